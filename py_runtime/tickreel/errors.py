@@ -1,0 +1,73 @@
+"""Everything Tickreel raises. Each error carries its facts as fields."""
+
+
+class TickreelError(Exception):
+    """The root of Tickreel's errors. Its text is fit to show to a user."""
+
+    def __reduce__(self) -> tuple[object, ...]:
+        # The default calls __init__ with the message alone, which the subclasses do not take.
+        return Exception.__new__, (type(self), *self.args), {**self.__dict__, "args": self.args}
+
+
+class UsageError(TickreelError, ValueError):
+    """A call that cannot be carried out as it was made."""
+
+
+class BadValue(TickreelError, ValueError):
+    """A value that a reel cannot hold, or that does not have its job's type."""
+
+    def __init__(self, path: str, problem: str) -> None:
+        super().__init__(f"{path} {problem}")
+        self.path = path
+        self.problem = problem
+
+
+class Unsupported(TickreelError):
+    """The reel cannot be replayed here: not a reel, too new, too large, or something is missing.
+
+    A program's `__init__` raises it when the config needs something that is not installed.
+    """
+
+
+class ProgramMissing(Unsupported):
+    """No installed program has the reel's name and revision."""
+
+    def __init__(self, message: str, name: str, revision: str) -> None:
+        super().__init__(message)
+        self.name = name
+        self.revision = revision
+
+
+class Damaged(TickreelError):
+    """A checksum or the structure of a reel is wrong."""
+
+    def __init__(self, problem: str, offset: int | None = None) -> None:
+        where = "" if offset is None else f" at byte {offset:,}"
+        super().__init__(f"The reel is damaged{where}: {problem}; get another copy of it.")
+        self.problem = problem
+        self.offset = offset
+
+
+class Diverged(TickreelError):
+    """The program no longer reaches the recorded state that was asked for."""
+
+    def __init__(self, tick: int, reason: str) -> None:
+        super().__init__(
+            f"The program stops matching the reel at tick {tick:,} ({reason}); "
+            "verify the reel to see the differing fields."
+        )
+        self.tick = tick
+        self.reason = reason
+
+
+class WriteFailed(TickreelError):
+    """The reel could not be written. What reached the file stays readable."""
+
+    def __init__(self, message: str, path: str, errno: int | None = None) -> None:
+        super().__init__(message)
+        self.path = path
+        self.errno = errno
+
+
+class RestoreWarning(UserWarning):
+    """`snapshot` or `restore` misses some state, so seeking had to start further back."""

@@ -1,0 +1,1 @@
+"""Running forward: a run, its executors and its recording."""

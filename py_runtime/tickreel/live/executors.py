@@ -1,0 +1,262 @@
+"""Runs requested jobs off the tick, and holds their answers for the next one."""
+
+import asyncio
+import concurrent.futures
+import inspect
+import logging
+import threading
+import time
+from collections import Counter, defaultdict, deque
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from tickreel.errors import BadValue, UsageError
+from tickreel.live.scheduler import Scheduler, Timer
+from tickreel.sim.jobs import Answer, Job, Outcome, Request
+from tickreel.sim.values import decode, encode
+from tickreel.sim.values.text import storable
+
+Executor = Callable[[Any], Any]
+MAX_ERROR_LENGTH = 1000
+_NO_VALUE = encode(None)
+
+logger = logging.getLogger("tickreel")
+
+
+@dataclass(eq=False)
+class _Call:
+    request: Request
+    job: Job
+    loop: asyncio.AbstractEventLoop | None
+    holds_slot: bool = False
+    started_at: float | None = None
+    timer: Timer | None = None
+    future: concurrent.futures.Future[None] | None = None
+
+
+class ExecutorPool:
+    """`on_answer` is called with `lock` held, on whichever thread the answer arrived."""
+
+    def __init__(
+        self,
+        executors: Mapping[str, Executor],
+        scheduler: Scheduler,
+        lock: "threading.RLock",
+        on_answer: Callable[[Answer], None],
+    ) -> None:
+        for name, executor in executors.items():
+            if not callable(executor):
+                raise UsageError(f"The executor of job {name!r} is not a function.")
+        self.ready: dict[int, Answer] = {}
+        self._executors = dict(executors)
+        self._scheduler = scheduler
+        self._changed = threading.Condition(lock)
+        self._on_answer = on_answer
+        self._due = 1
+        self._unanswered: dict[int, _Call] = {}
+        self._queues: defaultdict[str, deque[_Call]] = defaultdict(deque)
+        self._running: Counter[str] = Counter()
+        self._filling = False
+        self._idle_signals: list[concurrent.futures.Future[None]] = []
+
+    def collect(self, number: int) -> list[Answer]:
+        """The answers for tick `number`, in id order. Any that arrive from now on miss it."""
+        with self._changed:
+            answers = [self.ready[request_id] for request_id in sorted(self.ready)]
+            self.ready.clear()
+            self._due = number + 1
+        return answers
+
+    def start(self, requests: Iterable[Request], jobs: Mapping[str, Job]) -> None:
+        loop = _running_loop()
+        with self._changed:
+            for request in requests:
+                call = _Call(request, jobs[request.job], loop)
+                self._due = request.tick + 1
+                self._unanswered[request.id] = call
+                self._queues[request.job].append(call)
+            self._fill_slots()
+
+    def cancel(self, request_ids: Iterable[int]) -> None:
+        with self._changed:
+            for request_id in request_ids:
+                self.ready.pop(request_id, None)
+                if call := self._unanswered.get(request_id):
+                    self._drop(call)
+                    # A thread cannot be stopped, so it keeps its slot until it ends or times out.
+                    if call.future is not None:
+                        self._release(call)
+            self._fill_slots()
+
+    def close(self) -> None:
+        with self._changed:
+            self._queues.clear()
+            for call in list(self._unanswered.values()):
+                self._drop(call)
+                self._release(call)
+
+    def wait(self) -> None:
+        loop = _running_loop()
+        with self._changed:
+            for call in self._unanswered.values():
+                if loop is not None and call.loop is loop and self._is_async(call):
+                    raise UsageError(
+                        "run.wait() would block the loop that the executors run on; "
+                        "use `await run.wait_async()`."
+                    )
+            self._changed.wait_for(lambda: not self._unanswered)
+
+    async def wait_async(self) -> None:
+        idle: concurrent.futures.Future[None] = concurrent.futures.Future()
+        with self._changed:
+            if not self._unanswered:
+                return
+            self._idle_signals.append(idle)
+        await asyncio.wrap_future(idle)
+
+    def _is_async(self, call: _Call) -> bool:
+        executor = self._executors.get(call.job.name)
+        return call.future is not None or inspect.iscoroutinefunction(executor)
+
+    def _fill_slots(self) -> None:
+        if self._filling:
+            return  # an executor answered on this very thread, and the loop below goes on
+        self._filling = True
+        try:
+            for name, queue in self._queues.items():
+                while queue and self._running[name] < queue[0].job.concurrency:
+                    call = queue.popleft()
+                    if call.request.id in self._unanswered:
+                        self._launch(call)
+        finally:
+            self._filling = False
+
+    def _launch(self, call: _Call) -> None:
+        call.holds_slot = True
+        self._running[call.job.name] += 1
+        executor = self._executors.get(call.job.name)
+        if executor is None:
+            problem = f"No executor was given for job {call.job.name!r}."
+            logger.warning(problem)
+            self._finish(call, "failed", error=problem)
+            return
+        ask = partial(executor, decode(call.request.payload))
+        if self._is_async(call):
+            self._submit(call, ask)
+        else:
+            self._scheduler.spawn(partial(self._call_plain, call, ask))
+
+    def _call_plain(self, call: _Call, ask: Callable[[], Any]) -> None:
+        self._start_clock(call)
+        try:
+            value = ask()
+        except BaseException as error:
+            self._fail(call, error)
+            return
+        if inspect.isawaitable(value):
+            self._submit(call, lambda: value)
+        else:
+            self._succeed(call, value)
+
+    async def _call_async(self, call: _Call, ask: Callable[[], Awaitable[Any]]) -> None:
+        self._start_clock(call)
+        try:
+            value = await ask()
+        except (Exception, SystemExit) as error:
+            self._fail(call, error)
+        else:
+            self._succeed(call, value)
+
+    def _submit(self, call: _Call, ask: Callable[[], Awaitable[Any]]) -> None:
+        def fail_if_cancelled(future: concurrent.futures.Future[None]) -> None:
+            if future.cancelled():
+                self._finish(call, "failed", error="The executor's task was cancelled.")
+
+        if call.loop is None or call.loop.is_closed():
+            call.loop = self._scheduler.loop()
+        call.future = asyncio.run_coroutine_threadsafe(self._call_async(call, ask), call.loop)
+        call.future.add_done_callback(fail_if_cancelled)
+
+    def _start_clock(self, call: _Call) -> None:
+        with self._changed:
+            if call.started_at is not None or not call.holds_slot:
+                return
+            call.started_at = time.monotonic()
+            if call.job.timeout is not None:
+                time_out = partial(self._finish, call, "timed_out")
+                call.timer = self._scheduler.later(call.job.timeout, time_out)
+
+    def _succeed(self, call: _Call, value: object) -> None:
+        try:
+            encoded = call.job.encode_result(value)
+        except Exception as error:
+            logger.warning("An answer was refused: %s", error)
+            text = str(error) if isinstance(error, BadValue) else _describe(error)
+            self._finish(call, "failed", error=text)
+        else:
+            self._finish(call, "ok", encoded)
+
+    def _fail(self, call: _Call, error: BaseException) -> None:
+        logger.info("The executor of job %r raised", call.job.name, exc_info=error)
+        self._finish(call, "failed", error=_describe(error))
+
+    def _finish(
+        self, call: _Call, outcome: Outcome, value: bytes = _NO_VALUE, error: str | None = None
+    ) -> None:
+        request, timeout = call.request, call.job.timeout
+        seconds = 0.0 if call.started_at is None else time.monotonic() - call.started_at
+        if timeout is not None and seconds > timeout:
+            outcome, value, error = "timed_out", _NO_VALUE, None
+        with self._changed:
+            if request.id in self._unanswered:
+                answer = Answer(
+                    id=request.id,
+                    job=request.job,
+                    revision=request.revision,
+                    payload_hash=request.payload_hash(),
+                    due=self._due,
+                    outcome=outcome,
+                    value=value,
+                    error=None if error is None else storable(error, MAX_ERROR_LENGTH),
+                    seconds=seconds,
+                )
+                self.ready[request.id] = answer
+                self._on_answer(answer)
+                self._drop(call)
+            self._release(call)
+            self._fill_slots()
+
+    def _drop(self, call: _Call) -> None:
+        """Stops waiting for a call."""
+        self._unanswered.pop(call.request.id, None)
+        if self._unanswered:
+            return
+        self._changed.notify_all()
+        while self._idle_signals:
+            signal = self._idle_signals.pop()
+            if signal.set_running_or_notify_cancel():
+                signal.set_result(None)
+
+    def _release(self, call: _Call) -> None:
+        """Frees a call's slot, and stops its timer and its task."""
+        if not call.holds_slot:
+            return
+        call.holds_slot = False
+        self._running[call.job.name] -= 1
+        if call.timer is not None:
+            call.timer.cancel()
+        if call.future is not None:
+            call.future.cancel()
+
+
+def _running_loop() -> asyncio.AbstractEventLoop | None:
+    try:
+        return asyncio.get_running_loop()
+    except RuntimeError:
+        return None
+
+
+def _describe(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}" if str(error) else type(error).__name__

@@ -1,0 +1,99 @@
+"""Feeds a run's ticks, answers and notes to a reel, from any thread."""
+
+import atexit
+import contextlib
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+
+from tickreel.errors import WriteFailed
+from tickreel.live.scheduler import Scheduler, Timer
+from tickreel.reel.records import Crash, Ending, Header, Note
+from tickreel.reel.writer import ReelWriter
+from tickreel.sim.engine import Engine
+from tickreel.sim.jobs import Answer
+
+FLUSH_SECONDS = 0.8
+
+
+class Recorder:
+    """A write that fails on another thread is raised by the next `add_tick` or `seal`."""
+
+    def __init__(
+        self,
+        engine: Engine,
+        header: Header,
+        path: Path,
+        *,
+        replace: bool,
+        scheduler: Scheduler,
+        lock: "threading.RLock",
+    ) -> None:
+        engine.forget_state()
+        self.writer = ReelWriter(path, header, engine.checkpoint(), replace=replace)
+        self._engine = engine
+        self._checkpoint_every = header.checkpoint_every
+        self._from_changes = header.digests == "changes"
+        self._scheduler = scheduler
+        self._lock = lock
+        self._timer: Timer | None = None
+        self._closed = False
+        atexit.register(self._flush)
+
+    def add_tick(self, inputs: bytes, dt: float | None, delivered: Sequence[int]) -> None:
+        engine, writer = self._engine, self.writer
+        digest = engine.digest(self._from_changes)
+        checkpoint = None if engine.number % self._checkpoint_every else engine.checkpoint()
+        with self._lock:
+            try:
+                if delivered or engine.requests or engine.cancels:
+                    events = (delivered, engine.requests, engine.cancels)
+                    writer.add_tick_with_jobs(digest, inputs, dt, *events)
+                else:
+                    writer.add_tick(digest, inputs, dt)
+                if checkpoint is not None:
+                    writer.add_checkpoint(checkpoint)
+            except (KeyboardInterrupt, SystemExit):
+                self._close()  # the writer may be half-way, and only the file is known to be whole
+                raise
+            if self._timer is None:
+                self._timer = self._scheduler.later(FLUSH_SECONDS, self._flush)
+
+    def add_note(self, kind: str, text: str, actor: str | None) -> None:
+        with self._lock, contextlib.suppress(WriteFailed):
+            if self._closed:
+                return
+            self.writer.add_note(Note(self.writer.last_tick, kind, text, actor))
+            if self._timer is None:
+                self._timer = self._scheduler.later(FLUSH_SECONDS, self._flush)
+
+    def add_answer(self, answer: Answer) -> None:
+        with self._lock, contextlib.suppress(WriteFailed):
+            if not self._closed:
+                self.writer.add_answer(answer)
+
+    def seal(self, ending: Ending, *, between_ticks: bool, crash: Crash | None = None) -> None:
+        """Ends the reel. After a step that failed, only a state encoded before it is trusted."""
+        engine = self._engine
+        has_final = engine.number == self.writer.last_tick and (between_ticks or engine.knows_state)
+        with self._lock:
+            if self._closed:
+                return
+            try:
+                self.writer.flush()
+                self.writer.seal(ending, engine.checkpoint() if has_final else None, crash)
+            finally:
+                self._close()
+
+    def _flush(self) -> None:
+        with self._lock, contextlib.suppress(WriteFailed):
+            self._timer = None
+            if not self._closed:
+                self.writer.flush()
+
+    def _close(self) -> None:
+        self._closed = True
+        self.writer.close()
+        atexit.unregister(self._flush)
+        if self._timer is not None:
+            self._timer.cancel()

@@ -1,0 +1,317 @@
+"""A program running forward, with or without a reel."""
+
+import contextlib
+import operator
+import os
+import threading
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from types import TracebackType
+from typing import Any, Generic, Literal, Self, TypeVar
+
+from tickreel.errors import TickreelError, UsageError, WriteFailed
+from tickreel.live.executors import Executor, ExecutorPool
+from tickreel.live.recorder import Recorder
+from tickreel.live.scheduler import DEFAULT_SCHEDULER, Scheduler
+from tickreel.reel.records import MAX_DT, MAX_RATE, MIN_RATE, Crash, Ending, Header
+from tickreel.sim import runtime
+from tickreel.sim.crashes import crash_traceback, crash_type
+from tickreel.sim.engine import Engine
+from tickreel.sim.jobs import Answer, Request, Result
+from tickreel.sim.simulation import (
+    Simulation,
+    can_restore,
+    check_program,
+    name_of,
+    refuse_while_loading,
+    revision_of,
+)
+from tickreel.sim.source import fingerprint
+from tickreel.sim.tick import MAX_LABEL, MAX_TEXT, actor_label
+from tickreel.sim.values import encode, encode_for_storage
+from tickreel.sim.values.text import storable
+from tickreel.version import __version__
+
+Sim = TypeVar("Sim", bound=Simulation)
+Detail = Literal["digests"]
+
+_NO_INPUTS = encode([])
+_STEPPING = "The last step raised or has not returned, so the run cannot go on; start a new one."
+_CLOSED = "The run is closed; start a new one."
+
+
+class Run(Generic[Sim]):
+    """Steps a program and runs its jobs. Use it from one thread; only `note` is safe from any."""
+
+    def __init__(
+        self,
+        program: type[Sim],
+        *,
+        config: Mapping[str, Any] | None = None,
+        seed: int = 0,
+        rate: float = 30,
+        executors: Mapping[str, Executor] | None = None,
+        checkpoint_every: int = 450,
+        detail: Detail = "digests",
+        scheduler: Scheduler = DEFAULT_SCHEDULER,
+    ) -> None:
+        check_program(program)
+        _check_settings(config, seed, rate, checkpoint_every, detail)
+        self._program = program
+        self._config, _ = encode_for_storage(dict(config or {}), "config")
+        self._rate = float(rate)
+        self._checkpoint_every = checkpoint_every
+        self._scheduler = scheduler
+        self._lock = threading.RLock()
+        self._pool = ExecutorPool(executors or {}, scheduler, self._lock, self._record_answer)
+        self._asked: list[Request] = []
+        self._engine = Engine(
+            program,
+            config=self._config,
+            seed=operator.index(seed),
+            rate=self._rate,
+            dispatch=self._asked.append,
+        )
+        self._recorder: Recorder | None = None
+        self._refusal: str | None = None
+        self.sim: Sim = self._engine.sim
+
+    @property
+    def tick(self) -> int:
+        """The number of the last finished tick."""
+        return self._engine.number
+
+    @property
+    def executor_calls(self) -> int:
+        return self._engine.executor_calls
+
+    @property
+    def jobs_pending(self) -> int:
+        """How many requests have been neither delivered nor cancelled."""
+        return len(self._engine.pending)
+
+    @property
+    def recording(self) -> bool:
+        return self._recorder is not None
+
+    def step(self, inputs: Iterable[Any] = (), dt: float | None = None) -> Any:
+        """Runs one tick with these inputs, and returns what the program's `step` returned."""
+        if self._refusal is not None:
+            raise UsageError(self._refusal)
+        if type(inputs) is not list:
+            inputs = _as_list(inputs)
+        encoded, copied = encode_for_storage(inputs, "inputs") if inputs else (_NO_INPUTS, [])
+        if dt is not None:
+            dt = _checked_dt(dt)
+        engine, recorder = self._engine, self._recorder
+        if recorder is not None and recorder.writer.is_full:
+            raise self._cut(recorder)
+
+        self._refusal = _STEPPING
+        results = self._collect() if engine.pending else ()
+        delivered = [result.id for result in results] if results else ()
+        try:
+            returned = engine.step(copied, results, dt)
+        except BaseException as error:
+            self._record_crash(error, encoded, dt, delivered)
+            raise
+        if self._refusal is _CLOSED:
+            return returned  # by a signal handler or the program itself, which may also stop a reel
+        try:
+            if recorder is not None and recorder is self._recorder:
+                recorder.add_tick(encoded, dt, delivered)
+        except WriteFailed:
+            self._seal_quietly("abandoned")
+            self._finish_tick()  # the run itself is sound, and may go on without a reel
+            raise
+        except BaseException:
+            self._seal_quietly("abandoned")
+            raise
+        self._finish_tick()
+        return returned
+
+    def wait(self) -> None:
+        """Returns when the pending jobs have answered, so that the next step delivers them."""
+        self._pool.wait()
+
+    async def wait_async(self) -> None:
+        """`wait`, for a caller that runs an event loop."""
+        await self._pool.wait_async()
+
+    def note(self, kind: str, text: str, actor: object = None) -> None:
+        """Stores an observation, such as chat, that is shown and never executed."""
+        if (recorder := self._recorder) is not None:
+            kind, text = storable(kind, MAX_LABEL), storable(text, MAX_TEXT)
+            recorder.add_note(kind, text, actor_label(actor))
+
+    def start_recording(self, path: str | os.PathLike[str], *, replace: bool = False) -> None:
+        """Starts a reel whose baseline is the present tick."""
+        refuse_while_loading()
+        if self._refusal is not None:
+            raise UsageError(self._refusal)
+        if self._recorder is not None:
+            raise UsageError(f"The run is already recording to {self._recorder.writer.path}.")
+        if self.tick > 0 and not can_restore(self._program):
+            raise UsageError(
+                f"A reel that starts at tick {self.tick:,} has to be restored; add restore(state) "
+                f"to {self._program.__name__}, or start recording before the first step."
+            )
+        with self._lock:
+            self._recorder = Recorder(
+                self._engine,
+                self._header(),
+                Path(path),
+                replace=replace,
+                scheduler=self._scheduler,
+                lock=self._lock,
+            )
+            for answer in self._pool.ready.values():
+                self._recorder.add_answer(answer)
+
+    def stop_recording(self, *, abandon: bool = False) -> None:
+        """Seals the reel, if there is one. The run and its pending jobs go on."""
+        mid_step = self._refusal is _STEPPING
+        self._seal("abandoned" if abandon or mid_step else "finished")
+
+    def close(self) -> None:
+        """Seals the reel and gives up on pending jobs. Leaving a `with` block does this."""
+        try:
+            self.stop_recording()
+        finally:
+            self._refusal = _CLOSED
+            self._pool.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        quit_normally = isinstance(error, SystemExit) and not error.code
+        if error is not None and not quit_normally:
+            self._seal_quietly("abandoned")
+        self.close()
+
+    def _collect(self) -> list[Result]:
+        results = []
+        for answer in self._pool.collect(self.tick + 1):
+            result = self._engine.result_for(answer)
+            assert result is not None, "the pool checked this answer when it arrived"
+            results.append(result)
+        return results
+
+    def _finish_tick(self) -> None:
+        engine = self._engine
+        if engine.cancels:
+            self._pool.cancel(engine.cancels)
+        if self._asked:
+            self._pool.start(self._asked, engine.jobs)
+            self._asked.clear()
+        self._refusal = None
+
+    def _record_answer(self, answer: Answer) -> None:
+        if self._recorder is not None:
+            self._recorder.add_answer(answer)
+
+    def _record_crash(
+        self, error: BaseException, inputs: bytes, dt: float | None, delivered: Sequence[int]
+    ) -> None:
+        if isinstance(error, KeyboardInterrupt):
+            self._seal_quietly("abandoned")
+            return
+        details = crash_type(error), crash_traceback(error)
+        self._seal_quietly("crashed", Crash(self.tick + 1, inputs, dt, list(delivered), *details))
+
+    def _cut(self, recorder: Recorder) -> WriteFailed:
+        self._seal("cut")
+        path = recorder.writer.path
+        message = f"{path} has reached the limits of a reel and is sealed; start a new recording."
+        return WriteFailed(message, str(path))
+
+    def _seal(self, ending: Ending, crash: Crash | None = None) -> None:
+        with self._lock:
+            recorder, self._recorder = self._recorder, None
+            if recorder is not None:
+                recorder.seal(ending, between_ticks=self._refusal is None, crash=crash)
+
+    def _seal_quietly(self, ending: Ending, crash: Crash | None = None) -> None:
+        """Seals while another error is on its way up, which a second one would only hide."""
+        with contextlib.suppress(TickreelError):
+            self._seal(ending, crash)
+
+    def _header(self) -> Header:
+        return Header(
+            program=name_of(self._program),
+            revision=revision_of(self._program),
+            source=fingerprint(self._program),
+            config=self._config,
+            seed=encode(self._engine.seed),
+            rate=self._rate,
+            checkpoint_every=self._checkpoint_every,
+            digests="changes" if self._engine.has_changes else "state",
+            python=runtime.PYTHON,
+            platform=runtime.PLATFORM,
+            tickreel=__version__,
+        )
+
+
+def record(
+    program: type[Sim],
+    path: str | os.PathLike[str],
+    *,
+    config: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    rate: float = 30,
+    executors: Mapping[str, Executor] | None = None,
+    replace: bool = False,
+    checkpoint_every: int = 450,
+    detail: Detail = "digests",
+    scheduler: Scheduler = DEFAULT_SCHEDULER,
+) -> Run[Sim]:
+    """Starts `program(**config)` and records it to `path`. Use the run in a `with` block."""
+    refuse_while_loading()
+    run = Run(
+        program,
+        config=config,
+        seed=seed,
+        rate=rate,
+        executors=executors,
+        checkpoint_every=checkpoint_every,
+        detail=detail,
+        scheduler=scheduler,
+    )
+    run.start_recording(path, replace=replace)
+    return run
+
+
+def _check_settings(
+    config: object, seed: object, rate: float, checkpoint_every: object, detail: str
+) -> None:
+    if config is not None and not isinstance(config, Mapping):
+        raise UsageError("config must be a dict of the keyword arguments of the program's class.")
+    if not hasattr(seed, "__index__"):
+        raise UsageError(f"seed must be a whole number, not {seed!r}.")
+    if not isinstance(rate, int | float) or not MIN_RATE <= rate <= MAX_RATE:
+        raise UsageError(f"rate must be a number of ticks a second above 0, not {rate!r}.")
+    if type(checkpoint_every) is not int or not 1 <= checkpoint_every < 2**53:
+        raise UsageError(f"checkpoint_every must be 1 tick or more, not {checkpoint_every!r}.")
+    if detail != "digests":
+        raise UsageError(f'detail must be "digests", not {detail!r}.')
+
+
+def _as_list(inputs: Iterable[Any]) -> list[Any]:
+    # Iterating these would quietly turn one input into its letters, keys or fields.
+    is_one_input = isinstance(inputs, str | bytes | Mapping) or hasattr(inputs, "_fields")
+    if is_one_input or not isinstance(inputs, Iterable):
+        kind = type(inputs).__name__
+        raise UsageError(f"step() takes a list of inputs; write run.step([...]) around the {kind}.")
+    return list(inputs)
+
+
+def _checked_dt(dt: Any) -> float:
+    if isinstance(dt, str) or not 0 <= dt <= MAX_DT:
+        raise UsageError(f"dt must be a number of seconds, 0 or more, not {dt!r}.")
+    return float(dt)

@@ -1,0 +1,1 @@
+"""The file. `docs/format.md` describes it byte by byte."""

@@ -1,0 +1,94 @@
+"""Frames: the checksummed pieces that a reel is made of."""
+
+import enum
+import struct
+import zlib
+from typing import BinaryIO, NamedTuple
+
+from tickreel.errors import Damaged, Unsupported
+from tickreel.reel.limits import MAX_FRAME_BYTES
+
+MAGIC = b"\x89REEL\r\n\x1a"
+FORMAT = 1
+PREAMBLE = MAGIC + FORMAT.to_bytes(2, "big")
+
+OPTIONAL = 0x80
+_FIELDS = struct.Struct(">BIII")  # kind, stored size, unpacked size, checksum of the stored bytes
+HEAD_SIZE = _FIELDS.size + 4
+_RAW_DEFLATE = -zlib.MAX_WBITS
+_QUICK_ABOVE_BYTES = 64 * 1024
+
+
+class Kind(enum.IntEnum):
+    HEADER = 1
+    BASELINE = 2
+    TICKS = 3
+    ANSWER = 4
+    CHECKPOINT = 5
+    CRASH = 6
+    SEAL = 7
+    NOTES = OPTIONAL | 1
+
+
+class Head(NamedTuple):
+    offset: int
+    kind: int
+    stored_size: int
+    size: int
+    checksum: int
+
+    @property
+    def end(self) -> int:
+        return self.offset + HEAD_SIZE + self.stored_size
+
+
+def pack_frame(kind: int, payload: bytes, *, compress: bool = True) -> bytes:
+    stored = payload
+    if compress:
+        level = 1 if len(payload) > _QUICK_ABOVE_BYTES else 6
+        deflated = zlib.compress(payload, level, _RAW_DEFLATE)
+        if len(deflated) < len(payload):
+            stored = deflated
+    return pack_head(kind, len(stored), len(payload), zlib.crc32(stored)) + stored
+
+
+def pack_head(kind: int, stored_size: int, size: int, checksum: int) -> bytes:
+    fields = _FIELDS.pack(kind, stored_size, size, checksum)
+    return fields + zlib.crc32(fields).to_bytes(4, "big")
+
+
+def read_head(file: BinaryIO, offset: int) -> Head | None:
+    """The head of the frame at `offset`, or None if the file ends within it."""
+    file.seek(offset)
+    data = file.read(HEAD_SIZE)
+    if len(data) < HEAD_SIZE:
+        return None
+    head = Head(offset, *_FIELDS.unpack_from(data))
+    if data != pack_head(*head[1:]):
+        raise Damaged("a frame's kind or length fails its checksum", offset)
+    if max(head.size, head.stored_size) > MAX_FRAME_BYTES:
+        raise Unsupported(f"A frame is larger than the limit of {MAX_FRAME_BYTES >> 20} MiB.")
+    if head.stored_size > head.size:
+        raise Damaged("a frame is larger than its contents", offset)
+    return head
+
+
+def read_stored(file: BinaryIO, head: Head) -> bytes:
+    file.seek(head.offset + HEAD_SIZE)
+    stored = file.read(head.stored_size)
+    if zlib.crc32(stored) != head.checksum:
+        raise Damaged("a frame fails its checksum", head.offset)
+    return stored
+
+
+def unpack(head: Head, stored: bytes) -> bytes:
+    if head.stored_size == head.size:
+        return stored
+    inflater = zlib.decompressobj(_RAW_DEFLATE)
+    try:
+        payload = inflater.decompress(stored, head.size + 1)
+    except zlib.error:
+        raise Damaged("a frame cannot be unpacked", head.offset) from None
+    if len(payload) != head.size or not inflater.eof or inflater.unused_data:
+        raise Damaged("a frame does not unpack to the size that it states", head.offset)
+    return payload

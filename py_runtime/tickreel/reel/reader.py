@@ -1,0 +1,232 @@
+"""Reads a reel by slices, never as a whole."""
+
+import bisect
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO, Self
+
+import msgspec
+
+from tickreel.errors import Damaged, Unsupported
+from tickreel.reel import frames
+from tickreel.reel.frames import FORMAT, MAGIC, OPTIONAL, PREAMBLE, Head, Kind
+from tickreel.reel.limits import MAX_FILE_BYTES
+from tickreel.reel.records import INDEX_ENTRY, SEAL_TAIL, Crash, Header, Note, Seal, TickBlock
+from tickreel.sim.hashes import HASH_SIZE, Checkpoint, checkpoint_hash
+from tickreel.sim.jobs import Answer
+from tickreel.sim.values import decode
+from tickreel.sim.values.decoding import MALFORMED, check_limits
+
+Record = Header | Checkpoint | TickBlock | Answer | Crash | Seal | list[Note]
+
+_BUFFER_BYTES = 256 * 1024
+_DECODERS: dict[int, "msgspec.msgpack.Decoder[Record]"] = {
+    Kind.HEADER: msgspec.msgpack.Decoder(Header),
+    Kind.BASELINE: msgspec.msgpack.Decoder(Checkpoint),
+    Kind.TICKS: msgspec.msgpack.Decoder(TickBlock),
+    Kind.ANSWER: msgspec.msgpack.Decoder(Answer),
+    Kind.CHECKPOINT: msgspec.msgpack.Decoder(Checkpoint),
+    Kind.CRASH: msgspec.msgpack.Decoder(Crash),
+    Kind.SEAL: msgspec.msgpack.Decoder(Seal),
+    Kind.NOTES: msgspec.msgpack.Decoder(list[Note]),
+}
+
+
+class CutShort(Unsupported):
+    """The file ends before its baseline does, so there is nothing to replay."""
+
+    def __init__(self) -> None:
+        super().__init__("The reel ends before its first tick; record it again.")
+
+
+class ReelFile:
+    """An open reel. Its methods raise Damaged or Unsupported, and nothing else for any content.
+
+    A reel that is still being written is read as it was when it was opened.
+    """
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path)
+        self._file = _open(self.path)
+        try:
+            self.size = os.fstat(self._file.fileno()).st_size
+            self._check_preamble()
+            self.header, self.baseline, self.body_offset = self._read_opening()
+            self.config, self.seed = decode(self.header.config), decode(self.header.seed)
+            if type(self.config) is not dict or type(self.seed) is not int:
+                raise Damaged("the header's config or seed has the wrong type")
+        except BaseException:
+            self.close()
+            raise
+        self._index: list[tuple[int, int]] | None = None
+        self._last_tick = self.baseline.tick
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._file.close()
+
+    def heads(self, offset: int) -> Iterator[Head]:
+        """The whole frames from `offset` on. One that the file ends within is left out."""
+        while offset + frames.HEAD_SIZE <= self.size:
+            head = frames.read_head(self._file, offset)
+            if head is None or head.end > self.size:
+                return
+            if head.kind not in _DECODERS and not head.kind & OPTIONAL:
+                raise Unsupported("The reel has a kind of frame that needs a newer Tickreel.")
+            yield head
+            offset = head.end
+
+    def stored_bytes(self, head: Head) -> bytes:
+        return frames.read_stored(self._file, head)
+
+    def record(self, head: Head, stored: bytes | None = None) -> Record | None:
+        """What a frame holds, or None for an optional frame of an unknown kind."""
+        decoder = _DECODERS.get(head.kind)
+        if decoder is None:
+            return None
+        payload = frames.unpack(head, self.stored_bytes(head) if stored is None else stored)
+        if head.kind == Kind.SEAL:
+            payload = payload[: -SEAL_TAIL.size]
+        try:
+            check_limits(payload)
+            record = decoder.decode(payload)
+        except (*MALFORMED, msgspec.MsgspecError):
+            name = Kind(head.kind).name.lower()
+            raise Damaged(f"a {name} frame has the wrong structure", head.offset) from None
+        if isinstance(record, Checkpoint):
+            _check_checkpoint(record, head.offset)
+        return record
+
+    @property
+    def last_tick(self) -> int:
+        self._load_index()
+        return self._last_tick
+
+    def stored_ticks(self) -> list[int]:
+        """The ticks whose state the reel stores, in order."""
+        return [tick for tick, _ in self._load_index()]
+
+    def stored_state(self, tick: int) -> Checkpoint:
+        index = self._load_index()
+        offset = index[bisect.bisect_left(index, (tick, 0))][1]
+        head = next(self.heads(offset), None)
+        record = None if head is None else self.record(head)
+        if not isinstance(record, Checkpoint) or record.tick != tick or record.state is None:
+            raise Damaged("the index does not lead to a stored state", offset)
+        return record
+
+    def offset_before(self, tick: int) -> int:
+        """Where to start reading in order to see everything about the ticks after `tick`."""
+        if tick == self.baseline.tick:
+            return self.body_offset
+        # An answer that arrives during a tick is written ahead of that tick's checkpoint.
+        index = self._load_index()
+        earlier = bisect.bisect_left(index, (tick, 0)) - 1
+        return max(index[earlier][1], self.body_offset) if earlier >= 0 else self.body_offset
+
+    def _load_index(self) -> list[tuple[int, int]]:
+        if self._index is None:
+            seal = self._seal_at_end()
+            if seal is None:
+                self._index = self._scan_index()
+            else:
+                self._index = list(INDEX_ENTRY.iter_unpack(seal.index))
+                self._last_tick = seal.last_tick
+        return self._index
+
+    def _seal_at_end(self) -> Seal | None:
+        self._file.seek(self.size - SEAL_TAIL.size)
+        _, offset = SEAL_TAIL.unpack(self._file.read(SEAL_TAIL.size))
+        try:
+            head = next(self.heads(offset), None)
+        except (Damaged, Unsupported):
+            return None  # the last bytes of an unsealed reel point anywhere
+        if head is None or head.kind != Kind.SEAL or head.end != self.size:
+            return None
+        seal = self.record(head)
+        if not isinstance(seal, Seal) or len(seal.index) % INDEX_ENTRY.size:
+            raise Damaged("the seal's index is cut short", offset)
+        return seal
+
+    def _scan_index(self) -> list[tuple[int, int]]:
+        index = []
+        for head in self.heads(len(PREAMBLE)):
+            record = self.record(head)
+            if isinstance(record, Checkpoint) and record.state is not None:
+                index.append((record.tick, head.offset))
+            elif isinstance(record, TickBlock):
+                self._last_tick = record.last
+        return index
+
+    def _check_preamble(self) -> None:
+        start = self._file.read(len(PREAMBLE))
+        if not start:
+            raise Unsupported("The file is empty; check that the recording or the copy finished.")
+        if len(start) < len(PREAMBLE) and PREAMBLE.startswith(start):
+            raise CutShort
+        if not start.startswith(MAGIC):
+            raise Unsupported(_not_a_reel(start))
+        version = int.from_bytes(start[len(MAGIC) :], "big")
+        if version > FORMAT:
+            raise Unsupported(
+                f"The reel has format {version} and this Tickreel reads up to format {FORMAT}; "
+                "upgrade Tickreel to open it."
+            )
+        if start != PREAMBLE:
+            raise Damaged("the format version is wrong", len(MAGIC))
+        if self.size > MAX_FILE_BYTES:
+            raise Unsupported(f"The file is larger than the limit of {MAX_FILE_BYTES >> 30} GiB.")
+
+    def _read_opening(self) -> tuple[Header, Checkpoint, int]:
+        heads = (head for head in self.heads(len(PREAMBLE)) if head.kind in _DECODERS)
+        first, second = next(heads, None), next(heads, None)
+        if first is None or second is None:
+            raise CutShort
+        header, baseline = self.record(first), self.record(second)
+        if not isinstance(header, Header) or second.kind != Kind.BASELINE:
+            raise Damaged("it does not start with a header and a baseline", first.offset)
+        assert isinstance(baseline, Checkpoint)
+        if baseline.tick > 0 and baseline.state is None:
+            raise Damaged("it starts mid-run without a state", second.offset)
+        return header, baseline, second.end
+
+
+def _open(path: Path) -> BinaryIO:
+    if path.is_dir():
+        raise Unsupported("This is a folder, not a reel; choose a .reel file in it.")
+    if not path.exists():
+        raise Unsupported("There is no such file; check the name and the folder.")
+    if not path.is_file():
+        raise Unsupported("This is a pipe or device, and a reel is read by slices; save it first.")
+    try:
+        return path.open("rb", buffering=_BUFFER_BYTES)
+    except OSError as error:
+        raise Unsupported(f"The file cannot be read: {error.strerror}.") from None
+
+
+def _not_a_reel(start: bytes) -> str:
+    if start.decode("utf-8-sig", "replace").lstrip().startswith(("{", "[")):
+        return "This is a JSON file, such as a report, not a reel; choose the .reel file."
+    if start.startswith((b"PK\x03\x04", b"\x1f\x8b")):
+        return "This is an archive, not a reel; unpack it and choose the .reel file."
+    if start.startswith(b"version ht"):
+        return "This is a Git LFS pointer, not a reel; fetch the file with `git lfs pull`."
+    if b"REEL" in start:
+        return "This reel was rewritten as text on its way here; copy it again as a binary file."
+    return "This is not a reel; choose a file that tickreel.record() wrote."
+
+
+def _check_checkpoint(checkpoint: Checkpoint, offset: int) -> None:
+    if len(checkpoint.hash) != HASH_SIZE or not 0 <= checkpoint.tick <= 2**53:
+        raise Damaged("a checkpoint has the wrong structure", offset)
+    state = checkpoint.state
+    if state is None:
+        return
+    if checkpoint.hash != checkpoint_hash(state, checkpoint.pending, checkpoint.next_id):
+        raise Damaged("a stored state does not have its checkpoint's hash", offset)

@@ -1,0 +1,94 @@
+"""What the frames hold. Values stand in them as the bytes that `sim.values` gives."""
+
+import struct
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta
+
+from tickreel.reel.limits import MAX_BLOCK_TICKS
+from tickreel.sim.hashes import DIGEST_SIZE
+from tickreel.sim.jobs import Request
+
+TickNumber = Annotated[int, Meta(ge=0, le=2**53)]
+MIN_RATE, MAX_RATE = 1e-9, 1e9
+MAX_DT = 1e9
+Seconds = Annotated[float, Meta(ge=0, le=MAX_DT)]
+Ending = Literal["finished", "continued", "cut", "crashed", "abandoned"]
+
+INDEX_ENTRY = struct.Struct(">QI")  # the tick of a stored state, and the offset of its frame
+SEAL_TAIL = struct.Struct(">32sQ")  # the hash over everything before it, and the seal's offset
+
+
+class Header(msgspec.Struct, frozen=True, kw_only=True):
+    program: str
+    revision: str
+    source: str | None
+    config: bytes
+    seed: bytes
+    rate: Annotated[float, Meta(ge=MIN_RATE, le=MAX_RATE)]
+    checkpoint_every: Annotated[int, Meta(ge=1)]
+    digests: Literal["state", "changes"]
+    python: str
+    platform: str
+    tickreel: str
+
+
+class JobEvents(msgspec.Struct, frozen=True, array_like=True):
+    """The job traffic of the tick at `index` in its block."""
+
+    index: int
+    delivered: list[int]
+    requests: list[Request]
+    cancels: list[int]
+
+
+class TickBlock(msgspec.Struct, frozen=True, array_like=True):
+    """Consecutive ticks. `digests` and `inputs` are each tick's bytes, one after another."""
+
+    first: TickNumber
+    digests: bytes
+    inputs: bytes
+    dts: dict[int, Seconds]
+    jobs: list[JobEvents]
+
+    def __post_init__(self) -> None:
+        if len(self.digests) % DIGEST_SIZE or not 0 < self.count <= MAX_BLOCK_TICKS:
+            raise ValueError("a block has whole digests, and a limited number of them")
+        indexes = [events.index for events in self.jobs]
+        in_block = all(0 <= index < self.count for index in [*indexes, *self.dts])
+        if not in_block or len(set(indexes)) < len(indexes):
+            raise ValueError("each entry belongs to one tick of the block")
+
+    @property
+    def count(self) -> int:
+        return len(self.digests) // DIGEST_SIZE
+
+    @property
+    def last(self) -> int:
+        return self.first + self.count - 1
+
+
+class Note(msgspec.Struct, frozen=True, array_like=True):
+    tick: TickNumber
+    kind: str
+    text: str
+    actor: str | None
+
+
+class Crash(msgspec.Struct, frozen=True):
+    """The tick whose step raised, with all that is needed to run it again."""
+
+    tick: TickNumber
+    inputs: bytes
+    dt: Seconds | None
+    delivered: list[int]
+    type: str
+    traceback: str
+
+
+class Seal(msgspec.Struct, frozen=True):
+    ending: Ending
+    last_tick: TickNumber
+    pending: list[int]
+    index: bytes

@@ -1,0 +1,156 @@
+"""One pass over a whole reel that checks every checksum and the structure, and counts."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from tickreel.errors import Damaged, Unsupported
+from tickreel.reel.frames import HEAD_SIZE, PREAMBLE, Head, Kind, pack_head
+from tickreel.reel.limits import MAX_TICKS
+from tickreel.reel.reader import Record, ReelFile
+from tickreel.reel.records import INDEX_ENTRY, SEAL_TAIL, Crash, Seal, TickBlock
+from tickreel.reel.ticks import RecordedTick, ticks_of
+from tickreel.sim.hashes import HASH_SIZE, Checkpoint
+from tickreel.sim.jobs import Answer, Outcome
+from tickreel.sim.values import decode
+
+
+class Delivery(NamedTuple):
+    job: str
+    outcome: Outcome
+    tick: int
+
+
+@dataclass
+class Survey:
+    first_tick: int
+    last_tick: int
+    seconds: float = 0
+    inputs: int = 0
+    requests: int = 0
+    notes: int = 0
+    checkpoints: int = 1
+    stored_states: int = 0
+    deliveries: list[Delivery] = field(default_factory=list)
+    pending: set[int] = field(default_factory=set)
+    crash: Crash | None = None
+    seal: Seal | None = None
+
+    @property
+    def ticks(self) -> int:
+        return self.last_tick - self.first_tick
+
+
+Visitor = Callable[[Record | RecordedTick], None]
+
+
+def survey(reel: ReelFile, visit: Visitor | None = None) -> Survey:
+    """Raises Damaged or Unsupported. `visit` sees each record, and a block's ticks one by one."""
+    surveyor = _Surveyor(reel, visit)
+    for head in reel.heads(len(PREAMBLE)):
+        surveyor.add(head)
+    return surveyor.found
+
+
+class _Surveyor:
+    def __init__(self, reel: ReelFile, visit: Visitor | None) -> None:
+        baseline = reel.baseline
+        self.found = Survey(baseline.tick, baseline.tick)
+        self.found.pending = {request.id for request in baseline.pending}
+        self._reel = reel
+        self._visit = visit
+        self._hash = hashlib.blake2b(PREAMBLE, digest_size=HASH_SIZE)
+        self._index = bytearray()
+        self._checkpoint_tick = baseline.tick
+        self._undelivered: dict[int, tuple[str, Outcome]] = {}
+
+    def add(self, head: Head) -> None:
+        stored = self._reel.stored_bytes(head)
+        record = self._reel.record(head, stored)
+        if head.kind in (Kind.HEADER, Kind.BASELINE) and head.offset >= self._reel.body_offset:
+            raise Damaged("it has a second header or baseline", head.offset)
+        if isinstance(record, Seal):
+            self._add_seal(record, head, stored)
+            return
+        self._hash.update(pack_head(*head[1:]))
+        self._hash.update(stored)
+        if record is None:
+            return
+        if self.found.crash is not None:
+            raise Damaged("it goes on after a crash", head.offset)
+
+        if isinstance(record, TickBlock | Crash):
+            self._add_ticks(record, head)
+            return
+        if isinstance(record, Checkpoint):
+            self._add_checkpoint(record, head)
+        elif isinstance(record, Answer):
+            decode(record.value)
+            self._undelivered[record.id] = (record.job, record.outcome)
+        elif isinstance(record, list):
+            self.found.notes += len(record)
+        if self._visit is not None:
+            self._visit(record)
+
+    def _add_ticks(self, record: TickBlock | Crash, head: Head) -> None:
+        found, ticks = self.found, ticks_of(record)
+        if ticks[0].number != found.last_tick + 1:
+            raise Damaged(f"tick {found.last_tick + 1:,} is missing or out of order", head.offset)
+        if isinstance(record, Crash):
+            found.crash = record
+        else:
+            found.last_tick = record.last
+            found.seconds += (record.count - len(record.dts)) / self._reel.header.rate
+            found.seconds += sum(record.dts.values())
+        if found.ticks > MAX_TICKS:
+            raise Unsupported(f"The reel has more than the limit of {MAX_TICKS:,} ticks.")
+        for tick in ticks:
+            found.inputs += len(tick.inputs)
+            if tick.delivered or tick.requests or tick.cancels:
+                self._add_job_events(tick)
+            if self._visit is not None:
+                self._visit(tick)
+
+    def _add_job_events(self, tick: RecordedTick) -> None:
+        found = self.found
+        for request in tick.requests:
+            decode(request.payload)
+            found.requests += 1
+            found.pending.add(request.id)
+        for request_id in tick.delivered:
+            if answer := self._undelivered.pop(request_id, None):
+                found.deliveries.append(Delivery(*answer, tick.number))
+        if tick.crash is None:
+            found.pending.difference_update(tick.delivered, tick.cancels)
+
+    def _add_checkpoint(self, checkpoint: Checkpoint, head: Head) -> None:
+        if checkpoint.tick != self.found.last_tick:
+            raise Damaged("a checkpoint is out of order", head.offset)
+        if checkpoint.tick != self._checkpoint_tick:
+            self._checkpoint_tick = checkpoint.tick
+            self.found.checkpoints += 1
+        for request in checkpoint.pending:
+            decode(request.payload)
+        if checkpoint.state is not None:
+            self.found.stored_states += 1
+            self._index += INDEX_ENTRY.pack(checkpoint.tick, head.offset)
+
+    def _add_seal(self, seal: Seal, head: Head, stored: bytes) -> None:
+        if head.end != self._reel.size:
+            raise Damaged("there are bytes after its seal", head.end)
+        self._hash.update(stored[: -SEAL_TAIL.size])
+        if not stored.endswith(SEAL_TAIL.pack(self._hash.digest(), head.offset)):
+            raise Damaged("its contents do not have the seal's hash", head.offset + HEAD_SIZE)
+
+        found = self.found
+        has_final = self._checkpoint_tick == found.last_tick
+        agrees = (
+            seal.last_tick == found.last_tick
+            and seal.index == self._index
+            and (seal.ending == "crashed") == (found.crash is not None)
+            and (has_final or seal.ending in ("crashed", "abandoned"))
+        )
+        if not agrees:
+            raise Damaged("its seal describes other contents", head.offset)
+        found.seal = seal

@@ -1,0 +1,1 @@
+"""Running again. Nothing here can import `live`, so nothing here can reach an executor."""

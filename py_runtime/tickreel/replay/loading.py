@@ -1,0 +1,116 @@
+"""Imports the programs that `--program file.py:Class` and `--program module:Class` name."""
+
+import importlib
+import importlib.util
+import sys
+from pathlib import Path
+from types import ModuleType
+
+from tickreel.errors import TickreelError, UsageError
+from tickreel.sim.crashes import crash_traceback
+from tickreel.sim.simulation import Program, check_program, loading_for_replay
+from tickreel.sim.source import find_source, fingerprint, import_root
+
+
+def load_program(spec: str) -> Program:
+    target, colon, class_name = spec.rpartition(":")
+    if not colon or not class_name.isidentifier():
+        target, class_name = spec, ""
+    try:
+        with loading_for_replay():
+            module = _import_file(Path(target)) if _is_file(target) else _import_module(target)
+    except TickreelError as error:
+        raise UsageError(f"Cannot load {target}. {error}") from None
+    except (Exception, SystemExit) as error:
+        raise UsageError(f"Cannot load {target}:\n{crash_traceback(error)}") from None
+
+    program = _choose_class(module, target, class_name)
+    fingerprint(program)  # now, while its module is the one in sys.modules
+    return program
+
+
+def _is_file(target: str) -> bool:
+    return target.endswith(".py") or len(Path(target).parts) > 1
+
+
+def _import_module(name: str) -> ModuleType:
+    if "" not in sys.path:
+        sys.path.append("")  # a console script, unlike `python -m`, does not look here
+    try:
+        return importlib.import_module(name)
+    except ModuleNotFoundError as error:
+        if error.name is not None and f"{name}.".startswith(f"{error.name}."):
+            raise UsageError("There is no such module; for a file, write game.py:Game.") from None
+        raise
+
+
+def _import_file(path: Path) -> ModuleType:
+    if not path.is_file() or path.suffix != ".py":
+        raise UsageError("There is no such Python file.")
+    file = path.resolve()
+    root = import_root(file)
+    parts = _module_parts(file, root)
+    # Each file gets its own modules, so that two revisions of game.py can be loaded together.
+    for local_file in find_source(file).files:
+        _forget_namesake(".".join(_module_parts(local_file, root)), local_file)
+    if file.parent != root:
+        sys.path.append(str(file.parent))
+    sys.path.insert(0, str(root))
+    importlib.invalidate_caches()
+    if len(parts) > 1 or file.stem == "__init__":
+        return importlib.import_module(".".join(parts))
+
+    name = parts[0]
+    if name in sys.modules:
+        if _file_of(sys.modules[name]) == file:
+            return sys.modules[name]
+        name = f"_tickreel_program_{name}"
+    spec = importlib.util.spec_from_file_location(name, file)
+    assert spec is not None
+    assert spec.loader is not None
+    sys.modules[name] = module = importlib.util.module_from_spec(spec)
+    try:
+        spec.loader.exec_module(module)
+    except BaseException:
+        del sys.modules[name]
+        raise
+    return module
+
+
+def _module_parts(file: Path, root: Path) -> tuple[str, ...]:
+    parts = file.relative_to(root).with_suffix("").parts
+    return parts[:-1] if parts[-1] == "__init__" else parts
+
+
+def _forget_namesake(name: str, file: Path) -> None:
+    top = name.partition(".")[0]
+    if top in sys.stdlib_module_names or top in ("tickreel", "__main__"):
+        return
+    if name in sys.modules and _file_of(sys.modules[name]) != file:
+        del sys.modules[name]
+
+
+def _file_of(module: ModuleType) -> Path | None:
+    file = getattr(module, "__file__", None)
+    return None if file is None else Path(file).resolve()
+
+
+def _choose_class(module: ModuleType, target: str, class_name: str) -> Program:
+    offered = [
+        name
+        for name, value in vars(module).items()
+        if isinstance(value, type) and hasattr(value, "step") and hasattr(value, "snapshot")
+    ]
+    if not class_name and len(offered) == 1:
+        class_name = offered[0]
+    if not hasattr(module, class_name):
+        problem = (
+            f"{target} has no class {class_name}" if class_name else "Name the program's class"
+        )
+        if not offered:
+            raise UsageError(f"{target} has no class with step() and snapshot() methods.")
+        choices = " or ".join(f"{target}:{name}" for name in offered)
+        raise UsageError(f"{problem}; write {choices}.")
+    program: Program = getattr(module, class_name)
+    check_program(program)
+    return program

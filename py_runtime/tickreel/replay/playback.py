@@ -1,0 +1,173 @@
+"""Steps a program through a reel's ticks, and compares what it does with what was recorded."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from tickreel.errors import Unsupported
+from tickreel.reel.reader import ReelFile
+from tickreel.reel.ticks import RecordedTick
+from tickreel.sim.crashes import crash_type
+from tickreel.sim.engine import Engine
+from tickreel.sim.hashes import Checkpoint
+from tickreel.sim.jobs import Answer, Request, Result
+from tickreel.sim.simulation import Program, can_restore
+
+Reason = Literal["baseline", "state", "order", "request", "result", "crash", "crash_gone"]
+
+
+@dataclass
+class Mismatch:
+    """`problem` finishes the sentence "At tick N, ..." without any value from the run."""
+
+    tick: int
+    reason: Reason
+    problem: str
+    error: BaseException | None = None
+    recorded_requests: Sequence[Request] = ()
+    replayed_requests: Sequence[Request] = ()
+
+
+class Playback:
+    """A program started from a checkpoint. `engine` is None if it could not be constructed.
+
+    It keeps stepping after a mismatch, as best it can, until the program raises.
+    """
+
+    def __init__(self, reel: ReelFile, program: Program, start: Checkpoint) -> None:
+        self.engine: Engine | None = None
+        self.raised: BaseException | None = None
+        self._from_changes = reel.header.digests == "changes"
+        if start.tick > 0 and not can_restore(program):
+            raise Unsupported(
+                f"The reel starts at tick {start.tick:,}; add restore(state) to the program."
+            )
+        header = reel.header
+        try:
+            engine = Engine(program, config=header.config, seed=reel.seed, rate=header.rate)
+            if start.tick > 0:
+                engine.restore(start)
+        except (Unsupported, KeyboardInterrupt):
+            raise
+        except BaseException as error:
+            self.raised = error
+            return
+        if self._from_changes and not engine.has_changes:
+            raise Unsupported("The reel's digests cover changes(); add it to the program again.")
+        self.engine = engine
+
+    def checkpoint(self) -> Checkpoint | None:
+        """The program's own checkpoint now, or None if it has raised."""
+        if self.engine is None or self.raised is not None:
+            return None
+        try:
+            return self.engine.checkpoint()
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            self.raised = error
+            return None
+
+    def compare(self, recorded: Checkpoint, reason: Reason = "state") -> Mismatch | None:
+        replayed = self.checkpoint()
+        if replayed is None:
+            if reason == "baseline":
+                return self._raised_at(recorded.tick, reason, "starting the program")
+            return self._raised_at(recorded.tick, "crash", "snapshot()")
+        if replayed.hash == recorded.hash:
+            return None
+        if reason == "baseline":
+            problem = "the program starts from another state"
+        elif self._from_changes:
+            problem = "the checkpoint differs, so changes() missed a change on this tick or before"
+        else:
+            problem = "the checkpoint differs"
+        return Mismatch(recorded.tick, reason, problem)
+
+    def advance(self, tick: RecordedTick) -> Mismatch | None:
+        """Runs one tick. If a recorded crash comes again, that is no mismatch and sets `raised`."""
+        engine = self.engine
+        assert engine is not None
+        results: Sequence[Result] = ()
+        wrong_result = None
+        if tick.answers or tick.delivered:
+            results, wrong_result = self._results(tick)
+        try:
+            engine.step(tick.inputs, results, tick.dt)
+            digest = b"" if tick.crash else engine.digest(self._from_changes)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            self.raised = error
+            return wrong_result or self._compare_crash(tick, error)
+
+        if wrong_result is not None:
+            return wrong_result
+        if tick.crash is not None:
+            problem = f"the recorded {tick.crash.type} is no longer raised"
+            return Mismatch(tick.number, "crash_gone", problem)
+        if (engine.requests or engine.cancels or tick.requests or tick.cancels) and (
+            wrong_request := self._compare_requests(tick, engine)
+        ):
+            return wrong_request
+        if digest != tick.digest:
+            return Mismatch(tick.number, "state", "the state differs")
+        return None
+
+    def fits(self, answers: Sequence[Answer]) -> bool:
+        """Whether each answer belongs to a pending request of its own."""
+        assert self.engine is not None
+        distinct = len({answer.id for answer in answers}) == len(answers)
+        return distinct and all(map(self.engine.result_for, answers))
+
+    def _results(self, tick: RecordedTick) -> tuple[list[Result], Mismatch | None]:
+        assert self.engine is not None
+        results: dict[int, Result] = {}
+        problems = []
+        for answer in tick.answers:
+            result = self.engine.result_for(answer)
+            if answer.id in results:
+                problems.append(f"request {answer.id} has two recorded results")
+            elif result is None:
+                problems.append(self._why_unfit(answer))
+            else:
+                results[answer.id] = result
+            if answer.due != tick.number:
+                problems.append(f"the result of request {answer.id} is recorded out of its time")
+        if list(results) != list(tick.delivered):
+            odd = sorted(results.keys() ^ set(tick.delivered)) or tick.delivered
+            state = "is not delivered in time" if odd[0] in results else "is missing"
+            problems.append(f"the result of request {odd[0]} {state}")
+        mismatch = Mismatch(tick.number, "result", problems[0]) if problems else None
+        return list(results.values()), mismatch
+
+    def _why_unfit(self, answer: Answer) -> str:
+        assert self.engine is not None
+        request = self.engine.pending.get(answer.id)
+        if request is None:
+            return f"a result is recorded for request {answer.id}, which is not pending"
+        if not answer.is_for(request):
+            return f"the result of request {answer.id} is for another job, revision or payload"
+        return f"the result of request {answer.id} does not fit job {answer.job!r} as declared"
+
+    def _compare_requests(self, tick: RecordedTick, engine: Engine) -> Mismatch | None:
+        recorded = [request.identity() for request in tick.requests]
+        if recorded != [request.identity() for request in engine.requests]:
+            problem = "the program makes other requests"
+            return Mismatch(tick.number, "request", problem, None, tick.requests, engine.requests)
+        if list(tick.cancels) != list(engine.cancels):
+            return Mismatch(tick.number, "request", "the program cancels other requests")
+        return None
+
+    def _compare_crash(self, tick: RecordedTick, error: BaseException) -> Mismatch | None:
+        assert self.engine is not None
+        step_returned = self.engine.number == tick.number
+        if step_returned:
+            return self._raised_at(tick.number, "crash", "snapshot()")
+        if tick.crash is not None and tick.crash.type == crash_type(error):
+            return None
+        return self._raised_at(tick.number, "crash", "step()")
+
+    def _raised_at(self, tick: int, reason: Reason, where: str) -> Mismatch:
+        assert self.raised is not None
+        return Mismatch(tick, reason, f"{where} raises {crash_type(self.raised)}", self.raised)

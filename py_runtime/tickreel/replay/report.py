@@ -1,0 +1,110 @@
+"""The result of a verification: the same JSON from the library, the command line and the page."""
+
+import json
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tickreel.replay.playback import Reason
+from tickreel.sim.jobs import Outcome
+from tickreel.sim.simulation import REMOVED
+from tickreel.sim.values.json_form import to_json_form
+
+Verdict = Literal["verified", "incomplete", "diverged", "damaged", "unsupported", "interrupted"]
+
+
+class ProgramFacts(Struct):
+    """`same_source` is None if the program was not found, or either side has no source file."""
+
+    name: str
+    revision: str
+    same_source: bool | None = None
+
+
+class JobFacts(Struct):
+    job: str
+    outcome: Outcome
+    tick: int
+
+
+class CrashFacts(Struct, omit_defaults=True):
+    tick: int
+    type: str
+    traceback: str | None = None
+
+
+class Field(Struct, omit_defaults=True):
+    """A side on which the field does not exist holds `tickreel.REMOVED`."""
+
+    path: str
+    tick: int
+    recorded: Any
+    replayed: Any
+    only_order: bool = False
+
+
+class Divergence(Struct, omit_defaults=True):
+    """All but `tick` are details. `more_fields` says that the list of fields was cut off."""
+
+    tick: int
+    fields: list[Field] | None = None
+    more_fields: bool = False
+    traceback: str | None = None
+
+
+class Report(Struct, kw_only=True):
+    """Without details it holds no state, payload, note or exception text, and is safe to share."""
+
+    format: int = 1
+    file: str
+    verdict: Verdict
+    reason: Reason | None = None
+    message: str
+    program: ProgramFacts | None = None
+    ticks: int = 0
+    ticks_checked: int = 0
+    checkpoints_checked: int = 0
+    inputs: int = 0
+    executor_calls: int = 0
+    jobs: list[JobFacts] = []
+    jobs_pending: int = 0
+    crash: CrashFacts | None = None
+    hash_tick: int | None = None
+    recorded_hash: str | None = None
+    replayed_hash: str | None = None
+    divergence: Divergence | None = None
+    first_tick: int = 0
+    ending: str | None = None
+    recorded_on: str | None = None
+    replayed_on: str | None = None
+
+    def without_details(self) -> "Report":
+        crash = self.crash and CrashFacts(self.crash.tick, self.crash.type)
+        divergence = self.divergence and Divergence(self.divergence.tick)
+        return replace(self, crash=crash, divergence=divergence)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The report as JSON data, with values in their tagged form."""
+        report = self
+        if self.divergence is not None and self.divergence.fields:
+            fields = [_tagged(field) for field in self.divergence.fields]
+            report = replace(self, divergence=replace(self.divergence, fields=fields))
+        data: dict[str, Any] = msgspec.to_builtins(report)
+        return data
+
+    def to_json(self, indent: int | None = None) -> str:
+        return json.dumps(self.to_dict(), indent=indent)
+
+    def exit_code(self, *, allow_incomplete: bool = False, fail_on_crash: bool = False) -> int:
+        if self.verdict == "verified" or (self.verdict == "incomplete" and allow_incomplete):
+            return 1 if fail_on_crash and self.crash is not None else 0
+        return 1 if self.verdict in ("incomplete", "diverged") else 2
+
+
+def _tagged(field: Field) -> Field:
+    def form(value: object) -> Any:
+        return {"$absent": True} if value is REMOVED else to_json_form(value)
+
+    return replace(field, recorded=form(field.recorded), replayed=form(field.replayed))

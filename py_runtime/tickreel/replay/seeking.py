@@ -1,0 +1,180 @@
+"""The state at any tick, from the nearest stored state that can be trusted."""
+
+import bisect
+import os
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, Self
+
+from tickreel.errors import Damaged, Diverged, RestoreWarning, UsageError
+from tickreel.reel.reader import ReelFile
+from tickreel.reel.ticks import RecordedTick, entries_after
+from tickreel.replay.playback import Mismatch, Playback
+from tickreel.replay.programs import checked, find_program
+from tickreel.sim.engine import Engine
+from tickreel.sim.hashes import Checkpoint
+from tickreel.sim.simulation import Program, can_restore
+from tickreel.sim.values import decode
+
+
+class Cursor:
+    """A playback on its way forward from one stored state. `mismatch` is the first since then."""
+
+    def __init__(self, reel: ReelFile, program: Program, start: int) -> None:
+        checkpoint = reel.baseline if start == reel.baseline.tick else reel.stored_state(start)
+        self.start = self.tick = start
+        self.playback = Playback(reel, program, checkpoint)
+        self.mismatch = self.playback.compare(checkpoint, "baseline")
+        self._entries = entries_after(reel, start)
+        self._next = next(self._entries, None)
+
+    @property
+    def engine(self) -> Engine | None:
+        """The engine at `tick`, or None if the program has raised."""
+        return self.playback.engine if self.playback.raised is None else None
+
+    def advance(self) -> None:
+        """Runs the next tick, and checks the checkpoints that stand at it."""
+        while self._next is not None and not isinstance(self._next, RecordedTick):
+            self._next = next(self._entries, None)
+        if self._next is None:
+            raise Damaged("its seal counts more ticks than it holds")
+        self.tick += 1
+        self._keep(self.playback.advance(self._next))
+        self._next = next(self._entries, None)
+        while isinstance(self._next, Checkpoint):
+            self._keep(self.playback.compare(self._next))
+            self._next = next(self._entries, None)
+
+    def _keep(self, mismatch: Mismatch | None) -> None:
+        self.mismatch = self.mismatch or mismatch
+
+
+class Seeker:
+    """Keeps one cursor, so that moving forward costs only the ticks in between."""
+
+    def __init__(
+        self, reel: ReelFile, program: Program, on_step: Callable[[], None] = lambda: None
+    ) -> None:
+        self.restore_is_incomplete = False
+        self._reel = reel
+        self._program = program
+        self._on_step = on_step
+        self._cursor: Cursor | None = None
+        self._failures: dict[int, Mismatch] = {}  # by the tick that the cursor started from
+        later = [tick for tick in reel.stored_ticks() if tick > reel.baseline.tick]
+        self._starts = [reel.baseline.tick, *(later if can_restore(program) else [])]
+
+    def seek(self, tick: int) -> Cursor:
+        """A cursor at `tick` on which every digest has matched. Raises Diverged."""
+        failure = None
+        for start in self._candidates(tick):
+            known = self._failures.get(start)
+            if known is None or known.tick > tick:
+                cursor = self._run(start, tick, past_mismatch=False)
+                if cursor.mismatch is None:
+                    self.restore_is_incomplete |= failure is not None
+                    return cursor
+                self._failures[start] = known = cursor.mismatch
+            failure = known
+        assert failure is not None
+        raise Diverged(failure.tick, failure.reason)
+
+    def seek_anyway(self, tick: int) -> Cursor:
+        """Like `seek`, but where that fails it gives what the program does now."""
+        try:
+            return self.seek(tick)
+        except Diverged:
+            return self._run(next(self._candidates(max(tick - 1, self._starts[0]))), tick, True)
+
+    def _candidates(self, tick: int) -> Iterator[int]:
+        """Starts at growing distances, so that going back costs little more than the last try."""
+        position, stride = bisect.bisect_right(self._starts, tick) - 1, 1
+        cursor = self._cursor
+        if cursor and cursor.mismatch is None and self._starts[position] <= cursor.tick <= tick:
+            yield cursor.start
+        while position > 0:
+            yield self._starts[position]
+            position -= stride
+            stride *= 2
+        yield self._starts[0]
+
+    def _run(self, start: int, tick: int, past_mismatch: bool) -> Cursor:
+        cursor = self._cursor
+        reusable = cursor is not None and cursor.start == start and cursor.tick <= tick
+        if cursor is None or not reusable or (cursor.mismatch and not past_mismatch):
+            cursor = Cursor(self._reel, self._program, start)
+        self._cursor = None  # an interrupted step leaves a cursor in no known state
+        while cursor.tick < tick and cursor.engine and (past_mismatch or not cursor.mismatch):
+            cursor.advance()
+            self._on_step()
+        self._cursor = cursor
+        return cursor
+
+
+class Replay:
+    """An open reel with its program. Every state that it returns has matched its digest."""
+
+    def __init__(self, reel: ReelFile, program: Program) -> None:
+        self._reel = reel
+        self.first_tick = reel.baseline.tick
+        self.last_tick = reel.last_tick
+        self.config: dict[str, Any] = reel.config
+        self._seeker = Seeker(reel, program)
+        self._warned = False
+
+    def state(self, tick: int) -> Any:
+        """The snapshot after `tick`. Raises Diverged if the program no longer reaches it."""
+        self._check_tick(tick)
+        engine = self._seeker.seek(tick).engine
+        assert engine is not None
+        if self._seeker.restore_is_incomplete and not self._warned:
+            self._warned = True
+            warnings.warn(RESTORE_WARNING, RestoreWarning, stacklevel=2)
+        return decode(engine.state())
+
+    def states(self, start: int | None = None, stop: int | None = None) -> Iterator[Any]:
+        """The states from tick `start` up to but not including `stop`; by default all of them."""
+        start = self.first_tick if start is None else start
+        stop = self.last_tick + 1 if stop is None else stop
+        if start < stop:
+            self._check_tick(start)
+            self._check_tick(stop - 1)
+        return map(self.state, range(start, stop))
+
+    def close(self) -> None:
+        self._reel.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __del__(self) -> None:
+        self.close()  # tickreel.open(...).state(n) is meant to work without a `with`
+
+    def _check_tick(self, tick: int) -> None:
+        if not hasattr(tick, "__index__") or not self.first_tick <= tick <= self.last_tick:
+            raise UsageError(
+                f"The reel has no tick {tick!r}; "
+                f"it goes from {self.first_tick} to {self.last_tick}."
+            )
+
+
+RESTORE_WARNING = (
+    "The program's restore() or snapshot() is incomplete: a restored checkpoint stopped matching "
+    "the reel, so seeking starts further back."
+)
+
+
+def open(
+    path: str | os.PathLike[str], *, programs: Iterable[Program] = (), any_revision: bool = False
+) -> Replay:
+    """Opens a reel to ask for its states. Raises Unsupported or Damaged."""
+    reel = ReelFile(path)
+    try:
+        return Replay(reel, find_program(reel.header, checked(programs), any_revision=any_revision))
+    except BaseException:
+        reel.close()
+        raise

@@ -1,0 +1,218 @@
+"""Runs every tick of a reel in order from its baseline, and gives the verdict."""
+
+import os
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+
+from tickreel.errors import Damaged, Unsupported
+from tickreel.reel.reader import CutShort, Record, ReelFile
+from tickreel.reel.survey import Survey, survey
+from tickreel.reel.ticks import Entry, RecordedTick, Undelivered, entries_after
+from tickreel.replay.explain import Investigation, divergence_message
+from tickreel.replay.playback import Mismatch, Playback
+from tickreel.replay.programs import checked, find_program
+from tickreel.replay.report import CrashFacts, JobFacts, ProgramFacts, Report, Verdict
+from tickreel.sim import runtime
+from tickreel.sim.crashes import crash_traceback
+from tickreel.sim.engine import Engine
+from tickreel.sim.hashes import Checkpoint
+from tickreel.sim.simulation import Program
+from tickreel.sim.source import fingerprint
+from tickreel.sim.values.text import counted
+
+
+class Observer:
+    """Watches a verification. `report` is filled in as it goes, and reads `interrupted` so far."""
+
+    def read(self, record: Record | RecordedTick) -> None:
+        """The survey has passed one more record."""
+
+    def surveyed(self, reel: ReelFile, found: Survey, report: Report) -> None:
+        """The file is sound. The program has not been looked for yet."""
+
+    def stepped(self, engine: Engine, report: Report) -> None:
+        """The program stands at the baseline or after a tick, whether or not it matched."""
+
+
+def verify(
+    path: str | os.PathLike[str],
+    *,
+    programs: Iterable[Program] = (),
+    any_revision: bool = False,
+    details: bool = False,
+) -> Report:
+    """Replays a reel without any executor. It raises for no content of the file.
+
+    `details` adds the differing fields and tracebacks, which may hold private values.
+    """
+    report = observe(path, checked(programs), Observer(), any_revision=any_revision)
+    return report if details else report.without_details()
+
+
+def observe(
+    path: str | os.PathLike[str],
+    programs: Iterable[Program],
+    observer: Observer,
+    *,
+    any_revision: bool = False,
+) -> Report:
+    """Verifies with details. `programs` is not iterated until the file has proved sound."""
+    report = Report(file=Path(path).name, verdict="interrupted", message="")
+    try:
+        with ReelFile(path) as reel:
+            found = survey(reel, observer.read)
+            describe(report, reel, found)
+            observer.surveyed(reel, found, report)
+            program = find_program(reel.header, programs, any_revision=any_revision)
+            _Verification(reel, found, program, observer, report).run()
+    except CutShort as error:
+        _conclude(report, "incomplete", str(error))
+    except Unsupported as error:
+        _conclude(report, "unsupported", str(error))
+    except Damaged as error:
+        _conclude(report, "damaged", str(error))
+    except OSError as error:
+        _conclude(report, "unsupported", f"The file cannot be read: {error.strerror}.")
+    return report
+
+
+def describe(report: Report, reel: ReelFile, found: Survey) -> None:
+    """Fills in what the file says of itself."""
+    header = reel.header
+    report.program = ProgramFacts(header.program, header.revision)
+    report.first_tick = found.first_tick
+    report.ticks = found.ticks
+    report.inputs = found.inputs
+    report.jobs = [JobFacts(*delivery) for delivery in found.deliveries]
+    report.jobs_pending = len(found.pending)
+    report.ending = None if found.seal is None else found.seal.ending
+    report.recorded_on = f"{header.python} ({header.platform})"
+    report.replayed_on = f"{runtime.PYTHON} ({runtime.PLATFORM})"
+
+
+def _conclude(report: Report, verdict: Verdict, message: str) -> None:
+    report.verdict, report.message = verdict, message
+
+
+class _Verification:
+    def __init__(
+        self, reel: ReelFile, found: Survey, program: Program, observer: Observer, report: Report
+    ) -> None:
+        self._reel = reel
+        self._found = found
+        self._observer = observer
+        self._report = report
+        self._failed_entry: Entry = reel.baseline
+        assert report.program is not None
+        if reel.header.source is not None and (source := fingerprint(program)) is not None:
+            report.program.same_source = source == reel.header.source
+        self._playback = Playback(reel, program, reel.baseline)
+
+    def run(self) -> None:
+        report, engine = self._report, self._playback.engine
+        entries = entries_after(self._reel, self._reel.baseline.tick)
+        mismatch = self._check_baseline() or self._check_entries(entries)
+        if mismatch is None:
+            _conclude(report, *self._verdict_of_match())
+        else:
+            self._explain(mismatch, entries)
+        if engine is not None:
+            report.executor_calls = engine.executor_calls
+
+    def _check_baseline(self) -> Mismatch | None:
+        mismatch = self._playback.compare(self._reel.baseline, "baseline")
+        self._note_checkpoint(self._reel.baseline, matched=mismatch is None)
+        self._show()
+        return mismatch
+
+    def _check_entries(self, entries: Iterator[Entry]) -> Mismatch | None:
+        playback, report = self._playback, self._report
+        for entry in entries:
+            if isinstance(entry, RecordedTick):
+                mismatch = playback.advance(entry)
+                if mismatch is None and entry.crash is not None:
+                    assert playback.raised is not None
+                    traceback = crash_traceback(playback.raised)
+                    report.crash = CrashFacts(entry.number, entry.crash.type, traceback)
+                elif mismatch is None:
+                    report.ticks_checked += 1
+                self._show()
+            elif isinstance(entry, Checkpoint):
+                mismatch = playback.compare(entry)
+                self._note_checkpoint(entry, matched=mismatch is None)
+            else:
+                mismatch = self._check_pending(entry)
+            if mismatch is not None:
+                self._failed_entry = entry
+                return mismatch
+        return None
+
+    def _check_pending(self, left: Undelivered) -> Mismatch | None:
+        engine, seal = self._playback.engine, self._found.seal
+        assert engine is not None
+        if not self._playback.fits(left.answers) or any(
+            answer.due <= engine.number for answer in left.answers
+        ):
+            problem = "the reel holds a result that no pending request can use"
+            return Mismatch(engine.number, "result", problem)
+        if seal is not None and seal.pending != sorted(engine.pending):
+            return Mismatch(engine.number, "result", "the seal lists other jobs as pending")
+        return None
+
+    def _explain(self, mismatch: Mismatch, entries: Iterator[Entry]) -> None:
+        playback, report = self._playback, self._report
+        investigation = Investigation(mismatch, playback.engine.pending if playback.engine else ())
+        if mismatch.reason != "baseline" and isinstance(self._failed_entry, Checkpoint):
+            # The tick's digest matched, but the tick is not sound.
+            report.ticks_checked = max(0, report.ticks_checked - 1)
+        for entry in chain([self._failed_entry], entries):
+            if playback.raised is not None:
+                break
+            if isinstance(entry, RecordedTick) and entry is not self._failed_entry:
+                investigation.saw(entry)
+                playback.advance(entry)
+                self._show()
+            elif isinstance(entry, Checkpoint) and entry.state is not None:
+                if replayed := playback.checkpoint():
+                    self._note_checkpoint(entry, matched=False)
+                    investigation.compare(entry, replayed)
+                break
+        report.reason = mismatch.reason
+        report.divergence = investigation.divergence()
+        _conclude(report, "diverged", divergence_message(mismatch, report))
+
+    def _note_checkpoint(self, recorded: Checkpoint, *, matched: bool) -> None:
+        report, replayed = self._report, self._playback.checkpoint()
+        if matched and recorded.tick != report.hash_tick:
+            report.checkpoints_checked += 1
+        report.hash_tick = recorded.tick
+        report.recorded_hash = recorded.hash.hex()
+        report.replayed_hash = None if replayed is None else replayed.hash.hex()
+
+    def _show(self) -> None:
+        playback = self._playback
+        if playback.engine is not None and playback.raised is None:
+            self._observer.stepped(playback.engine, self._report)
+
+    def _verdict_of_match(self) -> tuple[Verdict, str]:
+        seal, crash = self._found.seal, self._report.crash
+        ticks = counted(self._found.ticks, "tick")
+        if self._found.ticks == 0 and crash is None:
+            return "incomplete", "The reel has no tick; call run.step() while recording."
+        if seal is None:
+            return "incomplete", (
+                f"The {ticks} in the file matched, but it has no seal: the recording is still "
+                "running or was stopped short, so record again for a whole reel."
+            )
+        if seal.ending == "abandoned":
+            return "incomplete", (
+                f"The {ticks} in the file matched, but the recording was abandoned, usually by an "
+                "error around the run, so record again for a whole reel."
+            )
+        if crash is not None:
+            return "verified", (
+                f"The run reproduces exactly, and so does its {crash.type} at tick "
+                f"{crash.tick:,}; the traceback shows where."
+            )
+        return "verified", f"The run reproduces exactly: {ticks} and every checkpoint matched."

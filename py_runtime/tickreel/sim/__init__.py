@@ -1,0 +1,1 @@
+"""What a program implements, and how one tick runs."""

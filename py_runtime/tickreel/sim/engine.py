@@ -1,0 +1,184 @@
+"""The one step function. Live play, verification and seeking all advance a program through it."""
+
+import inspect
+import random
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import Any
+
+from tickreel.errors import BadValue, UsageError
+from tickreel.sim.hashes import Checkpoint, checkpoint_hash, encode_changes, tick_digest
+from tickreel.sim.jobs import Answer, Job, Request, Result
+from tickreel.sim.random import derive_random, derive_seed
+from tickreel.sim.simulation import Program
+from tickreel.sim.tick import Cancel, Effect, Mark, Tick
+from tickreel.sim.values import decode, encode
+
+GLOBAL_STREAM = "tickreel.global_random"
+
+
+class Engine:
+    """A program's instance with its tick number and pending jobs.
+
+    `requests`, `cancels` and `marks` are those of the last finished tick. A step that raises
+    changes none of the engine's own fields.
+    """
+
+    def __init__(
+        self,
+        program: Program,
+        *,
+        config: bytes,
+        seed: int,
+        rate: float,
+        dispatch: Callable[[Request], None] | None = None,
+    ) -> None:
+        self.seed = seed
+        self.number = 0
+        self.next_id = 1
+        self.pending: dict[int, Request] = {}
+        self.executor_calls = 0
+        self.requests: Sequence[Request] = ()
+        self.cancels: Sequence[int] = ()
+        self.marks: Sequence[Mark] = ()
+        self.open_effects: list[Effect] | None = None
+        self._dt = 1 / rate
+        self._dispatch = dispatch
+        self._global_random = bool(getattr(program, "global_random", False))
+        self._state: bytes | None = None
+        self._last_changes: object = None
+
+        arguments = decode(config)
+        if "random" in inspect.signature(program).parameters and "random" not in arguments:
+            arguments["random"] = derive_random(seed, 0)
+        with self._seeded(0):
+            self.sim: Any = program(**arguments)
+        self.jobs = _declared_jobs(self.sim)
+        self.has_changes = callable(getattr(self.sim, "changes", None))
+
+    def restore(self, checkpoint: Checkpoint) -> None:
+        assert checkpoint.state is not None
+        with self._seeded(checkpoint.tick):
+            self.sim.restore(decode(checkpoint.state))
+        self.number = checkpoint.tick
+        self.next_id = checkpoint.next_id
+        self.pending = {request.id: request for request in checkpoint.pending}
+        self._state = None
+
+    def result_for(self, answer: Answer) -> Result | None:
+        """What `step` gets for `answer`; None unless it fits a pending request and its type."""
+        request = self.pending.get(answer.id)
+        job = self.jobs.get(answer.job)
+        if request is None or job is None:
+            return None
+        if not answer.is_for(request) or answer.revision != job.revision:
+            return None
+        if answer.outcome != "ok":
+            return Result(answer.id, answer.job, answer.outcome, error=answer.error)
+        value = decode(answer.value)
+        try:
+            job.check_result(value)
+        except BadValue:
+            return None
+        return Result(answer.id, answer.job, "ok", value)
+
+    def step(self, inputs: list[Any], results: Sequence[Result], dt: float | None) -> Any:
+        """Runs the next tick and returns what the program's `step` returned."""
+        number = self.number + 1
+        effects: list[Effect] = []
+        tick = Tick(self, number, self._dt if dt is None else dt, inputs, [*results], effects)
+        self.open_effects = effects
+        try:
+            if self._global_random:
+                with self._seeded(number):
+                    returned = self.sim.step(tick)
+            else:
+                returned = self.sim.step(tick)
+        finally:
+            self.open_effects = None
+        if self.has_changes:
+            # Asked on every tick, hashed or not, because a program may clear its log when asked.
+            self._last_changes = self.sim.changes()
+
+        self._state = None
+        self.number = number
+        self.requests = self.cancels = self.marks = ()
+        if results or effects:
+            self._settle(results, effects)
+        return returned
+
+    def state(self) -> bytes:
+        """The encoded snapshot after the last finished tick."""
+        if self._state is None:
+            self._state = encode(self.sim.snapshot(), "state")
+        return self._state
+
+    def digest(self, from_changes: bool) -> bytes:
+        covered = encode_changes(self._last_changes) if from_changes else self.state()
+        return tick_digest(covered, self.requests, self.cancels)
+
+    def checkpoint(self) -> Checkpoint:
+        state, pending = self.state(), list(self.pending.values())
+        state_hash = checkpoint_hash(state, pending, self.next_id)
+        return Checkpoint(self.number, state_hash, self.next_id, pending, state)
+
+    def forget_state(self) -> None:
+        """Has the next `state()` ask the program, in case it was changed between ticks."""
+        self._state = None
+
+    @property
+    def knows_state(self) -> bool:
+        """Whether `state()` can answer without asking the program."""
+        return self._state is not None
+
+    def _settle(self, results: Sequence[Result], effects: list[Effect]) -> None:
+        for result in results:
+            del self.pending[result.id]
+        requests, cancels, marks = [], [], []
+        for effect in effects:
+            if isinstance(effect, Request):
+                self.pending[effect.id] = effect
+                requests.append(effect)
+            elif isinstance(effect, Cancel):
+                if cancelled := self.pending.pop(effect.id, None):
+                    cancels.append(cancelled.id)
+            else:
+                marks.append(effect)
+        self.requests, self.cancels, self.marks = requests, cancels, marks
+        self.next_id += len(requests)
+
+        for request in requests:
+            if self._dispatch is not None and request.id in self.pending:
+                self.executor_calls += 1
+                self._dispatch(request)
+
+    def _seeded(self, number: int) -> AbstractContextManager[None]:
+        if not self._global_random:
+            return nullcontext()
+        return _global_random_seeded(derive_seed(self.seed, number, GLOBAL_STREAM))
+
+
+@contextmanager
+def _global_random_seeded(seed: int) -> Iterator[None]:
+    outer = random.getstate()
+    random.seed(seed)
+    try:
+        yield
+    finally:
+        random.setstate(outer)
+
+
+def _declared_jobs(sim: object) -> dict[str, Job]:
+    declared = getattr(sim, "jobs", ())
+    if isinstance(declared, Job):
+        declared = [declared]
+    if not isinstance(declared, list | tuple):
+        return {}  # a simulation may well have `jobs` of its own
+    jobs: dict[str, Job] = {}
+    for job in declared:
+        if not isinstance(job, Job):
+            continue
+        if job.name in jobs:
+            raise UsageError(f"The job {job.name!r} is declared twice.")
+        jobs[job.name] = job
+    return jobs

@@ -1,0 +1,108 @@
+"""Jobs: how a tick asks the outside world, and what comes back."""
+
+import hashlib
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Literal
+
+import msgspec
+
+from tickreel.errors import BadValue, UsageError
+from tickreel.sim.values import encode_for_storage
+
+Outcome = Literal["ok", "failed", "timed_out"]
+
+
+@dataclass(frozen=True)
+class Job:
+    """Something a program may ask for. `request` and `result` are types that msgspec can check.
+
+    `timeout` is in seconds from the executor's start. `concurrency` executors run at a time.
+    """
+
+    name: str
+    _: KW_ONLY
+    request: Any = Any
+    result: Any = Any
+    revision: str = "1"
+    timeout: float | None = None
+    concurrency: int = 8
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.name, str) or not self.name.isprintable() or not self.name:
+            raise UsageError(f"A job's name must be a line of text, not {self.name!r}.")
+        if self.timeout is not None and not self.timeout > 0:
+            raise UsageError(f"The timeout of job {self.name!r} must be above 0 seconds, or None.")
+        if self.concurrency < 1:
+            raise UsageError(f"The concurrency of job {self.name!r} must be at least 1.")
+        object.__setattr__(self, "revision", str(self.revision))
+
+    def encode_request(self, value: object) -> bytes:
+        data, plain = encode_for_storage(value, "request")
+        self._check(plain, self.request, "request")
+        return data
+
+    def encode_result(self, value: object) -> bytes:
+        data, plain = encode_for_storage(value, "result")
+        self.check_result(plain)
+        return data
+
+    def check_result(self, value: object) -> None:
+        self._check(value, self.result, "result")
+
+    def _check(self, value: object, expected: Any, root: str) -> None:
+        # Only the verdict is used: conversion would turn 1 into 1.0 and tuples into lists.
+        try:
+            msgspec.convert(value, expected, builtin_types=(bytes,))
+        except (msgspec.ValidationError, OverflowError) as error:
+            raise BadValue(root, f"of job {self.name!r} has the wrong type: {error}") from None
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """A job's answer as `step` sees it. `value` is set if it is `ok`, and `error` if it failed."""
+
+    id: int
+    job: str
+    outcome: Outcome
+    value: Any = None
+    error: str | None = None
+
+
+class Request(msgspec.Struct, frozen=True, array_like=True):
+    """A request as it is stored. `payload` is an encoded value."""
+
+    id: int
+    job: str
+    revision: str
+    payload: bytes
+    tick: int
+    actor: str | None = None
+
+    def identity(self) -> list[object]:
+        """The part that hashes cover. The actor is only a label."""
+        return [self.id, self.job, self.revision, self.payload]
+
+    def payload_hash(self) -> bytes:
+        return hashlib.blake2b(self.payload, digest_size=16).digest()
+
+
+class Answer(msgspec.Struct, frozen=True, array_like=True):
+    """An answer as it is stored. `due` is the first tick to begin after it arrived."""
+
+    id: int
+    job: str
+    revision: str
+    payload_hash: bytes
+    due: int
+    outcome: Outcome
+    value: bytes
+    error: str | None
+    seconds: float
+
+    def is_for(self, request: Request) -> bool:
+        return (
+            self.id == request.id
+            and self.job == request.job
+            and self.revision == request.revision
+            and self.payload_hash == request.payload_hash()
+        )

@@ -1,0 +1,271 @@
+"""What a program's `draw` paints on."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, get_args
+
+from tickreel.errors import UsageError
+
+Shape = Literal["circle", "square", "triangle", "diamond"]
+Color = str | Sequence[int]
+_SHAPES = get_args(Shape)
+DEFAULT_PLACE = "main"
+
+
+@dataclass(frozen=True)
+class Sprite:
+    """A PNG, JPEG, GIF or WebP image, or the part `(left, top, width, height)` of it in pixels."""
+
+    image: bytes
+    area: tuple[int, int, int, int] | None = None
+
+
+class Look(NamedTuple):
+    """All that a figure shows apart from where it stands."""
+
+    place: str
+    name: str | None
+    label: str | None
+    shape: str
+    color: str | None
+    sprite: Sprite | None
+    width: float
+    depth: float
+
+
+class Figure(NamedTuple):
+    look: Look
+    x: float
+    y: float
+    facing: float | None
+    height: float
+
+
+class Place(NamedTuple):
+    name: str
+    bounds: tuple[float, ...] | None
+    background: str | None
+
+
+class Span(NamedTuple):
+    state: str
+    color: str | None
+
+
+FigureKey = tuple[Literal["actor", "thing"], str]
+SpanKey = tuple[str, str | None]
+
+
+@dataclass
+class Part:
+    """What was painted in one group, or between two groups."""
+
+    places: dict[str, Place] = field(default_factory=dict)
+    backdrops: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+    figures: dict[FigureKey, Figure] = field(default_factory=dict)
+    spans: dict[SpanKey, Span] = field(default_factory=dict)
+
+
+class _Group(NamedTuple):
+    version: object
+    parts: list[Part]
+
+
+class Scene:
+    """The whole picture of one tick: what `draw` leaves out is gone.
+
+    x grows to the right and y downwards, in any unit. Later calls cover earlier ones; things
+    stand above the backdrop and actors above things.
+    """
+
+    def __init__(self) -> None:
+        self._parts = [Part()]
+        self._place = DEFAULT_PLACE
+        self._groups: dict[tuple[str, Hashable], _Group] = {}
+        self._earlier_groups = self._groups
+
+    def place(
+        self,
+        id: object,
+        *,
+        name: str | None = None,
+        bounds: tuple[float, float, float, float] | None = None,
+        background: Color | None = None,
+    ) -> None:
+        """Declares a place, and paints there from now on. `bounds` is left, top, right, bottom."""
+        self._place = str(id)
+        box = None
+        if bounds is not None:
+            left, top, right, bottom = bounds
+            box = (float(left), float(top), float(right), float(bottom))
+        shown = self._place if name is None else str(name)
+        self._parts[-1].places[self._place] = Place(shown, box, _css(background))
+
+    def group(self, key: Hashable, version: object, paint: Callable[["Scene"], None]) -> None:
+        """Calls `paint(scene)`, or reuses what it painted while `version` stays the same."""
+        place = self._place
+        group = self._earlier_groups.get((place, key))
+        if group is None or group.version != version:
+            outer, self._parts = self._parts, [Part()]
+            paint(self)
+            group = _Group(version, self._parts)
+            self._parts, self._place = outer, place
+        self._groups[place, key] = group
+        self._parts += [*group.parts, Part()]
+
+    def tiles(
+        self,
+        rows: Iterable[Iterable[Hashable]],
+        legend: Mapping[Any, Color | Sprite],
+        *,
+        x: float = 0,
+        y: float = 0,
+        size: float = 1,
+    ) -> None:
+        """A grid whose first tile is centred on (x, y). Cells not in `legend` stay empty."""
+        numbers = {key: number for number, key in enumerate(legend, start=1)}
+        palette = [fill if isinstance(fill, Sprite) else _css(fill) for fill in legend.values()]
+        cells = [[numbers.get(cell, 0) for cell in row] for row in rows]
+        self._paint("tiles", {"x": x, "y": y, "size": size}, palette=palette, rows=cells)
+
+    def wall(
+        self,
+        x1: float,
+        y1: float,
+        x2: float,
+        y2: float,
+        *,
+        color: Color | None = None,
+        thickness: float = 0.1,
+        height: float = 1,
+    ) -> None:
+        ends = {"x1": x1, "y1": y1, "x2": x2, "y2": y2}
+        self._paint("wall", {**ends, "thickness": thickness, "height": height}, color=_css(color))
+
+    def rect(
+        self,
+        left: float,
+        top: float,
+        width: float,
+        height: float,
+        *,
+        color: Color | None = None,
+        radius: float = 0,
+    ) -> None:
+        box = {"left": left, "top": top, "width": width, "height": height}
+        self._paint("rect", {**box, "radius": radius}, color=_css(color))
+
+    def image(
+        self, image: bytes | Sprite, left: float, top: float, width: float, height: float
+    ) -> None:
+        box = {"left": left, "top": top, "width": width, "height": height}
+        self._paint("image", box, sprite=_sprite(image))
+
+    def text(
+        self, text: str, x: float, y: float, *, color: Color | None = None, size: float = 0.5
+    ) -> None:
+        """Lettering on the backdrop, centred on (x, y). It scales with the map."""
+        self._paint("text", {"x": x, "y": y, "size": size}, text=str(text), color=_css(color))
+
+    def actor(
+        self,
+        id: object,
+        x: float,
+        y: float,
+        *,
+        name: str | None = None,
+        place: object = None,
+        shape: Shape = "circle",
+        sprite: bytes | Sprite | None = None,
+        color: Color | None = None,
+        size: float | tuple[float, float] = 0.8,
+        facing: float | None = None,
+        height: float = 0,
+        label: str | None = None,
+    ) -> None:
+        """Someone to list, follow and trail. `facing` is in radians, clockwise from the right."""
+        look = self._look(place, id if name is None else name, label, shape, color, sprite, size)
+        self._stand(("actor", str(id)), look, x, y, facing, height)
+
+    def thing(
+        self,
+        id: object,
+        x: float,
+        y: float,
+        *,
+        name: str | None = None,
+        place: object = None,
+        shape: Shape = "square",
+        sprite: bytes | Sprite | None = None,
+        color: Color | None = None,
+        size: float | tuple[float, float] = 0.8,
+        facing: float | None = None,
+        height: float = 0,
+        label: str | None = None,
+    ) -> None:
+        """Anything else that moves, changes or can be selected."""
+        look = self._look(place, name, label, shape, color, sprite, size)
+        self._stand(("thing", str(id)), look, x, y, facing, height)
+
+    def span(
+        self, lane: str, state: object, *, actor: object = None, color: Color | None = None
+    ) -> None:
+        """Says what `lane` is doing now. Ticks with the same state join into one bar."""
+        key = (str(lane), None if actor is None else str(actor))
+        self._parts[-1].spans[key] = Span(str(state), _css(color))
+
+    def _look(
+        self,
+        place: object,
+        name: object,
+        label: object,
+        shape: str,
+        color: Color | None,
+        sprite: bytes | Sprite | None,
+        size: float | tuple[float, float],
+    ) -> Look:
+        if shape not in _SHAPES:
+            raise UsageError(f"{shape!r} is not a shape; use one of {', '.join(_SHAPES)}.")
+        width, depth = size if isinstance(size, tuple | list) else (size, size)
+        return Look(
+            self._place if place is None else str(place),
+            None if name is None else str(name),
+            None if label is None else str(label),
+            shape,
+            _css(color),
+            None if sprite is None else _sprite(sprite),
+            float(width),
+            float(depth),
+        )
+
+    def _stand(
+        self, key: FigureKey, look: Look, x: float, y: float, facing: float | None, height: float
+    ) -> None:
+        angle = None if facing is None else float(facing)
+        self._parts[-1].figures[key] = Figure(look, float(x), float(y), angle, float(height))
+
+    def _paint(self, kind: str, numbers: dict[str, float], **others: object) -> None:
+        stroke = {"kind": kind, **{key: float(value) for key, value in numbers.items()}, **others}
+        self._parts[-1].backdrops.setdefault(self._place, []).append(stroke)
+
+
+def paint(scene: Scene, sim: Any) -> list[Part]:
+    """Has `sim` draw one tick. A group that was skipped gives the very same parts again."""
+    scene._parts, scene._place = [Part()], DEFAULT_PLACE
+    scene._earlier_groups, scene._groups = scene._groups, {}
+    sim.draw(scene)
+    return scene._parts
+
+
+def _css(color: Color | None) -> str | None:
+    if color is None or isinstance(color, str):
+        return color
+    red, green, blue, *alpha = color
+    return "#" + bytes(int(channel) for channel in (red, green, blue, *alpha)).hex()
+
+
+def _sprite(image: bytes | Sprite) -> Sprite:
+    sprite = image if isinstance(image, Sprite) else Sprite(image)
+    if not isinstance(sprite.image, bytes):
+        raise UsageError("An image is the bytes of its file, as Path(...).read_bytes() gives them.")
+    return sprite

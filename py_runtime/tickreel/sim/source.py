@@ -1,0 +1,114 @@
+"""A program's own source files, and their fingerprint."""
+
+import ast
+import hashlib
+import sys
+import tokenize
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+_LIBRARY_FOLDERS = ("site-packages", "dist-packages")
+_fingerprints: WeakKeyDictionary[type, str | None] = WeakKeyDictionary()
+
+
+class Source(NamedTuple):
+    """A module's file, the folder that its imports start from, and the local files they reach."""
+
+    main: Path
+    root: Path
+    files: list[Path]
+
+
+def fingerprint(program: type) -> str | None:
+    """A hash of the program's module and local imports, or None if it has no source file.
+
+    File names and line endings are left out, so a moved or checked-out copy has the same one.
+    """
+    if program not in _fingerprints:
+        source = source_of(program)
+        _fingerprints[program] = None if source is None else _hash_files(source.files)
+    return _fingerprints[program]
+
+
+def source_of(program: type) -> Source | None:
+    file = getattr(sys.modules.get(program.__module__), "__file__", None)
+    if file is None or not file.endswith(".py") or not Path(file).is_file():
+        return None
+    return find_source(Path(file).resolve())
+
+
+def import_root(file: Path) -> Path:
+    """The folder above the outermost package that holds `file`."""
+    root = file.parent
+    while (root / "__init__.py").is_file():
+        root = root.parent
+    return root
+
+
+def find_source(main: Path) -> Source:
+    root = import_root(main)
+    scope = _local_scope(main, root)
+    found: set[Path] = set()
+    waiting = [main, *_module_files(root, main.relative_to(root).parts[:-1])]
+    while waiting:
+        file = waiting.pop()
+        if file not in found and file.is_relative_to(scope):
+            found.add(file)
+            waiting.extend(_imported_files(file, root, main.parent))
+    return Source(main, root, sorted(found))
+
+
+def _local_scope(main: Path, root: Path) -> Path:
+    """The folder whose modules count as the program's own."""
+    top = root / main.relative_to(root).parts[0]
+    if top == Path(__file__).resolve().parents[1]:
+        return main.parent  # a bundled sample is not all of Tickreel
+    return top if root.name in _LIBRARY_FOLDERS else root
+
+
+def _imported_files(file: Path, root: Path, script_folder: Path) -> Iterator[Path]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(file.read_bytes())
+    except (SyntaxError, ValueError):
+        return
+    for node in ast.walk(tree):
+        bases = [root, script_folder]
+        if isinstance(node, ast.Import):
+            modules = [alias.name.split(".") for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            parts = node.module.split(".") if node.module else []
+            modules = [[*parts, alias.name] for alias in node.names]
+            if node.level:
+                bases = list(file.parents[node.level - 1 : node.level])
+        else:
+            continue
+        for base in bases:
+            for module in modules:
+                if module[0] != "tickreel" or file.is_relative_to(base / "tickreel"):
+                    yield from _module_files(base, tuple(module))
+
+
+def _module_files(base: Path, parts: tuple[str, ...]) -> Iterator[Path]:
+    """The files that importing `parts` from `base` runs: its packages, then the module."""
+    for part in parts:
+        package, module = base / part / "__init__.py", base / f"{part}.py"
+        if package.is_file():
+            yield package
+        elif module.is_file():
+            yield module
+            return
+        base /= part
+
+
+def _hash_files(files: list[Path]) -> str:
+    hashes = sorted(_hash_file(file) for file in files)
+    return hashlib.blake2b(b"".join(hashes), digest_size=16).hexdigest()
+
+
+def _hash_file(file: Path) -> bytes:
+    with tokenize.open(file) as stream:
+        return hashlib.blake2b(stream.read().encode()).digest()

@@ -1,0 +1,107 @@
+"""The object that a program's `step` receives."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from tickreel.errors import UsageError
+from tickreel.sim.jobs import Request, Result
+from tickreel.sim.random import PortableRandom, derive_random
+from tickreel.sim.values.text import storable
+
+if TYPE_CHECKING:
+    from tickreel.sim.engine import Engine
+
+MAX_LABEL = 200
+MAX_TEXT = 100_000
+
+
+class Cancel(NamedTuple):
+    id: int
+
+
+class Mark(NamedTuple):
+    kind: str
+    text: str
+    actor: str | None
+
+
+Effect = Request | Cancel | Mark
+
+
+def actor_label(actor: object) -> str | None:
+    return None if actor is None else storable(actor, MAX_LABEL)
+
+
+class Tick:
+    """One tick: everything that `step` may read from outside, and all that it may ask for."""
+
+    __slots__ = ("_effects", "_engine", "_next_id", "_streams", "dt", "inputs", "number", "results")
+
+    def __init__(
+        self,
+        engine: "Engine",
+        number: int,
+        dt: float,
+        inputs: list[Any],
+        results: Sequence[Result],
+        effects: list[Effect],
+    ) -> None:
+        self.number = number
+        self.dt = dt
+        self.inputs = inputs
+        self.results = results
+        self._engine = engine
+        self._effects = effects
+        self._next_id = engine.next_id
+        self._streams: dict[str, PortableRandom] | None = None
+
+    @property
+    def random(self) -> PortableRandom:
+        """A generator derived from the seed and the tick number, so it has no state to save."""
+        return self.stream("")
+
+    def stream(self, name: str) -> PortableRandom:
+        """A generator of its own for `name`: draws from one stream never shift another's."""
+        if self._streams is None:
+            self._streams = {}
+        if name not in self._streams:
+            self._streams[name] = derive_random(self._engine.seed, self.number, name)
+        return self._streams[name]
+
+    def request(self, job: str, value: object = None, actor: object = None) -> int:
+        """Asks for a job and returns the request's id. The result comes on a later tick."""
+        declared = self._engine.jobs.get(job)
+        if declared is None:
+            raise UsageError(f"The job {job!r} is not declared; add tickreel.Job({job!r}) to jobs.")
+        payload = declared.encode_request(value)
+        request_id = self._next_id
+        self._add(
+            Request(request_id, job, declared.revision, payload, self.number, actor_label(actor))
+        )
+        self._next_id += 1
+        return request_id
+
+    def cancel(self, id: int) -> None:
+        """Drops a request's answer. It does nothing if the request is not pending."""
+        self._add(Cancel(id))
+
+    def mark(self, kind: str, text: str, actor: object = None) -> None:
+        """Puts a moment on the timeline. Marks never affect a hash."""
+        self._add(Mark(storable(kind, MAX_LABEL), storable(text, MAX_TEXT), actor_label(actor)))
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Takes back the block's requests, cancels and marks if it raises."""
+        length, next_id = len(self._effects), self._next_id
+        try:
+            yield
+        except BaseException:
+            del self._effects[length:]
+            self._next_id = next_id
+            raise
+
+    def _add(self, effect: Effect) -> None:
+        if self._engine.open_effects is not self._effects:
+            raise UsageError(f"Tick {self.number} is over; use the tick that step() was given.")
+        self._effects.append(effect)

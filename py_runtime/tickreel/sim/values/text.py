@@ -1,0 +1,79 @@
+"""Values as bounded text, the same on every runtime."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+# Python refuses to print far longer ints in decimal, which takes quadratic time.
+MAX_DECIMAL_BITS = 10_000
+
+
+def show(value: object, limit: int = 200) -> str:
+    """`value` as Python would write it, cut off after `limit` characters."""
+    text = ""
+    for piece in _pieces(value, limit):
+        text += piece
+        if len(text) > limit:
+            return text[: limit - 1] + "…"
+    return text
+
+
+def storable(text: object, limit: int) -> str:
+    """`text` as valid UTF-8 of at most `limit` characters."""
+    valid = str(text)[: limit + 1].encode("utf-8", "backslashreplace").decode()
+    return valid if len(valid) <= limit else valid[: limit - 1] + "…"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def in_order(members: Iterable[Any]) -> list[Any]:
+    """A set's members in an order that does not depend on their hashes."""
+    return sorted(members, key=_rank)
+
+
+def _rank(value: Any) -> tuple[int, Any]:
+    if isinstance(value, int | float) and value == value:
+        return 0, value
+    if isinstance(value, str):
+        return 1, value
+    if isinstance(value, bytes):
+        return 2, value
+    if isinstance(value, tuple):
+        return 3, [_rank(item) for item in value]
+    if isinstance(value, frozenset):
+        return 4, sorted(_rank(member) for member in value)
+    return 5, repr(value)
+
+
+def _pieces(value: Any, limit: int) -> Iterator[str]:
+    if isinstance(value, dict):
+        yield "{"
+        for index, (key, item) in enumerate(value.items()):
+            yield ", " if index else ""
+            yield from _pieces(key, limit)
+            yield ": "
+            yield from _pieces(item, limit)
+        yield "}"
+    elif isinstance(value, list):
+        yield from _items("[", value, "]", limit)
+    elif isinstance(value, tuple):
+        yield from _items("(", value, ",)" if len(value) == 1 else ")", limit)
+    elif isinstance(value, set) and value:
+        yield from _items("{", in_order(value), "}", limit)
+    elif isinstance(value, frozenset) and value:
+        yield from _items("frozenset({", in_order(value), "})", limit)
+    elif isinstance(value, str | bytes):
+        yield repr(value[: limit + 1])
+    elif isinstance(value, int) and value.bit_length() > MAX_DECIMAL_BITS:
+        yield hex(value)
+    else:
+        yield repr(value)
+
+
+def _items(opening: str, items: Iterable[object], closing: str, limit: int) -> Iterator[str]:
+    yield opening
+    for index, item in enumerate(items):
+        yield ", " if index else ""
+        yield from _pieces(item, limit)
+    yield closing

@@ -1,0 +1,53 @@
+"""What the encoder and the decoder agree on: tags, and limits that are checked on bytes."""
+
+import msgpack
+
+TUPLE, SET, FROZENSET, BIG_INT = 1, 2, 3, 4
+
+MAX_DEPTH = 100
+MAX_VALUES = 4_000_000
+# Less than a frame holds, which leaves room for the record around the value.
+MAX_VALUE_BYTES = 60 * 2**20
+# More keys with one hash than this make a dict or set take quadratic time to build.
+MAX_EQUAL_HASHES = 64
+
+_ARRAY_HEADS = frozenset([*range(0x90, 0xA0), 0xDC, 0xDD])
+_MAP_HEADS = frozenset([*range(0x80, 0x90), 0xDE, 0xDF])
+_OTHER_BYTES = bytes(sorted(set(range(256)) - _ARRAY_HEADS - _MAP_HEADS))
+_UNPACKER_STACK = 1024
+_ONE_ITEM_ARRAY = b"\x91"
+
+
+def too_deep(data: bytes, depth: int = MAX_DEPTH) -> bool:
+    """Whether the first value in `data` nests more than `depth` containers."""
+    if len(data.translate(None, _OTHER_BYTES)) <= depth:
+        return False
+    # msgpack's stack has a fixed size. Using up all but `depth` of it has C do the check.
+    unpacker = msgpack.Unpacker(max_buffer_size=0, read_size=len(data) + _UNPACKER_STACK)
+    unpacker.feed(_ONE_ITEM_ARRAY * (_UNPACKER_STACK - depth))
+    unpacker.feed(data)
+    try:
+        unpacker.skip()
+    except msgpack.StackError:
+        return True
+    return False
+
+
+def too_many_values(data: bytes) -> bool:
+    """Whether `data` holds more than MAX_VALUES values. It builds none of them."""
+    if len(data) <= MAX_VALUES:
+        return False
+    unpacker = msgpack.Unpacker(max_buffer_size=0)
+    unpacker.feed(data)
+    announced = 1
+    while (position := unpacker.tell()) < len(data):
+        head = data[position]
+        if head in _ARRAY_HEADS:
+            announced += unpacker.read_array_header()
+        elif head in _MAP_HEADS:
+            announced += 2 * unpacker.read_map_header()
+        else:
+            unpacker.skip()
+        if announced > MAX_VALUES:
+            return True
+    return False
