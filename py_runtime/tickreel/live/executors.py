@@ -164,8 +164,14 @@ class ExecutorPool:
         self._start_clock(call)
         try:
             value = await ask()
-        except (Exception, SystemExit) as error:
+        except (asyncio.CancelledError, GeneratorExit):
+            raise
+        except BaseException as error:
             self._fail(call, error)
+            # Ctrl-C is the caller's to handle. Anywhere else it would only stop the shared loop.
+            on_main = threading.current_thread() is threading.main_thread()
+            if isinstance(error, KeyboardInterrupt) and on_main:
+                raise
         else:
             self._succeed(call, value)
 
@@ -259,4 +265,8 @@ def _running_loop() -> asyncio.AbstractEventLoop | None:
 
 
 def _describe(error: BaseException) -> str:
-    return f"{type(error).__name__}: {error}" if str(error) else type(error).__name__
+    try:
+        text = str(error)
+    except Exception:  # a call must be answered, or else wait() never returns
+        text = ""
+    return f"{type(error).__name__}: {text}" if text else type(error).__name__

@@ -38,14 +38,21 @@ class Recorder:
         self._lock = lock
         self._timer: Timer | None = None
         self._closed = False
+        self._writing = False
+        self._put_off: Ending | None = None
         atexit.register(self._flush)
 
     def add_tick(self, inputs: bytes, dt: float | None, delivered: Sequence[int]) -> None:
+        if self._closed:
+            return  # the reel was stopped during this tick's step
         engine, writer = self._engine, self.writer
         digest = engine.digest(self._from_changes)
         checkpoint = None if engine.number % self._checkpoint_every else engine.checkpoint()
         with self._lock:
             try:
+                self._writing = True
+                if self._closed:
+                    return
                 if delivered or engine.requests or engine.cancels:
                     events = (delivered, engine.requests, engine.cancels)
                     writer.add_tick_with_jobs(digest, inputs, dt, *events)
@@ -56,7 +63,11 @@ class Recorder:
             except (KeyboardInterrupt, SystemExit):
                 self._close()  # the writer may be half-way, and only the file is known to be whole
                 raise
-            if self._timer is None:
+            finally:
+                self._writing = False
+            if self._put_off is not None:
+                self.seal(self._put_off, between_ticks=True)
+            elif self._timer is None:
                 self._timer = self._scheduler.later(FLUSH_SECONDS, self._flush)
 
     def add_note(self, kind: str, text: str, actor: str | None) -> None:
@@ -73,12 +84,17 @@ class Recorder:
                 self.writer.add_answer(answer)
 
     def seal(self, ending: Ending, *, between_ticks: bool, crash: Crash | None = None) -> None:
-        """Ends the reel. After a step that failed, only a state encoded before it is trusted."""
+        """Ends the reel. Once a step has begun, only a state encoded before it is trusted."""
         engine = self._engine
         has_final = engine.number == self.writer.last_tick and (between_ticks or engine.knows_state)
         with self._lock:
             if self._closed:
                 return
+            if self._writing:  # a signal handler, with the writer half-way through a tick
+                self._put_off = ending
+                return
+            if not has_final and ending != "crashed":
+                ending = "abandoned"
             try:
                 self.writer.flush()
                 self.writer.seal(ending, engine.checkpoint() if has_final else None, crash)

@@ -9,7 +9,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any, Generic, Literal, Self, TypeVar
 
-from tickreel.errors import TickreelError, UsageError, WriteFailed
+from tickreel.errors import UsageError, WriteFailed
 from tickreel.live.executors import Executor, ExecutorPool
 from tickreel.live.recorder import Recorder
 from tickreel.live.scheduler import DEFAULT_SCHEDULER, Scheduler
@@ -36,7 +36,8 @@ Sim = TypeVar("Sim", bound=Simulation)
 Detail = Literal["digests"]
 
 _NO_INPUTS = encode([])
-_STEPPING = "The last step raised or has not returned, so the run cannot go on; start a new one."
+_STEPPING = "A step is still running, or was interrupted; do this between steps."
+_FAILED = "The last step raised, so the run cannot go on; start a new one."
 _CLOSED = "The run is closed; start a new one."
 
 
@@ -114,11 +115,10 @@ class Run(Generic[Sim]):
             returned = engine.step(copied, results, dt)
         except BaseException as error:
             self._record_crash(error, encoded, dt, delivered)
+            self._refusal = _FAILED
             raise
-        if self._refusal is _CLOSED:
-            return returned  # by a signal handler or the program itself, which may also stop a reel
         try:
-            if recorder is not None and recorder is self._recorder:
+            if recorder is not None:
                 recorder.add_tick(encoded, dt, delivered)
         except WriteFailed:
             self._seal_quietly("abandoned")
@@ -126,6 +126,7 @@ class Run(Generic[Sim]):
             raise
         except BaseException:
             self._seal_quietly("abandoned")
+            self._refusal = _FAILED
             raise
         self._finish_tick()
         return returned
@@ -169,9 +170,11 @@ class Run(Generic[Sim]):
                 self._recorder.add_answer(answer)
 
     def stop_recording(self, *, abandon: bool = False) -> None:
-        """Seals the reel, if there is one. The run and its pending jobs go on."""
-        mid_step = self._refusal is _STEPPING
-        self._seal("abandoned" if abandon or mid_step else "finished")
+        """Seals the reel, if there is one. The run and its pending jobs go on.
+
+        Called during a step, it ends the reel with the tick before.
+        """
+        self._seal("abandoned" if abandon else "finished")
 
     def close(self) -> None:
         """Seals the reel and gives up on pending jobs. Leaving a `with` block does this."""
@@ -204,6 +207,8 @@ class Run(Generic[Sim]):
         return results
 
     def _finish_tick(self) -> None:
+        if self._refusal is _CLOSED:
+            return  # during the step, by a signal handler or the program itself
         engine = self._engine
         if engine.cancels:
             self._pool.cancel(engine.cancels)
@@ -239,7 +244,7 @@ class Run(Generic[Sim]):
 
     def _seal_quietly(self, ending: Ending, crash: Crash | None = None) -> None:
         """Seals while another error is on its way up, which a second one would only hide."""
-        with contextlib.suppress(TickreelError):
+        with contextlib.suppress(Exception):
             self._seal(ending, crash)
 
     def _header(self) -> Header:
@@ -304,7 +309,9 @@ def _check_settings(
 
 def _as_list(inputs: Iterable[Any]) -> list[Any]:
     # Iterating these would quietly turn one input into its letters, keys or fields.
-    is_one_input = isinstance(inputs, str | bytes | Mapping) or hasattr(inputs, "_fields")
+    is_one_input = isinstance(inputs, str | bytes | bytearray | Mapping) or hasattr(
+        inputs, "_fields"
+    )
     if is_one_input or not isinstance(inputs, Iterable):
         kind = type(inputs).__name__
         raise UsageError(f"step() takes a list of inputs; write run.step([...]) around the {kind}.")
@@ -312,6 +319,6 @@ def _as_list(inputs: Iterable[Any]) -> list[Any]:
 
 
 def _checked_dt(dt: Any) -> float:
-    if isinstance(dt, str) or not 0 <= dt <= MAX_DT:
+    if not hasattr(dt, "__float__") or not 0 <= dt <= MAX_DT:
         raise UsageError(f"dt must be a number of seconds, 0 or more, not {dt!r}.")
     return float(dt)

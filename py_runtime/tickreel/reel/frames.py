@@ -3,7 +3,7 @@
 import enum
 import struct
 import zlib
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 from tickreel.errors import Damaged, Unsupported
 from tickreel.reel.limits import MAX_FRAME_BYTES
@@ -57,12 +57,7 @@ def pack_head(kind: int, stored_size: int, size: int, checksum: int) -> bytes:
     return fields + zlib.crc32(fields).to_bytes(4, "big")
 
 
-def read_head(file: BinaryIO, offset: int) -> Head | None:
-    """The head of the frame at `offset`, or None if the file ends within it."""
-    file.seek(offset)
-    data = file.read(HEAD_SIZE)
-    if len(data) < HEAD_SIZE:
-        return None
+def unpack_head(data: bytes, offset: int) -> Head:
     head = Head(offset, *_FIELDS.unpack_from(data))
     if data != pack_head(*head[1:]):
         raise Damaged("a frame's kind or length fails its checksum", offset)
@@ -71,14 +66,6 @@ def read_head(file: BinaryIO, offset: int) -> Head | None:
     if head.stored_size > head.size:
         raise Damaged("a frame is larger than its contents", offset)
     return head
-
-
-def read_stored(file: BinaryIO, head: Head) -> bytes:
-    file.seek(head.offset + HEAD_SIZE)
-    stored = file.read(head.stored_size)
-    if zlib.crc32(stored) != head.checksum:
-        raise Damaged("a frame fails its checksum", head.offset)
-    return stored
 
 
 def unpack(head: Head, stored: bytes) -> bytes:

@@ -2,16 +2,18 @@
 
 import bisect
 import os
+import zlib
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import BinaryIO, Self
 
 import msgspec
 
-from tickreel.errors import Damaged, Unsupported
+from tickreel.errors import Damaged, Unsupported, UsageError
 from tickreel.reel import frames
 from tickreel.reel.frames import FORMAT, MAGIC, OPTIONAL, PREAMBLE, Head, Kind
-from tickreel.reel.limits import MAX_FILE_BYTES
+from tickreel.reel.limits import MAX_FILE_BYTES, MAX_TICKS
 from tickreel.reel.records import INDEX_ENTRY, SEAL_TAIL, Crash, Header, Note, Seal, TickBlock
 from tickreel.sim.hashes import HASH_SIZE, Checkpoint, checkpoint_hash
 from tickreel.sim.jobs import Answer
@@ -37,7 +39,9 @@ class CutShort(Unsupported):
     """The file ends before its baseline does, so there is nothing to replay."""
 
     def __init__(self) -> None:
-        super().__init__("The reel ends before its first tick; record it again.")
+        super().__init__(
+            "The reel ends before its first tick; copy the whole file, or record it again."
+        )
 
 
 class ReelFile:
@@ -54,7 +58,8 @@ class ReelFile:
             self._check_preamble()
             self.header, self.baseline, self.body_offset = self._read_opening()
             self.config, self.seed = decode(self.header.config), decode(self.header.seed)
-            if type(self.config) is not dict or type(self.seed) is not int:
+            names_only = type(self.config) is dict and set(map(type, self.config)) <= {str}
+            if not names_only or type(self.seed) is not int:
                 raise Damaged("the header's config or seed has the wrong type")
         except BaseException:
             self.close()
@@ -74,8 +79,8 @@ class ReelFile:
     def heads(self, offset: int) -> Iterator[Head]:
         """The whole frames from `offset` on. One that the file ends within is left out."""
         while offset + frames.HEAD_SIZE <= self.size:
-            head = frames.read_head(self._file, offset)
-            if head is None or head.end > self.size:
+            head = frames.unpack_head(self._read(offset, frames.HEAD_SIZE), offset)
+            if head.end > self.size:
                 return
             if head.kind not in _DECODERS and not head.kind & OPTIONAL:
                 raise Unsupported("The reel has a kind of frame that needs a newer Tickreel.")
@@ -83,7 +88,10 @@ class ReelFile:
             offset = head.end
 
     def stored_bytes(self, head: Head) -> bytes:
-        return frames.read_stored(self._file, head)
+        stored = self._read(head.offset + frames.HEAD_SIZE, head.stored_size)
+        if zlib.crc32(stored) != head.checksum:
+            raise Damaged("a frame fails its checksum", head.offset)
+        return stored
 
     def record(self, head: Head, stored: bytes | None = None) -> Record | None:
         """What a frame holds, or None for an optional frame of an unknown kind."""
@@ -98,7 +106,7 @@ class ReelFile:
             record = decoder.decode(payload)
         except (*MALFORMED, msgspec.MsgspecError):
             name = Kind(head.kind).name.lower()
-            raise Damaged(f"a {name} frame has the wrong structure", head.offset) from None
+            raise Damaged(f"the {name} frame has the wrong structure", head.offset) from None
         if isinstance(record, Checkpoint):
             _check_checkpoint(record, head.offset)
         return record
@@ -113,13 +121,17 @@ class ReelFile:
         return [tick for tick, _ in self._load_index()]
 
     def stored_state(self, tick: int) -> Checkpoint:
-        index = self._load_index()
-        offset = index[bisect.bisect_left(index, (tick, 0))][1]
+        offset = self.offset_of(tick)
         head = next(self.heads(offset), None)
         record = None if head is None else self.record(head)
         if not isinstance(record, Checkpoint) or record.tick != tick or record.state is None:
             raise Damaged("the index does not lead to a stored state", offset)
         return record
+
+    def offset_of(self, tick: int) -> int:
+        """Where the frame of a stored state starts."""
+        index = self._load_index()
+        return index[bisect.bisect_left(index, (tick, 0))][1]
 
     def offset_before(self, tick: int) -> int:
         """Where to start reading in order to see everything about the ticks after `tick`."""
@@ -130,19 +142,35 @@ class ReelFile:
         earlier = bisect.bisect_left(index, (tick, 0)) - 1
         return max(index[earlier][1], self.body_offset) if earlier >= 0 else self.body_offset
 
+    def _read(self, offset: int, size: int) -> bytes:
+        if self._file.closed:
+            raise UsageError("The reel is closed; open it again.")
+        try:
+            self._file.seek(offset)
+            data = self._file.read(size)
+        except OSError as error:
+            raise _unreadable(error) from None
+        if len(data) < size:
+            raise Unsupported("The file was rewritten while it was being read; open it again.")
+        return data
+
     def _load_index(self) -> list[tuple[int, int]]:
         if self._index is None:
             seal = self._seal_at_end()
             if seal is None:
-                self._index = self._scan_index()
+                index = self._scan_index()
             else:
-                self._index = list(INDEX_ENTRY.iter_unpack(seal.index))
-                self._last_tick = seal.last_tick
+                index, self._last_tick = list(INDEX_ENTRY.iter_unpack(seal.index)), seal.last_tick
+            ticks = [self.baseline.tick - 1, *(tick for tick, _ in index), self._last_tick + 1]
+            in_order = all(before < after for before, after in pairwise(ticks))
+            if not in_order or self._last_tick < self.baseline.tick:
+                raise Damaged("its stored states are out of order")
+            check_length(self._last_tick - self.baseline.tick)
+            self._index = index
         return self._index
 
     def _seal_at_end(self) -> Seal | None:
-        self._file.seek(self.size - SEAL_TAIL.size)
-        _, offset = SEAL_TAIL.unpack(self._file.read(SEAL_TAIL.size))
+        _, offset = SEAL_TAIL.unpack(self._read(self.size - SEAL_TAIL.size, SEAL_TAIL.size))
         try:
             head = next(self.heads(offset), None)
         except (Damaged, Unsupported):
@@ -165,7 +193,7 @@ class ReelFile:
         return index
 
     def _check_preamble(self) -> None:
-        start = self._file.read(len(PREAMBLE))
+        start = self._read(0, min(self.size, len(PREAMBLE)))
         if not start:
             raise Unsupported("The file is empty; check that the recording or the copy finished.")
         if len(start) < len(PREAMBLE) and PREAMBLE.startswith(start):
@@ -197,17 +225,26 @@ class ReelFile:
         return header, baseline, second.end
 
 
+def check_length(ticks: int) -> None:
+    if ticks > MAX_TICKS:
+        raise Unsupported(f"The reel has more than the limit of {MAX_TICKS:,} ticks.")
+
+
 def _open(path: Path) -> BinaryIO:
-    if path.is_dir():
-        raise Unsupported("This is a folder, not a reel; choose a .reel file in it.")
-    if not path.exists():
-        raise Unsupported("There is no such file; check the name and the folder.")
-    if not path.is_file():
-        raise Unsupported("This is a pipe or device, and a reel is read by slices; save it first.")
     try:
+        if path.is_dir():
+            raise Unsupported("This is a folder, not a reel; choose a .reel file in it.")
+        if not path.exists():
+            raise Unsupported("There is no such file; check the name and the folder.")
+        if not path.is_file():
+            raise Unsupported("This is a pipe or device, and a reel is read by slices; save it.")
         return path.open("rb", buffering=_BUFFER_BYTES)
     except OSError as error:
-        raise Unsupported(f"The file cannot be read: {error.strerror}.") from None
+        raise _unreadable(error) from None
+
+
+def _unreadable(error: OSError) -> Unsupported:
+    return Unsupported(f"The file cannot be read: {error.strerror}.")
 
 
 def _not_a_reel(start: bytes) -> str:

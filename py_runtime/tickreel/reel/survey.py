@@ -1,15 +1,14 @@
 """One pass over a whole reel that checks every checksum and the structure, and counts."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tickreel.errors import Damaged, Unsupported
+from tickreel.errors import Damaged
 from tickreel.reel.frames import HEAD_SIZE, PREAMBLE, Head, Kind, pack_head
-from tickreel.reel.limits import MAX_TICKS
-from tickreel.reel.reader import Record, ReelFile
-from tickreel.reel.records import INDEX_ENTRY, SEAL_TAIL, Crash, Seal, TickBlock
+from tickreel.reel.reader import Record, ReelFile, check_length
+from tickreel.reel.records import INDEX_ENTRY, SEAL_TAIL, Crash, Note, Seal, TickBlock
 from tickreel.reel.ticks import RecordedTick, ticks_of
 from tickreel.sim.hashes import HASH_SIZE, Checkpoint
 from tickreel.sim.jobs import Answer, Outcome
@@ -22,8 +21,17 @@ class Delivery(NamedTuple):
     tick: int
 
 
+class Lost(NamedTuple):
+    """A request that stops being pending although no tick delivers or cancels it."""
+
+    id: int
+    tick: int
+
+
 @dataclass
 class Survey:
+    """`torn_bytes` counts what follows the last whole frame of a reel that was cut short."""
+
     first_tick: int
     last_tick: int
     seconds: float = 0
@@ -36,6 +44,8 @@ class Survey:
     pending: set[int] = field(default_factory=set)
     crash: Crash | None = None
     seal: Seal | None = None
+    lost: Lost | None = None
+    torn_bytes: int = 0
 
     @property
     def ticks(self) -> int:
@@ -50,6 +60,7 @@ def survey(reel: ReelFile, visit: Visitor | None = None) -> Survey:
     surveyor = _Surveyor(reel, visit)
     for head in reel.heads(len(PREAMBLE)):
         surveyor.add(head)
+        surveyor.found.torn_bytes = reel.size - head.end
     return surveyor.found
 
 
@@ -63,6 +74,8 @@ class _Surveyor:
         self._hash = hashlib.blake2b(PREAMBLE, digest_size=HASH_SIZE)
         self._index = bytearray()
         self._checkpoint_tick = baseline.tick
+        self._stored_tick = -1
+        self._asked_at = dict.fromkeys(self.found.pending, baseline.tick)
         self._undelivered: dict[int, tuple[str, Outcome]] = {}
 
     def add(self, head: Head) -> None:
@@ -89,7 +102,7 @@ class _Surveyor:
             decode(record.value)
             self._undelivered[record.id] = (record.job, record.outcome)
         elif isinstance(record, list):
-            self.found.notes += len(record)
+            self._add_notes(record, head)
         if self._visit is not None:
             self._visit(record)
 
@@ -103,19 +116,21 @@ class _Surveyor:
             found.last_tick = record.last
             found.seconds += (record.count - len(record.dts)) / self._reel.header.rate
             found.seconds += sum(record.dts.values())
-        if found.ticks > MAX_TICKS:
-            raise Unsupported(f"The reel has more than the limit of {MAX_TICKS:,} ticks.")
+        check_length(found.ticks)
         for tick in ticks:
             found.inputs += len(tick.inputs)
             if tick.delivered or tick.requests or tick.cancels:
-                self._add_job_events(tick)
+                self._add_job_events(tick, head)
             if self._visit is not None:
                 self._visit(tick)
 
-    def _add_job_events(self, tick: RecordedTick) -> None:
+    def _add_job_events(self, tick: RecordedTick, head: Head) -> None:
         found = self.found
         for request in tick.requests:
+            if request.tick != tick.number:
+                raise Damaged("a request is stored with another tick", head.offset)
             decode(request.payload)
+            self._asked_at[request.id] = tick.number
             found.requests += 1
             found.pending.add(request.id)
         for request_id in tick.delivered:
@@ -124,8 +139,19 @@ class _Surveyor:
         if tick.crash is None:
             found.pending.difference_update(tick.delivered, tick.cancels)
 
+    def _add_notes(self, notes: list[Note], head: Head) -> None:
+        found = self.found
+        if not all(found.first_tick <= note.tick <= found.last_tick for note in notes):
+            raise Damaged("a note is for a tick that has not run", head.offset)
+        found.notes += len(notes)
+
+    def _look_for_lost(self, listed: Iterable[int]) -> None:
+        found = self.found
+        if found.lost is None and (gone := found.pending.difference(listed)):
+            found.lost = Lost(min(gone), self._asked_at[min(gone)])
+
     def _add_checkpoint(self, checkpoint: Checkpoint, head: Head) -> None:
-        if checkpoint.tick != self.found.last_tick:
+        if checkpoint.tick != self.found.last_tick or checkpoint.tick == self._stored_tick:
             raise Damaged("a checkpoint is out of order", head.offset)
         if checkpoint.tick != self._checkpoint_tick:
             self._checkpoint_tick = checkpoint.tick
@@ -133,6 +159,8 @@ class _Surveyor:
         for request in checkpoint.pending:
             decode(request.payload)
         if checkpoint.state is not None:
+            self._stored_tick = checkpoint.tick
+            self._look_for_lost(request.id for request in checkpoint.pending)
             self.found.stored_states += 1
             self._index += INDEX_ENTRY.pack(checkpoint.tick, head.offset)
 
@@ -153,4 +181,5 @@ class _Surveyor:
         )
         if not agrees:
             raise Damaged("its seal describes other contents", head.offset)
+        self._look_for_lost(seal.pending)
         found.seal = seal

@@ -9,7 +9,7 @@ from typing import Any
 from tickreel.errors import Damaged
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.records import Crash, TickBlock
-from tickreel.sim.hashes import DIGEST_SIZE, Checkpoint
+from tickreel.sim.hashes import DIGEST_SIZE, Checkpoint, tick_digest
 from tickreel.sim.jobs import Answer, Request
 from tickreel.sim.values import decode_many
 
@@ -40,23 +40,59 @@ Entry = RecordedTick | Checkpoint | Undelivered
 
 
 def entries_after(reel: ReelFile, tick: int) -> Iterator[Entry]:
-    """Everything that follows the state at `tick`, which must be the baseline or a stored state."""
+    """The ticks after `tick`, which must be the baseline or a stored state, in unbroken order.
+
+    Each checkpoint follows its tick. Unless `tick` is the baseline, its own comes first.
+    """
+    entries = _entries_from(reel, reel.offset_before(tick))
+    if tick != reel.baseline.tick:
+        start, last = reel.offset_of(tick), None
+        for offset, entry in entries:
+            if offset == start and isinstance(entry, Checkpoint):
+                _check_digest(reel, entry, last, offset)
+                yield entry
+                break
+            if isinstance(entry, RecordedTick):
+                last = entry
+        else:
+            raise Damaged("the index does not lead to a stored state", start)
+    for _, entry in entries:
+        yield entry
+
+
+def _entries_from(reel: ReelFile, offset: int) -> Iterator[tuple[int, Entry]]:
+    """Entries with their frames' offsets, from the end of the baseline or from a checkpoint."""
     waiting = _Waiting()
-    for head in reel.heads(reel.offset_before(tick)):
+    last = reel.baseline.tick if offset == reel.body_offset else None
+    for head in reel.heads(offset):
         record = reel.record(head)
         if isinstance(record, Answer):
             waiting.add(record, head.offset)
         elif isinstance(record, Checkpoint):
-            if record.tick >= tick:
-                yield record
+            if last not in (None, record.tick):
+                raise Damaged("a checkpoint is out of order", head.offset)
+            last = record.tick
+            yield head.offset, record
         elif isinstance(record, TickBlock | Crash):
             for recorded in ticks_of(record):
+                if recorded.number - 1 != last:
+                    raise Damaged(f"tick {recorded.number:,} is out of order", head.offset)
+                last = recorded.number
                 if waiting.heap:
-                    recorded.answers = waiting.take(recorded.number)
+                    recorded.answers = waiting.take(last)
                 waiting.just_cancelled = recorded.cancels
-                if recorded.number > tick:
-                    yield recorded
-    yield Undelivered(waiting.take(math.inf))
+                yield head.offset, recorded
+    yield reel.size, Undelivered(waiting.take(math.inf))
+
+
+def _check_digest(
+    reel: ReelFile, start: Checkpoint, tick: RecordedTick | None, offset: int
+) -> None:
+    """A state that is restored never runs its tick, so nothing else would compare its digest."""
+    if start.state is None or reel.header.digests != "state":
+        return
+    if tick is None or tick_digest(start.state, tick.requests, tick.cancels) != tick.digest:
+        raise Damaged("a stored state does not have its tick's digest", offset)
 
 
 def ticks_of(record: TickBlock | Crash) -> list[RecordedTick]:

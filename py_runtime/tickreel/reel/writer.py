@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from tickreel.errors import BadValue, TickreelError, UsageError, WriteFailed
+from tickreel.errors import BadValue, Damaged, Unsupported, UsageError, WriteFailed
 from tickreel.reel import limits
 from tickreel.reel.frames import PREAMBLE, Kind, pack_frame
 from tickreel.reel.records import (
@@ -33,7 +33,8 @@ SMALL_STATE_BYTES = 56 * 1024
 STATE_BUDGET_BYTES_A_TICK = 128
 # Room for one more tick, the final checkpoint and the seal.
 _RESERVE_BYTES = 4 * limits.MAX_FRAME_BYTES
-_REQUEST_OVERHEAD_BYTES = 64
+# More than a record's own fields take, so that a frame within the byte limit has few enough values.
+_RECORD_BYTES = 128
 
 
 class ReelWriter:
@@ -93,7 +94,7 @@ class ReelWriter:
         requests: Sequence[Request],
         cancels: Sequence[int],
     ) -> None:
-        size = sum(len(request.payload) + _REQUEST_OVERHEAD_BYTES for request in requests)
+        size = _size_of(requests)
         if size + len(inputs) > wire.MAX_VALUE_BYTES:
             limit = wire.MAX_VALUE_BYTES >> 20
             raise BadValue("requests", f"of one tick are larger than the limit of {limit} MiB")
@@ -108,7 +109,7 @@ class ReelWriter:
 
     def add_note(self, note: Note) -> None:
         self._notes.append(note)
-        self._waiting_bytes += len(note.text) + _REQUEST_OVERHEAD_BYTES
+        self._waiting_bytes += len(note.text) + _RECORD_BYTES
         if self._waiting_bytes > BLOCK_BYTES:
             self.flush()
 
@@ -220,15 +221,23 @@ def _frame(kind: Kind, record: object) -> bytes:
     return pack_frame(kind, payload)
 
 
+def _size_of(requests: Sequence[Request]) -> int:
+    """At least the bytes that these requests take in a frame."""
+    labels = sum(len(item.job) + len(item.revision) + len(item.actor or "") for item in requests)
+    return sum(len(item.payload) + _RECORD_BYTES for item in requests) + 4 * labels
+
+
 def _fits(checkpoint: Checkpoint) -> bool:
     """Whether a reader could decode this state. If not, its hash still proves equality."""
     if checkpoint.state is None:
         return False
-    size = sum(len(request.payload) + _REQUEST_OVERHEAD_BYTES for request in checkpoint.pending)
-    if size + len(checkpoint.state) > wire.MAX_VALUE_BYTES:
+    if _size_of(checkpoint.pending) + len(checkpoint.state) > wire.MAX_VALUE_BYTES:
         return False
     try:
         decode(checkpoint.state)
-    except TickreelError:
+    except Unsupported:
         return False
+    except Damaged:  # the quick encoder does not compare keys
+        problem = "has a dict with two keys that are stored alike, such as enums with one value"
+        raise BadValue("state", problem) from None
     return True

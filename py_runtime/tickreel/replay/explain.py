@@ -1,11 +1,11 @@
 """Turns the first mismatch into a reason, the differing fields and a sentence."""
 
-from collections.abc import Iterable, Iterator
-from itertools import islice, zip_longest
+from collections.abc import Iterator
+from itertools import zip_longest
 from typing import Any
 
 from tickreel.errors import TickreelError
-from tickreel.reel.ticks import RecordedTick
+from tickreel.reel.survey import Lost
 from tickreel.replay.diff import Difference, differences
 from tickreel.replay.playback import Mismatch
 from tickreel.replay.report import Divergence, Field, Report
@@ -22,13 +22,13 @@ MAX_FIELDS = 200
 class Investigation:
     """Follows a replay from its first mismatch to the next stored state."""
 
-    def __init__(self, mismatch: Mismatch, pending: Iterable[int]) -> None:
+    def __init__(self, mismatch: Mismatch, lost: Lost | None) -> None:
         self.mismatch = mismatch
         self._fields = list(_request_fields(mismatch))
-        self._unanswered = set(pending)
-
-    def saw(self, tick: RecordedTick) -> None:
-        self._unanswered.difference_update(tick.delivered, tick.cancels)
+        if lost is not None and lost.tick < mismatch.tick:
+            # Whatever the program did without the result is only the symptom.
+            mismatch.reason = "result"
+            mismatch.problem = f"the result of request {lost.id} is missing"
 
     def compare(self, recorded: Checkpoint, replayed: Checkpoint) -> None:
         assert recorded.state is not None
@@ -39,12 +39,7 @@ class Investigation:
         mismatch = self.mismatch
         if mismatch.reason != "state":
             return
-        # The recorded run got rid of these requests, yet the reel does not say how.
-        lost = self._unanswered - {request.id for request in recorded.pending}
-        if lost:
-            mismatch.reason = "result"
-            mismatch.problem = f"the result of request {min(lost)} is missing"
-        elif 0 < len(found) <= MAX_FIELDS and all(difference.only_order for difference in found):
+        if found and all(difference.only_order for difference in found):
             mismatch.reason = "order"
             mismatch.problem = "a dict has the same items in another order"
         elif recorded.hash == replayed.hash:
@@ -81,6 +76,8 @@ def divergence_message(mismatch: Mismatch, report: Report) -> str:
     else:
         known = "the source, Python and platform" if same_source else "Python and the platform"
         suspects = "" if same_source else "changed source, "
+        if report.first_tick > 0:
+            suspects += "state that snapshot() or restore() leaves out, "
         cause = (
             f"{known} are the same, so look for {suspects}clocks, unseeded random, set order, "
             "or state that is changed outside step()"
@@ -89,10 +86,20 @@ def divergence_message(mismatch: Mismatch, report: Report) -> str:
 
 
 def _state_differences(recorded: bytes, replayed: bytes) -> list[Difference]:
+    """Up to one more than MAX_FIELDS. Those of value come first, as many of order may hide them."""
     try:
-        return list(islice(differences(decode(recorded), decode(replayed)), MAX_FIELDS + 1))
+        before, after = decode(recorded), decode(replayed)
     except TickreelError:
         return []  # a state past the limits still has a hash, but no fields to show
+    values: list[Difference] = []
+    orders: list[Difference] = []
+    for difference in differences(before, after):
+        alike = orders if difference.only_order else values
+        if len(alike) <= MAX_FIELDS:
+            alike.append(difference)
+        if len(values) > MAX_FIELDS:
+            break
+    return (values + orders)[: MAX_FIELDS + 1]
 
 
 def _field(difference: Difference, tick: int) -> Field:

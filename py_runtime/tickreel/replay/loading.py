@@ -1,5 +1,6 @@
 """Imports the programs that `--program file.py:Class` and `--program module:Class` name."""
 
+import contextlib
 import importlib
 import importlib.util
 import sys
@@ -53,6 +54,7 @@ def _import_file(path: Path) -> ModuleType:
     # Each file gets its own modules, so that two revisions of game.py can be loaded together.
     for local_file in find_source(file).files:
         _forget_namesake(".".join(_module_parts(local_file, root)), local_file)
+        _drop_stale_bytecode(local_file)
     if file.parent != root:
         sys.path.append(str(file.parent))
     sys.path.insert(0, str(root))
@@ -88,6 +90,14 @@ def _forget_namesake(name: str, file: Path) -> None:
         return
     if name in sys.modules and _file_of(sys.modules[name]) != file:
         del sys.modules[name]
+
+
+def _drop_stale_bytecode(file: Path) -> None:
+    """Python misses an edit of the same size within the same second, and would run the old code."""
+    cache = Path(importlib.util.cache_from_source(str(file)))
+    with contextlib.suppress(OSError):
+        if cache.stat().st_mtime_ns <= file.stat().st_mtime_ns:
+            cache.unlink()
 
 
 def _file_of(module: ModuleType) -> Path | None:

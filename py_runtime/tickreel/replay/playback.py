@@ -1,10 +1,10 @@
 """Steps a program through a reel's ticks, and compares what it does with what was recorded."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from tickreel.errors import Unsupported
+from tickreel.errors import Damaged, Unsupported
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.ticks import RecordedTick
 from tickreel.sim.crashes import crash_type
@@ -47,7 +47,7 @@ class Playback:
             engine = Engine(program, config=header.config, seed=reel.seed, rate=header.rate)
             if start.tick > 0:
                 engine.restore(start)
-        except (Unsupported, KeyboardInterrupt):
+        except (Unsupported, Damaged, KeyboardInterrupt):
             raise
         except BaseException as error:
             self.raised = error
@@ -58,10 +58,14 @@ class Playback:
 
     def checkpoint(self) -> Checkpoint | None:
         """The program's own checkpoint now, or None if it has raised."""
+        return None if self.engine is None or self.state() is None else self.engine.checkpoint()
+
+    def state(self) -> bytes | None:
+        """The program's encoded snapshot now, or None if it has raised."""
         if self.engine is None or self.raised is not None:
             return None
         try:
-            return self.engine.checkpoint()
+            return self.engine.state()
         except KeyboardInterrupt:
             raise
         except BaseException as error:
@@ -135,9 +139,7 @@ class Playback:
             if answer.due != tick.number:
                 problems.append(f"the result of request {answer.id} is recorded out of its time")
         if list(results) != list(tick.delivered):
-            odd = sorted(results.keys() ^ set(tick.delivered)) or tick.delivered
-            state = "is not delivered in time" if odd[0] in results else "is missing"
-            problems.append(f"the result of request {odd[0]} {state}")
+            problems.append(_why_undelivered(results.keys(), tick.delivered))
         mismatch = Mismatch(tick.number, "result", problems[0]) if problems else None
         return list(results.values()), mismatch
 
@@ -171,3 +173,11 @@ class Playback:
     def _raised_at(self, tick: int, reason: Reason, where: str) -> Mismatch:
         assert self.raised is not None
         return Mismatch(tick, reason, f"{where} raises {crash_type(self.raised)}", self.raised)
+
+
+def _why_undelivered(answered: Collection[int], delivered: Sequence[int]) -> str:
+    odd = set(answered) ^ set(delivered)
+    if not odd:
+        return "results are delivered twice or out of order"
+    state = "is not delivered in time" if min(odd) in answered else "is missing"
+    return f"the result of request {min(odd)} {state}"

@@ -33,6 +33,10 @@ class Cursor:
         """The engine at `tick`, or None if the program has raised."""
         return self.playback.engine if self.playback.raised is None else None
 
+    @property
+    def is_sound(self) -> bool:
+        return self.mismatch is None and self.engine is not None
+
     def advance(self) -> None:
         """Runs the next tick, and checks the checkpoints that stand at it."""
         while self._next is not None and not isinstance(self._next, RecordedTick):
@@ -91,7 +95,7 @@ class Seeker:
         """Starts at growing distances, so that going back costs little more than the last try."""
         position, stride = bisect.bisect_right(self._starts, tick) - 1, 1
         cursor = self._cursor
-        if cursor and cursor.mismatch is None and self._starts[position] <= cursor.tick <= tick:
+        if cursor and cursor.is_sound and self._starts[position] <= cursor.tick <= tick:
             yield cursor.start
         while position > 0:
             yield self._starts[position]
@@ -102,7 +106,7 @@ class Seeker:
     def _run(self, start: int, tick: int, past_mismatch: bool) -> Cursor:
         cursor = self._cursor
         reusable = cursor is not None and cursor.start == start and cursor.tick <= tick
-        if cursor is None or not reusable or (cursor.mismatch and not past_mismatch):
+        if cursor is None or not reusable or not (past_mismatch or cursor.is_sound):
             cursor = Cursor(self._reel, self._program, start)
         self._cursor = None  # an interrupted step leaves a cursor in no known state
         while cursor.tick < tick and cursor.engine and (past_mismatch or not cursor.mismatch):
@@ -126,12 +130,16 @@ class Replay:
     def state(self, tick: int) -> Any:
         """The snapshot after `tick`. Raises Diverged if the program no longer reaches it."""
         self._check_tick(tick)
-        engine = self._seeker.seek(tick).engine
-        assert engine is not None
+        cursor = self._seeker.seek(tick)
+        if cursor.engine is None:
+            raise Damaged("its seal counts a tick that crashed")
+        state = cursor.playback.state()
+        if state is None:  # with changes(), this is the first time that snapshot() is asked
+            raise Diverged(tick, "crash") from cursor.playback.raised
         if self._seeker.restore_is_incomplete and not self._warned:
             self._warned = True
             warnings.warn(RESTORE_WARNING, RestoreWarning, stacklevel=2)
-        return decode(engine.state())
+        return decode(state)
 
     def states(self, start: int | None = None, stop: int | None = None) -> Iterator[Any]:
         """The states from tick `start` up to but not including `stop`; by default all of them."""

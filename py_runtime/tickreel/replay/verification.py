@@ -72,8 +72,6 @@ def observe(
         _conclude(report, "unsupported", str(error))
     except Damaged as error:
         _conclude(report, "damaged", str(error))
-    except OSError as error:
-        _conclude(report, "unsupported", f"The file cannot be read: {error.strerror}.")
     return report
 
 
@@ -149,11 +147,13 @@ class _Verification:
         return None
 
     def _check_pending(self, left: Undelivered) -> Mismatch | None:
-        engine, seal = self._playback.engine, self._found.seal
+        engine, seal, crash = self._playback.engine, self._found.seal, self._found.crash
         assert engine is not None
-        if not self._playback.fits(left.answers) or any(
-            answer.due <= engine.number for answer in left.answers
-        ):
+        # An answer arrives after the last tick, or during one that never finished.
+        in_time = all(1 <= answer.due - engine.number <= 2 for answer in left.answers)
+        used = set(crash.delivered if crash else ())
+        unused = used.isdisjoint(answer.id for answer in left.answers)
+        if not (in_time and unused and self._playback.fits(left.answers)):
             problem = "the reel holds a result that no pending request can use"
             return Mismatch(engine.number, "result", problem)
         if seal is not None and seal.pending != sorted(engine.pending):
@@ -162,7 +162,7 @@ class _Verification:
 
     def _explain(self, mismatch: Mismatch, entries: Iterator[Entry]) -> None:
         playback, report = self._playback, self._report
-        investigation = Investigation(mismatch, playback.engine.pending if playback.engine else ())
+        investigation = Investigation(mismatch, self._found.lost)
         if mismatch.reason != "baseline" and isinstance(self._failed_entry, Checkpoint):
             # The tick's digest matched, but the tick is not sound.
             report.ticks_checked = max(0, report.ticks_checked - 1)
@@ -170,7 +170,6 @@ class _Verification:
             if playback.raised is not None:
                 break
             if isinstance(entry, RecordedTick) and entry is not self._failed_entry:
-                investigation.saw(entry)
                 playback.advance(entry)
                 self._show()
             elif isinstance(entry, Checkpoint) and entry.state is not None:
@@ -198,18 +197,25 @@ class _Verification:
     def _verdict_of_match(self) -> tuple[Verdict, str]:
         seal, crash = self._found.seal, self._report.crash
         ticks = counted(self._found.ticks, "tick")
-        if self._found.ticks == 0 and crash is None:
-            return "incomplete", "The reel has no tick; call run.step() while recording."
+        is_empty = self._found.ticks == 0 and crash is None
+        start = "The reel has no tick, and" if is_empty else f"The {ticks} in the file matched, but"
+        if self._found.torn_bytes:
+            return "incomplete", (
+                f"{start} it ends in the middle of a frame: the copy or the recording was cut "
+                "short, so copy the whole file or record again."
+            )
         if seal is None:
             return "incomplete", (
-                f"The {ticks} in the file matched, but it has no seal: the recording is still "
-                "running or was stopped short, so record again for a whole reel."
+                f"{start} it has no seal: the recording is still running or was stopped short, "
+                "so record again for a whole reel."
             )
         if seal.ending == "abandoned":
             return "incomplete", (
-                f"The {ticks} in the file matched, but the recording was abandoned, usually by an "
-                "error around the run, so record again for a whole reel."
+                f"{start} the recording was abandoned, usually by an error around the run, so "
+                "record again for a whole reel."
             )
+        if is_empty:
+            return "incomplete", "The reel has no tick; call run.step() while recording."
         if crash is not None:
             return "verified", (
                 f"The run reproduces exactly, and so does its {crash.type} at tick "

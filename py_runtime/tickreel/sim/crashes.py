@@ -18,12 +18,14 @@ def crash_type(error: BaseException) -> str:
 def crash_traceback(error: BaseException) -> str:
     """The traceback without Tickreel's own frames, and with file names in place of full paths."""
     summary = traceback.TracebackException.from_exception(error)
-    cause: traceback.TracebackException | None = summary
-    while cause is not None:
-        cause.stack[:] = [frame for frame in cause.stack if _is_program_file(frame.filename)]
-        for frame in cause.stack:
+    waiting = [summary]
+    while waiting:
+        part = waiting.pop()
+        part.stack[:] = [frame for frame in part.stack if _is_program_file(frame.filename)]
+        for frame in part.stack:
             frame.filename = Path(frame.filename).name
-        cause = cause.__cause__ or cause.__context__
+        linked = [part.__cause__, part.__context__, *(part.exceptions or ())]
+        waiting += [other for other in linked if other is not None]
     return storable("".join(summary.format()).rstrip(), MAX_TRACEBACK)
 
 

@@ -49,7 +49,7 @@ class Engine:
         self._last_changes: object = None
 
         arguments = decode(config)
-        if "random" in inspect.signature(program).parameters and "random" not in arguments:
+        if _takes_random(program) and "random" not in arguments:
             arguments["random"] = derive_random(seed, 0)
         with self._seeded(0):
             self.sim: Any = program(**arguments)
@@ -166,6 +166,13 @@ def _global_random_seeded(seed: int) -> Iterator[None]:
         yield
     finally:
         random.setstate(outer)
+
+
+def _takes_random(program: Program) -> bool:
+    try:
+        return "random" in inspect.signature(program).parameters
+    except ValueError:  # its __init__ is that of a built-in class
+        return False
 
 
 def _declared_jobs(sim: object) -> dict[str, Job]:

@@ -2,7 +2,7 @@
 
 import hashlib
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 
@@ -30,10 +30,13 @@ class Job:
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not self.name.isprintable() or not self.name:
             raise UsageError(f"A job's name must be a line of text, not {self.name!r}.")
-        if self.timeout is not None and not self.timeout > 0:
+        is_positive = isinstance(self.timeout, int | float) and self.timeout > 0
+        if self.timeout is not None and not is_positive:
             raise UsageError(f"The timeout of job {self.name!r} must be above 0 seconds, or None.")
-        if self.concurrency < 1:
+        if not isinstance(self.concurrency, int) or self.concurrency < 1:
             raise UsageError(f"The concurrency of job {self.name!r} must be at least 1.")
+        for declared in (self.request, self.result):
+            self._check_declared(declared)
         object.__setattr__(self, "revision", str(self.revision))
 
     def encode_request(self, value: object) -> bytes:
@@ -49,11 +52,21 @@ class Job:
     def check_result(self, value: object) -> None:
         self._check(value, self.result, "result")
 
+    def _check_declared(self, declared: Any) -> None:
+        try:
+            msgspec.msgpack.Decoder(declared)
+        except TypeError as error:
+            raise UsageError(
+                f"Job {self.name!r} has a type that cannot be checked: {error}"
+            ) from None
+        except NameError:
+            pass  # it refers to a class further down in its module
+
     def _check(self, value: object, expected: Any, root: str) -> None:
         # Only the verdict is used: conversion would turn 1 into 1.0 and tuples into lists.
         try:
             msgspec.convert(value, expected, builtin_types=(bytes,))
-        except (msgspec.ValidationError, OverflowError) as error:
+        except Exception as error:  # a declared dataclass may raise anything in __post_init__
             raise BadValue(root, f"of job {self.name!r} has the wrong type: {error}") from None
 
 
@@ -97,7 +110,7 @@ class Answer(msgspec.Struct, frozen=True, array_like=True):
     outcome: Outcome
     value: bytes
     error: str | None
-    seconds: float
+    seconds: Annotated[float, msgspec.Meta(ge=0, le=1e12)]
 
     def is_for(self, request: Request) -> bool:
         return (

@@ -55,6 +55,8 @@ def can_restore(program: Program) -> bool:
 
 
 def check_program(program: object) -> None:
+    if isinstance(program, str):
+        raise UsageError("A program is a class, not its name; import it and pass the class.")
     if not isinstance(program, type):
         kind = type(program).__name__
         raise UsageError(f"A program is a class; pass {kind} itself, not an instance of it.")

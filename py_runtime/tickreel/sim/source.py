@@ -1,9 +1,9 @@
 """A program's own source files, and their fingerprint."""
 
 import ast
+import codecs
 import hashlib
 import sys
-import tokenize
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
@@ -72,8 +72,8 @@ def _local_scope(main: Path, root: Path) -> Path:
 def _imported_files(file: Path, root: Path, script_folder: Path) -> Iterator[Path]:
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(file.read_bytes())
-    except (SyntaxError, ValueError):
+            tree = ast.parse(_read(file))
+    except (SyntaxError, ValueError, RecursionError):
         return
     for node in ast.walk(tree):
         bases = [root, script_folder]
@@ -105,10 +105,14 @@ def _module_files(base: Path, parts: tuple[str, ...]) -> Iterator[Path]:
 
 
 def _hash_files(files: list[Path]) -> str:
-    hashes = sorted(_hash_file(file) for file in files)
+    hashes = sorted(hashlib.blake2b(_read(file)).digest() for file in files)
     return hashlib.blake2b(b"".join(hashes), digest_size=16).hexdigest()
 
 
-def _hash_file(file: Path) -> bytes:
-    with tokenize.open(file) as stream:
-        return hashlib.blake2b(stream.read().encode()).digest()
+def _read(file: Path) -> bytes:
+    """A file that is named in an import may never be run, so it need not be valid or readable."""
+    try:
+        data = file.read_bytes()
+    except OSError:
+        return b""
+    return data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")

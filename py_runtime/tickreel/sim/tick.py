@@ -1,5 +1,6 @@
 """The object that a program's `step` receives."""
 
+import operator
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -82,9 +83,10 @@ class Tick:
         self._next_id += 1
         return request_id
 
-    def cancel(self, id: int) -> None:
-        """Drops a request's answer. It does nothing if the request is not pending."""
-        self._add(Cancel(id))
+    def cancel(self, id: int | None) -> None:
+        """Drops a request's answer. It does nothing for None, or if the request is not pending."""
+        if id is not None:
+            self._add(Cancel(operator.index(id)))
 
     def mark(self, kind: str, text: str, actor: object = None) -> None:
         """Puts a moment on the timeline. Marks never affect a hash."""

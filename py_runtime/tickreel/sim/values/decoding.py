@@ -36,6 +36,8 @@ def decode(data: bytes, depth: int = wire.MAX_DEPTH) -> Any:
 
 def decode_many(data: bytes, count: int) -> list[Any]:
     """The `count` values that stand one after another in `data`."""
+    if count == 1:
+        return [decode(data)]  # it may be at the limit, which one more array would pass
     values: list[Any] = decode(b"\xdd" + count.to_bytes(4, "big") + data, wire.MAX_DEPTH + 1)
     return values
 

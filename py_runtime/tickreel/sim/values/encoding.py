@@ -17,7 +17,8 @@ _SET_TAGS: dict[type, Any] = {
 }
 
 # A float whose exponent is all ones, other than the infinities and the one NaN that is stored.
-_OTHER_NAN = re.compile(rb"\xcb(?![\x7f\xff]\xf0\0{6}|\x7f\xf8\0{6})[\x7f\xff][\xf0-\xff]")
+_OTHER_NAN = re.compile(rb"\xcb[\x7f\xff][\xf0-\xff](?!(?:(?<=\xf0)|(?<=\x7f\xf8))\0{6})")
+_TAG_START = re.compile(rb"[\xc7-\xc9\xd4-\xd8]")
 
 
 def encode(value: object, root: str = "value") -> bytes:
@@ -35,6 +36,11 @@ def encode(value: object, root: str = "value") -> bytes:
 def encode_for_storage(value: object, root: str) -> tuple[bytes, Any]:
     """The bytes of `value`, and the copy that a reader will get from them."""
     data = encode(value, root)
+    if len(data) <= wire.MAX_EQUAL_HASHES and not _TAG_START.search(data):
+        # Most inputs: too short to pass a limit, and with nothing for the decoder's hooks to do.
+        copy = msgpack.unpackb(data, strict_map_key=False, unicode_errors="surrogatepass")
+        if _pack(copy) == data:  # or else two keys were stored alike
+            return data, copy
     if len(data) > wire.MAX_VALUE_BYTES:
         raise BadValue(root, f"is larger than the limit of {wire.MAX_VALUE_BYTES >> 20} MiB")
     try:
