@@ -1,0 +1,178 @@
+import random
+
+import pytest
+import tickreel
+from forgery import CHECKPOINT, SEAL, TICKS, forged, state_hash
+from games import Grid, Walker, failing_at, record_walk, variant, verify, with_extra
+from tickreel.reel.reader import ReelFile
+from tickreel.reel.ticks import RecordedTick, Undelivered, entries_after
+from tickreel.replay.seeking import Seeker
+
+pytestmark = pytest.mark.filterwarnings("error::tickreel.RestoreWarning")
+
+
+def opened(reel, program=Walker):
+    return tickreel.open(reel, programs=[program])
+
+
+def counting(program):
+    steps = []
+    return with_extra(program, lambda self, tick: steps.append(tick.number)), steps
+
+
+def test_any_state_in_any_order(reel):
+    states = record_walk(reel, ticks=45)
+    replay = opened(reel)
+    assert (replay.first_tick, replay.last_tick, replay.config) == (0, 45, {})
+    for tick in random.Random(1).choices(range(46), k=150):
+        assert replay.state(tick) == states[tick]
+    assert list(replay.states()) == states
+    assert list(replay.states(8, 12)) == states[8:12]
+    assert list(replay.states(5, 5)) == []
+
+
+def test_a_returned_state_is_the_callers_own(reel):
+    states = record_walk(reel)
+    replay = opened(reel)
+    replay.state(5).clear()
+    assert replay.state(5) == states[5]
+
+
+def test_seeking_starts_from_the_nearest_stored_state(reel):
+    record_walk(reel)
+    program, steps = counting(Walker)
+    replay = opened(reel, program)
+    for tick in (22, 23, 11, 20):
+        replay.state(tick)
+    assert steps == [21, 22, 23, 11]
+
+
+def test_a_program_without_restore_verifies_and_seeks_from_the_beginning(reel):
+    program, steps = counting(variant(Walker, restore=None))
+    states = record_walk(reel, program)
+    assert verify(reel, program).verdict == "verified"
+    steps.clear()
+    replay = opened(reel, program)
+    assert [replay.state(tick) for tick in (12, 22, 3)] == [states[12], states[22], states[3]]
+    assert steps == [*range(1, 23), 1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda replay: replay.state(26),
+        lambda replay: replay.state(-1),
+        lambda replay: replay.state(1.5),
+        lambda replay: replay.states(0, 27),
+        lambda replay: replay.close() or replay.state(3),
+    ],
+)
+def test_a_tick_outside_the_reel_or_a_closed_reel_is_refused(reel, ask):
+    record_walk(reel)
+    with pytest.raises(tickreel.UsageError):
+        ask(opened(reel))
+
+
+class Hoarder(Walker):
+    """Has state that its snapshot leaves out, and that shows only on every seventh tick."""
+
+    hidden = 0
+
+    def step(self, tick):
+        self.hidden += 1
+        if tick.number % 7 == 0:
+            self.x = self.hidden
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        Hoarder,
+        variant(Walker, restore=lambda self, state: None),
+        variant(Walker, restore=lambda self, state: state["gone"]),
+    ],
+)
+def test_an_incomplete_restore_warns_once_and_still_gives_the_right_state(reel, program):
+    states = record_walk(reel, program, ticks=65)
+    replay = opened(reel, program)
+    with pytest.warns(tickreel.RestoreWarning, match="restore") as warned:
+        for tick in random.Random(2).choices(range(66), k=100):
+            assert replay.state(tick) == states[tick]
+    assert len(warned) == 1
+
+
+@pytest.mark.parametrize(
+    ("program", "reason"),
+    [
+        (
+            with_extra(Walker, lambda self, tick: tick.number == 13 and setattr(self, "x", 0)),
+            "state",
+        ),
+        (failing_at(13, OSError()), "crash"),
+    ],
+)
+def test_a_state_that_fails_its_digest_is_never_returned(reel, program, reason):
+    states = record_walk(reel)
+    replay = opened(reel, program)
+    for tick in (13, 19, 13):
+        with pytest.raises(tickreel.Diverged) as failure:
+            replay.state(tick)
+        assert (failure.value.tick, failure.value.reason) == (13, reason)
+        assert replay.state(12) == states[12]
+    assert replay.state(22) == states[22]
+
+
+def test_a_stored_state_must_have_its_ticks_digest(reel):
+    record_walk(reel)
+    other = b"\x82\xa1x\x63\xa4luck\x00"
+    with forged(reel) as frames:
+        frames.first(CHECKPOINT).update(state=other, hash=state_hash(other, [], 1))
+    with pytest.raises(tickreel.Damaged, match="digest"):
+        opened(reel).state(10)
+
+
+def test_a_missing_block_never_shifts_the_ticks(reel):
+    program = variant(Walker, restore=None, snapshot=lambda self: self.x)
+    with tickreel.record(program, reel, checkpoint_every=10) as run:
+        for number in range(1, 26):
+            run.step([1] if number > 10 else [])
+    with forged(reel) as frames:
+        del frames[frames.position(TICKS) : frames.position(CHECKPOINT) + 1]
+    with pytest.raises(tickreel.Damaged):
+        opened(reel, program).state(3)
+
+
+def test_with_changes_states_are_whole_and_a_failing_snapshot_diverges(reel):
+    record_walk(reel, Grid)
+    assert list(opened(reel, Grid).states(12, 14)) == [{"cells": {}}, {"cells": {1: 13}}]
+    broken = variant(Grid, snapshot=lambda self: {"cells": {}} if not self.cells else self)
+    with pytest.raises(tickreel.Diverged, match="crash"):
+        opened(reel, broken).state(13)
+
+
+def test_crashed_and_unsealed_reels_open_up_to_their_last_tick(reel):
+    program = failing_at(14, KeyError())
+    with pytest.raises(KeyError):
+        record_walk(reel, program)
+    assert [state["x"] for state in opened(reel, program).states()] == list(range(14))
+    with forged(reel) as frames:
+        del frames[frames.position(SEAL)]
+    assert [state["x"] for state in opened(reel, program).states()] == list(range(14))
+
+
+def test_seek_anyway_gives_what_the_program_does_now(reel):
+    record_walk(reel)
+    program = with_extra(Walker, lambda self, tick: tick.number == 13 and setattr(self, "x", 0))
+    with ReelFile(reel) as file:
+        seeker = Seeker(file, program)
+        assert seeker.seek_anyway(12).mismatch is None
+        cursor = seeker.seek_anyway(15)
+        assert (cursor.tick, cursor.mismatch.tick, cursor.engine.sim.x) == (15, 13, 2)
+
+
+def test_entries_start_with_the_checkpoint_that_was_asked_for(reel):
+    record_walk(reel, ticks=22)
+    with ReelFile(reel) as file:
+        *entries, left = entries_after(file, 20)
+    shown = [each.number if type(each) is RecordedTick else [each.tick] for each in entries]
+    assert (shown, left) == ([[20], 21, 22, [22]], Undelivered([]))
