@@ -11,7 +11,6 @@ import json
 import math
 import platform
 import random
-import statistics
 import sys
 import tempfile
 import time
@@ -89,7 +88,7 @@ def record_mcap(path, messages):
 
 
 def measure(ticks, repeats, folder):
-    """Microseconds and bytes a tick for each side. Repeats alternate, to share any disturbance."""
+    """Microseconds and bytes a tick for each side. Repeats alternate, and the quickest counts."""
     states, inputs = make_work(ticks)
     program = make_program(states)
     messages = [{**state, "inputs": moves} for state, moves in zip(states[1:], inputs, strict=True)]
@@ -108,18 +107,18 @@ def measure(ticks, repeats, folder):
     report = tickreel.verify(reel, programs=[program])
     if (report.verdict, report.ticks) != ("verified", ticks):
         sys.exit(f"The benchmark's reel is {report.verdict}: {report.message}")
-    return [(statistics.median(times[path]), path.stat().st_size / ticks) for path in sides]
+    return [(min(times[path]), path.stat().st_size / ticks) for path in sides]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--ticks", type=int, default=9000)
-    parser.add_argument("--repeats", type=int, default=15)
+    parser.add_argument("--repeats", type=int, default=25)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         ours, theirs = measure(options.ticks, options.repeats, Path(folder))
 
-    print(f"{options.ticks:,} ticks, median processor time of {options.repeats} runs")
+    print(f"{options.ticks:,} ticks, least processor time of {options.repeats} runs")
     print(f"Python {platform.python_version()} on {platform.system()} {platform.machine()}\n")
     print(f"{'Recorder':<28}{'µs a tick':>10}{'bytes a tick':>14}")
     for name, (micros, size) in [("Tickreel", ours), (f"mcap {version('mcap')}, zstd", theirs)]:

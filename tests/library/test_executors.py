@@ -270,6 +270,15 @@ def test_cancelling_or_closing_stops_an_async_executor(stop):
     assert stopped.wait(10)
 
 
+def test_a_signal_handler_may_close_the_run_while_executors_start():
+    clock = ByHand()
+    run = start(double, scheduler=clock)
+    clock.spawn = lambda work: run.close()
+    ask(run, 1, 2)
+    with pytest.raises(UsageError, match="closed"):
+        run.step()
+
+
 def test_a_transaction_takes_back_requests_cancels_and_marks(reel):
     def try_and_fail(self, tick):
         with tick.transaction():

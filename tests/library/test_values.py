@@ -142,6 +142,7 @@ def test_sets_within_sets_are_not_exponential():
         (OrderedDict(b=1, a=2), {"b": 1, "a": 2}),
         (deque([1, (2,)], maxlen=4), [1, (2,)]),
         (bytearray(b"ab"), b"ab"),
+        (memoryview(b"abcd")[::2], b"ac"),
         (numpy.arange(4).reshape(2, 2), [[0, 1], [2, 3]]),
         (numpy.arange(4)[::2], [0, 2]),
         (numpy.array([-numpy.nan, 0.5], "float32"), [NAN, 0.5]),
@@ -152,6 +153,19 @@ def test_sets_within_sets_are_not_exponential():
 def test_accepted_types_come_back_plain(value, plain):
     assert encode(value) == encode(plain)
     assert exact(encode_for_storage(value, "value")[1]) == exact(plain)
+
+
+def test_the_encoder_may_be_entered_while_it_runs_and_after_a_refusal():
+    @dataclass
+    class Packed:
+        data: bytes = b""
+
+        def __getattribute__(self, name):
+            return encode([1, 2]) if name == "data" else super().__getattribute__(name)
+
+    with pytest.raises(BadValue):
+        encode(["half", Vector()])
+    assert decode(encode(["a", Packed(), "z"])) == ["a", {"data": b"\x92\x01\x02"}, "z"]
 
 
 def test_a_refusal_gives_the_path_and_a_way_out():

@@ -92,7 +92,8 @@ class ExecutorPool:
 
     def close(self) -> None:
         with self._changed:
-            self._queues.clear()
+            for queue in self._queues.values():
+                queue.clear()  # one by one, as a signal handler may be inside `_fill_slots`
             for call in list(self._unanswered.values()):
                 self._drop(call)
                 self._release(call)

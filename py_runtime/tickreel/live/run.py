@@ -215,7 +215,8 @@ class Run(Generic[Sim]):
         if self._asked:
             self._pool.start(self._asked, engine.jobs)
             self._asked.clear()
-        self._refusal = None
+        if self._refusal is _STEPPING:
+            self._refusal = None
 
     def _record_answer(self, answer: Answer) -> None:
         if self._recorder is not None:

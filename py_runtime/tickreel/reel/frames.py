@@ -17,6 +17,7 @@ _FIELDS = struct.Struct(">BIII")  # kind, stored size, unpacked size, checksum o
 HEAD_SIZE = _FIELDS.size + 4
 _RAW_DEFLATE = -zlib.MAX_WBITS
 _QUICK_ABOVE_BYTES = 64 * 1024
+_SMALL_WINDOW_BITS = 11
 
 
 class Kind(enum.IntEnum):
@@ -45,11 +46,18 @@ class Head(NamedTuple):
 def pack_frame(kind: int, payload: bytes, *, compress: bool = True) -> bytes:
     stored = payload
     if compress:
-        level = 1 if len(payload) > _QUICK_ABOVE_BYTES else 6
-        deflated = zlib.compress(payload, level, _RAW_DEFLATE)
+        deflated = _deflate(payload)
         if len(deflated) < len(payload):
             stored = deflated
     return pack_head(kind, len(stored), len(payload), zlib.crc32(stored)) + stored
+
+
+def _deflate(payload: bytes) -> bytes:
+    if len(payload) > 2**_SMALL_WINDOW_BITS:
+        return zlib.compress(payload, 1 if len(payload) > _QUICK_ABOVE_BYTES else 6, _RAW_DEFLATE)
+    # Setting up zlib's full tables would take longer than packing a block of a second's ticks.
+    deflater = zlib.compressobj(6, wbits=-_SMALL_WINDOW_BITS, memLevel=3)
+    return deflater.compress(payload) + deflater.flush()
 
 
 def pack_head(kind: int, stored_size: int, size: int, checksum: int) -> bytes:

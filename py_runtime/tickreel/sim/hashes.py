@@ -13,6 +13,7 @@ from tickreel.sim.values.paths import format_path
 
 DIGEST_SIZE = 4
 HASH_SIZE = 32
+_FRESH_DIGEST = hashlib.blake2b(digest_size=DIGEST_SIZE)
 
 
 class Checkpoint(msgspec.Struct, frozen=True, array_like=True):
@@ -31,7 +32,9 @@ class Checkpoint(msgspec.Struct, frozen=True, array_like=True):
 def tick_digest(covered: bytes, requests: Sequence[Request], cancels: Sequence[int]) -> bytes:
     if requests or cancels:
         covered += encode([[request.identity() for request in requests], list(cancels)])
-    return hashlib.blake2b(covered, digest_size=DIGEST_SIZE).digest()
+    hasher = _FRESH_DIGEST.copy()  # quicker than setting one up
+    hasher.update(covered)
+    return hasher.digest()
 
 
 def checkpoint_hash(state: bytes, pending: Sequence[Request], next_id: int) -> bytes:

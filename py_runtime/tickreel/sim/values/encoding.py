@@ -19,15 +19,26 @@ _SET_TAGS: dict[type, Any] = {
 # A float whose exponent is all ones, other than the infinities and the one NaN that is stored.
 _OTHER_NAN = re.compile(rb"\xcb[\x7f\xff][\xf0-\xff](?!(?:(?<=\xf0)|(?<=\x7f\xf8))\0{6})")
 _TAG_START = re.compile(rb"[\xc7-\xc9\xd4-\xd8]")
+_TWO_KEYS = re.compile(rb"[\x82-\x8f\xde]")
+
+# A packer in use is out of this list, because entering one twice corrupts its output.
+_idle_packers: list[Any] = []
+_KEPT_BUFFER_BYTES = 2**20
 
 
 def encode(value: object, root: str = "value") -> bytes:
     """The bytes of `value`. Raises BadValue, with a path from `root`, if it has none."""
     # msgpack does nearly every value in C. What it cannot do, or gets wrong, is walked in Python.
     try:
-        data: bytes = msgpack.Packer(strict_types=True, default=_tagged, buf_size=400).pack(value)
-    except (TypeError, ValueError, RecursionError):
+        packer = _idle_packers.pop()
+    except IndexError:
+        packer = msgpack.Packer(strict_types=True, default=_tagged, buf_size=400)
+    try:
+        data: bytes = packer.pack(value)
+    except (TypeError, ValueError, BufferError, RecursionError):
         return _pack(to_plain(value, root))
+    if len(data) < _KEPT_BUFFER_BYTES:
+        _idle_packers.append(packer)
     if _OTHER_NAN.search(data) or (len(data) > wire.MAX_DEPTH and wire.too_deep(data)):
         return _pack(to_plain(value, root))
     return data
@@ -39,7 +50,7 @@ def encode_for_storage(value: object, root: str) -> tuple[bytes, Any]:
     if len(data) <= wire.MAX_EQUAL_HASHES and not _TAG_START.search(data):
         # Most inputs: too short to pass a limit, and with nothing for the decoder's hooks to do.
         copy = msgpack.unpackb(data, strict_map_key=False, unicode_errors="surrogatepass")
-        if _pack(copy) == data:  # or else two keys were stored alike
+        if not _TWO_KEYS.search(data) or _pack(copy) == data:  # two keys may be stored alike
             return data, copy
     if len(data) > wire.MAX_VALUE_BYTES:
         raise BadValue(root, f"is larger than the limit of {wire.MAX_VALUE_BYTES >> 20} MiB")
