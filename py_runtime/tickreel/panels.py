@@ -23,10 +23,10 @@ class List:
 
 @dataclass(frozen=True)
 class Chart:
-    """One line for each named series, over `x` or else over 0, 1, 2 and so on."""
+    """One line for each named series, over `x` or else over 0, 1, 2. None leaves a gap."""
 
     title: str
-    series: Mapping[str, Sequence[float]]
+    series: Mapping[str, Sequence[float | None]]
     x: Sequence[float] | None = None
 
 

@@ -1,5 +1,6 @@
 """What a program's `draw` paints on."""
 
+import inspect
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, get_args
@@ -19,6 +20,13 @@ class Sprite:
     image: bytes
     area: tuple[int, int, int, int] | None = None
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.image, bytes):
+            raise UsageError("An image is the bytes of its file, as Path.read_bytes() gives them.")
+        if self.area is not None:
+            left, top, width, height = map(int, self.area)
+            object.__setattr__(self, "area", (left, top, width, height))
+
 
 class Look(NamedTuple):
     """All that a figure shows apart from where it stands."""
@@ -26,7 +34,7 @@ class Look(NamedTuple):
     place: str
     name: str | None
     label: str | None
-    shape: str
+    shape: Shape
     color: str | None
     sprite: Sprite | None
     width: float
@@ -34,6 +42,9 @@ class Look(NamedTuple):
 
 
 class Figure(NamedTuple):
+    """`id` is as the program gave it, which is how `inspect` gets it back."""
+
+    id: object
     look: Look
     x: float
     y: float
@@ -52,7 +63,8 @@ class Span(NamedTuple):
     color: str | None
 
 
-FigureKey = tuple[Literal["actor", "thing"], str]
+Role = Literal["actor", "thing"]
+FigureKey = tuple[Role, str]
 SpanKey = tuple[str, str | None]
 
 
@@ -185,7 +197,7 @@ class Scene:
     ) -> None:
         """Someone to list, follow and trail. `facing` is in radians, clockwise from the right."""
         look = self._look(place, id if name is None else name, label, shape, color, sprite, size)
-        self._stand(("actor", str(id)), look, x, y, facing, height)
+        self._stand("actor", id, look, x, y, facing, height)
 
     def thing(
         self,
@@ -205,7 +217,7 @@ class Scene:
     ) -> None:
         """Anything else that moves, changes or can be selected."""
         look = self._look(place, name, label, shape, color, sprite, size)
-        self._stand(("thing", str(id)), look, x, y, facing, height)
+        self._stand("thing", id, look, x, y, facing, height)
 
     def span(
         self, lane: str, state: object, *, actor: object = None, color: Color | None = None
@@ -219,7 +231,7 @@ class Scene:
         place: object,
         name: object,
         label: object,
-        shape: str,
+        shape: Shape,
         color: Color | None,
         sprite: bytes | Sprite | None,
         size: float | tuple[float, float],
@@ -239,14 +251,31 @@ class Scene:
         )
 
     def _stand(
-        self, key: FigureKey, look: Look, x: float, y: float, facing: float | None, height: float
+        self,
+        role: Role,
+        id: object,
+        look: Look,
+        x: float,
+        y: float,
+        facing: float | None,
+        height: float,
     ) -> None:
         angle = None if facing is None else float(facing)
-        self._parts[-1].figures[key] = Figure(look, float(x), float(y), angle, float(height))
+        figure = Figure(id, look, float(x), float(y), angle, float(height))
+        self._parts[-1].figures[role, str(id)] = figure
 
     def _paint(self, kind: str, numbers: dict[str, float], **others: object) -> None:
         stroke = {"kind": kind, **{key: float(value) for key, value in numbers.items()}, **others}
         self._parts[-1].backdrops.setdefault(self._place, []).append(stroke)
+
+
+def can_draw(sim: object) -> bool:
+    """Whether it has `draw(scene)`. A game's own `draw()`, which takes nothing, does not count."""
+    try:
+        inspect.signature(sim.draw).bind(None)  # type: ignore[attr-defined]
+    except (AttributeError, TypeError, ValueError):
+        return False
+    return True
 
 
 def paint(scene: Scene, sim: Any) -> list[Part]:
@@ -265,7 +294,4 @@ def _css(color: Color | None) -> str | None:
 
 
 def _sprite(image: bytes | Sprite) -> Sprite:
-    sprite = image if isinstance(image, Sprite) else Sprite(image)
-    if not isinstance(sprite.image, bytes):
-        raise UsageError("An image is the bytes of its file, as Path(...).read_bytes() gives them.")
-    return sprite
+    return image if isinstance(image, Sprite) else Sprite(image)

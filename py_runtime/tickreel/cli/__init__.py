@@ -1,0 +1,54 @@
+"""The `tickreel` command. Each subcommand has a file of its own."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from tickreel.cli import info, record, site, state, studio, verify
+from tickreel.cli.common import examples, fail
+from tickreel.errors import Diverged, TickreelError
+from tickreel.version import __version__
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog=examples(
+        "tickreel record courier -o town.reel",
+        "tickreel verify town.reel",
+        "tickreel studio run.reel --program game.py:Game",
+    ),
+)
+for _module in (studio, site, verify, info, state, record):
+    app.command(_module.__name__.rpartition(".")[2], epilog=examples(*_module.EXAMPLES))(
+        _module.run
+    )
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"tickreel {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Record a Python game or simulation, then verify and scrub it in the browser."""
+
+
+def main() -> None:
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        app(prog_name="tickreel")
+    except TickreelError as error:
+        fail(str(error), code=1 if isinstance(error, Diverged) else 2)
+    except OSError as error:
+        fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")

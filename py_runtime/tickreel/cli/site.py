@@ -1,0 +1,26 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tickreel.cli.common import Data, Packages, Programs, Replace, additions, out, plain
+from tickreel.tools.site import write_site
+
+EXAMPLES = (
+    "tickreel site public",
+    "tickreel site public --program game.py:Game --with networkx --replace",
+)
+
+
+def run(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where the files go.")],
+    program: Programs = None,
+    package: Packages = None,
+    data: Data = None,
+    replace: Replace = False,
+) -> None:
+    """Write the studio as static files, for any web server."""
+    write_site(folder, additions(program, package, data), replace=replace)
+    out.print(plain(f"Wrote the studio to {folder}."))
+    if program:
+        out.print("It holds the source of your programs, which anyone who can open it can read.")

@@ -1,0 +1,96 @@
+"""Films a replay tick by tick. Nothing that `draw` raises gets past it."""
+
+from collections.abc import Callable
+
+from tickreel.replay.film.assets import Assets
+from tickreel.replay.film.figures import FigureLog
+from tickreel.replay.film.format import Chunk, Cutting, DrawProblem, Moment
+from tickreel.replay.film.stages import SpanLog, StageLog
+from tickreel.sim.crashes import crash_traceback
+from tickreel.sim.engine import Engine
+from tickreel.sim.scene import Part, Scene, can_draw, paint
+
+SendChunk = Callable[[Chunk, bytes], None]
+
+
+class Camera:
+    def __init__(self, engine: Engine, cutting: Cutting, send: SendChunk) -> None:
+        self.draws = can_draw(engine.sim)
+        self._engine = engine
+        self._cutting = cutting
+        self._send = send
+        self._scene = Scene()
+        self._assets = Assets()
+        self._draft: _Draft | None = None
+
+    def shoot(self) -> None:
+        """Films the engine's present tick, and sends the chunk if that completes it."""
+        tick = self._engine.number
+        if self._draft is None:
+            self._assets.start_chunk()
+            self._draft = _Draft(self._cutting.index_of(tick), tick, self._assets)
+        draft = self._draft
+        draft.last = tick
+        for mark in self._engine.marks:
+            draft.marks.append(Moment(tick, *mark))
+        if self.draws:
+            try:
+                draft.add(paint(self._scene, self._engine.sim))
+            except (Exception, SystemExit) as error:
+                draft.problem = draft.problem or DrawProblem(tick, crash_traceback(error))
+                draft.add([])
+        if tick == self._cutting.last_of(draft.index):
+            self.send(complete=True)
+
+    def send(self, *, complete: bool) -> None:
+        """Sends what has been filmed of the present chunk."""
+        if self._draft is not None:
+            self._send(*self._draft.pack(complete))
+        if complete:
+            self._draft = None
+
+
+class _Draft:
+    """One chunk in the making."""
+
+    def __init__(self, index: int, first: int, assets: Assets) -> None:
+        self.index = index
+        self.first = self.last = first
+        self.marks: list[Moment] = []
+        self.problem: DrawProblem | None = None
+        self._assets = assets
+        self._figures = FigureLog(assets)
+        self._stages = StageLog(assets)
+        self._spans = SpanLog()
+
+    def add(self, parts: list[Part]) -> None:
+        self._stages.add(self.last, parts)
+        self._figures.add(self.last, parts)
+        self._spans.add(self.last, parts)
+
+    def pack(self, complete: bool) -> tuple[Chunk, bytes]:
+        tracks, poses = self._figures.pack()
+        layers, images = self._assets.take_new()
+        image_places, offset = {}, len(poses)
+        for name, image in images.items():
+            image_places[name] = offset, len(image)
+            offset += len(image)
+        chunk = Chunk(
+            index=self.index,
+            first=self.first,
+            last=self.last,
+            complete=complete,
+            poses=sum(track.count for track in tracks),
+            looks=self._figures.looks,
+            tracks=tracks,
+            troupes=self._figures.troupes,
+            casts=self._figures.casts,
+            stages=self._stages.stages,
+            spans=self._spans.bars,
+            marks=self.marks,
+            problem=self.problem,
+            assets=sorted(self._assets.used),
+            layers=layers,
+            images=image_places,
+        )
+        return chunk, b"".join([poses, *images.values()])

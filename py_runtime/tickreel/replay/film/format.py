@@ -1,0 +1,178 @@
+"""What a chunk of film holds. The studio's TypeScript types are generated from these."""
+
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from tickreel.reel.reader import ReelFile
+from tickreel.sim.scene import Role, Shape
+
+# A pose is six doubles in the chunk's bytes: tick, look, x, y, facing (NaN for none) and height.
+POSE_SIZE = 6
+ABSENT = -1
+
+_CHUNK_TICKS = range(100, 2001)
+_DEFAULT_CHUNK_TICKS = 450
+
+
+class SpriteRef(Struct):
+    image: str
+    area: tuple[int, int, int, int] | None
+
+
+class Stroke(Struct, tag_field="kind", tag=str.lower):
+    pass
+
+
+class Tiles(Stroke):
+    """A cell is 0 if empty, and otherwise counts into the palette from 1."""
+
+    x: float
+    y: float
+    size: float
+    palette: list[str | SpriteRef | None]
+    rows: list[list[int]]
+
+
+class Wall(Stroke):
+    x1: float
+    y1: float
+    x2: float
+    y2: float
+    thickness: float
+    height: float
+    color: str | None
+
+
+class Box(Stroke):
+    left: float
+    top: float
+    width: float
+    height: float
+
+
+class Rect(Box):
+    radius: float
+    color: str | None
+
+
+class Image(Box):
+    sprite: SpriteRef
+
+
+class Text(Stroke):
+    x: float
+    y: float
+    size: float
+    text: str
+    color: str | None
+
+
+AnyStroke = Tiles | Wall | Rect | Image | Text
+
+
+class FilmLook(Struct):
+    place: str
+    name: str | None
+    label: str | None
+    shape: Shape
+    color: str | None
+    sprite: SpriteRef | None
+    width: float
+    depth: float
+
+
+class Track(Struct):
+    """A figure's poses are `count` rows from `start`. Each holds until the next."""
+
+    role: Role
+    id: str
+    start: int
+    count: int
+
+
+class Cast(Struct):
+    """The order of drawing from `tick` on, as troupes, each of which is a list of tracks."""
+
+    tick: int
+    troupes: list[int]
+
+
+class FilmPlace(Struct):
+    id: str
+    name: str
+    bounds: tuple[float, ...] | None
+    background: str | None
+    layers: list[str]
+
+
+class Stage(Struct):
+    tick: int
+    places: list[FilmPlace]
+
+
+class SpanBar(Struct):
+    lane: str
+    actor: str | None
+    state: str
+    color: str | None
+    first: int
+    last: int
+
+
+class Moment(Struct):
+    tick: int
+    kind: str
+    text: str
+    actor: str | None
+
+
+class DrawProblem(Struct):
+    tick: int
+    traceback: str
+
+
+class Chunk(Struct, tag_field="kind", tag="chunk"):
+    """Ticks `first` to `last`. Unless it is `complete`, a longer one will replace it.
+
+    `assets` names every layer and image that it uses. Only those that the chunk before it did
+    not use are in `layers` and `images`; an image is an offset and a length in the chunk's bytes.
+    """
+
+    index: int
+    first: int
+    last: int
+    complete: bool
+    poses: int
+    looks: list[FilmLook]
+    tracks: list[Track]
+    troupes: list[list[int]]
+    casts: list[Cast]
+    stages: list[Stage]
+    spans: list[SpanBar]
+    marks: list[Moment]
+    problem: DrawProblem | None
+    assets: list[str]
+    layers: dict[str, list[AnyStroke]]
+    images: dict[str, tuple[int, int]]
+
+
+class Cutting(NamedTuple):
+    """Which ticks go into which chunk. Each ends on a checkpoint, if those are sensibly spaced."""
+
+    first_tick: int
+    size: int
+
+    @classmethod
+    def of(cls, reel: ReelFile) -> "Cutting":
+        spacing = reel.header.checkpoint_every
+        return cls(reel.baseline.tick, spacing if spacing in _CHUNK_TICKS else _DEFAULT_CHUNK_TICKS)
+
+    def index_of(self, tick: int) -> int:
+        return max(0, (tick - 1) // self.size - self.first_tick // self.size)
+
+    def last_of(self, index: int) -> int:
+        return (self.first_tick // self.size + index + 1) * self.size
+
+    def first_of(self, index: int) -> int:
+        return self.last_of(index - 1) + 1 if index else self.first_tick

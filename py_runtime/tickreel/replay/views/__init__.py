@@ -1,0 +1,1 @@
+"""What the studio shows, decided here: the page only draws it."""

@@ -1,0 +1,115 @@
+"""A reel and a report as labelled lines, the same in the terminal, the page and the HTML report."""
+
+from collections import Counter
+
+from msgspec import Struct
+
+from tickreel.reel.reader import ReelFile
+from tickreel.reel.survey import Survey
+from tickreel.replay.report import Field, Report
+from tickreel.sim.simulation import REMOVED
+from tickreel.sim.values.text import counted, show
+
+_VALUE_LENGTH = 2000
+_SOURCES = {True: "the same as recorded", False: "changed since the recording", None: None}
+
+
+class Fact(Struct):
+    label: str
+    text: str
+
+
+class FieldView(Struct):
+    path: str
+    tick: int
+    recorded: str
+    replayed: str
+
+
+def reel_facts(reel: ReelFile, found: Survey) -> list[Fact]:
+    header, crash = reel.header, found.crash
+    jobs = f"{found.requests:,} asked, {len(found.deliveries):,} answered"
+    return _facts(
+        ("Program", f"{header.program}, revision {header.revision}"),
+        ("Config", show(reel.config, _VALUE_LENGTH)),
+        ("Seed", show(reel.seed)),
+        ("Ticks", f"{found.ticks:,} ({found.first_tick:,} to {found.last_tick:,})"),
+        ("Length", f"{clock_time(found.seconds)}, at a rate of {header.rate:g} ticks a second"),
+        ("Inputs", f"{found.inputs:,}"),
+        ("Jobs", f"{jobs}, {len(found.pending):,} pending"),
+        ("Notes", f"{found.notes:,}"),
+        ("Checkpoints", f"{found.checkpoints:,}, {found.stored_states:,} with their state"),
+        ("Ending", "none: the reel has no seal" if found.seal is None else found.seal.ending),
+        ("Crash", f"{crash.type} at tick {crash.tick:,}" if crash else None),
+        ("Recorded on", f"{header.python} ({header.platform}), Tickreel {header.tickreel}"),
+        ("Source hash", header.source),
+        ("Size", counted(reel.size, "byte")),
+    )
+
+
+def report_facts(report: Report) -> list[Fact]:
+    program, crash, divergence = report.program, report.crash, report.divergence
+    if program is None:
+        return []
+    outcomes = Counter(job.outcome.replace("_", " ") for job in report.jobs)
+    if report.jobs_pending:
+        outcomes["pending"] = report.jobs_pending
+    return _facts(
+        ("Program", f"{program.name}, revision {program.revision}"),
+        ("Source", _SOURCES[program.same_source]),
+        ("Divergence", f"tick {divergence.tick:,} ({report.reason})" if divergence else None),
+        ("Crash", f"{crash.type} at tick {crash.tick:,}, as recorded" if crash else None),
+        ("Ticks checked", f"{report.ticks_checked:,} of {report.ticks:,}"),
+        ("Checkpoints checked", f"{report.checkpoints_checked:,}"),
+        ("Inputs", f"{report.inputs:,}"),
+        ("Jobs", ", ".join(f"{count:,} {name}" for name, count in outcomes.items()) or "none"),
+        ("Executor calls", f"{report.executor_calls:,}"),
+        ("Recorded on", report.recorded_on),
+        ("Replayed on", report.replayed_on),
+        ("Hashes at", None if report.hash_tick is None else f"tick {report.hash_tick:,}"),
+        ("Recorded hash", report.recorded_hash),
+        ("Replayed hash", report.replayed_hash),
+    )
+
+
+def summary(report: Report) -> str:
+    """What follows the verdict's word on one line."""
+    if report.divergence is not None:
+        return f"at tick {report.divergence.tick:,}"
+    if report.verdict not in ("verified", "incomplete"):
+        return ""
+    parts = [counted(report.ticks_checked, "tick"), counted(report.executor_calls, "executor call")]
+    if report.jobs_pending:
+        parts.append(f"{counted(report.jobs_pending, 'job')} pending")
+    if report.crash is not None:
+        parts.append(f"{report.crash.type} at tick {report.crash.tick:,}")
+    return " · ".join(parts)
+
+
+def field_views(report: Report) -> list[FieldView]:
+    fields = report.divergence.fields if report.divergence else None
+    return [_field_view(field) for field in fields or ()]
+
+
+def traceback_of(report: Report) -> str | None:
+    holder = report.divergence or report.crash
+    return holder.traceback if holder else None
+
+
+def clock_time(seconds: float) -> str:
+    minutes, tenths = divmod(round(seconds * 10), 600)
+    hours, minutes = divmod(minutes, 60)
+    start = f"{hours}:{minutes:02}" if hours else str(minutes)
+    return f"{start}:{tenths / 10:04.1f}"
+
+
+def _field_view(field: Field) -> FieldView:
+    def text(value: object) -> str:
+        return "(absent)" if value is REMOVED else show(value, _VALUE_LENGTH)
+
+    path = f"{field.path} (order of keys)" if field.only_order else field.path
+    return FieldView(path, field.tick, text(field.recorded), text(field.replayed))
+
+
+def _facts(*pairs: tuple[str, str | None]) -> list[Fact]:
+    return [Fact(label, text) for label, text in pairs if text is not None]

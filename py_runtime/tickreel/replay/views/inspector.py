@@ -1,0 +1,147 @@
+"""Answers the page's questions about an open reel: a state, an actor's panels, a chunk of film."""
+
+import bisect
+from typing import Any
+
+from tickreel.reel.reader import ReelFile
+from tickreel.replay.film.camera import Camera
+from tickreel.replay.film.format import Cutting
+from tickreel.replay.seeking import RESTORE_WARNING, Cursor, Seeker
+from tickreel.replay.views.inspection import panel_views
+from tickreel.replay.views.messages import AskState, Post, Progress, Pulse, StateView
+from tickreel.replay.views.tree import MAX_MATCHES, MAX_ROWS, matching_rows, tree_rows
+from tickreel.sim.crashes import crash_traceback, crash_type
+from tickreel.sim.scene import Scene, can_draw, paint
+from tickreel.sim.simulation import Program
+from tickreel.sim.values import decode
+
+
+class Inspector:
+    """Without a program, it can only show the states that the reel stores."""
+
+    def __init__(self, reel: ReelFile, program: Program | None, post: Post) -> None:
+        self._reel = reel
+        self._program = program
+        self._post = post
+        self._pulse = Pulse()
+        self._seeker: Seeker | None = None
+        self._inspected = False
+        self._really_differs = False
+        self._last_states: tuple[int, bytes | None, bytes] | None = None
+        self._target = reel.baseline.tick
+
+    def state(self, ask: AskState) -> StateView:
+        view = StateView(ask.tick, "none", None, [], False, ask.actor, [], None)
+        if self._program is None:
+            return self._stored_state(ask, view)
+
+        before = self._before(ask.tick)
+        cursor = self._seek(ask.tick)
+        if (encoded := _state_of(cursor)) is None:
+            assert cursor.playback.raised is not None
+            raised = crash_type(cursor.playback.raised)
+            view.notice = (
+                f"The program raises {raised} at tick {cursor.tick:,}, so it has no state here."
+            )
+            return view
+        view.source = "matched" if cursor.mismatch is None else "differs"
+        if cursor.mismatch is not None:
+            view.notice = (
+                "This is what the program does now. It stops matching the reel at tick "
+                f"{cursor.mismatch.tick:,}."
+            )
+        elif self._seeker is not None and self._seeker.restore_is_incomplete:
+            view.notice = RESTORE_WARNING
+        self._last_states = ask.tick, before, encoded
+        _fill_rows(view, decode(encoded), decode(before or encoded), ask)
+        if ask.actor is not None and cursor.engine is not None:
+            self._inspect(cursor.engine.sim, ask.actor, view)
+        return view
+
+    def send_chunk(self, index: int) -> None:
+        """Films one chunk, or as much of it as the program gets through."""
+        if self._program is None:
+            return
+        cutting = Cutting.of(self._reel)
+        last = min(cutting.last_of(index), self._reel.last_tick)
+        cursor = self._seek(max(cutting.first_of(index) - 1, cutting.first_tick))
+        if cursor.engine is None:
+            return
+        self._inspected = True
+        camera = Camera(cursor.engine, cutting, self._post)
+        if index == 0:
+            camera.shoot()
+        while cursor.tick < last and cursor.engine is not None:
+            cursor.advance()
+            self._show_life()
+            if cursor.engine is not None:
+                camera.shoot()
+        camera.send(complete=True)
+
+    def _before(self, tick: int) -> bytes | None:
+        """The state one tick earlier, without going back for it if the last answer had it."""
+        if self._last_states is not None and self._last_states[0] in (tick, tick - 1):
+            known_tick, before, state = self._last_states
+            return before if known_tick == tick else state
+        return _state_of(self._seek(tick - 1)) if tick > self._reel.baseline.tick else None
+
+    def _seek(self, tick: int) -> Cursor:
+        assert self._program is not None
+        self._target = tick
+        if self._seeker is None:
+            self._seeker = Seeker(self._reel, self._program, self._show_life)
+        cursor = self._seeker.seek_anyway(tick)
+        is_doubtful = cursor.mismatch is not None or self._seeker.restore_is_incomplete
+        if is_doubtful and self._inspected and not self._really_differs:
+            # `draw` or `inspect` may have changed the simulation, so ask one that has met neither.
+            self._seeker, self._inspected = None, False
+            return self._seek(tick)
+        self._really_differs |= is_doubtful
+        return cursor
+
+    def _show_life(self) -> None:
+        if self._pulse.due():
+            self._post(Progress("seeking", self._target), b"")
+
+    def _inspect(self, sim: Any, actor: str, view: StateView) -> None:
+        if not callable(getattr(sim, "inspect", None)):
+            return
+        self._inspected = True
+        figure = None
+        try:
+            for part in paint(Scene(), sim) if can_draw(sim) else ():
+                figure = part.figures.get(("actor", actor), figure)
+            view.panels = panel_views(sim.inspect(actor if figure is None else figure.id))
+        except (Exception, SystemExit) as error:
+            is_away = figure is None and isinstance(error, LookupError | StopIteration)
+            view.inspect_problem = None if is_away else crash_traceback(error)
+
+    def _stored_state(self, ask: AskState, view: StateView) -> StateView:
+        ticks = self._reel.stored_ticks()
+        position = bisect.bisect_right(ticks, ask.tick) - 1
+        if position < 0:
+            view.notice = "The reel stores no state at or before this tick."
+            return view
+        checkpoint = self._reel.stored_state(ticks[position])
+        assert checkpoint.state is not None
+        view.tick, view.source = checkpoint.tick, "stored"
+        view.notice = (
+            f"Not verified: this is the state that the reel stores for tick {checkpoint.tick:,}."
+        )
+        state = decode(checkpoint.state)
+        _fill_rows(view, state, state, ask)
+        return view
+
+
+def _state_of(cursor: Cursor) -> bytes | None:
+    checkpoint = cursor.playback.checkpoint()
+    return None if checkpoint is None else checkpoint.state
+
+
+def _fill_rows(view: StateView, state: Any, before: Any, ask: AskState) -> None:
+    if query := ask.query.strip():
+        view.rows = matching_rows(state, before, query)
+        view.more_rows = len(view.rows) == MAX_MATCHES
+    else:
+        view.rows = tree_rows(state, before, ask.shown)
+        view.more_rows = len(view.rows) == MAX_ROWS

@@ -1,0 +1,116 @@
+"""What the page asks, and what Python tells it. The TypeScript types are generated from these."""
+
+import time
+from collections.abc import Callable
+from typing import Literal
+
+from msgspec import Struct
+
+from tickreel.replay.film.format import Chunk
+from tickreel.replay.report import Verdict
+from tickreel.replay.views.facts import Fact, FieldView
+from tickreel.replay.views.inspection import AnyPanel
+from tickreel.replay.views.outline import Outline
+from tickreel.replay.views.tree import Row
+
+PULSE_SECONDS = 0.15
+
+
+class Tagged(Struct, tag_field="kind"):
+    pass
+
+
+class AskVerdict(Tagged, tag="verdict"):
+    pass
+
+
+class AskState(Tagged, tag="state"):
+    tick: int
+    shown: dict[str, int]
+    query: str
+    actor: str | None
+
+
+class AskChunk(Tagged, tag="chunk"):
+    index: int
+
+
+class AskInterrupted(Tagged, tag="interrupted"):
+    """The report of a verification whose worker was stopped."""
+
+    message: str
+    ticks_checked: int
+    checkpoints_checked: int
+
+
+class Progress(Tagged, tag="progress"):
+    """A sign of life. `tick` is how far the reading, checking or seeking has come."""
+
+    phase: Literal["reading", "checking", "rechecking", "seeking"]
+    tick: int
+    ticks_checked: int = 0
+    checkpoints_checked: int = 0
+
+
+class Started(Tagged, tag="started"):
+    """The program has been found and constructed."""
+
+    draws: bool
+
+
+class Download(Struct):
+    json: str
+    html: str
+
+
+class Conclusion(Tagged, tag="conclusion"):
+    """A program is missing even if `other_revision` says that a namesake is installed."""
+
+    verdict: Verdict
+    summary: str
+    message: str
+    ticks_checked: int
+    diverged_at: int | None
+    crashed_at: int | None
+    fields: list[FieldView]
+    more_fields: bool
+    traceback: str | None
+    facts: list[Fact]
+    warning: str | None
+    program_missing: bool
+    other_revision: bool
+    shareable: Download
+    detailed: Download
+
+
+class StateView(Tagged, tag="state"):
+    """`source` says whether the state matched its digest, did not, or was read from the file."""
+
+    tick: int
+    source: Literal["matched", "differs", "stored", "none"]
+    notice: str | None
+    rows: list[Row]
+    more_rows: bool
+    actor: str | None
+    panels: list[AnyPanel]
+    inspect_problem: str | None
+
+
+Question = AskVerdict | AskState | AskChunk | AskInterrupted
+Message = Progress | Outline | Started | Chunk | Conclusion | StateView
+Post = Callable[[Message, bytes], None]
+
+
+class Pulse:
+    """Says when it is time for the next sign of life."""
+
+    def __init__(self, seconds: float = PULSE_SECONDS) -> None:
+        self._seconds = seconds
+        self._next = time.monotonic() + seconds
+
+    def due(self) -> bool:
+        now = time.monotonic()
+        if now < self._next:
+            return False
+        self._next = now + self._seconds
+        return True

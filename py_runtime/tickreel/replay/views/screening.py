@@ -1,0 +1,129 @@
+"""A verification that streams its outline, progress and film, and ends with a conclusion."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from tickreel.reel.reader import Record, ReelFile
+from tickreel.reel.survey import Survey
+from tickreel.reel.ticks import RecordedTick
+from tickreel.replay.film.camera import Camera
+from tickreel.replay.film.format import Cutting
+from tickreel.replay.report import Report
+from tickreel.replay.verification import Observer, observe
+from tickreel.replay.views.facts import field_views, report_facts, summary, traceback_of
+from tickreel.replay.views.html_report import html_report
+from tickreel.replay.views.messages import Conclusion, Download, Post, Progress, Pulse, Started
+from tickreel.replay.views.outline import Outliner
+from tickreel.sim.engine import Engine
+from tickreel.sim.simulation import Program
+from tickreel.sim.values import encode
+
+DRAW_WARNING = (
+    "The program's draw() changes the simulation. The verdict comes from a replay without "
+    "drawing, but the map may be wrong; have draw() only read."
+)
+_DRAW_CHECK_EVERY = 16
+_PARTIAL_CHUNK_SECONDS = 0.4
+
+
+def screen(
+    path: Path, programs: Iterable[Program], post: Post, *, any_revision: bool = False
+) -> tuple[Report, str | None]:
+    """The report, and a warning if there is one. `programs` may be iterated twice."""
+    filming = _Filming(post)
+    report = observe(path, programs, filming, any_revision=any_revision)
+    if filming.camera is None:
+        return report, None
+    filming.camera.send(complete=True)
+    if not filming.draw_changed_state and not (filming.camera.draws and report.divergence):
+        return report, None
+
+    # Drawing must never decide a verdict, so a replay without it has the last word.
+    undrawn = observe(path, programs, Rechecking(post), any_revision=any_revision)
+    if filming.draw_changed_state or undrawn.ticks_checked > report.ticks_checked:
+        return undrawn, DRAW_WARNING
+    return report, None
+
+
+def conclusion(report: Report, warning: str | None = None) -> Conclusion:
+    divergence = report.divergence
+    return Conclusion(
+        verdict=report.verdict,
+        summary=summary(report),
+        message=report.message,
+        ticks_checked=report.ticks_checked,
+        diverged_at=divergence.tick if divergence else None,
+        crashed_at=report.crash.tick if report.crash else None,
+        fields=field_views(report),
+        more_fields=divergence is not None and divergence.more_fields,
+        traceback=traceback_of(report),
+        facts=report_facts(report),
+        warning=warning,
+        program_missing=False,
+        other_revision=False,
+        shareable=_download(report.without_details(), details=False),
+        detailed=_download(report, details=True),
+    )
+
+
+def _download(report: Report, *, details: bool) -> Download:
+    return Download(report.to_json(indent=2) + "\n", html_report([report], details=details))
+
+
+class Rechecking(Observer):
+    def __init__(self, post: Post) -> None:
+        self._post = post
+        self._pulse = Pulse()
+
+    def read(self, record: Record | RecordedTick) -> None:
+        if self._pulse.due():
+            self._post(Progress("rechecking", 0), b"")
+
+    def stepped(self, engine: Engine, report: Report) -> None:
+        if self._pulse.due():
+            self._post(Progress("rechecking", engine.number), b"")
+
+
+class _Filming(Observer):
+    def __init__(self, post: Post) -> None:
+        self.camera: Camera | None = None
+        self.draw_changed_state = False
+        self._post = post
+        self._pulse = Pulse()
+        self._film_pulse = Pulse(_PARTIAL_CHUNK_SECONDS)
+        self._outliner = Outliner()
+        self._read_up_to = 0
+
+    def read(self, record: Record | RecordedTick) -> None:
+        self._outliner.read(record)
+        if isinstance(record, RecordedTick):
+            self._read_up_to = record.number
+        if self._pulse.due():
+            self._post(Progress("reading", self._read_up_to), b"")
+
+    def surveyed(self, reel: ReelFile, found: Survey, report: Report) -> None:
+        self._cutting = Cutting.of(reel)
+        self._post(self._outliner.outline(reel, found), b"")
+        del self._outliner  # it holds every job's text
+
+    def stepped(self, engine: Engine, report: Report) -> None:
+        is_baseline = self.camera is None
+        if self.camera is None:
+            self.camera = Camera(engine, self._cutting, self._post)
+            self._post(Started(self.camera.draws), b"")
+        self._shoot(self.camera, engine)
+        if is_baseline or self._film_pulse.due():
+            self.camera.send(complete=False)
+        if self._pulse.due():
+            checked = report.ticks_checked, report.checkpoints_checked
+            self._post(Progress("checking", engine.number, *checked), b"")
+
+    def _shoot(self, camera: Camera, engine: Engine) -> None:
+        # A draw that changes the state mostly causes a divergence. This catches one that hides it.
+        is_sampled = engine.number % _DRAW_CHECK_EVERY == 0 and engine.knows_state
+        camera.shoot()
+        if camera.draws and is_sampled:
+            try:
+                self.draw_changed_state |= encode(engine.sim.snapshot()) != engine.state()
+            except Exception:
+                self.draw_changed_state = True

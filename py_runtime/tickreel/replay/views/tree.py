@@ -1,0 +1,116 @@
+"""A state as the rows of a tree, with what the last tick changed."""
+
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from tickreel.replay.diff import child, same
+from tickreel.sim.simulation import REMOVED
+from tickreel.sim.values.paths import format_path
+from tickreel.sim.values.text import counted, in_order, show
+
+MAX_ROWS = 20_000
+MAX_MATCHES = 1000
+PAGE = 100
+_OPEN_DEPTH, _OPEN_SIZE = 2, 24
+_PREVIEW_LENGTH, _TEXT_LENGTH = 120, 2000
+_CONTAINERS = (dict, list, tuple, set, frozenset)
+
+Change = Literal["changed", "added", "removed"]
+Steps = tuple[Any, ...]
+
+
+class Row(Struct):
+    """`shown` of a container's `size` children follow it; a `more` row stands for the others."""
+
+    path: str
+    depth: int
+    key: str
+    text: str
+    type: Literal["container", "text", "value", "more"]
+    size: int
+    shown: int
+    change: Change | None
+    was: str | None
+
+
+def tree_rows(state: Any, before: Any, shown: Mapping[str, int]) -> list[Row]:
+    """`shown` says, by path, how many children the user wants to see; 0 closes a container."""
+    if not _size_of(state):
+        return [_row(("state",), "state", 0, state, before)]
+    rows = _child_rows(state, before, (), shown, shown.get("", PAGE))
+    return list(islice(rows, MAX_ROWS))
+
+
+def matching_rows(state: Any, before: Any, query: str) -> list[Row]:
+    """The fields whose path or value holds `query`, each under its whole path."""
+    return list(islice(_matches(state, before, (), query.casefold()), MAX_MATCHES))
+
+
+def _child_rows(
+    value: Any, before: Any, steps: Steps, shown: Mapping[str, int], count: int
+) -> Iterator[Row]:
+    depth = len(steps)
+    for step, item, old in islice(_children(value, before), count):
+        key = step if isinstance(step, str) and step.isidentifier() else show(step)
+        row = _row((*steps, step), key, depth, item, old)
+        opens_itself = type(item) is dict and depth < _OPEN_DEPTH and row.size <= _OPEN_SIZE
+        row.shown = shown.get(row.path, PAGE if opens_itself else 0) if row.size else 0
+        yield row
+        if row.shown:
+            row.text = counted(row.size, "item")
+            yield from _child_rows(
+                item, old if row.change else item, (*steps, step), shown, row.shown
+            )
+    if len(value) > count:
+        text = f"{len(value) - count:,} more"
+        yield Row(format_path(steps), depth, "", text, "more", len(value), count, None, None)
+
+
+def _matches(value: Any, before: Any, steps: Steps, query: str) -> Iterator[Row]:
+    path = format_path(steps) or "state"
+    if _size_of(value):
+        for step, item, old in _children(value, before):
+            if item is not REMOVED:
+                yield from _matches(item, old, (*steps, step), query)
+        return
+    text = value if isinstance(value, str) else show(value, _TEXT_LENGTH)
+    if query in path.casefold() or query in text.casefold():
+        yield _row(steps, path, 0, value, before)
+
+
+def _children(value: Any, before: Any) -> Iterator[tuple[Any, Any, Any]]:
+    """Each step with its value now and a tick ago, and then the keys that have just gone."""
+    if isinstance(value, set | frozenset):
+        earlier = before if isinstance(before, set | frozenset) else ()
+        for index, member in enumerate(in_order(value)):
+            yield index, member, member if member in earlier else REMOVED
+        return
+    for step, item in value.items() if isinstance(value, dict) else enumerate(value):
+        yield step, item, child(before, step)
+    if isinstance(value, dict) and isinstance(before, dict) and before is not value:
+        yield from ((key, REMOVED, old) for key, old in before.items() if key not in value)
+
+
+def _row(steps: Steps, key: str, depth: int, value: Any, before: Any) -> Row:
+    row = Row(format_path(steps), depth, key, "", "value", _size_of(value), 0, None, None)
+    if value is REMOVED:
+        row.text, row.change = show(before, _PREVIEW_LENGTH), "removed"
+        return row
+    row.text = show(value, _PREVIEW_LENGTH if row.size else _TEXT_LENGTH)
+    if row.size:
+        row.type = "container"
+    elif isinstance(value, str):
+        row.type = "text"
+    if before is REMOVED:
+        row.change = "added"
+    elif before is not value and not same(before, value):
+        row.change = "changed"
+        row.was = None if row.size else show(before, _PREVIEW_LENGTH)
+    return row
+
+
+def _size_of(value: object) -> int:
+    return len(value) if isinstance(value, _CONTAINERS) else 0

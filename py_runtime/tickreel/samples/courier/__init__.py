@@ -1,0 +1,1 @@
+"""A small town whose couriers get their routes from a job."""
