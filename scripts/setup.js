@@ -1,0 +1,114 @@
+// Installs what the tasks need. It uses Node alone, since it runs before any package is there.
+import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const isWindows = process.platform === "win32";
+export const root = fileURLToPath(new URL("..", import.meta.url));
+export const python = join(root, ".venv", isWindows ? "Scripts/python.exe" : "bin/python");
+
+const BROWSERS = {
+  chromium: {
+    setting: "TICKREEL_CHROMIUM",
+    commands: ["chromium", "chromium-browser", "google-chrome"],
+    debianPackage: "chromium",
+  },
+  firefox: {
+    setting: "TICKREEL_FIREFOX",
+    commands: ["firefox-esr", "firefox"],
+    debianPackage: "firefox-esr",
+  },
+};
+
+/**
+ * Runs a command in the checkout, and ends this process if it fails.
+ * @param {string} command
+ * @param {string[]} args
+ */
+export function run(command, ...args) {
+  const shell = isWindows && command === "npm";
+  const { status, error } = spawnSync(command, args, { cwd: root, stdio: "inherit", shell });
+  if (error) console.error(`Cannot run ${command}: ${error.message}`);
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+/**
+ * Runs a tool of an npm package.
+ * @param {string} script its path within node_modules
+ * @param {string[]} args
+ */
+export function runTool(script, ...args) {
+  run(process.execPath, join(root, "node_modules", script), ...args);
+}
+
+export function installPackages() {
+  whenChanged("package-lock.json", "node_modules/.installed", () => {
+    run("npm", "ci", "--include=dev", "--no-audit", "--no-fund");
+  });
+  whenChanged("pyproject.toml", ".venv/.installed", () => {
+    if (!existsSync(python)) run(systemPython(), "-m", "venv", ".venv");
+    console.log("Installing the Python packages");
+    run(python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-e", ".[dev]");
+  });
+}
+
+/**
+ * The path of a browser from its setting or PATH. Without one, Playwright's own build is used.
+ * @param {keyof typeof BROWSERS} name
+ */
+export function findBrowser(name) {
+  const { setting, commands } = BROWSERS[name];
+  return process.env[setting] || commands.map(onPath).find(Boolean);
+}
+
+/** @param {(keyof typeof BROWSERS)[]} names */
+export function installBrowsers(...names) {
+  const missing = names.filter((name) => !findBrowser(name));
+  if (missing.length === 0) return;
+  if (process.getuid?.() === 0 && existsSync("/etc/debian_version") && !isUbuntu()) {
+    console.log(`Installing ${missing.join(" and ")}`);
+    process.env.DEBIAN_FRONTEND = "noninteractive";
+    const packages = missing.map((name) => BROWSERS[name].debianPackage);
+    run("apt-get", "update", "-qq");
+    run("apt-get", "install", "-y", "-qq", "--no-install-recommends", ...packages);
+  } else {
+    runTool("@playwright/test/cli.js", "install", ...missing);
+  }
+}
+
+// Its browser packages are only stubs for snaps.
+function isUbuntu() {
+  return /^ID=ubuntu/m.test(readFileSync("/etc/os-release", "utf8"));
+}
+
+/** @param {string} command */
+function onPath(command) {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  return folders.map((folder) => join(folder, command)).find(existsSync);
+}
+
+function systemPython() {
+  const isNewEnough = "import sys; sys.exit(sys.version_info < (3, 11))";
+  const names = ["python3", "python", "python3.14", "python3.13", "python3.12", "python3.11"];
+  const found = names.find((name) => spawnSync(name, ["-c", isNewEnough]).status === 0);
+  if (found) return found;
+  console.error("Tickreel needs Python 3.11 or later on PATH.");
+  process.exit(1);
+}
+
+/**
+ * @param {string} source
+ * @param {string} stamp where the hash of `source` is kept after `install` has succeeded
+ * @param {() => void} install
+ */
+function whenChanged(source, stamp, install) {
+  const hash = createHash("sha256")
+    .update(readFileSync(join(root, source)))
+    .digest("hex");
+  const stampFile = join(root, stamp);
+  if (existsSync(stampFile) && readFileSync(stampFile, "utf8") === hash) return;
+  install();
+  writeFileSync(stampFile, hash);
+}

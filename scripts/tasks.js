@@ -1,0 +1,57 @@
+// What `npm start`, `npm test` and `npm run build`, `check` and `bench` do.
+import { execFileSync, spawnSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { installBrowsers, installPackages, python, root, run, runTool } from "./setup.js";
+
+const [task, ...args] = process.argv.slice(2);
+
+function build() {
+  console.log("Building the studio");
+  run(python, "scripts/build_site.py");
+}
+
+async function check() {
+  await writeMessageTypes();
+  run(python, "-m", "ruff", "check");
+  run(python, "-m", "ruff", "format", "--check");
+  run(python, "-m", "mypy");
+  run(join(dirname(python), "lint-imports"), "--no-logo");
+  runTool("@biomejs/biome/bin/biome", "ci", "--error-on-warnings");
+  runTool("typescript/bin/tsc", "-p", "tsconfig.json");
+  runTool("typescript/bin/tsc", "-p", "tsconfig.workers.json");
+}
+
+async function writeMessageTypes() {
+  const { compile } = await import("json-schema-to-typescript");
+  const schema = execFileSync(python, ["scripts/message_schema.py"], { cwd: root });
+  const types = await compile(JSON.parse(schema.toString()), "Exchange", {
+    additionalProperties: false,
+    bannerComment: "// Generated from replay/views/messages.py by `npm run check`.",
+  });
+  writeFileSync(join(root, "studio/python/messages.d.ts"), types);
+}
+
+installPackages();
+if (task === "check" || task === "test") await check();
+if (task !== "check") build();
+if (task === "start") {
+  // A reel or program on the command line is relative to where npm was called.
+  const cwd = process.env.INIT_CWD;
+  process.on("SIGINT", () => {}); // the server gets it too, and ends by itself
+  const { status } = spawnSync(python, ["-m", "tickreel", "studio", ...args], {
+    cwd,
+    stdio: "inherit",
+  });
+  process.exit(status ?? 0);
+}
+if (task === "test") {
+  installBrowsers("chromium", "firefox");
+  run(python, "-m", "pytest", "-q", "-n", "auto", "--maxprocesses", "4");
+  runTool("@playwright/test/cli.js", "test");
+}
+if (task === "bench") {
+  installBrowsers("chromium");
+  run(python, "benchmarks/recording.py");
+  run(process.execPath, "benchmarks/studio.js");
+}

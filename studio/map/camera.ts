@@ -1,0 +1,115 @@
+import { signal } from "@preact/signals";
+import { type Box, isEmpty } from "../model/box";
+import { clamp } from "../model/search";
+import type { Viewing } from "../model/viewing";
+import type { Size } from "../ui/canvas";
+import type { Point } from "../ui/gestures";
+
+/** The point of the world in the middle of the map, and the pixels to one of its units. */
+export interface Lens extends Point {
+  scale: number;
+}
+
+const MARGIN = 28;
+const FOLLOW_ZOOM = 1.4;
+// A lone actor should not fill the window.
+const LARGEST_ACTOR_PIXELS = 96;
+
+export function toScreen(lens: Lens, size: Size, x: number, y: number): Point {
+  return {
+    x: (x - lens.x) * lens.scale + size.width / 2,
+    y: (y - lens.y) * lens.scale + size.height / 2,
+  };
+}
+
+export function toWorld(lens: Lens, size: Size, at: Point): Point {
+  return {
+    x: (at.x - size.width / 2) / lens.scale + lens.x,
+    y: (at.y - size.height / 2) / lens.scale + lens.y,
+  };
+}
+
+/** Fits each place until the user moves it, and remembers where they left it. */
+export class Camera {
+  size: Size = { width: 1, height: 1 };
+  private readonly moved = signal(new Map<string | null, Lens>());
+  private lastFollowed: { place: string | null; at: Point } | null = null;
+
+  constructor(private readonly viewing: Viewing) {}
+
+  get lens(): Lens {
+    const { place, following, followed } = this.viewing.focus;
+    const own = this.moved.value.get(place.value);
+    const fitted = this.fitted();
+    if (following.value === null) {
+      this.lastFollowed = null;
+      return own ?? fitted;
+    }
+    const figure = followed.value;
+    if (figure && Number.isFinite(figure.x + figure.y)) {
+      this.lastFollowed = { place: place.value, at: { x: figure.x, y: figure.y } };
+    }
+    if (this.lastFollowed?.place !== place.value) return own ?? fitted;
+    return { ...this.lastFollowed.at, scale: own?.scale ?? fitted.scale * FOLLOW_ZOOM };
+  }
+
+  /** What the place declares, or else all that was drawn there. */
+  get bounds(): Box {
+    const { film, focus, playhead } = this.viewing;
+    const tick = playhead.tick.value;
+    const place = film
+      .chunkAt(tick)
+      ?.placesAt(tick)
+      .find((each) => each.id === focus.place.value);
+    const [left = 0, top = 0, right = 0, bottom = 0] = place?.bounds ?? [];
+    if (right > left && bottom > top) return { left, top, right, bottom };
+    const extent = film.places.get(focus.place.value ?? "")?.extent;
+    return extent && !isEmpty(extent) ? extent : { left: -5, top: -5, right: 5, bottom: 5 };
+  }
+
+  pan(by: Point): void {
+    const { x, y, scale } = this.lens;
+    this.keep({ x: x - by.x / scale, y: y - by.y / scale, scale });
+    this.viewing.focus.stopFollowing();
+  }
+
+  zoom(factor: number, at: Point = { x: this.size.width / 2, y: this.size.height / 2 }): void {
+    const [lens, fitted] = [this.lens, this.fitted().scale];
+    const scale = clamp(lens.scale * factor, fitted / 8, fitted * 2000);
+    const fixed = toWorld(lens, this.size, at);
+    const kept = lens.scale / scale;
+    this.keep({
+      x: fixed.x + (lens.x - fixed.x) * kept,
+      y: fixed.y + (lens.y - fixed.y) * kept,
+      scale,
+    });
+  }
+
+  fit(): void {
+    this.viewing.focus.stopFollowing();
+    const moved = new Map(this.moved.value);
+    moved.delete(this.viewing.focus.place.value);
+    this.moved.value = moved;
+  }
+
+  private keep(lens: Lens): void {
+    this.moved.value = new Map(this.moved.value).set(this.viewing.focus.place.value, lens);
+  }
+
+  private fitted(): Lens {
+    const { film, focus } = this.viewing;
+    const { left, top, right, bottom } = this.bounds;
+    const actorSize = film.places.get(focus.place.value ?? "")?.largestActor ?? 0;
+    const room = (length: number) => Math.max(length - 2 * MARGIN, length / 2);
+    const scale = Math.min(
+      room(this.size.width) / (right - left),
+      room(this.size.height) / (bottom - top),
+      LARGEST_ACTOR_PIXELS / actorSize,
+    );
+    return {
+      x: (left + right) / 2,
+      y: (top + bottom) / 2,
+      scale: Number.isFinite(scale) ? scale : 40,
+    };
+  }
+}

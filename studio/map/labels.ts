@@ -1,0 +1,53 @@
+import type { Box } from "../model/box";
+import { shorten } from "../ui/format";
+import type { Placed } from "./figures";
+import type { Stage } from "./stage";
+
+const LINE = 17;
+const MOST_LABELS = 120;
+const TRIES = 3;
+
+/** Writes names above figures and labels below them. Earlier ones win the room. */
+export class Labels {
+  private readonly taken: Box[] = [];
+  private asked = 0;
+
+  constructor(private readonly stage: Stage) {}
+
+  name(placed: Placed, name: string): void {
+    this.write(name, placed.x, placed.y - placed.depth / 2 - LINE / 2 - 5, -LINE - 1, 600);
+  }
+
+  label(placed: Placed, label: string): void {
+    this.write(label, placed.x, placed.y + placed.depth / 2 + LINE / 2 + 5, LINE + 1, 400);
+  }
+
+  private write(fullText: string, x: number, firstY: number, shift: number, weight: number): void {
+    if (!fullText || ++this.asked > MOST_LABELS) return;
+    const { context, theme } = this.stage;
+    const text = shorten(fullText, 48);
+    context.font = `${weight} 11.5px ${theme.font}`;
+    const half = context.measureText(text).width / 2 + 5;
+    for (let tries = 0; tries < TRIES; tries++) {
+      const y = Math.round(firstY + tries * shift);
+      const box = { left: x - half, right: x + half, top: y - LINE / 2, bottom: y + LINE / 2 };
+      if (this.taken.some((other) => overlap(box, other))) continue;
+      this.taken.push(box);
+      context.globalAlpha = 0.88;
+      context.fillStyle = theme.surface;
+      context.beginPath();
+      context.roundRect(box.left, box.top, 2 * half, LINE, 4);
+      context.fill();
+      context.globalAlpha = 1;
+      context.fillStyle = theme.text;
+      context.textAlign = "center";
+      context.textBaseline = "middle";
+      context.fillText(text, x, y + 0.5);
+      return;
+    }
+  }
+}
+
+function overlap(a: Box, b: Box): boolean {
+  return a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+}

@@ -1,0 +1,96 @@
+import type { Figure } from "../model/chunk";
+import { trailOf } from "../model/trail";
+import type { Viewing } from "../model/viewing";
+import type { Size } from "../ui/canvas";
+import { theme } from "../ui/theme";
+import { Backdrop } from "./backdrop";
+import type { Camera } from "./camera";
+import { type Placed, paintFigure, paintSelection, placeFigures } from "./figures";
+import { Labels } from "./labels";
+import type { Stage } from "./stage";
+import { paintTrail } from "./trails";
+
+// In a crowd, only the selected actor has a trail, and outlines are left out.
+const CROWD = 40;
+// A move of more than this share of the place is a leap, such as wrapping around an edge.
+const LEAP_SHARE = 0.45;
+
+/** Paints the tick at the playhead from the film alone, so it looks the same from any direction. */
+export class MapPainter {
+  /** What is on the screen now, for picking. */
+  placed: Placed[] = [];
+  private readonly backdrop = new Backdrop();
+
+  constructor(
+    private readonly viewing: Viewing,
+    private readonly camera: Camera,
+  ) {}
+
+  paint(context: CanvasRenderingContext2D, size: Size): void {
+    const { film, playhead, focus } = this.viewing;
+    const [tick, place] = [playhead.tick.value, focus.place.value];
+    const loaded = film.chunkAt(tick);
+    this.camera.size = size;
+    this.placed = [];
+    if (!loaded || place === null) return;
+
+    const stage = {
+      context,
+      size,
+      lens: this.camera.lens,
+      theme: theme.value,
+      assets: loaded.assets,
+    };
+    const shownPlace = loaded.placesAt(tick).find((each) => each.id === place);
+    this.backdrop.paint(stage, shownPlace, this.camera.bounds);
+    const figures = loaded.figuresAt(tick).filter((figure) => figure.look.place === place);
+    this.placed = placeFigures(stage, figures);
+    this.paintTrails(stage, tick, place, figures);
+    for (const placed of this.placed) {
+      const isOutlined = placed.width > 6 && this.placed.length < 10 * CROWD;
+      paintFigure(stage, placed, this.colorOf(placed.figure), isOutlined);
+    }
+    this.paintLabels(stage);
+  }
+
+  private paintTrails(stage: Stage, tick: number, place: string, figures: Figure[]): void {
+    const { film, focus, trailTicks } = this.viewing;
+    const actors = figures.filter((figure) => figure.role === "actor");
+    const trailed =
+      actors.length > CROWD ? actors.filter(({ id }) => id === focus.actor.value) : actors;
+    const { left, top, right, bottom } = this.camera.bounds;
+    const [width, height] = [right - left, bottom - top];
+    for (const actor of trailed) {
+      // In a narrow place the short side says nothing about what a leap is.
+      const across = Math.max(Math.min(width, height), Math.max(width, height) / 2);
+      const leap = Math.max(across * LEAP_SHARE, 2 * actor.look.width);
+      const steps = trailOf(film.keyframes(actor.id, tick - trailTicks, tick), place, leap);
+      paintTrail(stage, steps, (then) => (tick - then) / trailTicks, this.colorOf(actor));
+    }
+  }
+
+  private paintLabels(stage: Stage): void {
+    const labels = new Labels(stage);
+    const selection = this.viewing.focus.selection.value;
+    const selected = this.placed.find(
+      ({ figure }) => figure.id === selection?.id && figure.role === selection.role,
+    );
+    if (selected) {
+      const { role, id, look } = selected.figure;
+      paintSelection(stage, selected);
+      labels.name(selected, role === "actor" ? this.viewing.nameOf(id) : (look.name ?? id));
+    }
+    const actors = this.placed.filter(({ figure }) => figure.role === "actor");
+    for (const placed of actors.length > 3 * CROWD ? [] : actors) {
+      if (placed !== selected) labels.name(placed, this.viewing.nameOf(placed.figure.id));
+    }
+    for (const placed of this.placed.toReversed()) {
+      if (placed.figure.look.label) labels.label(placed, placed.figure.look.label);
+    }
+  }
+
+  private colorOf({ role, id }: Figure): string {
+    const own = role === "actor" ? this.viewing.cast.value.get(id)?.color : undefined;
+    return own ?? theme.value.muted;
+  }
+}

@@ -1,0 +1,144 @@
+import { signal } from "@preact/signals";
+import type { DrawProblem, Moment, Outline, SpanBar } from "../python/messages";
+import { type Box, emptyBox, include, includeBox } from "./box";
+import type { Figure, Keyframe, LoadedChunk } from "./chunk";
+
+const BUDGET_BYTES = 384 * 2 ** 20;
+// Lists are rebuilt for each announcement, so there are only a few a second.
+const REST_MS = 400;
+
+export interface PlaceFacts {
+  id: string;
+  name: string;
+  /** All that was ever drawn there. */
+  extent: Box;
+  largestActor: number;
+}
+
+/** What stays of a chunk when it is evicted. */
+interface Markers {
+  last: number;
+  marks: Moment[];
+  spans: SpanBar[];
+}
+
+/** The chunks that have arrived, and what they say of the whole run. */
+export class Film {
+  readonly places = new Map<string, PlaceFacts>();
+  /** The name of each actor, by id, in the order of their first appearance. */
+  readonly actors = new Map<string, string>();
+  readonly problem = signal<DrawProblem | null>(null);
+  /** Reading one of these subscribes to new pictures, or to new marks, spans, places and actors. */
+  readonly pictures = signal(0);
+  readonly markers = signal(0);
+  private readonly chunks = new Map<number, LoadedChunk>();
+  private readonly kept: (Markers | undefined)[] = [];
+  private hasNews = false;
+  private isResting = false;
+  private restTimer?: ReturnType<typeof setTimeout>;
+
+  constructor(
+    private readonly outline: Pick<Outline, "first_tick" | "chunk_ticks">,
+    private readonly budget = BUDGET_BYTES,
+  ) {}
+
+  /** Mirrors `Cutting.index_of`. */
+  indexOf(tick: number): number {
+    const { first_tick, chunk_ticks } = this.outline;
+    const index = Math.floor((tick - 1) / chunk_ticks) - Math.floor(first_tick / chunk_ticks);
+    return Math.max(0, index);
+  }
+
+  /** Keeps a chunk, unless a longer one is there. Those furthest from `playhead` make room. */
+  add(loaded: LoadedChunk, playhead: number): void {
+    const { index, last, marks, spans, problem } = loaded.chunk;
+    if (last < (this.chunks.get(index)?.chunk.last ?? -1)) return;
+    this.chunks.set(index, loaded);
+    if (last >= (this.kept[index]?.last ?? -1)) this.kept[index] = { last, marks, spans };
+    this.learnFrom(loaded);
+    this.evict(this.indexOf(playhead));
+    this.problem.value ??= problem;
+    this.pictures.value++;
+    this.hasNews = true;
+    if (!this.isResting) this.announce();
+  }
+
+  chunkAt(tick: number): LoadedChunk | null {
+    this.pictures.value;
+    const loaded = this.chunks.get(this.indexOf(tick));
+    return loaded && tick <= loaded.chunk.last ? loaded : null;
+  }
+
+  actorAt(id: string, tick: number): Figure | null {
+    return this.chunkAt(tick)?.find("actor", id, tick) ?? null;
+  }
+
+  /** An actor's way between two ticks. Film that is not loaded counts as an absence. */
+  keyframes(id: string, from: number, to: number): Keyframe[] {
+    const frames: Keyframe[] = [];
+    for (let tick = Math.max(from, this.outline.first_tick); tick <= to; ) {
+      const loaded = this.chunkAt(tick);
+      const last = Math.min(to, loaded?.chunk.last ?? tick);
+      frames.push(...(loaded?.keyframes(id, tick, last) ?? [{ tick, figure: null }]));
+      tick = last + 1;
+    }
+    return frames;
+  }
+
+  marks(): Moment[] {
+    this.markers.value;
+    return this.kept.flatMap((markers) => markers?.marks ?? []);
+  }
+
+  spans(): SpanBar[] {
+    this.markers.value;
+    return this.kept.flatMap((markers) => markers?.spans ?? []);
+  }
+
+  /** Tells the readers of `markers` what has arrived since they last heard. */
+  announce(): void {
+    this.isResting = this.hasNews;
+    if (!this.hasNews) return;
+    this.hasNews = false;
+    this.markers.value++;
+    clearTimeout(this.restTimer);
+    this.restTimer = setTimeout(() => this.announce(), REST_MS);
+  }
+
+  private learnFrom(loaded: LoadedChunk): void {
+    for (const stage of loaded.chunk.stages) {
+      for (const { id, name, layers } of stage.places) {
+        const place = this.place(id);
+        place.name = name;
+        for (const layer of layers) {
+          includeBox(place.extent, loaded.assets.layers.get(layer)?.box ?? emptyBox());
+        }
+      }
+    }
+    loaded.forEachPose(({ role, id, look, x, y }) => {
+      const place = this.place(look.place);
+      include(place.extent, x, y, look.width, look.depth);
+      if (role !== "actor") return;
+      place.largestActor = Math.max(place.largestActor, Math.min(look.width, look.depth));
+      if (!this.actors.has(id)) this.actors.set(id, look.name ?? id);
+    });
+  }
+
+  private place(id: string): PlaceFacts {
+    const place = this.places.get(id) ?? { id, name: id, extent: emptyBox(), largestActor: 0 };
+    this.places.set(id, place);
+    return place;
+  }
+
+  private evict(current: number): void {
+    let total = 0;
+    for (const loaded of this.chunks.values()) total += loaded.bytes;
+    if (total <= this.budget) return;
+    const distance = (index: number) => Math.abs(index - current);
+    for (const [index, loaded] of [...this.chunks].sort(([a], [b]) => distance(b) - distance(a))) {
+      if (total <= this.budget || distance(index) <= 1) return;
+      this.chunks.delete(index);
+      total -= loaded.bytes;
+    }
+  }
+}

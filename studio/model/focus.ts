@@ -1,0 +1,59 @@
+import { batch, computed, signal } from "@preact/signals";
+import type { Figure } from "./chunk";
+import type { Film } from "./film";
+import type { Playhead } from "./playhead";
+
+export type Selection = Pick<Figure, "role" | "id">;
+
+/** Who is selected, who is followed, and so which place is on the map. */
+export class Focus {
+  readonly selection = signal<Selection | null>(null);
+  readonly following = signal<string | null>(null);
+  readonly actor = computed(() => {
+    const selection = this.selection.value;
+    return selection?.role === "actor" ? selection.id : null;
+  });
+  readonly followed = computed(() => {
+    const id = this.following.value;
+    return id === null ? null : this.film.actorAt(id, this.playhead.tick.value);
+  });
+  readonly place = computed(() => {
+    this.film.pictures.value;
+    // While the followed actor is absent, the map stays where it was.
+    this.shownPlace = this.followed.value?.look.place ?? this.chosenPlace.value ?? this.shownPlace;
+    return this.shownPlace ?? this.film.places.keys().next().value ?? null;
+  });
+  private readonly chosenPlace = signal<string | null>(null);
+  private shownPlace: string | null = null;
+
+  constructor(
+    private readonly film: Film,
+    private readonly playhead: Playhead,
+  ) {}
+
+  showPlace(id: string | null): void {
+    batch(() => {
+      this.chosenPlace.value = id;
+      this.following.value = null;
+    });
+  }
+
+  /** Selects an actor, and keeps the map on them if they are ever drawn. */
+  follow(id: string): void {
+    batch(() => {
+      this.selection.value = { role: "actor", id };
+      if (!this.film.actors.has(id)) return;
+      this.following.value = id;
+      this.chosenPlace.value = null;
+    });
+  }
+
+  stopFollowing(): void {
+    this.showPlace(this.place.value);
+  }
+
+  clear(): void {
+    this.stopFollowing();
+    this.selection.value = null;
+  }
+}

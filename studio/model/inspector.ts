@@ -1,0 +1,99 @@
+import { signal } from "@preact/signals";
+import { PythonWorker, Stopped } from "../python/client";
+import type { AskChunk, AskState, StateView } from "../python/messages";
+import type { ReelSource } from "../python/protocol";
+import { LoadedChunk, noAssets } from "./chunk";
+import { explainStop } from "./interruption";
+
+// A question that has been silent this long gives way to a newer one, at the cost of a restart.
+const GIVE_WAY_MS = 4000;
+
+/** The worker that lives while a reel is open. Of each kind, only the newest question is asked. */
+export class Inspector {
+  readonly state = signal<StateView | null>(null);
+  readonly problem = signal<string | null>(null);
+  private worker: PythonWorker | null = null;
+  private nextState: AskState | null = null;
+  private nextChunk: AskChunk | null = null;
+  private asking: AskState | AskChunk | null = null;
+  private hasNewerQuestion = false;
+  private isWorking = false;
+  private isClosed = false;
+  private readonly timer = setInterval(() => this.giveWay(), 1000);
+
+  /** `onChunk` gets null if the program did not get as far as that chunk. */
+  constructor(
+    private readonly source: ReelSource,
+    private readonly onChunk: (index: number, loaded: LoadedChunk | null) => void,
+  ) {}
+
+  askState(question: Omit<AskState, "kind">): void {
+    this.nextState = { kind: "state", ...question };
+    this.hasNewerQuestion = true;
+    this.work();
+  }
+
+  askChunk(index: number | null): void {
+    const isUnderWay = this.asking?.kind === "chunk" && this.asking.index === index;
+    this.nextChunk = index === null || isUnderWay ? null : { kind: "chunk", index };
+    this.work();
+  }
+
+  close(): void {
+    this.isClosed = true;
+    clearInterval(this.timer);
+    this.worker?.end();
+  }
+
+  private async work(): Promise<void> {
+    if (this.isWorking) return;
+    this.isWorking = true;
+    while (!this.isClosed && (this.nextChunk || this.nextState)) {
+      try {
+        await this.askNext(await this.openWorker());
+      } catch (error) {
+        if (!(error instanceof Stopped)) throw error;
+        if (error.why !== "cancelled") this.problem.value = explainStop(error);
+        if (error.why === "not-started") this.nextChunk = this.nextState = null;
+      }
+    }
+    this.isWorking = false;
+  }
+
+  private async openWorker(): Promise<PythonWorker> {
+    if (!this.worker || this.worker.hasEnded) {
+      this.worker = new PythonWorker();
+      await this.worker.open(this.source);
+    }
+    return this.worker;
+  }
+
+  private async askNext(worker: PythonWorker): Promise<void> {
+    const question = this.nextChunk ?? this.nextState;
+    if (!question) return;
+    if (question.kind === "chunk") this.nextChunk = null;
+    else this.nextState = null;
+
+    this.asking = question;
+    this.hasNewerQuestion = false;
+    let loaded: LoadedChunk | null = null;
+    try {
+      await worker.ask(question, (message, data) => {
+        if (message.kind === "chunk") loaded = new LoadedChunk(message, data, noAssets());
+        if (message.kind === "state") {
+          this.state.value = message;
+          this.problem.value = null;
+        }
+      });
+    } finally {
+      this.asking = null;
+      if (question.kind === "chunk") this.onChunk(question.index, loaded);
+    }
+  }
+
+  private giveWay(): void {
+    if (!this.worker || !this.asking) return;
+    const isSilent = performance.now() - this.worker.heardAt > GIVE_WAY_MS;
+    if (isSilent && this.hasNewerQuestion) this.worker.end();
+  }
+}

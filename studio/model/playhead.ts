@@ -1,0 +1,67 @@
+import { signal } from "@preact/signals";
+import type { Clock } from "./clock";
+import { clamp } from "./search";
+
+export const SPEEDS = [0.5, 1, 2, 4, 16];
+// A hidden tab gets no frames, and should not leap ahead when it is shown again.
+const LONGEST_FRAME_SECONDS = 0.25;
+
+export class Playhead {
+  readonly tick;
+  readonly playing = signal(false);
+  readonly speed = signal(1);
+  private seconds = 0;
+  private frame = 0;
+
+  /** Playing holds while `mustWait`, as a video does while it buffers. */
+  constructor(
+    readonly first: number,
+    readonly last: number,
+    private readonly clock: Clock,
+    private readonly mustWait: () => boolean,
+  ) {
+    this.tick = signal(first);
+  }
+
+  seek(tick: number): void {
+    this.tick.value = clamp(Math.round(tick), this.first, this.last);
+    this.seconds = this.clock.secondsAt(this.tick.value);
+  }
+
+  /** Goes to a tick and stays there. */
+  stopAt(tick: number): void {
+    this.pause();
+    this.seek(tick);
+  }
+
+  step(ticks: number): void {
+    this.stopAt(this.tick.value + ticks);
+  }
+
+  toggle(): void {
+    if (this.playing.value) this.pause();
+    else this.play();
+  }
+
+  pause(): void {
+    this.playing.value = false;
+    cancelAnimationFrame(this.frame);
+  }
+
+  private play(): void {
+    this.seek(this.tick.value === this.last ? this.first : this.tick.value);
+    this.playing.value = true;
+    let before = performance.now();
+    const advance = (now: number) => {
+      const passed = clamp((now - before) / 1000, 0, LONGEST_FRAME_SECONDS);
+      before = now;
+      if (!this.mustWait()) {
+        this.seconds += passed * this.speed.value;
+        this.tick.value = clamp(this.clock.tickAt(this.seconds), this.tick.value, this.last);
+      }
+      if (this.tick.value === this.last) this.pause();
+      else this.frame = requestAnimationFrame(advance);
+    };
+    this.frame = requestAnimationFrame(advance);
+  }
+}

@@ -1,0 +1,115 @@
+import { computed, signal } from "@preact/signals";
+import { PythonWorker, Stopped, takeWorker } from "../python/client";
+import type { Conclusion, Download, Message, Outline, Progress } from "../python/messages";
+import type { ReelSource } from "../python/protocol";
+import { joinAssets, LoadedChunk, noAssets } from "./chunk";
+import { explainStop } from "./interruption";
+
+interface Listener {
+  onOutline(outline: Outline): void;
+  onChunk(loaded: LoadedChunk): void;
+  onEnd(): void;
+}
+
+/** One run of the verifier, in a worker of its own that ends with it. */
+export class Verification {
+  readonly phase = signal<"starting" | Progress["phase"]>("starting");
+  readonly ticksChecked = signal(0);
+  /** Null until the program has been constructed. */
+  readonly draws = signal<boolean | null>(null);
+  /** The chunk that is being filmed. */
+  readonly filming = signal(0);
+  readonly conclusion = signal<Conclusion | null>(null);
+  readonly stopped = signal<Stopped | null>(null);
+  readonly verdict = computed(() =>
+    this.stopped.value ? "interrupted" : (this.conclusion.value?.verdict ?? null),
+  );
+  readonly message = computed(() =>
+    this.stopped.value ? explainStop(this.stopped.value) : (this.conclusion.value?.message ?? ""),
+  );
+  private readonly worker = takeWorker();
+  private checkpointsChecked = 0;
+  private assets = noAssets();
+
+  constructor(
+    private readonly source: ReelSource,
+    private readonly listener: Listener,
+  ) {
+    this.run();
+  }
+
+  cancel(): void {
+    this.worker.end();
+  }
+
+  async report(withDetails: boolean): Promise<Download> {
+    const conclusion = this.conclusion.value ?? (await this.describeInterruption());
+    return withDetails ? conclusion.detailed : conclusion.shareable;
+  }
+
+  private async run(): Promise<void> {
+    try {
+      await this.worker.open(this.source);
+      this.phase.value = "reading";
+      await this.worker.ask({ kind: "verdict" }, (message, data) => this.receive(message, data));
+    } catch (error) {
+      if (!(error instanceof Stopped)) throw error;
+      if (!this.conclusion.value) this.stopped.value = error;
+    } finally {
+      this.worker.end();
+      this.listener.onEnd();
+    }
+  }
+
+  private receive(message: Message, data: Uint8Array<ArrayBuffer>): void {
+    switch (message.kind) {
+      case "outline":
+        this.phase.value = "checking";
+        this.listener.onOutline(message);
+        break;
+      case "started":
+        this.draws.value = message.draws;
+        break;
+      case "progress":
+        this.phase.value = message.phase;
+        if (message.phase !== "checking") break;
+        this.ticksChecked.value = message.ticks_checked ?? 0;
+        this.checkpointsChecked = message.checkpoints_checked ?? 0;
+        break;
+      case "chunk": {
+        const loaded = new LoadedChunk(message, data, this.assets);
+        // A chunk that is still growing may yet use what the one before it brought.
+        this.assets = message.complete ? loaded.assets : joinAssets(this.assets, loaded.assets);
+        this.listener.onChunk(loaded);
+        this.filming.value = message.index + (message.complete ? 1 : 0);
+        break;
+      }
+      case "conclusion":
+        this.worker.end();
+        this.listener.onEnd();
+        this.ticksChecked.value = message.ticks_checked;
+        this.conclusion.value = message;
+    }
+  }
+
+  /** Reports come from Python, so this one takes a short-lived worker that runs no program. */
+  private async describeInterruption(): Promise<Conclusion> {
+    const worker = new PythonWorker();
+    const conclusions: Conclusion[] = [];
+    const question = {
+      kind: "interrupted" as const,
+      message: explainStop(this.stopped.value ?? new Stopped("cancelled"), false),
+      ticks_checked: this.ticksChecked.value,
+      checkpoints_checked: this.checkpointsChecked,
+    };
+    try {
+      await worker.open(this.source);
+      await worker.ask(question, (message) => {
+        if (message.kind === "conclusion") conclusions.push(message);
+      });
+    } finally {
+      worker.end();
+    }
+    return conclusions[0] as Conclusion;
+  }
+}

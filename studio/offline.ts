@@ -1,0 +1,49 @@
+// The service worker: after one visit, the studio and the site's programs load without a network.
+import { cacheNames, clientsClaim } from "workbox-core";
+import { addRoute, matchPrecache, precache } from "workbox-precaching";
+import { registerRoute } from "workbox-routing";
+import { NetworkFirst } from "workbox-strategies";
+import { CATALOG_FILE, type Catalog } from "./python/protocol";
+
+declare const self: ServiceWorkerGlobalScope;
+
+const site = new URL(self.registration.scope).pathname;
+const within = (url: URL) => url.pathname.slice(site.length);
+
+// The page and the programs change under the same names. A stale program would give a stale verdict.
+const freshIfOnline = new NetworkFirst({
+  cacheName: cacheNames.runtime,
+  fetchOptions: { cache: "no-cache" },
+});
+registerRoute(
+  ({ url }) => within(url) === CATALOG_FILE || within(url).startsWith("programs/"),
+  freshIfOnline,
+);
+registerRoute(
+  ({ url }) => url.pathname.startsWith(site) && ["", "index.html"].includes(within(url)),
+  ({ request }) =>
+    fetch(request).catch(async () => (await matchPrecache("index.html")) ?? Response.error()),
+);
+precache(self.__WB_MANIFEST);
+addRoute();
+
+async function keepPrograms(): Promise<void> {
+  const cache = await caches.open(cacheNames.runtime);
+  await cache.add(new Request(CATALOG_FILE, { cache: "no-cache" }));
+  const catalog: Catalog = await (await cache.match(CATALOG_FILE))?.json();
+  const wheels = [...catalog.packages, ...catalog.programs.map((program) => program.wheel)];
+  const wanted = new Set(
+    [CATALOG_FILE, ...wheels].map((path) => new URL(path, location.href).href),
+  );
+  for (const request of await cache.keys()) {
+    if (!wanted.delete(request.url)) await cache.delete(request);
+  }
+  await cache.addAll([...wanted]);
+}
+
+self.addEventListener("install", (event) => {
+  event.waitUntil(keepPrograms().then(() => self.skipWaiting()));
+});
+// Each visit sends one, because the programs may change while this file stays the same.
+self.addEventListener("message", (event) => event.waitUntil(keepPrograms().catch(() => {})));
+clientsClaim();

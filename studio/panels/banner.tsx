@@ -1,0 +1,35 @@
+import type { Session } from "../model/session";
+import type { Viewing } from "../model/viewing";
+import { Remedies, TONES } from "./status";
+
+/** The report's sentence, for every verdict but a plain `verified`. */
+export function Banner({ session, viewing }: { session: Session; viewing: Viewing }) {
+  const { verdict, message, conclusion, draws } = session.verification;
+  if (verdict.value === null) return null;
+  const { warning, crashed_at, program_missing } = conclusion.value ?? {};
+  const isPlain = verdict.value === "verified" && crashed_at === null;
+  const isUnverified = verdict.value === "unsupported" && draws.value === null;
+  return (
+    <>
+      {!isPlain && (
+        <div class={`banner ${verdict.value === "verified" ? "warn" : TONES[verdict.value]}`}>
+          <div>
+            <p>
+              {isUnverified && <strong>This reel is not verified. </strong>}
+              {message.value}
+            </p>
+            {program_missing && (
+              <p>
+                Below is what the file itself holds. To replay it, start the studio with the class
+                of <q>{viewing.outline.program}</q>:{" "}
+                <code>tickreel studio --program game.py:Game</code>
+              </p>
+            )}
+          </div>
+          <Remedies session={session} />
+        </div>
+      )}
+      {warning && <p class="banner warn">{warning}</p>}
+    </>
+  );
+}

@@ -1,0 +1,78 @@
+import { openUrl } from "../model/session";
+import { Icon } from "../ui/icon";
+import { FILE_INPUT } from "./header";
+
+const SAMPLES = [
+  {
+    file: "courier.reel",
+    title: "Courier town",
+    icon: "verified",
+    tone: "good",
+    text: "Four couriers, a pile of parcels and a bridge that closes. Routes come from a library that this page does not have.",
+  },
+  {
+    file: "courier-diverged.reel",
+    title: "A run that diverges",
+    icon: "diverged",
+    tone: "bad",
+    text: "The same town, recorded before a rule was changed. See the first tick that differs, and in which fields.",
+  },
+] as const;
+
+export function Home() {
+  return (
+    <main class="page">
+      <div class="page-column">
+        <h2 class="lead">
+          Tickreel runs a recorded Python game again, checks every tick, and lets you scrub through
+          it.
+        </h2>
+        <DropArea />
+        <h3>Or try a sample</h3>
+        <div class="cards">
+          {SAMPLES.map(({ file, title, icon, tone, text }) => (
+            <button
+              key={file}
+              type="button"
+              class="card"
+              onClick={() => openUrl(RUNTIME_FOLDERS.tickreel + file)}
+            >
+              <span class={`card-icon ${tone}`}>
+                <Icon name={icon} />
+              </span>
+              <strong>{title}</strong>
+              <span class="card-text">{text}</span>
+            </button>
+          ))}
+        </div>
+        <p class="small-print">
+          To replay your own program, start the studio with it:{" "}
+          <code>tickreel studio --program game.py:Game</code>
+        </p>
+        <p class="small-print">
+          <a href="notices.txt">Licences</a>
+        </p>
+      </div>
+    </main>
+  );
+}
+
+export function DropArea() {
+  return (
+    <div class="drop-area">
+      <Icon name="file" />
+      <strong>Drop a reel here</strong>
+      <button
+        type="button"
+        class="primary"
+        onClick={() => document.getElementById(FILE_INPUT)?.click()}
+      >
+        Choose a file
+      </button>
+      <span class="small-print">
+        <Icon name="lock" />
+        Your file stays on this device
+      </span>
+    </div>
+  );
+}

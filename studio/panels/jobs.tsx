@@ -1,0 +1,137 @@
+import { useComputed, useSignal } from "@preact/signals";
+import type { Viewing } from "../model/viewing";
+import type { JobView, Passage } from "../python/messages";
+import { counted, duration, number, shorten } from "../ui/format";
+import { SearchBox } from "../ui/search-box";
+import { VirtualList } from "../ui/virtual-list";
+
+const FOLDED_LETTERS = 600;
+const TONES = { ok: "good", failed: "bad", timed_out: "bad", cancelled: "", pending: "warn" };
+
+/** What each actor asked the outside world, and what came back. */
+export function Jobs({ viewing }: { viewing: Viewing }) {
+  const { outline, focus } = viewing;
+  const query = useSignal("");
+  const askers = useComputed(() => [
+    ...new Set(outline.jobs.flatMap((job) => job.actor ?? [])),
+  ]).value;
+  const listed = useComputed(() => {
+    const [actor, wanted] = [focus.actor.value, query.value.trim().toLowerCase()];
+    return outline.jobs.filter(
+      (job) => (actor === null || job.actor === actor) && mentions(job, wanted),
+    );
+  }).value;
+  if (outline.jobs.length === 0) {
+    return <p class="empty">This run asked for no jobs. A program asks with tick.request().</p>;
+  }
+
+  const actor = focus.actor.value;
+  const choices = actor === null || askers.includes(actor) ? askers : [...askers, actor];
+  const onChange = ({ currentTarget }: { currentTarget: HTMLSelectElement }) => {
+    const id = choices[currentTarget.selectedIndex - 1];
+    focus.selection.value = id === undefined ? null : { role: "actor", id };
+  };
+  return (
+    <>
+      <div class="filters">
+        <SearchBox label="Search jobs" query={query} />
+        {choices.length > 0 && (
+          <select aria-label="Asked by" value={actor ?? ""} onChange={onChange}>
+            <option value="">Everyone</option>
+            {choices.map((id) => (
+              <option key={id} value={id}>
+                {viewing.nameOf(id)}
+              </option>
+            ))}
+          </select>
+        )}
+      </div>
+      {listed.length === 0 ? (
+        <p class="empty">No job matches. Choose everyone, or search for less.</p>
+      ) : (
+        <VirtualList
+          key={`${actor} ${query.value}`}
+          label="Transcript"
+          items={listed}
+          rowHeight={170}
+          uneven
+          row={(job) => <Job key={job.id} viewing={viewing} job={job} />}
+        />
+      )}
+    </>
+  );
+}
+
+function mentions(job: JobView, wanted: string): boolean {
+  if (!wanted) return true;
+  const texts = [
+    job.job,
+    job.outcome.replace("_", " "),
+    ...[...job.request, ...job.result].map((passage) => passage.text),
+  ];
+  return texts.some((text) => text.toLowerCase().includes(wanted));
+}
+
+function Job({ viewing, job }: { viewing: Viewing; job: JobView }) {
+  const tickLink = (tick: number) => (
+    <button type="button" class="link" onClick={() => viewing.playhead.stopAt(tick)}>
+      tick {number(tick)}
+    </button>
+  );
+  const waited = job.ended === null ? [] : [counted(job.ended - job.asked, "tick")];
+  const took = job.seconds === null ? [] : [`took ${duration(job.seconds)}`];
+  const ending =
+    job.outcome === "cancelled" ? "Cancelled" : job.outcome === "ok" ? "Result" : "Ended";
+  return (
+    <article class="job">
+      <div class="job-head">
+        <strong class="clip">
+          {job.actor !== null && `${viewing.nameOf(job.actor)} · `}
+          {job.job}
+        </strong>
+        <span class="aside">#{job.id}</span>
+        <span class={`pill ${TONES[job.outcome]}`}>{job.outcome.replace("_", " ")}</span>
+      </div>
+      <p class="aside">Request at {tickLink(job.asked)}</p>
+      <Passages passages={job.request} />
+      <p class="aside">
+        {job.ended === null ? (
+          "Not delivered before the reel ends"
+        ) : (
+          <>
+            {ending} at {tickLink(job.ended)}
+          </>
+        )}
+        {[...waited, ...took].map((part) => ` · ${part}`)}
+      </p>
+      <Passages passages={job.result} />
+    </article>
+  );
+}
+
+function Passages({ passages }: { passages: Passage[] }) {
+  const isWhole = useSignal(false);
+  if (passages.length === 0) return null;
+  const limitOf = (passage: Passage) => (passage.prose ? FOLDED_LETTERS : FOLDED_LETTERS / 4);
+  const isLong = passages.some((passage) => passage.text.length > limitOf(passage));
+  return (
+    <div class="passages">
+      {passages.map((passage, index) => (
+        <p key={index} class={passage.prose ? "prose" : "code"}>
+          {passage.label && <span class="passage-label">{passage.label}</span>}
+          {isWhole.value ? passage.text : shorten(passage.text, limitOf(passage))}
+        </p>
+      ))}
+      {isLong && (
+        <button
+          type="button"
+          class="link"
+          aria-expanded={isWhole.value}
+          onClick={() => (isWhole.value = !isWhole.value)}
+        >
+          {isWhole.value ? "Show less" : "Show all"}
+        </button>
+      )}
+    </div>
+  );
+}

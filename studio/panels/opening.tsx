@@ -1,0 +1,51 @@
+import type { Session } from "../model/session";
+import { Icon } from "../ui/icon";
+import { DropArea } from "./home";
+import { Remedies, TONES } from "./status";
+
+const HEADLINES: Record<string, string> = {
+  damaged: "This reel is damaged",
+  incomplete: "This reel holds no run",
+  interrupted: "The reel was not checked",
+};
+
+/** The page for a file that has not shown itself to be a sound reel, or not yet. */
+export function Opening({ session }: { session: Session }) {
+  const { verdict, message, phase } = session.verification;
+  if (verdict.value === null) {
+    const isStarting = phase.value === "starting";
+    return (
+      <main class="page">
+        <Waiting>
+          {isStarting
+            ? "Starting Python. The first visit downloads about 15 MB."
+            : "Reading the reel and its checksums."}
+        </Waiting>
+      </main>
+    );
+  }
+  return (
+    <main class="page">
+      <div class="page-column">
+        <div class="outcome">
+          <span class={`card-icon ${TONES[verdict.value]}`}>
+            <Icon name={verdict.value} />
+          </span>
+          <h2>{HEADLINES[verdict.value] ?? "This file cannot be opened"}</h2>
+          <p>{message.value}</p>
+          <Remedies session={session} />
+        </div>
+        <DropArea />
+      </div>
+    </main>
+  );
+}
+
+export function Waiting({ children }: { children: string }) {
+  return (
+    <p class="empty waiting">
+      <Icon name="busy" />
+      {children}
+    </p>
+  );
+}

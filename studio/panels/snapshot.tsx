@@ -1,0 +1,127 @@
+import { type Signal, useComputed, useSignalEffect } from "@preact/signals";
+import { lastUpTo } from "../model/search";
+import type { Viewing } from "../model/viewing";
+import type { Row } from "../python/messages";
+import { number } from "../ui/format";
+import { Icon } from "../ui/icon";
+import { SearchBox } from "../ui/search-box";
+import { VirtualList } from "../ui/virtual-list";
+import { Waiting } from "./opening";
+import { Selected } from "./selected";
+
+const PAGE = 100;
+type Shown = Signal<Record<string, number>>;
+
+export function Snapshot({ viewing }: { viewing: Viewing }) {
+  const { inspector, playhead, focus, treeQuery: query, treeShown: shown } = viewing;
+  useSignalEffect(() => {
+    const tick = playhead.tick.value;
+    inspector.askState({ tick, shown: shown.value, query: query.value, actor: focus.actor.value });
+  });
+  const [state, problem] = [inspector.state.value, inspector.problem.value];
+  return (
+    <section class="snapshot" aria-label="Snapshot">
+      <Selected viewing={viewing} />
+      <div class="filters">
+        <SearchBox label="Search the state" query={query} />
+        <TickShown viewing={viewing} />
+      </div>
+      {problem && <p class="notice bad">{problem}</p>}
+      {state?.notice && (
+        <p class={`notice ${state.source === "differs" ? "bad" : "warn"}`}>{state.notice}</p>
+      )}
+      {!state && !problem && <Waiting>Finding the state.</Waiting>}
+      {state && state.source !== "none" && state.rows.length === 0 && (
+        <p class="empty">No field matches. Search for a part of a name or a value.</p>
+      )}
+      {state && state.rows.length > 0 && (
+        <VirtualList
+          label="Fields of the state"
+          items={state.rows}
+          rowHeight={24}
+          uneven
+          row={(row) => <TreeRow row={row} shown={shown} />}
+        />
+      )}
+      {state?.more_rows && (
+        <p class="notice">More fields follow than are listed; narrow the search.</p>
+      )}
+      <InputsShown viewing={viewing} />
+    </section>
+  );
+}
+
+/** The answer trails the playhead, so it always says which tick it is of. */
+function TickShown({ viewing: { inspector, playhead } }: { viewing: Viewing }) {
+  const state = inspector.state.value;
+  if (!state) return null;
+  const isBehind =
+    state.source !== "stored" && state.tick !== playhead.tick.value && !inspector.problem.value;
+  return (
+    <span class={isBehind ? "aside tick-shown behind" : "aside tick-shown"}>
+      <Icon name="busy" />
+      State at tick {number(state.tick)}
+    </span>
+  );
+}
+
+function InputsShown({ viewing: { outline, playhead } }: { viewing: Viewing }) {
+  const text = useComputed(() => {
+    const tick = playhead.tick.value;
+    const run = outline.inputs[lastUpTo(outline.inputs, ([first]) => first, tick)];
+    if (run && tick <= run[1]) return run[3];
+    return outline.more_inputs && run === outline.inputs.at(-1) ? "not listed" : "none";
+  }).value;
+  if (outline.inputs.length === 0) return null;
+  return (
+    <p class="inputs-shown" title={text}>
+      <span class="aside">Inputs</span>
+      <code class="clip">{text}</code>
+    </p>
+  );
+}
+
+function TreeRow({ row, shown }: { row: Row; shown: Shown }) {
+  const show = (count: number) => (shown.value = { ...shown.value, [row.path]: count });
+  const style = { paddingLeft: `${6 + row.depth * 14}px` };
+  if (row.type === "more") {
+    return (
+      <button
+        type="button"
+        class="row field more"
+        style={style}
+        onClick={() => show(row.shown * 4)}
+      >
+        Show more ({row.text})
+      </button>
+    );
+  }
+  const isContainer = row.type === "container";
+  const cells = (
+    <>
+      <span class="twisty">{isContainer && <Icon name={row.shown ? "down" : "right"} />}</span>
+      <span class="key">{row.key}</span>{" "}
+      <span class={isContainer ? "preview clip" : `value ${row.type}`}>{row.text}</span>{" "}
+      {row.change && !(isContainer && row.shown) && (
+        <span class="change clip">{row.was === null ? row.change : `was ${row.was}`}</span>
+      )}
+    </>
+  );
+  const common = {
+    class: "row field",
+    style,
+    title: row.path,
+    "data-change": row.change ?? undefined,
+  };
+  if (!isContainer) return <div {...common}>{cells}</div>;
+  return (
+    <button
+      type="button"
+      {...common}
+      aria-expanded={row.shown > 0}
+      onClick={() => show(row.shown ? 0 : PAGE)}
+    >
+      {cells}
+    </button>
+  );
+}

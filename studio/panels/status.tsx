@@ -1,0 +1,84 @@
+import { loading, openSource, type Session } from "../model/session";
+import type { Conclusion } from "../python/messages";
+import { number } from "../ui/format";
+import { Icon } from "../ui/icon";
+
+type Verdict = Conclusion["verdict"];
+
+export const TONES: Record<Verdict, string> = {
+  verified: "good",
+  incomplete: "warn",
+  diverged: "bad",
+  damaged: "bad",
+  unsupported: "warn",
+  interrupted: "warn",
+};
+
+const PHASES = {
+  starting: "Starting Python",
+  reading: "Reading the reel",
+  checking: "Checking",
+  rechecking: "Checking again without drawing",
+  seeking: "Checking",
+};
+
+export function wordFor(verdict: Verdict): string {
+  return verdict.charAt(0).toUpperCase() + verdict.slice(1);
+}
+
+/** It is always in the page, so that a screen reader announces each change. */
+export function Status({ session }: { session: Session | null }) {
+  const verdict = session?.verification.verdict.value;
+  const summary = session?.verification.conclusion.value?.summary;
+  const doing = session ? PHASES[session.verification.phase.value] : loading.value && "Loading";
+  return (
+    <div class="status" role="status" data-verdict={verdict ?? undefined}>
+      {verdict && (
+        <strong class={`verdict ${TONES[verdict]}`}>
+          <Icon name={verdict} />
+          {wordFor(verdict)}
+        </strong>
+      )}
+      {verdict && summary && <span class="summary"> {summary}</span>}
+      {!verdict && doing && (
+        <span class="verdict">
+          <Icon name="busy" />
+          {doing}…
+        </span>
+      )}
+    </div>
+  );
+}
+
+export function ProgressBar({ session }: { session: Session }) {
+  const outline = session.viewing.value?.outline;
+  if (!outline) return null;
+  const [checked, all] = [
+    session.verification.ticksChecked.value,
+    outline.last_tick - outline.first_tick,
+  ];
+  return (
+    <div class="progress">
+      <progress aria-label="Ticks checked" value={checked} max={Math.max(1, all)} />
+      {number(checked)} of {number(all)} ticks
+    </div>
+  );
+}
+
+/** What can be done about a verdict without choosing another file. */
+export function Remedies({ session: { source, verification } }: { session: Session }) {
+  return (
+    <>
+      {verification.stopped.value && (
+        <button type="button" onClick={() => openSource(source)}>
+          Verify again
+        </button>
+      )}
+      {verification.conclusion.value?.other_revision && (
+        <button type="button" onClick={() => openSource({ ...source, anyRevision: true })}>
+          Use the installed revision
+        </button>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,95 @@
+import { computed } from "@preact/signals";
+import { colorOfWord } from "../model/cast";
+import type { Viewing } from "../model/viewing";
+import type { JobView, Moment, SpanBar } from "../python/messages";
+import { counted, number } from "../ui/format";
+import { Markers } from "./markers";
+
+export const LANE_HEIGHT = 20;
+const JOB_ROWS = 3;
+const MOST_SPAN_LANES = 48;
+
+export interface JobBar {
+  job: JobView;
+  last: number;
+  row: number;
+  text: string;
+}
+
+export type Lane = { label: string } & (
+  | { kind: "markers"; noun: string; markers: Markers }
+  | { kind: "jobs"; noun: string; markers: Markers; bars: JobBar[] }
+  | { kind: "spans"; actor: string | null; bars: SpanBar[] }
+);
+
+export function lanesOf(viewing: Viewing) {
+  const { outline, film, focus } = viewing;
+  const inputs = outline.inputs.map(([first, last, count, text]) => ({ first, last, count, text }));
+  const checkpoints = outline.checkpoints.map(({ tick, stored }) =>
+    single(tick, stored ? "Checkpoint with its state" : "Checkpoint, as a hash only"),
+  );
+  const inputLane = markerLane("Inputs", "input", new Markers(inputs));
+  const jobLane = jobLaneOf(viewing);
+  const noteLane = markerLane("Notes", "note", momentMarkers(outline.notes));
+  const checkpointLane = markerLane("Checkpoints", "checkpoint", new Markers(checkpoints));
+  const markLane = computed(() => markerLane("Marks", "mark", momentMarkers(film.marks())));
+  const spanLanes = computed(() => spanLanesOf(viewing));
+
+  return computed(() => {
+    const spans = spanLanes.value;
+    const selected = spans.length > MOST_SPAN_LANES ? focus.actor.value : undefined;
+    const shown = spans.filter((lane, index) => index < MOST_SPAN_LANES || lane.actor === selected);
+    return [inputLane, jobLane, markLane.value, noteLane, checkpointLane, ...shown];
+  });
+}
+
+function markerLane(label: string, noun: string, markers: Markers): Lane {
+  return { kind: "markers", label, noun, markers };
+}
+
+function single(tick: number, text: string, color?: string) {
+  return { first: tick, last: tick, count: 1, text, color };
+}
+
+function momentMarkers(moments: Moment[]): Markers {
+  return new Markers(
+    moments.map(({ tick, kind, text }) => single(tick, `${kind}: ${text}`, colorOfWord(kind))),
+  );
+}
+
+function jobLaneOf({ outline }: Viewing): Lane {
+  const freeFrom = new Array<number>(JOB_ROWS).fill(-Infinity);
+  const jobs = outline.jobs.toSorted((a, b) => a.asked - b.asked);
+  const bars = jobs.map((job) => {
+    const last = job.ended ?? outline.last_tick;
+    const free = freeFrom.findIndex((tick) => tick < job.asked);
+    const row = free >= 0 ? free : freeFrom.indexOf(Math.min(...freeFrom));
+    freeFrom[row] = last;
+    const lasted = job.ended === null ? "" : ` after ${counted(last - job.asked, "tick")}`;
+    const text = `${job.job} #${number(job.id)}: ${job.outcome.replace("_", " ")}${lasted}`;
+    return { job, last, row, text };
+  });
+  const markers = new Markers(bars.map((bar) => single(bar.job.asked, bar.text)));
+  return { kind: "jobs", label: "Jobs", noun: "job", markers, bars };
+}
+
+function spanLanesOf(viewing: Viewing) {
+  const lanes = new Map<string, Extract<Lane, { kind: "spans" }>>();
+  for (const bar of viewing.film.spans()) {
+    const { lane: name, actor } = bar;
+    const key = actor === null ? `${name}\n` : `${name}\n\n${actor}`;
+    let lane = lanes.get(key);
+    if (!lane) {
+      const label = actor === null ? name : `${viewing.nameOf(actor)} · ${name}`;
+      lane = { kind: "spans", label, actor, bars: [] };
+      lanes.set(key, lane);
+    }
+    // A state that lasts across chunks arrives as one bar in each.
+    const before = lane.bars.at(-1);
+    const goesOn =
+      before?.last === bar.first - 1 && before.state === bar.state && before.color === bar.color;
+    if (goesOn) lane.bars[lane.bars.length - 1] = { ...before, last: bar.last };
+    else lane.bars.push(bar);
+  }
+  return [...lanes.values()];
+}

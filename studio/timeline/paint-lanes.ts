@@ -1,0 +1,174 @@
+import { colorOfWord } from "../model/cast";
+import { lastUpTo } from "../model/search";
+import type { SpanBar } from "../python/messages";
+import { fillWith } from "../ui/canvas";
+import { counted, number, shortNumber } from "../ui/format";
+import type { Theme } from "../ui/theme";
+import { type JobBar, LANE_HEIGHT, type Lane } from "./lanes";
+import type { MarkerGroup, Markers } from "./markers";
+import type { TickWindow } from "./window";
+
+const GROUP_PIXELS = 26;
+const PIXELS_A_JOB = 4;
+const MIDDLE = LANE_HEIGHT / 2;
+
+/** Something painted, which can be pointed at. A click on it goes to `tick`, if it has one. */
+export interface Hit {
+  left: number;
+  right: number;
+  text: string;
+  tick?: number;
+}
+
+/** Paints one lane at the context's origin. */
+export class LanePainter {
+  readonly hits: Hit[] = [];
+  private readonly from: number;
+  private readonly to: number;
+
+  constructor(
+    private readonly context: CanvasRenderingContext2D,
+    private readonly window: TickWindow,
+    private readonly theme: Theme,
+  ) {
+    this.from = window.tickAt(0);
+    this.to = window.tickAt(window.width);
+    context.font = `500 10px ${theme.font}`;
+    context.textBaseline = "middle";
+  }
+
+  paint(lane: Lane): void {
+    if (lane.kind === "spans") {
+      this.paintSpans(lane.bars);
+      return;
+    }
+    const bars = lane.kind === "jobs" ? this.jobsInSight(lane.bars) : null;
+    if (bars) this.paintJobs(bars);
+    else this.paintMarkers(lane.markers, lane.noun);
+  }
+
+  private paintMarkers(markers: Markers, noun: string): void {
+    const ticks = Math.max(1, Math.ceil(GROUP_PIXELS * this.window.ticksPerPixel));
+    for (const group of markers.groups(this.from, this.to, ticks)) {
+      if (group.count === 1) this.paintMarker(group);
+      else this.paintGroup(group, ticks, noun);
+    }
+  }
+
+  private paintMarker({ first, run }: MarkerGroup): void {
+    const { context, theme } = this;
+    const x = this.window.xOf(first);
+    context.fillStyle = run.color ?? theme.muted;
+    context.beginPath();
+    context.moveTo(x, MIDDLE - 4.5);
+    context.lineTo(x + 4.5, MIDDLE);
+    context.lineTo(x, MIDDLE + 4.5);
+    context.lineTo(x - 4.5, MIDDLE);
+    context.fill();
+    this.hits.push({
+      left: x - 6,
+      right: x + 6,
+      tick: first,
+      text: `Tick ${number(first)} · ${run.text}`,
+    });
+  }
+
+  private paintGroup({ first, last, count }: MarkerGroup, ticks: number, noun: string): void {
+    const { context, theme, window } = this;
+    const label = shortNumber(count);
+    const half = Math.min(GROUP_PIXELS / 2 - 0.5, context.measureText(label).width / 2 + 4);
+    // It stays within its own stretch, so that it cannot cover the next group.
+    const start = Math.floor(first / ticks) * ticks - 0.5;
+    const [least, most] = [window.xOf(start) + half, window.xOf(start + ticks) - half];
+    const inStretch = Math.max(least, Math.min(most, window.xOf((first + last) / 2)));
+    const x = Math.min(inStretch, Math.max(window.xOf(last), window.width - half));
+    context.fillStyle = theme.line;
+    context.beginPath();
+    context.roundRect(x - half, MIDDLE - 6.5, 2 * half, 13, 6.5);
+    context.fill();
+    context.fillStyle = theme.text;
+    context.textAlign = "center";
+    context.fillText(label, x, MIDDLE + 0.5);
+    const when =
+      first === last ? `Tick ${number(first)}` : `Ticks ${number(first)} to ${number(last)}`;
+    this.hits.push({
+      left: x - half,
+      right: x + half,
+      tick: first,
+      text: `${when} · ${counted(count, noun)}`,
+    });
+  }
+
+  /** Null if there are too many to tell apart. */
+  private jobsInSight(bars: JobBar[]): JobBar[] | null {
+    const inSight = [];
+    for (const bar of bars) {
+      if (bar.job.asked > this.to) break;
+      if (bar.last >= this.from) inSight.push(bar);
+      if (inSight.length > this.window.width / PIXELS_A_JOB) return null;
+    }
+    return inSight;
+  }
+
+  private paintJobs(bars: JobBar[]): void {
+    const { context, theme, window } = this;
+    const colors = {
+      ok: theme.accent,
+      failed: theme.bad,
+      timed_out: theme.bad,
+      cancelled: theme.muted,
+      pending: theme.warn,
+    };
+    const rows = 1 + bars.reduce((most, bar) => Math.max(most, bar.row), 0);
+    const pitch = Math.min(8, (LANE_HEIGHT - 4) / rows);
+    for (const { job, last, row, text } of bars) {
+      const left = Math.max(-4, window.xOf(job.asked));
+      const right = Math.max(left + 3, Math.min(window.width + 4, window.xOf(last)));
+      context.fillStyle = colors[job.outcome];
+      context.beginPath();
+      context.roundRect(left, MIDDLE + (row - rows / 2) * pitch + 0.5, right - left, pitch - 1, 2);
+      context.fill();
+      this.hits.push({
+        left: left - 2,
+        right: right + 2,
+        text: `Tick ${number(job.asked)} · ${text}`,
+      });
+    }
+  }
+
+  private paintSpans(bars: SpanBar[]): void {
+    const { context, theme, window } = this;
+    context.textAlign = "left";
+    let index = Math.max(
+      0,
+      lastUpTo(bars, (bar) => bar.first, this.from),
+    );
+    for (let bar = bars[index]; bar && bar.first <= this.to; bar = bars[index]) {
+      const left = Math.max(0, window.xOf(bar.first));
+      const right = Math.max(
+        left + 1,
+        Math.min(window.width, window.xOf(Math.min(bar.last + 1, window.last))),
+      );
+      if (bar.last + 1 > this.from) {
+        fillWith(context, bar.color, colorOfWord(bar.state));
+        context.globalAlpha = 0.42;
+        context.fillRect(left, 3, right - left - (right - left > 3 ? 1 : 0), LANE_HEIGHT - 6);
+        context.globalAlpha = 1;
+        context.fillStyle = theme.text;
+        const hasRoom =
+          right - left > 20 && context.measureText(bar.state).width + 8 < right - left;
+        if (hasRoom) context.fillText(bar.state, left + 4, MIDDLE + 0.5);
+        this.hits.push({
+          left,
+          right,
+          text: `Ticks ${number(bar.first)} to ${number(bar.last)} · ${bar.state}`,
+        });
+      }
+      // Bars that would fall on the same pixel are skipped.
+      index = Math.max(
+        index + 1,
+        lastUpTo(bars, (each) => each.first, window.tickAt(right)),
+      );
+    }
+  }
+}

@@ -1,0 +1,101 @@
+import { useSignal } from "@preact/signals";
+import { SPEEDS } from "../model/playhead";
+import type { Viewing } from "../model/viewing";
+import { number } from "../ui/format";
+import { Icon, IconButton } from "../ui/icon";
+
+export function Transport({ viewing }: { viewing: Viewing }) {
+  const { playhead } = viewing;
+  const isPlaying = playhead.playing.value;
+  return (
+    <>
+      <div class="transport-buttons">
+        <IconButton
+          icon="first"
+          label="First tick"
+          onClick={() => playhead.stopAt(playhead.first)}
+        />
+        <IconButton icon="left" label="Previous tick" onClick={() => playhead.step(-1)} />
+        <button type="button" class="primary play" onClick={() => playhead.toggle()}>
+          <Icon name={isPlaying ? "pause" : "play"} />
+          {isPlaying ? "Pause" : "Play"}
+        </button>
+        <IconButton icon="right" label="Next tick" onClick={() => playhead.step(1)} />
+        <IconButton icon="last" label="Last tick" onClick={() => playhead.stopAt(playhead.last)} />
+        <select
+          aria-label="Speed"
+          value={playhead.speed.value}
+          onChange={(event) => (playhead.speed.value = Number(event.currentTarget.value))}
+        >
+          {SPEEDS.map((speed) => (
+            <option key={speed} value={speed}>
+              {speed === 0.5 ? "½" : speed}×
+            </option>
+          ))}
+        </select>
+      </div>
+      <TickField viewing={viewing} />
+      <Slider viewing={viewing} />
+    </>
+  );
+}
+
+function TickField({ viewing: { playhead, clock } }: { viewing: Viewing }) {
+  const draft = useSignal<string | null>(null);
+  const tick = playhead.tick.value;
+  const commit = () => {
+    const digits = draft.value?.replaceAll(/[\s,_]/g, "") ?? "";
+    if (/^-?\d+$/.test(digits)) playhead.stopAt(Number(digits));
+    draft.value = null;
+  };
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (event.key === "Escape") draft.value = null;
+    if (event.key === "Escape" || event.key === "Enter")
+      (event.currentTarget as HTMLElement).blur();
+  };
+  return (
+    <div class="tick-field">
+      <label>
+        Tick
+        <input
+          type="text"
+          inputMode="numeric"
+          style={{ width: `${number(playhead.last).length + 2.5}ch` }}
+          value={draft.value ?? number(tick)}
+          onFocus={(event) => {
+            playhead.pause();
+            event.currentTarget.select();
+          }}
+          onInput={(event) => (draft.value = event.currentTarget.value)}
+          onKeyDown={onKeyDown}
+          onBlur={commit}
+        />
+      </label>
+      <span>
+        of {number(playhead.last)} · {clock.label(tick)}
+      </span>
+    </div>
+  );
+}
+
+function Slider({ viewing: { playhead, checkedUpTo, divergedAt } }: { viewing: Viewing }) {
+  const { first, last } = playhead;
+  const share = (tick: number) => `${(100 * (tick - first)) / Math.max(1, last - first)}%`;
+  return (
+    <input
+      type="range"
+      class="playhead-slider"
+      aria-label="Playhead"
+      min={first}
+      max={last}
+      step={1}
+      value={playhead.tick.value}
+      aria-valuenow={playhead.tick.value}
+      style={{
+        "--checked": share(checkedUpTo.value),
+        "--diverged": share(divergedAt.value ?? last + 1),
+      }}
+      onInput={(event) => playhead.seek(event.currentTarget.valueAsNumber)}
+    />
+  );
+}

@@ -1,0 +1,23 @@
+const WHOLE = new Intl.NumberFormat("en");
+const SHORT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 2 });
+
+export function number(value: number): string {
+  return WHOLE.format(value);
+}
+
+export function shortNumber(value: number): string {
+  return value < 1000 ? String(value) : SHORT.format(value).toLowerCase();
+}
+
+export function counted(count: number, noun: string): string {
+  return `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function duration(seconds: number): string {
+  if (seconds < 0.001) return "under 1 ms";
+  return seconds < 1 ? `${Math.round(seconds * 1000)} ms` : `${seconds.toFixed(1)} s`;
+}
+
+export function shorten(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length - 1)}…` : text;
+}

@@ -1,0 +1,50 @@
+import type { Signal } from "@preact/signals";
+import { clamp } from "../model/search";
+
+const KEY_STEP = 16;
+const SMALLEST = 120;
+
+interface SplitterProps {
+  label: string;
+  size: Signal<number>;
+  /** Where the panel that it sizes lies. */
+  side: "left" | "right" | "bottom";
+}
+
+export function Splitter({ label, size, side }: SplitterProps) {
+  const isUpright = side !== "bottom";
+  const largest = Math.round(isUpright ? innerWidth * 0.45 : innerHeight * 0.7);
+  const resize = (from: number, moved: number) => {
+    size.value = Math.round(clamp(from + (side === "left" ? moved : -moved), SMALLEST, largest));
+  };
+
+  const onPointerDown = (start: PointerEvent) => {
+    const [handle, from] = [start.currentTarget as HTMLElement, size.value];
+    start.preventDefault();
+    handle.setPointerCapture(start.pointerId);
+    handle.onpointermove = (now) => {
+      resize(from, isUpright ? now.clientX - start.clientX : now.clientY - start.clientY);
+    };
+    handle.onlostpointercapture = () => (handle.onpointermove = null);
+  };
+  const onKeyDown = (event: KeyboardEvent) => {
+    const keys = isUpright ? ["ArrowLeft", "ArrowRight"] : ["ArrowUp", "ArrowDown"];
+    if (!keys.includes(event.key)) return;
+    event.preventDefault();
+    resize(size.value, event.key === keys[0] ? -KEY_STEP : KEY_STEP);
+  };
+
+  return (
+    <hr
+      class={`splitter splitter-${side}`}
+      tabIndex={0}
+      aria-label={label}
+      aria-orientation={isUpright ? "vertical" : "horizontal"}
+      aria-valuenow={size.value}
+      aria-valuemin={SMALLEST}
+      aria-valuemax={Math.max(largest, size.value)}
+      onPointerDown={onPointerDown}
+      onKeyDown={onKeyDown}
+    />
+  );
+}
