@@ -10,8 +10,9 @@ import time
 from pathlib import Path
 
 import pytest
-import tickreel
 from games import ByHand, Walker, verify
+
+import tickreel
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="uses signals and resource limits")
 

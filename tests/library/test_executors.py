@@ -5,9 +5,10 @@ import threading
 from dataclasses import dataclass
 
 import pytest
-import tickreel
 from forgery import ANSWER, Frames
 from games import Asker, ByHand, double, outcome, variant, verify, with_extra
+
+import tickreel
 from tickreel import Job, Result, UsageError
 from tickreel.live.scheduler import BrowserLoop
 
@@ -367,3 +368,11 @@ def test_config_can_declare_jobs(reel):
         run.wait()
         assert next_results(run)[0].value == "abab"
     assert outcome(verify(reel, program)) == "verified"
+
+
+def test_ctrl_c_in_an_executor_on_the_main_thread_reaches_the_caller():
+    def interrupted(number):
+        raise KeyboardInterrupt
+
+    with start(interrupted, scheduler=BrowserLoop()) as run, pytest.raises(KeyboardInterrupt):
+        ask(run, 21)

@@ -2,9 +2,10 @@
 
 import msgpack
 import pytest
-import tickreel
 from forgery import ANSWER, SEAL, forged
 from games import Asker, ByHand, double, outcome, record_asks, variant, verify, with_extra
+
+import tickreel
 
 SCRIPT = {3: [("ask", 21)]}
 OPTIONS = {"executors": {"double": double}}

@@ -9,8 +9,9 @@ from pathlib import Path
 import forgery
 import msgpack
 import pytest
-import tickreel
 from games import Grid, record_asks
+
+import tickreel
 from tickreel.sim.hashes import checkpoint_hash, tick_digest
 from tickreel.sim.jobs import Request
 from tickreel.sim.random import derive_seed

@@ -13,6 +13,7 @@ from portable_numbers import (
     fingerprint,
     outcome,
 )
+
 from tickreel import math
 from tickreel.sim import random as portable_random
 from tickreel.sim.random import PortableRandom

@@ -5,8 +5,9 @@ import py_compile
 import sys
 
 import pytest
-import tickreel
 from games import Asker, Walker, outcome, record_walk, variant, verify
+
+import tickreel
 from tickreel import UsageError
 from tickreel.replay.loading import load_program
 from tickreel.sim.source import fingerprint, source_of
@@ -45,6 +46,7 @@ def write(tmp_path, monkeypatch):
     for name, module in list(sys.modules.items()):
         if str(getattr(module, "__file__", "")).startswith(str(tmp_path)):
             del sys.modules[name]
+    sys.modules.pop("lib", None)  # a folder without __init__.py has no file
 
 
 def test_programs_are_found_by_name_and_revision(reel):
@@ -143,6 +145,31 @@ def test_two_revisions_with_their_own_local_imports(tmp_path, write, package):
         assert record_walk(reel, program)[-1] == 25 * revision
         report = verify(reel, *programs)
         assert (report.verdict, report.program.same_source) == ("verified", True)
+
+
+@pytest.mark.parametrize(
+    ("imports", "speed"),
+    [
+        ("", "__import__('rules').SPEED"),
+        ("from lib import rules", "rules.SPEED"),
+        (
+            "import os; os.chdir(os.path.dirname(__file__)); from pathlib import Path",
+            "int(Path('rules.py').read_text()[-1])",
+        ),
+    ],
+    ids=["late import", "folder without __init__", "data file"],
+)
+def test_a_revision_keeps_its_own_files_after_another_has_loaded(tmp_path, write, imports, speed):
+    programs = []
+    for revision in (1, 2):
+        for name in ("rules.py", "lib/rules.py"):
+            write(f"v{revision}/{name}", f"SPEED = {revision}")
+        text = game(f"{imports}\nif False: import rules", revision, speed)
+        programs.append(load_program(write(f"v{revision}/game.py", text)))
+        assert record_walk(tmp_path / f"{revision}.reel", programs[-1])[-1] == 25 * revision
+    for revision in (1, 2, 1):
+        assert outcome(verify(tmp_path / f"{revision}.reel", *programs)) == "verified"
+    assert source_of(programs[1]).main == tmp_path / "v2/game.py"
 
 
 def test_a_changed_local_import_changes_the_fingerprint(reel, write):

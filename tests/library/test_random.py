@@ -6,6 +6,7 @@ from hashlib import blake2b
 from statistics import fmean
 
 import pytest
+
 from tickreel.sim.random import PortableRandom, derive_random, derive_seed
 
 SAMPLES = 10_000

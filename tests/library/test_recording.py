@@ -6,7 +6,6 @@ from collections import namedtuple
 from itertools import chain
 
 import pytest
-import tickreel
 from forgery import NOTES, forged
 from games import (
     ByHand,
@@ -20,6 +19,8 @@ from games import (
     verify,
     with_extra,
 )
+
+import tickreel
 from tickreel import BadValue, UsageError, WriteFailed
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import survey

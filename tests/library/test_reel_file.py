@@ -11,9 +11,10 @@ import zlib
 
 import forgery
 import pytest
-import tickreel
 from forgery import ANSWER, BASELINE, CHECKPOINT, HEADER, NOTES, SEAL, TICKS, Frames, forged
 from games import Asker, ByHand, Walker, double, record_walk, verify
+
+import tickreel
 from tickreel.reel import reader
 from tickreel.replay.verification import Observer, observe
 

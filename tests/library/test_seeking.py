@@ -1,9 +1,10 @@
 import random
 
 import pytest
-import tickreel
 from forgery import CHECKPOINT, SEAL, TICKS, forged, state_hash
 from games import Grid, Walker, failing_at, record_walk, variant, verify, with_extra
+
+import tickreel
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.ticks import RecordedTick, Undelivered, entries_after
 from tickreel.replay.seeking import Seeker

@@ -2,9 +2,10 @@
 
 import forgery
 import pytest
-import tickreel
 from forgery import BASELINE, CHECKPOINT, NOTES, SEAL, TICKS, Frames, forged
 from games import Walker, failing_at, record_walk, verify
+
+import tickreel
 
 
 @pytest.fixture

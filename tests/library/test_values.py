@@ -9,6 +9,7 @@ import numpy
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
 from tickreel import BadValue, Damaged, TickreelError, Unsupported
 from tickreel.sim.values import decode, decode_many, encode, encode_for_storage, wire
 from tickreel.sim.values.json_form import to_json_form

@@ -4,7 +4,6 @@ import pickle
 import sys
 
 import pytest
-import tickreel
 from forgery import CHECKPOINT, HEADER, SEAL, TICKS, forged, state_hash
 from games import (
     Asker,
@@ -18,6 +17,8 @@ from games import (
     verify,
     with_extra,
 )
+
+import tickreel
 from tickreel import REMOVED
 from tickreel.replay.diff import differences
 

@@ -3,7 +3,6 @@
 import random
 
 import pytest
-import tickreel
 from forgery import BASELINE, CHECKPOINT, TICKS, Frames
 from games import (
     Asker,
@@ -16,6 +15,8 @@ from games import (
     verify,
     with_extra,
 )
+
+import tickreel
 from tickreel import BadValue, WriteFailed
 from tickreel.reel import limits
 from tickreel.sim.values import wire

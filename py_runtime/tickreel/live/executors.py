@@ -155,6 +155,8 @@ class ExecutorPool:
             value = ask()
         except BaseException as error:
             self._fail(call, error)
+            if _is_ctrl_c(error):
+                raise
             return
         if inspect.isawaitable(value):
             self._submit(call, lambda: value)
@@ -169,9 +171,7 @@ class ExecutorPool:
             raise
         except BaseException as error:
             self._fail(call, error)
-            # Ctrl-C is the caller's to handle. Anywhere else it would only stop the shared loop.
-            on_main = threading.current_thread() is threading.main_thread()
-            if isinstance(error, KeyboardInterrupt) and on_main:
+            if _is_ctrl_c(error):
                 raise
         else:
             self._succeed(call, value)
@@ -263,6 +263,12 @@ def _running_loop() -> asyncio.AbstractEventLoop | None:
         return asyncio.get_running_loop()
     except RuntimeError:
         return None
+
+
+def _is_ctrl_c(error: BaseException) -> bool:
+    """Ctrl-C is the caller's to handle. On another thread it would only stop that thread."""
+    on_main = threading.current_thread() is threading.main_thread()
+    return isinstance(error, KeyboardInterrupt) and on_main
 
 
 def _describe(error: BaseException) -> str:

@@ -3,20 +3,44 @@
 import contextlib
 import importlib
 import importlib.util
+import os
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from types import ModuleType
+from typing import NamedTuple
 
 from tickreel.errors import TickreelError, UsageError
 from tickreel.sim.crashes import crash_traceback
 from tickreel.sim.simulation import Program, check_program, loading_for_replay
-from tickreel.sim.source import find_source, fingerprint, import_root
+from tickreel.sim.source import find_source, fingerprint, import_root, source_of
+
+
+class _Surroundings(NamedTuple):
+    """What loading a program left behind, and loading another may change."""
+
+    folder: Path
+    search_path: list[str]
+    modules: dict[str, ModuleType]
+
+
+_surroundings: dict[Program, _Surroundings] = {}
+
+
+def load_programs(specs: Sequence[str]) -> list[Program]:
+    """Each is looked for from the present folder, whatever the others do as they are imported."""
+    folder, loaded = Path.cwd(), {}
+    # Modules come first, because a file's folder goes ahead of them on the search path.
+    for spec in sorted(set(specs), key=lambda spec: (_is_file(_split(spec)[0]), specs.index(spec))):
+        os.chdir(folder)
+        loaded[spec] = load_program(spec)
+    return [loaded[spec] for spec in dict.fromkeys(specs)]
 
 
 def load_program(spec: str) -> Program:
-    target, colon, class_name = spec.rpartition(":")
-    if not colon or not class_name.isidentifier():
-        target, class_name = spec, ""
+    target, class_name = _split(spec)
+    if not target:
+        raise UsageError("Name the program's file or module, as in game.py:Game.")
     try:
         with loading_for_replay():
             module = _import_file(Path(target)) if _is_file(target) else _import_module(target)
@@ -27,7 +51,36 @@ def load_program(spec: str) -> Program:
 
     program = _choose_class(module, target, class_name)
     fingerprint(program)  # now, while its module is the one in sys.modules
+    modules = {name: sys.modules[name] for name in _local_modules(program) if name in sys.modules}
+    _surroundings.pop(program, None)
+    _surroundings[program] = _Surroundings(Path.cwd(), list(sys.path), modules)
     return program
+
+
+def return_to(program: Program) -> None:
+    """Undoes the loading of other programs, so that this one finds its own modules and files."""
+    kept = _surroundings.get(program)
+    if kept is None or program is next(reversed(_surroundings)):
+        return
+    os.chdir(kept.folder)
+    sys.path[:] = kept.search_path
+    for name, file in _local_modules(program).items():
+        _forget_namesake(name, file)
+    sys.modules.update(kept.modules)
+    _surroundings[program] = _surroundings.pop(program)  # it is the latest now
+
+
+def _local_modules(program: Program) -> dict[str, Path]:
+    source = source_of(program)
+    if source is None:
+        return {}
+    return {".".join(_module_parts(file, source.root)): file for file in source.files}
+
+
+def _split(spec: str) -> tuple[str, str]:
+    target, colon, class_name = spec.rpartition(":")
+    is_named = colon and (class_name.isidentifier() or not class_name)
+    return (target, class_name) if is_named else (spec, "")
 
 
 def _is_file(target: str) -> bool:
@@ -90,6 +143,10 @@ def _forget_namesake(name: str, file: Path) -> None:
         return
     if name in sys.modules and _file_of(sys.modules[name]) != file:
         del sys.modules[name]
+        # A folder without __init__.py is a module too, and would go on offering the old one.
+        package, _, leaf = name.rpartition(".")
+        if package in sys.modules and _file_of(sys.modules[package]) is None:
+            vars(sys.modules[package]).pop(leaf, None)
 
 
 def _drop_stale_bytecode(file: Path) -> None:

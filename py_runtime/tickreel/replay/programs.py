@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from tickreel.errors import ProgramMissing
 from tickreel.reel.records import Header
+from tickreel.replay.loading import return_to
 from tickreel.sim.simulation import (
     Program,
     check_program,
@@ -17,6 +18,12 @@ ENTRY_POINT_GROUP = "tickreel.programs"
 
 
 def find_program(header: Header, programs: Iterable[Program], *, any_revision: bool) -> Program:
+    program = _choose(header, programs, any_revision=any_revision)
+    return_to(program)
+    return program
+
+
+def _choose(header: Header, programs: Iterable[Program], *, any_revision: bool) -> Program:
     """Prefers a given program to an installed one, and among equals the recorded source."""
     name, revision = header.program, header.revision
     broken: list[str] = []

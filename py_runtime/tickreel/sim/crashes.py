@@ -30,5 +30,7 @@ def crash_traceback(error: BaseException) -> str:
 
 
 def _is_program_file(filename: str) -> bool:
+    if filename.startswith("<frozen importlib"):
+        return False
     file = Path(filename)
     return file.is_relative_to(_SAMPLES) or not file.is_relative_to(_PACKAGE)

@@ -22,6 +22,9 @@ class Source(NamedTuple):
     files: list[Path]
 
 
+_sources: WeakKeyDictionary[type, Source] = WeakKeyDictionary()
+
+
 def fingerprint(program: type) -> str | None:
     """A hash of the program's module and local imports, or None if it has no source file.
 
@@ -34,10 +37,13 @@ def fingerprint(program: type) -> str | None:
 
 
 def source_of(program: type) -> Source | None:
-    file = getattr(sys.modules.get(program.__module__), "__file__", None)
-    if file is None or not file.endswith(".py") or not Path(file).is_file():
-        return None
-    return find_source(Path(file).resolve())
+    """It is remembered, since another revision's module may take the name of this one's."""
+    if program not in _sources:
+        file = getattr(sys.modules.get(program.__module__), "__file__", None)
+        if file is None or not file.endswith(".py") or not Path(file).is_file():
+            return None
+        _sources[program] = find_source(Path(file).resolve())
+    return _sources[program]
 
 
 def import_root(file: Path) -> Path:
