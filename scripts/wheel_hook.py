@@ -12,4 +12,5 @@ class StudioHook(BuildHookInterface[Any]):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if version != "editable":
             script = Path(self.root, "scripts", "build_site.py")
-            subprocess.run([sys.executable, script], check=True)
+            if subprocess.run([sys.executable, script], check=False).returncode:
+                sys.exit("The studio could not be built; the reason is above.")

@@ -1,12 +1,12 @@
 """The `tickreel` command. Each subcommand has a file of its own."""
 
-import sys
 from typing import Annotated
 
 import typer
 
 from tickreel.cli import info, record, site, state, studio, verify
-from tickreel.cli.common import examples, fail
+from tickreel.cli.common import examples
+from tickreel.cli.terminal import fail, prepare_process, print_line
 from tickreel.errors import Diverged, TickreelError
 from tickreel.version import __version__
 
@@ -30,7 +30,7 @@ for _module in (studio, site, verify, info, state, record):
 
 def _show_version(asked: bool) -> None:
     if asked:
-        print(f"tickreel {__version__}")
+        print_line(f"tickreel {__version__}")
         raise typer.Exit
 
 
@@ -45,10 +45,11 @@ def _options(
 
 
 def main() -> None:
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    prepare_process()
     try:
         app(prog_name="tickreel")
     except TickreelError as error:
         fail(str(error), code=1 if isinstance(error, Diverged) else 2)
     except OSError as error:
-        fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
+        problem = error.strerror or error
+        fail(f"{error.filename}: {problem}." if error.filename else f"{problem}.")

@@ -3,7 +3,8 @@ from typing import Annotated
 
 import typer
 
-from tickreel.cli.common import Reel, print_facts
+from tickreel.cli.common import Reel
+from tickreel.cli.terminal import print_facts, print_line
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import survey
 from tickreel.replay.views.facts import reel_facts
@@ -38,9 +39,10 @@ def run(
         "checkpoints": found.checkpoints,
         "stored_states": found.stored_states,
         "ending": None if found.seal is None else found.seal.ending,
+        "crash": found.crash and {"tick": found.crash.tick, "type": found.crash.type},
         "python": header.python,
         "platform": header.platform,
         "tickreel": header.tickreel,
         "bytes": reel.size,
     }
-    print(json.dumps(data))
+    print_line(json.dumps(data))

@@ -3,7 +3,8 @@ from typing import Annotated
 
 import typer
 
-from tickreel.cli.common import Data, Packages, Programs, Replace, additions, out, plain
+from tickreel.cli.common import Data, Packages, Programs, Replace, additions
+from tickreel.cli.terminal import out, plain
 from tickreel.tools.site import write_site
 
 EXAMPLES = (

@@ -1,5 +1,4 @@
 import contextlib
-import signal
 import tempfile
 import threading
 import webbrowser
@@ -10,6 +9,7 @@ from urllib.parse import quote, urlencode
 import typer
 
 from tickreel.cli.common import Data, Packages, Programs, additions
+from tickreel.cli.terminal import print_line
 from tickreel.errors import UsageError
 from tickreel.tools.server import listen
 from tickreel.tools.site import built_site, write_additions
@@ -27,7 +27,8 @@ def run(
     package: Packages = None,
     data: Data = None,
     port: Annotated[
-        int | None, typer.Option(min=0, max=65535, help="The port; 0 takes any free one.")
+        int | None,
+        typer.Option(min=0, max=65535, metavar="N", help="The port; 0 takes any free one."),
     ] = None,
     no_open: Annotated[bool, typer.Option("--no-open", help="Do not open a browser.")] = False,
 ) -> None:
@@ -35,19 +36,19 @@ def run(
     files, query = {}, ""
     if reel is not None:
         if not reel.is_file():
-            problem = "is a folder, not a reel" if reel.is_dir() else "does not exist"
+            kind = "folder" if reel.is_dir() else "pipe or device"
+            problem = f"is a {kind}, not a reel" if reel.exists() else "does not exist"
             raise UsageError(f"{reel} {problem}.")
         name = reel.name.encode(errors="replace").decode()
         files[f"reels/{name}"] = reel.resolve()
         query = "?" + urlencode({"reel": f"reels/{quote(name)}"}, safe="/")
 
     studio = built_site()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the packed source goes
     with contextlib.suppress(KeyboardInterrupt), tempfile.TemporaryDirectory() as folder:
         write_additions(additions(program, package, data), Path(folder))
         with listen(port, [studio, Path(folder)], files) as server:
             url = server.url + query
-            print(f"The studio is at {url}\nPress Ctrl+C to stop.", flush=True)
+            print_line(f"The studio is at {url}\nPress Ctrl+C to stop.")
             if not no_open:
                 threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
             server.serve_forever()

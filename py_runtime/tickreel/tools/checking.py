@@ -1,14 +1,14 @@
 """Verifies reels in child processes, so that a program that hangs or dies gets a verdict too."""
 
-import multiprocessing
+import contextlib
 import os
 import signal
 import sys
-import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from multiprocessing.connection import Connection, wait
+from collections.abc import Callable, Generator, Sequence
+from functools import partial
+from multiprocessing.connection import Connection, Pipe, wait
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,11 +18,13 @@ from tickreel.errors import UsageError
 from tickreel.reel.reader import Record, ReelFile
 from tickreel.reel.survey import Survey
 from tickreel.reel.ticks import RecordedTick
-from tickreel.replay.loading import load_program
+from tickreel.replay.loading import load_programs
 from tickreel.replay.report import Report
 from tickreel.replay.verification import Observer, observe
 from tickreel.replay.views.messages import Pulse
 from tickreel.sim.engine import Engine
+from tickreel.tools.children import end_child, start_child
+from tickreel.tools.folders import own_files
 
 PATIENCE_SECONDS = 60.0
 _STDOUT, _STDERR = 1, 2
@@ -31,31 +33,37 @@ OnProgress = Callable[[int, float], None]
 
 
 class Settings(NamedTuple):
+    """`fresh` is for a caller that has run a program, whose modules a child must not inherit."""
+
     programs: Sequence[str] = ()
     any_revision: bool = False
     workers: int = 1
     patience: float = PATIENCE_SECONDS
+    fresh: bool = False
 
 
 def find_reels(paths: Sequence[Path]) -> list[Path]:
-    """A folder stands for the reels anywhere within it."""
+    """A folder stands for the reels anywhere within it. Without any, it stays in the list."""
     found = []
     for path in paths:
-        within = sorted(path.rglob("*.[rR][eE][eE][lL]")) if path.is_dir() else []
-        # macOS leaves a ._name beside each file that it copies to another system.
-        reels = [file for file in within if file.is_file() and not file.name.startswith("._")]
-        found += reels or [path]
+        within = own_files(path) if path.is_dir() else ()
+        found += sorted(file for file in within if file.suffix.lower() == ".reel") or [path]
     return list(dict.fromkeys(found))
 
 
-def check_reels(paths: Sequence[Path], settings: Settings, show: OnProgress) -> Iterator[Report]:
+def check_reels(
+    paths: Sequence[Path],
+    settings: Settings,
+    show: OnProgress,
+    is_cancelled: Callable[[], bool] = lambda: False,
+) -> Generator[Report, None, None]:
     """The reports, with details, in the order of `paths`. `show` gets an index and a fraction."""
     waiting = deque(enumerate(paths))
     running: dict[int, _Check] = {}
     done: dict[int, Report] = {}
     try:
-        for wanted in range(len(paths)):
-            while wanted not in done:
+        for wanted, wanted_path in enumerate(paths):
+            while wanted not in done and not is_cancelled():
                 while waiting and len(running) < settings.workers:
                     index, path = waiting.popleft()
                     running[index] = _Check(path, settings)
@@ -65,10 +73,18 @@ def check_reels(paths: Sequence[Path], settings: Settings, show: OnProgress) -> 
                         done[index] = report
                         running.pop(index).stop()
                     show(index, check.fraction if report is None else 1)
-            yield done.pop(wanted)
+            if wanted in done:
+                yield done.pop(wanted)
+            else:
+                so_far = running[wanted].report if wanted in running else _unread(wanted_path)
+                yield replace(so_far, message="The verification was cancelled; run it again.")
     finally:
         for check in running.values():
             check.stop()
+
+
+def _unread(path: Path) -> Report:
+    return Report(file=path.name, verdict="interrupted", message="")
 
 
 class _Progress(NamedTuple):
@@ -84,37 +100,31 @@ class _Check:
     """One reel in a process of its own, so that no module's state leaks into the next reel."""
 
     def __init__(self, path: Path, settings: Settings) -> None:
-        self._report = Report(file=path.name, verdict="interrupted", message="")
+        self.report = _unread(path)
         self._patience = settings.patience
-        self.pipe, far_end = _PROCESSES.Pipe(duplex=False)
-        self._process = _PROCESSES.Process(target=_verify, args=(path, settings, far_end))
-        self._process.start()
-        far_end.close()
+        self.pipe, far_end = Pipe(duplex=False)
+        with far_end:
+            work = partial(_verify, path, settings, far_end)
+            self._process = start_child(work, fresh=settings.fresh)
         self._heard_at = time.monotonic()
 
     @property
     def fraction(self) -> float:
-        return self._report.ticks_checked / max(1, self._report.ticks)
+        return self.report.ticks_checked / max(1, self.report.ticks)
 
     def poll(self) -> Report | None:
+        # Asked first, so that nothing it sent is missed. Its own children may keep the pipe open.
+        is_lost = not self._process.is_alive()
         try:
-            while self.pipe.poll():
-                self._heard_at = time.monotonic()
-                message = self.pipe.recv()
-                match message:
-                    case Report():
-                        return message
-                    case UsageError():
-                        raise message
-                    case _Described():
-                        self._report = message.report
-                    case _Progress():
-                        self._report = replace(self._report, **message._asdict())
-        except EOFError:
+            if (report := self._receive()) is not None:
+                return report
+        except (EOFError, OSError):
+            is_lost = True
             self._process.join(timeout=1)
+        if is_lost:
             return self._interrupted(
-                f"The replaying process died {self._where()} with exit code "
-                f"{self._process.exitcode}; look for os._exit, a native crash or too much memory."
+                f"The replaying process died {self._where()}{_cause(self._process.exitcode)}; "
+                "look for os._exit, a native crash or too much memory."
             )
         if time.monotonic() - self._heard_at < self._patience:
             return None
@@ -124,15 +134,39 @@ class _Check:
         )
 
     def stop(self) -> None:
-        self._process.kill()
-        self._process.join()
+        end_child(self._process)
         self.pipe.close()
 
+    def _receive(self) -> Report | None:
+        while self.pipe.poll():
+            self._heard_at = time.monotonic()
+            message = self.pipe.recv()
+            match message:
+                case Report():
+                    return message
+                case UsageError():
+                    raise message
+                case _Described():
+                    self.report = message.report
+                case _Progress():
+                    self.report = replace(self.report, **message._asdict())
+        return None
+
     def _where(self) -> str:
-        return f"at some point after tick {self._report.first_tick + self._report.ticks_checked:,}"
+        if self.report.program is None:
+            return "while loading"
+        return f"at some point after tick {self.report.first_tick + self.report.ticks_checked:,}"
 
     def _interrupted(self, message: str) -> Report:
-        return replace(self._report, verdict="interrupted", message=message)
+        return replace(self.report, message=message)
+
+
+def _cause(exit_code: int | None) -> str:
+    if exit_code is None:
+        return ""
+    if exit_code >= 0:
+        return f" with exit code {exit_code}"
+    return f" from signal {-exit_code} ({signal.strsignal(-exit_code)})"
 
 
 class _Reporter(Observer):
@@ -153,27 +187,24 @@ class _Reporter(Observer):
 
 
 def _verify(path: Path, settings: Settings, pipe: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends this process
-    threading.Thread(target=_end_with_parent, daemon=True).start()
     os.dup2(_STDERR, _STDOUT)  # what a program prints must not get into --json
     sys.stdout = sys.stderr
+    outcome: Report | UsageError
     try:
-        programs = [load_program(spec) for spec in settings.programs]
+        outcome = _report_on(path, settings, _Reporter(pipe))
     except UsageError as error:
-        pipe.send(error)
-        return
-    pipe.send(observe(path, programs, _Reporter(pipe), any_revision=settings.any_revision))
+        outcome = error
+    except KeyboardInterrupt:  # Ctrl+C does not reach this process
+        outcome = replace(_unread(path), message="The program raised KeyboardInterrupt; remove it.")
+    with contextlib.suppress(OSError, ValueError):
+        sys.stderr.flush()  # this process is killed once it has answered
+    pipe.send(outcome)
 
 
-def _end_with_parent() -> None:
-    if (parent := multiprocessing.parent_process()) is not None:
-        parent.join()
-        os._exit(1)
-
-
-if sys.platform == "linux":
-    # The server imports Tickreel once, which makes each further reel start in milliseconds.
-    _PROCESSES = multiprocessing.get_context("forkserver")
-    _PROCESSES.set_forkserver_preload([__name__])
-else:
-    _PROCESSES = multiprocessing.get_context("spawn")
+def _report_on(path: Path, settings: Settings, reporter: _Reporter) -> Report:
+    if path.is_dir():
+        message = "There is no .reel file in this folder; check its name."
+        return Report(file=path.name, verdict="unsupported", message=message)
+    path = path.absolute()  # a program may go to another folder
+    programs = load_programs(settings.programs)
+    return observe(path, programs, reporter, any_revision=settings.any_revision)

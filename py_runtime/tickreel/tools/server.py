@@ -2,14 +2,17 @@
 
 import contextlib
 import errno
+import sys
 from collections.abc import Mapping, Sequence
 from http import HTTPStatus
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from socketserver import TCPServer
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 from tickreel.errors import UsageError
+from tickreel.tools.site import site_files
 
 HOST = "127.0.0.1"
 USUAL_PORT = 8642
@@ -18,13 +21,17 @@ USUAL_PORT = 8642
 class StudioServer(ThreadingHTTPServer):
     """Serves the files in `folders`, later ones first, and `files` under their given paths."""
 
+    allow_reuse_address = sys.platform != "win32"  # there it would share a port that is in use
+    request_queue_size = 64  # the page and its workers load many files at once
+
     def __init__(self, port: int, folders: Sequence[Path], files: Mapping[str, Path]) -> None:
-        self.files = dict(files)
-        for folder in folders:
-            for file in folder.rglob("*"):
-                if file.is_file():
-                    self.files[file.relative_to(folder).as_posix()] = file
+        self.files = {**site_files(folders), **files}
         super().__init__((HOST, port), _Handler)
+
+    def server_bind(self) -> None:
+        # HTTPServer would also look up this machine's name, which can take many seconds.
+        TCPServer.server_bind(self)
+        self.server_port = self.socket.getsockname()[1]
 
     @property
     def url(self) -> str:
@@ -61,7 +68,7 @@ class _Handler(SimpleHTTPRequestHandler):
 
     def send_head(self) -> Any:
         # Another site could point its own name at this address, and so read the reel and source.
-        host = self.headers.get("Host", "").partition(":")[0]
+        host = self.headers.get("Host", "").partition(":")[0].lower()
         if host not in (HOST, "localhost"):
             self.send_error(HTTPStatus.FORBIDDEN, "The studio only answers as localhost")
             return None
@@ -74,13 +81,14 @@ class _Handler(SimpleHTTPRequestHandler):
     def translate_path(self, path: str) -> str:
         return str(self.server.files[self._name()])
 
-    def end_headers(self) -> None:
-        is_named_by_content = self._name().startswith(("assets/", "runtime/"))
-        self.send_header("Cache-Control", "max-age=31536000" if is_named_by_content else "no-store")
-        super().end_headers()
+    def send_response(self, code: int, message: str | None = None) -> None:
+        super().send_response(code, message)
+        # These are named after their contents.
+        lasts = code == HTTPStatus.OK and self._name().startswith(("assets/", "runtime/"))
+        self.send_header("Cache-Control", "max-age=31536000" if lasts else "no-store")
 
     def log_message(self, format: str, *args: Any) -> None:
         pass
 
     def _name(self) -> str:
-        return unquote(urlsplit(getattr(self, "path", "")).path).removeprefix("/") or "index.html"
+        return unquote(self.path.partition("?")[0]).removeprefix("/") or "index.html"

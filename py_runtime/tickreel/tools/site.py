@@ -1,5 +1,7 @@
 """The studio as static files, with the user's programs installed in it."""
 
+import os
+import re
 import shutil
 import tempfile
 from collections.abc import Sequence
@@ -11,10 +13,11 @@ import msgspec
 from tickreel.errors import UsageError
 from tickreel.replay.catalog import CATALOG_FILE, Catalog
 from tickreel.sim.simulation import Program
-from tickreel.tools.wheels import check_data, fetch_wheels, is_built_in, pack_program
+from tickreel.tools.wheels import PACKED_PREFIX, check_data, fetch_packages, pack_program
 
 BUILT_SITE = Path(__file__).parents[1] / "_site"
 WHEEL_FOLDER = "programs"
+_RUNTIME_FOLDER = re.compile(r"(pyodide|tickreel)-[0-9a-f]{12}")
 
 
 class Additions(NamedTuple):
@@ -36,13 +39,9 @@ def write_additions(additions: Additions, site: Path) -> None:
     check_data(additions.data, additions.programs)
     folder = site / WHEEL_FOLDER
     folder.mkdir()
-    catalog = Catalog()
-    for wheel in fetch_wheels(additions.packages, folder) if additions.packages else ():
-        if is_built_in(wheel):
-            wheel.unlink()
-        else:
-            catalog.packages.append(f"{WHEEL_FOLDER}/{wheel.name}")
-    for program in additions.programs:
+    packages = fetch_packages(additions.packages, folder)
+    catalog = Catalog(packages=[f"{WHEEL_FOLDER}/{wheel.name}" for wheel in packages])
+    for program in dict.fromkeys(additions.programs):
         catalog.programs.append(pack_program(program, additions.data, site, WHEEL_FOLDER))
     (site / CATALOG_FILE).write_bytes(msgspec.json.encode(catalog))
 
@@ -52,27 +51,43 @@ def write_site(target: Path, additions: Additions, *, replace: bool) -> None:
     studio = built_site()
     if target.exists() and not target.is_dir():
         raise UsageError(f"{target} is a file; name a folder.")
-    taken = [entry.name for entry in studio.iterdir() if (target / entry.name).exists()]
-    if taken and not replace:
-        raise UsageError(f"{target / min(taken)} exists; choose another folder or add --replace.")
 
     with tempfile.TemporaryDirectory() as scratch:
         write_additions(additions, Path(scratch))  # first, because it may fail
-        _remove_packed_wheels(target)
-        for folder in (studio, Path(scratch)):
-            _copy_files(folder, target)
+        files = site_files([studio, Path(scratch)])
+        taken = [name for name in files if os.path.lexists(target / name)]
+        if taken and not replace:
+            name = "index.html" if "index.html" in taken else min(taken)
+            raise UsageError(f"{target / name} exists; choose another folder or add --replace.")
+        target.mkdir(parents=True, exist_ok=True)
+        if replace:
+            _remove_earlier_site(target)
+        # Not copytree, which would hand the private mode of a temporary folder on to the site.
+        for name, file in files.items():
+            (target / name).parent.mkdir(parents=True, exist_ok=True)
+            (target / name).unlink(missing_ok=True)  # never write through a link
+            shutil.copyfile(file, target / name)
 
 
-def _remove_packed_wheels(site: Path) -> None:
-    """Source that the new site no longer offers must not stay published."""
-    for wheel in site.glob(f"{WHEEL_FOLDER}/tickreel_program_*.whl"):
-        wheel.unlink()
+def site_files(folders: Sequence[Path]) -> dict[str, Path]:
+    """Each file by its path within the site. A later folder's file wins."""
+    return {
+        file.relative_to(folder).as_posix(): file
+        for folder in folders
+        for file in folder.rglob("*")
+        if file.is_file()
+    }
 
 
-def _copy_files(source: Path, target: Path) -> None:
-    # Not copytree, which would hand the private mode of a temporary folder on to the site.
-    for file in source.rglob("*"):
-        if file.is_file():
-            copy = target / file.relative_to(source)
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(file, copy)
+def _remove_earlier_site(site: Path) -> None:
+    """Source and packages that the new site no longer offers must not stay published."""
+    try:
+        packages = msgspec.json.decode((site / CATALOG_FILE).read_bytes(), type=Catalog).packages
+    except (OSError, msgspec.DecodeError):
+        packages = []
+    for wheel in site.glob(f"{WHEEL_FOLDER}/*.whl"):
+        if wheel.name.startswith(PACKED_PREFIX) or f"{WHEEL_FOLDER}/{wheel.name}" in packages:
+            wheel.unlink()
+    for folder in site.glob("runtime/*"):
+        if _RUNTIME_FOLDER.fullmatch(folder.name):
+            shutil.rmtree(folder)

@@ -1,10 +1,13 @@
 """Packs a user's program as a wheel, and fetches the wheels of its dependencies for Pyodide."""
 
 import base64
+import csv
 import hashlib
+import io
 import re
 import subprocess
 import sys
+import tempfile
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -12,10 +15,13 @@ from pathlib import Path
 from tickreel.errors import UsageError
 from tickreel.replay.catalog import PackedProgram
 from tickreel.sim.simulation import Program, name_of, revision_of
-from tickreel.sim.source import source_of
+from tickreel.sim.source import Source, source_of
+from tickreel.tools.folders import own_files
+from tickreel.version import __version__
 
 BROWSER_PYTHON = "3.14"
 BROWSER_PLATFORM = "pyemscripten_2026_0_wasm32"
+PACKED_PREFIX = "tickreel_program_"
 # The browser already has these, and a second copy would replace them.
 _BUILT_IN = ("tickreel-", "msgpack-", "msgspec-")
 _ZIP_DATE = (2020, 1, 1, 0, 0, 0)
@@ -23,18 +29,14 @@ _ZIP_DATE = (2020, 1, 1, 0, 0, 0)
 
 def pack_program(program: Program, data: Sequence[Path], site: Path, into: str) -> PackedProgram:
     """Each program gets a folder of its own, so that two revisions of game.py can be installed."""
-    source = source_of(program)
-    if source is None or "." in program.__qualname__:
-        raise UsageError(
-            f"{program.__name__} cannot be packed: it must be a top-level class in a .py file."
-        )
+    source = _packable_source(program)
     local_data = [file for file in _files_in(data) if file.is_relative_to(source.root)]
     files = {
-        file.relative_to(source.root).as_posix(): file.read_bytes()
+        _name_in_wheel(file, source.root): file.read_bytes()
         for file in sorted({*source.files, *local_data})
     }
     digest = hashlib.blake2b(repr(files).encode(), digest_size=8).hexdigest()
-    project, folder = f"tickreel_program_{digest}", f"tickreel_programs/{digest}"
+    project, folder = PACKED_PREFIX + digest, f"tickreel_programs/{digest}"
     wheel = f"{into}/{project}-1-py3-none-any.whl"
     write_wheel(site / wheel, project, {f"{folder}/{name}": files[name] for name in files})
     target = f"{source.main.relative_to(source.root).as_posix()}:{program.__name__}"
@@ -50,15 +52,18 @@ def check_data(data: Sequence[Path], programs: Sequence[Program]) -> None:
             raise UsageError(f"{path} is not in the folder of a --program; move it there.")
 
 
-def write_wheel(path: Path, project: str, files: Mapping[str, bytes]) -> None:
-    info = f"{project}-1.dist-info"
+def write_wheel(path: Path, project: str, files: Mapping[str, bytes], version: str = "1") -> None:
+    info = f"{project}-{version}.dist-info"
+    metadata = f"Metadata-Version: 2.1\nName: {project}\nVersion: {version}\n"
     contents = {
         **files,
-        f"{info}/METADATA": f"Metadata-Version: 2.1\nName: {project}\nVersion: 1\n".encode(),
+        f"{info}/METADATA": metadata.encode(),
         f"{info}/WHEEL": b"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
     }
-    record = [f'"{name}",sha256={_checksum(data)},{len(data)}\n' for name, data in contents.items()]
-    contents[f"{info}/RECORD"] = "".join([*record, f"{info}/RECORD,,\n"]).encode()
+    rows = [(name, f"sha256={_checksum(data)}", len(data)) for name, data in contents.items()]
+    record = io.StringIO()
+    csv.writer(record).writerows([*rows, (f"{info}/RECORD", "", "")])
+    contents[f"{info}/RECORD"] = record.getvalue().encode()
     with zipfile.ZipFile(path, "w") as wheel:
         for name, data in contents.items():
             wheel.writestr(zipfile.ZipInfo(name, _ZIP_DATE), data, zipfile.ZIP_DEFLATED)
@@ -73,8 +78,9 @@ def fetch_wheels(requirements: Sequence[str], folder: Path) -> list[Path]:
             and not Path(requirement).is_file()
         ):
             raise UsageError(f"There is no wheel {requirement}.")
+    # With -P, a module in the working folder cannot stand in for one that pip imports.
     command = [
-        *(sys.executable, "-m", "pip", "download", "--disable-pip-version-check", "--quiet"),
+        *(sys.executable, "-P", "-m", "pip", "download", "--disable-pip-version-check", "--quiet"),
         *("--only-binary=:all:", "--python-version", BROWSER_PYTHON),
         *("--platform", BROWSER_PLATFORM, "--dest", str(folder), "--", *requirements),
     ]
@@ -82,25 +88,55 @@ def fetch_wheels(requirements: Sequence[str], folder: Path) -> list[Path]:
     if done.returncode:
         reasons = re.findall(r"^ERROR: (.*)", done.stderr, re.MULTILINE) or [done.stderr.strip()]
         raise UsageError(
-            f"Cannot get {', '.join(requirements)} for the browser, which needs pure-Python or "
-            f"Pyodide wheels. pip says: {reasons[-1]}"
+            f"Cannot get the packages for the browser, which needs pure-Python or Pyodide wheels. "
+            f"pip says: {reasons[-1]}"
         )
     return sorted(folder.glob("*.whl"))
 
 
-def is_built_in(wheel: Path) -> bool:
-    return wheel.name.lower().startswith(_BUILT_IN)
+def fetch_packages(requirements: Sequence[str], folder: Path) -> list[Path]:
+    """Like `fetch_wheels`, without what the browser has already."""
+    if not requirements:
+        return []
+    with tempfile.TemporaryDirectory() as scratch:
+        # A package that depends on Tickreel gets this one, and pip looks for no other.
+        stand_in = Path(scratch, f"tickreel-{__version__}-py3-none-any.whl")
+        write_wheel(stand_in, "tickreel", {}, __version__)
+        for wheel in fetch_wheels([str(stand_in), *requirements], folder):
+            if wheel.name.lower().startswith(_BUILT_IN):
+                wheel.unlink()
+    return sorted(folder.glob("*.whl"))
+
+
+def _packable_source(program: Program) -> Source:
+    source = source_of(program)
+    if source is None or "." in program.__qualname__:
+        raise UsageError(
+            f"{program.__name__} cannot be packed: it must be a top-level class in a .py file."
+        )
+    package = source.main.parent.relative_to(source.root).parts
+    module = package if source.main.stem == "__init__" else (*package, source.main.stem)
+    is_sample = program.__module__.startswith("tickreel.")
+    if program.__module__.endswith("." + ".".join(module)) and not is_sample:
+        raise UsageError(
+            f"{program.__name__} cannot be packed from a namespace package; "
+            f"add an empty __init__.py to {source.root}."
+        )
+    return source
+
+
+def _name_in_wheel(file: Path, root: Path) -> str:
+    name = file.relative_to(root).as_posix()
+    try:
+        name.encode()
+    except UnicodeEncodeError:
+        raise UsageError(f"{file} cannot be packed: its name is not UTF-8; rename it.") from None
+    return name
 
 
 def _files_in(paths: Sequence[Path]) -> Iterator[Path]:
     for path in map(Path.resolve, paths):
-        if path.is_file():
-            yield path
-            continue
-        for file in path.rglob("*"):
-            parts = file.relative_to(path).parts
-            if file.is_file() and not any(part.startswith((".", "__pycache__")) for part in parts):
-                yield file
+        yield from filter(Path.is_file, own_files(path) if path.is_dir() else [path])
 
 
 def _checksum(data: bytes) -> str:

@@ -1,0 +1,110 @@
+"""Verifications in the terminal: the progress bar, Ctrl+C, and a report as text."""
+
+import contextlib
+import signal
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
+from rich.text import Text
+
+from tickreel.cli.terminal import err, has_unicode, is_watched, out, plain, plain_lines
+from tickreel.replay.report import Report
+from tickreel.replay.views.facts import field_views, summary, traceback_of
+from tickreel.replay.views.html_report import ICONS
+from tickreel.sim.values.text import storable
+from tickreel.tools.checking import Settings, check_reels
+
+_FIELDS_SHOWN, _VALUE_LENGTH = 10, 200
+_COLORS = {"verified": "green", "diverged": "red", "damaged": "red"}
+
+
+def check_with_progress(
+    reels: Sequence[Path], settings: Settings, on_report: Callable[[Path, Report], None]
+) -> list[Report]:
+    """After Ctrl+C, the reels that are left get the verdict `interrupted`."""
+    columns = "Verifying", BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
+    # Without a thread that refreshes the bar, this process is safe to fork.
+    bar = Progress(
+        *columns,
+        console=err,
+        transient=True,
+        auto_refresh=False,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    )
+    task = bar.add_task("", total=len(reels))
+    fractions: dict[int, float] = {}
+
+    def show(index: int, fraction: float) -> None:
+        bar.advance(task, fraction - fractions.get(index, 0))
+        fractions[index] = fraction
+        if is_watched():
+            bar.start()
+            bar.refresh()
+
+    def hide() -> None:
+        if bar.live.is_started:
+            bar.stop()
+
+    reports = []
+    with contextlib.ExitStack() as stack:
+        is_cancelled = stack.enter_context(_ctrl_c_noted())
+        stack.callback(hide)
+        checked = check_reels(reels, settings, show, is_cancelled)
+        for reel, report in zip(
+            reels, stack.enter_context(contextlib.closing(checked)), strict=True
+        ):
+            hide()  # the report stands where the bar stood
+            on_report(reel, report)
+            reports.append(report)
+    return reports
+
+
+def print_report(reel: Path, report: Report, *, details: bool = False) -> None:
+    word, facts = report.verdict, summary(report)
+    style = f"bold {_COLORS.get(word, 'yellow')}"
+    verdict = Text(f"{ICONS[word]} {word}" if has_unicode() else word, style)
+    facts = facts if has_unicode() else facts.replace(" ·", ",")
+    parts = [verdict, plain(str(reel)), plain(facts, "dim")]
+    out.print(Text("  ").join(part for part in parts if part))
+    if report.verdict != "verified" or report.crash is not None:
+        out.print(plain(f"  {report.message}"))
+    _print_fields(report, details=details)
+    if traceback := traceback_of(report):
+        out.print(plain_lines(f"  {traceback}", "  "))
+
+
+def _print_fields(report: Report, *, details: bool) -> None:
+    fields = field_views(report)
+    for field in fields if details else fields[:_FIELDS_SHOWN]:
+        out.print(Text.assemble(plain(f"  {field.path}", "bold"), f" at tick {field.tick:,}"))
+        for side, value in (("recorded", field.recorded), ("replayed", field.replayed)):
+            shown = value if details else storable(value, _VALUE_LENGTH)
+            out.print(Text.assemble((f"    {side}  ", "dim"), plain(shown)))
+    if not details and len(fields) > _FIELDS_SHOWN:
+        out.print("  More fields differ; add --details to list them.")
+    elif report.divergence is not None and report.divergence.more_fields:
+        out.print("  More fields differ than are listed.")
+
+
+@contextlib.contextmanager
+def _ctrl_c_noted() -> Iterator[Callable[[], bool]]:
+    """Takes note of the first signal that would raise KeyboardInterrupt. A second one raises."""
+    noted = False
+
+    def note(*_: object) -> None:
+        nonlocal noted
+        if noted:
+            raise KeyboardInterrupt
+        noted = True
+
+    raising = signal.default_int_handler
+    numbers = [number for number in signal.valid_signals() if signal.getsignal(number) is raising]
+    for number in numbers:
+        signal.signal(number, note)
+    try:
+        yield lambda: noted
+    finally:
+        for number in numbers:
+            signal.signal(number, raising)

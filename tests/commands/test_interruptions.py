@@ -1,0 +1,75 @@
+"""Programs that hang or die, and users who give up. No process may be left behind."""
+
+import os
+import signal
+from pathlib import Path
+
+import pytest
+from shell import GAME, are_gone, eventually, finish, reports, run, start, stuck_processes
+
+from tickreel.tools.checking import Settings, check_reels
+
+
+def test_a_program_that_hangs_is_interrupted(record):
+    settings = Settings(["dice.py:Dice"], patience=0.5)
+
+    def hold_until_stuck(*_):
+        stuck_processes()  # so that a slow start cannot use up the patience
+
+    [report] = check_reels([record("stuck.reel", trouble="hang")], settings, hold_until_stuck)
+    assert (report.verdict, report.ticks) == ("interrupted", 20)
+    assert "no progress for 0.5 seconds at some point after tick" in report.message
+    assert are_gone(stuck_processes())
+
+
+def test_an_import_that_hangs_is_interrupted(record, write):
+    write("endless.py", "while True: pass")
+    settings = Settings(["endless.py:Game"], patience=0.2)
+    [report] = check_reels([record("good.reel")], settings, lambda *_: None)
+    assert (report.verdict, report.exit_code()) == ("interrupted", 2)
+    assert report.message.startswith("The program made no progress for 0.2 seconds while loading;")
+
+
+def test_a_process_that_dies_does_not_stop_the_other_reels(record):
+    reels = [record("a.reel", trouble="leave"), record("b.reel", trouble="fork_and_die")]
+    done = run("verify", *reels, record("c.reel"), *GAME, "--json")
+    left, killed, good = reports(done)
+    assert (done.returncode, done.stderr) == (2, "")
+    assert (left["verdict"], killed["verdict"]) == ("interrupted", "interrupted")
+    assert "with exit code 3" in left["message"]
+    assert "from signal 9" in killed["message"]
+    assert (left["ticks"], good["verdict"]) == (20, "verified")
+    assert are_gone(stuck_processes())
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_cancelling_gives_every_reel_a_verdict(record, number):
+    reels = [record("a.reel"), record("b.reel", trouble="hang"), record("c.reel")]
+    process = start("verify", *reels, *GAME, "--json", "--report", "all.json", process_group=0)
+    pids = stuck_processes()
+    os.killpg(process.pid, number)
+    done = finish(process)
+    assert (done.returncode, done.stderr) == (2, "")
+    verdicts = [report["verdict"] for report in reports(done)]
+    assert verdicts == ["verified", "interrupted", "interrupted"]
+    assert Path("all.json").read_text().count("was cancelled") == 2
+    assert are_gone(pids)
+
+
+def test_killing_the_command_ends_the_program_too(record):
+    process = start("verify", record("stuck.reel", trouble="hang"), *GAME)
+    pids = stuck_processes()
+    process.kill()
+    assert finish(process).stderr == ""
+    assert are_gone(pids)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_cancelled_recording_leaves_nothing(folder, number):
+    before = set(folder.iterdir())
+    process = start("record", "courier", "-o", "town.reel", "--ticks", 10_000_000)
+    eventually(lambda: list(folder.glob(".recording-*/town.reel")))
+    process.send_signal(number)
+    done = finish(process)
+    assert (done.returncode, done.stderr) == (130, "")
+    assert set(folder.iterdir()) == before
