@@ -23,6 +23,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 def section(page, heading):
     text = (DOCS / page).read_text(encoding="utf-8")
+    text = re.sub(r" +\|", " |", text)  # tables are padded to line up
     return re.split(r"\n#+ ", text.split(f"# {heading}\n")[1])[0]
 
 
