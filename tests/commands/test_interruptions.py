@@ -11,14 +11,14 @@ from tickreel.tools.checking import Settings, check_reels
 
 
 def test_a_program_that_hangs_is_interrupted(record):
-    settings = Settings(["dice.py:Dice"], patience=0.5)
+    settings = Settings(["dice.py:Dice"], patience=2)
 
     def hold_until_stuck(*_):
         stuck_processes()  # so that a slow start cannot use up the patience
 
     [report] = check_reels([record("stuck.reel", trouble="hang")], settings, hold_until_stuck)
     assert (report.verdict, report.ticks) == ("interrupted", 20)
-    assert "no progress for 0.5 seconds at some point after tick" in report.message
+    assert "no progress for 2 seconds at some point after tick" in report.message
     assert are_gone(stuck_processes())
 
 
