@@ -1,7 +1,7 @@
 import { render } from "preact";
 import { App } from "./app";
 import { listenForKeys } from "./keys";
-import { openUrl } from "./model/session";
+import { openUrl, session } from "./model/session";
 import { warmUp } from "./python/client";
 import "./styles/theme.css";
 import "./styles/controls.css";
@@ -12,6 +12,7 @@ import "./styles/snapshot.css";
 import "./styles/timeline.css";
 
 async function keepForOffline(): Promise<void> {
+  await session.value?.verification.headStart(2000);
   const registration = await navigator.serviceWorker?.register("offline.js");
   registration?.active?.postMessage("visit");
 }

@@ -11,9 +11,9 @@ export interface Lens extends Point {
 }
 
 const MARGIN = 28;
-const FOLLOW_ZOOM = 1.4;
+const FOLLOW_ZOOM = 1.6;
 // A lone actor should not fill the window.
-const LARGEST_ACTOR_PIXELS = 96;
+const LARGEST_ACTOR_PIXELS = 48;
 
 export function toScreen(lens: Lens, size: Size, x: number, y: number): Point {
   return {
@@ -50,7 +50,8 @@ export class Camera {
       this.lastFollowed = { place: place.value, at: { x: figure.x, y: figure.y } };
     }
     if (this.lastFollowed?.place !== place.value) return own ?? fitted;
-    return { ...this.lastFollowed.at, scale: own?.scale ?? fitted.scale * FOLLOW_ZOOM };
+    const closer = Math.min(fitted.scale * FOLLOW_ZOOM, this.largestScale);
+    return this.centredOn(this.lastFollowed.at, own?.scale ?? closer);
   }
 
   /** What the place declares, or else all that was drawn there. */
@@ -96,15 +97,30 @@ export class Camera {
     this.moved.value = new Map(this.moved.value).set(this.viewing.focus.place.value, lens);
   }
 
-  private fitted(): Lens {
-    const { film, focus } = this.viewing;
+  /** As near to a point as the view can come without showing what lies beyond the place. */
+  private centredOn(at: Point, scale: number): Lens {
     const { left, top, right, bottom } = this.bounds;
-    const actorSize = film.places.get(focus.place.value ?? "")?.largestActor ?? 0;
+    const within = (wanted: number, from: number, to: number, pixels: number) => {
+      const [low, high] = [Math.min(from, wanted), Math.max(to, wanted)];
+      const half = Math.min((pixels / 2 - MARGIN) / scale, (high - low) / 2);
+      return clamp(wanted, low + half, high - half);
+    };
+    const { width, height } = this.size;
+    return { x: within(at.x, left, right, width), y: within(at.y, top, bottom, height), scale };
+  }
+
+  private get largestScale(): number {
+    const { film, focus } = this.viewing;
+    return LARGEST_ACTOR_PIXELS / (film.places.get(focus.place.value ?? "")?.largestActor ?? 0);
+  }
+
+  private fitted(): Lens {
+    const { left, top, right, bottom } = this.bounds;
     const room = (length: number) => Math.max(length - 2 * MARGIN, length / 2);
     const scale = Math.min(
       room(this.size.width) / (right - left),
       room(this.size.height) / (bottom - top),
-      LARGEST_ACTOR_PIXELS / actorSize,
+      this.largestScale,
     );
     return {
       x: (left + right) / 2,

@@ -80,11 +80,15 @@ export function paintFigure(
   context.fill();
 }
 
-export function paintSelection({ context, theme }: Stage, { x, y, width, depth }: Placed): void {
+export function paintSelection(
+  { context, theme }: Stage,
+  { figure, x, y, width, depth }: Placed,
+): void {
+  const reach = figure.look.shape === "circle" && !figure.look.sprite ? 0.5 : 0.7;
   context.strokeStyle = theme.text;
   context.lineWidth = 1.5;
   context.beginPath();
-  context.ellipse(x, y, width * 0.72 + 4, depth * 0.72 + 4, 0, 0, 2 * Math.PI);
+  context.ellipse(x, y, width * reach + 3, depth * reach + 3, 0, 0, 2 * Math.PI);
   context.stroke();
 }
 

@@ -15,7 +15,7 @@ export class Labels {
   constructor(private readonly stage: Stage) {}
 
   name(placed: Placed, name: string): void {
-    this.write(name, placed.x, placed.y - placed.depth / 2 - LINE / 2 - 5, -LINE - 1, 600);
+    this.write(name, placed.x, placed.y - placed.depth / 2 - LINE / 2 - 7, -LINE - 1, 600);
   }
 
   label(placed: Placed, label: string): void {

@@ -3,7 +3,7 @@ import type { Step } from "../model/trail";
 import { fillWith } from "../ui/canvas";
 import { type Stage, toScreenOn } from "./stage";
 
-const SHADES = 8;
+const SHADES = 14;
 
 /** Older steps are fainter. `ageOf` runs from 0, for the newest, to 1. */
 export function paintTrail(

@@ -47,9 +47,11 @@ export function castOf(film: Film, outline: Outline) {
   });
 }
 
-/** A steady colour for a state or kind that was given none. */
-export function colorOfWord(word: string): string {
-  let hash = 0;
-  for (const letter of word) hash = (hash * 31 + (letter.codePointAt(0) ?? 0)) % 9973;
-  return COLORS[hash % COLORS.length] as string;
+/** Gives each state or kind that has no colour the next one, so that a few never look alike. */
+export function wordColors(): (word: string) => string {
+  const given = new Map<string, string>();
+  return (word) => {
+    if (!given.has(word)) given.set(word, COLORS[given.size % COLORS.length] as string);
+    return given.get(word) as string;
+  };
 }

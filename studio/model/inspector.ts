@@ -24,6 +24,7 @@ export class Inspector {
   /** `onChunk` gets null if the program did not get as far as that chunk. */
   constructor(
     private readonly source: ReelSource,
+    private readonly mayStart: Promise<unknown>,
     private readonly onChunk: (index: number, loaded: LoadedChunk | null) => void,
   ) {}
 
@@ -48,6 +49,7 @@ export class Inspector {
   private async work(): Promise<void> {
     if (this.isWorking) return;
     this.isWorking = true;
+    await this.mayStart;
     while (!this.isClosed && (this.nextChunk || this.nextState)) {
       try {
         await this.askNext(await this.openWorker());

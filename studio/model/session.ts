@@ -21,6 +21,10 @@ export class Session {
         const viewing = this.viewing.value;
         viewing?.film.add(loaded, viewing.playhead.tick.value);
       },
+      onFirstState: (state) => {
+        const shown = this.viewing.value?.inspector.state;
+        if (shown) shown.value ??= state;
+      },
       onEnd: () => this.viewing.value?.film.announce(),
     });
   }

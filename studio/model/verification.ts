@@ -1,6 +1,13 @@
 import { computed, signal } from "@preact/signals";
 import { PythonWorker, Stopped, takeWorker } from "../python/client";
-import type { Conclusion, Download, Message, Outline, Progress } from "../python/messages";
+import type {
+  Conclusion,
+  Download,
+  Message,
+  Outline,
+  Progress,
+  StateView,
+} from "../python/messages";
 import type { ReelSource } from "../python/protocol";
 import { joinAssets, LoadedChunk, noAssets } from "./chunk";
 import { explainStop } from "./interruption";
@@ -8,6 +15,7 @@ import { explainStop } from "./interruption";
 interface Listener {
   onOutline(outline: Outline): void;
   onChunk(loaded: LoadedChunk): void;
+  onFirstState(state: StateView): void;
   onEnd(): void;
 }
 
@@ -27,6 +35,7 @@ export class Verification {
   readonly message = computed(() =>
     this.stopped.value ? explainStop(this.stopped.value) : (this.conclusion.value?.message ?? ""),
   );
+  private readonly ended: Promise<void>;
   private readonly worker = takeWorker();
   private checkpointsChecked = 0;
   private assets = noAssets();
@@ -35,7 +44,12 @@ export class Verification {
     private readonly source: ReelSource,
     private readonly listener: Listener,
   ) {
-    this.run();
+    this.ended = this.run();
+  }
+
+  /** Other work waits for this, so that a short reel has the processor to itself. */
+  headStart(milliseconds: number): Promise<unknown> {
+    return Promise.race([this.ended, new Promise((resolve) => setTimeout(resolve, milliseconds))]);
   }
 
   cancel(): void {
@@ -69,6 +83,9 @@ export class Verification {
         break;
       case "started":
         this.draws.value = message.draws;
+        break;
+      case "state":
+        this.listener.onFirstState(message);
         break;
       case "progress":
         this.phase.value = message.phase;

@@ -13,6 +13,7 @@ import { clamp } from "./search";
 import type { Verification } from "./verification";
 
 const TRAIL_SECONDS = 3;
+const HEAD_START_MS = 900;
 
 /** All that the panels share about a reel whose file has proved sound. */
 export class Viewing {
@@ -48,7 +49,9 @@ export class Viewing {
     this.cast = castOf(this.film, outline);
     this.focus = new Focus(this.film, this.playhead);
     this.moments = new Moments(outline, this.film, this.cast, this.playhead, this.focus);
-    this.inspector = new Inspector(source, (index, loaded) => this.addFetched(index, loaded));
+    this.inspector = new Inspector(source, verification.headStart(HEAD_START_MS), (index, loaded) =>
+      this.addFetched(index, loaded),
+    );
     this.trailTicks = clamp(Math.round(outline.rate * TRAIL_SECONDS), 12, 180);
     this.stopFetching = effect(() => this.inspector.askChunk(this.wantedChunk()));
   }

@@ -12,7 +12,7 @@ import { Selected } from "./selected";
 const PAGE = 100;
 type Shown = Signal<Record<string, number>>;
 
-export function Snapshot({ viewing }: { viewing: Viewing }) {
+export function Snapshot({ viewing, isMain }: { viewing: Viewing; isMain?: boolean }) {
   const { inspector, playhead, focus, treeQuery: query, treeShown: shown } = viewing;
   useSignalEffect(() => {
     const tick = playhead.tick.value;
@@ -23,6 +23,7 @@ export function Snapshot({ viewing }: { viewing: Viewing }) {
     <section class="snapshot" aria-label="Snapshot">
       <Selected viewing={viewing} />
       <div class="filters">
+        {isMain && <h2>Snapshot</h2>}
         <SearchBox label="Search the state" query={query} />
         <TickShown viewing={viewing} />
       </div>

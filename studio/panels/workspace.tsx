@@ -1,8 +1,10 @@
-import { signal } from "@preact/signals";
+import { signal, useComputed } from "@preact/signals";
+import { useMemo } from "preact/hooks";
 import { MapPanel } from "../map/map-panel";
 import type { Session } from "../model/session";
 import type { Viewing } from "../model/viewing";
-import { Timeline } from "../timeline/timeline";
+import { lanesOf } from "../timeline/lanes";
+import { heightFor, Timeline } from "../timeline/timeline";
 import { Splitter } from "../ui/splitter";
 import { Tabs } from "../ui/tabs";
 import { Actors } from "./actors";
@@ -15,26 +17,32 @@ import { ReelFacts, Report } from "./report";
 import { Snapshot } from "./snapshot";
 
 // The sizes outlast the reel, so that the next one opens in the same layout.
-const sizes = {
-  left: signal(264),
-  right: signal(372),
-  bottom: signal(innerHeight > 820 ? 272 : 196),
-};
+const sizes = { left: signal(264), right: signal(372), bottom: signal<number | null>(null) };
 
 export function Workspace({ session, viewing }: { session: Session; viewing: Viewing }) {
   const { draws, verdict } = session.verification;
   const isLoading = draws.value === null && verdict.value === null;
   const snapshot = () => <Snapshot viewing={viewing} />;
+  const lanes = useMemo(() => lanesOf(viewing), []);
+  const fitting = useComputed(() => heightFor(lanes.value.length)).value;
+  const [left, right, bottom] = [
+    sizes.left.value,
+    sizes.right.value,
+    sizes.bottom.value ?? fitting,
+  ];
+  const reel = () => <ReelFacts viewing={viewing} />;
   const panels = {
+    // Without its program, the header is the first thing to know about a reel.
+    ...(verdict.value === "unsupported" ? { Reel: reel } : {}),
     ...(draws.value ? { Snapshot: snapshot } : {}),
     Jobs: () => <Jobs viewing={viewing} />,
     Report: () => <Report verification={session.verification} />,
-    Reel: () => <ReelFacts viewing={viewing} />,
+    Reel: reel,
   };
   const style = {
-    "--left": `${sizes.left.value}px`,
-    "--right": `${sizes.right.value}px`,
-    "--bottom": `${sizes.bottom.value}px`,
+    "--left": `${left}px`,
+    "--right": `${right}px`,
+    "--bottom": `${bottom}px`,
   };
   return (
     <main class="session">
@@ -44,19 +52,34 @@ export function Workspace({ session, viewing }: { session: Session; viewing: Vie
           <Actors viewing={viewing} />
           <MomentList viewing={viewing} />
         </div>
-        <Splitter label="Width of the left panel" side="left" size={sizes.left} />
+        <Splitter
+          label="Width of the left panel"
+          side="left"
+          size={left}
+          onResize={(size) => (sizes.left.value = size)}
+        />
         <div class="area-main">
           {isLoading && <Waiting>Loading the program.</Waiting>}
           {draws.value && <MapPanel viewing={viewing} />}
-          {!isLoading && !draws.value && snapshot()}
+          {!isLoading && !draws.value && <Snapshot viewing={viewing} isMain />}
         </div>
-        <Splitter label="Width of the right panel" side="right" size={sizes.right} />
+        <Splitter
+          label="Width of the right panel"
+          side="right"
+          size={right}
+          onResize={(size) => (sizes.right.value = size)}
+        />
         <div class="area-right">
           <Divergence viewing={viewing} />
           <Tabs panels={panels} />
         </div>
-        <Splitter label="Height of the lanes" side="bottom" size={sizes.bottom} />
-        <Timeline viewing={viewing} />
+        <Splitter
+          label="Height of the lanes"
+          side="bottom"
+          size={bottom}
+          onResize={(size) => (sizes.bottom.value = size)}
+        />
+        <Timeline viewing={viewing} lanes={lanes} />
       </div>
     </main>
   );

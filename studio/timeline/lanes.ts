@@ -1,5 +1,5 @@
 import { computed } from "@preact/signals";
-import { colorOfWord } from "../model/cast";
+import { wordColors } from "../model/cast";
 import type { Viewing } from "../model/viewing";
 import type { JobView, Moment, SpanBar } from "../python/messages";
 import { counted, number } from "../ui/format";
@@ -52,6 +52,7 @@ function single(tick: number, text: string, color?: string) {
 }
 
 function momentMarkers(moments: Moment[]): Markers {
+  const colorOfWord = wordColors();
   return new Markers(
     moments.map(({ tick, kind, text }) => single(tick, `${kind}: ${text}`, colorOfWord(kind))),
   );
@@ -75,7 +76,9 @@ function jobLaneOf({ outline }: Viewing): Lane {
 
 function spanLanesOf(viewing: Viewing) {
   const lanes = new Map<string, Extract<Lane, { kind: "spans" }>>();
-  for (const bar of viewing.film.spans()) {
+  const colorOfWord = wordColors();
+  for (const drawn of viewing.film.spans()) {
+    const bar = drawn.color ? drawn : { ...drawn, color: colorOfWord(drawn.state) };
     const { lane: name, actor } = bar;
     const key = actor === null ? `${name}\n` : `${name}\n\n${actor}`;
     let lane = lanes.get(key);

@@ -1,4 +1,3 @@
-import { colorOfWord } from "../model/cast";
 import { lastUpTo } from "../model/search";
 import type { SpanBar } from "../python/messages";
 import { fillWith } from "../ui/canvas";
@@ -150,7 +149,7 @@ export class LanePainter {
         Math.min(window.width, window.xOf(Math.min(bar.last + 1, window.last))),
       );
       if (bar.last + 1 > this.from) {
-        fillWith(context, bar.color, colorOfWord(bar.state));
+        fillWith(context, bar.color, theme.muted);
         context.globalAlpha = 0.42;
         context.fillRect(left, 3, right - left - (right - left > 3 ? 1 : 0), LANE_HEIGHT - 6);
         context.globalAlpha = 1;

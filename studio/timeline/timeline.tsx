@@ -1,4 +1,4 @@
-import { type Signal, useSignal, useSignalEffect } from "@preact/signals";
+import { type ReadonlySignal, type Signal, useSignal, useSignalEffect } from "@preact/signals";
 import { useMemo, useRef } from "preact/hooks";
 import { helpIsOpen } from "../keys";
 import { clamp } from "../model/search";
@@ -8,13 +8,14 @@ import { number, shorten } from "../ui/format";
 import { type Point, useGestures } from "../ui/gestures";
 import { IconButton } from "../ui/icon";
 import { theme } from "../ui/theme";
-import { LANE_HEIGHT, lanesOf } from "./lanes";
+import { LANE_HEIGHT, type Lane } from "./lanes";
 import { type Hit, LanePainter } from "./paint-lanes";
 import { paintRuler } from "./paint-ruler";
 import { Transport } from "./transport";
 import { INSET, TickWindow } from "./window";
 
 const ZOOM_STEP = 2;
+const CONTROLS_HEIGHT = 70;
 
 interface Parts {
   viewing: Viewing;
@@ -25,7 +26,17 @@ interface Tip extends Point {
   text: string;
 }
 
-export function Timeline({ viewing }: { viewing: Viewing }) {
+type LaneList = ReadonlySignal<Lane[]>;
+
+/** Room for every lane, up to a third of the window. */
+export function heightFor(lanes: number): number {
+  return Math.min(
+    CONTROLS_HEIGHT + lanes * LANE_HEIGHT,
+    Math.max(176, Math.round(innerHeight / 3.2)),
+  );
+}
+
+export function Timeline({ viewing, lanes }: { viewing: Viewing; lanes: LaneList }) {
   const { playhead } = viewing;
   const window = useMemo(() => new TickWindow(playhead.first, playhead.last), []);
   useSignalEffect(() => window.reveal(playhead.tick.value));
@@ -43,7 +54,7 @@ export function Timeline({ viewing }: { viewing: Viewing }) {
       </div>
       <div class="lane-scroller" tabIndex={0}>
         <Ruler viewing={viewing} window={window} />
-        <Lanes viewing={viewing} window={window} />
+        <Lanes viewing={viewing} window={window} lanes={lanes} />
       </div>
     </section>
   );
@@ -78,9 +89,8 @@ function Ruler({ viewing, window }: Parts) {
   );
 }
 
-function Lanes({ viewing, window }: Parts) {
+function Lanes({ viewing, window, lanes }: Parts & { lanes: LaneList }) {
   const { playhead, divergedAt } = viewing;
-  const lanes = useMemo(() => lanesOf(viewing), []);
   const hits = useRef<Hit[][]>([]);
   const tip = useSignal<Tip | null>(null);
 

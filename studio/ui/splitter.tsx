@@ -1,4 +1,3 @@
-import type { Signal } from "@preact/signals";
 import { clamp } from "../model/search";
 
 const KEY_STEP = 16;
@@ -6,20 +5,21 @@ const SMALLEST = 120;
 
 interface SplitterProps {
   label: string;
-  size: Signal<number>;
+  size: number;
+  onResize(size: number): void;
   /** Where the panel that it sizes lies. */
   side: "left" | "right" | "bottom";
 }
 
-export function Splitter({ label, size, side }: SplitterProps) {
+export function Splitter({ label, size, side, onResize }: SplitterProps) {
   const isUpright = side !== "bottom";
   const largest = Math.round(isUpright ? innerWidth * 0.45 : innerHeight * 0.7);
   const resize = (from: number, moved: number) => {
-    size.value = Math.round(clamp(from + (side === "left" ? moved : -moved), SMALLEST, largest));
+    onResize(Math.round(clamp(from + (side === "left" ? moved : -moved), SMALLEST, largest)));
   };
 
   const onPointerDown = (start: PointerEvent) => {
-    const [handle, from] = [start.currentTarget as HTMLElement, size.value];
+    const [handle, from] = [start.currentTarget as HTMLElement, size];
     start.preventDefault();
     handle.setPointerCapture(start.pointerId);
     handle.onpointermove = (now) => {
@@ -31,7 +31,7 @@ export function Splitter({ label, size, side }: SplitterProps) {
     const keys = isUpright ? ["ArrowLeft", "ArrowRight"] : ["ArrowUp", "ArrowDown"];
     if (!keys.includes(event.key)) return;
     event.preventDefault();
-    resize(size.value, event.key === keys[0] ? -KEY_STEP : KEY_STEP);
+    resize(size, event.key === keys[0] ? -KEY_STEP : KEY_STEP);
   };
 
   return (
@@ -40,9 +40,9 @@ export function Splitter({ label, size, side }: SplitterProps) {
       tabIndex={0}
       aria-label={label}
       aria-orientation={isUpright ? "vertical" : "horizontal"}
-      aria-valuenow={size.value}
+      aria-valuenow={size}
       aria-valuemin={SMALLEST}
-      aria-valuemax={Math.max(largest, size.value)}
+      aria-valuemax={Math.max(largest, size)}
       onPointerDown={onPointerDown}
       onKeyDown={onKeyDown}
     />

@@ -32,6 +32,8 @@ export function VirtualList<T>({
   const options = {
     count: items.length,
     overscan: 6,
+    scrollPaddingStart: rowHeight,
+    scrollPaddingEnd: rowHeight * 1.5,
     estimateSize: () => rowHeight,
     getScrollElement: () => scroller.current,
     onChange: () => rerender(null),

@@ -3,6 +3,7 @@
 import bisect
 from typing import Any
 
+from tickreel.errors import Unsupported
 from tickreel.reel.reader import ReelFile
 from tickreel.replay.film.camera import Camera
 from tickreel.replay.film.format import Cutting
@@ -37,7 +38,7 @@ class Inspector:
 
         before = self._before(ask.tick)
         cursor = self._seek(ask.tick)
-        if (encoded := _state_of(cursor)) is None:
+        if (encoded := cursor.playback.state()) is None:
             assert cursor.playback.raised is not None
             raised = crash_type(cursor.playback.raised)
             view.notice = (
@@ -53,7 +54,10 @@ class Inspector:
         elif self._seeker is not None and self._seeker.restore_is_incomplete:
             view.notice = RESTORE_WARNING
         self._last_states = ask.tick, before, encoded
-        _fill_rows(view, decode(encoded), decode(before or encoded), ask)
+        try:
+            _fill_rows(view, decode(encoded), decode(before or encoded), ask)
+        except Unsupported as error:
+            view.source, view.notice = "none", f"This state is too large to show. {error}"
         if ask.actor is not None and cursor.engine is not None:
             self._inspect(cursor.engine.sim, ask.actor, view)
         return view
@@ -83,7 +87,7 @@ class Inspector:
         if self._last_states is not None and self._last_states[0] in (tick, tick - 1):
             known_tick, before, state = self._last_states
             return before if known_tick == tick else state
-        return _state_of(self._seek(tick - 1)) if tick > self._reel.baseline.tick else None
+        return self._seek(tick - 1).playback.state() if tick > self._reel.baseline.tick else None
 
     def _seek(self, tick: int) -> Cursor:
         assert self._program is not None
@@ -133,9 +137,10 @@ class Inspector:
         return view
 
 
-def _state_of(cursor: Cursor) -> bytes | None:
-    checkpoint = cursor.playback.checkpoint()
-    return None if checkpoint is None else checkpoint.state
+def first_state(tick: int, encoded: bytes) -> StateView:
+    """A baseline that has matched, as it shows before anything is unfolded or searched for."""
+    state = decode(encoded)
+    return StateView(tick, "matched", None, tree_rows(state, state, {}), False, None, [], None)
 
 
 def _fill_rows(view: StateView, state: Any, before: Any, ask: AskState) -> None:

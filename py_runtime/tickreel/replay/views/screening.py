@@ -12,6 +12,7 @@ from tickreel.replay.report import Report
 from tickreel.replay.verification import Observer, observe
 from tickreel.replay.views.facts import field_views, report_facts, summary, traceback_of
 from tickreel.replay.views.html_report import html_report
+from tickreel.replay.views.inspector import first_state
 from tickreel.replay.views.messages import Conclusion, Download, Post, Progress, Pulse, Started
 from tickreel.replay.views.outline import Outliner
 from tickreel.sim.engine import Engine
@@ -103,6 +104,7 @@ class _Filming(Observer):
 
     def surveyed(self, reel: ReelFile, found: Survey, report: Report) -> None:
         self._cutting = Cutting.of(reel)
+        self._stores_baseline = reel.baseline.state is not None
         self._post(self._outliner.outline(reel, found), b"")
         del self._outliner  # it holds every job's text
 
@@ -111,6 +113,9 @@ class _Filming(Observer):
         if self.camera is None:
             self.camera = Camera(engine, self._cutting, self._post)
             self._post(Started(self.camera.draws), b"")
+            if report.checkpoints_checked and self._stores_baseline:
+                # The page need not wait for its second Python to show something.
+                self._post(first_state(engine.number, engine.state()), b"")
         self._shoot(self.camera, engine)
         if is_baseline or self._film_pulse.due():
             self.camera.send(complete=False)

@@ -65,7 +65,10 @@ class Courier:
             laps, seat = divmod(number, len(NAMES))
             desk = (2 + 2 * (seat % 4), 2 + seat // 4)
             key = NAMES[seat].lower() + (str(laps + 1) if laps else "")
-            self.couriers[key] = Rider(NAMES[seat], desk, float(desk[0]), float(desk[1]))
+            self.couriers[key] = rider = Rider(NAMES[seat], desk, float(desk[0]), float(desk[1]))
+            if number % 4:  # three in four are on their way back from an earlier round
+                _enter(rider, "town", list(ADDRESSES.values())[seat])
+                rider.doing = "returning"
 
     def step(self, tick: Tick) -> None:
         for command in tick.inputs:
