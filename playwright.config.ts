@@ -1,0 +1,30 @@
+import { defineConfig } from "@playwright/test";
+import { chromiumOptions } from "./playwright/support/launch.js";
+import { findBrowser } from "./scripts/setup.js";
+
+const firefox = findBrowser("firefox");
+
+export default defineConfig({
+  testDir: "playwright",
+  globalSetup: "./playwright/support/prepare.ts",
+  fullyParallel: true,
+  forbidOnly: true,
+  workers: 2,
+  timeout: 120_000,
+  expect: { timeout: 40_000 },
+  reporter: "list",
+  use: { viewport: { width: 1360, height: 860 } },
+  projects: [
+    { name: "chromium", use: { browserName: "chromium", launchOptions: chromiumOptions } },
+    {
+      name: "firefox",
+      grep: /@firefox/,
+      use: {
+        browserName: "firefox",
+        // This channel drives a Firefox as its makers ship it.
+        channel: firefox && "moz-firefox",
+        launchOptions: { executablePath: firefox },
+      },
+    },
+  ],
+});

@@ -1,0 +1,115 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { python, root } from "../scripts/setup.js";
+import { serveFolder } from "./support/static-server.js";
+import { expect, prepared, Studio, test } from "./support/studio";
+
+const COUNTERS = join(root, "playwright/programs/counters.py");
+
+async function startStudio(...args: string[]) {
+  const server = spawn(python, ["-m", "tickreel", "studio", "--no-open", ...args]);
+  const [printed] = await once(server.stdout, "data");
+  const stop = () => server.kill() && once(server, "exit");
+  return { url: String(printed).match(/http\S+/)[0], stop };
+}
+
+test("after one visit, the sample and the site's programs work offline", async ({
+  studio,
+  page,
+  site,
+  context,
+}) => {
+  await page.evaluate(() => navigator.serviceWorker.ready);
+  site.close();
+  await context.setOffline(true);
+  await page.reload();
+  await studio.button("Courier town").click();
+  await studio.expectVerdict("verified");
+  await studio.open("garden.reel");
+  await studio.goTo(5);
+  await expect(studio.field("tick")).toContainText("tick 5");
+});
+
+test("tickreel studio opens its reel, and never replays a cached program", async ({
+  page,
+}, info) => {
+  const [studio, game] = [new Studio(page), info.outputPath("counters.py")];
+  cpSync(COUNTERS, game);
+  const args = [prepared("counter.reel"), "--program", `${game}:Counter`];
+  const first = await startStudio(...args, "--port", "0");
+  try {
+    await page.goto(first.url);
+    await studio.expectVerdict("verified");
+    await page.evaluate(() => navigator.serviceWorker.ready);
+  } finally {
+    await first.stop();
+  }
+
+  writeFileSync(game, readFileSync(game, "utf8").replace("+= sum", "-= sum"));
+  const second = await startStudio(...args, "--port", new URL(first.url).port);
+  try {
+    await page.reload();
+    await studio.expectVerdict("diverged");
+    await expect(page.locator(".banner")).toContainText("source has changed");
+  } finally {
+    await second.stop();
+  }
+});
+
+test("a dropped file opens, on a site that has no HTTPS", async ({
+  playwright,
+  launchOptions,
+  site,
+}) => {
+  const args = [
+    ...launchOptions.args,
+    "--host-resolver-rules=MAP studio.test 127.0.0.1",
+    "--no-proxy-server",
+  ];
+  const browser = await playwright.chromium.launch({ ...launchOptions, args });
+  try {
+    const page = await browser.newPage();
+    await page.goto(site.url.replace("127.0.0.1", "studio.test"));
+    expect(await page.evaluate(() => isSecureContext)).toBe(false);
+    const dataTransfer = await page.evaluateHandle(
+      (bytes) => {
+        const dropped = new DataTransfer();
+        dropped.items.add(new File([new Uint8Array(bytes)], "my <b>run ü.reel"));
+        return dropped;
+      },
+      [...readFileSync(prepared("garden.reel"))],
+    );
+    await page.getByRole("main").dispatchEvent("drop", { dataTransfer });
+    const studio = new Studio(page);
+    await studio.expectVerdict("verified");
+    expect((await studio.report()).file).toBe("my <b>run ü.reel");
+  } finally {
+    await browser.close();
+  }
+});
+
+test("neither a link nor a program can reach another site", async ({
+  studio,
+  page,
+  site,
+}, info) => {
+  const other = await serveFolder(prepared(""));
+  try {
+    await page.goto(`${site.url}?reel=${other.url}counter.reel`);
+    await expect(page.getByRole("alert")).toContainText("it is not on this site");
+
+    const reel = info.outputPath("calls.reel");
+    const record = `import counters, tickreel
+with tickreel.record(counters.Calls, ${JSON.stringify(reel)}, config={"url": "${other.url}"}) as run:
+    run.step()`;
+    execFileSync(python, ["-c", record], { cwd: dirname(COUNTERS) });
+    await page.getByLabel("Open recording").setInputFiles(reel);
+    await studio.expectVerdict("diverged");
+    await expect(studio.region("Divergence")).toContainText("NetworkError");
+    expect(other.requests).toEqual([]);
+  } finally {
+    other.close();
+  }
+});

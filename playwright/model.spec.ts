@@ -1,0 +1,88 @@
+// The parts of the page that need no browser.
+import { expect, test } from "@playwright/test";
+import { LoadedChunk, noAssets } from "../studio/model/chunk";
+import { Clock } from "../studio/model/clock";
+import { Film } from "../studio/model/film";
+import { trailOf } from "../studio/model/trail";
+import { Markers } from "../studio/timeline/markers";
+
+const LOOK = { place: "main", name: "A", shape: "circle", width: 1, depth: 1 };
+
+/** A chunk of 100 ticks in which one actor stands at each `[tick, x]`, or is away for a null. */
+function chunkOf(index, ...stands) {
+  const poses = stands.flatMap(([tick, x]) => [tick, x === null ? -1 : 0, x, 0, Number.NaN, 0]);
+  const [first, last] = [index && index * 100 + 1, index * 100 + 100];
+  const chunk = {
+    ...{ index, first, last, poses: stands.length, looks: [LOOK], problem: null },
+    ...{ tracks: [{ role: "actor", id: "a", start: 0, count: stands.length }], troupes: [[0]] },
+    ...{ casts: [{ tick: first, troupes: [0] }], stages: [], spans: [] },
+    ...{ marks: [{ tick: last }], assets: [], layers: {}, images: {} },
+  };
+  return new LoadedChunk(chunk, new Uint8Array(new Float64Array(poses).buffer), noAssets());
+}
+
+test("a trail crosses chunks, and breaks at an absence and at a leap", () => {
+  const film = new Film({ first_tick: 0, chunk_ticks: 100 });
+  film.add(chunkOf(0, [0, 0], [99, 1], [100, 2]), 0);
+  film.add(chunkOf(1, [101, 3], [102, null], [104, 4], [105, 5], [106, 50], [107, 51]), 0);
+  const moves = (from, to) =>
+    trailOf(film.keyframes("a", from, to), "main", 10).map((step) => [step.from.x, step.to.x]);
+  expect(moves(90, 107)).toEqual([
+    [0, 1],
+    [1, 2],
+    [2, 3],
+    [4, 5],
+    [50, 51],
+  ]);
+  expect(moves(99, 101)).toEqual([
+    [1, 2],
+    [2, 3],
+  ]);
+  expect(trailOf(film.keyframes("a", 90, 107), "elsewhere", 10)).toEqual([]);
+});
+
+test("film far from the playhead is evicted, and its marks stay", () => {
+  const film = new Film({ first_tick: 0, chunk_ticks: 100 }, chunkOf(0, [0, 0]).bytes * 5);
+  for (let index = 0; index < 10; index++) film.add(chunkOf(index, [index * 100, 0]), 250);
+  const loaded = [...Array(10).keys()].filter((index) => film.chunkAt(index * 100 + 50));
+  expect(loaded).toEqual([0, 1, 2, 3, 4]);
+  expect(film.marks()).toHaveLength(10);
+});
+
+test("chunks are cut at checkpoints in a reel that starts mid-run", () => {
+  const film = new Film({ first_tick: 250, chunk_ticks: 100 });
+  expect([250, 300, 301, 400, 401].map((tick) => film.indexOf(tick))).toEqual([0, 0, 1, 1, 2]);
+});
+
+test("the clock follows each dt, including none", () => {
+  const clock = new Clock({
+    first_tick: 0,
+    rate: 10,
+    paces: [
+      [1, 0.1],
+      [11, 0],
+      [21, 3600],
+    ],
+  });
+  expect([0, 10, 20, 21].map((tick) => clock.label(tick))).toEqual([
+    "0:00.0",
+    "0:01.0",
+    "0:01.0",
+    "1:00:01.0",
+  ]);
+  expect([0.35, 1, 3600, 3601].map((seconds) => clock.tickAt(seconds))).toEqual([3, 20, 20, 21]);
+});
+
+test("groups of markers count every marker once, at any zoom", () => {
+  const runs = [
+    { first: 0, last: 0, count: 1 },
+    { first: 5, last: 5, count: 1 },
+    { first: 5, last: 5, count: 1 },
+    { first: 8, last: 31, count: 2 },
+  ];
+  for (const ticks of [1, 3, 10, 100]) {
+    const counts = new Markers(runs).groups(0, 40, ticks).map((group) => group.count);
+    expect(counts.reduce((sum, count) => sum + count)).toBe(51);
+  }
+  expect(new Markers(runs).groups(0, 9, 10)).toMatchObject([{ first: 0, last: 9, count: 7 }]);
+});

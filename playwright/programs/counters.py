@@ -1,0 +1,94 @@
+"""Small programs, one for each thing that can go wrong. Some do so only in the browser."""
+
+import os
+import sys
+import time
+
+IN_BROWSER = sys.platform == "emscripten"
+
+
+class Counter:
+    def __init__(self):
+        self.count = 0
+
+    def step(self, tick):
+        self.count += sum(tick.inputs)
+
+    def snapshot(self):
+        return {"count": self.count}
+
+
+class Dot(Counter):
+    def restore(self, state):
+        self.count = state["count"]
+
+    def draw(self, scene):
+        scene.actor("dot", self.count % 20, 0, name="Dot", color="#ff0000")
+
+
+class Slow(Dot):
+    def step(self, tick):
+        super().step(tick)
+        if IN_BROWSER:
+            time.sleep(0.004)
+
+
+class Hangs(Dot):
+    def step(self, tick):
+        super().step(tick)
+        while IN_BROWSER and tick.number == 50:
+            pass
+
+
+class Dies(Dot):
+    def step(self, tick):
+        super().step(tick)
+        if IN_BROWSER and tick.number == 50:
+            os._exit(3)
+
+
+class Crashes(Dot):
+    def step(self, tick):
+        super().step(tick)
+        if tick.number == 40:
+            raise KeyError("the secret door")
+
+
+class Drifts(Dot):
+    def __init__(self):
+        super().__init__()
+        self.word = "<i>same</i>"
+
+    def step(self, tick):
+        super().step(tick)
+        if tick.number == 137:
+            self.word = "<script>window.hacked=1</script>" if IN_BROWSER else "<b>native</b>"
+
+    def snapshot(self):
+        return {"count": self.count, "word": self.word}
+
+    def restore(self, state):
+        self.count, self.word = state["count"], state["word"]
+
+
+class BadDraw(Dot):
+    def draw(self, scene):
+        scene.actor("dot", 1 / (self.count - 5), 0)
+
+
+class Chatty(Dot):
+    def step(self, tick):
+        super().step(tick)
+        for seat in range(50):
+            tick.mark("say", f"line {(tick.number - 1) * 50 + seat}", actor="dot")
+
+
+class Calls(Counter):
+    def __init__(self, url):
+        super().__init__()
+        if IN_BROWSER:
+            from js import XMLHttpRequest
+
+            request = XMLHttpRequest.new()
+            request.open("GET", url, False)
+            request.send()

@@ -1,0 +1,67 @@
+"""Writes the site and the reels that the journeys use into the folder that it is given."""
+
+import os
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import tickreel
+from tickreel.tools.wheels import write_wheel
+
+HERE, OUT = Path(__file__).parent, Path(sys.argv[1])
+WHEEL = OUT / "pace-1-py3-none-any.whl"
+write_wheel(WHEEL, "pace", {"pace.py": b"STRIDE = 0.046875\n"})
+sys.path.append(str(WHEEL))
+
+import counters  # noqa: E402
+from garden import MARKUP, Garden  # noqa: E402
+from needy import Needy  # noqa: E402
+
+
+def record(name, program, ticks, dt=None, **settings):
+    with tickreel.record(program, OUT / f"{name}.reel", **settings) as run:
+        for _ in range(ticks):
+            run.step([1], dt)
+
+
+def answer(request):
+    if request == "fail":
+        raise ConnectionError("no line")
+    return f"I see roses.\n\nAnd {MARKUP}"
+
+
+def record_garden(name, program):
+    path, executors = OUT / f"{name}.reel", {"ask": answer}
+    with tickreel.record(program, path, executors=executors, checkpoint_every=100) as run:
+        for number in range(1, 301):
+            run.step(["wave"] if number == 5 else [])
+            run.wait()
+            if number == 30:
+                run.note("chat", f"Hello {MARKUP}", actor=2)
+
+
+record_garden("garden", Garden)
+record_garden("stranger", type("Stranger", (Garden,), {}))
+record("counter", counters.Counter, 100, dt=0.5)
+record("older", type("Counter", (counters.Counter,), {"revision": "0"}), 10)
+record("slow", counters.Slow, 30_000)
+record("hangs", counters.Hangs, 100)
+record("dies", counters.Dies, 100)
+record("drifts", counters.Drifts, 1000)
+record("bad-draw", counters.BadDraw, 10)
+record("chatty", counters.Chatty, 2000)
+record("needy", Needy, 10)
+with suppress(KeyError):
+    record("crashes", counters.Crashes, 100)
+
+whole = (OUT / "counter.reel").read_bytes()
+(OUT / "unsealed.reel").write_bytes(whole[:-10])
+(OUT / "damaged.reel").write_bytes(whole[:-10] + bytes([whole[-10] ^ 1]) + whole[-9:])
+(OUT / "report.json").write_text('{"verdict": "verified"}')
+
+names = ["Counter", "Slow", "Hangs", "Dies", "Crashes", "Drifts", "BadDraw", "Chatty", "Calls"]
+programs = ["garden.py:Garden", "needy.py:Needy", *(f"counters.py:{name}" for name in names)]
+command = [sys.executable, "-m", "tickreel", "site", OUT / "site", "--with", WHEEL]
+command += ["--data", "floor.txt", *(f"--program={program}" for program in programs)]
+subprocess.run(command, cwd=HERE, env={**os.environ, "PYTHONPATH": str(WHEEL)}, check=True)

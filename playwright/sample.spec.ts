@@ -1,0 +1,92 @@
+import { expect, test } from "./support/studio";
+
+test("the sample verifies, plays and scrubs @firefox", async ({ studio, page, site }) => {
+  await expect(page.getByText("Your file stays on this device")).toBeVisible();
+  await studio.button("Courier town").click();
+  await studio.expectVerdict("verified");
+  await expect(studio.status).toContainText("1,800 ticks · 0 executor calls");
+
+  const atStart = await studio.picture();
+  await studio.goTo(700);
+  await expect(studio.snapshot).toContainText("State at tick 700");
+  await expect(studio.field("bridge_open")).toHaveText("bridge_open False");
+  expect(await studio.picture()).not.toBe(atStart);
+
+  await studio.button("Play").click();
+  await expect.poll(async () => Number(await studio.slider.inputValue())).toBeGreaterThan(710);
+  await studio.button("Pause").click();
+  await studio.goTo(0);
+  expect(await studio.picture()).toBe(atStart);
+
+  await studio.tab("Report");
+  await expect(page.getByRole("tabpanel")).toContainText(
+    /Replayed onPython 3\.\d+\.\d+ \(emscripten/,
+  );
+  expect(site.requests.filter(({ found }) => !found)).toEqual([]);
+});
+
+test("the sample's report has equal hashes, and the page asks no other site", async ({
+  studio,
+  page,
+  site,
+  context,
+}) => {
+  const asked: string[] = [];
+  context.on("request", (request) => asked.push(request.url()));
+  await page.reload();
+  await studio.expectAccessible();
+  await studio.expectWorkers(1); // Python starts before anything is chosen
+  await studio.button("Courier town").click();
+  await studio.expectVerdict("verified");
+
+  const report = await studio.report();
+  expect(report).toMatchObject({
+    file: "courier.reel",
+    verdict: "verified",
+    program: { name: "courier", same_source: true },
+    ticks_checked: 1800,
+    executor_calls: 0,
+    replayed_hash: report.recorded_hash,
+  });
+  expect(report.recorded_hash).toHaveLength(64);
+  expect(report.jobs.length).toBeGreaterThan(20);
+  expect(report.recorded_on).not.toContain("emscripten");
+
+  await studio.region("Actors").getByRole("button", { name: "Ada" }).click();
+  await studio.goTo(900);
+  await expect(studio.snapshot.locator(".chart canvas")).toBeVisible();
+  await studio.expectAccessible();
+  await studio.expectWorkers(1); // the verifier is gone, and the inspector stays
+  const { origin } = new URL(site.url);
+  expect(asked.some((url) => url.endsWith(".wasm"))).toBe(true);
+  expect(asked.filter((url) => new URL(url).origin !== origin)).toEqual([]);
+});
+
+test("the diverging sample shows both values, and leads to the tick", async ({ studio }) => {
+  await studio.button("A run that diverges").click();
+  await studio.expectVerdict("diverged");
+  const { divergence, reason, program } = await studio.report();
+  expect([reason, program.same_source, Object.keys(divergence)]).toEqual([
+    "state",
+    false,
+    ["tick"],
+  ]);
+
+  const row = studio
+    .region("Divergence")
+    .getByRole("row", { name: /earned/ })
+    .first();
+  const [recorded, replayed] = await row.getByRole("cell").allInnerTexts();
+  expect(Number(recorded) - Number(replayed)).toBe(2);
+  await studio.button("Go to tick").click();
+  await expect(studio.slider).toHaveValue(String(divergence.tick));
+  await expect(studio.map).toContainText("Diverged at tick");
+  await expect(studio.snapshot).toContainText("This is what the program does now");
+  await studio.expectAccessible();
+
+  await studio.goTo(1700); // the verifier stopped long before this
+  await expect.poll(() => studio.find(0x3f, 0x7f, 0xe8)).not.toBeNull();
+  await studio.goTo(divergence.tick - 1);
+  await expect(studio.map).not.toContainText("Diverged");
+  await expect(studio.snapshot).not.toContainText("This is what the program does now");
+});

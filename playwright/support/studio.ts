@@ -1,0 +1,135 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test as base, expect, type Page } from "@playwright/test";
+import axe from "axe-core";
+import { serveFolder } from "./static-server.js";
+
+export const MARKUP = '<img src=x onerror="window.hacked=1"><b>bold</b>';
+export const prepared = (name: string) => join(process.env.TICKREEL_JOURNEYS ?? "", name);
+
+export class Studio {
+  readonly status;
+  readonly slider;
+  readonly map;
+  readonly snapshot;
+  readonly timeline;
+  readonly moments;
+
+  constructor(readonly page: Page) {
+    this.status = page.getByRole("status");
+    this.slider = page.getByRole("slider", { name: "Playhead" });
+    this.map = this.region("Map");
+    this.snapshot = this.region("Snapshot");
+    this.timeline = this.region("Timeline");
+    this.moments = this.region("Moments");
+  }
+
+  region(name: string) {
+    return this.page.getByRole("region", { name });
+  }
+
+  button(name: string | RegExp) {
+    return this.page.getByRole("button", { name });
+  }
+
+  tab(name: string) {
+    return this.page.getByRole("tab", { name }).click();
+  }
+
+  async choose(file: string) {
+    await this.page.getByLabel("Open recording").setInputFiles(prepared(file));
+    await expect(this.page.locator(".file-name")).toHaveText(file);
+  }
+
+  async open(file: string, verdict = "verified") {
+    await this.choose(file);
+    await this.expectVerdict(verdict);
+  }
+
+  expectVerdict(verdict: string) {
+    return expect(this.status).toHaveAttribute("data-verdict", verdict);
+  }
+
+  async goTo(tick: number) {
+    await this.slider.fill(String(tick));
+  }
+
+  /** A row of the snapshot tree, by its whole path. */
+  field(path: string) {
+    return this.snapshot.getByTitle(path, { exact: true });
+  }
+
+  async download(button = "Download report") {
+    const started = this.page.waitForEvent("download");
+    await this.button(button).click();
+    return readFileSync(await (await started).path(), "utf8");
+  }
+
+  async report() {
+    return JSON.parse(await this.download());
+  }
+
+  expectWorkers(count: number) {
+    return expect.poll(() => this.page.workers().length).toBe(count);
+  }
+
+  /** The map's pixels, once the frame that is due has been painted. */
+  picture(region = this.map) {
+    return region
+      .locator("canvas")
+      .last()
+      .evaluate(async (canvas: HTMLCanvasElement) => {
+        await new Promise(requestAnimationFrame);
+        await new Promise(requestAnimationFrame);
+        return canvas.toDataURL();
+      });
+  }
+
+  /** The middle of the pixels that have exactly this colour, or null if there are none. */
+  async find(red: number, green: number, blue: number) {
+    await this.picture();
+    return this.map.locator("canvas").evaluate(
+      (canvas: HTMLCanvasElement, wanted) => {
+        const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+        const found = { x: 0, y: 0, area: 0 };
+        for (let at = 0; at < data.length; at += 4) {
+          if (wanted.some((channel, index) => data[at + index] !== channel)) continue;
+          found.x += (at / 4) % canvas.width;
+          found.y += Math.floor(at / 4 / canvas.width);
+          found.area++;
+        }
+        const shrink = found.area * devicePixelRatio;
+        return found.area ? { x: found.x / shrink, y: found.y / shrink, area: found.area } : null;
+      },
+      [red, green, blue, 255],
+    );
+  }
+
+  async expectAccessible() {
+    await this.page.evaluate(axe.source);
+    for (const colorScheme of ["dark", "light"] as const) {
+      await this.page.emulateMedia({ colorScheme });
+      const { violations } = await this.page.evaluate(() => window.axe.run());
+      const found = violations.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html)}`);
+      expect(found).toEqual([]);
+    }
+  }
+}
+
+/** `studio` is the prepared site under a sub-path, on a server that sets no special header. */
+export const test = base.extend<{ site: Awaited<ReturnType<typeof serveFolder>>; studio: Studio }>({
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from it
+  site: async ({}, use) => {
+    const site = await serveFolder(prepared("site"), { base: "/some/sub path/" });
+    await use(site);
+    site.close();
+  },
+  studio: async ({ page, site }, use) => {
+    const errors: Error[] = [];
+    page.on("pageerror", (error) => errors.push(error));
+    await page.goto(site.url);
+    await use(new Studio(page));
+    expect(errors).toEqual([]);
+  },
+});
+export { expect };

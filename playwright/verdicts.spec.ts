@@ -1,0 +1,107 @@
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { python, root } from "../scripts/setup.js";
+import { expect, MARKUP, prepared, Studio, test } from "./support/studio";
+
+test("each kind of file gets its verdict, and another opens after it", async ({ studio, page }) => {
+  await studio.open("damaged.reel", "damaged");
+  await expect(page.getByRole("main")).toContainText("fails its checksum");
+  expect(await studio.report()).toMatchObject({ verdict: "damaged", file: "damaged.reel" });
+  await studio.expectWorkers(0);
+  await studio.expectAccessible();
+
+  await studio.open("report.json", "unsupported");
+  await expect(page.getByRole("main")).toContainText("This is a JSON file");
+  await studio.open("unsealed.reel", "incomplete");
+  await expect(studio.slider).toHaveAttribute("max", "100");
+  await studio.open("counter.reel", "verified");
+  await expect(page.locator(".banner")).toHaveCount(0);
+});
+
+test("the page's report is the command line's", async ({ studio }) => {
+  await studio.open("counter.reel");
+  const program = join(root, "playwright/programs/counters.py:Counter");
+  const command = [
+    "-m",
+    "tickreel",
+    "verify",
+    prepared("counter.reel"),
+    "--json",
+    "--program",
+    program,
+  ];
+  const native = JSON.parse(execFileSync(python, command).toString());
+  expect(await studio.report()).toEqual({
+    ...native,
+    replayed_on: expect.stringContaining("wasm32"),
+  });
+});
+
+test("values reach a report only as details, and stay text", async ({ studio, page, context }) => {
+  await studio.open("drifts.reel", "diverged");
+  await expect(page.locator(".banner")).toContainText("the source is the same, but");
+  await expect(studio.region("Divergence")).toContainText("<script>window.hacked=1</script>");
+  expect(await studio.download()).not.toContain("native");
+  expect(await studio.download("Download as HTML")).not.toContain("native");
+
+  await page.getByLabel("Details").check();
+  expect((await studio.report()).divergence).toEqual({
+    tick: 137,
+    fields: [
+      {
+        path: "word",
+        tick: 450,
+        recorded: "<b>native</b>",
+        replayed: "<script>window.hacked=1</script>",
+      },
+    ],
+  });
+  const reader = await context.newPage();
+  await reader.setContent(await studio.download("Download as HTML"));
+  await expect(reader.getByRole("row", { name: /word/ })).toContainText("'<b>native</b>'");
+  await expect(reader.locator("td b, script")).toHaveCount(0);
+  await new Studio(reader).expectAccessible();
+});
+
+test("a recorded crash comes again, with its traceback", async ({ studio }) => {
+  await studio.open("crashes.reel", "verified");
+  await expect(studio.region("Crash")).toContainText('raise KeyError("the secret door")');
+  expect((await studio.report()).crash).toEqual({ tick: 40, type: "KeyError" });
+  await studio.button("Go to tick 39").click();
+  await expect(studio.field("count")).toContainText("count 39");
+});
+
+test("a reel without its program shows what it holds", async ({ studio, page }) => {
+  await studio.open("stranger.reel", "unsupported");
+  await expect(page.locator(".banner")).toContainText("This reel is not verified");
+  await expect(page.locator(".banner")).toContainText("tickreel studio --program");
+  await expect(page.getByRole("tabpanel")).toContainText("Stranger, revision 1");
+  await expect(studio.moments).toContainText("'wave'");
+  await expect(studio.moments).toContainText(`Hello ${MARKUP}`);
+  await studio.goTo(250);
+  await expect(studio.snapshot).toContainText("the reel stores for tick 200");
+  await expect(studio.field("tick")).toHaveText("tick 200");
+  await studio.tab("Jobs");
+  await expect(page.getByRole("tabpanel")).toContainText("You are a gardener.");
+  await studio.expectAccessible();
+});
+
+test("another revision is used only when asked, and a missing package is named", async ({
+  studio,
+  page,
+}) => {
+  await studio.open("older.reel", "unsupported");
+  await studio.button("Use the installed revision").click();
+  await studio.expectVerdict("verified");
+
+  await studio.open("needy.reel", "unsupported");
+  await expect(page.locator(".banner")).toContainText(
+    "it imports mcap; add that package with --with",
+  );
+});
+
+test("a draw that raises does not touch the verdict", async ({ studio }) => {
+  await studio.open("bad-draw.reel", "verified");
+  await studio.map.getByText("draw() raised at tick 5").click();
+  await expect(studio.map.getByText("ZeroDivisionError")).toBeVisible();
+});
