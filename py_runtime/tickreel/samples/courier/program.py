@@ -71,14 +71,15 @@ class Courier:
                 rider.doing = "returning"
 
     def step(self, tick: Tick) -> None:
+        # Results come first: a change of the bridge makes the riders forget their requests.
+        for result in tick.results:
+            self._take_route(result)
         for command in tick.inputs:
             if "order" in command:
                 self.orders += 1
                 self.shelf.append({"number": self.orders, "to": command["order"]})
             else:
                 self._set_bridge(tick, command["bridge"] == "open")
-        for result in tick.results:
-            self._take_route(result)
         for key, rider in self.couriers.items():
             if rider.pause:
                 rider.pause -= 1
