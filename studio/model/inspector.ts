@@ -7,6 +7,8 @@ import { explainStop } from "./interruption";
 
 // A question that has been silent this long gives way to a newer one, at the cost of a restart.
 const GIVE_WAY_MS = 4000;
+const NEAR_TICKS = 60;
+const SETTLE_MS = 70;
 
 /** The worker that lives while a reel is open. Of each kind, only the newest question is asked. */
 export class Inspector {
@@ -16,6 +18,8 @@ export class Inspector {
   private nextState: AskState | null = null;
   private nextChunk: AskChunk | null = null;
   private asking: AskState | AskChunk | null = null;
+  private askedTick: number | null = null;
+  private settling = 0;
   private hasNewerQuestion = false;
   private isWorking = false;
   private isClosed = false;
@@ -29,9 +33,17 @@ export class Inspector {
   ) {}
 
   askState(question: Omit<AskState, "kind">): void {
-    this.nextState = { kind: "state", ...question };
-    this.hasNewerQuestion = true;
-    this.work();
+    const ask = () => {
+      this.askedTick = question.tick;
+      this.nextState = { kind: "state", ...question };
+      this.hasNewerQuestion = true;
+      this.work();
+    };
+    // Playing on is cheap. A jump is a seek, and waits for the scrubbing to pause.
+    const ahead = question.tick - (this.askedTick ?? question.tick);
+    clearTimeout(this.settling);
+    if (ahead >= 0 && ahead <= NEAR_TICKS) ask();
+    else this.settling = window.setTimeout(ask, SETTLE_MS);
   }
 
   askChunk(index: number | null): void {

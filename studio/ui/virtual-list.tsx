@@ -5,7 +5,10 @@ import {
   Virtualizer,
 } from "@tanstack/virtual-core";
 import type { ComponentChild } from "preact";
-import { useEffect, useLayoutEffect, useReducer, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useReducer, useRef, useState } from "preact/hooks";
+
+// While the playhead races, scrolling along would rebuild every row on every frame.
+const SETTLE_MS = 60;
 
 interface VirtualListProps<T> {
   label: string;
@@ -45,8 +48,10 @@ export function VirtualList<T>({
   virtualizer.setOptions(options);
   useLayoutEffect(() => virtualizer._didMount(), []);
   useLayoutEffect(() => virtualizer._willUpdate());
-  useEffect(() => {
-    if (reveal !== undefined && reveal >= 0) virtualizer.scrollToIndex(reveal);
+  useLayoutEffect(() => {
+    if (reveal === undefined || reveal < 0) return;
+    const timer = setTimeout(() => virtualizer.scrollToIndex(reveal), SETTLE_MS);
+    return () => clearTimeout(timer);
   }, [reveal]);
 
   return (
