@@ -17,8 +17,9 @@ import time
 from importlib.metadata import version
 from pathlib import Path
 
-import tickreel
 from mcap.writer import CompressionType, Writer
+
+import tickreel
 from tickreel.live.recorder import FLUSH_SECONDS
 from tickreel.live.scheduler import Threads
 

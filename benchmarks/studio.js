@@ -1,0 +1,29 @@
+// The studio's benchmarks, in Chromium, on a site that also holds the crowd program.
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { chromium } from "@playwright/test";
+import { chromiumOptions } from "../playwright/support/launch.js";
+import { python, root } from "../scripts/setup.js";
+import { measureDrawing } from "./drawing.js";
+import { measureStartup } from "./startup.js";
+
+const MEASURES = { startup: measureStartup, drawing: measureDrawing };
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(MEASURES);
+
+const scratch = mkdtempSync(join(tmpdir(), "tickreel-bench-"));
+const site = join(scratch, "site");
+const crowd = join(root, "benchmarks/crowd.py");
+const runPython = (...args) => execFileSync(python, args, { cwd: scratch });
+runPython("-m", "tickreel", "site", site, "--program", crowd);
+runPython("-m", "tickreel", "record", "courier", "-o", join(site, "courier.reel"));
+runPython(crowd, join(site, "crowd.reel"));
+
+const browser = await chromium.launch(chromiumOptions);
+try {
+  for (const name of chosen) await MEASURES[name](browser, site, scratch);
+} finally {
+  await browser.close();
+  rmSync(scratch, { recursive: true });
+}
