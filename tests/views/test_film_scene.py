@@ -1,0 +1,143 @@
+"""What each call on a Scene puts on film, and what it refuses."""
+
+import re
+from pathlib import Path
+
+import pytest
+from ponds import like, record
+from viewer import Viewer
+
+from tickreel import Scene, Sprite, UsageError
+
+IMAGE = b"the bytes of an image"
+
+
+def still(reel, paint):
+    """The film of a single tick."""
+    chunk = Viewer(record(reel, 0), like(draw=lambda self, scene: paint(scene))).chunk(0)
+    assert chunk.problem is None
+    return chunk
+
+
+def test_backdrop_calls_become_strokes_in_their_order(reel):
+    def paint(scene):
+        scene.tiles(["#.", "~#"], {"#": (255, 0, 16), "~": (0, 0, 255, 128)}, x=1, y=2, size=3)
+        scene.wall(1, 2, 3, 4, color="red", thickness=5, height=6)
+        scene.rect(1, 2, 3, 4, radius=5)
+        scene.text(42, 1, 2, size=3)
+        scene.image(Sprite(IMAGE, [5, 6, 7, 8]), 1, 2, 3, 4)
+
+    chunk = still(reel, paint)
+    [place], [image] = chunk.stages[0].places, chunk.images
+    point, box = {"x": 1, "y": 2, "size": 3}, {"left": 1, "top": 2, "width": 3, "height": 4}
+    ends = {"x1": 1, "y1": 2, "x2": 3, "y2": 4}
+    assert chunk.strokes(place) == [
+        {"kind": "tiles", **point, "palette": ["#ff0010", "#0000ff80"], "rows": [[1, 0], [2, 1]]},
+        {"kind": "wall", **ends, "thickness": 5, "height": 6, "color": "red"},
+        {"kind": "rect", **box, "radius": 5, "color": None},
+        {"kind": "text", **point, "text": "42", "color": None},
+        {"kind": "image", **box, "sprite": {"image": image, "area": [5, 6, 7, 8]}},
+    ]
+    assert chunk.image(image) == IMAGE
+
+
+def test_a_figures_options_reach_the_film(reel):
+    def paint(scene):
+        scene.actor(1, 2, 3, name="Ada", label="hi", shape="diamond", size=(4, 5))
+        scene.actor(2, 0, 0, facing=0, height=6)
+
+    chunk = still(reel, paint)
+    [ada], [other] = chunk.poses("1"), chunk.poses("2")
+    assert (ada.x, ada.y, ada.facing, ada.height) == (2, 3, None, 0)
+    assert (ada.look.name, ada.look.label, ada.look.shape) == ("Ada", "hi", "diamond")
+    assert (ada.look.width, ada.look.depth) == (4, 5)
+    assert (other.facing, other.height) == (0, 6)
+
+
+def test_an_actor_and_a_thing_may_share_an_id_and_have_their_own_defaults(reel):
+    def paint(scene):
+        scene.actor("a", 0, 0)
+        scene.thing("a", 0, 0)
+
+    chunk = still(reel, paint)
+    looks = [chunk.poses("a", role)[0].look for role in ("actor", "thing")]
+    defaults = [(look.name, look.shape, look.width) for look in looks]
+    assert defaults == [("a", "circle", 0.8), (None, "square", 0.8)]
+
+
+def test_a_place_holds_from_its_declaration_to_the_end_of_its_group(reel):
+    def paint(scene):
+        scene.actor("early", 0, 0)
+        scene.place("hall", name="Hall", bounds=(0, 1, 2, 3), background=(0, 0, 0))
+        scene.group("below", 1, lambda scene: scene.place("cellar"))
+        scene.actor("late", 0, 0)
+        scene.actor("sent", 0, 0, place="cellar")
+
+    chunk = still(reel, paint)
+    places = [(p.id, p.name, p.bounds, p.background) for p in chunk.stages[0].places]
+    assert places == [("hall", "Hall", (0, 1, 2, 3), "#000000"), ("cellar", "cellar", None, None)]
+    stands_in = [chunk.poses(id)[0].look.place for id in ("early", "late", "sent")]
+    assert stands_in == ["main", "hall", "cellar"]
+
+
+def test_text_that_is_not_unicode_or_is_endless_still_reaches_the_page(reel):
+    chunk = still(reel, lambda scene: scene.actor("\ud800", 0, 0, label="x" * 100_000))
+    [pose] = chunk.poses("\\ud800")
+    assert pose.look.label.endswith("x…")
+
+
+@pytest.mark.parametrize("call", ["actor", "thing"])
+def test_an_unknown_shape_is_refused_with_the_known_ones(call):
+    with pytest.raises(UsageError, match=r"'star'.*circle, square, triangle, diamond"):
+        getattr(Scene(), call)("a", 0, 0, shape="star")
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: Sprite("duck.png"),
+        lambda: Scene().image(Path("duck.png"), 0, 0, 1, 1),
+        lambda: Scene().actor("a", 0, 0, sprite="duck.png"),
+    ],
+)
+def test_a_file_name_is_not_an_image(call):
+    with pytest.raises(UsageError, match="bytes of its file"):
+        call()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda scene: scene.actor("a", None, 0),
+        lambda scene: scene.thing("a", 0, 0, size=(1, 2, 3)),
+        lambda scene: scene.rect(0, 0, "wide", 1),
+        lambda scene: scene.rect(0, 0, 1, 1, color=(256, 0, 0)),
+        lambda scene: scene.span("a", "b", color=(1, 2)),
+        lambda scene: scene.place("a", bounds=(0, 0, 1)),
+    ],
+)
+def test_a_bad_number_raises_at_the_call_that_gave_it(call):
+    with pytest.raises((TypeError, ValueError, UsageError)):
+        call(Scene())
+
+
+def test_the_example_of_the_drawing_page_runs_and_is_filmed(reel):
+    page = (Path(__file__).parents[2] / "docs" / "drawing.md").read_text(encoding="utf-8")
+    names = {"__name__": "example"}
+    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
+    viewer = Viewer(record(reel, 5, names["Pond"]), names["Pond"])
+
+    seen = viewer.verify()
+    assert (seen.conclusion.verdict, seen.conclusion.warning) == ("verified", None)
+    [chunk] = seen.chunks
+    assert chunk.problem is None
+    assert chunk.path("duck") == [(0, 1), (1, 2), (2, 3), (3, 4), (4, 1), (5, 2)]
+    assert [(bar.state, bar.first) for bar in chunk.spans] == [
+        ("left", 0),
+        ("right", 2),
+        ("left", 4),
+    ]
+    [water] = seen.sent_chunks[0].strokes(chunk.stages[0].places[0])
+    assert water["rows"][1] == [1, 2, 2, 2, 2, 1]
+    [table] = viewer.state(4, actor="duck").panels
+    assert (table.title, table.rows) == ("Today", [["Laps", "1"]])

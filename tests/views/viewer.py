@@ -1,0 +1,158 @@
+"""Stands in for the page. No other module here knows how questions reach Python."""
+
+import math
+import struct
+from typing import NamedTuple
+
+import msgspec
+
+from tickreel.browser import OpenReel
+from tickreel.replay.film.format import ABSENT, POSE_SIZE
+from tickreel.replay.views import messages
+from tickreel.replay.views.desk import Desk
+from tickreel.replay.views.inspection import MAX_ITEMS
+from tickreel.replay.views.passages import MAX_PASSAGES
+from tickreel.replay.views.tree import MAX_MATCHES, MAX_ROWS, PAGE
+
+__all__ = ["MAX_ITEMS", "MAX_MATCHES", "MAX_PASSAGES", "MAX_ROWS", "PAGE", "Viewer", "watch"]
+
+_POSE = struct.Struct(f"{POSE_SIZE}d")
+
+
+class Pose(NamedTuple):
+    """All but `tick` are None while the figure is absent."""
+
+    tick: int
+    look: object = None
+    x: float | None = None
+    y: float | None = None
+    facing: float | None = None
+    height: float | None = None
+
+
+class Footage:
+    """A chunk's fields, together with its bytes."""
+
+    def __init__(self, chunk, data):
+        self.chunk, self.data = chunk, data
+
+    def __getattr__(self, name):
+        return getattr(self.chunk, name)
+
+    def poses(self, id, role="actor"):
+        [track] = [track for track in self.tracks if (track.role, track.id) == (role, id)]
+        return [self._pose(row) for row in range(track.start, track.start + track.count)]
+
+    def path(self, id, role="actor"):
+        """Each pose as its tick and x."""
+        return [(pose.tick, pose.x) for pose in self.poses(id, role)]
+
+    def order_at(self, tick):
+        """The ids of the figures, as they were drawn."""
+        cast = [cast for cast in self.casts if cast.tick <= tick][-1]
+        return [self.tracks[track].id for troupe in cast.troupes for track in self.troupes[troupe]]
+
+    def strokes(self, place):
+        """A backdrop as JSON data. Its layers must have come with this chunk."""
+        strokes = [stroke for name in place.layers for stroke in self.layers[name]]
+        return msgspec.json.decode(msgspec.json.encode(strokes))
+
+    def image(self, name):
+        offset, length = self.images[name]
+        return self.data[offset : offset + length]
+
+    def picture(self):
+        """All that it shows, leaving out which assets happened to travel with it."""
+        bare = msgspec.structs.replace(self.chunk, layers={}, images={})
+        return bare, self.data[: self.chunk.poses * _POSE.size]
+
+    def _pose(self, row):
+        tick, look, x, y, facing, height = _POSE.unpack_from(self.data, row * _POSE.size)
+        if look == ABSENT:
+            return Pose(tick)
+        facing = None if math.isnan(facing) else facing
+        return Pose(tick, self.looks[int(look)], x, y, facing, height)
+
+
+class Answers:
+    """The messages that one question brought, apart from the signs of life."""
+
+    def __init__(self, received):
+        self._received = [entry for entry in received if entry[0] != "progress"]
+        self.kinds = [kind for kind, _ in self._received]
+        self.sent_chunks = self.all("chunk")
+        self.chunks = [chunk for chunk in self.sent_chunks if chunk.complete]
+
+    def all(self, kind):
+        return [message for its_kind, message in self._received if its_kind == kind]
+
+    def one(self, kind):
+        [message] = self.all(kind)
+        return message
+
+    @property
+    def outline(self):
+        return self.one("outline")
+
+    @property
+    def conclusion(self):
+        return self.one("conclusion")
+
+
+class Viewer:
+    """An open reel. Messages pass through JSON, as they do on their way to the page."""
+
+    def __init__(self, path, *programs, any_revision=False):
+        def post(message, data):
+            self._receive(msgspec.json.encode(message), data)
+
+        self._answer = Desk(path, programs, post, any_revision=any_revision).answer
+
+    def verify(self):
+        return self._ask(messages.AskVerdict())
+
+    def interrupt(self, message, ticks_checked, checkpoints_checked):
+        question = messages.AskInterrupted(message, ticks_checked, checkpoints_checked)
+        return self._ask(question).conclusion
+
+    def state(self, tick, *, shown=None, query="", actor=None):
+        return self._ask(messages.AskState(tick, shown or {}, query, actor)).one("state")
+
+    def chunk(self, index):
+        """None if nothing can be filmed."""
+        return next(iter(self._ask(messages.AskChunk(index)).chunks), None)
+
+    def _ask(self, question):
+        self._received = []
+        self._answer(question)
+        return Answers(self._received)
+
+    def _receive(self, text, data):
+        message = msgspec.json.decode(text, type=messages.Message)
+        kind = kind_of(message)
+        self._received.append((kind, Footage(message, data) if kind == "chunk" else message))
+
+
+class WorkerViewer(Viewer):
+    """Asks through the door that the browser's worker uses."""
+
+    def __init__(self, path, **catalog):
+        opened = OpenReel(str(path), msgspec.json.encode(catalog).decode(), False, self._receive)
+        self.wheels = opened.wheels
+        self._answer = lambda question: opened.answer(msgspec.json.encode(question).decode())
+
+
+def watch(path, *programs, **options):
+    return Viewer(path, *programs, **options).verify()
+
+
+def kind_of(message):
+    return message.__struct_config__.tag
+
+
+def texts(view):
+    return {row.path: row.text for row in view.rows}
+
+
+def facts(message):
+    return {fact.label: fact.text for fact in message.facts}
