@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from tickreel.sim.changes import child, same
 from tickreel.sim.simulation import REMOVED
 from tickreel.sim.values import encode
 
@@ -16,13 +17,6 @@ class Difference(NamedTuple):
     only_order: bool = False
 
 
-def same(first: object, second: object) -> bool:
-    """Equality as hashes see it: 1 is not 1.0 or True, 0.0 is not -0.0, and NaN is NaN."""
-    if first is REMOVED or second is REMOVED:
-        return first is second
-    return type(first) is type(second) and encode(first) == encode(second)
-
-
 def differences(before: Any, after: Any, steps: tuple[Any, ...] = ()) -> Iterator[Difference]:
     if same(before, after):
         return
@@ -33,15 +27,6 @@ def differences(before: Any, after: Any, steps: tuple[Any, ...] = ()) -> Iterato
             yield from differences(child(before, index), child(after, index), (*steps, index))
     else:
         yield Difference(steps, before, after)
-
-
-def child(container: Any, step: Any) -> Any:
-    """The value under a key or index, or REMOVED if there is none."""
-    if isinstance(container, dict):
-        return container.get(step, REMOVED)
-    if isinstance(container, list | tuple) and type(step) is int and step < len(container):
-        return container[step]
-    return REMOVED
 
 
 def _dict_differences(

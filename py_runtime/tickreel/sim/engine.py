@@ -2,7 +2,7 @@
 
 import inspect
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
@@ -43,10 +43,10 @@ class Engine:
         self.marks: Sequence[Mark] = ()
         self.open_effects: list[Effect] | None = None
         self._dt = 1 / rate
-        self._dispatch = dispatch
+        self.dispatch = dispatch
         self._global_random = bool(getattr(program, "global_random", False))
         self._state: bytes | None = None
-        self._last_changes: object = None
+        self.last_changes: Any = None
 
         arguments = decode(config)
         if _takes_random(program) and "random" not in arguments:
@@ -98,7 +98,7 @@ class Engine:
             self.open_effects = None
         if self.has_changes:
             # Asked on every tick, hashed or not, because a program may clear its log when asked.
-            self._last_changes = self.sim.changes()
+            self.last_changes = self.sim.changes()
 
         self._state = None
         self.number = number
@@ -107,6 +107,13 @@ class Engine:
             self._settle(results, effects)
         return returned
 
+    def ask(self, requests: Iterable[Request]) -> None:
+        """Hands those that are pending to their executors. Replay has no `dispatch`."""
+        for request in requests:
+            if self.dispatch is not None and request.id in self.pending:
+                self.executor_calls += 1
+                self.dispatch(request)
+
     def state(self) -> bytes:
         """The encoded snapshot after the last finished tick."""
         if self._state is None:
@@ -114,7 +121,7 @@ class Engine:
         return self._state
 
     def digest(self, from_changes: bool) -> bytes:
-        covered = encode_changes(self._last_changes) if from_changes else self.state()
+        covered = encode_changes(self.last_changes) if from_changes else self.state()
         return tick_digest(covered, self.requests, self.cancels)
 
     def checkpoint(self) -> Checkpoint:
@@ -146,11 +153,7 @@ class Engine:
                 marks.append(effect)
         self.requests, self.cancels, self.marks = requests, cancels, marks
         self.next_id += len(requests)
-
-        for request in requests:
-            if self._dispatch is not None and request.id in self.pending:
-                self.executor_calls += 1
-                self._dispatch(request)
+        self.ask(requests)
 
     def _seeded(self, number: int) -> AbstractContextManager[None]:
         if not self._global_random:

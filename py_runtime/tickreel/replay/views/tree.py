@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from tickreel.replay.diff import child, same
+from tickreel.sim.changes import Steps, child, same
 from tickreel.sim.simulation import REMOVED
 from tickreel.sim.values.paths import format_path
 from tickreel.sim.values.text import counted, in_order, show
@@ -19,7 +19,6 @@ _PREVIEW_LENGTH, _TEXT_LENGTH = 120, 2000
 _CONTAINERS = (dict, list, tuple, set, frozenset)
 
 Change = Literal["changed", "added", "removed"]
-Steps = tuple[Any, ...]
 
 
 class Row(Struct):
