@@ -80,7 +80,8 @@ def tickreel_files(dependencies: list[Path]) -> Path:
     folder = empty_folder("tickreel")
     run("node", "scripts/compile-python.js", "packages", sources, folder / "packages.zip")
     driver.record(folder / "courier.reel")
-    driver.record(folder / "courier-diverged.reel", program=driver.CourierWithDetourPay)
+    diverging = driver.CourierWithDetourPay
+    driver.record(folder / "courier-diverged.reel", program=diverging, detail="full")
     return folder
 
 

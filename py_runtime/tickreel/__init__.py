@@ -11,7 +11,10 @@ from tickreel.errors import (
     UsageError,
     WriteFailed,
 )
+from tickreel.live.cutting import cut
+from tickreel.live.resuming import resume
 from tickreel.live.run import Run, record
+from tickreel.replay.compare import Comparison, compare, compare_programs
 from tickreel.replay.report import Report
 from tickreel.replay.seeking import Replay
 from tickreel.replay.seeking import open as open
@@ -25,6 +28,7 @@ from tickreel.version import __version__
 __all__ = [
     "REMOVED",
     "BadValue",
+    "Comparison",
     "Damaged",
     "Diverged",
     "Job",
@@ -42,9 +46,13 @@ __all__ = [
     "UsageError",
     "WriteFailed",
     "__version__",
+    "compare",
+    "compare_programs",
+    "cut",
     "math",
     "open",
     "panels",
     "record",
+    "resume",
     "verify",
 ]

@@ -55,6 +55,7 @@ def test_the_report_of_a_verified_reel(reel):
         "crash": None,
         "hash_tick": 12,
         "divergence": None,
+        "stretches": [{"first": 0, "last": 12, "status": "matches"}],
         "first_tick": 0,
         "ending": "finished",
     }

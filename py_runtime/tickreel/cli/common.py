@@ -39,6 +39,10 @@ AnyRevision = Annotated[
     bool, typer.Option("--any-revision", help="Replay under the installed revision.")
 ]
 Replace = Annotated[bool, typer.Option("--replace", help="Overwrite what is there.")]
+Details = Annotated[bool, typer.Option("--details", help="Put values and tracebacks into reports.")]
+ReportFile = Annotated[
+    Path | None, typer.Option("--report", metavar="FILE", help="Write a .json or .html report.")
+]
 Reel = Annotated[Path, typer.Argument(metavar="REEL", help="The .reel file.")]
 
 
@@ -53,6 +57,14 @@ def additions(
     # A program may print, or go to another folder, as it is imported.
     with contextlib.redirect_stdout(sys.stderr), contextlib.chdir(Path.cwd()):
         return Additions(load_programs(programs or ()), packages or (), data or ())
+
+
+def check_report_file(path: Path | None, *, replace: bool) -> None:
+    if path is None:
+        return
+    if path.suffix.lower() not in (".json", ".html"):
+        raise UsageError("--report writes JSON or HTML; end the name in .json or .html.")
+    check_output(path, replace=replace)
 
 
 def check_output(path: Path, *, replace: bool) -> None:

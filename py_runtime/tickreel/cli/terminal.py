@@ -1,10 +1,11 @@
 """What the commands print, whatever the terminal or pipe that it goes to."""
 
+import contextlib
 import os
 import re
 import signal
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NoReturn, TextIO
 
 from rich.console import Console
@@ -79,6 +80,17 @@ def reserve_stdout() -> TextIO:
     reserved = os.fdopen(os.dup(_STDOUT), "w", encoding="utf-8")
     os.dup2(_STDERR, _STDOUT)
     return reserved
+
+
+@contextlib.contextmanager
+def running_programs() -> Iterator[None]:
+    """Sends what programs print to stderr, and comes back from any folder that they go to."""
+    with reserve_stdout() as stdout, contextlib.chdir(os.curdir):
+        try:
+            yield
+        finally:
+            _discard(sys.stdout)
+            os.dup2(stdout.fileno(), _STDOUT)
 
 
 def fail(message: str, code: int = 2) -> NoReturn:

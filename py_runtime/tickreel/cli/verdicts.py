@@ -1,4 +1,4 @@
-"""Verifications in the terminal: the progress bar, Ctrl+C, and a report as text."""
+"""Verifications in the terminal: the progress bar, Ctrl+C, and results as text."""
 
 import contextlib
 import signal
@@ -9,14 +9,21 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemaining
 from rich.text import Text
 
 from tickreel.cli.terminal import err, has_unicode, is_watched, out, plain, plain_lines
+from tickreel.replay.compare import Comparison
 from tickreel.replay.report import Report
-from tickreel.replay.views.facts import field_views, summary, traceback_of
+from tickreel.replay.views.facts import field_views, stretch_facts, summary, traceback_of
 from tickreel.replay.views.html_report import ICONS
 from tickreel.sim.values.text import storable
 from tickreel.tools.checking import Settings, check_reels
 
-_FIELDS_SHOWN, _VALUE_LENGTH = 10, 200
-_COLORS = {"verified": "green", "diverged": "red", "damaged": "red"}
+_FIELDS_SHOWN, _STRETCHES_SHOWN, _VALUE_LENGTH = 10, 10, 200
+_COLORS = {
+    "verified": "green",
+    "equal": "green",
+    "diverged": "red",
+    "different": "red",
+    "damaged": "red",
+}
 
 
 def check_with_progress(
@@ -62,26 +69,55 @@ def check_with_progress(
 
 
 def print_report(reel: Path, report: Report, *, details: bool = False) -> None:
-    word, facts = report.verdict, summary(report)
+    _print_heading(report.verdict, str(reel), summary(report))
+    if report.verdict != "verified" or report.crash is not None:
+        out.print(plain(f"  {report.message}"))
+    _print_fields(report, ("recorded", "replayed"), details=details)
+    _print_traceback(traceback_of(report))
+    _print_stretches(report, details=details)
+
+
+def print_comparison(comparison: Comparison, *, details: bool) -> None:
+    divergence = comparison.divergence
+    where = "" if divergence is None else f"at tick {divergence.tick:,}"
+    _print_heading(comparison.verdict, " and ".join(comparison.sides), where)
+    out.print(plain(f"  {comparison.message}"))
+    _print_fields(comparison, comparison.sides, details=details)
+    _print_traceback(None if divergence is None else divergence.traceback)
+
+
+def _print_heading(word: str, subject: str, facts: str) -> None:
     style = f"bold {_COLORS.get(word, 'yellow')}"
     verdict = Text(f"{ICONS[word]} {word}" if has_unicode() else word, style)
     facts = facts if has_unicode() else facts.replace(" ·", ",")
-    parts = [verdict, plain(str(reel)), plain(facts, "dim")]
+    parts = [verdict, plain(subject), plain(facts, "dim")]
     out.print(Text("  ").join(part for part in parts if part))
-    if report.verdict != "verified" or report.crash is not None:
-        out.print(plain(f"  {report.message}"))
-    _print_fields(report, details=details)
-    if traceback := traceback_of(report):
+
+
+def _print_traceback(traceback: str | None) -> None:
+    if traceback:
         out.print(plain_lines(f"  {traceback}", "  "))
 
 
-def _print_fields(report: Report, *, details: bool) -> None:
-    fields = field_views(report)
+def _print_stretches(report: Report, *, details: bool) -> None:
+    stretches = stretch_facts(report)
+    shown = stretches if details else stretches[:_STRETCHES_SHOWN]
+    width = max((len(stretch.label) for stretch in shown), default=0)
+    if shown:
+        out.print("  Ticks", style="bold")
+    for stretch in shown:
+        out.print(Text.assemble((f"    {stretch.label:<{width}}  ", "dim"), stretch.text))
+    if len(shown) < len(stretches):
+        out.print("  More stretches follow; add --details to list them.")
+
+
+def _print_fields(report: Report | Comparison, sides: tuple[str, str], *, details: bool) -> None:
+    fields, width = field_views(report), max(map(len, sides))
     for field in fields if details else fields[:_FIELDS_SHOWN]:
         out.print(Text.assemble(plain(f"  {field.path}", "bold"), f" at tick {field.tick:,}"))
-        for side, value in (("recorded", field.recorded), ("replayed", field.replayed)):
+        for side, value in zip(sides, (field.recorded, field.replayed), strict=True):
             shown = value if details else storable(value, _VALUE_LENGTH)
-            out.print(Text.assemble((f"    {side}  ", "dim"), plain(shown)))
+            out.print(Text.assemble(plain(f"    {side:<{width}}  ", "dim"), plain(shown)))
     if not details and len(fields) > _FIELDS_SHOWN:
         out.print("  More fields differ; add --details to list them.")
     elif report.divergence is not None and report.divergence.more_fields:

@@ -5,10 +5,16 @@ from typing import Annotated
 
 import typer
 
-from tickreel.cli.common import AnyRevision, Programs, Replace, check_output
+from tickreel.cli.common import (
+    AnyRevision,
+    Details,
+    Programs,
+    Replace,
+    ReportFile,
+    check_report_file,
+)
 from tickreel.cli.terminal import out, print_line
 from tickreel.cli.verdicts import check_with_progress, print_report
-from tickreel.errors import UsageError
 from tickreel.replay.report import Report
 from tickreel.replay.views.html_report import html_report
 from tickreel.sim.values.text import counted
@@ -27,12 +33,8 @@ def run(
     ],
     program: Programs = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one report a line.")] = False,
-    details: Annotated[
-        bool, typer.Option("--details", help="Put values and tracebacks into reports.")
-    ] = False,
-    report_file: Annotated[
-        Path | None, typer.Option("--report", metavar="FILE", help="Write a .json or .html report.")
-    ] = None,
+    details: Details = False,
+    report_file: ReportFile = None,
     replace: Replace = False,
     workers: Annotated[
         int, typer.Option(min=1, metavar="N", help="How many reels to check at a time.")
@@ -46,10 +48,7 @@ def run(
     ] = False,
 ) -> None:
     """Replay reels and check every tick. Exits with 0 if all are verified."""
-    if report_file is not None:
-        if report_file.suffix.lower() not in (".json", ".html"):
-            raise UsageError("--report writes JSON or HTML; end the name in .json or .html.")
-        check_output(report_file, replace=replace)
+    check_report_file(report_file, replace=replace)
 
     def announce(reel: Path, report: Report) -> None:
         if as_json:
@@ -64,7 +63,7 @@ def run(
         totals = ", ".join(f"{count:,} {verdict}" for verdict, count in verdicts.most_common())
         out.print(f"\n{counted(len(reports), 'reel')}: {totals}")
     if report_file is not None:
-        check_output(report_file, replace=replace)  # it may have appeared meanwhile
+        check_report_file(report_file, replace=replace)  # it may have appeared meanwhile
         as_list = len(paths) > 1 or paths[0].is_dir()
         _write_reports(report_file, reports, details=details, as_list=as_list)
 

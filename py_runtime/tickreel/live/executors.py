@@ -36,6 +36,12 @@ class _Call:
     future: concurrent.futures.Future[None] | None = None
 
 
+def check_executors(executors: Mapping[str, Executor]) -> None:
+    for name, executor in executors.items():
+        if not callable(executor):
+            raise UsageError(f"The executor of job {name!r} is not a function.")
+
+
 class ExecutorPool:
     """`on_answer` is called with `lock` held, on whichever thread the answer arrived."""
 
@@ -46,9 +52,7 @@ class ExecutorPool:
         lock: "threading.RLock",
         on_answer: Callable[[Answer], None],
     ) -> None:
-        for name, executor in executors.items():
-            if not callable(executor):
-                raise UsageError(f"The executor of job {name!r} is not a function.")
+        check_executors(executors)
         self.ready: dict[int, Answer] = {}
         self._executors = dict(executors)
         self._scheduler = scheduler
@@ -69,12 +73,13 @@ class ExecutorPool:
             self._due = number + 1
         return answers
 
-    def start(self, requests: Iterable[Request], jobs: Mapping[str, Job]) -> None:
+    def start(self, requests: Iterable[Request], jobs: Mapping[str, Job], tick: int) -> None:
+        """Starts the requests that are pending after tick `tick`."""
         loop = _running_loop()
         with self._changed:
+            self._due = tick + 1
             for request in requests:
                 call = _Call(request, jobs[request.job], loop)
-                self._due = request.tick + 1
                 self._unanswered[request.id] = call
                 self._queues[request.job].append(call)
             self._fill_slots()

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tickreel.errors import WriteFailed
+from tickreel.live.change_log import ChangeLog
 from tickreel.live.scheduler import Scheduler, Timer
 from tickreel.reel.records import Crash, Ending, Header, Note
 from tickreel.reel.writer import ReelWriter
@@ -34,6 +35,7 @@ class Recorder:
         self._engine = engine
         self._checkpoint_every = header.checkpoint_every
         self._from_changes = header.digests == "changes"
+        self._change_log = ChangeLog(engine) if header.detail == "full" else None
         self._scheduler = scheduler
         self._lock = lock
         self._timer: Timer | None = None
@@ -48,6 +50,7 @@ class Recorder:
         engine, writer = self._engine, self.writer
         digest = engine.digest(self._from_changes)
         checkpoint = None if engine.number % self._checkpoint_every else engine.checkpoint()
+        changes = None if self._change_log is None else self._change_log.last_tick()
         with self._lock:
             try:
                 self._writing = True
@@ -58,10 +61,12 @@ class Recorder:
                     writer.add_tick_with_jobs(digest, inputs, dt, *events)
                 else:
                     writer.add_tick(digest, inputs, dt)
+                if self._change_log is not None:
+                    writer.add_changes(changes)
                 if checkpoint is not None:
                     writer.add_checkpoint(checkpoint)
             except (KeyboardInterrupt, SystemExit):
-                self._close()  # the writer may be half-way, and only the file is known to be whole
+                self.discard()  # the writer may be half-way, and only the file is known to be whole
                 raise
             finally:
                 self._writing = False
@@ -99,17 +104,18 @@ class Recorder:
                 self.writer.flush()
                 self.writer.seal(ending, engine.checkpoint() if has_final else None, crash)
             finally:
-                self._close()
+                self.discard()
+
+    def discard(self) -> None:
+        """Closes the file as it is, and drops what has not reached it."""
+        self._closed = True
+        self.writer.close()
+        atexit.unregister(self._flush)
+        if self._timer is not None:
+            self._timer.cancel()
 
     def _flush(self) -> None:
         with self._lock, contextlib.suppress(WriteFailed):
             self._timer = None
             if not self._closed:
                 self.writer.flush()
-
-    def _close(self) -> None:
-        self._closed = True
-        self.writer.close()
-        atexit.unregister(self._flush)
-        if self._timer is not None:
-            self._timer.cancel()

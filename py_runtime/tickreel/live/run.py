@@ -1,20 +1,19 @@
 """A program running forward, with or without a reel."""
 
 import contextlib
-import operator
 import os
 import threading
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from types import TracebackType
-from typing import Any, Generic, Literal, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from tickreel.errors import UsageError, WriteFailed
 from tickreel.live.executors import Executor, ExecutorPool
 from tickreel.live.recorder import Recorder
 from tickreel.live.scheduler import DEFAULT_SCHEDULER, Scheduler
-from tickreel.reel.records import MAX_DT, MAX_RATE, MIN_RATE, Crash, Ending, Header
-from tickreel.sim import runtime
+from tickreel.live.settings import Settings, checked_settings
+from tickreel.reel.records import MAX_DT, Crash, Detail, Ending
 from tickreel.sim.crashes import crash_traceback, crash_type
 from tickreel.sim.engine import Engine
 from tickreel.sim.jobs import Answer, Request, Result
@@ -22,18 +21,13 @@ from tickreel.sim.simulation import (
     Simulation,
     can_restore,
     check_program,
-    name_of,
     refuse_while_loading,
-    revision_of,
 )
-from tickreel.sim.source import fingerprint
 from tickreel.sim.tick import MAX_LABEL, MAX_TEXT, actor_label
 from tickreel.sim.values import encode, encode_for_storage
 from tickreel.sim.values.text import storable
-from tickreel.version import __version__
 
 Sim = TypeVar("Sim", bound=Simulation)
-Detail = Literal["digests"]
 
 _NO_INPUTS = encode([])
 _STEPPING = "A step is still running, or was interrupted; do this between steps."
@@ -57,22 +51,25 @@ class Run(Generic[Sim]):
         scheduler: Scheduler = DEFAULT_SCHEDULER,
     ) -> None:
         check_program(program)
-        _check_settings(config, seed, rate, checkpoint_every, detail)
-        self._program = program
-        self._config, _ = encode_for_storage(dict(config or {}), "config")
-        self._rate = float(rate)
-        self._checkpoint_every = checkpoint_every
+        settings = checked_settings(program, config, seed, rate, checkpoint_every, detail)
+        engine = Engine(program, config=settings.config, seed=settings.seed, rate=settings.rate)
+        self._take_over(engine, settings, executors, scheduler, threading.RLock())
+
+    def _take_over(
+        self,
+        engine: Engine,
+        settings: Settings,
+        executors: Mapping[str, Executor] | None,
+        scheduler: Scheduler,
+        lock: "threading.RLock",
+    ) -> None:
+        self._settings = settings
         self._scheduler = scheduler
-        self._lock = threading.RLock()
-        self._pool = ExecutorPool(executors or {}, scheduler, self._lock, self._record_answer)
+        self._lock = lock
+        self._pool = ExecutorPool(executors or {}, scheduler, lock, self._record_answer)
         self._asked: list[Request] = []
-        self._engine = Engine(
-            program,
-            config=self._config,
-            seed=operator.index(seed),
-            rate=self._rate,
-            dispatch=self._asked.append,
-        )
+        self._engine = engine
+        engine.dispatch = self._asked.append
         self._recorder: Recorder | None = None
         self._refusal: str | None = None
         self.sim: Sim = self._engine.sim
@@ -152,15 +149,16 @@ class Run(Generic[Sim]):
             raise UsageError(self._refusal)
         if self._recorder is not None:
             raise UsageError(f"The run is already recording to {self._recorder.writer.path}.")
-        if self.tick > 0 and not can_restore(self._program):
+        program = self._settings.program
+        if self.tick > 0 and not can_restore(program):
             raise UsageError(
                 f"A reel that starts at tick {self.tick:,} has to be restored; add restore(state) "
-                f"to {self._program.__name__}, or start recording before the first step."
+                f"to {program.__name__}, or start recording before the first step."
             )
         with self._lock:
             self._recorder = Recorder(
                 self._engine,
-                self._header(),
+                self._settings.header(self._engine),
                 Path(path),
                 replace=replace,
                 scheduler=self._scheduler,
@@ -213,7 +211,7 @@ class Run(Generic[Sim]):
         if engine.cancels:
             self._pool.cancel(engine.cancels)
         if self._asked:
-            self._pool.start(self._asked, engine.jobs)
+            self._pool.start(self._asked, engine.jobs, engine.number)
             self._asked.clear()
         if self._refusal is _STEPPING:
             self._refusal = None
@@ -248,21 +246,6 @@ class Run(Generic[Sim]):
         with contextlib.suppress(Exception):
             self._seal(ending, crash)
 
-    def _header(self) -> Header:
-        return Header(
-            program=name_of(self._program),
-            revision=revision_of(self._program),
-            source=fingerprint(self._program),
-            config=self._config,
-            seed=encode(self._engine.seed),
-            rate=self._rate,
-            checkpoint_every=self._checkpoint_every,
-            digests="changes" if self._engine.has_changes else "state",
-            python=runtime.PYTHON,
-            platform=runtime.PLATFORM,
-            tickreel=__version__,
-        )
-
 
 def record(
     program: type[Sim],
@@ -291,21 +274,6 @@ def record(
     )
     run.start_recording(path, replace=replace)
     return run
-
-
-def _check_settings(
-    config: object, seed: object, rate: float, checkpoint_every: object, detail: str
-) -> None:
-    if config is not None and not isinstance(config, Mapping):
-        raise UsageError("config must be a dict of the keyword arguments of the program's class.")
-    if not hasattr(seed, "__index__"):
-        raise UsageError(f"seed must be a whole number, not {seed!r}.")
-    if not isinstance(rate, int | float) or not MIN_RATE <= rate <= MAX_RATE:
-        raise UsageError(f"rate must be a number of ticks a second above 0, not {rate!r}.")
-    if type(checkpoint_every) is not int or not 1 <= checkpoint_every < 2**53:
-        raise UsageError(f"checkpoint_every must be 1 tick or more, not {checkpoint_every!r}.")
-    if detail != "digests":
-        raise UsageError(f'detail must be "digests", not {detail!r}.')
 
 
 def _as_list(inputs: Iterable[Any]) -> list[Any]:

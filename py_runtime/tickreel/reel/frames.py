@@ -29,6 +29,7 @@ class Kind(enum.IntEnum):
     CRASH = 6
     SEAL = 7
     NOTES = OPTIONAL | 1
+    CHANGES = OPTIONAL | 2
 
 
 class Head(NamedTuple):

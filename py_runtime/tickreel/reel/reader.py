@@ -14,13 +14,22 @@ from tickreel.errors import Damaged, Unsupported, UsageError
 from tickreel.reel import frames
 from tickreel.reel.frames import FORMAT, MAGIC, OPTIONAL, PREAMBLE, Head, Kind
 from tickreel.reel.limits import MAX_FILE_BYTES, MAX_TICKS
-from tickreel.reel.records import INDEX_ENTRY, SEAL_TAIL, Crash, Header, Note, Seal, TickBlock
+from tickreel.reel.records import (
+    INDEX_ENTRY,
+    SEAL_TAIL,
+    ChangeBlock,
+    Crash,
+    Header,
+    Note,
+    Seal,
+    TickBlock,
+)
 from tickreel.sim.hashes import HASH_SIZE, Checkpoint, checkpoint_hash
 from tickreel.sim.jobs import Answer
 from tickreel.sim.values import decode
 from tickreel.sim.values.decoding import MALFORMED, check_limits
 
-Record = Header | Checkpoint | TickBlock | Answer | Crash | Seal | list[Note]
+Record = Header | Checkpoint | TickBlock | ChangeBlock | Answer | Crash | Seal | list[Note]
 
 _BUFFER_BYTES = 256 * 1024
 _DECODERS: dict[int, "msgspec.msgpack.Decoder[Record]"] = {
@@ -32,6 +41,7 @@ _DECODERS: dict[int, "msgspec.msgpack.Decoder[Record]"] = {
     Kind.CRASH: msgspec.msgpack.Decoder(Crash),
     Kind.SEAL: msgspec.msgpack.Decoder(Seal),
     Kind.NOTES: msgspec.msgpack.Decoder(list[Note]),
+    Kind.CHANGES: msgspec.msgpack.Decoder(ChangeBlock),
 }
 
 

@@ -15,6 +15,9 @@ MIN_RATE, MAX_RATE = 1e-9, 1e9
 MAX_DT = 1e9
 Seconds = Annotated[float, Meta(ge=0, le=MAX_DT)]
 Ending = Literal["finished", "continued", "cut", "crashed", "abandoned"]
+Detail = Literal["digests", "full"]
+# An encoded path, and its encoded new value or None if it was removed.
+StoredChange = tuple[bytes, bytes | None]
 
 INDEX_ENTRY = struct.Struct(">QI")  # the tick of a stored state, and the offset of its frame
 SEAL_TAIL = struct.Struct(">32sQ")  # the hash over everything before it, and the seal's offset
@@ -32,6 +35,7 @@ class Header(msgspec.Struct, frozen=True, kw_only=True):
     python: str
     platform: str
     tickreel: str
+    detail: Detail = "digests"
 
 
 class JobEvents(msgspec.Struct, frozen=True, array_like=True):
@@ -67,6 +71,15 @@ class TickBlock(msgspec.Struct, frozen=True, array_like=True):
     @property
     def last(self) -> int:
         return self.first + self.count - 1
+
+
+class ChangeBlock(msgspec.Struct, frozen=True, array_like=True):
+    """The changes of consecutive ticks. A tick whose changes were past the limits has None."""
+
+    first: TickNumber
+    ticks: Annotated[
+        list[list[StoredChange] | None], Meta(min_length=1, max_length=MAX_BLOCK_TICKS)
+    ]
 
 
 class Note(msgspec.Struct, frozen=True, array_like=True):

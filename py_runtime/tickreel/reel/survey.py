@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tickreel.errors import Damaged
 from tickreel.reel.frames import HEAD_SIZE, PREAMBLE, Head, Kind, pack_head
 from tickreel.reel.reader import Record, ReelFile, check_length
-from tickreel.reel.records import INDEX_ENTRY, SEAL_TAIL, Crash, Note, Seal, TickBlock
+from tickreel.reel.records import INDEX_ENTRY, SEAL_TAIL, ChangeBlock, Crash, Note, Seal, TickBlock
 from tickreel.reel.ticks import RecordedTick, ticks_of
 from tickreel.sim.hashes import HASH_SIZE, Checkpoint
 from tickreel.sim.jobs import Answer, Outcome
@@ -74,6 +74,7 @@ class _Surveyor:
         self._hash = hashlib.blake2b(PREAMBLE, digest_size=HASH_SIZE)
         self._index = bytearray()
         self._checkpoint_tick = baseline.tick
+        self._changes_tick = baseline.tick
         self._stored_tick = -1
         self._asked_at = dict.fromkeys(self.found.pending, baseline.tick)
         self._undelivered: dict[int, tuple[str, Outcome]] = {}
@@ -103,6 +104,8 @@ class _Surveyor:
             self._undelivered[record.id] = (record.job, record.outcome)
         elif isinstance(record, list):
             self._add_notes(record, head)
+        elif isinstance(record, ChangeBlock):
+            self._add_changes(record, head)
         if self._visit is not None:
             self._visit(record)
 
@@ -144,6 +147,12 @@ class _Surveyor:
         if not all(found.first_tick <= note.tick <= found.last_tick for note in notes):
             raise Damaged("a note is for a tick that has not run", head.offset)
         found.notes += len(notes)
+
+    def _add_changes(self, block: ChangeBlock, head: Head) -> None:
+        last = block.first + len(block.ticks) - 1
+        if block.first <= self._changes_tick or last > self.found.last_tick:
+            raise Damaged("a tick's changes are out of order", head.offset)
+        self._changes_tick = last
 
     def _look_for_lost(self, listed: Iterable[int]) -> None:
         found = self.found

@@ -4,9 +4,11 @@ import heapq
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import dropwhile
 from typing import Any
 
 from tickreel.errors import Damaged
+from tickreel.reel.frames import OPTIONAL
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.records import Crash, TickBlock
 from tickreel.sim.hashes import DIGEST_SIZE, Checkpoint, tick_digest
@@ -60,11 +62,25 @@ def entries_after(reel: ReelFile, tick: int) -> Iterator[Entry]:
         yield entry
 
 
+def entries_beyond(reel: ReelFile, tick: int) -> Iterator[Entry]:
+    """Like `entries_after`, for any tick of the reel, and without that tick's checkpoint."""
+    start = max((each for each in reel.stored_ticks() if each <= tick), default=reel.baseline.tick)
+
+    def is_behind(entry: Entry) -> bool:
+        if isinstance(entry, Undelivered):
+            return False
+        return (entry.number if isinstance(entry, RecordedTick) else entry.tick) <= tick
+
+    return dropwhile(is_behind, entries_after(reel, start))
+
+
 def _entries_from(reel: ReelFile, offset: int) -> Iterator[tuple[int, Entry]]:
     """Entries with their frames' offsets, from the end of the baseline or from a checkpoint."""
     waiting = _Waiting()
     last = reel.baseline.tick if offset == reel.body_offset else None
     for head in reel.heads(offset):
+        if head.kind & OPTIONAL:
+            continue  # replay depends on none of these
         record = reel.record(head)
         if isinstance(record, Answer):
             waiting.add(record, head.offset)

@@ -15,12 +15,14 @@ from tickreel.reel.frames import PREAMBLE, Kind, pack_frame
 from tickreel.reel.records import (
     INDEX_ENTRY,
     SEAL_TAIL,
+    ChangeBlock,
     Crash,
     Ending,
     Header,
     JobEvents,
     Note,
     Seal,
+    StoredChange,
     TickBlock,
 )
 from tickreel.sim.hashes import HASH_SIZE, Checkpoint
@@ -35,6 +37,7 @@ STATE_BUDGET_BYTES_A_TICK = 128
 _RESERVE_BYTES = 4 * limits.MAX_FRAME_BYTES
 # More than a record's own fields take, so that a frame within the byte limit has few enough values.
 _RECORD_BYTES = 128
+_CHANGE_BYTES = 64
 
 
 class ReelWriter:
@@ -59,6 +62,7 @@ class ReelWriter:
         self._notes: list[Note] = []
         self._pending = {request.id for request in baseline.pending}
         self._waiting_bytes = 0
+        self._changes: ChangeBlock | None = None
         self._start_block()
 
         if not _fits(baseline):
@@ -107,6 +111,18 @@ class ReelWriter:
         self._pending.update(request.id for request in requests)
         self._pending.difference_update(delivered, cancels)
 
+    def add_changes(self, changes: list[StoredChange] | None) -> None:
+        """Those of the tick that was added last."""
+        size = sum(len(path) + len(value or b"") + _CHANGE_BYTES for path, value in changes or ())
+        if size > wire.MAX_VALUE_BYTES:
+            changes, size = None, 0
+        if self._changes is None:
+            self._changes = ChangeBlock(self.last_tick, [])
+        self._changes.ticks.append(changes)
+        self._waiting_bytes += size
+        if self._waiting_bytes > BLOCK_BYTES:
+            self.flush()
+
     def add_note(self, note: Note) -> None:
         self._notes.append(note)
         self._waiting_bytes += len(note.text) + _RECORD_BYTES
@@ -132,6 +148,8 @@ class ReelWriter:
             first = self.last_tick - len(self._digests) + 1
             digests, inputs = b"".join(self._digests), b"".join(self._inputs)
             frames += _frame(Kind.TICKS, TickBlock(first, digests, inputs, self._dts, self._jobs))
+        if self._changes is not None:
+            frames += _frame(Kind.CHANGES, self._changes)
         if self._notes:
             frames += _frame(Kind.NOTES, self._notes)
         self._notes = []
@@ -157,6 +175,15 @@ class ReelWriter:
         self._append(pack_frame(Kind.SEAL, body + tail, compress=False))
         self.close()
 
+    def move_to(self, path: Path) -> None:
+        """Gives a draft its name. It is closed meanwhile, as Windows renames no open file."""
+        self.close()
+        try:
+            self.path = self.path.replace(path)
+            self._file = path.open("ab", buffering=0)
+        except OSError as error:
+            raise create_failed(path, error) from None
+
     def close(self) -> None:
         self._file.close()
 
@@ -165,6 +192,7 @@ class ReelWriter:
         self._inputs: list[bytes] = []
         self._dts: dict[int, float] = {}
         self._jobs: list[JobEvents] = []
+        self._changes = None
         self._waiting_bytes = 0
 
     def _append_checkpoint(self, kind: Kind, checkpoint: Checkpoint) -> None:
@@ -198,10 +226,17 @@ def _create(path: Path, replace: bool) -> io.FileIO:
     try:
         return path.open("wb" if replace else "xb", buffering=0)
     except FileExistsError:
-        raise UsageError(f"{path} exists; choose another name or pass replace=True.") from None
+        raise name_taken(path) from None
     except OSError as error:
-        message = f"Cannot create {path}: {error.strerror}."
-        raise WriteFailed(message, str(path), error.errno) from None
+        raise create_failed(path, error) from None
+
+
+def name_taken(path: Path) -> UsageError:
+    return UsageError(f"{path} exists; choose another name or pass replace=True.")
+
+
+def create_failed(path: Path, error: OSError) -> WriteFailed:
+    return WriteFailed(f"Cannot create {path}: {error.strerror}.", str(path), error.errno)
 
 
 def _write_failed(path: Path, error: OSError) -> WriteFailed:

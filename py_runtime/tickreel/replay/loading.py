@@ -41,15 +41,26 @@ def load_program(spec: str) -> Program:
     target, class_name = _split(spec)
     if not target:
         raise UsageError("Name the program's file or module, as in game.py:Game.")
+    return _remember(_choose_class(_import(target), target, class_name))
+
+
+def programs_defined_in(file: Path) -> list[Program]:
+    module = _import(str(file))
+    classes = [getattr(module, name) for name in _program_names(module)]
+    return [_remember(each) for each in classes if each.__module__ == module.__name__]
+
+
+def _import(target: str) -> ModuleType:
     try:
         with loading_for_replay():
-            module = _import_file(Path(target)) if _is_file(target) else _import_module(target)
+            return _import_file(Path(target)) if _is_file(target) else _import_module(target)
     except TickreelError as error:
         raise UsageError(f"Cannot load {target}. {error}") from None
     except (Exception, SystemExit) as error:
         raise UsageError(f"Cannot load {target}:\n{crash_traceback(error)}") from None
 
-    program = _choose_class(module, target, class_name)
+
+def _remember(program: Program) -> Program:
     fingerprint(program)  # now, while its module is the one in sys.modules
     modules = {name: sys.modules[name] for name in _local_modules(program) if name in sys.modules}
     _surroundings.pop(program, None)
@@ -162,12 +173,16 @@ def _file_of(module: ModuleType) -> Path | None:
     return None if file is None else Path(file).resolve()
 
 
-def _choose_class(module: ModuleType, target: str, class_name: str) -> Program:
-    offered = [
+def _program_names(module: ModuleType) -> list[str]:
+    return [
         name
         for name, value in vars(module).items()
         if isinstance(value, type) and hasattr(value, "step") and hasattr(value, "snapshot")
     ]
+
+
+def _choose_class(module: ModuleType, target: str, class_name: str) -> Program:
+    offered = _program_names(module)
     if not class_name and len(offered) == 1:
         class_name = offered[0]
     if not hasattr(module, class_name):

@@ -37,7 +37,7 @@ class Playback:
     def __init__(self, reel: ReelFile, program: Program, start: Checkpoint) -> None:
         self.engine: Engine | None = None
         self.raised: BaseException | None = None
-        self._from_changes = reel.header.digests == "changes"
+        self.from_changes = reel.header.digests == "changes"
         if start.tick > 0 and not can_restore(program):
             raise Unsupported(
                 f"The reel starts at tick {start.tick:,}; add restore(state) to the program."
@@ -52,7 +52,7 @@ class Playback:
         except BaseException as error:
             self.raised = error
             return
-        if self._from_changes and not engine.has_changes:
+        if self.from_changes and not engine.has_changes:
             raise Unsupported("The reel's digests cover changes(); add it to the program again.")
         self.engine = engine
 
@@ -82,7 +82,7 @@ class Playback:
             return None
         if reason == "baseline":
             problem = "the program starts from another state"
-        elif self._from_changes:
+        elif self.from_changes:
             problem = "the checkpoint differs, so changes() missed a change on this tick or before"
         else:
             problem = "the checkpoint differs"
@@ -98,7 +98,7 @@ class Playback:
             results, wrong_result = self._results(tick)
         try:
             engine.step(tick.inputs, results, tick.dt)
-            digest = b"" if tick.crash else engine.digest(self._from_changes)
+            digest = b"" if tick.crash else engine.digest(self.from_changes)
         except KeyboardInterrupt:
             raise
         except BaseException as error:

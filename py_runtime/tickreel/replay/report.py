@@ -1,7 +1,7 @@
 """The result of a verification: the same JSON from the library, the command line and the page."""
 
 import json
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -13,6 +13,7 @@ from tickreel.sim.simulation import REMOVED
 from tickreel.sim.values.json_form import to_json_form
 
 Verdict = Literal["verified", "incomplete", "diverged", "damaged", "unsupported", "interrupted"]
+Status = Literal["matches", "differs", "unchecked"]
 
 
 class ProgramFacts(Struct):
@@ -54,6 +55,16 @@ class Divergence(Struct, omit_defaults=True):
     traceback: str | None = None
 
 
+class Stretch(Struct, omit_defaults=True):
+    """Ticks `first` to `last`. One that differs has its `reason`, and as a detail its `fields`."""
+
+    first: int
+    last: int
+    status: Status
+    reason: Reason | None = None
+    fields: list[Field] | None = None
+
+
 class Report(Struct, kw_only=True):
     """Without details it holds no state, payload, note or exception text, and is safe to share."""
 
@@ -75,6 +86,7 @@ class Report(Struct, kw_only=True):
     recorded_hash: str | None = None
     replayed_hash: str | None = None
     divergence: Divergence | None = None
+    stretches: list[Stretch] = []
     first_tick: int = 0
     ending: str | None = None
     recorded_on: str | None = None
@@ -83,14 +95,14 @@ class Report(Struct, kw_only=True):
     def without_details(self) -> "Report":
         crash = self.crash and CrashFacts(self.crash.tick, self.crash.type)
         divergence = self.divergence and Divergence(self.divergence.tick)
-        return replace(self, crash=crash, divergence=divergence)
+        stretches = [replace(stretch, fields=None) for stretch in self.stretches]
+        return replace(self, crash=crash, divergence=divergence, stretches=stretches)
 
     def to_dict(self) -> dict[str, Any]:
         """The report as JSON data, with values in their tagged form."""
-        report = self
-        if self.divergence is not None and self.divergence.fields:
-            fields = [_tagged(field) for field in self.divergence.fields]
-            report = replace(self, divergence=replace(self.divergence, fields=fields))
+        divergence = self.divergence and with_tagged_fields(self.divergence)
+        stretches = [with_tagged_fields(stretch) for stretch in self.stretches]
+        report = replace(self, divergence=divergence, stretches=stretches)
         data: dict[str, Any] = msgspec.to_builtins(report)
         return data
 
@@ -101,6 +113,13 @@ class Report(Struct, kw_only=True):
         if self.verdict == "verified" or (self.verdict == "incomplete" and allow_incomplete):
             return 1 if fail_on_crash and self.crash is not None else 0
         return 1 if self.verdict in ("incomplete", "diverged") else 2
+
+
+_Holder = TypeVar("_Holder", Divergence, Stretch)
+
+
+def with_tagged_fields(holder: _Holder) -> _Holder:
+    return replace(holder, fields=holder.fields and [_tagged(field) for field in holder.fields])
 
 
 def _tagged(field: Field) -> Field:

@@ -2,17 +2,17 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from functools import partial
 from pathlib import Path
 
 from tickreel.errors import Damaged, Unsupported
 from tickreel.reel.reader import CutShort, Record, ReelFile
 from tickreel.reel.survey import Survey, survey
 from tickreel.reel.ticks import Entry, RecordedTick, Undelivered, entries_after
-from tickreel.replay.explain import Investigation, divergence_message
+from tickreel.replay.aftermath import Aftermath, note_hashes
 from tickreel.replay.playback import Mismatch, Playback
 from tickreel.replay.programs import checked, find_program
-from tickreel.replay.report import CrashFacts, JobFacts, ProgramFacts, Report, Verdict
+from tickreel.replay.report import CrashFacts, JobFacts, ProgramFacts, Report, Stretch, Verdict
 from tickreel.sim import runtime
 from tickreel.sim.crashes import crash_traceback
 from tickreel.sim.engine import Engine
@@ -32,7 +32,13 @@ class Observer:
         """The file is sound. The program has not been looked for yet."""
 
     def stepped(self, engine: Engine, report: Report) -> None:
-        """The program stands at the baseline or after a tick, whether or not it matched."""
+        """The program stands at the baseline or after a tick, whether or not it matched.
+
+        After a divergence, ticks may be skipped and the engine may be a new one.
+        """
+
+    def diverged(self, report: Report) -> None:
+        """The report has its verdict. Replay goes on, to find the later stretches."""
 
 
 def verify(
@@ -99,6 +105,7 @@ class _Verification:
     ) -> None:
         self._reel = reel
         self._found = found
+        self._program = program
         self._observer = observer
         self._report = report
         self._failed_entry: Entry = reel.baseline
@@ -112,6 +119,7 @@ class _Verification:
         entries = entries_after(self._reel, self._reel.baseline.tick)
         mismatch = self._check_baseline() or self._check_entries(entries)
         if mismatch is None:
+            report.stretches = [Stretch(self._found.first_tick, self._found.last_tick, "matches")]
             _conclude(report, *self._verdict_of_match())
         else:
             self._explain(mismatch, entries)
@@ -121,7 +129,7 @@ class _Verification:
     def _check_baseline(self) -> Mismatch | None:
         mismatch = self._playback.compare(self._reel.baseline, "baseline")
         self._note_checkpoint(self._reel.baseline, matched=mismatch is None)
-        self._show()
+        self._show(self._playback)
         return mismatch
 
     def _check_entries(self, entries: Iterator[Entry]) -> Mismatch | None:
@@ -135,7 +143,7 @@ class _Verification:
                     report.crash = CrashFacts(entry.number, entry.crash.type, traceback)
                 elif mismatch is None:
                     report.ticks_checked += 1
-                self._show()
+                self._show(self._playback)
             elif isinstance(entry, Checkpoint):
                 mismatch = playback.compare(entry)
                 self._note_checkpoint(entry, matched=mismatch is None)
@@ -161,36 +169,22 @@ class _Verification:
         return None
 
     def _explain(self, mismatch: Mismatch, entries: Iterator[Entry]) -> None:
-        playback, report = self._playback, self._report
-        investigation = Investigation(mismatch, self._found.lost)
+        report = self._report
         if mismatch.reason != "baseline" and isinstance(self._failed_entry, Checkpoint):
             # The tick's digest matched, but the tick is not sound.
             report.ticks_checked = max(0, report.ticks_checked - 1)
-        for entry in chain([self._failed_entry], entries):
-            if playback.raised is not None:
-                break
-            if isinstance(entry, RecordedTick) and entry is not self._failed_entry:
-                playback.advance(entry)
-                self._show()
-            elif isinstance(entry, Checkpoint) and entry.state is not None:
-                if replayed := playback.checkpoint():
-                    self._note_checkpoint(entry, matched=False)
-                    investigation.compare(entry, replayed)
-                break
-        report.reason = mismatch.reason
-        report.divergence = investigation.divergence()
-        _conclude(report, "diverged", divergence_message(mismatch, report))
+        announce = partial(self._observer.diverged, report)
+        aftermath = Aftermath(
+            self._reel, self._found, self._program, self._playback, report, self._show, announce
+        )
+        aftermath.run(mismatch, self._failed_entry, entries)
 
     def _note_checkpoint(self, recorded: Checkpoint, *, matched: bool) -> None:
-        report, replayed = self._report, self._playback.checkpoint()
-        if matched and recorded.tick != report.hash_tick:
-            report.checkpoints_checked += 1
-        report.hash_tick = recorded.tick
-        report.recorded_hash = recorded.hash.hex()
-        report.replayed_hash = None if replayed is None else replayed.hash.hex()
+        if matched and recorded.tick != self._report.hash_tick:
+            self._report.checkpoints_checked += 1
+        note_hashes(self._report, recorded, self._playback.checkpoint())
 
-    def _show(self) -> None:
-        playback = self._playback
+    def _show(self, playback: Playback) -> None:
         if playback.engine is not None and playback.raised is None:
             self._observer.stepped(playback.engine, self._report)
 

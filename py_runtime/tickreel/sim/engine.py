@@ -31,7 +31,6 @@ class Engine:
         config: bytes,
         seed: int,
         rate: float,
-        dispatch: Callable[[Request], None] | None = None,
     ) -> None:
         self.seed = seed
         self.number = 0
@@ -43,7 +42,7 @@ class Engine:
         self.marks: Sequence[Mark] = ()
         self.open_effects: list[Effect] | None = None
         self._dt = 1 / rate
-        self.dispatch = dispatch
+        self.dispatch: Callable[[Request], None] | None = None
         self._global_random = bool(getattr(program, "global_random", False))
         self._state: bytes | None = None
         self.last_changes: Any = None
@@ -132,6 +131,13 @@ class Engine:
     def forget_state(self) -> None:
         """Has the next `state()` ask the program, in case it was changed between ticks."""
         self._state = None
+
+    def has_been_changed(self) -> bool:
+        """Whether something other than a step has changed the state since `state()` gave it."""
+        try:
+            return self._state is not None and encode(self.sim.snapshot()) != self._state
+        except Exception:
+            return True
 
     @property
     def knows_state(self) -> bool:

@@ -18,6 +18,7 @@ from tickreel.errors import UsageError
 from tickreel.reel.reader import Record, ReelFile
 from tickreel.reel.survey import Survey
 from tickreel.reel.ticks import RecordedTick
+from tickreel.replay.aftermath import fill_unchecked
 from tickreel.replay.loading import load_programs
 from tickreel.replay.report import Report
 from tickreel.replay.verification import Observer, observe
@@ -88,6 +89,7 @@ def _unread(path: Path) -> Report:
 
 
 class _Progress(NamedTuple):
+    ticks_run: int = 0
     ticks_checked: int = 0
     checkpoints_checked: int = 0
 
@@ -96,11 +98,17 @@ class _Described(NamedTuple):
     report: Report
 
 
+class _Diverged(NamedTuple):
+    report: Report
+
+
 class _Check:
     """One reel in a process of its own, so that no module's state leaks into the next reel."""
 
     def __init__(self, path: Path, settings: Settings) -> None:
         self.report = _unread(path)
+        self._diverged: Report | None = None
+        self._reached = 0
         self._patience = settings.patience
         self.pipe, far_end = Pipe(duplex=False)
         with far_end:
@@ -110,7 +118,7 @@ class _Check:
 
     @property
     def fraction(self) -> float:
-        return self.report.ticks_checked / max(1, self.report.ticks)
+        return self._reached / max(1, self.report.ticks)
 
     def poll(self) -> Report | None:
         # Asked first, so that nothing it sent is missed. Its own children may keep the pipe open.
@@ -148,8 +156,12 @@ class _Check:
                     raise message
                 case _Described():
                     self.report = message.report
-                case _Progress():
-                    self.report = replace(self.report, **message._asdict())
+                case _Diverged():
+                    self._diverged = message.report
+                    fill_unchecked(message.report)
+                case _Progress(reached, ticks, checkpoints):
+                    self._reached = reached
+                    self.report.ticks_checked, self.report.checkpoints_checked = ticks, checkpoints
         return None
 
     def _where(self) -> str:
@@ -158,7 +170,8 @@ class _Check:
         return f"at some point after tick {self.report.first_tick + self.report.ticks_checked:,}"
 
     def _interrupted(self, message: str) -> Report:
-        return replace(self.report, message=message)
+        """A divergence stands, whatever becomes of the program after it."""
+        return self._diverged or replace(self.report, message=message)
 
 
 def _cause(exit_code: int | None) -> str:
@@ -183,7 +196,11 @@ class _Reporter(Observer):
 
     def stepped(self, engine: Engine, report: Report) -> None:
         if self._pulse.due():
-            self._pipe.send(_Progress(report.ticks_checked, report.checkpoints_checked))
+            ticks_run = engine.number - report.first_tick
+            self._pipe.send(_Progress(ticks_run, report.ticks_checked, report.checkpoints_checked))
+
+    def diverged(self, report: Report) -> None:
+        self._pipe.send(_Diverged(report))
 
 
 def _verify(path: Path, settings: Settings, pipe: Connection) -> None:

@@ -23,10 +23,19 @@ class Camera:
         self._assets = Assets()
         self._draft: _Draft | None = None
 
+    def follow(self, engine: Engine) -> None:
+        """Goes on with an engine that was restored after a divergence."""
+        if engine is not self._engine:
+            self._engine, self._scene = engine, Scene()
+
     def shoot(self) -> None:
         """Films the engine's present tick, and sends the chunk if that completes it."""
         tick = self._engine.number
+        if self._draft is not None and tick > self._draft.last + 1:
+            self.send(complete=True)  # the program raised, and a chunk has no holes
         if self._draft is None:
+            if tick != self._cutting.first_of(self._cutting.index_of(tick)):
+                return
             self._assets.start_chunk()
             self._draft = _Draft(self._cutting.index_of(tick), tick, self._assets)
         draft = self._draft

@@ -6,12 +6,14 @@ from msgspec import Struct
 
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import Survey
+from tickreel.replay.compare import Comparison
 from tickreel.replay.report import Field, Report
 from tickreel.sim.simulation import REMOVED
 from tickreel.sim.values.text import counted, show
 
 _VALUE_LENGTH = 2000
 _SOURCES = {True: "the same as recorded", False: "changed since the recording", None: None}
+_STATUSES = {"matches": "match", "differs": "differ", "unchecked": "not checked"}
 
 
 class Fact(Struct):
@@ -86,9 +88,32 @@ def summary(report: Report) -> str:
     return " · ".join(parts)
 
 
-def field_views(report: Report) -> list[FieldView]:
-    fields = report.divergence.fields if report.divergence else None
+def field_views(report: Report | Comparison) -> list[FieldView]:
+    return views_of(report.divergence.fields if report.divergence else None)
+
+
+def views_of(fields: list[Field] | None) -> list[FieldView]:
     return [_field_view(field) for field in fields or ()]
+
+
+def stretch_facts(report: Report) -> list[Fact]:
+    """Nothing, unless the run diverged."""
+    facts = []
+    for stretch in report.stretches if report.divergence else ():
+        span = f"{stretch.first:,}"
+        if stretch.last > stretch.first:
+            span += f" to {stretch.last:,}"
+        reason = f" ({stretch.reason})" if stretch.reason else ""
+        facts.append(Fact(span, _STATUSES[stretch.status] + reason))
+    return facts
+
+
+def comparison_facts(comparison: Comparison) -> list[Fact]:
+    firsts = sorted(comparison.firsts.items(), key=lambda first: first[1])
+    return [
+        Fact("Compared", counted(comparison.ticks_compared, "tick")),
+        *(Fact(aspect.capitalize(), f"from tick {tick:,}") for aspect, tick in firsts),
+    ]
 
 
 def traceback_of(report: Report) -> str | None:

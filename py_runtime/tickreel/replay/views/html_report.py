@@ -1,11 +1,20 @@
-"""Reports as one readable HTML file that loads nothing and runs nothing."""
+"""Reports or a comparison as one readable HTML file that loads nothing and runs nothing."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 
+from tickreel.replay.compare import Comparison
 from tickreel.replay.report import Report
-from tickreel.replay.views.facts import field_views, report_facts, summary, traceback_of
+from tickreel.replay.views.facts import (
+    Fact,
+    comparison_facts,
+    field_views,
+    report_facts,
+    stretch_facts,
+    summary,
+    traceback_of,
+)
 from tickreel.sim.values.text import counted
 
 ICONS = {
@@ -15,6 +24,8 @@ ICONS = {
     "damaged": "✗",
     "unsupported": "?",
     "interrupted": "■",
+    "equal": "=",
+    "different": "≠",
 }
 
 _STYLE = """
@@ -28,8 +39,8 @@ h3 { margin: 1.5rem 0 .25rem; font-size: 1rem }
 section { margin: 1rem 0 3rem }
 .verdict { margin: .25rem 0; font-size: 1.1rem }
 .verdict b { color: light-dark(#8a5a00, #f0bc5e) }
-.verified b { color: light-dark(#12723a, #62d391) }
-.diverged b, .damaged b { color: light-dark(#bf2a2a, #ff8c85) }
+.verified b, .equal b { color: light-dark(#12723a, #62d391) }
+.diverged b, .damaged b, .different b { color: light-dark(#bf2a2a, #ff8c85) }
 table { width: 100%; border-collapse: collapse; table-layout: fixed }
 th, td { padding: .35rem .75rem .35rem 0; border-bottom: 1px solid var(--line);
   text-align: left; vertical-align: top; overflow-wrap: anywhere }
@@ -42,51 +53,85 @@ pre, .values td { font: .85rem/1.5 ui-monospace, monospace; white-space: pre-wra
 def html_report(reports: Sequence[Report], *, details: bool) -> str:
     shown = [report if details else report.without_details() for report in reports]
     subject = shown[0].file if len(shown) == 1 else counted(len(shown), "reel")
+    return _page("Tickreel report", subject, map(_report_section, shown), details=details)
+
+
+def html_comparison(comparison: Comparison, *, details: bool) -> str:
+    shown = comparison if details else comparison.without_details()
+    subject = " and ".join(shown.sides)
+    parts = [
+        *_opening(subject, shown, ""),
+        *_differences(shown, shown.sides),
+        *_traceback(shown.divergence.traceback if shown.divergence else None),
+        *_facts("What differs", comparison_facts(shown)),
+    ]
+    return _page("Tickreel comparison", subject, [parts], details=details)
+
+
+def _page(title: str, subject: str, sections: Iterable[list[str]], *, details: bool) -> str:
     privacy = (
         "This report includes details, which may hold values from the run."
         if details
         else "This report holds no state, payload, note or exception text."
     )
+    body = "\n".join("\n".join(["<section>", *parts, "</section>"]) for parts in sections)
     return f"""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>Tickreel report: {escape(subject)}</title>
+<title>{title}: {escape(subject)}</title>
 <style>{_STYLE}</style>
 <main>
-<h1>Tickreel report</h1>
-{"".join(map(_section, shown))}
+<h1>{title}</h1>
+{body}
 <footer>{privacy}</footer>
 </main>
 </html>
 """
 
 
-def _section(report: Report) -> str:
-    word = f"{ICONS[report.verdict]} {report.verdict.capitalize()}"
+def _report_section(report: Report) -> list[str]:
     parts = [
-        _element("h2", report.file),
-        f'<p class="verdict {report.verdict}"><b>{word}</b> {escape(summary(report))}</p>',
-        _element("p", report.message),
+        *_opening(report.file, report, summary(report)),
+        *_differences(report, ("Recorded", "Replayed")),
+        *_traceback(traceback_of(report)),
+        *_facts("Stretches of ticks", stretch_facts(report)),
+        *_facts("What was checked", report_facts(report)),
     ]
-    if fields := field_views(report):
-        rows = [(field.path, f"{field.tick:,}", field.recorded, field.replayed) for field in fields]
-        parts.append(_table("Differing fields", ("Field", "Tick", "Recorded", "Replayed"), rows))
-    if report.divergence is not None and report.divergence.more_fields:
-        parts.append(_element("p", "More fields differ than are listed."))
-    if traceback := traceback_of(report):
-        parts += [_element("h3", "Traceback"), _element("pre", traceback)]
-    if facts := report_facts(report):
-        lines = [
-            f'<tr><th scope="row">{escape(fact.label)}</th>{_element("td", fact.text)}</tr>'
-            for fact in facts
-        ]
-        parts += [_element("h3", "What was checked"), "<table>", *lines, "</table>"]
     if counts := Counter((job.job, job.outcome) for job in report.jobs):
         totals = [(*key, f"{count:,}") for key, count in sorted(counts.items())]
         parts.append(_table("Job results", ("Job", "Outcome", "Count"), totals))
-    return "\n".join(["<section>", *parts, "</section>"])
+    return parts
+
+
+def _opening(subject: str, result: Report | Comparison, counts: str) -> list[str]:
+    word = f"{ICONS[result.verdict]} {result.verdict.capitalize()}"
+    return [
+        _element("h2", subject),
+        f'<p class="verdict {result.verdict}"><b>{word}</b> {escape(counts)}</p>',
+        _element("p", result.message),
+    ]
+
+
+def _differences(result: Report | Comparison, sides: tuple[str, str]) -> Iterator[str]:
+    if fields := field_views(result):
+        rows = [(field.path, f"{field.tick:,}", field.recorded, field.replayed) for field in fields]
+        yield _table("Differing fields", ("Field", "Tick", *sides), rows)
+    if result.divergence is not None and result.divergence.more_fields:
+        yield _element("p", "More fields differ than are listed.")
+
+
+def _traceback(traceback: str | None) -> list[str]:
+    return [_element("h3", "Traceback"), _element("pre", traceback)] if traceback else []
+
+
+def _facts(title: str, facts: list[Fact]) -> list[str]:
+    lines = [
+        f'<tr><th scope="row">{escape(fact.label)}</th>{_element("td", fact.text)}</tr>'
+        for fact in facts
+    ]
+    return [_element("h3", title), "<table>", *lines, "</table>"] if lines else []
 
 
 def _table(title: str, columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

@@ -8,6 +8,7 @@ from pathfinding.finder.a_star import AStarFinder
 
 from tickreel.errors import UsageError
 from tickreel.live import run
+from tickreel.reel.records import Detail
 from tickreel.samples.courier.program import FEE, Courier, RouteRequest
 from tickreel.samples.courier.town import ADDRESSES, TOWN, Cell, is_street
 from tickreel.samples.pacing import PacedScheduler
@@ -41,6 +42,7 @@ def record(
     bots: int | None = None,
     seed: int = 0,
     program: type[Courier] = Courier,
+    detail: Detail = "digests",
 ) -> None:
     couriers = COURIERS if bots is None else bots
     if not 1 <= couriers <= MAX_COURIERS:
@@ -53,6 +55,7 @@ def record(
         config={"couriers": couriers},
         seed=seed,
         executors={"route": find_route},
+        detail=detail,
         scheduler=scheduler,
     ) as town:
         for number in range(1, (TICKS if ticks is None else ticks) + 1):

@@ -1,0 +1,74 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tickreel.cli.common import (
+    AnyRevision,
+    Details,
+    Programs,
+    Replace,
+    ReportFile,
+    check_report_file,
+)
+from tickreel.cli.terminal import print_line, running_programs
+from tickreel.cli.verdicts import print_comparison
+from tickreel.errors import UsageError
+from tickreel.replay.compare import Comparison, compare, compare_programs
+from tickreel.replay.loading import load_programs
+from tickreel.replay.views.html_report import html_comparison
+
+EXAMPLES = (
+    "tickreel compare monday.reel tuesday.reel --program game.py:Game",
+    "tickreel compare run.reel --program new.py:Game --against old.py:Game",
+    "tickreel compare a.reel b.reel --details --report comparison.html",
+)
+
+
+def run(
+    first: Annotated[Path, typer.Argument(metavar="A", help="A reel.")],
+    second: Annotated[
+        Path | None, typer.Argument(metavar="[B]", help="A second reel, unless --against is given.")
+    ] = None,
+    program: Programs = None,
+    against: Annotated[
+        str | None,
+        typer.Option(metavar="FILE.py:CLASS", help="The old version to step beside --program."),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    details: Details = False,
+    report_file: ReportFile = None,
+    replace: Replace = False,
+    any_revision: AnyRevision = False,
+) -> None:
+    """Find where two reels, or two versions of a program, part. Exits with 0 if they are equal."""
+    if (second is None) == (against is None):
+        raise UsageError("Name two reels, or one reel with --program NEW and --against OLD.")
+    check_report_file(report_file, replace=replace)
+
+    with running_programs():
+        if second is None:
+            found = _compare_versions(first.absolute(), program or [], str(against))
+        else:
+            paths = first.absolute(), second.absolute()
+            programs = load_programs(program or ())
+            found = compare(*paths, programs=programs, any_revision=any_revision, details=True)
+
+    shared = found if details else found.without_details()
+    if as_json:
+        print_line(shared.to_json())
+    else:
+        print_comparison(found, details=details)
+    if report_file is not None:
+        check_report_file(report_file, replace=replace)  # it may have appeared meanwhile
+        as_html = report_file.suffix.lower() == ".html"
+        text = html_comparison(found, details=details) if as_html else shared.to_json(2) + "\n"
+        report_file.write_text(text, encoding="utf-8", errors="backslashreplace")
+    raise typer.Exit(found.exit_code())
+
+
+def _compare_versions(reel: Path, new: list[str], old: str) -> Comparison:
+    if len(new) != 1:
+        raise UsageError("--against needs one --program, the new version.")
+    programs = load_programs([new[0], old])
+    return compare_programs(reel, programs[0], programs[-1], details=True)

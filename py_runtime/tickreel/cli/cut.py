@@ -1,0 +1,41 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tickreel.cli.common import AnyRevision, Programs, Reel, Replace, check_output
+from tickreel.cli.terminal import out, plain, running_programs
+from tickreel.live.cutting import cut
+from tickreel.reel.reader import ReelFile
+from tickreel.replay.loading import load_programs
+from tickreel.sim.values.text import counted
+
+EXAMPLES = (
+    "tickreel cut town.reel --from 900 --to 1200 -o bridge.reel",
+    "tickreel cut crash.reel --from 52000 -o ending.reel --program game.py:Game",
+)
+
+
+def run(
+    path: Reel,
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="OUT", help="The new reel.")],
+    start: Annotated[
+        int | None,
+        typer.Option("--from", metavar="A", help="The first state; by default the reel's."),
+    ] = None,
+    end: Annotated[
+        int | None, typer.Option("--to", metavar="B", help="The last tick; by default the reel's.")
+    ] = None,
+    program: Programs = None,
+    any_revision: AnyRevision = False,
+    replace: Replace = False,
+) -> None:
+    """Write a shorter reel that verifies by itself."""
+    check_output(output, replace=replace)
+    with running_programs():
+        paths = path.absolute(), output.absolute()
+        programs = load_programs(program or ())
+        cut(*paths, start, end, programs=programs, any_revision=any_revision, replace=replace)
+    with ReelFile(output) as reel:
+        ticks = f"ticks {reel.baseline.tick:,} to {reel.last_tick:,}"
+        out.print(plain(f"Wrote {output}: {ticks}, {counted(reel.size, 'byte')}."))

@@ -1,0 +1,79 @@
+"""Continues a recorded run live, into a new reel."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from tickreel.live.executors import Executor, check_executors
+from tickreel.live.retelling import Retelling, Source
+from tickreel.live.run import Run
+from tickreel.live.scheduler import DEFAULT_SCHEDULER, Scheduler
+from tickreel.live.settings import Settings, checked_settings
+from tickreel.reel.drafts import draft_for
+from tickreel.reel.reader import ReelFile
+from tickreel.reel.records import Detail
+from tickreel.replay.programs import checked, find_program
+from tickreel.sim.simulation import Program, refuse_while_loading
+
+
+def resume(
+    reel: str | os.PathLike[str],
+    out: str | os.PathLike[str],
+    at: int | None = None,
+    *,
+    programs: Iterable[Program] = (),
+    executors: Mapping[str, Executor] | None = None,
+    any_revision: bool = False,
+    replace: bool = False,
+    checkpoint_every: int | None = None,
+    detail: Detail | None = None,
+    scheduler: Scheduler = DEFAULT_SCHEDULER,
+) -> Run[Any]:
+    """A run that stands after tick `at`, by default the reel's last, and records to `out`.
+
+    The new reel holds the ticks up to `at` too. Answers that had arrived by then are delivered
+    on the next step, and the other pending jobs are asked again.
+    """
+    refuse_while_loading()
+    check_executors(executors or {})
+    target = Path(out).absolute()  # a program may go to another folder
+    with ReelFile(reel) as file, draft_for(target, file.path, replace=replace) as draft:
+        source, header = Source(file), file.header
+        last = source.found.last_tick if at is None else at
+        source.check_tick(last)
+        settings = checked_settings(
+            find_program(header, checked(programs), any_revision=any_revision),
+            file.config,
+            file.seed,
+            header.rate,
+            header.checkpoint_every if checkpoint_every is None else checkpoint_every,
+            header.detail if detail is None else detail,
+        )
+        retelling = Retelling(source, settings, file.baseline, draft, scheduler)
+        retelling.run_to(last)
+        with retelling.lock:
+            retelling.recorder.writer.flush()
+            retelling.recorder.writer.move_to(target)
+    return _ResumedRun(retelling, settings, executors, scheduler)
+
+
+class _ResumedRun(Run[Any]):
+    def __init__(
+        self,
+        retelling: Retelling,
+        settings: Settings,
+        executors: Mapping[str, Executor] | None,
+        scheduler: Scheduler,
+    ) -> None:
+        engine = retelling.engine
+        self._take_over(engine, settings, executors, scheduler, retelling.lock)
+        self._recorder = retelling.recorder
+        for answer in retelling.waiting:
+            ready = msgspec.structs.replace(answer, due=engine.number + 1)
+            self._pool.ready[ready.id] = ready
+            self._record_answer(ready)
+        engine.ask(each for each in engine.pending.values() if each.id not in self._pool.ready)
+        self._finish_tick()

@@ -1,0 +1,63 @@
+"""How a run is set up, and the header that says so."""
+
+import operator
+from collections.abc import Mapping
+from typing import Any, NamedTuple, get_args
+
+from tickreel.errors import UsageError
+from tickreel.reel.records import MAX_RATE, MIN_RATE, Detail, Header
+from tickreel.sim import runtime
+from tickreel.sim.engine import Engine
+from tickreel.sim.simulation import Program, name_of, revision_of
+from tickreel.sim.source import fingerprint
+from tickreel.sim.values import encode, encode_for_storage
+from tickreel.version import __version__
+
+
+class Settings(NamedTuple):
+    """`config` is encoded."""
+
+    program: Program
+    config: bytes
+    seed: int
+    rate: float
+    checkpoint_every: int
+    detail: Detail
+
+    def header(self, engine: Engine) -> Header:
+        return Header(
+            program=name_of(self.program),
+            revision=revision_of(self.program),
+            source=fingerprint(self.program),
+            config=self.config,
+            seed=encode(self.seed),
+            rate=self.rate,
+            checkpoint_every=self.checkpoint_every,
+            digests="changes" if engine.has_changes else "state",
+            python=runtime.PYTHON,
+            platform=runtime.PLATFORM,
+            tickreel=__version__,
+            detail=self.detail,
+        )
+
+
+def checked_settings(
+    program: Program,
+    config: Mapping[str, Any] | None,
+    seed: int,
+    rate: float,
+    checkpoint_every: int,
+    detail: Detail,
+) -> Settings:
+    if config is not None and not isinstance(config, Mapping):
+        raise UsageError("config must be a dict of the keyword arguments of the program's class.")
+    if not hasattr(seed, "__index__"):
+        raise UsageError(f"seed must be a whole number, not {seed!r}.")
+    if not isinstance(rate, int | float) or not MIN_RATE <= rate <= MAX_RATE:
+        raise UsageError(f"rate must be a number of ticks a second above 0, not {rate!r}.")
+    if type(checkpoint_every) is not int or not 1 <= checkpoint_every < 2**53:
+        raise UsageError(f"checkpoint_every must be 1 tick or more, not {checkpoint_every!r}.")
+    if detail not in get_args(Detail):
+        raise UsageError(f'detail must be "digests" or "full", not {detail!r}.')
+    encoded, _ = encode_for_storage(dict(config or {}), "config")
+    return Settings(program, encoded, operator.index(seed), float(rate), checkpoint_every, detail)

@@ -1,0 +1,51 @@
+"""The result of a comparison: the same JSON from the library, the command line and the page."""
+
+import json
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tickreel.errors import Damaged, Unsupported
+from tickreel.replay.report import Divergence, with_tagged_fields
+
+Aspect = Literal["inputs", "results", "crash", "requests", "state", "length"]
+Outcome = Literal["equal", "different", "incomplete", "damaged", "unsupported"]
+
+_EXIT_CODES = {"equal": 0, "different": 1, "incomplete": 1, "damaged": 2, "unsupported": 2}
+
+
+class Comparison(Struct, kw_only=True):
+    """A field's `recorded` value is that of the first of `sides`, and `replayed` the second's.
+
+    `firsts` has the first tick at which each aspect differs, and `reason` is the earliest.
+    """
+
+    format: int = 1
+    sides: tuple[str, str]
+    verdict: Outcome = "equal"
+    reason: Aspect | None = None
+    message: str = ""
+    ticks_compared: int = 0
+    firsts: dict[Aspect, int] = {}
+    divergence: Divergence | None = None
+
+    def without_details(self) -> "Comparison":
+        return replace(self, divergence=self.divergence and Divergence(self.divergence.tick))
+
+    def to_dict(self) -> dict[str, Any]:
+        divergence = self.divergence and with_tagged_fields(self.divergence)
+        data: dict[str, Any] = msgspec.to_builtins(replace(self, divergence=divergence))
+        return {**data, "sides": list(self.sides)}
+
+    def to_json(self, indent: int | None = None) -> str:
+        return json.dumps(self.to_dict(), indent=indent)
+
+    def exit_code(self) -> int:
+        return _EXIT_CODES[self.verdict]
+
+
+def refused(sides: tuple[str, str], file: str, error: Damaged | Unsupported) -> Comparison:
+    verdict: Outcome = "damaged" if isinstance(error, Damaged) else "unsupported"
+    return Comparison(sides=sides, verdict=verdict, message=f"{file}: {error}")

@@ -1,0 +1,232 @@
+"""Compares two reels by their records. A program is run only to show the differing fields."""
+
+import contextlib
+import os
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any, get_args
+
+from tickreel.errors import Damaged, Unsupported
+from tickreel.reel.reader import ReelFile
+from tickreel.reel.ticks import RecordedTick
+from tickreel.replay.compare.comparison import Aspect, Comparison, refused
+from tickreel.replay.compare.side import OnStep, Side
+from tickreel.replay.fields import divergence_of, request_fields, state_fields
+from tickreel.replay.programs import checked
+from tickreel.replay.report import Field
+from tickreel.sim.changes import same
+from tickreel.sim.hashes import Checkpoint
+from tickreel.sim.simulation import REMOVED, Program
+from tickreel.sim.values import decode
+from tickreel.sim.values.text import counted
+
+_STATES_TRIED = 4
+_WHAT_DIFFERS: dict[Aspect, str] = {
+    "inputs": "the inputs differ",
+    "results": "the job results differ",
+    "crash": "only one run raises, or they raise different types",
+    "requests": "the runs make or cancel different requests",
+    "state": "the state differs",
+    "length": "only one reel has this tick",
+}
+
+
+def compare(
+    first: str | os.PathLike[str],
+    second: str | os.PathLike[str],
+    *,
+    programs: Iterable[Program] = (),
+    any_revision: bool = False,
+    details: bool = False,
+) -> Comparison:
+    """Finds the first tick where two reels differ. It raises for no content of the files.
+
+    `details` adds the fields. For those of the very tick, it replays the reels' programs if it
+    finds them.
+    """
+    found = compare_reels(Path(first), Path(second), checked(programs), any_revision=any_revision)
+    return found if details else found.without_details()
+
+
+def compare_reels(
+    first: Path,
+    second: Path,
+    programs: Iterable[Program],
+    *,
+    any_revision: bool,
+    on_step: OnStep = lambda: None,
+) -> Comparison:
+    names = _names(first, second)
+    with contextlib.ExitStack() as stack:
+        sides = []
+        for name, path in zip(names, (first, second), strict=True):
+            try:
+                reel = stack.enter_context(ReelFile(path))
+                sides.append(Side(reel, programs, any_revision, on_step))
+            except (Damaged, Unsupported) as error:
+                return refused(names, name, error)
+        try:
+            return _Comparer(sides[0], sides[1], Comparison(sides=names), on_step).run()
+        except (Damaged, Unsupported) as error:
+            return refused(names, " or ".join(names), error)
+
+
+def _names(first: Path, second: Path) -> tuple[str, str]:
+    if first.name != second.name:
+        return first.name, second.name
+    return f"first {first.name}", f"second {second.name}"
+
+
+class _Comparer:
+    def __init__(self, first: Side, second: Side, result: Comparison, on_step: OnStep) -> None:
+        self._first, self._second = first, second
+        self._result = result
+        self._firsts = result.firsts
+        self._on_step = on_step
+        self._fields: list[Field] = []
+        self._same_digests = first.reel.header.digests == second.reel.header.digests
+        self._start = max(first.found.first_tick, second.found.first_tick)
+        self._proved_up_to = self._start
+
+    def run(self) -> Comparison:
+        first, second, result = self._first, self._second, self._result
+        if first.found.first_tick == second.found.first_tick:
+            self._compare_checkpoints(first.reel.baseline, second.reel.baseline)
+        pairs = zip(first.ticks_beyond(self._start), second.ticks_beyond(self._start), strict=False)
+        for (one, one_checkpoint), (other, other_checkpoint) in pairs:
+            self._compare_ticks(one, other)
+            if one_checkpoint is not None and other_checkpoint is not None:
+                self._compare_checkpoints(one_checkpoint, other_checkpoint)
+            result.ticks_compared += one.crash is None and other.crash is None
+            self._on_step()
+        self._compare_lengths()
+        if self._firsts:
+            self._describe_difference()
+        elif self._same_digests or self._proved_up_to == first.found.last_tick:
+            ticks = counted(result.ticks_compared, "tick")
+            result.message = f"The runs have the same inputs, job results and state for {ticks}."
+        else:
+            result.verdict = "incomplete"
+            result.message = (
+                f"Only one reel hashes changes(), and no shared checkpoint follows tick "
+                f"{self._proved_up_to:,}, so the later states cannot be compared."
+            )
+        return result
+
+    def _note(self, aspect: Aspect, tick: int, fields: Iterable[Field] = ()) -> None:
+        if aspect not in self._firsts:
+            if tick <= min(self._firsts.values(), default=tick):
+                self._fields += fields
+            self._firsts[aspect] = tick
+
+    def _compare_ticks(self, one: RecordedTick, other: RecordedTick) -> None:
+        tick = one.number
+        inputs = [
+            Field("inputs", tick, one.inputs, other.inputs),
+            Field("dt", tick, self._first.dt_of(one), self._second.dt_of(other)),
+        ]
+        if differing := _differing(inputs):
+            self._note("inputs", tick, differing)
+        if (one.answers or other.answers) and (differing := _differing(_result_fields(one, other))):
+            self._note("results", tick, differing)
+        if one.crash or other.crash:
+            raised = [each.crash.type if each.crash else REMOVED for each in (one, other)]
+            if differing := _differing([Field("crash", tick, raised[0], raised[1])]):
+                self._note("crash", tick, differing)
+            return
+        asked = list(request_fields(one.requests, other.requests, tick))
+        asked += _differing([Field("cancels", tick, list(one.cancels), list(other.cancels))])
+        if asked:
+            self._note("requests", tick, asked)  # the digests cover these, so they say no more
+        elif self._same_digests and one.digest != other.digest:
+            self._note("state", tick)
+
+    def _compare_checkpoints(self, one: Checkpoint, other: Checkpoint) -> None:
+        self._proved_up_to = one.tick
+        if one.hash != other.hash:
+            only_jobs_differ = one.state is not None and one.state == other.state
+            self._note("requests" if only_jobs_differ else "state", one.tick)
+
+    def _compare_lengths(self) -> None:
+        if "crash" in self._firsts:
+            return  # that is why one is shorter
+        first, second = self._first.found, self._second.found
+        ends = [found.last_tick + (found.crash is not None) for found in (first, second)]
+        if ends[0] != ends[1]:
+            self._note("length", min(ends) + 1)
+        elif first.first_tick != second.first_tick and not self._firsts:
+            self._note("length", min(first.first_tick, second.first_tick))
+
+    def _describe_difference(self) -> None:
+        result, firsts = self._result, self._firsts
+        if "requests" in firsts and firsts["requests"] < firsts.get("state", 2**63):
+            self._look_behind_requests(firsts["requests"])
+        # On one tick, causes come before their effects.
+        order = get_args(Aspect)
+        reason = min(firsts, key=lambda aspect: (firsts[aspect], order.index(aspect)))
+        if "state" in firsts:
+            self._fields += self._state_fields(firsts["state"])
+        result.verdict, result.reason = "different", reason
+        result.divergence = divergence_of(firsts[reason], self._fields)
+        result.message = (
+            f"At tick {firsts[reason]:,}, {_WHAT_DIFFERS[reason]}{self._cause(reason)}."
+        )
+
+    def _look_behind_requests(self, tick: int) -> None:
+        states = [side.state_at(tick) for side in (self._first, self._second)]
+        if None not in states and states[0] != states[1]:
+            self._firsts["state"] = tick
+
+    def _state_fields(self, tick: int) -> list[Field]:
+        """At that tick if both states can be had, or else at the next one where they can."""
+        stored = {*self._first.reel.stored_ticks(), *self._second.reel.stored_ticks()}
+        later = islice(sorted(each for each in stored if each > tick), _STATES_TRIED)
+        for candidate in (tick, *later):
+            one = self._first.state_at(candidate)
+            other = None if one is None else self._second.state_at(candidate)
+            if one is not None and other is not None:
+                return state_fields(one, other, candidate)
+        return []
+
+    def _cause(self, reason: Aspect) -> str:
+        state_tick = self._firsts.get("state")
+        if reason == "length":
+            ticks = self._result.ticks_compared
+            return f"; they agree on the {counted(ticks, 'tick')} that they share" if ticks else ""
+        if reason in ("inputs", "results"):
+            if state_tick is None:
+                return "; the states stay the same"
+            return f"; the state follows at tick {state_tick:,}"
+        one, other = self._first.reel.header, self._second.reel.header
+        settings = {
+            "program": one.program != other.program,
+            "revision": one.revision != other.revision,
+            "source": one.source != other.source,
+            "config": one.config != other.config,
+            "seed": one.seed != other.seed,
+            "Python or platform": (one.python, one.platform) != (other.python, other.platform),
+        }
+        if differing := [name for name, differs in settings.items() if differs]:
+            return f"; the inputs and job results agree, but not the {', '.join(differing)}"
+        return "; all that went in is the same, so ask `tickreel doctor` what else the program uses"
+
+
+def _differing(fields: Iterable[Field]) -> list[Field]:
+    return [field for field in fields if not same(field.recorded, field.replayed)]
+
+
+def _result_fields(one: RecordedTick, other: RecordedTick) -> Iterator[Field]:
+    ones, others = _results(one), _results(other)
+    for id in sorted(ones | others):
+        yield Field(f"result {id}", one.number, ones.get(id, REMOVED), others.get(id, REMOVED))
+
+
+def _results(tick: RecordedTick) -> dict[int, dict[str, Any]]:
+    results = {}
+    for answer in tick.answers:
+        content = (
+            {"value": decode(answer.value)} if answer.error is None else {"error": answer.error}
+        )
+        results[answer.id] = {"job": answer.job, "outcome": answer.outcome, **content}
+    return results

@@ -1,0 +1,59 @@
+"""One of two reels that are compared."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from tickreel.errors import Diverged, Unsupported
+from tickreel.reel.reader import ReelFile
+from tickreel.reel.states import StoredStates
+from tickreel.reel.survey import survey
+from tickreel.reel.ticks import RecordedTick, entries_beyond
+from tickreel.replay.programs import find_program
+from tickreel.replay.seeking import Seeker
+from tickreel.sim.hashes import Checkpoint
+from tickreel.sim.simulation import Program
+
+OnStep = Callable[[], None]
+
+
+class Side:
+    def __init__(
+        self, reel: ReelFile, programs: Iterable[Program], any_revision: bool, on_step: OnStep
+    ) -> None:
+        self.reel = reel
+        self.found = survey(reel, lambda _: on_step())
+        self._stored = StoredStates(reel)
+        self._programs = programs
+        self._any_revision = any_revision
+        self._on_step = on_step
+
+    def ticks_beyond(self, start: int) -> Iterator[tuple[RecordedTick, Checkpoint | None]]:
+        tick, checkpoint = None, None
+        for entry in entries_beyond(self.reel, start):
+            if isinstance(entry, Checkpoint):
+                checkpoint = entry
+                continue
+            if tick is not None:
+                yield tick, checkpoint
+            tick = entry if isinstance(entry, RecordedTick) else None
+            checkpoint = None
+
+    def dt_of(self, tick: RecordedTick) -> float:
+        return 1 / self.reel.header.rate if tick.dt is None else tick.dt
+
+    def state_at(self, tick: int) -> bytes | None:
+        """The recorded state, from the file or from a program that reproduces it."""
+        if tick > self.found.last_tick:
+            return None
+        stored = self._stored.at(tick)
+        # One that is rebuilt from changes() is only as good as they are.
+        is_exact = self.reel.header.digests == "state" or tick in self.reel.stored_ticks()
+        return stored if stored is not None and is_exact else self._replayed(tick) or stored
+
+    def _replayed(self, tick: int) -> bytes | None:
+        try:
+            program = find_program(
+                self.reel.header, self._programs, any_revision=self._any_revision
+            )
+            return Seeker(self.reel, program, self._on_step).seek(tick).playback.state()
+        except (Diverged, Unsupported):
+            return None
