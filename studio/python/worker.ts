@@ -34,7 +34,8 @@ async function open({ name, blob, anyRevision }: ReelSource): Promise<void> {
     pyodide.FS.mount(WORKERFS, { blobs: [{ name, data: blob }] }, FOLDER);
   }
   const catalog = await download(new URL(CATALOG_FILE, site), { cache: "no-cache" });
-  reel = browser.OpenReel(path, await catalog.text(), anyRevision, send);
+  const opening = { path, catalog: await catalog.json(), any_revision: anyRevision };
+  reel = browser.OpenReel(JSON.stringify(opening), send);
   const wheels: string[] = reel.wheels.toJs();
   if (wheels.length > 0) await installWheels(pyodide, wheels);
 }

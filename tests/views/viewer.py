@@ -136,8 +136,9 @@ class Viewer:
 class WorkerViewer(Viewer):
     """Asks through the door that the browser's worker uses."""
 
-    def __init__(self, path, **catalog):
-        opened = OpenReel(str(path), msgspec.json.encode(catalog).decode(), False, self._receive)
+    def __init__(self, path, added=(), **catalog):
+        opening = {"path": str(path), "catalog": catalog, "added": added}
+        opened = OpenReel(msgspec.json.encode(opening).decode(), self._receive)
         self.wheels = opened.wheels
         self._answer = lambda question: opened.answer(msgspec.json.encode(question).decode())
 

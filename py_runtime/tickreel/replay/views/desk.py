@@ -1,48 +1,82 @@
 """One open reel, and the one place where the page's questions about it are answered."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 
 from tickreel.errors import ProgramMissing, TickreelError, Unsupported
 from tickreel.reel.reader import ReelFile
+from tickreel.replay.compare import Comparison
+from tickreel.replay.compare.reels import compare_reels
 from tickreel.replay.playback import Playback
 from tickreel.replay.programs import find_program
 from tickreel.replay.verification import observe
+from tickreel.replay.views.console import Console
+from tickreel.replay.views.facts import comparison_facts, field_views
+from tickreel.replay.views.html_report import html_comparison
 from tickreel.replay.views.inspector import Inspector
+from tickreel.replay.views.last_change import last_change
 from tickreel.replay.views.messages import (
     AskChunk,
+    AskComparison,
+    AskConsole,
     AskInterrupted,
+    AskLastChange,
+    AskSeries,
     AskState,
     AskVerdict,
+    ComparisonView,
+    Download,
     Post,
     Question,
+    heartbeat,
 )
 from tickreel.replay.views.screening import Rechecking, conclusion, screen
+from tickreel.replay.views.series import send_series
 from tickreel.sim.simulation import Program
 
 
 class Desk:
-    """`programs` may load on its first iteration, and raise Unsupported there."""
+    """`programs` may load on its first iteration, and raise Unsupported there.
+
+    `other` is a second reel to compare with.
+    """
 
     def __init__(
-        self, path: Path, programs: Iterable[Program], post: Post, *, any_revision: bool
+        self,
+        path: Path,
+        programs: Iterable[Program],
+        post: Post,
+        *,
+        any_revision: bool,
+        other: Path | None = None,
     ) -> None:
         self._path = path
+        self._other = other
         self._programs = programs
         self._post = post
         self._any_revision = any_revision
-        self._inspector: Inspector | None = None
+        self._beat = heartbeat(post)
 
     def answer(self, question: Question) -> None:
+        post, any_revision = self._post, self._any_revision
         match question:
             case AskVerdict():
                 self._verify()
             case AskInterrupted():
                 self._report_interruption(question)
             case AskState():
-                self._post(self._open().state(question), b"")
+                post(self._inspector.state(question), b"")
             case AskChunk():
-                self._open().send_chunk(question.index)
+                self._inspector.send_chunk(question.index)
+            case AskSeries():
+                send_series(question, self._path, self._programs, post, any_revision=any_revision)
+            case AskLastChange():
+                post(last_change(question, self._reel, self._program, self._beat), b"")
+            case AskComparison():
+                post(self._compare(), b"")
+            case AskConsole():
+                post(self._console.run(question), b"")
 
     def _verify(self) -> None:
         post = self._post
@@ -69,19 +103,49 @@ class Desk:
         report.checkpoints_checked = question.checkpoints_checked
         self._post(conclusion(report), b"")
 
-    def _open(self) -> Inspector:
-        if self._inspector is None:
-            reel = ReelFile(self._path)
-            self._inspector = Inspector(reel, self._runnable_program(reel), self._post)
-        return self._inspector
+    def _compare(self) -> ComparisonView:
+        assert self._other is not None
+        paths, any_revision = (self._path, self._other), self._any_revision
+        found = compare_reels(*paths, self._programs, any_revision=any_revision, on_step=self._beat)
+        divergence = found.divergence
+        return ComparisonView(
+            verdict=found.verdict,
+            message=found.message,
+            differs_at=None if divergence is None else divergence.tick,
+            fields=field_views(found),
+            more_fields=divergence is not None and divergence.more_fields,
+            facts=comparison_facts(found),
+            shareable=_download(found.without_details(), details=False),
+            detailed=_download(found, details=True),
+        )
 
-    def _runnable_program(self, reel: ReelFile) -> Program | None:
+    @cached_property
+    def _reel(self) -> ReelFile:
+        return ReelFile(self._path)
+
+    @cached_property
+    def _program(self) -> Program | None:
+        """None unless it is there and can start."""
+        reel = self._reel
         try:
             program = find_program(reel.header, self._programs, any_revision=self._any_revision)
             Playback(reel, program, reel.baseline)
         except Unsupported:
             return None
         return program
+
+    @cached_property
+    def _inspector(self) -> Inspector:
+        return Inspector(self._reel, self._program, self._post)
+
+    @cached_property
+    def _console(self) -> Console:
+        return Console(self._reel, self._program, self._beat)
+
+
+def _download(comparison: Comparison, *, details: bool) -> Download:
+    html = html_comparison(comparison, details=details)
+    return Download(comparison.to_json(indent=2) + "\n", html)
 
 
 class _NoPrograms:

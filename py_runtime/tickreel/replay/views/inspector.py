@@ -1,18 +1,20 @@
 """Answers the page's questions about an open reel: a state, an actor's panels, a chunk of film."""
 
-import bisect
+import contextlib
 from typing import Any
 
 from tickreel.errors import Unsupported
 from tickreel.reel.reader import ReelFile
+from tickreel.reel.states import StoredStates
 from tickreel.replay.film.camera import Camera
 from tickreel.replay.film.format import Cutting
 from tickreel.replay.seeking import RESTORE_WARNING, Cursor, Seeker
 from tickreel.replay.views.inspection import panel_views
-from tickreel.replay.views.messages import AskState, Post, Progress, Pulse, StateView
+from tickreel.replay.views.messages import AskState, Post, StateView, heartbeat
 from tickreel.replay.views.tree import MAX_MATCHES, MAX_ROWS, matching_rows, tree_rows
 from tickreel.sim.crashes import crash_traceback, crash_type
-from tickreel.sim.scene import Scene, can_draw, paint
+from tickreel.sim.engine import Engine
+from tickreel.sim.scene import Figure, Scene, can_draw, paint
 from tickreel.sim.simulation import Program
 from tickreel.sim.values import decode
 
@@ -24,12 +26,13 @@ class Inspector:
         self._reel = reel
         self._program = program
         self._post = post
-        self._pulse = Pulse()
+        self._beat = heartbeat(post)
+        self._stored = StoredStates(reel)
         self._seeker: Seeker | None = None
         self._inspected = False
-        self._really_differs = False
+        # The tick of a mismatch, and whether restore is incomplete, as an unspoiled seek met them.
+        self._real_doubts: set[tuple[int | None, bool]] = {(None, False)}
         self._last_states: tuple[int, bytes | None, bytes] | None = None
-        self._target = reel.baseline.tick
 
     def state(self, ask: AskState) -> StateView:
         view = StateView(ask.tick, "none", None, [], False, ask.actor, [], None)
@@ -59,7 +62,7 @@ class Inspector:
         except Unsupported as error:
             view.source, view.notice = "none", f"This state is too large to show. {error}"
         if ask.actor is not None and cursor.engine is not None:
-            self._inspect(cursor.engine.sim, ask.actor, view)
+            self._inspect(cursor.engine, ask.actor, view)
         return view
 
     def send_chunk(self, index: int) -> None:
@@ -77,7 +80,7 @@ class Inspector:
             camera.shoot()
         while cursor.tick < last and cursor.engine is not None:
             cursor.advance()
-            self._show_life()
+            self._beat()
             if cursor.engine is not None:
                 camera.shoot()
         camera.send(complete=True)
@@ -91,50 +94,55 @@ class Inspector:
 
     def _seek(self, tick: int) -> Cursor:
         assert self._program is not None
-        self._target = tick
         if self._seeker is None:
-            self._seeker = Seeker(self._reel, self._program, self._show_life)
+            self._seeker = Seeker(self._reel, self._program, self._beat)
         cursor = self._seeker.seek_anyway(tick)
-        is_doubtful = cursor.mismatch is not None or self._seeker.restore_is_incomplete
-        if is_doubtful and self._inspected and not self._really_differs:
+        mismatch_tick = None if cursor.mismatch is None else cursor.mismatch.tick
+        doubt = mismatch_tick, self._seeker.restore_is_incomplete
+        if self._inspected and doubt not in self._real_doubts:
             # `draw` or `inspect` may have changed the simulation, so ask one that has met neither.
             self._seeker, self._inspected = None, False
             return self._seek(tick)
-        self._really_differs |= is_doubtful
+        self._real_doubts.add(doubt)
         return cursor
 
-    def _show_life(self) -> None:
-        if self._pulse.due():
-            self._post(Progress("seeking", self._target), b"")
-
-    def _inspect(self, sim: Any, actor: str, view: StateView) -> None:
+    def _inspect(self, engine: Engine, actor: str, view: StateView) -> None:
+        sim = engine.sim
         if not callable(getattr(sim, "inspect", None)):
             return
         self._inspected = True
-        figure = None
+        figure = _figure_of(sim, actor)
         try:
-            for part in paint(Scene(), sim) if can_draw(sim) else ():
-                figure = part.figures.get(("actor", actor), figure)
             view.panels = panel_views(sim.inspect(actor if figure is None else figure.id))
         except (Exception, SystemExit) as error:
             is_away = figure is None and isinstance(error, LookupError | StopIteration)
             view.inspect_problem = None if is_away else crash_traceback(error)
+        if engine.has_been_changed():
+            self._seeker, self._inspected = None, False
 
     def _stored_state(self, ask: AskState, view: StateView) -> StateView:
-        ticks = self._reel.stored_ticks()
-        position = bisect.bisect_right(ticks, ask.tick) - 1
-        if position < 0:
+        stored = self._stored
+        before = stored.at(ask.tick - 1) if ask.tick > self._reel.baseline.tick else None
+        encoded = stored.at(ask.tick)
+        if encoded is None and (tick := stored.stored_tick_up_to(ask.tick)) is not None:
+            view.tick, before, encoded = tick, None, stored.at(tick)
+        if encoded is None:
             view.notice = "The reel stores no state at or before this tick."
             return view
-        checkpoint = self._reel.stored_state(ticks[position])
-        assert checkpoint.state is not None
-        view.tick, view.source = checkpoint.tick, "stored"
+        view.source = "stored"
         view.notice = (
-            f"Not verified: this is the state that the reel stores for tick {checkpoint.tick:,}."
+            f"Not verified: this is the state that the reel stores for tick {view.tick:,}."
         )
-        state = decode(checkpoint.state)
-        _fill_rows(view, state, state, ask)
+        _fill_rows(view, decode(encoded), decode(before or encoded), ask)
         return view
+
+
+def _figure_of(sim: Any, actor: str) -> Figure | None:
+    figure = None
+    with contextlib.suppress(Exception, SystemExit):  # the map says that draw() raises
+        for part in paint(Scene(), sim) if can_draw(sim) else ():
+            figure = part.figures.get(("actor", actor), figure)
+    return figure
 
 
 def first_state(tick: int, encoded: bytes) -> StateView:

@@ -6,8 +6,10 @@ from typing import Literal
 
 from msgspec import Struct
 
+from tickreel.replay.compare.comparison import Outcome
 from tickreel.replay.film.format import Chunk
-from tickreel.replay.report import Verdict
+from tickreel.replay.playback import Reason
+from tickreel.replay.report import Status, Verdict
 from tickreel.replay.views.facts import Fact, FieldView
 from tickreel.replay.views.inspection import AnyPanel
 from tickreel.replay.views.outline import Outline
@@ -43,6 +45,31 @@ class AskInterrupted(Tagged, tag="interrupted"):
     checkpoints_checked: int
 
 
+class AskSeries(Tagged, tag="series"):
+    """A value over the whole run: of an expression that the user typed, or else of a field.
+
+    A field comes from the reel, so it is given by its row's `address` and never evaluated.
+    """
+
+    expression: str | None
+    address: str | None
+    as_truth: bool
+
+
+class AskLastChange(Tagged, tag="last-change"):
+    address: str
+    before: int
+
+
+class AskComparison(Tagged, tag="comparison"):
+    pass
+
+
+class AskConsole(Tagged, tag="console"):
+    tick: int
+    source: str
+
+
 class Progress(Tagged, tag="progress"):
     """A sign of life. `tick` is how far the reading, checking or seeking has come."""
 
@@ -63,6 +90,14 @@ class Download(Struct):
     html: str
 
 
+class StretchView(Struct):
+    first: int
+    last: int
+    status: Status
+    reason: Reason | None
+    fields: list[FieldView]
+
+
 class Conclusion(Tagged, tag="conclusion"):
     """A program is missing even if `other_revision` says that a namesake is installed."""
 
@@ -75,6 +110,8 @@ class Conclusion(Tagged, tag="conclusion"):
     fields: list[FieldView]
     more_fields: bool
     traceback: str | None
+    stretches: list[StretchView]
+    checked_on: str | None
     facts: list[Fact]
     warning: str | None
     program_missing: bool
@@ -96,8 +133,64 @@ class StateView(Tagged, tag="state"):
     inspect_problem: str | None
 
 
-Question = AskVerdict | AskState | AskChunk | AskInterrupted
-Message = Progress | Outline | Started | Chunk | Conclusion | StateView
+class SeriesPart(Tagged, tag="series"):
+    """More of a series, up to tick `reached`. Its bytes hold three doubles for each change.
+
+    They are the tick, the number (NaN for none) and the index of its text (-1 for none) among the
+    `texts` of all parts. `gap` says why some ticks have neither, and `problem` why it has ended.
+    """
+
+    reached: int
+    texts: list[str]
+    gap: str | None
+    problem: str | None
+
+
+class LastChange(Tagged, tag="last-change"):
+    """Without a tick, `problem` says why there is none."""
+
+    tick: int | None
+    problem: str | None
+
+
+class ComparisonView(Tagged, tag="comparison"):
+    verdict: Outcome
+    message: str
+    differs_at: int | None
+    fields: list[FieldView]
+    more_fields: bool
+    facts: list[Fact]
+    shareable: Download
+    detailed: Download
+
+
+class ConsoleOutput(Tagged, tag="console"):
+    text: str
+    failed: bool
+
+
+Question = (
+    AskVerdict
+    | AskState
+    | AskChunk
+    | AskInterrupted
+    | AskSeries
+    | AskLastChange
+    | AskComparison
+    | AskConsole
+)
+Message = (
+    Progress
+    | Outline
+    | Started
+    | Chunk
+    | Conclusion
+    | StateView
+    | SeriesPart
+    | LastChange
+    | ComparisonView
+    | ConsoleOutput
+)
 Post = Callable[[Message, bytes], None]
 
 
@@ -114,3 +207,14 @@ class Pulse:
             return False
         self._next = now + self._seconds
         return True
+
+
+def heartbeat(post: Post) -> Callable[[], None]:
+    """A function to call often during long work. It tells the page that Python is alive."""
+    pulse = Pulse()
+
+    def beat() -> None:
+        if pulse.due():
+            post(Progress("seeking", 0), b"")
+
+    return beat

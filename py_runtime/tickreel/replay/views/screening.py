@@ -10,20 +10,26 @@ from tickreel.replay.film.camera import Camera
 from tickreel.replay.film.format import Cutting
 from tickreel.replay.report import Report
 from tickreel.replay.verification import Observer, observe
-from tickreel.replay.views.facts import field_views, report_facts, summary, traceback_of
+from tickreel.replay.views.facts import field_views, report_facts, summary, traceback_of, views_of
 from tickreel.replay.views.html_report import html_report
 from tickreel.replay.views.inspector import first_state
-from tickreel.replay.views.messages import Conclusion, Download, Post, Progress, Pulse, Started
+from tickreel.replay.views.messages import (
+    Conclusion,
+    Download,
+    Post,
+    Progress,
+    Pulse,
+    Started,
+    StretchView,
+)
 from tickreel.replay.views.outline import Outliner
 from tickreel.sim.engine import Engine
 from tickreel.sim.simulation import Program
-from tickreel.sim.values import encode
 
 DRAW_WARNING = (
     "The program's draw() changes the simulation. The verdict comes from a replay without "
     "drawing, but the map may be wrong; have draw() only read."
 )
-_DRAW_CHECK_EVERY = 16
 _PARTIAL_CHUNK_SECONDS = 0.4
 
 
@@ -41,9 +47,13 @@ def screen(
 
     # Drawing must never decide a verdict, so a replay without it has the last word.
     undrawn = observe(path, programs, Rechecking(post), any_revision=any_revision)
-    if filming.draw_changed_state or undrawn.ticks_checked > report.ticks_checked:
+    if filming.draw_changed_state or _course(undrawn) != _course(report):
         return undrawn, DRAW_WARNING
     return report, None
+
+
+def _course(report: Report) -> list[tuple[int, str]]:
+    return [(stretch.last, stretch.status) for stretch in report.stretches]
 
 
 def conclusion(report: Report, warning: str | None = None) -> Conclusion:
@@ -58,6 +68,11 @@ def conclusion(report: Report, warning: str | None = None) -> Conclusion:
         fields=field_views(report),
         more_fields=divergence is not None and divergence.more_fields,
         traceback=traceback_of(report),
+        stretches=[
+            StretchView(each.first, each.last, each.status, each.reason, views_of(each.fields))
+            for each in report.stretches
+        ],
+        checked_on=report.replayed_on,
         facts=report_facts(report),
         warning=warning,
         program_missing=False,
@@ -125,10 +140,7 @@ class _Filming(Observer):
 
     def _shoot(self, camera: Camera, engine: Engine) -> None:
         # A draw that changes the state mostly causes a divergence. This catches one that hides it.
-        is_sampled = engine.number % _DRAW_CHECK_EVERY == 0 and engine.knows_state
+        camera.follow(engine)
         camera.shoot()
-        if camera.draws and is_sampled:
-            try:
-                self.draw_changed_state |= encode(engine.sim.snapshot()) != engine.state()
-            except Exception:
-                self.draw_changed_state = True
+        if camera.draws and not self.draw_changed_state:
+            self.draw_changed_state = engine.has_been_changed()

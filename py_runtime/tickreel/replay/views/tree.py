@@ -5,9 +5,11 @@ from itertools import islice
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tickreel.sim.changes import Steps, child, same
 from tickreel.sim.simulation import REMOVED
+from tickreel.sim.values import decode, encode
 from tickreel.sim.values.paths import format_path
 from tickreel.sim.values.text import counted, in_order, show
 
@@ -22,9 +24,13 @@ Change = Literal["changed", "added", "removed"]
 
 
 class Row(Struct):
-    """`shown` of a container's `size` children follow it; a `more` row stands for the others."""
+    """`shown` of a container's `size` children follow it; a `more` row stands for the others.
+
+    `address` leads back to the field. A set's members have none, as they keep no place.
+    """
 
     path: str
+    address: str | None
     depth: int
     key: str
     text: str
@@ -35,10 +41,18 @@ class Row(Struct):
     was: str | None
 
 
+class _Member(int):
+    """A place in a set's listing."""
+
+
+def steps_at(address: str) -> Steps:
+    return tuple(decode(bytes.fromhex(address)))
+
+
 def tree_rows(state: Any, before: Any, shown: Mapping[str, int]) -> list[Row]:
     """`shown` says, by path, how many children the user wants to see; 0 closes a container."""
     if not _size_of(state):
-        return [_row(("state",), "state", 0, state, before)]
+        return [replace(_row((), "state", 0, state, before), path="state")]
     rows = _child_rows(state, before, (), shown, shown.get("", PAGE))
     return list(islice(rows, MAX_ROWS))
 
@@ -65,7 +79,7 @@ def _child_rows(
             )
     if len(value) > count:
         text = f"{len(value) - count:,} more"
-        yield Row(format_path(steps), depth, "", text, "more", len(value), count, None, None)
+        yield Row(format_path(steps), None, depth, "", text, "more", len(value), count, None, None)
 
 
 def _matches(value: Any, before: Any, steps: Steps, query: str) -> Iterator[Row]:
@@ -85,7 +99,7 @@ def _children(value: Any, before: Any) -> Iterator[tuple[Any, Any, Any]]:
     if isinstance(value, set | frozenset):
         earlier = before if isinstance(before, set | frozenset) else ()
         for index, member in enumerate(in_order(value)):
-            yield index, member, member if member in earlier else REMOVED
+            yield _Member(index), member, member if member in earlier else REMOVED
         return
     for step, item in value.items() if isinstance(value, dict) else enumerate(value):
         yield step, item, child(before, step)
@@ -94,7 +108,8 @@ def _children(value: Any, before: Any) -> Iterator[tuple[Any, Any, Any]]:
 
 
 def _row(steps: Steps, key: str, depth: int, value: Any, before: Any) -> Row:
-    row = Row(format_path(steps), depth, key, "", "value", _size_of(value), 0, None, None)
+    address = None if _Member in map(type, steps) else encode(steps).hex()
+    row = Row(format_path(steps), address, depth, key, "", "value", _size_of(value), 0, None, None)
     if value is REMOVED:
         row.text, row.change = show(before, _PREVIEW_LENGTH), "removed"
         return row

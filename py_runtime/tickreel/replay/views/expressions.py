@@ -1,0 +1,115 @@
+"""Python expressions over `state` and `tick`, as the user types them into a watch."""
+
+import ast
+import math
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from tickreel.errors import UsageError
+from tickreel.sim.values.plain import PLAIN_TYPES, counterpart, to_plain
+from tickreel.sim.values.text import show
+
+Expression = Callable[[Any, int], Any]
+
+_ATOMS = frozenset([type(None), bool, int, float, str, bytes])
+_FIELD_READER = "__field__"
+
+
+def compile_expression(text: str) -> Expression:
+    """A function of a state and its tick, in which `state.x` also reads the key "x"."""
+    try:
+        tree = _DottedFields().visit(ast.parse(text.strip(), "<watch>", "eval"))
+        code = compile(ast.fix_missing_locations(tree), "<watch>", "eval")
+    except SyntaxError as error:
+        where = f" at column {error.offset}" if error.offset else ""
+        raise UsageError(f"This is not a Python expression: {error.msg}{where}.") from None
+    except (ValueError, RecursionError, MemoryError) as error:
+        raise UsageError(f"This is not a Python expression: {error}.") from None
+    names: dict[str, Any] = {"math": math, _FIELD_READER: _read_field}
+
+    def evaluate(state: Any, tick: int) -> Any:
+        names["state"], names["tick"] = state, tick
+        return eval(code, names)
+
+    return evaluate
+
+
+def as_stored(value: Any) -> Any:
+    """A live snapshot as the reel would give it back, copied only as far as it is read.
+
+    Decoding the whole state would cost more than the tick itself.
+    """
+    while type(value) not in PLAIN_TYPES:
+        value = counterpart(value)
+    kind = type(value)
+    if kind in _ATOMS:
+        return value
+    if kind in (list, tuple):
+        return kind([item if type(item) in _ATOMS else as_stored(item) for item in value])
+    if kind is dict and _ATOMS.issuperset(map(type, value)):
+        return _LazyDict(value)
+    return to_plain(value, "state")
+
+
+def plain_copy(value: Any) -> Any:
+    """Fills in all that `as_stored` put off."""
+    if isinstance(value, dict):
+        return {key: plain_copy(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(map(plain_copy, value))
+    return value
+
+
+class _LazyDict(dict[Any, Any]):
+    def __getitem__(self, key: Any) -> Any:
+        value = super().__getitem__(key)
+        return value if type(value) in _ATOMS else as_stored(value)
+
+    def __iter__(self) -> Iterator[Any]:
+        return super().__iter__()  # so that dict(self) and ** go through __getitem__
+
+    def __eq__(self, other: object) -> bool:
+        return self.copy() == other
+
+    def __ne__(self, other: object) -> bool:
+        return self.copy() != other
+
+    def __repr__(self) -> str:
+        return repr(self.copy())
+
+    def copy(self) -> dict[Any, Any]:
+        return {key: self[key] for key in self}
+
+    def get(self, key: Any, default: Any = None, /) -> Any:
+        return self[key] if key in self else default  # noqa: SIM401 (this is get)
+
+    def values(self) -> Any:
+        return self.copy().values()
+
+    def items(self) -> Any:
+        return self.copy().items()
+
+
+class _DottedFields(ast.NodeTransformer):
+    """`x.items` is a field if there is one, and `x.items()` is always the method."""
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        if not isinstance(method := node.func, ast.Attribute):
+            return self.generic_visit(node)
+        method.value = self.visit(method.value)
+        arguments = [self.visit(argument) for argument in node.args]
+        return ast.Call(method, arguments, [self.visit(keyword) for keyword in node.keywords])
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        reader = ast.Name(_FIELD_READER, ast.Load())
+        return ast.Call(reader, [self.visit(node.value), ast.Constant(node.attr)], [])
+
+
+def _read_field(holder: Any, name: str) -> Any:
+    if not isinstance(holder, dict):
+        return getattr(holder, name)
+    if name in holder:
+        return holder[name]
+    if name == "get":  # as in max(scores, key=scores.get)
+        return getattr(holder, name)
+    raise LookupError(f"there is no field {name!r} among {show(list(holder), 120)}")
