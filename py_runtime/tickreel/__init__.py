@@ -1,5 +1,8 @@
 """Record a Python game or simulation into a reel, then verify it and ask for any state."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from tickreel import math, panels
 from tickreel.errors import (
     BadValue,
@@ -24,6 +27,9 @@ from tickreel.sim.scene import Scene, Sprite
 from tickreel.sim.simulation import REMOVED, Simulation
 from tickreel.sim.tick import Tick
 from tickreel.version import __version__
+
+if TYPE_CHECKING:
+    from tickreel.tools.export import export as export
 
 __all__ = [
     "REMOVED",
@@ -56,3 +62,13 @@ __all__ = [
     "resume",
     "verify",
 ]
+
+# These do not exist in the browser, so they load on first use and stay out of `import *`.
+_NATIVE_ONLY = {"export": "tickreel.tools.export"}
+
+if not TYPE_CHECKING:  # a type checker would accept every misspelt name
+
+    def __getattr__(name: str) -> object:
+        if name not in _NATIVE_ONLY:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(_NATIVE_ONLY[name]), name)

@@ -1,0 +1,50 @@
+"""Writes a reel in a format that other tools read."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from tickreel.errors import UsageError, WriteFailed
+from tickreel.reel.drafts import draft_for
+from tickreel.reel.reader import ReelFile
+from tickreel.replay.programs import checked, find_program
+from tickreel.sim.simulation import Program, refuse_while_loading
+from tickreel.tools.export.exported import Exported
+from tickreel.tools.export.records import write_records
+from tickreel.tools.export.tracks import write_tracks
+
+_FORMATS = {".jsonl": "every record", ".csv": "the actors' tracks"}
+
+
+def export(
+    reel: str | os.PathLike[str],
+    out: str | os.PathLike[str],
+    *,
+    programs: Iterable[Program] = (),
+    any_revision: bool = False,
+    replace: bool = False,
+) -> Exported:
+    """Writes the format that the suffix of `out` names. If it fails, `out` stays as it was."""
+    refuse_while_loading()
+    target = Path(out).absolute()  # a program may go to another folder
+    suffix = _suffix_of(target)
+    with ReelFile(reel) as file, draft_for(target, file.path, replace=replace) as draft:
+        try:
+            if suffix == ".jsonl":
+                exported = write_records(file, draft)
+            else:
+                program = find_program(file.header, checked(programs), any_revision=any_revision)
+                exported = write_tracks(file, program, draft)
+            draft.replace(target)
+        except OSError as error:
+            message = f"Cannot write {target}: {error.strerror}."
+            raise WriteFailed(message, str(target), error.errno) from None
+    return exported
+
+
+def _suffix_of(target: Path) -> str:
+    suffix = target.suffix.lower()
+    if suffix not in _FORMATS:
+        choices = " or ".join(f"{each} for {contents}" for each, contents in _FORMATS.items())
+        raise UsageError(f"The suffix of {target.name} names no format; end it in {choices}.")
+    return suffix

@@ -1,0 +1,19 @@
+"""What an export says of the file that it wrote."""
+
+from typing import NamedTuple
+
+from tickreel.reel.survey import Survey
+
+
+class Exported(NamedTuple):
+    """`contents` reads like "1,200 rows". `warning` is set if the reel is not a whole run."""
+
+    contents: str
+    warning: str | None
+
+
+def warning_if_incomplete(found: Survey) -> str | None:
+    if found.seal is not None and found.seal.ending != "abandoned":
+        return None
+    problem = "has no seal" if found.seal is None else "was abandoned"
+    return f"The reel {problem}, so the run may have gone on after tick {found.last_tick:,}."
