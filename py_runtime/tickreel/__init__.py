@@ -29,6 +29,7 @@ from tickreel.sim.tick import Tick
 from tickreel.version import __version__
 
 if TYPE_CHECKING:
+    from tickreel.tools.doctor import doctor as doctor
     from tickreel.tools.export import export as export
 
 __all__ = [
@@ -64,7 +65,7 @@ __all__ = [
 ]
 
 # These do not exist in the browser, so they load on first use and stay out of `import *`.
-_NATIVE_ONLY = {"export": "tickreel.tools.export"}
+_NATIVE_ONLY = {"doctor": "tickreel.tools.doctor", "export": "tickreel.tools.export"}
 
 if not TYPE_CHECKING:  # a type checker would accept every misspelt name
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from tickreel.cli import compare, cut, export, info, record, site, state, studio, verify
+from tickreel.cli import compare, cut, doctor, export, info, record, site, state, studio, verify
 from tickreel.cli.common import examples
 from tickreel.cli.terminal import fail, prepare_process, print_line
 from tickreel.errors import Diverged, TickreelError
@@ -22,7 +22,7 @@ app = typer.Typer(
         "tickreel studio run.reel --program game.py:Game",
     ),
 )
-for _module in (studio, site, verify, info, state, record, compare, cut, export):
+for _module in (studio, site, verify, info, state, record, compare, cut, doctor, export):
     app.command(_module.__name__.rpartition(".")[2], epilog=examples(*_module.EXAMPLES))(
         _module.run
     )

@@ -1,0 +1,250 @@
+"""Watches what really runs in a tick, for calls that reach outside or are not portable."""
+
+import array
+import builtins
+import functools
+import inspect
+import random
+import sys
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from types import BuiltinFunctionType, CodeType, FrameType
+from typing import Any, TypeVar
+
+from tickreel.reel.ticks import RecordedTick
+from tickreel.sim.engine import Engine
+from tickreel.sim.hashes import Checkpoint
+from tickreel.tools.doctor import outside, portability
+from tickreel.tools.doctor.findings import Finding, Kind, Place
+from tickreel.tools.doctor.outside import GLOBAL_GENERATOR, Use
+from tickreel.tools.doctor.own_code import is_own, owner_of, place_of_frame
+from tickreel.tools.doctor.probes import Probes, probe_loaded_code
+from tickreel.tools.doctor.trial import Trace, Trial
+
+# What these do with clocks and files does not come back to the program.
+_ONE_WAY = ("logging", "warnings", "traceback", "linecache", "importlib", "_frozen_importlib")
+_SEED, _SET_STATE = random.Random.seed.__code__, random.Random.setstate.__code__
+
+_Result = TypeVar("_Result")
+
+
+@dataclass
+class Watched:
+    """`names` are the attributes and globals that the ticks' code mentions.
+
+    `identities` are uses of id() and hash(), which are faults only if they shape the run.
+    """
+
+    findings: dict[tuple[Place, Kind], Finding] = field(default_factory=dict)
+    identities: dict[tuple[Place, Kind], Finding] = field(default_factory=dict)
+    names: set[str] = field(default_factory=set)
+    setup_names: set[str] = field(default_factory=set)
+    unprobed_files: set[str] = field(default_factory=set)
+
+
+class Watcher(Probes):
+    """The profile and audit hooks see into libraries; the probes see arguments and results."""
+
+    def __init__(self, *, is_importing: bool = False) -> None:
+        self.watched = Watched()
+        self.codes: set[CodeType] = set()
+        self.has_global_random = False
+        self.is_importing = is_importing
+        self._tick: int | None = None
+        self._is_building = False
+        self._seeded: set[Use] = set()
+        self._judges = {
+            id(sum): _judge_sum,
+            id(pow): _judge_pow,
+            id(array.array): _judge_array,
+            **dict.fromkeys(outside.CALENDAR_BY_ID, _judge_calendar),
+        }
+        sys.addaudithook(self._audit)
+        self.listen()
+
+    def watch(self, tick: int, action: Callable[[], _Result], *, building: bool = False) -> _Result:
+        self._tick, self._is_building = tick, building
+        self._seeded = {outside.GLOBAL_RANDOM} if self.has_global_random else set()
+        sys.setprofile(self._profile)
+        try:
+            return action()
+        finally:
+            sys.setprofile(None)
+            self._tick = None
+
+    def call(self, function: Any) -> Any:
+        if id(function) in self._judges:
+            return functools.partial(self._judged_call, function)
+        if function is map:
+            return self._map
+        if outside.is_numpy_global(function):
+            if function.__name__ in ("seed", "set_state"):
+                self._seeded.add(outside.NUMPY_RANDOM)
+            self._note(outside.NUMPY_RANDOM, f"numpy.random.{function.__name__}()")
+        return function
+
+    def power(self, base: Any, exponent: Any, in_place: bool) -> Any:
+        result = super().power(base, exponent, in_place)
+        if portability.is_inexact(result):
+            self._note(portability.FLOAT_POWER, "** on floats")
+        return result
+
+    def _judged_call(self, function: Callable[..., Any], /, *arguments: Any, **named: Any) -> Any:
+        result = function(*arguments, **named)
+        if use := self._judges[id(function)](function, arguments, result):
+            self._note(use, _name_of(function))
+        return result
+
+    def _map(self, function: Any, *iterables: Any, **named: Any) -> Any:
+        """The profile hook does not see one built-in call another."""
+        if type(function) is BuiltinFunctionType:
+            self._see_builtin(function, sys._getframe(1))
+        return map(function, *iterables, **named)
+
+    def _profile(self, frame: FrameType, event: str, function: Any) -> None:
+        if event == "c_call":
+            if owner_of(frame.f_code.co_filename) not in ("doctor", "tickreel"):
+                self._see_builtin(function, frame)
+        elif event == "call":
+            code = frame.f_code
+            if is_own(code.co_filename):
+                self.codes.add(code)
+            elif frame.f_globals is vars(random):
+                self._see_random(frame)
+            elif code is threading.Thread.start.__code__:
+                self._note(portability.THREAD)
+            elif code.co_name in ("uuid1", "uuid4", "uuid6", "uuid7"):
+                self._note(outside.use_of("uuid"))
+
+    def _see_builtin(self, function: BuiltinFunctionType, caller: FrameType) -> None:
+        is_direct = is_own(caller.f_code.co_filename)
+        if function is builtins.hash or function is builtins.id:
+            # Within __hash__ they only decide the order of sets, which has its own check.
+            if is_direct and caller.f_code.co_name != "__hash__":
+                use = portability.HASH if function is builtins.hash else portability.IDENTITY
+                self._note(use, _name_of(function))
+        elif function in portability.MATH:
+            if caller.f_globals is not vars(random):
+                self._note(portability.MATH[function], _name_of(function))
+        elif function.__name__ == "getpid" and not is_direct:
+            pass  # libraries ask for it to guard their locks and pools
+        elif outside_use := outside.use_of_builtin(function):
+            self._note(outside_use, _name_of(function))
+
+    def _see_random(self, frame: FrameType) -> None:
+        code = frame.f_code
+        if code is _SEED and frame.f_locals["a"] is None:
+            self._note(outside.UNSEEDED)
+        elif code is _SEED or code is _SET_STATE:
+            if frame.f_locals["self"] is GLOBAL_GENERATOR and _blame(frame, self.is_importing):
+                self._seeded.add(outside.GLOBAL_RANDOM)
+        elif code in portability.DISTRIBUTIONS:
+            self._note(portability.DISTRIBUTIONS[code])
+
+    def _audit(self, event: str, _: tuple[object, ...]) -> None:
+        if self._tick is None:
+            return
+        if kind := outside.EVENT_KINDS.get(event):
+            self._note(outside.use_of(kind), "open()" if event == "open" else f"{event}()")
+
+    def _note(self, use: Use, call: str = "") -> None:
+        if self._tick is None or use in self._seeded or (use.kind == "file" and self._is_building):
+            return
+        blamed = _blame(sys._getframe(1), self.is_importing)
+        if blamed is None:
+            return
+        place, callee = blamed
+        is_identity = use in (portability.HASH, portability.IDENTITY)
+        findings = self.watched.identities if is_identity else self.watched.findings
+        # Making an id, a process or a connection involves clocks, entropy and files.
+        if any((place, kind) in findings for kind in ("uuid", "subprocess", "socket")):
+            return
+        if use.kind in ("subprocess", "socket"):
+            for lesser in ("file", "clock", "random"):
+                findings.pop((place, lesser), None)
+        message = f"{callee or call} {use.problem}."
+        findings.setdefault((place, use.kind), Finding.at(place, use.kind, message, self._tick))
+
+
+def _blame(start: FrameType, is_importing: bool) -> tuple[Place, str] | None:
+    """The innermost of the program's lines, and the library function that it called, if any.
+
+    During the import it is a line outside any function, since that is where the value is kept.
+    """
+    blamed, callee = None, ""
+    frame: FrameType | None = start
+    while frame is not None and frame.f_code is not Watcher.watch.__code__:
+        code = frame.f_code
+        owner = owner_of(code.co_filename)
+        package = str(frame.f_globals.get("__name__")).partition(".")[0]
+        if code.co_name == "<module>" and not is_importing:
+            return None  # an import within a tick happens once, whatever it does
+        if blamed is None and (owner == "tickreel" or package in _ONE_WAY):
+            return None
+        if owner == "program":
+            if blamed is None and not (is_importing and code.co_flags & inspect.CO_OPTIMIZED):
+                blamed = place_of_frame(frame), callee
+        elif owner != "doctor" and not code.co_filename.startswith("<string"):
+            callee = _name_of_frame(frame)
+        frame = frame.f_back
+    return blamed
+
+
+def _name_of_frame(frame: FrameType) -> str:
+    name = frame.f_code.co_qualname.removesuffix(".__init__")
+    if frame.f_globals is vars(random) and frame.f_locals.get("self") is GLOBAL_GENERATOR:
+        name = frame.f_code.co_name
+    return f"{frame.f_globals.get('__name__')}.{name}()"
+
+
+def _name_of(function: Any) -> str:
+    if getattr(function, "__self__", None) is GLOBAL_GENERATOR:
+        return f"random.{function.__name__}()"
+    module = {"posix": "os", "nt": "os"}.get(function.__module__, function.__module__)
+    if module in (None, "builtins"):
+        return f"{function.__qualname__}()"
+    return f"{module}.{function.__name__}()"
+
+
+def _judge_sum(function: object, arguments: tuple[Any, ...], result: object) -> Use | None:
+    return portability.FLOAT_SUM if portability.is_inexact(result) else None
+
+
+def _judge_pow(function: object, arguments: tuple[Any, ...], result: object) -> Use | None:
+    return portability.FLOAT_POWER if portability.is_inexact(result) else None
+
+
+def _judge_array(function: object, arguments: tuple[Any, ...], result: object) -> Use | None:
+    return portability.LONG_ARRAY if arguments[0] in ("l", "L") else None
+
+
+def _judge_calendar(function: object, arguments: tuple[Any, ...], result: object) -> Use | None:
+    reads_clock = len(arguments) < outside.CALENDAR_BY_ID[id(function)]
+    return outside.use_of("clock") if reads_clock else None
+
+
+class WatchedTrial(Trial):
+    """Sets keep their natural order here, so that it takes the path that the recording took."""
+
+    def watch(self) -> tuple[Watched, Trace]:
+        self._watcher = watcher = Watcher()
+        watcher.has_global_random = bool(getattr(self.plan.case.program(), "global_random", False))
+        trace, watched = self.run(), watcher.watched
+        for code in watcher.codes:
+            is_setup = code.co_name in ("__init__", "<module>")
+            (watched.setup_names if is_setup else watched.names).update(code.co_names)
+            if code in probe_loaded_code():
+                watched.unprobed_files.add(code.co_filename)
+        return watched, trace
+
+    def build(self, start: Checkpoint) -> Engine:
+        self._watcher.listen()
+        build = functools.partial(super().build, start)
+        return self._watcher.watch(start.tick, build, building=True)
+
+    def step(self, tick: RecordedTick) -> None:
+        self._watcher.watch(tick.number, functools.partial(super().step, tick))
+
+    def take_state(self) -> bytes | None:
+        return self._watcher.watch(self.tick, super().take_state)

@@ -1,0 +1,221 @@
+"""Runs the checks in an order in which one fault is not taken for another."""
+
+import functools
+import signal
+from collections.abc import Callable, Iterable, Iterator
+from typing import get_args
+
+from tickreel.errors import Unsupported
+from tickreel.replay.report import Report
+from tickreel.replay.verification import Observer, observe
+from tickreel.sim.engine import Engine
+from tickreel.sim.simulation import can_restore
+from tickreel.tools.doctor.calls import Watched, WatchedTrial
+from tickreel.tools.doctor.case import Case
+from tickreel.tools.doctor.findings import Check, Diagnosis, Finding, Unchecked
+from tickreel.tools.doctor.hash_seeds import check_hash_seeds
+from tickreel.tools.doctor.identities import identities_matter
+from tickreel.tools.doctor.lab import HOME_SEED, CannotCheck, Lab, PlainTrial, Unsteady
+from tickreel.tools.doctor.missed_changes import check_changes
+from tickreel.tools.doctor.on_import import reaching_ticks, watch_import
+from tickreel.tools.doctor.probes import probe_loaded_code
+from tickreel.tools.doctor.processes import CAN_FORK, LOADING, Failed, Lost, beat, run_in_child
+from tickreel.tools.doctor.restoring import check_restore
+from tickreel.tools.doctor.set_order import check_set_order
+from tickreel.tools.doctor.side_effects import check_draw, check_snapshot
+from tickreel.tools.doctor.trial import Trace
+
+# A world with changes() may be too big to snapshot on every tick.
+_STATE_BYTES_A_TICK = 20_000
+_OUTSIDE = ("clock", "random", "uuid", "file", "socket", "subprocess")
+
+
+def examine(case: Case) -> Diagnosis:
+    """Runs none of the program in this process."""
+    if case.not_importable is not None and not CAN_FORK:
+        raise Unsupported(f"Another process cannot import the program: {case.not_importable}.")
+    hash_seed = HOME_SEED if case.not_importable is None else None
+    examination = _Examination(case)
+    try:
+        return run_in_child(case, examination.run, hash_seed=hash_seed)
+    except Lost as lost:
+        examination.diagnosis.findings.append(_explain_loss(lost, case, "loading"))
+        examination.skip_the_rest("The program could not be loaded.")
+        return examination.diagnosis
+
+
+class _Examination:
+    _lab: Lab
+
+    def __init__(self, case: Case) -> None:
+        self.diagnosis = Diagnosis(file=case.path.name)
+        self._case = case
+        self._watched = Watched()
+
+    def run(self) -> Diagnosis:
+        self._lab = lab = Lab(self._case)
+        diagnosis = self.diagnosis
+        self._check("verify", self._verify)
+        if diagnosis.report is None:
+            self.skip_the_rest("The program does not get through the reel.")
+        elif self._case.first == self._case.last:
+            self.skip_the_rest("The reel has no tick; record one that has.")
+        else:
+            probe_loaded_code()  # once here, and not in every fork
+            try:
+                lab.reference = lab.run(PlainTrial(lab.plan).reference)
+            except Lost as lost:
+                diagnosis.findings.append(_explain_loss(lost, self._case, "replay"))
+                self.skip_the_rest("The program does not get through the reel.")
+            else:
+                self._run_checks()
+
+        report = diagnosis.report
+        if report is not None and report.divergence is not None and not diagnosis.findings:
+            diagnosis.findings.append(
+                Finding("diverged", report.message, tick=report.divergence.tick)
+            )
+        return diagnosis
+
+    def skip_the_rest(self, reason: str) -> None:
+        done = {*self.diagnosis.checked, *(each.check for each in self.diagnosis.unchecked)}
+        for check in get_args(Check):
+            if check not in done:
+                self.diagnosis.unchecked.append(Unchecked(check, reason))
+
+    def _run_checks(self) -> None:
+        lab = self._lab
+        self._check("calls", self._calls)
+        self._check("import", self._import)
+        names = self._watched.names
+        self._check("set_order", self._set_order)
+        self._check("hash_seeds", self._hash_seeds)
+        self._check("snapshot", lambda: check_snapshot(lab, names))
+        if lab.has("draw") or lab.has("inspect"):
+            self._check("draw", lambda: check_draw(lab, names))
+        if lab.has("changes"):
+            self._check("changes", lambda: self._with_sound_snapshot(check_changes(lab)))
+        if can_restore(lab.program):
+            self._check("restore", lambda: self._with_sound_snapshot(check_restore(lab, names)))
+        else:
+            self.diagnosis.notes.append(
+                "The program has no restore(), so state that snapshot() misses was not looked for."
+            )
+
+    def _check(self, check: Check, find: Callable[[], Iterable[Finding]]) -> None:
+        diagnosis = self.diagnosis
+        try:
+            for finding in find():
+                if finding not in diagnosis.findings:
+                    diagnosis.findings.append(finding)
+            if check not in ("verify", "calls", "import"):
+                self._require_whole(self._lab.reference.trace)
+        except Lost as lost:
+            diagnosis.findings.append(_explain_loss(lost, self._case, f"the {check} check"))
+            diagnosis.unchecked.append(Unchecked(check, "The program did not finish it."))
+        except (CannotCheck, Failed) as error:
+            if isinstance(error, Unsteady) and not self._has_found(*_OUTSIDE, "unstable"):
+                diagnosis.findings.append(_unstable(error.tick))
+            diagnosis.unchecked.append(Unchecked(check, str(error)))
+        else:
+            diagnosis.checked.append(check)
+
+    def _verify(self) -> list[Finding]:
+        lab = self._lab
+        report, state_size = lab.run(functools.partial(_verify, self._case))
+        if report.verdict in ("unsupported", "damaged"):
+            raise Unsupported(report.message)
+        self.diagnosis.report = report.without_details()
+        if lab.has("changes") and (stride := state_size // _STATE_BYTES_A_TICK) > 1:
+            lab.plan = lab.plan._replace(stride=stride)
+            self.diagnosis.notes.append(f"The state is large, and was taken every {stride} ticks.")
+        return []
+
+    def _calls(self) -> Iterator[Finding]:
+        lab = self._lab
+        self._watched, trace = lab.run(WatchedTrial(lab.plan._replace(pinned=False)).watch)
+        yield from self._watched.findings.values()
+        if self._watched.identities and not identities_matter(lab):
+            self._watched.identities.clear()
+        yield from self._watched.identities.values()
+        self._require_whole(trace)
+        self._require_source()
+
+    def _import(self) -> list[Finding]:
+        self._lab.require_importable()
+        found = self._lab.run(functools.partial(watch_import, self._case), HOME_SEED)
+        return reaching_ticks(found, self._watched.names | self._watched.setup_names)
+
+    def _set_order(self) -> Iterator[Finding]:
+        yield from check_set_order(self._lab)
+        self._require_source()
+
+    def _hash_seeds(self) -> Iterator[Finding]:
+        if self._watched.identities:
+            raise CannotCheck("It waits until the program no longer depends on hash() or id().")
+        return check_hash_seeds(self._lab)
+
+    def _with_sound_snapshot(self, findings: Iterator[Finding]) -> Iterator[Finding]:
+        if self._has_found("snapshot"):
+            raise CannotCheck("It waits until snapshot() changes nothing.")
+        return findings
+
+    def _has_found(self, *kinds: str) -> bool:
+        return any(finding.kind in kinds for finding in self.diagnosis.findings)
+
+    def _require_whole(self, trace: Trace) -> None:
+        if trace.failure is not None and trace.failure.tick < self._case.last:
+            raise CannotCheck(f"The program {trace.failure}, so later ticks were not examined.")
+
+    def _require_source(self) -> None:
+        if files := ", ".join(sorted(self._watched.unprobed_files)):
+            raise CannotCheck(
+                f"The code that runs is not the source in {files}, so its sets, sums and ** "
+                "were not examined."
+            )
+
+
+class _Beating(Observer):
+    engine: Engine | None = None
+
+    def read(self, record: object) -> None:
+        beat(LOADING)
+
+    def stepped(self, engine: Engine, report: Report) -> None:
+        self.engine = engine
+        beat(engine.number + 1)
+
+
+def _verify(case: Case) -> tuple[Report, int]:
+    """Also gives the size of the last state, if the program got that far."""
+    observer = _Beating()
+    report = observe(case.path, [case.program()], observer, any_revision=case.any_revision)
+    if observer.engine is None or not observer.engine.knows_state:
+        return report, 0
+    return report, len(observer.engine.state())
+
+
+def _unstable(tick: int) -> Finding:
+    message = (
+        "Two runs with the same inputs differ, and no watched call explains it; look for a C "
+        "extension with its own clock or randomness, a thread, or an order by memory address."
+    )
+    return Finding("unstable", message, tick=tick)
+
+
+def _explain_loss(lost: Lost, case: Case, during: str) -> Finding:
+    tick = None if lost.tick == LOADING else lost.tick
+    if lost.exit_code is None:
+        message = (
+            f"The program made no progress for {case.patience:g} seconds during {during}; look "
+            "for an endless loop or a call that waits."
+        )
+        return Finding.at(lost.place, "hang", message, tick)
+    cause = f"with exit code {lost.exit_code}"
+    if lost.exit_code < 0:
+        cause = f"from signal {-lost.exit_code} ({signal.strsignal(-lost.exit_code)})"
+    message = (
+        f"The process died {cause} during {during}; look for os._exit, a native crash or too "
+        "much memory."
+    )
+    return Finding.at(lost.place, "died", message, tick)
