@@ -22,7 +22,7 @@ PUBLIC = BUILD / "public"
 PYODIDE = ROOT / "node_modules" / "pyodide"
 BROWSER_PACKAGES = ("msgpack==1.2.4", "msgspec==0.23.0", "micropip==0.11.1")
 NATIVE_ONLY = shutil.ignore_patterns(
-    "__pycache__", "_site", "cli", "tools", "__main__.py", "driver.py"
+    "__pycache__", "_site", "cli", "tools", "__main__.py", "driver.py", "pytest_plugin.py"
 )
 
 

@@ -1,0 +1,39 @@
+"""The entry point of Tickreel's pytest plugin.
+
+pytest loads this wherever Tickreel is installed. It stands outside the package, whose import takes
+about as long as pytest's own, so that a project without reels does not pay for that.
+"""
+
+from __future__ import annotations
+
+import pytest
+
+# An older pytest lacks what the plugin uses, and must still run a project's other tests.
+_IS_SUPPORTED = getattr(pytest, "version_tuple", ()) >= (7, 2)
+_SWITCHES = {
+    "tickreel_any_revision": "Replay under the installed revision if a reel's own is missing.",
+    "tickreel_allow_incomplete": "Pass a reel that matches as far as it goes.",
+    "tickreel_fail_on_crash": "Fail a reel whose recorded crash comes again.",
+}
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    if not _IS_SUPPORTED:
+        return
+    parser.addini("tickreel_reels", "Folders in which each reel is a test.", type="paths")
+    parser.addini("tickreel_programs", "The reels' programs, as game.py:Game.", type="args")
+    for name, meaning in _SWITCHES.items():
+        parser.addini(name, meaning, type="bool", default=False)
+    meaning = "Seconds without progress after which a reel fails."
+    if pytest.version_tuple >= (8, 4):  # a `[tool.pytest]` table takes a number only if it is typed
+        parser.addini("tickreel_timeout", meaning, type="float", default=None)
+    else:
+        parser.addini("tickreel_timeout", meaning, default=None)
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if _IS_SUPPORTED and config.getini("tickreel_reels"):
+        from tickreel.pytest_plugin import ReelCollection
+
+        config.addinivalue_line("markers", "tickreel: the verification of a reel")
+        config.pluginmanager.register(ReelCollection(), "tickreel-reels")

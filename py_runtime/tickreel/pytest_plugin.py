@@ -1,0 +1,154 @@
+"""Makes a test of each reel in the folders that `tickreel_reels` names.
+
+`_tickreel_pytest` declares the settings, and loads this only for a project that names a folder.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import pytest
+
+from tickreel.errors import UsageError
+from tickreel.replay.report import Report
+from tickreel.replay.views.facts import field_views, summary, traceback_of
+from tickreel.sim.values.text import storable
+from tickreel.tools.checking import PATIENCE_SECONDS, Settings, check_reels, find_reels
+
+_FIELDS_SHOWN, _VALUE_LENGTH = 10, 200
+
+
+class ReelCollection:
+    def __init__(self) -> None:
+        self._reels: set[Path] = set()
+
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        _settings(session.config)  # refuses a mistake once, rather than in every test
+        for folder in session.config.getini("tickreel_reels"):
+            self._reels.update(_reels_in(folder))
+
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> ReelFile | None:
+        if file_path not in self._reels:
+            return None
+        return ReelFile.from_parent(parent, path=file_path)
+
+    @pytest.hookimpl(tryfirst=True)  # so that -k, -m and --deselect see what this adds
+    def pytest_collection_modifyitems(
+        self, session: pytest.Session, config: pytest.Config, items: list[pytest.Item]
+    ) -> None:
+        """Adds the reels that `testpaths` or `norecursedirs` kept from a plain `pytest`."""
+        if not _runs_everything(config):
+            return
+        collected = {item.path for item in items}
+        for reel in sorted(self._reels - collected):
+            if not _is_ignored(reel, config):
+                name = Path(os.path.relpath(reel, config.rootpath)).as_posix()
+                items += session.genitems(ReelFile.from_parent(session, path=reel, name=name))
+
+
+class ReelFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        test = ReelTest.from_parent(self, name="verify")
+        test.add_marker("tickreel")
+        yield test
+
+
+class ReelTest(pytest.Item):
+    def runtest(self) -> None:
+        outcome = _check(self.path, self.config)
+        if isinstance(outcome, UsageError):
+            pytest.fail(str(outcome), pytrace=False)
+        exit_code = outcome.exit_code(
+            allow_incomplete=self.config.getini("tickreel_allow_incomplete"),
+            fail_on_crash=self.config.getini("tickreel_fail_on_crash"),
+        )
+        if exit_code != 0:
+            lines = _describe(outcome, in_full=self.config.getoption("verbose") > 0)
+            pytest.fail("\n".join(lines), pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, f"reel {self.path.name}"
+
+
+def _reels_in(folder: Path) -> list[Path]:
+    folder = Path(os.path.normpath(folder))  # as pytest spells the paths that it collects
+    if not folder.is_dir():
+        raise pytest.UsageError(f"tickreel_reels: there is no folder {folder}.")
+    try:
+        reels = find_reels([folder])
+    except OSError as error:
+        raise pytest.UsageError(f"tickreel_reels: cannot read {error.filename}.") from None
+    if reels == [folder]:
+        raise pytest.UsageError(f"tickreel_reels: there is no .reel file in {folder}.")
+    return reels
+
+
+def _runs_everything(config: pytest.Config) -> bool:
+    """Like `testpaths`, the folders count when no path is named and pytest runs from the top."""
+    is_at_top = config.invocation_params.dir in (config.rootpath, _home(config))
+    return is_at_top and config.args_source is not pytest.Config.ArgsSource.ARGS
+
+
+def _is_ignored(reel: Path, config: pytest.Config) -> bool:
+    start = config.invocation_params.dir
+    ignored = [os.path.normpath(start / path) for path in config.getoption("ignore") or ()]
+    if any(reel.is_relative_to(path) for path in ignored):
+        return True
+    return bool(config.hook.pytest_ignore_collect(collection_path=reel, config=config))
+
+
+def _home(config: pytest.Config) -> Path:
+    """The folder from which pytest reads the paths of its settings."""
+    return config.invocation_params.dir if config.inipath is None else config.inipath.parent
+
+
+def _settings(config: pytest.Config) -> Settings:
+    try:
+        timeout = config.getini("tickreel_timeout")
+        patience = PATIENCE_SECONDS if timeout is None else float(timeout)
+    except (TypeError, ValueError, pytest.UsageError):  # pytest's does not name the setting
+        patience = 0
+    if not patience > 0:
+        raise pytest.UsageError("tickreel_timeout must be a number of seconds above 0.")
+    return Settings(
+        programs=config.getini("tickreel_programs"),
+        any_revision=config.getini("tickreel_any_revision"),
+        patience=patience,
+        fresh=True,  # other tests may have imported the program, and patched it
+    )
+
+
+def _check(reel: Path, config: pytest.Config) -> Report | UsageError:
+    """An error is returned, since failing while it is handled would print it twice."""
+    try:
+        with contextlib.chdir(_home(config)):
+            [report] = check_reels([reel], _settings(config), show=lambda index, fraction: None)
+    except UsageError as error:
+        return error
+    return report
+
+
+def _describe(report: Report, *, in_full: bool) -> Iterator[str]:
+    if report.verdict == "verified" and report.crash is not None:
+        yield f"crashed at tick {report.crash.tick:,}, and tickreel_fail_on_crash is set"
+    else:
+        yield f"{report.verdict} {summary(report)}".rstrip()
+    yield report.message
+    if "--program" in report.message:
+        yield "In pytest, the settings are tickreel_programs and tickreel_any_revision."
+
+    fields = field_views(report)
+    shown = fields if in_full else fields[:_FIELDS_SHOWN]
+    for field in shown:
+        yield f"{field.path} at tick {field.tick:,}"
+        for side, value in (("recorded", field.recorded), ("replayed", field.replayed)):
+            yield f"  {side}  {value if in_full else storable(value, _VALUE_LENGTH)}"
+    if len(shown) < len(fields):
+        yield "More fields differ; add -v to list them."
+    elif report.divergence is not None and report.divergence.more_fields:
+        yield "More fields differ than are listed."
+    if traceback := traceback_of(report):
+        yield traceback
