@@ -35,8 +35,9 @@ def blake(data, size):
     return hashlib.blake2b(data, digest_size=size).digest()
 
 
-def test_the_examples_of_the_api_page_run(tmp_path, monkeypatch):
-    text = (DOCS / "api.md").read_text(encoding="utf-8")
+@pytest.mark.parametrize("page", ["api.md", "comparing.md"])
+def test_the_examples_run(page, tmp_path, monkeypatch):
+    text = (DOCS / page).read_text(encoding="utf-8")
     script = tmp_path / "examples.py"
     script.write_text("\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), "utf-8")
     monkeypatch.chdir(tmp_path)
@@ -44,9 +45,16 @@ def test_the_examples_of_the_api_page_run(tmp_path, monkeypatch):
     assert len(list(tmp_path.glob("*.reel"))) == 4
 
 
-def test_the_api_page_lists_every_key_of_the_report():
-    first_cells = re.findall(r"^\| (`.+?`) \|", section("api.md", "The report"), re.MULTILINE)
-    assert set(re.findall(r"\w+", " ".join(first_cells))) == set(tickreel.Report.__struct_fields__)
+@pytest.mark.parametrize(
+    ("page", "heading", "result"),
+    [
+        ("api.md", "The report", tickreel.Report),
+        ("comparing.md", "The comparison", tickreel.Comparison),
+    ],
+)
+def test_every_key_of_a_result_is_listed(page, heading, result):
+    first_cells = re.findall(r"^\| (`.+?`) \|", section(page, heading), re.MULTILINE)
+    assert set(re.findall(r"\w+", " ".join(first_cells))) == set(result.__struct_fields__)
 
 
 def test_value_vectors():
