@@ -28,7 +28,8 @@ def test_the_version_is_the_librarys():
 
 def test_help_lists_the_commands():
     listed = re.findall(r"^  (\w+)  ", run("--help").stdout, re.MULTILINE)
-    assert listed == ["studio", "site", "verify", "info", "state", "record"]
+    assert listed[:8] == ["studio", "site", "verify", "info", "state", "record", "compare", "cut"]
+    assert listed == list(COMMANDS)
 
 
 @pytest.mark.parametrize("name", COMMANDS)

@@ -34,6 +34,9 @@ def test_a_divergence_shows_its_tick_and_fields(record):
         "  total at tick 20",
         "    recorded  20",
         "    replayed  120",
+        "  Ticks",
+        "    0 to 6   match",
+        "    7 to 20  differ (state)",
         "",
         "2 reels: 1 verified, 1 diverged",
     ]
@@ -45,7 +48,7 @@ def test_a_divergence_shows_its_tick_and_fields(record):
 def test_a_cut_off_list_of_fields_says_so(record, flags, shown, hint):
     done = run("verify", record("many.reel", trouble="scatter"), *GAME, *flags)
     assert done.stdout.count("    recorded  (absent)") == shown
-    assert hint in done.stdout.splitlines()[-1]
+    assert hint in done.stdout.partition("\n  Ticks\n")[0].splitlines()[-1]
 
 
 @pytest.mark.parametrize(("flags", "code"), [([], 1), (["--allow-incomplete"], 0)])
