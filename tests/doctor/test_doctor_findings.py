@@ -9,7 +9,7 @@ import pytest
 
 import tickreel
 from tickreel.samples.courier import driver
-from tickreel.tools.doctor.findings import Check, Kind
+from tickreel.tools.doctor.findings import Kind
 
 MARK = re.compile(rf"  # ({'|'.join(get_args(Kind))}): (.*)")
 
@@ -28,6 +28,7 @@ def marks(file):
         "hidden_set",
         "forgetful",
         "global_keeper",
+        "numberer",
         "busy_painter",
         "busy_snapshot",
         "silent_changer",
@@ -44,13 +45,6 @@ def test_the_faulty_lines_are_named_and_no_others(admit, name):
         assert finding.file == file
         assert expected[finding.line, finding.kind] in finding.message
     assert diagnosis.exit_code() == 1
-
-
-def test_a_game_that_only_looks_suspicious_is_clean(admit):
-    diagnosis = tickreel.doctor("run.reel", programs=[admit("healthy")])
-    assert (diagnosis.findings, diagnosis.unchecked) == ([], [])
-    assert set(diagnosis.checked) == set(get_args(Check))
-    assert diagnosis.exit_code() == 0
 
 
 def test_the_courier_sample_is_clean():

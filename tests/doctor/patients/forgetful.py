@@ -1,9 +1,11 @@
-"""Its snapshot leaves out a timer, and that the leader is one of the ghosts."""
+"""Its snapshot leaves out a timer, that one bag is the open one, and the type of its tally."""
+
+from collections import Counter
 
 
 class Ghost:
     def __init__(self, x):
-        self.x, self.rest = x, 0
+        self.x, self.rest, self.sprite = x, 0, None
 
     def move(self):
         self.rest = (self.rest + 1) % 4  # restore: Ghost.rest is not restored
@@ -14,8 +16,10 @@ class Ghost:
 class Forgetful:
     def __init__(self):
         self.ghosts = [Ghost(0), Ghost(5)]
+        self.ghosts[0].sprite = "crown"  # lost, but no tick reads it
         self.bags = [[], []]
         self.open_bag = self.bags[0]  # restore: is the same object as open_bag
+        self.tally = Counter()  # restore: turns from Counter into dict
         self.frames = 0
 
     def step(self, tick):
@@ -23,10 +27,11 @@ class Forgetful:
         for ghost in self.ghosts:
             ghost.move()
         self.open_bag.append(tick.number)
+        self.tally[tick.number] += 1
 
     def snapshot(self):
-        return {"xs": [ghost.x for ghost in self.ghosts], "bags": self.bags, "open": self.open_bag}
+        return [[ghost.x for ghost in self.ghosts], self.bags, self.open_bag, self.tally]
 
     def restore(self, state):
-        self.ghosts = [Ghost(x) for x in state["xs"]]
-        self.bags, self.open_bag = state["bags"], state["open"]
+        xs, self.bags, self.open_bag, self.tally = state
+        self.ghosts = [Ghost(x) for x in xs]

@@ -5,7 +5,8 @@ spawned = 0
 
 class GlobalKeeper:
     def __init__(self):
-        self.newest = 0
+        global spawned
+        self.newest = spawned = 0
 
     def step(self, tick):
         global spawned

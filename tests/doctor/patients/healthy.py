@@ -38,6 +38,7 @@ class Healthy:
 
     def step(self, tick):
         log.warning("tick %d", tick.number)
+        print("tick", tick.number)
         self.labels.setdefault(id(self.walker), "walker")
         self.walker.x += tickreel.math.sin(tick.number) + math.sqrt(2) + tick.random.gauss(0, 1)
         self.score += random.randint(1, 6) + random.Random(tick.number).randrange(3)

@@ -36,6 +36,7 @@ class Leaf(NamedTuple):
     """One value as text, with the innermost of the program's own attributes that leads to it."""
 
     text: str
+    type: type
     holder: Holder | None
     name: str
     alias_of: Steps | None = None
@@ -117,9 +118,9 @@ def leaves(
         steps, value, owner, name = waiting.popleft()
         if id(value) in seen:
             first = seen[id(value)]
-            found[steps] = Leaf(format_path(first), owner, name, alias_of=first)
+            found[steps] = Leaf(format_path(first), type(value), owner, name, alias_of=first)
             continue
-        found[steps] = Leaf(_text(value), owner, name)
+        found[steps] = Leaf(_text(value), type(value), owner, name)
         if isinstance(value, _ATOMS + _CODE) or len(steps) >= depth:
             continue
         if not isinstance(value, tuple | frozenset):

@@ -33,13 +33,14 @@ _Result = TypeVar("_Result")
 class Watched:
     """`names` are the attributes and globals that the ticks' code mentions.
 
+    `all_names` also has those of `__init__` methods.
     `identities` are uses of id() and hash(), which are faults only if they shape the run.
     """
 
     findings: dict[tuple[Place, Kind], Finding] = field(default_factory=dict)
     identities: dict[tuple[Place, Kind], Finding] = field(default_factory=dict)
     names: set[str] = field(default_factory=set)
-    setup_names: set[str] = field(default_factory=set)
+    all_names: set[str] = field(default_factory=set)
     unprobed_files: set[str] = field(default_factory=set)
 
 
@@ -232,8 +233,9 @@ class WatchedTrial(Trial):
         watcher.has_global_random = bool(getattr(self.plan.case.program(), "global_random", False))
         trace, watched = self.run(), watcher.watched
         for code in watcher.codes:
-            is_setup = code.co_name in ("__init__", "<module>")
-            (watched.setup_names if is_setup else watched.names).update(code.co_names)
+            watched.all_names.update(code.co_names)
+            if code.co_name not in ("__init__", "<module>"):
+                watched.names.update(code.co_names)
             if code in probe_loaded_code():
                 watched.unprobed_files.add(code.co_filename)
         return watched, trace

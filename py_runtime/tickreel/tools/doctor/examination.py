@@ -12,7 +12,7 @@ from tickreel.sim.engine import Engine
 from tickreel.sim.simulation import can_restore
 from tickreel.tools.doctor.calls import Watched, WatchedTrial
 from tickreel.tools.doctor.case import Case
-from tickreel.tools.doctor.findings import Check, Diagnosis, Finding, Unchecked
+from tickreel.tools.doctor.findings import Check, Diagnosis, Finding, Kind, Unchecked
 from tickreel.tools.doctor.hash_seeds import check_hash_seeds
 from tickreel.tools.doctor.identities import identities_matter
 from tickreel.tools.doctor.lab import HOME_SEED, CannotCheck, Lab, PlainTrial, Unsteady
@@ -22,8 +22,9 @@ from tickreel.tools.doctor.probes import probe_loaded_code
 from tickreel.tools.doctor.processes import CAN_FORK, LOADING, Failed, Lost, beat, run_in_child
 from tickreel.tools.doctor.restoring import check_restore
 from tickreel.tools.doctor.set_order import check_set_order
+from tickreel.tools.doctor.shared_state import check_shared_state
 from tickreel.tools.doctor.side_effects import check_draw, check_snapshot
-from tickreel.tools.doctor.trial import Trace
+from tickreel.tools.doctor.trial import Failure, Trace
 
 # A world with changes() may be too big to snapshot on every tick.
 _STATE_BYTES_A_TICK = 20_000
@@ -51,6 +52,7 @@ class _Examination:
         self.diagnosis = Diagnosis(file=case.path.name)
         self._case = case
         self._watched = Watched()
+        self._failure: Failure | None = None
 
     def run(self) -> Diagnosis:
         self._lab = lab = Lab(self._case)
@@ -68,13 +70,12 @@ class _Examination:
                 diagnosis.findings.append(_explain_loss(lost, self._case, "replay"))
                 self.skip_the_rest("The program does not get through the reel.")
             else:
+                self._failure = lab.reference.trace.failure
                 self._run_checks()
 
         report = diagnosis.report
         if report is not None and report.divergence is not None and not diagnosis.findings:
-            diagnosis.findings.append(
-                Finding("diverged", report.message, tick=report.divergence.tick)
-            )
+            diagnosis.findings.append(self._unexplained(report, report.divergence.tick))
         return diagnosis
 
     def skip_the_rest(self, reason: str) -> None:
@@ -83,28 +84,52 @@ class _Examination:
             if check not in done:
                 self.diagnosis.unchecked.append(Unchecked(check, reason))
 
+    def _unexplained(self, report: Report, tick: int) -> Finding:
+        failure = self._failure
+        if report.reason == "crash" and failure is not None and failure.tick == tick:
+            message = f"The program raises {failure.type}, which it did not do in the recording."
+            return Finding.at(failure.place, "diverged", message, tick)
+        is_edited = report.program is not None and report.program.same_source is False
+        if is_edited or report.reason == "result":
+            return Finding("diverged", report.message, tick=tick)
+        message = (
+            "The replay differs from the recording, and no check explains it; look for code that "
+            "changed the simulation between steps, or for a data file, environment variable or "
+            "package that is not what it was."
+        )
+        return Finding("diverged", message, tick=tick)
+
     def _run_checks(self) -> None:
         lab = self._lab
         self._check("calls", self._calls)
         self._check("import", self._import)
-        names = self._watched.names
+        names, all_names = self._watched.names, self._watched.all_names
         self._check("set_order", self._set_order)
         self._check("hash_seeds", self._hash_seeds)
+        self._check("shared_state", lambda: check_shared_state(lab, all_names))
         self._check("snapshot", lambda: check_snapshot(lab, names))
         if lab.has("draw") or lab.has("inspect"):
             self._check("draw", lambda: check_draw(lab, names))
         if lab.has("changes"):
-            self._check("changes", lambda: self._with_sound_snapshot(check_changes(lab)))
+            self._check("changes", lambda: check_changes(lab), waits_for=["snapshot"])
         if can_restore(lab.program):
-            self._check("restore", lambda: self._with_sound_snapshot(check_restore(lab, names)))
+            self._check(
+                "restore", lambda: check_restore(lab, names), waits_for=["snapshot", "shared_state"]
+            )
         else:
             self.diagnosis.notes.append(
                 "The program has no restore(), so state that snapshot() misses was not looked for."
             )
 
-    def _check(self, check: Check, find: Callable[[], Iterable[Finding]]) -> None:
+    def _check(
+        self, check: Check, find: Callable[[], Iterable[Finding]], waits_for: Iterable[Kind] = ()
+    ) -> None:
+        """`waits_for` are faults that this check would take for its own."""
         diagnosis = self.diagnosis
         try:
+            for kind in waits_for:
+                if self._has_found(kind):
+                    raise CannotCheck(f"It waits until the {kind} finding is fixed.")
             for finding in find():
                 if finding not in diagnosis.findings:
                     diagnosis.findings.append(finding)
@@ -144,7 +169,7 @@ class _Examination:
     def _import(self) -> list[Finding]:
         self._lab.require_importable()
         found = self._lab.run(functools.partial(watch_import, self._case), HOME_SEED)
-        return reaching_ticks(found, self._watched.names | self._watched.setup_names)
+        return reaching_ticks(found, self._watched.all_names)
 
     def _set_order(self) -> Iterator[Finding]:
         yield from check_set_order(self._lab)
@@ -154,11 +179,6 @@ class _Examination:
         if self._watched.identities:
             raise CannotCheck("It waits until the program no longer depends on hash() or id().")
         return check_hash_seeds(self._lab)
-
-    def _with_sound_snapshot(self, findings: Iterator[Finding]) -> Iterator[Finding]:
-        if self._has_found("snapshot"):
-            raise CannotCheck("It waits until snapshot() changes nothing.")
-        return findings
 
     def _has_found(self, *kinds: str) -> bool:
         return any(finding.kind in kinds for finding in self.diagnosis.findings)

@@ -17,6 +17,7 @@ Kind = Literal[
     "subprocess",
     "not_portable",
     "set_order",
+    "shared_state",
     "restore",
     "changes",
     "draw",
@@ -27,7 +28,16 @@ Kind = Literal[
     "diverged",
 ]
 Check = Literal[
-    "verify", "calls", "import", "set_order", "hash_seeds", "snapshot", "draw", "changes", "restore"
+    "verify",
+    "calls",
+    "import",
+    "set_order",
+    "hash_seeds",
+    "shared_state",
+    "snapshot",
+    "draw",
+    "changes",
+    "restore",
 ]
 
 

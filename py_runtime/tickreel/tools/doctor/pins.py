@@ -46,8 +46,8 @@ class Pins:
         self._entropy.seed(2 * tick + 1)
         if self._seeds_random:
             random.seed(2 * tick)
-        if numpy_random := sys.modules.get("numpy.random"):
-            numpy_random.seed(tick % 2**32)
+        if numpy := sys.modules.get("numpy"):
+            numpy.random.seed(tick % 2**32)
 
     def stand_in(self, function: Any) -> Any:
         """Also for a name that `from time import time` bound before the module was changed."""

@@ -12,16 +12,17 @@ from tickreel.tools.doctor.attributes import (
     attributes_of,
     changed,
     instance_leaves,
-    shared_leaves,
 )
 from tickreel.tools.doctor.findings import Finding
 from tickreel.tools.doctor.lab import CannotCheck, Lab, Parting
 from tickreel.tools.doctor.own_code import place_of_method
+from tickreel.tools.doctor.shared_state import written_outside
 from tickreel.tools.doctor.trial import Plan, Trial
 
 _MOST_RESTORES, _FEWEST_RESTORES = 300, 3
 _SECONDS_FOR_RESTORES = 3.0
 _MOST_SUSPECTS = 12
+_PLAIN_TYPES = (dict, list, tuple, set, frozenset, str, bytes, bool, int, float)
 
 
 class _Suspect(NamedTuple):
@@ -43,7 +44,7 @@ def check_restore(lab: Lab, used_names: Collection[str]) -> Iterator[Finding]:
     if parting is not None:
         lab.confirm(relay, parting)
         found = _blame_failure(lab, ticks, parting) or _blame_attributes(lab, ticks, used_names)
-    found = found or _check_shared_state(lab, ticks, used_names)
+    found = found or _restore_in_another_process(lab, ticks, used_names)
     if parting is not None and not found:
         message = (
             "A restored instance goes another way than the one that was saved; have snapshot() "
@@ -98,11 +99,12 @@ def _blame_attributes(lab: Lab, ticks: list[int], used_names: Collection[str]) -
     return found
 
 
-def _check_shared_state(lab: Lab, ticks: list[int], used_names: Collection[str]) -> list[Finding]:
+def _restore_in_another_process(
+    lab: Lab, ticks: list[int], used_names: Collection[str]
+) -> list[Finding]:
     """Globals and class attributes outlive an instance, so only another process loses them."""
     chosen = {ticks[len(ticks) // 3], ticks[2 * len(ticks) // 3]}
-    checkpoints, written = lab.run(_Saving(lab.plan, chosen).save)
-    for checkpoint in checkpoints:
+    for checkpoint in lab.run(_Saving(lab.plan, chosen).checkpoints):
         trial = Trial(lab.plan)
         trial.start = checkpoint
         if (parting := lab.compare(trial)) is None:
@@ -114,8 +116,7 @@ def _check_shared_state(lab: Lab, ticks: list[int], used_names: Collection[str])
         )
         found = [
             Finding.at(attribute.place, "restore", f"{attribute.label} {problem}.", parting.tick)
-            for attribute in written
-            if attribute.name in used_names
+            for attribute in written_outside(lab, used_names)
         ]
         message = (
             f"Restored at tick {checkpoint.tick:,} in another process, the program goes another "
@@ -199,7 +200,13 @@ def _describe_loss(
             "save an index or key in place of one, and look the object up in restore()."
         )
     problem = "is not restored; return it from snapshot() and set it in restore()"
-    if steps in after and _is_reordered_set(leaf.text, after[steps].text):
+    restored = after.get(steps, leaf)
+    if leaf.type not in _PLAIN_TYPES and restored.type in _PLAIN_TYPES:
+        problem = (
+            f"turns from {leaf.type.__name__} into {restored.type.__name__} in a restore; the "
+            "snapshot comes back as plain values, so rebuild it in restore()"
+        )
+    elif restored != leaf and _is_reordered_set(leaf.text, restored.text):
         problem = "is a set that has another order after a restore; loop over it sorted"
     return leaf.attribute(), f"{leaf.label} {problem}."
 
@@ -216,15 +223,11 @@ class _Saving(Trial):
         self._ticks = ticks
         self._checkpoints: list[Checkpoint] = []
 
-    def save(self) -> tuple[list[Checkpoint], list[Attribute]]:
-        """The checkpoints, and the globals and class attributes that the ticks have written."""
+    def checkpoints(self) -> list[Checkpoint]:
         self.run()
-        written = {leaf.label: leaf for leaf in changed(self._at_start, shared_leaves()).values()}
-        return self._checkpoints, [leaf.attribute() for leaf in written.values()]
+        return self._checkpoints
 
     def before_state(self) -> None:
-        if self.tick == self.plan.case.first:
-            self._at_start = shared_leaves()
         if self.tick in self._ticks:
             self.pin(self.tick)
             self._checkpoints.append(self.engine.checkpoint())

@@ -110,9 +110,8 @@ class Trial:
             self._seed = reel.seed
             start = self.start or reel.baseline
             trace = Trace(start.tick)
-            self.tick = start.tick
             try:
-                self._play(reel, start, trace)
+                self.play(reel, start, trace)
             except BaseException as error:
                 trace.failure = Failure.of(error, self.tick)
         return trace
@@ -147,7 +146,8 @@ class Trial:
         if self.pins is not None:
             self.pins.start(tick)
 
-    def _play(self, reel: ReelFile, start: Checkpoint, trace: Trace) -> None:
+    def play(self, reel: ReelFile, start: Checkpoint, trace: Trace) -> None:
+        self.tick = start.tick
         beat(self.tick)
         self.engine = self.build(start)
         self._note(trace, _NOT_TAKEN)

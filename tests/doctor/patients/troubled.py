@@ -1,0 +1,28 @@
+"""Goes wrong on tick 9 in the way that TROUBLE names, which no check watches."""
+
+import itertools
+import os
+from pathlib import Path
+
+
+class Troubled:
+    def __init__(self):
+        self.x = 0
+
+    def step(self, tick):
+        trouble = os.environ.get("TROUBLE") if tick.number == 9 else None
+        self.x += 2 if trouble == "drift" else 1
+        if trouble == "raise":
+            raise KeyError("secret")
+        if trouble == "exit":
+            os._exit(3)
+        if trouble == "spin":
+            Path("draft.pid").write_text(str(os.getpid()))
+            Path("draft.pid").rename("stuck.pid")
+            sum(itertools.repeat(0))
+
+    def snapshot(self):
+        return self.x
+
+    def draw(self, scene):
+        scene.actor("x", self.x, self.y if os.environ.get("TROUBLE") == "draw" else 0)
