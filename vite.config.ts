@@ -14,6 +14,21 @@ export default defineConfig({
     emptyOutDir: true,
     assetsInlineLimit: 0,
     target: "es2023",
+    chunkSizeWarningLimit: 1024,
+    rolldownOptions: {
+      checks: { bundlerTimings: false },
+      input: {
+        index: "static/index.html",
+        console: "static/console.html",
+        python: "studio/console/interpreter.ts",
+      },
+      // PyScript imports this one by its address, and calls what it exports.
+      preserveEntrySignatures: "exports-only",
+      output: {
+        entryFileNames: ({ name }) =>
+          name === "python" ? "console/python.js" : "assets/[name]-[hash].js",
+      },
+    },
   },
   plugins: [
     VitePWA({
@@ -25,7 +40,8 @@ export default defineConfig({
       injectManifest: {
         rollupFormat: "iife",
         globPatterns: ["**/*"],
-        globIgnores: ["programs.json"],
+        // PyScript brings an editor, a terminal and more, which the console never loads.
+        globIgnores: ["programs.json", "assets/{codemirror_,xterm,zip-,toml-}*"],
         dontCacheBustURLsMatching: /^(assets|runtime)\//,
         maximumFileSizeToCacheInBytes: 32 * 2 ** 20,
       },

@@ -1,21 +1,14 @@
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
+import { execFileSync } from "node:child_process";
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { python, root } from "../scripts/setup.js";
+import { startStudio } from "./support/commands";
 import { serveFolder } from "./support/static-server.js";
 import { expect, prepared, Studio, test } from "./support/studio";
 
 const COUNTERS = join(root, "playwright/programs/counters.py");
 
-async function startStudio(...args: string[]) {
-  const server = spawn(python, ["-m", "tickreel", "studio", "--no-open", ...args]);
-  const [printed] = await once(server.stdout, "data");
-  const stop = () => server.kill() && once(server, "exit");
-  return { url: String(printed).match(/http\S+/)[0], stop };
-}
-
-test("after one visit, the sample and the site's programs work offline", async ({
+test("after one visit, the sample, the site's programs and the console work offline", async ({
   studio,
   page,
   site,
@@ -30,6 +23,8 @@ test("after one visit, the sample and the site's programs work offline", async (
   await studio.open("garden.reel");
   await studio.goTo(5);
   await expect(studio.field("tick")).toContainText("tick 5");
+  await studio.tab("Console");
+  await expect(await studio.enter("sim.tick * 2")).toHaveText("10");
 });
 
 test("tickreel studio opens its reel, and never replays a cached program", async ({

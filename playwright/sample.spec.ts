@@ -84,8 +84,21 @@ test("the diverging sample shows both values, and leads to the tick", async ({ s
   await expect(studio.snapshot).toContainText("This is what the program does now");
   await studio.expectAccessible();
 
-  await studio.goTo(1700); // the verifier stopped long before this
+  const stretches = studio.page.getByRole("list", { name: "Stretches" }).getByRole("button");
+  await expect(stretches).toHaveText([
+    /^0–.* match/,
+    /differ/,
+    /^901.* match/,
+    /differ/,
+    /1,800 match/,
+  ]);
+  await stretches.nth(3).click();
+  await expect(studio.region("Divergence")).toContainText(
+    `Values at tick ${await studio.slider.inputValue()}`,
+  );
+  await studio.goTo(1700);
   await expect.poll(() => studio.find(0x3f, 0x7f, 0xe8)).not.toBeNull();
+  await expect(studio.map).not.toContainText("Diverged");
   await studio.goTo(divergence.tick - 1);
   await expect(studio.map).not.toContainText("Diverged");
   await expect(studio.snapshot).not.toContainText("This is what the program does now");

@@ -1,5 +1,9 @@
 import { useSignal, useSignalEffect } from "@preact/signals";
-import { complaint, openFile, openSource, session } from "./model/session";
+import { edition } from "./edition";
+import { chosenFiles, isProgramFile } from "./model/adding";
+import { saveProblem } from "./model/saves";
+import { complaint, openFile, openFolder, session } from "./model/shelf";
+import { AddProgram } from "./panels/add-program";
 import { Header } from "./panels/header";
 import { Home } from "./panels/home";
 import { KeyHelp } from "./panels/key-help";
@@ -16,7 +20,7 @@ export function App() {
   });
 
   const onDragOver = (event: DragEvent) => {
-    if (!event.dataTransfer?.types.includes("Files")) return;
+    if (!event.dataTransfer?.types.includes("Files") || edition.python === "none") return;
     event.preventDefault();
     isDragging.value = true;
   };
@@ -43,22 +47,33 @@ export function App() {
           {complaint.value}
         </p>
       )}
-      {!current && <Home />}
+      {saveProblem.value && (
+        <pre class="banner warn save-problem" role="alert">
+          {saveProblem.value}
+        </pre>
+      )}
+      {!current && !edition.openOwnReel && <Home />}
       {current && !viewing && <Opening session={current} />}
       {current && viewing && <Workspace key={keyOf(viewing)} session={current} viewing={viewing} />}
-      {isDragging.value && <div class="drop-veil">Drop the reel to open it</div>}
+      {isDragging.value && (
+        <div class="drop-veil">Drop a reel to open it, or two to compare them</div>
+      )}
       <KeyHelp />
+      {chosenFiles.value && <AddProgram files={chosenFiles.value} />}
     </div>
   );
 }
 
 function openDropped({ files, items }: DataTransfer): void {
-  const reelAt = [...files].findIndex((file) => /\.reel$/i.test(file.name));
-  const at = Math.max(0, reelAt);
-  const file = files[at] as File;
+  const [reel, other] = [...files].filter((file) => /\.reel$/i.test(file.name));
+  const hasProgram = edition.python === "page" && [...files].some(isProgramFile);
+  if (hasProgram) chosenFiles.value = [...files].filter((file) => file !== reel && file !== other);
+  if (hasProgram && !reel) return;
+  const file = reel ?? (files[0] as File);
+  const at = [...files].indexOf(file);
   const isFolder = [...items]
     .filter((item) => item.kind === "file")
     [at]?.webkitGetAsEntry()?.isDirectory;
-  if (isFolder) openSource({ name: file.name, blob: null, anyRevision: false });
-  else openFile(file);
+  if (isFolder) openFolder(file.name);
+  else openFile(file, other);
 }

@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import { session } from "./model/session";
+import { session } from "./model/shelf";
 import type { Viewing } from "./model/viewing";
 
 export const helpIsOpen = signal(false);
@@ -22,7 +22,8 @@ export function listenForKeys(): void {
     if (event.key === "Tab") focusCameByPointer = false;
     const isShortcut =
       event.metaKey || ((event.ctrlKey || event.altKey) && !event.getModifierState("AltGraph"));
-    if (event.defaultPrevented || isShortcut || helpIsOpen.value || belongsToTarget(event)) return;
+    const isInDialog = document.querySelector("dialog[open]") !== null;
+    if (event.defaultPrevented || isShortcut || isInDialog || belongsToTarget(event)) return;
     const viewing = session.value?.viewing.value;
     if (event.key === "?") helpIsOpen.value = true;
     else if (!viewing || !act(event, viewing)) return;

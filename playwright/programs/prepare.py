@@ -17,6 +17,7 @@ sys.path.append(str(WHEEL))
 import counters  # noqa: E402
 from garden import MARKUP, Garden  # noqa: E402
 from needy import Needy  # noqa: E402
+from walker import Walker  # noqa: E402
 
 
 def record(name, program, ticks, dt=None, **settings):
@@ -52,6 +53,15 @@ record("drifts", counters.Drifts, 1000)
 record("bad-draw", counters.BadDraw, 10)
 record("chatty", counters.Chatty, 2000)
 record("needy", Needy, 10)
+record("dot", counters.Dot, 100)
+with tickreel.record(counters.Dot, OUT / "dot-ahead.reel") as run:
+    for number in range(1, 101):
+        run.step([6 if number == 42 else 1])
+
+rules = (HERE / "walker.py").read_bytes()
+write_wheel(OUT / "walker-1-py3-none-any.whl", "walker", {"walker.py": rules})
+(OUT / "broken-1-py3-none-any.whl").write_text("not an archive")
+record("walker", Walker, 50)
 with suppress(KeyError):
     record("crashes", counters.Crashes, 100)
 
@@ -61,6 +71,7 @@ whole = (OUT / "counter.reel").read_bytes()
 (OUT / "report.json").write_text('{"verdict": "verified"}')
 
 names = ["Counter", "Slow", "Hangs", "Dies", "Crashes", "Drifts", "BadDraw", "Chatty", "Calls"]
+names += ["Dot"]
 programs = ["garden.py:Garden", "needy.py:Needy", *(f"counters.py:{name}" for name in names)]
 command = [sys.executable, "-m", "tickreel", "site", OUT / "site", "--with", WHEEL]
 command += ["--data", "floor.txt", *(f"--program={program}" for program in programs)]

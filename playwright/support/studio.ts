@@ -59,6 +59,25 @@ export class Studio {
     return this.snapshot.getByTitle(path, { exact: true });
   }
 
+  async watch(expression: string, button = "Watch") {
+    await this.tab("Watches");
+    await this.page.getByLabel("Expression").fill(expression);
+    await this.page.getByRole("button", { name: button, exact: true }).click();
+    return this.region("Watches").getByRole("listitem").filter({ hasText: expression }).first();
+  }
+
+  get console() {
+    return this.page.frameLocator("iframe");
+  }
+
+  /** Runs Python in the console, and gives what it printed. */
+  async enter(source: string) {
+    const count = await this.console.locator(".entry").count();
+    await this.console.getByLabel("Python").fill(source);
+    await this.console.getByRole("button", { name: "Run" }).click();
+    return this.console.locator(".entry").nth(count).locator(".entry-output");
+  }
+
   async download(button = "Download report") {
     const started = this.page.waitForEvent("download");
     await this.button(button).click();
@@ -109,7 +128,7 @@ export class Studio {
     await this.page.evaluate(axe.source);
     for (const colorScheme of ["dark", "light"] as const) {
       await this.page.emulateMedia({ colorScheme });
-      const { violations } = await this.page.evaluate(() => window.axe.run());
+      const { violations } = await this.page.evaluate(() => window.axe.run({ iframes: false }));
       const found = violations.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html)}`);
       expect(found).toEqual([]);
     }

@@ -113,7 +113,7 @@ const OUTLINES = {
   ],
 } as const;
 
-function traceShape(
+export function traceShape(
   context: CanvasRenderingContext2D,
   { figure, x, y, width, depth }: Placed,
 ): void {

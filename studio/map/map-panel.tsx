@@ -1,5 +1,6 @@
 import { useComputed } from "@preact/signals";
 import { useMemo } from "preact/hooks";
+import { comparison } from "../model/shelf";
 import type { Viewing } from "../model/viewing";
 import { useCanvas } from "../ui/canvas";
 import { number } from "../ui/format";
@@ -96,16 +97,32 @@ function FollowMenu({ viewing: { cast, focus } }: { viewing: Viewing }) {
   );
 }
 
+/** Why the picture of a tick may not be what was recorded. */
+function doubtAt(viewing: Viewing, tick: number): string | null {
+  const stretch = viewing.stretchAt(tick);
+  if (stretch?.status === "matches") return null;
+  if (stretch)
+    return `Diverged at tick ${number(stretch.first)}: this may not be what was recorded`;
+  return viewing.verification.verdict.value === null ? "Not yet checked" : "Not checked";
+}
+
+function describeGhosts(tick: number): string | null {
+  const other = comparison.value?.other;
+  const viewing = other?.viewing.value;
+  if (!other || !viewing?.verification.draws.value) return null;
+  const { first, last } = viewing.playhead;
+  if (tick < first || tick > last) return `${other.source.name} does not have this tick`;
+  const doubt = doubtAt(viewing, tick);
+  return `Ghosts: where ${other.source.name} differs${doubt ? `. ${doubt}` : ""}`;
+}
+
 function MapNotices({ viewing }: { viewing: Viewing }) {
-  const { film, focus, playhead, verification, checkedUpTo, divergedAt } = viewing;
-  const trust = useComputed(() => {
-    const tick = playhead.tick.value;
-    if (divergedAt.value !== null && tick >= divergedAt.value) {
-      return `Diverged at tick ${number(divergedAt.value)}: this may not be what was recorded`;
-    }
-    if (tick <= checkedUpTo.value) return null;
-    return verification.verdict.value === null ? "Not yet checked" : "Not checked";
-  }).value;
+  const { film, focus, playhead } = viewing;
+  const doubt = useComputed(() => doubtAt(viewing, playhead.tick.value)).value;
+  const differs = useComputed(
+    () => viewing.stretchAt(playhead.tick.value)?.status === "differs",
+  ).value;
+  const ghosts = useComputed(() => describeGhosts(playhead.tick.value)).value;
   const missing = useComputed(() => {
     const tick = playhead.tick.value;
     if (film.chunkAt(tick)) return film.places.size === 0 ? "Nothing has been drawn yet." : null;
@@ -123,7 +140,8 @@ function MapNotices({ viewing }: { viewing: Viewing }) {
     <>
       {missing && <p class="map-empty">{missing}</p>}
       <div class="map-notices">
-        {trust && <p class={`pill ${divergedAt.value === null ? "warn" : "bad"}`}>{trust}</p>}
+        {doubt && <p class={`pill ${differs ? "bad" : "warn"}`}>{doubt}</p>}
+        {ghosts && <p class="pill">{ghosts}</p>}
         {away && <p class="pill">{away}</p>}
         {problem && (
           <details class="pill warn">

@@ -1,4 +1,5 @@
 import type { Figure } from "../model/chunk";
+import { comparison } from "../model/shelf";
 import { trailOf } from "../model/trail";
 import type { Viewing } from "../model/viewing";
 import type { Size } from "../ui/canvas";
@@ -6,6 +7,7 @@ import { theme } from "../ui/theme";
 import { Backdrop } from "./backdrop";
 import type { Camera } from "./camera";
 import { type Placed, paintFigure, paintSelection, placeFigures } from "./figures";
+import { paintGhosts } from "./ghosts";
 import { Labels } from "./labels";
 import type { Stage } from "./stage";
 import { paintTrail } from "./trails";
@@ -50,6 +52,11 @@ export class MapPainter {
       const isOutlined = placed.width > 6 && this.placed.length < 10 * CROWD;
       paintFigure(stage, placed, this.colorOf(placed.figure), isOutlined);
     }
+    const other = comparison.value?.other.viewing.value;
+    const isShared = other && other.playhead.first <= tick && tick <= other.playhead.last;
+    const otherChunk = isShared ? other.film.chunkAt(tick) : null;
+    if (otherChunk)
+      paintGhosts(stage, loaded, otherChunk, tick, place, (ghost) => this.colorOf(ghost));
     this.paintLabels(stage);
   }
 

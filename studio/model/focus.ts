@@ -5,6 +5,12 @@ import type { Playhead } from "./playhead";
 
 export type Selection = Pick<Figure, "role" | "id">;
 
+export interface Sight {
+  place: string | null;
+  selection: Selection | null;
+  following: string | null;
+}
+
 /** Who is selected, who is followed, and so which place is on the map. */
 export class Focus {
   readonly selection = signal<Selection | null>(null);
@@ -20,7 +26,8 @@ export class Focus {
   readonly place = computed(() => {
     this.film.pictures.value;
     // While the followed actor is absent, the map stays where it was.
-    this.shownPlace = this.followed.value?.look.place ?? this.chosenPlace.value ?? this.shownPlace;
+    const chosen = this.film.places.get(this.chosenPlace.value as string)?.id;
+    this.shownPlace = this.followed.value?.look.place ?? chosen ?? this.shownPlace;
     return this.shownPlace ?? this.film.places.keys().next().value ?? null;
   });
   private readonly chosenPlace = signal<string | null>(null);
@@ -30,6 +37,22 @@ export class Focus {
     private readonly film: Film,
     private readonly playhead: Playhead,
   ) {}
+
+  get sight(): Sight {
+    const shown = this.place.value;
+    const chosen = this.following.value === null ? this.chosenPlace.value : null;
+    const place = chosen ?? (this.film.places.size > 1 ? shown : null);
+    return { place, selection: this.selection.value, following: this.following.value };
+  }
+
+  /** It may name a place or an actor that the film has not reached. */
+  set sight({ place, selection, following }: Sight) {
+    batch(() => {
+      this.chosenPlace.value = place;
+      this.selection.value = selection;
+      this.following.value = following;
+    });
+  }
 
   showPlace(id: string | null): void {
     batch(() => {

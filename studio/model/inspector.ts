@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 import { PythonWorker, Stopped } from "../python/client";
-import type { AskChunk, AskState, StateView } from "../python/messages";
+import type { AskChunk, AskLastChange, AskState, LastChange, StateView } from "../python/messages";
 import type { ReelSource } from "../python/protocol";
 import { LoadedChunk, noAssets } from "./chunk";
 import { explainStop } from "./interruption";
@@ -17,7 +17,9 @@ export class Inspector {
   private worker: PythonWorker | null = null;
   private nextState: AskState | null = null;
   private nextChunk: AskChunk | null = null;
-  private asking: AskState | AskChunk | null = null;
+  private nextChange: AskLastChange | null = null;
+  private onChange: (found: LastChange | null) => void = () => {};
+  private asking: AskState | AskChunk | AskLastChange | null = null;
   private askedTick: number | null = null;
   private settling = 0;
   private hasNewerQuestion = false;
@@ -52,6 +54,16 @@ export class Inspector {
     this.work();
   }
 
+  /** Gives null if a newer question took its place, or if Python stopped. */
+  findChange(address: string, before: number): Promise<LastChange | null> {
+    this.onChange(null);
+    this.nextChange = { kind: "last-change", address, before };
+    this.work();
+    return new Promise((resolve) => {
+      this.onChange = resolve;
+    });
+  }
+
   close(): void {
     this.isClosed = true;
     clearInterval(this.timer);
@@ -62,13 +74,14 @@ export class Inspector {
     if (this.isWorking) return;
     this.isWorking = true;
     await this.mayStart;
-    while (!this.isClosed && (this.nextChunk || this.nextState)) {
+    while (!this.isClosed && (this.nextChange || this.nextChunk || this.nextState)) {
       try {
         await this.askNext(await this.openWorker());
       } catch (error) {
         if (!(error instanceof Stopped)) throw error;
         if (error.why !== "cancelled") this.problem.value = explainStop(error);
-        if (error.why === "not-started") this.nextChunk = this.nextState = null;
+        if (error.why === "not-started") this.nextChange = this.nextChunk = this.nextState = null;
+        if (!this.nextChange) this.onChange(null);
       }
     }
     this.isWorking = false;
@@ -83,9 +96,11 @@ export class Inspector {
   }
 
   private async askNext(worker: PythonWorker): Promise<void> {
-    const question = this.nextChunk ?? this.nextState;
+    const question = this.nextChange ?? this.nextChunk ?? this.nextState;
     if (!question) return;
-    if (question.kind === "chunk") this.nextChunk = null;
+    const { onChange } = this;
+    if (question.kind === "last-change") this.nextChange = null;
+    else if (question.kind === "chunk") this.nextChunk = null;
     else this.nextState = null;
 
     this.asking = question;
@@ -94,6 +109,7 @@ export class Inspector {
     try {
       await worker.ask(question, (message, data) => {
         if (message.kind === "chunk") loaded = new LoadedChunk(message, data, noAssets());
+        if (message.kind === "last-change") onChange(message);
         if (message.kind === "state") {
           this.state.value = message;
           this.problem.value = null;

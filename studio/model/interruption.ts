@@ -1,8 +1,12 @@
+import { edition } from "../edition";
 import { PATIENCE_SECONDS, type Stopped } from "../python/client";
 
 /** A worker that was ended cannot speak for itself, so the page has these sentences. */
 export function explainStop(stopped: Stopped, withDetail = true): string {
   const detail = withDetail && stopped.message ? ` (${stopped.message})` : "";
+  if (edition.python === "server" && (stopped.why === "died" || stopped.why === "not-started")) {
+    return `The local Python does not answer${detail}; see the terminal that runs tickreel studio.`;
+  }
   switch (stopped.why) {
     case "cancelled":
       return "The verification was cancelled; verify again to get a verdict.";

@@ -24,8 +24,9 @@ export class Playhead {
   }
 
   seek(tick: number): void {
-    this.tick.value = clamp(Math.round(tick), this.first, this.last);
-    this.seconds = this.clock.secondsAt(this.tick.value);
+    const reached = clamp(Math.round(tick), this.first, this.last);
+    this.seconds = this.clock.secondsAt(reached);
+    this.tick.value = reached;
   }
 
   /** Goes to a tick and stays there. */

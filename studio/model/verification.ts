@@ -23,6 +23,8 @@ interface Listener {
 export class Verification {
   readonly phase = signal<"starting" | Progress["phase"]>("starting");
   readonly ticksChecked = signal(0);
+  /** The tick that has been run. After a divergence, it moves on while `ticksChecked` stays. */
+  readonly reached = signal(0);
   /** Null until the program has been constructed. */
   readonly draws = signal<boolean | null>(null);
   /** The chunk that is being filmed. */
@@ -35,9 +37,12 @@ export class Verification {
   readonly message = computed(() =>
     this.stopped.value ? explainStop(this.stopped.value) : (this.conclusion.value?.message ?? ""),
   );
-  private readonly ended: Promise<void>;
+  /** In seconds, between two signs of life from the running program. */
+  longestSilence = 0;
+  readonly ended: Promise<void>;
   private readonly worker = takeWorker();
   private checkpointsChecked = 0;
+  private heardAt = 0;
   private assets = noAssets();
 
   constructor(
@@ -76,6 +81,11 @@ export class Verification {
   }
 
   private receive(message: Message, data: Uint8Array<ArrayBuffer>): void {
+    const now = performance.now();
+    if (this.draws.value !== null) {
+      this.longestSilence = Math.max(this.longestSilence, (now - this.heardAt) / 1000);
+    }
+    this.heardAt = now;
     switch (message.kind) {
       case "outline":
         this.phase.value = "checking";
@@ -90,6 +100,7 @@ export class Verification {
       case "progress":
         this.phase.value = message.phase;
         if (message.phase !== "checking") break;
+        this.reached.value = message.tick;
         this.ticksChecked.value = message.ticks_checked ?? 0;
         this.checkpointsChecked = message.checkpoints_checked ?? 0;
         break;

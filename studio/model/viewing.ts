@@ -1,19 +1,30 @@
 import { batch, computed, effect, signal } from "@preact/signals";
-import type { Outline } from "../python/messages";
+import type { Outline, StretchView } from "../python/messages";
 import type { ReelSource } from "../python/protocol";
 import { castOf } from "./cast";
 import type { LoadedChunk } from "./chunk";
 import { Clock } from "./clock";
 import { Film } from "./film";
-import { Focus } from "./focus";
+import { Focus, type Sight } from "./focus";
 import { Inspector } from "./inspector";
 import { Moments } from "./moments";
 import { Playhead } from "./playhead";
-import { clamp } from "./search";
+import { clamp, lastUpTo } from "./search";
 import type { Verification } from "./verification";
+import { Watches, type WatchQuestion } from "./watches";
 
 const TRAIL_SECONDS = 3;
 const HEAD_START_MS = 900;
+
+/** Where to come back to. A link can give `tick` and `sight`, and never a watch. */
+export interface Bookmark {
+  tick?: number;
+  sight?: Sight;
+  tab?: string | null;
+  treeQuery?: string;
+  treeShown?: Record<string, number>;
+  watches?: WatchQuestion[];
+}
 
 /** All that the panels share about a reel whose file has proved sound. */
 export class Viewing {
@@ -24,7 +35,9 @@ export class Viewing {
   readonly focus;
   readonly moments;
   readonly inspector;
+  readonly watches;
   readonly trailTicks;
+  readonly tab = signal<string | null>(null);
   /** How the snapshot tree is searched and unfolded, which outlasts a change of tab. */
   readonly treeQuery = signal("");
   readonly treeShown = signal<Record<string, number>>({});
@@ -32,6 +45,19 @@ export class Viewing {
     () => this.outline.first_tick + this.verification.ticksChecked.value,
   );
   readonly divergedAt = computed(() => this.verification.conclusion.value?.diverged_at ?? null);
+  /** In order. A tick that is in none has not been checked. */
+  readonly stretches = computed((): StretchView[] => {
+    const concluded = this.verification.conclusion.value?.stretches ?? [];
+    if (concluded.length > 0) return concluded.filter(({ status }) => status !== "unchecked");
+    const [first, last] = [this.outline.first_tick, this.checkedUpTo.value];
+    return [{ first, last, status: "matches", reason: null, fields: [] }];
+  });
+  readonly differing = computed(() =>
+    this.stretches.value
+      .filter(({ status }) => status === "differs")
+      // A tick that raised may lie one past the last that has a state.
+      .map((stretch) => ({ ...stretch, first: Math.min(stretch.first, this.outline.last_tick) })),
+  );
   /** For each chunk that the program could not finish, the last tick that it reached. */
   private readonly shortChunks = signal(new Map<number, number>());
   private readonly stopFetching;
@@ -40,6 +66,7 @@ export class Viewing {
     readonly outline: Outline,
     readonly verification: Verification,
     source: ReelSource,
+    start: Bookmark,
   ) {
     const mustWait = () =>
       verification.draws.value === true && this.isComing(this.playhead.tick.value);
@@ -53,7 +80,35 @@ export class Viewing {
       this.addFetched(index, loaded),
     );
     this.trailTicks = clamp(Math.round(outline.rate * TRAIL_SECONDS), 12, 180);
+    this.watches = new Watches(source, () => verification.longestSilence);
+    this.goTo(start);
     this.stopFetching = effect(() => this.inspector.askChunk(this.wantedChunk()));
+  }
+
+  bookmark(): Bookmark {
+    return {
+      tick: this.playhead.tick.value,
+      sight: this.focus.sight,
+      tab: this.tab.value,
+      treeQuery: this.treeQuery.value,
+      treeShown: this.treeShown.value,
+      watches: this.watches.all.value.map((watch) => watch.question),
+    };
+  }
+
+  goTo({ tick, sight, tab, treeQuery, treeShown, watches = [] }: Bookmark): void {
+    if (tick !== undefined) this.playhead.stopAt(tick);
+    if (sight) this.focus.sight = sight;
+    if (tab) this.tab.value = tab;
+    if (treeQuery) this.treeQuery.value = treeQuery;
+    if (treeShown) this.treeShown.value = treeShown;
+    for (const question of watches) this.watches.add(question);
+  }
+
+  stretchAt(tick: number): StretchView | null {
+    const stretches = this.stretches.value;
+    const stretch = stretches[lastUpTo(stretches, ({ first }) => first, tick)];
+    return stretch && tick <= stretch.last ? stretch : null;
   }
 
   /** Whether the film for a tick is missing but can still be made. */
@@ -70,6 +125,7 @@ export class Viewing {
     this.stopFetching();
     this.playhead.pause();
     this.inspector.close();
+    this.watches.close();
   }
 
   private wantedChunk(): number | null {

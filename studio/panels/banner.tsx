@@ -1,3 +1,4 @@
+import { edition } from "../edition";
 import type { Session } from "../model/session";
 import type { Viewing } from "../model/viewing";
 import { Remedies, TONES } from "./status";
@@ -6,7 +7,7 @@ import { Remedies, TONES } from "./status";
 export function Banner({ session, viewing }: { session: Session; viewing: Viewing }) {
   const { verdict, message, conclusion, draws } = session.verification;
   if (verdict.value === null) return null;
-  const { warning, crashed_at, program_missing } = conclusion.value ?? {};
+  const { warning, crashed_at, program_missing, checked_on } = conclusion.value ?? {};
   const isPlain = verdict.value === "verified" && crashed_at === null;
   const isUnverified = verdict.value === "unsupported" && draws.value === null;
   return (
@@ -20,9 +21,12 @@ export function Banner({ session, viewing }: { session: Session; viewing: Viewin
             </p>
             {program_missing && (
               <p>
-                Below is what the file itself holds. To replay it, start the studio with the class
-                of <q>{viewing.outline.program}</q>:{" "}
-                <code>tickreel studio --program game.py:Game</code>
+                Below is what the file itself holds. To replay it,{" "}
+                {edition.python === "page" && "add the program's file, or "}start the studio with
+                the class of <q>{viewing.outline.program}</q>:{" "}
+                <code>
+                  tickreel studio {edition.python === "server" && "--native "}--program game.py:Game
+                </code>
               </p>
             )}
           </div>
@@ -30,6 +34,12 @@ export function Banner({ session, viewing }: { session: Session; viewing: Viewin
         </div>
       )}
       {warning && <p class="banner warn">{warning}</p>}
+      {edition.python === "server" && checked_on && (
+        <p class="banner">
+          Checked by the Python on this machine ({checked_on}), not in the browser.
+        </p>
+      )}
+      {edition.provenance && <p class="banner">{edition.provenance}</p>}
     </>
   );
 }

@@ -1,9 +1,25 @@
+import { useComputed } from "@preact/signals";
 import type { Viewing } from "../model/viewing";
-import type { FieldView } from "../python/messages";
 import { number } from "../ui/format";
+import { FieldTables } from "./fields";
+
+const SIDES: [string, string] = ["Recorded", "Replayed"];
+const STATUS = {
+  matches: { word: "match", tone: "good" },
+  differs: { word: "differ", tone: "bad" },
+  unchecked: { word: "not checked", tone: "" },
+};
+const MOST_STRETCHES = 200;
 
 /** Where the run stopped matching and how, or where its recorded crash came again. */
-export function Divergence({ viewing: { verification, playhead } }: { viewing: Viewing }) {
+export function Divergence({ viewing }: { viewing: Viewing }) {
+  const { verification, playhead } = viewing;
+  // Within a later stretch that differs, its own fields are shown.
+  const later = useComputed(() => {
+    const stretch = viewing.stretchAt(playhead.tick.value);
+    const isLater = stretch !== null && stretch.first > (viewing.divergedAt.value ?? Infinity);
+    return isLater && stretch.fields.length > 0 ? stretch : null;
+  }).value;
   const conclusion = verification.conclusion.value;
   const tick = conclusion?.diverged_at ?? conclusion?.crashed_at ?? null;
   if (!conclusion || tick === null) return null;
@@ -11,7 +27,6 @@ export function Divergence({ viewing: { verification, playhead } }: { viewing: V
   const title = diverged_at === null ? "Crash" : "Divergence";
   // A tick that raised has no state, so the last one before it is the place to look.
   const target = Math.max(playhead.first, Math.min(traceback ? tick - 1 : tick, playhead.last));
-  const byTick = Map.groupBy(fields, (field) => field.tick);
 
   return (
     <section class="divergence" aria-label={title}>
@@ -22,20 +37,19 @@ export function Divergence({ viewing: { verification, playhead } }: { viewing: V
         </button>
       </div>
       <div class="divergence-body" tabIndex={0}>
-        {[...byTick].map(([at, group]) => (
-          <FieldTable
-            key={at}
-            fields={group}
-            isLater={at !== tick}
-            onJump={() => playhead.stopAt(at)}
-          />
-        ))}
-        {more_fields && <p class="aside">More fields differ than are listed.</p>}
+        {diverged_at !== null && <Stretches viewing={viewing} />}
+        <FieldTables
+          fields={later?.fields ?? fields}
+          tick={later?.first ?? tick}
+          sides={SIDES}
+          playhead={playhead}
+        />
+        {more_fields && !later && <p class="aside">More fields differ than are listed.</p>}
         {traceback && <pre class="traceback">{traceback}</pre>}
         {fields.length === 0 && !traceback && (
           <p class="aside">
-            No field differs at the next stored state. Record with a smaller checkpoint_every to see
-            the values.
+            No field differs at the next stored state. Record with <code>detail="full"</code> to see
+            the values at the tick itself.
           </p>
         )}
       </div>
@@ -43,38 +57,27 @@ export function Divergence({ viewing: { verification, playhead } }: { viewing: V
   );
 }
 
-interface FieldTableProps {
-  fields: FieldView[];
-  isLater: boolean;
-  onJump(): void;
-}
-
-function FieldTable({ fields, isLater, onJump }: FieldTableProps) {
+function Stretches({ viewing }: { viewing: Viewing }) {
+  const { verification, playhead } = viewing;
+  const current = useComputed(() => viewing.stretchAt(playhead.tick.value)?.first).value;
+  const stretches = verification.conclusion.value?.stretches ?? [];
+  const unlisted = stretches.length - MOST_STRETCHES;
   return (
-    <table class="fields">
-      <caption>
-        Values at{" "}
-        <button type="button" class="link" onClick={onJump}>
-          tick {number(fields[0]?.tick ?? 0)}
-        </button>
-        {isLater && ", the next stored state"}
-      </caption>
-      <thead>
-        <tr>
-          <th>Field</th>
-          <th>Recorded</th>
-          <th>Replayed</th>
-        </tr>
-      </thead>
-      <tbody>
-        {fields.map(({ path, recorded, replayed }, index) => (
-          <tr key={index}>
-            <th scope="row">{path}</th>
-            <td>{recorded}</td>
-            <td class="replayed">{replayed}</td>
-          </tr>
-        ))}
-      </tbody>
-    </table>
+    <ul class="stretches" aria-label="Stretches">
+      {stretches.slice(0, MOST_STRETCHES).map(({ first, last, status }) => (
+        <li key={first}>
+          <button
+            type="button"
+            class={`pill ${STATUS[status].tone}`}
+            aria-current={first === current}
+            onClick={() => playhead.stopAt(first)}
+          >
+            {first === last ? number(first) : `${number(first)}–${number(last)}`}{" "}
+            {STATUS[status].word}
+          </button>
+        </li>
+      ))}
+      {unlisted > 0 && <li class="aside">and {number(unlisted)} more in the report</li>}
+    </ul>
   );
 }

@@ -1,9 +1,11 @@
-import { useSignal } from "@preact/signals";
-import { explainStop } from "../model/interruption";
-import { complaint, goHome, loading, openFile, type Session } from "../model/session";
-import { Stopped } from "../python/client";
-import { Icon } from "../ui/icon";
+import icon from "../../static/icon.svg";
+import { edition } from "../edition";
+import type { Session } from "../model/session";
+import { compareWith, goHome, loading, openFile } from "../model/shelf";
+import { FileButton } from "../ui/file-button";
 import { keyOf } from "../ui/key-of";
+import { AddProgramButton } from "./add-program";
+import { Downloads } from "./downloads";
 import { ProgressBar, Status } from "./status";
 
 export const FILE_INPUT = "open-recording";
@@ -11,16 +13,16 @@ export const FILE_INPUT = "open-recording";
 export function Header({ session }: { session: Session | null }) {
   const name = session?.source.name ?? loading.value;
   const isRunning = session !== null && session.verification.verdict.value === null;
-  const onChange = ({ currentTarget: input }: { currentTarget: HTMLInputElement }) => {
-    const file = input.files?.[0];
-    if (file) openFile(file);
-    input.value = ""; // so that the same file can be chosen again
-  };
   return (
     <header class="header">
       <h1>
-        <button type="button" class="brand" title="Back to the start" onClick={goHome}>
-          <img src="icon.svg" alt="" width={20} height={20} />
+        <button
+          type="button"
+          class="brand"
+          title="Back to the start"
+          onClick={edition.openOwnReel ?? goHome}
+        >
+          <img src={icon} alt="" width={20} height={20} />
           Tickreel
         </button>
       </h1>
@@ -32,75 +34,46 @@ export function Header({ session }: { session: Session | null }) {
       <Status session={session} />
       {isRunning && <ProgressBar session={session} />}
       <div class="header-actions">
-        {(isRunning || loading.value !== null) && (
+        {(isRunning || loading.value !== null) && edition.python !== "none" && (
           <button
             type="button"
-            onClick={() => (session ? session.verification.cancel() : goHome())}
+            onClick={() =>
+              session ? session.verification.cancel() : (edition.openOwnReel ?? goHome)()
+            }
           >
             Cancel
           </button>
         )}
-        {session && !isRunning && <Downloads key={keyOf(session)} session={session} />}
+        {session && !isRunning && (
+          <Downloads
+            key={keyOf(session)}
+            noun="report"
+            reel={session.source.name}
+            make={(withDetails) => session.verification.report(withDetails)}
+          />
+        )}
       </div>
-      <label class="button file-button">
-        Open
-        <input id={FILE_INPUT} type="file" aria-label="Open recording" onChange={onChange} />
-      </label>
+      {edition.python !== "none" && <FileActions session={session} />}
     </header>
   );
 }
 
-function Downloads({ session: { source, verification } }: { session: Session }) {
-  const withDetails = useSignal(false);
-  const isBusy = useSignal(false);
-  const download = async (format: "json" | "html") => {
-    isBusy.value = true;
-    try {
-      const report = await verification.report(withDetails.value);
-      save(`${source.name.replace(/\.reel$/i, "")}-report.${format}`, report[format]);
-    } catch (error) {
-      if (!(error instanceof Stopped)) throw error;
-      complaint.value = explainStop(error);
-    } finally {
-      isBusy.value = false;
-    }
-  };
+function FileActions({ session }: { session: Session | null }) {
   return (
-    <>
-      <label class="check" title="Adds differing values and tracebacks, which may be private">
-        <input
-          type="checkbox"
-          checked={withDetails.value}
-          onChange={(event) => (withDetails.value = event.currentTarget.checked)}
-        />
-        Details
-      </label>
-      <div class="button-pair">
-        <button
-          type="button"
-          title="As JSON"
-          disabled={isBusy.value}
-          onClick={() => download("json")}
+    <div class="file-actions">
+      <AddProgramButton />
+      {session?.viewing.value && (
+        <FileButton
+          label="Compare with another reel"
+          title="Show where a second reel parts from this one"
+          onFiles={([file]) => compareWith(file)}
         >
-          <Icon name={isBusy.value ? "busy" : "download"} />
-          Download report
-        </button>
-        <button
-          type="button"
-          aria-label="Download as HTML"
-          title="The report as a page to read"
-          disabled={isBusy.value}
-          onClick={() => download("html")}
-        >
-          HTML
-        </button>
-      </div>
-    </>
+          Compare
+        </FileButton>
+      )}
+      <FileButton id={FILE_INPUT} label="Open recording" onFiles={([file]) => openFile(file)}>
+        Open
+      </FileButton>
+    </div>
   );
-}
-
-function save(name: string, text: string): void {
-  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

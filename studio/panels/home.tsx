@@ -1,17 +1,17 @@
-import { openUrl } from "../model/session";
+import { openLinked } from "../model/shelf";
 import { Icon } from "../ui/icon";
 import { FILE_INPUT } from "./header";
 
 const SAMPLES = [
   {
-    file: "courier.reel",
+    sample: "courier",
     title: "Courier town",
     icon: "verified",
     tone: "good",
     text: "Four couriers, a pile of parcels and a bridge that closes. Routes come from a library that this page does not have.",
   },
   {
-    file: "courier-diverged.reel",
+    sample: "courier-diverged",
     title: "A run that diverges",
     icon: "diverged",
     tone: "bad",
@@ -30,13 +30,8 @@ export function Home() {
         <DropArea />
         <h3>Or try a sample</h3>
         <div class="cards">
-          {SAMPLES.map(({ file, title, icon, tone, text }) => (
-            <button
-              key={file}
-              type="button"
-              class="card"
-              onClick={() => openUrl(RUNTIME_FOLDERS.tickreel + file)}
-            >
+          {SAMPLES.map(({ sample, title, icon, tone, text }) => (
+            <button key={sample} type="button" class="card" onClick={() => openLinked({ sample })}>
               <span class={`card-icon ${tone}`}>
                 <Icon name={icon} />
               </span>

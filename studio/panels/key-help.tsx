@@ -1,7 +1,5 @@
-import { useSignalEffect } from "@preact/signals";
-import { useRef } from "preact/hooks";
 import { helpIsOpen, KEY_HELP } from "../keys";
-import { IconButton } from "../ui/icon";
+import { Dialog } from "../ui/dialog";
 
 const POINTER_HELP = [
   ["Drag", "Pans the map, scrubs the lanes, and pans them by their ruler"],
@@ -9,15 +7,9 @@ const POINTER_HELP = [
 ];
 
 export function KeyHelp() {
-  const dialog = useRef<HTMLDialogElement>(null);
-  useSignalEffect(() => (helpIsOpen.value ? dialog.current?.showModal() : dialog.current?.close()));
-  const close = () => (helpIsOpen.value = false);
+  if (!helpIsOpen.value) return null;
   return (
-    <dialog ref={dialog} aria-labelledby="key-help" closedby="any" onClose={close}>
-      <div class="bar">
-        <h2 id="key-help">Keys</h2>
-        <IconButton icon="close" label="Close" onClick={close} />
-      </div>
+    <Dialog title="Keys" onClose={() => (helpIsOpen.value = false)}>
       <dl class="facts">
         {KEY_HELP.map(([keys, effect]) => (
           <div key={effect}>
@@ -36,6 +28,6 @@ export function KeyHelp() {
           </div>
         ))}
       </dl>
-    </dialog>
+    </Dialog>
   );
 }

@@ -1,16 +1,13 @@
-import { type Signal, useComputed, useSignalEffect } from "@preact/signals";
+import { useComputed, useSignal, useSignalEffect } from "@preact/signals";
 import { lastUpTo } from "../model/search";
 import type { Viewing } from "../model/viewing";
-import type { Row } from "../python/messages";
 import { number } from "../ui/format";
-import { Icon } from "../ui/icon";
+import { Icon, IconButton } from "../ui/icon";
 import { SearchBox } from "../ui/search-box";
 import { VirtualList } from "../ui/virtual-list";
 import { Waiting } from "./opening";
 import { Selected } from "./selected";
-
-const PAGE = 100;
-type Shown = Signal<Record<string, number>>;
+import { type Remark, TreeRow } from "./tree-row";
 
 export function Snapshot({ viewing, isMain }: { viewing: Viewing; isMain?: boolean }) {
   const { inspector, playhead, focus, treeQuery: query, treeShown: shown } = viewing;
@@ -18,6 +15,7 @@ export function Snapshot({ viewing, isMain }: { viewing: Viewing; isMain?: boole
     const tick = playhead.tick.value;
     inspector.askState({ tick, shown: shown.value, query: query.value, actor: focus.actor.value });
   });
+  const remark: Remark = useSignal(null);
   const [state, problem] = [inspector.state.value, inspector.problem.value];
   return (
     <section class="snapshot" aria-label="Snapshot">
@@ -41,12 +39,20 @@ export function Snapshot({ viewing, isMain }: { viewing: Viewing; isMain?: boole
           items={state.rows}
           rowHeight={24}
           uneven
-          row={(row) => <TreeRow row={row} shown={shown} />}
+          row={(row) => <TreeRow row={row} viewing={viewing} remark={remark} />}
         />
       )}
       {state?.more_rows && (
         <p class="notice">More fields follow than are listed; narrow the search.</p>
       )}
+      <p class="notice remark" aria-live="polite">
+        {remark.value && (
+          <>
+            <span>{remark.value}</span>
+            <IconButton icon="close" label="Dismiss" onClick={() => (remark.value = null)} />
+          </>
+        )}
+      </p>
       <InputsShown viewing={viewing} />
     </section>
   );
@@ -79,50 +85,5 @@ function InputsShown({ viewing: { outline, playhead } }: { viewing: Viewing }) {
       <span class="aside">Inputs</span>
       <code class="clip">{text}</code>
     </p>
-  );
-}
-
-function TreeRow({ row, shown }: { row: Row; shown: Shown }) {
-  const show = (count: number) => (shown.value = { ...shown.value, [row.path]: count });
-  const style = { paddingLeft: `${6 + row.depth * 14}px` };
-  if (row.type === "more") {
-    return (
-      <button
-        type="button"
-        class="row field more"
-        style={style}
-        onClick={() => show(row.shown * 4)}
-      >
-        Show more ({row.text})
-      </button>
-    );
-  }
-  const isContainer = row.type === "container";
-  const cells = (
-    <>
-      <span class="twisty">{isContainer && <Icon name={row.shown ? "down" : "right"} />}</span>
-      <span class="key">{row.key}</span>{" "}
-      <span class={isContainer ? "preview clip" : `value ${row.type}`}>{row.text}</span>{" "}
-      {row.change && !(isContainer && row.shown) && (
-        <span class="change clip">{row.was === null ? row.change : `was ${row.was}`}</span>
-      )}
-    </>
-  );
-  const common = {
-    class: "row field",
-    style,
-    title: row.path,
-    "data-change": row.change ?? undefined,
-  };
-  if (!isContainer) return <div {...common}>{cells}</div>;
-  return (
-    <button
-      type="button"
-      {...common}
-      aria-expanded={row.shown > 0}
-      onClick={() => show(row.shown ? 0 : PAGE)}
-    >
-      {cells}
-    </button>
   );
 }

@@ -1,7 +1,10 @@
-import { loading, openSource, type Session } from "../model/session";
+import { edition } from "../edition";
+import type { Session } from "../model/session";
+import { loading, verifyAgain } from "../model/shelf";
 import type { Conclusion } from "../python/messages";
 import { number } from "../ui/format";
 import { Icon } from "../ui/icon";
+import { AddProgramButton } from "./add-program";
 
 type Verdict = Conclusion["verdict"];
 
@@ -54,7 +57,7 @@ export function ProgressBar({ session }: { session: Session }) {
   const outline = session.viewing.value?.outline;
   if (!outline) return null;
   const [checked, all] = [
-    session.verification.ticksChecked.value,
+    Math.max(0, session.verification.reached.value - outline.first_tick),
     outline.last_tick - outline.first_tick,
   ];
   return (
@@ -66,16 +69,19 @@ export function ProgressBar({ session }: { session: Session }) {
 }
 
 /** What can be done about a verdict without choosing another file. */
-export function Remedies({ session: { source, verification } }: { session: Session }) {
+export function Remedies({ session: { verification } }: { session: Session }) {
   return (
     <>
       {verification.stopped.value && (
-        <button type="button" onClick={() => openSource(source)}>
+        <button type="button" onClick={() => verifyAgain()}>
           Verify again
         </button>
       )}
-      {verification.conclusion.value?.other_revision && (
-        <button type="button" onClick={() => openSource({ ...source, anyRevision: true })}>
+      {verification.conclusion.value?.program_missing && (
+        <AddProgramButton>Choose its file</AddProgramButton>
+      )}
+      {verification.conclusion.value?.other_revision && edition.python !== "none" && (
+        <button type="button" onClick={() => verifyAgain({ anyRevision: true })}>
           Use the installed revision
         </button>
       )}

@@ -1,20 +1,27 @@
 import { signal, useComputed } from "@preact/signals";
 import { useMemo } from "preact/hooks";
+import { edition } from "../edition";
 import { MapPanel } from "../map/map-panel";
 import type { Session } from "../model/session";
+import { comparison } from "../model/shelf";
 import type { Viewing } from "../model/viewing";
 import { lanesOf } from "../timeline/lanes";
+import { Plots } from "../timeline/plots";
 import { heightFor, Timeline } from "../timeline/timeline";
+import { TickWindow } from "../timeline/window";
 import { Splitter } from "../ui/splitter";
 import { Tabs } from "../ui/tabs";
 import { Actors } from "./actors";
 import { Banner } from "./banner";
+import { ComparisonPanel } from "./comparison";
+import { Console } from "./console";
 import { Divergence } from "./divergence";
 import { Jobs } from "./jobs";
 import { MomentList } from "./moment-list";
 import { Waiting } from "./opening";
 import { ReelFacts, Report } from "./report";
 import { Snapshot } from "./snapshot";
+import { WatchList } from "./watches";
 
 // The sizes outlast the reel, so that the next one opens in the same layout.
 const sizes = { left: signal(264), right: signal(372), bottom: signal<number | null>(null) };
@@ -24,7 +31,10 @@ export function Workspace({ session, viewing }: { session: Session; viewing: Vie
   const isLoading = draws.value === null && verdict.value === null;
   const snapshot = () => <Snapshot viewing={viewing} />;
   const lanes = useMemo(() => lanesOf(viewing), []);
-  const fitting = useComputed(() => heightFor(lanes.value.length)).value;
+  const window = useMemo(() => new TickWindow(viewing.playhead.first, viewing.playhead.last), []);
+  const fitting = useComputed(() => heightFor(lanes.value)).value;
+  const hasPlots = useComputed(() => !draws.value && viewing.watches.plotted.length > 0).value;
+  const hasPython = edition.python !== "none";
   const [left, right, bottom] = [
     sizes.left.value,
     sizes.right.value,
@@ -34,8 +44,14 @@ export function Workspace({ session, viewing }: { session: Session; viewing: Vie
   const panels = {
     // Without its program, the header is the first thing to know about a reel.
     ...(verdict.value === "unsupported" ? { Reel: reel } : {}),
-    ...(draws.value ? { Snapshot: snapshot } : {}),
+    ...(draws.value || hasPlots ? { Snapshot: snapshot } : {}),
     Jobs: () => <Jobs viewing={viewing} />,
+    ...(hasPython && draws.value !== null
+      ? { Watches: () => <WatchList viewing={viewing} /> }
+      : {}),
+    ...(edition.openOwnReel
+      ? {}
+      : { Console: () => <Console session={session} viewing={viewing} /> }),
     Report: () => <Report verification={session.verification} />,
     Reel: reel,
   };
@@ -61,7 +77,8 @@ export function Workspace({ session, viewing }: { session: Session; viewing: Vie
         <div class="area-main">
           {isLoading && <Waiting>Loading the program.</Waiting>}
           {draws.value && <MapPanel viewing={viewing} />}
-          {!isLoading && !draws.value && <Snapshot viewing={viewing} isMain />}
+          {hasPlots && <Plots viewing={viewing} window={window} />}
+          {!isLoading && !draws.value && !hasPlots && <Snapshot viewing={viewing} isMain />}
         </div>
         <Splitter
           label="Width of the right panel"
@@ -70,8 +87,12 @@ export function Workspace({ session, viewing }: { session: Session; viewing: Vie
           onResize={(size) => (sizes.right.value = size)}
         />
         <div class="area-right">
-          <Divergence viewing={viewing} />
-          <Tabs panels={panels} />
+          {comparison.value ? (
+            <ComparisonPanel session={session} viewing={viewing} comparison={comparison.value} />
+          ) : (
+            <Divergence viewing={viewing} />
+          )}
+          <Tabs panels={panels} chosen={viewing.tab} lasting="Console" />
         </div>
         <Splitter
           label="Height of the lanes"
@@ -79,7 +100,7 @@ export function Workspace({ session, viewing }: { session: Session; viewing: Vie
           size={bottom}
           onResize={(size) => (sizes.bottom.value = size)}
         />
-        <Timeline viewing={viewing} lanes={lanes} />
+        <Timeline viewing={viewing} window={window} lanes={lanes} />
       </div>
     </main>
   );

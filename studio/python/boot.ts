@@ -1,8 +1,10 @@
 // Starts Pyodide in a worker, from the site's own files alone.
 import type { PyodideAPI } from "pyodide";
 
+/** In an exported file, its loader says where the site pretends to be, and has the scripts. */
+const { embedded } = globalThis as { embedded?: { site: string; scripts: Record<string, string> } };
 const scriptUrl = import.meta.url;
-export const site = new URL("..", scriptUrl);
+export const site = embedded ? new URL(embedded.site) : new URL("..", scriptUrl);
 const pyodideFolder = new URL(RUNTIME_FOLDERS.pyodide, site).href;
 const EMPTY_MODULE = new Uint8Array([0, 0x61, 0x73, 0x6d, 1, 0, 0, 0]);
 
@@ -27,17 +29,25 @@ export async function bootPython(): Promise<PyodideAPI> {
   return pyodide;
 }
 
-export async function installWheels(pyodide: PyodideAPI, wheels: string[]): Promise<void> {
+/** A later group of wheels replaces packages of an earlier one. */
+export async function installWheels(pyodide: PyodideAPI, groups: string[][]): Promise<void> {
+  if (groups.flat().length === 0) return;
   unpackPackages(pyodide, await downloadBytes(`${pyodideFolder}micropip.zip`));
-  const urls = pyodide.toPy(wheels.map((wheel) => new URL(wheel, site).href));
-  // The site has every dependency already, and micropip must not ask a package index.
-  await pyodide.pyimport("micropip").install.callKwargs(urls, { deps: false });
+  const { install } = pyodide.pyimport("micropip");
+  for (const urls of groups.filter((group) => group.length > 0)) {
+    // The site has every dependency already, and micropip must not ask a package index.
+    await install.callKwargs(pyodide.toPy(urls), { deps: false, reinstall: true });
+  }
+}
+
+function importScript(name: string) {
+  return import(/* @vite-ignore */ embedded?.scripts[name] ?? pyodideFolder + name);
 }
 
 async function loadInterpreter(): Promise<PyodideAPI> {
   const [loader, runtime] = await Promise.all([
-    import(/* @vite-ignore */ `${pyodideFolder}pyodide.js`) as Promise<typeof import("pyodide")>,
-    import(/* @vite-ignore */ `${pyodideFolder}pyodide.asm.js`),
+    importScript("pyodide.js") as Promise<typeof import("pyodide")>,
+    importScript("pyodide.asm.js"),
   ]);
   return loader.loadPyodide({ indexURL: pyodideFolder, createPyodideModule: runtime.default });
 }

@@ -1,6 +1,6 @@
+import { edition } from "../edition";
 import type { Message, Question } from "./messages";
-import type { FromWorker, ReelSource, ToWorker } from "./protocol";
-import workerUrl from "./worker.ts?worker&url";
+import type { FromWorker, NamedBlob, ReelSource, ToWorker } from "./protocol";
 
 export const PATIENCE_SECONDS = 60;
 // Starting includes a download of some 15 MB.
@@ -18,19 +18,13 @@ export class Stopped extends Error {
   }
 }
 
-// A worker that is loaded by its URL would escape the page's content security policy.
-const loaderUrl = URL.createObjectURL(
-  new Blob([`import ${JSON.stringify(new URL(workerUrl, document.baseURI).href)};`], {
-    type: "text/javascript",
-  }),
-);
 const alive = new Set<PythonWorker>();
 
 /** One Python in one worker, given one order at a time. Any failure ends it. */
 export class PythonWorker {
   readonly started: Promise<void>;
   heardAt = performance.now();
-  private readonly worker = new Worker(loaderUrl, { type: "module" });
+  private readonly link = edition.connect((event) => this.receive(event));
   private stopped: Stopped | null = null;
   private order: { resolve(): void; reject(reason: Stopped): void; onMessage?: OnMessage } | null =
     null;
@@ -40,8 +34,6 @@ export class PythonWorker {
 
   constructor() {
     alive.add(this);
-    this.worker.onmessage = (event) => this.receive(event.data);
-    this.worker.onerror = (event) => this.fail(event.message || "its script did not load");
     this.started = this.whenDone();
     this.started.catch(() => {}); // whoever opens a reel with it hears of the failure
   }
@@ -50,11 +42,22 @@ export class PythonWorker {
     return this.stopped !== null;
   }
 
-  async open(source: ReelSource): Promise<void> {
+  async open(source: ReelSource, other?: ReelSource): Promise<void> {
     await this.started;
-    await this.send({ type: "open", source });
+    await this.send({ type: "open", source, other });
     this.answering = true;
     this.patience = PATIENCE_SECONDS;
+  }
+
+  async tryToInstall(files: NamedBlob[]): Promise<void> {
+    await this.started;
+    await this.send({ type: "try", files });
+  }
+
+  /** How many seconds of silence end this worker, from now on. */
+  allowSilence(seconds: number): void {
+    this.patience = seconds;
+    if (this.order) this.rewindWatchdog();
   }
 
   ask(question: Question, onMessage: OnMessage): Promise<void> {
@@ -62,9 +65,9 @@ export class PythonWorker {
   }
 
   end(reason = new Stopped("cancelled")): void {
-    this.stopped ??= reason;
-    this.worker.terminate();
-    this.worker.onmessage = null;
+    if (this.stopped) return;
+    this.stopped = reason;
+    this.link.close();
     clearTimeout(this.watchdog);
     alive.delete(this);
     this.order?.reject(this.stopped);
@@ -73,7 +76,7 @@ export class PythonWorker {
 
   private send(order: ToWorker, onMessage?: OnMessage): Promise<void> {
     if (this.stopped) return Promise.reject(this.stopped);
-    this.worker.postMessage(order);
+    this.link.send(order);
     return this.whenDone(onMessage);
   }
 
@@ -85,6 +88,7 @@ export class PythonWorker {
   }
 
   private receive(event: FromWorker): void {
+    if (this.stopped) return;
     if (event.type === "message") {
       this.rewindWatchdog();
       this.order?.onMessage?.(JSON.parse(event.json), event.data);
@@ -104,6 +108,7 @@ export class PythonWorker {
   private rewindWatchdog(): void {
     this.heardAt = performance.now();
     clearTimeout(this.watchdog);
+    if (this.patience === Infinity) return;
     this.watchdog = window.setTimeout(() => {
       if (this.answering) this.end(new Stopped("stalled"));
       else this.fail(`it was not ready after ${this.patience} seconds`);

@@ -7,17 +7,42 @@ export interface Catalog {
   packages: string[];
 }
 
-/** What the user chose. `blob` is null for a folder. */
+export interface NamedBlob {
+  name: string;
+  blob: Blob;
+}
+
+/** What the user chose. `blob` is null for a folder. `added` has the files of each added program. */
 export interface ReelSource {
   name: string;
   blob: Blob | null;
   anyRevision: boolean;
+  added: NamedBlob[][];
 }
 
-export type ToWorker = { type: "open"; source: ReelSource } | { type: "ask"; question: Question };
+/** `other` is a reel to compare with. `try` installs the wheels among some files. */
+export type ToWorker =
+  | { type: "open"; source: ReelSource; other?: ReelSource }
+  | { type: "try"; files: NamedBlob[] }
+  | { type: "ask"; question: Question };
 
 /** Starting, and each order after it, ends with `done` or `failed`. */
 export type FromWorker =
   | { type: "message"; json: string; data: Uint8Array<ArrayBuffer> }
   | { type: "done" }
   | { type: "failed"; problem: string };
+
+/** The way to one Python, wherever it runs. */
+export interface Link {
+  send(order: ToWorker): void;
+  close(): void;
+}
+
+export type Receive = (event: FromWorker) => void;
+export type Connect = (receive: Receive) => Link;
+
+/** The last line of a traceback says the most. */
+export function failureOf(error: unknown): FromWorker {
+  const text = error instanceof Error ? error.message : String(error);
+  return { type: "failed", problem: text.trim().split("\n").at(-1) ?? "" };
+}

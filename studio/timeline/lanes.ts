@@ -1,8 +1,11 @@
 import { computed } from "@preact/signals";
 import { wordColors } from "../model/cast";
+import { comparison } from "../model/shelf";
 import type { Viewing } from "../model/viewing";
+import type { Watch } from "../model/watches";
 import type { JobView, Moment, SpanBar } from "../python/messages";
 import { counted, number } from "../ui/format";
+import { theme } from "../ui/theme";
 import { Markers } from "./markers";
 
 export const LANE_HEIGHT = 20;
@@ -20,7 +23,16 @@ export type Lane = { label: string } & (
   | { kind: "markers"; noun: string; markers: Markers }
   | { kind: "jobs"; noun: string; markers: Markers; bars: JobBar[] }
   | { kind: "spans"; actor: string | null; bars: SpanBar[] }
+  | { kind: "series"; watch: Watch }
 );
+
+export function heightOf(lane: Lane): number {
+  return lane.kind === "series" && !lane.watch.question.as_truth ? 2 * LANE_HEIGHT : LANE_HEIGHT;
+}
+
+export function totalHeight(lanes: Lane[]): number {
+  return lanes.reduce((total, lane) => total + heightOf(lane), 0);
+}
 
 export function lanesOf(viewing: Viewing) {
   const { outline, film, focus } = viewing;
@@ -39,8 +51,22 @@ export function lanesOf(viewing: Viewing) {
     const spans = spanLanes.value;
     const selected = spans.length > MOST_SPAN_LANES ? focus.actor.value : undefined;
     const shown = spans.filter((lane, index) => index < MOST_SPAN_LANES || lane.actor === selected);
-    return [inputLane, jobLane, markLane.value, noteLane, checkpointLane, ...shown];
+    const own = [inputLane, jobLane, markLane.value, noteLane, checkpointLane];
+    return [...comparisonLanes(), ...watchLanes(viewing), ...own, ...shown];
   });
+}
+
+/** Without a map, watches are the main view instead. */
+function watchLanes({ verification, watches }: Viewing): Lane[] {
+  if (!verification.draws.value) return [];
+  return watches.plotted.map((watch) => ({ kind: "series", label: watch.question.label, watch }));
+}
+
+function comparisonLanes(): Lane[] {
+  const tick = comparison.value?.view.value?.differs_at ?? null;
+  if (tick === null) return [];
+  const marker = single(tick, "The two reels part here", theme.value.bad);
+  return [markerLane("Reels part", "difference", new Markers([marker]))];
 }
 
 function markerLane(label: string, noun: string, markers: Markers): Lane {

@@ -3,20 +3,20 @@ import type { SpanBar } from "../python/messages";
 import { fillWith } from "../ui/canvas";
 import { counted, number, shortNumber } from "../ui/format";
 import type { Theme } from "../ui/theme";
-import { type JobBar, LANE_HEIGHT, type Lane } from "./lanes";
+import { heightOf, type JobBar, LANE_HEIGHT, type Lane } from "./lanes";
 import type { MarkerGroup, Markers } from "./markers";
+import { SeriesPainter } from "./paint-series";
+import type { Pointed } from "./scrubbing";
 import type { TickWindow } from "./window";
 
 const GROUP_PIXELS = 26;
 const PIXELS_A_JOB = 4;
 const MIDDLE = LANE_HEIGHT / 2;
 
-/** Something painted, which can be pointed at. A click on it goes to `tick`, if it has one. */
-export interface Hit {
+/** Something painted, which can be pointed at. */
+export interface Hit extends Pointed {
   left: number;
   right: number;
-  text: string;
-  tick?: number;
 }
 
 /** Paints one lane at the context's origin. */
@@ -37,12 +37,11 @@ export class LanePainter {
   }
 
   paint(lane: Lane): void {
-    if (lane.kind === "spans") {
-      this.paintSpans(lane.bars);
-      return;
-    }
     const bars = lane.kind === "jobs" ? this.jobsInSight(lane.bars) : null;
-    if (bars) this.paintJobs(bars);
+    if (lane.kind === "spans") this.paintSpans(lane.bars);
+    else if (lane.kind === "series")
+      new SeriesPainter(this.context, this.window, lane.watch).paintLane(heightOf(lane));
+    else if (bars) this.paintJobs(bars);
     else this.paintMarkers(lane.markers, lane.noun);
   }
 

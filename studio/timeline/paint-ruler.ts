@@ -15,17 +15,12 @@ export function paintRuler(
   viewing: Viewing,
 ): void {
   const { text, muted, line, good, bad, font } = theme.value;
-  const { playhead, clock, checkedUpTo, divergedAt } = viewing;
-  const least = Math.max(1, LABEL_PIXELS * window.ticksPerPixel);
-  const decade = 10 ** Math.floor(Math.log10(least));
-  const step = ([1, 2, 3, 5].find((each) => each * decade >= least) ?? 10) * decade;
+  const { playhead, clock, stretches } = viewing;
 
   context.font = `10.5px ${font}`;
   context.textBaseline = "middle";
-  const first = Math.max(playhead.first, window.tickAt(0));
-  for (let tick = Math.ceil(first / step) * step; tick <= playhead.last; tick += step) {
+  for (const tick of window.roundTicks(LABEL_PIXELS)) {
     const x = Math.round(window.xOf(tick));
-    if (x > size.width) break;
     context.fillStyle = line;
     context.fillRect(x, 3, 1, size.height);
     const [label, time] = [number(tick), clock.label(tick)];
@@ -38,13 +33,30 @@ export function paintRuler(
   }
 
   const strip = (from: number, to: number, color: string) => {
-    const [left, right] = [Math.max(0, window.xOf(from)), Math.min(size.width, window.xOf(to))];
+    const [left, width] = window.pixelsOf(from, to);
     context.fillStyle = color;
-    if (right >= left)
-      context.fillRect(left, size.height - STRIP, Math.max(2, right - left), STRIP);
+    context.fillRect(left, size.height - STRIP, width, STRIP);
   };
   strip(playhead.first, playhead.last, line);
-  if (checkedUpTo.value > playhead.first) strip(playhead.first, checkedUpTo.value, good);
-  if (divergedAt.value !== null)
-    strip(Math.min(divergedAt.value, playhead.last), playhead.last, bad);
+  for (const { first, last, status } of stretches.value) {
+    if (status === "matches" && last > playhead.first) strip(first, last, good);
+  }
+  // These come last, so that a single tick among millions still shows.
+  for (const { first, last } of viewing.differing.value) strip(first, last, bad);
+}
+
+/** Shades the stretches that differ, behind whatever is painted next. */
+export function shadeDiffering(
+  context: CanvasRenderingContext2D,
+  size: Size,
+  window: TickWindow,
+  viewing: Viewing,
+): void {
+  context.fillStyle = theme.value.bad;
+  context.globalAlpha = 0.08;
+  for (const { first, last } of viewing.differing.value) {
+    const [left, width] = window.pixelsOf(first, last);
+    context.fillRect(left, 0, width, size.height);
+  }
+  context.globalAlpha = 1;
 }

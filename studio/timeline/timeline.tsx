@@ -1,44 +1,30 @@
-import { type ReadonlySignal, type Signal, useSignal, useSignalEffect } from "@preact/signals";
-import { useMemo, useRef } from "preact/hooks";
+import { type ReadonlySignal, useSignalEffect } from "@preact/signals";
+import { useRef } from "preact/hooks";
 import { helpIsOpen } from "../keys";
-import { clamp } from "../model/search";
-import type { Viewing } from "../model/viewing";
 import { useCanvas } from "../ui/canvas";
-import { number, shorten } from "../ui/format";
+import { number } from "../ui/format";
 import { type Point, useGestures } from "../ui/gestures";
 import { IconButton } from "../ui/icon";
 import { theme } from "../ui/theme";
-import { LANE_HEIGHT, type Lane } from "./lanes";
+import { heightOf, type Lane, totalHeight } from "./lanes";
 import { type Hit, LanePainter } from "./paint-lanes";
-import { paintRuler } from "./paint-ruler";
+import { paintRuler, shadeDiffering } from "./paint-ruler";
+import { Needle, type Parts, Tooltip, useScrubbing, watchedAt } from "./scrubbing";
 import { Transport } from "./transport";
-import { INSET, TickWindow } from "./window";
 
 const ZOOM_STEP = 2;
 const CONTROLS_HEIGHT = 70;
 
-interface Parts {
-  viewing: Viewing;
-  window: TickWindow;
-}
-
-interface Tip extends Point {
-  text: string;
-}
-
-type LaneList = ReadonlySignal<Lane[]>;
+type WithLanes = Parts & { lanes: ReadonlySignal<Lane[]> };
 
 /** Room for every lane, up to a third of the window. */
-export function heightFor(lanes: number): number {
-  return Math.min(
-    CONTROLS_HEIGHT + lanes * LANE_HEIGHT,
-    Math.max(176, Math.round(innerHeight / 3.2)),
-  );
+export function heightFor(lanes: Lane[]): number {
+  const most = Math.max(176, Math.round(innerHeight / 3.2));
+  return Math.min(CONTROLS_HEIGHT + totalHeight(lanes), most);
 }
 
-export function Timeline({ viewing, lanes }: { viewing: Viewing; lanes: LaneList }) {
+export function Timeline({ viewing, window, lanes }: WithLanes) {
   const { playhead } = viewing;
-  const window = useMemo(() => new TickWindow(playhead.first, playhead.last), []);
   useSignalEffect(() => window.reveal(playhead.tick.value));
   const zoom = (factor: number) => window.zoom(factor, playhead.tick.value);
   return (
@@ -89,56 +75,37 @@ function Ruler({ viewing, window }: Parts) {
   );
 }
 
-function Lanes({ viewing, window, lanes }: Parts & { lanes: LaneList }) {
-  const { playhead, divergedAt } = viewing;
+function Lanes({ viewing, window, lanes }: WithLanes) {
   const hits = useRef<Hit[][]>([]);
-  const tip = useSignal<Tip | null>(null);
-
   const canvas = useCanvas((context, size) => {
     window.width = size.width;
-    if (divergedAt.value !== null) {
-      const left = Math.max(0, window.xOf(divergedAt.value));
-      context.fillStyle = theme.value.bad;
-      context.globalAlpha = 0.08;
-      context.fillRect(
-        left,
-        0,
-        Math.max(0, Math.min(size.width, window.xOf(playhead.last)) - left),
-        size.height,
-      );
-      context.globalAlpha = 1;
-    }
+    shadeDiffering(context, size, window, viewing);
     hits.current = lanes.value.map((lane) => {
       const painter = new LanePainter(context, window, theme.value);
       painter.paint(lane);
-      context.translate(0, LANE_HEIGHT);
+      context.translate(0, heightOf(lane));
       return painter.hits;
     });
   });
-  const hitAt = ({ x, y }: Point) =>
-    hits.current[Math.floor(y / LANE_HEIGHT)]?.findLast((hit) => hit.left <= x && x <= hit.right);
-  const goTo = (at: Point) => playhead.seek(hitAt(at)?.tick ?? window.tickAt(at.x));
-  useGestures(canvas, {
-    press: goTo,
-    tap: goTo,
-    drag: ({ x }) => playhead.seek(window.tickAt(clamp(x, INSET, window.width - INSET))),
-    pan: (by) => window.pan(by.x),
-    zoom: ({ x }, factor) => window.zoom(factor, window.tickAt(x)),
-    hover: (at) => {
-      const [hit, corner] = [at && hitAt(at), canvas.current?.getBoundingClientRect()];
-      tip.value =
-        at && hit && corner
-          ? { x: corner.left + at.x, y: corner.top + at.y, text: hit.text }
-          : null;
-    },
-  });
+  const pointedAt = ({ x, y }: Point) => {
+    let bottom = 0;
+    for (const [index, lane] of lanes.value.entries()) {
+      bottom += heightOf(lane);
+      if (y >= bottom) continue;
+      if (lane.kind === "series") return watchedAt(lane.watch, window, x);
+      return hits.current[index]?.findLast((hit) => hit.left <= x && x <= hit.right);
+    }
+  };
+  const tip = useScrubbing(canvas, { viewing, window }, pointedAt);
 
   return (
-    <div class="lane-row" style={{ height: `${lanes.value.length * LANE_HEIGHT}px` }}>
+    <div class="lane-row">
       <ul class="lane-labels">
-        {lanes.value.map(({ label }, index) => (
-          <li key={index} class="lane-label" title={label}>
-            {label}
+        {lanes.value.map((lane, index) => (
+          <li key={index} style={{ height: `${heightOf(lane)}px` }}>
+            <span class="lane-label" title={lane.label}>
+              {lane.label}
+            </span>
           </li>
         ))}
       </ul>
@@ -147,25 +114,6 @@ function Lanes({ viewing, window, lanes }: Parts & { lanes: LaneList }) {
         <Needle viewing={viewing} window={window} />
       </div>
       <Tooltip tip={tip} />
-    </div>
-  );
-}
-
-function Needle({ viewing, window }: Parts) {
-  const { from, length } = window.range.value;
-  const share = (viewing.playhead.tick.value - from) / length;
-  return (
-    <div class="needle" style={{ left: `calc(${INSET}px + (100% - ${2 * INSET}px) * ${share})` }} />
-  );
-}
-
-function Tooltip({ tip }: { tip: Signal<Tip | null> }) {
-  if (!tip.value) return null;
-  const { x, y, text } = tip.value;
-  const side = x < innerWidth / 2 ? { left: `${x}px` } : { right: `${innerWidth - x}px` };
-  return (
-    <div class="tooltip" role="tooltip" style={{ ...side, bottom: `${innerHeight - y + 12}px` }}>
-      {shorten(text, 240)}
     </div>
   );
 }

@@ -1,8 +1,10 @@
-import { useSignal } from "@preact/signals";
+import { useComputed, useSignal } from "@preact/signals";
 import { SPEEDS } from "../model/playhead";
 import type { Viewing } from "../model/viewing";
 import { number } from "../ui/format";
 import { Icon, IconButton } from "../ui/icon";
+
+const MOST_STRETCHES = 200;
 
 export function Transport({ viewing }: { viewing: Viewing }) {
   const { playhead } = viewing;
@@ -78,9 +80,21 @@ function TickField({ viewing: { playhead, clock } }: { viewing: Viewing }) {
   );
 }
 
-function Slider({ viewing: { playhead, checkedUpTo, divergedAt } }: { viewing: Viewing }) {
+/** Colour stops. The ruler shows every stretch, and this only as many as the eye can tell apart. */
+function trackOf({ playhead, stretches }: Viewing): string {
+  const share = (tick: number) =>
+    `${(100 * (tick - playhead.first)) / Math.max(1, playhead.last - playhead.first)}%`;
+  const stops = stretches.value.slice(0, MOST_STRETCHES).map(({ first, last, status }) => {
+    const color = status === "matches" ? "var(--good)" : "var(--bad)";
+    return `var(--line) 0 ${share(first - 1)}, ${color} 0 ${share(last)}`;
+  });
+  return [...stops, "var(--line) 0 100%"].join(", ");
+}
+
+function Slider({ viewing }: { viewing: Viewing }) {
+  const { playhead } = viewing;
   const { first, last } = playhead;
-  const share = (tick: number) => `${(100 * (tick - first)) / Math.max(1, last - first)}%`;
+  const track = useComputed(() => trackOf(viewing)).value;
   return (
     <input
       type="range"
@@ -91,10 +105,7 @@ function Slider({ viewing: { playhead, checkedUpTo, divergedAt } }: { viewing: V
       step={1}
       value={playhead.tick.value}
       aria-valuenow={playhead.tick.value}
-      style={{
-        "--checked": share(checkedUpTo.value),
-        "--diverged": share(divergedAt.value ?? last + 1),
-      }}
+      style={{ "--track": track }}
       onInput={(event) => playhead.seek(event.currentTarget.valueAsNumber)}
     />
   );

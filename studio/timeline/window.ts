@@ -7,14 +7,17 @@ export const INSET = 12;
 
 /** The stretch of ticks that the lanes show, across `width` pixels. */
 export class TickWindow {
-  readonly range;
   width = 1;
 
   constructor(
-    private readonly first: number,
+    readonly first: number,
     readonly last: number,
-  ) {
-    this.range = signal({ from: first, length: this.whole });
+    readonly range = signal({ from: first, length: Math.max(1, last - first) }),
+  ) {}
+
+  /** The same ticks, for a view of another width. */
+  twin(): TickWindow {
+    return new TickWindow(this.first, this.last, this.range);
   }
 
   get ticksPerPixel(): number {
@@ -31,6 +34,25 @@ export class TickWindow {
 
   tickAt(x: number): number {
     return this.range.value.from + (x - INSET) * this.ticksPerPixel;
+  }
+
+  /** Round ticks in sight, at least `pixels` apart. */
+  roundTicks(pixels: number): number[] {
+    const least = Math.max(1, pixels * this.ticksPerPixel);
+    const decade = 10 ** Math.floor(Math.log10(least));
+    const step = ([1, 2, 3, 5].find((each) => each * decade >= least) ?? 10) * decade;
+    const from = Math.max(this.first, this.tickAt(0));
+    const to = Math.min(this.last, this.tickAt(this.width));
+    const ticks = [];
+    for (let tick = Math.ceil(from / step) * step; tick <= to; tick += step) ticks.push(tick);
+    return ticks;
+  }
+
+  /** The pixels that some ticks cover, within sight. A tick lasts until the next one. */
+  pixelsOf(first: number, last: number): [left: number, width: number] {
+    const left = Math.max(0, this.xOf(first));
+    const right = Math.min(this.width, this.xOf(Math.min(last + 1, this.last)));
+    return [left, right < left ? 0 : Math.max(1.5, right - left)];
   }
 
   zoom(factor: number, around: number): void {

@@ -1,10 +1,20 @@
-import { useSignal } from "@preact/signals";
+import type { Signal } from "@preact/signals";
 import type { ComponentChild } from "preact";
+import { useRef } from "preact/hooks";
 
-export function Tabs({ panels }: { panels: Record<string, () => ComponentChild> }) {
-  const chosen = useSignal<string | null>(null);
+interface TabsProps {
+  panels: Record<string, () => ComponentChild>;
+  chosen: Signal<string | null>;
+  /** A panel that stays in the page once it has been shown. */
+  lasting: string;
+}
+
+export function Tabs({ panels, chosen, lasting }: TabsProps) {
   const names = Object.keys(panels);
   const shown = names.find((name) => name === chosen.value) ?? (names[0] as string);
+  const wasShown = useRef(false);
+  wasShown.current ||= shown === lasting;
+  const present = names.filter((name) => name === shown || (name === lasting && wasShown.current));
 
   const onKeyDown = (event: KeyboardEvent) => {
     const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
@@ -32,9 +42,17 @@ export function Tabs({ panels }: { panels: Record<string, () => ComponentChild> 
           </button>
         ))}
       </div>
-      <div class="tab-panel" role="tabpanel" aria-labelledby={`tab-${shown}`} key={shown}>
-        {panels[shown]?.()}
-      </div>
+      {present.map((name) => (
+        <div
+          key={name}
+          class="tab-panel"
+          role="tabpanel"
+          aria-labelledby={`tab-${name}`}
+          hidden={name !== shown}
+        >
+          {panels[name]?.()}
+        </div>
+      ))}
     </div>
   );
 }

@@ -59,6 +59,13 @@ def additions(
         return Additions(load_programs(programs or ()), packages or (), data or ())
 
 
+def check_native(packages: Sequence[str] | None) -> None:
+    if packages:
+        raise UsageError(
+            "--native uses the packages of this Python; install them, and drop --with."
+        )
+
+
 def check_report_file(path: Path | None, *, replace: bool) -> None:
     if path is None:
         return

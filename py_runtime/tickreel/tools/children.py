@@ -11,6 +11,7 @@ from multiprocessing import resource_tracker
 from multiprocessing.process import BaseProcess
 
 _SAFE_PATH = "PYTHONSAFEPATH"
+_SPAWNING = threading.Lock()  # it changes the environment for a moment
 
 
 def start_child(work: Callable[[], None], *, fresh: bool) -> BaseProcess:
@@ -20,6 +21,11 @@ def start_child(work: Callable[[], None], *, fresh: bool) -> BaseProcess:
         child.start()
         return child
 
+    with _SPAWNING:
+        return _spawn(work)
+
+
+def _spawn(work: Callable[[], None]) -> BaseProcess:
     is_safe_already = _SAFE_PATH in os.environ
     child = multiprocessing.get_context("spawn").Process(
         target=_run, args=[work, not is_safe_already]

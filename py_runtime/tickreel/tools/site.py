@@ -40,10 +40,26 @@ def write_additions(additions: Additions, site: Path) -> None:
     folder = site / WHEEL_FOLDER
     folder.mkdir()
     packages = fetch_packages(additions.packages, folder)
-    catalog = Catalog(packages=[f"{WHEEL_FOLDER}/{wheel.name}" for wheel in packages])
-    for program in dict.fromkeys(additions.programs):
-        catalog.programs.append(pack_program(program, additions.data, site, WHEEL_FOLDER))
-    (site / CATALOG_FILE).write_bytes(msgspec.json.encode(catalog))
+    names = [f"{WHEEL_FOLDER}/{wheel.name}" for wheel in packages]
+    _write_catalog(additions.programs, additions.data, names, site)
+
+
+def repack_programs(programs: Sequence[Program], data: Sequence[Path], site: Path) -> None:
+    """Replaces the programs of a site that is being served, and keeps its packages."""
+    _write_catalog(programs, data, _read_catalog(site).packages, site)
+
+
+def _write_catalog(
+    programs: Sequence[Program], data: Sequence[Path], packages: list[str], site: Path
+) -> None:
+    packed = [pack_program(each, data, site, WHEEL_FOLDER) for each in dict.fromkeys(programs)]
+    draft = site / f"{CATALOG_FILE}.new"
+    draft.write_bytes(msgspec.json.encode(Catalog(programs=packed, packages=packages)))
+    draft.replace(site / CATALOG_FILE)
+
+
+def _read_catalog(site: Path) -> Catalog:
+    return msgspec.json.decode((site / CATALOG_FILE).read_bytes(), type=Catalog)
 
 
 def write_site(target: Path, additions: Additions, *, replace: bool) -> None:
@@ -82,7 +98,7 @@ def site_files(folders: Sequence[Path]) -> dict[str, Path]:
 def _remove_earlier_site(site: Path) -> None:
     """Source and packages that the new site no longer offers must not stay published."""
     try:
-        packages = msgspec.json.decode((site / CATALOG_FILE).read_bytes(), type=Catalog).packages
+        packages = _read_catalog(site).packages
     except (OSError, msgspec.DecodeError):
         packages = []
     for wheel in site.glob(f"{WHEEL_FOLDER}/*.whl"):

@@ -38,7 +38,8 @@ def pack_program(program: Program, data: Sequence[Path], site: Path, into: str) 
     digest = hashlib.blake2b(repr(files).encode(), digest_size=8).hexdigest()
     project, folder = PACKED_PREFIX + digest, f"tickreel_programs/{digest}"
     wheel = f"{into}/{project}-1-py3-none-any.whl"
-    write_wheel(site / wheel, project, {f"{folder}/{name}": files[name] for name in files})
+    if not (site / wheel).exists():  # with the same contents, and perhaps being read
+        write_wheel(site / wheel, project, {f"{folder}/{name}": files[name] for name in files})
     target = f"{source.main.relative_to(source.root).as_posix()}:{program.__name__}"
     return PackedProgram(name_of(program), revision_of(program), wheel, folder, target)
 

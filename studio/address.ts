@@ -1,0 +1,56 @@
+// The address names the open reel in its query, and the moment in its fragment. It holds no code.
+import { effect } from "@preact/signals";
+import type { Selection } from "./model/focus";
+import { loading, type Origin, origin, session } from "./model/shelf";
+import type { Bookmark, Viewing } from "./model/viewing";
+
+// Browsers refuse to rewrite the address many times a second.
+const WRITE_EVERY_MS = 400;
+const ROLES = ["actor", "thing"] as const;
+
+export function linkedReel(): Origin | null {
+  const query = new URLSearchParams(location.search);
+  const [sample, reel] = [query.get("sample"), query.get("reel")];
+  if (reel) return { reel };
+  return sample ? { sample } : null;
+}
+
+export function linkedMoment(): Bookmark {
+  const fields = new URLSearchParams(location.hash.slice(1));
+  const digits = fields.get("tick") ?? "";
+  const role = ROLES.find((each) => fields.has(each));
+  const selection: Selection | null = role ? { role, id: fields.get(role) as string } : null;
+  return {
+    tick: /^\d+$/.test(digits) ? Number(digits) : undefined,
+    sight: { place: fields.get("place"), selection, following: fields.get("follow") },
+  };
+}
+
+export function keepAddress(): void {
+  let wanted = "";
+  let isDue = false;
+  const write = () => {
+    isDue = false;
+    history.replaceState(null, "", location.pathname + wanted);
+  };
+  effect(() => {
+    const viewing = session.value?.viewing.value;
+    const isOpening = !viewing && (session.value !== null || loading.value !== null);
+    const query = new URLSearchParams(origin.value ?? {}).toString().replaceAll("%2F", "/");
+    const isSameReel = JSON.stringify(origin.value) === JSON.stringify(linkedReel());
+    const kept = isOpening && isSameReel ? location.hash : "";
+    wanted = (query && `?${query}`) + (viewing ? fragmentOf(viewing) : kept);
+    if (!isDue) setTimeout(write, WRITE_EVERY_MS);
+    isDue = true;
+  });
+  addEventListener("hashchange", () => session.value?.viewing.value?.goTo(linkedMoment()));
+}
+
+function fragmentOf({ playhead, focus }: Viewing): string {
+  const { place, selection, following } = focus.sight;
+  const fields = new URLSearchParams({ tick: String(playhead.tick.value) });
+  if (place !== null) fields.set("place", place);
+  if (selection) fields.set(selection.role, selection.id);
+  if (following !== null) fields.set("follow", following);
+  return `#${fields}`;
+}

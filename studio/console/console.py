@@ -1,0 +1,23 @@
+"""The script that PyScript runs for the console. The frame calls what `__export__` names."""
+
+from typing import Any
+
+from console_host import open_source  # see interpreter.ts
+from pyodide.ffi import create_proxy
+
+__export__ = ["open_reel", "answer"]
+
+kept: dict[str, Any] = {}
+
+
+def keep(message: str, data: bytes) -> None:
+    kept["message"] = message
+
+
+async def open_reel(source: str) -> None:
+    kept["reel"] = await open_source(source, create_proxy(keep))
+
+
+def answer(question: str) -> str:
+    kept["reel"].answer(question)
+    return str(kept["message"])  # those before the last are signs of life

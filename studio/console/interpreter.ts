@@ -1,0 +1,22 @@
+// What PyScript loads in place of Pyodide's own module, so that the console has Tickreel too.
+import type { PyodideAPI } from "pyodide";
+import { bootPython } from "../python/boot";
+import { openReel, type Send } from "../python/opening";
+import type { NamedBlob, ReelSource } from "../python/protocol";
+
+export const version = "tickreel";
+
+export async function loadPyodide(): Promise<PyodideAPI> {
+  const pyodide = await bootPython();
+  pyodide.registerJsModule("console_host", {
+    open_source: async (json: string, send: Send) => openReel(pyodide, send, await sourceIn(json)),
+  });
+  return pyodide;
+}
+
+async function sourceIn(json: string): Promise<ReelSource> {
+  const source = JSON.parse(json);
+  const files: { blob: string | NamedBlob["blob"] }[] = [source, ...source.added.flat()];
+  for (const file of files) file.blob = await (await fetch(file.blob as string)).blob();
+  return source;
+}

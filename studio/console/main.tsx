@@ -1,0 +1,25 @@
+// The entry of the console's frame.
+import { render } from "preact";
+import { chooseEdition } from "../edition";
+import { server } from "../python/server";
+import { connectToServer } from "../python/server-link";
+import type { Briefing } from "./protocol";
+import { connectToPyScript } from "./pyscript-link";
+import { Shell } from "./shell";
+import { ConsoleView } from "./view";
+import "../styles/theme.css";
+import "../styles/controls.css";
+import "../styles/console.css";
+
+let shell: Shell | null = null;
+addEventListener("message", ({ data, source, origin }: MessageEvent<Briefing>) => {
+  if (source !== parent || origin !== location.origin) return;
+  if (data.opening && !shell) {
+    server.isNative = data.opening.isNative;
+    if (server.isNative) chooseEdition({ python: "server", connect: connectToServer });
+    else chooseEdition({ python: "page", connect: connectToPyScript });
+    shell = new Shell(data.opening.source);
+    render(<ConsoleView shell={shell} />, document.body);
+  }
+  if (shell) shell.tick.value = data.tick;
+});

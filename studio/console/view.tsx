@@ -1,0 +1,115 @@
+import { useSignal } from "@preact/signals";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { number } from "../ui/format";
+import { Icon } from "../ui/icon";
+import type { Entry, Shell } from "./shell";
+
+const MOST_LINES = 8;
+const INDENT = "    ";
+const NAMES = {
+  sim: "a copy of the simulation at the playhead",
+  state: "its snapshot",
+  "step(*inputs)": "runs one more tick of that copy",
+  reel: "the open reel, as in reel.state(100)",
+};
+
+export function ConsoleView({ shell }: { shell: Shell }) {
+  const log = useRef<HTMLDivElement>(null);
+  const entries = shell.entries.value;
+  useLayoutEffect(() => log.current?.scrollTo({ top: log.current.scrollHeight }), [entries]);
+  return (
+    <main class="console" aria-label="Console">
+      <div class="console-log" ref={log} role="log" aria-label="Output" tabIndex={0}>
+        <div class="aside">
+          <p>Python beside the reel. Nothing here alters the verdict.</p>
+          <dl>
+            {Object.entries(NAMES).map(([name, meaning]) => (
+              <div key={name}>
+                <dt>
+                  <code>{name}</code>
+                </dt>
+                <dd>{meaning}</dd>
+              </div>
+            ))}
+          </dl>
+        </div>
+        {entries.map((entry, index) => (
+          <EntryView key={index} entry={entry} />
+        ))}
+      </div>
+      <Prompt shell={shell} />
+    </main>
+  );
+}
+
+function EntryView({ entry: { source, tick, output } }: { entry: Entry }) {
+  return (
+    <div class="entry">
+      <span class="aside">tick {number(tick)}</span>
+      <pre class="entry-source">{source}</pre>
+      {output === null && <Icon name="busy" />}
+      {output?.text && (
+        <pre class={output.failed ? "entry-output failed" : "entry-output"}>{output.text}</pre>
+      )}
+    </div>
+  );
+}
+
+function Prompt({ shell }: { shell: Shell }) {
+  const text = useSignal("");
+  /** How many entries back the arrow keys have gone. */
+  const back = useRef(0);
+  const run = () => {
+    if (shell.isBusy.value || !text.value.trim()) return;
+    shell.run(text.value.trimEnd());
+    [text.value, back.current] = ["", 0];
+  };
+  const recall = (step: number) => {
+    const entries = shell.entries.value;
+    back.current = Math.max(0, Math.min(entries.length, back.current + step));
+    text.value = entries[entries.length - back.current]?.source ?? "";
+  };
+  const onKeyDown = (event: KeyboardEvent & { currentTarget: HTMLTextAreaElement }) => {
+    const field = event.currentTarget;
+    const isBrowsing = text.value === "" || back.current > 0;
+    if (event.isComposing) return;
+    if (event.key === "Enter" && (event.shiftKey || goesOn(field.value))) breakLine(field);
+    else if (event.key === "Enter") run();
+    else if (event.key === "ArrowUp" && isBrowsing) recall(1);
+    else if (event.key === "ArrowDown" && isBrowsing) recall(-1);
+    else return;
+    event.preventDefault();
+  };
+  return (
+    <div class="prompt">
+      <textarea
+        aria-label="Python"
+        placeholder={
+          shell.isReady.value ? `Python at tick ${number(shell.tick.value)}` : "Starting Python…"
+        }
+        rows={Math.min(MOST_LINES, text.value.split("\n").length)}
+        autocapitalize="off"
+        spellcheck={false}
+        value={text.value}
+        onInput={(event) => ([text.value, back.current] = [event.currentTarget.value, 0])}
+        onKeyDown={onKeyDown}
+      />
+      <button type="button" onClick={() => (shell.isBusy.value ? shell.stop() : run())}>
+        {shell.isBusy.value ? "Stop" : "Run"}
+      </button>
+    </div>
+  );
+}
+
+/** As at Python's own prompt, a block ends with an empty line. */
+function goesOn(source: string): boolean {
+  return /(^|\n)([ \t]+\S.*|.*:)$/.test(source) && source.includes(":");
+}
+
+function breakLine(field: HTMLTextAreaElement): void {
+  const line = field.value.slice(0, field.selectionStart).split("\n").at(-1) ?? "";
+  const indent = line.slice(0, line.length - line.trimStart().length);
+  const inserted = `\n${indent}${line.endsWith(":") ? INDENT : ""}`;
+  field.setRangeText(inserted, field.selectionStart, field.selectionEnd, "end");
+  field.dispatchEvent(new Event("input"));
+}

@@ -1,0 +1,18 @@
+import type { Connect } from "./python/protocol";
+
+/** What differs between the site, the site with `--native`, and an exported file. */
+export interface Edition {
+  /** `none` is a file that holds what a Python elsewhere has answered. */
+  python: "page" | "server" | "none";
+  connect: Connect;
+  /** An exported file has its own reel, and neither samples nor a console. */
+  openOwnReel?: () => void;
+  /** Who checked the reel, if no Python does so now. */
+  provenance?: string;
+}
+
+export let edition: Edition;
+
+export function chooseEdition(chosen: Edition): void {
+  edition = chosen;
+}

@@ -1,0 +1,42 @@
+// The entry of the site.
+import { linkedMoment, linkedReel } from "./address";
+import { chooseEdition } from "./edition";
+import { followSaves } from "./model/saves";
+import { openLinked, session } from "./model/shelf";
+import { warmUp } from "./python/client";
+import type { Link, Receive } from "./python/protocol";
+import { keepToken, server } from "./python/server";
+import { connectToServer } from "./python/server-link";
+import workerUrl from "./python/worker.ts?worker&url";
+import { linkTo } from "./python/worker-link";
+import { showStudio } from "./start";
+
+// A worker that is loaded by its URL would escape the page's content security policy.
+const loader = `import ${JSON.stringify(new URL(workerUrl, document.baseURI).href)};`;
+const loaderUrl = URL.createObjectURL(new Blob([loader], { type: "text/javascript" }));
+
+function connectToWorker(receive: Receive): Link {
+  return linkTo(new Worker(loaderUrl, { type: "module" }), receive);
+}
+
+async function keepForOffline(): Promise<void> {
+  // Copying the site waits for Python, whose files are then in the browser's cache already.
+  await warmUp().started.catch(() => {});
+  await session.value?.verification.headStart(2000);
+  const registration = await navigator.serviceWorker?.register("offline.js");
+  registration?.active?.postMessage("visit");
+}
+
+if (server.isNative) {
+  keepToken();
+  chooseEdition({ python: "server", connect: connectToServer });
+  warmUp();
+} else {
+  chooseEdition({ python: "page", connect: connectToWorker });
+  keepForOffline().catch((error) => console.info("The studio will not work offline here:", error));
+}
+
+const linked = linkedReel();
+if (linked) openLinked(linked, linkedMoment());
+if (server.isWatching) followSaves();
+showStudio();

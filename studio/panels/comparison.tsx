@@ -1,0 +1,69 @@
+import type { Comparison } from "../model/comparison";
+import { explainStop } from "../model/interruption";
+import type { Session } from "../model/session";
+import { stopComparing } from "../model/shelf";
+import type { Viewing } from "../model/viewing";
+import { number } from "../ui/format";
+import { IconButton } from "../ui/icon";
+import { Downloads } from "./downloads";
+import { FieldTables } from "./fields";
+import { Waiting } from "./opening";
+import { wordFor } from "./status";
+
+interface ComparisonProps {
+  session: Session;
+  viewing: Viewing;
+  comparison: Comparison;
+}
+
+export function ComparisonPanel({ session, viewing: { playhead }, comparison }: ComparisonProps) {
+  const [view, stopped] = [comparison.view.value, comparison.stopped.value];
+  const [first, second] = [session.source.name, comparison.other.source.name];
+  const tick = view?.differs_at ?? null;
+  const otherVerdict = comparison.other.verification.verdict.value;
+  const isReadable = view !== null && view.verdict !== "damaged" && view.verdict !== "unsupported";
+  return (
+    <section class="divergence comparison" aria-label="Comparison" data-outcome={view?.verdict}>
+      <div class="bar">
+        <h2 class="clip" title={second}>
+          Compared with {second}
+        </h2>
+        {tick !== null && (
+          <button type="button" onClick={() => playhead.stopAt(tick)}>
+            Go to tick {number(tick)}
+          </button>
+        )}
+        <IconButton icon="close" label="Stop comparing" onClick={stopComparing} />
+      </div>
+      <div class="divergence-body" tabIndex={0}>
+        {stopped && <p class="notice bad">{explainStop(stopped)}</p>}
+        {!view && !stopped && <Waiting>Comparing the two reels.</Waiting>}
+        {view && <p>{view.message}</p>}
+        {view && tick !== null && (
+          <FieldTables
+            fields={view.fields}
+            tick={tick}
+            sides={first === second ? ["First", "Second"] : [first, second]}
+            playhead={playhead}
+          />
+        )}
+        {view?.more_fields && <p class="aside">More fields differ than are listed.</p>}
+        {isReadable && (
+          <p class="aside">
+            {view.facts.map(({ label, text }) => `${label}: ${text}. `)}
+            {otherVerdict && `Second reel: ${wordFor(otherVerdict).toLowerCase()}.`}
+          </p>
+        )}
+        {view && (
+          <div class="comparison-actions">
+            <Downloads
+              noun="comparison"
+              reel={first}
+              make={(withDetails) => (withDetails ? view.detailed : view.shareable)}
+            />
+          </div>
+        )}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,149 @@
+import { signal, useComputed } from "@preact/signals";
+import { lastUpTo } from "../model/search";
+import type { Viewing } from "../model/viewing";
+import type { Watch } from "../model/watches";
+import { counted, number } from "../ui/format";
+import { Icon, IconButton } from "../ui/icon";
+import { keyOf } from "../ui/key-of";
+import { VirtualList } from "../ui/virtual-list";
+
+const ROW_HEIGHT = 24;
+const MOST_ROWS = 8;
+// It outlasts a change of tab, so that one can look up a name in the snapshot.
+const typed = signal("");
+
+interface WatchProps {
+  viewing: Viewing;
+  watch: Watch;
+}
+
+export function WatchList({ viewing }: { viewing: Viewing }) {
+  const { watches } = viewing;
+  const add = (as_truth: boolean) => {
+    const expression = typed.value.trim();
+    if (expression) watches.add({ label: expression, expression, address: null, as_truth });
+  };
+  const onSubmit = (event: Event) => {
+    event.preventDefault();
+    add(false);
+  };
+  return (
+    <section class="fill" aria-label="Watches">
+      <form class="filters" onSubmit={onSubmit}>
+        <input
+          type="text"
+          class="code"
+          aria-label="Expression"
+          placeholder="Python over state and tick"
+          autocapitalize="off"
+          autocomplete="off"
+          spellcheck={false}
+          value={typed}
+          onFocus={() => watches.prepare()}
+          onInput={(event) => (typed.value = event.currentTarget.value)}
+        />
+        <button type="submit" title="Plot its value over the whole run">
+          Watch
+        </button>
+        <button
+          type="button"
+          title="List the ticks where it becomes true"
+          onClick={() => add(true)}
+        >
+          Find
+        </button>
+      </form>
+      {watches.all.value.length === 0 ? (
+        <p class="empty">
+          Watch <code>state.score</code> to plot it over the whole run, or find where{" "}
+          <code>state.lives &lt; 2</code> becomes true. You can also pin a field of the snapshot.
+        </p>
+      ) : (
+        <ul class="scroller" tabIndex={0}>
+          {watches.all.value.toReversed().map((watch) => (
+            <WatchItem key={keyOf(watch)} viewing={viewing} watch={watch} />
+          ))}
+        </ul>
+      )}
+    </section>
+  );
+}
+
+function WatchItem({ viewing, watch }: WatchProps) {
+  const { question, problem, gap, isBlank } = watch;
+  return (
+    <li class="watch">
+      <div class="watch-head">
+        <WatchValue viewing={viewing} watch={watch} />
+        <IconButton
+          icon="close"
+          label={`Remove ${question.label}`}
+          onClick={() => viewing.watches.remove(watch)}
+        />
+      </div>
+      {problem.value && (
+        <p class="notice bad" role="alert">
+          {problem.value}
+        </p>
+      )}
+      {gap.value && !problem.value && (
+        <p class="notice warn">Some ticks have no value. {gap.value}</p>
+      )}
+      {question.as_truth && !isBlank.value && <Found viewing={viewing} watch={watch} />}
+    </li>
+  );
+}
+
+/** The expression, and its value at the playhead. */
+export function WatchValue({ viewing: { playhead }, watch }: WatchProps) {
+  const { question, series, color, isDone } = watch;
+  const value = useComputed(() => series.textAt(playhead.tick.value) ?? "").value;
+  return (
+    <>
+      <span class="dot" style={{ color }} />
+      <code class="watch-label">{question.label}</code>
+      {!isDone.value && <Icon name="busy" />}
+      <code class="watch-value clip" title={value}>
+        {value}
+      </code>
+    </>
+  );
+}
+
+function Found({ viewing: { playhead }, watch }: WatchProps) {
+  const spans = useComputed(() => watch.series.trueSpans());
+  const current = useComputed(() => {
+    const index = lastUpTo(spans.value, ({ first }) => first, playhead.tick.value);
+    return playhead.tick.value <= (spans.value[index]?.last ?? -1) ? index : -1;
+  }).value;
+  const count = spans.value.length;
+  const isWhole = watch.isDone.value && !watch.problem.value;
+  if (count === 0) return isWhole ? <p class="aside found-count">It is never true.</p> : null;
+  return (
+    <>
+      <p class="aside found-count">
+        It becomes true {count === 1 ? "once" : counted(count, "time")}
+        {isWhole ? "." : " so far."}
+      </p>
+      <div class="fill" style={{ height: `${Math.min(count, MOST_ROWS) * ROW_HEIGHT}px` }}>
+        <VirtualList
+          label={`Ticks where ${watch.question.label} becomes true`}
+          items={spans.value}
+          rowHeight={ROW_HEIGHT}
+          reveal={current}
+          row={({ first, last }, index) => (
+            <button
+              type="button"
+              class="row found"
+              aria-current={index === current}
+              onClick={() => playhead.stopAt(first)}
+            >
+              Tick {number(first)}{" "}
+              <span class="aside">for {counted(last - first + 1, "tick")}</span>
+            </button>
+          )}
+        />
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,55 @@
+// A Python on this machine, which `tickreel studio --native` starts and ends for the page.
+import { packetsIn } from "./packets";
+import { failureOf, type Link, type Receive, type ReelSource, type ToWorker } from "./protocol";
+import { fetchFromSite } from "./server";
+
+const uploads = new WeakMap<Blob, Promise<string>>();
+
+async function post(path: string, body?: BodyInit): Promise<string> {
+  return (await fetchFromSite(path, { method: "POST", body })).text();
+}
+
+function upload(source: ReelSource): Promise<string> {
+  const blob = source.blob ?? new Blob();
+  const path = `api/reels?${new URLSearchParams({ name: source.name })}`;
+  const id = uploads.get(blob) ?? post(path, blob);
+  uploads.set(blob, id);
+  id.catch(() => uploads.delete(blob));
+  return id;
+}
+
+async function bodyOf(order: ToWorker): Promise<object> {
+  if (order.type !== "open") return order;
+  const { source, other } = order;
+  return {
+    type: "open",
+    reel: await upload(source),
+    other: other ? await upload(other) : null,
+    any_revision: source.anyRevision,
+  };
+}
+
+export function connectToServer(receive: Receive): Link {
+  const closing = new AbortController();
+  const fail = (error: unknown) => receive(failureOf(error));
+  const started = post("api/workers").then((id) => `api/workers/${id}`);
+  started.then(() => receive({ type: "done" }), fail);
+
+  const send = async (order: ToWorker) => {
+    const body = JSON.stringify(await bodyOf(order));
+    const response = await fetchFromSite(await started, {
+      method: "POST",
+      body,
+      signal: closing.signal,
+    });
+    for await (const packet of packetsIn(response.body as ReadableStream)) receive(packet);
+  };
+  const close = async () => {
+    closing.abort();
+    await fetchFromSite(await started, { method: "DELETE", keepalive: true });
+  };
+  return {
+    send: (order) => send(order).catch(fail),
+    close: () => close().catch(() => {}), // without a server, its Python has ended too
+  };
+}

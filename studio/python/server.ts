@@ -1,0 +1,28 @@
+// What the page knows of `tickreel studio --native` and `--watch`. A static site has neither.
+const TOKEN = "token";
+
+const features = document.querySelector<HTMLMetaElement>("meta[name=tickreel-server]")?.content;
+export const server = {
+  isNative: features?.split(" ").includes("native") ?? false,
+  isWatching: features?.split(" ").includes("watch") ?? false,
+};
+
+/** Moves the token out of the address, which people copy. Other tabs and frames find it too. */
+export function keepToken(): void {
+  const token = new URLSearchParams(location.hash.slice(1)).get(TOKEN);
+  if (token === null) return;
+  localStorage.setItem(TOKEN, token);
+  history.replaceState(null, "", location.pathname + location.search);
+}
+
+export async function fetchFromSite(url: string | URL, init?: RequestInit): Promise<Response> {
+  const headers = server.isNative ? { Authorization: `Bearer ${localStorage.getItem(TOKEN)}` } : {};
+  const response = await fetch(url, {
+    cache: "no-cache",
+    headers: headers as HeadersInit,
+    ...init,
+  });
+  if (response.ok) return response;
+  const problem = server.isNative ? response.statusText : `the server answered ${response.status}`;
+  throw new Error(problem);
+}
