@@ -22,7 +22,14 @@ PUBLIC = BUILD / "public"
 PYODIDE = ROOT / "node_modules" / "pyodide"
 BROWSER_PACKAGES = ("msgpack==1.2.4", "msgspec==0.23.0", "micropip==0.11.1")
 NATIVE_ONLY = shutil.ignore_patterns(
-    "__pycache__", "_site", "cli", "tools", "__main__.py", "driver.py", "pytest_plugin.py"
+    "__pycache__",
+    "_site",
+    "_single",
+    "cli",
+    "tools",
+    "__main__.py",
+    "driver.py",
+    "pytest_plugin.py",
 )
 
 
@@ -39,7 +46,8 @@ def main() -> None:
     (BUILD / "runtime.json").write_text(json.dumps(folders))
     write_additions(Additions(), PUBLIC)
     write_notices(ROOT, list(wheels.values()), PUBLIC / "notices.txt")
-    run("node", "node_modules/vite/bin/vite.js", "build", "--logLevel", "warn")
+    for config in ("vite.config.ts", "vite.single.config.ts"):
+        run("node", "node_modules/vite/bin/vite.js", "build", "-c", config, "--logLevel", "error")
 
 
 def browser_wheels() -> dict[str, Path]:

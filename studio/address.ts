@@ -31,7 +31,7 @@ export function keepAddress(): void {
   let isDue = false;
   const write = () => {
     isDue = false;
-    history.replaceState(null, "", location.pathname + wanted);
+    history.replaceState(null, "", location.href.split(/[?#]/)[0] + wanted);
   };
   effect(() => {
     const viewing = session.value?.viewing.value;

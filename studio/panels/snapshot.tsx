@@ -1,4 +1,5 @@
 import { useComputed, useSignal, useSignalEffect } from "@preact/signals";
+import { edition } from "../edition";
 import { lastUpTo } from "../model/search";
 import type { Viewing } from "../model/viewing";
 import { number } from "../ui/format";
@@ -62,8 +63,8 @@ export function Snapshot({ viewing, isMain }: { viewing: Viewing; isMain?: boole
 function TickShown({ viewing: { inspector, playhead } }: { viewing: Viewing }) {
   const state = inspector.state.value;
   if (!state) return null;
-  const isBehind =
-    state.source !== "stored" && state.tick !== playhead.tick.value && !inspector.problem.value;
+  const hasEveryTick = state.source !== "stored" && edition.python !== "none";
+  const isBehind = hasEveryTick && state.tick !== playhead.tick.value && !inspector.problem.value;
   return (
     <span class={isBehind ? "aside tick-shown behind" : "aside tick-shown"}>
       <Icon name="busy" />

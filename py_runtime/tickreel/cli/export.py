@@ -3,13 +3,15 @@ from typing import Annotated
 
 import typer
 
-from tickreel.cli.common import AnyRevision, Programs, Reel, Replace, check_output
+from tickreel.cli.common import AnyRevision, Data, Packages, Programs, Reel, Replace, check_output
 from tickreel.cli.terminal import err, out, plain, running_programs
 from tickreel.replay.loading import load_programs
 from tickreel.sim.values.text import counted
 from tickreel.tools.export import export
 
 EXAMPLES = (
+    "tickreel export run.reel -o run.html --program game.py:Game",
+    "tickreel export run.reel -o run.html --program model.py:Model --native",
     "tickreel export town.reel -o town.jsonl",
     "tickreel export run.reel -o tracks.csv --program game.py:Game",
 )
@@ -23,19 +25,33 @@ def run(
             "-o",
             "--output",
             metavar="OUT",
-            help="A .jsonl file for every record, or a .csv file for the actors' tracks.",
+            help="A page (.html), every record (.jsonl) or the actors' tracks (.csv).",
         ),
     ],
     program: Programs = None,
+    package: Packages = None,
+    data: Data = None,
+    native: Annotated[
+        bool, typer.Option("--native", help="Check here, and put the film into the page.")
+    ] = False,
     any_revision: AnyRevision = False,
     replace: Replace = False,
 ) -> None:
-    """Write a reel in a format that other tools read."""
+    """Write a reel as one page to send, or for other tools to read."""
     check_output(output, replace=replace)
     with running_programs():
         paths = path.absolute(), output.absolute()
+        data = [each.absolute() for each in data or ()]
         programs = load_programs(program or ())
-        exported = export(*paths, programs=programs, any_revision=any_revision, replace=replace)
+        exported = export(
+            *paths,
+            programs=programs,
+            packages=package or (),
+            data=data,
+            native=native,
+            any_revision=any_revision,
+            replace=replace,
+        )
     if exported.warning is not None:
         err.print(plain(f"Warning: {exported.warning}", "yellow"))
     size = counted(output.stat().st_size, "byte")

@@ -1,7 +1,7 @@
 """Writes a reel in a format that other tools read."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from tickreel.errors import UsageError, WriteFailed
@@ -10,10 +10,12 @@ from tickreel.reel.reader import ReelFile
 from tickreel.replay.programs import checked, find_program
 from tickreel.sim.simulation import Program, refuse_while_loading
 from tickreel.tools.export.exported import Exported
+from tickreel.tools.export.page import write_film_page, write_page
 from tickreel.tools.export.records import write_records
 from tickreel.tools.export.tracks import write_tracks
+from tickreel.tools.site import Additions
 
-_FORMATS = {".jsonl": "every record", ".csv": "the actors' tracks"}
+_FORMATS = {".html": "a page to send", ".jsonl": "every record", ".csv": "the actors' tracks"}
 
 
 def export(
@@ -21,6 +23,9 @@ def export(
     out: str | os.PathLike[str],
     *,
     programs: Iterable[Program] = (),
+    packages: Sequence[str] = (),
+    data: Sequence[str | os.PathLike[str]] = (),
+    native: bool = False,
     any_revision: bool = False,
     replace: bool = False,
 ) -> Exported:
@@ -28,13 +33,22 @@ def export(
     refuse_while_loading()
     target = Path(out).absolute()  # a program may go to another folder
     suffix = _suffix_of(target)
+    if (packages or data) and (native or suffix != ".html"):
+        raise UsageError("--with and --data only serve an .html file that replays in the browser.")
+    data_paths = [Path(path).absolute() for path in data]
     with ReelFile(reel) as file, draft_for(target, file.path, replace=replace) as draft:
         try:
             if suffix == ".jsonl":
                 exported = write_records(file, draft)
             else:
                 program = find_program(file.header, checked(programs), any_revision=any_revision)
-                exported = write_tracks(file, program, draft)
+                if suffix == ".csv":
+                    exported = write_tracks(file, program, draft)
+                elif native:
+                    exported = write_film_page(file, program, draft, any_revision=any_revision)
+                else:
+                    added = Additions([program], packages, data_paths)
+                    exported = write_page(file, added, draft, any_revision=any_revision)
             draft.replace(target)
         except OSError as error:
             message = f"Cannot write {target}: {error.strerror}."
@@ -45,6 +59,6 @@ def export(
 def _suffix_of(target: Path) -> str:
     suffix = target.suffix.lower()
     if suffix not in _FORMATS:
-        choices = " or ".join(f"{each} for {contents}" for each, contents in _FORMATS.items())
+        choices = ", or ".join(f"{each} for {contents}" for each, contents in _FORMATS.items())
         raise UsageError(f"The suffix of {target.name} names no format; end it in {choices}.")
     return suffix

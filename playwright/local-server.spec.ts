@@ -1,0 +1,80 @@
+import { execFileSync } from "node:child_process";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test as base } from "@playwright/test";
+import { python, root } from "../scripts/setup.js";
+import { startStudio } from "./support/commands";
+import { expect, prepared, Studio } from "./support/studio";
+
+const test = base.extend<{ serve(...args: string[]): Promise<string> }>({
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from it
+  serve: async ({}, use) => {
+    let server: Awaited<ReturnType<typeof startStudio>> | undefined;
+    await use(async (...args) => {
+      server = await startStudio(...args, "--port", "0");
+      return server.url;
+    });
+    await server?.stop();
+  },
+});
+
+for (const flags of [["--watch"], ["--watch", "--native"]]) {
+  test(`${flags.join(" ")} verifies each save, and keeps the playhead`, async ({
+    page,
+    serve,
+  }, info) => {
+    const [studio, game] = [new Studio(page), info.outputPath("walker.py")];
+    const rules = readFileSync(join(root, "playwright/programs/walker.py"), "utf8");
+    writeFileSync(game, rules);
+    await page.goto(await serve(prepared("walker.reel"), "--program", `${game}:Walker`, ...flags));
+    await studio.expectVerdict("verified");
+    await studio.goTo(20);
+    const value = (await studio.watch("state.x")).locator(".watch-value");
+    await expect(value).toHaveText("40");
+
+    writeFileSync(game, rules.replace("+= 2", "+= 3"));
+    await studio.expectVerdict("diverged");
+    await expect(studio.slider).toHaveValue("20");
+
+    writeFileSync(game, rules.replace("+= 2", "+="));
+    await expect(page.getByRole("alert")).toContainText("SyntaxError");
+    writeFileSync(game, rules);
+    await studio.expectVerdict("verified");
+    await expect(page.getByRole("alert")).toHaveCount(0);
+    await expect(value).toHaveText("40");
+  });
+}
+
+test("a Mesa model replays through --native, and the page says so", async ({
+  page,
+  serve,
+  browser,
+}, info) => {
+  const [studio, folder] = [new Studio(page), info.outputPath("model")];
+  cpSync(join(root, "examples/mesa_model"), folder, { recursive: true });
+  execFileSync(python, ["fireflies.py"], { cwd: folder });
+  const args = [
+    join(folder, "fireflies.reel"),
+    "--program",
+    join(folder, "fireflies.py:Fireflies"),
+  ];
+  const url = await serve(...args, "--native");
+  await page.goto(url);
+  await studio.expectVerdict("verified");
+  await expect(page.getByRole("main")).toContainText(
+    /Checked by the Python on this machine \(Python 3/,
+  );
+  expect(page.url()).not.toContain("token");
+  const atStart = await studio.picture();
+  await studio.goTo(30);
+  await expect(studio.snapshot).toContainText("State at tick 30");
+  expect(await studio.picture()).not.toBe(atStart);
+  await studio.tab("Console");
+  await expect(await studio.enter("import mesa; tick")).toHaveText("30");
+  await studio.open("damaged.reel", "damaged");
+  await studio.expectWorkers(0);
+
+  const stranger = await (await browser.newContext()).newPage();
+  await stranger.goto(url.split("#")[0]);
+  await expect(stranger.getByRole("alert")).toContainText("this page lacks the token");
+});

@@ -1,0 +1,22 @@
+// Starts the site's worker within an exported file, which gives it the site's files as blobs.
+const SITE = "file:///tickreel/";
+const SCRIPTS = ["pyodide.js", "pyodide.asm.js", "worker.js"];
+
+/** @param {Map<string, Blob>} files */
+async function start(files) {
+  self.fetch = async (address) => {
+    const file = files.get(decodeURIComponent(String(address).slice(SITE.length)));
+    return new Response(file, { status: file ? 200 : 404 });
+  };
+  /** @type {Record<string, string>} */
+  const scripts = {};
+  for (const name of SCRIPTS) {
+    const script = new Blob([files.get(name) ?? ""], { type: "text/javascript" });
+    scripts[name] = new FileReaderSync().readAsDataURL(script);
+  }
+  Object.assign(self, { embedded: { site: SITE, scripts } });
+  await import(scripts["worker.js"] ?? "");
+}
+
+self.onmessage = ({ data }) =>
+  start(data).catch((error) => self.postMessage({ type: "failed", problem: error.message }));

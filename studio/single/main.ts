@@ -1,0 +1,52 @@
+// The entry of an exported file. See tools/export/page.py for what it holds.
+import { linkedMoment } from "../address";
+import { chooseEdition } from "../edition";
+import { load, verifyAgain } from "../model/shelf";
+import type { Bookmark } from "../model/viewing";
+import type { Connect } from "../python/protocol";
+import { linkTo } from "../python/worker-link";
+import { showStudio } from "../start";
+import loader from "./loader.js?raw";
+import { playerOf } from "./tape";
+
+interface Settings {
+  name: string;
+  any_revision: boolean;
+  provenance: string | null;
+}
+
+const ADVICE = "get the whole file again";
+const settings: Settings = JSON.parse(document.getElementById("settings")?.textContent ?? "");
+
+async function unpack({ dataset, text }: HTMLScriptElement): Promise<[string, Blob]> {
+  const { body } = await fetch(`data:;base64,${text}`);
+  const unpacked = new Response(body?.pipeThrough(new DecompressionStream("gzip")));
+  return [dataset.path as string, await unpacked.blob()];
+}
+
+const parts = document.querySelectorAll<HTMLScriptElement>("script[data-path]");
+const files = Promise.all([...parts].map(unpack)).then((entries) => new Map(entries));
+const fileAt = async (path: string) => (await files).get(path) ?? new Blob();
+
+const connectToWorker: Connect = (receive) => {
+  // From a file on disk, a module worker starts from a data address and from no other.
+  const address = `data:text/javascript,${encodeURIComponent(loader)}`;
+  const worker = new Worker(address, { type: "module" });
+  files.then((unpacked) => worker.postMessage(unpacked));
+  return linkTo(worker, receive);
+};
+
+async function openOwnReel(start?: Bookmark): Promise<void> {
+  const isOpen = await load(settings.name, () => fileAt("reel"), ADVICE, start);
+  if (isOpen && settings.any_revision) verifyAgain({ anyRevision: true });
+}
+
+const { provenance } = settings;
+chooseEdition({
+  python: provenance === null ? "page" : "none",
+  connect: provenance === null ? connectToWorker : playerOf(fileAt("film"), fileAt("states")),
+  openOwnReel: () => openOwnReel(),
+  provenance: provenance ?? undefined,
+});
+openOwnReel(linkedMoment());
+showStudio();
