@@ -26,6 +26,7 @@ def marks(file):
         "unportable",
         "set_walker",
         "hidden_set",
+        "early_set",
         "forgetful",
         "global_keeper",
         "numberer",
