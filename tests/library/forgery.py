@@ -12,7 +12,7 @@ import msgpack
 
 PREAMBLE = b"\x89REEL\r\n\x1a\x00\x01"
 HEADER, BASELINE, TICKS, ANSWER, CHECKPOINT, CRASH, SEAL = range(1, 8)
-NOTES = 0x81
+NOTES, CHANGES = 0x81, 0x82
 FIELDS = {
     BASELINE: ["tick", "hash", "next_id", "pending", "state"],
     TICKS: ["first", "digests", "inputs", "dts", "jobs"],

@@ -185,3 +185,23 @@ def outcome(report):
     if report.verdict != "diverged":
         return report.verdict
     return report.reason, report.divergence.tick
+
+
+def nudged_at(*numbers, program=Walker):
+    """A variant that goes 100 too far on these ticks."""
+
+    def nudge(self, tick):
+        if tick.number in numbers:
+            self.x += 100
+
+    return with_extra(program, nudge)
+
+
+def fields_of(holder):
+    """The fields of a divergence or a stretch."""
+    return [(field.path, field.tick, field.recorded, field.replayed) for field in holder.fields]
+
+
+def cut_short(path, size=1):
+    """Spoils the seal, as a copy that stopped early does."""
+    path.write_bytes(path.read_bytes()[:-size])

@@ -71,4 +71,6 @@ def _compare_versions(reel: Path, new: list[str], old: str) -> Comparison:
     if len(new) != 1:
         raise UsageError("--against needs one --program, the new version.")
     programs = load_programs([new[0], old])
+    if programs[0] is programs[-1]:
+        raise UsageError("--program and --against name the same program; name two versions.")
     return compare_programs(reel, programs[0], programs[-1], details=True)

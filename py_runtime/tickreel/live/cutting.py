@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from tickreel.errors import Diverged, UsageError
-from tickreel.live.retelling import Retelling, Source, require_match
+from tickreel.live.retelling import Retelling, Source, open_source, require_match
 from tickreel.live.scheduler import DEFAULT_SCHEDULER
 from tickreel.live.settings import Settings
-from tickreel.reel.drafts import draft_for
+from tickreel.reel.drafts import check_name, draft_for
 from tickreel.reel.reader import ReelFile
 from tickreel.replay.programs import checked, find_program
 from tickreel.replay.seeking import Seeker
@@ -32,7 +32,7 @@ def cut(
     """
     refuse_while_loading()
     target = Path(out).absolute()  # a program may go to another folder
-    with ReelFile(reel) as file, draft_for(target, file.path, replace=replace) as draft:
+    with open_source(reel) as file, draft_for(target, file.path, replace=replace) as draft:
         source, header = Source(file), file.header
         first, last = _range(source, start, end)
         program = find_program(header, checked(programs), any_revision=any_revision)
@@ -48,6 +48,7 @@ def cut(
                 _blame_restore(file, program, first, error)
             raise
         _seal(retelling)
+        check_name(target, replace=replace)
         draft.replace(target)
 
 

@@ -8,12 +8,11 @@ from typing import Any
 import msgspec
 
 from tickreel.live.executors import Executor, check_executors
-from tickreel.live.retelling import Retelling, Source
+from tickreel.live.retelling import Retelling, Source, open_source
 from tickreel.live.run import Run
 from tickreel.live.scheduler import DEFAULT_SCHEDULER, Scheduler
 from tickreel.live.settings import Settings, checked_settings
-from tickreel.reel.drafts import draft_for
-from tickreel.reel.reader import ReelFile
+from tickreel.reel.drafts import check_name, draft_for
 from tickreel.reel.records import Detail
 from tickreel.replay.programs import checked, find_program
 from tickreel.sim.simulation import Program, refuse_while_loading
@@ -40,7 +39,7 @@ def resume(
     refuse_while_loading()
     check_executors(executors or {})
     target = Path(out).absolute()  # a program may go to another folder
-    with ReelFile(reel) as file, draft_for(target, file.path, replace=replace) as draft:
+    with open_source(reel) as file, draft_for(target, file.path, replace=replace) as draft:
         source, header = Source(file), file.header
         last = source.found.last_tick if at is None else at
         source.check_tick(last)
@@ -54,9 +53,14 @@ def resume(
         )
         retelling = Retelling(source, settings, file.baseline, draft, scheduler)
         retelling.run_to(last)
-        with retelling.lock:
-            retelling.recorder.writer.flush()
-            retelling.recorder.writer.move_to(target)
+        try:
+            check_name(target, replace=replace)
+            with retelling.lock:
+                retelling.recorder.writer.flush()
+                retelling.recorder.writer.move_to(target)
+        except BaseException:
+            retelling.recorder.discard()
+            raise
     return _ResumedRun(retelling, settings, executors, scheduler)
 
 

@@ -1,10 +1,11 @@
 """Records a stretch of a reel again, by replaying it. Cutting and resuming both start so."""
 
+import os
 import threading
 from collections import defaultdict
 from pathlib import Path
 
-from tickreel.errors import Diverged, UsageError
+from tickreel.errors import Diverged, Unsupported, UsageError
 from tickreel.live.recorder import Recorder
 from tickreel.live.scheduler import Scheduler
 from tickreel.live.settings import Settings
@@ -16,6 +17,14 @@ from tickreel.replay.playback import Mismatch, Playback
 from tickreel.sim.hashes import Checkpoint
 from tickreel.sim.jobs import Answer
 from tickreel.sim.values import encode
+
+
+def open_source(path: str | os.PathLike[str]) -> ReelFile:
+    """Its refusal names the file, because the caller has given two."""
+    try:
+        return ReelFile(path)
+    except Unsupported as error:
+        raise Unsupported(f"{os.fspath(path)}: {error}") from None
 
 
 class Source:

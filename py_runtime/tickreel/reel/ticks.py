@@ -74,6 +74,21 @@ def entries_beyond(reel: ReelFile, tick: int) -> Iterator[Entry]:
     return dropwhile(is_behind, entries_after(reel, start))
 
 
+def ticks_with_checkpoints(
+    reel: ReelFile, start: int
+) -> Iterator[tuple[RecordedTick, Checkpoint | None]]:
+    """The ticks beyond `start`, each with its checkpoint if it has one."""
+    tick, checkpoint = None, None
+    for entry in entries_beyond(reel, start):
+        if isinstance(entry, Checkpoint):
+            checkpoint = entry
+            continue
+        if tick is not None:
+            yield tick, checkpoint
+        tick = entry if isinstance(entry, RecordedTick) else None
+        checkpoint = None
+
+
 def _entries_from(reel: ReelFile, offset: int) -> Iterator[tuple[int, Entry]]:
     """Entries with their frames' offsets, from the end of the baseline or from a checkpoint."""
     waiting = _Waiting()

@@ -46,6 +46,7 @@ class Aftermath:
         self._open: tuple[Investigation, Stretch] | None = None
         self._investigated = 0
         self._in_step = True
+        self._jobs_differ = False
 
     def run(self, mismatch: Mismatch, failed: Entry, entries: Iterator[Entry]) -> None:
         if mismatch.tick > self._found.first_tick:
@@ -73,9 +74,9 @@ class Aftermath:
         if mismatch is not None:
             self._note_mismatch(mismatch, after_tick=True)
         elif tick.crash is None:
-            # A digest of changes says nothing about the state that they were made to.
-            can_heal = not self._playback.from_changes and len(self._stretches) < MOST_STRETCHES
-            self._in_step |= can_heal
+            # A digest says nothing of pending jobs, nor of the state that changes were made to.
+            is_proof = not (self._jobs_differ or self._playback.from_changes)
+            self._in_step |= is_proof and len(self._stretches) < MOST_STRETCHES
             self._mark(tick.number, "matches" if self._in_step else "differs")
         self._on_step(self._playback)
 
@@ -86,7 +87,7 @@ class Aftermath:
             if mismatch is not None:
                 self._note_mismatch(mismatch, after_tick=False)
             elif self._stretches[-1].first < recorded.tick:
-                self._in_step = True
+                self._in_step, self._jobs_differ = True, False
         if recorded.state is None:
             return True
         if self._open is not None and (replayed := self._playback.checkpoint()):
@@ -103,9 +104,11 @@ class Aftermath:
     def _restart(self, start: Checkpoint) -> None:
         self._playback = Playback(self._reel, self._program, start)
         self._in_step = self._playback.compare(start) is None
+        self._jobs_differ = False
 
     def _note_mismatch(self, mismatch: Mismatch, *, after_tick: bool) -> None:
         self._in_step = False
+        self._jobs_differ |= mismatch.reason in ("request", "result")
         is_new = not self._stretches or self._stretches[-1].status != "differs"
         stretch = self._mark(mismatch.tick, "differs")
         if not is_new:

@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 from tickreel.errors import Damaged, Unsupported
 from tickreel.reel.reader import ReelFile
-from tickreel.reel.ticks import RecordedTick
+from tickreel.reel.ticks import RecordedTick, ticks_with_checkpoints
 from tickreel.replay.compare.comparison import Aspect, Comparison, refused
 from tickreel.replay.compare.side import OnStep, Side
 from tickreel.replay.fields import divergence_of, request_fields, state_fields
@@ -45,8 +45,8 @@ def compare(
     `details` adds the fields. For those of the very tick, it replays the reels' programs if it
     finds them.
     """
-    found = compare_reels(Path(first), Path(second), checked(programs), any_revision=any_revision)
-    return found if details else found.without_details()
+    paths = Path(first), Path(second)
+    return compare_reels(*paths, checked(programs), any_revision=any_revision, details=details)
 
 
 def compare_reels(
@@ -55,6 +55,7 @@ def compare_reels(
     programs: Iterable[Program],
     *,
     any_revision: bool,
+    details: bool = True,
     on_step: OnStep = lambda: None,
 ) -> Comparison:
     names = _names(first, second)
@@ -67,7 +68,7 @@ def compare_reels(
             except (Damaged, Unsupported) as error:
                 return refused(names, name, error)
         try:
-            return _Comparer(sides[0], sides[1], Comparison(sides=names), on_step).run()
+            return _Comparer(sides[0], sides[1], Comparison(sides=names), on_step).run(details)
         except (Damaged, Unsupported) as error:
             return refused(names, " or ".join(names), error)
 
@@ -87,14 +88,13 @@ class _Comparer:
         self._fields: list[Field] = []
         self._same_digests = first.reel.header.digests == second.reel.header.digests
         self._start = max(first.found.first_tick, second.found.first_tick)
-        self._proved_up_to = self._start
 
-    def run(self) -> Comparison:
+    def run(self, details: bool) -> Comparison:
         first, second, result = self._first, self._second, self._result
         if first.found.first_tick == second.found.first_tick:
             self._compare_checkpoints(first.reel.baseline, second.reel.baseline)
-        pairs = zip(first.ticks_beyond(self._start), second.ticks_beyond(self._start), strict=False)
-        for (one, one_checkpoint), (other, other_checkpoint) in pairs:
+        ones, others = (ticks_with_checkpoints(side.reel, self._start) for side in (first, second))
+        for (one, one_checkpoint), (other, other_checkpoint) in zip(ones, others, strict=False):
             self._compare_ticks(one, other)
             if one_checkpoint is not None and other_checkpoint is not None:
                 self._compare_checkpoints(one_checkpoint, other_checkpoint)
@@ -102,17 +102,29 @@ class _Comparer:
             self._on_step()
         self._compare_lengths()
         if self._firsts:
-            self._describe_difference()
-        elif self._same_digests or self._proved_up_to == first.found.last_tick:
-            ticks = counted(result.ticks_compared, "tick")
-            result.message = f"The runs have the same inputs, job results and state for {ticks}."
-        else:
+            self._describe_difference(details)
+            return result if details else result.without_details()
+        ticks = counted(result.ticks_compared, "tick")
+        if doubt := self._doubt():
             result.verdict = "incomplete"
-            result.message = (
-                f"Only one reel hashes changes(), and no shared checkpoint follows tick "
-                f"{self._proved_up_to:,}, so the later states cannot be compared."
-            )
+            result.message = f"No difference was found in {ticks}, but {doubt}."
+        else:
+            result.message = f"The runs have the same inputs, job results and state for {ticks}."
         return result
+
+    def _doubt(self) -> str | None:
+        """Why runs in which nothing differs cannot be called equal."""
+        for name, side in zip(self._result.sides, (self._first, self._second), strict=True):
+            if side.found.seal is None or side.found.seal.ending == "abandoned":
+                return f"{name} was cut short or abandoned, so copy the whole file or record again"
+        if not self._result.ticks_compared and self._first.found.crash is None:
+            return "a comparison needs a tick, so call run.step() while recording"
+        if not self._same_digests:
+            return (
+                "only one reel hashes changes(), so the states between checkpoints cannot be "
+                "compared; step both versions through the other reel with --against"
+            )
+        return None
 
     def _note(self, aspect: Aspect, tick: int, fields: Iterable[Field] = ()) -> None:
         if aspect not in self._firsts:
@@ -143,7 +155,6 @@ class _Comparer:
             self._note("state", tick)
 
     def _compare_checkpoints(self, one: Checkpoint, other: Checkpoint) -> None:
-        self._proved_up_to = one.tick
         if one.hash != other.hash:
             only_jobs_differ = one.state is not None and one.state == other.state
             self._note("requests" if only_jobs_differ else "state", one.tick)
@@ -153,19 +164,20 @@ class _Comparer:
             return  # that is why one is shorter
         first, second = self._first.found, self._second.found
         ends = [found.last_tick + (found.crash is not None) for found in (first, second)]
-        if ends[0] != ends[1]:
-            self._note("length", min(ends) + 1)
-        elif first.first_tick != second.first_tick and not self._firsts:
+        # A later start would always come first, and hide what differs in the ticks that both have.
+        if first.first_tick != second.first_tick and not self._firsts:
             self._note("length", min(first.first_tick, second.first_tick))
+        elif ends[0] != ends[1]:
+            self._note("length", min(ends) + 1)
 
-    def _describe_difference(self) -> None:
+    def _describe_difference(self, details: bool) -> None:
         result, firsts = self._result, self._firsts
         if "requests" in firsts and firsts["requests"] < firsts.get("state", 2**63):
             self._look_behind_requests(firsts["requests"])
         # On one tick, causes come before their effects.
         order = get_args(Aspect)
         reason = min(firsts, key=lambda aspect: (firsts[aspect], order.index(aspect)))
-        if "state" in firsts:
+        if details and "state" in firsts:
             self._fields += self._state_fields(firsts["state"])
         result.verdict, result.reason = "different", reason
         result.divergence = divergence_of(firsts[reason], self._fields)
@@ -195,9 +207,10 @@ class _Comparer:
             ticks = self._result.ticks_compared
             return f"; they agree on the {counted(ticks, 'tick')} that they share" if ticks else ""
         if reason in ("inputs", "results"):
-            if state_tick is None:
-                return "; the states stay the same"
-            return f"; the state follows at tick {state_tick:,}"
+            if state_tick is not None:
+                return f"; the state follows at tick {state_tick:,}"
+            all_compared = self._same_digests and self._firsts.keys() <= {"inputs", "results"}
+            return "; the states stay the same" if all_compared else ""
         one, other = self._first.reel.header, self._second.reel.header
         settings = {
             "program": one.program != other.program,

@@ -1,15 +1,14 @@
 """One of two reels that are compared."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 
 from tickreel.errors import Diverged, Unsupported
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.states import StoredStates
 from tickreel.reel.survey import survey
-from tickreel.reel.ticks import RecordedTick, entries_beyond
+from tickreel.reel.ticks import RecordedTick
 from tickreel.replay.programs import find_program
 from tickreel.replay.seeking import Seeker
-from tickreel.sim.hashes import Checkpoint
 from tickreel.sim.simulation import Program
 
 OnStep = Callable[[], None]
@@ -25,17 +24,6 @@ class Side:
         self._programs = programs
         self._any_revision = any_revision
         self._on_step = on_step
-
-    def ticks_beyond(self, start: int) -> Iterator[tuple[RecordedTick, Checkpoint | None]]:
-        tick, checkpoint = None, None
-        for entry in entries_beyond(self.reel, start):
-            if isinstance(entry, Checkpoint):
-                checkpoint = entry
-                continue
-            if tick is not None:
-                yield tick, checkpoint
-            tick = entry if isinstance(entry, RecordedTick) else None
-            checkpoint = None
 
     def dt_of(self, tick: RecordedTick) -> float:
         return 1 / self.reel.header.rate if tick.dt is None else tick.dt
