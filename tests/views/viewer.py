@@ -74,6 +74,20 @@ class Footage:
         return Pose(tick, self.looks[int(look)], x, y, facing, height)
 
 
+class Series:
+    """All its parts together. A change is a tick with its text, or else its number, or None."""
+
+    def __init__(self, parts):
+        texts = [text for part, _ in parts for text in part.texts]
+        rows = struct.iter_unpack("3d", b"".join(data for _, data in parts))
+        self.changes = [
+            (tick, texts[int(text)] if text >= 0 else None if math.isnan(number) else number)
+            for tick, number, text in rows
+        ]
+        last, _ = parts[-1]
+        self.reached, self.gap, self.problem = last.reached, last.gap, last.problem
+
+
 class Answers:
     """The messages that one question brought, apart from the signs of life."""
 
@@ -122,6 +136,18 @@ class Viewer:
         """None if nothing can be filmed."""
         return next(iter(self._ask(messages.AskChunk(index)).chunks), None)
 
+    def series(self, expression=None, *, address=None, as_truth=False):
+        return Series(self._ask(messages.AskSeries(expression, address, as_truth)).all("series"))
+
+    def last_change(self, address, before):
+        return self._ask(messages.AskLastChange(address, before)).one("last-change")
+
+    def console(self, tick, source):
+        return self._ask(messages.AskConsole(tick, source)).one("console")
+
+    def comparison(self):
+        return self._ask(messages.AskComparison()).one("comparison")
+
     def _ask(self, question):
         self._received = []
         self._answer(question)
@@ -130,14 +156,17 @@ class Viewer:
     def _receive(self, text, data):
         message = msgspec.json.decode(text, type=messages.Message)
         kind = kind_of(message)
-        self._received.append((kind, Footage(message, data) if kind == "chunk" else message))
+        with_data = {"chunk": Footage(message, data), "series": (message, data)}
+        self._received.append((kind, with_data.get(kind, message)))
 
 
 class WorkerViewer(Viewer):
     """Asks through the door that the browser's worker uses."""
 
-    def __init__(self, path, added=(), **catalog):
+    def __init__(self, path, added=(), other=None, **catalog):
         opening = {"path": str(path), "catalog": catalog, "added": added}
+        if other is not None:
+            opening["other"] = str(other)
         opened = OpenReel(msgspec.json.encode(opening).decode(), self._receive)
         self.wheels = opened.wheels
         self._answer = lambda question: opened.answer(msgspec.json.encode(question).decode())

@@ -97,11 +97,18 @@ def _python_files(files: list[Path]) -> Iterator[Path]:
         if file.suffix == ".py":
             yield file
         elif file.suffix == ".whl":
-            import zipfile  # slow to import, and seldom needed
-
-            with zipfile.ZipFile(file) as wheel:
-                listed = [_installed(name) for name in wheel.namelist() if name.endswith(".py")]
+            listed = [_installed(name) for name in _names_in(file) if name.endswith(".py")]
             yield from (each for each in listed if each.is_file() and each.stem != "__main__")
+
+
+def _names_in(wheel: Path) -> list[str]:
+    import zipfile  # slow to import, and seldom needed
+
+    try:
+        with zipfile.ZipFile(wheel) as archive:
+            return archive.namelist()
+    except zipfile.BadZipFile:
+        raise Unsupported(f"{wheel.name} is not a wheel; build or copy it again.") from None
 
 
 def _mentions(file: Path, name: str) -> bool:

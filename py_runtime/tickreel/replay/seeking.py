@@ -91,6 +91,10 @@ class Seeker:
         except Diverged:
             return self._run(next(self._candidates(max(tick - 1, self._starts[0]))), tick, True)
 
+    def forget_cursor(self) -> None:
+        """Has the next seek start from a stored state."""
+        self._cursor = None
+
     def _candidates(self, tick: int) -> Iterator[int]:
         """Starts at growing distances, so that going back costs little more than the last try."""
         position, stride = bisect.bisect_right(self._starts, tick) - 1, 1

@@ -69,7 +69,9 @@ class Console:
         self._entries += 1
         name = f"<entry {self._entries}>"
         linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
-        module = ast.parse(source, name)
+        # ast.parse would put a frame of its own into the traceback of a syntax error.
+        module = compile(source, name, "exec", ast.PyCF_ONLY_AST)
+        assert isinstance(module, ast.Module)
         last = module.body[-1] if module.body else None
         if isinstance(last, ast.Expr):
             module.body.pop()
@@ -97,3 +99,6 @@ class _Output(io.StringIO):
         if self.tell() <= MAX_OUTPUT:
             super().write(text[: MAX_OUTPUT + 1])
         return len(text)
+
+    def close(self) -> None:
+        """Stays open, so that what was printed can still be read."""

@@ -21,14 +21,17 @@ def compile_expression(text: str) -> Expression:
         tree = _DottedFields().visit(ast.parse(text.strip(), "<watch>", "eval"))
         code = compile(ast.fix_missing_locations(tree), "<watch>", "eval")
     except SyntaxError as error:
-        where = f" at column {error.offset}" if error.offset else ""
+        indent = len(text) - len(text.lstrip())
+        where = f" at column {indent + error.offset}" if error.offset else ""
         raise UsageError(f"This is not a Python expression: {error.msg}{where}.") from None
     except (ValueError, RecursionError, MemoryError) as error:
         raise UsageError(f"This is not a Python expression: {error}.") from None
     names: dict[str, Any] = {"math": math, _FIELD_READER: _read_field}
+    # dict.values(state) and its kin would get past a lazy copy, to the program's own objects.
+    copies_all = any(isinstance(node, ast.Name) and node.id == "dict" for node in ast.walk(tree))
 
     def evaluate(state: Any, tick: int) -> Any:
-        names["state"], names["tick"] = state, tick
+        names["state"], names["tick"] = plain_copy(state) if copies_all else state, tick
         return eval(code, names)
 
     return evaluate
@@ -61,6 +64,8 @@ def plain_copy(value: Any) -> Any:
 
 
 class _LazyDict(dict[Any, Any]):
+    """It holds the program's own objects, so each way of getting one out gives a copy."""
+
     def __getitem__(self, key: Any) -> Any:
         value = super().__getitem__(key)
         return value if type(value) in _ATOMS else as_stored(value)
@@ -82,6 +87,15 @@ class _LazyDict(dict[Any, Any]):
 
     def get(self, key: Any, default: Any = None, /) -> Any:
         return self[key] if key in self else default  # noqa: SIM401 (this is get)
+
+    def pop(self, *arguments: Any) -> Any:
+        return as_stored(super().pop(*arguments))
+
+    def popitem(self) -> Any:
+        return as_stored(super().popitem())
+
+    def setdefault(self, key: Any, default: Any = None, /) -> Any:
+        return as_stored(super().setdefault(key, default))
 
     def values(self) -> Any:
         return self.copy().values()

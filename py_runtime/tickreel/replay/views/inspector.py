@@ -9,6 +9,7 @@ from tickreel.reel.states import StoredStates
 from tickreel.replay.film.camera import Camera
 from tickreel.replay.film.format import Cutting
 from tickreel.replay.seeking import RESTORE_WARNING, Cursor, Seeker
+from tickreel.replay.views.imprint import Imprint
 from tickreel.replay.views.inspection import panel_views
 from tickreel.replay.views.messages import AskState, Post, StateView, heartbeat
 from tickreel.replay.views.tree import MAX_MATCHES, MAX_ROWS, matching_rows, tree_rows
@@ -84,6 +85,9 @@ class Inspector:
             if cursor.engine is not None:
                 camera.shoot()
         camera.send(complete=True)
+        if camera.draws and (cursor.mismatch is not None or cursor.playback.from_changes):
+            assert self._seeker is not None
+            self._seeker.forget_cursor()  # no digest would show what `draw` has done to it
 
     def _before(self, tick: int) -> bytes | None:
         """The state one tick earlier, without going back for it if the last answer had it."""
@@ -111,13 +115,14 @@ class Inspector:
         if not callable(getattr(sim, "inspect", None)):
             return
         self._inspected = True
+        imprint = Imprint(sim)
         figure = _figure_of(sim, actor)
         try:
             view.panels = panel_views(sim.inspect(actor if figure is None else figure.id))
         except (Exception, SystemExit) as error:
             is_away = figure is None and isinstance(error, LookupError | StopIteration)
             view.inspect_problem = None if is_away else crash_traceback(error)
-        if engine.has_been_changed():
+        if engine.has_been_changed() or not imprint.still_fits():
             self._seeker, self._inspected = None, False
 
     def _stored_state(self, ask: AskState, view: StateView) -> StateView:

@@ -12,6 +12,7 @@ from tickreel.replay.report import Report
 from tickreel.replay.verification import Observer, observe
 from tickreel.replay.views.facts import field_views, report_facts, summary, traceback_of, views_of
 from tickreel.replay.views.html_report import html_report
+from tickreel.replay.views.imprint import Imprint
 from tickreel.replay.views.inspector import first_state
 from tickreel.replay.views.messages import (
     Conclusion,
@@ -42,7 +43,7 @@ def screen(
     if filming.camera is None:
         return report, None
     filming.camera.send(complete=True)
-    if not filming.draw_changed_state and not (filming.camera.draws and report.divergence):
+    if not (filming.camera.draws and (filming.draw_may_have_acted or report.divergence)):
         return report, None
 
     # Drawing must never decide a verdict, so a replay without it has the last word.
@@ -104,6 +105,7 @@ class _Filming(Observer):
     def __init__(self, post: Post) -> None:
         self.camera: Camera | None = None
         self.draw_changed_state = False
+        self.draw_may_have_acted = False
         self._post = post
         self._pulse = Pulse()
         self._film_pulse = Pulse(_PARTIAL_CHUNK_SECONDS)
@@ -119,6 +121,8 @@ class _Filming(Observer):
 
     def surveyed(self, reel: ReelFile, found: Survey, report: Report) -> None:
         self._cutting = Cutting.of(reel)
+        # Only a whole snapshot on each tick would show, and changes() is there to avoid those.
+        self.draw_may_have_acted = reel.header.digests == "changes"
         self._stores_baseline = reel.baseline.state is not None
         self._post(self._outliner.outline(reel, found), b"")
         del self._outliner  # it holds every job's text
@@ -141,6 +145,8 @@ class _Filming(Observer):
     def _shoot(self, camera: Camera, engine: Engine) -> None:
         # A draw that changes the state mostly causes a divergence. This catches one that hides it.
         camera.follow(engine)
+        imprint = Imprint(engine.sim) if camera.draws and not self.draw_changed_state else None
         camera.shoot()
-        if camera.draws and not self.draw_changed_state:
+        if imprint is not None:
             self.draw_changed_state = engine.has_been_changed()
+            self.draw_may_have_acted |= self.draw_changed_state or not imprint.still_fits()

@@ -34,8 +34,10 @@ def encode(value: object, root: str = "value") -> bytes:
     except IndexError:
         packer = msgpack.Packer(strict_types=True, default=_tagged, buf_size=400)
     try:
-        data: bytes = packer.pack(value)
+        data: bytes | None = packer.pack(value)
     except (TypeError, ValueError, BufferError, RecursionError):
+        data = None  # a refusal raised in here would have msgpack's traceback before it
+    if data is None:
         return _pack(to_plain(value, root))
     if len(data) < _KEPT_BUFFER_BYTES:
         _idle_packers.append(packer)
