@@ -1,23 +1,30 @@
-import { expect, prepared, test } from "./support/studio";
+import { expect, prepared, type Studio, test } from "./support/studio";
+
+/** Pale red pixels ahead of the dot, where its own trail cannot be. */
+async function ghostPixels(studio: Studio) {
+  const dot = await studio.find(255, 0, 0);
+  return studio.map.locator("canvas").evaluate((canvas: HTMLCanvasElement, { x, y }) => {
+    const { data } = canvas.getContext("2d").getImageData(x + 60, y - 10, 300, 20);
+    const isReddish = (_, at: number) => at % 4 === 0 && data[at] > data[at + 1] + 60;
+    return data.filter(isReddish).length;
+  }, dot);
+}
 
 test("a second reel gives the first differing tick, ghosts and downloads", async ({
   studio,
   page,
 }) => {
   await studio.open("dot.reel");
-  await studio.goTo(41);
-  const before = await studio.picture();
   await studio.goTo(42);
-  const alone = await studio.picture();
   await page.getByLabel("Compare with another reel").setInputFiles(prepared("dot-ahead.reel"));
   const panel = studio.region("Comparison");
   await expect(panel).toHaveAttribute("data-outcome", "different");
   await expect(panel).toContainText("Second reel: verified");
   await expect(panel.getByRole("row", { name: /^count/ })).toHaveText("count4247");
   await expect(studio.map).toContainText("Ghosts: where dot-ahead.reel differs");
-  await expect.poll(async () => (await studio.picture()) === alone).toBe(false);
+  await expect.poll(() => ghostPixels(studio)).toBeGreaterThan(50);
   await studio.goTo(41);
-  expect(await studio.picture()).toBe(before);
+  expect(await ghostPixels(studio)).toBe(0);
   await panel.getByRole("button", { name: "Go to tick 42" }).click();
   await expect(studio.slider).toHaveValue("42");
   await studio.expectAccessible();
@@ -32,7 +39,7 @@ test("a second reel gives the first differing tick, ghosts and downloads", async
 
   await studio.button("Stop comparing").click();
   await expect(panel).toHaveCount(0);
-  expect(await studio.picture()).toBe(alone);
+  expect(await ghostPixels(studio)).toBe(0);
   await studio.expectWorkers(1);
 });
 

@@ -35,6 +35,7 @@ for (const flags of [["--watch"], ["--watch", "--native"]]) {
     writeFileSync(game, rules.replace("+= 2", "+= 3"));
     await studio.expectVerdict("diverged");
     await expect(studio.slider).toHaveValue("20");
+    await expect(value).toHaveText("60");
 
     writeFileSync(game, rules.replace("+= 2", "+="));
     await expect(page.getByRole("alert")).toContainText("SyntaxError");
@@ -52,12 +53,8 @@ test("a Mesa model replays through --native, and the page says so", async ({
 }, info) => {
   const [studio, folder] = [new Studio(page), info.outputPath("model")];
   cpSync(join(root, "examples/mesa_model"), folder, { recursive: true });
-  execFileSync(python, ["fireflies.py"], { cwd: folder });
-  const args = [
-    join(folder, "fireflies.reel"),
-    "--program",
-    join(folder, "fireflies.py:Fireflies"),
-  ];
+  execFileSync(python, ["night.py"], { cwd: folder });
+  const args = [join(folder, "night.reel"), "--program", join(folder, "night.py:Night")];
   const url = await serve(...args, "--native");
   await page.goto(url);
   await studio.expectVerdict("verified");

@@ -29,7 +29,8 @@ export class Studio {
   }
 
   button(name: string | RegExp) {
-    return this.page.getByRole("button", { name });
+    const start = typeof name === "string" ? name.replaceAll(/\W/g, "\\$&") : "";
+    return this.page.getByRole("button", { name: start ? new RegExp(`^${start}`) : name });
   }
 
   tab(name: string) {

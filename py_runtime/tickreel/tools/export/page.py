@@ -2,7 +2,6 @@
 
 import base64
 import gzip
-import hashlib
 import html
 import json
 import tempfile
@@ -21,6 +20,10 @@ from tickreel.tools.site import BUILT_SITE, Additions, built_site, site_files, w
 MAX_CONTENT_BYTES = 256 * 2**20
 _SINGLE = BUILT_SITE.with_name("_single")
 _RENAMED = {"pyodide.js", "pyodide.asm.js"}
+# Nothing may be fetched from any network.
+_POLICY = (
+    "default-src data:; script-src data: 'wasm-unsafe-eval'; base-uri 'none'; form-action 'none'"
+)
 
 _PAGE = """<!doctype html>
 <html lang="en">
@@ -29,8 +32,8 @@ _PAGE = """<!doctype html>
 <meta http-equiv="Content-Security-Policy" content="{policy}">
 <meta name="color-scheme" content="light dark">
 <title>Tickreel</title>
-<link rel="icon" href="data:image/svg+xml;base64,{icon}">
-<style>{style}</style>
+<link rel="icon" href="{icon}">
+<link rel="stylesheet" href="{style}">
 <div id="app"><p class="unstarted">Tickreel is loading. If this stays, the file has been cut
 short or JavaScript is off.</p></div>
 <template id="licences">{notices}</template>
@@ -86,14 +89,12 @@ def _write(
     provenance: str | None,
 ) -> None:
     site = built_site()
-    script = (_SINGLE / "page.js").read_text("utf-8")
-    style = (_SINGLE / "page.css").read_text("utf-8")
     name = reel.path.name.encode(errors="replace").decode()
     settings = {"name": name, "any_revision": any_revision, "provenance": provenance}
     head = _PAGE.format(
-        policy=_policy(script, style),
-        icon=_base64((site / "icon.svg").read_bytes()),
-        style=style,
+        policy=_POLICY,
+        icon=_address("image/svg+xml", site / "icon.svg"),
+        style=_address("text/css", _SINGLE / "page.css"),
         notices=html.escape((site / "notices.txt").read_text("utf-8"), quote=False),
         settings=json.dumps(settings).replace("<", "\\u003c"),
     )
@@ -103,20 +104,13 @@ def _write(
             file.write(f'<script type="application/gzip" data-path="{html.escape(place)}">')
             file.write(_base64(gzip.compress(data, compresslevel=6, mtime=0)))
             file.write("</script>\n")
-        file.write(f"<script>{script}</script>\n")
+        script = _address("text/javascript", _SINGLE / "page.js")
+        file.write(f'<script src="{script}"></script>\n')
 
 
-def _policy(script: str, style: str) -> str:
-    """Nothing may be fetched from any network."""
-    return (
-        f"default-src 'none'; script-src {_hash_of(script)} data: 'wasm-unsafe-eval'; "
-        f"style-src {_hash_of(style)}; worker-src data:; connect-src data:; img-src data:; "
-        "base-uri 'none'; form-action 'none'"
-    )
-
-
-def _hash_of(text: str) -> str:
-    return f"'sha256-{_base64(hashlib.sha256(text.encode()).digest())}'"
+def _address(kind: str, file: Path) -> str:
+    """Unlike inline text, this passes the HTML parser unchanged."""
+    return f"data:{kind};charset=utf-8;base64,{_base64(file.read_bytes())}"
 
 
 def _base64(data: bytes) -> str:
