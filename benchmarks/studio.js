@@ -8,8 +8,9 @@ import { chromiumOptions } from "../playwright/support/launch.js";
 import { python, root } from "../scripts/setup.js";
 import { measureDrawing } from "./drawing.js";
 import { measureStartup } from "./startup.js";
+import { measureWatching } from "./watching.js";
 
-const MEASURES = { startup: measureStartup, drawing: measureDrawing };
+const MEASURES = { startup: measureStartup, drawing: measureDrawing, watching: measureWatching };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(MEASURES);
 
 const scratch = mkdtempSync(join(tmpdir(), "tickreel-bench-"));

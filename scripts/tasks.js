@@ -53,5 +53,6 @@ if (task === "test") {
 if (task === "bench") {
   installBrowsers("chromium");
   run(python, "benchmarks/recording.py");
+  run(python, "benchmarks/watching.py");
   run(process.execPath, "benchmarks/studio.js");
 }

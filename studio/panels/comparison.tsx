@@ -54,16 +54,16 @@ export function ComparisonPanel({ session, viewing: { playhead }, comparison }: 
             {otherVerdict && `Second reel: ${wordFor(otherVerdict).toLowerCase()}.`}
           </p>
         )}
-        {view && (
-          <div class="comparison-actions">
-            <Downloads
-              noun="comparison"
-              reel={first}
-              make={(withDetails) => (withDetails ? view.detailed : view.shareable)}
-            />
-          </div>
-        )}
       </div>
+      {view && (
+        <div class="comparison-actions">
+          <Downloads
+            noun="comparison"
+            reel={first}
+            make={(withDetails) => (withDetails ? view.detailed : view.shareable)}
+          />
+        </div>
+      )}
     </section>
   );
 }

@@ -31,7 +31,7 @@ export function FieldTables({ fields, tick, sides, playhead }: FieldTablesProps)
       <tbody>
         {group.map(({ path, recorded, replayed }, index) => (
           <tr key={index}>
-            <th scope="row">{path}</th>
+            <th scope="row">{path.split(/(?=[.[])/).map((step) => [<wbr key={step} />, step])}</th>
             <td>{recorded}</td>
             <td class="replayed">{replayed}</td>
           </tr>

@@ -66,7 +66,7 @@ function comparisonLanes(): Lane[] {
   const tick = comparison.value?.view.value?.differs_at ?? null;
   if (tick === null) return [];
   const marker = single(tick, "The two reels part here", theme.value.bad);
-  return [markerLane("Reels part", "difference", new Markers([marker]))];
+  return [markerLane("Comparison", "difference", new Markers([marker]))];
 }
 
 function markerLane(label: string, noun: string, markers: Markers): Lane {

@@ -6,7 +6,7 @@ import { number } from "../ui/format";
 import { type Point, useGestures } from "../ui/gestures";
 import { IconButton } from "../ui/icon";
 import { theme } from "../ui/theme";
-import { heightOf, type Lane, totalHeight } from "./lanes";
+import { heightOf, LANE_HEIGHT, type Lane, totalHeight } from "./lanes";
 import { type Hit, LanePainter } from "./paint-lanes";
 import { paintRuler, shadeDiffering } from "./paint-ruler";
 import { Needle, type Parts, Tooltip, useScrubbing, watchedAt } from "./scrubbing";
@@ -103,7 +103,10 @@ function Lanes({ viewing, window, lanes }: WithLanes) {
       <ul class="lane-labels">
         {lanes.value.map((lane, index) => (
           <li key={index} style={{ height: `${heightOf(lane)}px` }}>
-            <span class="lane-label" title={lane.label}>
+            <span
+              class={heightOf(lane) > LANE_HEIGHT ? "lane-label tall" : "lane-label"}
+              title={lane.label}
+            >
               {lane.label}
             </span>
           </li>

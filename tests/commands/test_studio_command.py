@@ -4,38 +4,19 @@ import json
 import os
 import signal
 import socket
-from contextlib import closing, contextmanager
-from http.client import HTTPConnection
+import time
+from io import BytesIO
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
+from zipfile import ZipFile
 
 import pytest
-from shell import GAME, eventually, finish, refusal, run, start
+from served import get, request, studio
+from shell import GAME, eventually, refusal, run
 
-from tickreel.tools import server
+from tickreel.tools.serving import server
+from tickreel.tools.serving.handler import Offer
 from tickreel.tools.site import built_site, site_files
-
-
-@contextmanager
-def studio(*arguments, stop=signal.SIGINT, env=None):
-    """Gives the URL. The command must end quietly, and take the packed source with it."""
-    Path("scratch").mkdir()
-    env = {"TMPDIR": str(Path("scratch").absolute()), **(env or {})}
-    process = start("studio", "--port", 0, *arguments, env=env)
-    try:
-        yield process.stdout.readline().removeprefix("The studio is at ").strip()
-    finally:
-        process.send_signal(stop)
-        done = finish(process)
-    assert (done.returncode, done.stderr) == (0, "")
-    assert list(Path("scratch").iterdir()) == []
-
-
-def get(url, path, **headers):
-    with closing(HTTPConnection(urlsplit(url).netloc)) as connection:
-        connection.request("GET", path, headers=headers)
-        response = connection.getresponse()
-        return response.status, response.headers, response.read()
 
 
 def test_it_serves_the_site_and_the_programs_and_nothing_else(record):
@@ -60,6 +41,7 @@ def test_it_serves_the_site_and_the_programs_and_nothing_else(record):
             assert (status, headers["Cache-Control"]) == (404, "no-store")
         for host, expected in [("LocalHost:1", 200), ("localhost.example", 403), ("", 403)]:
             assert get(url, "/reels/good.reel", Host=host)[0] == expected
+        assert request(url, "POST", "/api/workers", b"")[0] == 400
 
 
 @pytest.mark.parametrize(
@@ -84,5 +66,40 @@ def test_a_port_in_use_is_refused_only_if_it_was_asked_for(monkeypatch):
         message = refusal(run("studio", "--port", port, "--no-open"))
         assert message == f"Cannot serve on port {port}: it is in use; choose another --port."
         monkeypatch.setattr(server, "USUAL_PORT", port)
-        with server.listen(None, [], {}) as listening:
+        with server.listen(None, Offer({})) as listening:
             assert listening.server_port not in (0, port)
+
+
+def saves_once(url, condition):
+    return eventually(lambda: condition(saves := json.loads(get(url, "/api/saves")[2])) and saves)
+
+
+def packed_source(url, name):
+    [program] = json.loads(get(url, "/programs.json")[2])["programs"]
+    with ZipFile(BytesIO(get(url, f"/{program['wheel']}")[2])) as wheel:
+        return wheel.read(f"{program['folder']}/{name}").decode()
+
+
+def test_watch_packs_each_save_that_loads(record, write):
+    rules = Path("dice.py").read_text()
+    with studio(record("good.reel"), *GAME, "--watch", "--no-open") as url:
+        write("dice.py", "import table\n" + rules)
+        saves = saves_once(url, lambda saves: saves["problem"])
+        assert (saves["program"], "No module named 'table'" in saves["problem"]) == (0, True)
+        assert packed_source(url, "dice.py") == rules
+
+        write("table.py", "SIDES = 6\n")
+        saves_once(url, lambda saves: saves["program"] == 1 and not saves["problem"])
+        write("table.py", "while True: pass\n")
+        time.sleep(1)
+        write("table.py", "SIDES = 8\n")
+        saves_once(url, lambda saves: saves["program"] == 2)
+        assert packed_source(url, "table.py") == "SIDES = 8\n"
+
+        record("new.reel", key="other").replace("good.reel")
+        assert saves_once(url, lambda saves: saves["reel"])["program"] == 2
+
+
+def test_flags_that_cannot_work_are_refused():
+    assert "nothing to watch" in refusal(run("studio", "--watch"))
+    assert "drop --with" in refusal(run("studio", "--native", "--with", "numpy"))

@@ -20,7 +20,7 @@ from tickreel.sim.values import decode, encode_for_storage
 from tickreel.sim.values.text import storable
 
 MAX_OUTPUT = 100_000
-_WIDTH = 60
+_WIDTH = 46  # what fits in the panel
 
 
 class Console:
