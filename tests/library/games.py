@@ -103,7 +103,7 @@ def failing_at(number, error, program=Walker):
 class Probe:
     """Its state is whatever `look` makes of the tick."""
 
-    seen = None
+    seen = ()
 
     def step(self, tick):
         self.seen = type(self).look(tick)

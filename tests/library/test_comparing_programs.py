@@ -109,7 +109,7 @@ def test_versions_whose_snapshots_both_raise_are_not_equal(reel):
 
 
 def test_a_version_that_refuses_a_result_is_not_equal(reel):
-    deaf = variant(Asker, snapshot=lambda self: None)
+    deaf = variant(Asker, snapshot=lambda self: {})
     record_asks(reel, {3: [("ask", 4)]}, deaf)
     picky = variant(deaf, jobs=[tickreel.Job("double", request=int, result=str)])
     assert parting(compare(reel, picky, deaf)) == ("results", 4)

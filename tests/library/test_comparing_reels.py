@@ -98,7 +98,7 @@ def test_the_length_of_a_tick_is_an_input(one, other, compare, options):
     ],
 )
 def test_another_result_differs_even_if_the_state_ignores_it(one, other, compare, executor, result):
-    deaf = variant(Asker, snapshot=lambda self: None)
+    deaf = variant(Asker, snapshot=lambda self: {})
     record_asks(one, ASK, deaf)
     record_asks(other, ASK, deaf, executor=executor)
     found = compare()

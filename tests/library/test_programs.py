@@ -56,7 +56,9 @@ def test_programs_are_found_by_name_and_revision(reel):
 
     missing = verify(reel, Asker)
     assert (missing.verdict, missing.ticks, missing.program.name) == ("unsupported", 25, "walker")
-    assert "'walker' is not installed" in missing.message
+    assert "'walker' is not installed, and you gave 'asker';" in missing.message
+    assert "set name = 'walker' in it" in missing.message
+    assert "not installed; add it with --program" in tickreel.verify(reel).message
     assert "--any-revision" in verify(reel, newer).message
     assert outcome(verify(reel, newer, any_revision=True)) == ("state", 1)
     assert outcome(verify(reel, newer, Walker, any_revision=True)) == "verified"

@@ -319,6 +319,7 @@ class Restless(Walker):
         ({"python": "Python 3.99.0"}, True, "the same, but the reel was recorded on Python 3.99.0"),
         ({"platform": "amiga"}, True, "(amiga) and this is"),
         ({}, True, "the source, Python and platform are the same, so look for clocks"),
+        ({}, True, "(use tick.random, or set global_random = True in the class)"),
         ({"source": None}, None, "look for changed source, clocks"),
     ],
 )

@@ -28,7 +28,7 @@ class Echo:
     """Its state is its last input."""
 
     name = "echo"
-    state = None
+    state = ()
 
     def step(self, tick):
         for state in tick.inputs:
@@ -52,7 +52,7 @@ class Caller:
                 tick.request(verb, argument, actor="duck")
 
     def snapshot(self):
-        return None
+        return {}
 
     def restore(self, state):
         pass

@@ -7,7 +7,7 @@ import logging
 import threading
 import time
 from collections import Counter, defaultdict, deque
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -36,10 +36,20 @@ class _Call:
     future: concurrent.futures.Future[None] | None = None
 
 
-def check_executors(executors: Mapping[str, Executor]) -> None:
+def check_executors(executors: Mapping[str, Executor], jobs: Collection[str]) -> None:
+    if not isinstance(executors, Mapping):
+        raise UsageError("executors must be a dict of a function for each job's name.")
     for name, executor in executors.items():
         if not callable(executor):
             raise UsageError(f"The executor of job {name!r} is not a function.")
+    # Either alone is sound: config may leave a job out, and a run may never ask for one.
+    unknown = [repr(name) for name in executors if name not in jobs]
+    unserved = [repr(name) for name in jobs if name not in executors]
+    if unknown and unserved:
+        raise UsageError(
+            f"executors has {', '.join(unknown)}, for which the program declares no job, and "
+            f"lacks {', '.join(unserved)}; use the job's name as the key."
+        )
 
 
 class ExecutorPool:
@@ -52,7 +62,6 @@ class ExecutorPool:
         lock: "threading.RLock",
         on_answer: Callable[[Answer], None],
     ) -> None:
-        check_executors(executors)
         self.ready: dict[int, Answer] = {}
         self._executors = dict(executors)
         self._scheduler = scheduler

@@ -37,7 +37,6 @@ def resume(
     on the next step, and the other pending jobs are asked again.
     """
     refuse_while_loading()
-    check_executors(executors or {})
     target = Path(out).absolute()  # a program may go to another folder
     with open_source(reel) as file, draft_for(target, file.path, replace=replace) as draft:
         source, header = Source(file), file.header
@@ -52,8 +51,9 @@ def resume(
             header.detail if detail is None else detail,
         )
         retelling = Retelling(source, settings, file.baseline, draft, scheduler)
-        retelling.run_to(last)
         try:
+            check_executors(executors or {}, retelling.engine.jobs)
+            retelling.run_to(last)
             check_name(target, replace=replace)
             with retelling.lock:
                 retelling.recorder.writer.flush()

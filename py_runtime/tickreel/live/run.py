@@ -9,7 +9,7 @@ from types import TracebackType
 from typing import Any, Generic, Self, TypeVar
 
 from tickreel.errors import UsageError, WriteFailed
-from tickreel.live.executors import Executor, ExecutorPool
+from tickreel.live.executors import Executor, ExecutorPool, check_executors
 from tickreel.live.recorder import Recorder
 from tickreel.live.scheduler import DEFAULT_SCHEDULER, Scheduler
 from tickreel.live.settings import Settings, checked_settings
@@ -21,11 +21,12 @@ from tickreel.sim.simulation import (
     Simulation,
     can_restore,
     check_program,
+    check_step_ran,
     refuse_while_loading,
 )
 from tickreel.sim.tick import MAX_LABEL, MAX_TEXT, actor_label
 from tickreel.sim.values import encode, encode_for_storage
-from tickreel.sim.values.text import storable
+from tickreel.sim.values.text import show, storable
 
 Sim = TypeVar("Sim", bound=Simulation)
 
@@ -53,6 +54,7 @@ class Run(Generic[Sim]):
         check_program(program)
         settings = checked_settings(program, config, seed, rate, checkpoint_every, detail)
         engine = Engine(program, config=settings.config, seed=settings.seed, rate=settings.rate)
+        check_executors(executors or {}, engine.jobs)
         self._take_over(engine, settings, executors, scheduler, threading.RLock())
 
     def _take_over(
@@ -115,6 +117,8 @@ class Run(Generic[Sim]):
             self._refusal = _FAILED
             raise
         try:
+            if returned is not None:
+                check_step_ran(self._settings.program, returned)
             if recorder is not None:
                 recorder.add_tick(encoded, dt, delivered)
         except WriteFailed:
@@ -277,13 +281,15 @@ def record(
 
 
 def _as_list(inputs: Iterable[Any]) -> list[Any]:
+    if inputs is None:
+        raise UsageError("step() takes a list of inputs; for a tick without any, write run.step().")
     # Iterating these would quietly turn one input into its letters, keys or fields.
     is_one_input = isinstance(inputs, str | bytes | bytearray | Mapping) or hasattr(
         inputs, "_fields"
     )
     if is_one_input or not isinstance(inputs, Iterable):
-        kind = type(inputs).__name__
-        raise UsageError(f"step() takes a list of inputs; write run.step([...]) around the {kind}.")
+        example = f"run.step([{show(inputs, 40)}])"
+        raise UsageError(f"step() takes a list of inputs; for a single one, write {example}.")
     return list(inputs)
 
 

@@ -80,7 +80,8 @@ def divergence_message(mismatch: Mismatch, report: Report) -> str:
         if report.first_tick > 0:
             suspects += "state that snapshot() or restore() leaves out, "
         cause = (
-            f"{known} are the same, so look for {suspects}clocks, unseeded random, set order, "
-            "or state that is changed outside step(), which `tickreel doctor` helps to find"
+            f"{known} are the same, so look for {suspects}clocks, the random module (use "
+            "tick.random, or set global_random = True in the class), set order, or state that is "
+            "changed outside step(), which `tickreel doctor` helps to find"
         )
     return f"At tick {mismatch.tick:,}, {mismatch.problem}; {cause}."

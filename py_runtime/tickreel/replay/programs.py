@@ -28,7 +28,8 @@ def _choose(header: Header, programs: Iterable[Program], *, any_revision: bool) 
     name, revision = header.program, header.revision
     broken: list[str] = []
     namesakes: list[Program] = []
-    for candidates in (programs, _installed(broken)):
+    given = list(programs)
+    for candidates in (given, _installed(broken)):
         named = [program for program in candidates if name_of(program) == name]
         exact = [program for program in named if revision_of(program) == revision]
         if len(exact) > 1:
@@ -49,11 +50,18 @@ def _choose(header: Header, programs: Iterable[Program], *, any_revision: bool) 
         failed = (
             f" (these installed programs failed to load: {', '.join(broken)})" if broken else ""
         )
-        message = (
-            f"The program {name!r} is not installed{failed}; add it with --program FILE.py:CLASS, "
-            "or with programs=[...] in Python."
-        )
+        message = f"The program {name!r} is not installed{failed}{_remedy(name, given)}."
     raise ProgramMissing(message, name, revision)
+
+
+def _remedy(name: str, given: list[Program]) -> str:
+    if not given:
+        return "; add it with --program FILE.py:CLASS, or with programs=[...] in Python"
+    others = ", ".join(dict.fromkeys(repr(name_of(program)) for program in given))
+    return (
+        f", and you gave {others}; give the reel's own with --program or programs=[...], or, if "
+        f"you renamed the class, set name = {name!r} in it to keep its old reels"
+    )
 
 
 def checked(programs: Iterable[Program] | Program) -> list[Program]:

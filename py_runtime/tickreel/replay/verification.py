@@ -200,8 +200,9 @@ class _Verification:
             )
         if seal is None:
             return "incomplete", (
-                f"{start} it has no seal: the recording is still running or was stopped short, "
-                "so record again for a whole reel."
+                f"{start} it has no seal: the recording is still running, was killed or was "
+                "never closed, so record in a `with tickreel.record(...)` block, or call "
+                "run.close() at the end."
             )
         if seal.ending == "abandoned":
             return "incomplete", (

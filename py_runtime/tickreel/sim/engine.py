@@ -116,7 +116,10 @@ class Engine:
     def state(self) -> bytes:
         """The encoded snapshot after the last finished tick."""
         if self._state is None:
-            self._state = encode(self.sim.snapshot(), "state")
+            snapshot = self.sim.snapshot()
+            if snapshot is None:  # a forgotten `return`, with which any rules would verify
+                raise BadValue("state", "is None; have snapshot() return the state, such as a dict")
+            self._state = encode(snapshot, "state")
         return self._state
 
     def digest(self, from_changes: bool) -> bytes:

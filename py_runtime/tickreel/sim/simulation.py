@@ -1,8 +1,10 @@
 """What a program implements."""
 
 import enum
+import inspect
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import AsyncGeneratorType, CoroutineType, GeneratorType
 from typing import TYPE_CHECKING, Any, Protocol
 
 from tickreel.errors import UsageError
@@ -26,6 +28,7 @@ class Simulation(Protocol):
 
 
 Program = type[Simulation]
+_DEFERRED = (CoroutineType, GeneratorType, AsyncGeneratorType)
 
 
 class _Removed(enum.Enum):
@@ -63,6 +66,28 @@ def check_program(program: object) -> None:
     for method in ("step", "snapshot"):
         if not callable(getattr(program, method, None)):
             raise UsageError(f"{program.__name__} is not a program: it has no {method}() method.")
+    for method in ("step", "snapshot", "restore"):
+        _refuse_deferred(program, method, getattr(program, method, None))
+
+
+def check_step_ran(program: Program, returned: object) -> None:
+    """A decorator hides an async or yielding `step` until it hands on the unstarted body."""
+    if isinstance(returned, _DEFERRED):
+        step = inspect.unwrap(program.step)
+        if isinstance(returned, CoroutineType) and inspect.iscoroutinefunction(step):
+            returned.close()  # or Python adds a warning of its own
+        _refuse_deferred(program, "step", step)
+
+
+def _refuse_deferred(program: type, name: str, method: object) -> None:
+    """Calling such a method runs none of its body, so any run would verify."""
+    if inspect.iscoroutinefunction(method) or inspect.isasyncgenfunction(method):
+        problem, remedy = "is async", "make it a plain def, and await things in a job's executor"
+    elif inspect.isgeneratorfunction(method):
+        problem, remedy = "has a yield", "make it do its work and return"
+    else:
+        return
+    raise UsageError(f"{program.__name__}.{name}() {problem}, so it would never run; {remedy}.")
 
 
 _programs_loading = 0
