@@ -15,10 +15,9 @@ import pytest
 from tickreel.errors import UsageError
 from tickreel.replay.report import Report
 from tickreel.replay.views.facts import field_views, summary, traceback_of
-from tickreel.sim.values.text import storable
 from tickreel.tools.checking import PATIENCE_SECONDS, Settings, check_reels, find_reels
 
-_FIELDS_SHOWN, _VALUE_LENGTH = 10, 200
+_FIELDS_SHOWN = 10
 
 
 class ReelCollection:
@@ -140,12 +139,12 @@ def _describe(report: Report, *, in_full: bool) -> Iterator[str]:
     if "--program" in report.message:
         yield "In pytest, the settings are tickreel_programs and tickreel_any_revision."
 
-    fields = field_views(report)
+    fields = field_views(report, brief=not in_full)
     shown = fields if in_full else fields[:_FIELDS_SHOWN]
     for field in shown:
         yield f"{field.path} at tick {field.tick:,}"
         for side, value in (("recorded", field.recorded), ("replayed", field.replayed)):
-            yield f"  {side}  {value if in_full else storable(value, _VALUE_LENGTH)}"
+            yield f"  {side}  {value}"
     if len(shown) < len(fields):
         yield "More fields differ; add -v to list them."
     elif report.divergence is not None and report.divergence.more_fields:

@@ -13,10 +13,9 @@ from tickreel.replay.compare import Comparison
 from tickreel.replay.report import Report
 from tickreel.replay.views.facts import field_views, stretch_facts, summary, traceback_of
 from tickreel.replay.views.html_report import ICONS
-from tickreel.sim.values.text import storable
 from tickreel.tools.checking import Settings, check_reels
 
-_FIELDS_SHOWN, _STRETCHES_SHOWN, _VALUE_LENGTH = 10, 10, 200
+_FIELDS_SHOWN, _STRETCHES_SHOWN = 10, 10
 _COLORS = {
     "verified": "green",
     "equal": "green",
@@ -112,12 +111,11 @@ def _print_stretches(report: Report, *, details: bool) -> None:
 
 
 def _print_fields(report: Report | Comparison, sides: tuple[str, str], *, details: bool) -> None:
-    fields, width = field_views(report), max(map(len, sides))
+    fields, width = field_views(report, brief=not details), max(map(len, sides))
     for field in fields if details else fields[:_FIELDS_SHOWN]:
         out.print(Text.assemble(plain(f"  {field.path}", "bold"), f" at tick {field.tick:,}"))
         for side, value in zip(sides, (field.recorded, field.replayed), strict=True):
-            shown = value if details else storable(value, _VALUE_LENGTH)
-            out.print(Text.assemble(plain(f"    {side:<{width}}  ", "dim"), plain(shown)))
+            out.print(Text.assemble(plain(f"    {side:<{width}}  ", "dim"), plain(value)))
     if not details and len(fields) > _FIELDS_SHOWN:
         out.print("  More fields differ; add --details to list them.")
     elif report.divergence is not None and report.divergence.more_fields:

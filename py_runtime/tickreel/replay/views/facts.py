@@ -8,7 +8,7 @@ from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import Survey
 from tickreel.replay.compare import Comparison
 from tickreel.replay.report import Field, Report
-from tickreel.sim.simulation import REMOVED
+from tickreel.replay.views.contrast import SHORT, contrasts
 from tickreel.sim.values.text import counted, show
 
 _VALUE_LENGTH = 2000
@@ -88,12 +88,16 @@ def summary(report: Report) -> str:
     return " · ".join(parts)
 
 
-def field_views(report: Report | Comparison) -> list[FieldView]:
-    return views_of(report.divergence.fields if report.divergence else None)
+def field_views(report: Report | Comparison, *, brief: bool = False) -> list[FieldView]:
+    return views_of(report.divergence.fields if report.divergence else None, brief=brief)
 
 
-def views_of(fields: list[Field] | None) -> list[FieldView]:
-    return [_field_view(field) for field in fields or ()]
+def views_of(fields: list[Field] | None, *, brief: bool = False) -> list[FieldView]:
+    return [
+        FieldView(path, field.tick, recorded, replayed)
+        for field in fields or ()
+        for path, recorded, replayed in contrasts(field, SHORT if brief else _VALUE_LENGTH)
+    ]
 
 
 def stretch_facts(report: Report) -> list[Fact]:
@@ -126,14 +130,6 @@ def clock_time(seconds: float) -> str:
     hours, minutes = divmod(minutes, 60)
     start = f"{hours}:{minutes:02}" if hours else str(minutes)
     return f"{start}:{tenths / 10:04.1f}"
-
-
-def _field_view(field: Field) -> FieldView:
-    def text(value: object) -> str:
-        return "(absent)" if value is REMOVED else show(value, _VALUE_LENGTH)
-
-    path = f"{field.path} (order of keys)" if field.only_order else field.path
-    return FieldView(path, field.tick, text(field.recorded), text(field.replayed))
 
 
 def _facts(*pairs: tuple[str, str | None]) -> list[Fact]:
