@@ -34,14 +34,14 @@ def packed(program):
     }
 
 
-def build_wheel(name, *needs, tag="py3-none-any"):
-    path = Path("wheels", f"{name}-1-{tag}.whl")
+def build_wheel(name, *needs, tag="py3-none-any", version="1"):
+    path = Path("wheels", f"{name}-{version}-{tag}.whl")
     path.parent.mkdir(exist_ok=True)
-    metadata = ["Metadata-Version: 2.1", f"Name: {name}", "Version: 1"]
+    metadata = ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}"]
     metadata += [f"Requires-Dist: {need}" for need in needs]
     with zipfile.ZipFile(path, "w") as wheel:
-        wheel.writestr(f"{name}-1.dist-info/METADATA", "\n".join(metadata))
-        wheel.writestr(f"{name}-1.dist-info/WHEEL", f"Wheel-Version: 1.0\nTag: {tag}\n")
+        wheel.writestr(f"{name}-{version}.dist-info/METADATA", "\n".join(metadata))
+        wheel.writestr(f"{name}-{version}.dist-info/WHEEL", f"Wheel-Version: 1.0\nTag: {tag}\n")
     return path
 
 
@@ -116,6 +116,31 @@ def test_packages_come_with_their_dependencies_and_go_with_replace(write):
         write(f"public/{name}")
     assert run("site", "public", "--replace").returncode == 0
     assert set(site_files([Path("public")])) == {*site_files([built_site()]), *mine}
+
+
+@pytest.mark.parametrize(
+    ("wanted", "installed", "listed", "warned"),
+    [
+        ("pace", {}, "pace 2, stride 2", False),
+        ("pace", {"pace": "1.0+cpu", "stride": "1"}, "pace 1, stride 1", False),
+        ("pace", {"pace": "3", "stride": "1"}, "pace 2, stride 1", True),
+        ("pace==2", {"pace": "1"}, "pace 2, stride 2", True),
+    ],
+)
+def test_packages_have_the_installed_versions_if_they_can(write, wanted, installed, listed, warned):
+    for version in "12":
+        build_wheel("pace", "stride", version=version)
+        build_wheel("stride", version=version)
+    for name, version in installed.items():
+        write(f"here/{name}-{version}.dist-info/METADATA", f"Name: {name}\nVersion: {version}\n")
+    search_path = os.pathsep.join(["here", os.environ.get("PYTHONPATH", "")])
+    done = run("site", "public", "--with", wanted, env={**NO_INDEX, "PYTHONPATH": search_path})
+    packed_line, *warnings = done.stderr.splitlines()
+    assert packed_line == f"Packed {listed}."
+    wheels = [f"{each.replace(' ', '-')}-py3-none-any.whl" for each in listed.split(", ")]
+    assert sorted(path.name for path in Path("public/programs").iterdir()) == wheels
+    warning = f"Warning: the browser gets pace 2 and this Python has {installed.get('pace')}"
+    assert [line.partition(";")[0] for line in warnings] == [warning] * warned
 
 
 def test_a_native_wheel_is_refused():

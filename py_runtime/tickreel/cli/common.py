@@ -9,8 +9,10 @@ from typing import Annotated
 
 import typer
 
+from tickreel.cli.terminal import err, plain
 from tickreel.errors import UsageError
 from tickreel.replay.loading import load_programs
+from tickreel.tools.packages import Package
 from tickreel.tools.site import Additions
 
 Programs = Annotated[
@@ -57,6 +59,19 @@ def additions(
     # A program may print, or go to another folder, as it is imported.
     with contextlib.redirect_stdout(sys.stderr), contextlib.chdir(Path.cwd()):
         return Additions(load_programs(programs or ()), packages or (), data or ())
+
+
+def print_packages(packages: Sequence[Package]) -> None:
+    if packages:
+        listed = ", ".join(f"{package.name} {package.version}" for package in packages)
+        err.print(plain(f"Packed {listed}."))
+    for package in packages:
+        if package.differs:
+            warning = (
+                f"Warning: the browser gets {package.name} {package.version} and this Python has "
+                f"{package.installed}; if a reel diverges only there, record with the same version."
+            )
+            err.print(plain(warning, "yellow"))
 
 
 def check_native(packages: Sequence[str] | None) -> None:

@@ -3,7 +3,16 @@ from typing import Annotated
 
 import typer
 
-from tickreel.cli.common import AnyRevision, Data, Packages, Programs, Reel, Replace, check_output
+from tickreel.cli.common import (
+    AnyRevision,
+    Data,
+    Packages,
+    Programs,
+    Reel,
+    Replace,
+    check_output,
+    print_packages,
+)
 from tickreel.cli.terminal import err, out, plain, running_programs
 from tickreel.replay.loading import load_programs
 from tickreel.sim.values.text import counted
@@ -52,6 +61,7 @@ def run(
             any_revision=any_revision,
             replace=replace,
         )
+    print_packages(exported.packages)
     if exported.warning is not None:
         err.print(plain(f"Warning: {exported.warning}", "yellow"))
     size = counted(output.stat().st_size, "byte")

@@ -9,7 +9,7 @@ from urllib.parse import quote, urlencode
 
 import typer
 
-from tickreel.cli.common import Data, Packages, Programs, additions, check_native
+from tickreel.cli.common import Data, Packages, Programs, additions, check_native, print_packages
 from tickreel.cli.terminal import print_line
 from tickreel.errors import UsageError
 from tickreel.tools.serving.handler import Offer
@@ -84,7 +84,7 @@ def _equipped(
             with contextlib.closing(offer.native.pythons):
                 yield None
         else:
-            write_additions(added, Path(scratch))
+            print_packages(write_additions(added, Path(scratch)))
             offer.files.update(site_files([Path(scratch)]))
             yield Path(scratch)
 

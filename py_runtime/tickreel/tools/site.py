@@ -13,7 +13,8 @@ import msgspec
 from tickreel.errors import UsageError
 from tickreel.replay.catalog import CATALOG_FILE, Catalog
 from tickreel.sim.simulation import Program
-from tickreel.tools.wheels import PACKED_PREFIX, check_data, fetch_packages, pack_program
+from tickreel.tools.packages import Package, fetch_packages
+from tickreel.tools.wheels import PACKED_PREFIX, check_data, pack_program
 
 BUILT_SITE = Path(__file__).parents[1] / "_site"
 WHEEL_FOLDER = "programs"
@@ -34,14 +35,15 @@ def built_site() -> Path:
     return BUILT_SITE
 
 
-def write_additions(additions: Additions, site: Path) -> None:
+def write_additions(additions: Additions, site: Path) -> list[Package]:
     """Writes the catalog and the wheels that it names into an empty folder."""
     check_data(additions.data, additions.programs)
     folder = site / WHEEL_FOLDER
     folder.mkdir()
     packages = fetch_packages(additions.packages, folder)
-    names = [f"{WHEEL_FOLDER}/{wheel.name}" for wheel in packages]
+    names = [f"{WHEEL_FOLDER}/{package.wheel}" for package in packages]
     _write_catalog(additions.programs, additions.data, names, site)
+    return packages
 
 
 def repack_programs(programs: Sequence[Program], data: Sequence[Path], site: Path) -> None:
@@ -62,14 +64,14 @@ def _read_catalog(site: Path) -> Catalog:
     return msgspec.json.decode((site / CATALOG_FILE).read_bytes(), type=Catalog)
 
 
-def write_site(target: Path, additions: Additions, *, replace: bool) -> None:
+def write_site(target: Path, additions: Additions, *, replace: bool) -> list[Package]:
     """Other files in `target`, such as reels to link to, are left as they are."""
     studio = built_site()
     if target.exists() and not target.is_dir():
         raise UsageError(f"{target} is a file; name a folder.")
 
     with tempfile.TemporaryDirectory() as scratch:
-        write_additions(additions, Path(scratch))  # first, because it may fail
+        packages = write_additions(additions, Path(scratch))  # first, because it may fail
         files = site_files([studio, Path(scratch)])
         taken = [name for name in files if os.path.lexists(target / name)]
         if taken and not replace:
@@ -83,6 +85,7 @@ def write_site(target: Path, additions: Additions, *, replace: bool) -> None:
             (target / name).parent.mkdir(parents=True, exist_ok=True)
             (target / name).unlink(missing_ok=True)  # never write through a link
             shutil.copyfile(file, target / name)
+    return packages
 
 
 def site_files(folders: Sequence[Path]) -> dict[str, Path]:

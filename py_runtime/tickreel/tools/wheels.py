@@ -7,7 +7,6 @@ import io
 import re
 import subprocess
 import sys
-import tempfile
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -17,13 +16,10 @@ from tickreel.replay.catalog import PackedProgram
 from tickreel.sim.simulation import Program, name_of, revision_of
 from tickreel.sim.source import Source, source_of
 from tickreel.tools.folders import own_files
-from tickreel.version import __version__
 
 BROWSER_PYTHON = "3.14"
 BROWSER_PLATFORM = "pyemscripten_2026_0_wasm32"
 PACKED_PREFIX = "tickreel_program_"
-# The browser already has these, and a second copy would replace them.
-_BUILT_IN = ("tickreel-", "msgpack-", "msgspec-")
 _ZIP_DATE = (2020, 1, 1, 0, 0, 0)
 
 
@@ -70,7 +66,9 @@ def write_wheel(path: Path, project: str, files: Mapping[str, bytes], version: s
             wheel.writestr(zipfile.ZipInfo(name, _ZIP_DATE), data, zipfile.ZIP_DEFLATED)
 
 
-def fetch_wheels(requirements: Sequence[str], folder: Path) -> list[Path]:
+def fetch_wheels(
+    requirements: Sequence[str], folder: Path, constraints: Path | None = None
+) -> list[Path]:
     """Downloads each package or copies each wheel, with its dependencies, as Pyodide needs them."""
     for requirement in requirements:
         if (
@@ -83,6 +81,7 @@ def fetch_wheels(requirements: Sequence[str], folder: Path) -> list[Path]:
     command = [
         *(sys.executable, "-P", "-m", "pip", "download", "--disable-pip-version-check", "--quiet"),
         *("--only-binary=:all:", "--python-version", BROWSER_PYTHON),
+        *(("--constraint", str(constraints)) if constraints else ()),
         *("--platform", BROWSER_PLATFORM, "--dest", str(folder), "--", *requirements),
     ]
     done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
@@ -92,20 +91,6 @@ def fetch_wheels(requirements: Sequence[str], folder: Path) -> list[Path]:
             f"Cannot get the packages for the browser, which needs pure-Python or Pyodide wheels. "
             f"pip says: {reasons[-1]}"
         )
-    return sorted(folder.glob("*.whl"))
-
-
-def fetch_packages(requirements: Sequence[str], folder: Path) -> list[Path]:
-    """Like `fetch_wheels`, without what the browser has already."""
-    if not requirements:
-        return []
-    with tempfile.TemporaryDirectory() as scratch:
-        # A package that depends on Tickreel gets this one, and pip looks for no other.
-        stand_in = Path(scratch, f"tickreel-{__version__}-py3-none-any.whl")
-        write_wheel(stand_in, "tickreel", {}, __version__)
-        for wheel in fetch_wheels([str(stand_in), *requirements], folder):
-            if wheel.name.lower().startswith(_BUILT_IN):
-                wheel.unlink()
     return sorted(folder.glob("*.whl"))
 
 

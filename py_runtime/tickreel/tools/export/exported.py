@@ -1,8 +1,10 @@
 """What an export says of the file that it wrote."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from tickreel.reel.survey import Survey
+from tickreel.tools.packages import Package
 
 
 class Exported(NamedTuple):
@@ -10,6 +12,7 @@ class Exported(NamedTuple):
 
     contents: str
     warning: str | None
+    packages: Sequence[Package] = ()
 
 
 def warning_if_incomplete(found: Survey) -> str | None:

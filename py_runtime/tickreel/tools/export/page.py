@@ -52,12 +52,13 @@ def write_page(reel: ReelFile, additions: Additions, path: Path, *, any_revision
             files[file.name if file.name in _RENAMED else file.relative_to(site).as_posix()] = file
     own = [each for each in additions.programs if not each.__module__.startswith("tickreel.")]
     with tempfile.TemporaryDirectory() as scratch:
-        write_additions(additions._replace(programs=own), Path(scratch))
+        packages = write_additions(additions._replace(programs=own), Path(scratch))
         files |= site_files([Path(scratch)])
         _check_size(sum(file.stat().st_size for file in files.values()))
         contents = {name: file.read_bytes() for name, file in files.items()}
     _write(path, contents, reel, any_revision=any_revision, provenance=None)
-    return Exported("the reel, its program's source and the studio", warning_if_incomplete(found))
+    held = "the reel, its program's source and the studio"
+    return Exported(held, warning_if_incomplete(found), packages)
 
 
 def write_film_page(
