@@ -67,6 +67,7 @@ class Dice:
             time.sleep(0.01)
 
     def _start_helper(self):
-        helper = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
+        command = [sys.executable, "-c", "import time; time.sleep(600)"]
+        helper = subprocess.Popen(command, stderr=subprocess.DEVNULL)
         Path("stuck.draft").write_text(f"{os.getpid()} {helper.pid}")
         Path("stuck.draft").rename("stuck.pids")

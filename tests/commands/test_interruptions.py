@@ -5,9 +5,18 @@ import signal
 from pathlib import Path
 
 import pytest
+from dice import Dice
 from shell import GAME, are_gone, eventually, finish, reports, run, start, stuck_processes
 
 from tickreel.tools.checking import Settings, check_reels
+
+
+class Lucky(Dice):
+    """Parts from the dice after they hang, so that comparing them has to replay that far."""
+
+    def step(self, tick):
+        super().step(tick)
+        self.total += tick.number == 8
 
 
 def test_a_program_that_hangs_is_interrupted(record):
@@ -71,5 +80,31 @@ def test_a_cancelled_recording_leaves_nothing(folder, number):
     eventually(lambda: list(folder.glob(".recording-*/town.reel")))
     process.send_signal(number)
     done = finish(process)
-    assert (done.returncode, done.stderr) == (130, "")
+    assert done.returncode == 130
+    assert done.stderr == "Cancelled before `tickreel record` had finished.\n"
     assert set(folder.iterdir()) == before
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cut stuck.reel -o out/a.reel",
+        "compare stuck.reel other.reel --report out/a.json",
+        "compare stuck.reel --against old.py:Dice --report out/a.json",
+        "export stuck.reel -o out/a.html --native",
+        "state stuck.reel --tick 10",
+    ],
+)
+def test_ctrl_c_ends_a_program_that_hangs_and_leaves_no_draft(record, write, command):
+    write("old.py", Path("dice.py").read_text())
+    Path("out").mkdir()
+    record("stuck.reel", trouble="hang")
+    record("other.reel", Lucky)
+    process = start(*command.split(), *GAME, process_group=0)
+    pids = stuck_processes()
+    os.killpg(process.pid, signal.SIGINT)
+    done = finish(process)
+    assert (done.returncode, done.stdout) == (130, "")
+    assert done.stderr == f"Cancelled before `tickreel {command.split()[0]}` had finished.\n"
+    assert list(Path("out").iterdir()) == []
+    assert are_gone(pids)

@@ -32,12 +32,20 @@ def test_help_lists_the_commands():
     assert listed == list(COMMANDS)
 
 
+def test_help_names_arguments_and_defaults_in_plain_words():
+    words = " ".join(run("verify", "--help").stdout.split())
+    assert words.startswith("Usage: tickreel verify [OPTIONS] REEL_OR_DIR... ")
+    assert "Arguments: REEL_OR_DIR Reels, or folders of them. Options:" in words
+    assert "--workers N How many reels to check at a time. The default is 1." in words
+
+
 @pytest.mark.parametrize("name", COMMANDS)
 def test_help_has_examples_that_parse(name):
     done = run(name, "--help")
     examples = done.stdout.partition("Examples:\n")[2].splitlines()
     assert done.returncode == 0
     assert len(examples) >= 2
+    assert not re.search(r"[<>{}]|\[\[", done.stdout)
     for example in examples + re.findall(rf"^tickreel {name}\b.*", MANUAL, re.MULTILINE):
         words = shlex.split(example, comments=True)
         assert words[:2] == ["tickreel", name]
@@ -145,3 +153,12 @@ def test_a_log_in_colour_gets_no_progress_bar():
     env = {"FORCE_COLOR": "1", "TERM": "xterm"}
     done = run("record", "courier", "-o", "town.reel", "--ticks", 5, env=env)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_a_long_text_is_shown_where_it_differs(record, write):
+    source = Path("dice.py").read_text()
+    write("new.py", source.replace("self.key: self.total", "'tale': 'la ' * 900 + 'bear'"))
+    old = type("Dice", (Dice,), {"snapshot": lambda self: {"tale": "la " * 900 + "wolf"}})
+    lines = run("verify", record("a.reel", old), "--program", "new.py:Dice").stdout.splitlines()
+    assert f"    recorded  …' {'la ' * 13}wolf'" in lines
+    assert f"    replayed  …' {'la ' * 13}bear'" in lines

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from tickreel.cli import compare, cut, doctor, export, info, record, site, state, studio, verify
+from tickreel.cli.command import Command
 from tickreel.cli.common import examples
 from tickreel.cli.terminal import fail, prepare_process, print_line
 from tickreel.errors import Diverged, TickreelError
@@ -23,9 +24,8 @@ app = typer.Typer(
     ),
 )
 for _module in (studio, site, verify, info, state, record, compare, cut, doctor, export):
-    app.command(_module.__name__.rpartition(".")[2], epilog=examples(*_module.EXAMPLES))(
-        _module.run
-    )
+    _name = _module.__name__.rpartition(".")[2]
+    app.command(_name, cls=Command, epilog=examples(*_module.EXAMPLES))(_module.run)
 
 
 def _show_version(asked: bool) -> None:

@@ -28,7 +28,7 @@ EXAMPLES = (
 def run(
     first: Annotated[Path, typer.Argument(metavar="A", help="A reel.")],
     second: Annotated[
-        Path | None, typer.Argument(metavar="[B]", help="A second reel, unless --against is given.")
+        Path | None, typer.Argument(metavar="B", help="A second reel, unless --against is given.")
     ] = None,
     program: Programs = None,
     against: Annotated[
