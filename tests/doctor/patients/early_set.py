@@ -5,7 +5,7 @@ TURNS = list({"ada", "ben", "cy", "dee", "eve"})  # set_order: sorted(the_set)
 
 class EarlySet:
     def __init__(self):
-        self.turn = None
+        self.turn = ""
 
     def step(self, tick):
         self.turn = TURNS[tick.number % len(TURNS)]
