@@ -8,6 +8,8 @@ import { expect, prepared, Studio, test } from "./support/studio";
 
 const COUNTERS = join(root, "playwright/programs/counters.py");
 
+test.use({ serviceWorkers: "allow" });
+
 test("after one visit, the sample, the site's programs and the console work offline", async ({
   studio,
   page,

@@ -2,11 +2,13 @@ import { expect, test } from "./support/studio";
 
 test("a long reel scrubs while it is checked, and can be cancelled", async ({ studio, page }) => {
   await studio.choose("slow.reel");
+  await expect(studio.map).toBeVisible();
   const progress = page.getByRole("progressbar", { name: "Ticks checked" });
   await expect.poll(async () => Number(await progress.getAttribute("value"))).toBeGreaterThan(300);
   await studio.goTo(105);
   await expect(studio.field("count")).toContainText("count 105");
   await expect(studio.map).not.toContainText("checked");
+  await expect.poll(() => studio.find(255, 0, 0)).not.toBeNull();
   const at105 = await studio.picture();
 
   await studio.goTo(29_705); // the dot goes round every 20 ticks

@@ -93,6 +93,18 @@ test("the snapshot marks changes, searches, unfolds and inspects", async ({ stud
   await studio.expectAccessible();
 });
 
+test("the transcript follows the playhead", async ({ studio, page }) => {
+  await page.setViewportSize({ width: 1360, height: 560 });
+  await studio.tab("Jobs");
+  const current = page.locator("article[aria-current=true]");
+  await expect(current).toHaveCount(0);
+  await studio.goTo(20);
+  await expect(current).toContainText("no line");
+  await expect(current.getByText("failed")).toBeInViewport();
+  await studio.goTo(19);
+  await expect(current).toContainText("You are a gardener");
+});
+
 test("moments and jobs lead to their tick and actor, and markup stays text", async ({
   studio,
   page,

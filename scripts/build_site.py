@@ -64,9 +64,13 @@ def pyodide_files(micropip: Path) -> Path:
     if not stdlib.exists():
         run("node", "scripts/compile-python.js", "stdlib", PYODIDE / "python_stdlib.zip", stdlib)
 
+    installer = BUILD / f"{micropip.stem}-{version}.zip"
+    if not installer.exists():
+        run("node", "scripts/compile-python.js", "packages", micropip, installer)
+
     folder = empty_folder("pyodide")
     shutil.copy(stdlib, folder / "python_stdlib.zip")
-    shutil.copy(micropip, folder / "micropip.zip")
+    shutil.copy(installer, folder / "micropip.zip")
     shutil.copy(PYODIDE / "pyodide.asm.wasm", folder)
     # Many servers do not know that .mjs is JavaScript.
     shutil.copy(PYODIDE / "pyodide.mjs", folder / "pyodide.js")

@@ -11,7 +11,8 @@ export interface Lens extends Point {
 }
 
 const MARGIN = 28;
-const FOLLOW_ZOOM = 1.6;
+// Following zooms in only as far as it takes to make an actor this large.
+const FOLLOWED_ACTOR_PIXELS = 20;
 // A lone actor should not fill the window.
 const LARGEST_ACTOR_PIXELS = 48;
 
@@ -50,7 +51,8 @@ export class Camera {
       this.lastFollowed = { place: place.value, at: { x: figure.x, y: figure.y } };
     }
     if (this.lastFollowed?.place !== place.value) return own ?? fitted;
-    const closer = Math.min(fitted.scale * FOLLOW_ZOOM, this.largestScale);
+    const legible = (this.largestScale * FOLLOWED_ACTOR_PIXELS) / LARGEST_ACTOR_PIXELS;
+    const closer = Number.isFinite(legible) ? Math.max(fitted.scale, legible) : fitted.scale;
     return this.centredOn(this.lastFollowed.at, own?.scale ?? closer);
   }
 

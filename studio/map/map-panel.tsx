@@ -6,6 +6,7 @@ import { useCanvas } from "../ui/canvas";
 import { number } from "../ui/format";
 import { useGestures } from "../ui/gestures";
 import { IconButton } from "../ui/icon";
+import { Traceback } from "../ui/traceback";
 import { Camera } from "./camera";
 import { figureAt } from "./figures";
 import { MapPainter } from "./painter";
@@ -148,7 +149,7 @@ function MapNotices({ viewing }: { viewing: Viewing }) {
             <summary>
               draw() raised at tick {number(problem.tick)}; the verdict is not affected
             </summary>
-            <pre>{problem.traceback}</pre>
+            <Traceback text={problem.traceback} />
           </details>
         )}
       </div>

@@ -1,6 +1,7 @@
 import { useComputed } from "@preact/signals";
 import type { Viewing } from "../model/viewing";
 import { number } from "../ui/format";
+import { Traceback } from "../ui/traceback";
 import { FieldTables } from "./fields";
 
 const SIDES: [string, string] = ["Recorded", "Replayed"];
@@ -45,7 +46,7 @@ export function Divergence({ viewing }: { viewing: Viewing }) {
           playhead={playhead}
         />
         {more_fields && !later && <p class="aside">More fields differ than are listed.</p>}
-        {traceback && <pre class="traceback">{traceback}</pre>}
+        {traceback && <Traceback text={traceback} />}
         {fields.length === 0 && !traceback && (
           <p class="aside">
             No field differs at the next stored state. Record with <code>detail="full"</code> to see

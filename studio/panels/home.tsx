@@ -1,4 +1,9 @@
+import { useSignal } from "@preact/signals";
+import { useEffect } from "preact/hooks";
+import { edition } from "../edition";
 import { openLinked } from "../model/shelf";
+import { CATALOG_FILE, type Catalog } from "../python/protocol";
+import { fetchFromSite } from "../python/server";
 import { Icon } from "../ui/icon";
 import { FILE_INPUT } from "./header";
 
@@ -40,15 +45,32 @@ export function Home() {
             </button>
           ))}
         </div>
-        <p class="small-print">
-          To replay your own program, start the studio with it:{" "}
-          <code>tickreel studio --program game.py:Game</code>
-        </p>
+        <OwnPrograms />
         <p class="small-print">
           <a href="notices.txt">Licences</a>
         </p>
       </div>
     </main>
+  );
+}
+
+function OwnPrograms() {
+  const names = useSignal<string[]>([]);
+  useEffect(() => {
+    fetchFromSite(CATALOG_FILE)
+      .then((response): Promise<Catalog> => response.json())
+      .then(({ programs }) => (names.value = [...new Set(programs.map(({ name }) => name))]))
+      .catch(() => {}); // opening a reel says what is wrong
+  }, []);
+  if (edition.python === "server") return null;
+  if (names.value.length > 0) {
+    return <p class="small-print">This studio also replays reels of {names.value.join(", ")}.</p>;
+  }
+  return (
+    <p class="small-print">
+      To replay your own program, add it above, or start the studio with it:{" "}
+      <code>tickreel studio --program game.py:Game</code>
+    </p>
   );
 }
 

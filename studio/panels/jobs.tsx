@@ -1,4 +1,5 @@
-import { useComputed, useSignal } from "@preact/signals";
+import { batch, useComputed, useSignal } from "@preact/signals";
+import { lastUpTo } from "../model/search";
 import type { Viewing } from "../model/viewing";
 import type { JobView, Passage } from "../python/messages";
 import { counted, duration, number, shorten } from "../ui/format";
@@ -10,17 +11,30 @@ const TONES = { ok: "good", failed: "bad", timed_out: "bad", cancelled: "", pend
 
 /** What each actor asked the outside world, and what came back. */
 export function Jobs({ viewing }: { viewing: Viewing }) {
-  const { outline, focus } = viewing;
+  const { outline, focus, playhead } = viewing;
   const query = useSignal("");
   const askers = useComputed(() => [
     ...new Set(outline.jobs.flatMap((job) => job.actor ?? [])),
   ]).value;
-  const listed = useComputed(() => {
+  const matching = useComputed(() => {
     const [actor, wanted] = [focus.actor.value, query.value.trim().toLowerCase()];
     return outline.jobs.filter(
       (job) => (actor === null || job.actor === actor) && mentions(job, wanted),
     );
+  });
+  const listed = matching.value;
+  // A link within the transcript moves the playhead, and must not scroll the transcript away.
+  const linked = useSignal<{ job: JobView; tick: number } | null>(null);
+  const current = useComputed(() => {
+    const [jobs, tick] = [matching.value, playhead.tick.value];
+    if (linked.value?.tick === tick) return jobs.indexOf(linked.value.job);
+    return lastUpTo(jobs, (job) => job.asked, tick);
   }).value;
+  const goTo = (job: JobView, tick: number) =>
+    batch(() => {
+      linked.value = { job, tick };
+      playhead.stopAt(tick);
+    });
   if (outline.jobs.length === 0) {
     return <p class="empty">This run asked for no jobs. A program asks with tick.request().</p>;
   }
@@ -55,7 +69,16 @@ export function Jobs({ viewing }: { viewing: Viewing }) {
           items={listed}
           rowHeight={170}
           uneven
-          row={(job) => <Job key={job.id} viewing={viewing} job={job} />}
+          reveal={linked.value?.job === listed[current] ? undefined : current}
+          row={(job, index) => (
+            <Job
+              key={job.id}
+              viewing={viewing}
+              job={job}
+              isCurrent={index === current}
+              onTick={(tick) => goTo(job, tick)}
+            />
+          )}
         />
       )}
     </>
@@ -72,9 +95,16 @@ function mentions(job: JobView, wanted: string): boolean {
   return texts.some((text) => text.toLowerCase().includes(wanted));
 }
 
-function Job({ viewing, job }: { viewing: Viewing; job: JobView }) {
+interface JobProps {
+  viewing: Viewing;
+  job: JobView;
+  isCurrent: boolean;
+  onTick(tick: number): void;
+}
+
+function Job({ viewing, job, isCurrent, onTick }: JobProps) {
   const tickLink = (tick: number) => (
-    <button type="button" class="link" onClick={() => viewing.playhead.stopAt(tick)}>
+    <button type="button" class="link" onClick={() => onTick(tick)}>
       tick {number(tick)}
     </button>
   );
@@ -83,7 +113,7 @@ function Job({ viewing, job }: { viewing: Viewing; job: JobView }) {
   const ending =
     job.outcome === "cancelled" ? "Cancelled" : job.outcome === "ok" ? "Result" : "Ended";
   return (
-    <article class="job">
+    <article class="job" aria-current={isCurrent}>
       <div class="job-head">
         <strong class="clip">
           {job.actor !== null && `${viewing.nameOf(job.actor)} · `}

@@ -2,6 +2,7 @@ import type { Viewing } from "../model/viewing";
 import type { StateView } from "../python/messages";
 import { IconButton } from "../ui/icon";
 import { onDemand } from "../ui/on-demand";
+import { Traceback } from "../ui/traceback";
 
 const Chart = onDemand(() => import("./chart"));
 const Graph = onDemand(() => import("./graph"));
@@ -21,7 +22,7 @@ export function Selected({ viewing }: { viewing: Viewing }) {
       </div>
       {answer && (answer.panels.length > 0 || answer.inspect_problem) && (
         <div class="inspect-panels" tabIndex={0}>
-          {answer.inspect_problem && <pre class="traceback">{answer.inspect_problem}</pre>}
+          {answer.inspect_problem && <Traceback text={answer.inspect_problem} />}
           {answer.panels.map((panel, index) => (
             <figure key={index}>
               <figcaption>{panel.title}</figcaption>

@@ -3,7 +3,7 @@ import type { Question } from "./messages";
 export const CATALOG_FILE = "programs.json";
 
 export interface Catalog {
-  programs: { wheel: string }[];
+  programs: { name: string; wheel: string }[];
   packages: string[];
 }
 

@@ -1,11 +1,11 @@
 // Starts the site's worker within an exported file, which gives it the site's files as blobs.
-const SITE = "file:///tickreel/";
+const SITE = "https://tickreel.invalid/";
 const SCRIPTS = ["pyodide.js", "pyodide.asm.js", "worker.js"];
 
 /** @param {Map<string, Blob>} files */
 async function start(files) {
-  self.fetch = async (address) => {
-    const file = files.get(decodeURIComponent(String(address).slice(SITE.length)));
+  self.fetch = async (request) => {
+    const file = files.get(decodeURIComponent(new Request(request).url.slice(SITE.length)));
     return new Response(file, { status: file ? 200 : 404 });
   };
   /** @type {Record<string, string>} */

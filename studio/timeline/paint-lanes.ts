@@ -48,7 +48,9 @@ export class LanePainter {
   private paintMarkers(markers: Markers, noun: string): void {
     const ticks = Math.max(1, Math.ceil(GROUP_PIXELS * this.window.ticksPerPixel));
     for (const group of markers.groups(this.from, this.to, ticks)) {
-      if (group.count === 1) this.paintMarker(group);
+      const { run } = group;
+      if (run.last > run.first && run.last >= group.last) this.paintRun(group);
+      else if (group.count === 1) this.paintMarker(group);
       else this.paintGroup(group, ticks, noun);
     }
   }
@@ -69,6 +71,15 @@ export class LanePainter {
       tick: first,
       text: `Tick ${number(first)} · ${run.text}`,
     });
+  }
+
+  /** A part of a run of equal markers, such as a key that is held. The parts join into one bar. */
+  private paintRun({ first, last, run }: MarkerGroup): void {
+    const [left, width] = this.window.pixelsOf(first, last);
+    this.context.fillStyle = this.theme.muted;
+    this.context.fillRect(Math.floor(left), MIDDLE - 2, Math.ceil(width) + 1, 4);
+    const text = `Ticks ${number(run.first)} to ${number(run.last)} · ${run.text}`;
+    this.hits.push({ left, right: left + width, text });
   }
 
   private paintGroup({ first, last, count }: MarkerGroup, ticks: number, noun: string): void {
@@ -117,6 +128,7 @@ export class LanePainter {
       cancelled: theme.muted,
       pending: theme.warn,
     };
+    context.textAlign = "left";
     const rows = 1 + bars.reduce((most, bar) => Math.max(most, bar.row), 0);
     const pitch = Math.min(8, (LANE_HEIGHT - 4) / rows);
     for (const { job, last, row, text } of bars) {
@@ -126,6 +138,8 @@ export class LanePainter {
       context.beginPath();
       context.roundRect(left, MIDDLE + (row - rows / 2) * pitch + 0.5, right - left, pitch - 1, 2);
       context.fill();
+      if (job.outcome === "failed" || job.outcome === "timed_out")
+        context.fillText("×", right + 1, MIDDLE);
       this.hits.push({
         left: left - 2,
         right: right + 2,

@@ -10,16 +10,16 @@ import { heightOf, LANE_HEIGHT, type Lane, totalHeight } from "./lanes";
 import { type Hit, LanePainter } from "./paint-lanes";
 import { paintRuler, shadeDiffering } from "./paint-ruler";
 import { Needle, type Parts, Tooltip, useScrubbing, watchedAt } from "./scrubbing";
-import { Transport } from "./transport";
+import { Slider, Transport } from "./transport";
 
 const ZOOM_STEP = 2;
-const CONTROLS_HEIGHT = 70;
+const CONTROLS_HEIGHT = 86;
 
 type WithLanes = Parts & { lanes: ReadonlySignal<Lane[]> };
 
 /** Room for every lane, up to a third of the window. */
 export function heightFor(lanes: Lane[]): number {
-  const most = Math.max(176, Math.round(innerHeight / 3.2));
+  const most = Math.max(192, Math.round(innerHeight / 3.2));
   return Math.min(CONTROLS_HEIGHT + totalHeight(lanes), most);
 }
 
@@ -37,6 +37,10 @@ export function Timeline({ viewing, window, lanes }: WithLanes) {
           <IconButton icon="fit" label="Show all ticks" onClick={() => window.fit()} />
           <IconButton icon="help" label="Keys" onClick={() => (helpIsOpen.value = true)} />
         </div>
+      </div>
+      <div class="lane-row overview">
+        <span class="lane-label">Whole run</span>
+        <Slider viewing={viewing} />
       </div>
       <div class="lane-scroller" tabIndex={0}>
         <Ruler viewing={viewing} window={window} />

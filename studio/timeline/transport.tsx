@@ -37,7 +37,6 @@ export function Transport({ viewing }: { viewing: Viewing }) {
         </select>
       </div>
       <TickField viewing={viewing} />
-      <Slider viewing={viewing} />
     </>
   );
 }
@@ -91,7 +90,7 @@ function trackOf({ playhead, stretches }: Viewing): string {
   return [...stops, "var(--line) 0 100%"].join(", ");
 }
 
-function Slider({ viewing }: { viewing: Viewing }) {
+export function Slider({ viewing }: { viewing: Viewing }) {
   const { playhead } = viewing;
   const { first, last } = playhead;
   const track = useComputed(() => trackOf(viewing)).value;

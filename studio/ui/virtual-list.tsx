@@ -35,7 +35,7 @@ export function VirtualList<T>({
   const options = {
     count: items.length,
     overscan: 6,
-    scrollPaddingStart: rowHeight,
+    scrollPaddingStart: uneven ? 0 : rowHeight,
     scrollPaddingEnd: rowHeight * 1.5,
     estimateSize: () => rowHeight,
     getScrollElement: () => scroller.current,
@@ -50,7 +50,10 @@ export function VirtualList<T>({
   useLayoutEffect(() => virtualizer._willUpdate());
   useLayoutEffect(() => {
     if (reveal === undefined || reveal < 0) return;
-    const timer = setTimeout(() => virtualizer.scrollToIndex(reveal), SETTLE_MS);
+    const timer = setTimeout(
+      () => virtualizer.scrollToIndex(reveal, { align: uneven ? "start" : "auto" }),
+      SETTLE_MS,
+    );
     return () => clearTimeout(timer);
   }, [reveal]);
 
