@@ -1,12 +1,12 @@
 import { expect, prepared, type Studio, test } from "./support/studio";
 
-/** Pale red pixels ahead of the dot, where its own trail cannot be. */
+/** The dark pixels of a ghost's outline, level with the dot and ahead of it. */
 async function ghostPixels(studio: Studio) {
   const dot = await studio.find(255, 0, 0);
   return studio.map.locator("canvas").evaluate((canvas: HTMLCanvasElement, { x, y }) => {
     const { data } = canvas.getContext("2d").getImageData(x + 60, y - 10, 300, 20);
-    const isReddish = (_, at: number) => at % 4 === 0 && data[at] > data[at + 1] + 60;
-    return data.filter(isReddish).length;
+    const isDark = (red: number, at: number) => at % 4 === 0 && red < 110 && data[at + 3] > 128;
+    return data.filter(isDark).length;
   }, dot);
 }
 
@@ -22,7 +22,7 @@ test("a second reel gives the first differing tick, ghosts and downloads", async
   await expect(panel).toContainText("Second reel: verified");
   await expect(panel.getByRole("row", { name: /^count/ })).toHaveText("count4247");
   await expect(studio.map).toContainText("Ghosts: where dot-ahead.reel differs");
-  await expect.poll(() => ghostPixels(studio)).toBeGreaterThan(50);
+  await expect.poll(() => ghostPixels(studio)).toBeGreaterThan(10);
   await studio.goTo(41);
   expect(await ghostPixels(studio)).toBe(0);
   await panel.getByRole("button", { name: "Go to tick 42" }).click();

@@ -9,7 +9,6 @@ test("the console has the simulation at the playhead, and cannot alter the verdi
   const asked: string[] = [];
   context.on("request", (request) => asked.push(request.url()));
   await studio.open("garden.reel");
-  const report = await studio.download();
   await studio.goTo(64);
   await studio.tab("Console");
   await expect(await studio.enter("sim.x, state['tick'], reel.state(5)['tick']")).toHaveText(
@@ -27,7 +26,8 @@ test("the console has the simulation at the playhead, and cannot alter the verdi
   await studio.tab("Snapshot");
   await studio.goTo(65);
   await expect(studio.field("sam.x")).toContainText("x 4.046875");
-  expect(await studio.download()).toBe(report);
+  await expect((await studio.watch("state.sam.x")).locator(".watch-value")).toHaveText("4.046875");
+  await studio.expectVerdict("verified");
   await studio.goTo(0);
   await studio.tab("Console");
   await expect(await studio.enter("mine, tick, sim.x")).toHaveText("(3, 0, 1.0)");

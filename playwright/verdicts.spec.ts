@@ -105,3 +105,8 @@ test("a draw that raises does not touch the verdict", async ({ studio }) => {
   await studio.map.getByText("draw() raised at tick 5").click();
   await expect(studio.map.getByText("ZeroDivisionError")).toBeVisible();
 });
+
+test("a file that was not packed is named as the cause", async ({ studio, page }) => {
+  await studio.open("reads.reel", "diverged");
+  await expect(page.getByRole("main")).toContainText("so pack it with --data");
+});

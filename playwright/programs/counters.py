@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from pathlib import Path
 
 IN_BROWSER = sys.platform == "emscripten"
 
@@ -81,6 +82,12 @@ class Chatty(Dot):
         super().step(tick)
         for seat in range(50):
             tick.mark("say", f"line {(tick.number - 1) * 50 + seat}", actor="dot")
+
+
+class Reads(Counter):
+    def __init__(self):
+        super().__init__()
+        self.count = len(Path(__file__).with_name("prepare.py").read_text()) // 10**6
 
 
 class Calls(Counter):

@@ -53,6 +53,7 @@ record("drifts", counters.Drifts, 1000)
 record("bad-draw", counters.BadDraw, 10)
 record("chatty", counters.Chatty, 2000)
 record("needy", Needy, 10)
+record("reads", counters.Reads, 10)
 record("dot", counters.Dot, 100)
 with tickreel.record(counters.Dot, OUT / "dot-ahead.reel") as run:
     for number in range(1, 101):
@@ -71,7 +72,7 @@ whole = (OUT / "counter.reel").read_bytes()
 (OUT / "report.json").write_text('{"verdict": "verified"}')
 
 names = ["Counter", "Slow", "Hangs", "Dies", "Crashes", "Drifts", "BadDraw", "Chatty", "Calls"]
-names += ["Dot"]
+names += ["Dot", "Reads"]
 programs = ["garden.py:Garden", "needy.py:Needy", *(f"counters.py:{name}" for name in names)]
 command = [sys.executable, "-m", "tickreel", "site", OUT / "site", "--with", WHEEL]
 command += ["--data", "floor.txt", *(f"--program={program}" for program in programs)]

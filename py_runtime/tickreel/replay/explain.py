@@ -1,5 +1,7 @@
 """Turns a mismatch into a reason, the differing fields and a sentence."""
 
+import sys
+
 from tickreel.reel.states import StoredStates
 from tickreel.reel.survey import Lost
 from tickreel.replay.fields import divergence_of, request_fields, state_fields
@@ -60,7 +62,9 @@ def divergence_message(mismatch: Mismatch, report: Report) -> str:
     """Tells apart changed source, another Python or platform, and neither."""
     assert report.program is not None
     same_source = report.program.same_source
-    if same_source is False:
+    if isinstance(mismatch.error, FileNotFoundError | ModuleNotFoundError):
+        cause = _missing_cause(mismatch.error)
+    elif same_source is False:
         cause = (
             "the program's source has changed since the recording, so undo the change or, if it "
             "is meant, record again"
@@ -85,3 +89,12 @@ def divergence_message(mismatch: Mismatch, report: Report) -> str:
             "changed outside step(), which `tickreel doctor` helps to find"
         )
     return f"At tick {mismatch.tick:,}, {mismatch.problem}; {cause}."
+
+
+def _missing_cause(error: FileNotFoundError | ModuleNotFoundError) -> str:
+    is_file = isinstance(error, FileNotFoundError)
+    if sys.platform == "emscripten":
+        remedy = "pack it with --data" if is_file else "add it with --with, or use --native"
+    else:
+        remedy = "check its path and the working folder" if is_file else "install it"
+    return f"it needs a {'file' if is_file else 'module'} that is not here, so {remedy}"
