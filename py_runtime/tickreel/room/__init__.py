@@ -1,0 +1,1 @@
+"""A multiplayer room that creators script with JSON."""

@@ -1,0 +1,21 @@
+"""The room's pixel art: a garden at dusk, lit from the upper left, 16 pixels to a tile.
+
+Pictures are rows of palette letters. Each becomes a PNG when it is first asked for.
+"""
+
+from tickreel.room.art.glow import glow_sprite
+from tickreel.room.art.ground import paint_ground
+from tickreel.room.art.objects import LOOKS, object_sprite
+from tickreel.room.art.palette import BACKGROUND, FINISHES
+from tickreel.room.art.travelers import traveler_color, traveler_sprite
+
+__all__ = [
+    "BACKGROUND",
+    "FINISHES",
+    "LOOKS",
+    "glow_sprite",
+    "object_sprite",
+    "paint_ground",
+    "traveler_color",
+    "traveler_sprite",
+]

@@ -1,0 +1,27 @@
+"""The sprites of a room's objects."""
+
+from functools import cache
+
+from tickreel.room.art.object_sheet import SHEET
+from tickreel.room.art.palette import FINISH_ACCENTS
+from tickreel.room.art.picture import outline, read_sheet, recolor, to_sprite
+from tickreel.sim.scene import Sprite
+
+LOOKS = (
+    *("lantern", "lamp", "brazier", "crystal", "well", "statue", "telescope"),
+    *("bench", "pot", "barrel", "crate", "sign", "keeper"),
+    *("door", "gate", "chest", "plate", "portal"),
+    *("key", "coin", "flower", "book", "torch", "gem"),
+)
+
+
+@cache
+def object_sprite(look: str, *, is_open: bool = False, finish: str = "plain") -> Sprite:
+    """One tile. An open plate is pressed and an open portal usable; most looks do not open."""
+    pictures = read_sheet(SHEET)
+    picture = pictures[look]
+    if is_open:
+        picture = pictures.get(f"{look}/open", picture)
+    if finish == "plain":
+        picture = recolor(picture, "567", "...")  # nothing burns
+    return to_sprite(outline(picture), FINISH_ACCENTS[finish])

@@ -1,0 +1,84 @@
+import struct
+import zlib
+from itertools import product
+
+import pytest
+
+from tickreel.room import art
+from tickreel.sim.scene import Scene
+
+OPENING = ("door", "gate", "chest", "plate", "portal")
+
+
+def pixels(sprite, size=16):
+    """The colour of each pixel, after checking that the sprite is a whole PNG of this size."""
+    signature, rest, chunks = sprite.image[:8], sprite.image[8:], {}
+    assert signature == b"\x89PNG\r\n\x1a\n"
+    while rest:
+        end = 8 + int.from_bytes(rest[:4])
+        assert zlib.crc32(rest[4:end]) == int.from_bytes(rest[end : end + 4])
+        chunks[rest[4:8]], rest = rest[8:end], rest[end + 4 :]
+    assert list(chunks) == [b"IHDR", b"PLTE", b"tRNS", b"IDAT", b"IEND"]
+    assert struct.unpack(">II", chunks[b"IHDR"][:8]) == (size, size)
+    indexes = bytearray(zlib.decompress(chunks[b"IDAT"]))
+    assert len(indexes) == size * (size + 1)
+    del indexes[:: size + 1]
+    colors = list(struct.iter_unpack("BBB", chunks[b"PLTE"]))
+    return tuple((*colors[index], chunks[b"tRNS"][index]) for index in indexes)
+
+
+def layers(rows):
+    scene = Scene()
+    art.paint_ground(scene, rows)
+    return scene._parts[0].backdrops.get("main", [])
+
+
+def sprites(rows):
+    return frozenset(sprite for layer in layers(rows) for sprite in layer["palette"])
+
+
+@pytest.mark.parametrize("look", art.LOOKS)
+def test_an_object_shows_its_finish_and_whether_it_is_open(look):
+    seen = {
+        pixels(art.object_sprite(look, is_open=is_open, finish=finish))
+        for is_open, finish in product((False, True), art.FINISHES)
+    }
+    assert len(seen) == len(art.FINISHES) * (2 if look in OPENING else 1)
+
+
+def test_a_glow_is_translucent_and_fades_to_nothing():
+    glows = {pixels(art.glow_sprite(finish), 56) for finish in art.FINISHES}
+    assert len(glows) == len(art.FINISHES)
+    for glow in glows:
+        assert not any(alpha for *_, alpha in glow[:56])
+        assert 0 < max(alpha for *_, alpha in glow) < 255
+
+
+def test_every_cloak_and_pose_differs():
+    poses = list(product(range(8), ("down", "up", "left", "right"), range(3)))
+    assert len({pixels(art.traveler_sprite(*pose)) for pose in poses}) == len(poses)
+    assert art.traveler_sprite(-1, "up", 0) == art.traveler_sprite(15, "up", 0)
+    assert art.traveler_color(-1) == art.traveler_color(15) != art.traveler_color(0)
+
+
+def test_every_letter_has_its_own_ground():
+    grounds = {sprites([letter]) for letter in ".,:_=#HT~"}
+    assert len(grounds) == 9
+    assert all(grounds)
+
+
+@pytest.mark.parametrize("letter", ",:_=#HT~")
+def test_ground_is_painted_among_any_neighbours(letter):
+    patches = ["".join(cells) for cells in product("." + letter, repeat=9)]
+    rows = ["".join(patch[start : start + 3] for patch in patches) for start in (0, 3, 6)]
+    found = sprites(rows)
+    assert len(found) < 100
+    for sprite in found:
+        pixels(sprite)
+
+
+def test_spaces_and_short_rows_stay_empty():
+    assert layers([]) == layers([""]) == layers(["  "]) == []
+    floor = layers([". #", "~"])[0]
+    assert (floor["x"], floor["y"]) == (0, 0)
+    assert [list(map(bool, row)) for row in floor["rows"]] == [[1, 0, 1], [1, 0, 0]]
