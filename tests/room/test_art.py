@@ -77,6 +77,12 @@ def test_ground_is_painted_among_any_neighbours(letter):
         pixels(sprite)
 
 
+def test_any_four_letters_can_meet():
+    patches = ["".join(cells) for cells in product(" .:_=#HT~", repeat=4)]
+    for sprite in sprites(["".join(patch[y : y + 2] for patch in patches) for y in (0, 2)]):
+        pixels(sprite)
+
+
 def test_spaces_and_short_rows_stay_empty():
     assert layers([]) == layers([""]) == layers(["  "]) == []
     floor = layers([". #", "~"])[0]

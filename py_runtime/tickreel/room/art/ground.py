@@ -1,26 +1,30 @@
 """Paints a place from its terrain letters, by choosing sprites for each cell."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 
 from tickreel.room.art import terrain
-from tickreel.room.art.edges import NORTH, NORTHWEST, WEST, simplify
+from tickreel.room.art.edges import NORTH, NORTHWEST, SOUTH, WEST, simplify
 from tickreel.sim.scene import Scene, Sprite
 
-# For each terrain with an edge, the letters that it runs into without one.
-_JOINS = {":": ":_= ", "~": "~=# ", "_": "_#= ", "=": "=# ", "#": "#", "H": "H"}
-_GRASS = ("grass",) * 6 + ("grass/1", "grass/2", "grass/3", "grass/4")
-_FLOORS = {
+_LETTERS = ".,:_=#HT~"
+# What is built, and the letters that it runs into without an edge.
+_JOINS = {"_": "_#", "=": "=#", "#": "#", "H": "H"}
+# A picture that is listed twice shows twice as often.
+_PICTURES = {
+    ".": ("",) * 4 + ("grass/1", "grass/2", "grass/3", "grass/4"),
     ",": ("flowers/1", "flowers/2", "flowers/3", "flowers/4"),
-    "_": ("paving/1", "paving/1", "paving/2", "paving/2", "paving/3"),
-    "=": ("planks/1", "planks/2"),
-    ".": _GRASS,
-    **dict.fromkeys(":~#HT", ("grass",)),
-}
-_DETAILS = {
     ":": ("", "pebbles/1", "pebbles/2", "pebbles/3"),
-    "~": ("", "", "", "ripples/1", "ripples/2", "ripples/1", "ripples/2", "lily"),
+    "~": ("",) * 6 + ("ripples/1", "ripples/2") * 2 + ("lily",),
+    "_": ("paving/1", "paving/2") * 4 + ("paving/3",),
+    "=": ("planks/1", "planks/2"),
+    "#": ("wall/1", "wall/2") * 3 + ("wall/ivy",),
+    "H": ("hedge",),
 }
 _TREES = ("leafy", "leafy", "leafy", "blossom")
+
+# x, y, the letter, and the letters around it
+_Cell = tuple[int, int, str, str]
 
 
 def paint_ground(scene: Scene, rows: Sequence[str]) -> None:
@@ -35,14 +39,17 @@ def paint_ground(scene: Scene, rows: Sequence[str]) -> None:
     # A margin gives every cell eight neighbours.
     grid = [f" {row:{width}} " for row in ("", *rows, "")]
     cells = [
-        [(x, y, row[x + 1], _around(grid, x + 1, y + 1)) for x in range(width)]
-        for y, row in enumerate(grid[1:-1])
+        [(x, y, grid[y][x], _around(grid, x, y)) for x in range(1, width + 1)]
+        for y in range(1, len(rows) + 1)
     ]
-    layer: Callable[[int, int, str, str], Sprite | None]
-    for layer in (_floor, _surface, _detail, _shadow):
-        _paint(scene, [[layer(*cell) for cell in row] for row in cells])
-    groves = [[_grove(grid, x, y) for x in range(width + 1)] for y in range(len(rows) + 1)]
-    _paint(scene, groves, offset=-0.5)
+    junctions = [[(x, y) for x in range(width + 1)] for y in range(len(rows) + 1)]
+    water, gravel = _spread(cells, "~"), _spread(cells, ":")
+
+    _paint(scene, [[_grass(letter, around) for _, _, letter, around in row] for row in cells])
+    _paint(scene, [[_lowland(water, gravel, *at) for at in row] for row in junctions], -0.5)
+    _paint(scene, [[_surface(*cell) for cell in row] for row in cells])
+    _paint(scene, [[_shadow(letter, around) for _, _, letter, around in row] for row in cells])
+    _paint(scene, [[_grove(grid, *at) for at in row] for row in junctions], -0.5)
 
 
 def _paint(scene: Scene, sprites: list[list[Sprite | None]], offset: float = 0) -> None:
@@ -59,27 +66,46 @@ def _around(grid: list[str], x: int, y: int) -> str:
     return sides + above[x - 1 : x + 2 : 2] + below[x - 1 : x + 2 : 2]
 
 
-def _floor(x: int, y: int, letter: str, around: str) -> Sprite | None:
-    if letter in "~HT" and "_" in around and not any(soft in around for soft in ".,:"):
-        letter = "_"  # a pool or a tree in a paved court
-    return terrain.plain(_pick(_FLOORS[letter], x, y)) if letter in _FLOORS else None
+def _spread(cells: list[list[_Cell]], lowland: str) -> list[tuple[bool, ...]]:
+    """Where water or gravel lies. It runs on beneath what is built, so that no gap shows there."""
+    rows = [
+        [
+            letter == lowland or (letter in "_=#" and lowland in around)
+            for _, _, letter, around in row
+        ]
+        for row in cells
+    ]
+    margin = [False] * len(rows[0])
+    return [(False, *row, False) for row in (margin, *rows, margin)]
+
+
+def _grass(letter: str, around: str) -> Sprite | None:
+    is_outer_hedge = letter == "H" and " " in around  # grass would show as a fringe outside it
+    return terrain.plain("grass") if letter in _LETTERS and not is_outer_hedge else None
+
+
+def _lowland(
+    water: list[tuple[bool, ...]], gravel: list[tuple[bool, ...]], x: int, y: int
+) -> Sprite | None:
+    wet = water[y][x : x + 2] + water[y + 1][x : x + 2]
+    dry = gravel[y][x : x + 2] + gravel[y + 1][x : x + 2]
+    return terrain.lowland(wet, dry) if True in wet or True in dry else None
 
 
 def _surface(x: int, y: int, letter: str, around: str) -> Sprite | None:
+    name = _pick(_PICTURES[letter], x, y) if letter in _PICTURES else ""
     if letter not in _JOINS:
+        return terrain.plain(name) if name else None
+    ends = simplify(0xFF - _sides(around, _JOINS[letter]))
+    # Variety only where it shows, to keep the sprites few.
+    varies = ends & SOUTH if letter == "#" else not ends
+    return terrain.built(letter, name if varies else _PICTURES[letter][0], ends)
+
+
+def _shadow(letter: str, around: str) -> Sprite | None:
+    if letter in "#H" or letter not in _LETTERS:
         return None
-    return terrain.surface(letter, simplify(255 - _sides(around, _JOINS[letter])))
-
-
-def _detail(x: int, y: int, letter: str, around: str) -> Sprite | None:
-    name = letter in _DETAILS and _pick(_DETAILS[letter], x, y)
-    return terrain.plain(name) if name else None
-
-
-def _shadow(x: int, y: int, letter: str, around: str) -> Sprite | None:
-    if letter in "#H" or letter not in _FLOORS:
-        return None
-    casters = _sides(around, "#H=" if letter == "~" else "#H") & (NORTH | WEST | NORTHWEST)
+    casters = _sides(around, "#H=_" if letter == "~" else "#H") & (NORTH | WEST | NORTHWEST)
     return terrain.shadow(casters) if casters else None
 
 
@@ -92,6 +118,7 @@ def _grove(grid: list[str], x: int, y: int) -> Sprite | None:
     return terrain.grove((a, b, c, d))
 
 
+@lru_cache(maxsize=1024)
 def _sides(around: str, letters: str) -> int:
     return sum([1 << bit for bit, letter in enumerate(around) if letter in letters])
 

@@ -14,6 +14,22 @@ LOOKS = (
     *("key", "coin", "flower", "book", "torch", "gem"),
 )
 
+# With the plain finish, these take a quiet colour of their own. Grey would look like stone.
+_UNLIT = {
+    "lantern": "abbc",
+    "lamp": "abbc",
+    "crystal": "WXYZ",
+    "gem": "WXYZ",
+    "well": "GHIJ",
+    "statue": "abaa",
+    "bench": "GHIJ",
+    "pot": "HIJL",
+    "flower": "HIJL",
+    "book": "GHIJ",
+    "sign": "vwww",
+    "portal": "WXYZ",
+}
+
 
 @cache
 def object_sprite(look: str, *, is_open: bool = False, finish: str = "plain") -> Sprite:
@@ -23,5 +39,5 @@ def object_sprite(look: str, *, is_open: bool = False, finish: str = "plain") ->
     if is_open:
         picture = pictures.get(f"{look}/open", picture)
     if finish == "plain":
-        picture = recolor(picture, "567", "...")  # nothing burns
+        picture = recolor(picture, "1234567", _UNLIT.get(look, "1234") + "...")  # and no flame
     return to_sprite(outline(picture), FINISH_ACCENTS[finish])

@@ -1,8 +1,7 @@
 """The colour of each letter in a picture.
 
 A ramp runs from dark to light, and from cool to warm. `.` is clear. The digits are the accent,
-which is an object's finish or a traveler's cloak: 1 to 4 are paint, 5 to 7 are flame and light,
-and `+` is a haze.
+which is an object's finish or a traveler's cloak: 1 to 4 are paint, and 5 to 7 are flame.
 """
 
 Accent = tuple[str, str, str, str]
@@ -12,11 +11,11 @@ BACKGROUND = "#1b2230"
 RAMPS = {
     "k": ("#1d1f30",),  # ink
     "abcdef": ("#30334a", "#454964", "#5d617c", "#7b7f98", "#a0a2b5", "#d3d2dc"),  # stone, iron
-    "ghijl": ("#1c353b", "#244a45", "#30624e", "#468057", "#6fa268"),  # leaves
+    "ghijl": ("#182e37", "#214342", "#2c5a4b", "#3f7554", "#679865"),  # leaves
     "GHIJL": ("#382c48", "#59405f", "#805676", "#ab748c", "#d6a0aa"),  # blossom
-    "mno": ("#3a5e51", "#426856", "#50795d"),  # grass
-    "pqr": ("#6c6662", "#827a6e", "#938a7a"),  # gravel
-    "ABCD": ("#535569", "#626477", "#686a7c", "#727485"),  # paving
+    "mno": ("#34564e", "#3d6355", "#4b745c"),  # grass
+    "pqr": ("#696561", "#7e766c", "#8f8678"),  # gravel
+    "ABCD": ("#5c596b", "#686575", "#6d6a79", "#75727f"),  # paving
     "stuvw": ("#3c2c37", "#5a4040", "#795649", "#9c7356", "#c39c6e"),  # wood
     "xyz": ("#8a6238", "#c0934c", "#e8c87c"),  # brass
     "WXYZ": ("#274563", "#2f587a", "#406f90", "#7aa8bd"),  # water

@@ -11,9 +11,9 @@ from tickreel.sim.scene import Sprite
 Picture = tuple[str, ...]
 TILE = 16
 
-_LETTERS = "".join(RAMPS) + "1234567+"
+_LETTERS = "".join(RAMPS) + "1234567"
 _INDEXES = bytes.maketrans(_LETTERS.encode(), bytes(range(len(_LETTERS))))
-_UNLINED = ".'-*567+"
+_UNLINED = ".'-*567"
 
 
 def filled(letter: str, width: int = TILE, height: int = TILE) -> Picture:
@@ -39,24 +39,20 @@ def overlay(base: Picture, top: Picture, x: int = 0, y: int = 0) -> Picture:
     return tuple(rows)
 
 
-def mirror(picture: Picture) -> Picture:
-    return tuple(row[::-1] for row in picture)
-
-
 def recolor(picture: Picture, old: str, new: str) -> Picture:
     table = str.maketrans(old, new)
     return tuple(row.translate(table) for row in picture)
 
 
 def outline(picture: Picture) -> Picture:
-    """Adds a soft dark line around all that is solid. Light and shadow get none."""
+    """Adds a soft dark line around all that is solid. Light and faint shade get none."""
     rows = [list(row) for row in picture]
     for y, row in enumerate(picture):
         for x, letter in enumerate(row):
             if letter in _UNLINED:
                 continue
             for u, v in ((x - 1, y), (x + 1, y), (x, y - 1), (x, y + 1)):
-                if 0 <= v < len(rows) and 0 <= u < len(row) and rows[v][u] in ".'-":
+                if 0 <= v < len(rows) and 0 <= u < len(row) and rows[v][u] in ".-":
                     rows[v][u] = "*"
     return tuple("".join(row) for row in rows)
 
@@ -84,7 +80,7 @@ def png(rows: list[bytes], colors: bytes) -> bytes:
 @cache
 def _colors(accent: Accent) -> bytes:
     fixed = [color for ramp in RAMPS.values() for color in ramp]
-    colors = [*fixed, *accent, *accent[1:], accent[2] + "70"]
+    colors = [*fixed, *accent, *accent[1:]]
     return bytes.fromhex("".join(color[1:].ljust(8, "f") for color in colors))
 
 

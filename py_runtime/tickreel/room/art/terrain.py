@@ -12,6 +12,7 @@ from tickreel.room.art.edges import (
     WEST,
     Rim,
     cut,
+    junction,
 )
 from tickreel.room.art.picture import (
     TILE,
@@ -25,11 +26,21 @@ from tickreel.room.art.picture import (
 from tickreel.room.art.terrain_sheet import SHEET
 from tickreel.sim.scene import Sprite
 
-_GRAVEL = Rim(".mp", ".o", ".mp", ".o", radius=8, wobble="0001110000011000")
-_WATER = Rim("outWW", "oY", "mtW", "oY", radius=8, wobble="0000111000001100")
-_PAVING = Rim("D", "bA", "D", "A", radius=2)
-_PLANKS = Rim("vt", "stv", "vt", "su", radius=0)
-_HEDGE = Rim("gj", "-g", "gj", "-gh", radius=5, wobble="1000000110000001")
+_GRAVEL = Rim("mp", "o", "mp", "o")
+_WATER = Rim("optWW", "opY", "optW", "opY")
+# Grass creeps over a path's straight edges.
+_VERGES: dict[tuple[bool, ...], str] = {
+    (False, False, True, True): "verge/north",
+    (True, True, False, False): "verge/south",
+    (False, True, False, True): "verge/west",
+    (True, False, True, False): "verge/east",
+}
+# The rim and the radius of the corners.
+_BUILT = {
+    "_": (Rim("bd", "abd", "bd", "bd"), 0),
+    "=": (Rim("sv", "stv", "sv", "su"), 0),
+    "H": (Rim("gi", "", "gi", "ghi"), 5),
+}
 _FACE_TOP = 7
 
 
@@ -39,18 +50,25 @@ def plain(name: str) -> Sprite:
 
 
 @cache
-def surface(letter: str, ends: int) -> Sprite:
-    """What covers the floor in a cell of this letter."""
+def lowland(water: tuple[bool, ...], gravel: tuple[bool, ...]) -> Sprite:
+    """A junction, given which of its cells have water and gravel."""
+    picture = junction("q", _GRAVEL, gravel) if any(gravel) else filled(".")
+    if gravel in _VERGES:
+        picture = overlay(picture, _picture(_VERGES[gravel]))
+    if any(water):
+        picture = overlay(picture, junction("X", _WATER, water))
+    return to_sprite(picture)
+
+
+@cache
+def built(letter: str, texture: str, ends: int) -> Sprite:
+    """A cell of paving, planks, hedge or wall."""
     if letter == "#":
-        return to_sprite(_wall(ends))
-    texture, rim = {
-        ":": (filled("q"), _GRAVEL),
-        "~": (filled("X"), _WATER),
-        "_": (filled("."), _PAVING),
-        "=": (filled("."), _PLANKS),
-        "H": (_picture("hedge/face" if ends & SOUTH else "hedge"), _HEDGE),
-    }[letter]
-    return to_sprite(cut(texture, rim, ends))
+        return to_sprite(_wall(texture, ends))
+    picture = _picture("hedge/face" if letter == "H" and ends & SOUTH else texture)
+    picture = cut(picture, *_BUILT[letter], ends)
+    # A hedge's own shadow fills what its rounded feet leave clear.
+    return to_sprite(picture[:_FACE_TOP] + recolor(picture[_FACE_TOP:], ".", "-"))
 
 
 @cache
@@ -73,7 +91,7 @@ def shadow(casters: int) -> Sprite:
 
 @cache
 def grove(trees: tuple[str, str, str, str]) -> Sprite:
-    """The square between the centres of four cells, given the tree in each, in reading order.
+    """A junction, given the tree in each of its cells.
 
     A tree is two tiles wide with its margins, so a quarter of each shows here.
     """
@@ -97,21 +115,17 @@ def _tree_quarter(tree: str, left: int, top: int) -> Picture:
     return recolor(picture, "ghijl", "GHIJL") if tree == "blossom" else picture
 
 
-def _wall(ends: int) -> Picture:
-    runs_down = ends & WEST and ends & EAST
-    picture = _picture("wall/down" if runs_down else "wall")
+def _wall(face: str, ends: int) -> Picture:
+    picture = _picture("wall/down" if ends & WEST and ends & EAST else "wall/top")
     if ends & SOUTH:
-        picture = overlay(picture, _picture("wall/face")[_FACE_TOP - 1 :], 0, _FACE_TOP - 1)
+        picture = overlay(picture, _picture(face))
     if ends & NORTH:
-        picture = overlay(picture, ("a" * TILE, "e" * TILE))
-    for side, corner, line, bevel, x in (
-        (WEST, SOUTHWEST, "a", "ae", 0),
-        (EAST, SOUTHEAST, "a", "ca", TILE - 2),
-    ):
+        picture = overlay(picture, ("a" * TILE, "d" * TILE))
+    for side, corner, bevel, x in ((WEST, SOUTHWEST, "ad", 0), (EAST, SOUTHEAST, "ba", TILE - 2)):
         if ends & side:
             top, bottom = bool(ends & NORTH), _FACE_TOP if ends & SOUTH else TILE
             picture = overlay(picture, (bevel,) * (bottom - top), x, top)
-            picture = overlay(picture, (line,) * TILE, x + (side == EAST))
+            picture = overlay(picture, ("a",) * TILE, x + (side == EAST))
         elif ends & corner:  # the neighbour's face runs into this wall's side
             picture = overlay(picture, (bevel,) * (TILE - _FACE_TOP), x, _FACE_TOP)
     return picture
