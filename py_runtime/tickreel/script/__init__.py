@@ -1,0 +1,8 @@
+"""The restricted JSON language. docs/scripts.md defines it."""
+
+from tickreel.script.compiler import Script, compile_script
+from tickreel.script.fault import Fault
+from tickreel.script.grants import HOOKS, Grants
+from tickreel.script.invocation import Command, Host
+
+__all__ = ["HOOKS", "Command", "Fault", "Grants", "Host", "Script", "compile_script"]

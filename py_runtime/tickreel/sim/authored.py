@@ -1,0 +1,158 @@
+"""Reading the JSON files that people write: scripts, worlds and charts."""
+
+import json
+import math
+from typing import Any, TypeVar
+
+import msgspec
+
+from tickreel.errors import UsageError
+from tickreel.sim.mismatch import Mismatch
+from tickreel.sim.wording import extend_path, is_text
+
+T = TypeVar("T")
+
+MAX_NESTING = 100
+MAX_NUMBER = 2**53  # up to here, every reader of JSON gets the same whole numbers
+
+_SPACE = " \t\r\n"
+_TOO_DEEP = f"the JSON is nested more than {MAX_NESTING} levels deep; flatten it"
+_SYNTAX_PROBLEMS = {
+    "Expecting value": "a value is missing or misspelt here; put text in double quotes",
+    "Expecting property name": "a key in double quotes is expected here",
+    "Expecting ':'": "a colon is expected here",
+    "Expecting ','": "a comma or a closing bracket is expected here",
+    "Extra data": "more follows the end of the JSON; remove it, or check the brackets before it",
+    "Unterminated string": "this string never ends; close it with a double quote",
+    "Invalid control": "a string holds a line break or tab; close it, or write \\n or \\t",
+    "Invalid \\": "this is not an escape of JSON; write \\\\ for a backslash",
+}
+
+
+class Invalid(UsageError):
+    """Something authored is wrong at `path`, or at `line` and `column` if it is not JSON."""
+
+    def __init__(
+        self, path: str, problem: str, line: int | None = None, column: int | None = None
+    ) -> None:
+        position = "" if line is None else f"line {line}, column {column}"
+        super().__init__(": ".join(part for part in (path, position, problem) if part))
+        self.path = path
+        self.problem = problem
+        self.line = line
+        self.column = column
+
+    def within(self, prefix: str) -> "Invalid":
+        """The same problem, seen from a document that holds this one at `prefix`."""
+        dot = "." if prefix and self.path and not self.path.startswith("[") else ""
+        return Invalid(prefix + dot + self.path, self.problem, self.line, self.column)
+
+
+def read_json(data: bytes | str, *, max_bytes: int) -> Any:
+    """Parses a file. Keys come back sorted, and whole numbers as `int` however they are written."""
+    size = len(data.encode(errors="surrogatepass") if isinstance(data, str) else data)
+    if size > max_bytes:
+        raise Invalid("", f"the file is larger than {max_bytes:,} bytes; make it smaller")
+    if isinstance(data, str):
+        data = data.removeprefix("\ufeff")
+    try:
+        # Objects arrive as tuples of pairs, so that a repeated key can be named with its path.
+        parsed = json.loads(
+            data, object_pairs_hook=tuple, parse_int=_integer, parse_constant=lambda _: math.nan
+        )
+    except json.JSONDecodeError as error:
+        raise _syntax_error(error) from None
+    except UnicodeDecodeError:
+        raise Invalid("", "the file is not Unicode text; save it as UTF-8") from None
+    except RecursionError:
+        raise Invalid("", _TOO_DEEP) from None
+    return _settled(parsed, ())
+
+
+def canonical(value: object) -> str:
+    """Compact JSON with sorted keys."""
+    return json.dumps(
+        value, sort_keys=True, separators=(",", ":"), ensure_ascii=False, allow_nan=False
+    )
+
+
+def convert(value: object, type: type[T]) -> T:
+    """`msgspec.convert`, whose complaint becomes an `Invalid` that an author can act on."""
+    try:
+        return msgspec.convert(value, type)
+    except msgspec.ValidationError as error:
+        mismatch = Mismatch(value, type, str(error))
+        if isinstance(error.__cause__, Invalid):  # from a __post_init__
+            raise error.__cause__.within(extend_path("", *mismatch.steps)) from None
+        raise Invalid(*mismatch.explain()) from None
+
+
+def _integer(digits: str) -> int | float:
+    # int() is slow on thousands of digits, and then refuses them in words of its own.
+    return int(digits) if len(digits) <= 20 else math.inf
+
+
+def _settled(value: Any, steps: tuple[str | int, ...]) -> Any:
+    kind = type(value)
+    if kind is int or kind is float:
+        return _settled_number(value, steps)
+    if kind is str:
+        _require_text(value, steps)
+    if kind is not list and kind is not tuple:
+        return value
+    if len(steps) >= MAX_NESTING:
+        raise Invalid("", _TOO_DEEP)
+    if kind is list:
+        return [_settled(item, (*steps, index)) for index, item in enumerate(value)]
+    entries = {}
+    for key, item in sorted(value, key=lambda pair: pair[0]):
+        inner = (*steps, key)
+        _require_text(key, inner)
+        if key in entries:
+            raise Invalid(extend_path("", *inner), "this key is a duplicate; keep only one")
+        entries[key] = _settled(item, inner)
+    return entries
+
+
+def _settled_number(number: float, steps: tuple[str | int, ...]) -> float:
+    if -MAX_NUMBER <= number <= MAX_NUMBER:
+        return int(number) if number == int(number) else number
+    if math.isnan(number):
+        problem = "JSON has no NaN or Infinity; write a finite number"
+    else:
+        problem = f"this number is too large; stay within ±{MAX_NUMBER:,}"
+    raise Invalid(extend_path("", *steps), problem)
+
+
+def _require_text(text: str, steps: tuple[str | int, ...]) -> None:
+    if not is_text(text):
+        problem = "this string holds half of a surrogate pair; write the whole character"
+        raise Invalid(extend_path("", *steps), problem)
+
+
+def _syntax_error(error: json.JSONDecodeError) -> Invalid:
+    text = error.doc
+    if not text.strip(_SPACE):
+        return Invalid("", "the file is empty; write a JSON object in it")
+    position, problem = _diagnosis(text, error.pos, error.msg)
+    line = text.count("\n", 0, position) + 1
+    column = position - text.rfind("\n", 0, position)
+    return Invalid("", problem, line, column)
+
+
+def _diagnosis(text: str, position: int, message: str) -> tuple[int, str]:
+    """Where the mistake is and what it is, whichever version of Python found it."""
+    before, rest = text[:position].rstrip(_SPACE), text[position:]
+    trailing_comma = "JSON does not allow a trailing comma; remove it"
+    if message.startswith("Illegal trailing comma"):  # Python 3.13 and later point at the comma
+        return position, trailing_comma
+    if before.endswith(",") and rest.startswith(("]", "}")):
+        return len(before) - 1, trailing_comma
+    if rest.startswith(("//", "/*", "#")):
+        return position, "JSON does not allow a comment; remove it"
+    if not rest:
+        return len(before), "the file ends too early; close every bracket"
+    for start, problem in _SYNTAX_PROBLEMS.items():
+        if message.startswith(start):
+            return position, problem
+    return position, "this is not JSON"
