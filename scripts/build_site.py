@@ -13,6 +13,7 @@ sys.path.insert(0, str(ROOT / "py_runtime"))  # while its wheel is built, it is 
 
 from notices import write_notices  # noqa: E402
 
+from tickreel.samples import SAMPLES, driver_of  # noqa: E402
 from tickreel.samples.courier import driver  # noqa: E402
 from tickreel.tools.site import Additions, write_additions  # noqa: E402
 from tickreel.tools.wheels import fetch_wheels  # noqa: E402
@@ -91,7 +92,8 @@ def tickreel_files(dependencies: list[Path]) -> Path:
 
     folder = empty_folder("tickreel")
     run("node", "scripts/compile-python.js", "packages", sources, folder / "packages.zip")
-    driver.record(folder / "courier.reel")
+    for sample in SAMPLES:
+        driver_of(sample).record(folder / f"{sample}.reel")
     diverging = driver.CourierWithDetourPay
     driver.record(folder / "courier-diverged.reel", program=diverging, detail="full")
     return folder

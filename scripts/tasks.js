@@ -54,5 +54,6 @@ if (task === "bench") {
   installBrowsers("chromium");
   run(python, "benchmarks/recording.py");
   run(python, "benchmarks/watching.py");
+  run(python, "benchmarks/idle_objects.py");
   run(process.execPath, "benchmarks/studio.js");
 }

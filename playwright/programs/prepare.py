@@ -7,6 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 import tickreel
+from tickreel.room import Room
+from tickreel.samples.rooms import record_room
 from tickreel.tools.wheels import write_wheel
 
 HERE, OUT = Path(__file__).parent, Path(sys.argv[1])
@@ -65,6 +67,15 @@ write_wheel(OUT / "walker-1-py3-none-any.whl", "walker", {"walker.py": rules})
 record("walker", Walker, 50)
 with suppress(KeyError):
     record("crashes", counters.Crashes, 100)
+
+division = {"let": "x", "value": {"op": "div", "args": [1, 0]}}
+faulty = {"kind": "custom-response", "script": {"format": 1, "hooks": {"onInteract": [division]}}}
+world = {
+    "format": 1,
+    "places": {"yard": {"tiles": ["...."] * 3, "spawn": [0, 0]}},
+    "objects": {"lamp": {"kind": "prop", "at": [2, 1], "behavior": faulty}},
+}
+record_room(OUT / "faulty-world.reel", world, Room, ticks=400, bots=3, seed=0)
 
 whole = (OUT / "counter.reel").read_bytes()
 (OUT / "unsealed.reel").write_bytes(whole[:-10])

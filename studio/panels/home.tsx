@@ -9,6 +9,20 @@ import { FILE_INPUT } from "./header";
 
 const SAMPLES = [
   {
+    sample: "garden",
+    title: "The garden",
+    icon: "verified",
+    tone: "good",
+    text: "Three travelers, a portal, a gate that takes two, and a well that asks an oracle. One of them drops out and comes back.",
+  },
+  {
+    sample: "lantern",
+    title: "The lantern court",
+    icon: "verified",
+    tone: "good",
+    text: "A JSON script counts two travelers' touches and glows on every third. A telescope waits for a job's answer.",
+  },
+  {
     sample: "courier",
     title: "Courier town",
     icon: "verified",
@@ -20,7 +34,7 @@ const SAMPLES = [
     title: "A run that diverges",
     icon: "diverged",
     tone: "bad",
-    text: "The same town, recorded before a rule was changed. See the first tick that differs, and in which fields.",
+    text: "The courier town, recorded before a rule was changed. See the first tick that differs, and in which fields.",
   },
 ] as const;
 

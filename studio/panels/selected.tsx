@@ -8,12 +8,13 @@ const Chart = onDemand(() => import("./chart"));
 const Graph = onDemand(() => import("./graph"));
 const COORDINATE = new Intl.NumberFormat("en", { maximumFractionDigits: 2, useGrouping: false });
 
-/** The selected figure, with the panels that the program's `inspect` gives for an actor. */
+/** The selected figure, with the panels that the program's `inspect` or `inspect_thing` gives. */
 export function Selected({ viewing }: { viewing: Viewing }) {
   const { focus, inspector } = viewing;
-  if (!focus.selection.value) return null;
+  const selection = focus.selection.value;
+  if (!selection) return null;
   const state = inspector.state.value;
-  const answer = state && state.actor !== null && state.actor === focus.actor.value ? state : null;
+  const answer = state?.[selection.role] === selection.id ? state : null;
   return (
     <div class="selected">
       <div class="bar">

@@ -14,7 +14,9 @@ export function Snapshot({ viewing, isMain }: { viewing: Viewing; isMain?: boole
   const { inspector, playhead, focus, treeQuery: query, treeShown: shown } = viewing;
   useSignalEffect(() => {
     const tick = playhead.tick.value;
-    inspector.askState({ tick, shown: shown.value, query: query.value, actor: focus.actor.value });
+    const [actor, selection] = [focus.actor.value, focus.selection.value];
+    const thing = selection?.role === "thing" ? selection.id : null;
+    inspector.askState({ tick, shown: shown.value, query: query.value, actor, thing });
   });
   const remark: Remark = useSignal(null);
   const [state, problem] = [inspector.state.value, inspector.problem.value];

@@ -9,7 +9,7 @@ from tickreel.errors import ProgramMissing, TickreelError, Unsupported
 from tickreel.reel.reader import ReelFile
 from tickreel.replay.catalog import Catalog, PackedProgram
 from tickreel.replay.loading import load_program, programs_defined_in
-from tickreel.samples import SAMPLES
+from tickreel.samples import PROGRAMS
 from tickreel.sim.simulation import Program, name_of
 
 
@@ -22,7 +22,7 @@ class SitePrograms:
         self._added = added
         self._loaded: list[Program] | None = None
         self.wheels = [program.wheel for program in self._packed]
-        if self._packed or added or any(name not in SAMPLES for name in self._names):
+        if self._packed or added or any(name not in PROGRAMS for name in self._names):
             self.wheels += catalog.packages
 
     def __iter__(self) -> Iterator[Program]:
@@ -42,8 +42,8 @@ class SitePrograms:
                 if any(_mentions(file, name) for file in _python_files(files)):
                     raise  # or a verdict on another copy would pass for one on this
         found = [_load_packed(program) for program in self._packed if program.name == name]
-        if name in SAMPLES:
-            found.append(load_program(SAMPLES[name].program))
+        if name in PROGRAMS:
+            found.append(load_program(PROGRAMS[name]))
         if self._added and not found and name == self._names[0]:
             message = f"No added file has a program called {name!r}; add the one that defines it."
             raise failure or ProgramMissing(message, name, "")

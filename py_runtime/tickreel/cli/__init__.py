@@ -4,7 +4,20 @@ from typing import Annotated
 
 import typer
 
-from tickreel.cli import compare, cut, doctor, export, info, record, site, state, studio, verify
+from tickreel.cli import (
+    check,
+    compare,
+    cut,
+    doctor,
+    export,
+    info,
+    record,
+    site,
+    state,
+    studio,
+    try_,
+    verify,
+)
 from tickreel.cli.command import Command
 from tickreel.cli.common import examples
 from tickreel.cli.terminal import fail, prepare_process, print_line
@@ -23,8 +36,9 @@ app = typer.Typer(
         "tickreel studio run.reel --program game.py:Game",
     ),
 )
-for _module in (studio, site, verify, info, state, record, compare, cut, doctor, export):
-    _name = _module.__name__.rpartition(".")[2]
+_COMMANDS = (studio, site, verify, info, state, record, compare, cut, doctor, export, check, try_)
+for _module in _COMMANDS:
+    _name = _module.__name__.rpartition(".")[2].removesuffix("_")
     app.command(_name, cls=Command, epilog=examples(*_module.EXAMPLES))(_module.run)
 
 

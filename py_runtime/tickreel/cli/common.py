@@ -19,9 +19,14 @@ Programs = Annotated[
     list[str] | None,
     typer.Option(
         "--program",
+        "--operator",
         metavar="FILE.py:CLASS",
-        help="A program to use, also as package.module:Class. May be repeated.",
+        help="A program or a room's operator, also as package.module:Class. May be repeated.",
     ),
+]
+Operator = Annotated[
+    str | None,
+    typer.Option(metavar="FILE.py", help="The file with a world's modules and executors."),
 ]
 Packages = Annotated[
     list[str] | None,

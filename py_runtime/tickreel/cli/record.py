@@ -1,51 +1,60 @@
 import contextlib
-import importlib
 import tempfile
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from tickreel.cli.common import Replace, check_output
-from tickreel.cli.terminal import err, is_watched, out, plain
+from tickreel.cli.common import Operator, Replace, check_output
+from tickreel.cli.terminal import err, is_watched, out, plain, running_programs
 from tickreel.cli.verdicts import check_with_progress, print_report
+from tickreel.cli.worlds import load_operator, naming
 from tickreel.errors import UsageError
 from tickreel.reel.limits import MAX_TICKS
-from tickreel.samples import SAMPLES
+from tickreel.samples import SAMPLES, driver_of
 from tickreel.tools.checking import Settings
 
 EXAMPLES = (
-    "tickreel record courier -o town.reel",
+    "tickreel record garden -o garden.reel",
     "tickreel record courier -o rush.reel --ticks 9000 --bots 8 --seed 3",
+    "tickreel record world.json -o bots.reel --bots 4 --operator operator.py",
 )
 _NAMES = ", ".join(SAMPLES)
 
 
 def run(
-    name: Annotated[str, typer.Argument(metavar="SAMPLE", help=f"One of: {_NAMES}.")],
+    name: Annotated[
+        str, typer.Argument(metavar="SAMPLE_OR_WORLD", help=f"A world file, or one of: {_NAMES}.")
+    ],
     output: Annotated[Path, typer.Option("-o", "--output", metavar="REEL", help="The new reel.")],
     ticks: Annotated[
         int | None, typer.Option(min=1, max=MAX_TICKS, metavar="N", help="How long.")
     ] = None,
     bots: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="How many take part.")
+        int | None, typer.Option(min=1, metavar="N", help="How many bots take part.")
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="Another seed gives another run.")] = 0,
+    operator: Operator = None,
     replace: Replace = False,
 ) -> None:
-    """Record a bundled sample. The reel is verified before it takes its name."""
-    sample = SAMPLES.get(name)
-    if sample is None:
+    """Record a bundled sample, or bots in a world. It is verified before it takes its name."""
+    if name in SAMPLES and operator is not None:
+        raise UsageError(f"The sample {name} has its own operator; drop --operator.")
+    if name not in SAMPLES and (not Path(name).exists() or name.endswith(".py")):
         raise UsageError(
-            f"There is no sample {name!r}; choose one of: {_NAMES}. "
+            f"There is no sample or world {name!r}; name a world file, or one of: {_NAMES}. "
             "Record your own program with tickreel.record() in Python."
         )
     check_output(output, replace=replace)
     with tempfile.TemporaryDirectory(dir=output.parent, prefix=".recording-") as folder:
         draft = Path(folder, output.name)
         with err.status("Recording", spinner="line") if is_watched() else contextlib.nullcontext():
-            importlib.import_module(sample.driver).record(draft, ticks=ticks, bots=bots, seed=seed)
-        settings = Settings([sample.program], fresh=True)  # nothing left over from recording
+            if name in SAMPLES:
+                driver_of(name).record(draft, ticks=ticks, bots=bots, seed=seed)
+            else:
+                _record_world(Path(name), draft.absolute(), operator, ticks, bots, seed)
+        # In a fresh process, nothing is left over from recording.
+        settings = Settings([operator] if operator else [], fresh=True)
         [report] = check_with_progress([draft], settings, lambda *_: None)
         if report.verdict == "verified":
             check_output(output, replace=replace)
@@ -54,3 +63,19 @@ def run(
     if report.verdict != "verified":
         out.print(plain(f"Nothing was written to {output}."))
     raise typer.Exit(report.exit_code())
+
+
+def _record_world(
+    world: Path, draft: Path, operator: str | None, ticks: int | None, bots: int | None, seed: int
+) -> None:
+    from tickreel.samples.rooms import BOTS, TICKS, record_room
+
+    with naming(world), running_programs():
+        record_room(
+            draft,
+            world,
+            load_operator(operator),
+            ticks=ticks or TICKS,
+            bots=bots or BOTS,
+            seed=seed,
+        )

@@ -178,6 +178,34 @@ class Run(Generic[Sim]):
         """
         self._seal("abandoned" if abandon else "finished")
 
+    def reconfigure(self, config: Mapping[str, Any], program: type[Sim] | None = None) -> None:
+        """Goes on with a new instance, which is restored from the present state.
+
+        Pending jobs carry on, unless their job is gone or has another revision or type. If this
+        raises, the run is as it was.
+        """
+        if self._refusal is not None:
+            raise UsageError(self._refusal)
+        if self._recorder is not None:
+            raise UsageError("A reel has one config; call stop_recording() first.")
+        _, _, seed, rate, checkpoint_every, detail = self._settings
+        chosen = program or self._settings.program
+        check_program(chosen)
+        if not can_restore(chosen):
+            raise UsageError(
+                f"The state has to be restored; add restore(state) to {chosen.__name__}."
+            )
+        settings = checked_settings(chosen, config, seed, rate, checkpoint_every, detail)
+        before, engine = self._engine, Engine(chosen, config=settings.config, seed=seed, rate=rate)
+        if before.number > 0:
+            engine.restore(before.checkpoint())
+        lost = [id for id, each in before.pending.items() if not _still_fits(each, before, engine)]
+        self._pool.cancel(lost)
+        for request in lost:
+            del engine.pending[request]
+        engine.dispatch, engine.executor_calls = before.dispatch, before.executor_calls
+        self._settings, self._engine, self.sim = settings, engine, engine.sim
+
     def close(self) -> None:
         """Seals the reel and gives up on pending jobs. Leaving a `with` block does this."""
         try:
@@ -278,6 +306,12 @@ def record(
     )
     run.start_recording(path, replace=replace)
     return run
+
+
+def _still_fits(request: Request, before: Engine, after: Engine) -> bool:
+    """Whether the answer that the old declaration admits is one for the new."""
+    old, new = before.jobs[request.job], after.jobs.get(request.job)
+    return new is not None and (new.revision, new.result) == (old.revision, old.result)
 
 
 def _as_list(inputs: Iterable[Any]) -> list[Any]:

@@ -183,6 +183,10 @@ def _program_names(module: ModuleType) -> list[str]:
 
 def _choose_class(module: ModuleType, target: str, class_name: str) -> Program:
     offered = _program_names(module)
+    # An operator's file also has the Room that its own class is made from.
+    offered = [
+        name for name in offered if getattr(module, name).__module__ == module.__name__
+    ] or offered
     if not class_name and len(offered) == 1:
         class_name = offered[0]
     if not hasattr(module, class_name):

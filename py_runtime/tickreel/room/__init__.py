@@ -1,1 +1,8 @@
 """A multiplayer room that creators script with JSON."""
+
+from tickreel.behavior.modules import Hook, Module, System
+from tickreel.room.intents import Receipt
+from tickreel.room.program import Room
+from tickreel.sim.authored import Invalid
+
+__all__ = ["Hook", "Invalid", "Module", "Receipt", "Room", "System"]

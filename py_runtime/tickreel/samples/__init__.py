@@ -1,15 +1,17 @@
-"""The bundled programs. Only their names are here, so that listing them imports none."""
+"""The bundled programs and samples. Listing them imports none."""
 
-from typing import NamedTuple
+from importlib import import_module
+from types import ModuleType
 
-
-class Sample(NamedTuple):
-    """`driver` is a module with `record(path, *, ticks, bots, seed)`, which only runs natively."""
-
-    program: str
-    driver: str
-
-
-SAMPLES = {
-    "courier": Sample("tickreel.samples.courier.program:Courier", "tickreel.samples.courier.driver")
+PROGRAMS = {
+    "courier": "tickreel.samples.courier.program:Courier",
+    "garden": "tickreel.samples.garden.operator:Garden",
+    "room": "tickreel.room.program:Room",
 }
+
+SAMPLES = ("garden", "lantern", "courier")
+
+
+def driver_of(sample: str) -> ModuleType:
+    """It has `record(path, *, ticks, bots, seed)`, and only runs natively."""
+    return import_module(f"tickreel.samples.{sample}.driver")

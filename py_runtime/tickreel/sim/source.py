@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+_TICKREEL = Path(__file__).resolve().parents[1]
 _LIBRARY_FOLDERS = ("site-packages", "dist-packages")
 _fingerprints: WeakKeyDictionary[type, str | None] = WeakKeyDictionary()
 
@@ -56,6 +57,10 @@ def import_root(file: Path) -> Path:
 
 def find_source(main: Path) -> Source:
     root = import_root(main)
+    if main.is_relative_to(_TICKREEL):
+        # A bundled program is its folder, less the driver that the browser does not have.
+        files = (file for file in main.parent.rglob("*.py") if file.name != "driver.py")
+        return Source(main, root, sorted(files))
     scope = _local_scope(main, root)
     found: set[Path] = set()
     waiting = [main, *_module_files(root, main.relative_to(root).parts[:-1])]
@@ -70,8 +75,6 @@ def find_source(main: Path) -> Source:
 def _local_scope(main: Path, root: Path) -> Path:
     """The folder whose modules count as the program's own."""
     top = root / main.relative_to(root).parts[0]
-    if top == Path(__file__).resolve().parents[1]:
-        return main.parent  # a bundled sample is not all of Tickreel
     return top if root.name in _LIBRARY_FOLDERS else root
 
 
@@ -94,7 +97,7 @@ def _imported_files(file: Path, root: Path, script_folder: Path) -> Iterator[Pat
             continue
         for base in bases:
             for module in modules:
-                if module[0] != "tickreel" or file.is_relative_to(base / "tickreel"):
+                if module[0] != "tickreel":
                     yield from _module_files(base, tuple(module))
 
 

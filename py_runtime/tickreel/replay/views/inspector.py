@@ -15,7 +15,7 @@ from tickreel.replay.views.messages import AskState, Post, StateView, heartbeat
 from tickreel.replay.views.tree import MAX_MATCHES, MAX_ROWS, matching_rows, tree_rows
 from tickreel.sim.crashes import crash_traceback, crash_type
 from tickreel.sim.engine import Engine
-from tickreel.sim.scene import Figure, Scene, can_draw, paint
+from tickreel.sim.scene import Figure, Role, Scene, can_draw, paint
 from tickreel.sim.simulation import Program
 from tickreel.sim.values import decode
 
@@ -36,7 +36,7 @@ class Inspector:
         self._last_states: tuple[int, bytes | None, bytes] | None = None
 
     def state(self, ask: AskState) -> StateView:
-        view = StateView(ask.tick, "none", None, [], False, ask.actor, [], None)
+        view = StateView(ask.tick, "none", None, [], False, ask.actor, [], None, ask.thing)
         if self._program is None:
             return self._stored_state(ask, view)
 
@@ -63,7 +63,9 @@ class Inspector:
         except Unsupported as error:
             view.source, view.notice = "none", f"This state is too large to show. {error}"
         if ask.actor is not None and cursor.engine is not None:
-            self._inspect(cursor.engine, ask.actor, view)
+            self._inspect(cursor.engine, "actor", ask.actor, view)
+        elif ask.thing is not None and cursor.engine is not None:
+            self._inspect(cursor.engine, "thing", ask.thing, view)
         return view
 
     def send_chunk(self, index: int) -> None:
@@ -110,15 +112,16 @@ class Inspector:
         self._real_doubts.add(doubt)
         return cursor
 
-    def _inspect(self, engine: Engine, actor: str, view: StateView) -> None:
+    def _inspect(self, engine: Engine, role: Role, name: str, view: StateView) -> None:
         sim = engine.sim
-        if not callable(getattr(sim, "inspect", None)):
+        inspect = getattr(sim, "inspect" if role == "actor" else "inspect_thing", None)
+        if not callable(inspect):
             return
         self._inspected = True
         imprint = Imprint(sim)
-        figure = _figure_of(sim, actor)
+        figure = _figure_of(sim, role, name)
         try:
-            view.panels = panel_views(sim.inspect(actor if figure is None else figure.id))
+            view.panels = panel_views(inspect(name if figure is None else figure.id))
         except (Exception, SystemExit) as error:
             is_away = figure is None and isinstance(error, LookupError | StopIteration)
             view.inspect_problem = None if is_away else crash_traceback(error)
@@ -142,11 +145,11 @@ class Inspector:
         return view
 
 
-def _figure_of(sim: Any, actor: str) -> Figure | None:
+def _figure_of(sim: Any, role: Role, name: str) -> Figure | None:
     figure = None
     with contextlib.suppress(Exception, SystemExit):  # the map says that draw() raises
         for part in paint(Scene(), sim) if can_draw(sim) else ():
-            figure = part.figures.get(("actor", actor), figure)
+            figure = part.figures.get((role, name), figure)
     return figure
 
 

@@ -31,6 +31,7 @@ class AskState(Tagged, tag="state"):
     shown: dict[str, int]
     query: str
     actor: str | None
+    thing: str | None = None
 
 
 class AskChunk(Tagged, tag="chunk"):
@@ -131,6 +132,7 @@ class StateView(Tagged, tag="state"):
     actor: str | None
     panels: list[AnyPanel]
     inspect_problem: str | None
+    thing: str | None = None
 
 
 class SeriesPart(Tagged, tag="series"):

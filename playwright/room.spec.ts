@@ -1,0 +1,48 @@
+import { expect, test } from "./support/studio";
+
+test("the garden is the first sample, and shows satchels, scripts, gaps and chat @firefox", async ({
+  studio,
+  page,
+}) => {
+  await page.locator(".card").first().click();
+  await studio.expectVerdict("verified");
+  await expect(page.locator(".file-name")).toHaveText("garden.reel");
+  await expect(studio.status).toContainText("0 executor calls");
+
+  await page.getByLabel("Search moments").fill("holds the moonflower");
+  await studio.moments.getByRole("button", { name: /moonflower/ }).click();
+  await expect(page.getByLabel("Place", { exact: true })).toHaveValue("garden");
+  await expect(studio.snapshot.getByRole("figure", { name: "Satchel" })).toContainText("the torch");
+  await expect(studio.snapshot.getByRole("row", { name: "Equipped" })).toContainText(
+    "the moonflower",
+  );
+  await expect(studio.timeline).toContainText("Ben · Place");
+
+  await page.getByLabel("Search moments").fill("Ben leaves");
+  await studio.moments.getByRole("button", { name: /leaves/ }).click();
+  await expect(studio.map).toContainText("Ben is not on the map");
+  await page.getByLabel("Search moments").fill("lost the connection");
+  await expect(studio.moments.getByRole("listitem")).toHaveText([/Ben · chat/]);
+
+  await page.evaluate(() => (location.hash = "tick=600&place=court&thing=lantern"));
+  await expect(studio.snapshot.getByRole("figure", { name: "Script state" })).toContainText(
+    "count3",
+  );
+});
+
+test("any world's reel verifies with nothing installed, and shows its faults", async ({
+  studio,
+  page,
+}) => {
+  await studio.open("faulty-world.reel");
+  await page.getByLabel("Search moments").fill("division");
+  await expect(studio.moments.getByRole("listitem")).toHaveCount(3);
+  await studio.moments
+    .getByRole("button", { name: /division/ })
+    .last()
+    .click();
+  const behavior = studio.snapshot.getByRole("figure", { name: "Behavior" });
+  await expect(behavior).toContainText("3 of 3, parked");
+  await expect(behavior).toContainText("hooks.onInteract[0].value");
+  await studio.expectAccessible();
+});

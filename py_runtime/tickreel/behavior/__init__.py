@@ -1,0 +1,1 @@
+"""Scripts and Python modules bound to objects: hooks, transactions and faults."""

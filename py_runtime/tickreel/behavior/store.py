@@ -1,0 +1,50 @@
+"""State as tables of rows, which knows what each tick changed."""
+
+from collections.abc import Mapping
+from typing import Any, Generic, TypeVar
+
+from tickreel.sim.simulation import REMOVED
+
+Row = TypeVar("Row")
+Changes = dict[tuple[str, str], Any]
+
+
+class Store:
+    def __init__(self) -> None:
+        self.changes: Changes = {}
+        self._tables: dict[str, Table[Any]] = {}
+
+    def table(self, name: str) -> "Table[Any]":
+        return self._tables.setdefault(name, Table(name, self))
+
+    def begin_tick(self) -> None:
+        self.changes = {}
+
+    def snapshot(self) -> dict[str, dict[str, Any]]:
+        return {name: dict(table.in_order()) for name, table in self._tables.items()}
+
+    def restore(self, state: Mapping[str, Mapping[str, Any]]) -> None:
+        for name, table in self._tables.items():
+            table.rows = dict(state[name])
+        self.begin_tick()
+
+
+class Table(Generic[Row]):
+    """A row is replaced and never changed in place, so snapshots and transactions copy nothing."""
+
+    def __init__(self, name: str, store: Store) -> None:
+        self.rows: dict[str, Row] = {}
+        self._name = name
+        self._store = store
+
+    def put(self, key: str, row: Row) -> None:
+        self.rows[key] = self._store.changes[self._name, key] = row
+
+    def drop(self, key: str) -> None:
+        if key in self.rows:
+            del self.rows[key]
+            self._store.changes[self._name, key] = REMOVED
+
+    def in_order(self) -> list[tuple[str, Row]]:
+        """By key, since the order in which rows came is not restored."""
+        return [(key, self.rows[key]) for key in sorted(self.rows)] if self.rows else []

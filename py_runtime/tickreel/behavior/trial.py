@@ -1,0 +1,57 @@
+"""A script by itself: on one object with the default state, and without a world."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from tickreel.behavior.binding import Behavior, is_parked
+from tickreel.behavior.components import FINISH
+from tickreel.behavior.ledger import Ledger
+from tickreel.behavior.profiles import CustomResponse, SensorResponse
+from tickreel.behavior.runtime import Behaviors
+from tickreel.behavior.scripted import bind_script
+from tickreel.behavior.store import Store
+from tickreel.script import Fault
+from tickreel.sim.authored import Invalid
+from tickreel.sim.engine import Engine
+from tickreel.sim.tick import Tick
+from tickreel.sim.values import encode
+
+_OBJECT = "object"
+
+
+def bind_alone(source: Any, *, for_touches: bool = False) -> Behavior:
+    """As a sensor response if its one hook is onEvent, and else as a custom response."""
+    if not isinstance(source, dict):
+        raise Invalid("", 'a script is an object such as {"format": 1, "hooks": {...}}')
+    hooks = source.get("hooks")
+    is_sensor = not for_touches and isinstance(hooks, dict) and list(hooks) == ["onEvent"]
+    try:
+        return bind_script((SensorResponse if is_sensor else CustomResponse)(script=source), {})
+    except Invalid as error:
+        raise Invalid(error.path.removeprefix("script").removeprefix("."), error.problem) from None
+
+
+def touch_repeatedly(behavior: Behavior, touches: int, seed: int) -> Iterator[dict[str, Any]]:
+    """The state, finish and fault after each touch, which takes one tick."""
+    store = Store()
+    ledger = Ledger(store, [_OBJECT], seed)
+    behaviors = Behaviors({_OBJECT: behavior}, ledger)
+
+    class Trial:
+        def step(self, tick: Tick) -> Fault | None:
+            store.begin_tick()
+            return behaviors.touch(tick, _OBJECT, "traveler")
+
+        def snapshot(self) -> object:
+            return store.snapshot()
+
+    engine = Engine(Trial, config=encode({}), seed=seed, rate=30)
+    for _ in range(touches):
+        fault = engine.step([], (), None)
+        binding = ledger.bindings.rows[_OBJECT]
+        yield {
+            "state": binding["state"],
+            "finish": ledger.component(_OBJECT, FINISH)["variant"],
+            "fault": fault and f"{fault.path}: {fault.problem}",
+            **({"parked": True} if is_parked(binding) else {}),
+        }

@@ -1,0 +1,190 @@
+"""Travelers that play by themselves. They know the world file and their view, as a player does."""
+
+import math
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Mapping
+from random import Random
+from typing import Any
+
+from tickreel.room.program import Room
+from tickreel.room.world.format import Cell, Chest, Door, Gate, Item, Prop, Sensor
+
+Inputs = list[dict[str, Any]]
+# A play yields the inputs of one tick at a time.
+Play = Iterator[Inputs]
+
+NAMES = ("Ada", "Ben", "Kit", "Noor", "Ines", "Taro", "Uma", "Zeno")
+_MOST_CELLS_SEARCHED = 1500
+_NEARBY = 14
+_NEAR_ENOUGH = 0.08
+_STEPS = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1))
+
+
+class Puppet:
+    """One traveler, whose methods are the parts of a play."""
+
+    def __init__(self, room: Room, traveler: str, name: str) -> None:
+        self.room = room
+        self.traveler = traveler
+        self._name = name
+        self._seq = 0
+
+    def join(self) -> Play:
+        yield [{"kind": "join", "traveler": self.traveler, "name": self._name}]
+
+    def leave(self) -> Play:
+        yield [{"kind": "leave", "traveler": self.traveler}]
+
+    def wait(self, ticks: int) -> Play:
+        for _ in range(ticks):
+            yield []
+
+    def wait_until(self, condition: Callable[[dict[str, Any]], bool]) -> Play:
+        while not condition(self.room.view(self.traveler)):
+            yield []
+
+    def act(self, kind: str, **fields: str) -> Play:
+        self._seq += 1
+        yield [{"kind": kind, "traveler": self.traveler, "seq": self._seq, **fields}]
+
+    def use(self, target: str) -> Play:
+        """Walks up to an object, turns to it, and interacts."""
+        x, y = self.room.world.objects[target].at
+        if (yield from self._walk(lambda cell: abs(cell[0] - x) + abs(cell[1] - y) == 1)):
+            _, own_x, own_y = self.room.whereabouts(self.traveler)
+            yield [self._move(x - own_x, y - own_y), self._move(0, 0)]
+            yield from self.act("interact", target=target)
+
+    def walk_to(self, goal: Cell) -> Play:
+        yield from self._walk(lambda cell: cell == goal)
+
+    def _walk(self, is_goal: Callable[[Cell], bool]) -> Generator[Inputs, None, bool]:
+        route = self._route(is_goal)
+        arrived = route is not None
+        for turn in _turns(route or []):
+            if not (arrived := (yield from self._stride_to(turn))):
+                break
+        yield [self._move(0, 0)]
+        return arrived
+
+    def _stride_to(self, cell: Cell) -> Generator[Inputs, None, bool]:
+        _, x, y = self.room.whereabouts(self.traveler)
+        across, down = cell[0] - x, cell[1] - y
+        length = left = math.hypot(across, down)
+        inputs = [self._move(across, down)]
+        while left > _NEAR_ENOUGH:
+            yield inputs
+            _, x, y = self.room.whereabouts(self.traveler)
+            before, left = left, ((cell[0] - x) * across + (cell[1] - y) * down) / length
+            if left > before - 0.01:
+                return False  # something has closed the way
+            inputs = []
+        return True
+
+    def _move(self, across: float, down: float) -> dict[str, Any]:
+        length = math.hypot(across, down) or 1
+        dx, dy = round(across / length, 2), round(down / length, 2)
+        return {"kind": "move", "traveler": self.traveler, "dx": dx + 0.0, "dy": dy + 0.0}
+
+    def _route(self, is_goal: Callable[[Cell], bool]) -> list[Cell] | None:
+        place, x, y = self.room.whereabouts(self.traveler)
+        start = round(x), round(y)
+        came_from: dict[Cell, Cell | None] = {start: None}
+        frontier = deque([start])
+        while frontier and len(came_from) < _MOST_CELLS_SEARCHED:
+            x, y = cell = frontier.popleft()
+            if is_goal(cell):
+                return _traced_back(came_from, cell)
+            for across, down in _STEPS:
+                ahead = x + across, y + down
+                passed = (ahead, (ahead[0], y), (x, ahead[1]))
+                if ahead not in came_from and not any(
+                    self.room.is_blocked(place, *each) for each in passed
+                ):
+                    came_from[ahead] = cell
+                    frontier.append(ahead)
+        return None
+
+
+def wander(puppet: Puppet, random: Random) -> Play:
+    """Goes from one nearby object to the next, and tries what can be done there."""
+    world = puppet.room.world
+    yield from puppet.wait(random.randrange(30))
+    yield from puppet.join()
+    while True:
+        yield from puppet.wait(random.randrange(5, 45))
+        place, x, y = puppet.room.whereabouts(puppet.traveler)
+        shown = puppet.room.view(puppet.traveler)["objects"]
+        nearby = [
+            name
+            for name in world.objects_in[place]
+            if math.dist(world.objects[name].at, (x, y)) < _NEARBY
+            and _is_inviting(world.objects[name], shown.get(name, {}))
+        ]
+        if random.random() < 0.02 and place != world.entry:
+            yield from puppet.act("return")
+        elif nearby and random.random() < 0.8:
+            yield from _visit(puppet, random.choice(nearby), random)
+        else:
+            yield from puppet.walk_to(
+                (round(x) + random.randint(-6, 6), round(y) + random.randint(-6, 6))
+            )
+
+
+def bots_in(room: Room, count: int, seed: int) -> list[Play]:
+    plays = []
+    for number in range(count):
+        laps, seat = divmod(number, len(NAMES))
+        name = NAMES[seat] + (f" {laps + 1}" if laps else "")
+        puppet = Puppet(room, f"bot-{number + 1}", name)
+        plays.append(wander(puppet, Random(f"{seed}:{number}")))
+    return plays
+
+
+def next_inputs(plays: list[Play]) -> Inputs:
+    return [intent for play in plays for intent in next(play, [])]
+
+
+def _is_inviting(each: object, shown: Mapping[str, Any]) -> bool:
+    if isinstance(each, Prop):
+        return (
+            each.behavior is not None and each.behavior.__struct_config__.tag != "sensor-response"
+        )
+    return not (
+        isinstance(each, Gate)
+        or shown.get("taken")
+        or (isinstance(each, Door) and shown.get("open"))
+    )
+
+
+def _visit(puppet: Puppet, name: str, random: Random) -> Play:
+    each = puppet.room.world.objects[name]
+    if isinstance(each, Sensor):
+        yield from puppet.walk_to(each.at)
+        yield from puppet.wait(random.randrange(30, 120))
+        return
+    yield from puppet.use(name)
+    view = puppet.room.view(puppet.traveler)
+    satchel, holds = view["satchel"], view["chests"].get(name)
+    if isinstance(each, Item) and name in satchel:
+        yield from puppet.act("equip", item=name)
+    elif isinstance(each, Chest) and holds and random.random() < 0.6:
+        yield from puppet.act("withdraw", chest=name, item=random.choice(holds))
+    elif isinstance(each, Chest) and holds is not None and satchel:
+        yield from puppet.act("deposit", chest=name, item=random.choice(satchel))
+
+
+def _traced_back(came_from: Mapping[Cell, Cell | None], end: Cell) -> list[Cell]:
+    route = [end]
+    while (before := came_from[route[-1]]) is not None:
+        route.append(before)
+    return route[::-1]
+
+
+def _turns(route: list[Cell]) -> list[Cell]:
+    """Both ends, and the cells where the direction changes."""
+    kept = route[:1]
+    for before, cell, after in zip(route, route[1:], route[2:], strict=False):
+        if (cell[0] - before[0], cell[1] - before[1]) != (after[0] - cell[0], after[1] - cell[1]):
+            kept.append(cell)
+    return kept + route[1:][-1:]

@@ -1,0 +1,113 @@
+"""Binds a world's behaviors to what the operator has installed, and pins that for the reel."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import msgspec
+
+from tickreel.behavior.binding import Behavior
+from tickreel.behavior.modules import Module, System, bind_module, pin_of
+from tickreel.behavior.profiles import ModuleUse, Profile
+from tickreel.behavior.scripted import bind_script
+from tickreel.errors import Unsupported, UsageError
+from tickreel.room.world.format import Prop
+from tickreel.room.world.layout import World
+from tickreel.sim.authored import Invalid
+from tickreel.sim.jobs import Job
+
+Pins = dict[str, dict[str, Any]]
+_REMEDY = "pass the operator's file with --operator, or its Room class in programs=[...]"
+
+
+def modules_for(world: World, offered: Iterable[Module]) -> dict[str, Module]:
+    """Those that the world names, by id."""
+    installed: dict[str, Module] = {}
+    for module in offered:
+        if not isinstance(module, Module) or not isinstance(getattr(module, "id", None), str):
+            raise UsageError("`modules` lists instances of Module or System, each with an `id`.")
+        if installed.setdefault(module.id, module) is not module:
+            raise UsageError(f"Two modules have the id {module.id!r}; keep one.")
+    used = [each.module for each in _profiles(world).values() if isinstance(each, ModuleUse)]
+    wanted = sorted({*used, *world.file.systems})
+    for name in wanted:
+        if name not in installed:
+            raise Unsupported(f"The world needs the module {name!r}; {_REMEDY}.")
+    return {name: installed[name] for name in wanted}
+
+
+def pins_of(modules: Mapping[str, Module]) -> Pins:
+    return {name: pin_of(module) for name, module in modules.items()}
+
+
+def check_pins(modules: Mapping[str, Module], pins: Pins) -> None:
+    for name, installed in pins_of(modules).items():
+        pinned = pins.get(name)
+        if pinned is None:
+            raise Unsupported(f"The module {name!r} is not pinned; make the config with config().")
+        for key, value in installed.items():
+            if pinned.get(key) != value:
+                raise Unsupported(
+                    f"The reel pins the module {name!r} with {key} {pinned.get(key)!r}, and the "
+                    f"installed one has {value!r}; use the operator's file that recorded it."
+                )
+
+
+def jobs_of(world: World) -> list[Job]:
+    jobs = []
+    for name, contract in world.file.jobs.items():
+        try:
+            jobs.append(contract.job(name))
+        except Invalid as error:
+            raise error.within(f"jobs.{name}") from None
+    return jobs
+
+
+def bind_all(world: World, modules: Mapping[str, Module]) -> dict[str, Behavior]:
+    """Objects by id, and then systems as the world lists them."""
+    bound: dict[str, Behavior] = {}
+    compiled: dict[bytes, Behavior] = {}  # many objects share one script
+    for name, profile in _profiles(world).items():
+        key = msgspec.json.encode(profile)
+        try:
+            bound[name] = compiled[key] = compiled.get(key) or _bind(world, profile, modules)
+        except Invalid as error:
+            raise error.within(f"objects.{name}.behavior") from None
+    for index, name in enumerate(world.file.systems):
+        try:
+            if not isinstance(modules[name], System):
+                raise Invalid("", f"{name!r} is no System; give it to an object as its behavior")
+            bound[f"system:{name}"] = bind_module(modules[name], {}, world.file.jobs)
+        except Invalid as error:
+            raise error.within(f"systems[{index}]") from None
+    _check_events(world, bound)
+    return bound
+
+
+def _profiles(world: World) -> dict[str, Profile]:
+    props = ((name, each) for name, each in world.objects.items() if isinstance(each, Prop))
+    return {name: prop.behavior for name, prop in props if prop.behavior is not None}
+
+
+def _bind(world: World, profile: Profile, modules: Mapping[str, Module]) -> Behavior:
+    if not isinstance(profile, ModuleUse):
+        return bind_script(profile, world.file.jobs)
+    if isinstance(modules[profile.module], System):
+        raise Invalid("module", f"{profile.module!r} is a System; list it in the world's systems")
+    return bind_module(modules[profile.module], profile.configuration, world.file.jobs)
+
+
+def _check_events(world: World, bound: Mapping[str, Behavior]) -> None:
+    """Each sensor is heard, and each script's onEvent can run."""
+    for listener, sensors in world.sensors_by_listener.items():
+        if listener not in bound or "onEvent" not in bound[listener].hooks:
+            problem = f"{listener!r} has no onEvent hook; give it a sensor response"
+            raise Invalid(f"objects.{sensors[0]}.notifies", problem)
+    emitted = {event for behavior in bound.values() for event in behavior.grants.events}
+    for name, behavior in bound.items():
+        is_reached = name in world.sensors_by_listener or not emitted.isdisjoint(behavior.listens)
+        if "onEvent" in behavior.hooks and behavior.version is None and not is_reached:
+            raise Invalid(
+                f"objects.{name}.behavior",
+                "its onEvent hook would never run; name this object in the `notifies` of a plate "
+                "or area, or listen to an event that something emits",
+            )

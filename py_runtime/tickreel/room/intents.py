@@ -1,0 +1,75 @@
+"""The inputs of a room: all that a traveler can ask for."""
+
+from typing import Annotated, NamedTuple
+
+from msgspec import Meta, Struct
+
+from tickreel.room.world.checks import ID_PATTERN
+
+Id = Annotated[str, Meta(pattern=ID_PATTERN)]
+# Spelt out, because what Python calls printable changes with its version.
+TravelerName = Annotated[str, Meta(pattern=r"\A[^\x00-\x1f\x7f-\x9f]{1,40}\Z")]
+Seq = Annotated[int, Meta(ge=1, le=2**53)]
+Share = Annotated[float, Meta(ge=-1, le=1)]
+
+
+class _Intent(Struct, frozen=True, tag_field="kind", forbid_unknown_fields=True):
+    traveler: Id
+
+
+class Join(_Intent, frozen=True, tag="join"):
+    name: TravelerName | None = None
+
+
+class Leave(_Intent, frozen=True, tag="leave"):
+    pass
+
+
+class Move(_Intent, frozen=True, tag="move"):
+    """They keep walking this way until another one comes. Zero stops them."""
+
+    dx: Share
+    dy: Share
+
+
+class _Action(_Intent, frozen=True):
+    """One whose `seq` is not above that of the traveler's last has no effect."""
+
+    seq: Seq
+
+
+class Interact(_Action, frozen=True, tag="interact"):
+    target: Id
+
+
+class Equip(_Action, frozen=True, tag="equip"):
+    item: Id
+
+
+class Stow(_Action, frozen=True, tag="stow"):
+    pass
+
+
+class Deposit(_Action, frozen=True, tag="deposit"):
+    chest: Id
+    item: Id
+
+
+class Withdraw(_Action, frozen=True, tag="withdraw"):
+    chest: Id
+    item: Id
+
+
+class Return(_Action, frozen=True, tag="return"):
+    pass
+
+
+Action = Interact | Equip | Stow | Deposit | Withdraw | Return
+Intent = Join | Leave | Move | Action
+
+
+class Receipt(NamedTuple):
+    """What became of one input. `text` says what happened, or why nothing did."""
+
+    accepted: bool
+    text: str

@@ -1,0 +1,21 @@
+"""One tick of a room, in order. Recorded reels depend on this order."""
+
+from tickreel.room.actions import admit
+from tickreel.room.doors import move_gates
+from tickreel.room.intents import Receipt
+from tickreel.room.movement import walk
+from tickreel.room.sensors import notice_travelers, notify_listeners
+from tickreel.room.state import RoomState
+from tickreel.sim.tick import Tick
+
+
+def run_tick(room: RoomState, tick: Tick) -> list[Receipt]:
+    room.store.begin_tick()
+    room.behaviors.run_due_hooks(tick)
+    receipts = [admit(room, tick, given) for given in tick.inputs]
+    walk(room, tick.dt)
+    notice_travelers(room)
+    notify_listeners(room, tick)
+    room.behaviors.run_tick_hooks(tick)
+    move_gates(room, tick)
+    return receipts

@@ -1,0 +1,89 @@
+"""The room as a program."""
+
+from collections.abc import Callable, Mapping, Sequence
+from random import Random
+from typing import Any
+
+from tickreel.behavior.migration import have_changed
+from tickreel.behavior.modules import Module
+from tickreel.behavior.store import Changes
+from tickreel.errors import UsageError
+from tickreel.room.edit import migrate
+from tickreel.room.inspection import Panel, panels_of
+from tickreel.room.installation import Pins, bind_all, check_pins, jobs_of, modules_for, pins_of
+from tickreel.room.intents import Receipt
+from tickreel.room.phases import run_tick
+from tickreel.room.picture import Picture
+from tickreel.room.state import RoomState
+from tickreel.room.view import view_of
+from tickreel.room.world.reading import WorldSource, open_world, read_world
+from tickreel.sim.scene import Scene
+from tickreel.sim.tick import Tick
+
+
+class Room:
+    """A multiplayer world. An operator subclasses it, and sets `modules` and `executors`."""
+
+    name = "room"
+    revision = "1"
+    modules: Sequence[Module] = ()
+    executors: Mapping[str, Callable[[Any], Any]] = {}
+
+    @classmethod
+    def config(cls, world: WorldSource) -> dict[str, Any]:
+        """Checks a world, given as a path or a dict, and gives the config of a run of it."""
+        data = read_world(world)
+        opened = open_world(data)
+        modules = modules_for(opened, cls.modules)
+        jobs_of(opened)
+        bind_all(opened, modules)
+        return {"world": data, "pins": pins_of(modules)}
+
+    def __init__(self, random: Random, world: Any = None, pins: Pins | None = None) -> None:
+        if not isinstance(world, dict):
+            raise UsageError(f'Pass config={type(self).__name__}.config("world.json").')
+        self.world = open_world(read_world(world))
+        modules = modules_for(self.world, self.modules)
+        check_pins(modules, pins or {})
+        self.jobs = jobs_of(self.world)
+        self._state = RoomState(self.world, bind_all(self.world, modules), random.getrandbits(64))
+        self._picture = Picture(self._state)
+
+    def step(self, tick: Tick) -> list[Receipt]:
+        """Gives a receipt for each input."""
+        receipts = run_tick(self._state, tick)
+        self._picture.note_changes()
+        return receipts
+
+    def snapshot(self) -> dict[str, Any]:
+        return self._state.store.snapshot()
+
+    def changes(self) -> Changes:
+        return self._state.store.changes
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        """It also takes the state of another revision of the world or its modules."""
+        room = self._state
+        room.store.restore(state)
+        if room.facts.rows["world"] != self.world.revision or have_changed(room.behaviors):
+            migrate(room)
+        self._picture = Picture(room)
+
+    def view(self, traveler: str) -> dict[str, Any]:
+        """What this traveler may see: their place, and of all that is private only their own."""
+        return view_of(self._state, traveler)
+
+    def whereabouts(self, traveler: str) -> tuple[str, float, float]:
+        pose = self._state.poses.rows[traveler]
+        return pose["place"], pose["x"], pose["y"]
+
+    def is_blocked(self, place: str, x: int, y: int) -> bool:
+        return self._state.is_blocked(place, x, y)
+
+    def draw(self, scene: Scene) -> None:
+        self._picture.draw(scene)
+
+    def inspect(self, actor: str) -> list[Panel]:
+        return panels_of(self._state, actor)
+
+    inspect_thing = inspect

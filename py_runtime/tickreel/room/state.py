@@ -1,0 +1,110 @@
+"""All that changes in a room, and the questions that its rules ask of it."""
+
+from collections.abc import Mapping
+from typing import Any, NotRequired, TypedDict
+
+from tickreel.behavior.binding import Behavior
+from tickreel.behavior.ledger import Ledger
+from tickreel.behavior.runtime import Behaviors
+from tickreel.behavior.store import Store, Table
+from tickreel.room.world.format import Chest, Door, Gate, Requirements
+from tickreel.room.world.layout import World
+
+
+class Declined(Exception):
+    """An action does not happen. Rules raise it before they change anything."""
+
+
+class Pose(TypedDict):
+    """`heading` is where they walk or last walked, and `on` the sensors that have noticed them."""
+
+    place: str
+    x: float
+    y: float
+    heading: list[float]
+    walking: bool
+    on: list[str]
+
+
+class Traveler(TypedDict):
+    """`seq` is that of their last action. `heard` counts the lines that each speaker has said."""
+
+    name: str
+    number: int
+    seq: int
+    satchel: list[str]
+    equipped: str | None
+    heard: dict[str, int]
+    talked_to: NotRequired[str]
+    left_at: NotRequired[Pose]
+
+
+class ObjectState(TypedDict, total=False):
+    """Only what differs from the world file."""
+
+    open: bool
+    taken: bool
+    holds: list[str]
+    owner: str | None
+    occupants: list[str]
+
+
+class RoomState:
+    """`poses` has the travelers who are here. `unsettled` objects are looked at on each tick."""
+
+    def __init__(self, world: World, bound: Mapping[str, Behavior], salt: int) -> None:
+        self.world = world
+        self.store = store = Store()
+        self.facts: Table[Any] = store.table("room")
+        self.poses: Table[Pose] = store.table("poses")
+        self.travelers: Table[Traveler] = store.table("travelers")
+        self.objects: Table[ObjectState] = store.table("objects")
+        self.ledger = Ledger(store, world.objects, salt)
+        self.behaviors = Behaviors(bound, self.ledger)
+        self.unsettled: Table[bool] = store.table("unsettled")
+        self.facts.put("world", world.revision)
+
+    def of(self, name: str) -> ObjectState:
+        return self.objects.rows.get(name, {})
+
+    def update(self, name: str, changes: ObjectState) -> None:
+        self.objects.put(name, {**self.of(name), **changes})
+
+    def is_open(self, name: str) -> bool:
+        each = self.world.objects[name]
+        return self.of(name).get("open", isinstance(each, Door) and each.open)
+
+    def is_blocked(self, place: str, x: int, y: int) -> bool:
+        if not self.world.is_ground(place, x, y):
+            return True
+        name = self.world.obstacles.get((place, x, y))
+        if name is None:
+            return False
+        return not (isinstance(self.world.objects[name], Door | Gate) and self.is_open(name))
+
+    def occupants(self, sensor: str) -> list[str]:
+        return self.of(sensor).get("occupants", [])
+
+    def contents(self, name: str, chest: Chest) -> list[str]:
+        return self.of(name).get("holds", list(chest.holds))
+
+    def owner(self, name: str, chest: Chest) -> str | None:
+        return chest.owner or (self.of(name).get("owner") if chest.claimable else None)
+
+    def unmet(self, requirements: Requirements, traveler: str | None = None) -> str | None:
+        """Why they do not hold. Without a traveler, what is to be carried is left out."""
+        name_of = self.world.name_of
+        for name in requirements.active:
+            if not self.ledger.is_active(name):
+                return f"{name_of(name)} is not active"
+        for name in requirements.occupied:
+            if not self.occupants(name):
+                return f"nobody is on {name_of(name)}"
+        for name in requirements.carrying:
+            if traveler is not None and name not in self.travelers.rows[traveler]["satchel"]:
+                return f"it takes {name_of(name)}"
+        return None
+
+    def require(self, requirements: Requirements, traveler: str) -> None:
+        if reason := self.unmet(requirements, traveler):
+            raise Declined(reason)

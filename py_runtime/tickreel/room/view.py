@@ -1,0 +1,76 @@
+"""What one traveler may see. It is built up from public facts, not filtered from the state."""
+
+from typing import Any
+
+from tickreel.behavior.components import LABEL
+from tickreel.errors import UsageError
+from tickreel.room.movement import can_reach
+from tickreel.room.state import Pose, RoomState
+from tickreel.room.world.format import Chest, Door, Gate, Item, Portal, Sensor, Speaker
+
+
+def view_of(room: RoomState, traveler: str) -> dict[str, Any]:
+    pose = room.poses.rows.get(traveler)
+    if pose is None:
+        raise UsageError(f"The traveler {traveler!r} is not in the room.")
+    own, place = room.travelers.rows[traveler], pose["place"]
+    others = [(name, each) for name, each in room.poses.in_order() if each["place"] == place]
+    objects = {name: appearance_of(room, name) for name in room.world.objects_in[place]}
+    return {
+        "place": place,
+        "travelers": {name: _figure(room, name, each) for name, each in others},
+        "objects": {name: shown for name, shown in objects.items() if shown},
+        "seq": own["seq"],
+        "satchel": list(own["satchel"]),
+        "chests": _open_chests(room, traveler, pose),
+        "heard": _last_line(room, traveler),
+    }
+
+
+def appearance_of(room: RoomState, name: str) -> dict[str, Any]:
+    """What anybody can see of an object. It is empty for one that is closed, dark and there."""
+    each, shown = room.world.objects[name], dict[str, Any]()
+    if room.ledger.is_active(name):
+        shown["active"] = True
+    if label := room.ledger.component(name, LABEL)["text"]:
+        shown["label"] = label
+    if isinstance(each, Item) and room.of(name).get("taken"):
+        shown["taken"] = True
+    is_open = (
+        (isinstance(each, Door | Gate) and room.is_open(name))
+        or (isinstance(each, Sensor) and room.occupants(name))
+        or (isinstance(each, Portal) and room.unmet(each.requires) is None)
+    )
+    if is_open:
+        shown["open"] = True
+    return shown
+
+
+def _figure(room: RoomState, name: str, pose: Pose) -> dict[str, Any]:
+    traveler = room.travelers.rows[name]
+    return {
+        "name": traveler["name"],
+        "x": pose["x"],
+        "y": pose["y"],
+        "heading": list(pose["heading"]),
+        "walking": pose["walking"],
+        "equipped": traveler["equipped"],
+    }
+
+
+def _open_chests(room: RoomState, traveler: str, pose: Pose) -> dict[str, list[str]]:
+    chests = {}
+    for name in room.world.objects_in[pose["place"]]:
+        if not isinstance(chest := room.world.objects[name], Chest):
+            continue
+        if room.owner(name, chest) in (None, traveler) and can_reach(room, pose, name):
+            chests[name] = list(room.contents(name, chest))
+    return chests
+
+
+def _last_line(room: RoomState, traveler: str) -> dict[str, str] | None:
+    own = room.travelers.rows[traveler]
+    name = own.get("talked_to", "")
+    if not isinstance(speaker := room.world.objects.get(name), Speaker):
+        return None
+    return {"speaker": name, "line": speaker.lines[(own["heard"][name] - 1) % len(speaker.lines)]}

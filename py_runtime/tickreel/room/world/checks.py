@@ -1,0 +1,170 @@
+"""What a world must satisfy beyond its types."""
+
+import difflib
+import re
+from collections.abc import Collection
+
+from tickreel.room.art import FINISHES, LOOKS
+from tickreel.room.world.format import (
+    MAX_SIDE,
+    OPEN_GROUND,
+    SOLID_GROUND,
+    Cell,
+    Chest,
+    Door,
+    Gate,
+    Item,
+    Place,
+    Portal,
+    Prop,
+    Requirements,
+    Sensor,
+    Speaker,
+    WorldFile,
+    WorldObject,
+)
+from tickreel.room.world.layout import World, is_obstacle, size_of
+from tickreel.sim.authored import Invalid
+
+ID_PATTERN = r"\A[A-Za-z0-9][A-Za-z0-9_.-]{0,63}\Z"
+MAX_SENSED_CELLS = 2**26
+_GROUND = frozenset(OPEN_GROUND + SOLID_GROUND)
+_MOST_CHOICES = 30
+
+
+def check_file(file: WorldFile) -> None:
+    """These come before the world is indexed."""
+    for table, names in (("places", file.places), ("objects", file.objects), ("jobs", file.jobs)):
+        for name in names:
+            _check_id(name, table)
+    if file.entry is None and len(file.places) > 1:
+        raise Invalid("entry", f"name the place where travelers arrive: {', '.join(file.places)}")
+    if file.entry is not None:
+        check_choice(file.entry, file.places, "entry", "place")
+    for name, place in file.places.items():
+        _check_tiles(place, f"places.{name}.tiles")
+    if (
+        sum(width * height for width, height in map(size_of, file.objects.values()))
+        > MAX_SENSED_CELLS
+    ):
+        raise Invalid("objects", f"the areas cover more than {MAX_SENSED_CELLS:,} cells in all")
+
+
+def check_world(world: World) -> None:
+    taken = set(world.objects)
+    for name, each in world.objects.items():
+        try:
+            _check_standing(world, name, each)
+            _check_links(world, each)
+            if isinstance(each, Chest):
+                _check_chest(each, taken)
+        except Invalid as error:
+            raise error.within(f"objects.{name}") from None
+    for name, place in world.places.items():
+        _check_free(world, name, place.spawn, f"places.{name}.spawn")
+        _check_requirements(world, place.return_requires, f"places.{name}.return_requires")
+
+
+def check_choice(name: str, choices: Collection[str], path: str, noun: str) -> None:
+    if name in choices:
+        return
+    problem = f"there is no {noun} {name!r}"
+    if close := difflib.get_close_matches(name[:200], choices, n=1):
+        problem += f"; did you mean {close[0]!r}?"
+    elif 0 < len(choices) <= _MOST_CHOICES:
+        problem += f"; choose one of {', '.join(choices)}"
+    raise Invalid(path, problem)
+
+
+def _check_id(name: str, path: str) -> None:
+    if not re.match(ID_PATTERN, name):
+        remedy = "use up to 64 letters, digits, - _ and . without accents, and a name for the rest"
+        raise Invalid(path, f"{name[:80]!r} cannot be an id; {remedy}")
+
+
+def _check_tiles(place: Place, path: str) -> None:
+    for y, row in enumerate(place.tiles):
+        if len(row) > MAX_SIDE:
+            raise Invalid(f"{path}[{y}]", f"has {len(row):,} tiles; the limit is {MAX_SIDE:,}")
+        if unknown := set(row) - _GROUND:
+            x = min(map(row.index, unknown))
+            letters = " ".join(OPEN_GROUND + SOLID_GROUND)
+            raise Invalid(
+                f"{path}[{y}]", f"{row[x]!r} at x = {x} is no tile; use {letters}or a space"
+            )
+
+
+def _check_standing(world: World, name: str, each: WorldObject) -> None:
+    place = world.place_of(name)
+    check_choice(place, world.places, "place", "place")
+    check_choice(world.look_of(name), LOOKS, "look", "look")
+    check_choice(each.finishes.active, FINISHES, "finishes.active", "finish")
+    check_choice(each.finishes.inactive, FINISHES, "finishes.inactive", "finish")
+    (x, y), rows = each.at, world.places[place].tiles
+    if not (0 <= y < len(rows) and 0 <= x < len(rows[y])):
+        raise Invalid("at", f"[{x}, {y}] lies outside {place}; [0, 0] is its top left tile")
+    is_walked_on = isinstance(each, Door | Gate | Sensor) and size_of(each) == (1, 1)
+    if is_walked_on and not world.is_ground(place, x, y):
+        raise Invalid(
+            "at", f"nobody can walk on the {rows[y][x]!r} at [{x}, {y}]; change that tile"
+        )
+    if is_obstacle(each) and (other := world.obstacles[place, x, y]) != name:
+        raise Invalid("at", f"{other!r} stands at [{x}, {y}] already")
+
+
+def _check_links(world: World, each: WorldObject) -> None:
+    if isinstance(each, Door | Item | Portal | Speaker):
+        _check_requirements(world, each.requires, "requires")
+    if isinstance(each, Gate):
+        _check_requirements(world, each.opens_when, "opens_when")
+        if each.opens_when.carrying or each.opens_when == Requirements():
+            problem = "a gate opens by `active` or `occupied`; for a key, use a door"
+            raise Invalid("opens_when", problem)
+    elif isinstance(each, Portal):
+        check_choice(each.to.place, world.places, "to.place", "place")
+        if each.to.at is not None:
+            _check_free(world, each.to.place, each.to.at, "to.at")
+    elif isinstance(each, Sensor):
+        for index, listener in enumerate(each.notifies):
+            check_choice(listener, world.objects, f"notifies[{index}]", "object")
+
+
+def _check_chest(chest: Chest, taken: set[str]) -> None:
+    if len(chest.holds) > chest.capacity:
+        raise Invalid(
+            "holds", f"has {len(chest.holds)} items, and the capacity is {chest.capacity}"
+        )
+    if chest.owner is not None:
+        _check_id(chest.owner, "owner")
+        if chest.claimable:
+            raise Invalid("claimable", "a chest with an owner cannot be claimed; drop one of them")
+    for name, item in chest.holds.items():
+        _check_id(name, "holds")
+        if name in taken:
+            raise Invalid(f"holds.{name}", "another object or item has this id")
+        taken.add(name)
+        if item.look is not None:
+            check_choice(item.look, LOOKS, f"holds.{name}.look", "look")
+
+
+def _check_requirements(world: World, requirements: Requirements, path: str) -> None:
+    for index, name in enumerate(requirements.active):
+        check_choice(name, world.objects, f"{path}.active[{index}]", "object")
+        each = world.objects[name]
+        if not (world.file.systems or (isinstance(each, Prop) and each.behavior is not None)):
+            raise Invalid(
+                f"{path}.active[{index}]", f"{name!r} has no behavior, so it is never active"
+            )
+    for index, name in enumerate(requirements.occupied):
+        check_choice(name, world.objects, f"{path}.occupied[{index}]", "object")
+        if not isinstance(world.objects[name], Sensor):
+            raise Invalid(f"{path}.occupied[{index}]", f"{name!r} is neither a plate nor an area")
+    for index, name in enumerate(requirements.carrying):
+        check_choice(name, world.items, f"{path}.carrying[{index}]", "item")
+
+
+def _check_free(world: World, place: str, cell: Cell, path: str) -> None:
+    if not world.is_ground(place, *cell):
+        raise Invalid(path, f"nobody can stand at {list(cell)} in {place}; choose open ground")
+    if obstacle := world.obstacles.get((place, *cell)):
+        raise Invalid(path, f"{obstacle!r} stands at {list(cell)}; choose a free tile")

@@ -1,0 +1,143 @@
+"""The world file."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from tickreel.behavior.profiles import Authored, JobContract, Profile
+
+MAX_FILE_BYTES = 32 * 2**20
+MAX_SIDE = 4096
+MAX_PLACES = 256
+MAX_OBJECTS = 50_000
+MAX_JOBS = 64
+
+OPEN_GROUND = ".,:_="
+SOLID_GROUND = "#HT~ "
+
+Cell = tuple[int, int]
+Name = Annotated[str, Meta(min_length=1, max_length=80)]
+Line = Annotated[str, Meta(min_length=1, max_length=500)]
+Side = Annotated[int, Meta(ge=1, le=MAX_SIDE)]
+Ids = Annotated[list[str], Meta(max_length=64)]
+
+
+class Requirements(Authored, frozen=True, kw_only=True):
+    """All must hold: these objects show their active finish, these sensors have somebody on them,
+    and the traveler has these items."""
+
+    active: Ids = []
+    occupied: Ids = []
+    carrying: Ids = []
+
+
+NOTHING = Requirements()
+
+
+class Finishes(Authored, frozen=True, kw_only=True):
+    active: str = "amber"
+    inactive: str = "plain"
+
+
+class Place(Authored, frozen=True, kw_only=True):
+    name: Name | None = None
+    tiles: Annotated[list[str], Meta(min_length=1, max_length=MAX_SIDE)]
+    spawn: Cell
+    return_requires: Requirements = NOTHING
+
+
+class _Object(Authored, frozen=True, kw_only=True, tag_field="kind"):
+    """Without a place, it stands in the entry."""
+
+    name: Name | None = None
+    place: str | None = None
+    at: Cell
+    look: str | None = None
+    finishes: Finishes = Finishes()
+
+
+class Prop(_Object, frozen=True, kw_only=True, tag="prop"):
+    solid: bool = True
+    behavior: Profile | None = None
+
+
+class Door(_Object, frozen=True, kw_only=True, tag="door"):
+    open: bool = False
+    requires: Requirements = NOTHING
+
+
+class Gate(_Object, frozen=True, kw_only=True, tag="gate"):
+    opens_when: Requirements
+
+
+class Item(_Object, frozen=True, kw_only=True, tag="item"):
+    requires: Requirements = NOTHING
+
+
+class StoredItem(Authored, frozen=True, kw_only=True):
+    name: Name | None = None
+    look: str | None = None
+
+
+class Chest(_Object, frozen=True, kw_only=True, tag="chest"):
+    """A claimable chest belongs to whoever puts something in, until it is empty again."""
+
+    capacity: Annotated[int, Meta(ge=1, le=64)] = 8
+    owner: str | None = None
+    claimable: bool = False
+    holds: dict[str, StoredItem] = {}
+
+
+class Plate(_Object, frozen=True, kw_only=True, tag="plate"):
+    notifies: Ids = []
+
+
+class Area(_Object, frozen=True, kw_only=True, tag="area"):
+    """`at` is its top left cell."""
+
+    size: tuple[Side, Side]
+    notifies: Ids = []
+
+
+class Destination(Authored, frozen=True, kw_only=True):
+    place: str
+    at: Cell | None = None
+
+
+class Portal(_Object, frozen=True, kw_only=True, tag="portal"):
+    to: Destination
+    requires: Requirements = NOTHING
+
+
+class Speaker(_Object, frozen=True, kw_only=True, tag="speaker"):
+    lines: Annotated[list[Line], Meta(min_length=1, max_length=64)]
+    requires: Requirements = NOTHING
+
+
+Sensor = Plate | Area
+WorldObject = Prop | Door | Gate | Item | Chest | Plate | Area | Portal | Speaker
+
+USUAL_LOOKS = {
+    Prop: "lantern",
+    Door: "door",
+    Gate: "gate",
+    Item: "gem",
+    StoredItem: "gem",
+    Chest: "chest",
+    Plate: "plate",
+    Area: "plate",
+    Portal: "portal",
+    Speaker: "keeper",
+}
+
+
+class WorldFile(Authored, frozen=True, kw_only=True):
+    """With one place, `entry` may be left out."""
+
+    format: Literal[1]
+    name: Name = "World"
+    entry: str | None = None
+    places: Annotated[dict[str, Place], Meta(min_length=1, max_length=MAX_PLACES)]
+    objects: Annotated[dict[str, WorldObject], Meta(max_length=MAX_OBJECTS)] = {}
+    jobs: Annotated[dict[str, JobContract], Meta(max_length=MAX_JOBS)] = {}
+    systems: Ids = []

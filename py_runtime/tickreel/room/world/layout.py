@@ -1,0 +1,102 @@
+"""A world, indexed so that no question of a tick takes longer in a larger one."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from tickreel.room.world.format import (
+    OPEN_GROUND,
+    USUAL_LOOKS,
+    Area,
+    Cell,
+    Chest,
+    Door,
+    Gate,
+    Item,
+    Prop,
+    Sensor,
+    Speaker,
+    StoredItem,
+    WorldFile,
+    WorldObject,
+)
+
+_BLOCK = 64  # sensors are indexed by squares of this side
+
+
+class World:
+    """`revision` is a hash of the file. Make one with `open_world`, which checks it."""
+
+    def __init__(self, file: WorldFile, revision: str) -> None:
+        self.file = file
+        self.revision = revision
+        self.places = file.places
+        self.objects = file.objects
+        self.entry = file.entry or next(iter(file.places))
+        self.items: dict[str, Item | StoredItem] = {}
+        self.obstacles: dict[tuple[str, int, int], str] = {}
+        self.objects_in: dict[str, list[str]] = {place: [] for place in file.places}
+        self.gates_by_cause: dict[str, list[str]] = defaultdict(list)
+        self.sensors_by_listener: dict[str, list[str]] = defaultdict(list)
+        self._sensors: dict[tuple[str, int, int], list[str]] = defaultdict(list)
+        for name, each in file.objects.items():
+            self._index(name, each)
+
+    def place_of(self, name: str) -> str:
+        return self.objects[name].place or self.entry
+
+    def place_name(self, place: str) -> str:
+        return self.places[place].name or place
+
+    def name_of(self, name: str) -> str:
+        return (self.objects.get(name) or self.items[name]).name or name
+
+    def look_of(self, name: str) -> str:
+        each = self.objects.get(name) or self.items[name]
+        return each.look or USUAL_LOOKS[type(each)]
+
+    def is_ground(self, place: str, x: int, y: int) -> bool:
+        rows = self.places[place].tiles
+        return 0 <= y < len(rows) and 0 <= x < len(rows[y]) and rows[y][x] in OPEN_GROUND
+
+    def sensors_at(self, place: str, x: int, y: int) -> list[str]:
+        nearby = self._sensors.get((place, x // _BLOCK, y // _BLOCK), ())
+        return [name for name in nearby if _covers(self.objects[name], x, y)]
+
+    def _index(self, name: str, each: WorldObject) -> None:
+        place = self.place_of(name)
+        self.objects_in.setdefault(place, []).append(name)
+        if is_obstacle(each):
+            self.obstacles.setdefault((place, *each.at), name)
+        if isinstance(each, Item):
+            self.items[name] = each
+        elif isinstance(each, Chest):
+            self.items.update(each.holds)
+        elif isinstance(each, Gate):
+            for cause in (*each.opens_when.active, *each.opens_when.occupied):
+                self.gates_by_cause[cause].append(name)
+        elif isinstance(each, Sensor):
+            for listener in dict.fromkeys(each.notifies):
+                self.sensors_by_listener[listener].append(name)
+            for block in _blocks_of(each):
+                self._sensors[place, *block].append(name)
+
+
+def is_obstacle(each: WorldObject) -> bool:
+    """A door or gate is one only while it is closed."""
+    return each.solid if isinstance(each, Prop) else isinstance(each, Door | Gate | Chest | Speaker)
+
+
+def size_of(each: WorldObject) -> Cell:
+    return each.size if isinstance(each, Area) else (1, 1)
+
+
+def _covers(sensor: WorldObject, x: int, y: int) -> bool:
+    (left, top), (width, height) = sensor.at, size_of(sensor)
+    return left <= x < left + width and top <= y < top + height
+
+
+def _blocks_of(sensor: Sensor) -> Iterator[Cell]:
+    (left, top), (width, height) = sensor.at, size_of(sensor)
+    for x in range(left // _BLOCK, (left + width - 1) // _BLOCK + 1):
+        for y in range(top // _BLOCK, (top + height - 1) // _BLOCK + 1):
+            yield x, y

@@ -1,0 +1,43 @@
+"""From a file, or a value like one, to a checked world."""
+
+import hashlib
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from tickreel.errors import Unsupported
+from tickreel.room.world.checks import check_file, check_world
+from tickreel.room.world.format import MAX_FILE_BYTES, WorldFile
+from tickreel.room.world.layout import World
+from tickreel.sim.authored import Invalid, canonical, convert, read_json
+
+WorldSource = Mapping[str, Any] | str | os.PathLike[str]
+
+
+def read_document(path: Path) -> Any:
+    with path.open("rb") as file:
+        return read_json(file.read(MAX_FILE_BYTES + 1), max_bytes=MAX_FILE_BYTES)
+
+
+def read_world(source: WorldSource) -> Any:
+    """Plain data with sorted keys. A dict goes the way of a file, so that both give one world."""
+    if not isinstance(source, Mapping):
+        return read_document(Path(source))
+    try:
+        text = json.dumps(dict(source))
+    except (TypeError, ValueError, RecursionError) as error:
+        raise Invalid("", f"a world holds only what JSON has: {error}") from None
+    return read_json(text, max_bytes=MAX_FILE_BYTES)
+
+
+def open_world(data: Any) -> World:
+    version = data.get("format") if isinstance(data, dict) else None
+    if type(version) is int and version > 1:
+        raise Unsupported(f"The world has format {version}; update Tickreel to open it.")
+    file = convert(data, WorldFile)
+    check_file(file)
+    world = World(file, hashlib.blake2b(canonical(data).encode(), digest_size=8).hexdigest())
+    check_world(world)
+    return world

@@ -1,0 +1,1 @@
+"""A portal, a plate, a chest, a Python module and a traveler who comes back."""

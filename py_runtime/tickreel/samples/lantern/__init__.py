@@ -1,0 +1,1 @@
+"""Two travelers share a counter, and a telescope asks a catalog."""

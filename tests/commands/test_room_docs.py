@@ -1,0 +1,51 @@
+"""The examples of the pages on rooms and behaviors, as a reader would follow them."""
+
+import json
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+from shell import run
+
+from tickreel.behavior.recipes import EVERY_THIRD_TOUCH
+from tickreel.room.art import FINISHES, LOOKS
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
+
+
+def follow_commands(page):
+    lines = [line for block in blocks(page, "sh") for line in block.splitlines()]
+    assert len(lines) >= 3
+    for line in lines:
+        if " studio " not in line:
+            done = run(*shlex.split(line)[1:])
+            assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_the_page_on_rooms(write):
+    write("yard.json", *blocks("rooms.md", "json"))
+    follow_commands("rooms.md")
+    write("play.py", *blocks("rooms.md", "python"))
+    subprocess.run([sys.executable, "play.py"], check=True)
+    assert run("verify", "played.reel").returncode == 0
+    listed = re.findall(
+        r"\*\*(?:Looks|Finishes):\*\* (.*?)\.", (DOCS / "rooms.md").read_text("utf-8"), re.DOTALL
+    )
+    assert [set(re.findall(r"\w+", names)) for names in listed] == [set(LOOKS), set(FINISHES)]
+
+
+def test_the_page_on_behaviors(write):
+    write("lamp.json", json.dumps(EVERY_THIRD_TOUCH))
+    write("roof.json", *blocks("behaviors.md", "json"))
+    write("roof_operator.py", *blocks("behaviors.md", "python"))
+    follow_commands("behaviors.md")
+    done = run("state", "roof.reel", "--tick", 1800, "--operator", "roof_operator.py")
+    assert json.loads(done.stdout)["components"]["telescope"] == {
+        "Label": {"text": "Constellation 7"}
+    }
