@@ -23,11 +23,16 @@ test("a .py file runs only after the warning, and a newer copy takes its place",
   await studio.expectVerdict("unsupported");
   await studio.button("Add and run").click();
   await studio.expectVerdict("verified");
+  await expect(studio.region("Added files")).toContainText("Using added files: walker.py.");
+  await studio.expectAccessible();
   await studio.goTo(9);
   await expect(studio.field("x")).toContainText("x 18");
 
   const faster = readFileSync(WALKER, "utf8").replace("+= 2", "+= 3");
   await studio.button("Add program").click();
+  await add(studio, { name: "none.py", mimeType: "text/plain", buffer: Buffer.from("x = 1") });
+  await expect(page.getByRole("alert")).toContainText("“Walker”. There is none in none.py");
+  await expect(studio.region("Added files")).not.toContainText("none.py");
   await add(studio, { name: "walker.py", mimeType: "text/plain", buffer: Buffer.from(faster) });
   await studio.expectVerdict("diverged");
   await expect(studio.slider).toHaveValue("9");
@@ -40,6 +45,8 @@ test("a .py file runs only after the warning, and a newer copy takes its place",
   });
   await studio.expectVerdict("unsupported");
   await expect(page.getByRole("main")).toContainText("walker.py has a syntax error on line 1");
+  await studio.button("Stop using them").click();
+  await expect(studio.region("Added files")).toHaveCount(0);
 });
 
 test("a wheel is installed, and a broken one is refused", async ({ studio, page }) => {

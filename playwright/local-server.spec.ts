@@ -32,8 +32,16 @@ for (const flags of [["--watch"], ["--watch", "--native"]]) {
     const value = (await studio.watch("state.x")).locator(".watch-value");
     await expect(value).toHaveText("40");
 
+    const [added, canAdd] = [studio.region("Added files"), !flags.includes("--native")];
+    if (canAdd) {
+      await studio.button("Add program").click();
+      await page.getByLabel("Choose program files").setInputFiles(game);
+      await studio.button("Add and run").click();
+      await expect(added).toContainText("Using added files: walker.py.");
+    }
     writeFileSync(game, rules.replace("+= 2", "+= 3"));
     await studio.expectVerdict("diverged");
+    if (canAdd) await expect(added).toContainText("no longer used: walker.py");
     await expect(studio.slider).toHaveValue("20");
     await expect(value).toHaveText("60");
 
@@ -58,9 +66,7 @@ test("a Mesa model replays through --native, and the page says so", async ({
   const url = await serve(...args, "--native");
   await page.goto(url);
   await studio.expectVerdict("verified");
-  await expect(page.getByRole("main")).toContainText(
-    /Checked by the Python on this machine \(Python 3/,
-  );
+  await expect(page.getByRole("main")).toContainText(/Checked on this machine by Python 3/);
   expect(page.url()).not.toContain("token");
   const atStart = await studio.picture();
   await studio.goTo(30);

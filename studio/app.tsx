@@ -3,7 +3,7 @@ import { edition } from "./edition";
 import { chosenFiles, isProgramFile } from "./model/adding";
 import { saveProblem } from "./model/saves";
 import { complaint, openFile, openFolder, session } from "./model/shelf";
-import { AddProgram } from "./panels/add-program";
+import { AddedBanner, AddProgram } from "./panels/add-program";
 import { Header } from "./panels/header";
 import { Home } from "./panels/home";
 import { KeyHelp } from "./panels/key-help";
@@ -42,6 +42,7 @@ export function App() {
       onDrop={onDrop}
     >
       <Header session={current} />
+      <AddedBanner />
       {complaint.value && (
         <p class="banner bad" role="alert">
           {complaint.value}

@@ -87,4 +87,5 @@ names += ["Dot", "Reads"]
 programs = ["garden.py:Garden", "needy.py:Needy", *(f"counters.py:{name}" for name in names)]
 command = [sys.executable, "-m", "tickreel", "site", OUT / "site", "--with", WHEEL]
 command += ["--data", "floor.txt", *(f"--program={program}" for program in programs)]
-subprocess.run(command, cwd=HERE, env={**os.environ, "PYTHONPATH": str(WHEEL)}, check=True)
+paths = os.pathsep.join(filter(None, [str(WHEEL), os.environ.get("PYTHONPATH")]))
+subprocess.run(command, cwd=HERE, env={**os.environ, "PYTHONPATH": paths}, check=True)

@@ -2,6 +2,7 @@
 import { signal } from "@preact/signals";
 import { warmUp } from "../python/client";
 import { fetchFromSite } from "../python/server";
+import { giveWayToSave } from "./adding";
 import { download, origin, session, verifyAgain } from "./shelf";
 
 const POLL_MS = 400;
@@ -35,10 +36,13 @@ export async function followSaves(): Promise<never> {
 
 async function catchUp(known: Saves, saves: Saves): Promise<void> {
   const linked = origin.value;
-  if (saves.reel !== known.reel && linked && "reel" in linked) {
-    const blob = await download(linked);
-    if (origin.value === linked) verifyAgain({ blob });
-  } else if (saves.program !== known.program) {
+  const isNewProgram = saves.program !== known.program;
+  const isNewReel = saves.reel !== known.reel && linked && "reel" in linked;
+  const blob = isNewReel ? await download(linked) : null;
+  if (isNewProgram) giveWayToSave();
+  if (blob && origin.value === linked) {
+    verifyAgain({ blob });
+  } else if (isNewProgram) {
     verifyAgain();
   } else if (session.value?.verification.verdict.value) {
     warmUp(); // for the next save

@@ -1,6 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { edition } from "../edition";
-import { chosenFiles, install, namesOf, remove } from "../model/adding";
+import { chosenFiles, displaced, install, namesOf, remove } from "../model/adding";
 import { addedPrograms } from "../model/shelf";
 import { Dialog } from "../ui/dialog";
 import { FileButton } from "../ui/file-button";
@@ -12,6 +12,34 @@ export function AddProgramButton({ children = "Add program" }) {
     <button type="button" onClick={() => (chosenFiles.value = [])}>
       {children}
     </button>
+  );
+}
+
+/** A verdict must never pass for one on the site's program while added files stand in for it. */
+export function AddedBanner() {
+  const groups = addedPrograms.value;
+  if (groups.length === 0 && displaced.value === null) return null;
+  return (
+    <section class="banner added warn" aria-label="Added files" aria-live="polite">
+      {groups.length > 0 ? (
+        <>
+          <p>
+            <strong>Using added files: {namesOf(groups.flat())}.</strong> A program in them is
+            checked in place of any other of its name.
+          </p>
+          <button type="button" onClick={() => remove(...groups)}>
+            Stop using them
+          </button>
+        </>
+      ) : (
+        <>
+          <p>
+            The watched program was saved, so the added files are no longer used: {displaced.value}.
+          </p>
+          <IconButton icon="close" label="Dismiss" onClick={() => (displaced.value = null)} />
+        </>
+      )}
+    </section>
   );
 }
 

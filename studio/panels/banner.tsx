@@ -35,9 +35,7 @@ export function Banner({ session, viewing }: { session: Session; viewing: Viewin
       )}
       {warning && <p class="banner warn">{warning}</p>}
       {edition.python === "server" && checked_on && (
-        <p class="banner">
-          Checked by the Python on this machine ({checked_on}), not in the browser.
-        </p>
+        <p class="banner">Checked on this machine by {checked_on}, not in the browser.</p>
       )}
       {edition.provenance && <p class="banner">{edition.provenance}</p>}
     </>

@@ -2,7 +2,7 @@
 import type { PyodideAPI } from "pyodide";
 import type { PyProxy } from "pyodide/ffi";
 import { download, installWheels, site } from "./boot";
-import { CATALOG_FILE, type NamedBlob, type ReelSource } from "./protocol";
+import { CATALOG_FILE, type Catalog, type NamedBlob, type ReelSource } from "./protocol";
 
 export type Send = (json: string, bytes: PyProxy) => void;
 
@@ -12,14 +12,15 @@ export async function openReel(
   source: ReelSource,
   other?: ReelSource,
 ): Promise<PyProxy> {
-  const catalog = await download(new URL(CATALOG_FILE, site), { cache: "no-cache" });
+  const listing = await download(new URL(CATALOG_FILE, site), { cache: "no-cache" });
+  const catalog: Catalog = await listing.json();
   const added = await Promise.all(
     source.added.map((files, index) => copyFiles(pyodide, `/added/${index}`, files)),
   );
   const opening = {
     path: mountReel(pyodide, "/reel", source),
     other: other ? mountReel(pyodide, "/other", other) : null,
-    catalog: await catalog.json(),
+    catalog: source.onlyAdded ? { ...catalog, programs: [] } : catalog,
     any_revision: source.anyRevision,
     added,
   };

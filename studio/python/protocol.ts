@@ -18,6 +18,8 @@ export interface ReelSource {
   blob: Blob | null;
   anyRevision: boolean;
   added: NamedBlob[][];
+  /** Hides the site's programs, to learn whether the added files have the reel's. */
+  onlyAdded?: boolean;
 }
 
 /** `other` is a reel to compare with. `try` installs the wheels among some files. */
