@@ -33,7 +33,7 @@ def world_of(count):
 
 
 def inputs_at(tick):
-    """Travelers pace to and fro among the objects' sensors, without touching any."""
+    """Travelers pace to and fro beside the objects, without touching any."""
     if tick % 30:
         return []
     dx = 1 if tick % 60 else -1

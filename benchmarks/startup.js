@@ -15,18 +15,21 @@ const STOCK_PAGE = `<script>
 new Worker("worker.js", { type: "module" }).onmessage = () => (window.doneAt = performance.now());
 </script>`;
 
-/** Clicks the sample's card as soon as it is there, and notes when the verdict appears. */
-function watchStudio() {
+/** Clicks a sample's card as soon as it is there, and notes when the verdict appears. */
+function watchStudio(title) {
   new MutationObserver(() => {
-    window.clicked ??= document.querySelector(".card")?.dispatchEvent(new MouseEvent("click"));
+    const card = [...document.querySelectorAll(".card")].find((each) =>
+      each.textContent.includes(title),
+    );
+    window.clicked ??= card?.dispatchEvent(new MouseEvent("click"));
     if (document.querySelector("[data-verdict=verified]")) window.doneAt ??= performance.now();
   }).observe(document, { subtree: true, childList: true, attributes: true });
 }
 
-async function secondsUntilDone(browser, url, script) {
+async function secondsUntilDone(browser, url, title) {
   const context = await browser.newContext(); // a first visit: nothing is cached
   const page = await context.newPage();
-  if (script) await page.addInitScript(script);
+  if (title) await page.addInitScript(watchStudio, title);
   await page.goto(url);
   const doneAt = await (
     await page.waitForFunction(() => window.doneAt, null, { polling: 100 })
@@ -45,9 +48,10 @@ export async function measureStartup(browser, site, scratch) {
     await serveFolder(stockFolder, { types }),
   ];
 
-  const [ours, theirs] = [[], []];
+  const [ours, gardens, theirs] = [[], [], []];
   for (let round = 0; round < ROUNDS; round++) {
-    ours.push(await secondsUntilDone(browser, studio.url, watchStudio));
+    ours.push(await secondsUntilDone(browser, studio.url, "Courier town"));
+    gardens.push(await secondsUntilDone(browser, studio.url, "The garden"));
     theirs.push(await secondsUntilDone(browser, stock.url));
   }
   studio.close();
@@ -61,7 +65,8 @@ export async function measureStartup(browser, site, scratch) {
   report(
     `From opening the page, ${ROUNDS} first visits each, in turn`,
     {
-      "Tickreel: the sample's verdict": row(ours),
+      "Tickreel: the courier sample's verdict": row(ours),
+      "Tickreel: the garden's verdict": row(gardens),
       "Stock Pyodide: booted, with no package": row(theirs),
     },
     "the verdict comes sooner",

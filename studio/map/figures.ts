@@ -85,10 +85,14 @@ export function paintSelection(
   { figure, x, y, width, depth }: Placed,
 ): void {
   const reach = figure.look.shape === "circle" && !figure.look.sprite ? 0.5 : 0.7;
-  context.strokeStyle = theme.text;
-  context.lineWidth = 1.5;
   context.beginPath();
   context.ellipse(x, y, width * reach + 3, depth * reach + 3, 0, 0, 2 * Math.PI);
+  // Two tones, because a program's ground may be light or dark in either theme.
+  context.strokeStyle = theme.surface;
+  context.lineWidth = 3.5;
+  context.stroke();
+  context.strokeStyle = theme.text;
+  context.lineWidth = 1.5;
   context.stroke();
 }
 

@@ -17,7 +17,7 @@ export interface Actor {
   id: string;
   /** No two are the same: actors of one name also show their ids. */
   name: string;
-  /** For when `draw` gives none. */
+  /** Its first one, or one of ours if `draw` gave none. */
   color: string;
   isDrawn: boolean;
 }
@@ -27,9 +27,9 @@ export function castOf(film: Film, outline: Outline) {
   const named = new Set([...outline.jobs, ...outline.notes].map((each) => each.actor));
   return computed(() => {
     const ids = new Set([...film.marks().map((mark) => mark.actor), ...named]);
-    const names = new Map(film.actors);
+    const names = new Map([...film.actors].map(([id, look]) => [id, look.name ?? id]));
     for (const id of ids) {
-      if (id !== null && !names.has(id)) names.set(id, id);
+      if (id !== null && !names.has(id)) names.set(id, film.thingNames.get(id) ?? id);
     }
     const bearers = new Map<string, number>();
     for (const name of names.values()) bearers.set(name, (bearers.get(name) ?? 0) + 1);
@@ -39,7 +39,7 @@ export function castOf(film: Film, outline: Outline) {
       cast.set(id, {
         id,
         name: bearers.get(name) === 1 || name === id ? name : `${name} (${id})`,
-        color: COLORS[cast.size % COLORS.length] as string,
+        color: film.actors.get(id)?.color ?? (COLORS[cast.size % COLORS.length] as string),
         isDrawn: film.actors.has(id),
       });
     }

@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import type { DrawProblem, Moment, Outline, SpanBar } from "../python/messages";
+import type { DrawProblem, FilmLook, Moment, Outline, SpanBar } from "../python/messages";
 import { type Box, emptyBox, include, includeBox } from "./box";
 import type { Figure, Keyframe, LoadedChunk } from "./chunk";
 
@@ -25,8 +25,10 @@ interface Markers {
 /** The chunks that have arrived, and what they say of the whole run. */
 export class Film {
   readonly places = new Map<string, PlaceFacts>();
-  /** The name of each actor, by id, in the order of their first appearance. */
-  readonly actors = new Map<string, string>();
+  /** How each actor first looked, by id, in the order of their appearance. */
+  readonly actors = new Map<string, FilmLook>();
+  /** A mark, job or span may belong to a thing. */
+  readonly thingNames = new Map<string, string>();
   readonly problem = signal<DrawProblem | null>(null);
   /** Reading one of these subscribes to new pictures, or to new marks, spans, places and actors. */
   readonly pictures = signal(0);
@@ -118,9 +120,10 @@ export class Film {
     loaded.forEachPose(({ role, id, look, x, y }) => {
       const place = this.place(look.place);
       include(place.extent, x, y, look.width, look.depth);
+      if (role === "thing" && look.name !== null) this.thingNames.set(id, look.name);
       if (role !== "actor") return;
       place.largestActor = Math.max(place.largestActor, Math.min(look.width, look.depth));
-      if (!this.actors.has(id)) this.actors.set(id, look.name ?? id);
+      if (!this.actors.has(id)) this.actors.set(id, look);
     });
   }
 

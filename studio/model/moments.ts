@@ -8,7 +8,7 @@ import { lastUpTo } from "./search";
 
 export type Source = "marks" | "notes" | "inputs";
 // More inputs than this would bury the marks and notes, so they start switched off.
-const FEW_INPUTS = 500;
+const FEW_INPUTS = 50;
 
 /** Marks, notes and inputs as one searchable list in the order of their ticks. */
 export class Moments {

@@ -118,7 +118,7 @@ export class Viewing {
   }
 
   nameOf(actor: string): string {
-    return this.cast.value.get(actor)?.name ?? actor;
+    return this.cast.value.get(actor)?.name ?? this.film.thingNames.get(actor) ?? actor;
   }
 
   close(): void {

@@ -3,6 +3,7 @@
 from tickreel.room.movement import is_in_the_way
 from tickreel.room.state import Declined, RoomState
 from tickreel.room.world.format import Door, Gate
+from tickreel.room.world.layout import as_title
 from tickreel.sim.tick import Tick
 
 
@@ -31,6 +32,6 @@ def move_gates(room: RoomState, tick: Tick) -> None:
         elif opens or not is_in_the_way(room, name):
             room.unsettled.drop(name)
             room.update(name, {"open": opens})
-            tick.mark("gate", f"{world.name_of(name)} {'opens' if opens else 'closes'}")
+            tick.mark("gate", f"{as_title(world.name_of(name))} {'opens' if opens else 'closes'}")
         elif name not in room.unsettled.rows:
             room.unsettled.put(name, True)

@@ -41,12 +41,13 @@ def walk(room: RoomState, seconds: float) -> None:
     """Each axis moves by itself, so that a traveler slides along a wall."""
     distance = SPEED * min(seconds, _LONGEST_TICK)
     strides = math.ceil(distance / _LONGEST_STRIDE)
+    stride = distance / max(1, strides)
     for traveler, pose in room.poses.in_order():
         if not pose["walking"]:
             continue
         place, x, y = pose["place"], pose["x"], pose["y"]
+        across, down = pose["heading"][0] * stride, pose["heading"][1] * stride
         for _ in range(strides):
-            across, down = (share * distance / strides for share in pose["heading"])
             x = _advanced(room, place, x, y, across, is_across=True)
             y = _advanced(room, place, y, x, down, is_across=False)
         if x != pose["x"] or y != pose["y"]:
@@ -96,7 +97,10 @@ def _advanced(
     if not step:
         return along
     wanted = round(along + step, _DIGITS)
-    ahead = _covered(wanted)[-1 if step > 0 else 0]
+    front = math.copysign(RADIUS - _SKIN, step) + 0.5
+    ahead = math.floor(wanted + front)
+    if ahead == math.floor(along + front):
+        return wanted + 0.0  # no new tile is entered
     for side in _covered(beside):
         if room.is_blocked(place, *((ahead, side) if is_across else (side, ahead))):
             return round(ahead - math.copysign(_CLEARANCE, step), _DIGITS)

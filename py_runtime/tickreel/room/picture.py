@@ -8,6 +8,7 @@ from tickreel.room import art
 from tickreel.room.state import Pose, RoomState
 from tickreel.room.view import appearance_of
 from tickreel.room.world.format import Area, Plate, Portal
+from tickreel.room.world.layout import as_title
 from tickreel.sim.scene import Scene
 
 _GROUP_SIZE = 32
@@ -41,13 +42,18 @@ class Picture:
         for number, names in enumerate(self._groups):
             scene.group(number, self._versions[number], partial(self._draw_objects, names))
         for traveler, pose in self._room.poses.in_order():
-            self._draw_traveler(scene, traveler, pose)
+            version = pose, self._room.travelers.rows[traveler]  # rows are never changed in place
+            scene.group(
+                ("traveler", traveler), version, partial(self._draw_traveler, traveler, pose)
+            )
 
     def _enter(self, scene: Scene, place: str) -> None:
         world = self._room.world
         rows = world.places[place].tiles
         bounds = (-0.5, -0.5, max(map(len, rows)) - 0.5, len(rows) - 0.5)
-        scene.place(place, name=world.place_name(place), bounds=bounds, background=art.BACKGROUND)
+        scene.place(
+            place, name=as_title(world.place_name(place)), bounds=bounds, background=art.BACKGROUND
+        )
 
     def _draw_ground(self, scene: Scene) -> None:
         world = self._room.world
@@ -81,7 +87,7 @@ class Picture:
             name,
             x,
             y,
-            name=world.name_of(name),
+            name=as_title(world.name_of(name)),
             place=place,
             sprite=art.object_sprite(world.look_of(name), is_open=is_open, finish=finish),
             size=1,
@@ -96,7 +102,7 @@ class Picture:
             color = art.FINISHES[world.objects[name].finishes.active]
             scene.span("Finish", "active", actor=name, color=color)
 
-    def _draw_traveler(self, scene: Scene, name: str, pose: Pose) -> None:
+    def _draw_traveler(self, name: str, pose: Pose, scene: Scene) -> None:
         world, traveler = self._room.world, self._room.travelers.rows[name]
         place, x, y = pose["place"], pose["x"], pose["y"]
         across, down = pose["heading"]
@@ -115,8 +121,15 @@ class Picture:
             color=art.traveler_color(traveler["number"]),
             size=1,
         )
-        scene.span("Place", world.place_name(place), actor=name)
+        scene.span("Place", as_title(world.place_name(place)), actor=name)
         if (item := traveler["equipped"]) is not None:
             sprite = art.object_sprite(world.look_of(item), finish="amber")
             hand = x + _HAND[direction], y + 0.05
-            scene.thing(item, *hand, name=world.name_of(item), place=place, sprite=sprite, size=0.7)
+            scene.thing(
+                item,
+                *hand,
+                name=as_title(world.name_of(item)),
+                place=place,
+                sprite=sprite,
+                size=0.7,
+            )

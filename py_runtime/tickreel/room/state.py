@@ -55,13 +55,13 @@ class RoomState:
     def __init__(self, world: World, bound: Mapping[str, Behavior], salt: int) -> None:
         self.world = world
         self.store = store = Store()
-        self.facts: Table[Any] = store.table("room")
         self.poses: Table[Pose] = store.table("poses")
         self.travelers: Table[Traveler] = store.table("travelers")
         self.objects: Table[ObjectState] = store.table("objects")
         self.ledger = Ledger(store, world.objects, salt)
         self.behaviors = Behaviors(bound, self.ledger)
         self.unsettled: Table[bool] = store.table("unsettled")
+        self.facts: Table[Any] = store.table("room")
         self.facts.put("world", world.revision)
 
     def of(self, name: str) -> ObjectState:

@@ -27,7 +27,7 @@ from tickreel.room.world.layout import World, is_obstacle, size_of
 from tickreel.sim.authored import Invalid
 
 ID_PATTERN = r"\A[A-Za-z0-9][A-Za-z0-9_.-]{0,63}\Z"
-MAX_SENSED_CELLS = 2**26
+MAX_SENSED_CELLS = 2**24
 _GROUND = frozenset(OPEN_GROUND + SOLID_GROUND)
 _MOST_CHOICES = 30
 

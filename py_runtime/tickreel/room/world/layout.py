@@ -20,7 +20,7 @@ from tickreel.room.world.format import (
     WorldObject,
 )
 
-_BLOCK = 64  # sensors are indexed by squares of this side
+_BLOCK = 16  # areas are indexed by squares of this side
 
 
 class World:
@@ -37,7 +37,8 @@ class World:
         self.objects_in: dict[str, list[str]] = {place: [] for place in file.places}
         self.gates_by_cause: dict[str, list[str]] = defaultdict(list)
         self.sensors_by_listener: dict[str, list[str]] = defaultdict(list)
-        self._sensors: dict[tuple[str, int, int], list[str]] = defaultdict(list)
+        self._plates: dict[tuple[str, int, int], list[str]] = defaultdict(list)
+        self._areas: dict[tuple[str, int, int], list[str]] = defaultdict(list)
         for name, each in file.objects.items():
             self._index(name, each)
 
@@ -59,8 +60,9 @@ class World:
         return 0 <= y < len(rows) and 0 <= x < len(rows[y]) and rows[y][x] in OPEN_GROUND
 
     def sensors_at(self, place: str, x: int, y: int) -> list[str]:
-        nearby = self._sensors.get((place, x // _BLOCK, y // _BLOCK), ())
-        return [name for name in nearby if _covers(self.objects[name], x, y)]
+        nearby = self._areas.get((place, x // _BLOCK, y // _BLOCK), ())
+        areas = [name for name in nearby if _covers(self.objects[name], x, y)]
+        return [*self._plates.get((place, x, y), ()), *areas]
 
     def _index(self, name: str, each: WorldObject) -> None:
         place = self.place_of(name)
@@ -77,8 +79,16 @@ class World:
         elif isinstance(each, Sensor):
             for listener in dict.fromkeys(each.notifies):
                 self.sensors_by_listener[listener].append(name)
-            for block in _blocks_of(each):
-                self._sensors[place, *block].append(name)
+            if isinstance(each, Area):
+                for block in _blocks_of(each):
+                    self._areas[place, *block].append(name)
+            else:
+                self._plates[place, *each.at].append(name)
+
+
+def as_title(name: str) -> str:
+    """Names are written for the middle of a sentence, as in "the lantern"."""
+    return name[:1].upper() + name[1:]
 
 
 def is_obstacle(each: WorldObject) -> bool:
@@ -95,7 +105,7 @@ def _covers(sensor: WorldObject, x: int, y: int) -> bool:
     return left <= x < left + width and top <= y < top + height
 
 
-def _blocks_of(sensor: Sensor) -> Iterator[Cell]:
+def _blocks_of(sensor: Area) -> Iterator[Cell]:
     (left, top), (width, height) = sensor.at, size_of(sensor)
     for x in range(left // _BLOCK, (left + width - 1) // _BLOCK + 1):
         for y in range(top // _BLOCK, (top + height - 1) // _BLOCK + 1):

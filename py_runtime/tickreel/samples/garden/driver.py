@@ -10,12 +10,12 @@ from tickreel.samples.garden.operator import Garden
 from tickreel.samples.rooms import record_room
 
 WORLD = Path(__file__).with_name("world.json")
-TICKS = 1800
-_ANSWERS = ("A friend will hold the gate", "Look behind the hedge", "Rain by morning")
+TICKS = 1350
+_ANSWERS = {"ada": "Look behind the hedge", "ben": "The way back is where you came"}
 
 
 def ask_oracle(request: dict[str, Any]) -> str:
-    return _ANSWERS[int(request["wish"]) % len(_ANSWERS)]
+    return _ANSWERS.get(request["wisher"]) or f"Ask again in {request['wish']} days"
 
 
 def record(path: Path, *, ticks: int | None = None, bots: int | None = None, seed: int = 0) -> None:
@@ -92,7 +92,8 @@ def _ben(run: Run[Room], ben: Puppet) -> Play:
     yield from ben.use("well")
     yield from ben.wait(60)
     yield from ben.use("way-back")
-    yield from ben.wait(270)
+    yield from ben.walk_to((21, 10))
+    yield from ben.wait(150)
     yield from ben.use("chest")  # it is Ada's by now
     yield from ben.walk_to((14, 8))
 
@@ -114,5 +115,5 @@ def _kit(run: Run[Room], kit: Puppet) -> Play:
     yield from kit.wait(240)
     yield from kit.act("stow")
     yield from kit.walk_to((13, 11))
-    yield from kit.wait(200)
+    yield from kit.wait(260)
     yield from kit.walk_to((12, 8))

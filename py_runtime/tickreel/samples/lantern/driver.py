@@ -9,7 +9,7 @@ from tickreel.room.bots import Play, Puppet
 from tickreel.samples.rooms import record_room
 
 WORLD = Path(__file__).with_name("world.json")
-TICKS = 840
+TICKS = 660
 _SKY = [
     ("The Heron", 7, "It stands on one leg above the pond, and sets before dawn."),
     ("The Ladle", 5, "It tips in autumn, which is said to bring the rain."),
@@ -69,3 +69,4 @@ def _ben(run: Run[Room], ben: Puppet) -> Play:
     yield from ben.use("lantern")
     yield from ben.wait(190)
     yield from ben.use("telescope")
+    yield from ben.walk_to((19, 3))
