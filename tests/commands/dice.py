@@ -69,5 +69,6 @@ class Dice:
     def _start_helper(self):
         command = [sys.executable, "-c", "import time; time.sleep(600)"]
         helper = subprocess.Popen(command, stderr=subprocess.DEVNULL)
-        Path("stuck.draft").write_text(f"{os.getpid()} {helper.pid}")
-        Path("stuck.draft").rename("stuck.pids")
+        draft = Path(f"{os.getpid()}.stuck")  # two versions may get stuck at once
+        draft.write_text(f"{os.getpid()} {helper.pid}")
+        draft.rename("stuck.pids")

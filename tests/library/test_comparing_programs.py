@@ -1,5 +1,8 @@
 """`tickreel.compare_programs`: two versions of a program on one reel."""
 
+import importlib.util
+import sys
+
 import pytest
 from games import (
     Asker,
@@ -16,7 +19,6 @@ from games import (
 
 import tickreel
 from tickreel import REMOVED
-from tickreel.replay.compare import versions
 
 
 def compare(reel, new, old=Walker):
@@ -42,8 +44,7 @@ def test_a_version_with_another_name_and_revision_may_be_equal(reel):
 
 
 @pytest.mark.parametrize("tick", [1, 7, 8, 13, 25])
-def test_the_fields_are_exact_whatever_the_detail(reel, monkeypatch, tick):
-    monkeypatch.setattr(versions, "_TURN_TICKS", 4)
+def test_the_fields_are_exact_whatever_the_detail(reel, tick):
     record_walk(reel)
     found = compare(reel, nudged_at(tick))
     assert parting(found) == ("state", tick)
@@ -136,6 +137,30 @@ def test_equal_versions_say_if_they_both_fail_only_a_checkpoint(reel):
 def test_a_reel_without_a_tick_shows_no_equality(reel):
     record_walk(reel, ticks=0)
     assert compare(reel, nudged_at(1)).verdict == "incomplete"
+
+
+@pytest.mark.parametrize(("speed", "verdict"), [(1, "equal"), (2, "incomplete")])
+def test_versions_that_share_a_module_of_which_each_has_its_own(reel, monkeypatch, speed, verdict):
+    programs = []
+    monkeypatch.syspath_prepend(reel.parent / "old")
+    for name, its_speed in [("old", 1), ("new", speed)]:
+        file = reel.parent / name / f"{name}_game.py"
+        file.parent.mkdir()
+        file.with_name("pace.py").write_text(f"SPEED = {its_speed}")
+        file.write_text(
+            "import pace\nclass Game:\n    def step(self, tick): pass\n"
+            "    def snapshot(self): return pace.SPEED"
+        )
+        importlib.invalidate_caches()
+        spec = importlib.util.spec_from_file_location(file.stem, file)
+        monkeypatch.setitem(sys.modules, file.stem, importlib.util.module_from_spec(spec))
+        spec.loader.exec_module(sys.modules[file.stem])
+        programs.append(sys.modules[file.stem].Game)
+    record_walk(reel)
+    found = compare(reel, programs[1], programs[0])
+    del sys.modules["pace"]
+    assert found.verdict == verdict
+    assert ("the new one got another copy of its module pace" in found.message) == (speed == 2)
 
 
 def test_mistakes_are_told(reel):

@@ -14,9 +14,10 @@ from tickreel.cli.common import (
 from tickreel.cli.terminal import print_line, running_programs
 from tickreel.cli.verdicts import print_comparison
 from tickreel.errors import UsageError
-from tickreel.replay.compare import Comparison, compare, compare_programs
+from tickreel.replay.compare import Comparison, compare
 from tickreel.replay.loading import load_programs
 from tickreel.replay.views.html_report import html_comparison
+from tickreel.tools.versions import compare_versions
 
 EXAMPLES = (
     "tickreel compare monday.reel tuesday.reel --program game.py:Game",
@@ -70,7 +71,4 @@ def run(
 def _compare_versions(reel: Path, new: list[str], old: str) -> Comparison:
     if len(new) != 1:
         raise UsageError("--against needs one --program, the new version.")
-    programs = load_programs([new[0], old])
-    if programs[0] is programs[-1]:
-        raise UsageError("--program and --against name the same program; name two versions.")
-    return compare_programs(reel, programs[0], programs[-1], details=True)
+    return compare_versions(reel, new[0], old)

@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib
+import importlib.machinery
 import importlib.util
 import os
 import sys
@@ -44,6 +45,21 @@ def load_program(spec: str) -> Program:
     return _remember(_choose_class(_import(target), target, class_name))
 
 
+def locate(spec: str) -> tuple[str, Path | None]:
+    """`spec` as it holds from any working folder, and the folder that its imports start from.
+
+    Nothing is imported. The folder is None if there is no such file or module.
+    """
+    target, class_name = _split(spec)
+    if _is_file(target):
+        file = Path(target).resolve()
+        return (f"{file}:{class_name}", import_root(file)) if file.is_file() else (spec, None)
+    search_path = [*sys.path, str(Path.cwd())]
+    found = importlib.machinery.PathFinder.find_spec(target.partition(".")[0], search_path)
+    place = found and next(iter(found.submodule_search_locations or ()), found.origin)
+    return spec, Path(place).resolve().parent if place else None
+
+
 def programs_defined_in(file: Path) -> list[Program]:
     module = _import(str(file))
     classes = [getattr(module, name) for name in _program_names(module)]
@@ -79,6 +95,17 @@ def return_to(program: Program) -> None:
         _forget_namesake(name, file)
     sys.modules.update(kept.modules)
     _surroundings[program] = _surroundings.pop(program)  # it is the latest now
+
+
+def stand_in_for(program: Program) -> str | None:
+    """The name of a local module of the program that a differing namesake has kept from loading."""
+    for name, own in _local_modules(program).items():
+        other = _file_of(sys.modules[name]) if name in sys.modules else None
+        if other is None or other == own or own in map(_file_of, list(sys.modules.values())):
+            continue
+        if not (other.is_file() and own.is_file() and other.read_bytes() == own.read_bytes()):
+            return name
+    return None
 
 
 def _local_modules(program: Program) -> dict[str, Path]:

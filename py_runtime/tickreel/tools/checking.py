@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import signal
 import sys
 import time
 from collections import deque
@@ -24,7 +23,7 @@ from tickreel.replay.report import Report
 from tickreel.replay.verification import Observer, observe
 from tickreel.replay.views.messages import Pulse
 from tickreel.sim.engine import Engine
-from tickreel.tools.children import end_child, start_child
+from tickreel.tools.children import cause_of_death, end_child, start_child
 from tickreel.tools.folders import own_files
 
 PATIENCE_SECONDS = 60.0
@@ -131,7 +130,8 @@ class _Check:
             self._process.join(timeout=1)
         if is_lost:
             return self._interrupted(
-                f"The replaying process died {self._where()}{_cause(self._process.exitcode)}; "
+                f"The replaying process died {self._where()}"
+                f"{cause_of_death(self._process.exitcode)}; "
                 "look for os._exit, a native crash or too much memory."
             )
         if time.monotonic() - self._heard_at < self._patience:
@@ -172,14 +172,6 @@ class _Check:
     def _interrupted(self, message: str) -> Report:
         """A divergence stands, whatever becomes of the program after it."""
         return self._diverged or replace(self.report, message=message)
-
-
-def _cause(exit_code: int | None) -> str:
-    if exit_code is None:
-        return ""
-    if exit_code >= 0:
-        return f" with exit code {exit_code}"
-    return f" from signal {-exit_code} ({signal.strsignal(-exit_code)})"
 
 
 class _Reporter(Observer):

@@ -50,6 +50,15 @@ def end_child(child: BaseProcess) -> None:
     child.close()
 
 
+def cause_of_death(exit_code: int | None) -> str:
+    """Words that can follow "the process died"."""
+    if exit_code is None:
+        return ""
+    if exit_code >= 0:
+        return f" with exit code {exit_code}"
+    return f" from signal {-exit_code} ({signal.strsignal(-exit_code)})"
+
+
 @contextlib.contextmanager
 def _ctrl_c_held_back() -> Iterator[None]:
     """A child inherits this, and so prints no traceback for a Ctrl+C while it starts."""

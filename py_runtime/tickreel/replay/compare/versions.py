@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from tickreel.reel.survey import survey
 from tickreel.reel.ticks import ticks_with_checkpoints
 from tickreel.replay.compare.comparison import Aspect, Comparison, refused
 from tickreel.replay.fields import divergence_of, request_fields, state_fields
-from tickreel.replay.loading import return_to
+from tickreel.replay.loading import stand_in_for
 from tickreel.replay.playback import Mismatch, Playback
 from tickreel.replay.report import Field
 from tickreel.sim.crashes import crash_traceback, crash_type
@@ -19,18 +20,21 @@ from tickreel.sim.jobs import Request
 from tickreel.sim.simulation import REMOVED, Program, check_program
 from tickreel.sim.values.text import counted
 
-_SIDES = ("old", "new")
+SIDES = ("old", "new")
 _ASPECTS: dict[str, Aspect] = {"result": "results", "crash": "crash"}
-# Each version runs this far in its turn, because changing between their modules takes time.
-_TURN_TICKS, _TURN_BYTES = 500, 32 * 2**20
 
 
-class _Outcome(NamedTuple):
-    """What a version did on one tick. `state` is None if it raised."""
+class Crash(NamedTuple):
+    type: str
+    traceback: str
+
+
+class TickOutcome(NamedTuple):
+    """What a version did on one tick. `state` is None if it raised. It can be pickled."""
 
     tick: int
     state: bytes | None
-    raised: BaseException | None
+    raised: Crash | None
     requests: Sequence[Request]
     cancels: Sequence[int]
     mismatch: Mismatch | None
@@ -43,20 +47,37 @@ def compare_programs(
     """Finds the first tick where the new `program` parts from the old one, `against`.
 
     Neither needs the reel's name or revision. `details` adds the fields and a traceback.
+    Both run in this process; `tickreel compare --against` gives each its own.
     """
     check_program(program)
     check_program(against)
     try:
         with ReelFile(reel) as file:
             survey(file)
-            found = _compare(_in_turns(file, against), _in_turns(file, program))
+            old, new = (Playback(file, each, file.baseline) for each in (against, program))
+            found = compare_outcomes(outcomes_of(file, old), outcomes_of(file, new))
     except (Damaged, Unsupported) as error:
-        return refused(_SIDES, Path(reel).name, error)
+        return refused(SIDES, Path(reel).name, error)
+    for side, version in zip(SIDES, (against, program), strict=True):
+        if module := stand_in_for(version):
+            withhold_equal(
+                found,
+                f"the {side} one got another copy of its module {module}; use `tickreel compare "
+                "--against`, which runs each version in a process of its own",
+            )
     return found if details else found.without_details()
 
 
-def _compare(olds: Iterator[_Outcome], news: Iterator[_Outcome]) -> Comparison:
-    result = Comparison(sides=_SIDES)
+def withhold_equal(result: Comparison, doubt: str) -> None:
+    """Versions that ran on the same files may agree only because of that."""
+    if result.verdict == "equal":
+        ticks = counted(result.ticks_compared, "tick")
+        result.verdict = "incomplete"
+        result.message = f"The two versions do the same for {ticks}, but {doubt}."
+
+
+def compare_outcomes(olds: Iterator[TickOutcome], news: Iterator[TickOutcome]) -> Comparison:
+    result = Comparison(sides=SIDES)
     strayed: Mismatch | None = None
     for count, (old, new) in enumerate(zip(olds, news, strict=False)):
         if old.raised is None and new.raised is None:
@@ -67,7 +88,7 @@ def _compare(olds: Iterator[_Outcome], news: Iterator[_Outcome]) -> Comparison:
         if old.raised is not None and (old.mismatch is not None or not old.is_recorded_crash):
             result.verdict = "incomplete"
             result.message = (
-                f"Both versions raise {crash_type(old.raised)} at tick {old.tick:,}, which the "
+                f"Both versions raise {old.raised.type} at tick {old.tick:,}, which the "
                 "reel did not; check that it is a reel of this program."
             )
             return result
@@ -83,7 +104,7 @@ def _compare(olds: Iterator[_Outcome], news: Iterator[_Outcome]) -> Comparison:
     return result
 
 
-def _note_differences(result: Comparison, old: _Outcome, new: _Outcome) -> bool:
+def _note_differences(result: Comparison, old: TickOutcome, new: TickOutcome) -> bool:
     if found := _differences(old, new):
         what_happens = _what_happens(next(iter(found)), old, new)
     elif (misfit := old.mismatch or new.mismatch) and not (old.mismatch and new.mismatch):
@@ -97,7 +118,7 @@ def _note_differences(result: Comparison, old: _Outcome, new: _Outcome) -> bool:
         return False
 
     error = old.raised if new.raised is None else new.raised
-    traceback = None if error is None else crash_traceback(error)
+    traceback = None if error is None else error.traceback
     fields = [field for each in found.values() for field in each]
     result.verdict, result.reason = "different", next(iter(found))
     result.firsts = dict.fromkeys(found, old.tick)
@@ -106,12 +127,10 @@ def _note_differences(result: Comparison, old: _Outcome, new: _Outcome) -> bool:
     return True
 
 
-def _differences(old: _Outcome, new: _Outcome) -> dict[Aspect, list[Field]]:
+def _differences(old: TickOutcome, new: TickOutcome) -> dict[Aspect, list[Field]]:
     tick = old.tick
     if old.state is None or new.state is None:
-        raised = [
-            REMOVED if each.raised is None else crash_type(each.raised) for each in (old, new)
-        ]
+        raised = [REMOVED if each.raised is None else each.raised.type for each in (old, new)]
         if raised[0] == raised[1]:
             return {}
         return {"crash": [Field("crash", tick, raised[0], raised[1])]}
@@ -127,38 +146,26 @@ def _differences(old: _Outcome, new: _Outcome) -> dict[Aspect, list[Field]]:
     return found
 
 
-def _what_happens(reason: Aspect, old: _Outcome, new: _Outcome) -> str:
+def _what_happens(reason: Aspect, old: TickOutcome, new: TickOutcome) -> str:
     if new.raised is not None:
-        return f"the new version raises {crash_type(new.raised)}"
+        return f"the new version raises {new.raised.type}"
     if old.raised is not None:
-        return f"the new version no longer raises {crash_type(old.raised)}"
+        return f"the new version no longer raises {old.raised.type}"
     if reason == "requests":
         return "the new version makes or cancels other requests"
     return "the new version reaches another state"
 
 
-def _in_turns(reel: ReelFile, program: Program) -> Iterator[_Outcome]:
-    outcomes = _outcomes(reel, program)
-    while True:
-        return_to(program)
-        turn, size = [], 0
-        for outcome in outcomes:
-            turn.append(outcome)
-            size += len(outcome.state or b"")
-            if len(turn) == _TURN_TICKS or size > _TURN_BYTES:
-                break
-        if not turn:
-            return
-        yield from turn
+def outcomes_of(reel: ReelFile, playback: Playback) -> Iterator[TickOutcome]:
+    """Of the baseline, at which `playback` stands, and of each tick until the program raises."""
 
-
-def _outcomes(reel: ReelFile, program: Program) -> Iterator[_Outcome]:
-    playback = Playback(reel, program, reel.baseline)
-
-    def outcome(tick: int, mismatch: Mismatch | None, is_crash: bool = False) -> _Outcome:
+    def outcome(tick: int, mismatch: Mismatch | None, is_crash: bool = False) -> TickOutcome:
         state, engine = playback.state(), playback.engine
         asked = (engine.requests, engine.cancels) if engine else ((), ())
-        return _Outcome(tick, state, playback.raised, *asked, mismatch, is_crash)
+        error = playback.raised
+        crash = None if error is None else Crash(crash_type(error), crash_traceback(error))
+        mismatch = mismatch and replace(mismatch, error=None)
+        return TickOutcome(tick, state, crash, *asked, mismatch, is_crash)
 
     yield outcome(reel.baseline.tick, playback.compare(reel.baseline, "baseline"))
     for tick, checkpoint in ticks_with_checkpoints(reel, reel.baseline.tick):
