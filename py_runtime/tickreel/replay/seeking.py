@@ -71,8 +71,32 @@ class Seeker:
 
     def seek(self, tick: int) -> Cursor:
         """A cursor at `tick` on which every digest has matched. Raises Diverged."""
+        return self._seek(tick, tick)
+
+    def seek_anyway(self, tick: int, *, onward: bool = False) -> Cursor:
+        """Like `seek`, but where that fails it gives what the program does now.
+
+        A stored state in a differing stretch has two sides, as in a verification: the state that
+        the program reaches, and with `onward` the restored one, from which the next tick runs.
+        """
+        latest = tick if onward else max(tick - 1, self._starts[0])
+        try:
+            return self._seek(tick, latest)
+        except Diverged:
+            return self._run(next(self._candidates(tick, latest)), tick, past_mismatch=True)
+
+    def restores_at(self, tick: int) -> bool:
+        """Whether a program that is out of step at this tick goes on from the reel's state."""
+        position = bisect.bisect_left(self._starts, tick, 1)
+        return self._starts[position : position + 1] == [tick]
+
+    def forget_cursor(self) -> None:
+        """Has the next seek start from a stored state."""
+        self._cursor = None
+
+    def _seek(self, tick: int, latest: int) -> Cursor:
         failure = None
-        for start in self._candidates(tick):
+        for start in self._candidates(tick, latest):
             known = self._failures.get(start)
             if known is None or known.tick > tick:
                 cursor = self._run(start, tick, past_mismatch=False)
@@ -84,22 +108,12 @@ class Seeker:
         assert failure is not None
         raise Diverged(failure.tick, failure.reason)
 
-    def seek_anyway(self, tick: int) -> Cursor:
-        """Like `seek`, but where that fails it gives what the program does now."""
-        try:
-            return self.seek(tick)
-        except Diverged:
-            return self._run(next(self._candidates(max(tick - 1, self._starts[0]))), tick, True)
-
-    def forget_cursor(self) -> None:
-        """Has the next seek start from a stored state."""
-        self._cursor = None
-
-    def _candidates(self, tick: int) -> Iterator[int]:
+    def _candidates(self, tick: int, latest: int) -> Iterator[int]:
         """Starts at growing distances, so that going back costs little more than the last try."""
-        position, stride = bisect.bisect_right(self._starts, tick) - 1, 1
+        position, stride = bisect.bisect_right(self._starts, latest) - 1, 1
         cursor = self._cursor
-        if cursor and cursor.is_sound and self._starts[position] <= cursor.tick <= tick:
+        is_usable = cursor is not None and cursor.is_sound and cursor.start <= latest
+        if cursor and is_usable and self._starts[position] <= cursor.tick <= tick:
             yield cursor.start
         while position > 0:
             yield self._starts[position]

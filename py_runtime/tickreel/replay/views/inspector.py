@@ -74,7 +74,7 @@ class Inspector:
             return
         cutting = Cutting.of(self._reel)
         last = min(cutting.last_of(index), self._reel.last_tick)
-        cursor = self._seek(max(cutting.first_of(index) - 1, cutting.first_tick))
+        cursor = self._seek(max(cutting.first_of(index) - 1, cutting.first_tick), onward=True)
         if cursor.engine is None:
             return
         self._inspected = True
@@ -82,6 +82,12 @@ class Inspector:
         if index == 0:
             camera.shoot()
         while cursor.tick < last and cursor.engine is not None:
+            if cursor.mismatch is not None and self._restores_at(cursor.tick):
+                cursor = self._seek(cursor.tick, onward=True)
+                if cursor.engine is None:
+                    break
+                self._inspected = True
+                camera.follow(cursor.engine)
             cursor.advance()
             self._beat()
             if cursor.engine is not None:
@@ -92,23 +98,31 @@ class Inspector:
             self._seeker.forget_cursor()  # no digest would show what `draw` has done to it
 
     def _before(self, tick: int) -> bytes | None:
-        """The state one tick earlier, without going back for it if the last answer had it."""
-        if self._last_states is not None and self._last_states[0] in (tick, tick - 1):
+        """What the tick ran from, without going back for it if the last answer had it."""
+        if self._last_states is not None:
             known_tick, before, state = self._last_states
-            return before if known_tick == tick else state
-        return self._seek(tick - 1).playback.state() if tick > self._reel.baseline.tick else None
+            if known_tick == tick:
+                return before
+            if known_tick == tick - 1 and not self._restores_at(known_tick):
+                return state
+        if tick <= self._reel.baseline.tick:
+            return None
+        return self._seek(tick - 1, onward=True).playback.state()
 
-    def _seek(self, tick: int) -> Cursor:
+    def _restores_at(self, tick: int) -> bool:
+        return self._seeker is None or self._seeker.restores_at(tick)
+
+    def _seek(self, tick: int, *, onward: bool = False) -> Cursor:
         assert self._program is not None
         if self._seeker is None:
             self._seeker = Seeker(self._reel, self._program, self._beat)
-        cursor = self._seeker.seek_anyway(tick)
+        cursor = self._seeker.seek_anyway(tick, onward=onward)
         mismatch_tick = None if cursor.mismatch is None else cursor.mismatch.tick
         doubt = mismatch_tick, self._seeker.restore_is_incomplete
         if self._inspected and doubt not in self._real_doubts:
             # `draw` or `inspect` may have changed the simulation, so ask one that has met neither.
             self._seeker, self._inspected = None, False
-            return self._seek(tick)
+            return self._seek(tick, onward=onward)
         self._real_doubts.add(doubt)
         return cursor
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from tickreel.reel.reader import ReelFile
-from tickreel.replay.seeking import Seeker
+from tickreel.replay.seeking import Cursor, Seeker
 from tickreel.replay.views.expressions import as_stored, plain_copy
 from tickreel.replay.views.messages import AskLastChange, LastChange
 from tickreel.replay.views.tree import steps_at
@@ -27,20 +27,34 @@ def last_change(
         if (found := _last_within(seeker, steps, start, end)) is not None:
             return found
         end = start
+    latest = seeker.seek_anyway(max(first, ask.before - 1), onward=True)
+    if _field(latest, steps) != _field(seeker.seek_anyway(first), steps):
+        return LastChange(
+            None,
+            "The program does not change it on any earlier tick. Its value comes from a state "
+            "that the reel stores, from which replay goes on after a divergence.",
+        )
     return LastChange(None, f"It has no earlier change; it was so at tick {first:,}.")
 
 
 def _last_within(seeker: Seeker, steps: Steps, start: int, end: int) -> LastChange | None:
+    """Each tick is compared with the state that it ran from, so a restore is never a change."""
     found, previous = None, None
     for tick in range(start, end + 1):
-        cursor = seeker.seek_anyway(tick)
+        cursor = seeker.seek_anyway(tick, onward=tick == start)
         if cursor.engine is None or cursor.playback.state() is None:
             assert cursor.playback.raised is not None
             problem = f"The program raises {crash_type(cursor.playback.raised)} at tick"
             return LastChange(None, f"{problem} {cursor.tick:,}, so later changes are not known.")
-        field = value_at(as_stored(cursor.engine.sim.snapshot()), steps)
-        value = None if field is REMOVED else encode(plain_copy(field))
+        value = _field(cursor, steps)
         if tick > start and value != previous:
             found = LastChange(tick, None)
         previous = value
     return found
+
+
+def _field(cursor: Cursor, steps: Steps) -> bytes | None:
+    if cursor.engine is None or cursor.playback.state() is None:
+        return None
+    field = value_at(as_stored(cursor.engine.sim.snapshot()), steps)
+    return None if field is REMOVED else encode(plain_copy(field))
