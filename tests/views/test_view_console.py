@@ -1,5 +1,8 @@
 """The console has a simulation of its own, at the playhead."""
 
+import io
+import sys
+
 import pytest
 from ponds import Echo, Pond, leaping_at, raising_at, record, record_states
 from viewer import Viewer, texts
@@ -20,6 +23,11 @@ def viewer(reel):
         ("import sys\nprint('a')\nprint('b', file=sys.stderr)\n'c'", "a\nb\n'c'"),
         ("def twice():\n    return 2 * tick\ntwice()", "8"),
         ("x = 1", ""),
+        ("state.x + reel.state(7).x", "11"),
+        ("d = {'items': {'a': 1}}\nd.items.a, len(d.items()), callable(d.keys)", "(1, 1, True)"),
+        ("sim.x += state.x; sim.x", "8"),
+        ("class A:\n    __b = 2\n    def b(self): return self.__b\nA().b()", "2"),
+        ("import math\nmatch math.pi:\n    case math.pi if state.x: print(state.x)", "4"),
         ("# nothing", ""),
         ("print('\\ud800')", "\\ud800"),
     ],
@@ -53,6 +61,7 @@ def test_nothing_done_there_reaches_the_views_or_the_verdict(viewer):
     ("source", "ending"),
     [
         ("print('before')\n1 / 0", "ZeroDivisionError: division by zero"),
+        ("state.y", "there is no field 'y' among ['x']"),
         ("1 +", "SyntaxError: invalid syntax"),
         ("raise SystemExit(3)", "SystemExit: 3"),
         ("reel.state(99)", "it goes from 0 to 9."),
@@ -65,6 +74,17 @@ def test_a_mistake_shows_only_the_users_lines(viewer, source, ending):
     assert (output.failed, output.text.endswith(ending)) == (True, True)
     assert ".py" not in output.text
     assert viewer.console(4, "sim.x").text == "4"
+
+
+@pytest.mark.parametrize("source", ["exit()", "quit(1); print('on')"])
+def test_exit_ends_only_the_entry(viewer, monkeypatch, source):
+    monkeypatch.setattr(sys, "stdin", io.StringIO())
+    output = viewer.console(4, source)
+    assert (output.text, output.failed) == (
+        "The console stays open. Stop starts its Python anew.",
+        False,
+    )
+    assert not sys.stdin.closed
 
 
 def test_output_is_cut_off(viewer):

@@ -12,6 +12,7 @@ from tickreel.errors import UsageError
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.states import StoredStates
 from tickreel.replay.seeking import Replay, Seeker
+from tickreel.replay.views.expressions import FIELD_READER, DottedFields, read_field
 from tickreel.replay.views.messages import AskConsole, ConsoleOutput
 from tickreel.sim.crashes import crash_traceback
 from tickreel.sim.engine import Engine
@@ -37,6 +38,9 @@ class Console:
             "__name__": "console",
             "reel": None if program is None else Replay(ReelFile(reel.path), program),
             "step": self._step,
+            "exit": _exit,  # Python's own would close stdin for good
+            "quit": _exit,
+            FIELD_READER: _field_or_attribute,
         }
 
     def run(self, ask: AskConsole) -> ConsoleOutput:
@@ -46,6 +50,8 @@ class Console:
                 if ask.tick != self._tick:
                     self._go_to(ask.tick)
                 self._execute(ask.source)
+            except _Exit:
+                print("The console stays open. Stop starts its Python anew.")
             except BaseException as error:
                 traceback = crash_traceback(error)
         text = storable(output.getvalue(), MAX_OUTPUT) + traceback
@@ -72,6 +78,7 @@ class Console:
         # ast.parse would put a frame of its own into the traceback of a syntax error.
         module = compile(source, name, "exec", ast.PyCF_ONLY_AST)
         assert isinstance(module, ast.Module)
+        ast.fix_missing_locations(_FieldsInStatements().visit(module))
         last = module.body[-1] if module.body else None
         if isinstance(last, ast.Expr):
             module.body.pop()
@@ -90,6 +97,33 @@ class Console:
         returned = engine.step(encode_for_storage(list(inputs), "inputs")[1], (), None)
         self._names.update(tick=engine.number, state=decode(engine.state()))
         return returned
+
+
+class _Exit(BaseException):
+    """Ends the entry."""
+
+
+def _exit(code: object = None) -> None:
+    raise _Exit
+
+
+class _FieldsInStatements(DottedFields):
+    """Leaves alone what cannot become a call: a target, a pattern, a name that a class mangles."""
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        if isinstance(node.ctx, ast.Load) and not node.attr.startswith("__"):
+            return super().visit_Attribute(node)
+        return self.generic_visit(node)
+
+    def visit_match_case(self, node: ast.match_case) -> ast.AST:
+        node.guard = node.guard and self.visit(node.guard)
+        node.body = [self.visit(statement) for statement in node.body]
+        return node
+
+
+def _field_or_attribute(holder: Any, name: str) -> Any:
+    is_field = type(holder) is dict and (name in holder or not hasattr(holder, name))
+    return read_field(holder, name) if is_field else getattr(holder, name)
 
 
 class _Output(io.StringIO):

@@ -12,13 +12,13 @@ from tickreel.sim.values.text import show
 Expression = Callable[[Any, int], Any]
 
 _ATOMS = frozenset([type(None), bool, int, float, str, bytes])
-_FIELD_READER = "__field__"
+FIELD_READER = "__field__"
 
 
 def compile_expression(text: str) -> Expression:
     """A function of a state and its tick, in which `state.x` also reads the key "x"."""
     try:
-        tree = _DottedFields().visit(ast.parse(text.strip(), "<watch>", "eval"))
+        tree = DottedFields().visit(ast.parse(text.strip(), "<watch>", "eval"))
         code = compile(ast.fix_missing_locations(tree), "<watch>", "eval")
     except SyntaxError as error:
         indent = len(text) - len(text.lstrip())
@@ -26,7 +26,7 @@ def compile_expression(text: str) -> Expression:
         raise UsageError(f"This is not a Python expression: {error.msg}{where}.") from None
     except (ValueError, RecursionError, MemoryError) as error:
         raise UsageError(f"This is not a Python expression: {error}.") from None
-    names: dict[str, Any] = {"math": math, _FIELD_READER: _read_field}
+    names: dict[str, Any] = {"math": math, FIELD_READER: read_field}
     # dict.values(state) and its kin would get past a lazy copy, to the program's own objects.
     copies_all = any(isinstance(node, ast.Name) and node.id == "dict" for node in ast.walk(tree))
 
@@ -104,7 +104,7 @@ class _LazyDict(dict[Any, Any]):
         return self.copy().items()
 
 
-class _DottedFields(ast.NodeTransformer):
+class DottedFields(ast.NodeTransformer):
     """`x.items` is a field if there is one, and `x.items()` is always the method."""
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
@@ -112,14 +112,16 @@ class _DottedFields(ast.NodeTransformer):
             return self.generic_visit(node)
         method.value = self.visit(method.value)
         arguments = [self.visit(argument) for argument in node.args]
-        return ast.Call(method, arguments, [self.visit(keyword) for keyword in node.keywords])
+        keywords = [self.visit(keyword) for keyword in node.keywords]
+        return ast.copy_location(ast.Call(method, arguments, keywords), node)
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
-        reader = ast.Name(_FIELD_READER, ast.Load())
-        return ast.Call(reader, [self.visit(node.value), ast.Constant(node.attr)], [])
+        reader = ast.Name(FIELD_READER, ast.Load())
+        call = ast.Call(reader, [self.visit(node.value), ast.Constant(node.attr)], [])
+        return ast.copy_location(call, node)
 
 
-def _read_field(holder: Any, name: str) -> Any:
+def read_field(holder: Any, name: str) -> Any:
     if not isinstance(holder, dict):
         return getattr(holder, name)
     if name in holder:

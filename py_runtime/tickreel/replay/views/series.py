@@ -1,6 +1,7 @@
 """A value's course over a whole run, worked out during one more verification."""
 
 import math
+import sys
 from array import array
 from collections.abc import Iterable
 from pathlib import Path
@@ -23,7 +24,6 @@ from tickreel.sim.values.text import show, storable
 MAX_CHANGES = 2_000_000
 MAX_TEXTS = 200_000
 _TEXT_LENGTH, _ERROR_LENGTH = 120, 300
-_EXACT_INTS = 2**53
 
 # A number or None, and a text or None.
 _Point = tuple[float | None, str | None]
@@ -90,10 +90,8 @@ def _point_of(value: Any) -> _Point:
         return _GAP
     if isinstance(value, bool):
         return float(value), str(value)
-    if isinstance(value, int | float) and abs(value) <= _EXACT_INTS:
+    if isinstance(value, int | float) and abs(value) <= sys.float_info.max:
         return float(value), None
-    if isinstance(value, float) and math.isfinite(value):
-        return value, None
     text = value if type(value) is str and value else show(value, _TEXT_LENGTH)
     return None, storable(text, _TEXT_LENGTH)
 
