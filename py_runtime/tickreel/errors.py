@@ -69,5 +69,9 @@ class WriteFailed(TickreelError):
         self.errno = errno
 
 
+class ProgramWarning(UserWarning):
+    """A program that was given will not run, though its user would expect it to."""
+
+
 class RestoreWarning(UserWarning):
     """`snapshot` or `restore` misses some state, so seeking had to start further back."""

@@ -135,13 +135,36 @@ def test_with_both_programs_the_fields_are_those_of_the_very_tick(one, other, co
     record_walk(other, second)
     found = compare(Walker, second)
     assert fields_of(found.divergence) == [("x", 13, 13, 113)]
-    assert "but not the revision" in found.message
+    assert "but the revision differs" in found.message
 
 
 def test_another_seed_is_named_as_the_cause(one, other, compare):
     record_walk(one)
     record_walk(other, seed=8)
-    assert (parting(compare()), "not the seed" in compare().message) == (("state", 1), True)
+    assert (parting(compare()), "the seed differs" in compare().message) == (("state", 1), True)
+
+
+def test_several_causes_are_listed(one, other, compare):
+    record_walk(one)
+    record_walk(other, variant(Walker, revision="2"), seed=8)
+    assert compare().message.endswith("but the revision and seed differ.")
+
+
+def test_reels_of_different_programs_are_called_that_first(one, other, compare):
+    record_walk(one)
+    record_steps(other, "abc", Grid)
+    assert compare().message == (
+        "These are reels of different programs, 'walker' and 'grid'. At tick 0, the state differs."
+    )
+
+
+@pytest.mark.parametrize("program", [Grid, variant(Grid, changes=None)])
+def test_equal_reels_claim_the_same_state_only_if_they_hash_it(one, other, compare, program):
+    record_steps(one, "abc", program)
+    record_steps(other, "abc", program)
+    found = compare()
+    claims = "and state for 3 ticks" in found.message, "changes() leaves out" in found.message
+    assert (found.verdict, claims) == ("equal", (program is not Grid, program is Grid))
 
 
 def test_another_baseline_differs_at_tick_0(one, other, compare):

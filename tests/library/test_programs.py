@@ -184,7 +184,8 @@ def test_a_changed_local_import_changes_the_fingerprint(reel, write):
     record_walk(reel, programs[0])
     report = verify(reel, programs[1])
     assert (outcome(report), report.program.same_source) == (("state", 1), False)
-    assert outcome(verify(reel, programs[1], programs[0])) == "verified"
+    with pytest.warns(UserWarning, match=r"only \S+a.game.py:Game runs, as it has the recorded"):
+        assert outcome(verify(reel, programs[1], programs[0])) == "verified"
 
 
 @pytest.mark.parametrize("edited", ["game.py", "rules.py"])

@@ -89,6 +89,7 @@ def test_a_later_addition_gets_its_own_modules(reel):
     ("start", "cause"),
     [
         ("import missing_here", "it imports missing_here; add its wheel or file too"),
+        ("import missing_here", "outside the browser with --native"),
         ("open('secret.txt')", "it opens a file that was not packed"),
         ("secret = (", "game.py has a syntax error on line 1"),
         ("raise ValueError('secret')", "it raises ValueError"),

@@ -1,11 +1,13 @@
 """The few functions that the studio's worker calls."""
 
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
 
 from tickreel.browser.programs import SitePrograms
+from tickreel.errors import ProgramWarning
 from tickreel.replay.catalog import Catalog
 from tickreel.replay.views.desk import Desk
 from tickreel.replay.views.messages import Message, Question
@@ -30,6 +32,7 @@ class OpenReel:
         def post(message: Message, data: bytes) -> None:
             send(msgspec.json.encode(message).decode(), data)
 
+        warnings.simplefilter("ignore", ProgramWarning)  # the command that packed them gave those
         given = msgspec.json.decode(opening, type=_Opening)
         path, other = Path(given.path), None if given.other is None else Path(given.other)
         added = [[Path(file) for file in files] for files in given.added]

@@ -120,7 +120,10 @@ def _not_loaded(what: str, error: TickreelError, for_import: str, for_file: str)
     print(error)  # for the browser's console; a report must not hold exception text
     cause = error.__context__
     if isinstance(cause, ModuleNotFoundError):
-        why = f"it imports {cause.name}; {for_import}, or import it only where the run is recorded"
+        why = (
+            f"it imports {cause.name}; {for_import}, import it only where the run is recorded, "
+            "or replay outside the browser with --native on `tickreel studio` or `tickreel export`"
+        )
     elif isinstance(cause, FileNotFoundError):
         why = f"it opens a file that was not packed; {for_file}"
     elif isinstance(cause, SyntaxError):

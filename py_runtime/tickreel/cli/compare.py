@@ -15,6 +15,7 @@ from tickreel.cli.terminal import print_line, running_programs
 from tickreel.cli.verdicts import print_comparison
 from tickreel.errors import UsageError
 from tickreel.replay.compare import Comparison, compare
+from tickreel.replay.compare.reels import warn_of_unused
 from tickreel.replay.loading import load_programs
 from tickreel.replay.views.html_report import html_comparison
 from tickreel.tools.versions import compare_versions
@@ -54,6 +55,8 @@ def run(
             paths = first.absolute(), second.absolute()
             programs = load_programs(program or ())
             found = compare(*paths, programs=programs, any_revision=any_revision, details=True)
+            if found.verdict not in ("damaged", "unsupported"):
+                warn_of_unused(paths, programs, any_revision=any_revision)
 
     shared = found if details else found.without_details()
     if as_json:

@@ -12,6 +12,7 @@ import typer
 from tickreel.cli.common import Data, Packages, Programs, additions, check_native, print_packages
 from tickreel.cli.terminal import print_line
 from tickreel.errors import UsageError
+from tickreel.replay.programs import warn_of_twins
 from tickreel.tools.serving.handler import Offer
 from tickreel.tools.serving.native import Native
 from tickreel.tools.serving.saves import SaveWatch
@@ -80,6 +81,7 @@ def _equipped(
     """Gives the page a way to run the programs. Yields the folder that they are packed in."""
     with tempfile.TemporaryDirectory() as scratch:
         if native:
+            warn_of_twins(added.programs)
             offer.native = Native(specs, Path(scratch))
             with contextlib.closing(offer.native.pythons):
                 yield None

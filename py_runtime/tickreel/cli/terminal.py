@@ -12,6 +12,7 @@ from rich.console import Console
 from rich.text import Text
 
 from tickreel.replay.views.facts import Fact
+from tickreel.tools.program_warnings import route_warnings
 
 _STDOUT, _STDERR = 1, 2
 _READER_GONE = 141  # what a shell reports for a process that SIGPIPE ended
@@ -37,6 +38,7 @@ def prepare_process() -> None:
     sys.stdout = sys.stdout or _nowhere()
     sys.stderr = sys.stderr or _nowhere()
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    route_warnings(lambda text: err.print(plain(f"Warning: {text}", "yellow")))
     for name in ("SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)
         if number is not None and signal.getsignal(number) == signal.SIG_DFL:  # not under nohup

@@ -1,8 +1,9 @@
 """Finds the program that a reel names, among those that the person running Tickreel installed."""
 
-from collections.abc import Iterable, Iterator
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
 
-from tickreel.errors import ProgramMissing
+from tickreel.errors import ProgramMissing, ProgramWarning
 from tickreel.reel.records import Header
 from tickreel.replay.loading import return_to
 from tickreel.sim.simulation import (
@@ -12,23 +13,56 @@ from tickreel.sim.simulation import (
     name_of,
     revision_of,
 )
-from tickreel.sim.source import fingerprint
+from tickreel.sim.source import fingerprint, source_of
 
 ENTRY_POINT_GROUP = "tickreel.programs"
 
 
 def find_program(header: Header, programs: Iterable[Program], *, any_revision: bool) -> Program:
-    program = _choose(header, programs, any_revision=any_revision)
+    given = list(programs)
+    program = _choose(header, given, any_revision=any_revision)
+    if len(twins := _twins_of(program, given)) > 1:
+        why = ", as it has the recorded source" if _is_recorded(program, header) else ""
+        _warn_of(twins, f"only {_origin(program)} runs{why}")
     return_to(program)
     return program
 
 
-def _choose(header: Header, programs: Iterable[Program], *, any_revision: bool) -> Program:
+def warn_of_twins(programs: Sequence[Program]) -> None:
+    """For programs that are installed before any reel is known."""
+    for program in dict.fromkeys(programs):
+        twins = _twins_of(program, programs)
+        if len(twins) > 1 and program is twins[0]:
+            _warn_of(twins, f"a reel runs the one with its source, or else {_origin(program)}")
+
+
+def _twins_of(program: Program, programs: Sequence[Program]) -> list[Program]:
+    key = name_of(program), revision_of(program)
+    return [each for each in dict.fromkeys(programs) if (name_of(each), revision_of(each)) == key]
+
+
+def _warn_of(twins: list[Program], outcome: str) -> None:
+    message = (
+        f"{' and '.join(map(_origin, twins))} are each revision {revision_of(twins[0])!r} of "
+        f"{name_of(twins[0])!r}, and {outcome}. To check another, give only that one."
+    )
+    warnings.warn(message, ProgramWarning, stacklevel=4)
+
+
+def _origin(program: Program) -> str:
+    source = source_of(program)
+    return f"{program.__module__ if source is None else source.main}:{program.__name__}"
+
+
+def _is_recorded(program: Program, header: Header) -> bool:
+    return header.source is not None and fingerprint(program) == header.source
+
+
+def _choose(header: Header, given: list[Program], *, any_revision: bool) -> Program:
     """Prefers a given program to an installed one, and among equals the recorded source."""
     name, revision = header.program, header.revision
     broken: list[str] = []
     namesakes: list[Program] = []
-    given = list(programs)
     for candidates in (given, _installed(broken)):
         named = [program for program in candidates if name_of(program) == name]
         exact = [program for program in named if revision_of(program) == revision]

@@ -4,6 +4,7 @@ import contextlib
 import os
 import sys
 import time
+import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from functools import partial
@@ -13,7 +14,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from tickreel.errors import UsageError
+from tickreel.errors import ProgramWarning, UsageError
 from tickreel.reel.reader import Record, ReelFile
 from tickreel.reel.survey import Survey
 from tickreel.reel.ticks import RecordedTick
@@ -25,6 +26,7 @@ from tickreel.replay.views.messages import Pulse
 from tickreel.sim.engine import Engine
 from tickreel.tools.children import cause_of_death, end_child, start_child
 from tickreel.tools.folders import own_files
+from tickreel.tools.program_warnings import route_warnings
 
 PATIENCE_SECONDS = 60.0
 _STDOUT, _STDERR = 1, 2
@@ -154,6 +156,8 @@ class _Check:
                     return message
                 case UsageError():
                     raise message
+                case ProgramWarning():
+                    warnings.warn(message, stacklevel=1)
                 case _Described():
                     self.report = message.report
                 case _Diverged():
@@ -198,6 +202,7 @@ class _Reporter(Observer):
 def _verify(path: Path, settings: Settings, pipe: Connection) -> None:
     os.dup2(_STDERR, _STDOUT)  # what a program prints must not get into --json
     sys.stdout = sys.stderr
+    route_warnings(lambda text: pipe.send(ProgramWarning(text)))
     outcome: Report | UsageError
     try:
         outcome = _report_on(path, settings, _Reporter(pipe))

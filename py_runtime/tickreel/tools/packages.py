@@ -14,7 +14,7 @@ from tickreel.tools.wheels import fetch_wheels, write_wheel
 from tickreel.version import __version__
 
 # The browser already has these, and a second copy would replace them.
-_BUILT_IN = ("tickreel", "msgpack", "msgspec")
+BUILT_IN = ("tickreel", "msgpack", "msgspec")
 
 
 class Package(NamedTuple):
@@ -63,7 +63,7 @@ def _fetch(requirements: Sequence[str], pins: list[str], scratch: Path) -> dict[
     constraints = folder / "constraints.txt"
     constraints.write_text("\n".join(pins))
     found = {_package(wheel): wheel for wheel in fetch_wheels(requirements, folder, constraints)}
-    return {package: wheel for package, wheel in found.items() if package.name not in _BUILT_IN}
+    return {package: wheel for package, wheel in found.items() if package.name not in BUILT_IN}
 
 
 def _package(wheel: Path) -> Package:

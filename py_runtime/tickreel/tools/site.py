@@ -12,7 +12,9 @@ import msgspec
 
 from tickreel.errors import UsageError
 from tickreel.replay.catalog import CATALOG_FILE, Catalog
+from tickreel.replay.programs import warn_of_twins
 from tickreel.sim.simulation import Program
+from tickreel.tools.imports import warn_of_missing_packages
 from tickreel.tools.packages import Package, fetch_packages
 from tickreel.tools.wheels import PACKED_PREFIX, check_data, pack_program
 
@@ -43,6 +45,8 @@ def write_additions(additions: Additions, site: Path) -> list[Package]:
     packages = fetch_packages(additions.packages, folder)
     names = [f"{WHEEL_FOLDER}/{package.wheel}" for package in packages]
     _write_catalog(additions.programs, additions.data, names, site)
+    warn_of_twins(additions.programs)
+    warn_of_missing_packages(additions.programs, additions.data, [site / name for name in names])
     return packages
 
 

@@ -26,7 +26,7 @@ _ZIP_DATE = (2020, 1, 1, 0, 0, 0)
 def pack_program(program: Program, data: Sequence[Path], site: Path, into: str) -> PackedProgram:
     """Each program gets a folder of its own, so that two revisions of game.py can be installed."""
     source = _packable_source(program)
-    local_data = [file for file in _files_in(data) if file.is_relative_to(source.root)]
+    local_data = [file for file in files_in(data) if file.is_relative_to(source.root)]
     files = {
         _name_in_wheel(file, source.root): file.read_bytes()
         for file in sorted({*source.files, *local_data})
@@ -120,7 +120,7 @@ def _name_in_wheel(file: Path, root: Path) -> str:
     return name
 
 
-def _files_in(paths: Sequence[Path]) -> Iterator[Path]:
+def files_in(paths: Sequence[Path]) -> Iterator[Path]:
     for path in map(Path.resolve, paths):
         yield from filter(Path.is_file, own_files(path) if path.is_dir() else [path])
 

@@ -2,12 +2,13 @@
 
 import contextlib
 import os
+import warnings
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any, get_args
 
-from tickreel.errors import Damaged, Unsupported
+from tickreel.errors import Damaged, ProgramWarning, Unsupported
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.ticks import RecordedTick, ticks_with_checkpoints
 from tickreel.replay.compare.comparison import Aspect, Comparison, refused
@@ -17,7 +18,7 @@ from tickreel.replay.programs import checked
 from tickreel.replay.report import Field
 from tickreel.sim.changes import same
 from tickreel.sim.hashes import Checkpoint
-from tickreel.sim.simulation import REMOVED, Program
+from tickreel.sim.simulation import REMOVED, Program, name_of, revision_of
 from tickreel.sim.values import decode
 from tickreel.sim.values.text import counted
 
@@ -73,6 +74,19 @@ def compare_reels(
             return refused(names, " or ".join(names), error)
 
 
+def warn_of_unused(reels: Iterable[Path], programs: list[Program], *, any_revision: bool) -> None:
+    """A comparison needs no program, so nothing else would tell of a wrong one."""
+    wanted: set[tuple[str, str]] = set()
+    for path in reels:
+        with ReelFile(path) as reel:
+            wanted.add((reel.header.program, reel.header.revision))
+    for name, revision in dict.fromkeys((name_of(each), revision_of(each)) for each in programs):
+        if not any(name == each[0] and (any_revision or revision == each[1]) for each in wanted):
+            needed = " and ".join(f"revision {each[1]!r} of {each[0]!r}" for each in sorted(wanted))
+            message = f"Revision {revision!r} of {name!r} is not used; the reels are of {needed}."
+            warnings.warn(message, ProgramWarning, stacklevel=2)
+
+
 def _names(first: Path, second: Path) -> tuple[str, str]:
     if first.name != second.name:
         return first.name, second.name
@@ -87,6 +101,7 @@ class _Comparer:
         self._on_step = on_step
         self._fields: list[Field] = []
         self._same_digests = first.reel.header.digests == second.reel.header.digests
+        self._whole_states = self._same_digests and first.reel.header.digests == "state"
         self._start = max(first.found.first_tick, second.found.first_tick)
 
     def run(self, details: bool) -> Comparison:
@@ -108,8 +123,14 @@ class _Comparer:
         if doubt := self._doubt():
             result.verdict = "incomplete"
             result.message = f"No difference was found in {ticks}, but {doubt}."
-        else:
+        elif self._whole_states:
             result.message = f"The runs have the same inputs, job results and state for {ticks}."
+        else:
+            result.message = (
+                f"The runs have the same inputs, job results, changes() and checkpoints for "
+                f"{ticks}. A difference that changes() leaves out and that is gone by the next "
+                "checkpoint would not show; --against compares two versions' whole states."
+            )
         return result
 
     def _doubt(self) -> str | None:
@@ -184,6 +205,10 @@ class _Comparer:
         result.message = (
             f"At tick {firsts[reason]:,}, {_WHAT_DIFFERS[reason]}{self._cause(reason)}."
         )
+        one, other = self._first.reel.header.program, self._second.reel.header.program
+        if one != other:
+            lead = f"These are reels of different programs, {one!r} and {other!r}."
+            result.message = f"{lead} {result.message}"
 
     def _look_behind_requests(self, tick: int) -> None:
         states = [side.state_at(tick) for side in (self._first, self._second)]
@@ -209,11 +234,12 @@ class _Comparer:
         if reason in ("inputs", "results"):
             if state_tick is not None:
                 return f"; the state follows at tick {state_tick:,}"
-            all_compared = self._same_digests and self._firsts.keys() <= {"inputs", "results"}
+            all_compared = self._whole_states and self._firsts.keys() <= {"inputs", "results"}
             return "; the states stay the same" if all_compared else ""
         one, other = self._first.reel.header, self._second.reel.header
+        if one.program != other.program:
+            return ""
         settings = {
-            "program": one.program != other.program,
             "revision": one.revision != other.revision,
             "source": one.source != other.source,
             "config": one.config != other.config,
@@ -221,7 +247,9 @@ class _Comparer:
             "Python or platform": (one.python, one.platform) != (other.python, other.platform),
         }
         if differing := [name for name, differs in settings.items() if differs]:
-            return f"; the inputs and job results agree, but not the {', '.join(differing)}"
+            listed = " and ".join(filter(None, [", ".join(differing[:-1]), differing[-1]]))
+            verb = "differs" if len(differing) == 1 else "differ"
+            return f"; up to there the inputs and job results agree, but the {listed} {verb}"
         return "; all that went in is the same, so ask `tickreel doctor` what else the program uses"
 
 

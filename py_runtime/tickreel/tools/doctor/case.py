@@ -4,11 +4,13 @@ import ast
 import inspect
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from tickreel.errors import ProgramWarning
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.records import Header
 from tickreel.reel.survey import survey
@@ -38,6 +40,7 @@ class Case:
     search_path: list[str] = field(default_factory=lambda: list(map(str, sys.path)))
     loaded: Program | None = None
     not_importable: str | None = None
+    notes: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, path: Path, specs: Sequence[str] = (), *, any_revision: bool = False) -> "Case":
@@ -51,7 +54,10 @@ class Case:
         if self.loaded is None:
             os.chdir(self.folder)
             given = load_programs(self.specs)
-            self.loaded = find_program(self.header, given, any_revision=self.any_revision)
+            # Kept for the diagnosis, or each of the doctor's processes would print them.
+            with warnings.catch_warnings(record=True, action="always") as warned:
+                self.loaded = find_program(self.header, given, any_revision=self.any_revision)
+            self.notes = [str(each.message) for each in warned if each.category is ProgramWarning]
         own_code.claim(self.loaded)
         return self.loaded
 

@@ -57,6 +57,7 @@ class _Examination:
     def run(self) -> Diagnosis:
         self._lab = lab = Lab(self._case)
         diagnosis = self.diagnosis
+        diagnosis.notes += self._case.notes
         self._check("verify", self._verify)
         if diagnosis.report is None:
             self.skip_the_rest("The program does not get through the reel.")

@@ -5,13 +5,14 @@ import itertools
 import sys
 import threading
 import traceback
+import warnings
 from collections.abc import Iterator, Sequence
 from functools import partial
 from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
 from typing import NamedTuple
 
-from tickreel.errors import Unsupported, UsageError
+from tickreel.errors import ProgramWarning, Unsupported, UsageError
 from tickreel.replay.loading import load_programs
 from tickreel.replay.views.desk import Desk
 from tickreel.replay.views.messages import Message, Question
@@ -112,6 +113,7 @@ class _LazyPrograms:
 
     def __iter__(self) -> Iterator[Program]:
         if self._loaded is None:
+            warnings.simplefilter("ignore", ProgramWarning)  # the command gave them as it started
             try:
                 self._loaded = load_programs(self._specs)
             except UsageError as error:
