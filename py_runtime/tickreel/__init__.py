@@ -23,7 +23,7 @@ from tickreel.replay.seeking import Replay
 from tickreel.replay.seeking import open as open
 from tickreel.replay.verification import verify
 from tickreel.sim.jobs import Job, Result
-from tickreel.sim.scene import Scene, Sprite
+from tickreel.sim.scene import Scene, Sprite, Tile
 from tickreel.sim.simulation import REMOVED, Simulation
 from tickreel.sim.tick import Tick
 from tickreel.version import __version__
@@ -49,6 +49,7 @@ __all__ = [
     "Sprite",
     "Tick",
     "TickreelError",
+    "Tile",
     "Unsupported",
     "UsageError",
     "WriteFailed",

@@ -16,13 +16,13 @@ const overviews = new WeakMap<Tiles, { canvas: HTMLCanvasElement; decoded: numbe
 export function paintTiles(stage: Stage, tiles: Tiles): void {
   const { context, lens, assets } = stage;
   const [columns, rows] = [columnsOf(tiles.rows), tiles.rows.length];
-  if (!(columns && tiles.size > 0)) return;
-  const corner = toScreenOn(stage, tiles.x - tiles.size / 2, tiles.y - tiles.size / 2);
-  const cell = tiles.size * lens.scale;
+  if (!(columns && tiles.width > 0)) return;
+  const corner = toScreenOn(stage, tiles.x - tiles.width / 2, tiles.y - tiles.width / 2);
+  const cell = tiles.width * lens.scale;
 
   const seen = visibleBox(stage);
-  const column = (x: number) => clamp(Math.round((x - tiles.x) / tiles.size), 0, columns - 1);
-  const row = (y: number) => clamp(Math.round((y - tiles.y) / tiles.size), 0, rows - 1);
+  const column = (x: number) => clamp(Math.round((x - tiles.x) / tiles.width), 0, columns - 1);
+  const row = (y: number) => clamp(Math.round((y - tiles.y) / tiles.width), 0, rows - 1);
   const range: Range = [column(seen.left), row(seen.top), column(seen.right), row(seen.bottom)];
 
   if ((range[2] - range[0]) * (range[3] - range[1]) > MOST_CELLS) {
@@ -62,9 +62,9 @@ function paintCells(
       const fill = palette[(rows[y]?.[x] ?? 0) - 1];
       if (!fill) continue;
       const [left, width] = [leftOf(x), leftOf(x + 1) - leftOf(x)];
-      const isSprite = typeof fill !== "string";
-      if (isSprite && drawSprite(context, assets, fill, left, top, width, height)) continue;
-      if (fill !== inUse) fillWith(context, isSprite ? null : fill, MISSING);
+      if (fill.sprite && drawSprite(context, assets, fill.sprite, left, top, width, height))
+        continue;
+      if (fill !== inUse) fillWith(context, fill.color ?? null, MISSING);
       inUse = fill;
       context.fillRect(left, top, width, height);
     }
@@ -72,7 +72,7 @@ function paintCells(
 }
 
 function overviewOf(tiles: Tiles, assets: Assets): HTMLCanvasElement {
-  const hasSprites = tiles.palette.some((fill) => fill && typeof fill !== "string");
+  const hasSprites = tiles.palette.some((fill) => fill.sprite);
   const decoded = hasSprites ? imagesDecoded.value : 0;
   const known = overviews.get(tiles);
   if (known?.decoded === decoded) return known.canvas;

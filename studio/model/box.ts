@@ -39,9 +39,15 @@ export function boxOfStrokes(strokes: Stroke[]): Box {
   const box = emptyBox();
   for (const stroke of strokes) {
     if (stroke.kind === "tiles") {
-      const { x, y, size, rows } = stroke;
-      include(box, x, y, size, size);
-      include(box, x + (columnsOf(rows) - 1) * size, y + (rows.length - 1) * size, size, size);
+      const { x, y, width, height, rows } = stroke;
+      include(box, x, y, width, height);
+      include(
+        box,
+        x + (columnsOf(rows) - 1) * width,
+        y + (rows.length - 1) * height,
+        width,
+        height,
+      );
     } else if (stroke.kind === "wall") {
       include(box, stroke.x1, stroke.y1);
       include(box, stroke.x2, stroke.y2);

@@ -10,6 +10,7 @@ from viewer import Viewer
 from tickreel import Scene, Sprite, UsageError
 
 IMAGE = b"the bytes of an image"
+UNCHANGED = {"flip_x": False, "flip_y": False, "transpose": False, "transparent": None}
 
 
 def still(reel, paint):
@@ -31,12 +32,15 @@ def test_backdrop_calls_become_strokes_in_their_order(reel):
     [place], [image] = chunk.stages[0].places, chunk.images
     point, box = {"x": 1, "y": 2, "size": 3}, {"left": 1, "top": 2, "width": 3, "height": 4}
     ends = {"x1": 1, "y1": 2, "x2": 3, "y2": 4}
+    grid = {"x": 1, "y": 2, "width": 3, "height": 3, "opacity": 1}
+    palette = [{"color": color, "sprite": None, "box": None} for color in ("#ff0010", "#0000ff80")]
+    sprite = {"image": image, "area": [5, 6, 7, 8], **UNCHANGED}
     assert chunk.strokes(place) == [
-        {"kind": "tiles", **point, "palette": ["#ff0010", "#0000ff80"], "rows": [[1, 0], [2, 1]]},
+        {"kind": "tiles", **grid, "palette": palette, "rows": [[1, 0], [2, 1]]},
         {"kind": "wall", **ends, "thickness": 5, "height": 6, "color": "red"},
         {"kind": "rect", **box, "radius": 5, "color": None},
         {"kind": "text", **point, "text": "42", "color": None},
-        {"kind": "image", **box, "sprite": {"image": image, "area": [5, 6, 7, 8]}},
+        {"kind": "image", **box, "sprite": sprite, "opacity": 1, "rotation": 0},
     ]
     assert chunk.image(image) == IMAGE
 

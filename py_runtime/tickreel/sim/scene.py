@@ -1,6 +1,7 @@
 """What a program's `draw` paints on."""
 
 import inspect
+import re
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, get_args
@@ -11,14 +12,23 @@ Shape = Literal["circle", "square", "triangle", "diamond"]
 Color = str | Sequence[int]
 _SHAPES = get_args(Shape)
 DEFAULT_PLACE = "main"
+_HEX_COLOR = re.compile("#[0-9a-fA-F]{6}")
 
 
 @dataclass(frozen=True)
 class Sprite:
-    """A PNG, JPEG, GIF or WebP image, or the part `(left, top, width, height)` of it in pixels."""
+    """A PNG, JPEG, GIF, WebP or BMP image, or its `area`: left, top, width, height in pixels.
+
+    `transpose` swaps x and y, and comes before the flips. Pixels of the colour `transparent`,
+    given as "#rrggbb", are left out.
+    """
 
     image: bytes
     area: tuple[int, int, int, int] | None = None
+    flip_x: bool = False
+    flip_y: bool = False
+    transpose: bool = False
+    transparent: str | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.image, bytes):
@@ -26,6 +36,30 @@ class Sprite:
         if self.area is not None:
             left, top, width, height = map(int, self.area)
             object.__setattr__(self, "area", (left, top, width, height))
+        for flag in ("flip_x", "flip_y", "transpose"):
+            object.__setattr__(self, flag, bool(getattr(self, flag)))
+        key = self.transparent
+        if key is not None and not (isinstance(key, str) and _HEX_COLOR.fullmatch(key)):
+            raise UsageError(f'The transparent colour is written like "#ff00ff", not {key!r}.')
+
+
+@dataclass(frozen=True)
+class Tile:
+    """A legend's sprite that does not fill its cell exactly, and may overlap other cells.
+
+    The box is in scene units, from the cell's top left corner.
+    """
+
+    sprite: Sprite
+    left: float
+    top: float
+    width: float
+    height: float
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "sprite", _sprite(self.sprite))
+        for side in ("left", "top", "width", "height"):
+            object.__setattr__(self, side, float(getattr(self, side)))
 
 
 class Look(NamedTuple):
@@ -128,17 +162,20 @@ class Scene:
     def tiles(
         self,
         rows: Iterable[Iterable[Hashable]],
-        legend: Mapping[Any, Color | Sprite],
+        legend: Mapping[Any, Color | Sprite | Tile],
         *,
         x: float = 0,
         y: float = 0,
-        size: float = 1,
+        size: float | tuple[float, float] = 1,
+        opacity: float = 1,
     ) -> None:
         """A grid whose first tile is centred on (x, y). Cells not in `legend` stay empty."""
         numbers = {key: number for number, key in enumerate(legend, start=1)}
-        palette = [fill if isinstance(fill, Sprite) else _css(fill) for fill in legend.values()]
+        palette = [_fill(fill) for fill in legend.values()]
         cells = [[numbers.get(cell, 0) for cell in row] for row in rows]
-        self._paint("tiles", {"x": x, "y": y, "size": size}, palette=palette, rows=cells)
+        width, height = _sides(size)
+        grid = {"x": x, "y": y, "width": width, "height": height, "opacity": _opacity(opacity)}
+        self._paint("tiles", grid, palette=palette, rows=cells)
 
     def wall(
         self,
@@ -168,10 +205,19 @@ class Scene:
         self._paint("rect", {**box, "radius": radius}, color=_css(color))
 
     def image(
-        self, image: bytes | Sprite, left: float, top: float, width: float, height: float
+        self,
+        image: bytes | Sprite,
+        left: float,
+        top: float,
+        width: float,
+        height: float,
+        opacity: float = 1,
+        rotation: float = 0,
     ) -> None:
+        """A picture. `rotation` is in radians, clockwise about its centre."""
         box = {"left": left, "top": top, "width": width, "height": height}
-        self._paint("image", box, sprite=_sprite(image))
+        numbers = {**box, "opacity": _opacity(opacity), "rotation": rotation}
+        self._paint("image", numbers, sprite=_sprite(image))
 
     def text(
         self, text: str, x: float, y: float, *, color: Color | None = None, size: float = 0.5
@@ -238,7 +284,7 @@ class Scene:
     ) -> Look:
         if shape not in _SHAPES:
             raise UsageError(f"{shape!r} is not a shape; use one of {', '.join(_SHAPES)}.")
-        width, depth = size if isinstance(size, tuple | list) else (size, size)
+        width, depth = _sides(size)
         return Look(
             self._place if place is None else str(place),
             None if name is None else str(name),
@@ -291,6 +337,20 @@ def _css(color: Color | None) -> str | None:
         return color
     red, green, blue, *alpha = color
     return "#" + bytes(int(channel) for channel in (red, green, blue, *alpha)).hex()
+
+
+def _fill(fill: Color | Sprite | Tile) -> str | Sprite | Tile | None:
+    return fill if isinstance(fill, Sprite | Tile) else _css(fill)
+
+
+def _sides(size: float | tuple[float, float]) -> tuple[float, float]:
+    return size if isinstance(size, tuple | list) else (size, size)
+
+
+def _opacity(opacity: float) -> float:
+    if not 0 <= opacity <= 1:
+        raise UsageError(f"An opacity is from 0 to 1, not {opacity!r}.")
+    return opacity
 
 
 def _sprite(image: bytes | Sprite) -> Sprite:

@@ -5,8 +5,8 @@ from typing import Any
 
 import msgspec
 
-from tickreel.replay.film.format import AnyStroke, Image, Rect, SpriteRef, Text, Tiles, Wall
-from tickreel.sim.scene import Sprite
+from tickreel.replay.film.format import AnyStroke, Fill, Image, Rect, SpriteRef, Text, Tiles, Wall
+from tickreel.sim.scene import Sprite, Tile
 from tickreel.sim.tick import MAX_LABEL
 from tickreel.sim.values.text import storable
 
@@ -53,13 +53,22 @@ class Assets:
             name = self._image_names[sprite.image] = _name_of(sprite.image)
             if self._use(name):
                 self._new_images[name] = sprite.image
-        return SpriteRef(name, sprite.area)
+        flips = sprite.flip_x, sprite.flip_y, sprite.transpose
+        return SpriteRef(name, sprite.area, *flips, sprite.transparent)
 
     def _stroke(self, kind: str, **fields: Any) -> AnyStroke:
         if kind == "tiles":
-            fields["palette"] = [self._plain(fill) for fill in fields["palette"]]
+            fields["palette"] = [self._fill(fill) for fill in fields["palette"]]
         stroke: AnyStroke = _STROKES[kind](**{key: self._plain(fields[key]) for key in fields})
         return stroke
+
+    def _fill(self, fill: str | Sprite | Tile | None) -> Fill:
+        if isinstance(fill, Tile):
+            box = fill.left, fill.top, fill.width, fill.height
+            return Fill(sprite=self.sprite(fill.sprite), box=box)
+        if isinstance(fill, Sprite):
+            return Fill(sprite=self.sprite(fill))
+        return Fill(color=label(fill))
 
     def _plain(self, value: object) -> object:
         if isinstance(value, Sprite):

@@ -18,6 +18,18 @@ _DEFAULT_CHUNK_TICKS = 450
 class SpriteRef(Struct):
     image: str
     area: tuple[int, int, int, int] | None
+    flip_x: bool
+    flip_y: bool
+    transpose: bool
+    transparent: str | None
+
+
+class Fill(Struct):
+    """What a cell shows. `box` is left, top, width and height, if that is not the cell itself."""
+
+    color: str | None = None
+    sprite: SpriteRef | None = None
+    box: tuple[float, float, float, float] | None = None
 
 
 class Stroke(Struct, tag_field="kind", tag=str.lower):
@@ -29,8 +41,10 @@ class Tiles(Stroke):
 
     x: float
     y: float
-    size: float
-    palette: list[str | SpriteRef | None]
+    width: float
+    height: float
+    opacity: float
+    palette: list[Fill]
     rows: list[list[int]]
 
 
@@ -58,6 +72,8 @@ class Rect(Box):
 
 class Image(Box):
     sprite: SpriteRef
+    opacity: float
+    rotation: float
 
 
 class Text(Stroke):
