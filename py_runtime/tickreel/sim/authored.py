@@ -2,13 +2,14 @@
 
 import json
 import math
+import re
 from typing import Any, TypeVar
 
 import msgspec
 
 from tickreel.errors import UsageError
 from tickreel.sim.mismatch import Mismatch
-from tickreel.sim.wording import extend_path, is_text
+from tickreel.sim.wording import extend_path, is_text, quote
 
 T = TypeVar("T")
 
@@ -16,7 +17,7 @@ MAX_NESTING = 100
 MAX_NUMBER = 2**53  # up to here, every reader of JSON gets the same whole numbers
 
 _SPACE = " \t\r\n"
-_TOO_DEEP = f"the JSON is nested more than {MAX_NESTING} levels deep; flatten it"
+_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]+|\\.)*+"?|(?P<open>[\[{])|(?P<close>[\]}])')
 _SYNTAX_PROBLEMS = {
     "Expecting value": "a value is missing or misspelt here; put text in double quotes",
     "Expecting property name": "a key in double quotes is expected here",
@@ -58,14 +59,16 @@ def read_json(data: bytes | str, *, max_bytes: int) -> Any:
     try:
         # Objects arrive as tuples of pairs, so that a repeated key can be named with its path.
         parsed = json.loads(
-            data, object_pairs_hook=tuple, parse_int=_integer, parse_constant=lambda _: math.nan
+            data,
+            cls=_ShallowDecoder,
+            object_pairs_hook=tuple,
+            parse_int=_integer,
+            parse_constant=lambda _: math.nan,
         )
     except json.JSONDecodeError as error:
         raise _syntax_error(error) from None
     except UnicodeDecodeError:
         raise Invalid("", "the file is not Unicode text; save it as UTF-8") from None
-    except RecursionError:
-        raise Invalid("", _TOO_DEEP) from None
     return _settled(parsed, ())
 
 
@@ -87,6 +90,20 @@ def convert(value: object, type: type[T]) -> T:
         raise Invalid(*mismatch.explain()) from None
 
 
+class _ShallowDecoder(json.JSONDecoder):
+    """Looks at the nesting first: in Pyodide, the parser's recursion ends the interpreter."""
+
+    def decode(self, s: str, *args: Any, **kwargs: Any) -> Any:
+        depth = 0
+        for token in _STRING_OR_BRACKET.finditer(s):
+            if token.lastgroup:
+                depth += 1 if token.lastgroup == "open" else -1
+            if depth > MAX_NESTING:
+                problem = f"the JSON is nested more than {MAX_NESTING} levels deep; flatten it"
+                raise _invalid_at(s, token.start(), problem)
+        return super().decode(s, *args, **kwargs)
+
+
 def _integer(digits: str) -> int | float:
     # int() is slow on thousands of digits, and then refuses them in words of its own.
     return int(digits) if len(digits) <= 20 else math.inf
@@ -100,8 +117,6 @@ def _settled(value: Any, steps: tuple[str | int, ...]) -> Any:
         _require_text(value, steps)
     if kind is not list and kind is not tuple:
         return value
-    if len(steps) >= MAX_NESTING:
-        raise Invalid("", _TOO_DEEP)
     if kind is list:
         return [_settled(item, (*steps, index)) for index, item in enumerate(value)]
     entries = {}
@@ -109,7 +124,8 @@ def _settled(value: Any, steps: tuple[str | int, ...]) -> Any:
         inner = (*steps, key)
         _require_text(key, inner)
         if key in entries:
-            raise Invalid(extend_path("", *inner), "this key is a duplicate; keep only one")
+            problem = f"the key {quote(key)} is a duplicate; keep only one"
+            raise Invalid(extend_path("", *inner), problem)
         entries[key] = _settled(item, inner)
     return entries
 
@@ -134,7 +150,10 @@ def _syntax_error(error: json.JSONDecodeError) -> Invalid:
     text = error.doc
     if not text.strip(_SPACE):
         return Invalid("", "the file is empty; write a JSON object in it")
-    position, problem = _diagnosis(text, error.pos, error.msg)
+    return _invalid_at(text, *_diagnosis(text, error.pos, error.msg))
+
+
+def _invalid_at(text: str, position: int, problem: str) -> Invalid:
     line = text.count("\n", 0, position) + 1
     column = position - text.rfind("\n", 0, position)
     return Invalid("", problem, line, column)
