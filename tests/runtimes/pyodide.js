@@ -1,8 +1,8 @@
-// Runs travels.py with the standard library and the packages that the site gives the browser.
+// Runs a test's module with the standard library and the packages that the site gives the browser.
 import { readFileSync } from "node:fs";
 import { loadPyodide } from "pyodide";
 
-const [stdLibURL, packages, folder] = process.argv.slice(2);
+const [stdLibURL, packages, folder, name = "travels"] = process.argv.slice(2);
 const pyodide = await loadPyodide({ stdLibURL });
 const extractDir = pyodide.runPython("import site; site.getsitepackages()[0]");
 pyodide.unpackArchive(new Uint8Array(readFileSync(packages)), "zip", { extractDir });
@@ -11,6 +11,6 @@ pyodide.runPython(`
 import importlib, sys
 importlib.invalidate_caches()
 sys.path[:0] = ["/shared", "/shared/native"]
-import travels
-travels.run_in_pyodide("/shared")
+import ${name}
+${name}.run_in_pyodide("/shared")
 `);
