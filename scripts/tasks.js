@@ -54,6 +54,7 @@ if (task === "bench") {
   installBrowsers("chromium");
   run(python, "benchmarks/recording.py");
   run(python, "benchmarks/watching.py");
+  run(python, "benchmarks/scripts.py");
   run(python, "benchmarks/idle_objects.py");
   run(process.execPath, "benchmarks/studio.js");
 }
