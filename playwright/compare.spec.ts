@@ -37,6 +37,15 @@ test("a second reel gives the first differing tick, ghosts and downloads", async
   expect(divergence.fields).toContainEqual({ path: "count", tick: 42, recorded: 42, replayed: 47 });
   expect(await studio.download("Comparison as HTML")).toContain(">47<");
 
+  await page.setViewportSize({ width: 900, height: 650 });
+  await expect(panel.getByRole("row", { name: /^count/ })).toBeInViewport({ ratio: 1 });
+  const [canvas, key] = [studio.map.locator("canvas"), studio.map.getByText("Ghosts:")];
+  const { y, height } = await canvas.boundingBox();
+  expect((await key.boundingBox()).y).toBeGreaterThanOrEqual(y + height);
+  const cutOff = (all: Element[]) =>
+    all.filter((each) => each.scrollWidth > each.clientWidth).length;
+  expect(await page.locator(".file-name, .summary").evaluateAll(cutOff)).toBe(0);
+
   await studio.button("Stop comparing").click();
   await expect(panel).toHaveCount(0);
   expect(await ghostPixels(studio)).toBe(0);

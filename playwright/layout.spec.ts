@@ -53,7 +53,7 @@ test.describe("on a phone", () => {
       await devtools.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
     };
     await swipe((await lanes.boundingBox()).y + 10, [120, 170]);
-    expect(Number(await studio.slider.inputValue())).toBeCloseTo(80, -1);
+    expect(Number(await studio.slider.inputValue())).toBeCloseTo(70, -1);
 
     const small = await studio.find(255, 0, 0);
     await swipe((await map.boundingBox()).y + small.y, [150, 120], [210, 240]);

@@ -32,8 +32,15 @@ for (const flags of [["--watch"], ["--watch", "--native"]]) {
     const value = (await studio.watch("state.x")).locator(".watch-value");
     await expect(value).toHaveText("40");
 
-    const [added, canAdd] = [studio.region("Added files"), !flags.includes("--native")];
-    if (canAdd) {
+    // Once is enough for what does not depend on where Python runs, and a local one starts sooner.
+    const isNative = flags.includes("--native");
+    if (isNative) {
+      await studio.tab("Console");
+      await expect(await studio.enter("mine = sim.x; mine")).toHaveText("40");
+      await studio.tab("Watches");
+    }
+    const added = studio.region("Added files");
+    if (!isNative) {
       await studio.button("Add program").click();
       await page.getByLabel("Choose program files").setInputFiles(game);
       await studio.button("Add and run").click();
@@ -41,9 +48,22 @@ for (const flags of [["--watch"], ["--watch", "--native"]]) {
     }
     writeFileSync(game, rules.replace("+= 2", "+= 3"));
     await studio.expectVerdict("diverged");
-    if (canAdd) await expect(added).toContainText("no longer used: walker.py");
+    if (!isNative) await expect(added).toContainText("no longer used: walker.py");
     await expect(studio.slider).toHaveValue("20");
     await expect(value).toHaveText("60");
+    if (isNative) {
+      await page.getByLabel("Compare with another reel").setInputFiles(prepared("walker.reel"));
+      await expect(studio.region("Comparison")).toBeVisible();
+      await expect(studio.region("Divergence")).toBeVisible();
+      await studio.button("Stop comparing").click();
+
+      await studio.tab("Console");
+      await expect(studio.console.getByRole("log")).toContainText(/mine40.*Python started anew/);
+      await studio.console.getByLabel("Python").press("ArrowUp");
+      await expect(studio.console.getByLabel("Python")).toHaveValue("mine = sim.x; mine");
+      await expect(await studio.enter("sim.x, 'mine' in dir()")).toContainText("(60, False)");
+      await studio.tab("Watches");
+    }
 
     writeFileSync(game, rules.replace("+= 2", "+="));
     await expect(page.getByRole("alert")).toContainText("SyntaxError");

@@ -1,3 +1,5 @@
+import { join } from "node:path";
+import { root } from "../scripts/setup.js";
 import { expect, MARKUP, test } from "./support/studio";
 
 test("a watch has a value at every tick, and Find lists where it turns true", async ({
@@ -11,6 +13,7 @@ test("a watch has a value at every tick, and Find lists where it turns true", as
   await expect(watch.locator(".watch-value")).toHaveText("77");
   await studio.goTo(100);
   await expect(watch.locator(".watch-value")).toHaveText("1,100");
+  await expect(studio.timeline.locator(".lane-scale span")).toHaveText(["1,100", "0"]);
   await expect(studio.timeline).toContainText("state.count * 10 + tick");
   expect(await studio.picture(studio.timeline)).not.toBe(before);
 
@@ -21,7 +24,12 @@ test("a watch has a value at every tick, and Find lists where it turns true", as
   await ticks.last().click();
   await expect(studio.slider).toHaveValue("77");
   await expect(await studio.watch("tick < 0", "Find")).toContainText("It is never true.");
+  await page.setViewportSize({ width: 1360, height: 600 });
+  await studio.watch("-tick");
+  await expect(studio.button(/more lanes$/)).toBeVisible();
   await studio.expectAccessible();
+  await studio.button(/more lanes$/).click();
+  await expect(studio.timeline.getByText("Marks")).toBeInViewport();
 
   await studio.button("Remove state.count * 10 + tick").click();
   await expect(studio.timeline).not.toContainText("state.count * 10");
@@ -30,6 +38,7 @@ test("a watch has a value at every tick, and Find lists where it turns true", as
 
 test("a mistyped or endless expression gets a message, and the studio goes on", async ({
   studio,
+  page,
 }) => {
   await studio.open("dot.reel");
   await expect(await studio.watch("state.count +")).toContainText(
@@ -39,11 +48,21 @@ test("a mistyped or endless expression gets a message, and the studio goes on", 
   await expect(await studio.watch("count * 1")).toContainText("as in state.count");
 
   const endless = await studio.watch("all(iter(lambda: 1, 0))");
+  await expect(studio.timeline.getByRole("img", { name: "Replaying" })).toBeVisible();
   await studio.tab("Snapshot");
   await studio.goTo(12);
   await expect(studio.field("count")).toContainText("count 12");
   await studio.tab("Watches");
   await expect(endless).toContainText("look for an endless loop in the expression");
+
+  // A new verification keeps it stopped.
+  const rules = join(root, "playwright/programs/counters.py");
+  await studio.button("Add program").click();
+  await page.getByLabel("Choose program files").setInputFiles(rules);
+  await studio.button("Add and run").click();
+  await expect(studio.region("Added files")).toBeVisible();
+  await expect(endless).toBeVisible();
+  expect(await endless.innerText()).toContain("Run again");
   await expect((await studio.watch("-tick")).locator(".watch-value")).toHaveText("-12");
   await studio.expectVerdict("verified");
 });
@@ -84,6 +103,8 @@ test("without a map, watches are the main view", async ({ studio }) => {
   await expect(studio.slider).toHaveValue("50");
   await expect(plots.locator(".watch-value")).toHaveText("50");
   await expect(studio.field("count")).toContainText("count 50"); // the snapshot has moved to a tab
+  await studio.watch("tick if tick < 90 else math.nan");
+  await expect(plots.locator(".legend")).toHaveText("nan");
   await studio.expectAccessible();
 });
 

@@ -1,4 +1,5 @@
 // The entry of the console's frame.
+import { effect } from "@preact/signals";
 import { render } from "preact";
 import { chooseEdition } from "../edition";
 import { server } from "../python/server";
@@ -18,7 +19,8 @@ addEventListener("message", ({ data, source, origin }: MessageEvent<Briefing>) =
     server.isNative = data.opening.isNative;
     if (server.isNative) chooseEdition({ python: "server", connect: connectToServer });
     else chooseEdition({ python: "page", connect: connectToPyScript });
-    shell = new Shell(data.opening.source);
+    shell = new Shell(data.opening.source, data.opening.earlier);
+    effect(() => parent.postMessage(shell?.transcript, "/"));
     render(<ConsoleView shell={shell} />, document.body);
   }
   if (shell) shell.tick.value = data.tick;

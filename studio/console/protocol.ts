@@ -1,7 +1,22 @@
+import type { ConsoleOutput } from "../python/messages";
 import type { ReelSource } from "../python/protocol";
 
-/** What the studio tells the console's frame. Nothing goes back, and no code goes either way. */
+export interface Entry {
+  source: string;
+  tick: number;
+  output: Pick<ConsoleOutput, "text" | "failed"> | null;
+  /** The reel was verified anew after this entry, which ended its Python. */
+  isBeforeRestart?: boolean;
+}
+
+/** All that the frame tells the studio, which only keeps it for the next frame. It is never run. */
+export interface Transcript {
+  entries: Entry[];
+  draft: string;
+}
+
+/** What the studio tells the console's frame. */
 export interface Briefing {
-  opening?: { source: ReelSource; isNative: boolean };
+  opening?: { source: ReelSource; isNative: boolean; earlier: Transcript };
   tick: number;
 }

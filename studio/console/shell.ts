@@ -1,28 +1,37 @@
 import { signal } from "@preact/signals";
 import { explainStop } from "../model/interruption";
 import { PythonWorker, Stopped } from "../python/client";
-import type { ConsoleOutput } from "../python/messages";
 import type { ReelSource } from "../python/protocol";
+import type { Entry, Transcript } from "./protocol";
 
 const MOST_ENTRIES = 200;
 const STOPPED = "Stopped. Python starts anew, without the names that you defined.";
-
-export interface Entry {
-  source: string;
-  tick: number;
-  output: Omit<ConsoleOutput, "kind"> | null;
-}
+const CUT_SHORT = { text: "It had not finished.", failed: true };
 
 /** What was typed and answered, and the Python that answers. */
 export class Shell {
   readonly tick = signal(0);
   readonly entries = signal<Entry[]>([]);
+  readonly draft = signal("");
   readonly isReady = signal(false);
   readonly isBusy = signal(false);
   private python;
 
-  constructor(private readonly reel: ReelSource) {
+  constructor(
+    private readonly reel: ReelSource,
+    { entries, draft }: Transcript,
+  ) {
+    const last = entries.at(-1);
+    if (last) {
+      const ended = { ...last, output: last.output ?? CUT_SHORT, isBeforeRestart: true };
+      this.entries.value = entries.with(-1, ended);
+    }
+    this.draft.value = draft;
     this.python = this.start();
+  }
+
+  get transcript(): Transcript {
+    return { entries: this.entries.value, draft: this.draft.value };
   }
 
   async run(source: string): Promise<void> {

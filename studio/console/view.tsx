@@ -1,11 +1,14 @@
-import { useSignal } from "@preact/signals";
+import { Fragment } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { number } from "../ui/format";
 import { Icon } from "../ui/icon";
-import type { Entry, Shell } from "./shell";
+import type { Entry } from "./protocol";
+import type { Shell } from "./shell";
 
 const MOST_LINES = 8;
 const INDENT = "    ";
+const RESTARTED =
+  "The reel was verified again. Python started anew, without the names that you defined.";
 const NAMES = {
   sim: "a copy of the simulation at the playhead",
   state: "its snapshot",
@@ -16,7 +19,13 @@ const NAMES = {
 export function ConsoleView({ shell }: { shell: Shell }) {
   const log = useRef<HTMLDivElement>(null);
   const entries = shell.entries.value;
-  useLayoutEffect(() => log.current?.scrollTo({ top: log.current.scrollHeight }), [entries]);
+  const showEnd = () => log.current?.scrollTo({ top: log.current.scrollHeight });
+  useLayoutEffect(showEnd, [entries]);
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(() => shell.entries.peek().length > 0 && showEnd());
+    observer.observe(log.current as HTMLElement);
+    return () => observer.disconnect();
+  }, []);
   return (
     <main class="console" aria-label="Console">
       <div class="console-log" ref={log} role="log" aria-label="Output" tabIndex={0}>
@@ -34,7 +43,10 @@ export function ConsoleView({ shell }: { shell: Shell }) {
           </dl>
         </div>
         {entries.map((entry, index) => (
-          <EntryView key={index} entry={entry} />
+          <Fragment key={index}>
+            <EntryView entry={entry} />
+            {entry.isBeforeRestart && <div class="aside restart">{RESTARTED}</div>}
+          </Fragment>
         ))}
       </div>
       <Prompt shell={shell} />
@@ -56,7 +68,7 @@ function EntryView({ entry: { source, tick, output } }: { entry: Entry }) {
 }
 
 function Prompt({ shell }: { shell: Shell }) {
-  const text = useSignal("");
+  const text = shell.draft;
   /** How many entries back the arrow keys have gone. */
   const back = useRef(0);
   const run = () => {

@@ -11,6 +11,8 @@ export interface Lens extends Point {
 }
 
 const MARGIN = 28;
+// Kept free at the bottom, besides the margin, for the line of notices.
+const NOTICE_ROOM = 20;
 // Following zooms in only as far as it takes to make an actor this large.
 const FOLLOWED_ACTOR_PIXELS = 20;
 // A lone actor should not fill the window.
@@ -108,7 +110,8 @@ export class Camera {
       return clamp(wanted, low + half, high - half);
     };
     const { width, height } = this.size;
-    return { x: within(at.x, left, right, width), y: within(at.y, top, bottom, height), scale };
+    const y = within(at.y, top, bottom + NOTICE_ROOM / scale, height);
+    return { x: within(at.x, left, right, width), y, scale };
   }
 
   private get largestScale(): number {
@@ -119,15 +122,12 @@ export class Camera {
   private fitted(): Lens {
     const { left, top, right, bottom } = this.bounds;
     const room = (length: number) => Math.max(length - 2 * MARGIN, length / 2);
-    const scale = Math.min(
+    const largest = Math.min(
       room(this.size.width) / (right - left),
-      room(this.size.height) / (bottom - top),
+      room(this.size.height - NOTICE_ROOM) / (bottom - top),
       this.largestScale,
     );
-    return {
-      x: (left + right) / 2,
-      y: (top + bottom) / 2,
-      scale: Number.isFinite(scale) ? scale : 40,
-    };
+    const scale = Number.isFinite(largest) ? largest : 40;
+    return { x: (left + right) / 2, y: (top + bottom + NOTICE_ROOM / scale) / 2, scale };
   }
 }

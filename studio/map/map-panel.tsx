@@ -1,14 +1,11 @@
-import { useComputed } from "@preact/signals";
 import { useMemo } from "preact/hooks";
-import { comparison } from "../model/shelf";
 import type { Viewing } from "../model/viewing";
 import { useCanvas } from "../ui/canvas";
-import { number } from "../ui/format";
 import { useGestures } from "../ui/gestures";
 import { IconButton } from "../ui/icon";
-import { Traceback } from "../ui/traceback";
 import { Camera } from "./camera";
 import { figureAt } from "./figures";
+import { MapFooter, MapNotices } from "./notices";
 import { MapPainter } from "./painter";
 
 const ZOOM_STEP = 1.5;
@@ -46,6 +43,7 @@ export function MapPanel({ viewing }: { viewing: Viewing }) {
         <canvas ref={canvas} role="img" aria-label="The place at the current tick" />
         <MapNotices viewing={viewing} />
       </div>
+      <MapFooter viewing={viewing} />
     </section>
   );
 }
@@ -95,64 +93,5 @@ function FollowMenu({ viewing: { cast, focus } }: { viewing: Viewing }) {
         ))}
       </select>
     </label>
-  );
-}
-
-/** Why the picture of a tick may not be what was recorded. */
-function doubtAt(viewing: Viewing, tick: number): string | null {
-  const stretch = viewing.stretchAt(tick);
-  if (stretch?.status === "matches") return null;
-  if (stretch)
-    return `Diverged at tick ${number(stretch.first)}: this may not be what was recorded`;
-  return viewing.verification.verdict.value === null ? "Not yet checked" : "Not checked";
-}
-
-function describeGhosts(tick: number): string | null {
-  const other = comparison.value?.other;
-  const viewing = other?.viewing.value;
-  if (!other || !viewing?.verification.draws.value) return null;
-  const { first, last } = viewing.playhead;
-  if (tick < first || tick > last) return `${other.source.name} does not have this tick`;
-  const doubt = doubtAt(viewing, tick);
-  return `Ghosts: where ${other.source.name} differs${doubt ? `. ${doubt}` : ""}`;
-}
-
-function MapNotices({ viewing }: { viewing: Viewing }) {
-  const { film, focus, playhead } = viewing;
-  const doubt = useComputed(() => doubtAt(viewing, playhead.tick.value)).value;
-  const differs = useComputed(
-    () => viewing.stretchAt(playhead.tick.value)?.status === "differs",
-  ).value;
-  const ghosts = useComputed(() => describeGhosts(playhead.tick.value)).value;
-  const missing = useComputed(() => {
-    const tick = playhead.tick.value;
-    if (film.chunkAt(tick)) return film.places.size === 0 ? "Nothing has been drawn yet." : null;
-    if (viewing.isComing(tick)) return "Replaying up to this tick…";
-    return "The program does not get as far as this tick. Go back to see the map.";
-  }).value;
-  const away = useComputed(() => {
-    const id = focus.following.value;
-    const isAway = id !== null && film.chunkAt(playhead.tick.value) && !focus.followed.value;
-    return isAway ? `${viewing.nameOf(id)} is not on the map at this tick` : null;
-  }).value;
-  const problem = film.problem.value;
-
-  return (
-    <>
-      {missing && <p class="map-empty">{missing}</p>}
-      <div class="map-notices">
-        {doubt && <p class={`pill ${differs ? "bad" : "warn"}`}>{doubt}</p>}
-        {ghosts && <p class="pill">{ghosts}</p>}
-        {away && <p class="pill">{away}</p>}
-        {problem && (
-          <details class="pill warn">
-            <summary>
-              draw() raised at tick {number(problem.tick)}; the verdict is not affected
-            </summary>
-            <Traceback text={problem.traceback} />
-          </details>
-        )}
-      </div>
-    </>
   );
 }

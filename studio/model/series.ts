@@ -16,7 +16,7 @@ export class Series {
   readonly reached = signal(-1);
   count = 0;
   private rows = new Float64Array(0);
-  private readonly texts: string[] = [];
+  readonly texts: string[] = [];
 
   add(part: SeriesPart, data: Uint8Array<ArrayBuffer>): void {
     const added = new Float64Array(data.buffer, data.byteOffset, data.byteLength / 8);
@@ -43,6 +43,22 @@ export class Series {
   /** NaN if the value is no number. A truth value has both a number and a text. */
   number(row: number): number {
     return this.rows[row * ROW + 1] as number;
+  }
+
+  isTruth(row: number): boolean {
+    return this.textNumber(row) >= 0 && (this.number(row) === 0 || this.number(row) === 1);
+  }
+
+  isNumber(row: number): boolean {
+    return Number.isFinite(this.number(row)) && !this.isTruth(row);
+  }
+
+  /** The rows that hold between two ticks. */
+  rowsIn(from: number, to: number): Span {
+    return {
+      first: Math.max(0, this.rowAt(from)),
+      last: this.rowAt(Math.min(this.reached.value, to)),
+    };
   }
 
   /** Texts are numbered as they first appear. It is -1 if the value has none. */

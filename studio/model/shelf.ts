@@ -84,7 +84,9 @@ export function verifyAgain(changes: Partial<ReelSource> = {}): void {
 
 export async function compareWith(file: File): Promise<void> {
   const blob = await attempt(file.name, () => copyOf(file), CHOOSE_AGAIN);
-  if (blob) compareSource({ name: file.name, blob });
+  if (!blob) return;
+  compareSource({ name: file.name, blob });
+  session.value?.viewing.value?.goTo({ tab: "Comparison" });
 }
 
 export function stopComparing(): void {

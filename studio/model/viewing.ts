@@ -1,4 +1,5 @@
 import { batch, computed, effect, signal } from "@preact/signals";
+import type { Transcript } from "../console/protocol";
 import type { Outline, StretchView } from "../python/messages";
 import type { ReelSource } from "../python/protocol";
 import { castOf } from "./cast";
@@ -11,7 +12,7 @@ import { Moments } from "./moments";
 import { Playhead } from "./playhead";
 import { clamp, lastUpTo } from "./search";
 import type { Verification } from "./verification";
-import { Watches, type WatchQuestion } from "./watches";
+import { type KeptWatch, Watches } from "./watches";
 
 const TRAIL_SECONDS = 3;
 const HEAD_START_MS = 900;
@@ -23,7 +24,8 @@ export interface Bookmark {
   tab?: string | null;
   treeQuery?: string;
   treeShown?: Record<string, number>;
-  watches?: WatchQuestion[];
+  watches?: KeptWatch[];
+  transcript?: Transcript;
 }
 
 /** All that the panels share about a reel whose file has proved sound. */
@@ -41,6 +43,7 @@ export class Viewing {
   /** How the snapshot tree is searched and unfolded, which outlasts a change of tab. */
   readonly treeQuery = signal("");
   readonly treeShown = signal<Record<string, number>>({});
+  transcript: Transcript = { entries: [], draft: "" };
   readonly checkedUpTo = computed(
     () => this.outline.first_tick + this.verification.ticksChecked.value,
   );
@@ -92,17 +95,19 @@ export class Viewing {
       tab: this.tab.value,
       treeQuery: this.treeQuery.value,
       treeShown: this.treeShown.value,
-      watches: this.watches.all.value.map((watch) => watch.question),
+      watches: this.watches.kept(),
+      transcript: this.transcript,
     };
   }
 
-  goTo({ tick, sight, tab, treeQuery, treeShown, watches = [] }: Bookmark): void {
+  goTo({ tick, sight, tab, treeQuery, treeShown, watches, transcript }: Bookmark): void {
     if (tick !== undefined) this.playhead.stopAt(tick);
     if (sight) this.focus.sight = sight;
     if (tab) this.tab.value = tab;
     if (treeQuery) this.treeQuery.value = treeQuery;
     if (treeShown) this.treeShown.value = treeShown;
-    for (const question of watches) this.watches.add(question);
+    if (watches) this.watches.restore(watches);
+    if (transcript) this.transcript = transcript;
   }
 
   stretchAt(tick: number): StretchView | null {

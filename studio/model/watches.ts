@@ -13,6 +13,13 @@ const PATIENCE_FACTOR = 3;
 /** `label` is the expression as it was typed, or the path of a pinned field. */
 export type WatchQuestion = Omit<AskSeries, "kind"> & { label: string };
 
+/** What outlasts a new verification. `endless` says why the watch was stopped. */
+export interface KeptWatch {
+  question: WatchQuestion;
+  color: string;
+  endless: string | null;
+}
+
 export class Watch {
   readonly series = new Series();
   readonly isDone = signal(false);
@@ -20,6 +27,7 @@ export class Watch {
   readonly problem = signal<string | null>(null);
   readonly gap = signal<string | null>(null);
   readonly isBlank = signal(false);
+  readonly isEndless = signal(false);
 
   constructor(
     readonly question: WatchQuestion,
@@ -54,6 +62,25 @@ export class Watches {
     const free = COLORS.find((color) => kept.every((watch) => watch.color !== color));
     const color = free ?? (COLORS[kept.length % COLORS.length] as string);
     this.all.value = [...kept, new Watch(question, color)];
+    this.work();
+  }
+
+  kept(): KeptWatch[] {
+    return this.all.value.map(({ question, color, isEndless, problem }) => ({
+      question,
+      color,
+      endless: isEndless.value ? problem.value : null,
+    }));
+  }
+
+  /** An endless watch stays stopped, since it would hold up the others after every save. */
+  restore(kept: KeptWatch[]): void {
+    this.all.value = kept.map(({ question, color, endless }) => {
+      const watch = new Watch(question, color);
+      watch.problem.value = endless;
+      watch.isDone.value = watch.isBlank.value = watch.isEndless.value = endless !== null;
+      return watch;
+    });
     this.work();
   }
 
@@ -107,6 +134,7 @@ export class Watches {
     } catch (error) {
       if (!(error instanceof Stopped)) throw error;
       const isEndless = error.why === "stalled" && question.expression !== null;
+      watch.isEndless.value = isEndless;
       watch.problem.value = isEndless ? endlessMessage(patience) : explainStop(error);
     }
     const { series, problem } = watch;

@@ -23,10 +23,10 @@ export function ComparisonPanel({ session, viewing: { playhead }, comparison }: 
   const otherVerdict = comparison.other.verification.verdict.value;
   const isReadable = view !== null && view.verdict !== "damaged" && view.verdict !== "unsupported";
   return (
-    <section class="divergence comparison" aria-label="Comparison" data-outcome={view?.verdict}>
+    <section class="fill comparison" aria-label="Comparison" data-outcome={view?.verdict}>
       <div class="bar">
-        <h2 class="clip" title={second}>
-          Compared with {second}
+        <h2 class="clip" title={`Compared with ${second}`}>
+          With {second}
         </h2>
         {tick !== null && (
           <button type="button" onClick={() => playhead.stopAt(tick)}>
@@ -54,16 +54,16 @@ export function ComparisonPanel({ session, viewing: { playhead }, comparison }: 
             {otherVerdict && `Second reel: ${wordFor(otherVerdict).toLowerCase()}.`}
           </p>
         )}
+        {view && (
+          <div class="comparison-actions">
+            <Downloads
+              noun="comparison"
+              reel={first}
+              make={(withDetails) => (withDetails ? view.detailed : view.shareable)}
+            />
+          </div>
+        )}
       </div>
-      {view && (
-        <div class="comparison-actions">
-          <Downloads
-            noun="comparison"
-            reel={first}
-            make={(withDetails) => (withDetails ? view.detailed : view.shareable)}
-          />
-        </div>
-      )}
     </section>
   );
 }

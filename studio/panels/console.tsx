@@ -1,20 +1,22 @@
 import { useSignalEffect } from "@preact/signals";
-import { useRef } from "preact/hooks";
-import type { Briefing } from "../console/protocol";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { Briefing, Transcript } from "../console/protocol";
 import type { Session } from "../model/session";
 import type { Viewing } from "../model/viewing";
 import { server } from "../python/server";
 
-export function Console({
-  session,
-  viewing: { playhead },
-}: {
-  session: Session;
-  viewing: Viewing;
-}) {
+export function Console({ session, viewing }: { session: Session; viewing: Viewing }) {
+  const { playhead } = viewing;
   const frame = useRef<HTMLIFrameElement>(null);
   const tell = (briefing: Briefing) => frame.current?.contentWindow?.postMessage(briefing, "/");
   useSignalEffect(() => tell({ tick: playhead.tick.value }));
+  useLayoutEffect(() => {
+    const keep = ({ data, source }: MessageEvent<Transcript>) => {
+      if (source === frame.current?.contentWindow && data?.entries) viewing.transcript = data;
+    };
+    addEventListener("message", keep);
+    return () => removeEventListener("message", keep);
+  }, []);
   return (
     <iframe
       ref={frame}
@@ -23,7 +25,11 @@ export function Console({
       src="console.html"
       onLoad={() =>
         tell({
-          opening: { source: session.source, isNative: server.isNative },
+          opening: {
+            source: session.source,
+            isNative: server.isNative,
+            earlier: viewing.transcript,
+          },
           tick: playhead.tick.value,
         })
       }

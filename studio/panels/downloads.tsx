@@ -45,12 +45,16 @@ export function Downloads({ noun, reel, make }: DownloadsProps) {
       <div class="button-pair">
         <button
           type="button"
-          title="As JSON"
+          aria-label={`Download ${noun}`}
+          title={`The ${noun} as JSON`}
           disabled={isBusy.value}
           onClick={() => download("json")}
         >
           <Icon name={isBusy.value ? "busy" : "download"} />
-          Download {noun}
+          <span class="download-label">
+            <span class="verb">Download </span>
+            {noun}
+          </span>
         </button>
         <button
           type="button"

@@ -19,11 +19,12 @@ export function Header({ session }: { session: Session | null }) {
         <button
           type="button"
           class="brand"
+          aria-label="Tickreel"
           title="Back to the start"
           onClick={edition.openOwnReel ?? goHome}
         >
           <img src={icon} alt="" width={20} height={20} />
-          Tickreel
+          <span>Tickreel</span>
         </button>
       </h1>
       {name !== null && (

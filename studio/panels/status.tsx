@@ -42,7 +42,12 @@ export function Status({ session }: { session: Session | null }) {
           {wordFor(verdict)}
         </strong>
       )}
-      {verdict && summary && <span class="summary"> {summary}</span>}
+      {verdict && summary && (
+        <span class="summary" title={summary}>
+          {" "}
+          {summary}
+        </span>
+      )}
       {!verdict && doing && (
         <span class="verdict">
           <Icon name="busy" />

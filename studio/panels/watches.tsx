@@ -1,4 +1,5 @@
 import { signal, useComputed } from "@preact/signals";
+import type { ComponentChildren } from "preact";
 import { lastUpTo } from "../model/search";
 import type { Viewing } from "../model/viewing";
 import type { Watch } from "../model/watches";
@@ -86,6 +87,11 @@ function WatchItem({ viewing, watch }: WatchProps) {
           {problem.value}
         </p>
       )}
+      {watch.isEndless.value && (
+        <button type="button" class="retry" onClick={() => viewing.watches.add(question)}>
+          Run again
+        </button>
+      )}
       {gap.value && !problem.value && (
         <p class="notice warn">Some ticks have no value. {gap.value}</p>
       )}
@@ -95,7 +101,11 @@ function WatchItem({ viewing, watch }: WatchProps) {
 }
 
 /** The expression, and its value at the playhead. */
-export function WatchValue({ viewing: { playhead }, watch }: WatchProps) {
+export function WatchValue({
+  viewing: { playhead },
+  watch,
+  children,
+}: WatchProps & { children?: ComponentChildren }) {
   const { question, series, color, isDone } = watch;
   const value = useComputed(() => series.textAt(playhead.tick.value) ?? "").value;
   return (
@@ -103,6 +113,7 @@ export function WatchValue({ viewing: { playhead }, watch }: WatchProps) {
       <span class="dot" style={{ color }} />
       <code class="watch-label">{question.label}</code>
       {!isDone.value && <Icon name="busy" />}
+      {children}
       <code class="watch-value clip" title={value}>
         {value}
       </code>

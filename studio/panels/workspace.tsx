@@ -41,7 +41,13 @@ export function Workspace({ session, viewing }: { session: Session; viewing: Vie
     sizes.bottom.value ?? fitting,
   ];
   const reel = () => <ReelFacts viewing={viewing} />;
+  const compared = comparison.value;
   const panels = {
+    ...(compared && {
+      Comparison: () => (
+        <ComparisonPanel session={session} viewing={viewing} comparison={compared} />
+      ),
+    }),
     // Without its program, the header is the first thing to know about a reel.
     ...(verdict.value === "unsupported" ? { Reel: reel } : {}),
     ...(draws.value || hasPlots ? { Snapshot: snapshot } : {}),
@@ -87,11 +93,7 @@ export function Workspace({ session, viewing }: { session: Session; viewing: Vie
           onResize={(size) => (sizes.right.value = size)}
         />
         <div class="area-right">
-          {comparison.value ? (
-            <ComparisonPanel session={session} viewing={viewing} comparison={comparison.value} />
-          ) : (
-            <Divergence viewing={viewing} />
-          )}
+          <Divergence viewing={viewing} />
           <Tabs panels={panels} chosen={viewing.tab} lasting="Console" />
         </div>
         <Splitter

@@ -2,10 +2,14 @@ import { useMemo } from "preact/hooks";
 import type { Watch } from "../model/watches";
 import { WatchValue } from "../panels/watches";
 import { useCanvas } from "../ui/canvas";
+import { shorten } from "../ui/format";
 import { keyOf } from "../ui/key-of";
+import { colorOfText } from "./paint-bars";
 import { shadeDiffering } from "./paint-ruler";
 import { SeriesPainter } from "./paint-series";
 import { Needle, type Parts, Tooltip, useScrubbing, watchedAt } from "./scrubbing";
+
+const MOST_KEYS = 6;
 
 /** The watches as the main view of a program that draws nothing. They zoom with the timeline. */
 export function Plots({ viewing, window: shared }: Parts) {
@@ -26,17 +30,43 @@ function Plot({ viewing, window, watch }: Parts & { watch: Watch }) {
     shadeDiffering(context, size, window, viewing);
     new SeriesPainter(context, window, watch).paintPlot(size);
   });
+  const axis = useCanvas((context, size) =>
+    new SeriesPainter(context, window, watch).paintAxis(size),
+  );
   const tip = useScrubbing(canvas, { viewing, window }, ({ x }) => watchedAt(watch, window, x));
   return (
     <figure class={as_truth ? "plot truth" : "plot"}>
       <figcaption class="watch-head">
-        <WatchValue viewing={viewing} watch={watch} />
+        <WatchValue viewing={viewing} watch={watch}>
+          <Legend watch={watch} />
+        </WatchValue>
       </figcaption>
-      <div class="lane-area">
-        <canvas ref={canvas} role="img" aria-label={`${label} over the run`} />
-        <Needle viewing={viewing} window={window} />
+      <div class="plot-body">
+        <canvas ref={axis} class="plot-axis" />
+        <div class="lane-area">
+          <canvas ref={canvas} role="img" aria-label={`${label} over the run`} />
+          <Needle viewing={viewing} window={window} />
+        </div>
       </div>
       <Tooltip tip={tip} />
     </figure>
+  );
+}
+
+/** Names the colours of a few values, such as nan among numbers, whose bars may be too thin to. */
+function Legend({ watch: { series } }: { watch: Watch }) {
+  series.reached.value;
+  const { texts } = series;
+  if (texts.length < 1 || texts.length > MOST_KEYS) return null;
+  if (texts.some((text) => text === "True" || text === "False")) return null;
+  return (
+    <span class="legend aside">
+      {texts.map((text, index) => (
+        <span key={text} class="clip">
+          <span class="dot" style={{ color: colorOfText(index) }} />
+          {shorten(text, 16)}
+        </span>
+      ))}
+    </span>
   );
 }

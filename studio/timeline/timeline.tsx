@@ -6,7 +6,9 @@ import { number } from "../ui/format";
 import { type Point, useGestures } from "../ui/gestures";
 import { IconButton } from "../ui/icon";
 import { theme } from "../ui/theme";
-import { heightOf, LANE_HEIGHT, type Lane, totalHeight } from "./lanes";
+import { LaneLabels } from "./lane-labels";
+import { LaneScroller } from "./lane-scroller";
+import { heightOf, type Lane, totalHeight } from "./lanes";
 import { type Hit, LanePainter } from "./paint-lanes";
 import { paintRuler, shadeDiffering } from "./paint-ruler";
 import { Needle, type Parts, Tooltip, useScrubbing, watchedAt } from "./scrubbing";
@@ -42,10 +44,10 @@ export function Timeline({ viewing, window, lanes }: WithLanes) {
         <span class="lane-label">Whole run</span>
         <Slider viewing={viewing} />
       </div>
-      <div class="lane-scroller" tabIndex={0}>
+      <LaneScroller lanes={lanes.value}>
         <Ruler viewing={viewing} window={window} />
         <Lanes viewing={viewing} window={window} lanes={lanes} />
-      </div>
+      </LaneScroller>
     </section>
   );
 }
@@ -104,18 +106,7 @@ function Lanes({ viewing, window, lanes }: WithLanes) {
 
   return (
     <div class="lane-row">
-      <ul class="lane-labels">
-        {lanes.value.map((lane, index) => (
-          <li key={index} style={{ height: `${heightOf(lane)}px` }}>
-            <span
-              class={heightOf(lane) > LANE_HEIGHT ? "lane-label tall" : "lane-label"}
-              title={lane.label}
-            >
-              {lane.label}
-            </span>
-          </li>
-        ))}
-      </ul>
+      <LaneLabels lanes={lanes.value} window={window} />
       <div class="lane-area">
         <canvas ref={canvas} role="img" aria-label="What happened when, one lane for each label" />
         <Needle viewing={viewing} window={window} />

@@ -1,0 +1,42 @@
+import type { Watch } from "../model/watches";
+import { Icon } from "../ui/icon";
+import { heightOf, LANE_HEIGHT, type Lane } from "./lanes";
+import { Scale } from "./scale";
+import type { TickWindow } from "./window";
+
+export function LaneLabels({ lanes, window }: { lanes: Lane[]; window: TickWindow }) {
+  return (
+    <ul class="lane-labels">
+      {lanes.map((lane, index) => (
+        <li key={index} style={{ height: `${heightOf(lane)}px` }}>
+          <span
+            class={heightOf(lane) > LANE_HEIGHT ? "lane-label tall" : "lane-label"}
+            title={lane.label}
+          >
+            {lane.label}
+          </span>
+          {lane.kind === "series" && <LaneScale watch={lane.watch} window={window} />}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+/** It stands beside the lane, where neither the line nor the playhead runs through it. */
+function LaneScale({ watch, window }: { watch: Watch; window: TickWindow }) {
+  if (!watch.isDone.value) {
+    return (
+      <span class="lane-scale" role="img" aria-label="Replaying">
+        <Icon name="busy" />
+      </span>
+    );
+  }
+  const scale = new Scale(watch.series, window);
+  return (
+    <span class="lane-scale">
+      {scale.ends.map((level) => (
+        <span key={level}>{scale.label(level)}</span>
+      ))}
+    </span>
+  );
+}
