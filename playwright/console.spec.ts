@@ -36,6 +36,7 @@ test("the console has the simulation at the playhead, and cannot alter the verdi
   await studio.console.getByRole("button", { name: "Stop" }).click();
   await expect(stopped).toContainText("Stopped.");
   await expect(await studio.enter("step(); tick")).toHaveText("1");
+  await expect(studio.console.getByLabel("Python")).toHaveAttribute("placeholder", /playhead 0$/);
 
   const { origin } = new URL(site.url);
   expect(asked.filter((url) => new URL(url).origin !== origin)).toEqual([]);

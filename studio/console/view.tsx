@@ -57,7 +57,7 @@ export function ConsoleView({ shell }: { shell: Shell }) {
 function EntryView({ entry: { source, tick, output } }: { entry: Entry }) {
   return (
     <div class="entry">
-      <span class="aside">tick {number(tick)}</span>
+      <span class="aside">playhead {number(tick)}</span>
       <pre class="entry-source">{source}</pre>
       {output === null && <Icon name="busy" />}
       {output?.text && (
@@ -67,6 +67,7 @@ function EntryView({ entry: { source, tick, output } }: { entry: Entry }) {
   );
 }
 
+/** It names the playhead, since `step` takes the console's own `tick` past it. */
 function Prompt({ shell }: { shell: Shell }) {
   const text = shell.draft;
   /** How many entries back the arrow keys have gone. */
@@ -97,7 +98,7 @@ function Prompt({ shell }: { shell: Shell }) {
       <textarea
         aria-label="Python"
         placeholder={
-          shell.isReady.value ? `Python at tick ${number(shell.tick.value)}` : "Starting Python…"
+          shell.isReady.value ? `Python · playhead ${number(shell.tick.value)}` : "Starting Python…"
         }
         rows={Math.min(MOST_LINES, text.value.split("\n").length)}
         autocapitalize="off"

@@ -70,7 +70,9 @@ export class Series {
     if (this.textNumber(row) >= 0) return this.texts[this.textNumber(row)] as string;
     const number = this.number(row);
     if (Number.isNaN(number)) return null;
-    return Number.isSafeInteger(number) ? FIGURES.format(number) : String(number);
+    if (Number.isSafeInteger(number)) return FIGURES.format(number);
+    // A larger integer has been rounded, so it must not look exact.
+    return Number.isInteger(number) ? number.toExponential() : String(number);
   }
 
   /** The row that holds at a tick, or -1 before the first. */
