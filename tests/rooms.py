@@ -65,7 +65,7 @@ class Table:
 
     @property
     def marks(self):
-        return [(mark.kind, mark.text) for mark in self.run._engine.marks]
+        return [(mark.kind, mark.text) for mark in self.run.marks]
 
     def binding(self, name="lamp"):
         return self.state["behaviors"][name]

@@ -85,6 +85,30 @@ def test_bots_play_a_world_whose_reel_needs_its_operator(write):
         assert reports(run("verify", "a.reel", "--json", *flags))[0]["verdict"] == "unsupported"
 
 
+def test_recording_and_checking_warn_of_faults_and_of_jobs_without_executors(write):
+    faulty = {"kind": "custom-response", "script": script(onInteract=[FAIL])}
+    write("world.json", json.dumps(world({"lamp": prop(faulty)}, jobs={"aks": {}})))
+    write("mine.py", OPERATOR.format(revision=1))
+    done = run("record", "world.json", "-o", "a.reel", "--ticks", 200, "--operator", "mine.py")
+    [job, fault] = done.stderr.splitlines()
+    assert job.startswith("Warning: The job 'aks' has no executor")
+    assert "lamp faults at tick" in fault
+    assert "hooks.onInteract[0].value" in fault
+    assert run("check", "world.json", "--operator", "mine.py").stderr == job + "\n"
+
+    write("world.json", json.dumps(world({"lamp": prop({"kind": "module", "module": "ecko"})})))
+    [error] = reports(run("check", "world.json", "--operator", "mine.py", "--json"))[0]["errors"]
+    assert error["path"] == "objects.lamp.behavior.module"
+    assert 'did you mean "echo"' in error["message"]
+
+
+def test_an_operators_own_rules_are_recorded_and_bots_avoid_the_ids_of_objects(write):
+    write("world.json", json.dumps(world({"bot-1": prop(None)})))
+    write("mine.py", "from tickreel.room import Room\nclass Mine(Room):\n    revision = '7'\n")
+    run("record", "world.json", "-o", "a.reel", "--ticks", 60, "--operator", "mine.py")
+    assert json.loads(run("info", "a.reel", "--json").stdout)["program"]["revision"] == "7"
+
+
 def test_the_doctor_finds_nothing_in_the_room_samples():
     for sample in ("lantern", "garden"):
         assert run("record", sample, "-o", f"{sample}.reel", "--ticks", 500).returncode == 0

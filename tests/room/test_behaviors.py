@@ -25,7 +25,9 @@ def custom(*instructions, **rest):
 
 
 def asking(*instructions, answer=TAKE_ANSWER, **rest):
-    hooks = script(onInteract=list(instructions), onJobResult=answer)
+    hooks = script(onInteract=list(instructions))
+    if any("requestJob" in each for each in instructions):
+        hooks["hooks"]["onJobResult"] = answer
     return {"kind": "async-response", "jobs": ["ask"], "script": hooks, **rest}
 
 
@@ -165,6 +167,18 @@ def test_a_result_event_has_the_id_outcome_and_a_bounded_error():
     assert (event["value"], 0 < len(event["error"]) <= 200) == (None, True)
 
 
+@pytest.mark.parametrize("answer", ["x" * 9000, [0] * 65, 1_700_000_000_000])
+def test_a_result_past_the_data_limits_fails_its_job_and_not_the_hook(answer):
+    keep = [{"setState": fields(outcome=get("event", "outcome"))}]
+    behavior = asking(ASK, answer=keep, state={"outcome": {}})
+    table = Table(
+        world({"lamp": prop(behavior)}, jobs={"ask": {}}), executors={"ask": lambda _: answer}
+    )
+    table.touch()
+    table.idle()
+    assert (table.binding()["state"], "faults" in table.binding()) == ({"outcome": "failed"}, False)
+
+
 def test_a_script_cancels_only_its_own_requests():
     thief = prop(asking({"cancelJob": 1}), (2, 3))
     table = Table(
@@ -227,6 +241,20 @@ def test_a_sensor_response_follows_occupancy():
     assert (table.binding()["state"], table.shown("lamp")) == ({"count": 2, "lit": False}, {})
 
 
+def test_everybody_leaves_a_plate_that_an_edit_removes():
+    table = Table(sensed())
+    table.walk(0, 1, 7)
+    edited = sensed()
+    edited["objects"]["other"] = {**edited["objects"].pop("plate"), "at": [6, 1]}
+    table.edit(edited)
+    table.idle()
+    assert (table.shown("lamp"), table.binding()["cursor"], table.state["unsettled"]) == (
+        {},
+        {},
+        {},
+    )
+
+
 @pytest.mark.parametrize(("commands", "faults"), [(7, 0), (8, 3)])
 def test_the_cursor_takes_one_command_slot_and_stays_put_on_a_fault(commands, faults):
     table = Table(sensed(*[LIGHT] * commands))
@@ -251,7 +279,8 @@ def test_the_cursor_takes_one_command_slot_and_stays_put_on_a_fault(commands, fa
         (custom(ASK), "script.hooks.onInteract[0]"),
         (custom({"write": "Label", "value": None}), "script.hooks.onInteract[0]"),
         (asking({"emit": "ring", "value": 1}), "script.hooks.onInteract[0]"),
-        (asking(jobs=[]), "script.hooks.onJobResult"),
+        (asking(script=script(onJobResult=[])), "script.hooks.onJobResult"),
+        (asking(script=script()), "script.hooks"),
         (asking(jobs=["tell"]), "jobs[0]"),
         (asking(emits=["sensor"]), "emits"),
         (asking(state={"n": {"type": "integer", "min": 1, "default": 0}}), "state"),

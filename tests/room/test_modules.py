@@ -1,5 +1,8 @@
 """Python modules and systems, and how a reel pins them."""
 
+import asyncio
+import sys
+
 import pytest
 from rooms import Table, prop, world
 
@@ -41,6 +44,7 @@ def changed(**attributes):
     ("finish", "problem"),
     [
         (lambda hook: 1 / 0, "ZeroDivisionError"),
+        (lambda hook: sys.exit(), "SystemExit"),
         (lambda hook: hook.write("MaterialSelection", {"variant": "active"}), "no grant to write"),
         (lambda hook: hook.write("Label", {"text": ""}, "other"), "only its own object"),
         (lambda hook: hook.read("Label"), "no grant to read"),
@@ -100,6 +104,8 @@ def test_a_system_runs_each_tick_and_reaches_any_object():
         (Room, "unsupported", "needs the module 'tally'; pass the operator's file with --operator"),
         (changed(revision="2"), "unsupported", "with revision '1', and the installed one has '2'"),
         (changed(reads=["Label"]), "unsupported", "with reads []"),
+        (changed(state={"seen": {"type": "array", "max_length": 9}}), "unsupported", "with state"),
+        (operator(type("Wide", (Tally, System), {})()), "unsupported", "with kind 'module'"),
         (changed(on_tick=print), "unsupported", "with hooks"),
         (changed(finish=lambda _, hook: hook.state["seen"].clear()), "diverged", "At tick 2"),
     ],
@@ -129,6 +135,10 @@ def test_a_new_revision_migrates_its_state():
     ("attributes", "problem"),
     [
         ({"on_touch": print}, r"has on_touch\(\), which would never run"),
+        ({"onTick": print}, r"has onTick\(\), which would never run"),
+        ({"on_tick": asyncio.sleep}, "has an async on_tick"),
+        ({"on_event": print}, "onEvent hook would never run"),
+        ({"listens": ["ring"]}, "has no on_event"),
         ({"jobs": ["tell"]}, "needs the job 'tell'"),
         ({"writes": ["Colour"]}, "names the component 'Colour'"),
         ({"state": {"n": {"type": "int"}}}, r"state\.n\.type"),

@@ -37,8 +37,8 @@ def test_walking_is_smooth_stops_at_walls_and_slides_along_them():
     _, x, y = table.where()
     assert (x, y) == (pytest.approx(2.14 + 15 * 0.14 / 2**0.5, abs=0.01), 0.8)
     table.send("move", dx=1, dy=0)
-    table.run.step(dt=500)
-    table.run.step(dt=500)
+    for _ in range(6):
+        table.run.step(dt=500)
     assert table.where() == ("yard", 7.2, 0.8)
 
 
@@ -89,12 +89,18 @@ def test_a_repeated_intent_has_no_second_effect_even_after_a_reconnect_or_a_refu
         {"kind": "join", "traveler": "eve\n"},
         {"kind": "join", "traveler": "eve", "name": "two\nlines"},
         {(1, 2): b"", "kind": "join"},
+        {"kind": "join", "traveler": "eve", "\ud800": 1},
+        {"kind": "\ud800"},
+        pytest.param({"kind": "stow", "traveler": "ada", "seq": 10**5000}, id="huge seq"),
+        pytest.param({"kind": 10**5000}, id="huge kind"),
+        pytest.param({"kind": "leave", "traveler": "ada", "x" * 10**5: 1}, id="long key"),
     ],
 )
 def test_anything_but_an_intent_is_declined_and_changes_nothing(given):
     table = Table(world({"lamp": prop(GLOW), "plate": {"kind": "plate", "at": [6, 1]}}))
     [receipt] = table.run.step([given])
     assert (receipt.accepted, receipt.text.startswith("this is no intent")) == (False, True)
+    assert len(receipt.text) < 300
     assert table.run.sim.changes() == {}
 
 
@@ -122,6 +128,12 @@ def test_a_gate_follows_its_plate_and_waits_for_the_way_to_clear():
     assert (table.shown("plate"), table.shown("gate")) == ({}, {"open": True})
     table.walk(1, 0, 7, "ben")
     assert (table.shown("gate"), table.state["unsettled"]) == ({}, {})
+
+
+def test_a_long_tick_steps_over_no_plate():
+    table = Table(world({"plate": {"kind": "plate", "at": [4, 2]}}), rate=1)
+    table.walk(1, 0, 6)
+    assert (table.where()[1] > 5, table.state["objects"]) == (True, {"plate": {"occupants": []}})
 
 
 def test_an_area_notices_whoever_is_within_it():
@@ -238,6 +250,8 @@ def test_an_edit_moves_travelers_out_of_walls_and_loses_no_item():
     table.act("deposit", chest="chest", item="key")
     with pytest.raises(tickreel.UsageError, match="The chest 'chest' holds 'key'"):
         table.edit(world({"key": KEY}))
+    with pytest.raises(tickreel.UsageError, match="The chest 'chest' would hold 2 items"):
+        table.edit(world({"chest": {**chest, "capacity": 1, "holds": {"coin": {}}}, "key": KEY}))
     moved = {"yard": {"tiles": YARD, "spawn": [6, 1]}}
     objects = {
         "chest": {**chest, "at": [2, 2], "holds": {"coin": {}}},

@@ -42,7 +42,7 @@ def test_a_world_saved_another_way_is_the_same_world(tmp_path):
             '{"format": 1,\r\n "places": {},}',
             "line 2, column 14: JSON does not allow a trailing comma",
         ),
-        ('{"objects": {"lamp": {}, "lamp": {}}}', "objects.lamp: this key is a duplicate"),
+        ('{"objects": {"lamp": {}, "lamp": {}}}', 'the key "lamp" is a duplicate'),
     ],
 )
 def test_a_typing_mistake_is_located(text, message, tmp_path):

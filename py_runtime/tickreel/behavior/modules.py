@@ -1,8 +1,11 @@
 """Trusted Python that an operator installs. It runs in the same transaction as a script."""
 
-from collections.abc import Iterable, Mapping
+import inspect
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from typing import Any
+
+import msgspec
 
 from tickreel.behavior.binding import Behavior, State, revision_of
 from tickreel.behavior.components import COMPONENTS
@@ -101,16 +104,19 @@ class Hook:
 def pin_of(module: Module) -> dict[str, Any]:
     """What a reel keeps of a module, and replay insists on."""
     grants = {name: list(_names(module, name)) for name in _GRANTS}
-    return {"revision": str(module.revision), "hooks": _hooks_of(module), **grants}
+    return {
+        "revision": str(module.revision),
+        "kind": "system" if isinstance(module, System) else "module",
+        "hooks": _hooks_of(module),
+        **grants,
+        "state": msgspec.to_builtins(_state_type_of(module).fields),
+    }
 
 
 def bind_module(module: Module, authored: dict[str, Any], jobs: dict[str, JobContract]) -> Behavior:
     pin, configuration = pin_of(module), configuration_of(authored)
-    _check_pin(module, pin, jobs)
-    try:
-        state_type = StateType(convert(dict(module.state), dict[str, Schema]), "")
-    except Invalid as error:
-        raise Invalid("", f"the module {module.id!r} is wrong: {error.within('state')}") from None
+    if problem := next(_problems_of(module, pin, jobs), None):
+        raise Invalid("", f"the module {module.id!r} {problem}")
     grants = Grants(
         hooks=pin["hooks"],
         reads=pin["reads"],
@@ -121,16 +127,23 @@ def bind_module(module: Module, authored: dict[str, Any], jobs: dict[str, JobCon
     contracts = contracts_of(grants.jobs, jobs)
     return Behavior(
         kind=f"module:{module.id}",
-        revision=revision_of(module.id, pin, configuration, state_type.fields, contracts),
+        revision=revision_of(module.id, pin, configuration, contracts),
         hooks=frozenset(pin["hooks"]),
         grants=grants,
         listens=tuple(pin["listens"]),
         configuration=configuration,
-        state_type=state_type,
+        state_type=_state_type_of(module),
         run=partial(_run, module),
         version=pin["revision"],
         migrate=module.migrate,
     )
+
+
+def _state_type_of(module: Module) -> StateType:
+    try:
+        return StateType(convert({"state": module.state}, dict[str, dict[str, Schema]])["state"])
+    except Invalid as error:
+        raise Invalid("", f"the module {module.id!r} is wrong: {error}") from None
 
 
 def _names(module: Module, grant: str) -> list[str]:
@@ -142,27 +155,27 @@ def _hooks_of(module: Module) -> list[str]:
     return [hook for hook, method in _METHODS.items() if callable(getattr(module, method, None))]
 
 
-def _check_pin(module: Module, pin: dict[str, Any], jobs: dict[str, JobContract]) -> None:
-    problems = [
-        f"names the component {name!r}, and there are only {' and '.join(COMPONENTS)}"
-        for name in (*pin["reads"], *pin["writes"])
-        if name not in COMPONENTS
-    ]
-    problems += [
-        f"needs the job {name!r}; declare it in the world's jobs"
-        for name in pin["jobs"]
-        if name not in jobs
-    ]
-    unused = [
-        name for name in dir(module) if name.startswith("on_") and name not in _METHODS.values()
-    ]
-    if "onInteract" in pin["hooks"] and isinstance(module, System):
-        unused.append("on_interact")
-    if "onJobResult" in pin["hooks"] and not pin["jobs"]:
-        unused.append("on_job_result")
-    problems += [f"has {name}(), which would never run" for name in unused]
-    if problems:
-        raise Invalid("", f"the module {module.id!r} {problems[0]}")
+def _problems_of(
+    module: Module, pin: dict[str, Any], jobs: dict[str, JobContract]
+) -> Iterator[str]:
+    for name in (*pin["reads"], *pin["writes"]):
+        if name not in COMPONENTS:
+            yield f"names the component {name!r}, and there are only {' and '.join(COMPONENTS)}"
+    for name in pin["jobs"]:
+        if name not in jobs:
+            yield f"needs the job {name!r}; declare it in the world's jobs"
+    scheduled = set(_METHODS.values())
+    scheduled -= {"on_interact"} if isinstance(module, System) else set()
+    scheduled -= set() if pin["jobs"] else {"on_job_result"}
+    for name in dir(module):
+        if (name.startswith("on_") or name in _METHODS) and name not in scheduled:
+            yield f"has {name}(), which would never run; it may have {', '.join(sorted(scheduled))}"
+        elif name in scheduled and inspect.iscoroutinefunction(getattr(module, name)):
+            yield f"has an async {name}(), which would never run; await things in a job's executor"
+    if pin["listens"] and "onEvent" not in pin["hooks"]:
+        yield "listens to events, and has no on_event()"
+    if not pin["hooks"]:
+        yield "has no hook, such as on_interact()"
 
 
 def _run(module: Module, name: str, transaction: Transaction) -> None:
@@ -179,5 +192,5 @@ def _run(module: Module, name: str, transaction: Transaction) -> None:
             transaction.set_state(state)
     except Fault as fault:
         raise Fault(path, fault.problem) from None
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise Fault(path, f"{crash_type(error)}: {error}\n\n{crash_traceback(error)}") from None

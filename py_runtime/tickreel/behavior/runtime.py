@@ -7,10 +7,13 @@ from tickreel.behavior.binding import MAX_FAULTS, Behavior, LastFault, fresh_bin
 from tickreel.behavior.ledger import Ledger
 from tickreel.behavior.transaction import Transaction
 from tickreel.script import Fault
+from tickreel.script.data import checked_data
 from tickreel.sim.jobs import Result
 from tickreel.sim.tick import Tick
 
 _MAX_ERROR = 200
+# A script may keep this text, so recorded reels depend on it.
+_UNFIT = "The result is past the limits of a script's data."
 PARKED = f"it is parked after {MAX_FAULTS} faults, until its script or configuration changes"
 
 
@@ -57,9 +60,10 @@ class Behaviors:
 
     def sense(self, tick: Tick, object: str, occupants: Mapping[str, list[str]]) -> bool:
         """Tells an object how its sensors differ from its cursor. After a fault, call it again."""
-        for sensor, present in occupants.items():
-            cursor = self.ledger.bindings.rows[object].get("cursor", {})
-            known = cursor.get(sensor, [])
+        cursor = self.ledger.bindings.rows[object].get("cursor", {})
+        # After an edit, the cursor may name a sensor that is gone. Everybody has left that one.
+        for sensor in dict.fromkeys([*occupants, *cursor]):
+            known, present = cursor.get(sensor, []), occupants.get(sensor, [])
             if known == present:
                 continue
             event = {
@@ -93,6 +97,11 @@ class Behaviors:
             "value": result.value,
             "error": result.error and result.error[:_MAX_ERROR],
         }
+        try:
+            checked_data(event, "")
+        except Fault as fault:  # the hook could not even look at it, and would be parked for that
+            tick.mark("dropped", f"{_UNFIT} {fault.problem}", actor=object)
+            event |= {"outcome": "failed", "value": None, "error": _UNFIT}
         self._run(tick, object, "onJobResult", event)
 
     def _run(

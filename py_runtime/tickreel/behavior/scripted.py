@@ -112,6 +112,10 @@ def _async_grants(profile: AsyncResponse, jobs: dict[str, JobContract]) -> Grant
 
 
 def _check_async_hooks(script: Script, profile: AsyncResponse) -> None:
+    if not script.hooks:
+        raise Invalid("script.hooks", "needs a hook, such as onInteract")
+    if "onJobResult" in script.hooks and '"requestJob":' not in canonical(profile.script):
+        raise Invalid("script.hooks.onJobResult", "would never run, since no hook requests a job")
     if profile.listens and "onEvent" not in script.hooks:
         raise Invalid("listens", "the script has no onEvent hook to hear these")
 

@@ -5,13 +5,13 @@ from typing import Annotated, Any
 import typer
 
 from tickreel.cli.common import Operator
-from tickreel.cli.terminal import out, plain, print_line, running_programs
+from tickreel.cli.terminal import out, plain, print_line, running_programs, warn
 from tickreel.cli.worlds import load_operator
 from tickreel.sim.authored import Invalid
 
 EXAMPLES = (
     "tickreel check lantern.json",
-    "tickreel check world.json --operator operator.py --json",
+    "tickreel check world.json --operator mine.py --json",
 )
 
 
@@ -41,12 +41,16 @@ def run(
 def _check(path: Path, operator: str | None, result: dict[str, Any]) -> None:
     from tickreel.behavior.trial import bind_alone
     from tickreel.room.world.reading import open_world, read_document
+    from tickreel.samples.rooms import unserved_jobs
 
     data = read_document(path)
     keys = set(data) if isinstance(data, dict) else set()
     if keys & {"places", "objects"}:
         result["kind"] = "world"
-        load_operator(operator).config(data)
+        room = load_operator(operator)
+        config = room.config(data)
+        for warning in unserved_jobs(config, room.executors) if operator else ():
+            warn(warning)
         result["revision"] = open_world(data).revision
     elif "hooks" in keys:
         result["kind"] = "script"

@@ -13,7 +13,7 @@ from tickreel.cli.common import (
     check_output,
     print_packages,
 )
-from tickreel.cli.terminal import err, out, plain, running_programs
+from tickreel.cli.terminal import out, plain, running_programs, warn
 from tickreel.replay.loading import load_programs
 from tickreel.sim.values.text import counted
 from tickreel.tools.export import export
@@ -63,6 +63,6 @@ def run(
         )
     print_packages(exported.packages)
     if exported.warning is not None:
-        err.print(plain(f"Warning: {exported.warning}", "yellow"))
+        warn(exported.warning)
     size = counted(output.stat().st_size, "byte")
     out.print(plain(f"Wrote {output}: {exported.contents}, {size}."))

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from tickreel.cli.common import Operator, Replace, check_output
-from tickreel.cli.terminal import err, is_watched, out, plain, running_programs
+from tickreel.cli.terminal import err, is_watched, out, plain, running_programs, warn
 from tickreel.cli.verdicts import check_with_progress, print_report
 from tickreel.cli.worlds import load_operator, naming
 from tickreel.errors import UsageError
@@ -17,7 +17,7 @@ from tickreel.tools.checking import Settings
 EXAMPLES = (
     "tickreel record garden -o garden.reel",
     "tickreel record courier -o rush.reel --ticks 9000 --bots 8 --seed 3",
-    "tickreel record world.json -o bots.reel --bots 4 --operator operator.py",
+    "tickreel record world.json -o bots.reel --bots 4 --operator mine.py",
 )
 _NAMES = ", ".join(SAMPLES)
 
@@ -71,7 +71,7 @@ def _record_world(
     from tickreel.samples.rooms import BOTS, TICKS, record_room
 
     with naming(world), running_programs():
-        record_room(
+        warnings = record_room(
             draft,
             world,
             load_operator(operator),
@@ -79,3 +79,5 @@ def _record_world(
             bots=bots or BOTS,
             seed=seed,
         )
+    for warning in warnings:
+        warn(warning)

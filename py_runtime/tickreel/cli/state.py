@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from tickreel.cli.common import AnyRevision, Programs, Reel
-from tickreel.cli.terminal import err, plain, print_line, reserve_stdout
+from tickreel.cli.terminal import print_line, reserve_stdout, warn
 from tickreel.errors import RestoreWarning
 from tickreel.replay import seeking
 from tickreel.replay.loading import load_programs
@@ -35,5 +35,5 @@ def run(
     ):
         state = replay.state(replay.last_tick if tick is None else tick)
     for warning in warned:
-        err.print(plain(f"Warning: {warning.message}", "yellow"))
+        warn(str(warning.message))
     print_line(json.dumps(to_json_form(state), indent=2), stdout)

@@ -38,7 +38,7 @@ def prepare_process() -> None:
     sys.stdout = sys.stdout or _nowhere()
     sys.stderr = sys.stderr or _nowhere()
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    route_warnings(lambda text: err.print(plain(f"Warning: {text}", "yellow")))
+    route_warnings(warn)
     for name in ("SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)
         if number is not None and signal.getsignal(number) == signal.SIG_DFL:  # not under nohup
@@ -93,6 +93,10 @@ def running_programs() -> Iterator[None]:
         finally:
             _discard(sys.stdout)
             os.dup2(stdout.fileno(), _STDOUT)
+
+
+def warn(message: str) -> None:
+    err.print(Text.assemble(("Warning: ", "yellow"), plain_lines(message, "  "), style="yellow"))
 
 
 def fail(message: str, code: int = 2) -> NoReturn:

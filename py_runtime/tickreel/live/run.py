@@ -24,7 +24,7 @@ from tickreel.sim.simulation import (
     check_step_ran,
     refuse_while_loading,
 )
-from tickreel.sim.tick import MAX_LABEL, MAX_TEXT, actor_label
+from tickreel.sim.tick import MAX_LABEL, MAX_TEXT, Mark, actor_label
 from tickreel.sim.values import encode, encode_for_storage
 from tickreel.sim.values.text import show, storable
 
@@ -89,6 +89,11 @@ class Run(Generic[Sim]):
     def jobs_pending(self) -> int:
         """How many requests have been neither delivered nor cancelled."""
         return len(self._engine.pending)
+
+    @property
+    def marks(self) -> Sequence[Mark]:
+        """Those of the last tick, each with `kind`, `text` and `actor`."""
+        return self._engine.marks
 
     @property
     def recording(self) -> bool:

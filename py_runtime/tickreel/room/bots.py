@@ -1,5 +1,6 @@
 """Travelers that play by themselves. They know the world file and their view, as a player does."""
 
+import itertools
 import math
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping
@@ -133,10 +134,12 @@ def wander(puppet: Puppet, random: Random) -> Play:
 
 def bots_in(room: Room, count: int, seed: int) -> list[Play]:
     plays = []
+    ids = (f"bot-{number}" for number in itertools.count(1))
+    free_ids = (each for each in ids if each not in room.world.objects)
     for number in range(count):
         laps, seat = divmod(number, len(NAMES))
         name = NAMES[seat] + (f" {laps + 1}" if laps else "")
-        puppet = Puppet(room, f"bot-{number + 1}", name)
+        puppet = Puppet(room, next(free_ids), name)
         plays.append(wander(puppet, Random(f"{seed}:{number}")))
     return plays
 

@@ -17,7 +17,7 @@ def migrate(room: RoomState) -> None:
     for name, _ in room.unsettled.in_order():
         room.unsettled.drop(name)
     for name, each in room.world.objects.items():
-        if isinstance(each, Gate) or name in room.world.sensors_by_listener:
+        if isinstance(each, Gate) or name in room.behaviors.bound:
             room.unsettled.put(name, True)
     room.facts.put("world", room.world.revision)
 
@@ -64,6 +64,10 @@ def _place_items(room: RoomState) -> None:
                 *room.of(name).get("holds", []),
                 *(item for item in each.holds if item not in held),
             ]
+            if len(holds) > each.capacity:
+                raise UsageError(
+                    f"The chest {name!r} would hold {len(holds)} items; raise its capacity."
+                )
             if holds != room.contents(name, each):
                 room.update(name, {"holds": holds, "owner": room.of(name).get("owner")})
 

@@ -14,6 +14,7 @@ from tickreel.room.world.format import Prop
 from tickreel.room.world.layout import World
 from tickreel.sim.authored import Invalid
 from tickreel.sim.jobs import Job
+from tickreel.sim.wording import suggest
 
 Pins = dict[str, dict[str, Any]]
 _REMEDY = "pass the operator's file with --operator, or its Room class in programs=[...]"
@@ -27,29 +28,37 @@ def modules_for(world: World, offered: Iterable[Module]) -> dict[str, Module]:
             raise UsageError("`modules` lists instances of Module or System, each with an `id`.")
         if installed.setdefault(module.id, module) is not module:
             raise UsageError(f"Two modules have the id {module.id!r}; keep one.")
-    used = [each.module for each in _profiles(world).values() if isinstance(each, ModuleUse)]
-    wanted = sorted({*used, *world.file.systems})
-    for name in wanted:
+    wanted = {f"systems[{index}]": name for index, name in enumerate(world.file.systems)}
+    for name, profile in _profiles(world).items():
+        if isinstance(profile, ModuleUse):
+            wanted[f"objects.{name}.behavior.module"] = profile.module
+    for path, name in wanted.items():
         if name not in installed:
-            raise Unsupported(f"The world needs the module {name!r}; {_REMEDY}.")
-    return {name: installed[name] for name in wanted}
+            raise Invalid(path, f"needs the module {name!r}; {suggest(name, installed, _REMEDY)}")
+    return {name: installed[name] for name in sorted(set(wanted.values()))}
+
+
+def pinned_modules(world: World, offered: Iterable[Module], pins: Pins) -> dict[str, Module]:
+    """Raises Unsupported unless they are the ones that a reel was recorded with."""
+    try:
+        modules = modules_for(world, offered)
+        installed = pins_of(modules)
+    except Invalid as error:
+        raise Unsupported(f"The world cannot run here: {error}") from None
+    for name, pin in installed.items():
+        if name not in pins:
+            raise Unsupported(f"The module {name!r} is not pinned; make the config with config().")
+        for key, value in pin.items():
+            if (pinned := pins[name].get(key)) != value:
+                raise Unsupported(
+                    f"The reel pins the module {name!r} with {key} {pinned!r}, and the installed "
+                    f"one has {value!r}; use the operator's file that recorded it."
+                )
+    return modules
 
 
 def pins_of(modules: Mapping[str, Module]) -> Pins:
     return {name: pin_of(module) for name, module in modules.items()}
-
-
-def check_pins(modules: Mapping[str, Module], pins: Pins) -> None:
-    for name, installed in pins_of(modules).items():
-        pinned = pins.get(name)
-        if pinned is None:
-            raise Unsupported(f"The module {name!r} is not pinned; make the config with config().")
-        for key, value in installed.items():
-            if pinned.get(key) != value:
-                raise Unsupported(
-                    f"The reel pins the module {name!r} with {key} {pinned.get(key)!r}, and the "
-                    f"installed one has {value!r}; use the operator's file that recorded it."
-                )
 
 
 def jobs_of(world: World) -> list[Job]:
@@ -97,7 +106,7 @@ def _bind(world: World, profile: Profile, modules: Mapping[str, Module]) -> Beha
 
 
 def _check_events(world: World, bound: Mapping[str, Behavior]) -> None:
-    """Each sensor is heard, and each script's onEvent can run."""
+    """Each sensor is heard, and each onEvent can run."""
     for listener, sensors in world.sensors_by_listener.items():
         if listener not in bound or "onEvent" not in bound[listener].hooks:
             problem = f"{listener!r} has no onEvent hook; give it a sensor response"
@@ -105,9 +114,9 @@ def _check_events(world: World, bound: Mapping[str, Behavior]) -> None:
     emitted = {event for behavior in bound.values() for event in behavior.grants.events}
     for name, behavior in bound.items():
         is_reached = name in world.sensors_by_listener or not emitted.isdisjoint(behavior.listens)
-        if "onEvent" in behavior.hooks and behavior.version is None and not is_reached:
+        if "onEvent" in behavior.hooks and not is_reached:
             raise Invalid(
-                f"objects.{name}.behavior",
+                f"objects.{name}.behavior" if name in world.objects else "systems",
                 "its onEvent hook would never run; name this object in the `notifies` of a plate "
                 "or area, or listen to an event that something emits",
             )

@@ -8,7 +8,7 @@ from tickreel.room.world.checks import ID_PATTERN
 
 Id = Annotated[str, Meta(pattern=ID_PATTERN)]
 # Spelt out, because what Python calls printable changes with its version.
-TravelerName = Annotated[str, Meta(pattern=r"\A[^\x00-\x1f\x7f-\x9f]{1,40}\Z")]
+TravelerName = Annotated[str, Meta(pattern=r"\A[^\x00-\x1f\x7f-\x9f\ud800-\udfff]{0,40}\Z")]
 Seq = Annotated[int, Meta(ge=1, le=2**53)]
 Share = Annotated[float, Meta(ge=-1, le=1)]
 

@@ -14,7 +14,7 @@ REACH = 1.5
 _CLEARANCE = 0.5 + RADIUS
 _SKIN = 1e-6  # touching a wall is not being in it
 _LONGEST_STRIDE = 0.25
-_LONGEST_TICK = 1.0
+_LONGEST_TICK = 0.2  # less than a tile, so that nobody steps over a plate
 _DIGITS = 4
 
 

@@ -10,7 +10,7 @@ from tickreel.behavior.store import Changes
 from tickreel.errors import UsageError
 from tickreel.room.edit import migrate
 from tickreel.room.inspection import Panel, panels_of
-from tickreel.room.installation import Pins, bind_all, check_pins, jobs_of, modules_for, pins_of
+from tickreel.room.installation import Pins, bind_all, jobs_of, modules_for, pinned_modules, pins_of
 from tickreel.room.intents import Receipt
 from tickreel.room.phases import run_tick
 from tickreel.room.picture import Picture
@@ -43,8 +43,7 @@ class Room:
         if not isinstance(world, dict):
             raise UsageError(f'Pass config={type(self).__name__}.config("world.json").')
         self.world = open_world(read_world(world))
-        modules = modules_for(self.world, self.modules)
-        check_pins(modules, pins or {})
+        modules = pinned_modules(self.world, self.modules, pins or {})
         self.jobs = jobs_of(self.world)
         self._state = RoomState(self.world, bind_all(self.world, modules), random.getrandbits(64))
         self._picture = Picture(self._state)

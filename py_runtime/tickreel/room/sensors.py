@@ -19,12 +19,13 @@ def step_off_sensors(room: RoomState, traveler: str) -> None:
 def notify_listeners(room: RoomState, tick: Tick) -> None:
     """A listener whose hook faults stays unsettled, and hears the same on the next tick."""
     world = room.world
-    listeners = {name for name in room.unsettled.rows if name in world.sensors_by_listener}
+    listeners = {name for name in room.unsettled.rows if name in room.behaviors.bound}
     for table, name in room.store.changes:
         if table == "objects" and isinstance(sensor := world.objects[name], Sensor):
             listeners.update(sensor.notifies)
     for name in sorted(listeners):
-        occupants = {sensor: room.occupants(sensor) for sensor in world.sensors_by_listener[name]}
+        sensors = world.sensors_by_listener.get(name, ())
+        occupants = {sensor: room.occupants(sensor) for sensor in sensors}
         if room.behaviors.sense(tick, name, occupants):
             room.unsettled.drop(name)
         else:

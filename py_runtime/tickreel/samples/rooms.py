@@ -1,7 +1,9 @@
 """Records a room in which puppets or bots play."""
 
+import inspect
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
 
 from tickreel.errors import UsageError
 from tickreel.live.executors import Executor
@@ -28,18 +30,21 @@ def record_room(
     seed: int,
     story: Story | None = None,
     executors: Mapping[str, Executor] | None = None,
-) -> None:
-    """A story's executors are paced, so that it is the same each time. Others are waited for."""
+) -> list[str]:
+    """Gives a warning for each job without an executor, and for each behavior's first fault.
+
+    A story's executors are paced, so that it is the same each time. Others are waited for.
+    """
     if bots > MAX_PRESENT:
         raise UsageError(f"A room holds at most {MAX_PRESENT} travelers.")
     config = operator.config(world)
     declared = config["world"].get("jobs", {})
-    granted = {
-        job: each for job, each in (executors or operator.executors).items() if job in declared
-    }
+    offered = executors or operator.executors
+    granted = {job: offered.get(job, _fail) for job in declared}
+    faults: dict[str | None, str] = {}
     paced = PacedScheduler()
     with record(
-        operator if config["pins"] else Room,
+        operator if config["pins"] or _overrides_rules(operator) else Room,
         path,
         config=config,
         seed=seed,
@@ -49,7 +54,33 @@ def record_room(
         plays = [*(story(run) if story else []), *bots_in(run.sim, bots, seed)]
         for _ in range(ticks):
             run.step(next_inputs(plays))
+            for kind, text, actor in run.marks:
+                if kind == "fault":
+                    faults.setdefault(actor, f"{actor} faults at tick {run.tick:,}: {text}")
             if story:
                 paced.tick()
             else:
                 run.wait()
+    return [*unserved_jobs(config, offered), *faults.values()]
+
+
+def unserved_jobs(config: Mapping[str, Any], executors: Mapping[str, Executor]) -> list[str]:
+    declared = config["world"].get("jobs", {})
+    spare = [name for name in executors if name not in declared]
+    hint = f" The operator has one for {', '.join(map(repr, spare))}." if spare else ""
+    return [
+        f"The job {job!r} has no executor, so it fails.{hint}"
+        for job in declared
+        if job not in executors
+    ]
+
+
+def _overrides_rules(operator: type[Room]) -> bool:
+    """If not, the reel names the plain room, whose source every studio has."""
+    names = [name for name in vars(Room) if not name.startswith("__")] + ["__init__"]
+    own = {name for name in names if inspect.getattr_static(operator, name) is not vars(Room)[name]}
+    return bool(own - {"modules", "executors"})
+
+
+def _fail(request: object) -> None:
+    raise LookupError("The operator has no executor for this job.")

@@ -16,6 +16,7 @@ T = TypeVar("T")
 MAX_NESTING = 100
 MAX_NUMBER = 2**53  # up to here, every reader of JSON gets the same whole numbers
 
+_UNSPEAKABLE = "it holds half of a surrogate pair, or a number of thousands of digits"
 _SPACE = " \t\r\n"
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]+|\\.)*+"?|(?P<open>[\[{])|(?P<close>[\]}])')
 _SYNTAX_PROBLEMS = {
@@ -84,10 +85,19 @@ def convert(value: object, type: type[T]) -> T:
     try:
         return msgspec.convert(value, type)
     except msgspec.ValidationError as error:
-        mismatch = Mismatch(value, type, str(error))
+        raise _explained(error, value, type) from None
+    except ValueError:  # msgspec could not even word its complaint
+        raise Invalid("", _UNSPEAKABLE) from None
+
+
+def _explained(error: msgspec.ValidationError, value: object, wanted: object) -> Invalid:
+    try:
+        mismatch = Mismatch(value, wanted, str(error))
         if isinstance(error.__cause__, Invalid):  # from a __post_init__
-            raise error.__cause__.within(extend_path("", *mismatch.steps)) from None
-        raise Invalid(*mismatch.explain()) from None
+            return error.__cause__.within(extend_path("", *mismatch.steps))
+        return Invalid(*mismatch.explain())
+    except ValueError:
+        return Invalid("", _UNSPEAKABLE)
 
 
 class _ShallowDecoder(json.JSONDecoder):

@@ -59,8 +59,8 @@ def find_source(main: Path) -> Source:
     root = import_root(main)
     if main.is_relative_to(_TICKREEL):
         # A bundled program is its folder, less the driver that the browser does not have.
-        files = (file for file in main.parent.rglob("*.py") if file.name != "driver.py")
-        return Source(main, root, sorted(files))
+        files = {file for file in main.parent.rglob("*.py") if file.name != "driver.py"}
+        return Source(main, root, sorted({main, *files}))
     scope = _local_scope(main, root)
     found: set[Path] = set()
     waiting = [main, *_module_files(root, main.relative_to(root).parts[:-1])]

@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterable
 
 _PLAIN_KEY = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
+_LONGEST_KEY = 200
 _LONGEST_QUOTE = 60
 _MOST_CHOICES = 20
 _KINDS: dict[type, str] = {
@@ -28,7 +29,7 @@ def extend_path(path: str, *steps: str | int) -> str:
     for step in steps:
         if not isinstance(step, str):
             path += f"[{step}]"
-        elif _PLAIN_KEY.fullmatch(step):
+        elif len(step) <= _LONGEST_KEY and _PLAIN_KEY.fullmatch(step):
             path += f".{step}" if path else step
         else:
             path += f"[{quote(step)}]"

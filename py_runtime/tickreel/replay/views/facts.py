@@ -12,6 +12,7 @@ from tickreel.replay.views.contrast import SHORT, contrasts
 from tickreel.sim.values.text import counted, show
 
 _VALUE_LENGTH = 2000
+_CONFIG_LENGTH = 400
 _SOURCES = {True: "the same as recorded", False: "changed since the recording", None: None}
 _STATUSES = {"matches": "match", "differs": "differ", "unchecked": "not checked"}
 
@@ -33,7 +34,7 @@ def reel_facts(reel: ReelFile, found: Survey) -> list[Fact]:
     jobs = f"{found.requests:,} asked, {len(found.deliveries):,} answered"
     return _facts(
         ("Program", f"{header.program}, revision {header.revision}"),
-        ("Config", show(reel.config, _VALUE_LENGTH)),
+        ("Config", show(reel.config, _CONFIG_LENGTH)),
         ("Seed", show(reel.seed)),
         ("Ticks", f"{found.ticks:,} ({found.first_tick:,} to {found.last_tick:,})"),
         ("Length", f"{clock_time(found.seconds)}, at a rate of {header.rate:g} ticks a second"),
