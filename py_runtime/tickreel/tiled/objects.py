@@ -1,0 +1,211 @@
+"""The objects of a map, with their templates applied and their corners worked out."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
+
+from tickreel import math as portable
+from tickreel.tiled import schema
+from tickreel.tiled.backdrop import Piece
+from tickreel.tiled.files import Files, beside
+from tickreel.tiled.frame import Point
+from tickreel.tiled.layers import Layer, clamp_opacity
+from tickreel.tiled.properties import Properties, read_properties
+from tickreel.tiled.tilesets import PlacedTile, TileInfo, Tileset, Tilesets
+
+Shape = Literal["rectangle", "ellipse", "point", "polygon", "polyline", "text", "tile"]
+
+_ELLIPSE_CORNERS = 16
+_OVERRIDABLE = ("name", "width", "height", "rotation", "opacity", "visible")
+_SHAPE_FIELDS: tuple[Shape, ...] = ("ellipse", "point", "polygon", "polyline", "text")
+# Where a tile object's position lies in its box, as parts of its width and height.
+_ANCHORS = {
+    "topleft": (0, 0),
+    "top": (0.5, 0),
+    "topright": (1, 0),
+    "left": (0, 0.5),
+    "center": (0.5, 0.5),
+    "right": (1, 0.5),
+    "bottomleft": (0, 1),
+    "bottom": (0.5, 1),
+    "bottomright": (1, 1),
+}
+_QUARTER_TURNS: dict[float, Point] = {0: (1, 0), 90: (0, 1), 180: (-1, 0), 270: (0, -1)}
+
+
+@dataclass(frozen=True)
+class MapObject:
+    """`outline` is in cells, where cell (0, 0) spans -0.5 to 0.5; `piece` is in scene units.
+
+    `visible` is False too if its layer or a group around that is hidden.
+    """
+
+    id: int
+    name: str
+    kind: str
+    layer_kind: str
+    layer_name: str
+    layer_properties: Properties
+    properties: Properties
+    visible: bool
+    shape: Shape
+    outline: list[Point]
+    piece: Piece | None
+
+
+class _Source(NamedTuple):
+    """An object as one file has it, or a template and its instance together."""
+
+    data: schema.Object
+    properties: Properties
+    tile: PlacedTile | None
+
+
+class ObjectReader:
+    """Gives objects whose outline and piece are still in the map's pixels."""
+
+    def __init__(
+        self, files: Files, tilesets: Tilesets, opened: dict[Path, Tileset], layers: list[Layer]
+    ) -> None:
+        self._files = files
+        self._tilesets = tilesets
+        self._opened = opened
+        self._templates: dict[Path, _Source] = {}
+        self._ids: set[int] = set()
+        stated = (_stated_id(data) for layer in layers for data in layer.data.objects)
+        self._highest_id = max(stated, default=0)
+
+    def read(self, own: schema.Object, layer: Layer) -> MapObject:
+        id = self._unique_id(own)
+        source = _source(own, self._files.map_path, self._tilesets, f"object {id}")
+        if own.template:
+            source = _applied(self._template(own.template), source)
+        data, tile = source.data, source.tile
+        info = tile.tileset.info(tile.id) if tile else TileInfo()
+        properties = info.properties | source.properties
+        shape = "tile" if tile else _shape(data)
+        turn = _Turn(data.x + layer.x, data.y + layer.y, data.rotation or 0)
+        corners, piece = _tile_corners(data, tile) if tile else (_corners(data, shape), None)
+        self._files.count_details(len(properties) + len(corners))
+        if piece is not None:
+            opacity = 1.0 if data.opacity is None else clamp_opacity(data.opacity)
+            piece = replace(turn.piece(piece), opacity=layer.opacity * opacity)
+        visible = layer.visible and data.visible is not False
+        if shape == "text" and visible:
+            self._files.warn(self._files.map_path, f"the text in {layer.title} is not shown")
+        return MapObject(
+            id=id,
+            name=data.name or "",
+            kind=data.class_ or data.type or info.kind,
+            layer_kind=layer.kind,
+            layer_name=layer.data.name,
+            layer_properties=layer.properties,
+            properties=properties,
+            visible=visible,
+            shape=shape,
+            outline=[turn.point(x, y) for x, y in corners],
+            piece=piece,
+        )
+
+    def _unique_id(self, data: schema.Object) -> int:
+        """Old maps have no ids, and maps edited by hand have repeated ones or names."""
+        id = _stated_id(data)
+        if id == 0 or id in self._ids:
+            id = self._highest_id = self._highest_id + 1
+        self._ids.add(id)
+        return id
+
+    def _template(self, source: str) -> _Source:
+        path = beside(self._files.map_path, source)
+        if path not in self._templates:
+            template = self._files.document(path, schema.Template, self._files.map_path)
+            listed = [template.tileset] if template.tileset else []
+            tilesets = Tilesets(listed, path, self._files, self._opened)
+            self._templates[path] = _source(template.object, path, tilesets, "the template")
+        return self._templates[path]
+
+
+class _Turn:
+    """Moves what is relative to an object's position onto the map, turned clockwise about it."""
+
+    def __init__(self, x: float, y: float, degrees: float) -> None:
+        self._x, self._y = x, y
+        self._radians = math.radians(degrees)
+        # Exact, so that a turned wall does not reach into the next cell by a rounding error.
+        exact = _QUARTER_TURNS.get(degrees % 360)
+        direction: Point = exact or (portable.cos(self._radians), portable.sin(self._radians))
+        self._cos, self._sin = direction
+
+    def point(self, x: float, y: float) -> Point:
+        return self._x + x * self._cos - y * self._sin, self._y + x * self._sin + y * self._cos
+
+    def piece(self, piece: Piece) -> Piece:
+        half_width, half_height = piece.width / 2, piece.height / 2
+        x, y = self.point(piece.left + half_width, piece.top + half_height)
+        return replace(piece, left=x - half_width, top=y - half_height, rotation=self._radians)
+
+
+def _stated_id(data: schema.Object) -> int:
+    text = str(data.id) if isinstance(data.id, int | str) else ""
+    return int(text) if text.isdecimal() and len(text) <= 10 else 0
+
+
+def _source(data: schema.Object, path: Path, tilesets: Tilesets, title: str) -> _Source:
+    tile = tilesets.find(data.gid, title) if data.gid else None
+    return _Source(data, read_properties(data, path), tile)
+
+
+def _applied(template: _Source, instance: _Source) -> _Source:
+    base, own = template.data, instance.data
+    inherited = [name for name in _OVERRIDABLE if getattr(own, name) is None]
+    if _shape(own) == "rectangle":
+        inherited += _SHAPE_FIELDS
+    kind = own.class_ or own.type or base.class_ or base.type
+    data = replace(own, class_=kind, **{name: getattr(base, name) for name in inherited})
+    return _Source(data, template.properties | instance.properties, instance.tile or template.tile)
+
+
+def _shape(data: schema.Object) -> Shape:
+    for shape in _SHAPE_FIELDS:
+        if getattr(data, shape) not in (None, False):
+            return shape
+    return "rectangle"
+
+
+def _corners(data: schema.Object, shape: Shape) -> list[Point]:
+    if shape == "point":
+        return [(0, 0)]
+    if shape in ("polygon", "polyline"):
+        return [(point.x, point.y) for point in getattr(data, shape)] or [(0, 0)]
+    width, height = data.width or 0, data.height or 0
+    if shape == "ellipse":
+        return [(width * x, height * y) for x, y in _CIRCLE]
+    return _box(0, 0, width, height)
+
+
+def _tile_corners(data: schema.Object, tile: PlacedTile) -> tuple[list[Point], Piece]:
+    own_width, own_height = tile.size()
+    width, height = abs(data.width or own_width), abs(data.height or own_height)
+    tileset = tile.tileset.data
+    anchor_x, anchor_y = _ANCHORS.get(tileset.objectalignment, _ANCHORS["bottomleft"])
+    left, top = -anchor_x * width, -anchor_y * height
+    piece = tile.piece(width, height)
+    piece = replace(piece, left=left + piece.left, top=top + height + piece.top)
+    left += tileset.tileoffset.x * width / own_width
+    top += tileset.tileoffset.y * height / own_height
+    return _box(left, top, width, height), piece
+
+
+def _box(left: float, top: float, width: float, height: float) -> list[Point]:
+    right, bottom = left + width, top + height
+    return [(left, top), (right, top), (right, bottom), (left, bottom)]
+
+
+# Within the box from (0, 0) to (1, 1), clockwise from the right.
+_CIRCLE = [
+    _Turn(0.5, 0.5, 360 * corner / _ELLIPSE_CORNERS).point(0.5, 0)
+    for corner in range(_ELLIPSE_CORNERS)
+]

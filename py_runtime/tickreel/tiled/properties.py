@@ -1,0 +1,66 @@
+"""Custom properties as Python values."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from tickreel.tiled import schema
+from tickreel.tiled.files import MapError
+from tickreel.tiled.limits import MAX_NESTING
+
+Properties = dict[str, Any]
+
+_SCALARS: dict[str, type] = {"int": int, "float": float, "bool": bool, "object": int}
+_TEXTS = ("string", "color", "file")
+
+
+@dataclass(frozen=True)
+class ObjectRef:
+    """A property that points at the object with this id, or at none if it is 0."""
+
+    id: int
+
+
+def read_properties(owner: schema.Described, path: Path) -> Properties:
+    """Colours and files stay text as Tiled wrote them. A class is a dict of the members set."""
+    listed = owner.properties or []
+    if isinstance(listed, dict):
+        listed = [
+            schema.Property(name, owner.propertytypes.get(name, "string"), value)
+            for name, value in listed.items()
+        ]
+    properties = {}
+    for entry in listed:
+        try:
+            properties[entry.name] = _value(entry, 0)
+        except ValueError:
+            problem = f"the property {entry.name!r} is not a valid {entry.type}"
+            raise MapError(path, f"{problem}: {entry.value!r:.60}") from None
+    return properties
+
+
+def _value(entry: schema.Property, depth: int) -> Any:
+    if depth > MAX_NESTING:
+        raise ValueError
+    if entry.type in _SCALARS:
+        return _scalar(entry)
+    if entry.type in ("class", "list") and isinstance(entry.value, list):
+        members = msgspec.convert(entry.value, list[schema.Property])
+        if entry.type == "list":
+            return [_value(member, depth + 1) for member in members]
+        return {member.name: _value(member, depth + 1) for member in members}
+    if entry.value is None and entry.type in _TEXTS:
+        return ""
+    return entry.value
+
+
+def _scalar(entry: schema.Property) -> Any:
+    wanted = _SCALARS[entry.type]
+    unset = entry.value in (None, "")
+    value = wanted() if unset else msgspec.convert(entry.value, wanted, strict=False)
+    if isinstance(value, float) and not math.isfinite(value):
+        raise ValueError
+    return ObjectRef(value) if entry.type == "object" else value

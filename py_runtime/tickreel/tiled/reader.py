@@ -1,0 +1,199 @@
+"""Reading a map, from its file to a `TiledMap`."""
+
+import dataclasses
+import math
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from tickreel.sim.authored import Invalid, convert
+from tickreel.tiled import cells, limits, schema
+from tickreel.tiled.backdrop import Backdrop, Grid, Piece, Pieces
+from tickreel.tiled.cells import Block, Box
+from tickreel.tiled.colors import css_color
+from tickreel.tiled.files import Files, MapError
+from tickreel.tiled.frame import Frame, Point
+from tickreel.tiled.layers import Layer, flatten
+from tickreel.tiled.objects import MapObject, ObjectReader
+from tickreel.tiled.painting import Painter, layer_picture
+from tickreel.tiled.properties import read_properties
+from tickreel.tiled.tiled_map import Painted, TiledMap, TileLayer
+from tickreel.tiled.tilesets import Tileset, Tilesets
+
+
+@dataclasses.dataclass
+class _Content:
+    """What a layer holds, in Tiled's coordinates."""
+
+    layer: Layer
+    blocks: list[Block]
+    objects: list[MapObject]
+    picture: Piece | None
+
+
+def load(path: str | os.PathLike[str]) -> TiledMap:
+    """Reads an orthogonal map in XML or JSON, with its tilesets, templates and images."""
+    return _Reader(Path(path)).read()
+
+
+class _Reader:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._files = Files(path)
+        self._document = self._files.document(path, schema.Map)
+        self._layers = flatten(self._document.layers, self._files)
+        self._tile_layers = [layer for layer in self._layers if layer.data.type == "tilelayer"]
+        self._check_before_decoding()
+        opened: dict[Path, Tileset] = {}
+        self._tilesets = Tilesets(self._document.tilesets, path, self._files, opened)
+        self._objects = ObjectReader(self._files, self._tilesets, opened, self._layers)
+
+    def read(self) -> TiledMap:
+        document = self._document
+        contents = [self._content(layer) for layer in self._layers]
+        frame = Frame(document.tilewidth, document.tileheight, self._extent(contents))
+        painter = Painter(document, self._files, self._tilesets, frame)
+        tile_layers: list[TileLayer] = []
+        objects: list[MapObject] = []
+        painted: list[Painted] = []
+        for content in contents:
+            layer = content.layer
+            if layer.data.type == "tilelayer":
+                tile_layer, grid = _tile_layer(content, frame, painter)
+                tile_layers.append(tile_layer)
+                painted += [grid] if grid else []
+            elif content.picture is not None:
+                painted.append(painter.image_layer(layer, content.picture))
+            else:
+                placed = [_placed(item, frame) for item in content.objects]
+                objects += placed
+                painted.append(_drawing_order(placed, layer))
+        background = css_color(document.backgroundcolor, self._path)
+        return TiledMap(
+            path=self._path,
+            columns=frame.box.columns,
+            rows=frame.box.rows,
+            origin=(frame.box.left, frame.box.top),
+            aspect=frame.aspect,
+            background=background,
+            kind=document.class_,
+            properties=read_properties(document, self._path),
+            warnings=list(self._files.warnings),
+            layers=tile_layers,
+            objects=objects,
+            images=self._checked_images(painted, objects, frame),
+            _tilesets=self._tilesets,
+            _painted=painted,
+        )
+
+    def _check_before_decoding(self) -> None:
+        document = self._document
+        if document.orientation != "orthogonal":
+            problem = f"the map's orientation is {document.orientation}"
+            raise MapError(self._path, f"{problem}; only orthogonal maps can be read")
+        if not document.infinite:
+            self._check_size(document.width, document.height)
+        stored = 0
+        for layer in self._tile_layers:
+            for chunk in cells.chunks_of(layer.data, document):
+                self._check_sides(chunk.width, chunk.height, layer.title)
+                stored += chunk.width * chunk.height
+        self._check_cells(stored)
+        if sum(len(layer.data.objects) for layer in self._layers) > limits.MAX_OBJECTS:
+            problem = f"the map has more than {limits.MAX_OBJECTS:,} objects; split it"
+            raise MapError(self._path, problem)
+
+    def _check_size(self, columns: int, rows: int) -> None:
+        if not (columns and rows):
+            raise MapError(self._path, "the map has no width or no height")
+        self._check_sides(columns, rows, "the map")
+        self._check_cells(columns * rows * len(self._tile_layers))
+
+    def _check_sides(self, columns: int, rows: int, title: str) -> None:
+        if max(columns, rows) > limits.MAX_SIDE:
+            problem = f"{title} is {columns:,} x {rows:,} tiles"
+            limit = f"the limit of {limits.MAX_SIDE:,} a side"
+            raise MapError(self._path, f"{problem}, past {limit}; split it")
+
+    def _check_cells(self, count: int) -> None:
+        if count > limits.MAX_CELLS:
+            problem = f"the tile layers have {count:,} cells in all"
+            limit = f"the limit of {limits.MAX_CELLS:,}"
+            raise MapError(self._path, f"{problem}, past {limit}; merge layers or split the map")
+
+    def _content(self, layer: Layer) -> _Content:
+        content = _Content(layer, [], [], None)
+        if layer.data.type == "tilelayer":
+            chunks = cells.chunks_of(layer.data, self._document)
+            content.blocks = [cells.decode(chunk, layer, self._path) for chunk in chunks]
+        elif layer.data.type == "objectgroup":
+            content.objects = [self._objects.read(data, layer) for data in layer.data.objects]
+        else:
+            content.picture = layer_picture(layer, self._files)
+        return content
+
+    def _extent(self, contents: list[_Content]) -> Box:
+        if not self._document.infinite:
+            return Box(0, 0, self._document.width, self._document.height)
+        box = cells.around(box for content in contents for box in self._occupied(content))
+        self._check_size(box.columns, box.rows)
+        return box
+
+    def _occupied(self, content: _Content) -> Iterator[Box]:
+        yield from filter(None, map(cells.occupied, content.blocks))
+        for item in content.objects:
+            yield self._cells_under(item.outline)
+        if picture := content.picture:
+            far_corner = (picture.left + picture.width, picture.top + picture.height)
+            yield self._cells_under([(picture.left, picture.top), far_corner])
+
+    def _cells_under(self, corners: list[Point]) -> Box:
+        columns = [x / self._document.tilewidth for x, _ in corners]
+        rows = [y / self._document.tileheight for _, y in corners]
+        left, top = math.floor(min(columns)), math.floor(min(rows))
+        right, bottom = math.ceil(max(columns)), math.ceil(max(rows))
+        return Box(left, top, max(right, left + 1), max(bottom, top + 1))
+
+    def _checked_images(
+        self, painted: list[Painted], objects: list[MapObject], frame: Frame
+    ) -> dict[str, bytes]:
+        """The images in use. What is loaded must also pass when it comes back from a world file."""
+        layers = [layer for layer in painted if not isinstance(layer, list)]
+        if pieces := tuple(item.piece for item in objects if item.piece):
+            layers.append(Pieces(pieces))
+        everything = Backdrop(frame.aspect, layers=tuple(layers))
+        try:
+            convert(msgspec.to_builtins(everything), Backdrop).check(self._files.images)
+        except Invalid as error:
+            raise MapError(self._path, f"the map cannot be drawn: {error.problem}") from None
+        return {name: self._files.images[name] for name in sorted(everything.image_names())}
+
+
+def _tile_layer(content: _Content, frame: Frame, painter: Painter) -> tuple[TileLayer, Grid | None]:
+    layer = content.layer
+    gids = cells.lay_out(content.blocks, frame.box)
+    content.blocks = []  # a large map would be held twice
+    tile_layer = TileLayer(
+        name=layer.data.name,
+        kind=layer.kind,
+        properties=layer.properties,
+        visible=layer.visible,
+        offset=(layer.x / frame.tile_width, layer.y / frame.tile_height),
+        gids=cells.without_flips(gids),
+    )
+    return tile_layer, painter.tile_layer(layer, gids)
+
+
+def _placed(item: MapObject, frame: Frame) -> MapObject:
+    outline = [frame.in_cells(x, y) for x, y in item.outline]
+    return dataclasses.replace(item, outline=outline, piece=item.piece and frame.place(item.piece))
+
+
+def _drawing_order(objects: list[MapObject], layer: Layer) -> list[MapObject]:
+    """The visible objects of a layer, the lowest first."""
+    pairs = list(zip(objects, layer.data.objects, strict=False))
+    if layer.data.draworder != "index":
+        pairs.sort(key=lambda pair: pair[1].y)
+    return [item for item, _ in pairs if item.visible]

@@ -1,0 +1,84 @@
+"""A map as it has been read."""
+
+from array import array
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tickreel.sim.scene import Scene
+from tickreel.tiled.backdrop import Backdrop, Grid, Pieces
+from tickreel.tiled.objects import MapObject
+from tickreel.tiled.properties import Properties
+from tickreel.tiled.tilesets import ID_BITS, TileInfo, Tilesets
+
+Painted = Grid | Pieces | list[MapObject]
+
+
+@dataclass(frozen=True)
+class TileLayer:
+    """`gids` has the map's columns x rows tile ids without their flips, 0 for an empty cell.
+
+    `offset` is how far from those cells the layer is drawn, in cells.
+    """
+
+    name: str
+    kind: str
+    properties: Properties
+    visible: bool
+    offset: tuple[float, float]
+    gids: "array[int]" = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class TiledMap:
+    """An orthogonal map. `origin` is where its cell (0, 0) is in Tiled."""
+
+    path: Path
+    columns: int
+    rows: int
+    origin: tuple[int, int]
+    aspect: float
+    background: str | None
+    kind: str
+    properties: Properties
+    warnings: list[str]
+    layers: list[TileLayer] = field(repr=False)
+    objects: list[MapObject] = field(repr=False)
+    images: dict[str, bytes] = field(repr=False)
+    _tilesets: Tilesets = field(repr=False)
+    _painted: list[Painted] = field(repr=False)
+
+    @property
+    def bounds(self) -> tuple[float, float, float, float]:
+        """Left, top, right and bottom in scene units, for `scene.place`."""
+        return -0.5, -0.5 * self.aspect, self.columns - 0.5, (self.rows - 0.5) * self.aspect
+
+    def tile(self, gid: int) -> TileInfo:
+        """What its tileset says about a tile. An empty cell has no class and no properties."""
+        if not gid & ID_BITS:
+            return TileInfo()
+        tile = self._tilesets.find(gid, "the call of tile()")
+        return tile.tileset.info(tile.id)
+
+    def backdrop(self, without: Iterable[int] = ()) -> Backdrop:
+        """All that is visible, apart from the tile objects with these ids."""
+        left_out = set(without)
+        layers: list[Grid | Pieces] = []
+        for layer in self._painted:
+            if not isinstance(layer, list):
+                layers.append(layer)
+                continue
+            pieces = tuple(item.piece for item in layer if item.piece and item.id not in left_out)
+            if pieces:
+                layers.append(Pieces(pieces))
+        return Backdrop(self.aspect, self.background, tuple(layers))
+
+    def draw(self, scene: Scene) -> None:
+        """Paints the map in the current place. After the first tick this costs next to nothing."""
+        scene.group(("tiled", self.path), self, self._paint)
+
+    def _paint(self, scene: Scene) -> None:
+        if self.background is not None:
+            left, top, right, bottom = self.bounds
+            scene.rect(left, top, right - left, bottom - top, color=self.background)
+        self.backdrop().paint(scene, self.images)
