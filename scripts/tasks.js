@@ -56,5 +56,6 @@ if (task === "bench") {
   run(python, "benchmarks/watching.py");
   run(python, "benchmarks/scripts.py");
   run(python, "benchmarks/idle_objects.py");
+  run(python, "benchmarks/importing.py");
   run(process.execPath, "benchmarks/studio.js");
 }

@@ -19,12 +19,17 @@ from tickreel.sim.values import encode
 _OBJECT = "object"
 
 
+def response_kind(source: Any) -> str:
+    """For a script that comes without a kind of behavior."""
+    hooks = source.get("hooks") if isinstance(source, dict) else None
+    is_sensor = isinstance(hooks, dict) and list(hooks) == ["onEvent"]
+    return "sensor-response" if is_sensor else "custom-response"
+
+
 def bind_alone(source: Any, *, for_touches: bool = False) -> Behavior:
-    """As a sensor response if its one hook is onEvent, and else as a custom response."""
     if not isinstance(source, dict):
         raise Invalid("", 'a script is an object such as {"format": 1, "hooks": {...}}')
-    hooks = source.get("hooks")
-    is_sensor = not for_touches and isinstance(hooks, dict) and list(hooks) == ["onEvent"]
+    is_sensor = not for_touches and response_kind(source) == "sensor-response"
     try:
         return bind_script((SensorResponse if is_sensor else CustomResponse)(script=source), {})
     except Invalid as error:

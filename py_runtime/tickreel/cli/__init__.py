@@ -10,6 +10,7 @@ from tickreel.cli import (
     cut,
     doctor,
     export,
+    import_map,
     info,
     record,
     site,
@@ -36,9 +37,9 @@ app = typer.Typer(
         "tickreel studio run.reel --program game.py:Game",
     ),
 )
-_COMMANDS = (studio, site, verify, info, state, record, compare, cut, doctor, export, check, try_)
+_COMMANDS = (studio, site, verify, info, state, record, compare, cut, doctor, export, check, try_, import_map)
 for _module in _COMMANDS:
-    _name = _module.__name__.rpartition(".")[2].removesuffix("_")
+    _name = _module.__name__.rpartition(".")[2].removesuffix("_").replace("_", "-")
     app.command(_name, cls=Command, epilog=examples(*_module.EXAMPLES))(_module.run)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from tickreel.room.program import Room
 from tickreel.room.world.format import Cell, Chest, Door, Gate, Item, Prop, Sensor
+from tickreel.room.world.layout import nearest_cell
 
 Inputs = list[dict[str, Any]]
 # A play yields the inputs of one tick at a time.
@@ -50,9 +51,10 @@ class Puppet:
 
     def use(self, target: str) -> Play:
         """Walks up to an object, turns to it, and interacts."""
-        x, y = self.room.world.objects[target].at
-        if (yield from self._walk(lambda cell: abs(cell[0] - x) + abs(cell[1] - y) == 1)):
+        each = self.room.world.objects[target]
+        if (yield from self._walk(lambda cell: math.dist(cell, nearest_cell(each, *cell)) == 1)):
             _, own_x, own_y = self.room.whereabouts(self.traveler)
+            x, y = nearest_cell(each, round(own_x), round(own_y))
             yield [self._move(x - own_x, y - own_y), self._move(0, 0)]
             yield from self.act("interact", target=target)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from tickreel.room.intents import Move
 from tickreel.room.state import Pose, RoomState
 from tickreel.room.world.format import Cell
+from tickreel.room.world.layout import cells_of, nearest_cell
 
 SPEED = 4.2  # tiles a second
 RADIUS = 0.3  # a traveler is a square of twice this side
@@ -55,12 +56,12 @@ def walk(room: RoomState, seconds: float) -> None:
 
 
 def can_reach(room: RoomState, pose: Pose, name: str) -> bool:
-    (x, y), place = room.world.objects[name].at, pose["place"]
+    (own_x, own_y), place = cell_of(pose), pose["place"]
+    x, y = nearest_cell(room.world.objects[name], own_x, own_y)
     across, down = x - pose["x"], y - pose["y"]
     if room.world.place_of(name) != place or across * across + down * down > REACH * REACH:
         return False
     # A whole wall is too thick to reach across. Two that meet at a corner are not.
-    own_x, own_y = cell_of(pose)
     is_diagonal = own_x != x and own_y != y
     return not (
         is_diagonal and room.is_blocked(place, own_x, y) and room.is_blocked(place, x, own_y)
@@ -68,10 +69,10 @@ def can_reach(room: RoomState, pose: Pose, name: str) -> bool:
 
 
 def is_in_the_way(room: RoomState, name: str) -> bool:
-    """Whether somebody overlaps an object's tile."""
-    place, cell = room.world.place_of(name), room.world.objects[name].at
+    """Whether somebody overlaps an object."""
+    place, cells = room.world.place_of(name), set(cells_of(room.world.objects[name]))
     return any(
-        pose["place"] == place and cell in cells_under(pose) for pose in room.poses.rows.values()
+        pose["place"] == place and not cells.isdisjoint(cells_under(pose)) for pose in room.poses.rows.values()
     )
 
 

@@ -7,9 +7,9 @@ from tickreel.behavior.binding import is_parked
 from tickreel.room import art
 from tickreel.room.state import Pose, RoomState
 from tickreel.room.view import appearance_of
-from tickreel.room.world.format import Area, Plate, Portal
+from tickreel.room.world.format import NO_LOOK, Area, Door, Gate, Item, Plate, Portal
 from tickreel.room.world.layout import as_title
-from tickreel.sim.scene import Scene
+from tickreel.sim.scene import Scene, Sprite
 
 _GROUP_SIZE = 32
 _GLOW_SIZE = 3.5
@@ -47,19 +47,29 @@ class Picture:
                 ("traveler", traveler), version, partial(self._draw_traveler, traveler, pose)
             )
 
+    def _aspect(self, place: str) -> float:
+        """The rules know only square tiles. A map's own may be higher or lower than wide."""
+        backdrop = self._room.world.places[place].backdrop
+        return 1 if backdrop is None else backdrop.aspect
+
     def _enter(self, scene: Scene, place: str) -> None:
-        world = self._room.world
-        rows = world.places[place].tiles
-        bounds = (-0.5, -0.5, max(map(len, rows)) - 0.5, len(rows) - 0.5)
+        world, aspect = self._room.world, self._aspect(place)
+        rows, backdrop = world.places[place].tiles, world.places[place].backdrop
         scene.place(
-            place, name=as_title(world.place_name(place)), bounds=bounds, background=art.BACKGROUND
+            place,
+            name=as_title(world.place_name(place)),
+            bounds=(-0.5, -0.5 * aspect, max(map(len, rows)) - 0.5, (len(rows) - 0.5) * aspect),
+            background=art.BACKGROUND if backdrop is None else backdrop.background,
         )
 
     def _draw_ground(self, scene: Scene) -> None:
         world = self._room.world
-        for place in dict.fromkeys([world.entry, *world.places]):
-            self._enter(scene, place)
-            art.paint_ground(scene, world.places[place].tiles)
+        for name in dict.fromkeys([world.entry, *world.places]):
+            self._enter(scene, name)
+            if (backdrop := world.places[name].backdrop) is None:
+                art.paint_ground(scene, world.places[name].tiles)
+            else:
+                backdrop.paint(scene, world.file.images)
 
     def _draw_objects(self, names: list[str], scene: Scene) -> None:
         for name in names:
@@ -71,28 +81,53 @@ class Picture:
     def _draw_object(self, scene: Scene, name: str, shown: dict[str, Any]) -> None:
         world = self._room.world
         each, place, is_open = world.objects[name], world.place_of(name), "open" in shown
-        x, y = each.at
-        if isinstance(each, Area):
-            self._enter(scene, place)
-            color = art.FINISHES[each.finishes.active] + ("48" if is_open else "1c")
-            scene.rect(x - 0.5, y - 0.5, *each.size, color=color, radius=0.2)
-            return
+        left, top, width, height = self._box_of(name)
+        x, y = left + width / 2, top + height / 2
         is_lit = "active" in shown or (is_open and isinstance(each, Plate | Portal))
         finish = each.finishes.active if is_lit else each.finishes.inactive
         if is_lit:
             self._enter(scene, place)
             size = _GLOW_SIZE if "active" in shown else _GLOW_SIZE / 1.5
             scene.image(art.glow_sprite(finish), x - size / 2, y - size / 2, size, size)
+        if each.art is not None:
+            if is_open and isinstance(each, Door | Gate):
+                return  # a map has one picture of it, which is the closed one
+            sprite, color = each.art.sprite(world.file.images), each.art.color
+        elif world.look_of(name) == NO_LOOK:
+            return
+        elif isinstance(each, Area):
+            self._enter(scene, place)
+            tint = art.FINISHES[each.finishes.active] + ("48" if is_open else "1c")
+            scene.rect(left, top, width, height, color=tint, radius=0.2)
+            return
+        else:
+            sprite, color = art.object_sprite(world.look_of(name), is_open=is_open, finish=finish), None
         scene.thing(
             name,
             x,
             y,
             name=as_title(world.name_of(name)),
             place=place,
-            sprite=art.object_sprite(world.look_of(name), is_open=is_open, finish=finish),
-            size=1,
+            sprite=sprite,
+            color=color,
+            size=(width, height),
             label=shown.get("label"),
         )
+
+    def _box_of(self, name: str) -> tuple[float, float, float, float]:
+        each = self._room.world.objects[name]
+        if each.art is not None:
+            return each.art.left, each.art.top, each.art.width, each.art.height
+        (x, y), (width, height) = each.at, each.size
+        aspect = self._aspect(self._room.world.place_of(name))
+        return x - 0.5, (y - 0.5) * aspect, width, height * aspect
+
+    def _sprite_of_item(self, item: str) -> Sprite | None:
+        world = self._room.world
+        if isinstance(each := world.items[item], Item) and each.art is not None:
+            return each.art.sprite(world.file.images)
+        look = world.look_of(item)
+        return None if look == NO_LOOK else art.object_sprite(look, finish="amber")
 
     def _draw_span(self, scene: Scene, name: str, shown: dict[str, Any]) -> None:
         world, binding = self._room.world, self._room.ledger.bindings.rows.get(name)
@@ -104,7 +139,7 @@ class Picture:
 
     def _draw_traveler(self, name: str, pose: Pose, scene: Scene) -> None:
         world, traveler = self._room.world, self._room.travelers.rows[name]
-        place, x, y = pose["place"], pose["x"], pose["y"]
+        place, x, y = pose["place"], pose["x"], pose["y"] * self._aspect(pose["place"])
         across, down = pose["heading"]
         if abs(across) >= abs(down):
             direction, travelled = "right" if across > 0 else "left", x
@@ -122,8 +157,7 @@ class Picture:
             size=1,
         )
         scene.span("Place", as_title(world.place_name(place)), actor=name)
-        if (item := traveler["equipped"]) is not None:
-            sprite = art.object_sprite(world.look_of(item), finish="amber")
+        if (item := traveler["equipped"]) and (sprite := self._sprite_of_item(item)):
             hand = x + _HAND[direction], y + 0.05
             scene.thing(
                 item,

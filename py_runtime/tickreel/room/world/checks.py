@@ -6,7 +6,10 @@ from collections.abc import Collection
 
 from tickreel.room.art import FINISHES, LOOKS
 from tickreel.room.world.format import (
+    MAX_OBJECT_SIDE,
     MAX_SIDE,
+    NO_LOOK,
+    Area,
     OPEN_GROUND,
     SOLID_GROUND,
     Cell,
@@ -23,8 +26,9 @@ from tickreel.room.world.format import (
     WorldFile,
     WorldObject,
 )
-from tickreel.room.world.layout import World, is_obstacle, size_of
+from tickreel.room.world.layout import World, cells_of, is_obstacle
 from tickreel.sim.authored import Invalid
+from tickreel.tiled.backdrop import Backdrop, Piece
 
 ID_PATTERN = r"\A[A-Za-z0-9][A-Za-z0-9_.-]{0,63}\Z"
 MAX_SENSED_CELLS = 2**24
@@ -43,11 +47,14 @@ def check_file(file: WorldFile) -> None:
         check_choice(file.entry, file.places, "entry", "place")
     for name, place in file.places.items():
         _check_tiles(place, f"places.{name}.tiles")
-    if (
-        sum(width * height for width, height in map(size_of, file.objects.values()))
-        > MAX_SENSED_CELLS
-    ):
-        raise Invalid("objects", f"the areas cover more than {MAX_SENSED_CELLS:,} cells in all")
+        _check_picture(place.backdrop, file, f"places.{name}.backdrop")
+    for name, each in file.objects.items():
+        _check_picture(each.art, file, f"objects.{name}.art")
+        if max(each.size) > MAX_OBJECT_SIDE and not isinstance(each, Area):
+            problem = f"only an area may be more than {MAX_OBJECT_SIDE} tiles wide or high"
+            raise Invalid(f"objects.{name}.size", problem)
+    if sum(each.size[0] * each.size[1] for each in file.objects.values()) > MAX_SENSED_CELLS:
+        raise Invalid("objects", f"they cover more than {MAX_SENSED_CELLS:,} tiles in all")
 
 
 def check_world(world: World) -> None:
@@ -97,19 +104,27 @@ def _check_tiles(place: Place, path: str) -> None:
 def _check_standing(world: World, name: str, each: WorldObject) -> None:
     place = world.place_of(name)
     check_choice(place, world.places, "place", "place")
-    check_choice(world.look_of(name), LOOKS, "look", "look")
+    check_choice(world.look_of(name), (*LOOKS, NO_LOOK), "look", "look")
     check_choice(each.finishes.active, FINISHES, "finishes.active", "finish")
     check_choice(each.finishes.inactive, FINISHES, "finishes.inactive", "finish")
     (x, y), rows = each.at, world.places[place].tiles
     if not (0 <= y < len(rows) and 0 <= x < len(rows[y])):
         raise Invalid("at", f"[{x}, {y}] lies outside {place}; [0, 0] is its top left tile")
-    is_walked_on = isinstance(each, Door | Gate | Sensor) and size_of(each) == (1, 1)
-    if is_walked_on and not world.is_ground(place, x, y):
-        raise Invalid(
-            "at", f"nobody can walk on the {rows[y][x]!r} at [{x}, {y}]; change that tile"
-        )
-    if is_obstacle(each) and (other := world.obstacles[place, x, y]) != name:
-        raise Invalid("at", f"{other!r} stands at [{x}, {y}] already")
+    if isinstance(each, Area):
+        return
+    for x, y in cells_of(each):
+        if isinstance(each, Door | Gate | Sensor) and not world.is_ground(place, x, y):
+            raise Invalid("at", f"nobody can walk on the tile at [{x}, {y}]; change that tile")
+        if is_obstacle(each) and (other := world.obstacles[place, x, y]) != name:
+            raise Invalid("at", f"{other!r} stands at [{x}, {y}] already")
+
+
+def _check_picture(picture: Backdrop | Piece | None, file: WorldFile, path: str) -> None:
+    if picture is not None:
+        try:
+            picture.check(file.images)
+        except Invalid as error:
+            raise error.within(path) from None
 
 
 def _check_links(world: World, each: WorldObject) -> None:

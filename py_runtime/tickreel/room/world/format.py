@@ -5,12 +5,15 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from tickreel.behavior.profiles import Authored, JobContract, Profile
+from tickreel.tiled.backdrop import Backdrop, Piece
 
 MAX_FILE_BYTES = 32 * 2**20
 MAX_SIDE = 4096
 MAX_PLACES = 256
 MAX_OBJECTS = 50_000
 MAX_JOBS = 64
+MAX_OBJECT_SIDE = 8  # for all but areas
+NO_LOOK = "none"
 
 OPEN_GROUND = ".,:_="
 SOLID_GROUND = "#HT~ "
@@ -44,15 +47,18 @@ class Place(Authored, frozen=True, kw_only=True):
     tiles: Annotated[list[str], Meta(min_length=1, max_length=MAX_SIDE)]
     spawn: Cell
     return_requires: Requirements = NOTHING
+    backdrop: Backdrop | None = None
 
 
 class _Object(Authored, frozen=True, kw_only=True, tag_field="kind"):
-    """Without a place, it stands in the entry."""
+    """`at` is its top left tile. Without a place, it stands in the entry."""
 
     name: Name | None = None
     place: str | None = None
     at: Cell
+    size: tuple[Side, Side] = (1, 1)
     look: str | None = None
+    art: Piece | None = None
     finishes: Finishes = Finishes()
 
 
@@ -93,9 +99,6 @@ class Plate(_Object, frozen=True, kw_only=True, tag="plate"):
 
 
 class Area(_Object, frozen=True, kw_only=True, tag="area"):
-    """`at` is its top left cell."""
-
-    size: tuple[Side, Side]
     notifies: Ids = []
 
 
@@ -141,3 +144,4 @@ class WorldFile(Authored, frozen=True, kw_only=True):
     objects: Annotated[dict[str, WorldObject], Meta(max_length=MAX_OBJECTS)] = {}
     jobs: Annotated[dict[str, JobContract], Meta(max_length=MAX_JOBS)] = {}
     systems: Ids = []
+    images: dict[str, bytes] = {}

@@ -61,14 +61,15 @@ class World:
 
     def sensors_at(self, place: str, x: int, y: int) -> list[str]:
         nearby = self._areas.get((place, x // _BLOCK, y // _BLOCK), ())
-        areas = [name for name in nearby if _covers(self.objects[name], x, y)]
+        areas = [name for name in nearby if nearest_cell(self.objects[name], x, y) == (x, y)]
         return [*self._plates.get((place, x, y), ()), *areas]
 
     def _index(self, name: str, each: WorldObject) -> None:
         place = self.place_of(name)
         self.objects_in.setdefault(place, []).append(name)
         if is_obstacle(each):
-            self.obstacles.setdefault((place, *each.at), name)
+            for cell in cells_of(each):
+                self.obstacles.setdefault((place, *cell), name)
         if isinstance(each, Item):
             self.items[name] = each
         elif isinstance(each, Chest):
@@ -83,7 +84,8 @@ class World:
                 for block in _blocks_of(each):
                     self._areas[place, *block].append(name)
             else:
-                self._plates[place, *each.at].append(name)
+                for cell in cells_of(each):
+                    self._plates[place, *cell].append(name)
 
 
 def as_title(name: str) -> str:
@@ -96,17 +98,18 @@ def is_obstacle(each: WorldObject) -> bool:
     return each.solid if isinstance(each, Prop) else isinstance(each, Door | Gate | Chest | Speaker)
 
 
-def size_of(each: WorldObject) -> Cell:
-    return each.size if isinstance(each, Area) else (1, 1)
+def cells_of(each: WorldObject) -> Iterator[Cell]:
+    (left, top), (width, height) = each.at, each.size
+    return ((x, y) for y in range(top, top + height) for x in range(left, left + width))
 
 
-def _covers(sensor: WorldObject, x: int, y: int) -> bool:
-    (left, top), (width, height) = sensor.at, size_of(sensor)
-    return left <= x < left + width and top <= y < top + height
+def nearest_cell(each: WorldObject, x: int, y: int) -> Cell:
+    (left, top), (width, height) = each.at, each.size
+    return min(max(x, left), left + width - 1), min(max(y, top), top + height - 1)
 
 
 def _blocks_of(sensor: Area) -> Iterator[Cell]:
-    (left, top), (width, height) = sensor.at, size_of(sensor)
+    (left, top), (width, height) = sensor.at, sensor.size
     for x in range(left // _BLOCK, (left + width - 1) // _BLOCK + 1):
         for y in range(top // _BLOCK, (top + height - 1) // _BLOCK + 1):
             yield x, y

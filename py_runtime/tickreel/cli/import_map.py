@@ -1,0 +1,47 @@
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tickreel.cli.common import Operator, Replace, check_output
+from tickreel.cli.terminal import out, plain, running_programs, warn
+from tickreel.cli.worlds import load_operator
+from tickreel.errors import UsageError
+from tickreel.reel.drafts import draft_for
+from tickreel.sim.values.text import counted
+
+EXAMPLES = (
+    "tickreel import-map town.tmx -o town-world.json",
+    "tickreel import-map town.tmx cellar.tmj -o town-world.json --replace",
+)
+
+
+def run(
+    maps: Annotated[
+        list[Path], typer.Argument(metavar="MAP...", help="Tiled maps; the first is the entry.")
+    ],
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="WORLD", help="The new world.")],
+    operator: Operator = None,
+    replace: Replace = False,
+) -> None:
+    """Turn Tiled maps into a world."""
+    from tickreel.room.world.format import MAX_FILE_BYTES
+    from tickreel.tools.maps import import_maps
+
+    if output.exists() and any(each.exists() and output.samefile(each) for each in maps):
+        raise UsageError(f"{output} is one of the maps; choose another name for the world.")
+    check_output(output, replace=replace)
+    with running_programs():
+        world, warnings = import_maps(maps, load_operator(operator))
+    for warning in warnings:
+        warn(warning)
+    data = (json.dumps(world, indent=2, ensure_ascii=False) + "\n").encode()
+    if len(data) > MAX_FILE_BYTES:
+        limit = f"{MAX_FILE_BYTES // 2**20} MiB"
+        raise UsageError(f"{maps[0]}: its world would be larger than {limit}; use smaller images.")
+    with draft_for(output, maps[0], replace=replace) as draft:
+        draft.write_bytes(data)
+        draft.replace(output)
+    counts = [counted(len(world[f"{noun}s"]), noun) for noun in ("place", "object", "image")]
+    out.print(plain(f"Wrote {output}: {', '.join(counts)}."))

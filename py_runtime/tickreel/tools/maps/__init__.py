@@ -1,0 +1,120 @@
+"""Turns Tiled maps into a world."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from tickreel import tiled
+from tickreel.errors import UsageError
+from tickreel.room import Invalid, Room
+from tickreel.room.world.format import MAX_PLACES
+from tickreel.sim.authored import read_json
+from tickreel.tools.maps.cast import Cast, Member, slug_of
+from tickreel.tools.maps.ground import Ground
+from tickreel.tools.maps.objects import is_obstacle, object_of, requirements_of
+from tickreel.tools.maps.properties import json_property, names_in
+
+_MAX_LIST_BYTES = 2**20
+
+
+class Imported(NamedTuple):
+    world: dict[str, Any]
+    warnings: list[str]
+
+
+def import_maps(paths: Sequence[Path], operator: type[Room] = Room) -> Imported:
+    """Each map is a place, and the first is the entry. The same maps give the same world."""
+    maps = {place: tiled.load(path) for place, path in _places_of(paths).items()}
+    cast, entry = Cast(maps), next(iter(maps))
+    warnings = [warning for each in maps.values() for warning in each.warnings] + cast.warnings
+    world: dict[str, Any] = {"format": 1, "entry": entry, "places": {}, "objects": {}}
+    for member in cast.members:
+        if member.kind != "spawn":
+            world["objects"][member.id] = object_of(member, cast)
+    images: dict[str, bytes] = {}
+    for place, each in maps.items():
+        members = [member for member in cast.members if member.place == place]
+        world["places"][place] = _place_of(place, each, members, world["objects"], cast)
+        images |= each.images
+        _add_declarations(each, world)
+    world["name"] = world["places"][entry]["name"]
+    used = {each["art"].image for each in world["objects"].values() if "art" in each}
+    used.update(*(place["backdrop"].image_names() for place in world["places"].values()))
+    world["images"] = {name: images[name] for name in sorted(used - {None})}
+    plain = msgspec.to_builtins(world)
+    try:
+        operator.config(plain)
+    except Invalid as error:
+        raise _in_terms_of_maps(error, cast) from None
+    return Imported(plain, warnings)
+
+
+def _places_of(paths: Sequence[Path]) -> dict[str, Path]:
+    places: dict[str, Path] = {}
+    for path in (each for given in paths for each in _maps_in(given)):
+        other = places.setdefault(slug_of(path.stem) or "map", path)
+        if other.resolve() != path.resolve():
+            raise UsageError(f"{other} and {path} would be places of one name; rename one.")
+    if len(places) > MAX_PLACES:
+        raise UsageError(f"A world has at most {MAX_PLACES} places, and these are {len(places)} maps.")
+    return places
+
+
+def _maps_in(path: Path) -> list[Path]:
+    """One of Tiled's own world files stands for the maps that it lists."""
+    if path.suffix.lower() != ".world":
+        return [path]
+    try:
+        with path.open("rb") as file:
+            listed = read_json(file.read(_MAX_LIST_BYTES + 1), max_bytes=_MAX_LIST_BYTES)["maps"]
+        maps = [path.parent / each["fileName"].replace("\\", "/") for each in listed]
+    except Invalid as error:
+        raise UsageError(f"{path}: {error}") from None
+    except (LookupError, TypeError, AttributeError):
+        maps = []
+    if not maps:
+        raise UsageError(f"{path} lists no maps by their file names; name the maps themselves.")
+    return maps
+
+
+def _place_of(
+    place: str, map: tiled.TiledMap, members: list[Member], objects: dict[str, Any], cast: Cast
+) -> dict[str, Any]:
+    ground = Ground(map)
+    for member in members:
+        if member.kind in ("spawn", "door", "gate", "plate"):
+            ground.open(member.cells())
+    spawns = [member.at for member in members if member.kind == "spawn"]
+    standing = [each for each in members if each.kind != "spawn" and is_obstacle(objects[each.id])]
+    own_art = [each.source.id for each in members if "art" in objects.get(each.id, ())]
+    described = {
+        "name": str(map.properties.get("name") or map.path.stem)[:80],
+        "tiles": ground.rows(),
+        "spawn": spawns[0] if spawns else ground.spawn(cell for each in standing for cell in each.cells()),
+        "backdrop": map.backdrop(without=own_art),
+    }
+    if required := requirements_of(map.properties, "return_requires", place, cast, str(map.path)):
+        described["return_requires"] = required
+    return described
+
+
+def _add_declarations(map: tiled.TiledMap, world: dict[str, Any]) -> None:
+    if "jobs" in map.properties:
+        jobs = json_property(map.properties, "jobs", map.path, str(map.path))
+        if not isinstance(jobs, dict):
+            raise UsageError(f"{map.path}: jobs must be a JSON object, with a job for each name.")
+        world["jobs"] = {**world.get("jobs", {}), **jobs}
+    if systems := names_in(map.properties.get("systems", "")):
+        world["systems"] = list(dict.fromkeys([*world.get("systems", []), *systems]))
+
+
+def _in_terms_of_maps(error: Invalid, cast: Cast) -> UsageError:
+    subjects = {f"objects.{member.id}": member.label for member in cast.members}
+    subjects |= {f"places.{place}": str(each.path) for place, each in cast.maps.items()}
+    for prefix, subject in subjects.items():
+        if f"{error.path}.".startswith(f"{prefix}."):
+            return UsageError(f"{subject}: {Invalid(error.path[len(prefix) + 1 :], error.problem)}")
+    first = next(iter(cast.maps.values())).path
+    return UsageError(f"{first}: the world that it gives is refused: {error}")

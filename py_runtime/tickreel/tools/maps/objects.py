@@ -1,0 +1,124 @@
+"""An object of a map, as an object of a world."""
+
+from collections.abc import Iterator
+from pathlib import PureWindowsPath
+from typing import Any
+
+from tickreel.behavior.trial import response_kind
+from tickreel.errors import UsageError
+from tickreel.tiled import ObjectRef
+from tickreel.tools.maps.cast import Cast, Member, slug_of
+from tickreel.tools.maps.properties import Properties, is_on, json_property, names_in
+
+_REQUIREMENT_BY_KIND = {"item": "carrying", "plate": "occupied", "area": "occupied"}
+_SWITCHES = {"door": "open", "chest": "claimable", "prop": "solid"}
+
+
+def object_of(member: Member, cast: Cast) -> dict[str, Any]:
+    source, properties = member.source, member.source.properties
+    made: dict[str, Any] = {"kind": member.kind, "place": member.place, "at": member.at}
+    made["name"] = source.name.strip()[:80] or f"the {member.kind}"
+    if member.size != (1, 1):
+        made["size"] = member.size
+    if properties.get("look"):
+        made["look"] = properties["look"]
+    elif not source.visible:
+        made["look"] = "none"
+    elif source.piece is not None:
+        made["art"] = source.piece
+    if properties.get("finish"):
+        made["finishes"] = {"active": properties["finish"]}
+    if (switch := _SWITCHES.get(member.kind)) in properties:
+        made[switch] = is_on(properties[switch])
+    if member.kind in ("door", "item", "portal", "speaker", "gate"):
+        key = "opens_when" if member.kind == "gate" else "requires"
+        made[key] = requirements_of(properties, key, member.place, cast, member.label)
+    return made | _particulars(member, cast)
+
+
+def is_obstacle(made: dict[str, Any]) -> bool:
+    return made.get("solid", True) and made["kind"] in ("prop", "door", "gate", "chest", "speaker")
+
+
+def requirements_of(
+    properties: Properties, name: str, place: str, cast: Cast, subject: str
+) -> dict[str, list[str]]:
+    """What is asked of each follows from what it is: to be carried, stood on or active."""
+    required: dict[str, list[str]] = {}
+    for reference in _references(properties, name):
+        if isinstance(reference, str) and slug_of(reference) in cast.stored_items:
+            required.setdefault("carrying", []).append(slug_of(reference))
+            continue
+        target = _resolved(reference, name, place, cast, subject)
+        required.setdefault(_REQUIREMENT_BY_KIND.get(target.kind, "active"), []).append(target.id)
+    return required
+
+
+def _particulars(member: Member, cast: Cast) -> dict[str, Any]:
+    properties = member.source.properties
+    match member.kind:
+        case "plate" | "area":
+            listeners = _references(properties, "notifies")
+            return {"notifies": [_resolved(each, "notifies", member.place, cast, member.label).id for each in listeners]}
+        case "chest":
+            holds = {slug_of(name): {"name": name} for name in names_in(properties.get("holds", ""))}
+            capacity = str(properties.get("capacity", max(8, len(holds))))
+            owner = properties.get("owner") or None
+            return {"holds": holds, "capacity": int(capacity) if capacity.isdecimal() else capacity, "owner": owner}
+        case "portal":
+            return {"to": _destination(member, cast)}
+        case "speaker":
+            return {"lines": [line for line in str(properties.get("lines", "")).splitlines() if line.strip()]}
+        case "prop":
+            return {"behavior": _behavior(member, cast)}
+    return {}
+
+
+def _references(properties: Properties, name: str) -> Iterator[ObjectRef | str]:
+    """A link holds one object, so `requires2` and the like count too."""
+    for key in sorted(properties):
+        if key.rstrip("0123456789_ ") != name:
+            continue
+        if not isinstance(value := properties[key], ObjectRef):
+            yield from names_in(value)
+        elif value.id:  # 0 is a link that has not been set
+            yield value
+
+
+def _resolved(reference: object, name: str, place: str, cast: Cast, subject: str) -> Member:
+    if (target := cast.find(reference, place)) is None:
+        what = f"the object with id {reference.id}" if isinstance(reference, ObjectRef) else repr(reference)
+        raise UsageError(f"{subject}: its {name} names {what}, which is missing or has no class.")
+    return target
+
+
+def _destination(member: Member, cast: Cast) -> dict[str, Any]:
+    to = member.source.properties.get("to")
+    if not to:
+        raise UsageError(f"{member.label}: give it a property `to`, with a map or a spawn.")
+    if not isinstance(to, ObjectRef):
+        for place in (slug_of(str(to)), slug_of(PureWindowsPath(str(to)).stem)):
+            if place in cast.maps:
+                return {"place": place}
+    target = cast.find(to, member.place)
+    if target is None or target.kind != "spawn":
+        raise UsageError(
+            f"{member.label}: its `to` is neither a spawn nor one of the maps "
+            f"({', '.join(cast.maps)}); import every map of the world in one command."
+        )
+    return {"place": target.place, "at": target.at}
+
+
+def _behavior(member: Member, cast: Cast) -> Any:
+    properties, map = member.source.properties, cast.maps[member.place].path
+    given = str(properties.get("behavior") or "").strip()
+    if given.startswith("{") or given.endswith(".json"):
+        behavior = json_property(properties, "behavior", map, member.label)
+    else:
+        behavior = {"kind": given} if given else {}
+    if isinstance(behavior, dict) and properties.get("module"):
+        behavior = {"kind": "module", **behavior, "module": properties["module"]}
+    if isinstance(behavior, dict) and properties.get("script"):
+        script = json_property(properties, "script", map, member.label)
+        behavior = {"kind": response_kind(script), **behavior, "script": script}
+    return behavior or None

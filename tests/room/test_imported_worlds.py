@@ -1,0 +1,158 @@
+"""What the classes and properties of a Tiled map become, and that the result plays."""
+
+import json
+from pathlib import Path
+
+import pytest
+from maps import properties, thing, things, tiles, write_map
+from rooms import COUNT_UP, LIGHT, Table, get, script
+
+import tickreel
+from tickreel.room import Room
+from tickreel.samples.rooms import record_room
+from tickreel.sim.scene import Scene, paint
+from tickreel.tiled import MapError
+from tickreel.tools.maps import import_maps
+
+FIELD = tiles(*["......"] * 5)
+SHARED = Path(__file__).parents[3] / "shared" / "tiled"
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def imported(*layers, **rest):
+    return import_maps([write_map("town.tmj", *layers, **rest)]).world
+
+
+def ground(*layers):
+    return imported(*layers)["places"]["town"]["tiles"]
+
+
+def test_tiles_and_layers_make_walls_and_a_bridge_opens_them():
+    base = tiles(".rf. r")
+    assert ground(base) == [".##..#"]
+    assert ground(base, tiles("   p  ", name="Collision", visible=False)) == [".###.#"]
+    assert ground(base, tiles("p     ", name="fence", **{"class": "wall"})) == ["###..#"]
+    assert ground(base, tiles("r     ", name="draft", visible=False)) == [".##..#"]
+    assert ground(base, tiles(" p    ", name="bridge", properties=properties(walkable=True))) == ["..#..#"]
+
+
+def test_shapes_make_walls():
+    corner = {**thing(2, "wall", 3, 0, size=(0, 0)), "polygon": [{"x": 0, "y": 0}, {"x": 24, "y": 0}, {"x": 24, "y": 20}]}
+    line = {**thing(3, "", 0.5, 4.5, size=(0, 0)), "polyline": [{"x": 0, "y": 0}, {"x": 24, "y": 0}]}
+    layers = things(thing(1, "Wall", 0, 0, size=(2, 2)), corner), things(line, name="Collisions")
+    assert ground(FIELD, *layers) == ["##.###", "##...#", "......", "......", "####.."]
+
+
+def test_a_spawn_is_chosen_in_the_largest_open_ground():
+    layer = tiles("...rrrr", ".r.r.r.", "...rrrr")
+    assert list(imported(layer)["places"]["town"]["spawn"]) == [2, 1]
+    assert list(imported(layer, things(thing(1, "prop", 2, 1)))["places"]["town"]["spawn"]) == [2, 0]
+    assert list(imported(layer, things(thing(1, "spawn", 5, 1)))["places"]["town"]["spawn"]) == [5, 1]
+    with pytest.raises(tickreel.UsageError, match=r"town\.tmj: every tile is a wall"):
+        imported(tiles("rr"))
+
+
+def test_each_class_plays():
+    Path("lamp.json").write_text(json.dumps(script(onInteract=[COUNT_UP, LIGHT])))
+    world = imported(
+        FIELD,
+        things(
+            thing(1, "spawn", 2, 2),
+            thing(2, "", 1, 1, "Lamp", script="lamp.json", finish="jade"),
+            thing(3, "item", 2, 1, "Brass key", gid=4, requires=(2,)),
+            thing(4, "door", 3, 1, "Door", size=(2, 1), requires="Brass key, Coin"),
+            thing(5, "chest", 1, 2, "Chest", holds="Coin", capacity=2),
+            thing(6, "plate", 2, 2, notifies=(7,)),
+            thing(7, "prop", 5, 4, "Beacon", behavior="sensor-response"),
+            thing(8, "gate", 0, 4, "Gate", opens_when=(6,), opens_when2="Lamp"),
+            thing(9, "speaker", 3, 2, "Sage", lines="Hello.\nBye."),
+            thing(10, "tree", 5, 0, gid=2),
+        ),
+    )
+    table = Table(world)
+    assert [table.touch(name).accepted for name in ("brass-key", "lamp", "brass-key", "door")] == [False, True, True, False]
+    assert table.act("withdraw", chest="chest", item="coin").accepted
+    assert table.run.sim.is_blocked("town", 4, 1)
+    assert table.touch("door").accepted
+    assert not table.run.sim.is_blocked("town", 4, 1)
+    assert (table.shown("gate"), table.shown("beacon")) == ({"open": True}, {"active": True})
+    assert table.touch("sage").text.endswith("“Hello.”")
+    assert table.run.sim.is_blocked("town", 5, 0)  # the tile of this object collides
+
+
+def test_a_tile_object_keeps_its_picture_until_it_is_taken():
+    table = Table(imported(FIELD, things(thing(1, "spawn", 0, 0), thing(2, "item", 1, 0, "Key", gid=4)), tileheight=16))
+
+    def figures():
+        return {key: figure for part in paint(Scene(), table.run.sim) for key, figure in part.figures.items()}
+
+    assert figures()["thing", "key"].look.sprite.area == (24, 0, 8, 8)
+    table.touch("key")
+    table.walk(0, 1, 50)
+    assert ("thing", "key") not in figures()
+    assert figures()["actor", "ada"].y == 2 * table.where()[2] == 8.4  # the tiles are twice as high
+
+
+def test_several_maps_are_places_and_a_portal_joins_them():
+    town = write_map("Old Town.tmj", FIELD, things(thing(1, "spawn", 0, 0), thing(2, "portal", 1, 0, "Hatch", to="cellar.tmj"), thing(3, "spawn", 5, 4, "Yard")))
+    cellar = write_map("cellar.tmj", FIELD, things(thing(1, "portal", 3, 1, "Hatch", to="Yard")), properties=properties(name="The cellar"))
+    Path("all.world").write_text(json.dumps({"maps": [{"fileName": str(each)} for each in (town, cellar)]}))
+    world = import_maps([town, cellar]).world
+    assert (import_maps([Path("all.world")]).world, len(world["images"])) == (world, 1)
+    table = Table(world)
+    assert table.touch("hatch").text == "arrives in The cellar"
+    assert table.touch("cellar-hatch-1").accepted
+    assert table.where() == ("old-town", 5, 4)
+    with pytest.raises(tickreel.UsageError, match=r"'Hatch' \(id 2\).*import every map"):
+        import_maps([town])
+
+
+def test_a_second_import_keeps_the_ids_and_so_the_state():
+    objects = [thing(1, "spawn", 0, 0), thing(2, "prop", 1, 0, "Lamp", behavior="custom-response")]
+    table = Table(imported(FIELD, things(*objects)))
+    table.touch()
+    table.edit(imported(tiles(*["..r..."] * 5), things(thing(10, "prop", 4, 4, "Lamp"), *objects)))
+    table.touch()
+    assert (table.binding()["state"]["count"], table.run.sim.is_blocked("town", 2, 0)) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("wrong", "message"),
+    [
+        (thing(7, "door", 9, 9, "Far"), r"town\.tmj: the object 'Far' \(id 7\) lies outside"),
+        (thing(7, "door", 1, 1, requires="Ghost"), r"\(id 7\): its requires names 'Ghost'"),
+        (thing(7, "gate", 1, 1), r"\(id 7\): opens_when: a gate opens by"),
+        (thing(7, "prop", 1, 1, look="lantren"), r"\(id 7\): look: .*did you mean 'lantern'"),
+        (thing(7, "prop", 1, 1, script="gone.json"), r"\(id 7\): gone\.json: its script cannot be read"),
+        (thing(7, "prop", 1, 1, script="{,}"), r"\(id 7\): its script is wrong: line 1, column 2"),
+        (thing(7, "", 1, 1, script=json.dumps(script(onInteract=[{"let": "x", "value": get("x")}]))), r"\(id 7\): behavior\.script\.hooks\.onInteract\[0\]"),
+    ],
+)
+def test_a_mistake_names_its_map_and_object(wrong, message):
+    with pytest.raises(tickreel.UsageError, match=message):
+        imported(FIELD, things(wrong))
+
+
+def test_a_misspelt_class_gets_a_warning():
+    [warning] = import_maps([write_map("town.tmj", FIELD, things(thing(1, "Chests", 1, 1), thing(2, "npc", 2, 2)))]).warnings
+    assert "did you mean 'chest'?" in warning
+
+
+@pytest.mark.skipif(not SHARED.is_dir(), reason="the public maps are not here")
+def test_every_public_map_that_loads_records_with_bots_and_verifies():
+    played = 0
+    for number, path in enumerate(sorted(each for each in SHARED.rglob("*") if each.suffix in (".tmx", ".tmj", ".json"))):
+        try:
+            world = import_maps([path]).world
+        except MapError:
+            continue  # the reader's tests say which these are
+        record_room(Path(f"{number}.reel"), world, Room, ticks=90, bots=2, seed=0)
+        assert tickreel.verify(f"{number}.reel", programs=[Room]).verdict == "verified", path
+        table = Table(world)
+        paint(Scene(), table.run.sim)
+        played += 1
+    assert played > 40
