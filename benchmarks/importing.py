@@ -14,10 +14,11 @@ import pytmx
 from tickreel.tools.maps import import_maps
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from maps import sheet  # noqa: E402
+from maps import sheet
 
 SIDES, ROUNDS, SLACK = (250, 500, 1000), 3, 1.25
-MAP = """<map version="1.10" orientation="orthogonal" width="{side}" height="{side}" tilewidth="8" tileheight="8">
+MAP = """<map version="1.10" orientation="orthogonal" width="{side}" height="{side}"
+tilewidth="8" tileheight="8">
 <tileset firstgid="1" name="sheet" tilewidth="8" tileheight="8" tilecount="4" columns="4">
 <image source="sheet.png" width="32" height="8"/></tileset>{layers}</map>"""
 LAYER = """<layer name="{name}" width="{side}" height="{side}">
@@ -51,7 +52,10 @@ def main():
     for side in SIDES:
         with tempfile.TemporaryDirectory() as folder:
             path = write_map(Path(folder), side)
-            ours, theirs = least_seconds(import_maps, [path]), least_seconds(pytmx.TiledMap, str(path))
+            ours, theirs = (
+                least_seconds(import_maps, [path]),
+                least_seconds(pytmx.TiledMap, str(path)),
+            )
         costs.append(ours / side**2 * 1e6)
         print(f"{side:6,}{ours:12.2f}{costs[-1]:12.2f}{theirs:18.2f}")
     outcome = "Met" if costs[-1] <= SLACK * costs[0] else "MISSED"

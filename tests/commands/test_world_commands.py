@@ -80,6 +80,7 @@ def test_bots_play_a_world_whose_reel_needs_its_operator(write):
     assert (report["verdict"], {job["outcome"] for job in report["jobs"]}) == ("verified", {"ok"})
     state = json.loads(run("state", "a.reel", "--tick", 200, "--operator", "mine.py").stdout)
     assert list(state["poses"]) == ["bot-1", "bot-2"]
+    assert "needs the module 'echo'" in refusal(run("export", "a.reel", "-o", "a.html"))
     write("newer.py", OPERATOR.format(revision=2))
     for flags in ((), ("--operator", "newer.py")):
         assert reports(run("verify", "a.reel", "--json", *flags))[0]["verdict"] == "unsupported"

@@ -74,6 +74,12 @@ def with_object(kind, at=(3, 2), **rest):
             "places.yard.spawn",
             "nobody can stand",
         ),
+        (
+            world(places={"yard": {"tiles": ["." * 1024] * 1025, "spawn": [0, 0]}}),
+            "places",
+            "1,048,576",
+        ),
+        (with_object("prop", size=(9, 1)), "objects.it.size", "only an area"),
         (world({"my lamp": prop(None)}), "objects", "cannot be an id"),
         (with_object("prop", (2, 2)), "places.yard.spawn", "'it' stands at"),
         (with_object("prop", (6, 1)), "objects.lamp.at", "'it' stands at"),

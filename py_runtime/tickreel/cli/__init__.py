@@ -37,7 +37,21 @@ app = typer.Typer(
         "tickreel studio run.reel --program game.py:Game",
     ),
 )
-_COMMANDS = (studio, site, verify, info, state, record, compare, cut, doctor, export, check, try_, import_map)
+_COMMANDS = (
+    studio,
+    site,
+    verify,
+    info,
+    state,
+    record,
+    compare,
+    cut,
+    doctor,
+    export,
+    check,
+    try_,
+    import_map,
+)
 for _module in _COMMANDS:
     _name = _module.__name__.rpartition(".")[2].removesuffix("_").replace("_", "-")
     app.command(_name, cls=Command, epilog=examples(*_module.EXAMPLES))(_module.run)

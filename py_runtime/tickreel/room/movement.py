@@ -72,7 +72,8 @@ def is_in_the_way(room: RoomState, name: str) -> bool:
     """Whether somebody overlaps an object."""
     place, cells = room.world.place_of(name), set(cells_of(room.world.objects[name]))
     return any(
-        pose["place"] == place and not cells.isdisjoint(cells_under(pose)) for pose in room.poses.rows.values()
+        pose["place"] == place and not cells.isdisjoint(cells_under(pose))
+        for pose in room.poses.rows.values()
     )
 
 

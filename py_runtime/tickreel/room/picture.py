@@ -14,7 +14,7 @@ from tickreel.sim.scene import Scene, Sprite
 _GROUP_SIZE = 32
 _GLOW_SIZE = 3.5
 _STEPS_A_TILE = 2.5
-_HAND = {"left": -0.34, "right": 0.34, "up": 0.34, "down": -0.34}
+_HAND = {"left": -0.42, "right": 0.42, "up": 0.46, "down": -0.46}
 
 
 class Picture:
@@ -101,7 +101,10 @@ class Picture:
             scene.rect(left, top, width, height, color=tint, radius=0.2)
             return
         else:
-            sprite, color = art.object_sprite(world.look_of(name), is_open=is_open, finish=finish), None
+            sprite, color = (
+                art.object_sprite(world.look_of(name), is_open=is_open, finish=finish),
+                None,
+            )
         scene.thing(
             name,
             x,
@@ -111,7 +114,7 @@ class Picture:
             sprite=sprite,
             color=color,
             size=(width, height),
-            label=shown.get("label"),
+            label="parked" if self._is_parked(name) else shown.get("label"),
         )
 
     def _box_of(self, name: str) -> tuple[float, float, float, float]:
@@ -130,12 +133,15 @@ class Picture:
         return None if look == NO_LOOK else art.object_sprite(look, finish="amber")
 
     def _draw_span(self, scene: Scene, name: str, shown: dict[str, Any]) -> None:
-        world, binding = self._room.world, self._room.ledger.bindings.rows.get(name)
-        if binding is not None and is_parked(binding):
-            scene.span("Finish", "parked", actor=name, color="#d64545")
-        elif binding is not None and shown.get("active"):
-            color = art.FINISHES[world.objects[name].finishes.active]
-            scene.span("Finish", "active", actor=name, color=color)
+        if self._is_parked(name):
+            scene.span("State", "parked", actor=name, color="#d64545")
+        elif "active" in shown and name in self._room.behaviors.bound:
+            color = art.FINISHES[self._room.world.objects[name].finishes.active]
+            scene.span("State", "active", actor=name, color=color)
+
+    def _is_parked(self, name: str) -> bool:
+        binding = self._room.ledger.bindings.rows.get(name)
+        return binding is not None and is_parked(binding)
 
     def _draw_traveler(self, name: str, pose: Pose, scene: Scene) -> None:
         world, traveler = self._room.world, self._room.travelers.rows[name]

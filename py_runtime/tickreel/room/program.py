@@ -1,5 +1,6 @@
 """The room as a program."""
 
+import json
 from collections.abc import Callable, Mapping, Sequence
 from random import Random
 from typing import Any
@@ -17,6 +18,7 @@ from tickreel.room.picture import Picture
 from tickreel.room.state import RoomState
 from tickreel.room.view import view_of
 from tickreel.room.world.reading import WorldSource, open_world, read_world
+from tickreel.sim.authored import canonical
 from tickreel.sim.scene import Scene
 from tickreel.sim.tick import Tick
 
@@ -42,7 +44,7 @@ class Room:
     def __init__(self, random: Random, world: Any = None, pins: Pins | None = None) -> None:
         if not isinstance(world, dict):
             raise UsageError(f'Pass config={type(self).__name__}.config("world.json").')
-        self.world = open_world(read_world(world))
+        self.world = open_world(json.loads(canonical(world)))  # with its keys in order
         modules = pinned_modules(self.world, self.modules, pins or {})
         self.jobs = jobs_of(self.world)
         self._state = RoomState(self.world, bind_all(self.world, modules), random.getrandbits(64))

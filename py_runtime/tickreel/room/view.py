@@ -15,7 +15,9 @@ def view_of(room: RoomState, traveler: str) -> dict[str, Any]:
         raise UsageError(f"The traveler {traveler!r} is not in the room.")
     own, place = room.travelers.rows[traveler], pose["place"]
     others = [(name, each) for name, each in room.poses.in_order() if each["place"] == place]
-    objects = {name: appearance_of(room, name) for name in room.world.objects_in[place]}
+    notable = {*room.objects.rows, *room.ledger.components.rows, *room.world.fixtures_in[place]}
+    here = sorted(name for name in notable if room.world.place_of(name) == place)
+    objects = {name: appearance_of(room, name) for name in here}
     return {
         "place": place,
         "travelers": {name: _figure(room, name, each) for name, each in others},
@@ -60,7 +62,7 @@ def _figure(room: RoomState, name: str, pose: Pose) -> dict[str, Any]:
 
 def _open_chests(room: RoomState, traveler: str, pose: Pose) -> dict[str, list[str]]:
     chests = {}
-    for name in room.world.objects_in[pose["place"]]:
+    for name in room.world.fixtures_in[pose["place"]]:
         if not isinstance(chest := room.world.objects[name], Chest):
             continue
         if room.owner(name, chest) in (None, traveler) and can_reach(room, pose, name):

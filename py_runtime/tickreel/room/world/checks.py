@@ -7,11 +7,12 @@ from collections.abc import Collection
 from tickreel.room.art import FINISHES, LOOKS
 from tickreel.room.world.format import (
     MAX_OBJECT_SIDE,
+    MAX_PAINTED_TILES,
     MAX_SIDE,
     NO_LOOK,
-    Area,
     OPEN_GROUND,
     SOLID_GROUND,
+    Area,
     Cell,
     Chest,
     Door,
@@ -48,6 +49,9 @@ def check_file(file: WorldFile) -> None:
     for name, place in file.places.items():
         _check_tiles(place, f"places.{name}.tiles")
         _check_picture(place.backdrop, file, f"places.{name}.backdrop")
+    painted = [place.tiles for place in file.places.values() if place.backdrop is None]
+    if sum(len(rows) * max(map(len, rows)) for rows in painted) > MAX_PAINTED_TILES:
+        raise Invalid("places", f"they have more than {MAX_PAINTED_TILES:,} tiles in all")
     for name, each in file.objects.items():
         _check_picture(each.art, file, f"objects.{name}.art")
         if max(each.size) > MAX_OBJECT_SIDE and not isinstance(each, Area):

@@ -10,7 +10,8 @@ from tickreel.tiled.backdrop import Backdrop, Piece
 MAX_FILE_BYTES = 32 * 2**20
 MAX_SIDE = 4096
 MAX_PLACES = 256
-MAX_OBJECTS = 50_000
+MAX_PAINTED_TILES = 2**20  # in the room's own art, which takes some time for each
+MAX_OBJECTS = 20_000
 MAX_JOBS = 64
 MAX_OBJECT_SIDE = 8  # for all but areas
 NO_LOOK = "none"

@@ -12,6 +12,7 @@ from tickreel.room.world.format import (
     Door,
     Gate,
     Item,
+    Portal,
     Prop,
     Sensor,
     Speaker,
@@ -35,6 +36,8 @@ class World:
         self.items: dict[str, Item | StoredItem] = {}
         self.obstacles: dict[tuple[str, int, int], str] = {}
         self.objects_in: dict[str, list[str]] = {place: [] for place in file.places}
+        # What a view has to look at even while it has no state.
+        self.fixtures_in: dict[str, list[str]] = defaultdict(list)
         self.gates_by_cause: dict[str, list[str]] = defaultdict(list)
         self.sensors_by_listener: dict[str, list[str]] = defaultdict(list)
         self._plates: dict[tuple[str, int, int], list[str]] = defaultdict(list)
@@ -67,6 +70,8 @@ class World:
     def _index(self, name: str, each: WorldObject) -> None:
         place = self.place_of(name)
         self.objects_in.setdefault(place, []).append(name)
+        if isinstance(each, Door | Portal | Chest):
+            self.fixtures_in[place].append(name)
         if is_obstacle(each):
             for cell in cells_of(each):
                 self.obstacles.setdefault((place, *cell), name)
@@ -78,14 +83,17 @@ class World:
             for cause in (*each.opens_when.active, *each.opens_when.occupied):
                 self.gates_by_cause[cause].append(name)
         elif isinstance(each, Sensor):
-            for listener in dict.fromkeys(each.notifies):
-                self.sensors_by_listener[listener].append(name)
-            if isinstance(each, Area):
-                for block in _blocks_of(each):
-                    self._areas[place, *block].append(name)
-            else:
-                for cell in cells_of(each):
-                    self._plates[place, *cell].append(name)
+            self._index_sensor(name, place, each)
+
+    def _index_sensor(self, name: str, place: str, sensor: Sensor) -> None:
+        for listener in dict.fromkeys(sensor.notifies):
+            self.sensors_by_listener[listener].append(name)
+        if isinstance(sensor, Area):
+            for block in _blocks_of(sensor):
+                self._areas[place, *block].append(name)
+        else:
+            for cell in cells_of(sensor):
+                self._plates[place, *cell].append(name)
 
 
 def as_title(name: str) -> str:

@@ -11,6 +11,7 @@ from pathlib import Path
 from tickreel.errors import UsageError
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import survey
+from tickreel.replay.playback import Playback
 from tickreel.sim.simulation import Program
 from tickreel.tools.export.exported import Exported, warning_if_incomplete
 from tickreel.tools.export.tape import record_tape
@@ -45,6 +46,8 @@ def write_page(reel: ReelFile, additions: Additions, path: Path, *, any_revision
     """The file verifies the reel wherever it is opened."""
     _check_size(reel.path.stat().st_size)
     found = survey(reel)
+    for program in additions.programs:
+        Playback(reel, program, reel.baseline)  # it refuses if something is missing, like a module
     site = built_site()
     files = {"reel": reel.path, "worker.js": next(site.glob("assets/worker-*.js"))}
     for file in site.glob("runtime/*/*"):

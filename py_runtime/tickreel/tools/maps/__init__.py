@@ -58,7 +58,9 @@ def _places_of(paths: Sequence[Path]) -> dict[str, Path]:
         if other.resolve() != path.resolve():
             raise UsageError(f"{other} and {path} would be places of one name; rename one.")
     if len(places) > MAX_PLACES:
-        raise UsageError(f"A world has at most {MAX_PLACES} places, and these are {len(places)} maps.")
+        raise UsageError(
+            f"A world has at most {MAX_PLACES} places, and these are {len(places)} maps."
+        )
     return places
 
 
@@ -92,7 +94,9 @@ def _place_of(
     described = {
         "name": str(map.properties.get("name") or map.path.stem)[:80],
         "tiles": ground.rows(),
-        "spawn": spawns[0] if spawns else ground.spawn(cell for each in standing for cell in each.cells()),
+        "spawn": spawns[0]
+        if spawns
+        else ground.spawn(cell for each in standing for cell in each.cells()),
         "backdrop": map.backdrop(without=own_art),
     }
     if required := requirements_of(map.properties, "return_requires", place, cast, str(map.path)):

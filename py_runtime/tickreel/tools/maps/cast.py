@@ -64,13 +64,17 @@ class Cast:
             return
         at, size = _tiles_of(source, map, label, is_single=kind in ("spawn", "item"))
         name = slug_of(source.name)
-        wanted = name if name and name not in self._by_id else f"{place[:20]}-{name or kind}-{source.id}"
+        wanted = (
+            name if name and name not in self._by_id else f"{place[:20]}-{name or kind}-{source.id}"
+        )
         member = Member(slug_of(wanted, 64), kind, place, source, at, size, label)
         if self._by_id.setdefault(member.id, member) is not member:
             raise UsageError(f"{label} has the name and id of another; rename it.")
         self.members.append(member)
         if kind == "chest":
-            self.stored_items.update(slug_of(each) for each in names_in(source.properties.get("holds", "")))
+            self.stored_items.update(
+                slug_of(each) for each in names_in(source.properties.get("holds", ""))
+            )
         self._by_reference[place, source.id] = member
         self._by_reference.setdefault((place, f"name:{name}"), member)
 
@@ -88,10 +92,14 @@ def _kind_of(source: MapObject) -> str | None:
     return "prop" if any(source.properties.get(name) for name in _BEHAVIOR_PROPERTIES) else None
 
 
-def _tiles_of(source: MapObject, map: TiledMap, label: str, *, is_single: bool) -> tuple[Cell, Cell]:
+def _tiles_of(
+    source: MapObject, map: TiledMap, label: str, *, is_single: bool
+) -> tuple[Cell, Cell]:
     """The tiles whose middles its bounds hold, or else the one under its own middle."""
     spans = []
-    for along, count in zip(zip(*source.outline, strict=True), (map.columns, map.rows), strict=True):
+    for along, count in zip(
+        zip(*source.outline, strict=True), (map.columns, map.rows), strict=True
+    ):
         low, high = min(along), max(along)
         first, last = math.ceil(low), math.ceil(high) - 1
         if is_single or last < first:

@@ -45,7 +45,9 @@ class Ground:
         runs = _largest_region(self.rows())
         self._cells = before
         if not runs:
-            raise UsageError(f"{self._map.path}: every tile is a wall; add a spawn, or open ground.")
+            raise UsageError(
+                f"{self._map.path}: every tile is a wall; add a spawn, or open ground."
+            )
         middle = self._map.columns // 2, self._map.rows // 2
         nearest = ((min(max(middle[0], first), last), y) for y, first, last in runs)
         return min(nearest, key=lambda cell: math.dist(cell, middle))
@@ -88,7 +90,7 @@ def _is_wall_object(each: MapObject) -> bool:
 
 
 def _covered_by(each: MapObject, map: TiledMap) -> Iterable[Cell]:
-    """The tiles whose middles it holds. A line, or a shape too thin for that, takes those it crosses."""
+    """The tiles whose middles it holds. A line or a thin shape takes those that it crosses."""
     outline = list(each.outline)
     if each.shape != "polyline":
         outline.append(outline[0])
@@ -106,13 +108,17 @@ def _filled(outline: list[Point], map: TiledMap) -> Iterator[Cell]:
             if (y1 <= y) != (y2 <= y)
         )
         for left, right in zip(crossings[::2], crossings[1::2], strict=True):
-            yield from ((x, y) for x in range(max(0, math.ceil(left)), min(map.columns, math.ceil(right))))
+            yield from (
+                (x, y) for x in range(max(0, math.ceil(left)), min(map.columns, math.ceil(right)))
+            )
 
 
 def _crossed(start: Point, end: Point, map: TiledMap) -> Iterator[Cell]:
     steps = min(math.ceil(2 * math.dist(start, end)) or 1, 4 * (map.columns + map.rows))
     for step in range(steps + 1):
-        x, y = (first + (last - first) * step / steps for first, last in zip(start, end, strict=True))
+        x, y = (
+            first + (last - first) * step / steps for first, last in zip(start, end, strict=True)
+        )
         yield math.floor(x + 0.5), math.floor(y + 0.5)
 
 

@@ -59,16 +59,31 @@ def _particulars(member: Member, cast: Cast) -> dict[str, Any]:
     match member.kind:
         case "plate" | "area":
             listeners = _references(properties, "notifies")
-            return {"notifies": [_resolved(each, "notifies", member.place, cast, member.label).id for each in listeners]}
+            return {
+                "notifies": [
+                    _resolved(each, "notifies", member.place, cast, member.label).id
+                    for each in listeners
+                ]
+            }
         case "chest":
-            holds = {slug_of(name): {"name": name} for name in names_in(properties.get("holds", ""))}
+            holds = {
+                slug_of(name): {"name": name} for name in names_in(properties.get("holds", ""))
+            }
             capacity = str(properties.get("capacity", max(8, len(holds))))
             owner = properties.get("owner") or None
-            return {"holds": holds, "capacity": int(capacity) if capacity.isdecimal() else capacity, "owner": owner}
+            return {
+                "holds": holds,
+                "capacity": int(capacity) if capacity.isdecimal() else capacity,
+                "owner": owner,
+            }
         case "portal":
             return {"to": _destination(member, cast)}
         case "speaker":
-            return {"lines": [line for line in str(properties.get("lines", "")).splitlines() if line.strip()]}
+            return {
+                "lines": [
+                    line for line in str(properties.get("lines", "")).splitlines() if line.strip()
+                ]
+            }
         case "prop":
             return {"behavior": _behavior(member, cast)}
     return {}
@@ -87,7 +102,11 @@ def _references(properties: Properties, name: str) -> Iterator[ObjectRef | str]:
 
 def _resolved(reference: object, name: str, place: str, cast: Cast, subject: str) -> Member:
     if (target := cast.find(reference, place)) is None:
-        what = f"the object with id {reference.id}" if isinstance(reference, ObjectRef) else repr(reference)
+        what = (
+            f"the object with id {reference.id}"
+            if isinstance(reference, ObjectRef)
+            else repr(reference)
+        )
         raise UsageError(f"{subject}: its {name} names {what}, which is missing or has no class.")
     return target
 
