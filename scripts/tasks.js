@@ -32,6 +32,8 @@ async function writeMessageTypes() {
   writeFileSync(join(root, "studio/python/messages.d.ts"), types);
 }
 
+// The tests start hundreds of Pythons, and each would compile all that it imports.
+delete process.env.PYTHONDONTWRITEBYTECODE;
 installPackages();
 if (task === "check" || task === "test") await check();
 if (task !== "check") build();
@@ -47,7 +49,7 @@ if (task === "start") {
 }
 if (task === "test") {
   installBrowsers("chromium", "firefox");
-  run(python, "-m", "pytest", "-q", "-n", "auto", "--maxprocesses", "4");
+  run(python, "-m", "pytest", "-q", "-n", "auto", "--maxprocesses", "4", "--dist", "worksteal");
   runTool("@playwright/test/cli.js", "test");
 }
 if (task === "bench") {

@@ -17,7 +17,13 @@ from hatchling.builders.sdist import SdistBuilder
 
 pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[2]
-BUILD_OUTPUTS = ("build/", "dist/", "node_modules/", ".venv/", "py_runtime/tickreel/_site/")
+BUILD_OUTPUTS = (
+    "build/",
+    "dist/",
+    "node_modules/",
+    ".venv/",
+    *(f"py_runtime/tickreel/{name}/" for name in ("_site", "_single")),
+)
 
 
 def call(*command, **options):
@@ -63,6 +69,9 @@ def test_a_wheel_from_a_git_url_works_without_node_or_the_checkout(tmp_path):
     alone = {"cwd": tmp_path, "env": {"PATH": str(commands), "PYTHONUTF8": "1"}}
     recorded = call("tickreel", "record", "courier", "-o", "town.reel", **alone)
     assert recorded.startswith("✓ verified")
+
+    assert call("tickreel", "record", "garden", "-o", "a.reel", "--ticks", "30", **alone)
+    assert call("tickreel", "export", "a.reel", "-o", "a.html", **alone).startswith("Wrote")
 
     command = ["tickreel", "studio", "--port", "0", "--no-open"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **alone) as studio:
