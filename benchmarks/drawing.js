@@ -3,14 +3,14 @@ import { serveFolder } from "../playwright/support/static-server.js";
 import { percentile, report } from "./figures.js";
 
 const JUMPS = 400;
-const TARGET_MS = 16;
+export const TARGET_MS = 16;
 const SCENES = [
   { reel: "courier.reel", title: "The sample", dots: 12 },
   { reel: "crowd.reel", title: "1,000 actors on 16,384 tiles", dots: 1000 },
 ];
 
 /** Adds up the time that animation frames take, which is where the canvases are painted. */
-function timeFrames() {
+export function timeFrames() {
   const request = requestAnimationFrame;
   window.framesTook = 0;
   window.nextFrame = () => new Promise(request);
@@ -65,7 +65,7 @@ async function paintDots({ jumps, dots }) {
   return times;
 }
 
-function row(times) {
+export function row(times) {
   return {
     "median ms": percentile(times, 50).toFixed(1),
     "95th percentile ms": percentile(times, 95).toFixed(1),

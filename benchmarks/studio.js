@@ -1,4 +1,4 @@
-// The studio's benchmarks, in Chromium, on a site that also holds the crowd program.
+// The studio's benchmarks, in Chromium, on a site that also holds the crowd and the wilds.
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -7,19 +7,27 @@ import { chromium } from "@playwright/test";
 import { chromiumOptions } from "../playwright/support/launch.js";
 import { python, root } from "../scripts/setup.js";
 import { measureDrawing } from "./drawing.js";
+import { measurePanning } from "./panning.js";
 import { measureStartup } from "./startup.js";
 import { measureWatching } from "./watching.js";
 
-const MEASURES = { startup: measureStartup, drawing: measureDrawing, watching: measureWatching };
+const MEASURES = {
+  startup: measureStartup,
+  drawing: measureDrawing,
+  panning: measurePanning,
+  watching: measureWatching,
+};
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(MEASURES);
 
 const scratch = mkdtempSync(join(tmpdir(), "tickreel-bench-"));
 const site = join(scratch, "site");
 const crowd = join(root, "benchmarks/crowd.py");
+const wilds = join(root, "benchmarks/wilds.py");
 const runPython = (...args) => execFileSync(python, args, { cwd: scratch });
-runPython("-m", "tickreel", "site", site, "--program", crowd);
+runPython("-m", "tickreel", "site", site, "--program", crowd, "--program", wilds);
 runPython("-m", "tickreel", "record", "courier", "-o", join(site, "courier.reel"));
 runPython(crowd, join(site, "crowd.reel"));
+runPython(wilds, join(site, "wilds.reel"));
 
 const browser = await chromium.launch(chromiumOptions);
 try {

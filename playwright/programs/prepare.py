@@ -18,6 +18,7 @@ sys.path.append(str(WHEEL))
 
 import counters  # noqa: E402
 from garden import MARKUP, Garden  # noqa: E402
+from mosaic import Mosaic  # noqa: E402
 from needy import Needy  # noqa: E402
 from walker import Walker  # noqa: E402
 
@@ -54,6 +55,7 @@ record("dies", counters.Dies, 100)
 record("drifts", counters.Drifts, 1000)
 record("bad-draw", counters.BadDraw, 10)
 record("chatty", counters.Chatty, 2000)
+record("mosaic", Mosaic, 1)
 record("needy", Needy, 10)
 record("reads", counters.Reads, 10)
 record("dot", counters.Dot, 100)
@@ -85,6 +87,7 @@ whole = (OUT / "counter.reel").read_bytes()
 names = ["Counter", "Slow", "Hangs", "Dies", "Crashes", "Drifts", "BadDraw", "Chatty", "Calls"]
 names += ["Dot", "Reads"]
 programs = ["garden.py:Garden", "needy.py:Needy", *(f"counters.py:{name}" for name in names)]
+programs.append("mosaic.py:Mosaic")
 command = [sys.executable, "-m", "tickreel", "site", OUT / "site", "--with", WHEEL]
 command += ["--data", "floor.txt", *(f"--program={program}" for program in programs)]
 paths = os.pathsep.join(filter(None, [str(WHEEL), os.environ.get("PYTHONPATH")]))

@@ -1,20 +1,27 @@
-import type { Box, Stroke } from "../model/box";
+import { signal } from "@preact/signals";
+import type { Box } from "../model/box";
 import type { FilmPlace } from "../python/messages";
 import { cleared, fillWith } from "../ui/canvas";
-import { drawSprite, imagesDecoded } from "./images";
+import { Batches } from "./batches";
+import { imagesDecoded } from "./images";
+import { Pages } from "./pages";
 import { type Stage, toScreenOn, visibleBox } from "./stage";
-import { paintTiles } from "./tiles";
+import { screenBox } from "./strokes";
 
-const SMALLEST_TEXT = 5;
 const GRID_PIXELS = 40;
 
 /** Keeps the last backdrop as a picture, because from tick to tick it rarely changes. */
 export class Backdrop {
   private readonly canvas = document.createElement("canvas");
+  private readonly batches = new Batches();
+  private readonly pages = new Pages();
+  /** Counts up to ask for another frame, while pages are still to be made. */
+  private readonly retries = signal(0);
   private painted = "";
 
   paint(stage: Stage, place: FilmPlace | undefined, bounds: Box): void {
     const { context, size, lens, theme } = stage;
+    this.retries.value;
     const wanted = JSON.stringify([
       place,
       size,
@@ -23,29 +30,31 @@ export class Backdrop {
       context.canvas.width,
       imagesDecoded.value,
     ]);
-    if (wanted !== this.painted) {
-      paintPlace({ ...stage, context: cleared(this.canvas, size) }, place, bounds);
+    const isStill = wanted === this.painted;
+    if (!isStill || this.pages.areLacking) {
+      this.pages.startFrame(isStill);
+      this.paintPlace({ ...stage, context: cleared(this.canvas, size) }, place, bounds);
       this.painted = wanted;
+      context.canvas.ariaBusy = String(this.pages.areLacking);
+      if (this.pages.areLacking) queueMicrotask(() => this.retries.value++);
     }
     context.save();
     context.resetTransform();
     context.drawImage(this.canvas, 0, 0);
     context.restore();
   }
-}
 
-function paintPlace(stage: Stage, place: FilmPlace | undefined, bounds: Box): void {
-  const { context, theme, assets } = stage;
-  if (place?.bounds || place?.background) {
-    const area = place.bounds ? bounds : visibleBox(stage);
-    fillWith(context, place.background, theme.surface);
-    context.fillRect(
-      ...screenBox(stage, area.left, area.top, area.right - area.left, area.bottom - area.top),
-    );
-  }
-  if (!place?.layers.length && !place?.background) paintGrid(stage);
-  for (const name of place?.layers ?? []) {
-    for (const stroke of assets.layers.get(name)?.strokes ?? []) paintStroke(stage, stroke);
+  private paintPlace(stage: Stage, place: FilmPlace | undefined, bounds: Box): void {
+    const { context, theme } = stage;
+    if (place?.bounds || place?.background) {
+      const area = place.bounds ? bounds : visibleBox(stage);
+      fillWith(context, place.background, theme.surface);
+      context.fillRect(
+        ...screenBox(stage, area.left, area.top, area.right - area.left, area.bottom - area.top),
+      );
+    }
+    if (!place?.layers.length && !place?.background) paintGrid(stage);
+    for (const batch of this.batches.of(place?.layers ?? [], stage)) batch.paint(stage, this.pages);
   }
 }
 
@@ -67,65 +76,4 @@ function paintGrid(stage: Stage): void {
     context.fillRect(Math.round(x), 0, 1, size.height);
   for (let y = Math.max(0, first.y); y < size.height; y += gap)
     context.fillRect(0, Math.round(y), size.width, 1);
-}
-
-function paintStroke(stage: Stage, stroke: Stroke): void {
-  const { context, lens, theme, assets } = stage;
-  switch (stroke.kind) {
-    case "tiles":
-      paintTiles(stage, stroke);
-      break;
-    case "wall": {
-      const [from, to] = [
-        toScreenOn(stage, stroke.x1, stroke.y1),
-        toScreenOn(stage, stroke.x2, stroke.y2),
-      ];
-      fillWith(context, stroke.color, theme.muted);
-      context.strokeStyle = context.fillStyle;
-      context.lineWidth = Math.max(1, stroke.thickness * lens.scale);
-      context.lineCap = "round";
-      context.beginPath();
-      context.moveTo(from.x, from.y);
-      context.lineTo(to.x, to.y);
-      context.stroke();
-      break;
-    }
-    case "rect":
-      fillWith(context, stroke.color, theme.line);
-      context.beginPath();
-      context.roundRect(
-        ...screenBox(stage, stroke.left, stroke.top, stroke.width, stroke.height),
-        Math.max(0, stroke.radius * lens.scale),
-      );
-      context.fill();
-      break;
-    case "image":
-      drawSprite(
-        context,
-        assets,
-        stroke.sprite,
-        ...screenBox(stage, stroke.left, stroke.top, stroke.width, stroke.height),
-      );
-      break;
-    case "text": {
-      const [at, height] = [toScreenOn(stage, stroke.x, stroke.y), stroke.size * lens.scale];
-      if (height < SMALLEST_TEXT) break;
-      fillWith(context, stroke.color, theme.muted);
-      context.font = `500 ${height}px ${theme.font}`;
-      context.textAlign = "center";
-      context.textBaseline = "middle";
-      context.fillText(stroke.text, at.x, at.y);
-    }
-  }
-}
-
-function screenBox(
-  stage: Stage,
-  left: number,
-  top: number,
-  width: number,
-  height: number,
-): [number, number, number, number] {
-  const corner = toScreenOn(stage, left, top);
-  return [corner.x, corner.y, width * stage.lens.scale, height * stage.lens.scale];
 }

@@ -1,89 +1,66 @@
-import { columnsOf } from "../model/box";
+import { type Box, reachOf } from "../model/box";
 import type { Assets } from "../model/chunk";
-import { clamp } from "../model/search";
 import type { Tiles } from "../python/messages";
 import { fillWith } from "../ui/canvas";
-import { drawSprite, imagesDecoded } from "./images";
+import { drawSprite } from "./images";
 import { type Stage, toScreenOn, visibleBox } from "./stage";
 
-// Up to this many cells in sight are drawn one by one. More come from one small picture.
-const MOST_CELLS = 6000;
-const OVERVIEW_PIXELS = 2048;
-const MISSING = "#88888855";
+/** Stands in for a sprite or a colour that cannot be read. */
+export const MISSING = "#88888855";
 
-const overviews = new WeakMap<Tiles, { canvas: HTMLCanvasElement; decoded: number }>();
+export type Cells = Uint8Array | Uint16Array | Uint32Array;
 
+export function cellsOf({ grid, columns, rows }: Tiles, assets: Assets): Cells {
+  const bytes = assets.grids.get(grid) ?? new ArrayBuffer(0);
+  const cellBytes = bytes.byteLength / (columns * rows);
+  if (cellBytes === 4) return new Uint32Array(bytes);
+  return cellBytes === 2 ? new Uint16Array(bytes) : new Uint8Array(bytes);
+}
+
+/** The first and last columns and rows whose tiles may reach into `box`. */
+export function cellsIn(tiles: Tiles, box: Box): Box {
+  const { width, height, columns, rows } = tiles;
+  const [left, top, reach] = [tiles.x - width / 2, tiles.y - height / 2, reachOf(tiles)];
+  return {
+    left: Math.max(0, Math.floor((box.left - left - reach.right) / width)),
+    top: Math.max(0, Math.floor((box.top - top - reach.bottom) / height)),
+    right: Math.min(columns - 1, Math.ceil((box.right - left - reach.left) / width)),
+    bottom: Math.min(rows - 1, Math.ceil((box.bottom - top - reach.top) / height)),
+  };
+}
+
+/** Paints the cells in sight one by one, which suits a small grid. */
 export function paintTiles(stage: Stage, tiles: Tiles): void {
   const { context, lens, assets } = stage;
-  const [columns, rows] = [columnsOf(tiles.rows), tiles.rows.length];
-  if (!(columns && tiles.width > 0)) return;
-  const corner = toScreenOn(stage, tiles.x - tiles.width / 2, tiles.y - tiles.width / 2);
-  const cell = tiles.width * lens.scale;
-
-  const seen = visibleBox(stage);
-  const column = (x: number) => clamp(Math.round((x - tiles.x) / tiles.width), 0, columns - 1);
-  const row = (y: number) => clamp(Math.round((y - tiles.y) / tiles.width), 0, rows - 1);
-  const range: Range = [column(seen.left), row(seen.top), column(seen.right), row(seen.bottom)];
-
-  if ((range[2] - range[0]) * (range[3] - range[1]) > MOST_CELLS) {
-    const overview = overviewOf(tiles, assets);
-    context.imageSmoothingEnabled = overview.width > columns * cell;
-    context.drawImage(overview, corner.x, corner.y, columns * cell, rows * cell);
-    return;
-  }
+  const { width, height, palette, columns } = tiles;
+  const corner = toScreenOn(stage, tiles.x - width / 2, tiles.y - height / 2);
+  const [cells, seen] = [cellsOf(tiles, assets), cellsIn(tiles, visibleBox(stage))];
   // Edges fall on whole device pixels, so that no seam shows between cells.
   const ratio = context.getTransform().a;
-  const edge = (from: number, index: number) => Math.round((from + index * cell) * ratio) / ratio;
-  paintCells(
-    context,
-    tiles,
-    assets,
-    range,
-    (x) => edge(corner.x, x),
-    (y) => edge(corner.y, y),
-  );
-}
+  const edge = (from: number, units: number) =>
+    Math.round((from + units * lens.scale) * ratio + 1e-6) / ratio;
 
-type Range = [firstColumn: number, firstRow: number, lastColumn: number, lastRow: number];
-type Edge = (index: number) => number;
-
-function paintCells(
-  context: CanvasRenderingContext2D,
-  { rows, palette }: Tiles,
-  assets: Assets,
-  [firstColumn, firstRow, lastColumn, lastRow]: Range,
-  leftOf: Edge,
-  topOf: Edge,
-): void {
+  context.globalAlpha = tiles.opacity;
   let inUse: unknown;
-  for (let y = firstRow; y <= lastRow; y++) {
-    const [top, height] = [topOf(y), topOf(y + 1) - topOf(y)];
-    for (let x = firstColumn; x <= lastColumn; x++) {
-      const fill = palette[(rows[y]?.[x] ?? 0) - 1];
-      if (!fill) continue;
-      const [left, width] = [leftOf(x), leftOf(x + 1) - leftOf(x)];
-      if (fill.sprite && drawSprite(context, assets, fill.sprite, left, top, width, height))
-        continue;
+  for (let row = seen.top; row <= seen.bottom; row++) {
+    for (let column = seen.left; column <= seen.right; column++) {
+      const cell = cells[row * columns + column];
+      const fill = cell && palette[cell - 1];
+      if (!fill || !(fill.sprite || fill.color)) continue;
+      const [offsetX, offsetY, across, down] = fill.box ?? [0, 0, width, height];
+      const [x, y] = [column * width + offsetX, row * height + offsetY];
+      const [left, top] = [edge(corner.x, x), edge(corner.y, y)];
+      const box = [
+        left,
+        top,
+        edge(corner.x, x + across) - left,
+        edge(corner.y, y + down) - top,
+      ] as const;
+      if (fill.sprite && drawSprite(context, assets, fill.sprite, ...box)) continue;
       if (fill !== inUse) fillWith(context, fill.color ?? null, MISSING);
       inUse = fill;
-      context.fillRect(left, top, width, height);
+      context.fillRect(...box);
     }
   }
-}
-
-function overviewOf(tiles: Tiles, assets: Assets): HTMLCanvasElement {
-  const hasSprites = tiles.palette.some((fill) => fill.sprite);
-  const decoded = hasSprites ? imagesDecoded.value : 0;
-  const known = overviews.get(tiles);
-  if (known?.decoded === decoded) return known.canvas;
-
-  const [columns, rows] = [columnsOf(tiles.rows), tiles.rows.length];
-  const cell = hasSprites ? clamp(Math.floor(OVERVIEW_PIXELS / Math.max(columns, rows)), 1, 16) : 1;
-  const canvas = document.createElement("canvas");
-  Object.assign(canvas, { width: columns * cell, height: rows * cell });
-  const edge = (index: number) => index * cell;
-  const context = canvas.getContext("2d") as CanvasRenderingContext2D;
-  paintCells(context, tiles, assets, [0, 0, columns - 1, rows - 1], edge, edge);
-  overviews.set(tiles, { canvas, decoded });
-  return canvas;
+  context.globalAlpha = 1;
 }

@@ -31,16 +31,18 @@ export interface Layer {
 export interface Assets {
   layers: Map<string, Layer>;
   images: Map<string, Blob>;
+  grids: Map<string, ArrayBuffer>;
 }
 
 export function noAssets(): Assets {
-  return { layers: new Map(), images: new Map() };
+  return { layers: new Map(), images: new Map(), grids: new Map() };
 }
 
 export function joinAssets(first: Assets, second: Assets): Assets {
   return {
     layers: new Map([...first.layers, ...second.layers]),
     images: new Map([...first.images, ...second.images]),
+    grids: new Map([...first.grids, ...second.grids]),
   };
 }
 
@@ -66,9 +68,13 @@ export class LoadedChunk {
         ? new Blob([data.subarray(offset, offset + length)])
         : earlier.images.get(name);
       if (image) this.assets.images.set(name, image);
+      // A copy is aligned for cells of any size, and does not keep an evicted chunk's bytes alive.
+      const at = chunk.grids[name];
+      const grid = at ? data.slice(at[0], at[0] + at[1]).buffer : earlier.grids.get(name);
+      if (grid) this.assets.grids.set(name, grid);
     }
     for (const track of chunk.tracks) this.tracks[track.role].set(track.id, track);
-    this.bytes = data.byteLength + roughSize(chunk, this.assets);
+    this.bytes = data.byteLength + roughSize(chunk);
   }
 
   placesAt(tick: number): FilmPlace[] {
@@ -138,14 +144,12 @@ export class LoadedChunk {
 }
 
 /** What the parsed parts of a chunk take, near enough to decide when to evict. */
-function roughSize(chunk: Chunk, assets: Assets): number {
+function roughSize(chunk: Chunk): number {
   let size = 200 * (chunk.looks.length + chunk.tracks.length + chunk.casts.length);
   for (const troupe of chunk.troupes) size += 8 * troupe.length;
-  for (const name of Object.keys(chunk.layers)) {
-    for (const stroke of assets.layers.get(name)?.strokes ?? []) {
-      size +=
-        stroke.kind === "tiles" ? 8 * stroke.rows.length * (stroke.rows[0]?.length ?? 0) : 200;
-    }
+  for (const stroke of Object.values(chunk.layers).flat()) {
+    size += 200 * (stroke.kind === "tiles" ? stroke.palette.length : 1);
   }
+  for (const [, length] of Object.values(chunk.grids)) size += length;
   return size;
 }

@@ -5,6 +5,7 @@ from ponds import Pond, like, raising_at, record
 from viewer import Viewer, watch
 
 import tickreel
+from tickreel.replay.film.layers import Layer
 
 RED, BLUE = b"the bytes of a red image", b"and of a blue one"
 
@@ -138,8 +139,36 @@ def test_layers_and_images_are_sent_once(reel):
     sent = watch(record(reel, 210), like(draw=draw)).sent_chunks
     assert [chunk.image(name) for chunk in sent for name in chunk.images] == [RED, BLUE]
     assert sum(len(chunk.layers) for chunk in sent) == 1
-    names = [name for chunk in sent for name in [*chunk.layers, *chunk.images]]
+    names = [name for chunk in sent for name in [*chunk.layers, *chunk.images, *chunk.grids]]
     assert sent[-1].assets == sorted(names)
+
+
+def test_a_group_that_stays_is_encoded_once_whatever_comes_and_goes_around_it(reel, monkeypatch):
+    encoded = []
+
+    def spy(painted, name_image):
+        encoded.append(painted[0]["kind"])
+        return Layer(painted, name_image)
+
+    def draw(self, scene):
+        if self.x % 50 < 20:
+            scene.image(BLUE, 0, 0, 1, 1)
+        scene.group("ground", 1, lambda scene: scene.tiles(["##"], {"#": tickreel.Sprite(RED)}))
+
+    monkeypatch.setattr("tickreel.replay.film.assets.Layer", spy)
+    first, _, last = film(reel, draw, 210)
+    assert encoded.count("tiles") == 1
+    assert last.assets == first.assets
+
+
+def test_cells_are_not_sent_again_when_the_rest_of_their_layer_changes(reel):
+    def draw(self, scene):
+        scene.tiles(["#."], {"#": "red"})
+        scene.text(self.x // 100, 0, 0)
+
+    sent = watch(record(reel, 210), like(draw=draw)).sent_chunks
+    assert sum(len(chunk.layers) for chunk in sent) == 3
+    assert sum(len(chunk.grids) for chunk in sent) == 1
 
 
 def test_an_asset_is_sent_again_after_a_chunk_without_it(reel):

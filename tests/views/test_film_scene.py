@@ -3,14 +3,14 @@
 import re
 from pathlib import Path
 
+import msgspec
 import pytest
 from ponds import like, record
 from viewer import Viewer
 
-from tickreel import Scene, Sprite, UsageError
+from tickreel import Scene, Sprite, Tile, UsageError
 
 IMAGE = b"the bytes of an image"
-UNCHANGED = {"flip_x": False, "flip_y": False, "transpose": False, "transparent": None}
 
 
 def still(reel, paint):
@@ -33,8 +33,8 @@ def test_backdrop_calls_become_strokes_in_their_order(reel):
     point, box = {"x": 1, "y": 2, "size": 3}, {"left": 1, "top": 2, "width": 3, "height": 4}
     ends = {"x1": 1, "y1": 2, "x2": 3, "y2": 4}
     grid = {"x": 1, "y": 2, "width": 3, "height": 3, "opacity": 1}
-    palette = [{"color": color, "sprite": None, "box": None} for color in ("#ff0010", "#0000ff80")]
-    sprite = {"image": image, "area": [5, 6, 7, 8], **UNCHANGED}
+    palette = [{"color": color} for color in ("#ff0010", "#0000ff80")]
+    sprite = {"image": image, "area": [5, 6, 7, 8]}
     assert chunk.strokes(place) == [
         {"kind": "tiles", **grid, "palette": palette, "rows": [[1, 0], [2, 1]]},
         {"kind": "wall", **ends, "thickness": 5, "height": 6, "color": "red"},
@@ -43,6 +43,56 @@ def test_backdrop_calls_become_strokes_in_their_order(reel):
         {"kind": "image", **box, "sprite": sprite, "opacity": 1, "rotation": 0},
     ]
     assert chunk.image(image) == IMAGE
+
+
+def test_oversize_tiles_oblong_cells_opacity_and_rotation_reach_the_film(reel):
+    def paint(scene):
+        scene.tiles(["T"], {"T": Tile(Sprite(IMAGE), 0, -1, 2, 3)}, size=(2, 1), opacity=0.5)
+        scene.image(IMAGE, 0, 0, 1, 1, opacity=0.25, rotation=2)
+
+    chunk = still(reel, paint)
+    tiles, image = chunk.strokes(chunk.stages[0].places[0])
+    assert (tiles["width"], tiles["height"], tiles["opacity"]) == (2, 1, 0.5)
+    assert tiles["palette"] == [{"sprite": image["sprite"], "box": [0, -1, 2, 3]}]
+    assert (image["opacity"], image["rotation"]) == (0.25, 2)
+
+
+@pytest.mark.parametrize(
+    "option", [{"flip_x": True}, {"flip_y": True}, {"transpose": True}, {"transparent": "#ff00ff"}]
+)
+def test_a_sprites_options_reach_the_film_for_tiles_and_figures(reel, option):
+    def paint(scene):
+        scene.tiles(["#"], {"#": Sprite(IMAGE, **option)})
+        scene.actor("a", 0, 0, sprite=Sprite(IMAGE, **option))
+
+    chunk = still(reel, paint)
+    [tiles], [image] = chunk.strokes(chunk.stages[0].places[0]), chunk.images
+    expected = {"image": image, "area": None, **option}
+    assert tiles["palette"] == [{"sprite": expected}]
+    assert msgspec.to_builtins(chunk.poses("a")[0].look.sprite) == expected
+
+
+@pytest.mark.parametrize("kinds", [255, 256, 65_536])
+def test_cells_hold_a_legend_of_any_length_and_short_rows_are_filled_up(reel, kinds):
+    legend = dict.fromkeys(range(kinds), "red")
+    chunk = still(reel, lambda scene: scene.tiles([[0], [kinds - 1, 1]], legend))
+    [tiles] = chunk.strokes(chunk.stages[0].places[0])
+    assert tiles["rows"] == [[1, 0], [kinds, 2]]
+
+
+@pytest.mark.parametrize(
+    ("call", "advice"),
+    [
+        (lambda: Sprite(IMAGE, transparent="ff00ff"), 'like "#ff00ff"'),
+        (lambda: Sprite(IMAGE, transparent=(255, 0, 255)), 'like "#ff00ff"'),
+        (lambda: Scene().tiles([], {}, opacity=255), "from 0 to 1"),
+        (lambda: Scene().image(IMAGE, 0, 0, 1, 1, opacity=float("nan")), "from 0 to 1"),
+        (lambda: Tile("tree.png", 0, 0, 1, 1), "bytes of its file"),
+    ],
+)
+def test_a_bad_transparent_colour_opacity_or_tile_is_refused(call, advice):
+    with pytest.raises(UsageError, match=advice):
+        call()
 
 
 def test_a_figures_options_reach_the_film(reel):

@@ -55,7 +55,11 @@ class Footage:
     def strokes(self, place):
         """A backdrop as JSON data. Its layers must have come with this chunk."""
         strokes = [stroke for name in place.layers for stroke in self.layers[name]]
-        return msgspec.json.decode(msgspec.json.encode(strokes))
+        strokes = msgspec.json.decode(msgspec.json.encode(strokes))
+        for tiles in strokes:
+            if tiles["kind"] == "tiles":
+                tiles["rows"] = self._rows(tiles.pop("grid"), tiles.pop("columns"), tiles["rows"])
+        return strokes
 
     def image(self, name):
         offset, length = self.images[name]
@@ -63,8 +67,14 @@ class Footage:
 
     def picture(self):
         """All that it shows, leaving out which assets happened to travel with it."""
-        bare = msgspec.structs.replace(self.chunk, layers={}, images={})
+        bare = msgspec.structs.replace(self.chunk, layers={}, images={}, grids={})
         return bare, self.data[: self.chunk.poses * _POSE.size]
+
+    def _rows(self, grid, columns, rows):
+        offset, length = self.grids[grid]
+        code = {1: "B", 2: "H", 4: "I"}[length // (columns * rows)]
+        cells = self.data[offset : offset + length]
+        return [list(row) for row in struct.iter_unpack(f"<{columns}{code}", cells)]
 
     def _pose(self, row):
         tick, look, x, y, facing, height = _POSE.unpack_from(self.data, row * _POSE.size)

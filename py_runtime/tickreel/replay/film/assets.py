@@ -1,26 +1,17 @@
-"""Backdrop layers and images, named by their contents so that each is sent once."""
+"""Backdrop layers, images and grids, named by their contents so that each is sent once."""
 
-import hashlib
-from typing import Any
+from dataclasses import dataclass, field
 
-import msgspec
-
-from tickreel.replay.film.format import AnyStroke, Fill, Image, Rect, SpriteRef, Text, Tiles, Wall
-from tickreel.sim.scene import Sprite, Tile
-from tickreel.sim.tick import MAX_LABEL
-from tickreel.sim.values.text import storable
-
-_STROKES: dict[str, Any] = {
-    "tiles": Tiles,
-    "wall": Wall,
-    "rect": Rect,
-    "image": Image,
-    "text": Text,
-}
+from tickreel.replay.film.format import AnyStroke, SpriteRef
+from tickreel.replay.film.layers import Layer, Strokes, name_of, refer_to
+from tickreel.sim.scene import Sprite
 
 
-def label(text: str | None) -> str | None:
-    return None if text is None else storable(text, MAX_LABEL)
+@dataclass
+class Unsent:
+    layers: dict[str, list[AnyStroke]] = field(default_factory=dict)
+    images: dict[str, bytes] = field(default_factory=dict)
+    grids: dict[str, bytes] = field(default_factory=dict)
 
 
 class Assets:
@@ -28,59 +19,59 @@ class Assets:
         self.used: set[str] = set()
         self._held: set[str] = set()  # by the page, since the chunk before this one
         self._image_names: dict[bytes, str] = {}
-        self._new_layers: dict[str, list[AnyStroke]] = {}
-        self._new_images: dict[str, bytes] = {}
+        self._last_layers: list[Layer] = []
+        self._unsent = Unsent()
 
     def start_chunk(self) -> None:
         self._held, self.used = self.used, set()
         self._image_names.clear()
 
-    def take_new(self) -> tuple[dict[str, list[AnyStroke]], dict[str, bytes]]:
-        new = self._new_layers, self._new_images
-        self._new_layers, self._new_images = {}, {}
+    def take_new(self) -> Unsent:
+        new, self._unsent = self._unsent, Unsent()
         return new
 
-    def layer(self, strokes: list[dict[str, Any]]) -> str:
-        layer = [self._stroke(**stroke) for stroke in strokes]
-        name = _name_of(msgspec.msgpack.encode(layer))
-        if self._use(name):
-            self._new_layers[name] = layer
-        return name
+    def layers(self, backdrops: list[Strokes]) -> list[str]:
+        """Names a tick's layers. One that stays is not encoded again, even in the next chunk."""
+        last = self._last_layers
+        skipped = {id(layer.painted): layer for layer in last}
+        layers = []
+        for position, painted in enumerate(backdrops):
+            if id(painted) in skipped:
+                layers.append(skipped[id(painted)])
+            elif position < len(last) and last[position].painted == painted:
+                layers.append(last[position])
+            else:
+                layers.append(Layer(painted, self._name_image))
+        self._last_layers = layers
+        for layer in layers:
+            self._use_layer(layer)
+        return [layer.name for layer in layers]
 
     def sprite(self, sprite: Sprite) -> SpriteRef:
-        name = self._image_names.get(sprite.image)
-        if name is None:
-            name = self._image_names[sprite.image] = _name_of(sprite.image)
+        name = self._name_image(sprite.image)
+        if self._use(name):
+            self._unsent.images[name] = sprite.image
+        return refer_to(sprite, name)
+
+    def _name_image(self, image: bytes) -> str:
+        if image not in self._image_names:
+            self._image_names[image] = name_of(image)
+        return self._image_names[image]
+
+    def _use_layer(self, layer: Layer) -> None:
+        if layer.name in self.used:
+            return
+        if self._use(layer.name):
+            self._unsent.layers[layer.name] = layer.strokes
+        for name, image in layer.images.items():
             if self._use(name):
-                self._new_images[name] = sprite.image
-        flips = sprite.flip_x, sprite.flip_y, sprite.transpose
-        return SpriteRef(name, sprite.area, *flips, sprite.transparent)
-
-    def _stroke(self, kind: str, **fields: Any) -> AnyStroke:
-        if kind == "tiles":
-            fields["palette"] = [self._fill(fill) for fill in fields["palette"]]
-        stroke: AnyStroke = _STROKES[kind](**{key: self._plain(fields[key]) for key in fields})
-        return stroke
-
-    def _fill(self, fill: str | Sprite | Tile | None) -> Fill:
-        if isinstance(fill, Tile):
-            box = fill.left, fill.top, fill.width, fill.height
-            return Fill(sprite=self.sprite(fill.sprite), box=box)
-        if isinstance(fill, Sprite):
-            return Fill(sprite=self.sprite(fill))
-        return Fill(color=label(fill))
-
-    def _plain(self, value: object) -> object:
-        if isinstance(value, Sprite):
-            return self.sprite(value)
-        return label(value) if isinstance(value, str) else value
+                self._unsent.images[name] = image
+        for name, grid in layer.grids.items():
+            if self._use(name):
+                self._unsent.grids[name] = grid
 
     def _use(self, name: str) -> bool:
         """Notes that the chunk needs an asset, and says whether the page lacks it."""
         is_new = name not in self.used and name not in self._held
         self.used.add(name)
         return is_new
-
-
-def _name_of(data: bytes) -> str:
-    return hashlib.blake2b(data, digest_size=12).hexdigest()

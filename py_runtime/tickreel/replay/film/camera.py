@@ -79,11 +79,12 @@ class _Draft:
 
     def pack(self, complete: bool) -> tuple[Chunk, bytes]:
         tracks, poses = self._figures.pack()
-        layers, images = self._assets.take_new()
-        image_places, offset = {}, len(poses)
-        for name, image in images.items():
-            image_places[name] = offset, len(image)
-            offset += len(image)
+        new = self._assets.take_new()
+        attached = new.images | new.grids
+        places, offset = {}, len(poses)
+        for name, data in attached.items():
+            places[name] = offset, len(data)
+            offset += len(data)
         chunk = Chunk(
             index=self.index,
             first=self.first,
@@ -99,7 +100,8 @@ class _Draft:
             marks=self.marks,
             problem=self.problem,
             assets=sorted(self._assets.used),
-            layers=layers,
-            images=image_places,
+            layers=new.layers,
+            images={name: places[name] for name in new.images},
+            grids={name: places[name] for name in new.grids},
         )
-        return chunk, b"".join([poses, *images.values()])
+        return chunk, b"".join([poses, *attached.values()])

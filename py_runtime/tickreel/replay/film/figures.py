@@ -2,8 +2,9 @@
 
 from array import array
 
-from tickreel.replay.film.assets import Assets, label
+from tickreel.replay.film.assets import Assets
 from tickreel.replay.film.format import ABSENT, POSE_SIZE, Cast, FilmLook, Track
+from tickreel.replay.film.layers import label
 from tickreel.sim.scene import Figure, FigureKey, Look, Part
 from tickreel.sim.tick import MAX_LABEL
 from tickreel.sim.values.text import storable

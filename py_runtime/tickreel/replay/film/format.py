@@ -15,16 +15,16 @@ _CHUNK_TICKS = range(100, 2001)
 _DEFAULT_CHUNK_TICKS = 450
 
 
-class SpriteRef(Struct):
+class SpriteRef(Struct, omit_defaults=True):
     image: str
     area: tuple[int, int, int, int] | None
-    flip_x: bool
-    flip_y: bool
-    transpose: bool
-    transparent: str | None
+    flip_x: bool = False
+    flip_y: bool = False
+    transpose: bool = False
+    transparent: str | None = None
 
 
-class Fill(Struct):
+class Fill(Struct, omit_defaults=True):
     """What a cell shows. `box` is left, top, width and height, if that is not the cell itself."""
 
     color: str | None = None
@@ -37,7 +37,10 @@ class Stroke(Struct, tag_field="kind", tag=str.lower):
 
 
 class Tiles(Stroke):
-    """A cell is 0 if empty, and otherwise counts into the palette from 1."""
+    """`grid` names the cells, row by row, as unsigned integers of 1, 2 or 4 bytes each.
+
+    A cell is 0 if empty, and otherwise counts into the palette from 1.
+    """
 
     x: float
     y: float
@@ -45,7 +48,9 @@ class Tiles(Stroke):
     height: float
     opacity: float
     palette: list[Fill]
-    rows: list[list[int]]
+    columns: int
+    rows: int
+    grid: str
 
 
 class Wall(Stroke):
@@ -151,8 +156,8 @@ class DrawProblem(Struct):
 class Chunk(Struct, tag_field="kind", tag="chunk"):
     """Ticks `first` to `last`. Unless it is `complete`, a longer one will replace it.
 
-    `assets` names every layer and image that it uses. Only those that the chunk before it did
-    not use are in `layers` and `images`; an image is an offset and a length in the chunk's bytes.
+    `assets` names every layer, image and grid that it uses. Only those that the chunk before it
+    did not use come with it; an image or a grid is an offset and a length in the chunk's bytes.
     """
 
     index: int
@@ -171,6 +176,7 @@ class Chunk(Struct, tag_field="kind", tag="chunk"):
     assets: list[str]
     layers: dict[str, list[AnyStroke]]
     images: dict[str, tuple[int, int]]
+    grids: dict[str, tuple[int, int]]
 
 
 class Cutting(NamedTuple):

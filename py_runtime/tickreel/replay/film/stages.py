@@ -1,14 +1,11 @@
 """Keeps, for one chunk, the ticks on which a place or its backdrop changed, and the state spans."""
 
-from typing import Any
-
-from tickreel.replay.film.assets import Assets, label
+from tickreel.replay.film.assets import Assets
 from tickreel.replay.film.format import FilmPlace, SpanBar, Stage
+from tickreel.replay.film.layers import Strokes, label
 from tickreel.sim.scene import Part, Place, Span, SpanKey
 from tickreel.sim.tick import MAX_LABEL
 from tickreel.sim.values.text import storable
-
-Strokes = list[dict[str, Any]]
 
 
 class StageLog:
@@ -17,7 +14,6 @@ class StageLog:
         self._assets = assets
         self._places: dict[str, Place] = {}
         self._painted: list[tuple[str, Strokes]] = []
-        self._layers: list[str] = []
 
     def add(self, tick: int, parts: list[Part]) -> None:
         places: dict[str, Place] = {}
@@ -28,19 +24,14 @@ class StageLog:
         if self.stages and places == self._places and painted == self._painted:
             return
 
-        layers = [self._layer(position, entry) for position, entry in enumerate(painted)]
-        self._places, self._painted, self._layers = places, painted, layers
+        layers = self._assets.layers([strokes for _, strokes in painted])
+        self._places, self._painted = places, painted
         shown = {name: _film_place(name, place) for name, place in places.items()}
         for (name, _), layer in zip(painted, layers, strict=True):
             if name not in shown:
                 shown[name] = _film_place(name, Place(name, None, None))
             shown[name].layers.append(layer)
         self.stages.append(Stage(tick, list(shown.values())))
-
-    def _layer(self, position: int, entry: tuple[str, Strokes]) -> str:
-        if self._painted[position : position + 1] == [entry]:
-            return self._layers[position]
-        return self._assets.layer(entry[1])
 
 
 class SpanLog:
