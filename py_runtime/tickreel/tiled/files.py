@@ -62,7 +62,8 @@ class Files:
         kind = shape.__name__.lower()
         data = self._read(path)
         if data is None and named_in is None:
-            raise MapError(path, "there is no such file")
+            is_folder = os.path.isdir(path)  # noqa: PTH112
+            raise MapError(path, "this is a folder" if is_folder else "there is no such file")
         if data is None:
             problem = f"this {kind} is missing; {named_in} needs it"
             raise MapError(path, f"{problem}, so put it there or locate it again in Tiled")
