@@ -45,4 +45,10 @@ test("any world's reel verifies with nothing installed, and shows its faults", a
   await expect(behavior).toContainText("3 of 3, parked");
   await expect(behavior).toContainText("hooks.onInteract[0].value");
   await studio.expectAccessible();
+
+  await studio.open("tiled.reel"); // its tiles come from the reel alone
+  await expect.poll(() => studio.find(255, 200, 0)).not.toBeNull();
+  const [plank, rock] = [await studio.find(255, 200, 0), await studio.find(128, 128, 128)];
+  expect(rock.x - plank.x).toBeCloseTo(Math.sqrt(plank.area), -1);
+  expect(rock.y - plank.y).toBeCloseTo(Math.sqrt(plank.area), -1);
 });

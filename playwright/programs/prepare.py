@@ -9,15 +9,17 @@ from pathlib import Path
 import tickreel
 from tickreel.room import Room
 from tickreel.samples.rooms import record_room
+from tickreel.tools.maps import import_maps
 from tickreel.tools.wheels import write_wheel
 
 HERE, OUT = Path(__file__).parent, Path(sys.argv[1])
 WHEEL = OUT / "pace-1-py3-none-any.whl"
 write_wheel(WHEEL, "pace", {"pace.py": b"STRIDE = 0.046875\n"})
-sys.path.append(str(WHEEL))
+sys.path += [str(WHEEL), str(HERE.parents[1] / "tests")]
 
 import counters  # noqa: E402
 from garden import MARKUP, Garden  # noqa: E402
+from maps import tiles, write_map  # noqa: E402
 from mosaic import Mosaic  # noqa: E402
 from needy import Needy  # noqa: E402
 from walker import Walker  # noqa: E402
@@ -78,6 +80,9 @@ world = {
     "objects": {"lamp": {"kind": "prop", "at": [2, 1], "behavior": faulty}},
 }
 record_room(OUT / "faulty-world.reel", world, Room, ticks=400, bots=3, seed=0)
+
+town = write_map(OUT / "town.tmj", tiles("p...", ".r..", "...."))
+record_room(OUT / "tiled.reel", import_maps([town]).world, Room, ticks=60, bots=1, seed=0)
 
 whole = (OUT / "counter.reel").read_bytes()
 (OUT / "unsealed.reel").write_bytes(whole[:-10])

@@ -1,6 +1,7 @@
 """`tickreel info`, `state` and `record`."""
 
 import json
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,7 @@ from shell import GAME, refusal, run
 
 import tickreel
 from tickreel.cli import record as record_command
-from tickreel.samples import SAMPLES, Sample
+from tickreel.samples.courier import driver
 
 
 def test_info_needs_no_program(record):
@@ -72,8 +73,9 @@ def test_record_takes_its_options_and_needs_replace_to_overwrite(folder, write):
 
 
 def test_a_reel_that_does_not_verify_never_takes_its_name(folder, write, monkeypatch, capsys):
-    driver = "tickreel.samples.courier.driver"
-    monkeypatch.setitem(SAMPLES, "courier", Sample(f"{driver}:CourierWithDetourPay", driver))
+    monkeypatch.setattr(
+        driver, "record", partial(driver.record, program=driver.CourierWithDetourPay)
+    )
     write("town.reel", "mine")
     with pytest.raises(typer.Exit) as ending:
         record_command.run("courier", Path("town.reel"), replace=True)

@@ -27,7 +27,7 @@ def test_the_version_is_the_librarys():
 
 
 def test_help_lists_the_commands():
-    listed = re.findall(r"^  (\w+)  ", run("--help").stdout, re.MULTILINE)
+    listed = re.findall(r"^  ([\w-]+)  ", run("--help").stdout, re.MULTILINE)
     assert listed[:8] == ["studio", "site", "verify", "info", "state", "record", "compare", "cut"]
     assert listed == list(COMMANDS)
 
@@ -73,7 +73,7 @@ def test_the_manual_has_every_option():
         ("info locked", "This is a folder"),
         ("state good.reel", "'Dice' is not installed"),
         ("state good.reel --program dice:Dice --tick 21", "it goes from 0 to 20"),
-        ("record curier -o new.reel", "choose one of: courier"),
+        ("record curier -o new.reel", "one of: garden, lantern, courier"),
         ("record courier -o locked", "locked is a folder"),
         ("record courier -o pipe --replace", "pipe is a pipe or device"),
         ("record courier -o new.reel --bots 65", "room for 1 to 64"),

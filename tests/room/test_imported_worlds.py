@@ -36,6 +36,7 @@ def test_tiles_and_layers_make_walls_and_a_bridge_opens_them():
     assert ground(base) == [".##..#"]
     assert ground(base, tiles("   p  ", name="Collision", visible=False)) == [".###.#"]
     assert ground(base, tiles("p     ", name="fence", **{"class": "wall"})) == ["###..#"]
+    assert ground(base, tiles("  r  r", name="moved", offsetx=15)) == [".##.##"]
     assert ground(base, tiles("r     ", name="draft", visible=False)) == [".##..#"]
     assert ground(base, tiles(" p    ", name="bridge", properties=properties(walkable=True))) == [
         "..#..#"

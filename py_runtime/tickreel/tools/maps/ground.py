@@ -64,10 +64,15 @@ class Ground:
         if of_layer is None and not layer.visible:
             return
         letters = {gid: self._letter_of_tile(gid, of_layer) for gid in set(layer.gids) - {0}}
-        if any(letters.values()):
-            for index, letter in enumerate(map(letters.get, layer.gids)):
-                if letter:
-                    self._cells[index] = letter
+        if not any(letters.values()):
+            return
+        columns, rows = self._map.columns, self._map.rows
+        across, down = (math.floor(shift + 0.5) for shift in layer.offset)
+        for index, letter in enumerate(map(letters.get, layer.gids)):
+            if letter:
+                x, y = index % columns + across, index // columns + down
+                if 0 <= x < columns and 0 <= y < rows:
+                    self._cells[y * columns + x] = letter
 
     def _letter_of_tile(self, gid: int, of_layer: int | None) -> int | None:
         tile = self._map.tile(gid)
