@@ -33,7 +33,7 @@ def test_importing_again_takes_replace_and_a_failure_keeps_the_world():
 
     write_map("town.tmj", tiles(".."), orientation="isometric")
     assert re.match(r"town\.tmj.*isometric", refusal(run(*command, "--replace")))
-    assert "is one of the maps" in refusal(run(*command[:3], "town.tmj", "--replace"))
+    assert "is a file of Tiled's" in refusal(run(*command[:3], "town.tmj", "--replace"))
     assert json.loads(Path("world.json").read_bytes())["places"]["town"]["tiles"] == ["..#"]
 
 

@@ -13,6 +13,7 @@ from tickreel.samples.rooms import record_room
 from tickreel.sim.scene import Scene, paint
 from tickreel.tiled import MapError
 from tickreel.tools.maps import import_maps
+from tickreel.tools.maps.regions import Regions
 
 FIELD = tiles(*["......"] * 5)
 SHARED = Path(__file__).parents[3] / "shared" / "tiled"
@@ -25,6 +26,17 @@ def folder(tmp_path, monkeypatch):
 
 def imported(*layers, **rest):
     return import_maps([write_map("town.tmj", *layers, **rest)]).world
+
+
+class NamedTable(Table):
+    """Finds objects by the names that they have in Tiled."""
+
+    def id_of(self, name):
+        world = self.run.sim.world
+        return next(each for each in (*world.objects, *world.items) if world.name_of(each) == name)
+
+    def touch(self, target):
+        return super().touch(self.id_of(target))
 
 
 def ground(*layers):
@@ -53,7 +65,86 @@ def test_shapes_make_walls():
         "polyline": [{"x": 0, "y": 0}, {"x": 24, "y": 0}],
     }
     layers = things(thing(1, "Wall", 0, 0, size=(2, 2)), corner), things(line, name="Collisions")
-    assert ground(FIELD, *layers) == ["##..##", "##...#", "......", "......", "####.."]
+    assert ground(FIELD, *layers) == ["##.###", "##...#", "......", "......", "###..."]
+
+
+@pytest.mark.parametrize("degrees", range(20, 71, 5))
+def test_a_thin_wall_has_no_gap_at_any_angle(degrees):
+    wall = {**thing(1, "wall", 0, 0, size=(20, 0.1)), "rotation": degrees}
+    rows = ground(tiles(*["." * 9] * 9), things(wall))
+    regions = Regions(rows)
+    assert len({regions.region_at(8, 0), regions.region_at(0, 8), None}) == 3
+    assert "".join(rows).count("#") <= 17
+
+
+def test_a_tile_blocks_where_its_collision_shape_is():
+    trunk = {"x": 8, "y": 0, "width": 8, "height": 8}
+    tree = {
+        "id": 0,
+        "image": "sheet.png",
+        "imagewidth": 32,
+        "imageheight": 8,
+        "objectgroup": {"objects": [trunk]},
+    }
+    tilesets = [{"firstgid": 1, "name": "trees", "tiles": [tree]}]
+
+    def rows(*layers):
+        return imported(*layers, tilesets=tilesets)["places"]["town"]["tiles"]
+
+    empty = tiles("      ")
+    assert rows(tiles(".     ")) == [".#...."]
+    assert rows(empty, things(thing(1, "", 1, 0, size=(4, 1), gid=1))) == ["..#..."]
+    assert rows(empty, things(thing(1, "", 1, 0, size=(4, 1), gid=1 + 2**31))) == ["...#.."]
+    assert rows(empty, things(thing(1, "", 1, 0, size=(4, 1), gid=1, solid=False))) == ["......"]
+
+
+def test_a_bridge_opens_a_wall_shape():
+    river, base = things(thing(1, "wall", 1, 0, size=(3, 1))), tiles(".....")
+    bridge = tiles("  p  ", name="bridge", properties=properties(walkable=True))
+    assert ground(base, river, bridge) == [".#.#."]
+    assert ground(base, river, things(thing(2, "", 3, 0, Walkable=True))) == [".##.."]
+
+
+def test_names_in_any_script_link_to_their_own_objects():
+    items = [
+        thing(1, "item", 0, 0, "ключ 1"),
+        thing(2, "item", 1, 0, "меч 1"),
+        thing(3, "plate", 2, 0),
+    ]
+    chests = [thing(id, "chest", id - 5, 2, holds="鍵, 鍵") for id in (5, 6)]
+    maps = [
+        write_map(
+            "город.tmj", FIELD, things(*items, *chests, thing(4, "door", 4, 0, Requires="МЕЧ 1"))
+        ),
+        write_map("подвал.tmj", FIELD),
+    ]
+    room = Table(import_maps(maps).world).run.sim
+    [door] = [each for name, each in room.world.objects.items() if ".door-" in name]
+    assert [room.world.name_of(name) for name in door.requires.carrying] == ["меч 1"]
+    assert (len(room.world.places), len(room.world.items)) == (2, 6)
+    assert set(import_maps(maps[::-1]).world["objects"]) == set(room.world.objects)
+    for name, problem in (("яблоко", "which is missing"), ("鍵", "several are called")):
+        with pytest.raises(tickreel.UsageError, match=problem):
+            imported(FIELD, things(*items, *chests, thing(4, "door", 4, 0, requires=name)))
+
+
+def test_what_would_silently_do_nothing_gets_a_warning():
+    objects = things(
+        thing(1, "", 0, 0, "Spawn"),
+        thing(2, "item", 4, 0, "Far"),
+        thing(3, "door", 1, 0, require="Far", script="a.json"),
+    )
+    layer = tiles("..rr.", **{"class": "door"})
+    warnings = import_maps([write_map("town.tmj", layer, objects)]).warnings
+    expected = [
+        "'require', which is ignored",
+        "'script', which is ignored",
+        "only a picture",
+        "'Far' (id 2) cannot be reached",
+    ]
+    assert [part in warning for part, warning in zip(expected, warnings, strict=True)] == [True] * 4
+    walled = import_maps([write_map("town.tmj", tiles("rrr."), things(thing(1, "spawn", 1, 0)))])
+    assert walled.warnings[0].endswith("is walled in")
 
 
 def test_a_spawn_is_chosen_in_the_largest_open_ground():
@@ -67,6 +158,7 @@ def test_a_spawn_is_chosen_in_the_largest_open_ground():
         5,
         1,
     ]
+    assert list(imported(tiles("r.r     "))["places"]["town"]["spawn"]) == [1, 0]  # not in the void
     with pytest.raises(tickreel.UsageError, match=r"town\.tmj: every tile is a wall"):
         imported(tiles("rr"))
 
@@ -88,19 +180,22 @@ def test_each_class_plays():
             thing(10, "tree", 5, 0, gid=2),
         ),
     )
-    table = Table(world)
-    assert [table.touch(name).accepted for name in ("brass-key", "lamp", "brass-key", "door")] == [
+    table = NamedTable(world)
+    assert [table.touch(name).accepted for name in ("Brass key", "Lamp", "Brass key", "Door")] == [
         False,
         True,
         True,
         False,
     ]
-    assert table.act("withdraw", chest="chest", item="coin").accepted
+    assert table.act("withdraw", chest="town.chest-5", item="town.5.coin-1").accepted
     assert table.run.sim.is_blocked("town", 4, 1)
-    assert table.touch("door").accepted
+    assert table.touch("Door").accepted
     assert not table.run.sim.is_blocked("town", 4, 1)
-    assert (table.shown("gate"), table.shown("beacon")) == ({"open": True}, {"active": True})
-    assert table.touch("sage").text.endswith("“Hello.”")
+    assert (table.shown("town.gate-8"), table.shown("town.beacon-7")) == (
+        {"open": True},
+        {"active": True},
+    )
+    assert table.touch("Sage").text.endswith("“Hello.”")
     assert table.run.sim.is_blocked("town", 5, 0)  # the tile of this object collides
 
 
@@ -120,10 +215,10 @@ def test_a_tile_object_keeps_its_picture_until_it_is_taken():
             for key, figure in part.figures.items()
         }
 
-    assert figures()["thing", "key"].look.sprite.area == (24, 0, 8, 8)
-    table.touch("key")
+    assert figures()["thing", "town.key-2"].look.sprite.area == (24, 0, 8, 8)
+    table.touch("town.key-2")
     table.walk(0, 1, 50)
-    assert ("thing", "key") not in figures()
+    assert ("thing", "town.key-2") not in figures()
     assert figures()["actor", "ada"].y == 2 * table.where()[2] == 8.4  # the tiles are twice as high
 
 
@@ -149,8 +244,8 @@ def test_several_maps_are_places_and_a_portal_joins_them():
     world = import_maps([town, cellar]).world
     assert (import_maps([Path("all.world")]).world, len(world["images"])) == (world, 1)
     table = Table(world)
-    assert table.touch("hatch").text == "arrives in The cellar"
-    assert table.touch("cellar-hatch-1").accepted
+    assert table.touch("old-town.hatch-2").text == "arrives in The cellar"
+    assert table.touch("cellar.hatch-1").accepted
     assert table.where() == ("old-town", 5, 4)
     with pytest.raises(tickreel.UsageError, match=r"'Hatch' \(id 2\).*import every map"):
         import_maps([town])
@@ -159,10 +254,13 @@ def test_several_maps_are_places_and_a_portal_joins_them():
 def test_a_second_import_keeps_the_ids_and_so_the_state():
     objects = [thing(1, "spawn", 0, 0), thing(2, "prop", 1, 0, "Lamp", behavior="custom-response")]
     table = Table(imported(FIELD, things(*objects)))
-    table.touch()
+    table.touch("town.lamp-2")
     table.edit(imported(tiles(*["..r..."] * 5), things(thing(10, "prop", 4, 4, "Lamp"), *objects)))
-    table.touch()
-    assert (table.binding()["state"]["count"], table.run.sim.is_blocked("town", 2, 0)) == (2, True)
+    table.touch("town.lamp-2")
+    assert (
+        table.binding("town.lamp-2")["state"]["count"],
+        table.run.sim.is_blocked("town", 2, 0),
+    ) == (2, True)
 
 
 @pytest.mark.parametrize(
@@ -170,7 +268,7 @@ def test_a_second_import_keeps_the_ids_and_so_the_state():
     [
         (thing(7, "door", 9, 9, "Far"), r"town\.tmj: the object 'Far' \(id 7\) lies outside"),
         (thing(7, "door", 1, 1, requires="Ghost"), r"\(id 7\): its requires names 'Ghost'"),
-        (thing(7, "gate", 1, 1), r"\(id 7\): opens_when: a gate opens by"),
+        (thing(7, "gate", 1, 1), r"\(id 7\): give it `opens_when`"),
         (thing(7, "prop", 1, 1, look="lantren"), r"\(id 7\): look: .*did you mean 'lantern'"),
         (
             thing(7, "prop", 1, 1, script="gone.json"),

@@ -80,7 +80,8 @@ def test_a_missing_image_gives_one_warning_and_a_colour_for_each_tile(tmp_path):
     loaded = load(tmj(tmp_path, *layers, sheet={"image": "gone.png"}))
     [warning] = loaded.warnings
     assert "map.tmj: the image gone.png is missing" in warning
-    grid, patch = strokes(loaded)
+    grid, patch, note = strokes(loaded)
+    assert "An image of this map is missing" in repr(note)
     (first, flipped), (second, _) = fills(grid)
     assert first == flipped != second == patch["color"][:7]
     assert loaded.objects[0].piece.sprite(loaded.images) is None

@@ -15,6 +15,7 @@ EXAMPLES = (
     "tickreel import-map town.tmx -o town-world.json",
     "tickreel import-map town.tmx cellar.tmj -o town-world.json --replace",
 )
+_TILED_SUFFIXES = (".tmx", ".tmj", ".tsx", ".tsj", ".tx", ".tj")
 
 
 def run(
@@ -29,8 +30,9 @@ def run(
     from tickreel.room.world.format import MAX_FILE_BYTES
     from tickreel.tools.maps import import_maps
 
-    if output.exists() and any(each.exists() and output.samefile(each) for each in maps):
-        raise UsageError(f"{output} is one of the maps; choose another name for the world.")
+    is_a_map = output.exists() and any(each.exists() and output.samefile(each) for each in maps)
+    if is_a_map or output.suffix.lower() in _TILED_SUFFIXES:
+        raise UsageError(f"{output} is a file of Tiled's; choose another name for the world.")
     check_output(output, replace=replace)
     with running_programs():
         world, warnings = import_maps(maps, load_operator(operator))

@@ -94,7 +94,10 @@ class Picture:
                 return  # a map has one picture of it, which is the closed one
             sprite, color = each.art.sprite(world.file.images), each.art.color
         elif world.look_of(name) == NO_LOOK:
-            return
+            if isinstance(each, Area):
+                return
+            # The corner of a glow is clear. With it, the object can still be selected.
+            sprite, color = Sprite(art.glow_sprite("plain").image, (0, 0, 1, 1)), None
         elif isinstance(each, Area):
             self._enter(scene, place)
             tint = art.FINISHES[each.finishes.active] + ("48" if is_open else "1c")

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import json
 import os
+import sys
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -19,6 +20,8 @@ T = TypeVar("T")
 _BEFORE_CONTENT = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"  # byte order marks and space
 # Old JSON files do not say what they are, but each kind has a key that gives it away.
 _TELLING_KEYS = {"layers": "map", "object": "template", "tilewidth": "tileset", "maps": "world"}
+
+MISSING_IMAGE = "is missing, so"
 
 
 class MapError(UsageError):
@@ -66,7 +69,11 @@ class Files:
             raise MapError(path, "this is a folder" if is_folder else "there is no such file")
         if data is None:
             problem = f"this {kind} is missing; {named_in} needs it"
-            raise MapError(path, f"{problem}, so put it there or locate it again in Tiled")
+            in_browser = sys.platform == "emscripten"
+            remedy = (
+                "pack it with --data" if in_browser else "put it there or locate it again in Tiled"
+            )
+            raise MapError(path, f"{problem}, so {remedy}")
         fields = _parse(path, data, kind)
         found = _kind_of(fields)
         if found != kind:
@@ -94,7 +101,7 @@ class Files:
             image = None if found is None else self._keep(found, f"the image {source}", named_in)
             self._known_images[path] = image
         if self._known_images[path] is None:
-            self.warn(named_in, f"the image {source} is missing, so {if_missing}")
+            self.warn(named_in, f"the image {source} {MISSING_IMAGE} {if_missing}")
         return self._known_images[path]
 
     def _keep(self, data: bytes, what: str, named_in: Path) -> Image:

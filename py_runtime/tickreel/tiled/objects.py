@@ -40,7 +40,8 @@ _QUARTER_TURNS: dict[float, Point] = {0: (1, 0), 90: (0, 1), 180: (-1, 0), 270: 
 class MapObject:
     """`outline` is in cells, where cell (0, 0) spans -0.5 to 0.5; `piece` is in scene units.
 
-    `visible` is False too if its layer or a group around that is hidden.
+    `visible` is False too if its layer or a group around that is hidden. `footprint` has the
+    outlines of its tile's collision shapes, in cells.
     """
 
     id: int
@@ -54,6 +55,7 @@ class MapObject:
     shape: Shape
     outline: list[Point]
     piece: Piece | None
+    footprint: list[list[Point]]
 
 
 class _Source(NamedTuple):
@@ -89,7 +91,8 @@ class ObjectReader:
         shape = "tile" if tile else _shape(data)
         turn = _Turn(data.x + layer.x, data.y + layer.y, data.rotation or 0)
         corners, piece = _tile_corners(data, tile) if tile else (_corners(data, shape), None)
-        self._files.count_details(len(properties) + len(corners))
+        footprint = footprint_of(tile, piece) if tile and piece else []
+        self._files.count_details(len(properties) + len(corners) + sum(map(len, footprint)))
         if piece is not None:
             opacity = 1.0 if data.opacity is None else clamp_opacity(data.opacity)
             piece = replace(turn.piece(piece), opacity=layer.opacity * opacity)
@@ -108,6 +111,7 @@ class ObjectReader:
             shape=shape,
             outline=[turn.point(x, y) for x, y in corners],
             piece=piece,
+            footprint=[[turn.point(x, y) for x, y in shape] for shape in footprint],
         )
 
     def _unique_id(self, data: schema.Object) -> int:
@@ -146,6 +150,24 @@ class _Turn:
         half_width, half_height = piece.width / 2, piece.height / 2
         x, y = self.point(piece.left + half_width, piece.top + half_height)
         return replace(piece, left=x - half_width, top=y - half_height, rotation=self._radians)
+
+
+def footprint_of(tile: PlacedTile, piece: Piece) -> list[list[Point]]:
+    """A tile's collision shapes where `piece` shows it. A line goes there and back."""
+    own_width, own_height = tile.size()
+
+    def shown_at(x: float, y: float) -> Point:
+        across, down = x / own_width, y / own_height
+        across, down = (down, across) if piece.transpose else (across, down)
+        across, down = 1 - across if piece.flip_x else across, 1 - down if piece.flip_y else down
+        return piece.left + across * piece.width, piece.top + down * piece.height
+
+    outlines = []
+    for data in tile.tileset.collision_shapes(tile.id):
+        turn, shape = _Turn(data.x, data.y, data.rotation or 0), _shape(data)
+        outline = [shown_at(*turn.point(x, y)) for x, y in _corners(data, shape)]
+        outlines.append(outline + outline[::-1] if shape == "polyline" else outline)
+    return outlines
 
 
 def _stated_id(data: schema.Object) -> int:

@@ -85,6 +85,7 @@ class _Reader:
             objects=objects,
             images=self._checked_images(painted, objects, frame),
             _tilesets=self._tilesets,
+            _frame=frame,
             _painted=painted,
         )
 
@@ -188,7 +189,12 @@ def _tile_layer(content: _Content, frame: Frame, painter: Painter) -> tuple[Tile
 
 def _placed(item: MapObject, frame: Frame) -> MapObject:
     outline = [frame.in_cells(x, y) for x, y in item.outline]
-    return dataclasses.replace(item, outline=outline, piece=item.piece and frame.place(item.piece))
+    return dataclasses.replace(
+        item,
+        footprint=[[frame.in_cells(x, y) for x, y in shape] for shape in item.footprint],
+        outline=outline,
+        piece=item.piece and frame.place(item.piece),
+    )
 
 
 def _drawing_order(objects: list[MapObject], layer: Layer) -> list[MapObject]:

@@ -95,7 +95,7 @@ class Layer(Pictured):
 
 
 class Collision(Struct):
-    objects: list[Any] = []
+    objects: list[Object] = []
 
 
 class Tile(Pictured):

@@ -7,7 +7,9 @@ from pathlib import Path
 
 from tickreel.sim.scene import Scene
 from tickreel.tiled.backdrop import Backdrop, Grid, Pieces
-from tickreel.tiled.objects import MapObject
+from tickreel.tiled.files import MISSING_IMAGE
+from tickreel.tiled.frame import Frame, Point
+from tickreel.tiled.objects import MapObject, footprint_of
 from tickreel.tiled.properties import Properties
 from tickreel.tiled.tilesets import ID_BITS, TileInfo, Tilesets
 
@@ -46,6 +48,7 @@ class TiledMap:
     objects: list[MapObject] = field(repr=False)
     images: dict[str, bytes] = field(repr=False)
     _tilesets: Tilesets = field(repr=False)
+    _frame: Frame = field(repr=False)
     _painted: list[Painted] = field(repr=False)
 
     @property
@@ -59,6 +62,15 @@ class TiledMap:
             return TileInfo()
         tile = self._tilesets.find(gid, "the call of tile()")
         return tile.tileset.info(tile.id)
+
+    def footprint(self, gid: int) -> list[list[Point]]:
+        """The outlines of a tile's collision shapes, in cells from the middle of its own."""
+        tile = self._tilesets.find(gid, "the call of footprint()")
+        width, height, _ = self._frame
+        fits_grid = tile.tileset.data.tilerendersize == "grid"
+        piece = tile.piece(*((width, height) if fits_grid else tile.size()))
+        shapes = footprint_of(tile, piece)
+        return [[(x / width - 0.5, y / height + 0.5) for x, y in shape] for shape in shapes]
 
     def backdrop(self, without: Iterable[int] = ()) -> Backdrop:
         """All that is visible, apart from the tile objects with these ids."""
@@ -82,3 +94,8 @@ class TiledMap:
             left, top, right, bottom = self.bounds
             scene.rect(left, top, right - left, bottom - top, color=self.background)
         self.backdrop().paint(scene, self.images)
+        if any(MISSING_IMAGE in warning for warning in self.warnings):
+            # Whoever looks at the studio sees no terminal.
+            size = self.columns / 40
+            note = "An image of this map is missing; for the studio, pack it with --data."
+            scene.text(note, self.columns / 2 - 0.5, self.bounds[1] - size, size=size)

@@ -50,6 +50,10 @@ class Tileset:
     def info(self, id: int) -> TileInfo:
         return self._infos.get(id) or TileInfo()
 
+    def collision_shapes(self, id: int) -> list[schema.Object]:
+        group = self._tiles[id].objectgroup if id in self._tiles else None
+        return group.objects if group else []
+
     def picture(self, id: int) -> Piece:
         """The tile at its own size, in pixels."""
         if id not in self._pictures:

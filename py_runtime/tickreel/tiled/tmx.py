@@ -107,7 +107,8 @@ def _tileset(element: Element) -> Json:
 
 def _tile(element: Element) -> Json:
     fields = _pictured(element)
-    fields["objectgroup"] = {"objects": element.findall("objectgroup/object")}
+    shapes = element.findall("objectgroup/object")
+    fields["objectgroup"] = {"objects": [_object(shape) for shape in shapes]}
     fields["animation"] = element.findall("animation/frame")
     return fields
 

@@ -1,6 +1,6 @@
 """Turns Tiled maps into a world."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,14 +9,17 @@ import msgspec
 from tickreel import tiled
 from tickreel.errors import UsageError
 from tickreel.room import Invalid, Room
-from tickreel.room.world.format import MAX_PLACES
+from tickreel.room.world.format import MAX_PLACES, NO_LOOK, Cell
 from tickreel.sim.authored import read_json
-from tickreel.tools.maps.cast import Cast, Member, slug_of
+from tickreel.sim.wording import extend_path
+from tickreel.tools.maps.cast import BEHAVIOR_PROPERTIES, Cast, Member, slug_of
 from tickreel.tools.maps.ground import Ground
 from tickreel.tools.maps.objects import is_obstacle, object_of, requirements_of
-from tickreel.tools.maps.properties import json_property, names_in
+from tickreel.tools.maps.properties import json_property, lowered, names_in
+from tickreel.tools.maps.regions import Regions
 
 _MAX_LIST_BYTES = 2**20
+_NEIGHBOURS = ((1, 0), (-1, 0), (0, 1), (0, -1))
 
 
 class Imported(NamedTuple):
@@ -28,7 +31,6 @@ def import_maps(paths: Sequence[Path], operator: type[Room] = Room) -> Imported:
     """Each map is a place, and the first is the entry. The same maps give the same world."""
     maps = {place: tiled.load(path) for place, path in _places_of(paths).items()}
     cast, entry = Cast(maps), next(iter(maps))
-    warnings = [warning for each in maps.values() for warning in each.warnings] + cast.warnings
     world: dict[str, Any] = {"format": 1, "entry": entry, "places": {}, "objects": {}}
     for member in cast.members:
         if member.kind != "spawn":
@@ -48,13 +50,14 @@ def import_maps(paths: Sequence[Path], operator: type[Room] = Room) -> Imported:
         operator.config(plain)
     except Invalid as error:
         raise _in_terms_of_maps(error, cast) from None
-    return Imported(plain, warnings)
+    of_maps = [warning for each in maps.values() for warning in each.warnings]
+    return Imported(plain, of_maps + cast.warnings)
 
 
 def _places_of(paths: Sequence[Path]) -> dict[str, Path]:
     places: dict[str, Path] = {}
     for path in (each for given in paths for each in _maps_in(given)):
-        other = places.setdefault(slug_of(path.stem) or "map", path)
+        other = places.setdefault(slug_of(path.stem), path)
         if other.resolve() != path.resolve():
             raise UsageError(f"{other} and {path} would be places of one name; rename one.")
     if len(places) > MAX_PLACES:
@@ -90,18 +93,39 @@ def _place_of(
             ground.open(member.cells())
     spawns = [member.at for member in members if member.kind == "spawn"]
     standing = [each for each in members if each.kind != "spawn" and is_obstacle(objects[each.id])]
-    own_art = [each.source.id for each in members if "art" in objects.get(each.id, ())]
+    spawns = spawns or [ground.spawn([cell for each in standing for cell in each.cells()])]
+    fixed = [
+        cell for each in standing if each.kind not in ("door", "gate") for cell in each.cells()
+    ]
+    if members:
+        cast.warnings += _out_of_reach(members, spawns, ground.regions_without(fixed))
+    redrawn = [
+        each.source.id
+        for each in members
+        if each.kind != "spawn" and objects[each.id].get("look") != NO_LOOK
+    ]
+    properties = lowered(map.properties)
     described = {
-        "name": str(map.properties.get("name") or map.path.stem)[:80],
+        "name": str(properties.get("name") or map.path.stem)[:80],
         "tiles": ground.rows(),
-        "spawn": spawns[0]
-        if spawns
-        else ground.spawn(cell for each in standing for cell in each.cells()),
-        "backdrop": map.backdrop(without=own_art),
+        "spawn": spawns[0],
+        "backdrop": map.backdrop(without=redrawn),
     }
-    if required := requirements_of(map.properties, "return_requires", place, cast, str(map.path)):
+    if required := requirements_of(properties, "return_requires", place, cast, str(map.path)):
         described["return_requires"] = required
     return described
+
+
+def _out_of_reach(members: list[Member], spawns: list[Cell], regions: Regions) -> Iterator[str]:
+    reached = {regions.region_at(*cell) for cell in spawns} - {None}
+    for member in members:
+        around = ((x + right, y + below) for x, y in member.cells() for right, below in _NEIGHBOURS)
+        is_scenery = member.kind == "prop" and not any(
+            map(member.properties.get, BEHAVIOR_PROPERTIES)
+        )
+        if not is_scenery and all(regions.region_at(*cell) not in reached for cell in around):
+            problem = "is walled in" if member.kind == "spawn" else "cannot be reached from a spawn"
+            yield f"{member.label} {problem}"
 
 
 def _add_declarations(map: tiled.TiledMap, world: dict[str, Any]) -> None:
@@ -115,7 +139,8 @@ def _add_declarations(map: tiled.TiledMap, world: dict[str, Any]) -> None:
 
 
 def _in_terms_of_maps(error: Invalid, cast: Cast) -> UsageError:
-    subjects = {f"objects.{member.id}": member.label for member in cast.members}
+    subjects = {extend_path("objects", member.id): member.label for member in cast.members}
+    subjects |= {f"objects.{member.id}": member.label for member in cast.members}
     subjects |= {f"places.{place}": str(each.path) for place, each in cast.maps.items()}
     for prefix, subject in subjects.items():
         if f"{error.path}.".startswith(f"{prefix}."):

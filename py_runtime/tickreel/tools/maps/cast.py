@@ -1,29 +1,47 @@
 """The objects of the maps that mean something to a room, with ids that outlast an edit."""
 
 import difflib
+import hashlib
 import math
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from tickreel.errors import UsageError
 from tickreel.room.world.format import Cell
 from tickreel.tiled import MapObject, ObjectRef, TiledMap
-from tickreel.tools.maps.properties import names_in
+from tickreel.tools.maps.properties import Properties, lowered, names_in
+from tickreel.tools.maps.shapes import nearest
 
-KINDS = ("spawn", "door", "gate", "item", "chest", "plate", "area", "portal", "speaker", "prop")
-_BEHAVIOR_PROPERTIES = ("behavior", "script", "module")
+BEHAVIOR_PROPERTIES = ("behavior", "script", "module")
+PROPERTIES = {
+    "spawn": (),
+    "door": ("open", "requires"),
+    "gate": ("opens_when",),
+    "item": ("requires",),
+    "chest": ("holds", "capacity", "owner", "claimable"),
+    "plate": ("notifies",),
+    "area": ("notifies",),
+    "portal": ("to", "requires"),
+    "speaker": ("lines", "requires"),
+    "prop": ("solid", *BEHAVIOR_PROPERTIES),
+}
+_ALL_PROPERTIES = sorted({name for names in PROPERTIES.values() for name in names} - {"solid"})
+_SLUG_LENGTH = 22
 
 
 @dataclass(frozen=True)
 class Member:
-    """`label` names it in a message."""
+    """`label` names it in a message. The names of its `properties` are in lower case."""
 
     id: str
     kind: str
     place: str
     source: MapObject
+    properties: Properties
     at: Cell
     size: Cell
     label: str
@@ -32,78 +50,130 @@ class Member:
         (left, top), (width, height) = self.at, self.size
         return ((left + x, top + y) for y in range(height) for x in range(width))
 
+    def stored_items(self) -> Iterator["StoredItem"]:
+        seen: dict[str, int] = defaultdict(int)
+        for name in names_in(self.properties.get("holds", "")) if self.kind == "chest" else ():
+            slug = slug_of(name)
+            seen[slug] += 1
+            yield StoredItem(f"{self.place}.{self.source.id}.{slug}-{seen[slug]}", name, self.place)
+
+
+class StoredItem(NamedTuple):
+    id: str
+    name: str
+    place: str
+    kind: str = "item"
+
 
 class Cast:
     def __init__(self, maps: Mapping[str, TiledMap]) -> None:
         self.maps = maps
         self.members: list[Member] = []
         self.warnings: list[str] = []
-        self.stored_items: set[str] = set()
+        self._by_link: dict[tuple[str, int], Member] = {}
+        self._by_name: dict[str, list[Member | StoredItem]] = defaultdict(list)
         self._by_id: dict[str, Member] = {}
-        self._by_reference: dict[tuple[str, object], Member] = {}
         for place, each in maps.items():
-            # By Tiled's own ids, so that an object that is added later renames no other.
-            for source in sorted(each.objects, key=lambda one: (len(str(one.id)), str(one.id))):
+            for source in each.objects:
                 self._add(place, each, source)
+            self._warn_of_painted_classes(each)
 
-    def find(self, reference: object, place: str) -> Member | None:
+    def find(self, reference: object, place: str, subject: str) -> Member | StoredItem | None:
         """By Tiled's link or by name. The same map comes first."""
         if isinstance(reference, ObjectRef):
-            return self._by_reference.get((place, reference.id))
-        name = slug_of(str(reference))
-        return self._by_reference.get((place, f"name:{name}")) or self._by_id.get(name)
+            return self._by_link.get((place, reference.id))
+        named = self._by_name.get(_key_of(str(reference)), [])
+        found = [each for each in named if each.place == place] or named
+        if len(found) > 1:
+            raise UsageError(
+                f"{subject}: several are called {reference!r}; rename one, or use a link."
+            )
+        return found[0] if found else None
 
     def _add(self, place: str, map: TiledMap, source: MapObject) -> None:
         label = f"{map.path}: the object {source.name or source.kind!r} (id {source.id})"
-        kind = _kind_of(source)
+        kind, properties = kind_of(source), lowered(source.properties)
         if kind is None:
-            close = difflib.get_close_matches(source.kind.lower(), (*KINDS, "wall"), 1, 0.8)
+            close = difflib.get_close_matches(source.kind.lower(), (*PROPERTIES, "wall"), 1, 0.8)
             if close and close != [source.kind.lower()]:
-                guess = f"did you mean {close[0]!r}?"
-                self.warnings.append(f"{label} has the class {source.kind!r}; {guess}")
+                self.warnings.append(
+                    f"{label} has the class {source.kind!r}; did you mean {close[0]!r}?"
+                )
             return
+        self._warn_of_unused(kind, properties, label)
+        # No other object, and no order of the maps, has a say in an id.
+        usual = f"{place}.{slug_of(source.name or kind)}-{source.id}"
         at, size = _tiles_of(source, map, label, is_single=kind in ("spawn", "item"))
-        name = slug_of(source.name)
-        wanted = (
-            name if name and name not in self._by_id else f"{place[:20]}-{name or kind}-{source.id}"
+        member = Member(
+            str(properties.get("id") or usual), kind, place, source, properties, at, size, label
         )
-        member = Member(slug_of(wanted, 64), kind, place, source, at, size, label)
-        if self._by_id.setdefault(member.id, member) is not member:
-            raise UsageError(f"{label} has the name and id of another; rename it.")
+        if (other := self._by_id.setdefault(member.id, member)) is not member:
+            raise UsageError(f"{label} has the same id as {other.label}.")
         self.members.append(member)
-        if kind == "chest":
-            self.stored_items.update(
-                slug_of(each) for each in names_in(source.properties.get("holds", ""))
-            )
-        self._by_reference[place, source.id] = member
-        self._by_reference.setdefault((place, f"name:{name}"), member)
+        self._by_link[place, source.id] = member
+        self._by_name[_key_of(source.name)].append(member)
+        for item in member.stored_items():
+            self._by_name[_key_of(item.name)].append(item)
+
+    def _warn_of_unused(self, kind: str, properties: Properties, label: str) -> None:
+        for name in properties:
+            stem = name.rstrip("0123456789_ ")
+            close = difflib.get_close_matches(stem, _ALL_PROPERTIES, 1, 0.85)
+            if close and stem not in PROPERTIES[kind]:
+                takes = ", ".join(PROPERTIES[kind]) or "none"
+                self.warnings.append(
+                    f"{label} has {name!r}, which is ignored; a {kind} takes {takes}"
+                )
+
+    def _warn_of_painted_classes(self, map: TiledMap) -> None:
+        for layer in map.layers:
+            kinds = {layer.kind, *(map.tile(gid).kind for gid in set(layer.gids))}
+            for kind in sorted({kind.strip().lower() for kind in kinds} & set(PROPERTIES)):
+                self.warnings.append(
+                    f"{map.path}: the {kind} in the tile layer {layer.name!r} is only a picture; "
+                    "place it on an object layer"
+                )
 
 
-def slug_of(name: str, length: int = 32) -> str:
-    """Only what an id may hold. It is empty for a name without Latin letters or digits."""
-    letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
-    return "-".join(re.findall("[a-z0-9_]+", letters)).lstrip("_-")[:length]
-
-
-def _kind_of(source: MapObject) -> str | None:
+def kind_of(source: MapObject) -> str | None:
     kind = (source.kind or source.layer_kind).strip().lower()
-    if kind in KINDS:
+    if kind in PROPERTIES:
         return kind
-    return "prop" if any(source.properties.get(name) for name in _BEHAVIOR_PROPERTIES) else None
+    if not kind and _key_of(source.name) == "spawn":
+        return "spawn"
+    properties = lowered(source.properties)
+    return "prop" if any(properties.get(name) for name in BEHAVIOR_PROPERTIES) else None
+
+
+def slug_of(name: str) -> str:
+    """A part of an id. A hash stands in for letters that an id cannot hold, or has no room for."""
+    bare = "".join(
+        each
+        for each in unicodedata.normalize("NFKD", _key_of(name))
+        if not unicodedata.combining(each)
+    )
+    slug = "-".join(re.findall("[a-z0-9]+", bare))
+    if slug and bare.isascii() and len(slug) <= _SLUG_LENGTH:
+        return slug
+    digest = hashlib.blake2b(_key_of(name).encode(errors="replace"), digest_size=3).hexdigest()
+    return f"{slug[: _SLUG_LENGTH - 7]}-{digest}".lstrip("-")
+
+
+def _key_of(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
 def _tiles_of(
     source: MapObject, map: TiledMap, label: str, *, is_single: bool
 ) -> tuple[Cell, Cell]:
     """The tiles whose middles its bounds hold, or else the one under its own middle."""
+    corners = [corner for shape in source.footprint for corner in shape] or source.outline
     spans = []
-    for along, count in zip(
-        zip(*source.outline, strict=True), (map.columns, map.rows), strict=True
-    ):
+    for along, count in zip(zip(*corners, strict=True), (map.columns, map.rows), strict=True):
         low, high = min(along), max(along)
         first, last = math.ceil(low), math.ceil(high) - 1
         if is_single or last < first:
-            first = last = math.floor((low + high) / 2 + 0.5)
+            first = last = nearest((low + high) / 2)
         if last < 0 or first >= count:
             raise UsageError(f"{label} lies outside the map; move it in.")
         spans.append((max(0, first), min(count - 1, last) - max(0, first) + 1))

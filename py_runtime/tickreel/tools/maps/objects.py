@@ -6,33 +6,41 @@ from typing import Any
 
 from tickreel.behavior.trial import response_kind
 from tickreel.errors import UsageError
+from tickreel.room.world.format import NO_LOOK
 from tickreel.tiled import ObjectRef
-from tickreel.tools.maps.cast import Cast, Member, slug_of
+from tickreel.tools.maps.cast import Cast, Member, StoredItem, slug_of
 from tickreel.tools.maps.properties import Properties, is_on, json_property, names_in
 
 _REQUIREMENT_BY_KIND = {"item": "carrying", "plate": "occupied", "area": "occupied"}
+_VANISHING = ("door", "gate", "item")
 _SWITCHES = {"door": "open", "chest": "claimable", "prop": "solid"}
 
 
 def object_of(member: Member, cast: Cast) -> dict[str, Any]:
-    source, properties = member.source, member.source.properties
+    source, properties = member.source, member.properties
     made: dict[str, Any] = {"kind": member.kind, "place": member.place, "at": member.at}
     made["name"] = source.name.strip()[:80] or f"the {member.kind}"
     if member.size != (1, 1):
         made["size"] = member.size
     if properties.get("look"):
         made["look"] = properties["look"]
-    elif not source.visible:
-        made["look"] = "none"
-    elif source.piece is not None:
+    elif source.visible and source.piece is not None and member.kind in _VANISHING:
         made["art"] = source.piece
+    elif source.piece is not None or not source.visible:
+        made["look"] = NO_LOOK  # a picture that never changes stays in its layer of the backdrop
     if properties.get("finish"):
         made["finishes"] = {"active": properties["finish"]}
-    if (switch := _SWITCHES.get(member.kind)) in properties:
+    if (switch := _SWITCHES.get(member.kind, "")) in properties:
         made[switch] = is_on(properties[switch])
+    if member.kind == "prop" and is_on(properties.get("walkable")):
+        made["solid"] = False
     if member.kind in ("door", "item", "portal", "speaker", "gate"):
         key = "opens_when" if member.kind == "gate" else "requires"
         made[key] = requirements_of(properties, key, member.place, cast, member.label)
+    if made.get("opens_when") == {}:
+        raise UsageError(
+            f"{member.label}: give it `opens_when`, with a plate, an area or a scripted object."
+        )
     return made | _particulars(member, cast)
 
 
@@ -45,45 +53,34 @@ def requirements_of(
 ) -> dict[str, list[str]]:
     """What is asked of each follows from what it is: to be carried, stood on or active."""
     required: dict[str, list[str]] = {}
-    for reference in _references(properties, name):
-        if isinstance(reference, str) and slug_of(reference) in cast.stored_items:
-            required.setdefault("carrying", []).append(slug_of(reference))
-            continue
-        target = _resolved(reference, name, place, cast, subject)
+    for target in _targets(properties, name, place, cast, subject):
         required.setdefault(_REQUIREMENT_BY_KIND.get(target.kind, "active"), []).append(target.id)
     return required
 
 
 def _particulars(member: Member, cast: Cast) -> dict[str, Any]:
-    properties = member.source.properties
+    properties = member.properties
     match member.kind:
         case "plate" | "area":
-            listeners = _references(properties, "notifies")
-            return {
-                "notifies": [
-                    _resolved(each, "notifies", member.place, cast, member.label).id
-                    for each in listeners
-                ]
-            }
+            listeners = list(_targets(properties, "notifies", member.place, cast, member.label))
+            if any(each.kind == "gate" for each in listeners):
+                raise UsageError(
+                    f"{member.label}: it cannot notify a gate; name it in the gate's `opens_when`."
+                )
+            return {"notifies": [each.id for each in listeners]}
         case "chest":
-            holds = {
-                slug_of(name): {"name": name} for name in names_in(properties.get("holds", ""))
-            }
-            capacity = str(properties.get("capacity", max(8, len(holds))))
-            owner = properties.get("owner") or None
+            holds = {item.id: {"name": item.name} for item in member.stored_items()}
+            capacity = str(properties.get("capacity", max(8, len(holds)))).removesuffix(".0")
             return {
                 "holds": holds,
                 "capacity": int(capacity) if capacity.isdecimal() else capacity,
-                "owner": owner,
+                "owner": properties.get("owner") or None,
             }
         case "portal":
             return {"to": _destination(member, cast)}
         case "speaker":
-            return {
-                "lines": [
-                    line for line in str(properties.get("lines", "")).splitlines() if line.strip()
-                ]
-            }
+            lines = str(properties.get("lines", "")).splitlines()
+            return {"lines": [line for line in lines if line.strip()]}
         case "prop":
             return {"behavior": _behavior(member, cast)}
     return {}
@@ -100,27 +97,33 @@ def _references(properties: Properties, name: str) -> Iterator[ObjectRef | str]:
             yield value
 
 
-def _resolved(reference: object, name: str, place: str, cast: Cast, subject: str) -> Member:
-    if (target := cast.find(reference, place)) is None:
-        what = (
-            f"the object with id {reference.id}"
-            if isinstance(reference, ObjectRef)
-            else repr(reference)
-        )
-        raise UsageError(f"{subject}: its {name} names {what}, which is missing or has no class.")
-    return target
+def _targets(
+    properties: Properties, name: str, place: str, cast: Cast, subject: str
+) -> Iterator[Member | StoredItem]:
+    for reference in _references(properties, name):
+        target = cast.find(reference, place, subject)
+        if target is None or target.kind == "spawn":
+            what = (
+                f"the object with id {reference.id}"
+                if isinstance(reference, ObjectRef)
+                else repr(reference)
+            )
+            raise UsageError(
+                f"{subject}: its {name} names {what}, which is missing or has no such class."
+            )
+        yield target
 
 
 def _destination(member: Member, cast: Cast) -> dict[str, Any]:
-    to = member.source.properties.get("to")
+    to = member.properties.get("to")
     if not to:
         raise UsageError(f"{member.label}: give it a property `to`, with a map or a spawn.")
     if not isinstance(to, ObjectRef):
         for place in (slug_of(str(to)), slug_of(PureWindowsPath(str(to)).stem)):
             if place in cast.maps:
                 return {"place": place}
-    target = cast.find(to, member.place)
-    if target is None or target.kind != "spawn":
+    target = cast.find(to, member.place, member.label)
+    if not isinstance(target, Member) or target.kind != "spawn":
         raise UsageError(
             f"{member.label}: its `to` is neither a spawn nor one of the maps "
             f"({', '.join(cast.maps)}); import every map of the world in one command."
@@ -129,7 +132,7 @@ def _destination(member: Member, cast: Cast) -> dict[str, Any]:
 
 
 def _behavior(member: Member, cast: Cast) -> Any:
-    properties, map = member.source.properties, cast.maps[member.place].path
+    properties, map = member.properties, cast.maps[member.place].path
     given = str(properties.get("behavior") or "").strip()
     if given.startswith("{") or given.endswith(".json"):
         behavior = json_property(properties, "behavior", map, member.label)

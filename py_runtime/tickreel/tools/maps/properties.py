@@ -17,6 +17,10 @@ def is_on(value: object) -> bool:
     return str(value).strip().lower() in ("true", "1", "yes")
 
 
+def lowered(properties: Properties) -> Properties:
+    return {name.strip().lower(): value for name, value in properties.items()}
+
+
 def names_in(text: object) -> list[str]:
     return [name.strip() for name in str(text).replace("\n", ",").split(",") if name.strip()]
 
