@@ -1,6 +1,6 @@
 """What a program's `inspect(actor)` returned, as text and numbers that the page can draw."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import islice
 from typing import Any
 
@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from tickreel import panels
 from tickreel.errors import UsageError
+from tickreel.sim.chart_panel import Statechart, StatechartPanel
 from tickreel.sim.values.text import show, storable
 
 MAX_ITEMS = 500
@@ -39,17 +40,23 @@ class GraphPanel(Panel, tag="graph"):
     active: list[str]
 
 
-AnyPanel = TablePanel | ListPanel | ChartPanel | GraphPanel
+AnyPanel = TablePanel | ListPanel | ChartPanel | GraphPanel | StatechartPanel
+# Gives the tick and the state of the last checkpoint that stores one.
+LastStored = Callable[[], tuple[int, Any] | None]
 
 
-def panel_views(returned: Any) -> list[AnyPanel]:
+def panel_views(returned: Any, last_stored: LastStored) -> list[AnyPanel]:
     if returned is None:
         return []
     is_many = isinstance(returned, Iterable) and not isinstance(returned, Mapping | str)
-    return [_view(panel) for panel in (returned if is_many else [returned])]
+    return [_view(panel, last_stored) for panel in (returned if is_many else [returned])]
 
 
-def _view(panel: object) -> AnyPanel:
+def _view(panel: object, last_stored: LastStored) -> AnyPanel:
+    if isinstance(panel, Statechart):
+        stored = last_stored()
+        panel.view.persisted = None if stored is None else panel.find_persisted(*stored)
+        return panel.view
     if isinstance(panel, panels.Table):
         rows = panel.rows.items() if isinstance(panel.rows, Mapping) else panel.rows
         cells = [_cells(row) for row in islice(rows, MAX_ITEMS)]
@@ -62,7 +69,7 @@ def _view(panel: object) -> AnyPanel:
         return _graph(panel)
     raise UsageError(
         f"inspect() returned a {type(panel).__name__}; return a list of the Table, List, Chart "
-        "and Graph of tickreel.panels."
+        "and Graph of tickreel.panels, or a chart host's panel()."
     )
 
 

@@ -135,12 +135,18 @@ class Inspector:
         imprint = Imprint(sim)
         figure = _figure_of(sim, role, name)
         try:
-            view.panels = panel_views(inspect(name if figure is None else figure.id))
+            returned = inspect(name if figure is None else figure.id)
+            view.panels = panel_views(returned, lambda: self._last_stored(view.tick))
         except (Exception, SystemExit) as error:
             is_away = figure is None and isinstance(error, LookupError | StopIteration)
             view.inspect_problem = None if is_away else crash_traceback(error)
         if engine.has_been_changed() or not imprint.still_fits():
             self._seeker, self._inspected = None, False
+
+    def _last_stored(self, tick: int) -> tuple[int, Any] | None:
+        stored_tick = self._stored.stored_tick_up_to(tick)
+        encoded = None if stored_tick is None else self._stored.at(stored_tick)
+        return None if stored_tick is None or encoded is None else (stored_tick, decode(encoded))
 
     def _stored_state(self, ask: AskState, view: StateView) -> StateView:
         stored = self._stored

@@ -1,0 +1,171 @@
+"""A chart: declared in Python or JSON, compiled once, and shared by any number of hosts."""
+
+import functools
+import hashlib
+import json
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import msgspec
+
+from tickreel.chart.bindings import Bindings
+from tickreel.chart.compiled import ONLY_LAYER, Compiled
+from tickreel.chart.mermaid import as_mermaid
+from tickreel.chart.spec import (
+    MAX_FILE_BYTES,
+    ChartFile,
+    Declared,
+    Event,
+    Layer,
+    Section,
+    Slot,
+    State,
+)
+from tickreel.errors import Unsupported
+from tickreel.sim.authored import Invalid, canonical, convert, read_json
+
+
+class Chart:
+    """Raises Invalid, with the path of the mistake.
+
+    `state`, `condition`, `captured` and `derived` are the decorators of its standard bindings.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        states: Sequence[State] = (),
+        *,
+        layers: Sequence[Layer] = (),
+        sections: Mapping[str, Section] | None = None,
+        context: Mapping[str, Slot] | None = None,
+        intents: Sequence[str] = (),
+        events: Sequence[Event] = (),
+        domain: str = "main",
+    ) -> None:
+        declared = ChartFile(
+            1,
+            name,
+            _listed(states),
+            _listed(layers),
+            dict(sections or {}),
+            dict(context or {}),
+            _listed(intents),
+            _listed(events),
+            domain,
+        )
+        # Going through JSON checks the types. What is compiled keeps its tuples and floats.
+        checked = convert(_as_json(declared), ChartFile)
+        _require_classes(declared, checked)
+        self._json = json.dumps(checked, default=_without_defaults, indent=2, ensure_ascii=False)
+        self._compiled = Compiled(declared, _fingerprint(checked))
+        self.standard = Bindings()
+        self.state = self.standard.state
+        self.condition = self.standard.condition
+        self.captured = self.standard.captured
+        self.derived = self.standard.derived
+
+    @classmethod
+    def load(cls, source: str | os.PathLike[str] | Mapping[str, Any]) -> Self:
+        """Reads a JSON file, or a dict like one."""
+        if isinstance(source, Mapping):
+            data = _as_json(dict(source))
+        else:
+            with Path(source).open("rb") as stream:
+                data = read_json(stream.read(MAX_FILE_BYTES + 1), max_bytes=MAX_FILE_BYTES)
+        version = data.get("format") if isinstance(data, dict) else None
+        if type(version) is int and version > 1:
+            raise Unsupported(f"The chart has format {version}; update Tickreel to open it.")
+        fields = msgspec.structs.asdict(convert(data, ChartFile))
+        del fields["format"]
+        return cls(**fields)
+
+    @property
+    def name(self) -> str:
+        return self._compiled.name
+
+    @property
+    def fingerprint(self) -> str:
+        """A hash of the declaration, in which the order of layers counts."""
+        return self._compiled.fingerprint
+
+    @property
+    def layers(self) -> tuple[str, ...]:
+        """Their names, which are their ids, from the lowest to the highest."""
+        return tuple(layer.name for layer in self._compiled.layers)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(self._compiled.warnings)
+
+    def to_json(self) -> str:
+        return self._json
+
+    def to_mermaid(self) -> str:
+        return as_mermaid(self._compiled)
+
+    def __repr__(self) -> str:
+        return f"<Chart {self.name} {self.fingerprint}>"
+
+
+def _listed(given: Any) -> Any:
+    """A lone string stays one, for the check of types to name."""
+    return given if isinstance(given, str | Declared) else list(given)
+
+
+def _as_json(value: object) -> Any:
+    try:
+        text = json.dumps(
+            value, default=_without_defaults, separators=(",", ":"), ensure_ascii=False
+        )
+    except (TypeError, ValueError, RecursionError) as error:
+        raise Invalid("", f"a chart holds only what JSON has: {error}") from None
+    return read_json(text, max_bytes=MAX_FILE_BYTES)
+
+
+def _without_defaults(part: object) -> dict[str, Any]:
+    """So a key that a later version adds leaves the fingerprints of older charts alone."""
+    if not isinstance(part, Declared):
+        raise TypeError(f"it has a {type(part).__name__}")
+    kept = {}
+    for field in _fields_of(type(part)):
+        value = getattr(part, field.name)
+        has_factory = field.default_factory is not msgspec.NODEFAULT
+        default = field.default_factory() if has_factory else field.default
+        if value != default or type(value) is not type(default):
+            kept[field.name] = value
+    return kept
+
+
+@functools.cache
+def _fields_of(kind: type[Declared]) -> tuple[Any, ...]:
+    return msgspec.structs.fields(kind)
+
+
+def _require_classes(declared: object, checked: object) -> None:
+    """A dict where a State belongs passes for one in JSON."""
+    if isinstance(checked, Declared):
+        if type(declared) is not type(checked):
+            wanted, found = type(checked).__name__, type(declared).__name__
+            raise Invalid(
+                "", f"a {found} stands where a {wanted} belongs; for dicts, use Chart.load"
+            )
+        for name in checked.__struct_fields__:
+            _require_classes(getattr(declared, name), getattr(checked, name))
+    elif isinstance(checked, list) and isinstance(declared, Sequence):
+        for pair in zip(declared, checked, strict=True):
+            _require_classes(*pair)
+    elif isinstance(checked, dict) and isinstance(declared, Mapping):
+        for name, value in declared.items():
+            if name not in checked:
+                raise Invalid("", f"the key {name!r} is no string")
+            _require_classes(value, checked[name])
+
+
+def _fingerprint(file: ChartFile) -> str:
+    if file.states and not file.layers:
+        file = msgspec.structs.replace(file, states=[], layers=[Layer(ONLY_LAYER, file.states)])
+    data = json.loads(json.dumps(file, default=_without_defaults))
+    return hashlib.blake2b(canonical(data).encode(), digest_size=8).hexdigest()

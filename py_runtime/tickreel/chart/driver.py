@@ -1,0 +1,21 @@
+"""Steps a host from a game loop."""
+
+from collections.abc import Iterable
+
+from tickreel.chart.host import Host
+
+
+class Driver:
+    """At most one tick a frame, however often the loop calls. It never catches up."""
+
+    def __init__(self, host: Host) -> None:
+        self.host = host
+        self._last_frame: int | None = None
+
+    def update(self, frame: int, dt: float, inputs: Iterable[object] = ()) -> bool:
+        """Says whether it ticked. A suspended, faulted or previewing host does not."""
+        if frame == self._last_frame or dt == 0 or not self.host.can_step:
+            return False
+        self._last_frame = frame
+        self.host.step(dt, inputs)
+        return True
