@@ -150,7 +150,7 @@ class Wiring:
             self._listed(each.emits, str, f"emits of the {label}")
             for slot in self._listed(each.writes, str, f"writes of the {label}"):
                 self._producers[slot].append(f"the {label}")
-        self._cover("section", self.chart.written, sections)
+        self._cover("section", self.chart.written, list(sections))
         return operators
 
     def _claim_slots(self) -> list[str]:
