@@ -23,6 +23,13 @@ const SAMPLES = [
     text: "A JSON script counts two travelers' touches and glows on every third. A telescope waits for a job's answer.",
   },
   {
+    sample: "sentinel",
+    title: "The sentinel",
+    icon: "verified",
+    tone: "good",
+    text: "Two travelers fight a guardian. Select it to watch its statechart: one layer moves, and the other strikes.",
+  },
+  {
     sample: "courier",
     title: "Courier town",
     icon: "verified",

@@ -40,6 +40,13 @@ def test_the_page_on_rooms(write):
     assert [set(re.findall(r"\w+", names)) for names in listed] == [set(LOOKS), set(FINISHES)]
 
 
+def test_the_page_on_characters(write):
+    write("keep.json", *blocks("characters.md", "json"))
+    follow_commands("characters.md")
+    travelers = json.loads(run("state", "keep.reel", "--tick", 1800).stdout)["travelers"]
+    assert any(each["keepsakes"] == ["chip"] for each in travelers.values())
+
+
 def test_the_page_on_behaviors(write):
     write("lamp.json", json.dumps(EVERY_THIRD_TOUCH))
     write("roof.json", *blocks("behaviors.md", "json"))

@@ -80,6 +80,11 @@ class Now(Reading):
     def state(self) -> str:
         return self._node.name
 
+    @property
+    def transitions(self) -> list[str]:
+        """The names of all that this state can request."""
+        return list(self._node.edges)
+
     def request(self, transition: str | Transition) -> None:
         """Asks for a transition of this leaf. Windows, conditions and priority then decide."""
         edges = self._node.edges

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from tickreel.room import doors, items, presence
+from tickreel.room import doors, items, presence, vitals
+from tickreel.room.characters import Troupe
 from tickreel.room.intents import (
     Action,
     Deposit,
@@ -15,6 +16,7 @@ from tickreel.room.intents import (
     Receipt,
     Return,
     Stow,
+    UseAbility,
     Withdraw,
 )
 from tickreel.room.movement import can_reach, steer
@@ -28,7 +30,7 @@ _STEERED = Receipt(True, "")
 _REPEATED = Receipt(False, "this action has been handled already")
 
 
-def admit(room: RoomState, tick: Tick, given: Any) -> Receipt:
+def admit(room: RoomState, troupe: Troupe, tick: Tick, given: Any) -> Receipt:
     """No input raises, so that one traveler cannot stop the room."""
     try:
         intent: Intent = convert(given, _INTENT)
@@ -43,7 +45,9 @@ def admit(room: RoomState, tick: Tick, given: Any) -> Receipt:
             return _STEERED
         if isinstance(intent, Action) and not _is_new(room, intent):
             return _REPEATED
-        text = _carry_out(room, tick, intent)
+        if not isinstance(intent, Join | Leave | Return) and room.has_fallen(intent.traveler):
+            raise Declined("they have fallen, and must return to recover")
+        text = _carry_out(room, troupe, tick, intent)
     except Declined as reason:
         _mark(room, tick, "declined", intent, f"cannot {_aim_of(room, intent)}: {reason}")
         return Receipt(False, str(reason))
@@ -60,15 +64,19 @@ def _is_new(room: RoomState, action: Action) -> bool:
     return True
 
 
-def _carry_out(room: RoomState, tick: Tick, intent: Join | Leave | Action) -> str:
+def _carry_out(room: RoomState, troupe: Troupe, tick: Tick, intent: Join | Leave | Action) -> str:
     traveler = intent.traveler
     match intent:
         case Join():
             return presence.join(room, intent)
         case Leave():
-            return presence.leave(room, traveler)
+            return presence.leave(room, tick, traveler)
         case Return():
-            return presence.return_to_entry(room, traveler)
+            return presence.return_to_entry(room, tick, traveler)
+        case UseAbility():
+            return vitals.begin_channel(room, traveler)
+        case Interact() if intent.target in room.world.characters:
+            return _talk(room, troupe, tick, traveler, intent.target)
         case Interact():
             return _interact(room, tick, traveler, intent.target)
         case Equip():
@@ -93,9 +101,10 @@ def _interact(room: RoomState, tick: Tick, traveler: str, name: str) -> str:
         case Chest():
             return items.look_into(room, traveler, name, target)
         case Portal():
-            return presence.use_portal(room, traveler, target)
+            return presence.use_portal(room, tick, traveler, target)
         case Speaker():
-            return _converse(room, traveler, name, target)
+            room.require(target.requires, traveler)
+            return _hear_next_line(room, traveler, name)
     behavior = room.behaviors.bound.get(name)
     if behavior is None or "onInteract" not in behavior.hooks:
         raise Declined("it does not respond to a touch")
@@ -104,14 +113,22 @@ def _interact(room: RoomState, tick: Tick, traveler: str, name: str) -> str:
     return f"touches {room.world.name_of(name)}"
 
 
-def _converse(room: RoomState, traveler: str, name: str, speaker: Speaker) -> str:
-    room.require(speaker.requires, traveler)
-    row = room.travelers.rows[traveler]
+def _talk(room: RoomState, troupe: Troupe, tick: Tick, traveler: str, name: str) -> str:
+    troupe.greet(traveler, name)
+    text, character = _hear_next_line(room, traveler, name), room.world.characters[name]
+    has_heard_all = room.travelers.rows[traveler]["heard"][name] >= len(character.lines)
+    if has_heard_all and character.combat is None:
+        vitals.award(room, tick, traveler, character.keepsake)
+    return text
+
+
+def _hear_next_line(room: RoomState, traveler: str, name: str) -> str:
+    row, lines = room.travelers.rows[traveler], room.world.lines_of(name)
     said = row["heard"].get(name, 0)
     room.travelers.put(
         traveler, {**row, "heard": {**row["heard"], name: said + 1}, "talked_to": name}
     )
-    return f"hears {room.world.name_of(name)}: “{speaker.lines[said % len(speaker.lines)]}”"
+    return f"hears {room.world.name_of(name)}: “{lines[said % len(lines)]}”"
 
 
 def _within_reach(room: RoomState, traveler: str, name: str) -> WorldObject:
@@ -127,10 +144,12 @@ def _kind_of(intent: Intent) -> str:
 
 
 def _aim_of(room: RoomState, intent: Intent) -> str:
+    if isinstance(intent, UseAbility):
+        return f"channel {room.world.file.ability.name}"
     if not isinstance(intent, Interact | Deposit | Withdraw):
         return _kind_of(intent)
     name = intent.target if isinstance(intent, Interact) else intent.chest
-    return f"use {room.world.name_of(name) if name in room.world.objects else name}"
+    return f"use {room.world.name_of(name) if room.world.has(name) else name}"
 
 
 def _mark(room: RoomState, tick: Tick, kind: str, intent: Intent, text: str) -> None:

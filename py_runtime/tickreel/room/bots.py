@@ -4,9 +4,11 @@ import itertools
 import math
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping
+from functools import partial
 from random import Random
 from typing import Any
 
+from tickreel.room.characters.routes import neighbours, traced_back
 from tickreel.room.program import Room
 from tickreel.room.world.format import Cell, Chest, Door, Gate, Item, Prop, Sensor
 from tickreel.room.world.layout import nearest_cell
@@ -19,7 +21,8 @@ NAMES = ("Ada", "Ben", "Kit", "Noor", "Ines", "Taro", "Uma", "Zeno")
 _MOST_CELLS_SEARCHED = 1500
 _NEARBY = 14
 _NEAR_ENOUGH = 0.08
-_STEPS = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1))
+_NEXT_TO = 1.4
+_MOST_TRIES = 6
 
 
 class Puppet:
@@ -58,6 +61,28 @@ class Puppet:
             yield [self._move(x - own_x, y - own_y), self._move(0, 0)]
             yield from self.act("interact", target=target)
 
+    def approach(self, character: str) -> Play:
+        """Follows a character until it is next to them, but not for ever."""
+        for _ in range(_MOST_TRIES):
+            _, x, y = self.room.whereabouts(self.traveler)
+            seen = self.room.view(self.traveler)["characters"].get(character)
+            if seen is None or math.dist((x, y), (seen["x"], seen["y"])) < _NEXT_TO:
+                return
+            there = round(seen["x"]), round(seen["y"])
+            yield from self._walk(partial(_is_beside, there))
+
+    def channel(self) -> Play:
+        """Uses the ability once it is ready, and waits until it is over."""
+        cost = self.room.world.file.ability.cost
+
+        def is_ready(view: dict[str, Any]) -> bool:
+            own = view["vitals"]
+            return not own["health"] or (not own["cooldown"] and own["energy"] >= cost)
+
+        yield from self.wait_until(is_ready)
+        yield from self.act("ability")
+        yield from self.wait_until(lambda view: view["vitals"]["channel"] is None)
+
     def walk_to(self, goal: Cell) -> Play:
         yield from self._walk(lambda cell: cell == goal)
 
@@ -95,15 +120,11 @@ class Puppet:
         came_from: dict[Cell, Cell | None] = {start: None}
         frontier = deque([start])
         while frontier and len(came_from) < _MOST_CELLS_SEARCHED:
-            x, y = cell = frontier.popleft()
+            cell = frontier.popleft()
             if is_goal(cell):
-                return _traced_back(came_from, cell)
-            for across, down in _STEPS:
-                ahead = x + across, y + down
-                passed = (ahead, (ahead[0], y), (x, ahead[1]))
-                if ahead not in came_from and not any(
-                    self.room.is_blocked(place, *each) for each in passed
-                ):
+                return traced_back(came_from, cell)
+            for ahead in neighbours(cell, partial(self.room.is_blocked, place)):
+                if ahead not in came_from:
                     came_from[ahead] = cell
                     frontier.append(ahead)
         return None
@@ -117,15 +138,19 @@ def wander(puppet: Puppet, random: Random) -> Play:
     while True:
         yield from puppet.wait(random.randrange(5, 45))
         place, x, y = puppet.room.whereabouts(puppet.traveler)
-        shown = puppet.room.view(puppet.traveler)["objects"]
+        view = puppet.room.view(puppet.traveler)
+        shown = view["objects"]
+        company = [name for name, seen in view["characters"].items() if seen["health"] != 0]
         nearby = [
             name
             for name in world.objects_in[place]
             if math.dist(world.objects[name].at, (x, y)) < _NEARBY
             and _is_inviting(world.objects[name], shown.get(name, {}))
         ]
-        if random.random() < 0.02 and place != world.entry:
+        if not view["vitals"]["health"] or (random.random() < 0.02 and place != world.entry):
             yield from puppet.act("return")
+        elif company and random.random() < 0.4:
+            yield from _meet(puppet, random.choice(company))
         elif nearby and random.random() < 0.8:
             yield from _visit(puppet, random.choice(nearby), random)
         else:
@@ -137,7 +162,7 @@ def wander(puppet: Puppet, random: Random) -> Play:
 def bots_in(room: Room, count: int, seed: int) -> list[Play]:
     plays = []
     ids = (f"bot-{number}" for number in itertools.count(1))
-    free_ids = (each for each in ids if each not in room.world.objects)
+    free_ids = (each for each in ids if not room.world.has(each))
     for number in range(count):
         laps, seat = divmod(number, len(NAMES))
         name = NAMES[seat] + (f" {laps + 1}" if laps else "")
@@ -148,6 +173,10 @@ def bots_in(room: Room, count: int, seed: int) -> list[Play]:
 
 def next_inputs(plays: list[Play]) -> Inputs:
     return [intent for play in plays for intent in next(play, [])]
+
+
+def _is_beside(one: Cell, other: Cell) -> bool:
+    return math.dist(one, other) <= 1
 
 
 def _is_inviting(each: object, shown: Mapping[str, Any]) -> bool:
@@ -179,11 +208,12 @@ def _visit(puppet: Puppet, name: str, random: Random) -> Play:
         yield from puppet.act("deposit", chest=name, item=random.choice(satchel))
 
 
-def _traced_back(came_from: Mapping[Cell, Cell | None], end: Cell) -> list[Cell]:
-    route = [end]
-    while (before := came_from[route[-1]]) is not None:
-        route.append(before)
-    return route[::-1]
+def _meet(puppet: Puppet, name: str) -> Play:
+    yield from puppet.approach(name)
+    if puppet.room.world.characters[name].combat is None:
+        yield from puppet.act("interact", target=name)
+    else:
+        yield from puppet.channel()
 
 
 def _turns(route: list[Cell]) -> list[Cell]:

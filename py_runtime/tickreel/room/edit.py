@@ -43,7 +43,7 @@ def _keep_objects(room: RoomState) -> None:
 def _keep_travelers(room: RoomState) -> None:
     """An item that the world no longer has is gone from the satchels too."""
     for name, traveler in room.travelers.in_order():
-        if name in room.world.objects:
+        if room.world.has(name):
             raise UsageError(f"A traveler has the id {name!r}; give the object another.")
         kept = traveler.copy()
         kept["satchel"] = [item for item in traveler["satchel"] if item in room.world.items]

@@ -2,14 +2,19 @@
 
 from tickreel.behavior.binding import MAX_FAULTS, Binding, is_parked
 from tickreel.panels import List, Table
+from tickreel.room import vitals
+from tickreel.room.characters import Troupe
 from tickreel.room.state import RoomState
 from tickreel.room.view import appearance_of
 from tickreel.room.world.format import Chest, Sensor
+from tickreel.sim.chart_panel import Statechart
 
-Panel = List | Table
+Panel = List | Table | Statechart
 
 
-def panels_of(room: RoomState, name: str) -> list[Panel]:
+def panels_of(room: RoomState, troupe: Troupe, name: str) -> list[Panel]:
+    if name in troupe.hosts:
+        return [_character_panel(room, troupe, name), troupe.hosts[name].panel()]
     if name in room.travelers.rows:
         return _traveler_panels(room, name)
     panels = _object_panels(room, name) if name in room.world.objects else []
@@ -24,7 +29,41 @@ def _traveler_panels(room: RoomState, name: str) -> list[Panel]:
         "Place": "away" if pose is None else room.world.place_name(pose["place"]),
         "Equipped": "nothing" if equipped is None else room.world.name_of(equipped),
     }
-    return [Table("Traveler", facts), _item_list(room, "Satchel", traveler["satchel"])]
+    keepsakes = [room.world.keepsake_name(each) for each in traveler["keepsakes"]]
+    return [
+        Table("Traveler", facts),
+        _resources(room, name),
+        _item_list(room, "Satchel", traveler["satchel"]),
+        List("Keepsakes", keepsakes or ["none"]),
+    ]
+
+
+def _resources(room: RoomState, traveler: str) -> Table:
+    own, ability = room.vitals.rows[traveler], "ready"
+    if own["channel"] is not None:
+        ability = f"channelling, {own['channel']:.1f} s left"
+    elif own["cooldown"]:
+        ability = f"cooling down, {own['cooldown']:.1f} s left"
+    elif own["energy"] < room.world.file.ability.cost:
+        ability = "short of energy"
+    facts = {
+        "Health": f"{own['health']} of {vitals.FULL_HEALTH}",
+        "Energy": f"{int(own['energy'])} of {vitals.FULL_ENERGY:g}",
+        "Ability": ability if own["health"] else "not while fallen",
+    }
+    return Table("Resources", facts)
+
+
+def _character_panel(room: RoomState, troupe: Troupe, name: str) -> Table:
+    character, body = room.world.characters[name], room.characters.rows[name]
+    facts = {"Place": room.world.place_name(body["place"])}
+    if character.combat is not None:
+        foe = room.travelers.rows.get(troupe.hosts[name].context["foe"])
+        facts["Health"] = f"{body['health']} of {character.combat.health}"
+        facts["Foe"] = "nobody" if foe is None else foe["name"]
+    if character.keepsake is not None:
+        facts["Gives"] = room.world.keepsake_name(character.keepsake)
+    return Table("Character", facts)
 
 
 def _object_panels(room: RoomState, name: str) -> list[Panel]:

@@ -64,7 +64,11 @@ class Return(_Action, frozen=True, tag="return"):
     pass
 
 
-Action = Interact | Equip | Stow | Deposit | Withdraw | Return
+class UseAbility(_Action, frozen=True, tag="ability"):
+    pass
+
+
+Action = Interact | Equip | Stow | Deposit | Withdraw | Return | UseAbility
 Intent = Join | Leave | Move | Action
 
 

@@ -4,22 +4,22 @@ import math
 from collections.abc import Iterator
 
 from tickreel.room.intents import Move
-from tickreel.room.state import Pose, RoomState
+from tickreel.room.state import Pose, RoomState, Stance
 from tickreel.room.world.format import Cell
 from tickreel.room.world.layout import cells_of, nearest_cell
 
 SPEED = 4.2  # tiles a second
 RADIUS = 0.3  # a traveler is a square of twice this side
 REACH = 1.5
+LONGEST_TICK = 0.2  # less than a tile, so that nobody steps over a plate
+DIGITS = 4
 
 _CLEARANCE = 0.5 + RADIUS
 _SKIN = 1e-6  # touching a wall is not being in it
 _LONGEST_STRIDE = 0.25
-_LONGEST_TICK = 0.2  # less than a tile, so that nobody steps over a plate
-_DIGITS = 4
 
 
-def cell_of(pose: Pose) -> Cell:
+def cell_of(pose: Stance) -> Cell:
     return math.floor(pose["x"] + 0.5), math.floor(pose["y"] + 0.5)
 
 
@@ -31,16 +31,16 @@ def standing_at(place: str, cell: Cell) -> Pose:
 def steer(room: RoomState, move: Move) -> None:
     pose = room.poses.rows[move.traveler]
     length = math.sqrt(move.dx * move.dx + move.dy * move.dy)
-    if length < 0.01:
+    if length < 0.01 or room.has_fallen(move.traveler):
         room.poses.put(move.traveler, {**pose, "walking": False})
         return
-    heading = [round(share / max(1.0, length), _DIGITS) + 0.0 for share in (move.dx, move.dy)]
+    heading = [round(share / max(1.0, length), DIGITS) + 0.0 for share in (move.dx, move.dy)]
     room.poses.put(move.traveler, {**pose, "heading": heading, "walking": True})
 
 
 def walk(room: RoomState, seconds: float) -> None:
     """Each axis moves by itself, so that a traveler slides along a wall."""
-    distance = SPEED * min(seconds, _LONGEST_TICK)
+    distance = SPEED * min(seconds, LONGEST_TICK)
     strides = math.ceil(distance / _LONGEST_STRIDE)
     stride = distance / max(1, strides)
     for traveler, pose in room.poses.in_order():
@@ -73,18 +73,18 @@ def is_in_the_way(room: RoomState, name: str) -> bool:
     place, cells = room.world.place_of(name), set(cells_of(room.world.objects[name]))
     return any(
         pose["place"] == place and not cells.isdisjoint(cells_under(pose))
-        for pose in room.poses.rows.values()
+        for pose in (*room.poses.rows.values(), *room.characters.rows.values())
     )
 
 
-def fits(room: RoomState, pose: Pose) -> bool:
+def fits(room: RoomState, pose: Stance) -> bool:
     place = pose["place"]
     return place in room.world.places and not any(
         room.is_blocked(place, *cell) for cell in cells_under(pose)
     )
 
 
-def cells_under(pose: Pose) -> Iterator[Cell]:
+def cells_under(pose: Stance) -> Iterator[Cell]:
     return ((x, y) for x in _covered(pose["x"]) for y in _covered(pose["y"]))
 
 
@@ -98,12 +98,12 @@ def _advanced(
 ) -> float:
     if not step:
         return along
-    wanted = round(along + step, _DIGITS)
+    wanted = round(along + step, DIGITS)
     front = math.copysign(RADIUS - _SKIN, step) + 0.5
     ahead = math.floor(wanted + front)
     if ahead == math.floor(along + front):
         return wanted + 0.0  # no new tile is entered
     for side in _covered(beside):
         if room.is_blocked(place, *((ahead, side) if is_across else (side, ahead))):
-            return round(ahead - math.copysign(_CLEARANCE, step), _DIGITS)
+            return round(ahead - math.copysign(_CLEARANCE, step), DIGITS)
     return wanted + 0.0

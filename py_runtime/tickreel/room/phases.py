@@ -1,19 +1,24 @@
 """One tick of a room, in order. Recorded reels depend on this order."""
 
 from tickreel.room.actions import admit
+from tickreel.room.characters import Troupe
 from tickreel.room.doors import move_gates
 from tickreel.room.intents import Receipt
 from tickreel.room.movement import walk
 from tickreel.room.sensors import notice_travelers, notify_listeners
 from tickreel.room.state import RoomState
+from tickreel.room.vitals import pass_time
 from tickreel.sim.tick import Tick
 
 
-def run_tick(room: RoomState, tick: Tick) -> list[Receipt]:
+def run_tick(room: RoomState, troupe: Troupe, tick: Tick) -> list[Receipt]:
     room.store.begin_tick()
     room.behaviors.run_due_hooks(tick)
-    receipts = [admit(room, tick, given) for given in tick.inputs]
+    receipts = [admit(room, troupe, tick, given) for given in tick.inputs]
     walk(room, tick.dt)
+    for traveler in pass_time(room, tick.dt):
+        troupe.release_ability(tick, traveler)
+    troupe.step(tick)
     notice_travelers(room)
     notify_listeners(room, tick)
     room.behaviors.run_tick_hooks(tick)

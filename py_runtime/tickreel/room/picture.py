@@ -5,16 +5,15 @@ from typing import Any
 
 from tickreel.behavior.binding import is_parked
 from tickreel.room import art
-from tickreel.room.state import Pose, RoomState
+from tickreel.room.figures import draw_figures
+from tickreel.room.state import RoomState
 from tickreel.room.view import appearance_of
-from tickreel.room.world.format import NO_LOOK, Area, Door, Gate, Item, Plate, Portal
+from tickreel.room.world.format import NO_LOOK, Area, Door, Gate, Plate, Portal
 from tickreel.room.world.layout import as_title
 from tickreel.sim.scene import Scene, Sprite
 
 _GROUP_SIZE = 32
 _GLOW_SIZE = 3.5
-_STEPS_A_TILE = 2.5
-_HAND = {"left": -0.42, "right": 0.42, "up": 0.46, "down": -0.46}
 
 
 class Picture:
@@ -41,19 +40,10 @@ class Picture:
         scene.group("ground", self._room.world.revision, self._draw_ground)
         for number, names in enumerate(self._groups):
             scene.group(number, self._versions[number], partial(self._draw_objects, names))
-        for traveler, pose in self._room.poses.in_order():
-            version = pose, self._room.travelers.rows[traveler]  # rows are never changed in place
-            scene.group(
-                ("traveler", traveler), version, partial(self._draw_traveler, traveler, pose)
-            )
-
-    def _aspect(self, place: str) -> float:
-        """The rules know only square tiles. A map's own may be higher or lower than wide."""
-        backdrop = self._room.world.places[place].backdrop
-        return 1 if backdrop is None else backdrop.aspect
+        draw_figures(self._room, scene)
 
     def _enter(self, scene: Scene, place: str) -> None:
-        world, aspect = self._room.world, self._aspect(place)
+        world, aspect = self._room.world, self._room.world.aspect_of(place)
         rows, backdrop = world.places[place].tiles, world.places[place].backdrop
         scene.place(
             place,
@@ -125,15 +115,8 @@ class Picture:
         if each.art is not None:
             return each.art.left, each.art.top, each.art.width, each.art.height
         (x, y), (width, height) = each.at, each.size
-        aspect = self._aspect(self._room.world.place_of(name))
+        aspect = self._room.world.aspect_of(self._room.world.place_of(name))
         return x - 0.5, (y - 0.5) * aspect, width, height * aspect
-
-    def _sprite_of_item(self, item: str) -> Sprite | None:
-        world = self._room.world
-        if isinstance(each := world.items[item], Item) and each.art is not None:
-            return each.art.sprite(world.file.images)
-        look = world.look_of(item)
-        return None if look == NO_LOOK else art.object_sprite(look, finish="amber")
 
     def _draw_span(self, scene: Scene, name: str, shown: dict[str, Any]) -> None:
         if self._is_parked(name):
@@ -145,34 +128,3 @@ class Picture:
     def _is_parked(self, name: str) -> bool:
         binding = self._room.ledger.bindings.rows.get(name)
         return binding is not None and is_parked(binding)
-
-    def _draw_traveler(self, name: str, pose: Pose, scene: Scene) -> None:
-        world, traveler = self._room.world, self._room.travelers.rows[name]
-        place, x, y = pose["place"], pose["x"], pose["y"] * self._aspect(pose["place"])
-        across, down = pose["heading"]
-        if abs(across) >= abs(down):
-            direction, travelled = "right" if across > 0 else "left", x
-        else:
-            direction, travelled = "down" if down > 0 else "up", y
-        step = 1 + int(travelled * _STEPS_A_TILE) % 2 if pose["walking"] else 0
-        scene.actor(
-            name,
-            x,
-            y,
-            name=traveler["name"],
-            place=place,
-            sprite=art.traveler_sprite(traveler["number"], direction, step),
-            color=art.traveler_color(traveler["number"]),
-            size=1,
-        )
-        scene.span("Place", as_title(world.place_name(place)), actor=name)
-        if (item := traveler["equipped"]) and (sprite := self._sprite_of_item(item)):
-            hand = x + _HAND[direction], y + 0.05
-            scene.thing(
-                item,
-                *hand,
-                name=as_title(world.name_of(item)),
-                place=place,
-                sprite=sprite,
-                size=0.7,
-            )

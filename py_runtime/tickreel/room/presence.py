@@ -1,10 +1,12 @@
 """Coming, going and traveling between places."""
 
+from tickreel.room import vitals
 from tickreel.room.intents import Join
 from tickreel.room.movement import fits, standing_at
 from tickreel.room.sensors import step_off_sensors
 from tickreel.room.state import Declined, RoomState, Traveler
 from tickreel.room.world.format import Cell, Portal
+from tickreel.sim.tick import Tick
 
 MAX_PRESENT = 256
 MAX_KNOWN = 100_000
@@ -25,10 +27,13 @@ def join(room: RoomState, intent: Join) -> str:
         pose = standing_at(world.entry, world.places[world.entry].spawn)
     room.travelers.put(name, traveler)
     room.poses.put(name, pose)
+    if known is None:
+        room.vitals.put(name, vitals.fresh_vitals())
     return "joins" if known is None else "is back"
 
 
-def leave(room: RoomState, name: str) -> str:
+def leave(room: RoomState, tick: Tick, name: str) -> str:
+    vitals.break_channel(room, tick, name)
     pose = room.poses.rows[name]
     step_off_sensors(room, name)
     room.poses.drop(name)
@@ -37,27 +42,33 @@ def leave(room: RoomState, name: str) -> str:
     return "leaves"
 
 
-def use_portal(room: RoomState, name: str, portal: Portal) -> str:
+def use_portal(room: RoomState, tick: Tick, name: str, portal: Portal) -> str:
     room.require(portal.requires, name)
-    return _travel(room, name, portal.to.place, portal.to.at)
+    return _travel(room, tick, name, portal.to.place, portal.to.at)
 
 
-def return_to_entry(room: RoomState, name: str) -> str:
-    room.require(room.world.places[room.poses.rows[name]["place"]].return_requires, name)
-    return _travel(room, name, room.world.entry, None)
+def return_to_entry(room: RoomState, tick: Tick, name: str) -> str:
+    """It restores health and energy. Nothing holds back one who has fallen."""
+    if not room.has_fallen(name):
+        room.require(room.world.places[room.poses.rows[name]["place"]].return_requires, name)
+    vitals.recover(room, name)
+    return _travel(room, tick, name, room.world.entry, None)
 
 
-def _travel(room: RoomState, name: str, place: str, cell: Cell | None) -> str:
+def _travel(room: RoomState, tick: Tick, name: str, place: str, cell: Cell | None) -> str:
+    vitals.break_channel(room, tick, name)
     x, y = cell or room.world.places[place].spawn
     room.poses.put(name, {**room.poses.rows[name], "place": place, "x": float(x), "y": float(y)})
     return f"arrives in {room.world.place_name(place)}"
 
 
 def _newcomer(room: RoomState, intent: Join) -> Traveler:
-    if intent.traveler in room.world.objects:
+    if room.world.has(intent.traveler):
         raise Declined("an object has this id")
     if len(room.travelers.rows) == MAX_KNOWN:
         raise Declined(f"the room knows {MAX_KNOWN:,} travelers already")
     name = (intent.name or "").strip(" ") or intent.traveler
     number = len(room.travelers.rows)
-    return Traveler(name=name, number=number, seq=0, satchel=[], equipped=None, heard={})
+    return Traveler(
+        name=name, number=number, seq=0, satchel=[], equipped=None, heard={}, keepsakes=[]
+    )

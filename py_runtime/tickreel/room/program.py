@@ -9,6 +9,7 @@ from tickreel.behavior.migration import have_changed
 from tickreel.behavior.modules import Module
 from tickreel.behavior.store import Changes
 from tickreel.errors import UsageError
+from tickreel.room.characters import Troupe
 from tickreel.room.edit import migrate
 from tickreel.room.inspection import Panel, panels_of
 from tickreel.room.installation import Pins, bind_all, jobs_of, modules_for, pinned_modules, pins_of
@@ -48,11 +49,12 @@ class Room:
         modules = pinned_modules(self.world, self.modules, pins or {})
         self.jobs = jobs_of(self.world)
         self._state = RoomState(self.world, bind_all(self.world, modules), random.getrandbits(64))
+        self._troupe = Troupe(self._state)
         self._picture = Picture(self._state)
 
     def step(self, tick: Tick) -> list[Receipt]:
         """Gives a receipt for each input."""
-        receipts = run_tick(self._state, tick)
+        receipts = run_tick(self._state, self._troupe, tick)
         self._picture.note_changes()
         return receipts
 
@@ -68,6 +70,8 @@ class Room:
         room.store.restore(state)
         if room.facts.rows["world"] != self.world.revision or have_changed(room.behaviors):
             migrate(room)
+            self._troupe.fit_to_edit()
+        self._troupe.restore()
         self._picture = Picture(room)
 
     def view(self, traveler: str) -> dict[str, Any]:
@@ -85,6 +89,6 @@ class Room:
         self._picture.draw(scene)
 
     def inspect(self, actor: str) -> list[Panel]:
-        return panels_of(self._state, actor)
+        return panels_of(self._state, self._troupe, actor)
 
     inspect_thing = inspect

@@ -15,15 +15,39 @@ class Declined(Exception):
     """An action does not happen. Rules raise it before they change anything."""
 
 
-class Pose(TypedDict):
-    """`heading` is where they walk or last walked, and `on` the sensors that have noticed them."""
+class Stance(TypedDict):
+    """`heading` is where they walk or last walked."""
 
     place: str
     x: float
     y: float
     heading: list[float]
     walking: bool
+
+
+class Pose(Stance):
+    """A traveler's. `on` has the sensors that have noticed them."""
+
     on: list[str]
+
+
+class Body(Stance):
+    """A character's. `route` has its next tiles toward `goal`; `stuck` is when it looks again."""
+
+    route: list[list[int]]
+    goal: list[int] | None
+    stuck: float
+    health: int
+    attackers: list[str]
+
+
+class Vitals(TypedDict):
+    """`channel` and `cooldown` are the seconds that are left of them."""
+
+    health: int
+    energy: float
+    channel: float | None
+    cooldown: float
 
 
 class Traveler(TypedDict):
@@ -35,6 +59,7 @@ class Traveler(TypedDict):
     satchel: list[str]
     equipped: str | None
     heard: dict[str, int]
+    keepsakes: list[str]
     talked_to: NotRequired[str]
     left_at: NotRequired[Pose]
 
@@ -57,6 +82,9 @@ class RoomState:
         self.store = store = Store()
         self.poses: Table[Pose] = store.table("poses")
         self.travelers: Table[Traveler] = store.table("travelers")
+        self.vitals: Table[Vitals] = store.table("vitals")
+        self.characters: Table[Body] = store.table("characters")
+        self.charts: Table[dict[str, Any]] = store.table("charts")
         self.objects: Table[ObjectState] = store.table("objects")
         self.ledger = Ledger(store, world.objects, salt)
         self.behaviors = Behaviors(bound, self.ledger)
@@ -82,6 +110,9 @@ class RoomState:
             return False
         return not (isinstance(self.world.objects[name], Door | Gate) and self.is_open(name))
 
+    def has_fallen(self, traveler: str) -> bool:
+        return self.vitals.rows[traveler]["health"] == 0
+
     def occupants(self, sensor: str) -> list[str]:
         return self.of(sensor).get("occupants", [])
 
@@ -92,7 +123,7 @@ class RoomState:
         return chest.owner or (self.of(name).get("owner") if chest.claimable else None)
 
     def unmet(self, requirements: Requirements, traveler: str | None = None) -> str | None:
-        """Why they do not hold. Without a traveler, what is to be carried is left out."""
+        """Why they do not hold. Without a traveler, what one must have is left out."""
         name_of = self.world.name_of
         for name in requirements.active:
             if not self.ledger.is_active(name):
@@ -103,6 +134,9 @@ class RoomState:
         for name in requirements.carrying:
             if traveler is not None and name not in self.travelers.rows[traveler]["satchel"]:
                 return f"it takes {name_of(name)}"
+        for name in requirements.keepsakes:
+            if traveler is not None and name not in self.travelers.rows[traveler]["keepsakes"]:
+                return f"it takes {self.world.keepsake_name(name)}"
         return None
 
     def require(self, requirements: Requirements, traveler: str) -> None:

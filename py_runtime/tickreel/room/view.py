@@ -5,8 +5,8 @@ from typing import Any
 from tickreel.behavior.components import LABEL
 from tickreel.errors import UsageError
 from tickreel.room.movement import can_reach
-from tickreel.room.state import Pose, RoomState
-from tickreel.room.world.format import Chest, Door, Gate, Item, Portal, Sensor, Speaker
+from tickreel.room.state import Body, Pose, RoomState, Stance
+from tickreel.room.world.format import Chest, Door, Gate, Item, Portal, Sensor
 
 
 def view_of(room: RoomState, traveler: str) -> dict[str, Any]:
@@ -21,9 +21,16 @@ def view_of(room: RoomState, traveler: str) -> dict[str, Any]:
     return {
         "place": place,
         "travelers": {name: _figure(room, name, each) for name, each in others},
+        "characters": {
+            name: _character(room, name, body)
+            for name, body in room.characters.in_order()
+            if body["place"] == place
+        },
         "objects": {name: shown for name, shown in objects.items() if shown},
         "seq": own["seq"],
         "satchel": list(own["satchel"]),
+        "vitals": dict(room.vitals.rows[traveler]),
+        "keepsakes": list(own["keepsakes"]),
         "chests": _open_chests(room, traveler, pose),
         "heard": _last_line(room, traveler),
     }
@@ -49,15 +56,34 @@ def appearance_of(room: RoomState, name: str) -> dict[str, Any]:
 
 
 def _figure(room: RoomState, name: str, pose: Pose) -> dict[str, Any]:
-    traveler = room.travelers.rows[name]
+    traveler, vitals = room.travelers.rows[name], room.vitals.rows[name]
     return {
         "name": traveler["name"],
-        "x": pose["x"],
-        "y": pose["y"],
-        "heading": list(pose["heading"]),
-        "walking": pose["walking"],
+        **_stance(pose),
         "equipped": traveler["equipped"],
+        "health": vitals["health"],
+        "channelling": vitals["channel"] is not None,
     }
+
+
+def _character(room: RoomState, name: str, body: Body) -> dict[str, Any]:
+    fights = room.world.characters[name].combat is not None
+    return {
+        "name": room.world.name_of(name),
+        **_stance(body),
+        "health": body["health"] if fights else None,
+        "states": states_of(room, name),
+    }
+
+
+def states_of(room: RoomState, character: str) -> dict[str, str]:
+    layers = room.charts.rows[character]["frame"]["layers"]
+    return {name: layer["state"] for name, layer in layers.items()}
+
+
+def _stance(stance: Stance) -> dict[str, Any]:
+    heading = list(stance["heading"])
+    return {"x": stance["x"], "y": stance["y"], "heading": heading, "walking": stance["walking"]}
 
 
 def _open_chests(room: RoomState, traveler: str, pose: Pose) -> dict[str, list[str]]:
@@ -73,6 +99,6 @@ def _open_chests(room: RoomState, traveler: str, pose: Pose) -> dict[str, list[s
 def _last_line(room: RoomState, traveler: str) -> dict[str, str] | None:
     own = room.travelers.rows[traveler]
     name = own.get("talked_to", "")
-    if not isinstance(speaker := room.world.objects.get(name), Speaker):
+    if not (lines := room.world.lines_of(name)):
         return None
-    return {"speaker": name, "line": speaker.lines[(own["heard"][name] - 1) % len(speaker.lines)]}
+    return {"speaker": name, "line": lines[(own["heard"][name] - 1) % len(lines)]}

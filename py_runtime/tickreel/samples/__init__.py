@@ -9,7 +9,7 @@ PROGRAMS = {
     "room": "tickreel.room.program:Room",
 }
 
-SAMPLES = ("garden", "lantern", "courier")
+SAMPLES = ("garden", "lantern", "sentinel", "courier")
 
 
 def driver_of(sample: str) -> ModuleType:

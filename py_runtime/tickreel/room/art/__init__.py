@@ -3,6 +3,7 @@
 Pictures are rows of palette letters. Each becomes a PNG when it is first asked for.
 """
 
+from tickreel.room.art.characters import CHARACTER_LOOKS, guardian_sprite, wanderer_sprite
 from tickreel.room.art.glow import glow_sprite
 from tickreel.room.art.ground import paint_ground
 from tickreel.room.art.objects import LOOKS, object_sprite
@@ -11,11 +12,14 @@ from tickreel.room.art.travelers import traveler_color, traveler_sprite
 
 __all__ = [
     "BACKGROUND",
+    "CHARACTER_LOOKS",
     "FINISHES",
     "LOOKS",
     "glow_sprite",
+    "guardian_sprite",
     "object_sprite",
     "paint_ground",
     "traveler_color",
     "traveler_sprite",
+    "wanderer_sprite",
 ]

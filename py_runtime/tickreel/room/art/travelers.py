@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from tickreel.room.art.palette import CLOAKS
+from tickreel.room.art.palette import CLOAKS, Accent
 from tickreel.room.art.picture import Picture, outline, read_sheet, to_sprite
 from tickreel.room.art.traveler_sheet import SHEET
 from tickreel.sim.scene import Sprite
@@ -10,7 +10,7 @@ from tickreel.sim.scene import Sprite
 
 def traveler_sprite(number: int, direction: str, step: int) -> Sprite:
     """One tile, facing "down", "up", "left" or "right". Step 0 stands; 1 and 2 walk."""
-    return _sprite(number % len(CLOAKS), direction, step)
+    return cloaked(CLOAKS[number % len(CLOAKS)], direction, step)
 
 
 def traveler_color(number: int) -> str:
@@ -19,8 +19,8 @@ def traveler_color(number: int) -> str:
 
 
 @cache
-def _sprite(cloak: int, direction: str, step: int) -> Sprite:
-    return to_sprite(_pose(direction, step), CLOAKS[cloak])
+def cloaked(cloak: Accent, direction: str, step: int) -> Sprite:
+    return to_sprite(_pose(direction, step), cloak)
 
 
 @cache

@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Collection
 
-from tickreel.room.art import FINISHES, LOOKS
+from tickreel.room.art import CHARACTER_LOOKS, FINISHES, LOOKS
 from tickreel.room.world.format import (
     MAX_OBJECT_SIDE,
     MAX_PAINTED_TILES,
@@ -14,6 +14,7 @@ from tickreel.room.world.format import (
     SOLID_GROUND,
     Area,
     Cell,
+    Character,
     Chest,
     Door,
     Gate,
@@ -39,8 +40,8 @@ _MOST_CHOICES = 30
 
 def check_file(file: WorldFile) -> None:
     """These come before the world is indexed."""
-    for table, names in (("places", file.places), ("objects", file.objects), ("jobs", file.jobs)):
-        for name in names:
+    for table in ("places", "objects", "characters", "keepsakes", "jobs"):
+        for name in getattr(file, table):
             _check_id(name, table)
     if file.entry is None and len(file.places) > 1:
         raise Invalid("entry", f"name the place where travelers arrive: {', '.join(file.places)}")
@@ -71,6 +72,13 @@ def check_world(world: World) -> None:
                 _check_chest(each, taken)
         except Invalid as error:
             raise error.within(f"objects.{name}") from None
+    for name, character in world.characters.items():
+        if name in taken:
+            raise Invalid(f"characters.{name}", "an object or item has this id")
+        try:
+            _check_character(world, name, character)
+        except Invalid as error:
+            raise error.within(f"characters.{name}") from None
     for name, place in world.places.items():
         _check_free(world, name, place.spawn, f"places.{name}.spawn")
         _check_requirements(world, place.return_requires, f"places.{name}.return_requires")
@@ -136,7 +144,11 @@ def _check_links(world: World, each: WorldObject) -> None:
         _check_requirements(world, each.requires, "requires")
     if isinstance(each, Gate):
         _check_requirements(world, each.opens_when, "opens_when")
-        if each.opens_when.carrying or each.opens_when == Requirements():
+        if (
+            each.opens_when.carrying
+            or each.opens_when.keepsakes
+            or each.opens_when == Requirements()
+        ):
             problem = "a gate opens by `active` or `occupied`; for a key, use a door"
             raise Invalid("opens_when", problem)
     elif isinstance(each, Portal):
@@ -166,6 +178,21 @@ def _check_chest(chest: Chest, taken: set[str]) -> None:
             check_choice(item.look, LOOKS, f"holds.{name}.look", "look")
 
 
+def _check_character(world: World, name: str, character: Character) -> None:
+    place = world.place_of(name)
+    check_choice(place, world.places, "place", "place")
+    check_choice(character.finish, FINISHES, "finish", "finish")
+    if character.look is not None:
+        check_choice(character.look, (*CHARACTER_LOOKS, *LOOKS), "look", "look")
+    _check_free(world, place, character.at, "at")
+    for index, cell in enumerate(character.patrol):
+        _check_free(world, place, cell, f"patrol[{index}]")
+    if character.keepsake is not None:
+        check_choice(character.keepsake, world.file.keepsakes, "keepsake", "keepsake")
+        if character.combat is None and not character.lines:
+            raise Invalid("keepsake", "nobody can earn it; give the character `lines` or `combat`")
+
+
 def _check_requirements(world: World, requirements: Requirements, path: str) -> None:
     for index, name in enumerate(requirements.active):
         check_choice(name, world.objects, f"{path}.active[{index}]", "object")
@@ -180,6 +207,8 @@ def _check_requirements(world: World, requirements: Requirements, path: str) -> 
             raise Invalid(f"{path}.occupied[{index}]", f"{name!r} is neither a plate nor an area")
     for index, name in enumerate(requirements.carrying):
         check_choice(name, world.items, f"{path}.carrying[{index}]", "item")
+    for index, name in enumerate(requirements.keepsakes):
+        check_choice(name, world.file.keepsakes, f"{path}.keepsakes[{index}]", "keepsake")
 
 
 def _check_free(world: World, place: str, cell: Cell, path: str) -> None:

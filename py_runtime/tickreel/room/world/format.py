@@ -13,26 +13,32 @@ MAX_PLACES = 256
 MAX_PAINTED_TILES = 2**20  # in the room's own art, which takes some time for each
 MAX_OBJECTS = 20_000
 MAX_JOBS = 64
+MAX_CHARACTERS = 256
 MAX_OBJECT_SIDE = 8  # for all but areas
 NO_LOOK = "none"
 
 OPEN_GROUND = ".,:_="
 SOLID_GROUND = "#HT~ "
+LOW_GROUND = "~"  # solid, but one can see across it
 
 Cell = tuple[int, int]
 Name = Annotated[str, Meta(min_length=1, max_length=80)]
 Line = Annotated[str, Meta(min_length=1, max_length=500)]
 Side = Annotated[int, Meta(ge=1, le=MAX_SIDE)]
 Ids = Annotated[list[str], Meta(max_length=64)]
+Points = Annotated[int, Meta(ge=0, le=1_000_000)]
+Seconds = Annotated[float, Meta(ge=0, le=86_400)]
+Tiles = Annotated[float, Meta(ge=0, le=32)]
 
 
 class Requirements(Authored, frozen=True, kw_only=True):
     """All must hold: these objects show their active finish, these sensors have somebody on them,
-    and the traveler has these items."""
+    and the traveler has these items and keepsakes."""
 
     active: Ids = []
     occupied: Ids = []
     carrying: Ids = []
+    keepsakes: Ids = []
 
 
 NOTHING = Requirements()
@@ -135,6 +141,49 @@ USUAL_LOOKS = {
 }
 
 
+class Combat(Authored, frozen=True, kw_only=True):
+    """It pursues whom it sees or who has hit it, as far as `leash` from where it started."""
+
+    health: Annotated[int, Meta(ge=1, le=1_000_000)] = 100
+    damage: Points = 25
+    sight: Tiles = 5
+    leash: Tiles = 12
+    windup: Seconds = 0.6
+    recovery: Seconds = 1
+    respawn: Seconds | None = 30
+
+
+class Character(Authored, frozen=True, kw_only=True):
+    """Its keepsake goes to all who defeat it, or without `combat` to whoever hears it out."""
+
+    name: Name | None = None
+    place: str | None = None
+    at: Cell
+    look: str | None = None
+    finish: str = "azure"
+    speed: Annotated[float, Meta(gt=0, le=8)] = 2
+    patrol: Annotated[list[Cell], Meta(max_length=64)] = []
+    pause: Seconds = 1
+    lines: Annotated[list[Line], Meta(max_length=64)] = []
+    combat: Combat | None = None
+    keepsake: str | None = None
+
+
+class Keepsake(Authored, frozen=True, kw_only=True):
+    name: Name | None = None
+
+
+class Ability(Authored, frozen=True, kw_only=True):
+    """After `channel` seconds, it hits each fighting character in range that no wall hides."""
+
+    name: Name = "a pulse of light"
+    cost: Annotated[int, Meta(ge=0, le=100)] = 25
+    channel: Seconds = 0.8
+    cooldown: Seconds = 1.5
+    damage: Points = 20
+    range: Tiles = 3
+
+
 class WorldFile(Authored, frozen=True, kw_only=True):
     """With one place, `entry` may be left out."""
 
@@ -143,6 +192,9 @@ class WorldFile(Authored, frozen=True, kw_only=True):
     entry: str | None = None
     places: Annotated[dict[str, Place], Meta(min_length=1, max_length=MAX_PLACES)]
     objects: Annotated[dict[str, WorldObject], Meta(max_length=MAX_OBJECTS)] = {}
+    characters: Annotated[dict[str, Character], Meta(max_length=MAX_CHARACTERS)] = {}
+    keepsakes: Annotated[dict[str, Keepsake], Meta(max_length=MAX_CHARACTERS)] = {}
+    ability: Ability = Ability()
     jobs: Annotated[dict[str, JobContract], Meta(max_length=MAX_JOBS)] = {}
     systems: Ids = []
     images: dict[str, bytes] = {}

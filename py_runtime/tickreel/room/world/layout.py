@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from tickreel.room.world.format import (
+    LOW_GROUND,
     OPEN_GROUND,
     USUAL_LOOKS,
     Area,
     Cell,
+    Character,
     Chest,
     Door,
     Gate,
@@ -32,6 +34,7 @@ class World:
         self.revision = revision
         self.places = file.places
         self.objects = file.objects
+        self.characters = file.characters
         self.entry = file.entry or next(iter(file.places))
         self.items: dict[str, Item | StoredItem] = {}
         self.obstacles: dict[tuple[str, int, int], str] = {}
@@ -46,13 +49,32 @@ class World:
             self._index(name, each)
 
     def place_of(self, name: str) -> str:
-        return self.objects[name].place or self.entry
+        return (self.objects.get(name) or self.characters[name]).place or self.entry
+
+    def has(self, name: str) -> bool:
+        """Whether an object or a character has this id, which then no traveler may have."""
+        return name in self.objects or name in self.characters
 
     def place_name(self, place: str) -> str:
         return self.places[place].name or place
 
+    def aspect_of(self, place: str) -> float:
+        """The rules know only square tiles. A map's own may be higher or lower than wide."""
+        backdrop = self.places[place].backdrop
+        return 1 if backdrop is None else backdrop.aspect
+
     def name_of(self, name: str) -> str:
-        return (self.objects.get(name) or self.items[name]).name or name
+        each = self.objects.get(name) or self.characters.get(name) or self.items[name]
+        return each.name or name
+
+    def keepsake_name(self, keepsake: str) -> str:
+        """A traveler keeps one that the world no longer has."""
+        each = self.file.keepsakes.get(keepsake)
+        return (each and each.name) or keepsake
+
+    def lines_of(self, name: str) -> list[str]:
+        each = self.objects.get(name) or self.characters.get(name)
+        return each.lines if isinstance(each, Speaker | Character) else []
 
     def look_of(self, name: str) -> str:
         each = self.objects.get(name) or self.items[name]
@@ -61,6 +83,10 @@ class World:
     def is_ground(self, place: str, x: int, y: int) -> bool:
         rows = self.places[place].tiles
         return 0 <= y < len(rows) and 0 <= x < len(rows[y]) and rows[y][x] in OPEN_GROUND
+
+    def is_low(self, place: str, x: int, y: int) -> bool:
+        rows = self.places[place].tiles
+        return 0 <= y < len(rows) and 0 <= x < len(rows[y]) and rows[y][x] in LOW_GROUND
 
     def sensors_at(self, place: str, x: int, y: int) -> list[str]:
         nearby = self._areas.get((place, x // _BLOCK, y // _BLOCK), ())

@@ -1,0 +1,1 @@
+"""Two travelers fight a guardian that runs on a chart of two layers."""
