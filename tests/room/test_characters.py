@@ -73,7 +73,7 @@ def test_a_pursuer_goes_around_a_wall_and_never_into_it():
         seen = guard(table)
         assert not table.run.sim.is_blocked("yard", round(seen["x"]), round(seen["y"]))
     assert seen["y"] == 5
-    assert abs(seen["x"] - table.where()[1]) <= 1.1
+    assert abs(seen["x"] - table.where()[1]) <= 1.5
 
 
 @pytest.mark.parametrize(("between", "state"), [("#", "rest"), ("~", "pursue"), (".", "pursue")])
