@@ -29,7 +29,6 @@ NATIVE_ONLY = shutil.ignore_patterns(
     "cli",
     "tools",
     "__main__.py",
-    "driver.py",
     "pytest_plugin.py",
 )
 
@@ -85,6 +84,8 @@ def pyodide_files(micropip: Path) -> Path:
 def tickreel_files(dependencies: list[Path]) -> Path:
     packages = empty_folder("packages")
     shutil.copytree(ROOT / "py_runtime" / "tickreel", packages / "tickreel", ignore=NATIVE_ONLY)
+    for sample_driver in packages.glob("tickreel/samples/*/driver.py"):
+        sample_driver.unlink()
     for wheel in dependencies:
         with zipfile.ZipFile(wheel) as archive:
             archive.extractall(packages)
