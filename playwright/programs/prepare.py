@@ -18,6 +18,7 @@ write_wheel(WHEEL, "pace", {"pace.py": b"STRIDE = 0.046875\n"})
 sys.path += [str(WHEEL), str(HERE.parents[1] / "tests")]
 
 import counters  # noqa: E402
+from depot import ORDERS, Depot  # noqa: E402
 from garden import MARKUP, Garden  # noqa: E402
 from maps import tiles, write_map  # noqa: E402
 from mosaic import Mosaic  # noqa: E402
@@ -64,6 +65,9 @@ record("dot", counters.Dot, 100)
 with tickreel.record(counters.Dot, OUT / "dot-ahead.reel") as run:
     for number in range(1, 101):
         run.step([6 if number == 42 else 1])
+with tickreel.record(Depot, OUT / "depot.reel", rate=8, checkpoint_every=20) as run:
+    for number in range(1, 41):
+        run.step(ORDERS.get(number, []))
 
 rules = (HERE / "walker.py").read_bytes()
 write_wheel(OUT / "walker-1-py3-none-any.whl", "walker", {"walker.py": rules})
@@ -92,7 +96,7 @@ whole = (OUT / "counter.reel").read_bytes()
 names = ["Counter", "Slow", "Hangs", "Dies", "Crashes", "Drifts", "BadDraw", "Chatty", "Calls"]
 names += ["Dot", "Reads"]
 programs = ["garden.py:Garden", "needy.py:Needy", *(f"counters.py:{name}" for name in names)]
-programs.append("mosaic.py:Mosaic")
+programs += ["mosaic.py:Mosaic", "depot.py:Depot"]
 command = [sys.executable, "-m", "tickreel", "site", OUT / "site", "--with", WHEEL]
 command += ["--data", "floor.txt", *(f"--program={program}" for program in programs)]
 paths = os.pathsep.join(filter(None, [str(WHEEL), os.environ.get("PYTHONPATH")]))

@@ -11,6 +11,7 @@ import { Inspector } from "./inspector";
 import { Moments } from "./moments";
 import { Playhead } from "./playhead";
 import { clamp, lastUpTo } from "./search";
+import { statechartsOf } from "./statecharts";
 import type { Verification } from "./verification";
 import { type KeptWatch, Watches } from "./watches";
 
@@ -37,6 +38,7 @@ export class Viewing {
   readonly focus;
   readonly moments;
   readonly inspector;
+  readonly statecharts;
   readonly watches;
   readonly trailTicks;
   readonly tab = signal<string | null>(null);
@@ -63,7 +65,9 @@ export class Viewing {
   );
   /** For each chunk that the program could not finish, the last tick that it reached. */
   private readonly shortChunks = signal(new Map<number, number>());
+  private readonly treesOnShow = signal(0);
   private readonly stopFetching;
+  private readonly stopAsking;
 
   constructor(
     readonly outline: Outline,
@@ -82,10 +86,12 @@ export class Viewing {
     this.inspector = new Inspector(source, verification.headStart(HEAD_START_MS), (index, loaded) =>
       this.addFetched(index, loaded),
     );
+    this.statecharts = statechartsOf(this.inspector, this.focus.actor);
     this.trailTicks = clamp(Math.round(outline.rate * TRAIL_SECONDS), 12, 180);
     this.watches = new Watches(source, () => verification.longestSilence);
     this.goTo(start);
     this.stopFetching = effect(() => this.inspector.askChunk(this.wantedChunk()));
+    this.stopAsking = effect(() => this.askState());
   }
 
   bookmark(): Bookmark {
@@ -126,11 +132,32 @@ export class Viewing {
     return this.cast.value.get(actor)?.name ?? this.film.thingNames.get(actor) ?? actor;
   }
 
+  /** Has the state follow the playhead, until the function that it returns is called. */
+  showTree(): () => void {
+    this.treesOnShow.value++;
+    return () => this.treesOnShow.value--;
+  }
+
   close(): void {
+    this.stopAsking();
     this.stopFetching();
     this.playhead.pause();
     this.inspector.close();
     this.watches.close();
+  }
+
+  /** A selected actor is asked about under any tab, since the answer says if it has a chart. */
+  private askState(): void {
+    const [actor, selection] = [this.focus.actor.value, this.focus.selection.value];
+    const isRunnable = this.verification.draws.value !== null;
+    if (this.treesOnShow.value === 0 && !(actor !== null && isRunnable)) return;
+    this.inspector.askState({
+      tick: this.playhead.tick.value,
+      shown: this.treeShown.value,
+      query: this.treeQuery.value,
+      actor,
+      thing: selection?.role === "thing" ? selection.id : null,
+    });
   }
 
   private wantedChunk(): number | null {

@@ -1,5 +1,6 @@
 import type { Viewing } from "../model/viewing";
 import type { StateView } from "../python/messages";
+import { Summary } from "../statechart/summary";
 import { IconButton } from "../ui/icon";
 import { onDemand } from "../ui/on-demand";
 import { Traceback } from "../ui/traceback";
@@ -27,7 +28,7 @@ export function Selected({ viewing }: { viewing: Viewing }) {
           {answer.panels.map((panel, index) => (
             <figure key={index}>
               <figcaption>{panel.title}</figcaption>
-              <Panel panel={panel} />
+              <Panel panel={panel} viewing={viewing} />
             </figure>
           ))}
         </div>
@@ -52,13 +53,15 @@ function Whereabouts({ viewing }: { viewing: Viewing }) {
   );
 }
 
-function Panel({ panel }: { panel: StateView["panels"][number] }) {
+function Panel({ panel, viewing }: { panel: StateView["panels"][number]; viewing: Viewing }) {
   const nothing = <p class="aside">Nothing at this tick</p>;
   switch (panel.kind) {
     case "chart":
       return panel.x.length > 0 ? <Chart chart={panel} /> : nothing;
     case "graph":
       return panel.nodes.length > 0 ? <Graph graph={panel} /> : nothing;
+    case "statechart":
+      return <Summary chart={panel} viewing={viewing} />;
     case "list":
       if (panel.items.length === 0) return nothing;
       return (

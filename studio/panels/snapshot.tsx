@@ -1,23 +1,18 @@
-import { useComputed, useSignal, useSignalEffect } from "@preact/signals";
-import { edition } from "../edition";
+import { useComputed, useSignal } from "@preact/signals";
+import { useEffect } from "preact/hooks";
 import { lastUpTo } from "../model/search";
 import type { Viewing } from "../model/viewing";
-import { number } from "../ui/format";
-import { Icon, IconButton } from "../ui/icon";
+import { IconButton } from "../ui/icon";
 import { SearchBox } from "../ui/search-box";
 import { VirtualList } from "../ui/virtual-list";
 import { Waiting } from "./opening";
 import { Selected } from "./selected";
+import { TickShown } from "./tick-shown";
 import { type Remark, TreeRow } from "./tree-row";
 
 export function Snapshot({ viewing, isMain }: { viewing: Viewing; isMain?: boolean }) {
-  const { inspector, playhead, focus, treeQuery: query, treeShown: shown } = viewing;
-  useSignalEffect(() => {
-    const tick = playhead.tick.value;
-    const [actor, selection] = [focus.actor.value, focus.selection.value];
-    const thing = selection?.role === "thing" ? selection.id : null;
-    inspector.askState({ tick, shown: shown.value, query: query.value, actor, thing });
-  });
+  const { inspector, treeQuery: query } = viewing;
+  useEffect(() => viewing.showTree(), []);
   const remark: Remark = useSignal(null);
   const [state, problem] = [inspector.state.value, inspector.problem.value];
   return (
@@ -26,7 +21,7 @@ export function Snapshot({ viewing, isMain }: { viewing: Viewing; isMain?: boole
       <div class="filters">
         {isMain && <h2>Snapshot</h2>}
         <SearchBox label="Search the state" query={query} />
-        <TickShown viewing={viewing} />
+        {state && <TickShown viewing={viewing} tick={state.tick} />}
       </div>
       {problem && <p class="notice bad">{problem}</p>}
       {state?.notice && (
@@ -58,20 +53,6 @@ export function Snapshot({ viewing, isMain }: { viewing: Viewing; isMain?: boole
       </p>
       <InputsShown viewing={viewing} />
     </section>
-  );
-}
-
-/** The answer trails the playhead, so it always says which tick it is of. */
-function TickShown({ viewing: { inspector, playhead } }: { viewing: Viewing }) {
-  const state = inspector.state.value;
-  if (!state) return null;
-  const hasEveryTick = state.source !== "stored" && edition.python !== "none";
-  const isBehind = hasEveryTick && state.tick !== playhead.tick.value && !inspector.problem.value;
-  return (
-    <span class={isBehind ? "aside tick-shown behind" : "aside tick-shown"}>
-      <Icon name="busy" />
-      State at tick {number(state.tick)}
-    </span>
   );
 }
 

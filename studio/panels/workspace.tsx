@@ -4,11 +4,13 @@ import { edition } from "../edition";
 import { MapPanel } from "../map/map-panel";
 import type { Session } from "../model/session";
 import { comparison } from "../model/shelf";
+import { STATECHART_TAB } from "../model/statecharts";
 import type { Viewing } from "../model/viewing";
 import { lanesOf } from "../timeline/lanes";
 import { Plots } from "../timeline/plots";
 import { heightFor, Timeline } from "../timeline/timeline";
 import { TickWindow } from "../timeline/window";
+import { onDemand } from "../ui/on-demand";
 import { Splitter } from "../ui/splitter";
 import { Tabs } from "../ui/tabs";
 import { Actors } from "./actors";
@@ -23,6 +25,8 @@ import { ReelFacts, Report } from "./report";
 import { Snapshot } from "./snapshot";
 import { WatchList } from "./watches";
 
+const Statechart = onDemand(() => import("../statechart/panel"));
+
 // The sizes outlast the reel, so that the next one opens in the same layout.
 const sizes = { left: signal(264), right: signal(372), bottom: signal<number | null>(null) };
 
@@ -34,6 +38,7 @@ export function Workspace({ session, viewing }: { session: Session; viewing: Vie
   const window = useMemo(() => new TickWindow(viewing.playhead.first, viewing.playhead.last), []);
   const fitting = useComputed(() => heightFor(lanes.value)).value;
   const hasPlots = useComputed(() => !draws.value && viewing.watches.plotted.length > 0).value;
+  const hasChart = useComputed(() => viewing.statecharts.value !== null).value;
   const hasPython = edition.python !== "none";
   const [left, right, bottom] = [
     sizes.left.value,
@@ -51,6 +56,7 @@ export function Workspace({ session, viewing }: { session: Session; viewing: Vie
     // Without its program, the header is the first thing to know about a reel.
     ...(verdict.value === "unsupported" ? { Reel: reel } : {}),
     ...(draws.value || hasPlots ? { Snapshot: snapshot } : {}),
+    ...(hasChart ? { [STATECHART_TAB]: () => <Statechart viewing={viewing} /> } : {}),
     Jobs: () => <Jobs viewing={viewing} />,
     ...(hasPython && draws.value !== null
       ? { Watches: () => <WatchList viewing={viewing} /> }
