@@ -67,13 +67,15 @@ class Cast:
 
     def step(self, tick: Tick) -> None:
         """Calls and events come first, in order. A fault stops its own actor and no other."""
+        orders = [self._order(given) for given in tick.inputs]
         inputs = defaultdict(list)
-        for order in map(self._order, tick.inputs):
+        for order in orders:
             if order.input is not UNSET:
                 inputs[order.actor].append(order.input)
-            else:
+        for order in orders:
+            if order.input is UNSET:
                 with _marking_trouble(tick, order.actor):
-                    self._carry_out(order, tick)
+                    self._carry_out(order, tick, inputs[order.actor])
         for id, host in self.hosts.items():
             if host.can_step:
                 with _marking_trouble(tick, id):
@@ -110,13 +112,11 @@ class Cast:
             raise UsageError(f"An input of a cast looks like {example}; here, {error}.") from None
         if order.actor not in self.hosts:
             raise UsageError(f"The cast has no actor {order.actor!r}.")
-        if [order.input is not UNSET, order.event is not None, order.call is not None].count(
-            True
-        ) != 1:
+        if (order.input is not UNSET) + (order.event is not None) + (order.call is not None) != 1:
             raise UsageError('An input of a cast has exactly one of "input", "event" and "call".')
         return order
 
-    def _carry_out(self, order: _Order, tick: Tick) -> None:
+    def _carry_out(self, order: _Order, tick: Tick, inputs: list[object]) -> None:
         host = self.hosts[order.actor]
         if order.event is not None:
             host.send(order.event, order.value)
@@ -124,7 +124,8 @@ class Cast:
         if order.call == "time_scale":
             host.time_scale = order.value
         elif order.call == "debug_step":
-            host.debug_step(tick.dt)
+            host.debug_step(tick.dt, inputs)
+            inputs.clear()
         elif order.call in ("preview", "rewind"):
             getattr(host, order.call)(order.value)
         else:

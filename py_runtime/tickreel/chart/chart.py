@@ -4,7 +4,7 @@ import functools
 import hashlib
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -50,8 +50,8 @@ class Chart:
             name,
             _listed(states),
             _listed(layers),
-            dict(sections or {}),
-            dict(context or {}),
+            _keyed(sections),
+            _keyed(context),
             _listed(intents),
             _listed(events),
             domain,
@@ -111,8 +111,15 @@ class Chart:
 
 
 def _listed(given: Any) -> Any:
-    """A lone string stays one, for the check of types to name."""
-    return given if isinstance(given, str | Declared) else list(given)
+    """What is no list stays as it is, for the check of types to name."""
+    is_list = isinstance(given, Iterable) and not isinstance(given, str | Mapping)
+    return list(given) if is_list else given
+
+
+def _keyed(given: Any) -> Any:
+    if given is None:
+        return {}
+    return dict(given) if isinstance(given, Mapping) else given
 
 
 def _as_json(value: object) -> Any:

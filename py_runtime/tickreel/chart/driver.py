@@ -13,7 +13,7 @@ class Driver:
         self._last_frame: int | None = None
 
     def update(self, frame: int, dt: float, inputs: Iterable[object] = ()) -> bool:
-        """Says whether it ticked. A suspended, faulted or previewing host does not."""
+        """Says whether it ticked. A host that cannot step does not, nor one whose `dt` is 0."""
         if frame == self._last_frame or dt == 0 or not self.host.can_step:
             return False
         self._last_frame = frame

@@ -1,6 +1,6 @@
 """Packets, the routers that carry them, and the inbox where they wait for a tick."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from tickreel.chart.faults import Fault, Latch
@@ -31,7 +31,7 @@ class Router:
     """The actors of one domain."""
 
     def __init__(self) -> None:
-        self._members: dict[str, Callable[[Packet], object]] = {}
+        self._members: dict[str, Callable[[Packet, bool], object]] = {}
         self._subscribers: list[Subscriber] = []
 
     @property
@@ -47,13 +47,16 @@ class Router:
 
     def publish(self, packet: Packet) -> list[Exception]:
         """Gives what subscribers raised, which stops nobody else from hearing the packet."""
+        return self._deliver(packet, is_new=False)
+
+    def _deliver(self, packet: Packet, *, is_new: bool) -> list[Exception]:
         sealed = seal(packet.value, packet.event)
         if packet.to is None:
             hearers = [hear for id, hear in self._members.items() if id != packet.sender]
         else:
             hearers = [self._members[packet.to]] if packet.to in self._members else []
         for hear in hearers:
-            hear(packet)
+            hear(packet, is_new)
         errors = []
         for subscriber in list(self._subscribers):
             try:
@@ -77,6 +80,9 @@ class Routers:
     def __contains__(self, domain: object) -> bool:
         return domain in self._routers
 
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._routers)
+
 
 class Inbox:
     """One lane for each event. The values of its packets are sealed."""
@@ -90,9 +96,10 @@ class Inbox:
         event = self.events.get(packet.event)
         return event is not None and (packet.to is not None or event.broadcast)
 
-    def add(self, packet: Packet, latch: Latch) -> bool:
+    def add(self, packet: Packet, is_new: bool, latch: Latch) -> bool:
+        """What comes from an outbox is new, even if a namesake of its sender used its number."""
         event, identity = self.events[packet.event], list(packet[3:])
-        if packet.sequence and identity in self._seen:
+        if not is_new and identity in self._seen:
             return False
         if len(self.lanes.get(event.name, ())) >= event.capacity:
             if event.reliable:

@@ -36,7 +36,7 @@ class Ring:
         return {"cursor": self.cursor, "projected": self.is_projected, "entries": entries}
 
     def restore(self, state: Mapping[str, Any]) -> None:
-        self.entries.extend(Entry(*entry) for entry in state["entries"][: self.capacity])
+        self.entries.extend(Entry(*entry) for entry in state["entries"])
         self.cursor, self.is_projected = state["cursor"], state["projected"]
 
 

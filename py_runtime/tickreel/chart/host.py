@@ -50,9 +50,8 @@ class Host:
         bound = chart.standard if bindings is None else bindings
         parts = Parts(bound, sources, adapters, operators, actor, restore, history, trace, outbox)
         self._chart = chart
-        self._life = Life(
-            chart.name if id is None else id, chart._compiled, parts, routers or Routers()
-        )
+        routers = Routers() if routers is None else routers
+        self._life = Life(chart.name if id is None else id, chart._compiled, parts, routers)
         self.time_scale = time_scale
 
     # Lifecycle
@@ -115,8 +114,8 @@ class Host:
     def send(self, event: str, value: object = None) -> bool:
         """Puts an event of the actor's own into its inbox, and says whether it was taken."""
         if all(declared.name != event for declared in self._life.chart.events):
-            raise UsageError(f"The chart {self._chart.name!r} declares no event {event!r}.")
-        return self._life.receive(Packet(event, value, to=self.id))
+            raise Refused(f"The chart {self._chart.name!r} declares no event {event!r}.")
+        return self._life.receive(Packet(event, value, to=self.id), is_new=True)
 
     # History
 
@@ -137,16 +136,7 @@ class Host:
 
     def rewind(self, depth: int) -> None:
         """Begins, previews and confirms."""
-        instance = self._life.healthy("rewind", "running")
-        if instance.ring is not None and len(instance.ring.entries) > 1:
-            rewinding.check_depth(instance.ring, depth, least=1)
-        self.begin_preview()
-        try:
-            self.preview(depth)
-        except Refused:
-            self.cancel_preview()
-            raise
-        self.confirm_preview()
+        self._life.rewinding(rewinding.rewind, self._life.healthy("rewind", "running"), depth)
 
     def correct_world(self) -> None:
         """Has the restore binding put the last commit into the world, and clears the fault."""

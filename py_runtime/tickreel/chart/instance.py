@@ -13,7 +13,7 @@ from tickreel.chart.wiring import Wiring
 
 
 class Instance:
-    """`dropped` counts the inputs and packets that it has not taken."""
+    """`dropped` counts the packets that it has not taken."""
 
     def __init__(self, wiring: Wiring, latch: Latch, history: int, trace: int) -> None:
         self.wiring = wiring

@@ -2,17 +2,18 @@
 
 import math
 import re
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from tickreel.chart.compiled import Compiled
-from tickreel.chart.events import Packet, Routers
+from tickreel.chart.events import Packet, Routers, opened
 from tickreel.chart.faults import BadBindings, Fault, Latch, Refused
 from tickreel.chart.inspection import Lifecycle
 from tickreel.chart.instance import Instance
 from tickreel.chart.operators import Outgoing
 from tickreel.chart.rewinding import CULPRIT, with_claims_shown
-from tickreel.chart.sealed import seal, unseal
+from tickreel.chart.sealed import seal
 from tickreel.chart.spec import NAME_PATTERN
 from tickreel.chart.transaction import run_tick
 from tickreel.chart.wiring import Parts, Wiring
@@ -26,6 +27,8 @@ class Life:
     def __init__(self, id: str, chart: Compiled, parts: Parts, routers: Routers) -> None:
         if not isinstance(id, str) or not re.match(NAME_PATTERN, id):
             raise UsageError(f"An actor's id is text of 1 to 64 characters, not {id!r}.")
+        if not isinstance(routers, Routers):
+            raise UsageError(f"routers is a {type(routers).__name__}; pass a Routers().")
         self.id = id
         self.chart = chart
         self.parts = parts
@@ -112,8 +115,10 @@ class Life:
         if instance.is_previewing:
             raise Refused("Confirm or cancel the preview before stepping.")
         scaled = positive(positive(dt, "dt") * self.time_scale, "dt times the time scale")
-        if isinstance(inputs, str | bytes | Mapping):
-            raise UsageError(f"inputs is a list; pass [{inputs!r}] for one input.")
+        if instance.frame.time + scaled == math.inf:
+            raise Refused(f"A tick of {scaled:g} seconds would take the clock to infinity.")
+        if isinstance(inputs, str | bytes | Mapping) or not isinstance(inputs, Iterable):
+            raise Refused(f"inputs is a list; pass [{inputs!r}] for one input.")
         sealed = [seal(each, "input") for each in inputs]
         self.busy = "ticking"
         try:
@@ -133,14 +138,12 @@ class Life:
         finally:
             self._rest()
 
-    def receive(self, packet: Packet) -> bool:
+    def receive(self, packet: Packet, is_new: bool) -> bool:
         instance = self.instance
         if instance is None or instance.inbox is None or not instance.inbox.is_for_us(packet):
             return False
-        if packet.to not in (None, self.id):
-            return False
         is_open = self.latch.fault is None and not instance.is_previewing
-        is_taken = is_open and instance.inbox.add(packet, self.latch)
+        is_taken = is_open and instance.inbox.add(packet, is_new, self.latch)
         instance.dropped += not is_taken
         return is_taken
 
@@ -149,9 +152,9 @@ class Life:
         frame, router = instance.frame, self.routers[self.chart.domain]
         first = frame.event_sequence - len(outbox) + 1
         for sequence, (event, value, to) in enumerate(outbox, first):
-            packet = Packet(event, unseal(value), to, self.id, self.number, frame.epoch, sequence)
+            packet = Packet(event, value, to, self.id, self.number, frame.epoch, sequence)
             try:
-                errors = router.publish(packet)
+                errors = router._deliver(opened(packet), is_new=True)
             except Exception as error:
                 errors = [error]
                 self.latch.trip(Fault("publish", "The router", f"raised {type(error).__name__}"))
@@ -187,6 +190,7 @@ class Life:
 
 
 def positive(number: float, name: str) -> float:
-    if isinstance(number, bool) or not isinstance(number, int | float) or not 0 < number < math.inf:
-        raise UsageError(f"{name} must be finite and above 0, not {number!r}; to pause, suspend.")
+    is_number = isinstance(number, int | float) and not isinstance(number, bool)
+    if not is_number or not 0 < number <= sys.float_info.max:
+        raise Refused(f"{name} must be finite and above 0, not {number!r}; to pause, suspend.")
     return float(number)

@@ -7,7 +7,10 @@ from collections.abc import Iterator
 from tickreel.chart.compiled import ALWAYS, Compiled, Edge, Node
 
 _INDENT = "    "
-_NOT_PLAIN = re.compile(r"[^A-Za-z0-9 ,.\u0080-\U0010ffff-]|\u2028|\u2029|(?<=direction) ", re.I)
+# Mermaid takes "direction TB" for a statement anywhere in a line, with any kind of space.
+_NOT_PLAIN = re.compile(
+    r"[^A-Za-z0-9 ,.\u0080-\U0010ffff-]|\u2028|\u2029|(?<=direction)[\s\ufeff]", re.IGNORECASE
+)
 
 
 def as_mermaid(chart: Compiled) -> str:

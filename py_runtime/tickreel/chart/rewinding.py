@@ -46,23 +46,25 @@ class Projection:
 
 
 def begin_preview(instance: Instance) -> None:
-    ring = instance.ring
-    if ring is None:
-        raise Refused("The host keeps no history; pass history=2 or more.")
-    if ring.cursor is not None:
-        raise Refused("A preview has begun already.")
-    if len(ring.entries) < 2:
-        raise Refused("The history has no earlier frame yet.")
-    ring.cursor = 0
+    _ready(instance).cursor = 0
     if instance.inbox:
         instance.inbox.clear()
 
 
 def preview(instance: Instance, depth: int) -> None:
     ring = _previewing(instance)
-    check_depth(ring, depth, least=0)
-    _project(instance, "preview", _frame_at(instance, ring, depth))
-    ring.cursor, ring.is_projected = depth, True
+    _check_depth(ring, depth, least=0)
+    _show(instance, ring, depth, _frame_at(instance, ring, depth))
+
+
+def rewind(instance: Instance, depth: int) -> None:
+    """All that can be refused comes before the inbox is emptied."""
+    ring = _ready(instance)
+    _check_depth(ring, depth, least=1)
+    frame = _frame_at(instance, ring, depth)
+    begin_preview(instance)
+    _show(instance, ring, depth, frame)
+    confirm_preview(instance)
 
 
 def cancel_preview(instance: Instance) -> None:
@@ -114,14 +116,25 @@ def correct_world(instance: Instance) -> None:
         instance.ring.end_preview()
 
 
-def check_depth(ring: Ring, depth: object, *, least: int) -> None:
+def with_claims_shown(instance: Instance, frame: Frame) -> Frame:
+    shown = owners(instance.wiring.claim_slots, frame.claims)
+    return frame._replace(context={**frame.context, **shown})
+
+
+def _check_depth(ring: Ring, depth: object, *, least: int) -> None:
     if type(depth) is not int or not least <= depth < len(ring.entries):
         raise Refused(f"The depth must be from {least} to {len(ring.entries) - 1}, not {depth!r}.")
 
 
-def with_claims_shown(instance: Instance, frame: Frame) -> Frame:
-    shown = owners(instance.wiring.claim_slots, frame.claims)
-    return frame._replace(context={**frame.context, **shown})
+def _ready(instance: Instance) -> Ring:
+    ring = instance.ring
+    if ring is None:
+        raise Refused("The host keeps no history; pass history=2 or more.")
+    if ring.cursor is not None:
+        raise Refused("A preview has begun already.")
+    if len(ring.entries) < 2:
+        raise Refused("The history has no earlier frame yet.")
+    return ring
 
 
 def _previewing(instance: Instance) -> Ring:
@@ -147,6 +160,11 @@ def _frame_at(instance: Instance, ring: Ring, depth: int) -> Frame:
         latch.needs_correction = True
         latch.report(error, staging.stage, staging.culprit)
     return frame._replace(context=context)
+
+
+def _show(instance: Instance, ring: Ring, depth: int, frame: Frame) -> None:
+    _project(instance, "preview", frame)
+    ring.cursor, ring.is_projected = depth, True
 
 
 def _project(instance: Instance, reason: Reason, frame: Frame) -> None:

@@ -1,17 +1,46 @@
 """A host as plain data: whole for a checkpoint, or its durable part for a saved game."""
 
-from collections.abc import Mapping
-from typing import Any
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
 
 from tickreel.chart.compiled import Compiled
 from tickreel.chart.faults import Fault, Latch
-from tickreel.chart.frame import frame_as_data, frame_from_data
+from tickreel.chart.frame import Frame, frame_as_data, frame_from_data
 from tickreel.chart.instance import Instance
 from tickreel.chart.lifecycle import Life
 from tickreel.chart.rewinding import with_claims_shown
-from tickreel.errors import UsageError
+from tickreel.errors import Unsupported, UsageError
 
-_MALFORMED = (LookupError, TypeError, AttributeError)
+_MALFORMED = (LookupError, TypeError, AttributeError, ValueError, msgspec.ValidationError)
+_Count = Annotated[int, Meta(ge=0)]
+_Seconds = Annotated[float, Meta(ge=0, le=sys.float_info.max)]
+
+
+class _SavedLayer(Struct):
+    activation: _Count
+    seconds: _Seconds
+    progress: Annotated[float, Meta(ge=0, le=1)]
+    memory: dict[str, dict[str, Any]]
+
+
+class _SavedFrame(Struct):
+    """A saved game has been on a disk, where no digest guards it as one does a checkpoint."""
+
+    tick: _Count
+    time: _Seconds
+    revision: _Count
+    epoch: _Count
+    origin: _Count | None
+    operation_sequence: _Count
+    event_sequence: _Count
+    layers: dict[str, _SavedLayer]
+    context: dict[str, Any]
+    claims: Annotated[dict[str, Any], Meta(max_length=0)]
 
 
 def snapshot(life: Life) -> dict[str, Any]:
@@ -32,14 +61,19 @@ def snapshot(life: Life) -> dict[str, Any]:
 def restore(life: Life, state: Mapping[str, Any]) -> None:
     _require_same_chart(life.chart, state)
     instance = life.new_instance() if "frame" in state else None
-    if instance is not None:
-        instance.restore(state)
     latch = instance.latch if instance else Latch()
-    latch.fault = None if state["fault"] is None else Fault(*state["fault"])
-    latch.needs_correction = state["needs_correction"]
-    latch.diagnostics.extend(state["diagnostics"])
-    life.latch, life.number, life.time_scale = latch, state["instance"], state["time_scale"]
-    life.adopt(instance, state["lifecycle"])
+    with _expecting("snapshot"):
+        lifecycle, number, time_scale = state["lifecycle"], state["instance"], state["time_scale"]
+        latch.fault = None if state["fault"] is None else Fault(*state["fault"])
+        latch.needs_correction = state["needs_correction"]
+        latch.diagnostics.extend(state["diagnostics"])
+        frames = len(state["history"]["entries"]) if "history" in state else 0
+        if instance is not None:
+            instance.restore(state)
+    if frames > life.parts.history:
+        raise UsageError(f"The snapshot needs a longer history; pass history={max(frames, 2)}.")
+    life.latch, life.number, life.time_scale = latch, number, time_scale
+    life.adopt(instance, lifecycle)
 
 
 def save(instance: Instance) -> dict[str, Any]:
@@ -51,10 +85,27 @@ def save(instance: Instance) -> dict[str, Any]:
 
 def load(instance: Instance, saved: Mapping[str, Any]) -> None:
     _require_same_chart(instance.chart, saved)
-    try:
+    with _expecting("save"):
+        if saved["format"] > 1:
+            raise Unsupported(f"The save has format {saved['format']}; update Tickreel to open it.")
+        msgspec.convert(saved["frame"], _SavedFrame)
         instance.frame = frame_from_data(instance.chart, saved["frame"])
-    except _MALFORMED:
-        raise UsageError("This is not what host.save() gave; a part of it is missing.") from None
+        _require_leaves(instance.frame)
+
+
+def _require_leaves(frame: Frame) -> None:
+    for index, layer in enumerate(frame.layers):
+        if layer.leaf.children or layer.leaf.rank[0] != index:
+            raise LookupError(f"{layer.leaf.name} is no leaf of its layer")
+
+
+@contextmanager
+def _expecting(method: str) -> Iterator[None]:
+    try:
+        yield
+    except _MALFORMED as error:
+        problem = f"This is not what host.{method}() gave; a part of it is missing or wrong."
+        raise UsageError(problem) from error
 
 
 def _require_same_chart(chart: Compiled, stored: object) -> None:
