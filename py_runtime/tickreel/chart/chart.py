@@ -15,6 +15,7 @@ from tickreel.chart.compiled import ONLY_LAYER, Compiled
 from tickreel.chart.mermaid import as_mermaid
 from tickreel.chart.spec import (
     MAX_FILE_BYTES,
+    NAME_PATTERN,
     ChartFile,
     Declared,
     Event,
@@ -57,9 +58,9 @@ class Chart:
             domain,
         )
         # Going through JSON checks the types. What is compiled keeps its tuples and floats.
-        checked = convert(_as_json(declared), ChartFile)
+        checked = _checked(_as_json(declared))
         _require_classes(declared, checked)
-        self._json = json.dumps(checked, default=_without_defaults, indent=2, ensure_ascii=False)
+        self._json = _as_file(checked)
         self._compiled = Compiled(declared, _fingerprint(checked))
         self.standard = Bindings()
         self.state = self.standard.state
@@ -78,7 +79,7 @@ class Chart:
         version = data.get("format") if isinstance(data, dict) else None
         if type(version) is int and version > 1:
             raise Unsupported(f"The chart has format {version}; update Tickreel to open it.")
-        fields = msgspec.structs.asdict(convert(data, ChartFile))
+        fields = msgspec.structs.asdict(_checked(data))
         del fields["format"]
         return cls(**fields)
 
@@ -122,11 +123,28 @@ def _keyed(given: Any) -> Any:
     return dict(given) if isinstance(given, Mapping) else given
 
 
+def _checked(data: object) -> ChartFile:
+    try:
+        return convert(data, ChartFile)
+    except Invalid as error:
+        in_words = "have 1 to 64 characters, and no line break, tab or other control character"
+        problem = error.problem.replace(f"match the pattern {NAME_PATTERN}", in_words)
+        raise Invalid(error.path, problem) from None
+
+
+def _as_file(file: ChartFile) -> str:
+    """Indented, unless that would make it too large to load."""
+    text = json.dumps(file, default=_without_defaults, indent=2, ensure_ascii=False)
+    return text if len(text.encode()) <= MAX_FILE_BYTES else _compact(file)
+
+
+def _compact(value: object) -> str:
+    return json.dumps(value, default=_without_defaults, separators=(",", ":"), ensure_ascii=False)
+
+
 def _as_json(value: object) -> Any:
     try:
-        text = json.dumps(
-            value, default=_without_defaults, separators=(",", ":"), ensure_ascii=False
-        )
+        text = _compact(value)
     except (TypeError, ValueError, RecursionError) as error:
         raise Invalid("", f"a chart holds only what JSON has: {error}") from None
     return read_json(text, max_bytes=MAX_FILE_BYTES)
@@ -161,6 +179,8 @@ def _require_classes(declared: object, checked: object) -> None:
             )
         for name in checked.__struct_fields__:
             _require_classes(getattr(declared, name), getattr(checked, name))
+    elif isinstance(declared, Declared):
+        raise Invalid("", f"a value holds only what JSON has: it has a {type(declared).__name__}")
     elif isinstance(checked, list) and isinstance(declared, Sequence):
         for pair in zip(declared, checked, strict=True):
             _require_classes(*pair)
@@ -174,5 +194,5 @@ def _require_classes(declared: object, checked: object) -> None:
 def _fingerprint(file: ChartFile) -> str:
     if file.states and not file.layers:
         file = msgspec.structs.replace(file, states=[], layers=[Layer(ONLY_LAYER, file.states)])
-    data = json.loads(json.dumps(file, default=_without_defaults))
+    data = json.loads(_compact(file))
     return hashlib.blake2b(canonical(data).encode(), digest_size=8).hexdigest()

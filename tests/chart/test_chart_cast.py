@@ -1,0 +1,128 @@
+"""Actors as a program, which records, verifies and replays from any checkpoint."""
+
+import pytest
+from duel import Duel, fighter
+
+import tickreel
+
+
+def call(actor, name, value=None):
+    return {"actor": actor, "call": name, "value": value}
+
+
+ADA, BEN = ({"actor": actor, "input": "swing"} for actor in ("ada", "ben"))
+SCRIPT = {
+    1: [ADA, BEN],
+    5: [ADA],
+    7: [call("ada", "rewind", 4)],
+    8: [call("ben", "begin_preview"), call("ben", "preview", 6)],
+    9: [BEN],
+    11: [call("ben", "confirm_preview"), ADA],
+    13: [call("ben", "suspend")],
+    14: [{"actor": "ben", "event": "hit", "value": "thorn"}],
+    15: [call("ben", "debug_step"), ADA],
+    18: [call("ben", "resume"), call("ben", "time_scale", 2)],
+    19: [call("ada", "correct_world")],
+    22: [call("ada", "stop")],
+    24: [call("ada", "start")],
+}
+TICKS = 26
+
+
+@pytest.fixture(scope="module")
+def recording(tmp_path_factory):
+    """The reel, and by tick the live states and the kinds of mark."""
+    reel = tmp_path_factory.mktemp("cast") / "duel.reel"
+    with tickreel.record(Duel, reel, checkpoint_every=3) as run:
+        states, marks = {0: run.sim.snapshot()}, {}
+        for tick in range(1, TICKS + 1):
+            run.step(SCRIPT.get(tick, []))
+            states[tick], marks[tick] = run.sim.snapshot(), [mark.kind for mark in run.marks]
+    return reel, states, marks
+
+
+@pytest.fixture
+def run(tmp_path):
+    with tickreel.record(Duel, tmp_path / "duel.reel") as run:
+        yield run
+
+
+def test_a_cast_records_and_verifies(recording):
+    assert tickreel.verify(recording[0], programs=[Duel]).verdict == "verified"
+
+
+def test_the_recording_has_checkpoints_after_a_rewind_in_a_preview_and_in_a_fault(recording):
+    _, states, marks = recording
+    ada, ben = states[9]["actors"].values()
+    assert (ada["frame"]["epoch"], ben["history"]["cursor"], marks[9]) == (1, 6, ["declined"])
+    assert (marks[16], states[18]["actors"]["ada"]["needs_correction"]) == (["fault"], True)
+
+
+def test_a_fault_stops_its_own_actor_and_no_other(recording):
+    before, after = (recording[1][tick]["actors"] for tick in (17, 18))
+    assert after["ada"]["frame"] == before["ada"]["frame"]
+    assert after["ben"]["frame"]["tick"] == before["ben"]["frame"]["tick"] + 1
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_rewind_a_preview_and_a_fault_replay_exactly_from_checkpoints(recording):
+    reel, states, _ = recording
+    with tickreel.open(reel, programs=[Duel]) as replay:
+        for tick in reversed(states):
+            assert replay.state(tick) == states[tick]
+
+
+@pytest.mark.parametrize("start", [6, 9, 14, 17, 23])
+def test_a_cut_from_any_moment_verifies(recording, tmp_path, start):
+    reel, states, _ = recording
+    tickreel.cut(reel, tmp_path / "cut.reel", start, programs=[Duel])
+    assert tickreel.verify(tmp_path / "cut.reel", programs=[Duel]).verdict == "verified"
+    with tickreel.open(tmp_path / "cut.reel", programs=[Duel]) as replay:
+        assert replay.state(TICKS) == states[TICKS]
+
+
+def test_the_doctor_finds_nothing(recording):
+    diagnosis = tickreel.doctor(recording[0], programs=[Duel])
+    assert (diagnosis.findings, diagnosis.unchecked) == ([], [])
+    assert {"restore", "hash_seeds", "draw"} <= set(diagnosis.checked)
+
+
+@pytest.mark.parametrize(
+    "order",
+    [
+        call("ada", "resume"),
+        call("ada", "rewind", "far"),
+        call("ada", "time_scale", 0),
+        {"actor": "ada", "event": "kiss"},
+    ],
+)
+def test_a_refused_call_becomes_a_mark(run, order):
+    run.step([order, ADA])
+    assert [(mark.kind, mark.actor) for mark in run.marks] == [("declined", "ada")]
+    assert run.sim.hosts["ada"].is_in("striking")
+
+
+def test_a_debug_step_takes_the_inputs_of_its_actor(run):
+    run.step([call("ada", "suspend"), call("ada", "debug_step"), ADA])
+    assert run.sim.hosts["ada"].is_in("striking")
+    assert [mark.kind for mark in run.marks] == ["chart", "chart"]
+
+
+@pytest.mark.parametrize(
+    ("order", "problem"),
+    [
+        ("swing", "looks like"),
+        (call("ada", "dispose"), "looks like"),
+        ({"actor": "eve", "input": 1}, "no actor 'eve'"),
+        ({"actor": "ada"}, "exactly one"),
+        (ADA | {"call": "stop"}, "exactly one"),
+    ],
+)
+def test_a_malformed_input_says_what_one_looks_like(run, order, problem):
+    with pytest.raises(tickreel.UsageError, match=problem):
+        run.step([order])
+
+
+def test_an_id_is_added_once():
+    with pytest.raises(tickreel.UsageError, match="'ada' already"):
+        Duel().add("ada", fighter)

@@ -1,0 +1,69 @@
+"""`tickreel check` on charts, and the examples of the docs as a reader would follow them."""
+
+import json
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from commands.shell import refusal, run
+
+from tickreel.chart import Chart
+
+DOCS = Path(__file__).parents[2] / "docs"
+STATES = [{"name": "off", "transitions": [{"name": "flip", "to": "on"}]}, {"name": "on"}]
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def check(*options, **keys):
+    chart = {"format": 1, "name": "lamp", "states": STATES, **keys}
+    Path("chart.json").write_text(json.dumps(chart))
+    return run("check", "chart.json", *options)
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
+
+
+def test_tickreel_check_validates_a_json_chart():
+    done = check(states=[*STATES, {"name": "broken"}])
+    assert done.returncode == 0
+    assert f"valid chart, revision {Chart.load('chart.json').fingerprint}" in done.stdout
+    assert 'No transition leads to "broken".' in done.stderr
+
+
+def test_check_gives_the_path_of_a_mistake_as_json():
+    done = check("--json", states=STATES[:1])
+    result = json.loads(done.stdout)
+    assert (done.returncode, result["kind"], result["valid"]) == (1, "chart", False)
+    assert [error["path"] for error in result["errors"]] == ["states[0].transitions[0].to"]
+
+
+def test_check_prints_a_diagram():
+    assert check("--mermaid").stdout == Chart.load("chart.json").to_mermaid()
+    assert "s0 --> s1: flip" in json.loads(check("--mermaid", "--json").stdout)["mermaid"]
+
+
+def test_check_asks_for_an_update_for_a_newer_format():
+    assert "update Tickreel" in refusal(check(format=2))
+
+
+@pytest.mark.parametrize("page", ["charts.md", "chart-operators.md", "chart-hosts.md"])
+def test_the_python_of_a_page_runs(page):
+    code = "\n".join(blocks(page, "python"))
+    assert "assert " in code
+    Path("example.py").write_text(code, "utf-8")
+    subprocess.run([sys.executable, "example.py"], check=True)
+
+
+def test_the_commands_of_the_page_on_charts_run():
+    [chart], [commands] = blocks("charts.md", "json"), blocks("charts.md", "sh")
+    Path("lamp.json").write_text(chart, "utf-8")
+    results = [run(*shlex.split(line)[1:]) for line in commands.splitlines()]
+    assert [(done.returncode, done.stderr) for done in results] == [(0, "")] * 2
