@@ -57,6 +57,7 @@ if (task === "bench") {
   run(python, "benchmarks/recording.py");
   run(python, "benchmarks/watching.py");
   run(python, "benchmarks/scripts.py");
+  run(python, "benchmarks/charts.py");
   run(python, "benchmarks/idle_objects.py");
   run(python, "benchmarks/importing.py");
   run(process.execPath, "benchmarks/studio.js");
