@@ -102,8 +102,11 @@ function jobLaneOf({ outline }: Viewing): Lane {
 
 function spanLanesOf(viewing: Viewing) {
   const lanes = new Map<string, Extract<Lane, { kind: "spans" }>>();
-  const colorOfWord = wordColors();
+  // There are few colours, so each name of a lane has them all to itself.
+  const palettes = new Map<string, (word: string) => string>();
   for (const drawn of viewing.film.spans()) {
+    const colorOfWord = palettes.get(drawn.lane) ?? wordColors();
+    palettes.set(drawn.lane, colorOfWord);
     const bar = drawn.color ? drawn : { ...drawn, color: colorOfWord(drawn.state) };
     const { lane: name, actor } = bar;
     const key = actor === null ? `${name}\n` : `${name}\n\n${actor}`;
