@@ -34,6 +34,7 @@ class Inspector:
         # The tick of a mismatch, and whether restore is incomplete, as an unspoiled seek met them.
         self._real_doubts: set[tuple[int | None, bool]] = {(None, False)}
         self._last_states: tuple[int, bytes | None, bytes] | None = None
+        self._decoded_checkpoint: tuple[int, Any] | None = None
 
     def state(self, ask: AskState) -> StateView:
         view = StateView(ask.tick, "none", None, [], False, ask.actor, [], None, ask.thing)
@@ -144,9 +145,13 @@ class Inspector:
             self._seeker, self._inspected = None, False
 
     def _last_stored(self, tick: int) -> tuple[int, Any] | None:
-        stored_tick = self._stored.stored_tick_up_to(tick)
-        encoded = None if stored_tick is None else self._stored.at(stored_tick)
-        return None if stored_tick is None or encoded is None else (stored_tick, decode(encoded))
+        """While the reel plays, every tick asks for the same checkpoint."""
+        if (stored_tick := self._stored.stored_tick_up_to(tick)) is None:
+            return None
+        if self._decoded_checkpoint is None or self._decoded_checkpoint[0] != stored_tick:
+            encoded = self._stored.at(stored_tick)
+            self._decoded_checkpoint = None if encoded is None else (stored_tick, decode(encoded))
+        return self._decoded_checkpoint
 
     def _stored_state(self, ask: AskState, view: StateView) -> StateView:
         stored = self._stored
