@@ -6,8 +6,8 @@ import type { Point } from "../ui/gestures";
 import { routesOf } from "./routes";
 
 export const MARKER_WIDTH = 16;
-export const LOOP_WIDTH = 18;
-export const TITLE_HEIGHT = 14;
+const LOOP_WIDTH = 20;
+const TITLE_HEIGHT = 14;
 const LEAF_HEIGHT = 22;
 const LABEL_HEIGHT = 12;
 const LONGEST_NAME = 22;
@@ -53,7 +53,7 @@ export function arrange(layer: LayerView): Arrangement | null {
   const idOf = (name: string) => ids.get(name) as string;
   const parents = new Set(layer.states.map(({ parent }) => parent));
   const graph = new Graph({ compound: true });
-  graph.setGraph({ nodesep: 12, edgesep: 8, ranksep: 20, marginx: 2, marginy: 4 });
+  graph.setGraph({ nodesep: 12, edgesep: 10, ranksep: 22, marginx: 2, marginy: 4 });
   for (const state of layer.states) {
     graph.setNode(idOf(state.name), parents.has(state.name) ? {} : roomFor(state, links));
     if (state.parent !== null) graph.setParent(idOf(state.name), idOf(state.parent));

@@ -80,7 +80,7 @@ function inWords(edge: TransitionEdge | undefined): string {
 }
 
 function Arrowhead({ id, emphasis }: { id: string; emphasis: Emphasis }) {
-  const size = { plain: 6, exit: 6, via: 8, won: 10 }[emphasis];
+  const size = { plain: 6, exit: 6, via: 8, won: 11 }[emphasis];
   return (
     <marker
       id={id}

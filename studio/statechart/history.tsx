@@ -25,6 +25,16 @@ export function History({ chart, playhead }: HistoryProps) {
       {ring.length < count && (
         <p class="aside">Only the newest {number(ring.length)} frames can be chosen.</p>
       )}
+      {ring.at(-1)?.epoch !== ring[0]?.epoch && (
+        <p class="ring-key">
+          <svg viewBox="0 0 12 12" aria-hidden="true">
+            <rect class="earlier" x={1} y={1} width={10} height={10} rx={2} />
+          </svg>
+          <span>
+            <b>Earlier epoch:</b> from before the last rewind
+          </span>
+        </p>
+      )}
       {cursor !== null && (
         <p class="ring-key">
           <Key name="cursor" />
@@ -65,7 +75,7 @@ function Frame({ frame, depth }: { frame: FrameId; depth: number }) {
 function Persisted({ chart: { persisted, ring_capacity }, playhead }: HistoryProps) {
   if (!persisted) return <>in no checkpoint up to this tick.</>;
   const { checkpoint, frame, depth } = persisted;
-  const place = depth === null ? "no longer in the ring" : depthInWords(depth);
+  const place = depth === null ? "No longer in the ring" : `In the ring, ${depthInWords(depth)}`;
   const what = frame
     ? `revision ${number(frame.revision)}, epoch ${number(frame.epoch)}`
     : "no committed frame";
@@ -76,7 +86,7 @@ function Persisted({ chart: { persisted, ring_capacity }, playhead }: HistoryPro
         tick {number(checkpoint)}
       </button>
       : {what}
-      {frame && ring_capacity > 0 && `, ${place}`}
+      {frame && ring_capacity > 0 && <span class="aside ring-place">{place}</span>}
     </>
   );
 }

@@ -18,12 +18,10 @@ export function Layer({ layer }: { layer: LayerView }) {
 /** How the layer came to its state, and how far it has got in it. */
 function Arrival({ layer }: { layer: LayerView }) {
   const via = layer.via === null ? undefined : layer.transitions[layer.via];
-  const how = via
-    ? `${layer.won ? "Won" : "Via"} ${via.name}, from ${via.source}`
-    : "Initial state";
+  const how = via ? `${layer.won ? "Won by" : "Via"} ${via.name}` : "Initial state";
   return (
     <p class="arrival">
-      <span class={layer.won ? "clip won" : "clip"} title={how}>
+      <span class={layer.won ? "clip won" : "clip"} title={via && `${how}, from ${via.source}`}>
         {how}
       </span>
       <span title="Time in this state">{seconds(layer.seconds)}</span>

@@ -56,12 +56,12 @@ export function Ring({ chart, depth, onChoose }: RingProps) {
           <path class="chosen" d={sector(depth, depth + 1, capacity, INNER - 3, OUTER + 3)} />
         )}
         {persisted !== null && (
-          <g transform={`${turn(persisted)} translate(0 ${-OUTER - 9})`}>
+          <g transform={`${turn(persisted)} translate(0 ${-OUTER - 9}) ${turn(-persisted)}`}>
             <Glyph name="persisted" />
           </g>
         )}
         {cursor !== null && (
-          <g transform={`${turn(cursor)} translate(0 ${-INNER + 9})`}>
+          <g transform={`${turn(cursor)} translate(0 ${-INNER + 8})`}>
             <Glyph name="cursor" />
           </g>
         )}

@@ -1,7 +1,9 @@
 // The curves of a diagram's arrows, as SVG paths.
+import { clamp } from "../model/search";
 import type { Point } from "../ui/gestures";
 
-const PORT_GAP = 12;
+const PORT_GAP = 10;
+const CORNER = 7;
 /** The last stretch is straight, so that the arrowhead sits square on its state. */
 const STEM = 5;
 
@@ -45,13 +47,18 @@ function sideOf({ box, toward }: End): number {
   return toward.y < box.y ? -1 : 1;
 }
 
-/** Arrows that meet the same side of a state are spread along it, in the order they come from. */
+/** An arrow meets a state as near to where it comes from as the others on that side allow. */
 function portOf(end: End, ends: End[]): Point {
   const { box } = end;
   const sharing = ends.filter((other) => other.box === box && sideOf(other) === sideOf(end));
-  const gap = Math.min(PORT_GAP, (box.width - 8) / sharing.length);
-  const offset = (sharing.indexOf(end) - (sharing.length - 1) / 2) * gap;
-  return { x: box.x + offset, y: box.y + (sideOf(end) * box.height) / 2 };
+  const reach = box.width / 2 - CORNER;
+  const gap = Math.min(PORT_GAP, (2 * reach) / sharing.length);
+  let x = box.x - reach - gap;
+  for (const [index, other] of sharing.entries()) {
+    x = clamp(other.toward.x, x + gap, box.x + reach - gap * (sharing.length - 1 - index));
+    if (other === end) break;
+  }
+  return { x, y: box.y + (sideOf(end) * box.height) / 2 };
 }
 
 function curveThrough(points: Point[]): string {
@@ -65,5 +72,5 @@ function curveThrough(points: Point[]): string {
 }
 
 function loopOn({ x, y, width }: Box): string {
-  return `M${x + width / 2} ${y - 6}h8a6 6 0 0 1 0 12h-8`;
+  return `M${x + width / 2} ${y - 6}h10a6 6 0 0 1 0 12h-10`;
 }
