@@ -26,6 +26,8 @@ NATIVE_ONLY = shutil.ignore_patterns(
     "__pycache__",
     "_site",
     "_single",
+    "_host",
+    "host",
     "cli",
     "tools",
     "__main__.py",

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import tickreel
 from tickreel.room import Room
-from tickreel.samples.rooms import record_room
+from tickreel.samples.rooms import record_room, stage
 from tickreel.tools.maps import import_maps
 from tickreel.tools.wheels import write_wheel
 
@@ -83,10 +83,10 @@ world = {
     "places": {"yard": {"tiles": ["...."] * 3, "spawn": [0, 0]}},
     "objects": {"lamp": {"kind": "prop", "at": [2, 1], "behavior": faulty}},
 }
-record_room(OUT / "faulty-world.reel", world, Room, ticks=400, bots=3, seed=0)
+record_room(OUT / "faulty-world.reel", stage(world, Room), ticks=400, bots=3, seed=0)
 
 town = write_map(OUT / "town.tmj", tiles("p...", ".r..", "...."))
-record_room(OUT / "tiled.reel", import_maps([town]).world, Room, ticks=60, bots=1, seed=0)
+record_room(OUT / "tiled.reel", stage(import_maps([town]).world, Room), ticks=60, bots=1, seed=0)
 
 whole = (OUT / "counter.reel").read_bytes()
 (OUT / "unsealed.reel").write_bytes(whole[:-10])

@@ -9,7 +9,7 @@ from rooms import COUNT_UP, LIGHT, Table, get, script
 
 import tickreel
 from tickreel.room import Room
-from tickreel.samples.rooms import record_room
+from tickreel.samples.rooms import record_room, stage
 from tickreel.sim.scene import Scene, paint
 from tickreel.tiled import MapError
 from tickreel.tools.maps import import_maps
@@ -305,7 +305,7 @@ def test_every_public_map_that_loads_records_with_bots_and_verifies():
             world = import_maps([path]).world
         except MapError:
             continue  # the reader's tests say which these are
-        record_room(Path(f"{number}.reel"), world, Room, ticks=90, bots=2, seed=0)
+        record_room(Path(f"{number}.reel"), stage(world, Room), ticks=90, bots=2, seed=0)
         assert tickreel.verify(f"{number}.reel", programs=[Room]).verdict == "verified", path
         table = Table(world)
         paint(Scene(), table.run.sim)

@@ -243,6 +243,17 @@ def test_a_view_holds_nothing_private():
         table.run.sim.view("eve")
 
 
+def test_an_edit_takes_an_item_from_somebody_only_if_it_is_retired():
+    table = Table(world({"key": KEY}))
+    table.touch("key")
+    table.act("equip", item="key")
+    with pytest.raises(tickreel.UsageError, match="ada has the item 'key'"):
+        table.edit(world())
+    table.edit(world(retired=["key"]))
+    ada = table.state["travelers"]["ada"]
+    assert (ada["satchel"], ada["equipped"]) == ([], None)
+
+
 def test_an_edit_moves_travelers_out_of_walls_and_loses_no_item():
     chest = {"kind": "chest", "at": [3, 2]}
     table = Table(world({"chest": chest, "key": KEY}))

@@ -10,6 +10,7 @@ from tickreel.cli import (
     cut,
     doctor,
     export,
+    host,
     import_map,
     info,
     record,
@@ -51,6 +52,7 @@ _COMMANDS = (
     check,
     try_,
     import_map,
+    host,
 )
 for _module in _COMMANDS:
     _name = _module.__name__.rpartition(".")[2].removesuffix("_").replace("_", "-")

@@ -68,13 +68,12 @@ def run(
 def _record_world(
     world: Path, draft: Path, operator: str | None, ticks: int | None, bots: int | None, seed: int
 ) -> None:
-    from tickreel.samples.rooms import BOTS, TICKS, record_room
+    from tickreel.samples.rooms import BOTS, TICKS, record_room, stage
 
     with naming(world), running_programs():
         warnings = record_room(
             draft,
-            world,
-            load_operator(operator),
+            stage(world, load_operator(operator)),
             ticks=ticks or TICKS,
             bots=bots or BOTS,
             seed=seed,

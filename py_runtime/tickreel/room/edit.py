@@ -25,7 +25,7 @@ def migrate(room: RoomState) -> None:
 def _keep_objects(room: RoomState) -> None:
     for name, before in room.objects.in_order():
         each, kept = room.world.objects.get(name), ObjectState()
-        holds = [item for item in before.get("holds", []) if item in room.world.items]
+        holds = _still_there(room, before.get("holds", []), f"The chest {name!r}")
         if isinstance(each, Door | Gate) and "open" in before:
             kept["open"] = before["open"]
         elif isinstance(each, Chest) and "holds" in before:
@@ -41,15 +41,24 @@ def _keep_objects(room: RoomState) -> None:
 
 
 def _keep_travelers(room: RoomState) -> None:
-    """An item that the world no longer has is gone from the satchels too."""
     for name, traveler in room.travelers.in_order():
         if room.world.has(name):
             raise UsageError(f"A traveler has the id {name!r}; give the object another.")
         kept = traveler.copy()
-        kept["satchel"] = [item for item in traveler["satchel"] if item in room.world.items]
+        kept["satchel"] = _still_there(room, traveler["satchel"], traveler["name"])
         if kept["equipped"] not in kept["satchel"]:
             kept["equipped"] = None
         room.travelers.put(name, kept)
+
+
+def _still_there(room: RoomState, items: list[str], holder: str) -> list[str]:
+    for item in items:
+        if item not in room.world.items and item not in room.world.file.retired:
+            raise UsageError(
+                f"{holder} has the item {item!r}, which the world no longer has; put it back, or "
+                'list it under "retired" to take it away.'
+            )
+    return [item for item in items if item in room.world.items]
 
 
 def _place_items(room: RoomState) -> None:

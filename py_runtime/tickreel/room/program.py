@@ -14,6 +14,7 @@ from tickreel.room.edit import migrate
 from tickreel.room.inspection import Panel, panels_of
 from tickreel.room.installation import Pins, bind_all, jobs_of, modules_for, pinned_modules, pins_of
 from tickreel.room.intents import Receipt
+from tickreel.room.outfit import Outfit, outfit_of
 from tickreel.room.phases import run_tick
 from tickreel.room.picture import Picture
 from tickreel.room.state import RoomState
@@ -77,6 +78,16 @@ class Room:
     def view(self, traveler: str) -> dict[str, Any]:
         """What this traveler may see: their place, and of all that is private only their own."""
         return view_of(self._state, traveler)
+
+    def outfit(self, traveler: str) -> Outfit:
+        """The part of their view that a player's controls need, at a cost that no crowd raises."""
+        return outfit_of(self._state, traveler)
+
+    @property
+    def present(self) -> dict[str, str]:
+        """The name of each traveler who is here."""
+        travelers = self._state.travelers.rows
+        return {each: travelers[each]["name"] for each in sorted(self._state.poses.rows)}
 
     def whereabouts(self, traveler: str) -> tuple[str, float, float]:
         pose = self._state.poses.rows[traveler]

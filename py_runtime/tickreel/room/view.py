@@ -32,7 +32,7 @@ def view_of(room: RoomState, traveler: str) -> dict[str, Any]:
         "vitals": dict(room.vitals.rows[traveler]),
         "keepsakes": list(own["keepsakes"]),
         "chests": _open_chests(room, traveler, pose),
-        "heard": _last_line(room, traveler),
+        "heard": last_line(room, traveler),
     }
 
 
@@ -96,7 +96,7 @@ def _open_chests(room: RoomState, traveler: str, pose: Pose) -> dict[str, list[s
     return chests
 
 
-def _last_line(room: RoomState, traveler: str) -> dict[str, str] | None:
+def last_line(room: RoomState, traveler: str) -> dict[str, str] | None:
     own = room.travelers.rows[traveler]
     name = own.get("talked_to", "")
     if not (lines := room.world.lines_of(name)):

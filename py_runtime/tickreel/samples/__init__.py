@@ -9,9 +9,10 @@ PROGRAMS = {
     "room": "tickreel.room.program:Room",
 }
 
-SAMPLES = ("garden", "lantern", "sentinel", "courier")
+ROOM_SAMPLES = ("garden", "lantern", "sentinel")
+SAMPLES = (*ROOM_SAMPLES, "courier")
 
 
 def driver_of(sample: str) -> ModuleType:
-    """It has `record(path, *, ticks, bots, seed)`, and only runs natively."""
+    """It has `record(path, *, ticks, bots, seed)`, and a room's has `staged()` too."""
     return import_module(f"tickreel.samples.{sample}.driver")

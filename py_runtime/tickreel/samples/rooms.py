@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tickreel.errors import UsageError
 from tickreel.live.executors import Executor
@@ -20,16 +20,33 @@ TICKS, BOTS = 1800, 4
 Story = Callable[[Run[Room]], list[Play]]
 
 
+class Staged(NamedTuple):
+    """All that a run of a room is made from. Each job has an executor, if only one that fails."""
+
+    program: type[Room]
+    config: dict[str, Any]
+    executors: dict[str, Executor]
+    warnings: list[str]
+
+
+def stage(
+    world: WorldSource, operator: type[Room], executors: Mapping[str, Executor] | None = None
+) -> Staged:
+    config = operator.config(world)
+    offered = executors or operator.executors
+    granted = {job: offered.get(job, _fail) for job in config["world"].get("jobs", {})}
+    program = operator if config["pins"] or _overrides_rules(operator) else Room
+    return Staged(program, config, granted, unserved_jobs(config, offered))
+
+
 def record_room(
     path: Path,
-    world: WorldSource,
-    operator: type[Room],
+    staged: Staged,
     *,
     ticks: int,
     bots: int,
     seed: int,
     story: Story | None = None,
-    executors: Mapping[str, Executor] | None = None,
 ) -> list[str]:
     """Gives a warning for each job without an executor, and for each behavior's first fault.
 
@@ -37,18 +54,14 @@ def record_room(
     """
     if bots > MAX_PRESENT:
         raise UsageError(f"A room holds at most {MAX_PRESENT} travelers.")
-    config = operator.config(world)
-    declared = config["world"].get("jobs", {})
-    offered = executors or operator.executors
-    granted = {job: offered.get(job, _fail) for job in declared}
     faults: dict[str | None, str] = {}
     paced = PacedScheduler()
     with record(
-        operator if config["pins"] or _overrides_rules(operator) else Room,
+        staged.program,
         path,
-        config=config,
+        config=staged.config,
         seed=seed,
-        executors=granted,
+        executors=staged.executors,
         scheduler=paced if story else Threads(),
     ) as run:
         plays = [*(story(run) if story else []), *bots_in(run.sim, bots, seed)]
@@ -61,7 +74,7 @@ def record_room(
                 paced.tick()
             else:
                 run.wait()
-    return [*unserved_jobs(config, offered), *faults.values()]
+    return [*staged.warnings, *faults.values()]
 
 
 def unserved_jobs(config: Mapping[str, Any], executors: Mapping[str, Executor]) -> list[str]:

@@ -72,18 +72,7 @@ class FigureLog:
         poses.extend((tick, number, x, y, _NONE if facing is None else facing, height))
 
     def _add_look(self, look: Look) -> int:
-        self.looks.append(
-            FilmLook(
-                place=storable(look.place, MAX_LABEL),
-                name=label(look.name),
-                label=label(look.label),
-                shape=look.shape,
-                color=label(look.color),
-                sprite=None if look.sprite is None else self._assets.sprite(look.sprite),
-                width=look.width,
-                depth=look.depth,
-            )
-        )
+        self.looks.append(film_look(look, self._assets))
         return self._look_numbers.setdefault(look, len(self.looks) - 1)
 
     def _troupe_of(self, part: Part) -> int:
@@ -99,3 +88,16 @@ class FigureLog:
             self._track_numbers[key] = len(self._poses)
             self._poses.append(array("d"))
         return self._track_numbers[key]
+
+
+def film_look(look: Look, assets: Assets) -> FilmLook:
+    return FilmLook(
+        place=storable(look.place, MAX_LABEL),
+        name=label(look.name),
+        label=label(look.label),
+        shape=look.shape,
+        color=label(look.color),
+        sprite=None if look.sprite is None else assets.sprite(look.sprite),
+        width=look.width,
+        depth=look.depth,
+    )

@@ -185,7 +185,7 @@ class Ability(Authored, frozen=True, kw_only=True):
 
 
 class WorldFile(Authored, frozen=True, kw_only=True):
-    """With one place, `entry` may be left out."""
+    """With one place, `entry` may be left out. An edit may take `retired` items from anybody."""
 
     format: Literal[1]
     name: Name = "World"
@@ -195,6 +195,7 @@ class WorldFile(Authored, frozen=True, kw_only=True):
     characters: Annotated[dict[str, Character], Meta(max_length=MAX_CHARACTERS)] = {}
     keepsakes: Annotated[dict[str, Keepsake], Meta(max_length=MAX_CHARACTERS)] = {}
     ability: Ability = Ability()
+    retired: Annotated[list[str], Meta(max_length=MAX_OBJECTS)] = []
     jobs: Annotated[dict[str, JobContract], Meta(max_length=MAX_JOBS)] = {}
     systems: Ids = []
     images: dict[str, bytes] = {}

@@ -43,6 +43,7 @@ class World:
         self.fixtures_in: dict[str, list[str]] = defaultdict(list)
         self.gates_by_cause: dict[str, list[str]] = defaultdict(list)
         self.sensors_by_listener: dict[str, list[str]] = defaultdict(list)
+        self.usable: dict[tuple[str, int, int], list[str]] = {}
         self._plates: dict[tuple[str, int, int], list[str]] = defaultdict(list)
         self._areas: dict[tuple[str, int, int], list[str]] = defaultdict(list)
         for name, each in file.objects.items():
@@ -98,6 +99,9 @@ class World:
         self.objects_in.setdefault(place, []).append(name)
         if isinstance(each, Door | Portal | Chest):
             self.fixtures_in[place].append(name)
+        if not isinstance(each, Sensor):
+            for cell in cells_of(each):
+                self.usable.setdefault((place, *cell), []).append(name)
         if is_obstacle(each):
             for cell in cells_of(each):
                 self.obstacles.setdefault((place, *cell), name)

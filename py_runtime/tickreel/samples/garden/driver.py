@@ -7,7 +7,7 @@ from tickreel.live.run import Run
 from tickreel.room import Room
 from tickreel.room.bots import Play, Puppet
 from tickreel.samples.garden.operator import Garden
-from tickreel.samples.rooms import record_room
+from tickreel.samples.rooms import Staged, record_room, stage
 
 WORLD = Path(__file__).with_name("world.json")
 TICKS = 1350
@@ -18,17 +18,12 @@ def ask_oracle(request: dict[str, Any]) -> str:
     return _ANSWERS.get(request["wisher"]) or f"Ask again in {request['wish']} days"
 
 
+def staged() -> Staged:
+    return stage(WORLD, Garden, {"oracle": ask_oracle})
+
+
 def record(path: Path, *, ticks: int | None = None, bots: int | None = None, seed: int = 0) -> None:
-    record_room(
-        path,
-        WORLD,
-        Garden,
-        ticks=ticks or TICKS,
-        bots=bots or 0,
-        seed=seed,
-        story=_story,
-        executors={"oracle": ask_oracle},
-    )
+    record_room(path, staged(), ticks=ticks or TICKS, bots=bots or 0, seed=seed, story=_story)
 
 
 def _story(run: Run[Room]) -> list[Play]:

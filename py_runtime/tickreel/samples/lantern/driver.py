@@ -6,7 +6,7 @@ from typing import Any
 from tickreel.live.run import Run
 from tickreel.room import Room
 from tickreel.room.bots import Play, Puppet
-from tickreel.samples.rooms import record_room
+from tickreel.samples.rooms import Staged, record_room, stage
 
 WORLD = Path(__file__).with_name("world.json")
 TICKS = 660
@@ -22,17 +22,12 @@ def look_up(request: dict[str, int]) -> dict[str, Any]:
     return {"name": name, "stars": stars, "story": story}
 
 
+def staged() -> Staged:
+    return stage(WORLD, Room, {"catalog": look_up})
+
+
 def record(path: Path, *, ticks: int | None = None, bots: int | None = None, seed: int = 0) -> None:
-    record_room(
-        path,
-        WORLD,
-        Room,
-        ticks=ticks or TICKS,
-        bots=bots or 0,
-        seed=seed,
-        story=_story,
-        executors={"catalog": look_up},
-    )
+    record_room(path, staged(), ticks=ticks or TICKS, bots=bots or 0, seed=seed, story=_story)
 
 
 def _story(run: Run[Room]) -> list[Play]:

@@ -6,14 +6,18 @@ from typing import Any
 from tickreel.live.run import Run
 from tickreel.room import Room
 from tickreel.room.bots import Play, Puppet
-from tickreel.samples.rooms import record_room
+from tickreel.samples.rooms import Staged, record_room, stage
 
 WORLD = Path(__file__).with_name("world.json")
 TICKS = 900
 
 
+def staged() -> Staged:
+    return stage(WORLD, Room)
+
+
 def record(path: Path, *, ticks: int | None = None, bots: int | None = None, seed: int = 0) -> None:
-    record_room(path, WORLD, Room, ticks=ticks or TICKS, bots=bots or 0, seed=seed, story=_story)
+    record_room(path, staged(), ticks=ticks or TICKS, bots=bots or 0, seed=seed, story=_story)
 
 
 def _story(run: Run[Room]) -> list[Play]:

@@ -1,0 +1,1 @@
+"""The live room: its server, its journal and its takes."""

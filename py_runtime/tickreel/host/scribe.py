@@ -1,0 +1,75 @@
+"""Commits the journal in groups, on a thread, so that no tick waits for the database."""
+
+import asyncio
+import contextlib
+import logging
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from tickreel.host.database import DatabaseFailed
+from tickreel.host.journal import Journal
+from tickreel.host.store import Batch, Store
+
+IDLE_SECONDS = 0.5
+RETRY_SECONDS = 0.5
+SLOW_SECONDS = 2.0
+
+logger = logging.getLogger("tickreel.host")
+
+
+class Scribe:
+    """While there is `trouble`, the room does not go on, so that what waits here stays small."""
+
+    def __init__(self, store: Store, journal: Journal) -> None:
+        self._store = store
+        self._journal = journal
+        self._thread = ThreadPoolExecutor(1, "tickreel-journal")
+        self._wanted = asyncio.Event()
+        self._failure: str | None = None
+        self._began: float | None = None
+
+    @property
+    def trouble(self) -> str | None:
+        is_slow = self._began is not None and time.monotonic() - self._began > SLOW_SECONDS
+        return self._failure or ("The database does not answer." if is_slow else None)
+
+    def nudge(self) -> None:
+        if self._journal.is_urgent:
+            self._wanted.set()
+
+    async def durable(self) -> None:
+        """Returns when all that has happened so far is committed."""
+        done = asyncio.Event()
+        self._journal.once_durable(done.set)
+        self.nudge()
+        await done.wait()
+
+    async def run(self) -> None:
+        """Ends only by raising TakenOver, or by being cancelled."""
+        try:
+            while True:
+                with contextlib.suppress(TimeoutError):
+                    async with asyncio.timeout(IDLE_SECONDS):
+                        await self._wanted.wait()
+                self._wanted.clear()
+                batch, waiting = self._journal.cut()
+                await self._commit(batch)
+                for then in waiting:
+                    then()
+        finally:
+            self._thread.shutdown(wait=False)
+
+    async def _commit(self, batch: Batch) -> None:
+        self._began = time.monotonic()
+        while True:
+            try:
+                await asyncio.wrap_future(self._thread.submit(self._store.commit, batch))
+                break
+            except DatabaseFailed as error:
+                if self._failure is None:
+                    logger.warning("%s The room is paused.", error)
+                self._failure = str(error)
+            await asyncio.sleep(RETRY_SECONDS)
+        if self._failure is not None:
+            logger.warning("The database is back, and the room goes on.")
+        self._failure = self._began = None

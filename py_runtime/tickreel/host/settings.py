@@ -1,0 +1,32 @@
+"""What the owner of a host chooses, and the limits that nobody does."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+RATE = 30
+MAX_CONNECTIONS = 320
+MAX_MESSAGE_BYTES = 2048
+MESSAGES_A_SECOND, MESSAGE_BURST = 60, 120
+CHATS_A_SECOND, CHAT_BURST = 1, 5
+NEWCOMERS_A_SECOND, NEWCOMER_BURST = 2, 256
+MAX_CHAT_LENGTH = 280
+MAX_RECORDED_CHAT = 2000
+MAX_UNACKNOWLEDGED = 64
+MAX_UNSENT_MESSAGES = 150
+HELLO_SECONDS = 5
+
+
+class Settings(NamedTuple):
+    """`operators` is what a verifying process is given as `--program`.
+
+    With `publish`, the host's studio has the operator, whose source anybody can then read.
+    """
+
+    data: Path
+    database: str | None = None
+    operators: Sequence[str] = ()
+    origins: Sequence[str] = ()
+    publish: bool = False
+    keep_takes: int = 8
+    take_bytes: int = 64 * 2**20
