@@ -1,5 +1,7 @@
 """Actors as a program, which records, verifies and replays from any checkpoint."""
 
+from unittest.mock import Mock
+
 import pytest
 from duel import Duel, fighter
 
@@ -126,3 +128,14 @@ def test_a_malformed_input_says_what_one_looks_like(run, order, problem):
 def test_an_id_is_added_once():
     with pytest.raises(tickreel.UsageError, match="'ada' already"):
         Duel().add("ada", fighter)
+
+
+def test_a_cast_draws_its_actors_with_a_lane_for_each_layer():
+    duel, scene = Duel(), Mock()
+    duel.hosts["ben"].stop()
+    duel.draw(scene)
+    assert [each.kwargs["label"] for each in scene.actor.mock_calls] == [
+        "ready, feeling",
+        "stopped",
+    ]
+    assert [each.args for each in scene.span.mock_calls] == [("arms", "ready"), ("skin", "feeling")]

@@ -224,3 +224,14 @@ def test_an_interrupt_cancels_the_tick_and_passes_through():
     with pytest.raises(KeyboardInterrupt):
         host.step(1)
     assert (host.inspect().frame, host.needs_correction) == (None, True)
+
+
+def test_the_trace_of_a_failed_tick_shows_how_far_it_came():
+    kinds = [entry.kind for entry in failed_at("actor", commits=0)[0].host.trace()]
+    assert kinds == ["inputs", "candidate", "winner", "section", "ran", "cancelled"]
+
+
+def test_the_fault_of_another_host_is_reported_as_a_fault_of_the_caller():
+    inner = started(idle(), operators=[Operator("inner", lambda work: 1 / 0)])
+    outer = started(idle(), operators=[Operator("outer", lambda work: inner.step(1))])
+    assert fault_of(outer.step, 1).culprit == 'The operator "outer"'

@@ -163,6 +163,7 @@ def test_events_of_one_name_share_their_lane():
         ({"states": [{"name": "a"}]}, "for dicts, use Chart.load"),
         ({"states": [State("a", config={"x": {1}})]}, "it has a set"),
         ({"states": [State("a", config={1: 2})]}, "the key 1 is no string"),
+        ({"states": [State("a", config={"x": [{1: 2}]})]}, "the key 1 is no string"),
         ({"states": [State("a", config={"x": Slot()})]}, "it has a Slot"),
     ],
 )

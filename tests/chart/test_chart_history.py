@@ -222,3 +222,12 @@ def test_checkpoints_include_the_ring_and_the_preview():
     for each in (walker, twin):
         each.host.confirm_preview()
     assert twin.host.snapshot() == walker.host.snapshot()
+
+
+def test_depth_0_is_the_present_with_its_slots_that_do_not_rewind():
+    walker, noises = Walker(), []
+    walker.restore = lambda projection: noises.append(projection.context["noise"])
+    walker.host.begin_preview()
+    walker.host.preview(1)
+    walker.host.preview(0)
+    assert noises == ["quiet", "loud"]

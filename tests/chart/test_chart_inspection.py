@@ -165,3 +165,15 @@ def test_a_snapshot_is_not_cut_down_to_a_shorter_ring(history):
     with pytest.raises(UsageError, match="pass history=3"):
         other.restore(host.snapshot())
     assert other.lifecycle == "created"
+
+
+def test_a_snapshot_has_the_trace():
+    host = traced(100)
+    before = host.trace()
+    host.restore(host.snapshot())
+    assert host.trace() == before
+
+
+def test_asking_for_an_unknown_state_is_a_mistake():
+    with pytest.raises(UsageError, match="no state 'c'"):
+        started(toggle()).is_in("c")

@@ -173,3 +173,10 @@ def test_the_writer_of_an_operator_expires_when_it_returns():
     ]
     host = started(idle(context={"x": Slot()}), operators=operators)
     assert fault_of(host.step, 1).problem == "wrote after its callback had returned"
+
+
+def test_an_operator_does_not_inherit_the_claim_of_another():
+    host, ran = rivals(("hold", 0, [HANDS]), ("point", 1, [Claim("hands", "look")]))
+    host.step(1, [GRAB])
+    host.step(1)
+    assert ran[2:] == [("hold", True), ("point", False)]

@@ -208,3 +208,19 @@ def test_a_host_refuses_options_that_no_chart_could_take(options):
 def test_a_decorator_without_a_name_says_how_to_write_it():
     with pytest.raises(UsageError, match=r'@chart\.state\("name"\)'):
         idle().state(object)
+
+
+def test_every_kind_of_function_is_checked_and_the_error_lists_them():
+    chart = puppets(needy())
+    chart.condition("ready")(3)
+    chart.captured("x")(3)
+    chart.derived("y", reads=["z"])(3)
+    operators = [Operator("legs", 3, sections=["move"])]
+    host = Host(
+        chart, adapters=[Adapter("hit", 3)], operators=operators, actor=ActorBinding(3, ["w"])
+    )
+    with pytest.raises(
+        BadBindings, match="- The derived slot 'y' reads 'z', which is no"
+    ) as raised:
+        host.start()
+    assert str(raised.value).count("cannot be called") == 6

@@ -213,3 +213,15 @@ def test_progress_that_reaches_1_does_nothing():
     assert host.state == "a"
     host.step(1, [ask("a", "go")])
     assert host.state == "b"
+
+
+def test_an_exit_cannot_set_progress():
+    class Late:
+        def update(self, now):
+            now.request("go")
+
+        def exit(self, now):
+            now.set_progress(1)
+
+    host = started(puppets(Chart("c", [State("a", [Transition("go", "a")])]), a=Late))
+    assert fault_of(host.step, 1).stage == "exit"
