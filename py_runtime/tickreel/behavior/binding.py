@@ -9,6 +9,7 @@ import msgspec
 
 from tickreel.behavior.schema import StateType
 from tickreel.script import Grants
+from tickreel.script.graph import Graph
 from tickreel.sim.authored import canonical
 
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ class Behavior:
     run: Callable[[str, "Transaction"], None]
     version: str | None = None
     migrate: Callable[[State, str], State] | None = None
+    graph: Graph | None = None
 
 
 class LastFault(TypedDict):

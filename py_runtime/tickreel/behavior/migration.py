@@ -13,7 +13,7 @@ def have_changed(behaviors: Behaviors) -> bool:
 
 
 def migrate_behaviors(behaviors: Behaviors) -> None:
-    """An edit keeps the state and lifts the faults. Another kind of behavior starts fresh."""
+    """An edit keeps the state and lifts the faults. A graph, or another kind, starts fresh."""
     ledger = behaviors.ledger
     for object, binding in ledger.bindings.in_order():
         behavior = behaviors.bound.get(object)
@@ -21,7 +21,7 @@ def migrate_behaviors(behaviors: Behaviors) -> None:
             continue
         for request in binding.get("requests", []):
             ledger.requests.drop(str(request))
-        if behavior is not None and behavior.kind == binding["kind"]:
+        if behavior is not None and behavior.kind == binding["kind"] and behavior.graph is None:
             ledger.bindings.put(object, _edited(object, binding, behavior))
         else:
             for table in (ledger.bindings, ledger.components, ledger.unspawned):

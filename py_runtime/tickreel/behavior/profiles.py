@@ -40,13 +40,28 @@ class AsyncResponse(_Profile, frozen=True, kw_only=True, tag="async-response"):
     listens: list[str] = []
 
 
+class GraphResponse(_Profile, frozen=True, kw_only=True, tag="graph-response"):
+    """It has the address of one of the world's packages, or else a graph of its own."""
+
+    package: str | None = None
+    graph: Any = None
+
+
 class ModuleUse(_Profile, frozen=True, kw_only=True, tag="module"):
     module: str
     configuration: dict[str, Any] = {}
 
 
 ScriptProfile = TouchGlow | CustomResponse | SensorResponse | AsyncResponse
-Profile = ScriptProfile | ModuleUse
+Profile = ScriptProfile | GraphResponse | ModuleUse
+
+
+class Package(Authored, frozen=True, kw_only=True):
+    """A graph, with the script and the state's fields that it compiles to."""
+
+    graph: Any
+    source: Any
+    state: Any
 
 
 class JobContract(Authored, frozen=True, kw_only=True):

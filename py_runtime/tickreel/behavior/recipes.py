@@ -45,3 +45,22 @@ FOLLOW_OCCUPANCY = {
         "onEvent": _show({"get": ["event", "occupied"]}, _counted({"get": ["event", "entered"]}))
     },
 }
+ASK_AND_SHOW = {
+    "format": 1,
+    "hooks": {
+        "onInteract": [
+            {"requestJob": "echo", "value": {"get": ["event", "actor"]}},
+            {"write": "Label", "value": {"object": {"text": "Asking…"}}},
+        ],
+        "onJobResult": [
+            *_show(_op("eq", {"get": ["event", "outcome"]}, "ok"), _counted(1)),
+            {"write": "Label", "value": {"object": {"text": {"get": ["event", "outcome"]}}}},
+        ],
+    },
+}
+TOGGLING_GRAPH = {
+    "format": 1,
+    "memories": {},
+    "nodes": {"touch": {"kind": "touch", "next": "finish"}, "finish": {"kind": "toggle-finish"}},
+    "layout": {"touch": [0, 0], "finish": [260, 0]},
+}

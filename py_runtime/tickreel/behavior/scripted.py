@@ -62,7 +62,7 @@ def bind_script(profile: ScriptProfile, jobs: dict[str, JobContract]) -> Behavio
         listens=listens,
         configuration=configuration,
         state_type=state_type,
-        run=partial(_run, script),
+        run=partial(run_script, script),
     )
 
 
@@ -120,7 +120,7 @@ def _check_async_hooks(script: Script, profile: AsyncResponse) -> None:
         raise Invalid("listens", "the script has no onEvent hook to hear these")
 
 
-def _run(script: Script, hook: str, transaction: Transaction) -> None:
+def run_script(script: Script, hook: str, transaction: Transaction) -> None:
     behavior, object = transaction.behavior, transaction.object
     seen = {
         "state": transaction.state,

@@ -1,10 +1,11 @@
-"""A script by itself: on one object with the default state, and without a world."""
+"""A script or graph by itself: on one object with the default state, and without a world."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from tickreel.behavior.binding import Behavior, is_parked
 from tickreel.behavior.components import FINISH
+from tickreel.behavior.graphs import bind_graph
 from tickreel.behavior.ledger import Ledger
 from tickreel.behavior.profiles import CustomResponse, SensorResponse
 from tickreel.behavior.runtime import Behaviors
@@ -29,6 +30,11 @@ def response_kind(source: Any) -> str:
 def bind_alone(source: Any, *, for_touches: bool = False) -> Behavior:
     if not isinstance(source, dict):
         raise Invalid("", 'a script is an object such as {"format": 1, "hooks": {...}}')
+    if "nodes" in source:
+        behavior = bind_graph(source)
+        if for_touches and "onInteract" not in behavior.hooks:
+            raise Invalid("nodes", "it has no touch event, so a touch does nothing")
+        return behavior
     is_sensor = not for_touches and response_kind(source) == "sensor-response"
     try:
         return bind_script((SensorResponse if is_sensor else CustomResponse)(script=source), {})
@@ -45,6 +51,7 @@ def touch_repeatedly(behavior: Behavior, touches: int, seed: int) -> Iterator[di
     class Trial:
         def step(self, tick: Tick) -> Fault | None:
             store.begin_tick()
+            behaviors.run_due_hooks(tick)
             return behaviors.touch(tick, _OBJECT, "traveler")
 
         def snapshot(self) -> object:

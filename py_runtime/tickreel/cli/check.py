@@ -17,12 +17,12 @@ EXAMPLES = (
 
 
 def run(
-    path: Annotated[Path, typer.Argument(metavar="FILE", help="A script, a chart or a world.")],
+    path: Annotated[Path, typer.Argument(metavar="FILE", help="A script, graph, chart or world.")],
     operator: Operator = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
     mermaid: Annotated[bool, typer.Option("--mermaid", help="Print a chart's diagram.")] = False,
 ) -> None:
-    """Validate a script, a chart or a world, without running it."""
+    """Validate a script, graph, chart or world, without running it."""
     result: dict[str, Any] = {"file": path.name, "kind": None, "valid": False}
     result |= {"errors": [], "warnings": []}
     try:
@@ -49,7 +49,8 @@ def _check(path: Path, operator: str | None, mermaid: bool, result: dict[str, An
     from tickreel.behavior.trial import bind_alone
     from tickreel.chart import Chart
     from tickreel.room.world.reading import open_world, read_document
-    from tickreel.samples.rooms import unserved_jobs
+    from tickreel.samples.rooms import stage
+    from tickreel.script.graph.checks import idle_nodes
 
     data = read_document(path)
     keys = set(data) if isinstance(data, dict) else set()
@@ -63,13 +64,15 @@ def _check(path: Path, operator: str | None, mermaid: bool, result: dict[str, An
         raise Invalid("", 'only a chart, which has "states" or "layers", has a diagram')
     elif keys & {"places", "objects"}:
         result["kind"] = "world"
-        room = load_operator(operator)
-        config = room.config(data)
-        result["warnings"] = unserved_jobs(config, room.executors) if operator else []
+        warnings = stage(data, load_operator(operator)).warnings
+        result["warnings"] = warnings if operator else []
         result["revision"] = open_world(data).revision
-    elif "hooks" in keys:
-        result["kind"] = "script"
-        result["revision"] = bind_alone(data).revision
+    elif keys & {"hooks", "nodes"}:
+        result["kind"] = "graph" if "nodes" in keys else "script"
+        behavior = bind_alone(data)
+        result["revision"] = behavior.revision
+        for node in idle_nodes(behavior.graph) if behavior.graph else ():
+            result["warnings"].append(f"No event leads to the node {node!r}, so it never runs.")
     else:
-        kinds = 'a script with "hooks", a chart with "states" or a world with "places"'
-        raise Invalid("", f"this is not {kinds}")
+        kinds = 'a script with "hooks", a graph with "nodes", a chart with "states"'
+        raise Invalid("", f'this is not {kinds} or a world with "places"')

@@ -12,12 +12,12 @@ EXAMPLES = ("tickreel try lantern.json --touches 3", "tickreel try dice.json --s
 
 
 def run(
-    path: Annotated[Path, typer.Argument(metavar="SCRIPT", help="A script with onInteract.")],
+    path: Annotated[Path, typer.Argument(metavar="SCRIPT", help="A script or a graph.")],
     touches: Annotated[int, typer.Option(min=0, max=MAX_TICKS, metavar="N", help="How often.")] = 1,
     seed: Annotated[int, typer.Option(metavar="N", help="Gives other random numbers.")] = 0,
     as_json: Annotated[bool, typer.Option("--json", help="Print a line of JSON a touch.")] = False,
 ) -> None:
-    """Run a script on one object, and show its state after each touch."""
+    """Run a script or graph on one object, and show its state after each touch."""
     from tickreel.behavior.trial import bind_alone, touch_repeatedly
     from tickreel.room.world.reading import read_document
 

@@ -6,10 +6,11 @@ from typing import Any
 
 from tickreel.host.access import Identities
 from tickreel.host.journal import Journal
-from tickreel.host.messages import FULL, REPLACED, Ack, Status, Welcome
+from tickreel.host.messages import FULL, REPLACED, Status, Welcome
 from tickreel.host.player import Player, as_text
 from tickreel.replay.film.feed import Feed
 from tickreel.room import Receipt, Room
+from tickreel.room.outfit import Ack
 
 _TICKS_BETWEEN_OUTFITS = 3
 

@@ -7,7 +7,8 @@ import msgspec
 
 from tickreel.errors import Damaged
 from tickreel.host.schema import Entry, Kind
-from tickreel.live.journaling import Standing, TickRecord
+from tickreel.live.continuing import Standing
+from tickreel.live.journaling import TickRecord
 from tickreel.reel.records import Crash, Header, Note, StoredChange
 from tickreel.sim.jobs import Answer
 

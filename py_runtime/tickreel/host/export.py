@@ -6,7 +6,8 @@ from pathlib import Path
 from tickreel.host.entries import JournalDamaged, unpack
 from tickreel.host.schema import Entry, Take
 from tickreel.host.store import Store
-from tickreel.live.journaling import Standing, TickRecord
+from tickreel.live.continuing import Standing
+from tickreel.live.journaling import TickRecord
 from tickreel.reel.records import Header
 from tickreel.reel.writer import ReelWriter
 

@@ -7,7 +7,8 @@ from typing import Any
 from tickreel.host.entries import pack
 from tickreel.host.schema import Entry, Kind, Take
 from tickreel.host.store import Batch
-from tickreel.live.journaling import Standing, TickRecord
+from tickreel.live.continuing import Standing
+from tickreel.live.journaling import TickRecord
 from tickreel.reel.records import Crash, Header, Note
 from tickreel.reel.states import store_changes
 from tickreel.sim.changes import Changes

@@ -8,7 +8,7 @@ from tickreel.host.settings import MAX_CHAT_LENGTH
 from tickreel.replay.film.feed import Frame
 from tickreel.replay.report import Verdict
 from tickreel.room.intents import TravelerName
-from tickreel.room.outfit import Outfit
+from tickreel.room.outfit import Ack, Outfit
 
 # Why a player's socket is closed. After the first two, the page does not reconnect by itself.
 REPLACED = 4001
@@ -47,14 +47,6 @@ class Welcome(_Message):
     token: str
     world: str
     seq: int
-
-
-class Ack(_Message):
-    """The action is in the database. Until then, a player sends it again after a reconnection."""
-
-    seq: int
-    accepted: bool
-    text: str
 
 
 class Chat(_Message):

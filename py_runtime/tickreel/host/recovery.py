@@ -7,7 +7,8 @@ from collections.abc import Sequence
 
 from tickreel.host.entries import JournalDamaged, unpack
 from tickreel.host.schema import Entry
-from tickreel.live.journaling import Standing, TickRecord
+from tickreel.live.continuing import Standing
+from tickreel.live.journaling import TickRecord
 from tickreel.reel.states import load_changes
 from tickreel.sim.changes import apply_changes
 from tickreel.sim.hashes import Checkpoint, checkpoint_hash

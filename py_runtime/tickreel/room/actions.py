@@ -95,7 +95,7 @@ def _interact(room: RoomState, tick: Tick, traveler: str, name: str) -> str:
         case Door():
             return doors.use_door(room, traveler, name, target)
         case Gate():
-            raise Declined(room.unmet(target.opens_when) or "it is open")
+            raise Declined(doors.why_shut(room, target) or "it is open")
         case Item():
             return items.pick_up(room, traveler, name, target)
         case Chest():

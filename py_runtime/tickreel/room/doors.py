@@ -17,6 +17,10 @@ def use_door(room: RoomState, traveler: str, name: str, door: Door) -> str:
     return f"{'closes' if was_open else 'opens'} {room.world.name_of(name)}"
 
 
+def why_shut(room: RoomState, gate: Gate) -> str | None:
+    return "nothing opens it" if gate.opens_when is None else room.unmet(gate.opens_when)
+
+
 def move_gates(room: RoomState, tick: Tick) -> None:
     world = room.world
     concerned = set(room.unsettled.rows)
@@ -26,7 +30,7 @@ def move_gates(room: RoomState, tick: Tick) -> None:
     for name in sorted(concerned):
         if not isinstance(gate := world.objects[name], Gate):
             continue
-        opens = room.unmet(gate.opens_when) is None
+        opens = why_shut(room, gate) is None
         if opens == room.is_open(name):
             room.unsettled.drop(name)
         elif opens or not is_in_the_way(room, name):

@@ -1,15 +1,19 @@
 """The studio's panels for a traveler or an object. Like the reel, they are private."""
 
-from tickreel.behavior.binding import MAX_FAULTS, Binding, is_parked
-from tickreel.panels import List, Table
+from tickreel.behavior.binding import MAX_FAULTS, Behavior, Binding, is_parked
+from tickreel.panels import Graph, List, Table
 from tickreel.room import vitals
 from tickreel.room.characters import Troupe
 from tickreel.room.state import RoomState
 from tickreel.room.view import appearance_of
 from tickreel.room.world.format import Chest, Sensor
+from tickreel.script import graph as graphs
+from tickreel.script.graph.checks import path_of
+from tickreel.script.graph.format import outputs_of
+from tickreel.script.graph.titles import title_of
 from tickreel.sim.chart_panel import Statechart
 
-Panel = List | Table | Statechart
+Panel = Graph | List | Table | Statechart
 
 
 def panels_of(room: RoomState, troupe: Troupe, name: str) -> list[Panel]:
@@ -18,8 +22,9 @@ def panels_of(room: RoomState, troupe: Troupe, name: str) -> list[Panel]:
     if name in room.travelers.rows:
         return _traveler_panels(room, name)
     panels = _object_panels(room, name) if name in room.world.objects else []
-    binding = room.ledger.bindings.rows.get(name)
-    return panels if binding is None else [*_behavior_panels(binding), *panels]
+    if (binding := room.ledger.bindings.rows.get(name)) is None:
+        return panels
+    return [*_behavior_panels(room.behaviors.bound[name], binding), *panels]
 
 
 def _traveler_panels(room: RoomState, name: str) -> list[Panel]:
@@ -85,7 +90,7 @@ def _object_panels(room: RoomState, name: str) -> list[Panel]:
     ]
 
 
-def _behavior_panels(binding: Binding) -> list[Panel]:
+def _behavior_panels(behavior: Behavior, binding: Binding) -> list[Panel]:
     faults = f"{binding.get('faults', 0)} of {MAX_FAULTS}"
     facts = {
         "Kind": binding["kind"],
@@ -95,7 +100,26 @@ def _behavior_panels(binding: Binding) -> list[Panel]:
         facts["Last fault"] = f"tick {fault['tick']:,}, at {fault['path']}"
     if requests := binding.get("requests"):
         facts["Waiting for"] = ", ".join(f"job #{request}" for request in requests)
-    return [Table("Script state", binding["state"]), Table("Behavior", facts)]
+    if behavior.graph is None:
+        return [Table("Script state", binding["state"]), Table("Behavior", facts)]
+    drawing = _graph_panel(behavior.graph, fault["path"] if fault else None)
+    return [Table("Memories", binding["state"]), drawing, Table("Behavior", facts)]
+
+
+def _graph_panel(graph: graphs.Graph, fault: str | None) -> Graph:
+    """The node that faulted last stands out."""
+    plain = [title_of(node) for node in graph.nodes.values()]
+    titles = {
+        id: title if plain.count(title) == 1 else f"{title} ({id})"
+        for id, title in zip(graph.nodes, plain, strict=True)
+    }
+    edges = [
+        (titles[id], titles[target], "" if output == "next" else output)
+        for id, node in graph.nodes.items()
+        for output, target in outputs_of(node).items()
+    ]
+    faulted = [title for id, title in titles.items() if path_of(id) == fault]
+    return Graph("Graph", edges, titles.values(), faulted)
 
 
 def _item_list(room: RoomState, title: str, items: list[str]) -> List:

@@ -6,15 +6,17 @@ from typing import Any
 import msgspec
 
 from tickreel.behavior.binding import Behavior
+from tickreel.behavior.graphs import bind_graph, bind_package
 from tickreel.behavior.modules import Module, System, bind_module, pin_of
-from tickreel.behavior.profiles import ModuleUse, Profile
+from tickreel.behavior.profiles import GraphResponse, ModuleUse, Profile
 from tickreel.behavior.scripted import bind_script
 from tickreel.errors import Unsupported, UsageError
+from tickreel.room.world.checks import check_choice
 from tickreel.room.world.format import Prop
 from tickreel.room.world.layout import World
 from tickreel.sim.authored import Invalid
 from tickreel.sim.jobs import Job
-from tickreel.sim.wording import suggest
+from tickreel.sim.wording import extend_path, suggest
 
 Pins = dict[str, dict[str, Any]]
 _REMEDY = "pass the operator's file with --operator, or its Room class in programs=[...]"
@@ -29,7 +31,7 @@ def modules_for(world: World, offered: Iterable[Module]) -> dict[str, Module]:
         if installed.setdefault(module.id, module) is not module:
             raise UsageError(f"Two modules have the id {module.id!r}; keep one.")
     wanted = {f"systems[{index}]": name for index, name in enumerate(world.file.systems)}
-    for name, profile in _profiles(world).items():
+    for name, profile in profiles_of(world).items():
         if isinstance(profile, ModuleUse):
             wanted[f"objects.{name}.behavior.module"] = profile.module
     for path, name in wanted.items():
@@ -74,8 +76,8 @@ def jobs_of(world: World) -> list[Job]:
 def bind_all(world: World, modules: Mapping[str, Module]) -> dict[str, Behavior]:
     """Objects by id, and then systems as the world lists them."""
     bound: dict[str, Behavior] = {}
-    compiled: dict[bytes, Behavior] = {}  # many objects share one script
-    for name, profile in _profiles(world).items():
+    compiled = _packaged(world)  # many objects share one script
+    for name, profile in profiles_of(world).items():
         key = msgspec.json.encode(profile)
         try:
             bound[name] = compiled[key] = compiled.get(key) or _bind(world, profile, modules)
@@ -92,12 +94,37 @@ def bind_all(world: World, modules: Mapping[str, Module]) -> dict[str, Behavior]
     return bound
 
 
-def _profiles(world: World) -> dict[str, Profile]:
+def profiles_of(world: World) -> dict[str, Profile]:
     props = ((name, each) for name, each in world.objects.items() if isinstance(each, Prop))
     return {name: prop.behavior for name, prop in props if prop.behavior is not None}
 
 
+def _packaged(world: World) -> dict[bytes, Behavior]:
+    """Each package's behavior, by the profile that names it."""
+    packaged = {}
+    for address, package in world.file.packages.items():
+        try:
+            behavior = bind_package(address, package)
+        except Invalid as error:
+            raise error.within(extend_path("packages", address)) from None
+        packaged[msgspec.json.encode(GraphResponse(package=address))] = behavior
+    return packaged
+
+
+def _bind_graph(world: World, profile: GraphResponse) -> Behavior:
+    if (profile.package is None) == (profile.graph is None):
+        raise Invalid("", 'needs either "graph" or "package"')
+    if profile.package is not None:
+        check_choice(profile.package, world.file.packages, "package", "package")
+    try:
+        return bind_graph(profile.graph)
+    except Invalid as error:
+        raise error.within("graph") from None
+
+
 def _bind(world: World, profile: Profile, modules: Mapping[str, Module]) -> Behavior:
+    if isinstance(profile, GraphResponse):
+        return _bind_graph(world, profile)
     if not isinstance(profile, ModuleUse):
         return bind_script(profile, world.file.jobs)
     if isinstance(modules[profile.module], System):

@@ -61,6 +61,14 @@ class Outfit(Struct, tag_field="kind", tag="outfit"):
     heard: Heard | None
 
 
+class Ack(Struct, tag_field="kind", tag="ack"):
+    """What became of an action. A host sends it only once the action is in its database."""
+
+    seq: int
+    accepted: bool
+    text: str
+
+
 def outfit_of(room: RoomState, traveler: str) -> Outfit:
     world, own, vitals = room.world, room.travelers.rows[traveler], room.vitals.rows[traveler]
     ability, line, heard = world.file.ability, last_line(room, traveler), None

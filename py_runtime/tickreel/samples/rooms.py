@@ -16,6 +16,7 @@ from tickreel.room.world.reading import WorldSource
 from tickreel.samples.pacing import PacedScheduler
 
 TICKS, BOTS = 1800, 4
+ECHO = "echo"
 
 Story = Callable[[Run[Room]], list[Play]]
 
@@ -34,9 +35,11 @@ def stage(
 ) -> Staged:
     config = operator.config(world)
     offered = executors or operator.executors
+    if ECHO in config["world"].get("jobs", {}):
+        offered = {ECHO: echo, **offered}
     granted = {job: offered.get(job, _fail) for job in config["world"].get("jobs", {})}
     program = operator if config["pins"] or _overrides_rules(operator) else Room
-    return Staged(program, config, granted, unserved_jobs(config, offered))
+    return Staged(program, config, granted, _unserved_jobs(config, offered))
 
 
 def record_room(
@@ -77,7 +80,7 @@ def record_room(
     return [*staged.warnings, *faults.values()]
 
 
-def unserved_jobs(config: Mapping[str, Any], executors: Mapping[str, Executor]) -> list[str]:
+def _unserved_jobs(config: Mapping[str, Any], executors: Mapping[str, Executor]) -> list[str]:
     declared = config["world"].get("jobs", {})
     spare = [name for name in executors if name not in declared]
     hint = f" The operator has one for {', '.join(map(repr, spare))}." if spare else ""
@@ -93,6 +96,11 @@ def _overrides_rules(operator: type[Room]) -> bool:
     names = [name for name in vars(Room) if not name.startswith("__")] + ["__init__"]
     own = {name for name in names if inspect.getattr_static(operator, name) is not vars(Room)[name]}
     return bool(own - {"modules", "executors"})
+
+
+def echo(request: object) -> object:
+    """The one executor that every room has, so that an async response can be tried anywhere."""
+    return request
 
 
 def _fail(request: object) -> None:

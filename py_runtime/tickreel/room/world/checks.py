@@ -142,7 +142,7 @@ def _check_picture(picture: Backdrop | Piece | None, file: WorldFile, path: str)
 def _check_links(world: World, each: WorldObject) -> None:
     if isinstance(each, Door | Item | Portal | Speaker):
         _check_requirements(world, each.requires, "requires")
-    if isinstance(each, Gate):
+    if isinstance(each, Gate) and each.opens_when is not None:
         _check_requirements(world, each.opens_when, "opens_when")
         if (
             each.opens_when.carrying

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from tickreel.behavior.profiles import Authored, JobContract, Profile
+from tickreel.behavior.profiles import Authored, JobContract, Package, Profile
 from tickreel.tiled.backdrop import Backdrop, Piece
 
 MAX_FILE_BYTES = 32 * 2**20
@@ -13,6 +13,7 @@ MAX_PLACES = 256
 MAX_PAINTED_TILES = 2**20  # in the room's own art, which takes some time for each
 MAX_OBJECTS = 20_000
 MAX_JOBS = 64
+MAX_PACKAGES = 1024
 MAX_CHARACTERS = 256
 MAX_OBJECT_SIDE = 8  # for all but areas
 NO_LOOK = "none"
@@ -80,7 +81,9 @@ class Door(_Object, frozen=True, kw_only=True, tag="door"):
 
 
 class Gate(_Object, frozen=True, kw_only=True, tag="gate"):
-    opens_when: Requirements
+    """With null for `opens_when`, it stays shut."""
+
+    opens_when: Requirements | None
 
 
 class Item(_Object, frozen=True, kw_only=True, tag="item"):
@@ -197,5 +200,6 @@ class WorldFile(Authored, frozen=True, kw_only=True):
     ability: Ability = Ability()
     retired: Annotated[list[str], Meta(max_length=MAX_OBJECTS)] = []
     jobs: Annotated[dict[str, JobContract], Meta(max_length=MAX_JOBS)] = {}
+    packages: Annotated[dict[str, Package], Meta(max_length=MAX_PACKAGES)] = {}
     systems: Ids = []
     images: dict[str, bytes] = {}

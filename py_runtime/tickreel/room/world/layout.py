@@ -109,7 +109,7 @@ class World:
             self.items[name] = each
         elif isinstance(each, Chest):
             self.items.update(each.holds)
-        elif isinstance(each, Gate):
+        elif isinstance(each, Gate) and each.opens_when is not None:
             for cause in (*each.opens_when.active, *each.opens_when.occupied):
                 self.gates_by_cause[cause].append(name)
         elif isinstance(each, Sensor):

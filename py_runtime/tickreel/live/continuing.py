@@ -1,0 +1,63 @@
+"""A run that goes on from where another stood, even under another config."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from tickreel.live.executors import Executor
+from tickreel.live.run import Run
+from tickreel.sim.hashes import Checkpoint
+from tickreel.sim.jobs import Answer
+from tickreel.sim.simulation import Program
+
+
+class Standing(msgspec.Struct, frozen=True, array_like=True):
+    """A checkpoint with its state, and the answers that wait for the next tick."""
+
+    checkpoint: Checkpoint
+    waiting: list[Answer]
+
+
+class ContinuedRun(Run[Any]):
+    """Made from a `start`, it has the state of that, migrated if the config is another.
+
+    It asks for no job before `ask_again`.
+    """
+
+    def __init__(
+        self,
+        program: Program,
+        *,
+        config: Mapping[str, Any],
+        seed: int,
+        executors: Mapping[str, Executor],
+        start: Standing | None,
+        rate: float = 30,
+    ) -> None:
+        super().__init__(program, config=config, seed=seed, rate=rate, executors=executors)
+        if start is not None and start.checkpoint.tick > 0:
+            self._go_on_from(start)
+
+    def ask_again(self) -> None:
+        """For the pending jobs that have no answer."""
+        engine = self._engine
+        engine.ask(each for each in engine.pending.values() if each.id not in self._pool.ready)
+        self._finish_tick()
+
+    def flush(self) -> None:
+        """Has the reel's file hold every tick so far."""
+        with self._lock:
+            if self._recorder is not None:
+                self._recorder.writer.flush()
+
+    def _go_on_from(self, start: Standing) -> None:
+        engine = self._engine
+        engine.restore(start.checkpoint)
+        for request in start.checkpoint.pending:
+            job = engine.jobs.get(request.job)
+            if job is None or job.revision != request.revision:
+                del engine.pending[request.id]
+        for answer in start.waiting:
+            if engine.result_for(answer) is not None:
+                self._pool.ready[answer.id] = msgspec.structs.replace(answer, due=self.tick + 1)
