@@ -1,6 +1,7 @@
 """A graph as a behavior, and the package in which a world keeps it beside what it compiles to."""
 
 import hashlib
+import json
 from functools import partial
 from typing import Any
 
@@ -15,10 +16,11 @@ from tickreel.behavior.transaction import Transaction
 from tickreel.script import Fault, Grants, Script, compile_script
 from tickreel.script.graph import Graph, Translation, read_graph, translate
 from tickreel.script.graph.format import HOOKS, MAX_TEXT, Memory, Type
-from tickreel.sim.authored import Invalid, canonical
+from tickreel.sim.authored import Invalid, canonical, read_json
 
 KIND = "graph-response"
 
+_MAX_BYTES = 2**18
 _GRANTS = Grants(hooks=HOOKS.values(), writes=[FINISH])
 _KINDS: dict[Type, Kind] = {"number": "number", "boolean": "boolean", "text": "string"}
 _REMEDY = "save the graph in the workshop, or give it to the object as `graph`"
@@ -50,6 +52,7 @@ def bind_graph(data: Any) -> Behavior:
 
 def pack(data: Any) -> tuple[str, dict[str, Any]]:
     """The address and the package of a graph."""
+    data = read_json(json.dumps(data), max_bytes=_MAX_BYTES)  # a world has 1 for 1.0
     graph = bind_graph(data).graph
     assert graph is not None
     package = {"graph": data, **_compiled_parts(graph)}

@@ -48,7 +48,7 @@ def run(
 def _check(path: Path, operator: str | None, mermaid: bool, result: dict[str, Any]) -> None:
     from tickreel.behavior.trial import bind_alone
     from tickreel.chart import Chart
-    from tickreel.room.world.reading import open_world, read_document
+    from tickreel.room.world.reading import read_document
     from tickreel.samples.rooms import stage
     from tickreel.script.graph.checks import idle_nodes
 
@@ -64,9 +64,8 @@ def _check(path: Path, operator: str | None, mermaid: bool, result: dict[str, An
         raise Invalid("", 'only a chart, which has "states" or "layers", has a diagram')
     elif keys & {"places", "objects"}:
         result["kind"] = "world"
-        warnings = stage(data, load_operator(operator)).warnings
-        result["warnings"] = warnings if operator else []
-        result["revision"] = open_world(data).revision
+        staged = stage(data, load_operator(operator))
+        result |= {"revision": staged.revision, "warnings": staged.warnings if operator else []}
     elif keys & {"hooks", "nodes"}:
         result["kind"] = "graph" if "nodes" in keys else "script"
         behavior = bind_alone(data)

@@ -51,6 +51,9 @@ def run(
         bool,
         typer.Option("--publish-operator", help="Put its source into the host's public studio."),
     ] = False,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Run a changed WORLD, not what the workshop applied.")
+    ] = False,
 ) -> None:
     """Run a room that people join from their browsers, and record takes of it."""
     if not all(map(importlib.util.find_spec, _NEEDED)):
@@ -68,6 +71,7 @@ def run(
         publish=publish_operator,
         keep_takes=keep_takes,
         take_bytes=int(take_size * 2**20),
+        replace=replace,
     )
     with reserve_stdout() as stdout:
         staged = _staged(world, operator)

@@ -39,6 +39,7 @@ class Journal:
         self._takes: dict[str, Take] = {}
         self._forgotten: list[str] = []
         self._prune: list[range] = []
+        self._room: dict[str, object] = {}
         self._waiting: list[Then] = []
 
     def add(self, record: TickRecord | Answer | Crash | Note) -> None:
@@ -65,7 +66,8 @@ class Journal:
             self._longest_path = max(self._longest_path, len(path))
             self._changes[path] = value
 
-    def add_header(self, header: Header) -> None:
+    def add_header(self, header: Header, applied_over: str | None = None) -> None:
+        self._room = {"applied_over": applied_over}
         self.header_size = self._append("header", header)
         self.header = self.position
 
@@ -98,8 +100,9 @@ class Journal:
         if self._changes:
             self._store("changes", store_changes(self._changes))
         takes = [copy.copy(take) for take in self._takes.values()]
-        batch, waiting = Batch(self._entries, takes, self._forgotten, self._prune), self._waiting
-        self._entries, self._changes, self._takes = [], {}, {}
+        batch = Batch(self._entries, takes, self._forgotten, self._prune, self._room)
+        waiting = self._waiting
+        self._entries, self._changes, self._takes, self._room = [], {}, {}, {}
         self._forgotten, self._prune, self._waiting, self.is_urgent = [], [], [], False
         return batch, waiting
 

@@ -11,10 +11,11 @@ from tickreel.host.journal import Journal
 from tickreel.host.messages import RESTARTING, Chat, RoomView
 from tickreel.host.player import Player, as_text
 from tickreel.host.recovery import standing_after
+from tickreel.host.revisions import world_to_run
 from tickreel.host.scribe import Scribe
 from tickreel.host.settings import MAX_RECORDED_CHAT, RATE, Settings
 from tickreel.host.store import Store
-from tickreel.host.takes import Takes
+from tickreel.host.takes import Conflict, Takes
 from tickreel.host.verifier import FOLDER, Verifier
 from tickreel.live.journaling import JournaledRun, Tell
 from tickreel.samples.rooms import Staged
@@ -33,15 +34,16 @@ class LiveRoom:
         (settings.data / FOLDER).mkdir(parents=True, exist_ok=True)
         self.settings = settings
         self._store = store = Store(settings)
+        self._file_revision, seed = staged.revision, store.prepare().seed
+        self.staged = staged = world_to_run(staged, store, replace=settings.replace)
         # A trial first, so that a start that is refused leaves a running host alone.
-        self._restored(staged, store.prepare().seed, lambda record: None).close()
+        self._restored(staged, seed, lambda record: None).close()
         row = store.take_over()
         self.journal = Journal(row.position)
         self.run = self._restored(staged, row.seed, self.journal.add)
         self.takes = Takes(store.takes(), self.run, self.journal, settings)
         self.takes.note_interruptions()
-        self.journal.add_header(self.run.header)
-        self.journal.add_checkpoint(self.run.standing())
+        self._begin_run()
         store.commit(self.journal.cut()[0])
         self.scribe = Scribe(store, self.journal)
         self.verifier = Verifier(self.takes, self.journal, self.scribe, settings, row.fence)
@@ -84,6 +86,16 @@ class LiveRoom:
         self.audience.answer(asked, receipts)
         self.audience.show(self.run.tick)
 
+    def apply(self, staged: Staged, base: str) -> None:
+        """Goes on with another revision of the world. If this raises, nothing has changed."""
+        if self.run.sim.world.revision not in (base, staged.revision):
+            raise Conflict("Somebody has applied a newer revision; load that one first.")
+        if self.takes.running is not None:
+            raise Conflict("A take is being recorded, and has one world; finish it first.")
+        self.run.reconfigure(staged.config, staged.program, executors=staged.executors)
+        self.staged, self.audience.room = staged, self.run.sim
+        self._begin_run()
+
     def say(self, player: Player, text: str) -> None:
         if player.place is None or not text.strip():
             return
@@ -98,6 +110,7 @@ class LiveRoom:
         room, settings = self.audience.room, self.settings
         return RoomView(
             world=room.world.file.name,
+            revision=room.world.revision,
             tick=self.run.tick,
             rate=RATE,
             players=list(room.present.values()),
@@ -109,8 +122,13 @@ class LiveRoom:
             takes=[self.takes.view(take) for take in self.takes.all.values()],
         )
 
+    def _begin_run(self) -> None:
+        is_applied = self.run.sim.world.revision != self._file_revision
+        self.journal.add_header(self.run.header, self._file_revision if is_applied else None)
+        self.journal.add_checkpoint(self.run.standing())
+
     def _restored(self, staged: Staged, seed: int, tell: Tell) -> JournaledRun:
-        program, config, executors, _ = staged
+        program, config, executors, *_ = staged
         start = standing_after(self._store.tail())
         try:
             return JournaledRun(

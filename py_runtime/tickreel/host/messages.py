@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 from tickreel.host.settings import MAX_CHAT_LENGTH
 from tickreel.replay.film.feed import Frame
 from tickreel.replay.report import Verdict
+from tickreel.room.health import Health
 from tickreel.room.intents import TravelerName
 from tickreel.room.outfit import Ack, Outfit
 
@@ -107,6 +108,7 @@ class RoomView(Struct):
     """`trouble` says why the room is paused. A removed take is listed while its series lasts."""
 
     world: str
+    revision: str
     tick: int
     rate: int
     players: list[str]
@@ -128,4 +130,4 @@ class Problem(Struct):
     problem: str
 
 
-ToOwner = RoomView | TakeView | Handoff | Problem
+ToOwner = RoomView | TakeView | Handoff | Health | Problem

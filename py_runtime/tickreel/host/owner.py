@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
 
 import msgspec
@@ -16,6 +16,8 @@ from tickreel.host.live_room import LiveRoom
 from tickreel.host.messages import Finish, Handoff, NewTake, ToOwner
 from tickreel.host.schema import Take
 from tickreel.host.settings import MAX_MESSAGE_BYTES
+from tickreel.room.world.format import MAX_FILE_BYTES
+from tickreel.samples.rooms import Staged
 from tickreel.sim.authored import convert, read_json
 
 _SAVING_SECONDS = 5
@@ -36,6 +38,9 @@ class Owner:
     def routes(self) -> list[Route]:
         return [
             Route("/room", self._view),
+            Route("/world", self._world),
+            Route("/world", self._apply, methods=["PUT"]),
+            Route("/behaviors/{id}", self._health),
             Route("/takes", self._start, methods=["POST"]),
             Route("/takes/{id}", self._remove, methods=["DELETE"]),
             Route("/takes/{id}/finish", self._finish, methods=["POST"]),
@@ -48,6 +53,26 @@ class Owner:
 
     async def _view(self, request: Request) -> Response:
         return as_json(self._room.view())
+
+    async def _world(self, request: Request) -> Response:
+        world = msgspec.json.encode(self._room.staged.config["world"])
+        return Response(world, media_type="application/json")
+
+    async def _apply(self, request: Request) -> Response:
+        def check(data: bytes) -> Staged:
+            world = read_json(data, max_bytes=MAX_FILE_BYTES)
+            return self._room.staged.with_world(convert(world, dict[str, Any]))
+
+        staged = await asyncio.to_thread(check, await _bytes(request, MAX_FILE_BYTES))
+        self._require_running()
+        self._room.apply(staged, request.query_params.get("base", ""))
+        await self._durable()
+        return as_json(self._room.view())
+
+    async def _health(self, request: Request) -> Response:
+        if (health := self._room.run.sim.health(request.path_params["id"])) is None:
+            raise HTTPException(404, "In the live room, this object has no behavior.")
+        return as_json(health)
 
     async def _start(self, request: Request) -> Response:
         new = await _body(request, NewTake)
@@ -97,17 +122,25 @@ class Owner:
             raise HTTPException(503, f"{trouble} Try again when the room goes on.")
 
     async def _saved(self, take: Take, status: int = 200) -> Response:
+        await self._durable()
+        return as_json(self._takes.view(take), status)
+
+    async def _durable(self) -> None:
         try:
             await asyncio.wait_for(self._room.scribe.durable(), _SAVING_SECONDS)
         except TimeoutError:
             raise HTTPException(503, "The database has not confirmed this yet.") from None
-        return as_json(self._takes.view(take), status)
 
 
 async def _body(request: Request, kind: type[Body]) -> Body:
-    data = b""
+    data = await _bytes(request, MAX_MESSAGE_BYTES)
+    return convert(read_json(data or b"{}", max_bytes=MAX_MESSAGE_BYTES), kind)
+
+
+async def _bytes(request: Request, limit: int) -> bytes:
+    data = bytearray()
     async for part in request.stream():
         data += part
-        if len(data) > MAX_MESSAGE_BYTES:
-            raise HTTPException(413, f"A request has at most {MAX_MESSAGE_BYTES:,} bytes.")
-    return convert(read_json(data or b"{}", max_bytes=MAX_MESSAGE_BYTES), kind)
+        if len(data) > limit:
+            raise HTTPException(413, f"This request has at most {limit:,} bytes.")
+    return bytes(data)

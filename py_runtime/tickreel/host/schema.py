@@ -14,6 +14,7 @@ Kind = Literal["header", "checkpoint", "ticks", "changes", "answer", "chat", "cr
 metadata = sql.MetaData()
 
 # `fence` counts the hosts, and only the last may write. `position` is that of the last entry.
+# `applied_over` is the revision of the world file, while the room runs one from the workshop.
 room = sql.Table(
     "tickreel_room",
     metadata,
@@ -23,6 +24,7 @@ room = sql.Table(
     sql.Column("position", sql.BigInteger, nullable=False),
     sql.Column("seed", sql.BigInteger, nullable=False),
     sql.Column("secret", sql.LargeBinary, nullable=False),
+    sql.Column("applied_over", sql.Text),
 )
 
 journal = sql.Table(

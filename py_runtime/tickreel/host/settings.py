@@ -21,6 +21,7 @@ class Settings(NamedTuple):
     """`operators` is what a verifying process is given as `--program`.
 
     With `publish`, the host's studio has the operator, whose source anybody can then read.
+    With `replace`, a changed world file wins over a revision that was applied in the workshop.
     """
 
     data: Path
@@ -30,3 +31,4 @@ class Settings(NamedTuple):
     publish: bool = False
     keep_takes: int = 8
     take_bytes: int = 64 * 2**20
+    replace: bool = False

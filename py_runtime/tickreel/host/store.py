@@ -1,7 +1,7 @@
 """The room in SQL. There is one way to write, and only the newest host gets through it."""
 
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from typing import NamedTuple
@@ -23,12 +23,16 @@ class TakenOver(TickreelError):
 
 
 class Batch(NamedTuple):
-    """One transaction. Within each stretch to `prune`, what no take needs is deleted."""
+    """One transaction. Within each stretch to `prune`, what no take needs is deleted.
+
+    `room` has new values for columns of the room's row.
+    """
 
     entries: Sequence[Entry] = ()
     takes: Sequence[Take] = ()
     forgotten: Sequence[str] = ()
     prune: Sequence[range] = ()
+    room: Mapping[str, object] = {}
 
 
 class Store:
@@ -80,6 +84,19 @@ class Store:
             rows = connection.execute(takes.select().order_by(takes.c.first, takes.c.started))
             return [Take(**row._asdict()) for row in rows]
 
+    def applied(self) -> tuple[str, Entry] | None:
+        """If a revision was applied: the file's that it replaced, and the header that has it."""
+        with _failing_clearly(), self._engine.connect() as connection:
+            over = connection.scalar(sql.select(room.c.applied_over))
+        if over is None:
+            return None
+        newest = journal.alias()
+        last = sql.select(sql.func.max(newest.c.position)).where(newest.c.kind == "header")
+        [header] = self._entries(
+            journal.select().where(journal.c.position == last.scalar_subquery())
+        )
+        return over, header
+
     def tail(self) -> list[Entry]:
         """The last checkpoint and all after it, as of one moment."""
         newest = journal.alias()
@@ -110,6 +127,8 @@ class Store:
 
 
 def _write(connection: sql.Connection, batch: Batch) -> None:
+    if batch.room:
+        connection.execute(room.update().values(**batch.room))
     if batch.entries:
         connection.execute(journal.insert(), [entry._asdict() for entry in batch.entries])
     if replaced := [*batch.forgotten, *(take.id for take in batch.takes)]:

@@ -74,6 +74,10 @@ class ExecutorPool:
         self._filling = False
         self._idle_signals: list[concurrent.futures.Future[None]] = []
 
+    def add(self, executors: Mapping[str, Executor]) -> None:
+        with self._changed:
+            self._executors.update(executors)
+
     def collect(self, number: int) -> list[Answer]:
         """The answers for tick `number`, in id order. Any that arrive from now on miss it."""
         with self._changed:

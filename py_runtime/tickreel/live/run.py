@@ -183,11 +183,17 @@ class Run(Generic[Sim]):
         """
         self._seal("abandoned" if abandon else "finished")
 
-    def reconfigure(self, config: Mapping[str, Any], program: type[Sim] | None = None) -> None:
+    def reconfigure(
+        self,
+        config: Mapping[str, Any],
+        program: type[Sim] | None = None,
+        *,
+        executors: Mapping[str, Executor] | None = None,
+    ) -> None:
         """Goes on with a new instance, which is restored from the present state.
 
-        Pending jobs carry on, unless their job is gone or has another revision or type. If this
-        raises, the run is as it was.
+        Pending jobs carry on, unless their job is gone or has another revision or type.
+        `executors` join those that the run has. If this raises, the run is as it was.
         """
         if self._refusal is not None:
             raise UsageError(self._refusal)
@@ -202,10 +208,12 @@ class Run(Generic[Sim]):
             )
         settings = checked_settings(chosen, config, seed, rate, checkpoint_every, detail)
         before, engine = self._engine, Engine(chosen, config=settings.config, seed=seed, rate=rate)
+        check_executors(executors or {}, engine.jobs)
         if before.number > 0:
             engine.restore(before.checkpoint())
         lost = [id for id, each in before.pending.items() if not _still_fits(each, before, engine)]
         self._pool.cancel(lost)
+        self._pool.add(executors or {})
         for request in lost:
             del engine.pending[request]
         engine.dispatch, engine.executor_calls = before.dispatch, before.executor_calls

@@ -11,6 +11,7 @@ from tickreel.behavior.store import Changes
 from tickreel.errors import UsageError
 from tickreel.room.characters import Troupe
 from tickreel.room.edit import migrate
+from tickreel.room.health import Health, health_of
 from tickreel.room.inspection import Panel, panels_of
 from tickreel.room.installation import Pins, bind_all, jobs_of, modules_for, pinned_modules, pins_of
 from tickreel.room.intents import Receipt
@@ -82,6 +83,10 @@ class Room:
     def outfit(self, traveler: str) -> Outfit:
         """The part of their view that a player's controls need, at a cost that no crowd raises."""
         return outfit_of(self._state, traveler)
+
+    def health(self, object: str) -> Health | None:
+        """The revision and faults of an object's behavior, if it has one."""
+        return health_of(self._state, object)
 
     @property
     def present(self) -> dict[str, str]:

@@ -12,7 +12,7 @@ from tickreel.live.scheduler import Threads
 from tickreel.room import Room
 from tickreel.room.bots import Play, bots_in, next_inputs
 from tickreel.room.presence import MAX_PRESENT
-from tickreel.room.world.reading import WorldSource
+from tickreel.room.world.reading import WorldSource, revision_of
 from tickreel.samples.pacing import PacedScheduler
 
 TICKS, BOTS = 1800, 4
@@ -28,6 +28,15 @@ class Staged(NamedTuple):
     config: dict[str, Any]
     executors: dict[str, Executor]
     warnings: list[str]
+    operator: type[Room]
+    offered: Mapping[str, Executor]
+
+    @property
+    def revision(self) -> str:
+        return revision_of(self.config["world"])
+
+    def with_world(self, world: WorldSource) -> "Staged":
+        return stage(world, self.operator, self.offered)
 
 
 def stage(
@@ -39,7 +48,7 @@ def stage(
         offered = {ECHO: echo, **offered}
     granted = {job: offered.get(job, _fail) for job in config["world"].get("jobs", {})}
     program = operator if config["pins"] or _overrides_rules(operator) else Room
-    return Staged(program, config, granted, _unserved_jobs(config, offered))
+    return Staged(program, config, granted, _unserved_jobs(config, offered), operator, offered)
 
 
 def record_room(

@@ -1,7 +1,6 @@
 """An object as a form, and a filled form as a world."""
 
 import contextlib
-import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -110,10 +109,8 @@ class Filling:
         profile: Data = {"kind": form.kind}
         if form.kind == "graph-response":
             with self._within(f"objects.{self._id}.behavior.graph"):
-                # A page's 1.0 and 1 are one number, and must give one address.
-                graph = read_json(json.dumps(form.graph), max_bytes=_MAX_TEXT_BYTES)
-                self.behavior = bind_graph(graph)
-            profile["package"], package = pack(graph)
+                profile["package"], package = pack(form.graph)
+            self.behavior = bind_graph(package["graph"])
             self.data["packages"] = {**self.data.get("packages", {}), profile["package"]: package}
             return profile
         if form.kind != "touch-glow":

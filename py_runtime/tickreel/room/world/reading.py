@@ -32,12 +32,16 @@ def read_world(source: WorldSource) -> Any:
     return read_json(text, max_bytes=MAX_FILE_BYTES)
 
 
+def revision_of(data: Any) -> str:
+    return hashlib.blake2b(canonical(data).encode(), digest_size=8).hexdigest()
+
+
 def open_world(data: Any) -> World:
     version = data.get("format") if isinstance(data, dict) else None
     if type(version) is int and version > 1:
         raise Unsupported(f"The world has format {version}; update Tickreel to open it.")
     file = convert(data, WorldFile)
     check_file(file)
-    world = World(file, hashlib.blake2b(canonical(data).encode(), digest_size=8).hexdigest())
+    world = World(file, revision_of(data))
     check_world(world)
     return world

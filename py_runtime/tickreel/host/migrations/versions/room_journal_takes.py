@@ -16,6 +16,7 @@ def upgrade() -> None:
         sql.Column("position", sql.BigInteger, nullable=False),
         sql.Column("seed", sql.BigInteger, nullable=False),
         sql.Column("secret", sql.LargeBinary, nullable=False),
+        sql.Column("applied_over", sql.Text),
     )
     op.create_table(
         "tickreel_journal",
