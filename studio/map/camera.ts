@@ -32,6 +32,13 @@ export function toWorld(lens: Lens, size: Size, at: Point): Point {
   };
 }
 
+/** On one axis, the middle nearest to `wanted` of a view that sees `reach` to either side. */
+export function middleWithin(wanted: number, from: number, to: number, reach: number): number {
+  const [low, high] = [Math.min(from, wanted), Math.max(to, wanted)];
+  const half = Math.min(reach, (high - low) / 2);
+  return clamp(wanted, low + half, high - half);
+}
+
 /** Fits each place until the user moves it, and remembers where they left it. */
 export class Camera {
   size: Size = { width: 1, height: 1 };
@@ -104,14 +111,9 @@ export class Camera {
   /** As near to a point as the view can come without showing what lies beyond the place. */
   private centredOn(at: Point, scale: number): Lens {
     const { left, top, right, bottom } = this.bounds;
-    const within = (wanted: number, from: number, to: number, pixels: number) => {
-      const [low, high] = [Math.min(from, wanted), Math.max(to, wanted)];
-      const half = Math.min((pixels / 2 - MARGIN) / scale, (high - low) / 2);
-      return clamp(wanted, low + half, high - half);
-    };
-    const { width, height } = this.size;
-    const y = within(at.y, top, bottom + NOTICE_ROOM / scale, height);
-    return { x: within(at.x, left, right, width), y, scale };
+    const reach = (pixels: number) => (pixels / 2 - MARGIN) / scale;
+    const y = middleWithin(at.y, top, bottom + NOTICE_ROOM / scale, reach(this.size.height));
+    return { x: middleWithin(at.x, left, right, reach(this.size.width)), y, scale };
   }
 
   private get largestScale(): number {

@@ -6,6 +6,8 @@ import { type Stage, toScreenOn } from "./stage";
 
 const SMALLEST_PIXELS = { actor: 9, thing: 3 };
 const REACH_PIXELS = 12;
+// Among more figures than this, outlines are left out.
+const MOST_OUTLINED = 400;
 
 /** A figure as it stands on the screen. */
 export interface Placed extends Point {
@@ -42,6 +44,18 @@ export function figureAt(placed: Placed[], at: Point): Placed | null {
     if (distance <= least) [nearest, least] = [each, distance];
   }
   return nearest;
+}
+
+/** `colorOf` is for a figure whose look has no colour. */
+export function paintFigures(
+  stage: Stage,
+  all: Placed[],
+  colorOf: (figure: Figure) => string,
+): void {
+  for (const placed of all) {
+    const isOutlined = placed.width > 6 && all.length < MOST_OUTLINED;
+    paintFigure(stage, placed, colorOf(placed.figure), isOutlined);
+  }
 }
 
 export function paintFigure(

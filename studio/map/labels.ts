@@ -1,4 +1,5 @@
 import type { Box } from "../model/box";
+import type { Figure } from "../model/chunk";
 import { shorten } from "../ui/format";
 import type { Placed } from "./figures";
 import type { Stage } from "./stage";
@@ -6,9 +7,28 @@ import type { Stage } from "./stage";
 const LINE = 17;
 const MOST_LABELS = 120;
 const TRIES = 3;
+const MOST_NAMED_ACTORS = 120;
+
+/** Names the actors, unless they are a crowd. `first` is named in any case, and nearest to itself. */
+export function paintLabels(
+  stage: Stage,
+  all: Placed[],
+  first: Placed | undefined,
+  nameOf: (figure: Figure) => string,
+): void {
+  const labels = new Labels(stage);
+  if (first) labels.name(first, nameOf(first.figure));
+  const actors = all.filter(({ figure }) => figure.role === "actor");
+  for (const placed of actors.length > MOST_NAMED_ACTORS ? [] : actors) {
+    if (placed !== first) labels.name(placed, nameOf(placed.figure));
+  }
+  for (const placed of all.toReversed()) {
+    if (placed.figure.look.label) labels.label(placed, placed.figure.look.label);
+  }
+}
 
 /** Writes names above figures and labels below them. Earlier ones win the room. */
-export class Labels {
+class Labels {
   private readonly taken: Box[] = [];
   private asked = 0;
 

@@ -6,13 +6,13 @@ import type { Size } from "../ui/canvas";
 import { theme } from "../ui/theme";
 import { Backdrop } from "./backdrop";
 import type { Camera } from "./camera";
-import { type Placed, paintFigure, paintSelection, placeFigures } from "./figures";
+import { type Placed, paintFigures, paintSelection, placeFigures } from "./figures";
 import { paintGhosts } from "./ghosts";
-import { Labels } from "./labels";
+import { paintLabels } from "./labels";
 import type { Stage } from "./stage";
 import { paintTrail } from "./trails";
 
-// In a crowd, only the selected actor has a trail, and outlines are left out.
+// In a crowd, only the selected actor has a trail.
 const CROWD = 40;
 // A move of more than this share of the place is a leap, such as wrapping around an edge.
 const LEAP_SHARE = 0.45;
@@ -48,10 +48,7 @@ export class MapPainter {
     const figures = loaded.figuresAt(tick).filter((figure) => figure.look.place === place);
     this.placed = placeFigures(stage, figures);
     this.paintTrails(stage, tick, place, figures);
-    for (const placed of this.placed) {
-      const isOutlined = placed.width > 6 && this.placed.length < 10 * CROWD;
-      paintFigure(stage, placed, this.colorOf(placed.figure), isOutlined);
-    }
+    paintFigures(stage, this.placed, (figure) => this.colorOf(figure));
     const other = comparison.value?.other.viewing.value;
     const isShared = other && other.playhead.first <= tick && tick <= other.playhead.last;
     const otherChunk = isShared ? other.film.chunkAt(tick) : null;
@@ -77,23 +74,14 @@ export class MapPainter {
   }
 
   private paintLabels(stage: Stage): void {
-    const labels = new Labels(stage);
     const selection = this.viewing.focus.selection.value;
     const selected = this.placed.find(
       ({ figure }) => figure.id === selection?.id && figure.role === selection.role,
     );
-    if (selected) {
-      const { role, id, look } = selected.figure;
-      paintSelection(stage, selected);
-      labels.name(selected, role === "actor" ? this.viewing.nameOf(id) : (look.name ?? id));
-    }
-    const actors = this.placed.filter(({ figure }) => figure.role === "actor");
-    for (const placed of actors.length > 3 * CROWD ? [] : actors) {
-      if (placed !== selected) labels.name(placed, this.viewing.nameOf(placed.figure.id));
-    }
-    for (const placed of this.placed.toReversed()) {
-      if (placed.figure.look.label) labels.label(placed, placed.figure.look.label);
-    }
+    if (selected) paintSelection(stage, selected);
+    paintLabels(stage, this.placed, selected, ({ role, id, look }) =>
+      role === "actor" ? this.viewing.nameOf(id) : (look.name ?? id),
+    );
   }
 
   private colorOf({ role, id }: Figure): string {
