@@ -1,4 +1,4 @@
-"""Builds the studio into the package: Python for the browser, the sample reels, and the page."""
+"""Builds the studio into the package: Python for the browser, the sample reels, and the pages."""
 
 import hashlib
 import json
@@ -39,7 +39,7 @@ def main() -> None:
     if not PYODIDE.is_dir():
         run("npm", "ci", "--include=dev", "--no-audit", "--no-fund")
     shutil.rmtree(PUBLIC, ignore_errors=True)
-    shutil.copytree(ROOT / "static", PUBLIC, ignore=shutil.ignore_patterns("*.html"))
+    shutil.copytree(ROOT / "static", PUBLIC, ignore=shutil.ignore_patterns("*.html", "host"))
     wheels = browser_wheels()
     folders = {
         "pyodide": publish(pyodide_files(wheels["micropip"])),
@@ -48,7 +48,7 @@ def main() -> None:
     (BUILD / "runtime.json").write_text(json.dumps(folders))
     write_additions(Additions(), PUBLIC)
     write_notices(ROOT, list(wheels.values()), PUBLIC / "notices.txt")
-    for config in ("vite.config.ts", "vite.single.config.ts"):
+    for config in ("vite.config.ts", "vite.single.config.ts", "vite.host.config.ts"):
         run("node", "node_modules/vite/bin/vite.js", "build", "-c", config, "--logLevel", "error")
 
 

@@ -1,11 +1,26 @@
-"""Prints the JSON schema of what the page and Python say to each other."""
+"""Prints the JSON schema of what Python and the `studio` or the `host` pages say to each other."""
 
 import json
+import sys
 from typing import Any
 
 import msgspec
 
+from tickreel.host import messages as host
 from tickreel.replay.views.messages import Message, Question
+from tickreel.room.intents import Action, Move
+
+EXCHANGES: dict[str, dict[str, Any]] = {
+    "studio": {"Question": Question, "Message": Message},
+    "host": {
+        "ToPlayer": host.ToPlayer,
+        "FromPlayer": host.Hello | host.Say,
+        "RoomIntent": Move | Action,
+        # These have no tag, and msgspec takes only tagged structs in a union.
+        "ToOwner": tuple[host.RoomView, host.Handoff, host.Problem],
+        "FromOwner": tuple[host.NewTake, host.Finish],
+    },
+}
 
 
 def for_typescript(schema: Any) -> Any:
@@ -22,7 +37,8 @@ def for_typescript(schema: Any) -> Any:
 
 
 if __name__ == "__main__":
-    (question, message), definitions = msgspec.json.schema_components([Question, Message])
-    definitions |= {"Question": question, "Message": message}
-    either = [{"$ref": "#/$defs/Question"}, {"$ref": "#/$defs/Message"}]
-    print(json.dumps(for_typescript({"anyOf": either, "$defs": definitions})))
+    roots = EXCHANGES[sys.argv[1]]
+    schemas, definitions = msgspec.json.schema_components(roots.values())
+    definitions |= dict(zip(roots, schemas, strict=True))
+    any_root = [{"$ref": f"#/$defs/{name}"} for name in roots]
+    print(json.dumps(for_typescript({"anyOf": any_root, "$defs": definitions})))

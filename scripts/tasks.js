@@ -12,7 +12,8 @@ function build() {
 }
 
 async function check() {
-  await writeMessageTypes();
+  await writeMessageTypes("studio", "replay/views/messages.py", "messages.d.ts");
+  await writeMessageTypes("host", "host/messages.py", "host-messages.d.ts");
   run(python, "-m", "ruff", "check");
   run(python, "-m", "ruff", "format", "--check");
   run(python, "-m", "mypy");
@@ -22,14 +23,19 @@ async function check() {
   runTool("typescript/bin/tsc", "-p", "tsconfig.workers.json");
 }
 
-async function writeMessageTypes() {
+/**
+ * @param {"studio" | "host"} exchange
+ * @param {string} source
+ * @param {string} file
+ */
+async function writeMessageTypes(exchange, source, file) {
   const { compile } = await import("json-schema-to-typescript");
-  const schema = execFileSync(python, ["scripts/message_schema.py"], { cwd: root });
+  const schema = execFileSync(python, ["scripts/message_schema.py", exchange], { cwd: root });
   const types = await compile(JSON.parse(schema.toString()), "Exchange", {
     additionalProperties: false,
-    bannerComment: "// Generated from replay/views/messages.py by `npm run check`.",
+    bannerComment: `// Generated from ${source} by \`npm run check\`.`,
   });
-  writeFileSync(join(root, "studio/python/messages.d.ts"), types);
+  writeFileSync(join(root, "studio/python", file), types);
 }
 
 // The tests start hundreds of Pythons, and each would compile all that it imports.

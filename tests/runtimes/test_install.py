@@ -22,7 +22,7 @@ BUILD_OUTPUTS = (
     "dist/",
     "node_modules/",
     ".venv/",
-    *(f"py_runtime/tickreel/{name}/" for name in ("_site", "_single")),
+    *(f"py_runtime/tickreel/{name}/" for name in ("_site", "_single", "_host")),
 )
 
 
@@ -62,6 +62,7 @@ def test_a_wheel_from_a_git_url_works_without_node_or_the_checkout(tmp_path):
     with zipfile.ZipFile(wheel) as archive:
         names = [name.removeprefix("tickreel/_site/") for name in archive.namelist()]
     assert {"tickreel/py.typed", "notices.txt"} <= set(names)
+    assert {"tickreel/_host/index.html", "tickreel/_host/owner.html"} <= set(names)
 
     commands = tmp_path / "env" / "bin"
     call(sys.executable, "-m", "venv", "--without-pip", commands.parent)

@@ -1,0 +1,93 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import type { Page } from "@playwright/test";
+import { python, root } from "../../scripts/setup.js";
+import { test as base, expect } from "./studio";
+
+// Whatever can be used stands at a wall, so a key that is held too long does no harm.
+const WORLD = join(root, "playwright/programs/hall.json");
+
+/** `tickreel host`, which starts again with the same port and data. */
+export class Host {
+  readonly data = mkdtempSync(join(tmpdir(), "tickreel-host-"));
+  playUrl = "";
+  ownerUrl = "";
+  private process: ChildProcess | null = null;
+
+  async start() {
+    const port = this.playUrl ? new URL(this.playUrl).port : "0";
+    const command = ["host", WORLD, "--data", this.data, "--port", port];
+    this.process = spawn(python, ["-m", "tickreel", ...command], {
+      stdio: ["ignore", "pipe", "inherit"],
+    });
+    for await (const line of createInterface(this.process.stdout)) {
+      const url = line.split(" ").at(-1);
+      if (line.startsWith("Play:")) this.playUrl = url;
+      else if (line.startsWith("Owner:")) this.ownerUrl = url;
+      else return;
+    }
+    throw new Error("The host ended before it printed its addresses.");
+  }
+
+  /** It reads nothing from now on, though its sockets stay open. */
+  freeze() {
+    this.process.kill("SIGSTOP");
+  }
+
+  async stop(signal: NodeJS.Signals = "SIGTERM") {
+    if (this.process?.kill(signal)) await once(this.process, "exit");
+    this.process = null;
+  }
+}
+
+export class Player {
+  readonly map;
+  readonly outcome;
+  readonly satchel;
+  readonly inReach;
+  readonly chat;
+
+  constructor(readonly page: Page) {
+    const region = (name: string) => page.getByRole("region", { name, exact: true });
+    this.map = region("Map");
+    this.outcome = page.getByRole("status", { name: "Outcome" });
+    this.satchel = region("Satchel");
+    this.inReach = region("In reach");
+    this.chat = region("Chat");
+  }
+
+  async join(url: string, name: string) {
+    await this.page.goto(url);
+    await this.page.getByLabel("Your name").fill(name);
+    await this.page.keyboard.press("Enter");
+    await expect(this.map.getByRole("heading")).toHaveText("The hall");
+  }
+
+  /** Holds a key until something is in reach. */
+  async walk(key: string, target: string) {
+    await this.page.keyboard.down(key);
+    await expect(this.inReach).toContainText(target);
+    await this.page.keyboard.up(key);
+  }
+
+  async say(text: string) {
+    await this.page.keyboard.press("t");
+    await this.page.keyboard.type(text);
+    await this.page.keyboard.press("Enter");
+  }
+}
+
+export const test = base.extend<{ host: Host }>({
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from it
+  host: async ({}, use) => {
+    const host = new Host();
+    await host.start();
+    await use(host);
+    await host.stop("SIGKILL");
+    rmSync(host.data, { recursive: true });
+  },
+});

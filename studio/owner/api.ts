@@ -1,0 +1,87 @@
+// The owner's routes. The key leaves the page here alone, and only in a header.
+import type { Finish, Handoff, NewTake, Problem, RoomView } from "../python/host-messages";
+
+const ANSWER_MS = 15_000;
+const KEY_LETTERS = /^[!-~]+$/;
+
+/** Its message is a sentence for the owner. */
+export class HostProblem extends Error {}
+export class WrongKey extends HostProblem {}
+
+/** A take or a series, either of which can be downloaded and replayed. */
+export type Recording = `takes/${string}` | `series/${string}`;
+
+export class OwnerApi {
+  /** `host` is the address of the play page. */
+  constructor(
+    private readonly key: string,
+    readonly host = new URL(".", document.baseURI),
+  ) {}
+
+  room(): Promise<RoomView> {
+    return this.ask("GET", "room");
+  }
+
+  start(take: NewTake): Promise<unknown> {
+    return this.ask("POST", "takes", take);
+  }
+
+  finish(id: string, how: Finish): Promise<unknown> {
+    return this.ask("POST", `takes/${id}/finish`, how);
+  }
+
+  recover(id: string): Promise<unknown> {
+    return this.ask("POST", `takes/${id}/recover`);
+  }
+
+  remove(id: string): Promise<unknown> {
+    return this.ask("DELETE", `takes/${id}`);
+  }
+
+  /** The studio's address, with a ticket that works once. */
+  async handOver(recording: Recording): Promise<URL> {
+    const { url } = await this.ask<Handoff>("POST", `${recording}/handoff`);
+    return new URL(url, this.host);
+  }
+
+  async download(recording: Recording): Promise<File> {
+    const response = await this.request(`${recording}/file`, {});
+    const blob = await response.blob().catch(() => {
+      throw new HostProblem("The download broke off; try again.");
+    });
+    return new File([blob], fileNameOf(response), { type: blob.type });
+  }
+
+  /** Any route under `api/` that answers with JSON. */
+  async ask<Answer>(method: string, path: string, message?: object): Promise<Answer> {
+    const body = message && JSON.stringify(message);
+    const signal = AbortSignal.timeout(ANSWER_MS);
+    const response = await this.request(path, { method, body, signal });
+    return response.json().catch(() => {
+      throw new HostProblem("The answer is not the host's; check the address and any proxy.");
+    });
+  }
+
+  private async request(path: string, init: RequestInit): Promise<Response> {
+    // No header could carry another key, and the host has none such.
+    if (!KEY_LETTERS.test(this.key)) throw new WrongKey();
+    const headers = { Authorization: `Bearer ${this.key}` };
+    const url = new URL(`api/${path}`, this.host);
+    const response = await fetch(url, { ...init, headers }).catch(() => {
+      throw new HostProblem("The host does not answer; check that it is running.");
+    });
+    if (response.ok) return response;
+    if (response.status === 401) throw new WrongKey();
+    // A proxy's own error page is no JSON.
+    const answer: Partial<Problem> | null = await response.json().catch(() => null);
+    const otherwise = `The answer was ${response.status}; check that the host is running.`;
+    throw new HostProblem(answer?.problem ?? otherwise);
+  }
+}
+
+function fileNameOf({ headers }: Response): string {
+  const disposition = headers.get("Content-Disposition") ?? "";
+  const encoded = disposition.match(/filename\*=utf-8''([^;]+)/i)?.[1];
+  if (encoded) return decodeURIComponent(encoded);
+  return disposition.match(/filename="([^"]+)"/)?.[1] ?? "take.reel";
+}

@@ -1,0 +1,49 @@
+import { signal } from "@preact/signals";
+
+// Behind a proxy, one origin may have a room under each path.
+const ITEM = `tickreel-owner-key:${new URL(".", document.baseURI).pathname}`;
+
+/** The owner's key, which this tab alone keeps. */
+export const ownerKey = signal<string | null>(null);
+
+/** Moves the key out of the address, which people copy and show. Call it before anything else. */
+export function adoptKey(): void {
+  const moveKey = () => {
+    const key = keyIn(location.hash);
+    if (key === null) return;
+    history.replaceState(null, "", location.pathname + location.search);
+    keepKey(key);
+  };
+  ownerKey.value = withStorage((storage) => storage.getItem(ITEM));
+  moveKey();
+  addEventListener("hashchange", moveKey);
+}
+
+/** Takes the key itself, or the owner's whole address. */
+export function enterKey(text: string): void {
+  const fragment = URL.parse(text.trim())?.hash ?? "";
+  keepKey(keyIn(fragment) ?? text.trim());
+}
+
+export function forgetKey(): void {
+  ownerKey.value = null;
+  withStorage((storage) => storage.removeItem(ITEM));
+}
+
+function keepKey(key: string): void {
+  ownerKey.value = key;
+  withStorage((storage) => storage.setItem(ITEM, key));
+}
+
+function keyIn(fragment: string): string | null {
+  return new URLSearchParams(fragment.slice(1)).get("key");
+}
+
+/** A browser may refuse its storage. The key then lasts as long as the page. */
+function withStorage<Result>(use: (storage: Storage) => Result): Result | null {
+  try {
+    return use(sessionStorage);
+  } catch {
+    return null;
+  }
+}

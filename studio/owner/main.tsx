@@ -1,0 +1,97 @@
+// The entry of the host's page for its owner.
+import { signal } from "@preact/signals";
+import { useEffect, useMemo } from "preact/hooks";
+import { HostPage, Question, showPage } from "../ui/host-page";
+import { Icon } from "../ui/icon";
+import { OwnerApi } from "./api";
+import { adoptKey, enterKey, forgetKey, ownerKey } from "./key";
+import { Overseer } from "./overseer";
+import { RecordPanel } from "./record-panel";
+import { RoomPanel } from "./room-panel";
+import { TakeList } from "./take-list";
+import "../styles/indicators.css";
+import "../styles/owner.css";
+
+const wasRefused = signal(false);
+
+function refuseKey(): void {
+  wasRefused.value = true;
+  forgetKey();
+}
+
+function OwnerPage() {
+  const key = ownerKey.value;
+  const overseer = useMemo(
+    () => (key === null ? null : new Overseer(new OwnerApi(key), refuseKey)),
+    [key],
+  );
+  useEffect(() => overseer?.watch(), [overseer]);
+  return (
+    <HostPage world={overseer?.room.value?.world} purpose="Owner">
+      {overseer ? <Overview overseer={overseer} /> : <KeyPrompt />}
+    </HostPage>
+  );
+}
+
+function KeyPrompt() {
+  return (
+    <Question
+      title="This page is for the room's owner"
+      onSubmit={(fields) => enterKey(String(fields.get("key")))}
+    >
+      {wasRefused.value && (
+        <p class="owner-note bad" role="alert">
+          That is not this host's key.
+        </p>
+      )}
+      <label>
+        Owner's key
+        <input type="password" name="key" required autocomplete="off" />
+      </label>
+      <p class="aside">
+        Paste the owner's address that the host printed, or the key alone. It is in{" "}
+        <code>owner.key</code> in the host's data folder, unless <code>TICKREEL_OWNER_KEY</code>{" "}
+        sets it.
+      </p>
+      <button type="submit" class="primary">
+        Continue
+      </button>
+    </Question>
+  );
+}
+
+function Overview({ overseer }: { overseer: Overseer }) {
+  const [room, outage] = [overseer.room.value, overseer.outage.value];
+  return (
+    <>
+      {outage && (
+        <p class="banner bad" role="alert">
+          {outage} This page keeps trying{room && ", and shows what it last knew"}.
+        </p>
+      )}
+      {!outage && room?.trouble && (
+        <p class="banner warn" role="alert">
+          {room.trouble} The room goes on by itself once it can save again.
+        </p>
+      )}
+      {!outage && !room && (
+        <p class="empty waiting">
+          <Icon name="busy" />
+          Asking the host…
+        </p>
+      )}
+      {room && (
+        <div class="owner-layout">
+          <div class="owner-stack">
+            <RecordPanel overseer={overseer} room={room} />
+            <RoomPanel room={room} playUrl={overseer.api.host.href} />
+          </div>
+          <TakeList overseer={overseer} room={room} />
+        </div>
+      )}
+    </>
+  );
+}
+
+adoptKey();
+showPage(<OwnerPage />);

@@ -1,0 +1,57 @@
+import { signal } from "@preact/signals";
+import type { RoomView } from "../python/host-messages";
+import { HostProblem, type OwnerApi, WrongKey } from "./api";
+
+const POLL_MS = 1000;
+
+/** Keeps the owner's view of the room fresh. */
+export class Overseer {
+  readonly room = signal<RoomView | null>(null);
+  /** Why the view is stale. */
+  readonly outage = signal<string | null>(null);
+  private timer?: ReturnType<typeof setTimeout>;
+  private asked = 0;
+  private isWatching = false;
+
+  constructor(
+    readonly api: OwnerApi,
+    private readonly onWrongKey: () => void,
+  ) {}
+
+  /** Gives the way to stop. */
+  watch(): () => void {
+    this.isWatching = true;
+    this.refresh();
+    return () => {
+      this.isWatching = false;
+      clearTimeout(this.timer);
+    };
+  }
+
+  /** Carries out an order, and shows its effect at once. Gives what went wrong, if anything. */
+  async order(work: (api: OwnerApi) => Promise<unknown>): Promise<string | null> {
+    const problem = await work(this.api).then(
+      () => null,
+      (error) => this.explain(error),
+    );
+    await this.refresh();
+    return problem;
+  }
+
+  private async refresh(): Promise<void> {
+    clearTimeout(this.timer);
+    const number = ++this.asked;
+    const answer = await this.api.room().catch((error) => this.explain(error));
+    // An answer that was overtaken would show an older state.
+    if (number !== this.asked || !this.isWatching) return;
+    if (typeof answer !== "string") this.room.value = answer;
+    this.outage.value = typeof answer === "string" ? answer : null;
+    this.timer = setTimeout(() => this.refresh(), POLL_MS);
+  }
+
+  private explain(error: unknown): string {
+    if (!(error instanceof HostProblem)) throw error;
+    if (error instanceof WrongKey && this.isWatching) this.onWrongKey();
+    return error.message;
+  }
+}

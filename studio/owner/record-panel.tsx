@@ -1,0 +1,136 @@
+import type { TargetedSubmitEvent } from "preact";
+import type { RoomView, TakeView } from "../python/host-messages";
+import { counted, number } from "../ui/format";
+import { oneLine } from "../ui/one-line";
+import { lengthOf, size } from "./measures";
+import { OrderProblem, type Orders, useOrders } from "./orders";
+import type { Overseer } from "./overseer";
+import { inSeries, isRunning, keptIn } from "./series";
+
+const LONGEST_NAME = 80; // as in host/messages.py
+
+interface PartProps {
+  room: RoomView;
+  orders: Orders;
+}
+
+export function RecordPanel({ overseer, room }: { overseer: Overseer; room: RoomView }) {
+  const orders = useOrders(overseer);
+  const running = room.takes.find(isRunning);
+  return (
+    <section class="owner-card" aria-label="Record">
+      <h2>Record</h2>
+      {running && <RunningTake room={room} orders={orders} take={running} />}
+      {!running && <NewTakeForm room={room} orders={orders} />}
+      <OrderProblem orders={orders} />
+    </section>
+  );
+}
+
+function NewTakeForm({ room, orders }: PartProps) {
+  const isFull = keptIn(room) >= room.keep_takes;
+  const start = (event: TargetedSubmitEvent<HTMLFormElement>) => {
+    event.preventDefault();
+    const fields = new FormData(event.currentTarget);
+    const take = {
+      name: oneLine(String(fields.get("name"))),
+      chat: fields.has("chat"),
+      continues: fields.has("continues"),
+      series: String(fields.get("series") ?? "") || null,
+    };
+    orders.give((api) => api.start(take));
+  };
+  return (
+    <form class="owner-stack" onSubmit={start}>
+      <label class="owner-field">
+        Take name
+        <input type="text" name="name" required autocomplete="off" maxLength={LONGEST_NAME} />
+      </label>
+      {room.takes.length > 0 && (
+        <label class="owner-field">
+          Series
+          <select name="series">
+            <option value="">A new one</option>
+            {inSeries(room.takes).map(({ id, name }) => (
+              <option key={id} value={id}>
+                Add to {name}, after a gap
+              </option>
+            ))}
+          </select>
+        </label>
+      )}
+      <div>
+        <label class="check">
+          <input type="checkbox" name="chat" />
+          Record chat
+        </label>
+        <p class="aside owner-hint">Up to {number(room.chat_cap)} lines. Players are told.</p>
+      </div>
+      <div>
+        <label class="check">
+          <input type="checkbox" name="continues" />
+          Continue in a new take when full
+        </label>
+        <p class="aside owner-hint">A take is full at {size(room.take_bytes)}.</p>
+      </div>
+      {isFull && (
+        <p class="owner-note warn">
+          The host keeps {counted(room.keep_takes, "take")} at most; remove one to start another.
+        </p>
+      )}
+      <div class="owner-buttons">
+        <button type="submit" class="primary" disabled={orders.isDisabled || isFull}>
+          Start take
+        </button>
+      </div>
+    </form>
+  );
+}
+
+function RunningTake({ room, orders, take }: PartProps & { take: TakeView }) {
+  const isFinishing = take.status === "finishing";
+  const finish = (now: boolean) => orders.give((api) => api.finish(take.id, { now }));
+  const chat = `Chat is recorded: ${number(take.chat_lines)} of ${number(room.chat_cap)} lines.`;
+  return (
+    <div class="owner-stack">
+      <div class="owner-line">
+        <strong class="on-air clip">{take.name}</strong>
+        <span class="owner-end">{lengthOf(take, room.rate)}</span>
+      </div>
+      <div class="gauge accent">
+        <progress aria-label="Budget used" value={take.size} max={room.take_bytes} />
+        <span class="aside">
+          {size(take.size)} of {size(room.take_bytes)}
+        </span>
+      </div>
+      <p class="aside">
+        {take.chat ? chat : "Chat is not recorded."}{" "}
+        {take.continues ? "When it is full, a new take continues it." : "When it is full, it ends."}
+      </p>
+      {isFinishing && (
+        <p class="owner-note warn" role="status">
+          Waiting for {counted(take.jobs_awaited, "job")} to answer. “Finish now” does not wait, and
+          leaves the take incomplete.
+        </p>
+      )}
+      <div class="owner-buttons">
+        <button
+          type="button"
+          class="primary"
+          disabled={orders.isDisabled || isFinishing}
+          onClick={() => finish(false)}
+        >
+          Finish and verify
+        </button>
+        <button
+          type="button"
+          title="Does not wait for pending jobs. If there are any, the take is incomplete."
+          disabled={orders.isDisabled}
+          onClick={() => finish(true)}
+        >
+          Finish now
+        </button>
+      </div>
+    </div>
+  );
+}

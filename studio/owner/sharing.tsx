@@ -1,0 +1,50 @@
+import { useSignal, useSignalEffect } from "@preact/signals";
+import { Icon } from "../ui/icon";
+import { saveFile } from "../ui/save";
+import type { OwnerApi, Recording } from "./api";
+import type { Orders } from "./orders";
+
+const TICKET_MS = 60_000; // as in host/downloads.py
+
+interface SharingProps {
+  recording: Recording;
+  noun: "take" | "series";
+  orders: Orders;
+}
+
+/** The two ways to get at a verified take or a series. */
+export function Sharing({ recording, noun, orders }: SharingProps) {
+  const handedOver = useSignal<string | null>(null);
+  useSignalEffect(() => {
+    if (handedOver.value === null) return;
+    const timer = setTimeout(() => (handedOver.value = null), TICKET_MS);
+    return () => clearTimeout(timer);
+  });
+  const replay = async (api: OwnerApi) => {
+    handedOver.value = (await api.handOver(recording)).href;
+    // A tab with an opener would get a copy of this one's storage, and so of the key.
+    open(handedOver.value, "_blank", "noopener");
+  };
+  const download = async (api: OwnerApi) => saveFile(await api.download(recording));
+  return (
+    <>
+      <button type="button" disabled={orders.isDisabled} onClick={() => orders.give(replay)}>
+        <Icon name="play" />
+        Replay in studio
+      </button>
+      <button type="button" disabled={orders.isDisabled} onClick={() => orders.give(download)}>
+        <Icon name="download" />
+        Download {noun}
+      </button>
+      {handedOver.value && (
+        <p class="aside owner-handoff">
+          If no tab opened,{" "}
+          <a href={handedOver.value} target="_blank" rel="noopener">
+            open the studio
+          </a>
+          . The link works once.
+        </p>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,51 @@
+import type { RoomView } from "../python/host-messages";
+import { counted } from "../ui/format";
+import { OrderProblem, useOrders } from "./orders";
+import type { Overseer } from "./overseer";
+import { inSeries, keptIn, type Series } from "./series";
+import { Sharing } from "./sharing";
+import { TakeRow } from "./take-row";
+
+export function TakeList({ overseer, room }: { overseer: Overseer; room: RoomView }) {
+  return (
+    <section class="owner-takes" aria-label="Takes">
+      <div class="owner-line">
+        <h2>Takes</h2>
+        <span class="aside">
+          {keptIn(room)} of at most {room.keep_takes}
+        </span>
+      </div>
+      {room.takes.length === 0 && (
+        <p class="owner-card empty">There is no take yet. Name one and press “Start take”.</p>
+      )}
+      {inSeries(room.takes).map((series) => (
+        <div key={series.id} class="owner-card owner-series">
+          {series.takes.length > 1 && <SeriesHead overseer={overseer} series={series} />}
+          <ul>
+            {series.takes.map((take) => (
+              <TakeRow key={take.id} overseer={overseer} take={take} rate={room.rate} />
+            ))}
+          </ul>
+        </div>
+      ))}
+    </section>
+  );
+}
+
+function SeriesHead({ overseer, series }: { overseer: Overseer; series: Series }) {
+  const orders = useOrders(overseer);
+  return (
+    <div class="owner-series-head">
+      <div class="owner-line">
+        <h3>{series.name}</h3>
+        <span class="aside">Series of {counted(series.takes.length, "take")}</span>
+      </div>
+      {series.takes.some(({ status }) => status === "ready") && (
+        <div class="owner-buttons">
+          <Sharing recording={`series/${series.id}`} noun="series" orders={orders} />
+        </div>
+      )}
+      <OrderProblem orders={orders} />
+    </div>
+  );
+}

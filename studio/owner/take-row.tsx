@@ -1,0 +1,120 @@
+import { useSignal } from "@preact/signals";
+import type { TakeView } from "../python/host-messages";
+import { Dialog } from "../ui/dialog";
+import { counted, number } from "../ui/format";
+import { Icon, type IconName } from "../ui/icon";
+import { lengthOf, size, startOf } from "./measures";
+import { OrderProblem, type Orders, useOrders } from "./orders";
+import type { Overseer } from "./overseer";
+import { isRunning } from "./series";
+import { Sharing } from "./sharing";
+
+type Standing = Exclude<TakeView["status"], "ready"> | NonNullable<TakeView["verdict"]>;
+
+const BADGES: Record<Standing, [word: string, icon: IconName, tone: string]> = {
+  recording: ["Recording", "busy", ""],
+  finishing: ["Finishing", "busy", ""],
+  sealed: ["Waiting to be verified", "busy", ""],
+  verifying: ["Verifying", "busy", ""],
+  removed: ["Removed", "close", ""],
+  verified: ["Verified", "verified", "good"],
+  incomplete: ["Incomplete", "incomplete", "warn"],
+  interrupted: ["Interrupted", "interrupted", "warn"],
+  unsupported: ["Unsupported", "unsupported", "warn"],
+  diverged: ["Diverged", "diverged", "bad"],
+  damaged: ["Damaged", "damaged", "bad"],
+};
+const RECOVER = "What was saved can be recovered, and no job runs again.";
+
+interface TakeRowProps {
+  overseer: Overseer;
+  take: TakeView;
+  rate: number;
+}
+
+export function TakeRow({ overseer, take, rate }: TakeRowProps) {
+  const orders = useOrders(overseer);
+  const standing = take.status === "ready" ? (take.verdict ?? "interrupted") : take.status;
+  const [word, icon, tone] = BADGES[standing];
+  const isRemoved = take.status === "removed";
+  const remarks = [
+    take.remark,
+    standing !== "verified" && take.message,
+    take.status === "interrupted" && RECOVER,
+  ].filter(Boolean);
+  return (
+    <li class="owner-take">
+      <div class="owner-line">
+        <strong>{take.name}</strong>
+        <span class={`verdict ${tone}`}>
+          <Icon name={icon} />
+          {word}
+        </span>
+        {take.recovered && take.status === "ready" && (
+          <span class="pill warn" title="It ends at the last moment that was saved.">
+            Recovered
+          </span>
+        )}
+      </div>
+      <p class="aside">{factsOf(take, rate).join(" · ")}</p>
+      {!isRemoved && remarks.length > 0 && <p>{remarks.join(" ")}</p>}
+      {!isRemoved && !isRunning(take) && <TakeButtons take={take} orders={orders} />}
+      <OrderProblem orders={orders} />
+    </li>
+  );
+}
+
+function factsOf(take: TakeView, rate: number): string[] {
+  const ticks = `ticks ${number(take.first_tick)} to ${number(take.last_tick)}`;
+  const facts = [startOf(take), lengthOf(take, rate), ticks];
+  if (take.status === "removed") return facts;
+  facts.push(size(take.size));
+  if (take.chat) facts.push(counted(take.chat_lines, "chat line"));
+  return facts;
+}
+
+function TakeButtons({ take, orders }: { take: TakeView; orders: Orders }) {
+  const isAsking = useSignal(false);
+  const remove = () => {
+    isAsking.value = false;
+    orders.give((api) => api.remove(take.id));
+  };
+  return (
+    <div class="owner-buttons">
+      {take.status === "ready" && (
+        <Sharing recording={`takes/${take.id}`} noun="take" orders={orders} />
+      )}
+      {take.status === "interrupted" && (
+        <button
+          type="button"
+          class="primary"
+          disabled={orders.isDisabled}
+          onClick={() => orders.give((api) => api.recover(take.id))}
+        >
+          Recover and verify
+        </button>
+      )}
+      <button type="button" disabled={orders.isDisabled} onClick={() => (isAsking.value = true)}>
+        Remove
+      </button>
+      {isAsking.value && (
+        <Dialog title="Remove this take?" onClose={() => (isAsking.value = false)}>
+          <div class="padded">
+            <p>
+              <strong>{take.name}</strong> is deleted from the host for good. A copy that you have
+              downloaded stays.
+            </p>
+            <div class="owner-buttons owner-end">
+              <button type="button" onClick={() => (isAsking.value = false)}>
+                Keep
+              </button>
+              <button type="button" class="primary danger" onClick={remove}>
+                Remove take
+              </button>
+            </div>
+          </div>
+        </Dialog>
+      )}
+    </div>
+  );
+}

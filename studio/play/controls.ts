@@ -1,0 +1,48 @@
+// The keyboard, the line of help and the touch buttons all come from these tables.
+import type { Point } from "../ui/gestures";
+import { channel, chooseNext, equipOrStow, interact, returnToEntry } from "./actions";
+import type { Playing } from "./playing";
+
+/** Keys go by their position, as `KeyboardEvent.code`, so that they lie together in any layout. */
+export const DIRECTIONS: Record<string, Point> = {
+  KeyW: { x: 0, y: -1 },
+  KeyA: { x: -1, y: 0 },
+  KeyS: { x: 0, y: 1 },
+  KeyD: { x: 1, y: 0 },
+  ArrowUp: { x: 0, y: -1 },
+  ArrowLeft: { x: -1, y: 0 },
+  ArrowDown: { x: 0, y: 1 },
+  ArrowRight: { x: 1, y: 0 },
+};
+
+export interface Control {
+  name: string;
+  codes: string[];
+  /** How the help writes its keys. */
+  cap: string;
+  /** Whether a touch screen has a button for it on the map. */
+  isOnPad?: boolean;
+  /** `index` says which of its keys was pressed. */
+  perform(playing: Playing, index: number): void;
+}
+
+export const CONTROLS: Control[] = [
+  {
+    name: "Interact",
+    codes: ["KeyE"],
+    cap: "E",
+    isOnPad: true,
+    perform: (playing) => interact(playing),
+  },
+  { name: "Next target", codes: ["KeyC"], cap: "C", perform: chooseNext },
+  { name: "Ability", codes: ["KeyF"], cap: "F", isOnPad: true, perform: channel },
+  {
+    name: "Equip",
+    codes: [..."123456789"].map((digit) => `Digit${digit}`),
+    cap: "1–9",
+    perform: (playing, index) => equipOrStow(playing, playing.outfit.value?.satchel[index]),
+  },
+  { name: "Return", codes: ["KeyH"], cap: "H", perform: returnToEntry },
+];
+
+export const CHAT_KEY = { code: "KeyT", cap: "T" };

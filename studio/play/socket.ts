@@ -1,0 +1,112 @@
+import { signal } from "@preact/signals";
+import type { FromPlayer, ToPlayer } from "../python/host-messages";
+import type { Connection, Intent } from "./connection";
+import { type Identity, keepIdentity } from "./identity";
+
+// As in host/messages.py and host/settings.py.
+const REPLACED = 4001;
+const REFUSED = 4002;
+const RATE = 30;
+
+const FIRST_WAIT_MS = 250;
+const LONGEST_WAIT_MS = 4000;
+const CONNECTING_MS = 10_000;
+const LOST = "The connection was lost.";
+const NEVER_REACHED =
+  "The host does not answer. It has stopped, or its owner has not named this address with --origin.";
+
+export interface Ending {
+  isReplaced: boolean;
+  reason: string;
+}
+
+/** The host's room, over a WebSocket that reconnects by itself. */
+export class HostSocket implements Connection {
+  readonly rate = RATE;
+  readonly trouble = signal<string | null>(null);
+  /** Set when reconnecting would be wrong: two tabs would replace each other without end. */
+  readonly ending = signal<Ending | null>(null);
+  readonly world = signal<string | null>(null);
+  private socket: WebSocket | null = null;
+  private receive: (message: ToPlayer) => void = () => {};
+  private failures = 0;
+  private timer?: ReturnType<typeof setTimeout>;
+
+  constructor(private identity: Identity) {}
+
+  open(receive: (message: ToPlayer) => void): () => void {
+    const hurry = () => {
+      if (this.socket === null && this.ending.value === null) this.connect();
+    };
+    this.receive = receive;
+    this.connect();
+    addEventListener("online", hurry);
+    return () => {
+      removeEventListener("online", hurry);
+      this.hangUp();
+    };
+  }
+
+  send(message: Intent | FromPlayer): void {
+    if (this.socket?.readyState === WebSocket.OPEN) this.socket.send(JSON.stringify(message));
+  }
+
+  say(text: string): void {
+    this.send({ kind: "say", text });
+  }
+
+  async asset(name: string): Promise<ArrayBuffer> {
+    const response = await fetch(`film/${encodeURIComponent(name)}`);
+    if (!response.ok) throw new Error(`The host answered ${response.status}.`);
+    return response.arrayBuffer();
+  }
+
+  private connect(): void {
+    const url = new URL("socket", document.baseURI);
+    url.protocol = url.protocol.replace("http", "ws");
+    const socket = new WebSocket(url);
+    this.socket = socket;
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.reconnectLater(""), CONNECTING_MS);
+    socket.onopen = () => {
+      clearTimeout(this.timer);
+      this.send({ kind: "hello", ...this.identity });
+    };
+    socket.onmessage = ({ data }) => this.hear(JSON.parse(data));
+    socket.onclose = ({ code, reason }) => {
+      if (code !== REPLACED && code !== REFUSED) return this.reconnectLater(reason);
+      this.hangUp();
+      this.ending.value = { isReplaced: code === REPLACED, reason };
+    };
+  }
+
+  private hear(message: ToPlayer): void {
+    if (message.kind === "welcome") {
+      this.identity = { name: message.name, token: message.token };
+      keepIdentity(this.identity);
+      this.failures = 0;
+      this.world.value = message.world;
+      this.trouble.value = null;
+    }
+    this.receive(message);
+  }
+
+  private reconnectLater(reason: string): void {
+    this.hangUp();
+    if (reason || this.trouble.value === null) {
+      const cause = reason || (this.world.value === null ? NEVER_REACHED : LOST);
+      this.trouble.value = `${cause} Reconnecting…`;
+    }
+    const longest = Math.min(LONGEST_WAIT_MS, FIRST_WAIT_MS * 2 ** this.failures++);
+    // By chance, so that a restarted host does not get all its players at once.
+    this.timer = setTimeout(() => this.connect(), longest * (0.5 + Math.random() / 2));
+  }
+
+  private hangUp(): void {
+    clearTimeout(this.timer);
+    if (this.socket === null) return;
+    this.socket.onclose = null;
+    this.socket.close();
+    this.socket = null;
+  }
+}

@@ -1,0 +1,38 @@
+import type { Point } from "../ui/gestures";
+import type { Intent } from "./connection";
+
+export const STILL: Point = { x: 0, y: 0 };
+// Longer than a tick, so that the shortest tap moves, and well within the host's message rate.
+const REST_MS = 45;
+
+/** Tells the room of each change of direction, but not more often than it can use. */
+export class Steering {
+  private wanted = STILL;
+  private sent = STILL;
+  private isResting = false;
+
+  constructor(private readonly send: (intent: Intent) => void) {}
+
+  steer(direction: Point): void {
+    this.wanted = direction;
+    this.flush();
+  }
+
+  /** Joining stops a traveler, though the key may still be down. */
+  resume(): void {
+    this.sent = STILL;
+    this.flush();
+  }
+
+  private flush(): void {
+    const { x, y } = this.wanted;
+    if (this.isResting || (x === this.sent.x && y === this.sent.y)) return;
+    this.sent = this.wanted;
+    this.send({ kind: "move", dx: x, dy: y });
+    this.isResting = true;
+    setTimeout(() => {
+      this.isResting = false;
+      this.flush();
+    }, REST_MS);
+  }
+}

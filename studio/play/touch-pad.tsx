@@ -1,0 +1,75 @@
+import { useSignal } from "@preact/signals";
+import type { TargetedPointerEvent } from "preact";
+import type { Point } from "../ui/gestures";
+import { CONTROLS } from "./controls";
+import type { Playing } from "./playing";
+import { STILL } from "./steering";
+
+// As shares of the stick's radius.
+const DEAD_ZONE = 0.2;
+const FULL_TILT = 0.6;
+
+/** The style sheet shows it only where there is a touch screen. */
+export function TouchPad({ playing }: { playing: Playing }) {
+  return (
+    <div class="touch-pad">
+      <Stick steer={(direction) => playing.steering.steer(direction)} />
+      <div class="pad-buttons">
+        {CONTROLS.filter(({ isOnPad }) => isOnPad).map((control) => (
+          <button
+            key={control.name}
+            type="button"
+            // A finger makes no click while another is on the stick.
+            onPointerDown={() => control.perform(playing, 0)}
+            onClick={(event) => isWithoutPointer(event) && control.perform(playing, 0)}
+          >
+            {control.name}
+          </button>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+function Stick({ steer }: { steer(direction: Point): void }) {
+  const tilt = useSignal(STILL);
+  const tiltTo = (direction: Point) => {
+    tilt.value = direction;
+    steer(direction);
+  };
+  const follow = (event: TargetedPointerEvent<HTMLElement>) => {
+    if (event.currentTarget.hasPointerCapture(event.pointerId)) tiltTo(tiltOf(event));
+  };
+  const grab = (event: TargetedPointerEvent<HTMLElement>) => {
+    event.currentTarget.setPointerCapture(event.pointerId);
+    follow(event);
+  };
+  return (
+    <div
+      class="stick"
+      role="img"
+      aria-label="Stick; drag it to walk"
+      onPointerDown={grab}
+      onPointerMove={follow}
+      onLostPointerCapture={() => tiltTo(STILL)}
+    >
+      <span style={{ translate: `${tilt.value.x * 60}% ${tilt.value.y * 60}%` }} />
+    </div>
+  );
+}
+
+function tiltOf({ currentTarget, clientX, clientY }: TargetedPointerEvent<HTMLElement>): Point {
+  const { left, top, width } = currentTarget.getBoundingClientRect();
+  const radius = width / 2;
+  const [x, y] = [(clientX - left) / radius - 1, (clientY - top) / radius - 1];
+  const length = Math.hypot(x, y);
+  if (length < DEAD_ZONE) return STILL;
+  // In tenths, so that a trembling thumb does not fill a take with moves.
+  const share = (part: number) => Math.round((10 * part) / Math.max(length, FULL_TILT)) / 10;
+  return { x: share(x), y: share(y) };
+}
+
+/** As from a keyboard or a screen reader. */
+function isWithoutPointer(click: MouseEvent): boolean {
+  return click.detail === 0;
+}

@@ -1,0 +1,79 @@
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { useCanvas } from "../ui/canvas";
+import { keyOf } from "../ui/key-of";
+import { Belongings } from "./belongings";
+import { ChatPanel } from "./chat";
+import type { Connection } from "./connection";
+import { CHAT_KEY, CONTROLS } from "./controls";
+import { listenForKeys } from "./keyboard";
+import { Notices } from "./notices";
+import { LivePainter } from "./painter";
+import { Playing } from "./playing";
+import { TouchPad } from "./touch-pad";
+import "../styles/indicators.css";
+import "../styles/play.css";
+import "../styles/play-map.css";
+
+/** A room as one traveler plays it. It fills a flex parent, and starts anew with a new connection. */
+export function PlayView({ connection }: { connection: Connection }) {
+  return <Room key={keyOf(connection)} connection={connection} />;
+}
+
+function Room({ connection }: { connection: Connection }) {
+  const playing = useMemo(() => new Playing(connection), []);
+  const painter = useMemo(() => new LivePainter(playing), []);
+  const canvas = useCanvas((context, size) => painter.paint(context, size));
+  const view = useRef<HTMLDivElement>(null);
+  const focusMap = () => canvas.current?.focus({ preventScroll: true });
+  const hasChat = connection.say !== undefined;
+
+  useLayoutEffect(() => {
+    const stopPlaying = playing.start();
+    const stopListening = listenForKeys(view.current as HTMLElement, playing);
+    focusMap();
+    return () => {
+      stopListening();
+      stopPlaying();
+    };
+  }, []);
+
+  return (
+    <div ref={view} class="play-view">
+      <div class="play-layout">
+        <section class="play-map" aria-label="Map">
+          <div class="play-picture">
+            <canvas ref={canvas} tabIndex={0} role="img" aria-label="The place where you are" />
+            <TouchPad playing={playing} />
+            <Notices playing={playing} />
+          </div>
+          <KeyHelp hasChat={hasChat} />
+        </section>
+        <div class="play-side">
+          <Belongings playing={playing} />
+          {hasChat && <ChatPanel playing={playing} onDone={focusMap} />}
+        </div>
+      </div>
+    </div>
+  );
+}
+
+function KeyHelp({ hasChat }: { hasChat: boolean }) {
+  return (
+    <ul class="play-keys" aria-label="Keys">
+      <li>
+        <kbd>WASD</kbd>
+        <kbd>Arrows</kbd> Walk
+      </li>
+      {CONTROLS.map(({ name, cap }) => (
+        <li key={name}>
+          <kbd>{cap}</kbd> {name}
+        </li>
+      ))}
+      {hasChat && (
+        <li>
+          <kbd>{CHAT_KEY.cap}</kbd> Chat
+        </li>
+      )}
+    </ul>
+  );
+}
