@@ -72,6 +72,9 @@ test("the sentinel verifies, and shows the guardian's layers and a traveler's re
   await expect(partOf(studio, "movement").getByRole("img")).toHaveAccessibleName(/pursue$/);
   await expect(partOf(studio, "combat").getByRole("img")).toHaveAccessibleName(/Active: alive › /);
   await expect(partOf(studio, "History").getByRole("slider")).toBeVisible();
+  for (const tab of await page.getByRole("tab").all()) {
+    await expect(tab).toBeInViewport({ ratio: 0.95 });
+  }
 
   await select(studio, "Ada");
   await page.getByRole("button", { name: /last tick/i }).click();

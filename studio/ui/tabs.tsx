@@ -1,6 +1,6 @@
 import type { Signal } from "@preact/signals";
 import type { ComponentChild } from "preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useRef } from "preact/hooks";
 
 interface TabsProps {
   panels: Record<string, () => ComponentChild>;
@@ -15,14 +15,6 @@ export function Tabs({ panels, chosen, lasting }: TabsProps) {
   const wasShown = useRef(false);
   wasShown.current ||= shown === lasting;
   const present = names.filter((name) => name === shown || (name === lasting && wasShown.current));
-  const list = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => {
-    // scrollIntoView would also scroll the page of a phone.
-    const tab = document.getElementById(`tab-${shown}`) as HTMLElement;
-    list.current?.scrollTo({
-      left: tab.offsetLeft - (list.current.clientWidth - tab.offsetWidth) / 2,
-    });
-  }, [shown]);
 
   const onKeyDown = (event: KeyboardEvent) => {
     const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
@@ -34,7 +26,7 @@ export function Tabs({ panels, chosen, lasting }: TabsProps) {
 
   return (
     <div class="tabs">
-      <div class="tab-list" ref={list} role="tablist" onKeyDown={onKeyDown}>
+      <div class="tab-list" role="tablist" onKeyDown={onKeyDown}>
         {names.map((name) => (
           <button
             key={name}
