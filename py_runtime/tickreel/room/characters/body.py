@@ -13,9 +13,13 @@ from tickreel.room.state import Body, RoomState
 from tickreel.room.world.format import Cell
 from tickreel.room.world.layout import World
 
-HISTORY = 8
-TRACE = 32
+_FEW = 8
 _CLOSE_ENOUGH = 1.1  # it stops here, and strikes whoever is still within REACH
+
+
+def kept_for_debugging(world: World) -> tuple[int, int]:
+    """Frames of history and rows of trace. Each tick hashes them, so a crowd keeps fewer."""
+    return (30, 240) if len(world.characters) <= _FEW else (8, 32)
 
 
 def body_at_home(world: World, name: str) -> Body:
@@ -61,6 +65,7 @@ class Embodiment:
             )
             adapters.append(Adapter("hit", attrgetter("value"), "hits"))
             senses += ["health", "foe", "in_reach"]
+        history, trace = kept_for_debugging(self._room.world)
         return Host(
             chart,
             id=self._name,
@@ -70,8 +75,8 @@ class Embodiment:
             actor=ActorBinding(self._sense, senses),
             restore=self.put_back,
             routers=routers,
-            history=HISTORY,
-            trace=TRACE,
+            history=history,
+            trace=trace,
         )
 
     def put_back(self, projection: Projection) -> None:

@@ -47,6 +47,14 @@ class Troupe:
                 host.stop()
                 host.start()
                 room.charts.put(name, host.snapshot())
+            self._shorten_history(name)
+
+    def _shorten_history(self, name: str) -> None:
+        """An edit that makes a crowd leaves each of them a shorter ring."""
+        row, capacity = self._room.charts.rows[name], self.hosts[name].history.capacity
+        if len(entries := row["history"]["entries"]) > capacity:
+            history = {**row["history"], "entries": entries[:capacity]}
+            self._room.charts.put(name, {**row, "history": history})
 
     def greet(self, traveler: str, name: str) -> None:
         """Raises Declined if the character will not talk."""
