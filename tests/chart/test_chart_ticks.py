@@ -225,3 +225,30 @@ def test_an_exit_cannot_set_progress():
 
     host = started(puppets(Chart("c", [State("a", [Transition("go", "a")])]), a=Late))
     assert fault_of(host.step, 1).stage == "exit"
+
+
+@pytest.mark.parametrize("rate", [10, 30, 60, 144])
+@pytest.mark.parametrize("seconds", [0.5, 1, 3])
+def test_a_window_opens_on_its_tick_at_any_rate(rate, seconds):
+    states = [State("a", [Transition("go", "b", seconds=(seconds, None))]), State("b")]
+    host = started(puppets(Chart("timed", states)))
+    for _ in range(int(rate * seconds)):
+        assert host.state == "a"
+        host.step(1 / rate, [ask("a", "go")])
+    assert (host.state, host.inspect().time) == ("b", seconds)
+
+
+@pytest.mark.parametrize("dt", [1e-300, 1e-9, math.pi, 1e305])
+def test_the_clock_keeps_a_tick_of_any_length(dt):
+    host = started(toggle())
+    host.step(dt)
+    assert host.inspect().time == dt
+
+
+def test_returning_a_name_is_no_request():
+    class Returning:
+        def update(self, now):
+            return "go"
+
+    host = started(puppets(Chart("c", [State("a", [Transition("go", "a")])]), a=Returning))
+    assert "now.request" in fault_of(host.step, 1).problem

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
+from tickreel.chart.clock import later
 from tickreel.chart.compiled import Edge, Node
 from tickreel.chart.faults import Latch
 from tickreel.chart.frame import NO_MEMORY, LayerFrame
@@ -28,7 +29,7 @@ class LayerTick:
 
     def __init__(self, staging: Staging, before: LayerFrame) -> None:
         self.staging = staging
-        self.seconds = before.seconds + staging.dt
+        self.seconds = later(before.seconds, staging.dt)
         self.progress = before.progress
         self.requested: set[str] = set()
         self.open: Now | None = None
@@ -69,9 +70,12 @@ class LayerTick:
         if callback is not None:
             self.open = now = Now(self, node, phase)
             try:
-                callback(state, now)
+                returned = callback(state, now)
             finally:
                 self.open = None
+            if type(returned) is str:
+                problem = f"returned {quote(returned)}; ask for a transition with now.request"
+                self.staging.latch.fail(phase, self.staging.culprit, problem)
         memory = encode(state.__dict__, "self") if state.__dict__ else NO_MEMORY
         self.staging.lent.append((state, memory, node))
         return memory

@@ -53,7 +53,7 @@ class Reading:
     @property
     def time(self) -> float:
         """The actor's clock at the end of this tick."""
-        return self._layer.staging.before.time + self._layer.staging.dt
+        return self._layer.staging.time
 
     @property
     def seconds(self) -> float:

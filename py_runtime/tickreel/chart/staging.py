@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from tickreel.chart.clock import later
 from tickreel.chart.compiled import Edge, Node
 from tickreel.chart.faults import Latch
 from tickreel.chart.frame import Frame
@@ -66,6 +67,10 @@ class Staging:
         self.latch.check()
         self.stage = stage
         self.subject = subject
+
+    @property
+    def time(self) -> float:
+        return later(self.before.time, self.dt)
 
     @property
     def culprit(self) -> str:

@@ -121,7 +121,7 @@ def _next_frame(
     before = staging.before
     return Frame(
         before.tick + 1,
-        before.time + staging.dt,
+        staging.time,
         before.revision + 1,
         before.epoch,
         None,
