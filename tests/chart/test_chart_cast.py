@@ -4,8 +4,10 @@ from unittest.mock import Mock
 
 import pytest
 from duel import Duel, fighter
+from puppets import idle
 
 import tickreel
+from tickreel.chart import Adapter, Cast, Event, Operator
 
 
 def call(actor, name, value=None):
@@ -139,3 +141,48 @@ def test_a_cast_draws_its_actors_with_a_lane_for_each_layer():
         "stopped",
     ]
     assert [each.args for each in scene.span.mock_calls] == [("arms", "ready"), ("skin", "feeling")]
+
+
+class Mailbox(Cast):
+    def __init__(self, emits=0):
+        super().__init__()
+
+        def write(work):
+            for _ in range(emits):
+                work.emit("letter", to="reader")
+
+        chart = idle(events=[Event("letter", capacity=1, reliable=True)])
+        self.add("reader", chart, adapters=[Adapter("letter", lambda packet: 1 / packet.value)])
+        self.add("writer", idle(), operators=[Operator("pen", write, emits=["letter"])])
+
+
+def marks_after(run, inputs=()):
+    run.step(inputs)
+    return [(mark.kind, mark.actor) for mark in run.marks]
+
+
+def test_a_fault_that_raises_nothing_is_marked_once():
+    run = tickreel.Run(Mailbox, config={"emits": 2})
+    assert (marks_after(run), marks_after(run)) == ([("fault", "reader")], [])
+
+
+def test_a_fault_is_logged_with_its_cause_and_what_is_dropped_is_marked(caplog):
+    run, letter = tickreel.Run(Mailbox), {"actor": "reader", "event": "letter", "value": 0}
+    assert marks_after(run, [letter]) == [("fault", "reader")]
+    assert "reader faulted at tick 1" in caplog.text
+    assert "1 / packet.value" in caplog.text
+    assert marks_after(run, [letter]) == [("declined", "reader")]
+
+
+def test_the_text_of_a_mark_does_not_repeat_its_actor(run):
+    run.step([call("ada", "suspend"), ADA])
+    texts = [mark.text for mark in run.marks]
+    assert texts == ["suspend", "No input is taken: the host is suspended."]
+
+
+def test_the_label_of_a_faulted_actor_says_so():
+    run, scene = tickreel.Run(Mailbox, config={"emits": 2}), Mock()
+    run.step()
+    run.sim.draw(scene)
+    labels = [each.kwargs["label"] for each in scene.actor.call_args_list]
+    assert labels == ["idle (faulted)", "idle"]

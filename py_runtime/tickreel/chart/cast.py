@@ -1,5 +1,6 @@
 """Any set of actors, as a program that records and verifies."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -15,6 +16,8 @@ from tickreel.errors import UsageError
 from tickreel.sim.authored import Invalid, convert
 from tickreel.sim.scene import Scene
 from tickreel.sim.tick import Tick
+
+logger = logging.getLogger("tickreel.chart")
 
 _IN_A_ROW = 6
 _SPACING = 4
@@ -72,16 +75,21 @@ class Cast:
         for order in orders:
             if order.input is not UNSET:
                 inputs[order.actor].append(order.input)
+        healthy = {id for id, host in self.hosts.items() if host.fault is None}
         for order in orders:
             if order.input is UNSET:
-                with _marking_trouble(tick, order.actor):
+                with _marking_trouble(tick, order.actor, healthy):
                     self._carry_out(order, tick, inputs[order.actor])
         for id, host in self.hosts.items():
             if host.can_step:
-                with _marking_trouble(tick, id):
+                with _marking_trouble(tick, id, healthy):
                     host.step(tick.dt, inputs[id])
             elif inputs[id]:
-                tick.mark("declined", f"{id} takes no input now", actor=id)
+                tick.mark("declined", f"No input is taken: {_hindrance(host)}", actor=id)
+        # A lost event faults its receiver, and raises nothing.
+        for id, host in self.hosts.items():
+            if id in healthy and host.fault is not None:
+                _mark_fault(tick, id, Faulted(host.fault))
 
     def snapshot(self) -> dict[str, Any]:
         return {"actors": {id: host.snapshot() for id, host in self.hosts.items()}}
@@ -98,6 +106,8 @@ class Cast:
             row, column = divmod(number, _IN_A_ROW)
             is_started = host.lifecycle in ("running", "suspended")
             label = ", ".join(host.states.values()) if is_started else host.lifecycle
+            if is_started and host.fault is not None:
+                label += " (faulted)"
             scene.actor(id, column * _SPACING, row * _SPACING, label=label)
             host.draw_lanes(scene)
 
@@ -119,7 +129,8 @@ class Cast:
     def _carry_out(self, order: _Order, tick: Tick, inputs: list[object]) -> None:
         host = self.hosts[order.actor]
         if order.event is not None:
-            host.send(order.event, order.value)
+            if not host.send(order.event, order.value):
+                raise Refused(f"The event {order.event!r} is dropped.")
             return
         if order.call == "time_scale":
             host.time_scale = order.value
@@ -131,14 +142,30 @@ class Cast:
         else:
             getattr(host, str(order.call))()
         value = "" if order.value is None else f" {order.value}"
-        tick.mark("chart", f"{host.id}: {order.call}{value}", actor=host.id)
+        tick.mark("chart", f"{order.call}{value}", actor=host.id)
 
 
 @contextmanager
-def _marking_trouble(tick: Tick, actor: str) -> Iterator[None]:
+def _marking_trouble(tick: Tick, actor: str, healthy: set[str]) -> Iterator[None]:
+    """An actor leaves `healthy` once its fault is marked."""
     try:
         yield
     except Refused as error:
         tick.mark("declined", str(error), actor=actor)
     except Faulted as error:
-        tick.mark("fault", str(error), actor=actor)
+        healthy.discard(actor)
+        _mark_fault(tick, actor, error)
+
+
+def _mark_fault(tick: Tick, actor: str, error: Faulted) -> None:
+    """The run goes on, so without the log a bug in a state would pass unseen."""
+    tick.mark("fault", str(error), actor=actor)
+    logger.warning("%s faulted at tick %d. %s", actor, tick.number, error, exc_info=error.__cause__)
+
+
+def _hindrance(host: Host) -> str:
+    if host.fault is not None:
+        return "the host has a fault."
+    if host.history.mode == "previewing":
+        return "the host is in a preview."
+    return f"the host is {host.lifecycle}."

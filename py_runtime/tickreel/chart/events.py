@@ -103,7 +103,7 @@ class Inbox:
             return False
         if len(self.lanes.get(event.name, ())) >= event.capacity:
             if event.reliable:
-                problem = f"did not fit the inbox's {event.capacity} places"
+                problem = f"did not fit the inbox, whose capacity for it is {event.capacity}"
                 latch.trip(Fault("inbox", f"The reliable event {quote(event.name)}", problem))
             return False
         sealed = packet._replace(value=seal(packet.value, event.name))

@@ -44,7 +44,7 @@ def panel_of(
     trace = list(instance.trace.rows) if instance and instance.trace else []
     lanes = {f"Inbox of {event.name}": event.capacity for event in chart.events}
     capacities = {"History": parts.history, "Trace": parts.trace, "Outbox": parts.outbox, **lanes}
-    dropped = [f"Inputs and packets dropped: {seen.dropped:,}"] if seen.dropped else []
+    dropped = [f"Packets dropped: {seen.dropped:,}"] if seen.dropped else []
     view = StatechartPanel(
         title=chart.name,
         actor=seen.actor,
