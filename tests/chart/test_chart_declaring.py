@@ -5,7 +5,7 @@ import json
 import pytest
 from puppets import started
 
-from tickreel import Unsupported
+from tickreel import Unsupported, UsageError
 from tickreel.chart import Chart, Event, Invalid, Layer, Section, Slot, State, Transition
 from tickreel.chart.spec import MAX_DEPTH, MAX_FILE_BYTES, MAX_LAYERS, MAX_STATES
 
@@ -165,6 +165,14 @@ def test_events_of_one_name_share_their_lane():
         ({"states": [State("a", config={1: 2})]}, "the key 1 is no string"),
         ({"states": [State("a", config={"x": [{1: 2}]})]}, "the key 1 is no string"),
         ({"states": [State("a", config={"x": Slot()})]}, "it has a Slot"),
+        ({"states": ["a"]}, r'^states\[0\]: .*write State\("name"\)'),
+        ({"states": [Layer("l", [State("a")])]}, "pass it in layers="),
+        ({"states": [State("a", [State("b")])]}, r"transitions\[0\]: .*pass it in states="),
+        ({"states": [State("a")], "context": {"x": 0}}, r"^context.x: .*write Slot\(default\)"),
+        ({"states": [State("a", [Transition("go", "a", when=[bool])])]}, "@chart.condition"),
+        ({"states": [State("a", [Transition("go", "a", seconds=2)])]}, "its start and its end"),
+        ({"states": [State("a")], "initial": "b"}, "^initial: there is no state"),
+        ({"layers": [Layer("l", [State("a")])], "initial": "a"}, "^initial: each layer"),
     ],
 )
 def test_a_mistake_in_python_is_named_too(declared, problem):
@@ -218,3 +226,15 @@ def test_a_newer_format_asks_for_an_update():
 def test_a_state_that_cannot_be_reached_is_a_warning():
     chart = load(states=[leaf({"to": "s0"}), *named(1), leaf({}, name="island")])
     assert chart.warnings == ('No transition leads to "island".',)
+
+
+def test_a_chart_without_layers_names_its_initial_state():
+    states = [State("a", passive=True), State("b", passive=True)]
+    chart = Chart.load(json.loads(Chart("c", states, initial="b").to_json()))
+    assert started(chart).state == "b"
+    assert chart.fingerprint == Chart("c", layers=[Layer("main", states, "b")]).fingerprint
+
+
+def test_the_text_of_a_chart_is_not_taken_for_a_path():
+    with pytest.raises(UsageError, match=r"json\.loads"):
+        Chart.load(json.dumps(GUARD))

@@ -177,3 +177,9 @@ def test_a_snapshot_has_the_trace():
 def test_asking_for_an_unknown_state_is_a_mistake():
     with pytest.raises(UsageError, match="no state 'c'"):
         started(toggle()).is_in("c")
+
+
+@pytest.mark.parametrize("misspelt", [{"state": "aa"}, {"transition": "goo"}])
+def test_a_misspelt_filter_is_not_an_empty_trace(misspelt):
+    with pytest.raises(UsageError, match="did you mean"):
+        started(toggle(), trace=8).trace(**misspelt)

@@ -157,3 +157,13 @@ def test_a_driver_skips_frames_that_cannot_tick():
     host.resume()
     host.begin_preview()
     assert not driver.update(4, 1)
+
+
+def test_with_takes_a_host_that_has_started_from_a_save():
+    first, second = started(toggle()), Host(toggle())
+    first.step(1, [ask("a", "go")])
+    second.start(first.save())
+    with second:
+        assert repr(second) == "<Host toggle, running in b>"
+    with pytest.raises(Refused, match="before it closes"):
+        second.is_in("b")

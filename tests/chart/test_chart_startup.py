@@ -22,6 +22,10 @@ from tickreel.chart import (
     Transition,
 )
 
+UNPRODUCED = (
+    "has no producer; put it among the writes of an operator or the actor binding, or derive it"
+)
+
 
 def problems(chart, **options):
     host = Host(chart, **options)
@@ -38,10 +42,10 @@ def needy():
 
 def test_missing_bindings_are_all_reported():
     assert problems(needy()) == [
-        "The state 'a' has no binding.",
-        "The condition 'ready' has no binding.",
-        "The event 'hit to input' has no binding.",
-        "The section 'move' has no binding.",
+        "The state 'a' has no binding; give it a class with @chart.state, or declare it passive.",
+        "The condition 'ready' has no binding; give it a function with @chart.condition.",
+        "The event 'hit to input' has no binding; pass an Adapter for it in adapters.",
+        "The section 'move' has no binding; pass an Operator that has it among its sections.",
     ]
 
 
@@ -53,9 +57,11 @@ def test_extra_bindings_are_all_reported():
         "adapters": [Adapter("hit", nothing)],
         "operators": [Operator("legs", nothing, sections=["move"])],
     }
-    named = ["state 'idle'", "condition 'ready'", "event 'hit to input'", "section 'move'"]
     assert problems(chart, **extras) == [
-        f"The {each} is bound, but the chart needs none." for each in named
+        "The state 'idle' is bound, but it is passive.",
+        "The condition 'ready' is bound, but the chart has no such condition.",
+        "The event 'hit to input' is bound, but the chart has no such event.",
+        "The section 'move' is bound, but the chart has no such section.",
     ]
 
 
@@ -126,7 +132,7 @@ def test_bad_bindings_leave_the_host_created_with_no_callback_run():
     calls, routers = [], Routers()
     chart = toggle(calls, events=[Event("hit")], context={"x": Slot()})
     parts = {"sources": [Source(calls.append)], "adapters": [Adapter("hit", calls.append)]}
-    assert problems(chart, routers=routers, **parts) == ["The slot 'x' has no producer."]
+    assert problems(chart, routers=routers, **parts) == [f"The slot 'x' {UNPRODUCED}."]
     assert (calls, list(routers)) == ([], [])
 
 
@@ -135,7 +141,7 @@ def test_each_context_slot_has_exactly_one_producer():
     chart.captured("two")(nothing)
     operator = Operator("o", nothing, writes=["one", "two", "unknown"])
     assert problems(chart, operators=[operator]) == [
-        "The slot 'none' has no producer.",
+        f"The slot 'none' {UNPRODUCED}.",
         "The slot 'two' has more than one producer: the operator 'o' and a capture.",
         "The chart has no slot 'unknown', which the operator 'o' writes.",
     ]
@@ -159,7 +165,7 @@ def test_derived_slots_cannot_read_in_a_circle():
 
 def test_an_intent_needs_a_reducer_and_something_that_feeds_it():
     assert problems(idle(intents=["aim"])) == [
-        "The intent 'aim' has no binding.",
+        "The intent 'aim' has no binding; give it a function with @bindings.intent.",
         "The intent 'aim' has no source and no event.",
     ]
 
@@ -224,3 +230,18 @@ def test_every_kind_of_function_is_checked_and_the_error_lists_them():
     ) as raised:
         host.start()
     assert str(raised.value).count("cannot be called") == 6
+
+
+def test_a_class_that_would_silently_misbehave_is_reported_once():
+    def bound(**attributes):
+        base = type("Base", (), {"update": lambda self, now: None, **attributes})
+        chart = Chart("c", [State("a"), State("b")])
+        chart.state("a", "b")(type("Guard", (base,), {}))
+        return chart
+
+    [shared] = problems(bound(seen=[]))
+    assert shared.startswith("Guard.seen is shared by all actors")
+    assert problems(bound(on_exit=nothing)) == [
+        "Guard.on_exit would never be called; name it exit."
+    ]
+    started(bound(SPEEDS={"walk": 1}, route=(1, 2), on_enter=nothing, enter=lambda self, now: None))

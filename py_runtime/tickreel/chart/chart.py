@@ -11,7 +11,8 @@ from typing import Any, Self
 import msgspec
 
 from tickreel.chart.bindings import Bindings
-from tickreel.chart.compiled import ONLY_LAYER, Compiled
+from tickreel.chart.classes import check_classes
+from tickreel.chart.compiled import Compiled, layers_of
 from tickreel.chart.mermaid import as_mermaid
 from tickreel.chart.spec import (
     MAX_FILE_BYTES,
@@ -24,7 +25,7 @@ from tickreel.chart.spec import (
     Slot,
     State,
 )
-from tickreel.errors import Unsupported
+from tickreel.errors import Unsupported, UsageError
 from tickreel.sim.authored import Invalid, canonical, convert, read_json
 
 
@@ -39,6 +40,7 @@ class Chart:
         name: str,
         states: Sequence[State] = (),
         *,
+        initial: str | None = None,
         layers: Sequence[Layer] = (),
         sections: Mapping[str, Section] | None = None,
         context: Mapping[str, Slot] | None = None,
@@ -56,10 +58,11 @@ class Chart:
             _listed(intents),
             _listed(events),
             domain,
+            initial,
         )
+        check_classes(declared)
         # Going through JSON checks the types. What is compiled keeps its tuples and floats.
         checked = _checked(_as_json(declared))
-        _require_classes(declared, checked)
         self._json = _as_file(checked)
         self._compiled = Compiled(declared, _fingerprint(checked))
         self.standard = Bindings()
@@ -73,6 +76,8 @@ class Chart:
         """Reads a JSON file, or a dict like one."""
         if isinstance(source, Mapping):
             data = _as_json(dict(source))
+        elif isinstance(source, str) and source.startswith("{") and source.rstrip().endswith("}"):
+            raise UsageError("Chart.load takes a path or a dict; for text, pass json.loads(text).")
         else:
             with Path(source).open("rb") as stream:
                 data = read_json(stream.read(MAX_FILE_BYTES + 1), max_bytes=MAX_FILE_BYTES)
@@ -129,6 +134,8 @@ def _checked(data: object) -> ChartFile:
     except Invalid as error:
         in_words = "have 1 to 64 characters, and no line break, tab or other control character"
         problem = error.problem.replace(f"match the pattern {NAME_PATTERN}", in_words)
+        if error.path.endswith((".seconds", ".progress")) and "must be an array" in problem:
+            problem += "; a window is its start and its end, which may be null"
         raise Invalid(error.path, problem) from None
 
 
@@ -169,30 +176,8 @@ def _fields_of(kind: type[Declared]) -> tuple[Any, ...]:
     return msgspec.structs.fields(kind)
 
 
-def _require_classes(declared: object, checked: object) -> None:
-    """A dict where a State belongs passes for one in JSON."""
-    if isinstance(checked, Declared):
-        if type(declared) is not type(checked):
-            wanted, found = type(checked).__name__, type(declared).__name__
-            raise Invalid(
-                "", f"a {found} stands where a {wanted} belongs; for dicts, use Chart.load"
-            )
-        for name in checked.__struct_fields__:
-            _require_classes(getattr(declared, name), getattr(checked, name))
-    elif isinstance(declared, Declared):
-        raise Invalid("", f"a value holds only what JSON has: it has a {type(declared).__name__}")
-    elif isinstance(checked, list) and isinstance(declared, Sequence):
-        for pair in zip(declared, checked, strict=True):
-            _require_classes(*pair)
-    elif isinstance(checked, dict) and isinstance(declared, Mapping):
-        for name, value in declared.items():
-            if name not in checked:
-                raise Invalid("", f"the key {name!r} is no string")
-            _require_classes(value, checked[name])
-
-
 def _fingerprint(file: ChartFile) -> str:
     if file.states and not file.layers:
-        file = msgspec.structs.replace(file, states=[], layers=[Layer(ONLY_LAYER, file.states)])
+        file = msgspec.structs.replace(file, states=[], initial=None, layers=layers_of(file))
     data = json.loads(_compact(file))
     return hashlib.blake2b(canonical(data).encode(), digest_size=8).hexdigest()

@@ -103,9 +103,11 @@ class Compiled:
     def _layers(self, file: ChartFile) -> list[CompiledLayer]:
         if bool(file.states) == bool(file.layers):
             raise Invalid("", 'a chart has either "states" or "layers"; give one of them')
+        if file.layers and file.initial is not None:
+            raise Invalid("initial", "each layer has an initial state of its own; name it there")
         _require_unique([layer.name for layer in file.layers], "layers", "layer")
         layers = []
-        for index, layer in enumerate(file.layers or [Layer(ONLY_LAYER, file.states)]):
+        for index, layer in enumerate(layers_of(file)):
             where = f"layers[{index}]." if file.layers else ""
             roots = self._add_states(layer.states, (), index, where)
             layers.append(CompiledLayer(layer.name, roots, _initial(roots, layer.initial, where)))
@@ -216,6 +218,10 @@ class Compiled:
             for name, node in self.nodes.items()
             if not node.children and node not in reached
         ]
+
+
+def layers_of(file: ChartFile) -> list[Layer]:
+    return file.layers or [Layer(ONLY_LAYER, file.states, file.initial)]
 
 
 def _lane_of(event: Event) -> tuple[int, bool, bool]:

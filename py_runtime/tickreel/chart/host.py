@@ -1,6 +1,6 @@
 """One actor, running one chart."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, Self
 
 from tickreel.chart import rewinding, storage
@@ -20,12 +20,13 @@ from tickreel.chart.wiring import Parts
 from tickreel.errors import UsageError
 from tickreel.sim.chart_panel import Statechart
 from tickreel.sim.scene import Scene
+from tickreel.sim.wording import suggest
 
 
 class Host:
     """A call that the host cannot take raises Refused. One that fails halfway raises Faulted.
 
-    As a context manager, it starts and closes.
+    As a context manager, it starts unless it has started, and closes.
     """
 
     def __init__(
@@ -94,11 +95,16 @@ class Host:
         self._life.close()
 
     def __enter__(self) -> Self:
-        self.start()
+        if self._life.instance is None:
+            self.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def __repr__(self) -> str:
+        states = f" in {', '.join(self.states.values())}" if self._life.instance else ""
+        return f"<Host {self.id}, {self.lifecycle}{states}>"
 
     @property
     def time_scale(self) -> float:
@@ -187,9 +193,8 @@ class Host:
 
     def is_in(self, state: str) -> bool:
         """Whether the state is on an active path."""
-        node = self._life.chart.nodes.get(state)
-        if node is None:
-            raise UsageError(f"The chart {self._chart.name!r} has no state {state!r}.")
+        self._require_known("state", state, self._life.chart.nodes)
+        node = self._life.chart.nodes[state]
         return node in self._started().frame.layers[node.rank[0]].leaf.path
 
     def memory(self, state: str) -> dict[str, Any] | None:
@@ -210,7 +215,12 @@ class Host:
 
     def trace(self, *, state: str | None = None, transition: str | None = None) -> list[TraceEntry]:
         """The oldest first. With filters, only the entries that name that state or transition."""
-        instance = self._life.instance
+        instance, nodes = self._life.instance, self._life.chart.nodes
+        if state is not None:
+            self._require_known("state", state, nodes)
+        if transition is not None:
+            transitions = {name for node in nodes.values() for name in node.edges}
+            self._require_known("transition", transition, transitions)
         rows = instance.trace.rows if instance and instance.trace else ()
         entries = [TraceEntry(*row) for row in rows]
         return [
@@ -268,10 +278,18 @@ class Host:
         )
         return seen if life.instance is None else with_commit(seen, life.instance)
 
+    def _require_known(self, noun: str, name: str, known: Collection[str]) -> None:
+        if name not in known:
+            remedy = suggest(str(name), known, "it has none")
+            raise UsageError(f"The chart {self._chart.name!r} has no {noun} {name!r}; {remedy}")
+
     def _require_idle(self, verb: str) -> None:
         self._life.require(verb, self._life.lifecycle)
 
     def _started(self) -> Instance:
         if self._life.instance is None:
-            raise Refused(f"A {self.lifecycle} host has no state; start it first.")
+            remedy = (
+                "read it before it closes" if self.lifecycle == "disposed" else "start it first"
+            )
+            raise Refused(f"A {self.lifecycle} host has no state; {remedy}.")
         return self._life.instance

@@ -192,5 +192,6 @@ class Life:
 def positive(number: float, name: str) -> float:
     is_number = isinstance(number, int | float) and not isinstance(number, bool)
     if not is_number or not 0 < number <= sys.float_info.max:
-        raise Refused(f"{name} must be finite and above 0, not {number!r}; to pause, suspend.")
+        remedy = "; to pause, suspend" if is_number and number == 0 else ""
+        raise Refused(f"{name} must be finite and above 0, not {number!r}{remedy}.")
     return float(number)

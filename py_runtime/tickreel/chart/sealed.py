@@ -1,7 +1,7 @@
 """Values that nobody can change in place, because each reader gets a copy."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NoReturn
 
 from tickreel.sim.values import decode, encode
 
@@ -39,6 +39,11 @@ class Sealed(Mapping[str, Any]):
 
     def __getitem__(self, name: str) -> Any:
         return unseal(self._values[name])
+
+    def __setitem__(self, name: str, value: object) -> NoReturn:
+        raise TypeError(
+            f"{name!r} is read-only; keep memory in self, and let operators write slots"
+        )
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._values)

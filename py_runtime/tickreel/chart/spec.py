@@ -82,7 +82,7 @@ class Event(Declared, frozen=True):
 
 
 class ChartFile(Declared, frozen=True):
-    """`states` is short for one layer called "main". Later layers are higher."""
+    """`states` and `initial` are short for one layer called "main". Later layers are higher."""
 
     format: Literal[1]
     name: Name
@@ -93,3 +93,4 @@ class ChartFile(Declared, frozen=True):
     intents: list[Name] = []
     events: list[Event] = []
     domain: Name = "main"
+    initial: Name | None = None

@@ -1,8 +1,8 @@
 """Fits bindings to a chart, or says every way in which they do not fit. It runs none of them."""
 
 import inspect
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple, TypeVar
 
@@ -21,6 +21,15 @@ from tickreel.chart.spec import INPUT
 
 Part = TypeVar("Part")
 Callback = Callable[[Any, Any], object]
+
+_MISSING = {
+    "state": "give it a class with @chart.state, or declare it passive",
+    "condition": "give it a function with @chart.condition",
+    "intent": "give it a function with @bindings.intent",
+    "event": "pass an Adapter for it in adapters",
+    "section": "pass an Operator that has it among its sections",
+    "slot": "put it among the writes of an operator or the actor binding, or derive it",
+}
 
 
 class Parts(NamedTuple):
@@ -75,12 +84,22 @@ class Wiring:
 
     def _cover(self, noun: str, needed: Collection[Any], given: Iterable[Any]) -> None:
         counts = Counter(given)
-        self.problems += [f"The {noun} {n!r} has no binding." for n in needed if n not in counts]
+        for name in needed:
+            if name not in counts:
+                self.problems.append(f"The {noun} {name!r} has no binding; {_MISSING[noun]}.")
         for name, count in counts.items():
             if name not in needed:
-                self.problems.append(f"The {noun} {name!r} is bound, but the chart needs none.")
+                why = self._why_extra(noun, name)
+                self.problems.append(f"The {noun} {name!r} is bound, but {why}.")
             elif count > 1:
                 self.problems.append(f"The {noun} {name!r} is bound {count} times.")
+
+    def _why_extra(self, noun: str, name: str) -> str:
+        if noun == "state" and name in self.chart.nodes:
+            return "it is passive"
+        if noun == "section" and name in self.chart.sections:
+            return "no state has it among its writes"
+        return f"the chart has no such {noun}"
 
     def _of_role(self, role: Role) -> list[Binding]:
         return [each for each in self._bound if each.role == role]
@@ -96,6 +115,7 @@ class Wiring:
                 continue
             if any(vars(base).get("__slots__") for base in kind.__mro__) or not kind.__dictoffset__:
                 self.problems.append(f"{kind.__name__} has __slots__, which cannot be memory.")
+            self.problems += [each for each in _slips_in(kind) if each not in self.problems]
             self._check_call(kind, 0, f"The class {kind.__name__}")
             methods: Any = [getattr(kind, method, None) for method in Logic._fields[1:]]
             for method, code in zip(Logic._fields[1:], methods, strict=True):
@@ -213,7 +233,7 @@ class Wiring:
     def _check_producers(self) -> None:
         for slot in self.chart.slots:
             if slot not in self._producers:
-                self.problems.append(f"The slot {slot!r} has no producer.")
+                self.problems.append(f"The slot {slot!r} has no producer; {_MISSING['slot']}.")
         for slot, producers in self._producers.items():
             named = " and ".join(producers)
             if slot not in self.chart.slots:
@@ -259,6 +279,18 @@ class Wiring:
         elif not _takes(code, count):
             arguments = "1 argument" if count == 1 else f"{count} arguments"
             self.problems.append(f"{label} must take {arguments}.")
+
+
+def _slips_in(kind: type) -> Iterator[str]:
+    """What would run without an error, and not as it was meant."""
+    for name, value in inspect.getmembers_static(kind):
+        label, phase = f"{kind.__name__}.{name}", name.removeprefix("on_")
+        if name in ("on_enter", "on_exit") and not hasattr(kind, phase):
+            yield f"{label} would never be called; name it {phase}."
+        is_constant = name.isupper() or name.endswith("_")
+        if isinstance(value, list | dict | set | deque) and not is_constant:
+            remedy = "set it in __init__, or name a constant in capitals"
+            yield f"{label} is shared by all actors, and no tick could take it back; {remedy}."
 
 
 def _takes(code: Callable[..., object], count: int) -> bool:
