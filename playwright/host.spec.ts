@@ -37,10 +37,15 @@ test("two players and the owner record a take, which outlasts the host", async (
     await expect(ben.chat).toContainText("Ada wasd, Ben?");
     await ben.say(MARKUP);
     await expect(ada.chat).toContainText(`<i>Ben ${MARKUP}`);
+    expect(ada.heading).toBeNull();
 
     await ada.walk("ArrowLeft", "the torch");
     await ada.page.keyboard.press("e");
     await expect(ada.outcome).toHaveText("Ada picks up the torch");
+    await ada.page.keyboard.down("a");
+    await expect.poll(() => ada.heading).toEqual([-1, 0]);
+    await ada.page.evaluate(() => dispatchEvent(new Event("blur")));
+    await ada.expectStill();
     await ben.walk("d", "the sign");
     await ben.page.getByRole("button", { name: "Take the coin" }).click();
     await expect(ben.satchel).toContainText("the coin");
@@ -135,5 +140,8 @@ test.describe("on a phone", () => {
       touchPoints: [left, right],
     });
     await expect(player.satchel).toContainText("the torch");
+    await screen.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+    await player.expectStill();
+    await expect(player.outcome).toHaveText("Cy picks up the torch");
   });
 });

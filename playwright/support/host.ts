@@ -50,6 +50,8 @@ export class Player {
   readonly satchel;
   readonly inReach;
   readonly chat;
+  /** The last move that the page has sent. */
+  heading: [dx: number, dy: number] | null = null;
 
   constructor(readonly page: Page) {
     const region = (name: string) => page.getByRole("region", { name, exact: true });
@@ -58,6 +60,12 @@ export class Player {
     this.satchel = region("Satchel");
     this.inReach = region("In reach");
     this.chat = region("Chat");
+    page.on("websocket", (socket) => {
+      socket.on("framesent", ({ payload }) => {
+        const { kind, dx, dy } = JSON.parse(String(payload));
+        if (kind === "move") this.heading = [dx, dy];
+      });
+    });
   }
 
   async join(url: string, name: string) {
@@ -72,6 +80,11 @@ export class Player {
     await this.page.keyboard.down(key);
     await expect(this.inReach).toContainText(target);
     await this.page.keyboard.up(key);
+    await this.expectStill();
+  }
+
+  expectStill() {
+    return expect.poll(() => this.heading).toEqual([0, 0]);
   }
 
   async say(text: string) {

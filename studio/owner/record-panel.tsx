@@ -105,7 +105,7 @@ function RunningTake({ room, orders, take }: PartProps & { take: TakeView }) {
       </div>
       <p class="aside">
         {take.chat ? chat : "Chat is not recorded."}{" "}
-        {take.continues ? "When it is full, a new take continues it." : "When it is full, it ends."}
+        {take.continues ? "A full take continues in a new one." : "The take ends when it is full."}
       </p>
       {isFinishing && (
         <p class="owner-note warn" role="status">

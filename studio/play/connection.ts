@@ -1,5 +1,5 @@
 import type { ReadonlySignal } from "@preact/signals";
-import type { RoomIntent, ToPlayer } from "../python/host-messages";
+import type { RoomIntent, ToPlayer, Welcome } from "../python/host-messages";
 
 type Without<Union, Key extends string> = Union extends unknown ? Omit<Union, Key> : never;
 
@@ -7,11 +7,14 @@ type Without<Union, Key extends string> = Union extends unknown ? Omit<Union, Ke
 export type Intent = Without<RoomIntent, "traveler">;
 /** An intent that is acknowledged, before it gets its number. */
 export type Action = Without<Exclude<Intent, { kind: "move" }>, "seq">;
+/** Only a host has a token to give. */
+export type Greeting = Omit<Welcome, "token" | "world">;
+export type ToView = Greeting | Exclude<ToPlayer, Welcome>;
 
 /**
  * All that the play view needs of a room, wherever that runs.
  *
- * A `Welcome` comes first, then a whole `Frame` and an `Outfit`. Another `Welcome` starts over,
+ * A greeting comes first, then a whole `Frame` and an `Outfit`. Another greeting starts over,
  * and the view then sends again each action that its `seq` does not cover.
  */
 export interface Connection {
@@ -20,7 +23,7 @@ export interface Connection {
   /** Why the room is out of reach for now, or null. Without it, the room always is in reach. */
   readonly trouble?: ReadonlySignal<string | null>;
   /** Called once, when the view appears. What it returns is called when the view goes. */
-  open(receive: (message: ToPlayer) => void): () => void;
+  open(receive: (message: ToView) => void): () => void;
   send(intent: Intent): void;
   /** The bytes of a layer, an image or a grid that a frame names. */
   asset(name: string): Promise<ArrayBuffer>;

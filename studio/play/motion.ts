@@ -14,8 +14,8 @@ const LONGEST_STEP = 1.5;
 export class Motion {
   /** The tick on the screen, with its fraction. */
   private readonly shown = signal(0);
-  /** A whole frame changes the picture even if the tick stays. */
-  private readonly fresh = signal(0);
+  /** Counts the frames, since one may change the picture though the tick stays. */
+  private readonly frames = signal(0);
   private latest = 0;
   private looks: FilmLook[] = [];
   private readonly tracks = new Map<string, Keyframe[]>();
@@ -28,7 +28,6 @@ export class Motion {
       this.looks = [];
       this.tracks.clear();
       this.shown.value = tick;
-      this.fresh.value++;
     } else if (this.animation === null || tick - this.shown.peek() > LONGEST_DELAY) {
       this.showTick(Math.max(this.shown.peek(), tick - DELAY));
     }
@@ -40,12 +39,13 @@ export class Motion {
       const figure = { role, id, look, x, y, facing: facing ?? Number.NaN, height };
       this.extend(`${role} ${id}`, { tick, figure });
     }
+    this.frames.value++;
     if (this.animation === null) this.animateFrom(performance.now());
   }
 
   /** In the order of their appearance. Reading it subscribes to each change. */
   get figures(): Figure[] {
-    this.fresh.value;
+    this.frames.value;
     const tick = this.shown.value;
     const figures: Figure[] = [];
     for (const [from, to] of this.tracks.values()) {

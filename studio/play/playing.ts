@@ -1,15 +1,6 @@
 import { batch, computed, signal } from "@preact/signals";
-import type {
-  Ack,
-  Chat,
-  Frame,
-  Heard,
-  Outfit,
-  Status,
-  ToPlayer,
-  Welcome,
-} from "../python/host-messages";
-import type { Action, Connection } from "./connection";
+import type { Ack, Chat, Frame, Heard, Outfit, Status } from "../python/host-messages";
+import type { Action, Connection, Greeting, ToView } from "./connection";
 import { Motion } from "./motion";
 import { Scenery } from "./scenery";
 import { Steering } from "./steering";
@@ -35,7 +26,7 @@ interface Pending {
 
 /** One traveler's side of a room: what they have been told, and what they have asked for. */
 export class Playing {
-  readonly welcome = signal<Welcome | null>(null);
+  readonly welcome = signal<Greeting | null>(null);
   readonly outfit = signal<Outfit | null>(null);
   readonly status = signal<Status | null>(null);
   readonly outcome = signal<Outcome | null>(null);
@@ -96,7 +87,7 @@ export class Playing {
     this.chosen.value = target;
   }
 
-  private receive(message: ToPlayer): void {
+  private receive(message: ToView): void {
     switch (message.kind) {
       case "welcome":
         this.enter(message);
@@ -118,7 +109,7 @@ export class Playing {
     }
   }
 
-  private enter(welcome: Welcome): void {
+  private enter(welcome: Greeting): void {
     if (welcome.traveler !== this.welcome.value?.traveler) this.pending.clear();
     this.welcome.value = welcome;
     this.seq = Math.max(welcome.seq, ...this.pending.keys());
