@@ -41,6 +41,8 @@ class Audience:
 
     def gather(self) -> list[Asked]:
         """The inputs of the next tick. A player's intents keep their order."""
+        for player in self.players.values():
+            player.check_pace()
         gone = dict.fromkeys(each for each in self._left if each not in self.players)
         present = self.room.present if gone else {}
         asked: list[Asked] = [

@@ -4,9 +4,6 @@ from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sql
-from alembic import command
-from alembic.config import Config
-from alembic.util import CommandError
 
 from tickreel.errors import TickreelError, Unsupported, UsageError
 from tickreel.host.settings import Settings
@@ -56,6 +53,11 @@ def connect(settings: Settings) -> sql.Engine:
 
 def migrate(engine: sql.Engine) -> None:
     """All in one transaction, so that a kill leaves no half of a schema."""
+    # Imported here, since it would double the start of each export.
+    from alembic import command
+    from alembic.config import Config
+    from alembic.util import CommandError
+
     config = Config()
     config.set_main_option("script_location", "tickreel.host:migrations")
     with engine.connect().execution_options(writes=True) as connection, connection.begin():

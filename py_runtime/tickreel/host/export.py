@@ -8,8 +8,10 @@ from tickreel.host.schema import Entry, Take
 from tickreel.host.store import Store
 from tickreel.live.continuing import Standing
 from tickreel.live.journaling import TickRecord
-from tickreel.reel.records import Header
+from tickreel.reel.records import Header, Note
 from tickreel.reel.writer import ReelWriter
+
+_RECOVERED = "The host ended here without warning. This take was recovered from its journal."
 
 
 def export_take(store: Store, take: Take, path: Path) -> None:
@@ -42,6 +44,7 @@ def export_take(store: Store, take: Take, path: Path) -> None:
         if take.recovered:  # like any reel whose writer was killed
             if final is not None and final.tick > checked:
                 writer.add_checkpoint(final)
+            writer.add_note(Note(writer.last_tick, "host", _RECOVERED, None))
             writer.flush()
         else:
             writer.seal(take.ending, final, crash)

@@ -64,7 +64,7 @@ class LiveRoom:
             for task in others:
                 task.cancel()
             if scribe not in ended:
-                await self._write_last(scribe, has_crashed=others[0] in ended)
+                await self._write_last(has_crashed=others[0] in ended)
             for task in ended:
                 task.result()
         finally:
@@ -155,18 +155,12 @@ class LiveRoom:
         paused = self.scribe.trouble is not None
         self.audience.announce(paused=paused, chat_recorded=self.takes.records_chat)
 
-    async def _write_last(self, scribe: "asyncio.Task[None]", *, has_crashed: bool) -> None:
+    async def _write_last(self, *, has_crashed: bool) -> None:
         if has_crashed:
             self.takes.end_with_error()
         elif self.takes.running is not None:
             self.takes.seal("finished", "The host was stopped.")
         else:
             self.journal.add_checkpoint(self.run.standing())
-        written = asyncio.create_task(self.scribe.durable())
-        either = [written, scribe]
-        await asyncio.wait(
-            either, timeout=_LAST_COMMIT_SECONDS, return_when=asyncio.FIRST_COMPLETED
-        )
-        if not written.done():
-            written.cancel()
+        if not await self.scribe.is_durable_within(_LAST_COMMIT_SECONDS):
             logger.warning("The last moments could not be saved. None of them was acknowledged.")

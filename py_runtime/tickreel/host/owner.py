@@ -7,7 +7,7 @@ from urllib.parse import quote, urlencode
 
 import msgspec
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
@@ -16,6 +16,7 @@ from tickreel.host.live_room import LiveRoom
 from tickreel.host.messages import Finish, Handoff, NewTake, ToOwner
 from tickreel.host.schema import Take
 from tickreel.host.settings import MAX_MESSAGE_BYTES
+from tickreel.host.verifier import discard
 from tickreel.room.world.format import MAX_FILE_BYTES
 from tickreel.samples.rooms import Staged
 from tickreel.sim.authored import convert, read_json
@@ -91,7 +92,7 @@ class Owner:
             export = take.file and self._room.verifier.folder / take.file
             self._takes.remove(take)
             if export:  # only once it is known that no other host has taken over
-                self._room.journal.once_durable(lambda: export.unlink(missing_ok=True))
+                self._room.journal.once_durable(lambda: discard(export))
 
         return await self._change(request, remove)
 
@@ -126,10 +127,8 @@ class Owner:
         return as_json(self._takes.view(take), status)
 
     async def _durable(self) -> None:
-        try:
-            await asyncio.wait_for(self._room.scribe.durable(), _SAVING_SECONDS)
-        except TimeoutError:
-            raise HTTPException(503, "The database has not confirmed this yet.") from None
+        if not await self._room.scribe.is_durable_within(_SAVING_SECONDS):
+            raise HTTPException(503, "The database has not confirmed this yet.")
 
 
 async def _body(request: Request, kind: type[Body]) -> Body:
@@ -139,8 +138,11 @@ async def _body(request: Request, kind: type[Body]) -> Body:
 
 async def _bytes(request: Request, limit: int) -> bytes:
     data = bytearray()
-    async for part in request.stream():
-        data += part
-        if len(data) > limit:
-            raise HTTPException(413, f"This request has at most {limit:,} bytes.")
+    try:
+        async for part in request.stream():
+            data += part
+            if len(data) > limit:
+                raise HTTPException(413, f"This request has at most {limit:,} bytes.")
+    except ClientDisconnect:
+        raise HTTPException(400, "The request was cut short.") from None
     return bytes(data)

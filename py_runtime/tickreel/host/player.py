@@ -7,7 +7,7 @@ import msgspec
 
 from tickreel.host.access import Bucket
 from tickreel.host.messages import TOO_SLOW, ToPlayer
-from tickreel.host.settings import CHAT_BURST, CHATS_A_SECOND, MAX_UNSENT_MESSAGES
+from tickreel.host.settings import CHAT_BURST, CHATS_A_SECOND, MAX_TICKS_BEHIND
 from tickreel.room.outfit import Outfit
 
 
@@ -27,13 +27,23 @@ class Player:
         self.intents: list[dict[str, Any]] = []
         self.unacknowledged = 0
         self.chat_rate = Bucket(CHATS_A_SECOND, CHAT_BURST)
-        self.unsent: asyncio.Queue[str] = asyncio.Queue(MAX_UNSENT_MESSAGES)
+        self._unsent: asyncio.Queue[str] = asyncio.Queue()
         self.dropped: asyncio.Future[tuple[int, str]] = asyncio.get_running_loop().create_future()
+        self._ticks_behind = 0
 
     def send(self, message: ToPlayer | str) -> None:
-        try:
-            self.unsent.put_nowait(message if isinstance(message, str) else as_text(message))
-        except asyncio.QueueFull:
+        self._unsent.put_nowait(message if isinstance(message, str) else as_text(message))
+
+    async def next_unsent(self) -> str:
+        if self._unsent.empty():
+            self._ticks_behind = 0
+        return await self._unsent.get()
+
+    def check_pace(self) -> None:
+        """Once a tick. It counts no messages, or a burst from others would drop this player."""
+        if not self._unsent.empty():
+            self._ticks_behind += 1
+        if self._ticks_behind > MAX_TICKS_BEHIND:
             self.drop(TOO_SLOW, "The connection is too slow.")
 
     def drop(self, code: int, reason: str) -> None:

@@ -3,8 +3,10 @@
 import asyncio
 import contextlib
 import logging
+import queue
+import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
 
 from tickreel.host.database import DatabaseFailed
 from tickreel.host.journal import Journal
@@ -23,8 +25,9 @@ class Scribe:
     def __init__(self, store: Store, journal: Journal) -> None:
         self._store = store
         self._journal = journal
-        self._thread = ThreadPoolExecutor(1, "tickreel-journal")
+        self._handed_over = queue.SimpleQueue[tuple[Batch, Future[None]] | None]()
         self._wanted = asyncio.Event()
+        self._ended = asyncio.Event()
         self._failure: str | None = None
         self._began: float | None = None
 
@@ -44,8 +47,23 @@ class Scribe:
         self.nudge()
         await done.wait()
 
+    async def is_durable_within(self, seconds: float) -> bool:
+        """It gives up at once if `run` ends."""
+        written = asyncio.create_task(self.durable())
+        ended = asyncio.create_task(self._ended.wait())
+        try:
+            done, _ = await asyncio.wait(
+                [written, ended], timeout=seconds, return_when=asyncio.FIRST_COMPLETED
+            )
+        finally:
+            written.cancel()
+            ended.cancel()
+        return written in done
+
     async def run(self) -> None:
         """Ends only by raising TakenOver, or by being cancelled."""
+        # A daemon, so that a database that hangs cannot keep the process from ending.
+        threading.Thread(target=self._write, name="tickreel-journal", daemon=True).start()
         try:
             while True:
                 with contextlib.suppress(TimeoutError):
@@ -57,13 +75,16 @@ class Scribe:
                 for then in waiting:
                     then()
         finally:
-            self._thread.shutdown(wait=False)
+            self._handed_over.put(None)
+            self._ended.set()
 
     async def _commit(self, batch: Batch) -> None:
         self._began = time.monotonic()
         while True:
+            committed = Future[None]()
+            self._handed_over.put((batch, committed))
             try:
-                await asyncio.wrap_future(self._thread.submit(self._store.commit, batch))
+                await asyncio.wrap_future(committed)
                 break
             except DatabaseFailed as error:
                 if self._failure is None:
@@ -73,3 +94,13 @@ class Scribe:
         if self._failure is not None:
             logger.warning("The database is back, and the room goes on.")
         self._failure = self._began = None
+
+    def _write(self) -> None:
+        for batch, committed in iter(self._handed_over.get, None):
+            if committed.set_running_or_notify_cancel():
+                try:
+                    self._store.commit(batch)
+                except Exception as error:
+                    committed.set_exception(error)
+                else:
+                    committed.set_result(None)

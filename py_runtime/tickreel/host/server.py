@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import logging
 import signal
 import socket
 import tempfile
@@ -12,16 +13,20 @@ import uvicorn
 from starlette.applications import Starlette
 
 from tickreel.errors import UsageError
+from tickreel.host import protocols
 from tickreel.host.access import Origins, owner_key
 from tickreel.host.app import BUILT_PAGES, make_app
 from tickreel.host.live_room import LiveRoom
-from tickreel.host.settings import MAX_CONNECTIONS, MAX_MESSAGE_BYTES, Settings
+from tickreel.host.settings import (
+    MAX_CONNECTIONS,
+    MAX_MESSAGE_BYTES,
+    PING_SECONDS,
+    SILENCE_SECONDS,
+    Settings,
+)
 from tickreel.samples import PROGRAMS
 from tickreel.samples.rooms import Staged
 from tickreel.tools.site import Additions, built_site, site_files, write_additions
-
-_PING_SECONDS = 5
-_PONG_SECONDS = 15
 
 
 def host_room(
@@ -31,6 +36,7 @@ def host_room(
     origins = Origins(settings.origins)
     settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
     key = owner_key(settings.data)
+    logging.getLogger("uvicorn.error").addFilter(_is_a_fault)
     with _listening(bind, port) as listener, tempfile.TemporaryDirectory() as scratch:
         files = _files(staged, Path(scratch), settings)
 
@@ -64,14 +70,21 @@ def _config(app: Starlette) -> uvicorn.Config:
         access_log=False,
         server_header=False,
         proxy_headers=False,
-        ws="websockets-sansio",
+        http=protocols.Http,
+        ws=protocols.WebSocket,
         ws_max_size=MAX_MESSAGE_BYTES,
         ws_per_message_deflate=False,  # it would compress each frame once for each player
-        ws_ping_interval=_PING_SECONDS,
-        ws_ping_timeout=_PONG_SECONDS,
+        ws_ping_interval=PING_SECONDS,
+        ws_ping_timeout=SILENCE_SECONDS,
         limit_concurrency=2 * MAX_CONNECTIONS,
         timeout_graceful_shutdown=2,
     )
+
+
+def _is_a_fault(record: logging.LogRecord) -> bool:
+    """A request that the shutdown cuts off is none, nor is a player's malformed text."""
+    error = record.exc_info[1] if record.exc_info else None
+    return not isinstance(error, asyncio.CancelledError) and "UTF-8" not in str(record.msg)
 
 
 def _stop_on_signal() -> asyncio.Event:
@@ -94,7 +107,11 @@ def _listening(bind: str, port: int) -> socket.socket:
         raise UsageError(
             f"Cannot listen on {bind}, port {port}: {cause}; see --bind and --port."
         ) from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # connections inherit it
+    # Connections inherit these.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    if hasattr(socket, "TCP_USER_TIMEOUT"):
+        # A closing connection waits for its last bytes to be read, and some never are.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, 2000 * SILENCE_SECONDS)
     return listener
 
 

@@ -97,7 +97,7 @@ class Door:
 
 async def _speak(socket: WebSocket, player: Player) -> None:
     while True:
-        text = await player.unsent.get()
+        text = await player.next_unsent()
         try:
             await socket.send_text(text)
         except RuntimeError:  # the server has closed it

@@ -20,11 +20,19 @@ from tickreel.host.settings import Settings
 from tickreel.host.store import Store
 from tickreel.host.takes import Takes
 from tickreel.replay.report import Report
+from tickreel.sim.values.text import counted, storable
 from tickreel.tools import checking
 from tickreel.tools.children import end_child, start_child
 
 FOLDER = "takes"
 _EXPORT = re.compile(r"[0-9a-f]{12}-(\d+)\.reel")
+_LONGEST_MESSAGE = 1000
+
+
+def discard(export: Path) -> None:
+    """One that cannot be deleted is no reason to stop the room. The next start tries again."""
+    with contextlib.suppress(OSError):
+        export.unlink()
 
 
 class Verifier:
@@ -64,7 +72,7 @@ class Verifier:
         for path in self.folder.iterdir():
             found = _EXPORT.fullmatch(path.name)
             if found and int(found[1]) < self._fence and path not in wanted:
-                path.unlink(missing_ok=True)
+                discard(path)
 
     async def _verify(self, take: Take) -> None:
         take.status, take.message = "verifying", None
@@ -81,16 +89,35 @@ class Verifier:
         finally:
             ended.set()
         if take.status != "verifying" or report.verdict == "interrupted":
-            path.unlink(missing_ok=True)
+            discard(path)
         if take.status != "verifying":
             return
+        # PostgreSQL would refuse this character at every try, and so pause the room for good.
+        take.message = storable(_message_for(take, report), _LONGEST_MESSAGE).replace("\0", "")
         if report.verdict == "interrupted":
-            take.status, take.message = "interrupted", report.message
+            take.status = "interrupted"
         else:
             take.status, take.file, take.size = "ready", path.name, size
-            take.verdict, take.message = report.verdict, report.message
+            take.verdict = report.verdict
         self._journal.save(take)
         await self._scribe.durable()
+
+
+def _message_for(take: Take, report: Report) -> str:
+    """A report's advice on an incomplete reel is for those who record in their own code."""
+    if report.verdict != "incomplete":
+        return report.message
+    if report.ticks == 0:
+        return "The take ended before its first tick was saved."
+    matched = f"Its {counted(report.ticks, 'tick')} matched."
+    if take.recovered:
+        return (
+            f"The take was recovered, and has every action that was acknowledged. {matched} "
+            "The last moments before the host ended may be missing."
+        )
+    if report.jobs_pending:
+        return f"{matched} It lacks the results of {counted(report.jobs_pending, 'pending job')}."
+    return f"{matched} The take ended too abruptly to store its last state."
 
 
 def _export_and_verify(
@@ -103,6 +130,9 @@ def _export_and_verify(
             return report, path.stat().st_size
     except (TickreelError, OSError) as error:
         problem = str(error)
+    finally:
+        if is_cancelled():  # nobody waits for this any more, if the host has ended
+            discard(path)
     return Report(file=path.name, verdict="interrupted", message=problem), 0
 
 
@@ -128,6 +158,7 @@ def _export_elsewhere(
 
 def _export(settings: Settings, take: Take, path: Path, pipe: Connection) -> None:
     try:
+        path.parent.mkdir(exist_ok=True)
         with contextlib.closing(Store(settings)) as store:
             export_take(store, take, path)
         with path.open("rb+") as file:

@@ -124,9 +124,19 @@ class Feed:
             if key not in self._parts:
                 changed.update(part.figures)
         self._parts = kept
+        if self._count_after(changed) != sum(len(part.figures) for part in kept.values()):
+            # A figure is or was painted twice, and only all the groups tell which one shows.
+            changed = dict.fromkeys(self._figures)
+            for part in kept.values():
+                changed.update(part.figures)
         for name, figure in changed.items():
             if figure != self._figures.get(name):
                 self._change(frames, name, figure)
+
+    def _count_after(self, changed: dict[FigureKey, Figure | None]) -> int:
+        replaced = sum(key in self._figures for key in changed)
+        painted = sum(figure is not None for figure in changed.values())
+        return len(self._figures) - replaced + painted
 
     def _change(self, frames: dict[str, Frame], key: FigureKey, figure: Figure | None) -> None:
         before = self._figures.pop(key, None)
