@@ -55,7 +55,8 @@ if (task === "start") {
 }
 if (task === "test") {
   installBrowsers("chromium", "firefox");
-  run(python, "-m", "pytest", "-q", "-n", "auto", "--maxprocesses", "4", "--dist", "worksteal");
+  const inParallel = ["-n", "auto", "--maxprocesses", "4", "--dist", "worksteal"];
+  run(python, "-m", "pytest", "-q", "-rfEs", ...inParallel); // it says why a test is skipped
   runTool("@playwright/test/cli.js", "test");
 }
 if (task === "bench") {
