@@ -29,7 +29,7 @@ async function oneRound(browser, url) {
   await page.getByRole("tab", { name: "Watches" }).click();
   await page.getByLabel("Expression").fill(EXPRESSION);
   await page.keyboard.press("Enter");
-  await page.waitForFunction(() => window.took.series, null, { polling: 200 });
+  await page.waitForFunction(() => window.took.curve, null, { polling: 200 });
   const took = await page.evaluate(() => window.took);
   await context.close();
   return took;
@@ -40,7 +40,7 @@ export async function measureWatching(browser, site) {
   const rounds = [];
   for (let round = 0; round < ROUNDS; round++) rounds.push(await oneRound(browser, studio.url));
   studio.close();
-  const [verdict, series] = ["verdict", "series"].map((kind) =>
+  const [verdict, curve] = ["verdict", "curve"].map((kind) =>
     percentile(
       rounds.map((took) => took[kind]),
       50,
@@ -50,9 +50,9 @@ export async function measureWatching(browser, site) {
     `The whole sample in the page, the median of ${ROUNDS} visits`,
     {
       "Verifying and filming": { ms: Math.round(verdict), ratio: "1.00" },
-      [EXPRESSION]: { ms: Math.round(series), ratio: (series / verdict).toFixed(2) },
+      [EXPRESSION]: { ms: Math.round(curve), ratio: (curve / verdict).toFixed(2) },
     },
     `a watch takes at most ${TARGET} times the verification`,
-    series <= TARGET * verdict,
+    curve <= TARGET * verdict,
   );
 }

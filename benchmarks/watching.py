@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 
 import tickreel
-from tickreel.replay.views.messages import AskSeries
-from tickreel.replay.views.series import send_series
+from tickreel.replay.views.curves import send_curve
+from tickreel.replay.views.messages import AskCurve
 from tickreel.samples.courier import driver
 from tickreel.samples.courier.program import Courier
 
@@ -17,8 +17,8 @@ EXPRESSIONS = ["state.couriers.ada.x", "sum(c.earned for c in state.couriers.val
 
 def watch(reel, expression):
     parts = []
-    ask = AskSeries(expression, None, as_truth=False)
-    send_series(ask, reel, [Courier], lambda part, _: parts.append(part), any_revision=False)
+    ask = AskCurve(expression, None, as_truth=False)
+    send_curve(ask, reel, [Courier], lambda part, _: parts.append(part), any_revision=False)
     assert (parts[-1].reached, parts[-1].problem, parts[-1].gap) == (driver.TICKS, None, None)
 
 

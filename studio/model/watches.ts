@@ -1,17 +1,17 @@
 import { batch, signal } from "@preact/signals";
 import { PATIENCE_SECONDS, PythonWorker, Stopped } from "../python/client";
-import type { AskSeries } from "../python/messages";
+import type { AskCurve } from "../python/messages";
 import type { ReelSource } from "../python/protocol";
 import { COLORS } from "./cast";
+import { Curve } from "./curve";
 import { explainStop } from "./interruption";
 import { clamp } from "./search";
-import { Series } from "./series";
 
 const LEAST_PATIENCE_SECONDS = 10;
 const PATIENCE_FACTOR = 3;
 
 /** `label` is the expression as it was typed, or the path of a pinned field. */
-export type WatchQuestion = Omit<AskSeries, "kind"> & { label: string };
+export type WatchQuestion = Omit<AskCurve, "kind"> & { label: string };
 
 /** What outlasts a new verification. `endless` says why the watch was stopped. */
 export interface KeptWatch {
@@ -21,7 +21,7 @@ export interface KeptWatch {
 }
 
 export class Watch {
-  readonly series = new Series();
+  readonly curve = new Curve();
   readonly isDone = signal(false);
   /** Why it has ended early, and why some ticks have no value. */
   readonly problem = signal<string | null>(null);
@@ -122,11 +122,11 @@ export class Watches {
     try {
       await opened;
       python.allowSilence(PATIENCE_SECONDS);
-      await python.ask({ kind: "series", ...question }, (message, data) => {
-        if (message.kind !== "series") return;
+      await python.ask({ kind: "curve", ...question }, (message, data) => {
+        if (message.kind !== "curve") return;
         if (question.expression !== null) python.allowSilence(patience);
         batch(() => {
-          watch.series.add(message, data);
+          watch.curve.add(message, data);
           watch.gap.value = message.gap;
           watch.problem.value = message.problem;
         });
@@ -137,8 +137,8 @@ export class Watches {
       watch.isEndless.value = isEndless;
       watch.problem.value = isEndless ? endlessMessage(patience) : explainStop(error);
     }
-    const { series, problem } = watch;
-    const hasValue = series.count > 1 || (series.count === 1 && series.text(0) !== null);
+    const { curve, problem } = watch;
+    const hasValue = curve.count > 1 || (curve.count === 1 && curve.text(0) !== null);
     watch.isBlank.value = problem.value !== null && !hasValue;
   }
 }

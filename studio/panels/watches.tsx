@@ -106,8 +106,8 @@ export function WatchValue({
   watch,
   children,
 }: WatchProps & { children?: ComponentChildren }) {
-  const { question, series, color, isDone } = watch;
-  const value = useComputed(() => series.textAt(playhead.tick.value) ?? "").value;
+  const { question, curve, color, isDone } = watch;
+  const value = useComputed(() => curve.textAt(playhead.tick.value) ?? "").value;
   return (
     <>
       <span class="dot" style={{ color }} />
@@ -122,7 +122,7 @@ export function WatchValue({
 }
 
 function Found({ viewing: { playhead }, watch }: WatchProps) {
-  const spans = useComputed(() => watch.series.trueSpans());
+  const spans = useComputed(() => watch.curve.trueSpans());
   const current = useComputed(() => {
     const index = lastUpTo(spans.value, ({ first }) => first, playhead.tick.value);
     return playhead.tick.value <= (spans.value[index]?.last ?? -1) ? index : -1;

@@ -15,7 +15,7 @@ export function LaneLabels({ lanes, window }: { lanes: Lane[]; window: TickWindo
           >
             {lane.label}
           </span>
-          {lane.kind === "series" && <LaneScale watch={lane.watch} window={window} />}
+          {lane.kind === "curve" && <LaneScale watch={lane.watch} window={window} />}
         </li>
       ))}
     </ul>
@@ -31,7 +31,7 @@ function LaneScale({ watch, window }: { watch: Watch; window: TickWindow }) {
       </span>
     );
   }
-  const scale = new Scale(watch.series, window);
+  const scale = new Scale(watch.curve, window);
   return (
     <span class="lane-scale">
       {scale.ends.map((level) => (

@@ -23,11 +23,11 @@ export type Lane = { label: string } & (
   | { kind: "markers"; noun: string; markers: Markers }
   | { kind: "jobs"; noun: string; markers: Markers; bars: JobBar[] }
   | { kind: "spans"; actor: string | null; bars: SpanBar[] }
-  | { kind: "series"; watch: Watch }
+  | { kind: "curve"; watch: Watch }
 );
 
 export function heightOf(lane: Lane): number {
-  return lane.kind === "series" && !lane.watch.question.as_truth ? 2 * LANE_HEIGHT : LANE_HEIGHT;
+  return lane.kind === "curve" && !lane.watch.question.as_truth ? 2 * LANE_HEIGHT : LANE_HEIGHT;
 }
 
 export function totalHeight(lanes: Lane[]): number {
@@ -59,7 +59,7 @@ export function lanesOf(viewing: Viewing) {
 /** Without a map, watches are the main view instead. */
 function watchLanes({ verification, watches }: Viewing): Lane[] {
   if (!verification.draws.value) return [];
-  return watches.plotted.map((watch) => ({ kind: "series", label: watch.question.label, watch }));
+  return watches.plotted.map((watch) => ({ kind: "curve", label: watch.question.label, watch }));
 }
 
 function comparisonLanes(): Lane[] {

@@ -1,5 +1,5 @@
 import { COLORS } from "../model/cast";
-import type { Span } from "../model/series";
+import type { Span } from "../model/curve";
 import type { Watch } from "../model/watches";
 import { counted } from "../ui/format";
 import { theme } from "../ui/theme";
@@ -25,23 +25,23 @@ export class BarPainter {
   ) {}
 
   paint(rows: Span): void {
-    const { series } = this.watch;
+    const { curve } = this.watch;
     const thinTicks = THIN_PIXELS * this.window.ticksPerPixel;
-    const isBar = (row: number) => series.textNumber(row) >= 0 && !series.isNumber(row);
+    const isBar = (row: number) => curve.textNumber(row) >= 0 && !curve.isNumber(row);
     const isThin = (row: number) =>
-      isBar(row) && series.lastTick(row) + 1 - series.firstTick(row) < thinTicks;
+      isBar(row) && curve.lastTick(row) + 1 - curve.firstTick(row) < thinTicks;
     let painted = -Infinity;
     for (let row = rows.first; row <= rows.last; row++) {
       if (!isBar(row)) continue;
       const first = row;
       while (row < rows.last && isThin(row) && isThin(row + 1)) row++;
-      const [left, width] = this.window.pixelsOf(series.firstTick(first), series.lastTick(row));
+      const [left, width] = this.window.pixelsOf(curve.firstTick(first), curve.lastTick(row));
       if (row > first && width >= LEAST_BLUR_PIXELS) {
         this.paintBlur(left, width, row - first);
         continue;
       }
       for (let each = first; each <= row; each++) {
-        if (series.number(each) !== 0 && series.lastTick(each) >= painted)
+        if (curve.number(each) !== 0 && curve.lastTick(each) >= painted)
           painted = this.paintBar(each);
       }
     }
@@ -50,14 +50,14 @@ export class BarPainter {
   /** Gives the last tick that the bar covers, which may be more than its own. */
   private paintBar(row: number): number {
     const { context, window, top, height } = this;
-    const { series, color } = this.watch;
-    const [left, width] = window.pixelsOf(series.firstTick(row), series.lastTick(row));
-    const isTrue = series.isTruth(row);
-    context.fillStyle = isTrue ? color : colorOfText(series.textNumber(row));
+    const { curve, color } = this.watch;
+    const [left, width] = window.pixelsOf(curve.firstTick(row), curve.lastTick(row));
+    const isTrue = curve.isTruth(row);
+    context.fillStyle = isTrue ? color : colorOfText(curve.textNumber(row));
     context.globalAlpha = isTrue ? 0.7 : 0.42;
     context.fillRect(left, top, width - (width > 3 && !isTrue ? 1 : 0), height);
     context.globalAlpha = 1;
-    if (!isTrue && width > TEXT_HEIGHT) this.write(series.text(row) as string, left, width);
+    if (!isTrue && width > TEXT_HEIGHT) this.write(curve.text(row) as string, left, width);
     return window.tickAt(left + width) - 1;
   }
 

@@ -5,7 +5,7 @@ import { counted, number, shortNumber } from "../ui/format";
 import type { Theme } from "../ui/theme";
 import { heightOf, type JobBar, LANE_HEIGHT, type Lane } from "./lanes";
 import type { MarkerGroup, Markers } from "./markers";
-import { SeriesPainter } from "./paint-series";
+import { CurvePainter } from "./paint-curve";
 import type { Pointed } from "./scrubbing";
 import type { TickWindow } from "./window";
 
@@ -39,8 +39,8 @@ export class LanePainter {
   paint(lane: Lane): void {
     const bars = lane.kind === "jobs" ? this.jobsInSight(lane.bars) : null;
     if (lane.kind === "spans") this.paintSpans(lane.bars);
-    else if (lane.kind === "series")
-      new SeriesPainter(this.context, this.window, lane.watch).paintLane(heightOf(lane));
+    else if (lane.kind === "curve")
+      new CurvePainter(this.context, this.window, lane.watch).paintLane(heightOf(lane));
     else if (bars) this.paintJobs(bars);
     else this.paintMarkers(lane.markers, lane.noun);
   }

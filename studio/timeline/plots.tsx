@@ -5,8 +5,8 @@ import { useCanvas } from "../ui/canvas";
 import { shorten } from "../ui/format";
 import { keyOf } from "../ui/key-of";
 import { colorOfText } from "./paint-bars";
+import { CurvePainter } from "./paint-curve";
 import { shadeDiffering } from "./paint-ruler";
-import { SeriesPainter } from "./paint-series";
 import { Needle, type Parts, Tooltip, useScrubbing, watchedAt } from "./scrubbing";
 
 const MOST_KEYS = 6;
@@ -28,10 +28,10 @@ function Plot({ viewing, window, watch }: Parts & { watch: Watch }) {
   const canvas = useCanvas((context, size) => {
     window.width = size.width;
     shadeDiffering(context, size, window, viewing);
-    new SeriesPainter(context, window, watch).paintPlot(size);
+    new CurvePainter(context, window, watch).paintPlot(size);
   });
   const axis = useCanvas((context, size) =>
-    new SeriesPainter(context, window, watch).paintAxis(size),
+    new CurvePainter(context, window, watch).paintAxis(size),
   );
   const tip = useScrubbing(canvas, { viewing, window }, ({ x }) => watchedAt(watch, window, x));
   return (
@@ -54,9 +54,9 @@ function Plot({ viewing, window, watch }: Parts & { watch: Watch }) {
 }
 
 /** Names the colours of a few values, such as nan among numbers, whose bars may be too thin to. */
-function Legend({ watch: { series } }: { watch: Watch }) {
-  series.reached.value;
-  const { texts } = series;
+function Legend({ watch: { curve } }: { watch: Watch }) {
+  curve.reached.value;
+  const { texts } = curve;
   if (texts.length < 1 || texts.length > MOST_KEYS) return null;
   if (texts.some((text) => text === "True" || text === "False")) return null;
   return (

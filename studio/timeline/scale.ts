@@ -1,5 +1,5 @@
+import type { Curve } from "../model/curve";
 import { clamp } from "../model/search";
-import type { Series } from "../model/series";
 import type { TickWindow } from "./window";
 
 /** The range of a watch's numbers among the ticks in sight. Without any, `low` is above `high`. */
@@ -7,13 +7,13 @@ export class Scale {
   readonly low: number = Infinity;
   readonly high: number = -Infinity;
 
-  constructor(series: Series, window: TickWindow) {
+  constructor(curve: Curve, window: TickWindow) {
     const { from, length } = window.range.value;
-    const { first, last } = series.rowsIn(from, from + length);
+    const { first, last } = curve.rowsIn(from, from + length);
     for (let row = first; row <= last; row++) {
-      if (!series.isNumber(row)) continue;
-      this.low = Math.min(this.low, series.number(row));
-      this.high = Math.max(this.high, series.number(row));
+      if (!curve.isNumber(row)) continue;
+      this.low = Math.min(this.low, curve.number(row));
+      this.high = Math.max(this.high, curve.number(row));
     }
   }
 

@@ -45,9 +45,9 @@ export function useScrubbing(
   return tip;
 }
 
-export function watchedAt({ series }: Watch, window: TickWindow, x: number): Pointed | undefined {
+export function watchedAt({ curve }: Watch, window: TickWindow, x: number): Pointed | undefined {
   const tick = Math.round(window.tickAt(x));
-  const text = series.textAt(tick);
+  const text = curve.textAt(tick);
   return text === null ? undefined : { text: `Tick ${number(tick)} · ${text}` };
 }
 

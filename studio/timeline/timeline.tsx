@@ -98,7 +98,7 @@ function Lanes({ viewing, window, lanes }: WithLanes) {
     for (const [index, lane] of lanes.value.entries()) {
       bottom += heightOf(lane);
       if (y >= bottom) continue;
-      if (lane.kind === "series") return watchedAt(lane.watch, window, x);
+      if (lane.kind === "curve") return watchedAt(lane.watch, window, x);
       return hits.current[index]?.findLast((hit) => hit.left <= x && x <= hit.right);
     }
   };

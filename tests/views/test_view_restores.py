@@ -30,7 +30,7 @@ def test_the_snapshot_shows_the_programs_own_state_on_the_stored_tick(viewer, ti
 
 
 def test_watch_film_and_console_agree_with_it(viewer):
-    assert viewer.series("state.x").changes == [(0, 0), (97, 9), (101, 0)]
+    assert viewer.curve("state.x").changes == [(0, 0), (97, 9), (101, 0)]
     assert [viewer.console(tick, "sim.x").text[-1] for tick in (100, 101)] == ["9", "0"]
     streamed = viewer.verify().chunks
     for chunks in (streamed, [viewer.chunk(chunk.index) for chunk in streamed]):

@@ -84,7 +84,7 @@ class Footage:
         return Pose(tick, self.looks[int(look)], x, y, facing, height)
 
 
-class Series:
+class Curve:
     """All its parts together. A change is a tick with its text, or else its number, or None."""
 
     def __init__(self, parts):
@@ -146,8 +146,8 @@ class Viewer:
         """None if nothing can be filmed."""
         return next(iter(self._ask(messages.AskChunk(index)).chunks), None)
 
-    def series(self, expression=None, *, address=None, as_truth=False):
-        return Series(self._ask(messages.AskSeries(expression, address, as_truth)).all("series"))
+    def curve(self, expression=None, *, address=None, as_truth=False):
+        return Curve(self._ask(messages.AskCurve(expression, address, as_truth)).all("curve"))
 
     def last_change(self, address, before):
         return self._ask(messages.AskLastChange(address, before)).one("last-change")
@@ -166,7 +166,7 @@ class Viewer:
     def _receive(self, text, data):
         message = msgspec.json.decode(text, type=messages.Message)
         kind = kind_of(message)
-        with_data = {"chunk": Footage(message, data), "series": (message, data)}
+        with_data = {"chunk": Footage(message, data), "curve": (message, data)}
         self._received.append((kind, with_data.get(kind, message)))
 
 

@@ -12,6 +12,7 @@ from tickreel.replay.playback import Playback
 from tickreel.replay.programs import find_program
 from tickreel.replay.verification import observe
 from tickreel.replay.views.console import Console
+from tickreel.replay.views.curves import send_curve
 from tickreel.replay.views.facts import comparison_facts, field_views
 from tickreel.replay.views.html_report import html_comparison
 from tickreel.replay.views.inspector import Inspector
@@ -20,9 +21,9 @@ from tickreel.replay.views.messages import (
     AskChunk,
     AskComparison,
     AskConsole,
+    AskCurve,
     AskInterrupted,
     AskLastChange,
-    AskSeries,
     AskState,
     AskVerdict,
     ComparisonView,
@@ -32,7 +33,6 @@ from tickreel.replay.views.messages import (
     heartbeat,
 )
 from tickreel.replay.views.screening import Rechecking, conclusion, screen
-from tickreel.replay.views.series import send_series
 from tickreel.sim.simulation import Program
 
 
@@ -69,8 +69,8 @@ class Desk:
                 post(self._inspector.state(question), b"")
             case AskChunk():
                 self._inspector.send_chunk(question.index)
-            case AskSeries():
-                send_series(question, self._path, self._programs, post, any_revision=any_revision)
+            case AskCurve():
+                send_curve(question, self._path, self._programs, post, any_revision=any_revision)
             case AskLastChange():
                 post(last_change(question, self._reel, self._program, self._beat), b"")
             case AskComparison():

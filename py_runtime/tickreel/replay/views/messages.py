@@ -46,7 +46,7 @@ class AskInterrupted(Tagged, tag="interrupted"):
     checkpoints_checked: int
 
 
-class AskSeries(Tagged, tag="series"):
+class AskCurve(Tagged, tag="curve"):
     """A value over the whole run: of an expression that the user typed, or else of a field.
 
     A field comes from the reel, so it is given by its row's `address` and never evaluated.
@@ -135,8 +135,8 @@ class StateView(Tagged, tag="state"):
     thing: str | None = None
 
 
-class SeriesPart(Tagged, tag="series"):
-    """More of a series, up to tick `reached`. Its bytes hold three doubles for each change.
+class CurvePart(Tagged, tag="curve"):
+    """More of a curve, up to tick `reached`. Its bytes hold three doubles for each change.
 
     They are the tick, the number (NaN for none) and the index of its text (-1 for none) among the
     `texts` of all parts. `gap` says why some ticks have neither, and `problem` why it has ended.
@@ -176,7 +176,7 @@ Question = (
     | AskState
     | AskChunk
     | AskInterrupted
-    | AskSeries
+    | AskCurve
     | AskLastChange
     | AskComparison
     | AskConsole
@@ -188,7 +188,7 @@ Message = (
     | Chunk
     | Conclusion
     | StateView
-    | SeriesPart
+    | CurvePart
     | LastChange
     | ComparisonView
     | ConsoleOutput

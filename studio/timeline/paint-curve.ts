@@ -12,7 +12,7 @@ const GRID_PIXELS = { across: 110, down: 36 };
 const WORKING = "Replaying…";
 
 /** Paints a watch: numbers as a stepped line, and other values as bars. */
-export class SeriesPainter {
+export class CurvePainter {
   private readonly rows;
   private readonly scale;
 
@@ -21,8 +21,8 @@ export class SeriesPainter {
     private readonly window: TickWindow,
     private readonly watch: Watch,
   ) {
-    this.rows = watch.series.rowsIn(window.tickAt(0), window.tickAt(window.width));
-    this.scale = new Scale(watch.series, window);
+    this.rows = watch.curve.rowsIn(window.tickAt(0), window.tickAt(window.width));
+    this.scale = new Scale(watch.curve, window);
     context.font = `500 10px ${theme.value.font}`;
     context.textBaseline = "middle";
     context.textAlign = "left";
@@ -75,7 +75,7 @@ export class SeriesPainter {
     new BarPainter(context, window, watch, top, bottom - top).paint(this.rows);
     this.paintLine(top, bottom);
     if (watch.isDone.value) return;
-    const reached = Math.max(window.tickAt(0), window.first, watch.series.reached.value);
+    const reached = Math.max(window.tickAt(0), window.first, watch.curve.reached.value);
     context.fillStyle = theme.value.muted;
     context.fillText(WORKING, window.xOf(reached) + 8, (top + bottom) / 2 + 0.5);
   }
@@ -83,29 +83,29 @@ export class SeriesPainter {
   /** Rows that fall on one pixel become one upright stroke, so that no spike is lost. */
   private paintLine(top: number, bottom: number): void {
     const { context, window, scale } = this;
-    const { series, color } = this.watch;
+    const { curve, color } = this.watch;
     context.beginPath();
     let isJoined = false;
     for (let row = this.rows.first; row <= this.rows.last; row++) {
-      if (!series.isNumber(row)) {
+      if (!curve.isNumber(row)) {
         isJoined = false;
         continue;
       }
-      const left = Math.max(-2, window.xOf(series.firstTick(row)));
+      const left = Math.max(-2, window.xOf(curve.firstTick(row)));
       const nextPixel = window.tickAt(left + 1);
-      let [least, most] = [series.number(row), series.number(row)];
+      let [least, most] = [curve.number(row), curve.number(row)];
       if (!isJoined) context.moveTo(left, scale.yOf(least, top, bottom));
       while (
         row < this.rows.last &&
-        series.firstTick(row + 1) < nextPixel &&
-        series.isNumber(row + 1)
+        curve.firstTick(row + 1) < nextPixel &&
+        curve.isNumber(row + 1)
       ) {
         row++;
-        least = Math.min(least, series.number(row));
-        most = Math.max(most, series.number(row));
+        least = Math.min(least, curve.number(row));
+        most = Math.max(most, curve.number(row));
       }
-      const y = scale.yOf(series.number(row), top, bottom);
-      const [start, width] = window.pixelsOf(series.firstTick(row), series.lastTick(row));
+      const y = scale.yOf(curve.number(row), top, bottom);
+      const [start, width] = window.pixelsOf(curve.firstTick(row), curve.lastTick(row));
       context.lineTo(left, scale.yOf(least, top, bottom));
       context.lineTo(left, scale.yOf(most, top, bottom));
       context.lineTo(left, y);

@@ -13,7 +13,7 @@ from tickreel.reel.ticks import RecordedTick
 from tickreel.replay.report import Report
 from tickreel.replay.verification import Observer, observe
 from tickreel.replay.views.expressions import Expression, as_stored, compile_expression
-from tickreel.replay.views.messages import AskSeries, Post, Pulse, SeriesPart, heartbeat
+from tickreel.replay.views.messages import AskCurve, CurvePart, Post, Pulse, heartbeat
 from tickreel.replay.views.tree import steps_at
 from tickreel.sim.changes import value_at
 from tickreel.sim.crashes import crash_type
@@ -30,8 +30,8 @@ _Point = tuple[float | None, str | None]
 _GAP: _Point = (None, None)
 
 
-def send_series(
-    ask: AskSeries, path: Path, programs: Iterable[Program], post: Post, *, any_revision: bool
+def send_curve(
+    ask: AskCurve, path: Path, programs: Iterable[Program], post: Post, *, any_revision: bool
 ) -> None:
     log = _Log(post)
     try:
@@ -46,7 +46,7 @@ def send_series(
         log.send(None if watcher.has_value else f"No tick has a value. {log.gap}")
 
 
-def _expression_of(ask: AskSeries) -> Expression:
+def _expression_of(ask: AskCurve) -> Expression:
     if ask.expression is not None:
         return compile_expression(ask.expression)
     steps = steps_at(ask.address or "")
@@ -122,7 +122,7 @@ class _Log:
 
     def send(self, problem: str | None) -> None:
         reached = -1 if self.reached is None else self.reached
-        self._post(SeriesPart(reached, self._new_texts, self.gap, problem), self._rows.tobytes())
+        self._post(CurvePart(reached, self._new_texts, self.gap, problem), self._rows.tobytes())
         self._rows, self._new_texts = array("d"), []
 
     def _add_row(self, tick: int, point: _Point) -> None:

@@ -7,7 +7,7 @@ import pytest
 from ponds import Echo, Pond, leaping_at, like, raising_at, record, record_states
 from viewer import Viewer
 
-from tickreel.replay.views import series
+from tickreel.replay.views import curves
 
 
 @dataclasses.dataclass
@@ -54,13 +54,13 @@ def address_of(viewer, tick, path):
         ("[each + tick for each in state.values()][0] // 8", [(0, 0), (4, 1)]),
     ],
 )
-def test_a_series_has_the_ticks_on_which_its_value_changes(reel, expression, changes):
-    found = Viewer(record(reel, 4), Pond).series(expression)
+def test_a_curve_has_the_ticks_on_which_its_value_changes(reel, expression, changes):
+    found = Viewer(record(reel, 4), Pond).curve(expression)
     assert (found.changes, found.reached, found.gap, found.problem) == (changes, 4, None, None)
 
 
 def test_find_takes_any_value_for_its_truth(reel):
-    found = Viewer(record(reel, 3, start=5), Pond).series("[1] * (tick % 3)", as_truth=True)
+    found = Viewer(record(reel, 3, start=5), Pond).curve("[1] * (tick % 3)", as_truth=True)
     assert found.changes == [(5, "True"), (6, "False"), (7, "True")]
 
 
@@ -79,7 +79,7 @@ def test_find_takes_any_value_for_its_truth(reel):
     ],
 )
 def test_an_expression_sees_the_state_as_the_reel_gives_it(reel, expression, value):
-    assert Viewer(record(reel, 2, Hoard), Hoard).series(expression).changes[-1][1] == value
+    assert Viewer(record(reel, 2, Hoard), Hoard).curve(expression).changes[-1][1] == value
 
 
 @pytest.mark.parametrize(
@@ -113,7 +113,7 @@ def test_an_expression_cannot_alter_the_replay(reel, expression):
         Hoard.step(self, tick)
         played[:] = [self]
 
-    found = Viewer(record(reel, 3, Hoard), like(Hoard, step=step)).series(expression)
+    found = Viewer(record(reel, 3, Hoard), like(Hoard, step=step)).curve(expression)
     assert (found.gap, found.problem) == (None, None)
     [hoard] = played
     kept = [hoard.items, hoard.seen, hoard.queue, hoard.duck.bag, hoard.cells[0, 0]]
@@ -139,35 +139,35 @@ def test_an_expression_cannot_alter_the_replay(reel, expression):
 )
 def test_a_mistyped_expression_gives_a_message_and_the_next_one_works(reel, expression, problem):
     viewer = Viewer(record(reel, 2), Pond)
-    assert problem in viewer.series(expression).problem
-    assert viewer.series("tick > 5").changes == [(0, "False")]
+    assert problem in viewer.curve(expression).problem
+    assert viewer.curve("tick > 5").changes == [(0, "False")]
 
 
 def test_ticks_on_which_an_expression_raises_are_a_gap(reel):
-    found = Viewer(record(reel, 3), Pond).series("6 // (tick - 1)")
+    found = Viewer(record(reel, 3), Pond).curve("6 // (tick - 1)")
     assert (found.changes, found.problem) == ([(0, -6), (1, None), (2, 6), (3, 3)], None)
     assert found.gap.startswith("At tick 1, ZeroDivisionError")
 
 
-def test_a_series_goes_on_from_the_stored_state_after_a_crash(reel):
+def test_a_curve_goes_on_from_the_stored_state_after_a_crash(reel):
     viewer = Viewer(record(reel, 6, checkpoint_every=4), raising_at(2, KeyError()))
-    assert viewer.series("state.x").changes == [(0, 0), (1, 1), (2, None), (5, 5), (6, 6)]
+    assert viewer.curve("state.x").changes == [(0, 0), (1, 1), (2, None), (5, 5), (6, 6)]
 
 
-def test_a_series_without_a_program_says_so(reel):
-    assert "'pond' is not installed" in Viewer(record(reel, 2)).series("tick").problem
+def test_a_curve_without_a_program_says_so(reel):
+    assert "'pond' is not installed" in Viewer(record(reel, 2)).curve("tick").problem
 
 
-def test_a_series_that_changes_too_often_ends_with_a_message(reel, monkeypatch):
-    monkeypatch.setattr(series, "MAX_CHANGES", 3)
-    found = Viewer(record(reel, 9), Pond).series("tick")
+def test_a_curve_that_changes_too_often_ends_with_a_message(reel, monkeypatch):
+    monkeypatch.setattr(curves, "MAX_CHANGES", 3)
+    found = Viewer(record(reel, 9), Pond).curve("tick")
     assert (len(found.changes), found.reached, "too often" in found.problem) == (3, 2, True)
 
 
 def test_a_pinned_field_is_looked_up_and_never_evaluated(reel):
     key = "1 / 0"
     viewer = Viewer(record_states(reel, {key: 5}, {}, {key: [1]}), Echo)
-    found = viewer.series(address=viewer.state(1).rows[0].address)
+    found = viewer.curve(address=viewer.state(1).rows[0].address)
     assert (found.changes, found.gap) == ([(0, None), (1, 5), (2, None), (3, "[1]")], None)
 
 

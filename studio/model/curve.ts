@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import type { SeriesPart } from "../python/messages";
+import type { CurvePart } from "../python/messages";
 import { countUpTo } from "./search";
 
 const ROW = 3;
@@ -11,14 +11,14 @@ export interface Span {
 }
 
 /** A value over a run, as one row for each tick on which it changed. */
-export class Series {
+export class Curve {
   /** The last tick that has been worked out. Reading it subscribes to new rows. */
   readonly reached = signal(-1);
   count = 0;
   private rows = new Float64Array(0);
   readonly texts: string[] = [];
 
-  add(part: SeriesPart, data: Uint8Array<ArrayBuffer>): void {
+  add(part: CurvePart, data: Uint8Array<ArrayBuffer>): void {
     const added = new Float64Array(data.buffer, data.byteOffset, data.byteLength / 8);
     const used = this.count * ROW;
     if (used + added.length > this.rows.length) {
