@@ -1,7 +1,7 @@
 // The address names the open reel in its query, and the moment in its fragment. It holds no code.
 import { effect } from "@preact/signals";
 import type { Selection } from "./model/focus";
-import { loading, type Origin, origin, session } from "./model/shelf";
+import { loading, type Origin, origin, series, session, showTake } from "./model/shelf";
 import type { Bookmark, Viewing } from "./model/viewing";
 
 // Browsers refuse to rewrite the address many times a second.
@@ -17,11 +17,15 @@ export function linkedReel(): Origin | null {
 
 export function linkedMoment(): Bookmark {
   const fields = new URLSearchParams(location.hash.slice(1));
-  const digits = fields.get("tick") ?? "";
+  const count = (name: string) => {
+    const digits = fields.get(name) ?? "";
+    return /^\d+$/.test(digits) ? Number(digits) : undefined;
+  };
   const role = ROLES.find((each) => fields.has(each));
   const selection: Selection | null = role ? { role, id: fields.get(role) as string } : null;
   return {
-    tick: /^\d+$/.test(digits) ? Number(digits) : undefined,
+    take: count("take"),
+    tick: count("tick"),
     sight: { place: fields.get("place"), selection, following: fields.get("follow") },
   };
 }
@@ -43,12 +47,18 @@ export function keepAddress(): void {
     if (!isDue) setTimeout(write, WRITE_EVERY_MS);
     isDue = true;
   });
-  addEventListener("hashchange", () => session.value?.viewing.value?.goTo(linkedMoment()));
+  addEventListener("hashchange", () => {
+    const moment = linkedMoment();
+    if (moment.take !== undefined) showTake(moment);
+    session.value?.viewing.value?.goTo(moment);
+  });
 }
 
 function fragmentOf({ playhead, focus }: Viewing): string {
   const { place, selection, following } = focus.sight;
-  const fields = new URLSearchParams({ tick: String(playhead.tick.value) });
+  const fields = new URLSearchParams();
+  if (series.value) fields.set("take", String(series.value.shown.value.number));
+  fields.set("tick", String(playhead.tick.value));
   if (place !== null) fields.set("place", place);
   if (selection) fields.set(selection.role, selection.id);
   if (following !== null) fields.set("follow", following);

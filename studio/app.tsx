@@ -2,12 +2,13 @@ import { useSignal, useSignalEffect } from "@preact/signals";
 import { edition } from "./edition";
 import { chosenFiles, isProgramFile } from "./model/adding";
 import { saveProblem } from "./model/saves";
-import { complaint, openFile, openFolder, session } from "./model/shelf";
+import { complaint, openFile, openFolder, series, session } from "./model/shelf";
 import { AddedBanner, AddProgram } from "./panels/add-program";
 import { Header } from "./panels/header";
 import { Home } from "./panels/home";
 import { KeyHelp } from "./panels/key-help";
 import { Opening } from "./panels/opening";
+import { SeriesBar } from "./panels/series";
 import { Workspace } from "./panels/workspace";
 import { keyOf } from "./ui/key-of";
 
@@ -16,7 +17,8 @@ export function App() {
   const current = session.value;
   const viewing = current?.viewing.value;
   useSignalEffect(() => {
-    document.title = session.value ? `${session.value.source.name} · Tickreel` : "Tickreel";
+    const file = series.value?.whole ?? session.value;
+    document.title = file ? `${file.source.name} · Tickreel` : "Tickreel";
   });
 
   const onDragOver = (event: DragEvent) => {
@@ -41,7 +43,7 @@ export function App() {
       }}
       onDrop={onDrop}
     >
-      <Header session={current} />
+      <Header session={series.value?.judged.value ?? current} />
       <AddedBanner />
       {complaint.value && (
         <p class="banner bad" role="alert">
@@ -53,6 +55,7 @@ export function App() {
           {saveProblem.value}
         </pre>
       )}
+      {current && series.value && <SeriesBar series={series.value} session={current} />}
       {!current && !edition.openOwnReel && <Home />}
       {current && !viewing && <Opening session={current} />}
       {current && viewing && <Workspace key={keyOf(viewing)} session={current} viewing={viewing} />}
@@ -66,7 +69,7 @@ export function App() {
 }
 
 function openDropped({ files, items }: DataTransfer): void {
-  const [reel, other] = [...files].filter((file) => /\.reel$/i.test(file.name));
+  const [reel, other] = [...files].filter((file) => /\.(reel|series)$/i.test(file.name));
   const hasProgram = edition.python === "page" && [...files].some(isProgramFile);
   if (hasProgram) chosenFiles.value = [...files].filter((file) => file !== reel && file !== other);
   if (hasProgram && !reel) return;

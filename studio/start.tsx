@@ -7,6 +7,7 @@ import "./styles/controls.css";
 import "./styles/layout.css";
 import "./styles/home.css";
 import "./styles/panels.css";
+import "./styles/series.css";
 import "./styles/map.css";
 import "./styles/snapshot.css";
 import "./styles/timeline.css";

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import tickreel
+from tickreel.reel.series import Member, write_series
 from tickreel.room import Room
 from tickreel.samples.rooms import record_room, stage
 from tickreel.tools.maps import import_maps
@@ -87,6 +88,20 @@ record_room(OUT / "faulty-world.reel", stage(world, Room), ticks=400, bots=3, se
 
 town = write_map(OUT / "town.tmj", tiles("p...", ".r..", "...."))
 record_room(OUT / "tiled.reel", stage(import_maps([town]).world, Room), ticks=60, bots=1, seed=0)
+
+takes = []
+with tickreel.Run(Garden, executors={"ask": answer}) as run:
+    for number, name in enumerate(["Dusk", MARKUP, "Night", "Dawn"]):
+        first, path = run.tick, OUT / f"take-{number}.reel"
+        run.start_recording(path)
+        for _ in range(20):
+            run.step()
+            run.wait()
+        run.stop_recording()
+        facts = {"name": name, "first_tick": first, "last_tick": run.tick}
+        takes.append((Member(status="present", recovered=number == 1, **facts), path))
+takes[2] = Member(name="Night", status="removed", first_tick=40, last_tick=60), None
+write_series(OUT / "holed.series", "Dusk", takes)
 
 whole = (OUT / "counter.reel").read_bytes()
 (OUT / "unsealed.reel").write_bytes(whole[:-10])

@@ -1,4 +1,4 @@
-"""Makes a test of each reel in the folders that `tickreel_reels` names.
+"""Makes a test of each reel and series in the folders that `tickreel_reels` names.
 
 `_tickreel_pytest` declares the settings, and loads this only for a project that names a folder.
 """

@@ -1,4 +1,5 @@
 import { signal } from "@preact/signals";
+import type { SeriesView } from "../python/messages";
 import type { ReelSource } from "../python/protocol";
 import { Verification } from "./verification";
 import { type Bookmark, Viewing } from "./viewing";
@@ -11,6 +12,7 @@ export class Session {
   constructor(
     readonly source: ReelSource,
     private readonly start: Bookmark = {},
+    onSeries: (view: SeriesView) => void = () => {},
   ) {
     this.verification = new Verification(source, {
       onOutline: (outline) => {
@@ -24,6 +26,7 @@ export class Session {
         const viewing = this.viewing.value;
         if (viewing?.playhead.tick.value === state.tick) viewing.inspector.state.value ??= state;
       },
+      onSeries,
       onEnd: () => this.viewing.value?.film.announce(),
     });
   }

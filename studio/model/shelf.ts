@@ -2,8 +2,9 @@
 import { batch, signal } from "@preact/signals";
 import { warmUp } from "../python/client";
 import type { NamedBlob, ReelSource } from "../python/protocol";
-import { fetchFromSite } from "../python/server";
+import { fetchFromSite, Refused } from "../python/server";
 import { Comparison } from "./comparison";
+import { Series } from "./series";
 import { Session } from "./session";
 import type { Bookmark } from "./viewing";
 
@@ -14,7 +15,9 @@ const CHOOSE_AGAIN = "check that it is still there and choose it again";
 /** How the address names a reel: as a sample, or by its path on this site. */
 export type Origin = { sample: string } | { reel: string };
 
+/** The reel on show, which may be a take of `series`. */
 export const session = signal<Session | null>(null);
+export const series = signal<Series | null>(null);
 export const comparison = signal<Comparison | null>(null);
 export const origin = signal<Origin | null>(null);
 /** The files of each program that the user added. They last until the page is left. */
@@ -28,8 +31,7 @@ let choices = 0;
 export function goHome(): void {
   choices++;
   batch(() => {
-    stopComparing();
-    session.value?.close();
+    close();
     session.value = origin.value = loading.value = complaint.value = null;
   });
   warmUp();
@@ -63,7 +65,7 @@ export async function load(
     origin.value = linked;
   });
   const blob = await attempt(name, read, advice);
-  if (blob) session.value = new Session(sourceOf(name, blob), start);
+  if (blob) begin(sourceOf(name, blob), start);
   return blob !== null;
 }
 
@@ -71,15 +73,32 @@ export async function load(
 export function verifyAgain(changes: Partial<ReelSource> = {}): void {
   const [before, other] = [session.value, comparison.value?.other.source];
   if (!before) return;
-  const source = { ...before.source, added: addedPrograms.value, ...changes };
-  const start = before.bookmark();
+  const whole = series.value?.whole.source;
+  // To --native this is a new upload, since those of the takes may have pushed the old one out.
+  const file = whole ? { ...whole, blob: whole.blob?.slice() ?? null } : before.source;
+  const start = { take: series.value?.shown.value.number, ...before.bookmark() };
+  batch(() => {
+    close();
+    complaint.value = null;
+    begin({ ...file, added: addedPrograms.value, ...changes }, start, other);
+  });
+}
+
+/** Shows another take of the open series, with the same panel, selection and watches. */
+export function showTake(wanted: Bookmark): void {
+  const [open, before] = [series.value, session.value];
+  if (!open || !before || wanted.take === open.shown.value.number) return;
+  const start = { ...before.bookmark(), tick: undefined, ...wanted };
   batch(() => {
     stopComparing();
     before.close();
-    complaint.value = null;
-    session.value = new Session(source, start);
-    if (other) compareSource(other);
+    session.value = open.open(start);
   });
+}
+
+export function cancelVerifying(): void {
+  series.value?.whole.verification.cancel();
+  session.value?.verification.cancel();
 }
 
 export async function compareWith(file: File): Promise<void> {
@@ -98,6 +117,27 @@ export async function download(linked: Origin): Promise<Blob> {
   const url = urlOf(linked);
   if (url?.origin !== location.origin) throw new Error("it is not on this site");
   return (await fetchFromSite(url)).blob();
+}
+
+/** Python says whether the file is a series. If so, its session goes on behind that of a take. */
+function begin(source: ReelSource, start: Bookmark = {}, other?: ReelSource): void {
+  const file: Session = new Session(source, start, (view) =>
+    batch(() => {
+      series.value = new Series(file, view);
+      session.value = series.value.open(start);
+      if (other) compareSource(other);
+    }),
+  );
+  session.value = file;
+  if (other) compareSource(other);
+  if (source.name.endsWith(".series")) warmUp(); // for its first take
+}
+
+function close(): void {
+  stopComparing();
+  session.value?.close();
+  series.value?.whole.close();
+  series.value = null;
 }
 
 function compareSource({ name, blob }: Pick<ReelSource, "name" | "blob">): void {
@@ -126,6 +166,11 @@ function fileNameIn(url: URL | null): string {
   return decoded.get("name")?.replaceAll("/", "_") || "recording.reel";
 }
 
+function explainFailure(name: string, error: Error, advice: string): string {
+  if (error instanceof Refused) return `${name} cannot be opened. ${error.message}`;
+  return `${name} cannot be read (${error.message.replace(/\.$/, "")}); ${advice}.`;
+}
+
 /** Null if the reading failed, or if the user has opened something else meanwhile. */
 async function attempt(name: string, read: () => Promise<Blob>, advice: string) {
   const choice = choices;
@@ -133,8 +178,7 @@ async function attempt(name: string, read: () => Promise<Blob>, advice: string) 
     const blob = await read();
     return choice === choices ? blob : null;
   } catch (error) {
-    const cause = (error as Error).message.replace(/\.$/, "");
-    if (choice === choices) complaint.value = `${name} cannot be read (${cause}); ${advice}.`;
+    if (choice === choices) complaint.value = explainFailure(name, error as Error, advice);
     return null;
   } finally {
     if (choice === choices) loading.value = null;

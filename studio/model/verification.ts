@@ -6,6 +6,7 @@ import type {
   Message,
   Outline,
   Progress,
+  SeriesView,
   StateView,
 } from "../python/messages";
 import type { ReelSource } from "../python/protocol";
@@ -16,6 +17,7 @@ interface Listener {
   onOutline(outline: Outline): void;
   onChunk(loaded: LoadedChunk): void;
   onFirstState(state: StateView): void;
+  onSeries(view: SeriesView): void;
   onEnd(): void;
 }
 
@@ -29,6 +31,8 @@ export class Verification {
   readonly draws = signal<boolean | null>(null);
   /** The chunk that is being filmed. */
   readonly filming = signal(0);
+  /** For a series: those of the takes that are done, by their numbers. */
+  readonly takeVerdicts = signal(new Map<number, Conclusion["verdict"]>());
   readonly conclusion = signal<Conclusion | null>(null);
   readonly stopped = signal<Stopped | null>(null);
   readonly verdict = computed(() =>
@@ -90,6 +94,16 @@ export class Verification {
       case "outline":
         this.phase.value = "checking";
         this.listener.onOutline(message);
+        break;
+      case "series":
+        this.phase.value = "checking";
+        this.listener.onSeries(message);
+        break;
+      case "take-checked":
+        this.takeVerdicts.value = new Map(this.takeVerdicts.value).set(
+          message.number,
+          message.verdict,
+        );
         break;
       case "started":
         this.draws.value = message.draws;

@@ -18,8 +18,9 @@ import { type KeptWatch, Watches } from "./watches";
 const TRAIL_SECONDS = 3;
 const HEAD_START_MS = 900;
 
-/** Where to come back to. A link can give `tick` and `sight`, and never a watch. */
+/** Where to come back to. A link can give `take`, `tick` and `sight`, and never a watch. */
 export interface Bookmark {
+  take?: number;
   tick?: number;
   sight?: Sight;
   tab?: string | null;

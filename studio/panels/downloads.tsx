@@ -24,7 +24,7 @@ export function Downloads({ noun, reel, make }: DownloadsProps) {
     isBusy.value = true;
     try {
       const texts = await make(withDetails.value);
-      save(`${reel.replace(/\.reel$/i, "")}-${noun}.${format}`, texts[format]);
+      save(`${reel.replace(/\.(reel|series)$/i, "")}-${noun}.${format}`, texts[format]);
     } catch (error) {
       if (!(error instanceof Stopped)) throw error;
       complaint.value = explainStop(error);

@@ -1,7 +1,15 @@
 import icon from "../../static/icon.svg";
 import { edition } from "../edition";
 import type { Session } from "../model/session";
-import { compareWith, goHome, loading, openFile } from "../model/shelf";
+import {
+  cancelVerifying,
+  compareWith,
+  goHome,
+  loading,
+  openFile,
+  series,
+  session as shown,
+} from "../model/shelf";
 import { FileButton } from "../ui/file-button";
 import { keyOf } from "../ui/key-of";
 import { AddProgramButton } from "./add-program";
@@ -10,8 +18,9 @@ import { ProgressBar, Status } from "./status";
 
 export const FILE_INPUT = "open-recording";
 
+/** `session` has the verdict on the whole file, which may be a series. */
 export function Header({ session }: { session: Session | null }) {
-  const name = session?.source.name ?? loading.value;
+  const name = (series.value?.whole ?? session)?.source.name ?? loading.value;
   const isRunning = session !== null && session.verification.verdict.value === null;
   return (
     <header class="header">
@@ -38,9 +47,7 @@ export function Header({ session }: { session: Session | null }) {
         {(isRunning || loading.value !== null) && edition.python !== "none" && (
           <button
             type="button"
-            onClick={() =>
-              session ? session.verification.cancel() : (edition.openOwnReel ?? goHome)()
-            }
+            onClick={() => (session ? cancelVerifying() : (edition.openOwnReel ?? goHome)())}
           >
             Cancel
           </button>
@@ -54,7 +61,7 @@ export function Header({ session }: { session: Session | null }) {
           />
         )}
       </div>
-      {edition.python !== "none" && <FileActions session={session} />}
+      {edition.python !== "none" && <FileActions session={shown.value} />}
     </header>
   );
 }

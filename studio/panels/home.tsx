@@ -99,7 +99,7 @@ export function DropArea() {
   return (
     <div class="drop-area">
       <Icon name="file" />
-      <strong>Drop a reel here</strong>
+      <strong>Drop a reel or a series here</strong>
       <button
         type="button"
         class="primary"

@@ -4,9 +4,9 @@ import { DropArea } from "./home";
 import { Remedies, TONES } from "./status";
 
 const HEADLINES: Record<string, string> = {
-  damaged: "This reel is damaged",
-  incomplete: "This reel holds no run",
-  interrupted: "The reel was not checked",
+  damaged: "This file is damaged",
+  incomplete: "This file holds no run",
+  interrupted: "The file was not checked",
 };
 
 /** The page for a file that has not shown itself to be a sound reel, or not yet. */

@@ -6,7 +6,7 @@ import { number } from "../ui/format";
 import { Icon } from "../ui/icon";
 import { AddProgramButton } from "./add-program";
 
-type Verdict = Conclusion["verdict"];
+export type Verdict = Conclusion["verdict"];
 
 export const TONES: Record<Verdict, string> = {
   verified: "good",

@@ -15,6 +15,9 @@ export function keepToken(): void {
   history.replaceState(null, "", location.pathname + location.search);
 }
 
+/** The server has said why in a sentence of its own, as a host does for a link that was used. */
+export class Refused extends Error {}
+
 export async function fetchFromSite(url: string | URL, init?: RequestInit): Promise<Response> {
   const headers = server.isNative ? { Authorization: `Bearer ${localStorage.getItem(TOKEN)}` } : {};
   const response = await fetch(url, {
@@ -23,6 +26,8 @@ export async function fetchFromSite(url: string | URL, init?: RequestInit): Prom
     ...init,
   });
   if (response.ok) return response;
+  const answer = await response.json().catch(() => null);
+  if (typeof answer?.problem === "string") throw new Refused(answer.problem);
   const problem = server.isNative ? response.statusText : `the server answered ${response.status}`;
   throw new Error(problem);
 }

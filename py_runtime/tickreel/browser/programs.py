@@ -1,5 +1,6 @@
 """The programs that the page can run: those the user added, the site's, and the samples."""
 
+import contextlib
 import os
 import sysconfig
 from collections.abc import Iterator
@@ -7,6 +8,7 @@ from pathlib import Path
 
 from tickreel.errors import ProgramMissing, TickreelError, Unsupported
 from tickreel.reel.reader import ReelFile
+from tickreel.reel.series.layout import lay_out
 from tickreel.replay.catalog import Catalog, PackedProgram
 from tickreel.replay.loading import load_program, programs_defined_in
 from tickreel.samples import PROGRAMS
@@ -17,7 +19,7 @@ class SitePrograms:
     """Imports the programs that some reels name, no sooner than a sound reel needs them."""
 
     def __init__(self, reels: list[Path], catalog: Catalog, added: list[list[Path]]) -> None:
-        self._names = list(dict.fromkeys(filter(None, map(_program_name, reels))))
+        self._names = list(dict.fromkeys(name for reel in reels for name in _program_names(reel)))
         self._packed = [program for program in catalog.programs if program.name in self._names]
         self._added = added
         self._loaded: list[Program] | None = None
@@ -50,12 +52,12 @@ class SitePrograms:
         return found
 
 
-def _program_name(path: Path) -> str | None:
-    try:
-        with ReelFile(path) as reel:
-            return reel.header.program
-    except (TickreelError, OSError):
-        return None  # the verification says what is wrong
+def _program_names(path: Path) -> Iterator[str]:
+    layout = lay_out(path)
+    for location in [path] if layout is None else layout.slices:
+        # The verification says what is wrong.
+        with contextlib.suppress(TickreelError, OSError), ReelFile(location) as reel:
+            yield reel.header.program
 
 
 def _installed(path: str) -> Path:

@@ -1,13 +1,18 @@
 import json
 from typing import Annotated
 
+import msgspec
 import typer
 
 from tickreel.cli.common import Reel
-from tickreel.cli.terminal import print_facts, print_line
+from tickreel.cli.terminal import fail, print_facts, print_line
+from tickreel.errors import Damaged, Unsupported
 from tickreel.reel.reader import ReelFile
+from tickreel.reel.series.layout import Layout, lay_out
+from tickreel.reel.slices import Slice
 from tickreel.reel.survey import survey
 from tickreel.replay.views.facts import reel_facts
+from tickreel.replay.views.takes import layout_facts
 from tickreel.sim.values.json_form import to_json_form
 
 EXAMPLES = ("tickreel info run.reel", "tickreel info run.reel --json")
@@ -17,7 +22,10 @@ def run(
     path: Reel,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
-    """Show a reel's header and counts, without running its program."""
+    """Show a reel's header and counts, or the takes of a series, without running a program."""
+    if (layout := lay_out(path)) is not None:
+        _show_series(layout, as_json=as_json)
+        return
     with ReelFile(path) as reel:
         found, header = survey(reel), reel.header
     if not as_json:
@@ -46,3 +54,28 @@ def run(
         "bytes": reel.size,
     }
     print_line(json.dumps(data))
+
+
+def _show_series(layout: Layout, *, as_json: bool) -> None:
+    for flaw in layout.flaws:
+        if flaw.verdict != "incomplete":
+            fail(flaw.message)
+    for take in layout.takes:
+        if take.slice is not None:
+            _check_take(take.number, take.slice)
+    if as_json:
+        takes = [
+            {"number": take.number, **msgspec.to_builtins(take.member)} for take in layout.takes
+        ]
+        joins = msgspec.to_builtins(layout.joins)
+        print_line(json.dumps({"name": layout.name, "takes": takes, "joins": joins}))
+    else:
+        print_facts(layout_facts(layout))
+
+
+def _check_take(number: int, take: Slice) -> None:
+    try:
+        with ReelFile(take) as reel:
+            survey(reel)
+    except (Damaged, Unsupported) as error:
+        fail(f"Take {number:,}: {error}")

@@ -28,7 +28,9 @@ EXAMPLES = (
 
 
 def run(
-    reel: Annotated[Path | None, typer.Argument(metavar="REEL", help="A reel to open.")] = None,
+    reel: Annotated[
+        Path | None, typer.Argument(metavar="REEL", help="A reel or a series to open.")
+    ] = None,
     program: Programs = None,
     package: Packages = None,
     data: Data = None,

@@ -13,6 +13,7 @@ from tickreel.replay.compare import Comparison
 from tickreel.replay.report import Report
 from tickreel.replay.views.facts import field_views, stretch_facts, summary, traceback_of
 from tickreel.replay.views.html_report import ICONS
+from tickreel.replay.views.takes import series_facts
 from tickreel.tools.checking import Settings, check_reels
 
 _FIELDS_SHOWN, _STRETCHES_SHOWN = 10, 10
@@ -71,6 +72,7 @@ def print_report(reel: Path, report: Report, *, details: bool = False) -> None:
     _print_heading(report.verdict, str(reel), summary(report))
     if report.verdict != "verified" or report.crash is not None:
         out.print(plain(f"  {report.message}"))
+    _print_takes(report)
     _print_fields(report, ("recorded", "replayed"), details=details)
     _print_traceback(traceback_of(report))
     _print_stretches(report, details=details)
@@ -91,6 +93,13 @@ def _print_heading(word: str, subject: str, facts: str) -> None:
     facts = facts if has_unicode() else facts.replace(" ·", ",")
     parts = [verdict, plain(subject), plain(facts, "dim")]
     out.print(Text("  ").join(part for part in parts if part))
+
+
+def _print_takes(report: Report) -> None:
+    facts = series_facts(report)
+    width = max((len(fact.label) for fact in facts), default=0)
+    for fact in facts:
+        out.print(Text.assemble((f"    {fact.label:<{width}}  ", "dim"), plain(fact.text)))
 
 
 def _print_traceback(traceback: str | None) -> None:

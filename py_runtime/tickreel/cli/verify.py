@@ -22,6 +22,7 @@ from tickreel.tools.checking import Settings, find_reels
 
 EXAMPLES = (
     "tickreel verify run.reel --program game.py:Game",
+    "tickreel verify evening.series",
     "tickreel verify reels/ --workers 4 --json",
     "tickreel verify run.reel --details --report report.html",
 )
@@ -29,7 +30,7 @@ EXAMPLES = (
 
 def run(
     paths: Annotated[
-        list[Path], typer.Argument(metavar="REEL_OR_DIR", help="Reels, or folders of them.")
+        list[Path], typer.Argument(metavar="REEL_OR_DIR", help="Reels, series or folders.")
     ],
     program: Programs = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one report a line.")] = False,
@@ -61,7 +62,8 @@ def run(
     if len(reports) > 1 and not as_json:
         verdicts = Counter(report.verdict for report in reports)
         totals = ", ".join(f"{count:,} {verdict}" for verdict, count in verdicts.most_common())
-        out.print(f"\n{counted(len(reports), 'reel')}: {totals}")
+        noun = "reel" if all(report.takes is None for report in reports) else "file"
+        out.print(f"\n{counted(len(reports), noun)}: {totals}")
     if report_file is not None:
         check_report_file(report_file, replace=replace)  # it may have appeared meanwhile
         as_list = len(paths) > 1 or paths[0].is_dir()

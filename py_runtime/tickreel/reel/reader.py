@@ -24,6 +24,8 @@ from tickreel.reel.records import (
     Seal,
     TickBlock,
 )
+from tickreel.reel.series.signature import OPENING_SIZE, starts_with_manifest
+from tickreel.reel.slices import Location, Slice
 from tickreel.sim.hashes import HASH_SIZE, Checkpoint, checkpoint_hash
 from tickreel.sim.jobs import Answer
 from tickreel.sim.values import decode
@@ -32,6 +34,7 @@ from tickreel.sim.values.decoding import MALFORMED, check_limits
 Record = Header | Checkpoint | TickBlock | ChangeBlock | Answer | Crash | Seal | list[Note]
 
 _BUFFER_BYTES = 256 * 1024
+_REWRITTEN = "The file was rewritten while it was being read; open it again."
 _DECODERS: dict[int, "msgspec.msgpack.Decoder[Record]"] = {
     Kind.HEADER: msgspec.msgpack.Decoder(Header),
     Kind.BASELINE: msgspec.msgpack.Decoder(Checkpoint),
@@ -60,11 +63,11 @@ class ReelFile:
     A reel that is still being written is read as it was when it was opened.
     """
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path)
+    def __init__(self, location: Location) -> None:
+        self.path = location.path if isinstance(location, Slice) else Path(location)
         self._file = _open(self.path)
         try:
-            self.size = os.fstat(self._file.fileno()).st_size
+            self._start, self.size = _extent(location, os.fstat(self._file.fileno()))
             self._check_preamble()
             self.header, self.baseline, self.body_offset = self._read_opening()
             self.config, self.seed = decode(self.header.config), decode(self.header.seed)
@@ -156,12 +159,12 @@ class ReelFile:
         if self._file.closed:
             raise UsageError("The reel is closed; open it again.")
         try:
-            self._file.seek(offset)
+            self._file.seek(self._start + offset)
             data = self._file.read(size)
         except OSError as error:
             raise _unreadable(error) from None
         if len(data) < size:
-            raise Unsupported("The file was rewritten while it was being read; open it again.")
+            raise Unsupported(_REWRITTEN)
         return data
 
     def _load_index(self) -> list[tuple[int, int]]:
@@ -209,6 +212,11 @@ class ReelFile:
         if len(start) < len(PREAMBLE) and PREAMBLE.startswith(start):
             raise CutShort
         if not start.startswith(MAGIC):
+            if starts_with_manifest(self._read(0, min(self.size, OPENING_SIZE))):
+                raise Unsupported(
+                    "This is a series of takes, not one reel; unzip it, for example with "
+                    "`python -m zipfile -e FILE takes`, and choose a take's .reel file."
+                )
             raise Unsupported(_not_a_reel(start))
         version = int.from_bytes(start[len(MAGIC) :], "big")
         if version > FORMAT:
@@ -251,6 +259,15 @@ def _open(path: Path) -> BinaryIO:
         return path.open("rb", buffering=_BUFFER_BYTES)
     except OSError as error:
         raise _unreadable(error) from None
+
+
+def _extent(location: Location, status: os.stat_result) -> tuple[int, int]:
+    """Where in its file the reel starts, and its size."""
+    if not isinstance(location, Slice):
+        return 0, status.st_size
+    if location.modified != status.st_mtime_ns:
+        raise Unsupported(_REWRITTEN)
+    return location.start, location.size
 
 
 def _unreadable(error: OSError) -> Unsupported:

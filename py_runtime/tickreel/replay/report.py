@@ -5,8 +5,10 @@ from typing import Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
+from tickreel.reel.series import Presence
+from tickreel.reel.series.joins import Join
 from tickreel.replay.playback import Reason
 from tickreel.sim.jobs import Outcome
 from tickreel.sim.simulation import REMOVED
@@ -65,8 +67,21 @@ class Stretch(Struct, omit_defaults=True):
     fields: list[Field] | None = None
 
 
+class TakeFacts(Struct):
+    """One take of a series. Only one that is present, and was reached, has a report."""
+
+    number: int
+    name: str
+    status: Presence
+    recovered: bool
+    report: "Report | None"
+
+
 class Report(Struct, kw_only=True):
-    """Without details it holds no state, payload, note or exception text, and is safe to share."""
+    """Without details it holds no state, payload, note or exception text, and is safe to share.
+
+    Only the report on a series has `takes` and `joins`.
+    """
 
     format: int = 1
     file: str
@@ -91,19 +106,32 @@ class Report(Struct, kw_only=True):
     ending: str | None = None
     recorded_on: str | None = None
     replayed_on: str | None = None
+    takes: list[TakeFacts] | None = None
+    joins: list[Join] | None = None
 
     def without_details(self) -> "Report":
         crash = self.crash and CrashFacts(self.crash.tick, self.crash.type)
         divergence = self.divergence and Divergence(self.divergence.tick)
         stretches = [replace(stretch, fields=None) for stretch in self.stretches]
-        return replace(self, crash=crash, divergence=divergence, stretches=stretches)
+        takes = self.takes and [
+            replace(take, report=take.report and take.report.without_details())
+            for take in self.takes
+        ]
+        return replace(self, crash=crash, divergence=divergence, stretches=stretches, takes=takes)
 
     def to_dict(self) -> dict[str, Any]:
         """The report as JSON data, with values in their tagged form."""
         divergence = self.divergence and with_tagged_fields(self.divergence)
         stretches = [with_tagged_fields(stretch) for stretch in self.stretches]
-        report = replace(self, divergence=divergence, stretches=stretches)
+        report = replace(self, divergence=divergence, stretches=stretches, takes=None)
         data: dict[str, Any] = msgspec.to_builtins(report)
+        if self.takes is None:
+            del data["takes"], data["joins"]
+        else:
+            data["takes"] = [
+                {**asdict(take), "report": take.report and take.report.to_dict()}
+                for take in self.takes
+            ]
         return data
 
     def to_json(self, indent: int | None = None) -> str:

@@ -3,16 +3,18 @@
 import os
 from collections.abc import Iterable, Iterator
 from functools import partial
-from pathlib import Path
 
 from tickreel.errors import Damaged, Unsupported
 from tickreel.reel.reader import CutShort, Record, ReelFile
+from tickreel.reel.series.layout import lay_out
+from tickreel.reel.slices import Location, file_name
 from tickreel.reel.survey import Survey, survey
 from tickreel.reel.ticks import Entry, RecordedTick, Undelivered, entries_after
 from tickreel.replay.aftermath import Aftermath, note_hashes
 from tickreel.replay.playback import Mismatch, Playback
 from tickreel.replay.programs import checked, find_program
 from tickreel.replay.report import CrashFacts, JobFacts, ProgramFacts, Report, Stretch, Verdict
+from tickreel.replay.series_report import series_report
 from tickreel.sim import runtime
 from tickreel.sim.crashes import crash_traceback
 from tickreel.sim.engine import Engine
@@ -48,23 +50,29 @@ def verify(
     any_revision: bool = False,
     details: bool = False,
 ) -> Report:
-    """Replays a reel without any executor. It raises for no content of the file.
+    """Replays a reel or a series without any executor. It raises for no content of the file.
 
     `details` adds the differing fields and tracebacks, which may hold private values.
     """
-    report = observe(path, checked(programs), Observer(), any_revision=any_revision)
+    check = partial(
+        observe, programs=checked(programs), observer=Observer(), any_revision=any_revision
+    )
+    if (layout := lay_out(path)) is None:
+        report = check(path)
+    else:
+        report = series_report(layout, [check(take) for take in layout.slices])
     return report if details else report.without_details()
 
 
 def observe(
-    path: str | os.PathLike[str],
+    path: Location,
     programs: Iterable[Program],
     observer: Observer,
     *,
     any_revision: bool = False,
 ) -> Report:
-    """Verifies with details. `programs` is not iterated until the file has proved sound."""
-    report = Report(file=Path(path).name, verdict="interrupted", message="")
+    """Verifies one reel, with details. `programs` is not iterated until it has proved sound."""
+    report = Report(file=file_name(path), verdict="interrupted", message="")
     try:
         with ReelFile(path) as reel:
             found = survey(reel, observer.read)

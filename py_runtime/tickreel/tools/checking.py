@@ -8,6 +8,7 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from functools import partial
+from itertools import islice
 from multiprocessing.connection import Connection, Pipe, wait
 from pathlib import Path
 from typing import NamedTuple
@@ -16,11 +17,15 @@ from msgspec.structs import replace
 
 from tickreel.errors import ProgramWarning, UsageError
 from tickreel.reel.reader import Record, ReelFile
+from tickreel.reel.series import SUFFIX
+from tickreel.reel.series.layout import lay_out
+from tickreel.reel.slices import Slice
 from tickreel.reel.survey import Survey
 from tickreel.reel.ticks import RecordedTick
 from tickreel.replay.aftermath import fill_unchecked
 from tickreel.replay.loading import load_programs
 from tickreel.replay.report import Report
+from tickreel.replay.series_report import series_report
 from tickreel.replay.verification import Observer, observe
 from tickreel.replay.views.messages import Pulse
 from tickreel.sim.engine import Engine
@@ -30,6 +35,7 @@ from tickreel.tools.program_warnings import route_warnings
 
 PATIENCE_SECONDS = 60.0
 _STDOUT, _STDERR = 1, 2
+_SUFFIXES = ".reel", SUFFIX
 
 OnProgress = Callable[[int, float], None]
 
@@ -45,11 +51,11 @@ class Settings(NamedTuple):
 
 
 def find_reels(paths: Sequence[Path]) -> list[Path]:
-    """A folder stands for the reels anywhere within it. Without any, it stays in the list."""
+    """A folder stands for the reels and series within it. Without any, it stays in the list."""
     found = []
     for path in paths:
         within = own_files(path) if path.is_dir() else ()
-        found += sorted(file for file in within if file.suffix.lower() == ".reel") or [path]
+        found += sorted(file for file in within if file.suffix.lower() in _SUFFIXES) or [path]
     return list(dict.fromkeys(found))
 
 
@@ -60,6 +66,33 @@ def check_reels(
     is_cancelled: Callable[[], bool] = lambda: False,
 ) -> Generator[Report, None, None]:
     """The reports, with details, in the order of `paths`. `show` gets an index and a fraction."""
+    layouts = [lay_out(path) for path in paths]
+    # Each take of a series is checked like a reel of its own, so workers share a series too.
+    groups: list[Sequence[Path | Slice]] = [
+        [path] if layout is None else layout.slices
+        for path, layout in zip(paths, layouts, strict=True)
+    ]
+    places = [(index, place) for index, group in enumerate(groups) for place in range(len(group))]
+    fractions = [[0.0] * len(group) for group in groups]
+
+    def show_share(reel: int, fraction: float) -> None:
+        index, place = places[reel]
+        fractions[index][place] = fraction
+        show(index, sum(fractions[index]) / len(groups[index]))
+
+    reels = [reel for group in groups for reel in group]
+    with contextlib.closing(_check_each(reels, settings, show_share, is_cancelled)) as checked:
+        for layout, group in zip(layouts, groups, strict=True):
+            reports = list(islice(checked, len(group)))
+            yield reports[0] if layout is None else series_report(layout, reports)
+
+
+def _check_each(
+    paths: Sequence[Path | Slice],
+    settings: Settings,
+    show: OnProgress,
+    is_cancelled: Callable[[], bool],
+) -> Generator[Report, None, None]:
     waiting = deque(enumerate(paths))
     running: dict[int, _Check] = {}
     done: dict[int, Report] = {}
@@ -85,7 +118,7 @@ def check_reels(
             check.stop()
 
 
-def _unread(path: Path) -> Report:
+def _unread(path: Path | Slice) -> Report:
     return Report(file=path.name, verdict="interrupted", message="")
 
 
@@ -106,7 +139,7 @@ class _Diverged(NamedTuple):
 class _Check:
     """One reel in a process of its own, so that no module's state leaks into the next reel."""
 
-    def __init__(self, path: Path, settings: Settings) -> None:
+    def __init__(self, path: Path | Slice, settings: Settings) -> None:
         self.report = _unread(path)
         self._diverged: Report | None = None
         self._reached = 0
@@ -199,7 +232,7 @@ class _Reporter(Observer):
         self._pipe.send(_Diverged(report))
 
 
-def _verify(path: Path, settings: Settings, pipe: Connection) -> None:
+def _verify(path: Path | Slice, settings: Settings, pipe: Connection) -> None:
     os.dup2(_STDERR, _STDOUT)  # what a program prints must not get into --json
     sys.stdout = sys.stderr
     route_warnings(lambda text: pipe.send(ProgramWarning(text)))
@@ -215,10 +248,11 @@ def _verify(path: Path, settings: Settings, pipe: Connection) -> None:
     pipe.send(outcome)
 
 
-def _report_on(path: Path, settings: Settings, reporter: _Reporter) -> Report:
-    if path.is_dir():
-        message = "There is no .reel file in this folder; check its name."
-        return Report(file=path.name, verdict="unsupported", message=message)
-    path = path.absolute()  # a program may go to another folder
+def _report_on(path: Path | Slice, settings: Settings, reporter: _Reporter) -> Report:
+    if isinstance(path, Path):
+        if path.is_dir():
+            message = "There is no .reel file in this folder, and no series; check its name."
+            return Report(file=path.name, verdict="unsupported", message=message)
+        path = path.absolute()  # a program may go to another folder
     programs = load_programs(settings.programs)
     return observe(path, programs, reporter, any_revision=settings.any_revision)

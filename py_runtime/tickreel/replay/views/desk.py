@@ -6,10 +6,12 @@ from pathlib import Path
 
 from tickreel.errors import ProgramMissing, TickreelError, Unsupported
 from tickreel.reel.reader import ReelFile
+from tickreel.reel.series.layout import lay_out
 from tickreel.replay.compare import Comparison
 from tickreel.replay.compare.reels import compare_reels
 from tickreel.replay.playback import Playback
 from tickreel.replay.programs import find_program
+from tickreel.replay.series_report import series_report
 from tickreel.replay.verification import observe
 from tickreel.replay.views.console import Console
 from tickreel.replay.views.curves import send_curve
@@ -33,13 +35,14 @@ from tickreel.replay.views.messages import (
     heartbeat,
 )
 from tickreel.replay.views.screening import Rechecking, conclusion, screen
+from tickreel.replay.views.series import check_series
 from tickreel.sim.simulation import Program
 
 
 class Desk:
     """`programs` may load on its first iteration, and raise Unsupported there.
 
-    `other` is a second reel to compare with.
+    `other` is a second reel to compare with. Of a series, only the verdict is asked.
     """
 
     def __init__(
@@ -80,6 +83,10 @@ class Desk:
 
     def _verify(self) -> None:
         post = self._post
+        if (layout := lay_out(self._path, self._beat)) is not None:
+            report = check_series(layout, self._programs, post, any_revision=self._any_revision)
+            post(conclusion(report), b"")
+            return
         report, warning = screen(self._path, self._programs, post, any_revision=self._any_revision)
         concluded = conclusion(report, warning)
         if report.verdict == "unsupported" and report.program is not None:
@@ -97,7 +104,10 @@ class Desk:
         return False
 
     def _report_interruption(self, question: AskInterrupted) -> None:
-        report = observe(self._path, _NoPrograms(), Rechecking(self._post))
+        if (layout := lay_out(self._path, self._beat)) is None:
+            report = observe(self._path, _NoPrograms(), Rechecking(self._post))
+        else:
+            report = series_report(layout, [])
         report.verdict, report.message = "interrupted", question.message
         report.ticks_checked = question.ticks_checked
         report.checkpoints_checked = question.checkpoints_checked

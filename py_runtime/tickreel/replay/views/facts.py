@@ -7,7 +7,7 @@ from msgspec import Struct
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import Survey
 from tickreel.replay.compare import Comparison
-from tickreel.replay.report import Field, Report
+from tickreel.replay.report import Field, Report, TakeFacts
 from tickreel.replay.views.contrast import SHORT, contrasts
 from tickreel.sim.values.text import counted, show
 
@@ -82,11 +82,18 @@ def summary(report: Report) -> str:
     if report.verdict not in ("verified", "incomplete"):
         return ""
     parts = [counted(report.ticks_checked, "tick"), counted(report.executor_calls, "executor call")]
+    if report.takes is not None:
+        parts.insert(0, _takes_present(report.takes))
     if report.jobs_pending:
         parts.append(f"{counted(report.jobs_pending, 'job')} pending")
     if report.crash is not None:
         parts.append(f"{report.crash.type} at tick {report.crash.tick:,}")
     return " · ".join(parts)
+
+
+def _takes_present(takes: list[TakeFacts]) -> str:
+    present, total = sum(take.status == "present" for take in takes), counted(len(takes), "take")
+    return total if present == len(takes) else f"{present:,} of {total}"
 
 
 def field_views(report: Report | Comparison, *, brief: bool = False) -> list[FieldView]:

@@ -15,6 +15,7 @@ from tickreel.replay.views.facts import (
     summary,
     traceback_of,
 )
+from tickreel.replay.views.takes import series_facts
 from tickreel.sim.values.text import counted
 
 ICONS = {
@@ -94,6 +95,7 @@ def _page(title: str, subject: str, sections: Iterable[list[str]], *, details: b
 def _report_section(report: Report) -> list[str]:
     parts = [
         *_opening(report.file, report, summary(report)),
+        *_facts("Takes and joins", series_facts(report)),
         *_differences(report, ("Recorded", "Replayed")),
         *_traceback(traceback_of(report)),
         *_facts("Stretches of ticks", stretch_facts(report)),

@@ -13,6 +13,7 @@ from tickreel.replay.report import Status, Verdict
 from tickreel.replay.views.facts import Fact, FieldView
 from tickreel.replay.views.inspection import AnyPanel
 from tickreel.replay.views.outline import Outline
+from tickreel.replay.views.takes import TakeView
 from tickreel.replay.views.tree import Row
 
 PULSE_SECONDS = 0.15
@@ -121,6 +122,20 @@ class Conclusion(Tagged, tag="conclusion"):
     detailed: Download
 
 
+class SeriesView(Tagged, tag="series"):
+    """The file is a series. `flaws` names what will keep it from being verified."""
+
+    takes: list[TakeView]
+    joins: str
+    flaws: str
+    is_damaged: bool
+
+
+class TakeChecked(Tagged, tag="take-checked"):
+    number: int
+    verdict: Verdict
+
+
 class StateView(Tagged, tag="state"):
     """`source` says whether the state matched its digest, did not, or was read from the file."""
 
@@ -187,6 +202,8 @@ Message = (
     | Started
     | Chunk
     | Conclusion
+    | SeriesView
+    | TakeChecked
     | StateView
     | CurvePart
     | LastChange

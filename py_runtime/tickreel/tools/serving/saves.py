@@ -11,6 +11,7 @@ from pathlib import Path
 import msgspec
 
 from tickreel.errors import UsageError
+from tickreel.reel.series import SUFFIX
 from tickreel.replay.loading import load_programs
 from tickreel.sim.source import find_source, source_of
 from tickreel.tools.children import end_child, start_child
@@ -74,7 +75,7 @@ class SaveWatch:
         files = [file for main in self._mains for file in find_source(main).files]
         for path in self._data:
             files += [path, *(own_files(path) if path.is_dir() else [])]
-        return [file for file in files if file.suffix != ".reel"]
+        return [file for file in files if file.suffix not in (".reel", SUFFIX)]
 
     def _try_loading(self, known: _Stamps) -> str | None:
         """In a new process, since this one has the old modules. A newer save cuts it short."""

@@ -1,0 +1,22 @@
+"""Where a reel's bytes are: in a file of their own, or in a part of a series."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Slice(NamedTuple):
+    """`modified` is the file's time when the slice was found. It holds only while that stays."""
+
+    path: Path
+    name: str
+    start: int
+    size: int
+    modified: int
+
+
+Location = str | os.PathLike[str] | Slice
+
+
+def file_name(location: Location) -> str:
+    return location.name if isinstance(location, Slice) else Path(location).name
