@@ -1,4 +1,5 @@
 import { computed, signal } from "@preact/signals";
+import { warmUp } from "../python/client";
 import type { SeriesView, TakeView } from "../python/messages";
 import { Session } from "./session";
 import type { Bookmark } from "./viewing";
@@ -40,7 +41,9 @@ export class Series {
     const blob = source.blob?.slice(take.start, take.stop) ?? null;
     const session = new Session({ ...source, name: take.file as string, blob }, start);
     session.verification.ended.then(() => {
-      if (session.verification.verdict.value === "diverged") this.diverged.value = session;
+      const verdict = session.verification.verdict.value;
+      if (verdict === "diverged") this.diverged.value = session;
+      if (verdict !== "interrupted" && this.next) warmUp(); // so that the next take opens at once
     });
     this.shown.value = take;
     return session;

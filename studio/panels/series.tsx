@@ -31,7 +31,7 @@ export function SeriesBar({ series, session }: { series: Series; session: Sessio
           <strong>
             Take {number(take.number)} of {number(takes.length)}
           </strong>{" "}
-          <TakeName take={take} /> <Outcome verdict={verdict} otherwise="Checking" isBusy />
+          <TakeName take={take} /> <Outcome verdict={verdict} otherwise="Checking" icon="busy" />
         </div>
         <span class="series-joins">{joins}</span>
         <button
@@ -43,8 +43,8 @@ export function SeriesBar({ series, session }: { series: Series; session: Sessio
           <Icon name={isListed.value ? "up" : "down"} />
         </button>
       </div>
-      {isListed.value && <TakeList series={series} />}
       <Flaws series={series} session={session} />
+      {isListed.value && <TakeList series={series} />}
     </section>
   );
 }
@@ -83,13 +83,13 @@ function TakeName({ take }: { take: TakeView }) {
 interface OutcomeProps {
   verdict: Verdict | null | undefined;
   otherwise: string;
-  isBusy?: boolean;
+  icon: IconName;
 }
 
-function Outcome({ verdict, otherwise, isBusy }: OutcomeProps) {
+function Outcome({ verdict, otherwise, icon }: OutcomeProps) {
   return (
     <span class={`take-outcome ${verdict ? TONES[verdict] : ""}`}>
-      {(verdict || isBusy) && <Icon name={verdict ?? "busy"} />}
+      <Icon name={verdict ?? icon} />
       {verdict ? wordFor(verdict) : otherwise}
     </span>
   );
@@ -123,7 +123,7 @@ function TakeRow({ series, take }: { series: Series; take: TakeView }) {
         <TakeName take={take} />
       </span>{" "}
       <span class="take-ticks">{take.ticks}</span>{" "}
-      <Outcome verdict={verdict} otherwise={unchecked[take.status]} />
+      <Outcome verdict={verdict} otherwise={unchecked[take.status]} icon="minus" />
     </>
   );
   if (take.status !== "present") return <div class="take-row missing">{cells}</div>;
