@@ -7,7 +7,8 @@ test("a series is handed over once, and shows its takes and what it lacks", asyn
 }) => {
   const problem = "This link has been used; replay from the owner's page.";
   let fetches = 0;
-  await page.route("**/handoff/ticket/*", (route) =>
+  const isHandoff = ({ pathname }: URL) => pathname.includes("/handoff/");
+  await page.route(isHandoff, (route) =>
     route.fulfill(
       fetches++ ? { status: 410, json: { problem } } : { path: prepared("holed.series") },
     ),
