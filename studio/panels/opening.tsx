@@ -1,4 +1,5 @@
 import type { Session } from "../model/session";
+import { series } from "../model/shelf";
 import { Icon } from "../ui/icon";
 import { DropArea } from "./home";
 import { Remedies, TONES } from "./status";
@@ -14,13 +15,12 @@ export function Opening({ session }: { session: Session }) {
   const { verdict, message, phase } = session.verification;
   if (verdict.value === null) {
     const isStarting = phase.value === "starting";
+    const starting = series.value
+      ? "Opening the take."
+      : "Starting Python. The first visit downloads about 15 MB.";
     return (
       <main class="page">
-        <Waiting>
-          {isStarting
-            ? "Starting Python. The first visit downloads about 15 MB."
-            : "Reading the reel and its checksums."}
-        </Waiting>
+        <Waiting>{isStarting ? starting : "Reading the reel and its checksums."}</Waiting>
       </main>
     );
   }
