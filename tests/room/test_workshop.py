@@ -114,7 +114,7 @@ def test_each_kind_is_added_moved_and_removed_and_all_of_it_undone(kind):
     for earlier in reversed(worlds):
         saved = creator.ask(m.Undo())
         assert creator.world == earlier
-    assert (saved.undo, saved.redo) == (None, f"add {kind} 1")
+    assert (saved.undo, saved.redo) == (None, f"add {kind.replace('-', ' ')} 1")
     creator.ask(m.Redo())
     assert creator.world == worlds[1]
 

@@ -38,6 +38,7 @@ class Behavior:
     version: str | None = None
     migrate: Callable[[State, str], State] | None = None
     graph: Graph | None = None
+    spawns: tuple[str, ...] = ()
 
 
 class LastFault(TypedDict):

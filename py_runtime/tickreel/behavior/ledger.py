@@ -6,6 +6,7 @@ from typing import Any, TypedDict
 
 from tickreel.behavior.binding import Binding
 from tickreel.behavior.components import COMPONENTS, FINISH
+from tickreel.behavior.spawning import Spawner
 from tickreel.behavior.store import Store, Table
 
 
@@ -25,6 +26,7 @@ class Ledger:
         self.requests: Table[str] = store.table("requests")
         self.events: Table[Event] = store.table("events")
         self.unspawned: Table[bool] = store.table("unspawned")
+        self.spawner: Spawner | None = None
         self._salt = salt
 
     def component(self, object: str, name: str) -> dict[str, Any]:

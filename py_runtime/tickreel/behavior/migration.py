@@ -26,6 +26,8 @@ def migrate_behaviors(behaviors: Behaviors) -> None:
         else:
             for table in (ledger.bindings, ledger.components, ledger.unspawned):
                 table.drop(object)
+            if ledger.spawner is not None:
+                ledger.spawner.clear(object)
     for object in behaviors.bound:
         if object not in ledger.bindings.rows:
             behaviors.start_fresh(object)

@@ -27,7 +27,7 @@ _METHODS = {
     "onEvent": "on_event",
     "onJobResult": "on_job_result",
 }
-_GRANTS = ("reads", "writes", "emits", "listens", "jobs")
+_GRANTS = ("reads", "writes", "emits", "listens", "jobs", "spawns")
 
 
 class Module:
@@ -44,6 +44,7 @@ class Module:
     emits: Iterable[str] = ()
     listens: Iterable[str] = ()
     jobs: Iterable[str] = ()
+    spawns: Iterable[str] = ()
 
     def migrate(self, state: State, revision: str) -> State:
         """Turns the state of an older revision into this one's. Missing fields get defaults."""
@@ -84,6 +85,15 @@ class Hook:
 
     def cancel_job(self, request: int) -> None:
         self._open().cancel_job(request)
+
+    def spawn_body(
+        self, blueprint: str, name: str, at: tuple[int, int], place: str | None = None
+    ) -> None:
+        order = {"blueprint": blueprint, "name": name, "at": at, "place": place}
+        self._open().order_body("SpawnBody", checked_data(order, ""))
+
+    def remove_body(self, name: str) -> None:
+        self._open().order_body("RemoveBody", checked_data({"name": name}, ""))
 
     def mark(self, kind: str, text: str) -> None:
         self._open().tick.mark(kind, text, actor=self.object)
@@ -136,6 +146,7 @@ def bind_module(module: Module, authored: dict[str, Any], jobs: dict[str, JobCon
         run=partial(_run, module),
         version=pin["revision"],
         migrate=module.migrate,
+        spawns=tuple(pin["spawns"]),
     )
 
 

@@ -38,6 +38,7 @@ class AsyncResponse(_Profile, frozen=True, kw_only=True, tag="async-response"):
     jobs: list[str] = []
     emits: list[str] = []
     listens: list[str] = []
+    spawns: list[str] = []
 
 
 class GraphResponse(_Profile, frozen=True, kw_only=True, tag="graph-response"):

@@ -59,9 +59,9 @@ class StateType:
         return self.checked({name: state.get(name, value) for name, value in self.default.items()})
 
 
-def check(value: Any, expected: Any, root: str) -> None:
+def check(value: Any, expected: Any, root: str) -> Any:
     try:
-        convert(value, expected)
+        return convert(value, expected)
     except Invalid as error:
         raise Fault("", str(error.within(root))) from None
 

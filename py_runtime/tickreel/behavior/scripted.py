@@ -16,6 +16,7 @@ from tickreel.behavior.profiles import (
     contracts_of,
 )
 from tickreel.behavior.schema import Schema, StateType
+from tickreel.behavior.spawning import BODY_ORDERS
 from tickreel.behavior.transaction import Transaction
 from tickreel.script import HOOKS, Fault, Grants, Script, compile_script
 from tickreel.script.data import checked_data
@@ -53,16 +54,20 @@ def bind_script(profile: ScriptProfile, jobs: dict[str, JobContract]) -> Behavio
         grants = Grants(hooks=[hook], reads=[FINISH], writes=[FINISH])
         script = _compiled(source, grants)
         _check_response(script, hook, source, configuration)
+    spawns = tuple(sorted(set(profile.spawns))) if isinstance(profile, AsyncResponse) else ()
     contracts = contracts_of(grants.jobs, jobs)
     return Behavior(
         kind=str(profile.__struct_config__.tag),
-        revision=revision_of(script.revision, configuration, state_type.fields, listens, contracts),
+        revision=revision_of(
+            script.revision, configuration, state_type.fields, listens, spawns, contracts
+        ),
         hooks=script.hooks,
         grants=grants,
         listens=listens,
         configuration=configuration,
         state_type=state_type,
         run=partial(run_script, script),
+        spawns=spawns,
     )
 
 
@@ -106,8 +111,9 @@ def _async_grants(profile: AsyncResponse, jobs: dict[str, JobContract]) -> Grant
         if "sensor" in names:
             raise Invalid(field, "'sensor' is the room's own event; only a plate or area sends it")
     hooks = [hook for hook in HOOKS if profile.jobs or hook != "onJobResult"]
+    writes = [*COMPONENTS, *(BODY_ORDERS if profile.spawns else ())]
     return Grants(
-        hooks=hooks, reads=COMPONENTS, writes=COMPONENTS, events=profile.emits, jobs=profile.jobs
+        hooks=hooks, reads=COMPONENTS, writes=writes, events=profile.emits, jobs=profile.jobs
     )
 
 

@@ -6,6 +6,7 @@ from tickreel.behavior.binding import Behavior, Binding
 from tickreel.behavior.components import COMPONENTS
 from tickreel.behavior.ledger import Event, Ledger
 from tickreel.behavior.schema import check
+from tickreel.behavior.spawning import BODY_ORDERS, BodyOrder, SpawnBody
 from tickreel.errors import BadValue
 from tickreel.script import Fault
 from tickreel.sim.tick import Tick
@@ -33,6 +34,7 @@ class Transaction:
         self._binding: Binding = {**self._before}
         self._writes: dict[tuple[str, str], Any] = {}
         self._events: list[Event] = []
+        self._bodies: list[BodyOrder] = []
 
     @property
     def state(self) -> dict[str, Any]:
@@ -47,9 +49,21 @@ class Transaction:
         self._binding["state"] = self.behavior.state_type.checked(state)
 
     def write(self, component: str, value: Any, object: str) -> None:
+        if component in BODY_ORDERS:
+            self.order_body(component, value)
+            return
         self._check_access(component, object, self.behavior.grants.writes, "write")
         check(value, COMPONENTS[component].type, component)
         self._writes[object, component] = value
+
+    def order_body(self, kind: str, value: Any) -> None:
+        order, spawner = check(value, BODY_ORDERS[kind], kind), self._ledger.spawner
+        if spawner is None or not self.behavior.spawns:
+            raise Fault("", "it has no grant to spawn or remove bodies")
+        if isinstance(order, SpawnBody):
+            _check_grant(order.blueprint, self.behavior.spawns, "spawn")
+        spawner.check(self.object, [*self._bodies, order])
+        self._bodies.append(order)
 
     def emit(self, name: str, value: Any) -> None:
         _check_grant(name, self.behavior.grants.events, "emit the event")
@@ -103,6 +117,8 @@ class Transaction:
                 ledger.components.put(object, {**written, component: value})
         for event in self._events:
             ledger.events.put(f"{len(ledger.events.rows):03}", event)
+        if self._bodies and ledger.spawner is not None:
+            ledger.spawner.carry_out(self.tick, self.object, self._bodies)
 
     def _check_access(self, component: str, object: str, granted: Any, verb: str) -> None:
         _check_grant(component, granted, verb)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from tickreel.room import doors, items, presence, vitals
+from tickreel.room.bodies.paths import reverse
 from tickreel.room.characters import Troupe
 from tickreel.room.intents import (
     Action,
@@ -11,15 +12,17 @@ from tickreel.room.intents import (
     Intent,
     Interact,
     Join,
+    Jump,
     Leave,
     Move,
     Receipt,
     Return,
+    Sit,
     Stow,
     UseAbility,
     Withdraw,
 )
-from tickreel.room.movement import can_reach, steer
+from tickreel.room.movement import can_reach, jump, sit, steer
 from tickreel.room.state import Declined, RoomState
 from tickreel.room.world.format import Chest, Door, Gate, Item, Portal, Speaker, WorldObject
 from tickreel.sim.authored import Invalid, convert
@@ -75,6 +78,8 @@ def _carry_out(room: RoomState, troupe: Troupe, tick: Tick, intent: Join | Leave
             return presence.return_to_entry(room, tick, traveler)
         case UseAbility():
             return vitals.begin_channel(room, traveler)
+        case Jump() | Sit():
+            return (jump if isinstance(intent, Jump) else sit)(room, traveler)
         case Interact() if intent.target in room.world.characters:
             return _talk(room, troupe, tick, traveler, intent.target)
         case Interact():
@@ -105,6 +110,8 @@ def _interact(room: RoomState, tick: Tick, traveler: str, name: str) -> str:
         case Speaker():
             room.require(target.requires, traveler)
             return _hear_next_line(room, traveler, name)
+    if name in room.fleet.rows:
+        return reverse(room, name)
     behavior = room.behaviors.bound.get(name)
     if behavior is None or "onInteract" not in behavior.hooks:
         raise Declined("it does not respond to a touch")
@@ -132,11 +139,11 @@ def _hear_next_line(room: RoomState, traveler: str, name: str) -> str:
 
 
 def _within_reach(room: RoomState, traveler: str, name: str) -> WorldObject:
-    if name not in room.world.objects:
+    if name not in room.world.objects and name not in room.fleet.rows:
         raise Declined("there is no such object")
     if not can_reach(room, room.poses.rows[traveler], name):
         raise Declined("it is out of reach")
-    return room.world.objects[name]
+    return room.world.objects.get(name) or room.fleet.plans[name].spec
 
 
 def _kind_of(intent: Intent) -> str:
@@ -149,7 +156,7 @@ def _aim_of(room: RoomState, intent: Intent) -> str:
     if not isinstance(intent, Interact | Deposit | Withdraw):
         return _kind_of(intent)
     name = intent.target if isinstance(intent, Interact) else intent.chest
-    return f"use {room.world.name_of(name) if room.world.has(name) else name}"
+    return f"use {room.name_of(name)}"
 
 
 def _mark(room: RoomState, tick: Tick, kind: str, intent: Intent, text: str) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 
 from tickreel.room.characters.routes import neighbours, traced_back
 from tickreel.room.program import Room
-from tickreel.room.world.format import Cell, Chest, Door, Gate, Item, Prop, Sensor
+from tickreel.room.world.format import BodyObject, Cell, Chest, Door, Gate, Item, Prop, Sensor
 from tickreel.room.world.layout import nearest_cell
 
 Inputs = list[dict[str, Any]]
@@ -83,6 +83,12 @@ class Puppet:
         yield from self.act("ability")
         yield from self.wait_until(lambda view: view["vitals"]["channel"] is None)
 
+    def head(self, across: float, down: float, ticks: int) -> Play:
+        """Goes one way whatever is there, which is how one pushes or swims."""
+        yield [self._move(across, down)]
+        yield from self.wait(ticks - 1)
+        yield [self._move(0, 0)]
+
     def walk_to(self, goal: Cell) -> Play:
         yield from self._walk(lambda cell: cell == goal)
 
@@ -116,14 +122,14 @@ class Puppet:
 
     def _route(self, is_goal: Callable[[Cell], bool]) -> list[Cell] | None:
         place, x, y = self.room.whereabouts(self.traveler)
-        start = round(x), round(y)
+        start, height = (round(x), round(y)), self.room.height_of(self.traveler)
         came_from: dict[Cell, Cell | None] = {start: None}
         frontier = deque([start])
         while frontier and len(came_from) < _MOST_CELLS_SEARCHED:
             cell = frontier.popleft()
             if is_goal(cell):
                 return traced_back(came_from, cell)
-            for ahead in neighbours(cell, partial(self.room.is_blocked, place)):
+            for ahead in neighbours(cell, partial(self.room.is_blocked, place, height=height)):
                 if ahead not in came_from:
                     came_from[ahead] = cell
                     frontier.append(ahead)
@@ -185,7 +191,7 @@ def _is_inviting(each: object, shown: Mapping[str, Any]) -> bool:
             each.behavior is not None and each.behavior.__struct_config__.tag != "sensor-response"
         )
     return not (
-        isinstance(each, Gate)
+        isinstance(each, Gate | BodyObject)
         or shown.get("taken")
         or (isinstance(each, Door) and shown.get("open"))
     )

@@ -2,17 +2,21 @@
 
 from tickreel.behavior.migration import migrate_behaviors
 from tickreel.errors import UsageError
-from tickreel.room.movement import cell_of, fits, standing_at
+from tickreel.room.bodies.footing import alighted
+from tickreel.room.bodies.yard import Yard
+from tickreel.room.movement import fits, standing_at
+from tickreel.room.sensors import sensors_under
 from tickreel.room.state import ObjectState, RoomState
 from tickreel.room.world.format import Chest, Door, Gate, Item
 
 
-def migrate(room: RoomState) -> None:
+def migrate(room: RoomState, yard: Yard) -> None:
     """Raises UsageError, with a name, rather than lose what somebody has."""
     migrate_behaviors(room.behaviors)
     _keep_objects(room)
     _keep_travelers(room)
     _place_items(room)
+    yard.fit_to_edit()
     _settle_travelers(room)
     for name, _ in room.unsettled.in_order():
         room.unsettled.drop(name)
@@ -87,7 +91,8 @@ def _settle_travelers(room: RoomState) -> None:
         if not fits(room, pose):
             place = pose["place"] if pose["place"] in world.places else world.entry
             pose = standing_at(place, world.places[place].spawn)
-        sensors = world.sensors_at(pose["place"], *cell_of(pose))
+        pose = alighted(room, name, pose)
+        sensors = sensors_under(room, pose)
         room.poses.put(name, {**pose, "on": sensors})
         for sensor in sensors:
             room.update(sensor, {"occupants": [*room.occupants(sensor), name]})

@@ -3,7 +3,7 @@
 from functools import partial
 
 from tickreel.room import art
-from tickreel.room.state import Body, Pose, RoomState, Stance
+from tickreel.room.state import CharacterState, Pose, RoomState, Stance
 from tickreel.room.view import states_of
 from tickreel.room.vitals import FULL_HEALTH
 from tickreel.room.world.format import NO_LOOK, Item
@@ -30,7 +30,7 @@ def draw_figures(room: RoomState, scene: Scene) -> None:
 
 
 def _draw_character(
-    room: RoomState, name: str, body: Body, states: dict[str, str], scene: Scene
+    room: RoomState, name: str, body: CharacterState, states: dict[str, str], scene: Scene
 ) -> None:
     world, character = room.world, room.world.characters[name]
     look = character.look or ("wanderer" if character.combat is None else "guardian")

@@ -3,6 +3,7 @@
 from tickreel.behavior.binding import MAX_FAULTS, Behavior, Binding, is_parked
 from tickreel.panels import Graph, List, Table
 from tickreel.room import vitals
+from tickreel.room.bodies.riding import Traffic
 from tickreel.room.characters import Troupe
 from tickreel.room.state import RoomState
 from tickreel.room.view import appearance_of
@@ -21,6 +22,8 @@ def panels_of(room: RoomState, troupe: Troupe, name: str) -> list[Panel]:
         return [_character_panel(room, troupe, name), troupe.hosts[name].panel()]
     if name in room.travelers.rows:
         return _traveler_panels(room, name)
+    if name in room.fleet.rows:
+        return [_body_panel(room, name)]
     panels = _object_panels(room, name) if name in room.world.objects else []
     if (binding := room.ledger.bindings.rows.get(name)) is None:
         return panels
@@ -69,6 +72,20 @@ def _character_panel(room: RoomState, troupe: Troupe, name: str) -> Table:
     if character.keepsake is not None:
         facts["Gives"] = room.world.keepsake_name(character.keepsake)
     return Table("Character", facts)
+
+
+def _body_panel(room: RoomState, id: str) -> Table:
+    row, spec = room.fleet.rows[id], room.fleet.plans[id].spec
+    doing = "waiting" if row["awake"] else "resting"
+    facts = {
+        "Id": id,
+        "Kind": spec.__struct_config__.tag,
+        "Place": room.world.place_name(row["place"]),
+        "Height": row.get("z", 0),
+        "Doing": "moving" if room.fleet.is_under_way(id) else doing,
+        "Riders": ", ".join(map(room.name_of, Traffic(room).all_aboard(id))) or "none",
+    }
+    return Table("Body", facts)
 
 
 def _object_panels(room: RoomState, name: str) -> list[Panel]:

@@ -91,6 +91,10 @@ def bind_all(world: World, modules: Mapping[str, Module]) -> dict[str, Behavior]
         except Invalid as error:
             raise error.within(f"systems[{index}]") from None
     _check_events(world, bound)
+    for name, behavior in bound.items():
+        path = f"objects.{name}.behavior.spawns" if name in world.objects else "systems"
+        for blueprint in behavior.spawns:
+            check_choice(blueprint, world.blueprints, path, "blueprint")
     return bound
 
 

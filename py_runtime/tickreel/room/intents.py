@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 from tickreel.room.world.checks import ID_PATTERN
 
 Id = Annotated[str, Meta(pattern=ID_PATTERN)]
+Target = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9_.:-]{1,104}\Z")]  # or a spawned body
 # Spelt out, because what Python calls printable changes with its version.
 TravelerName = Annotated[str, Meta(pattern=r"\A[^\x00-\x1f\x7f-\x9f\ud800-\udfff]{0,40}\Z")]
 Seq = Annotated[int, Meta(ge=1, le=2**53)]
@@ -39,7 +40,7 @@ class _Action(_Intent, frozen=True):
 
 
 class Interact(_Action, frozen=True, tag="interact"):
-    target: Id
+    target: Target
 
 
 class Equip(_Action, frozen=True, tag="equip"):
@@ -68,7 +69,15 @@ class UseAbility(_Action, frozen=True, tag="ability"):
     pass
 
 
-Action = Interact | Equip | Stow | Deposit | Withdraw | Return | UseAbility
+class Jump(_Action, frozen=True, tag="jump"):
+    pass
+
+
+class Sit(_Action, frozen=True, tag="sit"):
+    """One who sits stands up."""
+
+
+Action = Interact | Equip | Stow | Deposit | Withdraw | Return | UseAbility | Jump | Sit
 Intent = Join | Leave | Move | Action
 
 

@@ -1,25 +1,36 @@
-"""Walking, walls and reach. Only arithmetic that is the same on every runtime."""
+"""Walking, jumping, sitting and reach. Only arithmetic that is the same on every runtime."""
 
 import math
-from collections.abc import Iterator
 
+from tickreel.room import vitals
+from tickreel.room.bodies.collisions import is_clear, person, slid
+from tickreel.room.bodies.fleet import Located
+from tickreel.room.bodies.footing import (
+    JUMP_SPEED,
+    LOST_BELOW,
+    PERSON,
+    alighted,
+    motion_of,
+    settled,
+)
+from tickreel.room.bodies.space import rounded
 from tickreel.room.intents import Move
-from tickreel.room.state import Pose, RoomState, Stance
-from tickreel.room.world.format import Cell
-from tickreel.room.world.layout import cells_of, nearest_cell
+from tickreel.room.state import Declined, Pose, RoomState
+from tickreel.room.world.format import MAX_HEIGHT, WALL, Cell
+from tickreel.room.world.layout import nearest_cell
+from tickreel.sim.tick import Tick
 
 SPEED = 4.2  # tiles a second
-RADIUS = 0.3  # a traveler is a square of twice this side
+SWIMMING = 0.5  # of that
 REACH = 1.5
 LONGEST_TICK = 0.2  # less than a tile, so that nobody steps over a plate
-DIGITS = 4
 
-_CLEARANCE = 0.5 + RADIUS
-_SKIN = 1e-6  # touching a wall is not being in it
+_HIGHEST_REACH = 1.0
 _LONGEST_STRIDE = 0.25
+_BUSY = {"jump": "they are in the air", "swim": "they are swimming"}
 
 
-def cell_of(pose: Stance) -> Cell:
+def cell_of(pose: Located) -> Cell:
     return math.floor(pose["x"] + 0.5), math.floor(pose["y"] + 0.5)
 
 
@@ -28,82 +39,117 @@ def standing_at(place: str, cell: Cell) -> Pose:
     return Pose(place=place, x=float(x), y=float(y), heading=[0.0, 1.0], walking=False, on=[])
 
 
+def put_down(room: RoomState, traveler: str, place: str, cell: Cell) -> None:
+    """They go on walking, if they were."""
+    x, y = cell
+    pose: Pose = {**_risen(room.poses.rows[traveler]), "place": place, "x": float(x), "y": float(y)}
+    room.poses.put(traveler, alighted(room, traveler, pose))
+
+
 def steer(room: RoomState, move: Move) -> None:
     pose = room.poses.rows[move.traveler]
     length = math.sqrt(move.dx * move.dx + move.dy * move.dy)
     if length < 0.01 or room.has_fallen(move.traveler):
         room.poses.put(move.traveler, {**pose, "walking": False})
         return
-    heading = [round(share / max(1.0, length), DIGITS) + 0.0 for share in (move.dx, move.dy)]
-    room.poses.put(move.traveler, {**pose, "heading": heading, "walking": True})
+    heading = [rounded(share / max(1.0, length)) for share in (move.dx, move.dy)]
+    room.poses.put(move.traveler, {**_risen(pose), "heading": heading, "walking": True})
 
 
-def walk(room: RoomState, seconds: float) -> None:
-    """Each axis moves by itself, so that a traveler slides along a wall."""
-    distance = SPEED * min(seconds, LONGEST_TICK)
-    strides = math.ceil(distance / _LONGEST_STRIDE)
-    stride = distance / max(1, strides)
+def jump(room: RoomState, traveler: str) -> str:
+    room.poses.put(traveler, {**_risen(_on_their_feet(room, traveler)), "rise": JUMP_SPEED})
+    return "jumps"
+
+
+def sit(room: RoomState, traveler: str) -> str:
+    pose = _on_their_feet(room, traveler)
+    if "sitting" in pose:
+        room.poses.put(traveler, _risen(pose))
+        return "stands up"
+    room.poses.put(traveler, {**pose, "walking": False, "sitting": True})
+    return "sits down"
+
+
+def walk(room: RoomState, seconds: float) -> dict[str, list[float]]:
+    """Each axis moves by itself, so that a traveler slides along a wall. Gives their pushes."""
+    pushes: dict[str, list[float]] = {}
+    strides = math.ceil(SPEED * seconds / _LONGEST_STRIDE)
     for traveler, pose in room.poses.in_order():
         if not pose["walking"]:
             continue
-        place, x, y = pose["place"], pose["x"], pose["y"]
-        across, down = pose["heading"][0] * stride, pose["heading"][1] * stride
-        for _ in range(strides):
-            x = _advanced(room, place, x, y, across, is_across=True)
-            y = _advanced(room, place, y, x, down, is_across=False)
-        if x != pose["x"] or y != pose["y"]:
-            room.poses.put(traveler, {**pose, "x": x, "y": y})
+        solid, heading, pushed = person(traveler, pose), pose["heading"], {}
+        pace = SWIMMING if solid.low < 0 and motion_of(pose) == "swim" else 1
+        for axis in (0, 1) * strides:
+            solid, met = slid(room, solid, axis, heading[axis] * (SPEED * seconds / strides) * pace)
+            if met is not None and room.fleet.is_crate(met) and "rise" not in pose:
+                pushed[axis] = met
+        for axis, crate in pushed.items():
+            pushes.setdefault(crate, [0.0, 0.0])[axis] += heading[axis]
+        if solid.x != pose["x"] or solid.y != pose["y"]:
+            room.poses.put(traveler, {**pose, "x": solid.x, "y": solid.y})
+    return pushes
+
+
+def settle_travelers(room: RoomState, tick: Tick, seconds: float, *, everybody: bool) -> None:
+    """Without `everybody`, only those who have moved or are in the air."""
+    for traveler, pose in room.poses.in_order():
+        if not (everybody or "rise" in pose or ("poses", traveler) in room.store.changes):
+            continue
+        now = settled(room, traveler, pose, PERSON, seconds)
+        if now.get("z", 0) < LOST_BELOW:
+            vitals.tell(room, tick, "fall", traveler, "falls into a pit")
+            put_down(room, traveler, pose["place"], room.world.places[pose["place"]].spawn)
+        elif now is not pose:
+            room.poses.put(traveler, _risen(now) if motion_of(now) in _BUSY else now)
 
 
 def can_reach(room: RoomState, pose: Pose, name: str) -> bool:
+    if name in room.fleet.rows:
+        return distance_to_body(room, pose, name) <= REACH - 0.5
     (own_x, own_y), place = cell_of(pose), pose["place"]
     x, y = nearest_cell(room.world.objects[name], own_x, own_y)
     across, down = x - pose["x"], y - pose["y"]
     if room.world.place_of(name) != place or across * across + down * down > REACH * REACH:
         return False
+    floor = room.world.floor(place, x, y)
+    if 0 <= floor < WALL and abs(floor - pose.get("z", 0)) > _HIGHEST_REACH:
+        return False
     # A whole wall is too thick to reach across. Two that meet at a corner are not.
     is_diagonal = own_x != x and own_y != y
-    return not (
-        is_diagonal and room.is_blocked(place, own_x, y) and room.is_blocked(place, x, own_y)
-    )
+    return not (is_diagonal and room.floor(place, own_x, y) == room.floor(place, x, own_y) == WALL)
+
+
+def distance_to_body(room: RoomState, pose: Pose, body: str) -> float:
+    solid = room.fleet.index.solids[body]
+    across = max(0.0, abs(solid.x - pose["x"]) - solid.half_width)
+    down = max(0.0, abs(solid.y - pose["y"]) - solid.half_depth)
+    return math.sqrt(across * across + down * down) if solid.place == pose["place"] else math.inf
 
 
 def is_in_the_way(room: RoomState, name: str) -> bool:
-    """Whether somebody overlaps an object."""
-    place, cells = room.world.place_of(name), set(cells_of(room.world.objects[name]))
-    return any(
-        pose["place"] == place and not cells.isdisjoint(cells_under(pose))
-        for pose in (*room.poses.rows.values(), *room.characters.rows.values())
+    """Whether somebody or a body overlaps an object."""
+    place, each = room.world.place_of(name), room.world.objects[name]
+    (left, top), (width, height) = each.at, each.size
+    box = left + (width - 1) / 2, top + (height - 1) / 2, width / 2, height / 2
+    people = (*room.poses.rows.values(), *room.characters.rows.values())
+    return bool(room.fleet.index.at(place, *box)) or any(
+        row["place"] == place and person("", row).overlaps(*box) for row in people
     )
 
 
-def fits(room: RoomState, pose: Stance) -> bool:
-    place = pose["place"]
-    return place in room.world.places and not any(
-        room.is_blocked(place, *cell) for cell in cells_under(pose)
-    )
+def fits(room: RoomState, pose: Located) -> bool:
+    """Whether no wall is where they stand."""
+    return pose["place"] in room.world.places and is_clear(room, person("", pose), MAX_HEIGHT)
 
 
-def cells_under(pose: Stance) -> Iterator[Cell]:
-    return ((x, y) for x in _covered(pose["x"]) for y in _covered(pose["y"]))
+def _on_their_feet(room: RoomState, traveler: str) -> Pose:
+    pose = room.poses.rows[traveler]
+    if reason := _BUSY.get(motion_of(pose)):
+        raise Declined(reason)
+    return pose
 
 
-def _covered(middle: float) -> range:
-    first = math.floor(middle - RADIUS + _SKIN + 0.5)
-    return range(first, math.floor(middle + RADIUS - _SKIN + 0.5) + 1)
-
-
-def _advanced(
-    room: RoomState, place: str, along: float, beside: float, step: float, *, is_across: bool
-) -> float:
-    if not step:
-        return along
-    wanted = round(along + step, DIGITS)
-    front = math.copysign(RADIUS - _SKIN, step) + 0.5
-    ahead = math.floor(wanted + front)
-    if ahead == math.floor(along + front):
-        return wanted + 0.0  # no new tile is entered
-    for side in _covered(beside):
-        if room.is_blocked(place, *((ahead, side) if is_across else (side, ahead))):
-            return round(ahead - math.copysign(_CLEARANCE, step), DIGITS)
-    return wanted + 0.0
+def _risen(pose: Pose) -> Pose:
+    risen = pose.copy()
+    risen.pop("sitting", None)
+    return risen

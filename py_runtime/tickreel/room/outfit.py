@@ -4,12 +4,12 @@ import math
 
 from msgspec import Struct
 
-from tickreel.room.movement import REACH, can_reach, cell_of
+from tickreel.room.movement import REACH, can_reach, cell_of, distance_to_body
 from tickreel.room.sight import distance, sees
 from tickreel.room.state import RoomState
 from tickreel.room.view import last_line
 from tickreel.room.vitals import FULL_ENERGY, FULL_HEALTH
-from tickreel.room.world.format import Chest, Door, Gate, Item, Portal, Prop, Speaker
+from tickreel.room.world.format import Chest, Door, Gate, Item, Portal, Prop, SlidingGate, Speaker
 from tickreel.room.world.layout import nearest_cell
 
 _AROUND = range(-2, 3)
@@ -100,6 +100,11 @@ def _targets(room: RoomState, traveler: str) -> list[Target]:
         if (verb := _verb(room, name)) and can_reach(room, pose, name):
             target = Target(name, world.name_of(name), verb, _holds(room, traveler, name))
             found.append((distance(pose, *nearest_cell(world.objects[name], x, y)), name, target))
+    for solid in room.fleet.index.at(pose["place"], pose["x"], pose["y"], REACH, REACH):
+        plan = room.fleet.plans[solid.id]
+        if isinstance(plan.spec, SlidingGate) and can_reach(room, pose, solid.id):
+            target = Target(solid.id, plan.name, "Reverse")
+            found.append((distance_to_body(room, pose, solid.id) + 0.5, solid.id, target))
     for name, body in room.characters.rows.items():
         if world.characters[name].lines and sees(room, pose, body, REACH):
             target = Target(name, world.name_of(name), "Talk to")

@@ -1,11 +1,13 @@
 """One tick of a room, in order. Recorded reels depend on this order."""
 
 from tickreel.room.actions import admit
+from tickreel.room.bodies.crates import move_crates
+from tickreel.room.bodies.paths import follow_paths, wake_by_causes
 from tickreel.room.characters import Troupe
 from tickreel.room.doors import move_gates
 from tickreel.room.intents import Receipt
-from tickreel.room.movement import walk
-from tickreel.room.sensors import notice_travelers, notify_listeners
+from tickreel.room.movement import LONGEST_TICK, settle_travelers, walk
+from tickreel.room.sensors import notice_occupants, notify_listeners
 from tickreel.room.state import RoomState
 from tickreel.room.vitals import pass_time
 from tickreel.sim.tick import Tick
@@ -15,12 +17,26 @@ def run_tick(room: RoomState, troupe: Troupe, tick: Tick) -> list[Receipt]:
     room.store.begin_tick()
     room.behaviors.run_due_hooks(tick)
     receipts = [admit(room, troupe, tick, given) for given in tick.inputs]
-    walk(room, tick.dt)
+    seconds = min(tick.dt, LONGEST_TICK)
+    if room.fleet.awake:
+        follow_paths(room, tick, seconds)
+    pushes = walk(room, seconds)
+    if room.fleet.awake or pushes:
+        move_crates(room, tick, pushes, seconds)
+    _settle_people(room, troupe, tick, seconds)
     for traveler in pass_time(room, tick.dt):
         troupe.release_ability(tick, traveler)
     troupe.step(tick)
-    notice_travelers(room)
+    notice_occupants(room)
     notify_listeners(room, tick)
     room.behaviors.run_tick_hooks(tick)
     move_gates(room, tick)
+    wake_by_causes(room)
     return receipts
+
+
+def _settle_people(room: RoomState, troupe: Troupe, tick: Tick, seconds: float) -> None:
+    """With a body about, the ground may change under one who stands still."""
+    everybody = bool(room.world.plans or room.world.blueprints)
+    settle_travelers(room, tick, seconds, everybody=everybody)
+    troupe.settle(tick, seconds)

@@ -5,6 +5,7 @@ from typing import Any
 
 from tickreel.behavior.binding import is_parked
 from tickreel.room import art
+from tickreel.room.bodies.picture import draw_bodies
 from tickreel.room.figures import draw_figures
 from tickreel.room.state import RoomState
 from tickreel.room.view import appearance_of
@@ -22,7 +23,8 @@ class Picture:
     def __init__(self, room: RoomState) -> None:
         self._room = room
         world = room.world
-        names = sorted(world.objects, key=lambda name: (world.objects[name].at[1], name))
+        fixed = world.objects.keys() - world.plans.keys()
+        names = sorted(fixed, key=lambda name: (world.objects[name].at[1], name))
         self._groups = [names[at : at + _GROUP_SIZE] for at in range(0, len(names), _GROUP_SIZE)]
         self._versions = [object()] * len(self._groups)
         self._groups_showing = {name: [at // _GROUP_SIZE] for at, name in enumerate(names)}
@@ -40,6 +42,7 @@ class Picture:
         scene.group("ground", self._room.world.revision, self._draw_ground)
         for number, names in enumerate(self._groups):
             scene.group(number, self._versions[number], partial(self._draw_objects, names))
+        draw_bodies(self._room, scene)
         draw_figures(self._room, scene)
 
     def _enter(self, scene: Scene, place: str) -> None:

@@ -1,10 +1,13 @@
 """Coming, going and traveling between places."""
 
 from tickreel.room import vitals
+from tickreel.room.bodies.cargo import cargo_under, cross
+from tickreel.room.bodies.footing import PERSON, alighted
+from tickreel.room.bodies.space import rounded
 from tickreel.room.intents import Join
-from tickreel.room.movement import fits, standing_at
+from tickreel.room.movement import fits, put_down, standing_at
 from tickreel.room.sensors import step_off_sensors
-from tickreel.room.state import Declined, RoomState, Traveler
+from tickreel.room.state import Declined, Pose, RoomState, Traveler
 from tickreel.room.world.format import Cell, Portal
 from tickreel.sim.tick import Tick
 
@@ -23,10 +26,12 @@ def join(room: RoomState, intent: Join) -> str:
     known = room.travelers.rows.get(name)
     traveler = _newcomer(room, intent) if known is None else known.copy()
     pose = traveler.pop("left_at", None)
+    if pose is not None:
+        pose = _back_aboard(room, pose)
     if pose is None or not fits(room, pose):
         pose = standing_at(world.entry, world.places[world.entry].spawn)
     room.travelers.put(name, traveler)
-    room.poses.put(name, pose)
+    room.poses.put(name, alighted(room, name, pose))
     if known is None:
         room.vitals.put(name, vitals.fresh_vitals())
     return "joins" if known is None else "is back"
@@ -37,13 +42,17 @@ def leave(room: RoomState, tick: Tick, name: str) -> str:
     pose = room.poses.rows[name]
     step_off_sensors(room, name)
     room.poses.drop(name)
-    traveler = room.travelers.rows[name]
-    room.travelers.put(name, {**traveler, "left_at": {**pose, "walking": False, "on": []}})
+    left_at: Pose = {**pose, "walking": False, "on": []}
+    if body := room.fleet.rows.get(pose.get("ride", "")):
+        left_at["offset"] = [rounded(pose["x"] - body["x"]), rounded(pose["y"] - body["y"])]
+    room.travelers.put(name, {**room.travelers.rows[name], "left_at": left_at})
     return "leaves"
 
 
 def use_portal(room: RoomState, tick: Tick, name: str, portal: Portal) -> str:
     room.require(portal.requires, name)
+    if (cargo := cargo_under(room, name)) is not None:
+        return cross(room, tick, cargo, portal)
     return _travel(room, tick, name, portal.to.place, portal.to.at)
 
 
@@ -57,9 +66,21 @@ def return_to_entry(room: RoomState, tick: Tick, name: str) -> str:
 
 def _travel(room: RoomState, tick: Tick, name: str, place: str, cell: Cell | None) -> str:
     vitals.break_channel(room, tick, name)
-    x, y = cell or room.world.places[place].spawn
-    room.poses.put(name, {**room.poses.rows[name], "place": place, "x": float(x), "y": float(y)})
+    put_down(room, name, place, cell or room.world.places[place].spawn)
     return f"arrives in {room.world.place_name(place)}"
+
+
+def _back_aboard(room: RoomState, left_at: Pose) -> Pose:
+    """A rider comes back on their body, wherever it has gone meanwhile."""
+    pose = left_at.copy()
+    offset, body = pose.pop("offset", None), room.fleet.rows.get(pose.get("ride", ""))
+    if offset is None or body is None:
+        return pose
+    middle: Pose = {**pose, "place": body["place"], "x": body["x"], "y": body["y"]}
+    x, y = rounded(body["x"] + offset[0]), rounded(body["y"] + offset[1])
+    as_before: Pose = {**middle, "x": x, "y": y}
+    is_aboard = room.fleet.index.solids[pose["ride"]].overlaps(x, y, *PERSON)
+    return as_before if is_aboard and fits(room, as_before) else middle
 
 
 def _newcomer(room: RoomState, intent: Join) -> Traveler:

@@ -9,6 +9,8 @@ from tickreel.behavior.migration import have_changed
 from tickreel.behavior.modules import Module
 from tickreel.behavior.store import Changes
 from tickreel.errors import UsageError
+from tickreel.room.bodies.footing import is_closed
+from tickreel.room.bodies.yard import Yard
 from tickreel.room.characters import Troupe
 from tickreel.room.edit import migrate
 from tickreel.room.health import Health, health_of
@@ -51,6 +53,8 @@ class Room:
         modules = pinned_modules(self.world, self.modules, pins or {})
         self.jobs = jobs_of(self.world)
         self._state = RoomState(self.world, bind_all(self.world, modules), random.getrandbits(64))
+        self._state.ledger.spawner = self._yard = Yard(self._state)
+        self._yard.populate()
         self._troupe = Troupe(self._state)
         self._picture = Picture(self._state)
 
@@ -70,8 +74,9 @@ class Room:
         """It also takes the state of another revision of the world or its modules."""
         room = self._state
         room.store.restore(state)
+        room.fleet.reindex()
         if room.facts.rows["world"] != self.world.revision or have_changed(room.behaviors):
-            migrate(room)
+            migrate(room, self._yard)
             self._troupe.fit_to_edit()
         self._troupe.restore()
         self._picture = Picture(room)
@@ -98,8 +103,12 @@ class Room:
         pose = self._state.poses.rows[traveler]
         return pose["place"], pose["x"], pose["y"]
 
-    def is_blocked(self, place: str, x: int, y: int) -> bool:
-        return self._state.is_blocked(place, x, y)
+    def height_of(self, traveler: str) -> float:
+        return self._state.poses.rows[traveler].get("z", 0.0)
+
+    def is_blocked(self, place: str, x: int, y: int, height: float = 0) -> bool:
+        """Whether one who walks at this height has to go around a tile."""
+        return is_closed(self._state, place, height, x, y)
 
     def draw(self, scene: Scene) -> None:
         self._picture.draw(scene)

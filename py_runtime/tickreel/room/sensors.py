@@ -1,19 +1,26 @@
-"""Plates and areas, whose occupants come from where travelers stand and from nothing else."""
+"""Plates and areas, whose occupants come from where travelers and crates stand."""
 
+from tickreel.room.bodies.fleet import Located
 from tickreel.room.movement import cell_of
-from tickreel.room.state import RoomState
+from tickreel.room.state import Pose, RoomState
 from tickreel.room.world.format import Sensor
 from tickreel.sim.tick import Tick
 
 
-def notice_travelers(room: RoomState) -> None:
-    for table, traveler in list(room.store.changes):
-        if table == "poses" and (pose := room.poses.rows.get(traveler)):
-            _stand_on(room, traveler, room.world.sensors_at(pose["place"], *cell_of(pose)))
+def notice_occupants(room: RoomState) -> None:
+    for table, id in list(room.store.changes):
+        if table == "poses" and (pose := room.poses.rows.get(id)):
+            _stand_on(room, id, sensors_under(room, pose))
+        elif table == "bodies" and room.fleet.is_crate(id):
+            _stand_on(room, id, _plates_under(room, room.fleet.rows[id]))
 
 
-def step_off_sensors(room: RoomState, traveler: str) -> None:
-    _stand_on(room, traveler, [])
+def sensors_under(room: RoomState, pose: Pose) -> list[str]:
+    return [*_plates_under(room, pose), *room.world.areas_at(pose["place"], *cell_of(pose))]
+
+
+def step_off_sensors(room: RoomState, id: str) -> None:
+    _stand_on(room, id, [])
 
 
 def notify_listeners(room: RoomState, tick: Tick) -> None:
@@ -32,10 +39,19 @@ def notify_listeners(room: RoomState, tick: Tick) -> None:
             room.unsettled.put(name, True)
 
 
-def _stand_on(room: RoomState, traveler: str, sensors: list[str]) -> None:
-    pose = room.poses.rows[traveler]
-    if sensors == pose["on"]:
+def _plates_under(room: RoomState, row: Located) -> list[str]:
+    is_on_the_floor = "rise" not in row and "ride" not in row
+    return room.world.plates_at(row["place"], *cell_of(row)) if is_on_the_floor else []
+
+
+def _stand_on(room: RoomState, id: str, sensors: list[str]) -> None:
+    pose = room.poses.rows.get(id)
+    before = room.fleet.rows[id].get("on", []) if pose is None else pose["on"]
+    if sensors == before:
         return
-    for sensor in sorted(set(sensors) ^ set(pose["on"])):
-        room.update(sensor, {"occupants": sorted(set(room.occupants(sensor)) ^ {traveler})})
-    room.poses.put(traveler, {**pose, "on": sensors})
+    for sensor in sorted(set(sensors) ^ set(before)):
+        room.update(sensor, {"occupants": sorted(set(room.occupants(sensor)) ^ {id})})
+    if pose is None:
+        room.fleet.put(id, {**room.fleet.rows[id], "on": sensors})
+    else:
+        room.poses.put(id, {**pose, "on": sensors})

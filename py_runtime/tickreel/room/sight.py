@@ -17,6 +17,8 @@ def sees(room: RoomState, one: Stance, other: Stance, within: float) -> bool:
     place = one["place"]
     if other["place"] != place or distance(one, other["x"], other["y"]) > within:
         return False
+    if abs(one.get("z", 0) - other.get("z", 0)) >= within > 0:
+        return False
     (x, y), (end_x, end_y) = sorted((cell_of(one), cell_of(other)))
     across, down, step = end_x - x, abs(end_y - y), 1 if end_y > y else -1
     gone_across = gone_down = 0

@@ -7,7 +7,8 @@ from tickreel.behavior.binding import Behavior
 from tickreel.behavior.ledger import Ledger
 from tickreel.behavior.runtime import Behaviors
 from tickreel.behavior.store import Store, Table
-from tickreel.room.world.format import Chest, Door, Gate, Requirements
+from tickreel.room.bodies.fleet import Fleet, Located
+from tickreel.room.world.format import WALL, Chest, Door, Gate, Requirements
 from tickreel.room.world.layout import World
 
 
@@ -15,24 +16,26 @@ class Declined(Exception):
     """An action does not happen. Rules raise it before they change anything."""
 
 
-class Stance(TypedDict):
+class Stance(Located):
     """`heading` is where they walk or last walked."""
 
-    place: str
-    x: float
-    y: float
     heading: list[float]
     walking: bool
 
 
 class Pose(Stance):
-    """A traveler's. `on` has the sensors that have noticed them."""
+    """A traveler's. `on` has the sensors that have noticed them.
+
+    One who has left while riding has an `offset` from the middle of that body.
+    """
 
     on: list[str]
+    sitting: NotRequired[bool]
+    offset: NotRequired[list[float]]
 
 
-class Body(Stance):
-    """A character's. `route` has its next tiles toward `goal`; `stuck` is when it looks again."""
+class CharacterState(Stance):
+    """`route` has its next tiles toward `goal`; `stuck` is when it looks again."""
 
     route: list[list[int]]
     goal: list[int] | None
@@ -83,9 +86,10 @@ class RoomState:
         self.poses: Table[Pose] = store.table("poses")
         self.travelers: Table[Traveler] = store.table("travelers")
         self.vitals: Table[Vitals] = store.table("vitals")
-        self.characters: Table[Body] = store.table("characters")
+        self.characters: Table[CharacterState] = store.table("characters")
         self.charts: Table[dict[str, Any]] = store.table("charts")
         self.objects: Table[ObjectState] = store.table("objects")
+        self.fleet = Fleet(world, store.table("bodies"))
         self.ledger = Ledger(store, world.objects, salt)
         self.behaviors = Behaviors(bound, self.ledger)
         self.unsettled: Table[bool] = store.table("unsettled")
@@ -102,13 +106,34 @@ class RoomState:
         each = self.world.objects[name]
         return self.of(name).get("open", isinstance(each, Door) and each.open)
 
-    def is_blocked(self, place: str, x: int, y: int) -> bool:
-        if not self.world.is_ground(place, x, y):
-            return True
+    def floor(self, place: str, x: int, y: int) -> float:
+        """An obstacle is as high as a wall."""
         name = self.world.obstacles.get((place, x, y))
-        if name is None:
-            return False
-        return not (isinstance(self.world.objects[name], Door | Gate) and self.is_open(name))
+        if name and not (isinstance(self.world.objects[name], Door | Gate) and self.is_open(name)):
+            return WALL
+        return self.world.floor(place, x, y)
+
+    def name_of(self, id: str) -> str:
+        if id in self.fleet.plans:
+            return self.fleet.plans[id].name
+        if id in self.travelers.rows:
+            return self.travelers.rows[id]["name"]
+        return self.world.name_of(id) if self.world.has(id) else id
+
+    def located(self, id: str) -> Located:
+        """A traveler, a character or a body."""
+        return self.poses.rows.get(id) or self.characters.rows.get(id) or self.fleet.rows[id]
+
+    def relocate(self, id: str, place: str, x: float, y: float, z: float) -> None:
+        row: Any = {**self.located(id), "place": place, "x": x, "y": y, "z": z}
+        if not z:
+            del row["z"]
+        if id in self.poses.rows:
+            self.poses.put(id, row)
+        elif id in self.characters.rows:
+            self.characters.put(id, row | {"route": []})
+        else:
+            self.fleet.put(id, row | {"awake": True})
 
     def has_fallen(self, traveler: str) -> bool:
         return self.vitals.rows[traveler]["health"] == 0

@@ -4,8 +4,9 @@ from typing import Any
 
 from tickreel.behavior.components import LABEL
 from tickreel.errors import UsageError
+from tickreel.room.bodies.footing import motion_of
 from tickreel.room.movement import can_reach
-from tickreel.room.state import Body, Pose, RoomState, Stance
+from tickreel.room.state import CharacterState, Pose, RoomState, Stance
 from tickreel.room.world.format import Chest, Door, Gate, Item, Portal, Sensor
 
 
@@ -25,6 +26,11 @@ def view_of(room: RoomState, traveler: str) -> dict[str, Any]:
             name: _character(room, name, body)
             for name, body in room.characters.in_order()
             if body["place"] == place
+        },
+        "bodies": {
+            id: {"x": row["x"], "y": row["y"], "z": row.get("z", 0.0)}
+            for id, row in sorted(room.fleet.rows.items())
+            if row["place"] == place
         },
         "objects": {name: shown for name, shown in objects.items() if shown},
         "seq": own["seq"],
@@ -66,7 +72,7 @@ def _figure(room: RoomState, name: str, pose: Pose) -> dict[str, Any]:
     }
 
 
-def _character(room: RoomState, name: str, body: Body) -> dict[str, Any]:
+def _character(room: RoomState, name: str, body: CharacterState) -> dict[str, Any]:
     fights = room.world.characters[name].combat is not None
     return {
         "name": room.world.name_of(name),
@@ -82,8 +88,14 @@ def states_of(room: RoomState, character: str) -> dict[str, str]:
 
 
 def _stance(stance: Stance) -> dict[str, Any]:
-    heading = list(stance["heading"])
-    return {"x": stance["x"], "y": stance["y"], "heading": heading, "walking": stance["walking"]}
+    return {
+        "x": stance["x"],
+        "y": stance["y"],
+        "z": stance.get("z", 0.0),
+        "heading": list(stance["heading"]),
+        "motion": motion_of(stance),
+        "riding": stance.get("ride"),
+    }
 
 
 def _open_chests(room: RoomState, traveler: str, pose: Pose) -> dict[str, list[str]]:

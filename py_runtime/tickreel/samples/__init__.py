@@ -9,7 +9,7 @@ PROGRAMS = {
     "room": "tickreel.room.program:Room",
 }
 
-ROOM_SAMPLES = ("garden", "lantern", "sentinel")
+ROOM_SAMPLES = ("garden", "lantern", "sentinel", "passage")
 SAMPLES = (*ROOM_SAMPLES, "courier")
 
 

@@ -57,7 +57,7 @@ class Bench:
         world = self.saved.world
         taken = {*world.objects, *world.characters, *world.items, *world.file.retired}
         number = next(each for each in itertools.count(1) if f"{kind}-{each}" not in taken)
-        id, new = f"{kind}-{number}", {"kind": kind, "name": f"{kind} {number}"}
+        id, new = f"{kind}-{number}", {"kind": kind, "name": f"{kind.replace('-', ' ')} {number}"}
         new |= NEW_OBJECTS[kind]
         leads = {"to": {"place": world.entry}} if kind == "portal" else {}
         self._put(f"add {new['name']}", id, self._standing(new | leads, place, at))

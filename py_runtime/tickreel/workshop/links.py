@@ -6,7 +6,11 @@ from tickreel.workshop.messages import BehaviorKind, LinkChoice, LinkKind
 from tickreel.workshop.revision import Data
 
 SENSORS = ("plate", "area")
-LOCKS = {"gate": "opens_when"} | dict.fromkeys(("door", "item", "portal", "speaker"), "requires")
+LOCKS = {
+    "gate": "opens_when",
+    **dict.fromkeys(("door", "item", "portal", "speaker"), "requires"),
+    **dict.fromkeys(("platform", "sliding-gate"), "runs_when"),
+}
 HEARING: list[BehaviorKind] = ["sensor-response", "async-response", "graph-response", "module"]
 _ACTING: list[BehaviorKind] = ["touch-glow", "custom-response", *HEARING]
 
@@ -35,7 +39,8 @@ def choices_for(world: World, objects: Objects, id: str) -> list[LinkChoice]:
             choice("notifies", "Notifies", []),
             choice("unlocks", "While somebody is on it, it unlocks", []),
         ]
-    return [choice("unlocked_by", "Unlocked by all of", [])] if kind in LOCKS else []
+    label = "Runs only with all of" if LOCKS.get(kind) == "runs_when" else "Unlocked by all of"
+    return [choice("unlocked_by", label, [])] if kind in LOCKS else []
 
 
 def links_of(objects: Objects, id: str) -> dict[str, list[str]]:

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from tickreel.behavior import recipes
 from tickreel.room.art import FINISHES, LOOKS
-from tickreel.room.world.format import NO_LOOK
+from tickreel.room.world.format import LEDGE, NO_LOOK
 from tickreel.samples.rooms import ECHO
 from tickreel.script.graph.format import EVENT_VALUES, LIT, MAX_MEMORIES, MAX_NODES
 from tickreel.script.graph.titles import NAMES, SIGNS
@@ -21,6 +21,11 @@ NEW_OBJECTS: dict[str, dict[str, Any]] = {
     "chest": {},
     "speaker": {"lines": ["Good evening."]},
     "portal": {},
+    "crate": {},
+    "platform": {"look": "stone"},
+    "ferry": {"kind": "platform", "path": [[2, 0]]},
+    "lift": {"kind": "platform", "look": "lift", "path": [[0, 0, LEDGE]], "speed": 1},
+    "sliding-gate": {"path": [[1, 0]], "speed": 1},
 }
 _NEW_NODES: dict[Literal["event", "memory", "condition", "finish"], dict[str, dict[str, Any]]] = {
     "event": {"touch": {}, "spawn": {}, "area": {}},

@@ -11,6 +11,7 @@ LOOKS = (
     *("lantern", "lamp", "brazier", "crystal", "well", "statue", "telescope"),
     *("bench", "pot", "barrel", "crate", "sign", "keeper"),
     *("door", "gate", "chest", "plate", "portal"),
+    *("raft", "lift", "stone"),
     *("key", "coin", "flower", "book", "torch", "gem"),
 )
 
@@ -35,7 +36,7 @@ _UNLIT = {
 def object_sprite(look: str, *, is_open: bool = False, finish: str = "plain") -> Sprite:
     """One tile. An open plate is pressed and an open portal usable; most looks do not open."""
     pictures = read_sheet(SHEET)
-    picture = pictures[look]
+    picture = pictures.get(look) or pictures["plate"]
     if is_open:
         picture = pictures.get(f"{look}/open", picture)
     if finish == "plain":

@@ -9,7 +9,7 @@ from tickreel.room.characters.legs import facing, walked
 from tickreel.room.characters.mind import mind_of
 from tickreel.room.movement import LONGEST_TICK, REACH, cell_of
 from tickreel.room.sight import distance, sees
-from tickreel.room.state import Body, RoomState
+from tickreel.room.state import CharacterState, RoomState
 from tickreel.room.world.format import Cell
 from tickreel.room.world.layout import World
 
@@ -22,10 +22,10 @@ def kept_for_debugging(world: World) -> tuple[int, int]:
     return (30, 240) if len(world.characters) <= _FEW else (8, 32)
 
 
-def body_at_home(world: World, name: str) -> Body:
+def body_at_home(world: World, name: str) -> CharacterState:
     character = world.characters[name]
     x, y = character.at
-    return Body(
+    return CharacterState(
         place=world.place_of(name),
         x=float(x),
         y=float(y),
@@ -85,10 +85,10 @@ class Embodiment:
         self._become({**body, "x": context["x"], "y": context["y"], "route": [], "health": health})
 
     @property
-    def _body(self) -> Body:
+    def _body(self) -> CharacterState:
         return self._room.characters.rows[self._name]
 
-    def _become(self, body: Body) -> None:
+    def _become(self, body: CharacterState) -> None:
         if body != self._body:
             self._room.characters.put(self._name, body)
 
@@ -102,7 +102,9 @@ class Embodiment:
             route = self._character.patrol if toward == "waypoint" else [self._character.at]
             goal = route[work.context["waypoint"] % len(route)]
         has_arrived = False
-        if goal is not None and stride["pace"]:
+        if toward != "foe" and self._is_abroad():
+            has_arrived = goal is not None
+        elif goal is not None and stride["pace"] and not self._is_carried():
             length = self._character.speed * stride["pace"] * min(work.dt, LONGEST_TICK)
             body = walked(self._room, body, goal, length)
             has_arrived = toward != "foe" and (bool(body["stuck"]) or not distance(body, *goal))
@@ -111,7 +113,15 @@ class Embodiment:
         work.write("arrived", has_arrived)
         self._become(body)
 
-    def _approach(self, body: Body, foe: str | None) -> Cell | None:
+    def _is_carried(self) -> bool:
+        """It stands still then, and does all else as usual."""
+        return self._room.fleet.is_under_way(self._body.get("ride", ""))
+
+    def _is_abroad(self) -> bool:
+        """Cargo can take it to a place where it has no home and no patrol."""
+        return self._body["place"] != self._room.world.place_of(self._name)
+
+    def _approach(self, body: CharacterState, foe: str | None) -> Cell | None:
         """Where to walk, or None after turning to a foe who is close enough."""
         pose = self._room.poses.rows.get(foe or "")
         if pose is None or pose["place"] != body["place"]:
@@ -148,9 +158,10 @@ class Embodiment:
         """It keeps to its foe, also out of sight. Otherwise it takes the nearest."""
         room, body, combat = self._room, self._body, self._character.combat
         assert combat is not None
-        noticed = []
+        is_adrift = "ride" in body or self._is_abroad()
+        noticed, home = [], (body["x"], body["y"]) if is_adrift else self._character.at
         for traveler, pose in room.poses.rows.items():
-            is_near = distance(pose, *self._character.at) <= combat.leash
+            is_near = distance(pose, *home) <= combat.leash
             if pose["place"] != body["place"] or not is_near or room.has_fallen(traveler):
                 continue
             if traveler == last:

@@ -2,21 +2,23 @@
 
 from functools import partial
 
-from tickreel.room.characters.routes import find_route
-from tickreel.room.movement import DIGITS, cell_of
+from tickreel.room.bodies.footing import is_closed
+from tickreel.room.bodies.space import DIGITS
+from tickreel.room.characters.routes import IsBlocked, find_route
+from tickreel.room.movement import cell_of
 from tickreel.room.sight import distance
-from tickreel.room.state import Body, RoomState
+from tickreel.room.state import CharacterState, RoomState
 from tickreel.room.world.format import Cell
 
 _TILES_PLANNED = 24
 _STUCK_SECONDS = 1.0
 
 
-def walked(room: RoomState, before: Body, goal: Cell, length: float) -> Body:
+def walked(room: RoomState, before: CharacterState, goal: Cell, length: float) -> CharacterState:
     """The body after `length` tiles toward the goal. It is `stuck` if no way leads nearer."""
     body = before.copy()
     body["walking"] = False
-    is_blocked = partial(room.is_blocked, body["place"])
+    is_blocked = partial(is_closed, room, body["place"], body.get("z", 0.0))
     while length > 0:
         here, route = cell_of(body), body["route"]
         if distance(body, *here):
@@ -24,7 +26,7 @@ def walked(room: RoomState, before: Body, goal: Cell, length: float) -> Body:
                 route = [list(here)]
         elif here == goal or body["stuck"]:
             break
-        elif not route or body["goal"] != list(goal) or _is_closed(room, body, route[0]):
+        elif not route or body["goal"] != list(goal) or _is_shut(body, route[0], is_blocked):
             route = [list(cell) for cell in find_route(here, goal, is_blocked)[:_TILES_PLANNED]]
             body["goal"] = list(goal)
         body["route"] = route
@@ -35,19 +37,19 @@ def walked(room: RoomState, before: Body, goal: Cell, length: float) -> Body:
     return body
 
 
-def facing(body: Body, x: float, y: float) -> list[float]:
+def facing(body: CharacterState, x: float, y: float) -> list[float]:
     if not (length := distance(body, x, y)):
         return body["heading"]
     return [round(share / length, DIGITS) + 0.0 for share in (x - body["x"], y - body["y"])]
 
 
-def _is_closed(room: RoomState, body: Body, ahead: list[int]) -> bool:
+def _is_shut(body: CharacterState, ahead: list[int], is_blocked: IsBlocked) -> bool:
     (x, y), (next_x, next_y) = cell_of(body), ahead
     passed = (next_x, next_y), (next_x, y), (x, next_y)
-    return any(room.is_blocked(body["place"], *cell) for cell in passed)
+    return any(is_blocked(*cell) for cell in passed)
 
 
-def _step(body: Body, length: float) -> float:
+def _step(body: CharacterState, length: float) -> float:
     """Moves toward the route's first tile, and gives what is left of the length."""
     x, y = body["route"][0]
     gap = distance(body, x, y)

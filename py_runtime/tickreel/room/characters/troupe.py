@@ -2,6 +2,7 @@
 
 from tickreel.chart import Packet, Routers
 from tickreel.room import vitals
+from tickreel.room.bodies.footing import LOST_BELOW, PERSON, alighted, settled
 from tickreel.room.characters.body import Embodiment, body_at_home
 from tickreel.room.characters.legs import facing
 from tickreel.room.movement import REACH, fits
@@ -22,7 +23,7 @@ class Troupe:
         self.hosts = {name: Embodiment(room, name).host(routers) for name in room.world.characters}
         for name, host in self.hosts.items():
             host.start()
-            room.characters.put(name, body_at_home(room.world, name))
+            room.characters.put(name, alighted(room, name, body_at_home(room.world, name)))
             room.charts.put(name, host.snapshot())
 
     def restore(self) -> None:
@@ -42,7 +43,7 @@ class Troupe:
                 stays = body["place"] == fresh["place"] and fits(room, body)
                 health = min(body["health"], fresh["health"]) if fights else fresh["health"]
                 fresh = {**(body if stays else fresh), "health": health}
-            room.characters.put(name, fresh)
+            room.characters.put(name, alighted(room, name, fresh))
             if room.charts.rows.get(name, {}).get("chart") != host.chart.fingerprint:
                 host.stop()
                 host.start()
@@ -83,6 +84,20 @@ class Troupe:
             self._send(name, "hit", [traveler, ability.damage])
         names = " and ".join(map(room.world.name_of, struck)) or "nothing"
         vitals.tell(room, tick, "ability", traveler, f"hits {names} with {ability.name}")
+
+    def settle(self, tick: Tick, seconds: float) -> None:
+        """One that has fallen into a pit is at home again."""
+        room = self._room
+        for name, body in room.characters.in_order():
+            now = settled(room, name, body, PERSON, seconds)
+            if now.get("z", 0) < LOST_BELOW:
+                home = alighted(room, name, body_at_home(room.world, name))
+                if "rise" not in home:  # or else it waits for its platform
+                    room.characters.put(name, {**home, "health": body["health"]})
+                    title = as_title(room.world.name_of(name))
+                    tick.mark("fall", f"{title} falls into a pit", actor=name)
+            elif now is not body:
+                room.characters.put(name, now)
 
     def step(self, tick: Tick) -> None:
         """One that rests where nobody is gets suspended, and then costs nothing."""

@@ -5,42 +5,50 @@ import re
 from collections.abc import Collection
 
 from tickreel.room.art import CHARACTER_LOOKS, FINISHES, LOOKS
+from tickreel.room.world.courses import hindrance
 from tickreel.room.world.format import (
+    LOW_GROUND,
     MAX_OBJECT_SIDE,
     MAX_PAINTED_TILES,
     MAX_SIDE,
     NO_LOOK,
     OPEN_GROUND,
+    PIT,
     SOLID_GROUND,
     Area,
     Cell,
     Character,
     Chest,
+    Crate,
     Door,
     Gate,
     Item,
     Place,
+    Platform,
     Portal,
     Prop,
     Requirements,
     Sensor,
+    SlidingGate,
     Speaker,
     WorldFile,
     WorldObject,
 )
 from tickreel.room.world.layout import World, cells_of, is_obstacle
+from tickreel.room.world.plans import Plan
 from tickreel.sim.authored import Invalid
 from tickreel.tiled.backdrop import Backdrop, Piece
 
 ID_PATTERN = r"\A[A-Za-z0-9][A-Za-z0-9_.-]{0,63}\Z"
 MAX_SENSED_CELLS = 2**24
-_GROUND = frozenset(OPEN_GROUND + SOLID_GROUND)
+_LETTERS = OPEN_GROUND + LOW_GROUND + SOLID_GROUND
+_GROUND = frozenset(_LETTERS)
 _MOST_CHOICES = 30
 
 
 def check_file(file: WorldFile) -> None:
     """These come before the world is indexed."""
-    for table in ("places", "objects", "characters", "keepsakes", "jobs"):
+    for table in ("places", "objects", "characters", "blueprints", "keepsakes", "jobs"):
         for name in getattr(file, table):
             _check_id(name, table)
     if file.entry is None and len(file.places) > 1:
@@ -70,8 +78,15 @@ def check_world(world: World) -> None:
             _check_links(world, each)
             if isinstance(each, Chest):
                 _check_chest(each, taken)
+            if name in world.plans:
+                _check_body(world, name)
         except Invalid as error:
             raise error.within(f"objects.{name}") from None
+    for name, plan in world.blueprints.items():
+        try:
+            _check_blueprint(plan)
+        except Invalid as error:
+            raise error.within(f"blueprints.{name}") from None
     for name, character in world.characters.items():
         if name in taken:
             raise Invalid(f"characters.{name}", "an object or item has this id")
@@ -107,7 +122,7 @@ def _check_tiles(place: Place, path: str) -> None:
             raise Invalid(f"{path}[{y}]", f"has {len(row):,} tiles; the limit is {MAX_SIDE:,}")
         if unknown := set(row) - _GROUND:
             x = min(map(row.index, unknown))
-            letters = " ".join(OPEN_GROUND + SOLID_GROUND)
+            letters = " ".join(_LETTERS)
             raise Invalid(
                 f"{path}[{y}]", f"{row[x]!r} at x = {x} is no tile; use {letters}or a space"
             )
@@ -116,9 +131,7 @@ def _check_tiles(place: Place, path: str) -> None:
 def _check_standing(world: World, name: str, each: WorldObject) -> None:
     place = world.place_of(name)
     check_choice(place, world.places, "place", "place")
-    check_choice(world.look_of(name), (*LOOKS, NO_LOOK), "look", "look")
-    check_choice(each.finishes.active, FINISHES, "finishes.active", "finish")
-    check_choice(each.finishes.inactive, FINISHES, "finishes.inactive", "finish")
+    _check_look(world.look_of(name), each)
     (x, y), rows = each.at, world.places[place].tiles
     if not (0 <= y < len(rows) and 0 <= x < len(rows[y])):
         raise Invalid("at", f"[{x}, {y}] lies outside {place}; [0, 0] is its top left tile")
@@ -129,6 +142,31 @@ def _check_standing(world: World, name: str, each: WorldObject) -> None:
             raise Invalid("at", f"nobody can walk on the tile at [{x}, {y}]; change that tile")
         if is_obstacle(each) and (other := world.obstacles[place, x, y]) != name:
             raise Invalid("at", f"{other!r} stands at [{x}, {y}] already")
+
+
+def _check_look(look: str, each: WorldObject) -> None:
+    check_choice(look, (*LOOKS, NO_LOOK), "look", "look")
+    check_choice(each.finishes.active, FINISHES, "finishes.active", "finish")
+    check_choice(each.finishes.inactive, FINISHES, "finishes.inactive", "finish")
+
+
+def _check_body(world: World, name: str) -> None:
+    plan, place = world.plans[name], world.place_of(name)
+    body = plan.spec
+    if why := hindrance(world, place, plan, body.at):
+        raise Invalid("at" if isinstance(body, Crate) or not body.path else "path", why)
+    if isinstance(body, Platform | SlidingGate):
+        _check_requirements(world, body.runs_when, "runs_when")
+        if body.runs_when.carrying or body.runs_when.keepsakes:
+            raise Invalid("runs_when", "a body runs by `active` or `occupied`")
+    elif world.floor(place, *body.at) == PIT and (place, *body.at) not in world.decks:
+        raise Invalid("at", f"it would fall into the pit at {list(body.at)} again and again")
+
+
+def _check_blueprint(plan: Plan) -> None:
+    _check_look(plan.look, plan.spec)
+    if max(plan.spec.size) > MAX_OBJECT_SIDE:
+        raise Invalid("size", f"a body is at most {MAX_OBJECT_SIDE} tiles wide and high")
 
 
 def _check_picture(picture: Backdrop | Piece | None, file: WorldFile, path: str) -> None:
@@ -184,7 +222,8 @@ def _check_character(world: World, name: str, character: Character) -> None:
     check_choice(character.finish, FINISHES, "finish", "finish")
     if character.look is not None:
         check_choice(character.look, (*CHARACTER_LOOKS, *LOOKS), "look", "look")
-    _check_free(world, place, character.at, "at")
+    if (place, *character.at) not in world.decks:
+        _check_free(world, place, character.at, "at")
     for index, cell in enumerate(character.patrol):
         _check_free(world, place, cell, f"patrol[{index}]")
     if character.keepsake is not None:

@@ -1,6 +1,7 @@
 """The world file."""
 
-from typing import Annotated, Literal
+import math
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
@@ -15,12 +16,19 @@ MAX_OBJECTS = 20_000
 MAX_JOBS = 64
 MAX_PACKAGES = 1024
 MAX_CHARACTERS = 256
+MAX_BLUEPRINTS = 64
 MAX_OBJECT_SIDE = 8  # for all but areas
+MAX_HEIGHT = 16
 NO_LOOK = "none"
 
-OPEN_GROUND = ".,:_="
-SOLID_GROUND = "#HT~ "
-LOW_GROUND = "~"  # solid, but one can see across it
+OPEN_GROUND = ".,:_=^"
+SOLID_GROUND = "#HT "
+LOW_GROUND = "~O"  # nobody stands there, and one can see across it
+
+# The height of each floor, in tiles.
+WALL, LEDGE, WATER, PIT = math.inf, 1.5, -0.4, -math.inf
+FLOORS = dict.fromkeys(OPEN_GROUND, 0.0) | {"^": LEDGE, "~": WATER, "O": PIT}
+MAX_BODY_SPEED = 60
 
 Cell = tuple[int, int]
 Name = Annotated[str, Meta(min_length=1, max_length=80)]
@@ -30,6 +38,9 @@ Ids = Annotated[list[str], Meta(max_length=64)]
 Points = Annotated[int, Meta(ge=0, le=1_000_000)]
 Seconds = Annotated[float, Meta(ge=0, le=86_400)]
 Tiles = Annotated[float, Meta(ge=0, le=32)]
+Speed = Annotated[float, Meta(ge=-MAX_BODY_SPEED, le=MAX_BODY_SPEED)]
+Offset = Annotated[float, Meta(ge=-MAX_SIDE, le=MAX_SIDE)]
+Stop = Annotated[list[Offset], Meta(min_length=2, max_length=3)]
 
 
 class Requirements(Authored, frozen=True, kw_only=True):
@@ -113,8 +124,11 @@ class Area(_Object, frozen=True, kw_only=True, tag="area"):
 
 
 class Destination(Authored, frozen=True, kw_only=True):
+    """Cargo arrives with its top left tile at `cargo_at`, or else where a traveler would."""
+
     place: str
     at: Cell | None = None
+    cargo_at: Cell | None = None
 
 
 class Portal(_Object, frozen=True, kw_only=True, tag="portal"):
@@ -127,8 +141,40 @@ class Speaker(_Object, frozen=True, kw_only=True, tag="speaker"):
     requires: Requirements = NOTHING
 
 
+class _OnPath(_Object, frozen=True, kw_only=True):
+    """Each stop of its `path` is [across, down] from `at`, and may have a height as a third.
+
+    It goes there and back, or round if it is a `loop`, and pauses at the ends.
+    """
+
+    path: Annotated[list[Stop], Meta(max_length=64)] = []
+    loop: bool = False
+    speed: Annotated[float, Meta(ge=0.01, le=MAX_BODY_SPEED)] = 2
+    pause: Seconds = 1
+    runs_when: Requirements = NOTHING
+
+
+class Platform(_OnPath, frozen=True, kw_only=True, tag="platform"):
+    """A stepping stone, a ferry or a lift. `height` is that of its deck at `at`."""
+
+    height: Annotated[float, Meta(ge=0, le=MAX_HEIGHT)] = 0
+    cargo: bool = False
+
+
+class SlidingGate(_OnPath, frozen=True, kw_only=True, tag="sliding-gate"):
+    pass
+
+
+class Crate(_Object, frozen=True, kw_only=True, tag="crate"):
+    mass: Annotated[float, Meta(ge=0.1, le=1000)] = 1
+    friction: Annotated[float, Meta(ge=0.01, le=10)] = 0.6
+    velocity: tuple[Speed, Speed] = (0, 0)
+    cargo: bool = False
+
+
 Sensor = Plate | Area
-WorldObject = Prop | Door | Gate | Item | Chest | Plate | Area | Portal | Speaker
+BodyObject = Platform | SlidingGate | Crate
+WorldObject = Prop | Door | Gate | Item | Chest | Plate | Area | Portal | Speaker | BodyObject
 
 USUAL_LOOKS = {
     Prop: "lantern",
@@ -141,6 +187,9 @@ USUAL_LOOKS = {
     Area: "plate",
     Portal: "portal",
     Speaker: "keeper",
+    Platform: "raft",
+    SlidingGate: "gate",
+    Crate: "crate",
 }
 
 
@@ -188,7 +237,10 @@ class Ability(Authored, frozen=True, kw_only=True):
 
 
 class WorldFile(Authored, frozen=True, kw_only=True):
-    """With one place, `entry` may be left out. An edit may take `retired` items from anybody."""
+    """With one place, `entry` may be left out. An edit may take `retired` items from anybody.
+
+    A blueprint is a body without `at` and `place`, for behaviors to spawn.
+    """
 
     format: Literal[1]
     name: Name = "World"
@@ -196,6 +248,7 @@ class WorldFile(Authored, frozen=True, kw_only=True):
     places: Annotated[dict[str, Place], Meta(min_length=1, max_length=MAX_PLACES)]
     objects: Annotated[dict[str, WorldObject], Meta(max_length=MAX_OBJECTS)] = {}
     characters: Annotated[dict[str, Character], Meta(max_length=MAX_CHARACTERS)] = {}
+    blueprints: Annotated[dict[str, dict[str, Any]], Meta(max_length=MAX_BLUEPRINTS)] = {}
     keepsakes: Annotated[dict[str, Keepsake], Meta(max_length=MAX_CHARACTERS)] = {}
     ability: Ability = Ability()
     retired: Annotated[list[str], Meta(max_length=MAX_OBJECTS)] = []

@@ -4,16 +4,21 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from tickreel.room.world.format import (
+    FLOORS,
     LOW_GROUND,
     OPEN_GROUND,
     USUAL_LOOKS,
+    WALL,
     Area,
+    BodyObject,
     Cell,
     Character,
     Chest,
+    Crate,
     Door,
     Gate,
     Item,
+    Platform,
     Portal,
     Prop,
     Sensor,
@@ -22,6 +27,8 @@ from tickreel.room.world.format import (
     WorldFile,
     WorldObject,
 )
+from tickreel.room.world.plans import Plan, blueprint_plan
+from tickreel.sim.authored import Invalid
 
 _BLOCK = 16  # areas are indexed by squares of this side
 
@@ -46,8 +53,20 @@ class World:
         self.usable: dict[tuple[str, int, int], list[str]] = {}
         self._plates: dict[tuple[str, int, int], list[str]] = defaultdict(list)
         self._areas: dict[tuple[str, int, int], list[str]] = defaultdict(list)
+        self.decks: set[tuple[str, int, int]] = set()
+        self.plans: dict[str, Plan] = {}
+        self.blueprints: dict[str, Plan] = {}
+        self.bodies_by_cause: dict[str, list[str]] = defaultdict(list)
         for name, each in file.objects.items():
-            self._index(name, each)
+            try:
+                self._index(name, each)
+            except Invalid as error:
+                raise error.within(f"objects.{name}") from None
+        for name, given in file.blueprints.items():
+            try:
+                self.blueprints[name] = blueprint_plan(name, given)
+            except Invalid as error:
+                raise error.within(f"blueprints.{name}") from None
 
     def place_of(self, name: str) -> str:
         return (self.objects.get(name) or self.characters[name]).place or self.entry
@@ -89,14 +108,26 @@ class World:
         rows = self.places[place].tiles
         return 0 <= y < len(rows) and 0 <= x < len(rows[y]) and rows[y][x] in LOW_GROUND
 
-    def sensors_at(self, place: str, x: int, y: int) -> list[str]:
+    def floor(self, place: str, x: int, y: int) -> float:
+        """Of the terrain alone."""
+        rows = self.places[place].tiles
+        if 0 <= y < len(rows) and 0 <= x < len(rows[y]):
+            return FLOORS.get(rows[y][x], WALL)
+        return WALL
+
+    def plates_at(self, place: str, x: int, y: int) -> list[str]:
+        return list(self._plates.get((place, x, y), ()))
+
+    def areas_at(self, place: str, x: int, y: int) -> list[str]:
         nearby = self._areas.get((place, x // _BLOCK, y // _BLOCK), ())
-        areas = [name for name in nearby if nearest_cell(self.objects[name], x, y) == (x, y)]
-        return [*self._plates.get((place, x, y), ()), *areas]
+        return [name for name in nearby if nearest_cell(self.objects[name], x, y) == (x, y)]
 
     def _index(self, name: str, each: WorldObject) -> None:
         place = self.place_of(name)
         self.objects_in.setdefault(place, []).append(name)
+        if isinstance(each, BodyObject):
+            self._index_body(name, each)
+            return
         if isinstance(each, Door | Portal | Chest):
             self.fixtures_in[place].append(name)
         if not isinstance(each, Sensor):
@@ -114,6 +145,14 @@ class World:
                 self.gates_by_cause[cause].append(name)
         elif isinstance(each, Sensor):
             self._index_sensor(name, place, each)
+
+    def _index_body(self, name: str, body: BodyObject) -> None:
+        self.plans[name] = Plan(name, body)
+        if isinstance(body, Platform):
+            self.decks.update((self.place_of(name), *cell) for cell in cells_of(body))
+        if not isinstance(body, Crate):
+            for cause in (*body.runs_when.active, *body.runs_when.occupied):
+                self.bodies_by_cause[cause].append(name)
 
     def _index_sensor(self, name: str, place: str, sensor: Sensor) -> None:
         for listener in dict.fromkeys(sensor.notifies):

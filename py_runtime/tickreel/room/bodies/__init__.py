@@ -1,0 +1,1 @@
+"""Platforms, sliding gates and crates, and how all that moves meets them."""

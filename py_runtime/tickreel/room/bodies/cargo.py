@@ -1,0 +1,74 @@
+"""A body that goes through a portal with all that is aboard, within one tick, or not at all."""
+
+from tickreel.room import vitals
+from tickreel.room.bodies.collisions import is_clear
+from tickreel.room.bodies.fleet import BodyState, new_body, solid_of
+from tickreel.room.bodies.footing import alighted
+from tickreel.room.bodies.riding import Traffic
+from tickreel.room.bodies.space import Solid, rounded
+from tickreel.room.state import Declined, RoomState
+from tickreel.room.world.format import Portal, SlidingGate
+from tickreel.sim.tick import Tick
+
+
+def cargo_under(room: RoomState, traveler: str) -> str | None:
+    """The lowest body that carries them and may cross."""
+    found, ride = None, room.poses.rows[traveler].get("ride")
+    while ride is not None and ride in room.fleet.rows:
+        spec = room.fleet.plans[ride].spec
+        found = ride if not isinstance(spec, SlidingGate) and spec.cargo else found
+        ride = room.fleet.rows[ride].get("ride")
+    return found
+
+
+def cross(room: RoomState, tick: Tick, cargo: str, portal: Portal) -> str:
+    traffic, fleet, plan = Traffic(room), room.fleet, room.fleet.plans[cargo]
+    riders, start = traffic.all_aboard(cargo), fleet.index.solids[cargo]
+    travelers = [rider for rider in riders if rider in room.poses.rows]
+    for traveler in travelers:
+        if reason := room.unmet(portal.requires, traveler):
+            raise Declined(f"for {room.name_of(traveler)}, {reason}")
+    arrived = _arrived(room, cargo, portal)
+    end = solid_of(cargo, plan, arrived)
+    moved = [_shifted(traffic.solid_of(rider), start, end) for rider in riders]
+    _require_room(traffic, end, arrived.get("z", 0.0), {cargo, *riders})
+    for solid in moved:
+        _require_room(traffic, solid, solid.low, {cargo, *riders})
+    fleet.put(cargo, arrived)
+    for solid in moved:
+        room.relocate(solid.id, solid.place, solid.x, solid.y, solid.low)
+    for traveler in travelers:
+        vitals.break_channel(room, tick, traveler)
+    fleet.wake_crates_at(start)
+    aboard = " and ".join(map(room.name_of, riders))
+    return f"brings {plan.name} to {room.world.place_name(end.place)}, with {aboard} aboard"
+
+
+def _arrived(room: RoomState, cargo: str, portal: Portal) -> BodyState:
+    """Its path starts again from there."""
+    to, plan, before = portal.to, room.fleet.plans[cargo], room.fleet.rows[cargo]
+    fresh = new_body(plan, to.place, to.cargo_at or to.at or room.world.places[to.place].spawn)
+    if "blueprint" in before:
+        fresh["blueprint"] = before["blueprint"]
+    if plan.course is not None:
+        return fresh
+    fresh["velocity"], fresh["on"] = [0.0, 0.0], before["on"]
+    return alighted(room, cargo, fresh, plan.half)
+
+
+def _shifted(solid: Solid, start: Solid, end: Solid) -> Solid:
+    up = end.high - start.high
+    x, y = rounded(solid.x + end.x - start.x), rounded(solid.y + end.y - start.y)
+    return solid._replace(
+        place=end.place, x=x, y=y, low=rounded(solid.low + up), high=solid.high + up
+    )
+
+
+def _require_room(traffic: Traffic, solid: Solid, feet: float, party: set[str]) -> None:
+    room, place = traffic.room, traffic.room.world.place_name(solid.place)
+    if not is_clear(room, solid, feet):
+        raise Declined(f"there is no room for {room.name_of(solid.id)} in {place}")
+    for other in (*room.fleet.index.at(*solid[1:6]), *traffic.crowd.at(*solid[1:6])):
+        is_beneath = other.high <= solid.low
+        if other.id not in party and not is_beneath:
+            raise Declined(f"{room.name_of(other.id)} is in the way in {place}")

@@ -1,0 +1,78 @@
+"""How far a box gets along one axis. The whole way is looked at, so no speed passes a wall."""
+
+import math
+from collections.abc import Container
+
+from tickreel.room.bodies.fleet import Located
+from tickreel.room.bodies.space import SKIN, STEP, Index, Solid, covered, rounded
+from tickreel.room.state import RoomState
+
+RADIUS = 0.3  # a traveler or character is a square of twice this side
+TALLNESS = 1.0
+
+NOBODY = Index()
+
+
+def person(id: str, row: Located) -> Solid:
+    z = row.get("z", 0.0)
+    return Solid(id, row["place"], row["x"], row["y"], RADIUS, RADIUS, z, z + TALLNESS)
+
+
+def crowd_of(room: RoomState) -> Index:
+    """The travelers and characters, as they stand now."""
+    crowd = Index()
+    for table in (room.poses, room.characters):
+        for id, row in table.rows.items():
+            crowd.put(person(id, row))
+    return crowd
+
+
+def slid(
+    room: RoomState,
+    solid: Solid,
+    axis: int,
+    step: float,
+    crowd: Index = NOBODY,
+    ignored: Container[str] = (),
+) -> tuple[Solid, str | None]:
+    """The solid after its step along axis 0 (x) or 1 (y), and the one that it ran into.
+
+    What it overlaps already does not stop it, so that nothing is ever trapped.
+    """
+    if not step:
+        return solid, None
+    id, place, x, y, half_width, half_depth, low, high = solid
+    start, half = (y, half_depth) if axis else (x, half_width)
+    end, met = _stop_at_walls(room, solid, axis, step), None
+    if end != start and (room.fleet.index.solids or crowd.solids):
+        middle, reach = (start + end) / 2, half + abs(end - start) / 2
+        way = (x, middle, half_width, reach) if axis else (middle, y, reach, half_depth)
+        for other in (*room.fleet.index.at(place, *way), *crowd.at(place, *way)):
+            is_level = other.high > low + STEP and other.low < high - SKIN
+            if not is_level or other.id in ignored or other.overlaps(x, y, half_width, half_depth):
+                continue
+            along, extent = (other.y, other.half_depth) if axis else (other.x, other.half_width)
+            touching = rounded(along - math.copysign(half + extent, step))
+            if other.id != id and abs(touching - start) < abs(end - start):
+                end, met = touching, other.id
+    x, y = (x, end) if axis else (end, y)
+    return Solid(id, place, x, y, half_width, half_depth, low, high), met
+
+
+def is_clear(room: RoomState, solid: Solid, feet: float) -> bool:
+    """Whether no tile under it is a wall, or too high."""
+    columns, rows = covered(solid.x, solid.half_width), covered(solid.y, solid.half_depth)
+    return all(room.floor(solid.place, x, y) <= feet + STEP for x in columns for y in rows)
+
+
+def _stop_at_walls(room: RoomState, solid: Solid, axis: int, step: float) -> float:
+    _, place, x, y, half_width, half_depth, low, _ = solid
+    along, half = (y, half_depth) if axis else (x, half_width)
+    wanted, sign = rounded(along + step), 1 if step > 0 else -1
+    front = sign * (half - SKIN) + 0.5
+    for ahead in range(math.floor(along + front) + sign, math.floor(wanted + front) + sign, sign):
+        for side in covered(x, half_width) if axis else covered(y, half_depth):
+            cell = (side, ahead) if axis else (ahead, side)
+            if room.floor(place, *cell) > low + STEP:
+                return rounded(ahead - sign * (0.5 + half))
+    return wanted

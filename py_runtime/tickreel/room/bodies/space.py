@@ -1,0 +1,82 @@
+"""Boxes, and an index that finds those near a spot however many there are."""
+
+import math
+from typing import NamedTuple
+
+STEP = 0.45  # what is no higher than this above one's feet is stepped onto
+SKIN = 1e-6  # touching is not overlapping
+DIGITS = 4
+
+_BUCKET = 4
+
+
+class Solid(NamedTuple):
+    """It fills the heights from `low` to `high`."""
+
+    id: str
+    place: str
+    x: float
+    y: float
+    half_width: float
+    half_depth: float
+    low: float
+    high: float
+
+    def overlaps(self, x: float, y: float, half_width: float, half_depth: float) -> bool:
+        return (
+            abs(self.x - x) < self.half_width + half_width - SKIN
+            and abs(self.y - y) < self.half_depth + half_depth - SKIN
+        )
+
+
+_Key = tuple[str, int, int]
+
+
+class Index:
+    def __init__(self) -> None:
+        self.solids: dict[str, Solid] = {}
+        self._keys: dict[str, list[_Key]] = {}
+        self._buckets: dict[_Key, set[str]] = {}
+
+    def put(self, solid: Solid) -> None:
+        id, keys = solid.id, _keys_of(*solid[1:6])
+        if keys != self._keys.get(id):
+            self.drop(id)
+            self._keys[id] = keys
+            for key in keys:
+                self._buckets.setdefault(key, set()).add(id)
+        self.solids[id] = solid
+
+    def drop(self, id: str) -> None:
+        self.solids.pop(id, None)
+        for key in self._keys.pop(id, ()):
+            self._buckets[key].remove(id)
+            if not self._buckets[key]:
+                del self._buckets[key]
+
+    def at(
+        self, place: str, x: float, y: float, half_width: float, half_depth: float
+    ) -> list[Solid]:
+        """Those that overlap a box at any height, by id."""
+        if not self.solids:
+            return []
+        ids: set[str] = set()
+        for key in _keys_of(place, x, y, half_width, half_depth):
+            ids.update(self._buckets.get(key, ()))
+        nearby = map(self.solids.__getitem__, sorted(ids))
+        return [solid for solid in nearby if solid.overlaps(x, y, half_width, half_depth)]
+
+
+def covered(middle: float, half: float) -> range:
+    """The tiles of one axis that a box overlaps."""
+    return range(math.floor(middle - half + SKIN + 0.5), math.floor(middle + half - SKIN + 0.5) + 1)
+
+
+def rounded(number: float) -> float:
+    return round(number, DIGITS) + 0.0  # never -0.0
+
+
+def _keys_of(place: str, x: float, y: float, half_width: float, half_depth: float) -> list[_Key]:
+    across = range(int((x - half_width) // _BUCKET), int((x + half_width) // _BUCKET) + 1)
+    down = range(int((y - half_depth) // _BUCKET), int((y + half_depth) // _BUCKET) + 1)
+    return [(place, column, row) for column in across for row in down]

@@ -1,0 +1,1 @@
+"""Stepping stones, a ferry, a lift and a crate, and a crossing to another place."""
