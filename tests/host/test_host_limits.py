@@ -132,23 +132,23 @@ def test_the_numbers_of_connections_and_newcomers(start):
     ada.touch("bell")
 
 
-def test_a_connection_that_says_nothing_is_closed(start):
-    host = start(patches={"settings.IDLE_CONNECTION_SECONDS": 1, "settings.HELLO_SECONDS": 1.5})
+def test_a_player_who_says_no_hello_is_turned_away(start):
+    assert start(patches={"settings.HELLO_SECONDS": 0.1}).connect().closing() == FULL
+
+
+def test_a_connection_that_asks_for_nothing_is_closed(start):
+    host = start(patches={"settings.IDLE_CONNECTION_SECONDS": 0.2})
     request = b"GET /absent HTTP/1.1\r\nHost: localhost\r\n\r\n"
-    with contextlib.ExitStack() as stack:
-        lines = [
-            stack.enter_context(socket.create_connection(("127.0.0.1", host.port), PATIENCE))
-            for _ in range(3)
-        ]
-        lines[1].sendall(request[:9])
-        lines[2].sendall(request)
-        lines[2].recv(4096)
-        lines[2].sendall(request[:9])
-        assert host.connect().closing() == FULL
-        for line in lines:
-            with contextlib.suppress(ConnectionResetError):
-                while line.recv(4096):
-                    pass
+    for parts in ([], [request[:9]], [request, request[:9]]):
+        with (
+            socket.create_connection(("127.0.0.1", host.port), PATIENCE) as line,
+            contextlib.suppress(ConnectionError),
+        ):
+            for part in parts:
+                line.sendall(part)
+                line.recv(4096)
+            while line.recv(4096):
+                pass
 
 
 @contextlib.contextmanager
@@ -165,7 +165,9 @@ def player_who_reads_nothing(host):
             protocol.receive_data(line.recv(1024))
         protocol.send_text(b'{"kind": "hello", "name": "Slow"}')
         line.sendall(b"".join(protocol.data_to_send()))
-        eventually(lambda: "Slow" in host.room()["players"])
+        heard = b""
+        while b"welcome" not in heard and (more := line.recv(1024)):
+            heard += more
         yield
 
 
@@ -187,6 +189,6 @@ def test_a_slow_player_is_dropped(start):
 
 
 def test_a_player_who_answers_no_ping_is_dropped(start):
-    host = start(patches={"server.PING_SECONDS": 0.5, "server.SILENCE_SECONDS": 1})
+    host = start(patches={"server.PING_SECONDS": 0.2, "server.SILENCE_SECONDS": 0.5})
     with player_who_reads_nothing(host):
         eventually(lambda: host.room()["players"] == [])

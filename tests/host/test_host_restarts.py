@@ -1,7 +1,9 @@
 """Starting a host: with a changed world, and with a mistake."""
 
+import contextlib
 import json
 import socket
+import sqlite3
 
 import pytest
 import sqlalchemy as sql
@@ -91,6 +93,26 @@ def test_what_does_not_fit_is_refused_by_name_and_nothing_is_lost(played, start,
     ada.sees("Rung 3")
 
 
+def test_a_behaviors_state_goes_only_if_its_object_is_retired(played, start, refusal, folder):
+    played[0].kill()
+    operator = (folder / "tavern.py").read_text()
+    edit_bell(folder, "    state = {'note': state['note']}")
+    assert "lose the state 'rung' of 'bell';" in refusal()
+    (folder / "tavern.py").write_text(operator)
+    for change in (
+        lambda objects: objects.update(gong=objects.pop("bell")),
+        lambda objects: objects["bell"]["behavior"].update(module="well"),
+    ):
+        edit_world(folder, lambda world, change=change: change(world["objects"]))
+        assert "'rung' of 'bell'" in refusal()
+    assert state_of("bell", stored_state(folder))["rung"] == 2
+
+    # Nobody has used the well, so it has nothing to lose.
+    edit_world(folder, lambda world: world.update(objects={}, retired=["bell", "gem"]))
+    start().stop()
+    assert stored_state(folder)["behaviors"] == {}
+
+
 def test_those_who_were_there_at_a_kill_have_left(played, start):
     host, ada = played
     host.kill()
@@ -115,6 +137,24 @@ def test_the_journal_stays_small_without_a_take(start, folder, database):
     host.stop()
     assert checkpoints() == 1
     assert list((folder / "room/takes").iterdir()) == []
+
+
+def test_a_backup_of_the_running_database_is_all_of_the_room(played, start, folder):
+    host, ada = played
+    take = host.record()
+    ada.touch("bell")
+    host.finish(take)
+    reel = host.download(take).read_bytes()
+    ada.touch("well")  # once this is saved, so is the verdict
+    (folder / "restored").mkdir()
+    with (
+        contextlib.closing(sqlite3.connect(folder / "room/room.sqlite")) as running,
+        contextlib.closing(sqlite3.connect(folder / "restored/room.sqlite")) as backup,
+    ):
+        running.backup(backup)
+    restored = start("--data", "restored")
+    restored.join(token=ada.token).sees("Rung 3")
+    assert restored.download(take).read_bytes() == reel
 
 
 def test_a_damaged_journal_is_refused(played, refusal, folder):

@@ -1,10 +1,7 @@
 """Starting, finishing, continuing and removing takes."""
 
-import io
 import itertools
-import json
 import shutil
-import zipfile
 
 from hosts import eventually, last_state, notes_of, opened_store, state_of, verify
 
@@ -17,8 +14,9 @@ def exported(folder):
     """The reels of all sealed takes. It is quicker than waiting for the host's own."""
     with opened_store(folder) as store:
         for take in store.takes():
-            export_take(store, take, folder / f"{take.id}.reel")
-            yield folder / f"{take.id}.reel"
+            if take.status != "removed":
+                export_take(store, take, folder / f"{take.id}.reel")
+                yield folder / f"{take.id}.reel"
 
 
 def ended(host, take):
@@ -154,14 +152,31 @@ def test_a_series_has_no_gap_and_says_why_it_stops(start, folder):
     for (_, final, _), (baseline, _, _) in itertools.pairwise(ends):
         assert final == baseline
 
+    def report_of_series():
+        host.settled(takes[2]["id"])
+        (folder / "night.series").write_bytes(host.api.get(f"series/{series}/file").content)
+        return verify(folder / "night.series")
+
+    whole = report_of_series()
+    assert (whole.verdict, [join.status for join in whole.joins]) == ("verified", ["holds"] * 2)
+
     # The neighbours of a removed take share its first and last checkpoints.
     host.do("DELETE", f"takes/{takes[1]['id']}")
-    assert host.settled(takes[2]["id"])["verdict"] == "verified"
+    assert [verify(reel).verdict for reel in exported(folder)] == ["verified"] * 2
     host.record("After a gap", series=series)
-    with zipfile.ZipFile(io.BytesIO(host.api.get(f"series/{series}/file").content)) as file:
-        members = json.loads(file.read("series.json"))["takes"]
-        assert file.read(members[0]["file"]) == host.download(series).read_bytes()
-    assert [each["status"] for each in members] == ["present", "removed", "present", "unfinished"]
+    holed = report_of_series()
+    assert (holed.verdict, [join.status for join in holed.joins]) == ("incomplete", ["gap"])
+    assert [take.status for take in holed.takes] == ["present", "removed", "present", "unfinished"]
+
+
+def test_a_series_stops_before_a_reader_would_refuse_it(start):
+    host = start(patches={"takes.MAX_TAKES_A_SERIES": 1})
+    series = host.record()
+    host.finish(series)
+    ended(host, series)
+    refusal = host.ask("POST", "takes", name="One more", series=series)
+    assert (refusal.status_code, "start another" in refusal.text) == (409, True)
+    host.record("Another")
 
 
 def test_chat_is_recorded_only_if_asked_and_up_to_the_cap(start, folder):

@@ -8,6 +8,7 @@ from tickreel.errors import UsageError
 from tickreel.host.access import Identities
 from tickreel.host.audience import Audience
 from tickreel.host.journal import Journal
+from tickreel.host.losses import refuse_losses
 from tickreel.host.messages import RESTARTING, Chat, RoomView
 from tickreel.host.player import Player, as_text
 from tickreel.host.recovery import standing_after
@@ -131,13 +132,15 @@ class LiveRoom:
         program, config, executors, *_ = staged
         start = standing_after(self._store.tail())
         try:
-            return JournaledRun(
+            run = JournaledRun(
                 program, config=config, seed=seed, executors=executors, tell=tell, start=start
             )
+            refuse_losses(start, run.sim)
         except UsageError as error:
             raise UsageError(
                 f"The stored room is unchanged, and cannot go on so. {error}"
             ) from None
+        return run
 
     async def _clock(self) -> None:
         """A short delay is made up for, and a long one is not."""

@@ -10,7 +10,7 @@ from tickreel.errors import UsageError
 from tickreel.host.journal import Journal
 from tickreel.host.messages import NewTake, TakeView
 from tickreel.host.schema import Take
-from tickreel.host.settings import MAX_RECORDED_CHAT, Settings
+from tickreel.host.settings import MAX_RECORDED_CHAT, MAX_TAKES_A_SERIES, Settings
 from tickreel.live.journaling import JournaledRun
 from tickreel.reel.limits import MAX_TICKS
 from tickreel.reel.records import Ending, Note
@@ -176,6 +176,8 @@ class Takes:
         journal, settings = self._journal, self._settings
         if sum(take.status != "removed" for take in self.all.values()) >= settings.keep_takes:
             raise Conflict(f"The host keeps {settings.keep_takes} takes at most; remove one.")
+        if new.series is not None and len(self.series(new.series)) >= MAX_TAKES_A_SERIES:
+            raise Conflict(f"A series has {MAX_TAKES_A_SERIES:,} takes at most; start another.")
         size = journal.header_size + journal.checkpoint_size
         if size + journal.checkpoint_size + _LEAST_ROOM > settings.take_bytes:
             raise Conflict("The world and its state alone fill a take; raise --take-size.")
