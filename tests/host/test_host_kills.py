@@ -6,9 +6,13 @@ import time
 
 import pytest
 from hosts import eventually, last_state, notes_of, opened_store, state_of, stored_standing, verify
+from tavern import Tavern, world
 from websockets.exceptions import ConnectionClosed
 
 from tickreel.host.export import export_take
+from tickreel.host.journal import Journal
+from tickreel.host.recovery import standing_after
+from tickreel.live.journaling import JournaledRun
 from tickreel.sim.values import decode
 
 
@@ -121,6 +125,33 @@ def test_a_recovered_take_is_labelled_and_asks_for_no_job(start, folder):
     assert [item["id"] for item in ada.knows("outfit")["satchel"]] == ["gem"]
     ada.sees("Answered 1")
     assert (host.calls(), again.calls()) == ([1], [])
+
+
+@pytest.mark.parametrize("ends_with_checkpoint", [False, True])
+def test_an_answer_that_waited_for_its_tick_is_not_asked_for_again(ends_with_checkpoint):
+    """A kill seldom falls between the two, so this one is staged."""
+
+    def run_from(start, tell):
+        config, executors = Tavern.config(world()), {"oracle": lambda request: "Yes"}
+        return JournaledRun(
+            Tavern, config=config, seed=1, executors=executors, tell=tell, start=start
+        )
+
+    journal = Journal(0)
+    with run_from(None, journal.add) as run:
+        journal.add_checkpoint(run.standing())
+        wish = {"kind": "interact", "traveler": "ada", "seq": 1, "target": "well"}
+        run.step([{"kind": "join", "traveler": "ada"}, wish])
+        journal.add_changes(run.last_changes)
+        run.wait()
+        run.pass_on_answers()
+        if ends_with_checkpoint:
+            journal.add_checkpoint(run.standing())
+    tail = [entry for entry in journal.cut()[0].entries if entry.position >= journal.checkpoint]
+    with run_from(standing_after(tail), lambda record: None) as run:
+        run.ask_again()
+        run.step()
+        assert (state_of("well", run.sim.snapshot())["last"], run.executor_calls) == ("Yes", 0)
 
 
 def test_a_verification_that_was_interrupted_is_recovered(start, folder):

@@ -189,6 +189,6 @@ def test_a_slow_player_is_dropped(start):
 
 
 def test_a_player_who_answers_no_ping_is_dropped(start):
-    host = start(patches={"server.PING_SECONDS": 0.2, "server.SILENCE_SECONDS": 0.5})
+    host = start(patches={"server.PING_SECONDS": 0.2, "server.SILENCE_SECONDS": 1})
     with player_who_reads_nothing(host):
         eventually(lambda: host.room()["players"] == [])
