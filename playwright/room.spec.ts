@@ -30,6 +30,17 @@ test("the garden is the first sample, and shows satchels, scripts, gaps and chat
   );
 });
 
+test("the passage verifies, and its riders cross with their stone @firefox", async ({
+  studio,
+  page,
+}) => {
+  await page.locator(".card", { hasText: "The passage" }).click();
+  await studio.expectVerdict("verified");
+  await page.getByLabel("Search moments").fill("to the far isle");
+  await studio.moments.getByRole("button", { name: /with Ada and Ben aboard/ }).click();
+  await expect(page.getByLabel("Place", { exact: true })).toHaveValue("isle");
+});
+
 test("any world's reel verifies with nothing installed, and shows its faults", async ({
   studio,
   page,

@@ -66,6 +66,7 @@ if (task === "bench") {
   run(python, "benchmarks/scripts.py");
   run(python, "benchmarks/charts.py");
   run(python, "benchmarks/idle_objects.py");
+  run(python, "benchmarks/bodies.py");
   run(python, "benchmarks/importing.py");
   run(process.execPath, "benchmarks/studio.js");
 }

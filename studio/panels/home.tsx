@@ -30,6 +30,13 @@ const SAMPLES = [
     text: "Two travelers fight a guardian. Select it to watch its statechart: one layer moves, and the other strikes.",
   },
   {
+    sample: "passage",
+    title: "The passage",
+    icon: "verified",
+    tone: "good",
+    text: "A script raises stepping stones, and two riders take one to another place. It is best in the world view.",
+  },
+  {
     sample: "courier",
     title: "Courier town",
     icon: "verified",

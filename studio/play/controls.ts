@@ -34,6 +34,20 @@ export const CONTROLS: Control[] = [
     isOnPad: true,
     perform: (playing) => interact(playing),
   },
+  {
+    name: "Jump",
+    codes: ["Space"],
+    cap: "Space",
+    isOnPad: true,
+    perform: (playing) => playing.act({ kind: "jump" }, "jump"),
+  },
+  {
+    name: "Sit",
+    codes: ["KeyX"],
+    cap: "X",
+    isOnPad: true,
+    perform: (playing) => playing.act({ kind: "sit" }, "sit"),
+  },
   { name: "Next target", codes: ["KeyC"], cap: "C", perform: chooseNext },
   { name: "Ability", codes: ["KeyF"], cap: "F", isOnPad: true, perform: channel },
   {

@@ -56,3 +56,16 @@ def test_the_page_on_behaviors(write):
     assert json.loads(done.stdout)["components"]["telescope"] == {
         "Label": {"text": "Constellation 7"}
     }
+
+
+def test_the_page_on_graphs(write):
+    write("graph.json", *blocks("graphs.md", "json"))
+    assert json.loads(run("check", "graph.json", "--json").stdout)["kind"] == "graph"
+    lines = run("try", "graph.json", "--touches", 3, "--json").stdout.splitlines()
+    assert [json.loads(line)["finish"] for line in lines] == ["inactive", "inactive", "active"]
+
+
+def test_the_page_on_bodies(write):
+    write("quay.json", *blocks("bodies.md", "json"))
+    assert run("record", "quay.json", "-o", "quay.reel", "--ticks", 75).returncode == 0
+    assert json.loads(run("state", "quay.reel", "--tick", 75).stdout)["bodies"]["ferry"]["x"] == 6

@@ -311,3 +311,43 @@ def test_every_public_map_that_loads_records_with_bots_and_verifies():
         paint(Scene(), table.run.sim)
         played += 1
     assert played == 39
+
+
+def test_classes_make_water_pits_and_ledges_and_a_name_alone_does_not():
+    base = tiles("......")
+    assert ground(base, tiles("pp    ", **{"class": "Water"})) == ["~~...."]
+    assert ground(base, tiles("pp    ", name="water")) == ["......"]
+    assert ground(base, things(thing(1, "pit", 1, 0), thing(2, "", 3, 0, terrain="ledge"))) == [
+        ".O.^.."
+    ]
+
+
+def test_bodies_follow_their_lines_and_keep_their_pictures():
+    line = {"id": 9, "name": "route", "x": 3, "y": 3}
+    line["polyline"] = [{"x": 0, "y": 0}, {"x": 24.4, "y": 0.3}]
+    objects = things(
+        line,
+        thing(1, "spawn", 0, 0),
+        thing(2, "platform", 0, 0, "ferry", gid=4, path=(9,), speed="3", pause=0),
+        thing(3, "platform", 0, 4, "lift", rises_to="1.5", runs_when="plate", cargo=True),
+        thing(4, "Sliding Gate", 2, 2, "bars", path="Route"),
+        thing(5, "crate", 3, 4, "crate", mass=2),
+        thing(6, "plate", 5, 4, "plate"),
+    )
+    made = imported(FIELD, objects)
+    ferry, lift, bars, crate, _ = made["objects"].values()
+    assert (ferry["path"], ferry["art"]["area"]) == ([[3, 0]], (24, 0, 8, 8))
+    assert (lift["path"], lift["runs_when"]) == ([[0, 0, 1.5]], {"occupied": ["town.plate-6"]})
+    assert (bars["kind"], bars["path"], crate["mass"]) == ("sliding-gate", [[3, 0]], 2)
+    table = Table(made)
+    table.idle(29)
+    assert table.where() == ("town", 3, 0)
+
+
+@pytest.mark.parametrize(
+    ("values", "words"),
+    [({"speed": "fast"}, "speed must be a number"), ({"path": "nothing"}, "one polyline")],
+)
+def test_a_wrong_body_is_refused_by_its_name(values, words):
+    with pytest.raises(tickreel.UsageError, match=f"'ferry'.*{words}"):
+        imported(FIELD, things(thing(1, "platform", 1, 1, "ferry", **values)))

@@ -41,7 +41,7 @@ def pass_time(room: RoomState, seconds: float) -> list[str]:
     for traveler in sorted(room.poses.rows):
         vitals = room.vitals.rows[traveler]
         if vitals["channel"] is not None:
-            if left := _less(vitals["channel"], seconds):
+            if left := counted_down(vitals["channel"], seconds):
                 room.vitals.put(traveler, {**vitals, "channel": left})
             else:
                 cooldown = float(room.world.file.ability.cooldown)
@@ -49,7 +49,7 @@ def pass_time(room: RoomState, seconds: float) -> list[str]:
                 complete.append(traveler)
         elif vitals["health"] and (vitals["cooldown"] or vitals["energy"] < FULL_ENERGY):
             energy = min(FULL_ENERGY, round(vitals["energy"] + ENERGY_A_SECOND * seconds, _DIGITS))
-            cooldown = _less(vitals["cooldown"], seconds)
+            cooldown = counted_down(vitals["cooldown"], seconds)
             room.vitals.put(traveler, {**vitals, "energy": energy, "cooldown": cooldown})
     return complete
 
@@ -80,6 +80,6 @@ def tell(room: RoomState, tick: Tick, kind: str, traveler: str, text: str) -> No
     tick.mark(kind, f"{room.travelers.rows[traveler]['name']} {text}", actor=traveler)
 
 
-def _less(seconds: float, passed: float) -> float:
+def counted_down(seconds: float, passed: float) -> float:
     left = round(seconds - passed, _DIGITS)
     return left if left > _ROUNDING else 0.0

@@ -5,7 +5,7 @@ from tickreel.room.bodies.collisions import is_clear
 from tickreel.room.bodies.fleet import BodyState, new_body, solid_of
 from tickreel.room.bodies.footing import alighted
 from tickreel.room.bodies.riding import Traffic
-from tickreel.room.bodies.space import Solid, rounded
+from tickreel.room.bodies.space import Solid, rounded, stands_over
 from tickreel.room.state import Declined, RoomState
 from tickreel.room.world.format import Portal, SlidingGate
 from tickreel.sim.tick import Tick
@@ -13,11 +13,15 @@ from tickreel.sim.tick import Tick
 
 def cargo_under(room: RoomState, traveler: str) -> str | None:
     """The lowest body that carries them and may cross."""
-    found, ride = None, room.poses.rows[traveler].get("ride")
-    while ride is not None and ride in room.fleet.rows:
-        spec = room.fleet.plans[ride].spec
-        found = ride if not isinstance(spec, SlidingGate) and spec.cargo else found
-        ride = room.fleet.rows[ride].get("ride")
+    found, solids = None, room.fleet.index.solids
+    below = solids.get(room.poses.rows[traveler].get("ride", ""))
+    while below is not None:
+        spec = room.fleet.plans[below.id].spec
+        found = below.id if not isinstance(spec, SlidingGate) and spec.cargo else found
+        lower = solids.get(room.fleet.rows[below.id].get("ride", ""))
+        below = (
+            lower if lower and below.overlaps(*lower[2:6]) and stands_over(below, lower) else None
+        )
     return found
 
 

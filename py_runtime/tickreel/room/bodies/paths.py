@@ -5,6 +5,7 @@ from tickreel.room.bodies.fleet import BodyState, solid_of
 from tickreel.room.bodies.riding import Traffic
 from tickreel.room.bodies.space import STEP, Solid, rounded
 from tickreel.room.state import Declined, RoomState
+from tickreel.room.vitals import counted_down
 from tickreel.room.world.format import Platform, SlidingGate
 from tickreel.room.world.layout import as_title
 from tickreel.room.world.plans import Course
@@ -59,7 +60,7 @@ class _Journey:
         ):
             fleet.put(self._id, {**row, "awake": False})
         elif row["wait"]:
-            fleet.put(self._id, {**row, "wait": max(0.0, round(row["wait"] - seconds, 6))})
+            fleet.put(self._id, {**row, "wait": counted_down(row["wait"], seconds)})
         else:
             left = self._spec.speed * seconds
             while left > 0 and self._stride(tick, min(left, _LONGEST_STRIDE)):

@@ -5,7 +5,7 @@ from collections.abc import Container
 from functools import cached_property
 
 from tickreel.room.bodies.collisions import NOBODY, crowd_of, person, slid
-from tickreel.room.bodies.space import Index, Solid, rounded
+from tickreel.room.bodies.space import Index, Solid, rounded, stands_over
 from tickreel.room.state import RoomState
 
 Shift = tuple[float, float, float]
@@ -31,9 +31,10 @@ class Traffic:
         return people
 
     def riders_of(self, carrier: Solid) -> list[str]:
+        """A crate that has come to be below it no longer counts, so no two ride each other."""
         fleet = self.room.fleet
-        nearby = (solid.id for solid in fleet.index.at(*carrier[1:6]))
-        crates = [id for id in nearby if fleet.rows[id].get("ride") == carrier.id]
+        above = (each.id for each in fleet.index.at(*carrier[1:6]) if stands_over(each, carrier))
+        crates = [id for id in above if fleet.rows[id].get("ride") == carrier.id]
         return [*crates, *self._people_by_ride.get(carrier.id, ())]
 
     def all_aboard(self, carrier: str) -> list[str]:

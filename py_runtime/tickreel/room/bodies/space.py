@@ -67,6 +67,10 @@ class Index:
         return [solid for solid in nearby if solid.overlaps(x, y, half_width, half_depth)]
 
 
+def stands_over(rider: Solid, carrier: Solid) -> bool:
+    return rider.low >= carrier.high - STEP
+
+
 def covered(middle: float, half: float) -> range:
     """The tiles of one axis that a box overlaps."""
     return range(math.floor(middle - half + SKIN + 0.5), math.floor(middle + half - SKIN + 0.5) + 1)

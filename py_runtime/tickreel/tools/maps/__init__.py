@@ -12,7 +12,7 @@ from tickreel.room import Invalid, Room
 from tickreel.room.world.format import MAX_PLACES, NO_LOOK, Cell
 from tickreel.sim.authored import read_json
 from tickreel.sim.wording import extend_path
-from tickreel.tools.maps.cast import BEHAVIOR_PROPERTIES, Cast, Member, slug_of
+from tickreel.tools.maps.cast import BEHAVIOR_PROPERTIES, BODIES, Cast, Member, slug_of
 from tickreel.tools.maps.ground import Ground
 from tickreel.tools.maps.objects import is_obstacle, object_of, requirements_of
 from tickreel.tools.maps.properties import json_property, lowered, names_in
@@ -89,7 +89,7 @@ def _place_of(
 ) -> dict[str, Any]:
     ground = Ground(map)
     for member in members:
-        if member.kind in ("spawn", "door", "gate", "plate"):
+        if member.kind in ("spawn", "door", "gate", "plate", *BODIES):
             ground.open(member.cells())
     spawns = [member.at for member in members if member.kind == "spawn"]
     standing = [each for each in members if each.kind != "spawn" and is_obstacle(objects[each.id])]
@@ -129,11 +129,15 @@ def _out_of_reach(members: list[Member], spawns: list[Cell], regions: Regions) -
 
 
 def _add_declarations(map: tiled.TiledMap, world: dict[str, Any]) -> None:
-    if "jobs" in map.properties:
-        jobs = json_property(map.properties, "jobs", map.path, str(map.path))
-        if not isinstance(jobs, dict):
-            raise UsageError(f"{map.path}: jobs must be a JSON object, with a job for each name.")
-        world["jobs"] = {**world.get("jobs", {}), **jobs}
+    for key, noun in (("jobs", "job"), ("blueprints", "body")):
+        if key not in map.properties:
+            continue
+        declared = json_property(map.properties, key, map.path, str(map.path))
+        if not isinstance(declared, dict):
+            raise UsageError(
+                f"{map.path}: {key} must be a JSON object, with a {noun} for each name."
+            )
+        world[key] = {**world.get(key, {}), **declared}
     if systems := names_in(map.properties.get("systems", "")):
         world["systems"] = list(dict.fromkeys([*world.get("systems", []), *systems]))
 

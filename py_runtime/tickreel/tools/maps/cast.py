@@ -17,6 +17,8 @@ from tickreel.tools.maps.properties import Properties, lowered, names_in
 from tickreel.tools.maps.shapes import nearest
 
 BEHAVIOR_PROPERTIES = ("behavior", "script", "module")
+BODIES = ("platform", "sliding-gate", "crate")
+_PATH_PROPERTIES = ("path", "speed", "pause", "runs_when")
 PROPERTIES = {
     "spawn": (),
     "door": ("open", "requires"),
@@ -28,8 +30,12 @@ PROPERTIES = {
     "portal": ("to", "requires"),
     "speaker": ("lines", "requires"),
     "prop": ("solid", *BEHAVIOR_PROPERTIES),
+    "platform": (*_PATH_PROPERTIES, "height", "rises_to", "cargo"),
+    "sliding-gate": _PATH_PROPERTIES,
+    "crate": ("mass", "friction", "cargo"),
 }
-_ALL_PROPERTIES = sorted({name for names in PROPERTIES.values() for name in names} - {"solid"})
+_EVERYDAY = {"solid", "path", "speed", "pause", "height", "mass", "friction"}  # a game's own
+_ALL_PROPERTIES = sorted({name for names in PROPERTIES.values() for name in names} - _EVERYDAY)
 _SLUG_LENGTH = 22
 
 
@@ -136,7 +142,7 @@ class Cast:
 
 
 def kind_of(source: MapObject) -> str | None:
-    kind = (source.kind or source.layer_kind).strip().lower()
+    kind = re.sub("[ _]", "-", (source.kind or source.layer_kind).strip().lower())
     if kind in PROPERTIES:
         return kind
     if not kind and _key_of(source.name) == "spawn":

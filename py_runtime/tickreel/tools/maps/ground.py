@@ -13,6 +13,8 @@ from tickreel.tools.maps.shapes import Point, nearest, tiles_under
 _OPEN, _WALL = b".#"
 _WALL_NAMES = ("wall", "walls", "collision", "collisions")
 _WALL_SWITCHES = ("wall", "solid", "collides")
+_TERRAINS = dict(zip(("water", "pit", "ledge"), b"~O^", strict=True))
+_DRY = str.maketrans("~O^", "...")
 _NEITHER = 0  # said outright not to be a wall, which opens nothing
 _AROUND = range(-64, 65)  # how far a tile's shapes may reach from its cell
 
@@ -31,21 +33,24 @@ class Ground:
                 cells = self._cells_of(each.footprint or [_outline_of(each)])
                 self._set(cells if each.piece else cells - self._bridged, _WALL)
         for each, letter in plain:
-            if letter == _OPEN:
-                self.open(self._cells_of([_outline_of(each)]))
+            if letter and letter != _WALL:
+                self._set(self._cells_of([_outline_of(each)]), letter)
 
     def open(self, cells: Iterable[Cell]) -> None:
-        self._set(cells, _OPEN)
+        """Takes their walls away."""
+        columns = self._map.columns
+        self._set([(x, y) for x, y in cells if self._cells[y * columns + x] == _WALL], _OPEN)
 
     def rows(self) -> list[str]:
         text, columns = self._cells.decode(), self._map.columns
         return [text[start : start + columns] for start in range(0, len(text), columns)]
 
-    def regions_without(self, taken: Iterable[Cell]) -> Regions:
+    def regions_without(self, taken: Iterable[Cell], *, on_foot: bool = False) -> Regions:
+        """Unless `on_foot`, there may be a way across water, a pit or a ledge."""
         before = self._cells.copy()
         self._set(taken, _WALL)
-        regions, self._cells = Regions(self.rows()), before
-        return regions
+        rows, self._cells = self.rows(), before
+        return Regions(rows if on_foot else [row.translate(_DRY) for row in rows])
 
     def spawn(self, taken: list[Cell]) -> Cell:
         """Near the middle of the largest open stretch. Ground with a tile on it comes first."""
@@ -53,7 +58,7 @@ class Ground:
         painted = zip(*(layer.gids for layer in self._map.layers if layer.visible), strict=True)
         bare = [(at % columns, at // columns) for at, gids in enumerate(painted) if not any(gids)]
         for left_out in ([*taken, *bare], taken):
-            if cell := self.regions_without(left_out).cell_in_largest(middle):
+            if cell := self.regions_without(left_out, on_foot=True).cell_in_largest(middle):
                 return cell
         raise UsageError(f"{self._map.path}: every tile is a wall; add a spawn, or open ground.")
 
@@ -87,7 +92,8 @@ class Ground:
         """What a tile makes of which cells, counted from its own."""
         tile = self._map.tile(gid)
         own = _letter_for([tile.kind], tile.properties)
-        letter = of_layer or (_WALL if own is None and tile.has_collision else own)
+        collides = tile.has_collision and own not in (_OPEN, _NEITHER)
+        letter = of_layer or (_WALL if collides else own)
         if not letter:
             return None
         outlines = self._map.footprint(gid) if letter == _WALL else []
@@ -96,9 +102,13 @@ class Ground:
 
 
 def _letter_for(names: list[str], given: Properties) -> int | None:
+    """The first of the names is a class."""
     properties = lowered(given)
     if is_on(properties.get("walkable")):
         return _OPEN
+    terrain = str(properties.get("terrain") or names[0]).strip().lower()
+    if terrain in _TERRAINS and not any(is_on(properties.get(name)) for name in _WALL_SWITCHES):
+        return _TERRAINS[terrain]
     if switches := [is_on(properties[name]) for name in _WALL_SWITCHES if name in properties]:
         return _WALL if any(switches) else _NEITHER
     return _WALL if any(name.strip().lower() in _WALL_NAMES for name in names) else None

@@ -8,11 +8,12 @@ from tickreel.behavior.trial import response_kind
 from tickreel.errors import UsageError
 from tickreel.room.world.format import NO_LOOK
 from tickreel.tiled import ObjectRef
-from tickreel.tools.maps.cast import Cast, Member, StoredItem, slug_of
+from tickreel.tools.maps.bodies import motion_of
+from tickreel.tools.maps.cast import BODIES, Cast, Member, StoredItem, slug_of
 from tickreel.tools.maps.properties import Properties, is_on, json_property, names_in
 
 _REQUIREMENT_BY_KIND = {"item": "carrying", "plate": "occupied", "area": "occupied"}
-_VANISHING = ("door", "gate", "item")
+_VANISHING = ("door", "gate", "item", *BODIES)
 _SWITCHES = {"door": "open", "chest": "claimable", "prop": "solid"}
 
 
@@ -41,7 +42,11 @@ def object_of(member: Member, cast: Cast) -> dict[str, Any]:
         raise UsageError(
             f"{member.label}: give it `opens_when`, with a plate, an area or a scripted object."
         )
-    return made | _particulars(member, cast)
+    if member.kind in ("platform", "sliding-gate"):
+        made["runs_when"] = requirements_of(
+            properties, "runs_when", member.place, cast, member.label
+        )
+    return made | (motion_of if member.kind in BODIES else _particulars)(member, cast)
 
 
 def is_obstacle(made: dict[str, Any]) -> bool:
