@@ -68,5 +68,6 @@ if (task === "bench") {
   run(python, "benchmarks/idle_objects.py");
   run(python, "benchmarks/bodies.py");
   run(python, "benchmarks/importing.py");
+  run(python, "benchmarks/hosting.py");
   run(process.execPath, "benchmarks/studio.js");
 }
