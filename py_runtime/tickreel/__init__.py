@@ -23,8 +23,9 @@ from tickreel.replay.seeking import Replay
 from tickreel.replay.seeking import open as open
 from tickreel.replay.verification import verify
 from tickreel.sim.jobs import Job, Result
-from tickreel.sim.scene import Scene, Sprite, Tile
+from tickreel.sim.scene import Scene
 from tickreel.sim.simulation import REMOVED, Simulation
+from tickreel.sim.sprites import Solid, Sprite, Tile
 from tickreel.sim.tick import Tick
 from tickreel.version import __version__
 
@@ -46,6 +47,7 @@ __all__ = [
     "Run",
     "Scene",
     "Simulation",
+    "Solid",
     "Sprite",
     "Tick",
     "TickreelError",

@@ -3,7 +3,8 @@
 import pytest
 from tiled_maps import FLIP_X, YARD, box, group, objects, png, strokes, tiles, tmj, write
 
-from tickreel.sim.scene import Scene, Sprite, paint
+from tickreel.sim.scene import Scene, paint
+from tickreel.sim.sprites import Sprite
 from tickreel.tiled import load
 
 PICTURE = {"type": "imagelayer", "name": "sky", "image": "sheet.png"}

@@ -8,7 +8,8 @@ from tickreel.room.view import states_of
 from tickreel.room.vitals import FULL_HEALTH
 from tickreel.room.world.format import NO_LOOK, Item
 from tickreel.room.world.layout import World, as_title
-from tickreel.sim.scene import Scene, Sprite
+from tickreel.sim.scene import Scene
+from tickreel.sim.sprites import Sprite
 
 _STEPS_A_TILE = 2.5
 _HAND = {"left": -0.42, "right": 0.42, "up": 0.46, "down": -0.46}

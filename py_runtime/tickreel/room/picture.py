@@ -11,7 +11,8 @@ from tickreel.room.state import RoomState
 from tickreel.room.view import appearance_of
 from tickreel.room.world.format import NO_LOOK, Area, Door, Gate, Plate, Portal
 from tickreel.room.world.layout import as_title
-from tickreel.sim.scene import Scene, Sprite
+from tickreel.sim.scene import Scene
+from tickreel.sim.sprites import Sprite
 
 _GROUP_SIZE = 32
 _GLOW_SIZE = 3.5

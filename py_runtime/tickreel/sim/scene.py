@@ -1,65 +1,28 @@
 """What a program's `draw` paints on."""
 
 import inspect
-import re
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, get_args
 
 from tickreel.errors import UsageError
+from tickreel.sim.sprites import Color, Solid, Sprite, Tile, as_css, as_solid, as_sprite
 
 Shape = Literal["circle", "square", "triangle", "diamond"]
-Color = str | Sequence[int]
+Motion = Literal["stand", "walk", "jump", "swim", "sit"]
 _SHAPES = get_args(Shape)
+_MOTIONS = get_args(Motion)
 DEFAULT_PLACE = "main"
-_HEX_COLOR = re.compile("#[0-9a-fA-F]{6}")
 
 
-@dataclass(frozen=True)
-class Sprite:
-    """A PNG, JPEG, GIF, WebP or BMP image, or its `area`: left, top, width, height in pixels.
+class Build(NamedTuple):
+    """What a figure says about the third dimension. Most say nothing, and have no build."""
 
-    `transpose` swaps x and y, and comes before the flips. Pixels of the colour `transparent`,
-    given as "#rrggbb", are left out.
-    """
-
-    image: bytes
-    area: tuple[int, int, int, int] | None = None
-    flip_x: bool = False
-    flip_y: bool = False
-    transpose: bool = False
-    transparent: str | None = None
-
-    def __post_init__(self) -> None:
-        if not isinstance(self.image, bytes):
-            raise UsageError("An image is the bytes of its file, as Path.read_bytes() gives them.")
-        if self.area is not None:
-            left, top, width, height = map(int, self.area)
-            object.__setattr__(self, "area", (left, top, width, height))
-        for flag in ("flip_x", "flip_y", "transpose"):
-            object.__setattr__(self, flag, bool(getattr(self, flag)))
-        key = self.transparent
-        if key is not None and not (isinstance(key, str) and _HEX_COLOR.fullmatch(key)):
-            raise UsageError(f'The transparent colour is written like "#ff00ff", not {key!r}.')
-
-
-@dataclass(frozen=True)
-class Tile:
-    """A legend's sprite that does not fill its cell exactly, and may overlap other cells.
-
-    The box is in scene units, from the cell's top left corner.
-    """
-
-    sprite: Sprite
-    left: float
-    top: float
-    width: float
-    height: float
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "sprite", _sprite(self.sprite))
-        for side in ("left", "top", "width", "height"):
-            object.__setattr__(self, side, float(getattr(self, side)))
+    solid: Solid | None = None
+    light: str | None = None
+    floor: float | None = 0
+    motion: Motion | None = None
+    holder: str | None = None
 
 
 class Look(NamedTuple):
@@ -73,6 +36,7 @@ class Look(NamedTuple):
     sprite: Sprite | None
     width: float
     depth: float
+    build: Build | None
 
 
 class Figure(NamedTuple):
@@ -145,7 +109,7 @@ class Scene:
             left, top, right, bottom = bounds
             box = (float(left), float(top), float(right), float(bottom))
         shown = self._place if name is None else str(name)
-        self._parts[-1].places[self._place] = Place(shown, box, _css(background))
+        self._parts[-1].places[self._place] = Place(shown, box, as_css(background))
 
     def group(self, key: Hashable, version: object, paint: Callable[["Scene"], None]) -> None:
         """Calls `paint(scene)`, or reuses what it painted while `version` stays the same."""
@@ -168,14 +132,23 @@ class Scene:
         y: float = 0,
         size: float | tuple[float, float] = 1,
         opacity: float = 1,
+        heights: Mapping[Any, float | Solid] | None = None,
+        map_only: bool = False,
     ) -> None:
-        """A grid whose first tile is centred on (x, y). Cells not in `legend` stay empty."""
-        numbers = {key: number for number, key in enumerate(legend, start=1)}
-        palette = [_fill(fill) for fill in legend.values()]
+        """A grid whose first tile is centred on (x, y). Cells not in `legend` stay empty.
+
+        The world view raises or sinks the cells in `heights`, and leaves out what is `map_only`.
+        """
+        keys = dict.fromkeys([*legend, *(heights or ())])
+        numbers = {key: number for number, key in enumerate(keys, start=1)}
+        palette = [_fill(legend[key]) if key in legend else None for key in keys]
+        solids = {numbers[key]: as_solid(each) for key, each in (heights or {}).items()}
         cells = [[numbers.get(cell, 0) for cell in row] for row in rows]
         width, height = _sides(size)
         grid = {"x": x, "y": y, "width": width, "height": height, "opacity": _opacity(opacity)}
-        self._paint("tiles", grid, palette=palette, rows=cells)
+        self._paint(
+            "tiles", grid, palette=palette, rows=cells, solids=solids, map_only=bool(map_only)
+        )
 
     def wall(
         self,
@@ -189,7 +162,7 @@ class Scene:
         height: float = 1,
     ) -> None:
         ends = {"x1": x1, "y1": y1, "x2": x2, "y2": y2}
-        self._paint("wall", {**ends, "thickness": thickness, "height": height}, color=_css(color))
+        self._paint("wall", {**ends, "thickness": thickness, "height": height}, color=as_css(color))
 
     def rect(
         self,
@@ -202,7 +175,7 @@ class Scene:
         radius: float = 0,
     ) -> None:
         box = {"left": left, "top": top, "width": width, "height": height}
-        self._paint("rect", {**box, "radius": radius}, color=_css(color))
+        self._paint("rect", {**box, "radius": radius}, color=as_css(color))
 
     def image(
         self,
@@ -217,13 +190,13 @@ class Scene:
         """A picture. `rotation` is in radians, clockwise about its centre."""
         box = {"left": left, "top": top, "width": width, "height": height}
         numbers = {**box, "opacity": _opacity(opacity), "rotation": rotation}
-        self._paint("image", numbers, sprite=_sprite(image))
+        self._paint("image", numbers, sprite=as_sprite(image))
 
     def text(
         self, text: str, x: float, y: float, *, color: Color | None = None, size: float = 0.5
     ) -> None:
         """Lettering on the backdrop, centred on (x, y). It scales with the map."""
-        self._paint("text", {"x": x, "y": y, "size": size}, text=str(text), color=_css(color))
+        self._paint("text", {"x": x, "y": y, "size": size}, text=str(text), color=as_css(color))
 
     def actor(
         self,
@@ -240,9 +213,20 @@ class Scene:
         facing: float | None = None,
         height: float = 0,
         label: str | None = None,
+        floor: float | None = 0,
+        solid: float | Solid | None = None,
+        light: Color | None = None,
+        motion: Motion | None = None,
     ) -> None:
-        """Someone to list, follow and trail. `facing` is in radians, clockwise from the right."""
-        look = self._look(place, id if name is None else name, label, shape, color, sprite, size)
+        """Someone to list, follow and trail. `facing` is in radians, clockwise from the right.
+
+        With a `motion`, the world view shows a little person who does that.
+        """
+        build = None
+        if not (floor == 0 and solid is None and light is None and motion is None):
+            build = _build(solid, light, floor, motion, None)
+        shown = id if name is None else name
+        look = self._look(place, shown, label, shape, color, sprite, size, build)
         self._stand("actor", id, look, x, y, facing, height)
 
     def thing(
@@ -260,9 +244,16 @@ class Scene:
         facing: float | None = None,
         height: float = 0,
         label: str | None = None,
+        floor: float | None = 0,
+        solid: float | Solid | None = None,
+        light: Color | None = None,
+        holder: object = None,
     ) -> None:
-        """Anything else that moves, changes or can be selected."""
-        look = self._look(place, name, label, shape, color, sprite, size)
+        """Anything else that moves, changes or can be selected. `holder` is an actor's id."""
+        build = None
+        if not (floor == 0 and solid is None and light is None and holder is None):
+            build = _build(solid, light, floor, None, holder)
+        look = self._look(place, name, label, shape, color, sprite, size, build)
         self._stand("thing", id, look, x, y, facing, height)
 
     def span(
@@ -270,7 +261,7 @@ class Scene:
     ) -> None:
         """Says what `lane` is doing now. Ticks with the same state join into one bar."""
         key = (str(lane), None if actor is None else str(actor))
-        self._parts[-1].spans[key] = Span(str(state), _css(color))
+        self._parts[-1].spans[key] = Span(str(state), as_css(color))
 
     def _look(
         self,
@@ -281,6 +272,7 @@ class Scene:
         color: Color | None,
         sprite: bytes | Sprite | None,
         size: float | tuple[float, float],
+        build: Build | None,
     ) -> Look:
         if shape not in _SHAPES:
             raise UsageError(f"{shape!r} is not a shape; use one of {', '.join(_SHAPES)}.")
@@ -290,10 +282,11 @@ class Scene:
             None if name is None else str(name),
             None if label is None else str(label),
             shape,
-            _css(color),
-            None if sprite is None else _sprite(sprite),
+            as_css(color),
+            None if sprite is None else as_sprite(sprite),
             float(width),
             float(depth),
+            build,
         )
 
     def _stand(
@@ -332,15 +325,26 @@ def paint(scene: Scene, sim: Any) -> list[Part]:
     return scene._parts
 
 
-def _css(color: Color | None) -> str | None:
-    if color is None or isinstance(color, str):
-        return color
-    red, green, blue, *alpha = color
-    return "#" + bytes(int(channel) for channel in (red, green, blue, *alpha)).hex()
+def _build(
+    solid: float | Solid | None,
+    light: Color | None,
+    floor: float | None,
+    motion: Motion | None,
+    holder: object,
+) -> Build:
+    if motion is not None and motion not in _MOTIONS:
+        raise UsageError(f"{motion!r} is not a motion; use one of {', '.join(_MOTIONS)}.")
+    return Build(
+        None if solid is None else as_solid(solid),
+        as_css(light),
+        None if floor is None else float(floor),
+        motion,
+        None if holder is None else str(holder),
+    )
 
 
 def _fill(fill: Color | Sprite | Tile) -> str | Sprite | Tile | None:
-    return fill if isinstance(fill, Sprite | Tile) else _css(fill)
+    return fill if isinstance(fill, Sprite | Tile) else as_css(fill)
 
 
 def _sides(size: float | tuple[float, float]) -> tuple[float, float]:
@@ -351,7 +355,3 @@ def _opacity(opacity: float) -> float:
     if not 0 <= opacity <= 1:
         raise UsageError(f"An opacity is from 0 to 1, not {opacity!r}.")
     return opacity
-
-
-def _sprite(image: bytes | Sprite) -> Sprite:
-    return image if isinstance(image, Sprite) else Sprite(image)

@@ -13,7 +13,8 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from tickreel.sim.authored import Invalid
-from tickreel.sim.scene import Scene, Sprite, Tile
+from tickreel.sim.scene import Scene
+from tickreel.sim.sprites import Sprite, Tile
 from tickreel.tiled import limits
 from tickreel.tiled.raster import is_raster, raster_problem, raster_size
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from tickreel.replay.film.format import AnyStroke, SpriteRef
 from tickreel.replay.film.layers import Layer, Strokes, name_of, refer_to
-from tickreel.sim.scene import Sprite
+from tickreel.sim.sprites import Sprite
 
 
 @dataclass

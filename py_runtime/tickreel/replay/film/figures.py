@@ -3,9 +3,9 @@
 from array import array
 
 from tickreel.replay.film.assets import Assets
-from tickreel.replay.film.format import ABSENT, POSE_SIZE, Cast, FilmLook, Track
-from tickreel.replay.film.layers import label
-from tickreel.sim.scene import Figure, FigureKey, Look, Part
+from tickreel.replay.film.format import ABSENT, POSE_SIZE, Cast, FilmBuild, FilmLook, Track
+from tickreel.replay.film.layers import film_solid, label
+from tickreel.sim.scene import Build, Figure, FigureKey, Look, Part
 from tickreel.sim.tick import MAX_LABEL
 from tickreel.sim.values.text import storable
 
@@ -100,4 +100,15 @@ def film_look(look: Look, assets: Assets) -> FilmLook:
         sprite=None if look.sprite is None else assets.sprite(look.sprite),
         width=look.width,
         depth=look.depth,
+        build=None if look.build is None else _film_build(look.build, assets),
+    )
+
+
+def _film_build(build: Build, assets: Assets) -> FilmBuild:
+    return FilmBuild(
+        floor=build.floor,
+        solid=None if build.solid is None else film_solid(build.solid, assets.sprite),
+        light=label(build.light),
+        motion=build.motion,
+        holder=label(build.holder),
     )

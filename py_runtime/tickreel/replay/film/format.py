@@ -5,7 +5,8 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from tickreel.reel.reader import ReelFile
-from tickreel.sim.scene import Role, Shape
+from tickreel.sim.scene import Motion, Role, Shape
+from tickreel.sim.sprites import Form
 
 # A pose is six doubles in the chunk's bytes: tick, look, x, y, facing (NaN for none) and height.
 POSE_SIZE = 6
@@ -32,14 +33,22 @@ class Fill(Struct, omit_defaults=True):
     box: tuple[float, float, float, float] | None = None
 
 
+class FilmSolid(Struct, omit_defaults=True):
+    height: float
+    form: Form
+    top: Fill | None = None
+    side: Fill | None = None
+
+
 class Stroke(Struct, tag_field="kind", tag=str.lower):
     pass
 
 
-class Tiles(Stroke):
+class Tiles(Stroke, omit_defaults=True):
     """`grid` names the cells, row by row, as unsigned integers of 1, 2 or 4 bytes each.
 
-    A cell is 0 if empty, and otherwise counts into the palette from 1.
+    A cell is 0 if empty, and otherwise counts into the palette from 1. `solids` has the
+    cells that the world view raises or sinks, by that number.
     """
 
     x: float
@@ -51,6 +60,8 @@ class Tiles(Stroke):
     columns: int
     rows: int
     grid: str
+    solids: list[tuple[int, FilmSolid]] = []
+    map_only: bool = False
 
 
 class Wall(Stroke):
@@ -92,7 +103,17 @@ class Text(Stroke):
 AnyStroke = Tiles | Wall | Rect | Image | Text
 
 
-class FilmLook(Struct):
+class FilmBuild(Struct, omit_defaults=True):
+    """`floor` is the height at which its shadow falls on the map, if it has one."""
+
+    floor: float | None
+    solid: FilmSolid | None = None
+    light: str | None = None
+    motion: Motion | None = None
+    holder: str | None = None
+
+
+class FilmLook(Struct, omit_defaults=True):
     place: str
     name: str | None
     label: str | None
@@ -101,6 +122,7 @@ class FilmLook(Struct):
     sprite: SpriteRef | None
     width: float
     depth: float
+    build: FilmBuild | None = None
 
 
 class Track(Struct):

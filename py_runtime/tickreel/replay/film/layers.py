@@ -7,12 +7,23 @@ from typing import Any
 
 import msgspec
 
-from tickreel.replay.film.format import AnyStroke, Fill, Image, Rect, SpriteRef, Text, Tiles, Wall
-from tickreel.sim.scene import Sprite, Tile
+from tickreel.replay.film.format import (
+    AnyStroke,
+    Fill,
+    FilmSolid,
+    Image,
+    Rect,
+    SpriteRef,
+    Text,
+    Tiles,
+    Wall,
+)
+from tickreel.sim.sprites import Solid, Sprite, Tile
 from tickreel.sim.tick import MAX_LABEL
 from tickreel.sim.values.text import storable
 
 Strokes = list[dict[str, Any]]
+Refer = Callable[[Sprite], SpriteRef]
 
 _STROKES: dict[str, Any] = {"wall": Wall, "rect": Rect, "image": Image, "text": Text}
 
@@ -34,7 +45,9 @@ class Layer:
         stroke: AnyStroke = _STROKES[kind](**{key: self._plain(fields[key]) for key in fields})
         return stroke
 
-    def _tiles(self, rows: list[list[int]], palette: list[Any], **numbers: float) -> Tiles:
+    def _tiles(
+        self, rows: list[list[int]], palette: list[Any], solids: dict[int, Solid], **plain: Any
+    ) -> Tiles:
         columns = max(map(len, rows), default=0)
         cells = array("B" if len(palette) < 2**8 else "H" if len(palette) < 2**16 else "I")
         for row in rows:
@@ -43,16 +56,14 @@ class Layer:
         grid = cells.tobytes()
         name = name_of(grid, kind=b"grid")
         self.grids[name] = grid
-        fills = [self._fill(fill) for fill in palette]
-        return Tiles(**numbers, palette=fills, columns=columns, rows=len(rows), grid=name)
-
-    def _fill(self, fill: str | Sprite | Tile | None) -> Fill:
-        if isinstance(fill, Tile):
-            box = fill.left, fill.top, fill.width, fill.height
-            return Fill(sprite=self._sprite(fill.sprite), box=box)
-        if isinstance(fill, Sprite):
-            return Fill(sprite=self._sprite(fill))
-        return Fill(color=label(fill))
+        return Tiles(
+            **plain,
+            palette=[_film_fill(fill, self._sprite) for fill in palette],
+            columns=columns,
+            rows=len(rows),
+            grid=name,
+            solids=[(cell, film_solid(solid, self._sprite)) for cell, solid in solids.items()],
+        )
 
     def _plain(self, value: object) -> object:
         if isinstance(value, Sprite):
@@ -63,6 +74,21 @@ class Layer:
         name = self._name_image(sprite.image)
         self.images[name] = sprite.image
         return refer_to(sprite, name)
+
+
+def film_solid(solid: Solid, refer: Refer) -> FilmSolid:
+    top, side = (
+        None if face is None else _film_fill(face, refer) for face in (solid.top, solid.side)
+    )
+    return FilmSolid(solid.height, solid.form, top, side)
+
+
+def _film_fill(fill: Any, refer: Refer) -> Fill:
+    if isinstance(fill, Tile):
+        return Fill(sprite=refer(fill.sprite), box=(fill.left, fill.top, fill.width, fill.height))
+    if isinstance(fill, Sprite):
+        return Fill(sprite=refer(fill))
+    return Fill(color=label(fill))
 
 
 def refer_to(sprite: Sprite, image_name: str) -> SpriteRef:

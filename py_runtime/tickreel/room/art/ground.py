@@ -5,7 +5,8 @@ from functools import lru_cache
 
 from tickreel.room.art import terrain
 from tickreel.room.art.edges import NORTH, NORTHWEST, SOUTH, WEST, simplify
-from tickreel.sim.scene import Scene, Sprite
+from tickreel.sim.scene import Scene
+from tickreel.sim.sprites import Sprite
 
 _LETTERS = ".,:_=#HT~"
 # What is built, and the letters that it runs into without an edge.

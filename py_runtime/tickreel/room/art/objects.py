@@ -5,7 +5,7 @@ from functools import cache
 from tickreel.room.art.object_sheet import SHEET
 from tickreel.room.art.palette import FINISH_ACCENTS
 from tickreel.room.art.picture import outline, read_sheet, recolor, to_sprite
-from tickreel.sim.scene import Sprite
+from tickreel.sim.sprites import Sprite
 
 LOOKS = (
     *("lantern", "lamp", "brazier", "crystal", "well", "statue", "telescope"),

@@ -6,7 +6,7 @@ import zlib
 from functools import cache
 
 from tickreel.room.art.palette import FINISH_ACCENTS, RAMPS, Accent
-from tickreel.sim.scene import Sprite
+from tickreel.sim.sprites import Sprite
 
 Picture = tuple[str, ...]
 TILE = 16

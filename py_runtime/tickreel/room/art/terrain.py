@@ -24,7 +24,7 @@ from tickreel.room.art.picture import (
     to_sprite,
 )
 from tickreel.room.art.terrain_sheet import SHEET
-from tickreel.sim.scene import Sprite
+from tickreel.sim.sprites import Sprite
 
 _GRAVEL = Rim("mp", "o", "mp", "o")
 _WATER = Rim("optWW", "opY", "optW", "opY")

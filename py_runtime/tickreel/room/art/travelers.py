@@ -5,7 +5,7 @@ from functools import cache
 from tickreel.room.art.palette import CLOAKS, Accent
 from tickreel.room.art.picture import Picture, outline, read_sheet, to_sprite
 from tickreel.room.art.traveler_sheet import SHEET
-from tickreel.sim.scene import Sprite
+from tickreel.sim.sprites import Sprite
 
 
 def traveler_sprite(number: int, direction: str, step: int) -> Sprite:
