@@ -17,5 +17,5 @@ def guardian_sprite(pose: int | str, finish: str) -> Sprite:
     return to_sprite(outline(read_sheet(SHEET)[str(pose)]), FINISH_ACCENTS[finish])
 
 
-def wanderer_sprite(finish: str, direction: str, step: int) -> Sprite:
+def wanderer_sprite(finish: str, direction: str, step: int | str) -> Sprite:
     return cloaked(FINISH_ACCENTS[finish], direction, step)

@@ -1,14 +1,15 @@
 """Paints a place from its terrain letters, by choosing sprites for each cell."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 
-from tickreel.room.art import terrain
+from tickreel.room.art import relief, terrain
 from tickreel.room.art.edges import NORTH, NORTHWEST, SOUTH, WEST, simplify
 from tickreel.sim.scene import Scene
 from tickreel.sim.sprites import Sprite
 
-_LETTERS = ".,:_=#HT~"
+_LETTERS = ".,:_=#HT~^O"
 # What is built, and the letters that it runs into without an edge.
 _JOINS = {"_": "_#", "=": "=#", "#": "#", "H": "H"}
 # A picture that is listed twice shows twice as often.
@@ -23,6 +24,9 @@ _PICTURES = {
     "H": ("hedge",),
 }
 _TREES = ("leafy", "leafy", "leafy", "blossom")
+_VARIANTS = {"T": _TREES, "~": _PICTURES["~"], "#": _PICTURES["#"]}
+_STEEP = {"^": relief.ledge, "O": relief.pit}
+_MAP_WALL = 0.75  # low, since an imported map blocks ponds and fences with the same letter
 
 # x, y, the letter, and the letters around it
 _Cell = tuple[int, int, str, str]
@@ -31,8 +35,8 @@ _Cell = tuple[int, int, str, str]
 def paint_ground(scene: Scene, rows: Sequence[str]) -> None:
     """Paints a tile for each letter, the first centred on (0, 0).
 
-    `.` grass, `,` flowers, `:` gravel, `_` paving, `=` planks, `#` wall, `H` hedge, `T` tree and
-    `~` water. Any other letter stays empty.
+    `.` grass, `,` flowers, `:` gravel, `_` paving, `=` planks, `#` wall, `H` hedge, `T` tree,
+    `~` water, `^` ledge and `O` pit. Any other letter stays empty.
     """
     width = max(map(len, rows), default=0)
     if not width:
@@ -43,21 +47,67 @@ def paint_ground(scene: Scene, rows: Sequence[str]) -> None:
         [(x, y, grid[y][x], _around(grid, x, y)) for x in range(1, width + 1)]
         for y in range(1, len(rows) + 1)
     ]
-    junctions = [[(x, y) for x in range(width + 1)] for y in range(len(rows) + 1)]
-    water, gravel = _spread(cells, "~"), _spread(cells, ":")
-
     _paint(scene, [[_grass(letter, around) for _, _, letter, around in row] for row in cells])
-    _paint(scene, [[_lowland(water, gravel, *at) for at in row] for row in junctions], -0.5)
+    _paint_lowland(scene, cells, ":", terrain.gravel)
+    # Rounded shores, painted shadows and flat trees make way for the solids of the world view.
+    _paint_lowland(scene, cells, "~", terrain.water, map_only=True)
     _paint(scene, [[_surface(*cell) for cell in row] for row in cells])
-    _paint(scene, [[_shadow(letter, around) for _, _, letter, around in row] for row in cells])
-    _paint(scene, [[_grove(grid, *at) for at in row] for row in junctions], -0.5)
+    shadows = [[_shadow(letter, around) for _, _, letter, around in row] for row in cells]
+    _paint(scene, shadows, map_only=True)
+    groves = [[_grove(grid, x, y) for x in range(width + 1)] for y in range(len(rows) + 1)]
+    _paint(scene, groves, -0.5, map_only=True)
+    _paint_relief(scene, rows)
 
 
-def _paint(scene: Scene, sprites: list[list[Sprite | None]], offset: float = 0) -> None:
+def raise_walls(scene: Scene, rows: Sequence[str], aspect: float) -> None:
+    """Gives heights to a place that has pictures of its own."""
+    heights = {"#": _MAP_WALL, "^": relief.LEDGE, "~": relief.WATER, "O": relief.PIT}
+    if used := {key: each for key, each in heights.items() if any(key in row for row in rows)}:
+        scene.tiles(rows, {}, size=(1, aspect), heights=used)
+
+
+def _paint(
+    scene: Scene, sprites: list[list[Sprite | None]], offset: float = 0, *, map_only: bool = False
+) -> None:
     # Sprites are cached, so identity tells them apart, and sooner than equality does.
     legend = {id(sprite): sprite for row in sprites for sprite in row if sprite}
     if legend:
-        scene.tiles([map(id, row) for row in sprites], legend, x=offset, y=offset)
+        scene.tiles(
+            [map(id, row) for row in sprites], legend, x=offset, y=offset, map_only=map_only
+        )
+
+
+def _paint_lowland(
+    scene: Scene,
+    cells: list[list[_Cell]],
+    letter: str,
+    junction: Callable[[tuple[bool, ...]], Sprite],
+    *,
+    map_only: bool = False,
+) -> None:
+    sprites = [
+        [junction(inside) if True in inside else None for inside in _junctions(above, below)]
+        for above, below in pairwise(_spread(cells, letter))
+    ]
+    _paint(scene, sprites, -0.5, map_only=map_only)
+
+
+def _junctions(above: tuple[bool, ...], below: tuple[bool, ...]) -> Iterator[tuple[bool, ...]]:
+    return zip(above, above[1:], below, below[1:], strict=False)
+
+
+def _paint_relief(scene: Scene, rows: Sequence[str]) -> None:
+    solids = [
+        [
+            relief.solid(letter, _pick(_VARIANTS.get(letter, ("",)), x, y))
+            if letter in relief.RAISED
+            else None
+            for x, letter in enumerate(row, start=1)
+        ]
+        for y, row in enumerate(rows, start=1)
+    ]
+    if heights := {id(solid): solid for row in solids for solid in row if solid}:
+        scene.tiles([map(id, row) for row in solids], {}, heights=heights)
 
 
 def _around(grid: list[str], x: int, y: int) -> str:
@@ -85,15 +135,9 @@ def _grass(letter: str, around: str) -> Sprite | None:
     return terrain.plain("grass") if letter in _LETTERS and not is_outer_hedge else None
 
 
-def _lowland(
-    water: list[tuple[bool, ...]], gravel: list[tuple[bool, ...]], x: int, y: int
-) -> Sprite | None:
-    wet = water[y][x : x + 2] + water[y + 1][x : x + 2]
-    dry = gravel[y][x : x + 2] + gravel[y + 1][x : x + 2]
-    return terrain.lowland(wet, dry) if True in wet or True in dry else None
-
-
 def _surface(x: int, y: int, letter: str, around: str) -> Sprite | None:
+    if letter in _STEEP:
+        return _STEEP[letter](simplify(0xFF - _sides(around, letter + "#")))
     name = _pick(_PICTURES[letter], x, y) if letter in _PICTURES else ""
     if letter not in _JOINS:
         return terrain.plain(name) if name else None
@@ -104,9 +148,9 @@ def _surface(x: int, y: int, letter: str, around: str) -> Sprite | None:
 
 
 def _shadow(letter: str, around: str) -> Sprite | None:
-    if letter in "#H" or letter not in _LETTERS:
+    if letter in "#H^O" or letter not in _LETTERS:
         return None
-    casters = _sides(around, "#H=_" if letter == "~" else "#H") & (NORTH | WEST | NORTHWEST)
+    casters = _sides(around, "#H^=_" if letter == "~" else "#H^") & (NORTH | WEST | NORTHWEST)
     return terrain.shadow(casters) if casters else None
 
 

@@ -2,10 +2,11 @@
 
 from functools import cache
 
+from tickreel.room.art.bodies import body_art
 from tickreel.room.art.object_sheet import SHEET
 from tickreel.room.art.palette import FINISH_ACCENTS
 from tickreel.room.art.picture import outline, read_sheet, recolor, to_sprite
-from tickreel.sim.sprites import Sprite
+from tickreel.sim.sprites import Solid, Sprite
 
 LOOKS = (
     *("lantern", "lamp", "brazier", "crystal", "well", "statue", "telescope"),
@@ -30,6 +31,22 @@ _UNLIT = {
     "sign": "vwww",
     "portal": "WXYZ",
 }
+
+# In the world view, the others are round and as high as on the map.
+_FLAT = {"door": 1.25, "gate": 1.25, "portal": 1.5, "sign": 1, "bench": 0.8, "telescope": 1.1}
+_FLAT |= dict.fromkeys(("key", "coin", "book"), 0.8)
+_TALL = {"lamp": 1.6, "well": 1.35, "statue": 1.25, "keeper": 1.15, "lantern": 1.15}
+
+
+@cache
+def object_solid(look: str, finish: str = "plain") -> Solid | None:
+    if look == "crate":
+        return body_art(look, (1, 1), finish).solid
+    if look == "plate":
+        return Solid(0.02, side="transparent")
+    if look in _FLAT:
+        return Solid(_FLAT[look], form="flat")
+    return Solid(_TALL[look], form="round") if look in _TALL else None
 
 
 @cache

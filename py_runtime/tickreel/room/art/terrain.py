@@ -50,14 +50,17 @@ def plain(name: str) -> Sprite:
 
 
 @cache
-def lowland(water: tuple[bool, ...], gravel: tuple[bool, ...]) -> Sprite:
-    """A junction, given which of its cells have water and gravel."""
-    picture = junction("q", _GRAVEL, gravel) if any(gravel) else filled(".")
-    if gravel in _VERGES:
-        picture = overlay(picture, _picture(_VERGES[gravel]))
-    if any(water):
-        picture = overlay(picture, junction("X", _WATER, water))
+def gravel(inside: tuple[bool, ...]) -> Sprite:
+    """A junction, given which of its cells have gravel."""
+    picture = junction("q", _GRAVEL, inside)
+    if inside in _VERGES:
+        picture = overlay(picture, _picture(_VERGES[inside]))
     return to_sprite(picture)
+
+
+@cache
+def water(inside: tuple[bool, ...]) -> Sprite:
+    return to_sprite(junction("X", _WATER, inside))
 
 
 @cache

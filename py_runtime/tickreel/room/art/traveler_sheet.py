@@ -1,4 +1,7 @@
-"""A traveler for each direction and step, without the outline. The digits are the cloak."""
+"""A traveler for each direction and step, and below them the bodies of the other poses.
+
+The digits are the cloak. The outline is added later.
+"""
 
 SHEET = """
 down/0            down/1            down/2
@@ -72,4 +75,27 @@ left/0            left/1            left/2
 ....332222211-..  ....332222211-..  ....---ut-----..
 ...---utut-----.  ...-ut----ut---.  ...---uut------.
 ....----------..  ....----------..  ....----------..
+
+jump              right/jump        left/jump
+..S.34332221.R..  .....343322.S...  ...S.343322.....
+..334332322211..  ..wv343322233...  ...333433221vu..
+...3332232211...  ..vu33232222....  ....33323222ut..
+..433322322111..  .4333322222ut...  ...ut3222222111.
+.....ut..ts.....  ...ut...........  ...........ut...
+................  ................  ................
+................  ................  ................
+
+swim
+..ZZ........ZZ..
+.Z.S34332221R.Z.
+.Z.YZ333222ZY.Z.
+..ZYYYZZZZYYYZ..
+....ZZ....ZZ....
+................
+
+sit               up/sit            right/sit         left/sit
+....34332221....  ....34wvvu21....  ...wv343322.....  .....343322vu...
+...34S3232R21...  ...343vyut221...  ...vu3323S22.ut.  .ut.3S23222ut...
+..333ut22ts211-.  ..3333uutt2211-.  ...333222221uut.  .uut332222211--.
+...-----------..  ...-----------..  ...------------.  ..------------..
 """

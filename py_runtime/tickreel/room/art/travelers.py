@@ -3,13 +3,18 @@
 from functools import cache
 
 from tickreel.room.art.palette import CLOAKS, Accent
-from tickreel.room.art.picture import Picture, outline, read_sheet, to_sprite
+from tickreel.room.art.picture import Picture, filled, outline, overlay, read_sheet, to_sprite
 from tickreel.room.art.traveler_sheet import SHEET
 from tickreel.sim.sprites import Sprite
 
+_HEAD_ROWS = {"jump": 1, "swim": 3, "sit": 4}
 
-def traveler_sprite(number: int, direction: str, step: int) -> Sprite:
-    """One tile, facing "down", "up", "left" or "right". Step 0 stands; 1 and 2 walk."""
+
+def traveler_sprite(number: int, direction: str, step: int | str) -> Sprite:
+    """One tile, facing "down", "up", "left" or "right". Step 0 stands, 1 and 2 walk.
+
+    The other steps are "jump", "swim" and "sit".
+    """
     return cloaked(CLOAKS[number % len(CLOAKS)], direction, step)
 
 
@@ -19,10 +24,17 @@ def traveler_color(number: int) -> str:
 
 
 @cache
-def cloaked(cloak: Accent, direction: str, step: int) -> Sprite:
+def cloaked(cloak: Accent, direction: str, step: int | str) -> Sprite:
     return to_sprite(_pose(direction, step), cloak)
 
 
 @cache
-def _pose(direction: str, step: int) -> Picture:
-    return outline(read_sheet(SHEET)[f"{direction}/{step}"])
+def _pose(direction: str, step: int | str) -> Picture:
+    pictures = read_sheet(SHEET)
+    if isinstance(step, int):
+        return outline(pictures[f"{direction}/{step}"])
+    # The other poses have the standing head, on a body of their own.
+    head = pictures[f"{direction}/0"][2:10]
+    body = pictures.get(f"{direction}/{step}") or pictures[step]
+    picture = overlay(filled("."), head, 0, _HEAD_ROWS[step])
+    return outline(overlay(picture, body, 0, len(picture) - len(body)))
