@@ -59,7 +59,7 @@ export class Backdrop {
 }
 
 /** Something to see movement against, where the program drew no ground. */
-function paintGrid(stage: Stage): void {
+export function paintGrid(stage: Stage): void {
   const { context, size, lens, theme } = stage;
   const least = GRID_PIXELS / lens.scale;
   const decade = 10 ** Math.floor(Math.log10(least));

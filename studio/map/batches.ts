@@ -6,6 +6,7 @@ import { cellsReached, LARGEST_STAMP, PagedTiles } from "./paged-tiles";
 import type { Pages } from "./pages";
 import { type Stage, visibleBox } from "./stage";
 import { paintStroke } from "./strokes";
+import { hasCells } from "./tiles";
 
 // More cells or images than this, one after the other, are painted from pages.
 const MOST_CELLS = 10_000;
@@ -77,7 +78,7 @@ export class Batches {
 function split(strokes: Stroke[]): Stroke[][] {
   const parts: Stroke[][] = [];
   for (const stroke of strokes) {
-    if (stroke.kind === "tiles" && !hasCells(stroke)) continue;
+    if (stroke.kind === "tiles" && !(hasCells(stroke) && hasFills(stroke))) continue;
     const last = parts.at(-1);
     if (last && areAlike(last[0], stroke)) last.push(stroke);
     else parts.push([stroke]);
@@ -85,9 +86,9 @@ function split(strokes: Stroke[]): Stroke[][] {
   return parts;
 }
 
-function hasCells({ x, y, width, height, columns, rows }: Tiles): boolean {
-  // What is not finite arrives as null.
-  return [x, y].every(Number.isFinite) && Math.min(width, height, columns, rows) > 0;
+/** A grid may have heights alone. */
+function hasFills({ palette }: Tiles): boolean {
+  return palette.some(({ color, sprite }) => color || sprite);
 }
 
 function areAlike(first: Stroke | undefined, second: Stroke | undefined): boolean {

@@ -5,6 +5,7 @@ import { drawSprite } from "./images";
 import { type Stage, toScreenOn } from "./stage";
 
 const SMALLEST_PIXELS = { actor: 9, thing: 3 };
+const TURN = 2 * Math.PI;
 const REACH_PIXELS = 12;
 // Among more figures than this, outlines are left out.
 const MOST_OUTLINED = 400;
@@ -65,19 +66,15 @@ export function paintFigure(
   isOutlined: boolean,
 ): void {
   const { context, theme, assets } = stage;
-  const { figure, x, y, width, depth, lift } = placed;
+  const { figure, x, y, width, depth } = placed;
   const { look, facing, role } = figure;
-  if (lift > 0) {
-    context.fillStyle = "#00000030";
-    context.beginPath();
-    context.ellipse(x, y + lift, width / 2, depth / 4, 0, 0, 2 * Math.PI);
-    context.fill();
-  }
+  paintShadow(stage, placed);
   fillWith(context, look.color, otherColor);
   const turnsItself = !look.sprite && look.shape !== "circle";
-  if (!Number.isNaN(facing) && (role === "actor" || !turnsItself) && look.shape !== "triangle") {
-    paintNose(context, placed);
-  }
+  // With a motion or a solid, a sprite's facing is meant for the world view.
+  const isDirected = look.sprite && (look.build?.motion || look.build?.solid);
+  const needsNose = (role === "actor" || !turnsItself) && look.shape !== "triangle" && !isDirected;
+  if (needsNose && !Number.isNaN(facing)) paintNose(context, placed);
   if (
     look.sprite &&
     drawSprite(context, assets, look.sprite, x - width / 2, y - depth / 2, width, depth)
@@ -94,13 +91,26 @@ export function paintFigure(
   context.fill();
 }
 
+function paintShadow({ context, lens }: Stage, { figure, x, y, width, depth }: Placed): void {
+  const { build } = figure.look;
+  const floor = build ? build.floor : 0;
+  if (floor === null || !(figure.height > floor)) return;
+  const below = y + ((figure.height - floor) * lens.scale) / 2;
+  context.fillStyle = build ? "#00000050" : "#00000030";
+  context.beginPath();
+  if (build?.solid) context.rect(x - width / 2, y, width, below - y + depth / 2);
+  else if (build?.motion) context.ellipse(x, below + 0.4 * depth, width / 3, depth / 7, 0, 0, TURN);
+  else context.ellipse(x, below, width / 2, depth / 4, 0, 0, TURN);
+  context.fill();
+}
+
 export function paintSelection(
   { context, theme }: Stage,
   { figure, x, y, width, depth }: Placed,
 ): void {
   const reach = figure.look.shape === "circle" && !figure.look.sprite ? 0.5 : 0.7;
   context.beginPath();
-  context.ellipse(x, y, width * reach + 3, depth * reach + 3, 0, 0, 2 * Math.PI);
+  context.ellipse(x, y, width * reach + 3, depth * reach + 3, 0, 0, TURN);
   // Two tones, because a program's ground may be light or dark in either theme.
   context.strokeStyle = theme.surface;
   context.lineWidth = 3.5;
@@ -140,7 +150,7 @@ export function traceShape(
   const angle = Number.isNaN(figure.facing) ? upright : figure.facing;
   context.beginPath();
   if (shape === "circle") {
-    context.ellipse(x, y, width / 2, depth / 2, angle, 0, 2 * Math.PI);
+    context.ellipse(x, y, width / 2, depth / 2, angle, 0, TURN);
     return;
   }
   const [cos, sin] = [Math.cos(angle), Math.sin(angle)];

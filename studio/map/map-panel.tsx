@@ -1,8 +1,10 @@
-import { useMemo } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import type { Viewing } from "../model/viewing";
 import { useCanvas } from "../ui/canvas";
 import { useGestures } from "../ui/gestures";
-import { IconButton } from "../ui/icon";
+import { Icon, IconButton } from "../ui/icon";
+import { onDemand } from "../ui/on-demand";
+import type { Orbit } from "../world/orbit";
 import { Camera } from "./camera";
 import { figureAt } from "./figures";
 import { MapFooter, MapNotices } from "./notices";
@@ -12,9 +14,65 @@ const ZOOM_STEP = 1.5;
 // A menu of more actors than this is no use, and the list of actors offers them all.
 const MOST_CHOICES = 200;
 
+const WorldView = onDemand(() => import("../world/view"));
+
 export function MapPanel({ viewing }: { viewing: Viewing }) {
-  const { focus } = viewing;
   const camera = useMemo(() => new Camera(viewing), []);
+  const [wantsWorld, setWantsWorld] = useState(false);
+  const [orbit, setOrbit] = useState<Orbit | null>(null);
+  const [failure, setFailure] = useState<string | null>(null);
+  const showWorld = (isWanted: boolean, reason: string | null = null) => {
+    setWantsWorld(isWanted);
+    setOrbit(null);
+    setFailure(reason);
+  };
+  const steered = orbit ?? camera;
+  const worldLabel = wantsWorld ? "Hide world view" : "Show world view";
+
+  return (
+    <section class="map" aria-label="Map">
+      <div class="bar">
+        <h2>Map</h2>
+        <PlaceMenu viewing={viewing} />
+        <FollowMenu viewing={viewing} />
+        <button
+          type="button"
+          class="world-button"
+          aria-label={worldLabel}
+          title={worldLabel}
+          onClick={() => showWorld(!wantsWorld)}
+        >
+          <Icon name="world" />
+          <span>{worldLabel}</span>
+        </button>
+        <IconButton icon="minus" label="Zoom out" onClick={() => steered.zoom(1 / ZOOM_STEP)} />
+        <IconButton icon="plus" label="Zoom in" onClick={() => steered.zoom(ZOOM_STEP)} />
+        <IconButton icon="fit" label="Fit" onClick={() => steered.fit()} />
+      </div>
+      <div class="map-area">
+        {!orbit && <MapCanvas viewing={viewing} camera={camera} />}
+        {wantsWorld && (
+          <WorldView
+            viewing={viewing}
+            map={camera}
+            onReady={setOrbit}
+            onFailure={(reason) => showWorld(false, reason)}
+          />
+        )}
+        <MapNotices viewing={viewing} />
+      </div>
+      {failure && (
+        <p class="map-footer warn" role="alert">
+          {failure}
+        </p>
+      )}
+      <MapFooter viewing={viewing} />
+    </section>
+  );
+}
+
+function MapCanvas({ viewing, camera }: { viewing: Viewing; camera: Camera }) {
+  const { focus } = viewing;
   const painter = useMemo(() => new MapPainter(viewing, camera), []);
   const canvas = useCanvas((context, size) => painter.paint(context, size));
   useGestures(canvas, {
@@ -28,24 +86,7 @@ export function MapPanel({ viewing }: { viewing: Viewing }) {
     hover: (at) =>
       canvas.current?.classList.toggle("pointing", !!at && !!figureAt(painter.placed, at)),
   });
-
-  return (
-    <section class="map" aria-label="Map">
-      <div class="bar">
-        <h2>Map</h2>
-        <PlaceMenu viewing={viewing} />
-        <FollowMenu viewing={viewing} />
-        <IconButton icon="minus" label="Zoom out" onClick={() => camera.zoom(1 / ZOOM_STEP)} />
-        <IconButton icon="plus" label="Zoom in" onClick={() => camera.zoom(ZOOM_STEP)} />
-        <IconButton icon="fit" label="Fit" onClick={() => camera.fit()} />
-      </div>
-      <div class="map-area">
-        <canvas ref={canvas} role="img" aria-label="The place at the current tick" />
-        <MapNotices viewing={viewing} />
-      </div>
-      <MapFooter viewing={viewing} />
-    </section>
-  );
+  return <canvas ref={canvas} role="img" aria-label="The place at the current tick" />;
 }
 
 function PlaceMenu({ viewing: { film, focus } }: { viewing: Viewing }) {

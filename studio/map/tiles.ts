@@ -10,6 +10,11 @@ export const MISSING = "#88888855";
 
 export type Cells = Uint8Array | Uint16Array | Uint32Array;
 
+export function hasCells({ x, y, width, height, columns, rows }: Tiles): boolean {
+  // What is not finite arrives as null.
+  return [x, y].every(Number.isFinite) && Math.min(width, height, columns, rows) > 0;
+}
+
 export function cellsOf({ grid, columns, rows }: Tiles, assets: Assets): Cells {
   const bytes = assets.grids.get(grid) ?? new ArrayBuffer(0);
   const cellBytes = bytes.byteLength / (columns * rows);

@@ -1,4 +1,4 @@
-import { signal } from "@preact/signals";
+import { batch, signal } from "@preact/signals";
 import type { Clock } from "./clock";
 import { clamp } from "./search";
 
@@ -8,6 +8,8 @@ const LONGEST_FRAME_SECONDS = 0.25;
 
 export class Playhead {
   readonly tick;
+  /** How far playing has got from this tick towards the next. */
+  readonly fraction = signal(0);
   readonly playing = signal(false);
   readonly speed = signal(1);
   private seconds = 0;
@@ -26,6 +28,7 @@ export class Playhead {
   seek(tick: number): void {
     const reached = clamp(Math.round(tick), this.first, this.last);
     this.seconds = this.clock.secondsAt(reached);
+    this.fraction.value = 0;
     this.tick.value = reached;
   }
 
@@ -46,7 +49,16 @@ export class Playhead {
 
   pause(): void {
     this.playing.value = false;
+    this.fraction.value = 0;
     cancelAnimationFrame(this.frame);
+  }
+
+  private pass(seconds: number): void {
+    this.seconds += seconds;
+    const tick = clamp(this.clock.tickAt(this.seconds), this.tick.value, this.last);
+    const [from, to] = [this.clock.secondsAt(tick), this.clock.secondsAt(tick + 1)];
+    this.tick.value = tick;
+    this.fraction.value = clamp((this.seconds - from) / (to - from) || 0, 0, 0.999);
   }
 
   private play(): void {
@@ -56,10 +68,7 @@ export class Playhead {
     const advance = (now: number) => {
       const passed = clamp((now - before) / 1000, 0, LONGEST_FRAME_SECONDS);
       before = now;
-      if (!this.mustWait()) {
-        this.seconds += passed * this.speed.value;
-        this.tick.value = clamp(this.clock.tickAt(this.seconds), this.tick.value, this.last);
-      }
+      if (!this.mustWait()) batch(() => this.pass(passed * this.speed.value));
       if (this.tick.value === this.last) this.pause();
       else this.frame = requestAnimationFrame(advance);
     };

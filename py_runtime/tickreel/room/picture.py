@@ -5,14 +5,24 @@ from typing import Any
 
 from tickreel.behavior.binding import is_parked
 from tickreel.room import art
-from tickreel.room.bodies.picture import draw_bodies
+from tickreel.room.bodies.picture import BodyPicture
 from tickreel.room.figures import draw_figures
 from tickreel.room.state import RoomState
 from tickreel.room.view import appearance_of
-from tickreel.room.world.format import NO_LOOK, Area, Door, Gate, Plate, Portal
+from tickreel.room.world.format import (
+    LEDGE,
+    NO_LOOK,
+    WALL,
+    Area,
+    Door,
+    Gate,
+    Plate,
+    Portal,
+    WorldObject,
+)
 from tickreel.room.world.layout import as_title
 from tickreel.sim.scene import Scene
-from tickreel.sim.sprites import Sprite
+from tickreel.sim.sprites import Solid, Sprite
 
 _GROUP_SIZE = 32
 _GLOW_SIZE = 3.5
@@ -23,6 +33,7 @@ class Picture:
 
     def __init__(self, room: RoomState) -> None:
         self._room = room
+        self._bodies = BodyPicture(room)
         world = room.world
         fixed = world.objects.keys() - world.plans.keys()
         names = sorted(fixed, key=lambda name: (world.objects[name].at[1], name))
@@ -35,15 +46,18 @@ class Picture:
                     self._groups_showing[cause].append(at // _GROUP_SIZE)
 
     def note_changes(self) -> None:
-        for _, name in self._room.store.changes:
+        for table, name in self._room.store.changes:
+            if table == "bodies":
+                self._bodies.note_change(name)
             for group in self._groups_showing.get(name, ()):
                 self._versions[group] = object()
 
     def draw(self, scene: Scene) -> None:
         scene.group("ground", self._room.world.revision, self._draw_ground)
+        self._bodies.draw_platforms(scene)
         for number, names in enumerate(self._groups):
             scene.group(number, self._versions[number], partial(self._draw_objects, names))
-        draw_bodies(self._room, scene)
+        self._bodies.draw_others(scene)
         draw_figures(self._room, scene)
 
     def _enter(self, scene: Scene, place: str) -> None:
@@ -64,6 +78,7 @@ class Picture:
                 art.paint_ground(scene, world.places[name].tiles)
             else:
                 backdrop.paint(scene, world.file.images)
+                art.raise_walls(scene, world.places[name].tiles, backdrop.aspect)
 
     def _draw_objects(self, names: list[str], scene: Scene) -> None:
         for name in names:
@@ -79,11 +94,14 @@ class Picture:
         x, y = left + width / 2, top + height / 2
         is_lit = "active" in shown or (is_open and isinstance(each, Plate | Portal))
         finish = each.finishes.active if is_lit else each.finishes.inactive
+        z = LEDGE if world.floor(place, *each.at) == LEDGE else 0
+        solid = None
         if is_lit:
             self._enter(scene, place)
             size = _GLOW_SIZE if "active" in shown else _GLOW_SIZE / 1.5
             scene.image(art.glow_sprite(finish), x - size / 2, y - size / 2, size, size)
         if each.art is not None:
+            solid = _solid_of_art(each, height)
             if is_open and isinstance(each, Door | Gate):
                 return  # a map has one picture of it, which is the closed one
             sprite, color = each.art.sprite(world.file.images), each.art.color
@@ -98,10 +116,10 @@ class Picture:
             scene.rect(left, top, width, height, color=tint, radius=0.2)
             return
         else:
-            sprite, color = (
-                art.object_sprite(world.look_of(name), is_open=is_open, finish=finish),
-                None,
-            )
+            look, color = world.look_of(name), None
+            sprite = art.object_sprite(look, is_open=is_open, finish=finish)
+            solid = art.object_solid(look, finish)
+        is_barrier = solid is not None and solid.form == "flat" and isinstance(each, Door | Gate)
         scene.thing(
             name,
             x,
@@ -111,8 +129,21 @@ class Picture:
             sprite=sprite,
             color=color,
             size=(width, height),
+            facing=self._facing_of(name) if is_barrier else None,
+            height=z,
+            floor=None if z else 0,
+            solid=solid,
+            light=art.FINISHES[finish] if is_lit else None,
             label="parked" if self._is_parked(name) else shown.get("label"),
         )
+
+    def _facing_of(self, name: str) -> float | None:
+        """A door in a wall that runs down the map faces east."""
+        world = self._room.world
+        place, each = world.place_of(name), world.objects[name]
+        (x, y), (width, height) = each.at, each.size
+        is_walled = world.floor(place, x, y - 1) == WALL != world.floor(place, x - 1, y)
+        return 0 if height > width or (height == width and is_walled) else None
 
     def _box_of(self, name: str) -> tuple[float, float, float, float]:
         each = self._room.world.objects[name]
@@ -132,3 +163,12 @@ class Picture:
     def _is_parked(self, name: str) -> bool:
         binding = self._room.ledger.bindings.rows.get(name)
         return binding is not None and is_parked(binding)
+
+
+def _solid_of_art(each: WorldObject, height: float) -> Solid:
+    """A map's picture may show anything, so only the kind says how it stands."""
+    if isinstance(each, Plate | Area):
+        return Solid(0.02, side="transparent")
+    if each.art is not None and each.art.image is None:
+        return Solid(0.75)
+    return Solid(min(height, 1.25) if isinstance(each, Door | Gate) else height, form="flat")

@@ -3,8 +3,8 @@
 SHEET = """
 raft              lift              stone             crate             sliding-gate
 .wwwwwwwwwwwwwv.  zzzzzzzzzzzzzzzy  .ffffffffffffee.  .wwwwwwwwwwwwww.  43zzzzzzzzzzzz43
-wvPyvvvvvvvvPyvu  z43yyyyyyyyyy43x  ffeeeeeeeeeeeeed  .wvvvvvvvvvvvvu.  32yyyyyyyyyyyy32
-vuyxuuuuuuuuyxut  z32bbbbbbbbbb32x  feeeeeeeeeeeeljd  .wvvvvvvvvvvvvu.  edxxxxxxxxxxxxdc
+wv43vvvvvvvv43vu  z43yyyyyyyyyy43x  ffeeeeeeeeeeeeed  .wvvvvvvvvvvvvu.  32yyyyyyyyyyyy32
+vu32uuuuuuuu32ut  z32bbbbbbbbbb32x  feeeeeeeeeeeeljd  .wvvvvvvvvvvvvu.  edxxxxxxxxxxxxdc
 .syxssssssssyxs.  zybddddddddddcyx  feeeeeeeeeeeeejd  .wwwwwwwwwwwwvu.  ed'''dc''dc'''cb
 wwPywwwvwwwwPywv  zybdccccdccccbyx  feeeeeedeeeeeeed  .vvttttttttttut.  ed'''dc''dc'''cb
 vvyxvvvvvuvvyxvu  zybdcedcdcedcbyx  feeeee32deeeeeed  .vvtvuutvuutvut.  ed'''dc''dc'''cb

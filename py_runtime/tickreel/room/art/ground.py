@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from tickreel.room.art import relief, terrain
 from tickreel.room.art.edges import NORTH, NORTHWEST, SOUTH, WEST, simplify
+from tickreel.room.world.format import LEDGE, WATER
 from tickreel.sim.scene import Scene
 from tickreel.sim.sprites import Sprite
 
@@ -61,7 +62,7 @@ def paint_ground(scene: Scene, rows: Sequence[str]) -> None:
 
 def raise_walls(scene: Scene, rows: Sequence[str], aspect: float) -> None:
     """Gives heights to a place that has pictures of its own."""
-    heights = {"#": _MAP_WALL, "^": relief.LEDGE, "~": relief.WATER, "O": relief.PIT}
+    heights = {"#": _MAP_WALL, "^": LEDGE, "~": WATER, "O": relief.PIT}
     if used := {key: each for key, each in heights.items() if any(key in row for row in rows)}:
         scene.tiles(rows, {}, size=(1, aspect), heights=used)
 

@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from tickreel.room.art import body_sheet
 from tickreel.room.art.bodies import body_art
 from tickreel.room.art.object_sheet import SHEET
 from tickreel.room.art.palette import FINISH_ACCENTS
@@ -42,7 +43,7 @@ _TALL = {"lamp": 1.6, "well": 1.35, "statue": 1.25, "keeper": 1.15, "lantern": 1
 def object_solid(look: str, finish: str = "plain") -> Solid | None:
     if look == "crate":
         return body_art(look, (1, 1), finish).solid
-    if look == "plate":
+    if look in ("plate", "raft", "lift", "stone"):
         return Solid(0.02, side="transparent")
     if look in _FLAT:
         return Solid(_FLAT[look], form="flat")
@@ -53,7 +54,7 @@ def object_solid(look: str, finish: str = "plain") -> Solid | None:
 def object_sprite(look: str, *, is_open: bool = False, finish: str = "plain") -> Sprite:
     """One tile. An open plate is pressed and an open portal usable; most looks do not open."""
     pictures = read_sheet(SHEET)
-    picture = pictures.get(look) or pictures["plate"]
+    picture = pictures.get(look) or read_sheet(body_sheet.SHEET)[look]
     if is_open:
         picture = pictures.get(f"{look}/open", picture)
     if finish == "plain":

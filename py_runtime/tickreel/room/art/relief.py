@@ -7,10 +7,11 @@ from tickreel.room.art import terrain_sheet
 from tickreel.room.art.edges import NORTH, SOUTH, Rim, cut
 from tickreel.room.art.picture import TILE, Picture, filled, overlay, read_sheet, recolor, to_sprite
 from tickreel.room.art.relief_sheet import SHEET
+from tickreel.room.world.format import LEDGE, WATER
 from tickreel.sim.sprites import Solid, Sprite
 
-LEDGE, WATER, PIT = 1.5, -0.4, -3.0
-WALL, HEDGE, TREE = 1.25, 0.75, 2.2
+# The rules know neither a top of these nor a bottom.
+WALL, HEDGE, TREE, PIT = 1.25, 0.75, 2.2, -3.0
 
 # The map shows a height as half that distance upwards, and a cliff must agree with it.
 _CLIFF_ROWS = round(LEDGE * TILE / 2)

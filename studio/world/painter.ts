@@ -1,0 +1,167 @@
+import { signal } from "@preact/signals";
+import { PerspectiveCamera, Vector3, WebGLRenderer } from "three";
+import type { Camera } from "../map/camera";
+import type { Placed } from "../map/figures";
+import { imagesDecoded, isDecoding } from "../map/images";
+import { paintLabels } from "../map/labels";
+import { overlaps } from "../model/box";
+import type { Figure, LoadedChunk } from "../model/chunk";
+import type { Viewing } from "../model/viewing";
+import type { FilmPlace } from "../python/messages";
+import type { Size } from "../ui/canvas";
+import { theme } from "../ui/theme";
+import type { Standing } from "./crowd";
+import { figuresAt, sizeOf } from "./moment";
+import { FIELD_OF_VIEW_DEGREES, type Orbit, type Shot } from "./orbit";
+import { regionOf } from "./region";
+import { Relief } from "./relief";
+import { FilmSet } from "./set";
+
+// A phone has three pixels to a point, and not the GPU for them.
+const HIGHEST_PIXEL_RATIO = 2;
+
+/** Renders the moment at the playhead from the film alone, and copies it onto a plain canvas. */
+export class WorldPainter {
+  /** What is on the screen now, the nearest last, for picking. */
+  placed: Placed[] = [];
+  private readonly renderer: WebGLRenderer;
+  private readonly camera = new PerspectiveCamera(FIELD_OF_VIEW_DEGREES);
+  private readonly set = new FilmSet((figure) => this.colorOf(figure));
+  private readonly retries = signal(0);
+  private readonly listening = new AbortController();
+  private relief: { of: FilmPlace | undefined; relief: Relief } | null = null;
+
+  constructor(
+    context: WebGL2RenderingContext,
+    private readonly viewing: Viewing,
+    private readonly map: Camera,
+    private readonly orbit: Orbit,
+    onLost: () => void,
+  ) {
+    this.renderer = new WebGLRenderer({ canvas: context.canvas, context });
+    this.renderer.shadowMap.enabled = true;
+    // Sorting goes by the age of materials, which depends on the way that the playhead came.
+    this.renderer.sortObjects = false;
+    context.canvas.addEventListener("webglcontextlost", onLost, this.listening);
+  }
+
+  paint(context: CanvasRenderingContext2D, size: Size): void {
+    const { film, playhead, focus } = this.viewing;
+    const [loaded, place] = [film.chunkAt(playhead.tick.value), focus.place.value];
+    this.retries.value;
+    imagesDecoded.value;
+    context.canvas.ariaBusy = "true";
+    if (!loaded || place === null) {
+      this.placed = [];
+      return;
+    }
+    const { assets } = loaded;
+    // Until new pictures can be read, the last scene stays.
+    const decoding = [...assets.images.keys()].filter((image) => isDecoding(assets, image));
+    if (decoding.length === 0) {
+      this.arrange(loaded, place, size);
+      context.canvas.ariaBusy = String(this.set.ground.isLacking);
+      if (this.set.ground.isLacking) queueMicrotask(() => this.retries.value++);
+    }
+    if (!this.set.scene.background) return;
+
+    this.render(context, size);
+    const stage = { context, size, lens: { x: 0, y: 0, scale: 1 }, theme: theme.value, assets };
+    const selected = this.placed.find(({ figure }) => this.isSelected(figure));
+    paintLabels(stage, this.placed, selected, ({ role, id, look }) =>
+      role === "actor" ? this.viewing.nameOf(id) : (look.name ?? id),
+    );
+  }
+
+  dispose(): void {
+    this.listening.abort();
+    this.set.dispose();
+    this.renderer.dispose();
+    // Otherwise the context and its buffers would last until the next garbage collection.
+    if (!this.renderer.getContext().isContextLost()) this.renderer.forceContextLoss();
+  }
+
+  private arrange(loaded: LoadedChunk, id: string, size: Size): void {
+    const { film, playhead, clock } = this.viewing;
+    const tick = playhead.tick.value;
+    const moment = tick + playhead.fraction.value;
+    const place = loaded.placesAt(tick).find((each) => each.id === id);
+    if (!this.relief || this.relief.of !== place) {
+      this.relief = { of: place, relief: new Relief(place, loaded.assets) };
+    }
+    const { relief } = this.relief;
+    const { bounds } = this.map;
+    const shot = this.orbit.shot(moment, bounds, relief, size);
+    const region = regionOf(bounds, shot);
+    const figures = figuresAt(film, moment, id).filter(
+      ({ x, y }) => region.isWhole || overlaps({ left: x, top: y, right: x, bottom: y }, region),
+    );
+    const all = this.set.arrange({
+      place,
+      assets: loaded.assets,
+      relief,
+      region,
+      figures,
+      selected: figures.find((figure) => this.isSelected(figure)),
+      seconds: clock.secondsAt(moment),
+      shot,
+      theme: theme.value,
+    });
+    this.aim(shot, size);
+    this.placed = this.project(all, size);
+  }
+
+  private aim({ eye, target, distance }: Shot, { width, height }: Size): void {
+    const { camera } = this;
+    Object.assign(camera, { aspect: width / height, near: distance / 25, far: distance * 25 });
+    camera.position.copy(eye);
+    camera.lookAt(target);
+    camera.updateProjectionMatrix();
+    camera.updateMatrixWorld();
+  }
+
+  private render(context: CanvasRenderingContext2D, size: Size): void {
+    const canvas = this.renderer.domElement;
+    const ratio = Math.min(context.getTransform().a, HIGHEST_PIXEL_RATIO);
+    const [width, height] = [Math.round(size.width * ratio), Math.round(size.height * ratio)];
+    if (canvas.width !== width || canvas.height !== height) {
+      this.renderer.setSize(width, height, false);
+    }
+    this.renderer.render(this.set.scene, this.camera);
+    context.drawImage(canvas, 0, 0, size.width, size.height);
+  }
+
+  /** The box on the screen of each figure in sight. */
+  private project(all: Standing[], { width, height }: Size): Placed[] {
+    const { camera } = this;
+    const focal = (height / 2) * (camera.projectionMatrix.elements[5] as number);
+    const seen = all.flatMap(({ figure, model }) => {
+      const middle = new Vector3(0, model.height / 2, 0).add(model.object.position);
+      const away = middle.distanceTo(camera.position);
+      const { x, y, z } = middle.project(camera);
+      if (Math.max(Math.abs(x), Math.abs(y), Math.abs(z)) > 1) return [];
+      const size = sizeOf(figure);
+      const placed = {
+        figure,
+        x: ((1 + x) * width) / 2,
+        y: ((1 - y) * height) / 2,
+        width: (0.8 * size * focal) / away,
+        depth: (Math.max(model.height, 0.6 * size) * focal) / away,
+        lift: 0,
+      };
+      // A rider is picked before what they ride, though its middle may be nearer.
+      return [{ placed, order: figure.role === "actor" ? away - size : away + size }];
+    });
+    return seen.sort((a, b) => b.order - a.order).map(({ placed }) => placed);
+  }
+
+  private isSelected({ role, id }: Figure): boolean {
+    const selection = this.viewing.focus.selection.value;
+    return id === selection?.id && role === selection.role;
+  }
+
+  private colorOf({ role, id }: Figure): string {
+    const own = role === "actor" ? this.viewing.cast.value.get(id)?.color : undefined;
+    return own ?? theme.value.muted;
+  }
+}
