@@ -26,12 +26,12 @@ const TO_THE_SUN = new Vector3(-0.55, 0.8, 0.35).normalize();
 /** The sun and the sky, a halo on each figure that has a light, and lamps on the nearest ones. */
 export class Lights {
   readonly group = new Group();
-  private readonly sun = new DirectionalLight("#fff0dc", 2.3);
+  private readonly sun = new DirectionalLight("#fff4e2", 2.4);
   private readonly lamps = Array.from({ length: LAMPS }, () => new PointLight("white", 0, 1, 1));
   private readonly halos = new Group();
 
   constructor(private readonly supplies: Supplies) {
-    const sky = new HemisphereLight("#e4ebff", "#8f8ca6", 1.75);
+    const sky = new HemisphereLight("#e0ecff", "#8f8ca6", 1.6);
     this.sun.castShadow = true;
     this.sun.shadow.mapSize.setScalar(SHADOW_PIXELS);
     this.sun.shadow.radius = 2;
@@ -56,10 +56,10 @@ export class Lights {
 
       const lamp = this.lamps[index];
       if (!lamp) continue;
-      lamp.position.copy(model.object.position).y += model.height + 0.4 * size;
+      lamp.position.copy(model.object.position).y += model.height + 0.7 * size;
       lamp.color.copy(material.color);
       lamp.distance = LAMP_REACH * size;
-      lamp.intensity = 6 * size * material.opacity;
+      lamp.intensity = 4.5 * size * material.opacity;
     }
   }
 

@@ -12,7 +12,7 @@ import type { Relief } from "./relief";
 export const FIELD_OF_VIEW_DEGREES = 34;
 
 const SPREAD = Math.tan((FIELD_OF_VIEW_DEGREES * Math.PI) / 360);
-const USUAL_ANGLES = { yaw: 0.3, pitch: 0.72 };
+const USUAL_ANGLES = { yaw: 0.25, pitch: 0.75 };
 const [LOWEST_PITCH, HIGHEST_PITCH] = [0.14, 1.5];
 const RADIANS_A_PIXEL = 0.007;
 // Distances are in sizes of an actor.

@@ -52,6 +52,10 @@ export class Supplies {
     });
   }
 
+  unlit(css: string): Material {
+    return this.get(["unlit", css], () => new MeshBasicMaterial({ color: readColor(css).color }));
+  }
+
   /** For a sprite that is all haze, and lies on the ground. */
   haze(sprite: SpriteRef): Material {
     return this.get(["haze", sprite], () => {

@@ -14,7 +14,8 @@ import type { Supplies } from "./supplies";
 const MOST_CELLS = 300_000;
 // Shared by all the trees of a kind, so that a forest has coarser ones than a garden.
 const BARS_OF_A_KIND = 100_000;
-const SLAB_SHARE = 0.02;
+const SLAB_SHARE = 0.025;
+const SLAB_COLOR = "#5d617c";
 
 /** The ground of one region with all that rises from it, as one mesh for each material. */
 export class Terrain {
@@ -38,7 +39,7 @@ export class Terrain {
     }
     for (const box of without(region, this.holes))
       this.facesOf(null).floor(box, 0, this.partOf(box));
-    this.addSlab();
+    this.addSlab(theme);
     for (const [material, quads] of this.faces) this.show(new Mesh(quads.toGeometry(), material));
     for (const [solid, spots] of this.standing) this.addStanding(solid, spots);
   }
@@ -123,13 +124,17 @@ export class Terrain {
     faces.side(d, a, 0, height, WHOLE_PICTURE);
   }
 
-  /** The place stands on a slab, like a model, which also hides its hollows from outside. */
-  private addSlab(): void {
+  /** The place stands on a slab, like a model. A curtain below hides what reaches further down. */
+  private addSlab(theme: Theme): void {
     const { left, top, right, bottom } = this.region;
-    const low = this.lowest - SLAB_SHARE * Math.min(right - left, bottom - top);
-    const faces = this.facesOf({ color: "#4a4f5e" });
-    faces.floor(this.region, low, WHOLE_PICTURE);
-    for (const { from, to } of edgesOf(this.region)) faces.side(from, to, low, 0, WHOLE_PICTURE);
+    const side = Math.min(right - left, bottom - top);
+    const [underside, hem] = [-SLAB_SHARE * side, this.lowest - side];
+    const [slab, curtain] = [this.facesOf({ color: SLAB_COLOR }), new Quads()];
+    for (const { from, to } of edgesOf(this.region)) {
+      slab.side(from, to, underside, 0, WHOLE_PICTURE);
+      curtain.side(from, to, hem, underside, WHOLE_PICTURE);
+    }
+    this.group.add(new Mesh(curtain.toGeometry(), this.supplies.unlit(theme.canvas)));
   }
 
   private addStanding({ form, height, side }: FilmSolid, spots: Point[]): void {

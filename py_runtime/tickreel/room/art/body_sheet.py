@@ -2,22 +2,22 @@
 
 SHEET = """
 raft              lift              stone             crate             sliding-gate
-.wwwwwwwwwwwwwv.  zzzzzzzzzzzzzzzy  .ffffffffffffee.  .wwwwwwwwwwwwww.  43zzzzzzzzzzzz43
-wv43vvvvvvvv43vu  z43yyyyyyyyyy43x  ffeeeeeeeeeeeeed  .wvvvvvvvvvvvvu.  32yyyyyyyyyyyy32
-vu32uuuuuuuu32ut  z32bbbbbbbbbb32x  feeeeeeeeeeeeljd  .wvvvvvvvvvvvvu.  edxxxxxxxxxxxxdc
-.syxssssssssyxs.  zybddddddddddcyx  feeeeeeeeeeeeejd  .wwwwwwwwwwwwvu.  ed'''dc''dc'''cb
-wwPywwwvwwwwPywv  zybdccccdccccbyx  feeeeeedeeeeeeed  .vvttttttttttut.  ed'''dc''dc'''cb
-vvyxvvvvvuvvyxvu  zybdcedcdcedcbyx  feeeee32deeeeeed  .vvtvuutvuutvut.  ed'''dc''dc'''cb
-uuyxuuuuuuuuyxut  zybdcdbcdcdbcbyx  feeee3ee2eeeeeed  .vvtvuutvuutvut.  ed'''dc''dc'''cb
-.syxssssssssyxs.  zybdccccdccccbyx  feeee2ee1eeeeeed  .vvtvu43vuutvut.  edyyyzyyyzyyyycb
-wwPywwwwwwvwPywv  zybddddddddddcyx  feeeee21eeeeeeed  .vvtv3332uutvut.  edxxxyxxxyxxxxcb
-vvyxvuvvvvvvyxvu  zybdcedcdcedcbyx  feeeeeeeeedeeeed  .vvtvu21vuutvut.  ed'''dc''dc'''cb
-uuyxuuuuuuuuyxut  zybdcdbcdcdbcbyx  feeeeeeeeeedeeed  .vvtvuutvuutvut.  ed'''dc''dc'''cb
-.syxssssssssyxs.  zybdccccdccccbyx  feeeeeeeeeeeeeed  .vvtvuutvuutvut.  ed'''dc''dc'''cb
-wwPywwwwwwwwPywv  z43bbbbbbbbbb43x  eljeeeeeeeeeeedd  .vvttttttttttut.  ed'''dc''dc'''cb
-vvyxvvvvvvvvyxvu  z32yyyyyyyyyy32x  djjddddddddddddc  .eevvvvvvvvvvdc.  edyyyyyyyyyyyycb
-uuyxuuuuuuuuyxut  xxxxxxxxxxxxxxxx  ccicccccccccccbb  .dcuuuuuuuuuucb.  dcxxxxxxxxxxxxbb
-.txxttttttttxxt.  tttttttttttttttt  .bbbbbbbbbbbbbb.  ----------------  aa-aa------aa-aa
+.wwwwwwwwwwwwwv.  zzzzzzzzzzzzzzzy  .eeeeeeeeeeeeee.  .wwwwwwwwwwwwww.  43zzzzzzzzzzzz43
+wv43vvvvvvvv43vu  z43yyyyyyyyyy43x  eeeeeeeeeeeeeeed  .wvvvvvvvvvvvvu.  32yyyyyyyyyyyy32
+vu32uuuuuuuu32ut  z32bbbbbbbbbb32x  ee43dddddddddljc  .wvvvvvvvvvvvvu.  edxxxxxxxxxxxxdc
+.syxssssssssyxs.  zybddddddddddcyx  ee32ddddddddddjc  .wwwwwwwwwwwwvu.  ed'''dc''dc'''cb
+wwPywwwvwwwwPywv  zybdccccdccccbyx  eddddddddddddddc  .vvttttttttttut.  ed'''dc''dc'''cb
+vvyxvvvvvuvvyxvu  zybdcedcdcedcbyx  eddddeeddddddddc  .vvtvuutvuutvut.  ed'''dc''dc'''cb
+uuyxuuuuuuuuyxut  zybdcdbcdcdbcbyx  eddddddddddddddc  .vvtvuutvuutvut.  ed'''dc''dc'''cb
+.syxssssssssyxs.  zybdccccdccccbyx  eddddddddddddddc  .vvtvu43vuutvut.  edyyyzyyyzyyyycb
+wwPywwwwwwvwPywv  zybddddddddddcyx  edddddddddcddddc  .vvtv3332uutvut.  edxxxyxxxyxxxxcb
+vvyxvuvvvvvvyxvu  zybdcedcdcedcbyx  eddddddddddcdddc  .vvtvu21vuutvut.  ed'''dc''dc'''cb
+uuyxuuuuuuuuyxut  zybdcdbcdcdbcbyx  eddddddddddddddc  .vvtvuutvuutvut.  ed'''dc''dc'''cb
+.syxssssssssyxs.  zybdccccdccccbyx  eddddddddddddddc  .vvtvuutvuutvut.  ed'''dc''dc'''cb
+wwPywwwwwwwwPywv  z43bbbbbbbbbb43x  eljdddddddddddcc  .vvttttttttttut.  ed'''dc''dc'''cb
+vvyxvvvvvvvvyxvu  z32yyyyyyyyyy32x  djjccccccccccccb  .eevvvvvvvvvvdc.  edyyyyyyyyyyyycb
+uuyxuuuuuuuuyxut  xxxxxxxxxxxxxxxx  bbibbbbbbbbbbbba  .dcuuuuuuuuuucb.  dcxxxxxxxxxxxxbb
+.txxttttttttxxt.  tttttttttttttttt  .aaaaaaaaaaaaaa.  ----------------  aa-aa------aa-aa
 
 crate/side        crate/top         sliding-gate/top
 eewwwwwwwwwwwwee  eewwwwwwwwwwwwee  43zzzzzzzzzzzz43

@@ -8,7 +8,7 @@ from tickreel.room.art import relief, terrain
 from tickreel.room.art.edges import NORTH, NORTHWEST, SOUTH, WEST, simplify
 from tickreel.room.world.format import LEDGE, WATER
 from tickreel.sim.scene import Scene
-from tickreel.sim.sprites import Sprite
+from tickreel.sim.sprites import Solid, Sprite
 
 _LETTERS = ".,:_=#HT~^O"
 # What is built, and the letters that it runs into without an edge.
@@ -57,7 +57,7 @@ def paint_ground(scene: Scene, rows: Sequence[str]) -> None:
     _paint(scene, shadows, map_only=True)
     groves = [[_grove(grid, x, y) for x in range(width + 1)] for y in range(len(rows) + 1)]
     _paint(scene, groves, -0.5, map_only=True)
-    _paint_relief(scene, rows)
+    _paint_relief(scene, cells)
 
 
 def raise_walls(scene: Scene, rows: Sequence[str], aspect: float) -> None:
@@ -97,16 +97,8 @@ def _junctions(above: tuple[bool, ...], below: tuple[bool, ...]) -> Iterator[tup
     return zip(above, above[1:], below, below[1:], strict=False)
 
 
-def _paint_relief(scene: Scene, rows: Sequence[str]) -> None:
-    solids = [
-        [
-            relief.solid(letter, _pick(_VARIANTS.get(letter, ("",)), x, y))
-            if letter in relief.RAISED
-            else None
-            for x, letter in enumerate(row, start=1)
-        ]
-        for y, row in enumerate(rows, start=1)
-    ]
+def _paint_relief(scene: Scene, cells: list[list[_Cell]]) -> None:
+    solids = [[_solid(*cell) for cell in row] for row in cells]
     if heights := {id(solid): solid for row in solids for solid in row if solid}:
         scene.tiles([map(id, row) for row in solids], {}, heights=heights)
 
@@ -146,6 +138,14 @@ def _surface(x: int, y: int, letter: str, around: str) -> Sprite | None:
     # Variety only where it shows, to keep the sprites few.
     varies = ends & SOUTH if letter == "#" else not ends
     return terrain.built(letter, name if varies else _PICTURES[letter][0], ends)
+
+
+def _solid(x: int, y: int, letter: str, around: str) -> Solid | None:
+    if letter not in relief.RAISED:
+        return None
+    if letter == "#" and "^" in around:
+        return relief.rampart()
+    return relief.solid(letter, _pick(_VARIANTS[letter], x, y) if letter in _VARIANTS else "")
 
 
 def _shadow(letter: str, around: str) -> Sprite | None:

@@ -1,6 +1,7 @@
 """Ground that stands up or goes down: its solids, and ledges and pits on the map."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 
 from tickreel.room.art import terrain_sheet
@@ -41,6 +42,12 @@ def pit(ends: int) -> Sprite:
 def solid(letter: str, variant: str) -> Solid:
     """`variant` names the detail that the map has on this cell."""
     return _SOLIDS[letter](variant)
+
+
+@cache
+def rampart() -> Solid:
+    """A wall beside a ledge, which must still stand above it."""
+    return replace(_wall(""), height=LEDGE + 0.75)
 
 
 def _wall(variant: str) -> Solid:
