@@ -7,12 +7,14 @@ import { chromium } from "@playwright/test";
 import { chromiumOptions } from "../playwright/support/launch.js";
 import { python, root } from "../scripts/setup.js";
 import { measureDrawing } from "./drawing.js";
+import { measureLoading } from "./loading.js";
 import { measurePanning } from "./panning.js";
 import { measureStartup } from "./startup.js";
 import { measureWatching } from "./watching.js";
 
 const MEASURES = {
   startup: measureStartup,
+  loading: measureLoading,
   drawing: measureDrawing,
   panning: measurePanning,
   watching: measureWatching,

@@ -34,7 +34,7 @@ def layers(rows):
 
 
 def sprites(rows):
-    return frozenset(sprite for layer in layers(rows) for sprite in layer["palette"])
+    return frozenset(sprite for layer in layers(rows) for sprite in layer["palette"] if sprite)
 
 
 @pytest.mark.parametrize("look", art.LOOKS)
@@ -55,19 +55,26 @@ def test_a_glow_is_translucent_and_fades_to_nothing():
 
 
 def test_every_cloak_and_pose_differs():
-    poses = list(product(range(8), ("down", "up", "left", "right"), range(3)))
+    steps = 0, 1, 2, "jump", "swim", "sit"
+    poses = list(product(range(8), ("down", "up", "left", "right"), steps))
     assert len({pixels(art.traveler_sprite(*pose)) for pose in poses}) == len(poses)
     assert art.traveler_sprite(-1, "up", 0) == art.traveler_sprite(15, "up", 0)
     assert art.traveler_color(-1) == art.traveler_color(15) != art.traveler_color(0)
 
 
+@pytest.mark.parametrize("look", art.BODY_LOOKS)
+def test_a_body_of_any_size_has_pixels_as_large_as_the_grounds(look):
+    sprite, solid = art.body_art(look, (3, 3))
+    assert len(pixels(sprite, 48)) == len(pixels(solid.top, 48))
+
+
 def test_every_letter_has_its_own_ground():
-    grounds = {sprites([letter]) for letter in ".,:_=#HT~"}
-    assert len(grounds) == 9
+    grounds = {sprites([letter]) for letter in ".,:_=#HT~^O"}
+    assert len(grounds) == 11
     assert all(grounds)
 
 
-@pytest.mark.parametrize("letter", ",:_=#HT~")
+@pytest.mark.parametrize("letter", ",:_=#HT~^O")
 def test_ground_is_painted_among_any_neighbours(letter):
     patches = ["".join(cells) for cells in product("." + letter, repeat=9)]
     rows = ["".join(patch[start : start + 3] for patch in patches) for start in (0, 3, 6)]
@@ -78,7 +85,7 @@ def test_ground_is_painted_among_any_neighbours(letter):
 
 
 def test_any_four_letters_can_meet():
-    patches = ["".join(cells) for cells in product(" .:_=#HT~", repeat=4)]
+    patches = ["".join(cells) for cells in product(" .:_=#HT~^O", repeat=4)]
     for sprite in sprites(["".join(patch[y : y + 2] for patch in patches) for y in (0, 2)]):
         pixels(sprite)
 

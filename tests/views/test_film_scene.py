@@ -8,7 +8,7 @@ import pytest
 from ponds import like, record
 from viewer import Viewer
 
-from tickreel import Scene, Sprite, Tile, UsageError
+from tickreel import Scene, Solid, Sprite, Tile, UsageError
 
 IMAGE = b"the bytes of an image"
 
@@ -195,3 +195,57 @@ def test_the_example_of_the_drawing_page_runs_and_is_filmed(reel):
     assert water["rows"][1] == [1, 2, 2, 2, 2, 1]
     [table] = viewer.state(4, actor="duck").panels
     assert (table.title, table.rows) == ("Today", [["Laps", "1"]])
+
+
+def test_heights_reach_the_film_also_for_a_cell_without_a_colour(reel):
+    tree = Solid(2, form="round", side=IMAGE, top=(0, 255, 0))
+
+    def paint(scene):
+        scene.tiles([".#OT"], {".": "green", "#": "grey"}, heights={"#": 1, "O": -2, "T": tree})
+        scene.tiles(["."], {".": "black"}, map_only=True)
+
+    chunk = still(reel, paint)
+    [ground, shade], [image] = chunk.strokes(chunk.stages[0].places[0]), chunk.images
+    faces = {"top": {"color": "#00ff00"}, "side": {"sprite": {"image": image, "area": None}}}
+    assert ground["rows"] == [[1, 2, 3, 4]]
+    assert ground["palette"] == [{"color": "green"}, {"color": "grey"}, {}, {}]
+    assert ground["solids"] == [
+        [2, {"height": 1, "form": "block"}],
+        [3, {"height": -2, "form": "block"}],
+        [4, {"height": 2, "form": "round", **faces}],
+    ]
+    assert shade["map_only"]
+    assert "map_only" not in ground
+
+
+def test_a_figures_build_reaches_the_film_and_costs_others_nothing(reel):
+    def paint(scene):
+        scene.actor(7, 0, 0, motion="jump", height=2, floor=1.5)
+        scene.thing("torch", 0, 0, holder=7, light=(255, 0, 0), floor=None)
+        scene.thing("raft", 0, 0, solid=Solid(-0.5, side=IMAGE))
+        scene.thing("box", 0, 0, solid=3)
+        scene.thing("dot", 0, 0)
+
+    chunk = still(reel, paint)
+    [image] = chunk.images
+    side = {"sprite": {"image": image, "area": None}}
+    assert [look.get("build", "none") for look in msgspec.to_builtins(chunk.looks)] == [
+        {"floor": 1.5, "motion": "jump"},
+        {"floor": None, "light": "#ff0000", "holder": "7"},
+        {"floor": 0, "solid": {"height": -0.5, "form": "block", "side": side}},
+        {"floor": 0, "solid": {"height": 3, "form": "block"}},
+        "none",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("paint", "problem"),
+    [
+        (lambda scene: scene.actor("a", 0, 0, motion="fly"), "'fly' is not a motion; use one of"),
+        (lambda scene: Solid(1, form="ball"), "'ball' is not a form; use one of"),
+        (lambda scene: scene.tiles([], {}, heights={"O": -float("inf")}), "a finite number"),
+    ],
+)
+def test_a_mistaken_motion_form_or_height_is_refused(paint, problem):
+    with pytest.raises(UsageError, match=problem):
+        paint(Scene())
