@@ -12,7 +12,7 @@ from tickreel.room.world.format import LEDGE, WATER
 from tickreel.sim.sprites import Solid, Sprite
 
 # The rules know neither a top of these nor a bottom.
-WALL, HEDGE, TREE, PIT = 1.25, 0.75, 2.2, -3.0
+WALL, HEDGE, TREE, PIT = 1.25, 0.75, 1.8, -3.0
 
 # The map shows a height as half that distance upwards, and a cliff must agree with it.
 _CLIFF_ROWS = round(LEDGE * TILE / 2)
