@@ -20,12 +20,11 @@ from pathlib import Path
 from mcap.writer import CompressionType, Writer
 
 import tickreel
-from tickreel.live.recorder import FLUSH_SECONDS
 from tickreel.live.scheduler import Threads
 
 RATE = 30
-TARGET_TIME_RATIO = 0.5
-TARGET_BYTES = 12
+TARGET_TIME_RATIO = 1 / 3
+TARGET_BYTES = 8
 
 
 def make_work(ticks):
@@ -57,20 +56,22 @@ def make_program(states):
 class GameClock(Threads):
     """Holds the flush timer, so that the reel gets the small blocks of a game in real time."""
 
+    tick = due = 0
+
     def later(self, seconds, work):
-        self.fire = work
+        self.fire, self.due = work, self.tick + math.floor(seconds * RATE)
         return self
 
     def cancel(self):
-        pass
+        self.due = 0
 
 
 def record_reel(path, program, inputs):
-    clock, ticks_a_flush = GameClock(), round(FLUSH_SECONDS * RATE)
+    clock = GameClock()
     with tickreel.record(program, path, rate=RATE, replace=True, scheduler=clock) as run:
-        for number, moves in enumerate(inputs, 1):
+        for clock.tick, moves in enumerate(inputs, 1):
             run.step(moves)
-            if number % ticks_a_flush == 0:
+            if clock.tick == clock.due:
                 clock.fire()
 
 
@@ -130,7 +131,9 @@ def main():
         ("Bytes a tick", ours[1], TARGET_BYTES),
     ]
     for name, figure, target in targets:
-        print(f"{name}: {figure:.2f}, at most {target}: {'met' if figure <= target else 'MISSED'}")
+        print(
+            f"{name}: {figure:.2f}, at most {target:.2f}: {'met' if figure <= target else 'MISSED'}"
+        )
     return 0 if all(figure <= target for _, figure, target in targets) else 1
 
 

@@ -62,6 +62,7 @@ if (task === "test") {
 if (task === "bench") {
   installBrowsers("chromium");
   run(python, "benchmarks/recording.py");
+  run(python, "benchmarks/long_reels.py");
   run(python, "benchmarks/watching.py");
   run(python, "benchmarks/scripts.py");
   run(python, "benchmarks/charts.py");

@@ -111,7 +111,7 @@ def test_an_operators_own_rules_are_recorded_and_bots_avoid_the_ids_of_objects(w
 
 
 def test_the_doctor_finds_nothing_in_the_room_samples():
-    for sample in ("lantern", "garden"):
+    for sample in ("lantern", "garden", "passage"):
         assert run("record", sample, "-o", f"{sample}.reel", "--ticks", 500).returncode == 0
         done = run("doctor", f"{sample}.reel")
         assert done.returncode == 0, done.stdout

@@ -226,15 +226,17 @@ def test_where_nobody_is_a_character_changes_nothing():
     assert "patrol" in states_over(table, "movement", 60)
 
 
-def test_an_edit_that_makes_a_crowd_shortens_the_history_and_keeps_the_chart_running():
-    table, crowded = Table(guarded()), guarded()
+def test_only_a_debugged_character_keeps_a_history_and_an_edit_keeps_its_chart_running():
+    table, debugged = Table(guarded()), guarded()
+    debugged["characters"]["guard"]["debug"] = True
+    table.edit(debugged)
     table.idle(40)
     before = table.state["charts"]["guard"]
-    crowded["characters"] |= {f"extra{number}": {"at": [3, 2]} for number in range(8)}
-    table.edit(crowded)
+    table.edit(guarded())
     table.idle()
     after = table.state["charts"]["guard"]
-    assert [len(each["history"]["entries"]) for each in (before, after)] == [30, 8]
+    assert len(before["history"]["entries"]) == 30
+    assert not after.keys() & {"history", "trace"}
     assert after["frame"]["tick"] > before["frame"]["tick"]
 
 

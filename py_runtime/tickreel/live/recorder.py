@@ -14,7 +14,7 @@ from tickreel.reel.writer import ReelWriter
 from tickreel.sim.engine import Engine
 from tickreel.sim.jobs import Answer
 
-FLUSH_SECONDS = 0.8
+FLUSH_SECONDS = 0.94  # each block costs some 60 bytes, so they are as long as a second allows
 
 
 class Recorder:
@@ -65,6 +65,7 @@ class Recorder:
                     writer.add_changes(changes)
                 if checkpoint is not None:
                     writer.add_checkpoint(checkpoint)
+                    self._stop_timer()  # nothing waits now
             except (KeyboardInterrupt, SystemExit):
                 self.discard()  # the writer may be half-way, and only the file is known to be whole
                 raise
@@ -72,7 +73,7 @@ class Recorder:
                 self._writing = False
             if self._put_off is not None:
                 self.seal(self._put_off, between_ticks=True)
-            elif self._timer is None:
+            elif self._timer is None and checkpoint is None:
                 self._timer = self._scheduler.later(FLUSH_SECONDS, self._flush)
 
     def add_note(self, kind: str, text: str, actor: str | None) -> None:
@@ -111,8 +112,12 @@ class Recorder:
         self._closed = True
         self.writer.close()
         atexit.unregister(self._flush)
+        self._stop_timer()
+
+    def _stop_timer(self) -> None:
         if self._timer is not None:
             self._timer.cancel()
+            self._timer = None
 
     def _flush(self) -> None:
         with self._lock, contextlib.suppress(WriteFailed):

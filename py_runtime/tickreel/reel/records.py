@@ -53,8 +53,8 @@ class TickBlock(msgspec.Struct, frozen=True, array_like=True):
     first: TickNumber
     digests: bytes
     inputs: bytes
-    dts: dict[int, Seconds]
-    jobs: list[JobEvents]
+    dts: dict[int, Seconds] = {}
+    jobs: list[JobEvents] = []
 
     def __post_init__(self) -> None:
         if len(self.digests) % DIGEST_SIZE or not 0 < self.count <= MAX_BLOCK_TICKS:

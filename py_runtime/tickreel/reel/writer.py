@@ -23,7 +23,6 @@ from tickreel.reel.records import (
     Note,
     Seal,
     StoredChange,
-    TickBlock,
 )
 from tickreel.sim.hashes import HASH_SIZE, Checkpoint
 from tickreel.sim.jobs import Answer, Request
@@ -147,7 +146,8 @@ class ReelWriter:
         if self._digests:
             first = self.last_tick - len(self._digests) + 1
             digests, inputs = b"".join(self._digests), b"".join(self._inputs)
-            frames += _frame(Kind.TICKS, TickBlock(first, digests, inputs, self._dts, self._jobs))
+            rarer = (self._dts, self._jobs) if self._dts or self._jobs else ()
+            frames += _frame(Kind.TICKS, (first, digests, inputs, *rarer))  # a TickBlock
         if self._changes is not None:
             frames += _frame(Kind.CHANGES, self._changes)
         if self._notes:

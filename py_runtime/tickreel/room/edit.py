@@ -23,7 +23,7 @@ def migrate(room: RoomState, yard: Yard) -> None:
     for name, each in room.world.objects.items():
         if isinstance(each, Gate) or name in room.behaviors.bound:
             room.unsettled.put(name, True)
-    room.facts.put("world", room.world.revision)
+    room.note_facts()
 
 
 def _keep_objects(room: RoomState) -> None:

@@ -3,8 +3,6 @@
 from tickreel.room.state import Declined, RoomState
 from tickreel.room.world.format import Chest, Item
 
-SATCHEL_SIZE = 12
-
 
 def pick_up(room: RoomState, traveler: str, name: str, item: Item) -> str:
     if room.of(name).get("taken"):
@@ -60,7 +58,7 @@ def withdraw(room: RoomState, traveler: str, name: str, chest: Chest, item: str)
 
 def _add_to_satchel(room: RoomState, traveler: str, item: str) -> None:
     row = room.travelers.rows[traveler]
-    if len(row["satchel"]) >= SATCHEL_SIZE:
+    if len(row["satchel"]) >= room.rules.satchel_size:
         raise Declined("the satchel is full")
     room.travelers.put(traveler, {**row, "satchel": [*row["satchel"], item]})
 

@@ -10,6 +10,7 @@ from tickreel.room.bodies.footing import (
     LOST_BELOW,
     PERSON,
     alighted,
+    may_rise_or_fall,
     motion_of,
     settled,
 )
@@ -20,8 +21,7 @@ from tickreel.room.world.format import MAX_HEIGHT, WALL, Cell
 from tickreel.room.world.layout import nearest_cell
 from tickreel.sim.tick import Tick
 
-SPEED = 4.2  # tiles a second
-SWIMMING = 0.5  # of that
+SWIMMING = 0.5  # of the speed of walking
 REACH = 1.5
 LONGEST_TICK = 0.2  # less than a tile, so that nobody steps over a plate
 
@@ -73,14 +73,15 @@ def sit(room: RoomState, traveler: str) -> str:
 def walk(room: RoomState, seconds: float) -> dict[str, list[float]]:
     """Each axis moves by itself, so that a traveler slides along a wall. Gives their pushes."""
     pushes: dict[str, list[float]] = {}
-    strides = math.ceil(SPEED * seconds / _LONGEST_STRIDE)
+    distance = room.rules.walking_speed * seconds
+    strides = math.ceil(distance / _LONGEST_STRIDE)
     for traveler, pose in room.poses.in_order():
         if not pose["walking"]:
             continue
         solid, heading, pushed = person(traveler, pose), pose["heading"], {}
         pace = SWIMMING if solid.low < 0 and motion_of(pose) == "swim" else 1
         for axis in (0, 1) * strides:
-            solid, met = slid(room, solid, axis, heading[axis] * (SPEED * seconds / strides) * pace)
+            solid, met = slid(room, solid, axis, heading[axis] * (distance / strides) * pace)
             if met is not None and room.fleet.is_crate(met) and "rise" not in pose:
                 pushed[axis] = met
         for axis, crate in pushed.items():
@@ -90,10 +91,11 @@ def walk(room: RoomState, seconds: float) -> dict[str, list[float]]:
     return pushes
 
 
-def settle_travelers(room: RoomState, tick: Tick, seconds: float, *, everybody: bool) -> None:
-    """Without `everybody`, only those who have moved or are in the air."""
+def settle_travelers(room: RoomState, tick: Tick, seconds: float) -> None:
+    """With a body about, the ground may change even under one who stands still."""
     for traveler, pose in room.poses.in_order():
-        if not (everybody or "rise" in pose or ("poses", traveler) in room.store.changes):
+        is_astir = room.has_bodies or "rise" in pose or ("poses", traveler) in room.store.changes
+        if not (is_astir and may_rise_or_fall(room, pose)):
             continue
         now = settled(room, traveler, pose, PERSON, seconds)
         if now.get("z", 0) < LOST_BELOW:

@@ -23,7 +23,8 @@ def run_tick(room: RoomState, troupe: Troupe, tick: Tick) -> list[Receipt]:
     pushes = walk(room, seconds)
     if room.fleet.awake or pushes:
         move_crates(room, tick, pushes, seconds)
-    _settle_people(room, troupe, tick, seconds)
+    settle_travelers(room, tick, seconds)
+    troupe.settle(tick, seconds)
     for traveler in pass_time(room, tick.dt):
         troupe.release_ability(tick, traveler)
     troupe.step(tick)
@@ -33,10 +34,3 @@ def run_tick(room: RoomState, troupe: Troupe, tick: Tick) -> list[Receipt]:
     move_gates(room, tick)
     wake_by_causes(room)
     return receipts
-
-
-def _settle_people(room: RoomState, troupe: Troupe, tick: Tick, seconds: float) -> None:
-    """With a body about, the ground may change under one who stands still."""
-    everybody = bool(room.world.plans or room.world.blueprints)
-    settle_travelers(room, tick, seconds, everybody=everybody)
-    troupe.settle(tick, seconds)

@@ -20,6 +20,7 @@ from tickreel.room.intents import Receipt
 from tickreel.room.outfit import Outfit, outfit_of
 from tickreel.room.phases import run_tick
 from tickreel.room.picture import Picture
+from tickreel.room.rules import EDITIONS, rules_of
 from tickreel.room.state import RoomState
 from tickreel.room.view import view_of
 from tickreel.room.world.reading import WorldSource, open_world, read_world
@@ -44,15 +45,19 @@ class Room:
         modules = modules_for(opened, cls.modules)
         jobs_of(opened)
         bind_all(opened, modules)
-        return {"world": data, "pins": pins_of(modules)}
+        return {"world": data, "pins": pins_of(modules), "rules": EDITIONS[-1].edition}
 
-    def __init__(self, random: Random, world: Any = None, pins: Pins | None = None) -> None:
+    def __init__(
+        self, random: Random, world: Any = None, pins: Pins | None = None, rules: int = 1
+    ) -> None:
         if not isinstance(world, dict):
             raise UsageError(f'Pass config={type(self).__name__}.config("world.json").')
+        edition = rules_of(rules)
         self.world = open_world(json.loads(canonical(world)))  # with its keys in order
         modules = pinned_modules(self.world, self.modules, pins or {})
         self.jobs = jobs_of(self.world)
-        self._state = RoomState(self.world, bind_all(self.world, modules), random.getrandbits(64))
+        bound = bind_all(self.world, modules)
+        self._state = RoomState(self.world, edition, bound, random.getrandbits(64))
         self._state.ledger.spawner = self._yard = Yard(self._state)
         self._yard.populate()
         self._troupe = Troupe(self._state)
@@ -71,11 +76,11 @@ class Room:
         return self._state.store.changes
 
     def restore(self, state: Mapping[str, Any]) -> None:
-        """It also takes the state of another revision of the world or its modules."""
+        """It also takes the state of another revision of the world, its modules or the rules."""
         room = self._state
         room.store.restore(state)
         room.fleet.reindex()
-        if room.facts.rows["world"] != self.world.revision or have_changed(room.behaviors):
+        if room.facts.rows != room.own_facts or have_changed(room.behaviors):
             migrate(room, self._yard)
             self._troupe.fit_to_edit()
         self._troupe.restore()

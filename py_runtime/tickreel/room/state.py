@@ -8,6 +8,7 @@ from tickreel.behavior.ledger import Ledger
 from tickreel.behavior.runtime import Behaviors
 from tickreel.behavior.store import Store, Table
 from tickreel.room.bodies.fleet import Fleet, Located
+from tickreel.room.rules import Rules
 from tickreel.room.world.format import WALL, Chest, Door, Gate, Requirements
 from tickreel.room.world.layout import World
 
@@ -80,8 +81,11 @@ class ObjectState(TypedDict, total=False):
 class RoomState:
     """`poses` has the travelers who are here. `unsettled` objects are looked at on each tick."""
 
-    def __init__(self, world: World, bound: Mapping[str, Behavior], salt: int) -> None:
+    def __init__(
+        self, world: World, rules: Rules, bound: Mapping[str, Behavior], salt: int
+    ) -> None:
         self.world = world
+        self.rules = rules
         self.store = store = Store()
         self.poses: Table[Pose] = store.table("poses")
         self.travelers: Table[Traveler] = store.table("travelers")
@@ -90,11 +94,18 @@ class RoomState:
         self.charts: Table[dict[str, Any]] = store.table("charts")
         self.objects: Table[ObjectState] = store.table("objects")
         self.fleet = Fleet(world, store.table("bodies"))
+        self.has_bodies = bool(world.plans or world.blueprints)
         self.ledger = Ledger(store, world.objects, salt)
         self.behaviors = Behaviors(bound, self.ledger)
         self.unsettled: Table[bool] = store.table("unsettled")
         self.facts: Table[Any] = store.table("room")
-        self.facts.put("world", world.revision)
+        self.own_facts = {"rules": rules.edition, "world": world.revision}
+        self.note_facts()
+
+    def note_facts(self) -> None:
+        """They tell a later restore whether the state has to be migrated."""
+        for name, fact in self.own_facts.items():
+            self.facts.put(name, fact)
 
     def of(self, name: str) -> ObjectState:
         return self.objects.rows.get(name, {})

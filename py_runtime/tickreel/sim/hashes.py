@@ -1,7 +1,8 @@
 """Tick digests, which locate a divergence, and checkpoint hashes, which prove equality."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import msgspec
 
@@ -9,11 +10,14 @@ from tickreel.errors import BadValue
 from tickreel.sim.jobs import Request
 from tickreel.sim.simulation import REMOVED
 from tickreel.sim.values import encode
+from tickreel.sim.values.encoding import encode_each
 from tickreel.sim.values.paths import format_path
 
 DIGEST_SIZE = 4
 HASH_SIZE = 32
 _FRESH_DIGEST = hashlib.blake2b(digest_size=DIGEST_SIZE)
+_MOST_KNOWN_PATHS, _LONGEST_KNOWN_PATH = 16_384, 256
+_known_paths: dict[object, bytes] = {}
 
 
 class Checkpoint(msgspec.Struct, frozen=True, array_like=True):
@@ -47,16 +51,33 @@ def encode_changes(changes: object) -> bytes:
     """What `changes()` returned, sorted so that a program may collect its paths in a set."""
     if not isinstance(changes, Mapping):
         raise BadValue("changes()", "must return a dict from path tuples to new values")
+    values = [value for value in changes.values() if value is not REMOVED]
+    encoded = iter(encode_each(values) or _encode_one_by_one(changes))
     entries = []
     for path, value in changes.items():
-        if not isinstance(path, tuple):
-            raise BadValue("changes()", f"has the key {path!r}; use a path tuple, as in ('x',)")
-        if value is REMOVED:
-            entries.append(b"\x91" + encode(path, "changes()"))
-            continue
+        start = _known_paths.get(path) or _encode_path(path)
+        entries.append(b"\x91" + start if value is REMOVED else b"\x92" + start + next(encoded))
+    entries.sort()
+    return b"".join(entries)
+
+
+def _encode_path(path: object) -> bytes:
+    if not isinstance(path, tuple):
+        raise BadValue("changes()", f"has the key {path!r}; use a path tuple, as in ('x',)")
+    data = encode(path, "changes()")
+    # Only strings, since 1, 1.0 and True are one key and have three encodings.
+    if len(data) < _LONGEST_KNOWN_PATH and all(type(step) is str for step in path):
+        if len(_known_paths) >= _MOST_KNOWN_PATHS:
+            _known_paths.clear()
+        _known_paths[path] = data
+    return data
+
+
+def _encode_one_by_one(changes: Mapping[Any, object]) -> Iterator[bytes]:
+    for path, value in changes.items():
         try:
-            entries.append(b"\x92" + encode(path, "changes()") + encode(value, "state"))
+            if value is not REMOVED:
+                yield encode(value, "state")
         except BadValue as error:
             place = format_path(path, "state") + error.path.removeprefix("state")
             raise BadValue(place, error.problem) from None
-    return b"".join(sorted(entries))

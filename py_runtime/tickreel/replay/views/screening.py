@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from tickreel.reel.reader import Record, ReelFile
 from tickreel.reel.survey import Survey
@@ -122,7 +123,7 @@ class _Filming(Observer):
     def surveyed(self, reel: ReelFile, found: Survey, report: Report) -> None:
         self._cutting = Cutting.of(reel)
         # Only a whole snapshot on each tick would show, and changes() is there to avoid those.
-        self.draw_may_have_acted = reel.header.digests == "changes"
+        self._is_unwatched = reel.header.digests == "changes"
         self._stores_baseline = reel.baseline.state is not None
         self._post(self._outliner.outline(reel, found), b"")
         del self._outliner  # it holds every job's text
@@ -131,6 +132,8 @@ class _Filming(Observer):
         is_baseline = self.camera is None
         if self.camera is None:
             self.camera = Camera(engine, self._cutting, self._post)
+            self._suspects_draw = self.camera.draws and not _has_bundled_draw(engine.sim)
+            self.draw_may_have_acted = self._suspects_draw and self._is_unwatched
             self._post(Started(self.camera.draws), b"")
             if report.checkpoints_checked and self._stores_baseline:
                 # The page need not wait for its second Python to show something.
@@ -145,8 +148,16 @@ class _Filming(Observer):
     def _shoot(self, camera: Camera, engine: Engine) -> None:
         # A draw that changes the state mostly causes a divergence. This catches one that hides it.
         camera.follow(engine)
-        imprint = Imprint(engine.sim) if camera.draws and not self.draw_changed_state else None
+        imprint = (
+            Imprint(engine.sim) if self._suspects_draw and not self.draw_changed_state else None
+        )
         camera.shoot()
         if imprint is not None:
             self.draw_changed_state = engine.has_been_changed()
             self.draw_may_have_acted |= self.draw_changed_state or not imprint.still_fits()
+
+
+def _has_bundled_draw(sim: Any) -> bool:
+    """Tickreel's own tests show that its programs' `draw` only reads."""
+    is_inherited = "draw" not in getattr(sim, "__dict__", ())
+    return is_inherited and str(getattr(sim.draw, "__module__", "")).startswith("tickreel.")

@@ -31,6 +31,11 @@ def motion_of(row: Any) -> Motion:
     return "walk" if row["walking"] else "stand"
 
 
+def may_rise_or_fall(room: RoomState, row: Located) -> bool:
+    """In a flat place without bodies, only a jump leaves the ground."""
+    return "rise" in row or "z" in row or row["place"] not in room.world.flat or room.has_bodies
+
+
 def settled(room: RoomState, id: str, row: Row, half: Half, seconds: float) -> Row:
     """After stepping up or down, or flying for so long. It is the same row if nothing changes."""
     before: Located = row

@@ -13,13 +13,8 @@ from tickreel.room.state import CharacterState, RoomState
 from tickreel.room.world.format import Cell
 from tickreel.room.world.layout import World
 
-_FEW = 8
+_HISTORY, _TRACE = 30, 240
 _CLOSE_ENOUGH = 1.1  # it stops here, and strikes whoever is still within REACH
-
-
-def kept_for_debugging(world: World) -> tuple[int, int]:
-    """Frames of history and rows of trace. Each tick hashes them, so a crowd keeps fewer."""
-    return (30, 240) if len(world.characters) <= _FEW else (8, 32)
 
 
 def body_at_home(world: World, name: str) -> CharacterState:
@@ -65,7 +60,7 @@ class Embodiment:
             )
             adapters.append(Adapter("hit", attrgetter("value"), "hits"))
             senses += ["health", "foe", "in_reach"]
-        history, trace = kept_for_debugging(self._room.world)
+        history, trace = (_HISTORY, _TRACE) if character.debug else (0, 0)
         return Host(
             chart,
             id=self._name,

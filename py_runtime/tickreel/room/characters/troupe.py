@@ -2,7 +2,7 @@
 
 from tickreel.chart import Packet, Routers
 from tickreel.room import vitals
-from tickreel.room.bodies.footing import LOST_BELOW, PERSON, alighted, settled
+from tickreel.room.bodies.footing import LOST_BELOW, PERSON, alighted, may_rise_or_fall, settled
 from tickreel.room.characters.body import Embodiment, body_at_home
 from tickreel.room.characters.legs import facing
 from tickreel.room.movement import REACH, fits
@@ -11,6 +11,7 @@ from tickreel.room.state import Declined, RoomState
 from tickreel.room.world.layout import as_title
 from tickreel.sim.tick import Tick
 
+_DEBUGGING = ("history", "trace")
 _CALM = ("rest", "patrol", "converse")
 
 
@@ -48,14 +49,9 @@ class Troupe:
                 host.stop()
                 host.start()
                 room.charts.put(name, host.snapshot())
-            self._shorten_history(name)
-
-    def _shorten_history(self, name: str) -> None:
-        """An edit that makes a crowd leaves each of them a shorter ring."""
-        row, capacity = self._room.charts.rows[name], self.hosts[name].history.capacity
-        if len(entries := row["history"]["entries"]) > capacity:
-            history = {**row["history"], "entries": entries[:capacity]}
-            self._room.charts.put(name, {**row, "history": history})
+            elif not room.world.characters[name].debug:
+                row = room.charts.rows[name]
+                room.charts.put(name, {key: row[key] for key in row if key not in _DEBUGGING})
 
     def greet(self, traveler: str, name: str) -> None:
         """Raises Declined if the character will not talk."""
@@ -89,6 +85,8 @@ class Troupe:
         """One that has fallen into a pit is at home again."""
         room = self._room
         for name, body in room.characters.in_order():
+            if not may_rise_or_fall(room, body):
+                continue
             now = settled(room, name, body, PERSON, seconds)
             if now.get("z", 0) < LOST_BELOW:
                 home = alighted(room, name, body_at_home(room.world, name))

@@ -206,7 +206,10 @@ class Combat(Authored, frozen=True, kw_only=True):
 
 
 class Character(Authored, frozen=True, kw_only=True):
-    """Its keepsake goes to all who defeat it, or without `combat` to whoever hears it out."""
+    """Its keepsake goes to all who defeat it, or without `combat` to whoever hears it out.
+
+    With `debug`, its chart keeps a history and a trace, which every tick then hashes.
+    """
 
     name: Name | None = None
     place: str | None = None
@@ -219,6 +222,7 @@ class Character(Authored, frozen=True, kw_only=True):
     lines: Annotated[list[Line], Meta(max_length=64)] = []
     combat: Combat | None = None
     keepsake: str | None = None
+    debug: bool = False
 
 
 class Keepsake(Authored, frozen=True, kw_only=True):

@@ -53,6 +53,7 @@ class World:
         self.usable: dict[tuple[str, int, int], list[str]] = {}
         self._plates: dict[tuple[str, int, int], list[str]] = defaultdict(list)
         self._areas: dict[tuple[str, int, int], list[str]] = defaultdict(list)
+        self.flat = {name for name, place in file.places.items() if _is_flat(place.tiles)}
         self.decks: set[tuple[str, int, int]] = set()
         self.plans: dict[str, Plan] = {}
         self.blueprints: dict[str, Plan] = {}
@@ -183,6 +184,10 @@ def cells_of(each: WorldObject) -> Iterator[Cell]:
 def nearest_cell(each: WorldObject, x: int, y: int) -> Cell:
     (left, top), (width, height) = each.at, each.size
     return min(max(x, left), left + width - 1), min(max(y, top), top + height - 1)
+
+
+def _is_flat(rows: list[str]) -> bool:
+    return not any(letter in row for letter, floor in FLOORS.items() if floor for row in rows)
 
 
 def _blocks_of(sensor: Area) -> Iterator[Cell]:

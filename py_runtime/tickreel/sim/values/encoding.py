@@ -1,6 +1,7 @@
 """The one encoder behind digests and storage."""
 
 import re
+from collections.abc import Collection
 from typing import Any
 
 import msgpack
@@ -24,6 +25,7 @@ _TWO_KEYS = re.compile(rb"[\x82-\x8f\xde]")
 # A packer in use is out of this list, because entering one twice corrupts its output.
 _idle_packers: list[Any] = []
 _KEPT_BUFFER_BYTES = 2**20
+_NOT_PACKED = TypeError, ValueError, BufferError, RecursionError
 
 
 def encode(value: object, root: str = "value") -> bytes:
@@ -32,10 +34,10 @@ def encode(value: object, root: str = "value") -> bytes:
     try:
         packer = _idle_packers.pop()
     except IndexError:
-        packer = msgpack.Packer(strict_types=True, default=_tagged, buf_size=400)
+        packer = _new_packer()
     try:
         data: bytes | None = packer.pack(value)
-    except (TypeError, ValueError, BufferError, RecursionError):
+    except _NOT_PACKED:
         data = None  # a refusal raised in here would have msgpack's traceback before it
     if data is None:
         return _pack(to_plain(value, root))
@@ -44,6 +46,24 @@ def encode(value: object, root: str = "value") -> bytes:
     if _OTHER_NAN.search(data) or (len(data) > wire.MAX_DEPTH and wire.too_deep(data)):
         return _pack(to_plain(value, root))
     return data
+
+
+def encode_each(values: Collection[object]) -> list[bytes] | None:
+    """As `encode` would give them, with its checks made once. None if any needs more than C."""
+    packer = _idle_packers.pop() if _idle_packers else _new_packer()
+    try:
+        parts: list[bytes] = list(map(packer.pack, values))
+    except _NOT_PACKED:
+        return None
+    joined = b"".join(parts)
+    if len(joined) < _KEPT_BUFFER_BYTES:
+        _idle_packers.append(packer)
+    if _OTHER_NAN.search(joined):
+        return None
+    for part in parts:
+        if len(part) > wire.MAX_DEPTH and wire.too_deep(part):
+            return None
+    return parts
 
 
 def encode_for_storage(value: object, root: str) -> tuple[bytes, Any]:
@@ -61,6 +81,10 @@ def encode_for_storage(value: object, root: str) -> tuple[bytes, Any]:
     except TickreelError as error:
         to_plain(value, root)  # names the place, if there is one
         raise BadValue(root, f"cannot be stored. {error}") from None
+
+
+def _new_packer() -> Any:
+    return msgpack.Packer(strict_types=True, default=_tagged, buf_size=400)
 
 
 def _pack(value: object) -> bytes:

@@ -1,0 +1,24 @@
+"""The editions of the room's rules. A reel names its edition, so none of these ever changes.
+
+To change a rule, add a field whose default is the old behavior, and an edition with the new one.
+"""
+
+from typing import NamedTuple
+
+from tickreel.errors import Unsupported
+
+
+class Rules(NamedTuple):
+    edition: int
+    walking_speed: float = 4.2  # tiles a second
+    satchel_size: int = 12
+
+
+EDITIONS = [Rules(edition=1)]
+
+
+def rules_of(edition: object) -> Rules:
+    for rules in EDITIONS:
+        if rules.edition == edition:
+            return rules
+    raise Unsupported(f"The room runs by edition {edition!r} of its rules; update Tickreel.")
