@@ -68,7 +68,8 @@ class Frames(list):
                 payload[:-40] if kind == SEAL else payload, strict_map_key=False
             )
             if kind in FIELDS:
-                record = dict(zip(FIELDS[kind], record, strict=True))
+                is_short_block = FIELDS[kind][-1] == "jobs" and len(record) == 3
+                record = dict(zip(FIELDS[kind], record + [{}, []] * is_short_block, strict=True))
             frames.append((kind, record))
             offset = end
         return frames
