@@ -1,4 +1,4 @@
-"""Prints the JSON schema of what Python and the `studio` or the `host` pages say to each other."""
+"""Prints the JSON schema of what Python and one kind of page say to each other."""
 
 import json
 import sys
@@ -8,16 +8,19 @@ import msgspec
 
 from tickreel.host import messages as host
 from tickreel.replay.views.messages import Message, Question
+from tickreel.room.health import Health
 from tickreel.room.intents import Action, Move
+from tickreel.workshop.messages import Order, Reply
 
 EXCHANGES: dict[str, dict[str, Any]] = {
     "studio": {"Question": Question, "Message": Message},
+    "workshop": {"Order": Order, "Reply": Reply},
     "host": {
         "ToPlayer": host.ToPlayer,
         "FromPlayer": host.Hello | host.Say,
         "RoomIntent": Move | Action,
         # These have no tag, and msgspec takes only tagged structs in a union.
-        "ToOwner": tuple[host.RoomView, host.Handoff, host.Problem],
+        "ToOwner": tuple[host.RoomView, host.Handoff, Health, host.Problem],
         "FromOwner": tuple[host.NewTake, host.Finish],
     },
 }

@@ -14,6 +14,7 @@ function build() {
 async function check() {
   await writeMessageTypes("studio", "replay/views/messages.py", "messages.d.ts");
   await writeMessageTypes("host", "host/messages.py", "host-messages.d.ts");
+  await writeMessageTypes("workshop", "workshop/messages.py", "workshop-messages.d.ts");
   run(python, "-m", "ruff", "check");
   run(python, "-m", "ruff", "format", "--check");
   run(python, "-m", "mypy");
@@ -24,7 +25,7 @@ async function check() {
 }
 
 /**
- * @param {"studio" | "host"} exchange
+ * @param {"studio" | "host" | "workshop"} exchange
  * @param {string} source
  * @param {string} file
  */

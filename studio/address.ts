@@ -1,5 +1,6 @@
 // The address names the open reel in its query, and the moment in its fragment. It holds no code.
 import { effect } from "@preact/signals";
+import { errand } from "./errand";
 import type { Selection } from "./model/focus";
 import { loading, type Origin, origin, series, session, showTake } from "./model/shelf";
 import type { Bookmark, Viewing } from "./model/viewing";
@@ -35,9 +36,11 @@ export function keepAddress(): void {
   let isDue = false;
   const write = () => {
     isDue = false;
+    if (errand.value === "edit") return; // the workshop has an address of its own
     history.replaceState(null, "", location.href.split(/[?#]/)[0] + wanted);
   };
   effect(() => {
+    errand.value;
     const viewing = session.value?.viewing.value;
     const isOpening = !viewing && (session.value !== null || loading.value !== null);
     const query = new URLSearchParams(origin.value ?? {}).toString().replaceAll("%2F", "/");

@@ -1,5 +1,6 @@
 import { useSignal, useSignalEffect } from "@preact/signals";
 import { edition } from "./edition";
+import { errand, workshopBanner } from "./errand";
 import { chosenFiles, isProgramFile } from "./model/adding";
 import { saveProblem } from "./model/saves";
 import { complaint, openFile, openFolder, series, session } from "./model/shelf";
@@ -13,6 +14,10 @@ import { Workspace } from "./panels/workspace";
 import { keyOf } from "./ui/key-of";
 
 export function App() {
+  return errand.value && edition.workshop ? <edition.workshop.View /> : <Studio />;
+}
+
+function Studio() {
   const isDragging = useSignal(false);
   const current = session.value;
   const viewing = current?.viewing.value;
@@ -45,6 +50,7 @@ export function App() {
     >
       <Header session={series.value?.judged.value ?? current} />
       <AddedBanner />
+      {workshopBanner.value}
       {complaint.value && (
         <p class="banner bad" role="alert">
           {complaint.value}

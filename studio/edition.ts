@@ -1,3 +1,4 @@
+import type { FunctionComponent } from "preact";
 import type { Connect } from "./python/protocol";
 
 /** What differs between the site, the site with `--native`, and an exported file. */
@@ -9,6 +10,8 @@ export interface Edition {
   openOwnReel?: () => void;
   /** Who checked the reel, if no Python does so now. */
   provenance?: string;
+  /** Only a site has it. It connects to a Python in the page, whatever `python` is. */
+  workshop?: { View: FunctionComponent; connect: Connect };
 }
 
 export let edition: Edition;

@@ -1,4 +1,5 @@
 import { signal } from "@preact/signals";
+import { errand } from "./errand";
 import { session } from "./model/shelf";
 import type { Viewing } from "./model/viewing";
 
@@ -19,6 +20,7 @@ let focusCameByPointer = false;
 export function listenForKeys(): void {
   addEventListener("pointerdown", () => (focusCameByPointer = true), true);
   addEventListener("keydown", (event) => {
+    if (errand.value) return;
     if (event.key === "Tab") focusCameByPointer = false;
     const isShortcut =
       event.metaKey || ((event.ctrlKey || event.altKey) && !event.getModifierState("AltGraph"));

@@ -1,6 +1,7 @@
 // The entry of the site.
 import { linkedMoment, linkedReel } from "./address";
 import { chooseEdition } from "./edition";
+import { errand, errandInAddress } from "./errand";
 import { followSaves } from "./model/saves";
 import { openLinked, session } from "./model/shelf";
 import { warmUp } from "./python/client";
@@ -10,6 +11,7 @@ import { connectToServer } from "./python/server-link";
 import workerUrl from "./python/worker.ts?worker&url";
 import { linkTo } from "./python/worker-link";
 import { showStudio } from "./start";
+import { onDemand } from "./ui/on-demand";
 
 // A worker that is loaded by its URL would escape the page's content security policy.
 const loader = `import ${JSON.stringify(new URL(workerUrl, document.baseURI).href)};`;
@@ -27,15 +29,18 @@ async function keepForOffline(): Promise<void> {
   registration?.active?.postMessage("visit");
 }
 
+const workshop = { View: onDemand(() => import("./workshop/main")), connect: connectToWorker };
+
 if (server.isNative) {
   keepToken();
-  chooseEdition({ python: "server", connect: connectToServer });
+  chooseEdition({ python: "server", connect: connectToServer, workshop });
   warmUp();
 } else {
-  chooseEdition({ python: "page", connect: connectToWorker });
+  chooseEdition({ python: "page", connect: connectToWorker, workshop });
   keepForOffline().catch((error) => console.info("The studio will not work offline here:", error));
 }
 
+errand.value = errandInAddress();
 const linked = linkedReel();
 if (linked) openLinked(linked, linkedMoment());
 if (server.isWatching) followSaves();

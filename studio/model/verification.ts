@@ -29,6 +29,7 @@ export class Verification {
   readonly reached = signal(0);
   /** Null until the program has been constructed. */
   readonly draws = signal<boolean | null>(null);
+  readonly isPlayable = signal(false);
   /** The chunk that is being filmed. */
   readonly filming = signal(0);
   /** For a series: those of the takes that are done, by their numbers. */
@@ -107,6 +108,7 @@ export class Verification {
         break;
       case "started":
         this.draws.value = message.draws;
+        this.isPlayable.value = message.playable ?? false;
         break;
       case "state":
         this.listener.onFirstState(message);

@@ -1,11 +1,19 @@
 // The owner's routes. The key leaves the page here alone, and only in a header.
-import type { Finish, Handoff, NewTake, Problem, RoomView } from "../python/host-messages";
+import type { Finish, Handoff, Health, NewTake, Problem, RoomView } from "../python/host-messages";
 
 const ANSWER_MS = 15_000;
+const WORLD_MS = 120_000;
 const KEY_LETTERS = /^[!-~]+$/;
 
 /** Its message is a sentence for the owner. */
-export class HostProblem extends Error {}
+export class HostProblem extends Error {
+  constructor(
+    message = "",
+    readonly status?: number,
+  ) {
+    super(message);
+  }
+}
 export class WrongKey extends HostProblem {}
 
 /** A take or a series, either of which can be downloaded and replayed. */
@@ -20,6 +28,23 @@ export class OwnerApi {
 
   room(): Promise<RoomView> {
     return this.ask("GET", "room");
+  }
+
+  async world(): Promise<Blob> {
+    const response = await this.request("world", { signal: AbortSignal.timeout(WORLD_MS) });
+    return response.blob().catch(() => {
+      throw new HostProblem("The download broke off; try again.");
+    });
+  }
+
+  /** `base` is the revision from which the world's file descends. */
+  async apply(file: string, base: string): Promise<RoomView> {
+    const init = { method: "PUT", body: file, signal: AbortSignal.timeout(WORLD_MS) };
+    return jsonOf(await this.request(`world?${new URLSearchParams({ base })}`, init));
+  }
+
+  health(object: string): Promise<Health> {
+    return this.ask("GET", `behaviors/${encodeURIComponent(object)}`);
   }
 
   start(take: NewTake): Promise<unknown> {
@@ -56,10 +81,7 @@ export class OwnerApi {
   async ask<Answer>(method: string, path: string, message?: object): Promise<Answer> {
     const body = message && JSON.stringify(message);
     const signal = AbortSignal.timeout(ANSWER_MS);
-    const response = await this.request(path, { method, body, signal });
-    return response.json().catch(() => {
-      throw new HostProblem("The answer is not the host's; check the address and any proxy.");
-    });
+    return jsonOf(await this.request(path, { method, body, signal }));
   }
 
   private async request(path: string, init: RequestInit): Promise<Response> {
@@ -75,8 +97,14 @@ export class OwnerApi {
     // A proxy's own error page is no JSON.
     const answer: Partial<Problem> | null = await response.json().catch(() => null);
     const otherwise = `The answer was ${response.status}; check that the host is running.`;
-    throw new HostProblem(answer?.problem ?? otherwise);
+    throw new HostProblem(answer?.problem ?? otherwise, response.status);
   }
+}
+
+function jsonOf<Answer>(response: Response): Promise<Answer> {
+  return response.json().catch(() => {
+    throw new HostProblem("The answer is not the host's; check the address and any proxy.");
+  });
 }
 
 function fileNameOf({ headers }: Response): string {

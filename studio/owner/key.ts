@@ -1,7 +1,8 @@
 import { signal } from "@preact/signals";
 
 // Behind a proxy, one origin may have a room under each path.
-const ITEM = `tickreel-owner-key:${new URL(".", document.baseURI).pathname}`;
+const itemFor = (host: URL) => `tickreel-owner-key:${host.pathname}`;
+const ITEM = itemFor(new URL(".", document.baseURI));
 
 /** The owner's key, which this tab alone keeps. */
 export const ownerKey = signal<string | null>(null);
@@ -17,6 +18,11 @@ export function adoptKey(): void {
   ownerKey.value = withStorage((storage) => storage.getItem(ITEM));
   moveKey();
   addEventListener("hashchange", moveKey);
+}
+
+/** For a page below the host's own, such as the workshop. */
+export function keyKeptFor(host: URL): string | null {
+  return withStorage((storage) => storage.getItem(itemFor(host)));
 }
 
 /** Takes the key itself, or the owner's whole address. */

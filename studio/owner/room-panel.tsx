@@ -15,6 +15,12 @@ export function RoomPanel({ room, playUrl }: { room: RoomView; playUrl: string }
           </dd>
         </div>
         <div>
+          <dt>World</dt>
+          <dd>
+            <a href="studio/?workshop&host">Edit in the workshop</a>
+          </dd>
+        </div>
+        <div>
           <dt>Players</dt>
           <dd>
             {room.players.length === 0 && "Nobody yet; share the play link."}

@@ -61,6 +61,9 @@ export function Home() {
           it.
         </h2>
         <DropArea />
+        <p class="small-print">
+          No reel yet? Edit a world, play it and record it in the <a href="?workshop">Workshop</a>
+        </p>
         <h3>Or try a sample</h3>
         <div class="cards">
           {SAMPLES.map(({ sample, title, icon, tone, text }) => (

@@ -1,6 +1,6 @@
 import { edition } from "../edition";
 import type { Message, Question } from "./messages";
-import type { FromWorker, NamedBlob, ReelSource, ToWorker } from "./protocol";
+import type { FromWorker, Link, NamedBlob, ReelSource, ToWorker } from "./protocol";
 
 export const PATIENCE_SECONDS = 60;
 // Starting includes a download of some 15 MB.
@@ -24,7 +24,7 @@ const alive = new Set<PythonWorker>();
 export class PythonWorker {
   readonly started: Promise<void>;
   heardAt = performance.now();
-  private readonly link = edition.connect((event) => this.receive(event));
+  private readonly link: Link;
   private stopped: Stopped | null = null;
   private order: { resolve(): void; reject(reason: Stopped): void; onMessage?: OnMessage } | null =
     null;
@@ -32,7 +32,8 @@ export class PythonWorker {
   private patience = START_PATIENCE_SECONDS;
   private watchdog = 0;
 
-  constructor() {
+  constructor(connect = edition.connect) {
+    this.link = connect((event) => this.receive(event));
     alive.add(this);
     this.started = this.whenDone();
     this.started.catch(() => {}); // whoever opens a reel with it hears of the failure
@@ -62,6 +63,14 @@ export class PythonWorker {
 
   ask(question: Question, onMessage: OnMessage): Promise<void> {
     return this.send({ type: "ask", question }, onMessage);
+  }
+
+  /** An order of the workshop, which needs no open reel. */
+  async giveOrder(json: string, file: Blob | undefined, onReply: OnMessage): Promise<void> {
+    await this.started;
+    if (!this.answering) this.patience = PATIENCE_SECONDS;
+    this.answering = true;
+    await this.send({ type: "workshop", json, file }, onReply);
   }
 
   end(reason = new Stopped("cancelled")): void {

@@ -26,7 +26,8 @@ export interface ReelSource {
 export type ToWorker =
   | { type: "open"; source: ReelSource; other?: ReelSource }
   | { type: "try"; files: NamedBlob[] }
-  | { type: "ask"; question: Question };
+  | { type: "ask"; question: Question }
+  | { type: "workshop"; json: string; file?: Blob };
 
 /** Starting, and each order after it, ends with `done` or `failed`. */
 export type FromWorker =

@@ -8,7 +8,8 @@ import { type FromWorker, failureOf, type ToWorker } from "./protocol";
 declare const self: DedicatedWorkerGlobalScope;
 
 let pyodide: PyodideAPI;
-let reel: PyProxy;
+let reel: PyProxy | undefined;
+let workshop: PyProxy | undefined;
 
 function post(message: FromWorker, transfer: Transferable[] = []): void {
   self.postMessage(message, transfer);
@@ -27,7 +28,18 @@ async function start(): Promise<void> {
 async function obey(order: ToWorker): Promise<void> {
   if (order.type === "open") reel = await openReel(pyodide, send, order.source, order.other);
   else if (order.type === "try") await tryToInstall(pyodide, order.files);
-  else reel.answer(JSON.stringify(order.question));
+  else if (order.type === "workshop") await serveWorkshop(order.json, order.file);
+  else reel?.answer(JSON.stringify(order.question));
+}
+
+async function serveWorkshop(json: string, file?: Blob): Promise<void> {
+  workshop ??= pyodide
+    .pyimport("tickreel.browser.workshop")
+    .OpenWorkshop(send, ...(reel ? [reel.path, reel.programs] : []));
+  if (!file) return workshop?.answer(json);
+  const data: PyProxy = pyodide.toPy(await file.arrayBuffer());
+  workshop?.answer(json, data);
+  data.destroy();
 }
 
 function report(work: Promise<void>): void {

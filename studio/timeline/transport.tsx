@@ -1,5 +1,8 @@
 import { useComputed, useSignal } from "@preact/signals";
+import { edition } from "../edition";
+import { errand } from "../errand";
 import { SPEEDS } from "../model/playhead";
+import { session } from "../model/shelf";
 import type { Viewing } from "../model/viewing";
 import { number } from "../ui/format";
 import { Icon, IconButton } from "../ui/icon";
@@ -37,6 +40,15 @@ export function Transport({ viewing }: { viewing: Viewing }) {
         </select>
       </div>
       <TickField viewing={viewing} />
+      {edition.workshop && session.value?.verification.isPlayable.value && (
+        <button
+          type="button"
+          title="Go on from this tick with the keyboard, and record another reel"
+          onClick={() => (errand.value = "branch")}
+        >
+          Play from here
+        </button>
+      )}
     </>
   );
 }

@@ -37,7 +37,7 @@ class OpenReel:
         path, other = Path(given.path), None if given.other is None else Path(given.other)
         added = [[Path(file) for file in files] for files in given.added]
         programs = SitePrograms([path, other] if other else [path], given.catalog, added)
-        self.wheels = programs.wheels
+        self.path, self.programs, self.wheels = path, programs, programs.wheels
         self._desk = Desk(path, programs, post, any_revision=given.any_revision, other=other)
 
     def answer(self, question: str) -> None:

@@ -24,10 +24,10 @@ class OpenWorkshop:
         self._send = send
         self._counter = Counter(reel, programs)
 
-    def answer(self, order: str, data: bytes = b"") -> None:
+    def answer(self, order: str, data: bytes | memoryview = b"") -> None:
         replies: list[tuple[Reply, bytes]]
         try:
-            replies = self._counter.answer(_ORDERS.decode(order), data)
+            replies = self._counter.answer(_ORDERS.decode(order), bytes(data))
         except (msgspec.DecodeError, UnicodeError):
             replies = [(Refusal("Something in the form is neither text nor a number."), b"")]
         for reply, attached in replies:

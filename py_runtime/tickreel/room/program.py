@@ -34,6 +34,7 @@ class Room:
 
     name = "room"
     revision = "1"
+    playable_in_workshop = True
     modules: Sequence[Module] = ()
     executors: Mapping[str, Callable[[Any], Any]] = {}
 

@@ -82,9 +82,10 @@ class Progress(Tagged, tag="progress"):
 
 
 class Started(Tagged, tag="started"):
-    """The program has been found and constructed."""
+    """The program has been found and constructed. The workshop can play on if it is `playable`."""
 
     draws: bool
+    playable: bool = False
 
 
 class Download(Struct):

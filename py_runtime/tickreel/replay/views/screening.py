@@ -134,7 +134,8 @@ class _Filming(Observer):
             self.camera = Camera(engine, self._cutting, self._post)
             self._suspects_draw = self.camera.draws and not _has_bundled_draw(engine.sim)
             self.draw_may_have_acted = self._suspects_draw and self._is_unwatched
-            self._post(Started(self.camera.draws), b"")
+            is_playable = getattr(type(engine.sim), "playable_in_workshop", False) is True
+            self._post(Started(self.camera.draws, is_playable), b"")
             if report.checkpoints_checked and self._stores_baseline:
                 # The page need not wait for its second Python to show something.
                 self._post(first_state(engine.number, engine.state()), b"")

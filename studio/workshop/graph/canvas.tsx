@@ -1,0 +1,158 @@
+import { useSignal } from "@preact/signals";
+import {
+  Background,
+  type Connection,
+  type Edge,
+  Handle,
+  type Node,
+  type NodeProps,
+  type OnEdgesChange,
+  type OnNodesChange,
+  Position,
+  ReactFlow,
+} from "@xyflow/react";
+import { useMemo } from "preact/hooks";
+import type { NodeKind } from "../../python/workshop-messages";
+import { Icon } from "../../ui/icon";
+import { GRID, type Wire } from "./arrange";
+import type { Drafting } from "./drafting";
+
+type Card = Node<{ title: string; kind?: NodeKind; isIdle: boolean; flaw: string | null }>;
+
+export const FITTING = { padding: 0.12, maxZoom: 1 };
+const NODE_TYPES = { card: NodeCard };
+const SNAP: [number, number] = [GRID, GRID];
+
+const idOf = ({ source, output }: Wire) => `${source}:${output}`;
+
+export function Canvas({ drafting, onRemoved }: { drafting: Drafting; onRemoved(): void }) {
+  /** The cards as the library last changed them: measured, and perhaps in the midst of a drag. */
+  const live = useSignal<Card[]>([]);
+  const chosenWire = useSignal<string | null>(null);
+  const [graph, wires] = [drafting.graph.value, drafting.wires.value];
+  const [selected, checked] = [drafting.selected.value, drafting.sheet.checked.value];
+  const cards = useMemo(
+    () => cardsOf(drafting, live.value),
+    [graph, selected, checked, live.value],
+  );
+  const edges = useMemo(
+    () => wires.map((wire) => edgeOf(drafting, wire, idOf(wire) === chosenWire.value)),
+    [wires, checked, chosenWire.value],
+  );
+
+  const onNodesChange: OnNodesChange<Card> = (changes) => {
+    const after = changes.applyTo(cardsOf(drafting, live.value));
+    live.value = after;
+    drafting.select(after.find((card) => card.selected)?.id ?? null);
+    for (const { id, position, dragging } of after) {
+      const [x, y] = drafting.graph.value.layout[id] ?? [];
+      const hasMoved = position.x !== x || position.y !== y;
+      if (hasMoved && !dragging) drafting.move(id, [position.x, position.y]);
+    }
+  };
+  const onEdgesChange: OnEdgesChange = (changes) => {
+    chosenWire.value = changes.applyTo(edges).find((edge) => edge.selected)?.id ?? null;
+  };
+  const onConnect = ({ source, sourceHandle, target }: Connection) => {
+    if (sourceHandle) drafting.connect(source, sourceHandle, target);
+  };
+  // The library would listen for this key in the whole page, and so also on the map.
+  const onKeyDown = ({ key }: KeyboardEvent) => {
+    if (key !== "Delete" && key !== "Backspace") return;
+    const wire = wires.find((each) => idOf(each) === chosenWire.value);
+    if (selected !== null) drafting.remove(selected);
+    else if (wire) drafting.connect(wire.source, wire.output, null);
+    else return;
+    onRemoved();
+  };
+
+  return (
+    <ReactFlow
+      aria-label="Nodes"
+      nodes={cards}
+      edges={edges}
+      nodeTypes={NODE_TYPES}
+      onNodesChange={onNodesChange}
+      onEdgesChange={onEdgesChange}
+      onConnect={onConnect}
+      onKeyDown={onKeyDown}
+      deleteKeyCode={null}
+      selectionKeyCode={null}
+      multiSelectionKeyCode={null}
+      panActivationKeyCode={null}
+      connectionRadius={36}
+      snapToGrid
+      snapGrid={SNAP}
+      minZoom={0.25}
+      maxZoom={1.5}
+      fitView
+      fitViewOptions={FITTING}
+    >
+      <Background gap={GRID * 2} />
+    </ReactFlow>
+  );
+}
+
+function cardsOf(drafting: Drafting, live: Card[]): Card[] {
+  const { nodes, layout } = drafting.graph.value;
+  const flaw = drafting.sheet.flawIn("graph");
+  const idle = drafting.sheet.checked.value?.idle ?? [];
+  return Object.entries(nodes).map(([id, node]) => {
+    const before = live.find((card) => card.id === id);
+    const [x, y] = layout[id] ?? [0, 0];
+    const data = {
+      title: drafting.titleOf(id),
+      kind: drafting.kindOf(node),
+      isIdle: idle.includes(id),
+      flaw: flaw?.node === id ? flaw.text : null,
+    };
+    const state = data.flaw ? ", has an error" : data.isIdle ? ", never runs" : "";
+    return {
+      ...before,
+      id,
+      type: "card",
+      position: before?.dragging ? before.position : { x, y },
+      selected: drafting.selected.value === id,
+      ariaLabel: drafting.nameOf(id) + state,
+      data,
+    };
+  });
+}
+
+function edgeOf(drafting: Drafting, wire: Wire, selected: boolean): Edge {
+  const { source, output, target } = wire;
+  return {
+    id: idOf(wire),
+    source,
+    sourceHandle: output,
+    target,
+    selected,
+    className: drafting.sheet.checked.value?.idle?.includes(source) ? "idle" : undefined,
+    ariaLabel: `${drafting.nameOf(source)}, ${output}: ${drafting.nameOf(target)}`,
+  };
+}
+
+function NodeCard({ id, data: { title, kind, isIdle, flaw } }: NodeProps<Card>) {
+  const { group, outputs = [] } = kind ?? {};
+  const state = flaw ? "flawed" : isIdle ? "idle" : "";
+  return (
+    <div class={`node-card of-${group} ${state}`} title={flaw ?? `${title} (${id})`}>
+      {group !== "event" && <Handle type="target" position={Position.Left} />}
+      <div class="node-words">
+        <span class="node-group">
+          {group}
+          {flaw ? <Icon name="damaged" /> : isIdle && " · never runs"}
+        </span>
+        <strong>{title}</strong>
+      </div>
+      <div class="node-outputs">
+        {outputs.map((output) => (
+          <div key={output}>
+            {outputs.length > 1 && output}
+            <Handle id={output} type="source" position={Position.Right} />
+          </div>
+        ))}
+      </div>
+    </div>
+  );
+}

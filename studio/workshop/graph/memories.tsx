@@ -1,0 +1,108 @@
+import { useSignal } from "@preact/signals";
+import { IconButton } from "../../ui/icon";
+import { Choice, FlawNote } from "../panels/fields";
+import type { Drafting } from "./drafting";
+import {
+  freeName,
+  LIT,
+  type Memory,
+  type Type,
+  withMemory,
+  withMemoryRenamed,
+  without,
+  ZEROS,
+} from "./format";
+import { ConstantInput, TYPE_OPTIONS } from "./values";
+
+export function Memories({ drafting }: { drafting: Drafting }) {
+  const graph = drafting.graph.value;
+  const memories = Object.entries(graph.memories);
+  const most = drafting.offer.max_memories;
+  const add = () => {
+    drafting.commit(withMemory(graph, freeName("memory", graph.memories), { type: "number" }));
+  };
+  return (
+    <section class="form-section" aria-label="Memories">
+      <div class="section-head">
+        <h3>
+          Memories{" "}
+          <span class="count">
+            {memories.length} of {most}
+          </span>
+        </h3>
+        <button type="button" class="link" disabled={memories.length >= most} onClick={add}>
+          Add memory
+        </button>
+      </div>
+      {memories.map(([name, memory], index) => (
+        // By position, so that the field keeps the focus while its name changes.
+        <MemoryRow key={index} drafting={drafting} name={name} memory={memory} />
+      ))}
+      <p class="aside">
+        Every graph also has <code>{LIT}</code>, which is true while the finish is active.
+      </p>
+    </section>
+  );
+}
+
+function MemoryRow({
+  drafting,
+  name,
+  memory,
+}: {
+  drafting: Drafting;
+  name: string;
+  memory: Memory;
+}) {
+  const graph = drafting.graph.value;
+  /** A name that the graph cannot even hold, so Python cannot be asked about it. */
+  const heldBack = useSignal<{ typed: string; text: string } | null>(null);
+  const rename = (typed: string) => {
+    const isTaken = typed !== name && drafting.memoryNames.includes(typed);
+    // A key of digits would move to the front, away from under the cursor.
+    if (isTaken || /^\d*$/.test(typed)) {
+      const text = isTaken ? "another memory has this name" : "a name starts with a letter";
+      heldBack.value = { typed, text };
+    } else {
+      heldBack.value = null;
+      drafting.commit(withMemoryRenamed(graph, name, typed), "name of a memory");
+    }
+  };
+  const flaw = drafting.sheet.flawIn("graph");
+  const problem = heldBack.value?.text ?? (flaw?.memory === name ? flaw.text : null);
+  return (
+    <fieldset class="memory" aria-label={`Memory ${name}`}>
+      <input
+        type="text"
+        aria-label="Memory name"
+        aria-invalid={problem !== null}
+        spellcheck={false}
+        value={heldBack.value?.typed ?? name}
+        onInput={(event) => rename(event.currentTarget.value.toWellFormed())}
+        onBlur={() => (heldBack.value = null)}
+      />
+      <Choice
+        label="Type"
+        value={memory.type}
+        options={TYPE_OPTIONS}
+        onChoose={(type) => drafting.commit(withMemory(graph, name, { type: type as Type }))}
+      />
+      <ConstantInput
+        label="Starts as"
+        value={memory.default ?? ZEROS[memory.type]}
+        onValue={(start) => {
+          drafting.commit(
+            withMemory(graph, name, { ...memory, default: start }),
+            `start of ${name}`,
+          );
+        }}
+      />
+      <IconButton
+        icon="close"
+        label={`Remove ${name}`}
+        onClick={() => drafting.commit({ ...graph, memories: without(graph.memories, name) })}
+      />
+      {problem !== null && <FlawNote flaw={{ path: "", text: problem }} />}
+    </fieldset>
+  );
+}

@@ -1,0 +1,77 @@
+import { Choice, NumberInput, type Option, sentenceCase } from "../panels/fields";
+import type { Drafting } from "./drafting";
+import { type Constant, type Type, typeOfConstant, type Value, ZEROS } from "./format";
+
+export const TYPE_OPTIONS = Object.keys(ZEROS).map((type): Option => [type, sentenceCase(type)]);
+
+interface ConstantProps {
+  label: string;
+  value: Constant;
+  onValue(value: Constant): void;
+}
+
+export function ConstantInput({ label, value, onValue }: ConstantProps) {
+  if (typeof value === "number")
+    return <NumberInput label={label} value={value} onNumber={onValue} />;
+  if (typeof value === "boolean") {
+    return (
+      <Choice
+        label={label}
+        value={String(value)}
+        options={["false", "true"].map((each) => [each, each])}
+        onChoose={(chosen) => onValue(chosen === "true")}
+      />
+    );
+  }
+  return (
+    <input
+      type="text"
+      aria-label={label}
+      value={value}
+      onInput={(event) => onValue(event.currentTarget.value.toWellFormed())}
+    />
+  );
+}
+
+interface ValueProps {
+  drafting: Drafting;
+  label: string;
+  value: Value;
+  onValue(value: Value): void;
+}
+
+/** Where a value comes from, and beside that the constant if it is one. */
+export function ValueInput({ drafting, label, value, onValue }: ValueProps) {
+  const groups = {
+    Constant: TYPE_OPTIONS,
+    Memory: drafting.memoryNames.map((name): Option => [`memory:${name}`, name]),
+    Event: Object.keys(drafting.eventValues).map(
+      (name): Option => [`event:${name}`, `event.${name}`],
+    ),
+  };
+  return (
+    <>
+      <Choice
+        label={`${label} from`}
+        value={sourceOf(value)}
+        options={[]}
+        groups={groups}
+        otherwise={
+          typeof value === "object" ? `${value.memory ?? value.event} (missing)` : undefined
+        }
+        onChoose={(source) => onValue(valueFrom(source))}
+      />
+      {typeof value !== "object" && <ConstantInput label={label} value={value} onValue={onValue} />}
+    </>
+  );
+}
+
+function sourceOf(value: Value): string {
+  if (typeof value !== "object") return typeOfConstant(value);
+  return value.event ? `event:${value.event}` : `memory:${value.memory}`;
+}
+
+function valueFrom(source: string): Value {
+  const colon = source.indexOf(":");
+  return colon < 0 ? ZEROS[source as Type] : { [source.slice(0, colon)]: source.slice(colon + 1) };
+}

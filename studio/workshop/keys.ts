@@ -1,0 +1,33 @@
+import type { Bench } from "./model/bench";
+
+type Shortcut = "undo" | "redo" | "save";
+
+export function shortcutOf(event: KeyboardEvent): Shortcut | null {
+  if (!(event.ctrlKey || event.metaKey) || event.altKey) return null;
+  const key = event.key.toLowerCase();
+  if (key === "s") return "save";
+  if (key === "y") return "redo";
+  if (key === "z") return event.shiftKey ? "redo" : "undo";
+  return null;
+}
+
+/** A field has a history of its own. */
+export function isTyping({ target }: KeyboardEvent): boolean {
+  const fields = "input[type=text], input[type=number], input[type=search], .code-editor";
+  return target instanceof Element && target.matches(fields);
+}
+
+/** Gives the way to stop. */
+export function listenForShortcuts(bench: Bench): () => void {
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (event.defaultPrevented || document.querySelector("dialog[open]")) return;
+    if (event.key === "Escape") bench.adding.value = null;
+    const shortcut = shortcutOf(event);
+    if (shortcut === null || (shortcut !== "save" && isTyping(event))) return;
+    event.preventDefault();
+    if (shortcut === "save") bench.sheet.value?.save();
+    else bench[shortcut]();
+  };
+  addEventListener("keydown", onKeyDown);
+  return () => removeEventListener("keydown", onKeyDown);
+}

@@ -1,0 +1,33 @@
+// What the studio loads for an errand in the workshop.
+import { useEffect } from "preact/hooks";
+import { errand } from "../errand";
+import { session } from "../model/shelf";
+import { keyOf } from "../ui/key-of";
+import { dismiss } from "./model/notices";
+import { Workshop } from "./model/workshop";
+import { Toast } from "./panels/toast";
+import { Branch } from "./play/branch";
+import { WorkshopView } from "./view";
+import "../styles/workshop.css";
+import "../styles/workshop-forms.css";
+
+let workshop: Workshop | undefined;
+
+export default function Errand() {
+  useEffect(() => {
+    session.value?.viewing.value?.playhead.pause();
+    return dismiss;
+  }, []);
+  const branched = errand.value === "branch" ? session.value : null;
+  if (!branched) workshop ??= new Workshop(new URLSearchParams(location.search).has("host"));
+  return (
+    <div class="app workshop">
+      {branched && <Branch key={keyOf(branched)} session={branched} />}
+      {!branched && workshop && <WorkshopView workshop={workshop} />}
+      <Toast />
+    </div>
+  );
+}
+
+// Leaving the page has ended its Python, and the draft is kept.
+addEventListener("pageshow", ({ persisted }) => persisted && workshop && location.reload());

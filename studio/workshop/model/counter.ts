@@ -1,0 +1,63 @@
+import { signal } from "@preact/signals";
+import { edition } from "../../edition";
+import { PythonWorker, Stopped, takeWorker } from "../../python/client";
+import type { Order, Reply } from "../../python/workshop-messages";
+
+type Kind = Reply["kind"];
+type ReplyOf<Wanted extends Kind> = Extract<Reply, { kind: Wanted }>;
+
+/** Nothing has changed, and the message says why. */
+export class Refused extends Error {}
+
+/** The replies to one order, and the bytes beside the last. */
+export class Answer {
+  readonly replies: Reply[] = [];
+  data = new Uint8Array(0);
+
+  find<Wanted extends Kind>(kind: Wanted): ReplyOf<Wanted> | undefined {
+    return this.replies.find((reply): reply is ReplyOf<Wanted> => reply.kind === kind);
+  }
+
+  get<Wanted extends Kind>(kind: Wanted): ReplyOf<Wanted> {
+    const reply = this.find(kind);
+    if (!reply) throw new Error(`Python's answer has no ${kind}.`);
+    return reply;
+  }
+
+  get file(): File {
+    return new File([this.data], this.get("Delivery").name);
+  }
+}
+
+/** The page's side of workshop/counter.py. Orders wait their turn. */
+export class Counter {
+  /** Why its Python has ended. */
+  readonly failure = signal<Stopped | null>(null);
+  // A Python on the server has no counter, so this one always runs in the page.
+  readonly worker =
+    edition.python === "page" ? takeWorker() : new PythonWorker(edition.workshop?.connect);
+  private last: Promise<unknown> = Promise.resolve();
+
+  ask(order: Order, file?: Blob): Promise<Answer> {
+    const answer = this.last.then(() => this.exchange(order, file));
+    this.last = answer.catch((error) => {
+      if (error instanceof Stopped) this.failure.value = error;
+    });
+    return answer;
+  }
+
+  async asset(name: string): Promise<ArrayBuffer> {
+    return (await this.ask({ kind: "AskAsset", name })).data.buffer;
+  }
+
+  private async exchange(order: Order, file?: Blob): Promise<Answer> {
+    const answer = new Answer();
+    await this.worker.giveOrder(JSON.stringify(order), file, (reply: unknown, data) => {
+      answer.replies.push(reply as Reply);
+      answer.data = data;
+    });
+    const refusal = answer.find("Refusal");
+    if (refusal) throw new Refused(refusal.text);
+    return answer;
+  }
+}

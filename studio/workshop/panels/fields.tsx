@@ -1,0 +1,95 @@
+// The small controls that the workshop's forms share.
+import { useSignal } from "@preact/signals";
+import type { ComponentChildren } from "preact";
+import type { Flaw } from "../../python/workshop-messages";
+import { Icon } from "../../ui/icon";
+
+export type Option = [value: string, label: string];
+
+export function sentenceCase(word: string): string {
+  return word.charAt(0).toUpperCase() + word.slice(1).replaceAll(/[-_]/g, " ");
+}
+
+/** The controls in it have their own names. */
+export function Field({ label, children }: { label: string; children: ComponentChildren }) {
+  return (
+    <div class="field">
+      <span aria-hidden="true">{label}</span>
+      <div>{children}</div>
+    </div>
+  );
+}
+
+interface ChoiceProps {
+  label: string;
+  value: string;
+  options: Option[];
+  /** More options, under headings. */
+  groups?: Record<string, Option[]>;
+  /** What to call a value that no option has. */
+  otherwise?: string;
+  onChoose(value: string): void;
+}
+
+export function Choice({ label, value, options, groups = {}, otherwise, onChoose }: ChoiceProps) {
+  const isOffered = [...options, ...Object.values(groups).flat()].some(([each]) => each === value);
+  const listed = (some: Option[]) =>
+    some.map(([each, text]) => (
+      <option key={each} value={each}>
+        {text}
+      </option>
+    ));
+  return (
+    <select
+      aria-label={label}
+      value={value}
+      onChange={(event) => onChoose(event.currentTarget.value)}
+    >
+      {!isOffered && <option value={value}>{otherwise ?? value}</option>}
+      {listed(options)}
+      {Object.entries(groups).map(([heading, some]) => (
+        <optgroup key={heading} label={heading}>
+          {listed(some)}
+        </optgroup>
+      ))}
+    </select>
+  );
+}
+
+interface NumberInputProps {
+  label: string;
+  value: number;
+  /** Called for each number that is typed. */
+  onNumber(value: number): void;
+}
+
+/** It keeps what is no number yet, such as "-", until the focus leaves. */
+export function NumberInput({ label, value, onNumber }: NumberInputProps) {
+  const typed = useSignal<string | null>(null);
+  return (
+    <input
+      type="number"
+      step="any"
+      aria-label={label}
+      value={typed.value ?? value}
+      onInput={({ currentTarget }) => {
+        typed.value = currentTarget.value;
+        if (Number.isFinite(currentTarget.valueAsNumber)) onNumber(currentTarget.valueAsNumber);
+      }}
+      onBlur={() => (typed.value = null)}
+    />
+  );
+}
+
+export function FlawNote({ flaw }: { flaw: Pick<Flaw, "path" | "text"> | null }) {
+  if (!flaw) return null;
+  return (
+    <p class="flaw" role="alert">
+      <Icon name="damaged" />
+      <span>
+        {flaw.path && <code>{flaw.path}: </code>}
+        {flaw.text}
+      </span>
+    </p>
+  );
+}

@@ -1,0 +1,17 @@
+import { Icon, IconButton } from "../../ui/icon";
+import { dismiss, notice } from "../model/notices";
+
+export function Toast() {
+  const shown = notice.value;
+  return (
+    <div class="toast-place" role="status" aria-label="Notice">
+      {shown && (
+        <div class={`toast ${shown.tone}`}>
+          <Icon name={shown.tone === "good" ? "verified" : "damaged"} />
+          <span>{shown.text}</span>
+          {shown.tone === "bad" && <IconButton icon="close" label="Dismiss" onClick={dismiss} />}
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,86 @@
+// The choice of a world: as the first page, and behind "Open".
+import { FileButton } from "../../ui/file-button";
+import { Icon } from "../../ui/icon";
+import { saveFile } from "../../ui/save";
+import type { Workshop } from "../model/workshop";
+import { showHome } from "../passage";
+import { beforeReplacing } from "./questions";
+import { TitleBar } from "./title-bar";
+
+const SAMPLES = [
+  {
+    sample: "lantern",
+    title: "The lantern court",
+    text: "One place, a script that counts touches and a door that it opens. A good start.",
+  },
+  {
+    sample: "garden",
+    title: "The garden",
+    text: "Two places with a portal, plates, a gate and a well that asks for a job.",
+  },
+  { sample: "sentinel", title: "The sentinel", text: "A guardian that fights back." },
+  { sample: "passage", title: "The passage", text: "Crates, ferries, lifts and water to swim in." },
+];
+
+export function Welcome({ workshop }: { workshop: Workshop }) {
+  const stranded = workshop.stranded.value;
+  return (
+    <>
+      <TitleBar onLeave={showHome} />
+      <main class="page">
+        <div class="page-column">
+          <h2 class="lead">Change how an object behaves, play it, and get a verified reel.</h2>
+          {stranded && (
+            <div class="banner warn">
+              <div>Your draft no longer opens, and choosing a world replaces it.</div>
+              <button type="button" onClick={() => saveFile(stranded)}>
+                Download the draft
+              </button>
+            </div>
+          )}
+          <WorldChoice workshop={workshop} />
+          {workshop.hosting ? (
+            <p class="small-print">
+              <a href={workshop.hosting.ownerPage}>Owner's page</a>
+            </p>
+          ) : (
+            <p class="small-print">
+              <Icon name="lock" />
+              Your world stays on this device
+            </p>
+          )}
+        </div>
+      </main>
+    </>
+  );
+}
+
+export function WorldChoice({ workshop }: { workshop: Workshop }) {
+  const card = (title: string, text: string, open: () => void) => (
+    <button
+      key={title}
+      type="button"
+      class="card world-card"
+      onClick={() => beforeReplacing(workshop, open)}
+    >
+      <strong>{title}</strong>
+      <span class="card-text">{text}</span>
+    </button>
+  );
+  return (
+    <div class="cards">
+      {workshop.hosting
+        ? card("The live world", "As the room runs it now.", () => workshop.openLive())
+        : SAMPLES.map(({ sample, title, text }) =>
+            card(title, text, () => workshop.open({ sample })),
+          )}
+      <FileButton
+        label="Open a world file"
+        onFiles={([file]) => beforeReplacing(workshop, () => workshop.open({ file }))}
+      >
+        <strong>A world file…</strong>
+        <span class="card-text">One that you downloaded, wrote or imported from Tiled.</span>
+      </FileButton>
+    </div>
+  );
+}

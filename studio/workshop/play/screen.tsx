@@ -1,0 +1,74 @@
+import { useComputed, useSignal } from "@preact/signals";
+import type { ComponentChildren } from "preact";
+import { PlayView } from "../../play/view";
+import { number } from "../../ui/format";
+import { report } from "../model/notices";
+import { TitleBar } from "../panels/title-bar";
+import type { Playtest } from "./playtest";
+
+interface ScreenProps {
+  playtest: Playtest;
+  /** Gets the reel, or null if the player does not want it. */
+  onEnd(reel: File | null): void;
+  nameOf?(object: string): string | undefined;
+  /** More buttons. */
+  children?: ComponentChildren;
+}
+
+export function PlayScreen({ playtest, onEnd, nameOf, children }: ScreenProps) {
+  const isEnding = useSignal(false);
+  const tick = useComputed(() => number(playtest.tick.value));
+  const end = async (isWanted: boolean) => {
+    isEnding.value = true;
+    const reel = await playtest.finish().catch(report);
+    onEnd((isWanted && reel) || null);
+  };
+  return (
+    <>
+      <TitleBar world={playtest.playing.world}>
+        <span class="recording-tick">Recording · tick {tick}</span>
+        <div class="workshop-actions">
+          {children}
+          <button
+            type="button"
+            title="Go back without the reel"
+            disabled={isEnding.value}
+            onClick={() => end(false)}
+          >
+            Stop
+          </button>
+          <button type="button" class="primary" disabled={isEnding.value} onClick={() => end(true)}>
+            Finish and verify
+          </button>
+        </div>
+      </TitleBar>
+      <main class="playtest">
+        <PlayView connection={playtest} />
+        <Remarks playtest={playtest} nameOf={nameOf} />
+      </main>
+    </>
+  );
+}
+
+function Remarks({ playtest, nameOf }: Pick<ScreenProps, "playtest" | "nameOf">) {
+  const remarks = playtest.remarks.value;
+  return (
+    <section class="remarks" aria-label="Remarks" tabIndex={0}>
+      <h2>Remarks</h2>
+      {remarks.length === 0 && (
+        <p class="aside">None. Faults, parked behaviors and failed jobs appear here.</p>
+      )}
+      <ul aria-live="polite">
+        {remarks.toReversed().map(({ tick, object, text }) => (
+          <li key={`${tick} ${object} ${text}`}>
+            <span class="aside">tick {number(tick)}</span>
+            <span>
+              {object !== null && <strong>{nameOf?.(object) ?? object}: </strong>}
+              {text}
+            </span>
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}
