@@ -18,9 +18,11 @@ export class Host {
   ownerUrl = "";
   private process: ChildProcess | null = null;
 
+  constructor(private readonly world: string) {}
+
   async start() {
     const port = this.playUrl ? new URL(this.playUrl).port : "0";
-    const command = ["host", WORLD, "--data", this.data, "--port", port];
+    const command = ["host", this.world, "--data", this.data, "--port", port];
     this.process = spawn(python, ["-m", "tickreel", ...command], {
       stdio: ["ignore", "pipe", "inherit"],
     });
@@ -31,6 +33,16 @@ export class Host {
       else return;
     }
     throw new Error("The host ended before it printed its addresses.");
+  }
+
+  /** Asks as another owner would. */
+  async ask(method: string, path: string, message?: object) {
+    const key = new URLSearchParams(new URL(this.ownerUrl).hash.slice(1)).get("key");
+    const headers = { Authorization: `Bearer ${key}` };
+    const body = message && JSON.stringify(message);
+    const response = await fetch(new URL(`api/${path}`, this.playUrl), { method, headers, body });
+    expect(response.ok).toBe(true);
+    return response.json();
   }
 
   /** It reads nothing from now on, though its sockets stay open. */
@@ -68,11 +80,11 @@ export class Player {
     });
   }
 
-  async join(url: string, name: string) {
+  async join(url: string, name: string, place = "The hall") {
     await this.page.goto(url);
     await this.page.getByLabel("Your name").fill(name);
     await this.page.keyboard.press("Enter");
-    await expect(this.map.getByRole("heading")).toHaveText("The hall");
+    await expect(this.map.getByRole("heading")).toHaveText(place);
   }
 
   /** Holds a key until something is in reach. */
@@ -94,10 +106,10 @@ export class Player {
   }
 }
 
-export const test = base.extend<{ host: Host }>({
-  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from it
-  host: async ({}, use) => {
-    const host = new Host();
+export const test = base.extend<{ world: string; host: Host }>({
+  world: [WORLD, { option: true }],
+  host: async ({ world }, use) => {
+    const host = new Host(world);
     await host.start();
     await use(host);
     await host.stop("SIGKILL");

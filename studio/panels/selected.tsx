@@ -17,7 +17,7 @@ export function Selected({ viewing }: { viewing: Viewing }) {
   const state = inspector.state.value;
   const answer = state?.[selection.role] === selection.id ? state : null;
   return (
-    <div class="selected">
+    <div class="selected-panels">
       <div class="bar">
         <Whereabouts viewing={viewing} />
         <IconButton icon="close" label="Select no one" onClick={() => focus.clear()} />

@@ -49,12 +49,12 @@ RECIPES = [
     Recipe("Touch glow", "Each touch turns it on or off.", BehaviorForm("touch-glow")),
     Recipe(
         "Custom response",
-        "A script answers each touch. This one glows on every third.",
+        "A script answers each touch. The recipe glows on every third.",
         BehaviorForm("custom-response", as_text(recipes.EVERY_THIRD_TOUCH), _NO_CONFIGURATION),
     ),
     Recipe(
         "Sensor response",
-        "A script hears a plate or an area. This one glows while somebody is on it.",
+        "A script hears a plate or an area. The recipe glows while somebody is on it.",
         BehaviorForm("sensor-response", as_text(recipes.FOLLOW_OCCUPANCY), _NO_CONFIGURATION),
     ),
     Recipe(

@@ -140,8 +140,8 @@ function NodeCard({ id, data: { title, kind, isIdle, flaw } }: NodeProps<Card>) 
       {group !== "event" && <Handle type="target" position={Position.Left} />}
       <div class="node-words">
         <span class="node-group">
-          {group}
-          {flaw ? <Icon name="damaged" /> : isIdle && " · never runs"}
+          {flaw && <Icon name="damaged" />}
+          {flaw ? "error" : isIdle ? "never runs" : group}
         </span>
         <strong>{title}</strong>
       </div>

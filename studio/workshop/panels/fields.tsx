@@ -13,7 +13,7 @@ export function sentenceCase(word: string): string {
 /** The controls in it have their own names. */
 export function Field({ label, children }: { label: string; children: ComponentChildren }) {
   return (
-    <div class="field">
+    <div class="form-field">
       <span aria-hidden="true">{label}</span>
       <div>{children}</div>
     </div>

@@ -22,7 +22,7 @@ export function ask(title: string, body: ComponentChildren, choices: Choice[] = 
   };
   const dialog = (
     <Dialog key={title} title={title} onClose={close}>
-      <div class="padded question">
+      <div class="padded dialog-body">
         {body}
         <div class="button-row">
           {choices.map(({ label, choose, keepsOpen }, index) => (
