@@ -35,9 +35,7 @@ test("a graph opens a gate on the third touch, and its reel verifies", async ({ 
   await page.keyboard.press("Delete");
   await workshop.node("On touch").click();
   await workshop.button("Add to memory").click();
-  await expect(workshop.node("Add 1 to count")).toContainText("never runs");
   await workshop.connect("On touch", "Add 1 to count");
-  await expect(workshop.node("Add 1 to count")).not.toContainText("never runs");
 
   await workshop.node("Add 1 to count").click();
   await workshop.button("Condition").click();

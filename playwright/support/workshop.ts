@@ -65,10 +65,12 @@ export class Workshop {
     await this.page.mouse.up();
   }
 
-  /** Drags from a node's first output. */
+  /** Drags from a node's first output to one that nothing leads to yet. */
   async connect(from: string, to: string) {
-    const output = await middleOf(this.node(from).locator(".source").first());
-    await this.drag(output, await middleOf(this.node(to).locator(".target")));
+    await expect(this.node(to)).toContainText("never runs");
+    const input = await middleOf(this.node(to).locator(".target"));
+    await this.drag(await middleOf(this.node(from).locator(".source").first()), input);
+    await expect(this.node(to)).not.toContainText("never runs");
   }
 
   /** Types over a word of the script, in the line that has `near`. */
