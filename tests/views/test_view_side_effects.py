@@ -2,9 +2,12 @@
 
 import pytest
 from ponds import Pond, leaping_at, like, record
+from rooms import Table, world
 from viewer import Viewer, texts, watch
 
 import tickreel
+from tickreel.replay.views import screening
+from tickreel.room import Room
 
 
 class Marsh(Pond):
@@ -129,3 +132,21 @@ def test_filming_leaves_later_states_alone(reel, program):
     viewer.state(4)
     assert viewer.chunk(0).last == 100
     assert viewer.state(102) == Viewer(reel, program).state(102)
+
+
+class MeddlingRoom(Room):
+    def draw(self, scene):
+        self._state.facts.rows["drawn"] = True
+
+
+def test_the_rooms_own_draw_is_trusted_and_an_operators_is_not(tmp_path, monkeypatch):
+    table = Table(world(), path=tmp_path / "room.reel")
+    table.run.close()
+    replays, observe = [], screening.observe
+    monkeypatch.setattr(
+        screening, "observe", lambda *args, **rest: replays.append(1) or observe(*args, **rest)
+    )
+    assert watch(tmp_path / "room.reel", Room).conclusion.verdict == "verified"
+    assert len(replays) == 1
+    concluded = watch(tmp_path / "room.reel", MeddlingRoom).conclusion
+    assert (concluded.verdict, concluded.warning) == ("verified", screening.DRAW_WARNING)

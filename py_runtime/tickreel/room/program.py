@@ -20,7 +20,7 @@ from tickreel.room.intents import Receipt
 from tickreel.room.outfit import Outfit, outfit_of
 from tickreel.room.phases import run_tick
 from tickreel.room.picture import Picture
-from tickreel.room.rules import EDITIONS, rules_of
+from tickreel.room.rules import newest_edition, rules_of
 from tickreel.room.state import RoomState
 from tickreel.room.view import view_of
 from tickreel.room.world.reading import WorldSource, open_world, read_world
@@ -46,7 +46,7 @@ class Room:
         modules = modules_for(opened, cls.modules)
         jobs_of(opened)
         bind_all(opened, modules)
-        return {"world": data, "pins": pins_of(modules), "rules": EDITIONS[-1].edition}
+        return {"world": data, "pins": pins_of(modules), "rules": newest_edition()}
 
     def __init__(
         self, random: Random, world: Any = None, pins: Pins | None = None, rules: int = 1

@@ -17,6 +17,10 @@ class Rules(NamedTuple):
 EDITIONS = [Rules(edition=1)]
 
 
+def newest_edition() -> int:
+    return EDITIONS[-1].edition
+
+
 def rules_of(edition: object) -> Rules:
     for rules in EDITIONS:
         if rules.edition == edition:

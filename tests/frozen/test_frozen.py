@@ -1,0 +1,98 @@
+"""What users stored and called in a release keeps working. No file in format1/ is ever made anew."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from keepsakes import THINGS, Attic
+from rooms import Table
+from surface import LIST, surface
+
+import tickreel
+from tickreel.chart import Bindings, Chart, Host
+from tickreel.room import rules
+
+FROZEN = Path(__file__).with_name("format1")
+TICKS = {
+    "attic.reel": 40,
+    "attic-cut.reel": 15,
+    "courier.reel": 300,
+    "garden.reel": 1350,
+    "lantern.reel": 660,
+    "sentinel.reel": 600,
+    "passage.reel": 840,
+    "world.reel": 450,
+}
+
+
+@pytest.mark.parametrize("name", TICKS)
+def test_a_frozen_reel_verifies(name):
+    report = tickreel.verify(FROZEN / name, programs=[Attic])
+    assert (report.verdict, report.ticks_checked) == ("verified", TICKS[name])
+
+
+def test_a_frozen_reel_gives_back_its_values_jobs_and_crash():
+    report = tickreel.verify(FROZEN / "attic.reel", programs=[Attic])
+    assert {job.outcome for job in report.jobs} == {"ok", "failed"}
+    assert report.crash.type == "ArithmeticError"
+    with tickreel.open(FROZEN / "attic.reel", programs=[Attic]) as reel:
+        assert reel.state(33)["things"] == THINGS
+
+
+def test_a_frozen_reel_without_a_seal_is_incomplete():
+    report = tickreel.verify(FROZEN / "attic-killed.reel", programs=[Attic])
+    assert (report.verdict, report.ticks_checked) == ("incomplete", 30)
+
+
+def test_the_frozen_series_verifies_with_its_joins():
+    report = tickreel.verify(FROZEN / "evening.series")
+    assert report.verdict == "verified"
+    assert len(report.joins) == len(report.takes) - 1 > 0
+
+
+def test_the_frozen_world_plays():
+    table = Table(FROZEN / "world.json")
+    for _ in range(3):
+        table.touch("town.lamp-2")
+    assert table.shown("town.gate-3") == {"open": True}
+
+
+def test_the_frozen_chart_goes_on_from_its_save():
+    chart, bindings = Chart.load(FROZEN / "chart.json"), Bindings()
+    bindings.condition("cool")(lambda now: True)
+
+    @bindings.state("off", "on")
+    class Lamp:
+        def update(self, now):
+            self.updates += 1
+            now.request("flip") if self.updates == 3 else None
+
+    host = Host(chart, bindings=bindings)
+    host.start(json.loads((FROZEN / "chart-save.json").read_text()))
+    assert (host.state, host.memory("on")) == ("on", {"updates": 2})
+    host.step(1)
+    assert host.state == "off"
+
+
+def test_a_new_edition_of_the_rules_leaves_old_reels_verified(tmp_path, monkeypatch):
+    first, old = rules.EDITIONS[0], shutil.copy(FROZEN / "lantern.reel", tmp_path)
+    faster = first._replace(edition=len(rules.EDITIONS) + 1, walking_speed=6)
+    with monkeypatch.context() as patch:
+        patch.setattr(rules, "EDITIONS", [*rules.EDITIONS, faster])
+        table = Table(FROZEN / "world.json", path=tmp_path / "new.reel")
+        _, x, y = table.where()
+        table.walk(0, 1, 5)
+        table.run.close()
+        assert table.where()[1:] == (x, y + 1)
+        assert tickreel.verify(old).verdict == "verified"
+        assert tickreel.verify(tmp_path / "new.reel").verdict == "verified"
+    assert "update Tickreel" in tickreel.verify(tmp_path / "new.reel").message
+    # The same change, made to the edition that the old reel names.
+    monkeypatch.setattr(rules, "EDITIONS", [faster._replace(edition=1)])
+    assert tickreel.verify(old).verdict == "diverged"
+
+
+def test_the_public_names_flags_and_routes_are_those_listed():
+    """What a release has listed only ever gains members and optional parameters."""
+    assert surface() == LIST.read_text("utf-8").splitlines()
