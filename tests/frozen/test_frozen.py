@@ -1,4 +1,4 @@
-"""What users stored and called in a release keeps working. No file in format1/ is ever made anew."""
+"""What users stored and called in a release keeps working. Nothing in format1/ is made anew."""
 
 import json
 import shutil
