@@ -31,9 +31,14 @@ test("a graph opens a gate on the third touch, and its reel verifies", async ({ 
   await page.mouse.click(lamp.x, lamp.y);
   await choose("Behavior", "Graph");
   await workshop.object.getByRole("checkbox", { name: "gate 1" }).check();
-  await workshop.node("Toggle finish").click();
+  const [start, end] = [workshop.node("On touch"), workshop.node("Toggle finish")];
+  const [from, to] = [await middleOf(start), await middleOf(end)];
+  await page.mouse.click((from.x + to.x) / 2, from.y); // their wire
   await page.keyboard.press("Delete");
-  await workshop.node("On touch").click();
+  await expect(end).toContainText("never runs");
+  await end.click();
+  await page.keyboard.press("Delete");
+  await start.click();
   await workshop.button("Add to memory").click();
   await workshop.connect("On touch", "Add 1 to count");
 
@@ -50,6 +55,7 @@ test("a graph opens a gate on the third touch, and its reel verifies", async ({ 
   await workshop.button("Activate").click();
   await choose("Node", "Add 1 to touches");
   await choose("Next", "If touches ≥ 3");
+  await expect(workshop.node("If touches ≥ 3")).not.toContainText("never runs");
 
   await page.reload(); // with two forms unsaved
   await workshop.connect("If touches ≥ 3", "Activate");

@@ -15,7 +15,7 @@ from tickreel.room.world.format import MAX_FILE_BYTES
 from tickreel.samples import ROOM_SAMPLES
 from tickreel.samples.garden.operator import Garden
 from tickreel.script.graph.checks import idle_nodes
-from tickreel.script.graph.format import Node
+from tickreel.script.graph.format import Graph, Node
 from tickreel.script.graph.titles import title_of
 from tickreel.sim.authored import Invalid, read_json
 from tickreel.sim.simulation import Program
@@ -88,7 +88,8 @@ class Counter:
     def _fill(self, order: m.FormOrder) -> list[Answer]:
         bench, id = self._bench, order.id
         bench.require(id)
-        checked, more = m.Checked(titles=_titles_of(order.form)), list[Answer]()
+        checked = m.Checked(titles=_titles_of(order.form), idle=_idle_in(order.form))
+        more: list[Answer] = []
         try:
             filling = Filling(bench.data, id, order.form)
             with filling.blaming():
@@ -103,7 +104,6 @@ class Counter:
             return [checked]
         if (behavior := filling.behavior) is not None:
             checked.revision = behavior.revision
-            checked.idle = idle_nodes(behavior.graph) if behavior.graph else []
         return [checked, *more]
 
     def _edit(self, order: m.EditOrder) -> m.Saved:
@@ -188,6 +188,14 @@ def _titles_of(form: m.ObjectForm) -> dict[str, str]:
         except msgspec.ValidationError:
             continue
     return titles
+
+
+def _idle_in(form: m.ObjectForm) -> list[str]:
+    """A node is idle even while another is wrong."""
+    try:
+        return idle_nodes(msgspec.convert(form.behavior and form.behavior.graph, Graph))
+    except msgspec.ValidationError:
+        return []
 
 
 def _file_name(world: str, suffix: str) -> str:

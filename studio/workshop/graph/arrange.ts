@@ -2,9 +2,9 @@ import dagre from "@dagrejs/dagre";
 import type { Corner } from "./format";
 
 export const NODE_WIDTH = 168;
-export const NODE_HEIGHT = 72;
+export const NODE_HEIGHT = 64;
 export const GRID = 8;
-const GAP = { across: 48, down: 24 };
+const GAP = { across: 48, down: 32 };
 
 export interface Wire {
   source: string;

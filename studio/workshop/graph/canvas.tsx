@@ -11,6 +11,7 @@ import {
   Position,
   ReactFlow,
 } from "@xyflow/react";
+import type { RefObject } from "preact";
 import { useMemo } from "preact/hooks";
 import type { NodeKind } from "../../python/workshop-messages";
 import { Icon } from "../../ui/icon";
@@ -19,13 +20,20 @@ import type { Drafting } from "./drafting";
 
 type Card = Node<{ title: string; kind?: NodeKind; isIdle: boolean; flaw: string | null }>;
 
-export const FITTING = { padding: 0.12, maxZoom: 1 };
+export const FITTING = { padding: "24px", maxZoom: 1 } as const;
+// A large graph starts legible, and not whole.
+const FIRST_FITTING = { ...FITTING, minZoom: 0.55 };
 const NODE_TYPES = { card: NodeCard };
 const SNAP: [number, number] = [GRID, GRID];
 
 const idOf = ({ source, output }: Wire) => `${source}:${output}`;
 
-export function Canvas({ drafting, onRemoved }: { drafting: Drafting; onRemoved(): void }) {
+interface CanvasProps {
+  drafting: Drafting;
+  frame: RefObject<HTMLDivElement | null>;
+}
+
+export function Canvas({ drafting, frame }: CanvasProps) {
   /** The cards as the library last changed them: measured, and perhaps in the midst of a drag. */
   const live = useSignal<Card[]>([]);
   const chosenWire = useSignal<string | null>(null);
@@ -63,33 +71,36 @@ export function Canvas({ drafting, onRemoved }: { drafting: Drafting; onRemoved(
     if (selected !== null) drafting.remove(selected);
     else if (wire) drafting.connect(wire.source, wire.output, null);
     else return;
-    onRemoved();
+    frame.current?.focus();
   };
 
   return (
-    <ReactFlow
-      aria-label="Nodes"
-      nodes={cards}
-      edges={edges}
-      nodeTypes={NODE_TYPES}
-      onNodesChange={onNodesChange}
-      onEdgesChange={onEdgesChange}
-      onConnect={onConnect}
-      onKeyDown={onKeyDown}
-      deleteKeyCode={null}
-      selectionKeyCode={null}
-      multiSelectionKeyCode={null}
-      panActivationKeyCode={null}
-      connectionRadius={36}
-      snapToGrid
-      snapGrid={SNAP}
-      minZoom={0.25}
-      maxZoom={1.5}
-      fitView
-      fitViewOptions={FITTING}
-    >
-      <Background gap={GRID * 2} />
-    </ReactFlow>
+    // biome-ignore lint/a11y/noStaticElementInteractions: a click on a wire leaves the focus here
+    <div ref={frame} class="graph-canvas" tabIndex={-1} onKeyDown={onKeyDown}>
+      <ReactFlow
+        aria-label="Nodes"
+        nodes={cards}
+        edges={edges}
+        nodeTypes={NODE_TYPES}
+        onNodesChange={onNodesChange}
+        onEdgesChange={onEdgesChange}
+        onConnect={onConnect}
+        edgesFocusable={false}
+        deleteKeyCode={null}
+        selectionKeyCode={null}
+        multiSelectionKeyCode={null}
+        panActivationKeyCode={null}
+        connectionRadius={36}
+        snapToGrid
+        snapGrid={SNAP}
+        minZoom={0.25}
+        maxZoom={1.5}
+        fitView
+        fitViewOptions={FIRST_FITTING}
+      >
+        <Background gap={GRID * 2} />
+      </ReactFlow>
+    </div>
   );
 }
 

@@ -28,10 +28,7 @@ const RUN_MS = 1000;
 /** The graph of a form, with the selection and the history of its editor. */
 export class Drafting {
   /** Every node of it has a corner. */
-  readonly graph = computed(() => {
-    const given = this.sheet.form.value.behavior?.graph;
-    return this.placed({ memories: {}, nodes: {}, layout: {}, ...given });
-  });
+  readonly graph = computed(() => this.placed(this.given));
   readonly wires = computed(() => this.wiresOf(this.graph.value));
   readonly selected = computed(() => {
     const id = this.chosen.value;
@@ -49,6 +46,10 @@ export class Drafting {
     readonly sheet: Sheet,
   ) {
     this.eventValues = Object.assign({}, ...offer.node_kinds.map(({ values }) => values));
+  }
+
+  private get given(): Graph {
+    return { memories: {}, nodes: {}, layout: {}, ...this.sheet.form.value.behavior?.graph };
   }
 
   get memoryNames(): string[] {
@@ -93,7 +94,7 @@ export class Drafting {
     const goesOn = subject !== "" && subject === this.run.subject && Date.now() < this.run.until;
     this.run = { subject, until: Date.now() + RUN_MS };
     batch(() => {
-      if (!goesOn) this.done.value = [...this.done.value, this.graph.value].slice(-MOST_UNDO);
+      if (!goesOn) this.done.value = [...this.done.value, this.given].slice(-MOST_UNDO);
       this.undone.value = [];
       this.sheet.changeBehavior({ graph });
     });
@@ -166,7 +167,7 @@ export class Drafting {
     this.run = { subject: "", until: 0 };
     batch(() => {
       source.value = source.value.slice(0, -1);
-      target.value = [...target.value, this.graph.value];
+      target.value = [...target.value, this.given];
       this.sheet.changeBehavior({ graph });
     });
   }

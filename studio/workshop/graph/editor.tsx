@@ -76,8 +76,8 @@ function Editor({ offer, sheet, visits }: GraphEditorProps) {
     // biome-ignore lint/a11y/noStaticElementInteractions: it hears the keys of the controls in it
     <div class="graph-editor" onKeyDown={onKeyDown}>
       <Palette drafting={drafting} onAdd={add} />
-      <div class="graph-area" ref={area} tabIndex={-1}>
-        <Canvas drafting={drafting} onRemoved={() => area.current?.focus()} />
+      <div class="graph-area">
+        <Canvas drafting={drafting} frame={area} />
         <div class="graph-tools">
           <IconButton
             icon="undo"

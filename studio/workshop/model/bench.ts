@@ -55,6 +55,7 @@ export class Bench {
   }
 
   pick(id: string | null): Promise<void> {
+    dismiss();
     return this.inTurn(async () => {
       await this.select(id);
       const place = this.picked.value?.place ?? this.place.value;

@@ -52,6 +52,7 @@ export class Sheet {
 
   change(edits: Edits): void {
     const form = filledIn(this.form.value, edits);
+    dismiss();
     this.bench.setEdits(this.id, differences(this.view.value.form, form));
     this.checkAfter(TYPING_PAUSE_MS);
   }
@@ -71,6 +72,7 @@ export class Sheet {
   }
 
   discard(): void {
+    dismiss();
     this.setAside.clear();
     this.bench.setEdits(this.id, null);
     this.checkAfter(0);
