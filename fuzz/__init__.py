@@ -1,0 +1,1 @@
+"""Fuzzers for Tickreel's readers. docs/architecture.md says how to run them."""

@@ -1,0 +1,89 @@
+"""A player's messages, one a line, through the host's door into a live room. No port is opened."""
+
+import asyncio
+import json
+import shutil
+from functools import cache
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from fuzz.playing import action, move
+from fuzz.samples import sample_worlds
+from fuzz.target import Target
+from fuzz.trees import as_json, mutated
+from tickreel.host.live_room import LiveRoom
+from tickreel.host.settings import MAX_MESSAGE_BYTES, Settings
+from tickreel.host.sockets import Door
+from tickreel.samples.garden.operator import Garden
+from tickreel.samples.rooms import stage
+
+_TOKEN = "$TOKEN"
+
+
+class Socket:
+    """The room takes a tick before each message."""
+
+    def __init__(self, room: LiveRoom, texts: list[str]) -> None:
+        self._room, self._texts = room, iter(texts)
+
+    async def accept(self) -> None:
+        pass
+
+    async def receive(self) -> dict[str, Any]:
+        _tick(self._room)
+        await asyncio.sleep(0)
+        if (text := next(self._texts, None)) is None:
+            return {"type": "websocket.disconnect"}
+        return {"type": "websocket.receive", "text": text}
+
+    async def send_text(self, text: str) -> None:
+        text.encode()
+
+    async def close(self, code: int, reason: str) -> None:
+        assert len(reason.encode()) <= 123, "the protocol has no room for this reason"
+
+
+@cache
+def _room(scratch: Path) -> LiveRoom:
+    """All inputs share it, as players do."""
+    shutil.rmtree(scratch / "host", ignore_errors=True)
+    return LiveRoom(stage(sample_worlds()[0], Garden), Settings(scratch / "host"))
+
+
+def _tick(room: LiveRoom) -> None:
+    room.tick()
+    for then in room.journal.cut()[1]:
+        then()
+
+
+def _seeds(scratch: Path) -> list[bytes]:
+    world, seeds = _room(scratch).run.sim.world, []
+    for seed in range(8):
+        chance = Random(seed)
+        messages = [{"kind": "hello", "name": "Ada", "token": _TOKEN}, move(chance)]
+        messages += [action(chance, seq, [*world.objects], [*world.items]) for seq in (1, 2, 3)]
+        messages.append({"kind": "say", "text": "Hello"})
+        seeds.append(b"\n".join(map(as_json, messages)))
+    return seeds
+
+
+def _mutate(data: bytes, chance: Random) -> bytes | None:
+    try:
+        messages = mutated([json.loads(line) for line in data.splitlines()], chance)
+        return b"\n".join(map(as_json, messages))
+    except (ValueError, TypeError, RecursionError):
+        return None
+
+
+def _check(data: bytes, scratch: Path) -> None:
+    room = _room(scratch)
+    identities = room.audience.identities
+    # A traveler who is new to the room, since an action with an old `seq` has no effect.
+    token = identities.token_of(f"t-{room.run.tick // 200}")
+    lines = [line[:MAX_MESSAGE_BYTES].decode(errors="replace") for line in data.splitlines()]
+    socket: Any = Socket(room, [line.replace(_TOKEN, token) for line in lines[:20]])
+    asyncio.run(Door(room).serve(socket))
+
+
+HOST = Target(_seeds, _mutate, _check)
