@@ -282,6 +282,16 @@ def test_a_behavior_has_32_bodies_at_most_and_they_go_with_it():
     assert table.state["bodies"] == {}
 
 
+def test_no_more_than_32_bodies_are_put_on_one_tile():
+    pile = {f"crate-{number}": CRATE for number in range(32)}
+    with pytest.raises(Invalid, match=r"32 bodies start at \[2, 1\]"):
+        lane("..", {**pile, "one-more": CRATE})
+    lamp = prop({"kind": "module", "module": "mason"}, at=(1, 2))
+    table = lane("..", {**pile, "lamp": lamp}, operator=Masonry, blueprints=BLUEPRINTS)
+    assert not table.touch().accepted
+    assert "32 bodies are at [2, 1]" in dict(table.marks)["fault"]
+
+
 def test_an_edit_keeps_a_body_where_it_is_unless_its_path_changed():
     table = lane("........", {"ferry": FERRY})
     table.idle(34)

@@ -9,7 +9,7 @@ from tickreel.room.bodies.footing import alighted
 from tickreel.room.sensors import step_off_sensors
 from tickreel.room.state import RoomState
 from tickreel.room.world.courses import hindrance
-from tickreel.room.world.format import MAX_HEIGHT
+from tickreel.room.world.format import MAX_HEIGHT, MAX_PILE
 from tickreel.room.world.plans import Plan
 from tickreel.script import Fault
 from tickreel.sim.tick import Tick
@@ -52,6 +52,9 @@ class Yard:
             raise Fault("", f"there is no place {place!r}")
         if why := hindrance(world, place, world.blueprints[order.blueprint], order.at):
             raise Fault("", f"the body has no room: {why}")
+        pile = {each.id for each in self._fleet.index.at(place, *order.at, 0.5, 0.5)}
+        if len(pile - (before - own)) >= MAX_PILE:
+            raise Fault("", f"the body has no room: {MAX_PILE} bodies are at {list(order.at)}")
 
     def carry_out(self, tick: Tick, owner: str, orders: Sequence[BodyOrder]) -> None:
         for order in orders:

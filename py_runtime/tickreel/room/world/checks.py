@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from collections import Counter
 from collections.abc import Collection
 
 from tickreel.room.art import CHARACTER_LOOKS, FINISHES, LOOKS
@@ -10,6 +11,7 @@ from tickreel.room.world.format import (
     LOW_GROUND,
     MAX_OBJECT_SIDE,
     MAX_PAINTED_TILES,
+    MAX_PILE,
     MAX_SIDE,
     NO_LOOK,
     OPEN_GROUND,
@@ -72,6 +74,7 @@ def check_file(file: WorldFile) -> None:
 
 def check_world(world: World) -> None:
     taken = set(world.objects)
+    piles = Counter[tuple[str, Cell]]()
     for name, each in world.objects.items():
         try:
             _check_standing(world, name, each)
@@ -80,6 +83,7 @@ def check_world(world: World) -> None:
                 _check_chest(each, taken)
             if name in world.plans:
                 _check_body(world, name)
+                _check_pile(piles, world.place_of(name), each)
         except Invalid as error:
             raise error.within(f"objects.{name}") from None
     for name, plan in world.blueprints.items():
@@ -161,6 +165,13 @@ def _check_body(world: World, name: str) -> None:
             raise Invalid("runs_when", "a body runs by `active` or `occupied`")
     elif world.floor(place, *body.at) == PIT and (place, *body.at) not in world.decks:
         raise Invalid("at", f"it would fall into the pit at {list(body.at)} again and again")
+
+
+def _check_pile(piles: Counter[tuple[str, Cell]], place: str, body: WorldObject) -> None:
+    for cell in cells_of(body):
+        piles[place, cell] += 1
+        if piles[place, cell] > MAX_PILE:
+            raise Invalid("at", f"{MAX_PILE} bodies start at {list(cell)} already; spread them out")
 
 
 def _check_blueprint(plan: Plan) -> None:

@@ -19,6 +19,7 @@ MAX_CHARACTERS = 256
 MAX_BLUEPRINTS = 64
 MAX_OBJECT_SIDE = 8  # for all but areas
 MAX_HEIGHT = 16
+MAX_PILE = 32  # bodies that start on one tile; each of them costs time for all the others
 NO_LOOK = "none"
 
 OPEN_GROUND = ".,:_=^"
