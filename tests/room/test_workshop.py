@@ -124,7 +124,7 @@ def test_each_kind_is_added_moved_and_removed_and_all_of_it_undone(kind):
     [
         (m.AddObject("prop", "yard", (3, 2)), "lamp stands there"),
         (m.AddObject("door", "yard", (3, 2)), "lamp stands there"),
-        (m.AddObject("prop", "yard", (2, 2)), "spawn"),
+        (m.AddObject("prop", "yard", (2, 2)), "travelers arrive"),
         (m.MoveObject("lamp", "yard", (40, 2)), "outside"),
         (m.RemoveObject("plate"), "would never run"),
         (m.RemoveObject("nothing"), "no object"),
@@ -149,6 +149,7 @@ def test_a_refused_edit_changes_nothing(order, words):
         ('{"format": 1,\n "hooks": {"onInteract": [],}}', ","),
         ('{"format": 1, "hooks": {"onTick": []}}', '"onTick": []'),
         ('{"format": 1, "hooks": {"onInteract": [[], 5]}}', "[]"),
+        ('{"format": 1, "hooks": {"onInteract": [{\n "ask": 1,\n "as": 2}]}}', '{\n "ask": 1,'),
         ("", ""),
     ],
 )  # fmt: skip
@@ -172,6 +173,19 @@ def test_flaws_name_their_field_and_node():
     assert creator.save(active_finish="gold").flaw.field == "finishes"
     assert creator.save(settings='{"solid": 1}').flaw.span == (1, 11)
     assert creator.save(settings='{"at": [1, 1]}').flaw.field == "settings"
+
+
+def test_idle_nodes_are_named_while_the_graph_has_a_flaw():
+    nodes = {
+        "touch": {"kind": "touch", "next": "circle"},
+        "circle": {"kind": "activate", "next": "circle"},
+        "apart": {"kind": "deactivate", "next": "nowhere"},
+    }
+    creator = Creator(world({"lamp": prop(None)}))
+    checked = creator.save(
+        behavior=m.BehaviorForm("graph-response", graph={"format": 1, "nodes": nodes})
+    )
+    assert (checked.flaw.field, checked.idle) == ("graph", ["apart"])
 
 
 def test_a_preview_shows_the_active_finish_and_runs_no_hook():

@@ -133,6 +133,8 @@ class Bench:
             why = error.problem if error.path.startswith(f"objects.{id}.") else str(error)
             if other not in (None, id) and error.path.endswith(".at"):
                 why = f"{self.saved.world.name_of(other or id)} stands there"
+            elif error.path.endswith(".spawn"):
+                why = "travelers arrive on that tile"
             raise UsageError(f"Cannot {name}: {why}.") from None
 
     def _turn(self, source: list[_Edit], target: list[_Edit]) -> None:

@@ -17,6 +17,7 @@ _LEADING = (
 )
 _RANKS = {key: rank for rank, key in enumerate(_LEADING)}
 _TOKEN = re.compile(r'"(?:[^"\\]+|\\.)*+"|[\[\]{}]|[^\s\[\]{},:"\ufeff]+')
+_OPENING = re.compile(r"[\s\[{]*.*")
 
 Span = tuple[int, int]
 
@@ -27,7 +28,7 @@ def as_text(value: Any) -> str:
 
 
 def span_of(error: Invalid, text: str) -> Span:
-    """What to underline. Of a long value, that is its key or its first line."""
+    """What to underline. Of a long value, that is the first line that says something."""
     if error.line is not None and error.column is not None:
         lines = text.split("\n")[: error.line - 1]
         start = min(sum(len(line) + 1 for line in lines) + error.column - 1, max(0, len(text) - 1))
@@ -35,7 +36,8 @@ def span_of(error: Invalid, text: str) -> Span:
     else:
         found = [(path, span) for path, span in _spans(text) if is_within(error.path, path)]
         _, (start, end) = max(found, key=lambda each: len(each[0]), default=("", (0, 0)))
-        end = start + len(text[start:end].partition("\n")[0])
+        opening = _OPENING.match(text, start, end)
+        end = opening.end() if opening else end
     return _units(text[:start]), _units(text[:end])
 
 

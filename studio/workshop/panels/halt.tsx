@@ -42,9 +42,11 @@ function Page({ buttons, children }: { buttons: ComponentChildren; children: Com
     <>
       <TitleBar onLeave={showHome} />
       <main class="page">
-        <div class="page-column outcome">
-          {children}
-          <div class="button-row">{buttons}</div>
+        <div class="page-column">
+          <div class="outcome">
+            {children}
+            <div class="button-row">{buttons}</div>
+          </div>
         </div>
       </main>
     </>
