@@ -72,6 +72,18 @@ export function row(times) {
   };
 }
 
+/** The page must have had `timeFrames` from its start. */
+export async function reportDrawing(page, title, dots) {
+  const ours = await page.evaluate(jumpAround, JUMPS);
+  const bare = await page.evaluate(paintDots, { jumps: JUMPS, dots });
+  report(
+    `${title}: drawing a loaded tick, ${JUMPS} jumps`,
+    { "Tickreel, the whole page": row(ours), [`A bare canvas of ${dots} dots`]: row(bare) },
+    `under ${TARGET_MS} ms at the 95th percentile`,
+    percentile(ours, 95) < TARGET_MS,
+  );
+}
+
 export async function measureDrawing(browser, site) {
   const server = await serveFolder(site);
   for (const { reel, title, dots } of SCENES) {
@@ -81,15 +93,8 @@ export async function measureDrawing(browser, site) {
     await page.waitForSelector("[data-verdict=verified]", { timeout: 120_000 });
     await page.getByRole("slider").fill("1");
     await page.getByText("State at tick 1", { exact: true }).waitFor(); // both workers have started
-    const ours = await page.evaluate(jumpAround, JUMPS);
-    const bare = await page.evaluate(paintDots, { jumps: JUMPS, dots });
+    await reportDrawing(page, title, dots);
     await page.close();
-    report(
-      `${title}: drawing a loaded tick, ${JUMPS} jumps`,
-      { "Tickreel, the whole page": row(ours), [`A bare canvas of ${dots} dots`]: row(bare) },
-      `under ${TARGET_MS} ms at the 95th percentile`,
-      percentile(ours, 95) < TARGET_MS,
-    );
   }
   server.close();
 }

@@ -7,9 +7,13 @@ import { chromium } from "@playwright/test";
 import { chromiumOptions } from "../playwright/support/launch.js";
 import { python, root } from "../scripts/setup.js";
 import { measureDrawing } from "./drawing.js";
+import { measureJumping } from "./jumping.js";
 import { measureLoading } from "./loading.js";
+import { measureMemory } from "./memory.js";
 import { measurePanning } from "./panning.js";
+import { measureReopening } from "./reopening.js";
 import { measureStartup } from "./startup.js";
+import { measureVerifying } from "./verifying.js";
 import { measureWatching } from "./watching.js";
 
 const MEASURES = {
@@ -18,6 +22,10 @@ const MEASURES = {
   drawing: measureDrawing,
   panning: measurePanning,
   watching: measureWatching,
+  verifying: measureVerifying,
+  jumping: measureJumping,
+  memory: measureMemory,
+  reopening: measureReopening,
 };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(MEASURES);
 
@@ -28,8 +36,8 @@ const wilds = join(root, "benchmarks/wilds.py");
 const runPython = (...args) => execFileSync(python, args, { cwd: scratch });
 runPython("-m", "tickreel", "site", site, "--program", crowd, "--program", wilds);
 runPython("-m", "tickreel", "record", "courier", "-o", join(site, "courier.reel"));
-runPython(crowd, join(site, "crowd.reel"));
-runPython(wilds, join(site, "wilds.reel"));
+if (chosen.includes("drawing")) runPython(crowd, join(site, "crowd.reel"));
+if (chosen.includes("panning")) runPython(wilds, join(site, "wilds.reel"));
 
 const browser = await chromium.launch(chromiumOptions);
 try {

@@ -16,7 +16,7 @@ function chunkOf(index, ...stands) {
     ...{ index, first, last, poses: stands.length, looks: [LOOK], problem: null },
     ...{ tracks: [{ role: "actor", id: "a", start: 0, count: stands.length }], troupes: [[0]] },
     ...{ casts: [{ tick: first, troupes: [0] }], stages: [], spans: [] },
-    ...{ marks: [{ tick: last }], assets: [], layers: {}, images: {}, grids: {} },
+    ...{ marks: [{ tick: last }], assets: [], layers: {}, images: {}, grids: {}, waypoints: [] },
   };
   return new LoadedChunk(chunk, new Uint8Array(new Float64Array(poses).buffer), noAssets());
 }

@@ -1,4 +1,4 @@
-import type { Chunk, FilmLook, FilmPlace, Track } from "../python/messages";
+import type { Chunk, FilmLook, FilmPlace, Track, Waypoint } from "../python/messages";
 import { type Box, boxOfStrokes, type Stroke } from "./box";
 import { countUpTo, lastUpTo } from "./search";
 
@@ -82,6 +82,11 @@ export class LoadedChunk {
     return stages[lastUpTo(stages, (stage) => stage.tick, tick)]?.places ?? [];
   }
 
+  waypointBefore(tick: number): Waypoint | null {
+    const { waypoints } = this.chunk;
+    return waypoints[lastUpTo(waypoints, (waypoint) => waypoint.tick, tick - 1)] ?? null;
+  }
+
   /** In the order of drawing. */
   figuresAt(tick: number): Figure[] {
     const { casts, troupes, tracks } = this.chunk;
@@ -145,7 +150,9 @@ export class LoadedChunk {
 
 /** What the parsed parts of a chunk take, near enough to decide when to evict. */
 function roughSize(chunk: Chunk): number {
-  let size = 200 * (chunk.looks.length + chunk.tracks.length + chunk.casts.length);
+  let size = 300 * chunk.looks.length + 200 * (chunk.tracks.length + chunk.casts.length);
+  size += 100 * chunk.assets.length;
+  for (const waypoint of chunk.waypoints) size += waypoint.packed.length;
   for (const troupe of chunk.troupes) size += 8 * troupe.length;
   for (const stroke of Object.values(chunk.layers).flat()) {
     size += 200 * (stroke.kind === "tiles" ? stroke.palette.length : 1);

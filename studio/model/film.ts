@@ -1,11 +1,13 @@
 import { signal } from "@preact/signals";
-import type { DrawProblem, FilmLook, Moment, Outline, SpanBar } from "../python/messages";
+import type { DrawProblem, FilmLook, Moment, Outline, SpanBar, Waypoint } from "../python/messages";
 import { type Box, emptyBox, include, includeBox } from "./box";
 import type { Figure, Keyframe, LoadedChunk } from "./chunk";
 
-const BUDGET_BYTES = 384 * 2 ** 20;
+const BUDGET_BYTES = 256 * 2 ** 20;
 // Lists are rebuilt for each announcement, so there are only a few a second.
 const REST_MS = 400;
+// The longer they get, the rarer, so that rebuilding keeps to a small share of the time.
+const REST_MS_A_MARKER = 0.05;
 
 export interface PlaceFacts {
   id: string;
@@ -35,6 +37,8 @@ export class Film {
   readonly markers = signal(0);
   private readonly chunks = new Map<number, LoadedChunk>();
   private readonly kept: (Markers | undefined)[] = [];
+  private bytes = 0;
+  private markerCount = 0;
   private hasNews = false;
   private isResting = false;
   private restTimer?: ReturnType<typeof setTimeout>;
@@ -53,22 +57,34 @@ export class Film {
 
   /** Keeps a chunk, unless a longer one is there. Those furthest from `playhead` make room. */
   add(loaded: LoadedChunk, playhead: number): void {
-    const { index, last, marks, spans, problem } = loaded.chunk;
-    if (last < (this.chunks.get(index)?.chunk.last ?? -1)) return;
+    const { index, last, problem } = loaded.chunk;
+    const [replaced, current] = [this.chunks.get(index), this.indexOf(playhead)];
+    if (last < (replaced?.chunk.last ?? -1)) return;
     this.chunks.set(index, loaded);
-    if (last >= (this.kept[index]?.last ?? -1)) this.kept[index] = { last, marks, spans };
+    this.bytes += loaded.bytes - (replaced?.bytes ?? 0);
+    this.keepMarkers(loaded);
     this.learnFrom(loaded);
-    this.evict(this.indexOf(playhead));
+    this.evict(current);
     this.problem.value ??= problem;
     this.pictures.value++;
     this.hasNews = true;
-    if (!this.isResting) this.announce();
+    const isAwaited = index === current && !replaced;
+    if (!this.isResting || isAwaited) this.announce();
   }
 
   chunkAt(tick: number): LoadedChunk | null {
     this.pictures.value;
     const loaded = this.chunks.get(this.indexOf(tick));
     return loaded && tick <= loaded.chunk.last ? loaded : null;
+  }
+
+  /** Unlike the pictures, waypoints are read without subscribing. */
+  waypointBefore(tick: number): Waypoint | null {
+    return this.chunks.get(this.indexOf(tick))?.waypointBefore(tick) ?? null;
+  }
+
+  hasWaypointsAround(tick: number): boolean {
+    return Boolean(this.chunks.get(this.indexOf(tick))?.chunk.waypoints.length);
   }
 
   actorAt(id: string, tick: number): Figure | null {
@@ -103,8 +119,21 @@ export class Film {
     if (!this.hasNews) return;
     this.hasNews = false;
     this.markers.value++;
+    const rest = REST_MS + REST_MS_A_MARKER * this.markerCount;
     clearTimeout(this.restTimer);
-    this.restTimer = setTimeout(() => this.announce(), REST_MS);
+    this.restTimer = setTimeout(() => this.announce(), rest);
+  }
+
+  /** A timer would keep the film in memory until it fires. */
+  close(): void {
+    clearTimeout(this.restTimer);
+  }
+
+  private keepMarkers({ chunk: { index, last, marks, spans } }: LoadedChunk): void {
+    const before = this.kept[index] ?? { last: -1, marks: [], spans: [] };
+    if (last < before.last) return;
+    this.kept[index] = { last, marks, spans };
+    this.markerCount += marks.length + spans.length - before.marks.length - before.spans.length;
   }
 
   private learnFrom(loaded: LoadedChunk): void {
@@ -134,14 +163,12 @@ export class Film {
   }
 
   private evict(current: number): void {
-    let total = 0;
-    for (const loaded of this.chunks.values()) total += loaded.bytes;
-    if (total <= this.budget) return;
+    if (this.bytes <= this.budget) return;
     const distance = (index: number) => Math.abs(index - current);
     for (const [index, loaded] of [...this.chunks].sort(([a], [b]) => distance(b) - distance(a))) {
-      if (total <= this.budget || distance(index) <= 1) return;
+      if (this.bytes <= this.budget || distance(index) <= 1) return;
       this.chunks.delete(index);
-      total -= loaded.bytes;
+      this.bytes -= loaded.bytes;
     }
   }
 }

@@ -3,6 +3,7 @@ import { PythonWorker, Stopped } from "../python/client";
 import type { AskChunk, AskLastChange, AskState, LastChange, StateView } from "../python/messages";
 import type { ReelSource } from "../python/protocol";
 import { LoadedChunk, noAssets } from "./chunk";
+import type { Film } from "./film";
 import { explainStop } from "./interruption";
 
 // A question that has been silent this long gives way to a newer one, at the cost of a restart.
@@ -15,6 +16,7 @@ export class Inspector {
   readonly state = signal<StateView | null>(null);
   readonly problem = signal<string | null>(null);
   private worker: PythonWorker | null = null;
+  private isOpen = false;
   private nextState: AskState | null = null;
   private nextChunk: AskChunk | null = null;
   private nextChange: AskLastChange | null = null;
@@ -22,6 +24,7 @@ export class Inspector {
   private asking: AskState | AskChunk | AskLastChange | null = null;
   private askedTick: number | null = null;
   private settling = 0;
+  private jumpedAt = -Infinity;
   private hasNewerQuestion = false;
   private isWorking = false;
   private isClosed = false;
@@ -32,19 +35,32 @@ export class Inspector {
     private readonly source: ReelSource,
     private readonly mayStart: Promise<unknown>,
     private readonly onChunk: (index: number, loaded: LoadedChunk | null) => void,
+    private readonly film: Film,
   ) {}
 
-  askState(question: Omit<AskState, "kind">): void {
+  /** Takes over a Python that has been starting since before the reel had proved sound. */
+  adopt(worker: PythonWorker): void {
+    this.worker = worker;
+  }
+
+  askState(question: Omit<AskState, "kind" | "waypoint">): void {
     const ask = () => {
       this.askedTick = question.tick;
       this.nextState = { kind: "state", ...question };
       this.hasNewerQuestion = true;
       this.work();
     };
-    // Playing on is cheap. A jump is a seek, and waits for the scrubbing to pause.
+    // Playing on is cheap. A jump is a seek, so all but the first wait for the scrubbing to pause.
     const ahead = question.tick - (this.askedTick ?? question.tick);
     clearTimeout(this.settling);
-    if (ahead >= 0 && ahead <= NEAR_TICKS) ask();
+    if (ahead >= 0 && ahead <= NEAR_TICKS) {
+      ask();
+      return;
+    }
+    const isScrubbing = performance.now() - this.jumpedAt < SETTLE_MS;
+    this.jumpedAt = performance.now();
+    // A long seek would hold up the one that is really wanted.
+    if (!isScrubbing && this.film.hasWaypointsAround(question.tick)) ask();
     else this.settling = window.setTimeout(ask, SETTLE_MS);
   }
 
@@ -67,6 +83,7 @@ export class Inspector {
   close(): void {
     this.isClosed = true;
     clearInterval(this.timer);
+    clearTimeout(this.settling);
     this.worker?.end();
   }
 
@@ -90,8 +107,10 @@ export class Inspector {
   private async openWorker(): Promise<PythonWorker> {
     if (!this.worker || this.worker.hasEnded) {
       this.worker = new PythonWorker();
-      await this.worker.open(this.source);
+      this.isOpen = false;
     }
+    if (!this.isOpen) await this.worker.open(this.source);
+    this.isOpen = true;
     return this.worker;
   }
 
@@ -103,6 +122,7 @@ export class Inspector {
     else if (question.kind === "chunk") this.nextChunk = null;
     else this.nextState = null;
 
+    if (question.kind === "state") question.waypoint = this.film.waypointBefore(question.tick);
     this.asking = question;
     this.hasNewerQuestion = false;
     let loaded: LoadedChunk | null = null;

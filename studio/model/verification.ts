@@ -13,6 +13,9 @@ import type { ReelSource } from "../python/protocol";
 import { joinAssets, LoadedChunk, noAssets } from "./chunk";
 import { explainStop } from "./interruption";
 
+// Reading a reel this long takes a good part of the time that a second Python needs to start.
+const LONG_REEL_TICKS = 10_000;
+
 interface Listener {
   onOutline(outline: Outline): void;
   onChunk(loaded: LoadedChunk): void;
@@ -46,6 +49,7 @@ export class Verification {
   longestSilence = 0;
   readonly ended: Promise<void>;
   private readonly worker = takeWorker();
+  private helper: PythonWorker | null = null;
   private checkpointsChecked = 0;
   private heardAt = 0;
   private assets = noAssets();
@@ -60,6 +64,13 @@ export class Verification {
   /** Other work waits for this, so that a short reel has the processor to itself. */
   headStart(milliseconds: number): Promise<unknown> {
     return Promise.race([this.ended, new Promise((resolve) => setTimeout(resolve, milliseconds))]);
+  }
+
+  /** The second Python that was started while a long reel was being read. The taker ends it. */
+  takeHelper(): PythonWorker | null {
+    const { helper } = this;
+    this.helper = null;
+    return helper;
   }
 
   cancel(): void {
@@ -81,6 +92,7 @@ export class Verification {
       if (!this.conclusion.value) this.stopped.value = error;
     } finally {
       this.worker.end();
+      this.takeHelper()?.end();
       this.listener.onEnd();
     }
   }
@@ -115,6 +127,9 @@ export class Verification {
         break;
       case "progress":
         this.phase.value = message.phase;
+        if (message.phase === "reading" && message.tick > LONG_REEL_TICKS) {
+          this.helper ??= new PythonWorker();
+        }
         if (message.phase !== "checking") break;
         this.reached.value = message.tick;
         this.ticksChecked.value = message.ticks_checked ?? 0;

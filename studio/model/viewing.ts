@@ -84,9 +84,14 @@ export class Viewing {
     this.cast = castOf(this.film, outline);
     this.focus = new Focus(this.film, this.playhead);
     this.moments = new Moments(outline, this.film, this.cast, this.playhead, this.focus);
-    this.inspector = new Inspector(source, verification.headStart(HEAD_START_MS), (index, loaded) =>
-      this.addFetched(index, loaded),
+    const helper = verification.takeHelper();
+    this.inspector = new Inspector(
+      source,
+      verification.headStart(helper ? 0 : HEAD_START_MS),
+      (index, loaded) => this.addFetched(index, loaded),
+      this.film,
     );
+    if (helper) this.inspector.adopt(helper);
     this.statecharts = statechartsOf(this.inspector, this.focus.actor);
     this.trailTicks = clamp(Math.round(outline.rate * TRAIL_SECONDS), 12, 180);
     this.watches = new Watches(source, () => verification.longestSilence);
@@ -143,6 +148,7 @@ export class Viewing {
     this.stopAsking();
     this.stopFetching();
     this.playhead.pause();
+    this.film.close();
     this.inspector.close();
     this.watches.close();
   }

@@ -1,4 +1,4 @@
-import { type ReadonlySignal, useSignalEffect } from "@preact/signals";
+import { type ReadonlySignal, useComputed, useSignalEffect } from "@preact/signals";
 import { useRef } from "preact/hooks";
 import { helpIsOpen } from "../keys";
 import { useCanvas } from "../ui/canvas";
@@ -25,12 +25,18 @@ export function heightFor(lanes: Lane[]): number {
   return Math.min(CONTROLS_HEIGHT + totalHeight(lanes), most);
 }
 
+/** A watch's label may take two lines, and be of any length. */
+function longestLabel(lanes: Lane[]): number {
+  return Math.max(0, ...lanes.map((lane) => (lane.kind === "spans" ? lane.label.length : 0)));
+}
+
 export function Timeline({ viewing, window, lanes }: WithLanes) {
   const { playhead } = viewing;
   useSignalEffect(() => window.reveal(playhead.tick.value));
   const zoom = (factor: number) => window.zoom(factor, playhead.tick.value);
+  const letters = useComputed(() => longestLabel(lanes.value)).value;
   return (
-    <section class="timeline" aria-label="Timeline">
+    <section class="timeline" aria-label="Timeline" style={{ "--label-letters": letters }}>
       <div class="transport">
         <Transport viewing={viewing} />
         <div class="timeline-tools">

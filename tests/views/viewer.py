@@ -139,8 +139,9 @@ class Viewer:
         question = messages.AskInterrupted(message, ticks_checked, checkpoints_checked)
         return self._ask(question).conclusion
 
-    def state(self, tick, *, shown=None, query="", actor=None):
-        return self._ask(messages.AskState(tick, shown or {}, query, actor)).one("state")
+    def state(self, tick, *, shown=None, query="", actor=None, waypoint=None):
+        question = messages.AskState(tick, shown or {}, query, actor, waypoint=waypoint)
+        return self._ask(question).one("state")
 
     def chunk(self, index):
         """None if nothing can be filmed."""

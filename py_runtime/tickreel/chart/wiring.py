@@ -3,8 +3,11 @@
 import inspect
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
+from types import FunctionType
 from typing import Any, NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
 
 from tickreel.chart.bindings import (
     ActorBinding,
@@ -30,6 +33,8 @@ _MISSING = {
     "section": "pass an Operator that has it among its sections",
     "slot": "put it among the writes of an operator or the actor binding, or derive it",
 }
+# Every seek wires its charts anew, and reading signatures would be most of that time.
+_passed_calls: WeakKeyDictionary[Any, int] = WeakKeyDictionary()
 
 
 class Parts(NamedTuple):
@@ -115,7 +120,7 @@ class Wiring:
                 continue
             if any(vars(base).get("__slots__") for base in kind.__mro__) or not kind.__dictoffset__:
                 self.problems.append(f"{kind.__name__} has __slots__, which cannot be memory.")
-            self.problems += [each for each in _slips_in(kind) if each not in self.problems]
+            self.problems += [each for each in _slips_of(kind) if each not in self.problems]
             self._check_call(kind, 0, f"The class {kind.__name__}")
             methods: Any = [getattr(kind, method, None) for method in Logic._fields[1:]]
             for method, code in zip(Logic._fields[1:], methods, strict=True):
@@ -267,6 +272,9 @@ class Wiring:
         return [each for each in given if isinstance(each, kind)]
 
     def _check_call(self, code: Any, count: int, label: str) -> None:
+        is_plain = type(code) in (FunctionType, type)
+        if is_plain and _passed_calls.get(code) == count:
+            return
         deferred = (
             inspect.iscoroutinefunction,
             inspect.isgeneratorfunction,
@@ -279,6 +287,13 @@ class Wiring:
         elif not _takes(code, count):
             arguments = "1 argument" if count == 1 else f"{count} arguments"
             self.problems.append(f"{label} must take {arguments}.")
+        elif is_plain:
+            _passed_calls[code] = count
+
+
+@lru_cache(maxsize=256)
+def _slips_of(kind: type) -> tuple[str, ...]:
+    return tuple(_slips_in(kind))
 
 
 def _slips_in(kind: type) -> Iterator[str]:

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from tickreel.errors import Damaged, Diverged, RestoreWarning, UsageError
 from tickreel.reel.reader import ReelFile
-from tickreel.reel.ticks import RecordedTick, entries_after
+from tickreel.reel.ticks import RecordedTick, entries_after, entries_beyond
 from tickreel.replay.playback import Mismatch, Playback
 from tickreel.replay.programs import checked, find_program
 from tickreel.sim.engine import Engine
@@ -16,16 +16,23 @@ from tickreel.sim.hashes import Checkpoint
 from tickreel.sim.simulation import Program, can_restore
 from tickreel.sim.values import decode
 
+# Constructing and restoring a program costs about as much as this many of its ticks.
+_RESTORE_TICKS = 30
+
 
 class Cursor:
-    """A playback on its way forward from one stored state. `mismatch` is the first since then."""
+    """A playback on its way forward from one checkpoint. `mismatch` is the first since then."""
 
-    def __init__(self, reel: ReelFile, program: Program, start: int) -> None:
-        checkpoint = reel.baseline if start == reel.baseline.tick else reel.stored_state(start)
-        self.start = self.tick = start
+    def __init__(self, reel: ReelFile, program: Program, start: int | Checkpoint) -> None:
+        """`start` is the tick of a stored state, or a checkpoint that the reel does not hold."""
+        if isinstance(start, Checkpoint):
+            checkpoint, self._entries = start, entries_beyond(reel, start.tick)
+        else:
+            checkpoint = reel.baseline if start == reel.baseline.tick else reel.stored_state(start)
+            self._entries = entries_after(reel, start)
+        self.start = self.tick = checkpoint.tick
         self.playback = Playback(reel, program, checkpoint)
         self.mismatch = self.playback.compare(checkpoint, "baseline")
-        self._entries = entries_after(reel, start)
         self._next = next(self._entries, None)
 
     @property
@@ -89,6 +96,19 @@ class Seeker:
         """Whether a program that is out of step at this tick goes on from the reel's state."""
         position = bisect.bisect_left(self._starts, tick, 1)
         return self._starts[position : position + 1] == [tick]
+
+    def gains_by(self, start: int, tick: int) -> bool:
+        """Whether a checkpoint at `start` would shorten the way to `tick`, and can be trusted."""
+        if self.restore_is_incomplete or start in self._failures:
+            return False
+        cursor = self._cursor
+        if cursor and cursor.is_sound and start - _RESTORE_TICKS <= cursor.tick <= tick:
+            return False
+        return self._starts[bisect.bisect_right(self._starts, tick) - 1] < start <= tick
+
+    def go_on_from(self, checkpoint: Checkpoint) -> None:
+        """Has the next seek try a checkpoint of a run that matched, before any stored state."""
+        self._cursor = Cursor(self._reel, self._program, checkpoint)
 
     def forget_cursor(self) -> None:
         """Has the next seek start from a stored state."""

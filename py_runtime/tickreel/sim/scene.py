@@ -121,7 +121,12 @@ class Scene:
             group = _Group(version, self._parts)
             self._parts, self._place = outer, place
         self._groups[place, key] = group
-        self._parts += [*group.parts, Part()]
+        last = self._parts[-1]
+        is_unused = not (last.figures or last.spans or last.backdrops or last.places)
+        if is_unused and len(self._parts) > 1:
+            self._parts[-1:-1] = group.parts  # groups in a row need no part between them
+        else:
+            self._parts += [*group.parts, Part()]
 
     def tiles(
         self,

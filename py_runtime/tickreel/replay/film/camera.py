@@ -6,6 +6,7 @@ from tickreel.replay.film.assets import Assets
 from tickreel.replay.film.figures import FigureLog
 from tickreel.replay.film.format import Chunk, Cutting, DrawProblem, Moment
 from tickreel.replay.film.stages import SpanLog, StageLog
+from tickreel.replay.film.waypoints import WaypointLog
 from tickreel.sim.crashes import crash_traceback
 from tickreel.sim.engine import Engine
 from tickreel.sim.scene import Part, Scene, can_draw, paint
@@ -28,7 +29,7 @@ class Camera:
         if engine is not self._engine:
             self._engine, self._scene = engine, Scene()
 
-    def shoot(self) -> None:
+    def shoot(self, *, has_matched: bool) -> None:
         """Films the engine's present tick, and sends the chunk if that completes it."""
         tick = self._engine.number
         if self._draft is not None and tick > self._draft.last + 1:
@@ -40,6 +41,7 @@ class Camera:
             self._draft = _Draft(self._cutting.index_of(tick), tick, self._assets)
         draft = self._draft
         draft.last = tick
+        draft.waypoints.add(self._engine, has_matched=has_matched)
         for mark in self._engine.marks:
             draft.marks.append(Moment(tick, *mark))
         if self.draws:
@@ -67,6 +69,7 @@ class _Draft:
         self.first = self.last = first
         self.marks: list[Moment] = []
         self.problem: DrawProblem | None = None
+        self.waypoints = WaypointLog(first)
         self._assets = assets
         self._figures = FigureLog(assets)
         self._stages = StageLog(assets)
@@ -103,5 +106,6 @@ class _Draft:
             layers=new.layers,
             images={name: places[name] for name in new.images},
             grids={name: places[name] for name in new.grids},
+            waypoints=self.waypoints.waypoints if complete else [],
         )
         return chunk, b"".join([poses, *attached.values()])

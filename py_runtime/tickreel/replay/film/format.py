@@ -175,6 +175,13 @@ class DrawProblem(Struct):
     traceback: str
 
 
+class Waypoint(Struct):
+    """A checkpoint that the reel lacks. The page hands it back, unread, to seek from."""
+
+    tick: int
+    packed: bytes
+
+
 class Chunk(Struct, tag_field="kind", tag="chunk"):
     """Ticks `first` to `last`. Unless it is `complete`, a longer one will replace it.
 
@@ -199,6 +206,7 @@ class Chunk(Struct, tag_field="kind", tag="chunk"):
     layers: dict[str, list[AnyStroke]]
     images: dict[str, tuple[int, int]]
     grids: dict[str, tuple[int, int]]
+    waypoints: list[Waypoint]
 
 
 class Cutting(NamedTuple):

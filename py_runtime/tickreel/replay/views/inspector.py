@@ -7,7 +7,8 @@ from tickreel.errors import Unsupported
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.states import StoredStates
 from tickreel.replay.film.camera import Camera
-from tickreel.replay.film.format import Cutting
+from tickreel.replay.film.format import Cutting, Waypoint
+from tickreel.replay.film.waypoints import checkpoint_in
 from tickreel.replay.seeking import RESTORE_WARNING, Cursor, Seeker
 from tickreel.replay.views.imprint import Imprint
 from tickreel.replay.views.inspection import panel_views
@@ -41,8 +42,8 @@ class Inspector:
         if self._program is None:
             return self._stored_state(ask, view)
 
-        before = self._before(ask.tick)
-        cursor = self._seek(ask.tick)
+        before = self._before(ask.tick, ask.waypoint)
+        cursor = self._seek(ask.tick, via=ask.waypoint)
         if (encoded := cursor.playback.state()) is None:
             assert cursor.playback.raised is not None
             raised = crash_type(cursor.playback.raised)
@@ -81,7 +82,7 @@ class Inspector:
         self._inspected = True
         camera = Camera(cursor.engine, cutting, self._post)
         if index == 0:
-            camera.shoot()
+            camera.shoot(has_matched=cursor.is_sound)
         while cursor.tick < last and cursor.engine is not None:
             if cursor.mismatch is not None and self._restores_at(cursor.tick):
                 cursor = self._seek(cursor.tick, onward=True)
@@ -92,13 +93,13 @@ class Inspector:
             cursor.advance()
             self._beat()
             if cursor.engine is not None:
-                camera.shoot()
+                camera.shoot(has_matched=cursor.is_sound)
         camera.send(complete=True)
         if camera.draws and (cursor.mismatch is not None or cursor.playback.from_changes):
             assert self._seeker is not None
             self._seeker.forget_cursor()  # no digest would show what `draw` has done to it
 
-    def _before(self, tick: int) -> bytes | None:
+    def _before(self, tick: int, waypoint: Waypoint | None) -> bytes | None:
         """What the tick ran from, without going back for it if the last answer had it."""
         if self._last_states is not None:
             known_tick, before, state = self._last_states
@@ -108,15 +109,17 @@ class Inspector:
                 return state
         if tick <= self._reel.baseline.tick:
             return None
-        return self._seek(tick - 1, onward=True).playback.state()
+        return self._seek(tick - 1, onward=True, via=waypoint).playback.state()
 
     def _restores_at(self, tick: int) -> bool:
         return self._seeker is None or self._seeker.restores_at(tick)
 
-    def _seek(self, tick: int, *, onward: bool = False) -> Cursor:
+    def _seek(self, tick: int, *, onward: bool = False, via: Waypoint | None = None) -> Cursor:
         assert self._program is not None
         if self._seeker is None:
             self._seeker = Seeker(self._reel, self._program, self._beat)
+        if via is not None and self._seeker.gains_by(via.tick, tick):
+            self._seeker.go_on_from(checkpoint_in(via))
         cursor = self._seeker.seek_anyway(tick, onward=onward)
         mismatch_tick = None if cursor.mismatch is None else cursor.mismatch.tick
         doubt = mismatch_tick, self._seeker.restore_is_incomplete

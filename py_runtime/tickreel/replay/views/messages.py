@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from tickreel.replay.compare.comparison import Outcome
-from tickreel.replay.film.format import Chunk
+from tickreel.replay.film.format import Chunk, Waypoint
 from tickreel.replay.playback import Reason
 from tickreel.replay.report import Status, Verdict
 from tickreel.replay.views.facts import Fact, FieldView
@@ -28,11 +28,14 @@ class AskVerdict(Tagged, tag="verdict"):
 
 
 class AskState(Tagged, tag="state"):
+    """`waypoint` is the film's last one before `tick`."""
+
     tick: int
     shown: dict[str, int]
     query: str
     actor: str | None
     thing: str | None = None
+    waypoint: Waypoint | None = None
 
 
 class AskChunk(Tagged, tag="chunk"):

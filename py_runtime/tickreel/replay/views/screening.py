@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from tickreel.reel.reader import Record, ReelFile
 from tickreel.reel.survey import Survey
 from tickreel.reel.ticks import RecordedTick
 from tickreel.replay.film.camera import Camera
 from tickreel.replay.film.format import Cutting
+from tickreel.replay.film.waypoints import is_bundled
 from tickreel.replay.report import Report
 from tickreel.replay.verification import Observer, observe
 from tickreel.replay.views.facts import field_views, report_facts, summary, traceback_of, views_of
@@ -132,33 +132,28 @@ class _Filming(Observer):
         is_baseline = self.camera is None
         if self.camera is None:
             self.camera = Camera(engine, self._cutting, self._post)
-            self._suspects_draw = self.camera.draws and not _has_bundled_draw(engine.sim)
+            self._suspects_draw = self.camera.draws and not is_bundled(engine.sim, "draw")
             self.draw_may_have_acted = self._suspects_draw and self._is_unwatched
             is_playable = getattr(type(engine.sim), "playable_in_workshop", False) is True
             self._post(Started(self.camera.draws, is_playable), b"")
             if report.checkpoints_checked and self._stores_baseline:
                 # The page need not wait for its second Python to show something.
                 self._post(first_state(engine.number, engine.state()), b"")
-        self._shoot(self.camera, engine)
+        has_matched = report.first_tick + report.ticks_checked == engine.number
+        self._shoot(self.camera, engine, has_matched=has_matched)
         if is_baseline or self._film_pulse.due():
             self.camera.send(complete=False)
         if self._pulse.due():
             checked = report.ticks_checked, report.checkpoints_checked
             self._post(Progress("checking", engine.number, *checked), b"")
 
-    def _shoot(self, camera: Camera, engine: Engine) -> None:
+    def _shoot(self, camera: Camera, engine: Engine, *, has_matched: bool) -> None:
         # A draw that changes the state mostly causes a divergence. This catches one that hides it.
         camera.follow(engine)
         imprint = (
             Imprint(engine.sim) if self._suspects_draw and not self.draw_changed_state else None
         )
-        camera.shoot()
+        camera.shoot(has_matched=has_matched)
         if imprint is not None:
             self.draw_changed_state = engine.has_been_changed()
             self.draw_may_have_acted |= self.draw_changed_state or not imprint.still_fits()
-
-
-def _has_bundled_draw(sim: Any) -> bool:
-    """Tickreel's own tests show that its programs' `draw` only reads."""
-    is_inherited = "draw" not in getattr(sim, "__dict__", ())
-    return is_inherited and str(getattr(sim.draw, "__module__", "")).startswith("tickreel.")

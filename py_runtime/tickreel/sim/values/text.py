@@ -5,10 +5,16 @@ from typing import Any
 
 # Python refuses to print far longer ints in decimal, which takes quadratic time.
 MAX_DECIMAL_BITS = 10_000
+_SMALL_TEXT, _FEW_VALUES = 200, 64
+_ATOMS = (float, bool, type(None))
 
 
 def show(value: object, limit: int = 200) -> str:
     """`value` as Python would write it, cut off after `limit` characters."""
+    if _is_small_and_plain(value):
+        text = repr(value)
+        if len(text) <= limit:
+            return text
     text = ""
     for piece in _pieces(value, limit):
         text += piece
@@ -44,6 +50,27 @@ def _rank(value: Any) -> tuple[int, Any]:
     if isinstance(value, frozenset):
         return 4, sorted(_rank(member) for member in value)
     return 5, repr(value)
+
+
+def _is_small_and_plain(value: object) -> bool:
+    """Whether `repr`, which is many times quicker, gives the same text in bounded time."""
+    values = [value]
+    for each in values:
+        if type(each) is str:
+            if len(each) > _SMALL_TEXT:
+                return False
+        elif type(each) is int:
+            if each.bit_length() > MAX_DECIMAL_BITS:
+                return False
+        elif type(each) is dict or type(each) is list or type(each) is tuple:
+            if len(values) + len(each) > _FEW_VALUES:
+                return False
+            values += each
+            if type(each) is dict:
+                values += each.values()
+        elif type(each) not in _ATOMS:
+            return False
+    return True
 
 
 def _pieces(value: Any, limit: int) -> Iterator[str]:

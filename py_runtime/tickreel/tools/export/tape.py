@@ -8,6 +8,7 @@ import msgspec
 
 from tickreel.errors import UsageError
 from tickreel.reel.reader import ReelFile
+from tickreel.replay.film.format import Chunk
 from tickreel.replay.views.desk import Desk
 from tickreel.replay.views.messages import (
     AskState,
@@ -40,6 +41,8 @@ def record_tape(
     last: list[Message] = []
 
     def keep_film(message: Message, data: bytes) -> None:
+        if isinstance(message, Chunk):
+            message.waypoints = []  # only a Python could use them
         if not isinstance(message, Progress | StateView):
             film.extend(message_packet(message, data))
             last[:] = [message]

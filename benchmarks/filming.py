@@ -1,0 +1,16 @@
+"""Prints the processor seconds that this Python takes to verify and film a reel of a room."""
+
+import sys
+import time
+from pathlib import Path
+
+import msgspec
+
+from tickreel.replay.views.screening import screen
+from tickreel.room import Room
+
+if __name__ == "__main__":
+    start = time.process_time()
+    report, _ = screen(Path(sys.argv[1]), [Room], lambda message, _: msgspec.json.encode(message))
+    assert report.verdict == "verified", report.message
+    print(time.process_time() - start)

@@ -1,0 +1,55 @@
+// The standard reel of benchmarks/standard.py, in a page of its own.
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { python, root } from "../scripts/setup.js";
+
+export const TICKS_A_MINUTE = 1800;
+export const VIEWPORT = { width: 1360, height: 860 };
+
+export function minutesOr(usual) {
+  return Number(process.env.MINUTES ?? usual);
+}
+
+/** It is recorded once. */
+export function standardReel(minutes) {
+  const path = join(root, `build/benchmarks/standard-${minutes}.reel`);
+  if (!existsSync(path)) execFileSync(python, [join(root, "benchmarks/standard.py"), `${minutes}`]);
+  return path;
+}
+
+/** The service worker is kept out, since it would copy the site during the measuring. */
+export async function newPage(browser, url, ...scripts) {
+  const page = await browser.newPage({ viewport: VIEWPORT, serviceWorkers: "block" });
+  page.setDefaultTimeout(0);
+  for (const script of scripts) await page.addInitScript(script);
+  await page.goto(url);
+  return page;
+}
+
+export function choose(page, reel) {
+  return page.getByLabel("Open recording").setInputFiles(reel);
+}
+
+/** The processes that run pages and their workers. */
+async function renderers(browser) {
+  const session = await browser.newBrowserCDPSession();
+  const { processInfo } = await session.send("SystemInfo.getProcessInfo");
+  await session.detach();
+  return processInfo.filter(({ type }) => type === "renderer");
+}
+
+export async function processorSeconds(browser) {
+  return (await renderers(browser)).reduce((sum, { cpuTime }) => sum + cpuTime, 0);
+}
+
+/** The resident MiB of the largest renderer, now and at its peak, as Linux counts them. */
+export async function residentMemory(browser) {
+  const statuses = (await renderers(browser)).map(({ id }) => readFileSync(`/proc/${id}/status`));
+  const most = (field) => {
+    const pattern = new RegExp(`${field}:\\s*(\\d+)`);
+    const kibibytes = statuses.map((status) => Number(pattern.exec(status)?.[1] ?? 0));
+    return Math.round(Math.max(...kibibytes) / 1024);
+  };
+  return { now: most("VmRSS"), peak: most("VmHWM") };
+}
