@@ -9,6 +9,8 @@ from tickreel.samples.passage import driver
 
 FERRY = {"kind": "platform", "at": [1, 1], "path": [[5, 0]], "speed": 3, "pause": 0.5}
 CRATE = {"kind": "crate", "at": [2, 1]}
+MOORED = {**FERRY, "size": [2, 2], "path": [[2, 0]], "cargo": True}
+MOORED["runs_when"] = {"occupied": ["plate"]}
 BLUEPRINTS = {"stone": {"kind": "platform"}, "box": {"kind": "crate"}}
 
 
@@ -203,7 +205,7 @@ def test_a_door_does_not_close_on_a_crate():
     )
     table.idle(30)
     table.walk(1, 0, 4)
-    assert table.touch("door") == (False, "somebody is in the way")
+    assert table.touch("door") == (False, "somebody or something is in the way")
 
 
 def spawn(name, x, blueprint="stone"):
@@ -326,9 +328,7 @@ def places(table):
 
 def test_cargo_crosses_with_all_its_riders():
     table = harbour()
-    assert (
-        table.touch("arch").text == "brings raft to far, with crate and ada and ben and kit aboard"
-    )
+    assert table.touch("arch").text == "brings raft to far, with crate, ada, ben and kit aboard"
     table.idle(60)
     assert places(table) == {"far"}
     assert (table.where(), table.where("ben")) == (("far", 2, 0), ("far", 2.28, 0))
@@ -340,6 +340,10 @@ def test_cargo_crosses_with_all_its_riders():
     [
         ({"far": "...#"}, "there is no room for raft in far"),
         ({"box": {"kind": "crate", "place": "far", "at": [3, 0]}}, "box is in the way in far"),
+        (
+            {"raft": MOORED, "plate": {"kind": "plate", "at": [4, 3]}},
+            "the path of raft has no room in far, where there is a wall at [4, 0]",
+        ),
         ({"requires": {"carrying": ["key"]}}, "for ben, it takes key"),
     ],
 )

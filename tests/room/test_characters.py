@@ -212,7 +212,7 @@ def test_no_door_closes_on_a_character():
     table = Table(data)
     table.walk(1, 0, 7)
     table.idle(5)
-    assert table.touch("door") == (False, "somebody is in the way")
+    assert table.touch("door") == (False, "somebody or something is in the way")
 
 
 def test_where_nobody_is_a_character_changes_nothing():

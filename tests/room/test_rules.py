@@ -113,7 +113,7 @@ def test_a_door_takes_its_key_and_closes_on_nobody():
     table.touch("key")
     assert table.touch("door") == (True, "opens door")
     table.walk(1, 0, 2, "ben")
-    assert table.touch("door") == (False, "somebody is in the way")
+    assert table.touch("door") == (False, "somebody or something is in the way")
     table.walk(1, 0, 12, "ben")
     assert table.touch("door") == (True, "closes door")
 

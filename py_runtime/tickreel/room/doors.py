@@ -12,7 +12,7 @@ def use_door(room: RoomState, traveler: str, name: str, door: Door) -> str:
     if not was_open:
         room.require(door.requires, traveler)
     elif is_in_the_way(room, name):
-        raise Declined("somebody is in the way")
+        raise Declined("somebody or something is in the way")
     room.update(name, {"open": not was_open})
     return f"{'closes' if was_open else 'opens'} {room.world.name_of(name)}"
 

@@ -7,7 +7,8 @@ from tickreel.room.bodies.footing import alighted
 from tickreel.room.bodies.riding import Traffic
 from tickreel.room.bodies.space import Solid, rounded, stands_over
 from tickreel.room.state import Declined, RoomState
-from tickreel.room.world.format import Portal, SlidingGate
+from tickreel.room.world.courses import hindrance
+from tickreel.room.world.format import Cell, Portal, SlidingGate
 from tickreel.sim.tick import Tick
 
 
@@ -38,26 +39,43 @@ def cross(room: RoomState, tick: Tick, cargo: str, portal: Portal) -> str:
     _require_room(traffic, end, arrived.get("z", 0.0), {cargo, *riders})
     for solid in moved:
         _require_room(traffic, solid, solid.low, {cargo, *riders})
+    _require_course(room, cargo, portal)
     fleet.put(cargo, arrived)
     for solid in moved:
         room.relocate(solid.id, solid.place, solid.x, solid.y, solid.low)
     for traveler in travelers:
         vitals.break_channel(room, tick, traveler)
     fleet.wake_crates_at(start)
-    aboard = " and ".join(map(room.name_of, riders))
+    *others, last = map(room.name_of, riders)
+    aboard = f"{', '.join(others)} and {last}" if others else last
     return f"brings {plan.name} to {room.world.place_name(end.place)}, with {aboard} aboard"
 
 
 def _arrived(room: RoomState, cargo: str, portal: Portal) -> BodyState:
     """Its path starts again from there."""
     to, plan, before = portal.to, room.fleet.plans[cargo], room.fleet.rows[cargo]
-    fresh = new_body(plan, to.place, to.cargo_at or to.at or room.world.places[to.place].spawn)
+    fresh = new_body(plan, to.place, _berth(room, portal))
     if "blueprint" in before:
         fresh["blueprint"] = before["blueprint"]
     if plan.course is not None:
         return fresh
     fresh["velocity"], fresh["on"] = [0.0, 0.0], before["on"]
     return alighted(room, cargo, fresh, plan.half)
+
+
+def _berth(room: RoomState, portal: Portal) -> Cell:
+    to = portal.to
+    return to.cargo_at or to.at or room.world.places[to.place].spawn
+
+
+def _require_course(room: RoomState, cargo: str, portal: Portal) -> None:
+    """A ferry that could never reach its next stop would strand its riders."""
+    plan, place = room.fleet.plans[cargo], portal.to.place
+    if not room.fleet.has_path(cargo):
+        return
+    if why := hindrance(room.world, place, plan, _berth(room, portal)):
+        name = room.world.place_name(place)
+        raise Declined(f"the path of {plan.name} has no room in {name}, where {why}")
 
 
 def _shifted(solid: Solid, start: Solid, end: Solid) -> Solid:

@@ -88,6 +88,10 @@ class Fleet:
     def is_crate(self, id: str) -> bool:
         return id in self.plans and self.plans[id].course is None
 
+    def has_path(self, id: str) -> bool:
+        course = self.plans[id].course
+        return course is not None and course.length > 0
+
     def is_under_way(self, id: str) -> bool:
         return id in self.awake and not self.rows[id].get("wait")
 

@@ -58,6 +58,11 @@ def alighted(room: RoomState, id: str, row: Row, half: Half = PERSON) -> Row:
     return _at_height(row, 0.0, 0.0, None) if floor == PIT else _at_height(row, floor, None, ride)
 
 
+def without_ride(row: Row) -> Row:
+    located: Located = row
+    return _at_height(row, located.get("z", 0.0), located.get("rise"), None)
+
+
 def is_closed(room: RoomState, place: str, z: float, x: int, y: int) -> bool:
     """Whether one who walks at this height, and neither jumps nor swims, must avoid a tile."""
     floor = room.floor(place, x, y)
@@ -73,7 +78,11 @@ def is_closed(room: RoomState, place: str, z: float, x: int, y: int) -> bool:
 def _support(
     room: RoomState, id: str, row: Located, half: Half, highest: float
 ) -> tuple[float, str | None]:
-    """The highest surface under it. Of equal ones, that under its middle, and then a body."""
+    """The highest surface under it, and of equal ones that under its middle.
+
+    Then a body comes before the ground, one with a path before one without, and its own ride
+    before another. So a ferry keeps its riders when it passes a stone or another ferry.
+    """
     place, x, y = row["place"], row["x"], row["y"]
     floor_at, floor = room.world.floor, PIT
     for column in covered(x, half[0]):
@@ -84,9 +93,11 @@ def _support(
     if not solids:
         return floor, None
     is_under_middle = floor_at(place, math.floor(x + 0.5), math.floor(y + 0.5)) == floor
-    best, ride = (floor, is_under_middle, False), None
+    best, ride = (floor, is_under_middle, False, False, False), None
     for solid in solids:
-        rank = solid.high, solid.overlaps(x, y, 2 * SKIN, 2 * SKIN), True
+        is_under_middle = solid.overlaps(x, y, 2 * SKIN, 2 * SKIN)
+        has_path, is_own = room.fleet.has_path(solid.id), solid.id == row.get("ride")
+        rank = solid.high, is_under_middle, True, has_path, has_path and is_own
         if solid.id != id and solid.high <= highest and rank > best:
             best, ride = rank, solid.id
     return best[0], ride

@@ -73,9 +73,9 @@ class _Journey:
         start, end = fleet.index.solids[id], solid_of(id, fleet.plans[id], moved)
         riders = self._traffic.riders_of(start)
         touched = fleet.index.at(*end[1:6])
-        if not is_clear(self._traffic.room, end, moved["z"]) or self._meets(start, end, touched):
+        if self._is_blocked(start, end, moved["z"], touched):
             if isinstance(self._spec, SlidingGate):
-                self._turn_back(tick, before)
+                self._turn_back(tick, before, length)
             return False
         fleet.put(id, moved)
         if riders:
@@ -99,17 +99,25 @@ class _Journey:
         x, y = rounded(row["origin"][0] + across), rounded(row["origin"][1] + down)
         return {**row, "x": x, "y": y, "z": rounded(z), "gone": gone, "way": way, "wait": wait}
 
-    def _meets(self, start: Solid, end: Solid, touched: list[Solid]) -> bool:
-        """Whether it would run into somebody or a crate that cannot step onto it."""
+    def _is_blocked(self, start: Solid, end: Solid, z: float, touched: list[Solid]) -> bool:
+        """By a wall, or by somebody or a crate that cannot step onto it."""
+        if not is_clear(self._traffic.room, end, z):
+            return True
         crates = [solid for solid in touched if self._fleet.is_crate(solid.id)]
         return any(
             end.high > other.low + STEP and not other.overlaps(*start[2:6])
             for other in (*crates, *self._traffic.crowd.at(*end[1:6]))
         )
 
-    def _turn_back(self, tick: Tick, row: BodyState) -> None:
-        """At an end, there is no way back."""
-        if self._spec.loop or row["gone"] not in (0, self._course.length):
-            self._fleet.put(self._id, {**row, "way": -row["way"]})
-            title = as_title(self._fleet.plans[self._id].name)
-            tick.mark("reverse", f"{title} meets something and turns", actor=self._id)
+    def _turn_back(self, tick: Tick, row: BodyState, length: float) -> None:
+        """At an end, or hemmed in on both sides, there is no way back and it waits."""
+        fleet, id = self._fleet, self._id
+        if not self._spec.loop and row["gone"] in (0, self._course.length):
+            return
+        turned: BodyState = {**row, "way": -row["way"]}
+        back = solid_of(id, fleet.plans[id], self._advanced(turned, length))
+        if self._is_blocked(fleet.index.solids[id], back, row["z"], fleet.index.at(*back[1:6])):
+            return
+        fleet.put(id, turned)
+        title = as_title(fleet.plans[id].name)
+        tick.mark("reverse", f"{title} meets something and turns", actor=id)

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from tickreel.behavior.spawning import BodyOrder, RemoveBody, SpawnBody
+from tickreel.behavior.store import Table
 from tickreel.room.bodies.collisions import is_clear
 from tickreel.room.bodies.fleet import BodyState, new_body, owner_of
-from tickreel.room.bodies.footing import alighted
+from tickreel.room.bodies.footing import Row, alighted, without_ride
 from tickreel.room.sensors import step_off_sensors
 from tickreel.room.state import RoomState
 from tickreel.room.world.courses import hindrance
@@ -107,3 +108,12 @@ class Yard:
         step_off_sensors(self._room, id)
         self._fleet.drop(id)
         self._fleet.wake_crates_at(solid)
+        # The name may be spawned again at once, and that body must not carry them from afar.
+        _unseat(self._room.poses, id)
+        _unseat(self._room.characters, id)
+
+
+def _unseat(people: Table[Row], body: str) -> None:
+    for id, row in people.in_order():
+        if row.get("ride") == body:
+            people.put(id, without_ride(row))

@@ -2,7 +2,14 @@
 
 from tickreel.chart import Packet, Routers
 from tickreel.room import vitals
-from tickreel.room.bodies.footing import LOST_BELOW, PERSON, alighted, may_rise_or_fall, settled
+from tickreel.room.bodies.footing import (
+    LOST_BELOW,
+    PERSON,
+    alighted,
+    may_rise_or_fall,
+    motion_of,
+    settled,
+)
 from tickreel.room.characters.body import Embodiment, body_at_home
 from tickreel.room.characters.legs import facing
 from tickreel.room.movement import REACH, fits
@@ -41,7 +48,9 @@ class Troupe:
             fresh, body = body_at_home(room.world, name), room.characters.rows.get(name)
             if body is not None:
                 fights = room.world.characters[name].combat is not None
-                stays = body["place"] == fresh["place"] and fits(room, body)
+                ride = room.fleet.rows.get(body.get("ride", ""))  # cargo may have taken it away
+                belongs = body["place"] in (fresh["place"], ride and ride["place"])
+                stays = belongs and fits(room, body)
                 health = min(body["health"], fresh["health"]) if fights else fresh["health"]
                 fresh = {**(body if stays else fresh), "health": health}
             room.characters.put(name, alighted(room, name, fresh))
@@ -82,20 +91,28 @@ class Troupe:
         vitals.tell(room, tick, "ability", traveler, f"hits {names} with {ability.name}")
 
     def settle(self, tick: Tick, seconds: float) -> None:
-        """One that has fallen into a pit is at home again."""
+        """One that has fallen into a pit, or into water that it cannot swim, is at home again."""
         room = self._room
         for name, body in room.characters.in_order():
             if not may_rise_or_fall(room, body):
                 continue
             now = settled(room, name, body, PERSON, seconds)
-            if now.get("z", 0) < LOST_BELOW:
-                home = alighted(room, name, body_at_home(room.world, name))
-                if "rise" not in home:  # or else it waits for its platform
-                    room.characters.put(name, {**home, "health": body["health"]})
-                    title = as_title(room.world.name_of(name))
-                    tick.mark("fall", f"{title} falls into a pit", actor=name)
-            elif now is not body:
+            is_lost, is_wet = now.get("z", 0) < LOST_BELOW, motion_of(now) == "swim"
+            if (is_lost or is_wet) and self._bring_home(name):
+                title = as_title(room.world.name_of(name))
+                where = "the water" if is_wet else "a pit"
+                tick.mark("fall", f"{title} falls into {where}", actor=name)
+            elif not is_lost and now is not body:
                 room.characters.put(name, now)
+
+    def _bring_home(self, name: str) -> bool:
+        """It does not if its home is on a platform that is away."""
+        room = self._room
+        home = alighted(room, name, body_at_home(room.world, name))
+        if motion_of(home) in ("jump", "swim"):
+            return False
+        room.characters.put(name, {**home, "health": room.characters.rows[name]["health"]})
+        return True
 
     def step(self, tick: Tick) -> None:
         """One that rests where nobody is gets suspended, and then costs nothing."""
