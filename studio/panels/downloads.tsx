@@ -4,6 +4,7 @@ import { complaint } from "../model/shelf";
 import { Stopped } from "../python/client";
 import type { Download } from "../python/messages";
 import { Icon } from "../ui/icon";
+import { saveFile } from "../ui/save";
 
 interface DownloadsProps {
   noun: "report" | "comparison";
@@ -24,7 +25,8 @@ export function Downloads({ noun, reel, make }: DownloadsProps) {
     isBusy.value = true;
     try {
       const texts = await make(withDetails.value);
-      save(`${reel.replace(/\.(reel|series)$/i, "")}-${noun}.${format}`, texts[format]);
+      const name = `${reel.replace(/\.(reel|series)$/i, "")}-${noun}.${format}`;
+      saveFile(new File([texts[format]], name, { type: "application/octet-stream" }));
     } catch (error) {
       if (!(error instanceof Stopped)) throw error;
       complaint.value = explainStop(error);
@@ -68,10 +70,4 @@ export function Downloads({ noun, reel, make }: DownloadsProps) {
       </div>
     </>
   );
-}
-
-function save(name: string, text: string): void {
-  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
