@@ -251,6 +251,20 @@ def test_several_maps_are_places_and_a_portal_joins_them():
         import_maps([town])
 
 
+def test_a_portal_names_the_area_where_cargo_arrives():
+    def maps(berth):
+        arch = thing(2, "portal", 1, 0, "Arch", to="isle", cargo_at=berth)
+        raft = thing(3, "platform", 0, 0, "Raft", cargo=True)
+        shore = write_map("shore.tmj", FIELD, things(thing(1, "spawn", 0, 0), arch, raft))
+        return [shore, write_map("isle.tmj", FIELD, things(thing(1, "area", 4, 3, "Berth")))]
+
+    table = Table(import_maps(maps("Berth")).world)
+    assert table.touch("shore.arch-2").accepted
+    assert table.where() == ("isle", 4, 3)
+    with pytest.raises(tickreel.UsageError, match=r"'Arch'.*an area in 'isle'"):
+        import_maps(maps("Raft"))
+
+
 def test_a_second_import_keeps_the_ids_and_so_the_state():
     objects = [thing(1, "spawn", 0, 0), thing(2, "prop", 1, 0, "Lamp", behavior="custom-response")]
     table = Table(imported(FIELD, things(*objects)))

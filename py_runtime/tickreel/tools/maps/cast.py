@@ -27,7 +27,7 @@ PROPERTIES = {
     "chest": ("holds", "capacity", "owner", "claimable"),
     "plate": ("notifies",),
     "area": ("notifies",),
-    "portal": ("to", "requires"),
+    "portal": ("to", "cargo_at", "requires"),
     "speaker": ("lines", "requires"),
     "prop": ("solid", *BEHAVIOR_PROPERTIES),
     "platform": (*_PATH_PROPERTIES, "height", "rises_to", "cargo"),

@@ -82,7 +82,8 @@ def _particulars(member: Member, cast: Cast) -> dict[str, Any]:
                 "owner": properties.get("owner") or None,
             }
         case "portal":
-            return {"to": _destination(member, cast)}
+            to = _destination(member, cast)
+            return {"to": to | _berth(member, to["place"], cast)}
         case "speaker":
             lines = str(properties.get("lines", "")).splitlines()
             return {"lines": [line for line in lines if line.strip()]}
@@ -134,6 +135,17 @@ def _destination(member: Member, cast: Cast) -> dict[str, Any]:
             f"({', '.join(cast.maps)}); import every map of the world in one command."
         )
     return {"place": target.place, "at": target.at}
+
+
+def _berth(member: Member, place: str, cast: Cast) -> dict[str, Any]:
+    """A link stays within the portal's map, and a name is looked for where it leads."""
+    for reference in _references(member.properties, "cargo_at"):
+        within = member.place if isinstance(reference, ObjectRef) else place
+        target = cast.find(reference, within, member.label)
+        if not isinstance(target, Member) or target.place != place:
+            raise UsageError(f"{member.label}: its `cargo_at` must name an area in {place!r}.")
+        return {"cargo_at": target.at}
+    return {}
 
 
 def _behavior(member: Member, cast: Cast) -> Any:
