@@ -49,6 +49,10 @@ test("two players and the owner record a take, which outlasts the host", async (
     await ben.walk("d", "the sign");
     await ben.page.getByRole("button", { name: "Take the coin" }).click();
     await expect(ben.satchel).toContainText("the coin");
+    await ben.page.getByRole("button", { name: "Put in the coin" }).focus();
+    await ben.page.keyboard.press("Space");
+    await expect(ben.outcome).toHaveText("<i>Ben jumps");
+    await expect(ben.satchel).toContainText("the coin");
     await ben.page.keyboard.press("c");
     await ben.page.keyboard.press("e");
     await expect(ben.page.getByRole("log", { name: "Lines heard" })).toContainText("what you need");
@@ -135,6 +139,9 @@ test.describe("on a phone", () => {
 
     await screen.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: [left] });
     await expect(player.inReach).toContainText("the torch");
+    const prompt = await page.locator(".play-prompt button").boundingBox();
+    const pad = await page.locator(".touch-pad").boundingBox();
+    expect(prompt.y + prompt.height).toBeLessThan(pad.y);
     await screen.send("Input.dispatchTouchEvent", {
       type: "touchStart",
       touchPoints: [left, right],

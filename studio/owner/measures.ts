@@ -6,7 +6,7 @@ const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeSty
 
 export function size(bytes: number): string {
   const power = Math.min(UNITS.length - 1, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
-  return `${number(Math.round((10 * bytes) / 1024 ** power) / 10)} ${UNITS[power]}`;
+  return `${number(Math.round((10 * bytes) / 1024 ** power) / 10)}\u00a0${UNITS[power]}`;
 }
 
 /** As on a clock: 0:07, or 1:02:07. */

@@ -24,7 +24,7 @@ export function Belongings({ playing }: { playing: Playing }) {
         <Panel title="Keepsakes">
           <ul class="keepsakes">
             {outfit.keepsakes.map((name, index) => (
-              <li key={index} class="pill good">
+              <li key={index} class="pill good titled">
                 {name}
               </li>
             ))}

@@ -39,11 +39,17 @@ export function listenForKeys(view: HTMLElement, playing: Playing): () => void {
     event.preventDefault();
   };
 
+  const release = (event: KeyboardEvent) => {
+    if (held.delete(event.code)) steer();
+    // Some browsers press the focused button when Space comes up, whatever became of its press.
+    if (event.code === "Space" && isForView(view, event.target)) event.preventDefault();
+  };
+
   const listening = new AbortController();
   // Before the keys of a page that embeds the view.
   const first = { signal: listening.signal, capture: true };
   addEventListener("keydown", press, first);
-  addEventListener("keyup", ({ code }) => held.delete(code) && steer(), first);
+  addEventListener("keyup", release, first);
   addEventListener("focusin", ({ target }) => isForView(view, target) || releaseAll(), first);
   for (const leaving of ["blur", "contextmenu"]) {
     addEventListener(leaving, releaseAll, { signal: listening.signal });
