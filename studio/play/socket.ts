@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import type { FromPlayer, ToPlayer } from "../python/host-messages";
 import type { Connection, Intent } from "./connection";
-import { type Identity, keepIdentity } from "./identity";
+import { type Identity, keepIdentity, welcomed } from "./identity";
 
 // As in host/messages.py and host/settings.py.
 const REPLACED = 4001;
@@ -70,7 +70,8 @@ export class HostSocket implements Connection {
     this.timer = setTimeout(() => this.reconnectLater(""), CONNECTING_MS);
     socket.onopen = () => {
       clearTimeout(this.timer);
-      this.send({ kind: "hello", ...this.identity });
+      const { name, token, earlierTokens } = this.identity;
+      this.send({ kind: "hello", name, token, earlier_tokens: earlierTokens });
     };
     socket.onmessage = ({ data }) => this.hear(JSON.parse(data));
     socket.onclose = ({ code, reason }) => {
@@ -82,7 +83,7 @@ export class HostSocket implements Connection {
 
   private hear(message: ToPlayer): void {
     if (message.kind === "welcome") {
-      this.identity = { name: message.name, token: message.token };
+      this.identity = welcomed(this.identity, message.name, message.token);
       keepIdentity(this.identity);
       this.failures = 0;
       this.world.value = message.world;

@@ -27,8 +27,8 @@ class Guest:
         self.heard = []
         self.seq = 0
 
-    def join(self, name="Ada", token=None):
-        self.send("hello", name=name, token=token)
+    def join(self, name="Ada", token=None, **rest):
+        self.send("hello", name=name, token=token, **rest)
         self.welcome = self.hear("welcome")
         self.traveler, self.token = self.welcome["traveler"], self.welcome["token"]
         self.seq = self.welcome["seq"]

@@ -98,7 +98,10 @@ def test_nobody_can_claim_a_traveler(start):
     assert ada.act("equip", item="gem")["accepted"]
 
     elsewhere = start("--data", "another-room")
-    assert elsewhere.join(token=ada.token).traveler != ada.traveler
+    abroad = elsewhere.join(token=ada.token)
+    assert abroad.traveler != ada.traveler
+    back = host.connect().join(token=abroad.token, earlier_tokens=["stale", ada.token])
+    assert back.traveler == ada.traveler
 
 
 def test_a_second_tab_replaces_the_first(start):

@@ -34,6 +34,8 @@ class Hello(_Message):
 
     name: TravelerName | None = None
     token: str | None = None
+    # Those of other rooms that were served at this address. This room's may be among them.
+    earlier_tokens: tuple[str, ...] = ()
 
 
 class Say(_Message):

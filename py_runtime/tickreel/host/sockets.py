@@ -58,7 +58,8 @@ class Door:
         if not self._room.is_open:
             raise _Unwelcome("The host has stopped.", RESTARTING)
         identities = self._room.audience.identities
-        traveler = identities.traveler_of(hello.token or "")
+        known = map(identities.traveler_of, (hello.token or "", *hello.earlier_tokens))
+        traveler = next(filter(None, known), None)
         if traveler is None and not self._newcomers.take():
             raise _Unwelcome("Too many new travelers are arriving.", FULL)
         return Player(traveler or identities.new_traveler(), hello.name)
