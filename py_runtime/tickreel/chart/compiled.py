@@ -193,10 +193,10 @@ class Compiled:
             raise Invalid("intents", f"every chart has the intent {quote(INPUT)}; leave it out")
         _require_unique(self.intents, "intents", "intent")
         lanes: dict[str, Event] = {}
-        pairs = set()
+        pairs, intents = set(), dict.fromkeys([INPUT, *self.intents])
         for index, event in enumerate(self.events):
             at = f"events[{index}]"
-            _require_known(event.intent, (INPUT, *self.intents), f"{at}.intent", "intent")
+            _require_known(event.intent, intents, f"{at}.intent", "intent")
             if (event.name, event.intent) in pairs:
                 raise Invalid(at, "this event goes to this intent already")
             pairs.add((event.name, event.intent))

@@ -88,12 +88,12 @@ class Wiring:
         return []
 
     def _cover(self, noun: str, needed: Collection[Any], given: Iterable[Any]) -> None:
-        counts = Counter(given)
+        counts, wanted = Counter(given), set(needed)
         for name in needed:
             if name not in counts:
                 self.problems.append(f"The {noun} {name!r} has no binding; {_MISSING[noun]}.")
         for name, count in counts.items():
-            if name not in needed:
+            if name not in wanted:
                 why = self._why_extra(noun, name)
                 self.problems.append(f"The {noun} {name!r} is bound, but {why}.")
             elif count > 1:
@@ -145,7 +145,7 @@ class Wiring:
                 self.problems.append(f"{label} feeds {source.intent!r}, which is no intent.")
             if source in sources[:index]:
                 self.problems.append(f"{label} is there twice.")
-        fed = [each.intent for each in sources] + [each.intent for each in self.chart.events]
+        fed = {each.intent for each in sources} | {each.intent for each in self.chart.events}
         unfed = [name for name in self.chart.intents if name not in fed]
         self.problems += [f"The intent {name!r} has no source and no event." for name in unfed]
         return sources
@@ -158,7 +158,8 @@ class Wiring:
         self._cover("event", declared, names)
         for name, adapter in zip(names, adapters, strict=True):
             self._check_call(adapter.adapt, 1, f"The adapter of {name!r}")
-        return [adapters[names.index(name)] for name in declared if name in names]
+        by_name = dict(zip(names, adapters, strict=True))
+        return [by_name[name] for name in declared if name in by_name]
 
     def _operators(self, given: object) -> list[Operator]:
         operators = self._listed(given, Operator, "operators")
