@@ -6,6 +6,8 @@ import pytest
 from rooms import COUNT_UP, YARD, Table, prop, script, world
 
 import tickreel
+from tickreel.room.presence import MAX_KNOWN
+from tickreel.sim.values.wire import MAX_VALUES
 
 GLOW = {"kind": "touch-glow"}
 CELLAR = {"cellar": {"tiles": YARD, "spawn": [6, 5], "return_requires": {"carrying": ["key"]}}}
@@ -276,3 +278,15 @@ def test_an_edit_moves_travelers_out_of_walls_and_loses_no_item():
         "key": {"taken": True},
         "plate": {"occupants": ["ada", "ben"]},
     }
+
+
+def test_a_room_that_knows_all_the_travelers_that_it_may_can_still_be_stored():
+    def values_in(value):
+        parts = [*value, *value.values()] if isinstance(value, dict) else value
+        return 1 + (sum(map(values_in, parts)) if isinstance(parts, list) else 0)
+
+    table = Table(world(), travelers=())
+    before = values_in(table.state)
+    table.run.step([{"kind": kind, "traveler": "ada"} for kind in ("join", "leave")])
+    # The rest is for the world's own state, and for what the travelers have heard and won.
+    assert (values_in(table.state) - before) * MAX_KNOWN < 0.6 * MAX_VALUES

@@ -12,7 +12,7 @@ from tickreel.room.world.format import Cell, Portal
 from tickreel.sim.tick import Tick
 
 MAX_PRESENT = 256
-MAX_KNOWN = 100_000
+MAX_KNOWN = 50_000  # the state of many more would have too many values to be stored and restored
 
 
 def join(room: RoomState, intent: Join) -> str:
