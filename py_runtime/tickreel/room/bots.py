@@ -4,7 +4,7 @@ import itertools
 import math
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping
-from functools import partial
+from functools import cache, partial
 from random import Random
 from typing import Any
 
@@ -125,11 +125,12 @@ class Puppet:
         start, height = (round(x), round(y)), self.room.height_of(self.traveler)
         came_from: dict[Cell, Cell | None] = {start: None}
         frontier = deque([start])
+        is_blocked = cache(partial(self.room.is_blocked, place, height=height))
         while frontier and len(came_from) < _MOST_CELLS_SEARCHED:
             cell = frontier.popleft()
             if is_goal(cell):
                 return traced_back(came_from, cell)
-            for ahead in neighbours(cell, partial(self.room.is_blocked, place, height=height)):
+            for ahead in neighbours(cell, is_blocked):
                 if ahead not in came_from:
                     came_from[ahead] = cell
                     frontier.append(ahead)

@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Callable, Iterator
+from functools import cache
 
 from tickreel.room.world.format import Cell
 
@@ -14,6 +15,7 @@ IsBlocked = Callable[[int, int], bool]
 
 def find_route(start: Cell, goal: Cell, is_blocked: IsBlocked) -> list[Cell]:
     """The tiles after `start`. If the search ends short of the goal, they lead near it."""
+    is_blocked = cache(is_blocked)  # each tile is the neighbour of eight
     came_from: dict[Cell, Cell | None] = {start: None}
     costs, searched = {start: 0}, set[Cell]()
     nearest = _estimate(start, goal), 0, start
