@@ -2,7 +2,7 @@
 import { serveFolder } from "../playwright/support/static-server.js";
 import { percentile, report } from "./figures.js";
 
-const JUMPS = 400;
+const JUMPS = Number(process.env.JUMPS ?? 400);
 export const TARGET_MS = 16;
 const SCENES = [
   { reel: "courier.reel", title: "The sample", dots: 12 },
@@ -72,9 +72,19 @@ export function row(times) {
   };
 }
 
+/** Unlike the clock, this leaves out the time that other processes take. */
+async function busySeconds(session) {
+  const { metrics } = await session.send("Performance.getMetrics");
+  return metrics.find(({ name }) => name === "TaskDuration").value;
+}
+
 /** The page must have had `timeFrames` from its start. */
 export async function reportDrawing(page, title, dots) {
+  const session = await page.context().newCDPSession(page);
+  await session.send("Performance.enable", { timeDomain: "threadTicks" });
+  const before = await busySeconds(session);
   const ours = await page.evaluate(jumpAround, JUMPS);
+  const busy = (((await busySeconds(session)) - before) * 1000) / JUMPS;
   const bare = await page.evaluate(paintDots, { jumps: JUMPS, dots });
   report(
     `${title}: drawing a loaded tick, ${JUMPS} jumps`,
@@ -82,6 +92,7 @@ export async function reportDrawing(page, title, dots) {
     `under ${TARGET_MS} ms at the 95th percentile`,
     percentile(ours, 95) < TARGET_MS,
   );
+  console.log(`The page's thread used ${busy.toFixed(1)} ms of processor time a jump.`);
 }
 
 export async function measureDrawing(browser, site) {

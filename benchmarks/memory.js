@@ -17,9 +17,10 @@ const JUMPS = 8;
 /**
  * Verifying ten hours takes most of an hour. Instead, the verifier's third chunk is passed to the
  * page once for each later chunk, with its ticks moved there, and its own later film is dropped.
+ * A shorter reel gets ten hours of film too.
  */
 function repeatFilm() {
-  const [MODEL, POSE_SIZE] = [2, 6];
+  const [MODEL, POSE_SIZE, TEN_HOURS] = [2, 6, 1_080_000];
   const moved = ({ json, data }, index) => {
     const chunk = JSON.parse(json);
     const shift = (index - chunk.index) * (chunk.last - chunk.first + 1);
@@ -50,7 +51,7 @@ function repeatFilm() {
       let [chunks, isFlooding] = [0, false];
       super.onmessage = (event) => {
         const message = event.data.json ? JSON.parse(event.data.json) : {};
-        if (message.kind === "outline") chunks = message.last_tick / message.chunk_ticks;
+        if (message.kind === "outline") chunks = TEN_HOURS / message.chunk_ticks;
         if (message.kind !== "chunk" || chunks === 0 || message.index < MODEL) receive(event);
         else if (message.complete && !isFlooding) {
           isFlooding = true;
@@ -81,7 +82,7 @@ export async function measureMemory(browser, site) {
   server.close();
   const rowOf = ({ now, peak }) => ({ "resident MiB": now, "peak MiB": peak });
   report(
-    `The page's process with ${minutes} minutes of the standard room, and ${filmMiB} MiB of film`,
+    `The page's process with ${minutes} minutes of the standard room and ${filmMiB} MiB of film`,
     {
       "The map shows": rowOf(opened),
       "All film has arrived": rowOf(filled),

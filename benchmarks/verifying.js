@@ -16,7 +16,7 @@ import {
 
 const TARGET_RATIO = 3;
 const TARGET_STATE_MS = 100;
-const STATES = 100;
+const STATES = Number(process.env.JUMPS ?? 400) / 4;
 const FIGURES = 212;
 
 function withholdWaypointsOnDemand() {
@@ -66,15 +66,22 @@ async function timeVerification(browser, page, reel) {
   return { clock, processor: (await processorSeconds(browser)) - used };
 }
 
-async function reportStates(page) {
-  const ours = await page.evaluate(askForStates, STATES);
+async function timeStates(browser, page, count) {
+  const used = await processorSeconds(browser);
+  const times = await page.evaluate(askForStates, count);
+  const mean = (((await processorSeconds(browser)) - used) * 1000) / count;
+  return { times, row: { ...row(times), "mean processor ms": mean.toFixed(0) } };
+}
+
+async function reportStates(browser, page) {
+  const ours = await timeStates(browser, page, STATES);
   await page.evaluate("window.withholdsWaypoints = true");
-  const stored = await page.evaluate(askForStates, STATES / 4);
+  const stored = await timeStates(browser, page, Math.ceil(STATES / 4));
   report(
     `The state at a tick whose film is loaded, ${STATES} jumps`,
-    { "From the film's waypoints": row(ours), "From the reel's checkpoints alone": row(stored) },
+    { "From the film's waypoints": ours.row, "From the reel's checkpoints alone": stored.row },
     `under ${TARGET_STATE_MS} ms at the 95th percentile`,
-    percentile(ours, 95) < TARGET_STATE_MS,
+    percentile(ours.times, 95) < TARGET_STATE_MS,
   );
 }
 
@@ -85,7 +92,7 @@ export async function measureVerifying(browser, site) {
   const page = await newPage(browser, server.url, timeFrames, withholdWaypointsOnDemand);
   const { clock, processor } = await timeVerification(browser, page, reel);
   await reportDrawing(page, `${minutes} minutes of the standard room`, FIGURES);
-  await reportStates(page);
+  await reportStates(browser, page);
   console.log(`The page's process peaked at ${(await residentMemory(browser)).peak} MiB.`);
   await page.close();
   server.close();

@@ -8,6 +8,8 @@ const LONGEST_SIDE = 16384;
 
 /** Counts up as images finish decoding, or fail to. */
 export const imagesDecoded = signal(0);
+/** Counts up whenever an image is wanted that is still decoding. */
+export let imagesMissed = 0;
 
 interface Sheet {
   isDecoding: boolean;
@@ -105,6 +107,7 @@ function sheetOf(assets: Assets, name: string): Sheet | null {
   const image = assets.images.get(name);
   if (!image) return null;
   const known = sheets.get(image);
+  if (known?.isDecoding !== false) imagesMissed++;
   if (known) return known;
   const sheet: Sheet = { isDecoding: true, bitmap: null, cuts: new Map() };
   sheets.set(image, sheet);

@@ -61,16 +61,17 @@ export class LoadedChunk {
     this.poses = new Float64Array(data.buffer, data.byteOffset, chunk.poses * POSE_SIZE);
     for (const name of chunk.assets) {
       const strokes = chunk.layers[name];
-      const layer = strokes ? { strokes, box: boxOfStrokes(strokes) } : earlier.layers.get(name);
+      // One that is known already has its images decoded and its pictures made.
+      const layer =
+        earlier.layers.get(name) ?? (strokes && { strokes, box: boxOfStrokes(strokes) });
       if (layer) this.assets.layers.set(name, layer);
       const [offset, length] = chunk.images[name] ?? [0, 0];
-      const image = length
-        ? new Blob([data.subarray(offset, offset + length)])
-        : earlier.images.get(name);
+      const image =
+        earlier.images.get(name) ?? (length && new Blob([data.subarray(offset, offset + length)]));
       if (image) this.assets.images.set(name, image);
       // A copy is aligned for cells of any size, and does not keep an evicted chunk's bytes alive.
       const at = chunk.grids[name];
-      const grid = at ? data.slice(at[0], at[0] + at[1]).buffer : earlier.grids.get(name);
+      const grid = earlier.grids.get(name) ?? (at && data.slice(at[0], at[0] + at[1]).buffer);
       if (grid) this.assets.grids.set(name, grid);
     }
     for (const track of chunk.tracks) this.tracks[track.role].set(track.id, track);

@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import type { DrawProblem, FilmLook, Moment, Outline, SpanBar, Waypoint } from "../python/messages";
 import { type Box, emptyBox, include, includeBox } from "./box";
-import type { Figure, Keyframe, LoadedChunk } from "./chunk";
+import { type Figure, type Keyframe, type LoadedChunk, noAssets } from "./chunk";
 
 const BUDGET_BYTES = 256 * 2 ** 20;
 // Lists are rebuilt for each announcement, so there are only a few a second.
@@ -35,6 +35,8 @@ export class Film {
   /** Reading one of these subscribes to new pictures, or to new marks, spans, places and actors. */
   readonly pictures = signal(0);
   readonly markers = signal(0);
+  /** A chunk that is filmed on its own brings all its assets again, and shares these instead. */
+  latestAssets = noAssets();
   private readonly chunks = new Map<number, LoadedChunk>();
   private readonly kept: (Markers | undefined)[] = [];
   private bytes = 0;
@@ -62,6 +64,7 @@ export class Film {
     if (last < (replaced?.chunk.last ?? -1)) return;
     this.chunks.set(index, loaded);
     this.bytes += loaded.bytes - (replaced?.bytes ?? 0);
+    this.latestAssets = loaded.assets;
     this.keepMarkers(loaded);
     this.learnFrom(loaded);
     this.evict(current);

@@ -2,7 +2,7 @@ import { signal } from "@preact/signals";
 import { PythonWorker, Stopped } from "../python/client";
 import type { AskChunk, AskLastChange, AskState, LastChange, StateView } from "../python/messages";
 import type { ReelSource } from "../python/protocol";
-import { LoadedChunk, noAssets } from "./chunk";
+import { LoadedChunk } from "./chunk";
 import type { Film } from "./film";
 import { explainStop } from "./interruption";
 
@@ -128,7 +128,8 @@ export class Inspector {
     let loaded: LoadedChunk | null = null;
     try {
       await worker.ask(question, (message, data) => {
-        if (message.kind === "chunk") loaded = new LoadedChunk(message, data, noAssets());
+        if (message.kind === "chunk")
+          loaded = new LoadedChunk(message, data, this.film.latestAssets);
         if (message.kind === "last-change") onChange(message);
         if (message.kind === "state") {
           this.state.value = message;

@@ -10,6 +10,8 @@ import type { Pointed } from "./scrubbing";
 import type { TickWindow } from "./window";
 
 const GROUP_PIXELS = 26;
+// Counts from a thousand on read like "1.2k", and need more room.
+const WIDE_GROUP_PIXELS = 38;
 const PIXELS_A_JOB = 4;
 const MIDDLE = LANE_HEIGHT / 2;
 
@@ -46,8 +48,11 @@ export class LanePainter {
   }
 
   private paintMarkers(markers: Markers, noun: string): void {
-    const ticks = Math.max(1, Math.ceil(GROUP_PIXELS * this.window.ticksPerPixel));
-    for (const group of markers.groups(this.from, this.to, ticks)) {
+    const ticksIn = (pixels: number) => Math.max(1, Math.ceil(pixels * this.window.ticksPerPixel));
+    const narrow = markers.groups(this.from, this.to, ticksIn(GROUP_PIXELS));
+    const isCrowded = narrow.some(({ count }) => count >= 1000);
+    const ticks = ticksIn(isCrowded ? WIDE_GROUP_PIXELS : GROUP_PIXELS);
+    for (const group of isCrowded ? markers.groups(this.from, this.to, ticks) : narrow) {
       const { run } = group;
       if (run.last > run.first && run.last >= group.last) this.paintRun(group);
       else if (group.count === 1) this.paintMarker(group);
@@ -85,7 +90,8 @@ export class LanePainter {
   private paintGroup({ first, last, count }: MarkerGroup, ticks: number, noun: string): void {
     const { context, theme, window } = this;
     const label = shortNumber(count);
-    const half = Math.min(GROUP_PIXELS / 2 - 0.5, context.measureText(label).width / 2 + 4);
+    const room = count >= 1000 ? WIDE_GROUP_PIXELS : GROUP_PIXELS;
+    const half = Math.min(room / 2 - 0.5, context.measureText(label).width / 2 + 4);
     // It stays within its own stretch, so that it cannot cover the next group.
     const start = Math.floor(first / ticks) * ticks - 0.5;
     const [least, most] = [window.xOf(start) + half, window.xOf(start + ticks) - half];

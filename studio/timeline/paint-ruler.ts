@@ -19,7 +19,9 @@ export function paintRuler(
 
   context.font = `10.5px ${font}`;
   context.textBaseline = "middle";
-  for (const tick of window.roundTicks(LABEL_PIXELS)) {
+  const longest = `${number(playhead.last)} ${clock.label(playhead.last)}`;
+  const pixels = Math.max(LABEL_PIXELS, context.measureText(longest).width + 20);
+  for (const tick of window.roundTicks(pixels, viewing.outline.rate)) {
     const x = Math.round(window.xOf(tick));
     context.fillStyle = line;
     context.fillRect(x, 3, 1, size.height);

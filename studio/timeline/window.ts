@@ -1,6 +1,7 @@
 import { signal } from "@preact/signals";
 import { clamp } from "../model/search";
 
+const ROUND_MINUTES = [1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720];
 const FEWEST_TICKS = 10;
 /** Room at both ends, so that markers on the first and the last tick show whole. */
 export const INSET = 12;
@@ -36,11 +37,15 @@ export class TickWindow {
     return this.range.value.from + (x - INSET) * this.ticksPerPixel;
   }
 
-  /** Round ticks in sight, at least `pixels` apart. */
-  roundTicks(pixels: number): number[] {
+  /** Round ticks in sight, at least `pixels` apart. Given a rate, long steps are round in time. */
+  roundTicks(pixels: number, rate = 0): number[] {
     const least = Math.max(1, pixels * this.ticksPerPixel);
     const decade = 10 ** Math.floor(Math.log10(least));
-    const step = ([1, 2, 3, 5].find((each) => each * decade >= least) ?? 10) * decade;
+    const round = ([1, 2, 3, 5].find((each) => each * decade >= least) ?? 10) * decade;
+    const timely = ROUND_MINUTES.map((minutes) => minutes * 60 * rate).find(
+      (each) => each >= least,
+    );
+    const step = timely && Number.isInteger(timely) && least > 30 * rate ? timely : round;
     const from = Math.max(this.first, this.tickAt(0));
     const to = Math.min(this.last, this.tickAt(this.width));
     const ticks = [];
