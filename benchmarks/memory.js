@@ -12,12 +12,12 @@ import {
 } from "./standard.js";
 
 const TARGET_MIB = 1024;
-const JUMPS = 8;
+const JUMPS = 4;
 
 /**
  * Verifying ten hours takes most of an hour. Instead, the verifier's third chunk is passed to the
  * page once for each later chunk, with its ticks moved there, and its own later film is dropped.
- * A shorter reel gets ten hours of film too.
+ * A shorter reel gets ten hours of film too, beyond its end.
  */
 function repeatFilm() {
   const [MODEL, POSE_SIZE, TEN_HOURS] = [2, 6, 1_080_000];
@@ -36,9 +36,10 @@ function repeatFilm() {
     for (let at = 0; at < poses.length; at += POSE_SIZE) poses[at] += shift;
     return { type: "message", json: JSON.stringify({ ...chunk, index }), data: copy };
   };
-  const flood = async (model, chunks, receive) => {
+  const flood = async (model, { last_tick, chunk_ticks }, receive) => {
+    const first = last_tick < TEN_HOURS ? Math.ceil(last_tick / chunk_ticks) : 0;
     let bytes = 0;
-    for (let index = MODEL; index < chunks; index++) {
+    for (let index = first + MODEL; index < first + TEN_HOURS / chunk_ticks; index++) {
       const data = moved(model, index);
       bytes += data.json.length + data.data.length;
       receive({ data });
@@ -48,14 +49,14 @@ function repeatFilm() {
   };
   window.Worker = class extends Worker {
     set onmessage(receive) {
-      let [chunks, isFlooding] = [0, false];
+      let [outline, isFlooding] = [null, false];
       super.onmessage = (event) => {
         const message = event.data.json ? JSON.parse(event.data.json) : {};
-        if (message.kind === "outline") chunks = TEN_HOURS / message.chunk_ticks;
-        if (message.kind !== "chunk" || chunks === 0 || message.index < MODEL) receive(event);
+        if (message.kind === "outline") outline = message;
+        if (message.kind !== "chunk" || !outline || message.index < MODEL) receive(event);
         else if (message.complete && !isFlooding) {
           isFlooding = true;
-          flood(event.data, chunks, receive);
+          flood(event.data, outline, receive);
         }
       };
     }
@@ -63,7 +64,7 @@ function repeatFilm() {
 }
 
 export async function measureMemory(browser, site) {
-  const minutes = minutesOr(600);
+  const minutes = minutesOr(60);
   const reel = standardReel(minutes);
   const server = await serveFolder(site);
   const page = await newPage(browser, server.url, repeatFilm);
@@ -73,7 +74,7 @@ export async function measureMemory(browser, site) {
   await page.waitForFunction(() => window.filmBytes, null, { polling: 500 });
   const filmMiB = Math.round((await page.evaluate("window.filmBytes")) / 2 ** 20);
   const filled = await residentMemory(browser);
-  // What was evicted is filmed again, from the reel itself.
+  // The page lacks these chunks, so they are filmed from the reel itself, and evict others.
   for (let jump = JUMPS; jump > 0; jump--) {
     await page.evaluate(showMapAt, Math.round((minutes * TICKS_A_MINUTE * jump) / JUMPS));
   }

@@ -49,6 +49,15 @@ test("film far from the playhead is evicted, and its marks stay", () => {
   expect(film.marks()).toHaveLength(10);
 });
 
+test("a seek starts from the last waypoint before its tick, in the same chunk", () => {
+  const film = new Film({ first_tick: 0, chunk_ticks: 100 });
+  const loaded = chunkOf(0, [0, 0]);
+  loaded.chunk.waypoints = [{ tick: 19 }, { tick: 39 }];
+  film.add(loaded, 0);
+  const starts = [19, 20, 39, 100, 101].map((tick) => film.waypointBefore(tick)?.tick);
+  expect(starts).toEqual([undefined, 19, 19, 39, undefined]);
+});
+
 test("chunks are cut at checkpoints in a reel that starts mid-run", () => {
   const film = new Film({ first_tick: 250, chunk_ticks: 100 });
   expect([250, 300, 301, 400, 401].map((tick) => film.indexOf(tick))).toEqual([0, 0, 1, 1, 2]);
