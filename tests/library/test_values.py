@@ -217,6 +217,19 @@ def test_nesting_ends_at_100_levels(wrap, innermost):
             encode(too_deep)
 
 
+def test_what_follows_a_value_is_not_counted_one_by_one(monkeypatch):
+    monkeypatch.setattr(wire, "MAX_VALUES", 1000)
+    with pytest.raises(Damaged):
+        decode(encode(0) + encode([0] * 2000))
+
+
+def test_a_value_past_a_limit_is_refused_without_a_walk_through_it(monkeypatch):
+    monkeypatch.setattr(wire, "MAX_VALUES", 1000)
+    monkeypatch.delattr("tickreel.sim.values.encoding.to_plain")
+    with pytest.raises(BadValue, match="more than 1,000 values"):
+        encode_for_storage([0] * 2000, "inputs")
+
+
 def test_the_writer_refuses_what_the_reader_would(monkeypatch):
     monkeypatch.setattr(wire, "MAX_VALUES", 1000)
     monkeypatch.setattr(wire, "MAX_VALUE_BYTES", 2**20)

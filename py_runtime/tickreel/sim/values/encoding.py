@@ -6,7 +6,7 @@ from typing import Any
 
 import msgpack
 
-from tickreel.errors import BadValue, TickreelError
+from tickreel.errors import BadValue, Damaged, TickreelError
 from tickreel.sim.values import wire
 from tickreel.sim.values.decoding import decode
 from tickreel.sim.values.plain import PLAIN_TYPES, counterpart, to_plain
@@ -79,7 +79,8 @@ def encode_for_storage(value: object, root: str) -> tuple[bytes, Any]:
     try:
         return data, decode(data)
     except TickreelError as error:
-        to_plain(value, root)  # names the place, if there is one
+        if isinstance(error, Damaged):  # walking a value that is too large would take long
+            to_plain(value, root)  # names the place, if there is one
         raise BadValue(root, f"cannot be stored. {error}") from None
 
 

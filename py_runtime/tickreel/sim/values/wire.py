@@ -37,14 +37,15 @@ def too_deep(data: bytes, depth: int = MAX_DEPTH) -> bool:
 
 
 def too_many_values(data: bytes) -> bool:
-    """Whether `data` holds more than MAX_VALUES values. It builds none of them."""
+    """Whether the first value in `data` holds more than MAX_VALUES. It builds none of them."""
     if len(data) <= MAX_VALUES:
         return False
     unpacker = msgpack.Unpacker(max_buffer_size=0)
     unpacker.feed(data)
-    announced = 1
-    while (position := unpacker.tell()) < len(data):
+    announced, seen = 1, 0
+    while seen < announced and (position := unpacker.tell()) < len(data):
         head = data[position]
+        seen += 1
         if head in _ARRAY_HEADS:
             announced += unpacker.read_array_header()
         elif head in _MAP_HEADS:
