@@ -175,6 +175,14 @@ def test_flaws_name_their_field_and_node():
     assert creator.save(settings='{"at": [1, 1]}').flaw.field == "settings"
 
 
+@pytest.mark.parametrize("table", ["nodes", "memories"])
+@pytest.mark.parametrize("wrong", [None, 3, [None]])
+def test_a_graph_of_the_wrong_shape_is_a_flaw(table, wrong):
+    creator = Creator(world({"lamp": prop(None)}))
+    form = m.BehaviorForm("graph-response", graph={**THIRD_TOUCH, table: wrong})
+    assert creator.save(behavior=form).flaw.path.endswith(table)
+
+
 def test_idle_nodes_are_named_while_the_graph_has_a_flaw():
     nodes = {
         "touch": {"kind": "touch", "next": "circle"},

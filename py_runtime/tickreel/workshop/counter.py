@@ -182,7 +182,8 @@ def _open(sample: str | None, data: bytes) -> Bench:
 def _titles_of(form: m.ObjectForm) -> dict[str, str]:
     """A node has its title even while another is wrong."""
     graph, titles = (form.behavior and form.behavior.graph) or {}, {}
-    for id, node in graph.get("nodes", {}).items():
+    nodes = graph.get("nodes")
+    for id, node in nodes.items() if isinstance(nodes, dict) else ():
         try:
             titles[id] = title_of(msgspec.convert(node, Node))
         except msgspec.ValidationError:

@@ -202,7 +202,9 @@ def _in_text(field: FieldName, error: Invalid, text: str) -> Flaw:
 
 def _in_graph(error: Invalid, graph: Data) -> Flaw:
     def blamed(table: str) -> str | None:
-        names = graph.get(table) or ()
+        names = graph.get(table)
+        if not isinstance(names, dict):
+            return None
         return next((each for each in names if _inside(error, extend_path(table, each))), None)
 
     return Flaw("graph", error.path, error.problem, None, blamed("nodes"), blamed("memories"))
