@@ -365,3 +365,11 @@ def test_bodies_follow_their_lines_and_keep_their_pictures():
 def test_a_wrong_body_is_refused_by_its_name(values, words):
     with pytest.raises(tickreel.UsageError, match=f"'ferry'.*{words}"):
         imported(FIELD, things(thing(1, "platform", 1, 1, "ferry", **values)))
+
+
+def test_too_many_objects_are_refused_before_any_is_turned(monkeypatch):
+    monkeypatch.setattr("tickreel.tools.maps.MAX_OBJECTS", 2)
+    objects = [thing(1, "spawn", 0, 0), thing(2, "item", 1, 0), thing(3, "item", 2, 0)]
+    assert len(imported(FIELD, things(*objects))["objects"]) == 2
+    with pytest.raises(tickreel.UsageError, match="at most 2 objects with a class"):
+        imported(FIELD, things(*objects, thing(4, "item", 3, 0)))

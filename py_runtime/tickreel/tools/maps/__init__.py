@@ -1,6 +1,6 @@
 """Turns Tiled maps into a world."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,10 +9,10 @@ import msgspec
 from tickreel import tiled
 from tickreel.errors import UsageError
 from tickreel.room import Invalid, Room
-from tickreel.room.world.format import MAX_PLACES, NO_LOOK, Cell
+from tickreel.room.world.format import MAX_OBJECTS, MAX_PLACES, NO_LOOK, Cell
 from tickreel.sim.authored import read_json
 from tickreel.sim.wording import extend_path
-from tickreel.tools.maps.cast import BEHAVIOR_PROPERTIES, BODIES, Cast, Member, slug_of
+from tickreel.tools.maps.cast import BEHAVIOR_PROPERTIES, BODIES, Cast, Member, kind_of, slug_of
 from tickreel.tools.maps.ground import Ground
 from tickreel.tools.maps.objects import is_obstacle, object_of, requirements_of
 from tickreel.tools.maps.properties import json_property, lowered, names_in
@@ -30,6 +30,7 @@ class Imported(NamedTuple):
 def import_maps(paths: Sequence[Path], operator: type[Room] = Room) -> Imported:
     """Each map is a place, and the first is the entry. The same maps give the same world."""
     maps = {place: tiled.load(path) for place, path in _places_of(paths).items()}
+    _check_object_count(maps.values())
     cast, entry = Cast(maps), next(iter(maps))
     world: dict[str, Any] = {"format": 1, "entry": entry, "places": {}, "objects": {}}
     for member in cast.members:
@@ -65,6 +66,16 @@ def _places_of(paths: Sequence[Path]) -> dict[str, Path]:
             f"A world has at most {MAX_PLACES} places, and these are {len(places)} maps."
         )
     return places
+
+
+def _check_object_count(maps: Iterable[tiled.TiledMap]) -> None:
+    """The world's own check would come only after all of them have been turned into objects."""
+    count = 0
+    for each in maps:
+        count += sum(kind_of(source) not in (None, "spawn") for source in each.objects)
+        if count > MAX_OBJECTS:
+            problem = f"a world has at most {MAX_OBJECTS:,} objects with a class"
+            raise UsageError(f"{each.path}: {problem}, and this makes {count:,}.")
 
 
 def _maps_in(path: Path) -> list[Path]:
