@@ -10,7 +10,7 @@ from tickreel.errors import UsageError
 from tickreel.replay.film.feed import Feed
 from tickreel.room import Room
 from tickreel.sim.engine import Engine
-from tickreel.sim.jobs import Result
+from tickreel.sim.jobs import Result, check_payload
 from tickreel.sim.values import decode, encode
 
 TRAVELERS = ("ada", "ben", "kit")
@@ -117,7 +117,7 @@ def _results(engine: Engine, chance: Random) -> list[Result]:
     for request in engine.pending.values():
         value = chance.choice([decode(request.payload), "yes", 3, None])
         try:
-            engine.jobs[request.job].check_result(value)
+            check_payload(engine.jobs[request.job], "result", value)
             results.append(Result(request.id, request.job, "ok", value))
         except ValueError:
             results.append(Result(request.id, request.job, "failed", error="no"))

@@ -9,7 +9,7 @@ import pytest
 from authored_files import REFUSED, complaint
 from msgspec import Meta, Struct
 
-from tickreel.sim.authored import Invalid, canonical, convert, read_json
+from tickreel.sim.authored import Invalid, canonical, convert, nested, read_json
 
 VALUE = {"a": [2, 0.5, "é🙂 // ,]"], "b": {"x": None, "y": True}}
 TEXT = json.dumps(VALUE, indent=2, ensure_ascii=False)
@@ -53,13 +53,13 @@ def test_canonical_text():
     [("b", "a", "a.b"), ("[0].b", "a", "a[0].b"), ("", "a", "a"), ("b", "", "b")],
 )
 def test_a_problem_within_a_larger_document(path, prefix, whole):
-    assert str(Invalid(path, "wrong").within(prefix)) == f"{whole}: wrong"
+    assert str(nested(Invalid(path, "wrong"), prefix)) == f"{whole}: wrong"
 
 
 def test_line_and_column_are_fields_that_travel():
     with pytest.raises(Invalid) as caught:
         read_json("[\n1,]", max_bytes=9)
-    moved = pickle.loads(pickle.dumps(caught.value.within("lamp")))
+    moved = pickle.loads(pickle.dumps(nested(caught.value, "lamp")))
     assert (moved.path, moved.line, moved.column) == ("lamp", 2, 2)
 
 

@@ -16,7 +16,7 @@ from tickreel.behavior.transaction import Transaction
 from tickreel.script import Fault, Grants, Script, compile_script
 from tickreel.script.graph import Graph, Translation, read_graph, translate
 from tickreel.script.graph.format import HOOKS, MAX_TEXT, Memory, Type
-from tickreel.sim.authored import Invalid, canonical, read_json
+from tickreel.sim.authored import Invalid, canonical, read_json, within
 
 KIND = "graph-response"
 
@@ -61,10 +61,8 @@ def pack(data: Any) -> tuple[str, dict[str, Any]]:
 
 def bind_package(address: str, package: Package) -> Behavior:
     """Raises Invalid with a path within the package."""
-    try:
+    with within("graph"):
         behavior = bind_graph(package.graph)
-    except Invalid as error:
-        raise error.within("graph") from None
     assert behavior.graph is not None
     given = msgspec.structs.asdict(package)
     for part, compiled in _compiled_parts(behavior.graph).items():

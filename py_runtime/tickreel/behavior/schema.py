@@ -8,7 +8,7 @@ import msgspec
 
 from tickreel.script import Fault
 from tickreel.script.data import checked_data
-from tickreel.sim.authored import Invalid, convert
+from tickreel.sim.authored import Invalid, convert, nested
 
 MAX_DEPTH = 8
 MAX_FIELDS = 64
@@ -63,7 +63,7 @@ def check(value: Any, expected: Any, root: str) -> Any:
     try:
         return convert(value, expected)
     except Invalid as error:
-        raise Fault("", str(error.within(root))) from None
+        raise Fault("", str(nested(error, root))) from None
 
 
 def type_of(schema: Schema, path: str, depth: int = 1) -> Any:

@@ -20,7 +20,7 @@ from tickreel.behavior.spawning import BODY_ORDERS
 from tickreel.behavior.transaction import Transaction
 from tickreel.script import HOOKS, Fault, Grants, Script, compile_script
 from tickreel.script.data import checked_data
-from tickreel.sim.authored import Invalid, canonical
+from tickreel.sim.authored import Invalid, canonical, within
 
 MAX_SOURCE_CHARACTERS = 3072
 MAX_CONFIGURATION_CHARACTERS = 4096
@@ -83,10 +83,8 @@ def configuration_of(authored: dict[str, Any]) -> dict[str, Any]:
 
 
 def _compiled(source: Any, grants: Grants) -> Script:
-    try:
+    with within("script"):
         return compile_script(source, grants)
-    except Invalid as error:
-        raise error.within("script") from None
 
 
 def _check_response(script: Script, hook: str, source: Any, configuration: Any) -> None:

@@ -14,7 +14,7 @@ from typing import Any
 
 from tickreel.errors import BadValue, UsageError
 from tickreel.live.scheduler import Scheduler, Timer
-from tickreel.sim.jobs import Answer, Job, Outcome, Request
+from tickreel.sim.jobs import Answer, Job, Outcome, Request, encode_payload
 from tickreel.sim.values import decode, encode
 from tickreel.sim.values.text import storable
 
@@ -215,7 +215,7 @@ class ExecutorPool:
 
     def _succeed(self, call: _Call, value: object) -> None:
         try:
-            encoded = call.job.encode_result(value)
+            encoded = encode_payload(call.job, "result", value)
         except Exception as error:
             logger.warning("An answer was refused: %s", error)
             text = str(error) if isinstance(error, BadValue) else _describe(error)

@@ -14,7 +14,7 @@ from tickreel.errors import Unsupported, UsageError
 from tickreel.room.world.checks import check_choice
 from tickreel.room.world.format import Prop
 from tickreel.room.world.layout import World
-from tickreel.sim.authored import Invalid
+from tickreel.sim.authored import Invalid, nested, within
 from tickreel.sim.jobs import Job
 from tickreel.sim.wording import extend_path, suggest
 
@@ -66,10 +66,8 @@ def pins_of(modules: Mapping[str, Module]) -> Pins:
 def jobs_of(world: World) -> list[Job]:
     jobs = []
     for name, contract in world.file.jobs.items():
-        try:
+        with within(f"jobs.{name}"):
             jobs.append(contract.job(name))
-        except Invalid as error:
-            raise error.within(f"jobs.{name}") from None
     return jobs
 
 
@@ -82,14 +80,12 @@ def bind_all(world: World, modules: Mapping[str, Module]) -> dict[str, Behavior]
         try:
             bound[name] = compiled[key] = compiled.get(key) or _bind(world, profile, modules)
         except Invalid as error:
-            raise error.within(f"objects.{name}.behavior") from None
+            raise nested(error, f"objects.{name}.behavior") from None
     for index, name in enumerate(world.file.systems):
-        try:
+        with within(f"systems[{index}]"):
             if not isinstance(modules[name], System):
                 raise Invalid("", f"{name!r} is no System; give it to an object as its behavior")
             bound[f"system:{name}"] = bind_module(modules[name], {}, world.file.jobs)
-        except Invalid as error:
-            raise error.within(f"systems[{index}]") from None
     _check_events(world, bound)
     for name, behavior in bound.items():
         path = f"objects.{name}.behavior.spawns" if name in world.objects else "systems"
@@ -107,10 +103,8 @@ def _packaged(world: World) -> dict[bytes, Behavior]:
     """Each package's behavior, by the profile that names it."""
     packaged = {}
     for address, package in world.file.packages.items():
-        try:
+        with within(extend_path("packages", address)):
             behavior = bind_package(address, package)
-        except Invalid as error:
-            raise error.within(extend_path("packages", address)) from None
         packaged[msgspec.json.encode(GraphResponse(package=address))] = behavior
     return packaged
 
@@ -120,10 +114,8 @@ def _bind_graph(world: World, profile: GraphResponse) -> Behavior:
         raise Invalid("", 'needs either "graph" or "package"')
     if profile.package is not None:
         check_choice(profile.package, world.file.packages, "package", "package")
-    try:
+    with within("graph"):
         return bind_graph(profile.graph)
-    except Invalid as error:
-        raise error.within("graph") from None
 
 
 def _bind(world: World, profile: Profile, modules: Mapping[str, Module]) -> Behavior:

@@ -3,6 +3,8 @@
 import json
 import math
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import msgspec
@@ -44,10 +46,20 @@ class Invalid(UsageError):
         self.line = line
         self.column = column
 
-    def within(self, prefix: str) -> "Invalid":
-        """The same problem, seen from a document that holds this one at `prefix`."""
-        dot = "." if prefix and self.path and not self.path.startswith("[") else ""
-        return Invalid(prefix + dot + self.path, self.problem, self.line, self.column)
+
+def nested(error: Invalid, prefix: str) -> Invalid:
+    """The same problem, seen from a document that holds this one at `prefix`."""
+    dot = "." if prefix and error.path and not error.path.startswith("[") else ""
+    return Invalid(prefix + dot + error.path, error.problem, error.line, error.column)
+
+
+@contextmanager
+def within(prefix: str) -> Iterator[None]:
+    """The block checks the part of a document that stands at `prefix`."""
+    try:
+        yield
+    except Invalid as error:
+        raise nested(error, prefix) from None
 
 
 def read_json(data: bytes | str, *, max_bytes: int) -> Any:
@@ -94,7 +106,7 @@ def _explained(error: msgspec.ValidationError, value: object, wanted: object) ->
     try:
         mismatch = Mismatch(value, wanted, str(error))
         if isinstance(error.__cause__, Invalid):  # from a __post_init__
-            return error.__cause__.within(extend_path("", *mismatch.steps))
+            return nested(error.__cause__, extend_path("", *mismatch.steps))
         return Invalid(*mismatch.explain())
     except ValueError:
         return Invalid("", _UNSPEAKABLE)

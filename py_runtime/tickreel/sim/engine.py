@@ -8,7 +8,7 @@ from typing import Any
 
 from tickreel.errors import BadValue, UsageError
 from tickreel.sim.hashes import Checkpoint, checkpoint_hash, encode_changes, tick_digest
-from tickreel.sim.jobs import Answer, Job, Request, Result
+from tickreel.sim.jobs import Answer, Job, Request, Result, check_payload
 from tickreel.sim.random import derive_random, derive_seed
 from tickreel.sim.simulation import Program
 from tickreel.sim.tick import Cancel, Effect, Mark, Tick
@@ -76,7 +76,7 @@ class Engine:
             return Result(answer.id, answer.job, answer.outcome, error=answer.error)
         value = decode(answer.value)
         try:
-            job.check_result(value)
+            check_payload(job, "result", value)
         except BadValue:
             return None
         return Result(answer.id, answer.job, "ok", value)

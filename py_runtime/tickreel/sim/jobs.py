@@ -10,6 +10,7 @@ from tickreel.errors import BadValue, UsageError
 from tickreel.sim.values import encode_for_storage
 
 Outcome = Literal["ok", "failed", "timed_out"]
+Part = Literal["request", "result"]
 
 
 @dataclass(frozen=True)
@@ -39,19 +40,6 @@ class Job:
             self._check_declared(declared)
         object.__setattr__(self, "revision", str(self.revision))
 
-    def encode_request(self, value: object) -> bytes:
-        data, plain = encode_for_storage(value, "request")
-        self._check(plain, self.request, "request")
-        return data
-
-    def encode_result(self, value: object) -> bytes:
-        data, plain = encode_for_storage(value, "result")
-        self.check_result(plain)
-        return data
-
-    def check_result(self, value: object) -> None:
-        self._check(value, self.result, "result")
-
     def _check_declared(self, declared: Any) -> None:
         try:
             msgspec.msgpack.Decoder(declared)
@@ -62,12 +50,20 @@ class Job:
         except NameError:
             pass  # it refers to a class further down in its module
 
-    def _check(self, value: object, expected: Any, root: str) -> None:
-        # Only the verdict is used: conversion would turn 1 into 1.0 and tuples into lists.
-        try:
-            msgspec.convert(value, expected, builtin_types=(bytes,))
-        except Exception as error:  # a declared dataclass may raise anything in __post_init__
-            raise BadValue(root, f"of job {self.name!r} has the wrong type: {error}") from None
+
+def encode_payload(job: Job, part: Part, value: object) -> bytes:
+    """Raises BadValue unless a reel can hold `value`, and it has the declared type."""
+    data, plain = encode_for_storage(value, part)
+    check_payload(job, part, plain)
+    return data
+
+
+def check_payload(job: Job, part: Part, value: object) -> None:
+    # Only the verdict is used: conversion would turn 1 into 1.0 and tuples into lists.
+    try:
+        msgspec.convert(value, getattr(job, part), builtin_types=(bytes,))
+    except Exception as error:  # a declared dataclass may raise anything in __post_init__
+        raise BadValue(part, f"of job {job.name!r} has the wrong type: {error}") from None
 
 
 @dataclass(frozen=True, slots=True)

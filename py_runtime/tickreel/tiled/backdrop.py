@@ -12,7 +12,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from tickreel.sim.authored import Invalid
+from tickreel.sim.authored import Invalid, within
 from tickreel.sim.scene import Scene
 from tickreel.sim.sprites import Sprite, Tile
 from tickreel.tiled import limits
@@ -140,10 +140,8 @@ class Backdrop(_Stored, frozen=True):
         self._check_images(images)
         for index, layer in enumerate(self.layers):
             if isinstance(layer, Grid):
-                try:
+                with within(f"layers[{index}]"):
                     _check_cells(layer)
-                except Invalid as error:
-                    raise error.within(f"layers[{index}]") from None
 
     def paint(self, scene: Scene, images: Images) -> None:
         for layer in self.layers:
@@ -172,12 +170,10 @@ class Backdrop(_Stored, frozen=True):
         for path, piece in self._pieces():
             if piece.image is None:
                 continue
-            try:
+            with within(path):
                 if piece.image not in sizes:
                     sizes[piece.image] = _image_size(piece.image, images)
                 _check_area(piece, sizes[piece.image])
-            except Invalid as error:
-                raise error.within(path) from None
             copies.add((piece.image, piece.transparent))
         pixels = sum(sizes[name][0] * sizes[name][1] for name, _ in copies)
         _require_at_most(pixels, limits.MAX_TOTAL_PIXELS, "pixels of images")

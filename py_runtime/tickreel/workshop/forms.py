@@ -12,7 +12,7 @@ from tickreel.behavior.profiles import JobContract, ScriptProfile
 from tickreel.behavior.scripted import bind_script
 from tickreel.errors import TickreelError
 from tickreel.room.world.format import USUAL_LOOKS, Finishes, WorldObject
-from tickreel.sim.authored import Invalid, convert, read_json
+from tickreel.sim.authored import Invalid, convert, read_json, within
 from tickreel.sim.wording import extend_path, quote
 from tickreel.workshop import links
 from tickreel.workshop.messages import BehaviorForm, FieldName, Flaw, ObjectForm
@@ -97,7 +97,7 @@ class Filling:
             own["finishes"] = msgspec.to_builtins(chosen)
         if saved["kind"] == "gate":
             own["opens_when"] = None
-        with self._within(f"objects.{self._id}"):
+        with within(f"objects.{self._id}"):
             kind: Any = type(convert(own, _OBJECT))
         if form.look != USUAL_LOOKS[kind] or "look" in saved:
             own["look"] = form.look
@@ -108,7 +108,7 @@ class Filling:
     def _profile(self, form: BehaviorForm) -> Data:
         profile: Data = {"kind": form.kind}
         if form.kind == "graph-response":
-            with self._within(f"objects.{self._id}.behavior.graph"):
+            with within(f"objects.{self._id}.behavior.graph"):
                 profile["package"], package = pack(form.graph)
             self.behavior = bind_graph(package["graph"])
             self.data["packages"] = {**self.data.get("packages", {}), profile["package"]: package}
@@ -121,7 +121,7 @@ class Filling:
         if form.kind != "touch-glow":
             profile["script"] = self._entries("script", form.script or "", (), may_be_blank=False)
         jobs = self._declare_jobs(profile)
-        with self._within(f"objects.{self._id}.behavior"):
+        with within(f"objects.{self._id}.behavior"):
             self.behavior = bind_script(convert(profile, _PROFILE), jobs)
         return profile
 
@@ -160,13 +160,6 @@ class Filling:
         except Invalid as error:
             raise Flawed(_in_text(field, error, text)) from None
         return entries
-
-    @contextlib.contextmanager
-    def _within(self, path: str) -> Iterator[None]:
-        try:
-            yield
-        except Invalid as error:
-            raise error.within(path) from None
 
     def _flaw_of(self, error: Invalid) -> Flaw:
         behavior = self._form.behavior or BehaviorForm("none")

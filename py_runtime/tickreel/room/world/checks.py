@@ -38,7 +38,7 @@ from tickreel.room.world.format import (
 )
 from tickreel.room.world.layout import World, cells_of, is_obstacle
 from tickreel.room.world.plans import Plan
-from tickreel.sim.authored import Invalid
+from tickreel.sim.authored import Invalid, nested, within
 from tickreel.tiled.backdrop import Backdrop, Piece
 
 ID_PATTERN = r"\A[A-Za-z0-9][A-Za-z0-9_.-]{0,63}\Z"
@@ -85,19 +85,15 @@ def check_world(world: World) -> None:
                 _check_body(world, name)
                 _check_pile(piles, world.place_of(name), each)
         except Invalid as error:
-            raise error.within(f"objects.{name}") from None
+            raise nested(error, f"objects.{name}") from None
     for name, plan in world.blueprints.items():
-        try:
+        with within(f"blueprints.{name}"):
             _check_blueprint(plan)
-        except Invalid as error:
-            raise error.within(f"blueprints.{name}") from None
     for name, character in world.characters.items():
         if name in taken:
             raise Invalid(f"characters.{name}", "an object or item has this id")
-        try:
+        with within(f"characters.{name}"):
             _check_character(world, name, character)
-        except Invalid as error:
-            raise error.within(f"characters.{name}") from None
     for name, place in world.places.items():
         _check_free(world, name, place.spawn, f"places.{name}.spawn")
         _check_requirements(world, place.return_requires, f"places.{name}.return_requires")
@@ -182,10 +178,8 @@ def _check_blueprint(plan: Plan) -> None:
 
 def _check_picture(picture: Backdrop | Piece | None, file: WorldFile, path: str) -> None:
     if picture is not None:
-        try:
+        with within(path):
             picture.check(file.images)
-        except Invalid as error:
-            raise error.within(path) from None
 
 
 def _check_links(world: World, each: WorldObject) -> None:

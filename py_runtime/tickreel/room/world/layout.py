@@ -28,7 +28,7 @@ from tickreel.room.world.format import (
     WorldObject,
 )
 from tickreel.room.world.plans import Plan, blueprint_plan
-from tickreel.sim.authored import Invalid
+from tickreel.sim.authored import Invalid, nested, within
 
 _BLOCK = 16  # areas are indexed by squares of this side
 
@@ -62,12 +62,10 @@ class World:
             try:
                 self._index(name, each)
             except Invalid as error:
-                raise error.within(f"objects.{name}") from None
+                raise nested(error, f"objects.{name}") from None
         for name, given in file.blueprints.items():
-            try:
+            with within(f"blueprints.{name}"):
                 self.blueprints[name] = blueprint_plan(name, given)
-            except Invalid as error:
-                raise error.within(f"blueprints.{name}") from None
 
     def place_of(self, name: str) -> str:
         return (self.objects.get(name) or self.characters[name]).place or self.entry

@@ -23,7 +23,7 @@ from tickreel.script.graph.format import (
     outputs_of,
     type_of,
 )
-from tickreel.sim.authored import Invalid, convert
+from tickreel.sim.authored import Invalid, convert, within
 from tickreel.sim.wording import extend_path, quote, suggest
 
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,39}")
@@ -38,10 +38,8 @@ def read_graph(data: Any) -> Graph:
     _check_connections(graph)
     reached = {event: graph.order_from(start) for event, start in graph.events.items()}
     for id, node in graph.nodes.items():
-        try:
+        with within(path_of(id)):
             _Typing(graph, [event for event in reached if id in reached[event]]).check(node)
-        except Invalid as error:
-            raise error.within(path_of(id)) from None
     return graph
 
 
