@@ -78,16 +78,16 @@ def walk(room: RoomState, seconds: float) -> dict[str, list[float]]:
     for traveler, pose in room.poses.in_order():
         if not pose["walking"]:
             continue
-        solid, heading, pushed = person(traveler, pose), pose["heading"], {}
-        pace = SWIMMING if solid.low < 0 and motion_of(pose) == "swim" else 1
+        box, heading, pushed = person(traveler, pose), pose["heading"], {}
+        pace = SWIMMING if box.low < 0 and motion_of(pose) == "swim" else 1
         for axis in (0, 1) * strides:
-            solid, met = slid(room, solid, axis, heading[axis] * (distance / strides) * pace)
+            box, met = slid(room, box, axis, heading[axis] * (distance / strides) * pace)
             if met is not None and room.fleet.is_crate(met) and "rise" not in pose:
                 pushed[axis] = met
         for axis, crate in pushed.items():
             pushes.setdefault(crate, [0.0, 0.0])[axis] += heading[axis]
-        if solid.x != pose["x"] or solid.y != pose["y"]:
-            room.poses.put(traveler, {**pose, "x": solid.x, "y": solid.y})
+        if box.x != pose["x"] or box.y != pose["y"]:
+            room.poses.put(traveler, {**pose, "x": box.x, "y": box.y})
     return pushes
 
 
@@ -122,20 +122,20 @@ def can_reach(room: RoomState, pose: Pose, name: str) -> bool:
 
 
 def distance_to_body(room: RoomState, pose: Pose, body: str) -> float:
-    solid = room.fleet.index.solids[body]
-    across = max(0.0, abs(solid.x - pose["x"]) - solid.half_width)
-    down = max(0.0, abs(solid.y - pose["y"]) - solid.half_depth)
-    return math.sqrt(across * across + down * down) if solid.place == pose["place"] else math.inf
+    box = room.fleet.index.boxes[body]
+    across = max(0.0, abs(box.x - pose["x"]) - box.half_width)
+    down = max(0.0, abs(box.y - pose["y"]) - box.half_depth)
+    return math.sqrt(across * across + down * down) if box.place == pose["place"] else math.inf
 
 
 def is_in_the_way(room: RoomState, name: str) -> bool:
     """Whether somebody or a body overlaps an object."""
     place, each = room.world.place_of(name), room.world.objects[name]
     (left, top), (width, height) = each.at, each.size
-    box = left + (width - 1) / 2, top + (height - 1) / 2, width / 2, height / 2
+    area = left + (width - 1) / 2, top + (height - 1) / 2, width / 2, height / 2
     people = (*room.poses.rows.values(), *room.characters.rows.values())
-    return bool(room.fleet.index.at(place, *box)) or any(
-        row["place"] == place and person("", row).overlaps(*box) for row in people
+    return bool(room.fleet.index.at(place, *area)) or any(
+        row["place"] == place and person("", row).overlaps(*area) for row in people
     )
 
 

@@ -100,11 +100,11 @@ def _targets(room: RoomState, traveler: str) -> list[Target]:
         if (verb := _verb(room, name)) and can_reach(room, pose, name):
             target = Target(name, world.name_of(name), verb, _holds(room, traveler, name))
             found.append((distance(pose, *nearest_cell(world.objects[name], x, y)), name, target))
-    for solid in room.fleet.index.at(pose["place"], pose["x"], pose["y"], REACH, REACH):
-        plan = room.fleet.plans[solid.id]
-        if isinstance(plan.spec, SlidingGate) and can_reach(room, pose, solid.id):
-            target = Target(solid.id, plan.name, "Reverse")
-            found.append((distance_to_body(room, pose, solid.id) + 0.5, solid.id, target))
+    for box in room.fleet.index.at(pose["place"], pose["x"], pose["y"], REACH, REACH):
+        plan = room.fleet.plans[box.id]
+        if isinstance(plan.spec, SlidingGate) and can_reach(room, pose, box.id):
+            target = Target(box.id, plan.name, "Reverse")
+            found.append((distance_to_body(room, pose, box.id) + 0.5, box.id, target))
     for name, body in room.characters.rows.items():
         if world.characters[name].lines and sees(room, pose, body, REACH):
             target = Target(name, world.name_of(name), "Talk to")

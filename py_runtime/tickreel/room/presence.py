@@ -79,7 +79,7 @@ def _back_aboard(room: RoomState, left_at: Pose) -> Pose:
     middle: Pose = {**pose, "place": body["place"], "x": body["x"], "y": body["y"]}
     x, y = rounded(body["x"] + offset[0]), rounded(body["y"] + offset[1])
     as_before: Pose = {**middle, "x": x, "y": y}
-    is_aboard = room.fleet.index.solids[pose["ride"]].overlaps(x, y, *PERSON)
+    is_aboard = room.fleet.index.boxes[pose["ride"]].overlaps(x, y, *PERSON)
     return as_before if is_aboard and fits(room, as_before) else middle
 
 

@@ -2,10 +2,10 @@
 
 from tickreel.room import vitals
 from tickreel.room.bodies.collisions import is_clear
-from tickreel.room.bodies.fleet import BodyState, new_body, solid_of
+from tickreel.room.bodies.fleet import BodyState, box_of, new_body
 from tickreel.room.bodies.footing import alighted
 from tickreel.room.bodies.riding import Traffic
-from tickreel.room.bodies.space import Solid, rounded, stands_over
+from tickreel.room.bodies.space import Box, rounded, stands_over
 from tickreel.room.state import Declined, RoomState
 from tickreel.room.world.courses import hindrance
 from tickreel.room.world.format import Cell, Portal, SlidingGate
@@ -14,35 +14,33 @@ from tickreel.sim.tick import Tick
 
 def cargo_under(room: RoomState, traveler: str) -> str | None:
     """The lowest body that carries them and may cross."""
-    found, solids = None, room.fleet.index.solids
-    below = solids.get(room.poses.rows[traveler].get("ride", ""))
+    found, boxes = None, room.fleet.index.boxes
+    below = boxes.get(room.poses.rows[traveler].get("ride", ""))
     while below is not None:
         spec = room.fleet.plans[below.id].spec
         found = below.id if not isinstance(spec, SlidingGate) and spec.cargo else found
-        lower = solids.get(room.fleet.rows[below.id].get("ride", ""))
-        below = (
-            lower if lower and below.overlaps(*lower[2:6]) and stands_over(below, lower) else None
-        )
+        lower = boxes.get(room.fleet.rows[below.id].get("ride", ""))
+        below = lower if lower and below.touches(lower) and stands_over(below, lower) else None
     return found
 
 
 def cross(room: RoomState, tick: Tick, cargo: str, portal: Portal) -> str:
     traffic, fleet, plan = Traffic(room), room.fleet, room.fleet.plans[cargo]
-    riders, start = traffic.all_aboard(cargo), fleet.index.solids[cargo]
+    riders, start = traffic.all_aboard(cargo), fleet.index.boxes[cargo]
     travelers = [rider for rider in riders if rider in room.poses.rows]
     for traveler in travelers:
         if reason := room.unmet(portal.requires, traveler):
             raise Declined(f"for {room.name_of(traveler)}, {reason}")
     arrived = _arrived(room, cargo, portal)
-    end = solid_of(cargo, plan, arrived)
-    moved = [_shifted(traffic.solid_of(rider), start, end) for rider in riders]
+    end = box_of(cargo, plan, arrived)
+    moved = [_shifted(traffic.box_of(rider), start, end) for rider in riders]
     _require_room(traffic, end, arrived.get("z", 0.0), {cargo, *riders})
-    for solid in moved:
-        _require_room(traffic, solid, solid.low, {cargo, *riders})
+    for box in moved:
+        _require_room(traffic, box, box.low, {cargo, *riders})
     _require_course(room, cargo, portal)
     fleet.put(cargo, arrived)
-    for solid in moved:
-        room.relocate(solid.id, solid.place, solid.x, solid.y, solid.low)
+    for box in moved:
+        room.relocate(box.id, box.place, box.x, box.y, box.low)
     for traveler in travelers:
         vitals.break_channel(room, tick, traveler)
     fleet.wake_crates_at(start)
@@ -78,19 +76,17 @@ def _require_course(room: RoomState, cargo: str, portal: Portal) -> None:
         raise Declined(f"the path of {plan.name} has no room in {name}, where {why}")
 
 
-def _shifted(solid: Solid, start: Solid, end: Solid) -> Solid:
+def _shifted(box: Box, start: Box, end: Box) -> Box:
     up = end.high - start.high
-    x, y = rounded(solid.x + end.x - start.x), rounded(solid.y + end.y - start.y)
-    return solid._replace(
-        place=end.place, x=x, y=y, low=rounded(solid.low + up), high=solid.high + up
-    )
+    x, y = rounded(box.x + end.x - start.x), rounded(box.y + end.y - start.y)
+    return box._replace(place=end.place, x=x, y=y, low=rounded(box.low + up), high=box.high + up)
 
 
-def _require_room(traffic: Traffic, solid: Solid, feet: float, party: set[str]) -> None:
-    room, place = traffic.room, traffic.room.world.place_name(solid.place)
-    if not is_clear(room, solid, feet):
-        raise Declined(f"there is no room for {room.name_of(solid.id)} in {place}")
-    for other in (*room.fleet.index.at(*solid[1:6]), *traffic.crowd.at(*solid[1:6])):
-        is_beneath = other.high <= solid.low
+def _require_room(traffic: Traffic, box: Box, feet: float, party: set[str]) -> None:
+    room, place = traffic.room, traffic.room.world.place_name(box.place)
+    if not is_clear(room, box, feet):
+        raise Declined(f"there is no room for {room.name_of(box.id)} in {place}")
+    for other in (*room.fleet.index.touching(box), *traffic.crowd.touching(box)):
+        is_beneath = other.high <= box.low
         if other.id not in party and not is_beneath:
             raise Declined(f"{room.name_of(other.id)} is in the way in {place}")

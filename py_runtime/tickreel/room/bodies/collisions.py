@@ -4,7 +4,7 @@ import math
 from collections.abc import Container
 
 from tickreel.room.bodies.fleet import Located
-from tickreel.room.bodies.space import SKIN, STEP, Index, Solid, covered, rounded
+from tickreel.room.bodies.space import SKIN, STEP, Box, Index, covered, rounded
 from tickreel.room.state import RoomState
 
 RADIUS = 0.3  # a traveler or character is a square of twice this side
@@ -13,9 +13,9 @@ TALLNESS = 1.0
 NOBODY = Index()
 
 
-def person(id: str, row: Located) -> Solid:
+def person(id: str, row: Located) -> Box:
     z = row.get("z", 0.0)
-    return Solid(id, row["place"], row["x"], row["y"], RADIUS, RADIUS, z, z + TALLNESS)
+    return Box(id, row["place"], row["x"], row["y"], RADIUS, RADIUS, z, z + TALLNESS)
 
 
 def crowd_of(room: RoomState) -> Index:
@@ -29,22 +29,22 @@ def crowd_of(room: RoomState) -> Index:
 
 def slid(
     room: RoomState,
-    solid: Solid,
+    box: Box,
     axis: int,
     step: float,
     crowd: Index = NOBODY,
     ignored: Container[str] = (),
-) -> tuple[Solid, str | None]:
-    """The solid after its step along axis 0 (x) or 1 (y), and the one that it ran into.
+) -> tuple[Box, str | None]:
+    """The box after its step along axis 0 (x) or 1 (y), and the one that it ran into.
 
     What it overlaps already does not stop it, so that nothing is ever trapped.
     """
     if not step:
-        return solid, None
-    id, place, x, y, half_width, half_depth, low, high = solid
+        return box, None
+    id, place, x, y, half_width, half_depth, low, high = box
     start, half = (y, half_depth) if axis else (x, half_width)
-    end, met = _stop_at_walls(room, solid, axis, step), None
-    if end != start and (room.fleet.index.solids or crowd.solids):
+    end, met = _stop_at_walls(room, box, axis, step), None
+    if end != start and (room.fleet.index.boxes or crowd.boxes):
         middle, reach = (start + end) / 2, half + abs(end - start) / 2
         way = (x, middle, half_width, reach) if axis else (middle, y, reach, half_depth)
         for other in (*room.fleet.index.at(place, *way), *crowd.at(place, *way)):
@@ -56,17 +56,17 @@ def slid(
             if other.id != id and abs(touching - start) < abs(end - start):
                 end, met = touching, other.id
     x, y = (x, end) if axis else (end, y)
-    return Solid(id, place, x, y, half_width, half_depth, low, high), met
+    return Box(id, place, x, y, half_width, half_depth, low, high), met
 
 
-def is_clear(room: RoomState, solid: Solid, feet: float) -> bool:
+def is_clear(room: RoomState, box: Box, feet: float) -> bool:
     """Whether no tile under it is a wall, or too high."""
-    columns, rows = covered(solid.x, solid.half_width), covered(solid.y, solid.half_depth)
-    return all(room.floor(solid.place, x, y) <= feet + STEP for x in columns for y in rows)
+    columns, rows = covered(box.x, box.half_width), covered(box.y, box.half_depth)
+    return all(room.floor(box.place, x, y) <= feet + STEP for x in columns for y in rows)
 
 
-def _stop_at_walls(room: RoomState, solid: Solid, axis: int, step: float) -> float:
-    _, place, x, y, half_width, half_depth, low, _ = solid
+def _stop_at_walls(room: RoomState, box: Box, axis: int, step: float) -> float:
+    _, place, x, y, half_width, half_depth, low, _ = box
     along, half = (y, half_depth) if axis else (x, half_width)
     wanted, sign = rounded(along + step), 1 if step > 0 else -1
     front = sign * (half - SKIN) + 0.5

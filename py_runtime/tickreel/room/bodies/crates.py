@@ -3,7 +3,7 @@
 import math
 
 from tickreel.room.bodies.collisions import slid
-from tickreel.room.bodies.fleet import BodyState, new_body, solid_of
+from tickreel.room.bodies.fleet import BodyState, box_of, new_body
 from tickreel.room.bodies.footing import LOST_BELOW, alighted, settled
 from tickreel.room.bodies.riding import Traffic
 from tickreel.room.bodies.space import rounded
@@ -40,7 +40,7 @@ def _spec_of(room: RoomState, id: str) -> Crate:
 
 def _move(traffic: Traffic, id: str, push: list[float], seconds: float) -> None:
     room, fleet = traffic.room, traffic.room.fleet
-    row, start = fleet.rows[id], fleet.index.solids[id]
+    row, start = fleet.rows[id], fleet.index.boxes[id]
     velocity, end = _velocity(row, _spec_of(room, id), push, seconds), start
     riders = traffic.riders_of(start) if any(velocity) else []
     for axis in (0, 1):
@@ -52,7 +52,7 @@ def _move(traffic: Traffic, id: str, push: list[float], seconds: float) -> None:
     moved = settled(room, id, moved, fleet.plans[id].half, seconds)
     moved["awake"] = any(velocity) or "rise" in moved
     fleet.put(id, moved)
-    if (now := fleet.index.solids[id]) != start:
+    if (now := fleet.index.boxes[id]) != start:
         shift = now.x - start.x, now.y - start.y, now.low - start.low
         if riders := riders or traffic.riders_of(start):
             traffic.carry(id, riders, shift)
@@ -75,11 +75,8 @@ def _collide(room: RoomState, id: str, met: str | None, axis: int, speed: float)
     """Two crates go on together. Anything else stops it."""
     if met is None or not room.fleet.is_crate(met):
         return 0.0
-    other, mass, other_mass = (
-        room.fleet.rows[met],
-        _spec_of(room, id).mass,
-        _spec_of(room, met).mass,
-    )
+    other = room.fleet.rows[met]
+    mass, other_mass = _spec_of(room, id).mass, _spec_of(room, met).mass
     velocity = list(other["velocity"])
     if (speed - velocity[axis]) * speed <= 0:
         return speed  # the other is getting away
@@ -97,7 +94,7 @@ def _bring_back(traffic: Traffic, tick: Tick, id: str) -> None:
         fleet.drop(id)
     else:
         home = new_body(plan, room.world.place_of(id), plan.spec.at)
-        if traffic.crowd.at(*solid_of(id, plan, home)[1:6]):
+        if traffic.crowd.touching(box_of(id, plan, home)):
             return
         fleet.put(id, alighted(room, id, home, plan.half))
     tick.mark("fall", f"{as_title(plan.name)} falls into a pit", actor=id)

@@ -4,7 +4,7 @@ import math
 from typing import NotRequired, TypedDict
 
 from tickreel.behavior.store import Table
-from tickreel.room.bodies.space import Index, Solid
+from tickreel.room.bodies.space import Box, Index
 from tickreel.room.world.format import Cell, Crate, Platform
 from tickreel.room.world.layout import World
 from tickreel.room.world.plans import CRATE_HEIGHT, Plan
@@ -79,10 +79,10 @@ class Fleet:
     def wake(self, id: str) -> None:
         self.put(id, {**self.rows[id], "awake": True})
 
-    def wake_crates_at(self, solid: Solid) -> None:
+    def wake_crates_at(self, box: Box) -> None:
         """What they stand on may have come or gone."""
-        for other in self.index.at(*solid[1:6]):
-            if other.id != solid.id and other.id not in self.awake and self.is_crate(other.id):
+        for other in self.index.touching(box):
+            if other.id != box.id and other.id not in self.awake and self.is_crate(other.id):
                 self.wake(other.id)
 
     def is_crate(self, id: str) -> bool:
@@ -104,7 +104,7 @@ class Fleet:
         plan = self._plan_of(id, row)
         assert plan is not None
         self.plans[id] = plan
-        self.index.put(solid_of(id, plan, row))
+        self.index.put(box_of(id, plan, row))
         (self.awake.add if row["awake"] else self.awake.discard)(id)
         if "blueprint" in row:
             self.spawned.setdefault(owner_of(id), set()).add(id)
@@ -115,14 +115,14 @@ def owner_of(id: str) -> str:
     return id.rpartition(":")[0]
 
 
-def solid_of(id: str, plan: Plan, row: Located) -> Solid:
+def box_of(id: str, plan: Plan, row: Located) -> Box:
     """Nothing gets under a platform, or over a gate."""
     z = row.get("z", 0.0)
     if isinstance(plan.spec, Crate):
         low, high = z, round(z + CRATE_HEIGHT, 6)
     else:
         low, high = -math.inf, z if isinstance(plan.spec, Platform) else math.inf
-    return Solid(id, row["place"], row["x"], row["y"], *plan.half, low, high)
+    return Box(id, row["place"], row["x"], row["y"], *plan.half, low, high)
 
 
 def new_body(plan: Plan, place: str, at: Cell) -> BodyState:

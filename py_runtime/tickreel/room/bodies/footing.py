@@ -1,13 +1,14 @@
 """What holds somebody or something up, and what happens when nothing does."""
 
 import math
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from tickreel.room.bodies.collisions import RADIUS, TALLNESS
 from tickreel.room.bodies.fleet import Located
 from tickreel.room.bodies.space import SKIN, STEP, covered, rounded
 from tickreel.room.state import RoomState
 from tickreel.room.world.format import MAX_HEIGHT, PIT, WALL, WATER
+from tickreel.sim.scene import Motion
 
 GRAVITY = 25.6
 JUMP_SPEED = 6.4  # half a second in the air, and 0.8 tiles high
@@ -15,7 +16,6 @@ LOST_BELOW = -3.0
 
 Row = TypeVar("Row", bound=Located)
 Half = tuple[float, float]
-Motion = Literal["stand", "walk", "jump", "swim", "sit"]
 
 PERSON: Half = RADIUS, RADIUS
 _HEIGHT_KEYS = ("z", "rise", "ride")
@@ -67,11 +67,11 @@ def is_closed(room: RoomState, place: str, z: float, x: int, y: int) -> bool:
     """Whether one who walks at this height, and neither jumps nor swims, must avoid a tile."""
     floor = room.floor(place, x, y)
     surface = PIT if floor == WATER else floor
-    for solid in room.fleet.index.at(place, x, y, RADIUS, RADIUS):
-        if solid.high > z + STEP and solid.low < z + TALLNESS:
+    for box in room.fleet.index.at(place, x, y, RADIUS, RADIUS):
+        if box.high > z + STEP and box.low < z + TALLNESS:
             return True
-        if solid.high <= z + STEP and solid.overlaps(x, y, 0, 0):
-            surface = max(surface, solid.high)
+        if box.high <= z + STEP and box.overlaps(x, y, 0, 0):
+            surface = max(surface, box.high)
     return abs(surface - z) > STEP
 
 
@@ -89,17 +89,17 @@ def _support(
         for line in covered(y, half[1]):
             if floor < (height := floor_at(place, column, line)) < WALL:
                 floor = height
-    solids = room.fleet.index.at(place, x, y, *half)
-    if not solids:
+    boxes = room.fleet.index.at(place, x, y, *half)
+    if not boxes:
         return floor, None
     is_under_middle = floor_at(place, math.floor(x + 0.5), math.floor(y + 0.5)) == floor
     best, ride = (floor, is_under_middle, False, False, False), None
-    for solid in solids:
-        is_under_middle = solid.overlaps(x, y, 2 * SKIN, 2 * SKIN)
-        has_path, is_own = room.fleet.has_path(solid.id), solid.id == row.get("ride")
-        rank = solid.high, is_under_middle, True, has_path, has_path and is_own
-        if solid.id != id and solid.high <= highest and rank > best:
-            best, ride = rank, solid.id
+    for box in boxes:
+        is_under_middle = box.overlaps(x, y, 2 * SKIN, 2 * SKIN)
+        has_path, is_own = room.fleet.has_path(box.id), box.id == row.get("ride")
+        rank = box.high, is_under_middle, True, has_path, has_path and is_own
+        if box.id != id and box.high <= highest and rank > best:
+            best, ride = rank, box.id
     return best[0], ride
 
 

@@ -1,9 +1,9 @@
 """Platforms and sliding gates on their paths. Neither pushes anything: they wait, or turn."""
 
 from tickreel.room.bodies.collisions import is_clear
-from tickreel.room.bodies.fleet import BodyState, solid_of
+from tickreel.room.bodies.fleet import BodyState, box_of
 from tickreel.room.bodies.riding import Traffic
-from tickreel.room.bodies.space import STEP, Solid, rounded
+from tickreel.room.bodies.space import STEP, Box, rounded
 from tickreel.room.state import Declined, RoomState
 from tickreel.room.vitals import counted_down
 from tickreel.room.world.format import Platform, SlidingGate
@@ -70,9 +70,9 @@ class _Journey:
         """Whether it can go further in this tick."""
         fleet, id = self._fleet, self._id
         before, moved = fleet.rows[id], self._advanced(fleet.rows[id], length)
-        start, end = fleet.index.solids[id], solid_of(id, fleet.plans[id], moved)
+        start, end = fleet.index.boxes[id], box_of(id, fleet.plans[id], moved)
         riders = self._traffic.riders_of(start)
-        touched = fleet.index.at(*end[1:6])
+        touched = fleet.index.touching(end)
         if self._is_blocked(start, end, moved["z"], touched):
             if isinstance(self._spec, SlidingGate):
                 self._turn_back(tick, before, length)
@@ -94,19 +94,20 @@ class _Journey:
         gone = min(max(round(start + way * length, 6), 0.0), whole)
         if gone in (0, whole):
             wait = float(self._spec.pause)
-            way = way if self._spec.loop else -1 if gone else 1
+            if not self._spec.loop:
+                way = -1 if gone else 1
         across, down, z = self._course.point(gone)
         x, y = rounded(row["origin"][0] + across), rounded(row["origin"][1] + down)
         return {**row, "x": x, "y": y, "z": rounded(z), "gone": gone, "way": way, "wait": wait}
 
-    def _is_blocked(self, start: Solid, end: Solid, z: float, touched: list[Solid]) -> bool:
+    def _is_blocked(self, start: Box, end: Box, z: float, touched: list[Box]) -> bool:
         """By a wall, or by somebody or a crate that cannot step onto it."""
         if not is_clear(self._traffic.room, end, z):
             return True
-        crates = [solid for solid in touched if self._fleet.is_crate(solid.id)]
+        crates = [box for box in touched if self._fleet.is_crate(box.id)]
         return any(
-            end.high > other.low + STEP and not other.overlaps(*start[2:6])
-            for other in (*crates, *self._traffic.crowd.at(*end[1:6]))
+            end.high > other.low + STEP and not other.touches(start)
+            for other in (*crates, *self._traffic.crowd.touching(end))
         )
 
     def _turn_back(self, tick: Tick, row: BodyState, length: float) -> None:
@@ -115,8 +116,8 @@ class _Journey:
         if not self._spec.loop and row["gone"] in (0, self._course.length):
             return
         turned: BodyState = {**row, "way": -row["way"]}
-        back = solid_of(id, fleet.plans[id], self._advanced(turned, length))
-        if self._is_blocked(fleet.index.solids[id], back, row["z"], fleet.index.at(*back[1:6])):
+        back = box_of(id, fleet.plans[id], self._advanced(turned, length))
+        if self._is_blocked(fleet.index.boxes[id], back, row["z"], fleet.index.touching(back)):
             return
         fleet.put(id, turned)
         title = as_title(fleet.plans[id].name)

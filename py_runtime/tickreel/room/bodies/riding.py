@@ -5,7 +5,7 @@ from collections.abc import Container
 from functools import cached_property
 
 from tickreel.room.bodies.collisions import NOBODY, crowd_of, person, slid
-from tickreel.room.bodies.space import Index, Solid, rounded, stands_over
+from tickreel.room.bodies.space import Box, Index, rounded, stands_over
 from tickreel.room.state import RoomState
 
 Shift = tuple[float, float, float]
@@ -30,26 +30,26 @@ class Traffic:
                     people[row["ride"]].append(id)
         return people
 
-    def riders_of(self, carrier: Solid) -> list[str]:
+    def riders_of(self, carrier: Box) -> list[str]:
         """A crate that has come to be below it no longer counts, so no two ride each other."""
         fleet = self.room.fleet
-        above = (each.id for each in fleet.index.at(*carrier[1:6]) if stands_over(each, carrier))
+        above = (each.id for each in fleet.index.touching(carrier) if stands_over(each, carrier))
         crates = [id for id in above if fleet.rows[id].get("ride") == carrier.id]
         return [*crates, *self._people_by_ride.get(carrier.id, ())]
 
     def all_aboard(self, carrier: str) -> list[str]:
         """Its riders, and theirs."""
-        solids = self.room.fleet.index.solids
-        riders = self.riders_of(solids[carrier]) if carrier in solids else []
+        boxes = self.room.fleet.index.boxes
+        riders = self.riders_of(boxes[carrier]) if carrier in boxes else []
         return [*riders, *(above for rider in riders for above in self.all_aboard(rider))]
 
-    def solid_of(self, id: str) -> Solid:
-        return self.room.fleet.index.solids.get(id) or person(id, self.room.located(id))
+    def box_of(self, id: str) -> Box:
+        return self.room.fleet.index.boxes.get(id) or person(id, self.room.located(id))
 
     def carry(self, carrier: str, riders: list[str], shift: Shift) -> None:
         """A wall brushes a rider aside. Only then do riders get in each other's way."""
         across, down, up = shift
-        starts = [self.solid_of(id) for id in riders]
+        starts = [self.box_of(id) for id in riders]
         together = {carrier, *riders}
         ends = [self._shifted(start, shift, together) for start in starts]
         wanted = [(rounded(start.x + across), rounded(start.y + down)) for start in starts]
@@ -59,14 +59,14 @@ class Traffic:
             reached = end if is_whole else self._shifted(start, shift, {carrier})
             above = self.riders_of(start) if start.id in self.room.fleet.rows else []
             self.room.relocate(start.id, reached.place, reached.x, reached.y, reached.low)
-            if start.id in self.crowd.solids:
+            if start.id in self.crowd.boxes:
                 self.crowd.put(reached)
             if above:
                 self.carry(start.id, above, (reached.x - start.x, reached.y - start.y, up))
 
-    def _shifted(self, solid: Solid, shift: Shift, ignored: Container[str]) -> Solid:
-        crowd = self.crowd if solid.id in self.room.fleet.rows else NOBODY
-        solid = solid._replace(low=rounded(solid.low + shift[2]), high=solid.high + shift[2])
+    def _shifted(self, box: Box, shift: Shift, ignored: Container[str]) -> Box:
+        crowd = self.crowd if box.id in self.room.fleet.rows else NOBODY
+        box = box._replace(low=rounded(box.low + shift[2]), high=box.high + shift[2])
         for axis in (0, 1):
-            solid, _ = slid(self.room, solid, axis, shift[axis], crowd, ignored)
-        return solid
+            box, _ = slid(self.room, box, axis, shift[axis], crowd, ignored)
+        return box

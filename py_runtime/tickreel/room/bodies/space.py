@@ -10,7 +10,7 @@ DIGITS = 4
 _BUCKET = 4
 
 
-class Solid(NamedTuple):
+class Box(NamedTuple):
     """It fills the heights from `low` to `high`."""
 
     id: str
@@ -28,46 +28,51 @@ class Solid(NamedTuple):
             and abs(self.y - y) < self.half_depth + half_depth - SKIN
         )
 
+    def touches(self, other: "Box") -> bool:
+        """Whether they overlap as seen from above."""
+        return self.overlaps(other.x, other.y, other.half_width, other.half_depth)
+
 
 _Key = tuple[str, int, int]
 
 
 class Index:
     def __init__(self) -> None:
-        self.solids: dict[str, Solid] = {}
+        self.boxes: dict[str, Box] = {}
         self._keys: dict[str, list[_Key]] = {}
         self._buckets: dict[_Key, set[str]] = {}
 
-    def put(self, solid: Solid) -> None:
-        id, keys = solid.id, _keys_of(*solid[1:6])
+    def put(self, box: Box) -> None:
+        id, keys = box.id, _keys_of(box.place, box.x, box.y, box.half_width, box.half_depth)
         if keys != self._keys.get(id):
             self.drop(id)
             self._keys[id] = keys
             for key in keys:
                 self._buckets.setdefault(key, set()).add(id)
-        self.solids[id] = solid
+        self.boxes[id] = box
 
     def drop(self, id: str) -> None:
-        self.solids.pop(id, None)
+        self.boxes.pop(id, None)
         for key in self._keys.pop(id, ()):
             self._buckets[key].remove(id)
             if not self._buckets[key]:
                 del self._buckets[key]
 
-    def at(
-        self, place: str, x: float, y: float, half_width: float, half_depth: float
-    ) -> list[Solid]:
-        """Those that overlap a box at any height, by id."""
-        if not self.solids:
+    def touching(self, box: Box) -> list[Box]:
+        return self.at(box.place, box.x, box.y, box.half_width, box.half_depth)
+
+    def at(self, place: str, x: float, y: float, half_width: float, half_depth: float) -> list[Box]:
+        """Those that overlap an area at any height, by id."""
+        if not self.boxes:
             return []
         ids: set[str] = set()
         for key in _keys_of(place, x, y, half_width, half_depth):
             ids.update(self._buckets.get(key, ()))
-        nearby = map(self.solids.__getitem__, sorted(ids))
-        return [solid for solid in nearby if solid.overlaps(x, y, half_width, half_depth)]
+        nearby = map(self.boxes.__getitem__, sorted(ids))
+        return [box for box in nearby if box.overlaps(x, y, half_width, half_depth)]
 
 
-def stands_over(rider: Solid, carrier: Solid) -> bool:
+def stands_over(rider: Box, carrier: Box) -> bool:
     return rider.low >= carrier.high - STEP
 
 

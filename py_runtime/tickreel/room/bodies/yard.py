@@ -93,7 +93,7 @@ class Yard:
         if "blueprint" in row and not (behavior and row["blueprint"] in behavior.spawns):
             return False
         feet = MAX_HEIGHT if plan.course is None else row.get("z", 0.0)
-        return is_clear(room, self._fleet.index.solids[id], feet)
+        return is_clear(room, self._fleet.index.boxes[id], feet)
 
     def _place_for(self, owner: str, order: SpawnBody) -> str:
         world = self._room.world
@@ -101,13 +101,13 @@ class Yard:
 
     def _add(self, id: str, plan: Plan, row: BodyState) -> None:
         self._fleet.put(id, row if plan.course else alighted(self._room, id, row, plan.half))
-        self._fleet.wake_crates_at(self._fleet.index.solids[id])
+        self._fleet.wake_crates_at(self._fleet.index.boxes[id])
 
     def _remove(self, id: str) -> None:
-        solid = self._fleet.index.solids[id]
+        box = self._fleet.index.boxes[id]
         step_off_sensors(self._room, id)
         self._fleet.drop(id)
-        self._fleet.wake_crates_at(solid)
+        self._fleet.wake_crates_at(box)
         # The name may be spawned again at once, and that body must not carry them from afar.
         _unseat(self._room.poses, id)
         _unseat(self._room.characters, id)
