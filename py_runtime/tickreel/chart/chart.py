@@ -25,8 +25,15 @@ from tickreel.chart.spec import (
     Slot,
     State,
 )
-from tickreel.errors import Unsupported, UsageError
-from tickreel.sim.authored import Invalid, canonical, convert, read_json
+from tickreel.errors import UsageError
+from tickreel.sim.authored import (
+    Invalid,
+    canonical,
+    convert,
+    read_json,
+    read_json_file,
+    refuse_newer,
+)
 
 
 class Chart:
@@ -79,11 +86,8 @@ class Chart:
         elif isinstance(source, str) and source.startswith("{") and source.rstrip().endswith("}"):
             raise UsageError("Chart.load takes a path or a dict; for text, pass json.loads(text).")
         else:
-            with Path(source).open("rb") as stream:
-                data = read_json(stream.read(MAX_FILE_BYTES + 1), max_bytes=MAX_FILE_BYTES)
-        version = data.get("format") if isinstance(data, dict) else None
-        if type(version) is int and version > 1:
-            raise Unsupported(f"The chart has format {version}; update Tickreel to open it.")
+            data = read_json_file(Path(source), max_bytes=MAX_FILE_BYTES)
+        refuse_newer(data, "chart")
         fields = msgspec.structs.asdict(_checked(data))
         del fields["format"]
         return cls(**fields)

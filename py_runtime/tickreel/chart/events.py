@@ -98,7 +98,8 @@ class Inbox:
 
     def add(self, packet: Packet, is_new: bool, latch: Latch) -> bool:
         """What comes from an outbox is new, even if a namesake of its sender used its number."""
-        event, identity = self.events[packet.event], list(packet[3:])
+        event = self.events[packet.event]
+        identity = [packet.sender, packet.instance, packet.epoch, packet.sequence]
         if not is_new and identity in self._seen:
             return False
         if len(self.lanes.get(event.name, ())) >= event.capacity:

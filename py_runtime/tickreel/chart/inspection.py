@@ -3,7 +3,8 @@
 from typing import Literal, NamedTuple
 
 from tickreel.chart.faults import Fault
-from tickreel.chart.frame import LayerFrame
+from tickreel.chart.frame import Frame, LayerFrame
+from tickreel.chart.history import Entry
 from tickreel.chart.instance import Instance
 from tickreel.sim.chart_panel import FrameId
 
@@ -54,17 +55,16 @@ class Inspection(NamedTuple):
 def history_of(instance: Instance | None) -> HistoryState:
     if instance is None or (ring := instance.ring) is None:
         return HistoryState("disabled", 0, (), None)
-    frames = tuple(FrameId(*entry[:4]) for entry in ring.entries)
+    frames = tuple(map(_id_of, ring.entries))
     mode: Literal["ready", "previewing"] = "ready" if ring.cursor is None else "previewing"
     return HistoryState(mode, ring.capacity, frames, ring.cursor)
 
 
 def with_commit(inspection: Inspection, instance: Instance) -> Inspection:
     frame = instance.frame
-    identity = FrameId(frame.tick, frame.revision, frame.epoch, frame.origin)
     layers = zip(instance.chart.layers, frame.layers, strict=True)
     return inspection._replace(
-        frame=identity if frame.revision else None,
+        frame=_id_of(frame) if frame.revision else None,
         time=frame.time,
         layers=tuple(_layer_state(layer.name, each) for layer, each in layers),
         claims=tuple((slot, holder.operator) for slot, holder in frame.claims.items()),
@@ -72,6 +72,10 @@ def with_commit(inspection: Inspection, instance: Instance) -> Inspection:
         event_sequence=frame.event_sequence,
         dropped=instance.dropped,
     )
+
+
+def _id_of(frame: Frame | Entry) -> FrameId:
+    return FrameId(frame.tick, frame.revision, frame.epoch, frame.origin)
 
 
 def _layer_state(name: str, layer: LayerFrame) -> LayerState:

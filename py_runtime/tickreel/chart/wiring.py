@@ -21,6 +21,7 @@ from tickreel.chart.bindings import (
 )
 from tickreel.chart.compiled import Compiled
 from tickreel.chart.spec import INPUT
+from tickreel.sim.values.text import counted
 
 Part = TypeVar("Part")
 Callback = Callable[[Any, Any], object]
@@ -286,8 +287,7 @@ class Wiring:
         elif any(is_such(code) for is_such in deferred):
             self.problems.append(f"{label} is async or yields, so it would never run.")
         elif not _takes(code, count):
-            arguments = "1 argument" if count == 1 else f"{count} arguments"
-            self.problems.append(f"{label} must take {arguments}.")
+            self.problems.append(f"{label} must take {counted(count, 'argument')}.")
         elif is_plain:
             _passed_calls[code] = count
 

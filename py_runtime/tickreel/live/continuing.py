@@ -41,9 +41,7 @@ class ContinuedRun(Run[Any]):
 
     def ask_again(self) -> None:
         """For the pending jobs that have no answer."""
-        engine = self._engine
-        engine.ask(each for each in engine.pending.values() if each.id not in self._pool.ready)
-        self._finish_tick()
+        self._ask_unanswered()
 
     def flush(self) -> None:
         """Has the reel's file hold every tick so far."""

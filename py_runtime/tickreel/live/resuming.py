@@ -79,5 +79,4 @@ class _ResumedRun(Run[Any]):
             ready = msgspec.structs.replace(answer, due=engine.number + 1)
             self._pool.ready[ready.id] = ready
             self._record_answer(ready)
-        engine.ask(each for each in engine.pending.values() if each.id not in self._pool.ready)
-        self._finish_tick()
+        self._ask_unanswered()

@@ -249,6 +249,11 @@ class Run(Generic[Sim]):
             results.append(result)
         return results
 
+    def _ask_unanswered(self) -> None:
+        engine = self._engine
+        engine.ask(each for each in engine.pending.values() if each.id not in self._pool.ready)
+        self._finish_tick()
+
     def _finish_tick(self) -> None:
         if self._refusal is _CLOSED:
             return  # during the step, by a signal handler or the program itself

@@ -162,7 +162,7 @@ class ReelFile:
             self._file.seek(self._start + offset)
             data = self._file.read(size)
         except OSError as error:
-            raise _unreadable(error) from None
+            raise unreadable(error) from None
         if len(data) < size:
             raise Unsupported(_REWRITTEN)
         return data
@@ -258,7 +258,7 @@ def _open(path: Path) -> BinaryIO:
             raise Unsupported("This is a pipe or device, and a reel is read by slices; save it.")
         return path.open("rb", buffering=_BUFFER_BYTES)
     except OSError as error:
-        raise _unreadable(error) from None
+        raise unreadable(error) from None
 
 
 def _extent(location: Location, status: os.stat_result) -> tuple[int, int]:
@@ -270,7 +270,7 @@ def _extent(location: Location, status: os.stat_result) -> tuple[int, int]:
     return location.start, location.size
 
 
-def _unreadable(error: OSError) -> Unsupported:
+def unreadable(error: OSError) -> Unsupported:
     return Unsupported(f"The file cannot be read: {error.strerror}.")
 
 

@@ -3,14 +3,13 @@
 import bisect
 from collections import deque
 from collections.abc import Iterator
-from typing import Any
 
 from tickreel.errors import Damaged, TickreelError
 from tickreel.reel.frames import Kind
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.records import ChangeBlock, StoredChange, TickBlock
 from tickreel.reel.ticks import RecordedTick, ticks_of
-from tickreel.sim.changes import Changes, apply_changes
+from tickreel.sim.changes import Changes, Steps, apply_changes
 from tickreel.sim.hashes import encode_changes, tick_digest
 from tickreel.sim.simulation import REMOVED
 from tickreel.sim.values import decode, encode
@@ -52,7 +51,7 @@ class StoredStates:
         walk = self._walk_to(tick)
         return None if walk is None else walk.state()
 
-    def changed_paths(self, tick: int) -> list[tuple[Any, ...]]:
+    def changed_paths(self, tick: int) -> list[Steps]:
         walk = self._walk_to(tick)
         return [] if walk is None else walk.paths
 
@@ -77,7 +76,7 @@ class _Walk:
 
     def __init__(self, reel: ReelFile, start: int) -> None:
         self.tick = start
-        self.paths: list[tuple[Any, ...]] = []
+        self.paths: list[Steps] = []
         self._state = decode(reel.stored_state(start).state or b"")
         self._digests_cover_changes = reel.header.digests == "changes"
         self._ticks = _ticks_with_changes(reel, reel.offset_of(start))

@@ -141,11 +141,8 @@ class Aftermath:
         divergence, report = investigation.divergence(), self._report
         stretch.reason, stretch.fields = investigation.mismatch.reason, divergence.fields
         if report.divergence is None:
-            report.verdict, report.reason, report.divergence = (
-                "diverged",
-                stretch.reason,
-                divergence,
-            )
+            report.verdict, report.reason = "diverged", stretch.reason
+            report.divergence = divergence
             report.message = divergence_message(investigation.mismatch, report)
             self._on_verdict()
 

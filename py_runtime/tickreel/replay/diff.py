@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from tickreel.sim.changes import child, same
+from tickreel.sim.changes import Steps, child, same
 from tickreel.sim.simulation import REMOVED
 from tickreel.sim.values import encode
 
@@ -11,13 +11,13 @@ from tickreel.sim.values import encode
 class Difference(NamedTuple):
     """If `only_order` is set, `before` and `after` are a dict's keys in their two orders."""
 
-    steps: tuple[Any, ...]
+    steps: Steps
     before: Any
     after: Any
     only_order: bool = False
 
 
-def differences(before: Any, after: Any, steps: tuple[Any, ...] = ()) -> Iterator[Difference]:
+def differences(before: Any, after: Any, steps: Steps = ()) -> Iterator[Difference]:
     if same(before, after):
         return
     if type(before) is dict and type(after) is dict:
@@ -30,7 +30,7 @@ def differences(before: Any, after: Any, steps: tuple[Any, ...] = ()) -> Iterato
 
 
 def _dict_differences(
-    before: dict[Any, Any], after: dict[Any, Any], steps: tuple[Any, ...]
+    before: dict[Any, Any], after: dict[Any, Any], steps: Steps
 ) -> Iterator[Difference]:
     # Keys are matched by their bytes, because Python takes 1, 1.0 and True for one key.
     keys_before = {encode(key): key for key in before}

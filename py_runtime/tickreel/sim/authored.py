@@ -5,11 +5,12 @@ import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 
-from tickreel.errors import UsageError
+from tickreel.errors import Unsupported, UsageError
 from tickreel.sim.mismatch import Mismatch
 from tickreel.sim.wording import extend_path, is_text, quote
 
@@ -83,6 +84,18 @@ def read_json(data: bytes | str, *, max_bytes: int) -> Any:
     except UnicodeDecodeError:
         raise Invalid("", "the file is not Unicode text; save it as UTF-8") from None
     return _settled(parsed, ())
+
+
+def read_json_file(path: Path, *, max_bytes: int) -> Any:
+    with path.open("rb") as file:
+        return read_json(file.read(max_bytes + 1), max_bytes=max_bytes)
+
+
+def refuse_newer(data: object, noun: str) -> None:
+    """Comes before the other checks, because a newer file may have another shape."""
+    version = data.get("format") if isinstance(data, dict) else None
+    if type(version) is int and version > 1:
+        raise Unsupported(f"The {noun} has format {version}; update Tickreel to open it.")
 
 
 def canonical(value: object) -> str:

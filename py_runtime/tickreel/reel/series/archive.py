@@ -11,6 +11,7 @@ import msgspec
 
 from tickreel.errors import Damaged, Unsupported
 from tickreel.reel.limits import MAX_LISTING_BYTES, MAX_TAKES
+from tickreel.reel.reader import unreadable
 from tickreel.reel.series import FORMAT, MANIFEST, Manifest, file_of_take
 from tickreel.reel.series.signature import ENTRY_HEAD, OPENING_SIZE, ZIP_MAGIC, starts_with_manifest
 from tickreel.reel.slices import Slice
@@ -47,7 +48,7 @@ def read_archive(path: Path) -> tuple[Manifest, list[Slice | None]]:
         with _Frugal(io.FileIO(path)) as file:
             return _Archive(path, file).contents()
     except OSError as error:
-        raise Unsupported(f"The file cannot be read: {error.strerror}.") from None
+        raise unreadable(error) from None
 
 
 class _Archive:

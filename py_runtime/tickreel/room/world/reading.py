@@ -7,18 +7,23 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from tickreel.errors import Unsupported
 from tickreel.room.world.checks import check_file, check_world
 from tickreel.room.world.format import MAX_FILE_BYTES, WorldFile
 from tickreel.room.world.layout import World
-from tickreel.sim.authored import Invalid, canonical, convert, read_json
+from tickreel.sim.authored import (
+    Invalid,
+    canonical,
+    convert,
+    read_json,
+    read_json_file,
+    refuse_newer,
+)
 
 WorldSource = Mapping[str, Any] | str | os.PathLike[str]
 
 
 def read_document(path: Path) -> Any:
-    with path.open("rb") as file:
-        return read_json(file.read(MAX_FILE_BYTES + 1), max_bytes=MAX_FILE_BYTES)
+    return read_json_file(path, max_bytes=MAX_FILE_BYTES)
 
 
 def read_world(source: WorldSource) -> Any:
@@ -37,9 +42,7 @@ def revision_of(data: Any) -> str:
 
 
 def open_world(data: Any) -> World:
-    version = data.get("format") if isinstance(data, dict) else None
-    if type(version) is int and version > 1:
-        raise Unsupported(f"The world has format {version}; update Tickreel to open it.")
+    refuse_newer(data, "world")
     file = convert(data, WorldFile)
     check_file(file)
     world = World(file, revision_of(data))
