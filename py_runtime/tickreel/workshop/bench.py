@@ -57,10 +57,11 @@ class Bench:
         world = self.saved.world
         taken = {*world.objects, *world.characters, *world.items, *world.file.retired}
         number = next(each for each in itertools.count(1) if f"{kind}-{each}" not in taken)
-        id, new = f"{kind}-{number}", {"kind": kind, "name": f"{kind.replace('-', ' ')} {number}"}
-        new |= NEW_OBJECTS[kind]
-        leads = {"to": {"place": world.entry}} if kind == "portal" else {}
-        self._put(f"add {new['name']}", id, self._standing(new | leads, place, at))
+        id, name = f"{kind}-{number}", f"{kind.replace('-', ' ')} {number}"
+        new = {"kind": kind, "name": name, **NEW_OBJECTS[kind]}
+        if kind == "portal":
+            new["to"] = {"place": world.entry}
+        self._put(f"add {name}", id, self._standing(new, place, at))
         return id
 
     def move(self, id: str, place: str, at: Cell) -> None:
@@ -78,7 +79,7 @@ class Bench:
         for link in links.links_of(objects, id):
             links.set_link(objects, id, link, [])
         del objects[id]
-        self._try(f"remove {self.saved.world.name_of(id)}", id, objects)
+        self._save_objects(f"remove {self.saved.world.name_of(id)}", id, objects)
 
     def undo(self) -> None:
         self._turn(self._done, self._undone)
@@ -124,15 +125,17 @@ class Bench:
         # Whichever of two objects on one tile the check blames, the message names the other.
         world, (x, y) = self.saved.world, object["at"]
         other = world.obstacles.get((object.get("place") or world.entry, x, y))
-        self._try(name, id, {**self.data["objects"], id: object}, other)
+        self._save_objects(name, id, {**self.data["objects"], id: object}, other)
 
-    def _try(self, name: str, id: str, objects: links.Objects, other: str | None = None) -> None:
+    def _save_objects(
+        self, name: str, id: str, objects: links.Objects, other: str | None = None
+    ) -> None:
         try:
             self.save(name, {**self._data, "objects": objects})
         except Invalid as error:
             why = error.problem if error.path.startswith(f"objects.{id}.") else str(error)
-            if other not in (None, id) and error.path.endswith(".at"):
-                why = f"{self.saved.world.name_of(other or id)} stands there"
+            if other and other != id and error.path.endswith(".at"):
+                why = f"{self.saved.world.name_of(other)} stands there"
             elif error.path.endswith(".spawn"):
                 why = "travelers arrive on that tile"
             raise UsageError(f"Cannot {name}: {why}.") from None

@@ -25,6 +25,7 @@ from tickreel.workshop.forms import Filling, Flawed, form_of
 from tickreel.workshop.links import choices_for
 from tickreel.workshop.offer import offer
 from tickreel.workshop.playtest import Playtest, Start
+from tickreel.workshop.revision import Data
 from tickreel.workshop.text import as_text
 
 Answer = m.Reply | tuple[m.Delivery, bytes]
@@ -88,7 +89,8 @@ class Counter:
     def _fill(self, order: m.FormOrder) -> list[Answer]:
         bench, id = self._bench, order.id
         bench.require(id)
-        checked = m.Checked(titles=_titles_of(order.form), idle=_idle_in(order.form))
+        graph = (order.form.behavior and order.form.behavior.graph) or {}
+        checked = m.Checked(titles=_titles_of(graph), idle=_idle_in(graph))
         more: list[Answer] = []
         try:
             filling = Filling(bench.data, id, order.form)
@@ -179,10 +181,9 @@ def _open(sample: str | None, data: bytes) -> Bench:
         raise UsageError(f"This world does not open: {error}") from None
 
 
-def _titles_of(form: m.ObjectForm) -> dict[str, str]:
+def _titles_of(graph: Data) -> dict[str, str]:
     """A node has its title even while another is wrong."""
-    graph, titles = (form.behavior and form.behavior.graph) or {}, {}
-    nodes = graph.get("nodes")
+    titles, nodes = {}, graph.get("nodes")
     for id, node in nodes.items() if isinstance(nodes, dict) else ():
         try:
             titles[id] = title_of(msgspec.convert(node, Node))
@@ -191,10 +192,10 @@ def _titles_of(form: m.ObjectForm) -> dict[str, str]:
     return titles
 
 
-def _idle_in(form: m.ObjectForm) -> list[str]:
+def _idle_in(graph: Data) -> list[str]:
     """A node is idle even while another is wrong."""
     try:
-        return idle_nodes(msgspec.convert(form.behavior and form.behavior.graph, Graph))
+        return idle_nodes(msgspec.convert(graph, Graph))
     except msgspec.ValidationError:
         return []
 

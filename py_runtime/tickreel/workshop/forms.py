@@ -116,9 +116,8 @@ class Filling:
         if form.kind != "touch-glow":
             options = self._entries("options", form.options or "", ("kind", "script", "package"))
             profile |= {key: value for key, value in options.items() if value not in ({}, [])}
-        if form.kind == "module":
-            return profile
-        if form.kind != "touch-glow":
+            if form.kind == "module":
+                return profile
             profile["script"] = self._entries("script", form.script or "", (), may_be_blank=False)
         jobs = self._declare_jobs(profile)
         with within(f"objects.{self._id}.behavior"):
@@ -137,11 +136,12 @@ class Filling:
         wanted = {link: self._form.links.get(link, others) for link, others in before.items()}
         kind = links.behavior_kind(self.data["objects"][self._id])
         hears = self.behavior is not None and "onEvent" in self.behavior.hooks
+        listens = self.behavior is not None and self.behavior.listens
         if "sensors" in wanted and not (hears or kind == "module"):
             wanted["sensors"] = []
         if "sensors" in wanted and kind == "none" and not self.data.get("systems"):
             wanted["unlocks"] = []
-        if hears and self.behavior is not None and not (wanted["sensors"] or self.behavior.listens):
+        if hears and not (wanted["sensors"] or listens):
             text = "Nothing would reach this behavior; choose a plate or an area, or add one first."
             raise Flawed(Flaw("sensors", "", text))
         for link, others in wanted.items():
@@ -163,9 +163,9 @@ class Filling:
 
     def _flaw_of(self, error: Invalid) -> Flaw:
         behavior = self._form.behavior or BehaviorForm("none")
-        own = _inside(error, f"objects.{self._id}") or _inside(
-            error, extend_path("objects", self._id)
-        )
+        # An id with a dot is quoted in the paths of wrong types, and plain in the others.
+        plain, quoted = f"objects.{self._id}", extend_path("objects", self._id)
+        own = _inside(error, plain) or _inside(error, quoted)
         if own is None:
             if is_within(error.path, "jobs") and behavior.options:
                 return _in_text("options", error, behavior.options)

@@ -60,7 +60,7 @@ def set_link(objects: Objects, id: str, link: str, others: list[str]) -> None:
     if link == "unlocked_by":
         _set_causes(objects, id, others)
     elif link == "notifies":
-        objects[id] = _with_list(objects[id], "notifies", others)
+        objects[id] = _with_entry(objects[id], "notifies", others)
         for name in others:
             if objects[name]["kind"] == "prop" and behavior_kind(objects[name]) == "none":
                 objects[name] = {**objects[name], "behavior": {"kind": "sensor-response"}}
@@ -68,7 +68,7 @@ def set_link(objects: Objects, id: str, link: str, others: list[str]) -> None:
         is_linked = name in others
         if link == "sensors" and each["kind"] in SENSORS:
             notifies = _toggled(each.get("notifies", []), id, is_linked)
-            objects[name] = _with_list(each, "notifies", notifies)
+            objects[name] = _with_entry(each, "notifies", notifies)
         elif link == "unlocks" and each["kind"] in LOCKS:
             _set_causes(objects, name, _toggled(_causes_of(each), id, is_linked))
 
@@ -78,7 +78,8 @@ def without_causes(object: Data) -> Data:
     if key is None:
         return object
     rest = {name: value for name, value in object.items() if name != key}
-    needs = _with_list(_with_list(object.get(key) or {}, "active", []), "occupied", [])
+    needs = _with_entry(object.get(key) or {}, "active", [])
+    needs = _with_entry(needs, "occupied", [])
     return {**rest, key: needs} if needs else rest
 
 
@@ -102,9 +103,9 @@ def _set_causes(objects: Objects, id: str, causes: list[str]) -> None:
     if causes == _causes_of(own) and not is_shut:
         return
     occupied = [name for name in causes if objects[name]["kind"] in SENSORS]
-    needs = _with_list(own.get(key) or {}, "occupied", occupied)
-    needs = _with_list(needs, "active", [name for name in causes if name not in occupied])
-    objects[id] = {**own, key: None} if is_shut else _with_list(own, key, needs)
+    needs = _with_entry(own.get(key) or {}, "occupied", occupied)
+    needs = _with_entry(needs, "active", [name for name in causes if name not in occupied])
+    objects[id] = {**own, key: None} if is_shut else _with_entry(own, key, needs)
 
 
 def _toggled(names: list[str], name: str, is_in: bool) -> list[str]:
@@ -113,7 +114,7 @@ def _toggled(names: list[str], name: str, is_in: bool) -> list[str]:
     return [each for each in names if each != name]
 
 
-def _with_list(entries: Data, key: str, value: list[str] | Data) -> Data:
+def _with_entry(entries: Data, key: str, value: list[str] | Data) -> Data:
     """An empty one is left out, as an author would."""
     if value == entries.get(key, type(value)()):
         return entries

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 
 from tickreel.errors import UsageError
 from tickreel.live.continuing import ContinuedRun, Standing
+from tickreel.live.executors import Executor
 from tickreel.reel.reader import ReelFile
 from tickreel.replay.film.feed import Feed, Frame
 from tickreel.replay.programs import find_program
 from tickreel.replay.seeking import Seeker
-from tickreel.room import Room
+from tickreel.room import Receipt, Room
 from tickreel.room.outfit import Ack, Outfit
 from tickreel.samples.rooms import ECHO, echo
 from tickreel.sim.simulation import Program
@@ -118,8 +119,9 @@ class Playtest:
             self.finish()
             raise UsageError(f"You cannot join: {receipt.text}.")
 
-    def _tick(self, inputs: list[dict[str, Any]]) -> Any:
-        receipts, tick = self._run.step(inputs), self._run.tick
+    def _tick(self, inputs: list[dict[str, Any]]) -> list[Receipt]:
+        receipts: list[Receipt] = self._run.step(inputs)
+        tick = self._run.tick
         for kind, text, actor in self._run.marks:
             if kind in _REMARKABLE:
                 self._remarks.append(Remark(tick, actor, text))
@@ -130,7 +132,8 @@ class Playtest:
 
     def _sights(self) -> list[Frame | Outfit]:
         frames = self._feed.shoot(self._room, self._run.tick)
-        outfit, sights = self._room.outfit(self._traveler), list[Frame | Outfit]()
+        outfit = self._room.outfit(self._traveler)
+        sights: list[Frame | Outfit] = []
         if outfit.place != self._place:
             sights.append(self._feed.whole(outfit.place))
         elif outfit.place in frames:
@@ -140,7 +143,7 @@ class Playtest:
         self._place, self._outfit = outfit.place, outfit
         return sights
 
-    def _lacking(self, job: str) -> Any:
+    def _lacking(self, job: str) -> Executor:
         def fail(request: object) -> None:
             self._unserved.append(job)
             raise LookupError(NO_EXECUTOR)
