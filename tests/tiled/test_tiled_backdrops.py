@@ -15,7 +15,7 @@ import pytest
 from tiled_maps import YARD, png
 
 from tickreel.sim.authored import Invalid, convert, read_json
-from tickreel.tiled import Backdrop, is_raster, load
+from tickreel.tiled import Backdrop, load
 from tickreel.tiled.backdrop import pack_cells
 from tickreel.tiled.raster import raster_size
 
@@ -99,14 +99,14 @@ def webp(form, header):
 )
 def test_rasters_are_known_by_content(data):
     assert raster_size(data) == (5, 3)
-    assert not is_raster(data[:9])
+    assert raster_size(data[:9]) is None
 
 
 @pytest.mark.parametrize(
     "data", [b"", b"<svg/>", b"BMW is not the start of a bitmap", saved("tga")]
 )
 def test_other_files_are_not_rasters(data):
-    assert not is_raster(data)
+    assert raster_size(data) is None
 
 
 def test_painting_does_not_import_the_reader():

@@ -8,7 +8,6 @@ if TYPE_CHECKING:
     from tickreel.tiled.files import MapError
     from tickreel.tiled.objects import MapObject
     from tickreel.tiled.properties import ObjectRef
-    from tickreel.tiled.raster import is_raster
     from tickreel.tiled.reader import load
     from tickreel.tiled.tiled_map import TiledMap, TileLayer
     from tickreel.tiled.tilesets import TileInfo
@@ -22,7 +21,6 @@ __all__ = [
     "TileInfo",
     "TileLayer",
     "TiledMap",
-    "is_raster",
     "load",
 ]
 
@@ -36,7 +34,6 @@ _HOMES = {
     "TileInfo": "tilesets",
     "TileLayer": "tiled_map",
     "TiledMap": "tiled_map",
-    "is_raster": "raster",
     "load": "reader",
 }
 

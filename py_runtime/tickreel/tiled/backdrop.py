@@ -16,9 +16,7 @@ from tickreel.sim.authored import Invalid, within
 from tickreel.sim.scene import Scene
 from tickreel.sim.sprites import Sprite, Tile
 from tickreel.tiled import limits
-from tickreel.tiled.raster import is_raster, raster_problem, raster_size
-
-__all__ = ["Backdrop", "Grid", "Piece", "Pieces", "is_raster", "little_endian", "pack_cells"]
+from tickreel.tiled.raster import raster_problem, raster_size
 
 Images = Mapping[str, bytes]
 _FAR = 1e9

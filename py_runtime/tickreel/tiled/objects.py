@@ -159,7 +159,8 @@ def footprint_of(tile: PlacedTile, piece: Piece) -> list[list[Point]]:
     def shown_at(x: float, y: float) -> Point:
         across, down = x / own_width, y / own_height
         across, down = (down, across) if piece.transpose else (across, down)
-        across, down = 1 - across if piece.flip_x else across, 1 - down if piece.flip_y else down
+        across = 1 - across if piece.flip_x else across
+        down = 1 - down if piece.flip_y else down
         return piece.left + across * piece.width, piece.top + down * piece.height
 
     outlines = []

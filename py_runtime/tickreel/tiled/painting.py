@@ -88,9 +88,7 @@ class Painter:
 
     def _in_cell(self, tile: PlacedTile) -> Piece:
         frame = self._frame
-        fits_grid = tile.tileset.data.tilerendersize == "grid"
-        width, height = (frame.tile_width, frame.tile_height) if fits_grid else tile.size()
-        return frame.place_in_cell(tile.piece(width, height))
+        return frame.place_in_cell(tile.piece_in_cell(frame.tile_width, frame.tile_height))
 
     def _overhangs(self, piece: Piece) -> bool:
         return piece.width > 1 or piece.height > self._frame.aspect

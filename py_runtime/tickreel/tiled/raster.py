@@ -13,11 +13,6 @@ _MAX_JPEG_SEGMENTS = 10_000
 _BMP_HEADER_SIZES = (16, 40, 52, 56, 64, 108, 124)
 
 
-def is_raster(data: bytes) -> bool:
-    """Whether `data` starts as a PNG, JPEG, GIF, WebP or BMP image does."""
-    return raster_size(data) is not None
-
-
 def raster_size(data: bytes) -> Size | None:
     """Width and height in pixels, or None for anything but a raster image."""
     try:

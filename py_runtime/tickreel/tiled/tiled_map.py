@@ -67,9 +67,7 @@ class TiledMap:
         """The outlines of a tile's collision shapes, in cells from the middle of its own."""
         tile = self._tilesets.find(gid, "the call of footprint()")
         width, height, _ = self._frame
-        fits_grid = tile.tileset.data.tilerendersize == "grid"
-        piece = tile.piece(*((width, height) if fits_grid else tile.size()))
-        shapes = footprint_of(tile, piece)
+        shapes = footprint_of(tile, tile.piece_in_cell(width, height))
         return [[(x / width - 0.5, y / height + 0.5) for x, y in shape] for shape in shapes]
 
     def backdrop(self, without: Iterable[int] = ()) -> Backdrop:

@@ -137,6 +137,11 @@ class PlacedTile(NamedTuple):
         picture = self.tileset.picture(self.id)
         return picture.width, picture.height
 
+    def piece_in_cell(self, width: float, height: float) -> Piece:
+        """For a cell of this size. The tileset says whether the tile keeps its own."""
+        fits_grid = self.tileset.data.tilerendersize == "grid"
+        return self.piece(width, height) if fits_grid else self.piece(*self.size())
+
     def piece(self, width: float, height: float) -> Piece:
         """The tile fitted into a box of this size whose bottom left corner is (0, 0), in pixels."""
         data = self.tileset.data

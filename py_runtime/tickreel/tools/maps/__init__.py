@@ -10,7 +10,7 @@ from tickreel import tiled
 from tickreel.errors import UsageError
 from tickreel.room import Invalid, Room
 from tickreel.room.world.format import MAX_OBJECTS, MAX_PLACES, NO_LOOK, Cell
-from tickreel.sim.authored import read_json
+from tickreel.sim.authored import read_json_file
 from tickreel.sim.wording import extend_path
 from tickreel.tools.maps.cast import BEHAVIOR_PROPERTIES, BODIES, Cast, Member, kind_of, slug_of
 from tickreel.tools.maps.ground import Ground
@@ -83,8 +83,7 @@ def _maps_in(path: Path) -> list[Path]:
     if path.suffix.lower() != ".world":
         return [path]
     try:
-        with path.open("rb") as file:
-            listed = read_json(file.read(_MAX_LIST_BYTES + 1), max_bytes=_MAX_LIST_BYTES)["maps"]
+        listed = read_json_file(path, max_bytes=_MAX_LIST_BYTES)["maps"]
         maps = [path.parent / each["fileName"].replace("\\", "/") for each in listed]
     except Invalid as error:
         raise UsageError(f"{path}: {error}") from None

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from tickreel.errors import UsageError
 from tickreel.room.world.format import Cell
 from tickreel.tiled import MapObject, TiledMap, TileLayer
+from tickreel.tiled.frame import Point
 from tickreel.tools.maps.cast import kind_of
 from tickreel.tools.maps.properties import Properties, is_on, lowered
 from tickreel.tools.maps.regions import Regions
-from tickreel.tools.maps.shapes import Point, nearest, tiles_under
+from tickreel.tools.maps.shapes import nearest, tiles_under
 
 _OPEN, _WALL = b".#"
 _WALL_NAMES = ("wall", "walls", "collision", "collisions")

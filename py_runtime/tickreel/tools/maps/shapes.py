@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from tickreel.room.world.format import Cell
-
-Point = tuple[float, float]
+from tickreel.tiled.frame import Point
 
 
 def tiles_under(outline: Sequence[Point], columns: range, rows: range) -> set[Cell]:
