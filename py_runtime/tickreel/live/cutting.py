@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from tickreel.errors import Diverged, UsageError
-from tickreel.live.retelling import Retelling, Source, open_source, require_match
+from tickreel.live.retelling import Retelling, Source, open_source
 from tickreel.live.scheduler import DEFAULT_SCHEDULER
 from tickreel.live.settings import Settings
 from tickreel.reel.drafts import check_name, draft_for
 from tickreel.reel.reader import ReelFile
+from tickreel.replay.playback import require_match
 from tickreel.replay.programs import checked, find_program
 from tickreel.replay.seeking import Seeker
 from tickreel.sim.hashes import Checkpoint

@@ -13,7 +13,7 @@ from tickreel.reel.reader import Record, ReelFile
 from tickreel.reel.records import Note
 from tickreel.reel.survey import survey
 from tickreel.reel.ticks import RecordedTick, Undelivered, entries_beyond
-from tickreel.replay.playback import Mismatch, Playback
+from tickreel.replay.playback import Playback, require_match
 from tickreel.sim.hashes import Checkpoint
 from tickreel.sim.jobs import Answer
 from tickreel.sim.values import encode
@@ -107,8 +107,3 @@ class Retelling:
             return False
         self.next_tick = entry
         return entry.crash is not None
-
-
-def require_match(mismatch: Mismatch | None) -> None:
-    if mismatch is not None:
-        raise Diverged(mismatch.tick, mismatch.reason) from mismatch.error

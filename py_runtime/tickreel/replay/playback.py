@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from tickreel.errors import Damaged, Unsupported
+from tickreel.errors import Damaged, Diverged, Unsupported
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.ticks import RecordedTick
 from tickreel.sim.crashes import crash_type
@@ -173,6 +173,11 @@ class Playback:
     def _raised_at(self, tick: int, reason: Reason, where: str) -> Mismatch:
         assert self.raised is not None
         return Mismatch(tick, reason, f"{where} raises {crash_type(self.raised)}", self.raised)
+
+
+def require_match(mismatch: Mismatch | None) -> None:
+    if mismatch is not None:
+        raise Diverged(mismatch.tick, mismatch.reason) from mismatch.error
 
 
 def _why_undelivered(answered: Collection[int], delivered: Sequence[int]) -> str:

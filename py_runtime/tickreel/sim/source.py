@@ -11,7 +11,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 _TICKREEL = Path(__file__).resolve().parents[1]
-_LIBRARY_FOLDERS = ("site-packages", "dist-packages")
+LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
 _fingerprints: WeakKeyDictionary[type, str | None] = WeakKeyDictionary()
 
 
@@ -75,30 +75,29 @@ def find_source(main: Path) -> Source:
 def _local_scope(main: Path, root: Path) -> Path:
     """The folder whose modules count as the program's own."""
     top = root / main.relative_to(root).parts[0]
-    return top if root.name in _LIBRARY_FOLDERS else root
+    return top if root.name in LIBRARY_FOLDERS else root
 
 
-def _imported_files(file: Path, root: Path, script_folder: Path) -> Iterator[Path]:
+def imports_of(file: Path, *, nested: bool) -> Iterator[tuple[int, list[str]]]:
+    """The leading dots and the parts of each import. `nested` ones stand within a block."""
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(_read(file))
     except (SyntaxError, ValueError, RecursionError):
         return
-    for node in ast.walk(tree):
-        bases = [root, script_folder]
+    for node in ast.walk(tree) if nested else tree.body:
         if isinstance(node, ast.Import):
-            modules = [alias.name.split(".") for alias in node.names]
+            yield from ((0, alias.name.split(".")) for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             parts = node.module.split(".") if node.module else []
-            modules = [[*parts, alias.name] for alias in node.names]
-            if node.level:
-                bases = list(file.parents[node.level - 1 : node.level])
-        else:
-            continue
-        for base in bases:
-            for module in modules:
-                if module[0] != "tickreel":
-                    yield from _module_files(base, tuple(module))
+            yield from ((node.level, [*parts, alias.name]) for alias in node.names)
+
+
+def _imported_files(file: Path, root: Path, script_folder: Path) -> Iterator[Path]:
+    for level, parts in imports_of(file, nested=True):
+        if parts[0] != "tickreel":
+            for base in file.parents[level - 1 : level] if level else (root, script_folder):
+                yield from _module_files(base, tuple(parts))
 
 
 def _module_files(base: Path, parts: tuple[str, ...]) -> Iterator[Path]:

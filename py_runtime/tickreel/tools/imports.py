@@ -1,6 +1,5 @@
 """Finds the packages that a packed program cannot load without, and the browser will not have."""
 
-import ast
 import sys
 import warnings
 import zipfile
@@ -9,7 +8,7 @@ from pathlib import Path, PurePath
 
 from tickreel.errors import ProgramWarning
 from tickreel.sim.simulation import Program
-from tickreel.sim.source import Source, source_of
+from tickreel.sim.source import Source, imports_of, source_of
 from tickreel.tools.packages import BUILT_IN
 from tickreel.tools.wheels import files_in
 
@@ -54,26 +53,12 @@ def _imported_on_load(source: Source) -> set[str]:
         if file in seen or file not in source.files:
             continue
         seen.add(file)
-        for level, parts in _imports_of(file):
+        for level, parts in imports_of(file, nested=False):
             bases = file.parents[level - 1 : level] if level else (source.root, source.main.parent)
             waiting += [each for base in bases for each in _files_of(base, parts)]
             if not level:
                 names.add(parts[0])
     return names
-
-
-def _imports_of(file: Path) -> Iterator[tuple[int, list[str]]]:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            statements = ast.parse(file.read_bytes()).body
-    except (OSError, SyntaxError, ValueError):
-        return
-    for node in statements:
-        if isinstance(node, ast.Import):
-            yield from ((0, alias.name.split(".")) for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            parts = node.module.split(".") if node.module else []
-            yield from ((node.level, [*parts, alias.name]) for alias in node.names)
 
 
 def _files_of(base: Path, parts: Sequence[str]) -> Iterator[Path]:

@@ -11,11 +11,11 @@ from collections.abc import Iterator, Mapping
 from types import FunctionType, MethodType, ModuleType
 from typing import Any, NamedTuple
 
+from tickreel.sim.changes import Steps
 from tickreel.sim.values.paths import format_path
 from tickreel.tools.doctor.findings import Place
 from tickreel.tools.doctor.own_code import is_own, own_modules, owner_of, place_that_sets
 
-Steps = tuple[Any, ...]
 Holder = type | ModuleType
 
 _ATOMS = (type(None), int, float, complex, str, bytes, enum.Enum)

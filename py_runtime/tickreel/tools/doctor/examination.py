@@ -1,7 +1,6 @@
 """Runs the checks in an order in which one fault is not taken for another."""
 
 import functools
-import signal
 from collections.abc import Callable, Iterable, Iterator
 from typing import get_args
 
@@ -10,6 +9,7 @@ from tickreel.replay.report import Report
 from tickreel.replay.verification import Observer, observe
 from tickreel.sim.engine import Engine
 from tickreel.sim.simulation import can_restore
+from tickreel.tools.children import cause_of_death
 from tickreel.tools.doctor.calls import Watched, WatchedTrial
 from tickreel.tools.doctor.case import Case
 from tickreel.tools.doctor.findings import Check, Diagnosis, Finding, Kind, Unchecked
@@ -232,11 +232,8 @@ def _explain_loss(lost: Lost, case: Case, during: str) -> Finding:
             "for an endless loop or a call that waits."
         )
         return Finding.at(lost.place, "hang", message, tick)
-    cause = f"with exit code {lost.exit_code}"
-    if lost.exit_code < 0:
-        cause = f"from signal {-lost.exit_code} ({signal.strsignal(-lost.exit_code)})"
     message = (
-        f"The process died {cause} during {during}; look for os._exit, a native crash or too "
-        "much memory."
+        f"The process died{cause_of_death(lost.exit_code)} during {during}; look for os._exit, a "
+        "native crash or too much memory."
     )
     return Finding.at(lost.place, "died", message, tick)

@@ -3,10 +3,9 @@
 import functools
 
 from tickreel.reel.ticks import RecordedTick
-from tickreel.sim.changes import value_at
+from tickreel.sim.changes import Steps, value_at
 from tickreel.sim.simulation import REMOVED
 from tickreel.sim.values import decode, encode
-from tickreel.tools.doctor.attributes import Steps
 from tickreel.tools.doctor.findings import Place
 from tickreel.tools.doctor.lab import Lab
 from tickreel.tools.doctor.tracing import lines_that_change

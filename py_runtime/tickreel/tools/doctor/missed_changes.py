@@ -5,11 +5,10 @@ from typing import Any, NamedTuple
 
 from tickreel.reel.ticks import RecordedTick
 from tickreel.replay.diff import differences
-from tickreel.sim.changes import apply_changes
+from tickreel.sim.changes import Steps, apply_changes
 from tickreel.sim.simulation import REMOVED
 from tickreel.sim.values import decode, encode
 from tickreel.sim.values.paths import format_path
-from tickreel.tools.doctor.attributes import Steps
 from tickreel.tools.doctor.field_lines import place_that_writes
 from tickreel.tools.doctor.findings import Finding
 from tickreel.tools.doctor.lab import Lab

@@ -12,6 +12,7 @@ from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Literal
 
+from tickreel.sim.source import LIBRARY_FOLDERS
 from tickreel.tools.doctor.findings import Place
 
 Owner = Literal["program", "tickreel", "doctor", "standard", "library"]
@@ -19,7 +20,6 @@ Owner = Literal["program", "tickreel", "doctor", "standard", "library"]
 _DOCTOR = Path(__file__).resolve().parent
 _TICKREEL = _DOCTOR.parents[1]
 _STANDARD = Path(sysconfig.get_path("stdlib")).resolve()
-_LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
 _SETTING_UP = ("__init__", "__post_init__", "restore")
 
 _claimed: set[Path] = {_TICKREEL / "samples"}
@@ -32,7 +32,7 @@ def claim(program: type) -> None:
         return
     path = Path(file).resolve()
     for part in (path, *path.parents):
-        if part.parent.name in _LIBRARY_FOLDERS and part != _TICKREEL:
+        if part.parent.name in LIBRARY_FOLDERS and part != _TICKREEL:
             _claimed.add(part)
             owner_of.cache_clear()
 
@@ -48,7 +48,7 @@ def owner_of(filename: str) -> Owner:
         return "program"
     if path.is_relative_to(_TICKREEL):
         return "doctor" if path.is_relative_to(_DOCTOR) else "tickreel"
-    if _LIBRARY_FOLDERS.intersection(path.parts):
+    if LIBRARY_FOLDERS.intersection(path.parts):
         return "library"
     return "standard" if path.is_relative_to(_STANDARD) else "program"
 

@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
+from tickreel.sim.changes import Steps
 from tickreel.sim.hashes import Checkpoint
 from tickreel.sim.values.paths import format_path
 from tickreel.tools.doctor.attributes import (
     Attribute,
     Leaf,
-    Steps,
     attributes_of,
     changed,
     instance_leaves,

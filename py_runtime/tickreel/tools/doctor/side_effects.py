@@ -4,8 +4,9 @@ import contextlib
 from collections.abc import Collection, Iterator
 from typing import Literal
 
+from tickreel.sim.changes import Steps
 from tickreel.sim.scene import Scene, can_draw, paint
-from tickreel.tools.doctor.attributes import Leaf, Steps, changed, instance_leaves, shared_leaves
+from tickreel.tools.doctor.attributes import Leaf, changed, instance_leaves, shared_leaves
 from tickreel.tools.doctor.findings import Finding, Kind, Place
 from tickreel.tools.doctor.lab import CannotCheck, Lab, Parting
 from tickreel.tools.doctor.own_code import place_of_method

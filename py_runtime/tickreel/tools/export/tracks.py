@@ -9,7 +9,7 @@ from tickreel.errors import Diverged, UsageError
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import survey
 from tickreel.reel.ticks import RecordedTick, entries_after
-from tickreel.replay.playback import Mismatch, Playback
+from tickreel.replay.playback import Playback, require_match
 from tickreel.sim.crashes import crash_traceback
 from tickreel.sim.engine import Engine
 from tickreel.sim.hashes import Checkpoint
@@ -69,7 +69,7 @@ def _rows(reel: ReelFile, program: Program) -> Iterator[tuple[Cell, ...]]:
 def _matching_ticks(reel: ReelFile, program: Program) -> Iterator[tuple[Engine, float]]:
     """The program at the baseline and after each tick, and the seconds so far. Raises Diverged."""
     playback = Playback(reel, program, reel.baseline)
-    _require_match(playback.compare(reel.baseline, "baseline"))
+    require_match(playback.compare(reel.baseline, "baseline"))
     engine = playback.engine
     assert engine is not None
     yield engine, 0.0
@@ -78,20 +78,15 @@ def _matching_ticks(reel: ReelFile, program: Program) -> Iterator[tuple[Engine, 
     even_ticks, given_seconds = 0, 0.0
     for entry in entries_after(reel, reel.baseline.tick):
         if isinstance(entry, Checkpoint):
-            _require_match(playback.compare(entry))
+            require_match(playback.compare(entry))
         elif isinstance(entry, RecordedTick):
-            _require_match(playback.advance(entry))
+            require_match(playback.advance(entry))
             if entry.dt is None:
                 even_ticks += 1
             else:
                 given_seconds += entry.dt
             if entry.crash is None:
                 yield engine, even_ticks / reel.header.rate + given_seconds
-
-
-def _require_match(mismatch: Mismatch | None) -> None:
-    if mismatch is not None:
-        raise Diverged(mismatch.tick, mismatch.reason) from None
 
 
 def _replay_without_drawing(reel: ReelFile, program: Program, *, past: int) -> None:
