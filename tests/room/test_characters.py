@@ -9,6 +9,7 @@ import tickreel
 from tickreel.room import Invalid, Room
 from tickreel.room.bots import bots_in, next_inputs
 from tickreel.room.characters.routes import find_route
+from tickreel.samples.rooms import plays_of
 from tickreel.samples.sentinel import driver as sentinel
 
 FAR = {"far": {"tiles": ["...."], "spawn": [0, 0]}}
@@ -297,7 +298,7 @@ def test_a_route_is_as_short_as_any_and_cuts_no_corner():
 def test_a_restore_at_any_tick_goes_on_alike():
     config = Room.config(sentinel.WORLD)
     live, restored = (tickreel.Run(Room, config=config) for _ in range(2))
-    plays = [*sentinel._story(live), *bots_in(live.sim, 3, seed=1)]
+    plays = [*plays_of(sentinel.STORY, live), *bots_in(live.sim, 3, seed=1)]
     for number in range(800):
         if number % 7 == 0:
             restored.sim.restore(live.sim.snapshot())

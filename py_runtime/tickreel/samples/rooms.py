@@ -10,7 +10,7 @@ from tickreel.live.executors import Executor
 from tickreel.live.run import Run, record
 from tickreel.live.scheduler import Threads
 from tickreel.room import Room
-from tickreel.room.bots import Play, bots_in, next_inputs
+from tickreel.room.bots import Play, Puppet, bots_in, next_inputs
 from tickreel.room.presence import MAX_PRESENT
 from tickreel.room.world.reading import WorldSource, revision_of
 from tickreel.samples.pacing import PacedScheduler
@@ -18,7 +18,8 @@ from tickreel.samples.pacing import PacedScheduler
 TICKS, BOTS = 1800, 4
 ECHO = "echo"
 
-Story = Callable[[Run[Room]], list[Play]]
+# The part that each traveler plays, by id.
+Story = Mapping[str, Callable[[Run[Room], Puppet], Play]]
 
 
 class Staged(NamedTuple):
@@ -76,7 +77,7 @@ def record_room(
         executors=staged.executors,
         scheduler=paced if story else Threads(),
     ) as run:
-        plays = [*(story(run) if story else []), *bots_in(run.sim, bots, seed)]
+        plays = [*plays_of(story or {}, run), *bots_in(run.sim, bots, seed)]
         for _ in range(ticks):
             run.step(next_inputs(plays))
             for kind, text, actor in run.marks:
@@ -87,6 +88,10 @@ def record_room(
             else:
                 run.wait()
     return [*staged.warnings, *faults.values()]
+
+
+def plays_of(story: Story, run: Run[Room]) -> list[Play]:
+    return [part(run, Puppet(run.sim, id, id.title())) for id, part in story.items()]
 
 
 def _unserved_jobs(config: Mapping[str, Any], executors: Mapping[str, Executor]) -> list[str]:

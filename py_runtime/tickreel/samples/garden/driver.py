@@ -7,7 +7,7 @@ from tickreel.live.run import Run
 from tickreel.room import Room
 from tickreel.room.bots import Play, Puppet
 from tickreel.samples.garden.operator import Garden
-from tickreel.samples.rooms import Staged, record_room, stage
+from tickreel.samples.rooms import Staged, Story, record_room, stage
 
 WORLD = Path(__file__).with_name("world.json")
 TICKS = 1350
@@ -23,12 +23,7 @@ def staged() -> Staged:
 
 
 def record(path: Path, *, ticks: int | None = None, bots: int | None = None, seed: int = 0) -> None:
-    record_room(path, staged(), ticks=ticks or TICKS, bots=bots or 0, seed=seed, story=_story)
-
-
-def _story(run: Run[Room]) -> list[Play]:
-    cast = {"ada": _ada, "ben": _ben, "kit": _kit}
-    return [play(run, Puppet(run.sim, name, name.title())) for name, play in cast.items()]
+    record_room(path, staged(), ticks=ticks or TICKS, bots=bots or 0, seed=seed, story=STORY)
 
 
 def _is_lit(view: dict[str, Any]) -> bool:
@@ -112,3 +107,6 @@ def _kit(run: Run[Room], kit: Puppet) -> Play:
     yield from kit.walk_to((13, 11))
     yield from kit.wait(260)
     yield from kit.walk_to((12, 8))
+
+
+STORY: Story = {"ada": _ada, "ben": _ben, "kit": _kit}

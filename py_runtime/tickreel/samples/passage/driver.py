@@ -7,7 +7,7 @@ from typing import Any
 from tickreel.live.run import Run
 from tickreel.room import Room
 from tickreel.room.bots import Play, Puppet
-from tickreel.samples.rooms import Staged, record_room, stage
+from tickreel.samples.rooms import Staged, Story, record_room, stage
 
 WORLD = Path(__file__).with_name("world.json")
 TICKS = 840
@@ -21,12 +21,7 @@ def staged() -> Staged:
 
 
 def record(path: Path, *, ticks: int | None = None, bots: int | None = None, seed: int = 0) -> None:
-    record_room(path, staged(), ticks=ticks or TICKS, bots=bots or 0, seed=seed, story=_story)
-
-
-def _story(run: Run[Room]) -> list[Play]:
-    cast = {"ada": _ada, "ben": _ben, "kit": _kit}
-    return [play(run, Puppet(run.sim, name, name.title())) for name, play in cast.items()]
+    record_room(path, staged(), ticks=ticks or TICKS, bots=bots or 0, seed=seed, story=STORY)
 
 
 def _is_aboard(traveler: str) -> Condition:
@@ -105,3 +100,6 @@ def _kit(run: Run[Room], kit: Puppet) -> Play:
     yield from kit.use("torch")
     yield from kit.act("equip", item="torch")
     yield from kit.act("sit")
+
+
+STORY: Story = {"ada": _ada, "ben": _ben, "kit": _kit}

@@ -6,7 +6,7 @@ from typing import Any
 from tickreel.live.run import Run
 from tickreel.room import Room
 from tickreel.room.bots import Play, Puppet
-from tickreel.samples.rooms import Staged, record_room, stage
+from tickreel.samples.rooms import Staged, Story, record_room, stage
 
 WORLD = Path(__file__).with_name("world.json")
 TICKS = 900
@@ -17,11 +17,7 @@ def staged() -> Staged:
 
 
 def record(path: Path, *, ticks: int | None = None, bots: int | None = None, seed: int = 0) -> None:
-    record_room(path, staged(), ticks=ticks or TICKS, bots=bots or 0, seed=seed, story=_story)
-
-
-def _story(run: Run[Room]) -> list[Play]:
-    return [_ada(run, Puppet(run.sim, "ada", "Ada")), _ben(run, Puppet(run.sim, "ben", "Ben"))]
+    record_room(path, staged(), ticks=ticks or TICKS, bots=bots or 0, seed=seed, story=STORY)
 
 
 def _ada(run: Run[Room], ada: Puppet) -> Play:
@@ -74,3 +70,6 @@ def _fight(puppet: Puppet) -> Play:
 
 def _guardian(view: dict[str, Any]) -> Any:
     return view["characters"]["guardian"]
+
+
+STORY: Story = {"ada": _ada, "ben": _ben}
