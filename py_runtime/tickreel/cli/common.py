@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from tickreel.cli.terminal import err, plain
+from tickreel.cli.terminal import err, plain, warn
 from tickreel.errors import UsageError
 from tickreel.replay.loading import load_programs
 from tickreel.tools.packages import Package
@@ -45,6 +45,7 @@ Data = Annotated[
 AnyRevision = Annotated[
     bool, typer.Option("--any-revision", help="Replay under the installed revision.")
 ]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Replace = Annotated[bool, typer.Option("--replace", help="Overwrite what is there.")]
 Details = Annotated[bool, typer.Option("--details", help="Put values and tracebacks into reports.")]
 ReportFile = Annotated[
@@ -72,11 +73,10 @@ def print_packages(packages: Sequence[Package]) -> None:
         err.print(plain(f"Packed {listed}."))
     for package in packages:
         if package.differs:
-            warning = (
-                f"Warning: the browser gets {package.name} {package.version} and this Python has "
+            warn(
+                f"the browser gets {package.name} {package.version} and this Python has "
                 f"{package.installed}; if a reel diverges only there, record with the same version."
             )
-            err.print(plain(warning, "yellow"))
 
 
 def check_native(packages: Sequence[str] | None) -> None:

@@ -5,6 +5,7 @@ import typer
 
 from tickreel.cli.common import (
     AnyRevision,
+    AsJson,
     Details,
     Programs,
     Replace,
@@ -37,7 +38,7 @@ def run(
         str | None,
         typer.Option(metavar="FILE.py:CLASS", help="The old version to step beside --program."),
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_json: AsJson = False,
     details: Details = False,
     report_file: ReportFile = None,
     replace: Replace = False,

@@ -1,11 +1,10 @@
 import contextlib
 from pathlib import Path
-from typing import Annotated
 
 import typer
 from rich.text import Text
 
-from tickreel.cli.common import AnyRevision, Programs, Reel
+from tickreel.cli.common import AnyRevision, AsJson, Programs, Reel
 from tickreel.cli.terminal import err, is_watched, out, plain, print_line
 from tickreel.sim.values.text import counted
 from tickreel.tools.doctor import Case, Diagnosis, Finding, examine
@@ -19,7 +18,7 @@ EXAMPLES = (
 def run(
     reel: Reel,
     program: Programs = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_json: AsJson = False,
     any_revision: AnyRevision = False,
 ) -> None:
     """Find why a program is not reproducible. Exits with 1 if there are findings."""

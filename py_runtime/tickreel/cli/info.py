@@ -1,10 +1,8 @@
 import json
-from typing import Annotated
 
 import msgspec
-import typer
 
-from tickreel.cli.common import Reel
+from tickreel.cli.common import AsJson, Reel
 from tickreel.cli.terminal import fail, print_facts, print_line
 from tickreel.errors import Damaged, Unsupported
 from tickreel.reel.reader import ReelFile
@@ -20,7 +18,7 @@ EXAMPLES = ("tickreel info run.reel", "tickreel info run.reel --json")
 
 def run(
     path: Reel,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Show a reel's header and counts, or the takes of a series, without running a program."""
     if (layout := lay_out(path)) is not None:
