@@ -2,7 +2,7 @@ import type { FunctionComponent } from "preact";
 import type { Connect } from "./python/protocol";
 
 /** What differs between the site, the site with `--native`, and an exported file. */
-export interface Edition {
+interface Edition {
   /** `none` is a file that holds what a Python elsewhere has answered. */
   python: "page" | "server" | "none";
   connect: Connect;

@@ -4,11 +4,7 @@ import { clamp } from "../model/search";
 import type { Viewing } from "../model/viewing";
 import type { Size } from "../ui/canvas";
 import type { Point } from "../ui/gestures";
-
-/** The point of the world in the middle of the map, and the pixels to one of its units. */
-export interface Lens extends Point {
-  scale: number;
-}
+import { type Lens, middleWithin, panned, zoomed } from "./lens";
 
 const MARGIN = 28;
 // Kept free at the bottom, besides the margin, for the line of notices.
@@ -17,27 +13,6 @@ const NOTICE_ROOM = 20;
 const FOLLOWED_ACTOR_PIXELS = 20;
 // A lone actor should not fill the window.
 const LARGEST_ACTOR_PIXELS = 48;
-
-export function toScreen(lens: Lens, size: Size, x: number, y: number): Point {
-  return {
-    x: (x - lens.x) * lens.scale + size.width / 2,
-    y: (y - lens.y) * lens.scale + size.height / 2,
-  };
-}
-
-export function toWorld(lens: Lens, size: Size, at: Point): Point {
-  return {
-    x: (at.x - size.width / 2) / lens.scale + lens.x,
-    y: (at.y - size.height / 2) / lens.scale + lens.y,
-  };
-}
-
-/** On one axis, the middle nearest to `wanted` of a view that sees `reach` to either side. */
-export function middleWithin(wanted: number, from: number, to: number, reach: number): number {
-  const [low, high] = [Math.min(from, wanted), Math.max(to, wanted)];
-  const half = Math.min(reach, (high - low) / 2);
-  return clamp(wanted, low + half, high - half);
-}
 
 /** Fits each place until the user moves it, and remembers where they left it. */
 export class Camera {
@@ -80,21 +55,14 @@ export class Camera {
   }
 
   pan(by: Point): void {
-    const { x, y, scale } = this.lens;
-    this.keep({ x: x - by.x / scale, y: y - by.y / scale, scale });
+    this.keep(panned(this.lens, by));
     this.viewing.focus.stopFollowing();
   }
 
-  zoom(factor: number, at: Point = { x: this.size.width / 2, y: this.size.height / 2 }): void {
-    const [lens, fitted] = [this.lens, this.fitted().scale];
-    const scale = clamp(lens.scale * factor, fitted / 8, fitted * 2000);
-    const fixed = toWorld(lens, this.size, at);
-    const kept = lens.scale / scale;
-    this.keep({
-      x: fixed.x + (lens.x - fixed.x) * kept,
-      y: fixed.y + (lens.y - fixed.y) * kept,
-      scale,
-    });
+  zoom(factor: number, at?: Point): void {
+    const fitted = this.fitted().scale;
+    const scale = clamp(this.lens.scale * factor, fitted / 8, fitted * 2000);
+    this.keep(zoomed(this.lens, this.size, scale, at));
   }
 
   fit(): void {

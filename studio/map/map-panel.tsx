@@ -2,15 +2,15 @@ import { useMemo, useState } from "preact/hooks";
 import type { Viewing } from "../model/viewing";
 import { useCanvas } from "../ui/canvas";
 import { useGestures } from "../ui/gestures";
-import { Icon, IconButton } from "../ui/icon";
+import { Icon } from "../ui/icon";
 import { onDemand } from "../ui/on-demand";
+import { ZoomButtons } from "../ui/zoom-buttons";
 import type { Orbit } from "../world/orbit";
 import { Camera } from "./camera";
 import { figureAt } from "./figures";
 import { MapFooter, MapNotices } from "./notices";
 import { MapPainter } from "./painter";
 
-const ZOOM_STEP = 1.5;
 // A menu of more actors than this is no use, and the list of actors offers them all.
 const MOST_CHOICES = 200;
 
@@ -26,7 +26,6 @@ export function MapPanel({ viewing }: { viewing: Viewing }) {
     setOrbit(null);
     setFailure(reason);
   };
-  const steered = orbit ?? camera;
   const worldLabel = wantsWorld ? "Hide world view" : "Show world view";
 
   return (
@@ -45,9 +44,7 @@ export function MapPanel({ viewing }: { viewing: Viewing }) {
           <Icon name="world" />
           <span>{worldLabel}</span>
         </button>
-        <IconButton icon="minus" label="Zoom out" onClick={() => steered.zoom(1 / ZOOM_STEP)} />
-        <IconButton icon="plus" label="Zoom in" onClick={() => steered.zoom(ZOOM_STEP)} />
-        <IconButton icon="fit" label="Fit" onClick={() => steered.fit()} />
+        <ZoomButtons view={orbit ?? camera} />
       </div>
       <div class="map-area">
         {!orbit && <MapCanvas viewing={viewing} camera={camera} />}

@@ -3,7 +3,7 @@ import type { Assets } from "../model/chunk";
 import type { Size } from "../ui/canvas";
 import type { Point } from "../ui/gestures";
 import type { Theme } from "../ui/theme";
-import { type Lens, toScreen, toWorld } from "./camera";
+import { type Lens, toScreen, toWorld } from "./lens";
 
 /** What every painter of the map needs. */
 export interface Stage {

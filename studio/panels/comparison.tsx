@@ -5,9 +5,9 @@ import { stopComparing } from "../model/shelf";
 import type { Viewing } from "../model/viewing";
 import { number } from "../ui/format";
 import { IconButton } from "../ui/icon";
+import { Waiting } from "../ui/waiting";
 import { Downloads } from "./downloads";
 import { FieldTables } from "./fields";
-import { Waiting } from "./opening";
 import { wordFor } from "./status";
 
 interface ComparisonProps {

@@ -1,6 +1,7 @@
 import type { Session } from "../model/session";
 import { series } from "../model/shelf";
 import { Icon } from "../ui/icon";
+import { Waiting } from "../ui/waiting";
 import { DropArea } from "./home";
 import { Remedies, TONES } from "./status";
 
@@ -38,14 +39,5 @@ export function Opening({ session }: { session: Session }) {
         <DropArea />
       </div>
     </main>
-  );
-}
-
-export function Waiting({ children }: { children: string }) {
-  return (
-    <p class="empty waiting">
-      <Icon name="busy" />
-      {children}
-    </p>
   );
 }

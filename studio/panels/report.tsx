@@ -1,7 +1,7 @@
 import type { Verification } from "../model/verification";
 import type { Viewing } from "../model/viewing";
 import type { Fact } from "../python/messages";
-import { Waiting } from "./opening";
+import { Waiting } from "../ui/waiting";
 
 export function Report({ verification }: { verification: Verification }) {
   if (verification.verdict.value === null)

@@ -5,7 +5,7 @@ import type { Viewing } from "../model/viewing";
 import { IconButton } from "../ui/icon";
 import { SearchBox } from "../ui/search-box";
 import { VirtualList } from "../ui/virtual-list";
-import { Waiting } from "./opening";
+import { Waiting } from "../ui/waiting";
 import { Selected } from "./selected";
 import { TickShown } from "./tick-shown";
 import { type Remark, TreeRow } from "./tree-row";

@@ -1,7 +1,7 @@
 import { Backdrop } from "../map/backdrop";
-import { type Lens, middleWithin } from "../map/camera";
 import { paintFigures, paintSelection, placeFigures } from "../map/figures";
 import { paintLabels } from "../map/labels";
+import { type Lens, middleWithin } from "../map/lens";
 import type { Box } from "../model/box";
 import type { Figure } from "../model/chunk";
 import { clamp } from "../model/search";

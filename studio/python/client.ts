@@ -6,7 +6,7 @@ export const PATIENCE_SECONDS = 60;
 // Starting includes a download of some 15 MB.
 const START_PATIENCE_SECONDS = 180;
 
-export type OnMessage = (message: Message, data: Uint8Array<ArrayBuffer>) => void;
+type OnMessage = (message: Message, data: Uint8Array<ArrayBuffer>) => void;
 
 /** Why a worker ended before it had answered. */
 export class Stopped extends Error {

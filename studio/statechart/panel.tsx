@@ -1,9 +1,9 @@
 import { useState } from "preact/hooks";
 import type { ChartsAt, Staleness } from "../model/statecharts";
 import type { Viewing } from "../model/viewing";
-import { Waiting } from "../panels/opening";
 import { TickShown } from "../panels/tick-shown";
 import type { StatechartPanel } from "../python/messages";
+import { Waiting } from "../ui/waiting";
 import "../styles/statechart.css";
 import "../styles/statechart-drawings.css";
 import { number } from "../ui/format";

@@ -7,7 +7,7 @@ export interface Size {
   height: number;
 }
 
-export type Paint = (context: CanvasRenderingContext2D, size: Size) => void;
+type Paint = (context: CanvasRenderingContext2D, size: Size) => void;
 
 const pixelRatio = signal(devicePixelRatio);
 function watchPixelRatio(): void {

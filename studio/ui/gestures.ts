@@ -7,7 +7,7 @@ export interface Point {
 }
 
 /** Points are in CSS pixels from the element's corner. */
-export interface Gestures {
+interface Gestures {
   press?(at: Point): void;
   drag(at: Point, by: Point): void;
   tap?(at: Point): void;

@@ -1,14 +1,13 @@
 import { useEffect, useLayoutEffect, useMemo } from "preact/hooks";
 import { useCanvas } from "../../ui/canvas";
 import { useGestures } from "../../ui/gestures";
-import { IconButton } from "../../ui/icon";
+import { ZoomButtons } from "../../ui/zoom-buttons";
 import type { Bench } from "../model/bench";
 import { Choice } from "../panels/fields";
 import { Hand } from "./hand";
 import { EditorPainter } from "./painter";
 import { Sight } from "./sight";
 
-const ZOOM_STEP = 1.5;
 const HELP = "The place. Arrow keys move the picked object, and Delete removes it.";
 
 export function EditorMap({ bench }: { bench: Bench }) {
@@ -50,9 +49,7 @@ export function EditorMap({ bench }: { bench: Bench }) {
             />
           </div>
         )}
-        <IconButton icon="minus" label="Zoom out" onClick={() => sight.zoom(1 / ZOOM_STEP)} />
-        <IconButton icon="plus" label="Zoom in" onClick={() => sight.zoom(ZOOM_STEP)} />
-        <IconButton icon="fit" label="Fit" onClick={() => sight.fit()} />
+        <ZoomButtons view={sight} />
       </div>
       <div class="map-area">
         <canvas

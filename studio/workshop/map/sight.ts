@@ -1,5 +1,5 @@
 import { computed, signal } from "@preact/signals";
-import { type Lens, toScreen, toWorld } from "../../map/camera";
+import { type Lens, panned, toScreen, toWorld, zoomed } from "../../map/lens";
 import type { Box } from "../../model/box";
 import { clamp } from "../../model/search";
 import type { Size } from "../../ui/canvas";
@@ -54,20 +54,12 @@ export class Sight {
   }
 
   pan(by: Point): void {
-    const { x, y, scale } = this.lens;
-    this.keep({ x: x - by.x / scale, y: y - by.y / scale, scale });
+    this.keep(panned(this.lens, by));
   }
 
-  zoom(factor: number, at: Point = { x: this.size.width / 2, y: this.size.height / 2 }): void {
-    const { lens } = this;
-    const scale = clamp(lens.scale * factor, this.fitted.scale / 2, LARGEST_TILE);
-    const fixed = toWorld(lens, this.size, at);
-    const kept = lens.scale / scale;
-    this.keep({
-      x: fixed.x + (lens.x - fixed.x) * kept,
-      y: fixed.y + (lens.y - fixed.y) * kept,
-      scale,
-    });
+  zoom(factor: number, at?: Point): void {
+    const scale = clamp(this.lens.scale * factor, this.fitted.scale / 2, LARGEST_TILE);
+    this.keep(zoomed(this.lens, this.size, scale, at));
   }
 
   fit(): void {

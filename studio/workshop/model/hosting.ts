@@ -9,7 +9,7 @@ const NO_KEY =
   "This tab does not have the owner's key; open the owner's page, and come back by its link.";
 
 /** Why the host has not taken a revision, where the owner can do something about it. */
-export interface Obstacle {
+interface Obstacle {
   cause: "newer revision" | "running take";
   text: string;
 }

@@ -5,7 +5,7 @@ import { Icon } from "../../ui/icon";
 import { SearchBox } from "../../ui/search-box";
 import { VirtualList } from "../../ui/virtual-list";
 import type { Bench } from "../model/bench";
-import { sentenceCase } from "./fields";
+import { Choice, sentenceCase } from "./fields";
 
 export function ObjectList({ bench }: { bench: Bench }) {
   const query = useSignal("");
@@ -71,20 +71,15 @@ function AddObject({ bench }: { bench: Bench }) {
   const isAdding = bench.adding.value !== null;
   return (
     <div class="add-object">
-      <select
-        aria-label="Kind of new object"
+      <Choice
+        label="Kind of new object"
         value={kind.value}
-        onChange={({ currentTarget }) => {
-          kind.value = currentTarget.value;
-          if (isAdding) bench.adding.value = kind.value;
+        options={kinds.map((each) => [each, sentenceCase(each)])}
+        onChoose={(chosen) => {
+          kind.value = chosen;
+          if (isAdding) bench.adding.value = chosen;
         }}
-      >
-        {kinds.map((each) => (
-          <option key={each} value={each}>
-            {sentenceCase(each)}
-          </option>
-        ))}
-      </select>
+      />
       <button
         type="button"
         aria-pressed={isAdding}

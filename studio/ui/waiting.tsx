@@ -1,0 +1,10 @@
+import { Icon } from "./icon";
+
+export function Waiting({ children }: { children: string }) {
+  return (
+    <p class="empty waiting">
+      <Icon name="busy" />
+      {children}
+    </p>
+  );
+}
