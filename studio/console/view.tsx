@@ -1,5 +1,6 @@
 import { Fragment } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { clamp } from "../model/search";
 import { number } from "../ui/format";
 import { Icon } from "../ui/icon";
 import type { Entry } from "./protocol";
@@ -79,7 +80,7 @@ function Prompt({ shell }: { shell: Shell }) {
   };
   const recall = (step: number) => {
     const entries = shell.entries.value;
-    back.current = Math.max(0, Math.min(entries.length, back.current + step));
+    back.current = clamp(back.current + step, 0, entries.length);
     text.value = entries[entries.length - back.current]?.source ?? "";
   };
   const onKeyDown = (event: KeyboardEvent & { currentTarget: HTMLTextAreaElement }) => {

@@ -31,10 +31,7 @@ export class OwnerApi {
   }
 
   async world(): Promise<Blob> {
-    const response = await this.request("world", { signal: AbortSignal.timeout(WORLD_MS) });
-    return response.blob().catch(() => {
-      throw new HostProblem("The download broke off; try again.");
-    });
+    return blobOf(await this.request("world", { signal: AbortSignal.timeout(WORLD_MS) }));
   }
 
   /** `base` is the revision from which the world's file descends. */
@@ -71,9 +68,7 @@ export class OwnerApi {
 
   async download(recording: Recording): Promise<File> {
     const response = await this.request(`${recording}/file`, {});
-    const blob = await response.blob().catch(() => {
-      throw new HostProblem("The download broke off; try again.");
-    });
+    const blob = await blobOf(response);
     return new File([blob], fileNameOf(response), { type: blob.type });
   }
 
@@ -104,6 +99,12 @@ export class OwnerApi {
 function jsonOf<Answer>(response: Response): Promise<Answer> {
   return response.json().catch(() => {
     throw new HostProblem("The answer is not the host's; check the address and any proxy.");
+  });
+}
+
+function blobOf(response: Response): Promise<Blob> {
+  return response.blob().catch(() => {
+    throw new HostProblem("The download broke off; try again.");
   });
 }
 

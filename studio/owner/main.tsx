@@ -2,7 +2,7 @@
 import { signal } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
 import { HostPage, Question, showPage } from "../ui/host-page";
-import { Icon } from "../ui/icon";
+import { Waiting } from "../ui/waiting";
 import { OwnerApi } from "./api";
 import { adoptKey, enterKey, forgetKey, ownerKey } from "./key";
 import { Overseer } from "./overseer";
@@ -74,12 +74,7 @@ function Overview({ overseer }: { overseer: Overseer }) {
           {room.trouble} The room goes on by itself once it can save again.
         </p>
       )}
-      {!outage && !room && (
-        <p class="empty waiting">
-          <Icon name="busy" />
-          Asking the host…
-        </p>
-      )}
+      {!outage && !room && <Waiting>Asking the host…</Waiting>}
       {room && (
         <div class="owner-layout">
           <div class="owner-stack">

@@ -1,4 +1,5 @@
 import { useComputed } from "@preact/signals";
+import { clamp } from "../model/search";
 import type { Viewing } from "../model/viewing";
 import { number } from "../ui/format";
 import { Traceback } from "../ui/traceback";
@@ -27,7 +28,7 @@ export function Divergence({ viewing }: { viewing: Viewing }) {
   const { fields, more_fields, traceback, diverged_at } = conclusion;
   const title = diverged_at === null ? "Crash" : "Divergence";
   // A tick that raised has no state, so the last one before it is the place to look.
-  const target = Math.max(playhead.first, Math.min(traceback ? tick - 1 : tick, playhead.last));
+  const target = clamp(traceback ? tick - 1 : tick, playhead.first, playhead.last);
 
   return (
     <section class="divergence" aria-label={title}>

@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import type { Playhead } from "../model/playhead";
+import { clamp } from "../model/search";
 import type { FrameId, StatechartPanel } from "../python/messages";
 import { counted, number } from "../ui/format";
 import { Pairs, Part } from "./part";
@@ -13,7 +14,7 @@ interface HistoryProps {
 export function History({ chart, playhead }: HistoryProps) {
   const { ring, ring_count: count, ring_capacity: capacity, cursor } = chart;
   const [chosen, choose] = useState<number | null>(null);
-  const depth = Math.max(0, Math.min(chosen ?? cursor ?? 0, ring.length - 1));
+  const depth = clamp(chosen ?? cursor ?? 0, 0, ring.length - 1);
   const frame = ring[depth] ?? chart.frame;
   const gist = capacity > 0 ? `${number(count)} of ${counted(capacity, "frame")}` : "no ring";
   return (

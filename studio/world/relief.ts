@@ -1,5 +1,6 @@
 import { type Cells, cellsOf, hasCells } from "../map/tiles";
 import type { Assets } from "../model/chunk";
+import { clamp } from "../model/search";
 import type { FilmPlace, FilmSolid, Tiles, Wall } from "../python/messages";
 
 /** A grid that has heights. */
@@ -73,6 +74,6 @@ function rises(tiles: Tiles): boolean {
 function distanceTo({ x1, y1, x2, y2 }: Wall, x: number, y: number): number {
   const [across, down] = [x2 - x1, y2 - y1];
   const along = ((x - x1) * across + (y - y1) * down) / (across * across + down * down) || 0;
-  const share = Math.min(1, Math.max(0, along));
+  const share = clamp(along, 0, 1);
   return Math.hypot(x1 + across * share - x, y1 + down * share - y);
 }

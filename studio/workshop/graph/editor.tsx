@@ -1,5 +1,6 @@
 import { ReactFlowProvider, useReactFlow } from "@xyflow/react";
 import { useEffect, useMemo, useRef } from "preact/hooks";
+import { clamp } from "../../model/search";
 import type { NodeKind, Offer } from "../../python/workshop-messages";
 import { IconButton } from "../../ui/icon";
 import { isTyping, shortcutOf } from "../keys";
@@ -44,7 +45,7 @@ function Editor({ offer, sheet, visits }: GraphEditorProps) {
     const [left, top] = drafting.graph.value.layout[id] ?? [0, 0];
     const { x, y, zoom } = flow.getViewport();
     const shifted = (shift: number, at: number, length: number, room: number) =>
-      Math.max(16 - at * zoom, Math.min(shift, room - 16 - (at + length) * zoom));
+      clamp(shift, 16 - at * zoom, room - 16 - (at + length) * zoom);
     flow.setViewport({
       x: shifted(x, left, NODE_WIDTH, frame().width),
       y: shifted(y, top, NODE_HEIGHT, frame().height),
