@@ -18,25 +18,25 @@ _SHORTEST_KEY = 16
 
 def owner_key(data: Path) -> str:
     """From the environment, or else from a file that only its owner can read."""
-    path = data / KEY_FILE
-    if KEY_SETTING not in os.environ and not path.exists():
+    if KEY_SETTING in os.environ:
+        source, key = KEY_SETTING, os.environ[KEY_SETTING].strip()
+    else:
+        source, key = str(data / KEY_FILE), _stored_key(data / KEY_FILE).strip()
+    if len(key) < _SHORTEST_KEY or not all("!" <= letter <= "~" for letter in key):
+        raise UsageError(
+            f"The key in {source} needs {_SHORTEST_KEY} ASCII letters or more, and no space."
+        )
+    return key
+
+
+def _stored_key(path: Path) -> str:
+    if not path.exists():
         draft = path.with_suffix(".new")
         draft.unlink(missing_ok=True)
         draft.touch(mode=0o600)
         draft.write_text(secrets.token_urlsafe(24) + "\n")
         draft.replace(path)
-    key = (
-        os.environ[KEY_SETTING]
-        if KEY_SETTING in os.environ
-        else path.read_text("utf-8-sig", "replace")
-    )
-    key = key.strip()
-    if len(key) < _SHORTEST_KEY or not all("!" <= letter <= "~" for letter in key):
-        source = KEY_SETTING if KEY_SETTING in os.environ else path
-        raise UsageError(
-            f"The key in {source} needs {_SHORTEST_KEY} ASCII letters or more, and no space."
-        )
-    return key
+    return path.read_text("utf-8-sig", "replace")
 
 
 def is_owner(authorization: str, key: str) -> bool:
@@ -57,11 +57,8 @@ class Identities:
 
     def traveler_of(self, token: str) -> str | None:
         traveler = token.rpartition(".")[0]
-        return (
-            traveler
-            if hmac.compare_digest(token.encode(), self.token_of(traveler).encode())
-            else None
-        )
+        is_signed = hmac.compare_digest(token.encode(), self.token_of(traveler).encode())
+        return traveler if is_signed else None
 
 
 class Origins:

@@ -92,6 +92,6 @@ def _member(take: Take, path: Path | None) -> Member:
 def _file_name(take: Take, suffix: str) -> str:
     """Letters and digits of any script, and nothing that a path or a header would read."""
     words = re.findall(r"\w+", take.name) or ["take"]
-    return (
-        "-".join([*words, *(["recovered"] if take.recovered and suffix != SUFFIX else [])]) + suffix
-    )
+    if take.recovered and suffix != SUFFIX:
+        words.append("recovered")
+    return "-".join(words) + suffix

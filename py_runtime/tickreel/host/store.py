@@ -90,18 +90,12 @@ class Store:
             over = connection.scalar(sql.select(room.c.applied_over))
         if over is None:
             return None
-        newest = journal.alias()
-        last = sql.select(sql.func.max(newest.c.position)).where(newest.c.kind == "header")
-        [header] = self._entries(
-            journal.select().where(journal.c.position == last.scalar_subquery())
-        )
+        [header] = self._entries(journal.select().where(journal.c.position == _newest("header")))
         return over, header
 
     def tail(self) -> list[Entry]:
         """The last checkpoint and all after it, as of one moment."""
-        newest = journal.alias()
-        last = sql.select(sql.func.max(newest.c.position)).where(newest.c.kind == "checkpoint")
-        return self._entries(journal.select().where(journal.c.position >= last.scalar_subquery()))
+        return self._entries(journal.select().where(journal.c.position >= _newest("checkpoint")))
 
     def stretch(self, first: int, last: int) -> Iterator[Entry]:
         """What a reel is made of, a page at a time."""
@@ -140,7 +134,7 @@ def _write(connection: sql.Connection, batch: Batch) -> None:
 
 
 def _prune(connection: sql.Connection, stretches: Sequence[range]) -> None:
-    position, kind, other = journal.c.position, journal.c.kind, journal.alias()
+    position, kind = journal.c.position, journal.c.kind
     is_kept = takes.c.status != "removed"
     is_inside = (takes.c.first <= position) & (
         position <= sql.func.coalesce(takes.c.last, position)
@@ -149,10 +143,15 @@ def _prune(connection: sql.Connection, stretches: Sequence[range]) -> None:
     for stretch in stretches:
         within = position.between(stretch.start, stretch.stop - 1)
         connection.execute(journal.delete().where(within, kind != "header", is_spare))
-    newest = sql.select(sql.func.max(other.c.position)).where(other.c.kind == "header")
     is_used = sql.exists().where(is_kept, takes.c.header == position)
-    is_old_header = (kind == "header") & (position < newest.scalar_subquery())
+    is_old_header = (kind == "header") & (position < _newest("header"))
     connection.execute(journal.delete().where(is_old_header, ~is_used))
+
+
+def _newest(kind: str) -> sql.ScalarSelect[int]:
+    """The position of the last entry of a kind."""
+    other = journal.alias()
+    return sql.select(sql.func.max(other.c.position)).where(other.c.kind == kind).scalar_subquery()
 
 
 @contextmanager
