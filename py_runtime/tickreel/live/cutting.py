@@ -10,6 +10,7 @@ from tickreel.live.scheduler import DEFAULT_SCHEDULER
 from tickreel.live.settings import Settings
 from tickreel.reel.drafts import check_name, draft_for
 from tickreel.reel.reader import ReelFile
+from tickreel.reel.ticks import check_tick
 from tickreel.replay.playback import require_match
 from tickreel.replay.programs import checked, find_program
 from tickreel.replay.seeking import Seeker
@@ -57,8 +58,8 @@ def _range(source: Source, start: int | None, end: int | None) -> tuple[int, int
     found = source.found
     first = found.first_tick if start is None else start
     last = found.last_tick if end is None else end
-    source.check_tick(first)
-    source.check_tick(last)
+    check_tick(first, found.first_tick, found.last_tick)
+    check_tick(last, found.first_tick, found.last_tick)
     has_crash = found.crash is not None and last == found.last_tick
     if last + has_crash <= first:
         raise UsageError(f"A cut from tick {first:,} to {last:,} has no tick; end it later.")

@@ -14,6 +14,7 @@ from tickreel.live.scheduler import DEFAULT_SCHEDULER, Scheduler
 from tickreel.live.settings import Settings, checked_settings
 from tickreel.reel.drafts import check_name, draft_for
 from tickreel.reel.records import Detail
+from tickreel.reel.ticks import check_tick
 from tickreel.replay.programs import checked, find_program
 from tickreel.sim.simulation import Program, refuse_while_loading
 
@@ -41,7 +42,7 @@ def resume(
     with open_source(reel) as file, draft_for(target, file.path, replace=replace) as draft:
         source, header = Source(file), file.header
         last = source.found.last_tick if at is None else at
-        source.check_tick(last)
+        check_tick(last, source.found.first_tick, source.found.last_tick)
         settings = checked_settings(
             find_program(header, checked(programs), any_revision=any_revision),
             file.config,

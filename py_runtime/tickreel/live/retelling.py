@@ -5,7 +5,7 @@ import threading
 from collections import defaultdict
 from pathlib import Path
 
-from tickreel.errors import Diverged, Unsupported, UsageError
+from tickreel.errors import Diverged, Unsupported
 from tickreel.live.recorder import Recorder
 from tickreel.live.scheduler import Scheduler
 from tickreel.live.settings import Settings
@@ -34,11 +34,6 @@ class Source:
         self.reel = reel
         self.notes: defaultdict[int, list[Note]] = defaultdict(list)
         self.found = survey(reel, self._keep_notes)
-
-    def check_tick(self, tick: int) -> None:
-        first, last = self.found.first_tick, self.found.last_tick
-        if not hasattr(tick, "__index__") or not first <= tick <= last:
-            raise UsageError(f"The reel has no tick {tick!r}; it goes from {first} to {last}.")
 
     def _keep_notes(self, record: Record | RecordedTick) -> None:
         for note in record if isinstance(record, list) else ():

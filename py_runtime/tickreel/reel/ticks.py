@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import dropwhile
 from typing import Any
 
-from tickreel.errors import Damaged
+from tickreel.errors import Damaged, UsageError
 from tickreel.reel.frames import OPTIONAL
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.records import Crash, TickBlock
@@ -39,6 +39,11 @@ class Undelivered:
 
 
 Entry = RecordedTick | Checkpoint | Undelivered
+
+
+def check_tick(tick: int, first: int, last: int) -> None:
+    if not hasattr(tick, "__index__") or not first <= tick <= last:
+        raise UsageError(f"The reel has no tick {tick!r}; it goes from {first} to {last}.")
 
 
 def entries_after(reel: ReelFile, tick: int) -> Iterator[Entry]:

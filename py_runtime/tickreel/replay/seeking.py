@@ -6,9 +6,9 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Self
 
-from tickreel.errors import Damaged, Diverged, RestoreWarning, UsageError
+from tickreel.errors import Damaged, Diverged, RestoreWarning
 from tickreel.reel.reader import ReelFile
-from tickreel.reel.ticks import RecordedTick, entries_after, entries_beyond
+from tickreel.reel.ticks import RecordedTick, check_tick, entries_after, entries_beyond
 from tickreel.replay.playback import Mismatch, Playback
 from tickreel.replay.programs import checked, find_program
 from tickreel.sim.engine import Engine
@@ -167,7 +167,7 @@ class Replay:
 
     def state(self, tick: int) -> Any:
         """The snapshot after `tick`. Raises Diverged if the program no longer reaches it."""
-        self._check_tick(tick)
+        check_tick(tick, self.first_tick, self.last_tick)
         cursor = self._seeker.seek(tick)
         if cursor.engine is None:
             raise Damaged("its seal counts a tick that crashed")
@@ -184,8 +184,8 @@ class Replay:
         start = self.first_tick if start is None else start
         stop = self.last_tick + 1 if stop is None else stop
         if start < stop:
-            self._check_tick(start)
-            self._check_tick(stop - 1)
+            check_tick(start, self.first_tick, self.last_tick)
+            check_tick(stop - 1, self.first_tick, self.last_tick)
         return map(self.state, range(start, stop))
 
     def close(self) -> None:
@@ -199,13 +199,6 @@ class Replay:
 
     def __del__(self) -> None:
         self.close()  # tickreel.open(...).state(n) is meant to work without a `with`
-
-    def _check_tick(self, tick: int) -> None:
-        if not hasattr(tick, "__index__") or not self.first_tick <= tick <= self.last_tick:
-            raise UsageError(
-                f"The reel has no tick {tick!r}; "
-                f"it goes from {self.first_tick} to {self.last_tick}."
-            )
 
 
 RESTORE_WARNING = (

@@ -1,7 +1,6 @@
 """Verifies reels in child processes, so that a program that hangs or dies gets a verdict too."""
 
 import contextlib
-import os
 import sys
 import time
 import warnings
@@ -29,12 +28,11 @@ from tickreel.replay.series_report import series_report
 from tickreel.replay.verification import Observer, observe
 from tickreel.replay.views.messages import Pulse
 from tickreel.sim.engine import Engine
-from tickreel.tools.children import cause_of_death, end_child, start_child
+from tickreel.tools.children import cause_of_death, end_child, print_to_stderr, start_child
 from tickreel.tools.folders import own_files
 from tickreel.tools.program_warnings import route_warnings
 
 PATIENCE_SECONDS = 60.0
-_STDOUT, _STDERR = 1, 2
 _SUFFIXES = ".reel", SUFFIX
 
 OnProgress = Callable[[int, float], None]
@@ -233,8 +231,7 @@ class _Reporter(Observer):
 
 
 def _verify(path: Path | Slice, settings: Settings, pipe: Connection) -> None:
-    os.dup2(_STDERR, _STDOUT)  # what a program prints must not get into --json
-    sys.stdout = sys.stderr
+    print_to_stderr()
     route_warnings(lambda text: pipe.send(ProgramWarning(text)))
     outcome: Report | UsageError
     try:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from multiprocessing import resource_tracker
 from multiprocessing.process import BaseProcess
 
+_STDOUT, _STDERR = 1, 2
 _SAFE_PATH = "PYTHONSAFEPATH"
 _SPAWNING = threading.Lock()  # it changes the environment for a moment
 
@@ -48,6 +49,12 @@ def end_child(child: BaseProcess) -> None:
             os.killpg(child.pid, signal.SIGKILL)
     child.join()
     child.close()
+
+
+def print_to_stderr() -> None:
+    """For a child that runs a program, whose prints must not get into --json."""
+    os.dup2(_STDERR, _STDOUT)
+    sys.stdout = sys.stderr
 
 
 def cause_of_death(exit_code: int | None) -> str:

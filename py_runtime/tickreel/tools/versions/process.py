@@ -16,10 +16,8 @@ from tickreel.replay.compare.versions import TickOutcome, outcomes_of
 from tickreel.replay.loading import load_program
 from tickreel.replay.playback import Playback
 from tickreel.sim.source import source_of
-from tickreel.tools.children import cause_of_death, end_child, start_child
+from tickreel.tools.children import cause_of_death, end_child, print_to_stderr, start_child
 from tickreel.tools.versions.checkouts import Checkout
-
-_STDOUT, _STDERR = 1, 2
 
 
 class Elsewhere(Exception):
@@ -87,8 +85,7 @@ class VersionProcess:
 
 
 def _serve(checkout: Checkout, path: Path, pipe: Connection) -> None:
-    os.dup2(_STDERR, _STDOUT)  # what a program prints must not get into --json
-    sys.stdout = sys.stderr
+    print_to_stderr()
     sys.path[:] = [*map(checkout.own_search_path, sys.path), str(checkout.folders[0])]
     os.chdir(checkout.folders[0])
     try:
