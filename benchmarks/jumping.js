@@ -20,27 +20,14 @@ export async function showMapAt(tick) {
   await new Promise(requestAnimationFrame);
 }
 
-/** The first Python has started by then, as it has while a visitor looks for a file. */
 async function secondsToMap(browser, url, reel, tick) {
-  const page = await newPage(browser, url, noteFirstPython);
-  await page.waitForFunction(() => window.hasPython, null, { polling: 100 });
+  const page = await newPage(browser, url);
   const start = performance.now();
   await choose(page, reel);
   await page.evaluate(showMapAt, tick);
   const seconds = (performance.now() - start) / 1000;
   await page.close();
   return seconds;
-}
-
-function noteFirstPython() {
-  window.Worker = class extends Worker {
-    constructor(...given) {
-      super(...given);
-      this.addEventListener("message", () => {
-        window.hasPython = true;
-      });
-    }
-  };
 }
 
 export async function measureJumping(browser, site) {

@@ -1,6 +1,6 @@
 // The standard reel of benchmarks/standard.py, in a page of its own.
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { python, root } from "../scripts/setup.js";
 
@@ -18,12 +18,28 @@ export function standardReel(minutes) {
   return path;
 }
 
-/** The service worker is kept out, since it would copy the site during the measuring. */
+function noteFirstPython() {
+  window.Worker = class extends Worker {
+    constructor(...given) {
+      super(...given);
+      this.addEventListener("message", () => {
+        window.hasPython = true;
+      });
+    }
+  };
+}
+
+/**
+ * A page whose first Python has started, as it does while a visitor looks for a file. The service
+ * worker is kept out, since it would copy the site during the measuring.
+ */
 export async function newPage(browser, url, ...scripts) {
   const page = await browser.newPage({ viewport: VIEWPORT, serviceWorkers: "block" });
   page.setDefaultTimeout(0);
   for (const script of scripts) await page.addInitScript(script);
+  await page.addInitScript(noteFirstPython);
   await page.goto(url);
+  await page.waitForFunction(() => window.hasPython, null, { polling: 100 });
   return page;
 }
 
@@ -41,6 +57,28 @@ async function renderers(browser) {
 
 export async function processorSeconds(browser) {
   return (await renderers(browser)).reduce((sum, { cpuTime }) => sum + cpuTime, 0);
+}
+
+/** Gives a function that gives the processor seconds of each web worker, by its thread's id. */
+export async function workerClocks(browser) {
+  const folders = (await renderers(browser)).map(({ id }) => `/proc/${id}/task`);
+  const read = (folder, id, file) => {
+    try {
+      return readFileSync(join(folder, id, file), "utf8");
+    } catch {
+      return ""; // the thread has just ended
+    }
+  };
+  const clocksIn = (folder) =>
+    (existsSync(folder) ? readdirSync(folder) : [])
+      .filter((id) => read(folder, id, "comm").startsWith("DedicatedWorker"))
+      .map((id) => [id, Number(read(folder, id, "schedstat").split(" ")[0]) / 1e9]);
+  return () => new Map(folders.flatMap(clocksIn));
+}
+
+/** The seconds of the worker that has used the most between two readings. */
+export function mostUsed(before, after) {
+  return Math.max(0, ...[...after].map(([id, seconds]) => seconds - (before.get(id) ?? 0)));
 }
 
 /** The resident MiB of the largest renderer, now and at its peak, as Linux counts them. */

@@ -24,6 +24,10 @@ class Camera:
         self._assets = Assets()
         self._draft: _Draft | None = None
 
+    @property
+    def has_unfinished_chunk(self) -> bool:
+        return self._draft is not None
+
     def follow(self, engine: Engine) -> None:
         """Goes on with an engine that was restored after a divergence."""
         if engine is not self._engine:

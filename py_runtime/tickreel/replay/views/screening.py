@@ -32,7 +32,8 @@ DRAW_WARNING = (
     "The program's draw() changes the simulation. The verdict comes from a replay without "
     "drawing, but the map may be wrong; have draw() only read."
 )
-_PARTIAL_CHUNK_SECONDS = 0.4
+# A chunk is sent before it is complete only if it keeps the page waiting this long.
+_FIRST_CHUNK_SECONDS, _LATER_CHUNK_SECONDS = 0.4, 2
 
 
 def screen(
@@ -109,7 +110,7 @@ class _Filming(Observer):
         self.draw_may_have_acted = False
         self._post = post
         self._pulse = Pulse()
-        self._film_pulse = Pulse(_PARTIAL_CHUNK_SECONDS)
+        self._film_pulse = Pulse(_FIRST_CHUNK_SECONDS)
         self._outliner = Outliner()
         self._read_up_to = 0
 
@@ -141,7 +142,9 @@ class _Filming(Observer):
                 self._post(first_state(engine.number, engine.state()), b"")
         has_matched = report.first_tick + report.ticks_checked == engine.number
         self._shoot(self.camera, engine, has_matched=has_matched)
-        if is_baseline or self._film_pulse.due():
+        if not self.camera.has_unfinished_chunk:
+            self._film_pulse = Pulse(_LATER_CHUNK_SECONDS)
+        elif is_baseline or self._film_pulse.due():
             self.camera.send(complete=False)
         if self._pulse.due():
             checked = report.ticks_checked, report.checkpoints_checked
