@@ -54,10 +54,12 @@ test("a graph opens a gate on the third touch, and its reel verifies", async ({ 
   await expect(workshop.node("If touches ≥ 3")).toBeVisible();
   await workshop.button("Activate").click();
   await choose("Node", "Add 1 to touches");
+  await workshop.stallStorage();
   await choose("Next", "If touches ≥ 3");
   await expect(workshop.node("If touches ≥ 3")).not.toContainText("never runs");
 
-  await page.reload(); // with two forms unsaved
+  await page.reload(); // with two forms unsaved, and the last edit not yet stored
+  await expect(workshop.node("If touches ≥ 3")).toBeVisible();
   await workshop.connect("If touches ≥ 3", "Activate");
   const before = await middleOf(workshop.node("Activate"));
   await workshop.drag(before, { x: before.x, y: before.y + 80 });

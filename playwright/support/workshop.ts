@@ -90,6 +90,17 @@ export class Workshop {
     await expect(this.page.locator("[data-verdict]")).toHaveAttribute("data-verdict", "verified");
   }
 
+  /** No write to the draft finishes from now on, as on a slow disk. */
+  stallStorage() {
+    return this.page.evaluate(async () => {
+      const opening = indexedDB.open("tickreel-workshop");
+      await new Promise((resolve) => (opening.onsuccess = resolve));
+      const store = opening.result.transaction("drawers", "readwrite").objectStore("drawers");
+      const keepBusy = () => (store.count().onsuccess = keepBusy);
+      keepBusy();
+    });
+  }
+
   async save() {
     await this.button("Save").click();
     await expect(this.notice).toContainText("is saved");

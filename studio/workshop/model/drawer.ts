@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 import { createStore, get, setMany } from "idb-keyval";
-import type { Edits } from "./edits";
+import { emptyPocket, type Forms, pocket } from "./pocket";
 
 export interface Draft {
   /** The saved world's file. */
@@ -16,10 +16,8 @@ export interface Progress {
   tick: number;
 }
 
-interface Contents {
+interface Contents extends Forms {
   draft: Draft;
-  edits: Map<string, Edits>;
-  picked: string | null;
   [progress: `progress of ${string}`]: Progress;
 }
 
@@ -31,13 +29,25 @@ export class Drawer {
   /** The browser refuses its storage, or that is full. */
   readonly hasFailed = signal(false);
   readonly isElsewhere = signal(false);
+  /** The writes under way, oldest first. */
+  private readonly pending = new Set<Partial<Contents>>();
 
   constructor(purpose: "local" | "hosted") {
     this.name = `${purpose} ${new URL(".", document.baseURI).pathname}`;
+    addEventListener("pagehide", () => {
+      // Forms that come with a draft are those of another world, which may never be stored.
+      const late = [...this.pending].filter(({ draft }) => !draft);
+      if (late.length > 0) pocket(this.name, Object.assign({}, ...late));
+    });
+  }
+
+  async claim(): Promise<void> {
+    await this.lock();
+    await this.write(emptyPocket(this.name));
   }
 
   /** Waits until no other tab has the drawer, since two would overwrite each other's work. */
-  claim(): Promise<void> {
+  private lock(): Promise<void> {
     // Only a secure context has locks.
     if (!navigator.locks) return Promise.resolve();
     const waiting = setTimeout(() => (this.isElsewhere.value = true), 1000);
@@ -63,6 +73,7 @@ export class Drawer {
   /** All or nothing. It says which. */
   async write(contents: Partial<Contents>): Promise<boolean> {
     const entries = Object.entries(contents);
+    this.pending.add(contents);
     try {
       await setMany(
         entries.map(([key, value]) => [[this.name, key], value]),
@@ -72,6 +83,8 @@ export class Drawer {
     } catch {
       this.hasFailed.value = true;
       return false;
+    } finally {
+      this.pending.delete(contents);
     }
   }
 }
