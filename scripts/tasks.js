@@ -64,6 +64,7 @@ if (task === "bench") {
   installBrowsers("chromium");
   run(python, "benchmarks/recording.py");
   run(python, "benchmarks/long_reels.py");
+  run(python, "benchmarks/archive.py");
   run(python, "benchmarks/watching.py");
   run(python, "benchmarks/scripts.py");
   run(python, "benchmarks/charts.py");

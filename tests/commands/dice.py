@@ -66,6 +66,10 @@ class Dice:
         while len(list(Path().glob("*.here"))) < 2:
             time.sleep(0.01)
 
+    def hang_once(self):
+        if not Path("stuck.pids").exists():
+            self.hang()
+
     def _start_helper(self):
         command = [sys.executable, "-c", "import time; time.sleep(600)"]
         helper = subprocess.Popen(command, stderr=subprocess.DEVNULL)

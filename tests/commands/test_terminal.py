@@ -18,7 +18,8 @@ import tickreel
 from tickreel.cli import app
 
 COMMANDS = typer.main.get_command(app).commands
-MANUAL = (Path(__file__).parents[2] / "docs" / "commands.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).parents[2] / "docs"
+MANUAL = "".join((DOCS / f"{page}.md").read_text("utf-8") for page in ("commands", "hosting"))
 
 
 def test_the_version_is_the_librarys():
@@ -32,11 +33,15 @@ def test_help_lists_the_commands():
     assert listed == list(COMMANDS)
 
 
+def words_of(command):
+    return " ".join(run(command, "--help").stdout.split())
+
+
 def test_help_names_arguments_and_defaults_in_plain_words():
-    words = " ".join(run("verify", "--help").stdout.split())
+    words = words_of("verify")
     assert words.startswith("Usage: tickreel verify [OPTIONS] REEL_OR_DIR... ")
-    assert "Arguments: REEL_OR_DIR Reels, or folders of them. Options:" in words
-    assert "--workers N How many reels to check at a time. The default is 1." in words
+    assert "Arguments: REEL_OR_DIR Reels, series or folders. Options:" in words
+    assert "--seed N Another seed gives another run. The default is 0." in words_of("record")
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -65,7 +70,7 @@ def test_the_manual_has_every_option():
         ("verify good.reel --program dice.py:Dise", "has no class Dise; write dice.py:Dice."),
         ("verify good.reel --program dice.py:Path", "Path is not a program"),
         ("verify good.reel --program :Dice", "Name the program's file"),
-        ("verify good.reel --report out.txt", "end the name in .json or .html"),
+        ("verify good.reel --report out.txt", "end it in .json, .html or .xml"),
         ("verify good.reel --report gone/out.json", "There is no folder gone."),
         ("verify good.reel --report locked/out.json", "no permission to write locked/out.json"),
         ("verify good.reel --report link.json", "link.json exists"),
@@ -73,7 +78,7 @@ def test_the_manual_has_every_option():
         ("info locked", "This is a folder"),
         ("state good.reel", "'Dice' is not installed"),
         ("state good.reel --program dice:Dice --tick 21", "it goes from 0 to 20"),
-        ("record curier -o new.reel", "one of: garden, lantern, courier"),
+        ("record curier -o new.reel", "one of: garden, lantern, sentinel, passage, courier"),
         ("record courier -o locked", "locked is a folder"),
         ("record courier -o pipe --replace", "pipe is a pipe or device"),
         ("record courier -o new.reel --bots 65", "room for 1 to 64"),

@@ -86,11 +86,14 @@ def check_native(packages: Sequence[str] | None) -> None:
         )
 
 
-def check_report_file(path: Path | None, *, replace: bool) -> None:
+def check_report_file(
+    path: Path | None, *, replace: bool, suffixes: tuple[str, ...] = (".json", ".html")
+) -> None:
     if path is None:
         return
-    if path.suffix.lower() not in (".json", ".html"):
-        raise UsageError("--report writes JSON or HTML; end the name in .json or .html.")
+    if path.suffix.lower() not in suffixes:
+        choices = f"{', '.join(suffixes[:-1])} or {suffixes[-1]}"
+        raise UsageError(f"--report goes by the file's name; end it in {choices}.")
     check_output(path, replace=replace)
 
 

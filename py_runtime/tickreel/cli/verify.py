@@ -10,7 +10,7 @@ from tickreel.cli.common import (
     Details,
     Programs,
     Replace,
-    ReportFile,
+    check_output,
     check_report_file,
 )
 from tickreel.cli.terminal import out, print_line
@@ -19,13 +19,16 @@ from tickreel.replay.report import Report
 from tickreel.replay.views.html_report import html_report
 from tickreel.sim.values.text import counted
 from tickreel.tools.checking import Settings, find_reels
+from tickreel.tools.junit import Case, junit_report
 
 EXAMPLES = (
     "tickreel verify run.reel --program game.py:Game",
     "tickreel verify evening.series",
     "tickreel verify reels/ --workers 4 --json",
     "tickreel verify run.reel --details --report report.html",
+    "tickreel verify reels/ --scheduler tcp://127.0.0.1:8786 --report junit.xml",
 )
+_SUFFIXES = ".json", ".html", ".xml"
 
 
 def run(
@@ -35,11 +38,22 @@ def run(
     program: Programs = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one report a line.")] = False,
     details: Details = False,
-    report_file: ReportFile = None,
+    report_file: Annotated[
+        Path | None,
+        typer.Option("--report", metavar="FILE", help="Write a .json, .html or JUnit .xml report."),
+    ] = None,
     replace: Replace = False,
     workers: Annotated[
-        int, typer.Option(min=1, metavar="N", help="How many reels to check at a time.")
-    ] = 1,
+        int | None,
+        typer.Option(
+            min=1,
+            metavar="N",
+            help="How many reels to check at a time. The default is 1, or what a cluster takes.",
+        ),
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Check them on this Dask cluster.")
+    ] = None,
     any_revision: AnyRevision = False,
     allow_incomplete: Annotated[
         bool, typer.Option("--allow-incomplete", help="Exit with 0 for an incomplete reel.")
@@ -49,7 +63,7 @@ def run(
     ] = False,
 ) -> None:
     """Replay reels and check every tick. Exits with 0 if all are verified."""
-    check_report_file(report_file, replace=replace)
+    check_report_file(report_file, replace=replace, suffixes=_SUFFIXES)
 
     def announce(reel: Path, report: Report) -> None:
         if as_json:
@@ -58,25 +72,34 @@ def run(
             print_report(reel, report, details=details)
 
     reels = find_reels(paths)
-    reports = check_with_progress(reels, Settings(program or (), any_revision, workers), announce)
+    settings = Settings(program or (), any_revision, workers, scheduler=scheduler)
+    reports = check_with_progress(reels, settings, announce)
     if len(reports) > 1 and not as_json:
         verdicts = Counter(report.verdict for report in reports)
         totals = ", ".join(f"{count:,} {verdict}" for verdict, count in verdicts.most_common())
         noun = "reel" if all(report.takes is None for report in reports) else "file"
         out.print(f"\n{counted(len(reports), noun)}: {totals}")
-    if report_file is not None:
-        check_report_file(report_file, replace=replace)  # it may have appeared meanwhile
-        as_list = len(paths) > 1 or paths[0].is_dir()
-        _write_reports(report_file, reports, details=details, as_list=as_list)
 
     flags = {"allow_incomplete": allow_incomplete, "fail_on_crash": fail_on_crash}
-    raise typer.Exit(max(report.exit_code(**flags) for report in reports))
+    cases = [
+        Case(reel, report if details else report.without_details(), report.exit_code(**flags))
+        for reel, report in zip(reels, reports, strict=True)
+    ]
+    if report_file is not None:
+        check_output(report_file, replace=replace)  # it may have appeared meanwhile
+        as_list = len(paths) > 1 or paths[0].is_dir()
+        _write_reports(report_file, cases, details=details, as_list=as_list)
+    raise typer.Exit(max(case.exit_code for case in cases))
 
 
-def _write_reports(path: Path, reports: list[Report], *, details: bool, as_list: bool) -> None:
-    if path.suffix.lower() == ".html":
-        text = html_report(reports, details=details)
-    else:
-        listed = [(report if details else report.without_details()).to_dict() for report in reports]
-        text = json.dumps(listed if as_list else listed[0], indent=2) + "\n"
+def _write_reports(path: Path, cases: list[Case], *, details: bool, as_list: bool) -> None:
+    reports = [case.report for case in cases]
+    match path.suffix.lower():
+        case ".html":
+            text = html_report(reports, details=details)
+        case ".xml":
+            text = junit_report(cases)
+        case _:
+            listed = [report.to_dict() for report in reports]
+            text = json.dumps(listed if as_list else listed[0], indent=2) + "\n"
     path.write_text(text, encoding="utf-8", errors="backslashreplace")

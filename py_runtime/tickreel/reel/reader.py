@@ -248,6 +248,17 @@ def check_length(ticks: int) -> None:
         raise Unsupported(f"The reel has more than the limit of {MAX_TICKS:,} ticks.")
 
 
+def read_whole(location: Location, most: int) -> bytes | None:
+    """The bytes as they are, to be checked elsewhere. None if there are more than `most`."""
+    with _open(location.path if isinstance(location, Slice) else Path(location)) as file:
+        try:
+            start, size = _extent(location, os.fstat(file.fileno()))
+            file.seek(start)
+            return file.read(size) if size <= most else None
+        except OSError as error:
+            raise unreadable(error) from None
+
+
 def _open(path: Path) -> BinaryIO:
     try:
         if path.is_dir():

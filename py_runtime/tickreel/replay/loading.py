@@ -14,7 +14,13 @@ from typing import NamedTuple
 from tickreel.errors import TickreelError, UsageError
 from tickreel.sim.crashes import crash_traceback
 from tickreel.sim.simulation import Program, check_program, loading_for_replay
-from tickreel.sim.source import find_source, fingerprint, import_root, source_of
+from tickreel.sim.source import (
+    find_source,
+    fingerprint,
+    fingerprint_of_module,
+    import_root,
+    source_of,
+)
 
 
 class _Surroundings(NamedTuple):
@@ -58,6 +64,16 @@ def locate(spec: str) -> tuple[str, Path | None]:
     found = importlib.machinery.PathFinder.find_spec(target.partition(".")[0], search_path)
     place = found and next(iter(found.submodule_search_locations or ()), found.origin)
     return spec, Path(place).resolve().parent if place else None
+
+
+def fingerprint_without_loading(spec: str) -> str | None:
+    """None if there is no such file or module."""
+    target, (_, root) = _split(spec)[0], locate(spec)
+    if root is None:
+        return None
+    if _is_file(target):
+        return fingerprint_of_module(root, _module_parts(Path(target).resolve(), root))
+    return fingerprint_of_module(root, tuple(target.split(".")))
 
 
 def programs_defined_in(file: Path) -> list[Program]:

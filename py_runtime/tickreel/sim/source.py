@@ -37,6 +37,12 @@ def fingerprint(program: type) -> str | None:
     return _fingerprints[program]
 
 
+def fingerprint_of_module(root: Path, parts: tuple[str, ...]) -> str | None:
+    """The fingerprint of the programs in a module that is not imported."""
+    files = list(_module_files(root, parts))
+    return _hash_files(find_source(files[-1]).files) if files else None
+
+
 def source_of(program: type) -> Source | None:
     """It is remembered, since another revision's module may take the name of this one's."""
     if program not in _sources:

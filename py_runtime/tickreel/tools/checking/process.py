@@ -1,13 +1,11 @@
-"""Verifies reels in child processes, so that a program that hangs or dies gets a verdict too."""
+"""Verifies a reel in a child process, so that a program that hangs or dies gets a verdict too."""
 
 import contextlib
 import sys
 import time
 import warnings
-from collections import deque
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Collection
 from functools import partial
-from itertools import islice
 from multiprocessing.connection import Connection, Pipe, wait
 from pathlib import Path
 from typing import NamedTuple
@@ -16,108 +14,18 @@ from msgspec.structs import replace
 
 from tickreel.errors import ProgramWarning, UsageError
 from tickreel.reel.reader import Record, ReelFile
-from tickreel.reel.series import SUFFIX
-from tickreel.reel.series.layout import lay_out
 from tickreel.reel.slices import Slice
 from tickreel.reel.survey import Survey
 from tickreel.reel.ticks import RecordedTick
 from tickreel.replay.aftermath import fill_unchecked
 from tickreel.replay.loading import load_programs
 from tickreel.replay.report import Report
-from tickreel.replay.series_report import series_report
 from tickreel.replay.verification import Observer, observe
 from tickreel.replay.views.messages import Pulse
 from tickreel.sim.engine import Engine
+from tickreel.tools.checking.crew import POLL_SECONDS, Settings, empty_folder, unread
 from tickreel.tools.children import cause_of_death, end_child, print_to_stderr, start_child
-from tickreel.tools.folders import own_files
 from tickreel.tools.program_warnings import route_warnings
-
-PATIENCE_SECONDS = 60.0
-_SUFFIXES = ".reel", SUFFIX
-
-OnProgress = Callable[[int, float], None]
-
-
-class Settings(NamedTuple):
-    """`fresh` is for a caller that has run a program, whose modules a child must not inherit."""
-
-    programs: Sequence[str] = ()
-    any_revision: bool = False
-    workers: int = 1
-    patience: float = PATIENCE_SECONDS
-    fresh: bool = False
-
-
-def find_reels(paths: Sequence[Path]) -> list[Path]:
-    """A folder stands for the reels and series within it. Without any, it stays in the list."""
-    found = []
-    for path in paths:
-        within = own_files(path) if path.is_dir() else ()
-        found += sorted(file for file in within if file.suffix.lower() in _SUFFIXES) or [path]
-    return list(dict.fromkeys(found))
-
-
-def check_reels(
-    paths: Sequence[Path],
-    settings: Settings,
-    show: OnProgress,
-    is_cancelled: Callable[[], bool] = lambda: False,
-) -> Generator[Report, None, None]:
-    """The reports, with details, in the order of `paths`. `show` gets an index and a fraction."""
-    layouts = [lay_out(path) for path in paths]
-    # Each take of a series is checked like a reel of its own, so workers share a series too.
-    groups: list[Sequence[Path | Slice]] = [
-        [path] if layout is None else layout.slices
-        for path, layout in zip(paths, layouts, strict=True)
-    ]
-    places = [(index, place) for index, group in enumerate(groups) for place in range(len(group))]
-    fractions = [[0.0] * len(group) for group in groups]
-
-    def show_share(reel: int, fraction: float) -> None:
-        index, place = places[reel]
-        fractions[index][place] = fraction
-        show(index, sum(fractions[index]) / len(groups[index]))
-
-    reels = [reel for group in groups for reel in group]
-    with contextlib.closing(_check_each(reels, settings, show_share, is_cancelled)) as checked:
-        for layout, group in zip(layouts, groups, strict=True):
-            reports = list(islice(checked, len(group)))
-            yield reports[0] if layout is None else series_report(layout, reports)
-
-
-def _check_each(
-    paths: Sequence[Path | Slice],
-    settings: Settings,
-    show: OnProgress,
-    is_cancelled: Callable[[], bool],
-) -> Generator[Report, None, None]:
-    waiting = deque(enumerate(paths))
-    running: dict[int, _Check] = {}
-    done: dict[int, Report] = {}
-    try:
-        for wanted, wanted_path in enumerate(paths):
-            while wanted not in done and not is_cancelled():
-                while waiting and len(running) < settings.workers:
-                    index, path = waiting.popleft()
-                    running[index] = _Check(path, settings)
-                wait([check.pipe for check in running.values()], timeout=0.25)
-                for index, check in list(running.items()):
-                    if (report := check.poll()) is not None:
-                        done[index] = report
-                        running.pop(index).stop()
-                    show(index, check.fraction if report is None else 1)
-            if wanted in done:
-                yield done.pop(wanted)
-            else:
-                so_far = running[wanted].report if wanted in running else _unread(wanted_path)
-                yield replace(so_far, message="The verification was cancelled; run it again.")
-    finally:
-        for check in running.values():
-            check.stop()
-
-
-def _unread(path: Path | Slice) -> Report:
-    return Report(file=path.name, verdict="interrupted", message="")
 
 
 class _Progress(NamedTuple):
@@ -134,11 +42,11 @@ class _Diverged(NamedTuple):
     report: Report
 
 
-class _Check:
+class ProcessCheck:
     """One reel in a process of its own, so that no module's state leaks into the next reel."""
 
     def __init__(self, path: Path | Slice, settings: Settings) -> None:
-        self.report = _unread(path)
+        self.report = unread(path)
         self._diverged: Report | None = None
         self._reached = 0
         self._patience = settings.patience
@@ -209,6 +117,23 @@ class _Check:
         return self._diverged or replace(self.report, message=message)
 
 
+class Processes:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    def has_room(self, running: Collection[ProcessCheck]) -> bool:
+        return len(running) < (self._settings.workers or 1)
+
+    def start(self, path: Path | Slice) -> ProcessCheck:
+        return ProcessCheck(path, self._settings)
+
+    def wait(self, running: Collection[ProcessCheck]) -> None:
+        wait([check.pipe for check in running], timeout=POLL_SECONDS)
+
+    def close(self) -> None:
+        """Each check has ended its own process."""
+
+
 class _Reporter(Observer):
     def __init__(self, pipe: Connection) -> None:
         self._pipe = pipe
@@ -239,7 +164,7 @@ def _verify(path: Path | Slice, settings: Settings, pipe: Connection) -> None:
     except UsageError as error:
         outcome = error
     except KeyboardInterrupt:  # Ctrl+C does not reach this process
-        outcome = replace(_unread(path), message="The program raised KeyboardInterrupt; remove it.")
+        outcome = replace(unread(path), message="The program raised KeyboardInterrupt; remove it.")
     with contextlib.suppress(OSError, ValueError):
         sys.stderr.flush()  # this process is killed once it has answered
     pipe.send(outcome)
@@ -248,8 +173,7 @@ def _verify(path: Path | Slice, settings: Settings, pipe: Connection) -> None:
 def _report_on(path: Path | Slice, settings: Settings, reporter: _Reporter) -> Report:
     if isinstance(path, Path):
         if path.is_dir():
-            message = "There is no .reel file in this folder, and no series; check its name."
-            return Report(file=path.name, verdict="unsupported", message=message)
+            return empty_folder(path)
         path = path.absolute()  # a program may go to another folder
     programs = load_programs(settings.programs)
     return observe(path, programs, reporter, any_revision=settings.any_revision)

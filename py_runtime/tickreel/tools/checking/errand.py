@@ -1,0 +1,94 @@
+"""One reel's verification on a cluster's worker.
+
+It takes a Python of its own, because Dask's workers may not start children with multiprocessing.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from tickreel.errors import UsageError
+from tickreel.reel.slices import Slice
+from tickreel.replay.loading import fingerprint_without_loading
+from tickreel.replay.report import Report
+from tickreel.tools.checking.crew import Settings
+from tickreel.tools.checking.process import Processes
+from tickreel.tools.children import cause_of_death
+from tickreel.tools.program_warnings import route_warnings
+from tickreel.version import __version__
+
+
+class Errand(NamedTuple):
+    """The reel travels with it. Of each program there is only a fingerprint, if one was found."""
+
+    name: str
+    reel: bytes
+    settings: Settings
+    folder: str
+    fingerprints: dict[str, str | None]
+    version: str
+
+
+class Answer(NamedTuple):
+    outcome: Report | UsageError
+    warnings: list[str]
+
+
+def run_errand(errand: Errand) -> Answer:
+    command = [sys.executable, "-P", "-c", f"from {__name__} import main; main()"]
+    done = subprocess.run(command, input=pickle.dumps(errand), stdout=subprocess.PIPE)
+    if done.returncode == 0:
+        answer: Answer = pickle.loads(done.stdout)
+        return answer
+    message = f"The worker's Python died{cause_of_death(done.returncode)}; see the worker's log."
+    return Answer(Report(file=errand.name, verdict="interrupted", message=message), [])
+
+
+def main() -> None:
+    worker = os.getppid()
+    errand: Errand = pickle.load(sys.stdin.buffer)
+    warnings: list[str] = []
+    route_warnings(warnings.append)
+    outcome: Report | UsageError | None
+    try:
+        _match_the_caller(errand)
+        outcome = _verify(errand, worker)
+    except UsageError as error:
+        outcome = error
+    if outcome is not None:
+        pickle.dump(Answer(outcome, warnings), sys.stdout.buffer)
+
+
+def _match_the_caller(errand: Errand) -> None:
+    """A verdict on other code than the caller's would mislead."""
+    if errand.version != __version__:
+        raise UsageError(f"A worker has Tickreel {__version__}; install {errand.version} there.")
+    if Path(errand.folder).is_dir():
+        os.chdir(errand.folder)
+    for spec, expected in errand.fingerprints.items():
+        found = fingerprint_without_loading(spec)
+        if expected is not None and found != expected:
+            problem = "does not find" if found is None else "has other source for"
+            raise UsageError(
+                f"A worker {problem} {spec}; share {errand.folder} with the workers, or install "
+                "the same package on each."
+            )
+
+
+def _verify(errand: Errand, worker: int) -> Report | None:
+    """None if the worker has gone meanwhile."""
+    with tempfile.TemporaryDirectory(prefix="tickreel-") as folder:
+        copy = Path(folder, "copy.reel")
+        copy.write_bytes(errand.reel)
+        crew = Processes(errand.settings)
+        check = crew.start(Slice(copy, errand.name, 0, len(errand.reel), copy.stat().st_mtime_ns))
+        try:
+            while (report := check.poll()) is None and os.getppid() == worker:
+                crew.wait([check])
+            return report
+        finally:
+            check.stop()

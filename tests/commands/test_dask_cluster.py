@@ -1,0 +1,103 @@
+"""`tickreel verify --scheduler`, on a real cluster of two workers."""
+
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from shell import GAME, are_gone, finish, refusal, reports, run, start, stuck_processes
+
+from tickreel.errors import UsageError
+from tickreel.tools.checking import Settings, check_reels
+from tickreel.tools.checking.errand import Errand, run_errand
+from tickreel.version import __version__
+
+CLUSTER = """
+import sys
+from distributed import LocalCluster
+
+with LocalCluster(
+    n_workers={}, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+) as cluster:
+    print(cluster.scheduler_address, flush=True)
+    sys.stdin.read()
+"""
+
+
+def cluster_of(workers, folder):
+    command = [sys.executable, "-c", CLUSTER.format(workers)]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    environment = {**os.environ, "DASK_TEMPORARY_DIRECTORY": str(folder)}
+    return subprocess.Popen(command, cwd=folder, env=environment, text=True, **pipes)
+
+
+def parent_of(pid):
+    return int(Path("/proc", str(pid), "stat").read_text().rpartition(") ")[2].split()[1])
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_reports_of_one_machine(
+    record, damage, write, tmp_path_factory
+):
+    with cluster_of(2, tmp_path_factory.mktemp("elsewhere")) as cluster:
+        record("all/a.reel")
+        record("all/b.reel", trouble="hang_once")
+        record("all/c.reel", trouble="cheat")
+        damage(record("all/d.reel"))
+        record("all/e.reel", trouble="fork_and_die")
+        record("all/f.reel", trouble="chatter")
+        write("bare/notes.txt")
+        command = ["verify", "all", "bare", "missing.reel", *GAME, "--json", "--details"]
+        verifying = start(*command, "--scheduler", cluster.stdout.readline().strip())
+        stuck = stuck_processes()
+        worker = parent_of(parent_of(stuck[0]))
+        assert parent_of(worker) == cluster.pid
+        os.kill(worker, signal.SIGKILL)
+        assert are_gone(stuck)
+        done = finish(verifying)
+    assert (done.returncode, done.stderr) == (2, "")
+    assert [report["verdict"] for report in reports(done)] == [
+        *("verified", "verified", "diverged", "damaged", "interrupted", "verified"),
+        *("unsupported", "unsupported"),
+    ]
+    assert reports(done) == reports(run(*command))
+
+
+def test_a_cluster_that_cannot_work_is_not_waited_for(record, folder):
+    reels = [record(f"{number}.reel") for number in range(4)]
+    with Path("huge.reel").open("wb") as huge:
+        huge.truncate((256 << 20) + 1)
+    with cluster_of(0, folder) as cluster:
+        address = cluster.stdout.readline().strip()
+        settings = Settings(patience=0.5, scheduler=address)
+        huge, *idle = check_reels([Path("huge.reel"), *reels], settings, lambda *_: None)
+        settings = Settings(scheduler=address)
+        lost = list(check_reels(reels, settings, lambda *_: cluster.kill()))
+    assert (huge.verdict, "256 MiB" in huge.message) == ("unsupported", True)
+    assert {(each.verdict, each.message) for each in idle} == {
+        ("interrupted", "The cluster had no worker for 0.5 seconds; start one.")
+    }
+    assert [each.verdict for each in lost] == ["interrupted"] * 4
+
+
+@pytest.mark.parametrize(
+    ("spec", "version", "problem"),
+    [
+        ("dice.py:Dice", __version__, "has other source for dice.py:Dice"),
+        ("dice:Dice", __version__, "has other source for dice:Dice"),
+        ("absent.py:Dice", __version__, "does not find absent.py:Dice"),
+        ("dice.py:Dice", "0.0", "install 0.0 there"),
+    ],
+)
+def test_a_worker_gives_no_verdict_on_other_code(record, folder, spec, version, problem):
+    reel = record("good.reel").read_bytes()
+    errand = Errand("good.reel", reel, Settings([spec]), str(folder), {spec: "another"}, version)
+    outcome = run_errand(errand).outcome
+    assert isinstance(outcome, UsageError)
+    assert problem in str(outcome)
+
+
+def test_a_wrong_address_gives_one_message(record):
+    done = run("verify", record("good.reel"), "--scheduler", "tcp://127.0.0.1:port")
+    assert refusal(done).startswith("--scheduler takes an address")
