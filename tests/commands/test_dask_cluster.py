@@ -4,14 +4,16 @@ import os
 import signal
 import subprocess
 import sys
+from importlib.machinery import PathFinder
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from shell import GAME, are_gone, finish, refusal, reports, run, start, stuck_processes
 
 from tickreel.errors import UsageError
 from tickreel.tools.checking import Settings, check_reels
-from tickreel.tools.checking.errand import Errand, run_errand
+from tickreel.tools.checking.errand import Errand, fingerprints_here, run_errand
 from tickreel.version import __version__
 
 CLUSTER = """
@@ -72,13 +74,19 @@ def test_a_cluster_that_cannot_work_is_not_waited_for(record, folder):
         address = cluster.stdout.readline().strip()
         settings = Settings(patience=0.5, scheduler=address)
         huge, *idle = check_reels([Path("huge.reel"), *reels], settings, lambda *_: None)
+        try:
+            silent = list(
+                check_reels(reels, settings, lambda *_: cluster.send_signal(signal.SIGSTOP))
+            )
+        finally:
+            cluster.send_signal(signal.SIGCONT)
         settings = Settings(scheduler=address)
         lost = list(check_reels(reels, settings, lambda *_: cluster.kill()))
     assert (huge.verdict, "256 MiB" in huge.message) == ("unsupported", True)
     assert {(each.verdict, each.message) for each in idle} == {
         ("interrupted", "The cluster had no worker for 0.5 seconds; start one.")
     }
-    assert [each.verdict for each in lost] == ["interrupted"] * 4
+    assert [each.verdict for each in silent + lost] == ["interrupted"] * 8
 
 
 @pytest.mark.parametrize(
@@ -96,6 +104,33 @@ def test_a_worker_gives_no_verdict_on_other_code(record, folder, spec, version, 
     outcome = run_errand(errand).outcome
     assert isinstance(outcome, UsageError)
     assert problem in str(outcome)
+
+
+def test_a_worker_gives_no_verdict_on_code_that_cannot_be_compared(record, folder):
+    reel, settings = record("good.reel").read_bytes(), Settings(["dice:Dice"])
+    errand = Errand("good.reel", reel, settings, str(folder), {"dice:Dice": None}, __version__)
+    assert "install it here too" in str(run_errand(errand).outcome)
+
+
+def test_entry_points_are_compared_where_both_have_them(record, folder):
+    assert fingerprints_here([])["tickreel.room"]
+    reel, fingerprints = record("good.reel").read_bytes(), {"absent": "any", "tickreel.room": "old"}
+    errand = Errand("good.reel", reel, Settings(), str(folder), fingerprints, __version__)
+    assert "has other source for tickreel.room" in str(run_errand(errand).outcome)
+
+
+def test_editable_installs_and_namespace_packages_have_fingerprints(write, folder, monkeypatch):
+    for name in ("one/space/other.py", "two/space/game.py", "src/edited.py"):
+        write(name)
+
+    def find_spec(name, *_):
+        return PathFinder.find_spec(name, [str(folder / "src")])
+
+    monkeypatch.setattr(sys, "meta_path", [*sys.meta_path, SimpleNamespace(find_spec=find_spec)])
+    monkeypatch.setattr(sys, "path", [str(folder / "one"), str(folder / "two"), *sys.path])
+    found = fingerprints_here(["edited:Game", "space.game:Game"])
+    assert found["edited:Game"]
+    assert found["space.game:Game"]
 
 
 def test_a_wrong_address_gives_one_message(record):

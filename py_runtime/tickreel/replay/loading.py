@@ -60,20 +60,31 @@ def locate(spec: str) -> tuple[str, Path | None]:
     if _is_file(target):
         file = Path(target).resolve()
         return (f"{file}:{class_name}", import_root(file)) if file.is_file() else (spec, None)
-    search_path = [*sys.path, str(Path.cwd())]
-    found = importlib.machinery.PathFinder.find_spec(target.partition(".")[0], search_path)
-    place = found and next(iter(found.submodule_search_locations or ()), found.origin)
-    return spec, Path(place).resolve().parent if place else None
+    return spec, next(iter(_roots_of(target)), None)
+
+
+def _roots_of(module: str) -> list[Path]:
+    """The folders that hold its outermost package. A namespace package may have several."""
+    top = module.partition(".")[0]
+    found = importlib.machinery.PathFinder.find_spec(top, [*sys.path, str(Path.cwd())])
+    if found is None:
+        with contextlib.suppress(ImportError, ValueError):
+            found = importlib.util.find_spec(top)  # an editable install has a finder of its own
+    if found is None:
+        return []
+    places = found.submodule_search_locations or [found.has_location and found.origin]
+    return [Path(place).resolve().parent for place in places if isinstance(place, str)]
 
 
 def fingerprint_without_loading(spec: str) -> str | None:
     """None if there is no such file or module."""
-    target, (_, root) = _split(spec)[0], locate(spec)
-    if root is None:
-        return None
-    if _is_file(target):
-        return fingerprint_of_module(root, _module_parts(Path(target).resolve(), root))
-    return fingerprint_of_module(root, tuple(target.split(".")))
+    target = _split(spec)[0]
+    if not _is_file(target):
+        parts = tuple(target.split("."))
+        found = (fingerprint_of_module(root, parts) for root in _roots_of(target))
+        return next(filter(None, found), None)
+    root = locate(spec)[1]
+    return root and fingerprint_of_module(root, _module_parts(Path(target).resolve(), root))
 
 
 def programs_defined_in(file: Path) -> list[Program]:

@@ -16,10 +16,9 @@ from msgspec.structs import replace
 from tickreel.errors import ProgramWarning, Unsupported, UsageError
 from tickreel.reel.reader import read_whole
 from tickreel.reel.slices import Slice
-from tickreel.replay.loading import fingerprint_without_loading
 from tickreel.replay.report import Report
 from tickreel.tools.checking.crew import POLL_SECONDS, Settings, empty_folder, unread
-from tickreel.tools.checking.errand import Answer, Errand, run_errand
+from tickreel.tools.checking.errand import Answer, Errand, fingerprints_here, run_errand
 from tickreel.version import __version__
 
 MAX_REEL_BYTES = 256 << 20
@@ -27,6 +26,7 @@ MAX_REEL_BYTES = 256 << 20
 _MAX_BYTES_UNDER_WAY = 1 << 30
 _TASKS_A_THREAD = 2
 _CONNECT_SECONDS = 10
+_ANSWER_SECONDS = 2  # Ctrl+C waits this long for a silent scheduler
 
 
 class ClusterCheck:
@@ -43,7 +43,9 @@ class ClusterCheck:
         if not self.future.done():
             return None
         try:
-            answer: Answer = self.future.result()
+            answer: Answer = self.future.result(timeout=_CONNECT_SECONDS)
+        except TimeoutError:
+            return None  # its worker was lost with the answer, or the scheduler is silent
         except distributed.KilledWorker:
             message = "Each worker that took this reel died; see their logs."
             return replace(self.report, message=message)
@@ -61,7 +63,7 @@ class ClusterCheck:
         return answer.outcome
 
     def give_up(self, message: str) -> None:
-        if self.future is not None and not self.future.done():
+        if self.future is not None:
             self.stop()
             self.report.message = message
 
@@ -75,10 +77,10 @@ class Cluster:
     def __init__(self, address: str, settings: Settings) -> None:
         self._settings = settings
         self._folder = str(Path.cwd())
-        self._fingerprints = {spec: fingerprint_without_loading(spec) for spec in settings.programs}
+        self._fingerprints = fingerprints_here(settings.programs)
         self._client = _connect(address)
         self._threads = 0
-        self._staffed_at = time.monotonic()
+        self._staffed_at = self._heard_at = time.monotonic()
         self._failure: str | None = None
         self._count_threads()
 
@@ -125,18 +127,24 @@ class Cluster:
                 check.give_up(self._failure)
 
     def close(self) -> None:
-        self._client.close()
+        with contextlib.suppress(OSError):
+            self._client.close(timeout=_ANSWER_SECONDS)
 
     def _count_threads(self) -> None:
         """Workers may come and go at any time."""
+        patience = self._settings.patience
         try:
             if self._client.status != "running":
                 raise ConnectionError
-            self._threads = sum(self._client.nthreads().values())
+            self._threads = sum(self._client.nthreads(callback_timeout=_ANSWER_SECONDS).values())
+        except TimeoutError:
+            if time.monotonic() - self._heard_at > patience:
+                self._failure = f"The scheduler was silent for {patience:g} seconds; run it again."
+            return
         except OSError:
             self._failure = "The scheduler has gone; run it again."
             return
-        patience = self._settings.patience
+        self._heard_at = time.monotonic()
         if self._threads:
             self._staffed_at = time.monotonic()
         elif time.monotonic() - self._staffed_at > patience:
@@ -144,7 +152,8 @@ class Cluster:
 
 
 def _connect(address: str) -> Any:
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # the verdicts say what went wrong
+    for name in ("distributed", "distributed.client"):  # Dask gives each a level of its own
+        logging.getLogger(name).setLevel(logging.CRITICAL)  # the verdicts say what went wrong
     try:
         get_address_host_port(address)  # a client that is given a wrong one hangs as it closes
     except (ValueError, NotImplementedError):

@@ -8,12 +8,14 @@ import pickle
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from tickreel.errors import UsageError
 from tickreel.reel.slices import Slice
 from tickreel.replay.loading import fingerprint_without_loading
+from tickreel.replay.programs import ENTRY_POINT_GROUP
 from tickreel.replay.report import Report
 from tickreel.tools.checking.crew import Settings
 from tickreel.tools.checking.process import Processes
@@ -23,7 +25,10 @@ from tickreel.version import __version__
 
 
 class Errand(NamedTuple):
-    """The reel travels with it. Of each program there is only a fingerprint, if one was found."""
+    """The reel travels with it. Of each program there is only a fingerprint, if one was found.
+
+    `fingerprints` covers the programs of the settings, and the modules of entry points.
+    """
 
     name: str
     reel: bytes
@@ -36,6 +41,13 @@ class Errand(NamedTuple):
 class Answer(NamedTuple):
     outcome: Report | UsageError
     warnings: list[str]
+
+
+def fingerprints_here(programs: Sequence[str]) -> dict[str, str | None]:
+    from importlib.metadata import entry_points  # slow, and no worker needs it
+
+    offered = [each.module for each in entry_points(group=ENTRY_POINT_GROUP)]
+    return {spec: fingerprint_without_loading(spec) for spec in (*programs, *offered)}
 
 
 def run_errand(errand: Errand) -> Answer:
@@ -71,12 +83,19 @@ def _match_the_caller(errand: Errand) -> None:
         os.chdir(errand.folder)
     for spec, expected in errand.fingerprints.items():
         found = fingerprint_without_loading(spec)
-        if expected is not None and found != expected:
-            problem = "does not find" if found is None else "has other source for"
+        # A worker may lack an entry point, and the reels that need it are then `unsupported`.
+        if found == expected or (found is None and spec not in errand.settings.programs):
+            continue
+        if expected is None:
             raise UsageError(
-                f"A worker {problem} {spec}; share {errand.folder} with the workers, or install "
-                "the same package on each."
+                f"A worker has {spec} and this Python does not; install it here too, so that the "
+                "two can be compared."
             )
+        problem = "does not find" if found is None else "has other source for"
+        raise UsageError(
+            f"A worker {problem} {spec}; share {errand.folder} with the workers, or install "
+            "the same package on each."
+        )
 
 
 def _verify(errand: Errand, worker: int) -> Report | None:
