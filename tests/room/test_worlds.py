@@ -187,3 +187,12 @@ def test_a_sample_tells_its_story_and_verifies_with_nothing_given(sample, tmp_pa
     if sample == "garden":
         assert state["objects"]["chest"] == {"holds": ["moonflower"], "owner": "ada"}
         assert {pose["place"] for pose in state["poses"].values()} == {"court"}
+
+
+def test_a_dict_is_measured_as_its_shortest_file(monkeypatch):
+    data = {"format": 1, "name": "é", "places": {"yard": {"spawn": [0, 0], "tiles": ["."]}}}
+    size = len(json.dumps(data, separators=(",", ":"), ensure_ascii=False).encode())
+    monkeypatch.setattr("tickreel.room.world.reading.MAX_FILE_BYTES", size)
+    Room.config(data)
+    with pytest.raises(Invalid, match="larger than"):
+        Room.config({**data, "name": "éé"})

@@ -31,7 +31,8 @@ def read_world(source: WorldSource) -> Any:
     if not isinstance(source, Mapping):
         return read_document(Path(source))
     try:
-        text = json.dumps(dict(source))
+        # As short as it can be, or a world whose file is within the limit could pass it here.
+        text = json.dumps(dict(source), separators=(",", ":"), ensure_ascii=False)
     except (TypeError, ValueError, RecursionError) as error:
         raise Invalid("", f"a world holds only what JSON has: {error}") from None
     return read_json(text, max_bytes=MAX_FILE_BYTES)
