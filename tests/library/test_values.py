@@ -328,3 +328,15 @@ def test_values_and_paths_as_text():
     assert show("x" * 1000, 10) == "'xxxxxxxx…"
     assert show(2**20_000, 6) == "0x100…"
     assert format_path(["ghosts", 2, "pos", (1, 2), "a b"]) == "ghosts[2].pos[(1, 2)]['a b']"
+
+
+def test_a_value_that_exhausts_memory_is_refused_by_name():
+    class Vast(enum.Enum):
+        ONE = 1
+
+        @property
+        def value(self):
+            raise MemoryError
+
+    with pytest.raises(BadValue, match="inputs does not fit into memory"):
+        encode_for_storage([Vast.ONE], "inputs")

@@ -390,3 +390,13 @@ def test_details_with_any_value_are_json(reel):
 def test_errors_cross_processes_with_their_facts(error):
     copy = pickle.loads(pickle.dumps(error))
     assert (type(copy), str(copy), vars(copy)) == (type(error), str(error), vars(error))
+
+
+def test_a_replay_that_runs_out_of_memory_has_not_diverged(tmp_path):
+    def exhaust(self, tick):
+        raise MemoryError
+
+    with tickreel.record(Walker, tmp_path / "walk.reel") as run:
+        run.step()
+    report = tickreel.verify(tmp_path / "walk.reel", programs=[with_extra(Walker, exhaust)])
+    assert (report.verdict, "out of memory" in report.message) == ("interrupted", True)

@@ -86,6 +86,10 @@ def observe(
         _conclude(report, "unsupported", str(error))
     except Damaged as error:
         _conclude(report, "damaged", str(error))
+    except MemoryError:
+        if report.verdict != "diverged":  # a divergence stands, whatever comes after it
+            message = "The replay ran out of memory; verify it where there is more."
+            _conclude(report, "interrupted", message)
     return report
 
 
@@ -129,6 +133,8 @@ class _Verification:
         if mismatch is None:
             report.stretches = [Stretch(self._found.first_tick, self._found.last_tick, "matches")]
             _conclude(report, *self._verdict_of_match())
+        elif isinstance(mismatch.error, MemoryError):
+            raise mismatch.error  # it tells of this machine, and not of the program's rules
         else:
             self._explain(mismatch, entries)
         if engine is not None:

@@ -68,7 +68,11 @@ def encode_each(values: Collection[object]) -> list[bytes] | None:
 
 def encode_for_storage(value: object, root: str) -> tuple[bytes, Any]:
     """The bytes of `value`, and the copy that a reader will get from them."""
-    data = encode(value, root)
+    try:
+        data = encode(value, root)
+    except MemoryError:
+        limit = wire.MAX_VALUE_BYTES >> 20
+        raise BadValue(root, f"does not fit into memory, and the limit is {limit} MiB") from None
     if len(data) <= wire.MAX_EQUAL_HASHES and not _TAG_START.search(data):
         # Most inputs: too short to pass a limit, and with nothing for the decoder's hooks to do.
         copy = msgpack.unpackb(data, strict_map_key=False, unicode_errors="surrogatepass")
