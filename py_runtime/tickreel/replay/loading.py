@@ -72,8 +72,8 @@ def _roots_of(module: str) -> list[Path]:
             found = importlib.util.find_spec(top)  # an editable install has a finder of its own
     if found is None:
         return []
-    places = found.submodule_search_locations or [found.has_location and found.origin]
-    return [Path(place).resolve().parent for place in places if isinstance(place, str)]
+    files = [found.origin] if found.has_location and found.origin else []
+    return [Path(place).resolve().parent for place in found.submodule_search_locations or files]
 
 
 def fingerprint_without_loading(spec: str) -> str | None:
@@ -83,8 +83,9 @@ def fingerprint_without_loading(spec: str) -> str | None:
         parts = tuple(target.split("."))
         found = (fingerprint_of_module(root, parts) for root in _roots_of(target))
         return next(filter(None, found), None)
-    root = locate(spec)[1]
-    return root and fingerprint_of_module(root, _module_parts(Path(target).resolve(), root))
+    if (root := locate(spec)[1]) is None:
+        return None
+    return fingerprint_of_module(root, _module_parts(Path(target).resolve(), root))
 
 
 def programs_defined_in(file: Path) -> list[Program]:
