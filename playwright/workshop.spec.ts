@@ -64,6 +64,11 @@ test("a graph opens a gate on the third touch, and its reel verifies", async ({ 
   const before = await middleOf(workshop.node("Activate"));
   await workshop.drag(before, { x: before.x, y: before.y + 80 });
   expect((await middleOf(workshop.node("Activate"))).y).toBeGreaterThan(before.y + 40);
+  await workshop.button("Enlarge the editor").click();
+  await workshop.button("Arrange").click();
+  await middleOf(workshop.node("Activate"));
+  await workshop.button("Show the map too").click();
+  await expect(workshop.node("Activate")).toBeInViewport({ ratio: 0.99 });
   await workshop.button("Play").click();
   await workshop.play("Save and play");
 
@@ -103,7 +108,9 @@ test("a script is parked after three faults, and runs again once it is mended", 
   const { player } = workshop;
   const remarks = workshop.region("Remarks");
   await workshop.openVault();
+  await workshop.button("Add object").click();
   await workshop.pick("The lamp");
+  await expect(workshop.button("Add object")).toHaveAttribute("aria-pressed", "false");
 
   await workshop.retype('"mod"', "3", "three");
   await expect(workshop.script.locator(".cm-lintRange-error")).toHaveText("t");

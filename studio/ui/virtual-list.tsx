@@ -18,6 +18,8 @@ interface VirtualListProps<T> {
   uneven?: boolean;
   /** An index to keep in sight. */
   reveal?: number;
+  /** It is brought back in sight when the list's height changes. */
+  revealsOnResize?: boolean;
   row(item: T, index: number): ComponentChild;
 }
 
@@ -28,6 +30,7 @@ export function VirtualList<T>({
   rowHeight,
   uneven,
   reveal,
+  revealsOnResize,
   row,
 }: VirtualListProps<T>) {
   const scroller = useRef<HTMLDivElement>(null);
@@ -55,7 +58,7 @@ export function VirtualList<T>({
       SETTLE_MS,
     );
     return () => clearTimeout(timer);
-  }, [reveal]);
+  }, [reveal, revealsOnResize && virtualizer.scrollRect?.height]);
 
   return (
     <div class="scroller" ref={scroller} tabIndex={0}>

@@ -17,12 +17,10 @@ import type { NodeKind } from "../../python/workshop-messages";
 import { Icon } from "../../ui/icon";
 import { GRID, type Wire } from "./arrange";
 import type { Drafting } from "./drafting";
+import { FIRST_FITTING, useSteadyFraming } from "./framing";
 
 type Card = Node<{ title: string; kind?: NodeKind; isIdle: boolean; flaw: string | null }>;
 
-export const FITTING = { padding: "24px", maxZoom: 1 } as const;
-// A large graph starts legible, and not whole.
-const FIRST_FITTING = { ...FITTING, minZoom: 0.55 };
 const NODE_TYPES = { card: NodeCard };
 const SNAP: [number, number] = [GRID, GRID];
 
@@ -47,6 +45,7 @@ export function Canvas({ drafting, frame }: CanvasProps) {
     () => wires.map((wire) => edgeOf(drafting, wire, idOf(wire) === chosenWire.value)),
     [wires, checked, chosenWire.value],
   );
+  useSteadyFraming(frame);
 
   const onNodesChange: OnNodesChange<Card> = (changes) => {
     const after = changes.applyTo(cardsOf(drafting, live.value));

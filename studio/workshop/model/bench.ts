@@ -56,6 +56,7 @@ export class Bench {
 
   pick(id: string | null): Promise<void> {
     dismiss();
+    this.adding.value = null;
     return this.inTurn(async () => {
       await this.select(id);
       const place = this.picked.value?.place ?? this.place.value;

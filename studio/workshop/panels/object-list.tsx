@@ -36,6 +36,7 @@ export function ObjectList({ bench }: { bench: Bench }) {
           items={objects}
           rowHeight={28}
           reveal={objects.findIndex(({ id }) => id === picked?.id)}
+          revealsOnResize
           row={(object) => <Row bench={bench} object={object} />}
         />
       )}
