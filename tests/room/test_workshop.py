@@ -119,6 +119,32 @@ def test_each_kind_is_added_moved_and_removed_and_all_of_it_undone(kind):
     assert creator.world == worlds[1]
 
 
+def test_a_tiled_map_is_refused_with_the_command_that_imports_it():
+    tiled = json.dumps({"layers": [], "tilewidth": 16}).encode()
+    assert "tickreel import-map" in Creator().ask(m.OpenWorld(), tiled).text
+
+
+def test_a_plate_cannot_stop_notifying_a_prop_that_hears_nothing_else():
+    lamp = prop({"kind": "sensor-response"})
+    creator = Creator(world({"lamp": lamp, "plate": {**PLATE, "notifies": ["lamp"]}}))
+    flaw = creator.save("plate", links={"notifies": []}).flaw
+    assert (flaw.field, flaw.path) == ("notifies", "")
+    assert "lamp would have nothing to hear" in flaw.text
+
+
+@pytest.mark.parametrize(
+    ("settings", "route"),
+    [
+        ("{}", []),
+        ('{"path": [[1, 0, 1.5], [1, 1]]}', [(1, 0), (1, 1)]),
+        ('{"path": [[1, 0], [1, 1]], "loop": true}', [(1, 0), (1, 1), (0, 0)]),
+    ],
+)
+def test_the_map_gets_the_route_of_a_body(settings, route):
+    creator = Creator(world({"raft": {"kind": "platform", "at": [4, 1], "path": [[2, 0]]}}))
+    assert creator.save("raft", settings=settings).objects[0].route == route
+
+
 @pytest.mark.parametrize(
     ("order", "words"),
     [
@@ -126,7 +152,7 @@ def test_each_kind_is_added_moved_and_removed_and_all_of_it_undone(kind):
         (m.AddObject("door", "yard", (3, 2)), "lamp stands there"),
         (m.AddObject("prop", "yard", (2, 2)), "travelers arrive"),
         (m.MoveObject("lamp", "yard", (40, 2)), "outside"),
-        (m.RemoveObject("plate"), "would never run"),
+        (m.RemoveObject("plate"), "lamp would have nothing to hear"),
         (m.RemoveObject("nothing"), "no object"),
         (m.OpenWorld(), "empty"),
     ],

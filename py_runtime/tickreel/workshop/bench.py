@@ -4,7 +4,7 @@ import itertools
 from typing import NamedTuple
 
 from tickreel.errors import UsageError
-from tickreel.room.world.format import Cell
+from tickreel.room.world.format import Cell, Platform, SlidingGate, WorldObject
 from tickreel.room.world.layout import as_title
 from tickreel.sim.authored import Invalid
 from tickreel.workshop import links
@@ -115,6 +115,7 @@ class Bench:
             at=world.objects[id].at,
             size=world.objects[id].size,
             behavior=links.behavior_kind(given),
+            route=_route_of(world.objects[id]),
         )
 
     def _standing(self, object: Data, place: str, at: Cell) -> Data:
@@ -138,6 +139,8 @@ class Bench:
                 why = f"{self.saved.world.name_of(other)} stands there"
             elif error.path.endswith(".spawn"):
                 why = "travelers arrive on that tile"
+            elif unheard := links.left_unheard(self.saved.world, objects, error):
+                why = unheard
             raise UsageError(f"Cannot {name}: {why}.") from None
 
     def _turn(self, source: list[_Edit], target: list[_Edit]) -> None:
@@ -157,3 +160,10 @@ class Bench:
         known = dict.fromkeys([*self.saved.world.file.retired, *self.saved.world.items])
         tables = {"packages": packages, "retired": [id for id in known if id not in items]}
         return {key: value for key, value in (data | tables).items() if value or key not in tables}
+
+
+def _route_of(object: WorldObject) -> list[tuple[float, float]]:
+    if not isinstance(object, Platform | SlidingGate):
+        return []
+    stops = [(stop[0], stop[1]) for stop in object.path]
+    return [*stops, (0, 0)] if object.loop and stops else stops

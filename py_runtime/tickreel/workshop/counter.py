@@ -93,7 +93,7 @@ class Counter:
         checked = m.Checked(titles=_titles_of(graph), idle=_idle_in(graph))
         more: list[Answer] = []
         try:
-            filling = Filling(bench.data, id, order.form)
+            filling = Filling(bench.data, bench.saved.world, id, order.form)
             with filling.blaming():
                 if isinstance(order, m.PreviewForm):
                     draft = bench.revision_with(filling.data)
@@ -174,6 +174,8 @@ def _open(sample: str | None, data: bytes) -> Bench:
         data = files(f"tickreel.samples.{sample}").joinpath("world.json").read_bytes()
     try:
         world = read_json(data, max_bytes=MAX_FILE_BYTES)
+        if isinstance(world, dict) and {"layers", "tilewidth"} <= world.keys():
+            raise Invalid("", "it is a Tiled map; `tickreel import-map` makes a world of it")
         if not isinstance(world, dict) or "places" not in world:
             raise Invalid("", 'a world is a JSON object with "places"')
         return Bench(world)

@@ -12,6 +12,7 @@ from tickreel.behavior.profiles import JobContract, ScriptProfile
 from tickreel.behavior.scripted import bind_script
 from tickreel.errors import TickreelError
 from tickreel.room.world.format import USUAL_LOOKS, Finishes, WorldObject
+from tickreel.room.world.layout import World
 from tickreel.sim.authored import Invalid, convert, read_json, within
 from tickreel.sim.wording import extend_path, quote
 from tickreel.workshop import links
@@ -69,9 +70,10 @@ def _behavior_form(data: Data, id: str) -> BehaviorForm:
 class Filling:
     """Making one checks the form by itself, and raises Flawed. `data` is the world with it."""
 
-    def __init__(self, saved: Data, id: str, form: ObjectForm) -> None:
+    def __init__(self, saved: Data, world: World, id: str, form: ObjectForm) -> None:
         self.data = {**saved, "objects": {**saved["objects"]}}
         self.behavior: Behavior | None = None
+        self._world = world
         self._id = id
         self._form = form
         with self.blaming():
@@ -169,6 +171,9 @@ class Filling:
         if own is None:
             if is_within(error.path, "jobs") and behavior.options:
                 return _in_text("options", error, behavior.options)
+            unheard = links.left_unheard(self._world, self.data["objects"], error)
+            if unheard and "notifies" in self._form.links:
+                return Flaw("notifies", "", unheard)
             return Flaw(None, error.path, error.problem)
         if inner := _inside(own, "behavior.graph"):
             return _in_graph(inner, behavior.graph or {})

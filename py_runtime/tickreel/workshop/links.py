@@ -2,6 +2,7 @@
 
 from tickreel.room.outfit import Named
 from tickreel.room.world.layout import World
+from tickreel.sim.authored import Invalid
 from tickreel.workshop.messages import BehaviorKind, LinkChoice, LinkKind
 from tickreel.workshop.revision import Data
 
@@ -71,6 +72,15 @@ def set_link(objects: Objects, id: str, link: str, others: list[str]) -> None:
             objects[name] = _with_entry(each, "notifies", notifies)
         elif link == "unlocks" and each["kind"] in LOCKS:
             _set_causes(objects, name, _toggled(_causes_of(each), id, is_linked))
+
+
+def left_unheard(world: World, objects: Objects, error: Invalid) -> str | None:
+    """The error in a creator's words, if it is that an object of `world` lost its last sensor."""
+    for id in world.sensors_by_listener:
+        if error.path == f"objects.{id}.behavior" and not links_of(objects, id)["sensors"]:
+            name = world.name_of(id)
+            return f"{name} would have nothing to hear; give it another sensor or behavior first"
+    return None
 
 
 def without_causes(object: Data) -> Data:

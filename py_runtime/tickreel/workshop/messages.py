@@ -188,11 +188,14 @@ class PlaceBrief(Named):
 
 
 class ObjectBrief(Named):
+    """`route` has the stops of a body on a path, as offsets from `at`, in the order of travel."""
+
     kind: str
     place: str
     at: tuple[int, int]
     size: tuple[int, int]
     behavior: BehaviorKind
+    route: list[tuple[float, float]]
 
 
 class Saved(_Tagged):

@@ -4,10 +4,11 @@ import { paintLabels } from "../../map/labels";
 import type { Stage } from "../../map/stage";
 import { Motion } from "../../play/motion";
 import { Scenery } from "../../play/scenery";
+import type { ObjectBrief } from "../../python/workshop-messages";
 import type { Size } from "../../ui/canvas";
 import type { Point } from "../../ui/gestures";
 import { theme } from "../../ui/theme";
-import type { Bench } from "../model/bench";
+import type { Bench, Tile } from "../model/bench";
 import type { Hand } from "./hand";
 import type { Sight } from "./sight";
 
@@ -71,7 +72,10 @@ export class EditorPainter {
     const [picked, carried, cursor] = [bench.picked.value, hand.carried.value, hand.cursor.value];
     const spawn = sight.place.value?.spawn;
     if (spawn) paintSpawn(stage, sight.rectOf(spawn));
-    if (picked?.place === bench.place.value) outline(stage, sight.rectOf(picked.at, picked.size));
+    if (picked?.place === bench.place.value) {
+      paintRoute(stage, sight, picked, carried?.object.id === picked.id ? carried.to : picked.at);
+      outline(stage, sight.rectOf(picked.at, picked.size));
+    }
     if (carried) outline(stage, sight.rectOf(carried.to, carried.object.size), true);
     if (bench.adding.value && cursor) outline(stage, sight.rectOf(sight.within(cursor)), true);
   }
@@ -93,6 +97,29 @@ function outline({ context, theme }: Stage, rect: Point & Size, isTarget = false
   context.setLineDash(isTarget ? [4, 3] : []);
   context.stroke();
   context.setLineDash([]);
+}
+
+/** The way that a body travels from `[x, y]`, with a dot at each stop. */
+function paintRoute({ context, theme }: Stage, sight: Sight, body: ObjectBrief, [x, y]: Tile) {
+  const middleAt = ([across, down]: Tile): Tile => {
+    const rect = sight.rectOf([x + across, y + down], body.size);
+    return [rect.x + rect.width / 2, rect.y + rect.height / 2];
+  };
+  const path = new Path2D();
+  const stops = body.route.filter(([across, down]) => across || down).map(middleAt);
+  if (stops.length === 0) return;
+  path.moveTo(...middleAt([0, 0]));
+  for (const stop of body.route) path.lineTo(...middleAt(stop));
+  for (const [left, top] of stops) {
+    path.moveTo(left + 2, top);
+    path.arc(left, top, 2, 0, 2 * Math.PI);
+  }
+  context.strokeStyle = theme.surface;
+  context.lineWidth = 5;
+  context.stroke(path);
+  context.strokeStyle = theme.accent;
+  context.lineWidth = 3;
+  context.stroke(path);
 }
 
 /** A ring where travelers arrive. */
