@@ -147,6 +147,10 @@ test("a script is parked after three faults, and runs again once it is mended", 
   await expect(page.locator(".file-name")).toHaveText("the-vault-branch.reel");
 
   await workshop.button("Back to the workshop").click();
+  await workshop.button("Remove").click();
+  await expect(workshop.button("Add object")).toBeFocused();
+  await page.keyboard.press("Control+z");
+  await workshop.pick("The lamp");
   await workshop.script.getByText("0", { exact: true }).first().dblclick();
   await page.keyboard.type("1");
   await page.keyboard.press("Control+s");

@@ -273,6 +273,21 @@ class Masonry(Room):
     modules = [Mason()]
 
 
+class Juggler(Mason):
+    def on_interact(self, hook):
+        hook.spawn_body("stone", "kept", (2, 1))
+        hook.spawn_body("stone", "dropped", (2, 1))
+        hook.remove_body("dropped")
+
+
+def test_a_module_removes_a_body_of_its_own():
+    lamp = prop({"kind": "module", "module": "mason"}, at=(1, 2))
+    circus = type("Circus", (Room,), {"modules": [Juggler()]})
+    table = lane(".~", {"lamp": lamp}, operator=circus, blueprints=BLUEPRINTS)
+    table.touch()
+    assert list(table.state["bodies"]) == ["lamp:kept"]
+
+
 def test_a_behavior_has_32_bodies_at_most_and_they_go_with_it():
     lamp = prop({"kind": "module", "module": "mason"}, at=(1, 2))
     table = lane(".~", {"lamp": lamp}, operator=Masonry, blueprints=BLUEPRINTS)

@@ -18,13 +18,18 @@ export function ObjectPanel({ bench, hosting }: { bench: Bench; hosting: Hosting
     );
   }
   const canBehave = sheet.view.value.form.behavior !== null;
+  const remove = async () => {
+    await bench.remove(object.id);
+    // This button has gone with its object.
+    if (!bench.picked.value) document.querySelector<HTMLElement>(".add-object button")?.focus();
+  };
   return (
     <section key={keyOf(sheet)} class="object-panel" aria-label="Object">
       <div class="bar">
         <h2 class="clip" title={`Its id is ${object.id}`}>
           {object.name} <span class="aside">{object.kind}</span>
         </h2>
-        <button type="button" class="link" onClick={() => bench.remove(object.id)}>
+        <button type="button" class="link" onClick={remove}>
           Remove
         </button>
       </div>
