@@ -1,6 +1,7 @@
 """What the classes and properties of a Tiled map become, and that the result plays."""
 
 import json
+import tracemalloc
 from pathlib import Path
 
 import pytest
@@ -11,8 +12,9 @@ import tickreel
 from tickreel.room import Room
 from tickreel.samples.rooms import record_room, stage
 from tickreel.sim.scene import Scene, paint
-from tickreel.tiled import MapError
+from tickreel.tiled import MapError, load
 from tickreel.tools.maps import import_maps
+from tickreel.tools.maps.ground import Ground
 from tickreel.tools.maps.regions import Regions
 
 FIELD = tiles(*["......"] * 5)
@@ -53,6 +55,19 @@ def test_tiles_and_layers_make_walls_and_a_bridge_opens_them():
     assert ground(base, tiles(" p    ", name="bridge", properties=properties(walkable=True))) == [
         "..#..#"
     ]
+
+
+def test_the_ground_of_a_large_map_takes_a_few_bytes_a_tile():
+    side = 100
+    bare = tiles(*[" " * side] * side)
+    bridge = tiles(*["p" * side] * side, visible=False, properties=properties(walkable=True))
+    wall = thing(1, "wall", 0, 0, size=(side, side - 1))
+    town = load(write_map("town.tmj", bare, bridge, things(wall)))
+    tracemalloc.start()
+    Ground(town).spawn([])
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 20 * side * side
 
 
 def test_shapes_make_walls():

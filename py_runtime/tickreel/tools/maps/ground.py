@@ -1,6 +1,7 @@
 """Where on a map a traveler can walk, and where one arrives if the map does not say."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain, filterfalse
 
 from tickreel.errors import UsageError
 from tickreel.room.world.format import Cell
@@ -21,10 +22,12 @@ _AROUND = range(-64, 65)  # how far a tile's shapes may reach from its cell
 
 
 class Ground:
+    """Cells are streamed and kept as bytes: a set of a large map's would take gigabytes."""
+
     def __init__(self, map: TiledMap) -> None:
         self._map = map
         self._cells = bytearray([_OPEN]) * (map.columns * map.rows)
-        self._bridged: set[Cell] = set()
+        self._bridged = bytearray(len(self._cells))
         for layer in map.layers:
             self._add_layer(layer)
         # The room itself knows how solid an object with a class is.
@@ -32,7 +35,7 @@ class Ground:
         for each, letter in plain:
             if letter == _WALL:
                 cells = self._cells_of(each.footprint or [_outline_of(each)])
-                self._set(cells if each.piece else cells - self._bridged, _WALL)
+                self._set(cells if each.piece else filterfalse(self._is_bridged, cells), _WALL)
         for each, letter in plain:
             if letter and letter != _WALL:
                 self._set(self._cells_of([_outline_of(each)]), letter)
@@ -57,15 +60,19 @@ class Ground:
         """Near the middle of the largest open stretch. Ground with a tile on it comes first."""
         columns, middle = self._map.columns, (self._map.columns // 2, self._map.rows // 2)
         painted = zip(*(layer.gids for layer in self._map.layers if layer.visible), strict=True)
-        bare = [(at % columns, at // columns) for at, gids in enumerate(painted) if not any(gids)]
-        for left_out in ([*taken, *bare], taken):
+        bare = ((at % columns, at // columns) for at, gids in enumerate(painted) if not any(gids))
+        for left_out in (chain(taken, bare), taken):
             if cell := self.regions_without(left_out, on_foot=True).cell_in_largest(middle):
                 return cell
         raise UsageError(f"{self._map.path}: every tile is a wall; add a spawn, or open ground.")
 
-    def _cells_of(self, outlines: list[list[Point]]) -> set[Cell]:
+    def _cells_of(self, outlines: list[list[Point]]) -> Iterator[Cell]:
         sides = range(self._map.columns), range(self._map.rows)
-        return {cell for outline in outlines for cell in tiles_under(outline, *sides)}
+        return (cell for outline in outlines for cell in tiles_under(outline, *sides))
+
+    def _is_bridged(self, cell: Cell) -> bool:
+        (x, y), columns = cell, self._map.columns
+        return 0 <= x < columns and 0 <= y < self._map.rows and self._bridged[y * columns + x] > 0
 
     def _set(self, cells: Iterable[Cell], letter: int) -> None:
         columns, rows = self._map.columns, self._map.rows
@@ -86,8 +93,8 @@ class Ground:
             if stamp:
                 (letter, shape), x, y = stamp, index % columns + across, index // columns + down
                 self._set([(x + right, y + below) for right, below in shape], letter)
-                if of_layer == _OPEN:
-                    self._bridged.add((x, y))
+                if of_layer == _OPEN and 0 <= x < columns and 0 <= y < self._map.rows:
+                    self._bridged[y * columns + x] = True
 
     def _stamp_of(self, gid: int, of_layer: int | None) -> tuple[int, set[Cell]] | None:
         """What a tile makes of which cells, counted from its own."""

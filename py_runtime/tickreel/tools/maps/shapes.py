@@ -3,25 +3,23 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from tickreel.room.world.format import Cell
 from tickreel.tiled.frame import Point
 
 
-def tiles_under(outline: Sequence[Point], columns: range, rows: range) -> set[Cell]:
+def tiles_under(outline: Sequence[Point], columns: range, rows: range) -> Iterator[Cell]:
     """Those whose middles it holds, and where it passes between two middles, the nearer tile.
 
-    So a wall of any thinness has no gap, and a thick one does not grow.
+    So a wall of any thinness has no gap, and a thick one does not grow. A tile may come twice.
     """
     closed = [*outline, outline[0]]
-    cells = set(_along_rows(closed, columns, rows))
     turned = [(y, x) for x, y in closed]
-    cells.update((x, y) for y, x in _along_rows(turned, rows, columns))
-    if cells:
-        return cells
+    along_columns = ((x, y) for y, x in _along_rows(turned, rows, columns))
+    cells = chain(_along_rows(closed, columns, rows), along_columns)
     x, y = (nearest((min(along) + max(along)) / 2) for along in zip(*outline, strict=True))
-    return {(x, y)}
+    return chain([next(cells, (x, y))], cells)
 
 
 def nearest(position: float) -> int:
