@@ -388,3 +388,9 @@ def test_too_many_objects_are_refused_before_any_is_turned(monkeypatch):
     assert len(imported(FIELD, things(*objects))["objects"]) == 2
     with pytest.raises(tickreel.UsageError, match="at most 2 objects with a class"):
         imported(FIELD, things(*objects, thing(4, "item", 3, 0)))
+
+
+def test_images_that_no_world_can_hold_are_named_as_the_cause(monkeypatch):
+    monkeypatch.setattr("tickreel.tools.maps.MAX_FILE_BYTES", 40)
+    with pytest.raises(tickreel.UsageError, match=r"the images take .* has room for 30;"):
+        imported(FIELD)

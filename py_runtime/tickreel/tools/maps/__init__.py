@@ -9,7 +9,7 @@ import msgspec
 from tickreel import tiled
 from tickreel.errors import UsageError
 from tickreel.room import Invalid, Room
-from tickreel.room.world.format import MAX_OBJECTS, MAX_PLACES, NO_LOOK, Cell
+from tickreel.room.world.format import MAX_FILE_BYTES, MAX_OBJECTS, MAX_PLACES, NO_LOOK, Cell
 from tickreel.sim.authored import read_json_file
 from tickreel.sim.wording import extend_path
 from tickreel.tools.maps.cast import BEHAVIOR_PROPERTIES, BODIES, Cast, Member, kind_of, slug_of
@@ -46,6 +46,7 @@ def import_maps(paths: Sequence[Path], operator: type[Room] = Room) -> Imported:
     used = {each["art"].image for each in world["objects"].values() if "art" in each}
     used.update(*(place["backdrop"].image_names() for place in world["places"].values()))
     world["images"] = {name: images[name] for name in sorted(used - {None})}
+    _check_image_bytes(world["images"].values(), maps[entry].path)
     plain = msgspec.to_builtins(world)
     try:
         operator.config(plain)
@@ -76,6 +77,14 @@ def _check_object_count(maps: Iterable[tiled.TiledMap]) -> None:
         if count > MAX_OBJECTS:
             problem = f"a world has at most {MAX_OBJECTS:,} objects with a class"
             raise UsageError(f"{each.path}: {problem}, and this makes {count:,}.")
+
+
+def _check_image_bytes(images: Iterable[bytes], map: Path) -> None:
+    """The world's own check would copy them several times, and not name them as the cause."""
+    most = MAX_FILE_BYTES * 3 // 4  # a world holds them as base64
+    if (size := sum(len(image) for image in images)) > most:
+        problem = f"the images take {size:,} bytes, and a world has room for {most:,}"
+        raise UsageError(f"{map}: {problem}; use fewer or smaller ones.")
 
 
 def _maps_in(path: Path) -> list[Path]:
