@@ -78,7 +78,7 @@ def _scatter(engine: Engine, chance: Random) -> None:
     """Puts travelers beside things, which a short random walk would never reach."""
     room, state = engine.sim, decode(engine.state())
     things = [*room.world.file.objects.values(), *room.world.file.characters.values()]
-    for traveler in TRAVELERS if things else ():
+    for traveler in sorted(room.present) if things else ():
         thing = chance.choice(things)
         place = thing.place or room.world.entry
         x, y = thing.at[0] + chance.randint(-1, 1), thing.at[1] + chance.randint(-1, 1)

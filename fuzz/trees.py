@@ -27,6 +27,8 @@ def mutated(tree: Any, chance: Random, donors: Sequence[Any] = ()) -> Any:
     """Changes `tree` in place. Parts of the `donors` are grafted on where their keys fit."""
     root = [tree]
     for _ in range(chance.choice([1, 1, 1, 2, 2, 4])):
+        if not root:
+            break
         slots = list(slots_of(root))
         donor = list(slots_of([chance.choice(donors)])) if donors else []
         holder, key = chance.choice(slots[1:] or slots)
