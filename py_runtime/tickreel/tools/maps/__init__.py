@@ -1,5 +1,6 @@
 """Turns Tiled maps into a world."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -100,6 +101,9 @@ def _maps_in(path: Path) -> list[Path]:
         maps = []
     if not maps:
         raise UsageError(f"{path} lists no maps by their file names; name the maps themselves.")
+    for each in maps:
+        if not os.path.isfile(each):  # noqa: PTH113 - False too for a name that no file could have
+            raise UsageError(f"{path} lists {each}, and there is no such file.")
     return maps
 
 

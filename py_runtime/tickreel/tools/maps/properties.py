@@ -32,7 +32,10 @@ def json_property(properties: Properties, name: str, map: Path, subject: str) ->
         if text.startswith("{"):
             return read_json(text, max_bytes=_MAX_INLINE_BYTES)
         subject = f"{subject}: {text}"
-        return read_document(map.parent / text.replace("\\", "/"))
+        path = map.parent / text.replace("\\", "/")
+        if not path.is_file():  # nor is a pipe, or a name that no file could have
+            raise UsageError(f"{subject}: its {name} cannot be read: there is no such file.")
+        return read_document(path)
     except Invalid as error:
         raise UsageError(f"{subject}: its {name} is wrong: {error}") from None
     except OSError as error:

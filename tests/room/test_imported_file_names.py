@@ -1,0 +1,23 @@
+"""A map may name a file that no disk could have."""
+
+import json
+
+import pytest
+from maps import thing, things, tiles, write_map
+
+import tickreel
+from tickreel.tools.maps import import_maps
+
+
+@pytest.mark.parametrize(
+    "name", ["a\0.json", "\ud800.json", "x" * 5000], ids=["nul", "half", "long"]
+)
+def test_an_impossible_file_name_gives_a_message(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    town = write_map("town.tmj", tiles("..", ".."), things(thing(1, "prop", 0, 0, script=name)))
+    with pytest.raises(tickreel.TickreelError, match=r"town\.tmj"):
+        import_maps([town])
+    listing = tmp_path / "all.world"
+    listing.write_text(json.dumps({"maps": [{"fileName": name}]}))
+    with pytest.raises(tickreel.TickreelError, match=r"all\.world"):
+        import_maps([listing])
