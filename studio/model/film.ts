@@ -3,7 +3,7 @@ import type { DrawProblem, FilmLook, Moment, Outline, SpanBar, Waypoint } from "
 import { type Box, emptyBox, include, includeBox } from "./box";
 import { type Figure, type Keyframe, type LoadedChunk, noAssets } from "./chunk";
 
-const BUDGET_BYTES = 256 * 2 ** 20;
+const BUDGET_BYTES = 160 * 2 ** 20;
 // Lists are rebuilt for each announcement, so there are only a few a second.
 const REST_MS = 400;
 // The longer they get, the rarer, so that rebuilding keeps to a small share of the time.

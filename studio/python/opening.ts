@@ -4,7 +4,7 @@ import type { PyProxy } from "pyodide/ffi";
 import { download, installWheels, site } from "./boot";
 import { CATALOG_FILE, type Catalog, type NamedBlob, type ReelSource } from "./protocol";
 
-export type Send = (json: string, bytes: PyProxy) => void;
+export type Send = (text: PyProxy, bytes: PyProxy) => void;
 
 export async function openReel(
   pyodide: PyodideAPI,

@@ -15,7 +15,9 @@ function post(message: FromWorker, transfer: Transferable[] = []): void {
   self.postMessage(message, transfer);
 }
 
-function send(json: string, bytes: PyProxy): void {
+// The text comes as bytes, because Pyodide takes 30 bytes a character to convert a string.
+function send(text: PyProxy, bytes: PyProxy): void {
+  const json = new TextDecoder().decode(text.toJs());
   const data: Uint8Array<ArrayBuffer> = bytes.toJs();
   post({ type: "message", json, data }, [data.buffer]);
 }

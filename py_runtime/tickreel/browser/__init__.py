@@ -28,9 +28,9 @@ class _Opening(msgspec.Struct):
 class OpenReel:
     """The worker installs `wheels`, and then passes each of the page's questions to `answer`."""
 
-    def __init__(self, opening: str, send: Callable[[str, bytes], None]) -> None:
+    def __init__(self, opening: str, send: Callable[[bytes, bytes], None]) -> None:
         def post(message: Message, data: bytes) -> None:
-            send(msgspec.json.encode(message).decode(), data)
+            send(msgspec.json.encode(message), data)
 
         warnings.simplefilter("ignore", ProgramWarning)  # the command that packed them gave those
         given = msgspec.json.decode(opening, type=_Opening)

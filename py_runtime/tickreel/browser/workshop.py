@@ -17,7 +17,7 @@ class OpenWorkshop:
 
     def __init__(
         self,
-        send: Callable[[str, bytes], None],
+        send: Callable[[bytes, bytes], None],
         reel: Path | None = None,
         programs: Iterable[Program] = (),
     ) -> None:
@@ -31,4 +31,4 @@ class OpenWorkshop:
         except (msgspec.DecodeError, UnicodeError):
             replies = [(Refusal("Something in the form is neither text nor a number."), b"")]
         for reply, attached in replies:
-            self._send(msgspec.json.encode(reply).decode(), attached)
+            self._send(msgspec.json.encode(reply), attached)
