@@ -50,7 +50,9 @@ export function installPackages() {
   whenChanged("pyproject.toml", ".venv/.installed", () => {
     if (!existsSync(python)) run(systemPython(), "-m", "venv", ".venv");
     console.log("Installing the Python packages");
-    run(python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-e", ".[dev]");
+    // Most of their modules are never imported, so compiling them all would be wasted.
+    const flags = ["--quiet", "--disable-pip-version-check", "--no-compile"];
+    run(python, "-m", "pip", "install", ...flags, "-e", ".[dev]");
   });
 }
 
