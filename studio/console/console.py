@@ -10,7 +10,7 @@ __export__ = ["open_reel", "answer"]
 kept: dict[str, Any] = {}
 
 
-def keep(message: str, data: bytes) -> None:
+def keep(message: bytes, data: bytes) -> None:
     kept["message"] = message
 
 
@@ -20,4 +20,4 @@ async def open_reel(source: str) -> None:
 
 def answer(question: str) -> str:
     kept["reel"].answer(question)
-    return str(kept["message"])  # those before the last are signs of life
+    return str(kept["message"], "utf-8")  # those before the last are signs of life
