@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 import msgpack
 
-PREAMBLE = b"\x89REEL\r\n\x1a\x00\x01"
+PREAMBLE = b"\x89REEL\r\n\x1a\x00\x02"
 HEADER, BASELINE, TICKS, ANSWER, CHECKPOINT, CRASH, SEAL = range(1, 8)
 NOTES, CHANGES = 0x81, 0x82
 FIELDS = {

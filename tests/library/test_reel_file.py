@@ -148,7 +148,7 @@ def test_a_huge_frame_is_refused_within_a_second_and_without_the_memory(reel, ma
         (b"", "empty"),
         (b'{"verdict": "verified"}', "JSON file"),
         (b"\xef\xbb\xbf\n [1]", "JSON file"),
-        (b"\x89REEL\r\n\x1a\x00\x02", "format 2"),
+        (b"\x89REEL\r\n\x1a\x00\x03", "format 3"),
         (b"\x89REEL\n\x1a\x00\x01\x01", "rewritten as text"),
         (b"PK\x03\x04", "archive"),
         (b"version https", "Git LFS"),

@@ -17,10 +17,16 @@ def unsealed(reel):
     return reel
 
 
+def test_another_format_version_is_damage(unsealed):
+    data = unsealed.read_bytes()
+    unsealed.write_bytes(data[:9] + b"\x01" + data[10:])
+    assert tickreel.verify(unsealed).verdict == "damaged"
+
+
 def test_any_byte_changed_is_found_without_the_program(unsealed):
     data = unsealed.read_bytes()
     assert "not installed" in tickreel.verify(unsealed).message
-    for position in range(9, len(data)):
+    for position in range(10, len(data)):
         unsealed.write_bytes(data[:position] + bytes([data[position] ^ 1]) + data[position + 1 :])
         assert tickreel.verify(unsealed).verdict == "damaged", position
 

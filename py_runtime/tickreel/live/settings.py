@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, get_args
 
 from tickreel.errors import UsageError
+from tickreel.reel.frames import FORMAT
 from tickreel.reel.records import MAX_RATE, MIN_RATE, Detail, Header
 from tickreel.sim import runtime
 from tickreel.sim.engine import Engine
@@ -26,6 +27,7 @@ class Settings(NamedTuple):
 
     def header(self, engine: Engine) -> Header:
         return Header(
+            format=FORMAT,
             program=name_of(self.program),
             revision=revision_of(self.program),
             source=fingerprint(self.program),

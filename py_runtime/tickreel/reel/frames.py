@@ -9,8 +9,8 @@ from tickreel.errors import Damaged, Unsupported
 from tickreel.reel.limits import MAX_FRAME_BYTES
 
 MAGIC = b"\x89REEL\r\n\x1a"
-FORMAT = 1
-PREAMBLE = MAGIC + FORMAT.to_bytes(2, "big")
+FORMAT = 2
+PREAMBLE_SIZE = len(MAGIC) + 2
 
 OPTIONAL = 0x80
 _FIELDS = struct.Struct(">BIII")  # kind, stored size, unpacked size, checksum of the stored bytes
@@ -42,6 +42,10 @@ class Head(NamedTuple):
     @property
     def end(self) -> int:
         return self.offset + HEAD_SIZE + self.stored_size
+
+
+def preamble(version: int) -> bytes:
+    return MAGIC + version.to_bytes(2, "big")
 
 
 def pack_frame(kind: int, payload: bytes, *, compress: bool = True) -> bytes:

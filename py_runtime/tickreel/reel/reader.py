@@ -12,7 +12,7 @@ import msgspec
 
 from tickreel.errors import Damaged, Unsupported, UsageError
 from tickreel.reel import frames
-from tickreel.reel.frames import FORMAT, MAGIC, OPTIONAL, PREAMBLE, Head, Kind
+from tickreel.reel.frames import FORMAT, MAGIC, OPTIONAL, PREAMBLE_SIZE, Head, Kind
 from tickreel.reel.limits import MAX_FILE_BYTES, MAX_TICKS
 from tickreel.reel.records import (
     INDEX_ENTRY,
@@ -68,8 +68,10 @@ class ReelFile:
         self._file = _open(self.path)
         try:
             self._start, self.size = _extent(location, os.fstat(self._file.fileno()))
-            self._check_preamble()
+            version = self._read_version()
             self.header, self.baseline, self.body_offset = self._read_opening()
+            if version != self.header.format:
+                raise Damaged("the format version is wrong", len(MAGIC))
             self.config, self.seed = decode(self.header.config), decode(self.header.seed)
             names_only = type(self.config) is dict and set(map(type, self.config)) <= {str}
             if not names_only or type(self.seed) is not int:
@@ -197,7 +199,7 @@ class ReelFile:
 
     def _scan_index(self) -> list[tuple[int, int]]:
         index = []
-        for head in self.heads(len(PREAMBLE)):
+        for head in self.heads(PREAMBLE_SIZE):
             record = self.record(head)
             if isinstance(record, Checkpoint) and record.state is not None:
                 index.append((record.tick, head.offset))
@@ -205,11 +207,11 @@ class ReelFile:
                 self._last_tick = record.last
         return index
 
-    def _check_preamble(self) -> None:
-        start = self._read(0, min(self.size, len(PREAMBLE)))
+    def _read_version(self) -> int:
+        start = self._read(0, min(self.size, PREAMBLE_SIZE))
         if not start:
             raise Unsupported("The file is empty; check that the recording or the copy finished.")
-        if len(start) < len(PREAMBLE) and PREAMBLE.startswith(start):
+        if len(start) < PREAMBLE_SIZE and frames.preamble(FORMAT).startswith(start):
             raise CutShort
         if not start.startswith(MAGIC):
             if starts_with_manifest(self._read(0, min(self.size, OPENING_SIZE))):
@@ -224,13 +226,14 @@ class ReelFile:
                 f"The reel has format {version} and this Tickreel reads up to format {FORMAT}; "
                 "upgrade Tickreel to open it."
             )
-        if start != PREAMBLE:
+        if version == 0:
             raise Damaged("the format version is wrong", len(MAGIC))
         if self.size > MAX_FILE_BYTES:
             raise Unsupported(f"The file is larger than the limit of {MAX_FILE_BYTES >> 30} GiB.")
+        return version
 
     def _read_opening(self) -> tuple[Header, Checkpoint, int]:
-        heads = (head for head in self.heads(len(PREAMBLE)) if head.kind in _DECODERS)
+        heads = (head for head in self.heads(PREAMBLE_SIZE) if head.kind in _DECODERS)
         first, second = next(heads, None), next(heads, None)
         if first is None or second is None:
             raise CutShort

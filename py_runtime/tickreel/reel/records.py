@@ -24,6 +24,7 @@ SEAL_TAIL = struct.Struct(">32sQ")  # the hash over everything before it, and th
 
 
 class Header(msgspec.Struct, frozen=True, kw_only=True):
+    format: int = 1
     program: str
     revision: str
     source: str | None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tickreel.errors import Damaged
-from tickreel.reel.frames import HEAD_SIZE, PREAMBLE, Head, Kind, pack_head
+from tickreel.reel.frames import HEAD_SIZE, PREAMBLE_SIZE, Head, Kind, pack_head, preamble
 from tickreel.reel.reader import Record, ReelFile, check_length
 from tickreel.reel.records import INDEX_ENTRY, SEAL_TAIL, ChangeBlock, Crash, Note, Seal, TickBlock
 from tickreel.reel.ticks import RecordedTick, ticks_of
@@ -58,7 +58,7 @@ Visitor = Callable[[Record | RecordedTick], None]
 def survey(reel: ReelFile, visit: Visitor | None = None) -> Survey:
     """Raises Damaged or Unsupported. `visit` sees each record, and a block's ticks one by one."""
     surveyor = _Surveyor(reel, visit)
-    for head in reel.heads(len(PREAMBLE)):
+    for head in reel.heads(PREAMBLE_SIZE):
         surveyor.add(head)
         surveyor.found.torn_bytes = reel.size - head.end
     return surveyor.found
@@ -71,7 +71,7 @@ class _Surveyor:
         self.found.pending = {request.id for request in baseline.pending}
         self._reel = reel
         self._visit = visit
-        self._hash = hashlib.blake2b(PREAMBLE, digest_size=HASH_SIZE)
+        self._hash = hashlib.blake2b(preamble(reel.header.format), digest_size=HASH_SIZE)
         self._index = bytearray()
         self._checkpoint_tick = baseline.tick
         self._changes_tick = baseline.tick

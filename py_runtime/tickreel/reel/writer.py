@@ -11,7 +11,7 @@ import msgspec
 
 from tickreel.errors import BadValue, Damaged, Unsupported, UsageError, WriteFailed
 from tickreel.reel import limits
-from tickreel.reel.frames import PREAMBLE, Kind, pack_frame
+from tickreel.reel.frames import Kind, pack_frame, preamble
 from tickreel.reel.records import (
     INDEX_ENTRY,
     SEAL_TAIL,
@@ -70,7 +70,7 @@ class ReelWriter:
             baseline = baseline.hash_only()
         header_frame = _frame(Kind.HEADER, header)
         self._file = _create(path, replace)
-        self._append(PREAMBLE + header_frame)
+        self._append(preamble(header.format) + header_frame)
         self._append_checkpoint(Kind.BASELINE, baseline)
 
     def add_tick(self, digest: bytes, inputs: bytes, dt: float | None) -> None:

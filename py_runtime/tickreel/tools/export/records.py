@@ -7,7 +7,6 @@ from typing import Any, TextIO
 
 import msgspec
 
-from tickreel.reel.frames import FORMAT
 from tickreel.reel.reader import Record, ReelFile
 from tickreel.reel.records import INDEX_ENTRY, ChangeBlock, Header, Seal, StoredChange
 from tickreel.reel.states import load_changes
@@ -71,7 +70,7 @@ def _lines_of(
 
 def _header(header: Header) -> Fields:
     values = {"config": _value(header.config), "seed": _value(header.seed)}
-    return {"format": FORMAT, **msgspec.structs.asdict(header), **values}
+    return {**msgspec.structs.asdict(header), **values}
 
 
 def _tick(tick: RecordedTick) -> Fields:
