@@ -20,7 +20,9 @@ def studio(*arguments, stop=signal.SIGINT, env=None):
     finally:
         process.send_signal(stop)
         done = finish(process)
-    assert (done.returncode, done.stderr) == (0, "")
+    is_packed = "--program" in arguments and "--native" not in arguments
+    listed = "Packed your files: dice.py\n" if is_packed else ""
+    assert (done.returncode, done.stderr) == (0, listed)
     assert list(Path("scratch").iterdir()) == []
 
 

@@ -11,12 +11,13 @@ from tickreel.cli.common import (
     Reel,
     Replace,
     check_output,
-    print_packages,
 )
+from tickreel.cli.packed import print_packed
 from tickreel.cli.terminal import out, plain, running_programs, warn
 from tickreel.replay.loading import load_programs
 from tickreel.sim.values.text import counted
 from tickreel.tools.export import export
+from tickreel.tools.site import Packed
 
 EXAMPLES = (
     "tickreel export run.reel -o run.html --program game.py:Game",
@@ -61,7 +62,7 @@ def run(
             any_revision=any_revision,
             replace=replace,
         )
-    print_packages(exported.packages)
+    print_packed(Packed(exported.packages, exported.files))
     if exported.warning is not None:
         warn(exported.warning)
     size = counted(output.stat().st_size, "byte")

@@ -3,7 +3,8 @@ from typing import Annotated
 
 import typer
 
-from tickreel.cli.common import Data, Packages, Programs, Replace, additions, print_packages
+from tickreel.cli.common import Data, Packages, Programs, Replace, additions
+from tickreel.cli.packed import print_packed
 from tickreel.cli.terminal import out, plain
 from tickreel.tools.site import write_site
 
@@ -21,7 +22,7 @@ def run(
     replace: Replace = False,
 ) -> None:
     """Write the studio as static files, for any web server."""
-    print_packages(write_site(folder, additions(program, package, data), replace=replace))
+    print_packed(write_site(folder, additions(program, package, data), replace=replace))
     out.print(plain(f"Wrote the studio to {folder}."))
     if program:
         out.print("It holds the source of your programs, which anyone who can open it can read.")

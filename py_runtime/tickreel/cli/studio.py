@@ -9,7 +9,8 @@ from urllib.parse import quote, urlencode
 
 import typer
 
-from tickreel.cli.common import Data, Packages, Programs, additions, check_native, print_packages
+from tickreel.cli.common import Data, Packages, Programs, additions, check_native
+from tickreel.cli.packed import print_packed
 from tickreel.cli.terminal import print_line
 from tickreel.errors import UsageError
 from tickreel.replay.programs import warn_of_twins
@@ -88,7 +89,7 @@ def _equipped(
             with contextlib.closing(offer.native.pythons):
                 yield None
         else:
-            print_packages(write_additions(added, Path(scratch)))
+            print_packed(write_additions(added, Path(scratch), public=False))
             offer.files.update(site_files([Path(scratch)]))
             yield Path(scratch)
 

@@ -1,7 +1,6 @@
 """The room while it is hosted: opening it from the store, its clock, and closing it."""
 
 import asyncio
-import logging
 import time
 
 from tickreel.errors import UsageError
@@ -20,12 +19,13 @@ from tickreel.host.takes import Conflict, Takes
 from tickreel.host.verifier import FOLDER, Verifier
 from tickreel.live.journaling import JournaledRun, Tell
 from tickreel.samples.rooms import Staged
+from tickreel.sim.logs import logger_named
 
 CHECKPOINT_EVERY = 450
 _MOST_SECONDS_BEHIND = 0.25
 _LAST_COMMIT_SECONDS = 10
 
-logger = logging.getLogger("tickreel.host")
+logger = logger_named("tickreel.host")
 
 
 class LiveRoom:

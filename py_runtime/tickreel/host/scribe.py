@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import logging
 import queue
 import threading
 import time
@@ -11,12 +10,13 @@ from concurrent.futures import Future
 from tickreel.host.database import DatabaseFailed
 from tickreel.host.journal import Journal
 from tickreel.host.store import Batch, Store
+from tickreel.sim.logs import logger_named
 
 IDLE_SECONDS = 0.5
 RETRY_SECONDS = 0.5
 SLOW_SECONDS = 2.0
 
-logger = logging.getLogger("tickreel.host")
+logger = logger_named("tickreel.host")
 
 
 class Scribe:

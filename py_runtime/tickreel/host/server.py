@@ -26,6 +26,7 @@ from tickreel.host.settings import (
 )
 from tickreel.samples import PROGRAMS
 from tickreel.samples.rooms import Staged
+from tickreel.sim.logs import logger_named
 from tickreel.tools.site import Additions, built_site, site_files, write_additions
 
 
@@ -36,7 +37,7 @@ def host_room(
     origins = Origins(settings.origins)
     settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
     key = owner_key(settings.data)
-    logging.getLogger("uvicorn.error").addFilter(_is_a_fault)
+    logger_named("uvicorn.error").addFilter(_is_a_fault)
     with _listening(bind, port) as listener, tempfile.TemporaryDirectory() as scratch:
         files = _files(staged, Path(scratch), settings)
 
@@ -118,6 +119,8 @@ def _listening(bind: str, port: int) -> socket.socket:
 def _files(staged: Staged, scratch: Path, settings: Settings) -> dict[str, Path]:
     program = staged.program
     is_bundled = f"{program.__module__}:{program.__name__}" in PROGRAMS.values()
-    write_additions(Additions([program] if settings.publish and not is_bundled else []), scratch)
+    published = [program] if settings.publish and not is_bundled else []
+    if names := write_additions(Additions(published), scratch).files:
+        logger_named("tickreel.host").warning("Published your files: %s", ", ".join(names))
     studio = site_files([built_site(), scratch])
     return site_files([BUILT_PAGES]) | {f"studio/{name}": file for name, file in studio.items()}

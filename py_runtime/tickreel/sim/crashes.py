@@ -1,13 +1,18 @@
 """How an exception from a program is named and shown."""
 
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
+from tickreel.sim.credentials import blank
 from tickreel.sim.values.text import storable
 
 MAX_TRACEBACK = 20_000
 _PACKAGE = Path(__file__).parents[1]
 _SAMPLES = _PACKAGE / "samples"
+_shows_source = ContextVar("shows_source", default=True)
 
 
 def crash_type(error: BaseException) -> str:
@@ -16,7 +21,7 @@ def crash_type(error: BaseException) -> str:
 
 
 def crash_traceback(error: BaseException) -> str:
-    """The traceback without Tickreel's own frames, and with file names in place of full paths."""
+    """The traceback without Tickreel's own frames, full paths and credentials."""
     summary = traceback.TracebackException.from_exception(error)
     waiting = [summary]
     while waiting:
@@ -24,9 +29,29 @@ def crash_traceback(error: BaseException) -> str:
         part.stack[:] = [frame for frame in part.stack if _is_program_file(frame.filename)]
         for frame in part.stack:
             frame.filename = Path(frame.filename).name
+        if not _shows_source.get():
+            _drop_source_lines(part)
         linked = [part.__cause__, part.__context__, *(part.exceptions or ())]
         waiting += [other for other in linked if other is not None]
-    return storable("".join(summary.format()).rstrip(), MAX_TRACEBACK)
+    return storable(blank("".join(summary.format()).rstrip()), MAX_TRACEBACK)
+
+
+@contextmanager
+def without_source_lines() -> Iterator[None]:
+    """Within it, tracebacks name files, lines and functions, and quote no source."""
+    token = _shows_source.set(False)
+    try:
+        yield
+    finally:
+        _shows_source.reset(token)
+
+
+def _drop_source_lines(part: traceback.TracebackException) -> None:
+    part.stack[:] = [
+        traceback.FrameSummary(frame.filename, frame.lineno, frame.name, line="")
+        for frame in part.stack
+    ]
+    vars(part)["text"] = None  # the line that a SyntaxError quotes
 
 
 def _is_program_file(filename: str) -> bool:

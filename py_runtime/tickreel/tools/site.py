@@ -11,12 +11,16 @@ from typing import NamedTuple
 import msgspec
 
 from tickreel.errors import UsageError
+from tickreel.reel.series import SUFFIX
 from tickreel.replay.catalog import CATALOG_FILE, Catalog
 from tickreel.replay.programs import warn_of_twins
+from tickreel.sim.credentials import Credentials
 from tickreel.sim.simulation import Program
+from tickreel.tools.folders import own_files
 from tickreel.tools.imports import warn_of_missing_packages
 from tickreel.tools.packages import Package, fetch_packages
-from tickreel.tools.wheels import PACKED_PREFIX, check_data, pack_program
+from tickreel.tools.publishing import check_file
+from tickreel.tools.wheels import PACKED_PREFIX, check_data, files_to_pack, pack_program
 
 BUILT_SITE = Path(__file__).parents[1] / "_site"
 WHEEL_FOLDER = "programs"
@@ -31,23 +35,50 @@ class Additions(NamedTuple):
     data: Sequence[Path] = ()
 
 
+class Packed(NamedTuple):
+    """The packages that were added, and the names of the user's own files."""
+
+    packages: Sequence[Package]
+    files: Sequence[str]
+
+
 def built_site() -> Path:
     if not (BUILT_SITE / "index.html").is_file():
         raise UsageError("The studio has not been built; run `npm run build` in the checkout.")
     return BUILT_SITE
 
 
-def write_additions(additions: Additions, site: Path) -> list[Package]:
-    """Writes the catalog and the wheels that it names into an empty folder."""
+def write_additions(additions: Additions, site: Path, *, public: bool = True) -> Packed:
+    """Writes the catalog and the wheels that it names into an empty folder.
+
+    It refuses a file with a credential if the site is `public`: not only for this machine's user.
+    """
     check_data(additions.data, additions.programs)
+    files = [
+        pair for each in additions.programs for pair in files_to_pack(each, additions.data).items()
+    ]
     folder = site / WHEEL_FOLDER
     folder.mkdir()
     packages = fetch_packages(additions.packages, folder)
+    if public:
+        _check_additions(files, [folder / each.wheel for each in packages], additions.packages)
     names = [f"{WHEEL_FOLDER}/{package.wheel}" for package in packages]
     _write_catalog(additions.programs, additions.data, names, site)
     warn_of_twins(additions.programs)
     warn_of_missing_packages(additions.programs, additions.data, [site / name for name in names])
-    return packages
+    return Packed(packages, sorted({name for name, _ in files}))
+
+
+def _check_additions(
+    files: Sequence[tuple[str, Path]], wheels: Sequence[Path], requirements: Sequence[str]
+) -> None:
+    credentials = Credentials()
+    for name, file in files:
+        check_file(file, name, credentials)
+    # A package from an index is public already, and many have example keys in their docs.
+    named = {Path(each).name for each in requirements}
+    for wheel in wheels:
+        check_file(wheel, wheel.name, Credentials(shapes=wheel.name in named))
 
 
 def repack_programs(programs: Sequence[Program], data: Sequence[Path], site: Path) -> None:
@@ -68,14 +99,17 @@ def _read_catalog(site: Path) -> Catalog:
     return msgspec.json.decode((site / CATALOG_FILE).read_bytes(), type=Catalog)
 
 
-def write_site(target: Path, additions: Additions, *, replace: bool) -> list[Package]:
+def write_site(target: Path, additions: Additions, *, replace: bool) -> Packed:
     """Other files in `target`, such as reels to link to, are left as they are."""
     studio = built_site()
     if target.exists() and not target.is_dir():
         raise UsageError(f"{target} is a file; name a folder.")
+    for file in sorted(own_files(target)) if target.exists() else ():
+        if file.suffix.lower() in (".reel", SUFFIX) and file.is_file():
+            check_file(file, str(file), Credentials())
 
     with tempfile.TemporaryDirectory() as scratch:
-        packages = write_additions(additions, Path(scratch))  # first, because it may fail
+        packed = write_additions(additions, Path(scratch))  # first, because it may fail
         files = site_files([studio, Path(scratch)])
         taken = [name for name in files if os.path.lexists(target / name)]
         if taken and not replace:
@@ -89,7 +123,7 @@ def write_site(target: Path, additions: Additions, *, replace: bool) -> list[Pac
             (target / name).parent.mkdir(parents=True, exist_ok=True)
             (target / name).unlink(missing_ok=True)  # never write through a link
             shutil.copyfile(file, target / name)
-    return packages
+    return packed
 
 
 def site_files(folders: Sequence[Path]) -> dict[str, Path]:

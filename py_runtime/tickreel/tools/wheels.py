@@ -26,11 +26,7 @@ _ZIP_DATE = (2020, 1, 1, 0, 0, 0)
 def pack_program(program: Program, data: Sequence[Path], site: Path, into: str) -> PackedProgram:
     """Each program gets a folder of its own, so that two revisions of game.py can be installed."""
     source = _packable_source(program)
-    local_data = [file for file in files_in(data) if file.is_relative_to(source.root)]
-    files = {
-        _name_in_wheel(file, source.root): file.read_bytes()
-        for file in sorted({*source.files, *local_data})
-    }
+    files = {name: file.read_bytes() for name, file in files_to_pack(program, data).items()}
     digest = hashlib.blake2b(repr(files).encode(), digest_size=8).hexdigest()
     project, folder = PACKED_PREFIX + digest, f"tickreel_programs/{digest}"
     wheel = f"{into}/{project}-1-py3-none-any.whl"
@@ -38,6 +34,14 @@ def pack_program(program: Program, data: Sequence[Path], site: Path, into: str) 
         write_wheel(site / wheel, project, {f"{folder}/{name}": files[name] for name in files})
     target = f"{source.main.relative_to(source.root).as_posix()}:{program.__name__}"
     return PackedProgram(name_of(program), revision_of(program), wheel, folder, target)
+
+
+def files_to_pack(program: Program, data: Sequence[Path]) -> dict[str, Path]:
+    """Each by its name in the program's folder."""
+    source = _packable_source(program)
+    local_data = [file for file in files_in(data) if file.is_relative_to(source.root)]
+    files = sorted({*source.files, *local_data})
+    return {_name_in_wheel(file, source.root): file for file in files}
 
 
 def check_data(data: Sequence[Path], programs: Sequence[Program]) -> None:

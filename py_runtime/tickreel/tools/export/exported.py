@@ -13,6 +13,7 @@ class Exported(NamedTuple):
     contents: str
     warning: str | None
     packages: Sequence[Package] = ()
+    files: Sequence[str] = ()
 
 
 def warning_if_incomplete(found: Survey) -> str | None:

@@ -12,9 +12,11 @@ from tickreel.errors import UsageError
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import survey
 from tickreel.replay.playback import Playback
+from tickreel.sim.credentials import Credentials
 from tickreel.sim.simulation import Program
 from tickreel.tools.export.exported import Exported, warning_if_incomplete
 from tickreel.tools.export.tape import record_tape
+from tickreel.tools.publishing import check_reel
 from tickreel.tools.site import BUILT_SITE, Additions, built_site, site_files, write_additions
 
 # A browser holds such a file as one string, and then the unpacked bytes beside it.
@@ -46,6 +48,7 @@ def write_page(reel: ReelFile, additions: Additions, path: Path, *, any_revision
     """The file verifies the reel wherever it is opened."""
     _check_size(reel.path.stat().st_size)
     found = survey(reel)
+    check_reel(reel, reel.path.name, Credentials())
     for program in additions.programs:
         Playback(reel, program, reel.baseline)  # it refuses if something is missing, like a module
     site = built_site()
@@ -55,19 +58,20 @@ def write_page(reel: ReelFile, additions: Additions, path: Path, *, any_revision
             files[file.name if file.name in _RENAMED else file.relative_to(site).as_posix()] = file
     own = [each for each in additions.programs if not each.__module__.startswith("tickreel.")]
     with tempfile.TemporaryDirectory() as scratch:
-        packages = write_additions(additions._replace(programs=own), Path(scratch))
+        packed = write_additions(additions._replace(programs=own), Path(scratch))
         files |= site_files([Path(scratch)])
         _check_size(sum(file.stat().st_size for file in files.values()))
         contents = {name: file.read_bytes() for name, file in files.items()}
     _write(path, contents, reel, any_revision=any_revision, provenance=None)
     held = "the reel, its program's source and the studio"
-    return Exported(held, warning_if_incomplete(found), packages)
+    return Exported(held, warning_if_incomplete(found), packed.packages, packed.files)
 
 
 def write_film_page(
     reel: ReelFile, program: Program, path: Path, *, any_revision: bool
 ) -> Exported:
-    """The file shows what this Python found, and holds neither the reel nor the program."""
+    """The file shows what this Python found, and holds no reel, config or source."""
+    check_reel(reel, reel.path.name, Credentials(), whole=False)
     tape = record_tape(reel, program, _check_size, any_revision=any_revision)
     contents = {"film": tape.film, "states": tape.states}
     _write(path, contents, reel, any_revision=False, provenance=tape.provenance)

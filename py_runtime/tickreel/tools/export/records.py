@@ -12,8 +12,10 @@ from tickreel.reel.records import INDEX_ENTRY, ChangeBlock, Header, Seal, Stored
 from tickreel.reel.states import load_changes
 from tickreel.reel.survey import survey
 from tickreel.reel.ticks import RecordedTick
+from tickreel.sim.credentials import Credentials
 from tickreel.sim.hashes import Checkpoint
 from tickreel.sim.jobs import Answer, Request
+from tickreel.sim.masks import blank_encoded
 from tickreel.sim.simulation import REMOVED
 from tickreel.sim.values import decode
 from tickreel.sim.values.json_form import to_json_form
@@ -36,13 +38,24 @@ class _Lines:
     def __init__(self, file: TextIO) -> None:
         self.count = 0
         self._file = file
+        self._credentials = Credentials()
         # Escaping all but ASCII keeps lone surrogates, and leaves nothing else that ends a line.
         self._encoder = json.JSONEncoder(ensure_ascii=True, separators=(",", ":"))
 
     def add(self, record: Record | RecordedTick) -> None:
         for kind, fields in _lines_of(record, follows_header=self.count == 1):
-            self._file.write(self._encoder.encode({"record": kind, **fields}) + "\n")
+            line = self._encoder.encode({"record": kind, **fields})
+            if self._credentials.find(line):
+                line = self._encoder.encode(self._blanked(json.loads(line)))
+            self._file.write(line + "\n")
             self.count += 1
+
+    def _blanked(self, data: Any) -> Any:
+        if isinstance(data, dict):
+            return {self._blanked(key): self._blanked(item) for key, item in data.items()}
+        if isinstance(data, list):
+            return [self._blanked(item) for item in data]
+        return self._credentials.blank(data) if isinstance(data, str) else data
 
 
 def _lines_of(
@@ -69,7 +82,7 @@ def _lines_of(
 
 
 def _header(header: Header) -> Fields:
-    values = {"config": _value(header.config), "seed": _value(header.seed)}
+    values = {"config": _value(blank_encoded(header.config)), "seed": _value(header.seed)}
     return {**msgspec.structs.asdict(header), **values}
 
 

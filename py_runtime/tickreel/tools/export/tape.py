@@ -18,9 +18,13 @@ from tickreel.replay.views.messages import (
     Progress,
     StateView,
 )
+from tickreel.replay.views.outline import Outline
 from tickreel.replay.views.tree import MAX_ROWS
+from tickreel.sim.crashes import without_source_lines
+from tickreel.sim.credentials import Credentials
 from tickreel.sim.simulation import Program
 from tickreel.tools.packets import DONE, message_packet
+from tickreel.tools.publishing import refusal
 from tickreel.version import __version__
 
 MAX_STATES = 200
@@ -34,6 +38,7 @@ class Tape(NamedTuple):
     provenance: str
 
 
+@without_source_lines()
 def record_tape(
     reel: ReelFile, program: Program, check_size: Callable[[int], None], *, any_revision: bool
 ) -> Tape:
@@ -43,7 +48,10 @@ def record_tape(
     def keep_film(message: Message, data: bytes) -> None:
         if isinstance(message, Chunk):
             message.waypoints = []  # only a Python could use them
+        elif isinstance(message, Outline):
+            message.facts = [fact for fact in message.facts if fact.label != "Config"]
         if not isinstance(message, Progress | StateView):
+            _checked_json(message, "the film or the verdict")
             film.extend(message_packet(message, data))
             last[:] = [message]
             check_size(len(film))
@@ -62,6 +70,14 @@ def record_tape(
     return Tape(bytes(film) + DONE, msgspec.json.encode(states), conclusion, provenance)
 
 
+def _checked_json(message: Message, place: str) -> bytes:
+    """The program may show a credential that the reel does not store."""
+    encoded = msgspec.json.encode(message)
+    for found in Credentials().find(encoded.decode()):
+        raise refusal(f"The replay shows {found.what} in {place}")
+    return encoded
+
+
 def _some_states(
     reel: ReelFile, program: Program, conclusion: Conclusion, *, any_revision: bool
 ) -> list[msgspec.Raw]:
@@ -70,7 +86,8 @@ def _some_states(
 
     def keep_state(message: Message, data: bytes) -> None:
         if isinstance(message, StateView):
-            states.append(msgspec.Raw(msgspec.json.encode(message)))
+            place = f"the state at tick {message.tick:,}"
+            states.append(msgspec.Raw(_checked_json(message, place)))
 
     desk = Desk(reel.path, [program], keep_state, any_revision=any_revision)
     tick, last = reel.baseline.tick, reel.last_tick

@@ -3,6 +3,7 @@
 import csv
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from tickreel.errors import Diverged, UsageError
@@ -11,6 +12,7 @@ from tickreel.reel.survey import survey
 from tickreel.reel.ticks import RecordedTick, entries_after
 from tickreel.replay.playback import Playback, require_match
 from tickreel.sim.crashes import crash_traceback
+from tickreel.sim.credentials import Credentials
 from tickreel.sim.engine import Engine
 from tickreel.sim.hashes import Checkpoint
 from tickreel.sim.scene import Figure, Scene, can_draw, paint
@@ -52,7 +54,7 @@ def write_tracks(reel: ReelFile, program: Program, path: Path) -> Exported:
 
 
 def _rows(reel: ReelFile, program: Program) -> Iterator[tuple[Cell, ...]]:
-    scene = Scene()
+    scene, blank = Scene(), lru_cache(Credentials().blank)
     for engine, seconds in _matching_ticks(reel, program):
         if engine.number == reel.baseline.tick and not can_draw(engine.sim):
             raise UsageError(
@@ -60,8 +62,8 @@ def _rows(reel: ReelFile, program: Program) -> Iterator[tuple[Cell, ...]]:
                 "add one that calls scene.actor(), or export to .jsonl."
             )
         for actor in _actors(scene, engine):
-            identity = actor.id if type(actor.id) is int else _text(str(actor.id))
-            names = _text(actor.look.name or ""), _text(actor.look.place)
+            identity = actor.id if type(actor.id) is int else _text(blank(str(actor.id)))
+            names = _text(blank(actor.look.name or "")), _text(blank(actor.look.place))
             pose = map(_number, (actor.x, actor.y, actor.facing, actor.height))
             yield engine.number, round(seconds, _SECONDS_DIGITS), identity, *names, *pose
 

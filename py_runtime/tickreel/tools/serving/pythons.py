@@ -16,6 +16,7 @@ from tickreel.errors import ProgramWarning, Unsupported, UsageError
 from tickreel.replay.loading import load_programs
 from tickreel.replay.views.desk import Desk
 from tickreel.replay.views.messages import Message, Question
+from tickreel.sim.credentials import blank
 from tickreel.sim.simulation import Program
 from tickreel.tools.children import end_child, start_child
 from tickreel.tools.packets import DONE, ends_answer, failure_packet, message_packet
@@ -99,7 +100,7 @@ def _serve(specs: Sequence[str], pipe: Connection) -> None:
             try:
                 desk.answer(question)
             except BaseException as error:
-                traceback.print_exc()
+                print(blank(traceback.format_exc()), end="", file=sys.stderr)
                 pipe.send_bytes(failure_packet(type(error).__name__))
                 return
 

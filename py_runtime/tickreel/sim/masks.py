@@ -1,0 +1,77 @@
+"""Keeps the credentials in a run's config out of all that the run stores and hashes."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import msgpack
+
+from tickreel.sim.credentials import Credentials
+
+_STAND_IN = re.compile(rb"\[\d+ blanked\**\]")
+
+
+class Mask:
+    """Swaps some credentials and their stand-ins, within encoded values.
+
+    The live program has the credentials, and a replayed one the stand-ins, so both give the same
+    bytes to hash. A stand-in is as long as its credential, which keeps the encoding valid.
+    """
+
+    def __init__(self, config: bytes = b"", earlier: "Mask | None" = None) -> None:
+        """Covers those in the encoded `config`, and those of an `earlier` mask."""
+        known = dict(earlier._stand_ins) if earlier else {}
+        for secret in _secrets_in(config):
+            opening = b"[%d blanked" % (len(known) + 1)
+            known.setdefault(secret, opening[: len(secret) - 1].ljust(len(secret) - 1, b"*") + b"]")
+        # The longest goes first, since it may hold another.
+        self._stand_ins: dict[bytes, bytes] = dict(
+            sorted(known.items(), key=lambda pair: -len(pair[0]))
+        )
+
+    def hide(self, data: bytes) -> bytes:
+        for secret, stand_in in self._stand_ins.items():
+            data = data.replace(secret, stand_in)
+        return data
+
+    def reveal(self, data: bytes) -> bytes:
+        for secret, stand_in in self._stand_ins.items():
+            data = data.replace(stand_in, secret)
+        return data
+
+
+def blank_encoded(data: bytes) -> bytes:
+    """An encoded value without its credentials."""
+    return Mask(data).hide(data)
+
+
+def has_stand_in(data: bytes) -> bool:
+    return _STAND_IN.search(data) is not None
+
+
+def strings_in(data: bytes) -> Iterator[bytes]:
+    """The texts and byte strings of the MessagePack values in `data`, up to any malformed one."""
+    unpacker = msgpack.Unpacker(
+        raw=True, strict_map_key=False, object_pairs_hook=list, max_buffer_size=len(data) + 1
+    )
+    unpacker.feed(data)
+    try:
+        for value in unpacker:
+            waiting: list[Any] = [value]
+            while waiting:
+                each = waiting.pop()
+                if isinstance(each, bytes):
+                    yield each
+                elif isinstance(each, list | tuple):
+                    waiting += reversed(each)
+    except (ValueError, msgpack.UnpackException):
+        return
+
+
+def _secrets_in(data: bytes) -> Iterator[bytes]:
+    if not data or not (credentials := Credentials()).may_be_in(data):
+        return
+    for string in dict.fromkeys(strings_in(data)):
+        text = string.decode(errors="surrogateescape")
+        for found in credentials.find(text):
+            yield text[found.start : found.end].encode(errors="surrogateescape")
