@@ -11,8 +11,8 @@ from contextlib import contextmanager
 import msgpack
 
 PREAMBLE = b"\x89REEL\r\n\x1a\x00\x02"
-HEADER, BASELINE, TICKS, ANSWER, CHECKPOINT, CRASH, SEAL = range(1, 8)
-NOTES, CHANGES = 0x81, 0x82
+HEADER, BASELINE, TICKS, ANSWER, CHECKPOINT, CRASH, SEAL, TAIL = range(1, 9)
+NOTES, CHANGES, UNFINISHED, FAILURE = range(0x81, 0x85)
 FIELDS = {
     BASELINE: ["tick", "hash", "next_id", "pending", "state"],
     TICKS: ["first", "digests", "inputs", "dts", "jobs"],
@@ -61,6 +61,8 @@ class Frames(list):
         assert data.startswith(PREAMBLE)
         for end in frame_ends(data):
             kind, stored_size, size = struct.unpack_from(">BII", data, offset)
+            if kind == TAIL:
+                break
             payload = data[offset + 17 : end]
             if stored_size < size:
                 payload = zlib.decompress(payload, -15)

@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 import pytest
+from forgery import TICKS, Frames
 from games import ByHand, Walker, verify
 
 import tickreel
@@ -91,8 +92,9 @@ def test_each_waiting_tick_has_a_flush_due_within_a_second(reel):
             run.step([1])
             [timer] = clock.timers
             assert timer.seconds < 1
-            assert verify(reel).ticks == flushed
+            assert len(Frames.read(reel).all(TICKS)) == flushed // 2
             clock.ring()
+            assert len(Frames.read(reel).all(TICKS)) == flushed // 2 + 1
             assert verify(reel).ticks == flushed + 2
 
 
@@ -110,13 +112,14 @@ def test_a_write_that_fails_gives_a_clear_error_and_the_run_can_go_on(reel, chil
                 run.step([1])
         except tickreel.WriteFailed as error:
             print(error.errno, error)
+        print(run.tick)
         print(run.recording, run.step([1]) == run.tick % 1000)
         run.close()
     """)
-    message, after = process.communicate()[0].splitlines()
+    message, failed_at, after = process.communicate()[0].splitlines()
     assert message.startswith(f"{errno.EFBIG} Cannot write to {reel}: file too large.")
     assert (after, process.returncode, reel.stat().st_size) == ("False True", 0, 5000)
-    assert assert_incomplete(reel) == 900
+    assert assert_incomplete(reel) == int(failed_at) - 1
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
@@ -125,10 +128,8 @@ def test_a_full_disk_met_by_the_timer_is_raised_by_the_next_call(reel, then):
     clock = ByHand()
     run = tickreel.record(Walker, reel, scheduler=clock)
     run.step([1])
-    clock.ring()
     with Path("/dev/full").open("wb") as full:
-        os.dup2(full.fileno(), run._recorder.writer._file.fileno())
-    run.step([1])
+        os.dup2(full.fileno(), run._recorder.writer._output.file.fileno())
     clock.ring()
     with pytest.raises(tickreel.WriteFailed, match="the disk is full") as failure:
         then(run)

@@ -102,7 +102,6 @@ def test_a_killed_run_keeps_the_answer_that_it_had_paid_for(reel, out, tmp_path)
     with asking(tmp_path / "live.reel", clock) as run:
         run.step([("ask", 10), ("ask", 11)])
         clock.spawned.pop(0)()
-        run.step()
         shutil.copy(tmp_path / "live.reel", reel)  # all that a kill would leave now
     reel.write_bytes(reel.read_bytes() + b"\x03\x00\x00")
     assert (verify(reel).verdict, verify(reel).ticks) == ("incomplete", 1)

@@ -105,7 +105,8 @@ def _refuse(number):
 def _record(program, folder, inputs, **options):
     path = folder / f"{program.__name__}.reel"
     options.update(seed=-(2**70), checkpoint_every=50, scheduler=AtOnce())
-    with tickreel.record(program, path, **options) as run:
+    path.write_bytes(b"replaced, in both runtimes")
+    with tickreel.record(program, path, replace=True, **options) as run:
         for number in range(300):
             run.step(inputs(number), dt=0.1 if number % 7 else None)
 

@@ -70,6 +70,7 @@ def test_each_job_has_its_outcome_and_its_ticks(reel):
         run.wait()
         run.step([("call", "never"), ("call", "never")])
         run.step([("cancel", 4)])
+        run.stop_recording()  # closing would wait for the last answer
     jobs = watch(reel).outline.jobs
     assert [(job.id, job.job, job.outcome, job.asked, job.ended) for job in jobs] == [
         (1, "call", "ok", 1, 2),
@@ -91,6 +92,7 @@ def test_a_job_from_before_the_recording_is_listed_once(reel):
         run.start_recording(reel)
         for _ in range(4):
             run.step()
+        run.stop_recording()
     [job] = watch(reel).outline.jobs
     assert (job.asked, job.outcome, job.request[0].text) == (1, "pending", "never")
 

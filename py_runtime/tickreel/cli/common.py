@@ -11,6 +11,8 @@ import typer
 
 from tickreel.cli.terminal import err, plain, warn
 from tickreel.errors import UsageError
+from tickreel.reel.drafts import write_whole
+from tickreel.reel.locks import check_not_recording
 from tickreel.replay.loading import load_programs
 from tickreel.tools.packages import Package
 from tickreel.tools.site import Additions
@@ -97,6 +99,11 @@ def check_report_file(
     check_output(path, replace=replace)
 
 
+def write_report(path: Path, text: str, *, replace: bool) -> None:
+    check_output(path, replace=replace)  # it may have appeared meanwhile
+    write_whole(path, text.encode("utf-8", "backslashreplace"), replace=replace)
+
+
 def check_output(path: Path, *, replace: bool) -> None:
     """Refuses before the work is done, not after."""
     if path.is_dir():
@@ -109,3 +116,4 @@ def check_output(path: Path, *, replace: bool) -> None:
         raise UsageError(f"There is no folder {path.parent}.")
     if not os.access(path.parent, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
         raise UsageError(f"There is no permission to write {path}; choose another place.")
+    check_not_recording(path)

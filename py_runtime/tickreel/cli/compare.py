@@ -11,6 +11,7 @@ from tickreel.cli.common import (
     Replace,
     ReportFile,
     check_report_file,
+    write_report,
 )
 from tickreel.cli.terminal import print_line, running_programs
 from tickreel.cli.verdicts import print_comparison
@@ -65,10 +66,9 @@ def run(
     else:
         print_comparison(found, details=details)
     if report_file is not None:
-        check_report_file(report_file, replace=replace)  # it may have appeared meanwhile
         as_html = report_file.suffix.lower() == ".html"
         text = html_comparison(found, details=details) if as_html else shared.to_json(2) + "\n"
-        report_file.write_text(text, encoding="utf-8", errors="backslashreplace")
+        write_report(report_file, text, replace=replace)
     raise typer.Exit(found.exit_code())
 
 

@@ -3,7 +3,7 @@ import json
 import msgspec
 
 from tickreel.cli.common import AsJson, Reel
-from tickreel.cli.terminal import fail, print_facts, print_line
+from tickreel.cli.terminal import fail, print_facts, print_line, print_traceback
 from tickreel.errors import Damaged, Unsupported
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.series.layout import Layout, lay_out
@@ -26,8 +26,11 @@ def run(
         return
     with ReelFile(path) as reel:
         found, header = survey(reel), reel.header
+    failure = found.failure
     if not as_json:
         print_facts(reel_facts(reel, found))
+        if raised := found.crash or failure:
+            print_traceback(raised.traceback)
         return
     data = {
         "program": {"name": header.program, "revision": header.revision, "source": header.source},
@@ -46,6 +49,8 @@ def run(
         "stored_states": found.stored_states,
         "ending": None if found.seal is None else found.seal.ending,
         "crash": found.crash and {"tick": found.crash.tick, "type": found.crash.type},
+        "error": failure and {"tick": found.last_tick, **msgspec.structs.asdict(failure)},
+        "unfinished_tick": found.unfinished and found.unfinished.tick,
         "python": header.python,
         "platform": header.platform,
         "tickreel": header.tickreel,

@@ -10,6 +10,7 @@ from tickreel.cli.terminal import err, is_watched, out, plain, running_programs,
 from tickreel.cli.verdicts import check_with_progress, print_report
 from tickreel.cli.worlds import load_operator, naming
 from tickreel.errors import UsageError
+from tickreel.reel.drafts import publish
 from tickreel.reel.limits import MAX_TICKS
 from tickreel.samples import SAMPLES, driver_of
 from tickreel.tools.checking import Settings
@@ -58,7 +59,7 @@ def run(
         [report] = check_with_progress([draft], settings, lambda *_: None)
         if report.verdict == "verified":
             check_output(output, replace=replace)
-            draft.replace(output)
+            publish(draft, output, replace=replace)
     print_report(output, report)
     if report.verdict != "verified":
         out.print(plain(f"Nothing was written to {output}."))

@@ -68,6 +68,11 @@ def print_facts(facts: Iterable[Fact]) -> None:
         out.print(Text.assemble((f"{fact.label:<13}", "dim"), plain(fact.text)))
 
 
+def print_traceback(traceback: str | None) -> None:
+    if traceback:
+        out.print(plain_lines(f"  {traceback}", "  "))
+
+
 def print_line(text: str, file: TextIO | None = None) -> None:
     """Prints at once and as it is, for another program to read."""
     try:

@@ -8,7 +8,7 @@ from pathlib import Path
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 from rich.text import Text
 
-from tickreel.cli.terminal import err, has_unicode, is_watched, out, plain, plain_lines
+from tickreel.cli.terminal import err, has_unicode, is_watched, out, plain, print_traceback
 from tickreel.replay.compare import Comparison
 from tickreel.replay.report import Report
 from tickreel.replay.views.facts import field_views, stretch_facts, summary, traceback_of
@@ -74,7 +74,7 @@ def print_report(reel: Path, report: Report, *, details: bool = False) -> None:
         out.print(plain(f"  {report.message}"))
     _print_takes(report)
     _print_fields(report, ("recorded", "replayed"), details=details)
-    _print_traceback(traceback_of(report))
+    print_traceback(traceback_of(report))
     _print_stretches(report, details=details)
 
 
@@ -84,7 +84,7 @@ def print_comparison(comparison: Comparison, *, details: bool) -> None:
     _print_heading(comparison.verdict, " and ".join(comparison.sides), where)
     out.print(plain(f"  {comparison.message}"))
     _print_fields(comparison, comparison.sides, details=details)
-    _print_traceback(None if divergence is None else divergence.traceback)
+    print_traceback(None if divergence is None else divergence.traceback)
 
 
 def _print_heading(word: str, subject: str, facts: str) -> None:
@@ -100,11 +100,6 @@ def _print_takes(report: Report) -> None:
     width = max((len(fact.label) for fact in facts), default=0)
     for fact in facts:
         out.print(Text.assemble((f"    {fact.label:<{width}}  ", "dim"), plain(fact.text)))
-
-
-def _print_traceback(traceback: str | None) -> None:
-    if traceback:
-        out.print(plain_lines(f"  {traceback}", "  "))
 
 
 def _print_stretches(report: Report, *, details: bool) -> None:

@@ -10,8 +10,8 @@ from tickreel.cli.common import (
     Details,
     Programs,
     Replace,
-    check_output,
     check_report_file,
+    write_report,
 )
 from tickreel.cli.terminal import out, print_line
 from tickreel.cli.verdicts import check_with_progress, print_report
@@ -86,20 +86,19 @@ def run(
         for reel, report in zip(reels, reports, strict=True)
     ]
     if report_file is not None:
-        check_output(report_file, replace=replace)  # it may have appeared meanwhile
         as_list = len(paths) > 1 or paths[0].is_dir()
-        _write_reports(report_file, cases, details=details, as_list=as_list)
+        text = _report_text(report_file, cases, details=details, as_list=as_list)
+        write_report(report_file, text, replace=replace)
     raise typer.Exit(max(case.exit_code for case in cases))
 
 
-def _write_reports(path: Path, cases: list[Case], *, details: bool, as_list: bool) -> None:
+def _report_text(path: Path, cases: list[Case], *, details: bool, as_list: bool) -> str:
     reports = [case.report for case in cases]
     match path.suffix.lower():
         case ".html":
-            text = html_report(reports, details=details)
+            return html_report(reports, details=details)
         case ".xml":
-            text = junit_report(cases)
+            return junit_report(cases)
         case _:
             listed = [report.to_dict() for report in reports]
-            text = json.dumps(listed if as_list else listed[0], indent=2) + "\n"
-    path.write_text(text, encoding="utf-8", errors="backslashreplace")
+            return json.dumps(listed if as_list else listed[0], indent=2) + "\n"

@@ -2,12 +2,13 @@
 
 import asyncio
 import concurrent.futures
+import contextlib
 import inspect
 import logging
 import threading
 import time
 from collections import Counter, defaultdict, deque
-from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -21,6 +22,7 @@ from tickreel.sim.values.text import storable
 Executor = Callable[[Any], Any]
 MAX_ERROR_LENGTH = 1000
 _NO_VALUE = encode(None)
+_FORKED = "The process was forked while this job was pending; only the parent gets its answer."
 
 logger = logging.getLogger("tickreel")
 
@@ -31,6 +33,8 @@ class _Call:
     job: Job
     loop: asyncio.AbstractEventLoop | None
     holds_slot: bool = False
+    is_executing: bool = False
+    has_thread: bool = False
     started_at: float | None = None
     timer: Timer | None = None
     future: concurrent.futures.Future[None] | None = None
@@ -53,7 +57,12 @@ def check_executors(executors: Mapping[str, Executor], jobs: Collection[str]) ->
 
 
 class ExecutorPool:
-    """`on_answer` is called with `lock` held, on whichever thread the answer arrived."""
+    """`on_answer` is called with `lock` held, on whichever thread the answer arrived.
+
+    A call has one of its job's slots until it is answered. An executor that goes on after that is
+    overdue, and still counts towards `concurrency`. A call that has a slot and waits for one of
+    those to end is blocked; it can time out, so executors that hang never make `wait` hang.
+    """
 
     def __init__(
         self,
@@ -71,6 +80,8 @@ class ExecutorPool:
         self._unanswered: dict[int, _Call] = {}
         self._queues: defaultdict[str, deque[_Call]] = defaultdict(deque)
         self._running: Counter[str] = Counter()
+        self._overdue: Counter[str] = Counter()
+        self._blocked: defaultdict[str, list[_Call]] = defaultdict(list)
         self._filling = False
         self._idle_signals: list[concurrent.futures.Future[None]] = []
 
@@ -104,17 +115,54 @@ class ExecutorPool:
                 if call := self._unanswered.get(request_id):
                     self._drop(call)
                     # A thread cannot be stopped, so it keeps its slot until it ends or times out.
-                    if call.future is not None:
+                    if call.future is not None or call in self._blocked[call.job.name]:
                         self._release(call)
             self._fill_slots()
 
+    def drain(self, seconds: float) -> None:
+        """Starts no more executors, and waits a while for those that run on other threads."""
+        loop = _running_loop()
+
+        def can_answer(call: _Call) -> bool:
+            if call.future is None or call.loop is None:
+                return call.has_thread
+            return call.loop is not loop and (call.has_thread or call.loop.is_running())
+
+        with self._changed:
+            if not self._filling:  # or else this is a signal handler that has interrupted the pool
+                self._drop_unstarted()
+                calls = self._unanswered.values()
+                self._changed.wait_for(lambda: not any(map(can_answer, calls)), seconds)
+
+    async def drain_async(self, seconds: float) -> None:
+        with self._changed:
+            self._drop_unstarted()
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self.wait_async(), seconds)
+
+    def running(self) -> list[Request]:
+        """The requests whose executors have started and not answered."""
+        with self._changed:
+            calls = self._unanswered.values()
+            return [call.request for call in calls if call.is_executing or call.has_thread]
+
     def close(self) -> None:
         with self._changed:
-            for queue in self._queues.values():
-                queue.clear()  # one by one, as a signal handler may be inside `_fill_slots`
+            self._drop_unstarted()
             for call in list(self._unanswered.values()):
                 self._drop(call)
                 self._release(call)
+
+    def after_fork(self, lock: "threading.RLock") -> None:
+        """Fails the calls that the parent runs. Asking again would pay for each one twice."""
+        calls = list(self._unanswered.values())
+        self._changed, self._filling = threading.Condition(lock), False
+        for inherited in self._queues, self._running, self._overdue, self._blocked:
+            inherited.clear()
+        self._idle_signals.clear()
+        for call in calls:
+            call.holds_slot, call.is_executing, call.started_at = False, False, None
+            self._finish(call, "failed", error=_FORKED)
 
     def wait(self) -> None:
         loop = _running_loop()
@@ -145,16 +193,46 @@ class ExecutorPool:
         self._filling = True
         try:
             for name, queue in self._queues.items():
-                while queue and self._running[name] < queue[0].job.concurrency:
-                    call = queue.popleft()
-                    if call.request.id in self._unanswered:
-                        self._launch(call)
+                blocked = self._blocked[name]
+                while True:
+                    started = self._running[name] - len(blocked) + self._overdue[name]
+                    if blocked and started < blocked[0].job.concurrency:
+                        self._launch(blocked.pop(0))
+                    elif queue and self._running[name] < queue[0].job.concurrency:
+                        self._give_slot(queue.popleft(), started)
+                    else:
+                        break
         finally:
             self._filling = False
 
-    def _launch(self, call: _Call) -> None:
+    def _drop_unstarted(self) -> None:
+        for waiting in (*self._queues.values(), *self._blocked.values()):
+            calls = list(waiting)
+            waiting.clear()  # in place, as a signal handler may be inside `_fill_slots`
+            for call in calls:
+                self._drop(call)
+                self._release(call)
+
+    def _give_slot(self, call: _Call, started: int) -> None:
+        if call.request.id not in self._unanswered:
+            return
         call.holds_slot = True
         self._running[call.job.name] += 1
+        if started < call.job.concurrency:
+            self._launch(call)
+            return
+        self._blocked[call.job.name].append(call)
+        if call.job.timeout is not None:
+            call.timer = self._scheduler.later(call.job.timeout, partial(self._give_up, call))
+
+    def _give_up(self, call: _Call) -> None:
+        with self._changed:
+            if call in self._blocked[call.job.name]:
+                self._finish(call, "timed_out")
+
+    def _launch(self, call: _Call) -> None:
+        if call.timer is not None:
+            call.timer.cancel()
         executor = self._executors.get(call.job.name)
         if executor is None:
             problem = f"No executor was given for job {call.job.name!r}."
@@ -165,12 +243,14 @@ class ExecutorPool:
         if self._is_async(call):
             self._submit(call, ask)
         else:
-            self._scheduler.spawn(partial(self._call_plain, call, ask))
+            call.has_thread = (
+                self._scheduler.spawn(partial(self._call_plain, call, ask)) is not None
+            )
 
     def _call_plain(self, call: _Call, ask: Callable[[], Any]) -> None:
-        self._start_clock(call)
         try:
-            value = ask()
+            with self._executing(call):
+                value = ask()
         except BaseException as error:
             self._fail(call, error)
             if _is_ctrl_c(error):
@@ -182,9 +262,9 @@ class ExecutorPool:
             self._succeed(call, value)
 
     async def _call_async(self, call: _Call, ask: Callable[[], Awaitable[Any]]) -> None:
-        self._start_clock(call)
         try:
-            value = await ask()
+            with self._executing(call):
+                value = await ask()
         except (asyncio.CancelledError, GeneratorExit):
             raise
         except BaseException as error:
@@ -200,18 +280,29 @@ class ExecutorPool:
                 self._finish(call, "failed", error="The executor's task was cancelled.")
 
         if call.loop is None or call.loop.is_closed():
-            call.loop = self._scheduler.loop()
+            call.loop, call.has_thread = self._scheduler.loop(), True
         call.future = asyncio.run_coroutine_threadsafe(self._call_async(call, ask), call.loop)
         call.future.add_done_callback(fail_if_cancelled)
 
-    def _start_clock(self, call: _Call) -> None:
+    @contextlib.contextmanager
+    def _executing(self, call: _Call) -> Iterator[None]:
         with self._changed:
-            if call.started_at is not None or not call.holds_slot:
-                return
-            call.started_at = time.monotonic()
-            if call.job.timeout is not None:
-                time_out = partial(self._finish, call, "timed_out")
-                call.timer = self._scheduler.later(call.job.timeout, time_out)
+            call.is_executing = True
+            if not call.holds_slot:
+                self._overdue[call.job.name] += 1
+            elif call.started_at is None:
+                call.started_at = time.monotonic()
+                if call.job.timeout is not None:
+                    time_out = partial(self._finish, call, "timed_out")
+                    call.timer = self._scheduler.later(call.job.timeout, time_out)
+        try:
+            yield
+        finally:
+            with self._changed:
+                if call.is_executing and not call.holds_slot:
+                    self._overdue[call.job.name] -= 1
+                    self._fill_slots()
+                call.is_executing = False
 
     def _succeed(self, call: _Call, value: object) -> None:
         try:
@@ -256,9 +347,9 @@ class ExecutorPool:
     def _drop(self, call: _Call) -> None:
         """Stops waiting for a call."""
         self._unanswered.pop(call.request.id, None)
+        self._changed.notify_all()
         if self._unanswered:
             return
-        self._changed.notify_all()
         while self._idle_signals:
             signal = self._idle_signals.pop()
             if signal.set_running_or_notify_cancel():
@@ -270,6 +361,9 @@ class ExecutorPool:
             return
         call.holds_slot = False
         self._running[call.job.name] -= 1
+        self._overdue[call.job.name] += call.is_executing
+        if call in self._blocked[call.job.name]:
+            self._blocked[call.job.name].remove(call)
         if call.timer is not None:
             call.timer.cancel()
         if call.future is not None:

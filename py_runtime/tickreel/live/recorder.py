@@ -2,19 +2,29 @@
 
 import atexit
 import contextlib
+import math
 import threading
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from tickreel.errors import WriteFailed
+from tickreel.errors import TickreelError, WriteFailed
 from tickreel.live.change_log import ChangeLog
+from tickreel.live.endings import failure_of, uncaught_error
+from tickreel.live.forks import reset_after_fork
 from tickreel.live.scheduler import Scheduler, Timer
-from tickreel.reel.records import Crash, Ending, Header, Note
+from tickreel.reel.records import Crash, Ending, Failure, Header, Note
 from tickreel.reel.writer import ReelWriter
 from tickreel.sim.engine import Engine
 from tickreel.sim.jobs import Answer
+from tickreel.sim.logs import logger_named
 
 FLUSH_SECONDS = 0.94  # each block costs some 60 bytes, so they are as long as a second allows
+# Writing a tick at once takes longer than a small tick itself. So it is done for every tick of a
+# run that stays below this rate, and of any burst of this length, and else as often as the rate.
+GUARDED_RATE, GUARDED_BURST = 2000, 200
+
+logger = logger_named("tickreel")
 
 
 class Recorder:
@@ -41,8 +51,37 @@ class Recorder:
         self._timer: Timer | None = None
         self._closed = False
         self._writing = False
-        self._put_off: Ending | None = None
-        atexit.register(self._flush)
+        self._put_off: tuple[Ending, Failure | None] | None = None
+        self._guard_from = -math.inf
+        self._is_guarded = False
+        self._earlier_error = uncaught_error()
+        atexit.register(self._at_exit)
+        reset_after_fork(self)
+
+    @property
+    def is_writing(self) -> bool:
+        """Whether a signal handler that asks has interrupted the writer."""
+        return self._writing
+
+    def begin_tick(self, inputs: bytes, dt: float | None, delivered: Sequence[int]) -> None:
+        """Has the file hold what this tick is given, in case the process dies in its step."""
+        now = time.perf_counter()
+        self._is_guarded = now >= self._guard_from
+        if not self._is_guarded:
+            return
+        saved_up = max(self._guard_from, now - GUARDED_BURST / GUARDED_RATE)
+        self._guard_from = saved_up + 1 / GUARDED_RATE
+        with self._lock:
+            try:
+                self._writing = True
+                if not self._closed:
+                    self.writer.begin_tick(inputs, dt, delivered)
+            except WriteFailed:
+                pass  # the step still runs, and `add_tick` raises this again
+            finally:
+                self._writing = False
+            if self._put_off is not None:
+                self.seal(self._put_off[0], between_ticks=True, failure=self._put_off[1])
 
     def add_tick(self, inputs: bytes, dt: float | None, delivered: Sequence[int]) -> None:
         if self._closed:
@@ -66,13 +105,17 @@ class Recorder:
                 if checkpoint is not None:
                     writer.add_checkpoint(checkpoint)
                     self._stop_timer()  # nothing waits now
-            except (KeyboardInterrupt, SystemExit):
+                elif self._is_guarded:
+                    writer.write_tail()
+            except TickreelError:
+                raise
+            except BaseException:  # from a signal handler
                 self.discard()  # the writer may be half-way, and only the file is known to be whole
                 raise
             finally:
                 self._writing = False
             if self._put_off is not None:
-                self.seal(self._put_off, between_ticks=True)
+                self.seal(self._put_off[0], between_ticks=True, failure=self._put_off[1])
             elif self._timer is None and checkpoint is None:
                 self._timer = self._scheduler.later(FLUSH_SECONDS, self._flush)
 
@@ -89,7 +132,14 @@ class Recorder:
             if not self._closed:
                 self.writer.add_answer(answer)
 
-    def seal(self, ending: Ending, *, between_ticks: bool, crash: Crash | None = None) -> None:
+    def seal(
+        self,
+        ending: Ending,
+        *,
+        between_ticks: bool,
+        crash: Crash | None = None,
+        failure: Failure | None = None,
+    ) -> None:
         """Ends the reel. Once a step has begun, only a state encoded before it is trusted."""
         engine = self._engine
         has_final = engine.number == self.writer.last_tick and (between_ticks or engine.knows_state)
@@ -97,13 +147,17 @@ class Recorder:
             if self._closed:
                 return
             if self._writing:  # a signal handler, with the writer half-way through a tick
-                self._put_off = ending
+                self._put_off = ending, failure
                 return
-            if not has_final and ending != "crashed":
+            if has_final and ending == "exited":
+                ending = "finished"
+            elif not has_final and ending not in ("crashed", "exited"):
                 ending = "abandoned"
             try:
                 self.writer.flush()
-                self.writer.seal(ending, engine.checkpoint() if has_final else None, crash)
+                if crash is None and self.writer.is_empty_replacement:
+                    logger.warning("The run had no tick, so %s stays as it was.", self.writer.path)
+                self.writer.seal(ending, engine.checkpoint() if has_final else None, crash, failure)
             finally:
                 self.discard()
 
@@ -111,8 +165,27 @@ class Recorder:
         """Closes the file as it is, and drops what has not reached it."""
         self._closed = True
         self.writer.close()
-        atexit.unregister(self._flush)
+        atexit.unregister(self._at_exit)
         self._stop_timer()
+
+    def _at_exit(self) -> None:
+        """For a run that was never closed."""
+        error = uncaught_error()
+        with self._lock, contextlib.suppress(WriteFailed):
+            if error is not None and error is not self._earlier_error:
+                self.seal("abandoned", between_ticks=False, failure=failure_of(error))
+            elif self.writer.is_empty_replacement:
+                self.discard()
+            elif not self._closed:
+                # It stays open, because a function that runs later at exit may still close it.
+                self.writer.flush()
+                self.writer.drop_tail()
+                self.writer.commit()
+
+    def _after_fork(self) -> None:
+        self._closed, self._lock, self._timer = True, threading.RLock(), None
+        self.writer.leave()
+        atexit.unregister(self._at_exit)
 
     def _stop_timer(self) -> None:
         if self._timer is not None:

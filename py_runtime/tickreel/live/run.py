@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import sys
 import threading
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -9,7 +10,9 @@ from types import TracebackType
 from typing import Any, Generic, Self, TypeVar
 
 from tickreel.errors import UsageError, WriteFailed
+from tickreel.live.endings import failure_of, is_crash, is_polite_stop
 from tickreel.live.executors import Executor, ExecutorPool, check_executors
+from tickreel.live.forks import reset_after_fork
 from tickreel.live.recorder import Recorder
 from tickreel.live.scheduler import DEFAULT_SCHEDULER, Scheduler
 from tickreel.live.settings import Settings, checked_settings
@@ -17,6 +20,7 @@ from tickreel.reel.records import MAX_DT, Crash, Detail, Ending
 from tickreel.sim.crashes import crash_traceback, crash_type
 from tickreel.sim.engine import Engine
 from tickreel.sim.jobs import Answer, Request, Result
+from tickreel.sim.logs import logger_named
 from tickreel.sim.simulation import (
     Simulation,
     can_restore,
@@ -26,14 +30,17 @@ from tickreel.sim.simulation import (
 )
 from tickreel.sim.tick import MAX_LABEL, MAX_TEXT, Mark, actor_label
 from tickreel.sim.values import encode, encode_for_storage
-from tickreel.sim.values.text import show, storable
+from tickreel.sim.values.text import counted, show, storable
 
 Sim = TypeVar("Sim", bound=Simulation)
 
+CLOSING_SECONDS = 10.0  # how long a reel that ends with its run waits for running executors
 _NO_INPUTS = encode([])
 _STEPPING = "A step is still running, or was interrupted; do this between steps."
 _FAILED = "The last step raised, so the run cannot go on; start a new one."
 _CLOSED = "The run is closed; start a new one."
+
+logger = logger_named("tickreel")
 
 
 class Run(Generic[Sim]):
@@ -74,7 +81,10 @@ class Run(Generic[Sim]):
         engine.dispatch = self._asked.append
         self._recorder: Recorder | None = None
         self._refusal: str | None = None
+        self._earlier_error = sys.exception()
+        self._patience = CLOSING_SECONDS
         self.sim: Sim = self._engine.sim
+        reset_after_fork(self)
 
     @property
     def tick(self) -> int:
@@ -116,10 +126,12 @@ class Run(Generic[Sim]):
         results = self._collect() if engine.pending else ()
         delivered = [result.id for result in results] if results else ()
         try:
+            if recorder is not None:
+                recorder.begin_tick(encoded, dt, delivered)
             returned = engine.step(copied, results, dt)
         except BaseException as error:
-            self._record_crash(error, encoded, dt, delivered)
             self._refusal = _FAILED
+            self._record_crash(error, encoded, dt, delivered)
             raise
         try:
             if returned is not None:
@@ -127,12 +139,13 @@ class Run(Generic[Sim]):
             if recorder is not None:
                 recorder.add_tick(encoded, dt, delivered)
         except WriteFailed:
-            self._seal_quietly("abandoned")
+            with contextlib.suppress(Exception):
+                self._seal("abandoned")
             self._finish_tick()  # the run itself is sound, and may go on without a reel
             raise
-        except BaseException:
-            self._seal_quietly("abandoned")
+        except BaseException as error:
             self._refusal = _FAILED
+            self._end_with(error)
             raise
         self._finish_tick()
         return returned
@@ -165,6 +178,7 @@ class Run(Generic[Sim]):
                 f"to {program.__name__}, or start recording before the first step."
             )
         with self._lock:
+            self._earlier_error = sys.exception()
             self._recorder = Recorder(
                 self._engine,
                 self._settings.header(self._engine),
@@ -181,7 +195,10 @@ class Run(Generic[Sim]):
 
         Called during a step, it ends the reel with the tick before.
         """
-        self._seal("abandoned" if abandon else "finished")
+        if abandon:
+            self._seal("abandoned", error=self._error_at_hand())
+        else:
+            self._seal("finished")
 
     def reconfigure(
         self,
@@ -220,12 +237,8 @@ class Run(Generic[Sim]):
         self._settings, self._engine, self.sim = settings, engine, engine.sim
 
     def close(self) -> None:
-        """Seals the reel and gives up on pending jobs. Leaving a `with` block does this."""
-        try:
-            self.stop_recording()
-        finally:
-            self._refusal = _CLOSED
-            self._pool.close()
+        """Records the answers of running executors, and seals the reel, as leaving `with` does."""
+        self._close(self._error_at_hand())
 
     def __enter__(self) -> Self:
         return self
@@ -236,10 +249,45 @@ class Run(Generic[Sim]):
         error: BaseException | None,
         traceback: TracebackType | None,
     ) -> None:
-        quit_normally = isinstance(error, SystemExit) and not error.code
-        if error is not None and not quit_normally:
-            self._seal_quietly("abandoned")
-        self.close()
+        try:
+            if error is not None:
+                self._end_with(error)
+        finally:
+            self._close(None)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        """Leaves the caller's loop free for the executors that run on it."""
+        try:
+            if self._recorder is not None:
+                await self._pool.drain_async(self._patience)
+        finally:
+            self._patience = 0
+            self.__exit__(kind, error, traceback)
+
+    def _close(self, error: BaseException | None) -> None:
+        try:
+            self._seal_after_answers("finished", error=error)
+        finally:
+            self._refusal = _CLOSED
+            self._pool.close()
+
+    def _error_at_hand(self) -> BaseException | None:
+        """The exception for which a `finally` or `except` block is ending the recording."""
+        error = sys.exception()
+        return error if isinstance(error, Exception) and error is not self._earlier_error else None
+
+    def _after_fork(self) -> None:
+        """The child may step its copy of the run, but the reel stays the parent's."""
+        self._recorder, self._lock = None, threading.RLock()
+        self._pool.after_fork(self._lock)
 
     def _collect(self) -> list[Result]:
         results = []
@@ -273,11 +321,23 @@ class Run(Generic[Sim]):
     def _record_crash(
         self, error: BaseException, inputs: bytes, dt: float | None, delivered: Sequence[int]
     ) -> None:
-        if isinstance(error, KeyboardInterrupt):
-            self._seal_quietly("abandoned")
+        if self._recorder is None:
+            return
+        if not is_crash(error):
+            self._end_with(error)
             return
         details = crash_type(error), crash_traceback(error)
-        self._seal_quietly("crashed", Crash(self.tick + 1, inputs, dt, list(delivered), *details))
+        crash = Crash(self.tick + 1, inputs, dt, list(delivered), *details)
+        with contextlib.suppress(Exception):  # a second error would only hide the first
+            self._seal_after_answers("crashed", crash)
+
+    def _end_with(self, error: BaseException) -> None:
+        """Seals the reel for an exception that is no crash of the program."""
+        with contextlib.suppress(Exception):
+            if is_polite_stop(error):
+                self._seal_after_answers("exited")
+            else:
+                self._seal_after_answers("abandoned", error=error)
 
     def _cut(self, recorder: Recorder) -> WriteFailed:
         self._seal("cut")
@@ -285,16 +345,33 @@ class Run(Generic[Sim]):
         message = f"{path} has reached the limits of a reel and is sealed; start a new recording."
         return WriteFailed(message, str(path))
 
-    def _seal(self, ending: Ending, crash: Crash | None = None) -> None:
+    def _seal(
+        self, ending: Ending, crash: Crash | None = None, error: BaseException | None = None
+    ) -> None:
         with self._lock:
             recorder, self._recorder = self._recorder, None
             if recorder is not None:
-                recorder.seal(ending, between_ticks=self._refusal is None, crash=crash)
+                failure = None if error is None else failure_of(error)
+                between_ticks = self._refusal is None
+                recorder.seal(ending, between_ticks=between_ticks, crash=crash, failure=failure)
 
-    def _seal_quietly(self, ending: Ending, crash: Crash | None = None) -> None:
-        """Seals while another error is on its way up, which a second one would only hide."""
-        with contextlib.suppress(Exception):
-            self._seal(ending, crash)
+    def _seal_after_answers(
+        self, ending: Ending, crash: Crash | None = None, error: BaseException | None = None
+    ) -> None:
+        """For a run that cannot go on. Ctrl-C ends the wait, and still seals the reel."""
+        recorder = self._recorder
+        if recorder is None or recorder.is_writing:
+            self._seal(ending, crash, error)
+            return
+        try:
+            self._pool.drain(self._patience)
+        finally:
+            with self._lock:
+                if given_up := self._pool.running():
+                    text = _given_up(given_up)
+                    logger.warning(text)
+                    self.note("tickreel", text)
+                self._seal(ending, crash, error)
 
 
 def record(
@@ -324,6 +401,15 @@ def record(
     )
     run.start_recording(path, replace=replace)
     return run
+
+
+def _given_up(requests: Sequence[Request]) -> str:
+    listed = ", ".join(f"{request.id} ({request.job})" for request in requests[:10])
+    return (
+        f"The run ended without the answers of {counted(len(requests), 'running executor')}, for "
+        f"request {listed}{', ...' * (len(requests) > 10)}. To keep such answers, call run.wait() "
+        "before closing, or `await run.wait_async()` on an event loop."
+    )
 
 
 def _still_fits(request: Request, before: Engine, after: Engine) -> bool:

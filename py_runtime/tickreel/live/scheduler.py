@@ -6,6 +6,8 @@ import threading
 from collections.abc import Callable
 from typing import Protocol
 
+from tickreel.live.forks import reset_after_fork
+
 Work = Callable[[], None]
 
 
@@ -14,8 +16,8 @@ class Timer(Protocol):
 
 
 class Scheduler(Protocol):
-    def spawn(self, work: Work) -> None:
-        """Runs a plain executor."""
+    def spawn(self, work: Work) -> threading.Thread | None:
+        """Runs a plain executor, and returns its thread if it has one."""
 
     def later(self, seconds: float, work: Work) -> Timer:
         """Runs a flush or a timeout."""
@@ -29,10 +31,14 @@ class Threads:
 
     def __init__(self) -> None:
         self._loop: asyncio.AbstractEventLoop | None = None
+        self._inherited_loops: list[asyncio.AbstractEventLoop] = []
         self._lock = threading.Lock()
+        reset_after_fork(self)
 
-    def spawn(self, work: Work) -> None:
-        threading.Thread(target=work, name="tickreel-executor", daemon=True).start()
+    def spawn(self, work: Work) -> threading.Thread | None:
+        thread = threading.Thread(target=work, name="tickreel-executor", daemon=True)
+        thread.start()
+        return thread
 
     def later(self, seconds: float, work: Work) -> Timer:
         timer = threading.Timer(min(seconds, threading.TIMEOUT_MAX), work)
@@ -47,6 +53,11 @@ class Threads:
                 self._loop = asyncio.new_event_loop()
                 self.spawn(self._loop.run_forever)
             return self._loop
+
+    def _after_fork(self) -> None:
+        if self._loop is not None:  # kept, because closing it would close the parent's selector
+            self._inherited_loops.append(self._loop)
+        self._loop, self._lock = None, threading.Lock()
 
 
 class BrowserLoop:

@@ -28,8 +28,11 @@ class Kind(enum.IntEnum):
     CHECKPOINT = 5
     CRASH = 6
     SEAL = 7
+    TAIL = 8
     NOTES = OPTIONAL | 1
     CHANGES = OPTIONAL | 2
+    UNFINISHED = OPTIONAL | 3
+    FAILURE = OPTIONAL | 4
 
 
 class Head(NamedTuple):

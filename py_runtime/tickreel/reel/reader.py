@@ -1,6 +1,7 @@
 """Reads a reel by slices, never as a whole."""
 
 import bisect
+import contextlib
 import os
 import zlib
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ from typing import BinaryIO, Self
 import msgspec
 
 from tickreel.errors import Damaged, Unsupported, UsageError
-from tickreel.reel import frames
+from tickreel.reel import frames, tail
 from tickreel.reel.frames import FORMAT, MAGIC, OPTIONAL, PREAMBLE_SIZE, Head, Kind
 from tickreel.reel.limits import MAX_FILE_BYTES, MAX_TICKS
 from tickreel.reel.records import (
@@ -19,10 +20,12 @@ from tickreel.reel.records import (
     SEAL_TAIL,
     ChangeBlock,
     Crash,
+    Failure,
     Header,
     Note,
     Seal,
     TickBlock,
+    Unfinished,
 )
 from tickreel.reel.series.signature import OPENING_SIZE, starts_with_manifest
 from tickreel.reel.slices import Location, Slice
@@ -31,7 +34,18 @@ from tickreel.sim.jobs import Answer
 from tickreel.sim.values import decode
 from tickreel.sim.values.decoding import MALFORMED, check_limits
 
-Record = Header | Checkpoint | TickBlock | ChangeBlock | Answer | Crash | Seal | list[Note]
+Record = (
+    Header
+    | Checkpoint
+    | TickBlock
+    | ChangeBlock
+    | Answer
+    | Crash
+    | Failure
+    | Unfinished
+    | Seal
+    | list[Note]
+)
 
 _BUFFER_BYTES = 256 * 1024
 _REWRITTEN = "The file was rewritten while it was being read; open it again."
@@ -45,6 +59,8 @@ _DECODERS: dict[int, "msgspec.msgpack.Decoder[Record]"] = {
     Kind.SEAL: msgspec.msgpack.Decoder(Seal),
     Kind.NOTES: msgspec.msgpack.Decoder(list[Note]),
     Kind.CHANGES: msgspec.msgpack.Decoder(ChangeBlock),
+    Kind.UNFINISHED: msgspec.msgpack.Decoder(Unfinished),
+    Kind.FAILURE: msgspec.msgpack.Decoder(Failure),
 }
 
 
@@ -60,7 +76,8 @@ class CutShort(Unsupported):
 class ReelFile:
     """An open reel. Its methods raise Damaged or Unsupported, and nothing else for any content.
 
-    A reel that is still being written is read as it was when it was opened.
+    A reel that is still being written is read as it was when it was opened. Its tail is read as
+    the frames that it stands for, so `end`, where the frames end, may differ from `size`.
     """
 
     def __init__(self, location: Location) -> None:
@@ -68,6 +85,8 @@ class ReelFile:
         self._file = _open(self.path)
         try:
             self._start, self.size = _extent(location, os.fstat(self._file.fileno()))
+            self.end = self.tail_offset = self.size
+            self._tail_frames = b""
             version = self._read_version()
             self.header, self.baseline, self.body_offset = self._read_opening()
             if version != self.header.format:
@@ -76,6 +95,8 @@ class ReelFile:
             names_only = type(self.config) is dict and set(map(type, self.config)) <= {str}
             if not names_only or type(self.seed) is not int:
                 raise Damaged("the header's config or seed has the wrong type")
+            if version > 1:
+                self._read_tail()
         except BaseException:
             self.close()
             raise
@@ -93,9 +114,9 @@ class ReelFile:
 
     def heads(self, offset: int) -> Iterator[Head]:
         """The whole frames from `offset` on. One that the file ends within is left out."""
-        while offset + frames.HEAD_SIZE <= self.size:
+        while offset + frames.HEAD_SIZE <= self.end:
             head = frames.unpack_head(self._read(offset, frames.HEAD_SIZE), offset)
-            if head.end > self.size:
+            if head.end > self.end:
                 return
             if head.kind not in _DECODERS and not head.kind & OPTIONAL:
                 raise Unsupported("The reel has a kind of frame that needs a newer Tickreel.")
@@ -160,6 +181,8 @@ class ReelFile:
     def _read(self, offset: int, size: int) -> bytes:
         if self._file.closed:
             raise UsageError("The reel is closed; open it again.")
+        if self._tail_frames and offset >= self.tail_offset:
+            return self._tail_frames[offset - self.tail_offset : offset - self.tail_offset + size]
         try:
             self._file.seek(self._start + offset)
             data = self._file.read(size)
@@ -171,7 +194,7 @@ class ReelFile:
 
     def _load_index(self) -> list[tuple[int, int]]:
         if self._index is None:
-            seal = self._seal_at_end()
+            seal = self._seal_at_end() if self.tail_offset == self.size else None
             if seal is None:
                 index = self._scan_index()
             else:
@@ -196,6 +219,31 @@ class ReelFile:
         if not isinstance(seal, Seal) or len(seal.index) % INDEX_ENTRY.size:
             raise Damaged("the seal's index is cut short", offset)
         return seal
+
+    def _read_tail(self) -> None:
+        """Copies the tail now, because a recorder that is still running will overwrite it."""
+        offset = self._find_tail()
+        if offset is None:
+            return
+        try:
+            self._file.seek(self._start + offset + len(tail.MARKER))
+            entries = self._file.read(
+                min(self.size - offset - len(tail.MARKER), tail.MAX_TAIL_BYTES)
+            )
+        except OSError as error:
+            raise unreadable(error) from None
+        self._tail_frames = tail.frames_of(entries, offset)
+        self.tail_offset, self.end = offset, offset + len(self._tail_frames)
+
+    def _find_tail(self) -> int | None:
+        with contextlib.suppress(Damaged, Unsupported):  # whoever reads that far will say so
+            offset = self.body_offset if self._seal_at_end() is None else self.size
+            while offset + frames.HEAD_SIZE <= self.size:
+                head = self._read(offset, frames.HEAD_SIZE)
+                if head == tail.MARKER:
+                    return offset
+                offset = frames.unpack_head(head, offset).end
+        return None
 
     def _scan_index(self) -> list[tuple[int, int]]:
         index = []

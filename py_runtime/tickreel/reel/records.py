@@ -14,7 +14,7 @@ TickNumber = Annotated[int, Meta(ge=0, le=2**53)]
 MIN_RATE, MAX_RATE = 1e-9, 1e9
 MAX_DT = 1e9
 Seconds = Annotated[float, Meta(ge=0, le=MAX_DT)]
-Ending = Literal["finished", "continued", "cut", "crashed", "abandoned"]
+Ending = Literal["finished", "continued", "cut", "crashed", "exited", "abandoned"]
 Detail = Literal["digests", "full"]
 # An encoded path, and its encoded new value or None if it was removed.
 StoredChange = tuple[bytes, bytes | None]
@@ -97,6 +97,22 @@ class Crash(msgspec.Struct, frozen=True):
     inputs: bytes
     dt: Seconds | None
     delivered: list[int]
+    type: str
+    traceback: str
+
+
+class Unfinished(msgspec.Struct, frozen=True):
+    """A tick that had begun when the recording stopped, with all that is needed to run it."""
+
+    tick: TickNumber
+    inputs: bytes
+    dt: Seconds | None
+    delivered: list[int]
+
+
+class Failure(msgspec.Struct, frozen=True):
+    """An exception that ended the recording and is no crash, so replay never raises it."""
+
     type: str
     traceback: str
 

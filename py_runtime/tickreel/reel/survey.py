@@ -8,8 +8,18 @@ from typing import NamedTuple
 from tickreel.errors import Damaged
 from tickreel.reel.frames import HEAD_SIZE, PREAMBLE_SIZE, Head, Kind, pack_head, preamble
 from tickreel.reel.reader import Record, ReelFile, check_length
-from tickreel.reel.records import INDEX_ENTRY, SEAL_TAIL, ChangeBlock, Crash, Note, Seal, TickBlock
-from tickreel.reel.ticks import RecordedTick, ticks_of
+from tickreel.reel.records import (
+    INDEX_ENTRY,
+    SEAL_TAIL,
+    ChangeBlock,
+    Crash,
+    Failure,
+    Note,
+    Seal,
+    TickBlock,
+    Unfinished,
+)
+from tickreel.reel.ticks import RecordedTick, ticks_of, unfinished_tick
 from tickreel.sim.hashes import HASH_SIZE, Checkpoint
 from tickreel.sim.jobs import Answer, Outcome
 from tickreel.sim.values import decode
@@ -43,6 +53,8 @@ class Survey:
     deliveries: list[Delivery] = field(default_factory=list)
     pending: set[int] = field(default_factory=set)
     crash: Crash | None = None
+    failure: Failure | None = None
+    unfinished: Unfinished | None = None
     seal: Seal | None = None
     lost: Lost | None = None
     torn_bytes: int = 0
@@ -60,7 +72,7 @@ def survey(reel: ReelFile, visit: Visitor | None = None) -> Survey:
     surveyor = _Surveyor(reel, visit)
     for head in reel.heads(PREAMBLE_SIZE):
         surveyor.add(head)
-        surveyor.found.torn_bytes = reel.size - head.end
+        surveyor.found.torn_bytes = reel.end - head.end
     return surveyor.found
 
 
@@ -91,12 +103,16 @@ class _Surveyor:
         self._hash.update(stored)
         if record is None:
             return
-        if self.found.crash is not None:
-            raise Damaged("it goes on after a crash", head.offset)
+        if self.found.crash or self.found.unfinished:
+            last = "a crash" if self.found.crash else "a tick that never finished"
+            raise Damaged(f"it goes on after {last}", head.offset)
 
         if isinstance(record, TickBlock | Crash):
             self._add_ticks(record, head)
-            return
+        else:
+            self._add_record(record, head)
+
+    def _add_record(self, record: Record, head: Head) -> None:
         if isinstance(record, Checkpoint):
             self._add_checkpoint(record, head)
         elif isinstance(record, Answer):
@@ -106,6 +122,10 @@ class _Surveyor:
             self._add_notes(record, head)
         elif isinstance(record, ChangeBlock):
             self._add_changes(record, head)
+        elif isinstance(record, Failure):
+            self.found.failure = record
+        elif isinstance(record, Unfinished):
+            self._add_unfinished(record, head)
         if self._visit is not None:
             self._visit(record)
 
@@ -126,6 +146,11 @@ class _Surveyor:
                 self._add_job_events(tick, head)
             if self._visit is not None:
                 self._visit(tick)
+
+    def _add_unfinished(self, record: Unfinished, head: Head) -> None:
+        if unfinished_tick(record).number != self.found.last_tick + 1:
+            raise Damaged(f"tick {record.tick:,} is out of order", head.offset)
+        self.found.unfinished = record
 
     def _add_job_events(self, tick: RecordedTick, head: Head) -> None:
         found = self.found
@@ -186,7 +211,7 @@ class _Surveyor:
             seal.last_tick == found.last_tick
             and seal.index == self._index
             and (seal.ending == "crashed") == (found.crash is not None)
-            and (has_final or seal.ending in ("crashed", "abandoned"))
+            and (has_final or seal.ending in ("crashed", "exited", "abandoned"))
         )
         if not agrees:
             raise Damaged("its seal describes other contents", head.offset)

@@ -10,7 +10,7 @@ from typing import Any
 from tickreel.errors import Damaged, UsageError
 from tickreel.reel.frames import OPTIONAL
 from tickreel.reel.reader import ReelFile
-from tickreel.reel.records import Crash, TickBlock
+from tickreel.reel.records import Crash, TickBlock, Unfinished
 from tickreel.sim.hashes import DIGEST_SIZE, Checkpoint, tick_digest
 from tickreel.sim.jobs import Answer, Request
 from tickreel.sim.values import decode_many
@@ -118,7 +118,7 @@ def _entries_from(reel: ReelFile, offset: int) -> Iterator[tuple[int, Entry]]:
                     recorded.answers = waiting.take(last)
                 waiting.just_cancelled = recorded.cancels
                 yield head.offset, recorded
-    yield reel.size, Undelivered(waiting.take(math.inf))
+    yield reel.end, Undelivered(waiting.take(math.inf))
 
 
 def _check_digest(
@@ -148,6 +148,13 @@ def ticks_of(record: TickBlock | Crash) -> list[RecordedTick]:
         tick.requests = events.requests
         tick.cancels = events.cancels
     return ticks
+
+
+def unfinished_tick(record: Unfinished, waiting: Sequence[Answer] = ()) -> RecordedTick:
+    """It has no digest. `waiting` are the answers that were left when the reel ended."""
+    [inputs] = _inputs(record.inputs, 1)
+    answers = [answer for answer in waiting if answer.due == record.tick]
+    return RecordedTick(record.tick, b"", inputs, record.dt, answers, record.delivered)
 
 
 def _inputs(data: bytes, count: int) -> list[list[Any]]:

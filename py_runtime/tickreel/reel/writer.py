@@ -1,28 +1,32 @@
 """Appends frames to a reel."""
 
+import contextlib
 import errno
 import hashlib
-import io
 import os
 from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
 
-from tickreel.errors import BadValue, Damaged, Unsupported, UsageError, WriteFailed
-from tickreel.reel import limits
-from tickreel.reel.frames import Kind, pack_frame, preamble
+from tickreel.errors import BadValue, Damaged, Unsupported, WriteFailed
+from tickreel.reel import limits, tail
+from tickreel.reel.drafts import create_failed, sync
+from tickreel.reel.frames import HEAD_SIZE, Kind, pack_frame, preamble
+from tickreel.reel.output import Output
 from tickreel.reel.records import (
     INDEX_ENTRY,
     SEAL_TAIL,
     ChangeBlock,
     Crash,
     Ending,
+    Failure,
     Header,
     JobEvents,
     Note,
     Seal,
     StoredChange,
+    Unfinished,
 )
 from tickreel.sim.hashes import HASH_SIZE, Checkpoint
 from tickreel.sim.jobs import Answer, Request
@@ -37,13 +41,17 @@ _RESERVE_BYTES = 4 * limits.MAX_FRAME_BYTES
 # More than a record's own fields take, so that a frame within the byte limit has few enough values.
 _RECORD_BYTES = 128
 _CHANGE_BYTES = 64
+_PAGE_BYTES = 4096
 
 
 class ReelWriter:
     """Writes one reel from its baseline to its seal. It is not thread-safe.
 
     Ticks and notes wait in memory until `flush`; any other record flushes them first, so the
-    file is in the order in which things happened. After a failed write, every call fails.
+    file is in the order in which things happened. Once `begin_tick` is used, the file holds them
+    meanwhile in its tail. After a failed write, every call fails.
+
+    A file that is replaced comes back unless the new reel gets a tick and no write fails.
     """
 
     def __init__(
@@ -62,16 +70,51 @@ class ReelWriter:
         self._pending = {request.id for request in baseline.pending}
         self._waiting_bytes = 0
         self._changes: ChangeBlock | None = None
+        self._ticks_in_tail = 0
         self._start_block()
+        self._begun: Unfinished | None = None
+        self._keeps_tail = False
+        self._has_marker = False
+        self._has_crash = False
 
         if not _fits(baseline):
             if baseline.tick > 0:
                 raise BadValue("state", "is too large to store, so a reel cannot start mid-run")
             baseline = baseline.hash_only()
         header_frame = _frame(Kind.HEADER, header)
-        self._file = _create(path, replace)
+        self._output = Output(path, replace=replace)
         self._append(preamble(header.format) + header_frame)
         self._append_checkpoint(Kind.BASELINE, baseline)
+
+    @property
+    def is_empty_replacement(self) -> bool:
+        """Whether closing now would leave the older file in place of this one."""
+        return self._output.replaces and self.last_tick == self._first_tick and not self._has_crash
+
+    def begin_tick(self, inputs: bytes, dt: float | None, delivered: Sequence[int]) -> None:
+        """Writes a tick's causes, and all before them, in case the process dies in its step."""
+        self._begun = Unfinished(self.last_tick + 1, inputs, dt, list(delivered))
+        self.write_tail((Kind.UNFINISHED, self._begun))
+        if not self._keeps_tail:
+            self._keeps_tail = True
+            try:
+                self._output.take_name()
+            except OSError as error:
+                raise self._fail(error) from None
+
+    def write_tail(self, *more: tuple[Kind, object]) -> None:
+        """Adds the waiting ticks that the tail lacks to it, and then these records."""
+        if self._failure is not None:
+            raise self._failure
+        records = [*self._ticks_from(self._ticks_in_tail), *more]
+        self._ticks_in_tail = len(self._digests)
+        data = b"".join([tail.pack_entry(kind, record, self._size) for kind, record in records])
+        if not self._has_marker:
+            data, self._has_marker = tail.MARKER + data, True
+        try:
+            self._write(data)
+        except OSError as error:
+            raise self._fail(error) from None
 
     def add_tick(self, digest: bytes, inputs: bytes, dt: float | None) -> None:
         if self._failure is not None:
@@ -85,6 +128,7 @@ class ReelWriter:
         self._digests.append(digest)
         self._inputs.append(inputs)
         self.last_tick += 1
+        self._begun = None
         if self.last_tick - self._first_tick >= limits.MAX_TICKS:
             self.is_full = True
 
@@ -127,6 +171,8 @@ class ReelWriter:
         self._waiting_bytes += len(note.text) + _RECORD_BYTES
         if self._waiting_bytes > BLOCK_BYTES:
             self.flush()
+        elif self._keeps_tail:
+            self.write_tail((Kind.NOTES, [note]))
 
     def add_answer(self, answer: Answer) -> None:
         self.flush()
@@ -141,15 +187,8 @@ class ReelWriter:
         self._append_checkpoint(Kind.CHECKPOINT, checkpoint)
 
     def flush(self) -> None:
-        """Hands the waiting ticks and notes to the operating system."""
-        frames = b""
-        if self._digests:
-            first = self.last_tick - len(self._digests) + 1
-            digests, inputs = b"".join(self._digests), b"".join(self._inputs)
-            rarer = (self._dts, self._jobs) if self._dts or self._jobs else ()
-            frames += _frame(Kind.TICKS, (first, digests, inputs, *rarer))  # a TickBlock
-        if self._changes is not None:
-            frames += _frame(Kind.CHANGES, self._changes)
+        """Writes the waiting ticks and notes as frames."""
+        frames = b"".join([_frame(kind, record) for kind, record in self._ticks_from(0)])
         if self._notes:
             frames += _frame(Kind.NOTES, self._notes)
         self._notes = []
@@ -161,31 +200,71 @@ class ReelWriter:
         ending: Ending,
         final: Checkpoint | None,
         crash: Crash | None = None,
+        failure: Failure | None = None,
     ) -> None:
+        begun, self._begun = self._begun, None
+        self._has_crash = crash is not None
         self.flush()
+        self.drop_tail()
         if final is not None and not (self._index and self._index[-1][0] == final.tick):
             self._append_checkpoint(Kind.CHECKPOINT, final if _fits(final) else final.hash_only())
         if crash is not None:
             self._append(_frame(Kind.CRASH, crash))
+        elif failure is not None:
+            self._append(_frame(Kind.FAILURE, failure))
+            if begun is not None:
+                self._append(_frame(Kind.UNFINISHED, begun))
 
         index = b"".join(INDEX_ENTRY.pack(*entry) for entry in self._index)
         body = msgspec.msgpack.encode(Seal(ending, self.last_tick, sorted(self._pending), index))
         self._hash.update(body)
-        tail = SEAL_TAIL.pack(self._hash.digest(), self._size)
-        self._append(pack_frame(Kind.SEAL, body + tail, compress=False))
+        end = SEAL_TAIL.pack(self._hash.digest(), self._size)
+        self._append(pack_frame(Kind.SEAL, body + end, compress=False))
+        self.commit()
         self.close()
+
+    def drop_tail(self) -> None:
+        """Cuts off what earlier tails have left. Call it after `flush`."""
+        if self._has_marker and self._begun is None:
+            try:
+                self._output.file.truncate(self._size)
+                self._output.file.seek(self._size)
+            except OSError as error:
+                raise self._fail(error) from None
+            self._has_marker = False
+
+    def commit(self) -> None:
+        """Waits until the disk has the file, and then deletes the one that it replaces."""
+        if self._failure is not None:
+            raise self._failure
+        try:
+            sync(self._output.file.fileno())
+            if not self.is_empty_replacement:
+                self._output.keep()
+        except OSError as error:
+            raise self._fail(error) from None
 
     def move_to(self, path: Path) -> None:
-        """Gives a draft its name. It is closed meanwhile, as Windows renames no open file."""
-        self.close()
+        """Gives a draft its name."""
+        self.flush()
         try:
-            self.path = self.path.replace(path)
-            self._file = path.open("ab", buffering=0)
+            self._output.rename(path)
         except OSError as error:
             raise create_failed(path, error) from None
+        self.path = path
 
     def close(self) -> None:
-        self._file.close()
+        if not self._output.file.closed and self._output.replaces:
+            if self.is_empty_replacement:
+                self._output.put_back(keep_draft=False)
+            else:
+                with contextlib.suppress(WriteFailed):
+                    self.commit()
+        self._output.close()
+
+    def leave(self) -> None:
+        """Closes a forked child's copy of the file, and changes nothing in it."""
+        self._output.close()
 
     def _start_block(self) -> None:
         self._digests: list[bytes] = []
@@ -194,6 +273,26 @@ class ReelWriter:
         self._jobs: list[JobEvents] = []
         self._changes = None
         self._waiting_bytes = 0
+        self._ticks_in_tail = 0
+
+    def _ticks_from(self, start: int) -> list[tuple[Kind, object]]:
+        """The records of the waiting ticks, from the one at this index on."""
+        count = len(self._digests) - start
+        if not count:
+            return []
+        first, dts, jobs = self.last_tick - count + 1, self._dts, self._jobs
+        if start and dts:
+            dts = {index: dts[start + index] for index in range(count) if start + index in dts}
+        if start and jobs:
+            later = [each for each in jobs[-count:] if each.index >= start]
+            jobs = [msgspec.structs.replace(each, index=each.index - start) for each in later]
+        block = first, b"".join(self._digests[start:]), b"".join(self._inputs[start:])
+        records: list[tuple[Kind, object]] = [
+            (Kind.TICKS, (*block, dts, jobs) if dts or jobs else block)  # a TickBlock
+        ]
+        if self._changes is not None:
+            records.append((Kind.CHANGES, ChangeBlock(first, self._changes.ticks[start:])))
+        return records
 
     def _append_checkpoint(self, kind: Kind, checkpoint: Checkpoint) -> None:
         frame = _frame(kind, checkpoint)
@@ -206,47 +305,55 @@ class ReelWriter:
     def _append(self, data: bytes) -> None:
         if self._failure is not None:
             raise self._failure
+        if not data:
+            return
         try:
             if self._size + len(data) > limits.MAX_FILE_BYTES:
                 raise OSError(errno.EFBIG, os.strerror(errno.EFBIG))
-            unwritten = memoryview(data)
-            while unwritten:
-                unwritten = unwritten[self._file.write(unwritten) :]
+            if self._has_marker:
+                self._overwrite_tail(data)
+            else:
+                self._write(data)
         except OSError as error:
-            self._failure = _write_failed(self.path, error)
-            self.close()
-            raise self._failure from None
+            raise self._fail(error) from None
         self._hash.update(data)
         self._size += len(data)
         if self._size > limits.MAX_FILE_BYTES - _RESERVE_BYTES:
             self.is_full = True
 
+    def _overwrite_tail(self, frames: bytes) -> None:
+        """Writes frames in place of the tail, and after them a new one with any running tick."""
+        file, start = self._output.file, self._size
+        data = frames + tail.MARKER
+        if self._begun is not None:
+            data += tail.pack_entry(Kind.UNFINISHED, self._begun, start + len(frames))
+        if start % _PAGE_BYTES + len(data) <= _PAGE_BYTES:
+            file.seek(start)
+            self._write(data)
+            return
+        # A kill can stop a write between two pages. While the marker stands, that is no damage.
+        file.seek(start + HEAD_SIZE)
+        self._write(data[HEAD_SIZE:])
+        file.seek(start)
+        self._write(data[:HEAD_SIZE])
+        file.seek(start + len(data))
 
-def _create(path: Path, replace: bool) -> io.FileIO:
-    try:
-        return path.open("wb" if replace else "xb", buffering=0)
-    except FileExistsError:
-        raise name_taken(path) from None
-    except OSError as error:
-        raise create_failed(path, error) from None
+    def _write(self, data: bytes) -> None:
+        unwritten = memoryview(data)
+        while unwritten:
+            unwritten = unwritten[self._output.file.write(unwritten) :]
 
-
-def name_taken(path: Path) -> UsageError:
-    return UsageError(f"{path} exists; choose another name or pass replace=True.")
-
-
-def create_failed(path: Path, error: OSError) -> WriteFailed:
-    return WriteFailed(f"Cannot create {path}: {error.strerror}.", str(path), error.errno)
-
-
-def _write_failed(path: Path, error: OSError) -> WriteFailed:
-    cause = "the disk is full" if error.errno == errno.ENOSPC else str(error.strerror).lower()
-    return WriteFailed(
-        f"Cannot write to {path}: {cause}. The reel keeps the ticks that reached it, and opens as "
-        "incomplete.",
-        str(path),
-        error.errno,
-    )
+    def _fail(self, error: OSError) -> WriteFailed:
+        kept = "The reel keeps the ticks that reached it, and opens as incomplete."
+        if self._output.replaces:
+            draft = self._output.put_back(keep_draft=self.last_tick > self._first_tick)
+            kept = "The file that was there is kept"
+            kept += "." if draft is None else f", and the ticks that were written are in {draft}."
+        self._output.close()
+        cause = "the disk is full" if error.errno == errno.ENOSPC else str(error.strerror).lower()
+        message = f"Cannot write to {self.path}: {cause}. {kept}"
+        self._failure = WriteFailed(message, str(self.path), error.errno)
+        return self._failure
 
 
 def _frame(kind: Kind, record: object) -> bytes:

@@ -31,6 +31,7 @@ class FieldView(Struct):
 
 def reel_facts(reel: ReelFile, found: Survey) -> list[Fact]:
     header, crash = reel.header, found.crash
+    failure, unfinished = found.failure, found.unfinished
     jobs = f"{found.requests:,} asked, {len(found.deliveries):,} answered"
     return _facts(
         ("Program", f"{header.program}, revision {header.revision}"),
@@ -44,6 +45,8 @@ def reel_facts(reel: ReelFile, found: Survey) -> list[Fact]:
         ("Checkpoints", f"{found.checkpoints:,}, {found.stored_states:,} with their state"),
         ("Ending", "none: the reel has no seal" if found.seal is None else found.seal.ending),
         ("Crash", f"{crash.type} at tick {crash.tick:,}" if crash else None),
+        ("Error", f"{failure.type} after tick {found.last_tick:,}" if failure else None),
+        ("Unfinished", f"tick {unfinished.tick:,} had begun" if unfinished else None),
         ("Recorded on", f"{header.python} ({header.platform}), Tickreel {header.tickreel}"),
         ("Source hash", header.source),
         ("Size", counted(reel.size, "byte")),
