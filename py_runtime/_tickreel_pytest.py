@@ -19,8 +19,10 @@ _SWITCHES = {
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     if not _IS_SUPPORTED:
+        parser.addini("tickreel_reels", "Needs pytest 7.2 or later.")
         return
-    parser.addini("tickreel_reels", "Folders in which each reel is a test.", type="paths")
+    # Not "paths", on which pytest 7 fails in a project without a settings file.
+    parser.addini("tickreel_reels", "Folders in which each reel is a test.", type="args")
     parser.addini("tickreel_programs", "The reels' programs, as game.py:Game.", type="args")
     for name, meaning in _SWITCHES.items():
         parser.addini(name, meaning, type="bool", default=False)
@@ -32,8 +34,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    if _IS_SUPPORTED and config.getini("tickreel_reels"):
-        from tickreel.pytest_plugin import ReelCollection
+    if not config.getini("tickreel_reels"):
+        return
+    if not _IS_SUPPORTED:  # or the run would pass without its reels
+        raise pytest.UsageError("tickreel_reels needs pytest 7.2 or later; upgrade pytest.")
+    from tickreel.pytest_plugin import ReelCollection
 
-        config.addinivalue_line("markers", "tickreel: the verification of a reel")
-        config.pluginmanager.register(ReelCollection(), "tickreel-reels")
+    config.addinivalue_line("markers", "tickreel: the verification of a reel")
+    config.pluginmanager.register(ReelCollection(), "tickreel-reels")

@@ -15,22 +15,34 @@ import pytest
 from tickreel.errors import UsageError
 from tickreel.replay.report import Report
 from tickreel.replay.views.facts import field_views, summary, traceback_of
-from tickreel.tools.checking import PATIENCE_SECONDS, Settings, check_reels, find_reels
+from tickreel.tools.checking import (
+    PATIENCE_SECONDS,
+    Settings,
+    check_reels,
+    find_reels,
+    is_reel_name,
+)
+from tickreel.tools.folders import is_broken_link
 
 _FIELDS_SHOWN = 10
 
 
 class ReelCollection:
     def __init__(self) -> None:
-        self._reels: set[Path] = set()
+        self._folders: list[Path] = []
+        self._reels: dict[Path, Path] = {}  # by where each really is
 
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         _settings(session.config)  # refuses a mistake once, rather than in every test
-        for folder in session.config.getini("tickreel_reels"):
-            self._reels.update(_reels_in(folder))
+        for given in session.config.getini("tickreel_reels"):
+            # As pytest spells the paths that it collects.
+            folder = Path(os.path.normpath(_home(session.config) / given))
+            self._folders.append(folder)
+            self._reels = {reel.resolve(): reel for reel in _reels_in(folder)} | self._reels
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> ReelFile | None:
-        if file_path not in self._reels:
+        is_within = is_reel_name(file_path) and any(map(file_path.is_relative_to, self._folders))
+        if not is_within or file_path.resolve() not in self._reels:
             return None
         return ReelFile.from_parent(parent, path=file_path)
 
@@ -39,13 +51,23 @@ class ReelCollection:
         self, session: pytest.Session, config: pytest.Config, items: list[pytest.Item]
     ) -> None:
         """Adds the reels that `testpaths` or `norecursedirs` kept from a plain `pytest`."""
-        if not _runs_everything(config):
-            return
-        collected = {item.path for item in items}
-        for reel in sorted(self._reels - collected):
-            if not _is_ignored(reel, config):
-                name = Path(os.path.relpath(reel, config.rootpath)).as_posix()
-                items += session.genitems(ReelFile.from_parent(session, path=reel, name=name))
+        if _runs_everything(config):
+            collected = {item.path for item in items}
+            for reel in sorted(set(self._reels.values()) - collected):
+                if not _is_ignored(reel, config):
+                    name = Path(os.path.relpath(reel, config.rootpath)).as_posix()
+                    items += session.genitems(ReelFile.from_parent(session, path=reel, name=name))
+        self._drop_aliases(items)
+
+    def _drop_aliases(self, items: list[pytest.Item]) -> None:
+        """Through links, pytest may have collected one reel under several names."""
+        names: dict[Path, Path] = {}
+        for path in (item.path for item in items if isinstance(item, ReelTest)):
+            real = path.resolve()
+            if real not in names or path == self._reels[real]:
+                names[real] = path
+        kept = set(names.values())
+        items[:] = [item for item in items if not isinstance(item, ReelTest) or item.path in kept]
 
 
 class ReelFile(pytest.File):
@@ -73,7 +95,6 @@ class ReelTest(pytest.Item):
 
 
 def _reels_in(folder: Path) -> list[Path]:
-    folder = Path(os.path.normpath(folder))  # as pytest spells the paths that it collects
     if not folder.is_dir():
         raise pytest.UsageError(f"tickreel_reels: there is no folder {folder}.")
     try:
@@ -82,6 +103,8 @@ def _reels_in(folder: Path) -> list[Path]:
         raise pytest.UsageError(f"tickreel_reels: cannot read {error.filename}.") from None
     if reels == [folder]:
         raise pytest.UsageError(f"tickreel_reels: there is no .reel file in {folder}.")
+    for link in filter(is_broken_link, reels):  # pytest would pass over it
+        raise pytest.UsageError(f"tickreel_reels: the link {link} is broken; mend or remove it.")
     return reels
 
 
@@ -106,8 +129,8 @@ def _home(config: pytest.Config) -> Path:
 
 def _settings(config: pytest.Config) -> Settings:
     try:
-        timeout = config.getini("tickreel_timeout")
-        patience = PATIENCE_SECONDS if timeout is None else float(timeout)
+        timeout = config.getini("tickreel_timeout")  # unset, it is "" in pytest 7
+        patience = PATIENCE_SECONDS if timeout in (None, "") else float(timeout)
     except (TypeError, ValueError, pytest.UsageError):  # pytest's does not name the setting
         patience = 0
     if not patience > 0:

@@ -251,3 +251,36 @@ def test_without_settings_no_reel_is_collected_and_tickreel_is_not_imported(proj
         "    assert 'tickreel' not in sys.modules\n",
     )
     assert project.failures() == {"test_own": None}
+
+
+def test_a_reel_behind_links_is_one_test(project):
+    project.record("reels/own/good")
+    project.record("store/drifts", "drifts")
+    for link, target in {
+        "linked": "../store",
+        "alias": "own",
+        "own/again.reel": "good.reel",
+    }.items():
+        (project.folder / "reels" / link).symlink_to(target)
+    (project.folder / "store/loop").symlink_to(".")
+    wanted = ["reels/linked/drifts.reel::verify", "reels/own/good.reel::verify"]
+    assert sorted(project.collected("-m", "tickreel")) == wanted
+    assert sorted(project.collected("reels")) == wanted
+    assert project.collected("reels/alias/good.reel") == ["reels/alias/good.reel::verify"]
+    assert project.failures("-k", "drifts")["drifts"].startswith("diverged")
+
+
+def test_a_broken_link_stops_the_run(project):
+    project.record("reels/good")
+    (project.folder / "reels/nightly").symlink_to("../unmounted")
+    code, output = project.pytest("reels")
+    assert (code, "nightly is broken" in output) == (pytest.ExitCode.USAGE_ERROR, True)
+
+
+def test_a_pytest_that_is_too_old_does_not_pass_without_the_reels(project):
+    project.record("reels/good")
+    code = "import pytest; pytest.version_tuple = (7, 1); exit(pytest.main(['-p', 'tickreel']))"
+    command = [sys.executable, "-c", code]
+    env = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    done = subprocess.run(command, cwd=project.folder, env=env, capture_output=True, text=True)
+    assert (done.returncode, "needs pytest 7.2" in done.stderr) == (4, True)

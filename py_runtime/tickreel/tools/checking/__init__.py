@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib.util
+import os
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from itertools import islice
@@ -18,9 +19,9 @@ from tickreel.replay.report import Report
 from tickreel.replay.series_report import series_report
 from tickreel.tools.checking.crew import PATIENCE_SECONDS, Check, Crew, Settings, unread
 from tickreel.tools.checking.process import Processes
-from tickreel.tools.folders import own_files
+from tickreel.tools.folders import is_broken_link, reachable_files
 
-__all__ = ["PATIENCE_SECONDS", "Settings", "check_reels", "find_reels"]
+__all__ = ["PATIENCE_SECONDS", "Settings", "check_reels", "find_reels", "is_reel_name"]
 
 _SUFFIXES = ".reel", SUFFIX
 
@@ -28,12 +29,24 @@ OnProgress = Callable[[int, float], None]
 
 
 def find_reels(paths: Sequence[Path]) -> list[Path]:
-    """A folder stands for the reels and series within it. Without any, it stays in the list."""
+    """A folder stands for the reels and series within it. Without any, it stays in the list.
+
+    So does a broken link, which may have led to reels. A file with several names comes once.
+    """
     found = []
     for path in paths:
-        within = own_files(path) if path.is_dir() else ()
-        found += sorted(file for file in within if file.suffix.lower() in _SUFFIXES) or [path]
-    return list(dict.fromkeys(found))
+        within = reachable_files(path) if path.is_dir() else ()
+        reels = (file for file in within if is_reel_name(file) or is_broken_link(file))
+        found += sorted(reels) or [path]
+    names: dict[str, Path] = {}
+    for file in sorted(found, key=os.path.islink):  # a file's own name wins
+        names.setdefault(os.path.realpath(file), file)
+    kept = set(names.values())
+    return [file for file in dict.fromkeys(found) if file in kept]
+
+
+def is_reel_name(file: Path) -> bool:
+    return file.suffix.lower() in _SUFFIXES
 
 
 def check_reels(
