@@ -2,8 +2,10 @@
 
 import contextlib
 import json
+import shlex
 import socket
 import sqlite3
+from pathlib import Path
 
 import pytest
 import sqlalchemy as sql
@@ -146,12 +148,21 @@ def test_a_backup_of_the_running_database_is_all_of_the_room(played, start, fold
     host.finish(take)
     reel = host.download(take).read_bytes()
     ada.touch("well")  # once this is saved, so is the verdict
+    page = (Path(__file__).parents[2] / "docs/hosting.md").read_text("utf-8")
+    [command] = [line for line in page.splitlines() if line.startswith("sqlite3 ")]
+    _, database, statement = shlex.split(command.replace("DIR", "room"))
+    with contextlib.chdir(folder), contextlib.closing(sqlite3.connect(database)) as running:
+        touches = []
+
+        def play_on():
+            if len(touches) < 5:
+                touches.append(ada.touch("well"))
+
+        running.set_progress_handler(play_on, 10)  # so that the host commits during the backup
+        running.execute(statement)
+    assert len(touches) == 5
     (folder / "restored").mkdir()
-    with (
-        contextlib.closing(sqlite3.connect(folder / "room/room.sqlite")) as running,
-        contextlib.closing(sqlite3.connect(folder / "restored/room.sqlite")) as backup,
-    ):
-        running.backup(backup)
+    (folder / "backup.sqlite").rename(folder / "restored/room.sqlite")
     restored = start("--data", "restored")
     restored.join(token=ada.token).sees("Rung 3")
     assert restored.download(take).read_bytes() == reel
