@@ -7,9 +7,12 @@ from typing import Annotated, Literal
 
 import pytest
 from authored_files import REFUSED, complaint
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from msgspec import Meta, Struct
 
 from tickreel.sim.authored import Invalid, canonical, convert, nested, read_json
+from tickreel.sim.json_size import JsonSize
 
 VALUE = {"a": [2, 0.5, "é🙂 // ,]"], "b": {"x": None, "y": True}}
 TEXT = json.dumps(VALUE, indent=2, ensure_ascii=False)
@@ -144,3 +147,34 @@ def test_a_misfit_at_the_top_or_in_a_key(value, message):
     with pytest.raises(Invalid) as caught:
         convert(value, World)
     assert str(caught.value) == message
+
+
+TEXTS = st.text('"\\[]{},: aé', max_size=6)
+VALUES = st.recursive(
+    st.none() | st.integers(-9, 99) | TEXTS,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(TEXTS, inner, max_size=3),
+    max_leaves=12,
+)
+
+
+@settings(derandomize=True, max_examples=150, deadline=None, database=None)
+@given(VALUES, st.sampled_from([None, 1]))
+def test_values_and_depth_are_measured_exactly_without_parsing(value, indent):
+    def parts(item):
+        if isinstance(item, dict):
+            return [*item, *item.values()]
+        return item if isinstance(item, list) else []
+
+    def count(item):
+        return 1 + sum(map(count, parts(item)))
+
+    def depth(item):
+        return isinstance(item, list | dict) + max(map(depth, parts(item)), default=0)
+
+    text = json.dumps(value, indent=indent, ensure_ascii=False)
+    size = JsonSize(text, count(value))
+    assert size.values == count(value)
+    assert JsonSize(text, count(value) // 2).values > count(value) // 2
+    assert size.first_deeper_than(depth(value)) is None
+    if depth(value):
+        assert text[size.first_deeper_than(depth(value) - 1)] in "[{"

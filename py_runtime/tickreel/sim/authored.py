@@ -2,15 +2,17 @@
 
 import json
 import math
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 
 from tickreel.errors import Unsupported, UsageError
+from tickreel.sim.json_size import JsonSize, gc_paused
 from tickreel.sim.mismatch import Mismatch
 from tickreel.sim.wording import extend_path, is_text, quote
 
@@ -21,7 +23,8 @@ MAX_NUMBER = 2**53  # up to here, every reader of JSON gets the same whole numbe
 
 _UNSPEAKABLE = "it holds half of a surrogate pair, or a number of thousands of digits"
 _SPACE = " \t\r\n"
-_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]+|\\.)*+"?|(?P<open>[\[{])|(?P<close>[\]}])')
+_KNOWN_NUMBERS = 2048  # the numbers that come by the million are short, and so are few
+_NEEDING_NOTHING = {int, bool, type(None)}
 _SYNTAX_PROBLEMS = {
     "Expecting value": "a value is missing or misspelt here; put text in double quotes",
     "Expecting property name": "a key in double quotes is expected here",
@@ -63,27 +66,47 @@ def within(prefix: str) -> Iterator[None]:
         raise nested(error, prefix) from None
 
 
+class ParsedJson:
+    """A file of sound syntax, whose sizes can be looked at before the slower checks of `value`.
+
+    In `raw`, an object is a tuple of its pairs, so that a repeated key can be named with its path.
+    """
+
+    def __init__(self, data: bytes | str, *, max_bytes: int, max_values: int) -> None:
+        text = _text_of(data, max_bytes)
+        size = JsonSize(text, max_values)
+        self.values = size.values
+        self.check_values(max_values)
+        # Before parsing: in Pyodide, the parser's recursion ends the interpreter.
+        if (position := size.first_deeper_than(MAX_NESTING)) is not None:
+            problem = f"the JSON is nested more than {MAX_NESTING} levels deep; flatten it"
+            raise _invalid_at(text, position, problem)
+        try:
+            with gc_paused():
+                self.raw = json.loads(
+                    text,
+                    object_pairs_hook=tuple,
+                    parse_int=lru_cache(_KNOWN_NUMBERS)(_integer),
+                    parse_float=lru_cache(_KNOWN_NUMBERS)(_number),
+                    parse_constant=lambda _: math.nan,
+                )
+        except json.JSONDecodeError as error:
+            raise _syntax_error(error) from None
+
+    def check_values(self, most: int) -> None:
+        if self.values > most:
+            raise Invalid("", f"the file holds more than {most:,} values; make it smaller")
+
+    def value(self) -> Any:
+        """It can be taken only once."""
+        parsed, self.raw = self.raw, None
+        with gc_paused():
+            return _settled(parsed)
+
+
 def read_json(data: bytes | str, *, max_bytes: int) -> Any:
     """Parses a file. Keys come back sorted, and whole numbers as `int` however they are written."""
-    size = len(data.encode(errors="surrogatepass") if isinstance(data, str) else data)
-    if size > max_bytes:
-        raise Invalid("", f"the file is larger than {max_bytes:,} bytes; make it smaller")
-    if isinstance(data, str):
-        data = data.removeprefix("\ufeff")
-    try:
-        # Objects arrive as tuples of pairs, so that a repeated key can be named with its path.
-        parsed = json.loads(
-            data,
-            cls=_ShallowDecoder,
-            object_pairs_hook=tuple,
-            parse_int=_integer,
-            parse_constant=lambda _: math.nan,
-        )
-    except json.JSONDecodeError as error:
-        raise _syntax_error(error) from None
-    except UnicodeDecodeError:
-        raise Invalid("", "the file is not Unicode text; save it as UTF-8") from None
-    return _settled(parsed, ())
+    return ParsedJson(data, max_bytes=max_bytes, max_values=len(data) + 1).value()
 
 
 def read_json_file(path: Path, *, max_bytes: int) -> Any:
@@ -125,60 +148,62 @@ def _explained(error: msgspec.ValidationError, value: object, wanted: object) ->
         return Invalid("", _UNSPEAKABLE)
 
 
-class _ShallowDecoder(json.JSONDecoder):
-    """Looks at the nesting first: in Pyodide, the parser's recursion ends the interpreter."""
-
-    def decode(self, s: str, *args: Any, **kwargs: Any) -> Any:
-        depth = 0
-        for token in _STRING_OR_BRACKET.finditer(s):
-            if token.lastgroup:
-                depth += 1 if token.lastgroup == "open" else -1
-            if depth > MAX_NESTING:
-                problem = f"the JSON is nested more than {MAX_NESTING} levels deep; flatten it"
-                raise _invalid_at(s, token.start(), problem)
-        return super().decode(s, *args, **kwargs)
+def _text_of(data: bytes | str, max_bytes: int) -> str:
+    size = len(data.encode(errors="surrogatepass") if isinstance(data, str) else data)
+    if size > max_bytes:
+        raise Invalid("", f"the file is larger than {max_bytes:,} bytes; make it smaller")
+    if isinstance(data, str):
+        return data.removeprefix("\ufeff")
+    try:
+        return data.decode(json.detect_encoding(data), "surrogatepass")
+    except UnicodeDecodeError:
+        raise Invalid("", "the file is not Unicode text; save it as UTF-8") from None
 
 
 def _integer(digits: str) -> int | float:
     # int() is slow on thousands of digits, and then refuses them in words of its own.
-    return int(digits) if len(digits) <= 20 else math.inf
+    return int(digits) if len(digits) <= 20 and abs(int(digits)) <= MAX_NUMBER else math.inf
 
 
-def _settled(value: Any, steps: tuple[str | int, ...]) -> Any:
+def _number(digits: str) -> int | float:
+    """Like `_integer`, it gives infinity for what is too large."""
+    number = float(digits)
+    if abs(number) > MAX_NUMBER:
+        return math.inf
+    return int(number) if number.is_integer() else number
+
+
+def _settled(value: Any) -> Any:
+    """Arrays are changed in place."""
     kind = type(value)
-    if kind is int or kind is float:
-        return _settled_number(value, steps)
-    if kind is str:
-        _require_text(value, steps)
-    if kind is not list and kind is not tuple:
-        return value
+    if kind is tuple:
+        return _settled_object(value) if value else {}
     if kind is list:
-        return [_settled(item, (*steps, index)) for index, item in enumerate(value)]
+        for index, item in enumerate(value):
+            if type(item) not in _NEEDING_NOTHING:
+                try:
+                    value[index] = _settled(item)
+                except Invalid as error:
+                    raise nested(error, extend_path("", index)) from None
+    elif kind is str and not (value.isascii() or is_text(value)):
+        raise Invalid("", "this string holds half of a surrogate pair; write the whole character")
+    elif kind is float and math.isnan(value):
+        raise Invalid("", "JSON has no NaN or Infinity; write a finite number")
+    elif kind is float and value == math.inf:
+        raise Invalid("", f"this number is too large; stay within ±{MAX_NUMBER:,}")
+    return value
+
+
+def _settled_object(pairs: tuple[tuple[str, Any], ...]) -> dict[str, Any]:
     entries = {}
-    for key, item in sorted(value, key=lambda pair: pair[0]):
-        inner = (*steps, key)
-        _require_text(key, inner)
-        if key in entries:
-            problem = f"the key {quote(key)} is a duplicate; keep only one"
-            raise Invalid(extend_path("", *inner), problem)
-        entries[key] = _settled(item, inner)
+    for key, item in sorted(pairs, key=itemgetter(0)):
+        try:
+            if _settled(key) in entries:
+                raise Invalid("", f"the key {quote(key)} is a duplicate; keep only one")
+            entries[key] = _settled(item)
+        except Invalid as error:
+            raise nested(error, extend_path("", key)) from None
     return entries
-
-
-def _settled_number(number: float, steps: tuple[str | int, ...]) -> float:
-    if -MAX_NUMBER <= number <= MAX_NUMBER:
-        return int(number) if number == int(number) else number
-    if math.isnan(number):
-        problem = "JSON has no NaN or Infinity; write a finite number"
-    else:
-        problem = f"this number is too large; stay within ±{MAX_NUMBER:,}"
-    raise Invalid(extend_path("", *steps), problem)
-
-
-def _require_text(text: str, steps: tuple[str | int, ...]) -> None:
-    if not is_text(text):
-        problem = "this string holds half of a surrogate pair; write the whole character"
-        raise Invalid(extend_path("", *steps), problem)
 
 
 def _syntax_error(error: json.JSONDecodeError) -> Invalid:

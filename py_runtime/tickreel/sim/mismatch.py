@@ -1,6 +1,5 @@
 """Turns a complaint of `msgspec.convert` into a real path and an author's words."""
 
-import bisect
 import json
 import re
 from typing import Any
@@ -82,25 +81,28 @@ class Mismatch:
         self._options = [kind for each in inner if each for kind in _options(each, self._value)]
 
     def _guilty_key(self) -> Any:
-        """msgspec names no key of a dict, so this finds how few entries give the same complaint."""
+        """msgspec names no key of a dict, so this halves the entries until one is left to blame."""
         if not isinstance(self._value, dict) or not self._value:
             return "..."
         entries = list(self._value.items())
 
-        def through(last: int) -> object:
-            return _replaced(self._document, self.steps, dict(entries[: last + 1]))
+        def only(start: int, stop: int) -> object:
+            return _replaced(self._document, self.steps, dict(entries[start:stop]))
 
-        def complains(last: int) -> bool:
-            try:
-                msgspec.convert(through(last), self._wanted)
-            except msgspec.ValidationError as error:
-                return str(error) == self._message
-            return False
+        start, stop = 0, len(entries)
+        while stop - start > 1:
+            middle = (start + stop) // 2
+            start, stop = (start, middle) if self._recurs(only(start, middle)) else (middle, stop)
+        # The other entries go, or one with the same mistake would mislead the search further in.
+        self._document = only(start, stop)
+        return entries[start][0]
 
-        guilty = bisect.bisect_left(range(len(entries) - 1), True, key=complains)
-        # Later entries go, or one with the same mistake would mislead the search further in.
-        self._document = through(guilty)
-        return entries[guilty][0]
+    def _recurs(self, document: object) -> bool:
+        try:
+            msgspec.convert(document, self._wanted)
+        except msgspec.ValidationError as error:
+            return str(error) == self._message
+        return False
 
     def _field_names(self) -> list[str]:
         records = [option for option in self._options if isinstance(option, _WITH_FIELDS)]

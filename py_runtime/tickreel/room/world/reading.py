@@ -10,20 +10,30 @@ from typing import Any
 from tickreel.room.world.checks import check_file, check_world
 from tickreel.room.world.format import MAX_FILE_BYTES, WorldFile
 from tickreel.room.world.layout import World
+from tickreel.room.world.sizes import check_sizes
 from tickreel.sim.authored import (
     Invalid,
+    ParsedJson,
     canonical,
     convert,
-    read_json,
-    read_json_file,
     refuse_newer,
 )
+from tickreel.sim.values.wire import MAX_VALUES
 
 WorldSource = Mapping[str, Any] | str | os.PathLike[str]
 
 
 def read_document(path: Path) -> Any:
-    return read_json_file(path, max_bytes=MAX_FILE_BYTES)
+    with path.open("rb") as file:
+        return parse_document(file.read(MAX_FILE_BYTES + 1))
+
+
+def parse_document(data: bytes | str) -> Any:
+    """A world, script, graph or chart as plain data. What is far too large is refused early."""
+    # A world is a run's config, which has the same limit on values.
+    parsed = ParsedJson(data, max_bytes=MAX_FILE_BYTES, max_values=MAX_VALUES)
+    check_sizes(parsed)
+    return parsed.value()
 
 
 def read_world(source: WorldSource) -> Any:
@@ -35,7 +45,7 @@ def read_world(source: WorldSource) -> Any:
         text = json.dumps(dict(source), separators=(",", ":"), ensure_ascii=False)
     except (TypeError, ValueError, RecursionError) as error:
         raise Invalid("", f"a world holds only what JSON has: {error}") from None
-    return read_json(text, max_bytes=MAX_FILE_BYTES)
+    return parse_document(text)
 
 
 def revision_of(data: Any) -> str:
