@@ -26,6 +26,24 @@ with LocalCluster(
     print(cluster.scheduler_address, flush=True)
     sys.stdin.read()
 """
+VARIABLES = ("PYTHONHASHSEED", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
+SENSITIVE = f"""
+import os
+
+class Sensitive:
+    def step(self, tick): pass
+
+    def snapshot(self):
+        return [os.environ.get(name) for name in {VARIABLES}]
+"""
+RECORD = """
+import sys, tickreel
+from importlib import import_module
+
+module, name = sys.argv[1].split(":")
+with tickreel.record(getattr(import_module(module), name), sys.argv[2]) as run:
+    run.step()
+"""
 
 
 def cluster_of(workers, folder):
@@ -64,6 +82,20 @@ def test_a_cluster_that_loses_a_worker_gives_the_reports_of_one_machine(
         *("unsupported", "unsupported"),
     ]
     assert reports(done) == reports(run(*command))
+
+
+def test_a_worker_has_the_callers_hash_seed_and_thread_counts(write, folder, monkeypatch):
+    write("sensitive.py", SENSITIVE)
+    for name in VARIABLES:
+        monkeypatch.delenv(name, raising=False)
+    with cluster_of(1, folder) as cluster:
+        address = cluster.stdout.readline().strip()
+        for number, variables in enumerate([{}, {"PYTHONHASHSEED": "3", "OMP_NUM_THREADS": "2"}]):
+            program, reel = "sensitive:Sensitive", f"{number}.reel"
+            recording = [sys.executable, "-c", RECORD, program, reel]
+            subprocess.run(recording, env=os.environ | variables, check=True)
+            done = run("verify", reel, "--program", program, "--scheduler", address, env=variables)
+            assert done.returncode == 0, done.stdout + done.stderr
 
 
 def test_a_cluster_that_cannot_work_is_not_waited_for(record, folder):

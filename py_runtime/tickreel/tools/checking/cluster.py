@@ -18,7 +18,13 @@ from tickreel.reel.reader import read_whole
 from tickreel.reel.slices import Slice
 from tickreel.replay.report import Report
 from tickreel.tools.checking.crew import POLL_SECONDS, Settings, empty_folder, unread
-from tickreel.tools.checking.errand import Answer, Errand, fingerprints_here, run_errand
+from tickreel.tools.checking.errand import (
+    Answer,
+    Errand,
+    fingerprints_here,
+    run_errand,
+    variables_here,
+)
 from tickreel.version import __version__
 
 MAX_REEL_BYTES = 256 << 20
@@ -107,7 +113,13 @@ class Cluster:
             )
             return ClusterCheck(replace(report, verdict="unsupported", message=message))
         errand = Errand(
-            path.name, reel, self._settings, self._folder, self._fingerprints, __version__
+            path.name,
+            reel,
+            self._settings,
+            self._folder,
+            self._fingerprints,
+            __version__,
+            variables_here(),
         )
         with warnings.catch_warnings():
             # Data that is scattered, as the warning advises, would be lost with its worker.

@@ -8,7 +8,7 @@ import pickle
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +23,19 @@ from tickreel.tools.children import cause_of_death
 from tickreel.tools.program_warnings import route_warnings
 from tickreel.version import __version__
 
+# They change results, and Dask sets some of them on its workers. Other variables may hold keys.
+_CARRIED_VARIABLES = (
+    "PYTHONHASHSEED",
+    "BLIS_NUM_THREADS",
+    "GOTO_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "NUMBA_NUM_THREADS",
+    "NUMEXPR_NUM_THREADS",
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
+
 
 class Errand(NamedTuple):
     """The reel travels with it. Of each program there is only a fingerprint, if one was found.
@@ -36,6 +49,7 @@ class Errand(NamedTuple):
     folder: str
     fingerprints: dict[str, str | None]
     version: str
+    variables: Mapping[str, str] = {}
 
 
 class Answer(NamedTuple):
@@ -50,9 +64,15 @@ def fingerprints_here(programs: Sequence[str]) -> dict[str, str | None]:
     return {spec: fingerprint_without_loading(spec) for spec in (*programs, *offered)}
 
 
+def variables_here() -> dict[str, str]:
+    return {name: os.environ[name] for name in _CARRIED_VARIABLES if name in os.environ}
+
+
 def run_errand(errand: Errand) -> Answer:
+    env = {name: value for name, value in os.environ.items() if name not in _CARRIED_VARIABLES}
+    env.update(errand.variables)
     command = [sys.executable, "-P", "-c", f"from {__name__} import main; main()"]
-    done = subprocess.run(command, input=pickle.dumps(errand), stdout=subprocess.PIPE)
+    done = subprocess.run(command, input=pickle.dumps(errand), stdout=subprocess.PIPE, env=env)
     if done.returncode == 0:
         answer: Answer = pickle.loads(done.stdout)
         return answer
