@@ -33,6 +33,10 @@ def marks(file):
         "busy_painter",
         "busy_snapshot",
         "silent_changer",
+        "narrow",
+        "numeric",
+        "unsaved",
+        "blank",
     ],
 )
 def test_the_faulty_lines_are_named_and_no_others(admit, name):
@@ -46,6 +50,34 @@ def test_the_faulty_lines_are_named_and_no_others(admit, name):
         assert finding.file == file
         assert expected[finding.line, finding.kind] in finding.message
     assert diagnosis.exit_code() == 1
+
+
+def test_what_no_later_tick_needs_is_noted_if_the_program_can_restore(admit):
+    [note] = tickreel.doctor("run.reel", programs=[admit("forgetful")]).notes
+    assert note.startswith("Replay does not check Forgetful.frames, which")
+
+
+def test_maths_within_a_library_is_blamed_on_the_line_that_calls_it():
+    gymnasium = pytest.importorskip("gymnasium")
+
+    class Swing:
+        def __init__(self):
+            self.env = gymnasium.make("Acrobot-v1")
+            self.env.reset(seed=1)
+
+        def step(self, tick):
+            self.env.step(1)
+
+        def snapshot(self):
+            return self.env.unwrapped.state.tolist()
+
+    with tickreel.record(Swing, "run.reel") as run:
+        run.step()
+    findings = tickreel.doctor("run.reel", programs=[Swing]).findings
+
+    line = Swing.step.__code__.co_firstlineno + 1
+    [finding] = [each for each in findings if (each.line, each.kind) == (line, "not_portable")]
+    assert re.match(r"Within gymnasium.*, numpy's (cos|sin)\(\) rounds", finding.message)
 
 
 def test_the_courier_sample_is_clean():

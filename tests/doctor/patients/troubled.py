@@ -2,7 +2,12 @@
 
 import itertools
 import os
+import posix
 from pathlib import Path
+
+
+def trouble_asked_for():
+    return posix.environ.get(b"TROUBLE", b"").decode()
 
 
 class Troubled:
@@ -10,7 +15,7 @@ class Troubled:
         self.x = 0
 
     def step(self, tick):
-        trouble = os.environ.get("TROUBLE") if tick.number == 9 else None
+        trouble = trouble_asked_for() if tick.number == 9 else None
         self.x += 2 if trouble == "drift" else 1
         if trouble == "raise":
             raise KeyError("secret")
@@ -25,4 +30,4 @@ class Troubled:
         return self.x
 
     def draw(self, scene):
-        scene.actor("x", self.x, self.y if os.environ.get("TROUBLE") == "draw" else 0)
+        scene.actor("x", self.x, self.y if trouble_asked_for() == "draw" else 0)

@@ -7,7 +7,7 @@ import random
 import re
 import sys
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, MutableMapping
 from types import FunctionType, MethodType, ModuleType
 from typing import Any, NamedTuple
 
@@ -69,6 +69,13 @@ def instance_leaves(sim: object) -> dict[Steps, Leaf]:
     return leaves(attributes_of(sim), holder=type(sim), seen={id(sim): ("self",)})
 
 
+def own_objects(sim: object) -> dict[Steps, object]:
+    """The instance, and each object of the program's own classes that it leads to, by its path."""
+    objects: dict[Steps, object] = {(): sim}
+    leaves(attributes_of(sim), seen={id(sim): ("self",)}, objects=objects)
+    return objects
+
+
 def shared_leaves() -> dict[Steps, Leaf]:
     """What lies outside every instance: the globals and class attributes of the own modules."""
     found: dict[Steps, Leaf] = {}
@@ -105,11 +112,12 @@ def leaves(
     roots: Mapping[str, Any],
     *,
     holder: Holder | None = None,
-    seen: dict[int, Steps] | None = None,
+    seen: MutableMapping[int, Steps] | None = None,
+    objects: dict[Steps, object] | None = None,
     depth: int = 50,
 ) -> dict[Steps, Leaf]:
     """Breadth first, so that an object which is reached twice gets its shorter path."""
-    seen = seen or {}
+    seen = {} if seen is None else seen
     found: dict[Steps, Leaf] = {}
     waiting: deque[tuple[Steps, Any, Holder | None, str]] = deque(
         ((name,), roots[name], holder, name) for name in sorted(roots)
@@ -128,6 +136,8 @@ def leaves(
         for step, item in _items(value):
             waiting.append(((*steps, step), item, owner, name))
         if _is_own_object(value):
+            if objects is not None:
+                objects[steps] = value
             for inner, item in sorted(attributes_of(value).items()):
                 waiting.append(((*steps, inner), item, type(value), inner))
     return found
@@ -147,6 +157,12 @@ def _items(value: object) -> Iterator[tuple[object, object]]:
         yield from enumerate(value)
     elif not _is_own_object(value) and _is_plain_library_object(value):
         yield from attributes_of(value).items()
+
+
+def is_library_object(value: object) -> bool:
+    """Such as a Gymnasium environment, but not an array or a rect, which has no attributes."""
+    is_installed = type(value).__module__ != "types" and _is_plain_library_object(value)
+    return is_installed and bool(attributes_of(value))
 
 
 def _is_plain_library_object(value: object) -> bool:

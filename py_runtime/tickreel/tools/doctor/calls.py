@@ -3,7 +3,7 @@
 import array
 import builtins
 import functools
-import inspect
+import os
 import random
 import sys
 import threading
@@ -15,16 +15,28 @@ from typing import Any, TypeVar
 from tickreel.reel.ticks import RecordedTick
 from tickreel.sim.engine import Engine
 from tickreel.sim.hashes import Checkpoint
-from tickreel.tools.doctor import outside, portability
+from tickreel.tools.doctor import numpy_calls, outside, portability
+from tickreel.tools.doctor.blame import blame, watched_call
 from tickreel.tools.doctor.findings import Finding, Kind, Place
 from tickreel.tools.doctor.outside import GLOBAL_GENERATOR, Use
-from tickreel.tools.doctor.own_code import is_own, owner_of, place_of_frame
+from tickreel.tools.doctor.own_code import is_own, owner_of
 from tickreel.tools.doctor.probes import Probes, probe_loaded_code
 from tickreel.tools.doctor.trial import Trace, Trial
+from tickreel.tools.doctor.word_size import answer_maxsize
 
-# What these do with clocks and files does not come back to the program.
-_ONE_WAY = ("logging", "warnings", "traceback", "linecache", "importlib", "_frozen_importlib")
+_READ_VARIABLE = type(os.environ).__getitem__.__code__
 _SEED, _SET_STATE = random.Random.seed.__code__, random.Random.setstate.__code__
+_VARIABLE_READERS = (
+    "os.getenv()",
+    "Environ.copy()",
+    "Environ.__getitem__()",
+    "Mapping.get()",
+    "Mapping.__contains__()",
+)
+_ENVIRONMENT = Use(
+    "environment",
+    "reads an environment variable, which the reel does not hold; pass it in as config",
+)
 
 _Result = TypeVar("_Result")
 
@@ -34,11 +46,13 @@ class Watched:
     """`names` are the attributes and globals that the ticks' code mentions.
 
     `all_names` also has those of `__init__` methods.
-    `identities` are uses of id() and hash(), which are faults only if they shape the run.
+    `identities` are uses of id() and hash(), and `maxsizes` of sys.maxsize. Both are faults
+    only if they shape the run.
     """
 
     findings: dict[tuple[Place, Kind], Finding] = field(default_factory=dict)
     identities: dict[tuple[Place, Kind], Finding] = field(default_factory=dict)
+    maxsizes: dict[tuple[Place, Kind], Finding] = field(default_factory=dict)
     names: set[str] = field(default_factory=set)
     all_names: set[str] = field(default_factory=set)
     unprobed_files: set[str] = field(default_factory=set)
@@ -58,10 +72,12 @@ class Watcher(Probes):
         self._judges = {
             id(sum): _judge_sum,
             id(pow): _judge_pow,
+            id(len): _judge_length,
             id(array.array): _judge_array,
             **dict.fromkeys(outside.CALENDAR_BY_ID, _judge_calendar),
         }
         sys.addaudithook(self._audit)
+        answer_maxsize(self._read_maxsize)
         self.listen()
 
     def watch(self, tick: int, action: Callable[[], _Result], *, building: bool = False) -> _Result:
@@ -69,7 +85,7 @@ class Watcher(Probes):
         self._seeded = {outside.GLOBAL_RANDOM} if self.has_global_random else set()
         sys.setprofile(self._profile)
         try:
-            return action()
+            return watched_call(action)
         finally:
             sys.setprofile(None)
             self._tick = None
@@ -83,13 +99,41 @@ class Watcher(Probes):
             if function.__name__ in ("seed", "set_state"):
                 self._seeded.add(outside.NUMPY_RANDOM)
             self._note(outside.NUMPY_RANDOM, f"numpy.random.{function.__name__}()")
+        if "numpy" in sys.modules and numpy_calls.is_numpy(function):
+            return functools.partial(self._numpy_call, function)
         return function
 
-    def power(self, base: Any, exponent: Any, in_place: bool) -> Any:
-        result = super().power(base, exponent, in_place)
-        if portability.is_inexact(result):
+    def operate(self, name: str, left: Any, right: Any) -> Any:
+        result = super().operate(name, left, right)
+        is_power = name in ("pow", "ipow")
+        if is_power and portability.is_inexact(result):
             self._note(portability.FLOAT_POWER, "** on floats")
+        elif numpy_calls.is_inexact(result):
+            if is_power and numpy_calls.is_inexact_power(right):
+                self._note(portability.FLOAT_POWER, "** on floats")
+            elif name.endswith("matmul"):
+                self._note(numpy_calls.PRODUCT, "@ on floats")
+        elif numpy_calls.is_array(result):
+            result = numpy_calls.mark_if_wide(None, (left, right), {}, result)
+            if numpy_calls.overflows(result):
+                self._note(numpy_calls.OVERFLOW, "This arithmetic")
         return result
+
+    def watch_libraries(self) -> None:
+        """No probe is compiled into a library, so the functions that it calls are replaced."""
+        builtins.sum = _Replaced(sum, self._judged_call)
+        numpy_calls.watch_libraries(lambda function: _Replaced(function, self._numpy_call))
+
+    def _numpy_call(self, function: Any, /, *arguments: Any, **named: Any) -> Any:
+        result = function(*arguments, **named)
+        result = numpy_calls.mark_if_wide(function, arguments, named, result)
+        if use := numpy_calls.use_of(function, arguments, named, result):
+            self._note(use, f"numpy's {getattr(function, '__name__', 'function')}()")
+        return result
+
+    def _read_maxsize(self, _: FrameType) -> int:
+        self._note(portability.MAXSIZE, "sys.maxsize")
+        return int(vars(sys)["maxsize"])
 
     def _judged_call(self, function: Callable[..., Any], /, *arguments: Any, **named: Any) -> Any:
         result = function(*arguments, **named)
@@ -113,6 +157,8 @@ class Watcher(Probes):
                 self.codes.add(code)
             elif frame.f_globals is vars(random):
                 self._see_random(frame)
+            elif code is _READ_VARIABLE:
+                self._see_variable(frame)
             elif code is threading.Thread.start.__code__:
                 self._note(portability.THREAD)
             elif code.co_name in ("uuid1", "uuid4", "uuid6", "uuid7"):
@@ -128,6 +174,8 @@ class Watcher(Probes):
         elif function in portability.MATH:
             if caller.f_globals is not vars(random):
                 self._note(portability.MATH[function], _name_of(function))
+        elif function.__name__ == "dot" and numpy_calls.is_inexact(function.__self__):
+            self._note(numpy_calls.PRODUCT, "numpy's dot()")
         elif function.__name__ == "getpid" and not is_direct:
             pass  # libraries ask for it to guard their locks and pools
         elif outside_use := outside.use_of_builtin(function):
@@ -138,10 +186,27 @@ class Watcher(Probes):
         if code is _SEED and frame.f_locals["a"] is None:
             self._note(outside.UNSEEDED)
         elif code is _SEED or code is _SET_STATE:
-            if frame.f_locals["self"] is GLOBAL_GENERATOR and _blame(frame, self.is_importing):
+            if frame.f_locals["self"] is GLOBAL_GENERATOR and blame(
+                frame, is_importing=self.is_importing
+            ):
                 self._seeded.add(outside.GLOBAL_RANDOM)
         elif code in portability.DISTRIBUTIONS:
             self._note(portability.DISTRIBUTIONS[code])
+        elif code in portability.CHOOSERS and portability.is_huge(
+            frame.f_locals[code.co_varnames[1]]
+        ):
+            # From the program's own line, since tick.random may pass the call on.
+            while frame.f_back is not None and owner_of(frame.f_code.co_filename) != "program":
+                frame = frame.f_back
+            self._note(portability.HUGE_RANGE, f"{code.co_name}()", frame)
+
+    def _see_variable(self, frame: FrameType) -> None:
+        """Libraries read many variables to set themselves up, so only the program's own count."""
+        blamed = blame(frame, is_importing=self.is_importing)
+        if blamed is not None and blamed[1].endswith(_VARIABLE_READERS):
+            while frame.f_back is not None and not is_own(frame.f_code.co_filename):
+                frame = frame.f_back
+            self._note(_ENVIRONMENT, "This line", frame)
 
     def _audit(self, event: str, _: tuple[object, ...]) -> None:
         if self._tick is None:
@@ -149,15 +214,17 @@ class Watcher(Probes):
         if kind := outside.EVENT_KINDS.get(event):
             self._note(outside.use_of(kind), "open()" if event == "open" else f"{event}()")
 
-    def _note(self, use: Use, call: str = "") -> None:
+    def _note(self, use: Use, call: str = "", start: FrameType | None = None) -> None:
         if self._tick is None or use in self._seeded or (use.kind == "file" and self._is_building):
             return
-        blamed = _blame(sys._getframe(1), self.is_importing)
+        blamed = blame(start or sys._getframe(1), is_importing=self.is_importing)
         if blamed is None:
             return
         place, callee = blamed
         is_identity = use in (portability.HASH, portability.IDENTITY)
         findings = self.watched.identities if is_identity else self.watched.findings
+        if use is portability.MAXSIZE:
+            findings = self.watched.maxsizes
         # Making an id, a process or a connection involves clocks, entropy and files.
         if any((place, kind) in findings for kind in ("uuid", "subprocess", "socket")):
             return
@@ -165,38 +232,22 @@ class Watcher(Probes):
             for lesser in ("file", "clock", "random"):
                 findings.pop((place, lesser), None)
         message = f"{callee or call} {use.problem}."
+        if callee and call and use.kind == "not_portable":
+            message = f"Within {callee}, {call} {use.problem}."
         findings.setdefault((place, use.kind), Finding.at(place, use.kind, message, self._tick))
 
 
-def _blame(start: FrameType, is_importing: bool) -> tuple[Place, str] | None:
-    """The innermost of the program's lines, and the library function that it called, if any.
+class _Replaced:
+    """A function that is called through `watched(function, ...)`, and keeps its attributes."""
 
-    During the import it is a line outside any function, since that is where the value is kept.
-    """
-    blamed, callee = None, ""
-    frame: FrameType | None = start
-    while frame is not None and frame.f_code is not Watcher.watch.__code__:
-        code = frame.f_code
-        owner = owner_of(code.co_filename)
-        package = str(frame.f_globals.get("__name__")).partition(".")[0]
-        if code.co_name == "<module>" and not is_importing:
-            return None  # an import within a tick happens once, whatever it does
-        if blamed is None and (owner == "tickreel" or package in _ONE_WAY):
-            return None
-        if owner == "program":
-            if blamed is None and not (is_importing and code.co_flags & inspect.CO_OPTIMIZED):
-                blamed = place_of_frame(frame), callee
-        elif owner != "doctor" and not code.co_filename.startswith("<string"):
-            callee = _name_of_frame(frame)
-        frame = frame.f_back
-    return blamed
+    def __init__(self, function: Any, watched: Callable[..., Any]) -> None:
+        self._function, self._watched = function, watched
 
+    def __call__(self, /, *arguments: Any, **named: Any) -> Any:
+        return self._watched(self._function, *arguments, **named)
 
-def _name_of_frame(frame: FrameType) -> str:
-    name = frame.f_code.co_qualname.removesuffix(".__init__")
-    if frame.f_globals is vars(random) and frame.f_locals.get("self") is GLOBAL_GENERATOR:
-        name = frame.f_code.co_name
-    return f"{frame.f_globals.get('__name__')}.{name}()"
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._function, name)
 
 
 def _name_of(function: Any) -> str:
@@ -216,6 +267,10 @@ def _judge_pow(function: object, arguments: tuple[Any, ...], result: object) -> 
     return portability.FLOAT_POWER if portability.is_inexact(result) else None
 
 
+def _judge_length(function: object, arguments: tuple[Any, ...], result: object) -> Use | None:
+    return portability.HUGE_RANGE if portability.is_huge(arguments[0]) else None
+
+
 def _judge_array(function: object, arguments: tuple[Any, ...], result: object) -> Use | None:
     return portability.LONG_ARRAY if arguments[0] in ("l", "L") else None
 
@@ -231,6 +286,7 @@ class WatchedTrial(Trial):
     def watch(self) -> tuple[Watched, Trace]:
         self._watcher = watcher = Watcher()
         watcher.has_global_random = bool(getattr(self.plan.case.program(), "global_random", False))
+        watcher.watch_libraries()
         trace, watched = self.run(), watcher.watched
         for code in watcher.codes:
             watched.all_names.update(code.co_names)

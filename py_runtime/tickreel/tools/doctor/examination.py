@@ -12,11 +12,12 @@ from tickreel.sim.simulation import can_restore
 from tickreel.tools.children import cause_of_death
 from tickreel.tools.doctor.calls import Watched, WatchedTrial
 from tickreel.tools.doctor.case import Case
-from tickreel.tools.doctor.findings import Check, Diagnosis, Finding, Kind, Unchecked
+from tickreel.tools.doctor.findings import Check, Diagnosis, Finding, Kind, Place, Unchecked
 from tickreel.tools.doctor.hash_seeds import check_hash_seeds
 from tickreel.tools.doctor.identities import identities_matter
 from tickreel.tools.doctor.lab import HOME_SEED, CannotCheck, Lab, PlainTrial, Unsteady
 from tickreel.tools.doctor.missed_changes import check_changes
+from tickreel.tools.doctor.missed_state import findings_for, is_snapshot_constant, missed_attributes
 from tickreel.tools.doctor.on_import import reaching_ticks, watch_import
 from tickreel.tools.doctor.probes import probe_loaded_code
 from tickreel.tools.doctor.processes import CAN_FORK, LOADING, Failed, Lost, beat, run_in_child
@@ -25,6 +26,7 @@ from tickreel.tools.doctor.set_order import check_set_order
 from tickreel.tools.doctor.shared_state import check_shared_state
 from tickreel.tools.doctor.side_effects import check_draw, check_snapshot
 from tickreel.tools.doctor.trial import Failure, Trace
+from tickreel.tools.doctor.word_size import that_matter
 
 # A world with changes() may be too big to snapshot on every tick.
 _STATE_BYTES_A_TICK = 20_000
@@ -52,6 +54,7 @@ class _Examination:
         self.diagnosis = Diagnosis(file=case.path.name)
         self._case = case
         self._watched = Watched()
+        self._maxsizes: dict[Place, Finding] = {}
         self._failure: Failure | None = None
 
     def run(self) -> Diagnosis:
@@ -104,6 +107,7 @@ class _Examination:
         lab = self._lab
         self._check("calls", self._calls)
         self._check("import", self._import)
+        self._check("word_size", lambda: that_matter(lab, self._maxsizes))
         names, all_names = self._watched.names, self._watched.all_names
         self._check("set_order", self._set_order)
         self._check("hash_seeds", self._hash_seeds)
@@ -117,10 +121,7 @@ class _Examination:
             self._check(
                 "restore", lambda: check_restore(lab, names), waits_for=["snapshot", "shared_state"]
             )
-        else:
-            self.diagnosis.notes.append(
-                "The program has no restore(), so state that snapshot() misses was not looked for."
-            )
+        self._check("state", self._state, waits_for=["snapshot"])
 
     def _check(
         self, check: Check, find: Callable[[], Iterable[Finding]], waits_for: Iterable[Kind] = ()
@@ -161,6 +162,7 @@ class _Examination:
         lab = self._lab
         self._watched, trace = lab.run(WatchedTrial(lab.plan._replace(pinned=False)).watch)
         yield from self._watched.findings.values()
+        self._maxsizes |= {place: found for (place, _), found in self._watched.maxsizes.items()}
         if self._watched.identities and not identities_matter(lab):
             self._watched.identities.clear()
         yield from self._watched.identities.values()
@@ -169,7 +171,8 @@ class _Examination:
 
     def _import(self) -> list[Finding]:
         self._lab.require_importable()
-        found = self._lab.run(functools.partial(watch_import, self._case), HOME_SEED)
+        found, maxsizes = self._lab.run(functools.partial(watch_import, self._case), HOME_SEED)
+        self._maxsizes |= maxsizes
         return reaching_ticks(found, self._watched.all_names)
 
     def _set_order(self) -> Iterator[Finding]:
@@ -180,6 +183,21 @@ class _Examination:
         if self._watched.identities:
             raise CannotCheck("It waits until the program no longer depends on hash() or id().")
         return check_hash_seeds(self._lab)
+
+    def _state(self) -> Iterable[Finding]:
+        lab = self._lab
+        missed = missed_attributes(lab)
+        if is_snapshot_constant(lab):
+            return findings_for(lab, missed)
+        # With restore(), its own check has tried what later ticks depend on.
+        faults = [] if can_restore(lab.program) else [one for one in missed if not one.is_foreign]
+        named = {(each.file, each.line) for each in self.diagnosis.findings}
+        rest = [one.attribute for one in missed if one not in faults]
+        if labels := ", ".join(each.label for each in rest if each.place not in named):
+            self.diagnosis.notes.append(
+                f"Replay does not check {labels}, which ticks change and snapshot() leaves out."
+            )
+        return findings_for(lab, faults)
 
     def _has_found(self, *kinds: str) -> bool:
         return any(finding.kind in kinds for finding in self.diagnosis.findings)

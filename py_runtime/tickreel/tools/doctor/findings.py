@@ -15,9 +15,11 @@ Kind = Literal[
     "file",
     "socket",
     "subprocess",
+    "environment",
     "not_portable",
     "set_order",
     "shared_state",
+    "state",
     "restore",
     "changes",
     "draw",
@@ -31,6 +33,7 @@ Check = Literal[
     "verify",
     "calls",
     "import",
+    "word_size",
     "set_order",
     "hash_seeds",
     "shared_state",
@@ -38,6 +41,7 @@ Check = Literal[
     "draw",
     "changes",
     "restore",
+    "state",
 ]
 
 

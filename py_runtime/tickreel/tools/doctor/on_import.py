@@ -12,18 +12,24 @@ from tickreel.tools.doctor.probes import probe_imports
 Found = list[tuple[Place, Finding]]
 
 
-def watch_import(case: Case) -> Found:
-    """Needs a process that has not imported the program yet."""
+def watch_import(case: Case) -> tuple[Found, Found]:
+    """The findings, and the uses of sys.maxsize. Needs a process without the program."""
     probe_imports()
     watcher = Watcher(is_importing=True)
     watcher.watch(0, case.program, building=True)
-    return [(place, finding) for (place, _), finding in watcher.watched.findings.items()]
+    findings, maxsizes = (
+        [(place, finding) for (place, _), finding in found.items()]
+        for found in (watcher.watched.findings, watcher.watched.maxsizes)
+    )
+    return findings, maxsizes
 
 
 def reaching_ticks(found: Found, used_names: Set[str]) -> list[Finding]:
     """A table of sines that only `draw` reads, or a start time for a log, is no fault."""
     return [
-        Finding.at(place, finding.kind, f"On import, {finding.message}", None)
+        Finding.at(
+            place, finding.kind, f"On import, {finding.message}".replace(", This ", ", this "), None
+        )
         for place, finding in found
         if used_names & _names_written_at(place)
     ]

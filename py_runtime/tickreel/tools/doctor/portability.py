@@ -25,6 +25,11 @@ FLOAT_SUM = _not_portable(
     "of floats rounds differently from Python 3.12 on; use tickreel.math.sum or math.fsum"
 )
 LONG_ARRAY = _not_portable('of "l" or "L" has 4-byte items in the browser; use "q" or "Q"')
+MAXSIZE = _not_portable("is 2**31 - 1 in the browser, which is 32-bit; write the number out")
+HUGE_RANGE = _not_portable(
+    "of a range with 2**31 items or more raises OverflowError in the browser, which is 32-bit; "
+    "work with its ends, as randrange() does"
+)
 THREAD = _not_portable("starts a thread, and the browser has none; do that work in a job")
 HASH = _not_portable("differs between processes and in the browser; use a hash from hashlib")
 IDENTITY = _not_portable("differs between processes; number the objects with a counter")
@@ -45,6 +50,11 @@ DISTRIBUTIONS: dict[CodeType, Use] = {
     for name, method in vars(random.Random).items()
     if name == "gauss" or name.endswith("variate")
 }
+CHOOSERS = {getattr(random.Random, name).__code__ for name in ("choice", "choices", "sample")}
+
+
+def is_huge(thing: object) -> bool:
+    return type(thing) is range and bool(thing[2**31 - 1 :])
 
 
 def is_inexact(number: object) -> bool:

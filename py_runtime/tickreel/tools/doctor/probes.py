@@ -1,4 +1,4 @@
-"""Recompiles the program's own code so that each call, loop and `**` passes through a probe.
+"""Recompiles the program's own code so that each call, loop and operator passes through a probe.
 
 No hook of the interpreter shows a call's arguments, an operator's operands or what a loop runs
 over. Line numbers stay as they are, and this happens only in the doctor's child processes.
@@ -9,6 +9,8 @@ import builtins
 import copy
 import functools
 import gc
+import operator
+import sys
 import warnings
 from collections.abc import Iterator
 from importlib.machinery import SourceFileLoader
@@ -18,6 +20,19 @@ from typing import Any
 from tickreel.tools.doctor.own_code import is_own, parse
 
 _PROBES = "__tickreel_probes__"
+_OPERATORS = {
+    ast.Add: "add",
+    ast.Sub: "sub",
+    ast.Mult: "mul",
+    ast.MatMult: "matmul",
+    ast.FloorDiv: "floordiv",
+    ast.Mod: "mod",
+    ast.LShift: "lshift",
+    ast.RShift: "rshift",
+    ast.BitAnd: "and",
+    ast.BitOr: "or",
+    ast.BitXor: "xor",
+}
 _get_code = SourceFileLoader.get_code
 
 
@@ -32,11 +47,9 @@ class Probes:
         """What to iterate over in place of `iterable`."""
         return iterable
 
-    def power(self, base: Any, exponent: Any, in_place: bool) -> Any:
-        if not in_place:
-            return base**exponent
-        base **= exponent
-        return base
+    def operate(self, name: str, left: Any, right: Any) -> Any:
+        """The result of an operator, which is named as in `mul` or `imul`."""
+        return getattr(operator, f"__{name}__")(left, right)
 
     def listen(self) -> None:
         setattr(builtins, _PROBES, self)
@@ -104,7 +117,7 @@ def _compile(tree: ast.Module, filename: str) -> CodeType:
 
 
 def _with_probes(tree: ast.Module, filename: str) -> CodeType:
-    return _compile(ast.fix_missing_locations(_Prober().visit(tree)), filename)
+    return _compile(ast.fix_missing_locations(_Prober(tree).visit(tree)), filename)
 
 
 def _probe(name: str, where: ast.expr | ast.stmt, *arguments: ast.expr) -> ast.expr:
@@ -116,6 +129,19 @@ def _probe(name: str, where: ast.expr | ast.stmt, *arguments: ast.expr) -> ast.e
 
 
 class _Prober(ast.NodeTransformer):
+    def __init__(self, tree: ast.Module) -> None:
+        # These probes slow every trial, and without numpy only ** differs in the browser.
+        imports = (node for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom))
+        has_numpy = "numpy" in sys.modules or any("numpy" in ast.unparse(node) for node in imports)
+        self._operators = {ast.Pow: "pow", **(_OPERATORS if has_numpy else {})}
+
+    def visit_MatchValue(self, node: ast.MatchValue) -> ast.AST:
+        return node  # a pattern holds no calls
+
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
+        node.value = node.value and self.visit(node.value)  # an annotation may be kept as text
+        return node
+
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
         node.func = _probe("call", node, node.func)
@@ -148,19 +174,20 @@ class _Prober(ast.NodeTransformer):
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
         self.generic_visit(node)
-        if isinstance(node.op, ast.Pow):
-            return _probe("power", node, node.left, node.right, ast.Constant(False))
+        if name := self._operators.get(type(node.op)):
+            return _probe("operate", node, ast.Constant(name), node.left, node.right)
         return node
 
     def visit_AugAssign(self, node: ast.AugAssign) -> ast.AST:
+        # The target is evaluated twice below, which a call within it would notice.
+        has_call = any(isinstance(part, ast.Call) for part in ast.walk(node.target))
         self.generic_visit(node)
         if isinstance(node.op, ast.Add):  # a list takes a set's members in their order
             node.value = _probe("loop", node, node.value)
-        # The target is evaluated twice below, which a call within it would notice.
-        has_call = any(isinstance(part, ast.Call) for part in ast.walk(node.target))
-        if not isinstance(node.op, ast.Pow) or has_call:
+        name = self._operators.get(type(node.op))
+        if name is None or has_call:
             return node
-        base = copy.deepcopy(node.target)
-        base.ctx = ast.Load()
-        power = _probe("power", node, base, node.value, ast.Constant(True))
-        return ast.copy_location(ast.Assign([node.target], power), node)
+        left = copy.deepcopy(node.target)
+        left.ctx = ast.Load()
+        result = _probe("operate", node, ast.Constant(f"i{name}"), left, node.value)
+        return ast.copy_location(ast.Assign([node.target], result), node)
