@@ -186,3 +186,12 @@ def test_the_label_of_a_faulted_actor_says_so():
     run.sim.draw(scene)
     labels = [each.kwargs["label"] for each in scene.actor.call_args_list]
     assert labels == ["idle (faulted)", "idle"]
+
+
+def test_a_restored_cast_is_just_like_the_running_one(tmp_path):
+    with tickreel.Run(Duel) as run:
+        for tick in range(1, TICKS + 1):
+            run.step(SCRIPT.get(tick, []))
+            run.start_recording(tmp_path / f"{tick}.reel")
+            assert run.recording
+            run.stop_recording()

@@ -4,8 +4,10 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy
 import pytest
 from keepsakes import THINGS, Attic
+from menagerie import Menagerie
 from rooms import Table
 from surface import LIST, surface
 
@@ -96,3 +98,34 @@ def test_a_new_edition_of_the_rules_leaves_old_reels_verified(tmp_path, monkeypa
 def test_the_public_names_flags_and_routes_are_those_listed():
     """What a release has listed only ever gains members and optional parameters."""
     assert surface() == LIST.read_text("utf-8").splitlines()
+
+
+def test_objects_and_arrays_keep_their_old_meaning():
+    for name in ("menagerie.reel", "menagerie-cut.reel"):
+        assert tickreel.verify(FROZEN / name, programs=[Menagerie]).verdict == "verified"
+    state = tickreel.open(FROZEN / "menagerie.reel", programs=[Menagerie]).state(12)
+    assert state == {"beast": {"fed": 11}, "pens": [12.0, 12.0], "bowls": {(1,)}}
+
+
+@pytest.mark.parametrize("name", ["menagerie.reel", "menagerie-cut.reel"])
+def test_a_cut_or_resumed_reel_has_the_hashes_of_today(name, tmp_path):
+    class Vain(Menagerie):
+        name = "Menagerie"
+
+        def step(self, tick):
+            super().step(tick)
+            self.beast.mood = "vain"
+
+    assert tickreel.verify(FROZEN / name, programs=[Vain]).verdict == "verified"
+    cut, resumed = tmp_path / "cut.reel", tmp_path / "resumed.reel"
+    tickreel.cut(FROZEN / name, cut, 7, 12, programs=[Menagerie])
+    executors = {"feed": lambda beast: 1}
+    with tickreel.resume(
+        FROZEN / name, resumed, 12, programs=[Menagerie], executors=executors
+    ) as run:
+        run.wait()
+        run.step([numpy.ones(2, "float32")])
+        assert (run.sim.beast.fed, run.executor_calls) == (12, 1)
+    for path in (cut, resumed):
+        assert tickreel.verify(path, programs=[Menagerie]).verdict == "verified"
+        assert tickreel.verify(path, programs=[Vain]).verdict == "diverged"

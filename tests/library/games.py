@@ -29,6 +29,7 @@ class Asker:
 
     name = "asker"
     jobs = [tickreel.Job("double", request=int, result=int)]
+    unchecked = ("last_results",)
 
     def __init__(self):
         self.results = []

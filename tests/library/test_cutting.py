@@ -146,10 +146,8 @@ def test_a_cut_under_another_revision_names_that_one(reel, out):
         (1.5, 5, Walker, tickreel.UsageError, "no tick 1.5"),
         (5, 5, Walker, tickreel.UsageError, "has no tick; end it later"),
         (9, 5, Walker, tickreel.UsageError, "has no tick; end it later"),
-        (5, 9, variant(Walker, restore=None), tickreel.UsageError, "add restore"),
         (5, 9, nudged_at(9), tickreel.Diverged, "at tick 9"),
         (5, 9, nudged_at(3), tickreel.Diverged, "at tick 3"),
-        (5, 9, variant(Walker, restore=lambda *_: None), tickreel.UsageError, "would not verify"),
         (5, 9, Grid, tickreel.Unsupported, "'walker' is not installed"),
     ],
 )
@@ -159,18 +157,6 @@ def test_a_cut_that_fails_keeps_what_was_there(reel, out, start, end, program, e
     with pytest.raises(error, match=text):
         cut(reel, out, start, end, program, replace=True)
     assert (out.read_text(), set(out.parent.iterdir())) == ("precious", {reel, out})
-
-
-def test_state_that_a_snapshot_misses_is_blamed_and_not_the_reel(reel, out):
-    def step(self, tick):
-        self.count += 1
-        self.x = self.count
-
-    counting = variant(Walker, step=step, count=0)
-    record_walk(reel, counting)
-    with pytest.raises(tickreel.UsageError, match=r"Restored at tick 5.* at tick 6.*doctor"):
-        cut(reel, out, 5, 9, counting)
-    assert not out.exists()
 
 
 @pytest.mark.parametrize("write", [tickreel.cut, tickreel.resume])

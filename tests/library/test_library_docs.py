@@ -1,5 +1,6 @@
 """The library's docs say what the code does, and their test vectors never change."""
 
+import dataclasses
 import hashlib
 import json
 import re
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import forgery
 import msgpack
+import numpy
 import pytest
 from games import Grid, record_asks
 
@@ -19,6 +21,7 @@ from tickreel.sim.values import decode, encode
 from tickreel.sim.values.json_form import to_json_form
 
 DOCS = Path(__file__).parents[2] / "docs"
+NAMES = {"Unit": dataclasses.make_dataclass("Unit", ["hp"]), "numpy": numpy}
 
 
 def section(page, heading):
@@ -59,18 +62,18 @@ def test_every_key_of_a_result_is_listed(page, heading, result):
 
 def test_value_vectors():
     vectors = code_pairs(section("format.md", "Test vectors"))
-    assert len(vectors) == 24
+    assert len(vectors) == 27
     for source, expected in vectors:
-        value = eval(source)
+        value = eval(source, NAMES)
         assert encode(value).hex(" ") == expected
         assert encode(decode(bytes.fromhex(expected))).hex(" ") == expected
 
 
 def test_json_vectors():
     vectors = code_pairs(section("format.md", "The JSON form"))
-    assert len(vectors) == 5
+    assert len(vectors) == 8
     for source, expected in vectors:
-        assert to_json_form(eval(source)) == json.loads(expected)
+        assert to_json_form(decode(encode(eval(source, NAMES)))) == json.loads(expected)
 
 
 def test_hash_vectors():

@@ -97,7 +97,7 @@ def test_a_refused_step_leaves_the_run_as_it_was(reel, arguments):
         {"rate": float("nan")},
         {"checkpoint_every": 0},
         {"detail": "everything"},
-        {"program": variant(Walker, snapshot=lambda self: self)},
+        {"program": variant(Walker, snapshot=lambda self: object())},
     ],
 )
 def test_wrong_settings_are_refused_before_a_file_is_touched(reel, options):
@@ -145,7 +145,7 @@ def test_a_value_is_refused_on_the_tick_where_it_appears(reel):
 
 
 def test_a_state_with_keys_that_are_stored_alike_is_refused(reel):
-    keys = enum.Enum("Color", "RED").RED, enum.Enum("Size", "SMALL").SMALL
+    keys = enum.Enum("Color", "RED").RED, 1
     with pytest.raises(BadValue, match="two keys"):
         record_walk(reel, probe(lambda tick: dict.fromkeys(keys)))
 
@@ -327,7 +327,7 @@ def test_with_changes_a_snapshot_is_taken_only_for_checkpoints(reel):
     [
         ([], "must return a dict"),
         ({"x": 1}, "path tuple"),
-        ({("a", 1): [1j]}, r"state\.a\[1\]\[0\]"),
+        ({("a", 1): [object()]}, r"state\.a\[1\]\[0\]"),
     ],
 )
 def test_wrong_changes_are_refused(reel, changes, text):

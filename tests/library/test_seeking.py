@@ -146,7 +146,7 @@ def test_a_missing_block_never_shifts_the_ticks(reel):
 def test_with_changes_states_are_whole_and_a_failing_snapshot_diverges(reel):
     record_walk(reel, Grid)
     assert list(opened(reel, Grid).states(12, 14)) == [{"cells": {}}, {"cells": {1: 13}}]
-    broken = variant(Grid, snapshot=lambda self: {"cells": {}} if not self.cells else self)
+    broken = variant(Grid, snapshot=lambda self: {"cells": {}} if not self.cells else object())
     with pytest.raises(tickreel.Diverged, match="crash"):
         opened(reel, broken).state(13)
 

@@ -155,6 +155,8 @@ def test_reels_that_are_swapped_behind_the_manifest_are_damage(path, takes):
 class Blind(Walker):
     """Its state shows neither seed nor config, so only the headers tell two runs apart."""
 
+    unchecked = ("luck",)
+
     def snapshot(self):
         return {"x": self.x, "luck": 0}
 

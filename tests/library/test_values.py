@@ -3,7 +3,7 @@ import json
 import struct
 import tracemalloc
 from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy
 import pytest
@@ -14,7 +14,7 @@ from tickreel import BadValue, Damaged, TickreelError, Unsupported
 from tickreel.sim.values import decode, decode_many, encode, encode_for_storage, wire
 from tickreel.sim.values.json_form import to_json_form
 from tickreel.sim.values.paths import format_path
-from tickreel.sim.values.plain import to_plain
+from tickreel.sim.values.plain import PLAIN, encode_plain, to_plain
 from tickreel.sim.values.text import show
 
 ATOMS = st.one_of(
@@ -57,10 +57,6 @@ class Ghost:
 class Cell:
     x: int
     y: int
-
-
-class Vector:
-    pass
 
 
 def exact(value):
@@ -152,28 +148,31 @@ def test_sets_within_sets_are_not_exponential():
     ],
 )
 def test_accepted_types_come_back_plain(value, plain):
-    assert encode(value) == encode(plain)
-    assert exact(encode_for_storage(value, "value")[1]) == exact(plain)
+    assert encode_plain(value) == encode(plain)
+    assert exact(encode_for_storage(value, "value", PLAIN)[1]) == exact(plain)
+    if "numpy" not in repr(type(value)) and "np." not in repr(value):
+        assert exact(encode_for_storage(value, "value")[1]) == exact(plain)
 
 
 def test_the_encoder_may_be_entered_while_it_runs_and_after_a_refusal():
-    @dataclass
+    @dataclass(init=False)
     class Packed:
-        data: bytes = b""
+        data: bytes = field(init=False, default=property(lambda self: encode([1, 2])))
 
-        def __getattribute__(self, name):
-            return encode([1, 2]) if name == "data" else super().__getattribute__(name)
+        def __init__(self):
+            pass
 
     with pytest.raises(BadValue):
-        encode(["half", Vector()])
+        encode(["half", object()])
     assert decode(encode(["a", Packed(), "z"])) == ["a", {"data": b"\x92\x01\x02"}, "z"]
 
 
 def test_a_refusal_gives_the_path_and_a_way_out():
     with pytest.raises(BadValue) as refusal:
-        encode({"ghosts": [0, 1, Ghost(Vector())]}, "state")
+        encode({"ghosts": [0, 1, Ghost(object())]}, "state")
     assert str(refusal.value) == (
-        "state.ghosts[2].pos is a Vector; return a tuple or dict from snapshot()"
+        "state.ghosts[2].pos is an object; leave it out of snapshot(), or return its contents as "
+        "a tuple or dict"
     )
     assert refusal.value.path == "state.ghosts[2].pos"
 
@@ -181,15 +180,15 @@ def test_a_refusal_gives_the_path_and_a_way_out():
 @pytest.mark.parametrize(
     ("value", "text"),
     [
-        ({(1, 2): 1j}, "inputs[(1, 2)] is a complex"),
+        ({(1, 2): len}, "inputs[(1, 2)] is a builtin_function_or_method"),
         ({"a b": object()}, "inputs['a b'] is an object"),
-        ({"seen": {Vector()}}, "inputs.seen has a key or member that is a Vector"),
-        ([{Vector(): 1}], "inputs[0] has a key or member that is a Vector"),
+        ({"seen": {object()}}, "inputs.seen has a key or member that is or holds an object"),
+        ([{object(): 1}], "inputs[0] has a key or member that is or holds an object"),
         ([Ghost], "inputs[0] is a type"),
-        ([range(3)], "inputs[0] is a range"),
+        ([iter(())], "inputs[0] is a tuple_iterator"),
         ([type("Bag", (dict,), {})()], "inputs[0] is a Bag"),
         ([type("Name", (str,), {})()], "inputs[0] is a Name"),
-        (numpy.array([1j]), "inputs[0] is a complex"),
+        ([numpy.array([object()])], "inputs[0][0] is an object"),
         ([{Color.RED: 0, 1: 0}], "inputs[0] has two keys that are both stored as 1"),
         ([{Color.RED: "long" * 30, 1: 0}], "inputs[0] has two keys that are both stored as 1"),
     ],
@@ -283,7 +282,7 @@ def test_a_bomb_is_refused_without_the_memory(name):
         "a1 ff",  # not UTF-8
         "c70001",  # a tag alone
         "92 00 c70001",  # a tag that is not first
-        "91 c70009",  # an unknown tag
+        "91 c7000b",  # an unknown tag
         "91 d40100",  # a tag with data
         "81 90 00",  # a list as a key
         "92 c70002 90",  # a list in a set

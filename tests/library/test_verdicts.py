@@ -252,10 +252,12 @@ def test_a_new_exception_is_a_crash_divergence(reel, error):
 
 def test_a_snapshot_that_can_no_longer_be_stored_is_a_crash_divergence(reel):
     record_walk(reel)
-    program = with_extra(Walker, lambda self, tick: tick.number == 4 and setattr(self, "luck", 1j))
+    program = with_extra(
+        Walker, lambda self, tick: tick.number == 4 and setattr(self, "luck", object())
+    )
     report = verify(reel, program, details=True)
     assert outcome(report) == ("crash", 4)
-    assert "state.luck is a complex" in report.divergence.traceback
+    assert "state.luck is an object" in report.divergence.traceback
 
 
 @pytest.mark.parametrize("tick", [1, 10, 11, 14])

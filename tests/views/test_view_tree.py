@@ -1,8 +1,11 @@
 """A state as rows."""
 
+import numpy
 import pytest
 from ponds import Echo, record_states
 from viewer import MAX_MATCHES, MAX_ROWS, PAGE, Viewer, texts
+
+import tickreel
 
 
 def last_of(reel, *states, **asked):
@@ -103,3 +106,26 @@ def test_matches_show_their_changes_and_leave_out_what_is_gone(reel):
 def test_search_says_when_it_stopped_early(reel):
     view = last_of(reel, ["egg"] * (MAX_MATCHES + 1), query="egg")
     assert (len(view.rows), view.more_rows) == (MAX_MATCHES, True)
+
+
+def test_objects_and_arrays_open_like_dicts_and_lists(reel):
+    class Duck:
+        def __init__(self, x):
+            self.x, self.trail = x, numpy.array([0, x], "float32")
+
+    class Pond(Echo):
+        def snapshot(self):
+            duck = Duck(self.state or 0)
+            return {"duck": duck, "leader": duck, "scores": {Duck(0): 1}}
+
+    with tickreel.record(Pond, reel) as run:
+        run.step([1])
+        run.step([2])
+    view = Viewer(reel, Pond).state(2, shown={"duck.trail": PAGE})
+    assert changes(view) == {
+        "duck": ("changed", "Duck#1", None),
+        "duck.trail": ("changed", "float32 array", None),
+        "duck.trail[1]": ("changed", "2.0", "1.0"),
+        "duck.x": ("changed", "2", "1"),
+    }
+    assert [row.text for row in view.rows if row.path == "leader"] == ["<object #1>"]

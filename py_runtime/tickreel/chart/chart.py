@@ -42,6 +42,8 @@ class Chart:
     `state`, `condition`, `captured` and `derived` are the decorators of its standard bindings.
     """
 
+    unchecked = ("_compiled",)  # it follows from the chart's file, and fills caches as it runs
+
     def __init__(
         self,
         name: str,

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 from tickreel.chart.compiled import Compiled, Edge, Node
 from tickreel.chart.sealed import seal, unseal_each
-from tickreel.sim.values import decode, encode
+from tickreel.sim.values import decode
+from tickreel.sim.values.plain import encode_plain
 
 NO_MEMORY = b"\x80"  # an empty dict
 
@@ -112,5 +113,5 @@ def _layer_from_data(chart: Compiled, data: Mapping[str, Any]) -> LayerFrame:
         data["seconds"],
         data["progress"],
         via and chart.nodes[via[0]].edges[via[1]],
-        tuple(encode(memory[node.name]) for node in leaf.path[: len(memory)]),
+        tuple(encode_plain(memory[node.name]) for node in leaf.path[: len(memory)]),
     )

@@ -11,7 +11,8 @@ from tickreel.chart.now import Now, Reading
 from tickreel.chart.staging import Staging
 from tickreel.chart.wiring import Callback
 from tickreel.errors import BadValue
-from tickreel.sim.values import decode, encode
+from tickreel.sim.values import decode
+from tickreel.sim.values.plain import encode_plain
 from tickreel.sim.wording import quote
 
 
@@ -76,7 +77,7 @@ class LayerTick:
             if type(returned) is str:
                 problem = f"returned {quote(returned)}; ask for a transition with now.request"
                 self.staging.latch.fail(phase, self.staging.culprit, problem)
-        memory = encode(state.__dict__, "self") if state.__dict__ else NO_MEMORY
+        memory = encode_plain(state.__dict__, "self") if state.__dict__ else NO_MEMORY
         self.staging.lent.append((state, memory, node))
         return memory
 
@@ -109,7 +110,7 @@ class LayerTick:
 def check_memory(lent: Iterable[tuple[object, bytes, Node]], latch: Latch) -> None:
     for state, memory, node in lent:
         try:
-            is_unchanged = (encode(state.__dict__) if state.__dict__ else NO_MEMORY) == memory
+            is_unchanged = (encode_plain(state.__dict__) if state.__dict__ else NO_MEMORY) == memory
         except BadValue:
             is_unchanged = False
         if not is_unchanged:

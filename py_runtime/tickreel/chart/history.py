@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from tickreel.chart.compiled import Compiled
 from tickreel.chart.frame import Frame, frame_as_data
-from tickreel.sim.values import encode
+from tickreel.sim.values.plain import encode_plain
 
 
 class Entry(NamedTuple):
@@ -41,5 +41,5 @@ class Ring:
 
 
 def entry_of(chart: Compiled, frame: Frame) -> Entry:
-    data = encode(frame_as_data(chart, frame, "rewind"))
+    data = encode_plain(frame_as_data(chart, frame, "rewind"))
     return Entry(frame.tick, frame.revision, frame.epoch, frame.origin, data)

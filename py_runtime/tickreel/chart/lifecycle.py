@@ -24,6 +24,9 @@ from tickreel.sim.wording import quote
 class Life:
     """`busy` says what is under way, and `number` counts the starts."""
 
+    # A host's snapshot holds or rebuilds these. What is left is its `parts`, which are the user's.
+    unchecked = ("chart", "routers", "latch", "instance", "number")
+
     def __init__(self, id: str, chart: Compiled, parts: Parts, routers: Routers) -> None:
         if not isinstance(id, str) or not re.match(NAME_PATTERN, id):
             raise UsageError(f"An actor's id is text of 1 to 64 characters, not {id!r}.")

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NoReturn
 
-from tickreel.sim.values import decode, encode
+from tickreel.sim.values import decode
+from tickreel.sim.values.plain import encode_plain
 
 _SCALARS = frozenset({type(None), bool, int, float, str, bytes})
 
@@ -14,7 +15,7 @@ class _Packed(bytes):
 
 def seal(value: object, root: str = "value") -> object:
     """Raises BadValue for what a reel cannot hold."""
-    return value if type(value) in _SCALARS else _Packed(encode(value, root))
+    return value if type(value) in _SCALARS else _Packed(encode_plain(value, root))
 
 
 def unseal(sealed: object) -> Any:

@@ -14,6 +14,10 @@ EXAMPLES = (
     "tickreel cut town.reel --from 900 --to 1200 -o bridge.reel",
     "tickreel cut crash.reel --from 52000 -o ending.reel --program game.py:Game",
 )
+LEAD_IN = (
+    "It also holds the earlier inputs and results as a lead-in, because the program has no "
+    "restore() that brings back all of its state."
+)
 
 
 def run(
@@ -39,3 +43,5 @@ def run(
     with ReelFile(output) as reel:
         ticks = f"ticks {reel.baseline.tick:,} to {reel.last_tick:,}"
         out.print(plain(f"Wrote {output}: {ticks}, {counted(reel.size, 'byte')}."))
+        if reel.has_lead_in:
+            out.print(plain(LEAD_IN))

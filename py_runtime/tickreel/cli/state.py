@@ -1,14 +1,15 @@
 import json
-import warnings
 from typing import Annotated
 
 import typer
 
 from tickreel.cli.common import AnyRevision, Programs, Reel
 from tickreel.cli.terminal import print_line, reserve_stdout, warn
-from tickreel.errors import RestoreWarning
-from tickreel.replay import seeking
+from tickreel.reel.reader import ReelFile
 from tickreel.replay.loading import load_programs
+from tickreel.replay.programs import find_program
+from tickreel.replay.seeking import RESTORE_WARNING, Seeker
+from tickreel.sim.values import decode
 from tickreel.sim.values.json_form import to_json_form
 
 EXAMPLES = (
@@ -29,11 +30,9 @@ def run(
     stdout = reserve_stdout()
     path = path.absolute()  # a program may go to another folder
     programs = load_programs(program or ())
-    with (
-        warnings.catch_warnings(record=True, action="always", category=RestoreWarning) as warned,
-        seeking.open(path, programs=programs, any_revision=any_revision) as replay,
-    ):
-        state = replay.state(replay.last_tick if tick is None else tick)
-    for warning in warned:
-        warn(str(warning.message))
+    with ReelFile(path) as reel:
+        seeker = Seeker(reel, find_program(reel.header, programs, any_revision=any_revision))
+        state = decode(seeker.covered_state(reel.last_tick if tick is None else tick))
+    if seeker.restore_is_incomplete:
+        warn(RESTORE_WARNING)
     print_line(json.dumps(to_json_form(state), indent=2), stdout)

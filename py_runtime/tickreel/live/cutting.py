@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from tickreel.errors import Diverged, UsageError
+from tickreel.live.restoring import require_complete_restore
 from tickreel.live.retelling import Retelling, Source, open_source
 from tickreel.live.scheduler import DEFAULT_SCHEDULER
 from tickreel.live.settings import Settings
@@ -13,7 +14,9 @@ from tickreel.reel.reader import ReelFile
 from tickreel.reel.ticks import check_tick
 from tickreel.replay.playback import require_match
 from tickreel.replay.programs import checked, find_program
-from tickreel.replay.seeking import Seeker
+from tickreel.replay.seeking import Cursor, Seeker
+from tickreel.sim.attributes import module_state
+from tickreel.sim.engine import Engine
 from tickreel.sim.hashes import Checkpoint
 from tickreel.sim.simulation import Program, can_restore, refuse_while_loading
 
@@ -30,7 +33,8 @@ def cut(
 ) -> None:
     """Writes a reel with the states at `start` to `end`. Its ticks keep their numbers.
 
-    A cut up to the end of a crashed run keeps the crash.
+    A cut up to the end of a crashed run keeps the crash. Unless `restore` can be relied on, it also
+    keeps the inputs and results before `start`, as a lead-in.
     """
     refuse_while_loading()
     target = Path(out).absolute()  # a program may go to another folder
@@ -41,15 +45,9 @@ def cut(
         settings = Settings(
             program, header.config, file.seed, header.rate, header.checkpoint_every, header.detail
         )
-        baseline = _baseline(file, program, first)
-        try:
-            retelling = Retelling(source, settings, baseline, draft, DEFAULT_SCHEDULER)
-            retelling.run_to(last)
-        except Diverged as error:
-            if baseline is not file.baseline:
-                _blame_restore(file, program, first, error)
-            raise
-        _seal(retelling)
+        for tick in (first, last):
+            Seeker(file, program).look_ahead(tick)
+        _Cutter(source, settings, first, last).write(draft)
         check_name(target, replace=replace)
         draft.replace(target)
 
@@ -66,29 +64,69 @@ def _range(source: Source, start: int | None, end: int | None) -> tuple[int, int
     return first, last
 
 
-def _baseline(reel: ReelFile, program: Program, tick: int) -> Checkpoint:
-    if tick == reel.baseline.tick:
-        return reel.baseline
-    if not can_restore(program):
-        raise UsageError(
-            f"A reel that starts at tick {tick:,} has to be restored; add restore(state) to "
-            f"{program.__name__}, or cut from the beginning."
+class _Cutter:
+    def __init__(self, source: Source, settings: Settings, first: int, last: int) -> None:
+        self._reel = source.reel.with_lead_in()
+        self._notes = source.notes
+        self._settings = settings
+        self._first, self._last = first, last
+        self._is_restorable = False
+        self._modules = module_state(settings.program) if can_restore(settings.program) else None
+
+    def write(self, path: Path) -> None:
+        try:
+            self._write(self._reel, self._reel.baseline, path)
+        except Diverged as error:
+            if (start := self._start_after(error.tick)) is None:
+                raise
+            path.unlink(missing_ok=True)
+            self._write(self._reel, start, path)
+        if self._is_restorable:
+            self._drop_lead_in(path)
+
+    def _write(self, reel: ReelFile, start: Checkpoint, path: Path) -> None:
+        def try_restoring() -> None:
+            self._is_restorable = start.tick < self._first and self._restores(retelling.engine)
+
+        retelling = Retelling(
+            reel, start, self._notes, self._settings, self._first, path, DEFAULT_SCHEDULER
         )
-    checkpoint = Seeker(reel, program).seek(tick).playback.checkpoint()
-    if checkpoint is None:
-        raise Diverged(tick, "crash")
-    return checkpoint
+        retelling.run_to(self._last, try_restoring)
+        _seal(retelling)
 
+    def _restores(self, running: Engine) -> bool:
+        """Whether a restored instance is just like the running one."""
+        # A second instance would share what the run has changed in a module or class.
+        if self._modules is None or module_state(self._settings.program) != self._modules:
+            return False
+        try:
+            require_complete_restore(running, self._settings, "A cut")
+        except Exception:
+            return False
+        return True
 
-def _blame_restore(reel: ReelFile, program: Program, first: int, error: Diverged) -> None:
-    """Raises UsageError if the program does reach the tick that it failed after restoring."""
-    if error.tick > reel.last_tick:
-        return
-    Seeker(reel, program).seek(error.tick)
-    raise UsageError(
-        f"Restored at tick {first:,}, the program stops matching at tick {error.tick:,}, so the "
-        "cut would not verify; run `tickreel doctor` to see what snapshot() or restore() misses."
-    ) from None
+    def _start_after(self, divergence: int) -> Checkpoint | None:
+        """A stored state between a divergence and the cut, if `restore` can be relied on there."""
+        ticks = [tick for tick in self._reel.stored_ticks() if divergence <= tick <= self._first]
+        if not ticks or self._modules is None:
+            return None
+        cursor = Cursor(self._reel, self._settings.program, self._reel.baseline.tick)
+        while cursor.engine is not None and cursor.tick < ticks[-1]:
+            cursor.advance()
+        is_reliable = cursor.engine is not None and self._restores(cursor.engine)
+        return self._reel.stored_state(ticks[-1]) if is_reliable else None
+
+    def _drop_lead_in(self, path: Path) -> None:
+        """Writes the cut again from a restored instance, and keeps that if every tick matches."""
+        shorter = path.with_name(f"{path.name}.restored")
+        with ReelFile(path) as reel:
+            if reel.baseline.state is None:
+                return
+            try:
+                self._write(reel, reel.stored_state(self._first), shorter)
+            except Diverged:
+                return
+        shorter.replace(path)
 
 
 def _seal(retelling: Retelling) -> None:

@@ -16,7 +16,7 @@ from typing import Any
 from tickreel.errors import BadValue, UsageError
 from tickreel.live.scheduler import Scheduler, Timer
 from tickreel.sim.jobs import Answer, Job, Outcome, Request, encode_payload
-from tickreel.sim.values import decode, encode
+from tickreel.sim.values import encode, load
 from tickreel.sim.values.text import storable
 
 Executor = Callable[[Any], Any]
@@ -239,7 +239,7 @@ class ExecutorPool:
             logger.warning(problem)
             self._finish(call, "failed", error=problem)
             return
-        ask = partial(executor, decode(call.request.payload))
+        ask = partial(executor, load(call.request.payload, "request"))
         if self._is_async(call):
             self._submit(call, ask)
         else:

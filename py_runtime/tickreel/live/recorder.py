@@ -39,9 +39,12 @@ class Recorder:
         replace: bool,
         scheduler: Scheduler,
         lock: "threading.RLock",
+        lead_in: bool = False,
     ) -> None:
         engine.forget_state()
-        self.writer = ReelWriter(path, header, engine.checkpoint(), replace=replace)
+        self.writer = ReelWriter(
+            path, header, engine.checkpoint(), replace=replace, lead_in=lead_in
+        )
         self._engine = engine
         self._checkpoint_every = header.checkpoint_every
         self._from_changes = header.digests == "changes"

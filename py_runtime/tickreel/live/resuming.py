@@ -16,6 +16,7 @@ from tickreel.reel.drafts import check_name, draft_for
 from tickreel.reel.records import Detail
 from tickreel.reel.ticks import check_tick
 from tickreel.replay.programs import checked, find_program
+from tickreel.replay.seeking import Seeker
 from tickreel.sim.simulation import Program, refuse_while_loading
 
 
@@ -51,7 +52,11 @@ def resume(
             header.checkpoint_every if checkpoint_every is None else checkpoint_every,
             header.detail if detail is None else detail,
         )
-        retelling = Retelling(source, settings, file.baseline, draft, scheduler)
+        Seeker(file, settings.program).look_ahead(last)
+        whole, first = file.with_lead_in(), file.baseline.tick
+        retelling = Retelling(
+            whole, whole.baseline, source.notes, settings, first, draft, scheduler
+        )
         try:
             check_executors(executors or {}, retelling.engine.jobs)
             retelling.run_to(last)

@@ -14,6 +14,7 @@ from tickreel.live.endings import failure_of, is_crash, is_polite_stop
 from tickreel.live.executors import Executor, ExecutorPool, check_executors
 from tickreel.live.forks import reset_after_fork
 from tickreel.live.recorder import Recorder
+from tickreel.live.restoring import require_carried_over, require_complete_restore
 from tickreel.live.scheduler import DEFAULT_SCHEDULER, Scheduler
 from tickreel.live.settings import Settings, checked_settings
 from tickreel.reel.records import MAX_DT, Crash, Detail, Ending
@@ -177,6 +178,10 @@ class Run(Generic[Sim]):
                 f"A reel that starts at tick {self.tick:,} has to be restored; add restore(state) "
                 f"to {program.__name__}, or start recording before the first step."
             )
+        if self.tick > 0:
+            self._engine.forget_state()
+            attempt = f"A reel that starts at tick {self.tick:,}"
+            require_complete_restore(self._engine, self._settings, attempt)
         with self._lock:
             self._earlier_error = sys.exception()
             self._recorder = Recorder(
@@ -227,7 +232,9 @@ class Run(Generic[Sim]):
         before, engine = self._engine, Engine(chosen, config=settings.config, seed=seed, rate=rate)
         check_executors(executors or {}, engine.jobs)
         if before.number > 0:
+            before.forget_state()
             engine.restore(before.checkpoint())
+            require_carried_over(before, self._settings, engine)
         lost = [id for id, each in before.pending.items() if not _still_fits(each, before, engine)]
         self._pool.cancel(lost)
         self._pool.add(executors or {})

@@ -29,6 +29,7 @@ class Kind(enum.IntEnum):
     CRASH = 6
     SEAL = 7
     TAIL = 8
+    LEAD_IN = 9
     NOTES = OPTIONAL | 1
     CHANGES = OPTIONAL | 2
     UNFINISHED = OPTIONAL | 3

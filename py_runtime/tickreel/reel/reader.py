@@ -2,6 +2,7 @@
 
 import bisect
 import contextlib
+import copy
 import os
 import zlib
 from collections.abc import Iterator
@@ -52,6 +53,7 @@ _REWRITTEN = "The file was rewritten while it was being read; open it again."
 _DECODERS: dict[int, "msgspec.msgpack.Decoder[Record]"] = {
     Kind.HEADER: msgspec.msgpack.Decoder(Header),
     Kind.BASELINE: msgspec.msgpack.Decoder(Checkpoint),
+    Kind.LEAD_IN: msgspec.msgpack.Decoder(Checkpoint),
     Kind.TICKS: msgspec.msgpack.Decoder(TickBlock),
     Kind.ANSWER: msgspec.msgpack.Decoder(Answer),
     Kind.CHECKPOINT: msgspec.msgpack.Decoder(Checkpoint),
@@ -88,7 +90,7 @@ class ReelFile:
             self.end = self.tail_offset = self.size
             self._tail_frames = b""
             version = self._read_version()
-            self.header, self.baseline, self.body_offset = self._read_opening()
+            self._read_opening()
             if version != self.header.format:
                 raise Damaged("the format version is wrong", len(MAGIC))
             self.config, self.seed = decode(self.header.config), decode(self.header.seed)
@@ -111,6 +113,17 @@ class ReelFile:
 
     def close(self) -> None:
         self._file.close()
+
+    @property
+    def has_lead_in(self) -> bool:
+        """Whether earlier ticks stand before the baseline, to reach it without `restore`."""
+        return self._origin is not self.baseline
+
+    def with_lead_in(self) -> "ReelFile":
+        """The same open file as a reel that begins where its lead-in does."""
+        whole = copy.copy(self)
+        whole.baseline, whole.body_offset = self._origin, self._origin_end
+        return whole
 
     def heads(self, offset: int) -> Iterator[Head]:
         """The whole frames from `offset` on. One that the file ends within is left out."""
@@ -247,7 +260,7 @@ class ReelFile:
 
     def _scan_index(self) -> list[tuple[int, int]]:
         index = []
-        for head in self.heads(PREAMBLE_SIZE):
+        for head in self.heads(self.baseline_offset):
             record = self.record(head)
             if isinstance(record, Checkpoint) and record.state is not None:
                 index.append((record.tick, head.offset))
@@ -280,18 +293,28 @@ class ReelFile:
             raise Unsupported(f"The file is larger than the limit of {MAX_FILE_BYTES >> 30} GiB.")
         return version
 
-    def _read_opening(self) -> tuple[Header, Checkpoint, int]:
+    def _read_opening(self) -> None:
         heads = (head for head in self.heads(PREAMBLE_SIZE) if head.kind in _DECODERS)
         first, second = next(heads, None), next(heads, None)
         if first is None or second is None:
             raise CutShort
-        header, baseline = self.record(first), self.record(second)
-        if not isinstance(header, Header) or second.kind != Kind.BASELINE:
+        header, origin = self.record(first), self.record(second)
+        if not isinstance(header, Header) or second.kind not in (Kind.BASELINE, Kind.LEAD_IN):
             raise Damaged("it does not start with a header and a baseline", first.offset)
-        assert isinstance(baseline, Checkpoint)
-        if baseline.tick > 0 and baseline.state is None:
+        assert isinstance(origin, Checkpoint)
+        if origin.tick > 0 and origin.state is None:
             raise Damaged("it starts mid-run without a state", second.offset)
-        return header, baseline, second.end
+        self._origin, self._origin_end, last = origin, second.end, second
+        while last.kind != Kind.BASELINE:
+            last = next(heads, second)
+            if last is second:
+                raise CutShort
+        baseline = origin if last is second else self.record(last)
+        assert isinstance(baseline, Checkpoint)
+        if last is not second and baseline.tick <= origin.tick:
+            raise Damaged("its lead-in has no tick", last.offset)
+        self.header, self.baseline = header, baseline
+        self.baseline_offset, self.body_offset = last.offset, last.end
 
 
 def check_length(ticks: int) -> None:

@@ -93,8 +93,11 @@ class _Surveyor:
 
     def add(self, head: Head) -> None:
         stored = self._reel.stored_bytes(head)
-        record = self._reel.record(head, stored)
-        if head.kind in (Kind.HEADER, Kind.BASELINE) and head.offset >= self._reel.body_offset:
+        # A lead-in is checked by its checksums here, and by its digests as it is replayed.
+        is_lead_in = head.kind != Kind.HEADER and head.offset < self._reel.baseline_offset
+        record = None if is_lead_in else self._reel.record(head, stored)
+        is_opening = head.kind in (Kind.HEADER, Kind.BASELINE, Kind.LEAD_IN)
+        if is_opening and head.offset >= self._reel.body_offset:
             raise Damaged("it has a second header or baseline", head.offset)
         if isinstance(record, Seal):
             self._add_seal(record, head, stored)

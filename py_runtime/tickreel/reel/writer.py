@@ -55,7 +55,13 @@ class ReelWriter:
     """
 
     def __init__(
-        self, path: Path, header: Header, baseline: Checkpoint, *, replace: bool = False
+        self,
+        path: Path,
+        header: Header,
+        baseline: Checkpoint,
+        *,
+        replace: bool = False,
+        lead_in: bool = False,
     ) -> None:
         self.path = path
         self.last_tick = baseline.tick
@@ -84,7 +90,14 @@ class ReelWriter:
         header_frame = _frame(Kind.HEADER, header)
         self._output = Output(path, replace=replace)
         self._append(preamble(header.format) + header_frame)
-        self._append_checkpoint(Kind.BASELINE, baseline)
+        self._append_checkpoint(Kind.LEAD_IN if lead_in else Kind.BASELINE, baseline)
+
+    def end_lead_in(self, baseline: Checkpoint) -> None:
+        self.flush()
+        self._index.clear()
+        self._append_checkpoint(
+            Kind.BASELINE, baseline if _fits(baseline) else baseline.hash_only()
+        )
 
     @property
     def is_empty_replacement(self) -> bool:

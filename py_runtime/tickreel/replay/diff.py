@@ -6,6 +6,9 @@ from typing import Any, NamedTuple
 from tickreel.sim.changes import Steps, child, same
 from tickreel.sim.simulation import REMOVED
 from tickreel.sim.values import encode
+from tickreel.sim.values.nodes import Instance, Standard, Wrapped, class_name_of, unwrap
+
+CLASS = "__class__"  # the last step of a difference between two classes
 
 
 class Difference(NamedTuple):
@@ -20,12 +23,33 @@ class Difference(NamedTuple):
 def differences(before: Any, after: Any, steps: Steps = ()) -> Iterator[Difference]:
     if same(before, after):
         return
-    if type(before) is dict and type(after) is dict:
+    if _has_class(before) or _has_class(after):
+        yield from _object_differences(before, after, steps)
+    elif type(before) is dict and type(after) is dict:
         yield from _dict_differences(before, after, steps)
     elif type(before) is type(after) and type(before) in (list, tuple):
         for index in range(max(len(before), len(after))):
             yield from differences(child(before, index), child(after, index), (*steps, index))
     else:
+        yield Difference(steps, before, after)
+
+
+def _has_class(value: Any) -> bool:
+    return isinstance(value, Instance | Wrapped) and type(value) is not Standard
+
+
+def _object_differences(before: Any, after: Any, steps: Steps) -> Iterator[Difference]:
+    old, new = (dict(each) if type(each) is Instance else unwrap(each) for each in (before, after))
+    if type(old) is not type(new):
+        yield Difference(steps, before, after)
+        return
+    is_explained = class_name_of(before) != class_name_of(after)
+    if is_explained:
+        yield Difference((*steps, CLASS), class_name_of(before), class_name_of(after))
+    for difference in differences(old, new, steps):
+        is_explained = True
+        yield difference
+    if not is_explained:  # such as in whether it is shared
         yield Difference(steps, before, after)
 
 

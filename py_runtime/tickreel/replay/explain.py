@@ -10,7 +10,7 @@ from tickreel.replay.report import Divergence, Field, Report
 from tickreel.sim.changes import Steps
 from tickreel.sim.crashes import crash_traceback
 from tickreel.sim.hashes import Checkpoint
-from tickreel.sim.values import decode, encode
+from tickreel.sim.values import decode
 
 
 class Investigation:
@@ -34,7 +34,10 @@ class Investigation:
         paths: list[Steps] = [()]
         if playback.from_changes:
             # Elsewhere the rebuilt state lacks what changes() left out, and has its own order.
-            paths = [*stored.changed_paths(tick), *decode(encode(list(engine.last_changes)))]
+            paths = [
+                *stored.changed_paths(tick),
+                *decode(engine.encoder.encode(list(engine.last_changes))),
+            ]
         found = state_fields(recorded, replayed, tick, paths)
         self._add(found)
         return bool(found) or not playback.from_changes

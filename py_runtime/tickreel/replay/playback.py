@@ -1,17 +1,20 @@
 """Steps a program through a reel's ticks, and compares what it does with what was recorded."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from tickreel.errors import Damaged, Diverged, Unsupported
 from tickreel.reel.reader import ReelFile
-from tickreel.reel.ticks import RecordedTick
+from tickreel.reel.ticks import RecordedTick, entries_after
+from tickreel.replay.change_trail import ChangeTrail
 from tickreel.sim.crashes import crash_type
 from tickreel.sim.engine import Engine
-from tickreel.sim.hashes import Checkpoint
+from tickreel.sim.hashes import Checkpoint, tick_digest
 from tickreel.sim.jobs import Answer, Request, Result
 from tickreel.sim.simulation import Program, can_restore
+from tickreel.sim.values.encoding import encoder_of
+from tickreel.sim.values.loading import load_tree
 
 Reason = Literal["baseline", "state", "order", "request", "result", "crash", "crash_gone"]
 
@@ -26,25 +29,45 @@ class Mismatch:
     error: BaseException | None = None
     recorded_requests: Sequence[Request] = ()
     replayed_requests: Sequence[Request] = ()
+    at_checkpoint: bool = False
 
 
 class Playback:
     """A program started from a checkpoint. `engine` is None if it could not be constructed.
 
-    It keeps stepping after a mismatch, as best it can, until the program raises.
+    It keeps stepping after a mismatch, as best it can, until the program raises. A baseline with a
+    lead-in is reached by running that, with a call of `on_step` for each tick.
     """
 
-    def __init__(self, reel: ReelFile, program: Program, start: Checkpoint) -> None:
+    def __init__(
+        self,
+        reel: ReelFile,
+        program: Program,
+        start: Checkpoint,
+        on_step: Callable[[], None] = lambda: None,
+    ) -> None:
         self.engine: Engine | None = None
         self.raised: BaseException | None = None
         self.from_changes = reel.header.digests == "changes"
+        self._trail: ChangeTrail | None = None
+        self._lead_in_mismatch: Mismatch | None = None
+        if start is reel.baseline and reel.has_lead_in:
+            whole = reel.with_lead_in()
+            self._build(reel, program, whole.baseline)
+            self._lead_in(whole, start.tick, on_step)
+        else:
+            self._build(reel, program, start)
+
+    def _build(self, reel: ReelFile, program: Program, start: Checkpoint) -> None:
         if start.tick > 0 and not can_restore(program):
             raise Unsupported(
                 f"The reel starts at tick {start.tick:,}; add restore(state) to the program."
             )
-        header = reel.header
+        header, encoder = reel.header, encoder_of(reel.header.format)
         try:
-            engine = Engine(program, config=header.config, seed=reel.seed, rate=header.rate)
+            engine = Engine(
+                program, config=header.config, seed=reel.seed, rate=header.rate, encoder=encoder
+            )
             if start.tick > 0:
                 engine.restore(start)
         except (Unsupported, Damaged, KeyboardInterrupt):
@@ -55,6 +78,17 @@ class Playback:
         if self.from_changes and not engine.has_changes:
             raise Unsupported("The reel's digests cover changes(); add it to the program again.")
         self.engine = engine
+
+    def _lead_in(self, whole: ReelFile, last: int, on_step: Callable[[], None]) -> None:
+        mismatch = self.compare(whole.baseline, "baseline")
+        for entry in entries_after(whole, whole.baseline.tick):
+            if self.engine is None or self.raised is not None or self.engine.number == last:
+                break
+            if isinstance(entry, RecordedTick):
+                found = self.advance(entry)
+                mismatch = mismatch or found
+                on_step()
+        self._lead_in_mismatch = mismatch
 
     def checkpoint(self) -> Checkpoint | None:
         """The program's own checkpoint now, or None if it has raised."""
@@ -73,12 +107,18 @@ class Playback:
             return None
 
     def compare(self, recorded: Checkpoint, reason: Reason = "state") -> Mismatch | None:
+        if (early := self._lead_in_mismatch) is not None:
+            self._lead_in_mismatch = None
+            problem = f"the lead-in has stopped matching: at tick {early.tick:,}, {early.problem}"
+            return Mismatch(recorded.tick, reason, problem, early.error)
         replayed = self.checkpoint()
         if replayed is None:
             if reason == "baseline":
                 return self._raised_at(recorded.tick, reason, "starting the program")
             return self._raised_at(recorded.tick, "crash", "snapshot()")
         if replayed.hash == recorded.hash:
+            if self.from_changes and replayed.state is not None:
+                self._trail = ChangeTrail(recorded.tick, replayed.state)
             return None
         if reason == "baseline":
             problem = "the program starts from another state"
@@ -86,7 +126,12 @@ class Playback:
             problem = "the checkpoint differs, so changes() missed a change on this tick or before"
         else:
             problem = "the checkpoint differs"
-        return Mismatch(recorded.tick, reason, problem)
+        return Mismatch(recorded.tick, reason, problem, at_checkpoint=True)
+
+    def require_covered(self) -> None:
+        """Raises UsageError if the state holds what no checkpoint or digest has covered."""
+        if self._trail is not None and self.engine is not None:
+            self._trail.require_covered(self.engine.number, self.engine.state())
 
     def advance(self, tick: RecordedTick) -> Mismatch | None:
         """Runs one tick. If a recorded crash comes again, that is no mismatch and sets `raised`."""
@@ -96,9 +141,10 @@ class Playback:
         wrong_result = None
         if tick.answers or tick.delivered:
             results, wrong_result = self._results(tick)
+        inputs = load_tree(tick.inputs, "inputs") if tick.inputs else []
         try:
-            engine.step(tick.inputs, results, tick.dt)
-            digest = b"" if tick.crash else engine.digest(self.from_changes)
+            engine.step(inputs, results, tick.dt)
+            covered = b"" if tick.crash else engine.covered(self.from_changes)
         except KeyboardInterrupt:
             raise
         except BaseException as error:
@@ -114,8 +160,10 @@ class Playback:
             wrong_request := self._compare_requests(tick, engine)
         ):
             return wrong_request
-        if digest != tick.digest:
+        if tick_digest(covered, engine.requests, engine.cancels) != tick.digest:
             return Mismatch(tick.number, "state", "the state differs")
+        if self._trail is not None:
+            self._trail.add(len(engine.last_changes), covered)
         return None
 
     def fits(self, answers: Sequence[Answer]) -> bool:

@@ -14,7 +14,7 @@ from tickreel.replay.programs import checked, find_program
 from tickreel.sim.engine import Engine
 from tickreel.sim.hashes import Checkpoint
 from tickreel.sim.simulation import Program, can_restore
-from tickreel.sim.values import decode
+from tickreel.sim.values import load
 
 # Constructing and restoring a program costs about as much as this many of its ticks.
 _RESTORE_TICKS = 30
@@ -23,7 +23,13 @@ _RESTORE_TICKS = 30
 class Cursor:
     """A playback on its way forward from one checkpoint. `mismatch` is the first since then."""
 
-    def __init__(self, reel: ReelFile, program: Program, start: int | Checkpoint) -> None:
+    def __init__(
+        self,
+        reel: ReelFile,
+        program: Program,
+        start: int | Checkpoint,
+        on_step: Callable[[], None] = lambda: None,
+    ) -> None:
         """`start` is the tick of a stored state, or a checkpoint that the reel does not hold."""
         if isinstance(start, Checkpoint):
             checkpoint, self._entries = start, entries_beyond(reel, start.tick)
@@ -31,7 +37,7 @@ class Cursor:
             checkpoint = reel.baseline if start == reel.baseline.tick else reel.stored_state(start)
             self._entries = entries_after(reel, start)
         self.start = self.tick = checkpoint.tick
-        self.playback = Playback(reel, program, checkpoint)
+        self.playback = Playback(reel, program, checkpoint, on_step)
         self.mismatch = self.playback.compare(checkpoint, "baseline")
         self._next = next(self._entries, None)
 
@@ -73,12 +79,45 @@ class Seeker:
         self._on_step = on_step
         self._cursor: Cursor | None = None
         self._failures: dict[int, Mismatch] = {}  # by the tick that the cursor started from
+        self._scout: Seeker | None = None
+        self._looked_at: set[int] = set()
         later = [tick for tick in reel.stored_ticks() if tick > reel.baseline.tick]
         self._starts = [reel.baseline.tick, *(later if can_restore(program) else [])]
 
     def seek(self, tick: int) -> Cursor:
         """A cursor at `tick` on which every digest has matched. Raises Diverged."""
         return self._seek(tick, tick)
+
+    def covered_state(self, tick: int) -> bytes:
+        """The encoded state at `tick`, if hashes have covered all of it. Otherwise it raises."""
+        check_tick(tick, self._reel.baseline.tick, self._reel.last_tick)
+        self.look_ahead(tick)
+        cursor = self.seek(tick)
+        if cursor.engine is None:
+            raise Damaged("its seal counts a tick that crashed")
+        state = cursor.playback.state()
+        if state is None:  # with changes(), this is the first time that snapshot() is asked
+            raise Diverged(tick, "crash") from cursor.playback.raised
+        cursor.playback.require_covered()
+        return state
+
+    def look_ahead(self, tick: int) -> None:
+        """Raises Diverged if the next checkpoint shows a change that changes() has left out."""
+        header = self._reel.header
+        if header.digests != "changes" or tick == self._reel.baseline.tick:
+            return
+        ahead = min(tick + -tick % header.checkpoint_every, self._reel.last_tick)
+        if ahead == tick or ahead in self._looked_at:
+            return
+        # It has a cursor of its own, so that going forward tick by tick stays cheap.
+        scout = self._scout = self._scout or Seeker(self._reel, self._program, self._on_step)
+        try:
+            scout.seek(ahead)
+        except Diverged:
+            # A tick that differs on the way says nothing against the ticks before it.
+            if scout._failures[scout._starts[0]].at_checkpoint:
+                raise
+        self._looked_at.add(ahead)
 
     def seek_anyway(self, tick: int, *, onward: bool = False) -> Cursor:
         """Like `seek`, but where that fails it gives what the program does now.
@@ -108,7 +147,7 @@ class Seeker:
 
     def go_on_from(self, checkpoint: Checkpoint) -> None:
         """Has the next seek try a checkpoint of a run that matched, before any stored state."""
-        self._cursor = Cursor(self._reel, self._program, checkpoint)
+        self._cursor = Cursor(self._reel, self._program, checkpoint, self._on_step)
 
     def forget_cursor(self) -> None:
         """Has the next seek start from a stored state."""
@@ -145,7 +184,7 @@ class Seeker:
         cursor = self._cursor
         reusable = cursor is not None and cursor.start == start and cursor.tick <= tick
         if cursor is None or not reusable or not (past_mismatch or cursor.is_sound):
-            cursor = Cursor(self._reel, self._program, start)
+            cursor = Cursor(self._reel, self._program, start, self._on_step)
         self._cursor = None  # an interrupted step leaves a cursor in no known state
         while cursor.tick < tick and cursor.engine and (past_mismatch or not cursor.mismatch):
             cursor.advance()
@@ -155,29 +194,23 @@ class Seeker:
 
 
 class Replay:
-    """An open reel with its program. Every state that it returns has matched its digest."""
+    """An open reel with its program. Every state that it returns has matched its hashes."""
 
     def __init__(self, reel: ReelFile, program: Program) -> None:
         self._reel = reel
         self.first_tick = reel.baseline.tick
         self.last_tick = reel.last_tick
-        self.config: dict[str, Any] = reel.config
+        self.config: dict[str, Any] = load(reel.header.config, "config")
         self._seeker = Seeker(reel, program)
         self._warned = False
 
     def state(self, tick: int) -> Any:
         """The snapshot after `tick`. Raises Diverged if the program no longer reaches it."""
-        check_tick(tick, self.first_tick, self.last_tick)
-        cursor = self._seeker.seek(tick)
-        if cursor.engine is None:
-            raise Damaged("its seal counts a tick that crashed")
-        state = cursor.playback.state()
-        if state is None:  # with changes(), this is the first time that snapshot() is asked
-            raise Diverged(tick, "crash") from cursor.playback.raised
+        state = self._seeker.covered_state(tick)
         if self._seeker.restore_is_incomplete and not self._warned:
             self._warned = True
             warnings.warn(RESTORE_WARNING, RestoreWarning, stacklevel=2)
-        return decode(state)
+        return load(state, "state")
 
     def states(self, start: int | None = None, stop: int | None = None) -> Iterator[Any]:
         """The states from tick `start` up to but not including `stop`; by default all of them."""

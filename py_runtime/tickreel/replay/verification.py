@@ -16,6 +16,7 @@ from tickreel.replay.programs import checked, find_program
 from tickreel.replay.report import CrashFacts, JobFacts, ProgramFacts, Report, Stretch, Verdict
 from tickreel.replay.series_report import series_report
 from tickreel.sim import runtime
+from tickreel.sim.attributes import differing_attributes
 from tickreel.sim.crashes import crash_traceback
 from tickreel.sim.engine import Engine
 from tickreel.sim.hashes import Checkpoint
@@ -32,6 +33,9 @@ class Observer:
 
     def surveyed(self, reel: ReelFile, found: Survey, report: Report) -> None:
         """The file is sound. The program has not been looked for yet."""
+
+    def leading_in(self) -> None:
+        """The program has run one more tick on its way to the baseline."""
 
     def stepped(self, engine: Engine, report: Report) -> None:
         """The program stands at the baseline or after a tick, whether or not it matched.
@@ -124,7 +128,8 @@ class _Verification:
         assert report.program is not None
         if reel.header.source is not None and (source := fingerprint(program)) is not None:
             report.program.same_source = source == reel.header.source
-        self._playback = Playback(reel, program, reel.baseline)
+        self._playback = Playback(reel, program, reel.baseline, observer.leading_in)
+        self._only_state: bytes | None = None
 
     def run(self) -> None:
         report, engine = self._report, self._playback.engine
@@ -132,7 +137,8 @@ class _Verification:
         mismatch = self._check_baseline() or self._check_entries(entries)
         if mismatch is None:
             report.stretches = [Stretch(self._found.first_tick, self._found.last_tick, "matches")]
-            _conclude(report, *self._verdict_of_match())
+            verdict, message = self._verdict_of_match()
+            _conclude(report, verdict, message + self._unwatched_changes())
         elif isinstance(mismatch.error, MemoryError):
             raise mismatch.error  # it tells of this machine, and not of the program's rules
         else:
@@ -142,6 +148,7 @@ class _Verification:
 
     def _check_baseline(self) -> Mismatch | None:
         mismatch = self._playback.compare(self._reel.baseline, "baseline")
+        self._only_state = self._playback.state()
         self._note_checkpoint(self._reel.baseline, matched=mismatch is None)
         self._show(self._playback)
         return mismatch
@@ -157,6 +164,8 @@ class _Verification:
                     report.crash = CrashFacts(entry.number, entry.crash.type, traceback)
                 elif mismatch is None:
                     report.ticks_checked += 1
+                    if self._only_state is not None and self._has_left_first_state():
+                        self._only_state = None
                 self._show(self._playback)
             elif isinstance(entry, Checkpoint):
                 mismatch = playback.compare(entry)
@@ -167,6 +176,26 @@ class _Verification:
                 self._failed_entry = entry
                 return mismatch
         return None
+
+    def _has_left_first_state(self) -> bool:
+        playback = self._playback
+        assert playback.engine is not None
+        if playback.from_changes:
+            return bool(playback.engine.last_changes)
+        return playback.state() != self._only_state
+
+    def _unwatched_changes(self) -> str:
+        """A sentence for a snapshot that never changed while the instance did, or else none."""
+        engine = self._playback.engine
+        if self._only_state is None or engine is None or self._playback.state() != self._only_state:
+            return ""
+        first = Playback(self._reel, self._program, self._reel.baseline, self._observer.leading_in)
+        changed = differing_attributes(engine.sim, first.engine.sim) if first.engine else ()
+        names = [f"self.{name}" for name in dict.fromkeys(steps[0] for steps in changed)]
+        return (
+            f" But the snapshot never changed while {', '.join(names[:3])} did, so other rules "
+            "would verify too; return that from snapshot(), and record again."
+        ) * bool(names)
 
     def _check_pending(self, left: Undelivered) -> Mismatch | None:
         engine, seal, crash = self._playback.engine, self._found.seal, self._found.crash

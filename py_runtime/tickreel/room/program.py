@@ -37,6 +37,8 @@ class Room:
     playable_in_workshop = True
     modules: Sequence[Module] = ()
     executors: Mapping[str, Callable[[Any], Any]] = {}
+    # All that these hold is in the snapshot, or is built from it and from the world.
+    unchecked = ("world", "jobs", "_state", "_yard", "_troupe", "_picture")
 
     @classmethod
     def config(cls, world: WorldSource) -> dict[str, Any]:

@@ -5,6 +5,9 @@ from typing import Any
 
 from tickreel.sim.simulation import REMOVED
 from tickreel.sim.values import decode, encode
+from tickreel.sim.values.arrays import is_numpy
+from tickreel.sim.values.nodes import Instance, unwrap
+from tickreel.sim.values.wire import hashed
 
 Steps = tuple[Any, ...]
 Changes = Mapping[Steps, Any]
@@ -18,11 +21,12 @@ def same(first: object, second: object) -> bool:
         return False
     if first is REMOVED or type(first) in _EXACT_TYPES:
         return first == second
-    return encode(first) == encode(second)
+    return hashed(encode(first)) == hashed(encode(second))
 
 
 def child(container: Any, step: Any) -> Any:
     """The value under a key or index, or REMOVED if there is none."""
+    container = unwrap(container)
     if isinstance(container, dict):
         return container.get(step, REMOVED)
     if isinstance(container, list | tuple) and type(step) is int and 0 <= step < len(container):
@@ -59,7 +63,7 @@ def _changed(container: Any, path: Steps, value: Any) -> Any:
         if value is REMOVED:
             raise LookupError("the whole state cannot be removed")
         return value
-    step = path[0]
+    step, container = path[0], container.tolist() if is_numpy(container) else unwrap(container)
     if len(path) > 1:
         value = _changed(child(container, step), path[1:], value)
     if isinstance(container, dict):
@@ -81,9 +85,9 @@ def _changed(container: Any, path: Steps, value: Any) -> Any:
 
 
 def _changes(before: Any, after: Any, path: Steps) -> Iterator[tuple[Steps, Any]]:
-    if same(before, after):
+    if _is_stored_alike(before, after):
         return
-    if type(before) is type(after) is dict and _keeps_order(before, after):
+    if _are_alike_mappings(before, after) and _keeps_order(before, after):
         yield from (((*path, key), REMOVED) for key in before if key not in after)
         for key, item in after.items():
             yield from _changes(before.get(key, REMOVED), item, (*path, key))
@@ -94,6 +98,18 @@ def _changes(before: Any, after: Any, path: Steps) -> Iterator[tuple[Steps, Any]
             yield (*path, len(after)), REMOVED
     else:
         yield path, after
+
+
+def _is_stored_alike(before: Any, after: Any) -> bool:
+    if type(before) is not type(after) or before is REMOVED or type(before) in _EXACT_TYPES:
+        return same(before, after)
+    return encode(before) == encode(after)  # with the widths of integers, which no hash covers
+
+
+def _are_alike_mappings(before: Any, after: Any) -> bool:
+    if type(before) is type(after) is Instance:
+        return bool((before.shape, before.label) == (after.shape, after.label))
+    return type(before) is type(after) is dict
 
 
 def _keeps_order(before: dict[Any, Any], after: dict[Any, Any]) -> bool:

@@ -8,11 +8,13 @@ from typing import Any
 
 from tickreel.errors import BadValue, UsageError
 from tickreel.sim.hashes import Checkpoint, checkpoint_hash, encode_changes, tick_digest
-from tickreel.sim.jobs import Answer, Job, Request, Result, check_payload
+from tickreel.sim.jobs import Answer, Job, Request, Result, encode_payload, load_payload
 from tickreel.sim.random import derive_random, derive_seed
 from tickreel.sim.simulation import Program
 from tickreel.sim.tick import Cancel, Effect, Mark, Tick
-from tickreel.sim.values import decode, encode
+from tickreel.sim.values import load
+from tickreel.sim.values.encoding import ENCODER
+from tickreel.sim.values.packing import Encoder
 
 GLOBAL_STREAM = "tickreel.global_random"
 
@@ -31,7 +33,9 @@ class Engine:
         config: bytes,
         seed: int,
         rate: float,
+        encoder: Encoder = ENCODER,
     ) -> None:
+        self.encoder = encoder
         self.seed = seed
         self.number = 0
         self.next_id = 1
@@ -43,11 +47,12 @@ class Engine:
         self.open_effects: list[Effect] | None = None
         self._dt = 1 / rate
         self.dispatch: Callable[[Request], None] | None = None
+        self.on_request: Callable[[int, Job, object], None] | None = None
         self._global_random = bool(getattr(program, "global_random", False))
         self._state: bytes | None = None
         self.last_changes: Any = None
 
-        arguments = decode(config)
+        arguments = load(config, "config")
         if _takes_random(program) and "random" not in arguments:
             arguments["random"] = derive_random(seed, 0)
         with self._seeded(0):
@@ -58,7 +63,7 @@ class Engine:
     def restore(self, checkpoint: Checkpoint) -> None:
         assert checkpoint.state is not None
         with self._seeded(checkpoint.tick):
-            self.sim.restore(decode(checkpoint.state))
+            self.sim.restore(load(checkpoint.state, "state"))
         self.number = checkpoint.tick
         self.next_id = checkpoint.next_id
         self.pending = {request.id: request for request in checkpoint.pending}
@@ -74,12 +79,15 @@ class Engine:
             return None
         if answer.outcome != "ok":
             return Result(answer.id, answer.job, answer.outcome, error=answer.error)
-        value = decode(answer.value)
         try:
-            check_payload(job, "result", value)
+            return Result(answer.id, answer.job, "ok", load_payload(job, "result", answer.value))
         except BadValue:
             return None
-        return Result(answer.id, answer.job, "ok", value)
+
+    def encode_request(self, id: int, job: Job, value: object) -> bytes:
+        if self.on_request is not None:
+            self.on_request(id, job, value)
+        return encode_payload(job, "request", value, self.encoder)
 
     def step(self, inputs: list[Any], results: Sequence[Result], dt: float | None) -> Any:
         """Runs the next tick and returns what the program's `step` returned."""
@@ -119,12 +127,15 @@ class Engine:
             snapshot = self.sim.snapshot()
             if snapshot is None:  # a forgotten `return`, with which any rules would verify
                 raise BadValue("state", "is None; have snapshot() return the state, such as a dict")
-            self._state = encode(snapshot, "state")
+            self._state = self.encoder.encode(snapshot, "state")
         return self._state
 
     def digest(self, from_changes: bool) -> bytes:
-        covered = encode_changes(self.last_changes) if from_changes else self.state()
-        return tick_digest(covered, self.requests, self.cancels)
+        return tick_digest(self.covered(from_changes), self.requests, self.cancels)
+
+    def covered(self, from_changes: bool) -> bytes:
+        """What the last tick's digest covers of the state."""
+        return encode_changes(self.last_changes, self.encoder) if from_changes else self.state()
 
     def checkpoint(self) -> Checkpoint:
         state, pending = self.state(), list(self.pending.values())
@@ -138,7 +149,9 @@ class Engine:
     def has_been_changed(self) -> bool:
         """Whether something other than a step has changed the state since `state()` gave it."""
         try:
-            return self._state is not None and encode(self.sim.snapshot()) != self._state
+            return (
+                self._state is not None and self.encoder.encode(self.sim.snapshot()) != self._state
+            )
         except Exception:
             return True
 

@@ -10,8 +10,10 @@ from tickreel.errors import BadValue
 from tickreel.sim.jobs import Request
 from tickreel.sim.simulation import REMOVED
 from tickreel.sim.values import encode
-from tickreel.sim.values.encoding import encode_each
+from tickreel.sim.values.encoding import ENCODER
+from tickreel.sim.values.packing import Encoder
 from tickreel.sim.values.paths import format_path
+from tickreel.sim.values.wire import hashed
 
 DIGEST_SIZE = 4
 HASH_SIZE = 32
@@ -37,34 +39,34 @@ def tick_digest(covered: bytes, requests: Sequence[Request], cancels: Sequence[i
     if requests or cancels:
         covered += encode([[request.identity() for request in requests], list(cancels)])
     hasher = _FRESH_DIGEST.copy()  # quicker than setting one up
-    hasher.update(covered)
+    hasher.update(hashed(covered))
     return hasher.digest()
 
 
 def checkpoint_hash(state: bytes, pending: Sequence[Request], next_id: int) -> bytes:
-    hasher = hashlib.blake2b(state, digest_size=HASH_SIZE)
+    hasher = hashlib.blake2b(hashed(state), digest_size=HASH_SIZE)
     hasher.update(encode([[request.identity() for request in pending], next_id]))
     return hasher.digest()
 
 
-def encode_changes(changes: object) -> bytes:
+def encode_changes(changes: object, encoder: Encoder = ENCODER) -> bytes:
     """What `changes()` returned, sorted so that a program may collect its paths in a set."""
     if not isinstance(changes, Mapping):
         raise BadValue("changes()", "must return a dict from path tuples to new values")
     values = [value for value in changes.values() if value is not REMOVED]
-    encoded = iter(encode_each(values) or _encode_one_by_one(changes))
+    encoded = iter(encoder.encode_each(values) or _encode_one_by_one(changes, encoder))
     entries = []
     for path, value in changes.items():
-        start = _known_paths.get(path) or _encode_path(path)
+        start = _known_paths.get(path) or _encode_path(path, encoder)
         entries.append(b"\x91" + start if value is REMOVED else b"\x92" + start + next(encoded))
     entries.sort()
     return b"".join(entries)
 
 
-def _encode_path(path: object) -> bytes:
+def _encode_path(path: object, encoder: Encoder) -> bytes:
     if not isinstance(path, tuple):
         raise BadValue("changes()", f"has the key {path!r}; use a path tuple, as in ('x',)")
-    data = encode(path, "changes()")
+    data = encoder.encode(path, "changes()")
     # Only strings, since 1, 1.0 and True are one key and have three encodings.
     if len(data) < _LONGEST_KNOWN_PATH and all(type(step) is str for step in path):
         if len(_known_paths) >= _MOST_KNOWN_PATHS:
@@ -73,11 +75,11 @@ def _encode_path(path: object) -> bytes:
     return data
 
 
-def _encode_one_by_one(changes: Mapping[Any, object]) -> Iterator[bytes]:
+def _encode_one_by_one(changes: Mapping[Any, object], encoder: Encoder) -> Iterator[bytes]:
     for path, value in changes.items():
         try:
             if value is not REMOVED:
-                yield encode(value, "state")
+                yield encoder.encode(value, "state")
         except BadValue as error:
             place = format_path(path, "state") + error.path.removeprefix("state")
             raise BadValue(place, error.problem) from None

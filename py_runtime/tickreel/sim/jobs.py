@@ -6,8 +6,12 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-from tickreel.errors import BadValue, UsageError
+from tickreel.errors import BadValue, Damaged, Unsupported, UsageError
+from tickreel.sim.payloads import checked_payload, impossible_part
 from tickreel.sim.values import encode_for_storage
+from tickreel.sim.values.encoding import ENCODER
+from tickreel.sim.values.packing import Encoder
+from tickreel.sim.values.wire import hashed
 
 Outcome = Literal["ok", "failed", "timed_out"]
 Part = Literal["request", "result"]
@@ -15,7 +19,7 @@ Part = Literal["request", "result"]
 
 @dataclass(frozen=True)
 class Job:
-    """Something a program may ask for. `request` and `result` are types that msgspec can check.
+    """Something a program may ask for. `request` and `result` are the types of its values.
 
     `timeout` is in seconds from the executor's start. `concurrency` executors run at a time.
     """
@@ -43,25 +47,34 @@ class Job:
     def _check_declared(self, declared: Any) -> None:
         try:
             msgspec.msgpack.Decoder(declared)
+            impossible = impossible_part(declared)
         except TypeError as error:
             raise UsageError(
                 f"Job {self.name!r} has a type that cannot be checked: {error}"
             ) from None
         except NameError:
-            pass  # it refers to a class further down in its module
+            return  # it refers to a class further down in its module
+        if impossible is not None:
+            raise UsageError(
+                f"Job {self.name!r} has a type that no value can pass, because a reel cannot hold "
+                f"a {impossible.__name__}; declare what its contents are, such as dict or list."
+            )
 
 
-def encode_payload(job: Job, part: Part, value: object) -> bytes:
+def encode_payload(job: Job, part: Part, value: object, encoder: Encoder = ENCODER) -> bytes:
     """Raises BadValue unless a reel can hold `value`, and it has the declared type."""
-    data, plain = encode_for_storage(value, part)
-    check_payload(job, part, plain)
+    data, _ = encode_for_storage(value, part, encoder)
+    if getattr(job, part) is not Any:
+        load_payload(job, part, data)
     return data
 
 
-def check_payload(job: Job, part: Part, value: object) -> None:
-    # Only the verdict is used: conversion would turn 1 into 1.0 and tuples into lists.
+def load_payload(job: Job, part: Part, data: bytes) -> Any:
+    """Raises BadValue unless the value has the declared type."""
     try:
-        msgspec.convert(value, getattr(job, part), builtin_types=(bytes,))
+        return checked_payload(data, getattr(job, part))
+    except (Damaged, Unsupported):
+        raise
     except Exception as error:  # a declared dataclass may raise anything in __post_init__
         raise BadValue(part, f"of job {job.name!r} has the wrong type: {error}") from None
 
@@ -89,10 +102,10 @@ class Request(msgspec.Struct, frozen=True, array_like=True):
 
     def identity(self) -> list[object]:
         """The part that hashes cover. The actor is only a label."""
-        return [self.id, self.job, self.revision, self.payload]
+        return [self.id, self.job, self.revision, hashed(self.payload)]
 
     def payload_hash(self) -> bytes:
-        return hashlib.blake2b(self.payload, digest_size=16).digest()
+        return hashlib.blake2b(hashed(self.payload), digest_size=16).digest()
 
 
 class Answer(msgspec.Struct, frozen=True, array_like=True):

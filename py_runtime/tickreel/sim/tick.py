@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tickreel.errors import UsageError
-from tickreel.sim.jobs import Request, Result, encode_payload
+from tickreel.sim.jobs import Request, Result
 from tickreel.sim.random import PortableRandom, derive_random
 from tickreel.sim.values.text import storable
 
@@ -75,8 +75,8 @@ class Tick:
         declared = self._engine.jobs.get(job)
         if declared is None:
             raise UsageError(f"The job {job!r} is not declared; add tickreel.Job({job!r}) to jobs.")
-        payload = encode_payload(declared, "request", value)
         request_id = self._next_id
+        payload = self._engine.encode_request(request_id, declared, value)
         self._add(
             Request(request_id, job, declared.revision, payload, self.number, actor_label(actor))
         )

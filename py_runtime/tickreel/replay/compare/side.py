@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from tickreel.errors import Diverged, Unsupported
+from tickreel.errors import Diverged, Unsupported, UsageError
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.states import StoredStates
 from tickreel.reel.survey import survey
@@ -42,6 +42,6 @@ class Side:
             program = find_program(
                 self.reel.header, self._programs, any_revision=self._any_revision
             )
-            return Seeker(self.reel, program, self._on_step).seek(tick).playback.state()
-        except (Diverged, Unsupported):
+            return Seeker(self.reel, program, self._on_step).covered_state(tick)
+        except (Diverged, Unsupported, UsageError):
             return None

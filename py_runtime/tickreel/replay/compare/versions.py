@@ -19,6 +19,7 @@ from tickreel.sim.crashes import crash_traceback, crash_type
 from tickreel.sim.jobs import Request
 from tickreel.sim.simulation import REMOVED, Program, check_program
 from tickreel.sim.values.text import counted
+from tickreel.sim.values.wire import hashed
 
 SIDES = ("old", "new")
 _ASPECTS: dict[str, Aspect] = {"result": "results", "crash": "crash"}
@@ -141,7 +142,7 @@ def _differences(old: TickOutcome, new: TickOutcome) -> dict[Aspect, list[Field]
         asked.append(Field("cancels", tick, list(old.cancels), list(new.cancels)))
     if asked:
         found["requests"] = asked
-    if old.state != new.state:
+    if hashed(old.state) != hashed(new.state):
         found["state"] = state_fields(old.state, new.state, tick)
     return found
 

@@ -17,7 +17,7 @@ from tickreel.replay.views.messages import AskConsole, ConsoleOutput
 from tickreel.sim.crashes import crash_traceback
 from tickreel.sim.engine import Engine
 from tickreel.sim.simulation import Program
-from tickreel.sim.values import decode, encode_for_storage
+from tickreel.sim.values import encode_for_storage, load
 from tickreel.sim.values.text import storable
 
 MAX_OUTPUT = 100_000
@@ -68,7 +68,7 @@ class Console:
             if cursor.mismatch is not None:
                 print(f"The program stops matching the reel at tick {cursor.mismatch.tick:,}.")
         self._names["sim"] = None if self._engine is None else self._engine.sim
-        self._names["state"] = None if state is None else decode(state)
+        self._names["state"] = None if state is None else load(state, "state")
         self._names["tick"] = self._tick = tick
 
     def _execute(self, source: str) -> None:
@@ -95,7 +95,7 @@ class Console:
         if engine is None:
             raise UsageError("There is no simulation at this tick.")
         returned = engine.step(encode_for_storage(list(inputs), "inputs")[1], (), None)
-        self._names.update(tick=engine.number, state=decode(engine.state()))
+        self._names.update(tick=engine.number, state=load(engine.state(), "state"))
         return returned
 
 

@@ -65,6 +65,9 @@ class _Watcher(Observer):
     def read(self, record: Record | RecordedTick) -> None:
         self._beat()
 
+    def leading_in(self) -> None:
+        self._beat()
+
     def stepped(self, engine: Engine, report: Report) -> None:
         tick, is_first = engine.number, self._log.reached is None
         if is_first:

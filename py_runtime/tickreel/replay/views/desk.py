@@ -139,7 +139,7 @@ class Desk:
         reel = self._reel
         try:
             program = find_program(reel.header, self._programs, any_revision=self._any_revision)
-            Playback(reel, program, reel.baseline)
+            Playback(whole := reel.with_lead_in(), program, whole.baseline)
         except Unsupported:
             return None
         return program

@@ -6,7 +6,11 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from tickreel.errors import UsageError
-from tickreel.sim.values.plain import PLAIN_TYPES, counterpart, to_plain
+from tickreel.sim.values import encode, load
+from tickreel.sim.values.objects import reader_of
+from tickreel.sim.values.plain import counterpart
+from tickreel.sim.values.standard import from_standard
+from tickreel.sim.values.tagging import PLAIN_TYPES
 from tickreel.sim.values.text import show
 
 Expression = Callable[[Any, int], Any]
@@ -42,16 +46,27 @@ def as_stored(value: Any) -> Any:
 
     Decoding the whole state would cost more than the tick itself.
     """
-    while type(value) not in PLAIN_TYPES:
-        value = counterpart(value)
+    value = opened(value)
     kind = type(value)
-    if kind in _ATOMS:
+    if kind in _ATOMS or kind not in PLAIN_TYPES:
         return value
     if kind in (list, tuple):
         return kind([item if type(item) in _ATOMS else as_stored(item) for item in value])
     if kind is dict and _ATOMS.issuperset(map(type, value)):
         return _LazyDict(value)
-    return to_plain(value, "state")
+    if kind is dict:
+        return _LazyDict(zip(load(encode(dict.fromkeys(value))), value.values(), strict=True))
+    return load(encode(value))
+
+
+def opened(value: Any) -> Any:
+    """One level of a live value as plain data: an object as a dict, and an array as lists."""
+    while (kind := type(value)) not in PLAIN_TYPES and not from_standard(value):
+        if reader := reader_of(kind):
+            shape, attributes = reader.read(value)
+            return dict(zip(shape.names, attributes, strict=True))
+        value = counterpart(value)
+    return value
 
 
 def plain_copy(value: Any) -> Any:

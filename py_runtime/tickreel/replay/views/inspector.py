@@ -3,7 +3,7 @@
 import contextlib
 from typing import Any
 
-from tickreel.errors import Unsupported
+from tickreel.errors import Unsupported, UsageError
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.states import StoredStates
 from tickreel.replay.film.camera import Camera
@@ -59,6 +59,8 @@ class Inspector:
             )
         elif self._seeker is not None and self._seeker.restore_is_incomplete:
             view.notice = RESTORE_WARNING
+        elif uncovered := _why_uncovered(cursor):
+            view.source, view.notice = "differs", f"Not verified. {uncovered}"
         self._last_states = ask.tick, before, encoded
         try:
             _fill_rows(view, decode(encoded), decode(before or encoded), ask)
@@ -171,6 +173,14 @@ class Inspector:
         )
         _fill_rows(view, decode(encoded), decode(before or encoded), ask)
         return view
+
+
+def _why_uncovered(cursor: Cursor) -> str | None:
+    try:
+        cursor.playback.require_covered()
+    except (UsageError, Unsupported) as error:
+        return str(error)
+    return None
 
 
 def _figure_of(sim: Any, role: Role, name: str) -> Figure | None:

@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 from tickreel.reel.reader import ReelFile
 from tickreel.replay.seeking import Cursor, Seeker
-from tickreel.replay.views.expressions import as_stored, plain_copy
+from tickreel.replay.views.expressions import opened
 from tickreel.replay.views.messages import AskLastChange, LastChange
 from tickreel.replay.views.tree import steps_at
-from tickreel.sim.changes import Steps, value_at
+from tickreel.sim.changes import Steps, child, value_at
 from tickreel.sim.crashes import crash_type
 from tickreel.sim.simulation import REMOVED, Program, can_restore
-from tickreel.sim.values import encode
+from tickreel.sim.values import decode, encode
 
 
 def last_change(
@@ -56,5 +56,11 @@ def _last_within(seeker: Seeker, steps: Steps, start: int, end: int) -> LastChan
 def _field(cursor: Cursor, steps: Steps) -> bytes | None:
     if cursor.engine is None or cursor.playback.state() is None:
         return None
-    field = value_at(as_stored(cursor.engine.sim.snapshot()), steps)
-    return None if field is REMOVED else encode(plain_copy(field))
+    # The live objects are followed where that works, since decoding costs more than a tick.
+    field = cursor.engine.sim.snapshot()
+    for step in steps:
+        field = field if field is REMOVED else child(opened(field), step)
+    if field is not REMOVED:
+        return cursor.engine.encoder.encode(field)
+    field = value_at(decode(cursor.engine.state()), steps)
+    return None if field is REMOVED else encode(field)

@@ -98,6 +98,10 @@ class Rechecking(Observer):
         if self._pulse.due():
             self._post(Progress("rechecking", 0), b"")
 
+    def leading_in(self) -> None:
+        if self._pulse.due():
+            self._post(Progress("rechecking", 0), b"")
+
     def stepped(self, engine: Engine, report: Report) -> None:
         if self._pulse.due():
             self._post(Progress("rechecking", engine.number), b"")
@@ -118,6 +122,10 @@ class _Filming(Observer):
         self._outliner.read(record)
         if isinstance(record, RecordedTick):
             self._read_up_to = record.number
+        if self._pulse.due():
+            self._post(Progress("reading", self._read_up_to), b"")
+
+    def leading_in(self) -> None:
         if self._pulse.due():
             self._post(Progress("reading", self._read_up_to), b"")
 

@@ -42,5 +42,8 @@ class _Beating(Observer):
     def read(self, record: Record | RecordedTick) -> None:
         self._beat()
 
+    def leading_in(self) -> None:
+        self._beat()
+
     def stepped(self, engine: Engine, report: Report) -> None:
         self._beat()

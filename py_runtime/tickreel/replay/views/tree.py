@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from tickreel.sim.changes import Steps, child, same
 from tickreel.sim.simulation import REMOVED
 from tickreel.sim.values import decode, encode
+from tickreel.sim.values.nodes import Array, Instance, class_name_of, unwrap
 from tickreel.sim.values.paths import format_path
 from tickreel.sim.values.text import counted, in_order, show
 
@@ -69,17 +70,23 @@ def _child_rows(
     for step, item, old in islice(_children(value, before), count):
         key = step if isinstance(step, str) and step.isidentifier() else show(step)
         row = _row((*steps, step), key, depth, item, old)
-        opens_itself = type(item) is dict and depth < _OPEN_DEPTH and row.size <= _OPEN_SIZE
+        opens_itself = isinstance(item, dict) and depth < _OPEN_DEPTH and row.size <= _OPEN_SIZE
         row.shown = shown.get(row.path, PAGE if opens_itself else 0) if row.size else 0
         yield row
         if row.shown:
-            row.text = counted(row.size, "item")
+            is_plain = type(item) in _CONTAINERS
+            row.text = counted(row.size, "item") if is_plain else _title(item)
             yield from _child_rows(
                 item, old if row.change else item, (*steps, step), shown, row.shown
             )
-    if len(value) > count:
-        text = f"{len(value) - count:,} more"
-        yield Row(format_path(steps), None, depth, "", text, "more", len(value), count, None, None)
+    if (size := _size_of(value)) > count:
+        text = f"{size - count:,} more"
+        yield Row(format_path(steps), None, depth, "", text, "more", size, count, None, None)
+
+
+def _title(node: Any) -> str:
+    is_shared = isinstance(node, Instance) and node.label is not None
+    return class_name_of(node) + (f"#{node.label}" if is_shared else "")
 
 
 def _matches(value: Any, before: Any, steps: Steps, query: str) -> Iterator[Row]:
@@ -96,11 +103,18 @@ def _matches(value: Any, before: Any, steps: Steps, query: str) -> Iterator[Row]
 
 def _children(value: Any, before: Any) -> Iterator[tuple[Any, Any, Any]]:
     """Each step with its value now and a tick ago, and then the keys that have just gone."""
+    is_unchanged = before is value
+    value = unwrap(value)
+    before = value if is_unchanged else unwrap(before)
     if isinstance(value, set | frozenset):
-        earlier = before if isinstance(before, set | frozenset) else ()
+        earlier = set(map(encode, before)) if isinstance(before, set | frozenset) else ()
         for index, member in enumerate(in_order(value)):
-            yield _Member(index), member, member if member in earlier else REMOVED
+            yield _Member(index), member, member if encode(member) in earlier else REMOVED
         return
+    if isinstance(value, dict) and isinstance(before, dict) and Instance in map(type, before):
+        # An object that is a key equals only itself, so its earlier self is found by its looks.
+        keys = {encode(key): key for key in value}
+        before = {keys.get(encode(key), key): item for key, item in before.items()}
     for step, item in value.items() if isinstance(value, dict) else enumerate(value):
         yield step, item, child(before, step)
     if isinstance(value, dict) and isinstance(before, dict) and before is not value:
@@ -127,4 +141,7 @@ def _row(steps: Steps, key: str, depth: int, value: Any, before: Any) -> Row:
 
 
 def _size_of(value: object) -> int:
+    if isinstance(value, Array):
+        return value.shape[0] if value.shape else 0
+    value = unwrap(value)
     return len(value) if isinstance(value, _CONTAINERS) else 0

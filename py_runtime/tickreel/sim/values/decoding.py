@@ -1,19 +1,28 @@
 """Bytes back into values, in bounded time and memory whatever the bytes are."""
 
+import functools
+import re
 from collections import Counter
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
 import msgpack
 
 from tickreel.errors import Damaged, Unsupported
 from tickreel.sim.values import wire
+from tickreel.sim.values.arrays import is_well_formed
+from tickreel.sim.values.nodes import Array, ClassShape, Instance, Reference, Standard, Typed
 
 MALFORMED = (ValueError, TypeError, OverflowError, msgpack.UnpackException)
 
 
 def decode(data: bytes, depth: int = wire.MAX_DEPTH) -> Any:
-    """The value in `data`. Raises Damaged, or Unsupported if it is past a limit."""
+    """The tree in `data`. Raises Damaged, or Unsupported if it is past a limit."""
+    return decode_tree(data, depth)[0]
+
+
+def decode_tree(data: bytes, depth: int = wire.MAX_DEPTH) -> tuple[Any, bool]:
+    """As `decode`, and whether the tree has any value that is not plain."""
     try:
         if len(data) > depth:
             check_limits(data, depth)
@@ -31,7 +40,7 @@ def decode(data: bytes, depth: int = wire.MAX_DEPTH) -> Any:
         raise Damaged("a stored value cannot be decoded") from None
     if tags.unused:
         raise Damaged("a stored value has a tag outside an array")
-    return value
+    return value, tags.has_nodes
 
 
 def decode_many(data: bytes, count: int) -> list[Any]:
@@ -49,35 +58,106 @@ def check_limits(data: bytes, depth: int = wire.MAX_DEPTH) -> None:
         raise Unsupported(f"A record holds more than {wire.MAX_VALUES:,} values.")
 
 
-class _Tag:
-    def __init__(self, kind: type) -> None:
-        self.kind = kind
+class _Tag(NamedTuple):
+    """`build` makes the value from the items that follow the tag."""
+
+    build: Callable[[list[Any]], object]
 
 
-_TAGS = {wire.TUPLE: _Tag(tuple), wire.SET: _Tag(set), wire.FROZENSET: _Tag(frozenset)}
+class _IntType(NamedTuple):
+    code: str
+
+
+def _set_of(kind: type, items: list[Any]) -> object:
+    if len(items) > wire.MAX_EQUAL_HASHES:
+        _check_hashes(items)
+    return kind(items)
+
+
+def _typed(kind: type[Typed], items: list[Any]) -> Typed:
+    class_name, value = items
+    _require(type(class_name) is str)
+    return kind(class_name, value)
+
+
+def _reference(items: list[Any]) -> Reference:
+    [label] = items
+    _require(type(label) is int)
+    return Reference(label)
+
+
+def _instance(shape: ClassShape, items: list[Any]) -> Instance:
+    label, *attributes = items
+    _require(label is None or (type(label) is int and not shape.frozen))
+    instance = Instance(zip(shape.names, attributes, strict=True))
+    instance.shape, instance.label = shape, label
+    return instance
+
+
+def _object_tag(data: bytes) -> _Tag:
+    parts = msgpack.unpackb(data, unicode_errors="surrogatepass", use_list=False, max_map_len=0)
+    _require(type(parts) is tuple)
+    class_name, frozen, fields, *names = parts
+    _require(set(map(type, [class_name, *names])) == {str} and len(set(names)) == len(names))
+    _require(type(frozen) is bool and (fields is None or fields in range(len(names) + 1)))
+    _require(fields is None or type(fields) is int)
+    return _Tag(functools.partial(_instance, ClassShape(class_name, frozen, fields, tuple(names))))
+
+
+_PLAIN_TAGS = {
+    wire.TUPLE: _Tag(tuple),
+    wire.SET: _Tag(functools.partial(_set_of, set)),
+    wire.FROZENSET: _Tag(functools.partial(_set_of, frozenset)),
+}
+_NODE_TAGS = {
+    wire.REFERENCE: _Tag(_reference),
+    wire.TYPED: _Tag(functools.partial(_typed, Typed)),
+    wire.STANDARD: _Tag(functools.partial(_typed, Standard)),
+}
+_INT_TYPE = re.compile(re.escape(wire.INT_TYPE_PREFIX) + rb"([iu][1248])")
 
 
 class _Tags:
-    """Turns arrays that start with a tag into tuples and sets."""
+    """Turns arrays that start with a tag into tuples, sets and nodes."""
 
     unused = 0
+    has_nodes = False
+    _objects: dict[bytes, _Tag] | None = None
 
     def open(self, code: int, data: bytes) -> object:
         if code == wire.BIG_INT:
             return int.from_bytes(data, "big", signed=True)
-        if data or code not in _TAGS:
-            raise ValueError("unknown tag")
         self.unused += 1
-        return _TAGS[code]
+        if code in _PLAIN_TAGS and not data:
+            return _PLAIN_TAGS[code]
+        self.has_nodes = True
+        if code == wire.OBJECT:
+            known = self._objects = self._objects or {}
+            return known.get(data) or known.setdefault(data, _object_tag(data))
+        if code == wire.INT_TYPE and (found := _INT_TYPE.fullmatch(data)):
+            return _IntType(found[1].decode())
+        _require(not data and (code in _NODE_TAGS or code == wire.ARRAY))
+        return _NODE_TAGS.get(code) or _Tag(self._array)
 
     def close(self, items: list[Any]) -> object:
         if not items or type(items[0]) is not _Tag:
             return items
         self.unused -= 1
-        kind = items.pop(0).kind
-        if kind is not tuple and len(items) > wire.MAX_EQUAL_HASHES:
-            _check_hashes(items)
-        return kind(items)
+        return items.pop(0).build(items)
+
+    def _array(self, items: list[Any]) -> Array:
+        dtype, shape, data, own_type = items
+        if own_type is not None:
+            _require(type(own_type) is _IntType)
+            self.unused -= 1
+        array = Array(dtype, shape, data, own_type and own_type.code)
+        _require(is_well_formed(array))
+        return array
+
+
+def _require(holds: bool) -> None:
+    if not holds:
+        raise ValueError("a tagged value has the wrong structure")
 
 
 def _dict(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:

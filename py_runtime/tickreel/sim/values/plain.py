@@ -1,20 +1,18 @@
-"""Turns accepted types into their plain counterparts, and says where a refused one stands."""
+"""The plain encoding, in which a dataclass is a dict and an array a list.
+
+Reels of format 1 have it for good. A statechart keeps its states' memory in it.
+"""
 
 import dataclasses
 import enum
-import struct
-import sys
-from collections import Counter, OrderedDict, defaultdict, deque
 from typing import Any
 
 from tickreel.errors import BadValue
-from tickreel.sim.values.paths import format_path
-from tickreel.sim.values.wire import MAX_DEPTH
-
-_ATOMS = frozenset([type(None), bool, int, str, bytes])
-PLAIN_TYPES = _ATOMS | {float, list, tuple, dict, set, frozenset}
-_NAN_BITS = bytes.fromhex("7ff8000000000000")
-_PATH_STEPS_SHOWN = 8
+from tickreel.sim.values import wire
+from tickreel.sim.values.arrays import is_numpy
+from tickreel.sim.values.packing import Encoder, pack
+from tickreel.sim.values.paths import MOST_STEPS_SHOWN, format_path, refusal_of
+from tickreel.sim.values.tagging import ATOMS, COUNTERPARTS, PLAIN_TYPES
 
 
 def counterpart(value: Any) -> Any:
@@ -25,14 +23,9 @@ def counterpart(value: Any) -> Any:
         return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
     if isinstance(value, tuple) and hasattr(value, "_fields"):
         return tuple(value)
-    if type(value) in (defaultdict, Counter, OrderedDict):
-        return dict(value)
-    if type(value) is deque:
-        return list(value)
-    if type(value) in (bytearray, memoryview):
-        return bytes(value)
-    numpy = sys.modules.get("numpy")
-    if numpy is not None and isinstance(value, numpy.ndarray | numpy.generic):
+    if type(value) in COUNTERPARTS:
+        return COUNTERPARTS[type(value)](value)
+    if is_numpy(value):
         converted = value.tolist()
         if type(converted) is not type(value):
             return converted
@@ -53,15 +46,13 @@ class _Walk:
     def plain(self, value: Any, *, hashable: bool) -> Any:
         while type(value) not in PLAIN_TYPES:
             value = self._convert(value, hashable)
-        if type(value) in _ATOMS:
-            return value
-        if type(value) is float:
-            return value if value == value else struct.unpack(">d", _NAN_BITS)[0]
+        if type(value) in ATOMS:
+            return value if value == value else wire.NAN
 
         self._depth += 1
-        if self._depth > MAX_DEPTH:
-            del self._steps[_PATH_STEPS_SHOWN:]
-            raise self._refuse(f"nests more than {MAX_DEPTH} levels deep, or contains itself")
+        if self._depth > wire.MAX_DEPTH:
+            del self._steps[MOST_STEPS_SHOWN:]
+            raise self._refuse(f"nests more than {wire.MAX_DEPTH} levels deep, or contains itself")
         copy = self._container(value, hashable)
         self._depth -= 1
         return copy
@@ -96,16 +87,40 @@ class _Walk:
         try:
             return counterpart(value)
         except TypeError:
-            name = type(value).__name__
-        article = "an" if name[0] in "aeiouAEIOU" else "a"
-        if hashable:
-            raise self._refuse(
-                f"has a key or member that is {article} {name}; use a tuple, string or number"
-            )
-        way_out = "use a tuple or dict instead"
-        if self._root == "state":
-            way_out = "return a tuple or dict from snapshot()"
-        raise self._refuse(f"is {article} {name}; {way_out}")
+            pass
+        raise self._refuse(refusal_of(value, self._root, in_key=hashable))
 
     def _refuse(self, problem: str) -> BadValue:
         return BadValue(format_path(self._steps, self._root), problem)
+
+
+def _tagged(value: Any) -> Any:
+    """What msgpack stores for a value that it has no type for."""
+    kind = type(value)
+    if kind is tuple:
+        return [wire.TUPLE_TAG, *value]
+    if kind in wire.SET_TAGS:
+        return [wire.SET_TAGS[kind], *sorted(map(_tagged_member, value), key=_pack)]
+    if kind is int:
+        return wire.int_or_tagged(value)
+    if kind in PLAIN_TYPES:
+        return value
+    plain = counterpart(value)
+    if kind.__hash__ is not None and type(plain).__hash__ is None:
+        raise TypeError("this may be a key, which only the walk can tell")
+    return _tagged(plain)
+
+
+def _tagged_member(member: Any) -> Any:
+    """Tags a member all the way down, so that sets within sets are sorted once."""
+    if isinstance(member, tuple):
+        return [wire.TUPLE_TAG, *map(_tagged_member, _tagged(member)[1:])]
+    return _tagged(member)
+
+
+def _pack(value: object) -> bytes:
+    return pack(value, _tagged)
+
+
+PLAIN = Encoder(lambda _, value: _tagged(value), lambda value, root: _pack(to_plain(value, root)))
+encode_plain = PLAIN.encode

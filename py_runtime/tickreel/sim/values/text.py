@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from tickreel.sim.values.nodes import Array, Instance, Reference, Typed, Wrapped, unwrap
+
 # Python refuses to print far longer ints in decimal, which takes quadratic time.
 MAX_DECIMAL_BITS = 10_000
 _SMALL_TEXT, _FEW_VALUES = 200, 64
@@ -39,6 +41,7 @@ def in_order(members: Iterable[Any]) -> list[Any]:
 
 
 def _rank(value: Any) -> tuple[int, Any]:
+    value = unwrap(value)
     if isinstance(value, int | float) and value == value:
         return 0, value
     if isinstance(value, str):
@@ -49,7 +52,7 @@ def _rank(value: Any) -> tuple[int, Any]:
         return 3, [_rank(item) for item in value]
     if isinstance(value, frozenset):
         return 4, sorted(_rank(member) for member in value)
-    return 5, repr(value)
+    return 5, show(value)
 
 
 def _is_small_and_plain(value: object) -> bool:
@@ -74,7 +77,9 @@ def _is_small_and_plain(value: object) -> bool:
 
 
 def _pieces(value: Any, limit: int) -> Iterator[str]:
-    if isinstance(value, dict):
+    if isinstance(value, Instance | Reference | Wrapped):
+        yield from _node_pieces(value, limit)
+    elif isinstance(value, dict):
         yield "{"
         for index, (key, item) in enumerate(value.items()):
             yield ", " if index else ""
@@ -96,6 +101,24 @@ def _pieces(value: Any, limit: int) -> Iterator[str]:
         yield hex(value)
     else:
         yield repr(value)
+
+
+def _node_pieces(node: Any, limit: int) -> Iterator[str]:
+    if isinstance(node, Reference):
+        yield f"<object #{node.label}>"
+    elif isinstance(node, Instance):
+        yield node.class_name + ("(" if node.label is None else f"#{node.label}(")
+        for index, (name, item) in enumerate(node.items()):
+            yield f", {name}=" if index else f"{name}="
+            yield from _pieces(item, limit)
+        yield ")"
+    elif isinstance(node, Typed):
+        parts = node.value if type(node.value) in (tuple, list) else [node.value]
+        yield from _items(f"{node.class_name}(", parts, ")", limit)
+    elif isinstance(node, Array) and node.shape is not None:
+        yield from _items(f"{node.class_name}(", [node.unwrap()], ")", limit)
+    else:
+        yield from _pieces(node.unwrap(), limit)
 
 
 def _items(opening: str, items: Iterable[object], closing: str, limit: int) -> Iterator[str]:

@@ -1,8 +1,24 @@
 """What the encoder and the decoder agree on: tags, and limits that are checked on bytes."""
 
+import re
+import struct
+
 import msgpack
 
 TUPLE, SET, FROZENSET, BIG_INT = 1, 2, 3, 4
+OBJECT, REFERENCE, TYPED, STANDARD, ARRAY, INT_TYPE = 5, 6, 7, 8, 9, 10
+
+TUPLE_TAG = msgpack.ExtType(TUPLE, b"")
+SET_TAGS: dict[type, object] = {
+    set: msgpack.ExtType(SET, b""),
+    frozenset: msgpack.ExtType(FROZENSET, b""),
+}
+NAN: float = struct.unpack(">d", bytes.fromhex("7ff8000000000000"))[0]
+
+# It leads an integer array's own type, and is long enough to be found without decoding.
+INT_TYPE_PREFIX = b"\xc1dtype"
+_INT_TYPE_START = bytes([0xD7, INT_TYPE]) + INT_TYPE_PREFIX
+_INT_TYPE = re.compile(re.escape(_INT_TYPE_START) + rb"[iu][1248]")
 
 MAX_DEPTH = 100
 MAX_VALUES = 4_000_000
@@ -17,6 +33,21 @@ _OTHER_BYTES = bytes(sorted(set(range(256)) - _ARRAY_HEADS - _MAP_HEADS))
 _UNPACKER_STACK = 1024
 _ONE_ITEM_ARRAY = b"\x91"
 _SMALL_BYTES = 16 * 1024
+
+
+def hashed(data: bytes) -> bytes:
+    """What a hash covers of encoded values: all but the width of integer arrays.
+
+    numpy's default integer has 64 bits on a desktop and 32 in the browser.
+    """
+    return _INT_TYPE.sub(b"\xc0", data) if data.find(_INT_TYPE_START) >= 0 else data
+
+
+def int_or_tagged(value: int) -> object:
+    if -(2**63) <= value < 2**64:
+        return value
+    length = value.bit_length() // 8 + 1
+    return msgpack.ExtType(BIG_INT, value.to_bytes(length, "big", signed=True))
 
 
 def too_deep(data: bytes, depth: int = MAX_DEPTH) -> bool:

@@ -140,6 +140,9 @@ class _Reporter(Observer):
         self._pulse = Pulse()
 
     def read(self, record: Record | RecordedTick) -> None:
+        self.leading_in()
+
+    def leading_in(self) -> None:
         if self._pulse.due():
             self._pipe.send(_Progress())
 

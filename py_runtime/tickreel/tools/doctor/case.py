@@ -47,7 +47,8 @@ class Case:
         """Checks the whole file first, so that damage is never taken for a program's fault."""
         with ReelFile(path) as reel:
             found = survey(reel)
-        first, last = found.first_tick, found.last_tick + (found.crash is not None)
+        first = reel.with_lead_in().baseline.tick
+        last = found.last_tick + (found.crash is not None)
         return cls(path.absolute(), reel.header, first, last, specs, any_revision, PATIENCE_SECONDS)
 
     def program(self) -> Program:

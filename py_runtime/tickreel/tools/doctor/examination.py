@@ -220,6 +220,9 @@ class _Beating(Observer):
     def read(self, record: object) -> None:
         beat(LOADING)
 
+    def leading_in(self) -> None:
+        beat(LOADING)
+
     def stepped(self, engine: Engine, report: Report) -> None:
         self.engine = engine
         beat(engine.number + 1)

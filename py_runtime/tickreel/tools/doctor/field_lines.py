@@ -35,5 +35,7 @@ class _TracedStep(Trial):
             step()
 
     def _field(self) -> bytes | None:
-        value = value_at(decode(encode(self.engine.sim.snapshot())), self._steps)
+        value = value_at(
+            decode(self.engine.encoder.encode(self.engine.sim.snapshot())), self._steps
+        )
         return None if value is REMOVED else encode(value)

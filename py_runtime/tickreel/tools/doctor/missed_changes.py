@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 from tickreel.reel.ticks import RecordedTick
-from tickreel.replay.diff import differences
+from tickreel.replay.diff import CLASS, differences
 from tickreel.sim.changes import Steps, apply_changes
 from tickreel.sim.simulation import REMOVED
-from tickreel.sim.values import decode, encode
+from tickreel.sim.values import decode
 from tickreel.sim.values.paths import format_path
 from tickreel.tools.doctor.field_lines import place_that_writes
 from tickreel.tools.doctor.findings import Finding
@@ -66,6 +66,7 @@ class _Bookkeeping(Trial):
         super().step(tick)
         if self._is_lost:
             return
+        encode = self.engine.encoder.encode
         changes = {
             decode(encode(path)): value if value is REMOVED else decode(encode(value))
             for path, value in self.engine.last_changes.items()
@@ -80,10 +81,11 @@ class _Bookkeeping(Trial):
         if not self.plan.takes_state(self.tick) and self.tick not in self._also_at:
             return None
         state = self.engine.state()
-        if self._is_lost or encode(self._copy) != state:
+        if self._is_lost or self.engine.encoder.encode(self._copy) != state:
             actual = decode(state)
             for difference in () if self._is_lost else differences(self._copy, actual):
-                if not difference.only_order:  # changes() has no way to give a dict's order
+                # changes() has no way to give a dict's order, and need not give classes.
+                if not difference.only_order and difference.steps[-1:] != (CLASS,):
                     miss = _Miss(self.tick, difference.steps)
                     self._misses.setdefault(_family(difference.steps), miss)
             self._copy, self._is_lost = actual, False

@@ -15,6 +15,8 @@ from tickreel.reel.ticks import RecordedTick, entries_after
 from tickreel.sim.crashes import crash_type
 from tickreel.sim.engine import Engine
 from tickreel.sim.hashes import Checkpoint, tick_digest
+from tickreel.sim.values.encoding import encoder_of
+from tickreel.sim.values.loading import load_tree
 from tickreel.tools.doctor.case import Case
 from tickreel.tools.doctor.findings import Place
 from tickreel.tools.doctor.ordering import Ordering
@@ -106,7 +108,8 @@ class Trial:
             self.pins = Pins(seeds_random=not getattr(program, "global_random", False))
         self.ordering = self.make_ordering()
         self.ordering.listen()
-        with ReelFile(case.path) as reel:
+        with ReelFile(case.path) as file:
+            reel = file.with_lead_in()
             self._seed = reel.seed
             start = self.start or reel.baseline
             trace = Trace(start.tick)
@@ -125,7 +128,10 @@ class Trial:
         assert case.loaded is not None
         self.pin(0)
         header = case.header
-        engine = Engine(case.loaded, config=header.config, seed=self._seed, rate=header.rate)
+        encoder = encoder_of(header.format)
+        engine = Engine(
+            case.loaded, config=header.config, seed=self._seed, rate=header.rate, encoder=encoder
+        )
         if start.tick > 0:
             engine.restore(start)
         self.seconds_to_build = monotonic() - began
@@ -134,7 +140,7 @@ class Trial:
     def step(self, tick: RecordedTick) -> None:
         answered = {answer.id: self.engine.result_for(answer) for answer in tick.answers}
         results = [result for result in answered.values() if result is not None]
-        self.engine.step(tick.inputs, results, tick.dt)
+        self.engine.step(load_tree(tick.inputs, "inputs"), results, tick.dt)
 
     def before_state(self) -> None:
         """Called after each tick and at the start, before the state is taken."""

@@ -50,7 +50,7 @@ def write_page(reel: ReelFile, additions: Additions, path: Path, *, any_revision
     found = survey(reel)
     check_reel(reel, reel.path.name, Credentials())
     for program in additions.programs:
-        Playback(reel, program, reel.baseline)  # it refuses if something is missing, like a module
+        Playback(whole := reel.with_lead_in(), program, whole.baseline)  # it may raise Unsupported
     site = built_site()
     files = {"reel": reel.path, "worker.js": next(site.glob("assets/worker-*.js"))}
     for file in site.glob("runtime/*/*"):

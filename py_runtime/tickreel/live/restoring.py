@@ -1,0 +1,63 @@
+"""Checks a restored instance against the running one, before anything relies on `restore`."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from tickreel.errors import UsageError
+from tickreel.live.settings import Settings
+from tickreel.sim.attributes import differing_attributes
+from tickreel.sim.changes import Steps
+from tickreel.sim.engine import Engine
+from tickreel.sim.simulation import can_restore
+from tickreel.sim.values.paths import format_path
+
+_MOST_NAMED = 3
+
+
+def require_complete_restore(running: Engine, settings: Settings, attempt: str) -> None:
+    """Raises UsageError unless a new instance that is restored from `running` is just like it."""
+    restored = _new_instance(running, settings)
+    _refuse(_lost(running, restored), settings, attempt)
+    if restored.checkpoint().hash != running.checkpoint().hash:
+        raise UsageError(
+            f"{attempt} needs restore(), and {settings.program.__name__} gives another snapshot "
+            "after it; have restore() take back all that snapshot() returns."
+        )
+
+
+def require_carried_over(running: Engine, settings: Settings, successor: Engine) -> None:
+    """For a successor with another config or class, which may differ on purpose.
+
+    What it lacks is lost only if an instance with the old `settings` cannot get it back either.
+    """
+    if differing := set(_lost(running, successor)):
+        unrestored = _lost(running, _new_instance(running, settings))
+        lost = (steps for steps in unrestored if _lies_within(steps, differing))
+        _refuse(lost, settings, "Going on with another config")
+
+
+def _new_instance(running: Engine, settings: Settings) -> Engine:
+    program, config, seed, rate, *_ = settings
+    engine = Engine(program, config=config, seed=seed, rate=rate, encoder=running.encoder)
+    if can_restore(settings.program):
+        engine.restore(running.checkpoint())
+    return engine
+
+
+def _lost(running: Engine, other: Engine) -> Iterator[Steps]:
+    return differing_attributes(running.sim, other.sim, ignore=running.last_changes)
+
+
+def _lies_within(steps: Steps, paths: set[Steps]) -> bool:
+    return any(steps[:length] in paths for length in range(1, len(steps) + 1))
+
+
+def _refuse(lost: Iterator[Steps], settings: Settings, attempt: str) -> None:
+    if paths := list(dict.fromkeys(islice(lost, _MOST_NAMED))):
+        name = next(step for step in reversed(paths[0]) if isinstance(step, str))
+        raise UsageError(
+            f"{attempt} needs restore(), and {settings.program.__name__} does not get back "
+            f"{', '.join(format_path(steps, 'self') for steps in paths)}. Add that to snapshot() "
+            f"and restore(). If no later tick depends on it, write unchecked = ({name!r},) in the "
+            "class that has it."
+        )

@@ -1,0 +1,99 @@
+"""numpy's arrays and scalars, to and from the form that needs no numpy."""
+
+import math
+import sys
+from typing import Any
+
+from tickreel.errors import Damaged, Unsupported
+from tickreel.sim.values.nodes import NUMERIC, Array
+from tickreel.sim.values.wire import MAX_VALUE_BYTES, MAX_VALUES, NAN
+
+
+def is_numpy(value: object) -> bool:
+    numpy = sys.modules.get("numpy")
+    return numpy is not None and isinstance(value, numpy.ndarray | numpy.generic)
+
+
+def from_numpy(value: Any) -> Any:
+    """An Array. Raises TypeError for a type whose bits depend on the machine, like longdouble."""
+    numpy = sys.modules["numpy"]
+    if hasattr(value, "mask") and hasattr(value, "filled"):
+        return value.tolist()  # with None for what is masked
+    shape = list(value.shape) if isinstance(value, numpy.ndarray) else None
+    array = numpy.asarray(value)
+    kind, code = array.dtype.kind, array.dtype.str[1:]
+    if kind in "iu":
+        narrow = _narrowest(array)
+        return Array(narrow, shape, array.astype(f"<{narrow}", copy=False).tobytes(), code)
+    if code in NUMERIC:
+        flat = array.astype(f"<{code}", copy=False).ravel()
+        if kind != "b":
+            flat = _with_one_nan(numpy, flat.view(flat.real.dtype))
+        return Array(code, shape, flat.tobytes())
+    if kind in "fc":
+        raise TypeError(type(value))
+    if kind in "mM":
+        array = array.astype("i8")
+    if array.dtype.names:
+        return Array(numpy.lib.format.dtype_to_descr(array.dtype), shape, array.ravel().tolist())
+    return Array(kind if kind in "OT" else code, shape, array.ravel().tolist())
+
+
+def to_numpy(array: Array, items: list[Any] | None) -> Any:
+    """`items` are the loaded ones of an array that is not numeric."""
+    try:
+        import numpy
+    except ModuleNotFoundError:
+        raise Unsupported("The reel holds a numpy array; install numpy.") from None
+    try:
+        if items is None:
+            flat = numpy.frombuffer(array.data, f"<{array.dtype}")
+            flat = flat.astype(array.int_type or array.dtype)
+        else:
+            flat = _filled(numpy, numpy.lib.format.descr_to_dtype(array.dtype), items)
+        return flat[0] if array.shape is None else flat.reshape(array.shape)
+    except (TypeError, ValueError, LookupError, OverflowError, SyntaxError):
+        raise Damaged("a stored array does not fit its type") from None
+
+
+def is_well_formed(array: Array) -> bool:
+    shape = [] if array.shape is None else array.shape
+    if type(shape) is not list or len(shape) > 64 or type(array.dtype) not in (str, list):
+        return False
+    if not all(type(size) is int and size >= 0 for size in shape):
+        return False
+    if math.prod(size for size in shape if size) > (MAX_VALUES if 0 in shape else MAX_VALUE_BYTES):
+        return False
+    if type(array.dtype) is str and array.dtype in NUMERIC:
+        size = math.prod(shape) * int(array.dtype[1:])
+        is_int = array.dtype[0] in "iu"
+        return (
+            type(array.data) is bytes and len(array.data) == size and is_int == bool(array.int_type)
+        )
+    return type(array.data) is list and len(array.data) == math.prod(shape)
+
+
+def _narrowest(array: Any) -> str:
+    if array.size == 0 or array.dtype.str[1:] == "u1":
+        return "u1"
+    low, high = int(array.min()), int(array.max())
+    bits = high.bit_length() if low >= 0 else max(~low, high).bit_length() + 1
+    return f"{'u' if low >= 0 else 'i'}{next(size for size in (1, 2, 4, 8) if bits <= 8 * size)}"
+
+
+def _with_one_nan(numpy: Any, floats: Any) -> Any:
+    nans = numpy.isnan(floats)
+    if nans.any():
+        floats = floats.copy()
+        floats[nans] = NAN
+    return floats
+
+
+def _filled(numpy: Any, dtype: Any, items: list[Any]) -> Any:
+    if dtype.itemsize * len(items) > 8 * MAX_VALUE_BYTES:
+        raise Unsupported("A stored array is too large to load.")
+    flat = numpy.empty(len(items), dtype)
+    target = flat.view("i8") if dtype.kind in "mM" else flat
+    for index, item in enumerate(items):
+        target[index] = item
+    return flat
