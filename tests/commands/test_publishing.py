@@ -16,6 +16,7 @@ import tickreel
 from tickreel.reel.reader import ReelFile
 from tickreel.replay.loading import load_program
 from tickreel.sim import credentials
+from tickreel.sim.source import fingerprint, fingerprint_of_module
 from tickreel.tools.publishing import check_file
 from tickreel.tools.site import Additions, write_additions, write_site
 from tickreel.tools.wheels import write_wheel
@@ -188,3 +189,43 @@ def test_a_film_holds_neither_config_nor_source(ending, game):
         assert b"line 15, in step" in film
         report = tickreel.verify("run.reel", programs=[game], details=True)
         assert "a remark in step" in report.crash.traceback
+
+
+MAIN = 'if __name__ == "__main__":\n'
+SCRIPTS = {
+    "the block": (MAIN + "    from keys import KEY", False),
+    "nested": (MAIN + "    try:\n        import keys\n    except OSError: pass", False),
+    "turned round": ("if '__main__' == __name__ and len(''):\n    import keys", False),
+    "its negation": ("if __name__ != '__main__': pass\nelse: import keys", False),
+    "its functions": ("def ask(): import keys\ndef main(): ask()\n" + MAIN + "    main()", False),
+    "an imported module's block": ("import rules", False),
+    "its else": (MAIN + "    pass\nelse:\n    import keys", True),
+    "a function for others too": ("def f(): import keys\nGame.f = f\n" + MAIN + "    f()", True),
+    "a function by name": ("def f(): import keys\nF = globals()['f']\n" + MAIN + "    f()", True),
+    "a module's function": ("from rules import play", True),
+    "a decorated function": ("@staticmethod\ndef f(): import keys\n" + MAIN + "    f()", True),
+    "a function that it does not use": ("def f(): import keys\n" + MAIN + "    pass", True),
+}
+
+
+@pytest.mark.parametrize("case", SCRIPTS)
+def test_what_only_a_script_imports_is_left_out_and_keeps_the_fingerprint(case, write):
+    script, is_needed = SCRIPTS[case]
+    write("game.py", GAME + script)
+    write("rules.py", "def play(): import keys\n" + MAIN + "    play()")
+    write("keys.py", "import vault")
+    write("vault.py")
+    game = load_program("game.py")
+    site = Path("public")
+    site.mkdir()
+    files = write_additions(Additions([game]), site).files
+    assert ("keys.py" in files, "vault.py" in files) == (is_needed, is_needed)
+
+    [wheel] = site.rglob("*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall("installed")
+    [main] = Path("installed").resolve().rglob("game.py")
+    assert sorted(file.name for file in main.parent.glob("*.py")) == files
+    assert fingerprint_of_module(main.parent, ("game",)) == fingerprint(game)
+    main.write_text(main.read_text() + "\n# edited")
+    assert fingerprint_of_module(main.parent, ("game",)) != fingerprint(game)

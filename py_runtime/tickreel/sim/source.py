@@ -3,6 +3,7 @@
 import ast
 import codecs
 import hashlib
+import json
 import sys
 import warnings
 from collections.abc import Iterator
@@ -12,6 +13,8 @@ from weakref import WeakKeyDictionary
 
 _TICKREEL = Path(__file__).resolve().parents[1]
 LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
+# In a packed program's folder: the hashes of the source files that were not packed, by name.
+LEFT_OUT_FILE = ".tickreel-left-out.json"
 _fingerprints: WeakKeyDictionary[type, str | None] = WeakKeyDictionary()
 
 
@@ -33,14 +36,14 @@ def fingerprint(program: type) -> str | None:
     """
     if program not in _fingerprints:
         source = source_of(program)
-        _fingerprints[program] = None if source is None else _hash_files(source.files)
+        _fingerprints[program] = None if source is None else _hash_source(source)
     return _fingerprints[program]
 
 
 def fingerprint_of_module(root: Path, parts: tuple[str, ...]) -> str | None:
     """The fingerprint of the programs in a module that is not imported."""
     files = list(_module_files(root, parts))
-    return _hash_files(find_source(files[-1]).files) if files else None
+    return _hash_source(find_source(files[-1])) if files else None
 
 
 def source_of(program: type) -> Source | None:
@@ -118,9 +121,15 @@ def _module_files(base: Path, parts: tuple[str, ...]) -> Iterator[Path]:
         base /= part
 
 
-def _hash_files(files: list[Path]) -> str:
-    hashes = sorted(hashlib.blake2b(_read(file)).digest() for file in files)
-    return hashlib.blake2b(b"".join(hashes), digest_size=16).hexdigest()
+def file_hash(file: Path) -> bytes:
+    return hashlib.blake2b(_read(file)).digest()
+
+
+def _hash_source(source: Source) -> str:
+    left_out = json.loads(_read(source.root / LEFT_OUT_FILE) or b"{}")
+    hashes = {source.root / name: bytes.fromhex(each) for name, each in left_out.items()}
+    hashes |= {file: file_hash(file) for file in source.files}
+    return hashlib.blake2b(b"".join(sorted(hashes.values())), digest_size=16).hexdigest()
 
 
 def _read(file: Path) -> bytes:

@@ -9,6 +9,7 @@ from pathlib import Path, PurePath
 from tickreel.errors import ProgramWarning
 from tickreel.sim.simulation import Program
 from tickreel.sim.source import Source, imports_of, source_of
+from tickreel.tools.needed_files import module_files
 from tickreel.tools.packages import BUILT_IN
 from tickreel.tools.wheels import files_in
 
@@ -46,7 +47,7 @@ def _imported_on_load(source: Source) -> set[str]:
     """The first name of each import that is sure to run: none in a function, `if` or `try`."""
     names, seen = set(), set()
     waiting = list(
-        _files_of(source.root, source.main.relative_to(source.root).with_suffix("").parts)
+        module_files(source.root, source.main.relative_to(source.root).with_suffix("").parts)
     )
     while waiting:
         file = waiting.pop()
@@ -55,14 +56,7 @@ def _imported_on_load(source: Source) -> set[str]:
         seen.add(file)
         for level, parts in imports_of(file, nested=False):
             bases = file.parents[level - 1 : level] if level else (source.root, source.main.parent)
-            waiting += [each for base in bases for each in _files_of(base, parts)]
+            waiting += [each for base in bases for each in module_files(base, parts)]
             if not level:
                 names.add(parts[0])
     return names
-
-
-def _files_of(base: Path, parts: Sequence[str]) -> Iterator[Path]:
-    """The files that importing `parts` may run, whether or not they exist."""
-    for part in parts:
-        yield from (base / part / "__init__.py", base / f"{part}.py")
-        base /= part

@@ -4,6 +4,7 @@ import base64
 import csv
 import hashlib
 import io
+import json
 import re
 import subprocess
 import sys
@@ -14,8 +15,9 @@ from pathlib import Path
 from tickreel.errors import UsageError
 from tickreel.replay.catalog import PackedProgram
 from tickreel.sim.simulation import Program, name_of, revision_of
-from tickreel.sim.source import Source, source_of
+from tickreel.sim.source import LEFT_OUT_FILE, Source, file_hash, source_of
 from tickreel.tools.folders import own_files
+from tickreel.tools.needed_files import needed_files
 
 BROWSER_PYTHON = "3.14"
 BROWSER_PLATFORM = "pyemscripten_2026_0_wasm32"
@@ -27,6 +29,9 @@ def pack_program(program: Program, data: Sequence[Path], site: Path, into: str) 
     """Each program gets a folder of its own, so that two revisions of game.py can be installed."""
     source = _packable_source(program)
     files = {name: file.read_bytes() for name, file in files_to_pack(program, data).items()}
+    if left_out := sorted({*source.files} - {*needed_files(source)}):
+        hashes = {_name_in_wheel(file, source.root): file_hash(file).hex() for file in left_out}
+        files[LEFT_OUT_FILE] = json.dumps(hashes).encode()
     digest = hashlib.blake2b(repr(files).encode(), digest_size=8).hexdigest()
     project, folder = PACKED_PREFIX + digest, f"tickreel_programs/{digest}"
     wheel = f"{into}/{project}-1-py3-none-any.whl"
@@ -40,7 +45,7 @@ def files_to_pack(program: Program, data: Sequence[Path]) -> dict[str, Path]:
     """Each by its name in the program's folder."""
     source = _packable_source(program)
     local_data = [file for file in files_in(data) if file.is_relative_to(source.root)]
-    files = sorted({*source.files, *local_data})
+    files = sorted({*needed_files(source), *local_data})
     return {_name_in_wheel(file, source.root): file for file in files}
 
 
