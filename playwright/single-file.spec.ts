@@ -1,8 +1,9 @@
-import { copyFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { copyFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { test } from "@playwright/test";
-import { root } from "../scripts/setup.js";
+import { python, root } from "../scripts/setup.js";
 import { tickreel } from "./support/commands";
 import { expect, prepared, Studio } from "./support/studio";
 
@@ -35,6 +36,31 @@ test("an exported file checks for itself, and can find a divergence", async ({ p
   await page.goto(pathToFileURL(file).href);
   await studio.expectVerdict("diverged");
   expect((await studio.report()).divergence).toEqual({ tick: 137 });
+});
+
+test("a module that only recording imports stays out, and the source is the same", async ({
+  page,
+}, info) => {
+  const [studio, file] = [new Studio(page), info.outputPath("game.html")];
+  const [game, reel] = [info.outputPath("game.py"), info.outputPath("game.reel")];
+  writeFileSync(info.outputPath("keys.py"), `KEY = "sk${"-"}${"fake0000".repeat(5)}"`);
+  writeFileSync(
+    game,
+    `import sys, tickreel
+class Game:
+    def __init__(self, key): self.state = [key, 0]
+    def step(self, tick): self.state[1] += 1
+    def snapshot(self): return self.state
+if __name__ == "__main__":
+    from keys import KEY
+    with tickreel.record(Game, sys.argv[1], config={"key": KEY}) as run: run.step()
+`,
+  );
+  execFileSync(python, [game, reel]);
+  tickreel("export", reel, "-o", file, "--program", game);
+  await page.goto(pathToFileURL(file).href);
+  await studio.expectVerdict("verified");
+  expect((await studio.report()).program.same_source).toBe(true);
 });
 
 test("with --native it holds the film, and says who checked it", async ({ page }, info) => {

@@ -229,3 +229,17 @@ def test_what_only_a_script_imports_is_left_out_and_keeps_the_fingerprint(case, 
     assert fingerprint_of_module(main.parent, ("game",)) == fingerprint(game)
     main.write_text(main.read_text() + "\n# edited")
     assert fingerprint_of_module(main.parent, ("game",)) != fingerprint(game)
+
+
+@pytest.mark.parametrize("place", ["config", "state"])
+def test_a_reel_that_holds_a_key_verifies_and_info_blanks_it(place, game, leaky):
+    assert tickreel.verify(leaky(place), programs=[game]).verdict == "verified"
+    for done in run("info", "run.reel"), run("info", "run.reel", "--json"):
+        assert "blanked" in done.stdout
+        assert "fake" not in done.stdout
+
+
+def test_a_film_blanks_the_error_that_its_reel_holds(game, leaky):
+    tickreel.export(leaky("error"), "run.html", programs=[game], native=True)
+    assert b"OSError: [blanked]" in contents_of("run.html")
+    assert b"fake" not in contents_of("run.html")

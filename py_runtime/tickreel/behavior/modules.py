@@ -19,6 +19,7 @@ from tickreel.script.data import checked_data
 from tickreel.sim.authored import Invalid, convert
 from tickreel.sim.changes import same
 from tickreel.sim.crashes import crash_traceback, crash_type
+from tickreel.sim.credentials import blank
 
 _METHODS = {
     "onSpawn": "on_spawn",
@@ -204,4 +205,6 @@ def _run(module: Module, name: str, transaction: Transaction) -> None:
     except Fault as fault:
         raise Fault(path, fault.problem) from None
     except (Exception, SystemExit) as error:
-        raise Fault(path, f"{crash_type(error)}: {error}\n\n{crash_traceback(error)}") from None
+        raise Fault(
+            path, f"{crash_type(error)}: {blank(str(error))}\n\n{crash_traceback(error)}"
+        ) from None

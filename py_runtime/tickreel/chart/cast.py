@@ -1,6 +1,5 @@
 """Any set of actors, as a program that records and verifies."""
 
-import logging
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -14,10 +13,11 @@ from tickreel.chart.faults import Faulted, Refused
 from tickreel.chart.host import Host
 from tickreel.errors import UsageError
 from tickreel.sim.authored import Invalid, convert
+from tickreel.sim.logs import logger_named
 from tickreel.sim.scene import Scene
 from tickreel.sim.tick import Tick
 
-logger = logging.getLogger("tickreel.chart")
+logger = logger_named("tickreel.chart")
 
 _IN_A_ROW = 6
 _SPACING = 4

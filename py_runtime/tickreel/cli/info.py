@@ -11,6 +11,8 @@ from tickreel.reel.slices import Slice
 from tickreel.reel.survey import survey
 from tickreel.replay.views.facts import reel_facts
 from tickreel.replay.views.takes import layout_facts
+from tickreel.sim.masks import blank_encoded
+from tickreel.sim.values import decode
 from tickreel.sim.values.json_form import to_json_form
 
 EXAMPLES = ("tickreel info run.reel", "tickreel info run.reel --json")
@@ -34,7 +36,7 @@ def run(
         return
     data = {
         "program": {"name": header.program, "revision": header.revision, "source": header.source},
-        "config": to_json_form(reel.config),
+        "config": to_json_form(decode(blank_encoded(header.config))),
         "seed": to_json_form(reel.seed),
         "rate": header.rate,
         "first_tick": found.first_tick,

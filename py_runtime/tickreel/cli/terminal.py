@@ -5,6 +5,7 @@ import os
 import re
 import signal
 import sys
+import traceback
 from collections.abc import Iterable, Iterator
 from typing import NoReturn, TextIO
 
@@ -12,6 +13,7 @@ from rich.console import Console
 from rich.text import Text
 
 from tickreel.replay.views.facts import Fact
+from tickreel.sim.credentials import blank
 from tickreel.tools.program_warnings import route_warnings
 
 _STDOUT, _STDERR = 1, 2
@@ -39,10 +41,16 @@ def prepare_process() -> None:
     sys.stderr = sys.stderr or _nowhere()
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     route_warnings(warn)
+    sys.excepthook = _print_uncaught
     for name in ("SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)
         if number is not None and signal.getsignal(number) == signal.SIG_DFL:  # not under nohup
             signal.signal(number, signal.default_int_handler)
+
+
+def _print_uncaught(_: object, error: BaseException, __: object) -> None:
+    """The output of a host or of a CI job is a log."""
+    print(blank("".join(traceback.format_exception(error))), end="", file=sys.stderr)
 
 
 def is_watched() -> bool:
@@ -106,7 +114,7 @@ def warn(message: str) -> None:
 
 def fail(message: str, code: int = 2) -> NoReturn:
     _discard(sys.stdout)
-    err.print(Text.assemble(("Error: ", "bold red"), plain_lines(message, "  ")))
+    err.print(Text.assemble(("Error: ", "bold red"), plain_lines(blank(message), "  ")))
     sys.exit(code)
 
 

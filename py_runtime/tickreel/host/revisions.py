@@ -5,7 +5,8 @@ from tickreel.host.entries import unpack
 from tickreel.host.store import Store
 from tickreel.room.world.reading import revision_of
 from tickreel.samples.rooms import Staged
-from tickreel.sim.values import decode
+from tickreel.sim.masks import Mask
+from tickreel.sim.values import decode, encode
 
 
 def world_to_run(file: Staged, store: Store, *, replace: bool) -> Staged:
@@ -13,7 +14,7 @@ def world_to_run(file: Staged, store: Store, *, replace: bool) -> Staged:
     if (applied := store.applied()) is None:
         return file
     over, header = applied
-    world = decode(unpack(header).config)["world"]
+    world = decode(Mask(encode(file.config)).reveal(unpack(header).config))["world"]
     if replace or revision_of(world) == file.revision:
         return file
     if over != file.revision:

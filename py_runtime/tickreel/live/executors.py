@@ -4,7 +4,6 @@ import asyncio
 import concurrent.futures
 import contextlib
 import inspect
-import logging
 import threading
 import time
 from collections import Counter, defaultdict, deque
@@ -15,7 +14,10 @@ from typing import Any
 
 from tickreel.errors import BadValue, UsageError
 from tickreel.live.scheduler import Scheduler, Timer
+from tickreel.sim.credentials import blank
 from tickreel.sim.jobs import Answer, Job, Outcome, Request, encode_payload
+from tickreel.sim.logs import logger_named
+from tickreel.sim.masks import Mask
 from tickreel.sim.values import encode, load
 from tickreel.sim.values.text import storable
 
@@ -24,7 +26,7 @@ MAX_ERROR_LENGTH = 1000
 _NO_VALUE = encode(None)
 _FORKED = "The process was forked while this job was pending; only the parent gets its answer."
 
-logger = logging.getLogger("tickreel")
+logger = logger_named("tickreel")
 
 
 @dataclass(eq=False)
@@ -72,6 +74,7 @@ class ExecutorPool:
         on_answer: Callable[[Answer], None],
     ) -> None:
         self.ready: dict[int, Answer] = {}
+        self.mask = Mask()
         self._executors = dict(executors)
         self._scheduler = scheduler
         self._changed = threading.Condition(lock)
@@ -239,7 +242,7 @@ class ExecutorPool:
             logger.warning(problem)
             self._finish(call, "failed", error=problem)
             return
-        ask = partial(executor, load(call.request.payload, "request"))
+        ask = partial(executor, load(self.mask.reveal(call.request.payload), "request"))
         if self._is_async(call):
             self._submit(call, ask)
         else:
@@ -312,7 +315,7 @@ class ExecutorPool:
             text = str(error) if isinstance(error, BadValue) else _describe(error)
             self._finish(call, "failed", error=text)
         else:
-            self._finish(call, "ok", encoded)
+            self._finish(call, "ok", self.mask.hide(encoded))
 
     def _fail(self, call: _Call, error: BaseException) -> None:
         logger.info("The executor of job %r raised", call.job.name, exc_info=error)
@@ -335,7 +338,7 @@ class ExecutorPool:
                     due=self._due,
                     outcome=outcome,
                     value=value,
-                    error=None if error is None else storable(error, MAX_ERROR_LENGTH),
+                    error=None if error is None else storable(blank(error), MAX_ERROR_LENGTH),
                     seconds=seconds,
                 )
                 self.ready[request.id] = answer

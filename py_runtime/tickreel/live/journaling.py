@@ -62,7 +62,11 @@ class JournaledRun(ContinuedRun):
             delivered = sorted(self._pool.ready)
             returned = super().step(inputs)
             jobs = delivered, list(engine.requests), list(engine.cancels)
-            self._tell(TickRecord(engine.digest(engine.has_changes), encode(inputs), *jobs))
+            self._tell(
+                TickRecord(
+                    engine.digest(engine.has_changes), engine.mask.hide(encode(inputs)), *jobs
+                )
+            )
             self.pass_on_answers()
         return returned
 

@@ -61,7 +61,7 @@ class Run(Generic[Sim]):
     ) -> None:
         check_program(program)
         settings = checked_settings(program, config, seed, rate, checkpoint_every, detail)
-        engine = Engine(program, config=settings.config, seed=settings.seed, rate=settings.rate)
+        engine = settings.start()
         check_executors(executors or {}, engine.jobs)
         self._take_over(engine, settings, executors, scheduler, threading.RLock())
 
@@ -77,6 +77,7 @@ class Run(Generic[Sim]):
         self._scheduler = scheduler
         self._lock = lock
         self._pool = ExecutorPool(executors or {}, scheduler, lock, self._record_answer)
+        self._pool.mask = engine.mask
         self._asked: list[Request] = []
         self._engine = engine
         engine.dispatch = self._asked.append
@@ -120,6 +121,8 @@ class Run(Generic[Sim]):
         if dt is not None:
             dt = _checked_dt(dt)
         engine, recorder = self._engine, self._recorder
+        if inputs:
+            encoded = engine.mask.hide(encoded)
         if recorder is not None and recorder.writer.is_full:
             raise self._cut(recorder)
 
@@ -229,7 +232,7 @@ class Run(Generic[Sim]):
                 f"The state has to be restored; add restore(state) to {chosen.__name__}."
             )
         settings = checked_settings(chosen, config, seed, rate, checkpoint_every, detail)
-        before, engine = self._engine, Engine(chosen, config=settings.config, seed=seed, rate=rate)
+        before, engine = self._engine, settings.start(self._engine.mask)
         check_executors(executors or {}, engine.jobs)
         if before.number > 0:
             before.forget_state()
@@ -238,6 +241,7 @@ class Run(Generic[Sim]):
         lost = [id for id, each in before.pending.items() if not _still_fits(each, before, engine)]
         self._pool.cancel(lost)
         self._pool.add(executors or {})
+        self._pool.mask = engine.mask
         for request in lost:
             del engine.pending[request]
         engine.dispatch, engine.executor_calls = before.dispatch, before.executor_calls

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, NamedTuple, get_args
 
 from tickreel.errors import UsageError
@@ -9,6 +10,7 @@ from tickreel.reel.frames import FORMAT
 from tickreel.reel.records import MAX_RATE, MIN_RATE, Detail, Header
 from tickreel.sim import runtime
 from tickreel.sim.engine import Engine
+from tickreel.sim.masks import Mask
 from tickreel.sim.simulation import Program, name_of, revision_of
 from tickreel.sim.source import fingerprint
 from tickreel.sim.values import encode, encode_for_storage
@@ -25,13 +27,23 @@ class Settings(NamedTuple):
     checkpoint_every: int
     detail: Detail
 
+    def start(self, earlier: Mask | None = None) -> Engine:
+        """A live instance, whose config's credentials stay out of all that it stores."""
+        build = partial(Engine, self.program, seed=self.seed, rate=self.rate)
+        mask = Mask(self.config, earlier)
+        hidden = mask.hide(self.config)
+        # Any other program might sign in somewhere as it is built.
+        if hidden != self.config and getattr(self.program, "_hashes_its_config", False):
+            mask.add_derived(build(config=self.config).state(), build(config=hidden).state())
+        return build(config=self.config, mask=mask)
+
     def header(self, engine: Engine) -> Header:
         return Header(
             format=FORMAT,
             program=name_of(self.program),
             revision=revision_of(self.program),
             source=fingerprint(self.program),
-            config=self.config,
+            config=engine.mask.hide(self.config),
             seed=encode(self.seed),
             rate=self.rate,
             checkpoint_every=self.checkpoint_every,

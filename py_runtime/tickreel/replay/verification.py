@@ -20,6 +20,7 @@ from tickreel.sim.attributes import differing_attributes
 from tickreel.sim.crashes import crash_traceback
 from tickreel.sim.engine import Engine
 from tickreel.sim.hashes import Checkpoint
+from tickreel.sim.masks import has_stand_in
 from tickreel.sim.simulation import Program
 from tickreel.sim.source import fingerprint
 from tickreel.sim.values.text import counted
@@ -221,6 +222,11 @@ class _Verification:
             self._reel, self._found, self._program, self._playback, report, self._show, announce
         )
         aftermath.run(mismatch, self._failed_entry, entries)
+        if has_stand_in(self._reel.header.config):
+            report.message += (
+                " The replay got a stand-in for a credential in the config; if the program "
+                "computes with that value, let only its executors read it."
+            )
 
     def _note_checkpoint(self, recorded: Checkpoint, *, matched: bool) -> None:
         if matched and recorded.tick != self._report.hash_tick:

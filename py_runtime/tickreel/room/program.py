@@ -35,6 +35,7 @@ class Room:
     name = "room"
     revision = "1"
     playable_in_workshop = True
+    _hashes_its_config = True  # into the revisions of the world and its behaviors
     modules: Sequence[Module] = ()
     executors: Mapping[str, Callable[[Any], Any]] = {}
     # All that these hold is in the snapshot, or is built from it and from the world.

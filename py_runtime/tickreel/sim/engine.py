@@ -6,9 +6,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
+from msgspec.structs import replace
+
 from tickreel.errors import BadValue, UsageError
 from tickreel.sim.hashes import Checkpoint, checkpoint_hash, encode_changes, tick_digest
 from tickreel.sim.jobs import Answer, Job, Request, Result, encode_payload, load_payload
+from tickreel.sim.masks import Mask
 from tickreel.sim.random import derive_random, derive_seed
 from tickreel.sim.simulation import Program
 from tickreel.sim.tick import Cancel, Effect, Mark, Tick
@@ -23,7 +26,8 @@ class Engine:
     """A program's instance with its tick number and pending jobs.
 
     `requests`, `cancels` and `marks` are those of the last finished tick. A step that raises
-    changes none of the engine's own fields.
+    changes none of the engine's own fields. All that is encoded has the stand-ins of `mask`, and
+    all that the program gets has the credentials.
     """
 
     def __init__(
@@ -34,8 +38,10 @@ class Engine:
         seed: int,
         rate: float,
         encoder: Encoder = ENCODER,
+        mask: Mask | None = None,
     ) -> None:
         self.encoder = encoder
+        self.mask = mask or Mask()
         self.seed = seed
         self.number = 0
         self.next_id = 1
@@ -63,7 +69,7 @@ class Engine:
     def restore(self, checkpoint: Checkpoint) -> None:
         assert checkpoint.state is not None
         with self._seeded(checkpoint.tick):
-            self.sim.restore(load(checkpoint.state, "state"))
+            self.sim.restore(load(self.mask.reveal(checkpoint.state), "state"))
         self.number = checkpoint.tick
         self.next_id = checkpoint.next_id
         self.pending = {request.id: request for request in checkpoint.pending}
@@ -79,8 +85,9 @@ class Engine:
             return None
         if answer.outcome != "ok":
             return Result(answer.id, answer.job, answer.outcome, error=answer.error)
+        value = self.mask.reveal(answer.value)
         try:
-            return Result(answer.id, answer.job, "ok", load_payload(job, "result", answer.value))
+            return Result(answer.id, answer.job, "ok", load_payload(job, "result", value))
         except BadValue:
             return None
 
@@ -106,6 +113,8 @@ class Engine:
         if self.has_changes:
             # Asked on every tick, hashed or not, because a program may clear its log when asked.
             self.last_changes = self.sim.changes()
+            if self.mask:
+                self.last_changes = self.mask.hide_in_changes(self.last_changes)
 
         self._state = None
         self.number = number
@@ -127,7 +136,7 @@ class Engine:
             snapshot = self.sim.snapshot()
             if snapshot is None:  # a forgotten `return`, with which any rules would verify
                 raise BadValue("state", "is None; have snapshot() return the state, such as a dict")
-            self._state = self.encoder.encode(snapshot, "state")
+            self._state = self._encoded(snapshot)
         return self._state
 
     def digest(self, from_changes: bool) -> bytes:
@@ -149,9 +158,7 @@ class Engine:
     def has_been_changed(self) -> bool:
         """Whether something other than a step has changed the state since `state()` gave it."""
         try:
-            return (
-                self._state is not None and self.encoder.encode(self.sim.snapshot()) != self._state
-            )
+            return self.knows_state and self._encoded(self.sim.snapshot()) != self._state
         except Exception:
             return True
 
@@ -160,14 +167,18 @@ class Engine:
         """Whether `state()` can answer without asking the program."""
         return self._state is not None
 
+    def _encoded(self, snapshot: object) -> bytes:
+        return self.mask.hide(self.encoder.encode(snapshot, "state"))
+
     def _settle(self, results: Sequence[Result], effects: list[Effect]) -> None:
         for result in results:
             del self.pending[result.id]
         requests, cancels, marks = [], [], []
         for effect in effects:
             if isinstance(effect, Request):
-                self.pending[effect.id] = effect
-                requests.append(effect)
+                request = replace(effect, payload=self.mask.hide(effect.payload))
+                self.pending[request.id] = request
+                requests.append(request)
             elif isinstance(effect, Cancel):
                 if cancelled := self.pending.pop(effect.id, None):
                     cancels.append(cancelled.id)

@@ -1,14 +1,19 @@
 """Keeps the credentials in a run's config out of all that the run stores and hashes."""
 
+import contextlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import msgpack
 
+from tickreel.errors import BadValue
 from tickreel.sim.credentials import Credentials
+from tickreel.sim.simulation import REMOVED
+from tickreel.sim.values import decode, encode
 
 _STAND_IN = re.compile(rb"\[\d+ blanked\**\]")
+_HASH = re.compile(rb"[0-9a-f]{12,}")
 
 
 class Mask:
@@ -28,6 +33,27 @@ class Mask:
         self._stand_ins: dict[bytes, bytes] = dict(
             sorted(known.items(), key=lambda pair: -len(pair[0]))
         )
+
+    def __bool__(self) -> bool:
+        return bool(self._stand_ins)
+
+    def add_derived(self, live: bytes, replayed: bytes) -> None:
+        """Covers the hashes of a credential too, given one state as each side encodes it."""
+        for real, stand_in in zip(strings_in(self.hide(live)), strings_in(replayed), strict=False):
+            if real != stand_in and len(real) == len(stand_in) and _HASH.fullmatch(real):
+                self._stand_ins[real] = stand_in
+
+    def hide_in_changes(self, changes: Any) -> Any:
+        """What `changes()` returned. What is wrong in it is left for its digest to name."""
+        if not isinstance(changes, Mapping):
+            return changes
+        return {self._hidden(path): self._hidden(value) for path, value in changes.items()}
+
+    def _hidden(self, value: Any) -> Any:
+        with contextlib.suppress(BadValue):
+            if value is not REMOVED and (hidden := self.hide(data := encode(value))) != data:
+                return decode(hidden)
+        return value
 
     def hide(self, data: bytes) -> bytes:
         for secret, stand_in in self._stand_ins.items():

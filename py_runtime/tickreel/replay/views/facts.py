@@ -9,6 +9,8 @@ from tickreel.reel.survey import Survey
 from tickreel.replay.compare import Comparison
 from tickreel.replay.report import Field, Report, TakeFacts
 from tickreel.replay.views.contrast import SHORT, contrasts
+from tickreel.sim.masks import blank_encoded
+from tickreel.sim.values import decode
 from tickreel.sim.values.text import counted, show
 
 _VALUE_LENGTH = 2000
@@ -35,7 +37,7 @@ def reel_facts(reel: ReelFile, found: Survey) -> list[Fact]:
     jobs = f"{found.requests:,} asked, {len(found.deliveries):,} answered"
     return _facts(
         ("Program", f"{header.program}, revision {header.revision}"),
-        ("Config", show(reel.config, _CONFIG_LENGTH)),
+        ("Config", show(decode(blank_encoded(header.config)), _CONFIG_LENGTH)),
         ("Seed", show(reel.seed)),
         ("Ticks", f"{found.ticks:,} ({found.first_tick:,} to {found.last_tick:,})"),
         ("Length", f"{clock_time(found.seconds)}, at a rate of {header.rate:g} ticks a second"),

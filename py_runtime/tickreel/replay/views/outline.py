@@ -11,6 +11,7 @@ from tickreel.reel.ticks import RecordedTick
 from tickreel.replay.film.format import Cutting, Moment
 from tickreel.replay.views.facts import Fact, reel_facts
 from tickreel.replay.views.passages import Passage, passages_of
+from tickreel.sim.credentials import Credentials
 from tickreel.sim.hashes import Checkpoint
 from tickreel.sim.jobs import Answer, Request
 from tickreel.sim.values import decode
@@ -71,6 +72,7 @@ class Outliner:
     """Collects an outline from the records that a survey passes."""
 
     def __init__(self) -> None:
+        self._credentials = Credentials()
         self._usual_dt = 0.0
         self._paces: list[tuple[int, float]] = []
         self._inputs: list[InputRun] = []
@@ -157,7 +159,7 @@ class Outliner:
         if answer.outcome == "ok":
             job.result = self._passages(decode(answer.value))
         elif answer.error:
-            job.result = self._passages(answer.error)
+            job.result = self._passages(self._credentials.blank(answer.error))
 
     def _passages(self, value: object) -> list[Passage]:
         passages = passages_of(value, _LONG_PASSAGE if self._text_left > 0 else _SHORT_PASSAGE)
