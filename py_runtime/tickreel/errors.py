@@ -29,6 +29,10 @@ class Unsupported(TickreelError):
     """
 
 
+class ProgramRefused(Unsupported):
+    """An Unsupported that the program raised. Its text is a detail, as it may quote the config."""
+
+
 class ProgramMissing(Unsupported):
     """No installed program has the reel's name and revision."""
 

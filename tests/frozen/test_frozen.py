@@ -89,7 +89,7 @@ def test_a_new_edition_of_the_rules_leaves_old_reels_verified(tmp_path, monkeypa
         assert table.where()[1:] == (x, y + 1)
         assert tickreel.verify(old).verdict == "verified"
         assert tickreel.verify(tmp_path / "new.reel").verdict == "verified"
-    assert "update Tickreel" in tickreel.verify(tmp_path / "new.reel").message
+    assert "update Tickreel" in tickreel.verify(tmp_path / "new.reel", details=True).message
     # The same change, made to the edition that the old reel names.
     monkeypatch.setattr(rules, "EDITIONS", [faster._replace(edition=1)])
     assert tickreel.verify(old).verdict == "diverged"

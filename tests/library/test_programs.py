@@ -83,7 +83,7 @@ def test_a_program_may_say_that_something_is_missing(reel):
         raise tickreel.Unsupported("Install the maps.")
 
     record_walk(reel)
-    report = verify(reel, variant(Walker, __init__=init))
+    report = tickreel.verify(reel, programs=[variant(Walker, __init__=init)], details=True)
     assert (report.verdict, report.message) == ("unsupported", "Install the maps.")
 
 

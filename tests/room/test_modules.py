@@ -115,7 +115,7 @@ def test_a_reel_pins_its_modules(program, verdict, text, tmp_path):
     table.touch()
     table.idle()
     table.run.close()
-    report = tickreel.verify(tmp_path / "a.reel", programs=[program])
+    report = tickreel.verify(tmp_path / "a.reel", programs=[program], details=True)
     assert (report.verdict, text in report.message) == (verdict, True), report.message
 
 

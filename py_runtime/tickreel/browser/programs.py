@@ -6,12 +6,13 @@ import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 
-from tickreel.errors import ProgramMissing, TickreelError, Unsupported
+from tickreel.errors import ProgramMissing, ProgramRefused, TickreelError, Unsupported
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.series.layout import lay_out
 from tickreel.replay.catalog import Catalog, PackedProgram
 from tickreel.replay.loading import load_program, programs_defined_in
 from tickreel.samples import PROGRAMS
+from tickreel.sim.credentials import blank
 from tickreel.sim.simulation import Program, name_of
 
 
@@ -131,7 +132,7 @@ def _not_loaded(what: str, error: TickreelError, for_import: str, for_file: str)
     elif isinstance(cause, SyntaxError):
         why = f"{Path(cause.filename or '').name} has a syntax error on line {cause.lineno}"
     elif isinstance(cause, TickreelError):
-        return Unsupported(f"{what} does not load in the browser. {cause}")
+        return ProgramRefused(f"{what} does not load in the browser. {blank(str(cause))}")
     else:
         why = f"it raises {type(cause).__name__}; the browser's console has the traceback"
     return Unsupported(f"{what} does not load in the browser: {why}.")

@@ -4,11 +4,12 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from tickreel.errors import Damaged, Diverged, Unsupported
+from tickreel.errors import Damaged, Diverged, ProgramRefused, Unsupported
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.ticks import RecordedTick, entries_after
 from tickreel.replay.change_trail import ChangeTrail
 from tickreel.sim.crashes import crash_type
+from tickreel.sim.credentials import blank
 from tickreel.sim.engine import Engine
 from tickreel.sim.hashes import Checkpoint, tick_digest
 from tickreel.sim.jobs import Answer, Request, Result
@@ -70,7 +71,9 @@ class Playback:
             )
             if start.tick > 0:
                 engine.restore(start)
-        except (Unsupported, Damaged, KeyboardInterrupt):
+        except Unsupported as error:
+            raise ProgramRefused(blank(str(error))) from error
+        except (Damaged, KeyboardInterrupt):
             raise
         except BaseException as error:
             self.raised = error

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
+from tickreel.errors import ProgramRefused
 from tickreel.reel.series import Presence
 from tickreel.reel.series.joins import Join
 from tickreel.replay.playback import Reason
@@ -16,6 +17,8 @@ from tickreel.sim.values.json_form import to_json_form
 
 Verdict = Literal["verified", "incomplete", "diverged", "damaged", "unsupported", "interrupted"]
 Status = Literal["matches", "differs", "unchecked"]
+
+_REFUSED = "The program says that something it needs is missing; ask for details to see what."
 
 
 class ProgramFacts(Struct):
@@ -80,7 +83,8 @@ class TakeFacts(Struct):
 class Report(Struct, kw_only=True):
     """Without details it holds no state, payload, note or exception text, and is safe to share.
 
-    Only the report on a series has `takes` and `joins`.
+    Only the report on a series has `takes` and `joins`. `refusal` is the end of `message` that
+    the program wrote, and is not in the JSON.
     """
 
     format: int = 1
@@ -108,6 +112,7 @@ class Report(Struct, kw_only=True):
     replayed_on: str | None = None
     takes: list[TakeFacts] | None = None
     joins: list[Join] | None = None
+    refusal: str | None = None
 
     def without_details(self) -> "Report":
         crash = self.crash and CrashFacts(self.crash.tick, self.crash.type)
@@ -117,7 +122,8 @@ class Report(Struct, kw_only=True):
             replace(take, report=take.report and take.report.without_details())
             for take in self.takes
         ]
-        return replace(self, crash=crash, divergence=divergence, stretches=stretches, takes=takes)
+        shared = replace(self, message=without_refusal(self.message, self.refusal), refusal=None)
+        return replace(shared, crash=crash, divergence=divergence, stretches=stretches, takes=takes)
 
     def to_dict(self) -> dict[str, Any]:
         """The report as JSON data, with values in their tagged form."""
@@ -125,6 +131,7 @@ class Report(Struct, kw_only=True):
         stretches = [with_tagged_fields(stretch) for stretch in self.stretches]
         report = replace(self, divergence=divergence, stretches=stretches, takes=None)
         data: dict[str, Any] = msgspec.to_builtins(report)
+        del data["refusal"]
         if self.takes is None:
             del data["takes"], data["joins"]
         else:
@@ -141,6 +148,16 @@ class Report(Struct, kw_only=True):
         if self.verdict == "verified" or (self.verdict == "incomplete" and allow_incomplete):
             return 1 if fail_on_crash and self.crash is not None else 0
         return 1 if self.verdict in ("incomplete", "diverged") else 2
+
+
+def refusal_in(error: Exception) -> str | None:
+    return str(error) if isinstance(error, ProgramRefused) else None
+
+
+def without_refusal(message: str, refusal: str | None) -> str:
+    if refusal is None or not message.endswith(refusal):
+        return message
+    return message.removesuffix(refusal) + _REFUSED
 
 
 _Holder = TypeVar("_Holder", Divergence, Stretch)

@@ -13,7 +13,15 @@ from tickreel.reel.ticks import Entry, RecordedTick, Undelivered, entries_after
 from tickreel.replay.aftermath import Aftermath, note_hashes
 from tickreel.replay.playback import Mismatch, Playback
 from tickreel.replay.programs import checked, find_program
-from tickreel.replay.report import CrashFacts, JobFacts, ProgramFacts, Report, Stretch, Verdict
+from tickreel.replay.report import (
+    CrashFacts,
+    JobFacts,
+    ProgramFacts,
+    Report,
+    Stretch,
+    Verdict,
+    refusal_in,
+)
 from tickreel.replay.series_report import series_report
 from tickreel.sim import runtime
 from tickreel.sim.attributes import differing_attributes
@@ -89,6 +97,7 @@ def observe(
         _conclude(report, "incomplete", str(error))
     except Unsupported as error:
         _conclude(report, "unsupported", str(error))
+        report.refusal = refusal_in(error)
     except Damaged as error:
         _conclude(report, "damaged", str(error))
     except MemoryError:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tickreel.errors import Damaged, Unsupported
-from tickreel.replay.report import Divergence, with_tagged_fields
+from tickreel.replay.report import Divergence, refusal_in, with_tagged_fields, without_refusal
 
 Aspect = Literal["inputs", "results", "crash", "requests", "state", "length"]
 Outcome = Literal["equal", "different", "incomplete", "damaged", "unsupported"]
@@ -20,6 +20,7 @@ class Comparison(Struct, kw_only=True):
     """A field's `recorded` value is that of the first of `sides`, and `replayed` the second's.
 
     `firsts` has the first tick at which each aspect differs, and `reason` is the earliest.
+    `refusal` is as in a Report.
     """
 
     format: int = 1
@@ -30,13 +31,17 @@ class Comparison(Struct, kw_only=True):
     ticks_compared: int = 0
     firsts: dict[Aspect, int] = {}
     divergence: Divergence | None = None
+    refusal: str | None = None
 
     def without_details(self) -> "Comparison":
-        return replace(self, divergence=self.divergence and Divergence(self.divergence.tick))
+        divergence = self.divergence and Divergence(self.divergence.tick)
+        message = without_refusal(self.message, self.refusal)
+        return replace(self, divergence=divergence, message=message, refusal=None)
 
     def to_dict(self) -> dict[str, Any]:
         divergence = self.divergence and with_tagged_fields(self.divergence)
         data: dict[str, Any] = msgspec.to_builtins(replace(self, divergence=divergence))
+        del data["refusal"]
         return {**data, "sides": list(self.sides)}
 
     def to_json(self, indent: int | None = None) -> str:
@@ -48,4 +53,6 @@ class Comparison(Struct, kw_only=True):
 
 def refused(sides: tuple[str, str], file: str, error: Damaged | Unsupported) -> Comparison:
     verdict: Outcome = "damaged" if isinstance(error, Damaged) else "unsupported"
-    return Comparison(sides=sides, verdict=verdict, message=f"{file}: {error}")
+    return Comparison(
+        sides=sides, verdict=verdict, message=f"{file}: {error}", refusal=refusal_in(error)
+    )

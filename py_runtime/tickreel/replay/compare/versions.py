@@ -58,7 +58,8 @@ def compare_programs(
             old, new = (Playback(file, each, file.baseline) for each in (against, program))
             found = compare_outcomes(outcomes_of(file, old), outcomes_of(file, new))
     except (Damaged, Unsupported) as error:
-        return refused(SIDES, Path(reel).name, error)
+        found = refused(SIDES, Path(reel).name, error)
+        return found if details else found.without_details()
     for side, version in zip(SIDES, (against, program), strict=True):
         if module := stand_in_for(version):
             withhold_equal(
