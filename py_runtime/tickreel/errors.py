@@ -55,13 +55,26 @@ class Damaged(TickreelError):
 class Diverged(TickreelError):
     """The program no longer reaches the recorded state that was asked for."""
 
-    def __init__(self, tick: int, reason: str) -> None:
+    def __init__(self, tick: int, reason: str, error: BaseException | None = None) -> None:
+        advice = "verify the reel to see the differing fields"
+        if isinstance(error, OutsideCall):
+            advice = f"it {error.problem}, so ask for that with a job"
         super().__init__(
-            f"The program stops matching the reel at tick {tick:,} ({reason}); "
-            "verify the reel to see the differing fields."
+            f"The program stops matching the reel at tick {tick:,} ({reason}); {advice}."
         )
         self.tick = tick
         self.reason = reason
+
+
+class OutsideCall(TickreelError):
+    """A replay stopped the program from reaching the network or starting a process."""
+
+    def __init__(self, kind: str, problem: str, file: str, line: int) -> None:
+        super().__init__(f"The program {problem}, which replay stops; ask for it with a job.")
+        self.kind = kind
+        self.problem = problem
+        self.file = file
+        self.line = line
 
 
 class WriteFailed(TickreelError):
@@ -71,6 +84,10 @@ class WriteFailed(TickreelError):
         super().__init__(message)
         self.path = path
         self.errno = errno
+
+
+class OutsideWarning(UserWarning):
+    """A live program reaches the network or starts a process, which its replay will stop."""
 
 
 class ProgramWarning(UserWarning):

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from tickreel.outside.callers import LIBRARY_FOLDERS as LIBRARY_FOLDERS
+
 _TICKREEL = Path(__file__).resolve().parents[1]
-LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
 # In a packed program's folder: the hashes of the source files that were not packed, by name.
 LEFT_OUT_FILE = ".tickreel-left-out.json"
 _fingerprints: WeakKeyDictionary[type, str | None] = WeakKeyDictionary()

@@ -1,0 +1,1 @@
+"""What a program can reach beside its tick: the network, processes and the `random` module."""

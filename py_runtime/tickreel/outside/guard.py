@@ -1,0 +1,176 @@
+"""Stops a program's connections and processes in a replay, and warns of them in a live run."""
+
+import contextlib
+import inspect
+import sys
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from pathlib import PurePath
+from time import monotonic
+from types import FrameType
+from typing import Any, TypeVar
+
+from tickreel.errors import OutsideCall, OutsideWarning
+from tickreel.outside import callers, interception
+from tickreel.outside.callers import Line, Stack
+from tickreel.outside.interception import GUARD, HANDED_OVER_AT, Kind
+
+_Result = TypeVar("_Result")
+
+_DOES = {"network": "reaches the network", "process": "starts a process"}
+_SECONDS_FOR_LATE_CALLS = 0.25
+_MOST_CATCHABLE_TRIES = 100
+
+
+class _Stop(BaseException):
+    """Ends the program's call. It is no Exception, so that a client does not try again."""
+
+
+class Guard:
+    """Watches one instance of a program, and the threads and tasks that it hands work to.
+
+    `tries` counts the calls that were stopped. After the first, `run` always raises.
+    """
+
+    def __init__(self, program: type, *, is_live: bool = False) -> None:
+        self.is_live = is_live
+        self.tries = 0
+        self._program = program
+        self._first: tuple[Kind, Line] | None = None
+        self._has_warned = False
+        self._outer = GUARD.get()  # a step may have a run of its own
+        self._thread = threading.get_ident()
+        self._waiting: list[threading.Condition] = []
+        self._working: set[threading.Event] = set()
+        self._for_looks: Guard | None = None
+        interception.install()
+
+    def run(self, function: Callable[..., _Result], /, *arguments: Any) -> _Result:
+        """Calls the program. Raises OutsideCall if it made one, whatever became of the error."""
+        token = GUARD.set(self)
+        try:
+            returned = function(*arguments)
+        except BaseException as error:
+            if self._first is None or isinstance(error, KeyboardInterrupt):
+                raise
+            raise self._error().with_traceback(error.__traceback__) from None
+        finally:
+            GUARD.reset(token)
+        if self._first is not None:
+            raise self._error()
+        return returned
+
+    def look(self, function: Callable[..., _Result], /, *arguments: Any) -> _Result:
+        """`run` for what only shows the program, like `draw`, and has no part in the verdict."""
+        if self._for_looks is None or self._for_looks.tries:
+            self._for_looks = Guard(self._program)
+        return self._for_looks.run(function, *arguments)
+
+    def finish(self) -> None:
+        """Gives work that the last steps left running a moment to make its call."""
+        deadline = monotonic() + _SECONDS_FOR_LATE_CALLS
+        for done in self._working.copy():
+            done.wait(deadline - monotonic())
+        if self._first is not None:
+            raise self._error()
+
+    def check(self, kind: Kind) -> None:
+        """Called before a connection or process. It returns only if that may go ahead."""
+        if self.is_live and self._outer is not None and not self._outer.is_live:
+            return self._outer.check(kind)
+        if self.is_live and self._has_warned:
+            return None
+        stack = _stack_from(sys._getframe())
+        if callers.is_exempt(stack, self._program):
+            return None
+        if kind == "process" and callers.is_library_process(stack, self._program):
+            return None
+        if self.is_live:
+            return self._warn(kind, self._line_of(stack))
+        return self.stop(kind, self._line_of(stack))
+
+    def stop(self, kind: Kind, line: Line) -> None:
+        self.tries += 1
+        if self._first is None:
+            self._first = kind, line
+            interception.interrupt_sleeps()
+            self._wake_waiters()
+        self.refuse_if_stopped()
+
+    def refuse_if_stopped(self) -> None:
+        if self._first is None:
+            return
+        stack = _stack_from(sys._getframe())
+        # A worker or a transport has to survive the error, to pass it to whoever waits for it.
+        is_passed_on = not _is_within_run(stack) or callers.is_asyncio_transport(stack)
+        if not is_passed_on or self.tries > _MOST_CATCHABLE_TRIES:
+            raise _Stop
+        raise PermissionError(str(self._error()))
+
+    @contextlib.contextmanager
+    def waiting_on(self, condition: threading.Condition) -> Iterator[None]:
+        """Ends a wait for a thread that was stopped, and so will never answer."""
+        self._waiting.append(condition)
+        try:
+            self.refuse_if_stopped()
+            yield
+            self.refuse_if_stopped()
+        finally:
+            self._waiting.remove(condition)
+
+    def hand_over(self) -> tuple[Line, threading.Event] | None:
+        """Notes work for another thread, which calls `take_back` at its end. None if exempt."""
+        stack = _stack_from(sys._getframe())
+        if callers.is_exempt(stack, self._program):
+            return None
+        done = threading.Event()
+        if not self.is_live:
+            self._working.add(done)
+        return self._line_of(stack), done
+
+    def take_back(self, done: threading.Event) -> None:
+        self._working.discard(done)
+        done.set()
+
+    def _wake_waiters(self) -> None:
+        for condition in self._waiting.copy():
+            if condition.acquire(timeout=1):
+                condition.notify_all()
+                condition.release()
+
+    def _line_of(self, stack: Stack) -> Line:
+        """On another thread, the stack may hold nothing but a library."""
+        if line := callers.own_line(stack, self._program) or HANDED_OVER_AT.get():
+            return line
+        stepping = _stack_from(sys._current_frames().get(self._thread))
+        if _is_within_run(stepping) and (line := callers.own_line(stepping, self._program)):
+            return line
+        code = getattr(inspect.unwrap(self._program.step), "__code__", None)  # type: ignore[attr-defined]
+        return Line(code.co_filename, code.co_firstlineno) if code else Line("<unknown>", 0)
+
+    def _warn(self, kind: Kind, line: Line) -> None:
+        self._has_warned = True
+        message = (
+            f"The program {_DOES[kind]} at {PurePath(line.file).name}:{line.number}. Replay stops "
+            "that, so a reel of this run will not verify; ask for it with a job."
+        )
+        warnings.warn_explicit(message, OutsideWarning, *line)
+
+    def _error(self) -> OutsideCall:
+        assert self._first is not None
+        kind, (file, number) = self._first
+        return OutsideCall(kind, f"{_DOES[kind]} at {PurePath(file).name}:{number}", file, number)
+
+
+def _stack_from(frame: FrameType | None) -> Stack:
+    """Up to where the program was called, since what lies beyond is its caller's code."""
+    stack: list[FrameType] = []
+    while frame is not None and not _is_within_run(stack):
+        stack.append(frame)
+        frame = frame.f_back
+    return stack
+
+
+def _is_within_run(stack: Stack) -> bool:
+    return bool(stack) and stack[-1].f_code is Guard.run.__code__

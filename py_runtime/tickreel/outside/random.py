@@ -1,0 +1,121 @@
+"""Gives a program with `global_random` a generator of its own behind the `random` module."""
+
+import _random
+import random
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from types import BuiltinFunctionType
+from typing import Any
+
+from tickreel.outside.rebinding import rebind
+
+_Twister = _random.Random
+MODULE_GENERATOR: random.Random = vars(random)["_inst"]
+# Steps that wait for each other must not wait for the module's generator for ever.
+_SECONDS_TO_BORROW = 5
+
+
+class Source:
+    """The state behind the `random` module's functions, for one program or for everyone else."""
+
+    def __init__(self, twister: _Twister, gauss_next: float | None = None) -> None:
+        self.twister = twister
+        self.gauss_next = gauss_next
+        self.is_in_use = False
+
+
+SOURCE: ContextVar[Source | None] = ContextVar("tickreel.random", default=None)
+_everyone = Source(MODULE_GENERATOR)
+_routing = threading.Lock()
+_borrowing = threading.RLock()
+_must_borrow = False
+
+
+def program_source() -> Source:
+    """From the first call on, the `random` module draws from the source of whoever calls it."""
+    global _must_borrow
+    with _routing:
+        if type(MODULE_GENERATOR) is not _RoutedRandom:
+            _everyone.gauss_next = MODULE_GENERATOR.gauss_next  # type: ignore[attr-defined]
+            MODULE_GENERATOR.__class__ = _RoutedRandom
+        # These two are written in C, and do not ask the generator's class.
+        direct = [each for each in (random.random, random.getrandbits) if _is_direct(each)]
+        if direct and not rebind(direct, lambda each: getattr(MODULE_GENERATOR, each.__name__)):
+            _must_borrow = True
+    return Source(_Twister(0))
+
+
+@contextmanager
+def seeded(source: Source, seed: int) -> Iterator[None]:
+    """Has this thread, and those that it hands work to, draw as after `random.seed(seed)`.
+
+    A function that could not be rebound, such as one in a tuple, still draws from the module's
+    own generator. If there is one, steps take turns at borrowing that generator.
+    """
+    borrows = _must_borrow and _borrowing.acquire(timeout=_SECONDS_TO_BORROW)
+    if borrows:
+        _trade_twisters(source)
+    token = SOURCE.set(source)
+    try:
+        _Twister.seed(source.twister, seed)
+        source.gauss_next, source.is_in_use = None, True
+        yield
+    finally:
+        source.is_in_use = False
+        SOURCE.reset(token)
+        if borrows:
+            _trade_twisters(source)
+            _borrowing.release()
+
+
+def _trade_twisters(source: Source) -> None:
+    """Everyone else goes on from the same state, in the other twister."""
+    _Twister.setstate(source.twister, _Twister.getstate(_everyone.twister))
+    _everyone.twister, source.twister = source.twister, _everyone.twister
+
+
+def _is_direct(function: Callable[..., Any]) -> bool:
+    return type(function) is BuiltinFunctionType and function.__self__ is MODULE_GENERATOR
+
+
+def _current() -> Source:
+    source = SOURCE.get()
+    return source if source is not None and source.is_in_use else _everyone
+
+
+class RoutedTwister(_Twister):
+    """The methods on which all of `random.Random` is built."""
+
+    __slots__ = ()
+
+    def random(self) -> float:
+        return _Twister.random(_current().twister)
+
+    def getrandbits(self, k: int, /) -> int:
+        return _Twister.getrandbits(_current().twister, k)
+
+    def seed(self, n: object = None, /) -> None:
+        _Twister.seed(_current().twister, n)
+
+    def getstate(self) -> Any:
+        return _Twister.getstate(_current().twister)
+
+    def setstate(self, state: Any, /) -> None:
+        _Twister.setstate(_current().twister, state)
+
+
+class _RoutedRandom(random.Random, RoutedTwister):  # type: ignore[misc]
+    """In this order, `super()` in the methods of `random.Random` reaches the routed ones."""
+
+    @property
+    def gauss_next(self) -> float | None:
+        return _current().gauss_next
+
+    @gauss_next.setter
+    def gauss_next(self, value: float | None) -> None:
+        _current().gauss_next = value
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return random.Random, (), self.getstate()  # a copy has a state of its own
