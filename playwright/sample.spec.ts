@@ -4,7 +4,7 @@ test("the sample verifies, plays and scrubs @firefox", async ({ studio, page, si
   await expect(page.getByText("Your file stays on this device")).toBeVisible();
   await studio.button("Courier town").click();
   await studio.expectVerdict("verified");
-  await expect(studio.status).toContainText("1,800 ticks · 0 executor calls");
+  await expect(studio.status).toContainText("1,800 ticks · 0 outside calls");
 
   const atStart = await studio.picture();
   await studio.goTo(700);

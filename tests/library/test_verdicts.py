@@ -50,6 +50,7 @@ def test_the_report_of_a_verified_reel(reel):
         "checkpoints_checked": 3,
         "inputs": 3,
         "executor_calls": 0,
+        "outside_calls": 0,
         "jobs": [{"job": "double", "outcome": "ok", "tick": 4}],
         "jobs_pending": 2,
         "crash": None,

@@ -78,3 +78,8 @@ def test_nesting_ends_at_100_levels_on_both(on, runtime):
 @pytest.mark.parametrize("result", ["values", "fingerprint"])
 def test_values_and_numbers_have_the_same_bits(on, result):
     assert on["pyodide"][result] == on["native"][result]
+
+
+@pytest.mark.parametrize(("runtime", "ways"), [("native", 2), ("pyodide", 4)])
+def test_outside_calls_are_stopped(on, runtime, ways):
+    assert on[runtime]["outside"] == [["outside", 1, True]] * ways

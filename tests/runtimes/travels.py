@@ -1,8 +1,12 @@
 """Programs whose reels go from one runtime to the other. This file runs on both."""
 
+import contextlib
 import enum
 import json
 import math as native_math
+import socket
+import subprocess
+import sys
 from collections import Counter, defaultdict, deque, namedtuple
 from dataclasses import dataclass
 from pathlib import Path
@@ -148,11 +152,40 @@ def nesting(levels):
     return outcomes
 
 
+def outside_calls(folder):
+    """What replay says of each way out that this runtime has."""
+    ways = [lambda: socket.getaddrinfo("localhost", None), lambda: subprocess.run(["true"])]
+    if sys.platform == "emscripten":
+        import js
+        from pyodide.http import pyfetch
+
+        ways.append(lambda: js.fetch("data:,"))
+        ways.append(lambda: pyfetch("data:,").send(None))
+
+    class Caller:
+        def step(self, tick):
+            with contextlib.suppress(Exception):
+                way()
+
+        def snapshot(self):
+            return 0
+
+    way, reel, messages = int, folder / f"caller-{sys.platform}.reel", []
+    with tickreel.record(Caller, reel) as run:
+        run.step()
+    for way in ways:
+        report = tickreel.verify(reel, programs=[Caller])
+        line = f"travels.py:{way.__code__.co_firstlineno};"
+        messages.append([report.reason, report.outside_calls, line in report.message])
+    return messages
+
+
 def survey(folder):
     """What this runtime makes of the reels of both."""
     return {
         "native": verify_all(folder / "native"),
         "pyodide": verify_all(folder / "pyodide"),
+        "outside": outside_calls(folder),
         "nesting": [nesting(100), nesting(101)],
         "values": encode(VALUES).hex(),
         "fingerprint": portable_numbers.fingerprint(),

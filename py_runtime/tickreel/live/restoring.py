@@ -5,6 +5,7 @@ from itertools import islice
 
 from tickreel.errors import UsageError
 from tickreel.live.settings import Settings
+from tickreel.outside.guard import Guard
 from tickreel.sim.attributes import differing_attributes
 from tickreel.sim.changes import Steps
 from tickreel.sim.engine import Engine
@@ -38,7 +39,15 @@ def require_carried_over(running: Engine, settings: Settings, successor: Engine)
 
 def _new_instance(running: Engine, settings: Settings) -> Engine:
     program, config, seed, rate, *_ = settings
-    engine = Engine(program, config=config, seed=seed, rate=rate, encoder=running.encoder)
+    engine = Engine(
+        program,
+        config=config,
+        seed=seed,
+        rate=rate,
+        encoder=running.encoder,
+        mask=running.mask,
+        guard=Guard(program, is_live=running.guard.is_live),
+    )
     if can_restore(settings.program):
         engine.restore(running.checkpoint())
     return engine

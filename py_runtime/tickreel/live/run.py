@@ -81,6 +81,7 @@ class Run(Generic[Sim]):
         self._asked: list[Request] = []
         self._engine = engine
         engine.dispatch = self._asked.append
+        engine.guard.is_live = True  # a resumed run has been a replay so far
         self._recorder: Recorder | None = None
         self._refusal: str | None = None
         self._earlier_error = sys.exception()

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple, get_args
 
 from tickreel.errors import UsageError
+from tickreel.outside.guard import Guard
 from tickreel.reel.frames import FORMAT
 from tickreel.reel.records import MAX_RATE, MIN_RATE, Detail, Header
 from tickreel.sim import runtime
@@ -35,7 +36,7 @@ class Settings(NamedTuple):
         # Any other program might sign in somewhere as it is built.
         if hidden != self.config and getattr(self.program, "_hashes_its_config", False):
             mask.add_derived(build(config=self.config).state(), build(config=hidden).state())
-        return build(config=self.config, mask=mask)
+        return build(config=self.config, mask=mask, guard=Guard(self.program, is_live=True))
 
     def header(self, engine: Engine) -> Header:
         return Header(

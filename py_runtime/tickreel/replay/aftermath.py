@@ -45,6 +45,7 @@ class Aftermath:
         self._stretches = report.stretches
         self._open: tuple[Investigation, Stretch] | None = None
         self._investigated = 0
+        self._outside_calls = 0
         self._in_step = True
         self._jobs_differ = False
 
@@ -59,6 +60,7 @@ class Aftermath:
                 elif isinstance(entry, Checkpoint) and not self._pass_checkpoint(entry):
                     break
         self._conclude()
+        self._count_outside_calls()
         fill_unchecked(self._report)
 
     @property
@@ -102,9 +104,15 @@ class Aftermath:
         return can_restore(self._program)
 
     def _restart(self, start: Checkpoint) -> None:
+        self._count_outside_calls()
         self._playback = Playback(self._reel, self._program, start)
         self._in_step = self._playback.compare(start) is None
         self._jobs_differ = False
+
+    def _count_outside_calls(self) -> None:
+        """Once for each playback, when it is left."""
+        self._outside_calls += self._playback.guard.tries
+        self._report.outside_calls = self._outside_calls
 
     def _note_mismatch(self, mismatch: Mismatch, *, after_tick: bool) -> None:
         self._in_step = False

@@ -65,7 +65,9 @@ def divergence_message(mismatch: Mismatch, report: Report) -> str:
     """Tells apart changed source, another Python or platform, and neither."""
     assert report.program is not None
     same_source = report.program.same_source
-    if isinstance(mismatch.error, FileNotFoundError | ModuleNotFoundError):
+    if mismatch.reason == "outside":
+        cause = "replay stopped that, so ask for it with a job, whose answer is recorded"
+    elif isinstance(mismatch.error, FileNotFoundError | ModuleNotFoundError):
         cause = _missing_cause(mismatch.error)
     elif same_source is False:
         cause = (

@@ -4,7 +4,8 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from tickreel.errors import Damaged, Diverged, ProgramRefused, Unsupported
+from tickreel.errors import Damaged, Diverged, OutsideCall, ProgramRefused, Unsupported
+from tickreel.outside.guard import Guard
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.ticks import RecordedTick, entries_after
 from tickreel.replay.change_trail import ChangeTrail
@@ -17,7 +18,9 @@ from tickreel.sim.simulation import Program, can_restore
 from tickreel.sim.values.encoding import encoder_of
 from tickreel.sim.values.loading import load_tree
 
-Reason = Literal["baseline", "state", "order", "request", "result", "crash", "crash_gone"]
+Reason = Literal[
+    "baseline", "state", "order", "request", "result", "crash", "crash_gone", "outside"
+]
 
 
 @dataclass
@@ -49,6 +52,7 @@ class Playback:
     ) -> None:
         self.engine: Engine | None = None
         self.raised: BaseException | None = None
+        self.guard = Guard(program)
         self.from_changes = reel.header.digests == "changes"
         self._trail: ChangeTrail | None = None
         self._lead_in_mismatch: Mismatch | None = None
@@ -67,7 +71,12 @@ class Playback:
         header, encoder = reel.header, encoder_of(reel.header.format)
         try:
             engine = Engine(
-                program, config=header.config, seed=reel.seed, rate=header.rate, encoder=encoder
+                program,
+                config=header.config,
+                seed=reel.seed,
+                rate=header.rate,
+                encoder=encoder,
+                guard=self.guard,
             )
             if start.tick > 0:
                 engine.restore(start)
@@ -113,6 +122,7 @@ class Playback:
         if (early := self._lead_in_mismatch) is not None:
             self._lead_in_mismatch = None
             problem = f"the lead-in has stopped matching: at tick {early.tick:,}, {early.problem}"
+            reason = "outside" if early.reason == "outside" else reason
             return Mismatch(recorded.tick, reason, problem, early.error)
         replayed = self.checkpoint()
         if replayed is None:
@@ -169,6 +179,16 @@ class Playback:
             self._trail.add(len(engine.last_changes), covered)
         return None
 
+    def finish(self) -> Mismatch | None:
+        """Looks for an outside call by a thread that outlived the last step."""
+        assert self.engine is not None
+        try:
+            self.guard.finish()
+        except OutsideCall as error:
+            self.raised = error
+            return self._raised_at(self.engine.number, "outside", "step()")
+        return None
+
     def fits(self, answers: Sequence[Answer]) -> bool:
         """Whether each answer belongs to a pending request of its own."""
         assert self.engine is not None
@@ -223,12 +243,14 @@ class Playback:
 
     def _raised_at(self, tick: int, reason: Reason, where: str) -> Mismatch:
         assert self.raised is not None
+        if isinstance(self.raised, OutsideCall):
+            return Mismatch(tick, "outside", f"the program {self.raised.problem}", self.raised)
         return Mismatch(tick, reason, f"{where} raises {crash_type(self.raised)}", self.raised)
 
 
 def require_match(mismatch: Mismatch | None) -> None:
     if mismatch is not None:
-        raise Diverged(mismatch.tick, mismatch.reason) from mismatch.error
+        raise Diverged(mismatch.tick, mismatch.reason, mismatch.error) from mismatch.error
 
 
 def _why_undelivered(answered: Collection[int], delivered: Sequence[int]) -> str:

@@ -98,6 +98,7 @@ class Report(Struct, kw_only=True):
     checkpoints_checked: int = 0
     inputs: int = 0
     executor_calls: int = 0
+    outside_calls: int = 0
     jobs: list[JobFacts] = []
     jobs_pending: int = 0
     crash: CrashFacts | None = None

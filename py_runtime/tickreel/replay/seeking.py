@@ -165,7 +165,7 @@ class Seeker:
                 self._failures[start] = known = cursor.mismatch
             failure = known
         assert failure is not None
-        raise Diverged(failure.tick, failure.reason)
+        raise Diverged(failure.tick, failure.reason, failure.error)
 
     def _candidates(self, tick: int, latest: int) -> Iterator[int]:
         """Starts at growing distances, so that going back costs little more than the last try."""

@@ -101,6 +101,7 @@ def _sum_of(file: str, reports: Sequence[Report], deciding: Report | None) -> Re
         ticks_checked=sum(report.ticks_checked for report in reports),
         checkpoints_checked=sum(report.checkpoints_checked for report in reports),
         inputs=sum(report.inputs for report in reports),
+        outside_calls=sum(report.outside_calls for report in reports),
         executor_calls=sum(report.executor_calls for report in reports),
         jobs=[job for report in reports for job in report.jobs],
         jobs_pending=reports[-1].jobs_pending,

@@ -144,7 +144,8 @@ class _Verification:
     def run(self) -> None:
         report, engine = self._report, self._playback.engine
         entries = entries_after(self._reel, self._reel.baseline.tick)
-        mismatch = self._check_baseline() or self._check_entries(entries)
+        mismatch = self._check_baseline() or self._check_entries(entries) or self._playback.finish()
+        report.outside_calls = self._playback.guard.tries
         if mismatch is None:
             report.stretches = [Stretch(self._found.first_tick, self._found.last_tick, "matches")]
             verdict, message = self._verdict_of_match()

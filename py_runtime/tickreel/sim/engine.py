@@ -1,14 +1,16 @@
 """The one step function. Live play, verification and seeking all advance a program through it."""
 
 import inspect
-import random
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
 
 from tickreel.errors import BadValue, UsageError
+from tickreel.outside.guard import Guard
+from tickreel.outside.random import program_source, seeded
 from tickreel.sim.hashes import Checkpoint, checkpoint_hash, encode_changes, tick_digest
 from tickreel.sim.jobs import Answer, Job, Request, Result, encode_payload, load_payload
 from tickreel.sim.masks import Mask
@@ -27,7 +29,8 @@ class Engine:
 
     `requests`, `cancels` and `marks` are those of the last finished tick. A step that raises
     changes none of the engine's own fields. All that is encoded has the stand-ins of `mask`, and
-    all that the program gets has the credentials.
+    all that the program gets has the credentials. Unless `guard` is a live one, the program's
+    outside calls are stopped, and raise OutsideCall.
     """
 
     def __init__(
@@ -39,9 +42,11 @@ class Engine:
         rate: float,
         encoder: Encoder = ENCODER,
         mask: Mask | None = None,
+        guard: Guard | None = None,
     ) -> None:
         self.encoder = encoder
         self.mask = mask or Mask()
+        self.guard = guard or Guard(program)
         self.seed = seed
         self.number = 0
         self.next_id = 1
@@ -54,7 +59,7 @@ class Engine:
         self._dt = 1 / rate
         self.dispatch: Callable[[Request], None] | None = None
         self.on_request: Callable[[int, Job, object], None] | None = None
-        self._global_random = bool(getattr(program, "global_random", False))
+        self._global_random = program_source() if getattr(program, "global_random", False) else None
         self._state: bytes | None = None
         self.last_changes: Any = None
 
@@ -62,14 +67,14 @@ class Engine:
         if _takes_random(program) and "random" not in arguments:
             arguments["random"] = derive_random(seed, 0)
         with self._seeded(0):
-            self.sim: Any = program(**arguments)
+            self.sim: Any = self.guard.run(partial(program, **arguments))
         self.jobs = _declared_jobs(self.sim)
         self.has_changes = callable(getattr(self.sim, "changes", None))
 
     def restore(self, checkpoint: Checkpoint) -> None:
         assert checkpoint.state is not None
         with self._seeded(checkpoint.tick):
-            self.sim.restore(load(self.mask.reveal(checkpoint.state), "state"))
+            self.guard.run(self.sim.restore, load(self.mask.reveal(checkpoint.state), "state"))
         self.number = checkpoint.tick
         self.next_id = checkpoint.next_id
         self.pending = {request.id: request for request in checkpoint.pending}
@@ -105,14 +110,14 @@ class Engine:
         try:
             if self._global_random:
                 with self._seeded(number):
-                    returned = self.sim.step(tick)
+                    returned = self.guard.run(self.sim.step, tick)
             else:
-                returned = self.sim.step(tick)
+                returned = self.guard.run(self.sim.step, tick)
         finally:
             self.open_effects = None
         if self.has_changes:
             # Asked on every tick, hashed or not, because a program may clear its log when asked.
-            self.last_changes = self.sim.changes()
+            self.last_changes = self.guard.run(self.sim.changes)
             if self.mask:
                 self.last_changes = self.mask.hide_in_changes(self.last_changes)
 
@@ -133,7 +138,7 @@ class Engine:
     def state(self) -> bytes:
         """The encoded snapshot after the last finished tick."""
         if self._state is None:
-            snapshot = self.sim.snapshot()
+            snapshot = self.guard.run(self.sim.snapshot)
             if snapshot is None:  # a forgotten `return`, with which any rules would verify
                 raise BadValue("state", "is None; have snapshot() return the state, such as a dict")
             self._state = self._encoded(snapshot)
@@ -158,7 +163,9 @@ class Engine:
     def has_been_changed(self) -> bool:
         """Whether something other than a step has changed the state since `state()` gave it."""
         try:
-            return self.knows_state and self._encoded(self.sim.snapshot()) != self._state
+            return (
+                self.knows_state and self._encoded(self.guard.run(self.sim.snapshot)) != self._state
+            )
         except Exception:
             return True
 
@@ -191,17 +198,7 @@ class Engine:
     def _seeded(self, number: int) -> AbstractContextManager[None]:
         if not self._global_random:
             return nullcontext()
-        return _global_random_seeded(derive_seed(self.seed, number, GLOBAL_STREAM))
-
-
-@contextmanager
-def _global_random_seeded(seed: int) -> Iterator[None]:
-    outer = random.getstate()
-    random.seed(seed)
-    try:
-        yield
-    finally:
-        random.setstate(outer)
+        return seeded(self._global_random, derive_seed(self.seed, number, GLOBAL_STREAM))
 
 
 def _takes_random(program: Program) -> bool:

@@ -87,6 +87,13 @@ def compare_outcomes(olds: Iterator[TickOutcome], news: Iterator[TickOutcome]) -
         strayed = strayed or old.mismatch
         if _note_differences(result, old, new):
             break
+        if old.mismatch is not None and old.mismatch.reason == "outside":
+            result.verdict = "incomplete"
+            result.message = (
+                f"At tick {old.tick:,}, {old.mismatch.problem}; replay stopped both versions "
+                "there, so ask for it with a job."
+            )
+            return result
         if old.raised is not None and (old.mismatch is not None or not old.is_recorded_crash):
             result.verdict = "incomplete"
             result.message = (
@@ -149,6 +156,9 @@ def _differences(old: TickOutcome, new: TickOutcome) -> dict[Aspect, list[Field]
 
 
 def _what_happens(reason: Aspect, old: TickOutcome, new: TickOutcome) -> str:
+    for side, outcome in (("new", new), ("old", old)):
+        if outcome.mismatch is not None and outcome.mismatch.reason == "outside":
+            return f"replay stopped the {side} version: {outcome.mismatch.problem}"
     if new.raised is not None:
         return f"the new version raises {new.raised.type}"
     if old.raised is not None:

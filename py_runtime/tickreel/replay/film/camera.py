@@ -50,7 +50,7 @@ class Camera:
             draft.marks.append(Moment(tick, *mark))
         if self.draws:
             try:
-                draft.add(paint(self._scene, self._engine.sim))
+                draft.add(self._engine.guard.look(paint, self._scene, self._engine.sim))
             except (Exception, SystemExit) as error:
                 draft.problem = draft.problem or DrawProblem(tick, crash_traceback(error))
                 draft.add([])

@@ -73,7 +73,7 @@ class _Watcher(Observer):
         if is_first:
             self._log.send(None)  # from here on, silence is the expression's doing
         try:
-            value = self._expression(as_stored(engine.sim.snapshot()), tick)
+            value = self._expression(as_stored(engine.guard.look(engine.sim.snapshot)), tick)
             point = _point_of(bool(value) if self._as_truth else value)
             self.has_value = True
         except NameError as error:

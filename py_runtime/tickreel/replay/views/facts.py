@@ -71,7 +71,7 @@ def report_facts(report: Report) -> list[Fact]:
         ("Checkpoints checked", f"{report.checkpoints_checked:,}"),
         ("Inputs", f"{report.inputs:,}"),
         ("Jobs", ", ".join(f"{count:,} {name}" for name, count in outcomes.items()) or "none"),
-        ("Executor calls", f"{report.executor_calls:,}"),
+        ("Outside calls", f"{report.outside_calls:,}"),
         ("Recorded on", report.recorded_on),
         ("Replayed on", report.replayed_on),
         ("Hashes at", None if report.hash_tick is None else f"tick {report.hash_tick:,}"),
@@ -83,10 +83,11 @@ def report_facts(report: Report) -> list[Fact]:
 def summary(report: Report) -> str:
     """What follows the verdict's word on one line."""
     if report.divergence is not None:
-        return f"at tick {report.divergence.tick:,}"
+        stopped = f" · {counted(report.outside_calls, 'outside call')} stopped"
+        return f"at tick {report.divergence.tick:,}{stopped if report.outside_calls else ''}"
     if report.verdict not in ("verified", "incomplete"):
         return ""
-    parts = [counted(report.ticks_checked, "tick"), counted(report.executor_calls, "executor call")]
+    parts = [counted(report.ticks_checked, "tick"), counted(report.outside_calls, "outside call")]
     if report.takes is not None:
         parts.insert(0, _takes_present(report.takes))
     if report.jobs_pending:

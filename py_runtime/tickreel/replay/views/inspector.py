@@ -139,9 +139,9 @@ class Inspector:
             return
         self._inspected = True
         imprint = Imprint(sim)
-        figure = _figure_of(sim, role, name)
+        figure = _figure_of(engine, role, name)
         try:
-            returned = inspect(name if figure is None else figure.id)
+            returned = engine.guard.look(inspect, name if figure is None else figure.id)
             view.panels = panel_views(returned, lambda: self._last_stored(view.tick))
         except (Exception, SystemExit) as error:
             is_away = figure is None and isinstance(error, LookupError | StopIteration)
@@ -183,10 +183,10 @@ def _why_uncovered(cursor: Cursor) -> str | None:
     return None
 
 
-def _figure_of(sim: Any, role: Role, name: str) -> Figure | None:
-    figure = None
+def _figure_of(engine: Engine, role: Role, name: str) -> Figure | None:
+    figure, sim = None, engine.sim
     with contextlib.suppress(Exception, SystemExit):  # the map says that draw() raises
-        for part in paint(Scene(), sim) if can_draw(sim) else ():
+        for part in engine.guard.look(paint, Scene(), sim) if can_draw(sim) else ():
             figure = part.figures.get((role, name), figure)
     return figure
 

@@ -57,7 +57,7 @@ def _field(cursor: Cursor, steps: Steps) -> bytes | None:
     if cursor.engine is None or cursor.playback.state() is None:
         return None
     # The live objects are followed where that works, since decoding costs more than a tick.
-    field = cursor.engine.sim.snapshot()
+    field = cursor.engine.guard.look(cursor.engine.sim.snapshot)
     for step in steps:
         field = field if field is REMOVED else child(opened(field), step)
     if field is not REMOVED:

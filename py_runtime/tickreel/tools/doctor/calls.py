@@ -5,6 +5,7 @@ import builtins
 import functools
 import os
 import random
+import inspect
 import sys
 import threading
 from collections.abc import Callable
@@ -37,6 +38,7 @@ _ENVIRONMENT = Use(
     "environment",
     "reads an environment variable, which the reel does not hold; pass it in as config",
 )
+_START_THREAD = inspect.unwrap(threading.Thread.start).__code__
 
 _Result = TypeVar("_Result")
 
@@ -159,7 +161,11 @@ class Watcher(Probes):
                 self._see_random(frame)
             elif code is _READ_VARIABLE:
                 self._see_variable(frame)
-            elif code is threading.Thread.start.__code__:
+            elif code in outside.ROUTED_DRAWS:
+                self._note(outside.GLOBAL_RANDOM, f"random.{code.co_name}()")
+            elif code is outside.STOP:
+                self._note(outside.use_of(outside.STOPPED_KINDS[frame.f_locals["kind"]]), "A call")
+            elif code is _START_THREAD:
                 self._note(portability.THREAD)
             elif code.co_name in ("uuid1", "uuid4", "uuid6", "uuid7"):
                 self._note(outside.use_of("uuid"))

@@ -35,7 +35,6 @@ class _TracedStep(Trial):
             step()
 
     def _field(self) -> bytes | None:
-        value = value_at(
-            decode(self.engine.encoder.encode(self.engine.sim.snapshot())), self._steps
-        )
+        snapshot = self.engine.guard.look(self.engine.sim.snapshot)
+        value = value_at(decode(self.engine.encoder.encode(snapshot)), self._steps)
         return None if value is REMOVED else encode(value)

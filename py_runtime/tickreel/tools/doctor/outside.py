@@ -2,19 +2,24 @@
 
 import datetime
 import os
-import random
 import sys
 import time
 from types import BuiltinFunctionType
 from typing import Any, NamedTuple
 
+from tickreel.outside.guard import Guard
+from tickreel.outside.random import MODULE_GENERATOR, RoutedTwister
 from tickreel.tools.doctor.findings import Kind
 
 _TIMERS = ("time", "monotonic", "perf_counter", "process_time", "thread_time", "clock_gettime")
 CLOCKS = tuple(name + unit for name in _TIMERS for unit in ("", "_ns"))
 # These read the clock when they get fewer arguments than this.
 CALENDAR = {"localtime": 1, "gmtime": 1, "ctime": 1, "asctime": 1, "strftime": 2}
-GLOBAL_GENERATOR: random.Random = random.random.__self__  # type: ignore[attr-defined]
+GLOBAL_GENERATOR = MODULE_GENERATOR
+# Once a process has run a program with global_random, these stand in for the built-in ones.
+ROUTED_DRAWS = (RoutedTwister.random.__code__, RoutedTwister.getrandbits.__code__)
+STOP = Guard.stop.__code__
+STOPPED_KINDS: dict[str, Kind] = {"network": "socket", "process": "subprocess"}
 
 _USE_A_JOB = "ask for it with a job, whose answer is recorded"
 _PROBLEMS: dict[Kind, str] = {
@@ -24,8 +29,8 @@ _PROBLEMS: dict[Kind, str] = {
     "uuid": "gives another id on every run; use a counter in the state, or "
     "uuid.UUID(int=tick.random.getrandbits(128))",
     "file": f"uses the file system during a tick; read data in __init__, or {_USE_A_JOB}",
-    "socket": f"uses the network, which replay would do again; {_USE_A_JOB}",
-    "subprocess": f"starts a process, which replay would do again; {_USE_A_JOB}",
+    "socket": f"uses the network, which replay stops; {_USE_A_JOB}",
+    "subprocess": f"starts a process, which replay stops; {_USE_A_JOB}",
 }
 _EVENTS: dict[Kind, str] = {
     "file": "open os.listdir os.scandir os.mkdir os.remove os.rename os.rmdir os.truncate "

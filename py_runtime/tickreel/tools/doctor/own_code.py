@@ -47,7 +47,9 @@ def owner_of(filename: str) -> Owner:
     if any(map(path.is_relative_to, _claimed)):
         return "program"
     if path.is_relative_to(_TICKREEL):
-        return "doctor" if path.is_relative_to(_DOCTOR) else "tickreel"
+        # Like the doctor's probes, the guard's wrappers stand between a call and its caller.
+        is_between = path.is_relative_to(_DOCTOR) or path.is_relative_to(_TICKREEL / "outside")
+        return "doctor" if is_between else "tickreel"
     if LIBRARY_FOLDERS.intersection(path.parts):
         return "library"
     return "standard" if path.is_relative_to(_STANDARD) else "program"

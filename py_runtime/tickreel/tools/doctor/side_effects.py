@@ -89,11 +89,11 @@ class _Calling(Trial):
         if self._method == "draw":
             self._draw()
         elif self._method == "snapshot":
-            self.engine.sim.snapshot()
+            self.engine.guard.look(self.engine.sim.snapshot)
         for turn in range(min(len(self._actors), _ACTORS_INSPECTED)):
             actor = self._actors[(self.tick * _ACTORS_INSPECTED + turn) % len(self._actors)]
             with self._carrying_on():
-                self.engine.sim.inspect(actor)
+                self.engine.guard.look(self.engine.sim.inspect, actor)
 
     def look(self) -> dict[Steps, Leaf]:
         return instance_leaves(self.engine.sim) | shared_leaves()
@@ -110,7 +110,9 @@ class _Calling(Trial):
         if self.tick == self.plan.case.first:
             self._draws = can_draw(self.engine.sim)
         with self._carrying_on():
-            parts = paint(self._scene, self.engine.sim) if self._draws else []
+            parts = (
+                self.engine.guard.look(paint, self._scene, self.engine.sim) if self._draws else []
+            )
             figures = [item for part in parts for item in part.figures.items()]
             return [figure.id for (role, _), figure in figures if role == "actor"]
         return []

@@ -100,7 +100,7 @@ def _replay_without_drawing(reel: ReelFile, program: Program, *, past: int) -> N
 
 def _actors(scene: Scene, engine: Engine) -> list[Figure]:
     try:
-        parts = paint(scene, engine.sim)
+        parts = engine.guard.look(paint, scene, engine.sim)
     except (Exception, SystemExit) as error:
         raise UsageError(
             f"The program's draw() raises at tick {engine.number:,}, so the tracks would have a "
