@@ -10,7 +10,7 @@ from tickreel.tools.maps import import_maps
 
 
 @pytest.mark.parametrize(
-    "name", ["a\0.json", "\ud800.json", "x" * 5000], ids=["nul", "half", "long"]
+    "name", ["a\0.json", "\ud800.json", "x" * 5000 + ".json"], ids=["nul", "half", "long"]
 )
 def test_an_impossible_file_name_gives_a_message(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

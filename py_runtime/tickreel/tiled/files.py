@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 
 from tickreel.errors import UsageError
+from tickreel.sim.json_size import gc_paused
 from tickreel.tiled import limits
 from tickreel.tiled.raster import raster_problem, raster_size
 from tickreel.tiled.tmx import read_xml
@@ -80,8 +81,11 @@ class Files:
             known = found in _TELLING_KEYS.values()
             instead = f"a Tiled {found}, not a {kind}" if known else f"not a Tiled {kind}"
             raise MapError(path, f"this is {instead}")
+        if kind == "map" and _count_objects(fields) > limits.MAX_OBJECTS:
+            raise MapError(path, limits.TOO_MANY_OBJECTS)
         try:
-            return msgspec.convert(fields, shape, strict=False)
+            with gc_paused():
+                return msgspec.convert(fields, shape, strict=False)
         except (msgspec.ValidationError, RecursionError, UnicodeError) as error:
             raise MapError(path, f"this {kind} is broken: {error}") from None
 
@@ -147,7 +151,8 @@ def _parse(path: Path, data: bytes, kind: str) -> Any:
         what = "neither XML nor a JSON object" if first else "empty"
         raise MapError(path, f"this is not a Tiled {kind}: the file is {what}")
     try:
-        return read_xml(data) if first == b"<" else _read_json(data)
+        with gc_paused():
+            return read_xml(data) if first == b"<" else _read_json(data)
     except ValueError as error:
         raise MapError(path, str(error)) from None
 
@@ -163,6 +168,25 @@ def _read_json(data: bytes) -> Any:
         raise ValueError("the file is not Unicode text; save it as UTF-8") from None
     except ValueError as error:
         raise ValueError(f"the JSON is broken ({error})") from None
+
+
+def _count_objects(map: dict[str, Any]) -> int:
+    """Its types have not been checked yet, which takes long for so many."""
+
+    def listed(owner: dict[str, Any], key: str) -> list[Any]:
+        found = owner.get(key)
+        return found if isinstance(found, list) else []
+
+    count, groups = 0, [map]
+    while groups:
+        for layer in listed(groups.pop(), "layers"):
+            if not isinstance(layer, dict):
+                return count  # the check of types names it
+            if layer.get("type") == "group":
+                groups.append(layer)
+            else:
+                count += len(listed(layer, "objects"))
+    return count
 
 
 def _kind_of(fields: dict[str, Any]) -> object:

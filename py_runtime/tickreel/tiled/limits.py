@@ -6,6 +6,7 @@ MAX_LAYERS = 1000
 MAX_PALETTE = 2**16 - 1  # different tiles in one layer, each flip counted apart
 MAX_PIECES = 250_000  # palettes and placed pictures together
 MAX_OBJECTS = 100_000
+TOO_MANY_OBJECTS = f"the map has more than {MAX_OBJECTS:,} objects; split it"
 MAX_DETAILS = 2_000_000  # corners and properties, once templates and groups have passed theirs on
 
 MAX_FILE_BYTES = 64 * 2**20

@@ -1,7 +1,7 @@
 """The objects of a map, with their templates applied and their corners worked out."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -13,14 +13,14 @@ from tickreel.tiled.backdrop import Piece
 from tickreel.tiled.files import Files, beside
 from tickreel.tiled.frame import Point
 from tickreel.tiled.layers import Layer, clamp_opacity
-from tickreel.tiled.properties import Properties, read_properties
+from tickreel.tiled.properties import Properties, read_files, read_properties
 from tickreel.tiled.tilesets import PlacedTile, TileInfo, Tileset, Tilesets
 
-Shape = Literal["rectangle", "ellipse", "point", "polygon", "polyline", "text", "tile"]
+Shape = Literal["rectangle", "ellipse", "capsule", "point", "polygon", "polyline", "text", "tile"]
 
 _ELLIPSE_CORNERS = 16
 _OVERRIDABLE = ("name", "width", "height", "rotation", "opacity", "visible")
-_SHAPE_FIELDS: tuple[Shape, ...] = ("ellipse", "point", "polygon", "polyline", "text")
+_SHAPE_FIELDS: tuple[Shape, ...] = ("ellipse", "capsule", "point", "polygon", "polyline", "text")
 # Where a tile object's position lies in its box, as parts of its width and height.
 _ANCHORS = {
     "topleft": (0, 0),
@@ -41,7 +41,8 @@ class MapObject:
     """`outline` is in cells, where cell (0, 0) spans -0.5 to 0.5; `piece` is in scene units.
 
     `visible` is False too if its layer or a group around that is hidden. `footprint` has the
-    outlines of its tile's collision shapes, in cells.
+    outlines of its tile's collision shapes, in cells. `files` has the path that each property of
+    the type file names, which may start from a template or a tileset.
     """
 
     id: int
@@ -56,6 +57,7 @@ class MapObject:
     outline: list[Point]
     piece: Piece | None
     footprint: list[list[Point]]
+    files: dict[str, Path] = field(default_factory=dict)
 
 
 class _Source(NamedTuple):
@@ -63,6 +65,7 @@ class _Source(NamedTuple):
 
     data: schema.Object
     properties: Properties
+    files: dict[str, Path]
     tile: PlacedTile | None
 
 
@@ -112,6 +115,7 @@ class ObjectReader:
             outline=[turn.point(x, y) for x, y in corners],
             piece=piece,
             footprint=[[turn.point(x, y) for x, y in shape] for shape in footprint],
+            files=_files_over(info.files, source),
         )
 
     def _unique_id(self, data: schema.Object) -> int:
@@ -178,7 +182,7 @@ def _stated_id(data: schema.Object) -> int:
 
 def _source(data: schema.Object, path: Path, tilesets: Tilesets, title: str) -> _Source:
     tile = tilesets.find(data.gid, title) if data.gid else None
-    return _Source(data, read_properties(data, path), tile)
+    return _Source(data, read_properties(data, path), read_files(data, path), tile)
 
 
 def _applied(template: _Source, instance: _Source) -> _Source:
@@ -188,7 +192,14 @@ def _applied(template: _Source, instance: _Source) -> _Source:
         inherited += _SHAPE_FIELDS
     kind = own.class_ or own.type or base.class_ or base.type
     data = replace(own, class_=kind, **{name: getattr(base, name) for name in inherited})
-    return _Source(data, template.properties | instance.properties, instance.tile or template.tile)
+    properties = template.properties | instance.properties
+    files = _files_over(template.files, instance)
+    return _Source(data, properties, files, instance.tile or template.tile)
+
+
+def _files_over(inherited: dict[str, Path], source: _Source) -> dict[str, Path]:
+    kept = {name: path for name, path in inherited.items() if name not in source.properties}
+    return kept | source.files
 
 
 def _shape(data: schema.Object) -> Shape:
@@ -206,7 +217,21 @@ def _corners(data: schema.Object, shape: Shape) -> list[Point]:
     width, height = data.width or 0, data.height or 0
     if shape == "ellipse":
         return [(width * x, height * y) for x, y in _CIRCLE]
-    return _box(0, 0, width, height)
+    return _capsule(width, height) if shape == "capsule" else _box(0, 0, width, height)
+
+
+def _capsule(width: float, height: float) -> list[Point]:
+    """A box whose corners are quarters of a circle as wide as its shorter side."""
+    diameter, quarter = min(abs(width), abs(height)), _ELLIPSE_CORNERS // 4
+    left, top = min(0, width), min(0, height)
+    right, bottom = max(0, width) - diameter, max(0, height) - diameter
+    circle = [*_CIRCLE, _CIRCLE[0]]
+    corners = [(right, bottom), (left, bottom), (left, top), (right, top)]
+    return [
+        (across + x * diameter, down + y * diameter)
+        for number, (across, down) in enumerate(corners)
+        for x, y in circle[number * quarter : (number + 1) * quarter + 1]
+    ]
 
 
 def _tile_corners(data: schema.Object, tile: PlacedTile) -> tuple[list[Point], Piece]:

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from tickreel.tiled import schema
-from tickreel.tiled.files import MapError
+from tickreel.tiled.files import MapError, beside
 from tickreel.tiled.limits import MAX_NESTING
 
 Properties = dict[str, Any]
@@ -26,20 +26,29 @@ class ObjectRef:
 
 def read_properties(owner: schema.Described, path: Path) -> Properties:
     """Colours and files stay text as Tiled wrote them. A class is a dict of the members set."""
-    listed = owner.properties or []
-    if isinstance(listed, dict):
-        listed = [
-            schema.Property(name, owner.propertytypes.get(name, "string"), value)
-            for name, value in listed.items()
-        ]
     properties = {}
-    for entry in listed:
+    for entry in _entries(owner):
         try:
             properties[entry.name] = _value(entry, 0)
         except ValueError:
             problem = f"the property {entry.name!r} is not a valid {entry.type}"
             raise MapError(path, f"{problem}: {entry.value!r:.60}") from None
     return properties
+
+
+def read_files(owner: schema.Described, path: Path) -> dict[str, Path]:
+    """Where its properties of the type file lead. They start from the document at `path`."""
+    named = (entry for entry in _entries(owner) if entry.type == "file" and entry.value)
+    return {entry.name: beside(path, str(entry.value).strip()) for entry in named}
+
+
+def _entries(owner: schema.Described) -> list[schema.Property]:
+    if not isinstance(owner.properties, dict):
+        return owner.properties or []
+    return [
+        schema.Property(name, owner.propertytypes.get(name, "string"), value)
+        for name, value in owner.properties.items()
+    ]
 
 
 def _value(entry: schema.Property, depth: int) -> Any:

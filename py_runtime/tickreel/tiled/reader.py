@@ -102,9 +102,6 @@ class _Reader:
                 self._check_sides(chunk.width, chunk.height, layer.title)
                 stored += chunk.width * chunk.height
         self._check_cells(stored)
-        if sum(len(layer.data.objects) for layer in self._layers) > limits.MAX_OBJECTS:
-            problem = f"the map has more than {limits.MAX_OBJECTS:,} objects; split it"
-            raise MapError(self._path, problem)
 
     def _check_size(self, columns: int, rows: int) -> None:
         if not (columns and rows):
@@ -176,13 +173,15 @@ def _tile_layer(content: _Content, frame: Frame, painter: Painter) -> tuple[Tile
     layer = content.layer
     gids = cells.lay_out(content.blocks, frame.box)
     content.blocks = []  # a large map would be held twice
+    plain = cells.without_flips(gids)
     tile_layer = TileLayer(
         name=layer.data.name,
         kind=layer.kind,
         properties=layer.properties,
         visible=layer.visible,
         offset=(layer.x / frame.tile_width, layer.y / frame.tile_height),
-        gids=cells.without_flips(gids),
+        gids=plain,
+        flipped_gids=plain if plain == gids else gids,
     )
     return tile_layer, painter.tile_layer(layer, gids)
 

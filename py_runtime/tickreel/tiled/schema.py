@@ -54,6 +54,7 @@ class Object(Described):
     visible: bool | None = None
     gid: Gid | None = None
     ellipse: bool | None = None
+    capsule: bool | None = None
     point: bool | None = None
     polygon: list[Point] | None = None
     polyline: list[Point] | None = None

@@ -20,7 +20,8 @@ Painted = Grid | Pieces | list[MapObject]
 class TileLayer:
     """`gids` has the map's columns x rows tile ids without their flips, 0 for an empty cell.
 
-    `offset` is how far from those cells the layer is drawn, in cells.
+    `offset` is how far from those cells the layer is drawn, in cells. `flipped_gids` keeps the
+    flips in the high bits, as Tiled does, for `footprint`.
     """
 
     name: str
@@ -29,6 +30,7 @@ class TileLayer:
     visible: bool
     offset: tuple[float, float]
     gids: "array[int]" = field(repr=False)
+    flipped_gids: "array[int]" = field(repr=False)
 
 
 @dataclass(frozen=True, eq=False)

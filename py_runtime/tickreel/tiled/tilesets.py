@@ -11,7 +11,7 @@ from tickreel.tiled import schema
 from tickreel.tiled.backdrop import Piece
 from tickreel.tiled.colors import plain_color, transparent_color
 from tickreel.tiled.files import Files, Image, MapError, beside
-from tickreel.tiled.properties import Properties, read_properties
+from tickreel.tiled.properties import Properties, read_files, read_properties
 
 FLIP_X, FLIP_Y, TRANSPOSE = 1 << 31, 1 << 30, 1 << 29
 ID_BITS = (1 << 28) - 1  # the bit above turns hexagons, and Tiled leaves it in other maps too
@@ -22,6 +22,7 @@ class TileInfo:
     kind: str = ""
     properties: Properties = field(default_factory=dict)
     has_collision: bool = False
+    files: dict[str, Path] = field(default_factory=dict)
 
 
 class Tileset:
@@ -213,4 +214,5 @@ def _tiles_by_id(data: schema.Tileset) -> dict[int, schema.Tile]:
 
 def _info(tile: schema.Tile, path: Path) -> TileInfo:
     has_collision = tile.objectgroup is not None and bool(tile.objectgroup.objects)
-    return TileInfo(tile.class_ or tile.type, read_properties(tile, path), has_collision)
+    kind, properties = tile.class_ or tile.type, read_properties(tile, path)
+    return TileInfo(kind, properties, has_collision, read_files(tile, path))

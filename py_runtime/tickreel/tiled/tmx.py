@@ -4,7 +4,7 @@ from typing import Any
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from tickreel.tiled.limits import MAX_ELEMENTS, MAX_NESTING
+from tickreel.tiled.limits import MAX_ELEMENTS, MAX_NESTING, MAX_OBJECTS, TOO_MANY_OBJECTS
 
 Json = dict[str, Any]
 
@@ -30,7 +30,7 @@ class _Parser:
     def __init__(self) -> None:
         self._tree = TreeBuilder()
         self._open: list[str] = []
-        self._elements = 0
+        self._elements = self._objects = 0
         self._cells: list[str] = []
         self._in_cell = False
 
@@ -64,6 +64,10 @@ class _Parser:
             raise ValueError(f"the XML has more than {MAX_ELEMENTS:,} elements")
         if len(self._open) >= MAX_NESTING:
             raise ValueError(f"the XML is nested more than {MAX_NESTING} levels deep")
+        if tag == "object" and "tileset" not in self._open:
+            self._objects += 1
+            if self._objects > MAX_OBJECTS:
+                raise ValueError(TOO_MANY_OBJECTS)
         self._open.append(tag)
         self._tree.start(tag, attributes)
 
@@ -135,7 +139,7 @@ def _layer(element: Element) -> Json:
 def _object(element: Element) -> Json:
     fields = _described(element)
     for child in element:
-        if child.tag in ("ellipse", "point", "text"):
+        if child.tag in ("ellipse", "capsule", "point", "text"):
             fields[child.tag] = True
         elif child.tag in ("polygon", "polyline"):
             fields[child.tag] = _points(child.get("points", ""))

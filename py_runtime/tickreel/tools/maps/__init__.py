@@ -1,6 +1,5 @@
 """Turns Tiled maps into a world."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,15 +10,15 @@ from tickreel import tiled
 from tickreel.errors import UsageError
 from tickreel.room import Invalid, Room
 from tickreel.room.world.format import MAX_FILE_BYTES, MAX_OBJECTS, MAX_PLACES, NO_LOOK, Cell
-from tickreel.sim.authored import read_json_file
 from tickreel.sim.wording import extend_path
-from tickreel.tools.maps.cast import BEHAVIOR_PROPERTIES, BODIES, Cast, Member, kind_of, slug_of
+from tickreel.tools.maps.behaviors import BEHAVIOR_PROPERTIES, without_foreign_behaviors
+from tickreel.tools.maps.cast import BODIES, Cast, Member, kind_of, slug_of
 from tickreel.tools.maps.ground import Ground
 from tickreel.tools.maps.objects import is_obstacle, object_of, requirements_of
-from tickreel.tools.maps.properties import json_property, lowered, names_in
+from tickreel.tools.maps.properties import file_named, json_property, lowered, names_in
 from tickreel.tools.maps.regions import Regions
+from tickreel.tools.maps.tiled_worlds import maps_in
 
-_MAX_LIST_BYTES = 2**20
 _NEIGHBOURS = ((1, 0), (-1, 0), (0, 1), (0, -1))
 
 
@@ -30,7 +29,8 @@ class Imported(NamedTuple):
 
 def import_maps(paths: Sequence[Path], operator: type[Room] = Room) -> Imported:
     """Each map is a place, and the first is the entry. The same maps give the same world."""
-    maps = {place: tiled.load(path) for place, path in _places_of(paths).items()}
+    places = _places_of(paths).items()
+    maps = {place: without_foreign_behaviors(tiled.load(path)) for place, path in places}
     _check_object_count(maps.values())
     cast, entry = Cast(maps), next(iter(maps))
     world: dict[str, Any] = {"format": 1, "entry": entry, "places": {}, "objects": {}}
@@ -59,7 +59,7 @@ def import_maps(paths: Sequence[Path], operator: type[Room] = Room) -> Imported:
 
 def _places_of(paths: Sequence[Path]) -> dict[str, Path]:
     places: dict[str, Path] = {}
-    for path in (each for given in paths for each in _maps_in(given)):
+    for path in (each for given in paths for each in maps_in(given)):
         other = places.setdefault(slug_of(path.stem), path)
         if other.resolve() != path.resolve():
             raise UsageError(f"{other} and {path} would be places of one name; rename one.")
@@ -86,25 +86,6 @@ def _check_image_bytes(images: Iterable[bytes], map: Path) -> None:
     if (size := sum(len(image) for image in images)) > most:
         problem = f"the images take {size:,} bytes, and a world has room for {most:,}"
         raise UsageError(f"{map}: {problem}; use fewer or smaller ones.")
-
-
-def _maps_in(path: Path) -> list[Path]:
-    """One of Tiled's own world files stands for the maps that it lists."""
-    if path.suffix.lower() != ".world":
-        return [path]
-    try:
-        listed = read_json_file(path, max_bytes=_MAX_LIST_BYTES)["maps"]
-        maps = [path.parent / each["fileName"].replace("\\", "/") for each in listed]
-    except Invalid as error:
-        raise UsageError(f"{path}: {error}") from None
-    except (LookupError, TypeError, AttributeError):
-        maps = []
-    if not maps:
-        raise UsageError(f"{path} lists no maps by their file names; name the maps themselves.")
-    for each in maps:
-        if not os.path.isfile(each):  # noqa: PTH113 - False too for a name that no file could have
-            raise UsageError(f"{path} lists {each}, and there is no such file.")
-    return maps
 
 
 def _place_of(
@@ -155,7 +136,8 @@ def _add_declarations(map: tiled.TiledMap, world: dict[str, Any]) -> None:
     for key, noun in (("jobs", "job"), ("blueprints", "body")):
         if key not in map.properties:
             continue
-        declared = json_property(map.properties, key, map.path, str(map.path))
+        file = file_named(map.properties[key], map.path)
+        declared = json_property(map.properties, key, file, str(map.path))
         if not isinstance(declared, dict):
             raise UsageError(
                 f"{map.path}: {key} must be a JSON object, with a {noun} for each name."

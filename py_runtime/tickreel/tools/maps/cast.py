@@ -13,10 +13,10 @@ from typing import NamedTuple
 from tickreel.errors import UsageError
 from tickreel.room.world.format import Cell
 from tickreel.tiled import MapObject, ObjectRef, TiledMap
+from tickreel.tools.maps.behaviors import BEHAVIOR_PROPERTIES, label_of
 from tickreel.tools.maps.properties import Properties, lowered, names_in
 from tickreel.tools.maps.shapes import nearest
 
-BEHAVIOR_PROPERTIES = ("behavior", "script", "module")
 BODIES = ("platform", "sliding-gate", "crate")
 _PATH_PROPERTIES = ("path", "speed", "pause", "runs_when")
 PROPERTIES = {
@@ -97,7 +97,7 @@ class Cast:
         return found[0] if found else None
 
     def _add(self, place: str, map: TiledMap, source: MapObject) -> None:
-        label = f"{map.path}: the object {source.name or source.kind!r} (id {source.id})"
+        label = label_of(source, map.path)
         kind, properties = kind_of(source), lowered(source.properties)
         if kind is None:
             close = difflib.get_close_matches(source.kind.lower(), (*PROPERTIES, "wall"), 1, 0.8)

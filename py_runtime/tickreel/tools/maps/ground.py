@@ -7,6 +7,7 @@ from tickreel.errors import UsageError
 from tickreel.room.world.format import Cell
 from tickreel.tiled import MapObject, TiledMap, TileLayer
 from tickreel.tiled.frame import Point
+from tickreel.tiled.tilesets import ID_BITS
 from tickreel.tools.maps.cast import kind_of
 from tickreel.tools.maps.properties import Properties, is_on, lowered
 from tickreel.tools.maps.regions import Regions
@@ -85,11 +86,13 @@ class Ground:
         of_layer = _letter_for([layer.kind, layer.name], layer.properties)
         if not (of_layer or layer.visible):
             return
-        stamps = {gid: self._stamp_of(gid, of_layer) for gid in set(layer.gids) - {0}}
+        stamps = {
+            gid: self._stamp_of(gid, of_layer) for gid in set(layer.flipped_gids) if gid & ID_BITS
+        }
         if not any(stamps.values()):
             return
         columns, (across, down) = self._map.columns, map(nearest, layer.offset)
-        for index, stamp in enumerate(map(stamps.get, layer.gids)):
+        for index, stamp in enumerate(map(stamps.get, layer.flipped_gids)):
             if stamp:
                 (letter, shape), x, y = stamp, index % columns + across, index // columns + down
                 self._set([(x + right, y + below) for right, below in shape], letter)

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from pathlib import PureWindowsPath
 from typing import Any
 
-from tickreel.behavior.trial import response_kind
 from tickreel.errors import UsageError
 from tickreel.room.world.format import NO_LOOK
 from tickreel.tiled import ObjectRef
+from tickreel.tools.maps.behaviors import behavior_of
 from tickreel.tools.maps.bodies import motion_of
 from tickreel.tools.maps.cast import BODIES, Cast, Member, StoredItem, slug_of
-from tickreel.tools.maps.properties import Properties, is_on, json_property, names_in
+from tickreel.tools.maps.properties import Properties, is_on, items_of, names_in
 
 _REQUIREMENT_BY_KIND = {"item": "carrying", "plate": "occupied", "area": "occupied"}
 _VANISHING = ("door", "gate", "item", *BODIES)
@@ -85,10 +85,12 @@ def _particulars(member: Member, cast: Cast) -> dict[str, Any]:
             to = _destination(member, cast)
             return {"to": to | _berth(member, to["place"], cast)}
         case "speaker":
-            lines = str(properties.get("lines", "")).splitlines()
+            lines = "\n".join(map(str, items_of(properties.get("lines", "")))).splitlines()
             return {"lines": [line for line in lines if line.strip()]}
         case "prop":
-            return {"behavior": _behavior(member, cast)}
+            return {
+                "behavior": behavior_of(member.source, cast.maps[member.place].path, member.label)
+            }
     return {}
 
 
@@ -97,10 +99,12 @@ def _references(properties: Properties, name: str) -> Iterator[ObjectRef | str]:
     for key in sorted(properties):
         if key.rstrip("0123456789_ ") != name:
             continue
-        if not isinstance(value := properties[key], ObjectRef):
-            yield from names_in(value)
-        elif value.id:  # 0 is a link that has not been set
-            yield value
+        value = properties[key]
+        for item in items_of(value) if isinstance(value, list | ObjectRef) else names_in(value):
+            if not isinstance(item, ObjectRef):
+                yield from names_in([item])
+            elif item.id:  # 0 is a link that has not been set
+                yield item
 
 
 def _targets(
@@ -146,18 +150,3 @@ def _berth(member: Member, place: str, cast: Cast) -> dict[str, Any]:
             raise UsageError(f"{member.label}: its `cargo_at` must name an area in {place!r}.")
         return {"cargo_at": target.at}
     return {}
-
-
-def _behavior(member: Member, cast: Cast) -> Any:
-    properties, map = member.properties, cast.maps[member.place].path
-    given = str(properties.get("behavior") or "").strip()
-    if given.startswith("{") or given.endswith(".json"):
-        behavior = json_property(properties, "behavior", map, member.label)
-    else:
-        behavior = {"kind": given} if given else {}
-    if isinstance(behavior, dict) and properties.get("module"):
-        behavior = {"kind": "module", **behavior, "module": properties["module"]}
-    if isinstance(behavior, dict) and properties.get("script"):
-        script = json_property(properties, "script", map, member.label)
-        behavior = {"kind": response_kind(script), **behavior, "script": script}
-    return behavior or None

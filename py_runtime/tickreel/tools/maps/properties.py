@@ -1,5 +1,6 @@
 """Reads custom properties as people type them into Tiled."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -21,19 +22,29 @@ def lowered(properties: Properties) -> Properties:
     return {name.strip().lower(): value for name, value in properties.items()}
 
 
-def names_in(text: object) -> list[str]:
-    return [name.strip() for name in str(text).replace("\n", ",").split(",") if name.strip()]
+def items_of(value: object) -> list[object]:
+    """Those of a list property, or else the value alone."""
+    return value if isinstance(value, list) else [value]
 
 
-def json_property(properties: Properties, name: str, map: Path, subject: str) -> Any:
-    """The property holds JSON, or names a file beside the map that does."""
+def names_in(value: object) -> list[str]:
+    """A list has a name in each item, and a text has commas or line breaks between them."""
+    names = value if isinstance(value, list) else str(value).replace("\n", ",").split(",")
+    return [str(name).strip() for name in names if str(name).strip()]
+
+
+def file_named(text: object, map: Path) -> Path:
+    return map.parent / str(text).strip().replace("\\", "/")
+
+
+def json_property(properties: Properties, name: str, path: Path, subject: str) -> Any:
+    """The property holds JSON, or names the file at `path`, which does."""
     text = str(properties[name]).strip()
     try:
         if text.startswith("{"):
             return read_json(text, max_bytes=_MAX_INLINE_BYTES)
         subject = f"{subject}: {text}"
-        path = map.parent / text.replace("\\", "/")
-        if not path.is_file():  # nor is a pipe, or a name that no file could have
+        if not os.path.isfile(path):  # noqa: PTH113 - nor is a pipe, or an impossible name
             raise UsageError(f"{subject}: its {name} cannot be read: there is no such file.")
         return read_document(path)
     except Invalid as error:
