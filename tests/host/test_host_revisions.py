@@ -72,3 +72,8 @@ def test_an_applied_revision_outlasts_a_kill_until_the_file_changes(start, refus
     (folder / "world.json").write_text(json.dumps({**edited(lamp=lamp()), "name": "The inn"}))
     assert "--replace" in refusal()
     assert start("--replace").room()["world"] == "The inn"
+
+
+def test_a_world_with_far_too_many_values_is_refused_before_they_are_checked(start):
+    answer = apply(start(), edited(lamp=lamp(script=[0] * 70_000)))
+    assert (answer.is_client_error, "more than 65,536 values" in answer.text) == (True, True)

@@ -18,6 +18,7 @@ from tickreel.host.schema import Take
 from tickreel.host.settings import MAX_MESSAGE_BYTES
 from tickreel.host.verifier import discard
 from tickreel.room.world.format import MAX_FILE_BYTES
+from tickreel.room.world.reading import parse_document
 from tickreel.samples.rooms import Staged
 from tickreel.sim.authored import convert, read_json
 
@@ -61,7 +62,7 @@ class Owner:
 
     async def _apply(self, request: Request) -> Response:
         def check(data: bytes) -> Staged:
-            world = read_json(data, max_bytes=MAX_FILE_BYTES)
+            world = parse_document(data)
             return self._room.staged.with_world(convert(world, dict[str, Any]))
 
         staged = await asyncio.to_thread(check, await _bytes(request, MAX_FILE_BYTES))

@@ -11,13 +11,13 @@ import msgspec
 from tickreel.errors import TickreelError, UsageError
 from tickreel.replay.film.feed import Feed, Frame
 from tickreel.room import Room
-from tickreel.room.world.format import MAX_FILE_BYTES
+from tickreel.room.world.reading import parse_document
 from tickreel.samples import ROOM_SAMPLES
 from tickreel.samples.garden.operator import Garden
 from tickreel.script.graph.checks import idle_nodes
 from tickreel.script.graph.format import Graph, Node
 from tickreel.script.graph.titles import title_of
-from tickreel.sim.authored import Invalid, read_json
+from tickreel.sim.authored import Invalid
 from tickreel.sim.simulation import Program
 from tickreel.workshop import messages as m
 from tickreel.workshop.bench import Bench
@@ -173,7 +173,7 @@ def _open(sample: str | None, data: bytes) -> Bench:
             raise UsageError(f"There is no sample world {sample!r}.")
         data = files(f"tickreel.samples.{sample}").joinpath("world.json").read_bytes()
     try:
-        world = read_json(data, max_bytes=MAX_FILE_BYTES)
+        world = parse_document(data)
         if isinstance(world, dict) and {"layers", "tilewidth"} <= world.keys():
             raise Invalid("", "it is a Tiled map; `tickreel import-map` makes a world of it")
         if not isinstance(world, dict) or "places" not in world:

@@ -195,7 +195,8 @@ def _inside(error: Invalid, outer: str) -> Invalid | None:
 
 
 def _in_text(field: FieldName, error: Invalid, text: str) -> Flaw:
-    return Flaw(field, error.path, error.problem, span_of(error, text))
+    span = span_of(error, text) if len(text) <= _MAX_TEXT_BYTES else (0, 0)  # it was not read
+    return Flaw(field, error.path, error.problem, span)
 
 
 def _in_graph(error: Invalid, graph: Data) -> Flaw:
