@@ -36,6 +36,17 @@ class Sensitive:
     def snapshot(self):
         return [os.environ.get(name) for name in {VARIABLES}]
 """
+READER = """
+from pathlib import Path
+import helper
+
+class Reader:
+    def step(self, tick):
+        self.seen = [file.read_text() for file in Path(__file__).with_name("levels").iterdir()]
+
+    def snapshot(self):
+        return getattr(self, "seen", [])
+"""
 RECORD = """
 import sys, tickreel
 from importlib import import_module
@@ -46,10 +57,10 @@ with tickreel.record(getattr(import_module(module), name), sys.argv[2]) as run:
 """
 
 
-def cluster_of(workers, folder):
+def cluster_of(workers, folder, **variables):
     command = [sys.executable, "-c", CLUSTER.format(workers)]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    environment = {**os.environ, "DASK_TEMPORARY_DIRECTORY": str(folder)}
+    environment = {**os.environ, "DASK_TEMPORARY_DIRECTORY": str(folder), **variables}
     return subprocess.Popen(command, cwd=folder, env=environment, text=True, **pipes)
 
 
@@ -96,6 +107,50 @@ def test_a_worker_has_the_callers_hash_seed_and_thread_counts(write, folder, mon
             subprocess.run(recording, env=os.environ | variables, check=True)
             done = run("verify", reel, "--program", program, "--scheduler", address, env=variables)
             assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_a_worker_gives_no_verdict_on_other_data_or_packages(write, folder):
+    def install(machine, package, version):
+        info = f"{machine}/site-packages/{package}.dist-info"
+        write(f"{machine}/site-packages/{package}.py")
+        write(f"{info}/METADATA", f"Name: {package}\nVersion: {version}\n")
+        write(f"{info}/RECORD", f"{package}.py,,\n")
+
+    for machine, version in (("here", "1"), ("there", "2")):
+        write(f"{machine}/site-packages/game/__init__.py", READER)
+        write(f"{machine}/site-packages/game/levels/one.txt", "the same")
+        install(machine, "helper", "1")
+        install(machine, "unused", version)
+    here, there = (
+        {"PYTHONPATH": str(folder / each / "site-packages")} for each in ("here", "there")
+    )
+    recording = [sys.executable, "-c", RECORD, "game:Reader", "a.reel"]
+    subprocess.run(recording, env=os.environ | here, check=True)
+    with cluster_of(1, folder, **there) as cluster:
+        address = cluster.stdout.readline().strip()
+        command = "verify", "a.reel", "--program", "game:Reader", "--scheduler", address
+        assert run(*command, env=here).returncode == 0
+        write("here/site-packages/game/levels/one.txt", "changed")
+        assert "reads game/levels/one.txt, which is not the same" in refusal(
+            run(*command, env=here)
+        )
+        install("here", "helper", "1.1")
+        assert refusal(run(*command, env=here)) == "A worker has helper 1; install 1.1 there."
+
+
+@pytest.mark.parametrize("change", ["levels/one.txt", "levels/new.txt", "helper.py"])
+def test_the_files_of_the_working_folder_are_compared(write, folder, change):
+    for name, text in {"game.py": READER, "helper.py": "", "levels/one.txt": "old"}.items():
+        write(name, text)
+    subprocess.run([sys.executable, "-c", RECORD, "game:Reader", "a.reel"], check=True)
+    reel, settings = Path("a.reel").read_bytes(), Settings(["game.py:Reader"])
+    answer = run_errand(Errand("a.reel", reel, settings, str(folder), {}, __version__))
+    assert answer.outcome.verdict == "verified"
+    used = {Path(file.path).absolute().relative_to(folder).as_posix() for file in answer.files}
+    assert used == {"game.py", "helper.py", "levels", "levels/one.txt"}
+    assert not any(file.differs_here() for file in answer.files)
+    write(change, "# new")
+    assert sum(file.differs_here() for file in answer.files) == 1
 
 
 def test_a_cluster_that_cannot_work_is_not_waited_for(record, folder):

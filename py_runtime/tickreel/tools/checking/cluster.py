@@ -4,8 +4,9 @@ import contextlib
 import logging
 import time
 import warnings
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from concurrent.futures import CancelledError
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from tickreel.reel.reader import read_whole
 from tickreel.reel.slices import Slice
 from tickreel.replay.report import Report
 from tickreel.tools.checking.crew import POLL_SECONDS, Settings, empty_folder, unread
+from tickreel.tools.checking.dependencies import UsedFile, versions_here
 from tickreel.tools.checking.errand import (
     Answer,
     Errand,
@@ -40,8 +42,15 @@ class ClusterCheck:
 
     fraction = 0.0
 
-    def __init__(self, report: Report, future: Any = None, size: int = 0) -> None:
+    def __init__(
+        self,
+        report: Report,
+        future: Any = None,
+        size: int = 0,
+        differs: Callable[[UsedFile], bool] = UsedFile.differs_here,
+    ) -> None:
         self.report, self.future, self.size = report, future, size
+        self._differs = differs
 
     def poll(self) -> Report | None:
         if self.future is None:
@@ -66,6 +75,11 @@ class ClusterCheck:
             warnings.warn(ProgramWarning(text), stacklevel=1)
         if isinstance(answer.outcome, UsageError):
             raise answer.outcome
+        for file in filter(self._differs, answer.files):
+            raise UsageError(
+                f"The program reads {file.path}, which is not the same on a worker as here; "
+                "share it with the workers, or copy it to each."
+            )
         return answer.outcome
 
     def give_up(self, message: str) -> None:
@@ -84,6 +98,8 @@ class Cluster:
         self._settings = settings
         self._folder = str(Path.cwd())
         self._fingerprints = fingerprints_here(settings.programs)
+        self._packages = versions_here()
+        self._differs = cache(UsedFile.differs_here)  # most reels read the same files
         self._client = _connect(address)
         self._threads = 0
         self._staffed_at = self._heard_at = time.monotonic()
@@ -120,12 +136,13 @@ class Cluster:
             self._fingerprints,
             __version__,
             variables_here(),
+            self._packages,
         )
         with warnings.catch_warnings():
             # Data that is scattered, as the warning advises, would be lost with its worker.
             warnings.filterwarnings("ignore", "Sending large graph")
             future = self._client.submit(run_errand, errand, pure=False)
-        return ClusterCheck(report, future, len(reel))
+        return ClusterCheck(report, future, len(reel), self._differs)
 
     def wait(self, running: Collection[ClusterCheck]) -> None:
         futures = [check.future for check in running]

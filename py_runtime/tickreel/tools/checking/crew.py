@@ -1,6 +1,6 @@
 """What checks reels, whether on this machine or on a cluster."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol, TypeVar
 
@@ -15,6 +15,7 @@ class Settings(NamedTuple):
     """`fresh` is for a caller that has run a program, whose modules a child must not inherit.
 
     Without `workers`, it is one reel at a time here, and on a cluster as many as that can take.
+    `on_start` runs in each child, before the program is loaded.
     """
 
     programs: Sequence[str] = ()
@@ -23,6 +24,7 @@ class Settings(NamedTuple):
     patience: float = PATIENCE_SECONDS
     fresh: bool = False
     scheduler: str | None = None
+    on_start: Callable[[], None] | None = None
 
 
 class Check(Protocol):

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,13 @@ from tickreel.replay.loading import fingerprint_without_loading
 from tickreel.replay.programs import ENTRY_POINT_GROUP
 from tickreel.replay.report import Report
 from tickreel.tools.checking.crew import Settings
+from tickreel.tools.checking.dependencies import (
+    UsedFile,
+    files_read,
+    log_files,
+    other_versions,
+    used_files,
+)
 from tickreel.tools.checking.process import Processes
 from tickreel.tools.children import cause_of_death
 from tickreel.tools.program_warnings import route_warnings
@@ -50,11 +58,15 @@ class Errand(NamedTuple):
     fingerprints: dict[str, str | None]
     version: str
     variables: Mapping[str, str] = {}
+    packages: Mapping[str, str] = {}
 
 
 class Answer(NamedTuple):
+    """The outcome holds only if the caller has the same `files`."""
+
     outcome: Report | UsageError
     warnings: list[str]
+    files: Sequence[UsedFile] = ()
 
 
 def fingerprints_here(programs: Sequence[str]) -> dict[str, str | None]:
@@ -85,14 +97,17 @@ def main() -> None:
     errand: Errand = pickle.load(sys.stdin.buffer)
     warnings: list[str] = []
     route_warnings(warnings.append)
+    files: list[UsedFile] = []
     outcome: Report | UsageError | None
     try:
         _match_the_caller(errand)
-        outcome = _verify(errand, worker)
+        outcome, read = _verify(errand, worker)
+        _match_packages(errand, read)
+        files = list(used_files(read, Path(errand.folder)))
     except UsageError as error:
         outcome = error
     if outcome is not None:
-        pickle.dump(Answer(outcome, warnings), sys.stdout.buffer)
+        pickle.dump(Answer(outcome, warnings, files), sys.stdout.buffer)
 
 
 def _match_the_caller(errand: Errand) -> None:
@@ -118,16 +133,23 @@ def _match_the_caller(errand: Errand) -> None:
         )
 
 
-def _verify(errand: Errand, worker: int) -> Report | None:
-    """None if the worker has gone meanwhile."""
+def _match_packages(errand: Errand, read: list[Path]) -> None:
+    for name, version in other_versions(read, errand.packages):
+        raise UsageError(f"A worker has {name} {version}; install {errand.packages[name]} there.")
+
+
+def _verify(errand: Errand, worker: int) -> tuple[Report | None, list[Path]]:
+    """The report, or None if the worker has gone meanwhile, and the files that were read."""
     with tempfile.TemporaryDirectory(prefix="tickreel-") as folder:
         copy = Path(folder, "copy.reel")
         copy.write_bytes(errand.reel)
-        crew = Processes(errand.settings)
+        log = Path(folder, "files.log")
+        log.touch()
+        crew = Processes(errand.settings._replace(on_start=partial(log_files, log)))
         check = crew.start(Slice(copy, errand.name, 0, len(errand.reel), copy.stat().st_mtime_ns))
         try:
             while (report := check.poll()) is None and os.getppid() == worker:
                 crew.wait([check])
-            return report
         finally:
             check.stop()
+        return report, files_read(log)

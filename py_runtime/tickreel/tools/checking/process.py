@@ -161,6 +161,8 @@ class _Reporter(Observer):
 def _verify(path: Path | Slice, settings: Settings, pipe: Connection) -> None:
     print_to_stderr()
     route_warnings(lambda text: pipe.send(ProgramWarning(text)))
+    if settings.on_start is not None:
+        settings.on_start()
     outcome: Report | UsageError
     try:
         outcome = _report_on(path, settings, _Reporter(pipe))
