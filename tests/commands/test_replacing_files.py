@@ -34,6 +34,16 @@ def test_a_full_disk_leaves_the_old_file(record, write, command):
     assert (Path(command[-1]).read_text(), set(Path().iterdir())) == ("precious", before)
 
 
+def test_a_full_disk_leaves_the_old_site(write):
+    write("public/index.html", "precious")
+
+    def with_room_for_small_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (10**6, 10**6))
+
+    assert run("site", "public", "--replace", preexec_fn=with_room_for_small_files).returncode == 2
+    assert [file.read_text() for file in Path("public").iterdir()] == ["precious"]
+
+
 def test_a_reel_that_is_being_recorded_is_not_replaced():
     with tickreel.record(dice.Dice, "a.reel"):
         done = run("record", "garden", "-o", "a.reel", "--replace")

@@ -8,7 +8,7 @@ from tickreel.cli.common import Operator, Replace, check_output
 from tickreel.cli.terminal import out, plain, running_programs, warn
 from tickreel.cli.worlds import load_operator
 from tickreel.errors import UsageError
-from tickreel.reel.drafts import draft_for
+from tickreel.reel.drafts import draft_for, publish
 from tickreel.sim.values.text import counted
 
 EXAMPLES = (
@@ -44,6 +44,6 @@ def run(
         raise UsageError(f"{maps[0]}: its world would be larger than {limit}; use smaller images.")
     with draft_for(output, maps[0], replace=replace) as draft:
         draft.write_bytes(data)
-        draft.replace(output)
+        publish(draft, output, replace=replace)
     counts = [counted(len(world[f"{noun}s"]), noun) for noun in ("place", "object", "image")]
     out.print(plain(f"Wrote {output}: {', '.join(counts)}."))

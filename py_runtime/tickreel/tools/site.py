@@ -116,14 +116,22 @@ def write_site(target: Path, additions: Additions, *, replace: bool) -> Packed:
             name = "index.html" if "index.html" in taken else min(taken)
             raise UsageError(f"{target / name} exists; choose another folder or add --replace.")
         target.mkdir(parents=True, exist_ok=True)
-        if replace:
-            _remove_earlier_site(target)
-        # Not copytree, which would hand the private mode of a temporary folder on to the site.
-        for name, file in files.items():
-            (target / name).parent.mkdir(parents=True, exist_ok=True)
-            (target / name).unlink(missing_ok=True)  # never write through a link
-            shutil.copyfile(file, target / name)
+        _copy_into(target, files, replace=replace)
     return packed
+
+
+def _copy_into(site: Path, files: dict[str, Path], *, replace: bool) -> None:
+    """The earlier site goes only once the disk has room for all of the new one."""
+    with tempfile.TemporaryDirectory(dir=site, prefix=".draft-") as folder:
+        drafts = {
+            name: shutil.copyfile(file, Path(folder, str(number)))
+            for number, (name, file) in enumerate(files.items())
+        }
+        if replace:
+            _remove_earlier_site(site)
+        for name, draft in drafts.items():
+            (site / name).parent.mkdir(parents=True, exist_ok=True)
+            draft.replace(site / name)
 
 
 def site_files(folders: Sequence[Path]) -> dict[str, Path]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from tickreel.errors import UsageError, WriteFailed
-from tickreel.reel.drafts import draft_for
+from tickreel.reel.drafts import draft_for, publish
 from tickreel.reel.reader import ReelFile
 from tickreel.replay.programs import checked, find_program
 from tickreel.sim.simulation import Program, refuse_while_loading
@@ -49,7 +49,7 @@ def export(
                 else:
                     added = Additions([program], packages, data_paths)
                     exported = write_page(file, added, draft, any_revision=any_revision)
-            draft.replace(target)
+            publish(draft, target, replace=replace)
         except OSError as error:
             message = f"Cannot write {target}: {error.strerror}."
             raise WriteFailed(message, str(target), error.errno) from None
