@@ -71,6 +71,14 @@ test("a recorded crash comes again, with its traceback", async ({ studio }) => {
   await expect(studio.field("count")).toContainText("count 39");
 });
 
+test("an error outside a step is shown with its traceback", async ({ studio }) => {
+  await studio.open("error.reel", "incomplete");
+  await expect(studio.region("Recorded error")).toContainText("frames_a_second = 1 / 0");
+  expect((await studio.report()).error).toEqual({ tick: 12, type: "ZeroDivisionError" });
+  await studio.button("Go to tick 12").click();
+  await expect(studio.field("count")).toContainText("count 12");
+});
+
 test("a reel without its program shows what it holds", async ({ studio, page }) => {
   await studio.open("stranger.reel", "unsupported");
   await expect(page.locator(".banner")).toContainText("This reel is not verified");

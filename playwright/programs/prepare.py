@@ -76,6 +76,10 @@ write_wheel(OUT / "walker-1-py3-none-any.whl", "walker", {"walker.py": rules})
 record("walker", Walker, 50)
 with suppress(KeyError):
     record("crashes", counters.Crashes, 100)
+with suppress(ZeroDivisionError), tickreel.record(counters.Counter, OUT / "error.reel") as run:
+    for _ in range(12):
+        run.step([1])
+    frames_a_second = 1 / 0
 
 division = {"let": "x", "value": {"op": "div", "args": [1, 0]}}
 faulty = {"kind": "custom-response", "script": {"format": 1, "hooks": {"onInteract": [division]}}}

@@ -13,7 +13,7 @@ const STATUS = {
 };
 const MOST_STRETCHES = 200;
 
-/** Where the run stopped matching and how, or where its recorded crash came again. */
+/** Where the run stopped matching and how, or the crash or error that ended it. */
 export function Divergence({ viewing }: { viewing: Viewing }) {
   const { verification, playhead } = viewing;
   // Within a later stretch that differs, its own fields are shown.
@@ -23,12 +23,13 @@ export function Divergence({ viewing }: { viewing: Viewing }) {
     return isLater && stretch.fields.length > 0 ? stretch : null;
   }).value;
   const conclusion = verification.conclusion.value;
-  const tick = conclusion?.diverged_at ?? conclusion?.crashed_at ?? null;
+  const tick = conclusion?.diverged_at ?? conclusion?.crashed_at ?? conclusion?.error_after ?? null;
   if (!conclusion || tick === null) return null;
-  const { fields, more_fields, traceback, diverged_at } = conclusion;
-  const title = diverged_at === null ? "Crash" : "Divergence";
+  const { fields, more_fields, traceback, diverged_at, crashed_at } = conclusion;
+  const isError = diverged_at === null && crashed_at === null;
+  const title = isError ? "Recorded error" : diverged_at === null ? "Crash" : "Divergence";
   // A tick that raised has no state, so the last one before it is the place to look.
-  const target = clamp(traceback ? tick - 1 : tick, playhead.first, playhead.last);
+  const target = clamp(traceback && !isError ? tick - 1 : tick, playhead.first, playhead.last);
 
   return (
     <section class="divergence" aria-label={title}>

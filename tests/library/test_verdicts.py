@@ -54,6 +54,8 @@ def test_the_report_of_a_verified_reel(reel):
         "jobs": [{"job": "double", "outcome": "ok", "tick": 4}],
         "jobs_pending": 2,
         "crash": None,
+        "error": None,
+        "unfinished_tick": None,
         "hash_tick": 12,
         "divergence": None,
         "stretches": [{"first": 0, "last": 12, "status": "matches"}],

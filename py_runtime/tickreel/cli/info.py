@@ -11,6 +11,7 @@ from tickreel.reel.slices import Slice
 from tickreel.reel.survey import survey
 from tickreel.replay.views.facts import reel_facts
 from tickreel.replay.views.takes import layout_facts
+from tickreel.sim.crashes import stored_traceback
 from tickreel.sim.masks import blank_encoded
 from tickreel.sim.values import decode
 from tickreel.sim.values.json_form import to_json_form
@@ -32,7 +33,7 @@ def run(
     if not as_json:
         print_facts(reel_facts(reel, found))
         if raised := found.crash or failure:
-            print_traceback(raised.traceback)
+            print_traceback(stored_traceback(raised.traceback))
         return
     data = {
         "program": {"name": header.program, "revision": header.revision, "source": header.source},

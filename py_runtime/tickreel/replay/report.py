@@ -102,6 +102,8 @@ class Report(Struct, kw_only=True):
     jobs: list[JobFacts] = []
     jobs_pending: int = 0
     crash: CrashFacts | None = None
+    error: CrashFacts | None = None
+    unfinished_tick: int | None = None
     hash_tick: int | None = None
     recorded_hash: str | None = None
     replayed_hash: str | None = None
@@ -117,6 +119,7 @@ class Report(Struct, kw_only=True):
 
     def without_details(self) -> "Report":
         crash = self.crash and CrashFacts(self.crash.tick, self.crash.type)
+        error = self.error and CrashFacts(self.error.tick, self.error.type)
         divergence = self.divergence and Divergence(self.divergence.tick)
         stretches = [replace(stretch, fields=None) for stretch in self.stretches]
         takes = self.takes and [
@@ -124,7 +127,14 @@ class Report(Struct, kw_only=True):
             for take in self.takes
         ]
         shared = replace(self, message=without_refusal(self.message, self.refusal), refusal=None)
-        return replace(shared, crash=crash, divergence=divergence, stretches=stretches, takes=takes)
+        return replace(
+            shared,
+            crash=crash,
+            error=error,
+            divergence=divergence,
+            stretches=stretches,
+            takes=takes,
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """The report as JSON data, with values in their tagged form."""

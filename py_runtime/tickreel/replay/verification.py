@@ -23,11 +23,13 @@ from tickreel.replay.report import (
     refusal_in,
 )
 from tickreel.replay.series_report import series_report
+from tickreel.replay.unfinished import not_run, run_unfinished
 from tickreel.sim import runtime
 from tickreel.sim.attributes import differing_attributes
-from tickreel.sim.crashes import crash_traceback
+from tickreel.sim.crashes import crash_traceback, stored_traceback
 from tickreel.sim.engine import Engine
 from tickreel.sim.hashes import Checkpoint
+from tickreel.sim.jobs import Answer
 from tickreel.sim.masks import has_stand_in
 from tickreel.sim.simulation import Program
 from tickreel.sim.source import fingerprint
@@ -54,6 +56,10 @@ class Observer:
 
     def diverged(self, report: Report) -> None:
         """The report has its verdict. Replay goes on, to find the later stretches."""
+
+    def risks_unfinished_tick(self, report: Report) -> bool:
+        """Whether to run the tick at which the recording's process ended. It may end this one."""
+        return False
 
 
 def verify(
@@ -117,8 +123,18 @@ def describe(report: Report, reel: ReelFile, found: Survey) -> None:
     report.jobs = [JobFacts(*delivery) for delivery in found.deliveries]
     report.jobs_pending = len(found.pending)
     report.ending = None if found.seal is None else found.seal.ending
+    if found.failure is not None:
+        traceback = stored_traceback(found.failure.traceback)
+        report.error = CrashFacts(found.last_tick, found.failure.type, traceback)
+    report.unfinished_tick = None if found.unfinished is None else found.unfinished.tick
     report.recorded_on = f"{header.python} ({header.platform})"
     report.replayed_on = f"{runtime.PYTHON} ({runtime.PLATFORM})"
+
+
+def opening_of_incomplete(report: Report) -> str:
+    if report.ticks == 0 and report.crash is None:
+        return "The reel has no tick, and"
+    return f"The {counted(report.ticks, 'tick')} in the file matched, but"
 
 
 def _conclude(report: Report, verdict: Verdict, message: str) -> None:
@@ -135,6 +151,7 @@ class _Verification:
         self._observer = observer
         self._report = report
         self._failed_entry: Entry = reel.baseline
+        self._waiting: list[Answer] = []
         assert report.program is not None
         if reel.header.source is not None and (source := fingerprint(program)) is not None:
             report.program.same_source = source == reel.header.source
@@ -150,12 +167,19 @@ class _Verification:
             report.stretches = [Stretch(self._found.first_tick, self._found.last_tick, "matches")]
             verdict, message = self._verdict_of_match()
             _conclude(report, verdict, message + self._unwatched_changes())
+            self._try_unfinished()
         elif isinstance(mismatch.error, MemoryError):
             raise mismatch.error  # it tells of this machine, and not of the program's rules
         else:
             self._explain(mismatch, entries)
         if engine is not None:
             report.executor_calls = engine.executor_calls
+
+    def _try_unfinished(self) -> None:
+        record, report = self._found.unfinished, self._report
+        if record and not self._found.seal and self._observer.risks_unfinished_tick(report):
+            outcome = run_unfinished(self._playback, record, self._waiting)
+            report.message = f"{opening_of_incomplete(report)} {outcome}"
 
     def _check_baseline(self) -> Mismatch | None:
         mismatch = self._playback.compare(self._reel.baseline, "baseline")
@@ -182,7 +206,7 @@ class _Verification:
                 mismatch = playback.compare(entry)
                 self._note_checkpoint(entry, matched=mismatch is None)
             else:
-                mismatch = self._check_pending(entry)
+                mismatch, self._waiting = self._check_pending(entry), entry.answers
             if mismatch is not None:
                 self._failed_entry = entry
                 return mismatch
@@ -251,17 +275,24 @@ class _Verification:
         seal, crash = self._found.seal, self._report.crash
         ticks = counted(self._found.ticks, "tick")
         is_empty = self._found.ticks == 0 and crash is None
-        start = "The reel has no tick, and" if is_empty else f"The {ticks} in the file matched, but"
+        start, error = opening_of_incomplete(self._report), self._report.error
         if self._found.torn_bytes:
             return "incomplete", (
                 f"{start} it ends in the middle of a frame: the copy or the recording was cut "
                 "short, so copy the whole file or record again."
             )
+        if seal is None and self._found.unfinished is not None:
+            return "incomplete", f"{start} {not_run(self._found.unfinished.tick)}"
         if seal is None:
             return "incomplete", (
                 f"{start} it has no seal: the recording is still running, was killed or was "
                 "never closed, so record in a `with tickreel.record(...)` block, or call "
                 "run.close() at the end."
+            )
+        if seal.ending == "abandoned" and error is not None:
+            return "incomplete", (
+                f"{start} the recording was abandoned when {error.type} was raised after tick "
+                f"{error.tick:,}. Replay does not raise it; the recorded traceback shows where."
             )
         if seal.ending == "abandoned":
             return "incomplete", (

@@ -1,5 +1,6 @@
 """How an exception from a program is named and shown."""
 
+import re
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from tickreel.sim.values.text import storable
 MAX_TRACEBACK = 20_000
 _PACKAGE = Path(__file__).parents[1]
 _SAMPLES = _PACKAGE / "samples"
+_QUOTED_SOURCE = re.compile(r'^(([ |]*)File ".*)(?:\n\2  .*)+', re.MULTILINE)
 _shows_source = ContextVar("shows_source", default=True)
 
 
@@ -34,6 +36,11 @@ def crash_traceback(error: BaseException) -> str:
         linked = [part.__cause__, part.__context__, *(part.exceptions or ())]
         waiting += [other for other in linked if other is not None]
     return storable(blank("".join(summary.format()).rstrip()), MAX_TRACEBACK)
+
+
+def stored_traceback(text: str) -> str:
+    """A traceback from a reel, shown by the same rules as one that replay has raised."""
+    return blank(text if _shows_source.get() else _QUOTED_SOURCE.sub(r"\1", text))
 
 
 @contextmanager

@@ -49,7 +49,7 @@ def check_reel(reel: ReelFile, name: str, credentials: Credentials, *, whole: bo
                 payload = msgspec.msgpack.encode(_shown_as_it_is(record))
             if what := _first_in(payload, credentials):
                 raise refusal(f"{name} holds {what} in {_place_of(record)}", _RECORD_AGAIN)
-    if whole and (what := _first_in(_torn_frame(reel, end), credentials)):
+    if whole and (what := _first_in(_torn_frame(reel, min(end, reel.tail_offset)), credentials)):
         raise refusal(f"{name} holds {what} in its unfinished last frame", _RECORD_AGAIN)
 
 

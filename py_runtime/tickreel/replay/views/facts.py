@@ -57,6 +57,7 @@ def reel_facts(reel: ReelFile, found: Survey) -> list[Fact]:
 
 def report_facts(report: Report) -> list[Fact]:
     program, crash, divergence = report.program, report.crash, report.divergence
+    error = report.error
     if program is None:
         return []
     outcomes = Counter(job.outcome.replace("_", " ") for job in report.jobs)
@@ -67,6 +68,7 @@ def report_facts(report: Report) -> list[Fact]:
         ("Source", _SOURCES[program.same_source]),
         ("Divergence", f"tick {divergence.tick:,} ({report.reason})" if divergence else None),
         ("Crash", f"{crash.type} at tick {crash.tick:,}, as recorded" if crash else None),
+        ("Error", f"{error.type} after tick {error.tick:,}, not replayed" if error else None),
         ("Ticks checked", f"{report.ticks_checked:,} of {report.ticks:,}"),
         ("Checkpoints checked", f"{report.checkpoints_checked:,}"),
         ("Inputs", f"{report.inputs:,}"),
@@ -94,6 +96,8 @@ def summary(report: Report) -> str:
         parts.append(f"{counted(report.jobs_pending, 'job')} pending")
     if report.crash is not None:
         parts.append(f"{report.crash.type} at tick {report.crash.tick:,}")
+    if report.error is not None:
+        parts.append(f"{report.error.type} after tick {report.error.tick:,}")
     return " · ".join(parts)
 
 
@@ -135,7 +139,7 @@ def comparison_facts(comparison: Comparison) -> list[Fact]:
 
 
 def traceback_of(report: Report) -> str | None:
-    holder = report.divergence or report.crash
+    holder = report.divergence or report.crash or report.error
     return holder.traceback if holder else None
 
 

@@ -113,6 +113,7 @@ class Conclusion(Tagged, tag="conclusion"):
     ticks_checked: int
     diverged_at: int | None
     crashed_at: int | None
+    error_after: int | None
     fields: list[FieldView]
     more_fields: bool
     traceback: str | None

@@ -68,6 +68,7 @@ def conclusion(report: Report, warning: str | None = None) -> Conclusion:
         ticks_checked=report.ticks_checked,
         diverged_at=divergence.tick if divergence else None,
         crashed_at=report.crash.tick if report.crash else None,
+        error_after=report.error.tick if report.error else None,
         fields=field_views(report),
         more_fields=divergence is not None and divergence.more_fields,
         traceback=traceback_of(report),

@@ -1,6 +1,7 @@
 """Verifies a reel in a child process, so that a program that hangs or dies gets a verdict too."""
 
 import contextlib
+import signal
 import sys
 import time
 import warnings
@@ -19,8 +20,8 @@ from tickreel.reel.survey import Survey
 from tickreel.reel.ticks import RecordedTick
 from tickreel.replay.aftermath import fill_unchecked
 from tickreel.replay.loading import load_programs
-from tickreel.replay.report import Report
-from tickreel.replay.verification import Observer, observe
+from tickreel.replay.report import CrashFacts, Report
+from tickreel.replay.verification import Observer, observe, opening_of_incomplete
 from tickreel.replay.views.messages import Pulse
 from tickreel.sim.engine import Engine
 from tickreel.tools.checking.crew import POLL_SECONDS, Settings, empty_folder, unread
@@ -42,12 +43,19 @@ class _Diverged(NamedTuple):
     report: Report
 
 
+class _Risking(NamedTuple):
+    """All has matched, and the tick at which the recording's process ended is about to run."""
+
+    report: Report
+
+
 class ProcessCheck:
     """One reel in a process of its own, so that no module's state leaks into the next reel."""
 
     def __init__(self, path: Path | Slice, settings: Settings) -> None:
         self.report = unread(path)
         self._diverged: Report | None = None
+        self._risking: Report | None = None
         self._reached = 0
         self._patience = settings.patience
         self.pipe, far_end = Pipe(duplex=False)
@@ -69,6 +77,8 @@ class ProcessCheck:
         except (EOFError, OSError):
             is_lost = True
             self._process.join(timeout=1)
+        if is_lost and self._risking is not None:
+            return _died_again(self._risking, self._process.exitcode)
         if is_lost:
             return self._interrupted(
                 f"The replaying process died {self._where()}"
@@ -77,6 +87,8 @@ class ProcessCheck:
             )
         if time.monotonic() - self._heard_at < self._patience:
             return None
+        if self._risking is not None:
+            return _stuck_again(self._risking, self._patience)
         return self._interrupted(
             f"The program made no progress for {self._patience:g} seconds {self._where()}; look "
             "for an endless loop or a call that waits."
@@ -102,6 +114,8 @@ class ProcessCheck:
                 case _Diverged():
                     self._diverged = message.report
                     fill_unchecked(message.report)
+                case _Risking():
+                    self._risking = message.report
                 case _Progress(reached, ticks, checkpoints):
                     self._reached = reached
                     self.report.ticks_checked, self.report.checkpoints_checked = ticks, checkpoints
@@ -115,6 +129,26 @@ class ProcessCheck:
     def _interrupted(self, message: str) -> Report:
         """A divergence stands, whatever becomes of the program after it."""
         return self._diverged or replace(self.report, message=message)
+
+
+def _died_again(report: Report, exit_code: int | None) -> Report:
+    assert report.unfinished_tick is not None
+    names = {-number: number.name for number in signal.Signals}
+    crash = CrashFacts(report.unfinished_tick, names.get(exit_code or 0, "exit"))
+    message = (
+        f"{opening_of_incomplete(report)} the process dies at tick {crash.tick:,}"
+        f"{cause_of_death(exit_code)}, where the recording ended too; export the reel as .jsonl "
+        "to see that tick's inputs."
+    )
+    return replace(report, crash=crash, message=message)
+
+
+def _stuck_again(report: Report, seconds: float) -> Report:
+    message = (
+        f"{opening_of_incomplete(report)} the program is stuck for {seconds:g} seconds at tick "
+        f"{report.unfinished_tick:,}, where the recording ended too; look for an endless loop."
+    )
+    return replace(report, message=message)
 
 
 class Processes:
@@ -156,6 +190,10 @@ class _Reporter(Observer):
 
     def diverged(self, report: Report) -> None:
         self._pipe.send(_Diverged(report))
+
+    def risks_unfinished_tick(self, report: Report) -> bool:
+        self._pipe.send(_Risking(report))
+        return True
 
 
 def _verify(path: Path | Slice, settings: Settings, pipe: Connection) -> None:

@@ -3,9 +3,9 @@
 import array
 import builtins
 import functools
+import inspect
 import os
 import random
-import inspect
 import sys
 import threading
 from collections.abc import Callable

@@ -8,7 +8,15 @@ from typing import Any, TextIO
 import msgspec
 
 from tickreel.reel.reader import Record, ReelFile
-from tickreel.reel.records import INDEX_ENTRY, ChangeBlock, Header, Seal, StoredChange
+from tickreel.reel.records import (
+    INDEX_ENTRY,
+    ChangeBlock,
+    Failure,
+    Header,
+    Seal,
+    StoredChange,
+    Unfinished,
+)
 from tickreel.reel.states import load_changes
 from tickreel.reel.survey import survey
 from tickreel.reel.ticks import RecordedTick
@@ -74,6 +82,10 @@ def _lines_of(
             for number, stored in enumerate(record.ticks, record.first):
                 changes = None if stored is None else _changes(stored)
                 yield "changes", {"tick": number, "changes": changes}
+        case Failure():
+            yield "error", msgspec.structs.asdict(record)
+        case Unfinished():
+            yield "unfinished", {**msgspec.structs.asdict(record), "inputs": _value(record.inputs)}
         case Seal():
             yield "seal", _seal(record)
         case list():
