@@ -6,7 +6,8 @@ from tickreel.reel.reader import ReelFile
 from tickreel.reel.states import StoredStates
 from tickreel.reel.survey import Survey
 from tickreel.reel.ticks import Entry, RecordedTick
-from tickreel.replay.explain import Investigation, divergence_message
+from tickreel.replay.causes import divergence_message
+from tickreel.replay.explain import Investigation
 from tickreel.replay.playback import Mismatch, Playback
 from tickreel.replay.report import Report, Status, Stretch
 from tickreel.sim.hashes import Checkpoint
