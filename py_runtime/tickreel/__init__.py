@@ -24,6 +24,7 @@ from tickreel.replay.seeking import Replay
 from tickreel.replay.seeking import open as open
 from tickreel.replay.verification import verify
 from tickreel.sim.jobs import Job, Result
+from tickreel.sim.reads import watch_reads as _watch_reads
 from tickreel.sim.scene import Scene
 from tickreel.sim.simulation import REMOVED, Simulation
 from tickreel.sim.sprites import Solid, Sprite, Tile
@@ -68,6 +69,8 @@ __all__ = [
     "resume",
     "verify",
 ]
+
+_watch_reads()  # now, since a program may read its files as it is imported
 
 # These do not exist in the browser, so they load on first use and stay out of `import *`.
 _NATIVE_ONLY = {"doctor": "tickreel.tools.doctor", "export": "tickreel.tools.export"}

@@ -61,6 +61,8 @@ def test_the_report_of_a_verified_reel(reel):
         "stretches": [{"first": 0, "last": 12, "status": "matches"}],
         "first_tick": 0,
         "ending": "finished",
+        "packages": [],
+        "changed_files": [],
     }
 
 
@@ -323,9 +325,9 @@ class Restless(Walker):
         ({"source": "0" * 32}, False, "source has changed"),
         ({"python": "Python 3.99.0"}, True, "the same, but the reel was recorded on Python 3.99.0"),
         ({"platform": "amiga"}, True, "(amiga) and this is"),
-        ({}, True, "the source, Python and platform are the same, so look for clocks"),
+        ({}, True, "source, the platform or the version of Python"),
         ({}, True, "(use tick.random, or set global_random = True in the class)"),
-        ({"source": None}, None, "look for changed source, clocks"),
+        ({"source": None}, None, "look for a change in the source (not compared), clocks"),
     ],
 )
 def test_the_message_tells_the_causes_apart(reel, header, same_source, text):

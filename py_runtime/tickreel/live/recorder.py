@@ -15,6 +15,7 @@ from tickreel.live.forks import reset_after_fork
 from tickreel.live.scheduler import Scheduler, Timer
 from tickreel.reel.records import Crash, Ending, Failure, Header, Note
 from tickreel.reel.writer import ReelWriter
+from tickreel.sim.dependencies import Dependencies, DependencyTracker
 from tickreel.sim.engine import Engine
 from tickreel.sim.jobs import Answer
 from tickreel.sim.logs import logger_named
@@ -49,6 +50,8 @@ class Recorder:
         self._checkpoint_every = header.checkpoint_every
         self._from_changes = header.digests == "changes"
         self._change_log = ChangeLog(engine) if header.detail == "full" else None
+        self._tracker = DependencyTracker(type(engine.sim))
+        self._dependencies = header.dependencies or Dependencies()
         self._scheduler = scheduler
         self._lock = lock
         self._timer: Timer | None = None
@@ -106,6 +109,7 @@ class Recorder:
                 if self._change_log is not None:
                     writer.add_changes(changes)
                 if checkpoint is not None:
+                    self._add_dependencies()
                     writer.add_checkpoint(checkpoint)
                     self._stop_timer()  # nothing waits now
                 elif self._is_guarded:
@@ -158,6 +162,7 @@ class Recorder:
                 ending = "abandoned"
             try:
                 self.writer.flush()
+                self._add_dependencies()
                 if crash is None and self.writer.is_empty_replacement:
                     logger.warning("The run had no tick, so %s stays as it was.", self.writer.path)
                 self.writer.seal(ending, engine.checkpoint() if has_final else None, crash, failure)
@@ -190,6 +195,12 @@ class Recorder:
         self.writer.leave()
         atexit.unregister(self._at_exit)
 
+    def _add_dependencies(self) -> None:
+        """Those that a step was the first to read or import."""
+        if later := self._tracker.so_far(self._engine) - self._dependencies:
+            self._dependencies |= later
+            self.writer.add_dependencies(later)
+
     def _stop_timer(self) -> None:
         if self._timer is not None:
             self._timer.cancel()
@@ -200,3 +211,4 @@ class Recorder:
             self._timer = None
             if not self._closed:
                 self.writer.flush()
+                self._add_dependencies()

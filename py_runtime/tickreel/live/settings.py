@@ -10,6 +10,7 @@ from tickreel.outside.guard import Guard
 from tickreel.reel.frames import FORMAT
 from tickreel.reel.records import MAX_RATE, MIN_RATE, Detail, Header
 from tickreel.sim import runtime
+from tickreel.sim.dependencies import DependencyTracker
 from tickreel.sim.engine import Engine
 from tickreel.sim.masks import Mask
 from tickreel.sim.simulation import Program, name_of, revision_of
@@ -39,6 +40,7 @@ class Settings(NamedTuple):
         return build(config=self.config, mask=mask, guard=Guard(self.program, is_live=True))
 
     def header(self, engine: Engine) -> Header:
+        tracker = DependencyTracker(self.program)
         return Header(
             format=FORMAT,
             program=name_of(self.program),
@@ -53,6 +55,8 @@ class Settings(NamedTuple):
             platform=runtime.PLATFORM,
             tickreel=__version__,
             detail=self.detail,
+            dependencies=tracker.so_far(engine),
+            commit=tracker.commit,
         )
 
 

@@ -34,6 +34,7 @@ class Kind(enum.IntEnum):
     CHANGES = OPTIONAL | 2
     UNFINISHED = OPTIONAL | 3
     FAILURE = OPTIONAL | 4
+    DEPENDENCIES = OPTIONAL | 5
 
 
 class Head(NamedTuple):

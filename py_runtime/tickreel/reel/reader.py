@@ -30,6 +30,7 @@ from tickreel.reel.records import (
 )
 from tickreel.reel.series.signature import OPENING_SIZE, starts_with_manifest
 from tickreel.reel.slices import Location, Slice
+from tickreel.sim.dependencies import Dependencies
 from tickreel.sim.hashes import HASH_SIZE, Checkpoint, checkpoint_hash
 from tickreel.sim.jobs import Answer
 from tickreel.sim.values import decode
@@ -45,6 +46,7 @@ Record = (
     | Failure
     | Unfinished
     | Seal
+    | Dependencies
     | list[Note]
 )
 
@@ -63,6 +65,7 @@ _DECODERS: dict[int, "msgspec.msgpack.Decoder[Record]"] = {
     Kind.CHANGES: msgspec.msgpack.Decoder(ChangeBlock),
     Kind.UNFINISHED: msgspec.msgpack.Decoder(Unfinished),
     Kind.FAILURE: msgspec.msgpack.Decoder(Failure),
+    Kind.DEPENDENCIES: msgspec.msgpack.Decoder(Dependencies),
 }
 
 

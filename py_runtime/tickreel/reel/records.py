@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Meta
 
 from tickreel.reel.limits import MAX_BLOCK_TICKS
+from tickreel.sim.dependencies import Dependencies, Name
 from tickreel.sim.hashes import DIGEST_SIZE
 from tickreel.sim.jobs import Request
 
@@ -37,6 +38,8 @@ class Header(msgspec.Struct, frozen=True, kw_only=True):
     platform: str
     tickreel: str
     detail: Detail = "digests"
+    dependencies: Dependencies | None = None
+    commit: Name | None = None
 
 
 class JobEvents(msgspec.Struct, frozen=True, array_like=True):

@@ -20,6 +20,7 @@ from tickreel.reel.records import (
     Unfinished,
 )
 from tickreel.reel.ticks import RecordedTick, ticks_of, unfinished_tick
+from tickreel.sim.dependencies import Dependencies
 from tickreel.sim.hashes import HASH_SIZE, Checkpoint
 from tickreel.sim.jobs import Answer, Outcome
 from tickreel.sim.values import decode
@@ -58,6 +59,7 @@ class Survey:
     seal: Seal | None = None
     lost: Lost | None = None
     torn_bytes: int = 0
+    dependencies: Dependencies | None = None
 
     @property
     def ticks(self) -> int:
@@ -81,6 +83,7 @@ class _Surveyor:
         baseline = reel.baseline
         self.found = Survey(baseline.tick, baseline.tick)
         self.found.pending = {request.id for request in baseline.pending}
+        self.found.dependencies = reel.header.dependencies
         self._reel = reel
         self._visit = visit
         self._hash = hashlib.blake2b(preamble(reel.header.format), digest_size=HASH_SIZE)
@@ -129,6 +132,8 @@ class _Surveyor:
             self.found.failure = record
         elif isinstance(record, Unfinished):
             self._add_unfinished(record, head)
+        elif isinstance(record, Dependencies) and self.found.dependencies is not None:
+            self.found.dependencies |= record
         if self._visit is not None:
             self._visit(record)
 

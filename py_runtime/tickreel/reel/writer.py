@@ -28,6 +28,7 @@ from tickreel.reel.records import (
     StoredChange,
     Unfinished,
 )
+from tickreel.sim.dependencies import Dependencies
 from tickreel.sim.hashes import HASH_SIZE, Checkpoint
 from tickreel.sim.jobs import Answer, Request
 from tickreel.sim.values import decode, wire
@@ -190,6 +191,10 @@ class ReelWriter:
     def add_answer(self, answer: Answer) -> None:
         self.flush()
         self._append(_frame(Kind.ANSWER, answer))
+
+    def add_dependencies(self, later: Dependencies) -> None:
+        self.flush()
+        self._append(_frame(Kind.DEPENDENCIES, later))
 
     def add_checkpoint(self, checkpoint: Checkpoint) -> None:
         self.flush()

@@ -6,7 +6,7 @@ from tickreel.reel.reader import ReelFile
 from tickreel.reel.states import StoredStates
 from tickreel.reel.survey import Survey
 from tickreel.reel.ticks import Entry, RecordedTick
-from tickreel.replay.causes import divergence_message
+from tickreel.replay.causes import Causes
 from tickreel.replay.explain import Investigation
 from tickreel.replay.playback import Mismatch, Playback
 from tickreel.replay.report import Report, Status, Stretch
@@ -32,6 +32,7 @@ class Aftermath:
         program: Program,
         playback: Playback,
         report: Report,
+        causes: Causes,
         on_step: Callable[[Playback], None],
         on_verdict: Callable[[], None],
     ) -> None:
@@ -40,6 +41,7 @@ class Aftermath:
         self._program = program
         self._playback = playback
         self._report = report
+        self._causes = causes
         self._on_step = on_step
         self._on_verdict = on_verdict
         self._stored = StoredStates(reel)
@@ -152,7 +154,7 @@ class Aftermath:
         if report.divergence is None:
             report.verdict, report.reason = "diverged", stretch.reason
             report.divergence = divergence
-            report.message = divergence_message(investigation.mismatch, report)
+            report.message = self._causes.message(investigation.mismatch, self._playback.engine)
             self._on_verdict()
 
 

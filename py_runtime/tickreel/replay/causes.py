@@ -1,44 +1,170 @@
-"""The sentence that says what may have caused a divergence."""
+"""What differs between a recording and its replay, and the sentence that says so."""
 
 import sys
+from collections.abc import Mapping, Sequence
 
+from tickreel.reel.records import Header
 from tickreel.replay.playback import Mismatch
-from tickreel.replay.report import Report
+from tickreel.replay.report import PackageFacts, Report
+from tickreel.sim.dependencies import Dependencies, DependencyTracker
+from tickreel.sim.engine import Engine
+from tickreel.sim.reads import engine_that_raised
+from tickreel.sim.simulation import Program
+from tickreel.version import __version__
+
+_MOST_NAMED = 5
+_SUSPECTS = (
+    "clocks, the random module (use tick.random, or set global_random = True in the class), set "
+    "order, or state that is changed outside step(), which `tickreel doctor` helps to find"
+)
 
 
-def divergence_message(mismatch: Mismatch, report: Report) -> str:
-    """Tells apart changed source, another Python or platform, and neither."""
-    assert report.program is not None
-    same_source = report.program.same_source
-    if mismatch.reason == "outside":
-        cause = "replay stopped that, so ask for it with a job, whose answer is recorded"
-    elif isinstance(mismatch.error, FileNotFoundError | ModuleNotFoundError):
-        cause = _missing_cause(mismatch.error)
-    elif same_source is False:
-        cause = (
-            "the program's source has changed since the recording, so undo the change or, if it "
-            "is meant, record again"
+class Causes:
+    """Compares what the reel says of its dependencies with what the replay itself has used.
+
+    `recorded` is None for a reel that does not say.
+    """
+
+    def __init__(
+        self, header: Header, recorded: Dependencies | None, program: Program, report: Report
+    ) -> None:
+        self._header = header
+        self._is_recorded = recorded is not None
+        self._recorded = recorded or Dependencies()
+        self._replayed = Dependencies()
+        self._report = report
+        self._tracker = DependencyTracker(program)
+
+    def compare(self, engine: Engine | None) -> None:
+        """Gives the report its packages and changed files."""
+        recorded, report = self._recorded, self._report
+        self._replayed = replayed = self._tracker.so_far(engine)
+        report.packages = [
+            PackageFacts(name, recorded.packages.get(name), replayed.packages.get(name))
+            for name in sorted(recorded.packages | replayed.packages)
+        ]
+        report.changed_files = self._changed_sources() + _differing(recorded.files, replayed.files)
+
+    def message(self, mismatch: Mismatch, engine: Engine | None) -> str:
+        if engine is None and mismatch.error is not None:
+            engine = engine_that_raised(mismatch.error)
+        self.compare(engine)
+        return f"At tick {mismatch.tick:,}, {mismatch.problem}; {self._cause(mismatch)}."
+
+    @property
+    def _same_source(self) -> bool | None:
+        assert self._report.program is not None
+        return self._report.program.same_source
+
+    def _cause(self, mismatch: Mismatch) -> str:
+        report, changes = self._report, self._changes()
+        is_elsewhere = report.recorded_on != report.replayed_on
+        if mismatch.reason == "outside":
+            return "replay stopped that, so ask for it with a job, whose answer is recorded"
+        if isinstance(mismatch.error, FileNotFoundError | ModuleNotFoundError):
+            return "; ".join([*changes, _missing_cause(mismatch.error)])
+        if changes:
+            cause = ", and ".join(changes)
+            if commit := self._header.commit:
+                cause += f" (it was recorded at commit {_printable(commit)})"
+            cause += ", so undo the change or, if it is meant, record again"
+            if is_elsewhere and self._same_source is not False:
+                cause += f"; besides, {self._other_platform()}"
+            return cause
+        if mismatch.reason == "result":
+            return "the reel's job records do not fit the program, so record it again"
+        if not is_elsewhere:
+            return self._nothing_found()
+        if unknown := self._unknown():
+            return f"{self._other_platform()}; or else look for a change in {unknown}"
+        return f"the source is the same, but {self._other_platform()}"
+
+    def _changes(self) -> list[str]:
+        changes = []
+        if self._same_source is False:
+            where = f" in {_listed(names)}" if (names := self._changed_sources()) else ""
+            changes.append(f"the program's source has changed{where} since the recording")
+        if files := _differing(self._recorded.files, self._replayed.files):
+            verb = "has" if len(files) == 1 else "have"
+            changes.append(f"{_listed(files)}, which the program uses, {verb} changed")
+        versions = [PackageFacts("Tickreel", self._header.tickreel, __version__)]
+        if differing := [each for each in (*self._report.packages, *versions) if each.differs]:
+            before = _listed([f"{each.name} {each.recorded}" for each in differing])
+            now = _listed([f"{each.name} {each.replayed}" for each in differing])
+            changes.append(f"the reel was recorded with {before} and this replay has {now}")
+        return changes
+
+    def _changed_sources(self) -> list[str]:
+        recorded, replayed = self._recorded.sources, self._replayed.sources
+        if self._same_source is not False or not recorded:
+            return []
+        return _differing(recorded, replayed) or sorted(replayed.keys() - recorded.keys())
+
+    def _unknown(self) -> str:
+        """What could not be compared, and so may have changed."""
+        recorded, replayed = self._recorded, self._replayed
+        names = [
+            *(["the source"] if self._same_source is None else []),
+            *sorted(replayed.packages.keys() - recorded.packages.keys()),
+            *sorted({*(recorded.files.keys() ^ replayed.files), *self._tracker.without_checksum}),
+        ]
+        if self._is_recorded:
+            return f"{_listed(names)} (not compared)" if names else ""
+        used = f": {_listed(names)}" if names else ""
+        return f"packages and files (not compared, as this reel does not list them{used})"
+
+    def _nothing_found(self) -> str:
+        recorded, replayed = self._recorded, self._replayed
+        compared = [
+            *(["the program's own source"] if self._same_source else []),
+            *sorted(recorded.files.keys() & replayed.files),
+        ]
+        compared = [_listed(compared, last=",")] if compared else []
+        versions = _listed(["Python", *sorted(recorded.packages.keys() & replayed.packages)])
+        suspects = [f"a change in {unknown}"] if (unknown := self._unknown()) else []
+        if self._report.first_tick > 0:
+            suspects.append("state that snapshot() or restore() leaves out")
+        return (
+            f"no change was found in {', '.join([*compared, 'the platform'])} or the version of "
+            f"{versions}, so look for {', '.join([*suspects, _SUSPECTS])}"
         )
-    elif mismatch.reason == "result":
-        cause = "the reel's job records do not fit the program, so record it again"
-    elif report.recorded_on != report.replayed_on:
-        source = "the source is the same, but " if same_source else ""
-        cause = (
-            f"{source}the reel was recorded on {report.recorded_on} and this is "
-            f"{report.replayed_on}, so use tickreel.math for math functions, ** and sum(), and "
-            "sort sets before looping over them"
+
+    def _other_platform(self) -> str:
+        there, here = self._report.recorded_on, self._report.replayed_on
+        advice = (
+            f"the reel was recorded on {there} and this is {here}, so use tickreel.math for math "
+            "functions, **, sum() and numpy's maths, and sort sets before looping over them"
         )
-    else:
-        known = "the source, Python and platform" if same_source else "Python and the platform"
-        suspects = "" if same_source else "changed source, "
-        if report.first_tick > 0:
-            suspects += "state that snapshot() or restore() leaves out, "
-        cause = (
-            f"{known} are the same, so look for {suspects}clocks, the random module (use "
-            "tick.random, or set global_random = True in the class), set order, or state that is "
-            "changed outside step(), which `tickreel doctor` helps to find"
-        )
-    return f"At tick {mismatch.tick:,}, {mismatch.problem}; {cause}."
+        if ("emscripten" in str(there)) != ("emscripten" in str(here)):
+            advice += (
+                "; the browser is also 32-bit, so do without sys.maxsize, ranges of 2**31 items "
+                "or more and numpy's default integer (`tickreel doctor` names the lines)"
+            )
+        return advice
+
+
+def changed_between(one: Dependencies | None, other: Dependencies | None) -> list[str]:
+    """The files and packages that two reels both list, and that differ."""
+    if one is None or other is None:
+        return []
+    files = [f"file {name}" for name in _differing(one.files, other.files)]
+    packages = [f"version of {name}" for name in _differing(one.packages, other.packages)]
+    return [*map(_printable, (packages + files)[:_MOST_NAMED])]
+
+
+def _differing(recorded: Mapping[str, object], replayed: Mapping[str, object]) -> list[str]:
+    return sorted(name for name, summed in replayed.items() if recorded.get(name, summed) != summed)
+
+
+def _listed(names: Sequence[str], last: str = " and") -> str:
+    shown = [*map(_printable, names[:_MOST_NAMED])]
+    if len(names) > _MOST_NAMED:
+        shown.append(f"{len(names) - _MOST_NAMED:,} more")
+    return f"{last} ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+
+
+def _printable(name: str) -> str:
+    return "".join(letter if letter.isprintable() else "?" for letter in name)
 
 
 def _missing_cause(error: FileNotFoundError | ModuleNotFoundError) -> str:

@@ -29,6 +29,18 @@ class ProgramFacts(Struct):
     same_source: bool | None = None
 
 
+class PackageFacts(Struct):
+    """An installed package's version on each side, or None where it is not known to be imported."""
+
+    name: str
+    recorded: str | None
+    replayed: str | None
+
+    @property
+    def differs(self) -> bool:
+        return None not in (self.recorded, self.replayed) and self.recorded != self.replayed
+
+
 class JobFacts(Struct):
     job: str
     outcome: Outcome
@@ -113,6 +125,8 @@ class Report(Struct, kw_only=True):
     ending: str | None = None
     recorded_on: str | None = None
     replayed_on: str | None = None
+    packages: list[PackageFacts] = []
+    changed_files: list[str] = []
     takes: list[TakeFacts] | None = None
     joins: list[Join] | None = None
     refusal: str | None = None

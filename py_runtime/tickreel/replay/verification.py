@@ -11,6 +11,7 @@ from tickreel.reel.slices import Location, file_name
 from tickreel.reel.survey import Survey, survey
 from tickreel.reel.ticks import Entry, RecordedTick, Undelivered, entries_after
 from tickreel.replay.aftermath import Aftermath, note_hashes
+from tickreel.replay.causes import Causes
 from tickreel.replay.playback import Mismatch, Playback
 from tickreel.replay.programs import checked, find_program
 from tickreel.replay.report import (
@@ -155,6 +156,7 @@ class _Verification:
         assert report.program is not None
         if reel.header.source is not None and (source := fingerprint(program)) is not None:
             report.program.same_source = source == reel.header.source
+        self._causes = Causes(reel.header, found.dependencies, program, report)
         self._playback = Playback(reel, program, reel.baseline, observer.leading_in)
         self._only_state: bytes | None = None
 
@@ -165,6 +167,7 @@ class _Verification:
         report.outside_calls = self._playback.guard.tries
         if mismatch is None:
             report.stretches = [Stretch(self._found.first_tick, self._found.last_tick, "matches")]
+            self._causes.compare(engine)
             verdict, message = self._verdict_of_match()
             _conclude(report, verdict, message + self._unwatched_changes())
             self._try_unfinished()
@@ -253,7 +256,14 @@ class _Verification:
             report.ticks_checked = max(0, report.ticks_checked - 1)
         announce = partial(self._observer.diverged, report)
         aftermath = Aftermath(
-            self._reel, self._found, self._program, self._playback, report, self._show, announce
+            self._reel,
+            self._found,
+            self._program,
+            self._playback,
+            report,
+            self._causes,
+            self._show,
+            announce,
         )
         aftermath.run(mismatch, self._failed_entry, entries)
         if has_stand_in(self._reel.header.config):

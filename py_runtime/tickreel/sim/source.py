@@ -2,6 +2,7 @@
 
 import ast
 import codecs
+import functools
 import hashlib
 import json
 import sys
@@ -16,6 +17,7 @@ from tickreel.outside.callers import LIBRARY_FOLDERS as LIBRARY_FOLDERS
 _TICKREEL = Path(__file__).resolve().parents[1]
 # In a packed program's folder: the hashes of the source files that were not packed, by name.
 LEFT_OUT_FILE = ".tickreel-left-out.json"
+_MAIN_TESTS = ("__name__ == '__main__'", "'__main__' == __name__")
 _fingerprints: WeakKeyDictionary[type, str | None] = WeakKeyDictionary()
 
 
@@ -90,17 +92,38 @@ def _local_scope(main: Path, root: Path) -> Path:
 
 def imports_of(file: Path, *, nested: bool) -> Iterator[tuple[int, list[str]]]:
     """The leading dots and the parts of each import. `nested` ones stand within a block."""
+    return iter(_imports_in(_read(file), nested))
+
+
+def main_block_lines(file: Path) -> set[int]:
+    """The lines under `if __name__ == "__main__":`, which replay does not run."""
+    return {
+        line
+        for node in _parse(_read(file)).body
+        if isinstance(node, ast.If) and ast.unparse(node.test) in _MAIN_TESTS
+        for line in range(node.lineno, (node.body[-1].end_lineno or 0) + 1)
+    }
+
+
+def _parse(code: bytes) -> ast.Module:
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(_read(file))
+            return ast.parse(code)
     except (SyntaxError, ValueError, RecursionError):
-        return
+        return ast.Module([], [])
+
+
+@functools.lru_cache(maxsize=256)
+def _imports_in(code: bytes, nested: bool) -> list[tuple[int, list[str]]]:
+    tree = _parse(code)
+    found: list[tuple[int, list[str]]] = []
     for node in ast.walk(tree) if nested else tree.body:
         if isinstance(node, ast.Import):
-            yield from ((0, alias.name.split(".")) for alias in node.names)
+            found += [(0, alias.name.split(".")) for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
             parts = node.module.split(".") if node.module else []
-            yield from ((node.level, [*parts, alias.name]) for alias in node.names)
+            found += [(node.level, [*parts, alias.name]) for alias in node.names]
+    return found
 
 
 def _imported_files(file: Path, root: Path, script_folder: Path) -> Iterator[Path]:
@@ -127,7 +150,8 @@ def file_hash(file: Path) -> bytes:
 
 
 def _hash_source(source: Source) -> str:
-    left_out = json.loads(_read(source.root / LEFT_OUT_FILE) or b"{}")
+    listing = source.root / LEFT_OUT_FILE
+    left_out = json.loads(_read(listing)) if listing.is_file() else {}
     hashes = {source.root / name: bytes.fromhex(each) for name, each in left_out.items()}
     hashes |= {file: file_hash(file) for file in source.files}
     return hashlib.blake2b(b"".join(sorted(hashes.values())), digest_size=16).hexdigest()
@@ -136,7 +160,11 @@ def _hash_source(source: Source) -> str:
 def _read(file: Path) -> bytes:
     """A file that is named in an import may never be run, so it need not be valid or readable."""
     try:
-        data = file.read_bytes()
+        return with_plain_lines(file.read_bytes())
     except OSError:
         return b""
+
+
+def with_plain_lines(data: bytes) -> bytes:
+    """Without what a checkout or an editor may change: line endings and a byte-order mark."""
     return data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")

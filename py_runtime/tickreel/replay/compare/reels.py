@@ -11,6 +11,7 @@ from typing import Any, get_args
 from tickreel.errors import Damaged, ProgramWarning, Unsupported
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.ticks import RecordedTick, ticks_with_checkpoints
+from tickreel.replay.causes import changed_between
 from tickreel.replay.compare.comparison import Aspect, Comparison, refused
 from tickreel.replay.compare.side import OnStep, Side
 from tickreel.replay.fields import divergence_of, request_fields, state_fields
@@ -245,12 +246,16 @@ class _Comparer:
             "config": one.config != other.config,
             "seed": one.seed != other.seed,
             "Python or platform": (one.python, one.platform) != (other.python, other.platform),
+            **dict.fromkeys(changed_between(one.dependencies, other.dependencies), True),
         }
         if differing := [name for name, differs in settings.items() if differs]:
             listed = " and ".join(filter(None, [", ".join(differing[:-1]), differing[-1]]))
             verb = "differs" if len(differing) == 1 else "differ"
             return f"; up to there the inputs and job results agree, but the {listed} {verb}"
-        return "; all that went in is the same, so ask `tickreel doctor` what else the program uses"
+        return (
+            "; the reels show no other difference in what went in, so ask `tickreel doctor` what "
+            "else the program uses"
+        )
 
 
 def _differing(fields: Iterable[Field]) -> list[Field]:

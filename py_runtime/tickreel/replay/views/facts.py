@@ -35,6 +35,7 @@ def reel_facts(reel: ReelFile, found: Survey) -> list[Fact]:
     header, crash = reel.header, found.crash
     failure, unfinished = found.failure, found.unfinished
     jobs = f"{found.requests:,} asked, {len(found.deliveries):,} answered"
+    packages = found.dependencies.packages if found.dependencies else {}
     return _facts(
         ("Program", f"{header.program}, revision {header.revision}"),
         ("Config", show(decode(blank_encoded(header.config)), _CONFIG_LENGTH)),
@@ -51,6 +52,8 @@ def reel_facts(reel: ReelFile, found: Survey) -> list[Fact]:
         ("Unfinished", f"tick {unfinished.tick:,} had begun" if unfinished else None),
         ("Recorded on", f"{header.python} ({header.platform}), Tickreel {header.tickreel}"),
         ("Source hash", header.source),
+        ("Commit", header.commit),
+        ("Packages", ", ".join(map(" ".join, packages.items())) or None),
         ("Size", counted(reel.size, "byte")),
     )
 

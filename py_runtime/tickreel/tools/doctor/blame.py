@@ -6,6 +6,7 @@ from collections.abc import Callable
 from types import FrameType
 from typing import TypeVar
 
+from tickreel.sim.reads import is_wrapper
 from tickreel.tools.doctor.findings import Place
 from tickreel.tools.doctor.outside import GLOBAL_GENERATOR
 from tickreel.tools.doctor.own_code import owner_of, place_of_frame
@@ -30,7 +31,7 @@ def blame(start: FrameType, *, is_importing: bool) -> tuple[Place, str] | None:
     frame: FrameType | None = start
     while frame is not None and frame.f_code is not watched_call.__code__:
         code = frame.f_code
-        owner = owner_of(code.co_filename)
+        owner = "doctor" if is_wrapper(frame) else owner_of(code.co_filename)
         package = str(frame.f_globals.get("__name__")).partition(".")[0]
         if code.co_name == "<module>" and not is_importing:
             return None  # an import within a tick happens once, whatever it does

@@ -94,6 +94,7 @@ class _Examination:
             message = f"The program raises {failure.type}, which it did not do in the recording."
             return Finding.at(failure.place, "diverged", message, tick)
         is_edited = report.program is not None and report.program.same_source is False
+        is_edited |= bool(report.changed_files) or any(each.differs for each in report.packages)
         if is_edited or report.reason in ("result", "outside"):
             return Finding("diverged", report.message, tick=tick)
         message = (

@@ -21,6 +21,7 @@ from tickreel.reel.states import load_changes
 from tickreel.reel.survey import survey
 from tickreel.reel.ticks import RecordedTick
 from tickreel.sim.credentials import Credentials
+from tickreel.sim.dependencies import Dependencies
 from tickreel.sim.hashes import Checkpoint
 from tickreel.sim.jobs import Answer, Request
 from tickreel.sim.masks import blank_encoded
@@ -82,8 +83,9 @@ def _lines_of(
             for number, stored in enumerate(record.ticks, record.first):
                 changes = None if stored is None else _changes(stored)
                 yield "changes", {"tick": number, "changes": changes}
-        case Failure():
-            yield "error", msgspec.structs.asdict(record)
+        case Failure() | Dependencies():
+            kind = "error" if isinstance(record, Failure) else "dependencies"
+            yield kind, msgspec.structs.asdict(record)
         case Unfinished():
             yield "unfinished", {**msgspec.structs.asdict(record), "inputs": _value(record.inputs)}
         case Seal():
@@ -95,7 +97,7 @@ def _lines_of(
 
 def _header(header: Header) -> Fields:
     values = {"config": _value(blank_encoded(header.config)), "seed": _value(header.seed)}
-    return {**msgspec.structs.asdict(header), **values}
+    return {**msgspec.to_builtins(header), **values}
 
 
 def _tick(tick: RecordedTick) -> Fields:
