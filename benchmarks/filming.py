@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from tickreel.replay.views.screening import screen
+from tickreel.backend.verdict import screen
 from tickreel.room import Room
 
 if __name__ == "__main__":

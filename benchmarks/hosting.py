@@ -15,10 +15,10 @@ from unittest import mock
 from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed
 
-from tickreel.host import server
-from tickreel.host.live_room import LiveRoom
-from tickreel.host.messages import NewTake
-from tickreel.host.settings import RATE, Settings
+from tickreel.room.host import server
+from tickreel.room.host.live_room import LiveRoom
+from tickreel.room.host.messages import NewTake
+from tickreel.room.host.settings import RATE, Settings
 from tickreel.samples import driver_of
 
 BOTS, ROUNDS, TARGET = 64, 15, 1.1

@@ -11,7 +11,7 @@ from random import Random
 
 import pytmx
 
-from tickreel.tools.maps import import_maps
+from tickreel.room.importer import import_maps
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from maps import sheet

@@ -7,9 +7,9 @@ import sys
 from pathlib import Path
 from random import Random
 
-from tickreel.behavior.recipes import ASK_AND_SHOW
 from tickreel.room import Room
-from tickreel.samples.rooms import record_room, stage
+from tickreel.room.behavior.recipes import ASK_AND_SHOW
+from tickreel.room.setup import record_room, stage
 
 SIDE, BOTS, TICKS_A_MINUTE = 48, 8, 1800
 

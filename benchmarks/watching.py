@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 
 import tickreel
-from tickreel.replay.views.curves import send_curve
-from tickreel.replay.views.messages import AskCurve
+from tickreel.backend.messages import AskCurve
+from tickreel.backend.watches import send_curve
 from tickreel.samples.courier import driver
 from tickreel.samples.courier.program import Courier
 

@@ -21,7 +21,7 @@ READERS = {
     "graph": ("worlds", ["script", "behavior"]),
     "world": ("worlds", ["room", "behavior"]),
     "chart": ("charts", ["chart"]),
-    "tiled": ("maps", ["tiled", "tools"]),
+    "tiled": ("maps", ["tiled", "importer"]),
     "host": ("messages", ["host", "room"]),
     "workshop": ("orders", ["workshop"]),
 }
@@ -34,7 +34,9 @@ def load(reader: str) -> Target:
     source = ROOT / "py_runtime"
     paths = [each.relative_to(source).with_suffix("") for each in source.glob("tickreel/**/*.py")]
     others = [
-        ".".join(each.parts) for each in paths if each.parts[1] not in guides or "art" in each.parts
+        ".".join(each.parts)
+        for each in paths
+        if set(guides).isdisjoint(each.parts[1:-1]) or "art" in each.parts
     ]
     with atheris.instrument_imports(include=["tickreel"], exclude=others):
         target: Target = getattr(importlib.import_module(f"fuzz.{module}"), reader.upper())

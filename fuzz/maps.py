@@ -21,7 +21,7 @@ from fuzz.trees import as_json, json_mutator, mutated
 from tickreel import tiled
 from tickreel.errors import UsageError
 from tickreel.room import Room
-from tickreel.tools.maps import import_maps
+from tickreel.room.importer import import_maps
 
 _YARD = ROOT / "tests" / "tiled" / "yard"
 

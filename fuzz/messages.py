@@ -12,11 +12,11 @@ from fuzz.playing import action, move
 from fuzz.samples import sample_worlds
 from fuzz.target import Target
 from fuzz.trees import as_json, mutated
-from tickreel.host.live_room import LiveRoom
-from tickreel.host.settings import MAX_MESSAGE_BYTES, Settings
-from tickreel.host.sockets import Door
-from tickreel.samples.garden.operator import Garden
-from tickreel.samples.rooms import stage
+from tickreel.room.host.live_room import LiveRoom
+from tickreel.room.host.settings import MAX_MESSAGE_BYTES, Settings
+from tickreel.room.host.sockets import Door
+from tickreel.room.samples.garden.operator import Garden
+from tickreel.room.setup import stage
 
 _TOKEN = "$TOKEN"
 

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from tickreel.errors import UsageError
-from tickreel.replay.film.feed import Feed
+from tickreel.film.feed import Feed
 from tickreel.room import Room
 from tickreel.sim.engine import Engine
 from tickreel.sim.jobs import Result, check_payload

@@ -19,8 +19,8 @@ from library import forgery
 import tickreel
 from fuzz.target import Target
 from fuzz.trees import as_json, mutated, slots_of
+from tickreel.live.pacing import PacedScheduler
 from tickreel.reel.series import MANIFEST, Member
-from tickreel.samples.pacing import PacedScheduler
 
 _STATES = (forgery.BASELINE, forgery.CHECKPOINT)
 _BROKEN = (ValueError, TypeError, LookupError, OverflowError, struct.error, zlib.error)

@@ -10,7 +10,7 @@ ROOT = Path(__file__).parents[1]
 
 
 def sample_worlds() -> list[Any]:
-    paths = sorted(ROOT.glob("py_runtime/tickreel/samples/*/world.json"))
+    paths = sorted(ROOT.glob("py_runtime/tickreel/room/samples/*/world.json"))
     return [json.loads(path.read_bytes()) for path in paths]
 
 

@@ -17,11 +17,11 @@ from fuzz.playing import play, play_edited
 from fuzz.samples import documented, sample_worlds
 from fuzz.target import Target
 from fuzz.trees import as_json, json_mutator, mutated, slots_of
-from tickreel.behavior.graphs import bind_package, pack
-from tickreel.behavior.profiles import Package
-from tickreel.behavior.trial import bind_alone, touch_repeatedly
 from tickreel.errors import Unsupported
-from tickreel.samples.garden.operator import Garden
+from tickreel.room.behavior.graphs import bind_package, pack
+from tickreel.room.behavior.profiles import Package
+from tickreel.room.behavior.trial import bind_alone, touch_repeatedly
+from tickreel.room.samples.garden.operator import Garden
 from tickreel.script import Grants
 from tickreel.script.graph.checks import idle_nodes
 from tickreel.script.graph.titles import title_of

@@ -13,10 +13,10 @@ sys.path.insert(0, str(ROOT / "py_runtime"))  # while its wheel is built, it is 
 
 from notices import write_notices  # noqa: E402
 
+from tickreel.native.packing.site import Additions, write_additions  # noqa: E402
+from tickreel.native.packing.wheels import fetch_wheels  # noqa: E402
 from tickreel.samples import SAMPLES, driver_of  # noqa: E402
 from tickreel.samples.courier import driver  # noqa: E402
-from tickreel.tools.site import Additions, write_additions  # noqa: E402
-from tickreel.tools.wheels import fetch_wheels  # noqa: E402
 
 BUILD = ROOT / "build"
 PUBLIC = BUILD / "public"
@@ -29,7 +29,8 @@ NATIVE_ONLY = shutil.ignore_patterns(
     "_host",
     "host",
     "cli",
-    "tools",
+    "importer",
+    "native",
     "__main__.py",
     "pytest_plugin.py",
 )
@@ -86,7 +87,7 @@ def pyodide_files(micropip: Path) -> Path:
 def tickreel_files(dependencies: list[Path]) -> Path:
     packages = empty_folder("packages")
     shutil.copytree(ROOT / "py_runtime" / "tickreel", packages / "tickreel", ignore=NATIVE_ONLY)
-    for sample_driver in packages.glob("tickreel/samples/*/driver.py"):
+    for sample_driver in packages.glob("tickreel/**/samples/*/driver.py"):
         sample_driver.unlink()
     for wheel in dependencies:
         with zipfile.ZipFile(wheel) as archive:

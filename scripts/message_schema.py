@@ -6,11 +6,11 @@ from typing import Any
 
 import msgspec
 
-from tickreel.host import messages as host
-from tickreel.replay.views.messages import Message, Question
+from tickreel.backend.messages import Message, Question
 from tickreel.room.health import Health
+from tickreel.room.host import messages as host
 from tickreel.room.intents import Action, Move
-from tickreel.workshop.messages import Order, Reply
+from tickreel.room.workshop.messages import Order, Reply
 
 EXCHANGES: dict[str, dict[str, Any]] = {
     "studio": {"Question": Question, "Message": Message},

@@ -12,9 +12,9 @@ function build() {
 }
 
 async function check() {
-  await writeMessageTypes("studio", "replay/views/messages.py", "messages.d.ts");
-  await writeMessageTypes("host", "host/messages.py", "host-messages.d.ts");
-  await writeMessageTypes("workshop", "workshop/messages.py", "workshop-messages.d.ts");
+  await writeMessageTypes("studio", "backend/messages.py", "messages.d.ts");
+  await writeMessageTypes("host", "room/host/messages.py", "host-messages.d.ts");
+  await writeMessageTypes("workshop", "room/workshop/messages.py", "workshop-messages.d.ts");
   run(python, "-m", "ruff", "check");
   run(python, "-m", "ruff", "format", "--check");
   run(python, "-m", "mypy");

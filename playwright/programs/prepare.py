@@ -7,11 +7,11 @@ from contextlib import suppress
 from pathlib import Path
 
 import tickreel
+from tickreel.native.packing.wheels import write_wheel
 from tickreel.reel.series import Member, write_series
 from tickreel.room import Room
-from tickreel.samples.rooms import record_room, stage
-from tickreel.tools.maps import import_maps
-from tickreel.tools.wheels import write_wheel
+from tickreel.room.importer import import_maps
+from tickreel.room.setup import record_room, stage
 
 HERE, OUT = Path(__file__).parent, Path(sys.argv[1])
 WHEEL = OUT / "pace-1-py3-none-any.whl"

@@ -4,6 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from tickreel import math, panels
+from tickreel.drawing.scene import Scene
+from tickreel.drawing.sprites import Solid, Sprite, Tile
+from tickreel.editing.cutting import cut
+from tickreel.editing.resuming import resume
 from tickreel.errors import (
     BadValue,
     Damaged,
@@ -15,25 +19,21 @@ from tickreel.errors import (
     UsageError,
     WriteFailed,
 )
-from tickreel.live.cutting import cut
-from tickreel.live.resuming import resume
 from tickreel.live.run import Run, record
+from tickreel.programs.reads import watch_reads as _watch_reads
 from tickreel.replay.compare import Comparison, compare, compare_programs
-from tickreel.replay.report import Report
 from tickreel.replay.seeking import Replay
 from tickreel.replay.seeking import open as open
 from tickreel.replay.verification import verify
+from tickreel.reports.report import Report
 from tickreel.sim.jobs import Job, Result
-from tickreel.sim.reads import watch_reads as _watch_reads
-from tickreel.sim.scene import Scene
 from tickreel.sim.simulation import REMOVED, Simulation
-from tickreel.sim.sprites import Solid, Sprite, Tile
 from tickreel.sim.tick import Tick
 from tickreel.version import __version__
 
 if TYPE_CHECKING:
-    from tickreel.tools.doctor import doctor as doctor
-    from tickreel.tools.export import export as export
+    from tickreel.native.doctor import doctor as doctor
+    from tickreel.native.export import export as export
 
 __all__ = [
     "REMOVED",
@@ -73,7 +73,7 @@ __all__ = [
 _watch_reads()  # now, since a program may read its files as it is imported
 
 # These do not exist in the browser, so they load on first use and stay out of `import *`.
-_NATIVE_ONLY = {"doctor": "tickreel.tools.doctor", "export": "tickreel.tools.export"}
+_NATIVE_ONLY = {"doctor": "tickreel.native.doctor", "export": "tickreel.native.export"}
 
 if not TYPE_CHECKING:  # a type checker would accept every misspelt name
 

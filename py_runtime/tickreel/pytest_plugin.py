@@ -13,16 +13,16 @@ from pathlib import Path
 import pytest
 
 from tickreel.errors import UsageError
-from tickreel.replay.report import Report
-from tickreel.replay.views.facts import field_views, summary, traceback_of
-from tickreel.tools.checking import (
+from tickreel.native.folders import is_broken_link
+from tickreel.native.verify import (
     PATIENCE_SECONDS,
     Settings,
     check_reels,
     find_reels,
     is_reel_name,
 )
-from tickreel.tools.folders import is_broken_link
+from tickreel.reports.facts import field_views, summary, traceback_of
+from tickreel.reports.report import Report
 
 _FIELDS_SHOWN = 10
 

@@ -12,8 +12,8 @@ import pytest
 from shell import GAME, are_gone, finish, refusal, reports, run, start, stuck_processes
 
 from tickreel.errors import UsageError
-from tickreel.tools.checking import Settings, check_reels
-from tickreel.tools.checking.errand import Errand, fingerprints_here, run_errand
+from tickreel.native.verify import Settings, check_reels
+from tickreel.native.verify.remote_task import Errand, fingerprints_here, run_errand
 from tickreel.version import __version__
 
 CLUSTER = """

@@ -279,7 +279,7 @@ def test_the_library_overwrites_neither_the_reel_nor_another_file(write):
 
 
 def test_importing_tickreel_does_not_load_the_exporter():
-    script = "import sys, tickreel; print('tickreel.tools.export' in sys.modules)"
+    script = "import sys, tickreel; print('tickreel.native.export' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
 
 

@@ -9,7 +9,7 @@ from maps import tiles, write_map
 from shell import refusal, run
 
 import tickreel
-from tickreel.replay.loading import load_program
+from tickreel.programs.loading import load_program
 
 PAGE = (Path(__file__).parents[2] / "docs" / "tiled.md").read_text("utf-8").replace(".tmx", ".tmj")
 

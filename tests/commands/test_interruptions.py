@@ -8,7 +8,7 @@ import pytest
 from dice import Dice
 from shell import GAME, are_gone, eventually, finish, reports, run, start, stuck_processes
 
-from tickreel.tools.checking import Settings, check_reels
+from tickreel.native.verify import Settings, check_reels
 
 
 class Lucky(Dice):

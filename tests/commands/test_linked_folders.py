@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from shell import GAME, refusal, reports, run, without_privileges
 
-from tickreel.tools.checking import find_reels
-from tickreel.tools.folders import own_files
+from tickreel.native.folders import own_files
+from tickreel.native.verify import find_reels
 
 
 @pytest.fixture

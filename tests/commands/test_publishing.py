@@ -13,13 +13,13 @@ from fake_keys import SHAPED, SHAPELESS, VARIABLE
 from shell import refusal, run
 
 import tickreel
+from tickreel.native.packing.publishing import check_file
+from tickreel.native.packing.site import Additions, write_additions, write_site
+from tickreel.native.packing.wheels import write_wheel
+from tickreel.programs.loading import load_program
+from tickreel.programs.source import fingerprint, fingerprint_of_module
 from tickreel.reel.reader import ReelFile
-from tickreel.replay.loading import load_program
 from tickreel.sim import credentials
-from tickreel.sim.source import fingerprint, fingerprint_of_module
-from tickreel.tools.publishing import check_file
-from tickreel.tools.site import Additions, write_additions, write_site
-from tickreel.tools.wheels import write_wheel
 
 GAME = """
 import tickreel

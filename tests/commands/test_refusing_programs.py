@@ -6,9 +6,9 @@ import pytest
 from shell import run
 
 import tickreel
+from tickreel.backend.verdict import conclusion
+from tickreel.programs.loading import load_program
 from tickreel.reel.series import Member, write_series
-from tickreel.replay.loading import load_program
-from tickreel.replay.views.screening import conclusion
 
 NEEDY = """
 import dice, tickreel

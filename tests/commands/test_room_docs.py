@@ -9,8 +9,8 @@ from pathlib import Path
 
 from shell import run
 
-from tickreel.behavior.recipes import EVERY_THIRD_TOUCH
 from tickreel.room.art import FINISHES, LOOKS
+from tickreel.room.behavior.recipes import EVERY_THIRD_TOUCH
 
 DOCS = Path(__file__).parents[2] / "docs"
 

@@ -6,7 +6,7 @@ from series_files import member_of, pack, record_takes
 from shell import refusal, reports, run
 
 import tickreel
-from tickreel.replay.loading import load_program
+from tickreel.programs.loading import load_program
 
 SOURCE = """
 import os

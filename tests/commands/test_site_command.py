@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from shell import GAME, refusal, run
 
-from tickreel.tools.site import built_site, site_files
+from tickreel.native.packing.site import built_site, site_files
 
 NO_INDEX = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": "wheels"}
 

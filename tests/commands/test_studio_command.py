@@ -14,9 +14,9 @@ import pytest
 from served import get, request, studio
 from shell import GAME, eventually, refusal, run
 
-from tickreel.tools.serving import server
-from tickreel.tools.serving.handler import Offer
-from tickreel.tools.site import built_site, site_files
+from tickreel.native.packing.site import built_site, site_files
+from tickreel.native.server import server
+from tickreel.native.server.handler import Offer
 
 
 def test_it_serves_the_site_and_the_programs_and_nothing_else(record):

@@ -9,7 +9,7 @@ import pytest
 from shell import reports, run
 from test_publishing import contents_of
 
-from tickreel.tools.checking import Settings, check_reels
+from tickreel.native.verify import Settings, check_reels
 
 GAME = """
 import os, resource, time, tickreel

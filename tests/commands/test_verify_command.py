@@ -11,7 +11,7 @@ from dice import Dice
 from shell import GAME, refusal, reports, run, without_privileges
 
 import tickreel
-from tickreel.tools.checking import find_reels
+from tickreel.native.verify import find_reels
 
 
 def library_report(reel, **options):

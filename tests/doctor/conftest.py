@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import tickreel
-from tickreel.replay.loading import load_program
+from tickreel.programs.loading import load_program
 
 PATIENTS = Path(__file__).with_name("patients")
 

@@ -10,7 +10,7 @@ from typing import get_args
 
 import pytest
 
-from tickreel.tools.doctor.findings import Check
+from tickreel.native.doctor.findings import Check
 
 DOCTOR = [sys.executable, "-m", "tickreel", "doctor"]
 MANUAL = Path(__file__).parents[2] / "docs" / "doctor.md"

@@ -8,8 +8,8 @@ from typing import get_args
 import pytest
 
 import tickreel
+from tickreel.native.doctor.findings import Kind
 from tickreel.samples.courier import driver
-from tickreel.tools.doctor.findings import Kind
 
 MARK = re.compile(rf"  # ({'|'.join(get_args(Kind))}): (.*)")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import tickreel
-from tickreel.tools.doctor import case
+from tickreel.native.doctor import case
 
 
 def source_of(finding):
@@ -98,5 +98,5 @@ print(len(diagnosis.findings), *(each.check for each in diagnosis.unchecked))
 
 
 def test_importing_tickreel_does_not_load_the_doctor():
-    code = "import sys, tickreel; print('tickreel.tools.doctor' in sys.modules)"
+    code = "import sys, tickreel; print('tickreel.native.doctor' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"

@@ -9,7 +9,7 @@ from unittest.mock import Mock
 import typer
 
 from tickreel.cli import app
-from tickreel.host.app import make_app
+from tickreel.room.host.app import make_app
 
 LIST = Path(__file__).with_name("surface.txt")
 PACKAGES = ("", ".chart", ".math", ".panels", ".room", ".script", ".tiled")

@@ -18,11 +18,11 @@ from guests import PATIENCE, Guest
 from tavern import Tavern
 
 import tickreel
-from tickreel.host.recovery import standing_after
-from tickreel.host.settings import Settings
-from tickreel.host.store import Store
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import survey
+from tickreel.room.host.recovery import standing_after
+from tickreel.room.host.settings import Settings
+from tickreel.room.host.store import Store
 from tickreel.sim.values import decode
 
 TICKREEL = str(Path(sys.executable).with_name("tickreel"))
@@ -31,7 +31,14 @@ TAVERN = ("world.json", "--operator", "tavern.py:Tavern")
 # Most of a host's start is imports, which a fork server makes once for all.
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
-    ["alembic.command", "httpx", "pytest", "tickreel.cli", "tickreel.host.server", "typer.main"]
+    [
+        "alembic.command",
+        "httpx",
+        "pytest",
+        "tickreel.cli",
+        "tickreel.room.host.server",
+        "typer.main",
+    ]
 )
 _NUMBERS = itertools.count(1)
 
@@ -45,7 +52,7 @@ def eventually(condition):
 
 
 class Host:
-    """`patches` sets constants by their names within tickreel.host, so that no test waits long.
+    """`patches` sets constants by their names within tickreel.room.host, so no test waits long.
 
     With a `launcher`, the real command runs, after those words.
     """
@@ -236,7 +243,7 @@ def _main(folder, arguments, env, patches, output):
     del sys.modules["tavern"]
     for name, value in patches.items():
         module, constant = name.split(".")
-        patched = importlib.import_module(f"tickreel.host.{module}")
+        patched = importlib.import_module(f"tickreel.room.host.{module}")
         assert hasattr(patched, constant)
         setattr(patched, constant, value)
     sys.argv = ["tickreel", *arguments]

@@ -5,9 +5,9 @@ import json
 from fake_keys import SHAPED
 from tavern import world
 
-from tickreel.host.entries import unpack
-from tickreel.host.settings import Settings
-from tickreel.host.store import Store
+from tickreel.room.host.entries import unpack
+from tickreel.room.host.settings import Settings
+from tickreel.room.host.store import Store
 
 
 def test_a_key_in_the_world_or_an_error_stays_out_of_the_database(start, folder):

@@ -7,8 +7,8 @@ import msgspec
 import pytest
 
 import tickreel
-from tickreel.replay.film import feed
-from tickreel.replay.film.feed import Feed
+from tickreel.film import feed
+from tickreel.film.feed import Feed
 from tickreel.room.bots import bots_in, next_inputs
 from tickreel.samples import driver_of
 

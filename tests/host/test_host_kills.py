@@ -9,10 +9,10 @@ from hosts import eventually, last_state, notes_of, opened_store, state_of, stor
 from tavern import Tavern, world
 from websockets.exceptions import ConnectionClosed
 
-from tickreel.host.export import export_take
-from tickreel.host.journal import Journal
-from tickreel.host.recovery import standing_after
 from tickreel.live.journaling import JournaledRun
+from tickreel.room.host.export import export_take
+from tickreel.room.host.journal import Journal
+from tickreel.room.host.recovery import standing_after
 from tickreel.sim.values import decode
 
 

@@ -13,7 +13,7 @@ import pytest
 from hosts import eventually, last_state, opened_store, state_of, stored_state, verify
 from websockets.exceptions import ConnectionClosed
 
-from tickreel.host.messages import RESTARTING
+from tickreel.room.host.messages import RESTARTING
 
 
 def assert_pauses_and_goes_on(host, outage):

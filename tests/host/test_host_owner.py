@@ -12,14 +12,14 @@ import tavern
 from hosts import eventually, opened_store
 from starlette.routing import Mount
 
-from tickreel.host.access import Origins
-from tickreel.host.app import make_app
-from tickreel.host.entries import unpack
-from tickreel.host.live_room import LiveRoom
-from tickreel.host.settings import Settings
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import survey
-from tickreel.samples.rooms import stage
+from tickreel.room.host.access import Origins
+from tickreel.room.host.app import make_app
+from tickreel.room.host.entries import unpack
+from tickreel.room.host.live_room import LiveRoom
+from tickreel.room.host.settings import Settings
+from tickreel.room.setup import stage
 
 PUBLIC = {"/socket", "/film/{name}", "/handoff/{ticket}/{name}", "/{path:path}"}
 

@@ -7,8 +7,8 @@ import pytest
 from hosts import eventually, state_of, stored_state
 from websockets.exceptions import InvalidStatus
 
-from tickreel.host.access import Origins
-from tickreel.host.messages import REFUSED, REPLACED
+from tickreel.room.host.access import Origins
+from tickreel.room.host.messages import REFUSED, REPLACED
 
 
 def test_a_sample_is_hosted_on_loopback_alone(start):

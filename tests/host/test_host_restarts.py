@@ -12,8 +12,8 @@ import sqlalchemy as sql
 import tavern
 from hosts import eventually, opened_store, state_of, stored_state
 
-from tickreel.host.database import connect
-from tickreel.host.settings import Settings
+from tickreel.room.host.database import connect
+from tickreel.room.host.settings import Settings
 
 
 @pytest.fixture

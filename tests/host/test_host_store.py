@@ -10,13 +10,13 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from tickreel.errors import Unsupported
-from tickreel.host import schema
-from tickreel.host.database import DatabaseFailed, connect
-from tickreel.host.entries import JournalDamaged, unpack
-from tickreel.host.recovery import standing_after
-from tickreel.host.schema import Entry, Take
-from tickreel.host.settings import Settings
-from tickreel.host.store import Batch, Store, TakenOver
+from tickreel.room.host import schema
+from tickreel.room.host.database import DatabaseFailed, connect
+from tickreel.room.host.entries import JournalDamaged, unpack
+from tickreel.room.host.recovery import standing_after
+from tickreel.room.host.schema import Entry, Take
+from tickreel.room.host.settings import Settings
+from tickreel.room.host.store import Batch, Store, TakenOver
 
 
 @pytest.fixture

@@ -5,9 +5,9 @@ import shutil
 
 from hosts import eventually, last_state, notes_of, opened_store, state_of, verify
 
-from tickreel.host.export import export_take
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import survey
+from tickreel.room.host.export import export_take
 
 
 def exported(folder):

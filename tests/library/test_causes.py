@@ -15,11 +15,11 @@ from forgery import HEADER, forged
 from games import Walker, record_walk, variant
 
 import tickreel
+from tickreel.programs.commit import commit_of
+from tickreel.programs.loading import load_program
+from tickreel.programs.reads import checksum
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import survey
-from tickreel.replay.loading import load_program
-from tickreel.sim.commit import commit_of
-from tickreel.sim.reads import checksum
 
 GAME = """
 import importlib, runpy
@@ -179,13 +179,13 @@ def test_a_change_to_a_library_under_a_room_reel_is_named():
     )
     command = [sys.executable, "-m", "tickreel"]
     subprocess.run([*command, "record", "garden", "-o", "run.reel", "--ticks", "5"], check=True)
-    for library in ("behavior", "chart", "script"):
+    for library in ("room/behavior", "chart", "script"):
         with Path(f"tickreel/{library}/__init__.py").open("a") as file:
             file.write("CHANGED = True\n")
     done = subprocess.run([*command, "verify", "run.reel", "--json"], capture_output=True)
 
     changed = json.loads(done.stdout)["changed_files"]
-    assert changed == ["tickreel/behavior/", "tickreel/chart/", "tickreel/script/"]
+    assert changed == ["tickreel/chart/", "tickreel/room/", "tickreel/script/"]
 
 
 def test_a_reel_that_lists_nothing_claims_nothing():

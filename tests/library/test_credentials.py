@@ -9,8 +9,8 @@ from fake_keys import FILLER, SHAPED, SHAPELESS, VARIABLE
 
 from tickreel.sim.crashes import MAX_TRACEBACK, crash_traceback
 from tickreel.sim.credentials import BLANK, blank
-from tickreel.sim.logs import logger_named
-from tickreel.sim.masks import Mask
+from tickreel.sim.credentials.logs import logger_named
+from tickreel.sim.credentials.masks import Mask
 from tickreel.sim.values import decode, encode
 
 PEM = "-----{} RSA PRIVATE" + " KEY-----"
@@ -103,7 +103,7 @@ def test_a_traceback_is_blanked_before_it_is_cut():
 
 def test_a_log_is_blanked_in_its_message_and_its_traceback(caplog):
     with caplog.at_level(logging.INFO):
-        logger_named("tickreel.host").info("With %s", SHAPED, exc_info=OSError(SHAPED))
+        logger_named("tickreel.room.host").info("With %s", SHAPED, exc_info=OSError(SHAPED))
     assert caplog.text.count(BLANK) == 2
     assert SHAPED not in caplog.text
 

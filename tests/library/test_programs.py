@@ -9,8 +9,8 @@ from games import Asker, Walker, outcome, record_walk, variant, verify
 
 import tickreel
 from tickreel import UsageError
-from tickreel.replay.loading import load_program
-from tickreel.sim.source import fingerprint, source_of
+from tickreel.programs.loading import load_program
+from tickreel.programs.source import fingerprint, source_of
 
 GAME = """\
 {imports}

@@ -12,8 +12,8 @@ from tickreel.reel.frames import OPTIONAL, pack_frame
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.series import MANIFEST, archive
 from tickreel.reel.series.layout import lay_out
-from tickreel.replay.series_report import series_report
 from tickreel.replay.verification import Observer, observe
+from tickreel.reports.series_report import series_report
 
 
 @pytest.fixture

@@ -19,7 +19,7 @@ from games import (
 )
 
 import tickreel
-from tickreel.replay import aftermath
+from tickreel.replay import divergence_scan as aftermath
 
 
 def course(report):

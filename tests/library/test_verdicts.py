@@ -20,7 +20,7 @@ from games import (
 
 import tickreel
 from tickreel import REMOVED
-from tickreel.replay.diff import differences
+from tickreel.reports.diff import differences
 
 
 def jumping_at(number):

@@ -4,8 +4,8 @@ from itertools import product
 
 import pytest
 
+from tickreel.drawing.scene import Scene
 from tickreel.room import art
-from tickreel.sim.scene import Scene
 
 OPENING = ("door", "gate", "chest", "plate", "portal")
 

@@ -5,7 +5,7 @@ from rooms import FAIL, Table, fields, prop, script
 
 import tickreel
 from tickreel.room import Invalid, Module, Room
-from tickreel.samples.passage import driver
+from tickreel.room.samples.passage import driver
 
 FERRY = {"kind": "platform", "at": [1, 1], "path": [[5, 0]], "speed": 3, "pause": 0.5}
 CRATE = {"kind": "crate", "at": [2, 1]}

@@ -9,8 +9,8 @@ import tickreel
 from tickreel.room import Invalid, Room
 from tickreel.room.bots import bots_in, next_inputs
 from tickreel.room.characters.routes import find_route
-from tickreel.samples.rooms import plays_of
-from tickreel.samples.sentinel import driver as sentinel
+from tickreel.room.samples.sentinel import driver as sentinel
+from tickreel.room.setup import plays_of
 
 FAR = {"far": {"tiles": ["...."], "spawn": [0, 0]}}
 PORTAL = {"arch": {"kind": "portal", "at": [1, 2], "to": {"place": "far"}}}

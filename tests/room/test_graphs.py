@@ -6,8 +6,8 @@ from graphs import THIRD_TOUCH, evaluate, generated, graph
 from rooms import Table, prop, world
 
 import tickreel
-from tickreel.behavior.graphs import bind_graph, pack
 from tickreel.room import Invalid, Room
+from tickreel.room.behavior.graphs import bind_graph, pack
 
 NUMBER = {"n": {"type": "number"}}
 TOUCH = {"kind": "touch", "next": "a"}

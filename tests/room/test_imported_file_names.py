@@ -6,7 +6,7 @@ import pytest
 from maps import thing, things, tiles, write_map
 
 import tickreel
-from tickreel.tools.maps import import_maps
+from tickreel.room.importer import import_maps
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ from maps import SIDE, thing, things, tiles, write_map
 from rooms import COUNT_UP, LIGHT, script
 
 from tickreel.errors import UsageError
+from tickreel.room.importer import import_maps
 from tickreel.tiled import load
-from tickreel.tools.maps import import_maps
 
 FIELD = tiles(*["......"] * 5)
 NEAR, FAR = script(onInteract=[LIGHT]), script(onInteract=[COUNT_UP])

@@ -9,13 +9,13 @@ from maps import properties, thing, things, tiles, write_map
 from rooms import COUNT_UP, LIGHT, Table, get, script
 
 import tickreel
+from tickreel.drawing.scene import Scene, paint
 from tickreel.room import Room
-from tickreel.samples.rooms import record_room, stage
-from tickreel.sim.scene import Scene, paint
+from tickreel.room.importer import import_maps
+from tickreel.room.importer.ground import Ground
+from tickreel.room.importer.regions import Regions
+from tickreel.room.setup import record_room, stage
 from tickreel.tiled import MapError, load
-from tickreel.tools.maps import import_maps
-from tickreel.tools.maps.ground import Ground
-from tickreel.tools.maps.regions import Regions
 
 FIELD = tiles(*["......"] * 5)
 SHARED = Path(__file__).parents[3] / "shared" / "tiled"
@@ -383,7 +383,7 @@ def test_a_wrong_body_is_refused_by_its_name(values, words):
 
 
 def test_too_many_objects_are_refused_before_any_is_turned(monkeypatch):
-    monkeypatch.setattr("tickreel.tools.maps.MAX_OBJECTS", 2)
+    monkeypatch.setattr("tickreel.room.importer.MAX_OBJECTS", 2)
     objects = [thing(1, "spawn", 0, 0), thing(2, "item", 1, 0), thing(3, "item", 2, 0)]
     assert len(imported(FIELD, things(*objects))["objects"]) == 2
     with pytest.raises(tickreel.UsageError, match="at most 2 objects with a class"):
@@ -391,6 +391,6 @@ def test_too_many_objects_are_refused_before_any_is_turned(monkeypatch):
 
 
 def test_images_that_no_world_can_hold_are_named_as_the_cause(monkeypatch):
-    monkeypatch.setattr("tickreel.tools.maps.MAX_FILE_BYTES", 40)
+    monkeypatch.setattr("tickreel.room.importer.MAX_FILE_BYTES", 40)
     with pytest.raises(tickreel.UsageError, match=r"the images take .* has room for 30;"):
         imported(FIELD)

@@ -3,8 +3,8 @@
 import math
 
 import tickreel
+from tickreel.drawing.scene import Scene, paint
 from tickreel.room import Room
-from tickreel.sim.scene import Scene, paint
 
 TILES = ["..#..^^", "......~", "..#...O", "......."]
 

@@ -7,11 +7,11 @@ from rooms import FAIL, Table, prop, script, world
 
 import tickreel
 from tickreel.room import Room
+from tickreel.room.workshop import messages as m
+from tickreel.room.workshop.backend import Counter
+from tickreel.room.workshop.offer import NEW_OBJECTS, RECIPES
+from tickreel.room.workshop.playtest import NO_EXECUTOR
 from tickreel.samples import ROOM_SAMPLES
-from tickreel.workshop import messages as m
-from tickreel.workshop.counter import Counter
-from tickreel.workshop.offer import NEW_OBJECTS, RECIPES
-from tickreel.workshop.playtest import NO_EXECUTOR
 
 STARTS = {recipe.start.kind: recipe.start for recipe in RECIPES}
 PLATE = {"kind": "plate", "at": [2, 3]}

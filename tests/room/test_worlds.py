@@ -10,8 +10,8 @@ from rooms import YARD, Table, prop, world
 import tickreel
 from tickreel.room import Invalid, Room
 from tickreel.room.bots import bots_in, next_inputs
+from tickreel.room.samples.garden.operator import Garden
 from tickreel.samples import driver_of
-from tickreel.samples.garden.operator import Garden
 from tickreel.sim.changes import apply_changes
 from tickreel.sim.values import decode, encode
 

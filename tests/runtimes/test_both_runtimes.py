@@ -10,7 +10,7 @@ import portable_numbers
 import pytest
 import travels
 
-from tickreel.tools.site import built_site
+from tickreel.native.packing.site import built_site
 
 pytestmark = pytest.mark.slow
 DIRECTIONS = [("native", "pyodide"), ("pyodide", "native")]

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from msgspec import Meta, Struct
 
 from tickreel.sim.authored import Invalid, canonical, convert, nested, read_json
-from tickreel.sim.json_size import JsonSize
+from tickreel.sim.authored.json_size import JsonSize
 
 VALUE = {"a": [2, 0.5, "é🙂 // ,]"], "b": {"x": None, "y": True}}
 TEXT = json.dumps(VALUE, indent=2, ensure_ascii=False)

@@ -10,7 +10,7 @@ import generated_scripts
 import pytest
 import script_survey
 
-from tickreel.tools.site import built_site
+from tickreel.native.packing.site import built_site
 
 
 @pytest.mark.slow

@@ -13,9 +13,9 @@ from msgspec.structs import replace
 from test_tiled_formats import GIDS, PACKERS
 from tiled_maps import YARD, strokes, tiles, tmj
 
+from tickreel.native.packing.site import built_site
 from tickreel.tiled import load
 from tickreel.tiled.backdrop import Backdrop, Grid
-from tickreel.tools.site import built_site
 
 pytestmark = pytest.mark.slow
 
@@ -26,7 +26,7 @@ from pathlib import Path
 
 import msgspec
 
-from tickreel.sim.scene import Scene, paint
+from tickreel.drawing.scene import Scene, paint
 from tickreel.tiled import load
 from tickreel.tiled.backdrop import Backdrop, Grid
 

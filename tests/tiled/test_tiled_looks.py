@@ -3,8 +3,8 @@
 import pytest
 from tiled_maps import FLIP_X, YARD, box, group, objects, png, strokes, tiles, tmj, write
 
-from tickreel.sim.scene import Scene, paint
-from tickreel.sim.sprites import Sprite
+from tickreel.drawing.scene import Scene, paint
+from tickreel.drawing.sprites import Sprite
 from tickreel.tiled import load
 
 PICTURE = {"type": "imagelayer", "name": "sky", "image": "sheet.png"}

@@ -5,7 +5,7 @@ import struct
 import zlib
 from pathlib import Path
 
-from tickreel.sim.scene import Scene, paint
+from tickreel.drawing.scene import Scene, paint
 
 YARD = Path(__file__).with_name("yard")
 FLIP_X, FLIP_Y, TRANSPOSE, HEX_TURN = 1 << 31, 1 << 30, 1 << 29, 1 << 28

@@ -8,7 +8,7 @@ import pytest
 from ponds import like, record
 from viewer import WorkerViewer
 
-from tickreel.replay import loading
+from tickreel.programs import loading
 from tickreel.samples.courier import driver
 from tickreel.samples.courier.program import Courier
 

@@ -7,7 +7,7 @@ import pytest
 from ponds import Echo, Pond, leaping_at, raising_at, record, record_states
 from viewer import Viewer, texts
 
-from tickreel.replay.views.console import MAX_OUTPUT
+from tickreel.backend.console import MAX_OUTPUT
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ from ponds import Caller, like, record, record_states
 from viewer import WorkerViewer, watch
 
 import tickreel
-from tickreel.replay.report import Field
-from tickreel.replay.views.facts import views_of
+from tickreel.reports.facts import views_of
+from tickreel.reports.report import Field
 
 START = "once upon a time " * 500
 

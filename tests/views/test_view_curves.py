@@ -7,7 +7,7 @@ import pytest
 from ponds import Echo, Pond, leaping_at, like, raising_at, record, record_states
 from viewer import Viewer
 
-from tickreel.replay.views import curves
+from tickreel.backend import watches as curves
 
 
 @dataclasses.dataclass

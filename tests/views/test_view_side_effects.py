@@ -6,7 +6,7 @@ from rooms import Table, world
 from viewer import Viewer, texts, watch
 
 import tickreel
-from tickreel.replay.views import screening
+from tickreel.backend import verdict as screening
 from tickreel.room import Room
 
 

@@ -5,7 +5,7 @@ from viewer import Viewer
 
 import tickreel
 from tickreel.chart import Cast, Chart, State, Transition
-from tickreel.sim.chart_panel import FrameId, Persisted
+from tickreel.drawing.chart_panel import FrameId, Persisted
 
 SWING = Transition("swing", to="closed", priority=2, when=["calm"], seconds=(2, None))
 door = Chart(

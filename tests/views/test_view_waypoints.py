@@ -5,7 +5,7 @@ from ponds import Pond, leaping_at, like, record
 from viewer import Viewer, texts, watch
 
 from tickreel.room import Room
-from tickreel.samples.rooms import record_room, stage
+from tickreel.room.setup import record_room, stage
 
 WORLD = {"format": 1, "name": "Yard", "places": {"yard": {"tiles": ["....."] * 5, "spawn": [2, 2]}}}
 

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import msgspec
 
+from tickreel.backend import messages
+from tickreel.backend.panels import MAX_ITEMS
+from tickreel.backend.passages import MAX_PASSAGES
+from tickreel.backend.studio import Desk
+from tickreel.backend.tree import MAX_MATCHES, MAX_ROWS, PAGE
 from tickreel.browser import OpenReel
-from tickreel.replay.film.format import ABSENT, POSE_SIZE
-from tickreel.replay.views import messages
-from tickreel.replay.views.desk import Desk
-from tickreel.replay.views.inspection import MAX_ITEMS
-from tickreel.replay.views.passages import MAX_PASSAGES
-from tickreel.replay.views.tree import MAX_MATCHES, MAX_ROWS, PAGE
+from tickreel.film.format import ABSENT, POSE_SIZE
 
 __all__ = ["MAX_ITEMS", "MAX_MATCHES", "MAX_PASSAGES", "MAX_ROWS", "PAGE", "Viewer", "watch"]
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import msgspec
 
+from tickreel.backend.messages import Message, Question
+from tickreel.backend.studio import Desk
 from tickreel.browser.programs import SitePrograms
 from tickreel.errors import ProgramWarning
-from tickreel.replay.catalog import Catalog
-from tickreel.replay.views.desk import Desk
-from tickreel.replay.views.messages import Message, Question
+from tickreel.programs.catalog import Catalog
 
 _QUESTIONS: "msgspec.json.Decoder[Question]" = msgspec.json.Decoder(Question)
 

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tickreel.errors import ProgramMissing, ProgramRefused, TickreelError, Unsupported
+from tickreel.programs.catalog import Catalog, PackedProgram
+from tickreel.programs.loading import load_program, programs_defined_in
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.series.layout import lay_out
-from tickreel.replay.catalog import Catalog, PackedProgram
-from tickreel.replay.loading import load_program, programs_defined_in
 from tickreel.samples import PROGRAMS
 from tickreel.sim.credentials import blank
 from tickreel.sim.simulation import Program, name_of

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import msgspec
 
+from tickreel.room.workshop.backend import Counter
+from tickreel.room.workshop.messages import Order, Refusal, Reply
 from tickreel.sim.simulation import Program
-from tickreel.workshop.counter import Counter
-from tickreel.workshop.messages import Order, Refusal, Reply
 
 _ORDERS: "msgspec.json.Decoder[Order]" = msgspec.json.Decoder(Order)
 

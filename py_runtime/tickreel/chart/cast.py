@@ -11,10 +11,10 @@ from tickreel.chart.chart import Chart
 from tickreel.chart.events import Routers
 from tickreel.chart.faults import Faulted, Refused
 from tickreel.chart.host import Host
+from tickreel.drawing.scene import Scene
 from tickreel.errors import UsageError
 from tickreel.sim.authored import Invalid, convert
-from tickreel.sim.logs import logger_named
-from tickreel.sim.scene import Scene
+from tickreel.sim.credentials.logs import logger_named
 from tickreel.sim.tick import Tick
 
 logger = logger_named("tickreel.chart")

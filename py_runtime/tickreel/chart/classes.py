@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from tickreel.chart.spec import Declared, Event, Layer, Section, Slot, State, Transition
 from tickreel.sim.authored import Invalid
-from tickreel.sim.wording import extend_path
+from tickreel.sim.authored.wording import extend_path
 
 _MEMBERS: dict[str, type[Declared]] = {
     "layers": Layer,

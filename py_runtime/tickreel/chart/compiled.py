@@ -17,7 +17,7 @@ from tickreel.chart.spec import (
     Window,
 )
 from tickreel.sim.authored import Invalid
-from tickreel.sim.wording import quote, suggest
+from tickreel.sim.authored.wording import quote, suggest
 
 ONLY_LAYER = "main"
 ALWAYS = (0.0, math.inf)

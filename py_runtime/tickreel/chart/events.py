@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from tickreel.chart.faults import Fault, Latch
 from tickreel.chart.sealed import seal, unseal
 from tickreel.chart.spec import Event
-from tickreel.sim.wording import quote
+from tickreel.sim.authored.wording import quote
 
 REMEMBERED_PACKETS = 64
 

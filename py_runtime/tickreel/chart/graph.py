@@ -11,9 +11,9 @@ from tickreel.chart.now import Now, Reading
 from tickreel.chart.staging import Staging
 from tickreel.chart.wiring import Callback
 from tickreel.errors import BadValue
+from tickreel.sim.authored.wording import quote
 from tickreel.sim.values import decode
 from tickreel.sim.values.plain import encode_plain
-from tickreel.sim.wording import quote
 
 
 class GraphView(NamedTuple):

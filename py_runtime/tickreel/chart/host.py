@@ -17,10 +17,10 @@ from tickreel.chart.rewinding import Projection
 from tickreel.chart.sealed import Sealed
 from tickreel.chart.trace import TraceEntry
 from tickreel.chart.wiring import Parts
+from tickreel.drawing.chart_panel import Statechart
+from tickreel.drawing.scene import Scene
 from tickreel.errors import UsageError
-from tickreel.sim.chart_panel import Statechart
-from tickreel.sim.scene import Scene
-from tickreel.sim.wording import suggest
+from tickreel.sim.authored.wording import suggest
 
 
 class Host:

@@ -6,7 +6,7 @@ from tickreel.chart.faults import Fault
 from tickreel.chart.frame import Frame, LayerFrame
 from tickreel.chart.history import Entry
 from tickreel.chart.instance import Instance
-from tickreel.sim.chart_panel import FrameId
+from tickreel.drawing.chart_panel import FrameId
 
 Lifecycle = Literal["created", "running", "suspended", "stopped", "disposed"]
 

@@ -18,7 +18,7 @@ from tickreel.chart.spec import NAME_PATTERN
 from tickreel.chart.transaction import run_tick
 from tickreel.chart.wiring import Parts, Wiring
 from tickreel.errors import UsageError
-from tickreel.sim.wording import quote
+from tickreel.sim.authored.wording import quote
 
 
 class Life:

@@ -7,7 +7,7 @@ from tickreel.chart.compiled import Node
 from tickreel.chart.sealed import Sealed, seal_each, unseal
 from tickreel.chart.spec import Transition
 from tickreel.errors import BadValue
-from tickreel.sim.wording import quote, suggest
+from tickreel.sim.authored.wording import quote, suggest
 
 if TYPE_CHECKING:
     from tickreel.chart.graph import LayerTick

@@ -8,7 +8,7 @@ from tickreel.chart.frame import Holder
 from tickreel.chart.sealed import Sealed, seal, unseal_each
 from tickreel.chart.staging import Staging
 from tickreel.errors import BadValue
-from tickreel.sim.wording import quote
+from tickreel.sim.authored.wording import quote
 
 
 class Operation(NamedTuple):

@@ -11,7 +11,7 @@ from tickreel.chart.instance import Instance
 from tickreel.chart.mermaid import terms_of
 from tickreel.chart.trace import TraceEntry
 from tickreel.chart.wiring import Parts, Wiring
-from tickreel.sim.chart_panel import (
+from tickreel.drawing.chart_panel import (
     FrameId,
     LayerView,
     Persisted,

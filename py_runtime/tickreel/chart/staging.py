@@ -7,7 +7,7 @@ from tickreel.chart.compiled import Edge, Node
 from tickreel.chart.faults import Latch
 from tickreel.chart.frame import Frame
 from tickreel.chart.wiring import Wiring
-from tickreel.sim.wording import quote
+from tickreel.sim.authored.wording import quote
 
 _CULPRITS = {
     "source": "A source of",

@@ -23,7 +23,7 @@ def run(
     mermaid: Annotated[bool, typer.Option("--mermaid", help="Print a chart's diagram.")] = False,
 ) -> None:
     """Validate a script, graph, chart or world, without running it."""
-    from tickreel.tools.validation import validate
+    from tickreel.room.validation import validate
 
     with running_programs():
         found = validate(path, partial(load_operator, operator), mermaid=mermaid)

@@ -11,11 +11,11 @@ import typer
 
 from tickreel.cli.terminal import err, plain, warn
 from tickreel.errors import UsageError
+from tickreel.native.packing.packages import Package
+from tickreel.native.packing.site import Additions
+from tickreel.programs.loading import load_programs
 from tickreel.reel.drafts import write_whole
 from tickreel.reel.locks import check_not_recording
-from tickreel.replay.loading import load_programs
-from tickreel.tools.packages import Package
-from tickreel.tools.site import Additions
 
 Programs = Annotated[
     list[str] | None,

@@ -16,11 +16,11 @@ from tickreel.cli.common import (
 from tickreel.cli.terminal import print_line, running_programs
 from tickreel.cli.verdicts import print_comparison
 from tickreel.errors import UsageError
+from tickreel.native.compare import compare_versions
+from tickreel.programs.loading import load_programs
 from tickreel.replay.compare import Comparison, compare
 from tickreel.replay.compare.reels import warn_of_unused
-from tickreel.replay.loading import load_programs
-from tickreel.replay.views.html_report import html_comparison
-from tickreel.tools.versions import compare_versions
+from tickreel.reports.html_report import html_comparison
 
 EXAMPLES = (
     "tickreel compare monday.reel tuesday.reel --program game.py:Game",

@@ -5,9 +5,9 @@ import typer
 
 from tickreel.cli.common import AnyRevision, Programs, Reel, Replace, check_output
 from tickreel.cli.terminal import out, plain, running_programs
-from tickreel.live.cutting import cut
+from tickreel.editing.cutting import cut
+from tickreel.programs.loading import load_programs
 from tickreel.reel.reader import ReelFile
-from tickreel.replay.loading import load_programs
 from tickreel.sim.values.text import counted
 
 EXAMPLES = (

@@ -6,8 +6,8 @@ from rich.text import Text
 
 from tickreel.cli.common import AnyRevision, AsJson, Programs, Reel
 from tickreel.cli.terminal import err, is_watched, out, plain, print_line
+from tickreel.native.doctor import Case, Diagnosis, Finding, examine
 from tickreel.sim.values.text import counted
-from tickreel.tools.doctor import Case, Diagnosis, Finding, examine
 
 EXAMPLES = (
     "tickreel doctor run.reel --program game.py:Game",

@@ -14,10 +14,10 @@ from tickreel.cli.common import (
 )
 from tickreel.cli.packed import print_packed
 from tickreel.cli.terminal import out, plain, running_programs, warn
-from tickreel.replay.loading import load_programs
+from tickreel.native.export import export
+from tickreel.native.packing.site import Packed
+from tickreel.programs.loading import load_programs
 from tickreel.sim.values.text import counted
-from tickreel.tools.export import export
-from tickreel.tools.site import Packed
 
 EXAMPLES = (
     "tickreel export run.reel -o run.html --program game.py:Game",

@@ -13,7 +13,7 @@ from tickreel.errors import UsageError
 from tickreel.samples import ROOM_SAMPLES, driver_of
 
 if TYPE_CHECKING:
-    from tickreel.samples.rooms import Staged
+    from tickreel.room.setup import Staged
 
 EXAMPLES = (
     "tickreel host garden",
@@ -58,10 +58,10 @@ def run(
     """Run a room that people join from their browsers, and record takes of it."""
     if not all(map(importlib.util.find_spec, _NEEDED)):
         raise UsageError("Hosting needs more packages; install tickreel[host].")
-    from tickreel.host.access import KEY_SETTING
-    from tickreel.host.server import host_room
-    from tickreel.host.settings import Settings
-    from tickreel.host.store import TakenOver
+    from tickreel.room.host.access import KEY_SETTING
+    from tickreel.room.host.server import host_room
+    from tickreel.room.host.settings import Settings
+    from tickreel.room.host.store import TakenOver
 
     settings = Settings(
         data=(data or Path(f"{Path(world).stem}-room")).absolute(),
@@ -91,7 +91,7 @@ def run(
 
 
 def _staged(world: str, operator: str | None) -> "Staged":
-    from tickreel.samples.rooms import Staged, stage
+    from tickreel.room.setup import Staged, stage
 
     if world in ROOM_SAMPLES:
         if operator is not None:

@@ -27,8 +27,8 @@ def run(
     replace: Replace = False,
 ) -> None:
     """Turn Tiled maps into a world."""
+    from tickreel.room.importer import import_maps
     from tickreel.room.world.format import MAX_FILE_BYTES
-    from tickreel.tools.maps import import_maps
 
     is_a_map = output.exists() and any(each.exists() and output.samefile(each) for each in maps)
     if is_a_map or output.suffix.lower() in _TILED_SUFFIXES:

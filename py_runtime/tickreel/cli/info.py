@@ -9,10 +9,10 @@ from tickreel.reel.reader import ReelFile
 from tickreel.reel.series.layout import Layout, lay_out
 from tickreel.reel.slices import Slice
 from tickreel.reel.survey import survey
-from tickreel.replay.views.facts import reel_facts
-from tickreel.replay.views.takes import layout_facts
+from tickreel.reports.facts import reel_facts
+from tickreel.reports.takes import layout_facts
 from tickreel.sim.crashes import stored_traceback
-from tickreel.sim.masks import blank_encoded
+from tickreel.sim.credentials.masks import blank_encoded
 from tickreel.sim.values import decode
 from tickreel.sim.values.json_form import to_json_form
 

@@ -2,7 +2,7 @@
 
 from tickreel.cli.common import print_packages
 from tickreel.cli.terminal import err, plain
-from tickreel.tools.site import Packed
+from tickreel.native.packing.site import Packed
 
 
 def print_packed(packed: Packed) -> None:

@@ -10,10 +10,10 @@ from tickreel.cli.terminal import err, is_watched, out, plain, running_programs,
 from tickreel.cli.verdicts import check_with_progress, print_report
 from tickreel.cli.worlds import load_operator, naming
 from tickreel.errors import UsageError
+from tickreel.native.verify import Settings
 from tickreel.reel.drafts import publish
 from tickreel.reel.limits import MAX_TICKS
 from tickreel.samples import SAMPLES, driver_of
-from tickreel.tools.checking import Settings
 
 EXAMPLES = (
     "tickreel record garden -o garden.reel",
@@ -69,7 +69,7 @@ def run(
 def _record_world(
     world: Path, draft: Path, operator: str | None, ticks: int | None, bots: int | None, seed: int
 ) -> None:
-    from tickreel.samples.rooms import BOTS, TICKS, record_room, stage
+    from tickreel.room.setup import BOTS, TICKS, record_room, stage
 
     with naming(world), running_programs():
         warnings = record_room(

@@ -6,7 +6,7 @@ import typer
 from tickreel.cli.common import Data, Packages, Programs, Replace, additions
 from tickreel.cli.packed import print_packed
 from tickreel.cli.terminal import out, plain
-from tickreel.tools.site import write_site
+from tickreel.native.packing.site import write_site
 
 EXAMPLES = (
     "tickreel site public",

@@ -5,9 +5,9 @@ import typer
 
 from tickreel.cli.common import AnyRevision, Programs, Reel
 from tickreel.cli.terminal import print_line, reserve_stdout, warn
+from tickreel.programs.finding import find_program
+from tickreel.programs.loading import load_programs
 from tickreel.reel.reader import ReelFile
-from tickreel.replay.loading import load_programs
-from tickreel.replay.programs import find_program
 from tickreel.replay.seeking import RESTORE_WARNING, Seeker
 from tickreel.sim.values import decode
 from tickreel.sim.values.json_form import to_json_form

@@ -13,12 +13,12 @@ from tickreel.cli.common import Data, Packages, Programs, additions, check_nativ
 from tickreel.cli.packed import print_packed
 from tickreel.cli.terminal import print_line
 from tickreel.errors import UsageError
-from tickreel.replay.programs import warn_of_twins
-from tickreel.tools.serving.handler import Offer
-from tickreel.tools.serving.native import Native
-from tickreel.tools.serving.saves import SaveWatch
-from tickreel.tools.serving.server import listen
-from tickreel.tools.site import Additions, built_site, site_files, write_additions
+from tickreel.native.packing.site import Additions, built_site, site_files, write_additions
+from tickreel.native.server.handler import Offer
+from tickreel.native.server.native import Native
+from tickreel.native.server.saves import SaveWatch
+from tickreel.native.server.server import listen
+from tickreel.programs.finding import warn_of_twins
 
 EXAMPLES = (
     "tickreel studio",

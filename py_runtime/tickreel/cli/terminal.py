@@ -12,9 +12,9 @@ from typing import NoReturn, TextIO
 from rich.console import Console
 from rich.text import Text
 
-from tickreel.replay.views.facts import Fact
+from tickreel.native.program_warnings import route_warnings
+from tickreel.reports.facts import Fact
 from tickreel.sim.credentials import blank
-from tickreel.tools.program_warnings import route_warnings
 
 _STDOUT, _STDERR = 1, 2
 _READER_GONE = 141  # what a shell reports for a process that SIGPIPE ended

@@ -18,7 +18,7 @@ def run(
     as_json: Annotated[bool, typer.Option("--json", help="Print a line of JSON a touch.")] = False,
 ) -> None:
     """Run a script or graph on one object, and show its state after each touch."""
-    from tickreel.behavior.trial import bind_alone, touch_repeatedly
+    from tickreel.room.behavior.trial import bind_alone, touch_repeatedly
     from tickreel.room.world.reading import read_document
 
     with naming(path):

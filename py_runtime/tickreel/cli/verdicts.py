@@ -9,12 +9,12 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemaining
 from rich.text import Text
 
 from tickreel.cli.terminal import err, has_unicode, is_watched, out, plain, print_traceback
+from tickreel.native.verify import Settings, check_reels
 from tickreel.replay.compare import Comparison
-from tickreel.replay.report import Report
-from tickreel.replay.views.facts import field_views, stretch_facts, summary, traceback_of
-from tickreel.replay.views.html_report import ICONS
-from tickreel.replay.views.takes import series_facts
-from tickreel.tools.checking import Settings, check_reels
+from tickreel.reports.facts import field_views, stretch_facts, summary, traceback_of
+from tickreel.reports.html_report import ICONS
+from tickreel.reports.report import Report
+from tickreel.reports.takes import series_facts
 
 _FIELDS_SHOWN, _STRETCHES_SHOWN = 10, 10
 _COLORS = {

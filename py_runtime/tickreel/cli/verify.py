@@ -15,11 +15,11 @@ from tickreel.cli.common import (
 )
 from tickreel.cli.terminal import out, print_line
 from tickreel.cli.verdicts import check_with_progress, print_report
-from tickreel.replay.report import Report
-from tickreel.replay.views.html_report import html_report
+from tickreel.native.verify import Settings, find_reels
+from tickreel.reports.html_report import html_report
+from tickreel.reports.junit import Case, junit_report
+from tickreel.reports.report import Report
 from tickreel.sim.values.text import counted
-from tickreel.tools.checking import Settings, find_reels
-from tickreel.tools.junit import Case, junit_report
 
 EXAMPLES = (
     "tickreel verify run.reel --program game.py:Game",

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tickreel.errors import UsageError
-from tickreel.replay.loading import load_program
+from tickreel.programs.loading import load_program
 from tickreel.sim.authored import Invalid
 
 if TYPE_CHECKING:

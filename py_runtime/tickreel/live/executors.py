@@ -15,9 +15,9 @@ from typing import Any
 from tickreel.errors import BadValue, UsageError
 from tickreel.live.scheduler import Scheduler, Timer
 from tickreel.sim.credentials import blank
+from tickreel.sim.credentials.logs import logger_named
+from tickreel.sim.credentials.masks import Mask
 from tickreel.sim.jobs import Answer, Job, Outcome, Request, encode_payload
-from tickreel.sim.logs import logger_named
-from tickreel.sim.masks import Mask
 from tickreel.sim.values import encode, load
 from tickreel.sim.values.text import storable
 

@@ -13,12 +13,13 @@ from tickreel.live.change_log import ChangeLog
 from tickreel.live.endings import failure_of, uncaught_error
 from tickreel.live.forks import reset_after_fork
 from tickreel.live.scheduler import Scheduler, Timer
+from tickreel.programs.dependencies import DependencyTracker
+from tickreel.reel.dependencies import Dependencies
 from tickreel.reel.records import Crash, Ending, Failure, Header, Note
 from tickreel.reel.writer import ReelWriter
-from tickreel.sim.dependencies import Dependencies, DependencyTracker
+from tickreel.sim.credentials.logs import logger_named
 from tickreel.sim.engine import Engine
 from tickreel.sim.jobs import Answer
-from tickreel.sim.logs import logger_named
 
 FLUSH_SECONDS = 0.94  # each block costs some 60 bytes, so they are as long as a second allows
 # Writing a tick at once takes longer than a small tick itself. So it is done for every tick of a

@@ -6,7 +6,7 @@ from itertools import islice
 from tickreel.errors import UsageError
 from tickreel.live.settings import Settings
 from tickreel.outside.guard import Guard
-from tickreel.sim.attributes import differing_attributes
+from tickreel.programs.attributes import differing_attributes
 from tickreel.sim.changes import Steps
 from tickreel.sim.engine import Engine
 from tickreel.sim.simulation import can_restore

@@ -19,9 +19,9 @@ from tickreel.live.scheduler import DEFAULT_SCHEDULER, Scheduler
 from tickreel.live.settings import Settings, checked_settings
 from tickreel.reel.records import MAX_DT, Crash, Detail, Ending
 from tickreel.sim.crashes import crash_traceback, crash_type
+from tickreel.sim.credentials.logs import logger_named
 from tickreel.sim.engine import Engine
 from tickreel.sim.jobs import Answer, Request, Result
-from tickreel.sim.logs import logger_named
 from tickreel.sim.simulation import (
     Simulation,
     can_restore,

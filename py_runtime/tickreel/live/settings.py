@@ -7,14 +7,14 @@ from typing import Any, NamedTuple, get_args
 
 from tickreel.errors import UsageError
 from tickreel.outside.guard import Guard
+from tickreel.programs import runtime
+from tickreel.programs.dependencies import DependencyTracker
+from tickreel.programs.source import fingerprint
 from tickreel.reel.frames import FORMAT
 from tickreel.reel.records import MAX_RATE, MIN_RATE, Detail, Header
-from tickreel.sim import runtime
-from tickreel.sim.dependencies import DependencyTracker
+from tickreel.sim.credentials.masks import Mask
 from tickreel.sim.engine import Engine
-from tickreel.sim.masks import Mask
 from tickreel.sim.simulation import Program, name_of, revision_of
-from tickreel.sim.source import fingerprint
 from tickreel.sim.values import encode, encode_for_storage
 from tickreel.version import __version__
 

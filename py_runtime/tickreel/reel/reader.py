@@ -14,6 +14,7 @@ import msgspec
 
 from tickreel.errors import Damaged, Unsupported, UsageError
 from tickreel.reel import frames, tail
+from tickreel.reel.dependencies import Dependencies
 from tickreel.reel.frames import FORMAT, MAGIC, OPTIONAL, PREAMBLE_SIZE, Head, Kind
 from tickreel.reel.limits import MAX_FILE_BYTES, MAX_TICKS
 from tickreel.reel.records import (
@@ -30,7 +31,6 @@ from tickreel.reel.records import (
 )
 from tickreel.reel.series.signature import OPENING_SIZE, starts_with_manifest
 from tickreel.reel.slices import Location, Slice
-from tickreel.sim.dependencies import Dependencies
 from tickreel.sim.hashes import HASH_SIZE, Checkpoint, checkpoint_hash
 from tickreel.sim.jobs import Answer
 from tickreel.sim.values import decode

@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta
 
+from tickreel.reel.dependencies import Dependencies, Name
 from tickreel.reel.limits import MAX_BLOCK_TICKS
-from tickreel.sim.dependencies import Dependencies, Name
 from tickreel.sim.hashes import DIGEST_SIZE
 from tickreel.sim.jobs import Request
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tickreel.errors import Damaged
+from tickreel.reel.dependencies import Dependencies
 from tickreel.reel.frames import HEAD_SIZE, PREAMBLE_SIZE, Head, Kind, pack_head, preamble
 from tickreel.reel.reader import Record, ReelFile, check_length
 from tickreel.reel.records import (
@@ -20,7 +21,6 @@ from tickreel.reel.records import (
     Unfinished,
 )
 from tickreel.reel.ticks import RecordedTick, ticks_of, unfinished_tick
-from tickreel.sim.dependencies import Dependencies
 from tickreel.sim.hashes import HASH_SIZE, Checkpoint
 from tickreel.sim.jobs import Answer, Outcome
 from tickreel.sim.values import decode

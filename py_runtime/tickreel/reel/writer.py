@@ -11,6 +11,7 @@ import msgspec
 
 from tickreel.errors import BadValue, Damaged, Unsupported, WriteFailed
 from tickreel.reel import limits, tail
+from tickreel.reel.dependencies import Dependencies
 from tickreel.reel.drafts import create_failed, sync
 from tickreel.reel.frames import HEAD_SIZE, Kind, pack_frame, preamble
 from tickreel.reel.output import Output
@@ -28,7 +29,6 @@ from tickreel.reel.records import (
     StoredChange,
     Unfinished,
 )
-from tickreel.sim.dependencies import Dependencies
 from tickreel.sim.hashes import HASH_SIZE, Checkpoint
 from tickreel.sim.jobs import Answer, Request
 from tickreel.sim.values import decode, wire

@@ -3,12 +3,13 @@
 import sys
 from collections.abc import Mapping, Sequence
 
+from tickreel.programs.dependencies import DependencyTracker
+from tickreel.programs.reads import engine_that_raised
+from tickreel.reel.dependencies import Dependencies
 from tickreel.reel.records import Header
 from tickreel.replay.playback import Mismatch
-from tickreel.replay.report import PackageFacts, Report
-from tickreel.sim.dependencies import Dependencies, DependencyTracker
+from tickreel.reports.report import PackageFacts, Report
 from tickreel.sim.engine import Engine
-from tickreel.sim.reads import engine_that_raised
 from tickreel.sim.simulation import Program
 from tickreel.version import __version__
 

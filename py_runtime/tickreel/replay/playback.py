@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 from tickreel.errors import Damaged, Diverged, OutsideCall, ProgramRefused, Unsupported
 from tickreel.outside.guard import Guard
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.ticks import RecordedTick, entries_after
 from tickreel.replay.change_trail import ChangeTrail
+from tickreel.reports.report import Reason
 from tickreel.sim.crashes import crash_type
 from tickreel.sim.credentials import blank
 from tickreel.sim.engine import Engine
@@ -17,10 +17,6 @@ from tickreel.sim.jobs import Answer, Request, Result
 from tickreel.sim.simulation import Program, can_restore
 from tickreel.sim.values.encoding import encoder_of
 from tickreel.sim.values.loading import load_tree
-
-Reason = Literal[
-    "baseline", "state", "order", "request", "result", "crash", "crash_gone", "outside"
-]
 
 
 @dataclass

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Self
 
 from tickreel.errors import Damaged, Diverged, RestoreWarning
+from tickreel.programs.finding import checked, find_program
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.ticks import RecordedTick, check_tick, entries_after, entries_beyond
 from tickreel.replay.playback import Mismatch, Playback
-from tickreel.replay.programs import checked, find_program
 from tickreel.sim.engine import Engine
 from tickreel.sim.hashes import Checkpoint
 from tickreel.sim.simulation import Program, can_restore

@@ -5,16 +5,20 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from tickreel.errors import Damaged, Unsupported
+from tickreel.programs import runtime
+from tickreel.programs.attributes import differing_attributes
+from tickreel.programs.finding import checked, find_program
+from tickreel.programs.source import fingerprint
 from tickreel.reel.reader import CutShort, Record, ReelFile
 from tickreel.reel.series.layout import lay_out
 from tickreel.reel.slices import Location, file_name
 from tickreel.reel.survey import Survey, survey
 from tickreel.reel.ticks import Entry, RecordedTick, Undelivered, entries_after
-from tickreel.replay.aftermath import Aftermath, note_hashes
 from tickreel.replay.causes import Causes
+from tickreel.replay.divergence_scan import Aftermath, note_hashes
 from tickreel.replay.playback import Mismatch, Playback
-from tickreel.replay.programs import checked, find_program
-from tickreel.replay.report import (
+from tickreel.replay.unfinished import not_run, run_unfinished
+from tickreel.reports.report import (
     CrashFacts,
     JobFacts,
     ProgramFacts,
@@ -23,17 +27,13 @@ from tickreel.replay.report import (
     Verdict,
     refusal_in,
 )
-from tickreel.replay.series_report import series_report
-from tickreel.replay.unfinished import not_run, run_unfinished
-from tickreel.sim import runtime
-from tickreel.sim.attributes import differing_attributes
+from tickreel.reports.series_report import series_report
 from tickreel.sim.crashes import crash_traceback, stored_traceback
+from tickreel.sim.credentials.masks import has_stand_in
 from tickreel.sim.engine import Engine
 from tickreel.sim.hashes import Checkpoint
 from tickreel.sim.jobs import Answer
-from tickreel.sim.masks import has_stand_in
 from tickreel.sim.simulation import Program
-from tickreel.sim.source import fingerprint
 from tickreel.sim.values.text import counted
 
 

@@ -1,6 +1,6 @@
 """A multiplayer room that creators script with JSON."""
 
-from tickreel.behavior.modules import Hook, Module, System
+from tickreel.room.behavior.modules import Hook, Module, System
 from tickreel.room.intents import Receipt
 from tickreel.room.program import Room
 from tickreel.sim.authored import Invalid

@@ -1,9 +1,9 @@
 """Fits the state of a room to an edited world."""
 
-from tickreel.behavior.migration import migrate_behaviors
 from tickreel.errors import UsageError
+from tickreel.room.behavior.migration import migrate_behaviors
 from tickreel.room.bodies.footing import alighted
-from tickreel.room.bodies.yard import Yard
+from tickreel.room.bodies.spawner import Yard
 from tickreel.room.movement import fits, standing_at
 from tickreel.room.sensors import sensors_under
 from tickreel.room.state import ObjectState, RoomState

@@ -3,16 +3,16 @@
 import math
 from functools import partial
 
+from tickreel.drawing.scene import Scene
+from tickreel.drawing.sprites import Sprite
 from tickreel.room import art
-from tickreel.room.bodies.fleet import Located
 from tickreel.room.bodies.footing import motion_of
+from tickreel.room.bodies.table import Located
 from tickreel.room.state import CharacterState, Pose, RoomState, Stance
 from tickreel.room.view import states_of
 from tickreel.room.vitals import FULL_HEALTH
 from tickreel.room.world.format import LEDGE, NO_LOOK, Item
 from tickreel.room.world.layout import World, as_title
-from tickreel.sim.scene import Scene
-from tickreel.sim.sprites import Sprite
 
 _STEPS_A_TILE = 2.5
 _HAND = {"left": -0.42, "right": 0.42, "up": 0.46, "down": -0.46}

@@ -1,8 +1,9 @@
 """The studio's panels for a traveler or an object. Like the reel, they are private."""
 
-from tickreel.behavior.binding import MAX_FAULTS, Behavior, Binding, is_parked
+from tickreel.drawing.chart_panel import Statechart
 from tickreel.panels import Graph, List, Table
 from tickreel.room import vitals
+from tickreel.room.behavior.binding import MAX_FAULTS, Behavior, Binding, is_parked
 from tickreel.room.bodies.riding import Traffic
 from tickreel.room.characters import Troupe
 from tickreel.room.state import RoomState
@@ -12,7 +13,6 @@ from tickreel.script import graph as graphs
 from tickreel.script.graph.checks import path_of
 from tickreel.script.graph.format import outputs_of
 from tickreel.script.graph.titles import title_of
-from tickreel.sim.chart_panel import Statechart
 
 Panel = Graph | List | Table | Statechart
 

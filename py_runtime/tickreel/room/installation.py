@@ -5,18 +5,18 @@ from typing import Any
 
 import msgspec
 
-from tickreel.behavior.binding import Behavior
-from tickreel.behavior.graphs import bind_graph, bind_package
-from tickreel.behavior.modules import Module, System, bind_module, pin_of
-from tickreel.behavior.profiles import GraphResponse, ModuleUse, Profile
-from tickreel.behavior.scripted import bind_script
 from tickreel.errors import Unsupported, UsageError
+from tickreel.room.behavior.binding import Behavior
+from tickreel.room.behavior.graphs import bind_graph, bind_package
+from tickreel.room.behavior.modules import Module, System, bind_module, pin_of
+from tickreel.room.behavior.profiles import GraphResponse, ModuleUse, Profile
+from tickreel.room.behavior.scripted import bind_script
 from tickreel.room.world.checks import check_choice
 from tickreel.room.world.format import Prop
 from tickreel.room.world.layout import World
 from tickreel.sim.authored import Invalid, nested, within
+from tickreel.sim.authored.wording import extend_path, suggest
 from tickreel.sim.jobs import Job
-from tickreel.sim.wording import extend_path, suggest
 
 Pins = dict[str, dict[str, Any]]
 _REMEDY = "pass the operator's file with --operator, or its Room class in programs=[...]"

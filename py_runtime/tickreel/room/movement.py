@@ -4,7 +4,6 @@ import math
 
 from tickreel.room import vitals
 from tickreel.room.bodies.collisions import is_clear, person, slid
-from tickreel.room.bodies.fleet import Located
 from tickreel.room.bodies.footing import (
     JUMP_SPEED,
     LOST_BELOW,
@@ -15,6 +14,7 @@ from tickreel.room.bodies.footing import (
     settled,
 )
 from tickreel.room.bodies.space import rounded
+from tickreel.room.bodies.table import Located
 from tickreel.room.intents import Move
 from tickreel.room.state import Declined, Pose, RoomState
 from tickreel.room.world.format import MAX_HEIGHT, WALL, Cell

@@ -3,8 +3,10 @@
 from functools import partial
 from typing import Any
 
-from tickreel.behavior.binding import is_parked
+from tickreel.drawing.scene import Scene
+from tickreel.drawing.sprites import Solid, Sprite
 from tickreel.room import art
+from tickreel.room.behavior.binding import is_parked
 from tickreel.room.bodies.picture import BodyPicture
 from tickreel.room.figures import draw_figures
 from tickreel.room.state import RoomState
@@ -21,8 +23,6 @@ from tickreel.room.world.format import (
     WorldObject,
 )
 from tickreel.room.world.layout import as_title
-from tickreel.sim.scene import Scene
-from tickreel.sim.sprites import Solid, Sprite
 
 _GROUP_SIZE = 32
 _GLOW_SIZE = 3.5

@@ -5,12 +5,13 @@ from collections.abc import Callable, Mapping, Sequence
 from random import Random
 from typing import Any
 
-from tickreel.behavior.migration import have_changed
-from tickreel.behavior.modules import Module
-from tickreel.behavior.store import Changes
+from tickreel.drawing.scene import Scene
 from tickreel.errors import UsageError
+from tickreel.room.behavior.migration import have_changed
+from tickreel.room.behavior.modules import Module
+from tickreel.room.behavior.store import Changes
 from tickreel.room.bodies.footing import is_closed
-from tickreel.room.bodies.yard import Yard
+from tickreel.room.bodies.spawner import Yard
 from tickreel.room.characters import Troupe
 from tickreel.room.edit import migrate
 from tickreel.room.health import Health, health_of
@@ -25,7 +26,6 @@ from tickreel.room.state import RoomState
 from tickreel.room.view import view_of
 from tickreel.room.world.reading import WorldSource, open_world, read_world
 from tickreel.sim.authored import canonical
-from tickreel.sim.scene import Scene
 from tickreel.sim.tick import Tick
 
 

@@ -1,6 +1,6 @@
 """Plates and areas, whose occupants come from where travelers and crates stand."""
 
-from tickreel.room.bodies.fleet import Located
+from tickreel.room.bodies.table import Located
 from tickreel.room.movement import cell_of
 from tickreel.room.state import Pose, RoomState
 from tickreel.room.world.format import Sensor

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any, NotRequired, TypedDict
 
-from tickreel.behavior.binding import Behavior
-from tickreel.behavior.ledger import Ledger
-from tickreel.behavior.runtime import Behaviors
-from tickreel.behavior.store import Store, Table
-from tickreel.room.bodies.fleet import Fleet, Located
+from tickreel.room.behavior.binding import Behavior
+from tickreel.room.behavior.ledger import Ledger
+from tickreel.room.behavior.runtime import Behaviors
+from tickreel.room.behavior.store import Store, Table
+from tickreel.room.bodies.table import Fleet, Located
 from tickreel.room.rules import Rules
 from tickreel.room.world.format import WALL, Chest, Door, Gate, Requirements
 from tickreel.room.world.layout import World

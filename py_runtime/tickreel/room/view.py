@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from tickreel.behavior.components import LABEL
 from tickreel.errors import UsageError
+from tickreel.room.behavior.components import LABEL
 from tickreel.room.bodies.footing import motion_of
 from tickreel.room.movement import can_reach
 from tickreel.room.state import CharacterState, Pose, RoomState, Stance

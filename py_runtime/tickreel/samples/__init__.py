@@ -5,7 +5,7 @@ from types import ModuleType
 
 PROGRAMS = {
     "courier": "tickreel.samples.courier.program:Courier",
-    "garden": "tickreel.samples.garden.operator:Garden",
+    "garden": "tickreel.room.samples.garden.operator:Garden",
     "room": "tickreel.room.program:Room",
 }
 
@@ -15,4 +15,5 @@ SAMPLES = (*ROOM_SAMPLES, "courier")
 
 def driver_of(sample: str) -> ModuleType:
     """It has `record(path, *, ticks, bots, seed)`, and a room's has `staged()` too."""
-    return import_module(f"tickreel.samples.{sample}.driver")
+    package = "tickreel.room.samples" if sample in ROOM_SAMPLES else "tickreel.samples"
+    return import_module(f"{package}.{sample}.driver")

@@ -12,7 +12,7 @@ from tickreel.script.limits import MAX_ALLOCATION, MAX_COMMANDS, MAX_STEPS
 from tickreel.script.source import plain_source
 from tickreel.script.syntax import check_syntax
 from tickreel.sim.authored import canonical
-from tickreel.sim.wording import extend_path
+from tickreel.sim.authored.wording import extend_path
 
 
 @dataclass(frozen=True, slots=True)

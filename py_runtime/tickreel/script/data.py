@@ -6,7 +6,7 @@ from typing import Any
 
 from tickreel.script.fault import Fault
 from tickreel.script.limits import MAX_DATA_UNITS, MAX_DEPTH, MAX_ENTRIES, MAX_NUMBER
-from tickreel.sim.wording import is_text, kind_of
+from tickreel.sim.authored.wording import is_text, kind_of
 
 
 def checked_data(value: object, path: str) -> Any:

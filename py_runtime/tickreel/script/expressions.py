@@ -9,7 +9,7 @@ from tickreel.script.data import Copier, checked_number
 from tickreel.script.fault import Fault
 from tickreel.script.invocation import Invocation, Node, out_of_allocation
 from tickreel.script.limits import MAX_NUMBER
-from tickreel.sim.wording import extend_path, kind_of, quote
+from tickreel.sim.authored.wording import extend_path, kind_of, quote
 
 _MIN_NUMBER = -MAX_NUMBER
 

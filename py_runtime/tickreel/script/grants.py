@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from tickreel.errors import UsageError
-from tickreel.sim.wording import is_text, quote, suggest
+from tickreel.sim.authored.wording import is_text, quote, suggest
 
 HOOKS = ("onSpawn", "onTick", "onInteract", "onEvent", "onJobResult")
 

@@ -5,7 +5,7 @@ from typing import Any
 from tickreel.script.data import checked_number
 from tickreel.script.fault import Fault
 from tickreel.script.invocation import Invocation, Node, out_of_slots, out_of_steps
-from tickreel.sim.wording import kind_of
+from tickreel.sim.authored.wording import kind_of
 
 
 def counted(node: Node, path: str) -> Node:

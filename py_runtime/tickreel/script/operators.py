@@ -7,7 +7,7 @@ from typing import Any
 
 from tickreel.script.data import checked_number
 from tickreel.script.fault import Fault
-from tickreel.sim.wording import kind_of
+from tickreel.sim.authored.wording import kind_of
 
 # fmod is exact and keeps the sign of the dividend. The others are correctly rounded, so every
 # runtime gets the same bits.

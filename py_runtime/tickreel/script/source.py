@@ -6,7 +6,7 @@ from tickreel.script.data import checked_number
 from tickreel.script.fault import Fault
 from tickreel.script.limits import MAX_DEPTH, MAX_ENTRIES, MAX_SOURCE_UNITS
 from tickreel.sim.authored import Invalid
-from tickreel.sim.wording import extend_path, is_text, kind_of
+from tickreel.sim.authored.wording import extend_path, is_text, kind_of
 
 TOO_DEEP = f"this is nested more than {MAX_DEPTH} levels deep; keep a part in a local with let"
 

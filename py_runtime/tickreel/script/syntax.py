@@ -7,7 +7,7 @@ from tickreel.script.limits import FORMAT, MAX_DATA_UNITS, MAX_DEPTH, MAX_LOCALS
 from tickreel.script.operators import OPERATORS
 from tickreel.script.source import TOO_DEEP
 from tickreel.sim.authored import Invalid
-from tickreel.sim.wording import extend_path, kind_of, quote, suggest
+from tickreel.sim.authored.wording import extend_path, kind_of, quote, suggest
 
 ROOTS = ("state", "configuration", "event", "tick")
 

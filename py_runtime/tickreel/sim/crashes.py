@@ -12,7 +12,6 @@ from tickreel.sim.values.text import storable
 
 MAX_TRACEBACK = 20_000
 _PACKAGE = Path(__file__).parents[1]
-_SAMPLES = _PACKAGE / "samples"
 _QUOTED_SOURCE = re.compile(r'^(([ |]*)File ".*)(?:\n\2  .*)+', re.MULTILINE)
 _shows_source = ContextVar("shows_source", default=True)
 
@@ -65,4 +64,4 @@ def _is_program_file(filename: str) -> bool:
     if filename.startswith("<frozen importlib"):
         return False
     file = Path(filename)
-    return file.is_relative_to(_SAMPLES) or not file.is_relative_to(_PACKAGE)
+    return not file.is_relative_to(_PACKAGE) or "samples" in file.relative_to(_PACKAGE).parts

@@ -11,9 +11,9 @@ from msgspec.structs import replace
 from tickreel.errors import BadValue, UsageError
 from tickreel.outside.guard import Guard
 from tickreel.outside.random import program_source, seeded
+from tickreel.sim.credentials.masks import Mask
 from tickreel.sim.hashes import Checkpoint, checkpoint_hash, encode_changes, tick_digest
 from tickreel.sim.jobs import Answer, Job, Request, Result, encode_payload, load_payload
-from tickreel.sim.masks import Mask
 from tickreel.sim.random import derive_random, derive_seed
 from tickreel.sim.simulation import Program
 from tickreel.sim.tick import Cancel, Effect, Mark, Tick

@@ -12,9 +12,9 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from tickreel.drawing.scene import Scene
+from tickreel.drawing.sprites import Sprite, Tile
 from tickreel.sim.authored import Invalid, within
-from tickreel.sim.scene import Scene
-from tickreel.sim.sprites import Sprite, Tile
 from tickreel.tiled import limits
 from tickreel.tiled.raster import raster_problem, raster_size
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 
 from tickreel.errors import UsageError
-from tickreel.sim.json_size import gc_paused
+from tickreel.sim.authored.json_size import gc_paused
 from tickreel.tiled import limits
 from tickreel.tiled.raster import raster_problem, raster_size
 from tickreel.tiled.tmx import read_xml

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tickreel.sim.scene import Scene
+from tickreel.drawing.scene import Scene
 from tickreel.tiled.backdrop import Backdrop, Grid, Pieces
 from tickreel.tiled.files import MISSING_IMAGE
 from tickreel.tiled.frame import Frame, Point

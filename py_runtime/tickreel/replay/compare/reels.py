@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any, get_args
 
 from tickreel.errors import Damaged, ProgramWarning, Unsupported
+from tickreel.programs.finding import checked
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.ticks import RecordedTick, ticks_with_checkpoints
 from tickreel.replay.causes import changed_between
-from tickreel.replay.compare.comparison import Aspect, Comparison, refused
 from tickreel.replay.compare.side import OnStep, Side
-from tickreel.replay.fields import divergence_of, request_fields, state_fields
-from tickreel.replay.programs import checked
-from tickreel.replay.report import Field
+from tickreel.reports.comparison import Aspect, Comparison, refused
+from tickreel.reports.fields import divergence_of, request_fields, state_fields
+from tickreel.reports.report import Field
 from tickreel.sim.changes import same
 from tickreel.sim.hashes import Checkpoint
 from tickreel.sim.simulation import REMOVED, Program, name_of, revision_of

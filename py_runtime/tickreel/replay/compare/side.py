@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable
 
 from tickreel.errors import Diverged, Unsupported, UsageError
+from tickreel.programs.finding import find_program
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.states import StoredStates
 from tickreel.reel.survey import survey
 from tickreel.reel.ticks import RecordedTick
-from tickreel.replay.programs import find_program
 from tickreel.replay.seeking import Seeker
 from tickreel.sim.simulation import Program
 

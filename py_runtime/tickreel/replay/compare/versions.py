@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tickreel.errors import Damaged, Unsupported
+from tickreel.programs.loading import stand_in_for
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import survey
 from tickreel.reel.ticks import ticks_with_checkpoints
-from tickreel.replay.compare.comparison import Aspect, Comparison, refused
-from tickreel.replay.fields import divergence_of, request_fields, state_fields
-from tickreel.replay.loading import stand_in_for
 from tickreel.replay.playback import Mismatch, Playback
-from tickreel.replay.report import Field
+from tickreel.reports.comparison import Aspect, Comparison, refused
+from tickreel.reports.fields import divergence_of, request_fields, state_fields
+from tickreel.reports.report import Field
 from tickreel.sim.crashes import crash_traceback, crash_type
 from tickreel.sim.jobs import Request
 from tickreel.sim.simulation import REMOVED, Program, check_program

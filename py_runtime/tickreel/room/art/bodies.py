@@ -3,10 +3,10 @@
 from functools import lru_cache
 from typing import NamedTuple
 
+from tickreel.drawing.sprites import Solid, Sprite
 from tickreel.room.art.body_sheet import SHEET
 from tickreel.room.art.palette import FINISH_ACCENTS
 from tickreel.room.art.picture import TILE, Picture, outline, read_sheet, recolor, to_sprite
-from tickreel.sim.sprites import Solid, Sprite
 
 BODY_LOOKS = ("raft", "lift", "stone", "sliding-gate", "crate")
 

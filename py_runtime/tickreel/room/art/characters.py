@@ -2,11 +2,11 @@
 
 from functools import cache
 
+from tickreel.drawing.sprites import Sprite
 from tickreel.room.art.guardian_sheet import SHEET
 from tickreel.room.art.palette import FINISH_ACCENTS
 from tickreel.room.art.picture import outline, read_sheet, to_sprite
 from tickreel.room.art.travelers import cloaked
-from tickreel.sim.sprites import Sprite
 
 CHARACTER_LOOKS = ("guardian", "wanderer")
 

@@ -2,9 +2,9 @@
 
 from functools import cache
 
+from tickreel.drawing.sprites import Sprite
 from tickreel.room.art.palette import FINISH_ACCENTS
 from tickreel.room.art.picture import png
-from tickreel.sim.sprites import Sprite
 
 # Drawn 3.5 tiles wide, its pixels are as large as the ground's.
 _RADIUS = 28

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
+from tickreel.drawing.scene import Scene
+from tickreel.drawing.sprites import Solid, Sprite
 from tickreel.room.art import relief, terrain
 from tickreel.room.art.edges import NORTH, NORTHWEST, SOUTH, WEST, simplify
 from tickreel.room.world.format import LEDGE, WATER
-from tickreel.sim.scene import Scene
-from tickreel.sim.sprites import Solid, Sprite
 
 _LETTERS = ".,:_=#HT~^O"
 # What is built, and the letters that it runs into without an edge.

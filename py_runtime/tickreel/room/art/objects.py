@@ -2,12 +2,12 @@
 
 from functools import cache
 
+from tickreel.drawing.sprites import Solid, Sprite
 from tickreel.room.art import body_sheet
 from tickreel.room.art.bodies import body_art
 from tickreel.room.art.object_sheet import SHEET
 from tickreel.room.art.palette import FINISH_ACCENTS
 from tickreel.room.art.picture import outline, read_sheet, recolor, to_sprite
-from tickreel.sim.sprites import Solid, Sprite
 
 LOOKS = (
     *("lantern", "lamp", "brazier", "crystal", "well", "statue", "telescope"),

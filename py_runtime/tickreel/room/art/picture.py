@@ -5,8 +5,8 @@ import struct
 import zlib
 from functools import cache
 
+from tickreel.drawing.sprites import Sprite
 from tickreel.room.art.palette import FINISH_ACCENTS, RAMPS, Accent
-from tickreel.sim.sprites import Sprite
 
 Picture = tuple[str, ...]
 TILE = 16

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
+from tickreel.drawing.sprites import Solid, Sprite
 from tickreel.room.art import terrain_sheet
 from tickreel.room.art.edges import NORTH, SOUTH, Rim, cut
 from tickreel.room.art.picture import TILE, Picture, filled, overlay, read_sheet, recolor, to_sprite
 from tickreel.room.art.relief_sheet import SHEET
 from tickreel.room.world.format import LEDGE, WATER
-from tickreel.sim.sprites import Solid, Sprite
 
 # The rules know neither a top of these nor a bottom.
 WALL, HEDGE, TREE, PIT = 1.25, 0.75, 1.8, -3.0

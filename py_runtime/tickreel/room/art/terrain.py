@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from tickreel.drawing.sprites import Sprite
 from tickreel.room.art.edges import (
     EAST,
     NORTH,
@@ -24,7 +25,6 @@ from tickreel.room.art.picture import (
     to_sprite,
 )
 from tickreel.room.art.terrain_sheet import SHEET
-from tickreel.sim.sprites import Sprite
 
 _GRAVEL = Rim("mp", "o", "mp", "o")
 _WATER = Rim("optWW", "opY", "optW", "opY")

@@ -2,10 +2,10 @@
 
 from functools import cache
 
+from tickreel.drawing.sprites import Sprite
 from tickreel.room.art.palette import CLOAKS, Accent
 from tickreel.room.art.picture import Picture, filled, outline, overlay, read_sheet, to_sprite
 from tickreel.room.art.traveler_sheet import SHEET
-from tickreel.sim.sprites import Sprite
 
 _HEAD_ROWS = {"jump": 1, "swim": 3, "sit": 4}
 

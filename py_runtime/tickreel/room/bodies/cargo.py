@@ -2,10 +2,10 @@
 
 from tickreel.room import vitals
 from tickreel.room.bodies.collisions import is_clear
-from tickreel.room.bodies.fleet import BodyState, box_of, new_body
 from tickreel.room.bodies.footing import alighted
 from tickreel.room.bodies.riding import Traffic
 from tickreel.room.bodies.space import Box, rounded, stands_over
+from tickreel.room.bodies.table import BodyState, box_of, new_body
 from tickreel.room.state import Declined, RoomState
 from tickreel.room.world.courses import hindrance
 from tickreel.room.world.format import Cell, Portal, SlidingGate

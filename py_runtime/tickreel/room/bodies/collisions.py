@@ -3,8 +3,8 @@
 import math
 from collections.abc import Container
 
-from tickreel.room.bodies.fleet import Located
 from tickreel.room.bodies.space import SKIN, STEP, Box, Index, covered, rounded
+from tickreel.room.bodies.table import Located
 from tickreel.room.state import RoomState
 
 RADIUS = 0.3  # a traveler or character is a square of twice this side

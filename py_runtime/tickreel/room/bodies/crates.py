@@ -3,10 +3,10 @@
 import math
 
 from tickreel.room.bodies.collisions import slid
-from tickreel.room.bodies.fleet import BodyState, box_of, new_body
 from tickreel.room.bodies.footing import LOST_BELOW, alighted, settled
 from tickreel.room.bodies.riding import Traffic
 from tickreel.room.bodies.space import rounded
+from tickreel.room.bodies.table import BodyState, box_of, new_body
 from tickreel.room.sensors import step_off_sensors
 from tickreel.room.state import RoomState
 from tickreel.room.world.format import Crate

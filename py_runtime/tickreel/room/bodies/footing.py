@@ -3,12 +3,12 @@
 import math
 from typing import Any, TypeVar
 
+from tickreel.drawing.scene import Motion
 from tickreel.room.bodies.collisions import RADIUS, TALLNESS
-from tickreel.room.bodies.fleet import Located
 from tickreel.room.bodies.space import SKIN, STEP, covered, rounded
+from tickreel.room.bodies.table import Located
 from tickreel.room.state import RoomState
 from tickreel.room.world.format import MAX_HEIGHT, PIT, WALL, WATER
-from tickreel.sim.scene import Motion
 
 GRAVITY = 25.6
 JUMP_SPEED = 6.4  # half a second in the air, and 0.8 tiles high

@@ -1,9 +1,9 @@
 """Platforms and sliding gates on their paths. Neither pushes anything: they wait, or turn."""
 
 from tickreel.room.bodies.collisions import is_clear
-from tickreel.room.bodies.fleet import BodyState, box_of
 from tickreel.room.bodies.riding import Traffic
 from tickreel.room.bodies.space import STEP, Box, rounded
+from tickreel.room.bodies.table import BodyState, box_of
 from tickreel.room.state import Declined, RoomState
 from tickreel.room.vitals import counted_down
 from tickreel.room.world.format import Platform, SlidingGate

@@ -6,14 +6,14 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from tickreel.drawing.scene import Scene
+from tickreel.drawing.sprites import Solid, Sprite
 from tickreel.room import art
 from tickreel.room.figures import floor_beneath
 from tickreel.room.state import RoomState
 from tickreel.room.world.format import NO_LOOK, Crate, Platform, SlidingGate
 from tickreel.room.world.layout import World, as_title
 from tickreel.room.world.plans import CRATE_HEIGHT, Plan
-from tickreel.sim.scene import Scene
-from tickreel.sim.sprites import Solid, Sprite
 
 _RESTING_GROUPS = 16
 # A platform's z is its deck, so it reaches down from there.

@@ -1,5 +1,5 @@
 """The room's characters, each of which runs on a statechart."""
 
-from tickreel.room.characters.troupe import Troupe
+from tickreel.room.characters.characters import Troupe
 
 __all__ = ["Troupe"]

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from tickreel.behavior.profiles import Authored, JobContract, Package, Profile
+from tickreel.room.behavior.profiles import Authored, JobContract, Package, Profile
 from tickreel.tiled.backdrop import Backdrop, Piece
 
 MAX_FILE_BYTES = 32 * 2**20

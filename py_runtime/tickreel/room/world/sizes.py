@@ -10,7 +10,7 @@ from msgspec import inspect
 
 from tickreel.room.world.format import WorldFile
 from tickreel.sim.authored import Invalid, ParsedJson, refuse_newer
-from tickreel.sim.wording import extend_path
+from tickreel.sim.authored.wording import extend_path
 
 _MAX_OTHER_VALUES = 2**19  # the 1 MiB of a chart holds no more, and a script or graph far fewer
 _FEW_VALUES = 2**16  # quickly checked, and more than any script, graph or configuration has

@@ -8,10 +8,10 @@ from pathfinding.finder.a_star import AStarFinder
 
 from tickreel.errors import UsageError
 from tickreel.live import run
+from tickreel.live.pacing import PacedScheduler
 from tickreel.reel.records import Detail
 from tickreel.samples.courier.program import FEE, Courier, RouteRequest
 from tickreel.samples.courier.town import ADDRESSES, TOWN, Cell, is_street
-from tickreel.samples.pacing import PacedScheduler
 
 TICKS, COURIERS, MAX_COURIERS = 1800, 4, 64
 _BRIDGE_CYCLE, _BRIDGE_CLOSES, _BRIDGE_OPENS = 1800, 640, 1320

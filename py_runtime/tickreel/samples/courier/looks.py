@@ -3,9 +3,9 @@
 from itertools import cycle
 from typing import TYPE_CHECKING
 
+from tickreel.drawing.scene import Scene
 from tickreel.panels import Chart, Graph, List, Table
 from tickreel.samples.courier.town import ADDRESSES, BRIDGE, DEPOT, DEPOT_GATE, SHELF_SLOTS, TOWN
-from tickreel.sim.scene import Scene
 
 if TYPE_CHECKING:
     from tickreel.samples.courier.program import Courier, Rider

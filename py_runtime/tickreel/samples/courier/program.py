@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
 from tickreel import math
+from tickreel.drawing.scene import Scene
 from tickreel.samples.courier import looks
 from tickreel.samples.courier.town import ADDRESSES, BRIDGE, DEPOT_DOOR, DEPOT_GATE, Cell
 from tickreel.sim.jobs import Job, Result
-from tickreel.sim.scene import Scene
 from tickreel.sim.tick import Tick
 
 NAMES = ("Ada", "Ben", "Kit", "Noor", "Otto", "Pia", "Ravi", "Sol")

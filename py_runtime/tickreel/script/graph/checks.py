@@ -24,7 +24,7 @@ from tickreel.script.graph.format import (
     type_of,
 )
 from tickreel.sim.authored import Invalid, convert, within
-from tickreel.sim.wording import extend_path, quote, suggest
+from tickreel.sim.authored.wording import extend_path, quote, suggest
 
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,39}")
 _WORDS: dict[Type, str] = {"number": "a number", "boolean": "a boolean", "text": "text"}

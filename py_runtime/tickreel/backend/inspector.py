@@ -1,0 +1,206 @@
+"""Answers the page's questions about an open reel: a state, an actor's panels, a chunk of film."""
+
+import contextlib
+from typing import Any
+
+from tickreel.backend.messages import AskState, Post, StateView, heartbeat
+from tickreel.backend.panels import panel_views
+from tickreel.backend.tree import MAX_MATCHES, MAX_ROWS, matching_rows, tree_rows
+from tickreel.drawing.mutation_guard import Imprint
+from tickreel.drawing.scene import Figure, Role, Scene, can_draw, paint
+from tickreel.errors import Unsupported, UsageError
+from tickreel.film.camera import Camera
+from tickreel.film.format import Cutting, Waypoint
+from tickreel.film.waypoints import checkpoint_in
+from tickreel.reel.reader import ReelFile
+from tickreel.reel.states import StoredStates
+from tickreel.replay.seeking import RESTORE_WARNING, Cursor, Seeker
+from tickreel.sim.crashes import crash_traceback, crash_type
+from tickreel.sim.engine import Engine
+from tickreel.sim.simulation import Program
+from tickreel.sim.values import decode
+
+
+class Inspector:
+    """Without a program, it can only show the states that the reel stores."""
+
+    def __init__(self, reel: ReelFile, program: Program | None, post: Post) -> None:
+        self._reel = reel
+        self._program = program
+        self._post = post
+        self._beat = heartbeat(post)
+        self._stored = StoredStates(reel)
+        self._seeker: Seeker | None = None
+        self._inspected = False
+        # The tick of a mismatch, and whether restore is incomplete, as an unspoiled seek met them.
+        self._real_doubts: set[tuple[int | None, bool]] = {(None, False)}
+        self._last_states: tuple[int, bytes | None, bytes] | None = None
+        self._decoded_checkpoint: tuple[int, Any] | None = None
+
+    def state(self, ask: AskState) -> StateView:
+        view = StateView(ask.tick, "none", None, [], False, ask.actor, [], None, ask.thing)
+        if self._program is None:
+            return self._stored_state(ask, view)
+
+        before = self._before(ask.tick, ask.waypoint)
+        cursor = self._seek(ask.tick, via=ask.waypoint)
+        if (encoded := cursor.playback.state()) is None:
+            assert cursor.playback.raised is not None
+            raised = crash_type(cursor.playback.raised)
+            view.notice = (
+                f"The program raises {raised} at tick {cursor.tick:,}, so it has no state here."
+            )
+            return view
+        view.source = "matched" if cursor.mismatch is None else "differs"
+        if cursor.mismatch is not None:
+            view.notice = (
+                "This is what the program does now. It stops matching the reel at tick "
+                f"{cursor.mismatch.tick:,}."
+            )
+        elif self._seeker is not None and self._seeker.restore_is_incomplete:
+            view.notice = RESTORE_WARNING
+        elif uncovered := _why_uncovered(cursor):
+            view.source, view.notice = "differs", f"Not verified. {uncovered}"
+        self._last_states = ask.tick, before, encoded
+        try:
+            _fill_rows(view, decode(encoded), decode(before or encoded), ask)
+        except Unsupported as error:
+            view.source, view.notice = "none", f"This state is too large to show. {error}"
+        if ask.actor is not None and cursor.engine is not None:
+            self._inspect(cursor.engine, "actor", ask.actor, view)
+        elif ask.thing is not None and cursor.engine is not None:
+            self._inspect(cursor.engine, "thing", ask.thing, view)
+        return view
+
+    def send_chunk(self, index: int) -> None:
+        """Films one chunk, or as much of it as the program gets through."""
+        if self._program is None:
+            return
+        cutting = Cutting.of(self._reel)
+        last = min(cutting.last_of(index), self._reel.last_tick)
+        cursor = self._seek(max(cutting.first_of(index) - 1, cutting.first_tick), onward=True)
+        if cursor.engine is None:
+            return
+        self._inspected = True
+        camera = Camera(cursor.engine, cutting, self._post)
+        if index == 0:
+            camera.shoot(has_matched=cursor.is_sound)
+        while cursor.tick < last and cursor.engine is not None:
+            if cursor.mismatch is not None and self._restores_at(cursor.tick):
+                cursor = self._seek(cursor.tick, onward=True)
+                if cursor.engine is None:
+                    break
+                self._inspected = True
+                camera.follow(cursor.engine)
+            cursor.advance()
+            self._beat()
+            if cursor.engine is not None:
+                camera.shoot(has_matched=cursor.is_sound)
+        camera.send(complete=True)
+        if camera.draws and (cursor.mismatch is not None or cursor.playback.from_changes):
+            assert self._seeker is not None
+            self._seeker.forget_cursor()  # no digest would show what `draw` has done to it
+
+    def _before(self, tick: int, waypoint: Waypoint | None) -> bytes | None:
+        """What the tick ran from, without going back for it if the last answer had it."""
+        if self._last_states is not None:
+            known_tick, before, state = self._last_states
+            if known_tick == tick:
+                return before
+            if known_tick == tick - 1 and not self._restores_at(known_tick):
+                return state
+        if tick <= self._reel.baseline.tick:
+            return None
+        return self._seek(tick - 1, onward=True, via=waypoint).playback.state()
+
+    def _restores_at(self, tick: int) -> bool:
+        return self._seeker is None or self._seeker.restores_at(tick)
+
+    def _seek(self, tick: int, *, onward: bool = False, via: Waypoint | None = None) -> Cursor:
+        assert self._program is not None
+        if self._seeker is None:
+            self._seeker = Seeker(self._reel, self._program, self._beat)
+        if via is not None and self._seeker.gains_by(via.tick, tick):
+            self._seeker.go_on_from(checkpoint_in(via))
+        cursor = self._seeker.seek_anyway(tick, onward=onward)
+        mismatch_tick = None if cursor.mismatch is None else cursor.mismatch.tick
+        doubt = mismatch_tick, self._seeker.restore_is_incomplete
+        if self._inspected and doubt not in self._real_doubts:
+            # `draw` or `inspect` may have changed the simulation, so ask one that has met neither.
+            self._seeker, self._inspected = None, False
+            return self._seek(tick, onward=onward)
+        self._real_doubts.add(doubt)
+        return cursor
+
+    def _inspect(self, engine: Engine, role: Role, name: str, view: StateView) -> None:
+        sim = engine.sim
+        inspect = getattr(sim, "inspect" if role == "actor" else "inspect_thing", None)
+        if not callable(inspect):
+            return
+        self._inspected = True
+        imprint = Imprint(sim)
+        figure = _figure_of(engine, role, name)
+        try:
+            returned = engine.guard.look(inspect, name if figure is None else figure.id)
+            view.panels = panel_views(returned, lambda: self._last_stored(view.tick))
+        except (Exception, SystemExit) as error:
+            is_away = figure is None and isinstance(error, LookupError | StopIteration)
+            view.inspect_problem = None if is_away else crash_traceback(error)
+        if engine.has_been_changed() or not imprint.still_fits():
+            self._seeker, self._inspected = None, False
+
+    def _last_stored(self, tick: int) -> tuple[int, Any] | None:
+        """While the reel plays, every tick asks for the same checkpoint."""
+        if (stored_tick := self._stored.stored_tick_up_to(tick)) is None:
+            return None
+        if self._decoded_checkpoint is None or self._decoded_checkpoint[0] != stored_tick:
+            encoded = self._stored.at(stored_tick)
+            self._decoded_checkpoint = None if encoded is None else (stored_tick, decode(encoded))
+        return self._decoded_checkpoint
+
+    def _stored_state(self, ask: AskState, view: StateView) -> StateView:
+        stored = self._stored
+        before = stored.at(ask.tick - 1) if ask.tick > self._reel.baseline.tick else None
+        encoded = stored.at(ask.tick)
+        if encoded is None and (tick := stored.stored_tick_up_to(ask.tick)) is not None:
+            view.tick, before, encoded = tick, None, stored.at(tick)
+        if encoded is None:
+            view.notice = "The reel stores no state at or before this tick."
+            return view
+        view.source = "stored"
+        view.notice = (
+            f"Not verified: this is the state that the reel stores for tick {view.tick:,}."
+        )
+        _fill_rows(view, decode(encoded), decode(before or encoded), ask)
+        return view
+
+
+def _why_uncovered(cursor: Cursor) -> str | None:
+    try:
+        cursor.playback.require_covered()
+    except (UsageError, Unsupported) as error:
+        return str(error)
+    return None
+
+
+def _figure_of(engine: Engine, role: Role, name: str) -> Figure | None:
+    figure, sim = None, engine.sim
+    with contextlib.suppress(Exception, SystemExit):  # the map says that draw() raises
+        for part in engine.guard.look(paint, Scene(), sim) if can_draw(sim) else ():
+            figure = part.figures.get((role, name), figure)
+    return figure
+
+
+def first_state(tick: int, encoded: bytes) -> StateView:
+    """A baseline that has matched, as it shows before anything is unfolded or searched for."""
+    state = decode(encoded)
+    return StateView(tick, "matched", None, tree_rows(state, state, {}), False, None, [], None)
+
+
+def _fill_rows(view: StateView, state: Any, before: Any, ask: AskState) -> None:
+    if query := ask.query.strip():
+        view.rows = matching_rows(state, before, query)
+        view.more_rows = len(view.rows) == MAX_MATCHES
+    else:
+        view.rows = tree_rows(state, before, ask.shown)
+        view.more_rows = len(view.rows) == MAX_ROWS

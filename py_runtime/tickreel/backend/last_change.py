@@ -1,0 +1,66 @@
+"""Finds the tick that last wrote a field, going back one stored state at a time."""
+
+from collections.abc import Callable
+
+from tickreel.backend.expressions import opened
+from tickreel.backend.messages import AskLastChange, LastChange
+from tickreel.backend.tree import steps_at
+from tickreel.reel.reader import ReelFile
+from tickreel.replay.seeking import Cursor, Seeker
+from tickreel.sim.changes import Steps, child, value_at
+from tickreel.sim.crashes import crash_type
+from tickreel.sim.simulation import REMOVED, Program, can_restore
+from tickreel.sim.values import decode, encode
+
+
+def last_change(
+    ask: AskLastChange, reel: ReelFile, program: Program | None, beat: Callable[[], None]
+) -> LastChange:
+    if program is None:
+        return LastChange(None, "Finding a change takes the program; add it first.")
+    seeker, steps, first = Seeker(reel, program, beat), steps_at(ask.address), reel.baseline.tick
+    stored = reel.stored_ticks() if can_restore(program) else []
+    end = ask.before - 1
+    for start in sorted({first, *stored}, reverse=True):
+        if start >= end:
+            continue
+        if (found := _last_within(seeker, steps, start, end)) is not None:
+            return found
+        end = start
+    latest = seeker.seek_anyway(max(first, ask.before - 1), onward=True)
+    if _field(latest, steps) != _field(seeker.seek_anyway(first), steps):
+        return LastChange(
+            None,
+            "The program does not change it on any earlier tick. Its value comes from a state "
+            "that the reel stores, from which replay goes on after a divergence.",
+        )
+    return LastChange(None, f"It has no earlier change; it was so at tick {first:,}.")
+
+
+def _last_within(seeker: Seeker, steps: Steps, start: int, end: int) -> LastChange | None:
+    """Each tick is compared with the state that it ran from, so a restore is never a change."""
+    found, previous = None, None
+    for tick in range(start, end + 1):
+        cursor = seeker.seek_anyway(tick, onward=tick == start)
+        if cursor.engine is None or cursor.playback.state() is None:
+            assert cursor.playback.raised is not None
+            problem = f"The program raises {crash_type(cursor.playback.raised)} at tick"
+            return LastChange(None, f"{problem} {cursor.tick:,}, so later changes are not known.")
+        value = _field(cursor, steps)
+        if tick > start and value != previous:
+            found = LastChange(tick, None)
+        previous = value
+    return found
+
+
+def _field(cursor: Cursor, steps: Steps) -> bytes | None:
+    if cursor.engine is None or cursor.playback.state() is None:
+        return None
+    # The live objects are followed where that works, since decoding costs more than a tick.
+    field = cursor.engine.guard.look(cursor.engine.sim.snapshot)
+    for step in steps:
+        field = field if field is REMOVED else child(opened(field), step)
+    if field is not REMOVED:
+        return cursor.engine.encoder.encode(field)
+    field = value_at(decode(cursor.engine.state()), steps)
+    return None if field is REMOVED else encode(field)

@@ -1,0 +1,167 @@
+"""All that a reel says by itself, which is shown even when its program is missing."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from tickreel.backend.passages import Passage, passages_of
+from tickreel.film.format import Cutting, Moment
+from tickreel.reel.reader import Record, ReelFile
+from tickreel.reel.records import Header
+from tickreel.reel.survey import Survey
+from tickreel.reel.ticks import RecordedTick
+from tickreel.reports.facts import Fact, reel_facts
+from tickreel.sim.credentials import Credentials
+from tickreel.sim.hashes import Checkpoint
+from tickreel.sim.jobs import Answer, Request
+from tickreel.sim.values import decode
+from tickreel.sim.values.text import show
+
+MAX_INPUT_RUNS = 250_000
+# Passages are whole until a reel's job texts have used this up, and a line each after that.
+JOB_TEXT_BUDGET = 40_000_000
+_LONG_PASSAGE, _SHORT_PASSAGE = 100_000, 200
+
+
+class InputRun(Struct, array_like=True):
+    """Consecutive ticks that each had the same `count` inputs."""
+
+    first: int
+    last: int
+    count: int
+    text: str
+
+
+class JobView(Struct):
+    """`ended` is the tick that got the result or cancelled the job."""
+
+    id: int
+    job: str
+    actor: str | None
+    asked: int
+    ended: int | None
+    outcome: Literal["ok", "failed", "timed_out", "cancelled", "pending"]
+    seconds: float | None
+    request: list[Passage]
+    result: list[Passage]
+
+
+class CheckpointView(Struct):
+    tick: int
+    stored: bool
+
+
+class Outline(Struct, tag_field="kind", tag="outline"):
+    """Each of `paces` is a tick and the `dt` that holds from that tick on."""
+
+    program: str
+    first_tick: int
+    last_tick: int
+    rate: float
+    chunk_ticks: int
+    paces: list[tuple[int, float]]
+    facts: list[Fact]
+    inputs: list[InputRun]
+    more_inputs: bool
+    jobs: list[JobView]
+    notes: list[Moment]
+    checkpoints: list[CheckpointView]
+
+
+class Outliner:
+    """Collects an outline from the records that a survey passes."""
+
+    def __init__(self) -> None:
+        self._credentials = Credentials()
+        self._usual_dt = 0.0
+        self._paces: list[tuple[int, float]] = []
+        self._inputs: list[InputRun] = []
+        self._more_inputs = False
+        self._jobs: dict[int, JobView] = {}
+        self._text_left = JOB_TEXT_BUDGET
+        self._notes: list[Moment] = []
+        self._checkpoints: dict[int, CheckpointView] = {}
+
+    def read(self, record: Record | RecordedTick) -> None:
+        if isinstance(record, RecordedTick):
+            self._add_tick(record)
+        elif isinstance(record, Header):
+            self._usual_dt = 1 / record.rate
+        elif isinstance(record, Checkpoint):
+            self._checkpoints[record.tick] = CheckpointView(record.tick, record.state is not None)
+            for request in record.pending:
+                self._add_request(request)
+        elif isinstance(record, Answer):
+            self._add_answer(record)
+        elif isinstance(record, list):
+            self._notes += [Moment(note.tick, note.kind, note.text, note.actor) for note in record]
+
+    def outline(self, reel: ReelFile, found: Survey) -> Outline:
+        return Outline(
+            program=reel.header.program,
+            first_tick=found.first_tick,
+            last_tick=found.last_tick,
+            rate=reel.header.rate,
+            chunk_ticks=Cutting.of(reel).size,
+            paces=self._paces,
+            facts=reel_facts(reel, found),
+            inputs=self._inputs,
+            more_inputs=self._more_inputs,
+            jobs=list(self._jobs.values()),
+            notes=sorted(self._notes, key=lambda note: note.tick),
+            checkpoints=list(self._checkpoints.values()),
+        )
+
+    def _add_tick(self, tick: RecordedTick) -> None:
+        dt = self._usual_dt if tick.dt is None else tick.dt
+        if not self._paces or self._paces[-1][1] != dt:
+            self._paces.append((tick.number, dt))
+        if tick.inputs and not self._more_inputs:
+            self._add_inputs(tick)
+        for request in tick.requests:
+            self._add_request(request)
+        for request_id in [*tick.delivered, *tick.cancels]:
+            if job := self._jobs.get(request_id):
+                job.ended = tick.number
+                if request_id in tick.cancels:
+                    job.outcome = "cancelled"
+
+    def _add_inputs(self, tick: RecordedTick) -> None:
+        count, text = len(tick.inputs), show(tick.inputs, 400).removeprefix("[").removesuffix("]")
+        run = self._inputs[-1] if self._inputs else None
+        if run and (run.last, run.count, run.text) == (tick.number - 1, count, text):
+            run.last = tick.number
+        elif len(self._inputs) < MAX_INPUT_RUNS:
+            self._inputs.append(InputRun(tick.number, tick.number, count, text))
+        else:
+            self._more_inputs = True
+
+    def _add_request(self, request: Request) -> None:
+        if request.id in self._jobs:
+            return
+        self._jobs[request.id] = JobView(
+            id=request.id,
+            job=request.job,
+            actor=request.actor,
+            asked=request.tick,
+            ended=None,
+            outcome="pending",
+            seconds=None,
+            request=self._passages(decode(request.payload)),
+            result=[],
+        )
+
+    def _add_answer(self, answer: Answer) -> None:
+        job = self._jobs.get(answer.id)
+        if job is None or job.outcome != "pending":
+            return
+        job.outcome, job.seconds = answer.outcome, answer.seconds
+        if answer.outcome == "ok":
+            job.result = self._passages(decode(answer.value))
+        elif answer.error:
+            job.result = self._passages(self._credentials.blank(answer.error))
+
+    def _passages(self, value: object) -> list[Passage]:
+        passages = passages_of(value, _LONG_PASSAGE if self._text_left > 0 else _SHORT_PASSAGE)
+        self._text_left -= sum(len(passage.text) for passage in passages)
+        return passages

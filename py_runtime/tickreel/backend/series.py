@@ -1,0 +1,49 @@
+"""The verification of a series for the page, which is told of each take as it is done."""
+
+from collections.abc import Iterable
+
+from tickreel.backend.messages import Post, SeriesView, TakeChecked, heartbeat
+from tickreel.reel.reader import Record
+from tickreel.reel.series.layout import Layout
+from tickreel.reel.ticks import RecordedTick
+from tickreel.replay.verification import Observer, observe
+from tickreel.reports.report import Report
+from tickreel.reports.series_report import in_brief, series_report
+from tickreel.reports.takes import joins_summary, take_views
+from tickreel.sim.engine import Engine
+from tickreel.sim.simulation import Program
+
+
+def check_series(
+    layout: Layout, programs: Iterable[Program], post: Post, *, any_revision: bool
+) -> Report:
+    """It films nothing: the page opens the take that it shows as a reel of its own."""
+    if layout.slices:
+        view = SeriesView(
+            takes=take_views(layout),
+            joins=joins_summary(layout.joins),
+            flaws=in_brief([flaw.message for flaw in layout.flaws]),
+            is_damaged=any(flaw.verdict == "damaged" for flaw in layout.flaws),
+        )
+        post(view, b"")
+    reports = []
+    for take in layout.takes:
+        if take.slice is not None:
+            report = observe(take.slice, programs, _Beating(post), any_revision=any_revision)
+            reports.append(report)
+            post(TakeChecked(take.number, report.verdict), b"")
+    return series_report(layout, reports)
+
+
+class _Beating(Observer):
+    def __init__(self, post: Post) -> None:
+        self._beat = heartbeat(post)
+
+    def read(self, record: Record | RecordedTick) -> None:
+        self._beat()
+
+    def leading_in(self) -> None:
+        self._beat()
+
+    def stepped(self, engine: Engine, report: Report) -> None:
+        self._beat()

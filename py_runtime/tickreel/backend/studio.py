@@ -1,0 +1,165 @@
+"""One open reel, and the one place where the page's questions about it are answered."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+
+from tickreel.backend.console import Console
+from tickreel.backend.inspector import Inspector
+from tickreel.backend.last_change import last_change
+from tickreel.backend.messages import (
+    AskChunk,
+    AskComparison,
+    AskConsole,
+    AskCurve,
+    AskInterrupted,
+    AskLastChange,
+    AskState,
+    AskVerdict,
+    ComparisonView,
+    Download,
+    Post,
+    Question,
+    heartbeat,
+)
+from tickreel.backend.series import check_series
+from tickreel.backend.verdict import Rechecking, conclusion, screen
+from tickreel.backend.watches import send_curve
+from tickreel.errors import ProgramMissing, TickreelError, Unsupported
+from tickreel.programs.finding import find_program
+from tickreel.reel.reader import ReelFile
+from tickreel.reel.series.layout import lay_out
+from tickreel.replay.compare import Comparison
+from tickreel.replay.compare.reels import compare_reels
+from tickreel.replay.playback import Playback
+from tickreel.replay.verification import observe
+from tickreel.reports.facts import comparison_facts, field_views
+from tickreel.reports.html_report import html_comparison
+from tickreel.reports.series_report import series_report
+from tickreel.sim.simulation import Program
+
+
+class Desk:
+    """`programs` may load on its first iteration, and raise Unsupported there.
+
+    `other` is a second reel to compare with. Of a series, only the verdict is asked.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        programs: Iterable[Program],
+        post: Post,
+        *,
+        any_revision: bool,
+        other: Path | None = None,
+    ) -> None:
+        self._path = path
+        self._other = other
+        self._programs = programs
+        self._post = post
+        self._any_revision = any_revision
+        self._beat = heartbeat(post)
+
+    def answer(self, question: Question) -> None:
+        post, any_revision = self._post, self._any_revision
+        match question:
+            case AskVerdict():
+                self._verify()
+            case AskInterrupted():
+                self._report_interruption(question)
+            case AskState():
+                post(self._inspector.state(question), b"")
+            case AskChunk():
+                self._inspector.send_chunk(question.index)
+            case AskCurve():
+                send_curve(question, self._path, self._programs, post, any_revision=any_revision)
+            case AskLastChange():
+                post(last_change(question, self._reel, self._program, self._beat), b"")
+            case AskComparison():
+                post(self._compare(), b"")
+            case AskConsole():
+                post(self._console.run(question), b"")
+
+    def _verify(self) -> None:
+        post = self._post
+        if (layout := lay_out(self._path, self._beat)) is not None:
+            report = check_series(layout, self._programs, post, any_revision=self._any_revision)
+            post(conclusion(report), b"")
+            return
+        report, warning = screen(self._path, self._programs, post, any_revision=self._any_revision)
+        concluded = conclusion(report, warning)
+        if report.verdict == "unsupported" and report.program is not None:
+            concluded.program_missing = self._lacks_program(any_revision=self._any_revision)
+            if concluded.program_missing:
+                concluded.other_revision = not self._lacks_program(any_revision=True)
+        post(concluded, b"")
+
+    def _lacks_program(self, *, any_revision: bool) -> bool:
+        try:
+            with ReelFile(self._path) as reel:
+                find_program(reel.header, self._programs, any_revision=any_revision)
+        except TickreelError as error:
+            return isinstance(error, ProgramMissing)
+        return False
+
+    def _report_interruption(self, question: AskInterrupted) -> None:
+        if (layout := lay_out(self._path, self._beat)) is None:
+            report = observe(self._path, _NoPrograms(), Rechecking(self._post))
+        else:
+            report = series_report(layout, [])
+        report.verdict, report.message = "interrupted", question.message
+        report.ticks_checked = question.ticks_checked
+        report.checkpoints_checked = question.checkpoints_checked
+        self._post(conclusion(report), b"")
+
+    def _compare(self) -> ComparisonView:
+        assert self._other is not None
+        paths, any_revision = (self._path, self._other), self._any_revision
+        found = compare_reels(*paths, self._programs, any_revision=any_revision, on_step=self._beat)
+        divergence = found.divergence
+        return ComparisonView(
+            verdict=found.verdict,
+            message=found.message,
+            differs_at=None if divergence is None else divergence.tick,
+            fields=field_views(found),
+            more_fields=divergence is not None and divergence.more_fields,
+            facts=comparison_facts(found),
+            shareable=_download(found.without_details(), details=False),
+            detailed=_download(found, details=True),
+        )
+
+    @cached_property
+    def _reel(self) -> ReelFile:
+        return ReelFile(self._path)
+
+    @cached_property
+    def _program(self) -> Program | None:
+        """None unless it is there and can start."""
+        reel = self._reel
+        try:
+            program = find_program(reel.header, self._programs, any_revision=self._any_revision)
+            Playback(whole := reel.with_lead_in(), program, whole.baseline)
+        except Unsupported:
+            return None
+        return program
+
+    @cached_property
+    def _inspector(self) -> Inspector:
+        return Inspector(self._reel, self._program, self._post)
+
+    @cached_property
+    def _console(self) -> Console:
+        return Console(self._reel, self._program, self._beat)
+
+
+def _download(comparison: Comparison, *, details: bool) -> Download:
+    html = html_comparison(comparison, details=details)
+    return Download(comparison.to_json(indent=2) + "\n", html)
+
+
+class _NoPrograms:
+    """Ends a verification once the file has been described."""
+
+    def __iter__(self) -> Iterator[Program]:
+        raise Unsupported("No program is to run.")

@@ -1,0 +1,171 @@
+"""A verification that streams its outline, progress and film, and ends with a conclusion."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from tickreel.backend.inspector import first_state
+from tickreel.backend.messages import (
+    Conclusion,
+    Download,
+    Post,
+    Progress,
+    Pulse,
+    Started,
+    StretchView,
+)
+from tickreel.backend.outline import Outliner
+from tickreel.drawing.mutation_guard import Imprint
+from tickreel.film.camera import Camera
+from tickreel.film.format import Cutting
+from tickreel.film.waypoints import is_bundled
+from tickreel.reel.reader import Record, ReelFile
+from tickreel.reel.survey import Survey
+from tickreel.reel.ticks import RecordedTick
+from tickreel.replay.verification import Observer, observe
+from tickreel.reports.facts import field_views, report_facts, summary, traceback_of, views_of
+from tickreel.reports.html_report import html_report
+from tickreel.reports.report import Report
+from tickreel.sim.engine import Engine
+from tickreel.sim.simulation import Program
+
+DRAW_WARNING = (
+    "The program's draw() changes the simulation. The verdict comes from a replay without "
+    "drawing, but the map may be wrong; have draw() only read."
+)
+# A chunk is sent before it is complete only if it keeps the page waiting this long.
+_FIRST_CHUNK_SECONDS, _LATER_CHUNK_SECONDS = 0.4, 2
+
+
+def screen(
+    path: Path, programs: Iterable[Program], post: Post, *, any_revision: bool = False
+) -> tuple[Report, str | None]:
+    """The report, and a warning if there is one. `programs` may be iterated twice."""
+    filming = _Filming(post)
+    report = observe(path, programs, filming, any_revision=any_revision)
+    if filming.camera is None:
+        return report, None
+    filming.camera.send(complete=True)
+    if not (filming.camera.draws and (filming.draw_may_have_acted or report.divergence)):
+        return report, None
+
+    # Drawing must never decide a verdict, so a replay without it has the last word.
+    undrawn = observe(path, programs, Rechecking(post), any_revision=any_revision)
+    if filming.draw_changed_state or _course(undrawn) != _course(report):
+        return undrawn, DRAW_WARNING
+    return report, None
+
+
+def _course(report: Report) -> list[tuple[int, str]]:
+    return [(stretch.last, stretch.status) for stretch in report.stretches]
+
+
+def conclusion(report: Report, warning: str | None = None) -> Conclusion:
+    divergence = report.divergence
+    return Conclusion(
+        verdict=report.verdict,
+        summary=summary(report),
+        message=report.message,
+        ticks_checked=report.ticks_checked,
+        diverged_at=divergence.tick if divergence else None,
+        crashed_at=report.crash.tick if report.crash else None,
+        error_after=report.error.tick if report.error else None,
+        fields=field_views(report),
+        more_fields=divergence is not None and divergence.more_fields,
+        traceback=traceback_of(report),
+        stretches=[
+            StretchView(each.first, each.last, each.status, each.reason, views_of(each.fields))
+            for each in report.stretches
+        ],
+        checked_on=report.replayed_on,
+        facts=report_facts(report),
+        warning=warning,
+        program_missing=False,
+        other_revision=False,
+        shareable=_download(report.without_details(), details=False),
+        detailed=_download(report, details=True),
+    )
+
+
+def _download(report: Report, *, details: bool) -> Download:
+    return Download(report.to_json(indent=2) + "\n", html_report([report], details=details))
+
+
+class Rechecking(Observer):
+    def __init__(self, post: Post) -> None:
+        self._post = post
+        self._pulse = Pulse()
+
+    def read(self, record: Record | RecordedTick) -> None:
+        if self._pulse.due():
+            self._post(Progress("rechecking", 0), b"")
+
+    def leading_in(self) -> None:
+        if self._pulse.due():
+            self._post(Progress("rechecking", 0), b"")
+
+    def stepped(self, engine: Engine, report: Report) -> None:
+        if self._pulse.due():
+            self._post(Progress("rechecking", engine.number), b"")
+
+
+class _Filming(Observer):
+    def __init__(self, post: Post) -> None:
+        self.camera: Camera | None = None
+        self.draw_changed_state = False
+        self.draw_may_have_acted = False
+        self._post = post
+        self._pulse = Pulse()
+        self._film_pulse = Pulse(_FIRST_CHUNK_SECONDS)
+        self._outliner = Outliner()
+        self._read_up_to = 0
+
+    def read(self, record: Record | RecordedTick) -> None:
+        self._outliner.read(record)
+        if isinstance(record, RecordedTick):
+            self._read_up_to = record.number
+        if self._pulse.due():
+            self._post(Progress("reading", self._read_up_to), b"")
+
+    def leading_in(self) -> None:
+        if self._pulse.due():
+            self._post(Progress("reading", self._read_up_to), b"")
+
+    def surveyed(self, reel: ReelFile, found: Survey, report: Report) -> None:
+        self._cutting = Cutting.of(reel)
+        # Only a whole snapshot on each tick would show, and changes() is there to avoid those.
+        self._is_unwatched = reel.header.digests == "changes"
+        self._stores_baseline = reel.baseline.state is not None
+        self._post(self._outliner.outline(reel, found), b"")
+        del self._outliner  # it holds every job's text
+
+    def stepped(self, engine: Engine, report: Report) -> None:
+        is_baseline = self.camera is None
+        if self.camera is None:
+            self.camera = Camera(engine, self._cutting, self._post)
+            self._suspects_draw = self.camera.draws and not is_bundled(engine.sim, "draw")
+            self.draw_may_have_acted = self._suspects_draw and self._is_unwatched
+            is_playable = getattr(type(engine.sim), "playable_in_workshop", False) is True
+            self._post(Started(self.camera.draws, is_playable), b"")
+            if report.checkpoints_checked and self._stores_baseline:
+                # The page need not wait for its second Python to show something.
+                self._post(first_state(engine.number, engine.state()), b"")
+        has_matched = report.first_tick + report.ticks_checked == engine.number
+        self._shoot(self.camera, engine, has_matched=has_matched)
+        if not self.camera.has_unfinished_chunk:
+            self._film_pulse = Pulse(_LATER_CHUNK_SECONDS)
+        elif is_baseline or self._film_pulse.due():
+            self.camera.send(complete=False)
+        if self._pulse.due():
+            checked = report.ticks_checked, report.checkpoints_checked
+            self._post(Progress("checking", engine.number, *checked), b"")
+
+    def _shoot(self, camera: Camera, engine: Engine, *, has_matched: bool) -> None:
+        # A draw that changes the state mostly causes a divergence. This catches one that hides it.
+        camera.follow(engine)
+        imprint = (
+            Imprint(engine.sim) if self._suspects_draw and not self.draw_changed_state else None
+        )
+        camera.shoot(has_matched=has_matched)
+        if imprint is not None:
+            self.draw_changed_state = engine.has_been_changed()
+            self.draw_may_have_acted |= self.draw_changed_state or not imprint.still_fits()

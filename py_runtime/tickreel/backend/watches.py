@@ -1,0 +1,142 @@
+"""A value's course over a whole run, worked out during one more verification."""
+
+import math
+import sys
+from array import array
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from tickreel.backend.expressions import Expression, as_stored, compile_expression
+from tickreel.backend.messages import AskCurve, CurvePart, Post, Pulse, heartbeat
+from tickreel.backend.tree import steps_at
+from tickreel.errors import UsageError
+from tickreel.reel.reader import Record
+from tickreel.reel.ticks import RecordedTick
+from tickreel.replay.verification import Observer, observe
+from tickreel.reports.report import Report
+from tickreel.sim.changes import value_at
+from tickreel.sim.crashes import crash_type
+from tickreel.sim.engine import Engine
+from tickreel.sim.simulation import REMOVED, Program
+from tickreel.sim.values.text import show, storable
+
+MAX_CHANGES = 2_000_000
+MAX_TEXTS = 200_000
+_TEXT_LENGTH, _ERROR_LENGTH = 120, 300
+
+# A number or None, and a text or None.
+_Point = tuple[float | None, str | None]
+_GAP: _Point = (None, None)
+
+
+def send_curve(
+    ask: AskCurve, path: Path, programs: Iterable[Program], post: Post, *, any_revision: bool
+) -> None:
+    log = _Log(post)
+    try:
+        watcher = _Watcher(_expression_of(ask), ask.as_truth, log, post)
+        report = observe(path, programs, watcher, any_revision=any_revision)
+    except UsageError as error:
+        log.send(str(error))
+        return
+    if log.reached is None:
+        log.send(report.message)
+    else:
+        log.send(None if watcher.has_value else f"No tick has a value. {log.gap}")
+
+
+def _expression_of(ask: AskCurve) -> Expression:
+    if ask.expression is not None:
+        return compile_expression(ask.expression)
+    steps = steps_at(ask.address or "")
+    return lambda state, _: value_at(state, steps)
+
+
+class _Watcher(Observer):
+    def __init__(self, expression: Expression, as_truth: bool, log: "_Log", post: Post) -> None:
+        self.has_value = False
+        self._expression = expression
+        self._as_truth = as_truth
+        self._log = log
+        self._beat = heartbeat(post)
+        self._pulse = Pulse()
+
+    def read(self, record: Record | RecordedTick) -> None:
+        self._beat()
+
+    def leading_in(self) -> None:
+        self._beat()
+
+    def stepped(self, engine: Engine, report: Report) -> None:
+        tick, is_first = engine.number, self._log.reached is None
+        if is_first:
+            self._log.send(None)  # from here on, silence is the expression's doing
+        try:
+            value = self._expression(as_stored(engine.guard.look(engine.sim.snapshot)), tick)
+            point = _point_of(bool(value) if self._as_truth else value)
+            self.has_value = True
+        except NameError as error:
+            raise UsageError(
+                f"{error.name} is not known here; use state and tick, as in state.{error.name}."
+            ) from None
+        except BaseException as error:
+            self._log.gap = self._log.gap or _describe(error, tick)
+            point = _GAP
+        self._log.add(tick, point)
+        if self._pulse.due():
+            self._log.send(None)
+
+
+def _point_of(value: Any) -> _Point:
+    if value is REMOVED:
+        return _GAP
+    if isinstance(value, bool):
+        return float(value), str(value)
+    if isinstance(value, int | float) and abs(value) <= sys.float_info.max:
+        return float(value), None
+    text = value if type(value) is str and value else show(value, _TEXT_LENGTH)
+    return None, storable(text, _TEXT_LENGTH)
+
+
+def _describe(error: BaseException, tick: int) -> str:
+    return storable(f"At tick {tick:,}, {crash_type(error)}: {error}", _ERROR_LENGTH)
+
+
+class _Log:
+    """Keeps only the ticks on which the value changed."""
+
+    def __init__(self, post: Post) -> None:
+        self.reached: int | None = None
+        self.gap: str | None = None
+        self._post = post
+        self._last: _Point | None = None
+        self._changes = 0
+        self._rows = array("d")
+        self._text_numbers: dict[str, int] = {}
+        self._new_texts: list[str] = []
+
+    def add(self, tick: int, point: _Point) -> None:
+        if self.reached is not None and tick > self.reached + 1:
+            self._add_row(self.reached + 1, _GAP)  # the program raised, and was restored later
+        if point != self._last:
+            self._add_row(tick, point)
+        self.reached = tick
+
+    def send(self, problem: str | None) -> None:
+        reached = -1 if self.reached is None else self.reached
+        self._post(CurvePart(reached, self._new_texts, self.gap, problem), self._rows.tobytes())
+        self._rows, self._new_texts = array("d"), []
+
+    def _add_row(self, tick: int, point: _Point) -> None:
+        if self._changes == MAX_CHANGES or len(self._text_numbers) == MAX_TEXTS:
+            raise UsageError(
+                f"The value changes too often to keep; it is shown up to tick {tick:,}."
+            )
+        number, text = self._last = point
+        if text is not None and text not in self._text_numbers:
+            self._text_numbers[text] = len(self._text_numbers)
+            self._new_texts.append(text)
+        index = -1 if text is None else self._text_numbers[text]
+        self._rows.extend((tick, math.nan if number is None else number, index))
+        self._changes += 1

@@ -1,0 +1,362 @@
+"""What a program's `draw` paints on."""
+
+import inspect
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, get_args
+
+from tickreel.drawing.sprites import Color, Solid, Sprite, Tile, as_css, as_solid, as_sprite
+from tickreel.errors import UsageError
+
+Shape = Literal["circle", "square", "triangle", "diamond"]
+Motion = Literal["stand", "walk", "jump", "swim", "sit"]
+_SHAPES = get_args(Shape)
+_MOTIONS = get_args(Motion)
+DEFAULT_PLACE = "main"
+
+
+class Build(NamedTuple):
+    """What a figure says about the third dimension. Most say nothing, and have no build."""
+
+    solid: Solid | None = None
+    light: str | None = None
+    floor: float | None = 0
+    motion: Motion | None = None
+    holder: str | None = None
+
+
+class Look(NamedTuple):
+    """All that a figure shows apart from where it stands."""
+
+    place: str
+    name: str | None
+    label: str | None
+    shape: Shape
+    color: str | None
+    sprite: Sprite | None
+    width: float
+    depth: float
+    build: Build | None
+
+
+class Figure(NamedTuple):
+    """`id` is as the program gave it, which is how `inspect` gets it back."""
+
+    id: object
+    look: Look
+    x: float
+    y: float
+    facing: float | None
+    height: float
+
+
+class Place(NamedTuple):
+    name: str
+    bounds: tuple[float, ...] | None
+    background: str | None
+
+
+class Span(NamedTuple):
+    state: str
+    color: str | None
+
+
+Role = Literal["actor", "thing"]
+FigureKey = tuple[Role, str]
+SpanKey = tuple[str, str | None]
+
+
+@dataclass
+class Part:
+    """What was painted in one group, or between two groups."""
+
+    places: dict[str, Place] = field(default_factory=dict)
+    backdrops: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+    figures: dict[FigureKey, Figure] = field(default_factory=dict)
+    spans: dict[SpanKey, Span] = field(default_factory=dict)
+
+
+class _Group(NamedTuple):
+    version: object
+    parts: list[Part]
+
+
+class Scene:
+    """The whole picture of one tick: what `draw` leaves out is gone.
+
+    x grows to the right and y downwards, in any unit. Later calls cover earlier ones; things
+    stand above the backdrop and actors above things.
+    """
+
+    def __init__(self) -> None:
+        self._parts = [Part()]
+        self._place = DEFAULT_PLACE
+        self._groups: dict[tuple[str, Hashable], _Group] = {}
+        self._earlier_groups = self._groups
+
+    def place(
+        self,
+        id: object,
+        *,
+        name: str | None = None,
+        bounds: tuple[float, float, float, float] | None = None,
+        background: Color | None = None,
+    ) -> None:
+        """Declares a place, and paints there from now on. `bounds` is left, top, right, bottom."""
+        self._place = str(id)
+        box = None
+        if bounds is not None:
+            left, top, right, bottom = bounds
+            box = (float(left), float(top), float(right), float(bottom))
+        shown = self._place if name is None else str(name)
+        self._parts[-1].places[self._place] = Place(shown, box, as_css(background))
+
+    def group(self, key: Hashable, version: object, paint: Callable[["Scene"], None]) -> None:
+        """Calls `paint(scene)`, or reuses what it painted while `version` stays the same."""
+        place = self._place
+        group = self._earlier_groups.get((place, key))
+        if group is None or group.version != version:
+            outer, self._parts = self._parts, [Part()]
+            paint(self)
+            group = _Group(version, self._parts)
+            self._parts, self._place = outer, place
+        self._groups[place, key] = group
+        last = self._parts[-1]
+        is_unused = not (last.figures or last.spans or last.backdrops or last.places)
+        if is_unused and len(self._parts) > 1:
+            self._parts[-1:-1] = group.parts  # groups in a row need no part between them
+        else:
+            self._parts += [*group.parts, Part()]
+
+    def tiles(
+        self,
+        rows: Iterable[Iterable[Hashable]],
+        legend: Mapping[Any, Color | Sprite | Tile],
+        *,
+        x: float = 0,
+        y: float = 0,
+        size: float | tuple[float, float] = 1,
+        opacity: float = 1,
+        heights: Mapping[Any, float | Solid] | None = None,
+        map_only: bool = False,
+    ) -> None:
+        """A grid whose first tile is centred on (x, y). Cells not in `legend` stay empty.
+
+        The world view raises or sinks the cells in `heights`, and leaves out what is `map_only`.
+        """
+        keys = dict.fromkeys([*legend, *(heights or ())])
+        numbers = {key: number for number, key in enumerate(keys, start=1)}
+        palette = [_fill(legend[key]) if key in legend else None for key in keys]
+        solids = {numbers[key]: as_solid(each) for key, each in (heights or {}).items()}
+        cells = [[numbers.get(cell, 0) for cell in row] for row in rows]
+        width, height = _sides(size)
+        grid = {"x": x, "y": y, "width": width, "height": height, "opacity": _opacity(opacity)}
+        self._paint(
+            "tiles", grid, palette=palette, rows=cells, solids=solids, map_only=bool(map_only)
+        )
+
+    def wall(
+        self,
+        x1: float,
+        y1: float,
+        x2: float,
+        y2: float,
+        *,
+        color: Color | None = None,
+        thickness: float = 0.1,
+        height: float = 1,
+    ) -> None:
+        ends = {"x1": x1, "y1": y1, "x2": x2, "y2": y2}
+        self._paint("wall", {**ends, "thickness": thickness, "height": height}, color=as_css(color))
+
+    def rect(
+        self,
+        left: float,
+        top: float,
+        width: float,
+        height: float,
+        *,
+        color: Color | None = None,
+        radius: float = 0,
+    ) -> None:
+        box = {"left": left, "top": top, "width": width, "height": height}
+        self._paint("rect", {**box, "radius": radius}, color=as_css(color))
+
+    def image(
+        self,
+        image: bytes | Sprite,
+        left: float,
+        top: float,
+        width: float,
+        height: float,
+        opacity: float = 1,
+        rotation: float = 0,
+    ) -> None:
+        """A picture. `rotation` is in radians, clockwise about its centre."""
+        box = {"left": left, "top": top, "width": width, "height": height}
+        numbers = {**box, "opacity": _opacity(opacity), "rotation": rotation}
+        self._paint("image", numbers, sprite=as_sprite(image))
+
+    def text(
+        self, text: str, x: float, y: float, *, color: Color | None = None, size: float = 0.5
+    ) -> None:
+        """Lettering on the backdrop, centred on (x, y). It scales with the map."""
+        self._paint("text", {"x": x, "y": y, "size": size}, text=str(text), color=as_css(color))
+
+    def actor(
+        self,
+        id: object,
+        x: float,
+        y: float,
+        *,
+        name: str | None = None,
+        place: object = None,
+        shape: Shape = "circle",
+        sprite: bytes | Sprite | None = None,
+        color: Color | None = None,
+        size: float | tuple[float, float] = 0.8,
+        facing: float | None = None,
+        height: float = 0,
+        label: str | None = None,
+        floor: float | None = 0,
+        solid: float | Solid | None = None,
+        light: Color | None = None,
+        motion: Motion | None = None,
+    ) -> None:
+        """Someone to list, follow and trail. `facing` is in radians, clockwise from the right.
+
+        With a `motion`, the world view shows a little person who does that.
+        """
+        build = None
+        if not (floor == 0 and solid is None and light is None and motion is None):
+            build = _build(solid, light, floor, motion, None)
+        shown = id if name is None else name
+        look = self._look(place, shown, label, shape, color, sprite, size, build)
+        self._stand("actor", id, look, x, y, facing, height)
+
+    def thing(
+        self,
+        id: object,
+        x: float,
+        y: float,
+        *,
+        name: str | None = None,
+        place: object = None,
+        shape: Shape = "square",
+        sprite: bytes | Sprite | None = None,
+        color: Color | None = None,
+        size: float | tuple[float, float] = 0.8,
+        facing: float | None = None,
+        height: float = 0,
+        label: str | None = None,
+        floor: float | None = 0,
+        solid: float | Solid | None = None,
+        light: Color | None = None,
+        holder: object = None,
+    ) -> None:
+        """Anything else that moves, changes or can be selected. `holder` is an actor's id."""
+        build = None
+        if not (floor == 0 and solid is None and light is None and holder is None):
+            build = _build(solid, light, floor, None, holder)
+        look = self._look(place, name, label, shape, color, sprite, size, build)
+        self._stand("thing", id, look, x, y, facing, height)
+
+    def span(
+        self, lane: str, state: object, *, actor: object = None, color: Color | None = None
+    ) -> None:
+        """Says what `lane` is doing now. Ticks with the same state join into one bar."""
+        key = (str(lane), None if actor is None else str(actor))
+        self._parts[-1].spans[key] = Span(str(state), as_css(color))
+
+    def _look(
+        self,
+        place: object,
+        name: object,
+        label: object,
+        shape: Shape,
+        color: Color | None,
+        sprite: bytes | Sprite | None,
+        size: float | tuple[float, float],
+        build: Build | None,
+    ) -> Look:
+        if shape not in _SHAPES:
+            raise UsageError(f"{shape!r} is not a shape; use one of {', '.join(_SHAPES)}.")
+        width, depth = _sides(size)
+        return Look(
+            self._place if place is None else str(place),
+            None if name is None else str(name),
+            None if label is None else str(label),
+            shape,
+            as_css(color),
+            None if sprite is None else as_sprite(sprite),
+            float(width),
+            float(depth),
+            build,
+        )
+
+    def _stand(
+        self,
+        role: Role,
+        id: object,
+        look: Look,
+        x: float,
+        y: float,
+        facing: float | None,
+        height: float,
+    ) -> None:
+        angle = None if facing is None else float(facing)
+        figure = Figure(id, look, float(x), float(y), angle, float(height))
+        self._parts[-1].figures[role, str(id)] = figure
+
+    def _paint(self, kind: str, numbers: dict[str, float], **others: object) -> None:
+        stroke = {"kind": kind, **{key: float(value) for key, value in numbers.items()}, **others}
+        self._parts[-1].backdrops.setdefault(self._place, []).append(stroke)
+
+
+def can_draw(sim: object) -> bool:
+    """Whether it has `draw(scene)`. A game's own `draw()`, which takes nothing, does not count."""
+    try:
+        inspect.signature(sim.draw).bind(None)  # type: ignore[attr-defined]
+    except (AttributeError, TypeError, ValueError):
+        return False
+    return True
+
+
+def paint(scene: Scene, sim: Any) -> list[Part]:
+    """Has `sim` draw one tick. A group that was skipped gives the very same parts again."""
+    scene._parts, scene._place = [Part()], DEFAULT_PLACE
+    scene._earlier_groups, scene._groups = scene._groups, {}
+    sim.draw(scene)
+    return scene._parts
+
+
+def _build(
+    solid: float | Solid | None,
+    light: Color | None,
+    floor: float | None,
+    motion: Motion | None,
+    holder: object,
+) -> Build:
+    if motion is not None and motion not in _MOTIONS:
+        raise UsageError(f"{motion!r} is not a motion; use one of {', '.join(_MOTIONS)}.")
+    return Build(
+        None if solid is None else as_solid(solid),
+        as_css(light),
+        None if floor is None else float(floor),
+        motion,
+        None if holder is None else str(holder),
+    )
+
+
+def _fill(fill: Color | Sprite | Tile) -> str | Sprite | Tile | None:
+    return fill if isinstance(fill, Sprite | Tile) else as_css(fill)
+
+
+def _sides(size: float | tuple[float, float]) -> tuple[float, float]:
+    return size if isinstance(size, tuple | list) else (size, size)
+
+
+def _opacity(opacity: float) -> float:
+    if not 0 <= opacity <= 1:
+        raise UsageError(f"An opacity is from 0 to 1, not {opacity!r}.")
+    return opacity

@@ -1,0 +1,1 @@
+"""New reels from old ones: cutting and resuming."""

@@ -1,0 +1,144 @@
+"""Writes a stretch of a reel as a reel of its own."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from tickreel.editing.rerecorder import Retelling, Source, open_source
+from tickreel.errors import Diverged, UsageError
+from tickreel.live.restoring import require_complete_restore
+from tickreel.live.scheduler import DEFAULT_SCHEDULER
+from tickreel.live.settings import Settings
+from tickreel.programs.attributes import module_state
+from tickreel.programs.finding import checked, find_program
+from tickreel.reel.drafts import check_name, draft_for
+from tickreel.reel.reader import ReelFile
+from tickreel.reel.ticks import check_tick
+from tickreel.replay.playback import require_match
+from tickreel.replay.seeking import Cursor, Seeker
+from tickreel.sim.engine import Engine
+from tickreel.sim.hashes import Checkpoint
+from tickreel.sim.simulation import Program, can_restore, refuse_while_loading
+
+
+def cut(
+    reel: str | os.PathLike[str],
+    out: str | os.PathLike[str],
+    start: int | None = None,
+    end: int | None = None,
+    *,
+    programs: Iterable[Program] = (),
+    any_revision: bool = False,
+    replace: bool = False,
+) -> None:
+    """Writes a reel with the states at `start` to `end`. Its ticks keep their numbers.
+
+    A cut up to the end of a crashed run keeps the crash. Unless `restore` can be relied on, it also
+    keeps the inputs and results before `start`, as a lead-in.
+    """
+    refuse_while_loading()
+    target = Path(out).absolute()  # a program may go to another folder
+    with open_source(reel) as file, draft_for(target, file.path, replace=replace) as draft:
+        source, header = Source(file), file.header
+        first, last = _range(source, start, end)
+        program = find_program(header, checked(programs), any_revision=any_revision)
+        settings = Settings(
+            program, header.config, file.seed, header.rate, header.checkpoint_every, header.detail
+        )
+        for tick in (first, last):
+            Seeker(file, program).look_ahead(tick)
+        _Cutter(source, settings, first, last).write(draft)
+        check_name(target, replace=replace)
+        draft.replace(target)
+
+
+def _range(source: Source, start: int | None, end: int | None) -> tuple[int, int]:
+    found = source.found
+    first = found.first_tick if start is None else start
+    last = found.last_tick if end is None else end
+    check_tick(first, found.first_tick, found.last_tick)
+    check_tick(last, found.first_tick, found.last_tick)
+    has_crash = found.crash is not None and last == found.last_tick
+    if last + has_crash <= first:
+        raise UsageError(f"A cut from tick {first:,} to {last:,} has no tick; end it later.")
+    return first, last
+
+
+class _Cutter:
+    def __init__(self, source: Source, settings: Settings, first: int, last: int) -> None:
+        self._reel = source.reel.with_lead_in()
+        self._notes = source.notes
+        self._settings = settings
+        self._first, self._last = first, last
+        self._is_restorable = False
+        self._modules = module_state(settings.program) if can_restore(settings.program) else None
+
+    def write(self, path: Path) -> None:
+        try:
+            self._write(self._reel, self._reel.baseline, path)
+        except Diverged as error:
+            if (start := self._start_after(error.tick)) is None:
+                raise
+            path.unlink(missing_ok=True)
+            self._write(self._reel, start, path)
+        if self._is_restorable:
+            self._drop_lead_in(path)
+
+    def _write(self, reel: ReelFile, start: Checkpoint, path: Path) -> None:
+        def try_restoring() -> None:
+            self._is_restorable = start.tick < self._first and self._restores(retelling.engine)
+
+        retelling = Retelling(
+            reel, start, self._notes, self._settings, self._first, path, DEFAULT_SCHEDULER
+        )
+        retelling.run_to(self._last, try_restoring)
+        _seal(retelling)
+
+    def _restores(self, running: Engine) -> bool:
+        """Whether a restored instance is just like the running one."""
+        # A second instance would share what the run has changed in a module or class.
+        if self._modules is None or module_state(self._settings.program) != self._modules:
+            return False
+        try:
+            require_complete_restore(running, self._settings, "A cut")
+        except Exception:
+            return False
+        return True
+
+    def _start_after(self, divergence: int) -> Checkpoint | None:
+        """A stored state between a divergence and the cut, if `restore` can be relied on there."""
+        ticks = [tick for tick in self._reel.stored_ticks() if divergence <= tick <= self._first]
+        if not ticks or self._modules is None:
+            return None
+        cursor = Cursor(self._reel, self._settings.program, self._reel.baseline.tick)
+        while cursor.engine is not None and cursor.tick < ticks[-1]:
+            cursor.advance()
+        is_reliable = cursor.engine is not None and self._restores(cursor.engine)
+        return self._reel.stored_state(ticks[-1]) if is_reliable else None
+
+    def _drop_lead_in(self, path: Path) -> None:
+        """Writes the cut again from a restored instance, and keeps that if every tick matches."""
+        shorter = path.with_name(f"{path.name}.restored")
+        with ReelFile(path) as reel:
+            if reel.baseline.state is None:
+                return
+            try:
+                self._write(reel, reel.stored_state(self._first), shorter)
+            except Diverged:
+                return
+        shorter.replace(path)
+
+
+def _seal(retelling: Retelling) -> None:
+    recorder, following = retelling.recorder, retelling.next_tick
+    try:
+        for answer in retelling.waiting:
+            recorder.add_answer(answer)
+        if following is None or following.crash is None:
+            recorder.seal("cut", between_ticks=True)
+            return
+        retelling.engine.state()  # the final checkpoint, before the crash spoils the program
+        require_match(retelling.playback.advance(following))
+        recorder.seal("crashed", between_ticks=False, crash=following.crash)
+    finally:
+        recorder.discard()

@@ -1,0 +1,139 @@
+"""Records a stretch of a reel again, by replaying it. Cutting and resuming both start so."""
+
+import os
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from tickreel.editing.upgrading import Upgrade
+from tickreel.errors import Diverged, Unsupported
+from tickreel.live.recorder import Recorder
+from tickreel.live.scheduler import Scheduler
+from tickreel.live.settings import Settings
+from tickreel.reel.frames import FORMAT
+from tickreel.reel.reader import Record, ReelFile
+from tickreel.reel.records import Note
+from tickreel.reel.survey import survey
+from tickreel.reel.ticks import RecordedTick, Undelivered, entries_after
+from tickreel.replay.playback import Playback, require_match
+from tickreel.sim.hashes import Checkpoint
+from tickreel.sim.jobs import Answer
+from tickreel.sim.values import encode
+
+Notes = Mapping[int, Sequence[Note]]
+
+
+def open_source(path: str | os.PathLike[str]) -> ReelFile:
+    """Its refusal names the file, because the caller has given two."""
+    try:
+        return ReelFile(path)
+    except Unsupported as error:
+        raise Unsupported(f"{os.fspath(path)}: {error}") from None
+
+
+class Source:
+    """A reel that has proved sound, with its notes."""
+
+    def __init__(self, reel: ReelFile) -> None:
+        self.reel = reel
+        self.notes: defaultdict[int, list[Note]] = defaultdict(list)
+        self.found = survey(reel, self._keep_notes)
+
+    def _keep_notes(self, record: Record | RecordedTick) -> None:
+        for note in record if isinstance(record, list) else ():
+            self.notes[note.tick].append(note)
+
+
+class Retelling:
+    """Every tick that reaches the new reel has matched the old one. Raises Diverged otherwise.
+
+    The program begins at `start`, and the ticks up to `first` become a lead-in. `waiting`
+    are the answers that had arrived after the last tick, for the next to deliver.
+    """
+
+    def __init__(
+        self,
+        reel: ReelFile,
+        start: Checkpoint,
+        notes: Notes,
+        settings: Settings,
+        first: int,
+        path: Path,
+        scheduler: Scheduler,
+    ) -> None:
+        self.playback = Playback(reel, settings.program, start)
+        require_match(self.playback.compare(start, "baseline"))
+        replayed = self.playback.engine
+        assert replayed is not None
+        self._upgrade = Upgrade(replayed) if reel.header.format < FORMAT else None
+        self.engine = replayed if self._upgrade is None else self._upgrade.engine
+        self.lock = threading.RLock()
+        self.waiting: list[Answer] = []
+        self.next_tick: RecordedTick | None = None
+        self._entries = entries_after(reel, start.tick)
+        self._notes, self._first = notes, first
+        self._checkpoint_every = settings.checkpoint_every
+        self._recorded_every = reel.header.checkpoint_every
+        self.recorder = Recorder(
+            self.engine,
+            settings.header(self.engine),
+            path,
+            replace=False,
+            scheduler=scheduler,
+            lock=self.lock,
+            lead_in=first > start.tick,
+        )
+        self._copy_notes()
+
+    def run_to(self, last: int, at_first: Callable[[], None] = lambda: None) -> None:
+        """`at_first` is called when the program stands at the new reel's baseline."""
+        try:
+            for entry in self._entries:
+                if isinstance(entry, Checkpoint):
+                    require_match(self.playback.compare(entry))
+                    continue
+                if self.engine.number == self._first and self.next_tick is None:
+                    self.playback.require_covered()
+                    at_first()
+                if isinstance(entry, RecordedTick) and entry.number <= last:
+                    self._copy_tick(entry)
+                elif not self._note_what_follows(entry):
+                    break
+            if not self.playback.fits(self.waiting):
+                raise Diverged(last + 1, "result")
+            self.playback.require_covered()
+            self.waiting = self._upgraded(self.waiting)
+        except BaseException:
+            self.recorder.discard()
+            raise
+
+    def _copy_tick(self, tick: RecordedTick) -> None:
+        require_match(self.playback.advance(tick))
+        for answer in self._upgraded(tick.answers):
+            self.recorder.add_answer(answer)
+        if self._upgrade is not None:
+            self._upgrade.follow()
+        if tick.number % self._checkpoint_every == 0 and tick.number % self._recorded_every:
+            self.playback.require_covered()  # the old reel has no checkpoint to compare here
+        self.recorder.add_tick(encode(tick.inputs), tick.dt, tick.delivered)
+        if tick.number == self._first:
+            with self.lock:
+                self.recorder.writer.end_lead_in(self.engine.checkpoint())
+        self._copy_notes()
+
+    def _upgraded(self, answers: Sequence[Answer]) -> list[Answer]:
+        return list(answers if self._upgrade is None else map(self._upgrade.answer, answers))
+
+    def _copy_notes(self) -> None:
+        if self.engine.number >= self._first:
+            for note in self._notes.get(self.engine.number, ()):
+                self.recorder.add_note(note.kind, note.text, note.actor)
+
+    def _note_what_follows(self, entry: RecordedTick | Undelivered) -> bool:
+        """Says whether to read on: more answers may have arrived during a tick that crashed."""
+        self.waiting += entry.answers
+        if isinstance(entry, Undelivered):
+            return False
+        self.next_tick = entry
+        return entry.crash is not None

@@ -1,0 +1,88 @@
+"""Continues a recorded run live, into a new reel."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from tickreel.editing.rerecorder import Retelling, Source, open_source
+from tickreel.live.executors import Executor, check_executors
+from tickreel.live.run import Run
+from tickreel.live.scheduler import DEFAULT_SCHEDULER, Scheduler
+from tickreel.live.settings import Settings, checked_settings
+from tickreel.programs.finding import checked, find_program
+from tickreel.reel.drafts import check_name, draft_for
+from tickreel.reel.records import Detail
+from tickreel.reel.ticks import check_tick
+from tickreel.replay.seeking import Seeker
+from tickreel.sim.simulation import Program, refuse_while_loading
+
+
+def resume(
+    reel: str | os.PathLike[str],
+    out: str | os.PathLike[str],
+    at: int | None = None,
+    *,
+    programs: Iterable[Program] = (),
+    executors: Mapping[str, Executor] | None = None,
+    any_revision: bool = False,
+    replace: bool = False,
+    checkpoint_every: int | None = None,
+    detail: Detail | None = None,
+    scheduler: Scheduler = DEFAULT_SCHEDULER,
+) -> Run[Any]:
+    """A run that stands after tick `at`, by default the reel's last, and records to `out`.
+
+    The new reel holds the ticks up to `at` too. Answers that had arrived by then are delivered
+    on the next step, and the other pending jobs are asked again.
+    """
+    refuse_while_loading()
+    target = Path(out).absolute()  # a program may go to another folder
+    with open_source(reel) as file, draft_for(target, file.path, replace=replace) as draft:
+        source, header = Source(file), file.header
+        last = source.found.last_tick if at is None else at
+        check_tick(last, source.found.first_tick, source.found.last_tick)
+        settings = checked_settings(
+            find_program(header, checked(programs), any_revision=any_revision),
+            file.config,
+            file.seed,
+            header.rate,
+            header.checkpoint_every if checkpoint_every is None else checkpoint_every,
+            header.detail if detail is None else detail,
+        )
+        Seeker(file, settings.program).look_ahead(last)
+        whole, first = file.with_lead_in(), file.baseline.tick
+        retelling = Retelling(
+            whole, whole.baseline, source.notes, settings, first, draft, scheduler
+        )
+        try:
+            check_executors(executors or {}, retelling.engine.jobs)
+            retelling.run_to(last)
+            check_name(target, replace=replace)
+            with retelling.lock:
+                retelling.recorder.writer.flush()
+                retelling.recorder.writer.move_to(target)
+        except BaseException:
+            retelling.recorder.discard()
+            raise
+    return _ResumedRun(retelling, settings, executors, scheduler)
+
+
+class _ResumedRun(Run[Any]):
+    def __init__(
+        self,
+        retelling: Retelling,
+        settings: Settings,
+        executors: Mapping[str, Executor] | None,
+        scheduler: Scheduler,
+    ) -> None:
+        engine = retelling.engine
+        self._take_over(engine, settings, executors, scheduler, retelling.lock)
+        self._recorder = retelling.recorder
+        for answer in retelling.waiting:
+            ready = msgspec.structs.replace(answer, due=engine.number + 1)
+            self._pool.ready[ready.id] = ready
+            self._record_answer(ready)
+        self._ask_unanswered()

@@ -1,0 +1,115 @@
+"""Films a replay tick by tick. Nothing that `draw` raises gets past it."""
+
+from collections.abc import Callable
+
+from tickreel.drawing.scene import Part, Scene, can_draw, paint
+from tickreel.film.assets import Assets
+from tickreel.film.figures import FigureLog
+from tickreel.film.format import Chunk, Cutting, DrawProblem, Moment
+from tickreel.film.stages import SpanLog, StageLog
+from tickreel.film.waypoints import WaypointLog
+from tickreel.sim.crashes import crash_traceback
+from tickreel.sim.engine import Engine
+
+SendChunk = Callable[[Chunk, bytes], None]
+
+
+class Camera:
+    def __init__(self, engine: Engine, cutting: Cutting, send: SendChunk) -> None:
+        self.draws = can_draw(engine.sim)
+        self._engine = engine
+        self._cutting = cutting
+        self._send = send
+        self._scene = Scene()
+        self._assets = Assets()
+        self._draft: _Draft | None = None
+
+    @property
+    def has_unfinished_chunk(self) -> bool:
+        return self._draft is not None
+
+    def follow(self, engine: Engine) -> None:
+        """Goes on with an engine that was restored after a divergence."""
+        if engine is not self._engine:
+            self._engine, self._scene = engine, Scene()
+
+    def shoot(self, *, has_matched: bool) -> None:
+        """Films the engine's present tick, and sends the chunk if that completes it."""
+        tick = self._engine.number
+        if self._draft is not None and tick > self._draft.last + 1:
+            self.send(complete=True)  # the program raised, and a chunk has no holes
+        if self._draft is None:
+            if tick != self._cutting.first_of(self._cutting.index_of(tick)):
+                return
+            self._assets.start_chunk()
+            self._draft = _Draft(self._cutting.index_of(tick), tick, self._assets)
+        draft = self._draft
+        draft.last = tick
+        draft.waypoints.add(self._engine, has_matched=has_matched)
+        for mark in self._engine.marks:
+            draft.marks.append(Moment(tick, *mark))
+        if self.draws:
+            try:
+                draft.add(self._engine.guard.look(paint, self._scene, self._engine.sim))
+            except (Exception, SystemExit) as error:
+                draft.problem = draft.problem or DrawProblem(tick, crash_traceback(error))
+                draft.add([])
+        if tick == self._cutting.last_of(draft.index):
+            self.send(complete=True)
+
+    def send(self, *, complete: bool) -> None:
+        """Sends what has been filmed of the present chunk."""
+        if self._draft is not None:
+            self._send(*self._draft.pack(complete))
+        if complete:
+            self._draft = None
+
+
+class _Draft:
+    """One chunk in the making."""
+
+    def __init__(self, index: int, first: int, assets: Assets) -> None:
+        self.index = index
+        self.first = self.last = first
+        self.marks: list[Moment] = []
+        self.problem: DrawProblem | None = None
+        self.waypoints = WaypointLog(first)
+        self._assets = assets
+        self._figures = FigureLog(assets)
+        self._stages = StageLog(assets)
+        self._spans = SpanLog()
+
+    def add(self, parts: list[Part]) -> None:
+        self._stages.add(self.last, parts)
+        self._figures.add(self.last, parts)
+        self._spans.add(self.last, parts)
+
+    def pack(self, complete: bool) -> tuple[Chunk, bytes]:
+        tracks, poses = self._figures.pack()
+        new = self._assets.take_new()
+        attached = new.images | new.grids
+        places, offset = {}, len(poses)
+        for name, data in attached.items():
+            places[name] = offset, len(data)
+            offset += len(data)
+        chunk = Chunk(
+            index=self.index,
+            first=self.first,
+            last=self.last,
+            complete=complete,
+            poses=sum(track.count for track in tracks),
+            looks=self._figures.looks,
+            tracks=tracks,
+            troupes=self._figures.troupes,
+            casts=self._figures.casts,
+            stages=self._stages.stages,
+            spans=self._spans.bars,
+            marks=self.marks,
+            problem=self.problem,
+            assets=sorted(self._assets.used),
+            layers=new.layers,
+            images={name: places[name] for name in new.images},
+            grids={name: places[name] for name in new.grids},
+            waypoints=self.waypoints.waypoints if complete else [],
+        )
+        return chunk, b"".join([poses, *attached.values()])

@@ -1,0 +1,230 @@
+"""What a chunk of film holds. The studio's TypeScript types are generated from these."""
+
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from tickreel.drawing.scene import Motion, Role, Shape
+from tickreel.drawing.sprites import Form
+from tickreel.reel.reader import ReelFile
+
+# A pose is six doubles in the chunk's bytes: tick, look, x, y, facing (NaN for none) and height.
+POSE_SIZE = 6
+ABSENT = -1
+
+_CHUNK_TICKS = range(100, 2001)
+_DEFAULT_CHUNK_TICKS = 450
+
+
+class SpriteRef(Struct, omit_defaults=True):
+    image: str
+    area: tuple[int, int, int, int] | None
+    flip_x: bool = False
+    flip_y: bool = False
+    transpose: bool = False
+    transparent: str | None = None
+
+
+class Fill(Struct, omit_defaults=True):
+    """What a cell shows. `box` is left, top, width and height, if that is not the cell itself."""
+
+    color: str | None = None
+    sprite: SpriteRef | None = None
+    box: tuple[float, float, float, float] | None = None
+
+
+class FilmSolid(Struct, omit_defaults=True):
+    height: float
+    form: Form
+    top: Fill | None = None
+    side: Fill | None = None
+
+
+class Stroke(Struct, tag_field="kind", tag=str.lower):
+    pass
+
+
+class Tiles(Stroke, omit_defaults=True):
+    """`grid` names the cells, row by row, as unsigned integers of 1, 2 or 4 bytes each.
+
+    A cell is 0 if empty, and otherwise counts into the palette from 1. `solids` has the
+    cells that the world view raises or sinks, by that number.
+    """
+
+    x: float
+    y: float
+    width: float
+    height: float
+    opacity: float
+    palette: list[Fill]
+    columns: int
+    rows: int
+    grid: str
+    solids: list[tuple[int, FilmSolid]] = []
+    map_only: bool = False
+
+
+class Wall(Stroke):
+    x1: float
+    y1: float
+    x2: float
+    y2: float
+    thickness: float
+    height: float
+    color: str | None
+
+
+class Box(Stroke):
+    left: float
+    top: float
+    width: float
+    height: float
+
+
+class Rect(Box):
+    radius: float
+    color: str | None
+
+
+class Image(Box):
+    sprite: SpriteRef
+    opacity: float
+    rotation: float
+
+
+class Text(Stroke):
+    x: float
+    y: float
+    size: float
+    text: str
+    color: str | None
+
+
+AnyStroke = Tiles | Wall | Rect | Image | Text
+
+
+class FilmBuild(Struct, omit_defaults=True):
+    """`floor` is the height at which its shadow falls on the map, if it has one."""
+
+    floor: float | None
+    solid: FilmSolid | None = None
+    light: str | None = None
+    motion: Motion | None = None
+    holder: str | None = None
+
+
+class FilmLook(Struct, omit_defaults=True):
+    place: str
+    name: str | None
+    label: str | None
+    shape: Shape
+    color: str | None
+    sprite: SpriteRef | None
+    width: float
+    depth: float
+    build: FilmBuild | None = None
+
+
+class Track(Struct):
+    """A figure's poses are `count` rows from `start`. Each holds until the next."""
+
+    role: Role
+    id: str
+    start: int
+    count: int
+
+
+class Cast(Struct):
+    """The order of drawing from `tick` on, as troupes, each of which is a list of tracks."""
+
+    tick: int
+    troupes: list[int]
+
+
+class FilmPlace(Struct):
+    id: str
+    name: str
+    bounds: tuple[float, ...] | None
+    background: str | None
+    layers: list[str]
+
+
+class Stage(Struct):
+    tick: int
+    places: list[FilmPlace]
+
+
+class SpanBar(Struct):
+    lane: str
+    actor: str | None
+    state: str
+    color: str | None
+    first: int
+    last: int
+
+
+class Moment(Struct):
+    tick: int
+    kind: str
+    text: str
+    actor: str | None
+
+
+class DrawProblem(Struct):
+    tick: int
+    traceback: str
+
+
+class Waypoint(Struct):
+    """A checkpoint that the reel lacks. The page hands it back, unread, to seek from."""
+
+    tick: int
+    packed: bytes
+
+
+class Chunk(Struct, tag_field="kind", tag="chunk"):
+    """Ticks `first` to `last`. Unless it is `complete`, a longer one will replace it.
+
+    `assets` names every layer, image and grid that it uses. Only those that the chunk before it
+    did not use come with it; an image or a grid is an offset and a length in the chunk's bytes.
+    """
+
+    index: int
+    first: int
+    last: int
+    complete: bool
+    poses: int
+    looks: list[FilmLook]
+    tracks: list[Track]
+    troupes: list[list[int]]
+    casts: list[Cast]
+    stages: list[Stage]
+    spans: list[SpanBar]
+    marks: list[Moment]
+    problem: DrawProblem | None
+    assets: list[str]
+    layers: dict[str, list[AnyStroke]]
+    images: dict[str, tuple[int, int]]
+    grids: dict[str, tuple[int, int]]
+    waypoints: list[Waypoint]
+
+
+class Cutting(NamedTuple):
+    """Which ticks go into which chunk. Each ends on a checkpoint, if those are sensibly spaced."""
+
+    first_tick: int
+    size: int
+
+    @classmethod
+    def of(cls, reel: ReelFile) -> "Cutting":
+        spacing = reel.header.checkpoint_every
+        return cls(reel.baseline.tick, spacing if spacing in _CHUNK_TICKS else _DEFAULT_CHUNK_TICKS)
+
+    def index_of(self, tick: int) -> int:
+        return max(0, (tick - 1) // self.size - self.first_tick // self.size)
+
+    def last_of(self, index: int) -> int:
+        return (self.first_tick // self.size + index + 1) * self.size
+
+    def first_of(self, index: int) -> int:
+        return self.last_of(index - 1) + 1 if index else self.first_tick

@@ -1,0 +1,60 @@
+"""States between a reel's checkpoints. They travel with the film, so that a seek starts nearby."""
+
+import contextlib
+import zlib
+from typing import Any
+
+import msgspec
+
+from tickreel.film.format import Waypoint
+from tickreel.sim.engine import Engine
+from tickreel.sim.hashes import Checkpoint
+
+SPACING = 20
+# A state gets one more spacing for each of these in its size, so their cost a tick is bounded.
+_BYTES_A_SPACING = 32 * 1024
+_MOST_BYTES = 8 * _BYTES_A_SPACING
+
+
+class WaypointLog:
+    """Those of one chunk. Each is of a run that has matched up to the tick after it."""
+
+    def __init__(self, first: int) -> None:
+        self.waypoints: list[Waypoint] = []
+        self._due = first + SPACING - 1
+        self._unconfirmed: Waypoint | None = None
+
+    def add(self, engine: Engine, *, has_matched: bool) -> None:
+        # A tick's checkpoint is compared after it has been filmed, so only the next tick knows.
+        if self._unconfirmed is not None and has_matched:
+            self.waypoints.append(self._unconfirmed)
+        self._unconfirmed = None
+        if engine.number == self._due and has_matched and _may_ask_for_state(engine):
+            with contextlib.suppress(Exception):  # it is for the replay to find what raises
+                self._take(engine)
+
+    def _take(self, engine: Engine) -> None:
+        size = len(engine.state())
+        if size <= _MOST_BYTES:
+            packed = zlib.compress(msgspec.msgpack.encode(engine.checkpoint()), level=1)
+            self._unconfirmed = Waypoint(engine.number, packed)
+            self._due += SPACING * (1 + size // _BYTES_A_SPACING)
+
+
+def checkpoint_in(waypoint: Waypoint) -> Checkpoint:
+    return msgspec.msgpack.decode(zlib.decompress(waypoint.packed), type=Checkpoint)
+
+
+def is_bundled(sim: Any, method: str) -> bool:
+    """Tickreel's own tests show that its programs' `draw` and `snapshot` only read."""
+    is_inherited = method not in getattr(sim, "__dict__", ())
+    module = getattr(getattr(sim, method, None), "__module__", "")
+    return is_inherited and str(module).startswith("tickreel.")
+
+
+def _may_ask_for_state(engine: Engine) -> bool:
+    """With changes(), no digest covers the state, and one more snapshot() might sway a verdict."""
+    sim = engine.sim
+    if not callable(getattr(sim, "restore", None)):
+        return False
+    return engine.knows_state or (is_bundled(sim, "snapshot") and is_bundled(sim, "draw"))

@@ -1,0 +1,314 @@
+"""Watches what really runs in a tick, for calls that reach outside or are not portable."""
+
+import array
+import builtins
+import functools
+import inspect
+import os
+import random
+import sys
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from types import BuiltinFunctionType, CodeType, FrameType
+from typing import Any, TypeVar
+
+from tickreel.native.doctor import numpy_calls, outside, portability
+from tickreel.native.doctor.blame import blame, watched_call
+from tickreel.native.doctor.findings import Finding, Kind, Place
+from tickreel.native.doctor.outside import GLOBAL_GENERATOR, Use
+from tickreel.native.doctor.own_code import is_own, owner_of
+from tickreel.native.doctor.probes import Probes, probe_loaded_code
+from tickreel.native.doctor.trial import Trace, Trial
+from tickreel.native.doctor.word_size import answer_maxsize
+from tickreel.reel.ticks import RecordedTick
+from tickreel.sim.engine import Engine
+from tickreel.sim.hashes import Checkpoint
+
+_READ_VARIABLE = type(os.environ).__getitem__.__code__
+_SEED, _SET_STATE = random.Random.seed.__code__, random.Random.setstate.__code__
+_VARIABLE_READERS = (
+    "os.getenv()",
+    "Environ.copy()",
+    "Environ.__getitem__()",
+    "Mapping.get()",
+    "Mapping.__contains__()",
+)
+_ENVIRONMENT = Use(
+    "environment",
+    "reads an environment variable, which the reel does not hold; pass it in as config",
+)
+_START_THREAD = inspect.unwrap(threading.Thread.start).__code__
+
+_Result = TypeVar("_Result")
+
+
+@dataclass
+class Watched:
+    """`names` are the attributes and globals that the ticks' code mentions.
+
+    `all_names` also has those of `__init__` methods.
+    `identities` are uses of id() and hash(), and `maxsizes` of sys.maxsize. Both are faults
+    only if they shape the run.
+    """
+
+    findings: dict[tuple[Place, Kind], Finding] = field(default_factory=dict)
+    identities: dict[tuple[Place, Kind], Finding] = field(default_factory=dict)
+    maxsizes: dict[tuple[Place, Kind], Finding] = field(default_factory=dict)
+    names: set[str] = field(default_factory=set)
+    all_names: set[str] = field(default_factory=set)
+    unprobed_files: set[str] = field(default_factory=set)
+
+
+class Watcher(Probes):
+    """The profile and audit hooks see into libraries; the probes see arguments and results."""
+
+    def __init__(self, *, is_importing: bool = False) -> None:
+        self.watched = Watched()
+        self.codes: set[CodeType] = set()
+        self.has_global_random = False
+        self.is_importing = is_importing
+        self._tick: int | None = None
+        self._is_building = False
+        self._seeded: set[Use] = set()
+        self._judges = {
+            id(sum): _judge_sum,
+            id(pow): _judge_pow,
+            id(len): _judge_length,
+            id(array.array): _judge_array,
+            **dict.fromkeys(outside.CALENDAR_BY_ID, _judge_calendar),
+        }
+        sys.addaudithook(self._audit)
+        answer_maxsize(self._read_maxsize)
+        self.listen()
+
+    def watch(self, tick: int, action: Callable[[], _Result], *, building: bool = False) -> _Result:
+        self._tick, self._is_building = tick, building
+        self._seeded = {outside.GLOBAL_RANDOM} if self.has_global_random else set()
+        sys.setprofile(self._profile)
+        try:
+            return watched_call(action)
+        finally:
+            sys.setprofile(None)
+            self._tick = None
+
+    def call(self, function: Any) -> Any:
+        if id(function) in self._judges:
+            return functools.partial(self._judged_call, function)
+        if function is map:
+            return self._map
+        if outside.is_numpy_global(function):
+            if function.__name__ in ("seed", "set_state"):
+                self._seeded.add(outside.NUMPY_RANDOM)
+            self._note(outside.NUMPY_RANDOM, f"numpy.random.{function.__name__}()")
+        if "numpy" in sys.modules and numpy_calls.is_numpy(function):
+            return functools.partial(self._numpy_call, function)
+        return function
+
+    def operate(self, name: str, left: Any, right: Any) -> Any:
+        result = super().operate(name, left, right)
+        is_power = name in ("pow", "ipow")
+        if is_power and portability.is_inexact(result):
+            self._note(portability.FLOAT_POWER, "** on floats")
+        elif numpy_calls.is_inexact(result):
+            if is_power and numpy_calls.is_inexact_power(right):
+                self._note(portability.FLOAT_POWER, "** on floats")
+            elif name.endswith("matmul"):
+                self._note(numpy_calls.PRODUCT, "@ on floats")
+        elif numpy_calls.is_array(result):
+            result = numpy_calls.mark_if_wide(None, (left, right), {}, result)
+            if numpy_calls.overflows(result):
+                self._note(numpy_calls.OVERFLOW, "This arithmetic")
+        return result
+
+    def watch_libraries(self) -> None:
+        """No probe is compiled into a library, so the functions that it calls are replaced."""
+        builtins.sum = _Replaced(sum, self._judged_call)
+        numpy_calls.watch_libraries(lambda function: _Replaced(function, self._numpy_call))
+
+    def _numpy_call(self, function: Any, /, *arguments: Any, **named: Any) -> Any:
+        result = function(*arguments, **named)
+        result = numpy_calls.mark_if_wide(function, arguments, named, result)
+        if use := numpy_calls.use_of(function, arguments, named, result):
+            self._note(use, f"numpy's {getattr(function, '__name__', 'function')}()")
+        return result
+
+    def _read_maxsize(self, _: FrameType) -> int:
+        self._note(portability.MAXSIZE, "sys.maxsize")
+        return int(vars(sys)["maxsize"])
+
+    def _judged_call(self, function: Callable[..., Any], /, *arguments: Any, **named: Any) -> Any:
+        result = function(*arguments, **named)
+        if use := self._judges[id(function)](function, arguments, result):
+            self._note(use, _name_of(function))
+        return result
+
+    def _map(self, function: Any, *iterables: Any, **named: Any) -> Any:
+        """The profile hook does not see one built-in call another."""
+        if type(function) is BuiltinFunctionType:
+            self._see_builtin(function, sys._getframe(1))
+        return map(function, *iterables, **named)
+
+    def _profile(self, frame: FrameType, event: str, function: Any) -> None:
+        if event == "c_call":
+            if owner_of(frame.f_code.co_filename) not in ("doctor", "tickreel"):
+                self._see_builtin(function, frame)
+        elif event == "call":
+            code = frame.f_code
+            if is_own(code.co_filename):
+                self.codes.add(code)
+            elif frame.f_globals is vars(random):
+                self._see_random(frame)
+            elif code is _READ_VARIABLE:
+                self._see_variable(frame)
+            elif code in outside.ROUTED_DRAWS:
+                self._note(outside.GLOBAL_RANDOM, f"random.{code.co_name}()")
+            elif code is outside.STOP:
+                self._note(outside.use_of(outside.STOPPED_KINDS[frame.f_locals["kind"]]), "A call")
+            elif code is _START_THREAD:
+                self._note(portability.THREAD)
+            elif code.co_name in ("uuid1", "uuid4", "uuid6", "uuid7"):
+                self._note(outside.use_of("uuid"))
+
+    def _see_builtin(self, function: BuiltinFunctionType, caller: FrameType) -> None:
+        is_direct = is_own(caller.f_code.co_filename)
+        if function is builtins.hash or function is builtins.id:
+            # Within __hash__ they only decide the order of sets, which has its own check.
+            if is_direct and caller.f_code.co_name != "__hash__":
+                use = portability.HASH if function is builtins.hash else portability.IDENTITY
+                self._note(use, _name_of(function))
+        elif function in portability.MATH:
+            if caller.f_globals is not vars(random):
+                self._note(portability.MATH[function], _name_of(function))
+        elif function.__name__ == "dot" and numpy_calls.is_inexact(function.__self__):
+            self._note(numpy_calls.PRODUCT, "numpy's dot()")
+        elif function.__name__ == "getpid" and not is_direct:
+            pass  # libraries ask for it to guard their locks and pools
+        elif outside_use := outside.use_of_builtin(function):
+            self._note(outside_use, _name_of(function))
+
+    def _see_random(self, frame: FrameType) -> None:
+        code = frame.f_code
+        if code is _SEED and frame.f_locals["a"] is None:
+            self._note(outside.UNSEEDED)
+        elif code is _SEED or code is _SET_STATE:
+            if frame.f_locals["self"] is GLOBAL_GENERATOR and blame(
+                frame, is_importing=self.is_importing
+            ):
+                self._seeded.add(outside.GLOBAL_RANDOM)
+        elif code in portability.DISTRIBUTIONS:
+            self._note(portability.DISTRIBUTIONS[code])
+        elif code in portability.CHOOSERS and portability.is_huge(
+            frame.f_locals[code.co_varnames[1]]
+        ):
+            # From the program's own line, since tick.random may pass the call on.
+            while frame.f_back is not None and owner_of(frame.f_code.co_filename) != "program":
+                frame = frame.f_back
+            self._note(portability.HUGE_RANGE, f"{code.co_name}()", frame)
+
+    def _see_variable(self, frame: FrameType) -> None:
+        """Libraries read many variables to set themselves up, so only the program's own count."""
+        blamed = blame(frame, is_importing=self.is_importing)
+        if blamed is not None and blamed[1].endswith(_VARIABLE_READERS):
+            while frame.f_back is not None and not is_own(frame.f_code.co_filename):
+                frame = frame.f_back
+            self._note(_ENVIRONMENT, "This line", frame)
+
+    def _audit(self, event: str, _: tuple[object, ...]) -> None:
+        if self._tick is None:
+            return
+        if kind := outside.EVENT_KINDS.get(event):
+            self._note(outside.use_of(kind), "open()" if event == "open" else f"{event}()")
+
+    def _note(self, use: Use, call: str = "", start: FrameType | None = None) -> None:
+        if self._tick is None or use in self._seeded or (use.kind == "file" and self._is_building):
+            return
+        blamed = blame(start or sys._getframe(1), is_importing=self.is_importing)
+        if blamed is None:
+            return
+        place, callee = blamed
+        is_identity = use in (portability.HASH, portability.IDENTITY)
+        findings = self.watched.identities if is_identity else self.watched.findings
+        if use is portability.MAXSIZE:
+            findings = self.watched.maxsizes
+        # Making an id, a process or a connection involves clocks, entropy and files.
+        if any((place, kind) in findings for kind in ("uuid", "subprocess", "socket")):
+            return
+        if use.kind in ("subprocess", "socket"):
+            for lesser in ("file", "clock", "random"):
+                findings.pop((place, lesser), None)
+        message = f"{callee or call} {use.problem}."
+        if callee and call and use.kind == "not_portable":
+            message = f"Within {callee}, {call} {use.problem}."
+        findings.setdefault((place, use.kind), Finding.at(place, use.kind, message, self._tick))
+
+
+class _Replaced:
+    """A function that is called through `watched(function, ...)`, and keeps its attributes."""
+
+    def __init__(self, function: Any, watched: Callable[..., Any]) -> None:
+        self._function, self._watched = function, watched
+
+    def __call__(self, /, *arguments: Any, **named: Any) -> Any:
+        return self._watched(self._function, *arguments, **named)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._function, name)
+
+
+def _name_of(function: Any) -> str:
+    if getattr(function, "__self__", None) is GLOBAL_GENERATOR:
+        return f"random.{function.__name__}()"
+    module = {"posix": "os", "nt": "os"}.get(function.__module__, function.__module__)
+    if module in (None, "builtins"):
+        return f"{function.__qualname__}()"
+    return f"{module}.{function.__name__}()"
+
+
+def _judge_sum(function: object, arguments: tuple[Any, ...], result: object) -> Use | None:
+    return portability.FLOAT_SUM if portability.is_inexact(result) else None
+
+
+def _judge_pow(function: object, arguments: tuple[Any, ...], result: object) -> Use | None:
+    return portability.FLOAT_POWER if portability.is_inexact(result) else None
+
+
+def _judge_length(function: object, arguments: tuple[Any, ...], result: object) -> Use | None:
+    return portability.HUGE_RANGE if portability.is_huge(arguments[0]) else None
+
+
+def _judge_array(function: object, arguments: tuple[Any, ...], result: object) -> Use | None:
+    return portability.LONG_ARRAY if arguments[0] in ("l", "L") else None
+
+
+def _judge_calendar(function: object, arguments: tuple[Any, ...], result: object) -> Use | None:
+    reads_clock = len(arguments) < outside.CALENDAR_BY_ID[id(function)]
+    return outside.use_of("clock") if reads_clock else None
+
+
+class WatchedTrial(Trial):
+    """Sets keep their natural order here, so that it takes the path that the recording took."""
+
+    def watch(self) -> tuple[Watched, Trace]:
+        self._watcher = watcher = Watcher()
+        watcher.has_global_random = bool(getattr(self.plan.case.program(), "global_random", False))
+        watcher.watch_libraries()
+        trace, watched = self.run(), watcher.watched
+        for code in watcher.codes:
+            watched.all_names.update(code.co_names)
+            if code.co_name not in ("__init__", "<module>"):
+                watched.names.update(code.co_names)
+            if code in probe_loaded_code():
+                watched.unprobed_files.add(code.co_filename)
+        return watched, trace
+
+    def build(self, start: Checkpoint) -> Engine:
+        self._watcher.listen()
+        build = functools.partial(super().build, start)
+        return self._watcher.watch(start.tick, build, building=True)
+
+    def step(self, tick: RecordedTick) -> None:
+        self._watcher.watch(tick.number, functools.partial(super().step, tick))
+
+    def take_state(self) -> bytes | None:
+        return self._watcher.watch(self.tick, super().take_state)

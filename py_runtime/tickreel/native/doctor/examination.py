@@ -1,0 +1,265 @@
+"""Runs the checks in an order in which one fault is not taken for another."""
+
+import functools
+from collections.abc import Callable, Iterable, Iterator
+from typing import get_args
+
+from tickreel.errors import Unsupported
+from tickreel.native.doctor.calls import Watched, WatchedTrial
+from tickreel.native.doctor.case import Case
+from tickreel.native.doctor.findings import Check, Diagnosis, Finding, Kind, Place, Unchecked
+from tickreel.native.doctor.hash_seeds import check_hash_seeds
+from tickreel.native.doctor.identities import identities_matter
+from tickreel.native.doctor.missed_changes import check_changes
+from tickreel.native.doctor.missed_state import (
+    findings_for,
+    is_snapshot_constant,
+    missed_attributes,
+)
+from tickreel.native.doctor.on_import import reaching_ticks, watch_import
+from tickreel.native.doctor.probes import probe_loaded_code
+from tickreel.native.doctor.processes import CAN_FORK, LOADING, Failed, Lost, beat, run_in_child
+from tickreel.native.doctor.restoring import check_restore
+from tickreel.native.doctor.set_order import check_set_order
+from tickreel.native.doctor.shared_state import check_shared_state
+from tickreel.native.doctor.side_effects import check_draw, check_snapshot
+from tickreel.native.doctor.trial import Failure, Trace
+from tickreel.native.doctor.trial_runner import HOME_SEED, CannotCheck, Lab, PlainTrial, Unsteady
+from tickreel.native.doctor.word_size import that_matter
+from tickreel.native.process import cause_of_death
+from tickreel.replay.verification import Observer, observe
+from tickreel.reports.report import Report
+from tickreel.sim.engine import Engine
+from tickreel.sim.simulation import can_restore
+
+# A world with changes() may be too big to snapshot on every tick.
+_STATE_BYTES_A_TICK = 20_000
+_OUTSIDE = ("clock", "random", "uuid", "file", "socket", "subprocess")
+
+
+def examine(case: Case) -> Diagnosis:
+    """Runs none of the program in this process."""
+    if case.not_importable is not None and not CAN_FORK:
+        raise Unsupported(f"Another process cannot import the program: {case.not_importable}.")
+    hash_seed = HOME_SEED if case.not_importable is None else None
+    examination = _Examination(case)
+    try:
+        return run_in_child(case, examination.run, hash_seed=hash_seed)
+    except Lost as lost:
+        examination.diagnosis.findings.append(_explain_loss(lost, case, "loading"))
+        examination.skip_the_rest("The program could not be loaded.")
+        return examination.diagnosis
+
+
+class _Examination:
+    _lab: Lab
+
+    def __init__(self, case: Case) -> None:
+        self.diagnosis = Diagnosis(file=case.path.name)
+        self._case = case
+        self._watched = Watched()
+        self._maxsizes: dict[Place, Finding] = {}
+        self._failure: Failure | None = None
+
+    def run(self) -> Diagnosis:
+        self._lab = lab = Lab(self._case)
+        diagnosis = self.diagnosis
+        diagnosis.notes += self._case.notes
+        self._check("verify", self._verify)
+        if diagnosis.report is None:
+            self.skip_the_rest("The program does not get through the reel.")
+        elif self._case.first == self._case.last:
+            self.skip_the_rest("The reel has no tick; record one that has.")
+        else:
+            probe_loaded_code()  # once here, and not in every fork
+            try:
+                lab.reference = lab.run(PlainTrial(lab.plan).reference)
+            except Lost as lost:
+                diagnosis.findings.append(_explain_loss(lost, self._case, "replay"))
+                self.skip_the_rest("The program does not get through the reel.")
+            else:
+                self._failure = lab.reference.trace.failure
+                self._run_checks()
+
+        report = diagnosis.report
+        if report is not None and report.divergence is not None and not diagnosis.findings:
+            diagnosis.findings.append(self._unexplained(report, report.divergence.tick))
+        return diagnosis
+
+    def skip_the_rest(self, reason: str) -> None:
+        done = {*self.diagnosis.checked, *(each.check for each in self.diagnosis.unchecked)}
+        for check in get_args(Check):
+            if check not in done:
+                self.diagnosis.unchecked.append(Unchecked(check, reason))
+
+    def _unexplained(self, report: Report, tick: int) -> Finding:
+        failure = self._failure
+        if report.reason == "crash" and failure is not None and failure.tick == tick:
+            message = f"The program raises {failure.type}, which it did not do in the recording."
+            return Finding.at(failure.place, "diverged", message, tick)
+        is_edited = report.program is not None and report.program.same_source is False
+        is_edited |= bool(report.changed_files) or any(each.differs for each in report.packages)
+        if is_edited or report.reason in ("result", "outside"):
+            return Finding("diverged", report.message, tick=tick)
+        message = (
+            "The replay differs from the recording, and no check explains it; look for code that "
+            "changed the simulation between steps, or for a data file, environment variable or "
+            "package that is not what it was."
+        )
+        return Finding("diverged", message, tick=tick)
+
+    def _run_checks(self) -> None:
+        lab = self._lab
+        self._check("calls", self._calls)
+        self._check("import", self._import)
+        self._check("word_size", lambda: that_matter(lab, self._maxsizes))
+        names, all_names = self._watched.names, self._watched.all_names
+        self._check("set_order", self._set_order)
+        self._check("hash_seeds", self._hash_seeds)
+        self._check("shared_state", lambda: check_shared_state(lab, all_names))
+        self._check("snapshot", lambda: check_snapshot(lab, names))
+        if lab.has("draw") or lab.has("inspect"):
+            self._check("draw", lambda: check_draw(lab, names))
+        if lab.has("changes"):
+            self._check("changes", lambda: check_changes(lab), waits_for=["snapshot"])
+        if can_restore(lab.program):
+            self._check(
+                "restore", lambda: check_restore(lab, names), waits_for=["snapshot", "shared_state"]
+            )
+        self._check("state", self._state, waits_for=["snapshot"])
+
+    def _check(
+        self, check: Check, find: Callable[[], Iterable[Finding]], waits_for: Iterable[Kind] = ()
+    ) -> None:
+        """`waits_for` are faults that this check would take for its own."""
+        diagnosis = self.diagnosis
+        try:
+            for kind in waits_for:
+                if self._has_found(kind):
+                    raise CannotCheck(f"It waits until the {kind} finding is fixed.")
+            for finding in find():
+                if finding not in diagnosis.findings:
+                    diagnosis.findings.append(finding)
+            if check not in ("verify", "calls", "import"):
+                self._require_whole(self._lab.reference.trace)
+        except Lost as lost:
+            diagnosis.findings.append(_explain_loss(lost, self._case, f"the {check} check"))
+            diagnosis.unchecked.append(Unchecked(check, "The program did not finish it."))
+        except (CannotCheck, Failed) as error:
+            if isinstance(error, Unsteady) and not self._has_found(*_OUTSIDE, "unstable"):
+                diagnosis.findings.append(_unstable(error.tick))
+            diagnosis.unchecked.append(Unchecked(check, str(error)))
+        else:
+            diagnosis.checked.append(check)
+
+    def _verify(self) -> list[Finding]:
+        lab = self._lab
+        report, state_size = lab.run(functools.partial(_verify, self._case))
+        if report.verdict in ("unsupported", "damaged"):
+            raise Unsupported(report.message)
+        self.diagnosis.report = report.without_details()
+        if lab.has("changes") and (stride := state_size // _STATE_BYTES_A_TICK) > 1:
+            lab.plan = lab.plan._replace(stride=stride)
+            self.diagnosis.notes.append(f"The state is large, and was taken every {stride} ticks.")
+        return []
+
+    def _calls(self) -> Iterator[Finding]:
+        lab = self._lab
+        self._watched, trace = lab.run(WatchedTrial(lab.plan._replace(pinned=False)).watch)
+        yield from self._watched.findings.values()
+        self._maxsizes |= {place: found for (place, _), found in self._watched.maxsizes.items()}
+        if self._watched.identities and not identities_matter(lab):
+            self._watched.identities.clear()
+        yield from self._watched.identities.values()
+        self._require_whole(trace)
+        self._require_source()
+
+    def _import(self) -> list[Finding]:
+        self._lab.require_importable()
+        found, maxsizes = self._lab.run(functools.partial(watch_import, self._case), HOME_SEED)
+        self._maxsizes |= maxsizes
+        return reaching_ticks(found, self._watched.all_names)
+
+    def _set_order(self) -> Iterator[Finding]:
+        yield from check_set_order(self._lab)
+        self._require_source()
+
+    def _hash_seeds(self) -> Iterator[Finding]:
+        if self._watched.identities:
+            raise CannotCheck("It waits until the program no longer depends on hash() or id().")
+        return check_hash_seeds(self._lab)
+
+    def _state(self) -> Iterable[Finding]:
+        lab = self._lab
+        missed = missed_attributes(lab)
+        if is_snapshot_constant(lab):
+            return findings_for(lab, missed)
+        # With restore(), its own check has tried what later ticks depend on.
+        faults = [] if can_restore(lab.program) else [one for one in missed if not one.is_foreign]
+        named = {(each.file, each.line) for each in self.diagnosis.findings}
+        rest = [one.attribute for one in missed if one not in faults]
+        if labels := ", ".join(each.label for each in rest if each.place not in named):
+            self.diagnosis.notes.append(
+                f"Replay does not check {labels}, which ticks change and snapshot() leaves out."
+            )
+        return findings_for(lab, faults)
+
+    def _has_found(self, *kinds: str) -> bool:
+        return any(finding.kind in kinds for finding in self.diagnosis.findings)
+
+    def _require_whole(self, trace: Trace) -> None:
+        if trace.failure is not None and trace.failure.tick < self._case.last:
+            raise CannotCheck(f"The program {trace.failure}, so later ticks were not examined.")
+
+    def _require_source(self) -> None:
+        if files := ", ".join(sorted(self._watched.unprobed_files)):
+            raise CannotCheck(
+                f"The code that runs is not the source in {files}, so its sets, sums and ** "
+                "were not examined."
+            )
+
+
+class _Beating(Observer):
+    engine: Engine | None = None
+
+    def read(self, record: object) -> None:
+        beat(LOADING)
+
+    def leading_in(self) -> None:
+        beat(LOADING)
+
+    def stepped(self, engine: Engine, report: Report) -> None:
+        self.engine = engine
+        beat(engine.number + 1)
+
+
+def _verify(case: Case) -> tuple[Report, int]:
+    """Also gives the size of the last state, if the program got that far."""
+    observer = _Beating()
+    report = observe(case.path, [case.program()], observer, any_revision=case.any_revision)
+    if observer.engine is None or not observer.engine.knows_state:
+        return report, 0
+    return report, len(observer.engine.state())
+
+
+def _unstable(tick: int) -> Finding:
+    message = (
+        "Two runs with the same inputs differ, and no watched call explains it; look for a C "
+        "extension with its own clock or randomness, a thread, or an order by memory address."
+    )
+    return Finding("unstable", message, tick=tick)
+
+
+def _explain_loss(lost: Lost, case: Case, during: str) -> Finding:
+    tick = None if lost.tick == LOADING else lost.tick
+    if lost.exit_code is None:
+        message = (
+            f"The program made no progress for {case.patience:g} seconds during {during}; look "
+            "for an endless loop or a call that waits."
+        )
+        return Finding.at(lost.place, "hang", message, tick)
+    message = (
+        f"The process died{cause_of_death(lost.exit_code)} during {during}; look for os._exit, a "
+        "native crash or too much memory."
+    )
+    return Finding.at(lost.place, "died", message, tick)

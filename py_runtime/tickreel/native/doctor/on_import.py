@@ -1,0 +1,55 @@
+"""Watches the program's modules as they are imported, for values that its ticks go on to use."""
+
+import ast
+from collections.abc import Set
+
+from tickreel.native.doctor.calls import Watcher
+from tickreel.native.doctor.case import Case
+from tickreel.native.doctor.findings import Finding, Place
+from tickreel.native.doctor.own_code import parse
+from tickreel.native.doctor.probes import probe_imports
+
+Found = list[tuple[Place, Finding]]
+
+
+def watch_import(case: Case) -> tuple[Found, Found]:
+    """The findings, and the uses of sys.maxsize. Needs a process without the program."""
+    probe_imports()
+    watcher = Watcher(is_importing=True)
+    watcher.watch(0, case.program, building=True)
+    findings, maxsizes = (
+        [(place, finding) for (place, _), finding in found.items()]
+        for found in (watcher.watched.findings, watcher.watched.maxsizes)
+    )
+    return findings, maxsizes
+
+
+def reaching_ticks(found: Found, used_names: Set[str]) -> list[Finding]:
+    """A table of sines that only `draw` reads, or a start time for a log, is no fault."""
+    return [
+        Finding.at(
+            place, finding.kind, f"On import, {finding.message}".replace(", This ", ", this "), None
+        )
+        for place, finding in found
+        if used_names & _names_written_at(place)
+    ]
+
+
+def _names_written_at(place: Place) -> set[str]:
+    tree = parse(place.file)
+    if tree is None:
+        return set()
+    around = [
+        node
+        for node in ast.walk(tree)
+        if isinstance(node, ast.stmt) and node.lineno <= place.line <= (node.end_lineno or 0)
+    ]
+    statement = around[-1] if around else tree
+    mentioned = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
+    # A statement that assigns no name, such as random.shuffle(DECK), may change any that it has.
+    return _assigned(statement) or mentioned & _assigned(tree)
+
+
+def _assigned(parent: ast.AST) -> set[str]:
+    names = (node for node in ast.walk(parent) if isinstance(node, ast.Name))
+    return {name.id for name in names if isinstance(name.ctx, ast.Store)}

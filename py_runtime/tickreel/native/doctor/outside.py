@@ -1,0 +1,111 @@
+"""Which calls reach the outside world, and what to do in their place."""
+
+import datetime
+import os
+import sys
+import time
+from types import BuiltinFunctionType
+from typing import Any, NamedTuple
+
+from tickreel.native.doctor.findings import Kind
+from tickreel.outside.guard import Guard
+from tickreel.outside.random import MODULE_GENERATOR, RoutedTwister
+
+_TIMERS = ("time", "monotonic", "perf_counter", "process_time", "thread_time", "clock_gettime")
+CLOCKS = tuple(name + unit for name in _TIMERS for unit in ("", "_ns"))
+# These read the clock when they get fewer arguments than this.
+CALENDAR = {"localtime": 1, "gmtime": 1, "ctime": 1, "asctime": 1, "strftime": 2}
+GLOBAL_GENERATOR = MODULE_GENERATOR
+# Once a process has run a program with global_random, these stand in for the built-in ones.
+ROUTED_DRAWS = (RoutedTwister.random.__code__, RoutedTwister.getrandbits.__code__)
+STOP = Guard.stop.__code__
+STOPPED_KINDS: dict[str, Kind] = {"network": "socket", "process": "subprocess"}
+
+_USE_A_JOB = "ask for it with a job, whose answer is recorded"
+_PROBLEMS: dict[Kind, str] = {
+    "clock": "reads the clock; count time with tick.number and tick.dt, or pass it in as an input",
+    "random": "takes randomness from the operating system; use tick.random, or in __init__ a "
+    "parameter called random",
+    "uuid": "gives another id on every run; use a counter in the state, or "
+    "uuid.UUID(int=tick.random.getrandbits(128))",
+    "file": f"uses the file system during a tick; read data in __init__, or {_USE_A_JOB}",
+    "socket": f"uses the network, which replay stops; {_USE_A_JOB}",
+    "subprocess": f"starts a process, which replay stops; {_USE_A_JOB}",
+}
+_EVENTS: dict[Kind, str] = {
+    "file": "open os.listdir os.scandir os.mkdir os.remove os.rename os.rmdir os.truncate "
+    "sqlite3.connect",
+    "socket": "socket.__new__ socket.connect socket.bind socket.sendto socket.sendmsg "
+    "socket.getaddrinfo socket.gethostbyname socket.gethostbyaddr socket.gethostname",
+    "subprocess": "subprocess.Popen os.system os.exec os.fork os.forkpty os.posix_spawn os.spawn "
+    "os.startfile",
+}
+EVENT_KINDS = {event: kind for kind, events in _EVENTS.items() for event in events.split()}
+_SOCKET_METHODS = ("send", "sendall", "recv", "recv_into", "recvfrom", "accept")
+_FILE_METHODS = ("read", "read1", "readline", "readlines", "readinto")
+_FILE_TYPES = ("TextIOWrapper", "BufferedReader", "BufferedRandom", "FileIO")
+
+
+class Use(NamedTuple):
+    """`problem` finishes a sentence that starts with the call."""
+
+    kind: Kind
+    problem: str
+
+
+def use_of(kind: Kind) -> Use:
+    return Use(kind, _PROBLEMS[kind])
+
+
+GLOBAL_RANDOM = Use(
+    "random",
+    "draws from the random module's generator, which the reel does not seed; use tick.random, or "
+    "set global_random = True on the class",
+)
+NUMPY_RANDOM = Use(
+    "random",
+    "draws from numpy's global generator, which the reel does not seed; use "
+    "numpy.random.default_rng(tick.random.getrandbits(64))",
+)
+UNSEEDED = Use(
+    "random",
+    "has no seed; use tick.random or tick.stream(name), or in __init__ a parameter called random",
+)
+
+_BUILTINS: dict[object, Use] = {
+    **{getattr(time, name): use_of("clock") for name in CLOCKS if hasattr(time, name)},
+    os.times: use_of("clock"),
+    os.urandom: use_of("random"),
+    os.stat: use_of("file"),
+    os.lstat: use_of("file"),
+    os.access: use_of("file"),
+    os.getpid: Use("random", "gives another number on every run; pass it in as config"),
+    input: Use("file", "reads the terminal; pass what was typed to run.step() as an input"),
+}
+CALENDAR_BY_ID = {id(getattr(time, name)): needed for name, needed in CALENDAR.items()}
+
+
+def is_date_clock(function: Any) -> bool:
+    if function.__name__ not in ("now", "utcnow", "today"):
+        return False
+    return isinstance(function.__self__, type) and issubclass(function.__self__, datetime.date)
+
+
+def use_of_builtin(function: BuiltinFunctionType) -> Use | None:
+    owner, name = function.__self__, function.__name__
+    if owner is GLOBAL_GENERATOR:
+        return GLOBAL_RANDOM if name in ("random", "getrandbits") else None
+    if is_date_clock(function):
+        return use_of("clock")
+    if name in _SOCKET_METHODS and type(owner).__module__ in ("socket", "_socket", "_ssl"):
+        return use_of("socket")
+    if name in _FILE_METHODS and type(owner).__name__ in _FILE_TYPES:
+        return use_of("file")
+    if name == "get_ticks" and str(function.__module__).startswith("pygame"):
+        return use_of("clock")
+    return _BUILTINS.get(function)
+
+
+def is_numpy_global(function: object) -> bool:
+    generator = getattr(sys.modules.get("numpy.random.mtrand"), "_rand", None)
+    return generator is not None and getattr(function, "__self__", None) is generator

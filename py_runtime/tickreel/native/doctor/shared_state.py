@@ -1,0 +1,48 @@
+"""Finds state in globals and class attributes, which one run leaves behind for the next."""
+
+import contextlib
+import functools
+from collections.abc import Collection, Iterator
+
+from tickreel.native.doctor.attributes import Attribute, changed, shared_leaves
+from tickreel.native.doctor.findings import Finding
+from tickreel.native.doctor.trial import Plan, Trace, Trial
+from tickreel.native.doctor.trial_runner import Lab
+from tickreel.reel.reader import ReelFile
+from tickreel.sim.hashes import Checkpoint
+
+
+def check_shared_state(lab: Lab, used_names: Collection[str]) -> Iterator[Finding]:
+    second_run = _SecondRun(lab.plan)
+    parting = lab.compare(second_run)
+    if parting is None:
+        return
+    lab.confirm(second_run, parting)
+    problem = "outlives a run, so a second one in the same process goes another way"
+    written = written_outside(lab, used_names)
+    for attribute in written:
+        message = f"{attribute.label} {problem}; keep it on the instance."
+        yield Finding.at(attribute.place, "shared_state", message, parting.tick)
+    if not written:
+        message = f"Something {problem}; look for a mutable default argument or a library's state."
+        yield Finding("shared_state", message, tick=parting.tick)
+
+
+def written_outside(lab: Lab, used_names: Collection[str]) -> list[Attribute]:
+    """The globals and class attributes among `used_names` that a run changes."""
+    return lab.run(functools.partial(_written, lab.plan, used_names))
+
+
+def _written(plan: Plan, used_names: Collection[str]) -> list[Attribute]:
+    plan.case.program()  # a fresh process has yet to import it
+    before = shared_leaves()
+    Trial(plan).run()
+    written = {leaf.label: leaf for leaf in changed(before, shared_leaves()).values()}
+    return [leaf.attribute() for leaf in written.values() if leaf.name in used_names]
+
+
+class _SecondRun(Trial):
+    def play(self, reel: ReelFile, start: Checkpoint, trace: Trace) -> None:
+        with contextlib.suppress(Exception):  # the reel may end in a crash
+            super().play(reel, start, Trace(start.tick))
+        super().play(reel, start, trace)

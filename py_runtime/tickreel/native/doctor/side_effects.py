@@ -1,0 +1,156 @@
+"""Finds a `draw`, `inspect` or `snapshot` that changes the simulation."""
+
+import contextlib
+from collections.abc import Collection, Iterator
+from typing import Literal
+
+from tickreel.drawing.scene import Scene, can_draw, paint
+from tickreel.native.doctor.attributes import Leaf, changed, instance_leaves, shared_leaves
+from tickreel.native.doctor.findings import Finding, Kind, Place
+from tickreel.native.doctor.own_code import place_of_method
+from tickreel.native.doctor.tracing import lines_that_change
+from tickreel.native.doctor.trial import Failure, Plan, Trace, Trial
+from tickreel.native.doctor.trial_runner import CannotCheck, Lab, Parting
+from tickreel.sim.changes import Steps
+
+Method = Literal["draw", "inspect", "snapshot"]
+
+_SPARSE = 11  # a prime, so as not to fall in step with a program's own periods
+_ACTORS_INSPECTED = 3
+_TICKS_SEARCHED = 100
+
+
+def check_snapshot(lab: Lab, used_names: Collection[str]) -> Iterator[Finding]:
+    """Asks more often, and then less: to sort a list twice is no different from sorting it once."""
+    sparse = lab.plan._replace(stride=lab.plan.stride * _SPARSE)
+    for trial in (_Calling(lab.plan, "snapshot"), Trial(sparse)):
+        if parting := lab.compare(trial):
+            yield from _explain(lab, trial, parting, "snapshot", used_names)
+            return
+
+
+def check_draw(lab: Lab, used_names: Collection[str]) -> Iterator[Finding]:
+    for method in ("draw", "inspect"):
+        if not lab.has(method):
+            continue
+        trial = _Calling(lab.plan, method)
+        trace, raised = lab.run(trial.run_and_tell)
+        if (tick := trace.parts_from(lab.reference.trace, lab.plan.last)) is not None:
+            yield from _explain(lab, trial, Parting(tick, trace), method, used_names)
+            if method == "draw" and lab.has("inspect"):
+                raise CannotCheck("inspect() waits until draw() changes nothing.")
+        elif raised is not None:
+            raise CannotCheck(f"{method}() {raised}, so the rest of it was not examined.")
+
+
+def _explain(
+    lab: Lab, trial: Trial, parting: Parting, method: Method, used_names: Collection[str]
+) -> Iterator[Finding]:
+    lab.confirm(trial, parting)
+    kind: Kind = "snapshot" if method == "snapshot" else "draw"
+    fix = "it must only read, so move that into step() or work on a copy"
+    plan = lab.plan._replace(last=parting.tick)
+    writes = lab.run(_Comparing(plan, method).writes)
+    # A cache that only `draw` itself reads is harmless.
+    suspects = {label: write for label, write in writes.items() if write[1] in used_names} or writes
+    found: list[Finding] = []
+    for label, (tick, _) in suspects.items():
+        places = lab.run(_Tracing(plan._replace(last=tick), method, label).places)
+        message = f"{method}() changes {label}, and with it the simulation; {fix}."
+        found += [Finding.at(place, kind, message, tick) for place in places]
+    message = f"Calling {method}() changes the simulation; {fix}."
+    yield from found or [Finding.at(place_of_method(lab.program, method), kind, message, plan.last)]
+
+
+class _Calling(Trial):
+    """Calls the method after every tick, as the studio or a recording may."""
+
+    def __init__(self, plan: Plan, method: Method) -> None:
+        super().__init__(plan)
+        self._method = method
+        self._scene = Scene()
+        self._actors: list[object] = []
+        self._raised: Failure | None = None
+
+    def run_and_tell(self) -> tuple[Trace, Failure | None]:
+        """Also gives the first exception of the method. The studio, too, carries on after one."""
+        return self.run(), self._raised
+
+    def before_state(self) -> None:
+        if self._method == "inspect":
+            self._actors = self._draw()
+        if self._method != "snapshot" or self.plan.takes_state(self.tick):
+            self.observe()
+
+    def observe(self) -> None:
+        self.call()
+
+    def call(self) -> None:
+        if self._method == "draw":
+            self._draw()
+        elif self._method == "snapshot":
+            self.engine.guard.look(self.engine.sim.snapshot)
+        for turn in range(min(len(self._actors), _ACTORS_INSPECTED)):
+            actor = self._actors[(self.tick * _ACTORS_INSPECTED + turn) % len(self._actors)]
+            with self._carrying_on():
+                self.engine.guard.look(self.engine.sim.inspect, actor)
+
+    def look(self) -> dict[Steps, Leaf]:
+        return instance_leaves(self.engine.sim) | shared_leaves()
+
+    @contextlib.contextmanager
+    def _carrying_on(self) -> Iterator[None]:
+        try:
+            yield
+        except (Exception, SystemExit) as error:
+            self._raised = self._raised or Failure.of(error, self.tick)
+
+    def _draw(self) -> list[object]:
+        """Gives the actors."""
+        if self.tick == self.plan.case.first:
+            self._draws = can_draw(self.engine.sim)
+        with self._carrying_on():
+            parts = (
+                self.engine.guard.look(paint, self._scene, self.engine.sim) if self._draws else []
+            )
+            figures = [item for part in parts for item in part.figures.items()]
+            return [figure.id for (role, _), figure in figures if role == "actor"]
+        return []
+
+
+class _Comparing(_Calling):
+    def writes(self) -> dict[str, tuple[int, str]]:
+        """For each attribute that the method changes: the first tick, and its bare name."""
+        self._writes: dict[str, tuple[int, str]] = {}
+        self.run()
+        return self._writes
+
+    def observe(self) -> None:
+        from_an_end = min(self.tick - self.plan.case.first, self.plan.last - self.tick)
+        if from_an_end > _TICKS_SEARCHED * self.plan.stride:
+            self.call()
+            return
+        before = self.look()
+        self.call()
+        for leaf in changed(before, self.look()).values():
+            self._writes.setdefault(leaf.label, (self.tick, leaf.name))
+
+
+class _Tracing(_Calling):
+    def __init__(self, plan: Plan, method: Method, label: str) -> None:
+        super().__init__(plan, method)
+        self._label = label
+        self._places: list[Place] = []
+
+    def places(self) -> list[Place]:
+        self.run()
+        return list(dict.fromkeys(self._places))
+
+    def observe(self) -> None:
+        if self.tick == self.plan.last:
+            self._places = lines_that_change(self.call, self._attribute)
+        else:
+            self.call()
+
+    def _attribute(self) -> list[str]:
+        return [leaf.text for leaf in self.look().values() if leaf.label == self._label]

@@ -1,0 +1,47 @@
+"""Finds the very lines that change something, by looking at it after every line."""
+
+import sys
+from collections.abc import Callable
+from time import monotonic
+from types import FrameType
+from typing import Any
+
+from tickreel.native.doctor.findings import Place
+from tickreel.native.doctor.own_code import is_own, place_of_frame
+
+_SECONDS = 5.0
+
+
+def lines_that_change(action: Callable[[], object], look: Callable[[], object]) -> list[Place]:
+    """In the order in which they ran. It stops looking after a few seconds."""
+    found: list[Place] = []
+    place: Place | None = None
+    seen = look()
+    deadline = monotonic() + _SECONDS
+
+    def trace(frame: FrameType, event: str, _: object) -> Any:
+        nonlocal place, seen
+        if not is_own(frame.f_code.co_filename) or monotonic() > deadline:
+            return None
+        try:
+            now = look()
+        except Exception:  # between two lines, the state need not make sense
+            now = seen
+        if now != seen and place is not None:
+            found.append(place)
+        seen = now
+        place = _own_place(frame.f_back if event == "return" else frame)
+        return trace
+
+    sys.settrace(trace)
+    try:
+        action()
+    finally:
+        sys.settrace(None)
+    return found
+
+
+def _own_place(frame: FrameType | None) -> Place | None:
+    while frame is not None and not is_own(frame.f_code.co_filename):
+        frame = frame.f_back
+    return None if frame is None else place_of_frame(frame)

@@ -1,0 +1,186 @@
+"""One run of the program over the reel's inputs, to be compared with another such run.
+
+Trials are compared with one another and never with the reel, so they work on one that diverges.
+"""
+
+import zlib
+from array import array
+from dataclasses import dataclass, field
+from pathlib import Path
+from time import monotonic
+from typing import NamedTuple
+
+from tickreel.native.doctor.case import Case
+from tickreel.native.doctor.findings import Place
+from tickreel.native.doctor.ordering import Ordering
+from tickreel.native.doctor.own_code import place_of_error
+from tickreel.native.doctor.pins import Pins
+from tickreel.native.doctor.probes import probe_loaded_code
+from tickreel.native.doctor.processes import beat
+from tickreel.reel.reader import ReelFile
+from tickreel.reel.ticks import RecordedTick, entries_after
+from tickreel.sim.crashes import crash_type
+from tickreel.sim.engine import Engine
+from tickreel.sim.hashes import Checkpoint, tick_digest
+from tickreel.sim.values.encoding import encoder_of
+from tickreel.sim.values.loading import load_tree
+
+_NOT_TAKEN = 0
+
+
+class Plan(NamedTuple):
+    """What trials must share to be comparable. The state is taken every `stride` ticks."""
+
+    case: Case
+    last: int
+    stride: int = 1
+    pinned: bool = True
+
+    def takes_state(self, tick: int) -> bool:
+        return (tick - self.case.first) % self.stride == 0 or tick == self.last
+
+
+class Failure(NamedTuple):
+    tick: int
+    type: str
+    place: Place | None
+
+    @classmethod
+    def of(cls, error: BaseException, tick: int) -> "Failure":
+        return cls(tick, crash_type(error), place_of_error(error))
+
+    def __str__(self) -> str:
+        where = "" if self.place is None else f" ({Path(self.place.file).name}:{self.place.line})"
+        return f"raises {self.type} at tick {self.tick:,}{where}"
+
+
+@dataclass
+class Trace:
+    """Checksums for each tick from `first` on: of its requests and changes, and of its state."""
+
+    first: int
+    effects: "array[int]" = field(default_factory=lambda: array("I"))
+    states: "array[int]" = field(default_factory=lambda: array("I"))
+    failure: Failure | None = None
+
+    @property
+    def last(self) -> int:
+        return self.first + len(self.states) - 1
+
+    def parts_from(self, other: "Trace", last: int) -> int | None:
+        """The first tick up to `last` on which the two differ."""
+        shared_last = min(self.last, other.last, last)
+        for tick in range(max(self.first, other.first), shared_last + 1):
+            for mine, theirs in zip(self._at(tick), other._at(tick), strict=True):
+                if mine != theirs and _NOT_TAKEN not in (mine, theirs):
+                    return tick
+        endings = [trace.failure_by(last) for trace in (self, other)]
+        if endings[0] == endings[1]:
+            return None
+        return min(ending.tick for ending in endings if ending is not None)
+
+    def failure_by(self, last: int) -> Failure | None:
+        return self.failure if self.failure is not None and self.failure.tick <= last else None
+
+    def _at(self, tick: int) -> tuple[int, int]:
+        return self.effects[tick - self.first], self.states[tick - self.first]
+
+
+class Trial:
+    """The plain run. Each check changes one thing about it, and each runs in its own process."""
+
+    engine: Engine
+    ordering: Ordering
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.start: Checkpoint | None = None
+        self.reversed_at: frozenset[Place] = frozenset()
+        self.tick = plan.case.first
+        self.seconds_to_build = 0.0
+        self.pins: Pins | None = None
+
+    def run(self) -> Trace:
+        case = self.plan.case
+        program = case.program()
+        probe_loaded_code()
+        if self.plan.pinned:
+            self.pins = Pins(seeds_random=not getattr(program, "global_random", False))
+        self.ordering = self.make_ordering()
+        self.ordering.listen()
+        with ReelFile(case.path) as file:
+            reel = file.with_lead_in()
+            self._seed = reel.seed
+            start = self.start or reel.baseline
+            trace = Trace(start.tick)
+            try:
+                self.play(reel, start, trace)
+            except BaseException as error:
+                trace.failure = Failure.of(error, self.tick)
+        return trace
+
+    def make_ordering(self) -> Ordering:
+        return Ordering(self.reversed_at, self.pins)
+
+    def build(self, start: Checkpoint) -> Engine:
+        """A fresh instance, restored unless `start` is at tick 0."""
+        case, began = self.plan.case, monotonic()
+        assert case.loaded is not None
+        self.pin(0)
+        header = case.header
+        encoder = encoder_of(header.format)
+        engine = Engine(
+            case.loaded, config=header.config, seed=self._seed, rate=header.rate, encoder=encoder
+        )
+        if start.tick > 0:
+            engine.restore(start)
+        self.seconds_to_build = monotonic() - began
+        return engine
+
+    def step(self, tick: RecordedTick) -> None:
+        answered = {answer.id: self.engine.result_for(answer) for answer in tick.answers}
+        results = [result for result in answered.values() if result is not None]
+        self.engine.step(load_tree(tick.inputs, "inputs"), results, tick.dt)
+
+    def before_state(self) -> None:
+        """Called after each tick and at the start, before the state is taken."""
+
+    def take_state(self) -> bytes | None:
+        return self.engine.state() if self.plan.takes_state(self.tick) else None
+
+    def pin(self, tick: int) -> None:
+        if self.pins is not None:
+            self.pins.start(tick)
+
+    def play(self, reel: ReelFile, start: Checkpoint, trace: Trace) -> None:
+        self.tick = start.tick
+        beat(self.tick)
+        self.engine = self.build(start)
+        self._note(trace, _NOT_TAKEN)
+        for entry in entries_after(reel, reel.baseline.tick):
+            if not isinstance(entry, RecordedTick):
+                continue
+            if entry.number > self.plan.last:
+                break
+            beat(entry.number)
+            if entry.number > start.tick:
+                self.tick = entry.number
+                self.pin(self.tick)
+                self.step(entry)
+                self._note(trace, _checksum(self._effects()))
+
+    def _effects(self) -> bytes:
+        if self.engine.has_changes:
+            return self.engine.digest(from_changes=True)
+        return tick_digest(b"", self.engine.requests, self.engine.cancels)
+
+    def _note(self, trace: Trace, effects: int) -> None:
+        self.before_state()
+        self.pin(self.tick)
+        state = self.take_state()
+        trace.effects.append(effects)
+        trace.states.append(_NOT_TAKEN if state is None else _checksum(state))
+
+
+def _checksum(data: bytes) -> int:
+    return zlib.crc32(data) or 1

@@ -1,0 +1,79 @@
+"""Runs trials, each in a process of its own, and compares them with the plain one."""
+
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
+
+from tickreel.native.doctor.case import Case
+from tickreel.native.doctor.findings import Place
+from tickreel.native.doctor.processes import CAN_FORK, run_in_child
+from tickreel.native.doctor.trial import Plan, Trace, Trial
+
+_Result = TypeVar("_Result")
+
+HOME_SEED = 0
+
+
+class CannotCheck(Exception):
+    """Says why a check cannot give an answer."""
+
+
+class Unsteady(CannotCheck):
+    def __init__(self, tick: int) -> None:
+        super().__init__("Runs of the program differ even when nothing is changed.")
+        self.tick = tick
+
+
+class Reference(NamedTuple):
+    """The plain trial, with the lines at which it went through a set."""
+
+    trace: Trace
+    set_places: list[Place]
+    seconds_to_build: float
+
+
+class Parting(NamedTuple):
+    tick: int
+    trace: Trace
+
+
+class PlainTrial(Trial):
+    def reference(self) -> Reference:
+        trace = self.run()
+        return Reference(trace, list(self.ordering.places), self.seconds_to_build)
+
+
+class Lab:
+    """The program is imported here and never run, so each fork starts from unused modules."""
+
+    reference: Reference
+
+    def __init__(self, case: Case) -> None:
+        self.case = case
+        self.program = case.program()
+        self.plan = Plan(case, case.last)
+
+    def has(self, method: str) -> bool:
+        return callable(getattr(self.program, method, None))
+
+    def require_importable(self) -> None:
+        if (why := self.case.not_importable) is not None:
+            raise CannotCheck(f"A fresh process cannot import the program: {why}.")
+
+    def run(self, work: Callable[[], _Result], hash_seed: int | None = None) -> _Result:
+        if hash_seed is None and not CAN_FORK:
+            hash_seed = HOME_SEED
+        return run_in_child(self.case, work, hash_seed=hash_seed)
+
+    def compare(self, trial: Trial, hash_seed: int | None = None) -> Parting | None:
+        """Where `trial` first differs from the plain one."""
+        trace = self.run(trial.run, hash_seed)
+        tick = trace.parts_from(self.reference.trace, trial.plan.last)
+        return None if tick is None else Parting(tick, trace)
+
+    def confirm(self, trial: Trial, parting: Parting) -> None:
+        """Runs both again, so that a difference by chance is not blamed on what was changed."""
+        again = self.run(trial.run)
+        if again.parts_from(parting.trace, parting.tick) is not None:
+            raise Unsteady(parting.tick)
+        if self.compare(Trial(trial.plan._replace(last=parting.tick))) is not None:
+            raise Unsteady(parting.tick)

@@ -1,0 +1,131 @@
+"""The studio and a reel as one HTML file, which opens from a disk. See studio/single/main.ts."""
+
+import base64
+import gzip
+import html
+import json
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from tickreel.errors import UsageError
+from tickreel.native.export.exported import Exported, warning_if_incomplete
+from tickreel.native.export.prerecorded import record_tape
+from tickreel.native.packing.publishing import check_reel
+from tickreel.native.packing.site import (
+    BUILT_SITE,
+    Additions,
+    built_site,
+    site_files,
+    write_additions,
+)
+from tickreel.reel.reader import ReelFile
+from tickreel.reel.survey import survey
+from tickreel.replay.playback import Playback
+from tickreel.sim.credentials import Credentials
+from tickreel.sim.simulation import Program
+
+# A browser holds such a file as one string, and then the unpacked bytes beside it.
+MAX_CONTENT_BYTES = 256 * 2**20
+_SINGLE = BUILT_SITE.with_name("_single")
+_RENAMED = {"pyodide.js", "pyodide.asm.js"}
+# Nothing may be fetched from any network.
+_POLICY = (
+    "default-src data:; script-src data: 'wasm-unsafe-eval'; base-uri 'none'; form-action 'none'"
+)
+
+_PAGE = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
+<meta name="color-scheme" content="light dark">
+<title>Tickreel</title>
+<link rel="icon" href="{icon}">
+<link rel="stylesheet" href="{style}">
+<div id="app"><p class="unstarted">Tickreel is loading. If this stays, the file has been cut
+short or JavaScript is off.</p></div>
+<template id="licences">{notices}</template>
+<script type="application/json" id="settings">{settings}</script>
+"""
+
+
+def write_page(reel: ReelFile, additions: Additions, path: Path, *, any_revision: bool) -> Exported:
+    """The file verifies the reel wherever it is opened."""
+    _check_size(reel.path.stat().st_size)
+    found = survey(reel)
+    check_reel(reel, reel.path.name, Credentials())
+    for program in additions.programs:
+        Playback(whole := reel.with_lead_in(), program, whole.baseline)  # it may raise Unsupported
+    site = built_site()
+    files = {"reel": reel.path, "worker.js": next(site.glob("assets/worker-*.js"))}
+    for file in site.glob("runtime/*/*"):
+        if file.suffix != ".reel":
+            files[file.name if file.name in _RENAMED else file.relative_to(site).as_posix()] = file
+    own = [each for each in additions.programs if not each.__module__.startswith("tickreel.")]
+    with tempfile.TemporaryDirectory() as scratch:
+        packed = write_additions(additions._replace(programs=own), Path(scratch))
+        files |= site_files([Path(scratch)])
+        _check_size(sum(file.stat().st_size for file in files.values()))
+        contents = {name: file.read_bytes() for name, file in files.items()}
+    _write(path, contents, reel, any_revision=any_revision, provenance=None)
+    held = "the reel, its program's source and the studio"
+    return Exported(held, warning_if_incomplete(found), packed.packages, packed.files)
+
+
+def write_film_page(
+    reel: ReelFile, program: Program, path: Path, *, any_revision: bool
+) -> Exported:
+    """The file shows what this Python found, and holds no reel, config or source."""
+    check_reel(reel, reel.path.name, Credentials(), whole=False)
+    tape = record_tape(reel, program, _check_size, any_revision=any_revision)
+    contents = {"film": tape.film, "states": tape.states}
+    _write(path, contents, reel, any_revision=False, provenance=tape.provenance)
+    conclusion = tape.conclusion
+    warning = None if conclusion.verdict == "verified" else conclusion.message
+    return Exported(f"the film and its verdict, {conclusion.verdict}", warning)
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_CONTENT_BYTES:
+        raise UsageError(
+            f"One HTML file holds at most {MAX_CONTENT_BYTES // 2**20} MiB; shorten the reel with "
+            "tickreel cut, or publish it beside a tickreel site."
+        )
+
+
+def _write(
+    path: Path,
+    contents: Mapping[str, bytes],
+    reel: ReelFile,
+    *,
+    any_revision: bool,
+    provenance: str | None,
+) -> None:
+    site = built_site()
+    name = reel.path.name.encode(errors="replace").decode()
+    settings = {"name": name, "any_revision": any_revision, "provenance": provenance}
+    head = _PAGE.format(
+        policy=_POLICY,
+        icon=_address("image/svg+xml", site / "icon.svg"),
+        style=_address("text/css", _SINGLE / "page.css"),
+        notices=html.escape((site / "notices.txt").read_text("utf-8"), quote=False),
+        settings=json.dumps(settings).replace("<", "\\u003c"),
+    )
+    with path.open("w", encoding="utf-8", newline="") as file:
+        file.write(head)
+        for place, data in contents.items():
+            file.write(f'<script type="application/gzip" data-path="{html.escape(place)}">')
+            file.write(_base64(gzip.compress(data, compresslevel=6, mtime=0)))
+            file.write("</script>\n")
+        script = _address("text/javascript", _SINGLE / "page.js")
+        file.write(f'<script src="{script}"></script>\n')
+
+
+def _address(kind: str, file: Path) -> str:
+    """Unlike inline text, this passes the HTML parser unchanged."""
+    return f"data:{kind};charset=utf-8;base64,{_base64(file.read_bytes())}"
+
+
+def _base64(data: bytes) -> str:
+    return base64.b64encode(data).decode()

@@ -1,0 +1,107 @@
+"""What this Python would tell the page about a reel, kept for a page that has no Python."""
+
+import datetime
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import msgspec
+
+from tickreel.backend.messages import (
+    AskState,
+    AskVerdict,
+    Conclusion,
+    Message,
+    Progress,
+    StateView,
+)
+from tickreel.backend.outline import Outline
+from tickreel.backend.packets import DONE, message_packet
+from tickreel.backend.studio import Desk
+from tickreel.backend.tree import MAX_ROWS
+from tickreel.errors import UsageError
+from tickreel.film.format import Chunk
+from tickreel.native.packing.publishing import refusal
+from tickreel.reel.reader import ReelFile
+from tickreel.sim.crashes import without_source_lines
+from tickreel.sim.credentials import Credentials
+from tickreel.sim.simulation import Program
+from tickreel.version import __version__
+
+MAX_STATES = 200
+MAX_STATE_BYTES = 32 * 2**20
+
+
+class Tape(NamedTuple):
+    film: bytes
+    states: bytes
+    conclusion: Conclusion
+    provenance: str
+
+
+@without_source_lines()
+def record_tape(
+    reel: ReelFile, program: Program, check_size: Callable[[int], None], *, any_revision: bool
+) -> Tape:
+    film = bytearray()
+    last: list[Message] = []
+
+    def keep_film(message: Message, data: bytes) -> None:
+        if isinstance(message, Chunk):
+            message.waypoints = []  # only a Python could use them
+        elif isinstance(message, Outline):
+            message.facts = [fact for fact in message.facts if fact.label != "Config"]
+        if not isinstance(message, Progress | StateView):
+            _checked_json(message, "the film or the verdict")
+            film.extend(message_packet(message, data))
+            last[:] = [message]
+            check_size(len(film))
+
+    Desk(reel.path, [program], keep_film, any_revision=any_revision).answer(AskVerdict())
+    [conclusion] = last
+    assert isinstance(conclusion, Conclusion)
+    if conclusion.verdict in ("damaged", "unsupported"):
+        raise UsageError(conclusion.message)
+    today = datetime.datetime.now(datetime.UTC).date()
+    provenance = (
+        f"Checked on {today} by Tickreel {__version__} with {conclusion.checked_on}. This file "
+        "holds the film of that check and replays nothing, so its verdict is its sender's word."
+    )
+    states = _some_states(reel, program, conclusion, any_revision=any_revision)
+    return Tape(bytes(film) + DONE, msgspec.json.encode(states), conclusion, provenance)
+
+
+def _checked_json(message: Message, place: str) -> bytes:
+    """The program may show a credential that the reel does not store."""
+    encoded = msgspec.json.encode(message)
+    for found in Credentials().find(encoded.decode()):
+        raise refusal(f"The replay shows {found.what} in {place}")
+    return encoded
+
+
+def _some_states(
+    reel: ReelFile, program: Program, conclusion: Conclusion, *, any_revision: bool
+) -> list[msgspec.Raw]:
+    """Evenly spread, as closely as their sizes allow, with the ends and where the run diverged."""
+    states: list[msgspec.Raw] = []
+
+    def keep_state(message: Message, data: bytes) -> None:
+        if isinstance(message, StateView):
+            place = f"the state at tick {message.tick:,}"
+            states.append(msgspec.Raw(_checked_json(message, place)))
+
+    desk = Desk(reel.path, [program], keep_state, any_revision=any_revision)
+    tick, last = reel.baseline.tick, reel.last_tick
+    span = last - tick
+    landmarks = [last, *filter(None, [conclusion.diverged_at])]
+    while True:
+        desk.answer(AskState(tick, _AllUnfolded(), "", None))
+        if tick == last:
+            return states
+        affordable = min(MAX_STATES, max(1, MAX_STATE_BYTES // len(states[-1])))
+        stride = -(-span // affordable)
+        tick = min(tick + stride, *(each for each in landmarks if each > tick))
+
+
+class _AllUnfolded(dict[str, int]):
+    def get(self, path: str, default: Any = None, /) -> int:
+        return MAX_ROWS

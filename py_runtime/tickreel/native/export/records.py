@@ -1,0 +1,147 @@
+"""Every record of a reel as JSON Lines, in the order of the file."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TextIO
+
+import msgspec
+
+from tickreel.native.export.exported import Exported, warning_if_incomplete
+from tickreel.reel.dependencies import Dependencies
+from tickreel.reel.reader import Record, ReelFile
+from tickreel.reel.records import (
+    INDEX_ENTRY,
+    ChangeBlock,
+    Failure,
+    Header,
+    Seal,
+    StoredChange,
+    Unfinished,
+)
+from tickreel.reel.states import load_changes
+from tickreel.reel.survey import survey
+from tickreel.reel.ticks import RecordedTick
+from tickreel.sim.credentials import Credentials
+from tickreel.sim.credentials.masks import blank_encoded
+from tickreel.sim.hashes import Checkpoint
+from tickreel.sim.jobs import Answer, Request
+from tickreel.sim.simulation import REMOVED
+from tickreel.sim.values import decode
+from tickreel.sim.values.json_form import to_json_form
+from tickreel.sim.values.text import counted
+
+Fields = dict[str, Any]
+
+
+def write_records(reel: ReelFile, path: Path) -> Exported:
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        lines = _Lines(file)
+        found = survey(reel, lines.add)
+        if found.seal is not None:
+            lines.add(found.seal)
+    return Exported(counted(lines.count, "record"), warning_if_incomplete(found))
+
+
+class _Lines:
+    def __init__(self, file: TextIO) -> None:
+        self.count = 0
+        self._file = file
+        self._credentials = Credentials()
+        # Escaping all but ASCII keeps lone surrogates, and leaves nothing else that ends a line.
+        self._encoder = json.JSONEncoder(ensure_ascii=True, separators=(",", ":"))
+
+    def add(self, record: Record | RecordedTick) -> None:
+        for kind, fields in _lines_of(record, follows_header=self.count == 1):
+            line = self._encoder.encode({"record": kind, **fields})
+            if self._credentials.find(line):
+                line = self._encoder.encode(self._blanked(json.loads(line)))
+            self._file.write(line + "\n")
+            self.count += 1
+
+    def _blanked(self, data: Any) -> Any:
+        if isinstance(data, dict):
+            return {self._blanked(key): self._blanked(item) for key, item in data.items()}
+        if isinstance(data, list):
+            return [self._blanked(item) for item in data]
+        return self._credentials.blank(data) if isinstance(data, str) else data
+
+
+def _lines_of(
+    record: Record | RecordedTick, *, follows_header: bool
+) -> Iterator[tuple[str, Fields]]:
+    match record:
+        case RecordedTick():
+            yield "tick" if record.crash is None else "crash", _tick(record)
+        case Header():
+            yield "header", _header(record)
+        case Checkpoint():
+            yield "baseline" if follows_header else "checkpoint", _checkpoint(record)
+        case Answer():
+            yield "answer", _answer(record)
+        case ChangeBlock():
+            for number, stored in enumerate(record.ticks, record.first):
+                changes = None if stored is None else _changes(stored)
+                yield "changes", {"tick": number, "changes": changes}
+        case Failure() | Dependencies():
+            kind = "error" if isinstance(record, Failure) else "dependencies"
+            yield kind, msgspec.structs.asdict(record)
+        case Unfinished():
+            yield "unfinished", {**msgspec.structs.asdict(record), "inputs": _value(record.inputs)}
+        case Seal():
+            yield "seal", _seal(record)
+        case list():
+            for note in record:
+                yield "note", msgspec.structs.asdict(note)
+
+
+def _header(header: Header) -> Fields:
+    values = {"config": _value(blank_encoded(header.config)), "seed": _value(header.seed)}
+    return {**msgspec.to_builtins(header), **values}
+
+
+def _tick(tick: RecordedTick) -> Fields:
+    causes = {
+        "tick": tick.number,
+        "inputs": to_json_form(tick.inputs),
+        "dt": tick.dt,
+        "delivered": tick.delivered,
+    }
+    if tick.crash is not None:
+        return {**causes, "type": tick.crash.type, "traceback": tick.crash.traceback}
+    requests = [_request(request) for request in tick.requests]
+    return {**causes, "requests": requests, "cancels": tick.cancels, "digest": tick.digest.hex()}
+
+
+def _request(request: Request) -> Fields:
+    return {**msgspec.structs.asdict(request), "payload": _value(request.payload)}
+
+
+def _answer(answer: Answer) -> Fields:
+    readable = {"payload_hash": answer.payload_hash.hex(), "value": _value(answer.value)}
+    return {**msgspec.structs.asdict(answer), **readable}
+
+
+def _checkpoint(checkpoint: Checkpoint) -> Fields:
+    fields = {"tick": checkpoint.tick, "hash": checkpoint.hash.hex(), "next_id": checkpoint.next_id}
+    if checkpoint.state is None:
+        return fields  # null would read as a state of None
+    pending = [_request(request) for request in checkpoint.pending]
+    return {**fields, "pending": pending, "state": _value(checkpoint.state)}
+
+
+def _changes(stored: list[StoredChange]) -> list[Fields]:
+    changes = []
+    for path, value in load_changes(stored).items():
+        outcome = {"removed": True} if value is REMOVED else {"value": to_json_form(value)}
+        changes.append({"path": to_json_form(path), **outcome})
+    return changes
+
+
+def _seal(seal: Seal) -> Fields:
+    index = [{"tick": tick, "offset": at} for tick, at in INDEX_ENTRY.iter_unpack(seal.index)]
+    return {**msgspec.structs.asdict(seal), "index": index}
+
+
+def _value(encoded: bytes) -> Any:
+    return to_json_form(decode(encoded))

@@ -1,0 +1,123 @@
+"""Where `draw` puts each actor on each tick, as CSV."""
+
+import csv
+import math
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+
+from tickreel.drawing.scene import Figure, Scene, can_draw, paint
+from tickreel.errors import Diverged, UsageError
+from tickreel.native.export.exported import Exported, warning_if_incomplete
+from tickreel.reel.reader import ReelFile
+from tickreel.reel.survey import survey
+from tickreel.reel.ticks import RecordedTick, entries_after
+from tickreel.replay.playback import Playback, require_match
+from tickreel.sim.crashes import crash_traceback
+from tickreel.sim.credentials import Credentials
+from tickreel.sim.engine import Engine
+from tickreel.sim.hashes import Checkpoint
+from tickreel.sim.simulation import Program
+from tickreel.sim.values.text import counted
+
+COLUMNS = ("tick", "seconds", "actor", "name", "place", "x", "y", "facing", "height")
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+_SECONDS_DIGITS = 9
+_DRAW_CHANGES = (
+    "The program's draw() changes the simulation, so the tracks would be wrong; "
+    "have draw() only read."
+)
+
+Cell = str | float | None
+
+
+def write_tracks(reel: ReelFile, program: Program, path: Path) -> Exported:
+    found = survey(reel)
+    count = 0
+    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        table = csv.writer(file)
+        table.writerow(COLUMNS)
+        try:
+            for row in _rows(reel, program):
+                table.writerow(row)
+                count += 1
+        except Diverged as error:
+            _replay_without_drawing(reel, program, past=error.tick)
+            raise UsageError(_DRAW_CHANGES) from None
+    if count == 0:
+        raise UsageError(
+            "The program draws no actor in this reel, so there are no tracks; "
+            "call scene.actor() in draw(), or export to .jsonl."
+        )
+    return Exported(counted(count, "row"), warning_if_incomplete(found))
+
+
+def _rows(reel: ReelFile, program: Program) -> Iterator[tuple[Cell, ...]]:
+    scene, blank = Scene(), lru_cache(Credentials().blank)
+    for engine, seconds in _matching_ticks(reel, program):
+        if engine.number == reel.baseline.tick and not can_draw(engine.sim):
+            raise UsageError(
+                f"{program.__name__} has no draw(scene), so there are no tracks; "
+                "add one that calls scene.actor(), or export to .jsonl."
+            )
+        for actor in _actors(scene, engine):
+            identity = actor.id if type(actor.id) is int else _text(blank(str(actor.id)))
+            names = _text(blank(actor.look.name or "")), _text(blank(actor.look.place))
+            pose = map(_number, (actor.x, actor.y, actor.facing, actor.height))
+            yield engine.number, round(seconds, _SECONDS_DIGITS), identity, *names, *pose
+
+
+def _matching_ticks(reel: ReelFile, program: Program) -> Iterator[tuple[Engine, float]]:
+    """The program at the baseline and after each tick, and the seconds so far. Raises Diverged."""
+    playback = Playback(reel, program, reel.baseline)
+    require_match(playback.compare(reel.baseline, "baseline"))
+    engine = playback.engine
+    assert engine is not None
+    yield engine, 0.0
+
+    # Even ticks are counted, since adding up 1 / rate would drift over a long reel.
+    even_ticks, given_seconds = 0, 0.0
+    for entry in entries_after(reel, reel.baseline.tick):
+        if isinstance(entry, Checkpoint):
+            require_match(playback.compare(entry))
+        elif isinstance(entry, RecordedTick):
+            require_match(playback.advance(entry))
+            if entry.dt is None:
+                even_ticks += 1
+            else:
+                given_seconds += entry.dt
+            if entry.crash is None:
+                yield engine, even_ticks / reel.header.rate + given_seconds
+
+
+def _replay_without_drawing(reel: ReelFile, program: Program, *, past: int) -> None:
+    """Raises Diverged unless the divergence was the fault of `draw`."""
+    for engine, _ in _matching_ticks(reel, program):
+        if engine.number > past:
+            return
+
+
+def _actors(scene: Scene, engine: Engine) -> list[Figure]:
+    try:
+        parts = engine.guard.look(paint, scene, engine.sim)
+    except (Exception, SystemExit) as error:
+        raise UsageError(
+            f"The program's draw() raises at tick {engine.number:,}, so the tracks would have a "
+            f"hole.\n{crash_traceback(error)}"
+        ) from None
+    if engine.has_been_changed():
+        raise UsageError(_DRAW_CHANGES)
+    # An actor that is drawn twice stands where it was drawn last, as on the map.
+    figures = {key: figure for part in parts for key, figure in part.figures.items()}
+    return [figure for (role, _), figure in figures.items() if role == "actor"]
+
+
+def _text(text: str) -> str:
+    """A leading apostrophe keeps a spreadsheet from running the cell as a formula."""
+    return f"'{text}" if text.startswith(_FORMULA_STARTS) else text
+
+
+def _number(number: float | None) -> float | None:
+    """A spreadsheet has no infinity or NaN, and would take -inf for a formula."""
+    return number if number is not None and math.isfinite(number) else None

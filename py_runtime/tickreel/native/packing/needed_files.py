@@ -1,0 +1,117 @@
+"""Which of a program's source files a replay may import."""
+
+import ast
+import warnings
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from tickreel.programs.source import Source
+
+_Function = ast.FunctionDef | ast.AsyncFunctionDef
+# What these tests give in a module that is imported.
+_KNOWN_TESTS = {
+    "__name__ == '__main__'": False,
+    "'__main__' == __name__": False,
+    "__name__ != '__main__'": True,
+    "'__main__' != __name__": True,
+    "TYPE_CHECKING": False,
+    "typing.TYPE_CHECKING": False,
+}
+
+
+def needed_files(source: Source) -> list[Path]:
+    """All but those that only a main block imports, itself or in functions that only it uses."""
+    if source.main.is_relative_to(Path(__file__).resolve().parents[2]):
+        return source.files  # a bundled program is its folder
+    needed: set[Path] = set()
+    used: set[str] = set()
+    unused: list[tuple[Path, _Function]] = []
+    waiting: list[tuple[Path, ast.AST]] = []
+
+    def add(files: Iterable[Path]) -> None:
+        for file in set(files).intersection(source.files) - needed:
+            needed.add(file)
+            module = _parse(file)
+            functions = _functions_of_main_block(module)
+            unused.extend((file, each) for each in functions)
+            waiting.extend((file, each) for each in module.body if each not in functions)
+
+    add([source.main, *module_files(source.root, source.main.relative_to(source.root).parts[:-1])])
+    while waiting:
+        file, statement = waiting.pop()
+        for node in _walk_imported(statement):
+            used.update(_names_in(node))
+            add(_imported_by(node, file, source))
+        waiting += [each for each in unused if each[1].name in used]
+        unused[:] = [each for each in unused if each[1].name not in used]
+    return sorted(needed)
+
+
+def module_files(base: Path, parts: Iterable[str]) -> Iterator[Path]:
+    """The files that importing `parts` may run, whether or not they exist."""
+    for part in parts:
+        yield from (base / part / "__init__.py", base / f"{part}.py")
+        base /= part
+
+
+def _parse(file: Path) -> ast.Module:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(file.read_bytes())
+    except (SyntaxError, ValueError, RecursionError):
+        return ast.Module([], [])
+
+
+def _outcome(test: ast.expr) -> bool | None:
+    if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And):
+        return False if _outcome(test.values[0]) is False else None
+    is_short = isinstance(test, ast.Compare | ast.Name | ast.Attribute)
+    return _KNOWN_TESTS.get(ast.unparse(test)) if is_short else None
+
+
+def _walk_imported(start: ast.AST) -> Iterator[ast.AST]:
+    """Like `ast.walk`, without the branches that only a script takes."""
+    waiting = [start]
+    while waiting:
+        yield (node := waiting.pop())
+        if isinstance(node, ast.If) and (outcome := _outcome(node.test)) is not None:
+            waiting += node.body if outcome else node.orelse
+        else:
+            waiting += ast.iter_child_nodes(node)
+
+
+def _functions_of_main_block(module: ast.Module) -> list[_Function]:
+    """The top-level ones that it reaches. One with a decorator may be called in any way."""
+    blocks = [each for each in module.body if isinstance(each, ast.If)]
+    waiting: list[ast.AST] = [each for each in blocks if _outcome(each.test) is not None]
+    left = [each for each in module.body if isinstance(each, _Function) and not each.decorator_list]
+    reached: list[_Function] = []
+    while waiting:
+        names = {name for node in ast.walk(waiting.pop()) for name in _names_in(node)}
+        found = [each for each in left if each.name in names and each not in reached]
+        reached += found
+        waiting += found
+    return reached
+
+
+def _names_in(node: ast.AST) -> list[str]:
+    """A string counts only where it is looked up, since a job often has its executor's name."""
+    match node:
+        case (
+            ast.Name(id=name)
+            | ast.Attribute(attr=name)
+            | ast.alias(name=name)
+            | ast.Call(func=ast.Name(id="getattr"), args=[_, ast.Constant(value=str(name)), *_])
+            | ast.Subscript(value=ast.Call(), slice=ast.Constant(value=str(name)))
+        ):
+            return [name]
+    return []
+
+
+def _imported_by(node: ast.AST, file: Path, source: Source) -> Iterator[Path]:
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        level = getattr(node, "level", 0)
+        bases = file.parents[level - 1 : level] if level else (source.root, source.main.parent)
+        for alias in node.names:
+            parts = f"{getattr(node, 'module', None) or ''}.{alias.name}".lstrip(".").split(".")
+            yield from (each for base in bases for each in module_files(base, parts))

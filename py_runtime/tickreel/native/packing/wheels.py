@@ -1,0 +1,138 @@
+"""Packs a user's program as a wheel, and fetches the wheels of its dependencies for Pyodide."""
+
+import base64
+import csv
+import hashlib
+import io
+import json
+import re
+import subprocess
+import sys
+import zipfile
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from tickreel.errors import UsageError
+from tickreel.native.folders import own_files
+from tickreel.native.packing.needed_files import needed_files
+from tickreel.programs.catalog import PackedProgram
+from tickreel.programs.source import LEFT_OUT_FILE, Source, file_hash, source_of
+from tickreel.sim.simulation import Program, name_of, revision_of
+
+BROWSER_PYTHON = "3.14"
+BROWSER_PLATFORM = "pyemscripten_2026_0_wasm32"
+PACKED_PREFIX = "tickreel_program_"
+_ZIP_DATE = (2020, 1, 1, 0, 0, 0)
+
+
+def pack_program(program: Program, data: Sequence[Path], site: Path, into: str) -> PackedProgram:
+    """Each program gets a folder of its own, so that two revisions of game.py can be installed."""
+    source = _packable_source(program)
+    files = {name: file.read_bytes() for name, file in files_to_pack(program, data).items()}
+    if left_out := sorted({*source.files} - {*needed_files(source)}):
+        hashes = {_name_in_wheel(file, source.root): file_hash(file).hex() for file in left_out}
+        files[LEFT_OUT_FILE] = json.dumps(hashes).encode()
+    digest = hashlib.blake2b(repr(files).encode(), digest_size=8).hexdigest()
+    project, folder = PACKED_PREFIX + digest, f"tickreel_programs/{digest}"
+    wheel = f"{into}/{project}-1-py3-none-any.whl"
+    if not (site / wheel).exists():  # with the same contents, and perhaps being read
+        write_wheel(site / wheel, project, {f"{folder}/{name}": files[name] for name in files})
+    target = f"{source.main.relative_to(source.root).as_posix()}:{program.__name__}"
+    return PackedProgram(name_of(program), revision_of(program), wheel, folder, target)
+
+
+def files_to_pack(program: Program, data: Sequence[Path]) -> dict[str, Path]:
+    """Each by its name in the program's folder."""
+    source = _packable_source(program)
+    local_data = [file for file in files_in(data) if file.is_relative_to(source.root)]
+    files = sorted({*needed_files(source), *local_data})
+    return {_name_in_wheel(file, source.root): file for file in files}
+
+
+def check_data(data: Sequence[Path], programs: Sequence[Program]) -> None:
+    roots = [source.root for program in programs if (source := source_of(program))]
+    for path in data:
+        if not path.exists():
+            raise UsageError(f"There is no file or folder {path}.")
+        if not any(path.resolve().is_relative_to(root) for root in roots):
+            raise UsageError(f"{path} is not in the folder of a --program; move it there.")
+
+
+def write_wheel(path: Path, project: str, files: Mapping[str, bytes], version: str = "1") -> None:
+    info = f"{project}-{version}.dist-info"
+    metadata = f"Metadata-Version: 2.1\nName: {project}\nVersion: {version}\n"
+    contents = {
+        **files,
+        f"{info}/METADATA": metadata.encode(),
+        f"{info}/WHEEL": b"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+    }
+    rows = [(name, f"sha256={_checksum(data)}", len(data)) for name, data in contents.items()]
+    record = io.StringIO()
+    csv.writer(record).writerows([*rows, (f"{info}/RECORD", "", "")])
+    contents[f"{info}/RECORD"] = record.getvalue().encode()
+    with zipfile.ZipFile(path, "w") as wheel:
+        for name, data in contents.items():
+            wheel.writestr(zipfile.ZipInfo(name, _ZIP_DATE), data, zipfile.ZIP_DEFLATED)
+
+
+def fetch_wheels(
+    requirements: Sequence[str], folder: Path, constraints: Path | None = None
+) -> list[Path]:
+    """Downloads each package or copies each wheel, with its dependencies, as Pyodide needs them."""
+    for requirement in requirements:
+        if (
+            requirement.endswith(".whl")
+            and "://" not in requirement
+            and not Path(requirement).is_file()
+        ):
+            raise UsageError(f"There is no wheel {requirement}.")
+    # With -P, a module in the working folder cannot stand in for one that pip imports.
+    command = [
+        *(sys.executable, "-P", "-m", "pip", "download", "--disable-pip-version-check", "--quiet"),
+        *("--only-binary=:all:", "--python-version", BROWSER_PYTHON),
+        *(("--constraint", str(constraints)) if constraints else ()),
+        *("--platform", BROWSER_PLATFORM, "--dest", str(folder), "--", *requirements),
+    ]
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+    if done.returncode:
+        reasons = re.findall(r"^ERROR: (.*)", done.stderr, re.MULTILINE) or [done.stderr.strip()]
+        raise UsageError(
+            f"Cannot get the packages for the browser, which needs pure-Python or Pyodide wheels. "
+            f"pip says: {reasons[-1]}"
+        )
+    return sorted(folder.glob("*.whl"))
+
+
+def _packable_source(program: Program) -> Source:
+    source = source_of(program)
+    if source is None or "." in program.__qualname__:
+        raise UsageError(
+            f"{program.__name__} cannot be packed: it must be a top-level class in a .py file."
+        )
+    package = source.main.parent.relative_to(source.root).parts
+    module = package if source.main.stem == "__init__" else (*package, source.main.stem)
+    is_sample = program.__module__.startswith("tickreel.")
+    if program.__module__.endswith("." + ".".join(module)) and not is_sample:
+        raise UsageError(
+            f"{program.__name__} cannot be packed from a namespace package; "
+            f"add an empty __init__.py to {source.root}."
+        )
+    return source
+
+
+def _name_in_wheel(file: Path, root: Path) -> str:
+    name = file.relative_to(root).as_posix()
+    try:
+        name.encode()
+    except UnicodeEncodeError:
+        raise UsageError(f"{file} cannot be packed: its name is not UTF-8; rename it.") from None
+    return name
+
+
+def files_in(paths: Sequence[Path]) -> Iterator[Path]:
+    for path in map(Path.resolve, paths):
+        yield from filter(Path.is_file, own_files(path) if path.is_dir() else [path])
+
+
+def _checksum(data: bytes) -> str:
+    return base64.urlsafe_b64encode(hashlib.sha256(data).digest()).rstrip(b"=").decode()

@@ -1,0 +1,123 @@
+"""For `--native`: one child process for each worker that the page would have started."""
+
+import contextlib
+import itertools
+import sys
+import threading
+import traceback
+import warnings
+from collections.abc import Iterator, Sequence
+from functools import partial
+from multiprocessing.connection import Connection, Pipe
+from pathlib import Path
+from typing import NamedTuple
+
+from tickreel.backend.messages import Message, Question
+from tickreel.backend.packets import DONE, ends_answer, failure_packet, message_packet
+from tickreel.backend.studio import Desk
+from tickreel.errors import ProgramWarning, Unsupported, UsageError
+from tickreel.native.process import end_child, start_child
+from tickreel.programs.loading import load_programs
+from tickreel.sim.credentials import blank
+from tickreel.sim.simulation import Program
+
+# A tab that crashes cannot end its Pythons, so the oldest make room.
+MOST_PYTHONS = 16
+
+
+class Opening(NamedTuple):
+    reel: Path
+    other: Path | None
+    any_revision: bool
+
+
+class Pythons:
+    def __init__(self, programs: Sequence[str]) -> None:
+        self._programs = programs
+        self._running: dict[str, _Python] = {}
+        self._numbers = itertools.count(1)
+        self._lock = threading.Lock()
+
+    def start(self) -> str:
+        with self._lock:
+            if len(self._running) == MOST_PYTHONS:
+                self._running.pop(next(iter(self._running))).end()
+            name = str(next(self._numbers))
+            self._running[name] = _Python(self._programs)
+        return name
+
+    def obey(self, name: str, order: Opening | Question) -> Iterator[bytes]:
+        """The packets of the answer."""
+        python = self._running.get(name)
+        return python.obey(order) if python else iter([failure_packet("it has been ended")])
+
+    def end(self, name: str) -> None:
+        with self._lock:
+            python = self._running.pop(name, None)
+        if python is not None:
+            python.end()
+
+    def close(self) -> None:
+        for name in list(self._running):
+            self.end(name)
+
+
+class _Python:
+    def __init__(self, programs: Sequence[str]) -> None:
+        self._pipe, far_end = Pipe()
+        with far_end:
+            self._process = start_child(partial(_serve, programs, far_end), fresh=True)
+        self._busy = threading.Lock()
+
+    def obey(self, order: Opening | Question) -> Iterator[bytes]:
+        with self._busy:
+            try:
+                self._pipe.send(order)
+                while not ends_answer(packet := self._pipe.recv_bytes()):
+                    yield packet
+            except (EOFError, OSError):
+                packet = failure_packet("its process ended")
+        yield packet
+
+    def end(self) -> None:
+        end_child(self._process)
+        with self._busy:
+            self._pipe.close()
+
+
+def _serve(specs: Sequence[str], pipe: Connection) -> None:
+    sys.dont_write_bytecode = True  # it could outlive a save within the same second
+
+    def post(message: Message, data: bytes) -> None:
+        pipe.send_bytes(message_packet(message, data))
+
+    with contextlib.suppress(EOFError):
+        reel, other, any_revision = pipe.recv()
+        desk = Desk(reel, _LazyPrograms(specs), post, any_revision=any_revision, other=other)
+        while True:
+            pipe.send_bytes(DONE)
+            question = pipe.recv()
+            try:
+                desk.answer(question)
+            except BaseException as error:
+                print(blank(traceback.format_exc()), end="", file=sys.stderr)
+                pipe.send_bytes(failure_packet(type(error).__name__))
+                return
+
+
+class _LazyPrograms:
+    """Loads no sooner than a sound reel needs them, and so from the source as it is saved then."""
+
+    def __init__(self, specs: Sequence[str]) -> None:
+        self._specs = specs
+        self._loaded: list[Program] | None = None
+
+    def __iter__(self) -> Iterator[Program]:
+        if self._loaded is None:
+            warnings.simplefilter("ignore", ProgramWarning)  # the command gave them as it started
+            try:
+                self._loaded = load_programs(self._specs)
+            except UsageError as error:
+                print(error, file=sys.stderr)  # a report must not hold exception text
+                raise Unsupported("The program does not load; the terminal says why.") from None
+        return iter(self._loaded)

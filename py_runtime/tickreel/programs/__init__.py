@@ -1,0 +1,1 @@
+"""Finding, loading and describing a program, and what it depends on."""

@@ -1,0 +1,158 @@
+"""Compares two instances of a program by their attributes, past what their snapshots show."""
+
+import contextlib
+import enum
+import sys
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
+from pathlib import Path
+from types import BuiltinFunctionType, FunctionType, GeneratorType, MethodType, ModuleType
+from typing import Any
+
+from tickreel.programs.source import source_of
+from tickreel.sim.changes import Steps
+from tickreel.sim.simulation import REMOVED, Program
+from tickreel.sim.tick import Tick
+from tickreel.sim.values import encode
+from tickreel.sim.values.objects import ClassReader, reader_of
+from tickreel.sim.values.tagging import ATOMS
+
+_CODE = (type, ModuleType, FunctionType, BuiltinFunctionType, MethodType)
+_NUMBERS_AND_TEXT = (int, float, str, bytes)
+_WITHIN = object()  # a step into an object's pickled form, which a path cannot name
+_Pair = tuple[Steps, Any, Any]
+
+
+def differing_attributes(running: object, other: object, ignore: object = None) -> Iterator[Steps]:
+    """The paths at which they differ, nearest first. The object `ignore` is not looked at.
+
+    Neither are the attributes that a class lists as `unchecked`, nor what `pickle` cannot read.
+    """
+    waiting = deque(_attribute_pairs((), running, other))
+    # Each pair is kept, so that no other object takes an address.
+    met: dict[int, tuple[object, object]] = {id(running): (running, other)}
+    counterparts = {id(other)}
+    while waiting:
+        steps, one, two = waiting.popleft()
+        if one is two or (one is ignore and one is not None) or isinstance(one, Tick):
+            continue
+        if _can_change(one):
+            if id(one) in met or id(two) in counterparts:
+                if met.get(id(one), (one, one))[1] is not two:  # only one of them is shared
+                    yield _named(steps)
+                continue
+            met[id(one)] = one, two
+            counterparts.add(id(two))
+        parts = _parts(steps, one, two)
+        if parts is None:
+            yield _named(steps)
+        else:
+            waiting += parts
+
+
+def module_state(program: Program) -> dict[tuple[str, ...], object]:
+    """What the program's own modules and classes hold outside any instance, in a form for `==`."""
+    source = source_of(program)
+    files = set() if source is None else set(source.files)
+    own = [module for module in list(sys.modules.values()) if _is_among(module, files)]
+    holders: list[Any] = [*own, *program.__mro__[:-1]]
+    for module in own:
+        classes = [each for each in vars(module).values() if isinstance(each, type)]
+        holders += [each for each in classes if each.__module__ == module.__name__]
+    return {
+        (holder.__name__, name): _digest(value)
+        for holder in holders
+        for name, value in vars(holder).items()
+        if not name.startswith("__") and not isinstance(value, _CODE)
+    }
+
+
+def _is_among(module: object, files: set[Path]) -> bool:
+    file = getattr(module, "__dict__", {}).get("__file__")
+    return isinstance(file, str) and Path(file).resolve() in files
+
+
+def _named(steps: Steps) -> Steps:
+    return tuple(takewhile(lambda step: step is not _WITHIN, steps))
+
+
+def _digest(value: object) -> object:
+    with contextlib.suppress(Exception):
+        return hash(encode(value))
+    with contextlib.suppress(Exception):
+        return hash(encode(_pickled_form(value)))
+    return type(value).__name__
+
+
+def _can_change(value: object) -> bool:
+    if type(value) in ATOMS or isinstance(value, (*_CODE, tuple, frozenset, enum.Enum)):
+        return False
+    reader = reader_of(type(value))
+    if reader is not None:
+        return not reader.frozen
+    return type(value).__hash__ in (None, object.__hash__)
+
+
+def _parts(steps: Steps, one: Any, two: Any) -> Iterable[_Pair] | None:
+    """The pairs within two values, or None if they differ as they are."""
+    if isinstance(one, _NUMBERS_AND_TEXT) and isinstance(two, _NUMBERS_AND_TEXT):
+        return () if one == two or (one != one and two != two) else None
+    if isinstance(one, _CODE) and isinstance(two, _CODE):
+        return () if one.__name__ == two.__name__ else None
+    if type(one) is not type(two) or isinstance(one, enum.Enum):
+        return None
+    if isinstance(one, dict):
+        return _item_pairs(steps, one, two)
+    if isinstance(one, list | tuple | deque):
+        if len(one) != len(two) or getattr(one, "maxlen", 0) != getattr(two, "maxlen", 0):
+            return None
+        return (((*steps, index), *pair) for index, pair in enumerate(zip(one, two, strict=True)))
+    if isinstance(one, set | frozenset):
+        return (
+            () if one == two or Counter(map(_digest, one)) == Counter(map(_digest, two)) else None
+        )
+    if reader_of(type(one)) is not None:
+        return _attribute_pairs(steps, one, two)
+    return [((*steps, _WITHIN), _pickled_form(one), _pickled_form(two))]
+
+
+def _item_pairs(steps: Steps, one: dict[Any, Any], two: dict[Any, Any]) -> list[_Pair] | None:
+    if one.keys() == two.keys():
+        return [((*steps, key), item, two[key]) for key, item in one.items()]
+    if len(one) != len(two):
+        return None
+    # Keys that equal only themselves are matched by their order.
+    return [(steps, *pair) for pair in zip(one.items(), two.items(), strict=True)]
+
+
+def _attribute_pairs(steps: Steps, one: object, two: object) -> Iterator[_Pair]:
+    ones, twos = _attributes(one), _attributes(two)
+    for name in ones | twos:
+        default = getattr(type(one), name, REMOVED)
+        yield (*steps, name), ones.get(name, default), twos.get(name, default)
+
+
+def _attributes(value: object) -> dict[str, Any]:
+    shape, attributes = (reader_of(type(value)) or ClassReader(type(value))).read(value)
+    unchecked = {name for base in type(value).__mro__ for name in _listed(base)}
+    pairs = zip(shape.names, attributes, strict=True)
+    return {name: item for name, item in pairs if name not in unchecked}
+
+
+def _listed(kind: type) -> Iterable[str]:
+    names = vars(kind).get("unchecked", ())
+    return [names] if isinstance(names, str) else names if isinstance(names, tuple | list) else ()
+
+
+def _pickled_form(value: Any) -> Any:
+    """The contents of an object that is written in C, or None if it does not give them."""
+    if isinstance(value, GeneratorType):
+        frame = value.gi_frame
+        return frame and (frame.f_lasti, [v for v in frame.f_locals.values() if type(v) in ATOMS])
+    if hasattr(value, "bit_generator"):
+        return value.bit_generator.state  # its pickle also has the seed, which is no state
+    try:
+        return value.__reduce_ex__(4)[1:3]
+    except Exception:
+        return None

@@ -1,0 +1,119 @@
+"""Finds the program that a reel names, among those that the person running Tickreel installed."""
+
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+
+from tickreel.errors import ProgramMissing, ProgramWarning
+from tickreel.programs.loading import return_to
+from tickreel.programs.source import fingerprint, source_of
+from tickreel.reel.records import Header
+from tickreel.sim.simulation import (
+    Program,
+    check_program,
+    loading_for_replay,
+    name_of,
+    revision_of,
+)
+
+ENTRY_POINT_GROUP = "tickreel.programs"
+
+
+def find_program(header: Header, programs: Iterable[Program], *, any_revision: bool) -> Program:
+    given = list(programs)
+    program = _choose(header, given, any_revision=any_revision)
+    if len(twins := _twins_of(program, given)) > 1:
+        why = ", as it has the recorded source" if _is_recorded(program, header) else ""
+        _warn_of(twins, f"only {_origin(program)} runs{why}")
+    return_to(program)
+    return program
+
+
+def warn_of_twins(programs: Sequence[Program]) -> None:
+    """For programs that are installed before any reel is known."""
+    for program in dict.fromkeys(programs):
+        twins = _twins_of(program, programs)
+        if len(twins) > 1 and program is twins[0]:
+            _warn_of(twins, f"a reel runs the one with its source, or else {_origin(program)}")
+
+
+def _twins_of(program: Program, programs: Sequence[Program]) -> list[Program]:
+    key = name_of(program), revision_of(program)
+    return [each for each in dict.fromkeys(programs) if (name_of(each), revision_of(each)) == key]
+
+
+def _warn_of(twins: list[Program], outcome: str) -> None:
+    message = (
+        f"{' and '.join(map(_origin, twins))} are each revision {revision_of(twins[0])!r} of "
+        f"{name_of(twins[0])!r}, and {outcome}. To check another, give only that one."
+    )
+    warnings.warn(message, ProgramWarning, stacklevel=4)
+
+
+def _origin(program: Program) -> str:
+    source = source_of(program)
+    return f"{program.__module__ if source is None else source.main}:{program.__name__}"
+
+
+def _is_recorded(program: Program, header: Header) -> bool:
+    return header.source is not None and fingerprint(program) == header.source
+
+
+def _choose(header: Header, given: list[Program], *, any_revision: bool) -> Program:
+    """Prefers a given program to an installed one, and among equals the recorded source."""
+    name, revision = header.program, header.revision
+    broken: list[str] = []
+    namesakes: list[Program] = []
+    for candidates in (given, _installed(broken)):
+        named = [program for program in candidates if name_of(program) == name]
+        exact = [program for program in named if revision_of(program) == revision]
+        if len(exact) > 1:
+            exact.sort(key=lambda program: fingerprint(program) != header.source)
+        if exact:
+            return exact[0]
+        if named and any_revision:
+            return named[-1]
+        namesakes += named
+
+    if namesakes:
+        revisions = ", ".join(sorted({repr(revision_of(program)) for program in namesakes}))
+        message = (
+            f"The reel needs revision {revision!r} of {name!r} and only {revisions} is installed; "
+            "add that revision with --program, or replay under this one with --any-revision."
+        )
+    else:
+        failed = (
+            f" (these installed programs failed to load: {', '.join(broken)})" if broken else ""
+        )
+        message = f"The program {name!r} is not installed{failed}{_remedy(name, given)}."
+    raise ProgramMissing(message, name, revision)
+
+
+def _remedy(name: str, given: list[Program]) -> str:
+    if not given:
+        return "; add it with --program FILE.py:CLASS, or with programs=[...] in Python"
+    others = ", ".join(dict.fromkeys(repr(name_of(program)) for program in given))
+    return (
+        f", and you gave {others}; give the reel's own with --program or programs=[...], or, if "
+        f"you renamed the class, set name = {name!r} in it to keep its old reels"
+    )
+
+
+def checked(programs: Iterable[Program] | Program) -> list[Program]:
+    listed = list(programs) if isinstance(programs, Iterable) else [programs]
+    for program in listed:
+        check_program(program)
+    return listed
+
+
+def _installed(broken: list[str]) -> Iterator[Program]:
+    # Imported here because it is slow in Pyodide, and most reels never get this far.
+    from importlib.metadata import entry_points
+
+    for entry_point in entry_points(group=ENTRY_POINT_GROUP):
+        try:
+            with loading_for_replay():
+                offered = checked(entry_point.load())
+        except (Exception, SystemExit):
+            broken.append(entry_point.name)
+        else:
+            yield from offered

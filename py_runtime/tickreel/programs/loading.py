@@ -1,0 +1,257 @@
+"""Imports the programs that `--program file.py:Class` and `--program module:Class` name."""
+
+import contextlib
+import importlib
+import importlib.machinery
+import importlib.util
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from types import ModuleType
+from typing import NamedTuple
+
+from tickreel.errors import TickreelError, UsageError
+from tickreel.programs.source import (
+    find_source,
+    fingerprint,
+    fingerprint_of_module,
+    import_root,
+    source_of,
+)
+from tickreel.sim.crashes import crash_traceback
+from tickreel.sim.simulation import Program, check_program, loading_for_replay
+
+
+class _Surroundings(NamedTuple):
+    """What loading a program left behind, and loading another may change."""
+
+    folder: Path
+    search_path: list[str]
+    modules: dict[str, ModuleType]
+
+
+_surroundings: dict[Program, _Surroundings] = {}
+
+
+def load_programs(specs: Sequence[str]) -> list[Program]:
+    """Each is looked for from the present folder, whatever the others do as they are imported."""
+    folder, loaded = Path.cwd(), {}
+    # Modules come first, because a file's folder goes ahead of them on the search path.
+    for spec in sorted(set(specs), key=lambda spec: (_is_file(_split(spec)[0]), specs.index(spec))):
+        os.chdir(folder)
+        loaded[spec] = load_program(spec)
+    return [loaded[spec] for spec in dict.fromkeys(specs)]
+
+
+def load_program(spec: str) -> Program:
+    target, class_name = _split(spec)
+    if not target:
+        raise UsageError("Name the program's file or module, as in game.py:Game.")
+    return _remember(_choose_class(_import(target), target, class_name))
+
+
+def locate(spec: str) -> tuple[str, Path | None]:
+    """`spec` as it holds from any working folder, and the folder that its imports start from.
+
+    Nothing is imported. The folder is None if there is no such file or module.
+    """
+    target, class_name = _split(spec)
+    if _is_file(target):
+        file = Path(target).resolve()
+        return (f"{file}:{class_name}", import_root(file)) if file.is_file() else (spec, None)
+    return spec, next(iter(_roots_of(target)), None)
+
+
+def _roots_of(module: str) -> list[Path]:
+    """The folders that hold its outermost package. A namespace package may have several."""
+    top = module.partition(".")[0]
+    found = importlib.machinery.PathFinder.find_spec(top, [*sys.path, str(Path.cwd())])
+    if found is None:
+        with contextlib.suppress(ImportError, ValueError):
+            found = importlib.util.find_spec(top)  # an editable install has a finder of its own
+    if found is None:
+        return []
+    files = [found.origin] if found.has_location and found.origin else []
+    return [Path(place).resolve().parent for place in found.submodule_search_locations or files]
+
+
+def fingerprint_without_loading(spec: str) -> str | None:
+    """None if there is no such file or module."""
+    target = _split(spec)[0]
+    if not _is_file(target):
+        parts = tuple(target.split("."))
+        found = (fingerprint_of_module(root, parts) for root in _roots_of(target))
+        return next(filter(None, found), None)
+    if (root := locate(spec)[1]) is None:
+        return None
+    return fingerprint_of_module(root, _module_parts(Path(target).resolve(), root))
+
+
+def programs_defined_in(file: Path) -> list[Program]:
+    module = _import(str(file))
+    classes = [getattr(module, name) for name in _program_names(module)]
+    return [_remember(each) for each in classes if each.__module__ == module.__name__]
+
+
+def _import(target: str) -> ModuleType:
+    try:
+        with loading_for_replay():
+            return _import_file(Path(target)) if _is_file(target) else _import_module(target)
+    except TickreelError as error:
+        raise UsageError(f"Cannot load {target}. {error}") from None
+    except (Exception, SystemExit) as error:
+        raise UsageError(f"Cannot load {target}:\n{crash_traceback(error)}") from None
+
+
+def _remember(program: Program) -> Program:
+    fingerprint(program)  # now, while its module is the one in sys.modules
+    modules = {name: sys.modules[name] for name in _local_modules(program) if name in sys.modules}
+    _surroundings.pop(program, None)
+    _surroundings[program] = _Surroundings(Path.cwd(), list(sys.path), modules)
+    return program
+
+
+def return_to(program: Program) -> None:
+    """Undoes the loading of other programs, so that this one finds its own modules and files."""
+    kept = _surroundings.get(program)
+    if kept is None or program is next(reversed(_surroundings)):
+        return
+    os.chdir(kept.folder)
+    sys.path[:] = kept.search_path
+    for name, file in _local_modules(program).items():
+        _forget_namesake(name, file)
+    sys.modules.update(kept.modules)
+    _surroundings[program] = _surroundings.pop(program)  # it is the latest now
+
+
+def stand_in_for(program: Program) -> str | None:
+    """The name of a local module of the program that a differing namesake has kept from loading."""
+    for name, own in _local_modules(program).items():
+        other = _file_of(sys.modules[name]) if name in sys.modules else None
+        if other is None or other == own or own in map(_file_of, list(sys.modules.values())):
+            continue
+        if not (other.is_file() and own.is_file() and other.read_bytes() == own.read_bytes()):
+            return name
+    return None
+
+
+def _local_modules(program: Program) -> dict[str, Path]:
+    source = source_of(program)
+    if source is None:
+        return {}
+    return {".".join(_module_parts(file, source.root)): file for file in source.files}
+
+
+def _split(spec: str) -> tuple[str, str]:
+    target, colon, class_name = spec.rpartition(":")
+    is_named = colon and (class_name.isidentifier() or not class_name)
+    return (target, class_name) if is_named else (spec, "")
+
+
+def _is_file(target: str) -> bool:
+    return target.endswith(".py") or len(Path(target).parts) > 1
+
+
+def _import_module(name: str) -> ModuleType:
+    if "" not in sys.path:
+        sys.path.append("")  # a console script, unlike `python -m`, does not look here
+    try:
+        return importlib.import_module(name)
+    except ModuleNotFoundError as error:
+        if error.name is not None and f"{name}.".startswith(f"{error.name}."):
+            raise UsageError("There is no such module; for a file, write game.py:Game.") from None
+        raise
+
+
+def _import_file(path: Path) -> ModuleType:
+    if not path.is_file() or path.suffix != ".py":
+        raise UsageError("There is no such Python file.")
+    file = path.resolve()
+    root = import_root(file)
+    parts = _module_parts(file, root)
+    # Each file gets its own modules, so that two revisions of game.py can be loaded together.
+    for local_file in find_source(file).files:
+        _forget_namesake(".".join(_module_parts(local_file, root)), local_file)
+        _drop_stale_bytecode(local_file)
+    if file.parent != root:
+        sys.path.append(str(file.parent))
+    sys.path.insert(0, str(root))
+    importlib.invalidate_caches()
+    if len(parts) > 1 or file.stem == "__init__":
+        return importlib.import_module(".".join(parts))
+
+    name = parts[0]
+    if name in sys.modules:
+        if _file_of(sys.modules[name]) == file:
+            return sys.modules[name]
+        name = f"_tickreel_program_{name}"
+    spec = importlib.util.spec_from_file_location(name, file)
+    assert spec is not None
+    assert spec.loader is not None
+    sys.modules[name] = module = importlib.util.module_from_spec(spec)
+    try:
+        spec.loader.exec_module(module)
+    except BaseException:
+        del sys.modules[name]
+        raise
+    return module
+
+
+def _module_parts(file: Path, root: Path) -> tuple[str, ...]:
+    parts = file.relative_to(root).with_suffix("").parts
+    return parts[:-1] if parts[-1] == "__init__" else parts
+
+
+def _forget_namesake(name: str, file: Path) -> None:
+    top = name.partition(".")[0]
+    if top in sys.stdlib_module_names or top in ("tickreel", "__main__"):
+        return
+    if name in sys.modules and _file_of(sys.modules[name]) != file:
+        del sys.modules[name]
+        # A folder without __init__.py is a module too, and would go on offering the old one.
+        package, _, leaf = name.rpartition(".")
+        if package in sys.modules and _file_of(sys.modules[package]) is None:
+            vars(sys.modules[package]).pop(leaf, None)
+
+
+def _drop_stale_bytecode(file: Path) -> None:
+    """Python misses an edit of the same size within the same second, and would run the old code."""
+    cache = Path(importlib.util.cache_from_source(str(file)))
+    with contextlib.suppress(OSError):
+        if cache.stat().st_mtime_ns <= file.stat().st_mtime_ns:
+            cache.unlink()
+
+
+def _file_of(module: ModuleType) -> Path | None:
+    file = getattr(module, "__file__", None)
+    return None if file is None else Path(file).resolve()
+
+
+def _program_names(module: ModuleType) -> list[str]:
+    return [
+        name
+        for name, value in vars(module).items()
+        if isinstance(value, type) and hasattr(value, "step") and hasattr(value, "snapshot")
+    ]
+
+
+def _choose_class(module: ModuleType, target: str, class_name: str) -> Program:
+    offered = _program_names(module)
+    # An operator's file also has the Room that its own class is made from.
+    offered = [
+        name for name in offered if getattr(module, name).__module__ == module.__name__
+    ] or offered
+    if not class_name and len(offered) == 1:
+        class_name = offered[0]
+    if not hasattr(module, class_name):
+        problem = (
+            f"{target} has no class {class_name}" if class_name else "Name the program's class"
+        )
+        if not offered:
+            raise UsageError(f"{target} has no class with step() and snapshot() methods.")
+        choices = " or ".join(f"{target}:{name}" for name in offered)
+        raise UsageError(f"{problem}; write {choices}.")
+    program: Program = getattr(module, class_name)
+    check_program(program)
+    return program

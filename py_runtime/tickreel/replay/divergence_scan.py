@@ -1,0 +1,173 @@
+"""What follows a divergence: its fields, and every later stretch that matches or does not."""
+
+from collections.abc import Callable, Iterator
+
+from tickreel.reel.reader import ReelFile
+from tickreel.reel.states import StoredStates
+from tickreel.reel.survey import Survey
+from tickreel.reel.ticks import Entry, RecordedTick
+from tickreel.replay.causes import Causes
+from tickreel.replay.investigation import Investigation
+from tickreel.replay.playback import Mismatch, Playback
+from tickreel.reports.report import Report, Status, Stretch
+from tickreel.sim.hashes import Checkpoint
+from tickreel.sim.simulation import Program, can_restore
+
+MOST_INVESTIGATED = 20
+# Past this many, a run that flickers in and out of step matches again only from a checkpoint.
+MOST_STRETCHES = 1000
+
+
+class Aftermath:
+    """Carries on from the first mismatch, and starts afresh at each stored state that differs.
+
+    `on_step` gets the playback after each tick. `on_verdict` is called once the report has its
+    divergence, which is long before it has all its stretches.
+    """
+
+    def __init__(
+        self,
+        reel: ReelFile,
+        found: Survey,
+        program: Program,
+        playback: Playback,
+        report: Report,
+        causes: Causes,
+        on_step: Callable[[Playback], None],
+        on_verdict: Callable[[], None],
+    ) -> None:
+        self._reel = reel
+        self._found = found
+        self._program = program
+        self._playback = playback
+        self._report = report
+        self._causes = causes
+        self._on_step = on_step
+        self._on_verdict = on_verdict
+        self._stored = StoredStates(reel)
+        self._stretches = report.stretches
+        self._open: tuple[Investigation, Stretch] | None = None
+        self._investigated = 0
+        self._outside_calls = 0
+        self._in_step = True
+        self._jobs_differ = False
+
+    def run(self, mismatch: Mismatch, failed: Entry, entries: Iterator[Entry]) -> None:
+        if mismatch.tick > self._found.first_tick:
+            self._stretches.append(Stretch(self._found.first_tick, mismatch.tick - 1, "matches"))
+        self._note_mismatch(mismatch, after_tick=isinstance(failed, RecordedTick))
+        if not isinstance(failed, Checkpoint) or self._pass_checkpoint(failed):
+            for entry in entries:
+                if isinstance(entry, RecordedTick):
+                    self._pass_tick(entry)
+                elif isinstance(entry, Checkpoint) and not self._pass_checkpoint(entry):
+                    break
+        self._conclude()
+        self._count_outside_calls()
+        fill_unchecked(self._report)
+
+    @property
+    def _is_running(self) -> bool:
+        return self._playback.engine is not None and self._playback.raised is None
+
+    def _pass_tick(self, tick: RecordedTick) -> None:
+        if not self._is_running:
+            if tick.crash is None:
+                self._mark(tick.number, "unchecked")
+            return
+        mismatch = self._playback.advance(tick)
+        if mismatch is not None:
+            self._note_mismatch(mismatch, after_tick=True)
+        elif tick.crash is None:
+            # A digest says nothing of pending jobs, nor of the state that changes were made to.
+            is_proof = not (self._jobs_differ or self._playback.from_changes)
+            self._in_step |= is_proof and len(self._stretches) < MOST_STRETCHES
+            self._mark(tick.number, "matches" if self._in_step else "differs")
+        self._on_step(self._playback)
+
+    def _pass_checkpoint(self, recorded: Checkpoint) -> bool:
+        """Says whether there is any use in going on."""
+        if self._is_running:
+            mismatch = self._playback.compare(recorded)
+            if mismatch is not None:
+                self._note_mismatch(mismatch, after_tick=False)
+            elif self._stretches[-1].first < recorded.tick:
+                self._in_step, self._jobs_differ = True, False
+        if recorded.state is None:
+            return True
+        if self._open is not None and (replayed := self._playback.checkpoint()):
+            if self._report.divergence is None:
+                note_hashes(self._report, recorded, replayed)
+            self._open[0].compare(recorded, replayed)
+        self._conclude()
+        if self._in_step:
+            return True
+        if can_restore(self._program) and recorded.tick > self._found.first_tick:
+            self._restart(recorded)
+        return can_restore(self._program)
+
+    def _restart(self, start: Checkpoint) -> None:
+        self._count_outside_calls()
+        self._playback = Playback(self._reel, self._program, start)
+        self._in_step = self._playback.compare(start) is None
+        self._jobs_differ = False
+
+    def _count_outside_calls(self) -> None:
+        """Once for each playback, when it is left."""
+        self._outside_calls += self._playback.guard.tries
+        self._report.outside_calls = self._outside_calls
+
+    def _note_mismatch(self, mismatch: Mismatch, *, after_tick: bool) -> None:
+        self._in_step = False
+        self._jobs_differ |= mismatch.reason in ("request", "result")
+        is_new = not self._stretches or self._stretches[-1].status != "differs"
+        stretch = self._mark(mismatch.tick, "differs")
+        if not is_new:
+            return
+        stretch.reason = mismatch.reason
+        if self._open is not None or self._investigated == MOST_INVESTIGATED:
+            return
+        investigation = Investigation(mismatch, None if self._investigated else self._found.lost)
+        self._investigated += 1
+        self._open = investigation, stretch
+        is_full = after_tick and self._reel.header.detail == "full"
+        if is_full and investigation.compare_at_once(self._stored, self._playback):
+            self._conclude()
+
+    def _mark(self, tick: int, status: Status) -> Stretch:
+        stretches = self._stretches
+        if stretches and stretches[-1].last == tick and stretches[-1].status != status:
+            stretches[-1].last -= 1  # its checkpoint overrules its digest
+            if stretches[-1].last < stretches[-1].first:
+                stretches.pop()
+        if not stretches or stretches[-1].status != status:
+            stretches.append(Stretch(tick, tick, status))
+        stretches[-1].last = tick
+        return stretches[-1]
+
+    def _conclude(self) -> None:
+        if self._open is None:
+            return
+        (investigation, stretch), self._open = self._open, None
+        divergence, report = investigation.divergence(), self._report
+        stretch.reason, stretch.fields = investigation.mismatch.reason, divergence.fields
+        if report.divergence is None:
+            report.verdict, report.reason = "diverged", stretch.reason
+            report.divergence = divergence
+            report.message = self._causes.message(investigation.mismatch, self._playback.engine)
+            self._on_verdict()
+
+
+def note_hashes(report: Report, recorded: Checkpoint, replayed: Checkpoint | None) -> None:
+    report.hash_tick = recorded.tick
+    report.recorded_hash = recorded.hash.hex()
+    report.replayed_hash = None if replayed is None else replayed.hash.hex()
+
+
+def fill_unchecked(report: Report) -> None:
+    """Has the stretches reach the reel's last tick."""
+    reached, last = report.stretches[-1].last, report.first_tick + report.ticks
+    if reached < last and report.stretches[-1].status == "unchecked":
+        report.stretches[-1].last = last
+    elif reached < last:
+        report.stretches.append(Stretch(reached + 1, last, "unchecked"))

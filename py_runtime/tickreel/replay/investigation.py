@@ -1,0 +1,59 @@
+"""Turns a mismatch into a reason and the differing fields."""
+
+from tickreel.reel.states import StoredStates
+from tickreel.reel.survey import Lost
+from tickreel.replay.playback import Mismatch, Playback
+from tickreel.reports.fields import divergence_of, request_fields, state_fields
+from tickreel.reports.report import Divergence, Field
+from tickreel.sim.changes import Steps
+from tickreel.sim.crashes import crash_traceback
+from tickreel.sim.hashes import Checkpoint
+from tickreel.sim.values import decode
+
+
+class Investigation:
+    """Follows a replay from a mismatch to the first tick whose recorded state is known."""
+
+    def __init__(self, mismatch: Mismatch, lost: Lost | None) -> None:
+        self.mismatch = mismatch
+        requests = mismatch.recorded_requests, mismatch.replayed_requests
+        self._fields = list(request_fields(*requests, mismatch.tick))
+        if lost is not None and lost.tick < mismatch.tick:
+            # Whatever the program did without the result is only the symptom.
+            mismatch.reason = "result"
+            mismatch.problem = f"the result of request {lost.id} is missing"
+
+    def compare_at_once(self, stored: StoredStates, playback: Playback) -> bool:
+        """Uses a reel's full detail on the very tick, and says whether that was enough."""
+        tick, engine = self.mismatch.tick, playback.engine
+        recorded = stored.at(tick)
+        if recorded is None or engine is None or (replayed := playback.state()) is None:
+            return False
+        paths: list[Steps] = [()]
+        if playback.from_changes:
+            # Elsewhere the rebuilt state lacks what changes() left out, and has its own order.
+            paths = [
+                *stored.changed_paths(tick),
+                *decode(engine.encoder.encode(list(engine.last_changes))),
+            ]
+        found = state_fields(recorded, replayed, tick, paths)
+        self._add(found)
+        return bool(found) or not playback.from_changes
+
+    def compare(self, recorded: Checkpoint, replayed: Checkpoint) -> None:
+        assert recorded.state is not None
+        assert replayed.state is not None
+        self._add(state_fields(recorded.state, replayed.state, recorded.tick))
+        if self.mismatch.reason == "state" and recorded.hash == replayed.hash:
+            self.mismatch.problem += f" (it matches again by tick {recorded.tick:,})"
+
+    def divergence(self) -> Divergence:
+        error = self.mismatch.error
+        traceback = None if error is None else crash_traceback(error)
+        return divergence_of(self.mismatch.tick, self._fields, traceback)
+
+    def _add(self, found: list[Field]) -> None:
+        self._fields += found
+        if self.mismatch.reason == "state" and found and all(each.only_order for each in found):
+            self.mismatch.reason = "order"
+            self.mismatch.problem = "a dict has the same items in another order"

@@ -1,1 +1,0 @@
-"""What the studio shows, decided here: the page only draws it."""

@@ -1,0 +1,157 @@
+"""A reel and a report as labelled lines, the same in the terminal, the page and the HTML report."""
+
+from collections import Counter
+
+from msgspec import Struct
+
+from tickreel.reel.reader import ReelFile
+from tickreel.reel.survey import Survey
+from tickreel.reports.comparison import Comparison
+from tickreel.reports.contrast import SHORT, contrasts
+from tickreel.reports.report import Field, Report, TakeFacts
+from tickreel.sim.credentials.masks import blank_encoded
+from tickreel.sim.values import decode
+from tickreel.sim.values.text import counted, show
+
+_VALUE_LENGTH = 2000
+_CONFIG_LENGTH = 400
+_SOURCES = {True: "the same as recorded", False: "changed since the recording", None: None}
+_STATUSES = {"matches": "match", "differs": "differ", "unchecked": "not checked"}
+
+
+class Fact(Struct):
+    label: str
+    text: str
+
+
+class FieldView(Struct):
+    path: str
+    tick: int
+    recorded: str
+    replayed: str
+
+
+def reel_facts(reel: ReelFile, found: Survey) -> list[Fact]:
+    header, crash = reel.header, found.crash
+    failure, unfinished = found.failure, found.unfinished
+    jobs = f"{found.requests:,} asked, {len(found.deliveries):,} answered"
+    packages = found.dependencies.packages if found.dependencies else {}
+    return _facts(
+        ("Program", f"{header.program}, revision {header.revision}"),
+        ("Config", show(decode(blank_encoded(header.config)), _CONFIG_LENGTH)),
+        ("Seed", show(reel.seed)),
+        ("Ticks", f"{found.ticks:,} ({found.first_tick:,} to {found.last_tick:,})"),
+        ("Length", f"{clock_time(found.seconds)}, at a rate of {header.rate:g} ticks a second"),
+        ("Inputs", f"{found.inputs:,}"),
+        ("Jobs", f"{jobs}, {len(found.pending):,} pending"),
+        ("Notes", f"{found.notes:,}"),
+        ("Checkpoints", f"{found.checkpoints:,}, {found.stored_states:,} with their state"),
+        ("Ending", "none: the reel has no seal" if found.seal is None else found.seal.ending),
+        ("Crash", f"{crash.type} at tick {crash.tick:,}" if crash else None),
+        ("Error", f"{failure.type} after tick {found.last_tick:,}" if failure else None),
+        ("Unfinished", f"tick {unfinished.tick:,} had begun" if unfinished else None),
+        ("Recorded on", f"{header.python} ({header.platform}), Tickreel {header.tickreel}"),
+        ("Source hash", header.source),
+        ("Commit", header.commit),
+        ("Packages", ", ".join(map(" ".join, packages.items())) or None),
+        ("Size", counted(reel.size, "byte")),
+    )
+
+
+def report_facts(report: Report) -> list[Fact]:
+    program, crash, divergence = report.program, report.crash, report.divergence
+    error = report.error
+    if program is None:
+        return []
+    outcomes = Counter(job.outcome.replace("_", " ") for job in report.jobs)
+    if report.jobs_pending:
+        outcomes["pending"] = report.jobs_pending
+    return _facts(
+        ("Program", f"{program.name}, revision {program.revision}"),
+        ("Source", _SOURCES[program.same_source]),
+        ("Divergence", f"tick {divergence.tick:,} ({report.reason})" if divergence else None),
+        ("Crash", f"{crash.type} at tick {crash.tick:,}, as recorded" if crash else None),
+        ("Error", f"{error.type} after tick {error.tick:,}, not replayed" if error else None),
+        ("Ticks checked", f"{report.ticks_checked:,} of {report.ticks:,}"),
+        ("Checkpoints checked", f"{report.checkpoints_checked:,}"),
+        ("Inputs", f"{report.inputs:,}"),
+        ("Jobs", ", ".join(f"{count:,} {name}" for name, count in outcomes.items()) or "none"),
+        ("Outside calls", f"{report.outside_calls:,}"),
+        ("Recorded on", report.recorded_on),
+        ("Replayed on", report.replayed_on),
+        ("Hashes at", None if report.hash_tick is None else f"tick {report.hash_tick:,}"),
+        ("Recorded hash", report.recorded_hash),
+        ("Replayed hash", report.replayed_hash),
+    )
+
+
+def summary(report: Report) -> str:
+    """What follows the verdict's word on one line."""
+    if report.divergence is not None:
+        stopped = f" · {counted(report.outside_calls, 'outside call')} stopped"
+        return f"at tick {report.divergence.tick:,}{stopped if report.outside_calls else ''}"
+    if report.verdict not in ("verified", "incomplete"):
+        return ""
+    parts = [counted(report.ticks_checked, "tick"), counted(report.outside_calls, "outside call")]
+    if report.takes is not None:
+        parts.insert(0, _takes_present(report.takes))
+    if report.jobs_pending:
+        parts.append(f"{counted(report.jobs_pending, 'job')} pending")
+    if report.crash is not None:
+        parts.append(f"{report.crash.type} at tick {report.crash.tick:,}")
+    if report.error is not None:
+        parts.append(f"{report.error.type} after tick {report.error.tick:,}")
+    return " · ".join(parts)
+
+
+def _takes_present(takes: list[TakeFacts]) -> str:
+    present, total = sum(take.status == "present" for take in takes), counted(len(takes), "take")
+    return total if present == len(takes) else f"{present:,} of {total}"
+
+
+def field_views(report: Report | Comparison, *, brief: bool = False) -> list[FieldView]:
+    return views_of(report.divergence.fields if report.divergence else None, brief=brief)
+
+
+def views_of(fields: list[Field] | None, *, brief: bool = False) -> list[FieldView]:
+    return [
+        FieldView(path, field.tick, recorded, replayed)
+        for field in fields or ()
+        for path, recorded, replayed in contrasts(field, SHORT if brief else _VALUE_LENGTH)
+    ]
+
+
+def stretch_facts(report: Report) -> list[Fact]:
+    """Nothing, unless the run diverged."""
+    facts = []
+    for stretch in report.stretches if report.divergence else ():
+        span = f"{stretch.first:,}"
+        if stretch.last > stretch.first:
+            span += f" to {stretch.last:,}"
+        reason = f" ({stretch.reason})" if stretch.reason else ""
+        facts.append(Fact(span, _STATUSES[stretch.status] + reason))
+    return facts
+
+
+def comparison_facts(comparison: Comparison) -> list[Fact]:
+    firsts = sorted(comparison.firsts.items(), key=lambda first: first[1])
+    return [
+        Fact("Compared", counted(comparison.ticks_compared, "tick")),
+        *(Fact(aspect.capitalize(), f"from tick {tick:,}") for aspect, tick in firsts),
+    ]
+
+
+def traceback_of(report: Report) -> str | None:
+    holder = report.divergence or report.crash or report.error
+    return holder.traceback if holder else None
+
+
+def clock_time(seconds: float) -> str:
+    minutes, tenths = divmod(round(seconds * 10), 600)
+    hours, minutes = divmod(minutes, 60)
+    start = f"{hours}:{minutes:02}" if hours else str(minutes)
+    return f"{start}:{tenths / 10:04.1f}"
+
+
+def _facts(*pairs: tuple[str, str | None]) -> list[Fact]:
+    return [Fact(label, text) for label, text in pairs if text is not None]

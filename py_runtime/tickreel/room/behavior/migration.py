@@ -1,0 +1,54 @@
+"""Fits the behaviors' state from another revision of a world to this one."""
+
+from tickreel.errors import UsageError
+from tickreel.room.behavior.binding import Behavior, Binding, fresh_binding
+from tickreel.room.behavior.runtime import Behaviors
+from tickreel.script import Fault
+from tickreel.script.data import checked_data
+
+
+def have_changed(behaviors: Behaviors) -> bool:
+    kept = {name: row["revision"] for name, row in behaviors.ledger.bindings.rows.items()}
+    return kept != {name: behavior.revision for name, behavior in behaviors.bound.items()}
+
+
+def migrate_behaviors(behaviors: Behaviors) -> None:
+    """An edit keeps the state and lifts the faults. A graph, or another kind, starts fresh."""
+    ledger = behaviors.ledger
+    for object, binding in ledger.bindings.in_order():
+        behavior = behaviors.bound.get(object)
+        if behavior is not None and behavior.revision == binding["revision"]:
+            continue
+        for request in binding.get("requests", []):
+            ledger.requests.drop(str(request))
+        if behavior is not None and behavior.kind == binding["kind"] and behavior.graph is None:
+            ledger.bindings.put(object, _edited(object, binding, behavior))
+        else:
+            for table in (ledger.bindings, ledger.components, ledger.unspawned):
+                table.drop(object)
+            if ledger.spawner is not None:
+                ledger.spawner.clear(object)
+    for object in behaviors.bound:
+        if object not in ledger.bindings.rows:
+            behaviors.start_fresh(object)
+    for object, _ in ledger.components.in_order():
+        if object not in ledger.objects:
+            ledger.components.drop(object)
+
+
+def _edited(object: str, before: Binding, behavior: Behavior) -> Binding:
+    binding, state = fresh_binding(behavior), before["state"]
+    try:
+        if behavior.migrate is not None and before["version"] != behavior.version:
+            state = checked_data(behavior.migrate(checked_data(state, ""), before["version"]), "")
+        binding["state"] = behavior.state_type.carried_over(state)
+    except Fault as fault:
+        raise UsageError(
+            f"The state of {object!r} does not fit its new behavior ({fault.problem}); undo that "
+            "change, or rename the field to start it from its default."
+        ) from None
+    if "draws" in before:
+        binding["draws"] = before["draws"]
+    if "cursor" in before:
+        binding["cursor"] = before["cursor"]
+    return binding

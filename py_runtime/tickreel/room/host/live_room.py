@@ -1,0 +1,169 @@
+"""The room while it is hosted: opening it from the store, its clock, and closing it."""
+
+import asyncio
+import time
+
+from tickreel.errors import UsageError
+from tickreel.live.journaling import JournaledRun, Tell
+from tickreel.room.host.access import Identities
+from tickreel.room.host.audience import Audience
+from tickreel.room.host.committer import Scribe
+from tickreel.room.host.journal import Journal
+from tickreel.room.host.losses import refuse_losses
+from tickreel.room.host.messages import RESTARTING, Chat, RoomView
+from tickreel.room.host.player import Player, as_text
+from tickreel.room.host.recovery import standing_after
+from tickreel.room.host.revisions import world_to_run
+from tickreel.room.host.settings import MAX_RECORDED_CHAT, RATE, Settings
+from tickreel.room.host.store import Store
+from tickreel.room.host.takes import Conflict, Takes
+from tickreel.room.host.verifier import FOLDER, Verifier
+from tickreel.room.setup import Staged
+from tickreel.sim.credentials.logs import logger_named
+
+CHECKPOINT_EVERY = 450
+_MOST_SECONDS_BEHIND = 0.25
+_LAST_COMMIT_SECONDS = 10
+
+logger = logger_named("tickreel.room.host")
+
+
+class LiveRoom:
+    """Making one takes the room over, unless its state does not fit the world."""
+
+    def __init__(self, staged: Staged, settings: Settings) -> None:
+        (settings.data / FOLDER).mkdir(parents=True, exist_ok=True)
+        self.settings = settings
+        self._store = store = Store(settings)
+        self._file_revision, seed = staged.revision, store.prepare().seed
+        self.staged = staged = world_to_run(staged, store, replace=settings.replace)
+        # A trial first, so that a start that is refused leaves a running host alone.
+        self._restored(staged, seed, lambda record: None).close()
+        row = store.take_over()
+        self.journal = Journal(row.position)
+        self.run = self._restored(staged, row.seed, self.journal.add)
+        self.takes = Takes(store.takes(), self.run, self.journal, settings)
+        self.takes.note_interruptions()
+        self._begin_run()
+        store.commit(self.journal.cut()[0])
+        self.scribe = Scribe(store, self.journal)
+        self.verifier = Verifier(self.takes, self.journal, self.scribe, settings, row.fence)
+        self.audience = Audience(self.run.sim, self.journal, Identities(row.secret))
+        self.audience.feed.shoot(self.run.sim, self.run.tick)  # a large map takes a while
+        self.is_open = True
+
+    async def play(self, stop: asyncio.Event) -> None:
+        """Until `stop` is set. Raises TakenOver, or what the room's step has raised."""
+        scribe = asyncio.create_task(self.scribe.run())
+        others = [
+            asyncio.create_task(work) for work in (self._clock(), self.verifier.run(), stop.wait())
+        ]
+        try:
+            self.run.ask_again()
+            ended, _ = await asyncio.wait([scribe, *others], return_when=asyncio.FIRST_COMPLETED)
+            self.is_open = False
+            for task in others:
+                task.cancel()
+            if scribe not in ended:
+                await self._write_last(has_crashed=others[0] in ended)
+            for task in ended:
+                task.result()
+        finally:
+            self.is_open = False
+            for task in (scribe, *others):
+                task.cancel()
+            for player in self.audience.players.values():
+                player.drop(RESTARTING, "The host has stopped.")
+            self.run.close()
+            self._store.close()
+
+    def tick(self) -> None:
+        asked = self.audience.gather()
+        receipts = self.run.step([intent for _, intent in asked])
+        self.journal.add_changes(self.run.last_changes)
+        if self.run.tick % CHECKPOINT_EVERY == 0:
+            self.journal.add_checkpoint(self.run.standing())
+        self.takes.after_tick()
+        self.audience.answer(asked, receipts)
+        self.audience.show(self.run.tick)
+
+    def apply(self, staged: Staged, base: str) -> None:
+        """Goes on with another revision of the world. If this raises, nothing has changed."""
+        if self.run.sim.world.revision not in (base, staged.revision):
+            raise Conflict("Somebody has applied a newer revision; load that one first.")
+        if self.takes.running is not None:
+            raise Conflict("A take is being recorded, and has one world; finish it first.")
+        self.run.reconfigure(staged.config, staged.program, executors=staged.executors)
+        self.staged, self.audience.room = staged, self.run.sim
+        self._begin_run()
+
+    def say(self, player: Player, text: str) -> None:
+        if player.place is None or not text.strip():
+            return
+        if self.scribe.trouble or not player.chat_rate.take():
+            player.send(Chat(None, "Host", "That line was not sent; wait a moment."))
+            return
+        self._announce()  # nobody's line is recorded before they are told
+        self.takes.add_chat(player.traveler, text)
+        self.audience.tell_all(as_text(Chat(player.traveler, player.name or "", text)))
+
+    def view(self) -> RoomView:
+        room, settings = self.audience.room, self.settings
+        return RoomView(
+            world=room.world.file.name,
+            revision=room.world.revision,
+            tick=self.run.tick,
+            rate=RATE,
+            players=list(room.present.values()),
+            jobs_pending=self.run.jobs_pending,
+            trouble=self.scribe.trouble,
+            keep_takes=settings.keep_takes,
+            take_bytes=settings.take_bytes,
+            chat_cap=MAX_RECORDED_CHAT,
+            takes=[self.takes.view(take) for take in self.takes.all.values()],
+        )
+
+    def _begin_run(self) -> None:
+        is_applied = self.run.sim.world.revision != self._file_revision
+        self.journal.add_header(self.run.header, self._file_revision if is_applied else None)
+        self.journal.add_checkpoint(self.run.standing())
+
+    def _restored(self, staged: Staged, seed: int, tell: Tell) -> JournaledRun:
+        program, config, executors, *_ = staged
+        start = standing_after(self._store.tail())
+        try:
+            run = JournaledRun(
+                program, config=config, seed=seed, executors=executors, tell=tell, start=start
+            )
+            refuse_losses(start, run.sim)
+        except UsageError as error:
+            raise UsageError(
+                f"The stored room is unchanged, and cannot go on so. {error}"
+            ) from None
+        return run
+
+    async def _clock(self) -> None:
+        """A short delay is made up for, and a long one is not."""
+        due = time.monotonic()
+        while True:
+            if self.scribe.trouble is None:
+                self.tick()
+            self._announce()
+            self.scribe.nudge()
+            now = time.monotonic()
+            due = max(due + 1 / RATE, now - _MOST_SECONDS_BEHIND)
+            await asyncio.sleep(max(0, due - now))
+
+    def _announce(self) -> None:
+        paused = self.scribe.trouble is not None
+        self.audience.announce(paused=paused, chat_recorded=self.takes.records_chat)
+
+    async def _write_last(self, *, has_crashed: bool) -> None:
+        if has_crashed:
+            self.takes.end_with_error()
+        elif self.takes.running is not None:
+            self.takes.seal("finished", "The host was stopped.")
+        else:
+            self.journal.add_checkpoint(self.run.standing())
+        if not await self.scribe.is_durable_within(_LAST_COMMIT_SECONDS):
+            logger.warning("The last moments could not be saved. None of them was acknowledged.")

@@ -1,0 +1,135 @@
+"""What the host and its pages say to each other. The TypeScript types are generated from these."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from tickreel.film.feed import Frame
+from tickreel.reports.report import Verdict
+from tickreel.room.health import Health
+from tickreel.room.host.settings import MAX_CHAT_LENGTH
+from tickreel.room.intents import TravelerName
+from tickreel.room.outfit import Ack, Outfit
+
+# Why a player's socket is closed. After the first two, the page does not reconnect by itself.
+REPLACED = 4001
+REFUSED = 4002
+FULL = 4003
+TOO_SLOW = 4004
+RESTARTING = 1012
+
+_ONE_LINE = r"\A[^\x00-\x1f\x7f-\x9f\ud800-\udfff]*\Z"
+TakeName = Annotated[str, Meta(min_length=1, max_length=80, pattern=_ONE_LINE)]
+TakeStatus = Literal[
+    "recording", "finishing", "sealed", "verifying", "ready", "interrupted", "removed"
+]
+
+
+class _Message(Struct, tag_field="kind", tag=str.lower, forbid_unknown_fields=True):
+    pass
+
+
+class Hello(_Message):
+    """A player's first message. After it come `Say`, and a room's intents without `traveler`."""
+
+    name: TravelerName | None = None
+    token: str | None = None
+    # Those of other rooms that were served at this address. This room's may be among them.
+    earlier_tokens: tuple[str, ...] = ()
+
+
+class Say(_Message):
+    text: Annotated[str, Meta(min_length=1, max_length=MAX_CHAT_LENGTH, pattern=_ONE_LINE)]
+
+
+class Welcome(_Message):
+    """The token makes its holder this traveler. New actions count on from `seq`."""
+
+    traveler: str
+    name: str
+    token: str
+    world: str
+    seq: int
+
+
+class Chat(_Message):
+    """Without a traveler, it is the host's own word to this player."""
+
+    traveler: str | None
+    name: str
+    text: str
+
+
+class Status(_Message):
+    paused: bool
+    chat_recorded: bool
+    players: int
+
+
+ToPlayer = Welcome | Ack | Chat | Status | Frame | Outfit
+
+
+class NewTake(Struct, forbid_unknown_fields=True):
+    """With the id of a `series`, the take is added to that, after a gap."""
+
+    name: TakeName
+    chat: bool = False
+    continues: bool = False
+    series: str | None = None
+
+
+class Finish(Struct, forbid_unknown_fields=True):
+    now: bool = False
+
+
+class TakeView(Struct):
+    """`size` is its use of the budget, or once it is ready the size of its file.
+
+    `remark` says why it ended by itself, and `message` is that of its verification.
+    """
+
+    id: str
+    name: str
+    series: str
+    status: TakeStatus
+    started: float
+    first_tick: int
+    last_tick: int
+    size: int
+    chat: bool
+    chat_lines: int
+    continues: bool
+    recovered: bool
+    jobs_awaited: int
+    remark: str | None
+    verdict: Verdict | None
+    message: str | None
+
+
+class RoomView(Struct):
+    """`trouble` says why the room is paused. A removed take is listed while its series lasts."""
+
+    world: str
+    revision: str
+    tick: int
+    rate: int
+    players: list[str]
+    jobs_pending: int
+    trouble: str | None
+    keep_takes: int
+    take_bytes: int
+    chat_cap: int
+    takes: list[TakeView]
+
+
+class Handoff(Struct):
+    """The studio's address, relative to the host's, with a ticket that works once."""
+
+    url: str
+
+
+class Problem(Struct):
+    problem: str
+
+
+ToOwner = RoomView | TakeView | Handoff | Health | Problem

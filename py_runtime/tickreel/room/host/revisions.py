@@ -1,0 +1,26 @@
+"""Which world a room starts with: its file's, or one that was applied in the workshop."""
+
+from tickreel.errors import UsageError
+from tickreel.room.host.entries import unpack
+from tickreel.room.host.store import Store
+from tickreel.room.setup import Staged
+from tickreel.room.world.reading import revision_of
+from tickreel.sim.credentials.masks import Mask
+from tickreel.sim.values import decode, encode
+
+
+def world_to_run(file: Staged, store: Store, *, replace: bool) -> Staged:
+    """An applied revision lasts while the file stays the same."""
+    if (applied := store.applied()) is None:
+        return file
+    over, header = applied
+    world = decode(Mask(encode(file.config)).reveal(unpack(header).config))["world"]
+    if replace or revision_of(world) == file.revision:
+        return file
+    if over != file.revision:
+        raise UsageError(
+            "The room runs a revision from the workshop, and the world file has changed too. To "
+            "keep that revision, host the earlier file and download the world in the workshop; "
+            "to give it up, pass --replace."
+        )
+    return file.with_world(world)

@@ -1,0 +1,102 @@
+"""The tables, as the newest migration leaves them. A database holds one room."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import sqlalchemy as sql
+
+from tickreel.reel.records import Ending
+from tickreel.reports.report import Verdict
+from tickreel.room.host.messages import TakeStatus
+
+Kind = Literal["header", "checkpoint", "ticks", "changes", "answer", "chat", "crash"]
+
+metadata = sql.MetaData()
+
+# `fence` counts the hosts, and only the last may write. `position` is that of the last entry.
+# `applied_over` is the revision of the world file, while the room runs one from the workshop.
+room = sql.Table(
+    "tickreel_room",
+    metadata,
+    sql.Column("id", sql.Integer, primary_key=True, autoincrement=False),
+    sql.Column("fence", sql.BigInteger, nullable=False),
+    sql.Column("commits", sql.BigInteger, nullable=False),
+    sql.Column("position", sql.BigInteger, nullable=False),
+    sql.Column("seed", sql.BigInteger, nullable=False),
+    sql.Column("secret", sql.LargeBinary, nullable=False),
+    sql.Column("applied_over", sql.Text),
+)
+
+journal = sql.Table(
+    "tickreel_journal",
+    metadata,
+    sql.Column("position", sql.BigInteger, primary_key=True, autoincrement=False),
+    sql.Column("kind", sql.Text, nullable=False),
+    sql.Column("data", sql.LargeBinary, nullable=False),
+    sql.Index("tickreel_journal_kinds", "kind", "position"),
+)
+
+takes = sql.Table(
+    "tickreel_takes",
+    metadata,
+    sql.Column("id", sql.Text, primary_key=True),
+    sql.Column("series", sql.Text, nullable=False),
+    sql.Column("name", sql.Text, nullable=False),
+    sql.Column("status", sql.Text, nullable=False),
+    sql.Column("started", sql.Double, nullable=False),
+    sql.Column("header", sql.BigInteger, nullable=False),
+    sql.Column("first", sql.BigInteger, nullable=False),
+    sql.Column("last", sql.BigInteger),
+    sql.Column("first_tick", sql.BigInteger, nullable=False),
+    sql.Column("last_tick", sql.BigInteger, nullable=False),
+    sql.Column("size", sql.BigInteger, nullable=False),
+    sql.Column("chat", sql.Boolean, nullable=False),
+    sql.Column("chat_lines", sql.Integer, nullable=False),
+    sql.Column("continues", sql.Boolean, nullable=False),
+    sql.Column("recovered", sql.Boolean, nullable=False),
+    sql.Column("ending", sql.Text),
+    sql.Column("remark", sql.Text),
+    sql.Column("verdict", sql.Text),
+    sql.Column("message", sql.Text),
+    sql.Column("file", sql.Text),
+)
+
+
+class Entry(NamedTuple):
+    position: int
+    kind: Kind
+    data: bytes
+
+
+class RoomRow(NamedTuple):
+    fence: int
+    commits: int
+    position: int
+    seed: int
+    secret: bytes
+
+
+@dataclass(kw_only=True)
+class Take:
+    """A stretch of the journal. `header`, `first` and `last` are positions in it."""
+
+    id: str
+    series: str
+    name: str
+    status: TakeStatus = "recording"
+    started: float
+    header: int
+    first: int
+    last: int | None = None
+    first_tick: int
+    last_tick: int
+    size: int
+    chat: bool
+    chat_lines: int = 0
+    continues: bool
+    recovered: bool = False
+    ending: Ending | None = None
+    remark: str | None = None
+    verdict: Verdict | None = None
+    message: str | None = None
+    file: str | None = None

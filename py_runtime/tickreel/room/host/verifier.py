@@ -1,0 +1,172 @@
+"""Exports and verifies sealed takes, one at a time, in other processes."""
+
+import asyncio
+import contextlib
+import copy
+import os
+import re
+import threading
+from collections.abc import Callable
+from functools import partial
+from multiprocessing.connection import Connection, Pipe
+from pathlib import Path
+
+from tickreel.errors import TickreelError, WriteFailed
+from tickreel.native import verify as checking
+from tickreel.native.process import end_child, start_child
+from tickreel.reports.report import Report
+from tickreel.room.host.committer import Scribe
+from tickreel.room.host.export import export_take
+from tickreel.room.host.journal import Journal
+from tickreel.room.host.schema import Take
+from tickreel.room.host.settings import Settings
+from tickreel.room.host.store import Store
+from tickreel.room.host.takes import Takes
+from tickreel.sim.values.text import counted, storable
+
+FOLDER = "takes"
+_EXPORT = re.compile(r"[0-9a-f]{12}-(\d+)\.reel")
+_LONGEST_MESSAGE = 1000
+
+
+def discard(export: Path) -> None:
+    """One that cannot be deleted is no reason to stop the room. The next start tries again."""
+    with contextlib.suppress(OSError):
+        export.unlink()
+
+
+class Verifier:
+    """A file's name has its host's fence, so that a replaced host overwrites none of the next."""
+
+    def __init__(
+        self, takes: Takes, journal: Journal, scribe: Scribe, settings: Settings, fence: int
+    ) -> None:
+        self.folder = settings.data / FOLDER
+        self._takes = takes
+        self._journal = journal
+        self._scribe = scribe
+        self._settings = settings
+        self._fence = fence
+        self._wanted = asyncio.Event()
+        takes.on_sealed = self._wanted.set
+
+    def file_of(self, take: Take) -> Path | None:
+        """An export that has gone is built again from the journal."""
+        if take.status != "ready" or take.file is None:
+            return None
+        if (self.folder / take.file).is_file():
+            return self.folder / take.file
+        take.status, take.file, take.verdict, take.message = "sealed", None, None, None
+        self._wanted.set()
+        return None
+
+    async def run(self) -> None:
+        self._tidy()
+        while True:
+            self._wanted.clear()
+            sealed = [take for take in self._takes.all.values() if take.status == "sealed"]
+            await (self._verify(sealed[0]) if sealed else self._wanted.wait())
+
+    def _tidy(self) -> None:
+        wanted = {self.file_of(take) for take in self._takes.all.values()}
+        for path in self.folder.iterdir():
+            found = _EXPORT.fullmatch(path.name)
+            if found and int(found[1]) < self._fence and path not in wanted:
+                discard(path)
+
+    async def _verify(self, take: Take) -> None:
+        take.status, take.message = "verifying", None
+        self._journal.save(take)
+        await self._scribe.durable()
+        path, ended = self.folder / f"{take.id}-{self._fence}.reel", threading.Event()
+
+        def is_cancelled() -> bool:
+            return ended.is_set() or take.status != "verifying"
+
+        work = partial(_export_and_verify, self._settings, copy.copy(take), path, is_cancelled)
+        try:
+            report, size = await asyncio.to_thread(work)
+        finally:
+            ended.set()
+        if take.status != "verifying" or report.verdict == "interrupted":
+            discard(path)
+        if take.status != "verifying":
+            return
+        # PostgreSQL would refuse this character at every try, and so pause the room for good.
+        take.message = storable(_message_for(take, report), _LONGEST_MESSAGE).replace("\0", "")
+        if report.verdict == "interrupted":
+            take.status = "interrupted"
+        else:
+            take.status, take.file, take.size = "ready", path.name, size
+            take.verdict = report.verdict
+        self._journal.save(take)
+        await self._scribe.durable()
+
+
+def _message_for(take: Take, report: Report) -> str:
+    """A report's advice on an incomplete reel is for those who record in their own code."""
+    if report.verdict != "incomplete":
+        return report.message
+    if report.ticks == 0:
+        return "The take ended before its first tick was saved."
+    matched = f"Its {counted(report.ticks, 'tick')} matched."
+    if take.recovered:
+        return (
+            f"The take was recovered, and has every action that was acknowledged. {matched} "
+            "The last moments before the host ended may be missing."
+        )
+    if report.jobs_pending:
+        return f"{matched} It lacks the results of {counted(report.jobs_pending, 'pending job')}."
+    return f"{matched} The take ended too abruptly to store its last state."
+
+
+def _export_and_verify(
+    settings: Settings, take: Take, path: Path, is_cancelled: Callable[[], bool]
+) -> tuple[Report, int]:
+    try:
+        if (problem := _export_elsewhere(settings, take, path, is_cancelled)) is None:
+            how = checking.Settings(settings.operators, fresh=True)
+            [report] = checking.check_reels([path], how, lambda *_: None, is_cancelled)
+            return report, path.stat().st_size
+    except (TickreelError, OSError) as error:
+        problem = str(error)
+    finally:
+        if is_cancelled():  # nobody waits for this any more, if the host has ended
+            discard(path)
+    return Report(file=path.name, verdict="interrupted", message=problem), 0
+
+
+def _export_elsewhere(
+    settings: Settings, take: Take, path: Path, is_cancelled: Callable[[], bool]
+) -> str | None:
+    """Gives what went wrong, if anything."""
+    pipe, far_end = Pipe(duplex=False)
+    with far_end:
+        child = start_child(partial(_export, settings, take, path, far_end), fresh=True)
+    try:
+        while not is_cancelled():
+            if pipe.poll(0.1):
+                problem: str | None = pipe.recv()
+                return problem
+    except EOFError:
+        pass
+    finally:
+        end_child(child)
+        pipe.close()
+    return "The export was interrupted."
+
+
+def _export(settings: Settings, take: Take, path: Path, pipe: Connection) -> None:
+    try:
+        path.parent.mkdir(exist_ok=True)
+        with contextlib.closing(Store(settings)) as store:
+            export_take(store, take, path)
+        with path.open("rb+") as file:
+            os.fsync(file.fileno())  # before the database says that it is there
+    except (WriteFailed, OSError) as error:
+        cause = os.strerror(error.errno or 0).lower()
+        pipe.send(f"The reel cannot be written ({cause}). The journal still has the take.")
+    except TickreelError as error:
+        pipe.send(str(error))
+    else:
+        pipe.send(None)

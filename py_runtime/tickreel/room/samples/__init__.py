@@ -1,0 +1,1 @@
+"""The room's sample worlds, each with the driver that records it."""

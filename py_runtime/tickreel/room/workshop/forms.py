@@ -1,0 +1,209 @@
+"""An object as a form, and a filled form as a world."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from tickreel.errors import TickreelError
+from tickreel.room.behavior.binding import Behavior
+from tickreel.room.behavior.graphs import bind_graph, pack
+from tickreel.room.behavior.profiles import JobContract, ScriptProfile
+from tickreel.room.behavior.scripted import bind_script
+from tickreel.room.workshop import links
+from tickreel.room.workshop.messages import BehaviorForm, FieldName, Flaw, ObjectForm
+from tickreel.room.workshop.offer import RECIPES
+from tickreel.room.workshop.revision import Data, Revision
+from tickreel.room.workshop.text import as_text, is_within, span_of
+from tickreel.room.world.format import USUAL_LOOKS, Finishes, WorldObject
+from tickreel.room.world.layout import World
+from tickreel.sim.authored import Invalid, convert, read_json, within
+from tickreel.sim.authored.wording import extend_path, quote
+
+_MAX_TEXT_BYTES = 2**18
+_KEPT = ("kind", "place", "at", "art")
+_CONTROLLED = (*_KEPT, "name", "look", "finishes", "behavior", "notifies", "opens_when")
+_STARTS = {recipe.start.kind: recipe.start for recipe in RECIPES}
+_OBJECT: Any = WorldObject
+_PROFILE: Any = ScriptProfile
+
+
+class Flawed(TickreelError):
+    def __init__(self, flaw: Flaw) -> None:
+        super().__init__(flaw.text)
+        self.flaw = flaw
+
+
+def form_of(revision: Revision, id: str) -> ObjectForm:
+    objects, world = revision.data["objects"], revision.world
+    own, rest = world.objects[id], links.without_causes(objects[id])
+    return ObjectForm(
+        name=own.name or "",
+        look=world.look_of(id),
+        active_finish=own.finishes.active,
+        inactive_finish=own.finishes.inactive,
+        settings=as_text({key: value for key, value in rest.items() if key not in _CONTROLLED}),
+        links=links.links_of(objects, id),
+        behavior=_behavior_form(revision.data, id) if objects[id]["kind"] == "prop" else None,
+    )
+
+
+def _behavior_form(data: Data, id: str) -> BehaviorForm:
+    kind = links.behavior_kind(data["objects"][id])
+    if kind in ("none", "touch-glow"):
+        return BehaviorForm(kind)
+    profile = {**data["objects"][id]["behavior"]}
+    if kind == "graph-response":
+        graph = profile.get("graph") or data["packages"][profile["package"]]["graph"]
+        return BehaviorForm(kind, graph={"memories": {}, "layout": {}, **graph})
+    del profile["kind"]
+    script = profile.pop("script", None)
+    if kind == "async-response":
+        profile["jobs"] = {job: data["jobs"][job] for job in profile.get("jobs", [])}
+    options = as_text({"configuration": {}, **profile})
+    if kind == "module":
+        return BehaviorForm(kind, options=options)
+    return BehaviorForm(kind, as_text(script) if script else _STARTS[kind].script, options)
+
+
+class Filling:
+    """Making one checks the form by itself, and raises Flawed. `data` is the world with it."""
+
+    def __init__(self, saved: Data, world: World, id: str, form: ObjectForm) -> None:
+        self.data = {**saved, "objects": {**saved["objects"]}}
+        self.behavior: Behavior | None = None
+        self._world = world
+        self._id = id
+        self._form = form
+        with self.blaming():
+            self.data["objects"][id] = self._object(saved["objects"][id])
+            self._link(links.links_of(saved["objects"], id))
+
+    @contextlib.contextmanager
+    def blaming(self) -> Iterator[None]:
+        """Turns a fault of the world into one of the field that it came from."""
+        try:
+            yield
+        except Invalid as error:
+            raise Flawed(self._flaw_of(error)) from None
+
+    def _object(self, saved: Data) -> Data:
+        form, usual = self._form, Finishes()
+        own = self._entries("settings", form.settings, _CONTROLLED)
+        own |= {key: saved[key] for key in _KEPT if key in saved}
+        if name := form.name.strip():
+            own["name"] = name
+        chosen = Finishes(active=form.active_finish, inactive=form.inactive_finish)
+        if chosen != usual or "finishes" in saved:
+            own["finishes"] = msgspec.to_builtins(chosen)
+        if saved["kind"] == "gate":
+            own["opens_when"] = None
+        with within(f"objects.{self._id}"):
+            kind: Any = type(convert(own, _OBJECT))
+        if form.look != USUAL_LOOKS[kind] or "look" in saved:
+            own["look"] = form.look
+        if form.behavior is not None and form.behavior.kind != "none":
+            own["behavior"] = self._profile(form.behavior)
+        return own
+
+    def _profile(self, form: BehaviorForm) -> Data:
+        profile: Data = {"kind": form.kind}
+        if form.kind == "graph-response":
+            with within(f"objects.{self._id}.behavior.graph"):
+                profile["package"], package = pack(form.graph)
+            self.behavior = bind_graph(package["graph"])
+            self.data["packages"] = {**self.data.get("packages", {}), profile["package"]: package}
+            return profile
+        if form.kind != "touch-glow":
+            options = self._entries("options", form.options or "", ("kind", "script", "package"))
+            profile |= {key: value for key, value in options.items() if value not in ({}, [])}
+            if form.kind == "module":
+                return profile
+            profile["script"] = self._entries("script", form.script or "", (), may_be_blank=False)
+        jobs = self._declare_jobs(profile)
+        with within(f"objects.{self._id}.behavior"):
+            self.behavior = bind_script(convert(profile, _PROFILE), jobs)
+        return profile
+
+    def _declare_jobs(self, profile: Data) -> dict[str, JobContract]:
+        """A form has the contracts themselves, where a file has only their names."""
+        if isinstance(contracts := profile.get("jobs"), dict):
+            profile["jobs"] = list(contracts)
+            self.data["jobs"] = {**self.data.get("jobs", {}), **contracts}
+        declared = {"jobs": self.data.get("jobs", {})}
+        return convert(declared, dict[str, dict[str, JobContract]])["jobs"]
+
+    def _link(self, before: dict[str, list[str]]) -> None:
+        wanted = {link: self._form.links.get(link, others) for link, others in before.items()}
+        kind = links.behavior_kind(self.data["objects"][self._id])
+        hears = self.behavior is not None and "onEvent" in self.behavior.hooks
+        listens = self.behavior is not None and self.behavior.listens
+        if "sensors" in wanted and not (hears or kind == "module"):
+            wanted["sensors"] = []
+        if "sensors" in wanted and kind == "none" and not self.data.get("systems"):
+            wanted["unlocks"] = []
+        if hears and not (wanted["sensors"] or listens):
+            text = "Nothing would reach this behavior; choose a plate or an area, or add one first."
+            raise Flawed(Flaw("sensors", "", text))
+        for link, others in wanted.items():
+            links.set_link(self.data["objects"], self._id, link, others)
+
+    def _entries(
+        self, field: FieldName, text: str, taken: tuple[str, ...], *, may_be_blank: bool = True
+    ) -> Data:
+        try:
+            is_blank = may_be_blank and not text.strip()
+            entries = {} if is_blank else read_json(text, max_bytes=_MAX_TEXT_BYTES)
+            if not isinstance(entries, dict):
+                raise Invalid("", "must be a JSON object, in { }")
+            for key in entries.keys() & taken:
+                raise Invalid(key, f"{quote(key)} is not set here; remove it")
+        except Invalid as error:
+            raise Flawed(_in_text(field, error, text)) from None
+        return entries
+
+    def _flaw_of(self, error: Invalid) -> Flaw:
+        behavior = self._form.behavior or BehaviorForm("none")
+        # An id with a dot is quoted in the paths of wrong types, and plain in the others.
+        plain, quoted = f"objects.{self._id}", extend_path("objects", self._id)
+        own = _inside(error, plain) or _inside(error, quoted)
+        if own is None:
+            if is_within(error.path, "jobs") and behavior.options:
+                return _in_text("options", error, behavior.options)
+            unheard = links.left_unheard(self._world, self.data["objects"], error)
+            if unheard and "notifies" in self._form.links:
+                return Flaw("notifies", "", unheard)
+            return Flaw(None, error.path, error.problem)
+        if inner := _inside(own, "behavior.graph"):
+            return _in_graph(inner, behavior.graph or {})
+        if inner := _inside(own, "behavior.script"):
+            return _in_text("script", inner, behavior.script or "")
+        if (inner := _inside(own, "behavior")) and behavior.options is not None:
+            return _in_text("options", inner, behavior.options)
+        controls: tuple[FieldName, ...] = ("name", "look", "finishes", "notifies")
+        for field in controls:
+            if is_within(own.path, field):
+                return Flaw(field, "", own.problem)
+        return _in_text("settings", own, self._form.settings)
+
+
+def _inside(error: Invalid, outer: str) -> Invalid | None:
+    if not is_within(error.path, outer):
+        return None
+    return Invalid(error.path.removeprefix(outer).removeprefix("."), error.problem)
+
+
+def _in_text(field: FieldName, error: Invalid, text: str) -> Flaw:
+    span = span_of(error, text) if len(text) <= _MAX_TEXT_BYTES else (0, 0)  # it was not read
+    return Flaw(field, error.path, error.problem, span)
+
+
+def _in_graph(error: Invalid, graph: Data) -> Flaw:
+    def blamed(table: str) -> str | None:
+        names = graph.get(table)
+        if not isinstance(names, dict):
+            return None
+        return next((each for each in names if _inside(error, extend_path(table, each))), None)
+
+    return Flaw("graph", error.path, error.problem, None, blamed("nodes"), blamed("memories"))

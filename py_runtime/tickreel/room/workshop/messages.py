@@ -1,0 +1,291 @@
+"""What the workshop's page and Python say to each other. Its types are generated from these.
+
+Each order is answered by the messages that its docstring names, or else by one `Refusal`, after
+which nothing has changed. Bytes travel beside a message.
+"""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from tickreel.film.feed import Frame
+from tickreel.room.outfit import Ack, Named, Outfit
+
+BehaviorKind = Literal[
+    "none",
+    "touch-glow",
+    "custom-response",
+    "sensor-response",
+    "async-response",
+    "graph-response",
+    "module",
+]
+LinkKind = Literal["unlocks", "unlocked_by", "sensors", "notifies"]
+FieldName = Literal["name", "look", "finishes", "settings", "script", "options", "graph", LinkKind]
+
+
+class BehaviorForm(Struct):
+    """What a kind of behavior does not have is None. `script` and `options` are JSON as typed."""
+
+    kind: BehaviorKind
+    script: str | None = None
+    options: str | None = None
+    graph: dict[str, Any] | None = None
+
+
+class ObjectForm(Struct):
+    """`settings` is JSON as typed, with all that has no control. Only a prop has a `behavior`."""
+
+    name: str
+    look: str
+    active_finish: str
+    inactive_finish: str
+    settings: str
+    links: dict[str, list[str]]
+    behavior: BehaviorForm | None
+
+
+class _Tagged(Struct, tag_field="kind", tag=True):
+    pass
+
+
+class OpenWorld(_Tagged):
+    """A sample, or else the file in the bytes. Gives `Offer` and `Saved`."""
+
+    sample: str | None = None
+
+
+class AskPlace(_Tagged):
+    """Gives a whole `Frame` of the saved world."""
+
+    place: str
+
+
+class AskAsset(_Tagged):
+    """Gives a `Delivery` of what a frame names."""
+
+    name: str
+
+
+class AskWorldFile(_Tagged):
+    """Gives a `Delivery` of the saved world."""
+
+
+class AskObject(_Tagged):
+    """Gives `ObjectView`."""
+
+    id: str
+
+
+class CheckForm(_Tagged):
+    """Looks at the form alone, quickly enough for each pause in typing. Gives `Checked`."""
+
+    id: str
+    form: ObjectForm
+
+
+class PreviewForm(_Tagged):
+    """Checks the whole world, and runs no hook. Gives `Checked`, and if that is sound a `Frame`."""
+
+    id: str
+    form: ObjectForm
+
+
+class SaveForm(_Tagged):
+    """Gives `Checked`, and if that is sound `Saved`."""
+
+    id: str
+    form: ObjectForm
+
+
+class AddObject(_Tagged):
+    """Gives `Saved`, as the next four do."""
+
+    object_kind: str
+    place: str
+    at: tuple[int, int]
+
+
+class MoveObject(_Tagged):
+    id: str
+    place: str
+    at: tuple[int, int]
+
+
+class RemoveObject(_Tagged):
+    id: str
+
+
+class Undo(_Tagged):
+    pass
+
+
+class Redo(_Tagged):
+    pass
+
+
+class StartPlay(_Tagged):
+    """Plays the saved world, from the progress in the bytes if there are any. Gives `Playing`."""
+
+
+class Branch(_Tagged):
+    """Plays the worker's open reel from a tick, as `traveler` if it has one so. Gives `Playing`."""
+
+    tick: int
+    traveler: str | None = None
+
+
+class Step(_Tagged):
+    """The intents, without `traveler`, go into the first of the ticks. Gives `Stepped`."""
+
+    intents: list[dict[str, Any]]
+    ticks: int = 1
+
+
+class AskProgress(_Tagged):
+    """Gives a `Delivery` for `StartPlay`. Play goes on."""
+
+
+class StopPlay(_Tagged):
+    """Gives a `Delivery` of the sealed reel."""
+
+
+class Recipe(Struct):
+    name: str
+    summary: str
+    start: BehaviorForm
+
+
+class NodeKind(Struct):
+    """`start` is a new node of this kind. An event has `values` for the nodes that it reaches."""
+
+    kind: str
+    name: str
+    group: Literal["event", "memory", "condition", "finish"]
+    outputs: list[str]
+    values: dict[str, str]
+    start: dict[str, Any]
+
+
+class Offer(_Tagged):
+    """All that can be chosen. `finishes` has CSS colours, and `comparisons` their signs."""
+
+    recipes: list[Recipe]
+    object_kinds: list[str]
+    looks: list[str]
+    finishes: dict[str, str]
+    node_kinds: list[NodeKind]
+    comparisons: dict[str, str]
+    max_nodes: int
+    max_memories: int
+
+
+class PlaceBrief(Named):
+    """The tile [x, y] is centred on (x, y * aspect) in a frame."""
+
+    aspect: float
+    spawn: tuple[int, int]
+
+
+class ObjectBrief(Named):
+    """`route` has the stops of a body on a path, as offsets from `at`, in the order of travel."""
+
+    kind: str
+    place: str
+    at: tuple[int, int]
+    size: tuple[int, int]
+    behavior: BehaviorKind
+    route: list[tuple[float, float]]
+
+
+class Saved(_Tagged):
+    """`undo` and `redo` name what they would take back or do again. `added` is a new object."""
+
+    name: str
+    revision: str
+    entry: str
+    places: list[PlaceBrief]
+    objects: list[ObjectBrief]
+    undo: str | None
+    redo: str | None
+    unplayable: str | None
+    added: str | None = None
+
+
+class LinkChoice(Struct):
+    """It counts, and is shown, only with one of `behaviors` if there are any."""
+
+    link: LinkKind
+    label: str
+    options: list[Named]
+    behaviors: list[BehaviorKind]
+
+
+class ObjectView(_Tagged):
+    id: str
+    form: ObjectForm
+    links: list[LinkChoice]
+
+
+class Flaw(Struct):
+    """`span` is in UTF-16 units of the field's text. In a graph, a node or memory is at fault."""
+
+    field: FieldName | None
+    path: str
+    text: str
+    span: tuple[int, int] | None = None
+    node: str | None = None
+    memory: str | None = None
+
+
+class Checked(_Tagged):
+    """`revision` is that of a sound script or graph, as a host reports it too.
+
+    `titles` say what a graph's nodes do, and no event leads to its `idle` ones.
+    """
+
+    flaw: Flaw | None = None
+    revision: str | None = None
+    titles: dict[str, str] = {}
+    idle: list[str] = []
+
+
+class Delivery(_Tagged):
+    name: str
+
+
+class Playing(_Tagged):
+    """New actions count on from `seq`. The page sends a `Step` for each 1 / `rate` seconds."""
+
+    traveler: str
+    name: str
+    world: str
+    seq: int
+    rate: float
+
+
+class Remark(Struct):
+    """A fault, a parked behavior or a job without an answer: what only a creator is told."""
+
+    tick: int
+    object: str | None
+    text: str
+
+
+class Stepped(_Tagged):
+    tick: int
+    news: list[Ack | Frame | Outfit]
+    remarks: list[Remark]
+
+
+class Refusal(_Tagged):
+    text: str
+
+
+EditOrder = AddObject | MoveObject | RemoveObject | Undo | Redo
+FormOrder = CheckForm | PreviewForm | SaveForm
+PlayOrder = StartPlay | Branch | Step | AskProgress | StopPlay
+Order = (
+    OpenWorld | AskPlace | AskAsset | AskWorldFile | AskObject | EditOrder | FormOrder | PlayOrder
+)
+Reply = Offer | Saved | Frame | ObjectView | Checked | Delivery | Playing | Stepped | Refusal

@@ -1,1 +1,0 @@
-"""Work on a developer's machine: packing programs, writing and serving sites, checking in bulk."""
