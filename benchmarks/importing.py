@@ -13,7 +13,7 @@ import pytmx
 
 from tickreel.room.importer import import_maps
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
+sys.path.append(str(Path(__file__).parents[1] / "tests" / "support"))
 from maps import sheet
 
 SIDES, ROUNDS, SLACK = (250, 500, 1000), 3, 1.25

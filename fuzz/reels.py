@@ -12,9 +12,9 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+import forgery
 import msgpack
 import series_files
-from library import forgery
 
 import tickreel
 from fuzz.target import Target

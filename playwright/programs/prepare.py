@@ -16,7 +16,7 @@ from tickreel.room.setup import record_room, stage
 HERE, OUT = Path(__file__).parent, Path(sys.argv[1])
 WHEEL = OUT / "pace-1-py3-none-any.whl"
 write_wheel(WHEEL, "pace", {"pace.py": b"STRIDE = 0.046875\n"})
-sys.path += [str(WHEEL), str(HERE.parents[1] / "tests")]
+sys.path += [str(WHEEL), str(HERE.parents[1] / "tests" / "support")]
 
 import counters  # noqa: E402
 from depot import ORDERS, Depot  # noqa: E402

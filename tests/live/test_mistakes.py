@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import games
 import pytest
 from games import Asker, Walker, double, outcome, record_asks, record_walk, variant, verify
 
@@ -100,7 +101,7 @@ def test_config_may_declare_fewer_or_more_jobs_than_there_are_executors(jobs, ex
 
 def test_a_run_that_is_never_closed_is_told_how_to_be(reel):
     script = f"import games, tickreel; tickreel.record(games.Walker, {str(reel)!r}).step([1])"
-    subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parent, check=True)
+    subprocess.run([sys.executable, "-c", script], cwd=Path(games.__file__).parent, check=True)
     report = verify(reel)
     assert (report.verdict, report.ticks) == ("incomplete", 1)
     assert "in a `with tickreel.record(...)` block, or call run.close()" in report.message

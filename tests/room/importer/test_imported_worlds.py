@@ -18,7 +18,7 @@ from tickreel.room.setup import record_room, stage
 from tickreel.tiled import MapError, load
 
 FIELD = tiles(*["......"] * 5)
-SHARED = Path(__file__).parents[3] / "shared" / "tiled"
+SHARED = Path(__file__).parents[4] / "shared" / "tiled"
 
 
 @pytest.fixture(autouse=True)

@@ -9,6 +9,7 @@ import textwrap
 import time
 from pathlib import Path
 
+import games
 import pytest
 from forgery import TICKS, Frames
 from games import ByHand, Walker, verify
@@ -27,7 +28,9 @@ def child(reel):
         opening = f"import games, tickreel\nrun = tickreel.record(games.Walker, {str(reel)!r})\n"
         command = [sys.executable, "-B", "-c", opening + textwrap.dedent(script)]
         started.append(
-            subprocess.Popen(command, cwd=Path(__file__).parent, stdout=subprocess.PIPE, text=True)
+            subprocess.Popen(
+                command, cwd=Path(games.__file__).parent, stdout=subprocess.PIPE, text=True
+            )
         )
         return started[-1]
 

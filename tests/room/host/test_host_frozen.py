@@ -5,7 +5,7 @@ from pathlib import Path
 
 import tickreel
 
-FROZEN = Path(__file__).parents[1] / "frozen" / "format1"
+FROZEN = Path(__file__).parents[2] / "frozen" / "format1"
 
 
 def test_the_frozen_database_has_its_traveler_its_counter_and_its_takes(start, folder):
