@@ -18,7 +18,7 @@ from websockets.exceptions import ConnectionClosed
 from tickreel.room.host import server
 from tickreel.room.host.live_room import LiveRoom
 from tickreel.room.host.messages import NewTake
-from tickreel.room.host.settings import RATE, Settings
+from tickreel.room.host.settings import RATE, HostSettings
 from tickreel.samples import driver_of
 
 BOTS, ROUNDS, TARGET = 64, 15, 1.1
@@ -113,7 +113,7 @@ def main():
 
     with tempfile.TemporaryDirectory() as data, mock.patch.object(server, "LiveRoom", MeasuredRoom):
         staged = driver_of("garden").staged()
-        server.host_room(staged, Settings(Path(data)), "127.0.0.1", 0, start_bots)
+        server.host_room(staged, HostSettings(Path(data)), "127.0.0.1", 0, start_bots)
 
     print(f"\nThe garden with {BOTS} bots, the mean of {ROUNDS} turns of {TURN_TICKS} ticks each")
     print(f"{'':16}{'ticks a second':>16}{'ms a tick':>12}{'in commits':>12}")

@@ -77,5 +77,5 @@ def main(reader: str, folder: Path, arguments: list[str]) -> None:
 
 if len(sys.argv) < 3 or sys.argv[1] not in READERS:
     sys.exit(f"{__doc__}\nThe readers are {', '.join(READERS)}.")
-sys.path.append(str(ROOT / "tests" / "support"))  # seeds come from the tests' helpers
+sys.path += [str(ROOT / "tests" / each) for each in ("support", "room")]  # they have the seeds
 main(sys.argv[1], Path(sys.argv[2], sys.argv[1]).resolve(), sys.argv[3:])

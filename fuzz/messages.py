@@ -13,8 +13,8 @@ from fuzz.samples import sample_worlds
 from fuzz.target import Target
 from fuzz.trees import as_json, mutated
 from tickreel.room.host.live_room import LiveRoom
-from tickreel.room.host.settings import MAX_MESSAGE_BYTES, Settings
-from tickreel.room.host.sockets import Door
+from tickreel.room.host.settings import MAX_MESSAGE_BYTES, HostSettings
+from tickreel.room.host.sockets import PlayerSocket
 from tickreel.room.samples.garden.operator import Garden
 from tickreel.room.setup import stage
 
@@ -48,7 +48,7 @@ class Socket:
 def _room(scratch: Path) -> LiveRoom:
     """All inputs share it, as players do."""
     shutil.rmtree(scratch / "host", ignore_errors=True)
-    return LiveRoom(stage(sample_worlds()[0], Garden), Settings(scratch / "host"))
+    return LiveRoom(stage(sample_worlds()[0], Garden), HostSettings(scratch / "host"))
 
 
 def _tick(room: LiveRoom) -> None:
@@ -83,7 +83,7 @@ def _check(data: bytes, scratch: Path) -> None:
     token = identities.token_of(f"t-{room.run.tick // 200}")
     lines = [line[:MAX_MESSAGE_BYTES].decode(errors="replace") for line in data.splitlines()]
     socket: Any = Socket(room, [line.replace(_TOKEN, token) for line in lines[:20]])
-    asyncio.run(Door(room).serve(socket))
+    asyncio.run(PlayerSocket(room).serve(socket))
 
 
 HOST = Target(_seeds, _mutate, _check)

@@ -11,7 +11,7 @@ from typing import Any
 import generated_scripts
 import graphs
 import rooms
-from room.test_generated_bodies import generated_world
+from test_generated_bodies import generated_world
 
 from fuzz.playing import play, play_edited
 from fuzz.samples import documented, sample_worlds
@@ -19,7 +19,7 @@ from fuzz.target import Target
 from fuzz.trees import as_json, json_mutator, mutated, slots_of
 from tickreel.errors import Unsupported
 from tickreel.room.behavior.graphs import bind_package, pack
-from tickreel.room.behavior.profiles import Package
+from tickreel.room.behavior.profiles import GraphPackage
 from tickreel.room.behavior.trial import bind_alone, touch_repeatedly
 from tickreel.room.samples.garden.operator import Garden
 from tickreel.script import Grants
@@ -108,7 +108,7 @@ def check_graph(data: bytes, scratch: Path) -> None:
         address, package = pack(graph)
     except Invalid:
         return
-    bound = bind_package(address, Package(**package)).graph
+    bound = bind_package(address, GraphPackage(**package)).graph
     assert bound is not None
     idle_nodes(bound)
     for node in bound.nodes.values():

@@ -16,7 +16,7 @@ from tickreel.errors import UsageError
 from tickreel.native.folders import is_broken_link
 from tickreel.native.verify import (
     PATIENCE_SECONDS,
-    Settings,
+    VerifyOptions,
     check_reels,
     find_reels,
     is_reel_name,
@@ -40,11 +40,13 @@ class ReelCollection:
             self._folders.append(folder)
             self._reels = {reel.resolve(): reel for reel in _reels_in(folder)} | self._reels
 
-    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> ReelFile | None:
+    def pytest_collect_file(
+        self, file_path: Path, parent: pytest.Collector
+    ) -> ReelCollector | None:
         is_within = is_reel_name(file_path) and any(map(file_path.is_relative_to, self._folders))
         if not is_within or file_path.resolve() not in self._reels:
             return None
-        return ReelFile.from_parent(parent, path=file_path)
+        return ReelCollector.from_parent(parent, path=file_path)
 
     @pytest.hookimpl(tryfirst=True)  # so that -k, -m and --deselect see what this adds
     def pytest_collection_modifyitems(
@@ -56,7 +58,9 @@ class ReelCollection:
             for reel in sorted(set(self._reels.values()) - collected):
                 if not _is_ignored(reel, config):
                     name = Path(os.path.relpath(reel, config.rootpath)).as_posix()
-                    items += session.genitems(ReelFile.from_parent(session, path=reel, name=name))
+                    items += session.genitems(
+                        ReelCollector.from_parent(session, path=reel, name=name)
+                    )
         self._drop_aliases(items)
 
     def _drop_aliases(self, items: list[pytest.Item]) -> None:
@@ -70,7 +74,7 @@ class ReelCollection:
         items[:] = [item for item in items if not isinstance(item, ReelTest) or item.path in kept]
 
 
-class ReelFile(pytest.File):
+class ReelCollector(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         test = ReelTest.from_parent(self, name="verify")
         test.add_marker("tickreel")
@@ -127,7 +131,7 @@ def _home(config: pytest.Config) -> Path:
     return config.invocation_params.dir if config.inipath is None else config.inipath.parent
 
 
-def _settings(config: pytest.Config) -> Settings:
+def _settings(config: pytest.Config) -> VerifyOptions:
     try:
         timeout = config.getini("tickreel_timeout")  # unset, it is "" in pytest 7
         patience = PATIENCE_SECONDS if timeout in (None, "") else float(timeout)
@@ -135,7 +139,7 @@ def _settings(config: pytest.Config) -> Settings:
         patience = 0
     if not patience > 0:
         raise pytest.UsageError("tickreel_timeout must be a number of seconds above 0.")
-    return Settings(
+    return VerifyOptions(
         programs=config.getini("tickreel_programs"),
         any_revision=config.getini("tickreel_any_revision"),
         patience=patience,

@@ -1,6 +1,6 @@
 import { type Box, boxOfStroke, overlaps, type Stroke } from "../model/box";
 import type { Layer } from "../model/chunk";
-import type { Image, Tiles } from "../python/messages";
+import type { FilmImage, Tiles } from "../python/messages";
 import { PagedImages } from "./paged-images";
 import { cellsReached, LARGEST_STAMP, PagedTiles } from "./paged-tiles";
 import type { Pages } from "./pages";
@@ -101,7 +101,7 @@ function pieceOf(alike: Stroke[], stage: Stage): Piece {
   const cells = grids.reduce((sum, { columns, rows }) => sum + columns * rows, 0);
   const fitPages = grids.every((tiles) => cellsReached(tiles) <= LARGEST_STAMP);
   if (cells > MOST_CELLS && fitPages) return grids;
-  const images = alike.filter((stroke): stroke is Image => stroke.kind === "image");
+  const images = alike.filter((stroke): stroke is FilmImage => stroke.kind === "image");
   return images.length > MOST_IMAGES ? new PagedImages(images, stage) : oneByOne(alike);
 }
 

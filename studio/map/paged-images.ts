@@ -1,5 +1,5 @@
 import { type Box, boxOfStroke, boxOfStrokes } from "../model/box";
-import type { Image } from "../python/messages";
+import type { FilmImage } from "../python/messages";
 import type { Point } from "../ui/gestures";
 import { isDecoding } from "./images";
 import { type Level, type Making, PAGE_PIXELS, type Paged, type Pages } from "./pages";
@@ -21,7 +21,7 @@ export class PagedImages implements Paged {
   private readonly files: string[];
 
   constructor(
-    private readonly images: Image[],
+    private readonly images: FilmImage[],
     private readonly stage: Stage,
   ) {
     this.edges = new Float64Array(4 * images.length);
@@ -71,13 +71,13 @@ export class PagedImages implements Paged {
     return canvas.transferToImageBitmap();
   }
 
-  private within({ left, top, right, bottom }: Box, most: number): Image[] {
+  private within({ left, top, right, bottom }: Box, most: number): FilmImage[] {
     const { edges } = this;
-    const found: Image[] = [];
+    const found: FilmImage[] = [];
     for (let at = 0; at < edges.length && found.length < most; at += 4) {
       if ((edges[at] as number) > right || (edges[at + 2] as number) < left) continue;
       if ((edges[at + 1] as number) > bottom || (edges[at + 3] as number) < top) continue;
-      found.push(this.images[at / 4] as Image);
+      found.push(this.images[at / 4] as FilmImage);
     }
     return found;
   }

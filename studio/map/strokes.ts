@@ -1,5 +1,5 @@
 import type { Stroke } from "../model/box";
-import type { Image } from "../python/messages";
+import type { FilmImage } from "../python/messages";
 import { fillWith } from "../ui/canvas";
 import { drawSprite } from "./images";
 import { type Stage, toScreenOn } from "./stage";
@@ -52,7 +52,7 @@ export function paintStroke(stage: Stage, stroke: Stroke): void {
   }
 }
 
-function paintImage(stage: Stage, image: Image): void {
+function paintImage(stage: Stage, image: FilmImage): void {
   const { context, assets } = stage;
   const [left, top, width, height] = screenBox(
     stage,

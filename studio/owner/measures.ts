@@ -1,4 +1,4 @@
-import type { TakeView } from "../python/host-messages";
+import type { HostedTake } from "../python/host-messages";
 import { number } from "../ui/format";
 
 const UNITS = ["bytes", "KiB", "MiB", "GiB"];
@@ -10,13 +10,13 @@ export function size(bytes: number): string {
 }
 
 /** As on a clock: 0:07, or 1:02:07. */
-export function lengthOf({ first_tick, last_tick }: TakeView, rate: number): string {
+export function lengthOf({ first_tick, last_tick }: HostedTake, rate: number): string {
   const seconds = Math.floor((last_tick - first_tick) / rate);
   const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
   const padded = (part: number) => String(part).padStart(2, "0");
   return `${hours ? `${hours}:${padded(minutes)}` : minutes}:${padded(seconds % 60)}`;
 }
 
-export function startOf({ started }: TakeView): string {
+export function startOf({ started }: HostedTake): string {
   return MOMENT.format(started * 1000);
 }

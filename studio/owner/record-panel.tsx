@@ -1,5 +1,5 @@
 import type { TargetedSubmitEvent } from "preact";
-import type { RoomView, TakeView } from "../python/host-messages";
+import type { HostedTake, RoomView } from "../python/host-messages";
 import { counted, number } from "../ui/format";
 import { oneLine } from "../ui/one-line";
 import { lengthOf, size } from "./measures";
@@ -87,7 +87,7 @@ function NewTakeForm({ room, orders }: PartProps) {
   );
 }
 
-function RunningTake({ room, orders, take }: PartProps & { take: TakeView }) {
+function RunningTake({ room, orders, take }: PartProps & { take: HostedTake }) {
   const isFinishing = take.status === "finishing";
   const finish = (now: boolean) => orders.give((api) => api.finish(take.id, { now }));
   const chat = `Chat is recorded: ${number(take.chat_lines)} of ${number(room.chat_cap)} lines.`;

@@ -1,14 +1,14 @@
-import type { RoomView, TakeView } from "../python/host-messages";
+import type { HostedTake, RoomView } from "../python/host-messages";
 
 export interface Series {
   id: string;
   /** That of its first take. */
   name: string;
-  takes: TakeView[];
+  takes: HostedTake[];
 }
 
 /** The newest series comes first, and the takes of each keep their order. */
-export function inSeries(takes: TakeView[]): Series[] {
+export function inSeries(takes: HostedTake[]): Series[] {
   const all = new Map<string, Series>();
   for (const take of takes) {
     const series = all.get(take.series) ?? { id: take.series, name: take.name, takes: [] };
@@ -18,7 +18,7 @@ export function inSeries(takes: TakeView[]): Series[] {
   return [...all.values()].reverse();
 }
 
-export function isRunning({ status }: TakeView): boolean {
+export function isRunning({ status }: HostedTake): boolean {
   return status === "recording" || status === "finishing";
 }
 

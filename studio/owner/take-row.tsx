@@ -1,5 +1,5 @@
 import { useSignal } from "@preact/signals";
-import type { TakeView } from "../python/host-messages";
+import type { HostedTake } from "../python/host-messages";
 import { Dialog } from "../ui/dialog";
 import { counted, number } from "../ui/format";
 import { Icon, type IconName } from "../ui/icon";
@@ -9,7 +9,7 @@ import type { Overseer } from "./overseer";
 import { isRunning } from "./series";
 import { Sharing } from "./sharing";
 
-type Standing = Exclude<TakeView["status"], "ready"> | NonNullable<TakeView["verdict"]>;
+type Standing = Exclude<HostedTake["status"], "ready"> | NonNullable<HostedTake["verdict"]>;
 
 const BADGES: Record<Standing, [word: string, icon: IconName, tone: string]> = {
   recording: ["Recording", "busy", ""],
@@ -28,7 +28,7 @@ const RECOVER = "What was saved can be recovered, and no job runs again.";
 
 interface TakeRowProps {
   overseer: Overseer;
-  take: TakeView;
+  take: HostedTake;
   rate: number;
 }
 
@@ -64,7 +64,7 @@ export function TakeRow({ overseer, take, rate }: TakeRowProps) {
   );
 }
 
-function factsOf(take: TakeView, rate: number): string[] {
+function factsOf(take: HostedTake, rate: number): string[] {
   const ticks = `ticks ${number(take.first_tick)} to ${number(take.last_tick)}`;
   const facts = [startOf(take), lengthOf(take, rate), ticks];
   if (take.status === "removed") return facts;
@@ -73,7 +73,7 @@ function factsOf(take: TakeView, rate: number): string[] {
   return facts;
 }
 
-function TakeButtons({ take, orders }: { take: TakeView; orders: Orders }) {
+function TakeButtons({ take, orders }: { take: HostedTake; orders: Orders }) {
   const isAsking = useSignal(false);
   const remove = () => {
     isAsking.value = false;

@@ -2,12 +2,12 @@ import { useSignal } from "@preact/signals";
 import type { Series } from "../model/series";
 import type { Session } from "../model/session";
 import { showTake } from "../model/shelf";
-import type { Join, TakeView } from "../python/messages";
+import type { TakeJoin, TakeView } from "../python/messages";
 import { number } from "../ui/format";
 import { Icon, type IconName } from "../ui/icon";
 import { Remedies, TONES, type Verdict, wordFor } from "./status";
 
-const JOINS: Record<Join["status"], Verdict> = {
+const JOINS: Record<TakeJoin["status"], Verdict> = {
   holds: "verified",
   gap: "incomplete",
   unchecked: "incomplete",

@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 import type { Figure, Keyframe } from "../model/chunk";
-import type { FilmLook, Frame } from "../python/host-messages";
+import type { FeedFrame, FilmLook } from "../python/host-messages";
 
 // The picture runs this many ticks behind the frames, so that a late one causes no stutter.
 const DELAY = 2;
@@ -23,7 +23,7 @@ export class Motion {
 
   constructor(private readonly rate: number) {}
 
-  add({ tick, whole, looks = [], poses = [], gone = [] }: Frame): void {
+  add({ tick, whole, looks = [], poses = [], gone = [] }: FeedFrame): void {
     if (whole) {
       this.looks = [];
       this.tracks.clear();

@@ -1,5 +1,5 @@
 import { batch, computed, signal } from "@preact/signals";
-import type { Ack, Chat, Frame, Heard, Outfit, Status } from "../python/host-messages";
+import type { Ack, Chat, FeedFrame, Heard, Outfit, Status } from "../python/host-messages";
 import type { Action, Connection, Greeting, ToView } from "./connection";
 import { Motion } from "./motion";
 import { Scenery } from "./scenery";
@@ -121,7 +121,7 @@ export class Playing {
     this.steering.resume();
   }
 
-  private show(frame: Frame): void {
+  private show(frame: FeedFrame): void {
     if (frame.whole) this.scenery.startOver();
     if (frame.place) this.scenery.showPlace(frame.place);
     this.scenery.addLooks(frame.looks ?? []);

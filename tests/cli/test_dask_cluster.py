@@ -12,8 +12,8 @@ import pytest
 from shell import GAME, are_gone, finish, refusal, reports, run, start, stuck_processes
 
 from tickreel.errors import UsageError
-from tickreel.native.verify import Settings, check_reels
-from tickreel.native.verify.remote_task import Errand, fingerprints_here, run_errand
+from tickreel.native.verify import VerifyOptions, check_reels
+from tickreel.native.verify.remote_task import RemoteVerifyTask, fingerprints_here, run_errand
 from tickreel.version import __version__
 
 CLUSTER = """
@@ -143,8 +143,8 @@ def test_the_files_of_the_working_folder_are_compared(write, folder, change):
     for name, text in {"game.py": READER, "helper.py": "", "levels/one.txt": "old"}.items():
         write(name, text)
     subprocess.run([sys.executable, "-c", RECORD, "game:Reader", "a.reel"], check=True)
-    reel, settings = Path("a.reel").read_bytes(), Settings(["game.py:Reader"])
-    answer = run_errand(Errand("a.reel", reel, settings, str(folder), {}, __version__))
+    reel, settings = Path("a.reel").read_bytes(), VerifyOptions(["game.py:Reader"])
+    answer = run_errand(RemoteVerifyTask("a.reel", reel, settings, str(folder), {}, __version__))
     assert answer.outcome.verdict == "verified"
     used = {Path(file.path).absolute().relative_to(folder).as_posix() for file in answer.files}
     assert used == {"game.py", "helper.py", "levels", "levels/one.txt"}
@@ -159,7 +159,7 @@ def test_a_cluster_that_cannot_work_is_not_waited_for(record, folder):
         huge.truncate((256 << 20) + 1)
     with cluster_of(0, folder) as cluster:
         address = cluster.stdout.readline().strip()
-        settings = Settings(patience=0.5, scheduler=address)
+        settings = VerifyOptions(patience=0.5, scheduler=address)
         huge, *idle = check_reels([Path("huge.reel"), *reels], settings, lambda *_: None)
         try:
             silent = list(
@@ -167,7 +167,7 @@ def test_a_cluster_that_cannot_work_is_not_waited_for(record, folder):
             )
         finally:
             cluster.send_signal(signal.SIGCONT)
-        settings = Settings(scheduler=address)
+        settings = VerifyOptions(scheduler=address)
         lost = list(check_reels(reels, settings, lambda *_: cluster.kill()))
     assert (huge.verdict, "256 MiB" in huge.message) == ("unsupported", True)
     assert {(each.verdict, each.message) for each in idle} == {
@@ -187,22 +187,28 @@ def test_a_cluster_that_cannot_work_is_not_waited_for(record, folder):
 )
 def test_a_worker_gives_no_verdict_on_other_code(record, folder, spec, version, problem):
     reel = record("good.reel").read_bytes()
-    errand = Errand("good.reel", reel, Settings([spec]), str(folder), {spec: "another"}, version)
+    errand = RemoteVerifyTask(
+        "good.reel", reel, VerifyOptions([spec]), str(folder), {spec: "another"}, version
+    )
     outcome = run_errand(errand).outcome
     assert isinstance(outcome, UsageError)
     assert problem in str(outcome)
 
 
 def test_a_worker_gives_no_verdict_on_code_that_cannot_be_compared(record, folder):
-    reel, settings = record("good.reel").read_bytes(), Settings(["dice:Dice"])
-    errand = Errand("good.reel", reel, settings, str(folder), {"dice:Dice": None}, __version__)
+    reel, settings = record("good.reel").read_bytes(), VerifyOptions(["dice:Dice"])
+    errand = RemoteVerifyTask(
+        "good.reel", reel, settings, str(folder), {"dice:Dice": None}, __version__
+    )
     assert "install it here too" in str(run_errand(errand).outcome)
 
 
 def test_entry_points_are_compared_where_both_have_them(record, folder):
     assert fingerprints_here([])["tickreel.room"]
     reel, fingerprints = record("good.reel").read_bytes(), {"absent": "any", "tickreel.room": "old"}
-    errand = Errand("good.reel", reel, Settings(), str(folder), fingerprints, __version__)
+    errand = RemoteVerifyTask(
+        "good.reel", reel, VerifyOptions(), str(folder), fingerprints, __version__
+    )
     assert "has other source for tickreel.room" in str(run_errand(errand).outcome)
 
 

@@ -8,7 +8,7 @@ import pytest
 from dice import Dice
 from shell import GAME, are_gone, eventually, finish, reports, run, start, stuck_processes
 
-from tickreel.native.verify import Settings, check_reels
+from tickreel.native.verify import VerifyOptions, check_reels
 
 
 class Lucky(Dice):
@@ -20,7 +20,7 @@ class Lucky(Dice):
 
 
 def test_a_program_that_hangs_is_interrupted(record):
-    settings = Settings(["dice.py:Dice"], patience=2)
+    settings = VerifyOptions(["dice.py:Dice"], patience=2)
 
     def hold_until_stuck(*_):
         stuck_processes()  # so that a slow start cannot use up the patience
@@ -33,7 +33,7 @@ def test_a_program_that_hangs_is_interrupted(record):
 
 def test_an_import_that_hangs_is_interrupted(record, write):
     write("endless.py", "while True: pass")
-    settings = Settings(["endless.py:Game"], patience=0.2)
+    settings = VerifyOptions(["endless.py:Game"], patience=0.2)
     [report] = check_reels([record("good.reel")], settings, lambda *_: None)
     assert (report.verdict, report.exit_code()) == ("interrupted", 2)
     assert report.message.startswith("The program made no progress for 0.2 seconds while loading;")

@@ -16,7 +16,7 @@ from shell import GAME, eventually, refusal, run
 
 from tickreel.native.packing.site import built_site, site_files
 from tickreel.native.server import server
-from tickreel.native.server.handler import Offer
+from tickreel.native.server.handler import ServedContent
 
 
 def test_it_serves_the_site_and_the_programs_and_nothing_else(record):
@@ -66,7 +66,7 @@ def test_a_port_in_use_is_refused_only_if_it_was_asked_for(monkeypatch):
         message = refusal(run("studio", "--port", port, "--no-open"))
         assert message == f"Cannot serve on port {port}: it is in use; choose another --port."
         monkeypatch.setattr(server, "USUAL_PORT", port)
-        with server.listen(None, Offer({})) as listening:
+        with server.listen(None, ServedContent({})) as listening:
             assert listening.server_port not in (0, port)
 
 

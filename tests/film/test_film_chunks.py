@@ -5,7 +5,7 @@ from ponds import Pond, like, raising_at, record
 from viewer import Viewer, watch
 
 import tickreel
-from tickreel.film.layers import Layer
+from tickreel.film.layers import FilmLayer
 
 RED, BLUE = b"the bytes of a red image", b"and of a blue one"
 
@@ -148,7 +148,7 @@ def test_a_group_that_stays_is_encoded_once_whatever_comes_and_goes_around_it(re
 
     def spy(painted, name_image):
         encoded.append(painted[0]["kind"])
-        return Layer(painted, name_image)
+        return FilmLayer(painted, name_image)
 
     def draw(self, scene):
         if self.x % 50 < 20:

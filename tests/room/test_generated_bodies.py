@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 import tickreel
-from tickreel.live.continuing import ContinuedRun, Standing
+from tickreel.live.continuing import ContinuedRun, ResumePoint
 from tickreel.room import Invalid, Room
 
 SIDE, TICKS = 12, 150
@@ -99,7 +99,7 @@ def test_nothing_ends_in_a_wall_and_a_restore_at_any_tick_goes_on_alike(seed):
             assert twin._engine.digest(True) == run._engine.digest(True), tick
         if tick % 10 == seed % 10:
             assert twin is None or twin.sim.snapshot() == state
-            start = Standing(run._engine.checkpoint(), [])
+            start = ResumePoint(run._engine.checkpoint(), [])
             twin = ContinuedRun(Room, config=config, seed=0, executors={}, start=start)
 
 

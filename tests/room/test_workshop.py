@@ -8,7 +8,7 @@ from rooms import FAIL, Table, prop, script, world
 import tickreel
 from tickreel.room import Room
 from tickreel.room.workshop import messages as m
-from tickreel.room.workshop.backend import Counter
+from tickreel.room.workshop.backend import WorkshopBackend
 from tickreel.room.workshop.offer import NEW_OBJECTS, RECIPES
 from tickreel.room.workshop.playtest import NO_EXECUTOR
 from tickreel.samples import ROOM_SAMPLES
@@ -21,7 +21,7 @@ class Creator:
     """Orders and replies pass through JSON, as they do for the page."""
 
     def __init__(self, data=None, sample=None, **counter):
-        self.counter = Counter(**counter)
+        self.counter = WorkshopBackend(**counter)
         self.seq = 0
         if data or sample:
             assert isinstance(self.ask(m.OpenWorld(sample), json.dumps(data).encode()), m.Saved)
@@ -36,7 +36,7 @@ class Creator:
         return self.replies(order, data)[-1]
 
     def fetch(self, order):
-        assert isinstance(self.ask(order), m.Delivery)
+        assert isinstance(self.ask(order), m.FileReply)
         return self.bytes
 
     @property

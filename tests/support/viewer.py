@@ -9,7 +9,7 @@ import msgspec
 from tickreel.backend import messages
 from tickreel.backend.panels import MAX_ITEMS
 from tickreel.backend.passages import MAX_PASSAGES
-from tickreel.backend.studio import Desk
+from tickreel.backend.studio import StudioBackend
 from tickreel.backend.tree import MAX_MATCHES, MAX_ROWS, PAGE
 from tickreel.browser import OpenReel
 from tickreel.film.format import ABSENT, POSE_SIZE
@@ -130,7 +130,7 @@ class Viewer:
         def post(message, data):
             self._receive(msgspec.json.encode(message), data)
 
-        self._answer = Desk(path, programs, post, any_revision=any_revision).answer
+        self._answer = StudioBackend(path, programs, post, any_revision=any_revision).answer
 
     def verify(self):
         return self._ask(messages.AskVerdict())

@@ -6,11 +6,11 @@ from typing import Any
 from tickreel.backend.messages import AskState, Post, StateView, heartbeat
 from tickreel.backend.panels import panel_views
 from tickreel.backend.tree import MAX_MATCHES, MAX_ROWS, matching_rows, tree_rows
-from tickreel.drawing.mutation_guard import Imprint
+from tickreel.drawing.mutation_guard import MutationGuard
 from tickreel.drawing.scene import Figure, Role, Scene, can_draw, paint
 from tickreel.errors import Unsupported, UsageError
 from tickreel.film.camera import Camera
-from tickreel.film.format import Cutting, Waypoint
+from tickreel.film.format import ChunkLayout, Waypoint
 from tickreel.film.waypoints import checkpoint_in
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.states import StoredStates
@@ -76,7 +76,7 @@ class Inspector:
         """Films one chunk, or as much of it as the program gets through."""
         if self._program is None:
             return
-        cutting = Cutting.of(self._reel)
+        cutting = ChunkLayout.of(self._reel)
         last = min(cutting.last_of(index), self._reel.last_tick)
         cursor = self._seek(max(cutting.first_of(index) - 1, cutting.first_tick), onward=True)
         if cursor.engine is None:
@@ -138,7 +138,7 @@ class Inspector:
         if not callable(inspect):
             return
         self._inspected = True
-        imprint = Imprint(sim)
+        imprint = MutationGuard(sim)
         figure = _figure_of(engine, role, name)
         try:
             returned = engine.guard.look(inspect, name if figure is None else figure.id)

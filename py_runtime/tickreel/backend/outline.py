@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from tickreel.backend.passages import Passage, passages_of
-from tickreel.film.format import Cutting, Moment
+from tickreel.film.format import ChunkLayout, Moment
 from tickreel.reel.reader import Record, ReelFile
 from tickreel.reel.records import Header
 from tickreel.reel.survey import Survey
@@ -102,7 +102,7 @@ class Outliner:
             first_tick=found.first_tick,
             last_tick=found.last_tick,
             rate=reel.header.rate,
-            chunk_ticks=Cutting.of(reel).size,
+            chunk_ticks=ChunkLayout.of(reel).size,
             paces=self._paces,
             facts=reel_facts(reel, found),
             inputs=self._inputs,

@@ -39,7 +39,7 @@ from tickreel.reports.series_report import series_report
 from tickreel.sim.simulation import Program
 
 
-class Desk:
+class StudioBackend:
     """`programs` may load on its first iteration, and raise Unsupported there.
 
     `other` is a second reel to compare with. Of a series, only the verdict is asked.

@@ -14,9 +14,9 @@ from tickreel.backend.messages import (
     StretchView,
 )
 from tickreel.backend.outline import Outliner
-from tickreel.drawing.mutation_guard import Imprint
+from tickreel.drawing.mutation_guard import MutationGuard
 from tickreel.film.camera import Camera
-from tickreel.film.format import Cutting
+from tickreel.film.format import ChunkLayout
 from tickreel.film.waypoints import is_bundled
 from tickreel.reel.reader import Record, ReelFile
 from tickreel.reel.survey import Survey
@@ -131,7 +131,7 @@ class _Filming(Observer):
             self._post(Progress("reading", self._read_up_to), b"")
 
     def surveyed(self, reel: ReelFile, found: Survey, report: Report) -> None:
-        self._cutting = Cutting.of(reel)
+        self._cutting = ChunkLayout.of(reel)
         # Only a whole snapshot on each tick would show, and changes() is there to avoid those.
         self._is_unwatched = reel.header.digests == "changes"
         self._stores_baseline = reel.baseline.state is not None
@@ -163,7 +163,9 @@ class _Filming(Observer):
         # A draw that changes the state mostly causes a divergence. This catches one that hides it.
         camera.follow(engine)
         imprint = (
-            Imprint(engine.sim) if self._suspects_draw and not self.draw_changed_state else None
+            MutationGuard(engine.sim)
+            if self._suspects_draw and not self.draw_changed_state
+            else None
         )
         camera.shoot(has_matched=has_matched)
         if imprint is not None:

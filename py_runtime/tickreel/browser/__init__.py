@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from tickreel.backend.messages import Message, Question
-from tickreel.backend.studio import Desk
+from tickreel.backend.studio import StudioBackend
 from tickreel.browser.programs import SitePrograms
 from tickreel.errors import ProgramWarning
 from tickreel.programs.catalog import Catalog
@@ -38,7 +38,9 @@ class OpenReel:
         added = [[Path(file) for file in files] for files in given.added]
         programs = SitePrograms([path, other] if other else [path], given.catalog, added)
         self.path, self.programs, self.wheels = path, programs, programs.wheels
-        self._desk = Desk(path, programs, post, any_revision=given.any_revision, other=other)
+        self._desk = StudioBackend(
+            path, programs, post, any_revision=given.any_revision, other=other
+        )
 
     def answer(self, question: str) -> None:
         self._desk.answer(_QUESTIONS.decode(question))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from tickreel.room.workshop.backend import Counter
+from tickreel.room.workshop.backend import WorkshopBackend
 from tickreel.room.workshop.messages import Order, Refusal, Reply
 from tickreel.sim.simulation import Program
 
@@ -22,7 +22,7 @@ class OpenWorkshop:
         programs: Iterable[Program] = (),
     ) -> None:
         self._send = send
-        self._counter = Counter(reel, programs)
+        self._counter = WorkshopBackend(reel, programs)
 
     def answer(self, order: str, data: bytes | memoryview = b"") -> None:
         replies: list[tuple[Reply, bytes]]

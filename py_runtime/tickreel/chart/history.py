@@ -9,7 +9,7 @@ from tickreel.chart.frame import Frame, frame_as_data
 from tickreel.sim.values.plain import encode_plain
 
 
-class Entry(NamedTuple):
+class HistoryEntry(NamedTuple):
     """The frame is kept as bytes, so a snapshot of a long ring costs little more than a copy."""
 
     tick: int
@@ -24,7 +24,7 @@ class Ring:
 
     def __init__(self, capacity: int) -> None:
         self.capacity = capacity
-        self.entries: deque[Entry] = deque(maxlen=capacity)  # the newest first
+        self.entries: deque[HistoryEntry] = deque(maxlen=capacity)  # the newest first
         self.cursor: int | None = None
         self.is_projected = False
 
@@ -36,10 +36,10 @@ class Ring:
         return {"cursor": self.cursor, "projected": self.is_projected, "entries": entries}
 
     def restore(self, state: Mapping[str, Any]) -> None:
-        self.entries.extend(Entry(*entry) for entry in state["entries"])
+        self.entries.extend(HistoryEntry(*entry) for entry in state["entries"])
         self.cursor, self.is_projected = state["cursor"], state["projected"]
 
 
-def entry_of(chart: Compiled, frame: Frame) -> Entry:
+def entry_of(chart: Compiled, frame: Frame) -> HistoryEntry:
     data = encode_plain(frame_as_data(chart, frame, "rewind"))
-    return Entry(frame.tick, frame.revision, frame.epoch, frame.origin, data)
+    return HistoryEntry(frame.tick, frame.revision, frame.epoch, frame.origin, data)

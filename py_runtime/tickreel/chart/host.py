@@ -10,7 +10,7 @@ from tickreel.chart.events import Packet, Routers
 from tickreel.chart.faults import Fault, Refused
 from tickreel.chart.frame import memory_of
 from tickreel.chart.inspection import HistoryState, Inspection, Lifecycle, history_of, with_commit
-from tickreel.chart.instance import Instance
+from tickreel.chart.instance import ActorState
 from tickreel.chart.lifecycle import Life, positive
 from tickreel.chart.panel import panel_of
 from tickreel.chart.rewinding import Projection
@@ -286,7 +286,7 @@ class Host:
     def _require_idle(self, verb: str) -> None:
         self._life.require(verb, self._life.lifecycle)
 
-    def _started(self) -> Instance:
+    def _started(self) -> ActorState:
         if self._life.instance is None:
             remedy = (
                 "read it before it closes" if self.lifecycle == "disposed" else "start it first"

@@ -4,8 +4,8 @@ from typing import Literal, NamedTuple
 
 from tickreel.chart.faults import Fault
 from tickreel.chart.frame import Frame, LayerFrame
-from tickreel.chart.history import Entry
-from tickreel.chart.instance import Instance
+from tickreel.chart.history import HistoryEntry
+from tickreel.chart.instance import ActorState
 from tickreel.drawing.chart_panel import FrameId
 
 Lifecycle = Literal["created", "running", "suspended", "stopped", "disposed"]
@@ -52,7 +52,7 @@ class Inspection(NamedTuple):
     dropped: int = 0
 
 
-def history_of(instance: Instance | None) -> HistoryState:
+def history_of(instance: ActorState | None) -> HistoryState:
     if instance is None or (ring := instance.ring) is None:
         return HistoryState("disabled", 0, (), None)
     frames = tuple(map(_id_of, ring.entries))
@@ -60,7 +60,7 @@ def history_of(instance: Instance | None) -> HistoryState:
     return HistoryState(mode, ring.capacity, frames, ring.cursor)
 
 
-def with_commit(inspection: Inspection, instance: Instance) -> Inspection:
+def with_commit(inspection: Inspection, instance: ActorState) -> Inspection:
     frame = instance.frame
     layers = zip(instance.chart.layers, frame.layers, strict=True)
     return inspection._replace(
@@ -74,7 +74,7 @@ def with_commit(inspection: Inspection, instance: Instance) -> Inspection:
     )
 
 
-def _id_of(frame: Frame | Entry) -> FrameId:
+def _id_of(frame: Frame | HistoryEntry) -> FrameId:
     return FrameId(frame.tick, frame.revision, frame.epoch, frame.origin)
 
 

@@ -12,7 +12,7 @@ from tickreel.chart.trace import Trace
 from tickreel.chart.wiring import Wiring
 
 
-class Instance:
+class ActorState:
     """`dropped` counts the packets that it has not taken."""
 
     def __init__(self, wiring: Wiring, latch: Latch, history: int, trace: int) -> None:

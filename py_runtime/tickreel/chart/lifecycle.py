@@ -10,7 +10,7 @@ from tickreel.chart.compiled import Compiled
 from tickreel.chart.events import Packet, Routers, opened
 from tickreel.chart.faults import BadBindings, Fault, Latch, Refused
 from tickreel.chart.inspection import Lifecycle
-from tickreel.chart.instance import Instance
+from tickreel.chart.instance import ActorState
 from tickreel.chart.operators import Outgoing
 from tickreel.chart.rewinding import CULPRIT, with_claims_shown
 from tickreel.chart.sealed import seal
@@ -38,7 +38,7 @@ class Life:
         self.routers = routers
         self.lifecycle: Lifecycle = "created"
         self.latch = Latch()
-        self.instance: Instance | None = None
+        self.instance: ActorState | None = None
         self.number = 0
         self.time_scale = 1.0
         self.busy: str | None = None
@@ -54,7 +54,7 @@ class Life:
             remedy = "; call start() first" if self.lifecycle == "created" else ""
             raise Refused(f"A {self.lifecycle} host cannot {verb}{remedy}.")
 
-    def healthy(self, verb: str, lifecycle: Lifecycle) -> Instance:
+    def healthy(self, verb: str, lifecycle: Lifecycle) -> ActorState:
         if self.busy is not None or self.lifecycle != lifecycle:
             self.require(verb, lifecycle)
         if self.latch.fault is not None:
@@ -63,7 +63,7 @@ class Life:
         assert self.instance is not None
         return self.instance
 
-    def new_instance(self) -> Instance:
+    def new_instance(self) -> ActorState:
         """Raises BadBindings. Until `adopt`, nothing has changed."""
         wiring = Wiring(self.chart, self.parts)
         domain = self.chart.domain
@@ -72,9 +72,9 @@ class Life:
             wiring.problems.append(f"Another actor of the domain {domain!r} is called {self.id!r}.")
         if wiring.problems:
             raise BadBindings(self.chart.name, wiring.problems)
-        return Instance(wiring, Latch(), self.parts.history, self.parts.trace)
+        return ActorState(wiring, Latch(), self.parts.history, self.parts.trace)
 
-    def adopt(self, instance: Instance | None, lifecycle: Lifecycle) -> None:
+    def adopt(self, instance: ActorState | None, lifecycle: Lifecycle) -> None:
         if self._has_joined:
             del self.routers[self.chart.domain]._members[self.id]
         self.instance, self.lifecycle = instance, lifecycle
@@ -134,7 +134,7 @@ class Life:
         finally:
             self._rest()
 
-    def rewinding(self, action: Callable[..., None], instance: Instance, *args: Any) -> None:
+    def rewinding(self, action: Callable[..., None], instance: ActorState, *args: Any) -> None:
         self.busy = "restoring"
         try:
             action(instance, *args)
@@ -150,7 +150,7 @@ class Life:
         instance.dropped += not is_taken
         return is_taken
 
-    def _publish(self, instance: Instance, outbox: list[Outgoing]) -> None:
+    def _publish(self, instance: ActorState, outbox: list[Outgoing]) -> None:
         """Every packet of a commit goes out, whatever happens to the earlier ones."""
         frame, router = instance.frame, self.routers[self.chart.domain]
         first = frame.event_sequence - len(outbox) + 1
@@ -170,7 +170,7 @@ class Life:
                 kind = "unheard" if errors else "published"
                 instance.trace.add(frame.tick, kind, event, number=sequence)
 
-    def _release_claims(self, instance: Instance) -> None:
+    def _release_claims(self, instance: ActorState) -> None:
         kept = {
             (claim.slot, operator.id)
             for operator in instance.wiring.operators

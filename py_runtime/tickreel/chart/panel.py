@@ -7,7 +7,7 @@ from typing import Any
 from tickreel.chart.compiled import Compiled, CompiledLayer
 from tickreel.chart.frame import LayerFrame
 from tickreel.chart.inspection import Inspection
-from tickreel.chart.instance import Instance
+from tickreel.chart.instance import ActorState
 from tickreel.chart.mermaid import terms_of
 from tickreel.chart.trace import TraceEntry
 from tickreel.chart.wiring import Parts, Wiring
@@ -38,7 +38,7 @@ _SENTENCES = {
 
 
 def panel_of(
-    chart: Compiled, parts: Parts, instance: Instance | None, seen: Inspection, time_scale: float
+    chart: Compiled, parts: Parts, instance: ActorState | None, seen: Inspection, time_scale: float
 ) -> Statechart:
     frames = instance.frame.layers if instance else [None] * len(chart.layers)
     trace = list(instance.trace.rows) if instance and instance.trace else []

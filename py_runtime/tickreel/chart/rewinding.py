@@ -6,7 +6,7 @@ from typing import Any, Literal
 from tickreel.chart.faults import Latch, Refused
 from tickreel.chart.frame import Frame, frame_from_data
 from tickreel.chart.history import Ring, entry_of
-from tickreel.chart.instance import Instance
+from tickreel.chart.instance import ActorState
 from tickreel.chart.operators import owners
 from tickreel.chart.sealed import Sealed
 from tickreel.chart.staging import Staging
@@ -45,19 +45,19 @@ class Projection:
         return self._frame
 
 
-def begin_preview(instance: Instance) -> None:
+def begin_preview(instance: ActorState) -> None:
     _ready(instance).cursor = 0
     if instance.inbox:
         instance.inbox.clear()
 
 
-def preview(instance: Instance, depth: int) -> None:
+def preview(instance: ActorState, depth: int) -> None:
     ring = _previewing(instance)
     _check_depth(ring, depth, least=0)
     _show(instance, ring, depth, _frame_at(instance, ring, depth))
 
 
-def rewind(instance: Instance, depth: int) -> None:
+def rewind(instance: ActorState, depth: int) -> None:
     """All that can be refused comes before the inbox is emptied."""
     ring = _ready(instance)
     _check_depth(ring, depth, least=1)
@@ -67,14 +67,14 @@ def rewind(instance: Instance, depth: int) -> None:
     confirm_preview(instance)
 
 
-def cancel_preview(instance: Instance) -> None:
+def cancel_preview(instance: ActorState) -> None:
     ring = _previewing(instance)
     if ring.is_projected:
         _project(instance, "cancel", instance.frame)
     ring.end_preview()
 
 
-def confirm_preview(instance: Instance) -> None:
+def confirm_preview(instance: ActorState) -> None:
     """Sequence numbers go on counting, since what they numbered has happened."""
     ring, current = _previewing(instance), instance.frame
     if not ring.cursor:
@@ -96,7 +96,7 @@ def confirm_preview(instance: Instance) -> None:
     instance.frame = frame
 
 
-def correct_world(instance: Instance) -> None:
+def correct_world(instance: ActorState) -> None:
     """A reliable event that was lost stays lost, so that fault stays."""
     latch = instance.latch
     if not latch.needs_correction:
@@ -116,7 +116,7 @@ def correct_world(instance: Instance) -> None:
         instance.ring.end_preview()
 
 
-def with_claims_shown(instance: Instance, frame: Frame) -> Frame:
+def with_claims_shown(instance: ActorState, frame: Frame) -> Frame:
     shown = owners(instance.wiring.claim_slots, frame.claims)
     return frame._replace(context={**frame.context, **shown})
 
@@ -126,7 +126,7 @@ def _check_depth(ring: Ring, depth: object, *, least: int) -> None:
         raise Refused(f"The depth must be from {least} to {len(ring.entries) - 1}, not {depth!r}.")
 
 
-def _ready(instance: Instance) -> Ring:
+def _ready(instance: ActorState) -> Ring:
     ring = instance.ring
     if ring is None:
         raise Refused("The host keeps no history; pass history=2 or more.")
@@ -137,13 +137,13 @@ def _ready(instance: Instance) -> Ring:
     return ring
 
 
-def _previewing(instance: Instance) -> Ring:
+def _previewing(instance: ActorState) -> Ring:
     if instance.ring is None or instance.ring.cursor is None:
         raise Refused("No preview has begun.")
     return instance.ring
 
 
-def _frame_at(instance: Instance, ring: Ring, depth: int) -> Frame:
+def _frame_at(instance: ActorState, ring: Ring, depth: int) -> Frame:
     """If this fails while the world is still untouched, the host stays healthy."""
     if depth == 0:
         return instance.frame
@@ -162,12 +162,12 @@ def _frame_at(instance: Instance, ring: Ring, depth: int) -> Frame:
     return frame._replace(context=context)
 
 
-def _show(instance: Instance, ring: Ring, depth: int, frame: Frame) -> None:
+def _show(instance: ActorState, ring: Ring, depth: int, frame: Frame) -> None:
     _project(instance, "preview", frame)
     ring.cursor, ring.is_projected = depth, True
 
 
-def _project(instance: Instance, reason: Reason, frame: Frame) -> None:
+def _project(instance: ActorState, reason: Reason, frame: Frame) -> None:
     latch, restore = instance.latch, instance.wiring.restore
     assert restore is not None
     projection = Projection(reason, frame, [layer.name for layer in instance.chart.layers])

@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 from tickreel.chart.compiled import Compiled
 from tickreel.chart.faults import Fault, Latch
 from tickreel.chart.frame import Frame, frame_as_data, frame_from_data
-from tickreel.chart.instance import Instance
+from tickreel.chart.instance import ActorState
 from tickreel.chart.lifecycle import Life
 from tickreel.chart.rewinding import with_claims_shown
 from tickreel.errors import Unsupported, UsageError
@@ -76,14 +76,14 @@ def restore(life: Life, state: Mapping[str, Any]) -> None:
     life.adopt(instance, lifecycle)
 
 
-def save(instance: Instance) -> dict[str, Any]:
+def save(instance: ActorState) -> dict[str, Any]:
     """Claims end with their instance, so none is saved."""
     frame = with_claims_shown(instance, instance.frame._replace(claims={}))
     data = frame_as_data(instance.chart, frame, "save")
     return {"format": 1, "chart": instance.chart.fingerprint, "frame": data}
 
 
-def load(instance: Instance, saved: Mapping[str, Any]) -> None:
+def load(instance: ActorState, saved: Mapping[str, Any]) -> None:
     _require_same_chart(instance.chart, saved)
     with _expecting("save"):
         if saved["format"] > 1:

@@ -7,7 +7,7 @@ from tickreel.chart.events import Lanes, opened
 from tickreel.chart.frame import Frame, LayerFrame, memory_of
 from tickreel.chart.graph import GraphView, LayerTick, check_memory
 from tickreel.chart.history import entry_of
-from tickreel.chart.instance import Instance
+from tickreel.chart.instance import ActorState
 from tickreel.chart.operators import Operations, Outgoing
 from tickreel.chart.sealed import Sealed, seal, unseal
 from tickreel.chart.spec import INPUT
@@ -15,7 +15,7 @@ from tickreel.chart.staging import Staging
 from tickreel.chart.wiring import Wiring
 
 
-def run_tick(instance: Instance, dt: float, inputs: list[object]) -> list[Outgoing]:
+def run_tick(instance: ActorState, dt: float, inputs: list[object]) -> list[Outgoing]:
     """Commits and gives the outbox, or latches a fault and raises. `inputs` are sealed."""
     wiring, latch, before = instance.wiring, instance.latch, instance.frame
     staging = Staging(wiring, latch, before, dt)
@@ -134,7 +134,7 @@ def _next_frame(
 
 
 def _cancel(
-    instance: Instance, staging: Staging, operations: Operations | None, lanes: Lanes
+    instance: ActorState, staging: Staging, operations: Operations | None, lanes: Lanes
 ) -> None:
     instance.lent = []
     instance.latch.needs_correction = staging.has_touched_world

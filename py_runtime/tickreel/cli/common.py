@@ -11,7 +11,7 @@ import typer
 
 from tickreel.cli.terminal import err, plain, warn
 from tickreel.errors import UsageError
-from tickreel.native.packing.packages import Package
+from tickreel.native.packing.packages import PinnedPackage
 from tickreel.native.packing.site import Additions
 from tickreel.programs.loading import load_programs
 from tickreel.reel.drafts import write_whole
@@ -69,7 +69,7 @@ def additions(
         return Additions(load_programs(programs or ()), packages or (), data or ())
 
 
-def print_packages(packages: Sequence[Package]) -> None:
+def print_packages(packages: Sequence[PinnedPackage]) -> None:
     if packages:
         listed = ", ".join(f"{package.name} {package.version}" for package in packages)
         err.print(plain(f"Packed {listed}."))

@@ -60,10 +60,10 @@ def run(
         raise UsageError("Hosting needs more packages; install tickreel[host].")
     from tickreel.room.host.access import KEY_SETTING
     from tickreel.room.host.server import host_room
-    from tickreel.room.host.settings import Settings
+    from tickreel.room.host.settings import HostSettings
     from tickreel.room.host.store import TakenOver
 
-    settings = Settings(
+    settings = HostSettings(
         data=(data or Path(f"{Path(world).stem}-room")).absolute(),
         database=database,
         operators=[operator] if operator else [],

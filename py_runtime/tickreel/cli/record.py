@@ -10,7 +10,7 @@ from tickreel.cli.terminal import err, is_watched, out, plain, running_programs,
 from tickreel.cli.verdicts import check_with_progress, print_report
 from tickreel.cli.worlds import load_operator, naming
 from tickreel.errors import UsageError
-from tickreel.native.verify import Settings
+from tickreel.native.verify import VerifyOptions
 from tickreel.reel.drafts import publish
 from tickreel.reel.limits import MAX_TICKS
 from tickreel.samples import SAMPLES, driver_of
@@ -55,7 +55,7 @@ def run(
             else:
                 _record_world(Path(name), draft.absolute(), operator, ticks, bots, seed)
         # In a fresh process, nothing is left over from recording.
-        settings = Settings([operator] if operator else [], fresh=True)
+        settings = VerifyOptions([operator] if operator else [], fresh=True)
         [report] = check_with_progress([draft], settings, lambda *_: None)
         if report.verdict == "verified":
             check_output(output, replace=replace)

@@ -14,7 +14,7 @@ from tickreel.cli.packed import print_packed
 from tickreel.cli.terminal import print_line
 from tickreel.errors import UsageError
 from tickreel.native.packing.site import Additions, built_site, site_files, write_additions
-from tickreel.native.server.handler import Offer
+from tickreel.native.server.handler import ServedContent
 from tickreel.native.server.native import Native
 from tickreel.native.server.saves import SaveWatch
 from tickreel.native.server.server import listen
@@ -52,7 +52,7 @@ def run(
         check_native(package)
     if watch and not program and reel is None:
         raise UsageError("--watch has nothing to watch; name a reel or add --program.")
-    offer, address = Offer(site_files([built_site()])), ""
+    offer, address = ServedContent(site_files([built_site()])), ""
     if reel is not None:
         _check_reel(reel)
         name = reel.name.encode(errors="replace").decode()
@@ -79,7 +79,7 @@ def run(
 
 @contextlib.contextmanager
 def _equipped(
-    offer: Offer, added: Additions, specs: Sequence[str], native: bool
+    offer: ServedContent, added: Additions, specs: Sequence[str], native: bool
 ) -> Iterator[Path | None]:
     """Gives the page a way to run the programs. Yields the folder that they are packed in."""
     with tempfile.TemporaryDirectory() as scratch:

@@ -9,7 +9,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemaining
 from rich.text import Text
 
 from tickreel.cli.terminal import err, has_unicode, is_watched, out, plain, print_traceback
-from tickreel.native.verify import Settings, check_reels
+from tickreel.native.verify import VerifyOptions, check_reels
 from tickreel.replay.compare import Comparison
 from tickreel.reports.facts import field_views, stretch_facts, summary, traceback_of
 from tickreel.reports.html_report import ICONS
@@ -27,7 +27,7 @@ _COLORS = {
 
 
 def check_with_progress(
-    reels: Sequence[Path], settings: Settings, on_report: Callable[[Path, Report], None]
+    reels: Sequence[Path], settings: VerifyOptions, on_report: Callable[[Path, Report], None]
 ) -> list[Report]:
     """After Ctrl+C, the reels that are left get the verdict `interrupted`."""
     columns = "Verifying", BarColumn(), TaskProgressColumn(), TimeRemainingColumn()

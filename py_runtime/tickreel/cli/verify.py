@@ -15,9 +15,9 @@ from tickreel.cli.common import (
 )
 from tickreel.cli.terminal import out, print_line
 from tickreel.cli.verdicts import check_with_progress, print_report
-from tickreel.native.verify import Settings, find_reels
+from tickreel.native.verify import VerifyOptions, find_reels
 from tickreel.reports.html_report import html_report
-from tickreel.reports.junit import Case, junit_report
+from tickreel.reports.junit import JunitCase, junit_report
 from tickreel.reports.report import Report
 from tickreel.sim.values.text import counted
 
@@ -72,7 +72,7 @@ def run(
             print_report(reel, report, details=details)
 
     reels = find_reels(paths)
-    settings = Settings(program or (), any_revision, workers, scheduler=scheduler)
+    settings = VerifyOptions(program or (), any_revision, workers, scheduler=scheduler)
     reports = check_with_progress(reels, settings, announce)
     if len(reports) > 1 and not as_json:
         verdicts = Counter(report.verdict for report in reports)
@@ -82,7 +82,7 @@ def run(
 
     flags = {"allow_incomplete": allow_incomplete, "fail_on_crash": fail_on_crash}
     cases = [
-        Case(reel, report if details else report.without_details(), report.exit_code(**flags))
+        JunitCase(reel, report if details else report.without_details(), report.exit_code(**flags))
         for reel, report in zip(reels, reports, strict=True)
     ]
     if report_file is not None:
@@ -92,7 +92,7 @@ def run(
     raise typer.Exit(max(case.exit_code for case in cases))
 
 
-def _report_text(path: Path, cases: list[Case], *, details: bool, as_list: bool) -> str:
+def _report_text(path: Path, cases: list[JunitCase], *, details: bool, as_list: bool) -> str:
     reports = [case.report for case in cases]
     match path.suffix.lower():
         case ".html":

@@ -5,7 +5,7 @@ from collections import deque
 _CONTAINERS = (list, dict, set, deque)
 
 
-class Imprint:
+class MutationGuard:
     """A program's own attributes and their lengths. It does not look any deeper."""
 
     def __init__(self, sim: object) -> None:

@@ -50,7 +50,7 @@ class Figure(NamedTuple):
     height: float
 
 
-class Place(NamedTuple):
+class ScenePlace(NamedTuple):
     name: str
     bounds: tuple[float, ...] | None
     background: str | None
@@ -70,7 +70,7 @@ SpanKey = tuple[str, str | None]
 class Part:
     """What was painted in one group, or between two groups."""
 
-    places: dict[str, Place] = field(default_factory=dict)
+    places: dict[str, ScenePlace] = field(default_factory=dict)
     backdrops: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
     figures: dict[FigureKey, Figure] = field(default_factory=dict)
     spans: dict[SpanKey, Span] = field(default_factory=dict)
@@ -109,7 +109,7 @@ class Scene:
             left, top, right, bottom = bounds
             box = (float(left), float(top), float(right), float(bottom))
         shown = self._place if name is None else str(name)
-        self._parts[-1].places[self._place] = Place(shown, box, as_css(background))
+        self._parts[-1].places[self._place] = ScenePlace(shown, box, as_css(background))
 
     def group(self, key: Hashable, version: object, paint: Callable[["Scene"], None]) -> None:
         """Calls `paint(scene)`, or reuses what it painted while `version` stays the same."""

@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from tickreel.editing.rerecorder import Retelling, Source, open_source
+from tickreel.editing.rerecorder import Rerecorder, SourceReel, open_source
 from tickreel.errors import Diverged, UsageError
 from tickreel.live.restoring import require_complete_restore
 from tickreel.live.scheduler import DEFAULT_SCHEDULER
-from tickreel.live.settings import Settings
+from tickreel.live.settings import RunSettings
 from tickreel.programs.attributes import module_state
 from tickreel.programs.finding import checked, find_program
 from tickreel.reel.drafts import check_name, draft_for
@@ -39,10 +39,10 @@ def cut(
     refuse_while_loading()
     target = Path(out).absolute()  # a program may go to another folder
     with open_source(reel) as file, draft_for(target, file.path, replace=replace) as draft:
-        source, header = Source(file), file.header
+        source, header = SourceReel(file), file.header
         first, last = _range(source, start, end)
         program = find_program(header, checked(programs), any_revision=any_revision)
-        settings = Settings(
+        settings = RunSettings(
             program, header.config, file.seed, header.rate, header.checkpoint_every, header.detail
         )
         for tick in (first, last):
@@ -52,7 +52,7 @@ def cut(
         draft.replace(target)
 
 
-def _range(source: Source, start: int | None, end: int | None) -> tuple[int, int]:
+def _range(source: SourceReel, start: int | None, end: int | None) -> tuple[int, int]:
     found = source.found
     first = found.first_tick if start is None else start
     last = found.last_tick if end is None else end
@@ -65,7 +65,7 @@ def _range(source: Source, start: int | None, end: int | None) -> tuple[int, int
 
 
 class _Cutter:
-    def __init__(self, source: Source, settings: Settings, first: int, last: int) -> None:
+    def __init__(self, source: SourceReel, settings: RunSettings, first: int, last: int) -> None:
         self._reel = source.reel.with_lead_in()
         self._notes = source.notes
         self._settings = settings
@@ -88,7 +88,7 @@ class _Cutter:
         def try_restoring() -> None:
             self._is_restorable = start.tick < self._first and self._restores(retelling.engine)
 
-        retelling = Retelling(
+        retelling = Rerecorder(
             reel, start, self._notes, self._settings, self._first, path, DEFAULT_SCHEDULER
         )
         retelling.run_to(self._last, try_restoring)
@@ -129,7 +129,7 @@ class _Cutter:
         shorter.replace(path)
 
 
-def _seal(retelling: Retelling) -> None:
+def _seal(retelling: Rerecorder) -> None:
     recorder, following = retelling.recorder, retelling.next_tick
     try:
         for answer in retelling.waiting:

@@ -10,7 +10,7 @@ from tickreel.editing.upgrading import Upgrade
 from tickreel.errors import Diverged, Unsupported
 from tickreel.live.recorder import Recorder
 from tickreel.live.scheduler import Scheduler
-from tickreel.live.settings import Settings
+from tickreel.live.settings import RunSettings
 from tickreel.reel.frames import FORMAT
 from tickreel.reel.reader import Record, ReelFile
 from tickreel.reel.records import Note
@@ -32,7 +32,7 @@ def open_source(path: str | os.PathLike[str]) -> ReelFile:
         raise Unsupported(f"{os.fspath(path)}: {error}") from None
 
 
-class Source:
+class SourceReel:
     """A reel that has proved sound, with its notes."""
 
     def __init__(self, reel: ReelFile) -> None:
@@ -45,7 +45,7 @@ class Source:
             self.notes[note.tick].append(note)
 
 
-class Retelling:
+class Rerecorder:
     """Every tick that reaches the new reel has matched the old one. Raises Diverged otherwise.
 
     The program begins at `start`, and the ticks up to `first` become a lead-in. `waiting`
@@ -57,7 +57,7 @@ class Retelling:
         reel: ReelFile,
         start: Checkpoint,
         notes: Notes,
-        settings: Settings,
+        settings: RunSettings,
         first: int,
         path: Path,
         scheduler: Scheduler,

@@ -7,11 +7,11 @@ from typing import Any
 
 import msgspec
 
-from tickreel.editing.rerecorder import Retelling, Source, open_source
+from tickreel.editing.rerecorder import Rerecorder, SourceReel, open_source
 from tickreel.live.executors import Executor, check_executors
 from tickreel.live.run import Run
 from tickreel.live.scheduler import DEFAULT_SCHEDULER, Scheduler
-from tickreel.live.settings import Settings, checked_settings
+from tickreel.live.settings import RunSettings, checked_settings
 from tickreel.programs.finding import checked, find_program
 from tickreel.reel.drafts import check_name, draft_for
 from tickreel.reel.records import Detail
@@ -41,7 +41,7 @@ def resume(
     refuse_while_loading()
     target = Path(out).absolute()  # a program may go to another folder
     with open_source(reel) as file, draft_for(target, file.path, replace=replace) as draft:
-        source, header = Source(file), file.header
+        source, header = SourceReel(file), file.header
         last = source.found.last_tick if at is None else at
         check_tick(last, source.found.first_tick, source.found.last_tick)
         settings = checked_settings(
@@ -54,7 +54,7 @@ def resume(
         )
         Seeker(file, settings.program).look_ahead(last)
         whole, first = file.with_lead_in(), file.baseline.tick
-        retelling = Retelling(
+        retelling = Rerecorder(
             whole, whole.baseline, source.notes, settings, first, draft, scheduler
         )
         try:
@@ -73,8 +73,8 @@ def resume(
 class _ResumedRun(Run[Any]):
     def __init__(
         self,
-        retelling: Retelling,
-        settings: Settings,
+        retelling: Rerecorder,
+        settings: RunSettings,
         executors: Mapping[str, Executor] | None,
         scheduler: Scheduler,
     ) -> None:

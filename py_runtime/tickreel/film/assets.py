@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from tickreel.drawing.sprites import Sprite
 from tickreel.film.format import AnyStroke, SpriteRef
-from tickreel.film.layers import Layer, Strokes, name_of, refer_to
+from tickreel.film.layers import FilmLayer, Strokes, name_of, refer_to
 
 
 @dataclass
@@ -19,7 +19,7 @@ class Assets:
         self.used: set[str] = set()
         self._held: set[str] = set()  # by the page, since the chunk before this one
         self._image_names: dict[bytes, str] = {}
-        self._last_layers: list[Layer] = []
+        self._last_layers: list[FilmLayer] = []
         self._unsent = Unsent()
 
     def start_chunk(self) -> None:
@@ -41,7 +41,7 @@ class Assets:
             elif position < len(last) and last[position].painted == painted:
                 layers.append(last[position])
             else:
-                layers.append(Layer(painted, self._name_image))
+                layers.append(FilmLayer(painted, self._name_image))
         self._last_layers = layers
         for layer in layers:
             self._use_layer(layer)
@@ -58,7 +58,7 @@ class Assets:
             self._image_names[image] = name_of(image)
         return self._image_names[image]
 
-    def _use_layer(self, layer: Layer) -> None:
+    def _use_layer(self, layer: FilmLayer) -> None:
         if layer.name in self.used:
             return
         if self._use(layer.name):

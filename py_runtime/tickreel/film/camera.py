@@ -5,7 +5,7 @@ from collections.abc import Callable
 from tickreel.drawing.scene import Part, Scene, can_draw, paint
 from tickreel.film.assets import Assets
 from tickreel.film.figures import FigureLog
-from tickreel.film.format import Chunk, Cutting, DrawProblem, Moment
+from tickreel.film.format import Chunk, ChunkLayout, DrawProblem, Moment
 from tickreel.film.stages import SpanLog, StageLog
 from tickreel.film.waypoints import WaypointLog
 from tickreel.sim.crashes import crash_traceback
@@ -15,7 +15,7 @@ SendChunk = Callable[[Chunk, bytes], None]
 
 
 class Camera:
-    def __init__(self, engine: Engine, cutting: Cutting, send: SendChunk) -> None:
+    def __init__(self, engine: Engine, cutting: ChunkLayout, send: SendChunk) -> None:
         self.draws = can_draw(engine.sim)
         self._engine = engine
         self._cutting = cutting

@@ -27,7 +27,7 @@ class FeedPose(Struct, array_like=True):
     height: float
 
 
-class Frame(Struct, tag_field="kind", tag="frame", omit_defaults=True):
+class FeedFrame(Struct, tag_field="kind", tag="frame", omit_defaults=True):
     """A `whole` frame replaces all before it. `place` comes only when it has changed.
 
     Layers, images and grids go by name; a layer is the JSON list of its strokes.
@@ -63,7 +63,7 @@ class Feed:
         self._fresh_bytes = 0
         self._tick = 0
 
-    def shoot(self, sim: Any, tick: int) -> dict[str, Frame]:
+    def shoot(self, sim: Any, tick: int) -> dict[str, FeedFrame]:
         """A frame for each place in which something has changed."""
         looks = max(
             (len(each.looks) - len(each.poses) for each in self._channels.values()), default=0
@@ -72,18 +72,18 @@ class Feed:
         if starts_over:
             self._forget()
         self._tick = tick
-        frames: dict[str, Frame] = {}
+        frames: dict[str, FeedFrame] = {}
         parts = paint(self._scene, sim)
         self._add_places(parts, frames)
         self._add_figures(parts, frames)
         self._keep_assets(is_first=starts_over or not self._files)
         return {place: self.whole(place) for place in self._channels} if starts_over else frames
 
-    def whole(self, place: str) -> Frame:
+    def whole(self, place: str) -> FeedFrame:
         """For one who comes to the place now."""
         channel = self._channels.get(place) or _Channel()
         poses = list(channel.poses.values())
-        return Frame(self._tick, True, channel.place, list(channel.looks), poses)
+        return FeedFrame(self._tick, True, channel.place, list(channel.looks), poses)
 
     def asset(self, name: str) -> bytes | None:
         return self._files.get(name)
@@ -95,13 +95,13 @@ class Feed:
         self._files.clear()
         self._channels, self._parts, self._figures, self._fresh_bytes = {}, {}, {}, 0
 
-    def _frame(self, frames: dict[str, Frame], place: str) -> tuple[_Channel, Frame]:
+    def _frame(self, frames: dict[str, FeedFrame], place: str) -> tuple[_Channel, FeedFrame]:
         if place not in frames:
-            frames[place] = Frame(self._tick)
+            frames[place] = FeedFrame(self._tick)
             self._channels.setdefault(place, _Channel())
         return self._channels[place], frames[place]
 
-    def _add_places(self, parts: list[Part], frames: dict[str, Frame]) -> None:
+    def _add_places(self, parts: list[Part], frames: dict[str, FeedFrame]) -> None:
         before = self._stages.stages[-1:]
         self._stages.add(self._tick, parts)
         del self._stages.stages[:-1]
@@ -113,7 +113,7 @@ class Feed:
                 channel, frame = self._frame(frames, place.id)
                 channel.place = frame.place = place
 
-    def _add_figures(self, parts: list[Part], frames: dict[str, Frame]) -> None:
+    def _add_figures(self, parts: list[Part], frames: dict[str, FeedFrame]) -> None:
         """Only groups that were painted anew are looked at."""
         kept = {id(part): part for part in parts if part.figures}
         changed: dict[FigureKey, Figure | None] = {}
@@ -138,7 +138,7 @@ class Feed:
         painted = sum(figure is not None for figure in changed.values())
         return len(self._figures) - replaced + painted
 
-    def _change(self, frames: dict[str, Frame], key: FigureKey, figure: Figure | None) -> None:
+    def _change(self, frames: dict[str, FeedFrame], key: FigureKey, figure: Figure | None) -> None:
         before = self._figures.pop(key, None)
         if before is not None and (figure is None or figure.look.place != before.look.place):
             channel, frame = self._frame(frames, before.look.place)

@@ -4,7 +4,7 @@ from array import array
 
 from tickreel.drawing.scene import Build, Figure, FigureKey, Look, Part
 from tickreel.film.assets import Assets
-from tickreel.film.format import ABSENT, POSE_SIZE, Cast, FilmBuild, FilmLook, Track
+from tickreel.film.format import ABSENT, POSE_SIZE, FilmBuild, FilmFigures, FilmLook, Track
 from tickreel.film.layers import film_solid, label
 from tickreel.sim.tick import MAX_LABEL
 from tickreel.sim.values.text import storable
@@ -16,7 +16,7 @@ class FigureLog:
     def __init__(self, assets: Assets) -> None:
         self.looks: list[FilmLook] = []
         self.troupes: list[list[int]] = []
-        self.casts: list[Cast] = []
+        self.casts: list[FilmFigures] = []
         self._assets = assets
         self._look_numbers: dict[Look, int] = {}
         self._track_numbers: dict[FigureKey, int] = {}
@@ -50,7 +50,7 @@ class FigureLog:
 
         troupes = [troupe for _, troupe in kept.values()]
         if not self.casts or self.casts[-1].troupes != troupes:
-            self.casts.append(Cast(tick, troupes))
+            self.casts.append(FilmFigures(tick, troupes))
 
     def pack(self) -> tuple[list[Track], bytes]:
         tracks, start = [], 0

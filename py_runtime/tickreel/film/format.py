@@ -74,19 +74,19 @@ class Wall(Stroke):
     color: str | None
 
 
-class Box(Stroke):
+class FilmBox(Stroke):
     left: float
     top: float
     width: float
     height: float
 
 
-class Rect(Box):
+class Rect(FilmBox):
     radius: float
     color: str | None
 
 
-class Image(Box):
+class FilmImage(FilmBox, tag="image"):
     sprite: SpriteRef
     opacity: float
     rotation: float
@@ -100,7 +100,7 @@ class Text(Stroke):
     color: str | None
 
 
-AnyStroke = Tiles | Wall | Rect | Image | Text
+AnyStroke = Tiles | Wall | Rect | FilmImage | Text
 
 
 class FilmBuild(Struct, omit_defaults=True):
@@ -134,7 +134,7 @@ class Track(Struct):
     count: int
 
 
-class Cast(Struct):
+class FilmFigures(Struct):
     """The order of drawing from `tick` on, as troupes, each of which is a list of tracks."""
 
     tick: int
@@ -197,7 +197,7 @@ class Chunk(Struct, tag_field="kind", tag="chunk"):
     looks: list[FilmLook]
     tracks: list[Track]
     troupes: list[list[int]]
-    casts: list[Cast]
+    casts: list[FilmFigures]
     stages: list[Stage]
     spans: list[SpanBar]
     marks: list[Moment]
@@ -209,14 +209,14 @@ class Chunk(Struct, tag_field="kind", tag="chunk"):
     waypoints: list[Waypoint]
 
 
-class Cutting(NamedTuple):
+class ChunkLayout(NamedTuple):
     """Which ticks go into which chunk. Each ends on a checkpoint, if those are sensibly spaced."""
 
     first_tick: int
     size: int
 
     @classmethod
-    def of(cls, reel: ReelFile) -> "Cutting":
+    def of(cls, reel: ReelFile) -> "ChunkLayout":
         spacing = reel.header.checkpoint_every
         return cls(reel.baseline.tick, spacing if spacing in _CHUNK_TICKS else _DEFAULT_CHUNK_TICKS)
 

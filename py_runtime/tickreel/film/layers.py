@@ -11,8 +11,8 @@ from tickreel.drawing.sprites import Solid, Sprite, Tile
 from tickreel.film.format import (
     AnyStroke,
     Fill,
+    FilmImage,
     FilmSolid,
-    Image,
     Rect,
     SpriteRef,
     Text,
@@ -25,10 +25,10 @@ from tickreel.sim.values.text import storable
 Strokes = list[dict[str, Any]]
 Refer = Callable[[Sprite], SpriteRef]
 
-_STROKES: dict[str, Any] = {"wall": Wall, "rect": Rect, "image": Image, "text": Text}
+_STROKES: dict[str, Any] = {"wall": Wall, "rect": Rect, "image": FilmImage, "text": Text}
 
 
-class Layer:
+class FilmLayer:
     """`images` and `grids` are the bytes that its strokes name."""
 
     def __init__(self, painted: Strokes, name_image: Callable[[bytes], str]) -> None:

@@ -1,6 +1,6 @@
 """Keeps, for one chunk, the ticks on which a place or its backdrop changed, and the state spans."""
 
-from tickreel.drawing.scene import Part, Place, Span, SpanKey
+from tickreel.drawing.scene import Part, ScenePlace, Span, SpanKey
 from tickreel.film.assets import Assets
 from tickreel.film.format import FilmPlace, SpanBar, Stage
 from tickreel.film.layers import Strokes, label
@@ -12,11 +12,11 @@ class StageLog:
     def __init__(self, assets: Assets) -> None:
         self.stages: list[Stage] = []
         self._assets = assets
-        self._places: dict[str, Place] = {}
+        self._places: dict[str, ScenePlace] = {}
         self._painted: list[tuple[str, Strokes]] = []
 
     def add(self, tick: int, parts: list[Part]) -> None:
-        places: dict[str, Place] = {}
+        places: dict[str, ScenePlace] = {}
         painted: list[tuple[str, Strokes]] = []
         for part in parts:
             places.update(part.places)
@@ -29,7 +29,7 @@ class StageLog:
         shown = {name: _film_place(name, place) for name, place in places.items()}
         for (name, _), layer in zip(painted, layers, strict=True):
             if name not in shown:
-                shown[name] = _film_place(name, Place(name, None, None))
+                shown[name] = _film_place(name, ScenePlace(name, None, None))
             shown[name].layers.append(layer)
         self.stages.append(Stage(tick, list(shown.values())))
 
@@ -54,6 +54,6 @@ class SpanLog:
             self._open[key] = span, bar
 
 
-def _film_place(name: str, place: Place) -> FilmPlace:
+def _film_place(name: str, place: ScenePlace) -> FilmPlace:
     shown = storable(place.name, MAX_LABEL)
     return FilmPlace(storable(name, MAX_LABEL), shown, place.bounds, label(place.background), [])

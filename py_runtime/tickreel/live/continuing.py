@@ -12,7 +12,7 @@ from tickreel.sim.jobs import Answer
 from tickreel.sim.simulation import Program
 
 
-class Standing(msgspec.Struct, frozen=True, array_like=True):
+class ResumePoint(msgspec.Struct, frozen=True, array_like=True):
     """A checkpoint with its state, and the answers that wait for the next tick."""
 
     checkpoint: Checkpoint
@@ -32,7 +32,7 @@ class ContinuedRun(Run[Any]):
         config: Mapping[str, Any],
         seed: int,
         executors: Mapping[str, Executor],
-        start: Standing | None,
+        start: ResumePoint | None,
         rate: float = 30,
     ) -> None:
         super().__init__(program, config=config, seed=seed, rate=rate, executors=executors)
@@ -49,7 +49,7 @@ class ContinuedRun(Run[Any]):
             if self._recorder is not None:
                 self._recorder.writer.flush()
 
-    def _go_on_from(self, start: Standing) -> None:
+    def _go_on_from(self, start: ResumePoint) -> None:
         engine = self._engine
         engine.restore(start.checkpoint)
         for request in start.checkpoint.pending:

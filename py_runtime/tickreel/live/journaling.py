@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from tickreel.live.continuing import ContinuedRun, Standing
+from tickreel.live.continuing import ContinuedRun, ResumePoint
 from tickreel.live.executors import Executor
 from tickreel.reel.records import Crash, Header
 from tickreel.sim.crashes import crash_traceback, crash_type
@@ -36,7 +36,7 @@ class JournaledRun(ContinuedRun):
         seed: int,
         executors: Mapping[str, Executor],
         tell: Tell,
-        start: Standing | None,
+        start: ResumePoint | None,
     ) -> None:
         super().__init__(program, config=config, seed=seed, executors=executors, start=start)
         self._tell = tell
@@ -76,10 +76,10 @@ class JournaledRun(ContinuedRun):
                 self._tell(answer)
             self._arrived.clear()
 
-    def standing(self) -> Standing:
+    def standing(self) -> ResumePoint:
         with self._lock:
             self.pass_on_answers()
-            return Standing(self._engine.checkpoint(), list(self._pool.ready.values()))
+            return ResumePoint(self._engine.checkpoint(), list(self._pool.ready.values()))
 
     def _record_answer(self, answer: Answer) -> None:
         self._arrived.append(answer)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from tickreel.errors import UsageError
-from tickreel.live.settings import Settings
+from tickreel.live.settings import RunSettings
 from tickreel.outside.guard import Guard
 from tickreel.programs.attributes import differing_attributes
 from tickreel.sim.changes import Steps
@@ -15,7 +15,7 @@ from tickreel.sim.values.paths import format_path
 _MOST_NAMED = 3
 
 
-def require_complete_restore(running: Engine, settings: Settings, attempt: str) -> None:
+def require_complete_restore(running: Engine, settings: RunSettings, attempt: str) -> None:
     """Raises UsageError unless a new instance that is restored from `running` is just like it."""
     restored = _new_instance(running, settings)
     _refuse(_lost(running, restored), settings, attempt)
@@ -26,7 +26,7 @@ def require_complete_restore(running: Engine, settings: Settings, attempt: str) 
         )
 
 
-def require_carried_over(running: Engine, settings: Settings, successor: Engine) -> None:
+def require_carried_over(running: Engine, settings: RunSettings, successor: Engine) -> None:
     """For a successor with another config or class, which may differ on purpose.
 
     What it lacks is lost only if an instance with the old `settings` cannot get it back either.
@@ -37,7 +37,7 @@ def require_carried_over(running: Engine, settings: Settings, successor: Engine)
         _refuse(lost, settings, "Going on with another config")
 
 
-def _new_instance(running: Engine, settings: Settings) -> Engine:
+def _new_instance(running: Engine, settings: RunSettings) -> Engine:
     program, config, seed, rate, *_ = settings
     engine = Engine(
         program,
@@ -61,7 +61,7 @@ def _lies_within(steps: Steps, paths: set[Steps]) -> bool:
     return any(steps[:length] in paths for length in range(1, len(steps) + 1))
 
 
-def _refuse(lost: Iterator[Steps], settings: Settings, attempt: str) -> None:
+def _refuse(lost: Iterator[Steps], settings: RunSettings, attempt: str) -> None:
     if paths := list(dict.fromkeys(islice(lost, _MOST_NAMED))):
         name = next(step for step in reversed(paths[0]) if isinstance(step, str))
         raise UsageError(

@@ -16,7 +16,7 @@ from tickreel.live.forks import reset_after_fork
 from tickreel.live.recorder import Recorder
 from tickreel.live.restoring import require_carried_over, require_complete_restore
 from tickreel.live.scheduler import DEFAULT_SCHEDULER, Scheduler
-from tickreel.live.settings import Settings, checked_settings
+from tickreel.live.settings import RunSettings, checked_settings
 from tickreel.reel.records import MAX_DT, Crash, Detail, Ending
 from tickreel.sim.crashes import crash_traceback, crash_type
 from tickreel.sim.credentials.logs import logger_named
@@ -68,7 +68,7 @@ class Run(Generic[Sim]):
     def _take_over(
         self,
         engine: Engine,
-        settings: Settings,
+        settings: RunSettings,
         executors: Mapping[str, Executor] | None,
         scheduler: Scheduler,
         lock: "threading.RLock",

@@ -19,7 +19,7 @@ from tickreel.sim.values import encode, encode_for_storage
 from tickreel.version import __version__
 
 
-class Settings(NamedTuple):
+class RunSettings(NamedTuple):
     """`config` is encoded."""
 
     program: Program
@@ -67,7 +67,7 @@ def checked_settings(
     rate: float,
     checkpoint_every: int,
     detail: Detail,
-) -> Settings:
+) -> RunSettings:
     if config is not None and not isinstance(config, Mapping):
         raise UsageError("config must be a dict of the keyword arguments of the program's class.")
     if not hasattr(seed, "__index__"):
@@ -79,4 +79,6 @@ def checked_settings(
     if detail not in get_args(Detail):
         raise UsageError(f'detail must be "digests" or "full", not {detail!r}.')
     encoded, _ = encode_for_storage(dict(config or {}), "config")
-    return Settings(program, encoded, operator.index(seed), float(rate), checkpoint_every, detail)
+    return RunSettings(
+        program, encoded, operator.index(seed), float(rate), checkpoint_every, detail
+    )

@@ -17,7 +17,7 @@ MODULE_GENERATOR: random.Random = vars(random)["_inst"]
 _SECONDS_TO_BORROW = 5
 
 
-class Source:
+class RandomSource:
     """The state behind the `random` module's functions, for one program or for everyone else."""
 
     def __init__(self, twister: _Twister, gauss_next: float | None = None) -> None:
@@ -26,14 +26,14 @@ class Source:
         self.is_in_use = False
 
 
-SOURCE: ContextVar[Source | None] = ContextVar("tickreel.random", default=None)
-_everyone = Source(MODULE_GENERATOR)
+SOURCE: ContextVar[RandomSource | None] = ContextVar("tickreel.random", default=None)
+_everyone = RandomSource(MODULE_GENERATOR)
 _routing = threading.Lock()
 _borrowing = threading.RLock()
 _must_borrow = False
 
 
-def program_source() -> Source:
+def program_source() -> RandomSource:
     """From the first call on, the `random` module draws from the source of whoever calls it."""
     global _must_borrow
     with _routing:
@@ -44,11 +44,11 @@ def program_source() -> Source:
         direct = [each for each in (random.random, random.getrandbits) if _is_direct(each)]
         if direct and not rebind(direct, lambda each: getattr(MODULE_GENERATOR, each.__name__)):
             _must_borrow = True
-    return Source(_Twister(0))
+    return RandomSource(_Twister(0))
 
 
 @contextmanager
-def seeded(source: Source, seed: int) -> Iterator[None]:
+def seeded(source: RandomSource, seed: int) -> Iterator[None]:
     """Has this thread, and those that it hands work to, draw as after `random.seed(seed)`.
 
     A function that could not be rebound, such as one in a tuple, still draws from the module's
@@ -70,7 +70,7 @@ def seeded(source: Source, seed: int) -> Iterator[None]:
             _borrowing.release()
 
 
-def _trade_twisters(source: Source) -> None:
+def _trade_twisters(source: RandomSource) -> None:
     """Everyone else goes on from the same state, in the other twister."""
     _Twister.setstate(source.twister, _Twister.getstate(_everyone.twister))
     _everyone.twister, source.twister = source.twister, _everyone.twister
@@ -80,7 +80,7 @@ def _is_direct(function: Callable[..., Any]) -> bool:
     return type(function) is BuiltinFunctionType and function.__self__ is MODULE_GENERATOR
 
 
-def _current() -> Source:
+def _current() -> RandomSource:
     source = SOURCE.get()
     return source if source is not None and source.is_in_use else _everyone
 

@@ -22,7 +22,7 @@ _NOT_REPLAYED = {"driver.py", "host", "importer", "samples", "workshop"}
 _fingerprints: WeakKeyDictionary[type, str | None] = WeakKeyDictionary()
 
 
-class Source(NamedTuple):
+class SourceFiles(NamedTuple):
     """A module's file, the folder that its imports start from, and the local files they reach."""
 
     main: Path
@@ -30,7 +30,7 @@ class Source(NamedTuple):
     files: list[Path]
 
 
-_sources: WeakKeyDictionary[type, Source] = WeakKeyDictionary()
+_sources: WeakKeyDictionary[type, SourceFiles] = WeakKeyDictionary()
 
 
 def fingerprint(program: type) -> str | None:
@@ -50,7 +50,7 @@ def fingerprint_of_module(root: Path, parts: tuple[str, ...]) -> str | None:
     return _hash_source(find_source(files[-1])) if files else None
 
 
-def source_of(program: type) -> Source | None:
+def source_of(program: type) -> SourceFiles | None:
     """It is remembered, since another revision's module may take the name of this one's."""
     if program not in _sources:
         file = getattr(sys.modules.get(program.__module__), "__file__", None)
@@ -68,10 +68,10 @@ def import_root(file: Path) -> Path:
     return root
 
 
-def find_source(main: Path) -> Source:
+def find_source(main: Path) -> SourceFiles:
     root = import_root(main)
     if main.is_relative_to(_TICKREEL):
-        return Source(main, root, sorted({main, *replayed_files(main.parent)}))
+        return SourceFiles(main, root, sorted({main, *replayed_files(main.parent)}))
     scope = _local_scope(main, root)
     found: set[Path] = set()
     waiting = [main, *_module_files(root, main.relative_to(root).parts[:-1])]
@@ -80,7 +80,7 @@ def find_source(main: Path) -> Source:
         if file not in found and file.is_relative_to(scope):
             found.add(file)
             waiting.extend(_imported_files(file, root, main.parent))
-    return Source(main, root, sorted(found))
+    return SourceFiles(main, root, sorted(found))
 
 
 def replayed_files(folder: Path) -> list[Path]:
@@ -154,7 +154,7 @@ def file_hash(file: Path) -> bytes:
     return hashlib.blake2b(_read(file)).digest()
 
 
-def _hash_source(source: Source) -> str:
+def _hash_source(source: SourceFiles) -> str:
     listing = source.root / LEFT_OUT_FILE
     left_out = json.loads(_read(listing)) if listing.is_file() else {}
     hashes = {source.root / name: bytes.fromhex(each) for name, each in left_out.items()}

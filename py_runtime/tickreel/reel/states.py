@@ -38,7 +38,7 @@ class StoredStates:
     def __init__(self, reel: ReelFile) -> None:
         self._reel = reel
         self._ticks = reel.stored_ticks()
-        self._walk: _Walk | None = None
+        self._walk: _ChangeWalk | None = None
 
     def stored_tick_up_to(self, tick: int) -> int | None:
         position = bisect.bisect_right(self._ticks, tick)
@@ -55,14 +55,14 @@ class StoredStates:
         walk = self._walk_to(tick)
         return [] if walk is None else walk.paths
 
-    def _walk_to(self, tick: int) -> "_Walk | None":
+    def _walk_to(self, tick: int) -> "_ChangeWalk | None":
         start = self.stored_tick_up_to(tick - 1)
         if start is None or self._reel.header.detail != "full":
             return None
         walk, self._walk = self._walk, None
         try:
             if walk is None or not start <= walk.tick <= tick:
-                walk = _Walk(self._reel, start)
+                walk = _ChangeWalk(self._reel, start)
             while walk.tick < tick:
                 walk.advance()
         except (LookupError, TickreelError):
@@ -71,7 +71,7 @@ class StoredStates:
         return walk
 
 
-class _Walk:
+class _ChangeWalk:
     """Applies each tick's changes to a stored state. Raises LookupError where it cannot."""
 
     def __init__(self, reel: ReelFile, start: int) -> None:

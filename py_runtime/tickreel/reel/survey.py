@@ -32,7 +32,7 @@ class Delivery(NamedTuple):
     tick: int
 
 
-class Lost(NamedTuple):
+class LostRequest(NamedTuple):
     """A request that stops being pending although no tick delivers or cancels it."""
 
     id: int
@@ -57,7 +57,7 @@ class Survey:
     failure: Failure | None = None
     unfinished: Unfinished | None = None
     seal: Seal | None = None
-    lost: Lost | None = None
+    lost: LostRequest | None = None
     torn_bytes: int = 0
     dependencies: Dependencies | None = None
 
@@ -190,7 +190,7 @@ class _Surveyor:
     def _look_for_lost(self, listed: Iterable[int]) -> None:
         found = self.found
         if found.lost is None and (gone := found.pending.difference(listed)):
-            found.lost = Lost(min(gone), self._asked_at[min(gone)])
+            found.lost = LostRequest(min(gone), self._asked_at[min(gone)])
 
     def _add_checkpoint(self, checkpoint: Checkpoint, head: Head) -> None:
         if checkpoint.tick != self.found.last_tick or checkpoint.tick == self._stored_tick:

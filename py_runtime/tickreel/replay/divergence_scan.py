@@ -18,7 +18,7 @@ MOST_INVESTIGATED = 20
 MOST_STRETCHES = 1000
 
 
-class Aftermath:
+class DivergenceScan:
     """Carries on from the first mismatch, and starts afresh at each stored state that differs.
 
     `on_step` gets the playback after each tick. `on_verdict` is called once the report has its

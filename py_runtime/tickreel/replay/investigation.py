@@ -1,7 +1,7 @@
 """Turns a mismatch into a reason and the differing fields."""
 
 from tickreel.reel.states import StoredStates
-from tickreel.reel.survey import Lost
+from tickreel.reel.survey import LostRequest
 from tickreel.replay.playback import Mismatch, Playback
 from tickreel.reports.fields import divergence_of, request_fields, state_fields
 from tickreel.reports.report import Divergence, Field
@@ -14,7 +14,7 @@ from tickreel.sim.values import decode
 class Investigation:
     """Follows a replay from a mismatch to the first tick whose recorded state is known."""
 
-    def __init__(self, mismatch: Mismatch, lost: Lost | None) -> None:
+    def __init__(self, mismatch: Mismatch, lost: LostRequest | None) -> None:
         self.mismatch = mismatch
         requests = mismatch.recorded_requests, mismatch.replayed_requests
         self._fields = list(request_fields(*requests, mismatch.tick))

@@ -15,7 +15,7 @@ from tickreel.reel.slices import Location, file_name
 from tickreel.reel.survey import Survey, survey
 from tickreel.reel.ticks import Entry, RecordedTick, Undelivered, entries_after
 from tickreel.replay.causes import Causes
-from tickreel.replay.divergence_scan import Aftermath, note_hashes
+from tickreel.replay.divergence_scan import DivergenceScan, note_hashes
 from tickreel.replay.playback import Mismatch, Playback
 from tickreel.replay.unfinished import not_run, run_unfinished
 from tickreel.reports.report import (
@@ -255,7 +255,7 @@ class _Verification:
             # The tick's digest matched, but the tick is not sound.
             report.ticks_checked = max(0, report.ticks_checked - 1)
         announce = partial(self._observer.diverged, report)
-        aftermath = Aftermath(
+        aftermath = DivergenceScan(
             self._reel,
             self._found,
             self._program,

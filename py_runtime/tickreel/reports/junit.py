@@ -14,13 +14,13 @@ _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]
 _TAGS = {1: "failure", 2: "error"}
 
 
-class Case(NamedTuple):
+class JunitCase(NamedTuple):
     path: Path
     report: Report
     exit_code: int
 
 
-def junit_report(cases: Sequence[Case]) -> str:
+def junit_report(cases: Sequence[JunitCase]) -> str:
     codes = [case.exit_code for case in cases]
     counts = {
         "tests": str(len(cases)),

@@ -9,7 +9,7 @@ from msgspec.structs import asdict, replace
 
 from tickreel.errors import ProgramRefused
 from tickreel.reel.series import Presence
-from tickreel.reel.series.joins import Join
+from tickreel.reel.series.joins import TakeJoin
 from tickreel.sim.jobs import Outcome
 from tickreel.sim.simulation import REMOVED
 from tickreel.sim.values.json_form import to_json_form
@@ -130,7 +130,7 @@ class Report(Struct, kw_only=True):
     packages: list[PackageFacts] = []
     changed_files: list[str] = []
     takes: list[TakeFacts] | None = None
-    joins: list[Join] | None = None
+    joins: list[TakeJoin] | None = None
     refusal: str | None = None
 
     def without_details(self) -> "Report":

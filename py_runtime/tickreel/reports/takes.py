@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from tickreel.reel.series import Presence
-from tickreel.reel.series.joins import Join
+from tickreel.reel.series.joins import TakeJoin
 from tickreel.reel.series.layout import Layout, Take
 from tickreel.reports.facts import Fact, summary
 from tickreel.reports.report import Report, TakeFacts
@@ -20,7 +20,7 @@ class TakeView(Struct):
     file: str | None
     start: int
     stop: int
-    join: Join | None
+    join: TakeJoin | None
 
 
 def take_views(layout: Layout) -> list[TakeView]:
@@ -41,7 +41,7 @@ def take_views(layout: Layout) -> list[TakeView]:
     ]
 
 
-def joins_summary(joins: list[Join]) -> str:
+def joins_summary(joins: list[TakeJoin]) -> str:
     holding = sum(join.status == "holds" for join in joins)
     if len(joins) == 1:
         return "The join holds" if holding else "The join does not hold"

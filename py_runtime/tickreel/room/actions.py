@@ -4,7 +4,7 @@ from typing import Any
 
 from tickreel.room import doors, items, presence, vitals
 from tickreel.room.bodies.paths import reverse
-from tickreel.room.characters import Troupe
+from tickreel.room.characters import Characters
 from tickreel.room.intents import (
     Action,
     Deposit,
@@ -33,7 +33,7 @@ _STEERED = Receipt(True, "")
 _REPEATED = Receipt(False, "this action has been handled already")
 
 
-def admit(room: RoomState, troupe: Troupe, tick: Tick, given: Any) -> Receipt:
+def admit(room: RoomState, troupe: Characters, tick: Tick, given: Any) -> Receipt:
     """No input raises, so that one traveler cannot stop the room."""
     try:
         intent: Intent = convert(given, _INTENT)
@@ -67,7 +67,9 @@ def _is_new(room: RoomState, action: Action) -> bool:
     return True
 
 
-def _carry_out(room: RoomState, troupe: Troupe, tick: Tick, intent: Join | Leave | Action) -> str:
+def _carry_out(
+    room: RoomState, troupe: Characters, tick: Tick, intent: Join | Leave | Action
+) -> str:
     traveler = intent.traveler
     match intent:
         case Join():
@@ -120,7 +122,7 @@ def _interact(room: RoomState, tick: Tick, traveler: str, name: str) -> str:
     return f"touches {room.world.name_of(name)}"
 
 
-def _talk(room: RoomState, troupe: Troupe, tick: Tick, traveler: str, name: str) -> str:
+def _talk(room: RoomState, troupe: Characters, tick: Tick, traveler: str, name: str) -> str:
     troupe.greet(traveler, name)
     text, character = _hear_next_line(room, traveler, name), room.world.characters[name]
     has_heard_all = room.travelers.rows[traveler]["heard"][name] >= len(character.lines)

@@ -3,14 +3,14 @@
 from tickreel.errors import UsageError
 from tickreel.room.behavior.migration import migrate_behaviors
 from tickreel.room.bodies.footing import alighted
-from tickreel.room.bodies.spawner import Yard
+from tickreel.room.bodies.spawner import BodySpawner
 from tickreel.room.movement import fits, standing_at
 from tickreel.room.sensors import sensors_under
 from tickreel.room.state import ObjectState, RoomState
 from tickreel.room.world.format import Chest, Door, Gate, Item
 
 
-def migrate(room: RoomState, yard: Yard) -> None:
+def migrate(room: RoomState, yard: BodySpawner) -> None:
     """Raises UsageError, with a name, rather than lose what somebody has."""
     migrate_behaviors(room.behaviors)
     _keep_objects(room)

@@ -3,9 +3,9 @@
 from tickreel.drawing.chart_panel import Statechart
 from tickreel.panels import Graph, List, Table
 from tickreel.room import vitals
-from tickreel.room.behavior.binding import MAX_FAULTS, Behavior, Binding, is_parked
+from tickreel.room.behavior.binding import MAX_FAULTS, Behavior, BehaviorState, is_parked
 from tickreel.room.bodies.riding import Traffic
-from tickreel.room.characters import Troupe
+from tickreel.room.characters import Characters
 from tickreel.room.state import RoomState
 from tickreel.room.view import appearance_of
 from tickreel.room.world.format import Chest, Sensor
@@ -17,7 +17,7 @@ from tickreel.script.graph.titles import title_of
 Panel = Graph | List | Table | Statechart
 
 
-def panels_of(room: RoomState, troupe: Troupe, name: str) -> list[Panel]:
+def panels_of(room: RoomState, troupe: Characters, name: str) -> list[Panel]:
     if name in troupe.hosts:
         return [_character_panel(room, troupe, name), troupe.hosts[name].panel()]
     if name in room.travelers.rows:
@@ -62,7 +62,7 @@ def _resources(room: RoomState, traveler: str) -> Table:
     return Table("Resources", facts)
 
 
-def _character_panel(room: RoomState, troupe: Troupe, name: str) -> Table:
+def _character_panel(room: RoomState, troupe: Characters, name: str) -> Table:
     character, body = room.world.characters[name], room.characters.rows[name]
     facts = {"Place": room.world.place_name(body["place"])}
     if character.combat is not None:
@@ -107,7 +107,7 @@ def _object_panels(room: RoomState, name: str) -> list[Panel]:
     ]
 
 
-def _behavior_panels(behavior: Behavior, binding: Binding) -> list[Panel]:
+def _behavior_panels(behavior: Behavior, binding: BehaviorState) -> list[Panel]:
     faults = f"{binding.get('faults', 0)} of {MAX_FAULTS}"
     facts = {
         "Kind": binding["kind"],

@@ -3,7 +3,7 @@
 from tickreel.room.actions import admit
 from tickreel.room.bodies.crates import move_crates
 from tickreel.room.bodies.paths import follow_paths, wake_by_causes
-from tickreel.room.characters import Troupe
+from tickreel.room.characters import Characters
 from tickreel.room.doors import move_gates
 from tickreel.room.intents import Receipt
 from tickreel.room.movement import LONGEST_TICK, settle_travelers, walk
@@ -13,7 +13,7 @@ from tickreel.room.vitals import pass_time
 from tickreel.sim.tick import Tick
 
 
-def run_tick(room: RoomState, troupe: Troupe, tick: Tick) -> list[Receipt]:
+def run_tick(room: RoomState, troupe: Characters, tick: Tick) -> list[Receipt]:
     room.store.begin_tick()
     room.behaviors.run_due_hooks(tick)
     receipts = [admit(room, troupe, tick, given) for given in tick.inputs]

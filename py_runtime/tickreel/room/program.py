@@ -11,8 +11,8 @@ from tickreel.room.behavior.migration import have_changed
 from tickreel.room.behavior.modules import Module
 from tickreel.room.behavior.store import Changes
 from tickreel.room.bodies.footing import is_closed
-from tickreel.room.bodies.spawner import Yard
-from tickreel.room.characters import Troupe
+from tickreel.room.bodies.spawner import BodySpawner
+from tickreel.room.characters import Characters
 from tickreel.room.edit import migrate
 from tickreel.room.health import Health, health_of
 from tickreel.room.inspection import Panel, panels_of
@@ -62,9 +62,9 @@ class Room:
         self.jobs = jobs_of(self.world)
         bound = bind_all(self.world, modules)
         self._state = RoomState(self.world, edition, bound, random.getrandbits(64))
-        self._state.ledger.spawner = self._yard = Yard(self._state)
+        self._state.ledger.spawner = self._yard = BodySpawner(self._state)
         self._yard.populate()
-        self._troupe = Troupe(self._state)
+        self._troupe = Characters(self._state)
         self._picture = Picture(self._state)
 
     def step(self, tick: Tick) -> list[Receipt]:

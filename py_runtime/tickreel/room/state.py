@@ -6,8 +6,8 @@ from typing import Any, NotRequired, TypedDict
 from tickreel.room.behavior.binding import Behavior
 from tickreel.room.behavior.ledger import Ledger
 from tickreel.room.behavior.runtime import Behaviors
-from tickreel.room.behavior.store import Store, Table
-from tickreel.room.bodies.table import Fleet, Located
+from tickreel.room.behavior.store import RowTable, Store
+from tickreel.room.bodies.table import BodyTable, Located
 from tickreel.room.rules import Rules
 from tickreel.room.world.format import WALL, Chest, Door, Gate, Requirements
 from tickreel.room.world.layout import World
@@ -87,18 +87,18 @@ class RoomState:
         self.world = world
         self.rules = rules
         self.store = store = Store()
-        self.poses: Table[Pose] = store.table("poses")
-        self.travelers: Table[Traveler] = store.table("travelers")
-        self.vitals: Table[Vitals] = store.table("vitals")
-        self.characters: Table[CharacterState] = store.table("characters")
-        self.charts: Table[dict[str, Any]] = store.table("charts")
-        self.objects: Table[ObjectState] = store.table("objects")
-        self.fleet = Fleet(world, store.table("bodies"))
+        self.poses: RowTable[Pose] = store.table("poses")
+        self.travelers: RowTable[Traveler] = store.table("travelers")
+        self.vitals: RowTable[Vitals] = store.table("vitals")
+        self.characters: RowTable[CharacterState] = store.table("characters")
+        self.charts: RowTable[dict[str, Any]] = store.table("charts")
+        self.objects: RowTable[ObjectState] = store.table("objects")
+        self.fleet = BodyTable(world, store.table("bodies"))
         self.has_bodies = bool(world.plans or world.blueprints)
         self.ledger = Ledger(store, world.objects, salt)
         self.behaviors = Behaviors(bound, self.ledger)
-        self.unsettled: Table[bool] = store.table("unsettled")
-        self.facts: Table[Any] = store.table("room")
+        self.unsettled: RowTable[bool] = store.table("unsettled")
+        self.facts: RowTable[Any] = store.table("room")
         self.own_facts = {"rules": rules.edition, "world": world.revision}
         self.note_facts()
 

@@ -3,6 +3,6 @@
 from tickreel.script.compiler import Script, compile_script
 from tickreel.script.fault import Fault
 from tickreel.script.grants import HOOKS, Grants
-from tickreel.script.invocation import Command, Host
+from tickreel.script.invocation import Command, ScriptHost
 
-__all__ = ["HOOKS", "Command", "Fault", "Grants", "Host", "Script", "compile_script"]
+__all__ = ["HOOKS", "Command", "Fault", "Grants", "Script", "ScriptHost", "compile_script"]

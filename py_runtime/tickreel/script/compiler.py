@@ -7,7 +7,7 @@ from typing import Any
 
 from tickreel.script import expressions, instructions
 from tickreel.script.grants import Grants
-from tickreel.script.invocation import Command, Host, Invocation, Node
+from tickreel.script.invocation import Command, Invocation, Node, ScriptHost
 from tickreel.script.limits import MAX_ALLOCATION, MAX_COMMANDS, MAX_STEPS
 from tickreel.script.source import plain_source
 from tickreel.script.syntax import check_syntax
@@ -24,7 +24,7 @@ class Script:
     _plans: Mapping[str, Node] = field(repr=False, compare=False)
 
     def run(
-        self, hook: str, observations: Mapping[str, Any], host: Host, reserved: int = 0
+        self, hook: str, observations: Mapping[str, Any], host: ScriptHost, reserved: int = 0
     ) -> list[Command]:
         """The commands that `hook` stages, in order, or a `Fault`. An absent hook stages none.
 

@@ -11,7 +11,7 @@ Command = tuple[str, str, Any, str]
 """The kind (`setState`, `write`, `emit` or `cancelJob`), a name or "", a value and the path."""
 
 
-class Host(Protocol):
+class ScriptHost(Protocol):
     """What a script calls while it runs. The host takes both back if the hook faults."""
 
     def random(self) -> float: ...
@@ -26,7 +26,7 @@ class Invocation:
     __slots__ = ("allocation", "commands", "host", "locals", "observations", "slots", "steps")
 
     observations: Mapping[str, Any]
-    host: Host
+    host: ScriptHost
     locals: dict[str, Any]
     commands: list[Command]
     # What is left of each budget.

@@ -16,7 +16,7 @@ from tickreel.sim.values.objects import class_name, reader_of
 from tickreel.sim.values.tagging import PLAIN_TYPES
 
 
-class _Object(SimpleNamespace):
+class _StoredObject(SimpleNamespace):
     """A stored object which msgspec reads by its attributes, even if its fields are renamed."""
 
     __slots__ = ("_stored_class",)
@@ -50,14 +50,14 @@ def _convert(value: object, declared: Any) -> None:
 def _custom(declared: Any, value: Any) -> object:
     """msgspec asks this about a class that it does not know, and wants an instance back."""
     kind = getattr(declared, "__origin__", declared)
-    if isinstance(value, _Object):
+    if isinstance(value, _StoredObject):
         for each in _family(kind):
             if class_name(each) == value._stored_class:
                 return object.__new__(each)
     elif hasattr(kind, "model_validate"):
         return kind.model_validate(value)
     if not isinstance(value, kind):
-        given = value._stored_class if isinstance(value, _Object) else type(value).__name__
+        given = value._stored_class if isinstance(value, _StoredObject) else type(value).__name__
         raise TypeError(f"Expected `{kind.__name__}`, got `{given}`")
     return value
 
@@ -69,9 +69,13 @@ def _family(kind: type) -> Iterator[type]:
         yield from _family(child)
 
 
-def _with_objects(tree: Any, labelled: dict[int, _Object]) -> Any:
+def _with_objects(tree: Any, labelled: dict[int, _StoredObject]) -> Any:
     if isinstance(tree, Instance | Reference):
-        found = _Object() if tree.label is None else labelled.setdefault(tree.label, _Object())
+        found = (
+            _StoredObject()
+            if tree.label is None
+            else labelled.setdefault(tree.label, _StoredObject())
+        )
         if isinstance(tree, Instance):
             found._stored_class = tree.class_name
             vars(found).update((name, _with_objects(item, labelled)) for name, item in tree.items())

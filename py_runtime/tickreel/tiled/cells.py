@@ -11,14 +11,14 @@ from typing import NamedTuple
 from tickreel.tiled import schema
 from tickreel.tiled.backdrop import little_endian
 from tickreel.tiled.files import MapError
-from tickreel.tiled.layers import Layer
+from tickreel.tiled.layers import PlacedLayer
 
 _GID_BYTES = 4
 _WITHOUT_FLIPS = bytes(byte & 0x0F for byte in range(256))  # for the highest byte of a gid
 _ZLIB_OR_GZIP = 32 + zlib.MAX_WBITS
 
 
-class Box(NamedTuple):
+class CellBounds(NamedTuple):
     """Cells, in Tiled's coordinates. `right` and `bottom` are just outside it."""
 
     left: int
@@ -38,11 +38,11 @@ class Box(NamedTuple):
 class Block(NamedTuple):
     """A decoded chunk. Its gids have their flips."""
 
-    box: Box
+    box: CellBounds
     gids: "array[int]"
 
 
-def chunks_of(layer: schema.Layer, document: schema.Map) -> list[schema.Chunk]:
+def chunks_of(layer: schema.RawLayer, document: schema.Map) -> list[schema.RawChunk]:
     """The layer of a finite map counts as one chunk."""
     if layer.chunks is not None:
         return layer.chunks
@@ -51,18 +51,18 @@ def chunks_of(layer: schema.Layer, document: schema.Map) -> list[schema.Chunk]:
         return []
     width = document.width if layer.width is None else layer.width
     height = document.height if layer.height is None else layer.height
-    return [schema.Chunk(int(layer.x), int(layer.y), width, height, layer.data or [])]
+    return [schema.RawChunk(int(layer.x), int(layer.y), width, height, layer.data or [])]
 
 
-def decode(chunk: schema.Chunk, layer: Layer, path: Path) -> Block:
+def decode(chunk: schema.RawChunk, layer: PlacedLayer, path: Path) -> Block:
     try:
         gids = _gids(chunk.data, chunk.width * chunk.height, layer.data)
     except ValueError as error:
         raise MapError(path, f"the tile data of {layer.title} {error}") from None
-    return Block(Box(chunk.x, chunk.y, chunk.x + chunk.width, chunk.y + chunk.height), gids)
+    return Block(CellBounds(chunk.x, chunk.y, chunk.x + chunk.width, chunk.y + chunk.height), gids)
 
 
-def occupied(block: Block) -> Box | None:
+def occupied(block: Block) -> CellBounds | None:
     """The least box around its tiles, if it has any."""
     data = block.gids.tobytes()
     if not data.strip(b"\0"):
@@ -72,7 +72,7 @@ def occupied(block: Block) -> Box | None:
     rows = [data[start : start + stride] for start in range(0, len(data), stride)]
     from_first_tile = max(len(row.lstrip(b"\0")) for row in rows)
     to_last_tile = max(len(row.rstrip(b"\0")) for row in rows)
-    return Box(
+    return CellBounds(
         box.left + (stride - from_first_tile) // _GID_BYTES,
         box.top + (len(data) - len(data.lstrip(b"\0"))) // stride,
         box.right - (stride - to_last_tile) // _GID_BYTES,
@@ -80,13 +80,13 @@ def occupied(block: Block) -> Box | None:
     )
 
 
-def around(boxes: Iterable[Box]) -> Box:
+def around(boxes: Iterable[CellBounds]) -> CellBounds:
     """The least box around these, or the first cell if there are none."""
-    lefts, tops, rights, bottoms = zip(*(list(boxes) or [Box(0, 0, 1, 1)]), strict=True)
-    return Box(min(lefts), min(tops), max(rights), max(bottoms))
+    lefts, tops, rights, bottoms = zip(*(list(boxes) or [CellBounds(0, 0, 1, 1)]), strict=True)
+    return CellBounds(min(lefts), min(tops), max(rights), max(bottoms))
 
 
-def lay_out(blocks: list[Block], box: Box) -> "array[int]":
+def lay_out(blocks: list[Block], box: CellBounds) -> "array[int]":
     """The gids within `box`, row by row."""
     if len(blocks) == 1 and blocks[0].box == box:
         return blocks[0].gids
@@ -111,7 +111,7 @@ def without_flips(gids: "array[int]") -> "array[int]":
     return little_endian(array("I", data))
 
 
-def _gids(data: list[int] | str, count: int, layer: schema.Layer) -> "array[int]":
+def _gids(data: list[int] | str, count: int, layer: schema.RawLayer) -> "array[int]":
     """Raises a ValueError that continues a sentence about the data."""
     if isinstance(data, list):
         _require_count(len(data), count)

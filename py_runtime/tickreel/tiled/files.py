@@ -34,7 +34,7 @@ class MapError(UsageError):
         self.problem = problem
 
 
-class Image(NamedTuple):
+class ImageFile(NamedTuple):
     name: str
     width: int
     height: int
@@ -47,7 +47,7 @@ class Files:
         self.map_path = map_path
         self.images: dict[str, bytes] = {}
         self.warnings: dict[str, None] = {}  # in order, each once
-        self._known_images: dict[Path, Image | None] = {}
+        self._known_images: dict[Path, ImageFile | None] = {}
         self._bytes = 0
         self._details = 0
 
@@ -91,7 +91,7 @@ class Files:
 
     def image(
         self, source: str, named_in: Path, if_missing: str = "plain colours stand in for it"
-    ) -> Image | None:
+    ) -> ImageFile | None:
         """The image that a document names or embeds, or None with a warning if it is missing."""
         if source.startswith("data:"):
             try:
@@ -108,14 +108,14 @@ class Files:
             self.warn(named_in, f"the image {source} {MISSING_IMAGE} {if_missing}")
         return self._known_images[path]
 
-    def _keep(self, data: bytes, what: str, named_in: Path) -> Image:
+    def _keep(self, data: bytes, what: str, named_in: Path) -> ImageFile:
         size = raster_size(data)
         problem = raster_problem(data)
         if size is None or problem is not None:
             raise MapError(named_in, f"{what} {problem}")
         name = hashlib.blake2b(data, digest_size=12).hexdigest()
         self.images[name] = data
-        return Image(name, *size)
+        return ImageFile(name, *size)
 
     def _read(self, path: Path) -> bytes | None:
         # Unlike Path.is_file, this is False for a name that no file could have.

@@ -5,17 +5,17 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from tickreel.tiled.backdrop import Piece
-from tickreel.tiled.cells import Box
+from tickreel.tiled.cells import CellBounds
 
 Point = tuple[float, float]
 
 
-class Frame(NamedTuple):
+class MapBounds(NamedTuple):
     """The size of a cell in pixels, and the cells that the map is cropped to."""
 
     tile_width: int
     tile_height: int
-    box: Box
+    box: CellBounds
 
     @property
     def aspect(self) -> float:

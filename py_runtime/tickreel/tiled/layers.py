@@ -12,10 +12,10 @@ _NO_TINT = ("", "#ffffff", "#ffffffff")
 
 
 @dataclass(frozen=True)
-class Layer:
+class PlacedLayer:
     """`x` and `y` are its offset in pixels."""
 
-    data: schema.Layer
+    data: schema.RawLayer
     kind: str = ""
     properties: Properties = field(default_factory=dict)
     visible: bool = True
@@ -28,10 +28,10 @@ class Layer:
         return f"the layer {self.data.name!r}"
 
 
-def flatten(layers: list[schema.Layer], files: Files) -> list[Layer]:
+def flatten(layers: list[schema.RawLayer], files: Files) -> list[PlacedLayer]:
     """All but the groups, the lowest first."""
     flat = []
-    for layer in _within(Layer(schema.Layer("group", layers=layers)), files, 0):
+    for layer in _within(PlacedLayer(schema.RawLayer("group", layers=layers)), files, 0):
         flat.append(layer)
         if len(flat) > limits.MAX_LAYERS:
             problem = f"the map has more than {limits.MAX_LAYERS:,} layers; merge some"
@@ -43,11 +43,11 @@ def clamp_opacity(opacity: float) -> float:
     return min(1.0, max(0.0, opacity))
 
 
-def _within(group: Layer, files: Files, depth: int) -> Iterator[Layer]:
+def _within(group: PlacedLayer, files: Files, depth: int) -> Iterator[PlacedLayer]:
     if depth > limits.MAX_NESTING:
         raise MapError(files.map_path, f"groups are nested more than {limits.MAX_NESTING} deep")
     for data in group.data.layers:
-        layer = Layer(
+        layer = PlacedLayer(
             data,
             kind=data.class_ or group.kind,
             properties=group.properties | read_properties(data, files.map_path),
@@ -67,7 +67,7 @@ def _within(group: Layer, files: Files, depth: int) -> Iterator[Layer]:
             yield layer
 
 
-def _warn_of_effects(layer: Layer, files: Files) -> None:
+def _warn_of_effects(layer: PlacedLayer, files: Files) -> None:
     data = layer.data
     effects = {
         "tint": data.tintcolor.lower() not in _NO_TINT,

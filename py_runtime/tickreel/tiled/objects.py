@@ -12,7 +12,7 @@ from tickreel.tiled import schema
 from tickreel.tiled.backdrop import Piece
 from tickreel.tiled.files import Files, beside
 from tickreel.tiled.frame import Point
-from tickreel.tiled.layers import Layer, clamp_opacity
+from tickreel.tiled.layers import PlacedLayer, clamp_opacity
 from tickreel.tiled.properties import Properties, read_files, read_properties
 from tickreel.tiled.tilesets import PlacedTile, TileInfo, Tileset, Tilesets
 
@@ -73,7 +73,11 @@ class ObjectReader:
     """Gives objects whose outline and piece are still in the map's pixels."""
 
     def __init__(
-        self, files: Files, tilesets: Tilesets, opened: dict[Path, Tileset], layers: list[Layer]
+        self,
+        files: Files,
+        tilesets: Tilesets,
+        opened: dict[Path, Tileset],
+        layers: list[PlacedLayer],
     ) -> None:
         self._files = files
         self._tilesets = tilesets
@@ -83,7 +87,7 @@ class ObjectReader:
         stated = (_stated_id(data) for layer in layers for data in layer.data.objects)
         self._highest_id = max(stated, default=0)
 
-    def read(self, own: schema.Object, layer: Layer) -> MapObject:
+    def read(self, own: schema.Object, layer: PlacedLayer) -> MapObject:
         id = self._unique_id(own)
         source = _source(own, self._files.map_path, self._tilesets, f"object {id}")
         if own.template:

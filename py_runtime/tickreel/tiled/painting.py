@@ -9,8 +9,8 @@ from tickreel.tiled import limits, schema
 from tickreel.tiled.backdrop import Grid, Piece, Pieces, pack_cells
 from tickreel.tiled.colors import transparent_color
 from tickreel.tiled.files import Files, MapError
-from tickreel.tiled.frame import Frame
-from tickreel.tiled.layers import Layer
+from tickreel.tiled.frame import MapBounds
+from tickreel.tiled.layers import PlacedLayer
 from tickreel.tiled.tilesets import ID_BITS, PlacedTile, Tilesets
 
 _MAX_REPEATS = 2**20
@@ -18,7 +18,7 @@ _MAX_REPEATS = 2**20
 
 class Painter:
     def __init__(
-        self, document: schema.Map, files: Files, tilesets: Tilesets, frame: Frame
+        self, document: schema.Map, files: Files, tilesets: Tilesets, frame: MapBounds
     ) -> None:
         self._render_order = document.renderorder
         self._files = files
@@ -26,7 +26,7 @@ class Painter:
         self._frame = frame
         self._tiles_seen = 0
 
-    def tile_layer(self, layer: Layer, gids: "array[int]") -> Grid | None:
+    def tile_layer(self, layer: PlacedLayer, gids: "array[int]") -> Grid | None:
         """None if it shows nothing. The ids of a hidden layer are checked all the same."""
         used = set(gids)
         tiles = self._find(used, layer)
@@ -49,7 +49,7 @@ class Painter:
             opacity=layer.opacity,
         )
 
-    def image_layer(self, layer: Layer, picture: Piece) -> Grid | Pieces:
+    def image_layer(self, layer: PlacedLayer, picture: Piece) -> Grid | Pieces:
         """A repeated image becomes a grid that covers the map."""
         data, frame = layer.data, self._frame
         piece = frame.place(picture)
@@ -75,7 +75,7 @@ class Painter:
             opacity=layer.opacity,
         )
 
-    def _find(self, gids: set[int], layer: Layer) -> list[PlacedTile]:
+    def _find(self, gids: set[int], layer: PlacedLayer) -> list[PlacedTile]:
         self._tiles_seen += len(gids)
         if len(gids - {0}) > limits.MAX_PALETTE or self._tiles_seen > limits.MAX_PIECES:
             self._tilesets.find(max(gids), layer.title)  # the likelier cause
@@ -94,7 +94,7 @@ class Painter:
         return piece.width > 1 or piece.height > self._frame.aspect
 
 
-def layer_picture(layer: Layer, files: Files) -> Piece | None:
+def layer_picture(layer: PlacedLayer, files: Files) -> Piece | None:
     """What an image layer shows, in the map's pixels."""
     data = layer.data
     if not (data.image and layer.visible):

@@ -11,11 +11,11 @@ import msgspec
 from tickreel.sim.authored import Invalid, convert
 from tickreel.tiled import cells, limits, schema
 from tickreel.tiled.backdrop import Backdrop, Grid, Piece, Pieces
-from tickreel.tiled.cells import Block, Box
+from tickreel.tiled.cells import Block, CellBounds
 from tickreel.tiled.colors import css_color
 from tickreel.tiled.files import Files, MapError
-from tickreel.tiled.frame import Frame, Point
-from tickreel.tiled.layers import Layer, flatten
+from tickreel.tiled.frame import MapBounds, Point
+from tickreel.tiled.layers import PlacedLayer, flatten
 from tickreel.tiled.objects import MapObject, ObjectReader
 from tickreel.tiled.painting import Painter, layer_picture
 from tickreel.tiled.properties import read_properties
@@ -27,7 +27,7 @@ from tickreel.tiled.tilesets import Tileset, Tilesets
 class _Content:
     """What a layer holds, in Tiled's coordinates."""
 
-    layer: Layer
+    layer: PlacedLayer
     blocks: list[Block]
     objects: list[MapObject]
     picture: Piece | None
@@ -53,7 +53,7 @@ class _Reader:
     def read(self) -> TiledMap:
         document = self._document
         contents = [self._content(layer) for layer in self._layers]
-        frame = Frame(document.tilewidth, document.tileheight, self._extent(contents))
+        frame = MapBounds(document.tilewidth, document.tileheight, self._extent(contents))
         painter = Painter(document, self._files, self._tilesets, frame)
         tile_layers: list[TileLayer] = []
         objects: list[MapObject] = []
@@ -121,7 +121,7 @@ class _Reader:
             limit = f"the limit of {limits.MAX_CELLS:,}"
             raise MapError(self._path, f"{problem}, past {limit}; merge layers or split the map")
 
-    def _content(self, layer: Layer) -> _Content:
+    def _content(self, layer: PlacedLayer) -> _Content:
         content = _Content(layer, [], [], None)
         if layer.data.type == "tilelayer":
             chunks = cells.chunks_of(layer.data, self._document)
@@ -132,14 +132,14 @@ class _Reader:
             content.picture = layer_picture(layer, self._files)
         return content
 
-    def _extent(self, contents: list[_Content]) -> Box:
+    def _extent(self, contents: list[_Content]) -> CellBounds:
         if not self._document.infinite:
-            return Box(0, 0, self._document.width, self._document.height)
+            return CellBounds(0, 0, self._document.width, self._document.height)
         box = cells.around(box for content in contents for box in self._occupied(content))
         self._check_size(box.columns, box.rows)
         return box
 
-    def _occupied(self, content: _Content) -> Iterator[Box]:
+    def _occupied(self, content: _Content) -> Iterator[CellBounds]:
         yield from filter(None, map(cells.occupied, content.blocks))
         for item in content.objects:
             yield self._cells_under(item.outline)
@@ -147,15 +147,15 @@ class _Reader:
             far_corner = (picture.left + picture.width, picture.top + picture.height)
             yield self._cells_under([(picture.left, picture.top), far_corner])
 
-    def _cells_under(self, corners: list[Point]) -> Box:
+    def _cells_under(self, corners: list[Point]) -> CellBounds:
         columns = [x / self._document.tilewidth for x, _ in corners]
         rows = [y / self._document.tileheight for _, y in corners]
         left, top = math.floor(min(columns)), math.floor(min(rows))
         right, bottom = math.ceil(max(columns)), math.ceil(max(rows))
-        return Box(left, top, max(right, left + 1), max(bottom, top + 1))
+        return CellBounds(left, top, max(right, left + 1), max(bottom, top + 1))
 
     def _checked_images(
-        self, painted: list[Painted], objects: list[MapObject], frame: Frame
+        self, painted: list[Painted], objects: list[MapObject], frame: MapBounds
     ) -> dict[str, bytes]:
         """The images in use. What is loaded must also pass when it comes back from a world file."""
         layers = [layer for layer in painted if not isinstance(layer, list)]
@@ -169,7 +169,9 @@ class _Reader:
         return {name: self._files.images[name] for name in sorted(everything.image_names())}
 
 
-def _tile_layer(content: _Content, frame: Frame, painter: Painter) -> tuple[TileLayer, Grid | None]:
+def _tile_layer(
+    content: _Content, frame: MapBounds, painter: Painter
+) -> tuple[TileLayer, Grid | None]:
     layer = content.layer
     gids = cells.lay_out(content.blocks, frame.box)
     content.blocks = []  # a large map would be held twice
@@ -186,7 +188,7 @@ def _tile_layer(content: _Content, frame: Frame, painter: Painter) -> tuple[Tile
     return tile_layer, painter.tile_layer(layer, gids)
 
 
-def _placed(item: MapObject, frame: Frame) -> MapObject:
+def _placed(item: MapObject, frame: MapBounds) -> MapObject:
     outline = [frame.in_cells(x, y) for x, y in item.outline]
     return dataclasses.replace(
         item,
@@ -196,7 +198,7 @@ def _placed(item: MapObject, frame: Frame) -> MapObject:
     )
 
 
-def _drawing_order(objects: list[MapObject], layer: Layer) -> list[MapObject]:
+def _drawing_order(objects: list[MapObject], layer: PlacedLayer) -> list[MapObject]:
     """The visible objects of a layer, the lowest first."""
     pairs = list(zip(objects, layer.data.objects, strict=False))
     if layer.data.draworder != "index":

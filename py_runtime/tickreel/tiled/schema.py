@@ -61,7 +61,7 @@ class Object(Described):
     text: Any = None
 
 
-class Chunk(Struct):
+class RawChunk(Struct):
     x: Whole
     y: Whole
     width: Count
@@ -69,7 +69,7 @@ class Chunk(Struct):
     data: list[int] | str
 
 
-class Layer(Pictured):
+class RawLayer(Pictured):
     type: str
     name: str = ""
     visible: bool = True
@@ -87,19 +87,19 @@ class Layer(Pictured):
     encoding: str = "csv"
     compression: str = ""
     data: list[int] | str | None = None
-    chunks: list[Chunk] | None = None
+    chunks: list[RawChunk] | None = None
     draworder: str = "topdown"
     objects: list[Object] = []
     repeatx: bool = False
     repeaty: bool = False
-    layers: "list[Layer]" = []
+    layers: "list[RawLayer]" = []
 
 
 class Collision(Struct):
     objects: list[Object] = []
 
 
-class Tile(Pictured):
+class RawTile(Pictured):
     id: Count = 0
     type: str = ""
     x: Count = 0
@@ -110,7 +110,7 @@ class Tile(Pictured):
     animation: list[Any] = []
 
 
-class Tileset(Pictured):
+class RawTileset(Pictured):
     """A tileset, or with `source` a reference to one."""
 
     firstgid: Positive = 1
@@ -125,24 +125,24 @@ class Tileset(Pictured):
     objectalignment: str = "unspecified"
     tilerendersize: str = "tile"
     fillmode: str = "stretch"
-    tiles: list[Tile] | dict[int, Tile] = []  # by id before Tiled 1.2, like the next two
+    tiles: list[RawTile] | dict[int, RawTile] = []  # by id before Tiled 1.2, like the next two
     tileproperties: dict[int, dict[str, Any]] = {}
     tilepropertytypes: dict[int, dict[str, str]] = {}
 
 
 class Template(Struct):
     object: Object
-    tileset: Tileset | None = None
+    tileset: RawTileset | None = None
 
 
 class Map(Described):
     tilewidth: Positive
     tileheight: Positive
-    layers: list[Layer]
+    layers: list[RawLayer]
     width: Count = 0
     height: Count = 0
     orientation: str = "orthogonal"
     renderorder: str = "right-down"
     infinite: bool = False
     backgroundcolor: str = ""
-    tilesets: list[Tileset] = []
+    tilesets: list[RawTileset] = []

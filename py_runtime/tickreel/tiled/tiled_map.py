@@ -8,7 +8,7 @@ from pathlib import Path
 from tickreel.drawing.scene import Scene
 from tickreel.tiled.backdrop import Backdrop, Grid, Pieces
 from tickreel.tiled.files import MISSING_IMAGE
-from tickreel.tiled.frame import Frame, Point
+from tickreel.tiled.frame import MapBounds, Point
 from tickreel.tiled.objects import MapObject, footprint_of
 from tickreel.tiled.properties import Properties
 from tickreel.tiled.tilesets import ID_BITS, TileInfo, Tilesets
@@ -50,7 +50,7 @@ class TiledMap:
     objects: list[MapObject] = field(repr=False)
     images: dict[str, bytes] = field(repr=False)
     _tilesets: Tilesets = field(repr=False)
-    _frame: Frame = field(repr=False)
+    _frame: MapBounds = field(repr=False)
     _painted: list[Painted] = field(repr=False)
 
     @property

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from tickreel.tiled import schema
 from tickreel.tiled.backdrop import Piece
 from tickreel.tiled.colors import plain_color, transparent_color
-from tickreel.tiled.files import Files, Image, MapError, beside
+from tickreel.tiled.files import Files, ImageFile, MapError, beside
 from tickreel.tiled.properties import Properties, read_files, read_properties
 
 FLIP_X, FLIP_Y, TRANSPOSE = 1 << 31, 1 << 30, 1 << 29
@@ -28,14 +28,14 @@ class TileInfo:
 class Tileset:
     """One image cut into tiles, or a collection with an image for each."""
 
-    def __init__(self, data: schema.Tileset, path: Path, files: Files) -> None:
+    def __init__(self, data: schema.RawTileset, path: Path, files: Files) -> None:
         self.data = data
         self._path = path
         self._files = files
         self._tiles = _tiles_by_id(data)
         self._infos = {id: _info(tile, path) for id, tile in self._tiles.items()}
         self._pictures: dict[int, Piece] = {}
-        self._sheet: Image | None = None
+        self._sheet: ImageFile | None = None
         self._columns = self._count_on_sheet = 0
         if data.image:
             self._cut_sheet()
@@ -171,7 +171,7 @@ class Tilesets:
     """The tilesets that one map or template numbers its tiles by."""
 
     def __init__(
-        self, listed: list[schema.Tileset], path: Path, files: Files, opened: dict[Path, Tileset]
+        self, listed: list[schema.RawTileset], path: Path, files: Files, opened: dict[Path, Tileset]
     ) -> None:
         self._path = path
         listed = sorted(listed, key=lambda entry: entry.firstgid)
@@ -192,27 +192,29 @@ class Tilesets:
         raise MapError(self._path, f"{user} has the tile id {number}, out of range: {cause}")
 
 
-def _open(entry: schema.Tileset, owner: Path, files: Files, opened: dict[Path, Tileset]) -> Tileset:
+def _open(
+    entry: schema.RawTileset, owner: Path, files: Files, opened: dict[Path, Tileset]
+) -> Tileset:
     if not entry.source:
         return Tileset(entry, owner, files)
     path = beside(owner, entry.source)
     if path not in opened:
-        opened[path] = Tileset(files.document(path, schema.Tileset, owner), path, files)
+        opened[path] = Tileset(files.document(path, schema.RawTileset, owner), path, files)
     return opened[path]
 
 
-def _tiles_by_id(data: schema.Tileset) -> dict[int, schema.Tile]:
+def _tiles_by_id(data: schema.RawTileset) -> dict[int, schema.RawTile]:
     listed = data.tiles
     tiles = dict(listed) if isinstance(listed, dict) else {tile.id: tile for tile in listed}
     for id, properties in data.tileproperties.items():
         types = data.tilepropertytypes.get(id, {})
         tiles[id] = replace(
-            tiles.get(id, schema.Tile()), properties=properties, propertytypes=types
+            tiles.get(id, schema.RawTile()), properties=properties, propertytypes=types
         )
     return tiles
 
 
-def _info(tile: schema.Tile, path: Path) -> TileInfo:
+def _info(tile: schema.RawTile, path: Path) -> TileInfo:
     has_collision = tile.objectgroup is not None and bool(tile.objectgroup.objects)
     kind, properties = tile.class_ or tile.type, read_properties(tile, path)
     return TileInfo(kind, properties, has_collision, read_files(tile, path))

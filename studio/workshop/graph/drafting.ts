@@ -1,5 +1,5 @@
 import { batch, computed, signal } from "@preact/signals";
-import type { NodeKind, Offer } from "../../python/workshop-messages";
+import type { FormChoices, NodeKind } from "../../python/workshop-messages";
 import type { Sheet } from "../model/sheet";
 import { arranged, freeCorner, rightOf, type Wire } from "./arrange";
 import {
@@ -42,7 +42,7 @@ export class Drafting {
   private run = { subject: "", until: 0 };
 
   constructor(
-    readonly offer: Offer,
+    readonly offer: FormChoices,
     readonly sheet: Sheet,
   ) {
     this.eventValues = Object.assign({}, ...offer.node_kinds.map(({ values }) => values));

@@ -1,7 +1,7 @@
 import { ReactFlowProvider, useReactFlow } from "@xyflow/react";
 import { useEffect, useMemo, useRef } from "preact/hooks";
 import { clamp } from "../../model/search";
-import type { NodeKind, Offer } from "../../python/workshop-messages";
+import type { FormChoices, NodeKind } from "../../python/workshop-messages";
 import { IconButton } from "../../ui/icon";
 import { isTyping, shortcutOf } from "../keys";
 import type { Sheet } from "../model/sheet";
@@ -16,7 +16,7 @@ import "@xyflow/react/dist/base.css";
 import "../../styles/workshop-graph.css";
 
 interface GraphEditorProps {
-  offer: Offer;
+  offer: FormChoices;
   sheet: Sheet;
   /** Each change of it selects the node that has the flaw. */
   visits: number;

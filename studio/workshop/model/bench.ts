@@ -1,5 +1,5 @@
 import { batch, computed, signal } from "@preact/signals";
-import type { Frame, Offer, Order, Saved } from "../../python/workshop-messages";
+import type { FeedFrame, FormChoices, Order, Saved } from "../../python/workshop-messages";
 import { saveFile } from "../../ui/save";
 import type { Counter } from "./counter";
 import type { Draft, Drawer } from "./drawer";
@@ -14,7 +14,7 @@ export class Bench {
   readonly saved;
   readonly draft;
   readonly place;
-  readonly frame = signal<Frame | null>(null);
+  readonly frame = signal<FeedFrame | null>(null);
   /** The object whose unsaved form the frame shows. */
   readonly previewed = signal<string | null>(null);
   readonly sheet = signal<Sheet | null>(null);
@@ -38,7 +38,7 @@ export class Bench {
   constructor(
     readonly counter: Counter,
     readonly drawer: Drawer,
-    readonly offer: Offer,
+    readonly offer: FormChoices,
     saved: Saved,
     draft: Draft,
   ) {
@@ -150,7 +150,7 @@ export class Bench {
     await this.draw(after && after.place !== before?.place ? after.place : this.place.value);
   }
 
-  showFrame(frame: Frame, previewed: string | null): void {
+  showFrame(frame: FeedFrame, previewed: string | null): void {
     batch(() => {
       this.place.value = frame.place?.id ?? this.place.value;
       this.frame.value = frame;

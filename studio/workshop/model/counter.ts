@@ -25,7 +25,7 @@ export class Answer {
   }
 
   get file(): File {
-    return new File([this.data], this.get("Delivery").name);
+    return new File([this.data], this.get("FileReply").name);
   }
 }
 

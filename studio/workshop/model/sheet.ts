@@ -2,7 +2,7 @@ import { batch, computed, signal } from "@preact/signals";
 import type {
   BehaviorForm,
   Checked,
-  Flaw,
+  FormError,
   ObjectForm,
   ObjectView,
 } from "../../python/workshop-messages";
@@ -34,7 +34,7 @@ export class Sheet {
     this.view = signal(view);
   }
 
-  flawIn(field: Flaw["field"]): Flaw | null {
+  flawIn(field: FormError["field"]): FormError | null {
     const flaw = this.checked.value?.flaw;
     return flaw && flaw.field === field ? flaw : null;
   }

@@ -57,7 +57,13 @@ export class Workshop {
     try {
       const answer = await this.counter.ask({ kind: "OpenWorld" }, file);
       const { counter, drawer } = this;
-      const bench = new Bench(counter, drawer, answer.get("Offer"), answer.get("Saved"), draft);
+      const bench = new Bench(
+        counter,
+        drawer,
+        answer.get("FormChoices"),
+        answer.get("Saved"),
+        draft,
+      );
       bench.edits.value = (await drawer.read("edits")) ?? new Map();
       await bench.pick((await drawer.read("picked")) ?? null);
       this.bench.value = bench;
@@ -86,7 +92,7 @@ export class Workshop {
     const draft = { text, safeRevision: saved.revision, base: isLive ? saved.revision : base };
     if (hosting && isLive) hosting.live.value = saved.revision;
     await drawer.write({ draft, edits: new Map(), picked: null });
-    const bench = new Bench(counter, drawer, answer.get("Offer"), saved, draft);
+    const bench = new Bench(counter, drawer, answer.get("FormChoices"), saved, draft);
     await bench.show();
     this.stranded.value = null;
     this.bench.value = bench;

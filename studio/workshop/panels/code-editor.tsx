@@ -11,12 +11,12 @@ import { Annotation } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
-import type { Flaw } from "../../python/workshop-messages";
+import type { FormError } from "../../python/workshop-messages";
 
 interface CodeEditorProps {
   label: string;
   text: string;
-  flaw: Flaw | null;
+  flaw: FormError | null;
   isSmall?: boolean;
   /** Each change of it selects the flaw. */
   visits?: number;
@@ -115,7 +115,7 @@ export default function CodeEditor(props: CodeEditorProps) {
   return <div ref={host} class="code-editor" />;
 }
 
-function spanIn(view: EditorView, { span }: Flaw): { from: number; to: number } {
+function spanIn(view: EditorView, { span }: FormError): { from: number; to: number } {
   const [from, to] = span ?? [0, 0];
   const { length } = view.state.doc;
   return { from: Math.min(from, length), to: Math.min(to, length) };

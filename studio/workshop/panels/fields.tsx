@@ -1,7 +1,7 @@
 // The small controls that the workshop's forms share.
 import { useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
-import type { Flaw } from "../../python/workshop-messages";
+import type { FormError } from "../../python/workshop-messages";
 import { Icon } from "../../ui/icon";
 
 export type Option = [value: string, label: string];
@@ -81,7 +81,7 @@ export function NumberInput({ label, value, onNumber }: NumberInputProps) {
   );
 }
 
-export function FlawNote({ flaw }: { flaw: Pick<Flaw, "path" | "text"> | null }) {
+export function FlawNote({ flaw }: { flaw: Pick<FormError, "path" | "text"> | null }) {
   if (!flaw) return null;
   return (
     <p class="flaw" role="alert">

@@ -21,8 +21,8 @@ import tickreel
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import survey
 from tickreel.room.host.recovery import standing_after
-from tickreel.room.host.settings import Settings
-from tickreel.room.host.store import Store
+from tickreel.room.host.settings import HostSettings
+from tickreel.room.host.store import RoomDatabase
 from tickreel.sim.values import decode
 
 TICKREEL = str(Path(sys.executable).with_name("tickreel"))
@@ -181,7 +181,7 @@ class Host:
 
 
 def opened_store(folder, database=None):
-    return contextlib.closing(Store(Settings(folder / "room", database)))
+    return contextlib.closing(RoomDatabase(HostSettings(folder / "room", database)))
 
 
 def stored_standing(folder, database=None):

@@ -6,8 +6,8 @@ from fake_keys import SHAPED
 from tavern import world
 
 from tickreel.room.host.entries import unpack
-from tickreel.room.host.settings import Settings
-from tickreel.room.host.store import Store
+from tickreel.room.host.settings import HostSettings
+from tickreel.room.host.store import RoomDatabase
 
 
 def test_a_key_in_the_world_or_an_error_stays_out_of_the_database(start, folder):
@@ -33,7 +33,7 @@ def test_a_key_in_the_world_or_an_error_stays_out_of_the_database(start, folder)
     assert host.settled(take)["verdict"] == "verified"
     host.stop()
     [database] = folder.rglob("room.sqlite")
-    store = Store(Settings(data=database.parent))
+    store = RoomDatabase(HostSettings(data=database.parent))
     stored = repr([unpack(entry) for entry in store.stretch(0, 10**6)])
     store.close()
     assert "OSError: [blanked]" in stored

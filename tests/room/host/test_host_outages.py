@@ -91,7 +91,7 @@ def test_an_export_that_finds_the_disk_full_loses_nothing(start, folder):
 def test_a_database_that_hangs_acknowledges_nothing_and_holds_up_no_shutdown(
     start, folder, postgres
 ):
-    patches = {"scribe.SLOW_SECONDS": 0.5, "live_room._LAST_COMMIT_SECONDS": 0.1}
+    patches = {"committer.SLOW_SECONDS": 0.5, "live_room._LAST_COMMIT_SECONDS": 0.1}
     host = start(database=postgres, patches=patches)
     ada = host.join()
     with psycopg.connect(postgres) as other:
@@ -136,7 +136,7 @@ def test_a_takeover_during_a_job(start, folder, database):
 
 
 def test_a_replaced_host_removes_no_take(start, folder):
-    old = start(patches={"scribe.IDLE_SECONDS": 600})  # so it has yet to learn of the takeover
+    old = start(patches={"committer.IDLE_SECONDS": 600})  # so it has yet to learn of the takeover
     take = old.record()
     old.finish(take)
     reel = old.download(take).read_bytes()

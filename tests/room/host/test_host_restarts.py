@@ -13,7 +13,7 @@ import tavern
 from hosts import eventually, opened_store, state_of, stored_state
 
 from tickreel.room.host.database import connect
-from tickreel.room.host.settings import Settings
+from tickreel.room.host.settings import HostSettings
 
 
 @pytest.fixture
@@ -170,7 +170,7 @@ def test_a_backup_of_the_running_database_is_all_of_the_room(played, start, fold
 
 def test_a_damaged_journal_is_refused(played, refusal, folder):
     played[0].kill()
-    engine = connect(Settings(folder / "room"))
+    engine = connect(HostSettings(folder / "room"))
     with engine.begin() as connection:
         connection.execute(sql.text("UPDATE tickreel_journal SET data = x'00'"))
     engine.dispose()

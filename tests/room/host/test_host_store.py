@@ -14,14 +14,14 @@ from tickreel.room.host import schema
 from tickreel.room.host.database import DatabaseFailed, connect
 from tickreel.room.host.entries import JournalDamaged, unpack
 from tickreel.room.host.recovery import standing_after
-from tickreel.room.host.schema import Entry, Take
-from tickreel.room.host.settings import Settings
-from tickreel.room.host.store import Batch, Store, TakenOver
+from tickreel.room.host.schema import JournalEntry, TakeRow
+from tickreel.room.host.settings import HostSettings
+from tickreel.room.host.store import Batch, RoomDatabase, TakenOver
 
 
 @pytest.fixture
 def settings(tmp_path, database):
-    return Settings(tmp_path, database)
+    return HostSettings(tmp_path, database)
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def take_over(settings):
     with contextlib.ExitStack() as stack:
 
         def new_store():
-            store = stack.enter_context(contextlib.closing(Store(settings)))
+            store = stack.enter_context(contextlib.closing(RoomDatabase(settings)))
             store.prepare()
             store.take_over()
             return store
@@ -45,13 +45,15 @@ def engine(settings):
 
 
 def entries(first, kinds):
-    return [Entry(at, kind, b"\0\xff%d" % at) for at, kind in enumerate(kinds.split(), first)]
+    return [
+        JournalEntry(at, kind, b"\0\xff%d" % at) for at, kind in enumerate(kinds.split(), first)
+    ]
 
 
 def a_take(id="a", **fields):
     required = {"series": id, "name": "'; <b>é𝄞", "started": 1.7e9 + 0.25, "header": 1, "first": 2}
     required |= {"first_tick": 2**40, "last_tick": 2**41, "size": 2**33}
-    return Take(id=id, chat=True, continues=False, **required | fields)
+    return TakeRow(id=id, chat=True, continues=False, **required | fields)
 
 
 def positions(engine):
@@ -174,6 +176,6 @@ def test_pruning_keeps_what_a_take_or_a_restart_needs(take_over, engine):
 
 def test_damage_in_the_journal_is_named():
     with pytest.raises(JournalDamaged, match="entry 7 cannot be read"):
-        unpack(Entry(7, "ticks", b"not zlib"))
+        unpack(JournalEntry(7, "ticks", b"not zlib"))
     with pytest.raises(JournalDamaged, match="an entry after 1 is missing"):
         standing_after([*entries(1, "checkpoint"), *entries(3, "ticks")])

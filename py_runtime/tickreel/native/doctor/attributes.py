@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping, MutableMapping
 from types import FunctionType, MethodType, ModuleType
 from typing import Any, NamedTuple
 
-from tickreel.native.doctor.findings import Place
+from tickreel.native.doctor.findings import SourceLine
 from tickreel.native.doctor.own_code import is_own, own_modules, owner_of, place_that_sets
 from tickreel.sim.changes import Steps
 from tickreel.sim.values.paths import format_path
@@ -29,7 +29,7 @@ class Attribute(NamedTuple):
 
     label: str
     name: str
-    place: Place | None
+    place: SourceLine | None
 
 
 class Leaf(NamedTuple):

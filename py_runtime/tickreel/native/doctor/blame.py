@@ -6,7 +6,7 @@ from collections.abc import Callable
 from types import FrameType
 from typing import TypeVar
 
-from tickreel.native.doctor.findings import Place
+from tickreel.native.doctor.findings import SourceLine
 from tickreel.native.doctor.outside import GLOBAL_GENERATOR
 from tickreel.native.doctor.own_code import owner_of, place_of_frame
 from tickreel.programs.reads import is_wrapper
@@ -22,7 +22,7 @@ def watched_call(action: Callable[[], _Result]) -> _Result:
     return action()
 
 
-def blame(start: FrameType, *, is_importing: bool) -> tuple[Place, str] | None:
+def blame(start: FrameType, *, is_importing: bool) -> tuple[SourceLine, str] | None:
     """The innermost of the program's lines, and the library function that it called, if any.
 
     During the import it is a line outside any function, since that is where the value is kept.

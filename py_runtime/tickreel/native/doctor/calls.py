@@ -15,11 +15,11 @@ from typing import Any, TypeVar
 
 from tickreel.native.doctor import numpy_calls, outside, portability
 from tickreel.native.doctor.blame import blame, watched_call
-from tickreel.native.doctor.findings import Finding, Kind, Place
+from tickreel.native.doctor.findings import Finding, Kind, SourceLine
 from tickreel.native.doctor.outside import GLOBAL_GENERATOR, Use
 from tickreel.native.doctor.own_code import is_own, owner_of
 from tickreel.native.doctor.probes import Probes, probe_loaded_code
-from tickreel.native.doctor.trial import Trace, Trial
+from tickreel.native.doctor.trial import Trial, TrialTrace
 from tickreel.native.doctor.word_size import answer_maxsize
 from tickreel.reel.ticks import RecordedTick
 from tickreel.sim.engine import Engine
@@ -52,9 +52,9 @@ class Watched:
     only if they shape the run.
     """
 
-    findings: dict[tuple[Place, Kind], Finding] = field(default_factory=dict)
-    identities: dict[tuple[Place, Kind], Finding] = field(default_factory=dict)
-    maxsizes: dict[tuple[Place, Kind], Finding] = field(default_factory=dict)
+    findings: dict[tuple[SourceLine, Kind], Finding] = field(default_factory=dict)
+    identities: dict[tuple[SourceLine, Kind], Finding] = field(default_factory=dict)
+    maxsizes: dict[tuple[SourceLine, Kind], Finding] = field(default_factory=dict)
     names: set[str] = field(default_factory=set)
     all_names: set[str] = field(default_factory=set)
     unprobed_files: set[str] = field(default_factory=set)
@@ -289,7 +289,7 @@ def _judge_calendar(function: object, arguments: tuple[Any, ...], result: object
 class WatchedTrial(Trial):
     """Sets keep their natural order here, so that it takes the path that the recording took."""
 
-    def watch(self) -> tuple[Watched, Trace]:
+    def watch(self) -> tuple[Watched, TrialTrace]:
         self._watcher = watcher = Watcher()
         watcher.has_global_random = bool(getattr(self.plan.case.program(), "global_random", False))
         watcher.watch_libraries()

@@ -7,7 +7,7 @@ from typing import get_args
 from tickreel.errors import Unsupported
 from tickreel.native.doctor.calls import Watched, WatchedTrial
 from tickreel.native.doctor.case import Case
-from tickreel.native.doctor.findings import Check, Diagnosis, Finding, Kind, Place, Unchecked
+from tickreel.native.doctor.findings import Check, Diagnosis, Finding, Kind, SourceLine, Unchecked
 from tickreel.native.doctor.hash_seeds import check_hash_seeds
 from tickreel.native.doctor.identities import identities_matter
 from tickreel.native.doctor.missed_changes import check_changes
@@ -18,13 +18,26 @@ from tickreel.native.doctor.missed_state import (
 )
 from tickreel.native.doctor.on_import import reaching_ticks, watch_import
 from tickreel.native.doctor.probes import probe_loaded_code
-from tickreel.native.doctor.processes import CAN_FORK, LOADING, Failed, Lost, beat, run_in_child
+from tickreel.native.doctor.processes import (
+    CAN_FORK,
+    LOADING,
+    Failed,
+    ProcessLost,
+    beat,
+    run_in_child,
+)
 from tickreel.native.doctor.restoring import check_restore
 from tickreel.native.doctor.set_order import check_set_order
 from tickreel.native.doctor.shared_state import check_shared_state
 from tickreel.native.doctor.side_effects import check_draw, check_snapshot
-from tickreel.native.doctor.trial import Failure, Trace
-from tickreel.native.doctor.trial_runner import HOME_SEED, CannotCheck, Lab, PlainTrial, Unsteady
+from tickreel.native.doctor.trial import TrialFailure, TrialTrace
+from tickreel.native.doctor.trial_runner import (
+    HOME_SEED,
+    CannotCheck,
+    PlainTrial,
+    TrialRunner,
+    Unsteady,
+)
 from tickreel.native.doctor.word_size import that_matter
 from tickreel.native.process import cause_of_death
 from tickreel.replay.verification import Observer, observe
@@ -45,24 +58,24 @@ def examine(case: Case) -> Diagnosis:
     examination = _Examination(case)
     try:
         return run_in_child(case, examination.run, hash_seed=hash_seed)
-    except Lost as lost:
+    except ProcessLost as lost:
         examination.diagnosis.findings.append(_explain_loss(lost, case, "loading"))
         examination.skip_the_rest("The program could not be loaded.")
         return examination.diagnosis
 
 
 class _Examination:
-    _lab: Lab
+    _lab: TrialRunner
 
     def __init__(self, case: Case) -> None:
         self.diagnosis = Diagnosis(file=case.path.name)
         self._case = case
         self._watched = Watched()
-        self._maxsizes: dict[Place, Finding] = {}
-        self._failure: Failure | None = None
+        self._maxsizes: dict[SourceLine, Finding] = {}
+        self._failure: TrialFailure | None = None
 
     def run(self) -> Diagnosis:
-        self._lab = lab = Lab(self._case)
+        self._lab = lab = TrialRunner(self._case)
         diagnosis = self.diagnosis
         diagnosis.notes += self._case.notes
         self._check("verify", self._verify)
@@ -74,7 +87,7 @@ class _Examination:
             probe_loaded_code()  # once here, and not in every fork
             try:
                 lab.reference = lab.run(PlainTrial(lab.plan).reference)
-            except Lost as lost:
+            except ProcessLost as lost:
                 diagnosis.findings.append(_explain_loss(lost, self._case, "replay"))
                 self.skip_the_rest("The program does not get through the reel.")
             else:
@@ -142,7 +155,7 @@ class _Examination:
                     diagnosis.findings.append(finding)
             if check not in ("verify", "calls", "import"):
                 self._require_whole(self._lab.reference.trace)
-        except Lost as lost:
+        except ProcessLost as lost:
             diagnosis.findings.append(_explain_loss(lost, self._case, f"the {check} check"))
             diagnosis.unchecked.append(Unchecked(check, "The program did not finish it."))
         except (CannotCheck, Failed) as error:
@@ -207,7 +220,7 @@ class _Examination:
     def _has_found(self, *kinds: str) -> bool:
         return any(finding.kind in kinds for finding in self.diagnosis.findings)
 
-    def _require_whole(self, trace: Trace) -> None:
+    def _require_whole(self, trace: TrialTrace) -> None:
         if trace.failure is not None and trace.failure.tick < self._case.last:
             raise CannotCheck(f"The program {trace.failure}, so later ticks were not examined.")
 
@@ -250,7 +263,7 @@ def _unstable(tick: int) -> Finding:
     return Finding("unstable", message, tick=tick)
 
 
-def _explain_loss(lost: Lost, case: Case, during: str) -> Finding:
+def _explain_loss(lost: ProcessLost, case: Case, during: str) -> Finding:
     tick = None if lost.tick == LOADING else lost.tick
     if lost.exit_code is None:
         message = (

@@ -2,28 +2,28 @@
 
 import functools
 
-from tickreel.native.doctor.findings import Place
+from tickreel.native.doctor.findings import SourceLine
 from tickreel.native.doctor.tracing import lines_that_change
-from tickreel.native.doctor.trial import Plan, Trial
-from tickreel.native.doctor.trial_runner import Lab
+from tickreel.native.doctor.trial import Trial, TrialPlan
+from tickreel.native.doctor.trial_runner import TrialRunner
 from tickreel.reel.ticks import RecordedTick
 from tickreel.sim.changes import Steps, value_at
 from tickreel.sim.simulation import REMOVED
 from tickreel.sim.values import decode, encode
 
 
-def place_that_writes(lab: Lab, steps: Steps, tick: int) -> Place | None:
+def place_that_writes(lab: TrialRunner, steps: Steps, tick: int) -> SourceLine | None:
     """The last line to change the field during that tick."""
     return lab.run(_TracedStep(lab.plan._replace(last=tick), steps).place)
 
 
 class _TracedStep(Trial):
-    def __init__(self, plan: Plan, steps: Steps) -> None:
+    def __init__(self, plan: TrialPlan, steps: Steps) -> None:
         super().__init__(plan)
         self._steps = steps
-        self._places: list[Place] = []
+        self._places: list[SourceLine] = []
 
-    def place(self) -> Place | None:
+    def place(self) -> SourceLine | None:
         self.run()
         return self._places[-1] if self._places else None
 

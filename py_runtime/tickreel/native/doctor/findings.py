@@ -45,7 +45,7 @@ Check = Literal[
 ]
 
 
-class Place(NamedTuple):
+class SourceLine(NamedTuple):
     file: str
     line: int
 
@@ -60,7 +60,7 @@ class Finding(Struct, frozen=True):
     tick: int | None = None
 
     @classmethod
-    def at(cls, place: Place | None, kind: Kind, message: str, tick: int | None) -> "Finding":
+    def at(cls, place: SourceLine | None, kind: Kind, message: str, tick: int | None) -> "Finding":
         if place is None:
             return cls(kind, message, tick=tick)
         return cls(kind, message, place.file, place.line, tick)

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from tickreel.native.doctor.field_lines import place_that_writes
-from tickreel.native.doctor.findings import Finding, Place
+from tickreel.native.doctor.findings import Finding, SourceLine
 from tickreel.native.doctor.ordering import Ordering
 from tickreel.native.doctor.probes import probe_imports
-from tickreel.native.doctor.trial import Plan, Trace, Trial
-from tickreel.native.doctor.trial_runner import HOME_SEED, Lab, Unsteady
+from tickreel.native.doctor.trial import Trial, TrialPlan, TrialTrace
+from tickreel.native.doctor.trial_runner import HOME_SEED, TrialRunner, Unsteady
 from tickreel.reports.diff import differences
 from tickreel.sim.values import decode
 from tickreel.sim.values.paths import format_path
@@ -17,7 +17,7 @@ _SEEDS = (1, 2, 3)
 _FIX = "use sorted(the_set), or keep the members in a dict"
 
 
-def check_hash_seeds(lab: Lab) -> Iterator[Finding]:
+def check_hash_seeds(lab: TrialRunner) -> Iterator[Finding]:
     lab.require_importable()
     trial = Trial(lab.plan)
     for seed in _SEEDS:
@@ -29,7 +29,7 @@ def check_hash_seeds(lab: Lab) -> Iterator[Finding]:
             return
 
 
-def _blame_import(lab: Lab, plan: Plan, seed: int) -> Finding | None:
+def _blame_import(lab: TrialRunner, plan: TrialPlan, seed: int) -> Finding | None:
     """Looks for a loop that runs on import, before the other checks have their probes in."""
     sorted_trace, places = lab.run(_SortedImport(plan, ()).run_from_import, seed)
     for place in places:
@@ -40,7 +40,7 @@ def _blame_import(lab: Lab, plan: Plan, seed: int) -> Finding | None:
     return None
 
 
-def _blame_field(lab: Lab, plan: Plan, seed: int) -> Finding:
+def _blame_field(lab: TrialRunner, plan: TrialPlan, seed: int) -> Finding:
     trial = _FinalState(plan)
     difference = next(differences(lab.run(trial.state), lab.run(trial.state, seed)), None)
     what, place = "the program acts differently", None
@@ -55,11 +55,11 @@ def _blame_field(lab: Lab, plan: Plan, seed: int) -> Finding:
 
 
 class _SortedImport(Trial):
-    def __init__(self, plan: Plan, reversed_on_import: tuple[Place, ...]) -> None:
+    def __init__(self, plan: TrialPlan, reversed_on_import: tuple[SourceLine, ...]) -> None:
         super().__init__(plan)
         self._reversed_on_import = reversed_on_import
 
-    def run_from_import(self) -> tuple[Trace, list[Place]]:
+    def run_from_import(self) -> tuple[TrialTrace, list[SourceLine]]:
         probe_imports()
         on_import = Ordering(self._reversed_on_import)
         on_import.listen()

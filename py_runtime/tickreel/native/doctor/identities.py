@@ -5,12 +5,12 @@ from typing import Any
 
 from tickreel.native.doctor.ordering import Ordering
 from tickreel.native.doctor.trial import Trial
-from tickreel.native.doctor.trial_runner import Lab
+from tickreel.native.doctor.trial_runner import TrialRunner
 
 _ODD = 0x9E3779B97F4A7C15
 
 
-def identities_matter(lab: Lab) -> bool:
+def identities_matter(lab: TrialRunner) -> bool:
     return lab.compare(_ScrambledTrial(lab.plan)) is not None
 
 

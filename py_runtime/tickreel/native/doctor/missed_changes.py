@@ -7,8 +7,8 @@ from tickreel.native.doctor.field_lines import place_that_writes
 from tickreel.native.doctor.findings import Finding
 from tickreel.native.doctor.own_code import place_of_method
 from tickreel.native.doctor.processes import Failed
-from tickreel.native.doctor.trial import Plan, Trial
-from tickreel.native.doctor.trial_runner import Lab
+from tickreel.native.doctor.trial import Trial, TrialPlan
+from tickreel.native.doctor.trial_runner import TrialRunner
 from tickreel.reel.ticks import RecordedTick
 from tickreel.reports.diff import CLASS, differences
 from tickreel.sim.changes import Steps, apply_changes
@@ -26,7 +26,7 @@ class _Miss(NamedTuple):
     steps: Steps | None
 
 
-def check_changes(lab: Lab) -> Iterator[Finding]:
+def check_changes(lab: TrialRunner) -> Iterator[Finding]:
     misses = lab.run(_Bookkeeping(lab.plan).misses)
     if misses and lab.plan.stride > 1:
         before = {tick for miss in misses for tick in range(miss.tick - lab.plan.stride, miss.tick)}
@@ -49,7 +49,7 @@ def check_changes(lab: Lab) -> Iterator[Finding]:
 
 
 class _Bookkeeping(Trial):
-    def __init__(self, plan: Plan, also_at: Collection[int] = ()) -> None:
+    def __init__(self, plan: TrialPlan, also_at: Collection[int] = ()) -> None:
         super().__init__(plan)
         self._also_at = also_at
         self._copy: Any = None

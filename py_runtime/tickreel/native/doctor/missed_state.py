@@ -16,8 +16,8 @@ from tickreel.native.doctor.attributes import (
     own_objects,
 )
 from tickreel.native.doctor.findings import Finding
-from tickreel.native.doctor.trial import Plan, Trial
-from tickreel.native.doctor.trial_runner import Lab
+from tickreel.native.doctor.trial import Trial, TrialPlan
+from tickreel.native.doctor.trial_runner import TrialRunner
 from tickreel.reel.ticks import RecordedTick
 from tickreel.sim.changes import Steps
 
@@ -37,15 +37,15 @@ class Missed(NamedTuple):
     is_foreign: bool
 
 
-def missed_attributes(lab: Lab) -> list[Missed]:
+def missed_attributes(lab: TrialRunner) -> list[Missed]:
     return lab.run(_Looking(lab.plan).missed)
 
 
-def is_snapshot_constant(lab: Lab) -> bool:
+def is_snapshot_constant(lab: TrialRunner) -> bool:
     return len(set(filter(None, lab.reference.trace.states))) == 1
 
 
-def findings_for(lab: Lab, missed: list[Missed]) -> Iterator[Finding]:
+def findings_for(lab: TrialRunner, missed: list[Missed]) -> Iterator[Finding]:
     """What each tick sets anew before it is read is no state, unless nothing else is checked."""
     is_constant = is_snapshot_constant(lab)
     for number, (attribute, tick, _) in enumerate(missed):
@@ -91,7 +91,7 @@ def _put(owner: object, name: str, value: object) -> None:
 class _Looking(Trial):
     """At some ticks, it hides each attribute that has changed and takes the snapshot again."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: TrialPlan) -> None:
         super().__init__(plan)
         first, count = plan.case.first, plan.last - plan.case.first
         later = (first + int(turn * 0.618034 % 1 * count) for turn in range(_LATER_TICKS))
@@ -190,7 +190,7 @@ def _is_generator(value: Any) -> bool:
 class _Forgetting(Trial):
     """Makes the attribute unreadable before each step, which has to set it anew."""
 
-    def __init__(self, plan: Plan, label: str) -> None:
+    def __init__(self, plan: TrialPlan, label: str) -> None:
         super().__init__(plan)
         self._label = label
 

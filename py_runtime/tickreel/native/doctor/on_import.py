@@ -5,11 +5,11 @@ from collections.abc import Set
 
 from tickreel.native.doctor.calls import Watcher
 from tickreel.native.doctor.case import Case
-from tickreel.native.doctor.findings import Finding, Place
+from tickreel.native.doctor.findings import Finding, SourceLine
 from tickreel.native.doctor.own_code import parse
 from tickreel.native.doctor.probes import probe_imports
 
-Found = list[tuple[Place, Finding]]
+Found = list[tuple[SourceLine, Finding]]
 
 
 def watch_import(case: Case) -> tuple[Found, Found]:
@@ -35,7 +35,7 @@ def reaching_ticks(found: Found, used_names: Set[str]) -> list[Finding]:
     ]
 
 
-def _names_written_at(place: Place) -> set[str]:
+def _names_written_at(place: SourceLine) -> set[str]:
     tree = parse(place.file)
     if tree is None:
         return set()

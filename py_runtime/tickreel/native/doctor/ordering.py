@@ -13,7 +13,7 @@ from typing import Any
 import tickreel.math
 from tickreel.errors import BadValue
 from tickreel.native.doctor.attributes import leaves
-from tickreel.native.doctor.findings import Place
+from tickreel.native.doctor.findings import SourceLine
 from tickreel.native.doctor.own_code import place_of_frame
 from tickreel.native.doctor.pins import Pins
 from tickreel.native.doctor.probes import Probes
@@ -39,8 +39,8 @@ class Ordering(Probes):
     A set of small ints keeps its own order, which is the same everywhere.
     """
 
-    def __init__(self, reversed_at: Collection[Place] = (), pins: Pins | None = None) -> None:
-        self.places: dict[Place, None] = {}
+    def __init__(self, reversed_at: Collection[SourceLine] = (), pins: Pins | None = None) -> None:
+        self.places: dict[SourceLine, None] = {}
         self._reversed_at = reversed_at
         self._pins = pins
 
@@ -61,7 +61,7 @@ class Ordering(Probes):
         return function if self._pins is None else self._pins.stand_in(function)
 
     def _call_in_order(
-        self, function: Callable[..., Any], place: Place, /, *arguments: Any, **named: Any
+        self, function: Callable[..., Any], place: SourceLine, /, *arguments: Any, **named: Any
     ) -> Any:
         iterated = len(arguments)
         if id(function) in _ITERATING_ALONE and iterated > 1:
@@ -73,14 +73,14 @@ class Ordering(Probes):
         ordered = [self._ordered(argument, place) for argument in arguments[:iterated]]
         return function(*ordered, *arguments[iterated:], **named)
 
-    def _pop(self, members: set[Any], place: Place) -> Any:
+    def _pop(self, members: set[Any], place: SourceLine) -> Any:
         ordered = self._ordered(members, place)
         if ordered is members:
             return members.pop()
         members.remove(ordered[0])
         return ordered[0]
 
-    def _ordered(self, members: Any, place: Place) -> Any:
+    def _ordered(self, members: Any, place: SourceLine) -> Any:
         if not isinstance(members, set | frozenset) or len(members) < 2:
             return members
         if all(isinstance(member, int) and int(member) in _SMALL_INTS for member in members):

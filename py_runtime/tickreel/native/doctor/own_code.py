@@ -12,7 +12,7 @@ from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Literal
 
-from tickreel.native.doctor.findings import Place
+from tickreel.native.doctor.findings import SourceLine
 from tickreel.programs.source import LIBRARY_FOLDERS
 
 Owner = Literal["program", "tickreel", "doctor", "standard", "library"]
@@ -76,28 +76,28 @@ def parse(filename: str) -> ast.Module | None:
         return None
 
 
-def place_of_frame(frame: FrameType) -> Place:
-    return Place(frame.f_code.co_filename, frame.f_lineno)
+def place_of_frame(frame: FrameType) -> SourceLine:
+    return SourceLine(frame.f_code.co_filename, frame.f_lineno)
 
 
-def place_of_method(program: type, name: str) -> Place | None:
+def place_of_method(program: type, name: str) -> SourceLine | None:
     code = getattr(inspect.unwrap(getattr(program, name)), "__code__", None)
-    return None if code is None else Place(code.co_filename, code.co_firstlineno)
+    return None if code is None else SourceLine(code.co_filename, code.co_firstlineno)
 
 
-def place_of_error(error: BaseException) -> Place | None:
+def place_of_error(error: BaseException) -> SourceLine | None:
     places = [
-        Place(frame.f_code.co_filename, line)
+        SourceLine(frame.f_code.co_filename, line)
         for frame, line in traceback.walk_tb(error.__traceback__)
         if is_own(frame.f_code.co_filename)
     ]
     return places[-1] if places else None
 
 
-def place_that_sets(name: str, holder: type | ModuleType) -> Place | None:
+def place_that_sets(name: str, holder: type | ModuleType) -> SourceLine | None:
     """Where an attribute or global is assigned, preferring a line that runs during a tick."""
     homes = [holder] if isinstance(holder, ModuleType) else holder.__mro__
-    ranked: list[tuple[int, Place]] = []
+    ranked: list[tuple[int, SourceLine]] = []
     for home in homes:
         module = home if isinstance(home, ModuleType) else sys.modules.get(home.__module__)
         file = getattr(module, "__file__", None)
@@ -106,7 +106,7 @@ def place_that_sets(name: str, holder: type | ModuleType) -> Place | None:
         for line, scopes in _assignments(tree, name, is_global=home is module):
             is_elsewhere = home is not module and home.__name__ not in _names(scopes)
             is_in_tick = any(map(_runs_in_tick, scopes))
-            ranked.append((2 * is_elsewhere + (not is_in_tick), Place(file, line)))
+            ranked.append((2 * is_elsewhere + (not is_in_tick), SourceLine(file, line)))
     return min(ranked)[1] if ranked else None
 
 

@@ -24,7 +24,7 @@ from typing import NamedTuple, NoReturn, TextIO, TypeVar
 
 from tickreel.errors import TickreelError
 from tickreel.native.doctor.case import Case
-from tickreel.native.doctor.findings import Place
+from tickreel.native.doctor.findings import SourceLine
 from tickreel.native.doctor.own_code import is_own
 
 _Result = TypeVar("_Result")
@@ -40,10 +40,10 @@ _BOOT = (
 _exit = os._exit
 
 
-class Lost(Exception):
+class ProcessLost(Exception):
     """The child hung, if `exit_code` is None, or died."""
 
-    def __init__(self, tick: int, exit_code: int | None, place: Place | None) -> None:
+    def __init__(self, tick: int, exit_code: int | None, place: SourceLine | None) -> None:
         super().__init__(tick, exit_code, place)
         self.tick = tick
         self.exit_code = exit_code
@@ -73,7 +73,7 @@ def beat(tick: int) -> None:
 
 
 def run_in_child(case: Case, work: Callable[[], _Result], *, hash_seed: int | None) -> _Result:
-    """Runs in a fresh process if there is a `hash_seed`, or else in a fork. Raises Lost or Failed.
+    """In a fresh process with a `hash_seed`, or else in a fork. Raises ProcessLost or Failed.
 
     The first child leads a process group, so that ending it ends all that the program started.
     """
@@ -162,7 +162,7 @@ def _wait(child: _Fork | subprocess.Popen[bytes], folder: Path, patience: float)
             pause = min(pause * 1.1, 0.02)
     if exit_code is None and beats and sys.platform != "win32":
         _ask_for_stack(child.pid, folder / "stack")
-    raise Lost(tick, exit_code, _innermost_place(folder / "stack"))
+    raise ProcessLost(tick, exit_code, _innermost_place(folder / "stack"))
 
 
 def _end(child: _Fork | subprocess.Popen[bytes]) -> None:
@@ -185,13 +185,13 @@ def _ask_for_stack(pid: int, stack: Path) -> None:
         sleep(0.02)
 
 
-def _innermost_place(stack: Path) -> Place | None:
+def _innermost_place(stack: Path) -> SourceLine | None:
     text = stack.read_text(errors="replace") if stack.exists() else ""
     for escaped, line in _FRAME.findall(text):
         # faulthandler escapes what is not ASCII, but not the backslashes of a Windows path.
         file = escaped if sys.platform == "win32" else escaped.encode().decode("unicode_escape")
         if is_own(file):
-            return Place(file, int(line))
+            return SourceLine(file, int(line))
     return None
 
 

@@ -13,8 +13,8 @@ from tickreel.native.doctor.attributes import (
 from tickreel.native.doctor.findings import Finding
 from tickreel.native.doctor.own_code import place_of_method
 from tickreel.native.doctor.shared_state import written_outside
-from tickreel.native.doctor.trial import Plan, Trial
-from tickreel.native.doctor.trial_runner import CannotCheck, Lab, Parting
+from tickreel.native.doctor.trial import Trial, TrialPlan
+from tickreel.native.doctor.trial_runner import CannotCheck, Parting, TrialRunner
 from tickreel.sim.changes import Steps
 from tickreel.sim.hashes import Checkpoint
 from tickreel.sim.values.paths import format_path
@@ -34,7 +34,7 @@ class _Suspect(NamedTuple):
     message: str
 
 
-def check_restore(lab: Lab, used_names: Collection[str]) -> Iterator[Finding]:
+def check_restore(lab: TrialRunner, used_names: Collection[str]) -> Iterator[Finding]:
     ticks = _restore_ticks(lab)
     if not ticks:
         raise CannotCheck("There is no tick to restore.")
@@ -55,7 +55,7 @@ def check_restore(lab: Lab, used_names: Collection[str]) -> Iterator[Finding]:
     yield from found
 
 
-def _restore_ticks(lab: Lab) -> list[int]:
+def _restore_ticks(lab: TrialRunner) -> list[int]:
     """Spread by the golden ratio, so as not to fall in step with a program's own periods."""
     plan = lab.plan
     last = min(plan.last, lab.reference.trace.last)
@@ -67,7 +67,7 @@ def _restore_ticks(lab: Lab) -> list[int]:
     return sorted({possible[int(turn * 0.618034 % 1 * len(possible))] for turn in range(count)})
 
 
-def _blame_failure(lab: Lab, ticks: list[int], parting: Parting) -> list[Finding]:
+def _blame_failure(lab: TrialRunner, ticks: list[int], parting: Parting) -> list[Finding]:
     if parting.trace.failure_by(parting.tick) is None:
         return []
     plan = lab.plan._replace(last=parting.tick)
@@ -81,7 +81,9 @@ def _blame_failure(lab: Lab, ticks: list[int], parting: Parting) -> list[Finding
     return [Finding.at(failure.place, "restore", message, failure.tick)]
 
 
-def _blame_attributes(lab: Lab, ticks: list[int], used_names: Collection[str]) -> list[Finding]:
+def _blame_attributes(
+    lab: TrialRunner, ticks: list[int], used_names: Collection[str]
+) -> list[Finding]:
     """An attribute is to blame if the run goes astray when it alone comes from the snapshot."""
     if lab.compare(_Relay(lab.plan, ticks, only="")) is not None:
         return []  # it goes astray with every attribute handed over, so the cause lies elsewhere
@@ -100,7 +102,7 @@ def _blame_attributes(lab: Lab, ticks: list[int], used_names: Collection[str]) -
 
 
 def _restore_in_another_process(
-    lab: Lab, ticks: list[int], used_names: Collection[str]
+    lab: TrialRunner, ticks: list[int], used_names: Collection[str]
 ) -> list[Finding]:
     """Globals and class attributes outlive an instance, so only another process loses them."""
     chosen = {ticks[len(ticks) // 3], ticks[2 * len(ticks) // 3]}
@@ -133,7 +135,7 @@ class _Relay(Trial):
     With `only`, every other attribute is handed over directly.
     """
 
-    def __init__(self, plan: Plan, ticks: Collection[int], only: str | None = None) -> None:
+    def __init__(self, plan: TrialPlan, ticks: Collection[int], only: str | None = None) -> None:
         super().__init__(plan)
         self._ticks = frozenset(ticks)
         self._only = only
@@ -171,7 +173,7 @@ def _copy_attribute(name: str, source: object, target: object) -> None:
 
 
 class _Comparing(_Relay):
-    def __init__(self, plan: Plan, ticks: Collection[int]) -> None:
+    def __init__(self, plan: TrialPlan, ticks: Collection[int]) -> None:
         super().__init__(plan, ticks, only="")
         self._suspects: dict[tuple[str, str], _Suspect] = {}
 
@@ -218,7 +220,7 @@ def _is_reordered_set(before: str, after: str) -> bool:
 
 
 class _Saving(Trial):
-    def __init__(self, plan: Plan, ticks: Collection[int]) -> None:
+    def __init__(self, plan: TrialPlan, ticks: Collection[int]) -> None:
         super().__init__(plan._replace(last=max(ticks)))
         self._ticks = ticks
         self._checkpoints: list[Checkpoint] = []

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from tickreel.native.doctor.findings import Finding, Place
+from tickreel.native.doctor.findings import Finding, SourceLine
 from tickreel.native.doctor.trial import Trial
-from tickreel.native.doctor.trial_runner import Lab
+from tickreel.native.doctor.trial_runner import TrialRunner
 
 _MESSAGE = (
     "The result depends on the order of this set, which differs between processes and in the "
@@ -12,13 +12,13 @@ _MESSAGE = (
 )
 
 
-def check_set_order(lab: Lab) -> Iterator[Finding]:
+def check_set_order(lab: TrialRunner) -> Iterator[Finding]:
     """Reverses the order at all lines at once, and halves the lines for as long as that matters."""
     if lab.reference.set_places:
         yield from _search(lab, lab.reference.set_places)
 
 
-def _search(lab: Lab, places: list[Place]) -> list[Finding]:
+def _search(lab: TrialRunner, places: list[SourceLine]) -> list[Finding]:
     trial = Trial(lab.plan)
     trial.reversed_at = frozenset(places)
     parting = lab.compare(trial)

@@ -6,13 +6,13 @@ from collections.abc import Collection, Iterator
 
 from tickreel.native.doctor.attributes import Attribute, changed, shared_leaves
 from tickreel.native.doctor.findings import Finding
-from tickreel.native.doctor.trial import Plan, Trace, Trial
-from tickreel.native.doctor.trial_runner import Lab
+from tickreel.native.doctor.trial import Trial, TrialPlan, TrialTrace
+from tickreel.native.doctor.trial_runner import TrialRunner
 from tickreel.reel.reader import ReelFile
 from tickreel.sim.hashes import Checkpoint
 
 
-def check_shared_state(lab: Lab, used_names: Collection[str]) -> Iterator[Finding]:
+def check_shared_state(lab: TrialRunner, used_names: Collection[str]) -> Iterator[Finding]:
     second_run = _SecondRun(lab.plan)
     parting = lab.compare(second_run)
     if parting is None:
@@ -28,12 +28,12 @@ def check_shared_state(lab: Lab, used_names: Collection[str]) -> Iterator[Findin
         yield Finding("shared_state", message, tick=parting.tick)
 
 
-def written_outside(lab: Lab, used_names: Collection[str]) -> list[Attribute]:
+def written_outside(lab: TrialRunner, used_names: Collection[str]) -> list[Attribute]:
     """The globals and class attributes among `used_names` that a run changes."""
     return lab.run(functools.partial(_written, lab.plan, used_names))
 
 
-def _written(plan: Plan, used_names: Collection[str]) -> list[Attribute]:
+def _written(plan: TrialPlan, used_names: Collection[str]) -> list[Attribute]:
     plan.case.program()  # a fresh process has yet to import it
     before = shared_leaves()
     Trial(plan).run()
@@ -42,7 +42,7 @@ def _written(plan: Plan, used_names: Collection[str]) -> list[Attribute]:
 
 
 class _SecondRun(Trial):
-    def play(self, reel: ReelFile, start: Checkpoint, trace: Trace) -> None:
+    def play(self, reel: ReelFile, start: Checkpoint, trace: TrialTrace) -> None:
         with contextlib.suppress(Exception):  # the reel may end in a crash
-            super().play(reel, start, Trace(start.tick))
+            super().play(reel, start, TrialTrace(start.tick))
         super().play(reel, start, trace)

@@ -6,11 +6,11 @@ from typing import Literal
 
 from tickreel.drawing.scene import Scene, can_draw, paint
 from tickreel.native.doctor.attributes import Leaf, changed, instance_leaves, shared_leaves
-from tickreel.native.doctor.findings import Finding, Kind, Place
+from tickreel.native.doctor.findings import Finding, Kind, SourceLine
 from tickreel.native.doctor.own_code import place_of_method
 from tickreel.native.doctor.tracing import lines_that_change
-from tickreel.native.doctor.trial import Failure, Plan, Trace, Trial
-from tickreel.native.doctor.trial_runner import CannotCheck, Lab, Parting
+from tickreel.native.doctor.trial import Trial, TrialFailure, TrialPlan, TrialTrace
+from tickreel.native.doctor.trial_runner import CannotCheck, Parting, TrialRunner
 from tickreel.sim.changes import Steps
 
 Method = Literal["draw", "inspect", "snapshot"]
@@ -20,7 +20,7 @@ _ACTORS_INSPECTED = 3
 _TICKS_SEARCHED = 100
 
 
-def check_snapshot(lab: Lab, used_names: Collection[str]) -> Iterator[Finding]:
+def check_snapshot(lab: TrialRunner, used_names: Collection[str]) -> Iterator[Finding]:
     """Asks more often, and then less: to sort a list twice is no different from sorting it once."""
     sparse = lab.plan._replace(stride=lab.plan.stride * _SPARSE)
     for trial in (_Calling(lab.plan, "snapshot"), Trial(sparse)):
@@ -29,7 +29,7 @@ def check_snapshot(lab: Lab, used_names: Collection[str]) -> Iterator[Finding]:
             return
 
 
-def check_draw(lab: Lab, used_names: Collection[str]) -> Iterator[Finding]:
+def check_draw(lab: TrialRunner, used_names: Collection[str]) -> Iterator[Finding]:
     for method in ("draw", "inspect"):
         if not lab.has(method):
             continue
@@ -44,13 +44,13 @@ def check_draw(lab: Lab, used_names: Collection[str]) -> Iterator[Finding]:
 
 
 def _explain(
-    lab: Lab, trial: Trial, parting: Parting, method: Method, used_names: Collection[str]
+    lab: TrialRunner, trial: Trial, parting: Parting, method: Method, used_names: Collection[str]
 ) -> Iterator[Finding]:
     lab.confirm(trial, parting)
     kind: Kind = "snapshot" if method == "snapshot" else "draw"
     fix = "it must only read, so move that into step() or work on a copy"
     plan = lab.plan._replace(last=parting.tick)
-    writes = lab.run(_Comparing(plan, method).writes)
+    writes = lab.run(_EffectTrial(plan, method).writes)
     # A cache that only `draw` itself reads is harmless.
     suspects = {label: write for label, write in writes.items() if write[1] in used_names} or writes
     found: list[Finding] = []
@@ -65,14 +65,14 @@ def _explain(
 class _Calling(Trial):
     """Calls the method after every tick, as the studio or a recording may."""
 
-    def __init__(self, plan: Plan, method: Method) -> None:
+    def __init__(self, plan: TrialPlan, method: Method) -> None:
         super().__init__(plan)
         self._method = method
         self._scene = Scene()
         self._actors: list[object] = []
-        self._raised: Failure | None = None
+        self._raised: TrialFailure | None = None
 
-    def run_and_tell(self) -> tuple[Trace, Failure | None]:
+    def run_and_tell(self) -> tuple[TrialTrace, TrialFailure | None]:
         """Also gives the first exception of the method. The studio, too, carries on after one."""
         return self.run(), self._raised
 
@@ -103,7 +103,7 @@ class _Calling(Trial):
         try:
             yield
         except (Exception, SystemExit) as error:
-            self._raised = self._raised or Failure.of(error, self.tick)
+            self._raised = self._raised or TrialFailure.of(error, self.tick)
 
     def _draw(self) -> list[object]:
         """Gives the actors."""
@@ -118,7 +118,7 @@ class _Calling(Trial):
         return []
 
 
-class _Comparing(_Calling):
+class _EffectTrial(_Calling):
     def writes(self) -> dict[str, tuple[int, str]]:
         """For each attribute that the method changes: the first tick, and its bare name."""
         self._writes: dict[str, tuple[int, str]] = {}
@@ -137,12 +137,12 @@ class _Comparing(_Calling):
 
 
 class _Tracing(_Calling):
-    def __init__(self, plan: Plan, method: Method, label: str) -> None:
+    def __init__(self, plan: TrialPlan, method: Method, label: str) -> None:
         super().__init__(plan, method)
         self._label = label
-        self._places: list[Place] = []
+        self._places: list[SourceLine] = []
 
-    def places(self) -> list[Place]:
+    def places(self) -> list[SourceLine]:
         self.run()
         return list(dict.fromkeys(self._places))
 

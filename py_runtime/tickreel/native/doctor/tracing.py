@@ -6,16 +6,16 @@ from time import monotonic
 from types import FrameType
 from typing import Any
 
-from tickreel.native.doctor.findings import Place
+from tickreel.native.doctor.findings import SourceLine
 from tickreel.native.doctor.own_code import is_own, place_of_frame
 
 _SECONDS = 5.0
 
 
-def lines_that_change(action: Callable[[], object], look: Callable[[], object]) -> list[Place]:
+def lines_that_change(action: Callable[[], object], look: Callable[[], object]) -> list[SourceLine]:
     """In the order in which they ran. It stops looking after a few seconds."""
-    found: list[Place] = []
-    place: Place | None = None
+    found: list[SourceLine] = []
+    place: SourceLine | None = None
     seen = look()
     deadline = monotonic() + _SECONDS
 
@@ -41,7 +41,7 @@ def lines_that_change(action: Callable[[], object], look: Callable[[], object]) 
     return found
 
 
-def _own_place(frame: FrameType | None) -> Place | None:
+def _own_place(frame: FrameType | None) -> SourceLine | None:
     while frame is not None and not is_own(frame.f_code.co_filename):
         frame = frame.f_back
     return None if frame is None else place_of_frame(frame)

@@ -11,7 +11,7 @@ from time import monotonic
 from typing import NamedTuple
 
 from tickreel.native.doctor.case import Case
-from tickreel.native.doctor.findings import Place
+from tickreel.native.doctor.findings import SourceLine
 from tickreel.native.doctor.ordering import Ordering
 from tickreel.native.doctor.own_code import place_of_error
 from tickreel.native.doctor.pins import Pins
@@ -28,7 +28,7 @@ from tickreel.sim.values.loading import load_tree
 _NOT_TAKEN = 0
 
 
-class Plan(NamedTuple):
+class TrialPlan(NamedTuple):
     """What trials must share to be comparable. The state is taken every `stride` ticks."""
 
     case: Case
@@ -40,13 +40,13 @@ class Plan(NamedTuple):
         return (tick - self.case.first) % self.stride == 0 or tick == self.last
 
 
-class Failure(NamedTuple):
+class TrialFailure(NamedTuple):
     tick: int
     type: str
-    place: Place | None
+    place: SourceLine | None
 
     @classmethod
-    def of(cls, error: BaseException, tick: int) -> "Failure":
+    def of(cls, error: BaseException, tick: int) -> "TrialFailure":
         return cls(tick, crash_type(error), place_of_error(error))
 
     def __str__(self) -> str:
@@ -55,19 +55,19 @@ class Failure(NamedTuple):
 
 
 @dataclass
-class Trace:
+class TrialTrace:
     """Checksums for each tick from `first` on: of its requests and changes, and of its state."""
 
     first: int
     effects: "array[int]" = field(default_factory=lambda: array("I"))
     states: "array[int]" = field(default_factory=lambda: array("I"))
-    failure: Failure | None = None
+    failure: TrialFailure | None = None
 
     @property
     def last(self) -> int:
         return self.first + len(self.states) - 1
 
-    def parts_from(self, other: "Trace", last: int) -> int | None:
+    def parts_from(self, other: "TrialTrace", last: int) -> int | None:
         """The first tick up to `last` on which the two differ."""
         shared_last = min(self.last, other.last, last)
         for tick in range(max(self.first, other.first), shared_last + 1):
@@ -79,7 +79,7 @@ class Trace:
             return None
         return min(ending.tick for ending in endings if ending is not None)
 
-    def failure_by(self, last: int) -> Failure | None:
+    def failure_by(self, last: int) -> TrialFailure | None:
         return self.failure if self.failure is not None and self.failure.tick <= last else None
 
     def _at(self, tick: int) -> tuple[int, int]:
@@ -92,15 +92,15 @@ class Trial:
     engine: Engine
     ordering: Ordering
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: TrialPlan) -> None:
         self.plan = plan
         self.start: Checkpoint | None = None
-        self.reversed_at: frozenset[Place] = frozenset()
+        self.reversed_at: frozenset[SourceLine] = frozenset()
         self.tick = plan.case.first
         self.seconds_to_build = 0.0
         self.pins: Pins | None = None
 
-    def run(self) -> Trace:
+    def run(self) -> TrialTrace:
         case = self.plan.case
         program = case.program()
         probe_loaded_code()
@@ -112,11 +112,11 @@ class Trial:
             reel = file.with_lead_in()
             self._seed = reel.seed
             start = self.start or reel.baseline
-            trace = Trace(start.tick)
+            trace = TrialTrace(start.tick)
             try:
                 self.play(reel, start, trace)
             except BaseException as error:
-                trace.failure = Failure.of(error, self.tick)
+                trace.failure = TrialFailure.of(error, self.tick)
         return trace
 
     def make_ordering(self) -> Ordering:
@@ -152,7 +152,7 @@ class Trial:
         if self.pins is not None:
             self.pins.start(tick)
 
-    def play(self, reel: ReelFile, start: Checkpoint, trace: Trace) -> None:
+    def play(self, reel: ReelFile, start: Checkpoint, trace: TrialTrace) -> None:
         self.tick = start.tick
         beat(self.tick)
         self.engine = self.build(start)
@@ -174,7 +174,7 @@ class Trial:
             return self.engine.digest(from_changes=True)
         return tick_digest(b"", self.engine.requests, self.engine.cancels)
 
-    def _note(self, trace: Trace, effects: int) -> None:
+    def _note(self, trace: TrialTrace, effects: int) -> None:
         self.before_state()
         self.pin(self.tick)
         state = self.take_state()

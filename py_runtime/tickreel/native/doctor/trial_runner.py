@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 from tickreel.native.doctor.case import Case
-from tickreel.native.doctor.findings import Place
+from tickreel.native.doctor.findings import SourceLine
 from tickreel.native.doctor.processes import CAN_FORK, run_in_child
-from tickreel.native.doctor.trial import Plan, Trace, Trial
+from tickreel.native.doctor.trial import Trial, TrialPlan, TrialTrace
 
 _Result = TypeVar("_Result")
 
@@ -23,34 +23,34 @@ class Unsteady(CannotCheck):
         self.tick = tick
 
 
-class Reference(NamedTuple):
+class PlainRun(NamedTuple):
     """The plain trial, with the lines at which it went through a set."""
 
-    trace: Trace
-    set_places: list[Place]
+    trace: TrialTrace
+    set_places: list[SourceLine]
     seconds_to_build: float
 
 
 class Parting(NamedTuple):
     tick: int
-    trace: Trace
+    trace: TrialTrace
 
 
 class PlainTrial(Trial):
-    def reference(self) -> Reference:
+    def reference(self) -> PlainRun:
         trace = self.run()
-        return Reference(trace, list(self.ordering.places), self.seconds_to_build)
+        return PlainRun(trace, list(self.ordering.places), self.seconds_to_build)
 
 
-class Lab:
+class TrialRunner:
     """The program is imported here and never run, so each fork starts from unused modules."""
 
-    reference: Reference
+    reference: PlainRun
 
     def __init__(self, case: Case) -> None:
         self.case = case
         self.program = case.program()
-        self.plan = Plan(case, case.last)
+        self.plan = TrialPlan(case, case.last)
 
     def has(self, method: str) -> bool:
         return callable(getattr(self.program, method, None))

@@ -6,9 +6,9 @@ from types import FrameType, ModuleType
 from typing import Any
 
 from tickreel.native.doctor.blame import blame, watched_call
-from tickreel.native.doctor.findings import Finding, Place
-from tickreel.native.doctor.trial import Plan, Trace, Trial
-from tickreel.native.doctor.trial_runner import HOME_SEED, Lab
+from tickreel.native.doctor.findings import Finding, SourceLine
+from tickreel.native.doctor.trial import Trial, TrialPlan, TrialTrace
+from tickreel.native.doctor.trial_runner import HOME_SEED, TrialRunner
 
 _IN_BROWSER = 2**31 - 1
 _MOST_TRIED = 8
@@ -28,7 +28,7 @@ def answer_maxsize(answer: Callable[[FrameType], int]) -> None:
     sys.__class__ = System
 
 
-def that_matter(lab: Lab, reads: Mapping[Place, Finding]) -> Iterator[Finding]:
+def that_matter(lab: TrialRunner, reads: Mapping[SourceLine, Finding]) -> Iterator[Finding]:
     """As a stand-in for infinity, it is no fault."""
     if not reads or not _goes_astray(lab, reads):
         return
@@ -36,18 +36,18 @@ def that_matter(lab: Lab, reads: Mapping[Place, Finding]) -> Iterator[Finding]:
     yield from (reads[place] for place in alone or reads)
 
 
-def _goes_astray(lab: Lab, places: Collection[Place]) -> bool:
+def _goes_astray(lab: TrialRunner, places: Collection[SourceLine]) -> bool:
     # Only a fresh process runs the program's imports again.
     hash_seed = HOME_SEED if lab.case.not_importable is None else None
     return lab.compare(_Narrow(lab.plan, list(places)), hash_seed) is not None
 
 
 class _Narrow(Trial):
-    def __init__(self, plan: Plan, places: Collection[Place]) -> None:
+    def __init__(self, plan: TrialPlan, places: Collection[SourceLine]) -> None:
         super().__init__(plan)
         self._places = places
 
-    def run(self) -> Trace:
+    def run(self) -> TrialTrace:
         real = vars(sys)["maxsize"]
 
         def answer(reader: FrameType) -> int:

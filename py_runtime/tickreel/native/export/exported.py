@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tickreel.native.packing.packages import Package
+from tickreel.native.packing.packages import PinnedPackage
 from tickreel.reel.survey import Survey
 
 
@@ -12,7 +12,7 @@ class Exported(NamedTuple):
 
     contents: str
     warning: str | None
-    packages: Sequence[Package] = ()
+    packages: Sequence[PinnedPackage] = ()
     files: Sequence[str] = ()
 
 

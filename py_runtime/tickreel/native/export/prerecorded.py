@@ -16,7 +16,7 @@ from tickreel.backend.messages import (
 )
 from tickreel.backend.outline import Outline
 from tickreel.backend.packets import DONE, message_packet
-from tickreel.backend.studio import Desk
+from tickreel.backend.studio import StudioBackend
 from tickreel.backend.tree import MAX_ROWS
 from tickreel.errors import UsageError
 from tickreel.film.format import Chunk
@@ -31,7 +31,7 @@ MAX_STATES = 200
 MAX_STATE_BYTES = 32 * 2**20
 
 
-class Tape(NamedTuple):
+class PrerecordedAnswers(NamedTuple):
     film: bytes
     states: bytes
     conclusion: Conclusion
@@ -41,7 +41,7 @@ class Tape(NamedTuple):
 @without_source_lines()
 def record_tape(
     reel: ReelFile, program: Program, check_size: Callable[[int], None], *, any_revision: bool
-) -> Tape:
+) -> PrerecordedAnswers:
     film = bytearray()
     last: list[Message] = []
 
@@ -56,7 +56,7 @@ def record_tape(
             last[:] = [message]
             check_size(len(film))
 
-    Desk(reel.path, [program], keep_film, any_revision=any_revision).answer(AskVerdict())
+    StudioBackend(reel.path, [program], keep_film, any_revision=any_revision).answer(AskVerdict())
     [conclusion] = last
     assert isinstance(conclusion, Conclusion)
     if conclusion.verdict in ("damaged", "unsupported"):
@@ -67,7 +67,9 @@ def record_tape(
         "holds the film of that check and replays nothing, so its verdict is its sender's word."
     )
     states = _some_states(reel, program, conclusion, any_revision=any_revision)
-    return Tape(bytes(film) + DONE, msgspec.json.encode(states), conclusion, provenance)
+    return PrerecordedAnswers(
+        bytes(film) + DONE, msgspec.json.encode(states), conclusion, provenance
+    )
 
 
 def _checked_json(message: Message, place: str) -> bytes:
@@ -89,7 +91,7 @@ def _some_states(
             place = f"the state at tick {message.tick:,}"
             states.append(msgspec.Raw(_checked_json(message, place)))
 
-    desk = Desk(reel.path, [program], keep_state, any_revision=any_revision)
+    desk = StudioBackend(reel.path, [program], keep_state, any_revision=any_revision)
     tick, last = reel.baseline.tick, reel.last_tick
     span = last - tick
     landmarks = [last, *filter(None, [conclusion.diverged_at])]

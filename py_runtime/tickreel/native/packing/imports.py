@@ -10,7 +10,7 @@ from tickreel.errors import ProgramWarning
 from tickreel.native.packing.needed_files import module_files
 from tickreel.native.packing.packages import BUILT_IN
 from tickreel.native.packing.wheels import files_in
-from tickreel.programs.source import Source, imports_of, source_of
+from tickreel.programs.source import SourceFiles, imports_of, source_of
 from tickreel.sim.simulation import Program
 
 
@@ -43,7 +43,7 @@ def _top_names(wheels: Iterable[Path]) -> Iterator[str]:
                 yield top.partition(".")[0]
 
 
-def _imported_on_load(source: Source) -> set[str]:
+def _imported_on_load(source: SourceFiles) -> set[str]:
     """The first name of each import that is sure to run: none in a function, `if` or `try`."""
     names, seen = set(), set()
     waiting = list(

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from tickreel.programs.source import Source
+from tickreel.programs.source import SourceFiles
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 # What these tests give in a module that is imported.
@@ -19,7 +19,7 @@ _KNOWN_TESTS = {
 }
 
 
-def needed_files(source: Source) -> list[Path]:
+def needed_files(source: SourceFiles) -> list[Path]:
     """All but those that only a main block imports, itself or in functions that only it uses."""
     if source.main.is_relative_to(Path(__file__).resolve().parents[2]):
         return source.files  # a bundled program is its folder
@@ -108,7 +108,7 @@ def _names_in(node: ast.AST) -> list[str]:
     return []
 
 
-def _imported_by(node: ast.AST, file: Path, source: Source) -> Iterator[Path]:
+def _imported_by(node: ast.AST, file: Path, source: SourceFiles) -> Iterator[Path]:
     if isinstance(node, ast.Import | ast.ImportFrom):
         level = getattr(node, "level", 0)
         bases = file.parents[level - 1 : level] if level else (source.root, source.main.parent)

@@ -17,7 +17,7 @@ from tickreel.version import __version__
 BUILT_IN = ("tickreel", "msgpack", "msgspec")
 
 
-class Package(NamedTuple):
+class PinnedPackage(NamedTuple):
     """`installed` is the version in this Python, which has most likely recorded the reels."""
 
     name: str
@@ -30,7 +30,7 @@ class Package(NamedTuple):
         return self.installed is not None and _release(self.installed) != _release(self.version)
 
 
-def fetch_packages(requirements: Sequence[str], folder: Path) -> list[Package]:
+def fetch_packages(requirements: Sequence[str], folder: Path) -> list[PinnedPackage]:
     """Puts their wheels and those of their dependencies into `folder`."""
     if not requirements:
         return []
@@ -44,7 +44,7 @@ def fetch_packages(requirements: Sequence[str], folder: Path) -> list[Package]:
     return list(found)
 
 
-def _closest(requirements: Sequence[str], scratch: Path) -> dict[Package, Path]:
+def _closest(requirements: Sequence[str], scratch: Path) -> dict[PinnedPackage, Path]:
     """pip cannot prefer a version, only insist on it, so each installed one is tried in turn."""
     pins: list[str] = []
     tried: set[str] = set()
@@ -58,7 +58,9 @@ def _closest(requirements: Sequence[str], scratch: Path) -> dict[Package, Path]:
     return found
 
 
-def _fetch(requirements: Sequence[str], pins: list[str], scratch: Path) -> dict[Package, Path]:
+def _fetch(
+    requirements: Sequence[str], pins: list[str], scratch: Path
+) -> dict[PinnedPackage, Path]:
     folder = Path(tempfile.mkdtemp(dir=scratch))
     constraints = folder / "constraints.txt"
     constraints.write_text("\n".join(pins))
@@ -66,13 +68,13 @@ def _fetch(requirements: Sequence[str], pins: list[str], scratch: Path) -> dict[
     return {package: wheel for package, wheel in found.items() if package.name not in BUILT_IN}
 
 
-def _package(wheel: Path) -> Package:
+def _package(wheel: Path) -> PinnedPackage:
     name, version, *_ = wheel.name.split("-")
     try:
         installed = importlib.metadata.version(name)
     except importlib.metadata.PackageNotFoundError:
         installed = None
-    return Package(name.lower().replace("_", "-"), version, installed, wheel.name)
+    return PinnedPackage(name.lower().replace("_", "-"), version, installed, wheel.name)
 
 
 def _release(version: str) -> str:

@@ -13,7 +13,7 @@ import msgspec
 from tickreel.errors import UsageError
 from tickreel.native.folders import own_files
 from tickreel.native.packing.imports import warn_of_missing_packages
-from tickreel.native.packing.packages import Package, fetch_packages
+from tickreel.native.packing.packages import PinnedPackage, fetch_packages
 from tickreel.native.packing.publishing import check_file
 from tickreel.native.packing.wheels import PACKED_PREFIX, check_data, files_to_pack, pack_program
 from tickreel.programs.catalog import CATALOG_FILE, Catalog
@@ -38,7 +38,7 @@ class Additions(NamedTuple):
 class Packed(NamedTuple):
     """The packages that were added, and the names of the user's own files."""
 
-    packages: Sequence[Package]
+    packages: Sequence[PinnedPackage]
     files: Sequence[str]
 
 

@@ -16,7 +16,7 @@ from tickreel.errors import UsageError
 from tickreel.native.folders import own_files
 from tickreel.native.packing.needed_files import needed_files
 from tickreel.programs.catalog import PackedProgram
-from tickreel.programs.source import LEFT_OUT_FILE, Source, file_hash, source_of
+from tickreel.programs.source import LEFT_OUT_FILE, SourceFiles, file_hash, source_of
 from tickreel.sim.simulation import Program, name_of, revision_of
 
 BROWSER_PYTHON = "3.14"
@@ -103,7 +103,7 @@ def fetch_wheels(
     return sorted(folder.glob("*.whl"))
 
 
-def _packable_source(program: Program) -> Source:
+def _packable_source(program: Program) -> SourceFiles:
     source = source_of(program)
     if source is None or "." in program.__qualname__:
         raise UsageError(

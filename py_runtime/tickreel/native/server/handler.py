@@ -21,7 +21,7 @@ _MAX_ORDER_BYTES = 2**24
 
 
 @dataclass
-class Offer:
+class ServedContent:
     """`files` has each file that may be fetched, by its path within the site."""
 
     files: dict[str, Path]
@@ -41,7 +41,7 @@ class Handler(SimpleHTTPRequestHandler):
         ".wasm": "application/wasm",
     }
 
-    def __init__(self, offer: Offer, *request: Any) -> None:
+    def __init__(self, offer: ServedContent, *request: Any) -> None:
         self._offer = offer
         super().__init__(*request)
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from tickreel.backend.messages import Message, Question
 from tickreel.backend.packets import DONE, ends_answer, failure_packet, message_packet
-from tickreel.backend.studio import Desk
+from tickreel.backend.studio import StudioBackend
 from tickreel.errors import ProgramWarning, Unsupported, UsageError
 from tickreel.native.process import end_child, start_child
 from tickreel.programs.loading import load_programs
@@ -93,7 +93,9 @@ def _serve(specs: Sequence[str], pipe: Connection) -> None:
 
     with contextlib.suppress(EOFError):
         reel, other, any_revision = pipe.recv()
-        desk = Desk(reel, _LazyPrograms(specs), post, any_revision=any_revision, other=other)
+        desk = StudioBackend(
+            reel, _LazyPrograms(specs), post, any_revision=any_revision, other=other
+        )
         while True:
             pipe.send_bytes(DONE)
             question = pipe.recv()

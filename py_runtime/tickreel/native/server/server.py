@@ -7,7 +7,7 @@ from http.server import ThreadingHTTPServer
 from socketserver import TCPServer
 
 from tickreel.errors import UsageError
-from tickreel.native.server.handler import HOST, Handler, Offer
+from tickreel.native.server.handler import HOST, Handler, ServedContent
 
 USUAL_PORT = 8642
 
@@ -16,7 +16,7 @@ class StudioServer(ThreadingHTTPServer):
     allow_reuse_address = sys.platform != "win32"  # there it would share a port that is in use
     request_queue_size = 64  # the page and its workers load many files at once
 
-    def __init__(self, port: int, offer: Offer) -> None:
+    def __init__(self, port: int, offer: ServedContent) -> None:
         super().__init__((HOST, port), partial(Handler, offer))
 
     def server_bind(self) -> None:
@@ -29,7 +29,7 @@ class StudioServer(ThreadingHTTPServer):
         return f"http://{HOST}:{self.server_port}/"
 
 
-def listen(port: int | None, offer: Offer) -> StudioServer:
+def listen(port: int | None, offer: ServedContent) -> StudioServer:
     """Without a port it tries the usual one, whose files the browser may have cached."""
     try:
         return StudioServer(USUAL_PORT if port is None else port, offer)

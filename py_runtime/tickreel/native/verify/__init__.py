@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from tickreel.errors import UsageError
 from tickreel.native.folders import is_broken_link, reachable_files
-from tickreel.native.verify.pool import PATIENCE_SECONDS, Check, Crew, Settings, unread
+from tickreel.native.verify.pool import PATIENCE_SECONDS, Check, VerifierPool, VerifyOptions, unread
 from tickreel.native.verify.process import Processes
 from tickreel.reel.series import SUFFIX
 from tickreel.reel.series.layout import lay_out
@@ -21,7 +21,7 @@ from tickreel.reel.slices import Slice
 from tickreel.reports.report import Report
 from tickreel.reports.series_report import series_report
 
-__all__ = ["PATIENCE_SECONDS", "Settings", "check_reels", "find_reels", "is_reel_name"]
+__all__ = ["PATIENCE_SECONDS", "VerifyOptions", "check_reels", "find_reels", "is_reel_name"]
 
 _SUFFIXES = ".reel", SUFFIX
 
@@ -51,7 +51,7 @@ def is_reel_name(file: Path) -> bool:
 
 def check_reels(
     paths: Sequence[Path],
-    settings: Settings,
+    settings: VerifyOptions,
     show: OnProgress,
     is_cancelled: Callable[[], bool] = lambda: False,
 ) -> Generator[Report, None, None]:
@@ -77,7 +77,7 @@ def check_reels(
             yield reports[0] if layout is None else series_report(layout, reports)
 
 
-def _crew_for(settings: Settings) -> Crew[Any]:
+def _crew_for(settings: VerifyOptions) -> VerifierPool[Any]:
     if settings.scheduler is None:
         return Processes(settings)
     if importlib.util.find_spec("distributed") is None:
@@ -89,7 +89,7 @@ def _crew_for(settings: Settings) -> Crew[Any]:
 
 def _check_each(
     paths: Sequence[Path | Slice],
-    settings: Settings,
+    settings: VerifyOptions,
     show: OnProgress,
     is_cancelled: Callable[[], bool],
 ) -> Generator[Report, None, None]:

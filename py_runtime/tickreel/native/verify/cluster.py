@@ -16,10 +16,10 @@ from msgspec.structs import replace
 
 from tickreel.errors import ProgramWarning, Unsupported, UsageError
 from tickreel.native.verify.dependencies import UsedFile, versions_here
-from tickreel.native.verify.pool import POLL_SECONDS, Settings, empty_folder, unread
+from tickreel.native.verify.pool import POLL_SECONDS, VerifyOptions, empty_folder, unread
 from tickreel.native.verify.remote_task import (
-    Answer,
-    Errand,
+    RemoteOutcome,
+    RemoteVerifyTask,
     fingerprints_here,
     run_errand,
     variables_here,
@@ -58,7 +58,7 @@ class ClusterCheck:
         if not self.future.done():
             return None
         try:
-            answer: Answer = self.future.result(timeout=_CONNECT_SECONDS)
+            answer: RemoteOutcome = self.future.result(timeout=_CONNECT_SECONDS)
         except TimeoutError:
             return None  # its worker was lost with the answer, or the scheduler is silent
         except distributed.KilledWorker:
@@ -94,7 +94,7 @@ class ClusterCheck:
 
 
 class Cluster:
-    def __init__(self, address: str, settings: Settings) -> None:
+    def __init__(self, address: str, settings: VerifyOptions) -> None:
         self._settings = settings
         self._folder = str(Path.cwd())
         self._fingerprints = fingerprints_here(settings.programs)
@@ -128,7 +128,7 @@ class Cluster:
                 "without --scheduler."
             )
             return ClusterCheck(replace(report, verdict="unsupported", message=message))
-        errand = Errand(
+        errand = RemoteVerifyTask(
             path.name,
             reel,
             self._settings,

@@ -11,7 +11,7 @@ PATIENCE_SECONDS = 60.0
 POLL_SECONDS = 0.25
 
 
-class Settings(NamedTuple):
+class VerifyOptions(NamedTuple):
     """`fresh` is for a caller that has run a program, whose modules a child must not inherit.
 
     Without `workers`, it is one reel at a time here, and on a cluster as many as that can take.
@@ -43,7 +43,7 @@ class Check(Protocol):
 AnyCheck = TypeVar("AnyCheck", bound=Check)
 
 
-class Crew(Protocol[AnyCheck]):
+class VerifierPool(Protocol[AnyCheck]):
     def has_room(self, running: Collection[AnyCheck]) -> bool: ...
 
     def start(self, path: Path | Slice) -> AnyCheck: ...

@@ -17,7 +17,7 @@ from tickreel.backend.messages import Pulse
 from tickreel.errors import ProgramWarning, UsageError
 from tickreel.native.process import cause_of_death, end_child, print_to_stderr, start_child
 from tickreel.native.program_warnings import route_warnings
-from tickreel.native.verify.pool import POLL_SECONDS, Settings, empty_folder, unread
+from tickreel.native.verify.pool import POLL_SECONDS, VerifyOptions, empty_folder, unread
 from tickreel.programs.loading import load_programs
 from tickreel.reel.reader import Record, ReelFile
 from tickreel.reel.slices import Slice
@@ -52,7 +52,7 @@ class _Risking(NamedTuple):
 class ProcessCheck:
     """One reel in a process of its own, so that no module's state leaks into the next reel."""
 
-    def __init__(self, path: Path | Slice, settings: Settings) -> None:
+    def __init__(self, path: Path | Slice, settings: VerifyOptions) -> None:
         self.report = unread(path)
         self._diverged: Report | None = None
         self._risking: Report | None = None
@@ -152,7 +152,7 @@ def _stuck_again(report: Report, seconds: float) -> Report:
 
 
 class Processes:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: VerifyOptions) -> None:
         self._settings = settings
 
     def has_room(self, running: Collection[ProcessCheck]) -> bool:
@@ -196,7 +196,7 @@ class _Reporter(Observer):
         return True
 
 
-def _verify(path: Path | Slice, settings: Settings, pipe: Connection) -> None:
+def _verify(path: Path | Slice, settings: VerifyOptions, pipe: Connection) -> None:
     print_to_stderr()
     route_warnings(lambda text: pipe.send(ProgramWarning(text)))
     if settings.on_start is not None:
@@ -213,7 +213,7 @@ def _verify(path: Path | Slice, settings: Settings, pipe: Connection) -> None:
     pipe.send(outcome)
 
 
-def _report_on(path: Path | Slice, settings: Settings, reporter: _Reporter) -> Report:
+def _report_on(path: Path | Slice, settings: VerifyOptions, reporter: _Reporter) -> Report:
     if isinstance(path, Path):
         if path.is_dir():
             return empty_folder(path)

@@ -23,7 +23,7 @@ from tickreel.native.verify.dependencies import (
     other_versions,
     used_files,
 )
-from tickreel.native.verify.pool import Settings
+from tickreel.native.verify.pool import VerifyOptions
 from tickreel.native.verify.process import Processes
 from tickreel.programs.finding import ENTRY_POINT_GROUP
 from tickreel.programs.loading import fingerprint_without_loading
@@ -45,7 +45,7 @@ _CARRIED_VARIABLES = (
 )
 
 
-class Errand(NamedTuple):
+class RemoteVerifyTask(NamedTuple):
     """The reel travels with it. Of each program there is only a fingerprint, if one was found.
 
     `fingerprints` covers the programs of the settings, and the modules of entry points.
@@ -53,7 +53,7 @@ class Errand(NamedTuple):
 
     name: str
     reel: bytes
-    settings: Settings
+    settings: VerifyOptions
     folder: str
     fingerprints: dict[str, str | None]
     version: str
@@ -61,7 +61,7 @@ class Errand(NamedTuple):
     packages: Mapping[str, str] = {}
 
 
-class Answer(NamedTuple):
+class RemoteOutcome(NamedTuple):
     """The outcome holds only if the caller has the same `files`."""
 
     outcome: Report | UsageError
@@ -80,21 +80,21 @@ def variables_here() -> dict[str, str]:
     return {name: os.environ[name] for name in _CARRIED_VARIABLES if name in os.environ}
 
 
-def run_errand(errand: Errand) -> Answer:
+def run_errand(errand: RemoteVerifyTask) -> RemoteOutcome:
     env = {name: value for name, value in os.environ.items() if name not in _CARRIED_VARIABLES}
     env.update(errand.variables)
     command = [sys.executable, "-P", "-c", f"from {__name__} import main; main()"]
     done = subprocess.run(command, input=pickle.dumps(errand), stdout=subprocess.PIPE, env=env)
     if done.returncode == 0:
-        answer: Answer = pickle.loads(done.stdout)
+        answer: RemoteOutcome = pickle.loads(done.stdout)
         return answer
     message = f"The worker's Python died{cause_of_death(done.returncode)}; see the worker's log."
-    return Answer(Report(file=errand.name, verdict="interrupted", message=message), [])
+    return RemoteOutcome(Report(file=errand.name, verdict="interrupted", message=message), [])
 
 
 def main() -> None:
     worker = os.getppid()
-    errand: Errand = pickle.load(sys.stdin.buffer)
+    errand: RemoteVerifyTask = pickle.load(sys.stdin.buffer)
     warnings: list[str] = []
     route_warnings(warnings.append)
     files: list[UsedFile] = []
@@ -107,10 +107,10 @@ def main() -> None:
     except UsageError as error:
         outcome = error
     if outcome is not None:
-        pickle.dump(Answer(outcome, warnings, files), sys.stdout.buffer)
+        pickle.dump(RemoteOutcome(outcome, warnings, files), sys.stdout.buffer)
 
 
-def _match_the_caller(errand: Errand) -> None:
+def _match_the_caller(errand: RemoteVerifyTask) -> None:
     """A verdict on other code than the caller's would mislead."""
     if errand.version != __version__:
         raise UsageError(f"A worker has Tickreel {__version__}; install {errand.version} there.")
@@ -133,12 +133,12 @@ def _match_the_caller(errand: Errand) -> None:
         )
 
 
-def _match_packages(errand: Errand, read: list[Path]) -> None:
+def _match_packages(errand: RemoteVerifyTask, read: list[Path]) -> None:
     for name, version in other_versions(read, errand.packages):
         raise UsageError(f"A worker has {name} {version}; install {errand.packages[name]} there.")
 
 
-def _verify(errand: Errand, worker: int) -> tuple[Report | None, list[Path]]:
+def _verify(errand: RemoteVerifyTask, worker: int) -> tuple[Report | None, list[Path]]:
     """The report, or None if the worker has gone meanwhile, and the files that were read."""
     with tempfile.TemporaryDirectory(prefix="tickreel-") as folder:
         copy = Path(folder, "copy.reel")

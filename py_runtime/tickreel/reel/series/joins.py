@@ -18,7 +18,7 @@ JoinStatus = Literal["holds", "gap", "broken", "unchecked"]
 _LASTING = ("program", "seed", "rate")
 
 
-class Join(msgspec.Struct, frozen=True):
+class TakeJoin(msgspec.Struct, frozen=True):
     """Between the takes with these numbers, which count from 1. Any between them are missing."""
 
     before: int
@@ -67,14 +67,14 @@ def ends_of(take: Slice, beat: Callable[[], None]) -> Ends:
     )
 
 
-def join(before: int, earlier: Ends | None, after: int, later: Ends | None) -> Join:
+def join(before: int, earlier: Ends | None, after: int, later: Ends | None) -> TakeJoin:
     """A take whose reel cannot be read has no ends."""
     if earlier is None or later is None:
         unread = before if earlier is None else after
         message = f"Take {unread:,} cannot be read, so its join is not checked."
-        return Join(before, after, "unchecked", message)
+        return TakeJoin(before, after, "unchecked", message)
     status, text = _judge(earlier, later, f"take {before:,}", are_neighbours=after == before + 1)
-    return Join(before, after, status, f"Take {after:,} {text}.")
+    return TakeJoin(before, after, status, f"Take {after:,} {text}.")
 
 
 def _judge(

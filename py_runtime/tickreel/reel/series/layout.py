@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from tickreel.errors import Damaged, Unsupported
 from tickreel.reel.series import Member
-from tickreel.reel.series.joins import Ends, Join, JoinStatus, ends_of, join
+from tickreel.reel.series.joins import Ends, JoinStatus, TakeJoin, ends_of, join
 from tickreel.reel.series.signature import ZIP_MAGIC, opening_of
 from tickreel.reel.slices import Slice
 
@@ -23,7 +23,7 @@ _SEVERITIES: dict[JoinStatus, Severity] = {
 _ABSENCES = {"removed": "was removed", "unfinished": "was unfinished when the series was made"}
 
 
-class Flaw(NamedTuple):
+class SeriesFlaw(NamedTuple):
     """A reason why the series cannot be verified, however well its takes replay."""
 
     verdict: Severity
@@ -52,8 +52,8 @@ class Layout:
     file: str
     name: str = ""
     takes: list[Take] = field(default_factory=list)
-    joins: list[Join] = field(default_factory=list)
-    flaws: list[Flaw] = field(default_factory=list)
+    joins: list[TakeJoin] = field(default_factory=list)
+    flaws: list[SeriesFlaw] = field(default_factory=list)
 
     @property
     def slices(self) -> list[Slice]:
@@ -72,7 +72,7 @@ def lay_out(path: str | os.PathLike[str], beat: Callable[[], None] = lambda: Non
     except NotASeries:
         return None
     except Unsupported as error:
-        return Layout(path.name, flaws=[Flaw("unsupported", str(error))])
+        return Layout(path.name, flaws=[SeriesFlaw("unsupported", str(error))])
     except Damaged as error:
         return Layout(path.name, flaws=[_damage(error.problem)])
 
@@ -92,16 +92,16 @@ def _ends_if_readable(take: Slice, beat: Callable[[], None]) -> Ends | None:
         return None  # its verification says what is wrong
 
 
-def _flaws(takes: list[Take], joins: list[Join]) -> list[Flaw]:
+def _flaws(takes: list[Take], joins: list[TakeJoin]) -> list[SeriesFlaw]:
     """In the order of the takes."""
     leading_to = {each.after: each for each in joins}
     flaws = []
     for take in takes:
         number, member = take.number, take.member
         if (way_in := leading_to.get(number)) and way_in.status != "holds":
-            flaws.append(Flaw(_SEVERITIES[way_in.status], way_in.message))
+            flaws.append(SeriesFlaw(_SEVERITIES[way_in.status], way_in.message))
         if take.slice is None:
-            flaws.append(Flaw("incomplete", f"Take {number:,} {_ABSENCES[member.status]}."))
+            flaws.append(SeriesFlaw("incomplete", f"Take {number:,} {_ABSENCES[member.status]}."))
         elif take.span != (member.first_tick, member.last_tick):
             first, last = take.span
             problem = (
@@ -111,9 +111,9 @@ def _flaws(takes: list[Take], joins: list[Join]) -> list[Flaw]:
     final = takes[-1]
     if final.ends is not None and final.ends.ending == "continued":
         message = f"Take {final.number:,} was continued, but the series ends with it."
-        flaws.append(Flaw("incomplete", message))
+        flaws.append(SeriesFlaw("incomplete", message))
     return flaws
 
 
-def _damage(problem: str) -> Flaw:
-    return Flaw("damaged", f"The series is damaged: {problem}; get another copy of it.")
+def _damage(problem: str) -> SeriesFlaw:
+    return SeriesFlaw("damaged", f"The series is damaged: {problem}; get another copy of it.")

@@ -25,7 +25,7 @@ SIDES = ("old", "new")
 _ASPECTS: dict[str, Aspect] = {"result": "results", "crash": "crash"}
 
 
-class Crash(NamedTuple):
+class Raised(NamedTuple):
     type: str
     traceback: str
 
@@ -35,7 +35,7 @@ class TickOutcome(NamedTuple):
 
     tick: int
     state: bytes | None
-    raised: Crash | None
+    raised: Raised | None
     requests: Sequence[Request]
     cancels: Sequence[int]
     mismatch: Mismatch | None
@@ -175,7 +175,7 @@ def outcomes_of(reel: ReelFile, playback: Playback) -> Iterator[TickOutcome]:
         state, engine = playback.state(), playback.engine
         asked = (engine.requests, engine.cancels) if engine else ((), ())
         error = playback.raised
-        crash = None if error is None else Crash(crash_type(error), crash_traceback(error))
+        crash = None if error is None else Raised(crash_type(error), crash_traceback(error))
         mismatch = mismatch and replace(mismatch, error=None)
         return TickOutcome(tick, state, crash, *asked, mismatch, is_crash)
 

@@ -48,7 +48,7 @@ class LastFault(TypedDict):
     path: str
 
 
-class Binding(TypedDict):
+class BehaviorState(TypedDict):
     """`cursor` has, for each occupied sensor, whom the behavior has been told of."""
 
     kind: str
@@ -62,15 +62,15 @@ class Binding(TypedDict):
     fault: NotRequired[LastFault]
 
 
-def fresh_binding(behavior: Behavior) -> Binding:
+def fresh_binding(behavior: Behavior) -> BehaviorState:
     state = behavior.state_type.default
-    binding = Binding(kind=behavior.kind, revision=behavior.revision, state=state)
+    binding = BehaviorState(kind=behavior.kind, revision=behavior.revision, state=state)
     if behavior.version is not None:
         binding["version"] = behavior.version
     return binding
 
 
-def is_parked(binding: Binding) -> bool:
+def is_parked(binding: BehaviorState) -> bool:
     return binding.get("faults", 0) >= MAX_FAULTS
 
 

@@ -9,7 +9,7 @@ import msgspec
 
 from tickreel.room.behavior.binding import Behavior, revision_of
 from tickreel.room.behavior.components import FINISH
-from tickreel.room.behavior.profiles import Package
+from tickreel.room.behavior.profiles import GraphPackage
 from tickreel.room.behavior.schema import Kind, Schema, StateType
 from tickreel.room.behavior.scripted import run_script
 from tickreel.room.behavior.transaction import Transaction
@@ -59,7 +59,7 @@ def pack(data: Any) -> tuple[str, dict[str, Any]]:
     return _address_of(package), package
 
 
-def bind_package(address: str, package: Package) -> Behavior:
+def bind_package(address: str, package: GraphPackage) -> Behavior:
     """Raises Invalid with a path within the package."""
     with within("graph"):
         behavior = bind_graph(package.graph)

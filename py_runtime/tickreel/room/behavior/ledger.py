@@ -4,13 +4,13 @@ import hashlib
 from collections.abc import Collection
 from typing import Any, TypedDict
 
-from tickreel.room.behavior.binding import Binding
+from tickreel.room.behavior.binding import BehaviorState
 from tickreel.room.behavior.components import COMPONENTS, FINISH
 from tickreel.room.behavior.spawning import Spawner
-from tickreel.room.behavior.store import Store, Table
+from tickreel.room.behavior.store import RowTable, Store
 
 
-class Event(TypedDict):
+class QueuedEvent(TypedDict):
     name: str
     source: str
     value: Any
@@ -21,11 +21,11 @@ class Ledger:
 
     def __init__(self, store: Store, objects: Collection[str], salt: int) -> None:
         self.objects = objects
-        self.bindings: Table[Binding] = store.table("behaviors")
-        self.components: Table[dict[str, Any]] = store.table("components")
-        self.requests: Table[str] = store.table("requests")
-        self.events: Table[Event] = store.table("events")
-        self.unspawned: Table[bool] = store.table("unspawned")
+        self.bindings: RowTable[BehaviorState] = store.table("behaviors")
+        self.components: RowTable[dict[str, Any]] = store.table("components")
+        self.requests: RowTable[str] = store.table("requests")
+        self.events: RowTable[QueuedEvent] = store.table("events")
+        self.unspawned: RowTable[bool] = store.table("unspawned")
         self.spawner: Spawner | None = None
         self._salt = salt
 

@@ -1,7 +1,7 @@
 """Fits the behaviors' state from another revision of a world to this one."""
 
 from tickreel.errors import UsageError
-from tickreel.room.behavior.binding import Behavior, Binding, fresh_binding
+from tickreel.room.behavior.binding import Behavior, BehaviorState, fresh_binding
 from tickreel.room.behavior.runtime import Behaviors
 from tickreel.script import Fault
 from tickreel.script.data import checked_data
@@ -36,7 +36,7 @@ def migrate_behaviors(behaviors: Behaviors) -> None:
             ledger.components.drop(object)
 
 
-def _edited(object: str, before: Binding, behavior: Behavior) -> Binding:
+def _edited(object: str, before: BehaviorState, behavior: Behavior) -> BehaviorState:
     binding, state = fresh_binding(behavior), before["state"]
     try:
         if behavior.migrate is not None and before["version"] != behavior.version:

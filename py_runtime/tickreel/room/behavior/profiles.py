@@ -57,7 +57,7 @@ ScriptProfile = TouchGlow | CustomResponse | SensorResponse | AsyncResponse
 Profile = ScriptProfile | GraphResponse | ModuleUse
 
 
-class Package(Authored, frozen=True, kw_only=True):
+class GraphPackage(Authored, frozen=True, kw_only=True):
     """A graph, with the script and the state's fields that it compiles to."""
 
     graph: Any

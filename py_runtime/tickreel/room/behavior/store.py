@@ -12,10 +12,10 @@ Changes = dict[tuple[str, str], Any]
 class Store:
     def __init__(self) -> None:
         self.changes: Changes = {}
-        self._tables: dict[str, Table[Any]] = {}
+        self._tables: dict[str, RowTable[Any]] = {}
 
-    def table(self, name: str) -> "Table[Any]":
-        return self._tables.setdefault(name, Table(name, self))
+    def table(self, name: str) -> "RowTable[Any]":
+        return self._tables.setdefault(name, RowTable(name, self))
 
     def begin_tick(self) -> None:
         self.changes = {}
@@ -29,7 +29,7 @@ class Store:
         self.begin_tick()
 
 
-class Table(Generic[Row]):
+class RowTable(Generic[Row]):
     """A row is replaced and never changed in place, so snapshots and transactions copy nothing."""
 
     def __init__(self, name: str, store: Store) -> None:

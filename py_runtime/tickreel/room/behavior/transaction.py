@@ -3,9 +3,9 @@
 from typing import Any
 
 from tickreel.errors import BadValue
-from tickreel.room.behavior.binding import Behavior, Binding
+from tickreel.room.behavior.binding import Behavior, BehaviorState
 from tickreel.room.behavior.components import COMPONENTS
-from tickreel.room.behavior.ledger import Event, Ledger
+from tickreel.room.behavior.ledger import Ledger, QueuedEvent
 from tickreel.room.behavior.schema import check
 from tickreel.room.behavior.spawning import BODY_ORDERS, BodyOrder, SpawnBody
 from tickreel.script import Fault
@@ -31,9 +31,9 @@ class Transaction:
         self.reserved = 0
         self._ledger = ledger
         self._before = ledger.bindings.rows[object]
-        self._binding: Binding = {**self._before}
+        self._binding: BehaviorState = {**self._before}
         self._writes: dict[tuple[str, str], Any] = {}
-        self._events: list[Event] = []
+        self._events: list[QueuedEvent] = []
         self._bodies: list[BodyOrder] = []
 
     @property
@@ -69,7 +69,7 @@ class Transaction:
         _check_grant(name, self.behavior.grants.events, "emit the event")
         if len(self._ledger.events.rows) + len(self._events) == MAX_EVENTS:
             raise Fault("", f"a tick has room for {MAX_EVENTS} events")
-        self._events.append(Event(name=name, source=self.object, value=value))
+        self._events.append(QueuedEvent(name=name, source=self.object, value=value))
 
     def random(self) -> float:
         draw = self._binding["draws"] = self._binding.get("draws", 0) + 1

@@ -13,7 +13,7 @@ from tickreel.room.figures import floor_beneath
 from tickreel.room.state import RoomState
 from tickreel.room.world.format import NO_LOOK, Crate, Platform, SlidingGate
 from tickreel.room.world.layout import World, as_title
-from tickreel.room.world.plans import CRATE_HEIGHT, Plan
+from tickreel.room.world.plans import CRATE_HEIGHT, BodyPlan
 
 _RESTING_GROUPS = 16
 # A platform's z is its deck, so it reaches down from there.
@@ -103,7 +103,7 @@ def _draw_body(room: RoomState, id: str, scene: Scene) -> None:
     )
 
 
-def _looks_of(world: World, plan: Plan) -> tuple[Sprite | None, Solid | None]:
+def _looks_of(world: World, plan: BodyPlan) -> tuple[Sprite | None, Solid | None]:
     spec, height = plan.spec, _HEIGHTS[type(plan.spec)]
     if spec.art is not None:
         return spec.art.sprite(world.file.images), Solid(height)

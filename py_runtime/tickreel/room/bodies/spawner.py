@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tickreel.room.behavior.spawning import BodyOrder, RemoveBody, SpawnBody
-from tickreel.room.behavior.store import Table
+from tickreel.room.behavior.store import RowTable
 from tickreel.room.bodies.collisions import is_clear
 from tickreel.room.bodies.footing import Row, alighted, without_ride
 from tickreel.room.bodies.table import BodyState, new_body, owner_of
@@ -11,7 +11,7 @@ from tickreel.room.sensors import step_off_sensors
 from tickreel.room.state import RoomState
 from tickreel.room.world.courses import hindrance
 from tickreel.room.world.format import MAX_HEIGHT, MAX_PILE
-from tickreel.room.world.plans import Plan
+from tickreel.room.world.plans import BodyPlan
 from tickreel.script import Fault
 from tickreel.sim.tick import Tick
 
@@ -19,7 +19,7 @@ MAX_SPAWNED_BY_ONE = 32
 MAX_SPAWNED = 1024
 
 
-class Yard:
+class BodySpawner:
     def __init__(self, room: RoomState) -> None:
         self._room = room
         self._fleet = room.fleet
@@ -99,7 +99,7 @@ class Yard:
         world = self._room.world
         return order.place or (world.place_of(owner) if owner in world.objects else world.entry)
 
-    def _add(self, id: str, plan: Plan, row: BodyState) -> None:
+    def _add(self, id: str, plan: BodyPlan, row: BodyState) -> None:
         self._fleet.put(id, row if plan.course else alighted(self._room, id, row, plan.half))
         self._fleet.wake_crates_at(self._fleet.index.boxes[id])
 
@@ -113,7 +113,7 @@ class Yard:
         _unseat(self._room.characters, id)
 
 
-def _unseat(people: Table[Row], body: str) -> None:
+def _unseat(people: RowTable[Row], body: str) -> None:
     for id, row in people.in_order():
         if row.get("ride") == body:
             people.put(id, without_ride(row))

@@ -3,11 +3,11 @@
 import math
 from typing import NotRequired, TypedDict
 
-from tickreel.room.behavior.store import Table
+from tickreel.room.behavior.store import RowTable
 from tickreel.room.bodies.space import Box, Index
 from tickreel.room.world.format import Cell, Crate, Platform
 from tickreel.room.world.layout import World
-from tickreel.room.world.plans import CRATE_HEIGHT, Plan
+from tickreel.room.world.plans import CRATE_HEIGHT, BodyPlan
 
 
 class Located(TypedDict):
@@ -42,10 +42,10 @@ class BodyState(Located, total=False):
     on: list[str]
 
 
-class Fleet:
+class BodyTable:
     """Change a body only through `put` and `drop`."""
 
-    def __init__(self, world: World, table: Table[BodyState]) -> None:
+    def __init__(self, world: World, table: RowTable[BodyState]) -> None:
         self._world = world
         self._table = table
         self.reindex()
@@ -58,7 +58,7 @@ class Fleet:
         """After a restore. A body that the world no longer has is left out."""
         self.index = Index()
         self.awake: set[str] = set()
-        self.plans: dict[str, Plan] = {}
+        self.plans: dict[str, BodyPlan] = {}
         self.spawned: dict[str, set[str]] = {}
         for id, row in self.rows.items():
             if self._plan_of(id, row) is not None:
@@ -95,7 +95,7 @@ class Fleet:
     def is_under_way(self, id: str) -> bool:
         return id in self.awake and not self.rows[id].get("wait")
 
-    def _plan_of(self, id: str, row: BodyState) -> Plan | None:
+    def _plan_of(self, id: str, row: BodyState) -> BodyPlan | None:
         if "blueprint" in row:
             return self._world.blueprints.get(row["blueprint"])
         return self._world.plans.get(id)
@@ -115,7 +115,7 @@ def owner_of(id: str) -> str:
     return id.rpartition(":")[0]
 
 
-def box_of(id: str, plan: Plan, row: Located) -> Box:
+def box_of(id: str, plan: BodyPlan, row: Located) -> Box:
     """Nothing gets under a platform, or over a gate."""
     z = row.get("z", 0.0)
     if isinstance(plan.spec, Crate):
@@ -125,7 +125,7 @@ def box_of(id: str, plan: Plan, row: Located) -> Box:
     return Box(id, row["place"], row["x"], row["y"], *plan.half, low, high)
 
 
-def new_body(plan: Plan, place: str, at: Cell) -> BodyState:
+def new_body(plan: BodyPlan, place: str, at: Cell) -> BodyState:
     x, y = plan.middle_at(at)
     row = BodyState(place=place, x=x, y=y, plan=plan.mark, awake=True)
     if isinstance(plan.spec, Crate):

@@ -1,5 +1,5 @@
 """The room's characters, each of which runs on a statechart."""
 
-from tickreel.room.characters.characters import Troupe
+from tickreel.room.characters.characters import Characters
 
-__all__ = ["Troupe"]
+__all__ = ["Characters"]

@@ -22,7 +22,7 @@ _DEBUGGING = ("history", "trace")
 _CALM = ("rest", "patrol", "converse")
 
 
-class Troupe:
+class Characters:
     def __init__(self, room: RoomState) -> None:
         self._room = room
         self._deeds: list[Packet] = []

@@ -19,7 +19,7 @@ from tickreel.room.host.downloads import Downloads
 from tickreel.room.host.live_room import LiveRoom
 from tickreel.room.host.messages import Problem
 from tickreel.room.host.owner import Owner, as_json
-from tickreel.room.host.sockets import Door
+from tickreel.room.host.sockets import PlayerSocket
 from tickreel.room.host.takes import Conflict, NoSuchTake
 
 BUILT_PAGES = Path(__file__).parents[2] / "_host"
@@ -58,7 +58,7 @@ def make_app(room: LiveRoom, key: str, origins: Origins, files: Mapping[str, Pat
     owner_only = [Middleware(_OwnerOnly, key=key)]
     return Starlette(
         routes=[
-            WebSocketRoute("/socket", Door(room).serve),
+            WebSocketRoute("/socket", PlayerSocket(room).serve),
             Mount("/api", routes=Owner(room, downloads).routes(), middleware=owner_only),
             Route("/film/{name}", asset),
             Route("/handoff/{ticket}/{name}", handoff),

@@ -9,7 +9,7 @@ from concurrent.futures import Future
 
 from tickreel.room.host.database import DatabaseFailed
 from tickreel.room.host.journal import Journal
-from tickreel.room.host.store import Batch, Store
+from tickreel.room.host.store import Batch, RoomDatabase
 from tickreel.sim.credentials.logs import logger_named
 
 IDLE_SECONDS = 0.5
@@ -19,10 +19,10 @@ SLOW_SECONDS = 2.0
 logger = logger_named("tickreel.room.host")
 
 
-class Scribe:
+class JournalCommitter:
     """While there is `trouble`, the room does not go on, so that what waits here stays small."""
 
-    def __init__(self, store: Store, journal: Journal) -> None:
+    def __init__(self, store: RoomDatabase, journal: Journal) -> None:
         self._store = store
         self._journal = journal
         self._handed_over = queue.SimpleQueue[tuple[Batch, Future[None]] | None]()

@@ -6,7 +6,7 @@ from typing import Any
 import sqlalchemy as sql
 
 from tickreel.errors import TickreelError, Unsupported, UsageError
-from tickreel.room.host.settings import Settings
+from tickreel.room.host.settings import HostSettings
 
 SQLITE_FILE = "room.sqlite"
 _PATIENCE_SECONDS = 5
@@ -21,7 +21,7 @@ class DatabaseFailed(TickreelError):
         super().__init__(f"The database fails: {first_line.rstrip('.')}.")
 
 
-def connect(settings: Settings) -> sql.Engine:
+def connect(settings: HostSettings) -> sql.Engine:
     if settings.database is None:
         return _sqlite(settings.data / SQLITE_FILE)
     try:

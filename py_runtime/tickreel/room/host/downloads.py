@@ -14,7 +14,7 @@ from starlette.responses import FileResponse, Response
 
 from tickreel.reel.series import SUFFIX, Member, write_series
 from tickreel.room.host.live_room import LiveRoom
-from tickreel.room.host.schema import Take
+from tickreel.room.host.schema import TakeRow
 from tickreel.room.host.takes import Conflict
 
 TICKET_SECONDS = 60
@@ -76,7 +76,7 @@ class Downloads:
         return [(_member(take, path), path) for take, path in files]
 
 
-def _member(take: Take, path: Path | None) -> Member:
+def _member(take: TakeRow, path: Path | None) -> Member:
     missing: Literal["removed", "unfinished"] = (
         "removed" if take.status == "removed" else "unfinished"
     )
@@ -89,7 +89,7 @@ def _member(take: Take, path: Path | None) -> Member:
     )
 
 
-def _file_name(take: Take, suffix: str) -> str:
+def _file_name(take: TakeRow, suffix: str) -> str:
     """Letters and digits of any script, and nothing that a path or a header would read."""
     words = re.findall(r"\w+", take.name) or ["take"]
     if take.recovered and suffix != SUFFIX:

@@ -6,15 +6,15 @@ from typing import Any
 import msgspec
 
 from tickreel.errors import Damaged
-from tickreel.live.continuing import Standing
+from tickreel.live.continuing import ResumePoint
 from tickreel.live.journaling import TickRecord
 from tickreel.reel.records import Crash, Header, Note, StoredChange
-from tickreel.room.host.schema import Entry, Kind
+from tickreel.room.host.schema import JournalEntry, Kind
 from tickreel.sim.jobs import Answer
 
 _TYPES: dict[Kind, Any] = {
     "header": Header,
-    "checkpoint": Standing,
+    "checkpoint": ResumePoint,
     "ticks": list[TickRecord],
     "changes": list[StoredChange],
     "answer": Answer,
@@ -33,7 +33,7 @@ def pack(record: object) -> bytes:
     return zlib.compress(msgspec.msgpack.encode(record), 1)
 
 
-def unpack(entry: Entry) -> Any:
+def unpack(entry: JournalEntry) -> Any:
     try:
         return msgspec.msgpack.decode(zlib.decompress(entry.data), type=_TYPES[entry.kind])
     except (zlib.error, msgspec.DecodeError, KeyError):

@@ -3,22 +3,22 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from tickreel.live.continuing import Standing
+from tickreel.live.continuing import ResumePoint
 from tickreel.live.journaling import TickRecord
 from tickreel.reel.records import Header, Note
 from tickreel.reel.writer import ReelWriter
 from tickreel.room.host.entries import JournalDamaged, unpack
-from tickreel.room.host.schema import Entry, Take
-from tickreel.room.host.store import Store
+from tickreel.room.host.schema import JournalEntry, TakeRow
+from tickreel.room.host.store import RoomDatabase
 
 _RECOVERED = "The host ended here without warning. This take was recovered from its journal."
 
 
-def export_take(store: Store, take: Take, path: Path) -> None:
+def export_take(store: RoomDatabase, take: TakeRow, path: Path) -> None:
     assert take.last is not None and take.ending is not None
     header: Header = unpack(_required(store.stretch(take.header, take.header), take.header))
     entries = store.stretch(take.first, take.last)
-    start: Standing = unpack(_required(entries, take.first))
+    start: ResumePoint = unpack(_required(entries, take.first))
     writer = ReelWriter(path, header, start.checkpoint, replace=True)
     try:
         for answer in start.waiting:
@@ -61,7 +61,7 @@ def _add_ticks(writer: ReelWriter, ticks: list[TickRecord]) -> None:
             writer.add_tick(tick.digest, tick.inputs, None)
 
 
-def _required(entries: Iterator[Entry], position: int) -> Entry:
+def _required(entries: Iterator[JournalEntry], position: int) -> JournalEntry:
     entry = next(entries, None)
     if entry is None or entry.position != position:
         raise JournalDamaged(f"entry {position:,} is missing")

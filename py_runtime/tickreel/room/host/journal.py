@@ -4,12 +4,12 @@ import copy
 from collections.abc import Callable
 from typing import Any
 
-from tickreel.live.continuing import Standing
+from tickreel.live.continuing import ResumePoint
 from tickreel.live.journaling import TickRecord
 from tickreel.reel.records import Crash, Header, Note
 from tickreel.reel.states import store_changes
 from tickreel.room.host.entries import pack
-from tickreel.room.host.schema import Entry, Kind, Take
+from tickreel.room.host.schema import JournalEntry, Kind, TakeRow
 from tickreel.room.host.store import Batch
 from tickreel.sim.changes import Changes
 from tickreel.sim.jobs import Answer
@@ -32,11 +32,11 @@ class Journal:
         self.header = self.header_size = 0
         self.checkpoint = self.checkpoint_size = 0
         self.is_urgent = self.has_crash = False
-        self._entries: list[Entry] = []
+        self._entries: list[JournalEntry] = []
         self._ticks: list[TickRecord] = []
         self._changes: dict[tuple[Any, ...], Any] = {}
         self._longest_path = 0
-        self._takes: dict[str, Take] = {}
+        self._takes: dict[str, TakeRow] = {}
         self._forgotten: list[str] = []
         self._prune: list[range] = []
         self._room: dict[str, object] = {}
@@ -71,22 +71,22 @@ class Journal:
         self.header_size = self._append("header", header)
         self.header = self.position
 
-    def add_checkpoint(self, standing: Standing) -> None:
+    def add_checkpoint(self, standing: ResumePoint) -> None:
         """A restart needs nothing before it."""
         self._changes = {}
         self.checkpoint_size = self._append("checkpoint", standing)
         self._prune.append(range(self.checkpoint, self.position))
         self.checkpoint = self.position
 
-    def save(self, take: Take) -> None:
+    def save(self, take: TakeRow) -> None:
         self._takes[take.id] = take
 
-    def release(self, take: Take) -> None:
+    def release(self, take: TakeRow) -> None:
         """Lets go of the entries of a take that has been removed."""
         assert take.last is not None
         self._prune.append(range(take.first, min(take.last + 1, self.checkpoint)))
 
-    def forget(self, take: Take) -> None:
+    def forget(self, take: TakeRow) -> None:
         self._takes.pop(take.id, None)
         self._forgotten.append(take.id)
 
@@ -119,5 +119,5 @@ class Journal:
 
     def _store(self, kind: Kind, record: object) -> int:
         self.position += 1
-        self._entries.append(Entry(self.position, kind, pack(record)))
+        self._entries.append(JournalEntry(self.position, kind, pack(record)))
         return len(self._entries[-1].data)

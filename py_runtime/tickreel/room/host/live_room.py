@@ -7,15 +7,15 @@ from tickreel.errors import UsageError
 from tickreel.live.journaling import JournaledRun, Tell
 from tickreel.room.host.access import Identities
 from tickreel.room.host.audience import Audience
-from tickreel.room.host.committer import Scribe
+from tickreel.room.host.committer import JournalCommitter
 from tickreel.room.host.journal import Journal
 from tickreel.room.host.losses import refuse_losses
 from tickreel.room.host.messages import RESTARTING, Chat, RoomView
 from tickreel.room.host.player import Player, as_text
 from tickreel.room.host.recovery import standing_after
 from tickreel.room.host.revisions import world_to_run
-from tickreel.room.host.settings import MAX_RECORDED_CHAT, RATE, Settings
-from tickreel.room.host.store import Store
+from tickreel.room.host.settings import MAX_RECORDED_CHAT, RATE, HostSettings
+from tickreel.room.host.store import RoomDatabase
 from tickreel.room.host.takes import Conflict, Takes
 from tickreel.room.host.verifier import FOLDER, Verifier
 from tickreel.room.setup import Staged
@@ -31,10 +31,10 @@ logger = logger_named("tickreel.room.host")
 class LiveRoom:
     """Making one takes the room over, unless its state does not fit the world."""
 
-    def __init__(self, staged: Staged, settings: Settings) -> None:
+    def __init__(self, staged: Staged, settings: HostSettings) -> None:
         (settings.data / FOLDER).mkdir(parents=True, exist_ok=True)
         self.settings = settings
-        self._store = store = Store(settings)
+        self._store = store = RoomDatabase(settings)
         self._file_revision, seed = staged.revision, store.prepare().seed
         self.staged = staged = world_to_run(staged, store, replace=settings.replace)
         # A trial first, so that a start that is refused leaves a running host alone.
@@ -46,7 +46,7 @@ class LiveRoom:
         self.takes.note_interruptions()
         self._begin_run()
         store.commit(self.journal.cut()[0])
-        self.scribe = Scribe(store, self.journal)
+        self.scribe = JournalCommitter(store, self.journal)
         self.verifier = Verifier(self.takes, self.journal, self.scribe, settings, row.fence)
         self.audience = Audience(self.run.sim, self.journal, Identities(row.secret))
         self.audience.feed.shoot(self.run.sim, self.run.tick)  # a large map takes a while

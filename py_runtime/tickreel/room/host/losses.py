@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Mapping
 
 from tickreel.errors import UsageError
-from tickreel.live.continuing import Standing
+from tickreel.live.continuing import ResumePoint
 from tickreel.room import Room
-from tickreel.room.behavior.binding import Binding
+from tickreel.room.behavior.binding import BehaviorState
 from tickreel.sim.values import decode
 
 _MOST_NAMED = 10
 
 
-def refuse_losses(start: Standing | None, restored: Room) -> None:
+def refuse_losses(start: ResumePoint | None, restored: Room) -> None:
     """Raises UsageError if a behavior has lost state, unless the world retires its object."""
     if start is None or start.checkpoint.tick == 0:
         return
@@ -32,7 +32,7 @@ def refuse_losses(start: Standing | None, restored: Room) -> None:
         )
 
 
-def _lost_fields(before: Binding, after: Binding | None) -> Iterator[str]:
+def _lost_fields(before: BehaviorState, after: BehaviorState | None) -> Iterator[str]:
     """False, zero and empty values are no loss."""
     kept: Mapping[str, object] = {}
     if after is not None and after["kind"] == before["kind"]:

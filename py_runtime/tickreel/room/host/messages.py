@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from tickreel.film.feed import Frame
+from tickreel.film.feed import FeedFrame
 from tickreel.reports.report import Verdict
 from tickreel.room.health import Health
 from tickreel.room.host.settings import MAX_CHAT_LENGTH
@@ -66,7 +66,7 @@ class Status(_Message):
     players: int
 
 
-ToPlayer = Welcome | Ack | Chat | Status | Frame | Outfit
+ToPlayer = Welcome | Ack | Chat | Status | FeedFrame | Outfit
 
 
 class NewTake(Struct, forbid_unknown_fields=True):
@@ -82,7 +82,7 @@ class Finish(Struct, forbid_unknown_fields=True):
     now: bool = False
 
 
-class TakeView(Struct):
+class HostedTake(Struct):
     """`size` is its use of the budget, or once it is ready the size of its file.
 
     `remark` says why it ended by itself, and `message` is that of its verification.
@@ -119,7 +119,7 @@ class RoomView(Struct):
     keep_takes: int
     take_bytes: int
     chat_cap: int
-    takes: list[TakeView]
+    takes: list[HostedTake]
 
 
 class Handoff(Struct):
@@ -132,4 +132,4 @@ class Problem(Struct):
     problem: str
 
 
-ToOwner = RoomView | TakeView | Handoff | Health | Problem
+ToOwner = RoomView | HostedTake | Handoff | Health | Problem

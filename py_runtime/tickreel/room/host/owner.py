@@ -14,7 +14,7 @@ from starlette.routing import Route
 from tickreel.room.host.downloads import Downloads, Send
 from tickreel.room.host.live_room import LiveRoom
 from tickreel.room.host.messages import Finish, Handoff, NewTake, ToOwner
-from tickreel.room.host.schema import Take
+from tickreel.room.host.schema import TakeRow
 from tickreel.room.host.settings import MAX_MESSAGE_BYTES
 from tickreel.room.host.verifier import discard
 from tickreel.room.setup import Staged
@@ -89,7 +89,7 @@ class Owner:
         return await self._change(request, self._takes.recover)
 
     async def _remove(self, request: Request) -> Response:
-        def remove(take: Take) -> None:
+        def remove(take: TakeRow) -> None:
             export = take.file and self._room.verifier.folder / take.file
             self._takes.remove(take)
             if export:  # only once it is known that no other host has taken over
@@ -111,7 +111,7 @@ class Owner:
             return self._downloads.of_series(request.path_params["series"])
         return self._downloads.of_take(request.path_params["id"])
 
-    async def _change(self, request: Request, change: Callable[[Take], None]) -> Response:
+    async def _change(self, request: Request, change: Callable[[TakeRow], None]) -> Response:
         take = self._takes.find(request.path_params["id"])
         self._require_running()
         change(take)
@@ -123,7 +123,7 @@ class Owner:
         if trouble := self._room.scribe.trouble:
             raise HTTPException(503, f"{trouble} Try again when the room goes on.")
 
-    async def _saved(self, take: Take, status: int = 200) -> Response:
+    async def _saved(self, take: TakeRow, status: int = 200) -> Response:
         await self._durable()
         return as_json(self._takes.view(take), status)
 

@@ -5,23 +5,23 @@ It follows the stored changes and runs no program, so the code may have changed 
 
 from collections.abc import Sequence
 
-from tickreel.live.continuing import Standing
+from tickreel.live.continuing import ResumePoint
 from tickreel.live.journaling import TickRecord
 from tickreel.reel.states import load_changes
 from tickreel.room.host.entries import JournalDamaged, unpack
-from tickreel.room.host.schema import Entry
+from tickreel.room.host.schema import JournalEntry
 from tickreel.sim.changes import apply_changes
 from tickreel.sim.hashes import Checkpoint, checkpoint_hash
 from tickreel.sim.values import decode, encode
 
 
-def standing_after(tail: Sequence[Entry]) -> Standing | None:
+def standing_after(tail: Sequence[JournalEntry]) -> ResumePoint | None:
     """`tail` starts with a checkpoint. It is empty for a new room."""
     if not tail:
         return None
     if tail[-1].position - tail[0].position != len(tail) - 1:
         raise JournalDamaged(f"an entry after {tail[0].position:,} is missing")
-    start: Standing = unpack(tail[0])
+    start: ResumePoint = unpack(tail[0])
     assert start.checkpoint.state is not None
     state, tick = decode(start.checkpoint.state), start.checkpoint.tick
     pending = {request.id: request for request in start.checkpoint.pending}
@@ -44,4 +44,4 @@ def standing_after(tail: Sequence[Entry]) -> Standing | None:
     checkpoint = Checkpoint(
         tick, checkpoint_hash(encoded, requests, next_id), next_id, requests, encoded
     )
-    return Standing(checkpoint, [answer for id, answer in answers.items() if id in pending])
+    return ResumePoint(checkpoint, [answer for id, answer in answers.items() if id in pending])

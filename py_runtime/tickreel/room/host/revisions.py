@@ -2,14 +2,14 @@
 
 from tickreel.errors import UsageError
 from tickreel.room.host.entries import unpack
-from tickreel.room.host.store import Store
+from tickreel.room.host.store import RoomDatabase
 from tickreel.room.setup import Staged
 from tickreel.room.world.reading import revision_of
 from tickreel.sim.credentials.masks import Mask
 from tickreel.sim.values import decode, encode
 
 
-def world_to_run(file: Staged, store: Store, *, replace: bool) -> Staged:
+def world_to_run(file: Staged, store: RoomDatabase, *, replace: bool) -> Staged:
     """An applied revision lasts while the file stays the same."""
     if (applied := store.applied()) is None:
         return file

@@ -62,7 +62,7 @@ takes = sql.Table(
 )
 
 
-class Entry(NamedTuple):
+class JournalEntry(NamedTuple):
     position: int
     kind: Kind
     data: bytes
@@ -77,7 +77,7 @@ class RoomRow(NamedTuple):
 
 
 @dataclass(kw_only=True)
-class Take:
+class TakeRow:
     """A stretch of the journal. `header`, `first` and `last` are positions in it."""
 
     id: str

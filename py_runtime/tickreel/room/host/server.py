@@ -23,7 +23,7 @@ from tickreel.room.host.settings import (
     MAX_MESSAGE_BYTES,
     PING_SECONDS,
     SILENCE_SECONDS,
-    Settings,
+    HostSettings,
 )
 from tickreel.room.setup import Staged
 from tickreel.samples import PROGRAMS
@@ -31,7 +31,11 @@ from tickreel.sim.credentials.logs import logger_named
 
 
 def host_room(
-    staged: Staged, settings: Settings, bind: str, port: int, announce: Callable[[int, str], None]
+    staged: Staged,
+    settings: HostSettings,
+    bind: str,
+    port: int,
+    announce: Callable[[int, str], None],
 ) -> None:
     """`announce` gets the port and the owner's key. All that can fail does so before a takeover."""
     origins = Origins(settings.origins)
@@ -116,7 +120,7 @@ def _listening(bind: str, port: int) -> socket.socket:
     return listener
 
 
-def _files(staged: Staged, scratch: Path, settings: Settings) -> dict[str, Path]:
+def _files(staged: Staged, scratch: Path, settings: HostSettings) -> dict[str, Path]:
     program = staged.program
     is_bundled = f"{program.__module__}:{program.__name__}" in PROGRAMS.values()
     published = [program] if settings.publish and not is_bundled else []

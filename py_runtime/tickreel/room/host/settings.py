@@ -21,7 +21,7 @@ IDLE_CONNECTION_SECONDS = 10
 PING_SECONDS, SILENCE_SECONDS = 5, 15
 
 
-class Settings(NamedTuple):
+class HostSettings(NamedTuple):
     """`operators` is what a verifying process is given as `--program`.
 
     With `publish`, the host's studio has the operator, whose source anybody can then read.

@@ -25,7 +25,7 @@ class _Unwelcome(Exception):
         self.closing = code, reason
 
 
-class Door:
+class PlayerSocket:
     def __init__(self, room: LiveRoom) -> None:
         self._room = room
         self._connections = 0

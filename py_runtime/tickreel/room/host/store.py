@@ -10,8 +10,8 @@ import sqlalchemy as sql
 
 from tickreel.errors import TickreelError
 from tickreel.room.host.database import DatabaseFailed, connect, migrate
-from tickreel.room.host.schema import Entry, RoomRow, Take, journal, room, takes
-from tickreel.room.host.settings import Settings
+from tickreel.room.host.schema import JournalEntry, RoomRow, TakeRow, journal, room, takes
+from tickreel.room.host.settings import HostSettings
 
 _PAGE = 500
 _ROOM_ROW = sql.select(*(room.c[name] for name in RoomRow._fields))
@@ -28,17 +28,17 @@ class Batch(NamedTuple):
     `room` has new values for columns of the room's row.
     """
 
-    entries: Sequence[Entry] = ()
-    takes: Sequence[Take] = ()
+    entries: Sequence[JournalEntry] = ()
+    takes: Sequence[TakeRow] = ()
     forgotten: Sequence[str] = ()
     prune: Sequence[range] = ()
     room: Mapping[str, object] = {}
 
 
-class Store:
+class RoomDatabase:
     """Its methods block, and raise DatabaseFailed."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: HostSettings) -> None:
         self._engine = connect(settings)
         self._row: RoomRow | None = None
 
@@ -79,12 +79,12 @@ class Store:
                 raise TakenOver  # by whoever has put a backup in its place
         self._row = mine._replace(commits=mine.commits + 1, position=position)
 
-    def takes(self) -> list[Take]:
+    def takes(self) -> list[TakeRow]:
         with _failing_clearly(), self._engine.connect() as connection:
             rows = connection.execute(takes.select().order_by(takes.c.first, takes.c.started))
-            return [Take(**row._asdict()) for row in rows]
+            return [TakeRow(**row._asdict()) for row in rows]
 
-    def applied(self) -> tuple[str, Entry] | None:
+    def applied(self) -> tuple[str, JournalEntry] | None:
         """If a revision was applied: the file's that it replaced, and the header that has it."""
         with _failing_clearly(), self._engine.connect() as connection:
             over = connection.scalar(sql.select(room.c.applied_over))
@@ -93,11 +93,11 @@ class Store:
         [header] = self._entries(journal.select().where(journal.c.position == _newest("header")))
         return over, header
 
-    def tail(self) -> list[Entry]:
+    def tail(self) -> list[JournalEntry]:
         """The last checkpoint and all after it, as of one moment."""
         return self._entries(journal.select().where(journal.c.position >= _newest("checkpoint")))
 
-    def stretch(self, first: int, last: int) -> Iterator[Entry]:
+    def stretch(self, first: int, last: int) -> Iterator[JournalEntry]:
         """What a reel is made of, a page at a time."""
         wanted = journal.select().where(journal.c.position <= last, journal.c.kind != "changes")
         while page := self._entries(wanted.where(journal.c.position >= first).limit(_PAGE)):
@@ -107,10 +107,10 @@ class Store:
     def close(self) -> None:
         self._engine.dispose()
 
-    def _entries(self, query: sql.Select[*tuple[object, ...]]) -> list[Entry]:
+    def _entries(self, query: sql.Select[*tuple[object, ...]]) -> list[JournalEntry]:
         with _failing_clearly(), self._engine.connect() as connection:
             rows = connection.execute(query.order_by(journal.c.position))
-            return [Entry(row.position, row.kind, row.data) for row in rows]
+            return [JournalEntry(row.position, row.kind, row.data) for row in rows]
 
     @contextmanager
     def _writing(self) -> Iterator[sql.Connection]:

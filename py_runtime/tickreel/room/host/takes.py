@@ -11,9 +11,9 @@ from tickreel.live.journaling import JournaledRun
 from tickreel.reel.limits import MAX_TICKS
 from tickreel.reel.records import Ending, Note
 from tickreel.room.host.journal import Journal
-from tickreel.room.host.messages import NewTake, TakeView
-from tickreel.room.host.schema import Take
-from tickreel.room.host.settings import MAX_RECORDED_CHAT, MAX_TAKES_A_SERIES, Settings
+from tickreel.room.host.messages import HostedTake, NewTake
+from tickreel.room.host.schema import TakeRow
+from tickreel.room.host.settings import MAX_RECORDED_CHAT, MAX_TAKES_A_SERIES, HostSettings
 
 _PART = re.compile(r" \(part \d+\)\Z")
 _LEAST_ROOM = 512
@@ -32,10 +32,10 @@ class Takes:
     """`running` is the one that records. `on_sealed` is called when one is ready to be verified."""
 
     def __init__(
-        self, stored: Iterable[Take], run: JournaledRun, journal: Journal, settings: Settings
+        self, stored: Iterable[TakeRow], run: JournaledRun, journal: Journal, settings: HostSettings
     ) -> None:
         self.all = {take.id: take for take in stored}
-        self.running: Take | None = None
+        self.running: TakeRow | None = None
         self.on_sealed: Callable[[], None] = lambda: None
         self._run = run
         self._journal = journal
@@ -48,23 +48,23 @@ class Takes:
         take = self.running
         return take is not None and take.chat and take.chat_lines < MAX_RECORDED_CHAT
 
-    def find(self, id: str) -> Take:
+    def find(self, id: str) -> TakeRow:
         take = self.all.get(id)
         if take is None or take.status == "removed":
             raise NoSuchTake
         return take
 
-    def series(self, id: str) -> list[Take]:
+    def series(self, id: str) -> list[TakeRow]:
         if found := [take for take in self.all.values() if take.series == id]:
             return found
         raise NoSuchTake
 
-    def view(self, take: Take) -> TakeView:
+    def view(self, take: TakeRow) -> HostedTake:
         if take is self.running:
             self._measure(take)
-        fields = {k: v for k, v in asdict(take).items() if k in TakeView.__struct_fields__}
+        fields = {k: v for k, v in asdict(take).items() if k in HostedTake.__struct_fields__}
         awaited = self._awaited & self._run.pending if take is self.running else ()
-        return TakeView(**fields, jobs_awaited=len(awaited))
+        return HostedTake(**fields, jobs_awaited=len(awaited))
 
     def note_interruptions(self) -> None:
         """Before the new host's first entry: what the last one left open ends where it stopped."""
@@ -77,7 +77,7 @@ class Takes:
                 take.status = "interrupted"
                 self._journal.save(take)
 
-    def start(self, new: NewTake) -> Take:
+    def start(self, new: NewTake) -> TakeRow:
         if self.running is not None:
             raise Conflict("A take is being recorded; finish it first.")
         if not new.name.strip():
@@ -87,7 +87,7 @@ class Takes:
         self._journal.add_checkpoint(self._run.standing())
         return self._begin(new)
 
-    def finish(self, take: Take, *, now: bool) -> None:
+    def finish(self, take: TakeRow, *, now: bool) -> None:
         """It waits for the jobs that are pending now, and not for later ones."""
         if take is not self.running:
             raise Conflict("This take has ended already.")
@@ -98,14 +98,14 @@ class Takes:
         elif self._is_done(take):
             self.seal("finished")
 
-    def recover(self, take: Take) -> None:
+    def recover(self, take: TakeRow) -> None:
         if take.status != "interrupted":
             raise Conflict("Only an interrupted take needs recovering.")
         take.status = "sealed"
         self._journal.save(take)
         self.on_sealed()
 
-    def remove(self, take: Take) -> None:
+    def remove(self, take: TakeRow) -> None:
         """Its name stays while its series lasts, so that the hole is disclosed."""
         if take is self.running:
             raise Conflict("Finish the take before removing it.")
@@ -159,7 +159,7 @@ class Takes:
         self._journal.save(take)
         self._journal.once_durable(self.on_sealed)
 
-    def _end_full(self, take: Take) -> None:
+    def _end_full(self, take: TakeRow) -> None:
         """The checkpoint that ends one take is the baseline of the next."""
         goes_on = take.continues and take.status == "recording"
         self.seal("cut", "It is full.")
@@ -172,7 +172,7 @@ class Takes:
         except Conflict as reason:
             take.remark = f"It is full, and recording has stopped. {reason}"
 
-    def _begin(self, new: NewTake) -> Take:
+    def _begin(self, new: NewTake) -> TakeRow:
         journal, settings = self._journal, self._settings
         if sum(take.status != "removed" for take in self.all.values()) >= settings.keep_takes:
             raise Conflict(f"The host keeps {settings.keep_takes} takes at most; remove one.")
@@ -182,7 +182,7 @@ class Takes:
         if size + journal.checkpoint_size + _LEAST_ROOM > settings.take_bytes:
             raise Conflict("The world and its state alone fill a take; raise --take-size.")
         id = secrets.token_hex(6)
-        self.running = self.all[id] = take = Take(
+        self.running = self.all[id] = take = TakeRow(
             id=id,
             series=new.series or id,
             name=new.name.strip(),
@@ -199,8 +199,8 @@ class Takes:
         journal.save(take)
         return take
 
-    def _measure(self, take: Take) -> None:
+    def _measure(self, take: TakeRow) -> None:
         take.size, take.last_tick = self._journal.size - self._size_before, self._run.tick
 
-    def _is_done(self, take: Take) -> bool:
+    def _is_done(self, take: TakeRow) -> bool:
         return self._run.tick > take.first_tick and not self._awaited & self._run.pending

@@ -15,12 +15,12 @@ from tickreel.errors import TickreelError, WriteFailed
 from tickreel.native import verify as checking
 from tickreel.native.process import end_child, start_child
 from tickreel.reports.report import Report
-from tickreel.room.host.committer import Scribe
+from tickreel.room.host.committer import JournalCommitter
 from tickreel.room.host.export import export_take
 from tickreel.room.host.journal import Journal
-from tickreel.room.host.schema import Take
-from tickreel.room.host.settings import Settings
-from tickreel.room.host.store import Store
+from tickreel.room.host.schema import TakeRow
+from tickreel.room.host.settings import HostSettings
+from tickreel.room.host.store import RoomDatabase
 from tickreel.room.host.takes import Takes
 from tickreel.sim.values.text import counted, storable
 
@@ -39,7 +39,12 @@ class Verifier:
     """A file's name has its host's fence, so that a replaced host overwrites none of the next."""
 
     def __init__(
-        self, takes: Takes, journal: Journal, scribe: Scribe, settings: Settings, fence: int
+        self,
+        takes: Takes,
+        journal: Journal,
+        scribe: JournalCommitter,
+        settings: HostSettings,
+        fence: int,
     ) -> None:
         self.folder = settings.data / FOLDER
         self._takes = takes
@@ -50,7 +55,7 @@ class Verifier:
         self._wanted = asyncio.Event()
         takes.on_sealed = self._wanted.set
 
-    def file_of(self, take: Take) -> Path | None:
+    def file_of(self, take: TakeRow) -> Path | None:
         """An export that has gone is built again from the journal."""
         if take.status != "ready" or take.file is None:
             return None
@@ -74,7 +79,7 @@ class Verifier:
             if found and int(found[1]) < self._fence and path not in wanted:
                 discard(path)
 
-    async def _verify(self, take: Take) -> None:
+    async def _verify(self, take: TakeRow) -> None:
         take.status, take.message = "verifying", None
         self._journal.save(take)
         await self._scribe.durable()
@@ -103,7 +108,7 @@ class Verifier:
         await self._scribe.durable()
 
 
-def _message_for(take: Take, report: Report) -> str:
+def _message_for(take: TakeRow, report: Report) -> str:
     """A report's advice on an incomplete reel is for those who record in their own code."""
     if report.verdict != "incomplete":
         return report.message
@@ -121,11 +126,11 @@ def _message_for(take: Take, report: Report) -> str:
 
 
 def _export_and_verify(
-    settings: Settings, take: Take, path: Path, is_cancelled: Callable[[], bool]
+    settings: HostSettings, take: TakeRow, path: Path, is_cancelled: Callable[[], bool]
 ) -> tuple[Report, int]:
     try:
         if (problem := _export_elsewhere(settings, take, path, is_cancelled)) is None:
-            how = checking.Settings(settings.operators, fresh=True)
+            how = checking.VerifyOptions(settings.operators, fresh=True)
             [report] = checking.check_reels([path], how, lambda *_: None, is_cancelled)
             return report, path.stat().st_size
     except (TickreelError, OSError) as error:
@@ -137,7 +142,7 @@ def _export_and_verify(
 
 
 def _export_elsewhere(
-    settings: Settings, take: Take, path: Path, is_cancelled: Callable[[], bool]
+    settings: HostSettings, take: TakeRow, path: Path, is_cancelled: Callable[[], bool]
 ) -> str | None:
     """Gives what went wrong, if anything."""
     pipe, far_end = Pipe(duplex=False)
@@ -156,10 +161,10 @@ def _export_elsewhere(
     return "The export was interrupted."
 
 
-def _export(settings: Settings, take: Take, path: Path, pipe: Connection) -> None:
+def _export(settings: HostSettings, take: TakeRow, path: Path, pipe: Connection) -> None:
     try:
         path.parent.mkdir(exist_ok=True)
-        with contextlib.closing(Store(settings)) as store:
+        with contextlib.closing(RoomDatabase(settings)) as store:
             export_take(store, take, path)
         with path.open("rb+") as file:
             os.fsync(file.fileno())  # before the database says that it is there

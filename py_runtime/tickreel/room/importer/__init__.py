@@ -10,7 +10,7 @@ from tickreel import tiled
 from tickreel.errors import UsageError
 from tickreel.room import Invalid, Room
 from tickreel.room.importer.behaviors import BEHAVIOR_PROPERTIES, without_foreign_behaviors
-from tickreel.room.importer.cast import BODIES, Cast, Member, kind_of, slug_of
+from tickreel.room.importer.cast import BODIES, MapEntry, MapObjects, kind_of, slug_of
 from tickreel.room.importer.ground import Ground
 from tickreel.room.importer.objects import is_obstacle, object_of, requirements_of
 from tickreel.room.importer.properties import file_named, json_property, lowered, names_in
@@ -32,7 +32,7 @@ def import_maps(paths: Sequence[Path], operator: type[Room] = Room) -> Imported:
     places = _places_of(paths).items()
     maps = {place: without_foreign_behaviors(tiled.load(path)) for place, path in places}
     _check_object_count(maps.values())
-    cast, entry = Cast(maps), next(iter(maps))
+    cast, entry = MapObjects(maps), next(iter(maps))
     world: dict[str, Any] = {"format": 1, "entry": entry, "places": {}, "objects": {}}
     for member in cast.members:
         if member.kind != "spawn":
@@ -89,7 +89,11 @@ def _check_image_bytes(images: Iterable[bytes], map: Path) -> None:
 
 
 def _place_of(
-    place: str, map: tiled.TiledMap, members: list[Member], objects: dict[str, Any], cast: Cast
+    place: str,
+    map: tiled.TiledMap,
+    members: list[MapEntry],
+    objects: dict[str, Any],
+    cast: MapObjects,
 ) -> dict[str, Any]:
     ground = Ground(map)
     for member in members:
@@ -120,7 +124,7 @@ def _place_of(
     return described
 
 
-def _out_of_reach(members: list[Member], spawns: list[Cell], regions: Regions) -> Iterator[str]:
+def _out_of_reach(members: list[MapEntry], spawns: list[Cell], regions: Regions) -> Iterator[str]:
     reached = {regions.region_at(*cell) for cell in spawns} - {None}
     for member in members:
         around = ((x + right, y + below) for x, y in member.cells() for right, below in _NEIGHBOURS)
@@ -147,7 +151,7 @@ def _add_declarations(map: tiled.TiledMap, world: dict[str, Any]) -> None:
         world["systems"] = list(dict.fromkeys([*world.get("systems", []), *systems]))
 
 
-def _in_terms_of_maps(error: Invalid, cast: Cast) -> UsageError:
+def _in_terms_of_maps(error: Invalid, cast: MapObjects) -> UsageError:
     subjects = {extend_path("objects", member.id): member.label for member in cast.members}
     subjects |= {f"objects.{member.id}": member.label for member in cast.members}
     subjects |= {f"places.{place}": str(each.path) for place, each in cast.maps.items()}

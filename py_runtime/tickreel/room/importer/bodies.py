@@ -3,7 +3,7 @@
 from typing import Any
 
 from tickreel.errors import UsageError
-from tickreel.room.importer.cast import PROPERTIES, Cast, Member
+from tickreel.room.importer.cast import PROPERTIES, MapEntry, MapObjects
 from tickreel.room.importer.properties import is_on
 from tickreel.tiled import MapObject, ObjectRef
 
@@ -11,7 +11,7 @@ _NUMBERS = ("speed", "pause", "height", "rises_to", "mass", "friction")
 _PARTS_OF_A_TILE = 4  # a line that is drawn by hand still ends flush with a shore
 
 
-def motion_of(member: Member, cast: Cast) -> dict[str, Any]:
+def motion_of(member: MapEntry, cast: MapObjects) -> dict[str, Any]:
     given = {key: each for key, each in member.properties.items() if key in PROPERTIES[member.kind]}
     made: dict[str, Any] = {key: _number(member, key) for key in _NUMBERS if key in given}
     if "cargo" in given:
@@ -26,14 +26,14 @@ def motion_of(member: Member, cast: Cast) -> dict[str, Any]:
     return made
 
 
-def _number(member: Member, key: str) -> float:
+def _number(member: MapEntry, key: str) -> float:
     try:
         return float(member.properties[key])
     except (TypeError, ValueError):
         raise UsageError(f"{member.label}: its {key} must be a number, such as 1.5.") from None
 
 
-def _line_of(member: Member, reference: object, cast: Cast) -> MapObject | None:
+def _line_of(member: MapEntry, reference: object, cast: MapObjects) -> MapObject | None:
     objects = cast.maps[member.place].objects
     if isinstance(reference, ObjectRef) and reference.id:
         named = [each for each in objects if each.id == reference.id]

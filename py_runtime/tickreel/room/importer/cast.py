@@ -40,7 +40,7 @@ _SLUG_LENGTH = 22
 
 
 @dataclass(frozen=True)
-class Member:
+class MapEntry:
     """`label` names it in a message. The names of its `properties` are in lower case."""
 
     id: str
@@ -56,35 +56,35 @@ class Member:
         (left, top), (width, height) = self.at, self.size
         return ((left + x, top + y) for y in range(height) for x in range(width))
 
-    def stored_items(self) -> Iterator["StoredItem"]:
+    def stored_items(self) -> Iterator["ChestEntry"]:
         seen: dict[str, int] = defaultdict(int)
         for name in names_in(self.properties.get("holds", "")) if self.kind == "chest" else ():
             slug = slug_of(name)
             seen[slug] += 1
-            yield StoredItem(f"{self.place}.{self.source.id}.{slug}-{seen[slug]}", name, self.place)
+            yield ChestEntry(f"{self.place}.{self.source.id}.{slug}-{seen[slug]}", name, self.place)
 
 
-class StoredItem(NamedTuple):
+class ChestEntry(NamedTuple):
     id: str
     name: str
     place: str
     kind: str = "item"
 
 
-class Cast:
+class MapObjects:
     def __init__(self, maps: Mapping[str, TiledMap]) -> None:
         self.maps = maps
-        self.members: list[Member] = []
+        self.members: list[MapEntry] = []
         self.warnings: list[str] = []
-        self._by_link: dict[tuple[str, int], Member] = {}
-        self._by_name: dict[str, list[Member | StoredItem]] = defaultdict(list)
-        self._by_id: dict[str, Member] = {}
+        self._by_link: dict[tuple[str, int], MapEntry] = {}
+        self._by_name: dict[str, list[MapEntry | ChestEntry]] = defaultdict(list)
+        self._by_id: dict[str, MapEntry] = {}
         for place, each in maps.items():
             for source in each.objects:
                 self._add(place, each, source)
             self._warn_of_painted_classes(each)
 
-    def find(self, reference: object, place: str, subject: str) -> Member | StoredItem | None:
+    def find(self, reference: object, place: str, subject: str) -> MapEntry | ChestEntry | None:
         """By Tiled's link or by name. The same map comes first."""
         if isinstance(reference, ObjectRef):
             return self._by_link.get((place, reference.id))
@@ -110,7 +110,7 @@ class Cast:
         # No other object, and no order of the maps, has a say in an id.
         usual = f"{place}.{slug_of(source.name or kind)}-{source.id}"
         at, size = _tiles_of(source, map, label, is_single=kind in ("spawn", "item"))
-        member = Member(
+        member = MapEntry(
             str(properties.get("id") or usual), kind, place, source, properties, at, size, label
         )
         if (other := self._by_id.setdefault(member.id, member)) is not member:

@@ -7,7 +7,7 @@ from typing import Any
 from tickreel.errors import UsageError
 from tickreel.room.importer.behaviors import behavior_of
 from tickreel.room.importer.bodies import motion_of
-from tickreel.room.importer.cast import BODIES, Cast, Member, StoredItem, slug_of
+from tickreel.room.importer.cast import BODIES, ChestEntry, MapEntry, MapObjects, slug_of
 from tickreel.room.importer.properties import Properties, is_on, items_of, names_in
 from tickreel.room.world.format import NO_LOOK
 from tickreel.tiled import ObjectRef
@@ -17,7 +17,7 @@ _VANISHING = ("door", "gate", "item", *BODIES)
 _SWITCHES = {"door": "open", "chest": "claimable", "prop": "solid"}
 
 
-def object_of(member: Member, cast: Cast) -> dict[str, Any]:
+def object_of(member: MapEntry, cast: MapObjects) -> dict[str, Any]:
     source, properties = member.source, member.properties
     made: dict[str, Any] = {"kind": member.kind, "place": member.place, "at": member.at}
     made["name"] = source.name.strip()[:80] or f"the {member.kind}"
@@ -54,7 +54,7 @@ def is_obstacle(made: dict[str, Any]) -> bool:
 
 
 def requirements_of(
-    properties: Properties, name: str, place: str, cast: Cast, subject: str
+    properties: Properties, name: str, place: str, cast: MapObjects, subject: str
 ) -> dict[str, list[str]]:
     """What is asked of each follows from what it is: to be carried, stood on or active."""
     required: dict[str, list[str]] = {}
@@ -63,7 +63,7 @@ def requirements_of(
     return required
 
 
-def _particulars(member: Member, cast: Cast) -> dict[str, Any]:
+def _particulars(member: MapEntry, cast: MapObjects) -> dict[str, Any]:
     properties = member.properties
     match member.kind:
         case "plate" | "area":
@@ -108,8 +108,8 @@ def _references(properties: Properties, name: str) -> Iterator[ObjectRef | str]:
 
 
 def _targets(
-    properties: Properties, name: str, place: str, cast: Cast, subject: str
-) -> Iterator[Member | StoredItem]:
+    properties: Properties, name: str, place: str, cast: MapObjects, subject: str
+) -> Iterator[MapEntry | ChestEntry]:
     for reference in _references(properties, name):
         target = cast.find(reference, place, subject)
         if target is None or target.kind == "spawn":
@@ -124,7 +124,7 @@ def _targets(
         yield target
 
 
-def _destination(member: Member, cast: Cast) -> dict[str, Any]:
+def _destination(member: MapEntry, cast: MapObjects) -> dict[str, Any]:
     to = member.properties.get("to")
     if not to:
         raise UsageError(f"{member.label}: give it a property `to`, with a map or a spawn.")
@@ -133,7 +133,7 @@ def _destination(member: Member, cast: Cast) -> dict[str, Any]:
             if place in cast.maps:
                 return {"place": place}
     target = cast.find(to, member.place, member.label)
-    if not isinstance(target, Member) or target.kind != "spawn":
+    if not isinstance(target, MapEntry) or target.kind != "spawn":
         raise UsageError(
             f"{member.label}: its `to` is neither a spawn nor one of the maps "
             f"({', '.join(cast.maps)}); import every map of the world in one command."
@@ -141,12 +141,12 @@ def _destination(member: Member, cast: Cast) -> dict[str, Any]:
     return {"place": target.place, "at": target.at}
 
 
-def _berth(member: Member, place: str, cast: Cast) -> dict[str, Any]:
+def _berth(member: MapEntry, place: str, cast: MapObjects) -> dict[str, Any]:
     """A link stays within the portal's map, and a name is looked for where it leads."""
     for reference in _references(member.properties, "cargo_at"):
         within = member.place if isinstance(reference, ObjectRef) else place
         target = cast.find(reference, within, member.label)
-        if not isinstance(target, Member) or target.place != place:
+        if not isinstance(target, MapEntry) or target.place != place:
             raise UsageError(f"{member.label}: its `cargo_at` must name an area in {place!r}.")
         return {"cargo_at": target.at}
     return {}

@@ -9,11 +9,11 @@ from pathlib import Path
 import msgspec
 
 from tickreel.errors import TickreelError, UsageError
-from tickreel.film.feed import Feed, Frame
+from tickreel.film.feed import Feed, FeedFrame
 from tickreel.room import Room
 from tickreel.room.samples.garden.operator import Garden
 from tickreel.room.workshop import messages as m
-from tickreel.room.workshop.editor import Bench
+from tickreel.room.workshop.editor import WorldEditor
 from tickreel.room.workshop.forms import Filling, Flawed, form_of
 from tickreel.room.workshop.links import choices_for
 from tickreel.room.workshop.offer import offer
@@ -28,17 +28,17 @@ from tickreel.script.graph.titles import title_of
 from tickreel.sim.authored import Invalid
 from tickreel.sim.simulation import Program
 
-Answer = m.Reply | tuple[m.Delivery, bytes]
+Answer = m.Reply | tuple[m.FileReply, bytes]
 
 
-class Counter:
+class WorkshopBackend:
     """`reel` is the one that `Branch` plays from, with one of `programs`."""
 
     def __init__(self, reel: Path | None = None, programs: Iterable[Program] = ()) -> None:
         self._reel = reel
         self._programs = programs
         self._feed = Feed()
-        self._opened: Bench | None = None
+        self._opened: WorldEditor | None = None
         self._playing: Playtest | None = None
 
     def answer(self, order: m.Order, data: bytes = b"") -> list[tuple[m.Reply, bytes]]:
@@ -49,7 +49,7 @@ class Counter:
         return [each if isinstance(each, tuple) else (each, b"") for each in answers]
 
     @property
-    def _bench(self) -> Bench:
+    def _bench(self) -> WorldEditor:
         if self._opened is None:
             raise UsageError("Open a world first.")
         return self._opened
@@ -70,10 +70,10 @@ class Counter:
             case m.AskAsset():
                 if (asset := self._feed.asset(order.name)) is None:
                     raise UsageError("No frame has this picture any longer.")
-                yield m.Delivery(order.name), asset
+                yield m.FileReply(order.name), asset
             case m.AskWorldFile():
                 name = _file_name(self._bench.saved.world.file.name, ".json")
-                yield m.Delivery(name), as_text(self._bench.saved.data).encode()
+                yield m.FileReply(name), as_text(self._bench.saved.data).encode()
             case m.AskObject():
                 self._bench.require(order.id)
                 saved = self._bench.saved
@@ -135,11 +135,11 @@ class Counter:
             case m.Step():
                 return self._playtest.step(order.intents, order.ticks)
             case m.AskProgress():
-                return m.Delivery("progress.reel"), self._playtest.reel_so_far()
+                return m.FileReply("progress.reel"), self._playtest.reel_so_far()
             case m.StopPlay():
                 playtest, self._playing = self._playtest, None
                 name = _file_name(playtest.welcome().world, ".reel")
-                return m.Delivery(name), playtest.finish()
+                return m.FileReply(name), playtest.finish()
 
     def _start_from(self, progress: bytes) -> Start:
         saved = self._bench.saved
@@ -160,14 +160,14 @@ class Counter:
         self._playing = playtest
         return playtest.welcome()
 
-    def _frame(self, room: Room, place: str) -> Frame:
+    def _frame(self, room: Room, place: str) -> FeedFrame:
         if self._playing is not None:
             raise UsageError("Stop playing first.")  # its frames build on each other
         self._feed.shoot(room, 0)
         return self._feed.whole(place)
 
 
-def _open(sample: str | None, data: bytes) -> Bench:
+def _open(sample: str | None, data: bytes) -> WorldEditor:
     if sample is not None:
         if sample not in ROOM_SAMPLES:
             raise UsageError(f"There is no sample world {sample!r}.")
@@ -178,7 +178,7 @@ def _open(sample: str | None, data: bytes) -> Bench:
             raise Invalid("", "it is a Tiled map; `tickreel import-map` makes a world of it")
         if not isinstance(world, dict) or "places" not in world:
             raise Invalid("", 'a world is a JSON object with "places"')
-        return Bench(world)
+        return WorldEditor(world)
     except Invalid as error:
         raise UsageError(f"This world does not open: {error}") from None
 

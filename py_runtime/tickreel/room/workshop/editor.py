@@ -22,7 +22,7 @@ class _Edit(NamedTuple):
     data: Data
 
 
-class Bench:
+class WorldEditor:
     def __init__(self, data: Data) -> None:
         self.saved = Revision(data)
         self._data = self.saved.data

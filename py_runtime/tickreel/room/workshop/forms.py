@@ -12,7 +12,7 @@ from tickreel.room.behavior.graphs import bind_graph, pack
 from tickreel.room.behavior.profiles import JobContract, ScriptProfile
 from tickreel.room.behavior.scripted import bind_script
 from tickreel.room.workshop import links
-from tickreel.room.workshop.messages import BehaviorForm, FieldName, Flaw, ObjectForm
+from tickreel.room.workshop.messages import BehaviorForm, FieldName, FormError, ObjectForm
 from tickreel.room.workshop.offer import RECIPES
 from tickreel.room.workshop.revision import Data, Revision
 from tickreel.room.workshop.text import as_text, is_within, span_of
@@ -30,7 +30,7 @@ _PROFILE: Any = ScriptProfile
 
 
 class Flawed(TickreelError):
-    def __init__(self, flaw: Flaw) -> None:
+    def __init__(self, flaw: FormError) -> None:
         super().__init__(flaw.text)
         self.flaw = flaw
 
@@ -145,7 +145,7 @@ class Filling:
             wanted["unlocks"] = []
         if hears and not (wanted["sensors"] or listens):
             text = "Nothing would reach this behavior; choose a plate or an area, or add one first."
-            raise Flawed(Flaw("sensors", "", text))
+            raise Flawed(FormError("sensors", "", text))
         for link, others in wanted.items():
             links.set_link(self.data["objects"], self._id, link, others)
 
@@ -163,7 +163,7 @@ class Filling:
             raise Flawed(_in_text(field, error, text)) from None
         return entries
 
-    def _flaw_of(self, error: Invalid) -> Flaw:
+    def _flaw_of(self, error: Invalid) -> FormError:
         behavior = self._form.behavior or BehaviorForm("none")
         # An id with a dot is quoted in the paths of wrong types, and plain in the others.
         plain, quoted = f"objects.{self._id}", extend_path("objects", self._id)
@@ -173,8 +173,8 @@ class Filling:
                 return _in_text("options", error, behavior.options)
             unheard = links.left_unheard(self._world, self.data["objects"], error)
             if unheard and "notifies" in self._form.links:
-                return Flaw("notifies", "", unheard)
-            return Flaw(None, error.path, error.problem)
+                return FormError("notifies", "", unheard)
+            return FormError(None, error.path, error.problem)
         if inner := _inside(own, "behavior.graph"):
             return _in_graph(inner, behavior.graph or {})
         if inner := _inside(own, "behavior.script"):
@@ -184,7 +184,7 @@ class Filling:
         controls: tuple[FieldName, ...] = ("name", "look", "finishes", "notifies")
         for field in controls:
             if is_within(own.path, field):
-                return Flaw(field, "", own.problem)
+                return FormError(field, "", own.problem)
         return _in_text("settings", own, self._form.settings)
 
 
@@ -194,16 +194,16 @@ def _inside(error: Invalid, outer: str) -> Invalid | None:
     return Invalid(error.path.removeprefix(outer).removeprefix("."), error.problem)
 
 
-def _in_text(field: FieldName, error: Invalid, text: str) -> Flaw:
+def _in_text(field: FieldName, error: Invalid, text: str) -> FormError:
     span = span_of(error, text) if len(text) <= _MAX_TEXT_BYTES else (0, 0)  # it was not read
-    return Flaw(field, error.path, error.problem, span)
+    return FormError(field, error.path, error.problem, span)
 
 
-def _in_graph(error: Invalid, graph: Data) -> Flaw:
+def _in_graph(error: Invalid, graph: Data) -> FormError:
     def blamed(table: str) -> str | None:
         names = graph.get(table)
         if not isinstance(names, dict):
             return None
         return next((each for each in names if _inside(error, extend_path(table, each))), None)
 
-    return Flaw("graph", error.path, error.problem, None, blamed("nodes"), blamed("memories"))
+    return FormError("graph", error.path, error.problem, None, blamed("nodes"), blamed("memories"))

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from tickreel.film.feed import Frame
+from tickreel.film.feed import FeedFrame
 from tickreel.room.outfit import Ack, Named, Outfit
 
 BehaviorKind = Literal[
@@ -50,25 +50,25 @@ class _Tagged(Struct, tag_field="kind", tag=True):
 
 
 class OpenWorld(_Tagged):
-    """A sample, or else the file in the bytes. Gives `Offer` and `Saved`."""
+    """A sample, or else the file in the bytes. Gives `FormChoices` and `Saved`."""
 
     sample: str | None = None
 
 
 class AskPlace(_Tagged):
-    """Gives a whole `Frame` of the saved world."""
+    """Gives a whole `FeedFrame` of the saved world."""
 
     place: str
 
 
 class AskAsset(_Tagged):
-    """Gives a `Delivery` of what a frame names."""
+    """Gives a `FileReply` of what a frame names."""
 
     name: str
 
 
 class AskWorldFile(_Tagged):
-    """Gives a `Delivery` of the saved world."""
+    """Gives a `FileReply` of the saved world."""
 
 
 class AskObject(_Tagged):
@@ -85,7 +85,7 @@ class CheckForm(_Tagged):
 
 
 class PreviewForm(_Tagged):
-    """Checks the whole world, and runs no hook. Gives `Checked`, and if that is sound a `Frame`."""
+    """Checks the whole world, and runs no hook. Gives `Checked`, and if sound a `FeedFrame`."""
 
     id: str
     form: ObjectForm
@@ -143,11 +143,11 @@ class Step(_Tagged):
 
 
 class AskProgress(_Tagged):
-    """Gives a `Delivery` for `StartPlay`. Play goes on."""
+    """Gives a `FileReply` for `StartPlay`. Play goes on."""
 
 
 class StopPlay(_Tagged):
-    """Gives a `Delivery` of the sealed reel."""
+    """Gives a `FileReply` of the sealed reel."""
 
 
 class Recipe(Struct):
@@ -167,7 +167,7 @@ class NodeKind(Struct):
     start: dict[str, Any]
 
 
-class Offer(_Tagged):
+class FormChoices(_Tagged):
     """All that can be chosen. `finishes` has CSS colours, and `comparisons` their signs."""
 
     recipes: list[Recipe]
@@ -227,7 +227,7 @@ class ObjectView(_Tagged):
     links: list[LinkChoice]
 
 
-class Flaw(Struct):
+class FormError(Struct):
     """`span` is in UTF-16 units of the field's text. In a graph, a node or memory is at fault."""
 
     field: FieldName | None
@@ -244,13 +244,13 @@ class Checked(_Tagged):
     `titles` say what a graph's nodes do, and no event leads to its `idle` ones.
     """
 
-    flaw: Flaw | None = None
+    flaw: FormError | None = None
     revision: str | None = None
     titles: dict[str, str] = {}
     idle: list[str] = []
 
 
-class Delivery(_Tagged):
+class FileReply(_Tagged):
     name: str
 
 
@@ -274,7 +274,7 @@ class Remark(Struct):
 
 class Stepped(_Tagged):
     tick: int
-    news: list[Ack | Frame | Outfit]
+    news: list[Ack | FeedFrame | Outfit]
     remarks: list[Remark]
 
 
@@ -288,4 +288,6 @@ PlayOrder = StartPlay | Branch | Step | AskProgress | StopPlay
 Order = (
     OpenWorld | AskPlace | AskAsset | AskWorldFile | AskObject | EditOrder | FormOrder | PlayOrder
 )
-Reply = Offer | Saved | Frame | ObjectView | Checked | Delivery | Playing | Stepped | Refusal
+Reply = (
+    FormChoices | Saved | FeedFrame | ObjectView | Checked | FileReply | Playing | Stepped | Refusal
+)

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from tickreel.room.art import FINISHES, LOOKS
 from tickreel.room.behavior import recipes
 from tickreel.room.setup import ECHO
-from tickreel.room.workshop.messages import BehaviorForm, NodeKind, Offer, Recipe
+from tickreel.room.workshop.messages import BehaviorForm, FormChoices, NodeKind, Recipe
 from tickreel.room.workshop.text import as_text
 from tickreel.room.world.format import LEDGE, NO_LOOK
 from tickreel.script.graph.format import EVENT_VALUES, LIT, MAX_MEMORIES, MAX_NODES
@@ -74,7 +74,7 @@ RECIPES = [
 ]
 
 
-def offer() -> Offer:
+def offer() -> FormChoices:
     node_kinds = [
         NodeKind(
             kind=kind,
@@ -87,7 +87,7 @@ def offer() -> Offer:
         for group, kinds in _NEW_NODES.items()
         for kind, start in kinds.items()
     ]
-    return Offer(
+    return FormChoices(
         recipes=RECIPES,
         object_kinds=list(NEW_OBJECTS),
         looks=[*LOOKS, NO_LOOK],

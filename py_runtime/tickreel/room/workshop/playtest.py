@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tickreel.errors import UsageError
-from tickreel.film.feed import Feed, Frame
-from tickreel.live.continuing import ContinuedRun, Standing
+from tickreel.film.feed import Feed, FeedFrame
+from tickreel.live.continuing import ContinuedRun, ResumePoint
 from tickreel.live.executors import Executor
 from tickreel.programs.finding import find_program
 from tickreel.reel.reader import ReelFile
@@ -30,7 +30,7 @@ class Start(NamedTuple):
     config: Mapping[str, Any]
     seed: int
     rate: float = 30
-    standing: Standing | None = None
+    standing: ResumePoint | None = None
 
     @classmethod
     def fresh(cls, program: type[Room], config: Mapping[str, Any]) -> "Start":
@@ -49,7 +49,7 @@ class Start(NamedTuple):
             checkpoint = Seeker(reel, program).seek(last).playback.checkpoint()
             if checkpoint is None:
                 raise UsageError("The room crashed on this tick; play from an earlier one.")
-            standing = Standing(checkpoint, [])
+            standing = ResumePoint(checkpoint, [])
             return cls(program, reel.config, reel.seed, reel.header.rate, standing)
 
 
@@ -130,10 +130,10 @@ class Playtest:
             self._remarks.append(Remark(tick, None, text))
         return receipts
 
-    def _sights(self) -> list[Frame | Outfit]:
+    def _sights(self) -> list[FeedFrame | Outfit]:
         frames = self._feed.shoot(self._room, self._run.tick)
         outfit = self._room.outfit(self._traveler)
-        sights: list[Frame | Outfit] = []
+        sights: list[FeedFrame | Outfit] = []
         if outfit.place != self._place:
             sights.append(self._feed.whole(outfit.place))
         elif outfit.place in frames:

@@ -37,7 +37,7 @@ from tickreel.room.world.format import (
     WorldObject,
 )
 from tickreel.room.world.layout import World, cells_of, is_obstacle
-from tickreel.room.world.plans import Plan
+from tickreel.room.world.plans import BodyPlan
 from tickreel.sim.authored import Invalid, nested, within
 from tickreel.tiled.backdrop import Backdrop, Piece
 
@@ -170,7 +170,7 @@ def _check_pile(piles: Counter[tuple[str, Cell]], place: str, body: WorldObject)
             raise Invalid("at", f"{MAX_PILE} bodies start at {list(cell)} already; spread them out")
 
 
-def _check_blueprint(plan: Plan) -> None:
+def _check_blueprint(plan: BodyPlan) -> None:
     _check_look(plan.look, plan.spec)
     if max(plan.spec.size) > MAX_OBJECT_SIDE:
         raise Invalid("size", f"a body is at most {MAX_OBJECT_SIDE} tiles wide and high")

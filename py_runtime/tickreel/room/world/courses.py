@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from tickreel.room.bodies.space import STEP, covered
 from tickreel.room.world.format import WALL, Cell, Door, Gate
 from tickreel.room.world.layout import World
-from tickreel.room.world.plans import Plan
+from tickreel.room.world.plans import BodyPlan
 
 
-def hindrance(world: World, place: str, plan: Plan, at: Cell) -> str | None:
+def hindrance(world: World, place: str, plan: BodyPlan, at: Cell) -> str | None:
     """What is always in its way at the start or at a stop. Doors open, so they do not count."""
     for number, (x, y, highest) in enumerate(_stands(plan, at)):
         cells = [(a, b) for a in covered(x, plan.half[0]) for b in covered(y, plan.half[1])]
@@ -22,7 +22,7 @@ def hindrance(world: World, place: str, plan: Plan, at: Cell) -> str | None:
     return None
 
 
-def _stands(plan: Plan, at: Cell) -> Iterator[tuple[float, float, float]]:
+def _stands(plan: BodyPlan, at: Cell) -> Iterator[tuple[float, float, float]]:
     x, y = plan.middle_at(at)
     if plan.course is None:
         yield x, y, math.inf

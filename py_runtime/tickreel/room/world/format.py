@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from tickreel.room.behavior.profiles import Authored, JobContract, Package, Profile
+from tickreel.room.behavior.profiles import Authored, GraphPackage, JobContract, Profile
 from tickreel.tiled.backdrop import Backdrop, Piece
 
 MAX_FILE_BYTES = 32 * 2**20
@@ -258,6 +258,6 @@ class WorldFile(Authored, frozen=True, kw_only=True):
     ability: Ability = Ability()
     retired: Annotated[list[str], Meta(max_length=MAX_OBJECTS)] = []
     jobs: Annotated[dict[str, JobContract], Meta(max_length=MAX_JOBS)] = {}
-    packages: Annotated[dict[str, Package], Meta(max_length=MAX_PACKAGES)] = {}
+    packages: Annotated[dict[str, GraphPackage], Meta(max_length=MAX_PACKAGES)] = {}
     systems: Ids = []
     images: dict[str, bytes] = {}

@@ -27,7 +27,7 @@ from tickreel.room.world.format import (
     WorldFile,
     WorldObject,
 )
-from tickreel.room.world.plans import Plan, blueprint_plan
+from tickreel.room.world.plans import BodyPlan, blueprint_plan
 from tickreel.sim.authored import Invalid, nested, within
 
 _BLOCK = 16  # areas are indexed by squares of this side
@@ -55,8 +55,8 @@ class World:
         self._areas: dict[tuple[str, int, int], list[str]] = defaultdict(list)
         self.flat = {name for name, place in file.places.items() if _is_flat(place.tiles)}
         self.decks: set[tuple[str, int, int]] = set()
-        self.plans: dict[str, Plan] = {}
-        self.blueprints: dict[str, Plan] = {}
+        self.plans: dict[str, BodyPlan] = {}
+        self.blueprints: dict[str, BodyPlan] = {}
         self.bodies_by_cause: dict[str, list[str]] = defaultdict(list)
         for name, each in file.objects.items():
             try:
@@ -146,7 +146,7 @@ class World:
             self._index_sensor(name, place, each)
 
     def _index_body(self, name: str, body: BodyObject) -> None:
-        self.plans[name] = Plan(name, body)
+        self.plans[name] = BodyPlan(name, body)
         if isinstance(body, Platform):
             self.decks.update((self.place_of(name), *cell) for cell in cells_of(body))
         if not isinstance(body, Crate):

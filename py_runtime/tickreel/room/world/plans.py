@@ -52,7 +52,7 @@ class Course:
         return x + (next_x - x) * share, y + (next_y - y) * share, z + (next_z - z) * share
 
 
-class Plan:
+class BodyPlan:
     """`mark` changes with whatever changes how it moves. A crate has no `course`."""
 
     def __init__(self, id: str, spec: BodyObject) -> None:
@@ -70,11 +70,11 @@ class Plan:
         return cell[0] + (self.spec.size[0] - 1) / 2, cell[1] + (self.spec.size[1] - 1) / 2
 
 
-def blueprint_plan(id: str, given: dict[str, Any]) -> Plan:
+def blueprint_plan(id: str, given: dict[str, Any]) -> BodyPlan:
     for key in ("at", "place", "art", "runs_when"):
         if key in given:
             raise Invalid(key, "a blueprint cannot have this; remove it")
-    return Plan(id, convert({**given, "at": [0, 0]}, _BODY))
+    return BodyPlan(id, convert({**given, "at": [0, 0]}, _BODY))
 
 
 def _distance(one: Point, other: Point) -> float:

@@ -12,8 +12,8 @@ from tickreel.script.graph.format import (
     Condition,
     Event,
     Graph,
+    MemoryRead,
     Node,
-    Reading,
     SetFinish,
     SetMemory,
     ToggleMemory,
@@ -139,7 +139,7 @@ class _Typing:
             raise Invalid(path, f"must be {_WORDS[needed]}, not {_WORDS[given]}")
 
     def _type(self, value: Value, path: str) -> Type:
-        if not isinstance(value, Reading):
+        if not isinstance(value, MemoryRead):
             return type_of(value)
         if value.memory is not None and value.event is None:
             return self._memory(value.memory, path)

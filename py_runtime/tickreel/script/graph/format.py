@@ -35,11 +35,11 @@ EVENT_VALUES: dict[str, dict[str, Type]] = {
 }
 
 
-class _Part(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+class _GraphPart(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
     pass
 
 
-class Memory(_Part, frozen=True, kw_only=True):
+class Memory(_GraphPart, frozen=True, kw_only=True):
     type: Type
     default: Constant | None = None
 
@@ -48,17 +48,17 @@ class Memory(_Part, frozen=True, kw_only=True):
         return ZEROS[self.type] if self.default is None else self.default
 
 
-class Reading(_Part, frozen=True, kw_only=True):
+class MemoryRead(_GraphPart, frozen=True, kw_only=True):
     """It has one of the two."""
 
     memory: str | None = None
     event: str | None = None
 
 
-Value = Constant | Reading
+Value = Constant | MemoryRead
 
 
-class _Node(_Part, frozen=True, kw_only=True, tag_field="kind"):
+class _Node(_GraphPart, frozen=True, kw_only=True, tag_field="kind"):
     pass
 
 
@@ -124,7 +124,7 @@ Action = Activate | Deactivate | ToggleFinish | SetFinish
 Node = Event | Change | Action | Condition
 
 
-class Graph(_Part, frozen=True, kw_only=True):
+class Graph(_GraphPart, frozen=True, kw_only=True):
     """`layout` has the top left corner of each node, and no effect."""
 
     format: Literal[1]

@@ -3,8 +3,8 @@
 from tickreel.script.graph.format import (
     AddToMemory,
     Condition,
+    MemoryRead,
     Node,
-    Reading,
     SetFinish,
     SetMemory,
     ToggleMemory,
@@ -45,6 +45,6 @@ def title_of(node: Node) -> str:
 
 
 def _words(value: Value) -> str:
-    if not isinstance(value, Reading):
+    if not isinstance(value, MemoryRead):
         return canonical(value)
     return value.memory or f"event.{value.event}"

@@ -19,8 +19,8 @@ from tickreel.script.graph.format import (
     Condition,
     Deactivate,
     Graph,
+    MemoryRead,
     Node,
-    Reading,
     SetFinish,
     SetMemory,
     ToggleFinish,
@@ -136,7 +136,7 @@ def _changes_finish(node: Node) -> bool:
 
 
 def _value(value: Value) -> Any:
-    if not isinstance(value, Reading):
+    if not isinstance(value, MemoryRead):
         return value
     return {"get": ["event", value.event]} if value.memory is None else {"var": value.memory}
 

@@ -13,7 +13,7 @@ import msgspec
 
 from tickreel.errors import Unsupported, UsageError
 from tickreel.sim.authored.json_size import JsonSize, gc_paused
-from tickreel.sim.authored.misfit import Mismatch
+from tickreel.sim.authored.misfit import Misfit
 from tickreel.sim.authored.wording import extend_path, is_text, quote
 
 T = TypeVar("T")
@@ -140,7 +140,7 @@ def convert(value: object, type: type[T]) -> T:
 
 def _explained(error: msgspec.ValidationError, value: object, wanted: object) -> Invalid:
     try:
-        mismatch = Mismatch(value, wanted, str(error))
+        mismatch = Misfit(value, wanted, str(error))
         if isinstance(error.__cause__, Invalid):  # from a __post_init__
             return nested(error.__cause__, extend_path("", *mismatch.steps))
         return Invalid(*mismatch.explain())

@@ -29,7 +29,7 @@ _BOUND_WORDS = {
 _WITH_FIELDS = (inspect.StructType, inspect.DataclassType, inspect.TypedDictType)
 
 
-class Mismatch:
+class Misfit:
     """The part of a document that does not fit its type. `steps` lead to it."""
 
     def __init__(self, document: object, wanted: Any, message: str) -> None:

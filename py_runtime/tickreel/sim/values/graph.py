@@ -55,7 +55,7 @@ class _Part(Vertex):
 
 
 def encode_graph(value: object, root: str) -> bytes:
-    reader = _Reader(root)
+    reader = _GraphReader(root)
     top = reader.read_all(value)
     _place(top)
     data = _Writer(root, reader.packer).write(top, 0)
@@ -64,7 +64,7 @@ def encode_graph(value: object, root: str) -> bytes:
     return data
 
 
-class _Reader:
+class _GraphReader:
     """Reads a value into parts. Objects wait in a queue, so a long chain takes no stack."""
 
     def __init__(self, root: str) -> None:
