@@ -25,7 +25,7 @@ const GOLDEN_RATIO = 1.618034;
 function withholdWaypointsOnDemand() {
   const { postMessage } = Worker.prototype;
   Worker.prototype.postMessage = function (order) {
-    if (window.withholdsWaypoints && order.question?.waypoint) order.question.waypoint = null;
+    if (window.withholdsWaypoints && order.request?.waypoint) order.request.waypoint = null;
     postMessage.call(this, order);
   };
 }

@@ -11,7 +11,7 @@ function timeQuestions() {
   window.took = {};
   const { postMessage } = Worker.prototype;
   Worker.prototype.postMessage = function (order) {
-    const [kind, start] = [order.question?.kind, performance.now()];
+    const [kind, start] = [order.request?.kind.replace("ask-", ""), performance.now()];
     this.addEventListener("message", ({ data }) => {
       const isLast = data.type === "done" || data.json?.startsWith('{"kind":"conclusion"');
       if (isLast) window.took[kind] ??= performance.now() - start;

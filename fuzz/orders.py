@@ -10,7 +10,7 @@ from fuzz.target import Target
 from fuzz.trees import as_json, json_mutator
 from tickreel.browser.workshop import OpenWorkshop
 
-_OPENING = '{"kind": "OpenWorld"}'
+_OPENING = '{"kind": "open-world"}'
 
 
 @cache
@@ -26,21 +26,21 @@ def _seeds(scratch: Path) -> list[bytes]:
     offer, saved = replies
     place, sessions = saved["entry"], []
     for id in _world()["objects"]:
-        workshop.answer(json.dumps({"kind": "AskObject", "id": id}))
+        workshop.answer(json.dumps({"kind": "ask-object", "id": id}))
         form = replies[-1]["form"]
         starts = [each["start"] for each in offer["recipes"]] if form["behavior"] else [None]
         for start in starts:
             filled = {"id": id, "form": {**form, "behavior": start}}
-            kinds = ("CheckForm", "PreviewForm", "SaveForm", "AskObject")
+            kinds = ("check-form", "preview-form", "save-form", "ask-object")
             sessions.append([{"kind": kind, **filled} for kind in kinds[len(sessions) % 2 :: 2]])
-        moving = {"kind": "MoveObject", "id": id, "place": place, "at": [1, 1]}
-        sessions.append([moving, {"kind": "RemoveObject", "id": id}, {"kind": "Undo"}])
+        moving = {"kind": "move-object", "id": id, "place": place, "at": [1, 1]}
+        sessions.append([moving, {"kind": "remove-object", "id": id}, {"kind": "undo"}])
     for kind in offer["object_kinds"]:
-        adding = {"kind": "AddObject", "object_kind": kind, "place": place, "at": [1, 1]}
-        sessions.append([adding, {"kind": "AskPlace", "place": place}, {"kind": "AskWorldFile"}])
+        adding = {"kind": "add-object", "object_kind": kind, "place": place, "at": [1, 1]}
+        sessions.append([adding, {"kind": "ask-place", "place": place}, {"kind": "ask-world-file"}])
     intents = [{"kind": "move", "dx": 1, "dy": 0}, {"kind": "interact", "target": id, "seq": 1}]
-    step = {"kind": "Step", "intents": intents, "ticks": 2}
-    sessions.append([{"kind": "StartPlay"}, step, {"kind": "AskProgress"}, {"kind": "StopPlay"}])
+    step = {"kind": "step", "intents": intents, "ticks": 2}
+    sessions.append([{"kind": "start-play"}, step, {"kind": "ask-progress"}, {"kind": "stop-play"}])
     return [as_json(each) for each in sessions]
 
 
@@ -51,7 +51,7 @@ def _check(data: bytes, scratch: Path) -> None:
         return
     workshop = OpenWorkshop(lambda text, attached: None)
     workshop.answer(_OPENING, as_json(_world()))
-    for order in [*orders[:8], '{"kind": "StopPlay"}']:
+    for order in [*orders[:8], '{"kind": "stop-play"}']:
         workshop.answer(order)
 
 

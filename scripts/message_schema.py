@@ -1,28 +1,28 @@
-"""Prints the JSON schema of what Python and one kind of page say to each other."""
+"""Prints the JSON schema of the messages between Python and its pages."""
 
 import json
-import sys
 from typing import Any
 
 import msgspec
 
-from tickreel.backend.messages import Message, Question
+from tickreel.backend.messages import StudioReply, StudioRequest
 from tickreel.room.health import Health
 from tickreel.room.host import messages as host
 from tickreel.room.intents import Action, Move
-from tickreel.room.workshop.messages import Order, Reply
+from tickreel.room.workshop.messages import WorkshopReply, WorkshopRequest
 
-EXCHANGES: dict[str, dict[str, Any]] = {
-    "studio": {"Question": Question, "Message": Message},
-    "workshop": {"Order": Order, "Reply": Reply},
-    "host": {
-        "ToPlayer": host.ToPlayer,
-        "FromPlayer": host.Hello | host.Say,
-        "RoomIntent": Move | Action,
-        # These have no tag, and msgspec takes only tagged structs in a union.
-        "ToOwner": tuple[host.RoomView, host.Handoff, Health, host.Problem],
-        "FromOwner": tuple[host.NewTake, host.Finish],
-    },
+ROOTS: dict[str, Any] = {
+    "StudioRequest": StudioRequest,
+    "StudioReply": StudioReply,
+    "WorkshopRequest": WorkshopRequest,
+    "WorkshopReply": WorkshopReply,
+    "PlayerRequest": host.PlayerRequest,
+    "PlayerReply": host.PlayerReply,
+    "RoomIntent": Move | Action,
+    # These have no tag, and msgspec takes only tagged structs in a union.
+    "OwnerBodies": tuple[
+        host.NewTake, host.Finish, host.RoomView, host.Handoff, Health, host.Problem
+    ],
 }
 
 
@@ -40,8 +40,7 @@ def for_typescript(schema: Any) -> Any:
 
 
 if __name__ == "__main__":
-    roots = EXCHANGES[sys.argv[1]]
-    schemas, definitions = msgspec.json.schema_components(roots.values())
-    definitions |= dict(zip(roots, schemas, strict=True))
-    any_root = [{"$ref": f"#/$defs/{name}"} for name in roots]
+    schemas, definitions = msgspec.json.schema_components(ROOTS.values())
+    definitions |= dict(zip(ROOTS, schemas, strict=True))
+    any_root = [{"$ref": f"#/$defs/{name}"} for name in ROOTS]
     print(json.dumps(for_typescript({"anyOf": any_root, "$defs": definitions})))

@@ -12,9 +12,7 @@ function build() {
 }
 
 async function check() {
-  await writeMessageTypes("studio", "backend/messages.py", "messages.d.ts");
-  await writeMessageTypes("host", "room/host/messages.py", "host-messages.d.ts");
-  await writeMessageTypes("workshop", "room/workshop/messages.py", "workshop-messages.d.ts");
+  await writeMessageTypes();
   run(python, "-m", "ruff", "check");
   run(python, "-m", "ruff", "format", "--check");
   run(python, "-m", "mypy");
@@ -24,19 +22,14 @@ async function check() {
   runTool("typescript/bin/tsc", "-p", "tsconfig.workers.json");
 }
 
-/**
- * @param {"studio" | "host" | "workshop"} exchange
- * @param {string} source
- * @param {string} file
- */
-async function writeMessageTypes(exchange, source, file) {
+async function writeMessageTypes() {
   const { compile } = await import("json-schema-to-typescript");
-  const schema = execFileSync(python, ["scripts/message_schema.py", exchange], { cwd: root });
+  const schema = execFileSync(python, ["scripts/message_schema.py"], { cwd: root });
   const types = await compile(JSON.parse(schema.toString()), "Exchange", {
     additionalProperties: false,
-    bannerComment: `// Generated from ${source} by \`npm run check\`.`,
+    bannerComment: "// Generated from scripts/message_schema.py by `npm run check`.",
   });
-  writeFileSync(join(root, "studio/python", file), types);
+  writeFileSync(join(root, "studio/python/messages.d.ts"), types);
 }
 
 // The tests start hundreds of Pythons, and each would compile all that it imports.

@@ -32,7 +32,7 @@ export function connectToPyScript(receive: Receive): Link {
     const { sync } = await started;
     if (order.type === "open") await sync.open_reel(JSON.stringify(order.source, withAddresses));
     if (order.type === "ask") {
-      const json = await sync.answer(JSON.stringify(order.question));
+      const json = await sync.answer(JSON.stringify(order.request));
       receive({ type: "message", json, data: new Uint8Array(0) });
     }
     receive({ type: "done" });

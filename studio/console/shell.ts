@@ -63,8 +63,8 @@ export class Shell {
     let output = null;
     try {
       await this.python.opened;
-      await this.python.worker.ask({ kind: "console", source, tick }, (message) => {
-        if (message.kind === "console") output = message;
+      await this.python.worker.ask({ kind: "ask-console", source, tick }, (message) => {
+        if (message.kind === "console-output") output = message;
       });
       return output;
     } catch (error) {

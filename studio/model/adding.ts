@@ -99,9 +99,9 @@ async function lackIn(worker: PythonWorker, files: NamedBlob[]): Promise<string 
   let [program, isMissing] = ["", false];
   try {
     await worker.open({ ...source, added: [files], onlyAdded: true, anyRevision: true });
-    await worker.ask({ kind: "verdict" }, (message) => {
+    await worker.ask({ kind: "ask-verdict" }, (message) => {
       if (message.kind === "outline") program = message.program;
-      if (message.kind === "started") worker.end();
+      if (message.kind === "program-status") worker.end();
       if (message.kind === "conclusion") isMissing = message.program_missing;
     });
   } catch (error) {

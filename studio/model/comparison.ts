@@ -31,8 +31,8 @@ export class Comparison {
   private async run(first: ReelSource, second: ReelSource): Promise<void> {
     try {
       await this.worker.open(first, second);
-      await this.worker.ask({ kind: "comparison" }, (message) => {
-        if (message.kind === "comparison") this.view.value = message;
+      await this.worker.ask({ kind: "ask-comparison" }, (message) => {
+        if (message.kind === "comparison-view") this.view.value = message;
       });
     } catch (error) {
       if (!(error instanceof Stopped)) throw error;

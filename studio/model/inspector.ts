@@ -46,7 +46,7 @@ export class Inspector {
   askState(question: Omit<AskState, "kind" | "waypoint">): void {
     const ask = () => {
       this.askedTick = question.tick;
-      this.nextState = { kind: "state", ...question };
+      this.nextState = { kind: "ask-state", ...question };
       this.hasNewerQuestion = true;
       this.work();
     };
@@ -65,15 +65,15 @@ export class Inspector {
   }
 
   askChunk(index: number | null): void {
-    const isUnderWay = this.asking?.kind === "chunk" && this.asking.index === index;
-    this.nextChunk = index === null || isUnderWay ? null : { kind: "chunk", index };
+    const isUnderWay = this.asking?.kind === "ask-chunk" && this.asking.index === index;
+    this.nextChunk = index === null || isUnderWay ? null : { kind: "ask-chunk", index };
     this.work();
   }
 
   /** Gives null if a newer question took its place, or if Python stopped. */
   findChange(address: string, before: number): Promise<LastChange | null> {
     this.onChange(null);
-    this.nextChange = { kind: "last-change", address, before };
+    this.nextChange = { kind: "ask-last-change", address, before };
     this.work();
     return new Promise((resolve) => {
       this.onChange = resolve;
@@ -118,11 +118,11 @@ export class Inspector {
     const question = this.nextChange ?? this.nextChunk ?? this.nextState;
     if (!question) return;
     const { onChange } = this;
-    if (question.kind === "last-change") this.nextChange = null;
-    else if (question.kind === "chunk") this.nextChunk = null;
+    if (question.kind === "ask-last-change") this.nextChange = null;
+    else if (question.kind === "ask-chunk") this.nextChunk = null;
     else this.nextState = null;
 
-    if (question.kind === "state") question.waypoint = this.film.waypointBefore(question.tick);
+    if (question.kind === "ask-state") question.waypoint = this.film.waypointBefore(question.tick);
     this.asking = question;
     this.hasNewerQuestion = false;
     let loaded: LoadedChunk | null = null;
@@ -131,14 +131,14 @@ export class Inspector {
         if (message.kind === "chunk")
           loaded = new LoadedChunk(message, data, this.film.latestAssets);
         if (message.kind === "last-change") onChange(message);
-        if (message.kind === "state") {
+        if (message.kind === "state-view") {
           this.state.value = message;
           this.problem.value = null;
         }
       });
     } finally {
       this.asking = null;
-      if (question.kind === "chunk") this.onChunk(question.index, loaded);
+      if (question.kind === "ask-chunk") this.onChunk(question.index, loaded);
     }
   }
 

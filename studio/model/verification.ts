@@ -3,11 +3,11 @@ import { PythonWorker, Stopped, takeWorker } from "../python/client";
 import type {
   Conclusion,
   Download,
-  Message,
   Outline,
   Progress,
   SeriesView,
   StateView,
+  StudioReply,
 } from "../python/messages";
 import type { ReelSource } from "../python/protocol";
 import { joinAssets, LoadedChunk, noAssets } from "./chunk";
@@ -86,7 +86,9 @@ export class Verification {
     try {
       await this.worker.open(this.source);
       this.phase.value = "reading";
-      await this.worker.ask({ kind: "verdict" }, (message, data) => this.receive(message, data));
+      await this.worker.ask({ kind: "ask-verdict" }, (message, data) =>
+        this.receive(message, data),
+      );
     } catch (error) {
       if (!(error instanceof Stopped)) throw error;
       if (!this.conclusion.value) this.stopped.value = error;
@@ -97,7 +99,7 @@ export class Verification {
     }
   }
 
-  private receive(message: Message, data: Uint8Array<ArrayBuffer>): void {
+  private receive(message: StudioReply, data: Uint8Array<ArrayBuffer>): void {
     const now = performance.now();
     if (this.draws.value !== null) {
       this.longestSilence = Math.max(this.longestSilence, (now - this.heardAt) / 1000);
@@ -108,21 +110,21 @@ export class Verification {
         this.phase.value = "checking";
         this.listener.onOutline(message);
         break;
-      case "series":
+      case "series-view":
         this.phase.value = "checking";
         this.listener.onSeries(message);
         break;
-      case "take-checked":
+      case "take-verdict":
         this.takeVerdicts.value = new Map(this.takeVerdicts.value).set(
           message.number,
           message.verdict,
         );
         break;
-      case "started":
+      case "program-status":
         this.draws.value = message.draws;
         this.isPlayable.value = message.playable ?? false;
         break;
-      case "state":
+      case "state-view":
         this.listener.onFirstState(message);
         break;
       case "progress":
@@ -156,7 +158,7 @@ export class Verification {
     const worker = new PythonWorker();
     const conclusions: Conclusion[] = [];
     const question = {
-      kind: "interrupted" as const,
+      kind: "ask-interrupted" as const,
       message: explainStop(this.stopped.value ?? new Stopped("cancelled"), false),
       ticks_checked: this.ticksChecked.value,
       checkpoints_checked: this.checkpointsChecked,

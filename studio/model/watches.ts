@@ -122,8 +122,8 @@ export class Watches {
     try {
       await opened;
       python.allowSilence(PATIENCE_SECONDS);
-      await python.ask({ kind: "curve", ...question }, (message, data) => {
-        if (message.kind !== "curve") return;
+      await python.ask({ kind: "ask-curve", ...question }, (message, data) => {
+        if (message.kind !== "curve-part") return;
         if (question.expression !== null) python.allowSilence(patience);
         batch(() => {
           watch.curve.add(message, data);

@@ -1,5 +1,5 @@
 // The owner's routes. The key leaves the page here alone, and only in a header.
-import type { Finish, Handoff, Health, NewTake, Problem, RoomView } from "../python/host-messages";
+import type { Finish, Handoff, Health, NewTake, Problem, RoomView } from "../python/messages";
 
 const ANSWER_MS = 15_000;
 const WORLD_MS = 120_000;

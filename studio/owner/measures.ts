@@ -1,4 +1,4 @@
-import type { HostedTake } from "../python/host-messages";
+import type { HostedTake } from "../python/messages";
 import { number } from "../ui/format";
 
 const UNITS = ["bytes", "KiB", "MiB", "GiB"];

@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import type { RoomView } from "../python/host-messages";
+import type { RoomView } from "../python/messages";
 import { HostProblem, type OwnerApi, WrongKey } from "./api";
 
 const POLL_MS = 1000;

@@ -1,5 +1,5 @@
 import type { TargetedSubmitEvent } from "preact";
-import type { HostedTake, RoomView } from "../python/host-messages";
+import type { HostedTake, RoomView } from "../python/messages";
 import { counted, number } from "../ui/format";
 import { oneLine } from "../ui/one-line";
 import { lengthOf, size } from "./measures";

@@ -1,4 +1,4 @@
-import type { RoomView } from "../python/host-messages";
+import type { RoomView } from "../python/messages";
 import { number } from "../ui/format";
 
 export function RoomPanel({ room, playUrl }: { room: RoomView; playUrl: string }) {

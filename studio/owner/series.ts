@@ -1,4 +1,4 @@
-import type { HostedTake, RoomView } from "../python/host-messages";
+import type { HostedTake, RoomView } from "../python/messages";
 
 export interface Series {
   id: string;

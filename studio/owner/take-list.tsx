@@ -1,4 +1,4 @@
-import type { RoomView } from "../python/host-messages";
+import type { RoomView } from "../python/messages";
 import { counted } from "../ui/format";
 import { OrderProblem, useOrders } from "./orders";
 import type { Overseer } from "./overseer";

@@ -1,5 +1,5 @@
 import { useSignal } from "@preact/signals";
-import type { HostedTake } from "../python/host-messages";
+import type { HostedTake } from "../python/messages";
 import { Dialog } from "../ui/dialog";
 import { counted, number } from "../ui/format";
 import { Icon, type IconName } from "../ui/icon";

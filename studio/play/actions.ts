@@ -1,5 +1,5 @@
 // What keys and buttons do. Python decides whether it succeeds.
-import type { Named, Target } from "../python/host-messages";
+import type { Named, Target } from "../python/messages";
 import type { Playing } from "./playing";
 
 export function interact(playing: Playing, target: Target | null = playing.target.value): void {

@@ -1,6 +1,6 @@
 // The panels beside the map, which show the traveler's outfit.
 import type { ComponentChildren } from "preact";
-import type { Outfit } from "../python/host-messages";
+import type { Outfit } from "../python/messages";
 import { channel, equipOrStow, interact, put, returnToEntry, take } from "./actions";
 import { Log } from "./log";
 import type { Playing } from "./playing";

@@ -1,5 +1,5 @@
 import type { ReadonlySignal } from "@preact/signals";
-import type { RoomIntent, ToPlayer, Welcome } from "../python/host-messages";
+import type { PlayerReply, RoomIntent, Welcome } from "../python/messages";
 
 type Without<Union, Key extends string> = Union extends unknown ? Omit<Union, Key> : never;
 
@@ -9,7 +9,7 @@ export type Intent = Without<RoomIntent, "traveler">;
 export type Action = Without<Exclude<Intent, { kind: "move" }>, "seq">;
 /** Only a host has a token to give. */
 export type Greeting = Omit<Welcome, "token" | "world">;
-export type ToView = Greeting | Exclude<ToPlayer, Welcome>;
+export type ToView = Greeting | Exclude<PlayerReply, Welcome>;
 
 /**
  * All that the play view needs of a room, wherever that runs.

@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 import type { Figure, Keyframe } from "../model/chunk";
-import type { FeedFrame, FilmLook } from "../python/host-messages";
+import type { FeedFrame, FilmLook } from "../python/messages";
 
 // The picture runs this many ticks behind the frames, so that a late one causes no stutter.
 const DELAY = 2;

@@ -1,5 +1,5 @@
 import { batch, computed, signal } from "@preact/signals";
-import type { Ack, Chat, FeedFrame, Heard, Outfit, Status } from "../python/host-messages";
+import type { Ack, Chat, FeedFrame, Heard, Outfit, Status } from "../python/messages";
 import type { Action, Connection, Greeting, ToView } from "./connection";
 import { Motion } from "./motion";
 import { Scenery } from "./scenery";

@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import { boxOfStrokes, type Stroke } from "../model/box";
 import { noAssets } from "../model/chunk";
-import type { FilmLook, FilmPlace } from "../python/host-messages";
+import type { FilmLook, FilmPlace } from "../python/messages";
 
 const RETRY_MS = 2000;
 

@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import type { FromPlayer, ToPlayer } from "../python/host-messages";
+import type { PlayerReply, PlayerRequest } from "../python/messages";
 import type { Connection, Intent } from "./connection";
 import { type Identity, keepIdentity, welcomed } from "./identity";
 
@@ -28,13 +28,13 @@ export class HostSocket implements Connection {
   readonly ending = signal<Ending | null>(null);
   readonly world = signal<string | null>(null);
   private socket: WebSocket | null = null;
-  private receive: (message: ToPlayer) => void = () => {};
+  private receive: (message: PlayerReply) => void = () => {};
   private failures = 0;
   private timer?: ReturnType<typeof setTimeout>;
 
   constructor(private identity: Identity) {}
 
-  open(receive: (message: ToPlayer) => void): () => void {
+  open(receive: (message: PlayerReply) => void): () => void {
     const hurry = () => {
       if (this.socket === null && this.ending.value === null) this.connect();
     };
@@ -47,7 +47,7 @@ export class HostSocket implements Connection {
     };
   }
 
-  send(message: Intent | FromPlayer): void {
+  send(message: Intent | PlayerRequest): void {
     if (this.socket?.readyState === WebSocket.OPEN) this.socket.send(JSON.stringify(message));
   }
 
@@ -81,7 +81,7 @@ export class HostSocket implements Connection {
     };
   }
 
-  private hear(message: ToPlayer): void {
+  private hear(message: PlayerReply): void {
     if (message.kind === "welcome") {
       this.identity = welcomed(this.identity, message.name, message.token);
       keepIdentity(this.identity);

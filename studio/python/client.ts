@@ -1,12 +1,12 @@
 import { edition } from "../edition";
-import type { Message, Question } from "./messages";
+import type { StudioReply, StudioRequest } from "./messages";
 import type { FromWorker, Link, NamedBlob, ReelSource, ToWorker } from "./protocol";
 
 export const PATIENCE_SECONDS = 60;
 // Starting includes a download of some 15 MB.
 const START_PATIENCE_SECONDS = 180;
 
-type OnMessage = (message: Message, data: Uint8Array<ArrayBuffer>) => void;
+type OnMessage = (message: StudioReply, data: Uint8Array<ArrayBuffer>) => void;
 
 /** Why a worker ended before it had answered. */
 export class Stopped extends Error {
@@ -61,8 +61,8 @@ export class PythonWorker {
     if (this.order) this.rewindWatchdog();
   }
 
-  ask(question: Question, onMessage: OnMessage): Promise<void> {
-    return this.send({ type: "ask", question }, onMessage);
+  ask(request: StudioRequest, onMessage: OnMessage): Promise<void> {
+    return this.send({ type: "ask", request }, onMessage);
   }
 
   /** An order of the workshop, which needs no open reel. */

@@ -1,4 +1,4 @@
-import type { Question } from "./messages";
+import type { StudioRequest } from "./messages";
 
 export const CATALOG_FILE = "programs.json";
 
@@ -26,7 +26,7 @@ export interface ReelSource {
 export type ToWorker =
   | { type: "open"; source: ReelSource; other?: ReelSource }
   | { type: "try"; files: NamedBlob[] }
-  | { type: "ask"; question: Question }
+  | { type: "ask"; request: StudioRequest }
   | { type: "workshop"; json: string; file?: Blob };
 
 /** Starting, and each order after it, ends with `done` or `failed`. */

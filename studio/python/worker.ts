@@ -31,7 +31,7 @@ async function obey(order: ToWorker): Promise<void> {
   if (order.type === "open") reel = await openReel(pyodide, send, order.source, order.other);
   else if (order.type === "try") await tryToInstall(pyodide, order.files);
   else if (order.type === "workshop") await serveWorkshop(order.json, order.file);
-  else reel?.answer(JSON.stringify(order.question));
+  else reel?.answer(JSON.stringify(order.request));
 }
 
 async function serveWorkshop(json: string, file?: Blob): Promise<void> {

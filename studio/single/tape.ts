@@ -11,9 +11,9 @@ export function playerOf(film: Promise<Blob>, states: Promise<Blob>): Connect {
   const views = states.then(async (blob): Promise<StateView[]> => JSON.parse(await blob.text()));
 
   async function* answer(order: ToWorker): AsyncGenerator<FromWorker> {
-    const question = order.type === "ask" ? order.question : null;
-    if (question?.kind === "verdict") return yield* packetsIn((await film).stream());
-    const view = question?.kind === "state" && viewFor(question, await views);
+    const question = order.type === "ask" ? order.request : null;
+    if (question?.kind === "ask-verdict") return yield* packetsIn((await film).stream());
+    const view = question?.kind === "ask-state" && viewFor(question, await views);
     if (view) yield { type: "message", json: JSON.stringify(view), data: new Uint8Array(0) };
     yield { type: "done" };
   }

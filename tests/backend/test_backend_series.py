@@ -33,8 +33,8 @@ def path(tmp_path):
 def test_the_page_learns_the_takes_first_and_the_verdict_last(path, takes):
     pack(path, takes[0], (member_of(takes[1], status="removed"), None), takes[2])
     answers = watch(path, Tally)
-    assert answers.kinds == ["series", "take-checked", "take-checked", "conclusion"]
-    view = answers.one("series")
+    assert answers.kinds == ["series-view", "take-verdict", "take-verdict", "conclusion"]
+    view = answers.one("series-view")
     assert path.read_bytes()[view.takes[2].start : view.takes[2].stop] == takes[2].read_bytes()
     assert view.flaws.startswith("Take 2 was removed. Take 3 follows take 1 after a gap")
     report = json.loads(answers.conclusion.shareable.json)

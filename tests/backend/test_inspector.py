@@ -21,7 +21,7 @@ def test_any_tick_can_be_asked_for_in_any_order(reel, program):
 @pytest.mark.parametrize("start", [0, 7])
 def test_a_verification_sends_the_baseline_with_nothing_marked_as_changed(reel, start):
     viewer = Viewer(record(reel, 3, start=start), Pond)
-    early = viewer.verify().one("state")
+    early = viewer.verify().one("state-view")
     assert early == viewer.state(start)
     assert [(row.text, row.change) for row in early.rows] == [(str(start), None)]
 

@@ -10,7 +10,7 @@ from served import get, request, studio
 from shell import GAME, are_gone, stuck_processes
 
 NATIVE = (*GAME, "--native", "--no-open")
-VERDICT = {"type": "ask", "question": {"kind": "verdict"}}
+VERDICT = {"type": "ask", "request": {"kind": "ask-verdict"}}
 
 
 class Page:
@@ -78,7 +78,7 @@ def test_a_bad_request_is_refused_and_the_server_goes_on(record):
         page = Page(url)
         python = page.open(record("good.reel"))
         lost = json.dumps({"type": "open", "reel": "99", "other": None, "any_revision": False})
-        for body in (b"", b"\xff", b'{"type": "ask", "question": {"kind": "\\n"}}', lost):
+        for body in (b"", b"\xff", b'{"type": "ask", "request": {"kind": "\\n"}}', lost):
             assert request(url, "POST", python, body, **page.headers)[0] == 400
         too_long = {**page.headers, "Content-Length": str(2**40)}
         assert request(url, "POST", "/api/reels", None, **too_long)[0] == 400

@@ -43,9 +43,9 @@ def test_the_baseline_is_shown_before_the_first_chunk_is_complete(reel):
     seen = watch(record(reel, 5), Pond)
     early = seen.sent_chunks[0]
     assert (early.complete, early.last, early.path("duck")) == (False, 0, [(0, 0)])
-    assert seen.kinds[:2] == ["outline", "started"]
+    assert seen.kinds[:2] == ["outline", "program-status"]
     assert seen.kinds[-1] == "conclusion"
-    assert seen.one("started").draws
+    assert seen.one("program-status").draws
 
 
 def test_a_figure_has_a_pose_only_where_it_moved_and_at_the_start_of_a_chunk(reel):
@@ -220,7 +220,7 @@ def test_a_chunk_asked_for_later_equals_the_streamed_one(reel, start):
 @pytest.mark.parametrize("draw", [None, lambda self: 1 / 0], ids=["none", "takes no scene"])
 def test_a_program_that_does_not_draw_still_has_its_marks_filmed(reel, draw):
     seen = watch(record(reel, 105), like(Busy, draw=draw))
-    assert not seen.one("started").draws
+    assert not seen.one("program-status").draws
     marks = [[(m.tick, m.kind, m.text, m.actor) for m in chunk.marks] for chunk in seen.chunks]
     assert marks == [[(100, "splash", "at 100", "duck")], [(101, "splash", "at 101", "duck")]]
     assert [(chunk.tracks, chunk.problem) for chunk in seen.chunks] == [([], None)] * 2

@@ -24,13 +24,17 @@ class Creator:
         self.counter = WorkshopBackend(**counter)
         self.seq = 0
         if data or sample:
-            assert isinstance(self.ask(m.OpenWorld(sample), json.dumps(data).encode()), m.Saved)
+            assert isinstance(
+                self.ask(m.OpenWorld(sample), json.dumps(data).encode()), m.SavedWorld
+            )
 
     def replies(self, order, data=b""):
-        order = msgspec.json.decode(msgspec.json.encode(order), type=m.Order)
+        order = msgspec.json.decode(msgspec.json.encode(order), type=m.WorkshopRequest)
         answers = self.counter.answer(order, data)
         self.bytes = answers[-1][1]
-        return [msgspec.json.decode(msgspec.json.encode(a), type=m.Reply) for a, _ in answers]
+        return [
+            msgspec.json.decode(msgspec.json.encode(a), type=m.WorkshopReply) for a, _ in answers
+        ]
 
     def ask(self, order, data=b""):
         return self.replies(order, data)[-1]
@@ -95,7 +99,7 @@ def test_saving_an_untouched_form_keeps_what_the_world_means(sample):
     before = Table(creator.world, creator.counter._bench.saved.program).state["behaviors"]
     for id in creator.world["objects"]:
         form = creator.form(id)
-        assert isinstance(creator.ask(m.SaveForm(id, form)), m.Saved)
+        assert isinstance(creator.ask(m.SaveForm(id, form)), m.SavedWorld)
         assert creator.form(id) == form
     assert Table(creator.world, creator.counter._bench.saved.program).state["behaviors"] == before
 

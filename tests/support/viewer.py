@@ -141,23 +141,23 @@ class Viewer:
 
     def state(self, tick, *, shown=None, query="", actor=None, waypoint=None):
         question = messages.AskState(tick, shown or {}, query, actor, waypoint=waypoint)
-        return self._ask(question).one("state")
+        return self._ask(question).one("state-view")
 
     def chunk(self, index):
         """None if nothing can be filmed."""
         return next(iter(self._ask(messages.AskChunk(index)).chunks), None)
 
     def curve(self, expression=None, *, address=None, as_truth=False):
-        return Curve(self._ask(messages.AskCurve(expression, address, as_truth)).all("curve"))
+        return Curve(self._ask(messages.AskCurve(expression, address, as_truth)).all("curve-part"))
 
     def last_change(self, address, before):
         return self._ask(messages.AskLastChange(address, before)).one("last-change")
 
     def console(self, tick, source):
-        return self._ask(messages.AskConsole(tick, source)).one("console")
+        return self._ask(messages.AskConsole(tick, source)).one("console-output")
 
     def comparison(self):
-        return self._ask(messages.AskComparison()).one("comparison")
+        return self._ask(messages.AskComparison()).one("comparison-view")
 
     def _ask(self, question):
         self._received = []
@@ -165,9 +165,9 @@ class Viewer:
         return Answers(self._received)
 
     def _receive(self, text, data):
-        message = msgspec.json.decode(text, type=messages.Message)
+        message = msgspec.json.decode(text, type=messages.StudioReply)
         kind = kind_of(message)
-        with_data = {"chunk": Footage(message, data), "curve": (message, data)}
+        with_data = {"chunk": Footage(message, data), "curve-part": (message, data)}
         self._received.append((kind, with_data.get(kind, message)))
 
 

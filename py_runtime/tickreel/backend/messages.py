@@ -1,4 +1,4 @@
-"""What the page asks, and what Python tells it. The TypeScript types are generated from these."""
+"""The messages between the studio's page and Python. See `tickreel.messages` for the rules."""
 
 import time
 from collections.abc import Callable
@@ -10,6 +10,7 @@ from tickreel.backend.outline import Outline
 from tickreel.backend.panels import AnyPanel
 from tickreel.backend.tree import Row
 from tickreel.film.format import Chunk, Waypoint
+from tickreel.messages import Message
 from tickreel.reports.comparison import Outcome
 from tickreel.reports.facts import Fact, FieldView
 from tickreel.reports.report import Reason, Status, Verdict
@@ -18,15 +19,11 @@ from tickreel.reports.takes import TakeView
 PULSE_SECONDS = 0.15
 
 
-class Tagged(Struct, tag_field="kind"):
+class AskVerdict(Message):
     pass
 
 
-class AskVerdict(Tagged, tag="verdict"):
-    pass
-
-
-class AskState(Tagged, tag="state"):
+class AskState(Message):
     """`waypoint` is the film's last one before `tick`."""
 
     tick: int
@@ -37,11 +34,11 @@ class AskState(Tagged, tag="state"):
     waypoint: Waypoint | None = None
 
 
-class AskChunk(Tagged, tag="chunk"):
+class AskChunk(Message):
     index: int
 
 
-class AskInterrupted(Tagged, tag="interrupted"):
+class AskInterrupted(Message):
     """The report of a verification whose worker was stopped."""
 
     message: str
@@ -49,7 +46,7 @@ class AskInterrupted(Tagged, tag="interrupted"):
     checkpoints_checked: int
 
 
-class AskCurve(Tagged, tag="curve"):
+class AskCurve(Message):
     """A value over the whole run: of an expression that the user typed, or else of a field.
 
     A field comes from the reel, so it is given by its row's `address` and never evaluated.
@@ -60,21 +57,21 @@ class AskCurve(Tagged, tag="curve"):
     as_truth: bool
 
 
-class AskLastChange(Tagged, tag="last-change"):
+class AskLastChange(Message):
     address: str
     before: int
 
 
-class AskComparison(Tagged, tag="comparison"):
+class AskComparison(Message):
     pass
 
 
-class AskConsole(Tagged, tag="console"):
+class AskConsole(Message):
     tick: int
     source: str
 
 
-class Progress(Tagged, tag="progress"):
+class Progress(Message):
     """A sign of life. `tick` is how far the reading, checking or seeking has come."""
 
     phase: Literal["reading", "checking", "rechecking", "seeking"]
@@ -83,7 +80,7 @@ class Progress(Tagged, tag="progress"):
     checkpoints_checked: int = 0
 
 
-class Started(Tagged, tag="started"):
+class ProgramStatus(Message):
     """The program has been found and constructed. The workshop can play on if it is `playable`."""
 
     draws: bool
@@ -103,7 +100,7 @@ class StretchView(Struct):
     fields: list[FieldView]
 
 
-class Conclusion(Tagged, tag="conclusion"):
+class Conclusion(Message):
     """A program is missing even if `other_revision` says that a namesake is installed."""
 
     verdict: Verdict
@@ -126,7 +123,7 @@ class Conclusion(Tagged, tag="conclusion"):
     detailed: Download
 
 
-class SeriesView(Tagged, tag="series"):
+class SeriesView(Message):
     """The file is a series. `flaws` names what will keep it from being verified."""
 
     takes: list[TakeView]
@@ -135,12 +132,12 @@ class SeriesView(Tagged, tag="series"):
     is_damaged: bool
 
 
-class TakeChecked(Tagged, tag="take-checked"):
+class TakeVerdict(Message):
     number: int
     verdict: Verdict
 
 
-class StateView(Tagged, tag="state"):
+class StateView(Message):
     """`source` says whether the state matched its digest, did not, or was read from the file."""
 
     tick: int
@@ -154,7 +151,7 @@ class StateView(Tagged, tag="state"):
     thing: str | None = None
 
 
-class CurvePart(Tagged, tag="curve"):
+class CurvePart(Message):
     """More of a curve, up to tick `reached`. Its bytes hold three doubles for each change.
 
     They are the tick, the number (NaN for none) and the index of its text (-1 for none) among the
@@ -167,14 +164,14 @@ class CurvePart(Tagged, tag="curve"):
     problem: str | None
 
 
-class LastChange(Tagged, tag="last-change"):
+class LastChange(Message):
     """Without a tick, `problem` says why there is none."""
 
     tick: int | None
     problem: str | None
 
 
-class ComparisonView(Tagged, tag="comparison"):
+class ComparisonView(Message):
     verdict: Outcome
     message: str
     differs_at: int | None
@@ -185,12 +182,12 @@ class ComparisonView(Tagged, tag="comparison"):
     detailed: Download
 
 
-class ConsoleOutput(Tagged, tag="console"):
+class ConsoleOutput(Message):
     text: str
     failed: bool
 
 
-Question = (
+StudioRequest = (
     AskVerdict
     | AskState
     | AskChunk
@@ -200,21 +197,21 @@ Question = (
     | AskComparison
     | AskConsole
 )
-Message = (
+StudioReply = (
     Progress
     | Outline
-    | Started
+    | ProgramStatus
     | Chunk
     | Conclusion
     | SeriesView
-    | TakeChecked
+    | TakeVerdict
     | StateView
     | CurvePart
     | LastChange
     | ComparisonView
     | ConsoleOutput
 )
-Post = Callable[[Message, bytes], None]
+Post = Callable[[StudioReply, bytes], None]
 
 
 class Pulse:

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from tickreel.backend.passages import Passage, passages_of
 from tickreel.film.format import ChunkLayout, Moment
+from tickreel.messages import Message
 from tickreel.reel.reader import Record, ReelFile
 from tickreel.reel.records import Header
 from tickreel.reel.survey import Survey
@@ -51,7 +52,7 @@ class CheckpointView(Struct):
     stored: bool
 
 
-class Outline(Struct, tag_field="kind", tag="outline"):
+class Outline(Message):
     """Each of `paces` is a tick and the `dt` that holds from that tick on."""
 
     program: str

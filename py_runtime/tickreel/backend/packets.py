@@ -7,7 +7,7 @@ import struct
 
 import msgspec
 
-from tickreel.backend.messages import Message
+from tickreel.backend.messages import StudioReply
 
 _HEAD = struct.Struct("<III")
 _MESSAGE, _DONE, _FAILED = range(3)
@@ -15,7 +15,7 @@ _MESSAGE, _DONE, _FAILED = range(3)
 DONE = _HEAD.pack(_DONE, 0, 0)
 
 
-def message_packet(message: Message, data: bytes) -> bytes:
+def message_packet(message: StudioReply, data: bytes) -> bytes:
     text = msgspec.json.encode(message)
     return b"".join([_HEAD.pack(_MESSAGE, len(text), len(data)), text, data])
 

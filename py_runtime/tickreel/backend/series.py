@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from tickreel.backend.messages import Post, SeriesView, TakeChecked, heartbeat
+from tickreel.backend.messages import Post, SeriesView, TakeVerdict, heartbeat
 from tickreel.reel.reader import Record
 from tickreel.reel.series.layout import Layout
 from tickreel.reel.ticks import RecordedTick
@@ -31,7 +31,7 @@ def check_series(
         if take.slice is not None:
             report = observe(take.slice, programs, _Beating(post), any_revision=any_revision)
             reports.append(report)
-            post(TakeChecked(take.number, report.verdict), b"")
+            post(TakeVerdict(take.number, report.verdict), b"")
     return series_report(layout, reports)
 
 

@@ -19,7 +19,7 @@ from tickreel.backend.messages import (
     ComparisonView,
     Download,
     Post,
-    Question,
+    StudioRequest,
     heartbeat,
 )
 from tickreel.backend.series import check_series
@@ -61,7 +61,7 @@ class StudioBackend:
         self._any_revision = any_revision
         self._beat = heartbeat(post)
 
-    def answer(self, question: Question) -> None:
+    def answer(self, question: StudioRequest) -> None:
         post, any_revision = self._post, self._any_revision
         match question:
             case AskVerdict():

@@ -8,9 +8,9 @@ from tickreel.backend.messages import (
     Conclusion,
     Download,
     Post,
+    ProgramStatus,
     Progress,
     Pulse,
-    Started,
     StretchView,
 )
 from tickreel.backend.outline import Outliner
@@ -145,7 +145,7 @@ class _Filming(Observer):
             self._suspects_draw = self.camera.draws and not is_bundled(engine.sim, "draw")
             self.draw_may_have_acted = self._suspects_draw and self._is_unwatched
             is_playable = getattr(type(engine.sim), "playable_in_workshop", False) is True
-            self._post(Started(self.camera.draws, is_playable), b"")
+            self._post(ProgramStatus(self.camera.draws, is_playable), b"")
             if report.checkpoints_checked and self._stores_baseline:
                 # The page need not wait for its second Python to show something.
                 self._post(first_state(engine.number, engine.state()), b"")

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import msgspec
 
-from tickreel.backend.messages import Message, Question
+from tickreel.backend.messages import StudioReply, StudioRequest
 from tickreel.backend.studio import StudioBackend
 from tickreel.browser.programs import SitePrograms
 from tickreel.errors import ProgramWarning
 from tickreel.programs.catalog import Catalog
 
-_QUESTIONS: "msgspec.json.Decoder[Question]" = msgspec.json.Decoder(Question)
+_REQUESTS: "msgspec.json.Decoder[StudioRequest]" = msgspec.json.Decoder(StudioRequest)
 
 
 class _Opening(msgspec.Struct):
@@ -26,10 +26,10 @@ class _Opening(msgspec.Struct):
 
 
 class OpenReel:
-    """The worker installs `wheels`, and then passes each of the page's questions to `answer`."""
+    """The worker installs `wheels`, and then passes each of the page's requests to `answer`."""
 
     def __init__(self, opening: str, send: Callable[[bytes, bytes], None]) -> None:
-        def post(message: Message, data: bytes) -> None:
+        def post(message: StudioReply, data: bytes) -> None:
             send(msgspec.json.encode(message), data)
 
         warnings.simplefilter("ignore", ProgramWarning)  # the command that packed them gave those
@@ -42,5 +42,5 @@ class OpenReel:
             path, programs, post, any_revision=given.any_revision, other=other
         )
 
-    def answer(self, question: str) -> None:
-        self._desk.answer(_QUESTIONS.decode(question))
+    def answer(self, request: str) -> None:
+        self._desk.answer(_REQUESTS.decode(request))

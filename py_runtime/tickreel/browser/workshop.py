@@ -6,10 +6,10 @@ from pathlib import Path
 import msgspec
 
 from tickreel.room.workshop.backend import WorkshopBackend
-from tickreel.room.workshop.messages import Order, Refusal, Reply
+from tickreel.room.workshop.messages import Refusal, WorkshopReply, WorkshopRequest
 from tickreel.sim.simulation import Program
 
-_ORDERS: "msgspec.json.Decoder[Order]" = msgspec.json.Decoder(Order)
+_REQUESTS: "msgspec.json.Decoder[WorkshopRequest]" = msgspec.json.Decoder(WorkshopRequest)
 
 
 class OpenWorkshop:
@@ -24,10 +24,10 @@ class OpenWorkshop:
         self._send = send
         self._counter = WorkshopBackend(reel, programs)
 
-    def answer(self, order: str, data: bytes | memoryview = b"") -> None:
-        replies: list[tuple[Reply, bytes]]
+    def answer(self, request: str, data: bytes | memoryview = b"") -> None:
+        replies: list[tuple[WorkshopReply, bytes]]
         try:
-            replies = self._counter.answer(_ORDERS.decode(order), bytes(data))
+            replies = self._counter.answer(_REQUESTS.decode(request), bytes(data))
         except (msgspec.DecodeError, UnicodeError):
             replies = [(Refusal("Something in the form is neither text nor a number."), b"")]
         for reply, attached in replies:

@@ -10,6 +10,7 @@ from tickreel.film.assets import Assets
 from tickreel.film.figures import film_look
 from tickreel.film.format import FilmLook, FilmPlace
 from tickreel.film.stages import StageLog
+from tickreel.messages import Message
 
 _MOST_LOOKS = 4096
 _SPARE_ASSET_BYTES = 32 * 2**20
@@ -27,7 +28,7 @@ class FeedPose(Struct, array_like=True):
     height: float
 
 
-class FeedFrame(Struct, tag_field="kind", tag="frame", omit_defaults=True):
+class FeedFrame(Message, tag="frame", omit_defaults=True):  # open play pages expect this tag
     """A `whole` frame replaces all before it. `place` comes only when it has changed.
 
     Layers, images and grids go by name; a layer is the JSON list of its strokes.

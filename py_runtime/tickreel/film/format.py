@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from tickreel.drawing.scene import Motion, Role, Shape
 from tickreel.drawing.sprites import Form
+from tickreel.messages import Message
 from tickreel.reel.reader import ReelFile
 
 # A pose is six doubles in the chunk's bytes: tick, look, x, y, facing (NaN for none) and height.
@@ -182,7 +183,7 @@ class Waypoint(Struct):
     packed: bytes
 
 
-class Chunk(Struct, tag_field="kind", tag="chunk"):
+class Chunk(Message):
     """Ticks `first` to `last`. Unless it is `complete`, a longer one will replace it.
 
     `assets` names every layer, image and grid that it uses. Only those that the chunk before it

@@ -4,6 +4,7 @@ import math
 
 from msgspec import Struct
 
+from tickreel.messages import Message
 from tickreel.room.movement import REACH, can_reach, cell_of, distance_to_body
 from tickreel.room.sight import distance, sees
 from tickreel.room.state import RoomState
@@ -44,7 +45,7 @@ class Heard(Struct):
     count: int
 
 
-class Outfit(Struct, tag_field="kind", tag="outfit"):
+class Outfit(Message):
     """`targets` has the nearest first."""
 
     place: str
@@ -61,7 +62,7 @@ class Outfit(Struct, tag_field="kind", tag="outfit"):
     heard: Heard | None
 
 
-class Ack(Struct, tag_field="kind", tag="ack"):
+class Ack(Message):
     """What became of an action. A host sends it only once the action is in its database."""
 
     seq: int

@@ -13,7 +13,7 @@ import {
 } from "@xyflow/react";
 import type { RefObject } from "preact";
 import { useMemo } from "preact/hooks";
-import type { NodeKind } from "../../python/workshop-messages";
+import type { NodeKind } from "../../python/messages";
 import { Icon } from "../../ui/icon";
 import { GRID, type Wire } from "./arrange";
 import type { Drafting } from "./drafting";

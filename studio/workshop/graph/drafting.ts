@@ -1,5 +1,5 @@
 import { batch, computed, signal } from "@preact/signals";
-import type { FormChoices, NodeKind } from "../../python/workshop-messages";
+import type { FormChoices, NodeKind } from "../../python/messages";
 import type { Sheet } from "../model/sheet";
 import { arranged, freeCorner, rightOf, type Wire } from "./arrange";
 import {

@@ -1,7 +1,7 @@
 import { ReactFlowProvider, useReactFlow } from "@xyflow/react";
 import { useEffect, useMemo, useRef } from "preact/hooks";
 import { clamp } from "../../model/search";
-import type { FormChoices, NodeKind } from "../../python/workshop-messages";
+import type { FormChoices, NodeKind } from "../../python/messages";
 import { IconButton } from "../../ui/icon";
 import { isTyping, shortcutOf } from "../keys";
 import type { Sheet } from "../model/sheet";

@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import type { ObjectBrief } from "../../python/workshop-messages";
+import type { ObjectBrief } from "../../python/messages";
 import type { Point } from "../../ui/gestures";
 import type { Bench, Tile } from "../model/bench";
 import type { Sight } from "./sight";

@@ -4,7 +4,7 @@ import { paintLabels } from "../../map/labels";
 import type { Stage } from "../../map/stage";
 import { Motion } from "../../play/motion";
 import { Scenery } from "../../play/scenery";
-import type { ObjectBrief } from "../../python/workshop-messages";
+import type { ObjectBrief } from "../../python/messages";
 import type { Size } from "../../ui/canvas";
 import type { Point } from "../../ui/gestures";
 import { theme } from "../../ui/theme";

@@ -1,5 +1,5 @@
 import { batch, computed, signal } from "@preact/signals";
-import type { FeedFrame, FormChoices, Order, Saved } from "../../python/workshop-messages";
+import type { FeedFrame, FormChoices, SavedWorld, WorkshopRequest } from "../../python/messages";
 import { saveFile } from "../../ui/save";
 import type { Counter } from "./counter";
 import type { Draft, Drawer } from "./drawer";
@@ -39,7 +39,7 @@ export class Bench {
     readonly counter: Counter,
     readonly drawer: Drawer,
     readonly offer: FormChoices,
-    saved: Saved,
+    saved: SavedWorld,
     draft: Draft,
   ) {
     this.saved = signal(saved);
@@ -71,12 +71,12 @@ export class Bench {
 
   async add(kind: string, at: Tile): Promise<void> {
     const place = this.place.value;
-    const saved = await this.edit(() => ({ kind: "AddObject", object_kind: kind, place, at }));
+    const saved = await this.edit(() => ({ kind: "add-object", object_kind: kind, place, at }));
     if (saved) this.adding.value = null;
   }
 
   move(id: string, place: string, at: Tile): Promise<unknown> {
-    return this.edit(() => ({ kind: "MoveObject", id, place, at }));
+    return this.edit(() => ({ kind: "move-object", id, place, at }));
   }
 
   /** From where it stands when its turn comes, since keys repeat faster than Python saves. */
@@ -85,23 +85,23 @@ export class Bench {
       const object = this.objects.value.get(id);
       if (!object) return null;
       const [x, y] = object.at;
-      return { kind: "MoveObject", id, place: object.place, at: [x + across, y + down] };
+      return { kind: "move-object", id, place: object.place, at: [x + across, y + down] };
     });
   }
 
   async remove(id: string): Promise<void> {
     const name = this.objects.value.get(id)?.name;
-    const saved = await this.edit(() => ({ kind: "RemoveObject", id }));
+    const saved = await this.edit(() => ({ kind: "remove-object", id }));
     if (saved) tell(`${name} is removed. Undo brings it back.`);
   }
 
   async undo(): Promise<void> {
-    const saved = await this.edit(() => (this.saved.value.undo ? { kind: "Undo" } : null));
+    const saved = await this.edit(() => (this.saved.value.undo ? { kind: "undo" } : null));
     if (saved) tell(`Undone: ${saved.redo}.`);
   }
 
   async redo(): Promise<void> {
-    const saved = await this.edit(() => (this.saved.value.redo ? { kind: "Redo" } : null));
+    const saved = await this.edit(() => (this.saved.value.redo ? { kind: "redo" } : null));
     if (saved) tell(`Redone: ${saved.undo}.`);
   }
 
@@ -116,7 +116,7 @@ export class Bench {
 
   download(): Promise<void> {
     return this.inTurn(async () => {
-      saveFile((await this.counter.ask({ kind: "AskWorldFile" })).file);
+      saveFile((await this.counter.ask({ kind: "ask-world-file" })).file);
       await this.keep({ safeRevision: this.saved.value.revision });
     });
   }
@@ -135,8 +135,8 @@ export class Bench {
   }
 
   /** Takes a new saved revision. It is called within a turn. */
-  async adopt(saved: Saved): Promise<void> {
-    const { file } = await this.counter.ask({ kind: "AskWorldFile" });
+  async adopt(saved: SavedWorld): Promise<void> {
+    const { file } = await this.counter.ask({ kind: "ask-world-file" });
     await this.keep({ text: await file.text() });
     const before = this.picked.value;
     this.saved.value = saved;
@@ -158,12 +158,12 @@ export class Bench {
     });
   }
 
-  private edit(orderOf: () => Order | null): Promise<Saved | undefined> {
+  private edit(orderOf: () => WorkshopRequest | null): Promise<SavedWorld | undefined> {
     dismiss();
     return this.inTurn(async () => {
       const order = orderOf();
       if (order === null) return;
-      const saved = (await this.counter.ask(order)).get("Saved");
+      const saved = (await this.counter.ask(order)).get("saved-world");
       await this.adopt(saved);
       return saved;
     });
@@ -176,7 +176,7 @@ export class Bench {
   }
 
   private async freshSheet(id: string): Promise<Sheet> {
-    const view = (await this.counter.ask({ kind: "AskObject", id })).get("ObjectView");
+    const view = (await this.counter.ask({ kind: "ask-object", id })).get("object-view");
     const sheet = this.sheets.get(id) ?? new Sheet(this, view);
     this.sheets.set(id, sheet);
     sheet.follow(view);
@@ -184,6 +184,6 @@ export class Bench {
   }
 
   private async draw(place: string): Promise<void> {
-    this.showFrame((await this.counter.ask({ kind: "AskPlace", place })).get("frame"), null);
+    this.showFrame((await this.counter.ask({ kind: "ask-place", place })).get("frame"), null);
   }
 }

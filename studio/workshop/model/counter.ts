@@ -1,17 +1,17 @@
 import { signal } from "@preact/signals";
 import { edition } from "../../edition";
 import { PythonWorker, Stopped, takeWorker } from "../../python/client";
-import type { Order, Reply } from "../../python/workshop-messages";
+import type { WorkshopReply, WorkshopRequest } from "../../python/messages";
 
-type Kind = Reply["kind"];
-type ReplyOf<Wanted extends Kind> = Extract<Reply, { kind: Wanted }>;
+type Kind = WorkshopReply["kind"];
+type ReplyOf<Wanted extends Kind> = Extract<WorkshopReply, { kind: Wanted }>;
 
 /** Nothing has changed, and the message says why. */
 export class Refused extends Error {}
 
 /** The replies to one order, and the bytes beside the last. */
 export class Answer {
-  readonly replies: Reply[] = [];
+  readonly replies: WorkshopReply[] = [];
   data = new Uint8Array(0);
 
   find<Wanted extends Kind>(kind: Wanted): ReplyOf<Wanted> | undefined {
@@ -25,7 +25,7 @@ export class Answer {
   }
 
   get file(): File {
-    return new File([this.data], this.get("FileReply").name);
+    return new File([this.data], this.get("file-reply").name);
   }
 }
 
@@ -38,7 +38,7 @@ export class Counter {
     edition.python === "page" ? takeWorker() : new PythonWorker(edition.workshop?.connect);
   private last: Promise<unknown> = Promise.resolve();
 
-  ask(order: Order, file?: Blob): Promise<Answer> {
+  ask(order: WorkshopRequest, file?: Blob): Promise<Answer> {
     const answer = this.last.then(() => this.exchange(order, file));
     this.last = answer.catch((error) => {
       if (error instanceof Stopped) this.failure.value = error;
@@ -47,16 +47,16 @@ export class Counter {
   }
 
   async asset(name: string): Promise<ArrayBuffer> {
-    return (await this.ask({ kind: "AskAsset", name })).data.buffer;
+    return (await this.ask({ kind: "ask-asset", name })).data.buffer;
   }
 
-  private async exchange(order: Order, file?: Blob): Promise<Answer> {
+  private async exchange(order: WorkshopRequest, file?: Blob): Promise<Answer> {
     const answer = new Answer();
     await this.worker.giveOrder(JSON.stringify(order), file, (reply: unknown, data) => {
-      answer.replies.push(reply as Reply);
+      answer.replies.push(reply as WorkshopReply);
       answer.data = data;
     });
-    const refusal = answer.find("Refusal");
+    const refusal = answer.find("refusal");
     if (refusal) throw new Refused(refusal.text);
     return answer;
   }

@@ -1,5 +1,5 @@
 // An unsaved form is kept as its differences, so that it still fits after an undo or a new link.
-import type { ObjectForm } from "../../python/workshop-messages";
+import type { ObjectForm } from "../../python/messages";
 
 export type Edits = Partial<ObjectForm>;
 

@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import { HostProblem, OwnerApi, WrongKey } from "../../owner/api";
 import { keyKeptFor } from "../../owner/key";
-import type { Health } from "../../python/host-messages";
+import type { Health } from "../../python/messages";
 import type { Bench } from "./bench";
 import { dismiss, tell } from "./notices";
 

@@ -1,11 +1,11 @@
 import { batch, computed, signal } from "@preact/signals";
 import type {
   BehaviorForm,
-  Checked,
+  FormCheck,
   FormError,
   ObjectForm,
   ObjectView,
-} from "../../python/workshop-messages";
+} from "../../python/messages";
 import type { Bench } from "./bench";
 import { differences, type Edits, filledIn, isSame } from "./edits";
 import { complain, dismiss, report, tell } from "./notices";
@@ -16,7 +16,7 @@ const TYPING_PAUSE_MS = 250;
 export class Sheet {
   readonly id: string;
   readonly view;
-  readonly checked = signal<Checked | null>(null);
+  readonly checked = signal<FormCheck | null>(null);
   readonly isUnsaved = computed(() => this.edits.value !== undefined);
   readonly form = computed(() => filledIn(this.view.value.form, this.edits.value));
   private readonly edits = computed((): Edits | undefined => this.bench.edits.value.get(this.id));
@@ -81,7 +81,7 @@ export class Sheet {
 
   preview(): Promise<void> {
     return this.bench.inTurn(async () => {
-      const frame = (await this.submit("PreviewForm", "No preview")).find("frame");
+      const frame = (await this.submit("preview-form", "No preview")).find("frame");
       if (frame) this.bench.showFrame(frame, this.id);
     });
   }
@@ -90,7 +90,7 @@ export class Sheet {
   async save(): Promise<boolean> {
     const isSaved = await this.bench.inTurn(async () => {
       const form = this.form.value;
-      const saved = (await this.submit("SaveForm", "Not saved")).find("Saved");
+      const saved = (await this.submit("save-form", "Not saved")).find("saved-world");
       if (!saved) return false;
       this.submitted = form;
       await this.bench.adopt(saved);
@@ -100,28 +100,28 @@ export class Sheet {
     return isSaved ?? false;
   }
 
-  private async submit(kind: "PreviewForm" | "SaveForm", failure: string) {
+  private async submit(kind: "preview-form" | "save-form", failure: string) {
     // These look at the whole world, so a later check of the form alone could hide their flaw.
     clearTimeout(this.checking);
     dismiss();
     const answer = await this.ask(kind);
-    const { flaw } = answer.get("Checked");
+    const { flaw } = answer.get("form-check");
     if (flaw) complain(`${failure}: ${flaw.text}`);
     return answer;
   }
 
   private checkAfter(milliseconds: number): void {
     const check = () =>
-      this.bench.objects.value.has(this.id) && this.ask("CheckForm").catch(report);
+      this.bench.objects.value.has(this.id) && this.ask("check-form").catch(report);
     clearTimeout(this.checking);
     this.checking = window.setTimeout(check, milliseconds);
   }
 
-  private async ask(kind: "CheckForm" | "PreviewForm" | "SaveForm") {
+  private async ask(kind: "check-form" | "preview-form" | "save-form") {
     const form = this.form.value;
     const answer = await this.bench.counter.ask({ kind, id: this.id, form });
     // A flaw's span is of the text that was sent.
-    if (form === this.form.value) this.checked.value = answer.get("Checked");
+    if (form === this.form.value) this.checked.value = answer.get("form-check");
     return answer;
   }
 }

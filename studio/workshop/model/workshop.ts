@@ -55,13 +55,13 @@ export class Workshop {
   private async restore(draft: Draft): Promise<void> {
     const file = new File([draft.text], "draft.json");
     try {
-      const answer = await this.counter.ask({ kind: "OpenWorld" }, file);
+      const answer = await this.counter.ask({ kind: "open-world" }, file);
       const { counter, drawer } = this;
       const bench = new Bench(
         counter,
         drawer,
-        answer.get("FormChoices"),
-        answer.get("Saved"),
+        answer.get("form-choices"),
+        answer.get("saved-world"),
         draft,
       );
       bench.edits.value = (await drawer.read("edits")) ?? new Map();
@@ -85,14 +85,14 @@ export class Workshop {
     // Asked first, since nothing may fail once Python has the other world.
     const base = earlier ?? (hosting && !isLive ? await hosting.liveRevision() : null);
     const answer = await ("sample" in source
-      ? counter.ask({ kind: "OpenWorld", sample: source.sample })
-      : counter.ask({ kind: "OpenWorld" }, await copyOf(source.file)));
-    const saved = answer.get("Saved");
-    const text = await (await counter.ask({ kind: "AskWorldFile" })).file.text();
+      ? counter.ask({ kind: "open-world", sample: source.sample })
+      : counter.ask({ kind: "open-world" }, await copyOf(source.file)));
+    const saved = answer.get("saved-world");
+    const text = await (await counter.ask({ kind: "ask-world-file" })).file.text();
     const draft = { text, safeRevision: saved.revision, base: isLive ? saved.revision : base };
     if (hosting && isLive) hosting.live.value = saved.revision;
     await drawer.write({ draft, edits: new Map(), picked: null });
-    const bench = new Bench(counter, drawer, answer.get("FormChoices"), saved, draft);
+    const bench = new Bench(counter, drawer, answer.get("form-choices"), saved, draft);
     await bench.show();
     this.stranded.value = null;
     this.bench.value = bench;

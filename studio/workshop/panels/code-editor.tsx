@@ -11,7 +11,7 @@ import { Annotation } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
-import type { FormError } from "../../python/workshop-messages";
+import type { FormError } from "../../python/messages";
 
 interface CodeEditorProps {
   label: string;

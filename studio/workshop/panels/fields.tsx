@@ -1,7 +1,7 @@
 // The small controls that the workshop's forms share.
 import { useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
-import type { FormError } from "../../python/workshop-messages";
+import type { FormError } from "../../python/messages";
 import { Icon } from "../../ui/icon";
 
 export type Option = [value: string, label: string];

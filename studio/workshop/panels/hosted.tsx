@@ -1,6 +1,6 @@
 // The controls that only the workshop of a hosted room has.
 import { useSignal } from "@preact/signals";
-import type { Health } from "../../python/host-messages";
+import type { Health } from "../../python/messages";
 import { number } from "../../ui/format";
 import { Icon } from "../../ui/icon";
 import type { Bench } from "../model/bench";

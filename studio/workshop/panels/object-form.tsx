@@ -1,7 +1,7 @@
 // The parts of an object's form.
 import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
-import type { FormChoices, LinkChoice } from "../../python/workshop-messages";
+import type { FormChoices, LinkChoice } from "../../python/messages";
 import type { Sheet } from "../model/sheet";
 import { CodeEditor } from "./editor-pane";
 import { Choice, Field, FlawNote, type Option, sentenceCase } from "./fields";

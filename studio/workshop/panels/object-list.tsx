@@ -1,5 +1,5 @@
 import { useSignal } from "@preact/signals";
-import type { ObjectBrief } from "../../python/workshop-messages";
+import type { ObjectBrief } from "../../python/messages";
 import { number } from "../../ui/format";
 import { Icon } from "../../ui/icon";
 import { SearchBox } from "../../ui/search-box";

@@ -1,5 +1,5 @@
 import { useSignal } from "@preact/signals";
-import type { ObjectBrief } from "../../python/workshop-messages";
+import type { ObjectBrief } from "../../python/messages";
 import type { Bench, Tile } from "../model/bench";
 import { Choice, Field } from "./fields";
 

@@ -52,6 +52,6 @@ async function branch(counter: Counter, { source, viewing }: Session): Promise<P
   await counter.worker.open(source);
   // Without stored states, it replays from the start, and the user can leave meanwhile.
   counter.worker.allowSilence(Infinity);
-  const answer = await counter.ask({ kind: "Branch", tick, traveler });
-  return new Playtest(counter, answer.get("Playing"));
+  const answer = await counter.ask({ kind: "branch", tick, traveler });
+  return new Playtest(counter, answer.get("play-start"));
 }

@@ -30,8 +30,8 @@ export function PlayButtons({ workshop, bench }: Props) {
     dismiss();
     isStarting.value = true;
     await bench.inTurn(async () => {
-      const answer = await bench.counter.ask({ kind: "StartPlay" }, from && new Blob([from.reel]));
-      workshop.playtest.value = new Playtest(bench.counter, answer.get("Playing"));
+      const answer = await bench.counter.ask({ kind: "start-play" }, from && new Blob([from.reel]));
+      workshop.playtest.value = new Playtest(bench.counter, answer.get("play-start"));
     });
     isStarting.value = false;
   };
@@ -64,7 +64,7 @@ export function PlayButtons({ workshop, bench }: Props) {
 
 export function OwnWorld({ workshop, bench, playtest }: Props & { playtest: Playtest }) {
   const saveProgress = async () => {
-    const { data } = await bench.counter.ask({ kind: "AskProgress" });
+    const { data } = await bench.counter.ask({ kind: "ask-progress" });
     const progress = { reel: data.buffer, tick: playtest.tick.value };
     if (await bench.drawer.write({ [progressKey(bench)]: progress })) tell("Progress is saved.");
     else complain("The browser has not stored the progress.");

@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 import type { Connection, Intent, ToView } from "../../play/connection";
-import type { Playing, Remark } from "../../python/workshop-messages";
+import type { PlayStart, Remark } from "../../python/messages";
 import type { Counter } from "../model/counter";
 import { report } from "../model/notices";
 
@@ -23,7 +23,7 @@ export class Playtest implements Connection {
 
   constructor(
     readonly counter: Counter,
-    readonly playing: Playing,
+    readonly playing: PlayStart,
   ) {
     this.rate = playing.rate;
   }
@@ -50,7 +50,7 @@ export class Playtest implements Connection {
   /** Gives the sealed reel. */
   finish(): Promise<File> {
     this.isRunning = false;
-    this.reel ??= this.counter.ask({ kind: "StopPlay" }).then(({ file }) => file);
+    this.reel ??= this.counter.ask({ kind: "stop-play" }).then(({ file }) => file);
     return this.reel;
   }
 
@@ -77,8 +77,8 @@ export class Playtest implements Connection {
     const intents = this.waiting.filter(({ beat }) => beat <= first).map(({ intent }) => intent);
     this.waiting = this.waiting.slice(intents.length);
     this.beatsDone = Math.min(due, this.waiting[0]?.beat ?? due);
-    const answer = await this.counter.ask({ kind: "Step", intents, ticks: this.beatsDone - first });
-    const { tick, news, remarks } = answer.get("Stepped");
+    const answer = await this.counter.ask({ kind: "step", intents, ticks: this.beatsDone - first });
+    const { tick, news, remarks } = answer.get("step-result");
     if (!this.isRunning) return;
     this.tick.value = tick;
     for (const message of news) receive(message);

@@ -10,9 +10,9 @@ from tickreel.backend.messages import (
     AskState,
     AskVerdict,
     Conclusion,
-    Message,
     Progress,
     StateView,
+    StudioReply,
 )
 from tickreel.backend.outline import Outline
 from tickreel.backend.packets import DONE, message_packet
@@ -43,9 +43,9 @@ def record_tape(
     reel: ReelFile, program: Program, check_size: Callable[[int], None], *, any_revision: bool
 ) -> PrerecordedAnswers:
     film = bytearray()
-    last: list[Message] = []
+    last: list[StudioReply] = []
 
-    def keep_film(message: Message, data: bytes) -> None:
+    def keep_film(message: StudioReply, data: bytes) -> None:
         if isinstance(message, Chunk):
             message.waypoints = []  # only a Python could use them
         elif isinstance(message, Outline):
@@ -72,7 +72,7 @@ def record_tape(
     )
 
 
-def _checked_json(message: Message, place: str) -> bytes:
+def _checked_json(message: StudioReply, place: str) -> bytes:
     """The program may show a credential that the reel does not store."""
     encoded = msgspec.json.encode(message)
     for found in Credentials().find(encoded.decode()):
@@ -86,7 +86,7 @@ def _some_states(
     """Evenly spread, as closely as their sizes allow, with the ends and where the run diverged."""
     states: list[msgspec.Raw] = []
 
-    def keep_state(message: Message, data: bytes) -> None:
+    def keep_state(message: StudioReply, data: bytes) -> None:
         if isinstance(message, StateView):
             place = f"the state at tick {message.tick:,}"
             states.append(msgspec.Raw(_checked_json(message, place)))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from tickreel.backend.messages import Question
+from tickreel.backend.messages import StudioRequest
 from tickreel.native.server.pythons import Opening, Pythons
 from tickreel.native.server.uploads import Uploads
 
@@ -18,7 +18,7 @@ class _Open(msgspec.Struct, tag="open"):
 
 
 class _Ask(msgspec.Struct, tag="ask"):
-    question: Question
+    request: StudioRequest
 
 
 class Native:
@@ -35,7 +35,7 @@ class Native:
     def obey(self, python: str, body: bytes) -> Iterator[bytes]:
         order: _Open | _Ask = msgspec.json.decode(body, type=_Open | _Ask)
         if isinstance(order, _Ask):
-            return self.pythons.obey(python, order.question)
+            return self.pythons.obey(python, order.request)
         other = None if order.other is None else self.uploads.path_of(order.other)
         opening = Opening(self.uploads.path_of(order.reel), other, order.any_revision)
         return self.pythons.obey(python, opening)

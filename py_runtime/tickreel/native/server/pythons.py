@@ -12,7 +12,7 @@ from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
 from typing import NamedTuple
 
-from tickreel.backend.messages import Message, Question
+from tickreel.backend.messages import StudioReply, StudioRequest
 from tickreel.backend.packets import DONE, ends_answer, failure_packet, message_packet
 from tickreel.backend.studio import StudioBackend
 from tickreel.errors import ProgramWarning, Unsupported, UsageError
@@ -46,7 +46,7 @@ class Pythons:
             self._running[name] = _Python(self._programs)
         return name
 
-    def obey(self, name: str, order: Opening | Question) -> Iterator[bytes]:
+    def obey(self, name: str, order: Opening | StudioRequest) -> Iterator[bytes]:
         """The packets of the answer."""
         python = self._running.get(name)
         return python.obey(order) if python else iter([failure_packet("it has been ended")])
@@ -69,7 +69,7 @@ class _Python:
             self._process = start_child(partial(_serve, programs, far_end), fresh=True)
         self._busy = threading.Lock()
 
-    def obey(self, order: Opening | Question) -> Iterator[bytes]:
+    def obey(self, order: Opening | StudioRequest) -> Iterator[bytes]:
         with self._busy:
             try:
                 self._pipe.send(order)
@@ -88,7 +88,7 @@ class _Python:
 def _serve(specs: Sequence[str], pipe: Connection) -> None:
     sys.dont_write_bytecode = True  # it could outlive a save within the same second
 
-    def post(message: Message, data: bytes) -> None:
+    def post(message: StudioReply, data: bytes) -> None:
         pipe.send_bytes(message_packet(message, data))
 
     with contextlib.suppress(EOFError):

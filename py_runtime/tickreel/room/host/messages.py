@@ -1,10 +1,14 @@
-"""What the host and its pages say to each other. The TypeScript types are generated from these."""
+"""The messages between the host and its pages. See `tickreel.messages` for the rules.
+
+The bodies of the owner's routes have no `kind`, since the route says what they are.
+"""
 
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
 from tickreel.film.feed import FeedFrame
+from tickreel.messages import Message
 from tickreel.reports.report import Verdict
 from tickreel.room.health import Health
 from tickreel.room.host.settings import MAX_CHAT_LENGTH
@@ -25,11 +29,7 @@ TakeStatus = Literal[
 ]
 
 
-class _Message(Struct, tag_field="kind", tag=str.lower, forbid_unknown_fields=True):
-    pass
-
-
-class Hello(_Message):
+class Hello(Message, forbid_unknown_fields=True):
     """A player's first message. After it come `Say`, and a room's intents without `traveler`."""
 
     name: TravelerName | None = None
@@ -38,11 +38,11 @@ class Hello(_Message):
     earlier_tokens: tuple[str, ...] = ()
 
 
-class Say(_Message):
+class Say(Message, forbid_unknown_fields=True):
     text: Annotated[str, Meta(min_length=1, max_length=MAX_CHAT_LENGTH, pattern=_ONE_LINE)]
 
 
-class Welcome(_Message):
+class Welcome(Message):
     """The token makes its holder this traveler. New actions count on from `seq`."""
 
     traveler: str
@@ -52,7 +52,7 @@ class Welcome(_Message):
     seq: int
 
 
-class Chat(_Message):
+class Chat(Message):
     """Without a traveler, it is the host's own word to this player."""
 
     traveler: str | None
@@ -60,13 +60,14 @@ class Chat(_Message):
     text: str
 
 
-class Status(_Message):
+class Status(Message):
     paused: bool
     chat_recorded: bool
     players: int
 
 
-ToPlayer = Welcome | Ack | Chat | Status | FeedFrame | Outfit
+PlayerRequest = Hello | Say
+PlayerReply = Welcome | Ack | Chat | Status | FeedFrame | Outfit
 
 
 class NewTake(Struct, forbid_unknown_fields=True):
@@ -132,4 +133,4 @@ class Problem(Struct):
     problem: str
 
 
-ToOwner = RoomView | HostedTake | Handoff | Health | Problem
+OwnerReply = RoomView | HostedTake | Handoff | Health | Problem

@@ -13,7 +13,7 @@ from starlette.routing import Route
 
 from tickreel.room.host.downloads import Downloads, Send
 from tickreel.room.host.live_room import LiveRoom
-from tickreel.room.host.messages import Finish, Handoff, NewTake, ToOwner
+from tickreel.room.host.messages import Finish, Handoff, NewTake, OwnerReply
 from tickreel.room.host.schema import TakeRow
 from tickreel.room.host.settings import MAX_MESSAGE_BYTES
 from tickreel.room.host.verifier import discard
@@ -27,7 +27,7 @@ _SAVING_SECONDS = 5
 Body = TypeVar("Body")
 
 
-def as_json(message: ToOwner, status: int = 200) -> Response:
+def as_json(message: OwnerReply, status: int = 200) -> Response:
     return Response(msgspec.json.encode(message), status, media_type="application/json")
 
 

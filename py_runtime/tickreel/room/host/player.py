@@ -6,12 +6,12 @@ from typing import Any
 import msgspec
 
 from tickreel.room.host.access import Bucket
-from tickreel.room.host.messages import TOO_SLOW, ToPlayer
+from tickreel.room.host.messages import TOO_SLOW, PlayerReply
 from tickreel.room.host.settings import CHAT_BURST, CHATS_A_SECOND, MAX_TICKS_BEHIND
 from tickreel.room.outfit import Outfit
 
 
-def as_text(message: ToPlayer) -> str:
+def as_text(message: PlayerReply) -> str:
     return msgspec.json.encode(message).decode()
 
 
@@ -31,7 +31,7 @@ class Player:
         self.dropped: asyncio.Future[tuple[int, str]] = asyncio.get_running_loop().create_future()
         self._ticks_behind = 0
 
-    def send(self, message: ToPlayer | str) -> None:
+    def send(self, message: PlayerReply | str) -> None:
         self._unsent.put_nowait(message if isinstance(message, str) else as_text(message))
 
     async def next_unsent(self) -> str:

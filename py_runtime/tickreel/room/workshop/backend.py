@@ -28,7 +28,7 @@ from tickreel.script.graph.titles import title_of
 from tickreel.sim.authored import Invalid
 from tickreel.sim.simulation import Program
 
-Answer = m.Reply | tuple[m.FileReply, bytes]
+Answer = m.WorkshopReply | tuple[m.FileReply, bytes]
 
 
 class WorkshopBackend:
@@ -41,7 +41,9 @@ class WorkshopBackend:
         self._opened: WorldEditor | None = None
         self._playing: Playtest | None = None
 
-    def answer(self, order: m.Order, data: bytes = b"") -> list[tuple[m.Reply, bytes]]:
+    def answer(
+        self, order: m.WorkshopRequest, data: bytes = b""
+    ) -> list[tuple[m.WorkshopReply, bytes]]:
         try:
             answers = list(self._carry_out(order, data))
         except TickreelError as error:
@@ -60,7 +62,7 @@ class WorkshopBackend:
             raise UsageError("Nothing is being played.")
         return self._playing
 
-    def _carry_out(self, order: m.Order, data: bytes) -> Iterator[Answer]:
+    def _carry_out(self, order: m.WorkshopRequest, data: bytes) -> Iterator[Answer]:
         match order:
             case m.OpenWorld():
                 self._opened = _open(order.sample, data)
@@ -86,11 +88,11 @@ class WorkshopBackend:
             case _:
                 yield self._play(order, data)
 
-    def _fill(self, order: m.FormOrder) -> list[Answer]:
+    def _fill(self, order: m.FormRequest) -> list[Answer]:
         bench, id = self._bench, order.id
         bench.require(id)
         graph = (order.form.behavior and order.form.behavior.graph) or {}
-        checked = m.Checked(titles=_titles_of(graph), idle=_idle_in(graph))
+        checked = m.FormCheck(titles=_titles_of(graph), idle=_idle_in(graph))
         more: list[Answer] = []
         try:
             filling = Filling(bench.data, bench.saved.world, id, order.form)
@@ -108,7 +110,7 @@ class WorkshopBackend:
             checked.revision = behavior.revision
         return [checked, *more]
 
-    def _edit(self, order: m.EditOrder) -> m.Saved:
+    def _edit(self, order: m.EditRequest) -> m.SavedWorld:
         bench = self._bench
         match order:
             case m.AddObject():
@@ -123,7 +125,7 @@ class WorkshopBackend:
                 bench.redo()
         return bench.summary()
 
-    def _play(self, order: m.PlayOrder, data: bytes) -> Answer:
+    def _play(self, order: m.PlayRequest, data: bytes) -> Answer:
         match order:
             case m.StartPlay():
                 return self._begin(self._start_from(data), None)
@@ -153,7 +155,7 @@ class WorkshopBackend:
             start = Start.in_reel(path, [Room, Garden])
         return start._replace(program=saved.program, config=saved.config)
 
-    def _begin(self, start: Start, traveler: str | None) -> m.Playing:
+    def _begin(self, start: Start, traveler: str | None) -> m.PlayStart:
         playtest = Playtest(start, self._feed, traveler)
         if self._playing is not None:
             self._playing.finish()

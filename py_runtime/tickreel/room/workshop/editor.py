@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tickreel.errors import UsageError
 from tickreel.room.workshop import links
-from tickreel.room.workshop.messages import ObjectBrief, PlaceBrief, Saved
+from tickreel.room.workshop.messages import ObjectBrief, PlaceBrief, SavedWorld
 from tickreel.room.workshop.offer import NEW_OBJECTS
 from tickreel.room.workshop.revision import Data, Revision
 from tickreel.room.world.format import Cell, Platform, SlidingGate, WorldObject
@@ -87,13 +87,13 @@ class WorldEditor:
     def redo(self) -> None:
         self._turn(self._undone, self._done)
 
-    def summary(self, added: str | None = None) -> Saved:
+    def summary(self, added: str | None = None) -> SavedWorld:
         world = self.saved.world
         places = [
             PlaceBrief(id, as_title(world.place_name(id)), world.aspect_of(id), place.spawn)
             for id, place in world.places.items()
         ]
-        return Saved(
+        return SavedWorld(
             name=world.file.name,
             revision=world.revision,
             entry=world.entry,

@@ -1,6 +1,6 @@
-"""What the workshop's page and Python say to each other. Its types are generated from these.
+"""The messages between the workshop's page and Python. See `tickreel.messages` for the rules.
 
-Each order is answered by the messages that its docstring names, or else by one `Refusal`, after
+Each request gets the replies that its docstring names, or else one `Refusal`, after
 which nothing has changed. Bytes travel beside a message.
 """
 
@@ -9,6 +9,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from tickreel.film.feed import FeedFrame
+from tickreel.messages import Message
 from tickreel.room.outfit import Ack, Named, Outfit
 
 BehaviorKind = Literal[
@@ -45,108 +46,104 @@ class ObjectForm(Struct):
     behavior: BehaviorForm | None
 
 
-class _Tagged(Struct, tag_field="kind", tag=True):
-    pass
-
-
-class OpenWorld(_Tagged):
-    """A sample, or else the file in the bytes. Gives `FormChoices` and `Saved`."""
+class OpenWorld(Message):
+    """A sample, or else the file in the bytes. Gives `FormChoices` and `SavedWorld`."""
 
     sample: str | None = None
 
 
-class AskPlace(_Tagged):
+class AskPlace(Message):
     """Gives a whole `FeedFrame` of the saved world."""
 
     place: str
 
 
-class AskAsset(_Tagged):
+class AskAsset(Message):
     """Gives a `FileReply` of what a frame names."""
 
     name: str
 
 
-class AskWorldFile(_Tagged):
+class AskWorldFile(Message):
     """Gives a `FileReply` of the saved world."""
 
 
-class AskObject(_Tagged):
+class AskObject(Message):
     """Gives `ObjectView`."""
 
     id: str
 
 
-class CheckForm(_Tagged):
-    """Looks at the form alone, quickly enough for each pause in typing. Gives `Checked`."""
+class CheckForm(Message):
+    """Looks at the form alone, quickly enough for each pause in typing. Gives `FormCheck`."""
 
     id: str
     form: ObjectForm
 
 
-class PreviewForm(_Tagged):
-    """Checks the whole world, and runs no hook. Gives `Checked`, and if sound a `FeedFrame`."""
+class PreviewForm(Message):
+    """Checks the whole world, and runs no hook. Gives `FormCheck`, and if sound a `FeedFrame`."""
 
     id: str
     form: ObjectForm
 
 
-class SaveForm(_Tagged):
-    """Gives `Checked`, and if that is sound `Saved`."""
+class SaveForm(Message):
+    """Gives `FormCheck`, and if that is sound `SavedWorld`."""
 
     id: str
     form: ObjectForm
 
 
-class AddObject(_Tagged):
-    """Gives `Saved`, as the next four do."""
+class AddObject(Message):
+    """Gives `SavedWorld`, as the next four do."""
 
     object_kind: str
     place: str
     at: tuple[int, int]
 
 
-class MoveObject(_Tagged):
+class MoveObject(Message):
     id: str
     place: str
     at: tuple[int, int]
 
 
-class RemoveObject(_Tagged):
+class RemoveObject(Message):
     id: str
 
 
-class Undo(_Tagged):
+class Undo(Message):
     pass
 
 
-class Redo(_Tagged):
+class Redo(Message):
     pass
 
 
-class StartPlay(_Tagged):
-    """Plays the saved world, from the progress in the bytes if there are any. Gives `Playing`."""
+class StartPlay(Message):
+    """Plays the saved world, from the progress in the bytes if there are any. Gives `PlayStart`."""
 
 
-class Branch(_Tagged):
-    """Plays the worker's open reel from a tick, as `traveler` if it has one so. Gives `Playing`."""
+class Branch(Message):
+    """Plays the open reel from a tick, as `traveler` if it has that one. Gives `PlayStart`."""
 
     tick: int
     traveler: str | None = None
 
 
-class Step(_Tagged):
-    """The intents, without `traveler`, go into the first of the ticks. Gives `Stepped`."""
+class Step(Message):
+    """The intents, without `traveler`, go into the first of the ticks. Gives `StepResult`."""
 
     intents: list[dict[str, Any]]
     ticks: int = 1
 
 
-class AskProgress(_Tagged):
+class AskProgress(Message):
     """Gives a `FileReply` for `StartPlay`. Play goes on."""
 
 
-class StopPlay(_Tagged):
+class StopPlay(Message):
     """Gives a `FileReply` of the sealed reel."""
 
 
@@ -167,7 +164,7 @@ class NodeKind(Struct):
     start: dict[str, Any]
 
 
-class FormChoices(_Tagged):
+class FormChoices(Message):
     """All that can be chosen. `finishes` has CSS colours, and `comparisons` their signs."""
 
     recipes: list[Recipe]
@@ -198,7 +195,7 @@ class ObjectBrief(Named):
     route: list[tuple[float, float]]
 
 
-class Saved(_Tagged):
+class SavedWorld(Message):
     """`undo` and `redo` name what they would take back or do again. `added` is a new object."""
 
     name: str
@@ -221,7 +218,7 @@ class LinkChoice(Struct):
     behaviors: list[BehaviorKind]
 
 
-class ObjectView(_Tagged):
+class ObjectView(Message):
     id: str
     form: ObjectForm
     links: list[LinkChoice]
@@ -238,7 +235,7 @@ class FormError(Struct):
     memory: str | None = None
 
 
-class Checked(_Tagged):
+class FormCheck(Message):
     """`revision` is that of a sound script or graph, as a host reports it too.
 
     `titles` say what a graph's nodes do, and no event leads to its `idle` ones.
@@ -250,11 +247,11 @@ class Checked(_Tagged):
     idle: list[str] = []
 
 
-class FileReply(_Tagged):
+class FileReply(Message):
     name: str
 
 
-class Playing(_Tagged):
+class PlayStart(Message):
     """New actions count on from `seq`. The page sends a `Step` for each 1 / `rate` seconds."""
 
     traveler: str
@@ -272,22 +269,37 @@ class Remark(Struct):
     text: str
 
 
-class Stepped(_Tagged):
+class StepResult(Message):
     tick: int
     news: list[Ack | FeedFrame | Outfit]
     remarks: list[Remark]
 
 
-class Refusal(_Tagged):
+class Refusal(Message):
     text: str
 
 
-EditOrder = AddObject | MoveObject | RemoveObject | Undo | Redo
-FormOrder = CheckForm | PreviewForm | SaveForm
-PlayOrder = StartPlay | Branch | Step | AskProgress | StopPlay
-Order = (
-    OpenWorld | AskPlace | AskAsset | AskWorldFile | AskObject | EditOrder | FormOrder | PlayOrder
+EditRequest = AddObject | MoveObject | RemoveObject | Undo | Redo
+FormRequest = CheckForm | PreviewForm | SaveForm
+PlayRequest = StartPlay | Branch | Step | AskProgress | StopPlay
+WorkshopRequest = (
+    OpenWorld
+    | AskPlace
+    | AskAsset
+    | AskWorldFile
+    | AskObject
+    | EditRequest
+    | FormRequest
+    | PlayRequest
 )
-Reply = (
-    FormChoices | Saved | FeedFrame | ObjectView | Checked | FileReply | Playing | Stepped | Refusal
+WorkshopReply = (
+    FormChoices
+    | SavedWorld
+    | FeedFrame
+    | ObjectView
+    | FormCheck
+    | FileReply
+    | PlayStart
+    | StepResult
+    | Refusal
 )

@@ -17,7 +17,7 @@ from tickreel.replay.seeking import Seeker
 from tickreel.room import Receipt, Room
 from tickreel.room.outfit import Ack, Outfit
 from tickreel.room.setup import ECHO, echo
-from tickreel.room.workshop.messages import Playing, Remark, Stepped
+from tickreel.room.workshop.messages import PlayStart, Remark, StepResult
 from tickreel.sim.simulation import Program
 
 MOST_TICKS_A_STEP = 30
@@ -80,12 +80,12 @@ class Playtest:
         self._run.ask_again()
         self._join()
 
-    def welcome(self) -> Playing:
+    def welcome(self) -> PlayStart:
         traveler, room = self._traveler, self._room
         seq = room.outfit(traveler).seq
-        return Playing(traveler, room.present[traveler], room.world.file.name, seq, self._rate)
+        return PlayStart(traveler, room.present[traveler], room.world.file.name, seq, self._rate)
 
-    def step(self, intents: list[dict[str, Any]], ticks: int) -> Stepped:
+    def step(self, intents: list[dict[str, Any]], ticks: int) -> StepResult:
         asked = [{**intent, "traveler": self._traveler} for intent in intents]
         asked = [intent for intent in asked if intent.get("kind") not in ("join", "leave")]
         answered = zip(asked, self._tick(asked), strict=True)
@@ -93,7 +93,7 @@ class Playtest:
         for _ in range(min(ticks, MOST_TICKS_A_STEP) - 1):
             self._tick([])
         remarks, self._remarks = self._remarks, []
-        return Stepped(self._run.tick, [*acks, *self._sights()], remarks)
+        return StepResult(self._run.tick, [*acks, *self._sights()], remarks)
 
     def reel_so_far(self) -> bytes:
         self._run.flush()
