@@ -5,7 +5,6 @@ import contextlib
 import io
 import linecache
 import pprint
-from collections.abc import Callable
 from typing import Any
 
 from tickreel.backend.expressions import FIELD_READER, DottedFields, read_field
@@ -27,10 +26,9 @@ _WIDTH = 46  # what fits in the panel
 class Console:
     """Names that the user defines stay. `sim` and `state` are made anew when the playhead moves."""
 
-    def __init__(self, reel: ReelFile, program: Program | None, beat: Callable[[], None]) -> None:
+    def __init__(self, reel: ReelFile, program: Program | None) -> None:
         self._reel = reel
         self._program = program
-        self._beat = beat
         self._tick: int | None = None
         self._engine: Engine | None = None
         self._entries = 0
@@ -63,7 +61,7 @@ class Console:
             print("The program is missing, so sim is None; state is None unless it is stored.")
         else:
             # A new seeker each time, because the user may have changed the last one's simulation.
-            cursor = Seeker(self._reel, self._program, self._beat).seek_anyway(tick)
+            cursor = Seeker(self._reel, self._program).seek_anyway(tick)
             state, self._engine = cursor.playback.state(), cursor.engine
             if cursor.mismatch is not None:
                 print(f"The program stops matching the reel at tick {cursor.mismatch.tick:,}.")

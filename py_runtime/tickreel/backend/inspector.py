@@ -3,7 +3,7 @@
 import contextlib
 from typing import Any
 
-from tickreel.backend.messages import AskState, Post, StateView, heartbeat
+from tickreel.backend.messages import AskState, Post, StateView
 from tickreel.backend.panels import panel_views
 from tickreel.backend.tree import MAX_MATCHES, MAX_ROWS, matching_rows, tree_rows
 from tickreel.drawing.mutation_guard import MutationGuard
@@ -28,7 +28,6 @@ class Inspector:
         self._reel = reel
         self._program = program
         self._post = post
-        self._beat = heartbeat(post)
         self._stored = StoredStates(reel)
         self._seeker: Seeker | None = None
         self._inspected = False
@@ -93,7 +92,6 @@ class Inspector:
                 self._inspected = True
                 camera.follow(cursor.engine)
             cursor.advance()
-            self._beat()
             if cursor.engine is not None:
                 camera.shoot(has_matched=cursor.is_sound)
         camera.send(complete=True)
@@ -119,7 +117,7 @@ class Inspector:
     def _seek(self, tick: int, *, onward: bool = False, via: Waypoint | None = None) -> Cursor:
         assert self._program is not None
         if self._seeker is None:
-            self._seeker = Seeker(self._reel, self._program, self._beat)
+            self._seeker = Seeker(self._reel, self._program)
         if via is not None and self._seeker.gains_by(via.tick, tick):
             self._seeker.go_on_from(checkpoint_in(via))
         cursor = self._seeker.seek_anyway(tick, onward=onward)

@@ -1,7 +1,5 @@
 """Finds the tick that last wrote a field, going back one stored state at a time."""
 
-from collections.abc import Callable
-
 from tickreel.backend.expressions import opened
 from tickreel.backend.messages import AskLastChange, LastChange
 from tickreel.backend.tree import steps_at
@@ -13,12 +11,10 @@ from tickreel.sim.simulation import REMOVED, Program, can_restore
 from tickreel.sim.values import decode, encode
 
 
-def last_change(
-    ask: AskLastChange, reel: ReelFile, program: Program | None, beat: Callable[[], None]
-) -> LastChange:
+def last_change(ask: AskLastChange, reel: ReelFile, program: Program | None) -> LastChange:
     if program is None:
         return LastChange(None, "Finding a change takes the program; add it first.")
-    seeker, steps, first = Seeker(reel, program, beat), steps_at(ask.address), reel.baseline.tick
+    seeker, steps, first = Seeker(reel, program), steps_at(ask.address), reel.baseline.tick
     stored = reel.stored_ticks() if can_restore(program) else []
     end = ask.before - 1
     for start in sorted({first, *stored}, reverse=True):

@@ -1,6 +1,5 @@
 """The messages between the studio's page and Python. See `tickreel.messages` for the rules."""
 
-import time
 from collections.abc import Callable
 from typing import Literal
 
@@ -15,8 +14,6 @@ from tickreel.reports.comparison import Outcome
 from tickreel.reports.facts import Fact, FieldView
 from tickreel.reports.report import Reason, Status, Verdict
 from tickreel.reports.takes import TakeView
-
-PULSE_SECONDS = 0.15
 
 
 class AskVerdict(Message):
@@ -212,29 +209,3 @@ StudioReply = (
     | ConsoleOutput
 )
 Post = Callable[[StudioReply, bytes], None]
-
-
-class Pulse:
-    """Says when it is time for the next sign of life."""
-
-    def __init__(self, seconds: float = PULSE_SECONDS) -> None:
-        self._seconds = seconds
-        self._next = time.monotonic() + seconds
-
-    def due(self) -> bool:
-        now = time.monotonic()
-        if now < self._next:
-            return False
-        self._next = now + self._seconds
-        return True
-
-
-def heartbeat(post: Post) -> Callable[[], None]:
-    """A function to call often during long work. It tells the page that Python is alive."""
-    pulse = Pulse()
-
-    def beat() -> None:
-        if pulse.due():
-            post(Progress("seeking", 0), b"")
-
-    return beat

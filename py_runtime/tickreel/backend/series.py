@@ -2,15 +2,12 @@
 
 from collections.abc import Iterable
 
-from tickreel.backend.messages import Post, SeriesView, TakeVerdict, heartbeat
-from tickreel.reel.reader import Record
+from tickreel.backend.messages import Post, SeriesView, TakeVerdict
 from tickreel.reel.series.layout import Layout
-from tickreel.reel.ticks import RecordedTick
 from tickreel.replay.verification import Observer, observe
 from tickreel.reports.report import Report
 from tickreel.reports.series_report import in_brief, series_report
 from tickreel.reports.takes import joins_summary, take_views
-from tickreel.sim.engine import Engine
 from tickreel.sim.simulation import Program
 
 
@@ -29,21 +26,7 @@ def check_series(
     reports = []
     for take in layout.takes:
         if take.slice is not None:
-            report = observe(take.slice, programs, _Beating(post), any_revision=any_revision)
+            report = observe(take.slice, programs, Observer(), any_revision=any_revision)
             reports.append(report)
             post(TakeVerdict(take.number, report.verdict), b"")
     return series_report(layout, reports)
-
-
-class _Beating(Observer):
-    def __init__(self, post: Post) -> None:
-        self._beat = heartbeat(post)
-
-    def read(self, record: Record | RecordedTick) -> None:
-        self._beat()
-
-    def leading_in(self) -> None:
-        self._beat()
-
-    def stepped(self, engine: Engine, report: Report) -> None:
-        self._beat()

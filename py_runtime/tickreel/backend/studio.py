@@ -19,11 +19,11 @@ from tickreel.backend.messages import (
     ComparisonView,
     Download,
     Post,
+    Progress,
     StudioRequest,
-    heartbeat,
 )
 from tickreel.backend.series import check_series
-from tickreel.backend.verdict import Rechecking, conclusion, screen
+from tickreel.backend.verdict import conclusion, screen
 from tickreel.backend.watches import send_curve
 from tickreel.errors import ProgramMissing, TickreelError, Unsupported
 from tickreel.programs.finding import find_program
@@ -32,10 +32,11 @@ from tickreel.reel.series.layout import lay_out
 from tickreel.replay.compare import Comparison
 from tickreel.replay.compare.reels import compare_reels
 from tickreel.replay.playback import Playback
-from tickreel.replay.verification import observe
+from tickreel.replay.verification import Observer, observe
 from tickreel.reports.facts import comparison_facts, field_views
 from tickreel.reports.html_report import html_comparison
 from tickreel.reports.series_report import series_report
+from tickreel.sim.progress import listening
 from tickreel.sim.simulation import Program
 
 
@@ -59,9 +60,12 @@ class StudioBackend:
         self._programs = programs
         self._post = post
         self._any_revision = any_revision
-        self._beat = heartbeat(post)
 
     def answer(self, question: StudioRequest) -> None:
+        with listening(lambda: self._post(Progress("seeking", 0), b"")):
+            self._answer(question)
+
+    def _answer(self, question: StudioRequest) -> None:
         post, any_revision = self._post, self._any_revision
         match question:
             case AskVerdict():
@@ -75,7 +79,7 @@ class StudioBackend:
             case AskCurve():
                 send_curve(question, self._path, self._programs, post, any_revision=any_revision)
             case AskLastChange():
-                post(last_change(question, self._reel, self._program, self._beat), b"")
+                post(last_change(question, self._reel, self._program), b"")
             case AskComparison():
                 post(self._compare(), b"")
             case AskConsole():
@@ -83,7 +87,7 @@ class StudioBackend:
 
     def _verify(self) -> None:
         post = self._post
-        if (layout := lay_out(self._path, self._beat)) is not None:
+        if (layout := lay_out(self._path)) is not None:
             report = check_series(layout, self._programs, post, any_revision=self._any_revision)
             post(conclusion(report), b"")
             return
@@ -104,8 +108,8 @@ class StudioBackend:
         return False
 
     def _report_interruption(self, question: AskInterrupted) -> None:
-        if (layout := lay_out(self._path, self._beat)) is None:
-            report = observe(self._path, _NoPrograms(), Rechecking(self._post))
+        if (layout := lay_out(self._path)) is None:
+            report = observe(self._path, _NoPrograms(), Observer())
         else:
             report = series_report(layout, [])
         report.verdict, report.message = "interrupted", question.message
@@ -116,7 +120,7 @@ class StudioBackend:
     def _compare(self) -> ComparisonView:
         assert self._other is not None
         paths, any_revision = (self._path, self._other), self._any_revision
-        found = compare_reels(*paths, self._programs, any_revision=any_revision, on_step=self._beat)
+        found = compare_reels(*paths, self._programs, any_revision=any_revision)
         divergence = found.divergence
         return ComparisonView(
             verdict=found.verdict,
@@ -150,7 +154,7 @@ class StudioBackend:
 
     @cached_property
     def _console(self) -> Console:
-        return Console(self._reel, self._program, self._beat)
+        return Console(self._reel, self._program)
 
 
 def _download(comparison: Comparison, *, details: bool) -> Download:

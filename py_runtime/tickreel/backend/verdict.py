@@ -10,7 +10,6 @@ from tickreel.backend.messages import (
     Post,
     ProgramStatus,
     Progress,
-    Pulse,
     StretchView,
 )
 from tickreel.backend.outline import Outliner
@@ -26,6 +25,7 @@ from tickreel.reports.facts import field_views, report_facts, summary, traceback
 from tickreel.reports.html_report import html_report
 from tickreel.reports.report import Report
 from tickreel.sim.engine import Engine
+from tickreel.sim.progress import Pulse, listening
 from tickreel.sim.simulation import Program
 
 DRAW_WARNING = (
@@ -41,7 +41,8 @@ def screen(
 ) -> tuple[Report, str | None]:
     """The report, and a warning if there is one. `programs` may be iterated twice."""
     filming = _Filming(post)
-    report = observe(path, programs, filming, any_revision=any_revision)
+    with listening(lambda: post(filming.progress, b"")):
+        report = observe(path, programs, filming, any_revision=any_revision)
     if filming.camera is None:
         return report, None
     filming.camera.send(complete=True)
@@ -49,7 +50,9 @@ def screen(
         return report, None
 
     # Drawing must never decide a verdict, so a replay without it has the last word.
-    undrawn = observe(path, programs, Rechecking(post), any_revision=any_revision)
+    rechecking = _Rechecking()
+    with listening(lambda: post(Progress("rechecking", rechecking.tick), b"")):
+        undrawn = observe(path, programs, rechecking, any_revision=any_revision)
     if filming.draw_changed_state or _course(undrawn) != _course(report):
         return undrawn, DRAW_WARNING
     return report, None
@@ -90,22 +93,11 @@ def _download(report: Report, *, details: bool) -> Download:
     return Download(report.to_json(indent=2) + "\n", html_report([report], details=details))
 
 
-class Rechecking(Observer):
-    def __init__(self, post: Post) -> None:
-        self._post = post
-        self._pulse = Pulse()
-
-    def read(self, record: Record | RecordedTick) -> None:
-        if self._pulse.due():
-            self._post(Progress("rechecking", 0), b"")
-
-    def leading_in(self) -> None:
-        if self._pulse.due():
-            self._post(Progress("rechecking", 0), b"")
+class _Rechecking(Observer):
+    tick = 0
 
     def stepped(self, engine: Engine, report: Report) -> None:
-        if self._pulse.due():
-            self._post(Progress("rechecking", engine.number), b"")
+        self.tick = engine.number
 
 
 class _Filming(Observer):
@@ -114,21 +106,14 @@ class _Filming(Observer):
         self.draw_changed_state = False
         self.draw_may_have_acted = False
         self._post = post
-        self._pulse = Pulse()
         self._film_pulse = Pulse(_FIRST_CHUNK_SECONDS)
         self._outliner = Outliner()
-        self._read_up_to = 0
+        self.progress = Progress("reading", 0)
 
     def read(self, record: Record | RecordedTick) -> None:
         self._outliner.read(record)
         if isinstance(record, RecordedTick):
-            self._read_up_to = record.number
-        if self._pulse.due():
-            self._post(Progress("reading", self._read_up_to), b"")
-
-    def leading_in(self) -> None:
-        if self._pulse.due():
-            self._post(Progress("reading", self._read_up_to), b"")
+            self.progress.tick = record.number
 
     def surveyed(self, reel: ReelFile, found: Survey, report: Report) -> None:
         self._cutting = ChunkLayout.of(reel)
@@ -155,9 +140,8 @@ class _Filming(Observer):
             self._film_pulse = Pulse(_LATER_CHUNK_SECONDS)
         elif is_baseline or self._film_pulse.due():
             self.camera.send(complete=False)
-        if self._pulse.due():
-            checked = report.ticks_checked, report.checkpoints_checked
-            self._post(Progress("checking", engine.number, *checked), b"")
+        checked = report.ticks_checked, report.checkpoints_checked
+        self.progress = Progress("checking", engine.number, *checked)
 
     def _shoot(self, camera: Camera, engine: Engine, *, has_matched: bool) -> None:
         # A draw that changes the state mostly causes a divergence. This catches one that hides it.

@@ -8,16 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from tickreel.backend.expressions import Expression, as_stored, compile_expression
-from tickreel.backend.messages import AskCurve, CurvePart, Post, Pulse, heartbeat
+from tickreel.backend.messages import AskCurve, CurvePart, Post
 from tickreel.backend.tree import steps_at
 from tickreel.errors import UsageError
-from tickreel.reel.reader import Record
-from tickreel.reel.ticks import RecordedTick
 from tickreel.replay.verification import Observer, observe
 from tickreel.reports.report import Report
 from tickreel.sim.changes import value_at
 from tickreel.sim.crashes import crash_type
 from tickreel.sim.engine import Engine
+from tickreel.sim.progress import Pulse
 from tickreel.sim.simulation import REMOVED, Program
 from tickreel.sim.values.text import show, storable
 
@@ -35,7 +34,7 @@ def send_curve(
 ) -> None:
     log = _Log(post)
     try:
-        watcher = _Watcher(_expression_of(ask), ask.as_truth, log, post)
+        watcher = _Watcher(_expression_of(ask), ask.as_truth, log)
         report = observe(path, programs, watcher, any_revision=any_revision)
     except UsageError as error:
         log.send(str(error))
@@ -54,19 +53,12 @@ def _expression_of(ask: AskCurve) -> Expression:
 
 
 class _Watcher(Observer):
-    def __init__(self, expression: Expression, as_truth: bool, log: "_Log", post: Post) -> None:
+    def __init__(self, expression: Expression, as_truth: bool, log: "_Log") -> None:
         self.has_value = False
         self._expression = expression
         self._as_truth = as_truth
         self._log = log
-        self._beat = heartbeat(post)
         self._pulse = Pulse()
-
-    def read(self, record: Record | RecordedTick) -> None:
-        self._beat()
-
-    def leading_in(self) -> None:
-        self._beat()
 
     def stepped(self, engine: Engine, report: Report) -> None:
         tick, is_first = engine.number, self._log.reached is None

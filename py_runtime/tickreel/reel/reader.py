@@ -33,6 +33,7 @@ from tickreel.reel.series.signature import OPENING_SIZE, starts_with_manifest
 from tickreel.reel.slices import Location, Slice
 from tickreel.sim.hashes import HASH_SIZE, Checkpoint, checkpoint_hash
 from tickreel.sim.jobs import Answer
+from tickreel.sim.progress import beat
 from tickreel.sim.values import decode
 from tickreel.sim.values.decoding import MALFORMED, check_limits
 
@@ -136,6 +137,7 @@ class ReelFile:
                 return
             if head.kind not in _DECODERS and not head.kind & OPTIONAL:
                 raise Unsupported("The reel has a kind of frame that needs a newer Tickreel.")
+            beat()
             yield head
             offset = head.end
 

@@ -1,6 +1,6 @@
 """Steps a program through a reel's ticks, and compares what it does with what was recorded."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from tickreel.errors import Damaged, Diverged, OutsideCall, ProgramRefused, Unsupported
@@ -36,7 +36,7 @@ class Playback:
     """A program started from a checkpoint. `engine` is None if it could not be constructed.
 
     It keeps stepping after a mismatch, as best it can, until the program raises. A baseline with a
-    lead-in is reached by running that, with a call of `on_step` for each tick.
+    lead-in is reached by running that.
     """
 
     def __init__(
@@ -44,7 +44,6 @@ class Playback:
         reel: ReelFile,
         program: Program,
         start: Checkpoint,
-        on_step: Callable[[], None] = lambda: None,
     ) -> None:
         self.engine: Engine | None = None
         self.raised: BaseException | None = None
@@ -55,7 +54,7 @@ class Playback:
         if start is reel.baseline and reel.has_lead_in:
             whole = reel.with_lead_in()
             self._build(reel, program, whole.baseline)
-            self._lead_in(whole, start.tick, on_step)
+            self._lead_in(whole, start.tick)
         else:
             self._build(reel, program, start)
 
@@ -78,7 +77,7 @@ class Playback:
                 engine.restore(start)
         except Unsupported as error:
             raise ProgramRefused(blank(str(error))) from error
-        except (Damaged, KeyboardInterrupt):
+        except (Damaged, KeyboardInterrupt, MemoryError):
             raise
         except BaseException as error:
             self.raised = error
@@ -87,7 +86,7 @@ class Playback:
             raise Unsupported("The reel's digests cover changes(); add it to the program again.")
         self.engine = engine
 
-    def _lead_in(self, whole: ReelFile, last: int, on_step: Callable[[], None]) -> None:
+    def _lead_in(self, whole: ReelFile, last: int) -> None:
         mismatch = self.compare(whole.baseline, "baseline")
         for entry in entries_after(whole, whole.baseline.tick):
             if self.engine is None or self.raised is not None or self.engine.number == last:
@@ -95,7 +94,6 @@ class Playback:
             if isinstance(entry, RecordedTick):
                 found = self.advance(entry)
                 mismatch = mismatch or found
-                on_step()
         self._lead_in_mismatch = mismatch
 
     def checkpoint(self) -> Checkpoint | None:
@@ -108,7 +106,7 @@ class Playback:
             return None
         try:
             return self.engine.state()
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, MemoryError):
             raise
         except BaseException as error:
             self.raised = error
@@ -239,6 +237,8 @@ class Playback:
 
     def _raised_at(self, tick: int, reason: Reason, where: str) -> Mismatch:
         assert self.raised is not None
+        if isinstance(self.raised, MemoryError):
+            raise self.raised  # it tells of this machine, and not of the program's rules
         if isinstance(self.raised, OutsideCall):
             return Mismatch(tick, "outside", f"the program {self.raised.problem}", self.raised)
         return Mismatch(tick, reason, f"{where} raises {crash_type(self.raised)}", self.raised)

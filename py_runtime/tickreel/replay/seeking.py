@@ -3,7 +3,7 @@
 import bisect
 import os
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
 from tickreel.errors import Damaged, Diverged, RestoreWarning
@@ -28,7 +28,6 @@ class Cursor:
         reel: ReelFile,
         program: Program,
         start: int | Checkpoint,
-        on_step: Callable[[], None] = lambda: None,
     ) -> None:
         """`start` is the tick of a stored state, or a checkpoint that the reel does not hold."""
         if isinstance(start, Checkpoint):
@@ -37,7 +36,7 @@ class Cursor:
             checkpoint = reel.baseline if start == reel.baseline.tick else reel.stored_state(start)
             self._entries = entries_after(reel, start)
         self.start = self.tick = checkpoint.tick
-        self.playback = Playback(reel, program, checkpoint, on_step)
+        self.playback = Playback(reel, program, checkpoint)
         self.mismatch = self.playback.compare(checkpoint, "baseline")
         self._next = next(self._entries, None)
 
@@ -70,13 +69,10 @@ class Cursor:
 class Seeker:
     """Keeps one cursor, so that moving forward costs only the ticks in between."""
 
-    def __init__(
-        self, reel: ReelFile, program: Program, on_step: Callable[[], None] = lambda: None
-    ) -> None:
+    def __init__(self, reel: ReelFile, program: Program) -> None:
         self.restore_is_incomplete = False
         self._reel = reel
         self._program = program
-        self._on_step = on_step
         self._cursor: Cursor | None = None
         self._failures: dict[int, Mismatch] = {}  # by the tick that the cursor started from
         self._scout: Seeker | None = None
@@ -110,7 +106,7 @@ class Seeker:
         if ahead == tick or ahead in self._looked_at:
             return
         # It has a cursor of its own, so that going forward tick by tick stays cheap.
-        scout = self._scout = self._scout or Seeker(self._reel, self._program, self._on_step)
+        scout = self._scout = self._scout or Seeker(self._reel, self._program)
         try:
             scout.seek(ahead)
         except Diverged:
@@ -147,7 +143,7 @@ class Seeker:
 
     def go_on_from(self, checkpoint: Checkpoint) -> None:
         """Has the next seek try a checkpoint of a run that matched, before any stored state."""
-        self._cursor = Cursor(self._reel, self._program, checkpoint, self._on_step)
+        self._cursor = Cursor(self._reel, self._program, checkpoint)
 
     def forget_cursor(self) -> None:
         """Has the next seek start from a stored state."""
@@ -184,11 +180,10 @@ class Seeker:
         cursor = self._cursor
         reusable = cursor is not None and cursor.start == start and cursor.tick <= tick
         if cursor is None or not reusable or not (past_mismatch or cursor.is_sound):
-            cursor = Cursor(self._reel, self._program, start, self._on_step)
+            cursor = Cursor(self._reel, self._program, start)
         self._cursor = None  # an interrupted step leaves a cursor in no known state
         while cursor.tick < tick and cursor.engine and (past_mismatch or not cursor.mismatch):
             cursor.advance()
-            self._on_step()
         self._cursor = cursor
         return cursor
 

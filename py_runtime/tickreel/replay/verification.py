@@ -46,9 +46,6 @@ class Observer:
     def surveyed(self, reel: ReelFile, found: Survey, report: Report) -> None:
         """The file is sound. The program has not been looked for yet."""
 
-    def leading_in(self) -> None:
-        """The program has run one more tick on its way to the baseline."""
-
     def stepped(self, engine: Engine, report: Report) -> None:
         """The program stands at the baseline or after a tick, whether or not it matched.
 
@@ -157,7 +154,7 @@ class _Verification:
         if reel.header.source is not None and (source := fingerprint(program)) is not None:
             report.program.same_source = source == reel.header.source
         self._causes = Causes(reel.header, found.dependencies, program, report)
-        self._playback = Playback(reel, program, reel.baseline, observer.leading_in)
+        self._playback = Playback(reel, program, reel.baseline)
         self._only_state: bytes | None = None
 
     def run(self) -> None:
@@ -171,8 +168,6 @@ class _Verification:
             verdict, message = self._verdict_of_match()
             _conclude(report, verdict, message + self._unwatched_changes())
             self._try_unfinished()
-        elif isinstance(mismatch.error, MemoryError):
-            raise mismatch.error  # it tells of this machine, and not of the program's rules
         else:
             self._explain(mismatch, entries)
         if engine is not None:
@@ -227,7 +222,7 @@ class _Verification:
         engine = self._playback.engine
         if self._only_state is None or engine is None or self._playback.state() != self._only_state:
             return ""
-        first = Playback(self._reel, self._program, self._reel.baseline, self._observer.leading_in)
+        first = Playback(self._reel, self._program, self._reel.baseline)
         changed = differing_attributes(engine.sim, first.engine.sim) if first.engine else ()
         names = [f"self.{name}" for name in dict.fromkeys(steps[0] for steps in changed)]
         return (

@@ -14,6 +14,7 @@ from tickreel.outside.random import program_source, seeded
 from tickreel.sim.credentials.masks import Mask
 from tickreel.sim.hashes import Checkpoint, checkpoint_hash, encode_changes, tick_digest
 from tickreel.sim.jobs import Answer, Job, Request, Result, encode_payload, load_payload
+from tickreel.sim.progress import beat
 from tickreel.sim.random import derive_random, derive_seed
 from tickreel.sim.simulation import Program
 from tickreel.sim.tick import Cancel, Effect, Mark, Tick
@@ -103,6 +104,7 @@ class Engine:
 
     def step(self, inputs: list[Any], results: Sequence[Result], dt: float | None) -> Any:
         """Runs the next tick and returns what the program's `step` returned."""
+        beat()
         number = self.number + 1
         effects: list[Effect] = []
         tick = Tick(self, number, self._dt if dt is None else dt, inputs, [*results], effects)

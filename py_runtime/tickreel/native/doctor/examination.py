@@ -43,6 +43,7 @@ from tickreel.native.process import cause_of_death
 from tickreel.replay.verification import Observer, observe
 from tickreel.reports.report import Report
 from tickreel.sim.engine import Engine
+from tickreel.sim.progress import listening
 from tickreel.sim.simulation import can_restore
 
 # A world with changes() may be too big to snapshot on every tick.
@@ -238,9 +239,6 @@ class _Beating(Observer):
     def read(self, record: object) -> None:
         beat(LOADING)
 
-    def leading_in(self) -> None:
-        beat(LOADING)
-
     def stepped(self, engine: Engine, report: Report) -> None:
         self.engine = engine
         beat(engine.number + 1)
@@ -249,7 +247,10 @@ class _Beating(Observer):
 def _verify(case: Case) -> tuple[Report, int]:
     """Also gives the size of the last state, if the program got that far."""
     observer = _Beating()
-    report = observe(case.path, [case.program()], observer, any_revision=case.any_revision)
+    with listening(
+        lambda: beat(LOADING if observer.engine is None else observer.engine.number + 1)
+    ):
+        report = observe(case.path, [case.program()], observer, any_revision=case.any_revision)
     if observer.engine is None or not observer.engine.knows_state:
         return report, 0
     return report, len(observer.engine.state())

@@ -13,20 +13,19 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from tickreel.backend.messages import Pulse
 from tickreel.errors import ProgramWarning, UsageError
 from tickreel.native.process import cause_of_death, end_child, print_to_stderr, start_child
 from tickreel.native.program_warnings import route_warnings
 from tickreel.native.verify.pool import POLL_SECONDS, VerifyOptions, empty_folder, unread
 from tickreel.programs.loading import load_programs
-from tickreel.reel.reader import Record, ReelFile
+from tickreel.reel.reader import ReelFile
 from tickreel.reel.slices import Slice
 from tickreel.reel.survey import Survey
-from tickreel.reel.ticks import RecordedTick
 from tickreel.replay.divergence_scan import fill_unchecked
 from tickreel.replay.verification import Observer, observe, opening_of_incomplete
 from tickreel.reports.report import CrashFacts, Report
 from tickreel.sim.engine import Engine
+from tickreel.sim.progress import listening
 
 
 class _Progress(NamedTuple):
@@ -171,22 +170,14 @@ class Processes:
 class _Reporter(Observer):
     def __init__(self, pipe: Connection) -> None:
         self._pipe = pipe
-        self._pulse = Pulse()
-
-    def read(self, record: Record | RecordedTick) -> None:
-        self.leading_in()
-
-    def leading_in(self) -> None:
-        if self._pulse.due():
-            self._pipe.send(_Progress())
+        self.progress = _Progress()
 
     def surveyed(self, reel: ReelFile, found: Survey, report: Report) -> None:
         self._pipe.send(_Described(report))
 
     def stepped(self, engine: Engine, report: Report) -> None:
-        if self._pulse.due():
-            ticks_run = engine.number - report.first_tick
-            self._pipe.send(_Progress(ticks_run, report.ticks_checked, report.checkpoints_checked))
+        ticks_run = engine.number - report.first_tick
+        self.progress = _Progress(ticks_run, report.ticks_checked, report.checkpoints_checked)
 
     def diverged(self, report: Report) -> None:
         self._pipe.send(_Diverged(report))
@@ -203,7 +194,9 @@ def _verify(path: Path | Slice, settings: VerifyOptions, pipe: Connection) -> No
         settings.on_start()
     outcome: Report | UsageError
     try:
-        outcome = _report_on(path, settings, _Reporter(pipe))
+        reporter = _Reporter(pipe)
+        with listening(lambda: pipe.send(reporter.progress)):
+            outcome = _report_on(path, settings, reporter)
     except UsageError as error:
         outcome = error
     except KeyboardInterrupt:  # Ctrl+C does not reach this process

@@ -1,7 +1,6 @@
 """Whether a take goes on where the one before it ended, judged by the two reels alone."""
 
 import hashlib
-from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -38,13 +37,12 @@ class Ends(NamedTuple):
     ending: Ending | None
 
 
-def ends_of(take: Slice, beat: Callable[[], None]) -> Ends:
+def ends_of(take: Slice) -> Ends:
     """Decodes only the last frame of each kind. The take's verification checks all the others."""
     with ReelFile(take) as reel:
         latest: dict[int, Head] = {}
         for head in reel.heads(reel.body_offset):
             latest[head.kind] = head
-            beat()
         kinds = Kind.TICKS, Kind.CHECKPOINT, Kind.SEAL
         block, final, seal = (reel.record(latest[k]) if k in latest else None for k in kinds)
     header, baseline = reel.header, reel.baseline

@@ -1,7 +1,6 @@
 """All that can be known of a series without running its program."""
 
 import os
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
@@ -60,8 +59,8 @@ class Layout:
         return [take.slice for take in self.takes if take.slice is not None]
 
 
-def lay_out(path: str | os.PathLike[str], beat: Callable[[], None] = lambda: None) -> Layout | None:
-    """None unless the file is a series. It raises for no content, and calls `beat` often."""
+def lay_out(path: str | os.PathLike[str]) -> Layout | None:
+    """None unless the file is a series. It raises for no content."""
     path = Path(path).absolute()  # a program may go to another folder
     if not opening_of(path).startswith(ZIP_MAGIC):
         return None
@@ -77,7 +76,7 @@ def lay_out(path: str | os.PathLike[str], beat: Callable[[], None] = lambda: Non
         return Layout(path.name, flaws=[_damage(error.problem)])
 
     takes = [
-        Take(number, member, slice, None if slice is None else _ends_if_readable(slice, beat))
+        Take(number, member, slice, None if slice is None else _ends_if_readable(slice))
         for number, (member, slice) in enumerate(zip(manifest.takes, slices, strict=True), start=1)
     ]
     present = [take for take in takes if take.slice is not None]
@@ -85,9 +84,9 @@ def lay_out(path: str | os.PathLike[str], beat: Callable[[], None] = lambda: Non
     return Layout(path.name, manifest.name, takes, joins, _flaws(takes, joins))
 
 
-def _ends_if_readable(take: Slice, beat: Callable[[], None]) -> Ends | None:
+def _ends_if_readable(take: Slice) -> Ends | None:
     try:
-        return ends_of(take, beat)
+        return ends_of(take)
     except (Damaged, Unsupported):
         return None  # its verification says what is wrong
 

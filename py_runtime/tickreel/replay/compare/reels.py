@@ -13,7 +13,7 @@ from tickreel.programs.finding import checked
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.ticks import RecordedTick, ticks_with_checkpoints
 from tickreel.replay.causes import changed_between
-from tickreel.replay.compare.side import OnStep, Side
+from tickreel.replay.compare.side import Side
 from tickreel.reports.comparison import Aspect, Comparison, refused
 from tickreel.reports.fields import divergence_of, request_fields, state_fields
 from tickreel.reports.report import Field
@@ -58,7 +58,6 @@ def compare_reels(
     *,
     any_revision: bool,
     details: bool = True,
-    on_step: OnStep = lambda: None,
 ) -> Comparison:
     names = _names(first, second)
     with contextlib.ExitStack() as stack:
@@ -66,11 +65,11 @@ def compare_reels(
         for name, path in zip(names, (first, second), strict=True):
             try:
                 reel = stack.enter_context(ReelFile(path))
-                sides.append(Side(reel, programs, any_revision, on_step))
+                sides.append(Side(reel, programs, any_revision))
             except (Damaged, Unsupported) as error:
                 return refused(names, name, error)
         try:
-            return _Comparer(sides[0], sides[1], Comparison(sides=names), on_step).run(details)
+            return _Comparer(sides[0], sides[1], Comparison(sides=names)).run(details)
         except (Damaged, Unsupported) as error:
             return refused(names, " or ".join(names), error)
 
@@ -95,11 +94,10 @@ def _names(first: Path, second: Path) -> tuple[str, str]:
 
 
 class _Comparer:
-    def __init__(self, first: Side, second: Side, result: Comparison, on_step: OnStep) -> None:
+    def __init__(self, first: Side, second: Side, result: Comparison) -> None:
         self._first, self._second = first, second
         self._result = result
         self._firsts = result.firsts
-        self._on_step = on_step
         self._fields: list[Field] = []
         self._same_digests = first.reel.header.digests == second.reel.header.digests
         self._whole_states = self._same_digests and first.reel.header.digests == "state"
@@ -115,7 +113,6 @@ class _Comparer:
             if one_checkpoint is not None and other_checkpoint is not None:
                 self._compare_checkpoints(one_checkpoint, other_checkpoint)
             result.ticks_compared += one.crash is None and other.crash is None
-            self._on_step()
         self._compare_lengths()
         if self._firsts:
             self._describe_difference(details)

@@ -1,6 +1,6 @@
 """One of two reels that are compared."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from tickreel.errors import Diverged, Unsupported, UsageError
 from tickreel.programs.finding import find_program
@@ -11,19 +11,14 @@ from tickreel.reel.ticks import RecordedTick
 from tickreel.replay.seeking import Seeker
 from tickreel.sim.simulation import Program
 
-OnStep = Callable[[], None]
-
 
 class Side:
-    def __init__(
-        self, reel: ReelFile, programs: Iterable[Program], any_revision: bool, on_step: OnStep
-    ) -> None:
+    def __init__(self, reel: ReelFile, programs: Iterable[Program], any_revision: bool) -> None:
         self.reel = reel
-        self.found = survey(reel, lambda _: on_step())
+        self.found = survey(reel)
         self._stored = StoredStates(reel)
         self._programs = programs
         self._any_revision = any_revision
-        self._on_step = on_step
 
     def dt_of(self, tick: RecordedTick) -> float:
         return 1 / self.reel.header.rate if tick.dt is None else tick.dt
@@ -42,6 +37,6 @@ class Side:
             program = find_program(
                 self.reel.header, self._programs, any_revision=self._any_revision
             )
-            return Seeker(self.reel, program, self._on_step).covered_state(tick)
+            return Seeker(self.reel, program).covered_state(tick)
         except (Diverged, Unsupported, UsageError):
             return None

@@ -1,0 +1,42 @@
+"""Signs of life during long work, for whoever would otherwise take it for stuck."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+PULSE_SECONDS = 0.15
+
+_listener: ContextVar[Callable[[], None] | None] = ContextVar("tickreel.progress", default=None)
+
+
+class Pulse:
+    """A clock that says when something is due again."""
+
+    def __init__(self, seconds: float = PULSE_SECONDS) -> None:
+        self._seconds = seconds
+        self._next = time.monotonic() + seconds
+
+    def due(self) -> bool:
+        now = time.monotonic()
+        if now < self._next:
+            return False
+        self._next = now + self._seconds
+        return True
+
+
+def beat() -> None:
+    """Says that the work has moved on. Every tick does this, and every frame that is read."""
+    if (listener := _listener.get()) is not None:
+        listener()
+
+
+@contextmanager
+def listening(callback: Callable[[], None], seconds: float = PULSE_SECONDS) -> Iterator[None]:
+    """Calls back while the block's work moves on, at most once in `seconds`."""
+    pulse = Pulse(seconds)
+    token = _listener.set(lambda: callback() if pulse.due() else None)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
