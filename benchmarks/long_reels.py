@@ -15,6 +15,7 @@ from random import Random
 import standard
 
 import tickreel
+from tickreel.programs.classes import describe
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.ticks import RecordedTick, entries_after
 from tickreel.replay.verification import Observer, observe
@@ -70,7 +71,9 @@ class Baseline(Observer):
     def __init__(self, reel):
         self.seconds = 0
         header = reel.header
-        self._engine = Engine(Room, config=header.config, seed=reel.seed, rate=header.rate)
+        self._engine = Engine(
+            describe(Room), config=header.config, seed=reel.seed, rate=header.rate
+        )
         self._ticks = (each for each in entries_after(reel, 0) if isinstance(each, RecordedTick))
         self.all_seconds = 0
 

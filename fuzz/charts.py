@@ -12,6 +12,7 @@ from fuzz.target import Target
 from fuzz.trees import as_json, json_mutator
 from tickreel.chart import Adapter, BadBindings, Bindings, Cast, Chart, Now, Operator, Source
 from tickreel.errors import Unsupported
+from tickreel.programs.classes import describe
 from tickreel.room.characters.mind import mind_of
 from tickreel.room.world.format import Combat
 from tickreel.sim.authored import Invalid
@@ -72,7 +73,9 @@ def _check(data: bytes, scratch: Path) -> None:
     again = Chart.load(json.loads(chart.to_json()))
     assert again.fingerprint == chart.fingerprint, "a saved chart is another one"
     try:
-        engines = [Engine(_cast_of(chart), config=encode({}), seed=0, rate=2) for _ in range(2)]
+        engines = [
+            Engine(describe(_cast_of(chart)), config=encode({}), seed=0, rate=2) for _ in range(2)
+        ]
     except BadBindings:
         return
     _run(chart, engines[0], engines[1], Random(zlib.crc32(data)))

@@ -8,6 +8,7 @@ import msgspec
 
 from tickreel.errors import UsageError
 from tickreel.film.feed import Feed
+from tickreel.programs.classes import describe
 from tickreel.room import Room
 from tickreel.sim.engine import Engine
 from tickreel.sim.jobs import Result, check_payload
@@ -19,7 +20,7 @@ _ACTIONS += ["jump", "sit"]
 
 
 def engine_of(program: type[Room], config: dict[str, Any]) -> Engine:
-    return Engine(program, config=encode(config), seed=1, rate=30)
+    return Engine(describe(program), config=encode(config), seed=1, rate=30)
 
 
 def action(chance: Random, seq: int, targets: list[str], items: list[str]) -> dict[str, Any]:

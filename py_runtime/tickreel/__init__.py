@@ -20,6 +20,7 @@ from tickreel.errors import (
     WriteFailed,
 )
 from tickreel.live.run import Run, record
+from tickreel.programs.classes import Simulation
 from tickreel.programs.reads import watch_reads as _watch_reads
 from tickreel.replay.compare import Comparison, compare, compare_programs
 from tickreel.replay.seeking import Replay
@@ -27,8 +28,8 @@ from tickreel.replay.seeking import open as open
 from tickreel.replay.verification import verify
 from tickreel.reports.report import Report
 from tickreel.sim.jobs import Job, Result
-from tickreel.sim.simulation import REMOVED, Simulation
 from tickreel.sim.tick import Tick
+from tickreel.sim.values.removed import REMOVED
 from tickreel.version import __version__
 
 if TYPE_CHECKING:

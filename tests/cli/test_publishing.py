@@ -17,7 +17,7 @@ from tickreel.native.packing.publishing import check_file
 from tickreel.native.packing.site import Additions, write_additions, write_site
 from tickreel.native.packing.wheels import write_wheel
 from tickreel.programs.loading import load_program
-from tickreel.programs.source import fingerprint, fingerprint_of_module
+from tickreel.programs.source import fingerprint_of_module
 from tickreel.reel.reader import ReelFile
 from tickreel.sim import credentials
 
@@ -226,9 +226,9 @@ def test_what_only_a_script_imports_is_left_out_and_keeps_the_fingerprint(case, 
         archive.extractall("installed")
     [main] = Path("installed").resolve().rglob("game.py")
     assert sorted(file.name for file in main.parent.glob("*.py")) == files
-    assert fingerprint_of_module(main.parent, ("game",)) == fingerprint(game)
+    assert fingerprint_of_module(main.parent, ("game",)) == game.fingerprint
     main.write_text(main.read_text() + "\n# edited")
-    assert fingerprint_of_module(main.parent, ("game",)) != fingerprint(game)
+    assert fingerprint_of_module(main.parent, ("game",)) != game.fingerprint
 
 
 @pytest.mark.parametrize("place", ["config", "state"])

@@ -31,7 +31,7 @@ PROGRAM = "--program", "tally.py"
 @pytest.fixture
 def tally(write):
     write("tally.py", SOURCE)
-    return load_program("tally.py")
+    return load_program("tally.py").definition
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from games import Asker, Walker, outcome, record_walk, variant, verify
 import tickreel
 from tickreel import UsageError
 from tickreel.programs.loading import load_program
-from tickreel.programs.source import fingerprint, source_of
+from tickreel.programs.source import fingerprint
 
 GAME = """\
 {imports}
@@ -139,7 +139,7 @@ def test_two_revisions_with_their_own_local_imports(tmp_path, write, package):
         write(f"{folder}/rules.py", f"SPEED = {revision}")
         write(f"{folder}/unused.py", "")
         programs.append(load_program(write(f"{folder}/game.py", game(imports, revision, "SPEED"))))
-        names = {file.name for file in source_of(programs[-1]).files}
+        names = {file.name for file in programs[-1].source.files}
         assert names - {"__init__.py"} == {"game.py", "rules.py"}
 
     for revision, program in enumerate(programs, 1):
@@ -171,7 +171,7 @@ def test_a_revision_keeps_its_own_files_after_another_has_loaded(tmp_path, write
         assert record_walk(tmp_path / f"{revision}.reel", programs[-1])[-1] == 25 * revision
     for revision in (1, 2, 1):
         assert outcome(verify(tmp_path / f"{revision}.reel", *programs)) == "verified"
-    assert source_of(programs[1]).main == tmp_path / "v2/game.py"
+    assert programs[1].source.main == tmp_path / "v2/game.py"
 
 
 def test_a_changed_local_import_changes_the_fingerprint(reel, write):
@@ -204,7 +204,7 @@ def test_an_edit_is_not_hidden_by_cached_bytecode(write, edited):
 def test_modules_and_files_named_like_the_standard_library(write):
     write("town/__init__.py", "")
     write("town/game.py", game())
-    assert load_program("town.game:Game").__module__ == "town.game"
+    assert load_program("town.game:Game").definition.__module__ == "town.game"
     standard = sys.modules["random"]
     assert load_program(write("random.py", game())).revision == "1"
     assert sys.modules["random"] is standard

@@ -74,7 +74,7 @@ def load(top="", start="0", step="0"):
 
 def load_again():
     forget_modules()
-    return load_program("game.py")
+    return load_program("game.py").definition
 
 
 def record(program, path="run.reel", **options):

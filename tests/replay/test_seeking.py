@@ -5,6 +5,7 @@ from forgery import CHECKPOINT, SEAL, TICKS, forged, state_hash
 from games import Grid, Walker, failing_at, record_walk, variant, verify, with_extra
 
 import tickreel
+from tickreel.programs.classes import describe
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.ticks import RecordedTick, Undelivered, entries_after
 from tickreel.replay.seeking import Seeker
@@ -165,7 +166,7 @@ def test_seek_anyway_gives_what_the_program_does_now(reel):
     record_walk(reel)
     program = with_extra(Walker, lambda self, tick: tick.number == 13 and setattr(self, "x", 0))
     with ReelFile(reel) as file:
-        seeker = Seeker(file, program)
+        seeker = Seeker(file, describe(program))
         assert seeker.seek_anyway(12).mismatch is None
         cursor = seeker.seek_anyway(15)
         assert (cursor.tick, cursor.mismatch.tick, cursor.engine.sim.x) == (15, 13, 2)

@@ -27,11 +27,11 @@ def figures(parts):
 
 
 def drawn(run):
-    return figures(paint(Scene(), run.sim))
+    return figures(paint(Scene(), run.sim.draw))
 
 
 def test_walls_and_ledges_rise_and_water_and_pits_sink():
-    parts = paint(Scene(), run_of({}).sim)
+    parts = paint(Scene(), run_of({}).sim.draw)
     grids = [each for part in parts for each in part.backdrops.get("yard", [])]
     [relief] = [grid for grid in grids if grid["solids"]]
     heights = {
@@ -91,10 +91,10 @@ def test_only_moving_bodies_are_drawn_again_and_the_picture_stays_true():
     objects["ferry"] = {"kind": "platform", "at": [5, 3], "path": [[90, 0]], "pause": 0}
     objects["sled"] = {"kind": "crate", "at": [5, 2], "velocity": [3, 0]}
     run, scene = run_of(objects, ["." * 200] * 4), Scene()
-    before = paint(scene, run.sim)
+    before = paint(scene, run.sim.draw)
     for _ in range(60):
         run.step()
-        parts = paint(scene, run.sim)
+        parts = paint(scene, run.sim.draw)
         kept = set(map(id, before))
         fresh, before = figures(part for part in parts if id(part) not in kept), parts
     assert list(fresh) == ["ferry"]

@@ -35,7 +35,7 @@ def run_in_pyodide(folder):
     found = {}
     for path in Path(folder).glob("*/*.tm[xj]"):
         loaded = load(path)
-        painted = paint(Scene(), loaded)[1].backdrops["main"]
+        painted = paint(Scene(), loaded.draw)[1].backdrops["main"]
         stored = msgspec.to_builtins(loaded.backdrop())
         found[str(path.relative_to(folder))] = [stored, len(painted)]
     Path(folder, "survey.json").write_text(json.dumps(found))

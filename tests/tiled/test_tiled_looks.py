@@ -116,6 +116,6 @@ def test_what_is_not_shown_is_said(tmp_path, layer, options, words):
 
 def test_a_map_is_painted_once():
     loaded, scene = load(YARD / "yard.tmx"), Scene()
-    first, second = paint(scene, loaded), paint(scene, loaded)
+    first, second = paint(scene, loaded.draw), paint(scene, loaded.draw)
     assert first[1].backdrops
     assert second[1] is first[1]

@@ -72,7 +72,7 @@ def tmx(folder, body, prolog=""):
 
 
 def strokes(drawer):
-    return [item for part in paint(Scene(), drawer) for item in part.backdrops.get("main", [])]
+    return [item for part in paint(Scene(), drawer.draw) for item in part.backdrops.get("main", [])]
 
 
 def box(item):

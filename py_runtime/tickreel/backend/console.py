@@ -15,7 +15,7 @@ from tickreel.reel.states import StoredStates
 from tickreel.replay.seeking import Replay, Seeker
 from tickreel.sim.crashes import crash_traceback
 from tickreel.sim.engine import Engine
-from tickreel.sim.simulation import Program
+from tickreel.sim.program import Program
 from tickreel.sim.values import encode_for_storage, load
 from tickreel.sim.values.text import storable
 

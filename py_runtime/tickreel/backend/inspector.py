@@ -6,8 +6,8 @@ from typing import Any
 from tickreel.backend.messages import AskState, Post, StateView
 from tickreel.backend.panels import panel_views
 from tickreel.backend.tree import MAX_MATCHES, MAX_ROWS, matching_rows, tree_rows
-from tickreel.drawing.mutation_guard import MutationGuard
-from tickreel.drawing.scene import Figure, Role, Scene, can_draw, paint
+from tickreel.drawing.looking import MutationGuard, picture_of
+from tickreel.drawing.scene import Figure, Role, Scene
 from tickreel.errors import Unsupported, UsageError
 from tickreel.film.camera import Camera
 from tickreel.film.format import ChunkLayout, Waypoint
@@ -17,7 +17,7 @@ from tickreel.reel.states import StoredStates
 from tickreel.replay.seeking import RESTORE_WARNING, Cursor, Seeker
 from tickreel.sim.crashes import crash_traceback, crash_type
 from tickreel.sim.engine import Engine
-from tickreel.sim.simulation import Program
+from tickreel.sim.program import Program
 from tickreel.sim.values import decode
 
 
@@ -131,12 +131,13 @@ class Inspector:
         return cursor
 
     def _inspect(self, engine: Engine, role: Role, name: str, view: StateView) -> None:
-        sim = engine.sim
-        inspect = getattr(sim, "inspect" if role == "actor" else "inspect_thing", None)
-        if not callable(inspect):
+        inspect = engine.program.optional(
+            engine.sim, "inspect" if role == "actor" else "inspect_thing"
+        )
+        if inspect is None:
             return
         self._inspected = True
-        imprint = MutationGuard(sim)
+        guard = MutationGuard(engine)
         figure = _figure_of(engine, role, name)
         try:
             returned = engine.guard.look(inspect, name if figure is None else figure.id)
@@ -144,7 +145,7 @@ class Inspector:
         except (Exception, SystemExit) as error:
             is_away = figure is None and isinstance(error, LookupError | StopIteration)
             view.inspect_problem = None if is_away else crash_traceback(error)
-        if engine.has_been_changed() or not imprint.still_fits():
+        if guard.state_has_changed() or guard.attributes_have_changed():
             self._seeker, self._inspected = None, False
 
     def _last_stored(self, tick: int) -> tuple[int, Any] | None:
@@ -182,9 +183,9 @@ def _why_uncovered(cursor: Cursor) -> str | None:
 
 
 def _figure_of(engine: Engine, role: Role, name: str) -> Figure | None:
-    figure, sim = None, engine.sim
+    figure = None
     with contextlib.suppress(Exception, SystemExit):  # the map says that draw() raises
-        for part in engine.guard.look(paint, Scene(), sim) if can_draw(sim) else ():
+        for part in picture_of(engine, Scene()):
             figure = part.figures.get((role, name), figure)
     return figure
 

@@ -7,15 +7,16 @@ from tickreel.reel.reader import ReelFile
 from tickreel.replay.seeking import Cursor, Seeker
 from tickreel.sim.changes import Steps, child, value_at
 from tickreel.sim.crashes import crash_type
-from tickreel.sim.simulation import REMOVED, Program, can_restore
+from tickreel.sim.program import Program
 from tickreel.sim.values import decode, encode
+from tickreel.sim.values.removed import REMOVED
 
 
 def last_change(ask: AskLastChange, reel: ReelFile, program: Program | None) -> LastChange:
     if program is None:
         return LastChange(None, "Finding a change takes the program; add it first.")
     seeker, steps, first = Seeker(reel, program), steps_at(ask.address), reel.baseline.tick
-    stored = reel.stored_ticks() if can_restore(program) else []
+    stored = reel.stored_ticks() if program.can_restore else []
     end = ask.before - 1
     for start in sorted({first, *stored}, reverse=True):
         if start >= end:
@@ -53,7 +54,7 @@ def _field(cursor: Cursor, steps: Steps) -> bytes | None:
     if cursor.engine is None or cursor.playback.state() is None:
         return None
     # The live objects are followed where that works, since decoding costs more than a tick.
-    field = cursor.engine.guard.look(cursor.engine.sim.snapshot)
+    field = cursor.engine.snapshot()
     for step in steps:
         field = field if field is REMOVED else child(opened(field), step)
     if field is not REMOVED:

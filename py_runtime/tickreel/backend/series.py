@@ -8,7 +8,7 @@ from tickreel.replay.verification import Observer, observe
 from tickreel.reports.report import Report
 from tickreel.reports.series_report import in_brief, series_report
 from tickreel.reports.takes import joins_summary, take_views
-from tickreel.sim.simulation import Program
+from tickreel.sim.program import Program
 
 
 def check_series(

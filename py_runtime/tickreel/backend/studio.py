@@ -36,8 +36,8 @@ from tickreel.replay.verification import Observer, observe
 from tickreel.reports.facts import comparison_facts, field_views
 from tickreel.reports.html_report import html_comparison
 from tickreel.reports.series_report import series_report
+from tickreel.sim.program import Program
 from tickreel.sim.progress import listening
-from tickreel.sim.simulation import Program
 
 
 class StudioBackend:

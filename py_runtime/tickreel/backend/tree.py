@@ -8,10 +8,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tickreel.sim.changes import Steps, child, same
-from tickreel.sim.simulation import REMOVED
 from tickreel.sim.values import decode, encode
 from tickreel.sim.values.nodes import Array, Instance, class_name_of, unwrap
 from tickreel.sim.values.paths import format_path
+from tickreel.sim.values.removed import REMOVED
 from tickreel.sim.values.text import counted, in_order, show
 
 MAX_ROWS = 20_000

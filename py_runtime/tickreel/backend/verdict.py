@@ -13,10 +13,9 @@ from tickreel.backend.messages import (
     StretchView,
 )
 from tickreel.backend.outline import Outliner
-from tickreel.drawing.mutation_guard import MutationGuard
+from tickreel.drawing.looking import MutationGuard
 from tickreel.film.camera import Camera
 from tickreel.film.format import ChunkLayout
-from tickreel.film.waypoints import is_bundled
 from tickreel.reel.reader import Record, ReelFile
 from tickreel.reel.survey import Survey
 from tickreel.reel.ticks import RecordedTick
@@ -25,8 +24,8 @@ from tickreel.reports.facts import field_views, report_facts, summary, traceback
 from tickreel.reports.html_report import html_report
 from tickreel.reports.report import Report
 from tickreel.sim.engine import Engine
+from tickreel.sim.program import Program
 from tickreel.sim.progress import Pulse, listening
-from tickreel.sim.simulation import Program
 
 DRAW_WARNING = (
     "The program's draw() changes the simulation. The verdict comes from a replay without "
@@ -127,7 +126,9 @@ class _Filming(Observer):
         is_baseline = self.camera is None
         if self.camera is None:
             self.camera = Camera(engine, self._cutting, self._post)
-            self._suspects_draw = self.camera.draws and not is_bundled(engine.sim, "draw")
+            self._suspects_draw = self.camera.draws and not engine.program.only_reads(
+                engine.sim, "draw"
+            )
             self.draw_may_have_acted = self._suspects_draw and self._is_unwatched
             is_playable = getattr(type(engine.sim), "playable_in_workshop", False) is True
             self._post(ProgramStatus(self.camera.draws, is_playable), b"")
@@ -146,12 +147,9 @@ class _Filming(Observer):
     def _shoot(self, camera: Camera, engine: Engine, *, has_matched: bool) -> None:
         # A draw that changes the state mostly causes a divergence. This catches one that hides it.
         camera.follow(engine)
-        imprint = (
-            MutationGuard(engine.sim)
-            if self._suspects_draw and not self.draw_changed_state
-            else None
-        )
+        is_watched = self._suspects_draw and not self.draw_changed_state
+        guard = MutationGuard(engine) if is_watched else None
         camera.shoot(has_matched=has_matched)
-        if imprint is not None:
-            self.draw_changed_state = engine.has_been_changed()
-            self.draw_may_have_acted |= self.draw_changed_state or not imprint.still_fits()
+        if guard is not None:
+            self.draw_changed_state = guard.state_has_changed()
+            self.draw_may_have_acted |= self.draw_changed_state or guard.attributes_have_changed()

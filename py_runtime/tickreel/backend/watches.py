@@ -16,8 +16,9 @@ from tickreel.reports.report import Report
 from tickreel.sim.changes import value_at
 from tickreel.sim.crashes import crash_type
 from tickreel.sim.engine import Engine
+from tickreel.sim.program import Program
 from tickreel.sim.progress import Pulse
-from tickreel.sim.simulation import REMOVED, Program
+from tickreel.sim.values.removed import REMOVED
 from tickreel.sim.values.text import show, storable
 
 MAX_CHANGES = 2_000_000
@@ -65,7 +66,7 @@ class _Watcher(Observer):
         if is_first:
             self._log.send(None)  # from here on, silence is the expression's doing
         try:
-            value = self._expression(as_stored(engine.guard.look(engine.sim.snapshot)), tick)
+            value = self._expression(as_stored(engine.snapshot()), tick)
             point = _point_of(bool(value) if self._as_truth else value)
             self.has_value = True
         except NameError as error:

@@ -13,7 +13,7 @@ from tickreel.reel.reader import ReelFile
 from tickreel.reel.series.layout import lay_out
 from tickreel.samples import PROGRAMS
 from tickreel.sim.credentials import blank
-from tickreel.sim.simulation import Program, name_of
+from tickreel.sim.program import Program
 
 
 class SitePrograms:
@@ -84,7 +84,7 @@ def _load_added(name: str, files: list[Path]) -> list[Program]:
             continue  # a wheel may be a large dependency
         os.chdir(file.parent)
         try:
-            found += [each for each in programs_defined_in(file) if name_of(each) == name]
+            found += [each for each in programs_defined_in(file) if each.name == name]
         except TickreelError as error:
             remedies = "add its wheel or file too", "add that file together with the program"
             failure = failure or _not_loaded(file.name, error, *remedies)
@@ -92,7 +92,7 @@ def _load_added(name: str, files: list[Path]) -> list[Program]:
         raise failure
     # A subclass inherits the name, and is the likelier one to be meant.
     found.reverse()
-    return sorted(found, key=lambda each: each.__name__.lower() != name.lower())
+    return sorted(found, key=lambda each: each.definition.__name__.lower() != name.lower())
 
 
 def _python_files(files: list[Path]) -> Iterator[Path]:

@@ -7,7 +7,7 @@ import msgspec
 
 from tickreel.room.workshop.backend import WorkshopBackend
 from tickreel.room.workshop.messages import Refusal, WorkshopReply, WorkshopRequest
-from tickreel.sim.simulation import Program
+from tickreel.sim.program import Program
 
 _REQUESTS: "msgspec.json.Decoder[WorkshopRequest]" = msgspec.json.Decoder(WorkshopRequest)
 

@@ -19,7 +19,7 @@ def load_operator(spec: str | None) -> "type[Room]":
     if spec is None:
         return Room
     with contextlib.chdir(Path.cwd()):
-        operator = load_program(spec)
+        operator = load_program(spec).definition
     if operator is Room or not issubclass(operator, Room):
         raise UsageError(f"{spec} is no operator; it needs a subclass of tickreel.room.Room.")
     return operator

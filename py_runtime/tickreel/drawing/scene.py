@@ -1,6 +1,5 @@
 """What a program's `draw` paints on."""
 
-import inspect
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, get_args
@@ -313,20 +312,11 @@ class Scene:
         self._parts[-1].backdrops.setdefault(self._place, []).append(stroke)
 
 
-def can_draw(sim: object) -> bool:
-    """Whether it has `draw(scene)`. A game's own `draw()`, which takes nothing, does not count."""
-    try:
-        inspect.signature(sim.draw).bind(None)  # type: ignore[attr-defined]
-    except (AttributeError, TypeError, ValueError):
-        return False
-    return True
-
-
-def paint(scene: Scene, sim: Any) -> list[Part]:
-    """Has `sim` draw one tick. A group that was skipped gives the very same parts again."""
+def paint(scene: Scene, draw: Callable[[Scene], object]) -> list[Part]:
+    """Has a program draw one tick. A group that was skipped gives the very same parts again."""
     scene._parts, scene._place = [Part()], DEFAULT_PLACE
     scene._earlier_groups, scene._groups = scene._groups, {}
-    sim.draw(scene)
+    draw(scene)
     return scene._parts
 
 

@@ -10,7 +10,9 @@ from tickreel.live.restoring import require_complete_restore
 from tickreel.live.scheduler import DEFAULT_SCHEDULER
 from tickreel.live.settings import RunSettings
 from tickreel.programs.attributes import module_state
-from tickreel.programs.finding import checked, find_program
+from tickreel.programs.classes import ProgramLike, describe_all
+from tickreel.programs.finding import find_program
+from tickreel.programs.loading import refuse_while_loading
 from tickreel.reel.drafts import check_name, draft_for
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.ticks import check_tick
@@ -18,7 +20,6 @@ from tickreel.replay.playback import require_match
 from tickreel.replay.seeking import Cursor, Seeker
 from tickreel.sim.engine import Engine
 from tickreel.sim.hashes import Checkpoint
-from tickreel.sim.simulation import Program, can_restore, refuse_while_loading
 
 
 def cut(
@@ -27,7 +28,7 @@ def cut(
     start: int | None = None,
     end: int | None = None,
     *,
-    programs: Iterable[Program] = (),
+    programs: Iterable[ProgramLike] = (),
     any_revision: bool = False,
     replace: bool = False,
 ) -> None:
@@ -41,7 +42,7 @@ def cut(
     with open_source(reel) as file, draft_for(target, file.path, replace=replace) as draft:
         source, header = SourceReel(file), file.header
         first, last = _range(source, start, end)
-        program = find_program(header, checked(programs), any_revision=any_revision)
+        program = find_program(header, describe_all(programs), any_revision=any_revision)
         settings = RunSettings(
             program, header.config, file.seed, header.rate, header.checkpoint_every, header.detail
         )
@@ -71,7 +72,7 @@ class _Cutter:
         self._settings = settings
         self._first, self._last = first, last
         self._is_restorable = False
-        self._modules = module_state(settings.program) if can_restore(settings.program) else None
+        self._modules = module_state(settings.program) if settings.program.can_restore else None
 
     def write(self, path: Path) -> None:
         try:
@@ -86,13 +87,13 @@ class _Cutter:
 
     def _write(self, reel: ReelFile, start: Checkpoint, path: Path) -> None:
         def try_restoring() -> None:
-            self._is_restorable = start.tick < self._first and self._restores(retelling.engine)
+            self._is_restorable = start.tick < self._first and self._restores(rerecorder.engine)
 
-        retelling = Rerecorder(
+        rerecorder = Rerecorder(
             reel, start, self._notes, self._settings, self._first, path, DEFAULT_SCHEDULER
         )
-        retelling.run_to(self._last, try_restoring)
-        _seal(retelling)
+        rerecorder.run_to(self._last, try_restoring)
+        _seal(rerecorder)
 
     def _restores(self, running: Engine) -> bool:
         """Whether a restored instance is just like the running one."""
@@ -129,16 +130,16 @@ class _Cutter:
         shorter.replace(path)
 
 
-def _seal(retelling: Rerecorder) -> None:
-    recorder, following = retelling.recorder, retelling.next_tick
+def _seal(rerecorder: Rerecorder) -> None:
+    recorder, following = rerecorder.recorder, rerecorder.next_tick
     try:
-        for answer in retelling.waiting:
+        for answer in rerecorder.waiting:
             recorder.add_answer(answer)
         if following is None or following.crash is None:
             recorder.seal("cut", between_ticks=True)
             return
-        retelling.engine.state()  # the final checkpoint, before the crash spoils the program
-        require_match(retelling.playback.advance(following))
+        rerecorder.engine.state()  # the final checkpoint, before the crash spoils the program
+        require_match(rerecorder.playback.advance(following))
         recorder.seal("crashed", between_ticks=False, crash=following.crash)
     finally:
         recorder.discard()

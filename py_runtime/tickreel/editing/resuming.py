@@ -5,19 +5,18 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from tickreel.editing.rerecorder import Rerecorder, SourceReel, open_source
 from tickreel.live.executors import Executor, check_executors
 from tickreel.live.run import Run
 from tickreel.live.scheduler import DEFAULT_SCHEDULER, Scheduler
 from tickreel.live.settings import RunSettings, checked_settings
-from tickreel.programs.finding import checked, find_program
+from tickreel.programs.classes import ProgramLike, describe_all
+from tickreel.programs.finding import find_program
+from tickreel.programs.loading import refuse_while_loading
 from tickreel.reel.drafts import check_name, draft_for
 from tickreel.reel.records import Detail
 from tickreel.reel.ticks import check_tick
 from tickreel.replay.seeking import Seeker
-from tickreel.sim.simulation import Program, refuse_while_loading
 
 
 def resume(
@@ -25,7 +24,7 @@ def resume(
     out: str | os.PathLike[str],
     at: int | None = None,
     *,
-    programs: Iterable[Program] = (),
+    programs: Iterable[ProgramLike] = (),
     executors: Mapping[str, Executor] | None = None,
     any_revision: bool = False,
     replace: bool = False,
@@ -45,7 +44,7 @@ def resume(
         last = source.found.last_tick if at is None else at
         check_tick(last, source.found.first_tick, source.found.last_tick)
         settings = checked_settings(
-            find_program(header, checked(programs), any_revision=any_revision),
+            find_program(header, describe_all(programs), any_revision=any_revision),
             file.config,
             file.seed,
             header.rate,
@@ -54,35 +53,32 @@ def resume(
         )
         Seeker(file, settings.program).look_ahead(last)
         whole, first = file.with_lead_in(), file.baseline.tick
-        retelling = Rerecorder(
+        rerecorder = Rerecorder(
             whole, whole.baseline, source.notes, settings, first, draft, scheduler
         )
         try:
-            check_executors(executors or {}, retelling.engine.jobs)
-            retelling.run_to(last)
+            check_executors(executors or {}, rerecorder.engine.jobs)
+            rerecorder.run_to(last)
             check_name(target, replace=replace)
-            with retelling.lock:
-                retelling.recorder.writer.flush()
-                retelling.recorder.writer.move_to(target)
+            with rerecorder.lock:
+                rerecorder.recorder.writer.flush()
+                rerecorder.recorder.writer.move_to(target)
         except BaseException:
-            retelling.recorder.discard()
+            rerecorder.recorder.discard()
             raise
-    return _ResumedRun(retelling, settings, executors, scheduler)
+    return _ResumedRun(rerecorder, settings, executors, scheduler)
 
 
 class _ResumedRun(Run[Any]):
     def __init__(
         self,
-        retelling: Rerecorder,
+        rerecorder: Rerecorder,
         settings: RunSettings,
         executors: Mapping[str, Executor] | None,
         scheduler: Scheduler,
     ) -> None:
-        engine = retelling.engine
-        self._take_over(engine, settings, executors, scheduler, retelling.lock)
-        self._recorder = retelling.recorder
-        for answer in retelling.waiting:
-            ready = msgspec.structs.replace(answer, due=engine.number + 1)
-            self._pool.ready[ready.id] = ready
-            self._record_answer(ready)
+        self._set_up(executors, scheduler, rerecorder.lock, rerecorder.recorder)
+        self._go_on_with(rerecorder.engine, settings, rerecorder.waiting)
+        for answer in self._pool.ready.values():
+            self._record_answer(answer)
         self._ask_unanswered()

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from tickreel.drawing.scene import Part, Scene, can_draw, paint
+from tickreel.drawing.looking import picture_of
+from tickreel.drawing.scene import Part, Scene
 from tickreel.film.assets import Assets
 from tickreel.film.figures import FigureLog
 from tickreel.film.format import Chunk, ChunkLayout, DrawProblem, Moment
@@ -16,7 +17,7 @@ SendChunk = Callable[[Chunk, bytes], None]
 
 class Camera:
     def __init__(self, engine: Engine, cutting: ChunkLayout, send: SendChunk) -> None:
-        self.draws = can_draw(engine.sim)
+        self.draws = engine.draw is not None
         self._engine = engine
         self._cutting = cutting
         self._send = send
@@ -50,7 +51,7 @@ class Camera:
             draft.marks.append(Moment(tick, *mark))
         if self.draws:
             try:
-                draft.add(self._engine.guard.look(paint, self._scene, self._engine.sim))
+                draft.add(picture_of(self._engine, self._scene))
             except (Exception, SystemExit) as error:
                 draft.problem = draft.problem or DrawProblem(tick, crash_traceback(error))
                 draft.add([])

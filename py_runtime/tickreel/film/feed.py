@@ -74,7 +74,7 @@ class Feed:
             self._forget()
         self._tick = tick
         frames: dict[str, FeedFrame] = {}
-        parts = paint(self._scene, sim)
+        parts = paint(self._scene, sim.draw)
         self._add_places(parts, frames)
         self._add_figures(parts, frames)
         self._keep_assets(is_first=starts_over or not self._files)

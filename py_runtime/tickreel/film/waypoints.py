@@ -2,7 +2,6 @@
 
 import contextlib
 import zlib
-from typing import Any
 
 import msgspec
 
@@ -45,16 +44,8 @@ def checkpoint_in(waypoint: Waypoint) -> Checkpoint:
     return msgspec.msgpack.decode(zlib.decompress(waypoint.packed), type=Checkpoint)
 
 
-def is_bundled(sim: Any, method: str) -> bool:
-    """Tickreel's own tests show that its programs' `draw` and `snapshot` only read."""
-    is_inherited = method not in getattr(sim, "__dict__", ())
-    module = getattr(getattr(sim, method, None), "__module__", "")
-    return is_inherited and str(module).startswith("tickreel.")
-
-
 def _may_ask_for_state(engine: Engine) -> bool:
     """With changes(), no digest covers the state, and one more snapshot() might sway a verdict."""
-    sim = engine.sim
-    if not callable(getattr(sim, "restore", None)):
-        return False
-    return engine.knows_state or (is_bundled(sim, "snapshot") and is_bundled(sim, "draw"))
+    program = engine.program
+    only_reads = all(program.only_reads(engine.sim, method) for method in ("snapshot", "draw"))
+    return program.can_restore and (engine.knows_state or only_reads)

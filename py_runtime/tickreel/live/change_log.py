@@ -7,8 +7,8 @@ from tickreel.reel.records import StoredChange
 from tickreel.reel.states import store_changes
 from tickreel.sim.changes import changes_between
 from tickreel.sim.engine import Engine
-from tickreel.sim.simulation import REMOVED
 from tickreel.sim.values import decode
+from tickreel.sim.values.removed import REMOVED
 
 
 class ChangeLog:

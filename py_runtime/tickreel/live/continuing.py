@@ -9,7 +9,6 @@ from tickreel.live.executors import Executor
 from tickreel.live.run import Run
 from tickreel.sim.hashes import Checkpoint
 from tickreel.sim.jobs import Answer
-from tickreel.sim.simulation import Program
 
 
 class ResumePoint(msgspec.Struct, frozen=True, array_like=True):
@@ -27,7 +26,7 @@ class ContinuedRun(Run[Any]):
 
     def __init__(
         self,
-        program: Program,
+        program: type[Any],
         *,
         config: Mapping[str, Any],
         seed: int,
@@ -37,7 +36,8 @@ class ContinuedRun(Run[Any]):
     ) -> None:
         super().__init__(program, config=config, seed=seed, rate=rate, executors=executors)
         if start is not None and start.checkpoint.tick > 0:
-            self._go_on_from(start)
+            self._engine.restore(start.checkpoint)
+            self._go_on_with(self._engine, self._settings, start.waiting)
 
     def ask_again(self) -> None:
         """For the pending jobs that have no answer."""
@@ -48,14 +48,3 @@ class ContinuedRun(Run[Any]):
         with self._lock:
             if self._recorder is not None:
                 self._recorder.writer.flush()
-
-    def _go_on_from(self, start: ResumePoint) -> None:
-        engine = self._engine
-        engine.restore(start.checkpoint)
-        for request in start.checkpoint.pending:
-            job = engine.jobs.get(request.job)
-            if job is None or job.revision != request.revision:
-                del engine.pending[request.id]
-        for answer in start.waiting:
-            if engine.result_for(answer) is not None:
-                self._pool.ready[answer.id] = msgspec.structs.replace(answer, due=self.tick + 1)

@@ -10,7 +10,6 @@ from tickreel.live.executors import Executor
 from tickreel.reel.records import Crash, Header
 from tickreel.sim.crashes import crash_traceback, crash_type
 from tickreel.sim.jobs import Answer, Request
-from tickreel.sim.simulation import Program
 from tickreel.sim.values import encode
 
 
@@ -30,7 +29,7 @@ class JournaledRun(ContinuedRun):
 
     def __init__(
         self,
-        program: Program,
+        program: type[Any],
         *,
         config: Mapping[str, Any],
         seed: int,

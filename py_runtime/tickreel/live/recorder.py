@@ -51,7 +51,7 @@ class Recorder:
         self._checkpoint_every = header.checkpoint_every
         self._from_changes = header.digests == "changes"
         self._change_log = ChangeLog(engine) if header.detail == "full" else None
-        self._tracker = DependencyTracker(type(engine.sim))
+        self._tracker = DependencyTracker(engine.program)
         self._dependencies = header.dependencies or Dependencies()
         self._scheduler = scheduler
         self._lock = lock

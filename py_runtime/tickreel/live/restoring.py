@@ -9,7 +9,6 @@ from tickreel.outside.guard import Guard
 from tickreel.programs.attributes import differing_attributes
 from tickreel.sim.changes import Steps
 from tickreel.sim.engine import Engine
-from tickreel.sim.simulation import can_restore
 from tickreel.sim.values.paths import format_path
 
 _MOST_NAMED = 3
@@ -21,7 +20,7 @@ def require_complete_restore(running: Engine, settings: RunSettings, attempt: st
     _refuse(_lost(running, restored), settings, attempt)
     if restored.checkpoint().hash != running.checkpoint().hash:
         raise UsageError(
-            f"{attempt} needs restore(), and {settings.program.__name__} gives another snapshot "
+            f"{attempt} needs restore(), and {settings.program.name} gives another snapshot "
             "after it; have restore() take back all that snapshot() returns."
         )
 
@@ -46,9 +45,9 @@ def _new_instance(running: Engine, settings: RunSettings) -> Engine:
         rate=rate,
         encoder=running.encoder,
         mask=running.mask,
-        guard=Guard(program, is_live=running.guard.is_live),
+        guard=Guard(program.definition, is_live=running.guard.is_live),
     )
-    if can_restore(settings.program):
+    if settings.program.can_restore:
         engine.restore(running.checkpoint())
     return engine
 
@@ -65,7 +64,7 @@ def _refuse(lost: Iterator[Steps], settings: RunSettings, attempt: str) -> None:
     if paths := list(dict.fromkeys(islice(lost, _MOST_NAMED))):
         name = next(step for step in reversed(paths[0]) if isinstance(step, str))
         raise UsageError(
-            f"{attempt} needs restore(), and {settings.program.__name__} does not get back "
+            f"{attempt} needs restore(), and {settings.program.name} does not get back "
             f"{', '.join(format_path(steps, 'self') for steps in paths)}. Add that to snapshot() "
             f"and restore(). If no later tick depends on it, write unchecked = ({name!r},) in the "
             "class that has it."

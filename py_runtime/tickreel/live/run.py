@@ -9,6 +9,8 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any, Generic, Self, TypeVar
 
+import msgspec
+
 from tickreel.errors import UsageError, WriteFailed
 from tickreel.live.endings import failure_of, is_crash, is_polite_stop
 from tickreel.live.executors import Executor, ExecutorPool, check_executors
@@ -17,18 +19,13 @@ from tickreel.live.recorder import Recorder
 from tickreel.live.restoring import require_carried_over, require_complete_restore
 from tickreel.live.scheduler import DEFAULT_SCHEDULER, Scheduler
 from tickreel.live.settings import RunSettings, checked_settings
+from tickreel.programs.classes import Simulation, check_step_ran, describe
+from tickreel.programs.loading import refuse_while_loading
 from tickreel.reel.records import MAX_DT, Crash, Detail, Ending
 from tickreel.sim.crashes import crash_traceback, crash_type
 from tickreel.sim.credentials.logs import logger_named
 from tickreel.sim.engine import Engine
-from tickreel.sim.jobs import Answer, Request, Result
-from tickreel.sim.simulation import (
-    Simulation,
-    can_restore,
-    check_program,
-    check_step_ran,
-    refuse_while_loading,
-)
+from tickreel.sim.jobs import Answer, Job, Request, Result
 from tickreel.sim.tick import MAX_LABEL, MAX_TEXT, Mark, actor_label
 from tickreel.sim.values import encode, encode_for_storage
 from tickreel.sim.values.text import counted, show, storable
@@ -59,35 +56,54 @@ class Run(Generic[Sim]):
         detail: Detail = "digests",
         scheduler: Scheduler = DEFAULT_SCHEDULER,
     ) -> None:
-        check_program(program)
-        settings = checked_settings(program, config, seed, rate, checkpoint_every, detail)
+        settings = checked_settings(describe(program), config, seed, rate, checkpoint_every, detail)
         engine = settings.start()
         check_executors(executors or {}, engine.jobs)
-        self._take_over(engine, settings, executors, scheduler, threading.RLock())
+        self._set_up(executors, scheduler, threading.RLock())
+        self._go_on_with(engine, settings)
 
-    def _take_over(
+    def _set_up(
         self,
-        engine: Engine,
-        settings: RunSettings,
         executors: Mapping[str, Executor] | None,
         scheduler: Scheduler,
         lock: "threading.RLock",
+        recorder: Recorder | None = None,
     ) -> None:
-        self._settings = settings
-        self._scheduler = scheduler
-        self._lock = lock
+        self._scheduler, self._lock, self._recorder = scheduler, lock, recorder
         self._pool = ExecutorPool(executors or {}, scheduler, lock, self._record_answer)
-        self._pool.mask = engine.mask
         self._asked: list[Request] = []
-        self._engine = engine
-        engine.dispatch = self._asked.append
-        engine.guard.is_live = True  # a resumed run has been a replay so far
-        self._recorder: Recorder | None = None
+        self._declared: Mapping[str, Job] = {}
         self._refusal: str | None = None
         self._earlier_error = sys.exception()
         self._patience = CLOSING_SECONDS
-        self.sim: Sim = self._engine.sim
         reset_after_fork(self)
+
+    def _go_on_with(
+        self, engine: Engine, settings: RunSettings, waiting: Iterable[Answer] = ()
+    ) -> None:
+        """The one way to run an engine live: a new one, a restored one, or one that has replayed.
+
+        Pending jobs carry on unless their declaration changed. Answers that were `waiting` are
+        delivered on the next step, and `_ask_unanswered` asks for the others.
+        """
+        lost = [id for id, each in engine.pending.items() if not self._still_fits(each, engine)]
+        self._pool.cancel(lost)
+        for request in lost:
+            del engine.pending[request]
+        for answer in waiting:
+            if engine.result_for(answer) is not None:
+                self._pool.ready[answer.id] = msgspec.structs.replace(answer, due=engine.number + 1)
+        engine.dispatch, engine.guard.is_live = self._asked.append, True
+        self._pool.mask, self._declared = engine.mask, engine.jobs
+        self._settings, self._engine = settings, engine
+        self.sim: Sim = engine.sim
+
+    def _still_fits(self, request: Request, engine: Engine) -> bool:
+        """Whether an answer that an executor is working on would be one for this engine's job."""
+        job = engine.jobs.get(request.job)
+        if job is None or job.revision != request.revision:
+            return False
+        return bool(self._declared.get(job.name, job).result == job.result)
 
     @property
     def tick(self) -> int:
@@ -177,10 +193,10 @@ class Run(Generic[Sim]):
         if self._recorder is not None:
             raise UsageError(f"The run is already recording to {self._recorder.writer.path}.")
         program = self._settings.program
-        if self.tick > 0 and not can_restore(program):
+        if self.tick > 0 and not program.can_restore:
             raise UsageError(
                 f"A reel that starts at tick {self.tick:,} has to be restored; add restore(state) "
-                f"to {program.__name__}, or start recording before the first step."
+                f"to {program.definition.__name__}, or start recording before the first step."
             )
         if self.tick > 0:
             self._engine.forget_state()
@@ -226,11 +242,10 @@ class Run(Generic[Sim]):
         if self._recorder is not None:
             raise UsageError("A reel has one config; call stop_recording() first.")
         _, _, seed, rate, checkpoint_every, detail = self._settings
-        chosen = program or self._settings.program
-        check_program(chosen)
-        if not can_restore(chosen):
+        chosen = describe(program or self._settings.program)
+        if not chosen.can_restore:
             raise UsageError(
-                f"The state has to be restored; add restore(state) to {chosen.__name__}."
+                f"The state has to be restored; add restore(state) to {chosen.definition.__name__}."
             )
         settings = checked_settings(chosen, config, seed, rate, checkpoint_every, detail)
         before, engine = self._engine, settings.start(self._engine.mask)
@@ -239,14 +254,9 @@ class Run(Generic[Sim]):
             before.forget_state()
             engine.restore(before.checkpoint())
             require_carried_over(before, self._settings, engine)
-        lost = [id for id, each in before.pending.items() if not _still_fits(each, before, engine)]
-        self._pool.cancel(lost)
+        engine.executor_calls = before.executor_calls
+        self._go_on_with(engine, settings)
         self._pool.add(executors or {})
-        self._pool.mask = engine.mask
-        for request in lost:
-            del engine.pending[request]
-        engine.dispatch, engine.executor_calls = before.dispatch, before.executor_calls
-        self._settings, self._engine, self.sim = settings, engine, engine.sim
 
     def close(self) -> None:
         """Records the answers of running executors, and seals the reel, as leaving `with` does."""
@@ -422,12 +432,6 @@ def _given_up(requests: Sequence[Request]) -> str:
         f"request {listed}{', ...' * (len(requests) > 10)}. To keep such answers, call run.wait() "
         "before closing, or `await run.wait_async()` on an event loop."
     )
-
-
-def _still_fits(request: Request, before: Engine, after: Engine) -> bool:
-    """Whether the answer that the old declaration admits is one for the new."""
-    old, new = before.jobs[request.job], after.jobs.get(request.job)
-    return new is not None and (new.revision, new.result) == (old.revision, old.result)
 
 
 def _as_list(inputs: Iterable[Any]) -> list[Any]:

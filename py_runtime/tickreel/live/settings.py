@@ -9,12 +9,11 @@ from tickreel.errors import UsageError
 from tickreel.outside.guard import Guard
 from tickreel.programs import runtime
 from tickreel.programs.dependencies import DependencyTracker
-from tickreel.programs.source import fingerprint
 from tickreel.reel.frames import FORMAT
 from tickreel.reel.records import MAX_RATE, MIN_RATE, Detail, Header
 from tickreel.sim.credentials.masks import Mask
 from tickreel.sim.engine import Engine
-from tickreel.sim.simulation import Program, name_of, revision_of
+from tickreel.sim.program import Program
 from tickreel.sim.values import encode, encode_for_storage
 from tickreel.version import __version__
 
@@ -35,17 +34,19 @@ class RunSettings(NamedTuple):
         mask = Mask(self.config, earlier)
         hidden = mask.hide(self.config)
         # Any other program might sign in somewhere as it is built.
-        if hidden != self.config and getattr(self.program, "_hashes_its_config", False):
+        if hidden != self.config and getattr(self.program.definition, "_hashes_its_config", False):
             mask.add_derived(build(config=self.config).state(), build(config=hidden).state())
-        return build(config=self.config, mask=mask, guard=Guard(self.program, is_live=True))
+        return build(
+            config=self.config, mask=mask, guard=Guard(self.program.definition, is_live=True)
+        )
 
     def header(self, engine: Engine) -> Header:
         tracker = DependencyTracker(self.program)
         return Header(
             format=FORMAT,
-            program=name_of(self.program),
-            revision=revision_of(self.program),
-            source=fingerprint(self.program),
+            program=self.program.name,
+            revision=self.program.revision,
+            source=self.program.fingerprint,
             config=engine.mask.hide(self.config),
             seed=encode(self.seed),
             rate=self.rate,

@@ -12,21 +12,33 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from socket import socket
 from types import BuiltinFunctionType
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal, Protocol
 
 from tickreel.outside.callers import Line
 from tickreel.outside.random import SOURCE
 from tickreel.outside.rebinding import Function, rebind
 
-if TYPE_CHECKING:
-    from tickreel.outside.guard import Guard
-
 Kind = Literal["network", "process"]
 
-GUARD: "ContextVar[Guard | None]" = ContextVar("tickreel.guard", default=None)
+
+class Watcher(Protocol):
+    """What the wrappers ask of a `guard.Guard`."""
+
+    is_live: bool
+    tries: int
+
+    def check(self, kind: Kind) -> None: ...
+    def refuse_if_stopped(self) -> None: ...
+    def waiting_on(self, condition: threading.Condition) -> AbstractContextManager[None]: ...
+    def hand_over(self) -> tuple[Line, threading.Event] | None: ...
+    def take_back(self, done: threading.Event) -> None: ...
+
+
+GUARD: ContextVar[Watcher | None] = ContextVar("tickreel.guard", default=None)
 HANDED_OVER_AT: ContextVar[Line | None] = ContextVar("tickreel.handed_over_at", default=None)
 
 _LOOKUPS = "getaddrinfo gethostbyname gethostbyname_ex gethostbyaddr getnameinfo"
@@ -167,7 +179,7 @@ class _HandedOver:
 
 @contextlib.contextmanager
 def _scope(
-    guard: "Guard | None" = None, source: Any = None, line: Line | None = None
+    guard: Watcher | None = None, source: Any = None, line: Line | None = None
 ) -> Iterator[None]:
     tokens = GUARD.set(guard), SOURCE.set(source), HANDED_OVER_AT.set(line)
     try:

@@ -10,12 +10,12 @@ from pathlib import Path
 from types import BuiltinFunctionType, FunctionType, GeneratorType, MethodType, ModuleType
 from typing import Any
 
-from tickreel.programs.source import source_of
 from tickreel.sim.changes import Steps
-from tickreel.sim.simulation import REMOVED, Program
+from tickreel.sim.program import Program
 from tickreel.sim.tick import Tick
 from tickreel.sim.values import encode
 from tickreel.sim.values.objects import ClassReader, reader_of
+from tickreel.sim.values.removed import REMOVED
 from tickreel.sim.values.tagging import ATOMS
 
 _CODE = (type, ModuleType, FunctionType, BuiltinFunctionType, MethodType)
@@ -53,10 +53,10 @@ def differing_attributes(running: object, other: object, ignore: object = None) 
 
 def module_state(program: Program) -> dict[tuple[str, ...], object]:
     """What the program's own modules and classes hold outside any instance, in a form for `==`."""
-    source = source_of(program)
+    source = program.source
     files = set() if source is None else set(source.files)
     own = [module for module in list(sys.modules.values()) if _is_among(module, files)]
-    holders: list[Any] = [*own, *program.__mro__[:-1]]
+    holders: list[Any] = [*own, *program.definition.__mro__[:-1]]
     for module in own:
         classes = [each for each in vars(module).values() if isinstance(each, type)]
         holders += [each for each in classes if each.__module__ == module.__name__]

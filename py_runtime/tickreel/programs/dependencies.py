@@ -28,6 +28,7 @@ from tickreel.programs.source import (
 )
 from tickreel.reel.dependencies import MAX_NAME, MAX_NAMES, Dependencies
 from tickreel.sim.engine import Engine
+from tickreel.sim.program import Program
 from tickreel.sim.values.text import storable
 
 _TICKREEL = Path(__file__).resolve().parents[1]
@@ -53,8 +54,8 @@ _loaded: WeakKeyDictionary[type, _Loaded] = WeakKeyDictionary()
 class DependencyTracker:
     """Follows what a program has used so far. Make it before the program has run for long."""
 
-    def __init__(self, program: type) -> None:
-        source = source_of(program)
+    def __init__(self, described: Program) -> None:
+        program, source = described.definition, described.source
         self._packages = Packages(source and source.root)
         if program not in _loaded:  # remembered, since an edit does not reach a loaded program
             _loaded[program] = _look_at(program, self._packages)

@@ -4,22 +4,16 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 
 from tickreel.errors import ProgramMissing, ProgramWarning
-from tickreel.programs.loading import return_to
-from tickreel.programs.source import fingerprint, source_of
+from tickreel.programs.classes import ProgramLike, describe_all
+from tickreel.programs.loading import loading_for_replay, return_to
 from tickreel.reel.records import Header
-from tickreel.sim.simulation import (
-    Program,
-    check_program,
-    loading_for_replay,
-    name_of,
-    revision_of,
-)
+from tickreel.sim.program import Program
 
 ENTRY_POINT_GROUP = "tickreel.programs"
 
 
-def find_program(header: Header, programs: Iterable[Program], *, any_revision: bool) -> Program:
-    given = list(programs)
+def find_program(header: Header, programs: Iterable[ProgramLike], *, any_revision: bool) -> Program:
+    given = describe_all(programs)
     program = _choose(header, given, any_revision=any_revision)
     if len(twins := _twins_of(program, given)) > 1:
         why = ", as it has the recorded source" if _is_recorded(program, header) else ""
@@ -32,30 +26,30 @@ def warn_of_twins(programs: Sequence[Program]) -> None:
     """For programs that are installed before any reel is known."""
     for program in dict.fromkeys(programs):
         twins = _twins_of(program, programs)
-        if len(twins) > 1 and program is twins[0]:
+        if len(twins) > 1 and program == twins[0]:
             _warn_of(twins, f"a reel runs the one with its source, or else {_origin(program)}")
 
 
 def _twins_of(program: Program, programs: Sequence[Program]) -> list[Program]:
-    key = name_of(program), revision_of(program)
-    return [each for each in dict.fromkeys(programs) if (name_of(each), revision_of(each)) == key]
+    key = program.name, program.revision
+    return [each for each in dict.fromkeys(programs) if (each.name, each.revision) == key]
 
 
 def _warn_of(twins: list[Program], outcome: str) -> None:
     message = (
-        f"{' and '.join(map(_origin, twins))} are each revision {revision_of(twins[0])!r} of "
-        f"{name_of(twins[0])!r}, and {outcome}. To check another, give only that one."
+        f"{' and '.join(map(_origin, twins))} are each revision {twins[0].revision!r} of "
+        f"{twins[0].name!r}, and {outcome}. To check another, give only that one."
     )
     warnings.warn(message, ProgramWarning, stacklevel=4)
 
 
 def _origin(program: Program) -> str:
-    source = source_of(program)
-    return f"{program.__module__ if source is None else source.main}:{program.__name__}"
+    source, definition = program.source, program.definition
+    return f"{definition.__module__ if source is None else source.main}:{definition.__name__}"
 
 
 def _is_recorded(program: Program, header: Header) -> bool:
-    return header.source is not None and fingerprint(program) == header.source
+    return header.source is not None and program.fingerprint == header.source
 
 
 def _choose(header: Header, given: list[Program], *, any_revision: bool) -> Program:
@@ -64,10 +58,10 @@ def _choose(header: Header, given: list[Program], *, any_revision: bool) -> Prog
     broken: list[str] = []
     namesakes: list[Program] = []
     for candidates in (given, _installed(broken)):
-        named = [program for program in candidates if name_of(program) == name]
-        exact = [program for program in named if revision_of(program) == revision]
+        named = [program for program in candidates if program.name == name]
+        exact = [program for program in named if program.revision == revision]
         if len(exact) > 1:
-            exact.sort(key=lambda program: fingerprint(program) != header.source)
+            exact.sort(key=lambda program: program.fingerprint != header.source)
         if exact:
             return exact[0]
         if named and any_revision:
@@ -75,7 +69,7 @@ def _choose(header: Header, given: list[Program], *, any_revision: bool) -> Prog
         namesakes += named
 
     if namesakes:
-        revisions = ", ".join(sorted({repr(revision_of(program)) for program in namesakes}))
+        revisions = ", ".join(sorted({repr(program.revision) for program in namesakes}))
         message = (
             f"The reel needs revision {revision!r} of {name!r} and only {revisions} is installed; "
             "add that revision with --program, or replay under this one with --any-revision."
@@ -91,18 +85,11 @@ def _choose(header: Header, given: list[Program], *, any_revision: bool) -> Prog
 def _remedy(name: str, given: list[Program]) -> str:
     if not given:
         return "; add it with --program FILE.py:CLASS, or with programs=[...] in Python"
-    others = ", ".join(dict.fromkeys(repr(name_of(program)) for program in given))
+    others = ", ".join(dict.fromkeys(repr(program.name) for program in given))
     return (
         f", and you gave {others}; give the reel's own with --program or programs=[...], or, if "
         f"you renamed the class, set name = {name!r} in it to keep its old reels"
     )
-
-
-def checked(programs: Iterable[Program] | Program) -> list[Program]:
-    listed = list(programs) if isinstance(programs, Iterable) else [programs]
-    for program in listed:
-        check_program(program)
-    return listed
 
 
 def _installed(broken: list[str]) -> Iterator[Program]:
@@ -112,7 +99,7 @@ def _installed(broken: list[str]) -> Iterator[Program]:
     for entry_point in entry_points(group=ENTRY_POINT_GROUP):
         try:
             with loading_for_replay():
-                offered = checked(entry_point.load())
+                offered = describe_all(entry_point.load())
         except (Exception, SystemExit):
             broken.append(entry_point.name)
         else:

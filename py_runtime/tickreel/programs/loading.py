@@ -6,21 +6,20 @@ import importlib.machinery
 import importlib.util
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
 from tickreel.errors import TickreelError, UsageError
+from tickreel.programs.classes import describe
 from tickreel.programs.source import (
     find_source,
-    fingerprint,
     fingerprint_of_module,
     import_root,
-    source_of,
 )
 from tickreel.sim.crashes import crash_traceback
-from tickreel.sim.simulation import Program, check_program, loading_for_replay
+from tickreel.sim.program import Program
 
 
 class _Surroundings(NamedTuple):
@@ -32,6 +31,27 @@ class _Surroundings(NamedTuple):
 
 
 _surroundings: dict[Program, _Surroundings] = {}
+
+_programs_loading = 0
+
+
+@contextlib.contextmanager
+def loading_for_replay() -> Iterator[None]:
+    """Marks the import of a program's module, during which nothing may be recorded."""
+    global _programs_loading
+    _programs_loading += 1
+    try:
+        yield
+    finally:
+        _programs_loading -= 1
+
+
+def refuse_while_loading() -> None:
+    if _programs_loading:
+        raise UsageError(
+            "This module starts recording as soon as it is imported, which could overwrite the "
+            'reel under test; put that code under `if __name__ == "__main__":`.'
+        )
 
 
 def load_programs(specs: Sequence[str]) -> list[Program]:
@@ -91,7 +111,7 @@ def fingerprint_without_loading(spec: str) -> str | None:
 def programs_defined_in(file: Path) -> list[Program]:
     module = _import(str(file))
     classes = [getattr(module, name) for name in _program_names(module)]
-    return [_remember(each) for each in classes if each.__module__ == module.__name__]
+    return [_remember(describe(each)) for each in classes if each.__module__ == module.__name__]
 
 
 def _import(target: str) -> ModuleType:
@@ -105,7 +125,7 @@ def _import(target: str) -> ModuleType:
 
 
 def _remember(program: Program) -> Program:
-    fingerprint(program)  # now, while its module is the one in sys.modules
+    _ = program.fingerprint  # now, while its module is the one in sys.modules
     modules = {name: sys.modules[name] for name in _local_modules(program) if name in sys.modules}
     _surroundings.pop(program, None)
     _surroundings[program] = _Surroundings(Path.cwd(), list(sys.path), modules)
@@ -115,7 +135,7 @@ def _remember(program: Program) -> Program:
 def return_to(program: Program) -> None:
     """Undoes the loading of other programs, so that this one finds its own modules and files."""
     kept = _surroundings.get(program)
-    if kept is None or program is next(reversed(_surroundings)):
+    if kept is None or program == next(reversed(_surroundings)):
         return
     os.chdir(kept.folder)
     sys.path[:] = kept.search_path
@@ -137,7 +157,7 @@ def stand_in_for(program: Program) -> str | None:
 
 
 def _local_modules(program: Program) -> dict[str, Path]:
-    source = source_of(program)
+    source = program.source
     if source is None:
         return {}
     return {".".join(_module_parts(file, source.root)): file for file in source.files}
@@ -252,6 +272,4 @@ def _choose_class(module: ModuleType, target: str, class_name: str) -> Program:
             raise UsageError(f"{target} has no class with step() and snapshot() methods.")
         choices = " or ".join(f"{target}:{name}" for name in offered)
         raise UsageError(f"{problem}; write {choices}.")
-    program: Program = getattr(module, class_name)
-    check_program(program)
-    return program
+    return describe(getattr(module, class_name))

@@ -9,10 +9,10 @@ import sys
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from tickreel.outside.callers import LIBRARY_FOLDERS as LIBRARY_FOLDERS
+from tickreel.sim.program import SourceFiles as SourceFiles
 
 _TICKREEL = Path(__file__).resolve().parents[1]
 # In a packed program's folder: the hashes of the source files that were not packed, by name.
@@ -20,14 +20,6 @@ LEFT_OUT_FILE = ".tickreel-left-out.json"
 _MAIN_TESTS = ("__name__ == '__main__'", "'__main__' == __name__")
 _NOT_REPLAYED = {"driver.py", "host", "importer", "samples", "workshop"}
 _fingerprints: WeakKeyDictionary[type, str | None] = WeakKeyDictionary()
-
-
-class SourceFiles(NamedTuple):
-    """A module's file, the folder that its imports start from, and the local files they reach."""
-
-    main: Path
-    root: Path
-    files: list[Path]
 
 
 _sources: WeakKeyDictionary[type, SourceFiles] = WeakKeyDictionary()

@@ -11,8 +11,8 @@ from tickreel.reel.records import ChangeBlock, StoredChange, TickBlock
 from tickreel.reel.ticks import RecordedTick, ticks_of
 from tickreel.sim.changes import Changes, Steps, apply_changes
 from tickreel.sim.hashes import encode_changes, tick_digest
-from tickreel.sim.simulation import REMOVED
 from tickreel.sim.values import decode, encode
+from tickreel.sim.values.removed import REMOVED
 
 
 def store_changes(changes: Changes) -> list[StoredChange]:

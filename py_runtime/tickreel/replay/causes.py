@@ -10,7 +10,7 @@ from tickreel.reel.records import Header
 from tickreel.replay.playback import Mismatch
 from tickreel.reports.report import PackageFacts, Report
 from tickreel.sim.engine import Engine
-from tickreel.sim.simulation import Program
+from tickreel.sim.program import Program
 from tickreel.version import __version__
 
 _MOST_NAMED = 5

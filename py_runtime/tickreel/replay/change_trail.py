@@ -8,11 +8,11 @@ from typing import Any
 
 from tickreel.errors import UsageError
 from tickreel.sim.changes import Changes, Steps, apply_changes, child
-from tickreel.sim.simulation import REMOVED
 from tickreel.sim.values import decode, decode_many, encode
 from tickreel.sim.values.arrays import is_numpy
 from tickreel.sim.values.loading import load_tree
 from tickreel.sim.values.paths import format_path
+from tickreel.sim.values.removed import REMOVED
 from tickreel.sim.values.tagging import ATOMS
 
 _MOST_WAITING_BYTES = 16 * 2**20

@@ -11,7 +11,7 @@ from tickreel.replay.investigation import Investigation
 from tickreel.replay.playback import Mismatch, Playback
 from tickreel.reports.report import Report, Status, Stretch
 from tickreel.sim.hashes import Checkpoint
-from tickreel.sim.simulation import Program, can_restore
+from tickreel.sim.program import Program
 
 MOST_INVESTIGATED = 20
 # Past this many, a run that flickers in and out of step matches again only from a checkpoint.
@@ -102,9 +102,9 @@ class DivergenceScan:
         self._conclude()
         if self._in_step:
             return True
-        if can_restore(self._program) and recorded.tick > self._found.first_tick:
+        if self._program.can_restore and recorded.tick > self._found.first_tick:
             self._restart(recorded)
-        return can_restore(self._program)
+        return self._program.can_restore
 
     def _restart(self, start: Checkpoint) -> None:
         self._count_outside_calls()

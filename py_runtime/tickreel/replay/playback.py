@@ -14,7 +14,7 @@ from tickreel.sim.credentials import blank
 from tickreel.sim.engine import Engine
 from tickreel.sim.hashes import Checkpoint, tick_digest
 from tickreel.sim.jobs import Answer, Request, Result
-from tickreel.sim.simulation import Program, can_restore
+from tickreel.sim.program import Program
 from tickreel.sim.values.encoding import encoder_of
 from tickreel.sim.values.loading import load_tree
 
@@ -47,7 +47,7 @@ class Playback:
     ) -> None:
         self.engine: Engine | None = None
         self.raised: BaseException | None = None
-        self.guard = Guard(program)
+        self.guard = Guard(program.definition)
         self.from_changes = reel.header.digests == "changes"
         self._trail: ChangeTrail | None = None
         self._lead_in_mismatch: Mismatch | None = None
@@ -59,7 +59,7 @@ class Playback:
             self._build(reel, program, start)
 
     def _build(self, reel: ReelFile, program: Program, start: Checkpoint) -> None:
-        if start.tick > 0 and not can_restore(program):
+        if start.tick > 0 and not program.can_restore:
             raise Unsupported(
                 f"The reel starts at tick {start.tick:,}; add restore(state) to the program."
             )

@@ -7,13 +7,14 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
 from tickreel.errors import Damaged, Diverged, RestoreWarning
-from tickreel.programs.finding import checked, find_program
+from tickreel.programs.classes import ProgramLike, describe_all
+from tickreel.programs.finding import find_program
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.ticks import RecordedTick, check_tick, entries_after, entries_beyond
 from tickreel.replay.playback import Mismatch, Playback
 from tickreel.sim.engine import Engine
 from tickreel.sim.hashes import Checkpoint
-from tickreel.sim.simulation import Program, can_restore
+from tickreel.sim.program import Program
 from tickreel.sim.values import load
 
 # Constructing and restoring a program costs about as much as this many of its ticks.
@@ -78,7 +79,7 @@ class Seeker:
         self._scout: Seeker | None = None
         self._looked_at: set[int] = set()
         later = [tick for tick in reel.stored_ticks() if tick > reel.baseline.tick]
-        self._starts = [reel.baseline.tick, *(later if can_restore(program) else [])]
+        self._starts = [reel.baseline.tick, *(later if program.can_restore else [])]
 
     def seek(self, tick: int) -> Cursor:
         """A cursor at `tick` on which every digest has matched. Raises Diverged."""
@@ -236,12 +237,17 @@ RESTORE_WARNING = (
 
 
 def open(
-    path: str | os.PathLike[str], *, programs: Iterable[Program] = (), any_revision: bool = False
+    path: str | os.PathLike[str],
+    *,
+    programs: Iterable[ProgramLike] = (),
+    any_revision: bool = False,
 ) -> Replay:
     """Opens a reel to ask for its states. Raises Unsupported or Damaged."""
     reel = ReelFile(path)
     try:
-        return Replay(reel, find_program(reel.header, checked(programs), any_revision=any_revision))
+        return Replay(
+            reel, find_program(reel.header, describe_all(programs), any_revision=any_revision)
+        )
     except BaseException:
         reel.close()
         raise

@@ -7,8 +7,8 @@ from functools import partial
 from tickreel.errors import Damaged, Unsupported
 from tickreel.programs import runtime
 from tickreel.programs.attributes import differing_attributes
-from tickreel.programs.finding import checked, find_program
-from tickreel.programs.source import fingerprint
+from tickreel.programs.classes import ProgramLike, describe_all
+from tickreel.programs.finding import find_program
 from tickreel.reel.reader import CutShort, Record, ReelFile
 from tickreel.reel.series.layout import lay_out
 from tickreel.reel.slices import Location, file_name
@@ -33,7 +33,7 @@ from tickreel.sim.credentials.masks import has_stand_in
 from tickreel.sim.engine import Engine
 from tickreel.sim.hashes import Checkpoint
 from tickreel.sim.jobs import Answer
-from tickreel.sim.simulation import Program
+from tickreel.sim.program import Program
 from tickreel.sim.values.text import counted
 
 
@@ -63,7 +63,7 @@ class Observer:
 def verify(
     path: str | os.PathLike[str],
     *,
-    programs: Iterable[Program] = (),
+    programs: Iterable[ProgramLike] = (),
     any_revision: bool = False,
     details: bool = False,
 ) -> Report:
@@ -72,7 +72,7 @@ def verify(
     `details` adds the differing fields and tracebacks, which may hold private values.
     """
     check = partial(
-        observe, programs=checked(programs), observer=Observer(), any_revision=any_revision
+        observe, programs=describe_all(programs), observer=Observer(), any_revision=any_revision
     )
     if (layout := lay_out(path)) is None:
         report = check(path)
@@ -151,7 +151,7 @@ class _Verification:
         self._failed_entry: Entry = reel.baseline
         self._waiting: list[Answer] = []
         assert report.program is not None
-        if reel.header.source is not None and (source := fingerprint(program)) is not None:
+        if reel.header.source is not None and (source := program.fingerprint) is not None:
             report.program.same_source = source == reel.header.source
         self._causes = Causes(reel.header, found.dependencies, program, report)
         self._playback = Playback(reel, program, reel.baseline)

@@ -7,8 +7,8 @@ from typing import Any
 
 from tickreel.reports.diff import Difference, differences
 from tickreel.reports.report import Field
-from tickreel.sim.simulation import REMOVED
 from tickreel.sim.values.paths import format_path
+from tickreel.sim.values.removed import REMOVED
 from tickreel.sim.values.text import show
 
 SHORT = 200  # values up to this long are shown whole

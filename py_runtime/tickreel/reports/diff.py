@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from tickreel.sim.changes import Steps, child, same
-from tickreel.sim.simulation import REMOVED
 from tickreel.sim.values import encode
 from tickreel.sim.values.nodes import Instance, Standard, Wrapped, class_name_of, unwrap
+from tickreel.sim.values.removed import REMOVED
 
 CLASS = "__class__"  # the last step of a difference between two classes
 

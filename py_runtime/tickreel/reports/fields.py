@@ -9,9 +9,9 @@ from tickreel.reports.diff import Difference, differences
 from tickreel.reports.report import Divergence, Field
 from tickreel.sim.changes import Steps, value_at
 from tickreel.sim.jobs import Request
-from tickreel.sim.simulation import REMOVED
 from tickreel.sim.values import decode, encode
 from tickreel.sim.values.paths import format_path
+from tickreel.sim.values.removed import REMOVED
 
 MAX_FIELDS = 200
 

@@ -11,8 +11,8 @@ from tickreel.errors import ProgramRefused
 from tickreel.reel.series import Presence
 from tickreel.reel.series.joins import TakeJoin
 from tickreel.sim.jobs import Outcome
-from tickreel.sim.simulation import REMOVED
 from tickreel.sim.values.json_form import to_json_form
+from tickreel.sim.values.removed import REMOVED
 
 Verdict = Literal["verified", "incomplete", "diverged", "damaged", "unsupported", "interrupted"]
 Reason = Literal[

@@ -26,6 +26,7 @@ from tickreel.room.state import RoomState
 from tickreel.room.view import view_of
 from tickreel.room.world.reading import WorldSource, open_world, read_world
 from tickreel.sim.authored import canonical
+from tickreel.sim.program import reads_only
 from tickreel.sim.tick import Tick
 
 
@@ -73,6 +74,7 @@ class Room:
         self._picture.note_changes()
         return receipts
 
+    @reads_only
     def snapshot(self) -> dict[str, Any]:
         return self._state.store.snapshot()
 
@@ -119,6 +121,7 @@ class Room:
         """Whether one who walks at this height has to go around a tile."""
         return is_closed(self._state, place, height, x, y)
 
+    @reads_only
     def draw(self, scene: Scene) -> None:
         self._picture.draw(scene)
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from tickreel.sim.simulation import REMOVED
 from tickreel.sim.values import decode, encode
 from tickreel.sim.values.arrays import is_numpy
 from tickreel.sim.values.nodes import Instance, unwrap
+from tickreel.sim.values.removed import REMOVED
 from tickreel.sim.values.wire import hashed
 
 Steps = tuple[Any, ...]

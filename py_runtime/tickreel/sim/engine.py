@@ -1,22 +1,21 @@
 """The one step function. Live play, verification and seeking all advance a program through it."""
 
-import inspect
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from functools import partial
+from functools import cached_property
 from typing import Any
 
 from msgspec.structs import replace
 
-from tickreel.errors import BadValue, UsageError
+from tickreel.errors import BadValue
 from tickreel.outside.guard import Guard
 from tickreel.outside.random import program_source, seeded
 from tickreel.sim.credentials.masks import Mask
 from tickreel.sim.hashes import Checkpoint, checkpoint_hash, encode_changes, tick_digest
 from tickreel.sim.jobs import Answer, Job, Request, Result, encode_payload, load_payload
+from tickreel.sim.program import Program
 from tickreel.sim.progress import beat
 from tickreel.sim.random import derive_random, derive_seed
-from tickreel.sim.simulation import Program
 from tickreel.sim.tick import Cancel, Effect, Mark, Tick
 from tickreel.sim.values import load
 from tickreel.sim.values.encoding import ENCODER
@@ -47,7 +46,8 @@ class Engine:
     ) -> None:
         self.encoder = encoder
         self.mask = mask or Mask()
-        self.guard = guard or Guard(program)
+        self.program = program
+        self.guard = guard or Guard(program.definition)
         self.seed = seed
         self.number = 0
         self.next_id = 1
@@ -60,22 +60,26 @@ class Engine:
         self._dt = 1 / rate
         self.dispatch: Callable[[Request], None] | None = None
         self.on_request: Callable[[int, Job, object], None] | None = None
-        self._global_random = program_source() if getattr(program, "global_random", False) else None
+        self._global_random = program_source() if program.uses_global_random else None
         self._state: bytes | None = None
         self.last_changes: Any = None
 
-        arguments = load(config, "config")
-        if _takes_random(program) and "random" not in arguments:
-            arguments["random"] = derive_random(seed, 0)
+        arguments, random = load(config, "config"), derive_random(seed, 0)
         with self._seeded(0):
-            self.sim: Any = self.guard.run(partial(program, **arguments))
-        self.jobs = _declared_jobs(self.sim)
-        self.has_changes = callable(getattr(self.sim, "changes", None))
+            self.sim: Any = self.guard.run(program.build, arguments, random)
+        self.jobs = self.guard.run(program.jobs, self.sim)
+        self._changes = program.optional(self.sim, "changes")
+        self.has_changes = self._changes is not None
+
+    @cached_property
+    def draw(self) -> Callable[..., Any] | None:
+        return self.program.optional(self.sim, "draw")
 
     def restore(self, checkpoint: Checkpoint) -> None:
         assert checkpoint.state is not None
         with self._seeded(checkpoint.tick):
-            self.guard.run(self.sim.restore, load(self.mask.reveal(checkpoint.state), "state"))
+            state = load(self.mask.reveal(checkpoint.state), "state")
+            self.guard.run(self.program.restore, self.sim, state)
         self.number = checkpoint.tick
         self.next_id = checkpoint.next_id
         self.pending = {request.id: request for request in checkpoint.pending}
@@ -112,14 +116,14 @@ class Engine:
         try:
             if self._global_random:
                 with self._seeded(number):
-                    returned = self.guard.run(self.sim.step, tick)
+                    returned = self.guard.run(self.program.step, self.sim, tick)
             else:
-                returned = self.guard.run(self.sim.step, tick)
+                returned = self.guard.run(self.program.step, self.sim, tick)
         finally:
             self.open_effects = None
-        if self.has_changes:
+        if self._changes is not None:
             # Asked on every tick, hashed or not, because a program may clear its log when asked.
-            self.last_changes = self.guard.run(self.sim.changes)
+            self.last_changes = self.guard.run(self._changes)
             if self.mask:
                 self.last_changes = self.mask.hide_in_changes(self.last_changes)
 
@@ -140,10 +144,7 @@ class Engine:
     def state(self) -> bytes:
         """The encoded snapshot after the last finished tick."""
         if self._state is None:
-            snapshot = self.guard.run(self.sim.snapshot)
-            if snapshot is None:  # a forgotten `return`, with which any rules would verify
-                raise BadValue("state", "is None; have snapshot() return the state, such as a dict")
-            self._state = self._encoded(snapshot)
+            self._state = self.encoded(self.guard.run(self.program.state, self.sim))
         return self._state
 
     def digest(self, from_changes: bool) -> bytes:
@@ -162,21 +163,16 @@ class Engine:
         """Has the next `state()` ask the program, in case it was changed between ticks."""
         self._state = None
 
-    def has_been_changed(self) -> bool:
-        """Whether something other than a step has changed the state since `state()` gave it."""
-        try:
-            return (
-                self.knows_state and self._encoded(self.guard.run(self.sim.snapshot)) != self._state
-            )
-        except Exception:
-            return True
+    def snapshot(self) -> Any:
+        """The live state, for whoever only shows it. It has no part in a verdict."""
+        return self.guard.look(self.program.state, self.sim)
 
     @property
     def knows_state(self) -> bool:
         """Whether `state()` can answer without asking the program."""
         return self._state is not None
 
-    def _encoded(self, snapshot: object) -> bytes:
+    def encoded(self, snapshot: object) -> bytes:
         return self.mask.hide(self.encoder.encode(snapshot, "state"))
 
     def _settle(self, results: Sequence[Result], effects: list[Effect]) -> None:
@@ -201,26 +197,3 @@ class Engine:
         if not self._global_random:
             return nullcontext()
         return seeded(self._global_random, derive_seed(self.seed, number, GLOBAL_STREAM))
-
-
-def _takes_random(program: Program) -> bool:
-    try:
-        return "random" in inspect.signature(program).parameters
-    except ValueError:  # its __init__ is that of a built-in class
-        return False
-
-
-def _declared_jobs(sim: object) -> dict[str, Job]:
-    declared = getattr(sim, "jobs", ())
-    if isinstance(declared, Job):
-        declared = [declared]
-    if not isinstance(declared, list | tuple):
-        return {}  # a simulation may well have `jobs` of its own
-    jobs: dict[str, Job] = {}
-    for job in declared:
-        if not isinstance(job, Job):
-            continue
-        if job.name in jobs:
-            raise UsageError(f"The job {job.name!r} is declared twice.")
-        jobs[job.name] = job
-    return jobs

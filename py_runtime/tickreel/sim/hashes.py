@@ -8,11 +8,11 @@ import msgspec
 
 from tickreel.errors import BadValue
 from tickreel.sim.jobs import Request
-from tickreel.sim.simulation import REMOVED
 from tickreel.sim.values import encode
 from tickreel.sim.values.encoding import ENCODER
 from tickreel.sim.values.packing import Encoder
 from tickreel.sim.values.paths import format_path
+from tickreel.sim.values.removed import REMOVED
 from tickreel.sim.values.wire import hashed
 
 DIGEST_SIZE = 4

@@ -3,15 +3,12 @@
 import operator
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from tickreel.errors import UsageError
-from tickreel.sim.jobs import Request, Result
+from tickreel.sim.jobs import Job, Request, Result
 from tickreel.sim.random import PortableRandom, derive_random
 from tickreel.sim.values.text import storable
-
-if TYPE_CHECKING:
-    from tickreel.sim.engine import Engine
 
 MAX_LABEL = 200
 MAX_TEXT = 100_000
@@ -30,6 +27,17 @@ class Mark(NamedTuple):
 Effect = Request | Cancel | Mark
 
 
+class _Engine(Protocol):
+    """What a tick needs of the engine that runs it."""
+
+    seed: int
+    next_id: int
+    jobs: dict[str, Job]
+    open_effects: list[Effect] | None
+
+    def encode_request(self, id: int, job: Job, value: object) -> bytes: ...
+
+
 def actor_label(actor: object) -> str | None:
     return None if actor is None else storable(actor, MAX_LABEL)
 
@@ -41,7 +49,7 @@ class Tick:
 
     def __init__(
         self,
-        engine: "Engine",
+        engine: _Engine,
         number: int,
         dt: float,
         inputs: list[Any],

@@ -226,7 +226,7 @@ def test_a_tile_object_keeps_its_picture_until_it_is_taken():
     def figures():
         return {
             key: figure
-            for part in paint(Scene(), table.run.sim)
+            for part in paint(Scene(), table.run.sim.draw)
             for key, figure in part.figures.items()
         }
 
@@ -337,7 +337,7 @@ def test_every_public_map_that_loads_records_with_bots_and_verifies():
         record_room(Path(f"{number}.reel"), stage(world, Room), ticks=90, bots=2, seed=0)
         assert tickreel.verify(f"{number}.reel", programs=[Room]).verdict == "verified", path
         table = Table(world)
-        paint(Scene(), table.run.sim)
+        paint(Scene(), table.run.sim.draw)
         played += 1
     assert played == 39
 

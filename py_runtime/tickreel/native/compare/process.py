@@ -14,7 +14,6 @@ from tickreel.errors import TickreelError, UsageError
 from tickreel.native.compare.checkouts import Checkout
 from tickreel.native.process import cause_of_death, end_child, print_to_stderr, start_child
 from tickreel.programs.loading import load_program
-from tickreel.programs.source import source_of
 from tickreel.reel.reader import ReelFile
 from tickreel.replay.compare.versions import TickOutcome, outcomes_of
 from tickreel.replay.playback import Playback
@@ -105,8 +104,11 @@ def _serve(checkout: Checkout, path: Path, pipe: Connection) -> None:
 
 def _messages(checkout: Checkout, reel: ReelFile) -> Iterator[object]:
     program = load_program(checkout.spec)
-    source = source_of(program)
-    yield program.__module__ if source is None else source.main, program.__qualname__
+    source = program.source
+    yield (
+        program.definition.__module__ if source is None else source.main,
+        program.definition.__qualname__,
+    )
     playback = Playback(reel, program, reel.baseline)
     for outcome in outcomes_of(reel, playback):
         yield (outcome.mismatch and _missed(checkout, playback.raised)) or outcome

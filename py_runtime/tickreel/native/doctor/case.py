@@ -18,7 +18,7 @@ from tickreel.programs.loading import load_programs
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.records import Header
 from tickreel.reel.survey import survey
-from tickreel.sim.simulation import Program
+from tickreel.sim.program import Program
 
 
 class NotImportable(Exception):
@@ -59,14 +59,14 @@ class Case:
             with warnings.catch_warnings(record=True, action="always") as warned:
                 self.loaded = find_program(self.header, given, any_revision=self.any_revision)
             self.notes = [str(each.message) for each in warned if each.category is ProgramWarning]
-        own_code.claim(self.loaded)
+        own_code.claim(self.loaded.definition)
         return self.loaded
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "loaded": None}
 
 
-def spec_of(program: Program) -> str:
+def spec_of(program: type) -> str:
     """What `--program` would take for this class. Raises NotImportable."""
     module, name = sys.modules.get(program.__module__), program.__name__
     file = getattr(module, "__file__", None)

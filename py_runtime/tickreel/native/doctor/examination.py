@@ -44,7 +44,6 @@ from tickreel.replay.verification import Observer, observe
 from tickreel.reports.report import Report
 from tickreel.sim.engine import Engine
 from tickreel.sim.progress import listening
-from tickreel.sim.simulation import can_restore
 
 # A world with changes() may be too big to snapshot on every tick.
 _STATE_BYTES_A_TICK = 20_000
@@ -136,7 +135,7 @@ class _Examination:
             self._check("draw", lambda: check_draw(lab, names))
         if lab.has("changes"):
             self._check("changes", lambda: check_changes(lab), waits_for=["snapshot"])
-        if can_restore(lab.program):
+        if lab.program.can_restore:
             self._check(
                 "restore", lambda: check_restore(lab, names), waits_for=["snapshot", "shared_state"]
             )
@@ -209,7 +208,7 @@ class _Examination:
         if is_snapshot_constant(lab):
             return findings_for(lab, missed)
         # With restore(), its own check has tried what later ticks depend on.
-        faults = [] if can_restore(lab.program) else [one for one in missed if not one.is_foreign]
+        faults = [] if lab.program.can_restore else [one for one in missed if not one.is_foreign]
         named = {(each.file, each.line) for each in self.diagnosis.findings}
         rest = [one.attribute for one in missed if one not in faults]
         if labels := ", ".join(each.label for each in rest if each.place not in named):

@@ -8,8 +8,8 @@ from tickreel.native.doctor.trial import Trial, TrialPlan
 from tickreel.native.doctor.trial_runner import TrialRunner
 from tickreel.reel.ticks import RecordedTick
 from tickreel.sim.changes import Steps, value_at
-from tickreel.sim.simulation import REMOVED
 from tickreel.sim.values import decode, encode
+from tickreel.sim.values.removed import REMOVED
 
 
 def place_that_writes(lab: TrialRunner, steps: Steps, tick: int) -> SourceLine | None:
@@ -35,6 +35,6 @@ class _TracedStep(Trial):
             step()
 
     def _field(self) -> bytes | None:
-        snapshot = self.engine.guard.look(self.engine.sim.snapshot)
+        snapshot = self.engine.snapshot()
         value = value_at(decode(self.engine.encoder.encode(snapshot)), self._steps)
         return None if value is REMOVED else encode(value)

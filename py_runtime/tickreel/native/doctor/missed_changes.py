@@ -12,9 +12,9 @@ from tickreel.native.doctor.trial_runner import TrialRunner
 from tickreel.reel.ticks import RecordedTick
 from tickreel.reports.diff import CLASS, differences
 from tickreel.sim.changes import Steps, apply_changes
-from tickreel.sim.simulation import REMOVED
 from tickreel.sim.values import decode
 from tickreel.sim.values.paths import format_path
+from tickreel.sim.values.removed import REMOVED
 
 _MAX_MISSES = 12
 
@@ -31,7 +31,7 @@ def check_changes(lab: TrialRunner) -> Iterator[Finding]:
     if misses and lab.plan.stride > 1:
         before = {tick for miss in misses for tick in range(miss.tick - lab.plan.stride, miss.tick)}
         misses = lab.run(_Bookkeeping(lab.plan, also_at=before).misses)
-    method = place_of_method(lab.program, "changes")
+    method = place_of_method(lab.program.definition, "changes")
     for tick, steps in misses:
         if steps is None:
             message = (

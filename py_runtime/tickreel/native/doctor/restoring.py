@@ -50,7 +50,7 @@ def check_restore(lab: TrialRunner, used_names: Collection[str]) -> Iterator[Fin
             "A restored instance goes another way than the one that was saved; have snapshot() "
             "return all that later ticks depend on, and restore() take all of it back."
         )
-        place = place_of_method(lab.program, "restore")
+        place = place_of_method(lab.program.definition, "restore")
         found = [Finding.at(place, "restore", message, parting.tick)]
     yield from found
 
@@ -96,7 +96,7 @@ def _blame_attributes(
         # What no tick mentions, such as a cache for draw(), is lost without harm.
         used = [suspect for suspect in within if suspect.attribute.name in used_names]
         for _, attribute, tick, message in used or within:
-            place = attribute.place or place_of_method(lab.program, "restore")
+            place = attribute.place or place_of_method(lab.program.definition, "restore")
             found.append(Finding.at(place, "restore", message, tick))
     return found
 
@@ -124,7 +124,7 @@ def _restore_in_another_process(
             f"Restored at tick {checkpoint.tick:,} in another process, the program goes another "
             "way; have snapshot() return all that later ticks depend on."
         )
-        place = place_of_method(lab.program, "restore")
+        place = place_of_method(lab.program.definition, "restore")
         return found or [Finding.at(place, "restore", message, parting.tick)]
     return []
 

@@ -4,7 +4,8 @@ import contextlib
 from collections.abc import Collection, Iterator
 from typing import Literal
 
-from tickreel.drawing.scene import Scene, can_draw, paint
+from tickreel.drawing.looking import picture_of
+from tickreel.drawing.scene import Scene
 from tickreel.native.doctor.attributes import Leaf, changed, instance_leaves, shared_leaves
 from tickreel.native.doctor.findings import Finding, Kind, SourceLine
 from tickreel.native.doctor.own_code import place_of_method
@@ -59,7 +60,9 @@ def _explain(
         message = f"{method}() changes {label}, and with it the simulation; {fix}."
         found += [Finding.at(place, kind, message, tick) for place in places]
     message = f"Calling {method}() changes the simulation; {fix}."
-    yield from found or [Finding.at(place_of_method(lab.program, method), kind, message, plan.last)]
+    yield from found or [
+        Finding.at(place_of_method(lab.program.definition, method), kind, message, plan.last)
+    ]
 
 
 class _Calling(Trial):
@@ -89,7 +92,7 @@ class _Calling(Trial):
         if self._method == "draw":
             self._draw()
         elif self._method == "snapshot":
-            self.engine.guard.look(self.engine.sim.snapshot)
+            self.engine.snapshot()
         for turn in range(min(len(self._actors), _ACTORS_INSPECTED)):
             actor = self._actors[(self.tick * _ACTORS_INSPECTED + turn) % len(self._actors)]
             with self._carrying_on():
@@ -107,12 +110,8 @@ class _Calling(Trial):
 
     def _draw(self) -> list[object]:
         """Gives the actors."""
-        if self.tick == self.plan.case.first:
-            self._draws = can_draw(self.engine.sim)
         with self._carrying_on():
-            parts = (
-                self.engine.guard.look(paint, self._scene, self.engine.sim) if self._draws else []
-            )
+            parts = picture_of(self.engine, self._scene)
             figures = [item for part in parts for item in part.figures.items()]
             return [figure.id for (role, _), figure in figures if role == "actor"]
         return []

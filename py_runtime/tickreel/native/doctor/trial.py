@@ -105,7 +105,7 @@ class Trial:
         program = case.program()
         probe_loaded_code()
         if self.plan.pinned:
-            self.pins = Pins(seeds_random=not getattr(program, "global_random", False))
+            self.pins = Pins(seeds_random=not program.uses_global_random)
         self.ordering = self.make_ordering()
         self.ordering.listen()
         with ReelFile(case.path) as file:

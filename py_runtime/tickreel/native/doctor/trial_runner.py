@@ -53,7 +53,7 @@ class TrialRunner:
         self.plan = TrialPlan(case, case.last)
 
     def has(self, method: str) -> bool:
-        return callable(getattr(self.program, method, None))
+        return callable(getattr(self.program.definition, method, None))
 
     def require_importable(self) -> None:
         if (why := self.case.not_importable) is not None:

@@ -10,10 +10,11 @@ from tickreel.native.export.page import write_film_page, write_page
 from tickreel.native.export.records import write_records
 from tickreel.native.export.tracks import write_tracks
 from tickreel.native.packing.site import Additions
-from tickreel.programs.finding import checked, find_program
+from tickreel.programs.classes import ProgramLike, describe_all
+from tickreel.programs.finding import find_program
+from tickreel.programs.loading import refuse_while_loading
 from tickreel.reel.drafts import draft_for, publish
 from tickreel.reel.reader import ReelFile
-from tickreel.sim.simulation import Program, refuse_while_loading
 
 _FORMATS = {".html": "a page to send", ".jsonl": "every record", ".csv": "the actors' tracks"}
 
@@ -22,7 +23,7 @@ def export(
     reel: str | os.PathLike[str],
     out: str | os.PathLike[str],
     *,
-    programs: Iterable[Program] = (),
+    programs: Iterable[ProgramLike] = (),
     packages: Sequence[str] = (),
     data: Sequence[str | os.PathLike[str]] = (),
     native: bool = False,
@@ -41,7 +42,9 @@ def export(
             if suffix == ".jsonl":
                 exported = write_records(file, draft)
             else:
-                program = find_program(file.header, checked(programs), any_revision=any_revision)
+                program = find_program(
+                    file.header, describe_all(programs), any_revision=any_revision
+                )
                 if suffix == ".csv":
                     exported = write_tracks(file, program, draft)
                 elif native:

@@ -23,7 +23,7 @@ from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import survey
 from tickreel.replay.playback import Playback
 from tickreel.sim.credentials import Credentials
-from tickreel.sim.simulation import Program
+from tickreel.sim.program import Program
 
 # A browser holds such a file as one string, and then the unpacked bytes beside it.
 MAX_CONTENT_BYTES = 256 * 2**20
@@ -62,7 +62,11 @@ def write_page(reel: ReelFile, additions: Additions, path: Path, *, any_revision
     for file in site.glob("runtime/*/*"):
         if file.suffix != ".reel":
             files[file.name if file.name in _RENAMED else file.relative_to(site).as_posix()] = file
-    own = [each for each in additions.programs if not each.__module__.startswith("tickreel.")]
+    own = [
+        each
+        for each in additions.programs
+        if not each.definition.__module__.startswith("tickreel.")
+    ]
     with tempfile.TemporaryDirectory() as scratch:
         packed = write_additions(additions._replace(programs=own), Path(scratch))
         files |= site_files([Path(scratch)])

@@ -24,7 +24,7 @@ from tickreel.native.packing.publishing import refusal
 from tickreel.reel.reader import ReelFile
 from tickreel.sim.crashes import without_source_lines
 from tickreel.sim.credentials import Credentials
-from tickreel.sim.simulation import Program
+from tickreel.sim.program import Program
 from tickreel.version import __version__
 
 MAX_STATES = 200

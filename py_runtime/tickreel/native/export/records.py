@@ -26,9 +26,9 @@ from tickreel.sim.credentials import Credentials
 from tickreel.sim.credentials.masks import blank_encoded
 from tickreel.sim.hashes import Checkpoint
 from tickreel.sim.jobs import Answer, Request
-from tickreel.sim.simulation import REMOVED
 from tickreel.sim.values import decode
 from tickreel.sim.values.json_form import to_json_form
+from tickreel.sim.values.removed import REMOVED
 from tickreel.sim.values.text import counted
 
 Fields = dict[str, Any]

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
-from tickreel.drawing.scene import Figure, Scene, can_draw, paint
+from tickreel.drawing.looking import MutationGuard, picture_of
+from tickreel.drawing.scene import Figure, Scene
 from tickreel.errors import Diverged, UsageError
 from tickreel.native.export.exported import Exported, warning_if_incomplete
 from tickreel.reel.reader import ReelFile
@@ -17,7 +18,7 @@ from tickreel.sim.crashes import crash_traceback
 from tickreel.sim.credentials import Credentials
 from tickreel.sim.engine import Engine
 from tickreel.sim.hashes import Checkpoint
-from tickreel.sim.simulation import Program
+from tickreel.sim.program import Program
 from tickreel.sim.values.text import counted
 
 COLUMNS = ("tick", "seconds", "actor", "name", "place", "x", "y", "facing", "height")
@@ -56,9 +57,9 @@ def write_tracks(reel: ReelFile, program: Program, path: Path) -> Exported:
 def _rows(reel: ReelFile, program: Program) -> Iterator[tuple[Cell, ...]]:
     scene, blank = Scene(), lru_cache(Credentials().blank)
     for engine, seconds in _matching_ticks(reel, program):
-        if engine.number == reel.baseline.tick and not can_draw(engine.sim):
+        if engine.number == reel.baseline.tick and engine.draw is None:
             raise UsageError(
-                f"{program.__name__} has no draw(scene), so there are no tracks; "
+                f"{program.definition.__name__} has no draw(scene), so there are no tracks; "
                 "add one that calls scene.actor(), or export to .jsonl."
             )
         for actor in _actors(scene, engine):
@@ -99,14 +100,15 @@ def _replay_without_drawing(reel: ReelFile, program: Program, *, past: int) -> N
 
 
 def _actors(scene: Scene, engine: Engine) -> list[Figure]:
+    guard = MutationGuard(engine)
     try:
-        parts = engine.guard.look(paint, scene, engine.sim)
+        parts = picture_of(engine, scene)
     except (Exception, SystemExit) as error:
         raise UsageError(
             f"The program's draw() raises at tick {engine.number:,}, so the tracks would have a "
             f"hole.\n{crash_traceback(error)}"
         ) from None
-    if engine.has_been_changed():
+    if guard.state_has_changed():
         raise UsageError(_DRAW_CHANGES)
     # An actor that is drawn twice stands where it was drawn last, as on the map.
     figures = {key: figure for part in parts for key, figure in part.figures.items()}

@@ -10,8 +10,8 @@ from tickreel.errors import ProgramWarning
 from tickreel.native.packing.needed_files import module_files
 from tickreel.native.packing.packages import BUILT_IN
 from tickreel.native.packing.wheels import files_in
-from tickreel.programs.source import SourceFiles, imports_of, source_of
-from tickreel.sim.simulation import Program
+from tickreel.programs.source import SourceFiles, imports_of
+from tickreel.sim.program import Program
 
 
 def warn_of_missing_packages(
@@ -19,7 +19,7 @@ def warn_of_missing_packages(
 ) -> None:
     offered = {*sys.stdlib_module_names, *BUILT_IN, *_top_names(wheels)}
     modules = [file for file in files_in(data) if file.suffix == ".py"]
-    for source in filter(None, map(source_of, dict.fromkeys(programs))):
+    for source in filter(None, (each.source for each in dict.fromkeys(programs))):
         # Any folder of it may be on the search path, since a program can add to that.
         packed = [each for each in (*source.files, *modules) if each.is_relative_to(source.root)]
         local = {

@@ -20,7 +20,7 @@ from tickreel.programs.catalog import CATALOG_FILE, Catalog
 from tickreel.programs.finding import warn_of_twins
 from tickreel.reel.series import SUFFIX
 from tickreel.sim.credentials import Credentials
-from tickreel.sim.simulation import Program
+from tickreel.sim.program import Program
 
 BUILT_SITE = Path(__file__).parents[2] / "_site"
 WHEEL_FOLDER = "programs"

@@ -16,8 +16,8 @@ from tickreel.errors import UsageError
 from tickreel.native.folders import own_files
 from tickreel.native.packing.needed_files import needed_files
 from tickreel.programs.catalog import PackedProgram
-from tickreel.programs.source import LEFT_OUT_FILE, SourceFiles, file_hash, source_of
-from tickreel.sim.simulation import Program, name_of, revision_of
+from tickreel.programs.source import LEFT_OUT_FILE, SourceFiles, file_hash
+from tickreel.sim.program import Program
 
 BROWSER_PYTHON = "3.14"
 BROWSER_PLATFORM = "pyemscripten_2026_0_wasm32"
@@ -37,8 +37,8 @@ def pack_program(program: Program, data: Sequence[Path], site: Path, into: str) 
     wheel = f"{into}/{project}-1-py3-none-any.whl"
     if not (site / wheel).exists():  # with the same contents, and perhaps being read
         write_wheel(site / wheel, project, {f"{folder}/{name}": files[name] for name in files})
-    target = f"{source.main.relative_to(source.root).as_posix()}:{program.__name__}"
-    return PackedProgram(name_of(program), revision_of(program), wheel, folder, target)
+    target = f"{source.main.relative_to(source.root).as_posix()}:{program.definition.__name__}"
+    return PackedProgram(program.name, program.revision, wheel, folder, target)
 
 
 def files_to_pack(program: Program, data: Sequence[Path]) -> dict[str, Path]:
@@ -50,7 +50,7 @@ def files_to_pack(program: Program, data: Sequence[Path]) -> dict[str, Path]:
 
 
 def check_data(data: Sequence[Path], programs: Sequence[Program]) -> None:
-    roots = [source.root for program in programs if (source := source_of(program))]
+    roots = [source.root for program in programs if (source := program.source)]
     for path in data:
         if not path.exists():
             raise UsageError(f"There is no file or folder {path}.")
@@ -104,17 +104,17 @@ def fetch_wheels(
 
 
 def _packable_source(program: Program) -> SourceFiles:
-    source = source_of(program)
-    if source is None or "." in program.__qualname__:
+    source = program.source
+    if source is None or "." in program.definition.__qualname__:
         raise UsageError(
-            f"{program.__name__} cannot be packed: it must be a top-level class in a .py file."
+            f"{program.name} cannot be packed: it must be a top-level class in a .py file."
         )
     package = source.main.parent.relative_to(source.root).parts
     module = package if source.main.stem == "__init__" else (*package, source.main.stem)
-    is_sample = program.__module__.startswith("tickreel.")
-    if program.__module__.endswith("." + ".".join(module)) and not is_sample:
+    is_sample = program.definition.__module__.startswith("tickreel.")
+    if program.definition.__module__.endswith("." + ".".join(module)) and not is_sample:
         raise UsageError(
-            f"{program.__name__} cannot be packed from a namespace package; "
+            f"{program.definition.__name__} cannot be packed from a namespace package; "
             f"add an empty __init__.py to {source.root}."
         )
     return source

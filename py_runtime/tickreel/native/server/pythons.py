@@ -19,7 +19,7 @@ from tickreel.errors import ProgramWarning, Unsupported, UsageError
 from tickreel.native.process import end_child, start_child
 from tickreel.programs.loading import load_programs
 from tickreel.sim.credentials import blank
-from tickreel.sim.simulation import Program
+from tickreel.sim.program import Program
 
 # A tab that crashes cannot end its Pythons, so the oldest make room.
 MOST_PYTHONS = 16

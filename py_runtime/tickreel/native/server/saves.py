@@ -15,7 +15,7 @@ from tickreel.native.folders import own_files
 from tickreel.native.packing.site import Additions, repack_programs
 from tickreel.native.process import end_child, start_child
 from tickreel.programs.loading import load_programs
-from tickreel.programs.source import find_source, source_of
+from tickreel.programs.source import find_source
 from tickreel.reel.series import SUFFIX
 
 _POLL_SECONDS = 0.2
@@ -41,7 +41,7 @@ class SaveWatch:
     ) -> None:
         self.saves = Saves()
         self._load = partial(_load_and_pack, specs, additions.data, site)
-        self._mains = [source.main for each in additions.programs if (source := source_of(each))]
+        self._mains = [source.main for each in additions.programs if (source := each.source)]
         self._data = additions.data
         self._reels = [] if reel is None else [reel]
 

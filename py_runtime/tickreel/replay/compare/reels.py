@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from tickreel.errors import Damaged, ProgramWarning, Unsupported
-from tickreel.programs.finding import checked
+from tickreel.programs.classes import ProgramLike, describe_all
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.ticks import RecordedTick, ticks_with_checkpoints
 from tickreel.replay.causes import changed_between
@@ -19,8 +19,9 @@ from tickreel.reports.fields import divergence_of, request_fields, state_fields
 from tickreel.reports.report import Field
 from tickreel.sim.changes import same
 from tickreel.sim.hashes import Checkpoint
-from tickreel.sim.simulation import REMOVED, Program, name_of, revision_of
+from tickreel.sim.program import Program
 from tickreel.sim.values import decode
+from tickreel.sim.values.removed import REMOVED
 from tickreel.sim.values.text import counted
 
 _STATES_TRIED = 4
@@ -38,7 +39,7 @@ def compare(
     first: str | os.PathLike[str],
     second: str | os.PathLike[str],
     *,
-    programs: Iterable[Program] = (),
+    programs: Iterable[ProgramLike] = (),
     any_revision: bool = False,
     details: bool = False,
 ) -> Comparison:
@@ -48,7 +49,7 @@ def compare(
     finds them.
     """
     paths = Path(first), Path(second)
-    return compare_reels(*paths, checked(programs), any_revision=any_revision, details=details)
+    return compare_reels(*paths, describe_all(programs), any_revision=any_revision, details=details)
 
 
 def compare_reels(
@@ -80,7 +81,7 @@ def warn_of_unused(reels: Iterable[Path], programs: list[Program], *, any_revisi
     for path in reels:
         with ReelFile(path) as reel:
             wanted.add((reel.header.program, reel.header.revision))
-    for name, revision in dict.fromkeys((name_of(each), revision_of(each)) for each in programs):
+    for name, revision in dict.fromkeys((each.name, each.revision) for each in programs):
         if not any(name == each[0] and (any_revision or revision == each[1]) for each in wanted):
             needed = " and ".join(f"revision {each[1]!r} of {each[0]!r}" for each in sorted(wanted))
             message = f"Revision {revision!r} of {name!r} is not used; the reels are of {needed}."

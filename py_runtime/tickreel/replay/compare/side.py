@@ -9,7 +9,7 @@ from tickreel.reel.states import StoredStates
 from tickreel.reel.survey import survey
 from tickreel.reel.ticks import RecordedTick
 from tickreel.replay.seeking import Seeker
-from tickreel.sim.simulation import Program
+from tickreel.sim.program import Program
 
 
 class Side:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tickreel.errors import Damaged, Unsupported
+from tickreel.programs.classes import ProgramLike, describe
 from tickreel.programs.loading import stand_in_for
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import survey
@@ -17,7 +18,7 @@ from tickreel.reports.fields import divergence_of, request_fields, state_fields
 from tickreel.reports.report import Field
 from tickreel.sim.crashes import crash_traceback, crash_type
 from tickreel.sim.jobs import Request
-from tickreel.sim.simulation import REMOVED, Program, check_program
+from tickreel.sim.values.removed import REMOVED
 from tickreel.sim.values.text import counted
 from tickreel.sim.values.wire import hashed
 
@@ -43,24 +44,27 @@ class TickOutcome(NamedTuple):
 
 
 def compare_programs(
-    reel: str | os.PathLike[str], program: Program, against: Program, *, details: bool = False
+    reel: str | os.PathLike[str],
+    program: ProgramLike,
+    against: ProgramLike,
+    *,
+    details: bool = False,
 ) -> Comparison:
     """Finds the first tick where the new `program` parts from the old one, `against`.
 
     Neither needs the reel's name or revision. `details` adds the fields and a traceback.
     Both run in this process; `tickreel compare --against` gives each its own.
     """
-    check_program(program)
-    check_program(against)
+    versions = describe(against), describe(program)
     try:
         with ReelFile(reel) as file:
             survey(file)
-            old, new = (Playback(file, each, file.baseline) for each in (against, program))
+            old, new = (Playback(file, each, file.baseline) for each in versions)
             found = compare_outcomes(outcomes_of(file, old), outcomes_of(file, new))
     except (Damaged, Unsupported) as error:
         found = refused(SIDES, Path(reel).name, error)
         return found if details else found.without_details()
-    for side, version in zip(SIDES, (against, program), strict=True):
+    for side, version in zip(SIDES, versions, strict=True):
         if module := stand_in_for(version):
             withhold_equal(
                 found,

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Generic, TypeVar
 
-from tickreel.sim.simulation import REMOVED
+from tickreel.sim.values.removed import REMOVED
 
 Row = TypeVar("Row")
 Changes = dict[tuple[str, str], Any]

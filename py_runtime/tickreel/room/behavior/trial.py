@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from tickreel.programs.classes import describe
 from tickreel.room.behavior.binding import Behavior, is_parked
 from tickreel.room.behavior.components import FINISH
 from tickreel.room.behavior.graphs import bind_graph
@@ -57,7 +58,7 @@ def touch_repeatedly(behavior: Behavior, touches: int, seed: int) -> Iterator[di
         def snapshot(self) -> object:
             return store.snapshot()
 
-    engine = Engine(Trial, config=encode({}), seed=seed, rate=30)
+    engine = Engine(describe(Trial), config=encode({}), seed=seed, rate=30)
     for _ in range(touches):
         fault = engine.step([], (), None)
         binding = ledger.bindings.rows[_OBJECT]

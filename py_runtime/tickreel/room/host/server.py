@@ -14,6 +14,7 @@ from starlette.applications import Starlette
 
 from tickreel.errors import UsageError
 from tickreel.native.packing.site import Additions, built_site, site_files, write_additions
+from tickreel.programs.classes import describe
 from tickreel.room.host import protocols
 from tickreel.room.host.access import Origins, owner_key
 from tickreel.room.host.app import BUILT_PAGES, make_app
@@ -123,7 +124,7 @@ def _listening(bind: str, port: int) -> socket.socket:
 def _files(staged: Staged, scratch: Path, settings: HostSettings) -> dict[str, Path]:
     program = staged.program
     is_bundled = f"{program.__module__}:{program.__name__}" in PROGRAMS.values()
-    published = [program] if settings.publish and not is_bundled else []
+    published = [describe(program)] if settings.publish and not is_bundled else []
     if names := write_additions(Additions(published), scratch).files:
         logger_named("tickreel.room.host").warning("Published your files: %s", ", ".join(names))
     studio = site_files([built_site(), scratch])

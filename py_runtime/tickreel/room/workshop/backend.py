@@ -26,7 +26,7 @@ from tickreel.script.graph.checks import idle_nodes
 from tickreel.script.graph.format import Graph, Node
 from tickreel.script.graph.titles import title_of
 from tickreel.sim.authored import Invalid
-from tickreel.sim.simulation import Program
+from tickreel.sim.program import Program
 
 Answer = m.WorkshopReply | tuple[m.FileReply, bytes]
 

@@ -11,6 +11,7 @@ from tickreel.errors import UsageError
 from tickreel.film.feed import Feed, FeedFrame
 from tickreel.live.continuing import ContinuedRun, ResumePoint
 from tickreel.live.executors import Executor
+from tickreel.programs.classes import ProgramLike
 from tickreel.programs.finding import find_program
 from tickreel.reel.reader import ReelFile
 from tickreel.replay.seeking import Seeker
@@ -18,7 +19,6 @@ from tickreel.room import Receipt, Room
 from tickreel.room.outfit import Ack, Outfit
 from tickreel.room.setup import ECHO, echo
 from tickreel.room.workshop.messages import PlayStart, Remark, StepResult
-from tickreel.sim.simulation import Program
 
 MOST_TICKS_A_STEP = 30
 NO_EXECUTOR = "The page has no executor for this job; play on a host that has one."
@@ -37,11 +37,13 @@ class Start(NamedTuple):
         return cls(program, config, random.getrandbits(32))
 
     @classmethod
-    def in_reel(cls, path: Path, programs: Iterable[Program], tick: int | None = None) -> "Start":
+    def in_reel(
+        cls, path: Path, programs: Iterable[ProgramLike], tick: int | None = None
+    ) -> "Start":
         """At a tick that matches its digest, by default the last."""
         with ReelFile(path) as reel:
             program = find_program(reel.header, programs, any_revision=False)
-            if not issubclass(program, Room):
+            if not issubclass(room := program.definition, Room):
                 raise UsageError("Only the reel of a room can be played from here.")
             last = reel.last_tick if tick is None else tick
             if not reel.baseline.tick <= last <= reel.last_tick:
@@ -50,7 +52,7 @@ class Start(NamedTuple):
             if checkpoint is None:
                 raise UsageError("The room crashed on this tick; play from an earlier one.")
             standing = ResumePoint(checkpoint, [])
-            return cls(program, reel.config, reel.seed, reel.header.rate, standing)
+            return cls(room, reel.config, reel.seed, reel.header.rate, standing)
 
 
 class Playtest:

@@ -8,6 +8,7 @@ from tickreel.drawing.scene import Scene
 from tickreel.samples.courier import looks
 from tickreel.samples.courier.town import ADDRESSES, BRIDGE, DEPOT_DOOR, DEPOT_GATE, Cell
 from tickreel.sim.jobs import Job, Result
+from tickreel.sim.program import reads_only
 from tickreel.sim.tick import Tick
 
 NAMES = ("Ada", "Ben", "Kit", "Noor", "Otto", "Pia", "Ravi", "Sol")
@@ -106,6 +107,7 @@ class Courier:
         self.couriers = {key: Rider(**fields) for key, fields in state["couriers"].items()}
         self.delivered = state["delivered"]
 
+    @reads_only
     def draw(self, scene: Scene) -> None:
         looks.draw(scene, self)
 

@@ -9,8 +9,8 @@ import msgpack
 
 from tickreel.errors import BadValue
 from tickreel.sim.credentials import Credentials
-from tickreel.sim.simulation import REMOVED
 from tickreel.sim.values import decode, encode
+from tickreel.sim.values.removed import REMOVED
 
 _STAND_IN = re.compile(rb"\[\d+ blanked\**\]")
 _HASH = re.compile(rb"[0-9a-f]{12,}")

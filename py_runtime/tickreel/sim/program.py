@@ -1,0 +1,84 @@
+"""The one description of a program, through which everything runs it."""
+
+import abc
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from tickreel.sim.jobs import Job
+from tickreel.sim.random import PortableRandom
+from tickreel.sim.tick import Tick
+
+_Method = TypeVar("_Method", bound=Callable[..., Any])
+READS_ONLY = "_tickreel_reads_only"
+
+
+class SourceFiles(NamedTuple):
+    """A module's file, the folder that its imports start from, and the local files they reach."""
+
+    main: Path
+    root: Path
+    files: list[Path]
+
+
+class Program(abc.ABC):
+    """What Tickreel knows of a program, and how it calls one. `programs/` has a file for each kind.
+
+    `definition` is the user's own class, and `sim` is one instance, as `build` made it.
+    """
+
+    definition: type
+    name: str
+    revision: str
+    can_restore: bool
+    uses_global_random: bool
+
+    @property
+    @abc.abstractmethod
+    def source(self) -> SourceFiles | None:
+        """None for a program without a file."""
+
+    @property
+    @abc.abstractmethod
+    def fingerprint(self) -> str | None:
+        """A hash of the source. A moved or checked-out copy has the same one."""
+
+    @abc.abstractmethod
+    def build(self, config: dict[str, Any], random: PortableRandom) -> Any:
+        """A new instance at tick 0."""
+
+    @abc.abstractmethod
+    def jobs(self, sim: Any) -> dict[str, Job]: ...
+
+    @abc.abstractmethod
+    def step(self, sim: Any, tick: Tick) -> Any: ...
+
+    @abc.abstractmethod
+    def state(self, sim: Any) -> Any:
+        """All that later ticks depend on, as a value."""
+
+    @abc.abstractmethod
+    def restore(self, sim: Any, state: Any) -> None: ...
+
+    @abc.abstractmethod
+    def optional(self, sim: Any, method: str) -> Callable[..., Any] | None:
+        """Its `changes`, `draw`, `inspect` or `inspect_thing`, if it has that."""
+
+    @abc.abstractmethod
+    def only_reads(self, sim: Any, method: str) -> bool:
+        """Whether its `snapshot` or `draw` is marked with `reads_only`."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Program) and self.definition is other.definition
+
+    def __hash__(self) -> int:
+        return hash(self.definition)
+
+
+def reads_only(method: _Method) -> _Method:
+    """Marks a `snapshot` or `draw` that tests have shown to change nothing, so it needs no guard.
+
+    An override does not inherit the mark.
+    """
+    setattr(method, READS_ONLY, True)
+    return method
