@@ -17,7 +17,7 @@ import standard
 import tickreel
 from tickreel.programs.classes import describe
 from tickreel.reel.reader import ReelFile
-from tickreel.reel.ticks import RecordedTick, entries_after
+from tickreel.reel.ticks import Walk
 from tickreel.replay.verification import Observer, observe
 from tickreel.room import Room
 from tickreel.sim.engine import Engine
@@ -74,7 +74,7 @@ class Baseline(Observer):
         self._engine = Engine(
             describe(Room), config=header.config, seed=reel.seed, rate=header.rate
         )
-        self._ticks = (each for each in entries_after(reel, 0) if isinstance(each, RecordedTick))
+        self._ticks = Walk(reel, 0)
         self.all_seconds = 0
 
     def stepped(self, engine, report):

@@ -222,7 +222,7 @@ def test_changes_may_lead_into_objects_and_arrays(reel):
 def test_the_verdict_says_that_a_snapshot_never_changed(reel):
     blind = variant(Walker, snapshot=lambda self: {})
     record_walk(reel, blind)
-    assert "snapshot never changed while self.luck, self.x did" in verify(reel, blind).message
+    assert "snapshot never changed while self.luck, self.x did" in verify(reel, blind).warning
     for program in (Walker, variant(Walker, step=lambda *_: None)):
         record_walk(reel, program, replace=True)
         assert "never changed" not in verify(reel, program).message

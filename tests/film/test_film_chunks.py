@@ -155,7 +155,7 @@ def test_a_group_that_stays_is_encoded_once_whatever_comes_and_goes_around_it(re
             scene.image(BLUE, 0, 0, 1, 1)
         scene.group("ground", 1, lambda scene: scene.tiles(["##"], {"#": tickreel.Sprite(RED)}))
 
-    monkeypatch.setattr("tickreel.film.assets.Layer", spy)
+    monkeypatch.setattr("tickreel.film.assets.FilmLayer", spy)
     first, _, last = film(reel, draw, 210)
     assert encoded.count("tiles") == 1
     assert last.assets == first.assets

@@ -7,7 +7,7 @@ from games import Grid, Walker, failing_at, record_walk, variant, verify, with_e
 import tickreel
 from tickreel.programs.classes import describe
 from tickreel.reel.reader import ReelFile
-from tickreel.reel.ticks import RecordedTick, Undelivered, entries_after
+from tickreel.reel.ticks import Walk
 from tickreel.replay.seeking import Seeker
 
 pytestmark = pytest.mark.filterwarnings("error::tickreel.RestoreWarning")
@@ -168,13 +168,13 @@ def test_seek_anyway_gives_what_the_program_does_now(reel):
     with ReelFile(reel) as file:
         seeker = Seeker(file, describe(program))
         assert seeker.seek_anyway(12).mismatch is None
-        cursor = seeker.seek_anyway(15)
-        assert (cursor.tick, cursor.mismatch.tick, cursor.engine.sim.x) == (15, 13, 2)
+        playback = seeker.seek_anyway(15)
+        assert (playback.tick, playback.mismatch.tick, playback.running.sim.x) == (15, 13, 2)
 
 
-def test_entries_start_with_the_checkpoint_that_was_asked_for(reel):
+def test_a_walk_starts_after_the_tick_that_was_asked_for(reel):
     record_walk(reel, ticks=22)
     with ReelFile(reel) as file:
-        *entries, left = entries_after(file, 20)
-    shown = [each.number if type(each) is RecordedTick else [each.tick] for each in entries]
-    assert (shown, left) == ([[20], 21, 22, [22]], Undelivered([]))
+        walk = Walk(file, 20)
+        shown = [(tick.number, [each.tick for each in tick.checkpoints]) for tick in walk]
+    assert (shown, walk.opening[0].tick, walk.undelivered) == ([(21, []), (22, [22])], 20, [])

@@ -44,6 +44,7 @@ def test_the_report_of_a_verified_reel(reel):
         "verdict": "verified",
         "reason": None,
         "message": "The run reproduces exactly: 12 ticks and every checkpoint matched.",
+        "warning": None,
         "program": {"name": "asker", "revision": "1", "same_source": True},
         "ticks": 12,
         "ticks_checked": 12,

@@ -61,10 +61,10 @@ class Console:
             print("The program is missing, so sim is None; state is None unless it is stored.")
         else:
             # A new seeker each time, because the user may have changed the last one's simulation.
-            cursor = Seeker(self._reel, self._program).seek_anyway(tick)
-            state, self._engine = cursor.playback.state(), cursor.engine
-            if cursor.mismatch is not None:
-                print(f"The program stops matching the reel at tick {cursor.mismatch.tick:,}.")
+            playback = Seeker(self._reel, self._program).seek_anyway(tick)
+            state, self._engine = playback.state(), playback.running
+            if playback.mismatch is not None:
+                print(f"The program stops matching the reel at tick {playback.mismatch.tick:,}.")
         self._names["sim"] = None if self._engine is None else self._engine.sim
         self._names["state"] = None if state is None else load(state, "state")
         self._names["tick"] = self._tick = tick

@@ -14,7 +14,8 @@ from tickreel.film.format import ChunkLayout, Waypoint
 from tickreel.film.waypoints import checkpoint_in
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.states import StoredStates
-from tickreel.replay.seeking import RESTORE_WARNING, Cursor, Seeker
+from tickreel.replay.playback import Playback
+from tickreel.replay.seeking import RESTORE_WARNING, Seeker
 from tickreel.sim.crashes import crash_traceback, crash_type
 from tickreel.sim.engine import Engine
 from tickreel.sim.program import Program
@@ -42,33 +43,33 @@ class Inspector:
             return self._stored_state(ask, view)
 
         before = self._before(ask.tick, ask.waypoint)
-        cursor = self._seek(ask.tick, via=ask.waypoint)
-        if (encoded := cursor.playback.state()) is None:
-            assert cursor.playback.raised is not None
-            raised = crash_type(cursor.playback.raised)
+        playback = self._seek(ask.tick, via=ask.waypoint)
+        if (encoded := playback.state()) is None:
+            assert playback.raised is not None
+            raised = crash_type(playback.raised)
             view.notice = (
-                f"The program raises {raised} at tick {cursor.tick:,}, so it has no state here."
+                f"The program raises {raised} at tick {playback.tick:,}, so it has no state here."
             )
             return view
-        view.source = "matched" if cursor.mismatch is None else "differs"
-        if cursor.mismatch is not None:
+        view.source = "matched" if playback.mismatch is None else "differs"
+        if playback.mismatch is not None:
             view.notice = (
                 "This is what the program does now. It stops matching the reel at tick "
-                f"{cursor.mismatch.tick:,}."
+                f"{playback.mismatch.tick:,}."
             )
         elif self._seeker is not None and self._seeker.restore_is_incomplete:
             view.notice = RESTORE_WARNING
-        elif uncovered := _why_uncovered(cursor):
+        elif uncovered := _why_uncovered(playback):
             view.source, view.notice = "differs", f"Not verified. {uncovered}"
         self._last_states = ask.tick, before, encoded
         try:
             _fill_rows(view, decode(encoded), decode(before or encoded), ask)
         except Unsupported as error:
             view.source, view.notice = "none", f"This state is too large to show. {error}"
-        if ask.actor is not None and cursor.engine is not None:
-            self._inspect(cursor.engine, "actor", ask.actor, view)
-        elif ask.thing is not None and cursor.engine is not None:
-            self._inspect(cursor.engine, "thing", ask.thing, view)
+        if ask.actor is not None and playback.running is not None:
+            self._inspect(playback.running, "actor", ask.actor, view)
+        elif ask.thing is not None and playback.running is not None:
+            self._inspect(playback.running, "thing", ask.thing, view)
         return view
 
     def send_chunk(self, index: int) -> None:
@@ -77,27 +78,27 @@ class Inspector:
             return
         cutting = ChunkLayout.of(self._reel)
         last = min(cutting.last_of(index), self._reel.last_tick)
-        cursor = self._seek(max(cutting.first_of(index) - 1, cutting.first_tick), onward=True)
-        if cursor.engine is None:
+        playback = self._seek(max(cutting.first_of(index) - 1, cutting.first_tick), onward=True)
+        if playback.running is None:
             return
         self._inspected = True
-        camera = Camera(cursor.engine, cutting, self._post)
+        camera = Camera(playback.running, cutting, self._post)
         if index == 0:
-            camera.shoot(has_matched=cursor.is_sound)
-        while cursor.tick < last and cursor.engine is not None:
-            if cursor.mismatch is not None and self._restores_at(cursor.tick):
-                cursor = self._seek(cursor.tick, onward=True)
-                if cursor.engine is None:
+            camera.shoot(has_matched=playback.is_sound)
+        while playback.tick < last and playback.running is not None:
+            if playback.mismatch is not None and self._restores_at(playback.tick):
+                playback = self._seek(playback.tick, onward=True)
+                if playback.running is None:
                     break
                 self._inspected = True
-                camera.follow(cursor.engine)
-            cursor.advance()
-            if cursor.engine is not None:
-                camera.shoot(has_matched=cursor.is_sound)
+                camera.follow(playback.running)
+            playback.advance()
+            if playback.running is not None:
+                camera.shoot(has_matched=playback.is_sound)
         camera.send(complete=True)
-        if camera.draws and (cursor.mismatch is not None or cursor.playback.from_changes):
+        if camera.draws and (playback.mismatch is not None or playback.from_changes):
             assert self._seeker is not None
-            self._seeker.forget_cursor()  # no digest would show what `draw` has done to it
+            self._seeker.forget_playback()  # no digest would show what `draw` has done to it
 
     def _before(self, tick: int, waypoint: Waypoint | None) -> bytes | None:
         """What the tick ran from, without going back for it if the last answer had it."""
@@ -109,26 +110,26 @@ class Inspector:
                 return state
         if tick <= self._reel.baseline.tick:
             return None
-        return self._seek(tick - 1, onward=True, via=waypoint).playback.state()
+        return self._seek(tick - 1, onward=True, via=waypoint).state()
 
     def _restores_at(self, tick: int) -> bool:
         return self._seeker is None or self._seeker.restores_at(tick)
 
-    def _seek(self, tick: int, *, onward: bool = False, via: Waypoint | None = None) -> Cursor:
+    def _seek(self, tick: int, *, onward: bool = False, via: Waypoint | None = None) -> Playback:
         assert self._program is not None
         if self._seeker is None:
             self._seeker = Seeker(self._reel, self._program)
         if via is not None and self._seeker.gains_by(via.tick, tick):
             self._seeker.go_on_from(checkpoint_in(via))
-        cursor = self._seeker.seek_anyway(tick, onward=onward)
-        mismatch_tick = None if cursor.mismatch is None else cursor.mismatch.tick
+        playback = self._seeker.seek_anyway(tick, onward=onward)
+        mismatch_tick = None if playback.mismatch is None else playback.mismatch.tick
         doubt = mismatch_tick, self._seeker.restore_is_incomplete
         if self._inspected and doubt not in self._real_doubts:
             # `draw` or `inspect` may have changed the simulation, so ask one that has met neither.
             self._seeker, self._inspected = None, False
             return self._seek(tick, onward=onward)
         self._real_doubts.add(doubt)
-        return cursor
+        return playback
 
     def _inspect(self, engine: Engine, role: Role, name: str, view: StateView) -> None:
         inspect = engine.program.optional(
@@ -174,9 +175,9 @@ class Inspector:
         return view
 
 
-def _why_uncovered(cursor: Cursor) -> str | None:
+def _why_uncovered(playback: Playback) -> str | None:
     try:
-        cursor.playback.require_covered()
+        playback.require_covered()
     except (UsageError, Unsupported) as error:
         return str(error)
     return None

@@ -4,7 +4,8 @@ from tickreel.backend.expressions import opened
 from tickreel.backend.messages import AskLastChange, LastChange
 from tickreel.backend.tree import steps_at
 from tickreel.reel.reader import ReelFile
-from tickreel.replay.seeking import Cursor, Seeker
+from tickreel.replay.playback import Playback
+from tickreel.replay.seeking import Seeker
 from tickreel.sim.changes import Steps, child, value_at
 from tickreel.sim.crashes import crash_type
 from tickreel.sim.program import Program
@@ -38,26 +39,26 @@ def _last_within(seeker: Seeker, steps: Steps, start: int, end: int) -> LastChan
     """Each tick is compared with the state that it ran from, so a restore is never a change."""
     found, previous = None, None
     for tick in range(start, end + 1):
-        cursor = seeker.seek_anyway(tick, onward=tick == start)
-        if cursor.engine is None or cursor.playback.state() is None:
-            assert cursor.playback.raised is not None
-            problem = f"The program raises {crash_type(cursor.playback.raised)} at tick"
-            return LastChange(None, f"{problem} {cursor.tick:,}, so later changes are not known.")
-        value = _field(cursor, steps)
+        playback = seeker.seek_anyway(tick, onward=tick == start)
+        if playback.running is None or playback.state() is None:
+            assert playback.raised is not None
+            problem = f"The program raises {crash_type(playback.raised)} at tick"
+            return LastChange(None, f"{problem} {playback.tick:,}, so later changes are not known.")
+        value = _field(playback, steps)
         if tick > start and value != previous:
             found = LastChange(tick, None)
         previous = value
     return found
 
 
-def _field(cursor: Cursor, steps: Steps) -> bytes | None:
-    if cursor.engine is None or cursor.playback.state() is None:
+def _field(playback: Playback, steps: Steps) -> bytes | None:
+    if playback.running is None or playback.state() is None:
         return None
     # The live objects are followed where that works, since decoding costs more than a tick.
-    field = cursor.engine.snapshot()
+    field = playback.running.snapshot()
     for step in steps:
         field = field if field is REMOVED else child(opened(field), step)
     if field is not REMOVED:
-        return cursor.engine.encoder.encode(field)
-    field = value_at(decode(cursor.engine.state()), steps)
+        return playback.running.encoder.encode(field)
+    field = value_at(decode(playback.running.state()), steps)
     return None if field is REMOVED else encode(field)

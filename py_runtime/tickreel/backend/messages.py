@@ -12,7 +12,8 @@ from tickreel.film.format import Chunk, Waypoint
 from tickreel.messages import Message
 from tickreel.reports.comparison import Outcome
 from tickreel.reports.facts import Fact, FieldView
-from tickreel.reports.report import Reason, Status, Verdict
+from tickreel.reports.reasons import Reason
+from tickreel.reports.report import Status, Verdict
 from tickreel.reports.takes import TakeView
 
 

@@ -143,7 +143,7 @@ class StudioBackend:
         reel = self._reel
         try:
             program = find_program(reel.header, self._programs, any_revision=self._any_revision)
-            Playback(whole := reel.with_lead_in(), program, whole.baseline)
+            Playback(reel.with_lead_in(), program)
         except Unsupported:
             return None
         return program

@@ -80,7 +80,7 @@ def conclusion(report: Report, warning: str | None = None) -> Conclusion:
         ],
         checked_on=report.replayed_on,
         facts=report_facts(report),
-        warning=warning,
+        warning=warning or report.warning,
         program_missing=False,
         other_revision=False,
         shareable=_download(report.without_details(), details=False),

@@ -70,7 +70,7 @@ def check_with_progress(
 
 def print_report(reel: Path, report: Report, *, details: bool = False) -> None:
     _print_heading(report.verdict, str(reel), summary(report))
-    if report.verdict != "verified" or report.crash is not None:
+    if report.verdict != "verified" or report.crash is not None or report.warning:
         out.print(plain(f"  {report.message}"))
     _print_takes(report)
     _print_fields(report, ("recorded", "replayed"), details=details)

@@ -16,8 +16,8 @@ from tickreel.programs.loading import refuse_while_loading
 from tickreel.reel.drafts import check_name, draft_for
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.ticks import check_tick
-from tickreel.replay.playback import require_match
-from tickreel.replay.seeking import Cursor, Seeker
+from tickreel.replay.playback import Playback
+from tickreel.replay.seeking import Seeker
 from tickreel.sim.engine import Engine
 from tickreel.sim.hashes import Checkpoint
 
@@ -111,10 +111,10 @@ class _Cutter:
         ticks = [tick for tick in self._reel.stored_ticks() if divergence <= tick <= self._first]
         if not ticks or self._modules is None:
             return None
-        cursor = Cursor(self._reel, self._settings.program, self._reel.baseline.tick)
-        while cursor.engine is not None and cursor.tick < ticks[-1]:
-            cursor.advance()
-        is_reliable = cursor.engine is not None and self._restores(cursor.engine)
+        playback = Playback(self._reel, self._settings.program)
+        while playback.running is not None and playback.tick < ticks[-1]:
+            playback.advance()
+        is_reliable = playback.running is not None and self._restores(playback.running)
         return self._reel.stored_state(ticks[-1]) if is_reliable else None
 
     def _drop_lead_in(self, path: Path) -> None:
@@ -131,7 +131,7 @@ class _Cutter:
 
 
 def _seal(rerecorder: Rerecorder) -> None:
-    recorder, following = rerecorder.recorder, rerecorder.next_tick
+    recorder, following = rerecorder.recorder, rerecorder.playback.walk.upcoming
     try:
         for answer in rerecorder.waiting:
             recorder.add_answer(answer)
@@ -139,7 +139,8 @@ def _seal(rerecorder: Rerecorder) -> None:
             recorder.seal("cut", between_ticks=True)
             return
         rerecorder.engine.state()  # the final checkpoint, before the crash spoils the program
-        require_match(rerecorder.playback.advance(following))
+        rerecorder.playback.advance()
+        rerecorder.playback.require_match()
         recorder.seal("crashed", between_ticks=False, crash=following.crash)
     finally:
         recorder.discard()

@@ -15,8 +15,8 @@ from tickreel.reel.frames import FORMAT
 from tickreel.reel.reader import Record, ReelFile
 from tickreel.reel.records import Note
 from tickreel.reel.survey import survey
-from tickreel.reel.ticks import RecordedTick, Undelivered, entries_after
-from tickreel.replay.playback import Playback, require_match
+from tickreel.reel.ticks import RecordedTick
+from tickreel.replay.playback import Playback
 from tickreel.sim.hashes import Checkpoint
 from tickreel.sim.jobs import Answer
 from tickreel.sim.values import encode
@@ -63,18 +63,15 @@ class Rerecorder:
         scheduler: Scheduler,
     ) -> None:
         self.playback = Playback(reel, settings.program, start)
-        require_match(self.playback.compare(start, "baseline"))
+        self.playback.require_match()
         replayed = self.playback.engine
         assert replayed is not None
         self._upgrade = Upgrade(replayed) if reel.header.format < FORMAT else None
         self.engine = replayed if self._upgrade is None else self._upgrade.engine
         self.lock = threading.RLock()
         self.waiting: list[Answer] = []
-        self.next_tick: RecordedTick | None = None
-        self._entries = entries_after(reel, start.tick)
         self._notes, self._first = notes, first
         self._checkpoint_every = settings.checkpoint_every
-        self._recorded_every = reel.header.checkpoint_every
         self.recorder = Recorder(
             self.engine,
             settings.header(self.engine),
@@ -89,17 +86,17 @@ class Rerecorder:
     def run_to(self, last: int, at_first: Callable[[], None] = lambda: None) -> None:
         """`at_first` is called when the program stands at the new reel's baseline."""
         try:
-            for entry in self._entries:
-                if isinstance(entry, Checkpoint):
-                    require_match(self.playback.compare(entry))
-                    continue
-                if self.engine.number == self._first and self.next_tick is None:
+            walk = self.playback.walk
+            while True:
+                if self.engine.number == self._first:
                     self.playback.require_covered()
                     at_first()
-                if isinstance(entry, RecordedTick) and entry.number <= last:
-                    self._copy_tick(entry)
-                elif not self._note_what_follows(entry):
+                if (following := walk.upcoming) is None or following.number > last:
                     break
+                self._copy_tick()
+            self.waiting = [*following.answers] if following else []
+            if following is None or following.crash is not None:
+                self.waiting += walk.undelivered  # they may arrive during a tick that crashes
             if not self.playback.fits(self.waiting):
                 raise Diverged(last + 1, "result")
             self.playback.require_covered()
@@ -108,13 +105,14 @@ class Rerecorder:
             self.recorder.discard()
             raise
 
-    def _copy_tick(self, tick: RecordedTick) -> None:
-        require_match(self.playback.advance(tick))
+    def _copy_tick(self) -> None:
+        tick = self.playback.advance()
+        self.playback.require_match()
         for answer in self._upgraded(tick.answers):
             self.recorder.add_answer(answer)
         if self._upgrade is not None:
             self._upgrade.follow()
-        if tick.number % self._checkpoint_every == 0 and tick.number % self._recorded_every:
+        if tick.number % self._checkpoint_every == 0 and not tick.checkpoints:
             self.playback.require_covered()  # the old reel has no checkpoint to compare here
         self.recorder.add_tick(encode(tick.inputs), tick.dt, tick.delivered)
         if tick.number == self._first:
@@ -129,11 +127,3 @@ class Rerecorder:
         if self.engine.number >= self._first:
             for note in self._notes.get(self.engine.number, ()):
                 self.recorder.add_note(note.kind, note.text, note.actor)
-
-    def _note_what_follows(self, entry: RecordedTick | Undelivered) -> bool:
-        """Says whether to read on: more answers may have arrived during a tick that crashed."""
-        self.waiting += entry.answers
-        if isinstance(entry, Undelivered):
-            return False
-        self.next_tick = entry
-        return entry.crash is not None

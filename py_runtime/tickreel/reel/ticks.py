@@ -4,8 +4,7 @@ import heapq
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import dropwhile
-from typing import Any
+from typing import Any, Self
 
 from tickreel.errors import Damaged, UsageError
 from tickreel.reel.frames import OPTIONAL
@@ -18,7 +17,10 @@ from tickreel.sim.values import decode_many
 
 @dataclass(slots=True)
 class RecordedTick:
-    """`answers` are those that arrived in time for this tick, `delivered` the ids it was given."""
+    """One tick of a reel, with the checkpoints that follow it.
+
+    `answers` are those that arrived in time for it, and `delivered` the ids that it was given.
+    """
 
     number: int
     digest: bytes
@@ -29,16 +31,7 @@ class RecordedTick:
     requests: Sequence[Request] = ()
     cancels: Sequence[int] = ()
     crash: Crash | None = None
-
-
-@dataclass(slots=True)
-class Undelivered:
-    """The answers that were still waiting when the reel ended."""
-
-    answers: list[Answer]
-
-
-Entry = RecordedTick | Checkpoint | Undelivered
+    checkpoints: Sequence[Checkpoint] = ()
 
 
 def check_tick(tick: int, first: int, last: int) -> None:
@@ -46,88 +39,77 @@ def check_tick(tick: int, first: int, last: int) -> None:
         raise UsageError(f"The reel has no tick {tick!r}; it goes from {first} to {last}.")
 
 
-def entries_after(reel: ReelFile, tick: int) -> Iterator[Entry]:
-    """The ticks after `tick`, which must be the baseline or a stored state, in unbroken order.
+class Walk:
+    """The one way through a reel: its ticks after `start`, in unbroken order.
 
-    Each checkpoint follows its tick. Unless `tick` is the baseline, its own comes first.
+    `upcoming` is the next tick, or None at the end. From the last tick on, `undelivered` has the
+    answers that were still waiting when the reel ended. `opening` has the checkpoints at `start`.
     """
-    entries = _entries_from(reel, reel.offset_before(tick))
-    if tick != reel.baseline.tick:
-        start, last = reel.offset_of(tick), None
-        for offset, entry in entries:
-            if offset == start and isinstance(entry, Checkpoint):
-                _check_digest(reel, entry, last, offset)
-                yield entry
+
+    def __init__(self, reel: ReelFile, start: int) -> None:
+        self.undelivered: list[Answer] = []
+        stored = reel.baseline.tick
+        if start > stored:
+            stored = max((tick for tick in reel.stored_ticks() if tick <= start), default=stored)
+        self._ticks = self._read(reel, reel.offset_before(stored))
+        reached = None
+        for reached in self._ticks:
+            if reached.number == stored != reel.baseline.tick:
+                _check_digest(reel, reached)
+            if reached.number == start:
                 break
-            if isinstance(entry, RecordedTick):
-                last = entry
-        else:
-            raise Damaged("the index does not lead to a stored state", start)
-    for _, entry in entries:
-        yield entry
+        if reached is None or reached.number != start:
+            raise Damaged("its index or seal counts more ticks than it holds")
+        self.opening = reached.checkpoints
+        self.upcoming = next(self._ticks, None)
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> RecordedTick:
+        if (tick := self.upcoming) is None:
+            raise StopIteration
+        self.upcoming = next(self._ticks, None)
+        return tick
+
+    def _read(self, reel: ReelFile, offset: int) -> Iterator[RecordedTick]:
+        """From the baseline's end or from a checkpoint. The first tick only stands for that."""
+        waiting = _Waiting()
+        last = (
+            RecordedTick(reel.baseline.tick, b"", [], None) if offset == reel.body_offset else None
+        )
+        for head in reel.heads(offset):
+            record = (
+                None if head.kind & OPTIONAL else reel.record(head)
+            )  # replay needs none of those
+            if isinstance(record, Answer):
+                waiting.add(record, head.offset)
+            elif isinstance(record, Checkpoint):
+                last = last or RecordedTick(record.tick, b"", [], None)
+                if last.number != record.tick:
+                    raise Damaged("a checkpoint is out of order", head.offset)
+                last.checkpoints = (*last.checkpoints, record)
+            elif isinstance(record, TickBlock | Crash):
+                for recorded in ticks_of(record):
+                    if last is None or recorded.number - 1 != last.number:
+                        raise Damaged(f"tick {recorded.number:,} is out of order", head.offset)
+                    if waiting.heap:
+                        recorded.answers = waiting.take(recorded.number)
+                    waiting.just_cancelled = recorded.cancels
+                    yield last
+                    last = recorded
+        self.undelivered = waiting.take(math.inf)
+        if last is not None:
+            yield last
 
 
-def entries_beyond(reel: ReelFile, tick: int) -> Iterator[Entry]:
-    """Like `entries_after`, for any tick of the reel, and without that tick's checkpoint."""
-    start = max((each for each in reel.stored_ticks() if each <= tick), default=reel.baseline.tick)
-
-    def is_behind(entry: Entry) -> bool:
-        if isinstance(entry, Undelivered):
-            return False
-        return (entry.number if isinstance(entry, RecordedTick) else entry.tick) <= tick
-
-    return dropwhile(is_behind, entries_after(reel, start))
-
-
-def ticks_with_checkpoints(
-    reel: ReelFile, start: int
-) -> Iterator[tuple[RecordedTick, Checkpoint | None]]:
-    """The ticks beyond `start`, each with its checkpoint if it has one."""
-    tick, checkpoint = None, None
-    for entry in entries_beyond(reel, start):
-        if isinstance(entry, Checkpoint):
-            checkpoint = entry
-            continue
-        if tick is not None:
-            yield tick, checkpoint
-        tick = entry if isinstance(entry, RecordedTick) else None
-        checkpoint = None
-
-
-def _entries_from(reel: ReelFile, offset: int) -> Iterator[tuple[int, Entry]]:
-    """Entries with their frames' offsets, from the end of the baseline or from a checkpoint."""
-    waiting = _Waiting()
-    last = reel.baseline.tick if offset == reel.body_offset else None
-    for head in reel.heads(offset):
-        if head.kind & OPTIONAL:
-            continue  # replay depends on none of these
-        record = reel.record(head)
-        if isinstance(record, Answer):
-            waiting.add(record, head.offset)
-        elif isinstance(record, Checkpoint):
-            if last not in (None, record.tick):
-                raise Damaged("a checkpoint is out of order", head.offset)
-            last = record.tick
-            yield head.offset, record
-        elif isinstance(record, TickBlock | Crash):
-            for recorded in ticks_of(record):
-                if recorded.number - 1 != last:
-                    raise Damaged(f"tick {recorded.number:,} is out of order", head.offset)
-                last = recorded.number
-                if waiting.heap:
-                    recorded.answers = waiting.take(last)
-                waiting.just_cancelled = recorded.cancels
-                yield head.offset, recorded
-    yield reel.end, Undelivered(waiting.take(math.inf))
-
-
-def _check_digest(
-    reel: ReelFile, start: Checkpoint, tick: RecordedTick | None, offset: int
-) -> None:
+def _check_digest(reel: ReelFile, tick: RecordedTick) -> None:
     """A state that is restored never runs its tick, so nothing else would compare its digest."""
-    if start.state is None or reel.header.digests != "state":
-        return
-    if tick is None or tick_digest(start.state, tick.requests, tick.cancels) != tick.digest:
+    stored, offset = reel.stored_state(tick.number), reel.offset_of(tick.number)
+    if stored not in tick.checkpoints:
+        raise Damaged("the index does not lead to a stored state", offset)
+    digest = tick_digest(stored.state or b"", tick.requests, tick.cancels)
+    if reel.header.digests == "state" and digest != tick.digest:
         raise Damaged("a stored state does not have its tick's digest", offset)
 
 

@@ -1,14 +1,15 @@
 """What follows a divergence: its fields, and every later stretch that matches or does not."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.states import StoredStates
 from tickreel.reel.survey import Survey
-from tickreel.reel.ticks import Entry, RecordedTick
-from tickreel.replay.causes import Causes
+from tickreel.reel.ticks import RecordedTick
 from tickreel.replay.investigation import Investigation
-from tickreel.replay.playback import Mismatch, Playback
+from tickreel.replay.playback import Playback
+from tickreel.reports.causes import Causes
+from tickreel.reports.reasons import Mismatch
 from tickreel.reports.report import Report, Status, Stretch
 from tickreel.sim.hashes import Checkpoint
 from tickreel.sim.program import Program
@@ -52,30 +53,25 @@ class DivergenceScan:
         self._in_step = True
         self._jobs_differ = False
 
-    def run(self, mismatch: Mismatch, failed: Entry, entries: Iterator[Entry]) -> None:
+    def run(self, mismatch: Mismatch, unpassed: Sequence[Checkpoint], *, after_tick: bool) -> None:
+        """`unpassed` are the checkpoints at the mismatch's tick, from any that has failed on."""
         if mismatch.tick > self._found.first_tick:
             self._stretches.append(Stretch(self._found.first_tick, mismatch.tick - 1, "matches"))
-        self._note_mismatch(mismatch, after_tick=isinstance(failed, RecordedTick))
-        if not isinstance(failed, Checkpoint) or self._pass_checkpoint(failed):
-            for entry in entries:
-                if isinstance(entry, RecordedTick):
-                    self._pass_tick(entry)
-                elif isinstance(entry, Checkpoint) and not self._pass_checkpoint(entry):
-                    break
+        self._note_mismatch(mismatch, after_tick=after_tick)
+        walk = self._playback.walk
+        while all(map(self._pass_checkpoint, unpassed)) and (tick := next(walk, None)):
+            self._pass_tick(tick)
+            unpassed = tick.checkpoints
         self._conclude()
         self._count_outside_calls()
         fill_unchecked(self._report)
 
-    @property
-    def _is_running(self) -> bool:
-        return self._playback.engine is not None and self._playback.raised is None
-
     def _pass_tick(self, tick: RecordedTick) -> None:
-        if not self._is_running:
+        if not self._playback.running:
             if tick.crash is None:
                 self._mark(tick.number, "unchecked")
             return
-        mismatch = self._playback.advance(tick)
+        mismatch = self._playback.run(tick)
         if mismatch is not None:
             self._note_mismatch(mismatch, after_tick=True)
         elif tick.crash is None:
@@ -87,7 +83,7 @@ class DivergenceScan:
 
     def _pass_checkpoint(self, recorded: Checkpoint) -> bool:
         """Says whether there is any use in going on."""
-        if self._is_running:
+        if self._playback.running:
             mismatch = self._playback.compare(recorded)
             if mismatch is not None:
                 self._note_mismatch(mismatch, after_tick=False)
@@ -108,8 +104,8 @@ class DivergenceScan:
 
     def _restart(self, start: Checkpoint) -> None:
         self._count_outside_calls()
-        self._playback = Playback(self._reel, self._program, start)
-        self._in_step = self._playback.compare(start) is None
+        self._playback = Playback(self._reel, self._program, start, self._playback.walk)
+        self._in_step = self._playback.mismatch is None
         self._jobs_differ = False
 
     def _count_outside_calls(self) -> None:

@@ -2,8 +2,9 @@
 
 from tickreel.reel.states import StoredStates
 from tickreel.reel.survey import LostRequest
-from tickreel.replay.playback import Mismatch, Playback
+from tickreel.replay.playback import Playback
 from tickreel.reports.fields import divergence_of, request_fields, state_fields
+from tickreel.reports.reasons import Mismatch, Problem
 from tickreel.reports.report import Divergence, Field
 from tickreel.sim.changes import Steps
 from tickreel.sim.crashes import crash_traceback
@@ -20,8 +21,7 @@ class Investigation:
         self._fields = list(request_fields(*requests, mismatch.tick))
         if lost is not None and lost.tick < mismatch.tick:
             # Whatever the program did without the result is only the symptom.
-            mismatch.reason = "result"
-            mismatch.problem = f"the result of request {lost.id} is missing"
+            self._reword(Problem.MISSING_RESULT, id=lost.id)
 
     def compare_at_once(self, stored: StoredStates, playback: Playback) -> bool:
         """Uses a reel's full detail on the very tick, and says whether that was enough."""
@@ -45,7 +45,7 @@ class Investigation:
         assert replayed.state is not None
         self._add(state_fields(recorded.state, replayed.state, recorded.tick))
         if self.mismatch.reason == "state" and recorded.hash == replayed.hash:
-            self.mismatch.problem += f" (it matches again by tick {recorded.tick:,})"
+            self._reword(Problem.HEALS, problem=self.mismatch.problem, again=recorded.tick)
 
     def divergence(self) -> Divergence:
         error = self.mismatch.error
@@ -55,5 +55,7 @@ class Investigation:
     def _add(self, found: list[Field]) -> None:
         self._fields += found
         if self.mismatch.reason == "state" and found and all(each.only_order for each in found):
-            self.mismatch.reason = "order"
-            self.mismatch.problem = "a dict has the same items in another order"
+            self._reword(Problem.ORDER)
+
+    def _reword(self, better: Problem, **facts: object) -> None:
+        self.mismatch = better.at(self.mismatch.tick, self.mismatch.error, **facts)

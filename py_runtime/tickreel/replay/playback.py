@@ -1,62 +1,77 @@
 """Steps a program through a reel's ticks, and compares what it does with what was recorded."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
 
 from tickreel.errors import Damaged, Diverged, OutsideCall, ProgramRefused, Unsupported
 from tickreel.outside.guard import Guard
 from tickreel.reel.reader import ReelFile
-from tickreel.reel.ticks import RecordedTick, entries_after
+from tickreel.reel.records import Crash, Seal
+from tickreel.reel.ticks import RecordedTick, Walk
 from tickreel.replay.change_trail import ChangeTrail
-from tickreel.reports.report import Reason
+from tickreel.reports.reasons import Mismatch, Problem
 from tickreel.sim.crashes import crash_type
 from tickreel.sim.credentials import blank
 from tickreel.sim.engine import Engine
 from tickreel.sim.hashes import Checkpoint, tick_digest
-from tickreel.sim.jobs import Answer, Request, Result
+from tickreel.sim.jobs import Answer, Result
 from tickreel.sim.program import Program
 from tickreel.sim.values.encoding import encoder_of
 from tickreel.sim.values.loading import load_tree
 
 
-@dataclass
-class Mismatch:
-    """`problem` finishes the sentence "At tick N, ..." without any value from the run."""
-
-    tick: int
-    reason: Reason
-    problem: str
-    error: BaseException | None = None
-    recorded_requests: Sequence[Request] = ()
-    replayed_requests: Sequence[Request] = ()
-    at_checkpoint: bool = False
-
-
 class Playback:
-    """A program started from a checkpoint. `engine` is None if it could not be constructed.
+    """A program on its way through a reel, from a checkpoint that is by default the baseline.
 
-    It keeps stepping after a mismatch, as best it can, until the program raises. A baseline with a
-    lead-in is reached by running that.
+    `mismatch` is the first since then. It keeps stepping after one, as best it can, until the
+    program raises. `engine` is None if the program could not be built.
     """
 
     def __init__(
         self,
         reel: ReelFile,
         program: Program,
-        start: Checkpoint,
+        start: Checkpoint | None = None,
+        walk: Walk | None = None,
     ) -> None:
+        start = start or reel.baseline
         self.engine: Engine | None = None
         self.raised: BaseException | None = None
+        self.mismatch: Mismatch | None = None
         self.guard = Guard(program.definition)
         self.from_changes = reel.header.digests == "changes"
         self._trail: ChangeTrail | None = None
-        self._lead_in_mismatch: Mismatch | None = None
         if start is reel.baseline and reel.has_lead_in:
-            whole = reel.with_lead_in()
-            self._build(reel, program, whole.baseline)
-            self._lead_in(whole, start.tick)
+            self._lead_in(reel.with_lead_in(), program, start.tick)
         else:
             self._build(reel, program, start)
+        self.start = self.tick = start.tick
+        self.walk = walk or Walk(reel, start.tick)
+        for checkpoint in (start, *(self.walk.opening if start is reel.baseline else ())):
+            self.compare(checkpoint, is_start=True)
+
+    @property
+    def running(self) -> Engine | None:
+        """The engine at `tick`, or None if the program has raised."""
+        return self.engine if self.raised is None else None
+
+    @property
+    def is_sound(self) -> bool:
+        return self.mismatch is None and self.running is not None
+
+    def advance(self) -> RecordedTick:
+        """Runs the next tick, and compares the checkpoints that stand at it."""
+        tick = next(self.walk, None)
+        if tick is None:
+            raise Damaged("its seal counts more ticks than it holds")
+        self.run(tick)
+        for checkpoint in tick.checkpoints:
+            self.compare(checkpoint)
+        return tick
+
+    def require_match(self) -> None:
+        if (mismatch := self.mismatch) is not None:
+            raise Diverged(mismatch.tick, mismatch.reason, mismatch.error) from mismatch.error
 
     def _build(self, reel: ReelFile, program: Program, start: Checkpoint) -> None:
         if start.tick > 0 and not program.can_restore:
@@ -86,15 +101,17 @@ class Playback:
             raise Unsupported("The reel's digests cover changes(); add it to the program again.")
         self.engine = engine
 
-    def _lead_in(self, whole: ReelFile, last: int) -> None:
-        mismatch = self.compare(whole.baseline, "baseline")
-        for entry in entries_after(whole, whole.baseline.tick):
-            if self.engine is None or self.raised is not None or self.engine.number == last:
-                break
-            if isinstance(entry, RecordedTick):
-                found = self.advance(entry)
-                mismatch = mismatch or found
-        self._lead_in_mismatch = mismatch
+    def _lead_in(self, whole: ReelFile, program: Program, last: int) -> None:
+        self._build(whole, program, whole.baseline)
+        self.tick, self.walk = whole.baseline.tick, Walk(whole, whole.baseline.tick)
+        self.compare(whole.baseline, is_start=True)
+        while self.running is not None and self.tick < last:
+            self.advance()
+        if (early := self.mismatch) is not None:
+            self.mismatch = Problem.LEAD_IN.at(
+                last, early.error, early=early.tick, problem=early.problem
+            )
+            self.mismatch.reason = "outside" if early.reason == "outside" else "baseline"
 
     def checkpoint(self) -> Checkpoint | None:
         """The program's own checkpoint now, or None if it has raised."""
@@ -112,36 +129,34 @@ class Playback:
             self.raised = error
             return None
 
-    def compare(self, recorded: Checkpoint, reason: Reason = "state") -> Mismatch | None:
-        if (early := self._lead_in_mismatch) is not None:
-            self._lead_in_mismatch = None
-            problem = f"the lead-in has stopped matching: at tick {early.tick:,}, {early.problem}"
-            reason = "outside" if early.reason == "outside" else reason
-            return Mismatch(recorded.tick, reason, problem, early.error)
+    def compare(self, recorded: Checkpoint, *, is_start: bool = False) -> Mismatch | None:
         replayed = self.checkpoint()
         if replayed is None:
-            if reason == "baseline":
-                return self._raised_at(recorded.tick, reason, "starting the program")
-            return self._raised_at(recorded.tick, "crash", "snapshot()")
+            problem = Problem.CANNOT_START if is_start else Problem.SNAPSHOT_RAISES
+            return self._keep(self._raised_at(recorded.tick, problem))
         if replayed.hash == recorded.hash:
             if self.from_changes and replayed.state is not None:
                 self._trail = ChangeTrail(recorded.tick, replayed.state)
             return None
-        if reason == "baseline":
-            problem = "the program starts from another state"
-        elif self.from_changes:
-            problem = "the checkpoint differs, so changes() missed a change on this tick or before"
-        else:
-            problem = "the checkpoint differs"
-        return Mismatch(recorded.tick, reason, problem, at_checkpoint=True)
+        differs = Problem.MISSED_CHANGE if self.from_changes else Problem.CHECKPOINT
+        mismatch = (Problem.OTHER_START if is_start else differs).at(recorded.tick)
+        return self._keep(replace(mismatch, at_checkpoint=True))
 
     def require_covered(self) -> None:
         """Raises UsageError if the state holds what no checkpoint or digest has covered."""
         if self._trail is not None and self.engine is not None:
             self._trail.require_covered(self.engine.number, self.engine.state())
 
-    def advance(self, tick: RecordedTick) -> Mismatch | None:
+    def run(self, tick: RecordedTick) -> Mismatch | None:
         """Runs one tick. If a recorded crash comes again, that is no mismatch and sets `raised`."""
+        self.tick = tick.number
+        return self._keep(self._run(tick))
+
+    def _keep(self, mismatch: Mismatch | None) -> Mismatch | None:
+        self.mismatch = self.mismatch or mismatch
+        return mismatch
+
+    def _run(self, tick: RecordedTick) -> Mismatch | None:
         engine = self.engine
         assert engine is not None
         results: Sequence[Result] = ()
@@ -161,26 +176,33 @@ class Playback:
         if wrong_result is not None:
             return wrong_result
         if tick.crash is not None:
-            problem = f"the recorded {tick.crash.type} is no longer raised"
-            return Mismatch(tick.number, "crash_gone", problem)
+            return Problem.CRASH_GONE.at(tick.number, type=tick.crash.type)
         if (engine.requests or engine.cancels or tick.requests or tick.cancels) and (
             wrong_request := self._compare_requests(tick, engine)
         ):
             return wrong_request
         if tick_digest(covered, engine.requests, engine.cancels) != tick.digest:
-            return Mismatch(tick.number, "state", "the state differs")
+            return Problem.STATE.at(tick.number)
         if self._trail is not None:
             self._trail.add(len(engine.last_changes), covered)
         return None
 
-    def finish(self) -> Mismatch | None:
-        """Looks for an outside call by a thread that outlived the last step."""
-        assert self.engine is not None
+    def finish(self, seal: Seal | None, crash: Crash | None) -> Mismatch | None:
+        """Checks the jobs that are left after the last tick, and threads that outlived it."""
+        engine, left = self.engine, self.walk.undelivered
+        assert engine is not None
+        # An answer arrives after the last tick, or during one that never finished.
+        in_time = all(1 <= answer.due - engine.number <= 2 for answer in left)
+        unused = set(crash.delivered if crash else ()).isdisjoint(answer.id for answer in left)
+        if not (in_time and unused and self.fits(left)):
+            return Problem.UNUSABLE_RESULT.at(engine.number)
+        if seal is not None and seal.pending != sorted(engine.pending):
+            return Problem.OTHER_PENDING.at(engine.number)
         try:
             self.guard.finish()
         except OutsideCall as error:
             self.raised = error
-            return self._raised_at(self.engine.number, "outside", "step()")
+            return self._raised_at(engine.number, Problem.STEP_RAISES)
         return None
 
     def fits(self, answers: Sequence[Answer]) -> bool:
@@ -192,66 +214,55 @@ class Playback:
     def _results(self, tick: RecordedTick) -> tuple[list[Result], Mismatch | None]:
         assert self.engine is not None
         results: dict[int, Result] = {}
-        problems = []
+        problems: list[tuple[Problem, int, str]] = []
         for answer in tick.answers:
             result = self.engine.result_for(answer)
             if answer.id in results:
-                problems.append(f"request {answer.id} has two recorded results")
+                problems.append((Problem.TWO_RESULTS, answer.id, answer.job))
             elif result is None:
-                problems.append(self._why_unfit(answer))
+                problems.append((self._why_unfit(answer), answer.id, answer.job))
             else:
                 results[answer.id] = result
             if answer.due != tick.number:
-                problems.append(f"the result of request {answer.id} is recorded out of its time")
-        if list(results) != list(tick.delivered):
-            problems.append(_why_undelivered(results.keys(), tick.delivered))
-        mismatch = Mismatch(tick.number, "result", problems[0]) if problems else None
-        return list(results.values()), mismatch
+                problems.append((Problem.UNTIMELY, answer.id, answer.job))
+        if odd := results.keys() ^ set(tick.delivered):
+            problem = Problem.UNDELIVERED if min(odd) in results else Problem.MISSING_RESULT
+            problems.append((problem, min(odd), ""))
+        elif list(results) != list(tick.delivered):
+            problems.append((Problem.DISORDERED, 0, ""))
+        mismatches = (problem.at(tick.number, id=id, job=job) for problem, id, job in problems)
+        return list(results.values()), next(mismatches, None)
 
-    def _why_unfit(self, answer: Answer) -> str:
+    def _why_unfit(self, answer: Answer) -> Problem:
         assert self.engine is not None
         request = self.engine.pending.get(answer.id)
         if request is None:
-            return f"a result is recorded for request {answer.id}, which is not pending"
-        if not answer.is_for(request):
-            return f"the result of request {answer.id} is for another job, revision or payload"
-        return f"the result of request {answer.id} does not fit job {answer.job!r} as declared"
+            return Problem.NOT_PENDING
+        return Problem.WRONG_TYPE if answer.is_for(request) else Problem.OTHER_REQUEST
 
     def _compare_requests(self, tick: RecordedTick, engine: Engine) -> Mismatch | None:
         recorded = [request.identity() for request in tick.requests]
         if recorded != [request.identity() for request in engine.requests]:
-            problem = "the program makes other requests"
-            return Mismatch(tick.number, "request", problem, None, tick.requests, engine.requests)
+            mismatch = Problem.REQUESTS.at(tick.number)
+            mismatch.recorded_requests, mismatch.replayed_requests = tick.requests, engine.requests
+            return mismatch
         if list(tick.cancels) != list(engine.cancels):
-            return Mismatch(tick.number, "request", "the program cancels other requests")
+            return Problem.CANCELS.at(tick.number)
         return None
 
     def _compare_crash(self, tick: RecordedTick, error: BaseException) -> Mismatch | None:
         assert self.engine is not None
-        step_returned = self.engine.number == tick.number
-        if step_returned:
-            return self._raised_at(tick.number, "crash", "snapshot()")
+        if self.engine.number == tick.number:  # the step itself has returned
+            return self._raised_at(tick.number, Problem.SNAPSHOT_RAISES)
         if tick.crash is not None and tick.crash.type == crash_type(error):
             return None
-        return self._raised_at(tick.number, "crash", "step()")
+        return self._raised_at(tick.number, Problem.STEP_RAISES)
 
-    def _raised_at(self, tick: int, reason: Reason, where: str) -> Mismatch:
-        assert self.raised is not None
-        if isinstance(self.raised, MemoryError):
-            raise self.raised  # it tells of this machine, and not of the program's rules
-        if isinstance(self.raised, OutsideCall):
-            return Mismatch(tick, "outside", f"the program {self.raised.problem}", self.raised)
-        return Mismatch(tick, reason, f"{where} raises {crash_type(self.raised)}", self.raised)
-
-
-def require_match(mismatch: Mismatch | None) -> None:
-    if mismatch is not None:
-        raise Diverged(mismatch.tick, mismatch.reason, mismatch.error) from mismatch.error
-
-
-def _why_undelivered(answered: Collection[int], delivered: Sequence[int]) -> str:
-    odd = set(answered) ^ set(delivered)
-    if not odd:
-        return "results are delivered twice or out of order"
-    state = "is not delivered in time" if min(odd) in answered else "is missing"
-    return f"the result of request {min(odd)} {state}"
+    def _raised_at(self, tick: int, problem: Problem) -> Mismatch:
+        error = self.raised
+        assert error is not None
+        if isinstance(error, MemoryError):
+            raise error  # it tells of this machine, and not of the program's rules
+        if isinstance(error, OutsideCall):
+            return Problem.OUTSIDE.at(tick, error, does=error.problem)
+        return problem.at(tick, error, type=crash_type(error))

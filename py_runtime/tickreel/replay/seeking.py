@@ -10,9 +10,9 @@ from tickreel.errors import Damaged, Diverged, RestoreWarning
 from tickreel.programs.classes import ProgramLike, describe_all
 from tickreel.programs.finding import find_program
 from tickreel.reel.reader import ReelFile
-from tickreel.reel.ticks import RecordedTick, check_tick, entries_after, entries_beyond
-from tickreel.replay.playback import Mismatch, Playback
-from tickreel.sim.engine import Engine
+from tickreel.reel.ticks import check_tick
+from tickreel.replay.playback import Playback
+from tickreel.reports.reasons import Mismatch
 from tickreel.sim.hashes import Checkpoint
 from tickreel.sim.program import Program
 from tickreel.sim.values import load
@@ -21,81 +21,35 @@ from tickreel.sim.values import load
 _RESTORE_TICKS = 30
 
 
-class Cursor:
-    """A playback on its way forward from one checkpoint. `mismatch` is the first since then."""
-
-    def __init__(
-        self,
-        reel: ReelFile,
-        program: Program,
-        start: int | Checkpoint,
-    ) -> None:
-        """`start` is the tick of a stored state, or a checkpoint that the reel does not hold."""
-        if isinstance(start, Checkpoint):
-            checkpoint, self._entries = start, entries_beyond(reel, start.tick)
-        else:
-            checkpoint = reel.baseline if start == reel.baseline.tick else reel.stored_state(start)
-            self._entries = entries_after(reel, start)
-        self.start = self.tick = checkpoint.tick
-        self.playback = Playback(reel, program, checkpoint)
-        self.mismatch = self.playback.compare(checkpoint, "baseline")
-        self._next = next(self._entries, None)
-
-    @property
-    def engine(self) -> Engine | None:
-        """The engine at `tick`, or None if the program has raised."""
-        return self.playback.engine if self.playback.raised is None else None
-
-    @property
-    def is_sound(self) -> bool:
-        return self.mismatch is None and self.engine is not None
-
-    def advance(self) -> None:
-        """Runs the next tick, and checks the checkpoints that stand at it."""
-        while self._next is not None and not isinstance(self._next, RecordedTick):
-            self._next = next(self._entries, None)
-        if self._next is None:
-            raise Damaged("its seal counts more ticks than it holds")
-        self.tick += 1
-        self._keep(self.playback.advance(self._next))
-        self._next = next(self._entries, None)
-        while isinstance(self._next, Checkpoint):
-            self._keep(self.playback.compare(self._next))
-            self._next = next(self._entries, None)
-
-    def _keep(self, mismatch: Mismatch | None) -> None:
-        self.mismatch = self.mismatch or mismatch
-
-
 class Seeker:
-    """Keeps one cursor, so that moving forward costs only the ticks in between."""
+    """Keeps one playback, so that moving forward costs only the ticks in between."""
 
     def __init__(self, reel: ReelFile, program: Program) -> None:
         self.restore_is_incomplete = False
         self._reel = reel
         self._program = program
-        self._cursor: Cursor | None = None
-        self._failures: dict[int, Mismatch] = {}  # by the tick that the cursor started from
+        self._playback: Playback | None = None
+        self._failures: dict[int, Mismatch] = {}  # by the tick that the playback started from
         self._scout: Seeker | None = None
         self._looked_at: set[int] = set()
         later = [tick for tick in reel.stored_ticks() if tick > reel.baseline.tick]
         self._starts = [reel.baseline.tick, *(later if program.can_restore else [])]
 
-    def seek(self, tick: int) -> Cursor:
-        """A cursor at `tick` on which every digest has matched. Raises Diverged."""
+    def seek(self, tick: int) -> Playback:
+        """A playback at `tick` on which every digest has matched. Raises Diverged."""
         return self._seek(tick, tick)
 
     def covered_state(self, tick: int) -> bytes:
         """The encoded state at `tick`, if hashes have covered all of it. Otherwise it raises."""
         check_tick(tick, self._reel.baseline.tick, self._reel.last_tick)
         self.look_ahead(tick)
-        cursor = self.seek(tick)
-        if cursor.engine is None:
+        playback = self.seek(tick)
+        if playback.running is None:
             raise Damaged("its seal counts a tick that crashed")
-        state = cursor.playback.state()
+        state = playback.state()
         if state is None:  # with changes(), this is the first time that snapshot() is asked
-            raise Diverged(tick, "crash") from cursor.playback.raised
-        cursor.playback.require_covered()
+            raise Diverged(tick, "crash") from playback.raised
+        playback.require_covered()
         return state
 
     def look_ahead(self, tick: int) -> None:
@@ -106,7 +60,7 @@ class Seeker:
         ahead = min(tick + -tick % header.checkpoint_every, self._reel.last_tick)
         if ahead == tick or ahead in self._looked_at:
             return
-        # It has a cursor of its own, so that going forward tick by tick stays cheap.
+        # It has a playback of its own, so that going forward tick by tick stays cheap.
         scout = self._scout = self._scout or Seeker(self._reel, self._program)
         try:
             scout.seek(ahead)
@@ -116,7 +70,7 @@ class Seeker:
                 raise
         self._looked_at.add(ahead)
 
-    def seek_anyway(self, tick: int, *, onward: bool = False) -> Cursor:
+    def seek_anyway(self, tick: int, *, onward: bool = False) -> Playback:
         """Like `seek`, but where that fails it gives what the program does now.
 
         A stored state in a differing stretch has two sides, as in a verification: the state that
@@ -137,56 +91,62 @@ class Seeker:
         """Whether a checkpoint at `start` would shorten the way to `tick`, and can be trusted."""
         if self.restore_is_incomplete or start in self._failures:
             return False
-        cursor = self._cursor
-        if cursor and cursor.is_sound and start - _RESTORE_TICKS <= cursor.tick <= tick:
+        playback = self._playback
+        if playback and playback.is_sound and start - _RESTORE_TICKS <= playback.tick <= tick:
             return False
         return self._starts[bisect.bisect_right(self._starts, tick) - 1] < start <= tick
 
     def go_on_from(self, checkpoint: Checkpoint) -> None:
         """Has the next seek try a checkpoint of a run that matched, before any stored state."""
-        self._cursor = Cursor(self._reel, self._program, checkpoint)
+        self._playback = Playback(self._reel, self._program, checkpoint)
 
-    def forget_cursor(self) -> None:
+    def forget_playback(self) -> None:
         """Has the next seek start from a stored state."""
-        self._cursor = None
+        self._playback = None
 
-    def _seek(self, tick: int, latest: int) -> Cursor:
+    def _seek(self, tick: int, latest: int) -> Playback:
         failure = None
         for start in self._candidates(tick, latest):
             known = self._failures.get(start)
             if known is None or known.tick > tick:
-                cursor = self._run(start, tick, past_mismatch=False)
-                if cursor.mismatch is None:
+                playback = self._run(start, tick, past_mismatch=False)
+                if playback.mismatch is None:
                     self.restore_is_incomplete |= failure is not None
-                    return cursor
-                self._failures[start] = known = cursor.mismatch
+                    return playback
+                self._failures[start] = known = playback.mismatch
             failure = known
         assert failure is not None
         raise Diverged(failure.tick, failure.reason, failure.error)
 
+    def _checkpoint_at(self, start: int) -> Checkpoint:
+        reel = self._reel
+        return reel.baseline if start == reel.baseline.tick else reel.stored_state(start)
+
     def _candidates(self, tick: int, latest: int) -> Iterator[int]:
         """Starts at growing distances, so that going back costs little more than the last try."""
         position, stride = bisect.bisect_right(self._starts, latest) - 1, 1
-        cursor = self._cursor
-        is_usable = cursor is not None and cursor.is_sound and cursor.start <= latest
-        if cursor and is_usable and self._starts[position] <= cursor.tick <= tick:
-            yield cursor.start
+        playback = self._playback
+        is_usable = playback is not None and playback.is_sound and playback.start <= latest
+        if playback and is_usable and self._starts[position] <= playback.tick <= tick:
+            yield playback.start
         while position > 0:
             yield self._starts[position]
             position -= stride
             stride *= 2
         yield self._starts[0]
 
-    def _run(self, start: int, tick: int, past_mismatch: bool) -> Cursor:
-        cursor = self._cursor
-        reusable = cursor is not None and cursor.start == start and cursor.tick <= tick
-        if cursor is None or not reusable or not (past_mismatch or cursor.is_sound):
-            cursor = Cursor(self._reel, self._program, start)
-        self._cursor = None  # an interrupted step leaves a cursor in no known state
-        while cursor.tick < tick and cursor.engine and (past_mismatch or not cursor.mismatch):
-            cursor.advance()
-        self._cursor = cursor
-        return cursor
+    def _run(self, start: int, tick: int, past_mismatch: bool) -> Playback:
+        playback = self._playback
+        reusable = playback is not None and playback.start == start and playback.tick <= tick
+        if playback is None or not reusable or not (past_mismatch or playback.is_sound):
+            playback = Playback(self._reel, self._program, self._checkpoint_at(start))
+        self._playback = None  # an interrupted step leaves a playback in no known state
+        while (
+            playback.tick < tick and playback.running and (past_mismatch or not playback.mismatch)
+        ):
+            playback.advance()
+        self._playback = playback
+        return playback
 
 
 class Replay:

@@ -37,6 +37,8 @@ def junit_report(cases: Sequence[JunitCase]) -> str:
             fault = ElementTree.SubElement(case, _TAGS[exit_code], type=kind)
             fault.set("message", report.message)
             fault.text = _account_of(report)
+        elif report.warning:
+            ElementTree.SubElement(case, "system-err").text = report.warning
     ElementTree.indent(root)
     text = ElementTree.tostring(root, encoding="unicode")
     legal = _NOT_IN_XML.sub(lambda found: ascii(found[0])[1:-1], text)

@@ -10,14 +10,12 @@ from msgspec.structs import asdict, replace
 from tickreel.errors import ProgramRefused
 from tickreel.reel.series import Presence
 from tickreel.reel.series.joins import TakeJoin
+from tickreel.reports.reasons import Reason
 from tickreel.sim.jobs import Outcome
 from tickreel.sim.values.json_form import to_json_form
 from tickreel.sim.values.removed import REMOVED
 
 Verdict = Literal["verified", "incomplete", "diverged", "damaged", "unsupported", "interrupted"]
-Reason = Literal[
-    "baseline", "state", "order", "request", "result", "crash", "crash_gone", "outside"
-]
 Status = Literal["matches", "differs", "unchecked"]
 
 _REFUSED = "The program says that something it needs is missing; ask for details to see what."
@@ -106,6 +104,7 @@ class Report(Struct, kw_only=True):
     verdict: Verdict
     reason: Reason | None = None
     message: str
+    warning: str | None = None
     program: ProgramFacts | None = None
     ticks: int = 0
     ticks_checked: int = 0

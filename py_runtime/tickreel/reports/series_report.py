@@ -106,6 +106,7 @@ def _sum_of(file: str, reports: Sequence[Report], deciding: Report | None) -> Re
         jobs=[job for report in reports for job in report.jobs],
         jobs_pending=reports[-1].jobs_pending,
         crash=next((report.crash for report in reports if report.crash), None),
+        warning=next((report.warning for report in reports if report.warning), None),
         stretches=[stretch for report in reports for stretch in report.stretches],
         ending=reports[-1].ending,
     )

@@ -109,8 +109,8 @@ def _messages(checkout: Checkout, reel: ReelFile) -> Iterator[object]:
         program.definition.__module__ if source is None else source.main,
         program.definition.__qualname__,
     )
-    playback = Playback(reel, program, reel.baseline)
-    for outcome in outcomes_of(reel, playback):
+    playback = Playback(reel, program)
+    for outcome in outcomes_of(playback):
         yield (outcome.mismatch and _missed(checkout, playback.raised)) or outcome
     yield None
 

@@ -18,7 +18,7 @@ from tickreel.native.doctor.pins import Pins
 from tickreel.native.doctor.probes import probe_loaded_code
 from tickreel.native.doctor.processes import beat
 from tickreel.reel.reader import ReelFile
-from tickreel.reel.ticks import RecordedTick, entries_after
+from tickreel.reel.ticks import RecordedTick, Walk
 from tickreel.sim.crashes import crash_type
 from tickreel.sim.engine import Engine
 from tickreel.sim.hashes import Checkpoint, tick_digest
@@ -157,16 +157,14 @@ class Trial:
         beat(self.tick)
         self.engine = self.build(start)
         self._note(trace, _NOT_TAKEN)
-        for entry in entries_after(reel, reel.baseline.tick):
-            if not isinstance(entry, RecordedTick):
-                continue
-            if entry.number > self.plan.last:
+        for tick in Walk(reel, reel.baseline.tick):
+            if tick.number > self.plan.last:
                 break
-            beat(entry.number)
-            if entry.number > start.tick:
-                self.tick = entry.number
+            beat(tick.number)
+            if tick.number > start.tick:
+                self.tick = tick.number
                 self.pin(self.tick)
-                self.step(entry)
+                self.step(tick)
                 self._note(trace, _checksum(self._effects()))
 
     def _effects(self) -> bytes:

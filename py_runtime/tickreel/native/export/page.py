@@ -56,7 +56,7 @@ def write_page(reel: ReelFile, additions: Additions, path: Path, *, any_revision
     found = survey(reel)
     check_reel(reel, reel.path.name, Credentials())
     for program in additions.programs:
-        Playback(whole := reel.with_lead_in(), program, whole.baseline)  # it may raise Unsupported
+        Playback(reel.with_lead_in(), program)  # it may raise Unsupported
     site = built_site()
     files = {"reel": reel.path, "worker.js": next(site.glob("assets/worker-*.js"))}
     for file in site.glob("runtime/*/*"):

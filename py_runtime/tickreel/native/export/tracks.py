@@ -12,12 +12,10 @@ from tickreel.errors import Diverged, UsageError
 from tickreel.native.export.exported import Exported, warning_if_incomplete
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import survey
-from tickreel.reel.ticks import RecordedTick, entries_after
-from tickreel.replay.playback import Playback, require_match
+from tickreel.replay.playback import Playback
 from tickreel.sim.crashes import crash_traceback
 from tickreel.sim.credentials import Credentials
 from tickreel.sim.engine import Engine
-from tickreel.sim.hashes import Checkpoint
 from tickreel.sim.program import Program
 from tickreel.sim.values.text import counted
 
@@ -71,25 +69,23 @@ def _rows(reel: ReelFile, program: Program) -> Iterator[tuple[Cell, ...]]:
 
 def _matching_ticks(reel: ReelFile, program: Program) -> Iterator[tuple[Engine, float]]:
     """The program at the baseline and after each tick, and the seconds so far. Raises Diverged."""
-    playback = Playback(reel, program, reel.baseline)
-    require_match(playback.compare(reel.baseline, "baseline"))
+    playback = Playback(reel, program)
+    playback.require_match()
     engine = playback.engine
     assert engine is not None
     yield engine, 0.0
 
     # Even ticks are counted, since adding up 1 / rate would drift over a long reel.
     even_ticks, given_seconds = 0, 0.0
-    for entry in entries_after(reel, reel.baseline.tick):
-        if isinstance(entry, Checkpoint):
-            require_match(playback.compare(entry))
-        elif isinstance(entry, RecordedTick):
-            require_match(playback.advance(entry))
-            if entry.dt is None:
-                even_ticks += 1
-            else:
-                given_seconds += entry.dt
-            if entry.crash is None:
-                yield engine, even_ticks / reel.header.rate + given_seconds
+    while playback.walk.upcoming is not None:
+        tick = playback.advance()
+        playback.require_match()
+        if tick.dt is None:
+            even_ticks += 1
+        else:
+            given_seconds += tick.dt
+        if tick.crash is None:
+            yield engine, even_ticks / reel.header.rate + given_seconds
 
 
 def _replay_without_drawing(reel: ReelFile, program: Program, *, past: int) -> None:

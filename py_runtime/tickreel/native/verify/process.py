@@ -22,8 +22,9 @@ from tickreel.reel.reader import ReelFile
 from tickreel.reel.slices import Slice
 from tickreel.reel.survey import Survey
 from tickreel.replay.divergence_scan import fill_unchecked
-from tickreel.replay.verification import Observer, observe, opening_of_incomplete
+from tickreel.replay.verification import Observer, observe
 from tickreel.reports.report import CrashFacts, Report
+from tickreel.reports.verdicts import opening_of_incomplete
 from tickreel.sim.engine import Engine
 from tickreel.sim.progress import listening
 

@@ -11,9 +11,9 @@ from typing import Any, get_args
 from tickreel.errors import Damaged, ProgramWarning, Unsupported
 from tickreel.programs.classes import ProgramLike, describe_all
 from tickreel.reel.reader import ReelFile
-from tickreel.reel.ticks import RecordedTick, ticks_with_checkpoints
-from tickreel.replay.causes import changed_between
+from tickreel.reel.ticks import RecordedTick, Walk
 from tickreel.replay.compare.side import Side
+from tickreel.reports.causes import changed_between
 from tickreel.reports.comparison import Aspect, Comparison, refused
 from tickreel.reports.fields import divergence_of, request_fields, state_fields
 from tickreel.reports.report import Field
@@ -108,11 +108,12 @@ class _Comparer:
         first, second, result = self._first, self._second, self._result
         if first.found.first_tick == second.found.first_tick:
             self._compare_checkpoints(first.reel.baseline, second.reel.baseline)
-        ones, others = (ticks_with_checkpoints(side.reel, self._start) for side in (first, second))
-        for (one, one_checkpoint), (other, other_checkpoint) in zip(ones, others, strict=False):
+        shares_ticks = self._start <= min(first.found.last_tick, second.found.last_tick)
+        walks = [Walk(side.reel, self._start) if shares_ticks else () for side in (first, second)]
+        for one, other in zip(*walks, strict=False):
             self._compare_ticks(one, other)
-            if one_checkpoint is not None and other_checkpoint is not None:
-                self._compare_checkpoints(one_checkpoint, other_checkpoint)
+            if one.checkpoints and other.checkpoints:
+                self._compare_checkpoints(one.checkpoints[-1], other.checkpoints[-1])
             result.ticks_compared += one.crash is None and other.crash is None
         self._compare_lengths()
         if self._firsts:

@@ -11,10 +11,10 @@ from tickreel.programs.classes import ProgramLike, describe
 from tickreel.programs.loading import stand_in_for
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import survey
-from tickreel.reel.ticks import ticks_with_checkpoints
-from tickreel.replay.playback import Mismatch, Playback
+from tickreel.replay.playback import Playback
 from tickreel.reports.comparison import Aspect, Comparison, refused
 from tickreel.reports.fields import divergence_of, request_fields, state_fields
+from tickreel.reports.reasons import Mismatch
 from tickreel.reports.report import Field
 from tickreel.sim.crashes import crash_traceback, crash_type
 from tickreel.sim.jobs import Request
@@ -59,8 +59,8 @@ def compare_programs(
     try:
         with ReelFile(reel) as file:
             survey(file)
-            old, new = (Playback(file, each, file.baseline) for each in versions)
-            found = compare_outcomes(outcomes_of(file, old), outcomes_of(file, new))
+            old, new = (Playback(file, each) for each in versions)
+            found = compare_outcomes(outcomes_of(old), outcomes_of(new))
     except (Damaged, Unsupported) as error:
         found = refused(SIDES, Path(reel).name, error)
         return found if details else found.without_details()
@@ -172,22 +172,17 @@ def _what_happens(reason: Aspect, old: TickOutcome, new: TickOutcome) -> str:
     return "the new version reaches another state"
 
 
-def outcomes_of(reel: ReelFile, playback: Playback) -> Iterator[TickOutcome]:
+def outcomes_of(playback: Playback) -> Iterator[TickOutcome]:
     """Of the baseline, at which `playback` stands, and of each tick until the program raises."""
 
-    def outcome(tick: int, mismatch: Mismatch | None, is_crash: bool = False) -> TickOutcome:
-        state, engine = playback.state(), playback.engine
+    def outcome(is_crash: bool) -> TickOutcome:
+        state, engine, error = playback.state(), playback.engine, playback.raised
         asked = (engine.requests, engine.cancels) if engine else ((), ())
-        error = playback.raised
         crash = None if error is None else Raised(crash_type(error), crash_traceback(error))
+        mismatch, playback.mismatch = playback.mismatch, None  # each tick tells only of its own
         mismatch = mismatch and replace(mismatch, error=None)
-        return TickOutcome(tick, state, crash, *asked, mismatch, is_crash)
+        return TickOutcome(playback.tick, state, crash, *asked, mismatch, is_crash)
 
-    yield outcome(reel.baseline.tick, playback.compare(reel.baseline, "baseline"))
-    for tick, checkpoint in ticks_with_checkpoints(reel, reel.baseline.tick):
-        if playback.raised is not None:
-            return
-        mismatch = playback.advance(tick)
-        if mismatch is None and checkpoint is not None:
-            mismatch = playback.compare(checkpoint)
-        yield outcome(tick.number, mismatch, tick.crash is not None)
+    yield outcome(is_crash=False)
+    while playback.running and playback.walk.upcoming:
+        yield outcome(playback.advance().crash is not None)

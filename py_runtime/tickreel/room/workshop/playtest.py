@@ -48,7 +48,7 @@ class Start(NamedTuple):
             last = reel.last_tick if tick is None else tick
             if not reel.baseline.tick <= last <= reel.last_tick:
                 raise UsageError(f"The reel has no tick {last:,}.")
-            checkpoint = Seeker(reel, program).seek(last).playback.checkpoint()
+            checkpoint = Seeker(reel, program).seek(last).checkpoint()
             if checkpoint is None:
                 raise UsageError("The room crashed on this tick; play from an earlier one.")
             standing = ResumePoint(checkpoint, [])

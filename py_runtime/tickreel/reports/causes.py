@@ -7,13 +7,18 @@ from tickreel.programs.dependencies import DependencyTracker
 from tickreel.programs.reads import engine_that_raised
 from tickreel.reel.dependencies import Dependencies
 from tickreel.reel.records import Header
-from tickreel.replay.playback import Mismatch
+from tickreel.reports.reasons import Mismatch
 from tickreel.reports.report import PackageFacts, Report
+from tickreel.sim.credentials.masks import has_stand_in
 from tickreel.sim.engine import Engine
 from tickreel.sim.program import Program
 from tickreel.version import __version__
 
 _MOST_NAMED = 5
+_STAND_IN = (
+    " The replay got a stand-in for a credential in the config; if the program computes with that "
+    "value, let only its executors read it."
+)
 _SUSPECTS = (
     "clocks, the random module (use tick.random, or set global_random = True in the class), set "
     "order, or state that is changed outside step(), which `tickreel doctor` helps to find"
@@ -50,7 +55,8 @@ class Causes:
         if engine is None and mismatch.error is not None:
             engine = engine_that_raised(mismatch.error)
         self.compare(engine)
-        return f"At tick {mismatch.tick:,}, {mismatch.problem}; {self._cause(mismatch)}."
+        message = f"At tick {mismatch.tick:,}, {mismatch.problem}; {self._cause(mismatch)}."
+        return message + _STAND_IN * has_stand_in(self._header.config)
 
     @property
     def _same_source(self) -> bool | None:

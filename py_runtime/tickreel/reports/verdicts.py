@@ -1,0 +1,80 @@
+"""The verdict of a replay that did not diverge. For one that did, see `causes.py`."""
+
+from collections.abc import Sequence
+
+from tickreel.reel.survey import Survey
+from tickreel.reports.report import Report, Verdict
+from tickreel.sim.values.text import counted
+
+OUT_OF_MEMORY = "The replay ran out of memory; verify it where there is more."
+
+
+def verdict_of_match(report: Report, found: Survey) -> tuple[Verdict, str]:
+    """For a reel in which every tick has matched."""
+    if gap := _what_is_missing(report, found):
+        return "incomplete", f"{opening_of_incomplete(report)} {gap}"
+    if (crash := report.crash) is not None:
+        return "verified", (
+            f"The run reproduces exactly, and so does its {crash.type} at tick "
+            f"{crash.tick:,}; the traceback shows where."
+        )
+    if report.ticks == 0:
+        return "incomplete", "The reel has no tick; call run.step() while recording."
+    ticks = counted(report.ticks, "tick")
+    return "verified", f"The run reproduces exactly: {ticks} and every checkpoint matched."
+
+
+def snapshot_never_changed(attributes: Sequence[object]) -> str:
+    names = ", ".join(f"self.{name}" for name in attributes[:3])
+    return (
+        f"The snapshot never changed while {names} did, so other rules would verify too; return "
+        "that from snapshot(), and record again."
+    )
+
+
+def survived_unfinished_tick(report: Report, raised: str | None) -> str:
+    """After replay has run the tick at which the recording's process ended."""
+    stop = f"the recording stops at tick {report.unfinished_tick:,}"
+    start = f"{opening_of_incomplete(report)} {stop}, and replay"
+    if raised is not None:
+        return f"{start} raises {raised} there; resume the reel to debug that tick."
+    return (
+        f"{start} gets through that tick: the recording is still running, was ended from outside, "
+        "or died of a fault that is now gone."
+    )
+
+
+def opening_of_incomplete(report: Report) -> str:
+    if report.ticks == 0 and report.crash is None:
+        return "The reel has no tick, and"
+    return f"The {counted(report.ticks, 'tick')} in the file matched, but"
+
+
+def _what_is_missing(report: Report, found: Survey) -> str | None:
+    if found.torn_bytes:
+        return (
+            "it ends in the middle of a frame: the copy or the recording was cut short, so copy "
+            "the whole file or record again."
+        )
+    if found.seal is None and found.unfinished is not None:
+        return (
+            "the recording is still running, or its process ended during or soon after tick "
+            f"{found.unfinished.tick:,}. That tick was not run here, as it may end this process "
+            "too; `tickreel verify` runs it."
+        )
+    if found.seal is None:
+        return (
+            "it has no seal: the recording is still running, was killed or was never closed, so "
+            "record in a `with tickreel.record(...)` block, or call run.close() at the end."
+        )
+    if found.seal.ending != "abandoned":
+        return None
+    if (error := report.error) is not None:
+        return (
+            f"the recording was abandoned when {error.type} was raised after tick "
+            f"{error.tick:,}. Replay does not raise it; the recorded traceback shows where."
+        )
+    return (
+        "the recording was abandoned, usually by an error around the run, so record again for a "
+        "whole reel."
+    )
