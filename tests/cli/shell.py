@@ -4,26 +4,24 @@ import ctypes
 import json
 import os
 import subprocess
-import sys
 import time
 from pathlib import Path
 
-TICKREEL = str(Path(sys.executable).with_name("tickreel"))
+from forks import TICKREEL, ForkServer, plain_environment
+
 GAME = ("--program", "dice.py:Dice")
 TIMEOUT = 120
 
-_COLOR_SETTINGS = ("FORCE_COLOR", "NO_COLOR", "TTY_COMPATIBLE", "TTY_INTERACTIVE")
+_FORKS = ForkServer("tickreel.cli")
 
 
 def start(*arguments, env=None, **options):
-    inherited = {name: value for name, value in os.environ.items() if name not in _COLOR_SETTINGS}
+    """Takes Popen's options. The process is a fork where that makes no difference."""
+    arguments, env = [*map(str, arguments)], plain_environment() | (env or {})
+    if options.keys() <= {"cwd", "process_group"} and _FORKS.suits(env):
+        return _FORKS.start(arguments, env, **options)
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    return subprocess.Popen(
-        [TICKREEL, *map(str, arguments)],
-        env={**inherited, "PYTHONIOENCODING": "utf-8", **(env or {})},
-        encoding="utf-8",
-        **{**streams, **options},
-    )
+    return subprocess.Popen([TICKREEL, *arguments], env=env, encoding="utf-8", **streams | options)
 
 
 def finish(process):

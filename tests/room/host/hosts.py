@@ -1,19 +1,15 @@
 """Runs `tickreel host` in a process of its own, and acts as the room's owner."""
 
 import contextlib
-import importlib
 import itertools
-import multiprocessing
 import os
 import re
 import signal
 import subprocess
-import sys
 import time
-import types
-from pathlib import Path
 
 import httpx
+from forks import TICKREEL, ForkServer, plain_environment
 from guests import PATIENCE, Guest
 from tavern import Tavern
 
@@ -25,21 +21,10 @@ from tickreel.room.host.settings import HostSettings
 from tickreel.room.host.store import RoomDatabase
 from tickreel.sim.values import decode
 
-TICKREEL = str(Path(sys.executable).with_name("tickreel"))
 TAVERN = ("world.json", "--operator", "tavern.py:Tavern")
 
-# Most of a host's start is imports, which a fork server makes once for all.
-_FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(
-    [
-        "alembic.command",
-        "httpx",
-        "pytest",
-        "tickreel.cli",
-        "tickreel.room.host.server",
-        "typer.main",
-    ]
-)
+_DRIVERS = ("sqlalchemy.dialects.sqlite", "sqlalchemy.dialects.postgresql", "psycopg")
+_FORKS = ForkServer("tickreel.cli", "tickreel.room.host.server", "alembic.command", *_DRIVERS)
 _NUMBERS = itertools.count(1)
 
 
@@ -63,21 +48,18 @@ class Host:
         self._output.touch()
         self._guests = []
         self.api = httpx.Client(trust_env=False, verify=False, timeout=PATIENCE)
-        inherited = {name: value for name, value in os.environ.items() if "TICKREEL_" not in name}
-        env = {**inherited, **(env or {})}
+        inherited = plain_environment().items()
+        env = {name: value for name, value in inherited if "TICKREEL_" not in name} | (env or {})
         self.key = env.get("TICKREEL_OWNER_KEY")
         arguments = ["host", "--port", "0", "--data", "room", *map(str, arguments)]
-        if launcher is None:
-            how = folder, arguments, env, patches or {}, self._output
-            self._process = _Fork(target=_main, args=how)
-        else:
-            with self._output.open("a") as output:
+        patches = {f"tickreel.room.host.{name}": value for name, value in (patches or {}).items()}
+        with self._output.open("a") as log:
+            if launcher is None:
+                self._process = _FORKS.start(arguments, env, cwd=folder, log=log, patches=patches)
+            else:
+                command = [*launcher, TICKREEL, *arguments]
                 self._process = subprocess.Popen(
-                    [*launcher, TICKREEL, *arguments],
-                    cwd=folder,
-                    env=env,
-                    stdout=output,
-                    stderr=output,
+                    command, cwd=folder, env=env, stdout=log, stderr=log
                 )
         self.pid = self._process.pid
 
@@ -213,38 +195,3 @@ def notes_of(reel):
 
 def state_of(name, state):
     return state["behaviors"][name]["state"]
-
-
-class _Fork:
-    """As much of Popen as a Host uses."""
-
-    def __init__(self, **how):
-        self._process = _FORKS.Process(**how)
-        self._process.start()
-        self.pid = self._process.pid
-        self.kill = self._process.kill
-
-    def poll(self):
-        return self._process.exitcode
-
-
-def _main(folder, arguments, env, patches, output):
-    from tickreel.cli import main
-
-    os.chdir(folder)
-    os.environ.clear()
-    os.environ.update(env)
-    log = os.open(output, os.O_WRONLY | os.O_APPEND)
-    os.dup2(log, 1)
-    os.dup2(log, 2)
-    # The host's own children would import pytest, and find the wrong copy of the operator.
-    sys.modules["__main__"] = types.ModuleType("__main__")
-    sys.path.remove(str(Path(__file__).parent))
-    del sys.modules["tavern"]
-    for name, value in patches.items():
-        module, constant = name.split(".")
-        patched = importlib.import_module(f"tickreel.room.host.{module}")
-        assert hasattr(patched, constant)
-        setattr(patched, constant, value)
-    sys.argv = ["tickreel", *arguments]
-    main()
