@@ -13,7 +13,7 @@ from fuzz.trees import as_json, json_mutator
 from tickreel.chart import Adapter, BadBindings, Bindings, Cast, Chart, Now, Operator, Source
 from tickreel.errors import Unsupported
 from tickreel.programs.classes import describe
-from tickreel.room.characters.mind import mind_of
+from tickreel.room.rules.characters.states import mind_of
 from tickreel.room.world.format import Combat
 from tickreel.sim.authored import Invalid
 from tickreel.sim.engine import Engine

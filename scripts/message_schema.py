@@ -6,9 +6,9 @@ from typing import Any
 import msgspec
 
 from tickreel.backend.messages import StudioReply, StudioRequest
-from tickreel.room.health import Health
 from tickreel.room.host import messages as host
-from tickreel.room.intents import Action, Move
+from tickreel.room.rules.intents import Action, Move
+from tickreel.room.views.health import Health
 from tickreel.room.workshop.messages import WorkshopReply, WorkshopRequest
 
 ROOTS: dict[str, Any] = {

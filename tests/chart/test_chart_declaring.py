@@ -7,7 +7,7 @@ from puppets import started
 
 from tickreel import Unsupported, UsageError
 from tickreel.chart import Chart, Event, Invalid, Layer, Section, Slot, State, Transition
-from tickreel.chart.spec import MAX_DEPTH, MAX_FILE_BYTES, MAX_LAYERS, MAX_STATES
+from tickreel.chart.model.spec import MAX_DEPTH, MAX_FILE_BYTES, MAX_LAYERS, MAX_STATES
 
 GUARD = {
     "format": 1,

@@ -6,7 +6,7 @@ import pytest
 from puppets import fault_of, idle, nothing, started
 
 from tickreel.chart import Adapter, BadBindings, Event, Host, Operator, Packet, Refused, Routers
-from tickreel.chart.events import REMEMBERED_PACKETS
+from tickreel.chart.state.events import REMEMBERED_PACKETS
 
 
 def listener(routers=None, id="ear", domain="main", operators=(), **lane):

@@ -13,7 +13,7 @@ from surface import LIST, surface
 
 import tickreel
 from tickreel.chart import Bindings, Chart, Host
-from tickreel.room import rules
+from tickreel.room import editions as rules
 
 FROZEN = Path(__file__).with_name("format1")
 TICKS = {

@@ -6,6 +6,7 @@ import pytest
 
 from tickreel.drawing.scene import Scene
 from tickreel.room import art
+from tickreel.room.drawing.ground import paint_ground
 
 OPENING = ("door", "gate", "chest", "plate", "portal")
 
@@ -29,7 +30,7 @@ def pixels(sprite, size=16):
 
 def layers(rows):
     scene = Scene()
-    art.paint_ground(scene, rows)
+    paint_ground(scene, rows)
     return scene._parts[0].backdrops.get("main", [])
 
 

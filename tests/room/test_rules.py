@@ -6,7 +6,7 @@ import pytest
 from rooms import COUNT_UP, YARD, Table, prop, script, world
 
 import tickreel
-from tickreel.room.presence import MAX_KNOWN
+from tickreel.room.rules.presence import MAX_KNOWN
 from tickreel.sim.values.wire import MAX_VALUES
 
 GLOW = {"kind": "touch-glow"}

@@ -9,7 +9,7 @@ import tickreel
 from tickreel.room import Room
 from tickreel.room.workshop import messages as m
 from tickreel.room.workshop.backend import WorkshopBackend
-from tickreel.room.workshop.offer import NEW_OBJECTS, RECIPES
+from tickreel.room.workshop.choices import NEW_OBJECTS, RECIPES
 from tickreel.room.workshop.playtest import NO_EXECUTOR
 from tickreel.samples import ROOM_SAMPLES
 

@@ -1,18 +1,18 @@
 """Layered statecharts, whose ticks commit whole or not at all."""
 
-from tickreel.chart.bindings import ActorBinding, Adapter, Bindings, Claim, Operator, Source
-from tickreel.chart.cast import Cast
-from tickreel.chart.chart import Chart
-from tickreel.chart.driver import Driver
-from tickreel.chart.events import Packet, Routers
 from tickreel.chart.faults import BadBindings, Fault, Faulted, Refused
-from tickreel.chart.graph import GraphView
-from tickreel.chart.host import Host
-from tickreel.chart.inspection import Inspection
-from tickreel.chart.now import Now, Reading
-from tickreel.chart.operators import Work
-from tickreel.chart.rewinding import Projection
-from tickreel.chart.spec import Event, Layer, Section, Slot, State, Transition
+from tickreel.chart.interpreter.now import Now, Reading
+from tickreel.chart.interpreter.operators import Work
+from tickreel.chart.interpreter.rewinding import Projection
+from tickreel.chart.interpreter.states import GraphView
+from tickreel.chart.model.bindings import ActorBinding, Adapter, Bindings, Claim, Operator, Source
+from tickreel.chart.model.chart import Chart
+from tickreel.chart.model.spec import Event, Layer, Section, Slot, State, Transition
+from tickreel.chart.runner.cast import Cast
+from tickreel.chart.runner.driver import Driver
+from tickreel.chart.runner.host import Host
+from tickreel.chart.runner.inspection import Inspection
+from tickreel.chart.state.events import Packet, Routers
 from tickreel.sim.authored import Invalid
 
 __all__ = [

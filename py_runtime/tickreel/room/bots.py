@@ -8,8 +8,8 @@ from functools import cache, partial
 from random import Random
 from typing import Any
 
-from tickreel.room.characters.routes import neighbours, traced_back
 from tickreel.room.program import Room
+from tickreel.room.rules.characters.routes import neighbours, traced_back
 from tickreel.room.world.format import BodyObject, Cell, Chest, Door, Gate, Item, Prop, Sensor
 from tickreel.room.world.layout import nearest_cell
 

@@ -10,20 +10,20 @@ from tickreel.errors import UsageError
 from tickreel.room.behavior.migration import have_changed
 from tickreel.room.behavior.modules import Module
 from tickreel.room.behavior.store import Changes
-from tickreel.room.bodies.footing import is_closed
-from tickreel.room.bodies.spawner import BodySpawner
-from tickreel.room.characters import Characters
-from tickreel.room.edit import migrate
-from tickreel.room.health import Health, health_of
-from tickreel.room.inspection import Panel, panels_of
+from tickreel.room.drawing.painter import Picture
+from tickreel.room.editions import newest_edition, rules_of
 from tickreel.room.installation import Pins, bind_all, jobs_of, modules_for, pinned_modules, pins_of
-from tickreel.room.intents import Receipt
-from tickreel.room.outfit import Outfit, outfit_of
-from tickreel.room.phases import run_tick
-from tickreel.room.picture import Picture
-from tickreel.room.rules import newest_edition, rules_of
+from tickreel.room.physics.footing import is_closed
+from tickreel.room.rules.characters import Characters
+from tickreel.room.rules.intents import Receipt
+from tickreel.room.rules.migration import migrate
+from tickreel.room.rules.phases import run_tick
+from tickreel.room.rules.spawning import BodySpawner
 from tickreel.room.state import RoomState
-from tickreel.room.view import view_of
+from tickreel.room.views.health import Health, health_of
+from tickreel.room.views.outfit import Outfit, outfit_of
+from tickreel.room.views.panels import Panel, panels_of
+from tickreel.room.views.traveler import view_of
 from tickreel.room.world.reading import WorldSource, open_world, read_world
 from tickreel.sim.authored import canonical
 from tickreel.sim.program import reads_only

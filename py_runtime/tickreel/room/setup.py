@@ -12,7 +12,7 @@ from tickreel.live.run import Run, record
 from tickreel.live.scheduler import Threads
 from tickreel.room import Room
 from tickreel.room.bots import Play, Puppet, bots_in, next_inputs
-from tickreel.room.presence import MAX_PRESENT
+from tickreel.room.rules.presence import MAX_PRESENT
 from tickreel.room.world.reading import WorldSource, revision_of
 
 TICKS, BOTS = 1800, 4

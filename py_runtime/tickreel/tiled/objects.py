@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from tickreel import math as portable
 from tickreel.tiled import schema
 from tickreel.tiled.backdrop import Piece
+from tickreel.tiled.bounds import Point
 from tickreel.tiled.files import Files, beside
-from tickreel.tiled.frame import Point
 from tickreel.tiled.layers import PlacedLayer, clamp_opacity
 from tickreel.tiled.properties import Properties, read_files, read_properties
 from tickreel.tiled.tilesets import PlacedTile, TileInfo, Tileset, Tilesets

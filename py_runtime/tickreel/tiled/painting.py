@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from tickreel.tiled import limits, schema
 from tickreel.tiled.backdrop import Grid, Piece, Pieces, pack_cells
+from tickreel.tiled.bounds import MapBounds
 from tickreel.tiled.colors import transparent_color
 from tickreel.tiled.files import Files, MapError
-from tickreel.tiled.frame import MapBounds
 from tickreel.tiled.layers import PlacedLayer
 from tickreel.tiled.tilesets import ID_BITS, PlacedTile, Tilesets
 

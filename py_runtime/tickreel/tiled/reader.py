@@ -11,10 +11,10 @@ import msgspec
 from tickreel.sim.authored import Invalid, convert
 from tickreel.tiled import cells, limits, schema
 from tickreel.tiled.backdrop import Backdrop, Grid, Piece, Pieces
+from tickreel.tiled.bounds import MapBounds, Point
 from tickreel.tiled.cells import Block, CellBounds
 from tickreel.tiled.colors import css_color
 from tickreel.tiled.files import Files, MapError
-from tickreel.tiled.frame import MapBounds, Point
 from tickreel.tiled.layers import PlacedLayer, flatten
 from tickreel.tiled.objects import MapObject, ObjectReader
 from tickreel.tiled.painting import Painter, layer_picture

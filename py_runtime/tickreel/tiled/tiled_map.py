@@ -7,8 +7,8 @@ from pathlib import Path
 
 from tickreel.drawing.scene import Scene
 from tickreel.tiled.backdrop import Backdrop, Grid, Pieces
+from tickreel.tiled.bounds import MapBounds, Point
 from tickreel.tiled.files import MISSING_IMAGE
-from tickreel.tiled.frame import MapBounds, Point
 from tickreel.tiled.objects import MapObject, footprint_of
 from tickreel.tiled.properties import Properties
 from tickreel.tiled.tilesets import ID_BITS, TileInfo, Tilesets

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from tickreel.room.behavior.binding import MAX_FAULTS, Behavior, LastFault, fresh_binding, is_parked
-from tickreel.room.behavior.ledger import Ledger
+from tickreel.room.behavior.tables import Ledger
 from tickreel.room.behavior.transaction import Transaction
 from tickreel.script import Fault
 from tickreel.script.data import checked_data

@@ -5,9 +5,9 @@ from typing import Any
 from tickreel.errors import BadValue
 from tickreel.room.behavior.binding import Behavior, BehaviorState
 from tickreel.room.behavior.components import COMPONENTS
-from tickreel.room.behavior.ledger import Ledger, QueuedEvent
 from tickreel.room.behavior.schema import check
 from tickreel.room.behavior.spawning import BODY_ORDERS, BodyOrder, SpawnBody
+from tickreel.room.behavior.tables import Ledger, QueuedEvent
 from tickreel.script import Fault
 from tickreel.sim.tick import Tick
 

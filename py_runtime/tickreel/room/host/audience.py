@@ -10,7 +10,7 @@ from tickreel.room.host.access import Identities
 from tickreel.room.host.journal import Journal
 from tickreel.room.host.messages import FULL, REPLACED, Status, Welcome
 from tickreel.room.host.player import Player, as_text
-from tickreel.room.outfit import Ack
+from tickreel.room.views.outfit import Ack
 
 _TICKS_BETWEEN_OUTFITS = 3
 

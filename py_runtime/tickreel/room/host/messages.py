@@ -10,10 +10,10 @@ from msgspec import Meta, Struct
 from tickreel.film.feed import FeedFrame
 from tickreel.messages import Message
 from tickreel.reports.report import Verdict
-from tickreel.room.health import Health
 from tickreel.room.host.settings import MAX_CHAT_LENGTH
-from tickreel.room.intents import TravelerName
-from tickreel.room.outfit import Ack, Outfit
+from tickreel.room.rules.intents import TravelerName
+from tickreel.room.views.health import Health
+from tickreel.room.views.outfit import Ack, Outfit
 
 # Why a player's socket is closed. After the first two, the page does not reconnect by itself.
 REPLACED = 4001

@@ -8,7 +8,7 @@ import msgspec
 from tickreel.room.host.access import Bucket
 from tickreel.room.host.messages import TOO_SLOW, PlayerReply
 from tickreel.room.host.settings import CHAT_BURST, CHATS_A_SECOND, MAX_TICKS_BEHIND
-from tickreel.room.outfit import Outfit
+from tickreel.room.views.outfit import Outfit
 
 
 def as_text(message: PlayerReply) -> str:

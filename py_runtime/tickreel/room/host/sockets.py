@@ -12,7 +12,7 @@ from tickreel.room.host.access import Bucket
 from tickreel.room.host.live_room import LiveRoom
 from tickreel.room.host.messages import FULL, REFUSED, RESTARTING, Hello, Say
 from tickreel.room.host.player import Player
-from tickreel.room.intents import Action, Move
+from tickreel.room.rules.intents import Action, Move
 from tickreel.sim.authored import Invalid, convert
 
 _ASKABLE: Any = Move | Action

@@ -10,7 +10,7 @@ from tickreel import tiled
 from tickreel.errors import UsageError
 from tickreel.room import Invalid, Room
 from tickreel.room.importer.behaviors import BEHAVIOR_PROPERTIES, without_foreign_behaviors
-from tickreel.room.importer.cast import BODIES, MapEntry, MapObjects, kind_of, slug_of
+from tickreel.room.importer.entries import BODIES, MapEntry, MapObjects, kind_of, slug_of
 from tickreel.room.importer.ground import Ground
 from tickreel.room.importer.objects import is_obstacle, object_of, requirements_of
 from tickreel.room.importer.properties import file_named, json_property, lowered, names_in

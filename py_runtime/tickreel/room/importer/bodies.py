@@ -3,7 +3,7 @@
 from typing import Any
 
 from tickreel.errors import UsageError
-from tickreel.room.importer.cast import PROPERTIES, MapEntry, MapObjects
+from tickreel.room.importer.entries import PROPERTIES, MapEntry, MapObjects
 from tickreel.room.importer.properties import is_on
 from tickreel.tiled import MapObject, ObjectRef
 

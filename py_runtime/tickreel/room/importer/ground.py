@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, filterfalse
 
 from tickreel.errors import UsageError
-from tickreel.room.importer.cast import kind_of
+from tickreel.room.importer.entries import kind_of
 from tickreel.room.importer.properties import Properties, is_on, lowered
 from tickreel.room.importer.regions import Regions
 from tickreel.room.importer.shapes import nearest, tiles_under
 from tickreel.room.world.format import Cell
 from tickreel.tiled import MapObject, TiledMap, TileLayer
-from tickreel.tiled.frame import Point
+from tickreel.tiled.bounds import Point
 from tickreel.tiled.tilesets import ID_BITS
 
 _OPEN, _WALL = b".#"

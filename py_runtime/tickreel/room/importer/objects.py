@@ -7,7 +7,7 @@ from typing import Any
 from tickreel.errors import UsageError
 from tickreel.room.importer.behaviors import behavior_of
 from tickreel.room.importer.bodies import motion_of
-from tickreel.room.importer.cast import BODIES, ChestEntry, MapEntry, MapObjects, slug_of
+from tickreel.room.importer.entries import BODIES, ChestEntry, MapEntry, MapObjects, slug_of
 from tickreel.room.importer.properties import Properties, is_on, items_of, names_in
 from tickreel.room.world.format import NO_LOOK
 from tickreel.tiled import ObjectRef

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
 
 from tickreel.room.world.format import Cell
-from tickreel.tiled.frame import Point
+from tickreel.tiled.bounds import Point
 
 
 def tiles_under(outline: Sequence[Point], columns: range, rows: range) -> Iterator[Cell]:

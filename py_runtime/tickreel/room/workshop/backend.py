@@ -13,10 +13,10 @@ from tickreel.film.feed import Feed, FeedFrame
 from tickreel.room import Room
 from tickreel.room.samples.garden.operator import Garden
 from tickreel.room.workshop import messages as m
+from tickreel.room.workshop.choices import offer
 from tickreel.room.workshop.editor import WorldEditor
 from tickreel.room.workshop.forms import Filling, Flawed, form_of
 from tickreel.room.workshop.links import choices_for
-from tickreel.room.workshop.offer import offer
 from tickreel.room.workshop.playtest import Playtest, Start
 from tickreel.room.workshop.revision import Data
 from tickreel.room.workshop.text import as_text

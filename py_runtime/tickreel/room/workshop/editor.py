@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from tickreel.errors import UsageError
 from tickreel.room.workshop import links
+from tickreel.room.workshop.choices import NEW_OBJECTS
 from tickreel.room.workshop.messages import ObjectBrief, PlaceBrief, SavedWorld
-from tickreel.room.workshop.offer import NEW_OBJECTS
 from tickreel.room.workshop.revision import Data, Revision
 from tickreel.room.world.format import Cell, Platform, SlidingGate, WorldObject
 from tickreel.room.world.layout import as_title

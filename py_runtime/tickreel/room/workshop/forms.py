@@ -12,8 +12,8 @@ from tickreel.room.behavior.graphs import bind_graph, pack
 from tickreel.room.behavior.profiles import JobContract, ScriptProfile
 from tickreel.room.behavior.scripted import bind_script
 from tickreel.room.workshop import links
+from tickreel.room.workshop.choices import RECIPES
 from tickreel.room.workshop.messages import BehaviorForm, FieldName, FormError, ObjectForm
-from tickreel.room.workshop.offer import RECIPES
 from tickreel.room.workshop.revision import Data, Revision
 from tickreel.room.workshop.text import as_text, is_within, span_of
 from tickreel.room.world.format import USUAL_LOOKS, Finishes, WorldObject

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from tickreel.film.feed import FeedFrame
 from tickreel.messages import Message
-from tickreel.room.outfit import Ack, Named, Outfit
+from tickreel.room.views.outfit import Ack, Named, Outfit
 
 BehaviorKind = Literal[
     "none",

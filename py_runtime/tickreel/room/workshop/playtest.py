@@ -16,8 +16,8 @@ from tickreel.programs.finding import find_program
 from tickreel.reel.reader import ReelFile
 from tickreel.replay.seeking import Seeker
 from tickreel.room import Receipt, Room
-from tickreel.room.outfit import Ack, Outfit
 from tickreel.room.setup import ECHO, echo
+from tickreel.room.views.outfit import Ack, Outfit
 from tickreel.room.workshop.messages import PlayStart, Remark, StepResult
 
 MOST_TICKS_A_STEP = 30

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from tickreel.room.bodies.space import STEP, covered
+from tickreel.room.world.boxes import STEP, covered
 from tickreel.room.world.format import WALL, Cell, Door, Gate
 from tickreel.room.world.layout import World
 from tickreel.room.world.plans import BodyPlan

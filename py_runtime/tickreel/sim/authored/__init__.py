@@ -13,7 +13,7 @@ import msgspec
 
 from tickreel.errors import Unsupported, UsageError
 from tickreel.sim.authored.json_size import JsonSize, gc_paused
-from tickreel.sim.authored.misfit import Misfit
+from tickreel.sim.authored.mismatch import Misfit
 from tickreel.sim.authored.wording import extend_path, is_text, quote
 
 T = TypeVar("T")

@@ -1,0 +1,1 @@
+"""What an actor keeps between ticks: its frame, its history and its inbox."""

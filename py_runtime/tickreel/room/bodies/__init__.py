@@ -1,1 +1,0 @@
-"""Platforms, sliding gates and crates, and how all that moves meets them."""

@@ -1,5 +1,0 @@
-"""The room's characters, each of which runs on a statechart."""
-
-from tickreel.room.characters.characters import Characters
-
-__all__ = ["Characters"]

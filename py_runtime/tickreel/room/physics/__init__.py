@@ -1,0 +1,1 @@
+"""Collisions, gravity and riding, which the rules use for everything that moves."""

@@ -1,0 +1,78 @@
+"""How far a box gets along one axis. The whole way is looked at, so no speed passes a wall."""
+
+import math
+from collections.abc import Container
+
+from tickreel.room.state import RoomState
+from tickreel.room.state.bodies import Located
+from tickreel.room.world.boxes import SKIN, STEP, Box, Index, covered, rounded
+
+RADIUS = 0.3  # a traveler or character is a square of twice this side
+TALLNESS = 1.0
+
+NOBODY = Index()
+
+
+def person(id: str, row: Located) -> Box:
+    z = row.get("z", 0.0)
+    return Box(id, row["place"], row["x"], row["y"], RADIUS, RADIUS, z, z + TALLNESS)
+
+
+def crowd_of(room: RoomState) -> Index:
+    """The travelers and characters, as they stand now."""
+    crowd = Index()
+    for table in (room.poses, room.characters):
+        for id, row in table.rows.items():
+            crowd.put(person(id, row))
+    return crowd
+
+
+def slid(
+    room: RoomState,
+    box: Box,
+    axis: int,
+    step: float,
+    crowd: Index = NOBODY,
+    ignored: Container[str] = (),
+) -> tuple[Box, str | None]:
+    """The box after its step along axis 0 (x) or 1 (y), and the one that it ran into.
+
+    What it overlaps already does not stop it, so that nothing is ever trapped.
+    """
+    if not step:
+        return box, None
+    id, place, x, y, half_width, half_depth, low, high = box
+    start, half = (y, half_depth) if axis else (x, half_width)
+    end, met = _stop_at_walls(room, box, axis, step), None
+    if end != start and (room.fleet.index.boxes or crowd.boxes):
+        middle, reach = (start + end) / 2, half + abs(end - start) / 2
+        way = (x, middle, half_width, reach) if axis else (middle, y, reach, half_depth)
+        for other in (*room.fleet.index.at(place, *way), *crowd.at(place, *way)):
+            is_level = other.high > low + STEP and other.low < high - SKIN
+            if not is_level or other.id in ignored or other.overlaps(x, y, half_width, half_depth):
+                continue
+            along, extent = (other.y, other.half_depth) if axis else (other.x, other.half_width)
+            touching = rounded(along - math.copysign(half + extent, step))
+            if other.id != id and abs(touching - start) < abs(end - start):
+                end, met = touching, other.id
+    x, y = (x, end) if axis else (end, y)
+    return Box(id, place, x, y, half_width, half_depth, low, high), met
+
+
+def is_clear(room: RoomState, box: Box, feet: float) -> bool:
+    """Whether no tile under it is a wall, or too high."""
+    columns, rows = covered(box.x, box.half_width), covered(box.y, box.half_depth)
+    return all(room.floor(box.place, x, y) <= feet + STEP for x in columns for y in rows)
+
+
+def _stop_at_walls(room: RoomState, box: Box, axis: int, step: float) -> float:
+    _, place, x, y, half_width, half_depth, low, _ = box
+    along, half = (y, half_depth) if axis else (x, half_width)
+    wanted, sign = rounded(along + step), 1 if step > 0 else -1
+    front = sign * (half - SKIN) + 0.5
+    for ahead in range(math.floor(along + front) + sign, math.floor(wanted + front) + sign, sign):
+        for side in covered(x, half_width) if axis else covered(y, half_depth):
+            cell = (side, ahead) if axis else (ahead, side)
+            if room.floor(place, *cell) > low + STEP:
+                return rounded(ahead - sign * (0.5 + half))
+    return wanted

@@ -1,0 +1,169 @@
+"""Admits each input, hands it to its rule, and marks what became of it."""
+
+from typing import Any
+
+from tickreel.room.rules import doors, items, presence, vitals
+from tickreel.room.rules.characters import Characters
+from tickreel.room.rules.intents import (
+    Action,
+    Deposit,
+    Equip,
+    Intent,
+    Interact,
+    Join,
+    Jump,
+    Leave,
+    Move,
+    Receipt,
+    Return,
+    Sit,
+    Stow,
+    UseAbility,
+    Withdraw,
+)
+from tickreel.room.rules.movement import can_reach, jump, sit, steer
+from tickreel.room.rules.platforms import reverse
+from tickreel.room.state import Declined, RoomState
+from tickreel.room.world.format import Chest, Door, Gate, Item, Portal, Speaker, WorldObject
+from tickreel.sim.authored import Invalid, convert
+from tickreel.sim.tick import Tick
+
+_INTENT: Any = Intent
+_STEERED = Receipt(True, "")
+_REPEATED = Receipt(False, "this action has been handled already")
+
+
+def admit(room: RoomState, troupe: Characters, tick: Tick, given: Any) -> Receipt:
+    """No input raises, so that one traveler cannot stop the room."""
+    try:
+        intent: Intent = convert(given, _INTENT)
+    except Invalid as error:
+        tick.mark("declined", f"This input is no intent: {error}")
+        return Receipt(False, f"this is no intent: {error}")
+    try:
+        if not isinstance(intent, Join) and intent.traveler not in room.poses.rows:
+            raise Declined("they are not in the room")
+        if isinstance(intent, Move):
+            steer(room, intent)
+            return _STEERED
+        if isinstance(intent, Action) and not _is_new(room, intent):
+            return _REPEATED
+        if not isinstance(intent, Join | Leave | Return) and room.has_fallen(intent.traveler):
+            raise Declined("they have fallen, and must return to recover")
+        text = _carry_out(room, troupe, tick, intent)
+    except Declined as reason:
+        _mark(room, tick, "declined", intent, f"cannot {_aim_of(room, intent)}: {reason}")
+        return Receipt(False, str(reason))
+    _mark(room, tick, _kind_of(intent), intent, text)
+    return Receipt(True, text)
+
+
+def _is_new(room: RoomState, action: Action) -> bool:
+    """A declined action uses up its number too, or sending it again could succeed later."""
+    traveler = room.travelers.rows[action.traveler]
+    if action.seq <= traveler["seq"]:
+        return False
+    room.travelers.put(action.traveler, {**traveler, "seq": action.seq})
+    return True
+
+
+def _carry_out(
+    room: RoomState, troupe: Characters, tick: Tick, intent: Join | Leave | Action
+) -> str:
+    traveler = intent.traveler
+    match intent:
+        case Join():
+            return presence.join(room, intent)
+        case Leave():
+            return presence.leave(room, tick, traveler)
+        case Return():
+            return presence.return_to_entry(room, tick, traveler)
+        case UseAbility():
+            return vitals.begin_channel(room, traveler)
+        case Jump() | Sit():
+            return (jump if isinstance(intent, Jump) else sit)(room, traveler)
+        case Interact() if intent.target in room.world.characters:
+            return _talk(room, troupe, tick, traveler, intent.target)
+        case Interact():
+            return _interact(room, tick, traveler, intent.target)
+        case Equip():
+            return items.equip(room, traveler, intent.item)
+        case Stow():
+            return items.stow(room, traveler)
+        case Deposit() | Withdraw():
+            if not isinstance(chest := _within_reach(room, traveler, intent.chest), Chest):
+                raise Declined("it is no chest")
+            transfer = items.deposit if isinstance(intent, Deposit) else items.withdraw
+            return transfer(room, traveler, intent.chest, chest, intent.item)
+
+
+def _interact(room: RoomState, tick: Tick, traveler: str, name: str) -> str:
+    match target := _within_reach(room, traveler, name):
+        case Door():
+            return doors.use_door(room, traveler, name, target)
+        case Gate():
+            raise Declined(doors.why_shut(room, target) or "it is open")
+        case Item():
+            return items.pick_up(room, traveler, name, target)
+        case Chest():
+            return items.look_into(room, traveler, name, target)
+        case Portal():
+            return presence.use_portal(room, tick, traveler, target)
+        case Speaker():
+            room.require(target.requires, traveler)
+            return _hear_next_line(room, traveler, name)
+    if name in room.fleet.rows:
+        return reverse(room, name)
+    behavior = room.behaviors.bound.get(name)
+    if behavior is None or "onInteract" not in behavior.hooks:
+        raise Declined("it does not respond to a touch")
+    if room.behaviors.touch(tick, name, traveler):
+        raise Declined("its response failed")  # the fault's text is the owner's alone
+    return f"touches {room.world.name_of(name)}"
+
+
+def _talk(room: RoomState, troupe: Characters, tick: Tick, traveler: str, name: str) -> str:
+    troupe.greet(traveler, name)
+    text, character = _hear_next_line(room, traveler, name), room.world.characters[name]
+    has_heard_all = room.travelers.rows[traveler]["heard"][name] >= len(character.lines)
+    if has_heard_all and character.combat is None:
+        vitals.award(room, tick, traveler, character.keepsake)
+    return text
+
+
+def _hear_next_line(room: RoomState, traveler: str, name: str) -> str:
+    row, lines = room.travelers.rows[traveler], room.world.lines_of(name)
+    said = row["heard"].get(name, 0)
+    room.travelers.put(
+        traveler, {**row, "heard": {**row["heard"], name: said + 1}, "talked_to": name}
+    )
+    return f"hears {room.world.name_of(name)}: “{lines[said % len(lines)]}”"
+
+
+def _within_reach(room: RoomState, traveler: str, name: str) -> WorldObject:
+    if name not in room.world.objects and name not in room.fleet.rows:
+        raise Declined("there is no such object")
+    if not can_reach(room, room.poses.rows[traveler], name):
+        raise Declined("it is out of reach")
+    return room.world.objects.get(name) or room.fleet.plans[name].spec
+
+
+def _kind_of(intent: Intent) -> str:
+    return str(intent.__struct_config__.tag)
+
+
+def _aim_of(room: RoomState, intent: Intent) -> str:
+    if isinstance(intent, UseAbility):
+        return f"channel {room.world.file.ability.name}"
+    if not isinstance(intent, Interact | Deposit | Withdraw):
+        return _kind_of(intent)
+    name = intent.target if isinstance(intent, Interact) else intent.chest
+    return f"use {room.name_of(name)}"
+
+
+def _mark(room: RoomState, tick: Tick, kind: str, intent: Intent, text: str) -> None:
+    known = room.travelers.rows.get(intent.traveler)
+    if known is None:
+        tick.mark(kind, f"{intent.traveler} {text}")
+    else:
+        tick.mark(kind, f"{known['name']} {text}", actor=intent.traveler)

@@ -1,0 +1,36 @@
+"""One tick of a room, in order. Recorded reels depend on this order."""
+
+from tickreel.room.rules.actions import admit
+from tickreel.room.rules.characters import Characters
+from tickreel.room.rules.crates import move_crates
+from tickreel.room.rules.doors import move_gates
+from tickreel.room.rules.intents import Receipt
+from tickreel.room.rules.movement import LONGEST_TICK, settle_travelers, walk
+from tickreel.room.rules.platforms import follow_paths, wake_by_causes
+from tickreel.room.rules.sensors import notice_occupants, notify_listeners
+from tickreel.room.rules.vitals import pass_time
+from tickreel.room.state import RoomState
+from tickreel.sim.tick import Tick
+
+
+def run_tick(room: RoomState, troupe: Characters, tick: Tick) -> list[Receipt]:
+    room.store.begin_tick()
+    room.behaviors.run_due_hooks(tick)
+    receipts = [admit(room, troupe, tick, given) for given in tick.inputs]
+    seconds = min(tick.dt, LONGEST_TICK)
+    if room.fleet.awake:
+        follow_paths(room, tick, seconds)
+    pushes = walk(room, seconds)
+    if room.fleet.awake or pushes:
+        move_crates(room, tick, pushes, seconds)
+    settle_travelers(room, tick, seconds)
+    troupe.settle(tick, seconds)
+    for traveler in pass_time(room, tick.dt):
+        troupe.release_ability(tick, traveler)
+    troupe.step(tick)
+    notice_occupants(room)
+    notify_listeners(room, tick)
+    room.behaviors.run_tick_hooks(tick)
+    move_gates(room, tick)
+    wake_by_causes(room)
+    return receipts

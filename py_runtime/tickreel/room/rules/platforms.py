@@ -1,0 +1,124 @@
+"""Platforms and sliding gates on their paths. Neither pushes anything: they wait, or turn."""
+
+from tickreel.room.physics.collisions import is_clear
+from tickreel.room.physics.riding import Traffic
+from tickreel.room.rules.vitals import counted_down
+from tickreel.room.state import Declined, RoomState
+from tickreel.room.state.bodies import BodyState, box_of
+from tickreel.room.world.boxes import STEP, Box, rounded
+from tickreel.room.world.format import Platform, SlidingGate
+from tickreel.room.world.layout import as_title
+from tickreel.room.world.plans import Course
+from tickreel.sim.tick import Tick
+
+_LONGEST_STRIDE = 0.25  # less than anything is wide, so that nothing is passed through
+
+
+def follow_paths(room: RoomState, tick: Tick, seconds: float) -> None:
+    fleet, traffic = room.fleet, Traffic(room)
+    for id in sorted(fleet.awake):
+        plan = fleet.plans[id]
+        if plan.course is not None and isinstance(plan.spec, Platform | SlidingGate):
+            _Journey(traffic, id, plan.spec, plan.course).go_on(tick, seconds)
+
+
+def wake_by_causes(room: RoomState) -> None:
+    """Those whose `runs_when` may have come to hold."""
+    causes = room.world.bodies_by_cause
+    for table, name in list(room.store.changes) if causes else ():
+        for id in causes.get(name, ()) if table in ("objects", "components") else ():
+            room.fleet.wake(id)
+
+
+def reverse(room: RoomState, id: str) -> str:
+    row, plan = room.fleet.rows[id], room.fleet.plans[id]
+    if not isinstance(plan.spec, SlidingGate):
+        raise Declined("it does not respond to a touch")
+    if not row["awake"]:
+        raise Declined(room.unmet(plan.spec.runs_when) or "it does not move")
+    # At an end it has turned already, and a touch sends it off.
+    room.fleet.put(id, {**row, "wait": 0.0} if row["wait"] else {**row, "way": -row["way"]})
+    return f"reverses {plan.name}"
+
+
+class _Journey:
+    def __init__(
+        self, traffic: Traffic, id: str, spec: Platform | SlidingGate, course: Course
+    ) -> None:
+        self._traffic = traffic
+        self._fleet = traffic.room.fleet
+        self._id = id
+        self._spec = spec
+        self._course = course
+
+    def go_on(self, tick: Tick, seconds: float) -> None:
+        """It stops for good only at an end, so that it strands nobody."""
+        fleet, row = self._fleet, self._fleet.rows[self._id]
+        is_at_end = row["gone"] in (0, self._course.length)
+        if not self._course.length or (
+            is_at_end and self._traffic.room.unmet(self._spec.runs_when)
+        ):
+            fleet.put(self._id, {**row, "awake": False})
+        elif row["wait"]:
+            fleet.put(self._id, {**row, "wait": counted_down(row["wait"], seconds)})
+        else:
+            left = self._spec.speed * seconds
+            while left > 0 and self._stride(tick, min(left, _LONGEST_STRIDE)):
+                left = round(left - _LONGEST_STRIDE, 6)
+
+    def _stride(self, tick: Tick, length: float) -> bool:
+        """Whether it can go further in this tick."""
+        fleet, id = self._fleet, self._id
+        before, moved = fleet.rows[id], self._advanced(fleet.rows[id], length)
+        start, end = fleet.index.boxes[id], box_of(id, fleet.plans[id], moved)
+        riders = self._traffic.riders_of(start)
+        touched = fleet.index.touching(end)
+        if self._is_blocked(start, end, moved["z"], touched):
+            if isinstance(self._spec, SlidingGate):
+                self._turn_back(tick, before, length)
+            return False
+        fleet.put(id, moved)
+        if riders:
+            shift = end.x - start.x, end.y - start.y, moved["z"] - before.get("z", 0.0)
+            self._traffic.carry(id, riders, shift)
+        for other in touched:
+            if other.id not in riders and fleet.is_crate(other.id):
+                fleet.wake(other.id)  # it may have come to stand on this
+        return moved["gone"] not in (0, self._course.length)
+
+    def _advanced(self, row: BodyState, length: float) -> BodyState:
+        whole, way, wait = self._course.length, row["way"], 0.0
+        start = row["gone"]
+        if self._spec.loop and start in (0, whole):
+            start = 0.0 if way > 0 else whole
+        gone = min(max(round(start + way * length, 6), 0.0), whole)
+        if gone in (0, whole):
+            wait = float(self._spec.pause)
+            if not self._spec.loop:
+                way = -1 if gone else 1
+        across, down, z = self._course.point(gone)
+        x, y = rounded(row["origin"][0] + across), rounded(row["origin"][1] + down)
+        return {**row, "x": x, "y": y, "z": rounded(z), "gone": gone, "way": way, "wait": wait}
+
+    def _is_blocked(self, start: Box, end: Box, z: float, touched: list[Box]) -> bool:
+        """By a wall, or by somebody or a crate that cannot step onto it."""
+        if not is_clear(self._traffic.room, end, z):
+            return True
+        crates = [box for box in touched if self._fleet.is_crate(box.id)]
+        return any(
+            end.high > other.low + STEP and not other.touches(start)
+            for other in (*crates, *self._traffic.crowd.touching(end))
+        )
+
+    def _turn_back(self, tick: Tick, row: BodyState, length: float) -> None:
+        """At an end, or hemmed in on both sides, there is no way back and it waits."""
+        fleet, id = self._fleet, self._id
+        if not self._spec.loop and row["gone"] in (0, self._course.length):
+            return
+        turned: BodyState = {**row, "way": -row["way"]}
+        back = box_of(id, fleet.plans[id], self._advanced(turned, length))
+        if self._is_blocked(fleet.index.boxes[id], back, row["z"], fleet.index.touching(back)):
+            return
+        fleet.put(id, turned)
+        title = as_title(fleet.plans[id].name)
+        tick.mark("reverse", f"{title} meets something and turns", actor=id)

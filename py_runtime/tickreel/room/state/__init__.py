@@ -1,0 +1,180 @@
+"""All that changes in a room, and the questions that its rules ask of it."""
+
+from collections.abc import Mapping
+from typing import Any, NotRequired, TypedDict
+
+from tickreel.room.behavior.binding import Behavior
+from tickreel.room.behavior.runtime import Behaviors
+from tickreel.room.behavior.store import RowTable, Store
+from tickreel.room.behavior.tables import Ledger
+from tickreel.room.editions import Rules
+from tickreel.room.state.bodies import BodyTable, Located
+from tickreel.room.world.format import WALL, Chest, Door, Gate, Requirements
+from tickreel.room.world.layout import World
+
+
+class Declined(Exception):
+    """An action does not happen. Rules raise it before they change anything."""
+
+
+class Stance(Located):
+    """`heading` is where they walk or last walked."""
+
+    heading: list[float]
+    walking: bool
+
+
+class Pose(Stance):
+    """A traveler's. `on` has the sensors that have noticed them.
+
+    One who has left while riding has an `offset` from the middle of that body.
+    """
+
+    on: list[str]
+    sitting: NotRequired[bool]
+    offset: NotRequired[list[float]]
+
+
+class CharacterState(Stance):
+    """`route` has its next tiles toward `goal`; `stuck` is when it looks again."""
+
+    route: list[list[int]]
+    goal: list[int] | None
+    stuck: float
+    health: int
+    attackers: list[str]
+
+
+class Vitals(TypedDict):
+    """`channel` and `cooldown` are the seconds that are left of them."""
+
+    health: int
+    energy: float
+    channel: float | None
+    cooldown: float
+
+
+class Traveler(TypedDict):
+    """`seq` is that of their last action. `heard` counts the lines that each speaker has said."""
+
+    name: str
+    number: int
+    seq: int
+    satchel: list[str]
+    equipped: str | None
+    heard: dict[str, int]
+    keepsakes: list[str]
+    talked_to: NotRequired[str]
+    left_at: NotRequired[Pose]
+
+
+class ObjectState(TypedDict, total=False):
+    """Only what differs from the world file."""
+
+    open: bool
+    taken: bool
+    holds: list[str]
+    owner: str | None
+    occupants: list[str]
+
+
+class RoomState:
+    """`poses` has the travelers who are here. `unsettled` objects are looked at on each tick."""
+
+    def __init__(
+        self, world: World, rules: Rules, bound: Mapping[str, Behavior], salt: int
+    ) -> None:
+        self.world = world
+        self.rules = rules
+        self.store = store = Store()
+        self.poses: RowTable[Pose] = store.table("poses")
+        self.travelers: RowTable[Traveler] = store.table("travelers")
+        self.vitals: RowTable[Vitals] = store.table("vitals")
+        self.characters: RowTable[CharacterState] = store.table("characters")
+        self.charts: RowTable[dict[str, Any]] = store.table("charts")
+        self.objects: RowTable[ObjectState] = store.table("objects")
+        self.fleet = BodyTable(world, store.table("bodies"))
+        self.has_bodies = bool(world.plans or world.blueprints)
+        self.ledger = Ledger(store, world.objects, salt)
+        self.behaviors = Behaviors(bound, self.ledger)
+        self.unsettled: RowTable[bool] = store.table("unsettled")
+        self.facts: RowTable[Any] = store.table("room")
+        self.own_facts = {"rules": rules.edition, "world": world.revision}
+        self.note_facts()
+
+    def note_facts(self) -> None:
+        """They tell a later restore whether the state has to be migrated."""
+        for name, fact in self.own_facts.items():
+            self.facts.put(name, fact)
+
+    def of(self, name: str) -> ObjectState:
+        return self.objects.rows.get(name, {})
+
+    def update(self, name: str, changes: ObjectState) -> None:
+        self.objects.put(name, {**self.of(name), **changes})
+
+    def is_open(self, name: str) -> bool:
+        each = self.world.objects[name]
+        return self.of(name).get("open", isinstance(each, Door) and each.open)
+
+    def floor(self, place: str, x: int, y: int) -> float:
+        """An obstacle is as high as a wall."""
+        name = self.world.obstacles.get((place, x, y))
+        if name and not (isinstance(self.world.objects[name], Door | Gate) and self.is_open(name)):
+            return WALL
+        return self.world.floor(place, x, y)
+
+    def name_of(self, id: str) -> str:
+        if id in self.fleet.plans:
+            return self.fleet.plans[id].name
+        if id in self.travelers.rows:
+            return self.travelers.rows[id]["name"]
+        return self.world.name_of(id) if self.world.has(id) else id
+
+    def located(self, id: str) -> Located:
+        """A traveler, a character or a body."""
+        return self.poses.rows.get(id) or self.characters.rows.get(id) or self.fleet.rows[id]
+
+    def relocate(self, id: str, place: str, x: float, y: float, z: float) -> None:
+        row: Any = {**self.located(id), "place": place, "x": x, "y": y, "z": z}
+        if not z:
+            del row["z"]
+        if id in self.poses.rows:
+            self.poses.put(id, row)
+        elif id in self.characters.rows:
+            self.characters.put(id, row | {"route": []})
+        else:
+            self.fleet.put(id, row | {"awake": True})
+
+    def has_fallen(self, traveler: str) -> bool:
+        return self.vitals.rows[traveler]["health"] == 0
+
+    def occupants(self, sensor: str) -> list[str]:
+        return self.of(sensor).get("occupants", [])
+
+    def contents(self, name: str, chest: Chest) -> list[str]:
+        return self.of(name).get("holds", list(chest.holds))
+
+    def owner(self, name: str, chest: Chest) -> str | None:
+        return chest.owner or (self.of(name).get("owner") if chest.claimable else None)
+
+    def unmet(self, requirements: Requirements, traveler: str | None = None) -> str | None:
+        """Why they do not hold. Without a traveler, what one must have is left out."""
+        name_of = self.world.name_of
+        for name in requirements.active:
+            if not self.ledger.is_active(name):
+                return f"{name_of(name)} is not active"
+        for name in requirements.occupied:
+            if not self.occupants(name):
+                return f"nobody is on {name_of(name)}"
+        for name in requirements.carrying:
+            if traveler is not None and name not in self.travelers.rows[traveler]["satchel"]:
+                return f"it takes {name_of(name)}"
+        for name in requirements.keepsakes:
+            if traveler is not None and name not in self.travelers.rows[traveler]["keepsakes"]:
+                return f"it takes {self.world.keepsake_name(name)}"
+        return None
+
+    def require(self, requirements: Requirements, traveler: str) -> None:
+        if reason := self.unmet(requirements, traveler):
+            raise Declined(reason)

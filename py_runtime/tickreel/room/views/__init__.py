@@ -1,0 +1,1 @@
+"""What players, the owner and the studio are told of a room. It changes no state."""
