@@ -97,7 +97,7 @@ class MeasuredRoom(LiveRoom):
         if take is not None:
             self.takes.seal("finished")
             self.takes.remove(take)  # or its verification would load the next turn
-        await self.scribe.durable()
+        await self.committer.durable()
         ticks = self.run.tick - first
         return Turn(*((end - start) / ticks for start, end in zip(before, clocks(), strict=True)))
 
@@ -112,8 +112,8 @@ def main():
         context.Process(target=run_bots, args=[port], daemon=True).start()
 
     with tempfile.TemporaryDirectory() as data, mock.patch.object(server, "LiveRoom", MeasuredRoom):
-        staged = driver_of("garden").staged()
-        server.host_room(staged, HostSettings(Path(data)), "127.0.0.1", 0, start_bots)
+        setup = driver_of("garden").setup()
+        server.host_room(setup, HostSettings(Path(data)), "127.0.0.1", 0, start_bots)
 
     print(f"\nThe garden with {BOTS} bots, the mean of {ROUNDS} turns of {TURN_TICKS} ticks each")
     print(f"{'':16}{'ticks a second':>16}{'ms a tick':>12}{'in commits':>12}")

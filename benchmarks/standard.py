@@ -9,7 +9,7 @@ from random import Random
 
 from tickreel.room import Room
 from tickreel.room.behavior.recipes import ASK_AND_SHOW
-from tickreel.room.setup import record_room, stage
+from tickreel.room.setup import record_room, set_up
 
 SIDE, BOTS, TICKS_A_MINUTE = 48, 8, 1800
 
@@ -60,7 +60,7 @@ def record(minutes):
     draft = path_of(minutes).with_suffix(".draft")
     draft.parent.mkdir(parents=True, exist_ok=True)
     draft.unlink(missing_ok=True)
-    record_room(draft, stage(world(), Room), ticks=minutes * TICKS_A_MINUTE, bots=BOTS, seed=1)
+    record_room(draft, set_up(world(), Room), ticks=minutes * TICKS_A_MINUTE, bots=BOTS, seed=1)
     draft.replace(path_of(minutes))
 
 

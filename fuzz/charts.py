@@ -13,7 +13,7 @@ from fuzz.trees import as_json, json_mutator
 from tickreel.chart import Adapter, BadBindings, Bindings, Cast, Chart, Now, Operator, Source
 from tickreel.errors import Unsupported
 from tickreel.programs.classes import describe
-from tickreel.room.rules.characters.states import mind_of
+from tickreel.room.rules.characters.states import chart_of
 from tickreel.room.world.format import Combat
 from tickreel.sim.authored import Invalid
 from tickreel.sim.engine import Engine
@@ -30,8 +30,8 @@ class Restless:
 
 @cache
 def _charts() -> list[Any]:
-    minds = [mind_of(1, True, Combat(windup=0.1))[0], mind_of(None, True, None)[0]]
-    charts = [json.loads(chart.to_json()) for chart in minds] + documented("states")
+    built = [chart_of(1, True, Combat(windup=0.1))[0], chart_of(None, True, None)[0]]
+    charts = [json.loads(chart.to_json()) for chart in built] + documented("states")
     rare = {"domain": "yard", "context": {"x": {"default": [1], "rewind": False, "save": False}}}
     rare["events"] = [{"name": "bell", "capacity": 1, "broadcast": True}]
     return [*charts, {**charts[-1], **rare, "initial": "on"}]

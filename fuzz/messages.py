@@ -16,7 +16,7 @@ from tickreel.room.host.live_room import LiveRoom
 from tickreel.room.host.settings import MAX_MESSAGE_BYTES, HostSettings
 from tickreel.room.host.sockets import PlayerSocket
 from tickreel.room.samples.garden.operator import Garden
-from tickreel.room.setup import stage
+from tickreel.room.setup import set_up
 
 _TOKEN = "$TOKEN"
 
@@ -48,7 +48,7 @@ class Socket:
 def _room(scratch: Path) -> LiveRoom:
     """All inputs share it, as players do."""
     shutil.rmtree(scratch / "host", ignore_errors=True)
-    return LiveRoom(stage(sample_worlds()[0], Garden), HostSettings(scratch / "host"))
+    return LiveRoom(set_up(sample_worlds()[0], Garden), HostSettings(scratch / "host"))
 
 
 def _tick(room: LiveRoom) -> None:

@@ -11,7 +11,7 @@ from tickreel.native.packing.wheels import write_wheel
 from tickreel.reel.series import Member, write_series
 from tickreel.room import Room
 from tickreel.room.importer import import_maps
-from tickreel.room.setup import record_room, stage
+from tickreel.room.setup import record_room, set_up
 
 HERE, OUT = Path(__file__).parent, Path(sys.argv[1])
 WHEEL = OUT / "pace-1-py3-none-any.whl"
@@ -88,10 +88,10 @@ world = {
     "places": {"yard": {"tiles": ["...."] * 3, "spawn": [0, 0]}},
     "objects": {"lamp": {"kind": "prop", "at": [2, 1], "behavior": faulty}},
 }
-record_room(OUT / "faulty-world.reel", stage(world, Room), ticks=400, bots=3, seed=0)
+record_room(OUT / "faulty-world.reel", set_up(world, Room), ticks=400, bots=3, seed=0)
 
 town = write_map(OUT / "town.tmj", tiles("p...", ".r..", "...."))
-record_room(OUT / "tiled.reel", stage(import_maps([town]).world, Room), ticks=60, bots=1, seed=0)
+record_room(OUT / "tiled.reel", set_up(import_maps([town]).world, Room), ticks=60, bots=1, seed=0)
 
 takes = []
 with tickreel.Run(Garden, executors={"ask": answer}) as run:

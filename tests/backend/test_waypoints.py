@@ -5,7 +5,7 @@ from ponds import Pond, leaping_at, like, record
 from viewer import Viewer, texts, watch
 
 from tickreel.room import Room
-from tickreel.room.setup import record_room, stage
+from tickreel.room.setup import record_room, set_up
 
 WORLD = {"format": 1, "name": "Yard", "places": {"yard": {"tiles": ["....."] * 5, "spawn": [2, 2]}}}
 
@@ -69,7 +69,7 @@ def test_larger_states_have_fewer(reel, size, ticks):
 
 
 def test_a_room_has_them_although_its_digests_cover_changes(reel):
-    record_room(reel, stage(WORLD, Room), ticks=50, bots=2, seed=1)
+    record_room(reel, set_up(WORLD, Room), ticks=50, bots=2, seed=1)
     [chunk] = watch(reel, Room).chunks
     assert ticks_of(chunk) == [19, 39]
     view = Viewer(reel, Room).state(45, query="x", waypoint=chunk.waypoints[-1])

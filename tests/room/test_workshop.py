@@ -96,12 +96,12 @@ def test_each_recipe_works_as_it_is(kind, tmp_path):
 @pytest.mark.parametrize("sample", ROOM_SAMPLES)
 def test_saving_an_untouched_form_keeps_what_the_world_means(sample):
     creator = Creator(sample=sample)
-    before = Table(creator.world, creator.counter._bench.saved.program).state["behaviors"]
+    before = Table(creator.world, creator.counter._editor.saved.program).state["behaviors"]
     for id in creator.world["objects"]:
         form = creator.form(id)
         assert isinstance(creator.ask(m.SaveForm(id, form)), m.SavedWorld)
         assert creator.form(id) == form
-    assert Table(creator.world, creator.counter._bench.saved.program).state["behaviors"] == before
+    assert Table(creator.world, creator.counter._editor.saved.program).state["behaviors"] == before
 
 
 @pytest.mark.parametrize("kind", NEW_OBJECTS)

@@ -40,7 +40,7 @@ class BadBindings(UsageError):
         self.problems = problems
 
 
-class Latch:
+class FaultLatch:
     """Keeps the first fault. A tick looks here before it commits, so no `except` hides one."""
 
     def __init__(self) -> None:

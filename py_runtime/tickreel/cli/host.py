@@ -13,7 +13,7 @@ from tickreel.errors import UsageError
 from tickreel.samples import ROOM_SAMPLES, driver_of
 
 if TYPE_CHECKING:
-    from tickreel.room.setup import Staged
+    from tickreel.room.setup import RoomSetup
 
 EXAMPLES = (
     "tickreel host garden",
@@ -74,8 +74,8 @@ def run(
         replace=replace,
     )
     with reserve_stdout() as stdout:
-        staged = _staged(world, operator)
-        for warning in staged.warnings:
+        setup = _setup(world, operator)
+        for warning in setup.warnings:
             warn(warning)
 
         def announce(port: int, key: str) -> None:
@@ -85,23 +85,23 @@ def run(
             )
 
         try:
-            host_room(staged, settings, bind, port, announce)
+            host_room(setup, settings, bind, port, announce)
         except TakenOver as error:
             warn(str(error))  # no failure, or a supervisor would take the room back
 
 
-def _staged(world: str, operator: str | None) -> "Staged":
-    from tickreel.room.setup import Staged, stage
+def _setup(world: str, operator: str | None) -> "RoomSetup":
+    from tickreel.room.setup import RoomSetup, set_up
 
     if world in ROOM_SAMPLES:
         if operator is not None:
             raise UsageError(f"The sample {world} has its own operator; drop --operator.")
-        staged: Staged = driver_of(world).staged()
-        return staged
+        setup: RoomSetup = driver_of(world).setup()
+        return setup
     if not Path(world).exists():
         raise UsageError(f"There is no world {world!r}; name a world file, or one of: {_NAMES}.")
     with naming(Path(world)):
-        return stage(Path(world), load_operator(operator))
+        return set_up(Path(world), load_operator(operator))
 
 
 def _address(bind: str, port: int) -> str:

@@ -69,12 +69,12 @@ def run(
 def _record_world(
     world: Path, draft: Path, operator: str | None, ticks: int | None, bots: int | None, seed: int
 ) -> None:
-    from tickreel.room.setup import BOTS, TICKS, record_room, stage
+    from tickreel.room.setup import BOTS, TICKS, record_room, set_up
 
     with naming(world), running_programs():
         warnings = record_room(
             draft,
-            stage(world, load_operator(operator)),
+            set_up(world, load_operator(operator)),
             ticks=ticks or TICKS,
             bots=bots or BOTS,
             seed=seed,

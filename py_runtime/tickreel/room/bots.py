@@ -25,7 +25,7 @@ _NEXT_TO = 1.4
 _MOST_TRIES = 6
 
 
-class Puppet:
+class Bot:
     """One traveler, whose methods are the parts of a play."""
 
     def __init__(self, room: Room, traveler: str, name: str) -> None:
@@ -137,15 +137,15 @@ class Puppet:
         return None
 
 
-def wander(puppet: Puppet, random: Random) -> Play:
+def wander(bot: Bot, random: Random) -> Play:
     """Goes from one nearby object to the next, and tries what can be done there."""
-    world = puppet.room.world
-    yield from puppet.wait(random.randrange(30))
-    yield from puppet.join()
+    world = bot.room.world
+    yield from bot.wait(random.randrange(30))
+    yield from bot.join()
     while True:
-        yield from puppet.wait(random.randrange(5, 45))
-        place, x, y = puppet.room.whereabouts(puppet.traveler)
-        view = puppet.room.view(puppet.traveler)
+        yield from bot.wait(random.randrange(5, 45))
+        place, x, y = bot.room.whereabouts(bot.traveler)
+        view = bot.room.view(bot.traveler)
         shown = view["objects"]
         company = [name for name, seen in view["characters"].items() if seen["health"] != 0]
         nearby = [
@@ -155,13 +155,13 @@ def wander(puppet: Puppet, random: Random) -> Play:
             and _is_inviting(world.objects[name], shown.get(name, {}))
         ]
         if not view["vitals"]["health"] or (random.random() < 0.02 and place != world.entry):
-            yield from puppet.act("return")
+            yield from bot.act("return")
         elif company and random.random() < 0.4:
-            yield from _meet(puppet, random.choice(company))
+            yield from _meet(bot, random.choice(company))
         elif nearby and random.random() < 0.8:
-            yield from _visit(puppet, random.choice(nearby), random)
+            yield from _visit(bot, random.choice(nearby), random)
         else:
-            yield from puppet.walk_to(
+            yield from bot.walk_to(
                 (round(x) + random.randint(-6, 6), round(y) + random.randint(-6, 6))
             )
 
@@ -173,8 +173,8 @@ def bots_in(room: Room, count: int, seed: int) -> list[Play]:
     for number in range(count):
         laps, seat = divmod(number, len(NAMES))
         name = NAMES[seat] + (f" {laps + 1}" if laps else "")
-        puppet = Puppet(room, next(free_ids), name)
-        plays.append(wander(puppet, Random(f"{seed}:{number}")))
+        bot = Bot(room, next(free_ids), name)
+        plays.append(wander(bot, Random(f"{seed}:{number}")))
     return plays
 
 
@@ -198,29 +198,29 @@ def _is_inviting(each: object, shown: Mapping[str, Any]) -> bool:
     )
 
 
-def _visit(puppet: Puppet, name: str, random: Random) -> Play:
-    each = puppet.room.world.objects[name]
+def _visit(bot: Bot, name: str, random: Random) -> Play:
+    each = bot.room.world.objects[name]
     if isinstance(each, Sensor):
-        yield from puppet.walk_to(each.at)
-        yield from puppet.wait(random.randrange(30, 120))
+        yield from bot.walk_to(each.at)
+        yield from bot.wait(random.randrange(30, 120))
         return
-    yield from puppet.use(name)
-    view = puppet.room.view(puppet.traveler)
+    yield from bot.use(name)
+    view = bot.room.view(bot.traveler)
     satchel, holds = view["satchel"], view["chests"].get(name)
     if isinstance(each, Item) and name in satchel:
-        yield from puppet.act("equip", item=name)
+        yield from bot.act("equip", item=name)
     elif isinstance(each, Chest) and holds and random.random() < 0.6:
-        yield from puppet.act("withdraw", chest=name, item=random.choice(holds))
+        yield from bot.act("withdraw", chest=name, item=random.choice(holds))
     elif isinstance(each, Chest) and holds is not None and satchel:
-        yield from puppet.act("deposit", chest=name, item=random.choice(satchel))
+        yield from bot.act("deposit", chest=name, item=random.choice(satchel))
 
 
-def _meet(puppet: Puppet, name: str) -> Play:
-    yield from puppet.approach(name)
-    if puppet.room.world.characters[name].combat is None:
-        yield from puppet.act("interact", target=name)
+def _meet(bot: Bot, name: str) -> Play:
+    yield from bot.approach(name)
+    if bot.room.world.characters[name].combat is None:
+        yield from bot.act("interact", target=name)
     else:
-        yield from puppet.channel()
+        yield from bot.channel()
 
 
 def _turns(route: list[Cell]) -> list[Cell]:

@@ -10,7 +10,7 @@ from tickreel.errors import UsageError
 from tickreel.room.behavior.migration import have_changed
 from tickreel.room.behavior.modules import Module
 from tickreel.room.behavior.store import Changes
-from tickreel.room.drawing.painter import Picture
+from tickreel.room.drawing.painter import RoomPainter
 from tickreel.room.editions import newest_edition, rules_of
 from tickreel.room.installation import Pins, bind_all, jobs_of, modules_for, pinned_modules, pins_of
 from tickreel.room.physics.footing import is_closed
@@ -40,7 +40,7 @@ class Room:
     modules: Sequence[Module] = ()
     executors: Mapping[str, Callable[[Any], Any]] = {}
     # All that these hold is in the snapshot, or is built from it and from the world.
-    unchecked = ("world", "jobs", "_state", "_yard", "_troupe", "_picture")
+    unchecked = ("world", "jobs", "_state", "_spawner", "_characters", "_painter")
 
     @classmethod
     def config(cls, world: WorldSource) -> dict[str, Any]:
@@ -63,15 +63,15 @@ class Room:
         self.jobs = jobs_of(self.world)
         bound = bind_all(self.world, modules)
         self._state = RoomState(self.world, edition, bound, random.getrandbits(64))
-        self._state.ledger.spawner = self._yard = BodySpawner(self._state)
-        self._yard.populate()
-        self._troupe = Characters(self._state)
-        self._picture = Picture(self._state)
+        self._state.behavior_tables.spawner = self._spawner = BodySpawner(self._state)
+        self._spawner.populate()
+        self._characters = Characters(self._state)
+        self._painter = RoomPainter(self._state)
 
     def step(self, tick: Tick) -> list[Receipt]:
         """Gives a receipt for each input."""
-        receipts = run_tick(self._state, self._troupe, tick)
-        self._picture.note_changes()
+        receipts = run_tick(self._state, self._characters, tick)
+        self._painter.note_changes()
         return receipts
 
     @reads_only
@@ -85,12 +85,12 @@ class Room:
         """It also takes the state of another revision of the world, its modules or the rules."""
         room = self._state
         room.store.restore(state)
-        room.fleet.reindex()
+        room.bodies.reindex()
         if room.facts.rows != room.own_facts or have_changed(room.behaviors):
-            migrate(room, self._yard)
-            self._troupe.fit_to_edit()
-        self._troupe.restore()
-        self._picture = Picture(room)
+            migrate(room, self._spawner)
+            self._characters.fit_to_edit()
+        self._characters.restore()
+        self._painter = RoomPainter(room)
 
     def view(self, traveler: str) -> dict[str, Any]:
         """What this traveler may see: their place, and of all that is private only their own."""
@@ -123,9 +123,9 @@ class Room:
 
     @reads_only
     def draw(self, scene: Scene) -> None:
-        self._picture.draw(scene)
+        self._painter.draw(scene)
 
     def inspect(self, actor: str) -> list[Panel]:
-        return panels_of(self._state, self._troupe, actor)
+        return panels_of(self._state, self._characters, actor)
 
     inspect_thing = inspect

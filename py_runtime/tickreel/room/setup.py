@@ -11,7 +11,7 @@ from tickreel.live.pacing import PacedScheduler
 from tickreel.live.run import Run, record
 from tickreel.live.scheduler import Threads
 from tickreel.room import Room
-from tickreel.room.bots import Play, Puppet, bots_in, next_inputs
+from tickreel.room.bots import Bot, Play, bots_in, next_inputs
 from tickreel.room.rules.presence import MAX_PRESENT
 from tickreel.room.world.reading import WorldSource, revision_of
 
@@ -19,10 +19,10 @@ TICKS, BOTS = 1800, 4
 ECHO = "echo"
 
 # The part that each traveler plays, by id.
-Story = Mapping[str, Callable[[Run[Room], Puppet], Play]]
+Story = Mapping[str, Callable[[Run[Room], Bot], Play]]
 
 
-class Staged(NamedTuple):
+class RoomSetup(NamedTuple):
     """All that a run of a room is made from. Each job has an executor, if only one that fails."""
 
     program: type[Room]
@@ -36,25 +36,25 @@ class Staged(NamedTuple):
     def revision(self) -> str:
         return revision_of(self.config["world"])
 
-    def with_world(self, world: WorldSource) -> "Staged":
-        return stage(world, self.operator, self.offered)
+    def with_world(self, world: WorldSource) -> "RoomSetup":
+        return set_up(world, self.operator, self.offered)
 
 
-def stage(
+def set_up(
     world: WorldSource, operator: type[Room], executors: Mapping[str, Executor] | None = None
-) -> Staged:
+) -> RoomSetup:
     config = operator.config(world)
     offered = executors or operator.executors
     if ECHO in config["world"].get("jobs", {}):
         offered = {ECHO: echo, **offered}
     granted = {job: offered.get(job, _fail) for job in config["world"].get("jobs", {})}
     program = operator if config["pins"] or _overrides_rules(operator) else Room
-    return Staged(program, config, granted, _unserved_jobs(config, offered), operator, offered)
+    return RoomSetup(program, config, granted, _unserved_jobs(config, offered), operator, offered)
 
 
 def record_room(
     path: Path,
-    staged: Staged,
+    setup: RoomSetup,
     *,
     ticks: int,
     bots: int,
@@ -70,11 +70,11 @@ def record_room(
     faults: dict[str | None, str] = {}
     paced = PacedScheduler()
     with record(
-        staged.program,
+        setup.program,
         path,
-        config=staged.config,
+        config=setup.config,
         seed=seed,
-        executors=staged.executors,
+        executors=setup.executors,
         scheduler=paced if story else Threads(),
     ) as run:
         plays = [*plays_of(story or {}, run), *bots_in(run.sim, bots, seed)]
@@ -87,11 +87,11 @@ def record_room(
                 paced.tick()
             else:
                 run.wait()
-    return [*staged.warnings, *faults.values()]
+    return [*setup.warnings, *faults.values()]
 
 
 def plays_of(story: Story, run: Run[Room]) -> list[Play]:
-    return [part(run, Puppet(run.sim, id, id.title())) for id, part in story.items()]
+    return [part(run, Bot(run.sim, id, id.title())) for id, part in story.items()]
 
 
 def _unserved_jobs(config: Mapping[str, Any], executors: Mapping[str, Executor]) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Any
 from tickreel.chart import Chart
 from tickreel.room import Room
 from tickreel.room.behavior.trial import bind_alone
-from tickreel.room.setup import stage
+from tickreel.room.setup import set_up
 from tickreel.room.world.reading import read_document
 from tickreel.script.graph.checks import idle_nodes
 from tickreel.sim.authored import Invalid
@@ -61,9 +61,9 @@ def _check(path: Path, load_operator: LoadOperator, mermaid: bool, found: Valida
         raise Invalid("", 'only a chart, which has "states" or "layers", has a diagram')
     elif keys & {"places", "objects"}:
         found.kind = "world"
-        staged = stage(data, load_operator())
-        found.revision = staged.revision
-        found.warnings = [] if staged.operator is Room else staged.warnings
+        setup = set_up(data, load_operator())
+        found.revision = setup.revision
+        found.warnings = [] if setup.operator is Room else setup.warnings
     elif keys & {"hooks", "nodes"}:
         found.kind = "graph" if "nodes" in keys else "script"
         behavior = bind_alone(data)

@@ -14,6 +14,6 @@ SAMPLES = (*ROOM_SAMPLES, "courier")
 
 
 def driver_of(sample: str) -> ModuleType:
-    """It has `record(path, *, ticks, bots, seed)`, and a room's has `staged()` too."""
+    """It has `record(path, *, ticks, bots, seed)`, and a room's has `setup()` too."""
     package = "tickreel.room.samples" if sample in ROOM_SAMPLES else "tickreel.samples"
     return import_module(f"{package}.{sample}.driver")

@@ -28,11 +28,11 @@ _Pixels = Annotated[int, Meta(ge=0, le=limits.MAX_IMAGE_SIDE)]
 _Rgb = Annotated[str, Meta(pattern="^#[0-9a-fA-F]{6}$", max_length=7)]
 
 
-class _Stored(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+class _BackdropPart(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     pass
 
 
-class Piece(_Stored, frozen=True):
+class Piece(_BackdropPart, frozen=True):
     """One placed picture. `rotation` is in radians, clockwise about its centre.
 
     Without an `image` it is a patch of `color`. The other fields are those of a `Sprite`.
@@ -78,7 +78,7 @@ class Piece(_Stored, frozen=True):
             scene.image(sprite, *box, opacity=self.opacity, rotation=self.rotation)
 
 
-class Grid(_Stored, frozen=True, tag_field="kind", tag="tiles"):
+class Grid(_BackdropPart, frozen=True, tag_field="kind", tag="tiles"):
     """A layer of tiles, whose first cell is centred on (x, y).
 
     `cells` is base64 of zlib of 16-bit little-endian numbers, row by row: 0 for an empty cell, 1
@@ -116,13 +116,13 @@ class Grid(_Stored, frozen=True, tag_field="kind", tag="tiles"):
         scene.tiles(rows, legend, x=self.x, y=self.y, size=size, opacity=self.opacity)
 
 
-class Pieces(_Stored, frozen=True, tag_field="kind", tag="pieces"):
+class Pieces(_BackdropPart, frozen=True, tag_field="kind", tag="pieces"):
     """A layer of freely placed pictures, the lowest first."""
 
     pieces: tuple[Piece, ...]
 
 
-class Backdrop(_Stored, frozen=True):
+class Backdrop(_BackdropPart, frozen=True):
     """The visible layers of a map, the lowest first. `background` is for `scene.place`."""
 
     aspect: _Length = 1.0

@@ -42,7 +42,7 @@ class Block(NamedTuple):
     gids: "array[int]"
 
 
-def chunks_of(layer: schema.RawLayer, document: schema.Map) -> list[schema.RawChunk]:
+def chunks_of(layer: schema.RawLayer, document: schema.RawMap) -> list[schema.RawChunk]:
     """The layer of a finite map counts as one chunk."""
     if layer.chunks is not None:
         return layer.chunks

@@ -40,7 +40,7 @@ class ImageFile(NamedTuple):
     height: int
 
 
-class Files:
+class MapFiles:
     """What has been read for one map, and what is worth telling its author."""
 
     def __init__(self, map_path: Path) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from tickreel.tiled import limits, schema
-from tickreel.tiled.files import Files, MapError
+from tickreel.tiled.files import MapError, MapFiles
 from tickreel.tiled.properties import Properties, read_properties
 
 _TYPES = ("tilelayer", "objectgroup", "imagelayer", "group")
@@ -28,7 +28,7 @@ class PlacedLayer:
         return f"the layer {self.data.name!r}"
 
 
-def flatten(layers: list[schema.RawLayer], files: Files) -> list[PlacedLayer]:
+def flatten(layers: list[schema.RawLayer], files: MapFiles) -> list[PlacedLayer]:
     """All but the groups, the lowest first."""
     flat = []
     for layer in _within(PlacedLayer(schema.RawLayer("group", layers=layers)), files, 0):
@@ -43,7 +43,7 @@ def clamp_opacity(opacity: float) -> float:
     return min(1.0, max(0.0, opacity))
 
 
-def _within(group: PlacedLayer, files: Files, depth: int) -> Iterator[PlacedLayer]:
+def _within(group: PlacedLayer, files: MapFiles, depth: int) -> Iterator[PlacedLayer]:
     if depth > limits.MAX_NESTING:
         raise MapError(files.map_path, f"groups are nested more than {limits.MAX_NESTING} deep")
     for data in group.data.layers:
@@ -67,7 +67,7 @@ def _within(group: PlacedLayer, files: Files, depth: int) -> Iterator[PlacedLaye
             yield layer
 
 
-def _warn_of_effects(layer: PlacedLayer, files: Files) -> None:
+def _warn_of_effects(layer: PlacedLayer, files: MapFiles) -> None:
     data = layer.data
     effects = {
         "tint": data.tintcolor.lower() not in _NO_TINT,

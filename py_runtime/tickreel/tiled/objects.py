@@ -11,7 +11,7 @@ from tickreel import math as portable
 from tickreel.tiled import schema
 from tickreel.tiled.backdrop import Piece
 from tickreel.tiled.bounds import Point
-from tickreel.tiled.files import Files, beside
+from tickreel.tiled.files import MapFiles, beside
 from tickreel.tiled.layers import PlacedLayer, clamp_opacity
 from tickreel.tiled.properties import Properties, read_files, read_properties
 from tickreel.tiled.tilesets import PlacedTile, TileInfo, Tileset, Tilesets
@@ -60,10 +60,10 @@ class MapObject:
     files: dict[str, Path] = field(default_factory=dict)
 
 
-class _Source(NamedTuple):
+class _ObjectFields(NamedTuple):
     """An object as one file has it, or a template and its instance together."""
 
-    data: schema.Object
+    data: schema.RawObject
     properties: Properties
     files: dict[str, Path]
     tile: PlacedTile | None
@@ -74,7 +74,7 @@ class ObjectReader:
 
     def __init__(
         self,
-        files: Files,
+        files: MapFiles,
         tilesets: Tilesets,
         opened: dict[Path, Tileset],
         layers: list[PlacedLayer],
@@ -82,12 +82,12 @@ class ObjectReader:
         self._files = files
         self._tilesets = tilesets
         self._opened = opened
-        self._templates: dict[Path, _Source] = {}
+        self._templates: dict[Path, _ObjectFields] = {}
         self._ids: set[int] = set()
         stated = (_stated_id(data) for layer in layers for data in layer.data.objects)
         self._highest_id = max(stated, default=0)
 
-    def read(self, own: schema.Object, layer: PlacedLayer) -> MapObject:
+    def read(self, own: schema.RawObject, layer: PlacedLayer) -> MapObject:
         id = self._unique_id(own)
         source = _source(own, self._files.map_path, self._tilesets, f"object {id}")
         if own.template:
@@ -96,7 +96,7 @@ class ObjectReader:
         info = tile.tileset.info(tile.id) if tile else TileInfo()
         properties = info.properties | source.properties
         shape = "tile" if tile else _shape(data)
-        turn = _Turn(data.x + layer.x, data.y + layer.y, data.rotation or 0)
+        turn = _Placement(data.x + layer.x, data.y + layer.y, data.rotation or 0)
         corners, piece = _tile_corners(data, tile) if tile else (_corners(data, shape), None)
         footprint = footprint_of(tile, piece) if tile and piece else []
         self._files.count_details(len(properties) + len(corners) + sum(map(len, footprint)))
@@ -122,7 +122,7 @@ class ObjectReader:
             files=_files_over(info.files, source),
         )
 
-    def _unique_id(self, data: schema.Object) -> int:
+    def _unique_id(self, data: schema.RawObject) -> int:
         """Old maps have no ids, and maps edited by hand have repeated ones or names."""
         id = _stated_id(data)
         if id == 0 or id in self._ids:
@@ -130,7 +130,7 @@ class ObjectReader:
         self._ids.add(id)
         return id
 
-    def _template(self, source: str) -> _Source:
+    def _template(self, source: str) -> _ObjectFields:
         path = beside(self._files.map_path, source)
         if path not in self._templates:
             template = self._files.document(path, schema.Template, self._files.map_path)
@@ -140,7 +140,7 @@ class ObjectReader:
         return self._templates[path]
 
 
-class _Turn:
+class _Placement:
     """Moves what is relative to an object's position onto the map, turned clockwise about it."""
 
     def __init__(self, x: float, y: float, degrees: float) -> None:
@@ -173,23 +173,23 @@ def footprint_of(tile: PlacedTile, piece: Piece) -> list[list[Point]]:
 
     outlines = []
     for data in tile.tileset.collision_shapes(tile.id):
-        turn, shape = _Turn(data.x, data.y, data.rotation or 0), _shape(data)
+        turn, shape = _Placement(data.x, data.y, data.rotation or 0), _shape(data)
         outline = [shown_at(*turn.point(x, y)) for x, y in _corners(data, shape)]
         outlines.append(outline + outline[::-1] if shape == "polyline" else outline)
     return outlines
 
 
-def _stated_id(data: schema.Object) -> int:
+def _stated_id(data: schema.RawObject) -> int:
     text = str(data.id) if isinstance(data.id, int | str) else ""
     return int(text) if text.isdecimal() and len(text) <= 10 else 0
 
 
-def _source(data: schema.Object, path: Path, tilesets: Tilesets, title: str) -> _Source:
+def _source(data: schema.RawObject, path: Path, tilesets: Tilesets, title: str) -> _ObjectFields:
     tile = tilesets.find(data.gid, title) if data.gid else None
-    return _Source(data, read_properties(data, path), read_files(data, path), tile)
+    return _ObjectFields(data, read_properties(data, path), read_files(data, path), tile)
 
 
-def _applied(template: _Source, instance: _Source) -> _Source:
+def _applied(template: _ObjectFields, instance: _ObjectFields) -> _ObjectFields:
     base, own = template.data, instance.data
     inherited = [name for name in _OVERRIDABLE if getattr(own, name) is None]
     if _shape(own) == "rectangle":
@@ -198,22 +198,22 @@ def _applied(template: _Source, instance: _Source) -> _Source:
     data = replace(own, class_=kind, **{name: getattr(base, name) for name in inherited})
     properties = template.properties | instance.properties
     files = _files_over(template.files, instance)
-    return _Source(data, properties, files, instance.tile or template.tile)
+    return _ObjectFields(data, properties, files, instance.tile or template.tile)
 
 
-def _files_over(inherited: dict[str, Path], source: _Source) -> dict[str, Path]:
+def _files_over(inherited: dict[str, Path], source: _ObjectFields) -> dict[str, Path]:
     kept = {name: path for name, path in inherited.items() if name not in source.properties}
     return kept | source.files
 
 
-def _shape(data: schema.Object) -> Shape:
+def _shape(data: schema.RawObject) -> Shape:
     for shape in _SHAPE_FIELDS:
         if getattr(data, shape) not in (None, False):
             return shape
     return "rectangle"
 
 
-def _corners(data: schema.Object, shape: Shape) -> list[Point]:
+def _corners(data: schema.RawObject, shape: Shape) -> list[Point]:
     if shape == "point":
         return [(0, 0)]
     if shape in ("polygon", "polyline"):
@@ -238,7 +238,7 @@ def _capsule(width: float, height: float) -> list[Point]:
     ]
 
 
-def _tile_corners(data: schema.Object, tile: PlacedTile) -> tuple[list[Point], Piece]:
+def _tile_corners(data: schema.RawObject, tile: PlacedTile) -> tuple[list[Point], Piece]:
     own_width, own_height = tile.size()
     width, height = abs(data.width or own_width), abs(data.height or own_height)
     tileset = tile.tileset.data
@@ -258,6 +258,6 @@ def _box(left: float, top: float, width: float, height: float) -> list[Point]:
 
 # Within the box from (0, 0) to (1, 1), clockwise from the right.
 _CIRCLE = [
-    _Turn(0.5, 0.5, 360 * corner / _ELLIPSE_CORNERS).point(0.5, 0)
+    _Placement(0.5, 0.5, 360 * corner / _ELLIPSE_CORNERS).point(0.5, 0)
     for corner in range(_ELLIPSE_CORNERS)
 ]

@@ -9,16 +9,16 @@ from tickreel.tiled import limits, schema
 from tickreel.tiled.backdrop import Grid, Piece, Pieces, pack_cells
 from tickreel.tiled.bounds import MapBounds
 from tickreel.tiled.colors import transparent_color
-from tickreel.tiled.files import Files, MapError
+from tickreel.tiled.files import MapError, MapFiles
 from tickreel.tiled.layers import PlacedLayer
 from tickreel.tiled.tilesets import ID_BITS, PlacedTile, Tilesets
 
 _MAX_REPEATS = 2**20
 
 
-class Painter:
+class LayerPainter:
     def __init__(
-        self, document: schema.Map, files: Files, tilesets: Tilesets, frame: MapBounds
+        self, document: schema.RawMap, files: MapFiles, tilesets: Tilesets, frame: MapBounds
     ) -> None:
         self._render_order = document.renderorder
         self._files = files
@@ -94,7 +94,7 @@ class Painter:
         return piece.width > 1 or piece.height > self._frame.aspect
 
 
-def layer_picture(layer: PlacedLayer, files: Files) -> Piece | None:
+def layer_picture(layer: PlacedLayer, files: MapFiles) -> Piece | None:
     """What an image layer shows, in the map's pixels."""
     data = layer.data
     if not (data.image and layer.visible):

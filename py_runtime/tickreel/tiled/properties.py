@@ -24,7 +24,7 @@ class ObjectRef:
     id: int
 
 
-def read_properties(owner: schema.Described, path: Path) -> Properties:
+def read_properties(owner: schema.WithProperties, path: Path) -> Properties:
     """Colours and files stay text as Tiled wrote them. A class is a dict of the members set."""
     properties = {}
     for entry in _entries(owner):
@@ -36,13 +36,13 @@ def read_properties(owner: schema.Described, path: Path) -> Properties:
     return properties
 
 
-def read_files(owner: schema.Described, path: Path) -> dict[str, Path]:
+def read_files(owner: schema.WithProperties, path: Path) -> dict[str, Path]:
     """Where its properties of the type file lead. They start from the document at `path`."""
     named = (entry for entry in _entries(owner) if entry.type == "file" and entry.value)
     return {entry.name: beside(path, str(entry.value).strip()) for entry in named}
 
 
-def _entries(owner: schema.Described) -> list[schema.Property]:
+def _entries(owner: schema.WithProperties) -> list[schema.Property]:
     if not isinstance(owner.properties, dict):
         return owner.properties or []
     return [

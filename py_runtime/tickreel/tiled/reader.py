@@ -14,17 +14,17 @@ from tickreel.tiled.backdrop import Backdrop, Grid, Piece, Pieces
 from tickreel.tiled.bounds import MapBounds, Point
 from tickreel.tiled.cells import Block, CellBounds
 from tickreel.tiled.colors import css_color
-from tickreel.tiled.files import Files, MapError
+from tickreel.tiled.files import MapError, MapFiles
 from tickreel.tiled.layers import PlacedLayer, flatten
 from tickreel.tiled.objects import MapObject, ObjectReader
-from tickreel.tiled.painting import Painter, layer_picture
+from tickreel.tiled.painting import LayerPainter, layer_picture
 from tickreel.tiled.properties import read_properties
 from tickreel.tiled.tiled_map import Painted, TiledMap, TileLayer
 from tickreel.tiled.tilesets import Tileset, Tilesets
 
 
 @dataclasses.dataclass
-class _Content:
+class _LayerContent:
     """What a layer holds, in Tiled's coordinates."""
 
     layer: PlacedLayer
@@ -35,14 +35,14 @@ class _Content:
 
 def load(path: str | os.PathLike[str]) -> TiledMap:
     """Reads an orthogonal map in XML or JSON, with its tilesets, templates and images."""
-    return _Reader(Path(path)).read()
+    return _MapReader(Path(path)).read()
 
 
-class _Reader:
+class _MapReader:
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._files = Files(path)
-        self._document = self._files.document(path, schema.Map)
+        self._files = MapFiles(path)
+        self._document = self._files.document(path, schema.RawMap)
         self._layers = flatten(self._document.layers, self._files)
         self._tile_layers = [layer for layer in self._layers if layer.data.type == "tilelayer"]
         self._check_before_decoding()
@@ -54,7 +54,7 @@ class _Reader:
         document = self._document
         contents = [self._content(layer) for layer in self._layers]
         frame = MapBounds(document.tilewidth, document.tileheight, self._extent(contents))
-        painter = Painter(document, self._files, self._tilesets, frame)
+        painter = LayerPainter(document, self._files, self._tilesets, frame)
         tile_layers: list[TileLayer] = []
         objects: list[MapObject] = []
         painted: list[Painted] = []
@@ -121,8 +121,8 @@ class _Reader:
             limit = f"the limit of {limits.MAX_CELLS:,}"
             raise MapError(self._path, f"{problem}, past {limit}; merge layers or split the map")
 
-    def _content(self, layer: PlacedLayer) -> _Content:
-        content = _Content(layer, [], [], None)
+    def _content(self, layer: PlacedLayer) -> _LayerContent:
+        content = _LayerContent(layer, [], [], None)
         if layer.data.type == "tilelayer":
             chunks = cells.chunks_of(layer.data, self._document)
             content.blocks = [cells.decode(chunk, layer, self._path) for chunk in chunks]
@@ -132,14 +132,14 @@ class _Reader:
             content.picture = layer_picture(layer, self._files)
         return content
 
-    def _extent(self, contents: list[_Content]) -> CellBounds:
+    def _extent(self, contents: list[_LayerContent]) -> CellBounds:
         if not self._document.infinite:
             return CellBounds(0, 0, self._document.width, self._document.height)
         box = cells.around(box for content in contents for box in self._occupied(content))
         self._check_size(box.columns, box.rows)
         return box
 
-    def _occupied(self, content: _Content) -> Iterator[CellBounds]:
+    def _occupied(self, content: _LayerContent) -> Iterator[CellBounds]:
         yield from filter(None, map(cells.occupied, content.blocks))
         for item in content.objects:
             yield self._cells_under(item.outline)
@@ -170,7 +170,7 @@ class _Reader:
 
 
 def _tile_layer(
-    content: _Content, frame: MapBounds, painter: Painter
+    content: _LayerContent, frame: MapBounds, painter: LayerPainter
 ) -> tuple[TileLayer, Grid | None]:
     layer = content.layer
     gids = cells.lay_out(content.blocks, frame.box)

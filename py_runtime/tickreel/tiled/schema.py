@@ -18,7 +18,7 @@ class Property(Struct):
     value: Any = None
 
 
-class Described(Struct, kw_only=True):
+class WithProperties(Struct, kw_only=True):
     """Anything with a class and properties. Before Tiled 1.2, properties were two dicts."""
 
     class_: str = field(default="", name="class")
@@ -26,7 +26,7 @@ class Described(Struct, kw_only=True):
     propertytypes: dict[str, str] = {}
 
 
-class Pictured(Described, kw_only=True):
+class WithImage(WithProperties, kw_only=True):
     image: str = ""
     imagewidth: Count = 0
     imageheight: Count = 0
@@ -38,7 +38,7 @@ class Point(Struct):
     y: Number = 0
 
 
-class Object(Described):
+class RawObject(WithProperties):
     """What is None comes from the template, if there is one."""
 
     id: Any = None  # maps edited by hand have names here
@@ -69,7 +69,7 @@ class RawChunk(Struct):
     data: list[int] | str
 
 
-class RawLayer(Pictured):
+class RawLayer(WithImage):
     type: str
     name: str = ""
     visible: bool = True
@@ -89,17 +89,17 @@ class RawLayer(Pictured):
     data: list[int] | str | None = None
     chunks: list[RawChunk] | None = None
     draworder: str = "topdown"
-    objects: list[Object] = []
+    objects: list[RawObject] = []
     repeatx: bool = False
     repeaty: bool = False
     layers: "list[RawLayer]" = []
 
 
 class Collision(Struct):
-    objects: list[Object] = []
+    objects: list[RawObject] = []
 
 
-class RawTile(Pictured):
+class RawTile(WithImage):
     id: Count = 0
     type: str = ""
     x: Count = 0
@@ -110,7 +110,7 @@ class RawTile(Pictured):
     animation: list[Any] = []
 
 
-class RawTileset(Pictured):
+class RawTileset(WithImage):
     """A tileset, or with `source` a reference to one."""
 
     firstgid: Positive = 1
@@ -131,11 +131,11 @@ class RawTileset(Pictured):
 
 
 class Template(Struct):
-    object: Object
+    object: RawObject
     tileset: RawTileset | None = None
 
 
-class Map(Described):
+class RawMap(WithProperties):
     tilewidth: Positive
     tileheight: Positive
     layers: list[RawLayer]

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from tickreel.tiled import schema
 from tickreel.tiled.backdrop import Piece
 from tickreel.tiled.colors import plain_color, transparent_color
-from tickreel.tiled.files import Files, ImageFile, MapError, beside
+from tickreel.tiled.files import ImageFile, MapError, MapFiles, beside
 from tickreel.tiled.properties import Properties, read_files, read_properties
 
 FLIP_X, FLIP_Y, TRANSPOSE = 1 << 31, 1 << 30, 1 << 29
@@ -28,7 +28,7 @@ class TileInfo:
 class Tileset:
     """One image cut into tiles, or a collection with an image for each."""
 
-    def __init__(self, data: schema.RawTileset, path: Path, files: Files) -> None:
+    def __init__(self, data: schema.RawTileset, path: Path, files: MapFiles) -> None:
         self.data = data
         self._path = path
         self._files = files
@@ -51,7 +51,7 @@ class Tileset:
     def info(self, id: int) -> TileInfo:
         return self._infos.get(id) or TileInfo()
 
-    def collision_shapes(self, id: int) -> list[schema.Object]:
+    def collision_shapes(self, id: int) -> list[schema.RawObject]:
         group = self._tiles[id].objectgroup if id in self._tiles else None
         return group.objects if group else []
 
@@ -171,7 +171,11 @@ class Tilesets:
     """The tilesets that one map or template numbers its tiles by."""
 
     def __init__(
-        self, listed: list[schema.RawTileset], path: Path, files: Files, opened: dict[Path, Tileset]
+        self,
+        listed: list[schema.RawTileset],
+        path: Path,
+        files: MapFiles,
+        opened: dict[Path, Tileset],
     ) -> None:
         self._path = path
         listed = sorted(listed, key=lambda entry: entry.firstgid)
@@ -193,7 +197,7 @@ class Tilesets:
 
 
 def _open(
-    entry: schema.RawTileset, owner: Path, files: Files, opened: dict[Path, Tileset]
+    entry: schema.RawTileset, owner: Path, files: MapFiles, opened: dict[Path, Tileset]
 ) -> Tileset:
     if not entry.source:
         return Tileset(entry, owner, files)

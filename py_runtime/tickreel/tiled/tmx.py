@@ -18,13 +18,13 @@ _LAYER_TYPES = {
 
 def read_xml(data: bytes) -> Json:
     """A map, tileset or template, with its root's tag as `type`. Raises ValueError."""
-    root = _Parser().parse(data)
+    root = _XmlParser().parse(data)
     shapes = {"map": _map, "tileset": _tileset, "template": _template}
     fields = shapes[root.tag](root) if root.tag in shapes else {}
     return {**fields, "type": root.tag}
 
 
-class _Parser:
+class _XmlParser:
     """Builds a tree within the limits. Cells written as <tile> elements become CSV."""
 
     def __init__(self) -> None:

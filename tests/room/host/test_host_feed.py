@@ -59,11 +59,11 @@ def assert_frames_add_up(sim, places, steps, compare_every):
 
 @pytest.mark.parametrize(("sample", "seed"), [("garden", 1), ("sentinel", 2)])
 def test_frames_of_a_room_add_up(sample, seed):
-    staged = driver_of(sample).staged()
-    with tickreel.Run(staged.program, config=staged.config, executors=staged.executors) as run:
+    setup = driver_of(sample).setup()
+    with tickreel.Run(setup.program, config=setup.config, executors=setup.executors) as run:
         plays = bots_in(run.sim, 6, seed)
         steps = (run.step(next_inputs(plays)) for _ in range(600))
-        assert_frames_add_up(run.sim, staged.config["world"]["places"], steps, 40)
+        assert_frames_add_up(run.sim, setup.config["world"]["places"], steps, 40)
 
 
 class Shuffle:

@@ -15,7 +15,7 @@ from websockets.exceptions import ConnectionClosed
 from websockets.uri import parse_uri
 
 from tickreel.room.host import settings
-from tickreel.room.host.access import Bucket
+from tickreel.room.host.access import TokenBucket
 from tickreel.room.host.messages import FULL, REFUSED
 
 NOT_TEXT, TOO_BIG = 1007, 1009
@@ -90,7 +90,7 @@ def test_the_rates_of_messages_actions_and_bytes(start):
 def test_a_bucket_fills_at_its_rate_and_no_further(monkeypatch):
     now = 0
     monkeypatch.setattr("tickreel.room.host.access.time", SimpleNamespace(monotonic=lambda: now))
-    bucket = Bucket(rate=2, burst=3)
+    bucket = TokenBucket(rate=2, burst=3)
     assert [bucket.take() for _ in range(4)] == [True, True, True, False]
     now = 1
     assert [bucket.take() for _ in range(3)] == [True, True, False]

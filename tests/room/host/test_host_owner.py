@@ -19,7 +19,7 @@ from tickreel.room.host.app import make_app
 from tickreel.room.host.entries import unpack
 from tickreel.room.host.live_room import LiveRoom
 from tickreel.room.host.settings import HostSettings
-from tickreel.room.setup import stage
+from tickreel.room.setup import set_up
 
 PUBLIC = {"/socket", "/film/{name}", "/handoff/{ticket}/{name}", "/{path:path}"}
 
@@ -34,7 +34,7 @@ def routes_within(routes, prefix=""):
 
 def test_every_owner_route_refuses_a_missing_or_wrong_key(start, folder):
     """A new route is checked too, unless it is listed as public."""
-    room = LiveRoom(stage(tavern.world(), tavern.Tavern), HostSettings(folder / "unused"))
+    room = LiveRoom(set_up(tavern.world(), tavern.Tavern), HostSettings(folder / "unused"))
     routes = sorted(routes_within(make_app(room, "key", Origins([]), {}).routes))
     assert {("GET", "/api/room"), ("DELETE", "/api/takes/{id}")} < set(routes)
 

@@ -14,7 +14,7 @@ from tickreel.room import Room
 from tickreel.room.importer import import_maps
 from tickreel.room.importer.ground import Ground
 from tickreel.room.importer.regions import Regions
-from tickreel.room.setup import record_room, stage
+from tickreel.room.setup import record_room, set_up
 from tickreel.tiled import MapError, load
 
 FIELD = tiles(*["......"] * 5)
@@ -334,7 +334,7 @@ def test_every_public_map_that_loads_records_with_bots_and_verifies():
             world = import_maps([path]).world
         except MapError:
             continue  # the reader's tests say which these are
-        record_room(Path(f"{number}.reel"), stage(world, Room), ticks=90, bots=2, seed=0)
+        record_room(Path(f"{number}.reel"), set_up(world, Room), ticks=90, bots=2, seed=0)
         assert tickreel.verify(f"{number}.reel", programs=[Room]).verdict == "verified", path
         table = Table(world)
         paint(Scene(), table.run.sim.draw)

@@ -3,25 +3,25 @@
 from collections.abc import Mapping
 from typing import Any
 
-from tickreel.chart.faults import Latch
+from tickreel.chart.faults import FaultLatch
 from tickreel.chart.interpreter.trace import Trace
 from tickreel.chart.interpreter.wiring import Wiring
 from tickreel.chart.model.compiled import Node
 from tickreel.chart.state.events import Inbox
 from tickreel.chart.state.frame import first_frame, frame_as_data, frame_from_data
-from tickreel.chart.state.history import Ring
+from tickreel.chart.state.history import HistoryRing
 
 
 class ActorState:
     """`dropped` counts the packets that it has not taken."""
 
-    def __init__(self, wiring: Wiring, latch: Latch, history: int, trace: int) -> None:
+    def __init__(self, wiring: Wiring, latch: FaultLatch, history: int, trace: int) -> None:
         self.wiring = wiring
         self.chart = wiring.chart
         self.latch = latch
         self.frame = first_frame(self.chart)
         self.inbox = Inbox(self.chart.events) if self.chart.events else None
-        self.ring = Ring(history) if history else None
+        self.ring = HistoryRing(history) if history else None
         self.trace = Trace(trace) if trace else None
         self.dropped = 0
         self.lent: list[tuple[object, bytes, Node]] = []

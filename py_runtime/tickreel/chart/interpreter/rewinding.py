@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from tickreel.chart.faults import Latch, Refused
+from tickreel.chart.faults import FaultLatch, Refused
 from tickreel.chart.interpreter.instance import ActorState
 from tickreel.chart.interpreter.operators import owners
 from tickreel.chart.interpreter.staging import Staging
 from tickreel.chart.interpreter.transaction import rebuild_derived
 from tickreel.chart.model.sealed import Sealed
 from tickreel.chart.state.frame import Frame, frame_from_data
-from tickreel.chart.state.history import Ring, entry_of
+from tickreel.chart.state.history import HistoryRing, entry_of
 from tickreel.sim.values import decode
 
 Reason = Literal["preview", "cancel", "confirm", "correction"]
@@ -121,12 +121,12 @@ def with_claims_shown(instance: ActorState, frame: Frame) -> Frame:
     return frame._replace(context={**frame.context, **shown})
 
 
-def _check_depth(ring: Ring, depth: object, *, least: int) -> None:
+def _check_depth(ring: HistoryRing, depth: object, *, least: int) -> None:
     if type(depth) is not int or not least <= depth < len(ring.entries):
         raise Refused(f"The depth must be from {least} to {len(ring.entries) - 1}, not {depth!r}.")
 
 
-def _ready(instance: ActorState) -> Ring:
+def _ready(instance: ActorState) -> HistoryRing:
     ring = instance.ring
     if ring is None:
         raise Refused("The host keeps no history; pass history=2 or more.")
@@ -137,19 +137,19 @@ def _ready(instance: ActorState) -> Ring:
     return ring
 
 
-def _previewing(instance: ActorState) -> Ring:
+def _previewing(instance: ActorState) -> HistoryRing:
     if instance.ring is None or instance.ring.cursor is None:
         raise Refused("No preview has begun.")
     return instance.ring
 
 
-def _frame_at(instance: ActorState, ring: Ring, depth: int) -> Frame:
+def _frame_at(instance: ActorState, ring: HistoryRing, depth: int) -> Frame:
     """If this fails while the world is still untouched, the host stays healthy."""
     if depth == 0:
         return instance.frame
     stored = frame_from_data(instance.chart, decode(ring.entries[depth].data))
     frame = with_claims_shown(instance, stored)
-    context, latch = dict(frame.context), instance.latch if ring.is_projected else Latch()
+    context, latch = dict(frame.context), instance.latch if ring.is_projected else FaultLatch()
     staging = Staging(instance.wiring, latch, frame, 0.0)
     try:
         rebuild_derived(staging, context)
@@ -162,7 +162,7 @@ def _frame_at(instance: ActorState, ring: Ring, depth: int) -> Frame:
     return frame._replace(context=context)
 
 
-def _show(instance: ActorState, ring: Ring, depth: int, frame: Frame) -> None:
+def _show(instance: ActorState, ring: HistoryRing, depth: int, frame: Frame) -> None:
     _project(instance, "preview", frame)
     ring.cursor, ring.is_projected = depth, True
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tickreel.chart.faults import Latch
+from tickreel.chart.faults import FaultLatch
 from tickreel.chart.interpreter.clock import later
 from tickreel.chart.interpreter.wiring import Wiring
 from tickreel.chart.model.compiled import Edge, Node
@@ -45,7 +45,7 @@ class Staging:
         "writes",
     )
 
-    def __init__(self, wiring: Wiring, latch: Latch, before: Frame, dt: float) -> None:
+    def __init__(self, wiring: Wiring, latch: FaultLatch, before: Frame, dt: float) -> None:
         self.wiring = wiring
         self.chart = wiring.chart
         self.latch = latch

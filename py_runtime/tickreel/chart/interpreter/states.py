@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from tickreel.chart.faults import Latch
+from tickreel.chart.faults import FaultLatch
 from tickreel.chart.interpreter.clock import later
 from tickreel.chart.interpreter.now import Now, Reading
 from tickreel.chart.interpreter.staging import Staging
@@ -57,7 +57,7 @@ class LayerTick:
     def _enter(self, node: Node) -> bytes:
         logic = self.staging.wiring.logic[node.name]
         self.staging.begin("enter", node.name)
-        return self._lend(logic.kind(), node, "enter", logic.enter)
+        return self._run_callback(logic.kind(), node, "enter", logic.enter)
 
     def _call(self, node: Node, phase: str, callback: Callback, memory: bytes) -> bytes:
         """Each callback gets an object of its own, so nothing that it keeps is committed memory."""
@@ -65,9 +65,11 @@ class LayerTick:
         state = object.__new__(self.staging.wiring.logic[node.name].kind)
         if memory != NO_MEMORY:
             state.__dict__.update(decode(memory))
-        return self._lend(state, node, phase, callback)
+        return self._run_callback(state, node, phase, callback)
 
-    def _lend(self, state: object, node: Node, phase: str, callback: Callback | None) -> bytes:
+    def _run_callback(
+        self, state: object, node: Node, phase: str, callback: Callback | None
+    ) -> bytes:
         if callback is not None:
             self.open = now = Now(self, node, phase)
             try:
@@ -107,7 +109,7 @@ class LayerTick:
         return True
 
 
-def check_memory(lent: Iterable[tuple[object, bytes, Node]], latch: Latch) -> None:
+def check_memory(lent: Iterable[tuple[object, bytes, Node]], latch: FaultLatch) -> None:
     for state, memory, node in lent:
         try:
             is_unchanged = (encode_plain(state.__dict__) if state.__dict__ else NO_MEMORY) == memory

@@ -19,7 +19,7 @@ from tickreel.chart.model.bindings import (
     Role,
     Source,
 )
-from tickreel.chart.model.compiled import Compiled
+from tickreel.chart.model.compiled import CompiledChart
 from tickreel.chart.model.spec import INPUT
 from tickreel.sim.values.text import counted
 
@@ -38,7 +38,7 @@ _MISSING = {
 _passed_calls: WeakKeyDictionary[Any, int] = WeakKeyDictionary()
 
 
-class Parts(NamedTuple):
+class HostParts(NamedTuple):
     """What a host was given, unchecked."""
 
     bindings: Bindings
@@ -52,7 +52,7 @@ class Parts(NamedTuple):
     outbox: int
 
 
-class Logic(NamedTuple):
+class StateLogic(NamedTuple):
     kind: Any
     enter: Callback | None
     update: Callback
@@ -62,7 +62,7 @@ class Logic(NamedTuple):
 class Wiring:
     """It may be used only if it has no `problems`."""
 
-    def __init__(self, chart: Compiled, parts: Parts) -> None:
+    def __init__(self, chart: CompiledChart, parts: HostParts) -> None:
         self.chart = chart
         self.problems: list[str] = []
         self._producers: dict[str, list[str]] = defaultdict(list)
@@ -110,7 +110,7 @@ class Wiring:
     def _of_role(self, role: Role) -> list[Binding]:
         return [each for each in self._bound if each.role == role]
 
-    def _logic(self) -> dict[str, Logic]:
+    def _logic(self) -> dict[str, StateLogic]:
         bound = self._of_role("state")
         needed = dict.fromkeys(name for name, node in self.chart.nodes.items() if not node.passive)
         self._cover("state", needed, (each.name for each in bound))
@@ -121,13 +121,13 @@ class Wiring:
                 continue
             if any(vars(base).get("__slots__") for base in kind.__mro__) or not kind.__dictoffset__:
                 self.problems.append(f"{kind.__name__} has __slots__, which cannot be memory.")
-            self.problems += [each for each in _slips_of(kind) if each not in self.problems]
+            self.problems += [each for each in _mistakes_of(kind) if each not in self.problems]
             self._check_call(kind, 0, f"The class {kind.__name__}")
-            methods: Any = [getattr(kind, method, None) for method in Logic._fields[1:]]
-            for method, code in zip(Logic._fields[1:], methods, strict=True):
+            methods: Any = [getattr(kind, method, None) for method in StateLogic._fields[1:]]
+            for method, code in zip(StateLogic._fields[1:], methods, strict=True):
                 if code is not None or method == "update":
                     self._check_call(code, 2, f"{kind.__name__}.{method}, counting self,")
-            logic[name] = Logic(kind, *methods)
+            logic[name] = StateLogic(kind, *methods)
         return logic
 
     def _functions(self, role: Role, needed: Collection[str]) -> dict[str, Callable[[Any], Any]]:
@@ -248,7 +248,7 @@ class Wiring:
             elif len(producers) > 1:
                 self.problems.append(f"The slot {slot!r} has more than one producer: {named}.")
 
-    def _check_capacities(self, parts: Parts) -> None:
+    def _check_capacities(self, parts: HostParts) -> None:
         for name in ("history", "trace", "outbox"):
             if type(capacity := getattr(parts, name)) is not int or capacity < 0:
                 self.problems.append(f"{name} is {capacity!r}, not a whole number from 0 up.")
@@ -293,11 +293,11 @@ class Wiring:
 
 
 @lru_cache(maxsize=256)
-def _slips_of(kind: type) -> tuple[str, ...]:
-    return tuple(_slips_in(kind))
+def _mistakes_of(kind: type) -> tuple[str, ...]:
+    return tuple(_mistakes_in(kind))
 
 
-def _slips_in(kind: type) -> Iterator[str]:
+def _mistakes_in(kind: type) -> Iterator[str]:
     """What would run without an error, and not as it was meant."""
     for name, value in inspect.getmembers_static(kind):
         label, phase = f"{kind.__name__}.{name}", name.removeprefix("on_")

@@ -12,7 +12,7 @@ import msgspec
 
 from tickreel.chart.model.bindings import Bindings
 from tickreel.chart.model.class_checks import check_classes
-from tickreel.chart.model.compiled import Compiled, layers_of
+from tickreel.chart.model.compiled import CompiledChart, layers_of
 from tickreel.chart.model.mermaid import as_mermaid
 from tickreel.chart.model.spec import (
     MAX_FILE_BYTES,
@@ -73,7 +73,7 @@ class Chart:
         # Going through JSON checks the types. What is compiled keeps its tuples and floats.
         checked = _checked(_as_json(declared))
         self._json = _as_file(checked)
-        self._compiled = Compiled(declared, _fingerprint(checked))
+        self._compiled = CompiledChart(declared, _fingerprint(checked))
         self.standard = Bindings()
         self.state = self.standard.state
         self.condition = self.standard.condition

@@ -74,7 +74,7 @@ class CompiledLayer:
         return node
 
 
-class Compiled:
+class CompiledChart:
     def __init__(self, file: ChartFile, fingerprint: str) -> None:
         self.name = file.name
         self.fingerprint = fingerprint

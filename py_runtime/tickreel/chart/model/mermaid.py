@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 
-from tickreel.chart.model.compiled import ALWAYS, Compiled, Edge, Node
+from tickreel.chart.model.compiled import ALWAYS, CompiledChart, Edge, Node
 
 _INDENT = "    "
 # Mermaid takes "direction TB" for a statement anywhere in a line, with any kind of space.
@@ -13,7 +13,7 @@ _NOT_PLAIN = re.compile(
 )
 
 
-def as_mermaid(chart: Compiled) -> str:
+def as_mermaid(chart: CompiledChart) -> str:
     ids = {node: f"s{number}" for number, node in enumerate(chart.nodes.values())}
     lines = ["stateDiagram-v2"]
     for number, layer in enumerate(chart.layers):

@@ -9,17 +9,17 @@ from tickreel.sim.values.plain import encode_plain
 _SCALARS = frozenset({type(None), bool, int, float, str, bytes})
 
 
-class _Packed(bytes):
+class _SealedBytes(bytes):
     __slots__ = ()
 
 
 def seal(value: object, root: str = "value") -> object:
     """Raises BadValue for what a reel cannot hold."""
-    return value if type(value) in _SCALARS else _Packed(encode_plain(value, root))
+    return value if type(value) in _SCALARS else _SealedBytes(encode_plain(value, root))
 
 
 def unseal(sealed: object) -> Any:
-    return decode(sealed) if type(sealed) is _Packed else sealed
+    return decode(sealed) if type(sealed) is _SealedBytes else sealed
 
 
 def seal_each(values: Mapping[str, object]) -> dict[str, object]:

@@ -23,7 +23,7 @@ _IN_A_ROW = 6
 _SPACING = 4
 
 
-class _Order(Struct, forbid_unknown_fields=True):
+class _CastInput(Struct, forbid_unknown_fields=True):
     actor: str
     input: Any = UNSET
     event: str | None = None
@@ -78,14 +78,14 @@ class Cast:
         healthy = {id for id, host in self.hosts.items() if host.fault is None}
         for order in orders:
             if order.input is UNSET:
-                with _marking_trouble(tick, order.actor, healthy):
+                with _marking_failures(tick, order.actor, healthy):
                     self._carry_out(order, tick, inputs[order.actor])
         for id, host in self.hosts.items():
             if host.can_step:
-                with _marking_trouble(tick, id, healthy):
+                with _marking_failures(tick, id, healthy):
                     host.step(tick.dt, inputs[id])
             elif inputs[id]:
-                tick.mark("declined", f"No input is taken: {_hindrance(host)}", actor=id)
+                tick.mark("declined", f"No input is taken: {_why_not_stepping(host)}", actor=id)
         # A lost event faults its receiver, and raises nothing.
         for id, host in self.hosts.items():
             if id in healthy and host.fault is not None:
@@ -114,9 +114,9 @@ class Cast:
     def inspect(self, actor: str) -> list[object]:
         return [self.hosts[actor].panel()] if actor in self.hosts else []
 
-    def _order(self, given: object) -> _Order:
+    def _order(self, given: object) -> _CastInput:
         try:
-            order = convert(given, _Order)
+            order = convert(given, _CastInput)
         except Invalid as error:
             example = '{"actor": id, "input": value}'
             raise UsageError(f"An input of a cast looks like {example}; here, {error}.") from None
@@ -126,7 +126,7 @@ class Cast:
             raise UsageError('An input of a cast has exactly one of "input", "event" and "call".')
         return order
 
-    def _carry_out(self, order: _Order, tick: Tick, inputs: list[object]) -> None:
+    def _carry_out(self, order: _CastInput, tick: Tick, inputs: list[object]) -> None:
         host = self.hosts[order.actor]
         if order.event is not None:
             if not host.send(order.event, order.value):
@@ -146,7 +146,7 @@ class Cast:
 
 
 @contextmanager
-def _marking_trouble(tick: Tick, actor: str, healthy: set[str]) -> Iterator[None]:
+def _marking_failures(tick: Tick, actor: str, healthy: set[str]) -> Iterator[None]:
     """An actor leaves `healthy` once its fault is marked."""
     try:
         yield
@@ -163,7 +163,7 @@ def _mark_fault(tick: Tick, actor: str, error: Faulted) -> None:
     logger.warning("%s faulted at tick %d. %s", actor, tick.number, error, exc_info=error.__cause__)
 
 
-def _hindrance(host: Host) -> str:
+def _why_not_stepping(host: Host) -> str:
     if host.fault is not None:
         return "the host has a fault."
     if host.history.mode == "previewing":

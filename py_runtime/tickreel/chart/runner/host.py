@@ -8,7 +8,7 @@ from tickreel.chart.interpreter import rewinding
 from tickreel.chart.interpreter.instance import ActorState
 from tickreel.chart.interpreter.rewinding import Projection
 from tickreel.chart.interpreter.trace import TraceEntry
-from tickreel.chart.interpreter.wiring import Parts
+from tickreel.chart.interpreter.wiring import HostParts
 from tickreel.chart.model.bindings import ActorBinding, Adapter, Bindings, Operator, Source
 from tickreel.chart.model.chart import Chart
 from tickreel.chart.model.sealed import Sealed
@@ -20,7 +20,7 @@ from tickreel.chart.runner.inspection import (
     history_of,
     with_commit,
 )
-from tickreel.chart.runner.lifecycle import Life, positive
+from tickreel.chart.runner.lifecycle import HostLifecycle, positive
 from tickreel.chart.runner.panel import panel_of
 from tickreel.chart.state.events import Packet, Routers
 from tickreel.chart.state.frame import memory_of
@@ -56,10 +56,14 @@ class Host:
         if not isinstance(chart, Chart):
             raise UsageError(f"A host runs a Chart, not a {type(chart).__name__}.")
         bound = chart.standard if bindings is None else bindings
-        parts = Parts(bound, sources, adapters, operators, actor, restore, history, trace, outbox)
+        parts = HostParts(
+            bound, sources, adapters, operators, actor, restore, history, trace, outbox
+        )
         self._chart = chart
         routers = Routers() if routers is None else routers
-        self._life = Life(chart.name if id is None else id, chart._compiled, parts, routers)
+        self._life = HostLifecycle(
+            chart.name if id is None else id, chart._compiled, parts, routers
+        )
         self.time_scale = time_scale
 
     # Lifecycle

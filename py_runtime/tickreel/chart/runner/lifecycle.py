@@ -6,13 +6,13 @@ import sys
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from tickreel.chart.faults import BadBindings, Fault, Latch, Refused
+from tickreel.chart.faults import BadBindings, Fault, FaultLatch, Refused
 from tickreel.chart.interpreter.instance import ActorState
 from tickreel.chart.interpreter.operators import Outgoing
 from tickreel.chart.interpreter.rewinding import CULPRIT, with_claims_shown
 from tickreel.chart.interpreter.transaction import run_tick
-from tickreel.chart.interpreter.wiring import Parts, Wiring
-from tickreel.chart.model.compiled import Compiled
+from tickreel.chart.interpreter.wiring import HostParts, Wiring
+from tickreel.chart.model.compiled import CompiledChart
 from tickreel.chart.model.sealed import seal
 from tickreel.chart.model.spec import NAME_PATTERN
 from tickreel.chart.runner.inspection import Lifecycle
@@ -21,13 +21,13 @@ from tickreel.errors import UsageError
 from tickreel.sim.authored.wording import quote
 
 
-class Life:
+class HostLifecycle:
     """`busy` says what is under way, and `number` counts the starts."""
 
     # A host's snapshot holds or rebuilds these. What is left is its `parts`, which are the user's.
     unchecked = ("chart", "routers", "latch", "instance", "number")
 
-    def __init__(self, id: str, chart: Compiled, parts: Parts, routers: Routers) -> None:
+    def __init__(self, id: str, chart: CompiledChart, parts: HostParts, routers: Routers) -> None:
         if not isinstance(id, str) or not re.match(NAME_PATTERN, id):
             raise UsageError(f"An actor's id is text of 1 to 64 characters, not {id!r}.")
         if not isinstance(routers, Routers):
@@ -37,7 +37,7 @@ class Life:
         self.parts = parts
         self.routers = routers
         self.lifecycle: Lifecycle = "created"
-        self.latch = Latch()
+        self.latch = FaultLatch()
         self.instance: ActorState | None = None
         self.number = 0
         self.time_scale = 1.0
@@ -72,7 +72,7 @@ class Life:
             wiring.problems.append(f"Another actor of the domain {domain!r} is called {self.id!r}.")
         if wiring.problems:
             raise BadBindings(self.chart.name, wiring.problems)
-        return ActorState(wiring, Latch(), self.parts.history, self.parts.trace)
+        return ActorState(wiring, FaultLatch(), self.parts.history, self.parts.trace)
 
     def adopt(self, instance: ActorState | None, lifecycle: Lifecycle) -> None:
         if self._has_joined:
@@ -132,14 +132,14 @@ class Life:
             if lifecycle == "suspended":
                 self._release_claims(instance)
         finally:
-            self._rest()
+            self._finish_call()
 
     def rewinding(self, action: Callable[..., None], instance: ActorState, *args: Any) -> None:
         self.busy = "restoring"
         try:
             action(instance, *args)
         finally:
-            self._rest()
+            self._finish_call()
 
     def receive(self, packet: Packet, is_new: bool) -> bool:
         instance = self.instance
@@ -186,7 +186,7 @@ class Life:
             self._deferred.append(call)
         return self.busy == "publishing"
 
-    def _rest(self) -> None:
+    def _finish_call(self) -> None:
         self.busy = None
         while self._deferred:
             self._deferred.pop(0)()

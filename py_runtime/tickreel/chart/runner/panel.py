@@ -6,8 +6,8 @@ from typing import Any
 
 from tickreel.chart.interpreter.instance import ActorState
 from tickreel.chart.interpreter.trace import TraceEntry
-from tickreel.chart.interpreter.wiring import Parts, Wiring
-from tickreel.chart.model.compiled import Compiled, CompiledLayer
+from tickreel.chart.interpreter.wiring import HostParts, Wiring
+from tickreel.chart.model.compiled import CompiledChart, CompiledLayer
 from tickreel.chart.model.mermaid import terms_of
 from tickreel.chart.runner.inspection import Inspection
 from tickreel.chart.state.frame import LayerFrame
@@ -38,7 +38,11 @@ _SENTENCES = {
 
 
 def panel_of(
-    chart: Compiled, parts: Parts, instance: ActorState | None, seen: Inspection, time_scale: float
+    chart: CompiledChart,
+    parts: HostParts,
+    instance: ActorState | None,
+    seen: Inspection,
+    time_scale: float,
 ) -> Statechart:
     frames = instance.frame.layers if instance else [None] * len(chart.layers)
     trace = list(instance.trace.rows) if instance and instance.trace else []

@@ -8,11 +8,11 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from tickreel.chart.faults import Fault, Latch
+from tickreel.chart.faults import Fault, FaultLatch
 from tickreel.chart.interpreter.instance import ActorState
 from tickreel.chart.interpreter.rewinding import with_claims_shown
-from tickreel.chart.model.compiled import Compiled
-from tickreel.chart.runner.lifecycle import Life
+from tickreel.chart.model.compiled import CompiledChart
+from tickreel.chart.runner.lifecycle import HostLifecycle
 from tickreel.chart.state.frame import Frame, frame_as_data, frame_from_data
 from tickreel.errors import Unsupported, UsageError
 
@@ -43,7 +43,7 @@ class _SavedFrame(Struct):
     claims: Annotated[dict[str, Any], Meta(max_length=0)]
 
 
-def snapshot(life: Life) -> dict[str, Any]:
+def snapshot(life: HostLifecycle) -> dict[str, Any]:
     latch = life.latch
     return {
         "chart": life.chart.fingerprint,
@@ -58,10 +58,10 @@ def snapshot(life: Life) -> dict[str, Any]:
     }
 
 
-def restore(life: Life, state: Mapping[str, Any]) -> None:
+def restore(life: HostLifecycle, state: Mapping[str, Any]) -> None:
     _require_same_chart(life.chart, state)
     instance = life.new_instance() if "frame" in state else None
-    latch = instance.latch if instance else Latch()
+    latch = instance.latch if instance else FaultLatch()
     with _expecting("snapshot"):
         lifecycle, number, time_scale = state["lifecycle"], state["instance"], state["time_scale"]
         latch.fault = None if state["fault"] is None else Fault(*state["fault"])
@@ -108,7 +108,7 @@ def _expecting(method: str) -> Iterator[None]:
         raise UsageError(problem) from error
 
 
-def _require_same_chart(chart: Compiled, stored: object) -> None:
+def _require_same_chart(chart: CompiledChart, stored: object) -> None:
     if not isinstance(stored, Mapping) or "chart" not in stored:
         raise UsageError("This is not what a host has stored.")
     if stored["chart"] != chart.fingerprint:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from tickreel.chart.faults import Fault, Latch
+from tickreel.chart.faults import Fault, FaultLatch
 from tickreel.chart.model.sealed import seal, unseal
 from tickreel.chart.model.spec import Event
 from tickreel.sim.authored.wording import quote
@@ -96,7 +96,7 @@ class Inbox:
         event = self.events.get(packet.event)
         return event is not None and (packet.to is not None or event.broadcast)
 
-    def add(self, packet: Packet, is_new: bool, latch: Latch) -> bool:
+    def add(self, packet: Packet, is_new: bool, latch: FaultLatch) -> bool:
         """What comes from an outbox is new, even if a namesake of its sender used its number."""
         event = self.events[packet.event]
         identity = [packet.sender, packet.instance, packet.epoch, packet.sequence]

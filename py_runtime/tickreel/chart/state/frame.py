@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from tickreel.chart.model.compiled import Compiled, Edge, Node
+from tickreel.chart.model.compiled import CompiledChart, Edge, Node
 from tickreel.chart.model.sealed import seal, unseal_each
 from tickreel.sim.values import decode
 from tickreel.sim.values.plain import encode_plain
@@ -52,12 +52,12 @@ class Frame(NamedTuple):
 _COUNTERS = ("tick", "time", "revision", "epoch", "origin", "operation_sequence", "event_sequence")
 
 
-def first_frame(chart: Compiled) -> Frame:
+def first_frame(chart: CompiledChart) -> Frame:
     layers = tuple(LayerFrame(layer.first_leaf(), 1, 0.0, 0.0, None, ()) for layer in chart.layers)
     return Frame(0, 0.0, 0, 0, None, layers, chart.defaults, {}, 0, 0)
 
 
-def frame_as_data(chart: Compiled, frame: Frame, only: str | None = None) -> dict[str, Any]:
+def frame_as_data(chart: CompiledChart, frame: Frame, only: str | None = None) -> dict[str, Any]:
     """`only` is "rewind" or "save", to leave out the slots that are not meant for that."""
     context = frame.context
     if only is not None:
@@ -73,7 +73,7 @@ def frame_as_data(chart: Compiled, frame: Frame, only: str | None = None) -> dic
     }
 
 
-def frame_from_data(chart: Compiled, data: Mapping[str, Any]) -> Frame:
+def frame_from_data(chart: CompiledChart, data: Mapping[str, Any]) -> Frame:
     """Slots that the data lacks have their defaults."""
     stored = data["context"]
     context = {
@@ -105,7 +105,7 @@ def _layer_as_data(layer: LayerFrame) -> dict[str, Any]:
     }
 
 
-def _layer_from_data(chart: Compiled, data: Mapping[str, Any]) -> LayerFrame:
+def _layer_from_data(chart: CompiledChart, data: Mapping[str, Any]) -> LayerFrame:
     leaf, via, memory = chart.nodes[data["state"]], data["via"], data["memory"]
     return LayerFrame(
         leaf,

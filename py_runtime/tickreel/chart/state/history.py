@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from tickreel.chart.model.compiled import Compiled
+from tickreel.chart.model.compiled import CompiledChart
 from tickreel.chart.state.frame import Frame, frame_as_data
 from tickreel.sim.values.plain import encode_plain
 
@@ -19,7 +19,7 @@ class HistoryEntry(NamedTuple):
     data: bytes
 
 
-class Ring:
+class HistoryRing:
     """`cursor` is the depth on show during a preview. `is_projected` once the world has one."""
 
     def __init__(self, capacity: int) -> None:
@@ -40,6 +40,6 @@ class Ring:
         self.cursor, self.is_projected = state["cursor"], state["projected"]
 
 
-def entry_of(chart: Compiled, frame: Frame) -> HistoryEntry:
+def entry_of(chart: CompiledChart, frame: Frame) -> HistoryEntry:
     data = encode_plain(frame_as_data(chart, frame, "rewind"))
     return HistoryEntry(frame.tick, frame.revision, frame.epoch, frame.origin, data)

@@ -9,7 +9,7 @@ import msgspec
 
 from tickreel.room.behavior.schema import StateType
 from tickreel.script import Grants
-from tickreel.script.graph import Graph
+from tickreel.script.graph import GraphFile
 from tickreel.sim.authored import canonical
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class Behavior:
     run: Callable[[str, "Transaction"], None]
     version: str | None = None
     migrate: Callable[[State, str], State] | None = None
-    graph: Graph | None = None
+    graph: GraphFile | None = None
     spawns: tuple[str, ...] = ()
 
 

@@ -14,7 +14,7 @@ from tickreel.room.behavior.schema import Kind, Schema, StateType
 from tickreel.room.behavior.scripted import run_script
 from tickreel.room.behavior.transaction import Transaction
 from tickreel.script import Fault, Grants, Script, compile_script
-from tickreel.script.graph import Graph, Translation, read_graph, translate
+from tickreel.script.graph import GraphFile, Translation, read_graph, translate
 from tickreel.script.graph.format import HOOKS, MAX_TEXT, Memory, Type
 from tickreel.sim.authored import Invalid, canonical, read_json, within
 
@@ -73,7 +73,7 @@ def bind_package(address: str, package: GraphPackage) -> Behavior:
     return behavior
 
 
-def _compiled_parts(graph: Graph) -> dict[str, Any]:
+def _compiled_parts(graph: GraphFile) -> dict[str, Any]:
     return {"source": translate(graph).source, "state": msgspec.to_builtins(_fields_of(graph))}
 
 
@@ -81,7 +81,7 @@ def _address_of(package: dict[str, Any]) -> str:
     return hashlib.blake2b(canonical(package).encode(), digest_size=12).hexdigest()
 
 
-def _fields_of(graph: Graph) -> dict[str, Schema]:
+def _fields_of(graph: GraphFile) -> dict[str, Schema]:
     return {name: _schema_of(memory) for name, memory in graph.all_memories.items()}
 
 

@@ -8,32 +8,32 @@ from tickreel.script.data import checked_data
 
 
 def have_changed(behaviors: Behaviors) -> bool:
-    kept = {name: row["revision"] for name, row in behaviors.ledger.bindings.rows.items()}
+    kept = {name: row["revision"] for name, row in behaviors.tables.bindings.rows.items()}
     return kept != {name: behavior.revision for name, behavior in behaviors.bound.items()}
 
 
 def migrate_behaviors(behaviors: Behaviors) -> None:
     """An edit keeps the state and lifts the faults. A graph, or another kind, starts fresh."""
-    ledger = behaviors.ledger
-    for object, binding in ledger.bindings.in_order():
+    tables = behaviors.tables
+    for object, binding in tables.bindings.in_order():
         behavior = behaviors.bound.get(object)
         if behavior is not None and behavior.revision == binding["revision"]:
             continue
         for request in binding.get("requests", []):
-            ledger.requests.drop(str(request))
+            tables.requests.drop(str(request))
         if behavior is not None and behavior.kind == binding["kind"] and behavior.graph is None:
-            ledger.bindings.put(object, _edited(object, binding, behavior))
+            tables.bindings.put(object, _edited(object, binding, behavior))
         else:
-            for table in (ledger.bindings, ledger.components, ledger.unspawned):
+            for table in (tables.bindings, tables.components, tables.unspawned):
                 table.drop(object)
-            if ledger.spawner is not None:
-                ledger.spawner.clear(object)
+            if tables.spawner is not None:
+                tables.spawner.clear(object)
     for object in behaviors.bound:
-        if object not in ledger.bindings.rows:
+        if object not in tables.bindings.rows:
             behaviors.start_fresh(object)
-    for object, _ in ledger.components.in_order():
-        if object not in ledger.objects:
-            ledger.components.drop(object)
+    for object, _ in tables.components.in_order():
+        if object not in tables.objects:
+            tables.components.drop(object)
 
 
 def _edited(object: str, before: BehaviorState, behavior: Behavior) -> BehaviorState:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from tickreel.room.behavior.binding import MAX_FAULTS, Behavior, LastFault, fresh_binding, is_parked
-from tickreel.room.behavior.tables import Ledger
+from tickreel.room.behavior.tables import BehaviorTables
 from tickreel.room.behavior.transaction import Transaction
 from tickreel.script import Fault
 from tickreel.script.data import checked_data
@@ -20,9 +20,9 @@ PARKED = f"it is parked after {MAX_FAULTS} faults, until its script or configura
 class Behaviors:
     """`bound` has a behavior for each object or system, in the order in which they run."""
 
-    def __init__(self, bound: Mapping[str, Behavior], ledger: Ledger) -> None:
+    def __init__(self, bound: Mapping[str, Behavior], tables: BehaviorTables) -> None:
         self.bound = bound
-        self.ledger = ledger
+        self.tables = tables
         self._tickers = [name for name, behavior in bound.items() if "onTick" in behavior.hooks]
         self._listeners: dict[str, list[str]] = {}
         for name, behavior in bound.items():
@@ -32,18 +32,18 @@ class Behaviors:
 
     def start_fresh(self, object: str) -> None:
         behavior = self.bound[object]
-        self.ledger.bindings.put(object, fresh_binding(behavior))
+        self.tables.bindings.put(object, fresh_binding(behavior))
         if "onSpawn" in behavior.hooks:
-            self.ledger.unspawned.put(object, True)
+            self.tables.unspawned.put(object, True)
 
     def run_due_hooks(self, tick: Tick) -> None:
         """Spawns, then the results that have come, then the events of the last tick."""
-        ledger = self.ledger
-        events = ledger.events.in_order()
+        tables = self.tables
+        events = tables.events.in_order()
         for key, _ in events:
-            ledger.events.drop(key)
-        for object, _ in ledger.unspawned.in_order():
-            ledger.unspawned.drop(object)
+            tables.events.drop(key)
+        for object, _ in tables.unspawned.in_order():
+            tables.unspawned.drop(object)
             self._run(tick, object, "onSpawn", {})
         for result in tick.results:
             self._deliver(tick, result)
@@ -60,7 +60,7 @@ class Behaviors:
 
     def sense(self, tick: Tick, object: str, occupants: Mapping[str, list[str]]) -> bool:
         """Tells an object how its sensors differ from its cursor. After a fault, call it again."""
-        cursor = self.ledger.bindings.rows[object].get("cursor", {})
+        cursor = self.tables.bindings.rows[object].get("cursor", {})
         # After an edit, the cursor may name a sensor that is gone. Everybody has left that one.
         for sensor in dict.fromkeys([*occupants, *cursor]):
             known, present = cursor.get(sensor, []), occupants.get(sensor, [])
@@ -75,21 +75,21 @@ class Behaviors:
                 "exited": len(set(known) - set(present)),
             }
             if self._run(tick, object, "onEvent", event, (sensor, present)):
-                return is_parked(self.ledger.bindings.rows[object])
+                return is_parked(self.tables.bindings.rows[object])
         return True
 
     def _deliver(self, tick: Tick, result: Result) -> None:
-        ledger = self.ledger
-        object = ledger.requests.rows.get(str(result.id))
+        tables = self.tables
+        object = tables.requests.rows.get(str(result.id))
         if object is None:
             why = "its object is gone, has changed or has cancelled it"
             tick.mark("dropped", f"The result of {result.job} #{result.id} is dropped: {why}")
             return
         # The request is over even if the hook fails.
-        ledger.requests.drop(str(result.id))
-        binding = ledger.bindings.rows[object]
+        tables.requests.drop(str(result.id))
+        binding = tables.bindings.rows[object]
         pending = [each for each in binding["requests"] if each != result.id]
-        ledger.bindings.put(object, {**binding, "requests": pending})
+        tables.bindings.put(object, {**binding, "requests": pending})
         event = {
             "requestId": result.id,
             "job": result.job,
@@ -112,12 +112,12 @@ class Behaviors:
         event: Any,
         cursor: tuple[str, list[str]] | None = None,
     ) -> Fault | None:
-        behavior, binding = self.bound[object], self.ledger.bindings.rows[object]
+        behavior, binding = self.bound[object], self.tables.bindings.rows[object]
         if hook not in behavior.hooks:
             return None
         if is_parked(binding):
             return Fault(binding["fault"]["path"], PARKED)
-        transaction = Transaction(self.ledger, tick, object, behavior, event)
+        transaction = Transaction(self.tables, tick, object, behavior, event)
         if cursor is not None:
             transaction.move_cursor(*cursor)
         try:
@@ -126,7 +126,7 @@ class Behaviors:
         except Fault as fault:
             last = LastFault(tick=tick.number, path=fault.path)
             binding = {**binding, "faults": binding.get("faults", 0) + 1, "fault": last}
-            self.ledger.bindings.put(object, binding)
+            self.tables.bindings.put(object, binding)
             tick.mark("fault", f"{fault.path}: {fault.problem}", actor=object)
             if is_parked(binding):
                 tick.mark("parked", PARKED.capitalize(), actor=object)

@@ -16,7 +16,7 @@ class QueuedEvent(TypedDict):
     value: Any
 
 
-class Ledger:
+class BehaviorTables:
     """`requests` names the object that waits for each. `events` are for the next tick."""
 
     def __init__(self, store: Store, objects: Collection[str], salt: int) -> None:

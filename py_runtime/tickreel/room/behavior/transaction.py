@@ -7,7 +7,7 @@ from tickreel.room.behavior.binding import Behavior, BehaviorState
 from tickreel.room.behavior.components import COMPONENTS
 from tickreel.room.behavior.schema import check
 from tickreel.room.behavior.spawning import BODY_ORDERS, BodyOrder, SpawnBody
-from tickreel.room.behavior.tables import Ledger, QueuedEvent
+from tickreel.room.behavior.tables import BehaviorTables, QueuedEvent
 from tickreel.script import Fault
 from tickreel.sim.tick import Tick
 
@@ -22,15 +22,15 @@ class Transaction:
     """
 
     def __init__(
-        self, ledger: Ledger, tick: Tick, object: str, behavior: Behavior, event: Any
+        self, tables: BehaviorTables, tick: Tick, object: str, behavior: Behavior, event: Any
     ) -> None:
         self.tick = tick
         self.object = object
         self.behavior = behavior
         self.event = event
         self.reserved = 0
-        self._ledger = ledger
-        self._before = ledger.bindings.rows[object]
+        self._tables = tables
+        self._before = tables.bindings.rows[object]
         self._binding: BehaviorState = {**self._before}
         self._writes: dict[tuple[str, str], Any] = {}
         self._events: list[QueuedEvent] = []
@@ -43,7 +43,7 @@ class Transaction:
 
     def read(self, component: str, object: str) -> dict[str, Any]:
         self._check_access(component, object, self.behavior.grants.reads, "read")
-        return self._ledger.component(object, component)
+        return self._tables.component(object, component)
 
     def set_state(self, state: Any) -> None:
         self._binding["state"] = self.behavior.state_type.checked(state)
@@ -57,7 +57,7 @@ class Transaction:
         self._writes[object, component] = value
 
     def order_body(self, kind: str, value: Any) -> None:
-        order, spawner = check(value, BODY_ORDERS[kind], kind), self._ledger.spawner
+        order, spawner = check(value, BODY_ORDERS[kind], kind), self._tables.spawner
         if spawner is None or not self.behavior.spawns:
             raise Fault("", "it has no grant to spawn or remove bodies")
         if isinstance(order, SpawnBody):
@@ -67,13 +67,13 @@ class Transaction:
 
     def emit(self, name: str, value: Any) -> None:
         _check_grant(name, self.behavior.grants.events, "emit the event")
-        if len(self._ledger.events.rows) + len(self._events) == MAX_EVENTS:
+        if len(self._tables.events.rows) + len(self._events) == MAX_EVENTS:
             raise Fault("", f"a tick has room for {MAX_EVENTS} events")
         self._events.append(QueuedEvent(name=name, source=self.object, value=value))
 
     def random(self) -> float:
         draw = self._binding["draws"] = self._binding.get("draws", 0) + 1
-        return self._ledger.random(self.object, draw)
+        return self._tables.random(self.object, draw)
 
     def request_job(self, job: str, value: Any) -> int:
         _check_grant(job, self.behavior.grants.jobs, "request the job")
@@ -101,28 +101,28 @@ class Transaction:
 
     def commit(self) -> None:
         """Everything has been checked, so this cannot fail halfway."""
-        ledger = self._ledger
+        tables = self._tables
         if any(value is not self._before.get(key) for key, value in self._binding.items()):
-            ledger.bindings.put(self.object, self._binding)
+            tables.bindings.put(self.object, self._binding)
         before, now = self._before.get("requests", []), self._binding.get("requests", [])
         for request in before:
             if request not in now:
-                ledger.requests.drop(str(request))
+                tables.requests.drop(str(request))
         for request in now:
             if request not in before:
-                ledger.requests.put(str(request), self.object)
+                tables.requests.put(str(request), self.object)
         for (object, component), value in self._writes.items():
-            if value != ledger.component(object, component):
-                written = ledger.components.rows.get(object, {})
-                ledger.components.put(object, {**written, component: value})
+            if value != tables.component(object, component):
+                written = tables.components.rows.get(object, {})
+                tables.components.put(object, {**written, component: value})
         for event in self._events:
-            ledger.events.put(f"{len(ledger.events.rows):03}", event)
-        if self._bodies and ledger.spawner is not None:
-            ledger.spawner.carry_out(self.tick, self.object, self._bodies)
+            tables.events.put(f"{len(tables.events.rows):03}", event)
+        if self._bodies and tables.spawner is not None:
+            tables.spawner.carry_out(self.tick, self.object, self._bodies)
 
     def _check_access(self, component: str, object: str, granted: Any, verb: str) -> None:
         _check_grant(component, granted, verb)
-        if object not in self._ledger.objects:
+        if object not in self._tables.objects:
             raise Fault("", f"there is no object {object!r}")
 
 

@@ -11,7 +11,7 @@ from tickreel.room.behavior.profiles import CustomResponse, SensorResponse
 from tickreel.room.behavior.runtime import Behaviors
 from tickreel.room.behavior.scripted import bind_script
 from tickreel.room.behavior.store import Store
-from tickreel.room.behavior.tables import Ledger
+from tickreel.room.behavior.tables import BehaviorTables
 from tickreel.script import Fault
 from tickreel.sim.authored import Invalid
 from tickreel.sim.engine import Engine
@@ -46,10 +46,10 @@ def bind_alone(source: Any, *, for_touches: bool = False) -> Behavior:
 def touch_repeatedly(behavior: Behavior, touches: int, seed: int) -> Iterator[dict[str, Any]]:
     """The state, finish and fault after each touch, which takes one tick."""
     store = Store()
-    ledger = Ledger(store, [_OBJECT], seed)
-    behaviors = Behaviors({_OBJECT: behavior}, ledger)
+    tables = BehaviorTables(store, [_OBJECT], seed)
+    behaviors = Behaviors({_OBJECT: behavior}, tables)
 
-    class Trial:
+    class TouchedObject:
         def step(self, tick: Tick) -> Fault | None:
             store.begin_tick()
             behaviors.run_due_hooks(tick)
@@ -58,13 +58,13 @@ def touch_repeatedly(behavior: Behavior, touches: int, seed: int) -> Iterator[di
         def snapshot(self) -> object:
             return store.snapshot()
 
-    engine = Engine(describe(Trial), config=encode({}), seed=seed, rate=30)
+    engine = Engine(describe(TouchedObject), config=encode({}), seed=seed, rate=30)
     for _ in range(touches):
         fault = engine.step([], (), None)
-        binding = ledger.bindings.rows[_OBJECT]
+        binding = tables.bindings.rows[_OBJECT]
         yield {
             "state": binding["state"],
-            "finish": ledger.component(_OBJECT, FINISH)["variant"],
+            "finish": tables.component(_OBJECT, FINISH)["variant"],
             "fault": fault and f"{fault.path}: {fault.problem}",
             **({"parked": True} if is_parked(binding) else {}),
         }

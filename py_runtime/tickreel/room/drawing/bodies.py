@@ -28,7 +28,7 @@ class _Key(NamedTuple):
     share: int
 
 
-class BodyPicture:
+class BodyPainter:
     """A body that is awake has a group of its own. The others share a few, which are skipped."""
 
     def __init__(self, room: RoomState) -> None:
@@ -43,7 +43,7 @@ class BodyPicture:
             self._changed.add(id)
 
     def draw_platforms(self, scene: Scene) -> None:
-        for id in self._room.fleet.rows if self._changed is None else self._changed:
+        for id in self._room.bodies.rows if self._changed is None else self._changed:
             self._regroup(id)
         self._changed = set()
         self._draw_groups(scene, (key for key in self._members if key.tier == 0))
@@ -57,15 +57,15 @@ class BodyPicture:
             self._versions[old] = object()
             if not self._members[old]:
                 del self._members[old], self._versions[old]
-        if id in self._room.fleet.plans:
+        if id in self._room.bodies.plans:
             key = self._keys[id] = self._key_of(id)
             self._members.setdefault(key, set()).add(id)
             self._versions[key] = object()
 
     def _key_of(self, id: str) -> _Key:
-        fleet = self._room.fleet
-        row, tier = fleet.rows[id], 0
-        if not isinstance(fleet.plans[id].spec, Platform):
+        bodies = self._room.bodies
+        row, tier = bodies.rows[id], 0
+        if not isinstance(bodies.plans[id].spec, Platform):
             tier = 1 + max(0, int(row.get("z", 0) / CRATE_HEIGHT + 0.5))
         if row["awake"]:
             return _Key(tier, id, 0)
@@ -81,7 +81,7 @@ class BodyPicture:
 
 
 def _draw_body(room: RoomState, id: str, scene: Scene) -> None:
-    row, plan = room.fleet.rows[id], room.fleet.plans[id]
+    row, plan = room.bodies.rows[id], room.bodies.plans[id]
     spec, aspect = plan.spec, room.world.aspect_of(row["place"])
     if spec.art is None and plan.look == NO_LOOK:
         return

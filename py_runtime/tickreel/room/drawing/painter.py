@@ -7,7 +7,7 @@ from tickreel.drawing.scene import Scene
 from tickreel.drawing.sprites import Solid, Sprite
 from tickreel.room import art
 from tickreel.room.behavior.binding import is_parked
-from tickreel.room.drawing.bodies import BodyPicture
+from tickreel.room.drawing.bodies import BodyPainter
 from tickreel.room.drawing.figures import draw_figures
 from tickreel.room.drawing.ground import paint_ground, raise_walls
 from tickreel.room.state import RoomState
@@ -29,12 +29,12 @@ _GROUP_SIZE = 32
 _GLOW_SIZE = 3.5
 
 
-class Picture:
+class RoomPainter:
     """Objects are drawn in groups, each again only when one of its members has changed."""
 
     def __init__(self, room: RoomState) -> None:
         self._room = room
-        self._bodies = BodyPicture(room)
+        self._bodies = BodyPainter(room)
         world = room.world
         fixed = world.objects.keys() - world.plans.keys()
         names = sorted(fixed, key=lambda name: (world.objects[name].at[1], name))
@@ -162,7 +162,7 @@ class Picture:
             scene.span("State", "active", actor=name, color=color)
 
     def _is_parked(self, name: str) -> bool:
-        binding = self._room.ledger.bindings.rows.get(name)
+        binding = self._room.behavior_tables.bindings.rows.get(name)
         return binding is not None and is_parked(binding)
 
 

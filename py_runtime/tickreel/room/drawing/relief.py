@@ -24,9 +24,9 @@ _SHADES = ("dcba", "cbak", "bakk", "akkk", "kkkk")
 
 @cache
 def ledge(ends: int) -> Sprite:
-    picture = _picture("ledge")
+    picture = _painter("ledge")
     if ends & SOUTH:
-        picture = overlay(picture, _picture("cliff")[:_CLIFF_ROWS], 0, TILE - _CLIFF_ROWS)
+        picture = overlay(picture, _painter("cliff")[:_CLIFF_ROWS], 0, TILE - _CLIFF_ROWS)
     return to_sprite(cut(picture, _LEDGE_RIM, 2, ends))
 
 
@@ -51,34 +51,34 @@ def rampart() -> Solid:
 
 
 def _wall(variant: str) -> Solid:
-    bricks = _picture("bricks")
+    bricks = _painter("bricks")
     side = bricks + bricks[8:12]
     if variant == "wall/ivy":
-        side = overlay(side, recolor(_picture(variant)[5:], "abcd", "...."))
-    return Solid(WALL, top=to_sprite(_picture("wall/top")), side=to_sprite(side))
+        side = overlay(side, recolor(_painter(variant)[5:], "abcd", "...."))
+    return Solid(WALL, top=to_sprite(_painter("wall/top")), side=to_sprite(side))
 
 
 def _hedge(_: str) -> Solid:
-    side = recolor(_picture("hedge/face")[4:], "ghij", "hiij")
-    return Solid(HEDGE, top=to_sprite(_picture("hedge")), side=to_sprite(side))
+    side = recolor(_painter("hedge/face")[4:], "ghij", "hiij")
+    return Solid(HEDGE, top=to_sprite(_painter("hedge")), side=to_sprite(side))
 
 
 def _tree(variant: str) -> Solid:
     # Its outline would be all that shows from the side.
-    picture = recolor(_picture("tree")[:24], "gh", "hi")
+    picture = recolor(_painter("tree")[:24], "gh", "hi")
     if variant == "blossom":
         picture = recolor(picture, "ghijl", "GHIJL")
     return Solid(TREE, form="round", side=to_sprite(picture))
 
 
 def _water(variant: str) -> Solid:
-    top = overlay(filled("X"), _picture(variant)) if variant else filled("X")
-    return Solid(WATER, top=to_sprite(top), side=to_sprite(_picture("bank")))
+    top = overlay(filled("X"), _painter(variant)) if variant else filled("X")
+    return Solid(WATER, top=to_sprite(top), side=to_sprite(_painter("bank")))
 
 
 def _ledge(_: str) -> Solid:
-    cliff = _picture("cliff")
-    return Solid(LEDGE, top=to_sprite(_picture("ledge")), side=to_sprite(cliff + cliff[4:] * 2))
+    cliff = _painter("cliff")
+    return Solid(LEDGE, top=to_sprite(_painter("ledge")), side=to_sprite(cliff + cliff[4:] * 2))
 
 
 def _pit(_: str) -> Solid:
@@ -86,20 +86,20 @@ def _pit(_: str) -> Solid:
 
 
 def _planks(_: str) -> Solid:
-    return Solid(0, side=to_sprite(_picture("piles") + filled("k", height=2 * TILE)))
+    return Solid(0, side=to_sprite(_painter("piles") + filled("k", height=2 * TILE)))
 
 
 def _shaft(rows_a_shade: int) -> Picture:
     """A cliff that fades into the dark."""
-    cliff = _picture("cliff")
+    cliff = _painter("cliff")
     rock = cliff[4:] * 5
-    rows = list(_picture("bank")[:2])
+    rows = list(_painter("bank")[:2])
     for step, shade in enumerate(_SHADES):
         rows += recolor(rock[step * rows_a_shade : (step + 1) * rows_a_shade], _ROCK, shade)
     return tuple(rows)
 
 
-def _picture(name: str) -> Picture:
+def _painter(name: str) -> Picture:
     return read_sheet(SHEET).get(name) or read_sheet(terrain_sheet.SHEET)[name]
 
 

@@ -80,7 +80,7 @@ class Origins:
         return parts.netloc == host.lower()
 
 
-class Bucket:
+class TokenBucket:
     """Allows `burst` at once, and `rate` a second after that."""
 
     def __init__(self, rate: float, burst: float) -> None:

@@ -18,7 +18,7 @@ from tickreel.room.host.access import Origins, is_owner
 from tickreel.room.host.downloads import Downloads
 from tickreel.room.host.live_room import LiveRoom
 from tickreel.room.host.messages import Problem
-from tickreel.room.host.owner import Owner, as_json
+from tickreel.room.host.owner import OwnerRoutes, as_json
 from tickreel.room.host.sockets import PlayerSocket
 from tickreel.room.host.takes import Conflict, NoSuchTake
 
@@ -59,12 +59,12 @@ def make_app(room: LiveRoom, key: str, origins: Origins, files: Mapping[str, Pat
     return Starlette(
         routes=[
             WebSocketRoute("/socket", PlayerSocket(room).serve),
-            Mount("/api", routes=Owner(room, downloads).routes(), middleware=owner_only),
+            Mount("/api", routes=OwnerRoutes(room, downloads).routes(), middleware=owner_only),
             Route("/film/{name}", asset),
             Route("/handoff/{ticket}/{name}", handoff),
             Route("/{path:path}", page),
         ],
-        middleware=[Middleware(_Guard, origins=origins)],
+        middleware=[Middleware(_OriginCheck, origins=origins)],
         exception_handlers=dict.fromkeys((HTTPException, UsageError, OSError), _problem),
     )
 
@@ -94,7 +94,7 @@ class _OwnerOnly:
             await refusal(scope, receive, send)
 
 
-class _Guard:
+class _OriginCheck:
     """Keeps other sites' pages out. The host's files are public, so any page may load those."""
 
     def __init__(self, app: ASGIApp, origins: Origins) -> None:

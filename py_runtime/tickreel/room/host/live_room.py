@@ -18,7 +18,7 @@ from tickreel.room.host.settings import MAX_RECORDED_CHAT, RATE, HostSettings
 from tickreel.room.host.store import RoomDatabase
 from tickreel.room.host.takes import Conflict, Takes
 from tickreel.room.host.verifier import FOLDER, Verifier
-from tickreel.room.setup import Staged
+from tickreel.room.setup import RoomSetup
 from tickreel.sim.credentials.logs import logger_named
 
 CHECKPOINT_EVERY = 450
@@ -31,46 +31,46 @@ logger = logger_named("tickreel.room.host")
 class LiveRoom:
     """Making one takes the room over, unless its state does not fit the world."""
 
-    def __init__(self, staged: Staged, settings: HostSettings) -> None:
+    def __init__(self, setup: RoomSetup, settings: HostSettings) -> None:
         (settings.data / FOLDER).mkdir(parents=True, exist_ok=True)
         self.settings = settings
         self._store = store = RoomDatabase(settings)
-        self._file_revision, seed = staged.revision, store.prepare().seed
-        self.staged = staged = world_to_run(staged, store, replace=settings.replace)
+        self._file_revision, seed = setup.revision, store.prepare().seed
+        self.setup = setup = world_to_run(setup, store, replace=settings.replace)
         # A trial first, so that a start that is refused leaves a running host alone.
-        self._restored(staged, seed, lambda record: None).close()
+        self._restored(setup, seed, lambda record: None).close()
         row = store.take_over()
         self.journal = Journal(row.position)
-        self.run = self._restored(staged, row.seed, self.journal.add)
+        self.run = self._restored(setup, row.seed, self.journal.add)
         self.takes = Takes(store.takes(), self.run, self.journal, settings)
         self.takes.note_interruptions()
         self._begin_run()
         store.commit(self.journal.cut()[0])
-        self.scribe = JournalCommitter(store, self.journal)
-        self.verifier = Verifier(self.takes, self.journal, self.scribe, settings, row.fence)
+        self.committer = JournalCommitter(store, self.journal)
+        self.verifier = Verifier(self.takes, self.journal, self.committer, settings, row.fence)
         self.audience = Audience(self.run.sim, self.journal, Identities(row.secret))
         self.audience.feed.shoot(self.run.sim, self.run.tick)  # a large map takes a while
         self.is_open = True
 
     async def play(self, stop: asyncio.Event) -> None:
         """Until `stop` is set. Raises TakenOver, or what the room's step has raised."""
-        scribe = asyncio.create_task(self.scribe.run())
+        committer = asyncio.create_task(self.committer.run())
         others = [
             asyncio.create_task(work) for work in (self._clock(), self.verifier.run(), stop.wait())
         ]
         try:
             self.run.ask_again()
-            ended, _ = await asyncio.wait([scribe, *others], return_when=asyncio.FIRST_COMPLETED)
+            ended, _ = await asyncio.wait([committer, *others], return_when=asyncio.FIRST_COMPLETED)
             self.is_open = False
             for task in others:
                 task.cancel()
-            if scribe not in ended:
+            if committer not in ended:
                 await self._write_last(has_crashed=others[0] in ended)
             for task in ended:
                 task.result()
         finally:
             self.is_open = False
-            for task in (scribe, *others):
+            for task in (committer, *others):
                 task.cancel()
             for player in self.audience.players.values():
                 player.drop(RESTARTING, "The host has stopped.")
@@ -87,20 +87,20 @@ class LiveRoom:
         self.audience.answer(asked, receipts)
         self.audience.show(self.run.tick)
 
-    def apply(self, staged: Staged, base: str) -> None:
+    def apply(self, setup: RoomSetup, base: str) -> None:
         """Goes on with another revision of the world. If this raises, nothing has changed."""
-        if self.run.sim.world.revision not in (base, staged.revision):
+        if self.run.sim.world.revision not in (base, setup.revision):
             raise Conflict("Somebody has applied a newer revision; load that one first.")
         if self.takes.running is not None:
             raise Conflict("A take is being recorded, and has one world; finish it first.")
-        self.run.reconfigure(staged.config, staged.program, executors=staged.executors)
-        self.staged, self.audience.room = staged, self.run.sim
+        self.run.reconfigure(setup.config, setup.program, executors=setup.executors)
+        self.setup, self.audience.room = setup, self.run.sim
         self._begin_run()
 
     def say(self, player: Player, text: str) -> None:
         if player.place is None or not text.strip():
             return
-        if self.scribe.trouble or not player.chat_rate.take():
+        if self.committer.trouble or not player.chat_rate.take():
             player.send(Chat(None, "Host", "That line was not sent; wait a moment."))
             return
         self._announce()  # nobody's line is recorded before they are told
@@ -116,7 +116,7 @@ class LiveRoom:
             rate=RATE,
             players=list(room.present.values()),
             jobs_pending=self.run.jobs_pending,
-            trouble=self.scribe.trouble,
+            trouble=self.committer.trouble,
             keep_takes=settings.keep_takes,
             take_bytes=settings.take_bytes,
             chat_cap=MAX_RECORDED_CHAT,
@@ -128,8 +128,8 @@ class LiveRoom:
         self.journal.add_header(self.run.header, self._file_revision if is_applied else None)
         self.journal.add_checkpoint(self.run.standing())
 
-    def _restored(self, staged: Staged, seed: int, tell: Tell) -> JournaledRun:
-        program, config, executors, *_ = staged
+    def _restored(self, setup: RoomSetup, seed: int, tell: Tell) -> JournaledRun:
+        program, config, executors, *_ = setup
         start = standing_after(self._store.tail())
         try:
             run = JournaledRun(
@@ -146,16 +146,16 @@ class LiveRoom:
         """A short delay is made up for, and a long one is not."""
         due = time.monotonic()
         while True:
-            if self.scribe.trouble is None:
+            if self.committer.trouble is None:
                 self.tick()
             self._announce()
-            self.scribe.nudge()
+            self.committer.nudge()
             now = time.monotonic()
             due = max(due + 1 / RATE, now - _MOST_SECONDS_BEHIND)
             await asyncio.sleep(max(0, due - now))
 
     def _announce(self) -> None:
-        paused = self.scribe.trouble is not None
+        paused = self.committer.trouble is not None
         self.audience.announce(paused=paused, chat_recorded=self.takes.records_chat)
 
     async def _write_last(self, *, has_crashed: bool) -> None:
@@ -165,5 +165,5 @@ class LiveRoom:
             self.takes.seal("finished", "The host was stopped.")
         else:
             self.journal.add_checkpoint(self.run.standing())
-        if not await self.scribe.is_durable_within(_LAST_COMMIT_SECONDS):
+        if not await self.committer.is_durable_within(_LAST_COMMIT_SECONDS):
             logger.warning("The last moments could not be saved. None of them was acknowledged.")

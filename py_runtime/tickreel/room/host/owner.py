@@ -17,7 +17,7 @@ from tickreel.room.host.messages import Finish, Handoff, NewTake, OwnerReply
 from tickreel.room.host.schema import TakeRow
 from tickreel.room.host.settings import MAX_MESSAGE_BYTES
 from tickreel.room.host.verifier import discard
-from tickreel.room.setup import Staged
+from tickreel.room.setup import RoomSetup
 from tickreel.room.world.format import MAX_FILE_BYTES
 from tickreel.room.world.reading import parse_document
 from tickreel.sim.authored import convert, read_json
@@ -31,7 +31,7 @@ def as_json(message: OwnerReply, status: int = 200) -> Response:
     return Response(msgspec.json.encode(message), status, media_type="application/json")
 
 
-class Owner:
+class OwnerRoutes:
     def __init__(self, room: LiveRoom, downloads: Downloads) -> None:
         self._room = room
         self._takes = room.takes
@@ -57,17 +57,17 @@ class Owner:
         return as_json(self._room.view())
 
     async def _world(self, request: Request) -> Response:
-        world = msgspec.json.encode(self._room.staged.config["world"])
+        world = msgspec.json.encode(self._room.setup.config["world"])
         return Response(world, media_type="application/json")
 
     async def _apply(self, request: Request) -> Response:
-        def check(data: bytes) -> Staged:
+        def check(data: bytes) -> RoomSetup:
             world = parse_document(data)
-            return self._room.staged.with_world(convert(world, dict[str, Any]))
+            return self._room.setup.with_world(convert(world, dict[str, Any]))
 
-        staged = await asyncio.to_thread(check, await _bytes(request, MAX_FILE_BYTES))
+        setup = await asyncio.to_thread(check, await _bytes(request, MAX_FILE_BYTES))
         self._require_running()
-        self._room.apply(staged, request.query_params.get("base", ""))
+        self._room.apply(setup, request.query_params.get("base", ""))
         await self._durable()
         return as_json(self._room.view())
 
@@ -120,7 +120,7 @@ class Owner:
     def _require_running(self) -> None:
         if not self._room.is_open:
             raise HTTPException(503, "The host is stopping.")
-        if trouble := self._room.scribe.trouble:
+        if trouble := self._room.committer.trouble:
             raise HTTPException(503, f"{trouble} Try again when the room goes on.")
 
     async def _saved(self, take: TakeRow, status: int = 200) -> Response:
@@ -128,7 +128,7 @@ class Owner:
         return as_json(self._takes.view(take), status)
 
     async def _durable(self) -> None:
-        if not await self._room.scribe.is_durable_within(_SAVING_SECONDS):
+        if not await self._room.committer.is_durable_within(_SAVING_SECONDS):
             raise HTTPException(503, "The database has not confirmed this yet.")
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from tickreel.room.host.access import Bucket
+from tickreel.room.host.access import TokenBucket
 from tickreel.room.host.messages import TOO_SLOW, PlayerReply
 from tickreel.room.host.settings import CHAT_BURST, CHATS_A_SECOND, MAX_TICKS_BEHIND
 from tickreel.room.views.outfit import Outfit
@@ -26,7 +26,7 @@ class Player:
         self.outfit: Outfit | None = None
         self.intents: list[dict[str, Any]] = []
         self.unacknowledged = 0
-        self.chat_rate = Bucket(CHATS_A_SECOND, CHAT_BURST)
+        self.chat_rate = TokenBucket(CHATS_A_SECOND, CHAT_BURST)
         self._unsent: asyncio.Queue[str] = asyncio.Queue()
         self.dropped: asyncio.Future[tuple[int, str]] = asyncio.get_running_loop().create_future()
         self._ticks_behind = 0

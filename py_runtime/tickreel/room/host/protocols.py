@@ -6,7 +6,7 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
 
 from tickreel.room.host import settings
-from tickreel.room.host.access import Bucket
+from tickreel.room.host.access import TokenBucket
 
 
 class Http(H11Protocol):
@@ -30,7 +30,7 @@ class WebSocket(WebSocketsSansIOProtocol):
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         super().connection_made(transport)
-        self._bytes = Bucket(settings.BYTES_A_SECOND, settings.BYTE_BURST)
+        self._bytes = TokenBucket(settings.BYTES_A_SECOND, settings.BYTE_BURST)
 
     def data_received(self, data: bytes) -> None:
         if self._bytes.take(len(data)):

@@ -3,13 +3,13 @@
 from tickreel.errors import UsageError
 from tickreel.room.host.entries import unpack
 from tickreel.room.host.store import RoomDatabase
-from tickreel.room.setup import Staged
+from tickreel.room.setup import RoomSetup
 from tickreel.room.world.reading import revision_of
 from tickreel.sim.credentials.masks import Mask
 from tickreel.sim.values import decode, encode
 
 
-def world_to_run(file: Staged, store: RoomDatabase, *, replace: bool) -> Staged:
+def world_to_run(file: RoomSetup, store: RoomDatabase, *, replace: bool) -> RoomSetup:
     """An applied revision lasts while the file stays the same."""
     if (applied := store.applied()) is None:
         return file

@@ -26,13 +26,13 @@ from tickreel.room.host.settings import (
     SILENCE_SECONDS,
     HostSettings,
 )
-from tickreel.room.setup import Staged
+from tickreel.room.setup import RoomSetup
 from tickreel.samples import PROGRAMS
 from tickreel.sim.credentials.logs import logger_named
 
 
 def host_room(
-    staged: Staged,
+    setup: RoomSetup,
     settings: HostSettings,
     bind: str,
     port: int,
@@ -44,11 +44,11 @@ def host_room(
     key = owner_key(settings.data)
     logger_named("uvicorn.error").addFilter(_is_a_fault)
     with _listening(bind, port) as listener, tempfile.TemporaryDirectory() as scratch:
-        files = _files(staged, Path(scratch), settings)
+        files = _files(setup, Path(scratch), settings)
 
         async def serve() -> None:
             stop = _stop_on_signal()
-            room = LiveRoom(staged, settings)
+            room = LiveRoom(setup, settings)
             server = _Server(_config(make_app(room, key, origins, files)))
             serving = asyncio.create_task(server.serve([listener]))
             announce(listener.getsockname()[1], key)
@@ -121,8 +121,8 @@ def _listening(bind: str, port: int) -> socket.socket:
     return listener
 
 
-def _files(staged: Staged, scratch: Path, settings: HostSettings) -> dict[str, Path]:
-    program = staged.program
+def _files(setup: RoomSetup, scratch: Path, settings: HostSettings) -> dict[str, Path]:
+    program = setup.program
     is_bundled = f"{program.__module__}:{program.__name__}" in PROGRAMS.values()
     published = [describe(program)] if settings.publish and not is_bundled else []
     if names := write_additions(Additions(published), scratch).files:

@@ -8,7 +8,7 @@ import msgspec
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from tickreel.room.host import settings
-from tickreel.room.host.access import Bucket
+from tickreel.room.host.access import TokenBucket
 from tickreel.room.host.live_room import LiveRoom
 from tickreel.room.host.messages import FULL, REFUSED, RESTARTING, Hello, Say
 from tickreel.room.host.player import Player
@@ -20,7 +20,7 @@ _LONGEST_REASON = 120  # bytes, by the protocol
 _CLOSING_SECONDS = 1
 
 
-class _Unwelcome(Exception):
+class _Disconnect(Exception):
     def __init__(self, reason: str, code: int = REFUSED) -> None:
         self.closing = code, reason
 
@@ -29,7 +29,7 @@ class PlayerSocket:
     def __init__(self, room: LiveRoom) -> None:
         self._room = room
         self._connections = 0
-        self._newcomers = Bucket(settings.NEWCOMERS_A_SECOND, settings.NEWCOMER_BURST)
+        self._newcomers = TokenBucket(settings.NEWCOMERS_A_SECOND, settings.NEWCOMER_BURST)
 
     async def serve(self, socket: WebSocket) -> None:
         self._connections += 1
@@ -37,7 +37,7 @@ class PlayerSocket:
             await socket.accept()
             try:
                 code, reason = await self._host(socket, await self._greet(socket))
-            except _Unwelcome as refusal:
+            except _Disconnect as refusal:
                 code, reason = refusal.closing
             shortened = reason.encode()[:_LONGEST_REASON].decode(errors="ignore")
             with contextlib.suppress(TimeoutError, RuntimeError):  # it may be closed already
@@ -49,19 +49,19 @@ class PlayerSocket:
 
     async def _greet(self, socket: WebSocket) -> Player:
         if self._connections > settings.MAX_CONNECTIONS:
-            raise _Unwelcome("The host has too many connections.", FULL)
+            raise _Disconnect("The host has too many connections.", FULL)
         try:
             async with asyncio.timeout(settings.HELLO_SECONDS):
                 hello = _parsed(await _receive(socket), Hello)
         except TimeoutError:
-            raise _Unwelcome("No hello came in time.", FULL) from None
+            raise _Disconnect("No hello came in time.", FULL) from None
         if not self._room.is_open:
-            raise _Unwelcome("The host has stopped.", RESTARTING)
+            raise _Disconnect("The host has stopped.", RESTARTING)
         identities = self._room.audience.identities
         known = map(identities.traveler_of, (hello.token or "", *hello.earlier_tokens))
         traveler = next(filter(None, known), None)
         if traveler is None and not self._newcomers.take():
-            raise _Unwelcome("Too many new travelers are arriving.", FULL)
+            raise _Disconnect("Too many new travelers are arriving.", FULL)
         return Player(traveler or identities.new_traveler(), hello.name)
 
     async def _host(self, socket: WebSocket, player: Player) -> tuple[int, str]:
@@ -80,20 +80,20 @@ class PlayerSocket:
         return player.dropped.result()
 
     async def _listen(self, socket: WebSocket, player: Player) -> None:
-        rate = Bucket(settings.MESSAGES_A_SECOND, settings.MESSAGE_BURST)
+        rate = TokenBucket(settings.MESSAGES_A_SECOND, settings.MESSAGE_BURST)
         while True:
             message = await _receive(socket)
             if not rate.take():
-                raise _Unwelcome("Too many messages came in a second.")
+                raise _Disconnect("Too many messages came in a second.")
             if message.get("kind") == "say":
                 self._room.say(player, _parsed(message, Say).text)
                 continue
             if "traveler" in message:
-                raise _Unwelcome("A message cannot name a traveler.")
+                raise _Disconnect("A message cannot name a traveler.")
             intent = _parsed({**message, "traveler": player.traveler}, _ASKABLE)
             player.ask(msgspec.to_builtins(intent))
             if player.unacknowledged > settings.MAX_UNACKNOWLEDGED:
-                raise _Unwelcome("Too many actions are waiting.")
+                raise _Disconnect("Too many actions are waiting.")
 
 
 async def _speak(socket: WebSocket, player: Player) -> None:
@@ -112,11 +112,11 @@ async def _receive(socket: WebSocket) -> dict[str, Any]:
     try:
         return msgspec.json.decode(event.get("text") or "", type=dict[str, Any])
     except (msgspec.DecodeError, RecursionError):
-        raise _Unwelcome("A message is a JSON object, as text.") from None
+        raise _Disconnect("A message is a JSON object, as text.") from None
 
 
 def _parsed(message: dict[str, Any], kind: Any) -> Any:
     try:
         return convert(message, kind)
     except Invalid as error:
-        raise _Unwelcome(f"Bad message: {error}") from None
+        raise _Disconnect(f"Bad message: {error}") from None

@@ -42,14 +42,14 @@ class Verifier:
         self,
         takes: Takes,
         journal: Journal,
-        scribe: JournalCommitter,
+        committer: JournalCommitter,
         settings: HostSettings,
         fence: int,
     ) -> None:
         self.folder = settings.data / FOLDER
         self._takes = takes
         self._journal = journal
-        self._scribe = scribe
+        self._committer = committer
         self._settings = settings
         self._fence = fence
         self._wanted = asyncio.Event()
@@ -82,7 +82,7 @@ class Verifier:
     async def _verify(self, take: TakeRow) -> None:
         take.status, take.message = "verifying", None
         self._journal.save(take)
-        await self._scribe.durable()
+        await self._committer.durable()
         path, ended = self.folder / f"{take.id}-{self._fence}.reel", threading.Event()
 
         def is_cancelled() -> bool:
@@ -105,7 +105,7 @@ class Verifier:
             take.status, take.file, take.size = "ready", path.name, size
             take.verdict = report.verdict
         self._journal.save(take)
-        await self._scribe.durable()
+        await self._committer.durable()
 
 
 def _message_for(take: TakeRow, report: Report) -> str:

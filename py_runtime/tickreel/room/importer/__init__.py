@@ -32,15 +32,15 @@ def import_maps(paths: Sequence[Path], operator: type[Room] = Room) -> Imported:
     places = _places_of(paths).items()
     maps = {place: without_foreign_behaviors(tiled.load(path)) for place, path in places}
     _check_object_count(maps.values())
-    cast, entry = MapObjects(maps), next(iter(maps))
+    map_objects, entry = MapObjects(maps), next(iter(maps))
     world: dict[str, Any] = {"format": 1, "entry": entry, "places": {}, "objects": {}}
-    for member in cast.members:
+    for member in map_objects.members:
         if member.kind != "spawn":
-            world["objects"][member.id] = object_of(member, cast)
+            world["objects"][member.id] = object_of(member, map_objects)
     images: dict[str, bytes] = {}
     for place, each in maps.items():
-        members = [member for member in cast.members if member.place == place]
-        world["places"][place] = _place_of(place, each, members, world["objects"], cast)
+        members = [member for member in map_objects.members if member.place == place]
+        world["places"][place] = _place_of(place, each, members, world["objects"], map_objects)
         images |= each.images
         _add_declarations(each, world)
     world["name"] = world["places"][entry]["name"]
@@ -52,9 +52,9 @@ def import_maps(paths: Sequence[Path], operator: type[Room] = Room) -> Imported:
     try:
         operator.config(plain)
     except Invalid as error:
-        raise _in_terms_of_maps(error, cast) from None
+        raise _in_terms_of_maps(error, map_objects) from None
     of_maps = [warning for each in maps.values() for warning in each.warnings]
-    return Imported(plain, of_maps + cast.warnings)
+    return Imported(plain, of_maps + map_objects.warnings)
 
 
 def _places_of(paths: Sequence[Path]) -> dict[str, Path]:
@@ -93,7 +93,7 @@ def _place_of(
     map: tiled.TiledMap,
     members: list[MapEntry],
     objects: dict[str, Any],
-    cast: MapObjects,
+    map_objects: MapObjects,
 ) -> dict[str, Any]:
     ground = Ground(map)
     for member in members:
@@ -106,7 +106,7 @@ def _place_of(
         cell for each in standing if each.kind not in ("door", "gate") for cell in each.cells()
     ]
     if members:
-        cast.warnings += _out_of_reach(members, spawns, ground.regions_without(fixed))
+        map_objects.warnings += _out_of_reach(members, spawns, ground.regions_without(fixed))
     redrawn = [
         each.source.id
         for each in members
@@ -119,7 +119,9 @@ def _place_of(
         "spawn": spawns[0],
         "backdrop": map.backdrop(without=redrawn),
     }
-    if required := requirements_of(properties, "return_requires", place, cast, str(map.path)):
+    if required := requirements_of(
+        properties, "return_requires", place, map_objects, str(map.path)
+    ):
         described["return_requires"] = required
     return described
 
@@ -151,12 +153,12 @@ def _add_declarations(map: tiled.TiledMap, world: dict[str, Any]) -> None:
         world["systems"] = list(dict.fromkeys([*world.get("systems", []), *systems]))
 
 
-def _in_terms_of_maps(error: Invalid, cast: MapObjects) -> UsageError:
-    subjects = {extend_path("objects", member.id): member.label for member in cast.members}
-    subjects |= {f"objects.{member.id}": member.label for member in cast.members}
-    subjects |= {f"places.{place}": str(each.path) for place, each in cast.maps.items()}
+def _in_terms_of_maps(error: Invalid, map_objects: MapObjects) -> UsageError:
+    subjects = {extend_path("objects", member.id): member.label for member in map_objects.members}
+    subjects |= {f"objects.{member.id}": member.label for member in map_objects.members}
+    subjects |= {f"places.{place}": str(each.path) for place, each in map_objects.maps.items()}
     for prefix, subject in subjects.items():
         if f"{error.path}.".startswith(f"{prefix}."):
             return UsageError(f"{subject}: {Invalid(error.path[len(prefix) + 1 :], error.problem)}")
-    first = next(iter(cast.maps.values())).path
+    first = next(iter(map_objects.maps.values())).path
     return UsageError(f"{first}: the world that it gives is refused: {error}")

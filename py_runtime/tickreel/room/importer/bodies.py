@@ -11,12 +11,12 @@ _NUMBERS = ("speed", "pause", "height", "rises_to", "mass", "friction")
 _PARTS_OF_A_TILE = 4  # a line that is drawn by hand still ends flush with a shore
 
 
-def motion_of(member: MapEntry, cast: MapObjects) -> dict[str, Any]:
+def motion_of(member: MapEntry, map_objects: MapObjects) -> dict[str, Any]:
     given = {key: each for key, each in member.properties.items() if key in PROPERTIES[member.kind]}
     made: dict[str, Any] = {key: _number(member, key) for key in _NUMBERS if key in given}
     if "cargo" in given:
         made["cargo"] = is_on(given["cargo"])
-    if (line := _line_of(member, given.get("path"), cast)) is not None:
+    if (line := _line_of(member, given.get("path"), map_objects)) is not None:
         (x, y), *rest = line.outline
         made["path"] = [[_snapped(across - x), _snapped(down - y)] for across, down in rest]
         made["loop"] = line.shape == "polygon"
@@ -33,8 +33,8 @@ def _number(member: MapEntry, key: str) -> float:
         raise UsageError(f"{member.label}: its {key} must be a number, such as 1.5.") from None
 
 
-def _line_of(member: MapEntry, reference: object, cast: MapObjects) -> MapObject | None:
-    objects = cast.maps[member.place].objects
+def _line_of(member: MapEntry, reference: object, map_objects: MapObjects) -> MapObject | None:
+    objects = map_objects.maps[member.place].objects
     if isinstance(reference, ObjectRef) and reference.id:
         named = [each for each in objects if each.id == reference.id]
     elif isinstance(reference, str) and reference.strip():

@@ -17,7 +17,7 @@ _VANISHING = ("door", "gate", "item", *BODIES)
 _SWITCHES = {"door": "open", "chest": "claimable", "prop": "solid"}
 
 
-def object_of(member: MapEntry, cast: MapObjects) -> dict[str, Any]:
+def object_of(member: MapEntry, map_objects: MapObjects) -> dict[str, Any]:
     source, properties = member.source, member.properties
     made: dict[str, Any] = {"kind": member.kind, "place": member.place, "at": member.at}
     made["name"] = source.name.strip()[:80] or f"the {member.kind}"
@@ -37,16 +37,16 @@ def object_of(member: MapEntry, cast: MapObjects) -> dict[str, Any]:
         made["solid"] = False
     if member.kind in ("door", "item", "portal", "speaker", "gate"):
         key = "opens_when" if member.kind == "gate" else "requires"
-        made[key] = requirements_of(properties, key, member.place, cast, member.label)
+        made[key] = requirements_of(properties, key, member.place, map_objects, member.label)
     if made.get("opens_when") == {}:
         raise UsageError(
             f"{member.label}: give it `opens_when`, with a plate, an area or a scripted object."
         )
     if member.kind in ("platform", "sliding-gate"):
         made["runs_when"] = requirements_of(
-            properties, "runs_when", member.place, cast, member.label
+            properties, "runs_when", member.place, map_objects, member.label
         )
-    return made | (motion_of if member.kind in BODIES else _particulars)(member, cast)
+    return made | (motion_of if member.kind in BODIES else _particulars)(member, map_objects)
 
 
 def is_obstacle(made: dict[str, Any]) -> bool:
@@ -54,20 +54,22 @@ def is_obstacle(made: dict[str, Any]) -> bool:
 
 
 def requirements_of(
-    properties: Properties, name: str, place: str, cast: MapObjects, subject: str
+    properties: Properties, name: str, place: str, map_objects: MapObjects, subject: str
 ) -> dict[str, list[str]]:
     """What is asked of each follows from what it is: to be carried, stood on or active."""
     required: dict[str, list[str]] = {}
-    for target in _targets(properties, name, place, cast, subject):
+    for target in _targets(properties, name, place, map_objects, subject):
         required.setdefault(_REQUIREMENT_BY_KIND.get(target.kind, "active"), []).append(target.id)
     return required
 
 
-def _particulars(member: MapEntry, cast: MapObjects) -> dict[str, Any]:
+def _particulars(member: MapEntry, map_objects: MapObjects) -> dict[str, Any]:
     properties = member.properties
     match member.kind:
         case "plate" | "area":
-            listeners = list(_targets(properties, "notifies", member.place, cast, member.label))
+            listeners = list(
+                _targets(properties, "notifies", member.place, map_objects, member.label)
+            )
             if any(each.kind == "gate" for each in listeners):
                 raise UsageError(
                     f"{member.label}: it cannot notify a gate; name it in the gate's `opens_when`."
@@ -82,14 +84,16 @@ def _particulars(member: MapEntry, cast: MapObjects) -> dict[str, Any]:
                 "owner": properties.get("owner") or None,
             }
         case "portal":
-            to = _destination(member, cast)
-            return {"to": to | _berth(member, to["place"], cast)}
+            to = _destination(member, map_objects)
+            return {"to": to | _arrival_cell(member, to["place"], map_objects)}
         case "speaker":
             lines = "\n".join(map(str, items_of(properties.get("lines", "")))).splitlines()
             return {"lines": [line for line in lines if line.strip()]}
         case "prop":
             return {
-                "behavior": behavior_of(member.source, cast.maps[member.place].path, member.label)
+                "behavior": behavior_of(
+                    member.source, map_objects.maps[member.place].path, member.label
+                )
             }
     return {}
 
@@ -108,10 +112,10 @@ def _references(properties: Properties, name: str) -> Iterator[ObjectRef | str]:
 
 
 def _targets(
-    properties: Properties, name: str, place: str, cast: MapObjects, subject: str
+    properties: Properties, name: str, place: str, map_objects: MapObjects, subject: str
 ) -> Iterator[MapEntry | ChestEntry]:
     for reference in _references(properties, name):
-        target = cast.find(reference, place, subject)
+        target = map_objects.find(reference, place, subject)
         if target is None or target.kind == "spawn":
             what = (
                 f"the object with id {reference.id}"
@@ -124,28 +128,28 @@ def _targets(
         yield target
 
 
-def _destination(member: MapEntry, cast: MapObjects) -> dict[str, Any]:
+def _destination(member: MapEntry, map_objects: MapObjects) -> dict[str, Any]:
     to = member.properties.get("to")
     if not to:
         raise UsageError(f"{member.label}: give it a property `to`, with a map or a spawn.")
     if not isinstance(to, ObjectRef):
         for place in (slug_of(str(to)), slug_of(PureWindowsPath(str(to)).stem)):
-            if place in cast.maps:
+            if place in map_objects.maps:
                 return {"place": place}
-    target = cast.find(to, member.place, member.label)
+    target = map_objects.find(to, member.place, member.label)
     if not isinstance(target, MapEntry) or target.kind != "spawn":
         raise UsageError(
             f"{member.label}: its `to` is neither a spawn nor one of the maps "
-            f"({', '.join(cast.maps)}); import every map of the world in one command."
+            f"({', '.join(map_objects.maps)}); import every map of the world in one command."
         )
     return {"place": target.place, "at": target.at}
 
 
-def _berth(member: MapEntry, place: str, cast: MapObjects) -> dict[str, Any]:
+def _arrival_cell(member: MapEntry, place: str, map_objects: MapObjects) -> dict[str, Any]:
     """A link stays within the portal's map, and a name is looked for where it leads."""
     for reference in _references(member.properties, "cargo_at"):
         within = member.place if isinstance(reference, ObjectRef) else place
-        target = cast.find(reference, within, member.label)
+        target = map_objects.find(reference, within, member.label)
         if not isinstance(target, MapEntry) or target.place != place:
             raise UsageError(f"{member.label}: its `cargo_at` must name an area in {place!r}.")
         return {"cargo_at": target.at}

@@ -14,17 +14,17 @@ _MAX_BYTES = 2**20
 _GROUP_NAME = re.compile(r"\(\?<\w+>")  # Python spells these differently, and none is needed
 
 
-class _Listed(Struct, rename="camel"):
+class _ListedMap(Struct, rename="camel"):
     file_name: str
 
 
-class _Pattern(Struct):
+class _MapPattern(Struct):
     regexp: str
 
 
-class _World(Struct):
-    maps: list[_Listed] | None = None
-    patterns: list[_Pattern] | None = None
+class _TiledWorld(Struct):
+    maps: list[_ListedMap] | None = None
+    patterns: list[_MapPattern] | None = None
 
 
 def maps_in(path: Path) -> list[Path]:
@@ -32,7 +32,7 @@ def maps_in(path: Path) -> list[Path]:
     if path.suffix.lower() != ".world":
         return [path]
     try:
-        world = convert(read_json_file(path, max_bytes=_MAX_BYTES), _World)
+        world = convert(read_json_file(path, max_bytes=_MAX_BYTES), _TiledWorld)
     except Invalid as error:
         raise UsageError(f"{path}: {error}") from None
     maps = [file_named(each.file_name, path) for each in world.maps or ()]

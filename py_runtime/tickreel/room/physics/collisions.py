@@ -5,12 +5,12 @@ from collections.abc import Container
 
 from tickreel.room.state import RoomState
 from tickreel.room.state.bodies import Located
-from tickreel.room.world.boxes import SKIN, STEP, Box, Index, covered, rounded
+from tickreel.room.world.boxes import SKIN, STEP, Box, BoxIndex, covered, rounded
 
 RADIUS = 0.3  # a traveler or character is a square of twice this side
 TALLNESS = 1.0
 
-NOBODY = Index()
+NOBODY = BoxIndex()
 
 
 def person(id: str, row: Located) -> Box:
@@ -18,9 +18,9 @@ def person(id: str, row: Located) -> Box:
     return Box(id, row["place"], row["x"], row["y"], RADIUS, RADIUS, z, z + TALLNESS)
 
 
-def crowd_of(room: RoomState) -> Index:
+def crowd_of(room: RoomState) -> BoxIndex:
     """The travelers and characters, as they stand now."""
-    crowd = Index()
+    crowd = BoxIndex()
     for table in (room.poses, room.characters):
         for id, row in table.rows.items():
             crowd.put(person(id, row))
@@ -32,7 +32,7 @@ def slid(
     box: Box,
     axis: int,
     step: float,
-    crowd: Index = NOBODY,
+    crowd: BoxIndex = NOBODY,
     ignored: Container[str] = (),
 ) -> tuple[Box, str | None]:
     """The box after its step along axis 0 (x) or 1 (y), and the one that it ran into.
@@ -44,10 +44,10 @@ def slid(
     id, place, x, y, half_width, half_depth, low, high = box
     start, half = (y, half_depth) if axis else (x, half_width)
     end, met = _stop_at_walls(room, box, axis, step), None
-    if end != start and (room.fleet.index.boxes or crowd.boxes):
+    if end != start and (room.bodies.index.boxes or crowd.boxes):
         middle, reach = (start + end) / 2, half + abs(end - start) / 2
         way = (x, middle, half_width, reach) if axis else (middle, y, reach, half_depth)
-        for other in (*room.fleet.index.at(place, *way), *crowd.at(place, *way)):
+        for other in (*room.bodies.index.at(place, *way), *crowd.at(place, *way)):
             is_level = other.high > low + STEP and other.low < high - SKIN
             if not is_level or other.id in ignored or other.overlaps(x, y, half_width, half_depth):
                 continue

@@ -49,7 +49,7 @@ def settled(room: RoomState, id: str, row: Row, half: Half, seconds: float) -> R
     if z <= floor and rise <= 0:
         return _at_height(row, floor, None, ride)
     # It keeps its ride in the air, so that a jump on a ferry ends on the ferry.
-    return _at_height(row, max(z, floor), rise, last if last in room.fleet.rows else None)
+    return _at_height(row, max(z, floor), rise, last if last in room.bodies.rows else None)
 
 
 def alighted(room: RoomState, id: str, row: Row, half: Half = PERSON) -> Row:
@@ -67,7 +67,7 @@ def is_closed(room: RoomState, place: str, z: float, x: int, y: int) -> bool:
     """Whether one who walks at this height, and neither jumps nor swims, must avoid a tile."""
     floor = room.floor(place, x, y)
     surface = PIT if floor == WATER else floor
-    for box in room.fleet.index.at(place, x, y, RADIUS, RADIUS):
+    for box in room.bodies.index.at(place, x, y, RADIUS, RADIUS):
         if box.high > z + STEP and box.low < z + TALLNESS:
             return True
         if box.high <= z + STEP and box.overlaps(x, y, 0, 0):
@@ -89,14 +89,14 @@ def _support(
         for line in covered(y, half[1]):
             if floor < (height := floor_at(place, column, line)) < WALL:
                 floor = height
-    boxes = room.fleet.index.at(place, x, y, *half)
+    boxes = room.bodies.index.at(place, x, y, *half)
     if not boxes:
         return floor, None
     is_under_middle = floor_at(place, math.floor(x + 0.5), math.floor(y + 0.5)) == floor
     best, ride = (floor, is_under_middle, False, False, False), None
     for box in boxes:
         is_under_middle = box.overlaps(x, y, 2 * SKIN, 2 * SKIN)
-        has_path, is_own = room.fleet.has_path(box.id), box.id == row.get("ride")
+        has_path, is_own = room.bodies.has_path(box.id), box.id == row.get("ride")
         rank = box.high, is_under_middle, True, has_path, has_path and is_own
         if box.id != id and box.high <= highest and rank > best:
             best, ride = rank, box.id

@@ -6,19 +6,19 @@ from functools import cached_property
 
 from tickreel.room.physics.collisions import NOBODY, crowd_of, person, slid
 from tickreel.room.state import RoomState
-from tickreel.room.world.boxes import Box, Index, rounded, stands_over
+from tickreel.room.world.boxes import Box, BoxIndex, rounded, stands_over
 
 Shift = tuple[float, float, float]
 
 
-class Traffic:
+class Riding:
     """For one phase of a tick, in which people move only by being carried."""
 
     def __init__(self, room: RoomState) -> None:
         self.room = room
 
     @cached_property
-    def crowd(self) -> Index:
+    def crowd(self) -> BoxIndex:
         return crowd_of(self.room)
 
     @cached_property
@@ -32,19 +32,19 @@ class Traffic:
 
     def riders_of(self, carrier: Box) -> list[str]:
         """A crate that has come to be below it no longer counts, so no two ride each other."""
-        fleet = self.room.fleet
-        above = (each.id for each in fleet.index.touching(carrier) if stands_over(each, carrier))
-        crates = [id for id in above if fleet.rows[id].get("ride") == carrier.id]
+        bodies = self.room.bodies
+        above = (each.id for each in bodies.index.touching(carrier) if stands_over(each, carrier))
+        crates = [id for id in above if bodies.rows[id].get("ride") == carrier.id]
         return [*crates, *self._people_by_ride.get(carrier.id, ())]
 
     def all_aboard(self, carrier: str) -> list[str]:
         """Its riders, and theirs."""
-        boxes = self.room.fleet.index.boxes
+        boxes = self.room.bodies.index.boxes
         riders = self.riders_of(boxes[carrier]) if carrier in boxes else []
         return [*riders, *(above for rider in riders for above in self.all_aboard(rider))]
 
     def box_of(self, id: str) -> Box:
-        return self.room.fleet.index.boxes.get(id) or person(id, self.room.located(id))
+        return self.room.bodies.index.boxes.get(id) or person(id, self.room.located(id))
 
     def carry(self, carrier: str, riders: list[str], shift: Shift) -> None:
         """A wall brushes a rider aside. Only then do riders get in each other's way."""
@@ -57,7 +57,7 @@ class Traffic:
         pairs = zip(starts, ends, strict=True)
         for start, end in sorted(pairs, key=lambda pair: -(pair[0].x * across + pair[0].y * down)):
             reached = end if is_whole else self._shifted(start, shift, {carrier})
-            above = self.riders_of(start) if start.id in self.room.fleet.rows else []
+            above = self.riders_of(start) if start.id in self.room.bodies.rows else []
             self.room.relocate(start.id, reached.place, reached.x, reached.y, reached.low)
             if start.id in self.crowd.boxes:
                 self.crowd.put(reached)
@@ -65,7 +65,7 @@ class Traffic:
                 self.carry(start.id, above, (reached.x - start.x, reached.y - start.y, up))
 
     def _shifted(self, box: Box, shift: Shift, ignored: Container[str]) -> Box:
-        crowd = self.crowd if box.id in self.room.fleet.rows else NOBODY
+        crowd = self.crowd if box.id in self.room.bodies.rows else NOBODY
         box = box._replace(low=rounded(box.low + shift[2]), high=box.high + shift[2])
         for axis in (0, 1):
             box, _ = slid(self.room, box, axis, shift[axis], crowd, ignored)

@@ -33,7 +33,7 @@ _STEERED = Receipt(True, "")
 _REPEATED = Receipt(False, "this action has been handled already")
 
 
-def admit(room: RoomState, troupe: Characters, tick: Tick, given: Any) -> Receipt:
+def admit(room: RoomState, characters: Characters, tick: Tick, given: Any) -> Receipt:
     """No input raises, so that one traveler cannot stop the room."""
     try:
         intent: Intent = convert(given, _INTENT)
@@ -50,7 +50,7 @@ def admit(room: RoomState, troupe: Characters, tick: Tick, given: Any) -> Receip
             return _REPEATED
         if not isinstance(intent, Join | Leave | Return) and room.has_fallen(intent.traveler):
             raise Declined("they have fallen, and must return to recover")
-        text = _carry_out(room, troupe, tick, intent)
+        text = _carry_out(room, characters, tick, intent)
     except Declined as reason:
         _mark(room, tick, "declined", intent, f"cannot {_aim_of(room, intent)}: {reason}")
         return Receipt(False, str(reason))
@@ -68,7 +68,7 @@ def _is_new(room: RoomState, action: Action) -> bool:
 
 
 def _carry_out(
-    room: RoomState, troupe: Characters, tick: Tick, intent: Join | Leave | Action
+    room: RoomState, characters: Characters, tick: Tick, intent: Join | Leave | Action
 ) -> str:
     traveler = intent.traveler
     match intent:
@@ -83,7 +83,7 @@ def _carry_out(
         case Jump() | Sit():
             return (jump if isinstance(intent, Jump) else sit)(room, traveler)
         case Interact() if intent.target in room.world.characters:
-            return _talk(room, troupe, tick, traveler, intent.target)
+            return _talk(room, characters, tick, traveler, intent.target)
         case Interact():
             return _interact(room, tick, traveler, intent.target)
         case Equip():
@@ -112,7 +112,7 @@ def _interact(room: RoomState, tick: Tick, traveler: str, name: str) -> str:
         case Speaker():
             room.require(target.requires, traveler)
             return _hear_next_line(room, traveler, name)
-    if name in room.fleet.rows:
+    if name in room.bodies.rows:
         return reverse(room, name)
     behavior = room.behaviors.bound.get(name)
     if behavior is None or "onInteract" not in behavior.hooks:
@@ -122,8 +122,8 @@ def _interact(room: RoomState, tick: Tick, traveler: str, name: str) -> str:
     return f"touches {room.world.name_of(name)}"
 
 
-def _talk(room: RoomState, troupe: Characters, tick: Tick, traveler: str, name: str) -> str:
-    troupe.greet(traveler, name)
+def _talk(room: RoomState, characters: Characters, tick: Tick, traveler: str, name: str) -> str:
+    characters.greet(traveler, name)
     text, character = _hear_next_line(room, traveler, name), room.world.characters[name]
     has_heard_all = room.travelers.rows[traveler]["heard"][name] >= len(character.lines)
     if has_heard_all and character.combat is None:
@@ -141,11 +141,11 @@ def _hear_next_line(room: RoomState, traveler: str, name: str) -> str:
 
 
 def _within_reach(room: RoomState, traveler: str, name: str) -> WorldObject:
-    if name not in room.world.objects and name not in room.fleet.rows:
+    if name not in room.world.objects and name not in room.bodies.rows:
         raise Declined("there is no such object")
     if not can_reach(room, room.poses.rows[traveler], name):
         raise Declined("it is out of reach")
-    return room.world.objects.get(name) or room.fleet.plans[name].spec
+    return room.world.objects.get(name) or room.bodies.plans[name].spec
 
 
 def _kind_of(intent: Intent) -> str:

@@ -2,48 +2,48 @@
 
 from tickreel.room.physics.collisions import is_clear
 from tickreel.room.physics.footing import alighted
-from tickreel.room.physics.riding import Traffic
+from tickreel.room.physics.riding import Riding
 from tickreel.room.rules import vitals
 from tickreel.room.state import Declined, RoomState
 from tickreel.room.state.bodies import BodyState, box_of, new_body
 from tickreel.room.world.boxes import Box, rounded, stands_over
-from tickreel.room.world.courses import hindrance
+from tickreel.room.world.courses import obstruction
 from tickreel.room.world.format import Cell, Portal, SlidingGate
 from tickreel.sim.tick import Tick
 
 
 def cargo_under(room: RoomState, traveler: str) -> str | None:
     """The lowest body that carries them and may cross."""
-    found, boxes = None, room.fleet.index.boxes
+    found, boxes = None, room.bodies.index.boxes
     below = boxes.get(room.poses.rows[traveler].get("ride", ""))
     while below is not None:
-        spec = room.fleet.plans[below.id].spec
+        spec = room.bodies.plans[below.id].spec
         found = below.id if not isinstance(spec, SlidingGate) and spec.cargo else found
-        lower = boxes.get(room.fleet.rows[below.id].get("ride", ""))
+        lower = boxes.get(room.bodies.rows[below.id].get("ride", ""))
         below = lower if lower and below.touches(lower) and stands_over(below, lower) else None
     return found
 
 
 def cross(room: RoomState, tick: Tick, cargo: str, portal: Portal) -> str:
-    traffic, fleet, plan = Traffic(room), room.fleet, room.fleet.plans[cargo]
-    riders, start = traffic.all_aboard(cargo), fleet.index.boxes[cargo]
+    riding, bodies, plan = Riding(room), room.bodies, room.bodies.plans[cargo]
+    riders, start = riding.all_aboard(cargo), bodies.index.boxes[cargo]
     travelers = [rider for rider in riders if rider in room.poses.rows]
     for traveler in travelers:
         if reason := room.unmet(portal.requires, traveler):
             raise Declined(f"for {room.name_of(traveler)}, {reason}")
     arrived = _arrived(room, cargo, portal)
     end = box_of(cargo, plan, arrived)
-    moved = [_shifted(traffic.box_of(rider), start, end) for rider in riders]
-    _require_room(traffic, end, arrived.get("z", 0.0), {cargo, *riders})
+    moved = [_shifted(riding.box_of(rider), start, end) for rider in riders]
+    _require_room(riding, end, arrived.get("z", 0.0), {cargo, *riders})
     for box in moved:
-        _require_room(traffic, box, box.low, {cargo, *riders})
+        _require_room(riding, box, box.low, {cargo, *riders})
     _require_course(room, cargo, portal)
-    fleet.put(cargo, arrived)
+    bodies.put(cargo, arrived)
     for box in moved:
         room.relocate(box.id, box.place, box.x, box.y, box.low)
     for traveler in travelers:
         vitals.break_channel(room, tick, traveler)
-    fleet.wake_crates_at(start)
+    bodies.wake_crates_at(start)
     *others, last = map(room.name_of, riders)
     aboard = f"{', '.join(others)} and {last}" if others else last
     return f"brings {plan.name} to {room.world.place_name(end.place)}, with {aboard} aboard"
@@ -51,8 +51,8 @@ def cross(room: RoomState, tick: Tick, cargo: str, portal: Portal) -> str:
 
 def _arrived(room: RoomState, cargo: str, portal: Portal) -> BodyState:
     """Its path starts again from there."""
-    to, plan, before = portal.to, room.fleet.plans[cargo], room.fleet.rows[cargo]
-    fresh = new_body(plan, to.place, _berth(room, portal))
+    to, plan, before = portal.to, room.bodies.plans[cargo], room.bodies.rows[cargo]
+    fresh = new_body(plan, to.place, _arrival_cell(room, portal))
     if "blueprint" in before:
         fresh["blueprint"] = before["blueprint"]
     if plan.course is not None:
@@ -61,17 +61,17 @@ def _arrived(room: RoomState, cargo: str, portal: Portal) -> BodyState:
     return alighted(room, cargo, fresh, plan.half)
 
 
-def _berth(room: RoomState, portal: Portal) -> Cell:
+def _arrival_cell(room: RoomState, portal: Portal) -> Cell:
     to = portal.to
     return to.cargo_at or to.at or room.world.places[to.place].spawn
 
 
 def _require_course(room: RoomState, cargo: str, portal: Portal) -> None:
     """A ferry that could never reach its next stop would strand its riders."""
-    plan, place = room.fleet.plans[cargo], portal.to.place
-    if not room.fleet.has_path(cargo):
+    plan, place = room.bodies.plans[cargo], portal.to.place
+    if not room.bodies.has_path(cargo):
         return
-    if why := hindrance(room.world, place, plan, _berth(room, portal)):
+    if why := obstruction(room.world, place, plan, _arrival_cell(room, portal)):
         name = room.world.place_name(place)
         raise Declined(f"the path of {plan.name} has no room in {name}, where {why}")
 
@@ -82,11 +82,11 @@ def _shifted(box: Box, start: Box, end: Box) -> Box:
     return box._replace(place=end.place, x=x, y=y, low=rounded(box.low + up), high=box.high + up)
 
 
-def _require_room(traffic: Traffic, box: Box, feet: float, party: set[str]) -> None:
-    room, place = traffic.room, traffic.room.world.place_name(box.place)
+def _require_room(riding: Riding, box: Box, feet: float, party: set[str]) -> None:
+    room, place = riding.room, riding.room.world.place_name(box.place)
     if not is_clear(room, box, feet):
         raise Declined(f"there is no room for {room.name_of(box.id)} in {place}")
-    for other in (*room.fleet.index.touching(box), *traffic.crowd.touching(box)):
+    for other in (*room.bodies.index.touching(box), *riding.crowd.touching(box)):
         is_beneath = other.high <= box.low
         if other.id not in party and not is_beneath:
             raise Declined(f"{room.name_of(other.id)} is in the way in {place}")

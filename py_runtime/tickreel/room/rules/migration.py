@@ -10,13 +10,13 @@ from tickreel.room.state import ObjectState, RoomState
 from tickreel.room.world.format import Chest, Door, Gate, Item
 
 
-def migrate(room: RoomState, yard: BodySpawner) -> None:
+def migrate(room: RoomState, spawner: BodySpawner) -> None:
     """Raises UsageError, with a name, rather than lose what somebody has."""
     migrate_behaviors(room.behaviors)
     _keep_objects(room)
     _keep_travelers(room)
     _place_items(room)
-    yard.fit_to_edit()
+    spawner.fit_to_edit()
     _settle_travelers(room)
     for name, _ in room.unsettled.in_order():
         room.unsettled.drop(name)

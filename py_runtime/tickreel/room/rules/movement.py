@@ -82,7 +82,7 @@ def walk(room: RoomState, seconds: float) -> dict[str, list[float]]:
         pace = SWIMMING if box.low < 0 and motion_of(pose) == "swim" else 1
         for axis in (0, 1) * strides:
             box, met = slid(room, box, axis, heading[axis] * (distance / strides) * pace)
-            if met is not None and room.fleet.is_crate(met) and "rise" not in pose:
+            if met is not None and room.bodies.is_crate(met) and "rise" not in pose:
                 pushed[axis] = met
         for axis, crate in pushed.items():
             pushes.setdefault(crate, [0.0, 0.0])[axis] += heading[axis]
@@ -106,7 +106,7 @@ def settle_travelers(room: RoomState, tick: Tick, seconds: float) -> None:
 
 
 def can_reach(room: RoomState, pose: Pose, name: str) -> bool:
-    if name in room.fleet.rows:
+    if name in room.bodies.rows:
         return distance_to_body(room, pose, name) <= REACH - 0.5
     (own_x, own_y), place = cell_of(pose), pose["place"]
     x, y = nearest_cell(room.world.objects[name], own_x, own_y)
@@ -122,7 +122,7 @@ def can_reach(room: RoomState, pose: Pose, name: str) -> bool:
 
 
 def distance_to_body(room: RoomState, pose: Pose, body: str) -> float:
-    box = room.fleet.index.boxes[body]
+    box = room.bodies.index.boxes[body]
     across = max(0.0, abs(box.x - pose["x"]) - box.half_width)
     down = max(0.0, abs(box.y - pose["y"]) - box.half_depth)
     return math.sqrt(across * across + down * down) if box.place == pose["place"] else math.inf
@@ -134,7 +134,7 @@ def is_in_the_way(room: RoomState, name: str) -> bool:
     (left, top), (width, height) = each.at, each.size
     area = left + (width - 1) / 2, top + (height - 1) / 2, width / 2, height / 2
     people = (*room.poses.rows.values(), *room.characters.rows.values())
-    return bool(room.fleet.index.at(place, *area)) or any(
+    return bool(room.bodies.index.at(place, *area)) or any(
         row["place"] == place and person("", row).overlaps(*area) for row in people
     )
 

@@ -13,21 +13,21 @@ from tickreel.room.state import RoomState
 from tickreel.sim.tick import Tick
 
 
-def run_tick(room: RoomState, troupe: Characters, tick: Tick) -> list[Receipt]:
+def run_tick(room: RoomState, characters: Characters, tick: Tick) -> list[Receipt]:
     room.store.begin_tick()
     room.behaviors.run_due_hooks(tick)
-    receipts = [admit(room, troupe, tick, given) for given in tick.inputs]
+    receipts = [admit(room, characters, tick, given) for given in tick.inputs]
     seconds = min(tick.dt, LONGEST_TICK)
-    if room.fleet.awake:
+    if room.bodies.awake:
         follow_paths(room, tick, seconds)
     pushes = walk(room, seconds)
-    if room.fleet.awake or pushes:
+    if room.bodies.awake or pushes:
         move_crates(room, tick, pushes, seconds)
     settle_travelers(room, tick, seconds)
-    troupe.settle(tick, seconds)
+    characters.settle(tick, seconds)
     for traveler in pass_time(room, tick.dt):
-        troupe.release_ability(tick, traveler)
-    troupe.step(tick)
+        characters.release_ability(tick, traveler)
+    characters.step(tick)
     notice_occupants(room)
     notify_listeners(room, tick)
     room.behaviors.run_tick_hooks(tick)

@@ -1,7 +1,7 @@
 """Platforms and sliding gates on their paths. Neither pushes anything: they wait, or turn."""
 
 from tickreel.room.physics.collisions import is_clear
-from tickreel.room.physics.riding import Traffic
+from tickreel.room.physics.riding import Riding
 from tickreel.room.rules.vitals import counted_down
 from tickreel.room.state import Declined, RoomState
 from tickreel.room.state.bodies import BodyState, box_of
@@ -15,11 +15,11 @@ _LONGEST_STRIDE = 0.25  # less than anything is wide, so that nothing is passed 
 
 
 def follow_paths(room: RoomState, tick: Tick, seconds: float) -> None:
-    fleet, traffic = room.fleet, Traffic(room)
-    for id in sorted(fleet.awake):
-        plan = fleet.plans[id]
+    bodies, riding = room.bodies, Riding(room)
+    for id in sorted(bodies.awake):
+        plan = bodies.plans[id]
         if plan.course is not None and isinstance(plan.spec, Platform | SlidingGate):
-            _Journey(traffic, id, plan.spec, plan.course).go_on(tick, seconds)
+            _PathFollower(riding, id, plan.spec, plan.course).go_on(tick, seconds)
 
 
 def wake_by_causes(room: RoomState) -> None:
@@ -27,40 +27,38 @@ def wake_by_causes(room: RoomState) -> None:
     causes = room.world.bodies_by_cause
     for table, name in list(room.store.changes) if causes else ():
         for id in causes.get(name, ()) if table in ("objects", "components") else ():
-            room.fleet.wake(id)
+            room.bodies.wake(id)
 
 
 def reverse(room: RoomState, id: str) -> str:
-    row, plan = room.fleet.rows[id], room.fleet.plans[id]
+    row, plan = room.bodies.rows[id], room.bodies.plans[id]
     if not isinstance(plan.spec, SlidingGate):
         raise Declined("it does not respond to a touch")
     if not row["awake"]:
         raise Declined(room.unmet(plan.spec.runs_when) or "it does not move")
     # At an end it has turned already, and a touch sends it off.
-    room.fleet.put(id, {**row, "wait": 0.0} if row["wait"] else {**row, "way": -row["way"]})
+    room.bodies.put(id, {**row, "wait": 0.0} if row["wait"] else {**row, "way": -row["way"]})
     return f"reverses {plan.name}"
 
 
-class _Journey:
+class _PathFollower:
     def __init__(
-        self, traffic: Traffic, id: str, spec: Platform | SlidingGate, course: Course
+        self, riding: Riding, id: str, spec: Platform | SlidingGate, course: Course
     ) -> None:
-        self._traffic = traffic
-        self._fleet = traffic.room.fleet
+        self._riding = riding
+        self._bodies = riding.room.bodies
         self._id = id
         self._spec = spec
         self._course = course
 
     def go_on(self, tick: Tick, seconds: float) -> None:
         """It stops for good only at an end, so that it strands nobody."""
-        fleet, row = self._fleet, self._fleet.rows[self._id]
+        bodies, row = self._bodies, self._bodies.rows[self._id]
         is_at_end = row["gone"] in (0, self._course.length)
-        if not self._course.length or (
-            is_at_end and self._traffic.room.unmet(self._spec.runs_when)
-        ):
-            fleet.put(self._id, {**row, "awake": False})
+        if not self._course.length or (is_at_end and self._riding.room.unmet(self._spec.runs_when)):
+            bodies.put(self._id, {**row, "awake": False})
         elif row["wait"]:
-            fleet.put(self._id, {**row, "wait": counted_down(row["wait"], seconds)})
+            bodies.put(self._id, {**row, "wait": counted_down(row["wait"], seconds)})
         else:
             left = self._spec.speed * seconds
             while left > 0 and self._stride(tick, min(left, _LONGEST_STRIDE)):
@@ -68,22 +66,22 @@ class _Journey:
 
     def _stride(self, tick: Tick, length: float) -> bool:
         """Whether it can go further in this tick."""
-        fleet, id = self._fleet, self._id
-        before, moved = fleet.rows[id], self._advanced(fleet.rows[id], length)
-        start, end = fleet.index.boxes[id], box_of(id, fleet.plans[id], moved)
-        riders = self._traffic.riders_of(start)
-        touched = fleet.index.touching(end)
+        bodies, id = self._bodies, self._id
+        before, moved = bodies.rows[id], self._advanced(bodies.rows[id], length)
+        start, end = bodies.index.boxes[id], box_of(id, bodies.plans[id], moved)
+        riders = self._riding.riders_of(start)
+        touched = bodies.index.touching(end)
         if self._is_blocked(start, end, moved["z"], touched):
             if isinstance(self._spec, SlidingGate):
                 self._turn_back(tick, before, length)
             return False
-        fleet.put(id, moved)
+        bodies.put(id, moved)
         if riders:
             shift = end.x - start.x, end.y - start.y, moved["z"] - before.get("z", 0.0)
-            self._traffic.carry(id, riders, shift)
+            self._riding.carry(id, riders, shift)
         for other in touched:
-            if other.id not in riders and fleet.is_crate(other.id):
-                fleet.wake(other.id)  # it may have come to stand on this
+            if other.id not in riders and bodies.is_crate(other.id):
+                bodies.wake(other.id)  # it may have come to stand on this
         return moved["gone"] not in (0, self._course.length)
 
     def _advanced(self, row: BodyState, length: float) -> BodyState:
@@ -102,23 +100,23 @@ class _Journey:
 
     def _is_blocked(self, start: Box, end: Box, z: float, touched: list[Box]) -> bool:
         """By a wall, or by somebody or a crate that cannot step onto it."""
-        if not is_clear(self._traffic.room, end, z):
+        if not is_clear(self._riding.room, end, z):
             return True
-        crates = [box for box in touched if self._fleet.is_crate(box.id)]
+        crates = [box for box in touched if self._bodies.is_crate(box.id)]
         return any(
             end.high > other.low + STEP and not other.touches(start)
-            for other in (*crates, *self._traffic.crowd.touching(end))
+            for other in (*crates, *self._riding.crowd.touching(end))
         )
 
     def _turn_back(self, tick: Tick, row: BodyState, length: float) -> None:
         """At an end, or hemmed in on both sides, there is no way back and it waits."""
-        fleet, id = self._fleet, self._id
+        bodies, id = self._bodies, self._id
         if not self._spec.loop and row["gone"] in (0, self._course.length):
             return
         turned: BodyState = {**row, "way": -row["way"]}
-        back = box_of(id, fleet.plans[id], self._advanced(turned, length))
-        if self._is_blocked(fleet.index.boxes[id], back, row["z"], fleet.index.touching(back)):
+        back = box_of(id, bodies.plans[id], self._advanced(turned, length))
+        if self._is_blocked(bodies.index.boxes[id], back, row["z"], bodies.index.touching(back)):
             return
-        fleet.put(id, turned)
-        title = as_title(fleet.plans[id].name)
+        bodies.put(id, turned)
+        title = as_title(bodies.plans[id].name)
         tick.mark("reverse", f"{title} meets something and turns", actor=id)

@@ -43,7 +43,7 @@ def leave(room: RoomState, tick: Tick, name: str) -> str:
     step_off_sensors(room, name)
     room.poses.drop(name)
     left_at: Pose = {**pose, "walking": False, "on": []}
-    if body := room.fleet.rows.get(pose.get("ride", "")):
+    if body := room.bodies.rows.get(pose.get("ride", "")):
         left_at["offset"] = [rounded(pose["x"] - body["x"]), rounded(pose["y"] - body["y"])]
     room.travelers.put(name, {**room.travelers.rows[name], "left_at": left_at})
     return "leaves"
@@ -73,13 +73,13 @@ def _travel(room: RoomState, tick: Tick, name: str, place: str, cell: Cell | Non
 def _back_aboard(room: RoomState, left_at: Pose) -> Pose:
     """A rider comes back on their body, wherever it has gone meanwhile."""
     pose = left_at.copy()
-    offset, body = pose.pop("offset", None), room.fleet.rows.get(pose.get("ride", ""))
+    offset, body = pose.pop("offset", None), room.bodies.rows.get(pose.get("ride", ""))
     if offset is None or body is None:
         return pose
     middle: Pose = {**pose, "place": body["place"], "x": body["x"], "y": body["y"]}
     x, y = rounded(body["x"] + offset[0]), rounded(body["y"] + offset[1])
     as_before: Pose = {**middle, "x": x, "y": y}
-    is_aboard = room.fleet.index.boxes[pose["ride"]].overlaps(x, y, *PERSON)
+    is_aboard = room.bodies.index.boxes[pose["ride"]].overlaps(x, y, *PERSON)
     return as_before if is_aboard and fits(room, as_before) else middle
 
 

@@ -11,8 +11,8 @@ def notice_occupants(room: RoomState) -> None:
     for table, id in list(room.store.changes):
         if table == "poses" and (pose := room.poses.rows.get(id)):
             _stand_on(room, id, sensors_under(room, pose))
-        elif table == "bodies" and room.fleet.is_crate(id):
-            _stand_on(room, id, _plates_under(room, room.fleet.rows[id]))
+        elif table == "bodies" and room.bodies.is_crate(id):
+            _stand_on(room, id, _plates_under(room, room.bodies.rows[id]))
 
 
 def sensors_under(room: RoomState, pose: Pose) -> list[str]:
@@ -46,12 +46,12 @@ def _plates_under(room: RoomState, row: Located) -> list[str]:
 
 def _stand_on(room: RoomState, id: str, sensors: list[str]) -> None:
     pose = room.poses.rows.get(id)
-    before = room.fleet.rows[id].get("on", []) if pose is None else pose["on"]
+    before = room.bodies.rows[id].get("on", []) if pose is None else pose["on"]
     if sensors == before:
         return
     for sensor in sorted(set(sensors) ^ set(before)):
         room.update(sensor, {"occupants": sorted(set(room.occupants(sensor)) ^ {id})})
     if pose is None:
-        room.fleet.put(id, {**room.fleet.rows[id], "on": sensors})
+        room.bodies.put(id, {**room.bodies.rows[id], "on": sensors})
     else:
         room.poses.put(id, {**pose, "on": sensors})

@@ -9,7 +9,7 @@ from tickreel.room.physics.footing import Row, alighted, without_ride
 from tickreel.room.rules.sensors import step_off_sensors
 from tickreel.room.state import RoomState
 from tickreel.room.state.bodies import BodyState, new_body, owner_of
-from tickreel.room.world.courses import hindrance
+from tickreel.room.world.courses import obstruction
 from tickreel.room.world.format import MAX_HEIGHT, MAX_PILE
 from tickreel.room.world.plans import BodyPlan
 from tickreel.script import Fault
@@ -22,13 +22,13 @@ MAX_SPAWNED = 1024
 class BodySpawner:
     def __init__(self, room: RoomState) -> None:
         self._room = room
-        self._fleet = room.fleet
+        self._bodies = room.bodies
 
     def populate(self) -> None:
         """Adds the world's bodies that are missing, crates last since they may stand on others."""
         world = self._room.world
         for id in sorted(world.plans, key=lambda id: (world.plans[id].course is None, id)):
-            if id not in self._fleet.rows:
+            if id not in self._bodies.rows:
                 plan = world.plans[id]
                 self._add(id, plan, new_body(plan, world.place_of(id), plan.spec.at))
 
@@ -37,7 +37,7 @@ class BodySpawner:
         *earlier, order = orders
         if not isinstance(order, SpawnBody):
             return
-        before = self._fleet.spawned.get(owner, set())
+        before = self._bodies.spawned.get(owner, set())
         own = set(before)
         for each in earlier:
             (own.add if isinstance(each, SpawnBody) else own.discard)(f"{owner}:{each.name}")
@@ -45,15 +45,15 @@ class BodySpawner:
             raise Fault("", f"it has a body called {order.name!r} already; remove that first")
         if len(own) == MAX_SPAWNED_BY_ONE:
             raise Fault("", f"a behavior may have {MAX_SPAWNED_BY_ONE} bodies at a time")
-        others = len(self._fleet.rows) - len(self._room.world.plans) - len(before)
+        others = len(self._bodies.rows) - len(self._room.world.plans) - len(before)
         if others + len(own) == MAX_SPAWNED:
             raise Fault("", f"a room may have {MAX_SPAWNED:,} spawned bodies at a time")
         world, place = self._room.world, self._place_for(owner, order)
         if place not in world.places:
             raise Fault("", f"there is no place {place!r}")
-        if why := hindrance(world, place, world.blueprints[order.blueprint], order.at):
+        if why := obstruction(world, place, world.blueprints[order.blueprint], order.at):
             raise Fault("", f"the body has no room: {why}")
-        pile = {each.id for each in self._fleet.index.at(place, *order.at, 0.5, 0.5)}
+        pile = {each.id for each in self._bodies.index.at(place, *order.at, 0.5, 0.5)}
         if len(pile - (before - own)) >= MAX_PILE:
             raise Fault("", f"the body has no room: {MAX_PILE} bodies are at {list(order.at)}")
 
@@ -65,49 +65,49 @@ class BodySpawner:
                 row = new_body(plan, self._place_for(owner, order), order.at)
                 self._add(id, plan, {**row, "blueprint": order.blueprint})
                 tick.mark("spawn", f"Spawns {plan.name} at {list(order.at)}", actor=owner)
-            elif isinstance(order, RemoveBody) and id in self._fleet.rows:
-                tick.mark("remove", f"Removes {self._fleet.plans[id].name}", actor=owner)
+            elif isinstance(order, RemoveBody) and id in self._bodies.rows:
+                tick.mark("remove", f"Removes {self._bodies.plans[id].name}", actor=owner)
                 self._remove(id)
 
     def clear(self, owner: str) -> None:
-        for id in sorted(self._fleet.spawned.get(owner, ())):
-            self._fleet.drop(id)
+        for id in sorted(self._bodies.spawned.get(owner, ())):
+            self._bodies.drop(id)
 
     def fit_to_edit(self) -> None:
         """A body stays where it is, unless it moves differently now or its room is gone."""
-        fleet = self._fleet
-        for id, row in sorted(fleet.rows.items()):
+        bodies = self._bodies
+        for id, row in sorted(bodies.rows.items()):
             if not self._lasts(id, row):
-                fleet.drop(id)
-            elif fleet.is_crate(id):
-                fleet.put(id, {**row, "awake": True, "on": []})
+                bodies.drop(id)
+            elif bodies.is_crate(id):
+                bodies.put(id, {**row, "awake": True, "on": []})
             else:
-                fleet.wake(id)
+                bodies.wake(id)
         self.populate()
 
     def _lasts(self, id: str, row: BodyState) -> bool:
-        room, plan = self._room, self._fleet.plans.get(id)
+        room, plan = self._room, self._bodies.plans.get(id)
         if plan is None or plan.mark != row["plan"] or row["place"] not in room.world.places:
             return False
         behavior = room.behaviors.bound.get(owner_of(id))
         if "blueprint" in row and not (behavior and row["blueprint"] in behavior.spawns):
             return False
         feet = MAX_HEIGHT if plan.course is None else row.get("z", 0.0)
-        return is_clear(room, self._fleet.index.boxes[id], feet)
+        return is_clear(room, self._bodies.index.boxes[id], feet)
 
     def _place_for(self, owner: str, order: SpawnBody) -> str:
         world = self._room.world
         return order.place or (world.place_of(owner) if owner in world.objects else world.entry)
 
     def _add(self, id: str, plan: BodyPlan, row: BodyState) -> None:
-        self._fleet.put(id, row if plan.course else alighted(self._room, id, row, plan.half))
-        self._fleet.wake_crates_at(self._fleet.index.boxes[id])
+        self._bodies.put(id, row if plan.course else alighted(self._room, id, row, plan.half))
+        self._bodies.wake_crates_at(self._bodies.index.boxes[id])
 
     def _remove(self, id: str) -> None:
-        box = self._fleet.index.boxes[id]
+        box = self._bodies.index.boxes[id]
         step_off_sensors(self._room, id)
-        self._fleet.drop(id)
-        self._fleet.wake_crates_at(box)
+        self._bodies.drop(id)
+        self._bodies.wake_crates_at(box)
         # The name may be spawned again at once, and that body must not carry them from afar.
         _unseat(self._room.poses, id)
         _unseat(self._room.characters, id)

@@ -6,7 +6,7 @@ from typing import Any, NotRequired, TypedDict
 from tickreel.room.behavior.binding import Behavior
 from tickreel.room.behavior.runtime import Behaviors
 from tickreel.room.behavior.store import RowTable, Store
-from tickreel.room.behavior.tables import Ledger
+from tickreel.room.behavior.tables import BehaviorTables
 from tickreel.room.editions import Rules
 from tickreel.room.state.bodies import BodyTable, Located
 from tickreel.room.world.format import WALL, Chest, Door, Gate, Requirements
@@ -93,10 +93,10 @@ class RoomState:
         self.characters: RowTable[CharacterState] = store.table("characters")
         self.charts: RowTable[dict[str, Any]] = store.table("charts")
         self.objects: RowTable[ObjectState] = store.table("objects")
-        self.fleet = BodyTable(world, store.table("bodies"))
+        self.bodies = BodyTable(world, store.table("bodies"))
         self.has_bodies = bool(world.plans or world.blueprints)
-        self.ledger = Ledger(store, world.objects, salt)
-        self.behaviors = Behaviors(bound, self.ledger)
+        self.behavior_tables = BehaviorTables(store, world.objects, salt)
+        self.behaviors = Behaviors(bound, self.behavior_tables)
         self.unsettled: RowTable[bool] = store.table("unsettled")
         self.facts: RowTable[Any] = store.table("room")
         self.own_facts = {"rules": rules.edition, "world": world.revision}
@@ -125,15 +125,15 @@ class RoomState:
         return self.world.floor(place, x, y)
 
     def name_of(self, id: str) -> str:
-        if id in self.fleet.plans:
-            return self.fleet.plans[id].name
+        if id in self.bodies.plans:
+            return self.bodies.plans[id].name
         if id in self.travelers.rows:
             return self.travelers.rows[id]["name"]
         return self.world.name_of(id) if self.world.has(id) else id
 
     def located(self, id: str) -> Located:
         """A traveler, a character or a body."""
-        return self.poses.rows.get(id) or self.characters.rows.get(id) or self.fleet.rows[id]
+        return self.poses.rows.get(id) or self.characters.rows.get(id) or self.bodies.rows[id]
 
     def relocate(self, id: str, place: str, x: float, y: float, z: float) -> None:
         row: Any = {**self.located(id), "place": place, "x": x, "y": y, "z": z}
@@ -144,7 +144,7 @@ class RoomState:
         elif id in self.characters.rows:
             self.characters.put(id, row | {"route": []})
         else:
-            self.fleet.put(id, row | {"awake": True})
+            self.bodies.put(id, row | {"awake": True})
 
     def has_fallen(self, traveler: str) -> bool:
         return self.vitals.rows[traveler]["health"] == 0
@@ -162,7 +162,7 @@ class RoomState:
         """Why they do not hold. Without a traveler, what one must have is left out."""
         name_of = self.world.name_of
         for name in requirements.active:
-            if not self.ledger.is_active(name):
+            if not self.behavior_tables.is_active(name):
                 return f"{name_of(name)} is not active"
         for name in requirements.occupied:
             if not self.occupants(name):

@@ -4,7 +4,7 @@ import math
 from typing import NotRequired, TypedDict
 
 from tickreel.room.behavior.store import RowTable
-from tickreel.room.world.boxes import Box, Index
+from tickreel.room.world.boxes import Box, BoxIndex
 from tickreel.room.world.format import Cell, Crate, Platform
 from tickreel.room.world.layout import World
 from tickreel.room.world.plans import CRATE_HEIGHT, BodyPlan
@@ -56,7 +56,7 @@ class BodyTable:
 
     def reindex(self) -> None:
         """After a restore. A body that the world no longer has is left out."""
-        self.index = Index()
+        self.index = BoxIndex()
         self.awake: set[str] = set()
         self.plans: dict[str, BodyPlan] = {}
         self.spawned: dict[str, set[str]] = {}

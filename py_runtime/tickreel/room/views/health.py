@@ -16,7 +16,7 @@ class Health(Struct):
 
 
 def health_of(room: RoomState, object: str) -> Health | None:
-    if (binding := room.ledger.bindings.rows.get(object)) is None:
+    if (binding := room.behavior_tables.bindings.rows.get(object)) is None:
         return None
     fault = binding.get("fault")
     return Health(

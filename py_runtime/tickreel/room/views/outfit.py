@@ -101,8 +101,8 @@ def _targets(room: RoomState, traveler: str) -> list[Target]:
         if (verb := _verb(room, name)) and can_reach(room, pose, name):
             target = Target(name, world.name_of(name), verb, _holds(room, traveler, name))
             found.append((distance(pose, *nearest_cell(world.objects[name], x, y)), name, target))
-    for box in room.fleet.index.at(pose["place"], pose["x"], pose["y"], REACH, REACH):
-        plan = room.fleet.plans[box.id]
+    for box in room.bodies.index.at(pose["place"], pose["x"], pose["y"], REACH, REACH):
+        plan = room.bodies.plans[box.id]
         if isinstance(plan.spec, SlidingGate) and can_reach(room, pose, box.id):
             target = Target(box.id, plan.name, "Reverse")
             found.append((distance_to_body(room, pose, box.id) + 0.5, box.id, target))

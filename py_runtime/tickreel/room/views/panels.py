@@ -3,7 +3,7 @@
 from tickreel.drawing.chart_panel import Statechart
 from tickreel.panels import Graph, List, Table
 from tickreel.room.behavior.binding import MAX_FAULTS, Behavior, BehaviorState, is_parked
-from tickreel.room.physics.riding import Traffic
+from tickreel.room.physics.riding import Riding
 from tickreel.room.rules import vitals
 from tickreel.room.rules.characters import Characters
 from tickreel.room.state import RoomState
@@ -17,15 +17,15 @@ from tickreel.script.graph.titles import title_of
 Panel = Graph | List | Table | Statechart
 
 
-def panels_of(room: RoomState, troupe: Characters, name: str) -> list[Panel]:
-    if name in troupe.hosts:
-        return [_character_panel(room, troupe, name), troupe.hosts[name].panel()]
+def panels_of(room: RoomState, characters: Characters, name: str) -> list[Panel]:
+    if name in characters.hosts:
+        return [_character_panel(room, characters, name), characters.hosts[name].panel()]
     if name in room.travelers.rows:
         return _traveler_panels(room, name)
-    if name in room.fleet.rows:
+    if name in room.bodies.rows:
         return [_body_panel(room, name)]
     panels = _object_panels(room, name) if name in room.world.objects else []
-    if (binding := room.ledger.bindings.rows.get(name)) is None:
+    if (binding := room.behavior_tables.bindings.rows.get(name)) is None:
         return panels
     return [*_behavior_panels(room.behaviors.bound[name], binding), *panels]
 
@@ -62,11 +62,11 @@ def _resources(room: RoomState, traveler: str) -> Table:
     return Table("Resources", facts)
 
 
-def _character_panel(room: RoomState, troupe: Characters, name: str) -> Table:
+def _character_panel(room: RoomState, characters: Characters, name: str) -> Table:
     character, body = room.world.characters[name], room.characters.rows[name]
     facts = {"Place": room.world.place_name(body["place"])}
     if character.combat is not None:
-        foe = room.travelers.rows.get(troupe.hosts[name].context["foe"])
+        foe = room.travelers.rows.get(characters.hosts[name].context["foe"])
         facts["Health"] = f"{body['health']} of {character.combat.health}"
         facts["Foe"] = "nobody" if foe is None else foe["name"]
     if character.keepsake is not None:
@@ -75,15 +75,15 @@ def _character_panel(room: RoomState, troupe: Characters, name: str) -> Table:
 
 
 def _body_panel(room: RoomState, id: str) -> Table:
-    row, spec = room.fleet.rows[id], room.fleet.plans[id].spec
+    row, spec = room.bodies.rows[id], room.bodies.plans[id].spec
     doing = "waiting" if row["awake"] else "resting"
     facts = {
         "Id": id,
         "Kind": spec.__struct_config__.tag,
         "Place": room.world.place_name(row["place"]),
         "Height": row.get("z", 0),
-        "Doing": "moving" if room.fleet.is_under_way(id) else doing,
-        "Riders": ", ".join(map(room.name_of, Traffic(room).all_aboard(id))) or "none",
+        "Doing": "moving" if room.bodies.is_under_way(id) else doing,
+        "Riders": ", ".join(map(room.name_of, Riding(room).all_aboard(id))) or "none",
     }
     return Table("Body", facts)
 
@@ -123,7 +123,7 @@ def _behavior_panels(behavior: Behavior, binding: BehaviorState) -> list[Panel]:
     return [Table("Memories", binding["state"]), drawing, Table("Behavior", facts)]
 
 
-def _graph_panel(graph: graphs.Graph, fault: str | None) -> Graph:
+def _graph_panel(graph: graphs.GraphFile, fault: str | None) -> Graph:
     """The node that faulted last stands out."""
     plain = [title_of(node) for node in graph.nodes.values()]
     titles = {

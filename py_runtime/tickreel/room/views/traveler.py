@@ -16,7 +16,11 @@ def view_of(room: RoomState, traveler: str) -> dict[str, Any]:
         raise UsageError(f"The traveler {traveler!r} is not in the room.")
     own, place = room.travelers.rows[traveler], pose["place"]
     others = [(name, each) for name, each in room.poses.in_order() if each["place"] == place]
-    notable = {*room.objects.rows, *room.ledger.components.rows, *room.world.fixtures_in[place]}
+    notable = {
+        *room.objects.rows,
+        *room.behavior_tables.components.rows,
+        *room.world.fixtures_in[place],
+    }
     here = sorted(name for name in notable if room.world.place_of(name) == place)
     objects = {name: appearance_of(room, name) for name in here}
     return {
@@ -29,7 +33,7 @@ def view_of(room: RoomState, traveler: str) -> dict[str, Any]:
         },
         "bodies": {
             id: {"x": row["x"], "y": row["y"], "z": row.get("z", 0.0)}
-            for id, row in sorted(room.fleet.rows.items())
+            for id, row in sorted(room.bodies.rows.items())
             if row["place"] == place
         },
         "objects": {name: shown for name, shown in objects.items() if shown},
@@ -45,9 +49,9 @@ def view_of(room: RoomState, traveler: str) -> dict[str, Any]:
 def appearance_of(room: RoomState, name: str) -> dict[str, Any]:
     """What anybody can see of an object. It is empty for one that is closed, dark and there."""
     each, shown = room.world.objects[name], dict[str, Any]()
-    if room.ledger.is_active(name):
+    if room.behavior_tables.is_active(name):
         shown["active"] = True
-    if label := room.ledger.component(name, LABEL)["text"]:
+    if label := room.behavior_tables.component(name, LABEL)["text"]:
         shown["label"] = label
     if isinstance(each, Item) and room.of(name).get("taken"):
         shown["taken"] = True

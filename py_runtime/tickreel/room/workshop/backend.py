@@ -13,9 +13,9 @@ from tickreel.film.feed import Feed, FeedFrame
 from tickreel.room import Room
 from tickreel.room.samples.garden.operator import Garden
 from tickreel.room.workshop import messages as m
-from tickreel.room.workshop.choices import offer
+from tickreel.room.workshop.choices import form_choices
 from tickreel.room.workshop.editor import WorldEditor
-from tickreel.room.workshop.forms import Filling, Flawed, form_of
+from tickreel.room.workshop.forms import FilledForm, InvalidForm, form_of
 from tickreel.room.workshop.links import choices_for
 from tickreel.room.workshop.playtest import Playtest, Start
 from tickreel.room.workshop.revision import Data
@@ -23,7 +23,7 @@ from tickreel.room.workshop.text import as_text
 from tickreel.room.world.reading import parse_document
 from tickreel.samples import ROOM_SAMPLES
 from tickreel.script.graph.checks import idle_nodes
-from tickreel.script.graph.format import Graph, Node
+from tickreel.script.graph.format import GraphFile, Node
 from tickreel.script.graph.titles import title_of
 from tickreel.sim.authored import Invalid
 from tickreel.sim.program import Program
@@ -51,7 +51,7 @@ class WorkshopBackend:
         return [each if isinstance(each, tuple) else (each, b"") for each in answers]
 
     @property
-    def _bench(self) -> WorldEditor:
+    def _editor(self) -> WorldEditor:
         if self._opened is None:
             raise UsageError("Open a world first.")
         return self._opened
@@ -66,19 +66,19 @@ class WorkshopBackend:
         match order:
             case m.OpenWorld():
                 self._opened = _open(order.sample, data)
-                yield from (offer(), self._bench.summary())
+                yield from (form_choices(), self._editor.summary())
             case m.AskPlace():
-                yield self._frame(self._bench.saved.room, order.place)
+                yield self._frame(self._editor.saved.room, order.place)
             case m.AskAsset():
                 if (asset := self._feed.asset(order.name)) is None:
                     raise UsageError("No frame has this picture any longer.")
                 yield m.FileReply(order.name), asset
             case m.AskWorldFile():
-                name = _file_name(self._bench.saved.world.file.name, ".json")
-                yield m.FileReply(name), as_text(self._bench.saved.data).encode()
+                name = _file_name(self._editor.saved.world.file.name, ".json")
+                yield m.FileReply(name), as_text(self._editor.saved.data).encode()
             case m.AskObject():
-                self._bench.require(order.id)
-                saved = self._bench.saved
+                self._editor.require(order.id)
+                saved = self._editor.saved
                 links = choices_for(saved.world, saved.data["objects"], order.id)
                 yield m.ObjectView(order.id, form_of(saved, order.id), links)
             case m.CheckForm() | m.PreviewForm() | m.SaveForm():
@@ -89,41 +89,41 @@ class WorkshopBackend:
                 yield self._play(order, data)
 
     def _fill(self, order: m.FormRequest) -> list[Answer]:
-        bench, id = self._bench, order.id
-        bench.require(id)
+        editor, id = self._editor, order.id
+        editor.require(id)
         graph = (order.form.behavior and order.form.behavior.graph) or {}
         checked = m.FormCheck(titles=_titles_of(graph), idle=_idle_in(graph))
         more: list[Answer] = []
         try:
-            filling = Filling(bench.data, bench.saved.world, id, order.form)
-            with filling.blaming():
+            filled = FilledForm(editor.data, editor.saved.world, id, order.form)
+            with filled.blaming():
                 if isinstance(order, m.PreviewForm):
-                    draft = bench.revision_with(filling.data)
+                    draft = editor.revision_with(filled.data)
                     more = [self._frame(draft.room_with_active(id), draft.world.place_of(id))]
                 elif isinstance(order, m.SaveForm):
-                    bench.save(f"edit {bench.saved.world.name_of(id)}", filling.data)
-                    more = [bench.summary()]
-        except Flawed as error:
+                    editor.save(f"edit {editor.saved.world.name_of(id)}", filled.data)
+                    more = [editor.summary()]
+        except InvalidForm as error:
             checked.flaw = error.flaw
             return [checked]
-        if (behavior := filling.behavior) is not None:
+        if (behavior := filled.behavior) is not None:
             checked.revision = behavior.revision
         return [checked, *more]
 
     def _edit(self, order: m.EditRequest) -> m.SavedWorld:
-        bench = self._bench
+        editor = self._editor
         match order:
             case m.AddObject():
-                return bench.summary(bench.add(order.object_kind, order.place, order.at))
+                return editor.summary(editor.add(order.object_kind, order.place, order.at))
             case m.MoveObject():
-                bench.move(order.id, order.place, order.at)
+                editor.move(order.id, order.place, order.at)
             case m.RemoveObject():
-                bench.remove(order.id)
+                editor.remove(order.id)
             case m.Undo():
-                bench.undo()
+                editor.undo()
             case m.Redo():
-                bench.redo()
-        return bench.summary()
+                editor.redo()
+        return editor.summary()
 
     def _play(self, order: m.PlayRequest, data: bytes) -> Answer:
         match order:
@@ -144,7 +144,7 @@ class WorkshopBackend:
                 return m.FileReply(name), playtest.finish()
 
     def _start_from(self, progress: bytes) -> Start:
-        saved = self._bench.saved
+        saved = self._editor.saved
         if saved.unplayable:
             raise UsageError(saved.unplayable)
         if not progress:
@@ -199,7 +199,7 @@ def _titles_of(graph: Data) -> dict[str, str]:
 def _idle_in(graph: Data) -> list[str]:
     """A node is idle even while another is wrong."""
     try:
-        return idle_nodes(msgspec.convert(graph, Graph))
+        return idle_nodes(msgspec.convert(graph, GraphFile))
     except msgspec.ValidationError:
         return []
 

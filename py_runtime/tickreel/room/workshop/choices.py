@@ -74,7 +74,7 @@ RECIPES = [
 ]
 
 
-def offer() -> FormChoices:
+def form_choices() -> FormChoices:
     node_kinds = [
         NodeKind(
             kind=kind,

@@ -29,7 +29,7 @@ _OBJECT: Any = WorldObject
 _PROFILE: Any = ScriptProfile
 
 
-class Flawed(TickreelError):
+class InvalidForm(TickreelError):
     def __init__(self, flaw: FormError) -> None:
         super().__init__(flaw.text)
         self.flaw = flaw
@@ -67,7 +67,7 @@ def _behavior_form(data: Data, id: str) -> BehaviorForm:
     return BehaviorForm(kind, as_text(script) if script else _STARTS[kind].script, options)
 
 
-class Filling:
+class FilledForm:
     """Making one checks the form by itself, and raises Flawed. `data` is the world with it."""
 
     def __init__(self, saved: Data, world: World, id: str, form: ObjectForm) -> None:
@@ -86,7 +86,7 @@ class Filling:
         try:
             yield
         except Invalid as error:
-            raise Flawed(self._flaw_of(error)) from None
+            raise InvalidForm(self._flaw_of(error)) from None
 
     def _object(self, saved: Data) -> Data:
         form, usual = self._form, Finishes()
@@ -145,7 +145,7 @@ class Filling:
             wanted["unlocks"] = []
         if hears and not (wanted["sensors"] or listens):
             text = "Nothing would reach this behavior; choose a plate or an area, or add one first."
-            raise Flawed(FormError("sensors", "", text))
+            raise InvalidForm(FormError("sensors", "", text))
         for link, others in wanted.items():
             links.set_link(self.data["objects"], self._id, link, others)
 
@@ -160,7 +160,7 @@ class Filling:
             for key in entries.keys() & taken:
                 raise Invalid(key, f"{quote(key)} is not set here; remove it")
         except Invalid as error:
-            raise Flawed(_in_text(field, error, text)) from None
+            raise InvalidForm(_in_text(field, error, text)) from None
         return entries
 
     def _flaw_of(self, error: Invalid) -> FormError:

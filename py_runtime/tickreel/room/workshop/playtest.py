@@ -22,7 +22,7 @@ from tickreel.room.workshop.messages import PlayStart, Remark, StepResult
 
 MOST_TICKS_A_STEP = 30
 NO_EXECUTOR = "The page has no executor for this job; play on a host that has one."
-_REMARKABLE = ("fault", "parked", "dropped")
+_REPORTED_MARKS = ("fault", "parked", "dropped")
 
 
 class Start(NamedTuple):
@@ -95,7 +95,7 @@ class Playtest:
         for _ in range(min(ticks, MOST_TICKS_A_STEP) - 1):
             self._tick([])
         remarks, self._remarks = self._remarks, []
-        return StepResult(self._run.tick, [*acks, *self._sights()], remarks)
+        return StepResult(self._run.tick, [*acks, *self._updates()], remarks)
 
     def reel_so_far(self) -> bytes:
         self._run.flush()
@@ -125,25 +125,25 @@ class Playtest:
         receipts: list[Receipt] = self._run.step(inputs)
         tick = self._run.tick
         for kind, text, actor in self._run.marks:
-            if kind in _REMARKABLE:
+            if kind in _REPORTED_MARKS:
                 self._remarks.append(Remark(tick, actor, text))
         while self._unserved:
             text = f"The job {self._unserved.pop(0)!r} fails. {NO_EXECUTOR}"
             self._remarks.append(Remark(tick, None, text))
         return receipts
 
-    def _sights(self) -> list[FeedFrame | Outfit]:
+    def _updates(self) -> list[FeedFrame | Outfit]:
         frames = self._feed.shoot(self._room, self._run.tick)
         outfit = self._room.outfit(self._traveler)
-        sights: list[FeedFrame | Outfit] = []
+        updates: list[FeedFrame | Outfit] = []
         if outfit.place != self._place:
-            sights.append(self._feed.whole(outfit.place))
+            updates.append(self._feed.whole(outfit.place))
         elif outfit.place in frames:
-            sights.append(frames[outfit.place])
+            updates.append(frames[outfit.place])
         if outfit != self._outfit:
-            sights.append(outfit)
+            updates.append(outfit)
         self._place, self._outfit = outfit.place, outfit
-        return sights
+        return updates
 
     def _lacking(self, job: str) -> Executor:
         def fail(request: object) -> None:

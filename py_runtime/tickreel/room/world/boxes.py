@@ -36,7 +36,7 @@ class Box(NamedTuple):
 _Key = tuple[str, int, int]
 
 
-class Index:
+class BoxIndex:
     def __init__(self) -> None:
         self.boxes: dict[str, Box] = {}
         self._keys: dict[str, list[_Key]] = {}

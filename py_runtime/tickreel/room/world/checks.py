@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection
 
 from tickreel.room.art import CHARACTER_LOOKS, FINISHES, LOOKS
-from tickreel.room.world.courses import hindrance
+from tickreel.room.world.courses import obstruction
 from tickreel.room.world.format import (
     LOW_GROUND,
     MAX_OBJECT_SIDE,
@@ -153,7 +153,7 @@ def _check_look(look: str, each: WorldObject) -> None:
 def _check_body(world: World, name: str) -> None:
     plan, place = world.plans[name], world.place_of(name)
     body = plan.spec
-    if why := hindrance(world, place, plan, body.at):
+    if why := obstruction(world, place, plan, body.at):
         raise Invalid("at" if isinstance(body, Crate) or not body.path else "path", why)
     if isinstance(body, Platform | SlidingGate):
         _check_requirements(world, body.runs_when, "runs_when")

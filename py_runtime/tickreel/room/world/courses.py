@@ -9,7 +9,7 @@ from tickreel.room.world.layout import World
 from tickreel.room.world.plans import BodyPlan
 
 
-def hindrance(world: World, place: str, plan: BodyPlan, at: Cell) -> str | None:
+def obstruction(world: World, place: str, plan: BodyPlan, at: Cell) -> str | None:
     """What is always in its way at the start or at a stop. Doors open, so they do not count."""
     for number, (x, y, highest) in enumerate(_stands(plan, at)):
         cells = [(a, b) for a in covered(x, plan.half[0]) for b in covered(y, plan.half[1])]

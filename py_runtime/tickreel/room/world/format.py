@@ -70,7 +70,7 @@ class Place(Authored, frozen=True, kw_only=True):
     backdrop: Backdrop | None = None
 
 
-class _Object(Authored, frozen=True, kw_only=True, tag_field="kind"):
+class _PlacedObject(Authored, frozen=True, kw_only=True, tag_field="kind"):
     """`at` is its top left tile. Without a place, it stands in the entry."""
 
     name: Name | None = None
@@ -82,23 +82,23 @@ class _Object(Authored, frozen=True, kw_only=True, tag_field="kind"):
     finishes: Finishes = Finishes()
 
 
-class Prop(_Object, frozen=True, kw_only=True, tag="prop"):
+class Prop(_PlacedObject, frozen=True, kw_only=True, tag="prop"):
     solid: bool = True
     behavior: Profile | None = None
 
 
-class Door(_Object, frozen=True, kw_only=True, tag="door"):
+class Door(_PlacedObject, frozen=True, kw_only=True, tag="door"):
     open: bool = False
     requires: Requirements = NOTHING
 
 
-class Gate(_Object, frozen=True, kw_only=True, tag="gate"):
+class Gate(_PlacedObject, frozen=True, kw_only=True, tag="gate"):
     """With null for `opens_when`, it stays shut."""
 
     opens_when: Requirements | None
 
 
-class Item(_Object, frozen=True, kw_only=True, tag="item"):
+class Item(_PlacedObject, frozen=True, kw_only=True, tag="item"):
     requires: Requirements = NOTHING
 
 
@@ -107,7 +107,7 @@ class StoredItem(Authored, frozen=True, kw_only=True):
     look: str | None = None
 
 
-class Chest(_Object, frozen=True, kw_only=True, tag="chest"):
+class Chest(_PlacedObject, frozen=True, kw_only=True, tag="chest"):
     """A claimable chest belongs to whoever puts something in, until it is empty again."""
 
     capacity: Annotated[int, Meta(ge=1, le=64)] = 8
@@ -116,11 +116,11 @@ class Chest(_Object, frozen=True, kw_only=True, tag="chest"):
     holds: dict[str, StoredItem] = {}
 
 
-class Plate(_Object, frozen=True, kw_only=True, tag="plate"):
+class Plate(_PlacedObject, frozen=True, kw_only=True, tag="plate"):
     notifies: Ids = []
 
 
-class Area(_Object, frozen=True, kw_only=True, tag="area"):
+class Area(_PlacedObject, frozen=True, kw_only=True, tag="area"):
     notifies: Ids = []
 
 
@@ -132,17 +132,17 @@ class Destination(Authored, frozen=True, kw_only=True):
     cargo_at: Cell | None = None
 
 
-class Portal(_Object, frozen=True, kw_only=True, tag="portal"):
+class Portal(_PlacedObject, frozen=True, kw_only=True, tag="portal"):
     to: Destination
     requires: Requirements = NOTHING
 
 
-class Speaker(_Object, frozen=True, kw_only=True, tag="speaker"):
+class Speaker(_PlacedObject, frozen=True, kw_only=True, tag="speaker"):
     lines: Annotated[list[Line], Meta(min_length=1, max_length=64)]
     requires: Requirements = NOTHING
 
 
-class _OnPath(_Object, frozen=True, kw_only=True):
+class _OnPath(_PlacedObject, frozen=True, kw_only=True):
     """Each stop of its `path` is [across, down] from `at`, and may have a height as a third.
 
     It goes there and back, or round if it is a `loop`, and pauses at the ends.
@@ -166,7 +166,7 @@ class SlidingGate(_OnPath, frozen=True, kw_only=True, tag="sliding-gate"):
     pass
 
 
-class Crate(_Object, frozen=True, kw_only=True, tag="crate"):
+class Crate(_PlacedObject, frozen=True, kw_only=True, tag="crate"):
     mass: Annotated[float, Meta(ge=0.1, le=1000)] = 1
     friction: Annotated[float, Meta(ge=0.01, le=10)] = 0.6
     velocity: tuple[Speed, Speed] = (0, 0)

@@ -11,7 +11,7 @@ from tickreel.script.graph.format import (
     Change,
     Condition,
     Event,
-    Graph,
+    GraphFile,
     MemoryRead,
     Node,
     SetFinish,
@@ -30,16 +30,16 @@ _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,39}")
 _WORDS: dict[Type, str] = {"number": "a number", "boolean": "a boolean", "text": "text"}
 
 
-def read_graph(data: Any) -> Graph:
+def read_graph(data: Any) -> GraphFile:
     """Raises Invalid. Where a node is at fault, the path starts with `nodes.ID`."""
-    graph = convert(data, Graph)
+    graph = convert(data, GraphFile)
     _check_memories(graph)
     _check_events(graph)
     _check_connections(graph)
     reached = {event: graph.order_from(start) for event, start in graph.events.items()}
     for id, node in graph.nodes.items():
         with within(path_of(id)):
-            _Typing(graph, [event for event in reached if id in reached[event]]).check(node)
+            _NodeChecker(graph, [event for event in reached if id in reached[event]]).check(node)
     return graph
 
 
@@ -47,7 +47,7 @@ def path_of(node: str) -> str:
     return extend_path("nodes", node)
 
 
-def idle_nodes(graph: Graph) -> list[str]:
+def idle_nodes(graph: GraphFile) -> list[str]:
     """Those to which no event leads. They are allowed, and never run. The graph may be unsound."""
     reached: set[str] = set()
     waiting = [id for id, node in graph.nodes.items() if isinstance(node, Event)]
@@ -64,7 +64,7 @@ def _check_name(name: str, path: str) -> None:
         raise Invalid(path, f"{quote(name)} cannot be a name; {remedy}")
 
 
-def _check_memories(graph: Graph) -> None:
+def _check_memories(graph: GraphFile) -> None:
     for name, memory in graph.memories.items():
         path = extend_path("memories", name)
         _check_name(name, path)
@@ -74,7 +74,7 @@ def _check_memories(graph: Graph) -> None:
             raise Invalid(f"{path}.default", f"must be {_WORDS[memory.type]}")
 
 
-def _check_events(graph: Graph) -> None:
+def _check_events(graph: GraphFile) -> None:
     if not graph.events:
         raise Invalid("nodes", "nothing starts this graph; add a touch, spawn or area event")
     seen = set()
@@ -86,7 +86,7 @@ def _check_events(graph: Graph) -> None:
         seen.add(kind_of(node))
 
 
-def _check_connections(graph: Graph) -> None:
+def _check_connections(graph: GraphFile) -> None:
     for id, node in graph.nodes.items():
         for output, target in outputs_of(node).items():
             path = f"{path_of(id)}.{output}"
@@ -104,10 +104,10 @@ def _check_connections(graph: Graph) -> None:
         raise Invalid(path_of(circle[-2]), problem) from None
 
 
-class _Typing:
+class _NodeChecker:
     """Checks one node, which these events can reach."""
 
-    def __init__(self, graph: Graph, events: list[str]) -> None:
+    def __init__(self, graph: GraphFile, events: list[str]) -> None:
         self._memories = graph.all_memories
         self._events = events
 

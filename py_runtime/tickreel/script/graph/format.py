@@ -58,42 +58,42 @@ class MemoryRead(_GraphPart, frozen=True, kw_only=True):
 Value = Constant | MemoryRead
 
 
-class _Node(_GraphPart, frozen=True, kw_only=True, tag_field="kind"):
+class _BaseNode(_GraphPart, frozen=True, kw_only=True, tag_field="kind"):
     pass
 
 
-class _Step(_Node, frozen=True, kw_only=True):
+class _ActionNode(_BaseNode, frozen=True, kw_only=True):
     next: str | None = None
 
 
-class OnSpawn(_Step, frozen=True, kw_only=True, tag="spawn"):
+class OnSpawn(_ActionNode, frozen=True, kw_only=True, tag="spawn"):
     pass
 
 
-class OnTouch(_Step, frozen=True, kw_only=True, tag="touch"):
+class OnTouch(_ActionNode, frozen=True, kw_only=True, tag="touch"):
     pass
 
 
-class OnArea(_Step, frozen=True, kw_only=True, tag="area"):
+class OnArea(_ActionNode, frozen=True, kw_only=True, tag="area"):
     pass
 
 
-class SetMemory(_Step, frozen=True, kw_only=True, tag="set"):
+class SetMemory(_ActionNode, frozen=True, kw_only=True, tag="set"):
     memory: str
     value: Value
 
 
-class AddToMemory(_Step, frozen=True, kw_only=True, tag="add"):
+class AddToMemory(_ActionNode, frozen=True, kw_only=True, tag="add"):
     memory: str
     value: Value
 
 
-class ToggleMemory(_Step, frozen=True, kw_only=True, tag="toggle"):
+class ToggleMemory(_ActionNode, frozen=True, kw_only=True, tag="toggle"):
     memory: str
 
 
 class Condition(
-    _Node, frozen=True, kw_only=True, tag="if", rename={"otherwise": "else", "comparison": "is"}
+    _BaseNode, frozen=True, kw_only=True, tag="if", rename={"otherwise": "else", "comparison": "is"}
 ):
     left: Value
     comparison: Comparison
@@ -102,19 +102,19 @@ class Condition(
     otherwise: str | None = None
 
 
-class Activate(_Step, frozen=True, kw_only=True, tag="activate"):
+class Activate(_ActionNode, frozen=True, kw_only=True, tag="activate"):
     pass
 
 
-class Deactivate(_Step, frozen=True, kw_only=True, tag="deactivate"):
+class Deactivate(_ActionNode, frozen=True, kw_only=True, tag="deactivate"):
     pass
 
 
-class ToggleFinish(_Step, frozen=True, kw_only=True, tag="toggle-finish"):
+class ToggleFinish(_ActionNode, frozen=True, kw_only=True, tag="toggle-finish"):
     pass
 
 
-class SetFinish(_Step, frozen=True, kw_only=True, tag="set-finish"):
+class SetFinish(_ActionNode, frozen=True, kw_only=True, tag="set-finish"):
     value: Value
 
 
@@ -124,7 +124,7 @@ Action = Activate | Deactivate | ToggleFinish | SetFinish
 Node = Event | Change | Action | Condition
 
 
-class Graph(_GraphPart, frozen=True, kw_only=True):
+class GraphFile(_GraphPart, frozen=True, kw_only=True):
     """`layout` has the top left corner of each node, and no effect."""
 
     format: Literal[1]

@@ -18,7 +18,7 @@ from tickreel.script.graph.format import (
     Change,
     Condition,
     Deactivate,
-    Graph,
+    GraphFile,
     MemoryRead,
     Node,
     SetFinish,
@@ -46,16 +46,16 @@ class Translation(NamedTuple):
         return path_of(self.origins[max(starts, key=len)]) if starts else "nodes"
 
 
-def translate(graph: Graph) -> Translation:
+def translate(graph: GraphFile) -> Translation:
     hooks, origins, events = {}, dict[str, str](), graph.events
     for event, hook in HOOKS.items():
         if event in events:
-            hooks[hook] = _Hook(graph, events[event], f"hooks.{hook}", origins).body()
+            hooks[hook] = _HookTranslator(graph, events[event], f"hooks.{hook}", origins).body()
     return Translation({"format": FORMAT, "hooks": hooks}, origins)
 
 
-class _Hook:
-    def __init__(self, graph: Graph, event: str, path: str, origins: dict[str, str]) -> None:
+class _HookTranslator:
+    def __init__(self, graph: GraphFile, event: str, path: str, origins: dict[str, str]) -> None:
         self._graph = graph
         self._order = graph.order_from(event)
         self._path = path

@@ -13,7 +13,7 @@ import msgspec
 
 from tickreel.errors import Unsupported, UsageError
 from tickreel.sim.authored.json_size import JsonSize, gc_paused
-from tickreel.sim.authored.mismatch import Misfit
+from tickreel.sim.authored.mismatch import Mismatch
 from tickreel.sim.authored.wording import extend_path, is_text, quote
 
 T = TypeVar("T")
@@ -21,7 +21,7 @@ T = TypeVar("T")
 MAX_NESTING = 100
 MAX_NUMBER = 2**53  # up to here, every reader of JSON gets the same whole numbers
 
-_UNSPEAKABLE = "it holds half of a surrogate pair, or a number of thousands of digits"
+_UNPRINTABLE = "it holds half of a surrogate pair, or a number of thousands of digits"
 _SPACE = " \t\r\n"
 _KNOWN_NUMBERS = 2048  # the numbers that come by the million are short, and so are few
 _NEEDING_NOTHING = {int, bool, type(None)}
@@ -101,7 +101,7 @@ class ParsedJson:
         """It can be taken only once."""
         parsed, self.raw = self.raw, None
         with gc_paused():
-            return _settled(parsed)
+            return _checked(parsed)
 
 
 def read_json(data: bytes | str, *, max_bytes: int) -> Any:
@@ -135,17 +135,17 @@ def convert(value: object, type: type[T]) -> T:
     except msgspec.ValidationError as error:
         raise _explained(error, value, type) from None
     except ValueError:  # msgspec could not even word its complaint
-        raise Invalid("", _UNSPEAKABLE) from None
+        raise Invalid("", _UNPRINTABLE) from None
 
 
 def _explained(error: msgspec.ValidationError, value: object, wanted: object) -> Invalid:
     try:
-        mismatch = Misfit(value, wanted, str(error))
+        mismatch = Mismatch(value, wanted, str(error))
         if isinstance(error.__cause__, Invalid):  # from a __post_init__
             return nested(error.__cause__, extend_path("", *mismatch.steps))
         return Invalid(*mismatch.explain())
     except ValueError:
-        return Invalid("", _UNSPEAKABLE)
+        return Invalid("", _UNPRINTABLE)
 
 
 def _text_of(data: bytes | str, max_bytes: int) -> str:
@@ -173,16 +173,16 @@ def _number(digits: str) -> int | float:
     return int(number) if number.is_integer() else number
 
 
-def _settled(value: Any) -> Any:
+def _checked(value: Any) -> Any:
     """Arrays are changed in place."""
     kind = type(value)
     if kind is tuple:
-        return _settled_object(value) if value else {}
+        return _checked_object(value) if value else {}
     if kind is list:
         for index, item in enumerate(value):
             if type(item) not in _NEEDING_NOTHING:
                 try:
-                    value[index] = _settled(item)
+                    value[index] = _checked(item)
                 except Invalid as error:
                     raise nested(error, extend_path("", index)) from None
     elif kind is str and not (value.isascii() or is_text(value)):
@@ -194,13 +194,13 @@ def _settled(value: Any) -> Any:
     return value
 
 
-def _settled_object(pairs: tuple[tuple[str, Any], ...]) -> dict[str, Any]:
+def _checked_object(pairs: tuple[tuple[str, Any], ...]) -> dict[str, Any]:
     entries = {}
     for key, item in sorted(pairs, key=itemgetter(0)):
         try:
-            if _settled(key) in entries:
+            if _checked(key) in entries:
                 raise Invalid("", f"the key {quote(key)} is a duplicate; keep only one")
-            entries[key] = _settled(item)
+            entries[key] = _checked(item)
         except Invalid as error:
             raise nested(error, extend_path("", key)) from None
     return entries

@@ -29,7 +29,7 @@ _BOUND_WORDS = {
 _WITH_FIELDS = (inspect.StructType, inspect.DataclassType, inspect.TypedDictType)
 
 
-class Misfit:
+class Mismatch:
     """The part of a document that does not fit its type. `steps` lead to it."""
 
     def __init__(self, document: object, wanted: Any, message: str) -> None:
@@ -63,9 +63,9 @@ class Misfit:
             if step[1]:
                 self._enter(int(step[1]))
             else:
-                self._enter(step[2] or self._guilty_key())
+                self._enter(step[2] or self._failing_key())
         if self._in_key:
-            key = self._guilty_key()
+            key = self._failing_key()
             self.steps.append(key)
             self._value = key
             dicts = [option for option in self._options if isinstance(option, inspect.DictType)]
@@ -80,7 +80,7 @@ class Misfit:
         inner = [_inner_type(option, step) for option in self._options]
         self._options = [kind for each in inner if each for kind in _options(each, self._value)]
 
-    def _guilty_key(self) -> Any:
+    def _failing_key(self) -> Any:
         """msgspec names no key of a dict, so this halves the entries until one is left to blame."""
         if not isinstance(self._value, dict) or not self._value:
             return "..."

@@ -10,7 +10,7 @@ from tickreel.room.physics.footing import (
     settled,
 )
 from tickreel.room.rules import vitals
-from tickreel.room.rules.characters.operators import Embodiment, body_at_home
+from tickreel.room.rules.characters.operators import CharacterOperators, body_at_home
 from tickreel.room.rules.characters.walking import facing
 from tickreel.room.rules.movement import REACH, fits
 from tickreel.room.rules.sight import sees
@@ -25,10 +25,12 @@ _CALM = ("rest", "patrol", "converse")
 class Characters:
     def __init__(self, room: RoomState) -> None:
         self._room = room
-        self._deeds: list[Packet] = []
+        self._events: list[Packet] = []
         routers = Routers()
-        routers["main"].subscribe(self._deeds.append)
-        self.hosts = {name: Embodiment(room, name).host(routers) for name in room.world.characters}
+        routers["main"].subscribe(self._events.append)
+        self.hosts = {
+            name: CharacterOperators(room, name).host(routers) for name in room.world.characters
+        }
         for name, host in self.hosts.items():
             host.start()
             room.characters.put(name, alighted(room, name, body_at_home(room.world, name)))
@@ -48,7 +50,7 @@ class Characters:
             fresh, body = body_at_home(room.world, name), room.characters.rows.get(name)
             if body is not None:
                 fights = room.world.characters[name].combat is not None
-                ride = room.fleet.rows.get(body.get("ride", ""))  # cargo may have taken it away
+                ride = room.bodies.rows.get(body.get("ride", ""))  # cargo may have taken it away
                 belongs = body["place"] in (fresh["place"], ride and ride["place"])
                 stays = belongs and fits(room, body)
                 health = min(body["health"], fresh["health"]) if fights else fresh["health"]
@@ -127,8 +129,8 @@ class Characters:
                     continue
                 host.resume()
             host.step(tick.dt)
-            while self._deeds:
-                self._take_effect(tick, name, self._deeds.pop(0))
+            while self._events:
+                self._apply_event(tick, name, self._events.pop(0))
             if not is_watched and self._is_idle(name):
                 host.suspend()
             room.charts.put(name, host.snapshot())
@@ -143,7 +145,7 @@ class Characters:
         self.hosts[name].send(event, value)
         self._room.charts.put(name, self.hosts[name].snapshot())
 
-    def _take_effect(self, tick: Tick, name: str, deed: Packet) -> None:
+    def _apply_event(self, tick: Tick, name: str, deed: Packet) -> None:
         room, character = self._room, self._room.world.characters[name]
         title = as_title(room.world.name_of(name))
         if deed.event == "respawn":

@@ -5,7 +5,7 @@ from operator import attrgetter
 from typing import Any
 
 from tickreel.chart import ActorBinding, Adapter, Host, Operator, Projection, Routers, Work
-from tickreel.room.rules.characters.states import mind_of
+from tickreel.room.rules.characters.states import chart_of
 from tickreel.room.rules.characters.walking import facing, walked
 from tickreel.room.rules.movement import LONGEST_TICK, REACH, cell_of
 from tickreel.room.rules.sight import distance, sees
@@ -34,7 +34,7 @@ def body_at_home(world: World, name: str) -> CharacterState:
     )
 
 
-class Embodiment:
+class CharacterOperators:
     """Its operators change only its own row. What it does to travelers goes through the outbox."""
 
     def __init__(self, room: RoomState, name: str) -> None:
@@ -45,7 +45,7 @@ class Embodiment:
     def host(self, routers: Routers) -> Host:
         character = self._character
         pause = character.pause if character.patrol else None
-        chart, bindings = mind_of(pause, bool(character.lines), character.combat)
+        chart, bindings = chart_of(pause, bool(character.lines), character.combat)
         operators = [
             Operator("legs", self._walk, sections=["stride"], writes=["arrived", "waypoint"])
         ]
@@ -77,13 +77,15 @@ class Embodiment:
     def put_back(self, projection: Projection) -> None:
         context, body = projection.context, self._body
         health = context.get("health", body["health"])
-        self._become({**body, "x": context["x"], "y": context["y"], "route": [], "health": health})
+        self._update_body(
+            {**body, "x": context["x"], "y": context["y"], "route": [], "health": health}
+        )
 
     @property
     def _body(self) -> CharacterState:
         return self._room.characters.rows[self._name]
 
-    def _become(self, body: CharacterState) -> None:
+    def _update_body(self, body: CharacterState) -> None:
         if body != self._body:
             self._room.characters.put(self._name, body)
 
@@ -106,11 +108,11 @@ class Embodiment:
         if has_arrived and toward == "waypoint":
             work.write("waypoint", (work.context["waypoint"] + 1) % len(self._character.patrol))
         work.write("arrived", has_arrived)
-        self._become(body)
+        self._update_body(body)
 
     def _is_carried(self) -> bool:
         """It stands still then, and does all else as usual."""
-        return self._room.fleet.is_under_way(self._body.get("ride", ""))
+        return self._room.bodies.is_under_way(self._body.get("ride", ""))
 
     def _is_abroad(self) -> bool:
         """Cargo can take it to a place where it has no home and no patrol."""
@@ -139,7 +141,7 @@ class Embodiment:
         elif deed == "revive":
             body = body_at_home(self._room.world, self._name)
             work.emit("respawn", to=self._name)
-        self._become(body)
+        self._update_body(body)
 
     def _sense(self, context: Mapping[str, Any]) -> dict[str, object]:
         body = self._body

@@ -88,7 +88,7 @@ _GREET = Transition("greet", to="converse", priority=1, when=["greeted"])
 
 
 @lru_cache(MAX_CHARACTERS)
-def mind_of(pause: float | None, talks: bool, combat: Combat | None) -> tuple[Chart, Bindings]:
+def chart_of(pause: float | None, talks: bool, combat: Combat | None) -> tuple[Chart, Bindings]:
     """Only the states that such a character needs. `pause` is None if it does not patrol."""
     layers = [_movement(pause, talks, fights=combat is not None)]
     sections = {"stride": Section({"toward": None, "pace": 1})}

@@ -5,9 +5,9 @@ from typing import Any
 
 from tickreel.live.run import Run
 from tickreel.room import Room
-from tickreel.room.bots import Play, Puppet
+from tickreel.room.bots import Bot, Play
 from tickreel.room.samples.garden.operator import Garden
-from tickreel.room.setup import Staged, Story, record_room, stage
+from tickreel.room.setup import RoomSetup, Story, record_room, set_up
 
 WORLD = Path(__file__).with_name("world.json")
 TICKS = 1350
@@ -18,19 +18,19 @@ def ask_oracle(request: dict[str, Any]) -> str:
     return _ANSWERS.get(request["wisher"]) or f"Ask again in {request['wish']} days"
 
 
-def staged() -> Staged:
-    return stage(WORLD, Garden, {"oracle": ask_oracle})
+def setup() -> RoomSetup:
+    return set_up(WORLD, Garden, {"oracle": ask_oracle})
 
 
 def record(path: Path, *, ticks: int | None = None, bots: int | None = None, seed: int = 0) -> None:
-    record_room(path, staged(), ticks=ticks or TICKS, bots=bots or 0, seed=seed, story=STORY)
+    record_room(path, setup(), ticks=ticks or TICKS, bots=bots or 0, seed=seed, story=STORY)
 
 
 def _is_lit(view: dict[str, Any]) -> bool:
     return "lantern" in view["objects"]
 
 
-def _ada(run: Run[Room], ada: Puppet) -> Play:
+def _ada(run: Run[Room], ada: Bot) -> Play:
     yield from ada.join()
     yield from ada.use("torch")
     yield from ada.act("equip", item="torch")
@@ -61,7 +61,7 @@ def _ada(run: Run[Room], ada: Puppet) -> Play:
     yield from ada.walk_to((12, 6))
 
 
-def _ben(run: Run[Room], ben: Puppet) -> Play:
+def _ben(run: Run[Room], ben: Bot) -> Play:
     yield from ben.wait(25)
     yield from ben.join()
     yield from ben.use("arch")  # too early
@@ -88,7 +88,7 @@ def _ben(run: Run[Room], ben: Puppet) -> Play:
     yield from ben.walk_to((14, 8))
 
 
-def _kit(run: Run[Room], kit: Puppet) -> Play:
+def _kit(run: Run[Room], kit: Bot) -> Play:
     yield from kit.wait(60)
     yield from kit.join()
     yield from kit.walk_to((11, 8))

@@ -5,8 +5,8 @@ from typing import Any
 
 from tickreel.live.run import Run
 from tickreel.room import Room
-from tickreel.room.bots import Play, Puppet
-from tickreel.room.setup import Staged, Story, record_room, stage
+from tickreel.room.bots import Bot, Play
+from tickreel.room.setup import RoomSetup, Story, record_room, set_up
 
 WORLD = Path(__file__).with_name("world.json")
 TICKS = 660
@@ -22,15 +22,15 @@ def look_up(request: dict[str, int]) -> dict[str, Any]:
     return {"name": name, "stars": stars, "story": story}
 
 
-def staged() -> Staged:
-    return stage(WORLD, Room, {"catalog": look_up})
+def setup() -> RoomSetup:
+    return set_up(WORLD, Room, {"catalog": look_up})
 
 
 def record(path: Path, *, ticks: int | None = None, bots: int | None = None, seed: int = 0) -> None:
-    record_room(path, staged(), ticks=ticks or TICKS, bots=bots or 0, seed=seed, story=STORY)
+    record_room(path, setup(), ticks=ticks or TICKS, bots=bots or 0, seed=seed, story=STORY)
 
 
-def _ada(run: Run[Room], ada: Puppet) -> Play:
+def _ada(run: Run[Room], ada: Bot) -> Play:
     yield from ada.join()
     yield from ada.use("sign")
     yield from ada.use("door")  # too early
@@ -48,7 +48,7 @@ def _ada(run: Run[Room], ada: Puppet) -> Play:
     yield from ada.act("equip", item="atlas")
 
 
-def _ben(run: Run[Room], ben: Puppet) -> Play:
+def _ben(run: Run[Room], ben: Bot) -> Play:
     yield from ben.wait(25)
     yield from ben.join()
     yield from ben.use("crystal")

@@ -6,8 +6,8 @@ from typing import Any
 
 from tickreel.live.run import Run
 from tickreel.room import Room
-from tickreel.room.bots import Play, Puppet
-from tickreel.room.setup import Staged, Story, record_room, stage
+from tickreel.room.bots import Bot, Play
+from tickreel.room.setup import RoomSetup, Story, record_room, set_up
 
 WORLD = Path(__file__).with_name("world.json")
 TICKS = 840
@@ -16,12 +16,12 @@ _STONE = "crystal:middle"
 Condition = Callable[[dict[str, Any]], bool]
 
 
-def staged() -> Staged:
-    return stage(WORLD, Room)
+def setup() -> RoomSetup:
+    return set_up(WORLD, Room)
 
 
 def record(path: Path, *, ticks: int | None = None, bots: int | None = None, seed: int = 0) -> None:
-    record_room(path, staged(), ticks=ticks or TICKS, bots=bots or 0, seed=seed, story=STORY)
+    record_room(path, setup(), ticks=ticks or TICKS, bots=bots or 0, seed=seed, story=STORY)
 
 
 def _is_aboard(traveler: str) -> Condition:
@@ -36,7 +36,7 @@ def _stands(body: str, axis: str, at: float) -> Condition:
     return lambda view: bool(view["bodies"].get(body, {}).get(axis) == at)
 
 
-def _ada(run: Run[Room], ada: Puppet) -> Play:
+def _ada(run: Run[Room], ada: Bot) -> Play:
     yield from ada.join()
     yield from ada.use("crystal")
     yield from ada.wait(25)
@@ -60,7 +60,7 @@ def _ada(run: Run[Room], ada: Puppet) -> Play:
     yield from ada.walk_to((5, 6))
 
 
-def _ben(run: Run[Room], ben: Puppet) -> Play:
+def _ben(run: Run[Room], ben: Bot) -> Play:
     yield from ben.wait(15)
     yield from ben.join()
     yield from ben.walk_to((5, 6))
@@ -80,7 +80,7 @@ def _ben(run: Run[Room], ben: Puppet) -> Play:
     yield from ben.head(-1, 0.4, 62)
 
 
-def _kit(run: Run[Room], kit: Puppet) -> Play:
+def _kit(run: Run[Room], kit: Bot) -> Play:
     yield from kit.wait(30)
     yield from kit.join()
     yield from kit.walk_to((6, 8))

@@ -5,22 +5,22 @@ from typing import Any
 
 from tickreel.live.run import Run
 from tickreel.room import Room
-from tickreel.room.bots import Play, Puppet
-from tickreel.room.setup import Staged, Story, record_room, stage
+from tickreel.room.bots import Bot, Play
+from tickreel.room.setup import RoomSetup, Story, record_room, set_up
 
 WORLD = Path(__file__).with_name("world.json")
 TICKS = 900
 
 
-def staged() -> Staged:
-    return stage(WORLD, Room)
+def setup() -> RoomSetup:
+    return set_up(WORLD, Room)
 
 
 def record(path: Path, *, ticks: int | None = None, bots: int | None = None, seed: int = 0) -> None:
-    record_room(path, staged(), ticks=ticks or TICKS, bots=bots or 0, seed=seed, story=STORY)
+    record_room(path, setup(), ticks=ticks or TICKS, bots=bots or 0, seed=seed, story=STORY)
 
 
-def _ada(run: Run[Room], ada: Puppet) -> Play:
+def _ada(run: Run[Room], ada: Bot) -> Play:
     yield from ada.join()
     for _ in range(2):
         yield from ada.approach("warden")
@@ -39,7 +39,7 @@ def _ada(run: Run[Room], ada: Puppet) -> Play:
     yield from ada.walk_to((5, 4))
 
 
-def _ben(run: Run[Room], ben: Puppet) -> Play:
+def _ben(run: Run[Room], ben: Bot) -> Play:
     yield from ben.wait(20)
     yield from ben.join()
     yield from ben.walk_to((14, 4))
@@ -59,13 +59,13 @@ def _ben(run: Run[Room], ben: Puppet) -> Play:
     yield from ben.walk_to((7, 4))
 
 
-def _fight(puppet: Puppet) -> Play:
+def _fight(bot: Bot) -> Play:
     while True:
-        view = puppet.room.view(puppet.traveler)
+        view = bot.room.view(bot.traveler)
         if not view["vitals"]["health"] or not _guardian(view)["health"]:
             return
-        yield from puppet.channel()
-        yield from puppet.wait(40)
+        yield from bot.channel()
+        yield from bot.wait(40)
 
 
 def _guardian(view: dict[str, Any]) -> Any:
