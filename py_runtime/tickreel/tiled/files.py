@@ -12,12 +12,17 @@ import msgspec
 
 from tickreel.errors import UsageError
 from tickreel.sim.authored.json_size import gc_paused
-from tickreel.tiled import limits
+from tickreel.tiled import limits, schema
 from tickreel.tiled.raster import raster_problem, raster_size
 from tickreel.tiled.tmx import read_xml
 
 T = TypeVar("T")
 
+_KINDS: dict[type, str] = {
+    schema.RawMap: "map",
+    schema.RawTileset: "tileset",
+    schema.Template: "template",
+}
 _BEFORE_CONTENT = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"  # byte order marks and space
 # Old JSON files do not say what they are, but each kind has a key that gives it away.
 _TELLING_KEYS = {"layers": "map", "object": "template", "tilewidth": "tileset", "maps": "world"}
@@ -63,7 +68,7 @@ class MapFiles:
 
     def document(self, path: Path, shape: type[T], named_in: Path | None = None) -> T:
         """The map, tileset or template at `path`, whichever `shape` is."""
-        kind = shape.__name__.lower()
+        kind = _KINDS[shape]
         data = self._read(path)
         if data is None and named_in is None:
             is_folder = os.path.isdir(path)  # noqa: PTH112
