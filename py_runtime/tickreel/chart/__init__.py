@@ -1,11 +1,11 @@
 """Layered statecharts, whose ticks commit whole or not at all."""
 
 from tickreel.chart.faults import BadBindings, Fault, Faulted, Refused
-from tickreel.chart.interpreter.now import Now, Reading
-from tickreel.chart.interpreter.operators import Work
+from tickreel.chart.interpreter.operators import Claim, Operator, Work
+from tickreel.chart.interpreter.parts import ActorBinding, Adapter, Source
 from tickreel.chart.interpreter.rewinding import Projection
-from tickreel.chart.interpreter.states import GraphView
-from tickreel.chart.model.bindings import ActorBinding, Adapter, Bindings, Claim, Operator, Source
+from tickreel.chart.interpreter.states import GraphView, Now, Reading
+from tickreel.chart.model.bindings import Bindings
 from tickreel.chart.model.chart import Chart
 from tickreel.chart.model.spec import Event, Layer, Section, Slot, State, Transition
 from tickreel.chart.runner.cast import Cast

@@ -1,14 +1,46 @@
 """From what the states wrote to what the operators do: composition, claims and callbacks."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple, NoReturn
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, NamedTuple, NoReturn, Protocol
 
 from tickreel.chart.interpreter.staging import Staging
-from tickreel.chart.model.bindings import Operator
 from tickreel.chart.model.sealed import Sealed, seal, unseal_each
 from tickreel.chart.state.frame import Holder
 from tickreel.errors import BadValue
 from tickreel.sim.authored.wording import quote
+
+
+@dataclass(frozen=True)
+class Claim:
+    """Writing the discrete `section` asks for `slot`, which then holds the winner's id."""
+
+    slot: str
+    section: str
+    keep_while_suspended: bool = False
+
+
+@dataclass(frozen=True)
+class Operator:
+    """`run(work)` carries out `sections`. It alone `writes` its slots, and it `emits` events."""
+
+    id: str
+    run: "Callable[[Work], object]"
+    _: KW_ONLY
+    sections: Sequence[str] = ()
+    writes: Sequence[str] = ()
+    emits: Sequence[str] = ()
+    claims: Sequence[Claim] = ()
+    priority: int = 0
+    touches_world: bool = True
+
+
+class WiredOperators(Protocol):
+    """A host's checked operators, the slots that they claim, and the capacity of its outbox."""
+
+    operators: list[Operator]
+    claim_slots: list[str]
+    outbox: int
 
 
 class Operation(NamedTuple):
@@ -28,8 +60,9 @@ class Outgoing(NamedTuple):
 class Operations:
     """The operators' part of one tick. `outcomes` says of each whether it ran or was denied."""
 
-    def __init__(self, staging: Staging, context: dict[str, object]) -> None:
+    def __init__(self, staging: Staging, wired: WiredOperators, context: dict[str, object]) -> None:
         self.staging = staging
+        self.wired = wired
         self.context = context
         self.sequence = staging.before.operation_sequence
         self.sections = self._compose()
@@ -40,8 +73,8 @@ class Operations:
 
     def run(self) -> None:
         staging = self.staging
-        denied = self._arbitrate() if staging.wiring.claim_slots else ()
-        for operator in staging.wiring.operators:
+        denied = self._arbitrate() if self.wired.claim_slots else ()
+        for operator in self.wired.operators:
             if operator.id in denied:
                 self.outcomes.append(("denied", operator.id))
                 continue
@@ -53,7 +86,7 @@ class Operations:
             finally:
                 self.open = None
             self.outcomes.append(("ran", operator.id))
-        if staging.wiring.claim_slots:
+        if self.wired.claim_slots:
             self._release_claims_of_exited_states()
 
     def _compose(self) -> dict[str, Operation]:
@@ -71,7 +104,7 @@ class Operations:
     def _arbitrate(self) -> set[str]:
         """By priority, and then in the host's order, which no two ids share."""
         denied = set()
-        for operator in sorted(self.staging.wiring.operators, key=lambda each: -each.priority):
+        for operator in sorted(self.wired.operators, key=lambda each: -each.priority):
             wanted = self._wanted_by(operator)
             if self.claims.keys().isdisjoint(wanted):
                 self.claims.update(wanted)
@@ -95,7 +128,7 @@ class Operations:
         self.claims = {
             slot: holder for slot, holder in self.claims.items() if holder.state not in exited
         }
-        self.context.update(owners(self.staging.wiring.claim_slots, self.claims))
+        self.context.update(owners(self.wired.claim_slots, self.claims))
 
 
 def owners(slots: list[str], claims: Mapping[str, Holder]) -> dict[str, str | None]:
@@ -148,7 +181,7 @@ class Work:
     def emit(self, event: str, value: object = None, *, to: str | None = None) -> None:
         """Sends an event after the commit: `to` one actor, or else to all who hear broadcasts."""
         self._require_open()
-        outbox, capacity = self._operations.outbox, self._operations.staging.wiring.outbox
+        outbox, capacity = self._operations.outbox, self._operations.wired.outbox
         if event not in self._operator.emits:
             self._fail(f"emitted {quote(str(event))}, which is not among its emits")
         if to is not None and type(to) is not str:

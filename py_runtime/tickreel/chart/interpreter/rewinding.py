@@ -150,9 +150,9 @@ def _frame_at(instance: ActorState, ring: HistoryRing, depth: int) -> Frame:
     stored = frame_from_data(instance.chart, decode(ring.entries[depth].data))
     frame = with_claims_shown(instance, stored)
     context, latch = dict(frame.context), instance.latch if ring.is_projected else FaultLatch()
-    staging = Staging(instance.wiring, latch, frame, 0.0)
+    staging = Staging(instance.chart, latch, frame, 0.0)
     try:
-        rebuild_derived(staging, context)
+        rebuild_derived(staging, instance.wiring, context)
     except Exception as error:
         if not ring.is_projected:
             problem = f"{staging.culprit} raised {type(error).__name__} at depth {depth}"

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from tickreel.chart.faults import FaultLatch
 from tickreel.chart.interpreter.clock import later
-from tickreel.chart.interpreter.wiring import Wiring
-from tickreel.chart.model.compiled import Edge, Node
+from tickreel.chart.model.compiled import CompiledChart, Edge, Node
 from tickreel.chart.state.frame import Frame
 from tickreel.sim.authored.wording import quote
 
@@ -41,13 +40,11 @@ class Staging:
         "stage",
         "subject",
         "winners",
-        "wiring",
         "writes",
     )
 
-    def __init__(self, wiring: Wiring, latch: FaultLatch, before: Frame, dt: float) -> None:
-        self.wiring = wiring
-        self.chart = wiring.chart
+    def __init__(self, chart: CompiledChart, latch: FaultLatch, before: Frame, dt: float) -> None:
+        self.chart = chart
         self.latch = latch
         self.before = before
         self.dt = dt

@@ -5,6 +5,7 @@ from typing import Any
 
 from tickreel.chart.interpreter.instance import ActorState
 from tickreel.chart.interpreter.operators import Operations, Outgoing
+from tickreel.chart.interpreter.parts import ActorBinding
 from tickreel.chart.interpreter.staging import Staging
 from tickreel.chart.interpreter.states import GraphView, LayerTick, check_memory
 from tickreel.chart.interpreter.wiring import Wiring
@@ -18,24 +19,24 @@ from tickreel.chart.state.history import entry_of
 def run_tick(instance: ActorState, dt: float, inputs: list[object]) -> list[Outgoing]:
     """Commits and gives the outbox, or latches a fault and raises. `inputs` are sealed."""
     wiring, latch, before = instance.wiring, instance.latch, instance.frame
-    staging = Staging(wiring, latch, before, dt)
+    staging = Staging(wiring.chart, latch, before, dt)
     lanes = instance.inbox.seal() if instance.inbox else {}
     operations = None
     try:
         check_memory(instance.lent, latch)
-        _collect_intents(staging, inputs, lanes)
-        layers = tuple([LayerTick(staging, layer).run() for layer in before.layers])
+        _collect_intents(staging, wiring, inputs, lanes)
+        layers = tuple([LayerTick(staging, wiring, layer).run() for layer in before.layers])
         context = dict(before.context)
         if wiring.captured:
-            _capture_graph(staging, layers, context)
+            _capture_graph(staging, wiring, layers, context)
         if wiring.operators:
             check_memory(staging.lent, latch)
-            operations = Operations(staging, context)
+            operations = Operations(staging, wiring, context)
             operations.run()
         if wiring.actor:
-            _capture_actor(staging, context)
+            _capture_actor(staging, wiring.actor, context)
         if wiring.derived:
-            rebuild_derived(staging, context)
+            rebuild_derived(staging, wiring, context)
         frame = _next_frame(staging, layers, context, operations)
         entry = None
         if instance.ring:
@@ -57,15 +58,14 @@ def run_tick(instance: ActorState, dt: float, inputs: list[object]) -> list[Outg
     return operations.outbox if operations else []
 
 
-def rebuild_derived(staging: Staging, context: dict[str, object]) -> None:
-    for _, slot, derive, reads in staging.wiring.derived:
+def rebuild_derived(staging: Staging, wiring: Wiring, context: dict[str, object]) -> None:
+    for _, slot, derive, reads in wiring.derived:
         staging.begin("derived", slot)
         context[slot] = seal(derive(*(unseal(context[name]) for name in reads)), slot)
 
 
-def _collect_intents(staging: Staging, inputs: list[object], lanes: Lanes) -> None:
+def _collect_intents(staging: Staging, wiring: Wiring, inputs: list[object], lanes: Lanes) -> None:
     """Raw input comes first, then the sources in the host's order, then events in the chart's."""
-    wiring = staging.wiring
     staging.inputs = inputs
     if not (wiring.sources or wiring.adapters):
         return
@@ -90,19 +90,17 @@ def _contributions(staging: Staging, wiring: Wiring, lanes: Lanes) -> Iterable[t
 
 
 def _capture_graph(
-    staging: Staging, layers: tuple[LayerFrame, ...], context: dict[str, object]
+    staging: Staging, wiring: Wiring, layers: tuple[LayerFrame, ...], context: dict[str, object]
 ) -> None:
     names = [layer.name for layer in staging.chart.layers]
-    for _, slot, capture, _ in staging.wiring.captured:
+    for _, slot, capture, _ in wiring.captured:
         staging.begin("capture", slot)
         states = {name: layer.leaf.name for name, layer in zip(names, layers, strict=True)}
         memory = {state: each for layer in layers for state, each in memory_of(layer).items()}
         context[slot] = seal(capture(GraphView(states, memory)), slot)
 
 
-def _capture_actor(staging: Staging, context: dict[str, object]) -> None:
-    actor = staging.wiring.actor
-    assert actor is not None
+def _capture_actor(staging: Staging, actor: ActorBinding, context: dict[str, object]) -> None:
     staging.begin("actor", staging.chart.name)
     values = actor.capture(Sealed(staging.before.context))
     if not isinstance(values, Mapping) or values.keys() != set(actor.writes):

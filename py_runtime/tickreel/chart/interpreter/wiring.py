@@ -2,23 +2,16 @@
 
 import inspect
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 from types import FunctionType
 from typing import Any, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
-from tickreel.chart.model.bindings import (
-    ActorBinding,
-    Adapter,
-    Binding,
-    Bindings,
-    Claim,
-    Operator,
-    Role,
-    Source,
-)
+from tickreel.chart.interpreter.operators import Claim, Operator
+from tickreel.chart.interpreter.parts import ActorBinding, Adapter, HostParts, Source
+from tickreel.chart.model.bindings import Binding, Bindings, Role
 from tickreel.chart.model.compiled import CompiledChart
 from tickreel.chart.model.spec import INPUT
 from tickreel.sim.values.text import counted
@@ -36,20 +29,6 @@ _MISSING = {
 }
 # Every seek wires its charts anew, and reading signatures would be most of that time.
 _passed_calls: WeakKeyDictionary[Any, int] = WeakKeyDictionary()
-
-
-class HostParts(NamedTuple):
-    """What a host was given, unchecked."""
-
-    bindings: Bindings
-    sources: Sequence[Source]
-    adapters: Sequence[Adapter]
-    operators: Sequence[Operator]
-    actor: ActorBinding | None
-    restore: Callable[[Any], object] | None
-    history: int
-    trace: int
-    outbox: int
 
 
 class StateLogic(NamedTuple):

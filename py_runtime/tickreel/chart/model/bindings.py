@@ -1,15 +1,9 @@
-"""The code behind a chart's names, and the parts that a host is given."""
+"""The code behind a chart's names."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, NamedTuple, TypeVar
 
-from tickreel.chart.model.spec import INPUT
 from tickreel.errors import UsageError
-
-if TYPE_CHECKING:
-    from tickreel.chart.interpreter.operators import Work
-    from tickreel.chart.state.events import Packet
 
 Bound = TypeVar("Bound")
 Role = Literal["state", "condition", "intent", "captured", "derived"]
@@ -59,52 +53,3 @@ class Bindings:
             return code
 
         return bind
-
-
-@dataclass(frozen=True)
-class Source:
-    """`sample(context)` gives this tick's contribution to an intent, or None."""
-
-    sample: Callable[[Mapping[str, Any]], object]
-    intent: str = INPUT
-
-
-@dataclass(frozen=True)
-class Adapter:
-    """`adapt(packet)` turns an event into a contribution to an intent, or None."""
-
-    event: str
-    adapt: "Callable[[Packet], object]"
-    intent: str = INPUT
-
-
-@dataclass(frozen=True)
-class Claim:
-    """Writing the discrete `section` asks for `slot`, which then holds the winner's id."""
-
-    slot: str
-    section: str
-    keep_while_suspended: bool = False
-
-
-@dataclass(frozen=True)
-class Operator:
-    """`run(work)` carries out `sections`. It alone `writes` its slots, and it `emits` events."""
-
-    id: str
-    run: "Callable[[Work], object]"
-    _: KW_ONLY
-    sections: Sequence[str] = ()
-    writes: Sequence[str] = ()
-    emits: Sequence[str] = ()
-    claims: Sequence[Claim] = ()
-    priority: int = 0
-    touches_world: bool = True
-
-
-@dataclass(frozen=True)
-class ActorBinding:
-    """After the operators, `capture(context)` gives a dict with each slot that it `writes`."""
-
-    capture: Callable[[Mapping[str, Any]], Mapping[str, object]]
-    writes: Sequence[str]

@@ -6,10 +6,11 @@ from typing import Any, Self
 from tickreel.chart.faults import Fault, Refused
 from tickreel.chart.interpreter import rewinding
 from tickreel.chart.interpreter.instance import ActorState
+from tickreel.chart.interpreter.operators import Operator
+from tickreel.chart.interpreter.parts import ActorBinding, Adapter, HostParts, Source
 from tickreel.chart.interpreter.rewinding import Projection
 from tickreel.chart.interpreter.trace import TraceEntry
-from tickreel.chart.interpreter.wiring import HostParts
-from tickreel.chart.model.bindings import ActorBinding, Adapter, Bindings, Operator, Source
+from tickreel.chart.model.bindings import Bindings
 from tickreel.chart.model.chart import Chart
 from tickreel.chart.model.sealed import Sealed
 from tickreel.chart.runner import storage

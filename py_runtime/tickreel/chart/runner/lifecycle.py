@@ -9,9 +9,10 @@ from typing import Any
 from tickreel.chart.faults import BadBindings, Fault, FaultLatch, Refused
 from tickreel.chart.interpreter.instance import ActorState
 from tickreel.chart.interpreter.operators import Outgoing
+from tickreel.chart.interpreter.parts import HostParts
 from tickreel.chart.interpreter.rewinding import CULPRIT, with_claims_shown
 from tickreel.chart.interpreter.transaction import run_tick
-from tickreel.chart.interpreter.wiring import HostParts, Wiring
+from tickreel.chart.interpreter.wiring import Wiring
 from tickreel.chart.model.compiled import CompiledChart
 from tickreel.chart.model.sealed import seal
 from tickreel.chart.model.spec import NAME_PATTERN

@@ -5,8 +5,9 @@ from functools import partial
 from typing import Any
 
 from tickreel.chart.interpreter.instance import ActorState
+from tickreel.chart.interpreter.parts import HostParts
 from tickreel.chart.interpreter.trace import TraceEntry
-from tickreel.chart.interpreter.wiring import HostParts, Wiring
+from tickreel.chart.interpreter.wiring import Wiring
 from tickreel.chart.model.compiled import CompiledChart, CompiledLayer
 from tickreel.chart.model.mermaid import terms_of
 from tickreel.chart.runner.inspection import Inspection

@@ -1,27 +1,19 @@
-"""A behavior that is ready to run, and what is kept of it for each object."""
+"""A behavior that is ready to run."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
 
 import msgspec
 
-from tickreel.room.behavior.schema import StateType
-from tickreel.script import Grants
+from tickreel.room.behavior.tables import BehaviorState, State
+from tickreel.room.behavior.transaction import HookScope, Transaction
 from tickreel.script.graph import GraphFile
 from tickreel.sim.authored import canonical
 
-if TYPE_CHECKING:
-    from tickreel.room.behavior.transaction import Transaction
 
-MAX_FAULTS = 3
-
-State = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Behavior:
+@dataclass(frozen=True, kw_only=True)
+class Behavior(HookScope):
     """`revision` covers its source, grants, state type, configuration and jobs.
 
     `version` is a module's own revision, which `migrate` gets along with an older state.
@@ -30,36 +22,11 @@ class Behavior:
     kind: str
     revision: str
     hooks: frozenset[str]
-    grants: Grants
     listens: tuple[str, ...]
-    configuration: Mapping[str, Any]
-    state_type: StateType
-    run: Callable[[str, "Transaction"], None]
+    run: Callable[[str, Transaction], None]
     version: str | None = None
     migrate: Callable[[State, str], State] | None = None
     graph: GraphFile | None = None
-    spawns: tuple[str, ...] = ()
-
-
-class LastFault(TypedDict):
-    """Its message is a mark. Wording changes, and must stay out of the hashes."""
-
-    tick: int
-    path: str
-
-
-class BehaviorState(TypedDict):
-    """`cursor` has, for each occupied sensor, whom the behavior has been told of."""
-
-    kind: str
-    revision: str
-    state: State
-    version: NotRequired[str]
-    draws: NotRequired[int]
-    requests: NotRequired[list[int]]
-    cursor: NotRequired[dict[str, list[str]]]
-    faults: NotRequired[int]
-    fault: NotRequired[LastFault]
 
 
 def fresh_binding(behavior: Behavior) -> BehaviorState:
@@ -68,10 +35,6 @@ def fresh_binding(behavior: Behavior) -> BehaviorState:
     if behavior.version is not None:
         binding["version"] = behavior.version
     return binding
-
-
-def is_parked(binding: BehaviorState) -> bool:
-    return binding.get("faults", 0) >= MAX_FAULTS
 
 
 def revision_of(*parts: object) -> str:

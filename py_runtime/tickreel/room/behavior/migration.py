@@ -1,8 +1,9 @@
 """Fits the behaviors' state from another revision of a world to this one."""
 
 from tickreel.errors import UsageError
-from tickreel.room.behavior.binding import Behavior, BehaviorState, fresh_binding
+from tickreel.room.behavior.binding import Behavior, fresh_binding
 from tickreel.room.behavior.runtime import Behaviors
+from tickreel.room.behavior.tables import BehaviorState
 from tickreel.script import Fault
 from tickreel.script.data import checked_data
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from tickreel.room.behavior.binding import MAX_FAULTS, Behavior, LastFault, fresh_binding, is_parked
-from tickreel.room.behavior.tables import BehaviorTables
+from tickreel.room.behavior.binding import Behavior, fresh_binding
+from tickreel.room.behavior.tables import MAX_FAULTS, BehaviorTables, LastFault, is_parked
 from tickreel.room.behavior.transaction import Transaction
 from tickreel.script import Fault
 from tickreel.script.data import checked_data

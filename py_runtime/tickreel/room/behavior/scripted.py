@@ -125,13 +125,13 @@ def _check_async_hooks(script: Script, profile: AsyncResponse) -> None:
 
 
 def run_script(script: Script, hook: str, transaction: Transaction) -> None:
-    behavior, object = transaction.behavior, transaction.object
+    scope, object = transaction.scope, transaction.object
     seen = {
         "state": transaction.state,
-        "configuration": behavior.configuration,
+        "configuration": scope.configuration,
         "event": transaction.event,
         "tick": str(transaction.tick.number),
-        **{name: transaction.read(name, object) for name in behavior.grants.reads},
+        **{name: transaction.read(name, object) for name in scope.grants.reads},
     }
     for kind, name, value, path in script.run(hook, seen, transaction, transaction.reserved):
         try:

@@ -2,12 +2,40 @@
 
 import hashlib
 from collections.abc import Collection
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
-from tickreel.room.behavior.binding import BehaviorState
 from tickreel.room.behavior.components import COMPONENTS, FINISH
 from tickreel.room.behavior.spawning import Spawner
 from tickreel.room.behavior.store import RowTable, Store
+
+MAX_FAULTS = 3
+
+State = dict[str, Any]
+
+
+class LastFault(TypedDict):
+    """Its message is a mark. Wording changes, and must stay out of the hashes."""
+
+    tick: int
+    path: str
+
+
+class BehaviorState(TypedDict):
+    """`cursor` has, for each occupied sensor, whom the behavior has been told of."""
+
+    kind: str
+    revision: str
+    state: State
+    version: NotRequired[str]
+    draws: NotRequired[int]
+    requests: NotRequired[list[int]]
+    cursor: NotRequired[dict[str, list[str]]]
+    faults: NotRequired[int]
+    fault: NotRequired[LastFault]
+
+
+def is_parked(binding: BehaviorState) -> bool:
+    return binding.get("faults", 0) >= MAX_FAULTS
 
 
 class QueuedEvent(TypedDict):

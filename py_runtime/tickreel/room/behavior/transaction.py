@@ -1,18 +1,29 @@
 """One run of one hook. Nothing that it does counts before `commit`."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from tickreel.errors import BadValue
-from tickreel.room.behavior.binding import Behavior, BehaviorState
 from tickreel.room.behavior.components import COMPONENTS
-from tickreel.room.behavior.schema import check
+from tickreel.room.behavior.schema import StateType, check
 from tickreel.room.behavior.spawning import BODY_ORDERS, BodyOrder, SpawnBody
-from tickreel.room.behavior.tables import BehaviorTables, QueuedEvent
-from tickreel.script import Fault
+from tickreel.room.behavior.tables import BehaviorState, BehaviorTables, QueuedEvent
+from tickreel.script import Fault, Grants
 from tickreel.sim.tick import Tick
 
 MAX_PENDING_JOBS = 16
 MAX_EVENTS = 256
+
+
+@dataclass(frozen=True, kw_only=True)
+class HookScope:
+    """What the hooks of one behavior may see and do."""
+
+    grants: Grants
+    configuration: Mapping[str, Any]
+    state_type: StateType
+    spawns: tuple[str, ...] = ()
 
 
 class Transaction:
@@ -22,11 +33,11 @@ class Transaction:
     """
 
     def __init__(
-        self, tables: BehaviorTables, tick: Tick, object: str, behavior: Behavior, event: Any
+        self, tables: BehaviorTables, tick: Tick, object: str, scope: HookScope, event: Any
     ) -> None:
         self.tick = tick
         self.object = object
-        self.behavior = behavior
+        self.scope = scope
         self.event = event
         self.reserved = 0
         self._tables = tables
@@ -42,31 +53,31 @@ class Transaction:
         return self._before["state"]
 
     def read(self, component: str, object: str) -> dict[str, Any]:
-        self._check_access(component, object, self.behavior.grants.reads, "read")
+        self._check_access(component, object, self.scope.grants.reads, "read")
         return self._tables.component(object, component)
 
     def set_state(self, state: Any) -> None:
-        self._binding["state"] = self.behavior.state_type.checked(state)
+        self._binding["state"] = self.scope.state_type.checked(state)
 
     def write(self, component: str, value: Any, object: str) -> None:
         if component in BODY_ORDERS:
             self.order_body(component, value)
             return
-        self._check_access(component, object, self.behavior.grants.writes, "write")
+        self._check_access(component, object, self.scope.grants.writes, "write")
         check(value, COMPONENTS[component].type, component)
         self._writes[object, component] = value
 
     def order_body(self, kind: str, value: Any) -> None:
         order, spawner = check(value, BODY_ORDERS[kind], kind), self._tables.spawner
-        if spawner is None or not self.behavior.spawns:
+        if spawner is None or not self.scope.spawns:
             raise Fault("", "it has no grant to spawn or remove bodies")
         if isinstance(order, SpawnBody):
-            _check_grant(order.blueprint, self.behavior.spawns, "spawn")
+            _check_grant(order.blueprint, self.scope.spawns, "spawn")
         spawner.check(self.object, [*self._bodies, order])
         self._bodies.append(order)
 
     def emit(self, name: str, value: Any) -> None:
-        _check_grant(name, self.behavior.grants.events, "emit the event")
+        _check_grant(name, self.scope.grants.events, "emit the event")
         if len(self._tables.events.rows) + len(self._events) == MAX_EVENTS:
             raise Fault("", f"a tick has room for {MAX_EVENTS} events")
         self._events.append(QueuedEvent(name=name, source=self.object, value=value))
@@ -76,7 +87,7 @@ class Transaction:
         return self._tables.random(self.object, draw)
 
     def request_job(self, job: str, value: Any) -> int:
-        _check_grant(job, self.behavior.grants.jobs, "request the job")
+        _check_grant(job, self.scope.grants.jobs, "request the job")
         pending = self._binding.get("requests", [])
         if len(pending) == MAX_PENDING_JOBS:
             raise Fault("", f"an object may wait for {MAX_PENDING_JOBS} jobs at a time")

@@ -6,7 +6,7 @@ from typing import Any
 from tickreel.drawing.scene import Scene
 from tickreel.drawing.sprites import Solid, Sprite
 from tickreel.room import art
-from tickreel.room.behavior.binding import is_parked
+from tickreel.room.behavior.tables import is_parked
 from tickreel.room.drawing.bodies import BodyPainter
 from tickreel.room.drawing.figures import draw_figures
 from tickreel.room.drawing.ground import paint_ground, raise_walls

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from tickreel.errors import UsageError
 from tickreel.live.continuing import ResumePoint
 from tickreel.room import Room
-from tickreel.room.behavior.binding import BehaviorState
+from tickreel.room.behavior.tables import BehaviorState
 from tickreel.sim.values import decode
 
 _MOST_NAMED = 10

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from tickreel.room.behavior.binding import is_parked
+from tickreel.room.behavior.tables import is_parked
 from tickreel.room.state import RoomState
 
 

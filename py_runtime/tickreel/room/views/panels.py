@@ -2,7 +2,8 @@
 
 from tickreel.drawing.chart_panel import Statechart
 from tickreel.panels import Graph, List, Table
-from tickreel.room.behavior.binding import MAX_FAULTS, Behavior, BehaviorState, is_parked
+from tickreel.room.behavior.binding import Behavior
+from tickreel.room.behavior.tables import MAX_FAULTS, BehaviorState, is_parked
 from tickreel.room.physics.riding import Riding
 from tickreel.room.rules import vitals
 from tickreel.room.rules.characters import Characters

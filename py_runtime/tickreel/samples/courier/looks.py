@@ -1,14 +1,12 @@
 """How the town is drawn. Its colours are see-through, so they suit a light and a dark page."""
 
 from itertools import cycle
-from typing import TYPE_CHECKING
+from typing import Any
 
 from tickreel.drawing.scene import Scene
 from tickreel.panels import Chart, Graph, List, Table
+from tickreel.samples.courier.rider import Rider
 from tickreel.samples.courier.town import ADDRESSES, BRIDGE, DEPOT, DEPOT_GATE, SHELF_SLOTS, TOWN
-
-if TYPE_CHECKING:
-    from tickreel.samples.courier.program import Courier, Rider
 
 WOOD, PARCEL, BARRIER = "#b08a5a80", "#c98f45", "#e0443e"
 GROUND = {"#": "#8790a34d", ",": "#4fae6b45", "~": "#3d94e066", "=": WOOD, "x": WOOD}
@@ -31,15 +29,18 @@ ROUND = (
 )
 
 
-def draw(scene: Scene, town: "Courier") -> None:
+def draw(
+    scene: Scene, couriers: dict[str, Rider], shelf: list[dict[str, Any]], bridge_open: bool
+) -> None:
     scene.group("backdrop", 1, _backdrops)
-    scene.group("barriers", town.bridge_open, lambda scene: _barriers(scene, town.bridge_open))
-    for slot, parcel in enumerate(town.shelf[:SHELF_SLOTS], start=1):
+    scene.group("barriers", bridge_open, lambda scene: _barriers(scene, bridge_open))
+    for slot, parcel in enumerate(shelf[:SHELF_SLOTS], start=1):
         name = f"Parcel {parcel['number']}"
         scene.thing(name, slot, 1, name=name, place="depot", color=PARCEL, size=0.5)
-    scene.span("Bridge", "open" if town.bridge_open else "closed", color=_bridge_color(town))
+    bridge_color = DOING_COLORS["waiting"] if bridge_open else BARRIER
+    scene.span("Bridge", "open" if bridge_open else "closed", color=bridge_color)
 
-    for (key, rider), color in zip(town.couriers.items(), cycle(RIDER_COLORS)):
+    for (key, rider), color in zip(couriers.items(), cycle(RIDER_COLORS)):
         x, y, place = rider.x, rider.y, rider.place
         scene.actor(key, x, y, name=rider.name, place=place, color=color, facing=rider.facing)
         scene.span("Doing", rider.doing, actor=key, color=DOING_COLORS[rider.doing])
@@ -48,7 +49,7 @@ def draw(scene: Scene, town: "Courier") -> None:
             scene.thing(name, x + 0.35, y + 0.35, name=name, place=place, color=PARCEL, size=0.4)
 
 
-def panels(rider: "Rider") -> list[object]:
+def panels(rider: Rider) -> list[object]:
     cargo = "nothing" if rider.parcel is None else f"a parcel for the {rider.parcel['to']}"
     return [
         Table("Today", {"Carries": cargo, "Delivered": len(rider.trips), "Earned": rider.earned}),
@@ -56,10 +57,6 @@ def panels(rider: "Rider") -> list[object]:
         Chart("Ticks a delivery", {"ticks": rider.trips}, x=range(1, len(rider.trips) + 1)),
         List("Next cells", rider.path[:4]),
     ]
-
-
-def _bridge_color(town: "Courier") -> str:
-    return DOING_COLORS["waiting"] if town.bridge_open else BARRIER
 
 
 def _backdrops(scene: Scene) -> None:

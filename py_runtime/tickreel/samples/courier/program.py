@@ -1,11 +1,11 @@
 """The rules: couriers fetch parcels from the depot, ask for a route, and ride it."""
 
-from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
 from tickreel import math
 from tickreel.drawing.scene import Scene
 from tickreel.samples.courier import looks
+from tickreel.samples.courier.rider import Rider
 from tickreel.samples.courier.town import ADDRESSES, BRIDGE, DEPOT_DOOR, DEPOT_GATE, Cell
 from tickreel.sim.jobs import Job, Result
 from tickreel.sim.program import reads_only
@@ -15,38 +15,11 @@ NAMES = ("Ada", "Ben", "Kit", "Noor", "Otto", "Pia", "Ravi", "Sol")
 SPEED = 0.2
 FEE = 5
 
-Doing = Literal["waiting", "loading", "asking", "delivering", "handing over", "returning"]
-
 
 class RouteRequest(TypedDict):
     start: Cell
     goal: Cell
     bridge_open: bool
-
-
-@dataclass
-class Rider:
-    name: str
-    desk: Cell
-    x: float
-    y: float
-    place: Literal["depot", "town"] = "depot"
-    facing: float = 0.0
-    doing: Doing = "waiting"
-    parcel: dict[str, Any] | None = None
-    path: list[Cell] = field(default_factory=list)
-    request: int | None = None
-    pause: int = 0
-    earned: int = 0
-    trips: list[int] = field(default_factory=list)
-
-    @property
-    def cell(self) -> Cell:
-        return round(self.x), round(self.y)
-
-    @property
-    def goal(self) -> Cell:
-        return DEPOT_GATE if self.parcel is None else ADDRESSES[self.parcel["to"]]
 
 
 class Courier:
@@ -109,7 +82,7 @@ class Courier:
 
     @reads_only
     def draw(self, scene: Scene) -> None:
-        looks.draw(scene, self)
+        looks.draw(scene, self.couriers, self.shelf, self.bridge_open)
 
     def inspect(self, actor: str) -> list[object]:
         return looks.panels(self.couriers[actor])
