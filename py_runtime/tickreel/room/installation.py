@@ -15,8 +15,9 @@ from tickreel.room.world.checks import check_choice
 from tickreel.room.world.format import Prop
 from tickreel.room.world.layout import World
 from tickreel.sim.authored import Invalid, nested, within
-from tickreel.sim.authored.wording import extend_path, suggest
+from tickreel.sim.authored.wording import suggest
 from tickreel.sim.jobs import Job
+from tickreel.sim.values.paths import json_path
 
 Pins = dict[str, dict[str, Any]]
 _REMEDY = "pass the operator's file with --operator, or its Room class in programs=[...]"
@@ -103,7 +104,7 @@ def _packaged(world: World) -> dict[bytes, Behavior]:
     """Each package's behavior, by the profile that names it."""
     packaged = {}
     for address, package in world.file.packages.items():
-        with within(extend_path("packages", address)):
+        with within(json_path("packages", address)):
             behavior = bind_package(address, package)
         packaged[msgspec.json.encode(GraphResponse(package=address))] = behavior
     return packaged

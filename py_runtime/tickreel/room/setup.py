@@ -13,7 +13,8 @@ from tickreel.live.scheduler import Threads
 from tickreel.room import Room
 from tickreel.room.bots import Bot, Play, bots_in, next_inputs
 from tickreel.room.rules.presence import MAX_PRESENT
-from tickreel.room.world.reading import WorldSource, revision_of
+from tickreel.room.world.reading import WorldSource
+from tickreel.sim.authored import content_hash
 
 TICKS, BOTS = 1800, 4
 ECHO = "echo"
@@ -34,7 +35,7 @@ class RoomSetup(NamedTuple):
 
     @property
     def revision(self) -> str:
-        return revision_of(self.config["world"])
+        return content_hash(self.config["world"])
 
     def with_world(self, world: WorldSource) -> "RoomSetup":
         return set_up(world, self.operator, self.offered)

@@ -1,6 +1,5 @@
 """From source to a `Script`: check it, then join the closures of its nodes into a plan."""
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -11,8 +10,8 @@ from tickreel.script.invocation import Command, Invocation, Node, ScriptHost
 from tickreel.script.limits import MAX_ALLOCATION, MAX_COMMANDS, MAX_STEPS
 from tickreel.script.source import plain_source
 from tickreel.script.syntax import check_syntax
-from tickreel.sim.authored import canonical
-from tickreel.sim.authored.wording import extend_path
+from tickreel.sim.authored import content_hash
+from tickreel.sim.values.paths import json_path
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,8 +51,7 @@ def compile_script(source: object, grants: Grants) -> Script:
         hook: _Planner(counts_steps=_has_loop(body)).block(body, f"hooks.{hook}")
         for hook, body in plain["hooks"].items()
     }
-    identity = canonical({"grants": asdict(grants), "source": plain})
-    revision = hashlib.blake2b(identity.encode(), digest_size=16).hexdigest()
+    revision = content_hash({"grants": asdict(grants), "source": plain}, 16)
     return Script(revision, frozenset(plans), plans)
 
 
@@ -120,7 +118,7 @@ class _Planner:
             return expressions.array(self._values(node["array"], f"{path}.array"), path)
         if "object" in node:
             fields = tuple(
-                (key, self._value(inner, extend_path(path, "object", key)))
+                (key, self._value(inner, json_path(path, "object", key)))
                 for key, inner in node["object"].items()
             )
             return expressions.record(fields, path)

@@ -9,7 +9,9 @@ from tickreel.script.data import Copier, checked_number
 from tickreel.script.fault import Fault
 from tickreel.script.invocation import Invocation, Node, out_of_allocation
 from tickreel.script.limits import MAX_NUMBER
-from tickreel.sim.authored.wording import extend_path, kind_of, quote
+from tickreel.sim.authored.wording import kind_of
+from tickreel.sim.values.paths import json_path
+from tickreel.sim.values.text import quote
 
 _MIN_NUMBER = -MAX_NUMBER
 
@@ -72,11 +74,11 @@ def _look_up(value: Any, keys: tuple[str | int, ...], path: str) -> Any:
             wanted, fits = "an array", isinstance(value, (list, tuple))
             present = fits and key < len(value)
         if not fits:
-            holder = extend_path("", *keys[:position])
+            holder = json_path("", *keys[:position])
             found = "an array" if isinstance(value, tuple) else kind_of(value)
             raise Fault(path, f"{holder} is {found}, not {wanted}; check the keys of this get")
         if not present:
-            missing = extend_path("", *keys[: position + 1])
+            missing = json_path("", *keys[: position + 1])
             raise Fault(path, f"there is no {missing}; check the keys of this get")
         value = value[key]
     return value

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from tickreel.errors import UsageError
-from tickreel.sim.authored.wording import is_text, quote, suggest
+from tickreel.sim.authored.wording import is_text, suggest
+from tickreel.sim.values.text import quote
 
 HOOKS = ("onSpawn", "onTick", "onInteract", "onEvent", "onJobResult")
 

@@ -6,7 +6,8 @@ from tickreel.script.data import checked_number
 from tickreel.script.fault import Fault
 from tickreel.script.limits import MAX_DEPTH, MAX_ENTRIES, MAX_SOURCE_UNITS
 from tickreel.sim.authored import Invalid
-from tickreel.sim.authored.wording import extend_path, is_text, kind_of
+from tickreel.sim.authored.wording import is_text, kind_of
+from tickreel.sim.values.paths import json_path
 
 TOO_DEEP = f"this is nested more than {MAX_DEPTH} levels deep; keep a part in a local with let"
 
@@ -49,14 +50,13 @@ class _SourceCopier:
         holders = (*holders, id(value))
         if type(value) is list:
             return [
-                self.copy(item, extend_path(path, index), holders)
-                for index, item in enumerate(value)
+                self.copy(item, json_path(path, index), holders) for index, item in enumerate(value)
             ]
         for key in value:
             if type(key) is not str:
                 raise Invalid(path, f"this has {kind_of(key)} as a key; use strings")
         return {
-            self._text(key, path): self.copy(value[key], extend_path(path, key), holders)
+            self._text(key, path): self.copy(value[key], json_path(path, key), holders)
             for key in sorted(value)
         }
 

@@ -7,7 +7,9 @@ from tickreel.script.limits import FORMAT, MAX_DATA_UNITS, MAX_DEPTH, MAX_LOCALS
 from tickreel.script.operators import OPERATORS
 from tickreel.script.source import TOO_DEEP
 from tickreel.sim.authored import Invalid
-from tickreel.sim.authored.wording import extend_path, kind_of, quote, suggest
+from tickreel.sim.authored.wording import kind_of, suggest
+from tickreel.sim.values.paths import json_path
+from tickreel.sim.values.text import quote
 
 ROOTS = ("state", "configuration", "event", "tick")
 
@@ -57,7 +59,7 @@ class _Checker:
         self._uses: list[tuple[str, str]] = []
 
     def hook(self, name: str, instructions: Any) -> None:
-        path = extend_path("hooks", name)
+        path = json_path("hooks", name)
         if name not in HOOKS:
             raise Invalid(path, f"unknown hook {quote(name)}; {suggest(name, HOOKS)}")
         if name not in self._grants.hooks:
@@ -124,7 +126,7 @@ class _Checker:
 
     def _expressions(self, nodes: Any, path: str, depth: int) -> None:
         for key, node in nodes.items() if type(nodes) is dict else enumerate(nodes):
-            self._expression(node, extend_path(path, key), depth)
+            self._expression(node, json_path(path, key), depth)
 
     def _define(self, name: Any, path: str) -> None:
         _require(str, name, path)
@@ -172,7 +174,7 @@ def _require_keys(
     for key in node:
         if key not in known:
             advice = suggest(key, [other for other in known if other not in node])
-            raise Invalid(extend_path(path, key), f"unknown field {quote(key)}; {advice}")
+            raise Invalid(json_path(path, key), f"unknown field {quote(key)}; {advice}")
     for key in needed:
         if key not in node:
             raise Invalid(path, f"the field {quote(key)} is missing; add it")

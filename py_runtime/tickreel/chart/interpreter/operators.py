@@ -8,7 +8,7 @@ from tickreel.chart.interpreter.staging import Staging
 from tickreel.chart.model.sealed import Sealed, seal, unseal_each
 from tickreel.chart.state.frame import Holder
 from tickreel.errors import BadValue
-from tickreel.sim.authored.wording import quote
+from tickreel.sim.values.text import quote
 
 
 @dataclass(frozen=True)

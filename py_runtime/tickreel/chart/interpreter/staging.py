@@ -6,7 +6,7 @@ from tickreel.chart.faults import FaultLatch
 from tickreel.chart.interpreter.clock import later
 from tickreel.chart.model.compiled import CompiledChart, Edge, Node
 from tickreel.chart.state.frame import Frame
-from tickreel.sim.authored.wording import quote
+from tickreel.sim.values.text import quote
 
 _CULPRITS = {
     "source": "A source of",

@@ -12,9 +12,10 @@ from tickreel.chart.model.sealed import Sealed, seal_each, unseal
 from tickreel.chart.model.spec import Transition
 from tickreel.chart.state.frame import NO_MEMORY, LayerFrame
 from tickreel.errors import BadValue
-from tickreel.sim.authored.wording import quote, suggest
+from tickreel.sim.authored.wording import suggest
 from tickreel.sim.values import decode
 from tickreel.sim.values.plain import encode_plain
+from tickreel.sim.values.text import quote
 
 
 class Reading:

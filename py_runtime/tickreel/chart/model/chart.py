@@ -1,7 +1,6 @@
 """A chart: declared in Python or JSON, compiled once, and shared by any number of hosts."""
 
 import functools
-import hashlib
 import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -28,7 +27,7 @@ from tickreel.chart.model.spec import (
 from tickreel.errors import UsageError
 from tickreel.sim.authored import (
     Invalid,
-    canonical,
+    content_hash,
     convert,
     read_json,
     read_json_file,
@@ -185,5 +184,4 @@ def _fields_of(kind: type[Declared]) -> tuple[Any, ...]:
 def _fingerprint(file: ChartFile) -> str:
     if file.states and not file.layers:
         file = msgspec.structs.replace(file, states=[], initial=None, layers=layers_of(file))
-    data = json.loads(_compact(file))
-    return hashlib.blake2b(canonical(data).encode(), digest_size=8).hexdigest()
+    return content_hash(json.loads(_compact(file)))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from tickreel.chart.model.spec import Declared, Event, Layer, Section, Slot, State, Transition
 from tickreel.sim.authored import Invalid
-from tickreel.sim.authored.wording import extend_path
+from tickreel.sim.values.paths import json_path
 
 _MEMBERS: dict[str, type[Declared]] = {
     "layers": Layer,
@@ -43,7 +43,7 @@ def _inside(path: str, value: object) -> Iterator[tuple[str, object, type[Declar
         yield from ((where, each, None) for where, each in _items(path, value))
         return
     for name in value.__struct_fields__:
-        field, at = getattr(value, name), extend_path(path, name)
+        field, at = getattr(value, name), json_path(path, name)
         if name == "when":
             _require_names(at, field)
         # A list in place of a dict, or the reverse, is for the JSON check to name.
@@ -55,12 +55,12 @@ def _inside(path: str, value: object) -> Iterator[tuple[str, object, type[Declar
 
 def _items(path: str, value: object) -> Iterator[tuple[str, object]]:
     if isinstance(value, list | tuple):
-        yield from ((extend_path(path, index), each) for index, each in enumerate(value))
+        yield from ((json_path(path, index), each) for index, each in enumerate(value))
     elif isinstance(value, Mapping):
         for key, each in value.items():
             if not isinstance(key, str):
                 raise Invalid(path, f"the key {key!r} is no string")
-            yield extend_path(path, key), each
+            yield json_path(path, key), each
 
 
 def _require_class(path: str, value: object, wanted: type[Declared] | None) -> None:

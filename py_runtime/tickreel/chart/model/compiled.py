@@ -17,7 +17,8 @@ from tickreel.chart.model.spec import (
     Window,
 )
 from tickreel.sim.authored import Invalid
-from tickreel.sim.authored.wording import quote, suggest
+from tickreel.sim.authored.wording import suggest
+from tickreel.sim.values.text import quote
 
 ONLY_LAYER = "main"
 ALWAYS = (0.0, math.inf)

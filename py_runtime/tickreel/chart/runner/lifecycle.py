@@ -19,7 +19,7 @@ from tickreel.chart.model.spec import NAME_PATTERN
 from tickreel.chart.runner.inspection import Lifecycle
 from tickreel.chart.state.events import Packet, Routers, opened
 from tickreel.errors import UsageError
-from tickreel.sim.authored.wording import quote
+from tickreel.sim.values.text import quote
 
 
 class HostLifecycle:

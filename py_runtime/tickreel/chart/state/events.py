@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from tickreel.chart.faults import Fault, FaultLatch
 from tickreel.chart.model.sealed import seal, unseal
 from tickreel.chart.model.spec import Event
-from tickreel.sim.authored.wording import quote
+from tickreel.sim.values.text import quote
 
 REMEMBERED_PACKETS = 64
 

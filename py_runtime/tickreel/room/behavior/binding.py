@@ -1,6 +1,5 @@
 """A behavior that is ready to run."""
 
-import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -9,7 +8,7 @@ import msgspec
 from tickreel.room.behavior.tables import BehaviorState, State
 from tickreel.room.behavior.transaction import HookScope, Transaction
 from tickreel.script.graph import GraphFile
-from tickreel.sim.authored import canonical
+from tickreel.sim.authored import content_hash
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,5 +37,4 @@ def fresh_binding(behavior: Behavior) -> BehaviorState:
 
 
 def revision_of(*parts: object) -> str:
-    text = canonical(msgspec.to_builtins(parts))
-    return hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
+    return content_hash(msgspec.to_builtins(parts))

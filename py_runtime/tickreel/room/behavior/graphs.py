@@ -1,6 +1,5 @@
 """A graph as a behavior, and the package in which a world keeps it beside what it compiles to."""
 
-import hashlib
 import json
 from functools import partial
 from typing import Any
@@ -16,10 +15,11 @@ from tickreel.room.behavior.transaction import Transaction
 from tickreel.script import Fault, Grants, Script, compile_script
 from tickreel.script.graph import GraphFile, Translation, read_graph, translate
 from tickreel.script.graph.format import HOOKS, MAX_TEXT, Memory, Type
-from tickreel.sim.authored import Invalid, canonical, read_json, within
+from tickreel.sim.authored import Invalid, canonical, content_hash, read_json, within
 
 KIND = "graph-response"
 
+_ADDRESS_BYTES = 12
 _MAX_BYTES = 2**18
 _GRANTS = Grants(hooks=HOOKS.values(), writes=[FINISH])
 _KINDS: dict[Type, Kind] = {"number": "number", "boolean": "boolean", "text": "string"}
@@ -56,7 +56,7 @@ def pack(data: Any) -> tuple[str, dict[str, Any]]:
     graph = bind_graph(data).graph
     assert graph is not None
     package = {"graph": data, **_compiled_parts(graph)}
-    return _address_of(package), package
+    return content_hash(package, _ADDRESS_BYTES), package
 
 
 def bind_package(address: str, package: GraphPackage) -> Behavior:
@@ -68,17 +68,13 @@ def bind_package(address: str, package: GraphPackage) -> Behavior:
     for part, compiled in _compiled_parts(behavior.graph).items():
         if canonical(given[part]) != canonical(compiled):
             raise Invalid(part, f"is not what the graph compiles to; {_REMEDY}")
-    if _address_of(given) != address:
+    if content_hash(given, _ADDRESS_BYTES) != address:
         raise Invalid("", f"its content has changed since it got this address; {_REMEDY}")
     return behavior
 
 
 def _compiled_parts(graph: GraphFile) -> dict[str, Any]:
     return {"source": translate(graph).source, "state": msgspec.to_builtins(_fields_of(graph))}
-
-
-def _address_of(package: dict[str, Any]) -> str:
-    return hashlib.blake2b(canonical(package).encode(), digest_size=12).hexdigest()
 
 
 def _fields_of(graph: GraphFile) -> dict[str, Schema]:

@@ -4,7 +4,7 @@ from tickreel.errors import UsageError
 from tickreel.room.host.entries import unpack
 from tickreel.room.host.store import RoomDatabase
 from tickreel.room.setup import RoomSetup
-from tickreel.room.world.reading import revision_of
+from tickreel.sim.authored import content_hash
 from tickreel.sim.credentials.masks import Mask
 from tickreel.sim.values import decode, encode
 
@@ -15,7 +15,7 @@ def world_to_run(file: RoomSetup, store: RoomDatabase, *, replace: bool) -> Room
         return file
     over, header = applied
     world = decode(Mask(encode(file.config)).reveal(unpack(header).config))["world"]
-    if replace or revision_of(world) == file.revision:
+    if replace or content_hash(world) == file.revision:
         return file
     if over != file.revision:
         raise UsageError(

@@ -17,7 +17,7 @@ from tickreel.room.importer.properties import file_named, json_property, lowered
 from tickreel.room.importer.regions import Regions
 from tickreel.room.importer.tiled_worlds import maps_in
 from tickreel.room.world.format import MAX_FILE_BYTES, MAX_OBJECTS, MAX_PLACES, NO_LOOK, Cell
-from tickreel.sim.authored.wording import extend_path
+from tickreel.sim.values.paths import json_path
 
 _NEIGHBOURS = ((1, 0), (-1, 0), (0, 1), (0, -1))
 
@@ -154,7 +154,7 @@ def _add_declarations(map: tiled.TiledMap, world: dict[str, Any]) -> None:
 
 
 def _in_terms_of_maps(error: Invalid, map_objects: MapObjects) -> UsageError:
-    subjects = {extend_path("objects", member.id): member.label for member in map_objects.members}
+    subjects = {json_path("objects", member.id): member.label for member in map_objects.members}
     subjects |= {f"objects.{member.id}": member.label for member in map_objects.members}
     subjects |= {f"places.{place}": str(each.path) for place, each in map_objects.maps.items()}
     for prefix, subject in subjects.items():

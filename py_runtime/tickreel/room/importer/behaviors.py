@@ -11,7 +11,7 @@ from tickreel.room.behavior.trial import response_kind
 from tickreel.room.importer.properties import file_named, json_property, lowered
 from tickreel.room.world.reading import read_document
 from tickreel.sim.authored import Invalid
-from tickreel.sim.authored.wording import quote
+from tickreel.sim.values.text import quote
 from tickreel.tiled import MapObject, TiledMap
 
 BEHAVIOR_PROPERTIES = ("behavior", "script", "module")

@@ -19,7 +19,8 @@ from tickreel.room.workshop.text import as_text, is_within, span_of
 from tickreel.room.world.format import USUAL_LOOKS, Finishes, WorldObject
 from tickreel.room.world.layout import World
 from tickreel.sim.authored import Invalid, convert, read_json, within
-from tickreel.sim.authored.wording import extend_path, quote
+from tickreel.sim.values.paths import json_path
+from tickreel.sim.values.text import quote
 
 _MAX_TEXT_BYTES = 2**18
 _KEPT = ("kind", "place", "at", "art")
@@ -166,7 +167,7 @@ class FilledForm:
     def _flaw_of(self, error: Invalid) -> FormError:
         behavior = self._form.behavior or BehaviorForm("none")
         # An id with a dot is quoted in the paths of wrong types, and plain in the others.
-        plain, quoted = f"objects.{self._id}", extend_path("objects", self._id)
+        plain, quoted = f"objects.{self._id}", json_path("objects", self._id)
         own = _inside(error, plain) or _inside(error, quoted)
         if own is None:
             if is_within(error.path, "jobs") and behavior.options:
@@ -204,6 +205,6 @@ def _in_graph(error: Invalid, graph: Data) -> FormError:
         names = graph.get(table)
         if not isinstance(names, dict):
             return None
-        return next((each for each in names if _inside(error, extend_path(table, each))), None)
+        return next((each for each in names if _inside(error, json_path(table, each))), None)
 
     return FormError("graph", error.path, error.problem, None, blamed("nodes"), blamed("memories"))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from tickreel.sim.authored import Invalid
-from tickreel.sim.authored.wording import extend_path
+from tickreel.sim.values.paths import json_path
 
 _WIDTH = 76
 # A world keeps its keys sorted, which would put `else` before `if`.
@@ -59,9 +59,9 @@ def _spans(text: str) -> Iterator[tuple[str, Span]]:
             if last[0] in ("}", "]"):
                 break
             if first[0] == "[":
-                yield from walk(last, extend_path(path, index), last.start())
+                yield from walk(last, json_path(path, index), last.start())
             else:
-                yield from walk(next(tokens), extend_path(path, json.loads(last[0])), last.start())
+                yield from walk(next(tokens), json_path(path, json.loads(last[0])), last.start())
         yield path, (start, last.end())
 
     try:

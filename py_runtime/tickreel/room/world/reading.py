@@ -1,6 +1,5 @@
 """From a file, or a value like one, to a checked world."""
 
-import hashlib
 import json
 import os
 from collections.abc import Mapping
@@ -14,7 +13,7 @@ from tickreel.room.world.sizes import check_sizes
 from tickreel.sim.authored import (
     Invalid,
     ParsedJson,
-    canonical,
+    content_hash,
     convert,
     refuse_newer,
 )
@@ -48,14 +47,10 @@ def read_world(source: WorldSource) -> Any:
     return parse_document(text)
 
 
-def revision_of(data: Any) -> str:
-    return hashlib.blake2b(canonical(data).encode(), digest_size=8).hexdigest()
-
-
 def open_world(data: Any) -> World:
     refuse_newer(data, "world")
     file = convert(data, WorldFile)
     check_file(file)
-    world = World(file, revision_of(data))
+    world = World(file, content_hash(data))
     check_world(world)
     return world

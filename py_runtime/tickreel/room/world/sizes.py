@@ -10,7 +10,7 @@ from msgspec import inspect
 
 from tickreel.room.world.format import WorldFile
 from tickreel.sim.authored import Invalid, ParsedJson, refuse_newer
-from tickreel.sim.authored.wording import extend_path
+from tickreel.sim.values.paths import json_path
 
 _MAX_OTHER_VALUES = 2**19  # the 1 MiB of a chart holds no more, and a script or graph far fewer
 _FEW_VALUES = 2**16  # quickly checked, and more than any script, graph or configuration has
@@ -28,7 +28,7 @@ def check_sizes(parsed: ParsedJson) -> None:
     for steps, part in _small_parts(fields):
         if _has_many_values(part):
             problem = f"this holds more than {_FEW_VALUES:,} values; make it smaller"
-            raise Invalid(extend_path("", *steps), problem)
+            raise Invalid(json_path("", *steps), problem)
 
 
 def _check_tables(fields: dict[str, Any]) -> None:

@@ -24,7 +24,9 @@ from tickreel.script.graph.format import (
     type_of,
 )
 from tickreel.sim.authored import Invalid, convert, within
-from tickreel.sim.authored.wording import extend_path, quote, suggest
+from tickreel.sim.authored.wording import suggest
+from tickreel.sim.values.paths import json_path
+from tickreel.sim.values.text import quote
 
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,39}")
 _WORDS: dict[Type, str] = {"number": "a number", "boolean": "a boolean", "text": "text"}
@@ -44,7 +46,7 @@ def read_graph(data: Any) -> GraphFile:
 
 
 def path_of(node: str) -> str:
-    return extend_path("nodes", node)
+    return json_path("nodes", node)
 
 
 def idle_nodes(graph: GraphFile) -> list[str]:
@@ -66,7 +68,7 @@ def _check_name(name: str, path: str) -> None:
 
 def _check_memories(graph: GraphFile) -> None:
     for name, memory in graph.memories.items():
-        path = extend_path("memories", name)
+        path = json_path("memories", name)
         _check_name(name, path)
         if name == LIT:
             raise Invalid(path, f"every graph has {quote(LIT)} for its finish; choose another name")

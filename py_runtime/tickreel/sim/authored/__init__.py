@@ -1,5 +1,6 @@
 """Reading the JSON files that people write: scripts, worlds and charts."""
 
+import hashlib
 import json
 import math
 from collections.abc import Iterator
@@ -14,7 +15,9 @@ import msgspec
 from tickreel.errors import Unsupported, UsageError
 from tickreel.sim.authored.json_size import JsonSize, gc_paused
 from tickreel.sim.authored.mismatch import Mismatch
-from tickreel.sim.authored.wording import extend_path, is_text, quote
+from tickreel.sim.authored.wording import is_text
+from tickreel.sim.values.paths import json_path
+from tickreel.sim.values.text import quote
 
 T = TypeVar("T")
 
@@ -128,6 +131,11 @@ def canonical(value: object) -> str:
     )
 
 
+def content_hash(value: object, size: int = 8) -> str:
+    """A hash of `canonical(value)` in `size` bytes, as hex. Reels and worlds store these."""
+    return hashlib.blake2b(canonical(value).encode(), digest_size=size).hexdigest()
+
+
 def convert(value: object, type: type[T]) -> T:
     """`msgspec.convert`, whose complaint becomes an `Invalid` that an author can act on."""
     try:
@@ -142,7 +150,7 @@ def _explained(error: msgspec.ValidationError, value: object, wanted: object) ->
     try:
         mismatch = Mismatch(value, wanted, str(error))
         if isinstance(error.__cause__, Invalid):  # from a __post_init__
-            return nested(error.__cause__, extend_path("", *mismatch.steps))
+            return nested(error.__cause__, json_path("", *mismatch.steps))
         return Invalid(*mismatch.explain())
     except ValueError:
         return Invalid("", _UNPRINTABLE)
@@ -184,7 +192,7 @@ def _checked(value: Any) -> Any:
                 try:
                     value[index] = _checked(item)
                 except Invalid as error:
-                    raise nested(error, extend_path("", index)) from None
+                    raise nested(error, json_path("", index)) from None
     elif kind is str and not (value.isascii() or is_text(value)):
         raise Invalid("", "this string holds half of a surrogate pair; write the whole character")
     elif kind is float and math.isnan(value):
@@ -202,7 +210,7 @@ def _checked_object(pairs: tuple[tuple[str, Any], ...]) -> dict[str, Any]:
                 raise Invalid("", f"the key {quote(key)} is a duplicate; keep only one")
             entries[key] = _checked(item)
         except Invalid as error:
-            raise nested(error, extend_path("", key)) from None
+            raise nested(error, json_path("", key)) from None
     return entries
 
 

@@ -7,7 +7,9 @@ from typing import Any
 import msgspec
 from msgspec import inspect
 
-from tickreel.sim.authored.wording import extend_path, kind_of, quote, suggest
+from tickreel.sim.authored.wording import kind_of, suggest
+from tickreel.sim.values.paths import json_path
+from tickreel.sim.values.text import quote
 
 _PLACE = re.compile(r" - at (`key` in )?`\$([^`]*)`$")
 _STEP = re.compile(r"\[\.\.\.\]|\[(\d+)\]|\.([^.\[]+)")
@@ -47,10 +49,10 @@ class Mismatch:
 
     def explain(self) -> tuple[str, str]:
         """The path and the problem."""
-        path = extend_path("", *self.steps)
+        path = json_path("", *self.steps)
         if found := re.fullmatch(r"Object contains unknown field `(.*)`", self._complaint, re.S):
             advice = suggest(found[1], self._field_names())
-            return extend_path(path, found[1]), f"unknown field {quote(found[1])}; {advice}"
+            return json_path(path, found[1]), f"unknown field {quote(found[1])}; {advice}"
         if found := re.fullmatch(r"Object missing required field `(.*)`", self._complaint):
             return path, self._missing(found[1])
         if self._complaint.startswith(("Invalid enum value", "Invalid value")):

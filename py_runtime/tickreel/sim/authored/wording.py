@@ -1,17 +1,14 @@
-"""Paths and words for messages about authored JSON.
+"""Words for messages about authored JSON.
 
 A fault's text can become part of a state, so nothing here uses `repr` or `isidentifier`, whose
 answers depend on the interpreter's Unicode tables.
 """
 
 import difflib
-import json
-import re
 from collections.abc import Iterable
 
-_PLAIN_KEY = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
-_LONGEST_KEY = 200
-_LONGEST_QUOTE = 60
+from tickreel.sim.values.text import LONGEST_QUOTE, quote
+
 _MOST_CHOICES = 20
 _KINDS: dict[type, str] = {
     type(None): "null",
@@ -24,25 +21,6 @@ _KINDS: dict[type, str] = {
 }
 
 
-def extend_path(path: str, *steps: str | int) -> str:
-    """`path` followed by keys and indexes, as in `objects.lamp.at[0]`."""
-    for step in steps:
-        if not isinstance(step, str):
-            path += f"[{step}]"
-        elif len(step) <= _LONGEST_KEY and _PLAIN_KEY.fullmatch(step):
-            path += f".{step}" if path else step
-        else:
-            path += f"[{quote(step)}]"
-    return path
-
-
-def quote(text: str) -> str:
-    """`text` as a short JSON string that any terminal can print."""
-    if len(text) > _LONGEST_QUOTE:
-        text = text[:_LONGEST_QUOTE] + "..."
-    return json.dumps(text, ensure_ascii=False).encode(errors="backslashreplace").decode()
-
-
 def kind_of(value: object) -> str:
     """What JSON calls `value`, with its article."""
     return _KINDS.get(type(value)) or f"a Python {type(value).__name__}"
@@ -52,7 +30,7 @@ def suggest(name: str, choices: Iterable[str], otherwise: str = "remove it") -> 
     """What to write in place of an unknown `name`. `otherwise` is said if there is no choice."""
     names = sorted(choices)
     by_lowercase = {choice.lower(): choice for choice in names}
-    close = difflib.get_close_matches(name[:_LONGEST_QUOTE].lower(), by_lowercase, n=1)
+    close = difflib.get_close_matches(name[:LONGEST_QUOTE].lower(), by_lowercase, n=1)
     if close:
         return f"did you mean {quote(by_lowercase[close[0]])}?"
     if not names:

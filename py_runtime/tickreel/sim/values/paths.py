@@ -1,20 +1,43 @@
 """Paths into a value, as people read them: `ghosts[2].pos`."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
-from tickreel.sim.values.text import show
+from tickreel.sim.values.text import quote, show
 
 MOST_STEPS_SHOWN = 8
 
 
-def format_path(steps: Iterable[object], root: str = "") -> str:
+class Notation(NamedTuple):
+    """Which keys of a path follow a dot, and how the other steps are written within brackets."""
+
+    is_plain: Callable[[str], object]
+    bracketed: Callable[[Any], str]
+
+
+# The path in a fault is part of a state, so recorded reels depend on both notations.
+PYTHON = Notation(str.isidentifier, show)
+# It uses neither `repr` nor `isidentifier`, which follow the interpreter's Unicode tables.
+JSON = Notation(
+    re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,199}").fullmatch,
+    lambda step: quote(step) if isinstance(step, str) else f"{step}",
+)
+
+
+def format_path(steps: Iterable[object], root: str = "", notation: Notation = PYTHON) -> str:
     path = root
     for step in steps:
-        if isinstance(step, str) and step.isidentifier():
+        if isinstance(step, str) and notation.is_plain(step):
             path += f".{step}" if path else step
         else:
-            path += f"[{show(step)}]"
+            path += f"[{notation.bracketed(step)}]"
     return path
+
+
+def json_path(root: str, *steps: str | int) -> str:
+    """A path within a file that somebody wrote, as in `objects.brass-lamp["a b"][0]`."""
+    return format_path(steps, root, JSON)
 
 
 def refusal_of(value: object, root: str, *, in_key: bool) -> str:

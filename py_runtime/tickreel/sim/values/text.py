@@ -1,5 +1,6 @@
 """Values as bounded text, the same on every runtime."""
 
+import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -7,6 +8,7 @@ from tickreel.sim.values.nodes import Array, Instance, Reference, Typed, Wrapped
 
 # Python refuses to print far longer ints in decimal, which takes quadratic time.
 MAX_DECIMAL_BITS = 10_000
+LONGEST_QUOTE = 60
 _SMALL_TEXT, _FEW_VALUES = 200, 64
 _ATOMS = (float, bool, type(None))
 
@@ -23,6 +25,13 @@ def show(value: object, limit: int = 200) -> str:
         if len(text) > limit:
             return text[: limit - 1] + "…"
     return text
+
+
+def quote(text: str) -> str:
+    """`text` as a short JSON string that any terminal can print, whatever the Python version."""
+    if len(text) > LONGEST_QUOTE:
+        text = text[:LONGEST_QUOTE] + "..."
+    return json.dumps(text, ensure_ascii=False).encode(errors="backslashreplace").decode()
 
 
 def storable(text: object, limit: int) -> str:
