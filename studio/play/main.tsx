@@ -7,7 +7,7 @@ import { type Identity, keptIdentity } from "./identity";
 import { type Ending, HostSocket } from "./socket";
 import { PlayView } from "./view";
 
-const LONGEST_NAME = 40; // as in room/intents.py
+const LONGEST_NAME = 40; // as in room/rules/intents.py
 
 const socket = signal<HostSocket | null>(null);
 
