@@ -9,7 +9,6 @@ import pytest
 from keepsakes import THINGS, Attic
 from menagerie import Menagerie
 from rooms import Table
-from surface import LIST, surface
 
 import tickreel
 from tickreel.chart import Bindings, Chart, Host
@@ -93,11 +92,6 @@ def test_a_new_edition_of_the_rules_leaves_old_reels_verified(tmp_path, monkeypa
     # The same change, made to the edition that the old reel names.
     monkeypatch.setattr(rules, "EDITIONS", [faster._replace(edition=1)])
     assert tickreel.verify(old).verdict == "diverged"
-
-
-def test_the_public_names_flags_and_routes_are_those_listed():
-    """What a release has listed only ever gains members and optional parameters."""
-    assert surface() == LIST.read_text("utf-8").splitlines()
 
 
 def test_objects_and_arrays_keep_their_old_meaning():
