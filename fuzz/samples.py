@@ -17,7 +17,7 @@ def sample_worlds() -> list[Any]:
 def documented(key: str) -> list[Any]:
     """The JSON examples in docs/ that have this key."""
     examples = []
-    for page in sorted(ROOT.glob("docs/*.md")):
+    for page in sorted(ROOT.glob("docs/**/*.md")):
         for text in re.findall(r"```json\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
             with contextlib.suppress(ValueError):
                 examples.append(json.loads(text))

@@ -54,7 +54,7 @@ def test_check_asks_for_an_update_for_a_newer_format():
     assert "update Tickreel" in refusal(check(format=2))
 
 
-@pytest.mark.parametrize("page", ["charts.md", "chart-operators.md", "chart-hosts.md"])
+@pytest.mark.parametrize("page", ["charts/charts.md", "charts/operators.md", "charts/hosts.md"])
 def test_the_python_of_a_page_runs(page):
     code = "\n".join(blocks(page, "python"))
     assert "assert " in code
@@ -63,7 +63,7 @@ def test_the_python_of_a_page_runs(page):
 
 
 def test_the_commands_of_the_page_on_charts_run():
-    [chart], [commands] = blocks("charts.md", "json"), blocks("charts.md", "sh")
+    [chart], [commands] = blocks("charts/charts.md", "json"), blocks("charts/charts.md", "sh")
     Path("lamp.json").write_text(chart, "utf-8")
     results = [run(*shlex.split(line)[1:]) for line in commands.splitlines()]
     assert [(done.returncode, done.stderr) for done in results] == [(0, "")] * 2

@@ -12,7 +12,7 @@ from shell import GAME, refusal, run
 
 import tickreel
 
-PAGE = (Path(__file__).parents[2] / "docs" / "export.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[2] / "docs" / "reference/export.md").read_text(encoding="utf-8")
 
 
 class Pond:

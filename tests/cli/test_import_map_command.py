@@ -11,7 +11,11 @@ from shell import refusal, run
 import tickreel
 from tickreel.programs.loading import load_program
 
-PAGE = (Path(__file__).parents[2] / "docs" / "tiled.md").read_text("utf-8").replace(".tmx", ".tmj")
+PAGE = (
+    (Path(__file__).parents[2] / "docs" / "room/tiled.md")
+    .read_text("utf-8")
+    .replace(".tmx", ".tmj")
+)
 
 
 def test_a_map_becomes_a_reel_that_needs_no_other_file():

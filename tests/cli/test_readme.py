@@ -30,7 +30,7 @@ def test_the_first_example_records_verifies_and_diverges_after_a_change(tmp_path
 def test_every_link_in_the_docs_leads_somewhere():
     links = [
         (page, *link.partition("#")[::2])
-        for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+        for page in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]
         for link in re.findall(r"\]\(([^):]+)\)", page.read_text(encoding="utf-8"))
     ]
     assert len(links) > 30

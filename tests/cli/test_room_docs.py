@@ -29,29 +29,31 @@ def follow_commands(page):
 
 
 def test_the_page_on_rooms(write):
-    write("yard.json", *blocks("rooms.md", "json"))
-    follow_commands("rooms.md")
-    write("play.py", *blocks("rooms.md", "python"))
+    write("yard.json", *blocks("room/worlds.md", "json"))
+    follow_commands("room/worlds.md")
+    write("play.py", *blocks("room/worlds.md", "python"))
     subprocess.run([sys.executable, "play.py"], check=True)
     assert run("verify", "played.reel").returncode == 0
     listed = re.findall(
-        r"\*\*(?:Looks|Finishes):\*\* (.*?)\.", (DOCS / "rooms.md").read_text("utf-8"), re.DOTALL
+        r"\*\*(?:Looks|Finishes):\*\* (.*?)\.",
+        (DOCS / "room/worlds.md").read_text("utf-8"),
+        re.DOTALL,
     )
     assert [set(re.findall(r"\w+", names)) for names in listed] == [set(LOOKS), set(FINISHES)]
 
 
 def test_the_page_on_characters(write):
-    write("keep.json", *blocks("characters.md", "json"))
-    follow_commands("characters.md")
+    write("keep.json", *blocks("room/characters.md", "json"))
+    follow_commands("room/characters.md")
     travelers = json.loads(run("state", "keep.reel", "--tick", 1800).stdout)["travelers"]
     assert any(each["keepsakes"] == ["chip"] for each in travelers.values())
 
 
 def test_the_page_on_behaviors(write):
     write("lamp.json", json.dumps(EVERY_THIRD_TOUCH))
-    write("roof.json", *blocks("behaviors.md", "json"))
-    write("roof_operator.py", *blocks("behaviors.md", "python"))
-    follow_commands("behaviors.md")
+    write("roof.json", *blocks("room/behaviors.md", "json"))
+    write("roof_operator.py", *blocks("room/behaviors.md", "python"))
+    follow_commands("room/behaviors.md")
     done = run("state", "roof.reel", "--tick", 1800, "--operator", "roof_operator.py")
     assert json.loads(done.stdout)["components"]["telescope"] == {
         "Label": {"text": "Constellation 7"}
@@ -59,13 +61,13 @@ def test_the_page_on_behaviors(write):
 
 
 def test_the_page_on_graphs(write):
-    write("graph.json", *blocks("graphs.md", "json"))
+    write("graph.json", *blocks("room/graphs.md", "json"))
     assert json.loads(run("check", "graph.json", "--json").stdout)["kind"] == "graph"
     lines = run("try", "graph.json", "--touches", 3, "--json").stdout.splitlines()
     assert [json.loads(line)["finish"] for line in lines] == ["inactive", "inactive", "active"]
 
 
 def test_the_page_on_bodies(write):
-    write("quay.json", *blocks("bodies.md", "json"))
+    write("quay.json", *blocks("room/bodies.md", "json"))
     assert run("record", "quay.json", "-o", "quay.reel", "--ticks", 75).returncode == 0
     assert json.loads(run("state", "quay.reel", "--tick", 75).stdout)["bodies"]["ferry"]["x"] == 6

@@ -19,7 +19,9 @@ from tickreel.cli import app
 
 COMMANDS = typer.main.get_command(app).commands
 DOCS = Path(__file__).parents[2] / "docs"
-MANUAL = "".join((DOCS / f"{page}.md").read_text("utf-8") for page in ("commands", "hosting"))
+MANUAL = "".join(
+    (DOCS / f"{page}.md").read_text("utf-8") for page in ("reference/commands", "room/hosting")
+)
 
 
 def test_the_version_is_the_librarys():

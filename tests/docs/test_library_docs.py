@@ -38,7 +38,7 @@ def blake(data, size):
     return hashlib.blake2b(data, digest_size=size).digest()
 
 
-@pytest.mark.parametrize("page", ["api.md", "comparing.md"])
+@pytest.mark.parametrize("page", ["reference/programs.md", "reference/comparing.md"])
 def test_the_examples_run(page, tmp_path, monkeypatch):
     text = (DOCS / page).read_text(encoding="utf-8")
     script = tmp_path / "examples.py"
@@ -51,8 +51,8 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("page", "heading", "result"),
     [
-        ("api.md", "The report", tickreel.Report),
-        ("comparing.md", "The comparison", tickreel.Comparison),
+        ("reference/programs.md", "The report", tickreel.Report),
+        ("reference/comparing.md", "The comparison", tickreel.Comparison),
     ],
 )
 def test_every_key_of_a_result_is_listed(page, heading, result):
@@ -61,7 +61,7 @@ def test_every_key_of_a_result_is_listed(page, heading, result):
 
 
 def test_value_vectors():
-    vectors = code_pairs(section("format.md", "Test vectors"))
+    vectors = code_pairs(section("reference/format.md", "Test vectors"))
     assert len(vectors) == 27
     for source, expected in vectors:
         value = eval(source, NAMES)
@@ -70,7 +70,7 @@ def test_value_vectors():
 
 
 def test_json_vectors():
-    vectors = code_pairs(section("format.md", "The JSON form"))
+    vectors = code_pairs(section("reference/format.md", "The JSON form"))
     assert len(vectors) == 8
     for source, expected in vectors:
         assert to_json_form(decode(encode(eval(source, NAMES)))) == json.loads(expected)
@@ -78,7 +78,7 @@ def test_json_vectors():
 
 def test_hash_vectors():
     state, request = encode({"x": 1}), Request(1, "route", "1", encode(3), 1)
-    assert re.findall(r"`([0-9a-f]{8,})`", section("format.md", "Hashes")) == [
+    assert re.findall(r"`([0-9a-f]{8,})`", section("reference/format.md", "Hashes")) == [
         tick_digest(state, [], []).hex(),
         tick_digest(state, [request], []).hex(),
         checkpoint_hash(state, [], 1).hex(),
@@ -92,7 +92,7 @@ def test_hash_vectors():
     "data", [forgery.PREAMBLE[:8], forgery.PREAMBLE[8:], forgery.frame(forgery.NOTES, b"\x90")]
 )
 def test_frame_vectors(data):
-    assert f"`{data.hex(' ')}`" in section("format.md", "Frames")
+    assert f"`{data.hex(' ')}`" in section("reference/format.md", "Frames")
 
 
 def test_another_reader_can_check_a_reels_hashes(reel):

@@ -15,7 +15,7 @@ for reel in sorted(pathlib.Path(sys.argv[1]).glob("*.reel")):
 
 
 def test_the_examples_run_and_their_reels_verify_under_another_hash_seed(tmp_path):
-    page = (ROOT / "docs" / "existing-games.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "guides/existing-game.md").read_text(encoding="utf-8")
     blocks = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     script, second = tmp_path / "page.py", tmp_path / "second"
     script.write_text("\n".join([PRELUDE, *blocks, VERIFY_THE_FOLDER_NAMED]), encoding="utf-8")

@@ -12,7 +12,7 @@ import pytest
 
 import tickreel
 
-PAGE = Path(__file__).parents[2] / "docs" / "pytest.md"
+PAGE = Path(__file__).parents[2] / "docs" / "guides/tests.md"
 GAME = """
 import os
 

@@ -70,7 +70,9 @@ def lower_bounds():
     for text in {text for listed in lists for text in listed if not text.startswith("tickreel")}:
         assert ">=" in str(Requirement(text).specifier), f"{text} has no lower bound"
         yield text.replace(">=", "==", 1)
-    [plugin] = re.findall(r"pytest ([\d.]+) or later", (ROOT / "docs/pytest.md").read_text("utf-8"))
+    [plugin] = re.findall(
+        r"pytest ([\d.]+) or later", (ROOT / "docs/guides/tests.md").read_text("utf-8")
+    )
     yield f"pytest=={plugin}"
 
 

@@ -11,7 +11,7 @@ from scripting import emit, fault_of, nested, op, refusal_of, source_of, value_o
 
 from tickreel.script import compile_script, limits
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "scripts.md").read_text(encoding="utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs" / "room/scripts.md").read_text(encoding="utf-8")
 
 
 def table(*headings):

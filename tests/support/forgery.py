@@ -1,4 +1,4 @@
-"""A second reader and writer of reels, which follows docs/format.md and imports no Tickreel.
+"""A second reader and writer of reels. It follows docs/reference/format.md, without Tickreel.
 
 Tests edit a reel's records with it, and get a file whose checksums are all valid.
 """

@@ -1,1 +1,1 @@
-"""The file. `docs/format.md` describes it byte by byte."""
+"""The file. `docs/reference/format.md` describes it byte by byte."""

@@ -1,4 +1,4 @@
-"""The restricted JSON language. docs/scripts.md defines it."""
+"""The restricted JSON language. docs/room/scripts.md defines it."""
 
 from tickreel.script.compiler import Script, compile_script
 from tickreel.script.fault import Fault

@@ -13,7 +13,7 @@ import pytest
 from tickreel.native.doctor.findings import Check
 
 DOCTOR = [sys.executable, "-m", "tickreel", "doctor"]
-MANUAL = Path(__file__).parents[3] / "docs" / "doctor.md"
+MANUAL = Path(__file__).parents[3] / "docs" / "reference/doctor.md"
 
 
 def doctor(*arguments):

@@ -1,4 +1,4 @@
-"""Says why a program is not reproducible. `docs/doctor.md` lists the checks."""
+"""Says why a program is not reproducible. `docs/reference/doctor.md` lists the checks."""
 
 import os
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""Behavior graphs, which compile to the restricted language. docs/graphs.md defines them."""
+"""Behavior graphs, which compile to the restricted language. docs/room/graphs.md defines them."""
 
 from tickreel.script.graph.checks import read_graph
 from tickreel.script.graph.format import GraphFile
