@@ -31,6 +31,21 @@ def endless():
         yield (count := count + 1)
 
 
+def counter():
+    count = 0
+
+    def add():
+        nonlocal count
+        count += 1
+
+    return add
+
+
+def view_in(self):
+    whole = numpy.zeros(2)
+    self.hidden = [whole, whole[:1]]
+
+
 Timer = hiding(lambda _: 0, lambda self: setattr(self, "hidden", self.hidden + 1))
 FORGETFUL = {
     "number": Timer,
@@ -43,6 +58,8 @@ FORGETFUL = {
     "generator": hiding(lambda _: endless(), lambda self: next(self.hidden)),
     "iterator": hiding(lambda _: iter(range(99)), lambda self: next(self.hidden)),
     "method": hiding(lambda self: self.step, lambda self: setattr(self, "hidden", self.restore)),
+    "closure": hiding(lambda _: counter(), lambda self: self.hidden()),
+    "view": hiding(lambda _: [numpy.zeros(2), numpy.zeros(1)], view_in),
     "sharing": hiding(lambda _: [[], []], lambda self: setattr(self, "hidden", [[]] * 2)),
 }
 
@@ -76,6 +93,29 @@ def test_an_attribute_that_stays_as_it_was_is_no_hindrance(reel, kind):
         run.reconfigure({})
         run.start_recording(reel)
         assert run.recording
+
+
+@pytest.mark.parametrize("holder", ["class", "numpy"])
+def test_a_second_instance_does_not_reset_what_the_running_one_shares(reel, holder):
+    def start(self):
+        Walker.__init__(self)
+        numpy.random.seed(1) if holder == "numpy" else setattr(type(self), "count", 0)
+
+    def draw(self, tick):
+        type(self).count += holder == "class"
+        self.x = numpy.random.rand() if holder == "numpy" else self.count
+
+    def second_draw(attempt):
+        with tickreel.Run(variant(Walker, __init__=start, step=draw, count=0)) as run:
+            run.step()
+            if attempt is not None:
+                with pytest.raises(tickreel.UsageError, match="building one changes"):
+                    attempt(run)
+            run.step()
+            return run.sim.x
+
+    attempts = None, lambda run: run.start_recording(reel), lambda run: run.reconfigure({})
+    assert len(set(map(second_draw, attempts))) == 1
 
 
 def test_an_unchecked_attribute_and_another_config_are_no_loss(reel):

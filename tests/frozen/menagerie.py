@@ -1,4 +1,4 @@
-"""The program of the frozen reels with objects and arrays. Like those, it never changes."""
+"""The programs of the frozen reels with objects, arrays and a key. They never change."""
 
 from dataclasses import dataclass
 
@@ -36,3 +36,24 @@ class Menagerie:
 
     def restore(self, state):
         self.beast, self.pens = Beast(**state["beast"]), numpy.array(state["pens"], "float32")
+
+
+KEEPER_KEY = "not-a-real-key-0000"
+
+
+class Keeper:
+    """Has its key in the config, the state, a request, a job's error and a crash."""
+
+    jobs = [tickreel.Job("ask")]
+
+    def __init__(self, key):
+        self.heard = [key]
+
+    def step(self, tick):
+        self.heard += [result.error for result in tick.results]
+        if tick.inputs:
+            raise KeyError(*tick.inputs)
+        tick.request("ask", self.heard[0])
+
+    def snapshot(self):
+        return self.heard

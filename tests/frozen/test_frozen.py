@@ -2,16 +2,19 @@
 
 import json
 import shutil
+import time
 from pathlib import Path
 
 import numpy
 import pytest
 from keepsakes import THINGS, Attic
-from menagerie import Menagerie
+from menagerie import KEEPER_KEY, Keeper, Menagerie
 from rooms import Table
 
 import tickreel
 from tickreel.chart import Bindings, Chart, Host
+from tickreel.reel.frames import PREAMBLE_SIZE
+from tickreel.reel.reader import ReelFile
 from tickreel.room import editions as rules
 
 FROZEN = Path(__file__).with_name("format1")
@@ -123,3 +126,43 @@ def test_a_cut_or_resumed_reel_has_the_hashes_of_today(name, tmp_path):
     for path in (cut, resumed):
         assert tickreel.verify(path, programs=[Menagerie]).verdict == "verified"
         assert tickreel.verify(path, programs=[Vain]).verdict == "diverged"
+
+
+def test_an_old_reel_is_not_turned_into_one_that_diverges(tmp_path):
+    class Restless(Menagerie):
+        name = "Menagerie"
+
+        def __init__(self):
+            super().__init__()
+            self.beast.mood = time.perf_counter_ns()
+
+    for write in (tickreel.cut, tickreel.resume):
+        with pytest.raises(tickreel.UsageError, match=r"beast\.mood differs from run to run"):
+            write(FROZEN / "menagerie.reel", tmp_path / "new.reel", programs=[Restless])
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_old_reel_and_its_cut_are_not_called_different(tmp_path):
+    tickreel.cut(FROZEN / "menagerie.reel", tmp_path / "new.reel", programs=[Menagerie])
+    found = tickreel.compare(FROZEN / "menagerie.reel", tmp_path / "new.reel")
+    assert (found.verdict, "different formats" in found.message) == ("incomplete", True)
+
+    with tickreel.record(Menagerie, tmp_path / "other.reel", checkpoint_every=5) as run:
+        for _ in range(14):
+            run.step([numpy.ones(2, "float32")])
+    assert (
+        tickreel.compare(FROZEN / "menagerie.reel", tmp_path / "other.reel").verdict == "different"
+    )
+
+
+def test_a_credential_in_an_old_reel_stays_out_of_its_cut(tmp_path, monkeypatch):
+    monkeypatch.setenv("KEEPER_API_KEY", KEEPER_KEY)
+    old, new = FROZEN / "keeper.reel", tmp_path / "new.reel"
+    tickreel.cut(old, new, programs=[Keeper])
+    assert tickreel.verify(new, programs=[Keeper]).verdict == "verified"
+
+    def holds_key(path):
+        with ReelFile(path) as reel:
+            return KEEPER_KEY in repr([reel.record(head) for head in reel.heads(PREAMBLE_SIZE)])
+
+    assert (holds_key(old), holds_key(new)) == (True, False)

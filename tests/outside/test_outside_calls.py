@@ -25,6 +25,7 @@ import httpx
 import pytest
 
 import tickreel
+from tickreel.programs.loading import loading_for_replay
 
 pytestmark = pytest.mark.filterwarnings("ignore::tickreel.OutsideWarning")
 
@@ -384,3 +385,30 @@ def test_the_command_shows_the_count(server):
     assert (done.returncode, server.seen) == (1, 0)
     assert "1 outside call stopped" in done.stdout
     assert "game.py:4" in done.stdout
+
+
+def test_a_programs_own_worker_that_a_step_feeds_through_a_queue_is_stopped(server):
+    orders = queue.Queue()
+
+    def work():
+        while address := orders.get():
+            with contextlib.suppress(OSError):
+                urlopen(address).close()
+            orders.task_done()
+
+    def order():
+        orders.put(server.url)
+        orders.join()
+
+    worker = threading.Thread(target=work)
+    with loading_for_replay():
+        worker.start()
+    try:
+        record(doing(order))
+        seen = server.seen
+        assert (verify(doing(order)).reason, server.seen) == ("outside", seen)
+        order()  # the caller's own work still goes out
+        assert server.seen > seen
+    finally:
+        orders.put(None)
+        worker.join()

@@ -61,11 +61,20 @@ def test_a_run_that_is_never_closed_replaces_the_old_reel(reel, old):
     assert (verify(reel).ticks, names(reel)) == (1, [reel.name])
 
 
-def test_a_crash_on_the_first_tick_replaces_the_old_reel(reel, old):
-    program = failing_at(1, KeyError())
+def test_a_crash_on_the_first_tick_leaves_the_old_reel_and_is_kept_beside_it(reel, old):
+    crashing = failing_at(1, KeyError())
     with pytest.raises(KeyError):
-        record_walk(reel, program, replace=True)
-    assert (verify(reel, program).crash.tick, names(reel)) == (1, [reel.name])
+        record_walk(reel, crashing, replace=True)
+    assert reel.read_bytes() == old
+    assert verify(f"{reel}.draft", crashing).crash.tick == 1
+
+
+def test_a_second_killed_run_leaves_what_the_first_one_set_aside(reel, old):
+    for _ in range(2):
+        run_script(
+            reel, "run = tickreel.record(Walker, reel, replace=True); run.step(); os._exit(0)"
+        )
+    assert reel.with_name(f"{reel.name}.replaced").read_bytes() == old
 
 
 @pytest.mark.parametrize(("room", "has_draft"), [(0, False), (100, False), (2000, True)])

@@ -11,6 +11,8 @@ from recording_script import run_script
 
 import tickreel
 from tickreel.live import recorder
+from tickreel.reel import tail
+from tickreel.reel.frames import HEAD_SIZE, Kind, pack_frame
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import survey
 from tickreel.reel.writer import ReelWriter
@@ -95,6 +97,15 @@ def test_a_kill_in_the_middle_of_overwriting_the_tail_leaves_no_damage(reel, mon
             run.step([chance.randbytes(3000)])
         monkeypatch.undo()
     assert set(verdicts) == {"incomplete"}
+
+
+@pytest.mark.parametrize("cut", [1, 9, 16])
+def test_a_marker_that_is_overwritten_up_to_the_end_of_a_page_still_marks_the_tail(cut):
+    head = pack_frame(Kind.TICKS, b"ticks")[:HEAD_SIZE]
+    torn = head[:cut] + tail.MARKER[cut:]
+    assert tail.is_marker(torn, 4096 - cut)
+    assert not tail.is_marker(torn, 100)
+    assert not tail.is_marker(head, 4096 - cut)
 
 
 def test_a_reel_is_read_as_it_was_when_it_was_opened(reel):

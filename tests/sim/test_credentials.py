@@ -89,6 +89,15 @@ def test_short_and_ordinary_values_and_other_variables_are_left_alone(name, valu
     assert blank(value) == value
 
 
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("AUTH_TOKEN", "Sunshine_2024"), ("DB_PASSWORD", "Tr0ub4d"), ("MODELKEY", SHAPELESS)],
+)
+def test_a_weak_credential_or_a_name_in_one_word_is_blanked(name, value, monkeypatch):
+    monkeypatch.setenv(name, value)
+    assert blank(value) == BLANK
+
+
 def test_a_passphrase_of_words_is_blanked(monkeypatch):
     monkeypatch.setenv("DB_PASSWORD", "four fake words here")
     assert blank("with four fake words here.") == f"with {BLANK}."

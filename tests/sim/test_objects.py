@@ -52,6 +52,11 @@ class Slotted:
 @dataclass
 class Unit:
     x: int = 0
+    unchecked = ("label", "x")
+
+    @functools.cached_property
+    def bag(self):
+        return []
 
     @functools.cached_property
     def label(self):
@@ -90,6 +95,14 @@ Move, Attack = namedtuple("Move", "x"), namedtuple("Attack", "x")
 Door, Lamp = enum.Enum("Door", "OPEN"), enum.Enum("Lamp", "ON")
 
 
+class Hit(Move):
+    pass
+
+
+class Page(pydantic.BaseModel):
+    address: pydantic.HttpUrl
+
+
 def with_extra(value, **attributes):
     vars(value).update(attributes)
     return value
@@ -107,6 +120,13 @@ def twice(value):
         (Unit(), {"x": 0}, "it.__class__"),
         (Move(1), Attack(1), "it.__class__"),
         (Door.OPEN, Lamp.ON, "it.__class__"),
+        (enum.IntEnum("Door", "OPEN").OPEN, enum.IntEnum("Foe", "ORC").ORC, "it.__class__"),
+        (Door.OPEN, enum.Enum("Door", "SHUT").SHUT, "it.__class__"),
+        (namedtuple("At", "x y")(1, 2), namedtuple("At", "y x")(1, 2), "it.__class__"),
+        (with_extra(Hit(1), hp=1), with_extra(Hit(1), hp=2), "it.__class__"),
+        (numpy.ma.array([1], "f4"), numpy.ma.array([1], "f8"), "it.__class__"),
+        (with_extra(Unit(), bag=["sword"]), with_extra(Unit(), bag=["potion"]), "it.bag[0]"),
+        (Unit(1), Unit(2), "it.x"),
         ({Coin()}, {Coin(), Coin()}, "it"),
         ({Coin(): 1}, {Coin(): 2}, "it[Coin(worth=1)]"),
         (twice(Unit()), [Unit(), Unit()], "it[0]"),
@@ -374,6 +394,9 @@ def answered(reel, declared, value):
         (dict[str, Beat], {"a": Beat(1)}, {"a": {"x": 1}}),
         (Plain, Other(x=1), {"x": 1}),
         (Unit, Unit(1), {"x": 1}),
+        (Page, Page(address="http://127.0.0.1/a"), {"address": "http://127.0.0.1/a"}),
+        (int, numpy.int64(3), 3),
+        (dict[str, list[float]], {"a": numpy.ones(1)}, {"a": [1.0]}),
     ],
 )
 def test_an_executor_may_answer_with_an_object(reel, declared, value, given):

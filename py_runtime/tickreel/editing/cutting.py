@@ -4,20 +4,23 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+import msgspec
+
 from tickreel.editing.rerecorder import Rerecorder, SourceReel, open_source
 from tickreel.errors import Diverged, UsageError
 from tickreel.live.restoring import require_complete_restore
 from tickreel.live.scheduler import DEFAULT_SCHEDULER
 from tickreel.live.settings import RunSettings
-from tickreel.programs.attributes import module_state
 from tickreel.programs.classes import ProgramLike, describe_all
 from tickreel.programs.finding import find_program
 from tickreel.programs.loading import refuse_while_loading
+from tickreel.programs.shared_state import SharedState
 from tickreel.reel.drafts import check_name, draft_for
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.ticks import check_tick
 from tickreel.replay.playback import Playback
 from tickreel.replay.seeking import Seeker
+from tickreel.sim.credentials import blank
 from tickreel.sim.engine import Engine
 from tickreel.sim.hashes import Checkpoint
 
@@ -68,11 +71,11 @@ def _range(source: SourceReel, start: int | None, end: int | None) -> tuple[int,
 class _Cutter:
     def __init__(self, source: SourceReel, settings: RunSettings, first: int, last: int) -> None:
         self._reel = source.reel.with_lead_in()
-        self._notes = source.notes
+        self._source = source
         self._settings = settings
         self._first, self._last = first, last
         self._is_restorable = False
-        self._modules = module_state(settings.program) if settings.program.can_restore else None
+        self._shared = SharedState(settings.program)
 
     def write(self, path: Path) -> None:
         try:
@@ -90,7 +93,7 @@ class _Cutter:
             self._is_restorable = start.tick < self._first and self._restores(rerecorder.engine)
 
         rerecorder = Rerecorder(
-            reel, start, self._notes, self._settings, self._first, path, DEFAULT_SCHEDULER
+            reel, start, self._source, self._settings, self._first, path, DEFAULT_SCHEDULER
         )
         rerecorder.run_to(self._last, try_restoring)
         _seal(rerecorder)
@@ -98,7 +101,7 @@ class _Cutter:
     def _restores(self, running: Engine) -> bool:
         """Whether a restored instance is just like the running one."""
         # A second instance would share what the run has changed in a module or class.
-        if self._modules is None or module_state(self._settings.program) != self._modules:
+        if not self._settings.program.can_restore or self._shared.changed():
             return False
         try:
             require_complete_restore(running, self._settings, "A cut")
@@ -109,7 +112,7 @@ class _Cutter:
     def _start_after(self, divergence: int) -> Checkpoint | None:
         """A stored state between a divergence and the cut, if `restore` can be relied on there."""
         ticks = [tick for tick in self._reel.stored_ticks() if divergence <= tick <= self._first]
-        if not ticks or self._modules is None:
+        if not ticks or not self._settings.program.can_restore:
             return None
         playback = Playback(self._reel, self._settings.program)
         while playback.running is not None and playback.tick < ticks[-1]:
@@ -141,6 +144,9 @@ def _seal(rerecorder: Rerecorder) -> None:
         rerecorder.engine.state()  # the final checkpoint, before the crash spoils the program
         rerecorder.playback.advance()
         rerecorder.playback.require_match()
-        recorder.seal("crashed", between_ticks=False, crash=following.crash)
+        crash = following.crash
+        inputs, traceback = rerecorder.engine.mask.hide(crash.inputs), blank(crash.traceback)
+        crash = msgspec.structs.replace(crash, inputs=inputs, traceback=traceback)
+        recorder.seal("crashed", between_ticks=False, crash=crash)
     finally:
         recorder.discard()

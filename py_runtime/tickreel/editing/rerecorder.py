@@ -3,25 +3,25 @@
 import os
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from tickreel.editing.upgrading import Upgrade
+from tickreel.editing.upgrading import Upgrade, require_repeatable
 from tickreel.errors import Diverged, Unsupported
 from tickreel.live.recorder import Recorder
 from tickreel.live.scheduler import Scheduler
 from tickreel.live.settings import RunSettings
+from tickreel.programs.shared_state import SharedState
 from tickreel.reel.frames import FORMAT
 from tickreel.reel.reader import Record, ReelFile
 from tickreel.reel.records import Note
 from tickreel.reel.survey import survey
 from tickreel.reel.ticks import RecordedTick
 from tickreel.replay.playback import Playback
+from tickreel.sim.credentials.masks import Mask
 from tickreel.sim.hashes import Checkpoint
 from tickreel.sim.jobs import Answer
 from tickreel.sim.values import encode
-
-Notes = Mapping[int, Sequence[Note]]
 
 
 def open_source(path: str | os.PathLike[str]) -> ReelFile:
@@ -33,14 +33,17 @@ def open_source(path: str | os.PathLike[str]) -> ReelFile:
 
 
 class SourceReel:
-    """A reel that has proved sound, with its notes."""
+    """A reel that has proved sound, with its notes and the errors of its jobs."""
 
     def __init__(self, reel: ReelFile) -> None:
         self.reel = reel
         self.notes: defaultdict[int, list[Note]] = defaultdict(list)
-        self.found = survey(reel, self._keep_notes)
+        self.errors: set[str] = set()
+        self.found = survey(reel, self._keep)
 
-    def _keep_notes(self, record: Record | RecordedTick) -> None:
+    def _keep(self, record: Record | RecordedTick) -> None:
+        if isinstance(record, Answer) and record.error:
+            self.errors.add(record.error)
         for note in record if isinstance(record, list) else ():
             self.notes[note.tick].append(note)
 
@@ -56,21 +59,27 @@ class Rerecorder:
         self,
         reel: ReelFile,
         start: Checkpoint,
-        notes: Notes,
+        source: SourceReel,
         settings: RunSettings,
         first: int,
         path: Path,
         scheduler: Scheduler,
     ) -> None:
+        is_old = reel.header.format < FORMAT
+        self._shared = SharedState(settings.program) if is_old else None
         self.playback = Playback(reel, settings.program, start)
         self.playback.require_match()
         replayed = self.playback.engine
         assert replayed is not None
-        self._upgrade = Upgrade(replayed) if reel.header.format < FORMAT else None
+        self._upgrade = None
+        if is_old:
+            self._upgrade = Upgrade(
+                replayed, Mask(reel.header.config + encode(sorted(source.errors)))
+            )
         self.engine = replayed if self._upgrade is None else self._upgrade.engine
         self.lock = threading.RLock()
         self.waiting: list[Answer] = []
-        self._notes, self._first = notes, first
+        self._notes, self._first = source.notes, first
         self._checkpoint_every = settings.checkpoint_every
         self.recorder = Recorder(
             self.engine,
@@ -101,6 +110,11 @@ class Rerecorder:
                 raise Diverged(last + 1, "result")
             self.playback.require_covered()
             self.waiting = self._upgraded(self.waiting)
+            # A program with state in its modules runs alike only once in a process.
+            if self._shared is not None and not self._shared.changed():
+                with self.lock:
+                    self.recorder.writer.flush()
+                require_repeatable(self.recorder.writer.path, self.engine)
         except BaseException:
             self.recorder.discard()
             raise
@@ -114,7 +128,7 @@ class Rerecorder:
             self._upgrade.follow()
         if tick.number % self._checkpoint_every == 0 and not tick.checkpoints:
             self.playback.require_covered()  # the old reel has no checkpoint to compare here
-        self.recorder.add_tick(encode(tick.inputs), tick.dt, tick.delivered)
+        self.recorder.add_tick(self.engine.mask.hide(encode(tick.inputs)), tick.dt, tick.delivered)
         if tick.number == self._first:
             with self.lock:
                 self.recorder.writer.end_lead_in(self.engine.checkpoint())

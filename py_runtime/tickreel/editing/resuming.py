@@ -53,9 +53,7 @@ def resume(
         )
         Seeker(file, settings.program).look_ahead(last)
         whole, first = file.with_lead_in(), file.baseline.tick
-        rerecorder = Rerecorder(
-            whole, whole.baseline, source.notes, settings, first, draft, scheduler
-        )
+        rerecorder = Rerecorder(whole, whole.baseline, source, settings, first, draft, scheduler)
         try:
             check_executors(executors or {}, rerecorder.engine.jobs)
             rerecorder.run_to(last)

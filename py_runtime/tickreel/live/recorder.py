@@ -25,6 +25,10 @@ FLUSH_SECONDS = 0.94  # each block costs some 60 bytes, so they are as long as a
 # Writing a tick at once takes longer than a small tick itself. So it is done for every tick of a
 # run that stays below this rate, and of any burst of this length, and else as often as the rate.
 GUARDED_RATE, GUARDED_BURST = 2000, 200
+_STAND_IN = (
+    "The config holds a credential, so the reel gets a stand-in for it. If the program computes "
+    "with that value, the reel will not verify; if it is no secret, rename its variable."
+)
 
 logger = logger_named("tickreel")
 
@@ -43,6 +47,8 @@ class Recorder:
         lock: "threading.RLock",
         lead_in: bool = False,
     ) -> None:
+        if engine.mask:
+            logger.warning(_STAND_IN)
         engine.forget_state()
         self.writer = ReelWriter(
             path, header, engine.checkpoint(), replace=replace, lead_in=lead_in
@@ -164,8 +170,10 @@ class Recorder:
             try:
                 self.writer.flush()
                 self._add_dependencies()
-                if crash is None and self.writer.is_empty_replacement:
-                    logger.warning("The run had no tick, so %s stays as it was.", self.writer.path)
+                if self.writer.is_empty_replacement:
+                    draft = " Its crash is in the .draft file beside it." if crash else ""
+                    text = f"The run had no tick, so {self.writer.path} stays as it was.{draft}"
+                    logger.warning(text)
                 self.writer.seal(ending, engine.checkpoint() if has_final else None, crash, failure)
             finally:
                 self.discard()

@@ -1,22 +1,40 @@
 """Checks a restored instance against the running one, before anything relies on `restore`."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 
 from tickreel.errors import UsageError
 from tickreel.live.settings import RunSettings
 from tickreel.outside.guard import Guard
 from tickreel.programs.attributes import differing_attributes
+from tickreel.programs.shared_state import SharedState
 from tickreel.sim.changes import Steps
 from tickreel.sim.engine import Engine
 from tickreel.sim.values.paths import format_path
 
+RECONFIGURING = "Going on with another config"
 _MOST_NAMED = 3
+
+
+@contextmanager
+def sparing_shared_state(settings: RunSettings, attempt: str) -> Iterator[None]:
+    """For a block that builds a second instance, which must leave the running one's world alone."""
+    shared = SharedState(settings.program)
+    yield
+    if names := shared.changed():
+        shared.put_back()
+        raise UsageError(
+            f"{attempt} needs a new instance, and building one changes "
+            f"{', '.join(names[:_MOST_NAMED])}. Keep that in the instance, or in snapshot() and "
+            "restore(). If no later tick depends on it, list it in its class's `unchecked`."
+        )
 
 
 def require_complete_restore(running: Engine, settings: RunSettings, attempt: str) -> None:
     """Raises UsageError unless a new instance that is restored from `running` is just like it."""
-    restored = _new_instance(running, settings)
+    with sparing_shared_state(settings, attempt):
+        restored = _new_instance(running, settings)
     _refuse(_lost(running, restored), settings, attempt)
     if restored.checkpoint().hash != running.checkpoint().hash:
         raise UsageError(
@@ -33,7 +51,7 @@ def require_carried_over(running: Engine, settings: RunSettings, successor: Engi
     if differing := set(_lost(running, successor)):
         unrestored = _lost(running, _new_instance(running, settings))
         lost = (steps for steps in unrestored if _lies_within(steps, differing))
-        _refuse(lost, settings, "Going on with another config")
+        _refuse(lost, settings, RECONFIGURING)
 
 
 def _new_instance(running: Engine, settings: RunSettings) -> Engine:

@@ -16,7 +16,12 @@ from tickreel.live.endings import failure_of, is_crash, is_polite_stop
 from tickreel.live.executors import Executor, ExecutorPool, check_executors
 from tickreel.live.forks import reset_after_fork
 from tickreel.live.recorder import Recorder
-from tickreel.live.restoring import require_carried_over, require_complete_restore
+from tickreel.live.restoring import (
+    RECONFIGURING,
+    require_carried_over,
+    require_complete_restore,
+    sparing_shared_state,
+)
 from tickreel.live.scheduler import DEFAULT_SCHEDULER, Scheduler
 from tickreel.live.settings import RunSettings, checked_settings
 from tickreel.programs.classes import Simulation, check_step_ran, describe
@@ -248,12 +253,19 @@ class Run(Generic[Sim]):
                 f"The state has to be restored; add restore(state) to {chosen.definition.__name__}."
             )
         settings = checked_settings(chosen, config, seed, rate, checkpoint_every, detail)
-        before, engine = self._engine, settings.start(self._engine.mask)
-        check_executors(executors or {}, engine.jobs)
-        if before.number > 0:
-            before.forget_state()
-            engine.restore(before.checkpoint())
-            require_carried_over(before, self._settings, engine)
+        before = self._engine
+        before.forget_state()
+        checkpoint = before.checkpoint() if before.number > 0 else None
+        with (
+            sparing_shared_state(self._settings, RECONFIGURING)
+            if checkpoint
+            else contextlib.nullcontext()
+        ):
+            engine = settings.start(before.mask)
+            check_executors(executors or {}, engine.jobs)
+            if checkpoint is not None:
+                engine.restore(checkpoint)
+                require_carried_over(before, self._settings, engine)
         engine.executor_calls = before.executor_calls
         self._go_on_with(engine, settings)
         self._pool.add(executors or {})

@@ -7,6 +7,7 @@ code, these wrappers only look up that there is no guard.
 import asyncio
 import contextlib
 import functools
+import queue
 import sys
 import threading
 import time
@@ -17,6 +18,7 @@ from contextvars import ContextVar
 from socket import socket
 from types import BuiltinFunctionType
 from typing import Any, Literal, Protocol
+from weakref import WeakSet
 
 from tickreel.outside.callers import Line
 from tickreel.outside.random import SOURCE
@@ -40,6 +42,9 @@ class Watcher(Protocol):
 
 GUARD: ContextVar[Watcher | None] = ContextVar("tickreel.guard", default=None)
 HANDED_OVER_AT: ContextVar[Line | None] = ContextVar("tickreel.handed_over_at", default=None)
+# Those that a program started as it was imported. Any other thread may be the caller's.
+PROGRAM_THREADS: WeakSet[threading.Thread] = WeakSet()
+_SENDER = "_tickreel_sender"
 
 _LOOKUPS = "getaddrinfo gethostbyname gethostbyname_ex gethostbyaddr getnameinfo"
 _STARTERS = "system fork forkpty posix_spawn posix_spawnp execv execve spawnv spawnve startfile"
@@ -72,6 +77,9 @@ def install() -> None:
         _wrap(_loaded("uvloop", "Loop"), "subprocess_exec subprocess_shell", _process)
         _wrap(threading.Thread, "start", _thread_start)
         _wrap(threading.Condition, "wait", _wait)
+        _wrap(queue.Queue, "put", _put)
+        for kind in (queue.Queue, queue.LifoQueue, queue.PriorityQueue):
+            _wrap(kind, "_get", _get)
         _wrap(ThreadPoolExecutor, "submit", _submit)
         _wrap(_loaded("multiprocessing.pool", "ThreadPool"), _POOL_METHODS, _pool_method)
         # What a pool's processes do cannot be seen, so work for them counts as starting one.
@@ -233,10 +241,42 @@ def _pool_method(real: Function) -> Function:
     return method
 
 
+def _put(real: Function) -> Function:
+    @functools.wraps(real)
+    def put(self: object, *arguments: Any, **named: Any) -> Any:
+        guard = GUARD.get()
+        if guard is not vars(self).get(_SENDER, (None,))[0]:  # a search may put a million items
+            vars(self).pop(_SENDER, None)
+            if guard is not None and (noted := guard.hand_over()):
+                guard.take_back(noted[1])  # nothing tells when the worker is done with it
+                vars(self)[_SENDER] = guard, noted[0]
+        return real(self, *arguments, **named)
+
+    return put
+
+
+def _get(real: Function) -> Function:
+    """A program's worker is under the guard of the step that feeds it, until it takes other work."""
+
+    @functools.wraps(real)
+    def get(self: object) -> Any:
+        if threading.current_thread() in PROGRAM_THREADS:
+            guard, line = vars(self).get(_SENDER, (None, None))
+            GUARD.set(guard)
+            HANDED_OVER_AT.set(line)
+        return real(self)
+
+    return get
+
+
 def _wait(real: Function) -> Function:
     @functools.wraps(real)
     def wait(self: threading.Condition, timeout: float | None = None) -> Any:
-        if (guard := GUARD.get()) is None or guard.is_live:
+        if (
+            (guard := GUARD.get()) is None
+            or guard.is_live
+            or threading.current_thread() in PROGRAM_THREADS
+        ):
             return real(self, timeout)
         with guard.waiting_on(self):
             return real(self, timeout)

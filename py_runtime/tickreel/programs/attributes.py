@@ -2,23 +2,21 @@
 
 import contextlib
 import enum
-import sys
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
-from pathlib import Path
 from types import BuiltinFunctionType, FunctionType, GeneratorType, MethodType, ModuleType
 from typing import Any
 
 from tickreel.sim.changes import Steps
-from tickreel.sim.program import Program
 from tickreel.sim.tick import Tick
 from tickreel.sim.values import encode
-from tickreel.sim.values.objects import ClassReader, reader_of
+from tickreel.sim.values.arrays import is_numpy
+from tickreel.sim.values.objects import ClassReader, reader_of, unchecked_names
 from tickreel.sim.values.removed import REMOVED
 from tickreel.sim.values.tagging import ATOMS
 
-_CODE = (type, ModuleType, FunctionType, BuiltinFunctionType, MethodType)
+CODE = (type, ModuleType, FunctionType, BuiltinFunctionType, MethodType)
 _NUMBERS_AND_TEXT = (int, float, str, bytes)
 _WITHIN = object()  # a step into an object's pickled form, which a path cannot name
 _Pair = tuple[Steps, Any, Any]
@@ -33,6 +31,7 @@ def differing_attributes(running: object, other: object, ignore: object = None) 
     # Each pair is kept, so that no other object takes an address.
     met: dict[int, tuple[object, object]] = {id(running): (running, other)}
     counterparts = {id(other)}
+    memory: dict[int, object] = {}
     while waiting:
         steps, one, two = waiting.popleft()
         if one is two or (one is ignore and one is not None) or isinstance(one, Tick):
@@ -44,6 +43,10 @@ def differing_attributes(running: object, other: object, ignore: object = None) 
                 continue
             met[id(one)] = one, two
             counterparts.add(id(two))
+        if is_numpy(one) and is_numpy(two) and _can_change(one):
+            owner, other_owner = _owner_of_memory(one), _owner_of_memory(two)
+            if memory.setdefault(id(owner), other_owner) is not other_owner:  # a view, in only one
+                yield _named(steps)
         parts = _parts(steps, one, two)
         if parts is None:
             yield _named(steps)
@@ -51,33 +54,17 @@ def differing_attributes(running: object, other: object, ignore: object = None) 
             waiting += parts
 
 
-def module_state(program: Program) -> dict[tuple[str, ...], object]:
-    """What the program's own modules and classes hold outside any instance, in a form for `==`."""
-    source = program.source
-    files = set() if source is None else set(source.files)
-    own = [module for module in list(sys.modules.values()) if _is_among(module, files)]
-    holders: list[Any] = [*own, *program.definition.__mro__[:-1]]
-    for module in own:
-        classes = [each for each in vars(module).values() if isinstance(each, type)]
-        holders += [each for each in classes if each.__module__ == module.__name__]
-    return {
-        (holder.__name__, name): _digest(value)
-        for holder in holders
-        for name, value in vars(holder).items()
-        if not name.startswith("__") and not isinstance(value, _CODE)
-    }
-
-
-def _is_among(module: object, files: set[Path]) -> bool:
-    file = getattr(module, "__dict__", {}).get("__file__")
-    return isinstance(file, str) and Path(file).resolve() in files
+def _owner_of_memory(array: Any) -> object:
+    while is_numpy(array.base):
+        array = array.base
+    return array
 
 
 def _named(steps: Steps) -> Steps:
     return tuple(takewhile(lambda step: step is not _WITHIN, steps))
 
 
-def _digest(value: object) -> object:
+def digest_of(value: object) -> object:
     with contextlib.suppress(Exception):
         return hash(encode(value))
     with contextlib.suppress(Exception):
@@ -86,7 +73,9 @@ def _digest(value: object) -> object:
 
 
 def _can_change(value: object) -> bool:
-    if type(value) in ATOMS or isinstance(value, (*_CODE, tuple, frozenset, enum.Enum)):
+    if isinstance(value, FunctionType):
+        return value.__closure__ is not None  # which may hold the function itself
+    if type(value) in ATOMS or isinstance(value, (*CODE, tuple, frozenset, enum.Enum)):
         return False
     reader = reader_of(type(value))
     if reader is not None:
@@ -98,8 +87,8 @@ def _parts(steps: Steps, one: Any, two: Any) -> Iterable[_Pair] | None:
     """The pairs within two values, or None if they differ as they are."""
     if isinstance(one, _NUMBERS_AND_TEXT) and isinstance(two, _NUMBERS_AND_TEXT):
         return () if one == two or (one != one and two != two) else None
-    if isinstance(one, _CODE) and isinstance(two, _CODE):
-        return () if one.__name__ == two.__name__ else None
+    if isinstance(one, CODE) and isinstance(two, CODE):
+        return _code_pairs(steps, one, two)
     if type(one) is not type(two) or isinstance(one, enum.Enum):
         return None
     if isinstance(one, dict):
@@ -110,11 +99,32 @@ def _parts(steps: Steps, one: Any, two: Any) -> Iterable[_Pair] | None:
         return (((*steps, index), *pair) for index, pair in enumerate(zip(one, two, strict=True)))
     if isinstance(one, set | frozenset):
         return (
-            () if one == two or Counter(map(_digest, one)) == Counter(map(_digest, two)) else None
+            ()
+            if one == two or Counter(map(digest_of, one)) == Counter(map(digest_of, two))
+            else None
         )
     if reader_of(type(one)) is not None:
         return _attribute_pairs(steps, one, two)
     return [((*steps, _WITHIN), _pickled_form(one), _pickled_form(two))]
+
+
+def _code_pairs(steps: Steps, one: Any, two: Any) -> list[_Pair] | None:
+    """A function is its code and what it has captured."""
+    one, two = (getattr(each, "__func__", each) for each in (one, two))
+    if not isinstance(one, FunctionType) or not isinstance(two, FunctionType):
+        return [] if one.__name__ == two.__name__ else None
+    if one.__code__ is not two.__code__:
+        return None
+    captured = [(each.__defaults__, _captured_by(each)) for each in (one, two)]
+    return [((*steps, _WITHIN), captured[0], captured[1])]
+
+
+def _captured_by(function: FunctionType) -> list[object]:
+    values = []
+    for cell in function.__closure__ or ():
+        with contextlib.suppress(ValueError):  # not yet assigned
+            values.append(cell.cell_contents)
+    return values
 
 
 def _item_pairs(steps: Steps, one: dict[Any, Any], two: dict[Any, Any]) -> list[_Pair] | None:
@@ -135,14 +145,9 @@ def _attribute_pairs(steps: Steps, one: object, two: object) -> Iterator[_Pair]:
 
 def _attributes(value: object) -> dict[str, Any]:
     shape, attributes = (reader_of(type(value)) or ClassReader(type(value))).read(value)
-    unchecked = {name for base in type(value).__mro__ for name in _listed(base)}
+    unchecked = unchecked_names(type(value))
     pairs = zip(shape.names, attributes, strict=True)
     return {name: item for name, item in pairs if name not in unchecked}
-
-
-def _listed(kind: type) -> Iterable[str]:
-    names = vars(kind).get("unchecked", ())
-    return [names] if isinstance(names, str) else names if isinstance(names, tuple | list) else ()
 
 
 def _pickled_form(value: Any) -> Any:

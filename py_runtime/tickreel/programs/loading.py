@@ -6,12 +6,14 @@ import importlib.machinery
 import importlib.util
 import os
 import sys
+import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
 from tickreel.errors import TickreelError, UsageError
+from tickreel.outside.interception import PROGRAM_THREADS
 from tickreel.programs.classes import describe
 from tickreel.programs.source import (
     find_source,
@@ -40,10 +42,12 @@ def loading_for_replay() -> Iterator[None]:
     """Marks the import of a program's module, during which nothing may be recorded."""
     global _programs_loading
     _programs_loading += 1
+    earlier = set(threading.enumerate())
     try:
         yield
     finally:
         _programs_loading -= 1
+        PROGRAM_THREADS.update(set(threading.enumerate()) - earlier)
 
 
 def refuse_while_loading() -> None:

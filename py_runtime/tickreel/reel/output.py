@@ -4,6 +4,7 @@ import contextlib
 import io
 import os
 import sys
+from itertools import chain, count
 from pathlib import Path
 
 from tickreel.reel.drafts import (
@@ -57,8 +58,9 @@ class Output:
         if sys.platform == "win32":
             self._release_older()
         if self._name.exists():
-            aside = self._beside(REPLACED_SUFFIX)
-            aside.unlink(missing_ok=True)
+            # A run that was killed has left the file that it replaced, which nobody has seen go.
+            suffixes = chain([REPLACED_SUFFIX], (f"{REPLACED_SUFFIX}-{n}" for n in count(2)))
+            aside = next(path for path in map(self._beside, suffixes) if not path.exists())
             try:
                 os.link(self._name, aside)  # so the name is never free for another recorder
             except (OSError, AttributeError):  # no hard links here

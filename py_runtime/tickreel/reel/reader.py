@@ -258,7 +258,7 @@ class ReelFile:
             offset = self.body_offset if self._seal_at_end() is None else self.size
             while offset + frames.HEAD_SIZE <= self.size:
                 head = self._read(offset, frames.HEAD_SIZE)
-                if head == tail.MARKER:
+                if tail.is_marker(head, offset):
                     return offset
                 offset = frames.unpack_head(head, offset).end
         return None

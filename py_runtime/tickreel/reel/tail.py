@@ -11,9 +11,10 @@ from collections.abc import Iterator
 import msgspec
 
 from tickreel.errors import Damaged
-from tickreel.reel.frames import Kind, pack_frame
+from tickreel.reel.frames import HEAD_SIZE, Kind, pack_frame
 from tickreel.reel.limits import MAX_BLOCK_TICKS, MAX_FRAME_BYTES
 
+PAGE_BYTES = 4096  # a kill can stop a write between two pages, and nowhere else
 MARKER = pack_frame(Kind.TAIL, b"")
 # A block's worth of ticks, one more of the largest size as it began and ended, and one begun.
 MAX_TAIL_BYTES = 3 * MAX_FRAME_BYTES
@@ -26,6 +27,14 @@ def pack_entry(kind: Kind, record: object, offset: int) -> bytes:
     """The checksum starts from the marker's `offset`, so what an earlier tail left fails it."""
     body = kind.to_bytes() + msgspec.msgpack.encode(record)
     return _ENTRY_HEAD.pack(len(body), zlib.crc32(body, offset)) + body
+
+
+def is_marker(head: bytes, offset: int) -> bool:
+    """Also for one that lies across two pages, of which only the first was overwritten."""
+    cut = -offset % PAGE_BYTES
+    if 0 < cut < HEAD_SIZE and head[cut:] == MARKER[cut:]:
+        return head == MARKER or zlib.crc32(head[:-4]).to_bytes(4) != head[-4:]
+    return head == MARKER
 
 
 def frames_of(entries: bytes, offset: int) -> bytes:

@@ -42,7 +42,6 @@ _RESERVE_BYTES = 4 * limits.MAX_FRAME_BYTES
 # More than a record's own fields take, so that a frame within the byte limit has few enough values.
 _RECORD_BYTES = 128
 _CHANGE_BYTES = 64
-_PAGE_BYTES = 4096
 
 
 class ReelWriter:
@@ -103,7 +102,7 @@ class ReelWriter:
     @property
     def is_empty_replacement(self) -> bool:
         """Whether closing now would leave the older file in place of this one."""
-        return self._output.replaces and self.last_tick == self._first_tick and not self._has_crash
+        return self._output.replaces and self.last_tick == self._first_tick
 
     def begin_tick(self, inputs: bytes, dt: float | None, delivered: Sequence[int]) -> None:
         """Writes a tick's causes, and all before them, in case the process dies in its step."""
@@ -274,7 +273,7 @@ class ReelWriter:
     def close(self) -> None:
         if not self._output.file.closed and self._output.replaces:
             if self.is_empty_replacement:
-                self._output.put_back(keep_draft=False)
+                self._output.put_back(keep_draft=self._has_crash)
             else:
                 with contextlib.suppress(WriteFailed):
                     self.commit()
@@ -345,7 +344,7 @@ class ReelWriter:
         data = frames + tail.MARKER
         if self._begun is not None:
             data += tail.pack_entry(Kind.UNFINISHED, self._begun, start + len(frames))
-        if start % _PAGE_BYTES + len(data) <= _PAGE_BYTES:
+        if start % tail.PAGE_BYTES + len(data) <= tail.PAGE_BYTES:
             file.seek(start)
             self._write(data)
             return

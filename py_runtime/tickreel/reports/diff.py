@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from tickreel.sim.changes import Steps, child, same
 from tickreel.sim.values import encode
-from tickreel.sim.values.nodes import Instance, Standard, Wrapped, class_name_of, unwrap
+from tickreel.sim.values.nodes import Instance, Standard, Typed, Wrapped, class_name_of, unwrap
 from tickreel.sim.values.removed import REMOVED
 
 CLASS = "__class__"  # the last step of a difference between two classes
@@ -49,7 +49,11 @@ def _object_differences(before: Any, after: Any, steps: Steps) -> Iterator[Diffe
     for difference in differences(old, new, steps):
         is_explained = True
         yield difference
-    if not is_explained:  # such as in whether it is shared
+    if is_explained:
+        return
+    if type(before) is type(after) is Typed:  # such as another member with the same number
+        yield Difference((*steps, CLASS), before.details, after.details)
+    else:  # such as whether it is shared
         yield Difference(steps, before, after)
 
 

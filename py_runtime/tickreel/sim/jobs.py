@@ -1,5 +1,6 @@
 """Jobs: how a tick asks the outside world, and what comes back."""
 
+import contextlib
 import hashlib
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any, Literal
@@ -11,6 +12,7 @@ from tickreel.sim.payloads import checked_payload, impossible_part
 from tickreel.sim.values import encode_for_storage
 from tickreel.sim.values.encoding import ENCODER
 from tickreel.sim.values.packing import Encoder
+from tickreel.sim.values.plain import PLAIN
 from tickreel.sim.values.wire import hashed
 
 Outcome = Literal["ok", "failed", "timed_out"]
@@ -63,6 +65,19 @@ class Job:
 
 def encode_payload(job: Job, part: Part, value: object, encoder: Encoder = ENCODER) -> bytes:
     """Raises BadValue unless a reel can hold `value`, and it has the declared type."""
+    try:
+        return _encode_checked(job, part, value, encoder)
+    except BadValue:
+        # An array passes for `list[float]` as a list, and a model with a URL in it as its JSON.
+        with contextlib.suppress(Exception):
+            dump = getattr(value, "model_dump", None)
+            plain = value if dump is None else dump(mode="json", by_alias=True)
+            if encoder is not PLAIN:
+                return _encode_checked(job, part, plain, PLAIN)
+        raise
+
+
+def _encode_checked(job: Job, part: Part, value: object, encoder: Encoder) -> bytes:
     data, _ = encode_for_storage(value, part, encoder)
     if getattr(job, part) is not Any:
         load_payload(job, part, data)

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, get_args
 
-from tickreel.errors import Damaged, ProgramWarning, Unsupported
+from tickreel.errors import Damaged, ProgramWarning, TickreelError, Unsupported
 from tickreel.programs.classes import ProgramLike, describe_all
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.ticks import RecordedTick, Walk
@@ -20,7 +20,8 @@ from tickreel.reports.report import Field
 from tickreel.sim.changes import same
 from tickreel.sim.hashes import Checkpoint
 from tickreel.sim.program import Program
-from tickreel.sim.values import decode
+from tickreel.sim.values import decode, encode, load
+from tickreel.sim.values.plain import encode_plain
 from tickreel.sim.values.removed import REMOVED
 from tickreel.sim.values.text import counted
 
@@ -102,6 +103,9 @@ class _Comparer:
         self._fields: list[Field] = []
         self._same_digests = first.reel.header.digests == second.reel.header.digests
         self._whole_states = self._same_digests and first.reel.header.digests == "state"
+        # Format 1 hashed no classes or dtypes, so its hashes may differ where the runs do not.
+        self._same_format = first.reel.header.format == second.reel.header.format
+        self._hashes_differ = False
         self._start = max(first.found.first_tick, second.found.first_tick)
 
     def run(self, details: bool) -> Comparison:
@@ -140,6 +144,11 @@ class _Comparer:
                 return f"{name} was cut short or abandoned, so copy the whole file or record again"
         if not self._result.ticks_compared and self._first.found.crash is None:
             return "a comparison needs a tick, so call run.step() while recording"
+        if self._hashes_differ:
+            return (
+                "the reels have different formats, which hash objects differently; `tickreel cut` "
+                "writes the older one in the new format"
+            )
         if not self._same_digests:
             return (
                 "only one reel hashes changes(), so the states between checkpoints cannot be "
@@ -148,6 +157,15 @@ class _Comparer:
         return None
 
     def _note(self, aspect: Aspect, tick: int, fields: Iterable[Field] = ()) -> None:
+        if not self._same_format and aspect in ("inputs", "results", "requests", "state"):
+            fields = [
+                field
+                for field in fields
+                if _plain(encode(field.recorded)) != _plain(encode(field.replayed))
+            ]
+            if not fields:
+                self._hashes_differ = True
+                return
         if aspect not in self._firsts:
             if tick <= min(self._firsts.values(), default=tick):
                 self._fields += fields
@@ -176,7 +194,11 @@ class _Comparer:
             self._note("state", tick)
 
     def _compare_checkpoints(self, one: Checkpoint, other: Checkpoint) -> None:
-        if one.hash != other.hash:
+        if one.hash != other.hash and not self._same_format:
+            self._hashes_differ = True
+            if one.state and other.state and _plain(one.state) != _plain(other.state):
+                self._firsts.setdefault("state", one.tick)
+        elif one.hash != other.hash:
             only_jobs_differ = one.state is not None and one.state == other.state
             self._note("requests" if only_jobs_differ else "state", one.tick)
 
@@ -255,6 +277,13 @@ class _Comparer:
             "; the reels show no other difference in what went in, so ask `tickreel doctor` what "
             "else the program uses"
         )
+
+
+def _plain(state: bytes) -> bytes | None:
+    """A state as format 1 would hold it, or None if it would not."""
+    with contextlib.suppress(TickreelError):
+        return encode_plain(load(state))
+    return None
 
 
 def _differing(fields: Iterable[Field]) -> list[Field]:

@@ -44,14 +44,16 @@ _PATTERNS = [
 _ESCAPE = re.compile(r"(\\[nrt]|%[0-9A-Fa-f]{2})$")
 
 _CREDENTIAL_NAME = re.compile(
-    r"(?:(?<![A-Z])(?:(?:API|ACCESS|SECRET|PRIVATE)?KEYS?|PASS|PAT|AUTH|AUTHORIZATION)|_PWD"
+    r"(?:(?<![A-Z])(?:PASS|PAT|AUTH|AUTHORIZATION)|KEYS?|_PWD"
     r"|TOKENS?|SECRETS?|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?)(?![A-Z])"
 )
 _OTHER_NAME = re.compile(
-    r"PUBLIC|PUBLISHABLE|_(FILE|PATH|DIR|SOCK|URL|URI|ENDPOINT|HOST|DOMAIN|NAME|USER|MODEL)$"
+    r"PUBLIC|PUBLISHABLE|MONKEY|HOTKEY"
+    r"|_(FILE|PATH|DIR|SOCK|URL|URI|ENDPOINT|HOST|DOMAIN|NAME|USER|MODEL)$"
 )
-_PASSPHRASE_NAME = re.compile(r"(PASSWORD|PASSWD|PASSPHRASE|SECRET)$")
-_MIN_PASSPHRASE = 16
+# Under such a name, only a short number or a single word is too ordinary to be a credential.
+_CERTAIN_NAME = re.compile(r"(PASSWORD|PASSWD|PASSPHRASE|SECRET|(API|AUTH|ACCESS)_?(KEY|TOKEN))$")
+_NO_PASSWORD = re.compile(r".{0,5}|\d{1,15}|[A-Za-z]{1,15}")
 _WORD = re.compile(r"([A-Z]?[a-z]{1,15}|[A-Z]{1,15}|([A-Z][a-z]{2,12}){2,3})\d{0,2}|\d{0,12}")
 
 
@@ -127,8 +129,8 @@ def _values_in(environment: Mapping[str, str]) -> Iterator[tuple[str, str]]:
         if not _CREDENTIAL_NAME.search(name.upper()) or _OTHER_NAME.search(name.upper()):
             continue
         value = environment.get(name, "").strip()
-        is_passphrase = len(value) >= _MIN_PASSPHRASE and _PASSPHRASE_NAME.search(name.upper())
-        if (is_passphrase or not _is_ordinary(value)) and not _is_path(value):
+        is_certain = _CERTAIN_NAME.search(name.upper()) and not _NO_PASSWORD.fullmatch(value)
+        if (is_certain or not _is_ordinary(value)) and not _is_path(value):
             raw = os.fsencode(value)
             quoted = quote(raw), quote(raw, safe=""), quote_plus(raw)
             for form in (value, *quoted, repr(value)[1:-1], json.dumps(value)[1:-1]):

@@ -17,8 +17,6 @@ def is_numpy(value: object) -> bool:
 def from_numpy(value: Any) -> Any:
     """An Array. Raises TypeError for a type whose bits depend on the machine, like longdouble."""
     numpy = sys.modules["numpy"]
-    if hasattr(value, "mask") and hasattr(value, "filled"):
-        return value.tolist()  # with None for what is masked
     shape = list(value.shape) if isinstance(value, numpy.ndarray) else None
     array = numpy.asarray(value)
     kind, code = array.dtype.kind, array.dtype.str[1:]

@@ -75,9 +75,9 @@ def _set_of(kind: type, items: list[Any]) -> object:
 
 
 def _typed(kind: type[Typed], items: list[Any]) -> Typed:
-    class_name, value = items
+    class_name, value, details = items
     _require(type(class_name) is str)
-    return kind(class_name, value)
+    return kind(class_name, value, details)
 
 
 def _reference(items: list[Any]) -> Reference:

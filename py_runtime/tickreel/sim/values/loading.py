@@ -138,7 +138,12 @@ def _find_labels(value: Any, found: dict[int, Instance], keys: set[int], *, in_k
         for key in value:
             _find_labels(key, found, keys, in_key=True)
     if kind is Typed or kind is Array:
-        _find_labels(value.value if kind is Typed else value.data, found, keys, in_key=in_key)
+        _find_labels(
+            [value.value, value.details] if kind is Typed else value.data,
+            found,
+            keys,
+            in_key=in_key,
+        )
     elif kind in (dict, Instance, list, tuple):
         for item in value.values() if isinstance(value, dict) else value:
             if type(item) not in ATOMS:

@@ -74,10 +74,14 @@ class Wrapped:
 
 @dataclass(eq=False, slots=True)
 class Typed(Wrapped):
-    """An enum member or a named tuple."""
+    """An enum member, a named tuple, or an array of a subclass of numpy's.
+
+    `details` are the member's name, the tuple's fields, or what else the plain value lacks.
+    """
 
     class_name: str
     value: Any
+    details: Any = None
 
     def unwrap(self) -> Any:
         return self.value

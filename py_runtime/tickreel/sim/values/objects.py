@@ -2,7 +2,6 @@
 
 import dataclasses
 import enum
-import functools
 import struct
 import sys
 from types import MemberDescriptorType
@@ -25,13 +24,7 @@ class ClassReader:
         self._is_dataclass = dataclasses.is_dataclass(kind)
         self._fields = _declared_fields(kind)
         self._slots = _slots_of(kind)
-        # A cache is filled by whoever asks first, such as `draw`, which replay does not call.
-        self._caches = {
-            name
-            for base in kind.__mro__
-            for name, member in vars(base).items()
-            if isinstance(member, functools.cached_property)
-        }
+        self._unchecked = unchecked_names(kind)
         config = getattr(kind, "__struct_config__", None)
         self._tag = {config.tag_field: config.tag} if config and config.tag_field else {}
         self._shapes: dict[tuple[str, ...], ClassShape] = {}
@@ -60,7 +53,7 @@ class ClassReader:
         others = [
             name
             for name in sorted(present)
-            if name not in self._fields and name not in self._caches and not _is_special(name)
+            if name not in self._fields and name not in self._unchecked and not _is_special(name)
         ]
         count = len(fields) if self._is_dataclass else None
         if len(self._shapes) == _MOST_CLASSES:
@@ -84,6 +77,19 @@ def _is_readable(kind: type) -> bool:
     module = str(kind.__module__).partition(".")[0]
     is_standard = module in sys.stdlib_module_names and module != "types"
     return not (is_standard or issubclass(kind, enum.Enum) or _has_hidden_state(kind))
+
+
+def unchecked_names(kind: type) -> set[str]:
+    """The attributes that the class or its bases list in `unchecked`, as being no state."""
+    listed = [vars(base).get("unchecked") for base in kind.__mro__]
+    groups = [[each] if isinstance(each, str) else each for each in listed]
+    return {
+        name
+        for group in groups
+        if isinstance(group, tuple | list)
+        for name in group
+        if type(name) is str
+    }
 
 
 def class_name(kind: type) -> str:

@@ -10,7 +10,7 @@ from msgpack import ExtType
 from tickreel.sim.values import wire
 from tickreel.sim.values.arrays import from_numpy, is_numpy
 from tickreel.sim.values.nodes import Array, ClassShape, Instance, Reference, Standard, Typed
-from tickreel.sim.values.objects import class_name
+from tickreel.sim.values.objects import class_name, unchecked_names
 from tickreel.sim.values.packing import pack
 from tickreel.sim.values.standard import from_standard
 
@@ -35,16 +35,26 @@ def convert(value: Any) -> Any:
     if kind in COUNTERPARTS:
         return COUNTERPARTS[kind](value)
     if isinstance(value, enum.Enum):
-        # A member of an IntEnum or StrEnum is its value to all code that meets it.
-        is_its_value = isinstance(value, int | float | str)
-        return value.value if is_its_value else Typed(class_name(kind), value.value)
+        return Typed(class_name(kind), value.value, value.name)
     if isinstance(value, tuple) and hasattr(value, "_fields"):
-        return Typed(class_name(kind), tuple(value))
+        return Typed(class_name(kind), tuple(value), [*value._fields, *_attributes(value)])
     if is_numpy(value):
-        return from_numpy(value)
+        if hasattr(value, "mask") and hasattr(value, "filled"):  # None stands for what is masked
+            return Typed(class_name(kind), value.tolist(), str(value.dtype))
+        extra = _attributes(value)
+        return Typed(class_name(kind), from_numpy(value), extra) if extra else from_numpy(value)
     if standard := from_standard(value):
         return standard
     raise TypeError(kind)
+
+
+def _attributes(value: object) -> list[tuple[str, Any]]:
+    own = getattr(value, "__dict__", None)
+    return (
+        sorted(item for item in own.items() if item[0] not in unchecked_names(type(value)))
+        if own
+        else []
+    )
 
 
 def tagged_node(node: Any) -> list[Any]:
@@ -55,7 +65,7 @@ def tagged_node(node: Any) -> list[Any]:
     if kind is Reference:
         return [REFERENCE_TAG, node.label]
     if kind is not Array:
-        return [_TYPED_TAGS[kind], node.class_name, node.value]
+        return [_TYPED_TAGS[kind], node.class_name, node.value, node.details]
     own_type = node.int_type and ExtType(
         wire.INT_TYPE, wire.INT_TYPE_PREFIX + node.int_type.encode()
     )

@@ -121,6 +121,8 @@ def _node_pieces(node: Any, limit: int) -> Iterator[str]:
             yield f", {name}=" if index else f"{name}="
             yield from _pieces(item, limit)
         yield ")"
+    elif isinstance(node, Typed) and type(node.details) is str and type(node.value) is not list:
+        yield f"{node.class_name}.{node.details}"
     elif isinstance(node, Typed):
         parts = node.value if type(node.value) in (tuple, list) else [node.value]
         yield from _items(f"{node.class_name}(", parts, ")", limit)
