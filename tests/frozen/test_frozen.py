@@ -147,9 +147,12 @@ def test_an_old_reel_and_its_cut_are_not_called_different(tmp_path):
     found = tickreel.compare(FROZEN / "menagerie.reel", tmp_path / "new.reel")
     assert (found.verdict, "different formats" in found.message) == ("incomplete", True)
 
-    with tickreel.record(Menagerie, tmp_path / "other.reel", checkpoint_every=5) as run:
+    with tickreel.record(
+        Menagerie, tmp_path / "other.reel", executors={"feed": lambda beast: 2}
+    ) as run:
         for _ in range(14):
             run.step([numpy.ones(2, "float32")])
+            run.wait()
     assert (
         tickreel.compare(FROZEN / "menagerie.reel", tmp_path / "other.reel").verdict == "different"
     )

@@ -146,6 +146,8 @@ def test_a_function_that_was_taken_before_the_first_run(holder):
 
 def test_the_doctor_still_sees_an_unseeded_draw_afterwards():
     class Unseeded:
+        unchecked = ("drawn",)
+
         def step(self, tick):
             self.drawn = uniform()
 

@@ -256,7 +256,7 @@ def _put(real: Function) -> Function:
 
 
 def _get(real: Function) -> Function:
-    """A program's worker is under the guard of the step that feeds it, until it takes other work."""
+    """A program's worker is under the guard of the step that last fed it."""
 
     @functools.wraps(real)
     def get(self: object) -> Any:

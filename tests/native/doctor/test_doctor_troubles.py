@@ -55,6 +55,8 @@ def test_runs_that_differ_for_no_visible_cause_are_not_blamed_on_a_method(admit)
 
 
 class Countdown:
+    unchecked = ("share",)
+
     def __init__(self):
         self.left = 20
 

@@ -161,7 +161,7 @@ class _Comparer:
             fields = [
                 field
                 for field in fields
-                if _plain(encode(field.recorded)) != _plain(encode(field.replayed))
+                if _differ_plainly(encode(field.recorded), encode(field.replayed))
             ]
             if not fields:
                 self._hashes_differ = True
@@ -196,7 +196,7 @@ class _Comparer:
     def _compare_checkpoints(self, one: Checkpoint, other: Checkpoint) -> None:
         if one.hash != other.hash and not self._same_format:
             self._hashes_differ = True
-            if one.state and other.state and _plain(one.state) != _plain(other.state):
+            if one.state and other.state and _differ_plainly(one.state, other.state):
                 self._firsts.setdefault("state", one.tick)
         elif one.hash != other.hash:
             only_jobs_differ = one.state is not None and one.state == other.state
@@ -279,11 +279,11 @@ class _Comparer:
         )
 
 
-def _plain(state: bytes) -> bytes | None:
-    """A state as format 1 would hold it, or None if it would not."""
+def _differ_plainly(one: bytes, other: bytes) -> bool:
+    """Whether two values are known to differ even in what format 1 holds of them."""
     with contextlib.suppress(TickreelError):
-        return encode_plain(load(state))
-    return None
+        return encode_plain(load(one)) != encode_plain(load(other))
+    return False
 
 
 def _differing(fields: Iterable[Field]) -> list[Field]:
