@@ -6,11 +6,13 @@ from pathlib import Path
 
 import msgspec
 
-from tickreel.backend.verdict import screen
+from tickreel.backend.verdict import verify_and_film
 from tickreel.room import Room
 
 if __name__ == "__main__":
     start = time.process_time()
-    report, _ = screen(Path(sys.argv[1]), [Room], lambda message, _: msgspec.json.encode(message))
+    report, _ = verify_and_film(
+        Path(sys.argv[1]), [Room], lambda message, _: msgspec.json.encode(message)
+    )
     assert report.verdict == "verified", report.message
     print(time.process_time() - start)

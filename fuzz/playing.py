@@ -127,7 +127,7 @@ def _results(engine: Engine, chance: Random) -> list[Result]:
 
 def _look(engine: Engine) -> None:
     room = engine.sim
-    msgspec.json.encode(Feed().shoot(room, engine.number))
+    msgspec.json.encode(Feed().film_tick(room, engine.number))
     for traveler in room.present:
         msgspec.json.encode([room.view(traveler), room.outfit(traveler)])
     for name in [*room.present, *room.world.file.objects, *room.world.file.characters]:

@@ -8,7 +8,7 @@ __all__ = ["Chart", "Graph", "List", "Table"]
 
 @dataclass(frozen=True)
 class Table:
-    """Rows of cells. A dict gives one row for each key."""
+    """A panel with a table. A dict gives one row for each key."""
 
     title: str
     rows: Iterable[Sequence[object]] | Mapping[object, object]
@@ -17,6 +17,8 @@ class Table:
 
 @dataclass(frozen=True)
 class List:
+    """A panel with a list of items."""
+
     title: str
     items: Iterable[object]
 
@@ -32,7 +34,10 @@ class Chart:
 
 @dataclass(frozen=True)
 class Graph:
-    """Arrows `(from, to)` or `(from, to, label)`. `active` nodes stand out."""
+    """A panel with a directed graph.
+
+    Arrows `(from, to)` or `(from, to, label)`. `active` nodes stand out.
+    """
 
     title: str
     edges: Iterable[Sequence[object]]

@@ -24,7 +24,10 @@ _WIDTH = 46  # what fits in the panel
 
 
 class Console:
-    """Names that the user defines stay. `sim` and `state` are made anew when the playhead moves."""
+    """The console of one open reel.
+
+    Names that the user defines stay. `sim` and `state` are made anew when the playhead moves.
+    """
 
     def __init__(self, reel: ReelFile, program: Program | None) -> None:
         self._reel = reel

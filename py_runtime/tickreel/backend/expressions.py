@@ -79,7 +79,10 @@ def plain_copy(value: Any) -> Any:
 
 
 class _LazyDict(dict[Any, Any]):
-    """It holds the program's own objects, so each way of getting one out gives a copy."""
+    """A dict of a live snapshot, copied as it is read.
+
+    It holds the program's own objects, so each way of getting one out gives a copy.
+    """
 
     def __getitem__(self, key: Any) -> Any:
         value = super().__getitem__(key)
@@ -120,7 +123,10 @@ class _LazyDict(dict[Any, Any]):
 
 
 class DottedFields(ast.NodeTransformer):
-    """`x.items` is a field if there is one, and `x.items()` is always the method."""
+    """A rewriter of expressions, by which `state.x` reads the key "x".
+
+    `x.items` is a field if there is one, and `x.items()` is always the method.
+    """
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         if not isinstance(method := node.func, ast.Attribute):

@@ -9,7 +9,7 @@ from tickreel.backend.tree import MAX_MATCHES, MAX_ROWS, matching_rows, tree_row
 from tickreel.drawing.looking import MutationGuard, picture_of
 from tickreel.drawing.scene import Figure, Role, Scene
 from tickreel.errors import Unsupported, UsageError
-from tickreel.film.camera import Camera
+from tickreel.film.filmer import Filmer
 from tickreel.film.format import ChunkLayout, Waypoint
 from tickreel.film.waypoints import checkpoint_in
 from tickreel.reel.reader import ReelFile
@@ -23,7 +23,10 @@ from tickreel.sim.values import decode
 
 
 class Inspector:
-    """Without a program, it can only show the states that the reel stores."""
+    """The source of states, panels and refilmed chunks for one open reel.
+
+    Without a program, it can only show the states that the reel stores.
+    """
 
     def __init__(self, reel: ReelFile, program: Program | None, post: Post) -> None:
         self._reel = reel
@@ -76,27 +79,27 @@ class Inspector:
         """Films one chunk, or as much of it as the program gets through."""
         if self._program is None:
             return
-        cutting = ChunkLayout.of(self._reel)
-        last = min(cutting.last_of(index), self._reel.last_tick)
-        playback = self._seek(max(cutting.first_of(index) - 1, cutting.first_tick), onward=True)
+        layout = ChunkLayout.of(self._reel)
+        last = min(layout.last_of(index), self._reel.last_tick)
+        playback = self._seek(max(layout.first_of(index) - 1, layout.first_tick), onward=True)
         if playback.running is None:
             return
         self._inspected = True
-        camera = Camera(playback.running, cutting, self._post)
+        filmer = Filmer(playback.running, layout, self._post)
         if index == 0:
-            camera.shoot(has_matched=playback.is_sound)
+            filmer.film_tick(has_matched=playback.is_sound)
         while playback.tick < last and playback.running is not None:
             if playback.mismatch is not None and self._restores_at(playback.tick):
                 playback = self._seek(playback.tick, onward=True)
                 if playback.running is None:
                     break
                 self._inspected = True
-                camera.follow(playback.running)
+                filmer.follow(playback.running)
             playback.advance()
             if playback.running is not None:
-                camera.shoot(has_matched=playback.is_sound)
-        camera.send(complete=True)
-        if camera.draws and (playback.mismatch is not None or playback.from_changes):
+                filmer.film_tick(has_matched=playback.is_sound)
+        filmer.send(complete=True)
+        if filmer.draws and (playback.mismatch is not None or playback.from_changes):
             assert self._seeker is not None
             self._seeker.forget_playback()  # no digest would show what `draw` has done to it
 

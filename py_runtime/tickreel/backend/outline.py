@@ -34,7 +34,10 @@ class InputRun(Struct, array_like=True):
 
 
 class JobView(Struct):
-    """`ended` is the tick that got the result or cancelled the job."""
+    """One request as the jobs panel lists it.
+
+    `ended` is the tick that got the result or cancelled the job.
+    """
 
     id: int
     job: str
@@ -48,12 +51,17 @@ class JobView(Struct):
 
 
 class CheckpointView(Struct):
+    """One checkpoint on the timeline."""
+
     tick: int
     stored: bool
 
 
 class Outline(Message):
-    """Each of `paces` is a tick and the `dt` that holds from that tick on."""
+    """All that a reel says by itself.
+
+    Each of `paces` is a tick and the `dt` that holds from that tick on.
+    """
 
     program: str
     first_tick: int
@@ -70,7 +78,7 @@ class Outline(Message):
 
 
 class Outliner:
-    """Collects an outline from the records that a survey passes."""
+    """The collector of an outline, from the records that a survey passes."""
 
     def __init__(self) -> None:
         self._credentials = Credentials()

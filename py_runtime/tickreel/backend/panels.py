@@ -17,6 +17,8 @@ _CELL_LENGTH = 2000
 
 
 class Panel(Struct, tag_field="kind"):
+    """One panel that `inspect` returned, ready for the page."""
+
     title: str
 
 

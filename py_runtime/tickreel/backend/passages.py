@@ -14,7 +14,10 @@ _PROSE_LENGTH = 40
 
 
 class Passage(Struct):
-    """`prose` is a string as it reads, and anything else is a value as Python writes it."""
+    """One labelled part of a request or result.
+
+    `prose` is a string as it reads, and anything else is a value as Python writes it.
+    """
 
     label: str
     text: str

@@ -23,7 +23,7 @@ from tickreel.backend.messages import (
     StudioRequest,
 )
 from tickreel.backend.series import check_series
-from tickreel.backend.verdict import conclusion, screen
+from tickreel.backend.verdict import conclusion, verify_and_film
 from tickreel.backend.watches import send_curve
 from tickreel.errors import ProgramMissing, TickreelError, Unsupported
 from tickreel.programs.finding import find_program
@@ -41,9 +41,10 @@ from tickreel.sim.progress import listening
 
 
 class StudioBackend:
-    """`programs` may load on its first iteration, and raise Unsupported there.
+    """The answerer of the page's requests about one reel.
 
-    `other` is a second reel to compare with. Of a series, only the verdict is asked.
+    `programs` may load on its first iteration, and raise Unsupported there. `other` is a second
+    reel to compare with. Of a series, only the verdict is asked.
     """
 
     def __init__(
@@ -91,7 +92,9 @@ class StudioBackend:
             report = check_series(layout, self._programs, post, any_revision=self._any_revision)
             post(conclusion(report), b"")
             return
-        report, warning = screen(self._path, self._programs, post, any_revision=self._any_revision)
+        report, warning = verify_and_film(
+            self._path, self._programs, post, any_revision=self._any_revision
+        )
         concluded = conclusion(report, warning)
         if report.verdict == "unsupported" and report.program is not None:
             concluded.program_missing = self._lacks_program(any_revision=self._any_revision)
@@ -163,7 +166,7 @@ def _download(comparison: Comparison, *, details: bool) -> Download:
 
 
 class _NoPrograms:
-    """Ends a verification once the file has been described."""
+    """A list of programs that ends a verification once the file has been described."""
 
     def __iter__(self) -> Iterator[Program]:
         raise Unsupported("No program is to run.")

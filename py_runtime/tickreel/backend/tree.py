@@ -25,8 +25,9 @@ Change = Literal["changed", "added", "removed"]
 
 
 class Row(Struct):
-    """`shown` of a container's `size` children follow it; a `more` row stands for the others.
+    """One line of the snapshot tree.
 
+    `shown` of a container's `size` children follow it; a `more` row stands for the others.
     `address` leads back to the field. A set's members have none, as they keep no place.
     """
 

@@ -14,7 +14,7 @@ from tickreel.backend.messages import (
 )
 from tickreel.backend.outline import Outliner
 from tickreel.drawing.looking import MutationGuard
-from tickreel.film.camera import Camera
+from tickreel.film.filmer import Filmer
 from tickreel.film.format import ChunkLayout
 from tickreel.reel.reader import Record, ReelFile
 from tickreel.reel.survey import Survey
@@ -35,17 +35,17 @@ DRAW_WARNING = (
 _FIRST_CHUNK_SECONDS, _LATER_CHUNK_SECONDS = 0.4, 2
 
 
-def screen(
+def verify_and_film(
     path: Path, programs: Iterable[Program], post: Post, *, any_revision: bool = False
 ) -> tuple[Report, str | None]:
     """The report, and a warning if there is one. `programs` may be iterated twice."""
     filming = _Filming(post)
     with listening(lambda: post(filming.progress, b"")):
         report = observe(path, programs, filming, any_revision=any_revision)
-    if filming.camera is None:
+    if filming.filmer is None:
         return report, None
-    filming.camera.send(complete=True)
-    if not (filming.camera.draws and (filming.draw_may_have_acted or report.divergence)):
+    filming.filmer.send(complete=True)
+    if not (filming.filmer.draws and (filming.draw_may_have_acted or report.divergence)):
         return report, None
 
     # Drawing must never decide a verdict, so a replay without it has the last word.
@@ -93,6 +93,8 @@ def _download(report: Report, *, details: bool) -> Download:
 
 
 class _Rechecking(Observer):
+    """The observer of a second replay, which draws nothing."""
+
     tick = 0
 
     def stepped(self, engine: Engine, report: Report) -> None:
@@ -100,8 +102,10 @@ class _Rechecking(Observer):
 
 
 class _Filming(Observer):
+    """The observer that sends the outline, progress and film."""
+
     def __init__(self, post: Post) -> None:
-        self.camera: Camera | None = None
+        self.filmer: Filmer | None = None
         self.draw_changed_state = False
         self.draw_may_have_acted = False
         self._post = post
@@ -115,7 +119,7 @@ class _Filming(Observer):
             self.progress.tick = record.number
 
     def surveyed(self, reel: ReelFile, found: Survey, report: Report) -> None:
-        self._cutting = ChunkLayout.of(reel)
+        self._layout = ChunkLayout.of(reel)
         # Only a whole snapshot on each tick would show, and changes() is there to avoid those.
         self._is_unwatched = reel.header.digests == "changes"
         self._stores_baseline = reel.baseline.state is not None
@@ -123,33 +127,33 @@ class _Filming(Observer):
         del self._outliner  # it holds every job's text
 
     def stepped(self, engine: Engine, report: Report) -> None:
-        is_baseline = self.camera is None
-        if self.camera is None:
-            self.camera = Camera(engine, self._cutting, self._post)
-            self._suspects_draw = self.camera.draws and not engine.program.only_reads(
+        is_baseline = self.filmer is None
+        if self.filmer is None:
+            self.filmer = Filmer(engine, self._layout, self._post)
+            self._suspects_draw = self.filmer.draws and not engine.program.only_reads(
                 engine.sim, "draw"
             )
             self.draw_may_have_acted = self._suspects_draw and self._is_unwatched
             is_playable = getattr(type(engine.sim), "playable_in_workshop", False) is True
-            self._post(ProgramStatus(self.camera.draws, is_playable), b"")
+            self._post(ProgramStatus(self.filmer.draws, is_playable), b"")
             if report.checkpoints_checked and self._stores_baseline:
                 # The page need not wait for its second Python to show something.
                 self._post(first_state(engine.number, engine.state()), b"")
         has_matched = report.first_tick + report.ticks_checked == engine.number
-        self._shoot(self.camera, engine, has_matched=has_matched)
-        if not self.camera.has_unfinished_chunk:
+        self._film_tick(self.filmer, engine, has_matched=has_matched)
+        if not self.filmer.has_unfinished_chunk:
             self._film_pulse = Pulse(_LATER_CHUNK_SECONDS)
         elif is_baseline or self._film_pulse.due():
-            self.camera.send(complete=False)
+            self.filmer.send(complete=False)
         checked = report.ticks_checked, report.checkpoints_checked
         self.progress = Progress("checking", engine.number, *checked)
 
-    def _shoot(self, camera: Camera, engine: Engine, *, has_matched: bool) -> None:
+    def _film_tick(self, filmer: Filmer, engine: Engine, *, has_matched: bool) -> None:
         # A draw that changes the state mostly causes a divergence. This catches one that hides it.
-        camera.follow(engine)
+        filmer.follow(engine)
         is_watched = self._suspects_draw and not self.draw_changed_state
         guard = MutationGuard(engine) if is_watched else None
-        camera.shoot(has_matched=has_matched)
+        filmer.film_tick(has_matched=has_matched)
         if guard is not None:
             self.draw_changed_state = guard.state_has_changed()
             self.draw_may_have_acted |= self.draw_changed_state or guard.attributes_have_changed()

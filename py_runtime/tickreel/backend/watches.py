@@ -54,6 +54,8 @@ def _expression_of(ask: AskCurve) -> Expression:
 
 
 class _Watcher(Observer):
+    """The observer that evaluates an expression on each tick."""
+
     def __init__(self, expression: Expression, as_truth: bool, log: "_Log") -> None:
         self.has_value = False
         self._expression = expression
@@ -97,7 +99,7 @@ def _describe(error: BaseException, tick: int) -> str:
 
 
 class _Log:
-    """Keeps only the ticks on which the value changed."""
+    """The course of a watched value: only the ticks on which it changed."""
 
     def __init__(self, post: Post) -> None:
         self.reached: int | None = None

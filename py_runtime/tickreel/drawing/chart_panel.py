@@ -8,7 +8,10 @@ from msgspec import Struct
 
 
 class FrameId(Struct, frozen=True):
-    """`tick` is the actor's own. `origin` is the revision that a rewind copied."""
+    """The identity of one committed frame.
+
+    `tick` is the actor's own. `origin` is the revision that a rewind copied.
+    """
 
     tick: int
     revision: int
@@ -17,13 +20,15 @@ class FrameId(Struct, frozen=True):
 
 
 class StateNode(Struct):
+    """One state in the diagram."""
+
     name: str
     parent: str | None
     initial: bool
 
 
 class TransitionEdge(Struct):
-    """`terms` are its conditions and windows, in words."""
+    """One arrow in the diagram. `terms` are its conditions and windows, in words."""
 
     source: str
     target: str
@@ -33,7 +38,10 @@ class TransitionEdge(Struct):
 
 
 class LayerView(Struct):
-    """`via` indexes the transition that led to this path; `won`, if it did on the last tick."""
+    """One layer's diagram and active path.
+
+    `via` indexes the transition that led to this path; `won`, if it did on the last tick.
+    """
 
     name: str
     states: list[StateNode]
@@ -46,6 +54,8 @@ class LayerView(Struct):
 
 
 class TraceRow(Struct):
+    """One line of a host's trace."""
+
     tick: int
     kind: str
     text: str
@@ -62,7 +72,10 @@ class Persisted(Struct):
 
 
 class StatechartPanel(Struct, tag_field="kind", tag="statechart"):
-    """`ring` goes back from the current frame, and `cursor` is the depth of a preview."""
+    """All that the Statechart panel shows of one host.
+
+    `ring` goes back from the current frame, and `cursor` is the depth of a preview.
+    """
 
     title: str
     actor: str
@@ -87,7 +100,10 @@ class StatechartPanel(Struct, tag_field="kind", tag="statechart"):
 
 @dataclass(frozen=True)
 class Statechart:
-    """`find_persisted(tick, state)` looks for the host in the state of a checkpoint."""
+    """The panel that a chart's host returns from `inspect`.
+
+    `find_persisted(tick, state)` looks for the host in the state of a checkpoint.
+    """
 
     view: StatechartPanel
     find_persisted: Callable[[int, Any], Persisted | None]

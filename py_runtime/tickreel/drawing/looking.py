@@ -14,7 +14,7 @@ def picture_of(engine: Engine, scene: Scene) -> list[Part]:
 
 
 class MutationGuard:
-    """Notices what has been done to a program since it was made, without any step.
+    """A check of what has been done to a program since it was made, without any step.
 
     Beyond the snapshot, it sees only the instance's own attributes and their lengths.
     """

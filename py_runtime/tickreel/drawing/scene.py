@@ -39,7 +39,10 @@ class Look(NamedTuple):
 
 
 class Figure(NamedTuple):
-    """`id` is as the program gave it, which is how `inspect` gets it back."""
+    """One actor or thing as it was drawn.
+
+    `id` is as the program gave it, which is how `inspect` gets it back.
+    """
 
     id: object
     look: Look
@@ -50,12 +53,16 @@ class Figure(NamedTuple):
 
 
 class ScenePlace(NamedTuple):
+    """One place as it was declared."""
+
     name: str
     bounds: tuple[float, ...] | None
     background: str | None
 
 
 class Span(NamedTuple):
+    """One actor's state in one lane of the timeline."""
+
     state: str
     color: str | None
 
@@ -76,6 +83,8 @@ class Part:
 
 
 class _Group(NamedTuple):
+    """The parts that a group painted, with the version that they belong to."""
+
     version: object
     parts: list[Part]
 

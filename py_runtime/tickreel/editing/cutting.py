@@ -69,6 +69,8 @@ def _range(source: SourceReel, start: int | None, end: int | None) -> tuple[int,
 
 
 class _Cutter:
+    """The writer of one cut, which decides whether it needs a lead-in."""
+
     def __init__(self, source: SourceReel, settings: RunSettings, first: int, last: int) -> None:
         self._reel = source.reel.with_lead_in()
         self._source = source

@@ -49,10 +49,11 @@ class SourceReel:
 
 
 class Rerecorder:
-    """Every tick that reaches the new reel has matched the old one. Raises Diverged otherwise.
+    """A replay that records what it runs into a new reel.
 
-    The program begins at `start`, and the ticks up to `first` become a lead-in. `waiting`
-    are the answers that had arrived after the last tick, for the next to deliver.
+    Every tick that reaches the new reel has matched the old one. Raises Diverged otherwise. The
+    program begins at `start`, and the ticks up to `first` become a lead-in. `waiting` are the
+    answers that had arrived after the last tick, for the next to deliver.
     """
 
     def __init__(

@@ -68,6 +68,8 @@ def resume(
 
 
 class _ResumedRun(Run[Any]):
+    """A live run that takes over a rerecorder's engine and reel."""
+
     def __init__(
         self,
         rerecorder: Rerecorder,

@@ -20,7 +20,10 @@ from tickreel.sim.values.paths import format_path
 
 
 class Upgrade:
-    """Its `engine` shares the program's instance with the old engine, and follows that one."""
+    """A format 2 view of a format 1 replay.
+
+    Its `engine` shares the program's instance with the old engine, and follows that one.
+    """
 
     def __init__(self, old: Engine, mask: Mask) -> None:
         """`mask` hides the credentials that the old reel holds."""

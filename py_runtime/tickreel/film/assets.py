@@ -9,12 +9,16 @@ from tickreel.film.layers import FilmLayer, Strokes, name_of, refer_to
 
 @dataclass
 class Unsent:
+    """The layers and files that the page does not have yet."""
+
     layers: dict[str, list[AnyStroke]] = field(default_factory=dict)
     images: dict[str, bytes] = field(default_factory=dict)
     grids: dict[str, bytes] = field(default_factory=dict)
 
 
 class Assets:
+    """The layers, images and grids of a film, each named by its contents."""
+
     def __init__(self) -> None:
         self.used: set[str] = set()
         self._held: set[str] = set()  # by the page, since the chunk before this one

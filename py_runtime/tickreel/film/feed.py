@@ -17,7 +17,10 @@ _SPARE_ASSET_BYTES = 32 * 2**20
 
 
 class FeedPose(Struct, array_like=True):
-    """`look` counts into the looks that the frames have brought since the last whole one."""
+    """Where one figure stands now.
+
+    `look` counts into the looks that the frames have brought since the last whole one.
+    """
 
     role: Role
     id: str
@@ -53,6 +56,8 @@ class _Channel:
 
 
 class Feed:
+    """The film of a running room, as frames for each place."""
+
     def __init__(self) -> None:
         self._scene = Scene()
         self._assets = Assets()
@@ -64,7 +69,7 @@ class Feed:
         self._fresh_bytes = 0
         self._tick = 0
 
-    def shoot(self, sim: Any, tick: int) -> dict[str, FeedFrame]:
+    def film_tick(self, sim: Any, tick: int) -> dict[str, FeedFrame]:
         """A frame for each place in which something has changed."""
         looks = max(
             (len(each.looks) - len(each.poses) for each in self._channels.values()), default=0

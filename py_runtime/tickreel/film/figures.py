@@ -13,6 +13,8 @@ _NONE = float("nan")
 
 
 class FigureLog:
+    """The figures of one chunk, with only the ticks on which each changed."""
+
     def __init__(self, assets: Assets) -> None:
         self.looks: list[FilmLook] = []
         self.troupes: list[list[int]] = []

@@ -18,6 +18,8 @@ _DEFAULT_CHUNK_TICKS = 450
 
 
 class SpriteRef(Struct, omit_defaults=True):
+    """A part of an image that the page has by its name."""
+
     image: str
     area: tuple[int, int, int, int] | None
     flip_x: bool = False
@@ -35,6 +37,8 @@ class Fill(Struct, omit_defaults=True):
 
 
 class FilmSolid(Struct, omit_defaults=True):
+    """A cell's or figure's shape in the world view."""
+
     height: float
     form: Form
     top: Fill | None = None
@@ -42,14 +46,17 @@ class FilmSolid(Struct, omit_defaults=True):
 
 
 class Stroke(Struct, tag_field="kind", tag=str.lower):
+    """One thing that is painted on a backdrop."""
+
     pass
 
 
 class Tiles(Stroke, omit_defaults=True):
-    """`grid` names the cells, row by row, as unsigned integers of 1, 2 or 4 bytes each.
+    """A grid of cells.
 
-    A cell is 0 if empty, and otherwise counts into the palette from 1. `solids` has the
-    cells that the world view raises or sinks, by that number.
+    `grid` names the cells, row by row, as unsigned integers of 1, 2 or 4 bytes each. A cell is 0 if
+    empty, and otherwise counts into the palette from 1. `solids` has the cells that the world view
+    raises or sinks, by that number.
     """
 
     x: float
@@ -66,6 +73,8 @@ class Tiles(Stroke, omit_defaults=True):
 
 
 class Wall(Stroke):
+    """A line with a thickness and a height."""
+
     x1: float
     y1: float
     x2: float
@@ -76,6 +85,8 @@ class Wall(Stroke):
 
 
 class FilmBox(Stroke):
+    """A stroke that covers a rectangle."""
+
     left: float
     top: float
     width: float
@@ -105,7 +116,10 @@ AnyStroke = Tiles | Wall | Rect | FilmImage | Text
 
 
 class FilmBuild(Struct, omit_defaults=True):
-    """`floor` is the height at which its shadow falls on the map, if it has one."""
+    """What a figure says about the third dimension.
+
+    `floor` is the height at which its shadow falls on the map, if it has one.
+    """
 
     floor: float | None
     solid: FilmSolid | None = None
@@ -115,6 +129,8 @@ class FilmBuild(Struct, omit_defaults=True):
 
 
 class FilmLook(Struct, omit_defaults=True):
+    """All that a figure shows apart from where it stands."""
+
     place: str
     name: str | None
     label: str | None
@@ -143,6 +159,8 @@ class FilmFigures(Struct):
 
 
 class FilmPlace(Struct):
+    """One place with its backdrop's layers."""
+
     id: str
     name: str
     bounds: tuple[float, ...] | None
@@ -151,11 +169,15 @@ class FilmPlace(Struct):
 
 
 class Stage(Struct):
+    """The places as they are from one tick on."""
+
     tick: int
     places: list[FilmPlace]
 
 
 class SpanBar(Struct):
+    """One bar in a lane of the timeline."""
+
     lane: str
     actor: str | None
     state: str
@@ -165,6 +187,8 @@ class SpanBar(Struct):
 
 
 class Moment(Struct):
+    """A mark or note on the timeline."""
+
     tick: int
     kind: str
     text: str
@@ -172,6 +196,8 @@ class Moment(Struct):
 
 
 class DrawProblem(Struct):
+    """The first error that `draw` raised in a chunk."""
+
     tick: int
     traceback: str
 
@@ -184,10 +210,11 @@ class Waypoint(Struct):
 
 
 class Chunk(Message):
-    """Ticks `first` to `last`. Unless it is `complete`, a longer one will replace it.
+    """A self-contained stretch of film.
 
-    `assets` names every layer, image and grid that it uses. Only those that the chunk before it
-    did not use come with it; an image or a grid is an offset and a length in the chunk's bytes.
+    Ticks `first` to `last`. Unless it is `complete`, a longer one will replace it. `assets` names
+    every layer, image and grid that it uses. Only those that the chunk before it did not use come
+    with it; an image or a grid is an offset and a length in the chunk's bytes.
     """
 
     index: int
@@ -211,7 +238,7 @@ class Chunk(Message):
 
 
 class ChunkLayout(NamedTuple):
-    """Which ticks go into which chunk. Each ends on a checkpoint, if those are sensibly spaced."""
+    """The division of a reel's ticks into chunks. Each ends on a checkpoint, if that fits."""
 
     first_tick: int
     size: int

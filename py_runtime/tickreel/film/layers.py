@@ -29,7 +29,7 @@ _STROKES: dict[str, Any] = {"wall": Wall, "rect": Rect, "image": FilmImage, "tex
 
 
 class FilmLayer:
-    """`images` and `grids` are the bytes that its strokes name."""
+    """One layer of a backdrop. `images` and `grids` are the bytes that its strokes name."""
 
     def __init__(self, painted: Strokes, name_image: Callable[[bytes], str]) -> None:
         self.painted = painted

@@ -9,6 +9,8 @@ from tickreel.sim.values.text import storable
 
 
 class StageLog:
+    """The places of one chunk, with only the ticks on which they changed."""
+
     def __init__(self, assets: Assets) -> None:
         self.stages: list[Stage] = []
         self._assets = assets
@@ -35,6 +37,8 @@ class StageLog:
 
 
 class SpanLog:
+    """The state spans of one chunk."""
+
     def __init__(self) -> None:
         self.bars: list[SpanBar] = []
         self._open: dict[SpanKey, tuple[Span, SpanBar]] = {}

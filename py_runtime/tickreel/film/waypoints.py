@@ -16,7 +16,7 @@ _MOST_BYTES = 8 * _BYTES_A_SPACING
 
 
 class WaypointLog:
-    """Those of one chunk. Each is of a run that has matched up to the tick after it."""
+    """The waypoints of one chunk. Each is of a run that matched up to the tick after it."""
 
     def __init__(self, first: int) -> None:
         self.waypoints: list[Waypoint] = []

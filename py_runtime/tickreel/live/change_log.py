@@ -12,6 +12,8 @@ from tickreel.sim.values.removed import REMOVED
 
 
 class ChangeLog:
+    """The changes of each tick, for a reel with full detail."""
+
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._state = REMOVED if engine.has_changes else self._present_state()

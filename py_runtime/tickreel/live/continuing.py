@@ -19,10 +19,7 @@ class ResumePoint(msgspec.Struct, frozen=True, array_like=True):
 
 
 class ContinuedRun(Run[Any]):
-    """Made from a `start`, it has the state of that, migrated if the config is another.
-
-    It asks for no job before `ask_again`.
-    """
+    """A run that starts from a resume point. It asks for no job before `ask_again`."""
 
     def __init__(
         self,

@@ -31,6 +31,8 @@ logger = logger_named("tickreel")
 
 @dataclass(eq=False)
 class _Call:
+    """One request on its way through an executor."""
+
     request: Request
     job: Job
     loop: asyncio.AbstractEventLoop | None
@@ -59,11 +61,12 @@ def check_executors(executors: Mapping[str, Executor], jobs: Collection[str]) ->
 
 
 class ExecutorPool:
-    """`on_answer` is called with `lock` held, on whichever thread the answer arrived.
+    """The executors of one run, with their queues and their waiting answers.
 
-    A call has one of its job's slots until it is answered. An executor that goes on after that is
-    overdue, and still counts towards `concurrency`. A call that has a slot and waits for one of
-    those to end is blocked; it can time out, so executors that hang never make `wait` hang.
+    `on_answer` is called with `lock` held, on whichever thread the answer arrived. A call has one
+    of its job's slots until it is answered. An executor that goes on after that is overdue, and
+    still counts towards `concurrency`. A call that has a slot and waits for one of those to end is
+    blocked; it can time out, so executors that hang never make `wait` hang.
     """
 
     def __init__(

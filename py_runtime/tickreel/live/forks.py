@@ -6,6 +6,8 @@ from typing import Protocol
 
 
 class Inherited(Protocol):
+    """Something that a forked child must let go of."""
+
     def _after_fork(self) -> None:
         """Called in the child. Any lock may be held by a thread that no longer exists."""
 

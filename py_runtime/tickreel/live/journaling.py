@@ -14,6 +14,8 @@ from tickreel.sim.values import encode
 
 
 class TickRecord(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True):
+    """One tick as a journal stores it."""
+
     digest: bytes
     inputs: bytes
     delivered: list[int] = []
@@ -25,7 +27,10 @@ Tell = Callable[[TickRecord | Answer | Crash], None]
 
 
 class JournaledRun(ContinuedRun):
-    """`tell` is only called from `step` and `pass_on_answers`, in the order of a reel."""
+    """A run that hands its ticks, answers and crash to a journal.
+
+    `tell` is only called from `step` and `pass_on_answers`, in the order of a reel.
+    """
 
     def __init__(
         self,
@@ -75,7 +80,7 @@ class JournaledRun(ContinuedRun):
                 self._tell(answer)
             self._arrived.clear()
 
-    def standing(self) -> ResumePoint:
+    def resume_point(self) -> ResumePoint:
         with self._lock:
             self.pass_on_answers()
             return ResumePoint(self._engine.checkpoint(), list(self._pool.ready.values()))

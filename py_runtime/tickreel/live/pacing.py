@@ -8,7 +8,7 @@ DELAY_TICKS = 9
 
 
 class PacedScheduler(Threads):
-    """Runs each plain executor a fixed number of ticks after its request, so runs repeat."""
+    """A scheduler that answers a fixed number of ticks after a request, so runs repeat."""
 
     def __init__(self) -> None:
         super().__init__()

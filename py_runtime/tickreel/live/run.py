@@ -47,7 +47,7 @@ logger = logger_named("tickreel")
 
 
 class Run(Generic[Sim]):
-    """Steps a program and runs its jobs. Use it from one thread; only `note` is safe from any."""
+    """A program that runs live, with its jobs. Only `note` is safe from another thread."""
 
     def __init__(
         self,

@@ -12,10 +12,14 @@ Work = Callable[[], None]
 
 
 class Timer(Protocol):
+    """Work that is scheduled for later."""
+
     def cancel(self) -> None: ...
 
 
 class Scheduler(Protocol):
+    """The place where a run's executors and timers run."""
+
     def spawn(self, work: Work) -> threading.Thread | None:
         """Runs a plain executor, and returns its thread if it has one."""
 
@@ -27,7 +31,7 @@ class Scheduler(Protocol):
 
 
 class Threads:
-    """Daemon threads, so that an executor that hangs does not keep the process alive."""
+    """A scheduler on daemon threads, so that a hung executor does not keep the process alive."""
 
     def __init__(self) -> None:
         self._loop: asyncio.AbstractEventLoop | None = None
@@ -61,7 +65,10 @@ class Threads:
 
 
 class BrowserLoop:
-    """Plain executors run between ticks, and all else on the page's event loop."""
+    """A scheduler for Pyodide, which has no threads.
+
+    Plain executors run between ticks, and all else on the page's event loop.
+    """
 
     def spawn(self, work: Work) -> None:
         work()

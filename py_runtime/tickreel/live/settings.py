@@ -19,7 +19,7 @@ from tickreel.version import __version__
 
 
 class RunSettings(NamedTuple):
-    """`config` is encoded."""
+    """All that a run is started with. `config` is encoded."""
 
     program: Program
     config: bytes

@@ -21,6 +21,8 @@ Stack = Sequence[FrameType]
 
 
 class Line(NamedTuple):
+    """One line of a source file."""
+
     file: str
     number: int
 

@@ -28,7 +28,7 @@ class _Stop(BaseException):
 
 
 class Guard:
-    """Watches one instance of a program, and the threads and tasks that it hands work to.
+    """The watch over one instance of a program, and the threads and tasks that it uses.
 
     `tries` counts the calls that were stopped. After the first, `run` always raises.
     """

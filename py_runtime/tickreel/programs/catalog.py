@@ -6,7 +6,10 @@ CATALOG_FILE = "programs.json"
 
 
 class PackedProgram(Struct):
-    """Its wheel unpacks into `folder`, within which `target` is `file.py:Class`."""
+    """One program in a site.
+
+    Its wheel unpacks into `folder`, within which `target` is `file.py:Class`.
+    """
 
     name: str
     revision: str
@@ -16,7 +19,7 @@ class PackedProgram(Struct):
 
 
 class Catalog(Struct):
-    """`packages` are the wheels of the programs' dependencies."""
+    """All that is installed in a site. `packages` are the wheels of the programs' dependencies."""
 
     programs: list[PackedProgram] = []
     packages: list[str] = []

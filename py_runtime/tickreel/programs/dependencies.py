@@ -52,7 +52,7 @@ _loaded: WeakKeyDictionary[type, _Loaded] = WeakKeyDictionary()
 
 
 class DependencyTracker:
-    """Follows what a program has used so far. Make it before the program has run for long."""
+    """The files and packages that a program has used so far. Make it before a long run."""
 
     def __init__(self, described: Program) -> None:
         program, source = described.definition, described.source

@@ -11,7 +11,7 @@ from tickreel.sim.values.objects import unchecked_names
 
 
 class SharedState:
-    """That state as it is now. A second instance of the program would share it with the first."""
+    """A record of that state, which a second instance of the program would share."""
 
     def __init__(self, program: Program) -> None:
         self._holders = _holders(program)

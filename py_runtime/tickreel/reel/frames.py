@@ -21,6 +21,8 @@ _SMALL_WINDOW_BITS = 11
 
 
 class Kind(enum.IntEnum):
+    """The kinds of frame. A reader may skip an unknown one that is optional."""
+
     HEADER = 1
     BASELINE = 2
     TICKS = 3
@@ -38,6 +40,8 @@ class Kind(enum.IntEnum):
 
 
 class Head(NamedTuple):
+    """The fixed part before a frame's payload, and where it stands."""
+
     offset: int
     kind: int
     stored_size: int

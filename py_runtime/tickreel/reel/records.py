@@ -25,6 +25,8 @@ SEAL_TAIL = struct.Struct(">32sQ")  # the hash over everything before it, and th
 
 
 class Header(msgspec.Struct, frozen=True, kw_only=True):
+    """The first record: which program ran, with what settings, and where."""
+
     format: int = 1
     program: str
     revision: str
@@ -87,6 +89,8 @@ class ChangeBlock(msgspec.Struct, frozen=True, array_like=True):
 
 
 class Note(msgspec.Struct, frozen=True, array_like=True):
+    """An observation, such as chat, that is shown and never executed."""
+
     tick: TickNumber
     kind: str
     text: str
@@ -121,6 +125,8 @@ class Failure(msgspec.Struct, frozen=True):
 
 
 class Seal(msgspec.Struct, frozen=True):
+    """The last record: why the reel ended, and the index of its stored states."""
+
     ending: Ending
     last_tick: TickNumber
     pending: list[int]

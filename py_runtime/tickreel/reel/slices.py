@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 
 class Slice(NamedTuple):
-    """`modified` is the file's time when the slice was found. It holds only while that stays."""
+    """The part of a series' file that is one reel.
+
+    `modified` is the file's time when the slice was found. It holds only while that stays.
+    """
 
     path: Path
     name: str

@@ -33,7 +33,10 @@ def load_changes(stored: list[StoredChange]) -> Changes:
 
 
 class StoredStates:
-    """Moving forward costs only the ticks in between. What fails its digest is never given."""
+    """The states that a reel holds without its program.
+
+    Moving forward costs only the ticks in between. What fails its digest is never given.
+    """
 
     def __init__(self, reel: ReelFile) -> None:
         self._reel = reel

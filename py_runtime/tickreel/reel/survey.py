@@ -27,6 +27,8 @@ from tickreel.sim.values import decode
 
 
 class Delivery(NamedTuple):
+    """One result that a tick received."""
+
     job: str
     outcome: Outcome
     tick: int
@@ -41,7 +43,10 @@ class LostRequest(NamedTuple):
 
 @dataclass
 class Survey:
-    """`torn_bytes` counts what follows the last whole frame of a reel that was cut short."""
+    """The counts and last records of a sound reel.
+
+    `torn_bytes` counts what follows the last whole frame of a reel that was cut short.
+    """
 
     first_tick: int
     last_tick: int
@@ -79,6 +84,8 @@ def survey(reel: ReelFile, visit: Visitor | None = None) -> Survey:
 
 
 class _Surveyor:
+    """The check of one reel's frames, in their order."""
+
     def __init__(self, reel: ReelFile, visit: Visitor | None) -> None:
         baseline = reel.baseline
         self.found = Survey(baseline.tick, baseline.tick)

@@ -45,13 +45,12 @@ _CHANGE_BYTES = 64
 
 
 class ReelWriter:
-    """Writes one reel from its baseline to its seal. It is not thread-safe.
+    """The writer of one reel.
 
-    Ticks and notes wait in memory until `flush`; any other record flushes them first, so the
-    file is in the order in which things happened. Once `begin_tick` is used, the file holds them
-    meanwhile in its tail. After a failed write, every call fails.
-
-    A file that is replaced comes back unless the new reel gets a tick and no write fails.
+    It is not thread-safe. Ticks and notes wait in memory until `flush`; any other record flushes
+    them first, so the file is in the order in which things happened. Once `begin_tick` is used, the
+    file holds them meanwhile in its tail. After a failed write, every call fails. A file that is
+    replaced comes back unless the new reel gets a tick and no write fails.
     """
 
     def __init__(

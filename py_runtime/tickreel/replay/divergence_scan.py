@@ -20,10 +20,11 @@ MOST_STRETCHES = 1000
 
 
 class DivergenceScan:
-    """Carries on from the first mismatch, and starts afresh at each stored state that differs.
+    """The rest of a verification after its first mismatch.
 
-    `on_step` gets the playback after each tick. `on_verdict` is called once the report has its
-    divergence, which is long before it has all its stretches.
+    It starts afresh at each stored state that differs. `on_step` gets the playback after each tick.
+    `on_verdict` is called once the report has its divergence, which is long before it has all its
+    stretches.
     """
 
     def __init__(

@@ -13,7 +13,7 @@ from tickreel.sim.values import decode
 
 
 class Investigation:
-    """Follows a replay from a mismatch to the first tick whose recorded state is known."""
+    """The search for a mismatch's fields, up to the first tick whose state is known."""
 
     def __init__(self, mismatch: Mismatch, lost: LostRequest | None) -> None:
         self.mismatch = mismatch

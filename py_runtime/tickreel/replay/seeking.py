@@ -22,7 +22,7 @@ _RESTORE_TICKS = 30
 
 
 class Seeker:
-    """Keeps one playback, so that moving forward costs only the ticks in between."""
+    """A way to any tick. It keeps one playback, so moving on costs only the ticks between."""
 
     def __init__(self, reel: ReelFile, program: Program) -> None:
         self.restore_is_incomplete = False

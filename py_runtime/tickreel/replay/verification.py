@@ -36,7 +36,7 @@ from tickreel.sim.program import Program
 
 
 class Observer:
-    """Watches a verification. `report` is filled in as it goes, and reads `interrupted` so far."""
+    """A listener to a verification. `report` reads `interrupted` until it has a verdict."""
 
     def read(self, record: Record | RecordedTick) -> None:
         """The survey has passed one more record."""
@@ -131,6 +131,8 @@ def _conclude(report: Report, verdict: Verdict, message: str) -> None:
 
 
 class _Verification:
+    """One run through a reel, which fills in its report."""
+
     def __init__(
         self, reel: ReelFile, found: Survey, program: Program, observer: Observer, report: Report
     ) -> None:

@@ -26,8 +26,9 @@ _SUSPECTS = (
 
 
 class Causes:
-    """Compares what the reel says of its dependencies with what the replay itself has used.
+    """The likely causes of a divergence.
 
+    It compares what the reel says of its dependencies with what the replay itself has used.
     `recorded` is None for a reel that does not say.
     """
 

@@ -12,7 +12,10 @@ CLASS = "__class__"  # the last step of a difference between two classes
 
 
 class Difference(NamedTuple):
-    """If `only_order` is set, `before` and `after` are a dict's keys in their two orders."""
+    """One place in which two values differ.
+
+    If `only_order` is set, `before` and `after` are a dict's keys in their two orders.
+    """
 
     steps: Steps
     before: Any

@@ -20,11 +20,15 @@ _STATUSES = {"matches": "match", "differs": "differ", "unchecked": "not checked"
 
 
 class Fact(Struct):
+    """One labelled line of a report."""
+
     label: str
     text: str
 
 
 class FieldView(Struct):
+    """One differing field as short texts."""
+
     path: str
     tick: int
     recorded: str

@@ -15,6 +15,8 @@ _TAGS = {1: "failure", 2: "error"}
 
 
 class JunitCase(NamedTuple):
+    """One reel as a test case."""
+
     path: Path
     report: Report
     exit_code: int

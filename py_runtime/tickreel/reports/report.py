@@ -22,7 +22,10 @@ _REFUSED = "The program says that something it needs is missing; ask for details
 
 
 class ProgramFacts(Struct):
-    """`same_source` is None if the program was not found, or either side has no source file."""
+    """The program that a reel names.
+
+    `same_source` is None if the program was not found, or either side has no source file.
+    """
 
     name: str
     revision: str
@@ -42,12 +45,16 @@ class PackageFacts(Struct):
 
 
 class JobFacts(Struct):
+    """One delivered result."""
+
     job: str
     outcome: Outcome
     tick: int
 
 
 class CrashFacts(Struct, omit_defaults=True):
+    """One exception, by its tick and type."""
+
     tick: int
     type: str
     traceback: str | None = None
@@ -64,7 +71,10 @@ class Field(Struct, omit_defaults=True):
 
 
 class Divergence(Struct, omit_defaults=True):
-    """All but `tick` are details. `more_fields` says that the list of fields was cut off."""
+    """The first tick that differs.
+
+    All but `tick` are details. `more_fields` says that the list of fields was cut off.
+    """
 
     tick: int
     fields: list[Field] | None = None
@@ -73,7 +83,10 @@ class Divergence(Struct, omit_defaults=True):
 
 
 class Stretch(Struct, omit_defaults=True):
-    """Ticks `first` to `last`. One that differs has its `reason`, and as a detail its `fields`."""
+    """A run of ticks with one status.
+
+    One that differs has its `reason`, and as a detail its `fields`.
+    """
 
     first: int
     last: int
@@ -93,10 +106,11 @@ class TakeFacts(Struct):
 
 
 class Report(Struct, kw_only=True):
-    """Without details it holds no state, payload, note or exception text, and is safe to share.
+    """The result of a verification.
 
-    Only the report on a series has `takes` and `joins`. `refusal` is the end of `message` that
-    the program wrote, and is not in the JSON.
+    Without details it holds no state, payload, note or exception text, and is safe to share. Only
+    the report on a series has `takes` and `joins`. `refusal` is the end of `message` that the
+    program wrote, and is not in the JSON.
     """
 
     format: int = 1

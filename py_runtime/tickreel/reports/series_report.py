@@ -15,6 +15,8 @@ _MOST_SENTENCES = 5
 
 
 class _Finding(NamedTuple):
+    """One fault of a series, with the verdict that it gives."""
+
     verdict: Verdict
     message: str
     report: Report | None = None

@@ -22,8 +22,9 @@ class SourceFiles(NamedTuple):
 
 
 class Program(abc.ABC):
-    """What Tickreel knows of a program, and how it calls one. `programs/` has a file for each kind.
+    """A program's description.
 
+    What Tickreel knows of a program, and how it calls one. `programs/` has a file for each kind.
     `definition` is the user's own class, and `sim` is one instance, as `build` made it.
     """
 

@@ -15,10 +15,14 @@ MAX_TEXT = 100_000
 
 
 class Cancel(NamedTuple):
+    """The withdrawal of a request."""
+
     id: int
 
 
 class Mark(NamedTuple):
+    """A moment that a tick puts on the timeline."""
+
     kind: str
     text: str
     actor: str | None

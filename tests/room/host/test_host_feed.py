@@ -44,12 +44,12 @@ def assert_frames_add_up(sim, places, steps, compare_every):
     viewers = {place: Viewer(followed.whole(place)) for place in places}
     wholes = 0
     for tick, _ in enumerate(steps):
-        for place, frame in followed.shoot(sim, tick).items():
+        for place, frame in followed.film_tick(sim, tick).items():
             viewers[place].apply(frame)
             wholes += frame.whole
         if tick % compare_every == 0:
             fresh = Feed()
-            fresh.shoot(sim, tick)
+            fresh.film_tick(sim, tick)
             for place, viewer in viewers.items():
                 assert viewer.picture == Viewer(followed.whole(place)).picture, tick
                 assert viewer.picture == Viewer(fresh.whole(place)).picture, tick
@@ -110,5 +110,5 @@ def test_frames_of_random_scenes_add_up(seed, limit, monkeypatch):
 def test_a_still_place_has_no_frame():
     sim, still = Shuffle(0), Feed()
     sim.step()
-    assert set(still.shoot(sim, 0)) == {"up", "down"}
-    assert still.shoot(sim, 1) == {}
+    assert set(still.film_tick(sim, 0)) == {"up", "down"}
+    assert still.film_tick(sim, 1) == {}

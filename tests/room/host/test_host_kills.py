@@ -139,14 +139,14 @@ def test_an_answer_that_waited_for_its_tick_is_not_asked_for_again(ends_with_che
 
     journal = Journal(0)
     with run_from(None, journal.add) as run:
-        journal.add_checkpoint(run.standing())
+        journal.add_checkpoint(run.resume_point())
         wish = {"kind": "interact", "traveler": "ada", "seq": 1, "target": "well"}
         run.step([{"kind": "join", "traveler": "ada"}, wish])
         journal.add_changes(run.last_changes)
         run.wait()
         run.pass_on_answers()
         if ends_with_checkpoint:
-            journal.add_checkpoint(run.standing())
+            journal.add_checkpoint(run.resume_point())
     tail = [entry for entry in journal.cut()[0].entries if entry.position >= journal.checkpoint]
     with run_from(standing_after(tail), lambda record: None) as run:
         run.ask_again()

@@ -14,7 +14,10 @@ Presence = Literal["present", "removed", "unfinished"]
 
 
 class Member(msgspec.Struct, frozen=True, kw_only=True):
-    """Only a take that is `present` has a `file`. A `recovered` one ended with its host."""
+    """One take as the manifest lists it.
+
+    Only a take that is `present` has a `file`. A `recovered` one ended with its host.
+    """
 
     name: str
     status: Presence
@@ -25,6 +28,8 @@ class Member(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):
+    """The list of a series' takes."""
+
     format: int
     name: str
     takes: list[Member]

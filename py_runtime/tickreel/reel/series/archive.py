@@ -34,7 +34,10 @@ class _Version(msgspec.Struct):
 
 
 class _Frugal(io.BufferedReader):
-    """zipfile reads a directory in one piece, however large it claims to be."""
+    """A file that refuses large reads.
+
+    zipfile reads a directory in one piece, however large it claims to be.
+    """
 
     def read(self, size: int | None = -1, /) -> bytes:
         if size is not None and size > MAX_LISTING_BYTES:

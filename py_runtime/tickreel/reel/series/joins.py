@@ -18,7 +18,10 @@ _LASTING = ("program", "seed", "rate")
 
 
 class TakeJoin(msgspec.Struct, frozen=True):
-    """Between the takes with these numbers, which count from 1. Any between them are missing."""
+    """The verdict on whether one take goes on from another.
+
+    Between the takes with these numbers, which count from 1. Any between them are missing.
+    """
 
     before: int
     after: int
@@ -27,7 +30,7 @@ class TakeJoin(msgspec.Struct, frozen=True):
 
 
 class Ends(NamedTuple):
-    """How a reel starts and ends. `last_hash` is None if its last tick has no checkpoint."""
+    """The start and end of a take. `last_hash` is None if its last tick has no checkpoint."""
 
     settings: dict[str, object]
     first_tick: int

@@ -96,6 +96,8 @@ def _names(first: Path, second: Path) -> tuple[str, str]:
 
 
 class _Comparer:
+    """The comparison of two reels, tick by tick."""
+
     def __init__(self, first: Side, second: Side, result: Comparison) -> None:
         self._first, self._second = first, second
         self._result = result

@@ -13,6 +13,8 @@ from tickreel.sim.program import Program
 
 
 class Side:
+    """One of two reels that are compared, with a way to its states."""
+
     def __init__(self, reel: ReelFile, programs: Iterable[Program], any_revision: bool) -> None:
         self.reel = reel
         self.found = survey(reel)

@@ -27,6 +27,8 @@ _ASPECTS: dict[str, Aspect] = {"result": "results", "crash": "crash"}
 
 
 class Raised(NamedTuple):
+    """An exception of one version, in a form that can be pickled."""
+
     type: str
     traceback: str
 

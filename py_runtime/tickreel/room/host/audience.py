@@ -74,7 +74,9 @@ class Audience:
         """Each place's frame is encoded once, for all who are there."""
         if not self.players:
             return
-        frames = {place: as_text(each) for place, each in self.feed.shoot(self.room, tick).items()}
+        frames = {
+            place: as_text(each) for place, each in self.feed.film_tick(self.room, tick).items()
+        }
         for number, player in enumerate(self.players.values()):
             if player.place is None:
                 continue

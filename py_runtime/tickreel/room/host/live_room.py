@@ -49,7 +49,7 @@ class LiveRoom:
         self.committer = JournalCommitter(store, self.journal)
         self.verifier = Verifier(self.takes, self.journal, self.committer, settings, row.fence)
         self.audience = Audience(self.run.sim, self.journal, Identities(row.secret))
-        self.audience.feed.shoot(self.run.sim, self.run.tick)  # a large map takes a while
+        self.audience.feed.film_tick(self.run.sim, self.run.tick)  # a large map takes a while
         self.is_open = True
 
     async def play(self, stop: asyncio.Event) -> None:
@@ -82,7 +82,7 @@ class LiveRoom:
         receipts = self.run.step([intent for _, intent in asked])
         self.journal.add_changes(self.run.last_changes)
         if self.run.tick % CHECKPOINT_EVERY == 0:
-            self.journal.add_checkpoint(self.run.standing())
+            self.journal.add_checkpoint(self.run.resume_point())
         self.takes.after_tick()
         self.audience.answer(asked, receipts)
         self.audience.show(self.run.tick)
@@ -126,7 +126,7 @@ class LiveRoom:
     def _begin_run(self) -> None:
         is_applied = self.run.sim.world.revision != self._file_revision
         self.journal.add_header(self.run.header, self._file_revision if is_applied else None)
-        self.journal.add_checkpoint(self.run.standing())
+        self.journal.add_checkpoint(self.run.resume_point())
 
     def _restored(self, setup: RoomSetup, seed: int, tell: Tell) -> JournaledRun:
         program, config, executors, *_ = setup
@@ -164,6 +164,6 @@ class LiveRoom:
         elif self.takes.running is not None:
             self.takes.seal("finished", "The host was stopped.")
         else:
-            self.journal.add_checkpoint(self.run.standing())
+            self.journal.add_checkpoint(self.run.resume_point())
         if not await self.committer.is_durable_within(_LAST_COMMIT_SECONDS):
             logger.warning("The last moments could not be saved. None of them was acknowledged.")

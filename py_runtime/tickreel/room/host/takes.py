@@ -84,7 +84,7 @@ class Takes:
             raise UsageError("Give the take a name.")
         if new.series is not None:
             self.series(new.series)
-        self._journal.add_checkpoint(self._run.standing())
+        self._journal.add_checkpoint(self._run.resume_point())
         return self._begin(new)
 
     def finish(self, take: TakeRow, *, now: bool) -> None:
@@ -140,7 +140,7 @@ class Takes:
             self._journal.save(take)
 
     def seal(self, ending: Ending, remark: str | None = None) -> None:
-        self._journal.add_checkpoint(self._run.standing())
+        self._journal.add_checkpoint(self._run.resume_point())
         self._close(ending, remark)
 
     def end_with_error(self) -> None:

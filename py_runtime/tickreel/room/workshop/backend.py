@@ -165,7 +165,7 @@ class WorkshopBackend:
     def _frame(self, room: Room, place: str) -> FeedFrame:
         if self._playing is not None:
             raise UsageError("Stop playing first.")  # its frames build on each other
-        self._feed.shoot(room, 0)
+        self._feed.film_tick(room, 0)
         return self._feed.whole(place)
 
 

@@ -133,7 +133,7 @@ class Playtest:
         return receipts
 
     def _updates(self) -> list[FeedFrame | Outfit]:
-        frames = self._feed.shoot(self._room, self._run.tick)
+        frames = self._feed.film_tick(self._room, self._run.tick)
         outfit = self._room.outfit(self._traveler)
         updates: list[FeedFrame | Outfit] = []
         if outfit.place != self._place:

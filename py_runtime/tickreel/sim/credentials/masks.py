@@ -17,7 +17,7 @@ _HASH = re.compile(rb"[0-9a-f]{12,}")
 
 
 class Mask:
-    """Swaps some credentials and their stand-ins, within encoded values.
+    """A set of credentials with their stand-ins, which it swaps in encoded values.
 
     The live program has the credentials, and a replayed one the stand-ins, so both give the same
     bytes to hash. A stand-in is as long as its credential, which keeps the encoding valid.

@@ -214,6 +214,8 @@ def _place(top: _Part) -> None:
 
 
 class _Writer:
+    """The writer of placed parts as bytes."""
+
     def __init__(self, root: str, packer: Any) -> None:
         self._root = root
         self._pack = packer.pack

@@ -37,6 +37,8 @@ def load_tree(tree: Any, root: str = "value", *, fields_only: bool = True) -> An
 
 
 class _Loader:
+    """The conversion of one decoded tree."""
+
     def __init__(self, tree: Any, root: str, fields_only: bool) -> None:
         self._tree = tree
         self._root = root

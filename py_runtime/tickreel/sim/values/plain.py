@@ -38,6 +38,8 @@ def to_plain(value: object, root: str) -> Any:
 
 
 class _Walk:
+    """The conversion of one value, which knows the path to where it stands."""
+
     def __init__(self, root: str) -> None:
         self._root = root
         self._steps: list[object] = []

@@ -15,11 +15,13 @@ from tickreel.sim.engine import Engine
 SendChunk = Callable[[Chunk, bytes], None]
 
 
-class Camera:
-    def __init__(self, engine: Engine, cutting: ChunkLayout, send: SendChunk) -> None:
+class Filmer:
+    """The maker of a replay's film, one tick at a time."""
+
+    def __init__(self, engine: Engine, layout: ChunkLayout, send: SendChunk) -> None:
         self.draws = engine.draw is not None
         self._engine = engine
-        self._cutting = cutting
+        self._layout = layout
         self._send = send
         self._scene = Scene()
         self._assets = Assets()
@@ -34,16 +36,16 @@ class Camera:
         if engine is not self._engine:
             self._engine, self._scene = engine, Scene()
 
-    def shoot(self, *, has_matched: bool) -> None:
+    def film_tick(self, *, has_matched: bool) -> None:
         """Films the engine's present tick, and sends the chunk if that completes it."""
         tick = self._engine.number
         if self._draft is not None and tick > self._draft.last + 1:
             self.send(complete=True)  # the program raised, and a chunk has no holes
         if self._draft is None:
-            if tick != self._cutting.first_of(self._cutting.index_of(tick)):
+            if tick != self._layout.first_of(self._layout.index_of(tick)):
                 return
             self._assets.start_chunk()
-            self._draft = _Draft(self._cutting.index_of(tick), tick, self._assets)
+            self._draft = _Draft(self._layout.index_of(tick), tick, self._assets)
         draft = self._draft
         draft.last = tick
         draft.waypoints.add(self._engine, has_matched=has_matched)
@@ -55,7 +57,7 @@ class Camera:
             except (Exception, SystemExit) as error:
                 draft.problem = draft.problem or DrawProblem(tick, crash_traceback(error))
                 draft.add([])
-        if tick == self._cutting.last_of(draft.index):
+        if tick == self._layout.last_of(draft.index):
             self.send(complete=True)
 
     def send(self, *, complete: bool) -> None:
