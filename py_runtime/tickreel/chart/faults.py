@@ -9,7 +9,7 @@ MAX_DIAGNOSTICS = 16
 
 
 class Fault(NamedTuple):
-    """It is part of a state, so it never holds an exception's text, which varies with Python."""
+    """Why a host stopped. It is state, so it never holds an exception's text, which varies."""
 
     stage: str
     culprit: str
@@ -41,7 +41,7 @@ class BadBindings(UsageError):
 
 
 class FaultLatch:
-    """Keeps the first fault. A tick looks here before it commits, so no `except` hides one."""
+    """A host's first fault. A tick looks here before it commits, so no `except` hides one."""
 
     def __init__(self) -> None:
         self.fault: Fault | None = None

@@ -26,7 +26,7 @@ _MOST_TRIES = 6
 
 
 class Bot:
-    """One traveler, whose methods are the parts of a play."""
+    """A traveler that is played by code. Each method yields its inputs, a tick at a time."""
 
     def __init__(self, room: Room, traveler: str, name: str) -> None:
         self.room = room

@@ -9,6 +9,8 @@ from tickreel.errors import Unsupported
 
 
 class Rules(NamedTuple):
+    """One edition of the rules: each value that differs between editions, or may come to."""
+
     edition: int
     walking_speed: float = 4.2  # tiles a second
     satchel_size: int = 12

@@ -1,4 +1,4 @@
-"""Records a room in which puppets or bots play."""
+"""Sets a room up with its operator and executors, and records bots that play in it."""
 
 import inspect
 from collections.abc import Callable, Mapping

@@ -18,7 +18,7 @@ LoadOperator = Callable[[], type[Room]]
 
 @dataclass
 class Validation:
-    """Only a valid file has a `revision`."""
+    """What checking a file found. Only a valid file has a `revision`."""
 
     file: str
     kind: str | None = None

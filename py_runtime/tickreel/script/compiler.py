@@ -63,7 +63,7 @@ def _has_loop(block: list[Any]) -> bool:
 
 
 class _Planner:
-    """Plans one hook.
+    """The compiler of one hook.
 
     Without a loop each node runs once at most, and a script has fewer nodes than a hook has
     steps. Such a hook counts no steps, which also lets a node take in its literals.

@@ -25,7 +25,7 @@ def checked_number(number: float, path: str) -> float:
 
 
 class Copier:
-    """Copies one value and counts its `units`. It stops at a limit, so a cycle ends it too."""
+    """A copier of one value that counts its `units`. It stops at a limit, so a cycle ends it."""
 
     __slots__ = ("path", "units")
 

@@ -21,7 +21,7 @@ class ScriptHost(Protocol):
 
 
 class Invocation:
-    """`Script.run` fills the fields: calling an `__init__` would cost a tenth of a short hook."""
+    """A running hook. `Script.run` fills it: an `__init__` would cost a tenth of a short hook."""
 
     __slots__ = ("allocation", "commands", "host", "locals", "observations", "slots", "steps")
 

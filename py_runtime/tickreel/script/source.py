@@ -21,6 +21,8 @@ def plain_source(source: object) -> Any:
 
 
 class _SourceCopier:
+    """A copier of a script's source that counts its units."""
+
     def __init__(self) -> None:
         self._units = 0
 

@@ -52,6 +52,8 @@ def check_syntax(source: Any, grants: Grants) -> None:
 
 
 class _Checker:
+    """The checker of one script, which counts its nodes and tracks each hook's locals."""
+
     def __init__(self, grants: Grants) -> None:
         self._grants = grants
         self._nodes = 0

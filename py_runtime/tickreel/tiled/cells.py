@@ -19,7 +19,7 @@ _ZLIB_OR_GZIP = 32 + zlib.MAX_WBITS
 
 
 class CellBounds(NamedTuple):
-    """Cells, in Tiled's coordinates. `right` and `bottom` are just outside it."""
+    """A box of cells, in Tiled's coordinates. `right` and `bottom` are just outside it."""
 
     left: int
     top: int

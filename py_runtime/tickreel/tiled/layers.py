@@ -13,7 +13,7 @@ _NO_TINT = ("", "#ffffff", "#ffffffff")
 
 @dataclass(frozen=True)
 class PlacedLayer:
-    """`x` and `y` are its offset in pixels."""
+    """A layer with what its groups pass on to it. `x` and `y` are its offset in pixels."""
 
     data: schema.RawLayer
     kind: str = ""

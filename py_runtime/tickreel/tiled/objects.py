@@ -38,7 +38,7 @@ _QUARTER_TURNS: dict[float, Point] = {0: (1, 0), 90: (0, 1), 180: (-1, 0), 270: 
 
 @dataclass(frozen=True)
 class MapObject:
-    """`outline` is in cells, where cell (0, 0) spans -0.5 to 0.5; `piece` is in scene units.
+    """An object. `outline` is in cells, where (0, 0) spans -0.5 to 0.5; `piece` is in scene units.
 
     `visible` is False too if its layer or a group around that is hidden. `footprint` has the
     outlines of its tile's collision shapes, in cells. `files` has the path that each property of
@@ -70,7 +70,7 @@ class _ObjectFields(NamedTuple):
 
 
 class ObjectReader:
-    """Gives objects whose outline and piece are still in the map's pixels."""
+    """The reader of objects, whose outline and piece are still in the map's pixels."""
 
     def __init__(
         self,
@@ -141,7 +141,7 @@ class ObjectReader:
 
 
 class _Placement:
-    """Moves what is relative to an object's position onto the map, turned clockwise about it."""
+    """An object's position and clockwise turn, which puts what is relative to it on the map."""
 
     def __init__(self, x: float, y: float, degrees: float) -> None:
         self._x, self._y = x, y

@@ -17,6 +17,8 @@ _MAX_REPEATS = 2**20
 
 
 class LayerPainter:
+    """The maker of a backdrop's layers from those of a map."""
+
     def __init__(
         self, document: schema.RawMap, files: MapFiles, tilesets: Tilesets, frame: MapBounds
     ) -> None:

@@ -39,6 +39,8 @@ def load(path: str | os.PathLike[str]) -> TiledMap:
 
 
 class _MapReader:
+    """The reader of one map, which checks its limits before it decodes a layer."""
+
     def __init__(self, path: Path) -> None:
         self._path = path
         self._files = MapFiles(path)

@@ -39,7 +39,7 @@ class Point(Struct):
 
 
 class RawObject(WithProperties):
-    """What is None comes from the template, if there is one."""
+    """An object as a file has it. What is None comes from the template, if there is one."""
 
     id: Any = None  # maps edited by hand have names here
     type: str = ""

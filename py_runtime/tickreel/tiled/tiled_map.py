@@ -18,7 +18,7 @@ Painted = Grid | Pieces | list[MapObject]
 
 @dataclass(frozen=True)
 class TileLayer:
-    """`gids` has the map's columns x rows tile ids without their flips, 0 for an empty cell.
+    """A layer of tiles. `gids` has columns x rows tile ids without flips, 0 for an empty cell.
 
     `offset` is how far from those cells the layer is drawn, in cells. `flipped_gids` keeps the
     flips in the high bits, as Tiled does, for `footprint`.

@@ -19,6 +19,8 @@ ID_BITS = (1 << 28) - 1  # the bit above turns hexagons, and Tiled leaves it in 
 
 @dataclass(frozen=True)
 class TileInfo:
+    """What a tileset says about one tile."""
+
     kind: str = ""
     properties: Properties = field(default_factory=dict)
     has_collision: bool = False

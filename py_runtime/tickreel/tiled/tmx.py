@@ -25,7 +25,7 @@ def read_xml(data: bytes) -> Json:
 
 
 class _XmlParser:
-    """Builds a tree within the limits. Cells written as <tile> elements become CSV."""
+    """A parser that builds a tree within the limits. Cells as <tile> elements become CSV."""
 
     def __init__(self) -> None:
         self._tree = TreeBuilder()

@@ -13,7 +13,7 @@ from tickreel.chart.state.history import HistoryRing
 
 
 class ActorState:
-    """`dropped` counts the packets that it has not taken."""
+    """A started actor's frame, inbox, history and trace. `dropped` counts the refused packets."""
 
     def __init__(self, wiring: Wiring, latch: FaultLatch, history: int, trace: int) -> None:
         self.wiring = wiring

@@ -13,7 +13,7 @@ from tickreel.sim.values.text import quote
 
 @dataclass(frozen=True)
 class Claim:
-    """Writing the discrete `section` asks for `slot`, which then holds the winner's id."""
+    """A bid for `slot`, made by writing the discrete `section`. The slot holds the winner's id."""
 
     slot: str
     section: str
@@ -22,7 +22,7 @@ class Claim:
 
 @dataclass(frozen=True)
 class Operator:
-    """`run(work)` carries out `sections`. It alone `writes` its slots, and it `emits` events."""
+    """Code that acts on the world: `run(work)` carries out `sections`, and alone `writes` slots."""
 
     id: str
     run: "Callable[[Work], object]"
@@ -44,7 +44,7 @@ class WiredOperators(Protocol):
 
 
 class Operation(NamedTuple):
-    """`state` is the highest writer. Only a discrete section has a `sequence`."""
+    """A section as composed. `state` is its highest writer; a discrete one has a `sequence`."""
 
     fields: Mapping[str, object]
     state: str
@@ -52,6 +52,8 @@ class Operation(NamedTuple):
 
 
 class Outgoing(NamedTuple):
+    """An event that is sent after the commit."""
+
     event: str
     value: object
     to: str | None

@@ -12,7 +12,7 @@ from tickreel.chart.state.events import Packet
 
 @dataclass(frozen=True)
 class Source:
-    """`sample(context)` gives this tick's contribution to an intent, or None."""
+    """A polled input: `sample(context)` gives this tick's contribution to an intent, or None."""
 
     sample: Callable[[Mapping[str, Any]], object]
     intent: str = INPUT
@@ -20,7 +20,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Adapter:
-    """`adapt(packet)` turns an event into a contribution to an intent, or None."""
+    """An event's reader: `adapt(packet)` gives a contribution to an intent, or None."""
 
     event: str
     adapt: Callable[[Packet], object]
@@ -29,7 +29,7 @@ class Adapter:
 
 @dataclass(frozen=True)
 class ActorBinding:
-    """After the operators, `capture(context)` gives a dict with each slot that it `writes`."""
+    """The world's reader: after the operators, `capture(context)` gives the slots it `writes`."""
 
     capture: Callable[[Mapping[str, Any]], Mapping[str, object]]
     writes: Sequence[str]

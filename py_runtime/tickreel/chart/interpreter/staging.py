@@ -25,7 +25,7 @@ _CULPRITS = {
 
 
 class Staging:
-    """`stage` and `subject` say whose code is running, in case it raises."""
+    """What a tick has gathered so far. `stage` and `subject` say whose code is running."""
 
     __slots__ = (
         "before",

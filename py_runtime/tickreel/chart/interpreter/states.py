@@ -140,7 +140,7 @@ class GraphView(NamedTuple):
 
 
 class LayerTick:
-    """`open` is the one `Now` that may write."""
+    """One layer's part of a tick. `open` is the one `Now` that may write."""
 
     __slots__ = ("_before", "_wiring", "open", "progress", "requested", "seconds", "staging")
 

@@ -9,7 +9,7 @@ from tickreel.chart.state.frame import Frame
 
 
 class TraceEntry(NamedTuple):
-    """By `kind`, `name` is a layer, a section, an operator, an event or a stage.
+    """One event of a trace. By `kind`, `name` is a layer, section, operator, event or stage.
 
     `number` is a revision or a sequence number. The inputs of the first tick have none.
     """
@@ -23,7 +23,7 @@ class TraceEntry(NamedTuple):
 
 
 class Trace:
-    """Its rows are lists, which a snapshot encodes faster than tuples."""
+    """A host's latest trace entries, as lists, which a snapshot encodes faster than tuples."""
 
     def __init__(self, capacity: int) -> None:
         self.rows: deque[list[Any]] = deque(maxlen=capacity)

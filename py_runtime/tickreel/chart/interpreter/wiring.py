@@ -32,6 +32,8 @@ _passed_calls: WeakKeyDictionary[Any, int] = WeakKeyDictionary()
 
 
 class StateLogic(NamedTuple):
+    """The class that is bound to a state, and its callbacks."""
+
     kind: Any
     enter: Callback | None
     update: Callback
@@ -39,7 +41,7 @@ class StateLogic(NamedTuple):
 
 
 class Wiring:
-    """It may be used only if it has no `problems`."""
+    """A host's parts, matched with its chart. It may be used only if it has no `problems`."""
 
     def __init__(self, chart: CompiledChart, parts: HostParts) -> None:
         self.chart = chart

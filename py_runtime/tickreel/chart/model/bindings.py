@@ -10,6 +10,8 @@ Role = Literal["state", "condition", "intent", "captured", "derived"]
 
 
 class Binding(NamedTuple):
+    """One piece of code, with the role and name that it is bound to."""
+
     role: Role
     name: str
     code: Any

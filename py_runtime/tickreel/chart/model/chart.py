@@ -36,7 +36,7 @@ from tickreel.sim.authored import (
 
 
 class Chart:
-    """Raises Invalid, with the path of the mistake.
+    """A statechart's declaration. Making one raises Invalid, with the path of the mistake.
 
     `state`, `condition`, `captured` and `derived` are the decorators of its standard bindings.
     """

@@ -27,7 +27,7 @@ _EXAMPLES = {
 
 
 def check_classes(root: Declared) -> None:
-    """Raises Invalid. It ends on a list that holds itself, which the JSON check then names."""
+    """Raises Invalid. A list that holds itself is left for the JSON check to report."""
     waiting: list[tuple[str, object, type[Declared] | None]] = [("", root, type(root))]
     seen = set()
     while waiting:

@@ -56,6 +56,8 @@ class Edge:
 
 @dataclass(frozen=True, eq=False, repr=False, slots=True)
 class CompiledLayer:
+    """A layer, with its top states and the one in which it starts."""
+
     name: str
     roots: list[Node]
     initial: Node
@@ -76,6 +78,8 @@ class CompiledLayer:
 
 
 class CompiledChart:
+    """A checked chart, with its states and transitions linked to each other."""
+
     def __init__(self, file: ChartFile, fingerprint: str) -> None:
         self.name = file.name
         self.fingerprint = fingerprint

@@ -18,7 +18,7 @@ Window = tuple[float, float | None]
 
 
 class Declared(Struct, frozen=True, forbid_unknown_fields=True):
-    pass
+    """The base of each part of a chart's declaration."""
 
 
 class Transition(Declared, frozen=True):
@@ -37,7 +37,7 @@ class Transition(Declared, frozen=True):
 
 
 class State(Declared, frozen=True):
-    """A leaf has `transitions`, and a parent has `states`. A passive state has no logic."""
+    """A state. A leaf has `transitions`, a parent has `states`, and a passive one has no logic."""
 
     name: Name
     transitions: list[Transition] = []
@@ -49,7 +49,7 @@ class State(Declared, frozen=True):
 
 
 class Layer(Declared, frozen=True):
-    """It starts in `initial`, or else in the first of its states."""
+    """A set of states that runs beside the others. It starts in `initial`, or else the first."""
 
     name: Name
     states: Annotated[list[State], Meta(min_length=1)]
@@ -72,7 +72,7 @@ class Slot(Declared, frozen=True):
 
 
 class Event(Declared, frozen=True):
-    """Packets of this name become part of an intent. Losing a reliable one is a fault."""
+    """A kind of packet that becomes part of an intent. Losing a reliable one is a fault."""
 
     name: Name
     intent: Name = INPUT
@@ -82,7 +82,7 @@ class Event(Declared, frozen=True):
 
 
 class ChartFile(Declared, frozen=True):
-    """`states` and `initial` are short for one layer called "main". Later layers are higher."""
+    """A whole chart, whose later layers are higher. `states` is short for one layer, "main"."""
 
     format: Literal[1]
     name: Name

@@ -24,6 +24,8 @@ _SPACING = 4
 
 
 class _CastInput(Struct, forbid_unknown_fields=True):
+    """One input of a cast: an actor's input, an event for it, or a call of its host."""
+
     actor: str
     input: Any = UNSET
     event: str | None = None
@@ -48,7 +50,7 @@ class _CastInput(Struct, forbid_unknown_fields=True):
 
 
 class Cast:
-    """Subclass it, and `add` the actors in `__init__`. They step in that order.
+    """A program of several actors. Subclass it, and `add` them in `__init__` in stepping order.
 
     A subclass whose operators change a world of its own adds that to `snapshot` and `restore`.
     """

@@ -6,7 +6,7 @@ from tickreel.chart.runner.host import Host
 
 
 class Driver:
-    """At most one tick a frame, however often the loop calls. It never catches up."""
+    """A host's clock: at most one tick a frame, however often it is called. It never catches up."""
 
     def __init__(self, host: Host) -> None:
         self.host = host

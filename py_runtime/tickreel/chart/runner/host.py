@@ -32,7 +32,7 @@ from tickreel.sim.authored.wording import suggest
 
 
 class Host:
-    """A call that the host cannot take raises Refused. One that fails halfway raises Faulted.
+    """One actor. A call that it cannot take raises Refused, and one that fails raises Faulted.
 
     As a context manager, it starts unless it has started, and closes.
     """

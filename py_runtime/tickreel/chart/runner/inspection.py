@@ -12,7 +12,7 @@ Lifecycle = Literal["created", "running", "suspended", "stopped", "disposed"]
 
 
 class LayerState(NamedTuple):
-    """`winner` is the transition that won on the last tick."""
+    """Where one layer stands. `winner` is the transition that won on the last tick."""
 
     name: str
     path: tuple[str, ...]
@@ -23,7 +23,7 @@ class LayerState(NamedTuple):
 
 
 class HistoryState(NamedTuple):
-    """`frames` go back from the current one. `cursor` is the depth on show in a preview."""
+    """A host's history, the current frame first. `cursor` is the depth shown in a preview."""
 
     mode: Literal["disabled", "ready", "previewing"]
     capacity: int
@@ -32,7 +32,7 @@ class HistoryState(NamedTuple):
 
 
 class Inspection(NamedTuple):
-    """`frame` is None until the first commit."""
+    """What `Host.inspect` reports. `frame` is None until the first commit."""
 
     actor: str
     chart: str

@@ -23,7 +23,7 @@ from tickreel.sim.values.text import quote
 
 
 class HostLifecycle:
-    """`busy` says what is under way, and `number` counts the starts."""
+    """The workings of a `Host`. `busy` says what is under way, and `number` counts the starts."""
 
     # A host's snapshot holds or rebuilds these. What is left is its `parts`, which are the user's.
     unchecked = ("chart", "routers", "latch", "instance", "number")

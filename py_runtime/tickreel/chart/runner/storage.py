@@ -29,7 +29,7 @@ class _SavedLayer(Struct):
 
 
 class _SavedFrame(Struct):
-    """A saved game has been on a disk, where no digest guards it as one does a checkpoint."""
+    """The shape of a saved frame. It is checked, because no digest guards a saved game."""
 
     tick: _Count
     time: _Seconds

@@ -12,7 +12,7 @@ REMEMBERED_PACKETS = 64
 
 
 class Packet(NamedTuple):
-    """`to` is None in a broadcast. The last four fields tell a packet from its duplicate."""
+    """An event on its way. `to` is None in a broadcast; the last four fields expose duplicates."""
 
     event: str
     value: Any = None
@@ -28,7 +28,7 @@ Lanes = dict[str, list[Packet]]
 
 
 class Router:
-    """The actors of one domain."""
+    """The carrier of packets between the actors of one domain."""
 
     def __init__(self) -> None:
         self._members: dict[str, Callable[[Packet, bool], object]] = {}
@@ -85,7 +85,7 @@ class Routers:
 
 
 class Inbox:
-    """One lane for each event. The values of its packets are sealed."""
+    """The packets that wait for a tick, with sealed values, in one lane for each event."""
 
     def __init__(self, events: Iterable[Event]) -> None:
         self.events = {event.name: event for event in events}

@@ -12,7 +12,7 @@ NO_MEMORY = b"\x80"  # an empty dict
 
 
 class LayerFrame(NamedTuple):
-    """`memory` has one entry for each state of the path that has entered. `via` led here."""
+    """One layer as committed. `via` led here, and `memory` is of the states that have entered."""
 
     leaf: Node
     activation: int
@@ -28,14 +28,14 @@ class LayerFrame(NamedTuple):
 
 
 class Holder(NamedTuple):
-    """An operator holds a claim until the state that asked for it exits."""
+    """The operator that holds a claim, and the state whose exit releases it."""
 
     operator: str
     state: str
 
 
 class Frame(NamedTuple):
-    """Revision 0 stands for no commit yet. `origin` is the revision that a rewind copied."""
+    """One commit, or with revision 0 none yet. `origin` is the revision that a rewind copied."""
 
     tick: int
     time: float

@@ -10,7 +10,7 @@ from tickreel.sim.values.plain import encode_plain
 
 
 class HistoryEntry(NamedTuple):
-    """The frame is kept as bytes, so a snapshot of a long ring costs little more than a copy."""
+    """An earlier frame, as bytes, so that a snapshot of a long history is cheap."""
 
     tick: int
     revision: int
@@ -20,13 +20,13 @@ class HistoryEntry(NamedTuple):
 
 
 class HistoryRing:
-    """`cursor` is the depth on show during a preview. `is_projected` once the world has one."""
+    """A host's latest frames. In a preview, `cursor` is the depth that is shown."""
 
     def __init__(self, capacity: int) -> None:
         self.capacity = capacity
         self.entries: deque[HistoryEntry] = deque(maxlen=capacity)  # the newest first
         self.cursor: int | None = None
-        self.is_projected = False
+        self.is_projected = False  # whether the world has been given an earlier frame
 
     def end_preview(self) -> None:
         self.cursor, self.is_projected = None, False

@@ -25,7 +25,7 @@ _Depth = tuple[int, int]
 
 
 class Rim(NamedTuple):
-    """The letters on each side, from the edge inwards."""
+    """A terrain's border: the letters on each side, from the edge inwards."""
 
     north: str
     south: str

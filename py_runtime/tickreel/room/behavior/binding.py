@@ -13,7 +13,7 @@ from tickreel.sim.authored import content_hash
 
 @dataclass(frozen=True, kw_only=True)
 class Behavior(HookScope):
-    """`revision` covers its source, grants, state type, configuration and jobs.
+    """A runnable behavior. `revision` covers its source, grants, state, configuration and jobs.
 
     `version` is a module's own revision, which `migrate` gets along with an older state.
     """

@@ -33,7 +33,7 @@ _GRANTS = ("reads", "writes", "emits", "listens", "jobs", "spawns")
 
 
 class Module:
-    """Subclass it with any of `on_spawn`, `on_tick`, `on_interact`, `on_event`, `on_job_result`.
+    """A Python behavior, with `on_spawn`, `on_tick`, `on_interact`, `on_event`, `on_job_result`.
 
     Each takes a `Hook`. One instance serves every object, so all state belongs in `hook.state`.
     """

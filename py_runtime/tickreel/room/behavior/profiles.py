@@ -10,7 +10,7 @@ from tickreel.sim.jobs import Job
 
 
 class Authored(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
-    pass
+    """The base of each part of a world file."""
 
 
 class _Profile(Authored, frozen=True, kw_only=True, tag_field="kind"):
@@ -42,7 +42,7 @@ class AsyncResponse(_Profile, frozen=True, kw_only=True, tag="async-response"):
 
 
 class GraphResponse(_Profile, frozen=True, kw_only=True, tag="graph-response"):
-    """It has the address of one of the world's packages, or else a graph of its own."""
+    """A graph as a behavior: the address of one of the world's packages, or a graph of its own."""
 
     package: str | None = None
     graph: Any = None
@@ -66,6 +66,8 @@ class GraphPackage(Authored, frozen=True, kw_only=True):
 
 
 class JobContract(Authored, frozen=True, kw_only=True):
+    """A job as a world declares it."""
+
     request: Schema = Schema()
     result: Schema = Schema()
     revision: str = "1"

@@ -18,7 +18,7 @@ PARKED = f"it is parked after {MAX_FAULTS} faults, until its script or configura
 
 
 class Behaviors:
-    """`bound` has a behavior for each object or system, in the order in which they run."""
+    """The runner of hooks. `bound` has each object's or system's behavior, in running order."""
 
     def __init__(self, bound: Mapping[str, Behavior], tables: BehaviorTables) -> None:
         self.bound = bound

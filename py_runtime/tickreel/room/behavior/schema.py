@@ -27,6 +27,8 @@ _FITTING_OPTIONS = {
 
 
 class Schema(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """The type of one value, as an author writes it."""
+
     type: Kind = "any"
     nullable: bool = False
     min: int | float | None = None

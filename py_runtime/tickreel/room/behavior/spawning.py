@@ -11,7 +11,7 @@ _Name = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9_-]{1,32}\Z")]
 
 
 class SpawnBody(Struct, forbid_unknown_fields=True):
-    """The `name` is the behavior's own, for removing it."""
+    """An order to add a body. The behavior chooses `name`, and removes the body by it."""
 
     blueprint: str
     name: _Name
@@ -28,6 +28,8 @@ BODY_ORDERS: dict[str, type[BodyOrder]] = {"SpawnBody": SpawnBody, "RemoveBody":
 
 
 class Spawner(Protocol):
+    """What carries out the orders of hooks about bodies."""
+
     def check(self, owner: str, orders: Sequence[BodyOrder]) -> None:
         """Raises Fault if the last cannot follow the others."""
 

@@ -10,6 +10,8 @@ Changes = dict[tuple[str, str], Any]
 
 
 class Store:
+    """A set of tables, and the rows that this tick has changed."""
+
     def __init__(self) -> None:
         self.changes: Changes = {}
         self._tables: dict[str, RowTable[Any]] = {}
@@ -30,7 +32,7 @@ class Store:
 
 
 class RowTable(Generic[Row]):
-    """A row is replaced and never changed in place, so snapshots and transactions copy nothing."""
+    """Rows by key. They are replaced, never changed in place, so a snapshot copies nothing."""
 
     def __init__(self, name: str, store: Store) -> None:
         self.rows: dict[str, Row] = {}

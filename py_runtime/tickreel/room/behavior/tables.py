@@ -14,14 +14,14 @@ State = dict[str, Any]
 
 
 class LastFault(TypedDict):
-    """Its message is a mark. Wording changes, and must stay out of the hashes."""
+    """When and where a hook faulted. The message is only a mark, as wording must not be hashed."""
 
     tick: int
     path: str
 
 
 class BehaviorState(TypedDict):
-    """`cursor` has, for each occupied sensor, whom the behavior has been told of."""
+    """A behavior's row. `cursor` has, for each occupied sensor, whom it has been told of."""
 
     kind: str
     revision: str
@@ -45,7 +45,7 @@ class QueuedEvent(TypedDict):
 
 
 class BehaviorTables:
-    """`requests` names the object that waits for each. `events` are for the next tick."""
+    """The behaviors' state. `requests` names who waits for each; `events` are for the next tick."""
 
     def __init__(self, store: Store, objects: Collection[str], salt: int) -> None:
         self.objects = objects

@@ -27,7 +27,7 @@ class HookScope:
 
 
 class Transaction:
-    """It must run within `tick.transaction()`, which takes back requests, cancels and marks.
+    """What a hook has staged. `tick.transaction()` must take back requests, cancels and marks.
 
     `reserved` command slots are the room's own.
     """

@@ -21,7 +21,7 @@ _HEIGHTS = {Platform: -0.45, SlidingGate: 1.2, Crate: CRATE_HEIGHT}
 
 
 class _Key(NamedTuple):
-    """Groups are drawn in the order of these. `tier` is 0 for platforms, and rises with a stack."""
+    """A group of bodies, which sorts in drawing order. `tier` is 0 for platforms, then rises."""
 
     tier: int
     awake: str
@@ -29,7 +29,7 @@ class _Key(NamedTuple):
 
 
 class BodyPainter:
-    """A body that is awake has a group of its own. The others share a few, which are skipped."""
+    """The painter of bodies. Each that is awake has its own group; resting ones share a few."""
 
     def __init__(self, room: RoomState) -> None:
         self._room = room

@@ -30,7 +30,7 @@ _GLOW_SIZE = 3.5
 
 
 class RoomPainter:
-    """Objects are drawn in groups, each again only when one of its members has changed."""
+    """The painter of a room. It draws a group of objects again only when one has changed."""
 
     def __init__(self, room: RoomState) -> None:
         self._room = room

@@ -44,7 +44,7 @@ def is_owner(authorization: str, key: str) -> bool:
 
 
 class Identities:
-    """A token is a traveler's id, signed. So it needs no row, and outlasts any crash."""
+    """The maker of travelers' tokens: signed ids, which need no row and outlast any crash."""
 
     def __init__(self, secret: bytes) -> None:
         self._secret = secret
@@ -62,7 +62,7 @@ class Identities:
 
 
 class Origins:
-    """A page may connect if it is the host's own, or has an origin that the owner has named."""
+    """The pages that may connect: the host's own, and those whose origin the owner has named."""
 
     def __init__(self, named: Sequence[str]) -> None:
         self._named = {_checked_origin(each) for each in named}
@@ -81,7 +81,7 @@ class Origins:
 
 
 class TokenBucket:
-    """Allows `burst` at once, and `rate` a second after that."""
+    """A rate limit that allows `burst` at once, and `rate` a second after that."""
 
     def __init__(self, rate: float, burst: float) -> None:
         self._rate, self._burst = rate, burst

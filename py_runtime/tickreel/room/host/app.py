@@ -79,6 +79,8 @@ async def _problem(request: Request, error: Exception) -> Response:
 
 
 class _OwnerOnly:
+    """Middleware that refuses a request without the owner's key."""
+
     def __init__(self, app: ASGIApp, key: str) -> None:
         self._app = app
         self._key = key
@@ -95,7 +97,7 @@ class _OwnerOnly:
 
 
 class _OriginCheck:
-    """Keeps other sites' pages out. The host's files are public, so any page may load those."""
+    """Middleware that keeps other sites' pages out, except from the host's public files."""
 
     def __init__(self, app: ASGIApp, origins: Origins) -> None:
         self._app = app

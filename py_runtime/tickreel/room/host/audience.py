@@ -18,6 +18,8 @@ Asked = tuple[Player | None, dict[str, Any]]
 
 
 class Audience:
+    """The players who are connected."""
+
     def __init__(self, room: Room, journal: Journal, identities: Identities) -> None:
         self.room = room
         self.identities = identities

@@ -20,7 +20,7 @@ logger = logger_named("tickreel.room.host")
 
 
 class JournalCommitter:
-    """While there is `trouble`, the room does not go on, so that what waits here stays small."""
+    """The journal's writer. While it has `trouble` the room pauses, so that little piles up."""
 
     def __init__(self, store: RoomDatabase, journal: Journal) -> None:
         self._store = store

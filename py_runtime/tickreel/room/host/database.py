@@ -13,7 +13,7 @@ _PATIENCE_SECONDS = 5
 
 
 class DatabaseFailed(TickreelError):
-    """Its text has the driver's first line, and no statement or value."""
+    """A database's error, with the driver's first line and no statement or value."""
 
     def __init__(self, error: sql.exc.SQLAlchemyError) -> None:
         cause = getattr(error, "orig", None) or error

@@ -25,6 +25,8 @@ Send = Callable[[], Awaitable[Response]]
 
 
 class Downloads:
+    """The files that the owner can fetch, and the tickets for them."""
+
     def __init__(self, room: LiveRoom) -> None:
         self._room = room
         self._tickets: dict[str, tuple[float, Send]] = {}

@@ -21,7 +21,7 @@ Then = Callable[[], None]
 
 
 class Journal:
-    """`size` counts up by at least what each record takes in a reel.
+    """The next batch. `size` counts up by at least what each record takes in a reel.
 
     `is_urgent` says that somebody waits for the next batch.
     """

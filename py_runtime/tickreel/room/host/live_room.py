@@ -29,7 +29,7 @@ logger = logger_named("tickreel.room.host")
 
 
 class LiveRoom:
-    """Making one takes the room over, unless its state does not fit the world."""
+    """A hosted room. Making one takes the room over, unless its state does not fit the world."""
 
     def __init__(self, setup: RoomSetup, settings: HostSettings) -> None:
         (settings.data / FOLDER).mkdir(parents=True, exist_ok=True)

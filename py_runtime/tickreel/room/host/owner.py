@@ -32,6 +32,8 @@ def as_json(message: OwnerReply, status: int = 200) -> Response:
 
 
 class OwnerRoutes:
+    """The handlers under /api."""
+
     def __init__(self, room: LiveRoom, downloads: Downloads) -> None:
         self._room = room
         self._takes = room.takes

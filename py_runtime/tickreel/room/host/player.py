@@ -16,7 +16,7 @@ def as_text(message: PlayerReply) -> str:
 
 
 class Player:
-    """Nothing here waits, so no player can hold up a tick. `place` is None until the welcome."""
+    """One player's queues. Nothing here blocks a tick. `place` is None until the welcome."""
 
     def __init__(self, traveler: str, name: str | None) -> None:
         self.traveler = traveler

@@ -1,4 +1,7 @@
-"""Limits on connections that the app cannot see, since uvicorn does not pass their traffic on."""
+"""Limits on connections that the app cannot see, since uvicorn does not pass their traffic on.
+
+These subclass uvicorn's internals. tests/room/host/test_host_limits.py pins each part in use.
+"""
 
 import asyncio
 
@@ -10,7 +13,7 @@ from tickreel.room.host.access import TokenBucket
 
 
 class Http(H11Protocol):
-    """Closes a connection that asks for nothing, which would hold its place for good."""
+    """uvicorn's HTTP, which also closes an idle connection that would hold its place for good."""
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
@@ -26,7 +29,7 @@ class Http(H11Protocol):
 
 
 class WebSocket(WebSocketsSansIOProtocol):
-    """Counts bytes before they are parsed, so pings and fragments have a limit too."""
+    """uvicorn's WebSocket with a limit on unparsed bytes, which covers pings and fragments."""
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         super().connection_made(transport)

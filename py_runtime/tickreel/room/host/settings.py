@@ -22,7 +22,7 @@ PING_SECONDS, SILENCE_SECONDS = 5, 15
 
 
 class HostSettings(NamedTuple):
-    """`operators` is what a verifying process is given as `--program`.
+    """The owner's choices. `operators` is what a verifying process is given as `--program`.
 
     With `publish`, the host's studio has the operator, whose source anybody can then read.
     With `replace`, a changed world file wins over a revision that was applied in the workshop.

@@ -21,11 +21,15 @@ _CLOSING_SECONDS = 1
 
 
 class _Disconnect(Exception):
+    """A reason to close a player's connection."""
+
     def __init__(self, reason: str, code: int = REFUSED) -> None:
         self.closing = code, reason
 
 
 class PlayerSocket:
+    """The endpoint that every player connects to."""
+
     def __init__(self, room: LiveRoom) -> None:
         self._room = room
         self._connections = 0

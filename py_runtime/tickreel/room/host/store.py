@@ -36,7 +36,7 @@ class Batch(NamedTuple):
 
 
 class RoomDatabase:
-    """Its methods block, and raise DatabaseFailed."""
+    """A room's stored journal and takes. Its methods block, and raise DatabaseFailed."""
 
     def __init__(self, settings: HostSettings) -> None:
         self._engine = connect(settings)

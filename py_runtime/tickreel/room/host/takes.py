@@ -20,7 +20,7 @@ _LEAST_ROOM = 512
 
 
 class Conflict(UsageError):
-    """The take is in no state for this."""
+    """A request that the room or the take cannot meet in its present state."""
 
 
 class NoSuchTake(UsageError):
@@ -29,7 +29,7 @@ class NoSuchTake(UsageError):
 
 
 class Takes:
-    """`running` is the one that records. `on_sealed` is called when one is ready to be verified."""
+    """A room's takes. `running` is recording; `on_sealed` is called when one can be verified."""
 
     def __init__(
         self, stored: Iterable[TakeRow], run: JournaledRun, journal: Journal, settings: HostSettings

@@ -41,7 +41,7 @@ _SLUG_LENGTH = 22
 
 @dataclass(frozen=True)
 class MapEntry:
-    """`label` names it in a message. The names of its `properties` are in lower case."""
+    """A map's object with a known class. `label` is for messages; `properties` are lower case."""
 
     id: str
     kind: str
@@ -72,6 +72,8 @@ class ChestEntry(NamedTuple):
 
 
 class MapObjects:
+    """The entries of all maps, which can be found by link or by name."""
+
     def __init__(self, maps: Mapping[str, TiledMap]) -> None:
         self.maps = maps
         self.members: list[MapEntry] = []

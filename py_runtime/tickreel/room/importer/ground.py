@@ -23,7 +23,7 @@ _AROUND = range(-64, 65)  # how far a tile's shapes may reach from its cell
 
 
 class Ground:
-    """Cells are streamed and kept as bytes: a set of a large map's would take gigabytes."""
+    """A map's terrain, as bytes: a set of a large map's cells would take gigabytes."""
 
     def __init__(self, map: TiledMap) -> None:
         self._map = map

@@ -9,7 +9,7 @@ from tickreel.room.world.format import Cell
 
 
 class Regions:
-    """Joins each run of open tiles with those that it touches in the row above."""
+    """The connected stretches of open ground, joined row by row from runs of open tiles."""
 
     def __init__(self, rows: list[str]) -> None:
         # A row, and the first and last column of a run in it.

@@ -12,7 +12,7 @@ Shift = tuple[float, float, float]
 
 
 class Riding:
-    """For one phase of a tick, in which people move only by being carried."""
+    """Who rides on what, during one phase of a tick in which people move only by being carried."""
 
     def __init__(self, room: RoomState) -> None:
         self.room = room

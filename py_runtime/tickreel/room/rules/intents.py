@@ -27,14 +27,14 @@ class Leave(_Intent, frozen=True, tag="leave"):
 
 
 class Move(_Intent, frozen=True, tag="move"):
-    """They keep walking this way until another one comes. Zero stops them."""
+    """A direction in which they keep walking until another one comes. Zero stops them."""
 
     dx: Share
     dy: Share
 
 
 class _Action(_Intent, frozen=True):
-    """One whose `seq` is not above that of the traveler's last has no effect."""
+    """A numbered intent. It has no effect unless `seq` is above that of the traveler's last."""
 
     seq: Seq
 
@@ -74,7 +74,7 @@ class Jump(_Action, frozen=True, tag="jump"):
 
 
 class Sit(_Action, frozen=True, tag="sit"):
-    """One who sits stands up."""
+    """A request to sit down, or to stand up again."""
 
 
 Action = Interact | Equip | Stow | Deposit | Withdraw | Return | UseAbility | Jump | Sit

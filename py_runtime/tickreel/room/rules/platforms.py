@@ -42,6 +42,8 @@ def reverse(room: RoomState, id: str) -> str:
 
 
 class _PathFollower:
+    """One tick of one platform or sliding gate."""
+
     def __init__(
         self, riding: Riding, id: str, spec: Platform | SlidingGate, course: Course
     ) -> None:

@@ -20,6 +20,8 @@ MAX_SPAWNED = 1024
 
 
 class BodySpawner:
+    """The `Spawner` of a room, which also places the world file's bodies."""
+
     def __init__(self, room: RoomState) -> None:
         self._room = room
         self._bodies = room.bodies

@@ -14,18 +14,18 @@ from tickreel.room.world.layout import World
 
 
 class Declined(Exception):
-    """An action does not happen. Rules raise it before they change anything."""
+    """The reason that an action does not happen. Rules raise it before they change anything."""
 
 
 class Stance(Located):
-    """`heading` is where they walk or last walked."""
+    """The position of one who walks. `heading` is where they walk or last walked."""
 
     heading: list[float]
     walking: bool
 
 
 class Pose(Stance):
-    """A traveler's. `on` has the sensors that have noticed them.
+    """A traveler's stance. `on` has the sensors that have noticed them.
 
     One who has left while riding has an `offset` from the middle of that body.
     """
@@ -36,7 +36,7 @@ class Pose(Stance):
 
 
 class CharacterState(Stance):
-    """`route` has its next tiles toward `goal`; `stuck` is when it looks again."""
+    """A character's row. `route` leads toward `goal`, and `stuck` counts down to a new search."""
 
     route: list[list[int]]
     goal: list[int] | None
@@ -46,7 +46,7 @@ class CharacterState(Stance):
 
 
 class Vitals(TypedDict):
-    """`channel` and `cooldown` are the seconds that are left of them."""
+    """A traveler's resources. `channel` and `cooldown` are the seconds that are left of them."""
 
     health: int
     energy: float
@@ -55,7 +55,7 @@ class Vitals(TypedDict):
 
 
 class Traveler(TypedDict):
-    """`seq` is that of their last action. `heard` counts the lines that each speaker has said."""
+    """A traveler's lasting row. `seq` is their last action's; `heard` counts lines by speaker."""
 
     name: str
     number: int
@@ -69,7 +69,7 @@ class Traveler(TypedDict):
 
 
 class ObjectState(TypedDict, total=False):
-    """Only what differs from the world file."""
+    """An object's row, with only what differs from the world file."""
 
     open: bool
     taken: bool
@@ -79,7 +79,7 @@ class ObjectState(TypedDict, total=False):
 
 
 class RoomState:
-    """`poses` has the travelers who are here. `unsettled` objects are looked at on each tick."""
+    """The room's tables. `poses` has who is here; `unsettled` objects are checked on each tick."""
 
     def __init__(
         self, world: World, rules: Rules, bound: Mapping[str, Behavior], salt: int

@@ -11,7 +11,7 @@ from tickreel.room.world.plans import CRATE_HEIGHT, BodyPlan
 
 
 class Located(TypedDict):
-    """(x, y) is its middle. It has a `rise`, its upward speed, only while it is in the air.
+    """A position: (x, y) is the middle. There is a `rise`, the upward speed, only in the air.
 
     `ride` is the body that it stands on, or last stood on.
     """
@@ -25,7 +25,7 @@ class Located(TypedDict):
 
 
 class BodyState(Located, total=False):
-    """`plan` is the mark of the plan that it was made from. One that is not `awake` costs nothing.
+    """A body's row. `plan` is the mark of its plan. A body that is not `awake` costs nothing.
 
     On a path from `origin`, it has `gone` so far, goes the `way` 1 or -1, and has seconds to
     `wait`. A crate has a `velocity`, and is `on` plates.
@@ -43,7 +43,7 @@ class BodyState(Located, total=False):
 
 
 class BodyTable:
-    """Change a body only through `put` and `drop`."""
+    """The bodies' rows and their indexes. Change a body only through `put` and `drop`."""
 
     def __init__(self, world: World, table: RowTable[BodyState]) -> None:
         self._world = world

@@ -22,14 +22,14 @@ class Named(Struct):
 
 
 class Target(Named):
-    """`verb` says what interacting does. `holds` is there for a chest that they may open."""
+    """Something within reach. `verb` says what using it does; `holds` is an open chest's."""
 
     verb: str
     holds: list[Named] | None = None
 
 
 class AbilityState(Struct):
-    """`channel` and `cooldown` are the shares of them that are left."""
+    """A traveler's ability. `channel` and `cooldown` are the shares of them that are left."""
 
     name: str
     cost: int
@@ -38,7 +38,7 @@ class AbilityState(Struct):
 
 
 class Heard(Struct):
-    """`count` tells one hearing of a line from the next."""
+    """The last line that a traveler heard. `count` tells one hearing from the next."""
 
     speaker: str
     line: str
@@ -46,7 +46,7 @@ class Heard(Struct):
 
 
 class Outfit(Message):
-    """`targets` has the nearest first."""
+    """What one player's controls show. `targets` has the nearest first."""
 
     place: str
     seq: int

@@ -32,7 +32,7 @@ Answer = m.WorkshopReply | tuple[m.FileReply, bytes]
 
 
 class WorkshopBackend:
-    """`reel` is the one that `Branch` plays from, with one of `programs`."""
+    """What answers the workshop's page. A branch plays from `reel`, with one of `programs`."""
 
     def __init__(self, reel: Path | None = None, programs: Iterable[Program] = ()) -> None:
         self._reel = reel

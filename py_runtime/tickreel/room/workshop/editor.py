@@ -16,13 +16,15 @@ MAX_UNDO = 100
 
 
 class _Edit(NamedTuple):
-    """`data` is the world on its other side."""
+    """An edit that can be undone or redone. `data` is the world that doing so gives."""
 
     name: str
     data: Data
 
 
 class WorldEditor:
+    """The saved world, with its undo and redo history."""
+
     def __init__(self, data: Data) -> None:
         self.saved = Revision(data)
         self._data = self.saved.data
@@ -82,10 +84,10 @@ class WorldEditor:
         self._save_objects(f"remove {self.saved.world.name_of(id)}", id, objects)
 
     def undo(self) -> None:
-        self._turn(self._done, self._undone)
+        self._restore_from(self._done, self._undone)
 
     def redo(self) -> None:
-        self._turn(self._undone, self._done)
+        self._restore_from(self._undone, self._done)
 
     def summary(self, added: str | None = None) -> SavedWorld:
         world = self.saved.world
@@ -143,7 +145,7 @@ class WorldEditor:
                 why = unheard
             raise UsageError(f"Cannot {name}: {why}.") from None
 
-    def _turn(self, source: list[_Edit], target: list[_Edit]) -> None:
+    def _restore_from(self, source: list[_Edit], target: list[_Edit]) -> None:
         if source:
             self.saved = Revision(source[-1].data)
             edit = source.pop()

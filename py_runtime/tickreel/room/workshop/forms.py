@@ -69,7 +69,7 @@ def _behavior_form(data: Data, id: str) -> BehaviorForm:
 
 
 class FilledForm:
-    """Making one checks the form by itself, and raises Flawed. `data` is the world with it."""
+    """A checked form; making one raises InvalidForm. `data` is the world with the form applied."""
 
     def __init__(self, saved: Data, world: World, id: str, form: ObjectForm) -> None:
         self.data = {**saved, "objects": {**saved["objects"]}}

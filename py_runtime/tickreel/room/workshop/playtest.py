@@ -56,7 +56,7 @@ class Start(NamedTuple):
 
 
 class Playtest:
-    """Other travelers who are in the room stay where they stand."""
+    """A recorded run with one player. Other travelers in the room stay where they stand."""
 
     def __init__(self, start: Start, feed: Feed, traveler: str | None = None) -> None:
         self._feed = feed

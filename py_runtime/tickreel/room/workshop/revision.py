@@ -16,7 +16,7 @@ Data = dict[str, Any]
 
 
 class Revision:
-    """Making one raises Invalid. `missing` modules are an operator's, which no page has."""
+    """A checked world; making one raises Invalid. `missing` names modules that no page has."""
 
     def __init__(self, data: Data) -> None:
         self.world = open_world(read_world(data))

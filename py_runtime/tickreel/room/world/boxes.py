@@ -11,7 +11,7 @@ _BUCKET = 4
 
 
 class Box(NamedTuple):
-    """It fills the heights from `low` to `high`."""
+    """The room that a body or person takes, which fills the heights from `low` to `high`."""
 
     id: str
     place: str
@@ -37,6 +37,8 @@ _Key = tuple[str, int, int]
 
 
 class BoxIndex:
+    """Boxes by id, and by the squares of the map that they touch."""
+
     def __init__(self) -> None:
         self.boxes: dict[str, Box] = {}
         self._keys: dict[str, list[_Key]] = {}

@@ -45,8 +45,8 @@ Stop = Annotated[list[Offset], Meta(min_length=2, max_length=3)]
 
 
 class Requirements(Authored, frozen=True, kw_only=True):
-    """All must hold: these objects show their active finish, these sensors have somebody on them,
-    and the traveler has these items and keepsakes."""
+    """Conditions that must all hold: these objects show their active finish, these sensors have
+    somebody on them, and the traveler has these items and keepsakes."""
 
     active: Ids = []
     occupied: Ids = []
@@ -71,7 +71,7 @@ class Place(Authored, frozen=True, kw_only=True):
 
 
 class _PlacedObject(Authored, frozen=True, kw_only=True, tag_field="kind"):
-    """`at` is its top left tile. Without a place, it stands in the entry."""
+    """What all objects have. `at` is the top left tile; without a place, it is in the entry."""
 
     name: Name | None = None
     place: str | None = None
@@ -93,7 +93,7 @@ class Door(_PlacedObject, frozen=True, kw_only=True, tag="door"):
 
 
 class Gate(_PlacedObject, frozen=True, kw_only=True, tag="gate"):
-    """With null for `opens_when`, it stays shut."""
+    """A barrier that opens by itself. With null for `opens_when`, it stays shut."""
 
     opens_when: Requirements | None
 
@@ -108,7 +108,7 @@ class StoredItem(Authored, frozen=True, kw_only=True):
 
 
 class Chest(_PlacedObject, frozen=True, kw_only=True, tag="chest"):
-    """A claimable chest belongs to whoever puts something in, until it is empty again."""
+    """A holder of items. A claimable one belongs to whoever puts one in, until it is empty."""
 
     capacity: Annotated[int, Meta(ge=1, le=64)] = 8
     owner: str | None = None
@@ -125,7 +125,7 @@ class Area(_PlacedObject, frozen=True, kw_only=True, tag="area"):
 
 
 class Destination(Authored, frozen=True, kw_only=True):
-    """Cargo arrives with its top left tile at `cargo_at`, or else where a traveler would."""
+    """Where a portal leads. Cargo's top left tile goes to `cargo_at`, or else a traveler's."""
 
     place: str
     at: Cell | None = None
@@ -143,7 +143,7 @@ class Speaker(_PlacedObject, frozen=True, kw_only=True, tag="speaker"):
 
 
 class _OnPath(_PlacedObject, frozen=True, kw_only=True):
-    """Each stop of its `path` is [across, down] from `at`, and may have a height as a third.
+    """A body with a `path`, whose stops are [across, down] from `at`, and maybe a height.
 
     It goes there and back, or round if it is a `loop`, and pauses at the ends.
     """
@@ -195,7 +195,7 @@ USUAL_LOOKS = {
 
 
 class Combat(Authored, frozen=True, kw_only=True):
-    """It pursues whom it sees or who has hit it, as far as `leash` from where it started."""
+    """How a character fights. It pursues whom it sees or who hit it, up to `leash` from home."""
 
     health: Annotated[int, Meta(ge=1, le=1_000_000)] = 100
     damage: Points = 25
@@ -207,7 +207,7 @@ class Combat(Authored, frozen=True, kw_only=True):
 
 
 class Character(Authored, frozen=True, kw_only=True):
-    """Its keepsake goes to all who defeat it, or without `combat` to whoever hears it out.
+    """A character. Defeating it earns its keepsake; without `combat`, hearing it out does.
 
     With `debug`, its chart keeps a history and a trace, which every tick then hashes.
     """
@@ -231,7 +231,7 @@ class Keepsake(Authored, frozen=True, kw_only=True):
 
 
 class Ability(Authored, frozen=True, kw_only=True):
-    """After `channel` seconds, it hits each fighting character in range that no wall hides."""
+    """A traveler's attack. After `channel` seconds it hits each fighter in range and in sight."""
 
     name: Name = "a pulse of light"
     cost: Annotated[int, Meta(ge=0, le=100)] = 25
@@ -242,7 +242,7 @@ class Ability(Authored, frozen=True, kw_only=True):
 
 
 class WorldFile(Authored, frozen=True, kw_only=True):
-    """With one place, `entry` may be left out. An edit may take `retired` items from anybody.
+    """A whole world. With one place, `entry` may be left out. An edit takes `retired` items away.
 
     A blueprint is a body without `at` and `place`, for behaviors to spawn.
     """

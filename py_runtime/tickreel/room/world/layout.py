@@ -34,7 +34,7 @@ _BLOCK = 16  # areas are indexed by squares of this side
 
 
 class World:
-    """`revision` is a hash of the file. Make one with `open_world`, which checks it."""
+    """A checked world with its indexes, from `open_world`. `revision` is a hash of the file."""
 
     def __init__(self, file: WorldFile, revision: str) -> None:
         self.file = file

@@ -53,7 +53,7 @@ class Course:
 
 
 class BodyPlan:
-    """`mark` changes with whatever changes how it moves. A crate has no `course`."""
+    """A body's fixed facts. `mark` is a hash of how it moves. A crate has no `course`."""
 
     def __init__(self, id: str, spec: BodyObject) -> None:
         self.spec = spec
@@ -62,6 +62,7 @@ class BodyPlan:
         margin = _CRATE_MARGIN if isinstance(spec, Crate) else 0
         self.half = spec.size[0] / 2 - margin, spec.size[1] / 2 - margin
         self.course = None if isinstance(spec, Crate) else Course(spec)
+        # The mark is part of a state, so these classes can never be renamed.
         moving = [type(spec).__name__, spec.place, spec.at, spec.size]
         data = msgspec.msgpack.encode([moving, self.course and self.course.stops])
         self.mark = hashlib.blake2b(data, digest_size=4).hexdigest()

@@ -18,7 +18,7 @@ _BRIDGE_CYCLE, _BRIDGE_CLOSES, _BRIDGE_OPENS = 1800, 640, 1320
 
 
 class CourierWithDetourPay(Courier):
-    """Pays more while the bridge is closed, so that its reels diverge from `Courier`."""
+    """A variant that pays more while the bridge is closed, so its reels diverge from `Courier`."""
 
     def fee(self) -> int:
         return FEE if self.bridge_open else FEE + 2

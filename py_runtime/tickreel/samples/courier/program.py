@@ -23,7 +23,7 @@ class RouteRequest(TypedDict):
 
 
 class Courier:
-    """Its inputs are `{"order": address}` and `{"bridge": "open" or "closed"}`."""
+    """The town's program. Inputs are `{"order": address}` and `{"bridge": "open" or "closed"}`."""
 
     name = "courier"
     revision = "town-1"

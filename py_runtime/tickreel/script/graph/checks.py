@@ -107,7 +107,7 @@ def _check_connections(graph: GraphFile) -> None:
 
 
 class _NodeChecker:
-    """Checks one node, which these events can reach."""
+    """The type checker of one node, which the given events can reach."""
 
     def __init__(self, graph: GraphFile, events: list[str]) -> None:
         self._memories = graph.all_memories

@@ -49,7 +49,7 @@ class Memory(_GraphPart, frozen=True, kw_only=True):
 
 
 class MemoryRead(_GraphPart, frozen=True, kw_only=True):
-    """It has one of the two."""
+    """A reference to either a memory or a value of the event."""
 
     memory: str | None = None
     event: str | None = None
@@ -125,7 +125,7 @@ Node = Event | Change | Action | Condition
 
 
 class GraphFile(_GraphPart, frozen=True, kw_only=True):
-    """`layout` has the top left corner of each node, and no effect."""
+    """A whole graph. `layout` has the top left corner of each node, and no effect."""
 
     format: Literal[1]
     memories: Annotated[dict[str, Memory], Meta(max_length=MAX_MEMORIES)] = {}

@@ -36,7 +36,7 @@ Instruction = dict[str, Any]
 
 
 class Translation(NamedTuple):
-    """`origins` has the node behind each path in the source."""
+    """A graph as a script. `origins` has the node behind each path in the source."""
 
     source: dict[str, Any]
     origins: dict[str, str]
@@ -55,6 +55,8 @@ def translate(graph: GraphFile) -> Translation:
 
 
 class _HookTranslator:
+    """The translator of the nodes that one event reaches."""
+
     def __init__(self, graph: GraphFile, event: str, path: str, origins: dict[str, str]) -> None:
         self._graph = graph
         self._order = graph.order_from(event)

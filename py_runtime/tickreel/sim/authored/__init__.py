@@ -14,7 +14,7 @@ import msgspec
 
 from tickreel.errors import Unsupported, UsageError
 from tickreel.sim.authored.json_size import JsonSize, gc_paused
-from tickreel.sim.authored.mismatch import Mismatch
+from tickreel.sim.authored.mismatch import TypeMismatch
 from tickreel.sim.authored.wording import is_text
 from tickreel.sim.values.paths import json_path
 from tickreel.sim.values.text import quote
@@ -142,13 +142,13 @@ def convert(value: object, type: type[T]) -> T:
         return msgspec.convert(value, type)
     except msgspec.ValidationError as error:
         raise _explained(error, value, type) from None
-    except ValueError:  # msgspec could not even word its complaint
+    except ValueError:  # msgspec could not put the value into its message
         raise Invalid("", _UNPRINTABLE) from None
 
 
 def _explained(error: msgspec.ValidationError, value: object, wanted: object) -> Invalid:
     try:
-        mismatch = Mismatch(value, wanted, str(error))
+        mismatch = TypeMismatch(value, wanted, str(error))
         if isinstance(error.__cause__, Invalid):  # from a __post_init__
             return nested(error.__cause__, json_path("", *mismatch.steps))
         return Invalid(*mismatch.explain())

@@ -18,7 +18,7 @@ _NO_BRACKETS = bytes(set(range(256)) - set(b"[{]}"))
 
 
 class JsonSize:
-    """`values` counts keys too. Past `max_values`, it is only known to be past it."""
+    """The size of a JSON text. `values` counts keys too, and is exact only up to `max_values`."""
 
     def __init__(self, text: str, max_values: int) -> None:
         self._text = text

@@ -1,4 +1,7 @@
-"""Turns a complaint of `msgspec.convert` into a real path and an author's words."""
+"""Turns an error of `msgspec.convert` into a real path and an author's words.
+
+Such an error has only its English text. tests/sim/test_authored_files.py pins each form read here.
+"""
 
 import json
 import re
@@ -31,7 +34,7 @@ _BOUND_WORDS = {
 _WITH_FIELDS = (inspect.StructType, inspect.DataclassType, inspect.TypedDictType)
 
 
-class Mismatch:
+class TypeMismatch:
     """The part of a document that does not fit its type. `steps` lead to it."""
 
     def __init__(self, document: object, wanted: Any, message: str) -> None:
@@ -83,7 +86,7 @@ class Mismatch:
         self._options = [kind for each in inner if each for kind in _options(each, self._value)]
 
     def _failing_key(self) -> Any:
-        """msgspec names no key of a dict, so this halves the entries until one is left to blame."""
+        """msgspec names no key of a dict, so this halves the entries until one is left."""
         if not isinstance(self._value, dict) or not self._value:
             return "..."
         entries = list(self._value.items())

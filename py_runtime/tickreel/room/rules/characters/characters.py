@@ -23,6 +23,8 @@ _CALM = ("rest", "patrol", "converse")
 
 
 class Characters:
+    """The hosts of a room's characters, and what they do to the room."""
+
     def __init__(self, room: RoomState) -> None:
         self._room = room
         self._events: list[Packet] = []

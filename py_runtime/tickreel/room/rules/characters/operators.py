@@ -1,4 +1,4 @@
-"""A character in the room: what its chart senses, and the operators that carry out its will."""
+"""A character in the room: what its chart senses, and the operators that act for it."""
 
 from collections.abc import Mapping
 from operator import attrgetter
@@ -35,7 +35,7 @@ def body_at_home(world: World, name: str) -> CharacterState:
 
 
 class CharacterOperators:
-    """Its operators change only its own row. What it does to travelers goes through the outbox."""
+    """One character's operators. They change only its row, and reach travelers by the outbox."""
 
     def __init__(self, room: RoomState, name: str) -> None:
         self._room = room

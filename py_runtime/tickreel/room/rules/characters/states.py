@@ -24,7 +24,7 @@ _CONVERSATION_SECONDS = 3
 
 
 class Deciding:
-    """Leaves it to the conditions, windows and priorities of its transitions."""
+    """A state that requests all its transitions, and lets their conditions decide."""
 
     def update(self, now: Now) -> None:
         for name in now.transitions:
@@ -53,7 +53,7 @@ class WindingUp(Deciding):
 
 
 class Acting(Deciding):
-    """Does its deed once, on entering, and stands still."""
+    """A state that does its deed once, on entering, and stands still."""
 
     def enter(self, now: Now) -> None:
         if deed := now.config.get("deed"):
