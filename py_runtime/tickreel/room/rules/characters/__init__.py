@@ -1,5 +1,164 @@
-"""The room's characters, each of which runs on a statechart."""
+"""All the characters of a room. Each host's snapshot is a row of the room's state."""
 
-from tickreel.room.rules.characters.characters import Characters
+from tickreel.chart import Packet, Routers
+from tickreel.room.physics.footing import (
+    LOST_BELOW,
+    PERSON,
+    alighted,
+    may_rise_or_fall,
+    motion_of,
+    settled,
+)
+from tickreel.room.rules import vitals
+from tickreel.room.rules.characters.operators import CharacterOperators, body_at_home
+from tickreel.room.rules.characters.walking import facing
+from tickreel.room.rules.movement import REACH, fits
+from tickreel.room.rules.sight import sees
+from tickreel.room.state import Declined, RoomState
+from tickreel.room.world.layout import as_title
+from tickreel.sim.tick import Tick
 
-__all__ = ["Characters"]
+_DEBUGGING = ("history", "trace")
+_CALM = ("rest", "patrol", "converse")
+
+
+class Characters:
+    """The hosts of a room's characters, and what they do to the room."""
+
+    def __init__(self, room: RoomState) -> None:
+        self._room = room
+        self._events: list[Packet] = []
+        routers = Routers()
+        routers["main"].subscribe(self._events.append)
+        self.hosts = {
+            name: CharacterOperators(room, name).host(routers) for name in room.world.characters
+        }
+        for name, host in self.hosts.items():
+            host.start()
+            room.characters.put(name, alighted(room, name, body_at_home(room.world, name)))
+            room.charts.put(name, host.snapshot())
+
+    def restore(self) -> None:
+        for name, host in self.hosts.items():
+            host.restore(self._room.charts.rows[name])
+
+    def fit_to_edit(self) -> None:
+        """A character keeps its wounds and its place. A chart that has changed starts again."""
+        room = self._room
+        for name in sorted(room.characters.rows.keys() - self.hosts.keys()):
+            room.characters.drop(name)
+            room.charts.drop(name)
+        for name, host in self.hosts.items():
+            fresh, body = body_at_home(room.world, name), room.characters.rows.get(name)
+            if body is not None:
+                fights = room.world.characters[name].combat is not None
+                ride = room.bodies.rows.get(body.get("ride", ""))  # cargo may have taken it away
+                belongs = body["place"] in (fresh["place"], ride and ride["place"])
+                stays = belongs and fits(room, body)
+                health = min(body["health"], fresh["health"]) if fights else fresh["health"]
+                fresh = {**(body if stays else fresh), "health": health}
+            room.characters.put(name, alighted(room, name, fresh))
+            if room.charts.rows.get(name, {}).get("chart") != host.chart.fingerprint:
+                host.stop()
+                host.start()
+                room.charts.put(name, host.snapshot())
+            elif not room.world.characters[name].debug:
+                row = room.charts.rows[name]
+                room.charts.put(name, {key: row[key] for key in row if key not in _DEBUGGING})
+
+    def greet(self, traveler: str, name: str) -> None:
+        """Raises Declined if the character will not talk."""
+        room, host = self._room, self.hosts[name]
+        body, pose = room.characters.rows[name], room.poses.rows[traveler]
+        if not sees(room, body, pose, REACH):
+            raise Declined("it is out of reach")
+        if not room.world.lines_of(name):
+            raise Declined("it has nothing to say")
+        if host.states["movement"] not in _CALM:
+            raise Declined("it is in no state to talk")
+        room.characters.put(name, {**body, "heading": facing(body, pose["x"], pose["y"])})
+        self._send(name, "greeting", traveler)
+
+    def release_ability(self, tick: Tick, traveler: str) -> None:
+        room, ability = self._room, self._room.world.file.ability
+        struck = [
+            name
+            for name, body in room.characters.in_order()
+            if room.world.characters[name].combat is not None
+            and body["health"]
+            and self.hosts[name].is_in("alive")
+            and sees(room, room.poses.rows[traveler], body, ability.range)
+        ]
+        for name in struck:
+            self._send(name, "hit", [traveler, ability.damage])
+        names = " and ".join(map(room.world.name_of, struck)) or "nothing"
+        vitals.tell(room, tick, "ability", traveler, f"hits {names} with {ability.name}")
+
+    def settle(self, tick: Tick, seconds: float) -> None:
+        """One that has fallen into a pit, or into water that it cannot swim, is at home again."""
+        room = self._room
+        for name, body in room.characters.in_order():
+            if not may_rise_or_fall(room, body):
+                continue
+            now = settled(room, name, body, PERSON, seconds)
+            is_lost, is_wet = now.get("z", 0) < LOST_BELOW, motion_of(now) == "swim"
+            if (is_lost or is_wet) and self._bring_home(name):
+                title = as_title(room.world.name_of(name))
+                where = "the water" if is_wet else "a pit"
+                tick.mark("fall", f"{title} falls into {where}", actor=name)
+            elif not is_lost and now is not body:
+                room.characters.put(name, now)
+
+    def _bring_home(self, name: str) -> bool:
+        """It does not if its home is on a platform that is away."""
+        room = self._room
+        home = alighted(room, name, body_at_home(room.world, name))
+        if motion_of(home) in ("jump", "swim"):
+            return False
+        room.characters.put(name, {**home, "health": room.characters.rows[name]["health"]})
+        return True
+
+    def step(self, tick: Tick) -> None:
+        """One that rests where nobody is gets suspended, and then costs nothing."""
+        if not self.hosts or not tick.dt:
+            return
+        room = self._room
+        watched = {pose["place"] for pose in room.poses.rows.values()}
+        for name, host in self.hosts.items():
+            is_watched = room.characters.rows[name]["place"] in watched
+            if host.lifecycle == "suspended":
+                if not is_watched:
+                    continue
+                host.resume()
+            host.step(tick.dt)
+            while self._events:
+                self._apply_event(tick, name, self._events.pop(0))
+            if not is_watched and self._is_idle(name):
+                host.suspend()
+            room.charts.put(name, host.snapshot())
+
+    def _is_idle(self, name: str) -> bool:
+        states, combat = self.hosts[name].states, self._room.world.characters[name].combat
+        if combat is not None and combat.respawn is None and states["movement"] == "down":
+            return not self._room.characters.rows[name]["attackers"]
+        return states["movement"] == "rest" and states.get("combat", "ready") == "ready"
+
+    def _send(self, name: str, event: str, value: object) -> None:
+        self.hosts[name].send(event, value)
+        self._room.charts.put(name, self.hosts[name].snapshot())
+
+    def _apply_event(self, tick: Tick, name: str, deed: Packet) -> None:
+        room, character = self._room, self._room.world.characters[name]
+        title = as_title(room.world.name_of(name))
+        if deed.event == "respawn":
+            tick.mark("respawn", f"{title} stands again", actor=name)
+        elif deed.event == "defeat":
+            tick.mark("defeat", f"{title} is defeated", actor=name)
+            for traveler in deed.value:
+                vitals.award(room, tick, traveler, character.keepsake)
+        elif deed.value is None or character.combat is None:
+            tick.mark("attack", f"{title} misses", actor=name)
+        else:
+            victim = room.travelers.rows[deed.value]["name"]
+            tick.mark("attack", f"{title} strikes {victim}", actor=name)
+            vitals.wound(room, tick, deed.value, character.combat.damage)
