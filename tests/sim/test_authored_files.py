@@ -3,7 +3,7 @@
 import enum
 import json
 import pickle
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 import pytest
 from authored_files import REFUSED, complaint
@@ -13,6 +13,7 @@ from msgspec import Meta, Struct
 
 from tickreel.sim.authored import Invalid, canonical, convert, nested, read_json
 from tickreel.sim.authored.json_size import JsonSize
+from tickreel.sim.values.paths import format_path, json_path
 
 VALUE = {"a": [2, 0.5, "é🙂 // ,]"], "b": {"x": None, "y": True}}
 TEXT = json.dumps(VALUE, indent=2, ensure_ascii=False)
@@ -93,6 +94,11 @@ class World(Struct):
     objects: dict[Annotated[str, Meta(pattern=r"^[a-z]\D*$")], Lamp | Chest]
 
 
+class Span(NamedTuple):
+    start: int
+    end: int = 0
+
+
 LAMP, CHEST = {"kind": "lamp"}, {"kind": "chest"}
 
 
@@ -125,7 +131,7 @@ def test_a_fitting_value_is_converted():
         (None, ": must be an object, not null"),
     ],
 )
-def test_a_misfit_is_named_by_its_own_key(thing, message):
+def test_a_mismatch_is_named_by_its_own_key(thing, message):
     objects = {"a": LAMP, "b": CHEST, "first-wrong": thing, "fine": LAMP, "also-wrong": thing}
     with pytest.raises(Invalid) as caught:
         convert({"objects": objects}, World)
@@ -143,10 +149,53 @@ def test_a_misfit_is_named_by_its_own_key(thing, message):
         ),
     ],
 )
-def test_a_misfit_at_the_top_or_in_a_key(value, message):
+def test_a_mismatch_at_the_top_or_in_a_key(value, message):
     with pytest.raises(Invalid) as caught:
         convert(value, World)
     assert str(caught.value) == message
+
+
+@pytest.mark.parametrize(
+    ("value", "wanted", "message"),
+    [
+        (1, bool, "must be true or false, not 1"),
+        (True, str | None, "must be a string or null, not a boolean"),
+        ("a", list[int], "must be an array, not a string"),
+        (2, Annotated[int, Meta(le=1)], "must be at most 1, not 2"),
+        (1, Annotated[float, Meta(lt=1)], "must be less than 1, not 1"),
+        (0.5, Annotated[float, Meta(gt=0.5)], "must be more than 0.5, not 0.5"),
+        ("", Annotated[str, Meta(min_length=1)], "must have at least 1 character"),
+        ("abc", Annotated[str, Meta(max_length=2)], "must have at most 2 characters, not 3"),
+        ({"a": 1}, Annotated[dict, Meta(max_length=0)], "must have at most 0 entries, not 1"),
+        ([1, 2, 3], Span, "must have 1 to 2 entries, not 3"),
+        (3, Literal[1, 2], "unknown value 3; use 1 or 2"),
+    ],
+)
+def test_each_other_form_of_msgspecs_errors_is_reworded(value, wanted, message):
+    """With the tests above, this fails when a new msgspec words an error differently."""
+    with pytest.raises(Invalid) as caught:
+        convert(value, wanted)
+    assert str(caught.value) == message
+
+
+@pytest.mark.parametrize(
+    ("steps", "in_json", "in_python"),
+    [
+        (["ghosts", 2, "pos"], "ghosts[2].pos", "ghosts[2].pos"),
+        (["a", "brass-lamp"], "a.brass-lamp", "a['brass-lamp']"),
+        (["a", "b c"], 'a["b c"]', "a['b c']"),
+        (["a", "é"], 'a["é"]', "a.é"),
+        (["k" * 200], "k" * 200, "k" * 200),
+        (["k" * 201], f'["{"k" * 60}..."]', "k" * 201),
+    ],
+)
+def test_the_paths_that_faults_store_never_change(steps, in_json, in_python):
+    assert (json_path("", *steps), format_path(steps)) == (in_json, in_python)
+
+
+def test_a_json_path_does_not_depend_on_pythons_unicode_tables():
+    letter_since_unicode_15 = "\U00011f04"
+    assert json_path("a", letter_since_unicode_15) == f'a["{letter_since_unicode_15}"]'
 
 
 TEXTS = st.text('"\\[]{},: aé', max_size=6)

@@ -1,5 +1,6 @@
 """Whoever breaks a limit is dropped, and the others play on."""
 
+import asyncio
 import contextlib
 import json
 import os
@@ -10,6 +11,7 @@ from types import SimpleNamespace
 import pytest
 from guests import PATIENCE
 from hosts import eventually
+from starlette.applications import Starlette
 from websockets.client import ClientProtocol
 from websockets.exceptions import ConnectionClosed
 from websockets.uri import parse_uri
@@ -17,6 +19,7 @@ from websockets.uri import parse_uri
 from tickreel.room.host import settings
 from tickreel.room.host.access import TokenBucket
 from tickreel.room.host.messages import FULL, REFUSED
+from tickreel.room.host.server import _config, _Server
 
 NOT_TEXT, TOO_BIG = 1007, 1009
 
@@ -50,6 +53,7 @@ def test_a_bad_message_ends_only_its_own_connection(start):
     assert eve.closing() == NOT_TEXT
     ada.touch("bell")
     assert ada.all("chat") == []
+    assert "UTF-8" not in host.output
 
 
 def test_the_size_of_a_message(start):
@@ -149,6 +153,32 @@ def test_a_connection_that_asks_for_nothing_is_closed(start):
                 line.recv(4096)
             while line.recv(4096):
                 pass
+
+
+def test_neither_a_player_nor_an_unanswered_request_is_closed_as_idle(start):
+    host = start(patches={"settings.IDLE_CONNECTION_SECONDS": 0.1})
+    ada, body = host.join(), b'{"name": "Slow"}'
+    head = f"POST /api/takes HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n"
+    with socket.create_connection(("127.0.0.1", host.port), PATIENCE) as line:
+        line.sendall(f"{head}Authorization: Bearer {host.key}\r\n\r\n".encode())
+        host.pass_ticks(12)
+        line.sendall(body)
+        assert line.recv(4096).startswith(b"HTTP/1.1 201")
+    ada.touch("bell")
+
+
+def test_uvicorn_leaves_the_signals_to_the_room():
+    async def handlers_while_serving():
+        server = _Server(_config(Starlette()))
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            serving = asyncio.create_task(server.serve([listener]))
+            while not (server.started or serving.done()):
+                await asyncio.sleep(0.01)
+            handler, server.should_exit = signal.getsignal(signal.SIGTERM), True
+            await serving
+        return handler
+
+    assert asyncio.run(handlers_while_serving()) == signal.getsignal(signal.SIGTERM)
 
 
 @contextlib.contextmanager
