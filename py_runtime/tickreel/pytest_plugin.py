@@ -15,7 +15,6 @@ import pytest
 from tickreel.errors import UsageError
 from tickreel.native.folders import is_broken_link
 from tickreel.native.verify import (
-    PATIENCE_SECONDS,
     VerifyOptions,
     check_reels,
     find_reels,
@@ -28,12 +27,14 @@ _FIELDS_SHOWN = 10
 
 
 class ReelCollection:
+    """The plugin: it finds the reels, and adds each to pytest's collection once."""
+
     def __init__(self) -> None:
         self._folders: list[Path] = []
         self._reels: dict[Path, Path] = {}  # by where each really is
 
     def pytest_sessionstart(self, session: pytest.Session) -> None:
-        _settings(session.config)  # refuses a mistake once, rather than in every test
+        _options(session.config)  # refuses a mistake once, rather than in every test
         for given in session.config.getini("tickreel_reels"):
             # As pytest spells the paths that it collects.
             folder = Path(os.path.normpath(_home(session.config) / given))
@@ -75,6 +76,8 @@ class ReelCollection:
 
 
 class ReelCollector(pytest.File):
+    """A reel as a file of tests, of which it has one."""
+
     def collect(self) -> Iterator[pytest.Item]:
         test = ReelTest.from_parent(self, name="verify")
         test.add_marker("tickreel")
@@ -82,6 +85,8 @@ class ReelCollector(pytest.File):
 
 
 class ReelTest(pytest.Item):
+    """The verification of one reel or series."""
+
     def runtest(self) -> None:
         outcome = _check(self.path, self.config)
         if isinstance(outcome, UsageError):
@@ -131,18 +136,18 @@ def _home(config: pytest.Config) -> Path:
     return config.invocation_params.dir if config.inipath is None else config.inipath.parent
 
 
-def _settings(config: pytest.Config) -> VerifyOptions:
+def _options(config: pytest.Config) -> VerifyOptions:
     try:
         timeout = config.getini("tickreel_timeout")  # unset, it is "" in pytest 7
-        patience = PATIENCE_SECONDS if timeout in (None, "") else float(timeout)
+        seconds = None if timeout in (None, "") else float(timeout)
     except (TypeError, ValueError, pytest.UsageError):  # pytest's does not name the setting
-        patience = 0
-    if not patience > 0:
+        seconds = 0
+    if seconds is not None and not seconds > 0:
         raise pytest.UsageError("tickreel_timeout must be a number of seconds above 0.")
     return VerifyOptions(
         programs=config.getini("tickreel_programs"),
         any_revision=config.getini("tickreel_any_revision"),
-        patience=patience,
+        timeout=seconds,
         fresh=True,  # other tests may have imported the program, and patched it
     )
 
@@ -151,7 +156,7 @@ def _check(reel: Path, config: pytest.Config) -> Report | UsageError:
     """An error is returned, since failing while it is handled would print it twice."""
     try:
         with contextlib.chdir(_home(config)):
-            [report] = check_reels([reel], _settings(config), show=lambda index, fraction: None)
+            [report] = check_reels([reel], _options(config), show=lambda index, fraction: None)
     except UsageError as error:
         return error
     return report

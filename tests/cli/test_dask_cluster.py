@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 from importlib.machinery import PathFinder
 from pathlib import Path
 from types import SimpleNamespace
@@ -13,7 +14,7 @@ from shell import GAME, are_gone, finish, refusal, reports, run, start, stuck_pr
 
 from tickreel.errors import UsageError
 from tickreel.native.verify import VerifyOptions, check_reels
-from tickreel.native.verify.remote_task import RemoteVerifyTask, fingerprints_here, run_errand
+from tickreel.native.verify.remote_task import Caller, verify_for
 from tickreel.version import __version__
 
 CLUSTER = """
@@ -64,6 +65,11 @@ def cluster_of(workers, folder, **variables):
     return subprocess.Popen(command, cwd=folder, env=environment, text=True, **pipes)
 
 
+def verify_as_a_worker(reel, specs, **differences):
+    caller = replace(Caller.here(VerifyOptions(specs)), **differences)
+    return verify_for(caller, reel.name, reel.read_bytes(), str(Path.cwd()))
+
+
 def parent_of(pid):
     return int(Path("/proc", str(pid), "stat").read_text().rpartition(") ")[2].split()[1])
 
@@ -82,7 +88,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_reports_of_one_machine(
         command = ["verify", "all", "bare", "missing.reel", *GAME, "--json", "--details"]
         verifying = start(*command, "--scheduler", cluster.stdout.readline().strip())
         stuck = stuck_processes()
-        worker = parent_of(parent_of(stuck[0]))
+        worker = parent_of(parent_of(stuck[0]))  # past its fork server
         assert parent_of(worker) == cluster.pid
         os.kill(worker, signal.SIGKILL)
         assert are_gone(stuck)
@@ -143,8 +149,7 @@ def test_the_files_of_the_working_folder_are_compared(write, folder, change):
     for name, text in {"game.py": READER, "helper.py": "", "levels/one.txt": "old"}.items():
         write(name, text)
     subprocess.run([sys.executable, "-c", RECORD, "game:Reader", "a.reel"], check=True)
-    reel, settings = Path("a.reel").read_bytes(), VerifyOptions(["game.py:Reader"])
-    answer = run_errand(RemoteVerifyTask("a.reel", reel, settings, str(folder), {}, __version__))
+    answer = verify_as_a_worker(Path("a.reel"), ["game.py:Reader"])
     assert answer.outcome.verdict == "verified"
     used = {Path(file.path).absolute().relative_to(folder).as_posix() for file in answer.files}
     assert used == {"game.py", "helper.py", "levels", "levels/one.txt"}
@@ -159,7 +164,7 @@ def test_a_cluster_that_cannot_work_is_not_waited_for(record, folder):
         huge.truncate((256 << 20) + 1)
     with cluster_of(0, folder) as cluster:
         address = cluster.stdout.readline().strip()
-        settings = VerifyOptions(patience=0.5, scheduler=address)
+        settings = VerifyOptions(timeout=0.5, scheduler=address)
         huge, *idle = check_reels([Path("huge.reel"), *reels], settings, lambda *_: None)
         try:
             silent = list(
@@ -186,30 +191,24 @@ def test_a_cluster_that_cannot_work_is_not_waited_for(record, folder):
     ],
 )
 def test_a_worker_gives_no_verdict_on_other_code(record, folder, spec, version, problem):
-    reel = record("good.reel").read_bytes()
-    errand = RemoteVerifyTask(
-        "good.reel", reel, VerifyOptions([spec]), str(folder), {spec: "another"}, version
-    )
-    outcome = run_errand(errand).outcome
+    differences = {"fingerprints": {spec: "another"}, "version": version}
+    outcome = verify_as_a_worker(record("good.reel"), [spec], **differences).outcome
     assert isinstance(outcome, UsageError)
     assert problem in str(outcome)
 
 
 def test_a_worker_gives_no_verdict_on_code_that_cannot_be_compared(record, folder):
-    reel, settings = record("good.reel").read_bytes(), VerifyOptions(["dice:Dice"])
-    errand = RemoteVerifyTask(
-        "good.reel", reel, settings, str(folder), {"dice:Dice": None}, __version__
+    answer = verify_as_a_worker(
+        record("good.reel"), ["dice:Dice"], fingerprints={"dice:Dice": None}
     )
-    assert "install it here too" in str(run_errand(errand).outcome)
+    assert "install it here too" in str(answer.outcome)
 
 
 def test_entry_points_are_compared_where_both_have_them(record, folder):
-    assert fingerprints_here([])["tickreel.room"]
-    reel, fingerprints = record("good.reel").read_bytes(), {"absent": "any", "tickreel.room": "old"}
-    errand = RemoteVerifyTask(
-        "good.reel", reel, VerifyOptions(), str(folder), fingerprints, __version__
-    )
-    assert "has other source for tickreel.room" in str(run_errand(errand).outcome)
+    assert Caller.here(VerifyOptions()).fingerprints["tickreel.room"]
+    fingerprints = {"absent": "any", "tickreel.room": "old"}
+    answer = verify_as_a_worker(record("good.reel"), [], fingerprints=fingerprints)
+    assert "has other source for tickreel.room" in str(answer.outcome)
 
 
 def test_editable_installs_and_namespace_packages_have_fingerprints(write, folder, monkeypatch):
@@ -221,7 +220,7 @@ def test_editable_installs_and_namespace_packages_have_fingerprints(write, folde
 
     monkeypatch.setattr(sys, "meta_path", [*sys.meta_path, SimpleNamespace(find_spec=find_spec)])
     monkeypatch.setattr(sys, "path", [str(folder / "one"), str(folder / "two"), *sys.path])
-    found = fingerprints_here(["edited:Game", "space.game:Game"])
+    found = Caller.here(VerifyOptions(["edited:Game", "space.game:Game"])).fingerprints
     assert found["edited:Game"]
     assert found["space.game:Game"]
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from shell import GAME, refusal, run
 
-from tickreel.native.export.page import MAX_CONTENT_BYTES
+from tickreel.native.export.formats.html import MAX_CONTENT_BYTES
 
 
 def contents(name):

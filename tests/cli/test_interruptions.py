@@ -20,10 +20,10 @@ class Lucky(Dice):
 
 
 def test_a_program_that_hangs_is_interrupted(record):
-    settings = VerifyOptions(["dice.py:Dice"], patience=2)
+    settings = VerifyOptions(["dice.py:Dice"], timeout=2)
 
     def hold_until_stuck(*_):
-        stuck_processes()  # so that a slow start cannot use up the patience
+        stuck_processes()  # so that a slow start cannot use up the timeout
 
     [report] = check_reels([record("stuck.reel", trouble="hang")], settings, hold_until_stuck)
     assert (report.verdict, report.ticks) == ("interrupted", 20)
@@ -33,7 +33,7 @@ def test_a_program_that_hangs_is_interrupted(record):
 
 def test_an_import_that_hangs_is_interrupted(record, write):
     write("endless.py", "while True: pass")
-    settings = VerifyOptions(["endless.py:Game"], patience=0.2)
+    settings = VerifyOptions(["endless.py:Game"], timeout=0.2)
     [report] = check_reels([record("good.reel")], settings, lambda *_: None)
     assert (report.verdict, report.exit_code()) == ("interrupted", 2)
     assert report.message.startswith("The program made no progress for 0.2 seconds while loading;")

@@ -14,7 +14,7 @@ from shell import refusal, run
 
 import tickreel
 from tickreel.native.packing.publishing import check_file
-from tickreel.native.packing.site import Additions, write_additions, write_site
+from tickreel.native.packing.site import Additions, SiteOptions, write_additions, write_site
 from tickreel.native.packing.wheels import write_wheel
 from tickreel.programs.loading import load_program
 from tickreel.programs.source import fingerprint_of_module
@@ -134,7 +134,7 @@ def test_a_site_stops_at_a_reel_in_its_folder(name, leaky):
     else:
         reel.rename(published)
     with pytest.raises(tickreel.UsageError, match=f"{name} holds an API key in "):
-        write_site(Path("public"), Additions(), replace=False)
+        write_site(Path("public"), SiteOptions(), replace=False)
     assert not Path("public/index.html").exists()
 
 
@@ -162,7 +162,7 @@ def test_data_and_own_wheels_are_checked_unless_the_site_is_for_this_machine(gam
     write("levels/one.json", json.dumps({"key": SHAPED}))
     with_data = Additions([game], data=[Path("levels")])
     with pytest.raises(tickreel.UsageError, match=r"levels/one\.json holds an API key on line 1"):
-        write_site(Path("public"), with_data, replace=False)
+        write_site(Path("public"), SiteOptions(["game.py"], data=with_data.data), replace=False)
     Path("local").mkdir()
     assert "levels/one.json" in write_additions(with_data, Path("local"), public=False).files
 

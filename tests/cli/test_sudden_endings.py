@@ -71,7 +71,7 @@ def test_replay_says_that_the_process_dies_where_it_did():
 def test_replay_claims_no_death_that_does_not_come_again(instead, text):
     record("run.step(['fatal'])")
     Path("game.py").write_text(GAME.replace("os.abort()", instead))
-    settings = VerifyOptions(["game.py"], patience=2 if "sleep" in instead else 60)
+    settings = VerifyOptions(["game.py"], timeout=2 if "sleep" in instead else 60)
     [report] = check_reels([Path("a.reel")], settings, lambda *_: None)
     assert (report.verdict, report.ticks_checked, report.crash) == ("incomplete", 5, None)
     assert text in report.message

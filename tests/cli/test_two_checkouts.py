@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from shell import refusal, run
+from shell import run
 
 GAME = """
 import importlib, os, sys
@@ -110,7 +110,8 @@ def test_a_version_that_reads_the_others_file_is_not_equal(compare, write, top, 
 
 def test_a_version_whose_process_dies_gives_one_message(compare):
     done = compare("os._exit(7) if tick.number == 3 else 0")
-    assert refusal(done).startswith("The old version's process died after tick 2 with exit code 7")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "died with exit code 7 in the old version, after tick 2;" in done.stderr
 
 
 def test_python_m_takes_no_module_from_the_working_folder(record, write):

@@ -24,6 +24,7 @@ from tickreel.cli.command import Command
 from tickreel.cli.common import examples
 from tickreel.cli.terminal import fail, prepare_process, print_line
 from tickreel.errors import Diverged, TickreelError
+from tickreel.native.process import Interrupted
 from tickreel.version import __version__
 
 app = typer.Typer(
@@ -79,6 +80,8 @@ def main() -> None:
     prepare_process()
     try:
         app(prog_name="tickreel")
+    except Interrupted as error:
+        fail(str(error), label="interrupted")
     except TickreelError as error:
         fail(str(error), code=1 if isinstance(error, Diverged) else 2)
     except OSError as error:

@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from tickreel.cli.common import Operator
-from tickreel.cli.terminal import out, plain, print_line, running_programs, warn
+from tickreel.cli.terminal import out, plain, print_line, warn
 from tickreel.cli.worlds import load_operator
+from tickreel.native.process import run_in_child
 
 EXAMPLES = (
     "tickreel check lantern.json",
@@ -25,8 +26,7 @@ def run(
     """Validate a script, graph, chart or world, without running it."""
     from tickreel.room.validation import validate
 
-    with running_programs():
-        found = validate(path, partial(load_operator, operator), mermaid=mermaid)
+    found = run_in_child(partial(validate, path, partial(load_operator, operator), mermaid=mermaid))
     for warning in found.warnings:
         warn(warning)
     if as_json:

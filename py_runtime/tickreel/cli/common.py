@@ -1,8 +1,6 @@
-"""The options that commands share."""
+"""The options, checks and output that several commands share."""
 
-import contextlib
 import os
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
@@ -12,8 +10,6 @@ import typer
 from tickreel.cli.terminal import err, plain, warn
 from tickreel.errors import UsageError
 from tickreel.native.packing.packages import PinnedPackage
-from tickreel.native.packing.site import Additions
-from tickreel.programs.loading import load_programs
 from tickreel.reel.drafts import write_whole
 from tickreel.reel.locks import check_not_recording
 
@@ -61,15 +57,7 @@ def examples(*commands: str) -> str:
     return "\n".join([keep_lines, "Examples:", *(f"  {command}" for command in commands)])
 
 
-def additions(
-    programs: Sequence[str] | None, packages: Sequence[str] | None, data: Sequence[Path] | None
-) -> Additions:
-    # A program may print, or go to another folder, as it is imported.
-    with contextlib.redirect_stdout(sys.stderr), contextlib.chdir(Path.cwd()):
-        return Additions(load_programs(programs or ()), packages or (), data or ())
-
-
-def print_packages(packages: Sequence[PinnedPackage]) -> None:
+def print_packed(packages: Sequence[PinnedPackage], files: Sequence[str]) -> None:
     if packages:
         listed = ", ".join(f"{package.name} {package.version}" for package in packages)
         err.print(plain(f"Packed {listed}."))
@@ -79,13 +67,8 @@ def print_packages(packages: Sequence[PinnedPackage]) -> None:
                 f"the browser gets {package.name} {package.version} and this Python has "
                 f"{package.installed}; if a reel diverges only there, record with the same version."
             )
-
-
-def check_native(packages: Sequence[str] | None) -> None:
-    if packages:
-        raise UsageError(
-            "--native uses the packages of this Python; install them, and drop --with."
-        )
+    if files:
+        err.print(plain(f"Packed your files: {', '.join(files)}"))
 
 
 def check_report_file(

@@ -13,13 +13,10 @@ from tickreel.cli.common import (
     check_report_file,
     write_report,
 )
-from tickreel.cli.terminal import print_line, running_programs
+from tickreel.cli.terminal import print_line
 from tickreel.cli.verdicts import print_comparison
 from tickreel.errors import UsageError
-from tickreel.native.compare import compare_versions
-from tickreel.programs.loading import load_programs
-from tickreel.replay.compare import Comparison, compare
-from tickreel.replay.compare.reels import warn_of_unused
+from tickreel.native.compare import compare_reels, compare_versions
 from tickreel.reports.html_report import html_comparison
 
 EXAMPLES = (
@@ -50,15 +47,12 @@ def run(
         raise UsageError("Name two reels, or one reel with --program NEW and --against OLD.")
     check_report_file(report_file, replace=replace)
 
-    with running_programs():
-        if second is None:
-            found = _compare_versions(first.absolute(), program or [], str(against))
-        else:
-            paths = first.absolute(), second.absolute()
-            programs = load_programs(program or ())
-            found = compare(*paths, programs=programs, any_revision=any_revision, details=True)
-            if found.verdict not in ("damaged", "unsupported"):
-                warn_of_unused(paths, programs, any_revision=any_revision)
+    if second is not None:
+        found = compare_reels(first, second, program or (), any_revision)
+    elif program and len(program) == 1:
+        found = compare_versions(first, program[0], str(against))
+    else:
+        raise UsageError("--against needs one --program, the new version.")
 
     shared = found if details else found.without_details()
     if as_json:
@@ -70,9 +64,3 @@ def run(
         text = html_comparison(found, details=details) if as_html else shared.to_json(2) + "\n"
         write_report(report_file, text, replace=replace)
     raise typer.Exit(found.exit_code())
-
-
-def _compare_versions(reel: Path, new: list[str], old: str) -> Comparison:
-    if len(new) != 1:
-        raise UsageError("--against needs one --program, the new version.")
-    return compare_versions(reel, new[0], old)

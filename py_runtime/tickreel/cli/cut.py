@@ -4,9 +4,8 @@ from typing import Annotated
 import typer
 
 from tickreel.cli.common import AnyRevision, Programs, Reel, Replace, check_output
-from tickreel.cli.terminal import out, plain, running_programs
-from tickreel.editing.cutting import cut
-from tickreel.programs.loading import load_programs
+from tickreel.cli.terminal import out, plain
+from tickreel.native.cut import cut_in_child
 from tickreel.reel.reader import ReelFile
 from tickreel.sim.values.text import counted
 
@@ -36,10 +35,9 @@ def run(
 ) -> None:
     """Write a shorter reel that verifies by itself."""
     check_output(output, replace=replace)
-    with running_programs():
-        paths = path.absolute(), output.absolute()
-        programs = load_programs(program or ())
-        cut(*paths, start, end, programs=programs, any_revision=any_revision, replace=replace)
+    cut_in_child(
+        path, output, (start, end), program or (), any_revision=any_revision, replace=replace
+    )
     with ReelFile(output) as reel:
         ticks = f"ticks {reel.baseline.tick:,} to {reel.last_tick:,}"
         out.print(plain(f"Wrote {output}: {ticks}, {counted(reel.size, 'byte')}."))

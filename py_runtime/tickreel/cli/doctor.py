@@ -62,7 +62,9 @@ def _heading(finding: Finding) -> Text:
 
 
 def _summary(diagnosis: Diagnosis) -> Text:
-    if diagnosis.findings:
+    if diagnosis.is_interrupted:
+        outcome = plain("interrupted", "bold yellow")
+    elif diagnosis.findings:
         outcome = plain(counted(len(diagnosis.findings), "finding"), "bold red")
     elif diagnosis.unchecked:
         outcome = plain("not fully examined", "bold yellow")

@@ -11,12 +11,12 @@ from tickreel.cli.common import (
     Reel,
     Replace,
     check_output,
+    print_packed,
 )
-from tickreel.cli.packed import print_packed
-from tickreel.cli.terminal import out, plain, running_programs, warn
-from tickreel.native.export import export
-from tickreel.native.packing.site import Packed
-from tickreel.programs.loading import load_programs
+from tickreel.cli.terminal import out, plain, warn
+from tickreel.native.export import export_in_child
+from tickreel.native.export.formats import CHOICES
+from tickreel.native.export.request import ExportOptions
 from tickreel.sim.values.text import counted
 
 EXAMPLES = (
@@ -30,13 +30,7 @@ EXAMPLES = (
 def run(
     path: Reel,
     output: Annotated[
-        Path,
-        typer.Option(
-            "-o",
-            "--output",
-            metavar="OUT",
-            help="A page (.html), every record (.jsonl) or the actors' tracks (.csv).",
-        ),
+        Path, typer.Option("-o", "--output", metavar="OUT", help=f"End it in {CHOICES}.")
     ],
     program: Programs = None,
     package: Packages = None,
@@ -49,20 +43,11 @@ def run(
 ) -> None:
     """Write a reel as one page to send, or for other tools to read."""
     check_output(output, replace=replace)
-    with running_programs():
-        paths = path.absolute(), output.absolute()
-        data = [each.absolute() for each in data or ()]
-        programs = load_programs(program or ())
-        exported = export(
-            *paths,
-            programs=programs,
-            packages=package or (),
-            data=data,
-            native=native,
-            any_revision=any_revision,
-            replace=replace,
-        )
-    print_packed(Packed(exported.packages, exported.files))
+    options = ExportOptions(
+        package or (), [each.absolute() for each in data or ()], native, any_revision
+    )
+    exported = export_in_child(path, output, program or (), options, replace=replace)
+    print_packed(exported.packages, exported.files)
     if exported.warning is not None:
         warn(exported.warning)
     size = counted(output.stat().st_size, "byte")

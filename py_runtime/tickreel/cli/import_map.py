@@ -1,13 +1,15 @@
 import json
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from tickreel.cli.common import Operator, Replace, check_output
-from tickreel.cli.terminal import out, plain, running_programs, warn
+from tickreel.cli.terminal import out, plain, warn
 from tickreel.cli.worlds import load_operator
 from tickreel.errors import UsageError
+from tickreel.native.process import run_in_child
 from tickreel.reel.drafts import draft_for, publish
 from tickreel.sim.values.text import counted
 
@@ -27,15 +29,13 @@ def run(
     replace: Replace = False,
 ) -> None:
     """Turn Tiled maps into a world."""
-    from tickreel.room.importer import import_maps
     from tickreel.room.world.format import MAX_FILE_BYTES
 
     is_a_map = output.exists() and any(each.exists() and output.samefile(each) for each in maps)
     if is_a_map or output.suffix.lower() in _TILED_SUFFIXES:
         raise UsageError(f"{output} is a file of Tiled's; choose another name for the world.")
     check_output(output, replace=replace)
-    with running_programs():
-        world, warnings = import_maps(maps, load_operator(operator))
+    world, warnings = run_in_child(partial(_import, maps, operator))
     for warning in warnings:
         warn(warning)
     data = (json.dumps(world, indent=2, ensure_ascii=False) + "\n").encode()
@@ -47,3 +47,9 @@ def run(
         publish(draft, output, replace=replace)
     counts = [counted(len(world[f"{noun}s"]), noun) for noun in ("place", "object", "image")]
     out.print(plain(f"Wrote {output}: {', '.join(counts)}."))
+
+
+def _import(maps: list[Path], operator: str | None) -> tuple[dict[str, Any], list[str]]:
+    from tickreel.room.importer import import_maps
+
+    return import_maps(maps, load_operator(operator))

@@ -1,15 +1,18 @@
 import contextlib
 import tempfile
+import warnings
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from tickreel.cli.common import Operator, Replace, check_output
-from tickreel.cli.terminal import err, is_watched, out, plain, running_programs, warn
+from tickreel.cli.terminal import err, is_watched, out, plain
 from tickreel.cli.verdicts import check_with_progress, print_report
 from tickreel.cli.worlds import load_operator, naming
-from tickreel.errors import UsageError
+from tickreel.errors import ProgramWarning, UsageError
+from tickreel.native.process import run_in_child
 from tickreel.native.verify import VerifyOptions
 from tickreel.reel.drafts import publish
 from tickreel.reel.limits import MAX_TICKS
@@ -53,10 +56,14 @@ def run(
             if name in SAMPLES:
                 driver_of(name).record(draft, ticks=ticks, bots=bots, seed=seed)
             else:
-                _record_world(Path(name), draft.absolute(), operator, ticks, bots, seed)
+                run_in_child(
+                    partial(
+                        _record_world, Path(name), draft.absolute(), operator, ticks, bots, seed
+                    )
+                )
         # In a fresh process, nothing is left over from recording.
-        settings = VerifyOptions([operator] if operator else [], fresh=True)
-        [report] = check_with_progress([draft], settings, lambda *_: None)
+        options = VerifyOptions([operator] if operator else [], fresh=True)
+        [report] = check_with_progress([draft], options, lambda *_: None)
         if report.verdict == "verified":
             check_output(output, replace=replace)
             publish(draft, output, replace=replace)
@@ -71,13 +78,13 @@ def _record_world(
 ) -> None:
     from tickreel.room.setup import BOTS, TICKS, record_room, set_up
 
-    with naming(world), running_programs():
-        warnings = record_room(
+    with naming(world):
+        notes = record_room(
             draft,
             set_up(world, load_operator(operator)),
             ticks=ticks or TICKS,
             bots=bots or BOTS,
             seed=seed,
         )
-    for warning in warnings:
-        warn(warning)
+    for warning in notes:
+        warnings.warn(warning, ProgramWarning, stacklevel=1)

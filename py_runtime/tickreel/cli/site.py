@@ -3,10 +3,9 @@ from typing import Annotated
 
 import typer
 
-from tickreel.cli.common import Data, Packages, Programs, Replace, additions
-from tickreel.cli.packed import print_packed
+from tickreel.cli.common import Data, Packages, Programs, Replace, print_packed
 from tickreel.cli.terminal import out, plain
-from tickreel.native.packing.site import write_site
+from tickreel.native.packing.site import SiteOptions, write_site
 
 EXAMPLES = (
     "tickreel site public",
@@ -22,7 +21,8 @@ def run(
     replace: Replace = False,
 ) -> None:
     """Write the studio as static files, for any web server."""
-    print_packed(write_site(folder, additions(program, package, data), replace=replace))
+    options = SiteOptions(program or (), package or (), data or ())
+    print_packed(*write_site(folder, options, replace=replace))
     out.print(plain(f"Wrote the studio to {folder}."))
     if program:
         out.print("It holds the source of your programs, which anyone who can open it can read.")

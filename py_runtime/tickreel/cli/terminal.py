@@ -1,12 +1,11 @@
 """What the commands print, whatever the terminal or pipe that it goes to."""
 
-import contextlib
 import os
 import re
 import signal
 import sys
 import traceback
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NoReturn, TextIO
 
 from rich.console import Console
@@ -97,24 +96,13 @@ def reserve_stdout() -> TextIO:
     return reserved
 
 
-@contextlib.contextmanager
-def running_programs() -> Iterator[None]:
-    """Sends what programs print to stderr, and comes back from any folder that they go to."""
-    with reserve_stdout() as stdout, contextlib.chdir(os.curdir):
-        try:
-            yield
-        finally:
-            _discard(sys.stdout)
-            os.dup2(stdout.fileno(), _STDOUT)
-
-
 def warn(message: str) -> None:
     err.print(Text.assemble(("Warning: ", "yellow"), plain_lines(message, "  "), style="yellow"))
 
 
-def fail(message: str, code: int = 2) -> NoReturn:
+def fail(message: str, code: int = 2, label: str = "Error") -> NoReturn:
     _discard(sys.stdout)
-    err.print(Text.assemble(("Error: ", "bold red"), plain_lines(blank(message), "  ")))
+    err.print(Text.assemble((f"{label}: ", "bold red"), plain_lines(blank(message), "  ")))
     sys.exit(code)
 
 

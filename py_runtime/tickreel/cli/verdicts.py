@@ -27,7 +27,7 @@ _COLORS = {
 
 
 def check_with_progress(
-    reels: Sequence[Path], settings: VerifyOptions, on_report: Callable[[Path, Report], None]
+    reels: Sequence[Path], options: VerifyOptions, on_report: Callable[[Path, Report], None]
 ) -> list[Report]:
     """After Ctrl+C, the reels that are left get the verdict `interrupted`."""
     columns = "Verifying", BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
@@ -58,7 +58,7 @@ def check_with_progress(
     with contextlib.ExitStack() as stack:
         is_cancelled = stack.enter_context(_ctrl_c_noted())
         stack.callback(hide)
-        checked = check_reels(reels, settings, show, is_cancelled)
+        checked = check_reels(reels, options, show, is_cancelled)
         for reel, report in zip(
             reels, stack.enter_context(contextlib.closing(checked)), strict=True
         ):

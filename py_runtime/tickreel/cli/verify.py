@@ -72,8 +72,8 @@ def run(
             print_report(reel, report, details=details)
 
     reels = find_reels(paths)
-    settings = VerifyOptions(program or (), any_revision, workers, scheduler=scheduler)
-    reports = check_with_progress(reels, settings, announce)
+    options = VerifyOptions(program or (), any_revision, workers, scheduler=scheduler)
+    reports = check_with_progress(reels, options, announce)
     if len(reports) > 1 and not as_json:
         verdicts = Counter(report.verdict for report in reports)
         totals = ", ".join(f"{count:,} {verdict}" for verdict, count in verdicts.most_common())

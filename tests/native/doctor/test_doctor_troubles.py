@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 import tickreel
-from tickreel.native.doctor import case
 
 
 def source_of(finding):
@@ -41,7 +40,7 @@ def test_an_endless_loop_is_named_and_ended(admit, monkeypatch):
         pass
 
     monkeypatch.setenv("TROUBLE", "spin")
-    monkeypatch.setattr(case, "PATIENCE_SECONDS", 3)
+    monkeypatch.setenv("TICKREEL_TIMEOUT", "3")
     [finding] = tickreel.doctor("run.reel", programs=[Troubled]).findings
 
     assert (finding.kind, finding.tick) == ("hang", 9)

@@ -1,15 +1,38 @@
-"""Compares two versions of a program, each in a process of its own, so that they share nothing."""
+"""Compares two reels in a child process, or two versions of a program in one child each."""
 
 import contextlib
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from tickreel.errors import Damaged, Unsupported, UsageError
 from tickreel.native.compare.checkouts import Checkout, checkouts_of
-from tickreel.native.compare.process import Elsewhere, VersionProcess
+from tickreel.native.compare.version_process import VersionProcess, WrongFolder
+from tickreel.native.process import run_in_child
+from tickreel.programs.loading import load_programs
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import survey
+from tickreel.replay.compare.reels import compare, warn_of_unused
 from tickreel.replay.compare.versions import SIDES, compare_outcomes, withhold_equal
 from tickreel.reports.comparison import Comparison, refused
+
+
+def compare_reels(
+    first: Path, second: Path, specs: Sequence[str], any_revision: bool
+) -> Comparison:
+    """Takes what `--program` names. The comparison has its details."""
+    paths = first.absolute(), second.absolute()
+    return run_in_child(partial(_compare_reels, paths, specs, any_revision))
+
+
+def _compare_reels(
+    paths: tuple[Path, Path], specs: Sequence[str], any_revision: bool
+) -> Comparison:
+    programs = load_programs(specs)
+    found = compare(*paths, programs=programs, any_revision=any_revision, details=True)
+    if found.verdict not in ("damaged", "unsupported"):
+        warn_of_unused(paths, programs, any_revision=any_revision)
+    return found
 
 
 def compare_versions(reel: Path, program: str, against: str) -> Comparison:
@@ -20,14 +43,14 @@ def compare_versions(reel: Path, program: str, against: str) -> Comparison:
             survey(file)
         while True:
             try:
-                return _compare(reel.absolute(), old, new)
-            except Elsewhere as found:
-                found.checkout.move_to(found.folder)
+                return _compare_versions(reel.absolute(), old, new)
+            except WrongFolder as error:
+                (old, new)[SIDES.index(error.side)].move_to(error.folder)
     except (Damaged, Unsupported) as error:
         return refused(SIDES, reel.name, error)
 
 
-def _compare(reel: Path, *checkouts: Checkout) -> Comparison:
+def _compare_versions(reel: Path, *checkouts: Checkout) -> Comparison:
     with contextlib.ExitStack() as stack:
         old, new = (
             stack.enter_context(contextlib.closing(VersionProcess(side, checkout, reel)))

@@ -14,8 +14,9 @@ _COMMON.append(Path(__file__).resolve().parents[2])
 
 @dataclass
 class Checkout:
-    """`top` is the folder at which its path parts from that of the other version, `other_top`.
+    """The files of one version of a program.
 
+    `top` is the folder at which its path parts from that of the other version, `other_top`.
     It runs in the first of `folders`, and the rest are other places where its data may be.
     """
 

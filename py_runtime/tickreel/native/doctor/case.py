@@ -12,7 +12,7 @@ from typing import Any
 
 from tickreel.errors import ProgramWarning
 from tickreel.native.doctor import own_code
-from tickreel.native.verify import PATIENCE_SECONDS
+from tickreel.native.process import Environment, default_timeout
 from tickreel.programs.finding import find_program
 from tickreel.programs.loading import load_programs
 from tickreel.reel.reader import ReelFile
@@ -35,9 +35,8 @@ class Case:
     last: int
     specs: Sequence[str]
     any_revision: bool
-    patience: float
-    folder: Path = field(default_factory=Path.cwd)
-    search_path: list[str] = field(default_factory=lambda: list(map(str, sys.path)))
+    timeout: float = field(default_factory=default_timeout)
+    environment: Environment = field(default_factory=Environment.current)
     loaded: Program | None = None
     not_importable: str | None = None
     notes: list[str] = field(default_factory=list)
@@ -49,11 +48,11 @@ class Case:
             found = survey(reel)
         first = reel.with_lead_in().baseline.tick
         last = found.last_tick + (found.crash is not None)
-        return cls(path.absolute(), reel.header, first, last, specs, any_revision, PATIENCE_SECONDS)
+        return cls(path.absolute(), reel.header, first, last, specs, any_revision)
 
     def program(self) -> Program:
         if self.loaded is None:
-            os.chdir(self.folder)
+            os.chdir(self.environment.folder)
             given = load_programs(self.specs)
             # Kept for the diagnosis, or each of the doctor's processes would print them.
             with warnings.catch_warnings(record=True, action="always") as warned:

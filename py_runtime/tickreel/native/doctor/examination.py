@@ -18,19 +18,17 @@ from tickreel.native.doctor.missed_state import (
 )
 from tickreel.native.doctor.on_import import reaching_ticks, watch_import
 from tickreel.native.doctor.probes import probe_loaded_code
-from tickreel.native.doctor.processes import (
-    CAN_FORK,
-    LOADING,
-    Failed,
-    ProcessLost,
-    beat,
-    run_in_child,
-)
 from tickreel.native.doctor.restoring import check_restore
 from tickreel.native.doctor.set_order import check_set_order
 from tickreel.native.doctor.shared_state import check_shared_state
 from tickreel.native.doctor.side_effects import check_draw, check_snapshot
 from tickreel.native.doctor.trial import TrialFailure, TrialTrace
+from tickreel.native.doctor.trial_process import (
+    ExaminationFailed,
+    ProcessLost,
+    note_tick,
+    run_isolated,
+)
 from tickreel.native.doctor.trial_runner import (
     HOME_SEED,
     CannotCheck,
@@ -39,11 +37,10 @@ from tickreel.native.doctor.trial_runner import (
     Unsteady,
 )
 from tickreel.native.doctor.word_size import that_matter
-from tickreel.native.process import cause_of_death
+from tickreel.native.process.starting import CAN_FORK
 from tickreel.replay.verification import Observer, observe
 from tickreel.reports.report import Report
 from tickreel.sim.engine import Engine
-from tickreel.sim.progress import listening
 
 # A world with changes() may be too big to snapshot on every tick.
 _STATE_BYTES_A_TICK = 20_000
@@ -57,9 +54,9 @@ def examine(case: Case) -> Diagnosis:
     hash_seed = HOME_SEED if case.not_importable is None else None
     examination = _Examination(case)
     try:
-        return run_in_child(case, examination.run, hash_seed=hash_seed)
+        return run_isolated(case, examination.run, hash_seed=hash_seed)
     except ProcessLost as lost:
-        examination.diagnosis.findings.append(_explain_loss(lost, case, "loading"))
+        examination.diagnosis.findings.append(_explain_loss(lost, "while loading"))
         examination.skip_the_rest("The program could not be loaded.")
         return examination.diagnosis
 
@@ -88,7 +85,7 @@ class _Examination:
             try:
                 lab.reference = lab.run(PlainTrial(lab.plan).reference)
             except ProcessLost as lost:
-                diagnosis.findings.append(_explain_loss(lost, self._case, "replay"))
+                diagnosis.findings.append(_explain_loss(lost, "during replay"))
                 self.skip_the_rest("The program does not get through the reel.")
             else:
                 self._failure = lab.reference.trace.failure
@@ -156,9 +153,9 @@ class _Examination:
             if check not in ("verify", "calls", "import"):
                 self._require_whole(self._lab.reference.trace)
         except ProcessLost as lost:
-            diagnosis.findings.append(_explain_loss(lost, self._case, f"the {check} check"))
+            diagnosis.findings.append(_explain_loss(lost, f"during the {check} check"))
             diagnosis.unchecked.append(Unchecked(check, "The program did not finish it."))
-        except (CannotCheck, Failed) as error:
+        except (CannotCheck, ExaminationFailed) as error:
             if isinstance(error, Unsteady) and not self._has_found(*_OUTSIDE, "unstable"):
                 diagnosis.findings.append(_unstable(error.tick))
             diagnosis.unchecked.append(Unchecked(check, str(error)))
@@ -232,24 +229,22 @@ class _Examination:
             )
 
 
-class _Beating(Observer):
-    engine: Engine | None = None
+class _TickObserver(Observer):
+    """The observer that notes each tick, and keeps the engine."""
 
-    def read(self, record: object) -> None:
-        beat(LOADING)
+    engine: Engine | None = None
 
     def stepped(self, engine: Engine, report: Report) -> None:
         self.engine = engine
-        beat(engine.number + 1)
+        note_tick(engine.number + 1)
 
 
 def _verify(case: Case) -> tuple[Report, int]:
     """Also gives the size of the last state, if the program got that far."""
-    observer = _Beating()
-    with listening(
-        lambda: beat(LOADING if observer.engine is None else observer.engine.number + 1)
-    ):
-        report = observe(case.path, [case.program()], observer, any_revision=case.any_revision)
+    observer = _TickObserver()
+    report = observe(case.path, [case.program()], observer, any_revision=case.any_revision)
+    if report.verdict == "interrupted":
+        raise MemoryError  # within one process, nothing else interrupts a verification
     if observer.engine is None or not observer.engine.knows_state:
         return report, 0
     return report, len(observer.engine.state())
@@ -263,16 +258,6 @@ def _unstable(tick: int) -> Finding:
     return Finding("unstable", message, tick=tick)
 
 
-def _explain_loss(lost: ProcessLost, case: Case, during: str) -> Finding:
-    tick = None if lost.tick == LOADING else lost.tick
-    if lost.exit_code is None:
-        message = (
-            f"The program made no progress for {case.patience:g} seconds during {during}; look "
-            "for an endless loop or a call that waits."
-        )
-        return Finding.at(lost.place, "hang", message, tick)
-    message = (
-        f"The process died{cause_of_death(lost.exit_code)} during {during}; look for os._exit, a "
-        "native crash or too much memory."
-    )
-    return Finding.at(lost.place, "died", message, tick)
+def _explain_loss(lost: ProcessLost, when: str) -> Finding:
+    kind: Kind = "died" if lost.cause.timeout is None else "hang"
+    return Finding.at(lost.place, kind, str(lost.cause.at(when)), lost.tick)

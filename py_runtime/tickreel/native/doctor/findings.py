@@ -94,7 +94,13 @@ class Diagnosis(Struct, kw_only=True):
     def to_json(self, indent: int | None = None) -> str:
         return json.dumps(self.to_dict(), indent=indent)
 
+    @property
+    def is_interrupted(self) -> bool:
+        return any(finding.kind in ("hang", "died") for finding in self.findings)
+
     def exit_code(self) -> int:
+        if self.is_interrupted:
+            return 2
         if self.findings:
             return 1
         return 2 if self.unchecked else 0

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from tickreel.native.doctor.field_lines import place_that_writes
 from tickreel.native.doctor.findings import Finding
 from tickreel.native.doctor.own_code import place_of_method
-from tickreel.native.doctor.processes import Failed
 from tickreel.native.doctor.trial import Trial, TrialPlan
+from tickreel.native.doctor.trial_process import ExaminationFailed
 from tickreel.native.doctor.trial_runner import TrialRunner
 from tickreel.reel.ticks import RecordedTick
 from tickreel.reports.diff import CLASS, differences
@@ -59,7 +59,7 @@ class _Bookkeeping(Trial):
     def misses(self) -> list[_Miss]:
         failure = self.run().failure
         if failure is not None and failure.tick < self.plan.last and not self._misses:
-            raise Failed(f"The program {failure}, so later ticks were not examined.")
+            raise ExaminationFailed(f"The program {failure}, so later ticks were not examined.")
         return list(self._misses.values())[:_MAX_MISSES]
 
     def step(self, tick: RecordedTick) -> None:

@@ -16,7 +16,7 @@ from tickreel.native.doctor.ordering import Ordering
 from tickreel.native.doctor.own_code import place_of_error
 from tickreel.native.doctor.pins import Pins
 from tickreel.native.doctor.probes import probe_loaded_code
-from tickreel.native.doctor.processes import beat
+from tickreel.native.doctor.trial_process import note_tick
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.ticks import RecordedTick, Walk
 from tickreel.sim.crashes import crash_type
@@ -115,6 +115,8 @@ class Trial:
             trace = TrialTrace(start.tick)
             try:
                 self.play(reel, start, trace)
+            except MemoryError:
+                raise
             except BaseException as error:
                 trace.failure = TrialFailure.of(error, self.tick)
         return trace
@@ -154,13 +156,13 @@ class Trial:
 
     def play(self, reel: ReelFile, start: Checkpoint, trace: TrialTrace) -> None:
         self.tick = start.tick
-        beat(self.tick)
+        note_tick(self.tick)
         self.engine = self.build(start)
         self._note(trace, _NOT_TAKEN)
         for tick in Walk(reel, reel.baseline.tick):
             if tick.number > self.plan.last:
                 break
-            beat(tick.number)
+            note_tick(tick.number)
             if tick.number > start.tick:
                 self.tick = tick.number
                 self.pin(self.tick)

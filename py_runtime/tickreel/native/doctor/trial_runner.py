@@ -5,8 +5,9 @@ from typing import NamedTuple, TypeVar
 
 from tickreel.native.doctor.case import Case
 from tickreel.native.doctor.findings import SourceLine
-from tickreel.native.doctor.processes import CAN_FORK, run_in_child
 from tickreel.native.doctor.trial import Trial, TrialPlan, TrialTrace
+from tickreel.native.doctor.trial_process import run_isolated
+from tickreel.native.process.starting import CAN_FORK
 
 _Result = TypeVar("_Result")
 
@@ -62,7 +63,7 @@ class TrialRunner:
     def run(self, work: Callable[[], _Result], hash_seed: int | None = None) -> _Result:
         if hash_seed is None and not CAN_FORK:
             hash_seed = HOME_SEED
-        return run_in_child(self.case, work, hash_seed=hash_seed)
+        return run_isolated(self.case, work, hash_seed=hash_seed)
 
     def compare(self, trial: Trial, hash_seed: int | None = None) -> Parting | None:
         """Where `trial` first differs from the plain one."""

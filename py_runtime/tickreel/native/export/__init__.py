@@ -1,22 +1,19 @@
-"""Writes a reel in a format that other tools read."""
+"""Writes a reel as a file for others to read. `formats/` has the kinds of file."""
 
+import contextlib
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from tickreel.errors import UsageError, WriteFailed
-from tickreel.native.export.exported import Exported
-from tickreel.native.export.page import write_film_page, write_page
-from tickreel.native.export.records import write_records
-from tickreel.native.export.tracks import write_tracks
-from tickreel.native.packing.site import Additions
+from tickreel.native.export.formats import CHOICES, FORMATS
+from tickreel.native.export.request import Exported, ExportOptions, ExportRequest
+from tickreel.native.process import run_in_child
 from tickreel.programs.classes import ProgramLike, describe_all
-from tickreel.programs.finding import find_program
-from tickreel.programs.loading import refuse_while_loading
+from tickreel.programs.loading import load_programs, refuse_while_loading
 from tickreel.reel.drafts import draft_for, publish
 from tickreel.reel.reader import ReelFile
-
-_FORMATS = {".html": "a page to send", ".jsonl": "every record", ".csv": "the actors' tracks"}
 
 
 def export(
@@ -32,36 +29,45 @@ def export(
 ) -> Exported:
     """Writes the format that the suffix of `out` names. If it fails, `out` stays as it was."""
     refuse_while_loading()
-    target = Path(out).absolute()  # a program may go to another folder
-    suffix = _suffix_of(target)
-    if (packages or data) and (native or suffix != ".html"):
+    options = ExportOptions(
+        packages, [Path(each).absolute() for each in data], native, any_revision
+    )
+    with _drafting(Path(reel), Path(out), options, replace) as (file, draft):
+        return _write(ExportRequest(file, describe_all(programs), options), draft)
+
+
+def export_in_child(
+    reel: Path, out: Path, specs: Sequence[str], options: ExportOptions, *, replace: bool
+) -> Exported:
+    """The same for what `--program` names. The draft is this process's, so it is always removed."""
+    with _drafting(reel, out, options, replace) as (_, draft):
+        return run_in_child(partial(_load_and_write, reel.absolute(), specs, options, draft))
+
+
+@contextlib.contextmanager
+def _drafting(
+    reel: Path, out: Path, options: ExportOptions, replace: bool
+) -> Iterator[tuple[ReelFile, Path]]:
+    target, suffix = out.absolute(), out.suffix.lower()  # a program may go to another folder
+    if suffix not in FORMATS:
+        raise UsageError(f"The suffix of {target.name} names no format; end it in {CHOICES}.")
+    if (options.packages or options.data) and (options.native or suffix != ".html"):
         raise UsageError("--with and --data only serve an .html file that replays in the browser.")
-    data_paths = [Path(path).absolute() for path in data]
     with ReelFile(reel) as file, draft_for(target, file.path, replace=replace) as draft:
         try:
-            if suffix == ".jsonl":
-                exported = write_records(file, draft)
-            else:
-                program = find_program(
-                    file.header, describe_all(programs), any_revision=any_revision
-                )
-                if suffix == ".csv":
-                    exported = write_tracks(file, program, draft)
-                elif native:
-                    exported = write_film_page(file, program, draft, any_revision=any_revision)
-                else:
-                    added = Additions([program], packages, data_paths)
-                    exported = write_page(file, added, draft, any_revision=any_revision)
+            yield file, draft
             publish(draft, target, replace=replace)
         except OSError as error:
             message = f"Cannot write {target}: {error.strerror}."
             raise WriteFailed(message, str(target), error.errno) from None
-    return exported
 
 
-def _suffix_of(target: Path) -> str:
-    suffix = target.suffix.lower()
-    if suffix not in _FORMATS:
-        choices = ", or ".join(f"{each} for {contents}" for each, contents in _FORMATS.items())
-        raise UsageError(f"The suffix of {target.name} names no format; end it in {choices}.")
-    return suffix
+def _load_and_write(
+    reel: Path, specs: Sequence[str], options: ExportOptions, draft: Path
+) -> Exported:
+    with ReelFile(reel) as file:
+        return _write(ExportRequest(file, load_programs(specs), options), draft)
+
+
+def _write(request: ExportRequest, draft: Path) -> Exported:
+    return FORMATS[draft.suffix.lower()].write(request, draft)

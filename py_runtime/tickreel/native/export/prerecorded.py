@@ -39,7 +39,7 @@ class PrerecordedAnswers(NamedTuple):
 
 
 @without_source_lines()
-def record_tape(
+def prerecord(
     reel: ReelFile, program: Program, check_size: Callable[[int], None], *, any_revision: bool
 ) -> PrerecordedAnswers:
     film = bytearray()
@@ -59,6 +59,8 @@ def record_tape(
     StudioBackend(reel.path, [program], keep_film, any_revision=any_revision).answer(AskVerdict())
     [conclusion] = last
     assert isinstance(conclusion, Conclusion)
+    if conclusion.verdict == "interrupted":
+        raise MemoryError  # within one process, nothing else interrupts a verification
     if conclusion.verdict in ("damaged", "unsupported"):
         raise UsageError(conclusion.message)
     today = datetime.datetime.now(datetime.UTC).date()
@@ -91,12 +93,12 @@ def _some_states(
             place = f"the state at tick {message.tick:,}"
             states.append(msgspec.Raw(_checked_json(message, place)))
 
-    desk = StudioBackend(reel.path, [program], keep_state, any_revision=any_revision)
+    backend = StudioBackend(reel.path, [program], keep_state, any_revision=any_revision)
     tick, last = reel.baseline.tick, reel.last_tick
     span = last - tick
     landmarks = [last, *filter(None, [conclusion.diverged_at])]
     while True:
-        desk.answer(AskState(tick, _AllUnfolded(), "", None))
+        backend.answer(AskState(tick, _AllUnfolded(), "", None))
         if tick == last:
             return states
         affordable = min(MAX_STATES, max(1, MAX_STATE_BYTES // len(states[-1])))

@@ -34,7 +34,7 @@ def fetch_packages(requirements: Sequence[str], folder: Path) -> list[PinnedPack
     """Puts their wheels and those of their dependencies into `folder`."""
     if not requirements:
         return []
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         # A package that depends on Tickreel gets this one, and pip looks for no other.
         stand_in = Path(scratch, f"tickreel-{__version__}-py3-none-any.whl")
         write_wheel(stand_in, "tickreel", {}, __version__)

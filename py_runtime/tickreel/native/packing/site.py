@@ -1,10 +1,12 @@
 """The studio as static files, with the user's programs installed in it."""
 
+import contextlib
 import os
 import re
 import shutil
 import tempfile
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,8 +18,11 @@ from tickreel.native.packing.imports import warn_of_missing_packages
 from tickreel.native.packing.packages import PinnedPackage, fetch_packages
 from tickreel.native.packing.publishing import check_file
 from tickreel.native.packing.wheels import PACKED_PREFIX, check_data, files_to_pack, pack_program
+from tickreel.native.process import run_in_child
+from tickreel.native.process.child import without_timeout
 from tickreel.programs.catalog import CATALOG_FILE, Catalog
 from tickreel.programs.finding import warn_of_twins
+from tickreel.programs.loading import load_programs
 from tickreel.reel.series import SUFFIX
 from tickreel.sim.credentials import Credentials
 from tickreel.sim.program import Program
@@ -35,6 +40,18 @@ class Additions(NamedTuple):
     data: Sequence[Path] = ()
 
 
+class SiteOptions(NamedTuple):
+    """What `--program`, `--with` and `--data` name."""
+
+    specs: Sequence[str] = ()
+    packages: Sequence[str] = ()
+    data: Sequence[Path] = ()
+
+    def load(self) -> Additions:
+        with contextlib.chdir(Path.cwd()):  # a program may go to another folder
+            return Additions(load_programs(self.specs), self.packages, self.data)
+
+
 class Packed(NamedTuple):
     """The packages that were added, and the names of the user's own files."""
 
@@ -48,6 +65,7 @@ def built_site() -> Path:
     return BUILT_SITE
 
 
+@without_timeout()
 def write_additions(additions: Additions, site: Path, *, public: bool = True) -> Packed:
     """Writes the catalog and the wheels that it names into an empty folder.
 
@@ -99,7 +117,7 @@ def _read_catalog(site: Path) -> Catalog:
     return msgspec.json.decode((site / CATALOG_FILE).read_bytes(), type=Catalog)
 
 
-def write_site(target: Path, additions: Additions, *, replace: bool) -> Packed:
+def write_site(target: Path, options: SiteOptions, *, replace: bool) -> Packed:
     """Other files in `target`, such as reels to link to, are left as they are."""
     studio = built_site()
     if target.exists() and not target.is_dir():
@@ -109,7 +127,7 @@ def write_site(target: Path, additions: Additions, *, replace: bool) -> Packed:
             check_file(file, str(file), Credentials())
 
     with tempfile.TemporaryDirectory() as scratch:
-        packed = write_additions(additions, Path(scratch))  # first, because it may fail
+        packed = run_in_child(partial(_pack, options, Path(scratch)))  # first, as it may fail
         files = site_files([studio, Path(scratch)])
         taken = [name for name in files if os.path.lexists(target / name)]
         if taken and not replace:
@@ -118,6 +136,10 @@ def write_site(target: Path, additions: Additions, *, replace: bool) -> Packed:
         target.mkdir(parents=True, exist_ok=True)
         _copy_into(target, files, replace=replace)
     return packed
+
+
+def _pack(options: SiteOptions, site: Path) -> Packed:
+    return write_additions(options.load(), site)
 
 
 def _copy_into(site: Path, files: dict[str, Path], *, replace: bool) -> None:

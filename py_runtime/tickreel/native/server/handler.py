@@ -41,8 +41,8 @@ class Handler(SimpleHTTPRequestHandler):
         ".wasm": "application/wasm",
     }
 
-    def __init__(self, offer: ServedContent, *request: Any) -> None:
-        self._offer = offer
+    def __init__(self, content: ServedContent, *request: Any) -> None:
+        self._content = content
         super().__init__(*request)
 
     def handle(self) -> None:
@@ -57,7 +57,7 @@ class Handler(SimpleHTTPRequestHandler):
         return refusal is None
 
     def do_GET(self) -> None:
-        watch = self._offer.watch
+        watch = self._content.watch
         if self._name() == "index.html":
             self._send([self._page()], self.extensions_map[".html"])
         elif self._name() == "api/saves" and watch is not None:
@@ -78,21 +78,21 @@ class Handler(SimpleHTTPRequestHandler):
     do_DELETE = do_POST
 
     def send_head(self) -> Any:
-        if self._name() not in self._offer.files:
+        if self._name() not in self._content.files:
             self.send_error(HTTPStatus.NOT_FOUND)
             return None
         del self.headers["If-Modified-Since"]  # another run on this port may serve older files
         return super().send_head()
 
     def translate_path(self, path: str) -> str:
-        return str(self._offer.files[self._name()])
+        return str(self._content.files[self._name()])
 
     def send_response(self, code: int, message: str | None = None) -> None:
         super().send_response(code, message)
         # These are named after their contents.
         lasts = code == HTTPStatus.OK and self._name().startswith(("assets/", "runtime/"))
         self.send_header("Cache-Control", "max-age=31536000" if lasts else "no-store")
-        if self._offer.native is not None:
+        if self._content.native is not None:
             self.send_header("X-Frame-Options", "SAMEORIGIN")
 
     def log_message(self, format: str, *args: Any) -> None:
@@ -100,7 +100,7 @@ class Handler(SimpleHTTPRequestHandler):
 
     def _refusal(self) -> str | None:
         # Another site could point its own name at this address, and so read the reel and source.
-        host, native = self.headers.get("Host", ""), self._offer.native
+        host, native = self.headers.get("Host", ""), self._content.native
         if host.partition(":")[0].lower() not in (HOST, "localhost"):
             return "The studio only answers as localhost"
         if self.headers.get("Origin", f"http://{host}") != f"http://{host}":
@@ -111,7 +111,7 @@ class Handler(SimpleHTTPRequestHandler):
         return None
 
     def _answer(self) -> Iterable[bytes]:
-        native = self._offer.native
+        native = self._content.native
         if native is None:
             raise UsageError("this studio runs no Python; start it with --native")
         match self.command, self._name().split("/"):
@@ -143,9 +143,9 @@ class Handler(SimpleHTTPRequestHandler):
             self.wfile.write(part)
 
     def _page(self) -> bytes:
-        offer = self._offer
-        page = offer.files["index.html"].read_bytes()
-        features = [b"native"] * bool(offer.native) + [b"watch"] * bool(offer.watch)
+        content = self._content
+        page = content.files["index.html"].read_bytes()
+        features = [b"native"] * bool(content.native) + [b"watch"] * bool(content.watch)
         tag = b'<meta name="tickreel-server" content="%s">' % b" ".join(features)
         return page.replace(b"<title>", tag + b"<title>", 1) if features else page
 

@@ -1,14 +1,13 @@
 """For `--native`: one child process for each worker that the page would have started."""
 
-import contextlib
 import itertools
+import math
 import sys
 import threading
 import traceback
 import warnings
 from collections.abc import Iterator, Sequence
 from functools import partial
-from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +15,7 @@ from tickreel.backend.messages import StudioReply, StudioRequest
 from tickreel.backend.packets import DONE, ends_answer, failure_packet, message_packet
 from tickreel.backend.studio import StudioBackend
 from tickreel.errors import ProgramWarning, Unsupported, UsageError
-from tickreel.native.process import end_child, start_child
+from tickreel.native.process import ChildProcess, Environment, Interrupted, child
 from tickreel.programs.loading import load_programs
 from tickreel.sim.credentials import blank
 from tickreel.sim.program import Program
@@ -64,47 +63,47 @@ class Pythons:
 
 class _Python:
     def __init__(self, programs: Sequence[str]) -> None:
-        self._pipe, far_end = Pipe()
-        with far_end:
-            self._process = start_child(partial(_serve, programs, far_end), fresh=True)
+        # The page keeps the time, since it knows which requests may take long.
+        self._child = ChildProcess(
+            partial(_serve, programs), Environment.current(), timeout=math.inf
+        )
         self._busy = threading.Lock()
 
     def obey(self, order: Opening | StudioRequest) -> Iterator[bytes]:
         with self._busy:
             try:
-                self._pipe.send(order)
-                while not ends_answer(packet := self._pipe.recv_bytes()):
+                self._child.send(order)
+                while not ends_answer(packet := self._child.receive()):
                     yield packet
-            except (EOFError, OSError):
+            except (Interrupted, OSError):
                 packet = failure_packet("its process ended")
         yield packet
 
     def end(self) -> None:
-        end_child(self._process)
+        self._child.kill()
         with self._busy:
-            self._pipe.close()
+            self._child.close()
 
 
-def _serve(specs: Sequence[str], pipe: Connection) -> None:
+def _serve(specs: Sequence[str]) -> bytes:
+    """Answers requests until one fails, and gives the packet that says so."""
     sys.dont_write_bytecode = True  # it could outlive a save within the same second
 
     def post(message: StudioReply, data: bytes) -> None:
-        pipe.send_bytes(message_packet(message, data))
+        child.send(message_packet(message, data))
 
-    with contextlib.suppress(EOFError):
-        reel, other, any_revision = pipe.recv()
-        desk = StudioBackend(
-            reel, _LazyPrograms(specs), post, any_revision=any_revision, other=other
-        )
-        while True:
-            pipe.send_bytes(DONE)
-            question = pipe.recv()
-            try:
-                desk.answer(question)
-            except BaseException as error:
-                print(blank(traceback.format_exc()), end="", file=sys.stderr)
-                pipe.send_bytes(failure_packet(type(error).__name__))
-                return
+    reel, other, any_revision = child.receive()
+    backend = StudioBackend(
+        reel, _LazyPrograms(specs), post, any_revision=any_revision, other=other
+    )
+    while True:
+        child.send(DONE)
+        request = child.receive()
+        try:
+            backend.answer(request)
+        except BaseException as error:
+            print(blank(traceback.format_exc()), end="", file=sys.stderr)
+            return failure_packet(type(error).__name__)
 
 
 class _LazyPrograms:

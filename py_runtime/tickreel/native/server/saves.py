@@ -1,28 +1,25 @@
 """For `--watch`: notices that a program or the reel was saved, and packs the program anew."""
 
+import contextlib
+import itertools
 import sys
 import threading
-import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
-from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
 
 import msgspec
 
-from tickreel.errors import UsageError
+from tickreel.errors import TickreelError
 from tickreel.native.folders import own_files
-from tickreel.native.packing.site import Additions, repack_programs
-from tickreel.native.process import end_child, start_child
+from tickreel.native.packing.site import repack_programs
+from tickreel.native.process import Environment, run_in_child
 from tickreel.programs.loading import load_programs
 from tickreel.programs.source import find_source
 from tickreel.reel.series import SUFFIX
 
-_POLL_SECONDS = 0.2
-# A reel that is being recorded grows every second.
-_REEL_QUIET_SECONDS = 1.5
-
-_Stamps = dict[Path, tuple[int, int] | None]
+_WAIT_MILLISECONDS = 100
+_REEL_QUIET_WAITS = 15  # a reel that is being recorded grows all the time
 
 
 class Saves(msgspec.Struct):
@@ -34,98 +31,110 @@ class Saves(msgspec.Struct):
 
 
 class SaveWatch:
-    """`site` is where the programs are packed, or None if the page does not run them itself."""
+    """The threads that follow the programs' files and the reel, for as long as `running` lasts.
+
+    `site` is where the programs are packed, or None if the page does not run them itself.
+    """
 
     def __init__(
-        self, specs: Sequence[str], additions: Additions, reel: Path | None, site: Path | None
+        self,
+        specs: Sequence[str],
+        mains: Sequence[Path],
+        data: Sequence[Path],
+        reel: Path | None,
+        site: Path | None,
     ) -> None:
         self.saves = Saves()
-        self._load = partial(_load_and_pack, specs, additions.data, site)
-        self._mains = [source.main for each in additions.programs if (source := each.source)]
-        self._data = additions.data
-        self._reels = [] if reel is None else [reel]
+        self._load = partial(_load_and_pack, specs, data, site)
+        self._mains = mains
+        self._data = [path.resolve() for path in data]
+        self._reel = reel
+        self._stop = threading.Event()
 
-    def start(self, on_packed: Callable[[], None]) -> None:
-        program, reel = _stamps(self._program_files()), _stamps(self._reels)
-        threading.Thread(
-            target=self._follow_program, args=[program, on_packed], daemon=True
-        ).start()
-        threading.Thread(target=self._follow_reel, args=[reel], daemon=True).start()
+    @contextlib.contextmanager
+    def running(self, on_packed: Callable[[], None]) -> Iterator[None]:
+        follow = []
+        if self._mains:
+            follow.append(partial(self._follow_program, self._program_changes(), on_packed))
+        if reel := self._reel:
+            follow.append(
+                partial(self._follow_reel, reel, self._changes([reel.parent], reel.__eq__))
+            )
+        threads = [threading.Thread(target=each) for each in follow]
+        try:
+            for thread in threads:
+                thread.start()
+            yield
+        finally:
+            self._stop.set()
+            for thread in filter(threading.Thread.is_alive, threads):
+                thread.join()
 
-    def _follow_reel(self, known: _Stamps) -> None:
-        while True:
-            known = _next_save(known, _REEL_QUIET_SECONDS)
-            if None not in known.values():
+    def _follow_reel(self, reel: Path, changes: Iterator[bool]) -> None:
+        quiet = _REEL_QUIET_WAITS
+        for is_changed in changes:
+            quiet = 0 if is_changed else quiet + 1
+            if quiet == _REEL_QUIET_WAITS and reel.exists():
                 self.saves.reel += 1
 
-    def _follow_program(self, known: _Stamps, on_packed: Callable[[], None]) -> None:
-        while True:
-            _next_save(known, _POLL_SECONDS)
-            known = _stamps(self._program_files())
-            problem = self._try_loading(known)
-            if problem is None:
-                on_packed()
-                self.saves.program += 1
+    def _follow_program(self, changes: Iterator[bool], on_packed: Callable[[], None]) -> None:
+        is_saved = False
+
+        def is_outdated() -> bool:
+            nonlocal is_saved
+            is_saved = next(changes, True)
+            return is_saved
+
+        while (is_saved or any(changes)) and not self._stop.is_set():
+            changes, is_saved = self._program_changes(), False  # its imports may have changed
+            try:
+                run_in_child(self._load, Environment.current(), is_outdated)
+            except (TickreelError, OSError) as error:
+                if not is_saved:
+                    self.saves.problem = str(error)
             else:
-                # The cure may be a module that does not exist yet.
-                known = {**_stamps(file.parent for file in self._mains), **known}
-            self.saves.problem = problem
+                on_packed()
+                self.saves.problem = None
+                self.saves.program += 1
 
-    def _program_files(self) -> list[Path]:
-        files = [file for main in self._mains for file in find_source(main).files]
-        for path in self._data:
-            files += [path, *(own_files(path) if path.is_dir() else [])]
-        return [file for file in files if file.suffix not in (".reel", SUFFIX)]
+    def _program_changes(self) -> Iterator[bool]:
+        files = {file for main in self._mains for file in find_source(main).files}
+        files.update(self._mains, self._data)
+        data_folders = [path for path in self._data if path.is_dir()]
+        files.update(file for folder in data_folders for file in own_files(folder))
 
-    def _try_loading(self, known: _Stamps) -> str | None:
-        """In a new process, since this one has the old modules. A newer save cuts it short."""
-        pipe, far_end = Pipe(duplex=False)
-        with far_end:
-            child = start_child(partial(self._load, far_end), fresh=True)
-        try:
-            while not pipe.poll(_POLL_SECONDS):
-                if _stamps(known) != known:
-                    return self.saves.problem or "It was saved again while it loaded."
-            problem: str | None = pipe.recv()
-        except EOFError:
-            problem = "Its process ended while it loaded."
-        finally:
-            end_child(child)
-            pipe.close()
-        return problem
+        def matters(path: Path) -> bool:
+            if path.suffix in (".reel", SUFFIX) or path.name.startswith((".", "__pycache__")):
+                return False
+            # What mends a program that does not load may be a file that did not exist.
+            is_broken = self.saves.problem is not None
+            return is_broken or path in files or any(map(path.is_relative_to, data_folders))
+
+        return self._changes({*data_folders, *(file.parent for file in files)}, matters)
+
+    def _changes(
+        self, folders: Collection[Path], matters: Callable[[Path], bool]
+    ) -> Iterator[bool]:
+        """Says after each short wait whether a file has changed since this call.
+
+        It watches folders, since many editors save by putting a new file in the old one's place.
+        """
+        import watchfiles  # slow to import, and only --watch needs it
+
+        changes = watchfiles.watch(
+            *filter(Path.is_dir, folders),
+            watch_filter=lambda _, path: matters(Path(path)),
+            recursive=False,
+            rust_timeout=_WAIT_MILLISECONDS,
+            yield_on_timeout=True,
+            stop_event=self._stop,
+        )
+        first = next(changes, None)  # the watching starts only here
+        return map(bool, itertools.chain([first], changes))
 
 
-def _load_and_pack(
-    specs: Sequence[str], data: Sequence[Path], site: Path | None, pipe: Connection
-) -> None:
+def _load_and_pack(specs: Sequence[str], data: Sequence[Path], site: Path | None) -> None:
     sys.dont_write_bytecode = True  # it could outlive a save within the same second
-    try:
-        programs = load_programs(specs)
-        if site is not None:
-            repack_programs(programs, data, site)
-    except (UsageError, OSError) as error:
-        pipe.send(str(error))
-    else:
-        pipe.send(None)
-
-
-def _next_save(known: _Stamps, quiet_seconds: float) -> _Stamps:
-    """Waits for a change, and then until the files have been left alone for a while."""
-    while _stamps(known) == known:
-        time.sleep(_POLL_SECONDS)
-    while (latest := _stamps(known)) != known:
-        known = latest
-        time.sleep(quiet_seconds)
-    return known
-
-
-def _stamps(paths: Iterable[Path]) -> _Stamps:
-    return {path: _stamp(path) for path in paths}
-
-
-def _stamp(path: Path) -> tuple[int, int] | None:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size
+    programs = load_programs(specs)
+    if site is not None:
+        repack_programs(programs, data, site)

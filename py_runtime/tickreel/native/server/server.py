@@ -16,8 +16,8 @@ class StudioServer(ThreadingHTTPServer):
     allow_reuse_address = sys.platform != "win32"  # there it would share a port that is in use
     request_queue_size = 64  # the page and its workers load many files at once
 
-    def __init__(self, port: int, offer: ServedContent) -> None:
-        super().__init__((HOST, port), partial(Handler, offer))
+    def __init__(self, port: int, content: ServedContent) -> None:
+        super().__init__((HOST, port), partial(Handler, content))
 
     def server_bind(self) -> None:
         # HTTPServer would also look up this machine's name, which can take many seconds.
@@ -29,12 +29,12 @@ class StudioServer(ThreadingHTTPServer):
         return f"http://{HOST}:{self.server_port}/"
 
 
-def listen(port: int | None, offer: ServedContent) -> StudioServer:
+def listen(port: int | None, content: ServedContent) -> StudioServer:
     """Without a port it tries the usual one, whose files the browser may have cached."""
     try:
-        return StudioServer(USUAL_PORT if port is None else port, offer)
+        return StudioServer(USUAL_PORT if port is None else port, content)
     except OSError as error:
         if port is None:
-            return listen(0, offer)
+            return listen(0, content)
         cause = "it is in use" if error.errno == errno.EADDRINUSE else error.strerror
         raise UsageError(f"Cannot serve on port {port}: {cause}; choose another --port.") from None

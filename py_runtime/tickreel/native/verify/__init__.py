@@ -13,15 +13,15 @@ from msgspec.structs import replace
 
 from tickreel.errors import UsageError
 from tickreel.native.folders import is_broken_link, reachable_files
-from tickreel.native.verify.pool import PATIENCE_SECONDS, Check, VerifierPool, VerifyOptions, unread
-from tickreel.native.verify.process import Processes
+from tickreel.native.verify.local import LocalPool
+from tickreel.native.verify.pool import Check, VerifierPool, VerifyOptions, unread
 from tickreel.reel.series import SUFFIX
 from tickreel.reel.series.layout import lay_out
 from tickreel.reel.slices import Slice
 from tickreel.reports.report import Report
 from tickreel.reports.series_report import series_report
 
-__all__ = ["PATIENCE_SECONDS", "VerifyOptions", "check_reels", "find_reels", "is_reel_name"]
+__all__ = ["VerifyOptions", "check_reels", "find_reels", "is_reel_name"]
 
 _SUFFIXES = ".reel", SUFFIX
 
@@ -51,7 +51,7 @@ def is_reel_name(file: Path) -> bool:
 
 def check_reels(
     paths: Sequence[Path],
-    settings: VerifyOptions,
+    options: VerifyOptions,
     show: OnProgress,
     is_cancelled: Callable[[], bool] = lambda: False,
 ) -> Generator[Report, None, None]:
@@ -71,39 +71,39 @@ def check_reels(
         show(index, sum(fractions[index]) / len(groups[index]))
 
     reels = [reel for group in groups for reel in group]
-    with contextlib.closing(_check_each(reels, settings, show_share, is_cancelled)) as checked:
+    with contextlib.closing(_check_each(reels, options, show_share, is_cancelled)) as checked:
         for layout, group in zip(layouts, groups, strict=True):
             reports = list(islice(checked, len(group)))
             yield reports[0] if layout is None else series_report(layout, reports)
 
 
-def _crew_for(settings: VerifyOptions) -> VerifierPool[Any]:
-    if settings.scheduler is None:
-        return Processes(settings)
+def _pool_for(options: VerifyOptions) -> VerifierPool[Any]:
+    if options.scheduler is None:
+        return LocalPool(options)
     if importlib.util.find_spec("distributed") is None:
         raise UsageError("--scheduler needs Dask; install tickreel[dask].")
-    from tickreel.native.verify.cluster import Cluster
+    from tickreel.native.verify.cluster import ClusterPool
 
-    return Cluster(settings.scheduler, settings)
+    return ClusterPool(options.scheduler, options)
 
 
 def _check_each(
     paths: Sequence[Path | Slice],
-    settings: VerifyOptions,
+    options: VerifyOptions,
     show: OnProgress,
     is_cancelled: Callable[[], bool],
 ) -> Generator[Report, None, None]:
     waiting = deque(enumerate(paths))
     running: dict[int, Check] = {}
     done: dict[int, Report] = {}
-    crew = _crew_for(settings)
+    pool = _pool_for(options)
     try:
         for wanted, wanted_path in enumerate(paths):
             while wanted not in done and not is_cancelled():
-                while waiting and crew.has_room(running.values()):
+                while waiting and pool.has_room(running.values()):
                     index, path = waiting.popleft()
-                    running[index] = crew.start(path)
-                crew.wait(running.values())
+                    running[index] = pool.start(path)
+                pool.wait(running.values())
                 for index, check in list(running.items()):
                     if (report := check.poll()) is not None:
                         done[index] = report
@@ -117,4 +117,4 @@ def _check_each(
     finally:
         for check in running.values():
             check.stop()
-        crew.close()
+        pool.close()

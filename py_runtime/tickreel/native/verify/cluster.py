@@ -14,16 +14,11 @@ import distributed
 from distributed.comm.addressing import get_address_host_port
 from msgspec.structs import replace
 
-from tickreel.errors import ProgramWarning, Unsupported, UsageError
-from tickreel.native.verify.dependencies import UsedFile, versions_here
-from tickreel.native.verify.pool import POLL_SECONDS, VerifyOptions, empty_folder, unread
-from tickreel.native.verify.remote_task import (
-    RemoteOutcome,
-    RemoteVerifyTask,
-    fingerprints_here,
-    run_errand,
-    variables_here,
-)
+from tickreel.errors import Unsupported, UsageError
+from tickreel.native.process import POLL_SECONDS, default_timeout
+from tickreel.native.verify.dependencies import UsedFile
+from tickreel.native.verify.pool import VerifyOptions, empty_folder, unread
+from tickreel.native.verify.remote_task import Caller, RemoteOutcome, verify_for
 from tickreel.reel.reader import read_whole
 from tickreel.reel.slices import Slice
 from tickreel.reports.report import Report
@@ -38,7 +33,7 @@ _ANSWER_SECONDS = 2  # Ctrl+C waits this long for a silent scheduler
 
 
 class ClusterCheck:
-    """Without a future, its report is final."""
+    """One reel on a cluster. Without a future, its report is final."""
 
     fraction = 0.0
 
@@ -71,8 +66,8 @@ class ClusterCheck:
                 f"The cluster cannot run Tickreel {__version__}; install it on the scheduler and "
                 f"on each worker. It says: {error.__cause__ or error}"
             ) from None
-        for text in answer.warnings:
-            warnings.warn(ProgramWarning(text), stacklevel=1)
+        for warning in answer.warnings:
+            warnings.warn(warning, stacklevel=1)
         if isinstance(answer.outcome, UsageError):
             raise answer.outcome
         for file in filter(self._differs, answer.files):
@@ -93,21 +88,22 @@ class ClusterCheck:
             self.future = None
 
 
-class Cluster:
-    def __init__(self, address: str, settings: VerifyOptions) -> None:
-        self._settings = settings
-        self._folder = str(Path.cwd())
-        self._fingerprints = fingerprints_here(settings.programs)
-        self._packages = versions_here()
+class ClusterPool:
+    """The workers of a Dask cluster."""
+
+    def __init__(self, address: str, options: VerifyOptions) -> None:
+        self._workers = options.workers
+        self._timeout = options.timeout or default_timeout()
+        self._caller = Caller.here(options._replace(timeout=self._timeout))
         self._differs = cache(UsedFile.differs_here)  # most reels read the same files
         self._client = _connect(address)
         self._threads = 0
-        self._staffed_at = self._heard_at = time.monotonic()
+        self._had_workers_at = self._heard_at = time.monotonic()
         self._failure: str | None = None
         self._count_threads()
 
     def has_room(self, running: Collection[ClusterCheck]) -> bool:
-        most = self._settings.workers or _TASKS_A_THREAD * max(1, self._threads)
+        most = self._workers or _TASKS_A_THREAD * max(1, self._threads)
         return len(running) < most and sum(each.size for each in running) < _MAX_BYTES_UNDER_WAY
 
     def start(self, path: Path | Slice) -> ClusterCheck:
@@ -128,20 +124,10 @@ class Cluster:
                 "without --scheduler."
             )
             return ClusterCheck(replace(report, verdict="unsupported", message=message))
-        errand = RemoteVerifyTask(
-            path.name,
-            reel,
-            self._settings,
-            self._folder,
-            self._fingerprints,
-            __version__,
-            variables_here(),
-            self._packages,
-        )
         with warnings.catch_warnings():
             # Data that is scattered, as the warning advises, would be lost with its worker.
             warnings.filterwarnings("ignore", "Sending large graph")
-            future = self._client.submit(run_errand, errand, pure=False)
+            future = self._client.submit(_on_worker, self._caller, path.name, reel, pure=False)
         return ClusterCheck(report, future, len(reel), self._differs)
 
     def wait(self, running: Collection[ClusterCheck]) -> None:
@@ -161,23 +147,28 @@ class Cluster:
 
     def _count_threads(self) -> None:
         """Workers may come and go at any time."""
-        patience = self._settings.patience
+        timeout = self._timeout
         try:
             if self._client.status != "running":
                 raise ConnectionError
             self._threads = sum(self._client.nthreads(callback_timeout=_ANSWER_SECONDS).values())
         except TimeoutError:
-            if time.monotonic() - self._heard_at > patience:
-                self._failure = f"The scheduler was silent for {patience:g} seconds; run it again."
+            if time.monotonic() - self._heard_at > timeout:
+                self._failure = f"The scheduler was silent for {timeout:g} seconds; run it again."
             return
         except OSError:
             self._failure = "The scheduler has gone; run it again."
             return
         self._heard_at = time.monotonic()
         if self._threads:
-            self._staffed_at = time.monotonic()
-        elif time.monotonic() - self._staffed_at > patience:
-            self._failure = f"The cluster had no worker for {patience:g} seconds; start one."
+            self._had_workers_at = time.monotonic()
+        elif time.monotonic() - self._had_workers_at > timeout:
+            self._failure = f"The cluster had no worker for {timeout:g} seconds; start one."
+
+
+def _on_worker(caller: Caller, name: str, reel: bytes) -> RemoteOutcome:
+    # Dask clears this folder after a worker that was killed.
+    return verify_for(caller, name, reel, distributed.get_worker().local_directory)
 
 
 def _connect(address: str) -> Any:

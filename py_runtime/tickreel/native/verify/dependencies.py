@@ -1,16 +1,16 @@
 """The files and packages that a program used on a worker, to compare with the caller's own."""
 
 import hashlib
-import importlib.util
 import json
 import os
 import sys
 import sysconfig
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import distributions
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from tickreel.native.opened_files import Opened
 from tickreel.programs.source import LIBRARY_FOLDERS
 
 _TICKREEL = Path(__file__).parents[2]
@@ -19,7 +19,10 @@ _CODE = (".py", ".pyc", ".so", ".pyd")
 
 
 class UsedFile(NamedTuple):
-    """An `installed` one has its path from an entry of `sys.path`. A missing one has no digest."""
+    """A file or folder that a program read. A missing one has no digest.
+
+    The path of an `installed` one starts from an entry of `sys.path`.
+    """
 
     path: str
     installed: bool
@@ -34,37 +37,18 @@ class UsedFile(NamedTuple):
         return (home := next(homes, None)) is not None and _digest(home / path) != self.digest
 
 
-def log_files(log: Path) -> None:
-    """From now on, this process notes each path that it opens or lists."""
-    descriptor = os.open(log, os.O_WRONLY | os.O_APPEND)
-    start = Path.cwd()
-    seen = set()
-
-    def note(event: str, arguments: tuple[Any, ...]) -> None:
-        if event not in ("open", "os.listdir", "os.scandir") or isinstance(arguments[0], int):
-            return
-        if event != "open" and "importlib" in sys._getframe(1).f_code.co_filename:
-            return
-        path, here = os.fsdecode(arguments[0] or "."), Path.cwd()
-        is_written = event == "open" and bool(arguments[2] & (os.O_WRONLY | os.O_RDWR))
-        entry = os.path.normpath(path if here == start else here / path), is_written
-        if entry not in seen:
-            seen.add(entry)
-            os.write(descriptor, json.dumps(entry).encode() + b"\n")
-
-    sys.addaudithook(note)
+def files_read(opened: Sequence[Opened]) -> list[Path]:
+    """Those that the process opened and did not write."""
+    written = [each.path for each in opened if each.flags & (os.O_WRONLY | os.O_RDWR)]
+    paths = {os.path.normpath(each.path) for each in opened} - {*map(os.path.normpath, written)}
+    return sorted(map(Path, paths))
 
 
-def files_read(log: Path) -> list[Path]:
-    """Not those that the process wrote, nor any beside the log. Bytecode stands for its source."""
-    entries = [json.loads(line) for line in log.read_bytes().split(b"\n")[:-1]]
-    written = {path for path, is_written in entries if is_written}
-    paths = {_source_of(Path(path)) for path, _ in entries if path not in written}
-    return sorted(path for path in paths if not path.is_relative_to(log.parent))
+def used_files(paths: list[Path], folder: Path, start: Path) -> Iterator[UsedFile]:
+    """Those that two machines should agree on.
 
-
-def used_files(paths: list[Path], folder: Path) -> Iterator[UsedFile]:
-    """Those that two machines should agree on. `folder` is the caller's working folder."""
+    `folder` is the caller's working folder, and `start` the one in which the program began here.
+    """
     entries = sorted(map(Path, filter(None, sys.path)), key=lambda entry: -len(entry.parts))
     for path in paths:
         home = next(filter(path.is_relative_to, entries), None)
@@ -78,7 +62,7 @@ def used_files(paths: list[Path], folder: Path) -> Iterator[UsedFile]:
         elif path.is_relative_to(sysconfig.get_path("stdlib")):
             continue
         elif not path.is_absolute() or path.is_relative_to(folder):
-            yield UsedFile(str(path), False, _digest(path))
+            yield UsedFile(str(path), False, _digest(start / path))
         elif home is not None:
             yield UsedFile(path.relative_to(home).as_posix(), True, _digest(path))
         elif path.suffix not in _CODE and not _is_the_machines(path):
@@ -91,21 +75,14 @@ def versions_here() -> dict[str, str]:
     return {each["Name"]: each["Version"] for each in found}
 
 
-def other_versions(paths: list[Path], wanted: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-    """The name and version of each package that has one of the files, and is not as `wanted`."""
-    read = set(map(str, paths))
-    for name, version in versions_here().items():
-        if wanted.get(name, version) != version:
-            files = next(iter(distributions(name=name))).files or ()
-            if any(str(file.locate()) in read for file in files):
-                yield name, version
-
-
-def _source_of(path: Path) -> Path:
-    try:
-        return Path(importlib.util.source_from_cache(str(path))) if path.suffix == ".pyc" else path
-    except ValueError:
-        return path
+def other_versions(wanted: Mapping[str, str]) -> dict[Path, tuple[str, str]]:
+    """The package and version of each file whose package is not installed as `wanted`."""
+    return {
+        Path(file.locate()): (name, version)
+        for name, version in versions_here().items()
+        if wanted.get(name, version) != version
+        for file in next(iter(distributions(name=name))).files or ()
+    }
 
 
 def _is_the_machines(path: Path) -> bool:

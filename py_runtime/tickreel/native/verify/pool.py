@@ -1,30 +1,26 @@
 """What checks reels, whether on this machine or on a cluster."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol, TypeVar
 
 from tickreel.reel.slices import Slice
 from tickreel.reports.report import Report
 
-PATIENCE_SECONDS = 60.0
-POLL_SECONDS = 0.25
-
 
 class VerifyOptions(NamedTuple):
-    """`fresh` is for a caller that has run a program, whose modules a child must not inherit.
+    """How to verify a batch of reels.
 
     Without `workers`, it is one reel at a time here, and on a cluster as many as that can take.
-    `on_start` runs in each child, before the program is loaded.
+    `fresh` is for a caller that has run a program, whose modules a child must not inherit.
     """
 
     programs: Sequence[str] = ()
     any_revision: bool = False
     workers: int | None = None
-    patience: float = PATIENCE_SECONDS
+    timeout: float | None = None
     fresh: bool = False
     scheduler: str | None = None
-    on_start: Callable[[], None] | None = None
 
 
 class Check(Protocol):
@@ -44,12 +40,14 @@ AnyCheck = TypeVar("AnyCheck", bound=Check)
 
 
 class VerifierPool(Protocol[AnyCheck]):
+    """The processes or workers that verify reels."""
+
     def has_room(self, running: Collection[AnyCheck]) -> bool: ...
 
     def start(self, path: Path | Slice) -> AnyCheck: ...
 
     def wait(self, running: Collection[AnyCheck]) -> None:
-        """Until one of them has news, and no longer than POLL_SECONDS."""
+        """Waits until one of them has news, and no longer than a moment."""
 
     def close(self) -> None: ...
 

@@ -1,30 +1,28 @@
-"""One reel's verification on a cluster's worker.
+"""One reel's verification on a cluster's worker."""
 
-It takes a Python of its own, because Dask's workers may not start children with multiprocessing.
-"""
-
+import functools
 import os
-import pickle
-import subprocess
+import secrets
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
-from functools import partial
+from dataclasses import dataclass, field
+from importlib.metadata import entry_points
 from pathlib import Path
 from typing import NamedTuple
 
-from tickreel.errors import UsageError
-from tickreel.native.process import cause_of_death
-from tickreel.native.program_warnings import route_warnings
+from tickreel.errors import ProgramWarning, UsageError
+from tickreel.native.opened_files import report_opened_files
+from tickreel.native.process import ChildProcess, Environment, run_in_child, wait_for_any
 from tickreel.native.verify.dependencies import (
     UsedFile,
     files_read,
-    log_files,
     other_versions,
     used_files,
+    versions_here,
 )
+from tickreel.native.verify.local import LocalCheck, verify_in_child
 from tickreel.native.verify.pool import VerifyOptions
-from tickreel.native.verify.process import Processes
 from tickreel.programs.finding import ENTRY_POINT_GROUP
 from tickreel.programs.loading import fingerprint_without_loading
 from tickreel.reel.slices import Slice
@@ -45,81 +43,90 @@ _CARRIED_VARIABLES = (
 )
 
 
-class RemoteVerifyTask(NamedTuple):
-    """The reel travels with it. Of each program there is only a fingerprint, if one was found.
+@dataclass(frozen=True)
+class Caller:
+    """What a worker must have in common with the command that sends it reels.
 
-    `fingerprints` covers the programs of the settings, and the modules of entry points.
+    `fingerprints` covers the given programs and the modules of entry points. Each command has an
+    `id` of its own, so a worker compares itself once with each.
     """
 
-    name: str
-    reel: bytes
-    settings: VerifyOptions
-    folder: str
-    fingerprints: dict[str, str | None]
-    version: str
-    variables: Mapping[str, str] = {}
-    packages: Mapping[str, str] = {}
+    folder: Path
+    options: VerifyOptions = field(compare=False)
+    fingerprints: Mapping[str, str | None] = field(compare=False)
+    variables: Mapping[str, str] = field(compare=False)
+    packages: Mapping[str, str] = field(compare=False)
+    version: str = __version__
+    id: str = field(default_factory=secrets.token_hex)
+
+    @classmethod
+    def here(cls, options: VerifyOptions) -> "Caller":
+        specs = *options.programs, *(each.module for each in entry_points(group=ENTRY_POINT_GROUP))
+        fingerprints = {spec: fingerprint_without_loading(spec) for spec in specs}
+        variables = {name: os.environ[name] for name in _CARRIED_VARIABLES if name in os.environ}
+        return cls(Path.cwd(), options, fingerprints, variables, versions_here())
+
+    def environment_on_worker(self) -> Environment:
+        own = {name: value for name, value in os.environ.items() if name not in _CARRIED_VARIABLES}
+        folder = self.folder if self.folder.is_dir() else Path.cwd()
+        return Environment({**own, **self.variables}, folder, list(filter(None, sys.path)))
 
 
 class RemoteOutcome(NamedTuple):
-    """The outcome holds only if the caller has the same `files`."""
+    """A worker's answer. It holds only if the caller has the same `files`."""
 
     outcome: Report | UsageError
-    warnings: list[str]
+    warnings: Sequence[ProgramWarning] = ()
     files: Sequence[UsedFile] = ()
 
 
-def fingerprints_here(programs: Sequence[str]) -> dict[str, str | None]:
-    from importlib.metadata import entry_points  # slow, and no worker needs it
-
-    offered = [each.module for each in entry_points(group=ENTRY_POINT_GROUP)]
-    return {spec: fingerprint_without_loading(spec) for spec in (*programs, *offered)}
-
-
-def variables_here() -> dict[str, str]:
-    return {name: os.environ[name] for name in _CARRIED_VARIABLES if name in os.environ}
-
-
-def run_errand(errand: RemoteVerifyTask) -> RemoteOutcome:
-    env = {name: value for name, value in os.environ.items() if name not in _CARRIED_VARIABLES}
-    env.update(errand.variables)
-    command = [sys.executable, "-P", "-c", f"from {__name__} import main; main()"]
-    done = subprocess.run(command, input=pickle.dumps(errand), stdout=subprocess.PIPE, env=env)
-    if done.returncode == 0:
-        answer: RemoteOutcome = pickle.loads(done.stdout)
-        return answer
-    message = f"The worker's Python died{cause_of_death(done.returncode)}; see the worker's log."
-    return RemoteOutcome(Report(file=errand.name, verdict="interrupted", message=message), [])
-
-
-def main() -> None:
-    worker = os.getppid()
-    errand: RemoteVerifyTask = pickle.load(sys.stdin.buffer)
-    warnings: list[str] = []
-    route_warnings(warnings.append)
-    files: list[UsedFile] = []
-    outcome: Report | UsageError | None
+def verify_for(caller: Caller, name: str, reel: bytes, scratch: str) -> RemoteOutcome:
+    """Verifies a reel as the caller would, or refuses: a verdict on other code would mislead."""
+    warnings: list[ProgramWarning] = []
     try:
-        _match_the_caller(errand)
-        outcome, read = _verify(errand, worker)
-        _match_packages(errand, read)
-        files = list(used_files(read, Path(errand.folder)))
+        other_packages = _compare_with(caller)
+        with tempfile.TemporaryDirectory(prefix="tickreel-", dir=scratch) as folder:
+            copy = Path(folder, "copy.reel")
+            copy.write_bytes(reel)
+            whole = Slice(copy, name, 0, len(reel), copy.stat().st_mtime_ns)
+            with ChildProcess(
+                functools.partial(_verify, whole, caller.options),
+                caller.environment_on_worker(),
+                timeout=caller.options.timeout,
+                warn=warnings.append,
+            ) as child:
+                check = LocalCheck(whole, child)
+                while (report := check.poll()) is None:
+                    wait_for_any([child])
+        read = [path for path in files_read(check.opened) if path != copy]
+        for package, version in filter(None, map(other_packages.get, read)):
+            wanted = caller.packages[package]
+            raise UsageError(f"A worker has {package} {version}; install {wanted} there.")
     except UsageError as error:
-        outcome = error
-    if outcome is not None:
-        pickle.dump(RemoteOutcome(outcome, warnings, files), sys.stdout.buffer)
+        return RemoteOutcome(error, warnings)
+    files = used_files(read, caller.folder, caller.environment_on_worker().folder)
+    return RemoteOutcome(report, warnings, list(files))
 
 
-def _match_the_caller(errand: RemoteVerifyTask) -> None:
-    """A verdict on other code than the caller's would mislead."""
-    if errand.version != __version__:
-        raise UsageError(f"A worker has Tickreel {__version__}; install {errand.version} there.")
-    if Path(errand.folder).is_dir():
-        os.chdir(errand.folder)
-    for spec, expected in errand.fingerprints.items():
+def _verify(reel: Slice, options: VerifyOptions) -> Report:
+    report_opened_files()
+    return verify_in_child(reel, options)
+
+
+@functools.lru_cache(maxsize=8)
+def _compare_with(caller: Caller) -> dict[Path, tuple[str, str]]:
+    """Refuses other programs. Gives the files of the packages that have another version here."""
+    if caller.version != __version__:
+        raise UsageError(f"A worker has Tickreel {__version__}; install {caller.version} there.")
+    run_in_child(functools.partial(_compare_programs, caller), caller.environment_on_worker())
+    return other_versions(caller.packages)
+
+
+def _compare_programs(caller: Caller) -> None:
+    for spec, expected in caller.fingerprints.items():
         found = fingerprint_without_loading(spec)
         # A worker may lack an entry point, and the reels that need it are then `unsupported`.
-        if found == expected or (found is None and spec not in errand.settings.programs):
+        if found == expected or (found is None and spec not in caller.options.programs):
             continue
         if expected is None:
             raise UsageError(
@@ -128,28 +135,6 @@ def _match_the_caller(errand: RemoteVerifyTask) -> None:
             )
         problem = "does not find" if found is None else "has other source for"
         raise UsageError(
-            f"A worker {problem} {spec}; share {errand.folder} with the workers, or install "
+            f"A worker {problem} {spec}; share {caller.folder} with the workers, or install "
             "the same package on each."
         )
-
-
-def _match_packages(errand: RemoteVerifyTask, read: list[Path]) -> None:
-    for name, version in other_versions(read, errand.packages):
-        raise UsageError(f"A worker has {name} {version}; install {errand.packages[name]} there.")
-
-
-def _verify(errand: RemoteVerifyTask, worker: int) -> tuple[Report | None, list[Path]]:
-    """The report, or None if the worker has gone meanwhile, and the files that were read."""
-    with tempfile.TemporaryDirectory(prefix="tickreel-") as folder:
-        copy = Path(folder, "copy.reel")
-        copy.write_bytes(errand.reel)
-        log = Path(folder, "files.log")
-        log.touch()
-        crew = Processes(errand.settings._replace(on_start=partial(log_files, log)))
-        check = crew.start(Slice(copy, errand.name, 0, len(errand.reel), copy.stat().st_mtime_ns))
-        try:
-            while (report := check.poll()) is None and os.getppid() == worker:
-                crew.wait([check])
-        finally:
-            check.stop()
-        return report, files_read(log)

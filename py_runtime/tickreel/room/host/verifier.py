@@ -8,12 +8,12 @@ import re
 import threading
 from collections.abc import Callable
 from functools import partial
-from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
 
 from tickreel.errors import TickreelError, WriteFailed
-from tickreel.native import verify as checking
-from tickreel.native.process import end_child, start_child
+from tickreel.native.process import Environment, run_in_child
+from tickreel.native.process.child import without_timeout
+from tickreel.native.verify import VerifyOptions, check_reels
 from tickreel.reports.report import Report
 from tickreel.room.host.committer import JournalCommitter
 from tickreel.room.host.export import export_take
@@ -36,7 +36,10 @@ def discard(export: Path) -> None:
 
 
 class Verifier:
-    """A file's name has its host's fence, so that a replaced host overwrites none of the next."""
+    """The task that turns each sealed take into a verified reel.
+
+    A file's name has its host's fence, so that a replaced host overwrites none of the next one's.
+    """
 
     def __init__(
         self,
@@ -129,10 +132,11 @@ def _export_and_verify(
     settings: HostSettings, take: TakeRow, path: Path, is_cancelled: Callable[[], bool]
 ) -> tuple[Report, int]:
     try:
-        if (problem := _export_elsewhere(settings, take, path, is_cancelled)) is None:
-            how = checking.VerifyOptions(settings.operators, fresh=True)
-            [report] = checking.check_reels([path], how, lambda *_: None, is_cancelled)
-            return report, path.stat().st_size
+        export = partial(_export, settings, take, path)
+        run_in_child(export, Environment.current(), is_cancelled)
+        options = VerifyOptions(settings.operators, fresh=True)
+        [report] = check_reels([path], options, lambda *_: None, is_cancelled)
+        return report, path.stat().st_size
     except (TickreelError, OSError) as error:
         problem = str(error)
     finally:
@@ -141,27 +145,8 @@ def _export_and_verify(
     return Report(file=path.name, verdict="interrupted", message=problem), 0
 
 
-def _export_elsewhere(
-    settings: HostSettings, take: TakeRow, path: Path, is_cancelled: Callable[[], bool]
-) -> str | None:
-    """Gives what went wrong, if anything."""
-    pipe, far_end = Pipe(duplex=False)
-    with far_end:
-        child = start_child(partial(_export, settings, take, path, far_end), fresh=True)
-    try:
-        while not is_cancelled():
-            if pipe.poll(0.1):
-                problem: str | None = pipe.recv()
-                return problem
-    except EOFError:
-        pass
-    finally:
-        end_child(child)
-        pipe.close()
-    return "The export was interrupted."
-
-
-def _export(settings: HostSettings, take: TakeRow, path: Path, pipe: Connection) -> None:
+@without_timeout()  # it runs no program, and may wait for the database
+def _export(settings: HostSettings, take: TakeRow, path: Path) -> None:
     try:
         path.parent.mkdir(exist_ok=True)
         with contextlib.closing(RoomDatabase(settings)) as store:
@@ -170,8 +155,5 @@ def _export(settings: HostSettings, take: TakeRow, path: Path, pipe: Connection)
             os.fsync(file.fileno())  # before the database says that it is there
     except (WriteFailed, OSError) as error:
         cause = os.strerror(error.errno or 0).lower()
-        pipe.send(f"The reel cannot be written ({cause}). The journal still has the take.")
-    except TickreelError as error:
-        pipe.send(str(error))
-    else:
-        pipe.send(None)
+        message = f"The reel cannot be written ({cause}). The journal still has the take."
+        raise WriteFailed(message, str(path), error.errno) from None

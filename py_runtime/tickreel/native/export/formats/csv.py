@@ -9,7 +9,7 @@ from pathlib import Path
 from tickreel.drawing.looking import MutationGuard, picture_of
 from tickreel.drawing.scene import Figure, Scene
 from tickreel.errors import Diverged, UsageError
-from tickreel.native.export.exported import Exported, warning_if_incomplete
+from tickreel.native.export.request import Exported, ExportRequest, warning_if_incomplete
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import survey
 from tickreel.replay.playback import Playback
@@ -31,7 +31,8 @@ _DRAW_CHANGES = (
 Cell = str | float | None
 
 
-def write_tracks(reel: ReelFile, program: Program, path: Path) -> Exported:
+def write(request: ExportRequest, path: Path) -> Exported:
+    reel, program = request.reel, request.program()
     found = survey(reel)
     count = 0
     with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:

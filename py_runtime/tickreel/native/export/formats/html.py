@@ -9,8 +9,13 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from tickreel.errors import UsageError
-from tickreel.native.export.exported import Exported, warning_if_incomplete
-from tickreel.native.export.prerecorded import record_tape
+from tickreel.native.export.prerecorded import prerecord
+from tickreel.native.export.request import (
+    Exported,
+    ExportOptions,
+    ExportRequest,
+    warning_if_incomplete,
+)
 from tickreel.native.packing.publishing import check_reel
 from tickreel.native.packing.site import (
     BUILT_SITE,
@@ -19,6 +24,7 @@ from tickreel.native.packing.site import (
     site_files,
     write_additions,
 )
+from tickreel.native.process.child import without_timeout
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import survey
 from tickreel.replay.playback import Playback
@@ -50,42 +56,44 @@ short or JavaScript is off.</p></div>
 """
 
 
-def write_page(reel: ReelFile, additions: Additions, path: Path, *, any_revision: bool) -> Exported:
+def write(request: ExportRequest, path: Path) -> Exported:
+    write_page = _write_film_page if request.options.native else _write_verifying_page
+    return write_page(request.reel, request.program(), request.options, path)
+
+
+def _write_verifying_page(
+    reel: ReelFile, program: Program, options: ExportOptions, path: Path
+) -> Exported:
     """The file verifies the reel wherever it is opened."""
     _check_size(reel.path.stat().st_size)
     found = survey(reel)
     check_reel(reel, reel.path.name, Credentials())
-    for program in additions.programs:
-        Playback(reel.with_lead_in(), program)  # it may raise Unsupported
+    Playback(reel.with_lead_in(), program)  # it may raise Unsupported
     site = built_site()
     files = {"reel": reel.path, "worker.js": next(site.glob("assets/worker-*.js"))}
     for file in site.glob("runtime/*/*"):
         if file.suffix != ".reel":
             files[file.name if file.name in _RENAMED else file.relative_to(site).as_posix()] = file
-    own = [
-        each
-        for each in additions.programs
-        if not each.definition.__module__.startswith("tickreel.")
-    ]
-    with tempfile.TemporaryDirectory() as scratch:
-        packed = write_additions(additions._replace(programs=own), Path(scratch))
+    own = [] if program.definition.__module__.startswith("tickreel.") else [program]
+    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+        packed = write_additions(Additions(own, options.packages, options.data), Path(scratch))
         files |= site_files([Path(scratch)])
         _check_size(sum(file.stat().st_size for file in files.values()))
         contents = {name: file.read_bytes() for name, file in files.items()}
-    _write(path, contents, reel, any_revision=any_revision, provenance=None)
+    _write(path, contents, reel, any_revision=options.any_revision, provenance=None)
     held = "the reel, its program's source and the studio"
     return Exported(held, warning_if_incomplete(found), packed.packages, packed.files)
 
 
-def write_film_page(
-    reel: ReelFile, program: Program, path: Path, *, any_revision: bool
+def _write_film_page(
+    reel: ReelFile, program: Program, options: ExportOptions, path: Path
 ) -> Exported:
     """The file shows what this Python found, and holds no reel, config or source."""
     check_reel(reel, reel.path.name, Credentials(), whole=False)
-    tape = record_tape(reel, program, _check_size, any_revision=any_revision)
-    contents = {"film": tape.film, "states": tape.states}
-    _write(path, contents, reel, any_revision=False, provenance=tape.provenance)
-    conclusion = tape.conclusion
+    answers = prerecord(reel, program, _check_size, any_revision=options.any_revision)
+    contents = {"film": answers.film, "states": answers.states}
+    _write(path, contents, reel, any_revision=False, provenance=answers.provenance)
+    conclusion = answers.conclusion
     warning = None if conclusion.verdict == "verified" else conclusion.message
     return Exported(f"the film and its verdict, {conclusion.verdict}", warning)
 
@@ -98,6 +106,7 @@ def _check_size(size: int) -> None:
         )
 
 
+@without_timeout()
 def _write(
     path: Path,
     contents: Mapping[str, bytes],

@@ -7,9 +7,9 @@ from typing import Any, TextIO
 
 import msgspec
 
-from tickreel.native.export.exported import Exported, warning_if_incomplete
+from tickreel.native.export.request import Exported, ExportRequest, warning_if_incomplete
 from tickreel.reel.dependencies import Dependencies
-from tickreel.reel.reader import Record, ReelFile
+from tickreel.reel.reader import Record
 from tickreel.reel.records import (
     INDEX_ENTRY,
     ChangeBlock,
@@ -34,16 +34,18 @@ from tickreel.sim.values.text import counted
 Fields = dict[str, Any]
 
 
-def write_records(reel: ReelFile, path: Path) -> Exported:
+def write(request: ExportRequest, path: Path) -> Exported:
     with path.open("w", encoding="utf-8", newline="\n") as file:
         lines = _Lines(file)
-        found = survey(reel, lines.add)
+        found = survey(request.reel, lines.add)
         if found.seal is not None:
             lines.add(found.seal)
     return Exported(counted(lines.count, "record"), warning_if_incomplete(found))
 
 
 class _Lines:
+    """The file that is being written, with credentials blanked."""
+
     def __init__(self, file: TextIO) -> None:
         self.count = 0
         self._file = file

@@ -1,0 +1,48 @@
+"""Tells a child's parent which files and folders the child opens."""
+
+import contextlib
+import importlib.util
+import os
+import sys
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tickreel.native.process.child import send
+
+
+class Opened(NamedTuple):
+    """A message from the child. A relative `path` starts from the folder that the child began in.
+
+    Bytecode is reported as its source, and a listed folder as opened for reading.
+    """
+
+    path: Path
+    flags: int
+
+
+def report_opened_files() -> None:
+    """From now on, this child sends an `Opened` for each path."""
+    start = Path.cwd()
+    seen = set()
+
+    def note(event: str, arguments: tuple[Any, ...]) -> None:
+        if event not in ("open", "os.listdir", "os.scandir") or isinstance(arguments[0], int):
+            return
+        if event != "open" and "importlib" in sys._getframe(1).f_code.co_filename:
+            return
+        path = Path(os.fsdecode(arguments[0] or "."))
+        with contextlib.suppress(OSError):  # the working folder may be gone
+            path = path if Path.cwd() == start else path.absolute()
+        opened = Opened(_source_of(path), arguments[2] if event == "open" else os.O_RDONLY)
+        if opened not in seen:
+            seen.add(opened)
+            send(opened)
+
+    sys.addaudithook(note)
+
+
+def _source_of(path: Path) -> Path:
+    try:
+        return Path(importlib.util.source_from_cache(str(path))) if path.suffix == ".pyc" else path
+    except ValueError:
+        return path

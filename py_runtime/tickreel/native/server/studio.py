@@ -1,0 +1,76 @@
+"""Gets the studio ready to be served: its reel, its programs, and the watch for saves."""
+
+import contextlib
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from urllib.parse import quote, urlencode
+
+from tickreel.errors import UsageError
+from tickreel.native.packing.site import (
+    Packed,
+    SiteOptions,
+    built_site,
+    site_files,
+    write_additions,
+)
+from tickreel.native.process import run_in_child
+from tickreel.native.server.handler import ServedContent
+from tickreel.native.server.native import Native
+from tickreel.native.server.saves import SaveWatch
+from tickreel.programs.finding import warn_of_twins
+
+
+@contextlib.contextmanager
+def prepared_studio(
+    reel: Path | None, options: SiteOptions, *, native: bool, watch: bool
+) -> Iterator[tuple[ServedContent, str, Packed]]:
+    """Gives what to serve, the end of the page's address, and what was packed for the page."""
+    if native and options.packages:
+        raise UsageError(
+            "--native uses the packages of this Python; install them, and drop --with."
+        )
+    if watch and not options.specs and reel is None:
+        raise UsageError("--watch has nothing to watch; name a reel or add --program.")
+    content, address = ServedContent(site_files([built_site()])), ""
+    if reel is not None:
+        _check_reel(reel)
+        name = reel.name.encode(errors="replace").decode()
+        content.files[f"reels/{name}"] = reel = reel.resolve()
+        address = "?" + urlencode({"reel": f"reels/{quote(name)}"}, safe="/")
+
+    with contextlib.ExitStack() as stack:
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        site = None if native else scratch
+
+        def serve_packed() -> None:
+            content.files.update(site_files([site] if site else []))
+
+        packed, mains = run_in_child(partial(_load, options, site))
+        serve_packed()
+        if native:
+            content.native = Native(options.specs, scratch)
+            stack.callback(content.native.pythons.close)
+            address += f"#token={content.native.token}"
+        if watch:
+            content.watch = SaveWatch(options.specs, mains, options.data, reel, site)
+            stack.enter_context(content.watch.running(serve_packed))
+        yield content, address, packed
+
+
+def _load(options: SiteOptions, site: Path | None) -> tuple[Packed, list[Path]]:
+    """Also gives each program's own file."""
+    additions, packed = options.load(), Packed((), ())
+    if site is None:
+        warn_of_twins(additions.programs)
+    else:
+        packed = write_additions(additions, site, public=False)
+    return packed, [each.source.main for each in additions.programs if each.source]
+
+
+def _check_reel(reel: Path) -> None:
+    if not reel.is_file():
+        kind = "folder" if reel.is_dir() else "pipe or device"
+        problem = f"is a {kind}, not a reel" if reel.exists() else "does not exist"
+        raise UsageError(f"{reel} {problem}.")
