@@ -115,7 +115,7 @@ def test_records_and_tracks_are_blanked(place, game, leaky):
     assert "fake" not in text
     assert [json.loads(line) for line in text.splitlines()][-1]["record"] == "seal"
     if place == "state":
-        game.draw = lambda self, scene: scene.actor("hero", 1, 1, name=self.kept)
+        game.definition.draw = lambda self, scene: scene.actor("hero", 1, 1, name=self.kept)
         tickreel.export("run.reel", "run.csv", programs=[game])
         assert "[blanked] compressible" in Path("run.csv").read_text()
 
