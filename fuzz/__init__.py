@@ -1,1 +1,1 @@
-"""Fuzzers for Tickreel's readers. docs/architecture.md says how to run them."""
+"""Fuzzers for Tickreel's readers. docs/contributing.md says how to run them."""

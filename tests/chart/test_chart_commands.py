@@ -1,18 +1,15 @@
 """`tickreel check` on charts, and the examples of the docs as a reader would follow them."""
 
 import json
-import re
 import shlex
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 from commands.shell import refusal, run
+from manual import blocks
 
 from tickreel.chart import Chart
 
-DOCS = Path(__file__).parents[2] / "docs"
 STATES = [{"name": "off", "transitions": [{"name": "flip", "to": "on"}]}, {"name": "on"}]
 
 
@@ -25,10 +22,6 @@ def check(*options, **keys):
     chart = {"format": 1, "name": "lamp", "states": STATES, **keys}
     Path("chart.json").write_text(json.dumps(chart))
     return run("check", "chart.json", *options)
-
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
 
 
 def test_tickreel_check_validates_a_json_chart():
@@ -52,14 +45,6 @@ def test_check_prints_a_diagram():
 
 def test_check_asks_for_an_update_for_a_newer_format():
     assert "update Tickreel" in refusal(check(format=2))
-
-
-@pytest.mark.parametrize("page", ["charts/charts.md", "charts/operators.md", "charts/hosts.md"])
-def test_the_python_of_a_page_runs(page):
-    code = "\n".join(blocks(page, "python"))
-    assert "assert " in code
-    Path("example.py").write_text(code, "utf-8")
-    subprocess.run([sys.executable, "example.py"], check=True)
 
 
 def test_the_commands_of_the_page_on_charts_run():

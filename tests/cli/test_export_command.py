@@ -8,11 +8,12 @@ import tracemalloc
 from pathlib import Path
 
 import pytest
+from manual import text_of
 from shell import GAME, refusal, run
 
 import tickreel
 
-PAGE = (Path(__file__).parents[2] / "docs" / "reference/export.md").read_text(encoding="utf-8")
+PAGE = text_of("reference/export.md")
 
 
 class Pond:

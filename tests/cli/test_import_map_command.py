@@ -5,17 +5,14 @@ import re
 import shlex
 from pathlib import Path
 
+from manual import text_of
 from maps import tiles, write_map
 from shell import refusal, run
 
 import tickreel
 from tickreel.programs.loading import load_program
 
-PAGE = (
-    (Path(__file__).parents[2] / "docs" / "room/tiled.md")
-    .read_text("utf-8")
-    .replace(".tmx", ".tmj")
-)
+PAGE = text_of("room/tiled.md").replace(".tmx", ".tmj")
 
 
 def test_a_map_becomes_a_reel_that_needs_no_other_file():

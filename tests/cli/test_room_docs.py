@@ -5,23 +5,16 @@ import re
 import shlex
 import subprocess
 import sys
-from pathlib import Path
 
+from manual import blocks, text_of
 from shell import run
 
 from tickreel.room.art import FINISHES, LOOKS
-from tickreel.room.behavior.recipes import EVERY_THIRD_TOUCH
-
-DOCS = Path(__file__).parents[2] / "docs"
-
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
 
 
 def follow_commands(page):
     lines = [line for block in blocks(page, "sh") for line in block.splitlines()]
-    assert len(lines) >= 3
+    assert len(lines) >= 2
     for line in lines:
         if " studio " not in line:
             done = run(*shlex.split(line)[1:])
@@ -31,12 +24,12 @@ def follow_commands(page):
 def test_the_page_on_rooms(write):
     write("yard.json", *blocks("room/worlds.md", "json"))
     follow_commands("room/worlds.md")
-    write("play.py", *blocks("room/worlds.md", "python"))
+    write("play.py", *blocks("room/inputs.md", "python"))
     subprocess.run([sys.executable, "play.py"], check=True)
     assert run("verify", "played.reel").returncode == 0
     listed = re.findall(
         r"\*\*(?:Looks|Finishes):\*\* (.*?)\.",
-        (DOCS / "room/worlds.md").read_text("utf-8"),
+        text_of("room/worlds.md"),
         re.DOTALL,
     )
     assert [set(re.findall(r"\w+", names)) for names in listed] == [set(LOOKS), set(FINISHES)]
@@ -49,11 +42,15 @@ def test_the_page_on_characters(write):
     assert any(each["keepsakes"] == ["chip"] for each in travelers.values())
 
 
-def test_the_page_on_behaviors(write):
-    write("lamp.json", json.dumps(EVERY_THIRD_TOUCH))
-    write("roof.json", *blocks("room/behaviors.md", "json"))
-    write("roof_operator.py", *blocks("room/behaviors.md", "python"))
-    follow_commands("room/behaviors.md")
+def test_the_page_on_scripts(write):
+    write("counter.json", *blocks("room/scripts.md", "json"))
+    follow_commands("room/scripts.md")
+
+
+def test_the_pages_on_behaviors_and_operators(write):
+    write("roof.json", blocks("room/behaviors.md", "json")[-1])
+    write("roof_operator.py", *blocks("room/operators.md", "python"))
+    follow_commands("room/operators.md")
     done = run("state", "roof.reel", "--tick", 1800, "--operator", "roof_operator.py")
     assert json.loads(done.stdout)["components"]["telescope"] == {
         "Label": {"text": "Constellation 7"}

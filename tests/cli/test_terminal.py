@@ -12,16 +12,14 @@ from pathlib import Path
 import pytest
 import typer
 from dice import Dice
+from manual import pages_in, text_of
 from shell import GAME, finish, refusal, run, start, without_privileges
 
 import tickreel
 from tickreel.cli import app
 
 COMMANDS = typer.main.get_command(app).commands
-DOCS = Path(__file__).parents[2] / "docs"
-MANUAL = "".join(
-    (DOCS / f"{page}.md").read_text("utf-8") for page in ("reference/commands", "room/hosting")
-)
+MANUAL = "".join(map(text_of, pages_in("guides", "reference", "room", "charts")))
 
 
 def test_the_version_is_the_librarys():

@@ -1,10 +1,10 @@
 """What each call on a Scene puts on film, and what it refuses."""
 
-import re
 from pathlib import Path
 
 import msgspec
 import pytest
+from manual import blocks
 from ponds import like, record
 from viewer import Viewer
 
@@ -176,9 +176,8 @@ def test_a_bad_number_raises_at_the_call_that_gave_it(call):
 
 
 def test_the_example_of_the_drawing_page_runs_and_is_filmed(reel):
-    page = (Path(__file__).parents[2] / "docs" / "reference/drawing.md").read_text(encoding="utf-8")
     names = {"__name__": "example"}
-    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
+    exec("\n".join(blocks("reference/drawing.md", "python")), names)
     viewer = Viewer(record(reel, 5, names["Pond"]), names["Pond"])
 
     seen = viewer.verify()

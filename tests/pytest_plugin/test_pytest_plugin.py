@@ -12,7 +12,7 @@ import pytest
 
 import tickreel
 
-PAGE = Path(__file__).parents[2] / "docs" / "guides/tests.md"
+PAGE = Path(__file__).parents[2] / "docs" / "reference/pytest.md"
 GAME = """
 import os
 

@@ -71,7 +71,7 @@ def lower_bounds():
         assert ">=" in str(Requirement(text).specifier), f"{text} has no lower bound"
         yield text.replace(">=", "==", 1)
     [plugin] = re.findall(
-        r"pytest ([\d.]+) or later", (ROOT / "docs/guides/tests.md").read_text("utf-8")
+        r"pytest ([\d.]+) or later", (ROOT / "docs/reference/pytest.md").read_text("utf-8")
     )
     yield f"pytest=={plugin}"
 

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from direct_evaluator import Evaluator, units
 from generated_scripts import GRANTS
+from manual import text_of
 from scripting import emit, fault_of, nested, op, refusal_of, source_of, value_of
 
 from tickreel.script import compile_script, limits
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "room/scripts.md").read_text(encoding="utf-8")
+MANUAL = text_of("room/scripts.md") + text_of("room/script-limits.md")
 
 
 def table(*headings):

@@ -148,7 +148,7 @@ def test_a_backup_of_the_running_database_is_all_of_the_room(played, start, fold
     host.finish(take)
     reel = host.download(take).read_bytes()
     ada.touch("well")  # once this is saved, so is the verdict
-    page = (Path(__file__).parents[3] / "docs/room/hosting.md").read_text("utf-8")
+    page = (Path(__file__).parents[3] / "docs/room/deploying.md").read_text("utf-8")
     [command] = [line for line in page.splitlines() if line.startswith("sqlite3 ")]
     _, database, statement = shlex.split(command.replace("DIR", "room"))
     with contextlib.chdir(folder), contextlib.closing(sqlite3.connect(database)) as running:

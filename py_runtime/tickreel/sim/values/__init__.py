@@ -1,4 +1,4 @@
-"""The values that a reel holds. `docs/reference/format.md` specifies the bytes.
+"""The values that a reel holds. `docs/reference/encoding.md` specifies the bytes.
 
 `encode` gives the bytes. `decode` gives a tree that encodes to the same bytes again, and `load`
 gives what a program gets back: dicts for objects, and numpy's own arrays.

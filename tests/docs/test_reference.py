@@ -1,17 +1,16 @@
-"""The library's docs say what the code does, and their test vectors never change."""
+"""The reference pages say what the code does, and their test vectors never change."""
 
 import dataclasses
 import hashlib
 import json
 import re
-import runpy
-from pathlib import Path
 
 import forgery
 import msgpack
 import numpy
 import pytest
 from games import Grid, record_asks
+from manual import text_of
 
 import tickreel
 from tickreel.sim.hashes import checkpoint_hash, tick_digest
@@ -20,13 +19,11 @@ from tickreel.sim.random import derive_seed
 from tickreel.sim.values import decode, encode
 from tickreel.sim.values.json_form import to_json_form
 
-DOCS = Path(__file__).parents[2] / "docs"
 NAMES = {"Unit": dataclasses.make_dataclass("Unit", ["hp"]), "numpy": numpy}
 
 
 def section(page, heading):
-    text = (DOCS / page).read_text(encoding="utf-8")
-    text = re.sub(r" +\|", " |", text)  # tables are padded to line up
+    text = re.sub(r" +\|", " |", text_of(page))  # tables are padded to line up
     return re.split(r"\n#+ ", text.split(f"# {heading}\n")[1])[0]
 
 
@@ -38,20 +35,10 @@ def blake(data, size):
     return hashlib.blake2b(data, digest_size=size).digest()
 
 
-@pytest.mark.parametrize("page", ["reference/programs.md", "reference/comparing.md"])
-def test_the_examples_run(page, tmp_path, monkeypatch):
-    text = (DOCS / page).read_text(encoding="utf-8")
-    script = tmp_path / "examples.py"
-    script.write_text("\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), "utf-8")
-    monkeypatch.chdir(tmp_path)
-    runpy.run_path(str(script), run_name="__main__")
-    assert len(list(tmp_path.glob("*.reel"))) == 4
-
-
 @pytest.mark.parametrize(
     ("page", "heading", "result"),
     [
-        ("reference/programs.md", "The report", tickreel.Report),
+        ("reference/report.md", "Keys", tickreel.Report),
         ("reference/comparing.md", "The comparison", tickreel.Comparison),
     ],
 )
@@ -61,7 +48,7 @@ def test_every_key_of_a_result_is_listed(page, heading, result):
 
 
 def test_value_vectors():
-    vectors = code_pairs(section("reference/format.md", "Test vectors"))
+    vectors = code_pairs(section("reference/encoding.md", "Test vectors"))
     assert len(vectors) == 27
     for source, expected in vectors:
         value = eval(source, NAMES)
@@ -70,7 +57,7 @@ def test_value_vectors():
 
 
 def test_json_vectors():
-    vectors = code_pairs(section("reference/format.md", "The JSON form"))
+    vectors = code_pairs(section("reference/encoding.md", "The JSON form"))
     assert len(vectors) == 8
     for source, expected in vectors:
         assert to_json_form(decode(encode(eval(source, NAMES)))) == json.loads(expected)
@@ -78,7 +65,7 @@ def test_json_vectors():
 
 def test_hash_vectors():
     state, request = encode({"x": 1}), Request(1, "route", "1", encode(3), 1)
-    assert re.findall(r"`([0-9a-f]{8,})`", section("reference/format.md", "Hashes")) == [
+    assert re.findall(r"`([0-9a-f]{8,})`", section("reference/encoding.md", "Hashes")) == [
         tick_digest(state, [], []).hex(),
         tick_digest(state, [request], []).hex(),
         checkpoint_hash(state, [], 1).hex(),

@@ -1,0 +1,77 @@
+"""The README and the guides, followed in a shell as a reader would."""
+
+import os
+import re
+import subprocess
+import sysconfig
+from pathlib import Path
+
+import pytest
+from manual import blocks
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
+    monkeypatch.setenv("PYTHONUTF8", "1")
+    monkeypatch.delenv("PYTEST_ADDOPTS", raising=False)
+
+
+@pytest.fixture
+def miner():
+    script = Path("miner.py")
+    script.write_text(*blocks("guides/first-reel.md", "python"), "utf-8")
+    return script
+
+
+def shell(command, code=0):
+    done = subprocess.run(command, shell=True, capture_output=True, encoding="utf-8", check=False)
+    assert done.returncode == code, f"{command}\n{done.stdout}{done.stderr}"
+    return done.stdout
+
+
+def follow(page):
+    return [shell(line) for block in blocks(page, "sh") for line in block.splitlines()]
+
+
+def check_transcript(transcript, code=0):
+    steps = re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", transcript, re.MULTILINE)
+    assert steps
+    for command, shown in steps:
+        assert shell(command, code) == shown
+
+
+def test_the_readme_records_verifies_and_diverges_after_a_change():
+    [source], script = blocks("../README.md", "python"), Path("walk.py")
+    record, verify, _ = blocks("../README.md", "sh")[1].splitlines()
+    script.write_text(source)
+    shell(record)
+    assert "verified  walk.reel  100 ticks" in shell(verify)
+
+    script.write_text(source.replace("[-1, 0, 1]", "[-2, 0, 20]"))
+    assert "diverged" in shell(verify, code=1)
+
+
+def test_the_first_reel_prints_what_is_shown(miner):
+    recording, state, divergence = blocks("guides/first-reel.md", "console")
+    check_transcript(recording)
+    check_transcript(state)
+    miner.write_text(miner.read_text().replace("self.gold += 5", "self.gold += 10"))
+    check_transcript(divergence, code=1)
+
+
+def test_reels_as_tests(miner):
+    shell("python miner.py")
+    Path("pyproject.toml").write_text(*blocks("guides/tests.md", "toml"))
+    assert sum("1 passed" in printed for printed in follow("guides/tests.md")) == 3
+    assert Path("junit.xml").exists()
+    assert Path("reels/turn.reel").exists()
+
+
+@pytest.mark.slow
+def test_sharing(miner):
+    shell("python miner.py")
+    follow("guides/sharing.md")
+    written = "miner.html watch-only.html public/index.html verdict.html tracks.csv records.jsonl"
+    assert [name for name in written.split() if not Path(name).exists()] == []
