@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from views.viewer import watch
+from viewer import watch
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "examples"

@@ -146,6 +146,7 @@ def test_plain_pytest_verifies_each_reel_and_says_why_one_fails(project):
 
     verdict, sentence, *fields, more = failures["drifts"].splitlines()
     assert verdict == "diverged at tick 5"
+    sentence = re.sub(r" \(it was recorded at commit \w+\)", "", sentence)  # of this checkout
     assert f"{verdict}\n{sentence}\n" in PAGE.read_text(encoding="utf-8")
     assert fields[:3] == ["x0 at tick 10", "  recorded  10", "  replayed  16"]
     assert (len(fields), more) == (30, "More fields differ; add -v to list them.")

@@ -5,8 +5,8 @@ import shlex
 from pathlib import Path
 
 import pytest
-from commands.shell import refusal, run
 from manual import blocks
+from shell import refusal, run
 
 from tickreel.chart import Chart
 
