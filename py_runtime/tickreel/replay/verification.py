@@ -65,7 +65,7 @@ def verify(
     any_revision: bool = False,
     details: bool = False,
 ) -> Report:
-    """Replays a reel or a series without any executor. It raises for no content of the file.
+    """Replays a reel or a series without any executor. A bad file gives a verdict, never an error.
 
     `details` adds the differing fields and tracebacks, which may hold private values.
     """

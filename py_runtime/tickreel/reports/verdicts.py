@@ -6,6 +6,7 @@ from tickreel.reel.survey import Survey
 from tickreel.reports.report import Report, Verdict
 from tickreel.sim.values.text import counted
 
+NO_TICK_IN_REEL = "The reel has no tick; call run.step() while recording."
 OUT_OF_MEMORY = "The replay ran out of memory; verify it where there is more."
 
 
@@ -19,7 +20,7 @@ def verdict_of_match(report: Report, found: Survey) -> tuple[Verdict, str]:
             f"{crash.tick:,}; the traceback shows where."
         )
     if report.ticks == 0:
-        return "incomplete", "The reel has no tick; call run.step() while recording."
+        return "incomplete", NO_TICK_IN_REEL
     ticks = counted(report.ticks, "tick")
     return "verified", f"The run reproduces exactly: {ticks} and every checkpoint matched."
 

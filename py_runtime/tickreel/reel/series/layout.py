@@ -60,7 +60,7 @@ class Layout:
 
 
 def lay_out(path: str | os.PathLike[str]) -> Layout | None:
-    """None unless the file is a series. It raises for no content."""
+    """None unless the file is a series. A bad series gives flaws, never an error."""
     path = Path(path).absolute()  # a program may go to another folder
     if not opening_of(path).startswith(ZIP_MAGIC):
         return None

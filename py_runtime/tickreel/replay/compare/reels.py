@@ -13,7 +13,7 @@ from tickreel.programs.classes import ProgramLike, describe_all
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.ticks import RecordedTick, Walk
 from tickreel.replay.compare.side import Side
-from tickreel.reports.causes import changed_between
+from tickreel.reports import comparison_verdicts as words
 from tickreel.reports.comparison import Aspect, Comparison, refused
 from tickreel.reports.fields import divergence_of, request_fields, state_fields
 from tickreel.reports.report import Field
@@ -23,17 +23,8 @@ from tickreel.sim.program import Program
 from tickreel.sim.values import decode, encode, load
 from tickreel.sim.values.plain import encode_plain
 from tickreel.sim.values.removed import REMOVED
-from tickreel.sim.values.text import counted
 
 _STATES_TRIED = 4
-_WHAT_DIFFERS: dict[Aspect, str] = {
-    "inputs": "the inputs differ",
-    "results": "the job results differ",
-    "crash": "only one run raises, or they raise different types",
-    "requests": "the runs make or cancel different requests",
-    "state": "the state differs",
-    "length": "only one reel has this tick",
-}
 
 
 def compare(
@@ -44,7 +35,7 @@ def compare(
     any_revision: bool = False,
     details: bool = False,
 ) -> Comparison:
-    """Finds the first tick where two reels differ. It raises for no content of the files.
+    """Finds the first tick where two reels differ. A bad file gives a verdict, never an error.
 
     `details` adds the fields. For those of the very tick, it replays the reels' programs if it
     finds them.
@@ -104,7 +95,6 @@ class _Comparer:
         self._firsts = result.firsts
         self._fields: list[Field] = []
         self._same_digests = first.reel.header.digests == second.reel.header.digests
-        self._whole_states = self._same_digests and first.reel.header.digests == "state"
         # Format 1 hashed no classes or dtypes, so its hashes may differ where the runs do not.
         self._same_format = first.reel.header.format == second.reel.header.format
         self._hashes_differ = False
@@ -124,39 +114,20 @@ class _Comparer:
         self._compare_lengths()
         if self._firsts:
             self._describe_difference(details)
-            return result if details else result.without_details()
-        ticks = counted(result.ticks_compared, "tick")
-        if doubt := self._doubt():
-            result.verdict = "incomplete"
-            result.message = f"No difference was found in {ticks}, but {doubt}."
-        elif self._whole_states:
-            result.message = f"The runs have the same inputs, job results and state for {ticks}."
         else:
-            result.message = (
-                f"The runs have the same inputs, job results, changes() and checkpoints for "
-                f"{ticks}. A difference that changes() leaves out and that is gone by the next "
-                "checkpoint would not show; --against compares two versions' whole states."
-            )
-        return result
+            words.conclude_no_difference(result, first.reel.header, self._doubt())
+        return result if details else result.without_details()
 
     def _doubt(self) -> str | None:
         """Why runs in which nothing differs cannot be called equal."""
         for name, side in zip(self._result.sides, (self._first, self._second), strict=True):
             if side.found.seal is None or side.found.seal.ending == "abandoned":
-                return f"{name} was cut short or abandoned, so copy the whole file or record again"
+                return words.CUT_SHORT.format(name=name)
         if not self._result.ticks_compared and self._first.found.crash is None:
-            return "a comparison needs a tick, so call run.step() while recording"
+            return words.NO_TICK
         if self._hashes_differ:
-            return (
-                "the reels have different formats, which hash objects differently; `tickreel cut` "
-                "writes the older one in the new format"
-            )
-        if not self._same_digests:
-            return (
-                "only one reel hashes changes(), so the states between checkpoints cannot be "
-                "compared; step both versions through the other reel with --against"
-            )
-        return None
+            return words.OTHER_FORMATS
+        return None if self._same_digests else words.OTHER_DIGESTS
 
     def _note(self, aspect: Aspect, tick: int, fields: Iterable[Field] = ()) -> None:
         if not self._same_format and aspect in ("inputs", "results", "requests", "state"):
@@ -224,15 +195,8 @@ class _Comparer:
         reason = min(firsts, key=lambda aspect: (firsts[aspect], order.index(aspect)))
         if details and "state" in firsts:
             self._fields += self._state_fields(firsts["state"])
-        result.verdict, result.reason = "different", reason
         result.divergence = divergence_of(firsts[reason], self._fields)
-        result.message = (
-            f"At tick {firsts[reason]:,}, {_WHAT_DIFFERS[reason]}{self._cause(reason)}."
-        )
-        one, other = self._first.reel.header.program, self._second.reel.header.program
-        if one != other:
-            lead = f"These are reels of different programs, {one!r} and {other!r}."
-            result.message = f"{lead} {result.message}"
+        words.conclude_difference(result, reason, self._first.reel.header, self._second.reel.header)
 
     def _look_behind_requests(self, tick: int) -> None:
         states = [side.state_at(tick) for side in (self._first, self._second)]
@@ -249,36 +213,6 @@ class _Comparer:
             if one is not None and other is not None:
                 return state_fields(one, other, candidate)
         return []
-
-    def _cause(self, reason: Aspect) -> str:
-        state_tick = self._firsts.get("state")
-        if reason == "length":
-            ticks = self._result.ticks_compared
-            return f"; they agree on the {counted(ticks, 'tick')} that they share" if ticks else ""
-        if reason in ("inputs", "results"):
-            if state_tick is not None:
-                return f"; the state follows at tick {state_tick:,}"
-            all_compared = self._whole_states and self._firsts.keys() <= {"inputs", "results"}
-            return "; the states stay the same" if all_compared else ""
-        one, other = self._first.reel.header, self._second.reel.header
-        if one.program != other.program:
-            return ""
-        settings = {
-            "revision": one.revision != other.revision,
-            "source": one.source != other.source,
-            "config": one.config != other.config,
-            "seed": one.seed != other.seed,
-            "Python or platform": (one.python, one.platform) != (other.python, other.platform),
-            **dict.fromkeys(changed_between(one.dependencies, other.dependencies), True),
-        }
-        if differing := [name for name, differs in settings.items() if differs]:
-            listed = " and ".join(filter(None, [", ".join(differing[:-1]), differing[-1]]))
-            verb = "differs" if len(differing) == 1 else "differ"
-            return f"; up to there the inputs and job results agree, but the {listed} {verb}"
-        return (
-            "; the reels show no other difference in what went in, so ask `tickreel doctor` what "
-            "else the program uses"
-        )
 
 
 def _differ_plainly(one: bytes, other: bytes) -> bool:

@@ -12,10 +12,12 @@ from tickreel.programs.loading import stand_in_for
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import survey
 from tickreel.replay.playback import Playback
+from tickreel.reports import comparison_verdicts as words
 from tickreel.reports.comparison import Aspect, Comparison, refused
 from tickreel.reports.fields import divergence_of, request_fields, state_fields
 from tickreel.reports.reasons import Mismatch
 from tickreel.reports.report import Field
+from tickreel.reports.verdicts import NO_TICK_IN_REEL
 from tickreel.sim.crashes import crash_traceback, crash_type
 from tickreel.sim.jobs import Request
 from tickreel.sim.values.removed import REMOVED
@@ -68,20 +70,8 @@ def compare_programs(
         return found if details else found.without_details()
     for side, version in zip(SIDES, versions, strict=True):
         if module := stand_in_for(version):
-            withhold_equal(
-                found,
-                f"the {side} one got another copy of its module {module}; use `tickreel compare "
-                "--against`, which runs each version in a process of its own",
-            )
+            words.withhold_equal(found, words.SHARED_MODULE.format(side=side, module=module))
     return found if details else found.without_details()
-
-
-def withhold_equal(result: Comparison, doubt: str) -> None:
-    """Versions that ran on the same files may agree only because of that."""
-    if result.verdict == "equal":
-        ticks = counted(result.ticks_compared, "tick")
-        result.verdict = "incomplete"
-        result.message = f"The two versions do the same for {ticks}, but {doubt}."
 
 
 def compare_outcomes(olds: Iterator[TickOutcome], news: Iterator[TickOutcome]) -> Comparison:
@@ -95,27 +85,20 @@ def compare_outcomes(olds: Iterator[TickOutcome], news: Iterator[TickOutcome]) -
             break
         if old.mismatch is not None and old.mismatch.reason == "outside":
             result.verdict = "incomplete"
-            result.message = (
-                f"At tick {old.tick:,}, {old.mismatch.problem}; replay stopped both versions "
-                "there, so ask for it with a job."
-            )
+            result.message = words.BOTH_STOPPED.format(tick=old.tick, problem=old.mismatch.problem)
             return result
         if old.raised is not None and (old.mismatch is not None or not old.is_recorded_crash):
             result.verdict = "incomplete"
-            result.message = (
-                f"Both versions raise {old.raised.type} at tick {old.tick:,}, which the "
-                "reel did not; check that it is a reel of this program."
-            )
+            result.message = words.BOTH_RAISE.format(type=old.raised.type, tick=old.tick)
             return result
     else:
-        result.message = (
-            f"The two versions do the same for {counted(result.ticks_compared, 'tick')}."
-        )
+        ticks = counted(result.ticks_compared, "tick")
+        result.message = words.VERSIONS_AGREE.format(ticks=ticks) + "."
         if count == 0:
             result.verdict = "incomplete"
-            result.message = "The reel has no tick; call run.step() while recording."
+            result.message = NO_TICK_IN_REEL
     if strayed is not None:
-        result.message += f" The old one itself stops matching the reel at tick {strayed.tick:,}."
+        result.message += words.OLD_STRAYS.format(tick=strayed.tick)
     return result
 
 

@@ -1,0 +1,100 @@
+"""The verdict of a comparison, in words. `replay/compare` finds the facts."""
+
+from tickreel.reel.records import Header
+from tickreel.reports.causes import changed_between
+from tickreel.reports.comparison import Aspect, Comparison
+from tickreel.sim.values.text import counted
+
+CUT_SHORT = "{name} was cut short or abandoned, so copy the whole file or record again"
+NO_TICK = "a comparison needs a tick, so call run.step() while recording"
+OTHER_FORMATS = (
+    "the reels have different formats, which hash objects differently; `tickreel cut` writes the "
+    "older one in the new format"
+)
+OTHER_DIGESTS = (
+    "only one reel hashes changes(), so the states between checkpoints cannot be compared; step "
+    "both versions through the other reel with --against"
+)
+SHARED_MODULE = (
+    "the {side} one got another copy of its module {module}; use `tickreel compare --against`, "
+    "which runs each version in a process of its own"
+)
+BOTH_STOPPED = (
+    "At tick {tick:,}, {problem}; replay stopped both versions there, so ask for it with a job."
+)
+BOTH_RAISE = (
+    "Both versions raise {type} at tick {tick:,}, which the reel did not; check that it is a reel "
+    "of this program."
+)
+VERSIONS_AGREE = "The two versions do the same for {ticks}"
+OLD_STRAYS = " The old one itself stops matching the reel at tick {tick:,}."
+_WHAT_DIFFERS: dict[Aspect, str] = {
+    "inputs": "the inputs differ",
+    "results": "the job results differ",
+    "crash": "only one run raises, or they raise different types",
+    "requests": "the runs make or cancel different requests",
+    "state": "the state differs",
+    "length": "only one reel has this tick",
+}
+
+
+def conclude_no_difference(result: Comparison, header: Header, doubt: str | None) -> None:
+    """For two reels in which nothing differs. With a `doubt`, they cannot be called equal."""
+    ticks = counted(result.ticks_compared, "tick")
+    if doubt:
+        result.verdict = "incomplete"
+        result.message = f"No difference was found in {ticks}, but {doubt}."
+    elif header.digests == "state":
+        result.message = f"The runs have the same inputs, job results and state for {ticks}."
+    else:
+        result.message = (
+            f"The runs have the same inputs, job results, changes() and checkpoints for "
+            f"{ticks}. A difference that changes() leaves out and that is gone by the next "
+            "checkpoint would not show; --against compares two versions' whole states."
+        )
+
+
+def conclude_difference(result: Comparison, reason: Aspect, one: Header, other: Header) -> None:
+    result.verdict, result.reason = "different", reason
+    cause = _cause(result, one, other)
+    result.message = f"At tick {result.firsts[reason]:,}, {_WHAT_DIFFERS[reason]}{cause}."
+    if one.program != other.program:
+        lead = f"These are reels of different programs, {one.program!r} and {other.program!r}."
+        result.message = f"{lead} {result.message}"
+
+
+def withhold_equal(result: Comparison, doubt: str) -> None:
+    """Versions that ran on the same files may agree only because of that."""
+    if result.verdict == "equal":
+        agree = VERSIONS_AGREE.format(ticks=counted(result.ticks_compared, "tick"))
+        result.verdict, result.message = "incomplete", f"{agree}, but {doubt}."
+
+
+def _cause(result: Comparison, one: Header, other: Header) -> str:
+    if result.reason == "length":
+        ticks = result.ticks_compared
+        return f"; they agree on the {counted(ticks, 'tick')} that they share" if ticks else ""
+    if result.reason in ("inputs", "results"):
+        if "state" in result.firsts:
+            return f"; the state follows at tick {result.firsts['state']:,}"
+        has_whole_states = one.digests == other.digests == "state"
+        all_compared = has_whole_states and result.firsts.keys() <= {"inputs", "results"}
+        return "; the states stay the same" if all_compared else ""
+    if one.program != other.program:
+        return ""
+    settings = {
+        "revision": one.revision != other.revision,
+        "source": one.source != other.source,
+        "config": one.config != other.config,
+        "seed": one.seed != other.seed,
+        "Python or platform": (one.python, one.platform) != (other.python, other.platform),
+        **dict.fromkeys(changed_between(one.dependencies, other.dependencies), True),
+    }
+    if differing := [name for name, differs in settings.items() if differs]:
+        listed = " and ".join(filter(None, [", ".join(differing[:-1]), differing[-1]]))
+        verb = "differs" if len(differing) == 1 else "differ"
+        return f"; up to there the inputs and job results agree, but the {listed} {verb}"
+    return (
+        "; the reels show no other difference in what went in, so ask `tickreel doctor` what else "
+        "the program uses"
+    )
