@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from tickreel.live.continuing import ContinuedRun, ResumePoint
+from tickreel.live.endings import is_crash
 from tickreel.live.executors import Executor
 from tickreel.reel.records import Crash, Header
 from tickreel.sim.crashes import crash_traceback, crash_type
@@ -91,5 +92,6 @@ class JournaledRun(ContinuedRun):
     def _record_crash(
         self, error: BaseException, inputs: bytes, dt: float | None, delivered: Sequence[int]
     ) -> None:
-        details = crash_type(error), crash_traceback(error)
-        self._tell(Crash(self.tick + 1, inputs, dt, list(delivered), *details))
+        if is_crash(error):
+            details = crash_type(error), crash_traceback(error)
+            self._tell(Crash(self.tick + 1, inputs, dt, list(delivered), *details))

@@ -197,3 +197,30 @@ def test_a_step_that_raises_ends_the_host_and_replays_in_the_take(start, folder)
     again = start()
     assert "so does its RuntimeError" in again.settled(take)["message"]
     assert again.join(token=ada.token).seq == 1
+
+
+@pytest.mark.parametrize(("code", "ending"), [(0, "abandoned"), (3, "crashed")])
+def test_a_step_that_exits_seals_the_take_and_only_a_failure_is_a_crash(
+    code, ending, start, folder
+):
+    with (folder / "tavern.py").open("a") as operator:
+        operator.write(
+            "\n    def step(self, tick):\n"
+            "        if any(each.get('target') == 'stairs' for each in tick.inputs):\n"
+            f"            raise SystemExit({code})\n"
+            "        return super().step(tick)\n"
+        )
+    host = start()
+    take, ada = host.record(), host.join()
+    ada.touch("bell")
+    ada.send("interact", seq=2, target="stairs")
+    assert (ada.closing(), host.exit_code()) == (RESTARTING, code)
+    with opened_store(folder) as store:
+        [sealed] = store.takes()
+    assert (sealed.status, sealed.ending, sealed.recovered) == ("sealed", ending, False)
+
+    again = start()
+    settled = again.settled(take)
+    assert ("SystemExit" in settled["message"]) == (ending == "crashed")
+    assert settled["verdict"] == ("verified" if code else "incomplete")
+    assert again.join(token=ada.token).seq == 1

@@ -67,7 +67,8 @@ class LiveRoom:
             if committer not in ended:
                 await self._write_last(has_crashed=others[0] in ended)
             for task in ended:
-                task.result()
+                if isinstance(result := task.result(), SystemExit):
+                    raise result
         finally:
             self.is_open = False
             for task in (committer, *others):
@@ -142,12 +143,15 @@ class LiveRoom:
             ) from None
         return run
 
-    async def _clock(self) -> None:
-        """A short delay is made up for, and a long one is not."""
+    async def _clock(self) -> SystemExit:
+        """Ticks until a step raises. A short delay is made up for, and a long one is not."""
         due = time.monotonic()
         while True:
             if self.committer.trouble is None:
-                self.tick()
+                try:
+                    self.tick()
+                except SystemExit as exit:  # raised in a task, it would stop the last commit too
+                    return exit
             self._announce()
             self.committer.nudge()
             now = time.monotonic()

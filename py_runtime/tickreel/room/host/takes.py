@@ -146,7 +146,7 @@ class Takes:
     def end_with_error(self) -> None:
         """The state is not to be trusted, so there is no checkpoint. A step's error replays."""
         ending: Ending = "crashed" if self._journal.has_crash else "abandoned"
-        self._close(ending, "The room raised an error.")
+        self._close(ending, "The room raised an error or called sys.exit.")
 
     def _close(self, ending: Ending, remark: str | None) -> None:
         take, self.running = self.running, None
