@@ -43,7 +43,7 @@ class Say(Message, forbid_unknown_fields=True):
 
 
 class Welcome(Message):
-    """The token makes its holder this traveler. New actions count on from `seq`."""
+    """The answer to a hello. The token proves who they are; new actions count on from `seq`."""
 
     traveler: str
     name: str
@@ -53,7 +53,7 @@ class Welcome(Message):
 
 
 class Chat(Message):
-    """Without a traveler, it is the host's own word to this player."""
+    """A line of chat. One without a traveler is from the host to this player."""
 
     traveler: str | None
     name: str
@@ -71,7 +71,7 @@ PlayerReply = Welcome | Ack | Chat | Status | FeedFrame | Outfit
 
 
 class NewTake(Struct, forbid_unknown_fields=True):
-    """With the id of a `series`, the take is added to that, after a gap."""
+    """A request to start a take. With the id of a `series`, it is added to that after a gap."""
 
     name: TakeName
     chat: bool = False
@@ -84,7 +84,7 @@ class Finish(Struct, forbid_unknown_fields=True):
 
 
 class HostedTake(Struct):
-    """`size` is its use of the budget, or once it is ready the size of its file.
+    """A take, for the owner. `size` is its use of the budget, or once ready that of its file.
 
     `remark` says why it ended by itself, and `message` is that of its verification.
     """
@@ -108,7 +108,7 @@ class HostedTake(Struct):
 
 
 class RoomView(Struct):
-    """`trouble` says why the room is paused. A removed take is listed while its series lasts."""
+    """The owner's view. `trouble` says why it is paused; a series lists its removed takes too."""
 
     world: str
     revision: str

@@ -26,7 +26,7 @@ FieldName = Literal["name", "look", "finishes", "settings", "script", "options",
 
 
 class BehaviorForm(Struct):
-    """What a kind of behavior does not have is None. `script` and `options` are JSON as typed."""
+    """A behavior's fields, None where its kind has none. `script` and `options` are JSON text."""
 
     kind: BehaviorKind
     script: str | None = None
@@ -35,7 +35,7 @@ class BehaviorForm(Struct):
 
 
 class ObjectForm(Struct):
-    """`settings` is JSON as typed, with all that has no control. Only a prop has a `behavior`."""
+    """An object's fields. `settings` is JSON text for the rest. Only a prop has a `behavior`."""
 
     name: str
     look: str
@@ -154,7 +154,7 @@ class Recipe(Struct):
 
 
 class NodeKind(Struct):
-    """`start` is a new node of this kind. An event has `values` for the nodes that it reaches."""
+    """A kind of graph node. `start` is a new one; an event has `values` for those it reaches."""
 
     kind: str
     name: str
@@ -178,14 +178,14 @@ class FormChoices(Message):
 
 
 class PlaceBrief(Named):
-    """The tile [x, y] is centred on (x, y * aspect) in a frame."""
+    """A place. Its tile [x, y] is centred on (x, y * aspect) in a frame."""
 
     aspect: float
     spawn: tuple[int, int]
 
 
 class ObjectBrief(Named):
-    """`route` has the stops of a body on a path, as offsets from `at`, in the order of travel."""
+    """An object. `route` has a body's stops, as offsets from `at`, in the order of travel."""
 
     kind: str
     place: str
@@ -196,7 +196,7 @@ class ObjectBrief(Named):
 
 
 class SavedWorld(Message):
-    """`undo` and `redo` name what they would take back or do again. `added` is a new object."""
+    """The world as saved. `undo` and `redo` name their edits, and `added` is a new object."""
 
     name: str
     revision: str
@@ -210,7 +210,7 @@ class SavedWorld(Message):
 
 
 class LinkChoice(Struct):
-    """It counts, and is shown, only with one of `behaviors` if there are any."""
+    """A link to other objects. If it lists `behaviors`, it applies only with one of them."""
 
     link: LinkKind
     label: str
@@ -225,7 +225,7 @@ class ObjectView(Message):
 
 
 class FormError(Struct):
-    """`span` is in UTF-16 units of the field's text. In a graph, a node or memory is at fault."""
+    """A mistake in a form, at a `span` of UTF-16 units or at a graph's node or memory."""
 
     field: FieldName | None
     path: str
@@ -236,7 +236,7 @@ class FormError(Struct):
 
 
 class FormCheck(Message):
-    """`revision` is that of a sound script or graph, as a host reports it too.
+    """A form's check. `revision` is that of a sound script or graph, as a host reports it too.
 
     `titles` say what a graph's nodes do, and no event leads to its `idle` ones.
     """
@@ -252,7 +252,7 @@ class FileReply(Message):
 
 
 class PlayStart(Message):
-    """New actions count on from `seq`. The page sends a `Step` for each 1 / `rate` seconds."""
+    """The start of play. Actions count on from `seq`; a `Step` is due `rate` times a second."""
 
     traveler: str
     name: str
