@@ -4,7 +4,7 @@ from tickreel.reel.states import StoredStates
 from tickreel.reel.survey import LostRequest
 from tickreel.replay.playback import Playback
 from tickreel.reports.fields import divergence_of, request_fields, state_fields
-from tickreel.reports.reasons import Mismatch, Problem
+from tickreel.reports.reasons import Mismatch, MismatchKind
 from tickreel.reports.report import Divergence, Field
 from tickreel.sim.changes import Steps
 from tickreel.sim.crashes import crash_traceback
@@ -21,7 +21,7 @@ class Investigation:
         self._fields = list(request_fields(*requests, mismatch.tick))
         if lost is not None and lost.tick < mismatch.tick:
             # Whatever the program did without the result is only the symptom.
-            self._reword(Problem.MISSING_RESULT, id=lost.id)
+            self._reword(MismatchKind.MISSING_RESULT, id=lost.id)
 
     def compare_at_once(self, stored: StoredStates, playback: Playback) -> bool:
         """Uses a reel's full detail on the very tick, and says whether that was enough."""
@@ -45,7 +45,7 @@ class Investigation:
         assert replayed.state is not None
         self._add(state_fields(recorded.state, replayed.state, recorded.tick))
         if self.mismatch.reason == "state" and recorded.hash == replayed.hash:
-            self._reword(Problem.HEALS, problem=self.mismatch.problem, again=recorded.tick)
+            self._reword(MismatchKind.HEALS, problem=self.mismatch.problem, again=recorded.tick)
 
     def divergence(self) -> Divergence:
         error = self.mismatch.error
@@ -55,7 +55,7 @@ class Investigation:
     def _add(self, found: list[Field]) -> None:
         self._fields += found
         if self.mismatch.reason == "state" and found and all(each.only_order for each in found):
-            self._reword(Problem.ORDER)
+            self._reword(MismatchKind.ORDER)
 
-    def _reword(self, better: Problem, **facts: object) -> None:
+    def _reword(self, better: MismatchKind, **facts: object) -> None:
         self.mismatch = better.at(self.mismatch.tick, self.mismatch.error, **facts)

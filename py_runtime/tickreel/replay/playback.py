@@ -9,7 +9,7 @@ from tickreel.reel.reader import ReelFile
 from tickreel.reel.records import Crash, Seal
 from tickreel.reel.ticks import RecordedTick, Walk
 from tickreel.replay.change_trail import ChangeTrail
-from tickreel.reports.reasons import Mismatch, Problem
+from tickreel.reports.reasons import Mismatch, MismatchKind
 from tickreel.sim.crashes import crash_type
 from tickreel.sim.credentials import blank
 from tickreel.sim.engine import Engine
@@ -108,7 +108,7 @@ class Playback:
         while self.running is not None and self.tick < last:
             self.advance()
         if (early := self.mismatch) is not None:
-            self.mismatch = Problem.LEAD_IN.at(
+            self.mismatch = MismatchKind.LEAD_IN.at(
                 last, early.error, early=early.tick, problem=early.problem
             )
             self.mismatch.reason = "outside" if early.reason == "outside" else "baseline"
@@ -132,14 +132,14 @@ class Playback:
     def compare(self, recorded: Checkpoint, *, is_start: bool = False) -> Mismatch | None:
         replayed = self.checkpoint()
         if replayed is None:
-            problem = Problem.CANNOT_START if is_start else Problem.SNAPSHOT_RAISES
+            problem = MismatchKind.CANNOT_START if is_start else MismatchKind.SNAPSHOT_RAISES
             return self._keep(self._raised_at(recorded.tick, problem))
         if replayed.hash == recorded.hash:
             if self.from_changes and replayed.state is not None:
                 self._trail = ChangeTrail(recorded.tick, replayed.state)
             return None
-        differs = Problem.MISSED_CHANGE if self.from_changes else Problem.CHECKPOINT
-        mismatch = (Problem.OTHER_START if is_start else differs).at(recorded.tick)
+        differs = MismatchKind.MISSED_CHANGE if self.from_changes else MismatchKind.CHECKPOINT
+        mismatch = (MismatchKind.OTHER_START if is_start else differs).at(recorded.tick)
         return self._keep(replace(mismatch, at_checkpoint=True))
 
     def require_covered(self) -> None:
@@ -176,13 +176,13 @@ class Playback:
         if wrong_result is not None:
             return wrong_result
         if tick.crash is not None:
-            return Problem.CRASH_GONE.at(tick.number, type=tick.crash.type)
+            return MismatchKind.CRASH_GONE.at(tick.number, type=tick.crash.type)
         if (engine.requests or engine.cancels or tick.requests or tick.cancels) and (
             wrong_request := self._compare_requests(tick, engine)
         ):
             return wrong_request
         if tick_digest(covered, engine.requests, engine.cancels) != tick.digest:
-            return Problem.STATE.at(tick.number)
+            return MismatchKind.STATE.at(tick.number)
         if self._trail is not None:
             self._trail.add(len(engine.last_changes), covered)
         return None
@@ -195,14 +195,14 @@ class Playback:
         in_time = all(1 <= answer.due - engine.number <= 2 for answer in left)
         unused = set(crash.delivered if crash else ()).isdisjoint(answer.id for answer in left)
         if not (in_time and unused and self.fits(left)):
-            return Problem.UNUSABLE_RESULT.at(engine.number)
+            return MismatchKind.UNUSABLE_RESULT.at(engine.number)
         if seal is not None and seal.pending != sorted(engine.pending):
-            return Problem.OTHER_PENDING.at(engine.number)
+            return MismatchKind.OTHER_PENDING.at(engine.number)
         try:
             self.guard.finish()
         except OutsideCall as error:
             self.raised = error
-            return self._raised_at(engine.number, Problem.STEP_RAISES)
+            return self._raised_at(engine.number, MismatchKind.STEP_RAISES)
         return None
 
     def fits(self, answers: Sequence[Answer]) -> bool:
@@ -214,55 +214,57 @@ class Playback:
     def _results(self, tick: RecordedTick) -> tuple[list[Result], Mismatch | None]:
         assert self.engine is not None
         results: dict[int, Result] = {}
-        problems: list[tuple[Problem, int, str]] = []
+        problems: list[tuple[MismatchKind, int, str]] = []
         for answer in tick.answers:
             result = self.engine.result_for(answer)
             if answer.id in results:
-                problems.append((Problem.TWO_RESULTS, answer.id, answer.job))
+                problems.append((MismatchKind.TWO_RESULTS, answer.id, answer.job))
             elif result is None:
                 problems.append((self._why_unfit(answer), answer.id, answer.job))
             else:
                 results[answer.id] = result
             if answer.due != tick.number:
-                problems.append((Problem.UNTIMELY, answer.id, answer.job))
+                problems.append((MismatchKind.UNTIMELY, answer.id, answer.job))
         if odd := results.keys() ^ set(tick.delivered):
-            problem = Problem.UNDELIVERED if min(odd) in results else Problem.MISSING_RESULT
+            problem = (
+                MismatchKind.UNDELIVERED if min(odd) in results else MismatchKind.MISSING_RESULT
+            )
             problems.append((problem, min(odd), ""))
         elif list(results) != list(tick.delivered):
-            problems.append((Problem.DISORDERED, 0, ""))
+            problems.append((MismatchKind.DISORDERED, 0, ""))
         mismatches = (problem.at(tick.number, id=id, job=job) for problem, id, job in problems)
         return list(results.values()), next(mismatches, None)
 
-    def _why_unfit(self, answer: Answer) -> Problem:
+    def _why_unfit(self, answer: Answer) -> MismatchKind:
         assert self.engine is not None
         request = self.engine.pending.get(answer.id)
         if request is None:
-            return Problem.NOT_PENDING
-        return Problem.WRONG_TYPE if answer.is_for(request) else Problem.OTHER_REQUEST
+            return MismatchKind.NOT_PENDING
+        return MismatchKind.WRONG_TYPE if answer.is_for(request) else MismatchKind.OTHER_REQUEST
 
     def _compare_requests(self, tick: RecordedTick, engine: Engine) -> Mismatch | None:
         recorded = [request.identity() for request in tick.requests]
         if recorded != [request.identity() for request in engine.requests]:
-            mismatch = Problem.REQUESTS.at(tick.number)
+            mismatch = MismatchKind.REQUESTS.at(tick.number)
             mismatch.recorded_requests, mismatch.replayed_requests = tick.requests, engine.requests
             return mismatch
         if list(tick.cancels) != list(engine.cancels):
-            return Problem.CANCELS.at(tick.number)
+            return MismatchKind.CANCELS.at(tick.number)
         return None
 
     def _compare_crash(self, tick: RecordedTick, error: BaseException) -> Mismatch | None:
         assert self.engine is not None
         if self.engine.number == tick.number:  # the step itself has returned
-            return self._raised_at(tick.number, Problem.SNAPSHOT_RAISES)
+            return self._raised_at(tick.number, MismatchKind.SNAPSHOT_RAISES)
         if tick.crash is not None and tick.crash.type == crash_type(error):
             return None
-        return self._raised_at(tick.number, Problem.STEP_RAISES)
+        return self._raised_at(tick.number, MismatchKind.STEP_RAISES)
 
-    def _raised_at(self, tick: int, problem: Problem) -> Mismatch:
+    def _raised_at(self, tick: int, problem: MismatchKind) -> Mismatch:
         error = self.raised
         assert error is not None
         if isinstance(error, MemoryError):
             raise error  # it tells of this machine, and not of the program's rules
         if isinstance(error, OutsideCall):
-            return Problem.OUTSIDE.at(tick, error, does=error.problem)
+            return MismatchKind.OUTSIDE.at(tick, error, does=error.problem)
         return problem.at(tick, error, type=crash_type(error))

@@ -28,7 +28,7 @@ class Mismatch:
     at_checkpoint: bool = False
 
 
-class Problem(enum.Enum):
+class MismatchKind(enum.Enum):
     """A reason, with the words for one of its cases. `replay/playback.py` finds them."""
 
     OTHER_START = "baseline", "the program starts from another state"

@@ -14,8 +14,8 @@ from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import survey
 from tickreel.replay.compare.reels import compare, warn_of_unused
 from tickreel.replay.compare.versions import SIDES, compare_outcomes
-from tickreel.reports.comparison_verdicts import withhold_equal
 from tickreel.reports.comparison import Comparison, refused
+from tickreel.reports.comparison_verdicts import withhold_equal
 
 
 def compare_reels(
