@@ -16,7 +16,7 @@ _REQUESTS: "msgspec.json.Decoder[StudioRequest]" = msgspec.json.Decoder(StudioRe
 
 
 class _Opening(msgspec.Struct):
-    """Paths in the worker. `added` has the files of each time that the user added a program."""
+    """The page's request to open a reel. `added` has the files of each program that was added."""
 
     path: str
     catalog: Catalog
@@ -26,7 +26,10 @@ class _Opening(msgspec.Struct):
 
 
 class OpenReel:
-    """The worker installs `wheels`, and then passes each of the page's requests to `answer`."""
+    """A reel that is open in a worker.
+
+    The worker installs `wheels`, and then passes each of the page's requests to `answer`.
+    """
 
     def __init__(self, opening: str, send: Callable[[bytes, bytes], None]) -> None:
         def post(message: StudioReply, data: bytes) -> None:
@@ -38,9 +41,9 @@ class OpenReel:
         added = [[Path(file) for file in files] for files in given.added]
         programs = SitePrograms([path, other] if other else [path], given.catalog, added)
         self.path, self.programs, self.wheels = path, programs, programs.wheels
-        self._desk = StudioBackend(
+        self._backend = StudioBackend(
             path, programs, post, any_revision=given.any_revision, other=other
         )
 
     def answer(self, request: str) -> None:
-        self._desk.answer(_REQUESTS.decode(request))
+        self._backend.answer(_REQUESTS.decode(request))

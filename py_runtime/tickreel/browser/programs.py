@@ -17,7 +17,7 @@ from tickreel.sim.program import Program
 
 
 class SitePrograms:
-    """Imports the programs that some reels name, no sooner than a sound reel needs them."""
+    """The programs that some reels name. They are imported only when a sound reel needs them."""
 
     def __init__(self, reels: list[Path], catalog: Catalog, added: list[list[Path]]) -> None:
         self._names = list(dict.fromkeys(name for reel in reels for name in _program_names(reel)))

@@ -13,7 +13,10 @@ _REQUESTS: "msgspec.json.Decoder[WorkshopRequest]" = msgspec.json.Decoder(Worksh
 
 
 class OpenWorkshop:
-    """`reel` and `programs` are those of an open reel, for "Play from here"."""
+    """The workshop in its worker.
+
+    `reel` and `programs` are those of an open reel, for "Play from here".
+    """
 
     def __init__(
         self,
@@ -22,12 +25,12 @@ class OpenWorkshop:
         programs: Iterable[Program] = (),
     ) -> None:
         self._send = send
-        self._counter = WorkshopBackend(reel, programs)
+        self._backend = WorkshopBackend(reel, programs)
 
     def answer(self, request: str, data: bytes | memoryview = b"") -> None:
         replies: list[tuple[WorkshopReply, bytes]]
         try:
-            replies = self._counter.answer(_REQUESTS.decode(request), bytes(data))
+            replies = self._backend.answer(_REQUESTS.decode(request), bytes(data))
         except (msgspec.DecodeError, UnicodeError):
             replies = [(Refusal("Something in the form is neither text nor a number."), b"")]
         for reply, attached in replies:

@@ -11,7 +11,7 @@ _CANCELLED = 130  # what a shell reports for a process that SIGINT ended
 
 
 class Command(TyperCommand):
-    """Typer's own help shows Python types and ranges, such as `<list[Path]>` and `x>=1`."""
+    """A subcommand whose help, unlike Typer's own, shows no Python types such as `<list[Path]>`."""
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         return ["[OPTIONS]", *map(_usage, self._arguments())]

@@ -22,6 +22,8 @@ _STEERING = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 class _Console(Console):
+    """A console that ends the command quietly when its reader has gone."""
+
     def on_broken_pipe(self) -> NoReturn:
         _leave_quietly()
 

@@ -12,7 +12,7 @@ from types import FunctionType, MethodType, ModuleType
 from typing import Any, NamedTuple
 
 from tickreel.native.doctor.findings import SourceLine
-from tickreel.native.doctor.own_code import is_own, own_modules, owner_of, place_that_sets
+from tickreel.native.doctor.own_code import is_own, line_that_sets, own_modules, owner_of
 from tickreel.sim.changes import Steps
 from tickreel.sim.values.paths import format_path
 
@@ -25,11 +25,11 @@ _MAX_LEAVES = 200_000
 
 
 class Attribute(NamedTuple):
-    """`label` is how a message names it, such as `Ghost.timer`."""
+    """An attribute or global. `label` is how a message names it, such as `Ghost.timer`."""
 
     label: str
     name: str
-    place: SourceLine | None
+    location: SourceLine | None
 
 
 class Leaf(NamedTuple):
@@ -51,8 +51,8 @@ class Leaf(NamedTuple):
         return f"{home}.{self.name}"
 
     def attribute(self) -> Attribute:
-        place = None if self.holder is None else place_that_sets(self.name, self.holder)
-        return Attribute(self.label, self.name, place)
+        location = None if self.holder is None else line_that_sets(self.name, self.holder)
+        return Attribute(self.label, self.name, location)
 
 
 def attributes_of(thing: object) -> dict[str, Any]:

@@ -7,8 +7,8 @@ from types import FrameType
 from typing import TypeVar
 
 from tickreel.native.doctor.findings import SourceLine
-from tickreel.native.doctor.outside import GLOBAL_GENERATOR
-from tickreel.native.doctor.own_code import owner_of, place_of_frame
+from tickreel.native.doctor.outside_calls import GLOBAL_GENERATOR
+from tickreel.native.doctor.own_code import location_of_frame, owner_of
 from tickreel.programs.reads import is_wrapper
 
 # What these do with clocks and files does not come back to the program.
@@ -39,7 +39,7 @@ def blame(start: FrameType, *, is_importing: bool) -> tuple[SourceLine, str] | N
             return None
         if owner == "program":
             if blamed is None and not (is_importing and code.co_flags & inspect.CO_OPTIMIZED):
-                blamed = place_of_frame(frame), callee
+                blamed = location_of_frame(frame), callee
         elif owner != "doctor" and not code.co_filename.startswith("<string"):
             callee = _name_of_frame(frame)
         frame = frame.f_back

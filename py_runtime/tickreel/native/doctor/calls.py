@@ -13,10 +13,10 @@ from dataclasses import dataclass, field
 from types import BuiltinFunctionType, CodeType, FrameType
 from typing import Any, TypeVar
 
-from tickreel.native.doctor import numpy_calls, outside, portability
+from tickreel.native.doctor import numpy_calls, outside_calls, portability
 from tickreel.native.doctor.blame import blame, watched_call
 from tickreel.native.doctor.findings import Finding, Kind, SourceLine
-from tickreel.native.doctor.outside import GLOBAL_GENERATOR, Use
+from tickreel.native.doctor.outside_calls import GLOBAL_GENERATOR, Hazard
 from tickreel.native.doctor.own_code import is_own, owner_of
 from tickreel.native.doctor.probes import Probes, probe_loaded_code
 from tickreel.native.doctor.trial import Trial, TrialTrace
@@ -34,7 +34,7 @@ _VARIABLE_READERS = (
     "Mapping.get()",
     "Mapping.__contains__()",
 )
-_ENVIRONMENT = Use(
+_ENVIRONMENT = Hazard(
     "environment",
     "reads an environment variable, which the reel does not hold; pass it in as config",
 )
@@ -44,8 +44,10 @@ _Result = TypeVar("_Result")
 
 
 @dataclass
-class Watched:
-    """`names` are the attributes and globals that the ticks' code mentions.
+class CallFindings:
+    """What a `CallWatcher` has seen.
+
+    `names` are the attributes and globals that the ticks' code mentions.
 
     `all_names` also has those of `__init__` methods.
     `identities` are uses of id() and hash(), and `maxsizes` of sys.maxsize. Both are faults
@@ -60,23 +62,26 @@ class Watched:
     unprobed_files: set[str] = field(default_factory=set)
 
 
-class Watcher(Probes):
-    """The profile and audit hooks see into libraries; the probes see arguments and results."""
+class CallWatcher(Probes):
+    """The probes and hooks that note a program's unsafe calls.
+
+    The profile and audit hooks see into libraries; the probes see arguments and results.
+    """
 
     def __init__(self, *, is_importing: bool = False) -> None:
-        self.watched = Watched()
+        self.watched = CallFindings()
         self.codes: set[CodeType] = set()
         self.has_global_random = False
         self.is_importing = is_importing
         self._tick: int | None = None
         self._is_building = False
-        self._seeded: set[Use] = set()
+        self._seeded: set[Hazard] = set()
         self._judges = {
             id(sum): _judge_sum,
             id(pow): _judge_pow,
             id(len): _judge_length,
             id(array.array): _judge_array,
-            **dict.fromkeys(outside.CALENDAR_BY_ID, _judge_calendar),
+            **dict.fromkeys(outside_calls.CALENDAR_BY_ID, _judge_calendar),
         }
         sys.addaudithook(self._audit)
         answer_maxsize(self._read_maxsize)
@@ -84,7 +89,7 @@ class Watcher(Probes):
 
     def watch(self, tick: int, action: Callable[[], _Result], *, building: bool = False) -> _Result:
         self._tick, self._is_building = tick, building
-        self._seeded = {outside.GLOBAL_RANDOM} if self.has_global_random else set()
+        self._seeded = {outside_calls.GLOBAL_RANDOM} if self.has_global_random else set()
         sys.setprofile(self._profile)
         try:
             return watched_call(action)
@@ -97,10 +102,10 @@ class Watcher(Probes):
             return functools.partial(self._judged_call, function)
         if function is map:
             return self._map
-        if outside.is_numpy_global(function):
+        if outside_calls.is_numpy_global(function):
             if function.__name__ in ("seed", "set_state"):
-                self._seeded.add(outside.NUMPY_RANDOM)
-            self._note(outside.NUMPY_RANDOM, f"numpy.random.{function.__name__}()")
+                self._seeded.add(outside_calls.NUMPY_RANDOM)
+            self._note(outside_calls.NUMPY_RANDOM, f"numpy.random.{function.__name__}()")
         if "numpy" in sys.modules and numpy_calls.is_numpy(function):
             return functools.partial(self._numpy_call, function)
         return function
@@ -129,8 +134,8 @@ class Watcher(Probes):
     def _numpy_call(self, function: Any, /, *arguments: Any, **named: Any) -> Any:
         result = function(*arguments, **named)
         result = numpy_calls.mark_if_wide(function, arguments, named, result)
-        if use := numpy_calls.use_of(function, arguments, named, result):
-            self._note(use, f"numpy's {getattr(function, '__name__', 'function')}()")
+        if hazard := numpy_calls.hazard_of(function, arguments, named, result):
+            self._note(hazard, f"numpy's {getattr(function, '__name__', 'function')}()")
         return result
 
     def _read_maxsize(self, _: FrameType) -> int:
@@ -139,8 +144,8 @@ class Watcher(Probes):
 
     def _judged_call(self, function: Callable[..., Any], /, *arguments: Any, **named: Any) -> Any:
         result = function(*arguments, **named)
-        if use := self._judges[id(function)](function, arguments, result):
-            self._note(use, _name_of(function))
+        if hazard := self._judges[id(function)](function, arguments, result):
+            self._note(hazard, _name_of(function))
         return result
 
     def _map(self, function: Any, *iterables: Any, **named: Any) -> Any:
@@ -161,22 +166,25 @@ class Watcher(Probes):
                 self._see_random(frame)
             elif code is _READ_VARIABLE:
                 self._see_variable(frame)
-            elif code in outside.ROUTED_DRAWS:
-                self._note(outside.GLOBAL_RANDOM, f"random.{code.co_name}()")
-            elif code is outside.STOP:
-                self._note(outside.use_of(outside.STOPPED_KINDS[frame.f_locals["kind"]]), "A call")
+            elif code in outside_calls.ROUTED_DRAWS:
+                self._note(outside_calls.GLOBAL_RANDOM, f"random.{code.co_name}()")
+            elif code is outside_calls.STOP:
+                self._note(
+                    outside_calls.hazard_of(outside_calls.STOPPED_KINDS[frame.f_locals["kind"]]),
+                    "A call",
+                )
             elif code is _START_THREAD:
                 self._note(portability.THREAD)
             elif code.co_name in ("uuid1", "uuid4", "uuid6", "uuid7"):
-                self._note(outside.use_of("uuid"))
+                self._note(outside_calls.hazard_of("uuid"))
 
     def _see_builtin(self, function: BuiltinFunctionType, caller: FrameType) -> None:
         is_direct = is_own(caller.f_code.co_filename)
         if function is builtins.hash or function is builtins.id:
             # Within __hash__ they only decide the order of sets, which has its own check.
             if is_direct and caller.f_code.co_name != "__hash__":
-                use = portability.HASH if function is builtins.hash else portability.IDENTITY
-                self._note(use, _name_of(function))
+                hazard = portability.HASH if function is builtins.hash else portability.IDENTITY
+                self._note(hazard, _name_of(function))
         elif function in portability.MATH:
             if caller.f_globals is not vars(random):
                 self._note(portability.MATH[function], _name_of(function))
@@ -184,18 +192,18 @@ class Watcher(Probes):
             self._note(numpy_calls.PRODUCT, "numpy's dot()")
         elif function.__name__ == "getpid" and not is_direct:
             pass  # libraries ask for it to guard their locks and pools
-        elif outside_use := outside.use_of_builtin(function):
-            self._note(outside_use, _name_of(function))
+        elif outside_hazard := outside_calls.hazard_of_builtin(function):
+            self._note(outside_hazard, _name_of(function))
 
     def _see_random(self, frame: FrameType) -> None:
         code = frame.f_code
         if code is _SEED and frame.f_locals["a"] is None:
-            self._note(outside.UNSEEDED)
+            self._note(outside_calls.UNSEEDED)
         elif code is _SEED or code is _SET_STATE:
             if frame.f_locals["self"] is GLOBAL_GENERATOR and blame(
                 frame, is_importing=self.is_importing
             ):
-                self._seeded.add(outside.GLOBAL_RANDOM)
+                self._seeded.add(outside_calls.GLOBAL_RANDOM)
         elif code in portability.DISTRIBUTIONS:
             self._note(portability.DISTRIBUTIONS[code])
         elif code in portability.CHOOSERS and portability.is_huge(
@@ -217,30 +225,36 @@ class Watcher(Probes):
     def _audit(self, event: str, _: tuple[object, ...]) -> None:
         if self._tick is None:
             return
-        if kind := outside.EVENT_KINDS.get(event):
-            self._note(outside.use_of(kind), "open()" if event == "open" else f"{event}()")
+        if kind := outside_calls.EVENT_KINDS.get(event):
+            self._note(outside_calls.hazard_of(kind), "open()" if event == "open" else f"{event}()")
 
-    def _note(self, use: Use, call: str = "", start: FrameType | None = None) -> None:
-        if self._tick is None or use in self._seeded or (use.kind == "file" and self._is_building):
+    def _note(self, hazard: Hazard, call: str = "", start: FrameType | None = None) -> None:
+        if (
+            self._tick is None
+            or hazard in self._seeded
+            or (hazard.kind == "file" and self._is_building)
+        ):
             return
         blamed = blame(start or sys._getframe(1), is_importing=self.is_importing)
         if blamed is None:
             return
-        place, callee = blamed
-        is_identity = use in (portability.HASH, portability.IDENTITY)
+        location, callee = blamed
+        is_identity = hazard in (portability.HASH, portability.IDENTITY)
         findings = self.watched.identities if is_identity else self.watched.findings
-        if use is portability.MAXSIZE:
+        if hazard is portability.MAXSIZE:
             findings = self.watched.maxsizes
         # Making an id, a process or a connection involves clocks, entropy and files.
-        if any((place, kind) in findings for kind in ("uuid", "subprocess", "socket")):
+        if any((location, kind) in findings for kind in ("uuid", "subprocess", "socket")):
             return
-        if use.kind in ("subprocess", "socket"):
+        if hazard.kind in ("subprocess", "socket"):
             for lesser in ("file", "clock", "random"):
-                findings.pop((place, lesser), None)
-        message = f"{callee or call} {use.problem}."
-        if callee and call and use.kind == "not_portable":
-            message = f"Within {callee}, {call} {use.problem}."
-        findings.setdefault((place, use.kind), Finding.at(place, use.kind, message, self._tick))
+                findings.pop((location, lesser), None)
+        message = f"{callee or call} {hazard.problem}."
+        if callee and call and hazard.kind == "not_portable":
+            message = f"Within {callee}, {call} {hazard.problem}."
+        findings.setdefault(
+            (location, hazard.kind), Finding.at(location, hazard.kind, message, self._tick)
+        )
 
 
 class _Replaced:
@@ -265,32 +279,35 @@ def _name_of(function: Any) -> str:
     return f"{module}.{function.__name__}()"
 
 
-def _judge_sum(function: object, arguments: tuple[Any, ...], result: object) -> Use | None:
+def _judge_sum(function: object, arguments: tuple[Any, ...], result: object) -> Hazard | None:
     return portability.FLOAT_SUM if portability.is_inexact(result) else None
 
 
-def _judge_pow(function: object, arguments: tuple[Any, ...], result: object) -> Use | None:
+def _judge_pow(function: object, arguments: tuple[Any, ...], result: object) -> Hazard | None:
     return portability.FLOAT_POWER if portability.is_inexact(result) else None
 
 
-def _judge_length(function: object, arguments: tuple[Any, ...], result: object) -> Use | None:
+def _judge_length(function: object, arguments: tuple[Any, ...], result: object) -> Hazard | None:
     return portability.HUGE_RANGE if portability.is_huge(arguments[0]) else None
 
 
-def _judge_array(function: object, arguments: tuple[Any, ...], result: object) -> Use | None:
+def _judge_array(function: object, arguments: tuple[Any, ...], result: object) -> Hazard | None:
     return portability.LONG_ARRAY if arguments[0] in ("l", "L") else None
 
 
-def _judge_calendar(function: object, arguments: tuple[Any, ...], result: object) -> Use | None:
-    reads_clock = len(arguments) < outside.CALENDAR_BY_ID[id(function)]
-    return outside.use_of("clock") if reads_clock else None
+def _judge_calendar(function: object, arguments: tuple[Any, ...], result: object) -> Hazard | None:
+    reads_clock = len(arguments) < outside_calls.CALENDAR_BY_ID[id(function)]
+    return outside_calls.hazard_of("clock") if reads_clock else None
 
 
 class WatchedTrial(Trial):
-    """Sets keep their natural order here, so that it takes the path that the recording took."""
+    """A trial under a `CallWatcher`.
 
-    def watch(self) -> tuple[Watched, TrialTrace]:
-        self._watcher = watcher = Watcher()
+    Sets keep their natural order here, so that it takes the path that the recording took.
+    """
+
+    def watch(self) -> tuple[CallFindings, TrialTrace]:
+        self._watcher = watcher = CallWatcher()
         watcher.has_global_random = bool(getattr(self.plan.case.program(), "global_random", False))
         watcher.watch_libraries()
         trace, watched = self.run(), watcher.watched

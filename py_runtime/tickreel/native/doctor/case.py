@@ -22,12 +22,15 @@ from tickreel.sim.program import Program
 
 
 class NotImportable(Exception):
-    """Says why a fresh process cannot have the program."""
+    """The reason why a fresh process cannot have the program."""
 
 
 @dataclass
 class Case:
-    """`last` includes a tick that crashed. `loaded` reaches a fork, but no fresh process."""
+    """The reel and the program that the doctor examines.
+
+    `last` includes a tick that crashed. `loaded` reaches a fork, but no fresh process.
+    """
 
     path: Path
     header: Header

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import get_args
 
 from tickreel.errors import Unsupported
-from tickreel.native.doctor.calls import Watched, WatchedTrial
+from tickreel.native.doctor.calls import CallFindings, WatchedTrial
 from tickreel.native.doctor.case import Case
 from tickreel.native.doctor.findings import Check, Diagnosis, Finding, Kind, SourceLine, Unchecked
 from tickreel.native.doctor.hash_seeds import check_hash_seeds
@@ -30,13 +30,13 @@ from tickreel.native.doctor.trial_process import (
     run_isolated,
 )
 from tickreel.native.doctor.trial_runner import (
-    HOME_SEED,
+    BASE_HASH_SEED,
     CannotCheck,
     PlainTrial,
     TrialRunner,
-    Unsteady,
+    Unstable,
 )
-from tickreel.native.doctor.word_size import that_matter
+from tickreel.native.doctor.word_size import check_word_size
 from tickreel.native.process.starting import CAN_FORK
 from tickreel.replay.verification import Observer, observe
 from tickreel.reports.report import Report
@@ -51,7 +51,7 @@ def examine(case: Case) -> Diagnosis:
     """Runs none of the program in this process."""
     if case.not_importable is not None and not CAN_FORK:
         raise Unsupported(f"Another process cannot import the program: {case.not_importable}.")
-    hash_seed = HOME_SEED if case.not_importable is None else None
+    hash_seed = BASE_HASH_SEED if case.not_importable is None else None
     examination = _Examination(case)
     try:
         return run_isolated(case, examination.run, hash_seed=hash_seed)
@@ -62,17 +62,19 @@ def examine(case: Case) -> Diagnosis:
 
 
 class _Examination:
-    _lab: TrialRunner
+    """One run of all checks, which fills in a diagnosis."""
+
+    _runner: TrialRunner
 
     def __init__(self, case: Case) -> None:
         self.diagnosis = Diagnosis(file=case.path.name)
         self._case = case
-        self._watched = Watched()
+        self._watched = CallFindings()
         self._maxsizes: dict[SourceLine, Finding] = {}
         self._failure: TrialFailure | None = None
 
     def run(self) -> Diagnosis:
-        self._lab = lab = TrialRunner(self._case)
+        self._runner = runner = TrialRunner(self._case)
         diagnosis = self.diagnosis
         diagnosis.notes += self._case.notes
         self._check("verify", self._verify)
@@ -83,12 +85,12 @@ class _Examination:
         else:
             probe_loaded_code()  # once here, and not in every fork
             try:
-                lab.reference = lab.run(PlainTrial(lab.plan).reference)
+                runner.reference = runner.run(PlainTrial(runner.plan).reference)
             except ProcessLost as lost:
                 diagnosis.findings.append(_explain_loss(lost, "during replay"))
                 self.skip_the_rest("The program does not get through the reel.")
             else:
-                self._failure = lab.reference.trace.failure
+                self._failure = runner.reference.trace.failure
                 self._run_checks()
 
         report = diagnosis.report
@@ -106,7 +108,7 @@ class _Examination:
         failure = self._failure
         if report.reason == "crash" and failure is not None and failure.tick == tick:
             message = f"The program raises {failure.type}, which it did not do in the recording."
-            return Finding.at(failure.place, "diverged", message, tick)
+            return Finding.at(failure.location, "diverged", message, tick)
         is_edited = report.program is not None and report.program.same_source is False
         is_edited |= bool(report.changed_files) or any(each.differs for each in report.packages)
         if is_edited or report.reason in ("result", "outside"):
@@ -119,22 +121,24 @@ class _Examination:
         return Finding("diverged", message, tick=tick)
 
     def _run_checks(self) -> None:
-        lab = self._lab
+        runner = self._runner
         self._check("calls", self._calls)
         self._check("import", self._import)
-        self._check("word_size", lambda: that_matter(lab, self._maxsizes))
+        self._check("word_size", lambda: check_word_size(runner, self._maxsizes))
         names, all_names = self._watched.names, self._watched.all_names
         self._check("set_order", self._set_order)
         self._check("hash_seeds", self._hash_seeds)
-        self._check("shared_state", lambda: check_shared_state(lab, all_names))
-        self._check("snapshot", lambda: check_snapshot(lab, names))
-        if lab.has("draw") or lab.has("inspect"):
-            self._check("draw", lambda: check_draw(lab, names))
-        if lab.has("changes"):
-            self._check("changes", lambda: check_changes(lab), waits_for=["snapshot"])
-        if lab.program.can_restore:
+        self._check("shared_state", lambda: check_shared_state(runner, all_names))
+        self._check("snapshot", lambda: check_snapshot(runner, names))
+        if runner.has("draw") or runner.has("inspect"):
+            self._check("draw", lambda: check_draw(runner, names))
+        if runner.has("changes"):
+            self._check("changes", lambda: check_changes(runner), waits_for=["snapshot"])
+        if runner.program.can_restore:
             self._check(
-                "restore", lambda: check_restore(lab, names), waits_for=["snapshot", "shared_state"]
+                "restore",
+                lambda: check_restore(runner, names),
+                waits_for=["snapshot", "shared_state"],
             )
         self._check("state", self._state, waits_for=["snapshot"])
 
@@ -151,68 +155,74 @@ class _Examination:
                 if finding not in diagnosis.findings:
                     diagnosis.findings.append(finding)
             if check not in ("verify", "calls", "import"):
-                self._require_whole(self._lab.reference.trace)
+                self._require_whole(self._runner.reference.trace)
         except ProcessLost as lost:
             diagnosis.findings.append(_explain_loss(lost, f"during the {check} check"))
             diagnosis.unchecked.append(Unchecked(check, "The program did not finish it."))
         except (CannotCheck, ExaminationFailed) as error:
-            if isinstance(error, Unsteady) and not self._has_found(*_OUTSIDE, "unstable"):
+            if isinstance(error, Unstable) and not self._has_found(*_OUTSIDE, "unstable"):
                 diagnosis.findings.append(_unstable(error.tick))
             diagnosis.unchecked.append(Unchecked(check, str(error)))
         else:
             diagnosis.checked.append(check)
 
     def _verify(self) -> list[Finding]:
-        lab = self._lab
-        report, state_size = lab.run(functools.partial(_verify, self._case))
+        runner = self._runner
+        report, state_size = runner.run(functools.partial(_verify, self._case))
         if report.verdict in ("unsupported", "damaged"):
             raise Unsupported(report.message)
         self.diagnosis.report = report.without_details()
-        if lab.has("changes") and (stride := state_size // _STATE_BYTES_A_TICK) > 1:
-            lab.plan = lab.plan._replace(stride=stride)
+        if runner.has("changes") and (stride := state_size // _STATE_BYTES_A_TICK) > 1:
+            runner.plan = runner.plan._replace(stride=stride)
             self.diagnosis.notes.append(f"The state is large, and was taken every {stride} ticks.")
         return []
 
     def _calls(self) -> Iterator[Finding]:
-        lab = self._lab
-        self._watched, trace = lab.run(WatchedTrial(lab.plan._replace(pinned=False)).watch)
+        runner = self._runner
+        self._watched, trace = runner.run(
+            WatchedTrial(runner.plan._replace(has_fixed_sources=False)).watch
+        )
         yield from self._watched.findings.values()
-        self._maxsizes |= {place: found for (place, _), found in self._watched.maxsizes.items()}
-        if self._watched.identities and not identities_matter(lab):
+        self._maxsizes |= {
+            location: found for (location, _), found in self._watched.maxsizes.items()
+        }
+        if self._watched.identities and not identities_matter(runner):
             self._watched.identities.clear()
         yield from self._watched.identities.values()
         self._require_whole(trace)
         self._require_source()
 
     def _import(self) -> list[Finding]:
-        self._lab.require_importable()
-        found, maxsizes = self._lab.run(functools.partial(watch_import, self._case), HOME_SEED)
+        self._runner.require_importable()
+        found, maxsizes = self._runner.run(
+            functools.partial(watch_import, self._case), BASE_HASH_SEED
+        )
         self._maxsizes |= maxsizes
         return reaching_ticks(found, self._watched.all_names)
 
     def _set_order(self) -> Iterator[Finding]:
-        yield from check_set_order(self._lab)
+        yield from check_set_order(self._runner)
         self._require_source()
 
     def _hash_seeds(self) -> Iterator[Finding]:
         if self._watched.identities:
             raise CannotCheck("It waits until the program no longer depends on hash() or id().")
-        return check_hash_seeds(self._lab)
+        return check_hash_seeds(self._runner)
 
     def _state(self) -> Iterable[Finding]:
-        lab = self._lab
-        missed = missed_attributes(lab)
-        if is_snapshot_constant(lab):
-            return findings_for(lab, missed)
+        runner = self._runner
+        missed = missed_attributes(runner)
+        if is_snapshot_constant(runner):
+            return findings_for(runner, missed)
         # With restore(), its own check has tried what later ticks depend on.
-        faults = [] if lab.program.can_restore else [one for one in missed if not one.is_foreign]
+        faults = [] if runner.program.can_restore else [one for one in missed if not one.is_foreign]
         named = {(each.file, each.line) for each in self.diagnosis.findings}
         rest = [one.attribute for one in missed if one not in faults]
-        if labels := ", ".join(each.label for each in rest if each.place not in named):
+        if labels := ", ".join(each.label for each in rest if each.location not in named):
             self.diagnosis.notes.append(
                 f"Replay does not check {labels}, which ticks change and snapshot() leaves out."
             )
-        return findings_for(lab, faults)
+        return findings_for(runner, faults)
 
     def _has_found(self, *kinds: str) -> bool:
         return any(finding.kind in kinds for finding in self.diagnosis.findings)
@@ -260,4 +270,4 @@ def _unstable(tick: int) -> Finding:
 
 def _explain_loss(lost: ProcessLost, when: str) -> Finding:
     kind: Kind = "died" if lost.cause.timeout is None else "hang"
-    return Finding.at(lost.place, kind, str(lost.cause.at(when)), lost.tick)
+    return Finding.at(lost.location, kind, str(lost.cause.at(when)), lost.tick)

@@ -12,25 +12,27 @@ from tickreel.sim.values import decode, encode
 from tickreel.sim.values.removed import REMOVED
 
 
-def place_that_writes(lab: TrialRunner, steps: Steps, tick: int) -> SourceLine | None:
+def line_that_writes(runner: TrialRunner, steps: Steps, tick: int) -> SourceLine | None:
     """The last line to change the field during that tick."""
-    return lab.run(_TracedStep(lab.plan._replace(last=tick), steps).place)
+    return runner.run(_TracedStepTrial(runner.plan._replace(last=tick), steps).location)
 
 
-class _TracedStep(Trial):
+class _TracedStepTrial(Trial):
+    """A trial that looks at one field after each line of its last step."""
+
     def __init__(self, plan: TrialPlan, steps: Steps) -> None:
         super().__init__(plan)
         self._steps = steps
-        self._places: list[SourceLine] = []
+        self._locations: list[SourceLine] = []
 
-    def place(self) -> SourceLine | None:
+    def location(self) -> SourceLine | None:
         self.run()
-        return self._places[-1] if self._places else None
+        return self._locations[-1] if self._locations else None
 
     def step(self, tick: RecordedTick) -> None:
         step = functools.partial(super().step, tick)
         if tick.number == self.plan.last:
-            self._places = lines_that_change(step, self._field)
+            self._locations = lines_that_change(step, self._field)
         else:
             step()
 

@@ -46,12 +46,14 @@ Check = Literal[
 
 
 class SourceLine(NamedTuple):
+    """A line of the program's source."""
+
     file: str
     line: int
 
 
 class Finding(Struct, frozen=True):
-    """`tick` is the first on which it was seen, and 0 stands for `__init__`."""
+    """One fault. `tick` is the first on which it was seen, and 0 stands for `__init__`."""
 
     kind: Kind
     message: str
@@ -60,10 +62,12 @@ class Finding(Struct, frozen=True):
     tick: int | None = None
 
     @classmethod
-    def at(cls, place: SourceLine | None, kind: Kind, message: str, tick: int | None) -> "Finding":
-        if place is None:
+    def at(
+        cls, location: SourceLine | None, kind: Kind, message: str, tick: int | None
+    ) -> "Finding":
+        if location is None:
             return cls(kind, message, tick=tick)
-        return cls(kind, message, place.file, place.line, tick)
+        return cls(kind, message, location.file, location.line, tick)
 
 
 class Unchecked(Struct, frozen=True):
@@ -74,7 +78,9 @@ class Unchecked(Struct, frozen=True):
 
 
 class Diagnosis(Struct, kw_only=True):
-    """A check of a method that the program lacks is neither `checked` nor `unchecked`.
+    """The doctor's result for one reel.
+
+    A check of a method that the program lacks is neither `checked` nor `unchecked`.
 
     `report` is the reel's verification, or None if the program hung or died during it.
     """

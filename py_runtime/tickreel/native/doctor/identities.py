@@ -3,23 +3,27 @@
 import sys
 from typing import Any
 
-from tickreel.native.doctor.ordering import Ordering
+from tickreel.native.doctor.ordering import SetOrdering
 from tickreel.native.doctor.trial import Trial
 from tickreel.native.doctor.trial_runner import TrialRunner
 
 _ODD = 0x9E3779B97F4A7C15
 
 
-def identities_matter(lab: TrialRunner) -> bool:
-    return lab.compare(_ScrambledTrial(lab.plan)) is not None
+def identities_matter(runner: TrialRunner) -> bool:
+    return runner.compare(_ScrambledTrial(runner.plan)) is not None
 
 
 class _ScrambledTrial(Trial):
-    def make_ordering(self) -> Ordering:
-        return _Scrambling(pins=self.pins)
+    """A trial in which `id()` and `hash()` give other numbers."""
+
+    def make_ordering(self) -> SetOrdering:
+        return _ScrambledIds(sources=self.sources)
 
 
-class _Scrambling(Ordering):
+class _ScrambledIds(SetOrdering):
+    """The probes that scramble the results of `id()` and `hash()`."""
+
     def call(self, function: Any) -> Any:
         if function is id or function is hash:
             if sys._getframe(1).f_code.co_name == "__hash__":

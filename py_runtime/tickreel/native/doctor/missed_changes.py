@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
-from tickreel.native.doctor.field_lines import place_that_writes
+from tickreel.native.doctor.field_lines import line_that_writes
 from tickreel.native.doctor.findings import Finding
-from tickreel.native.doctor.own_code import place_of_method
+from tickreel.native.doctor.own_code import location_of_method
 from tickreel.native.doctor.trial import Trial, TrialPlan
 from tickreel.native.doctor.trial_process import ExaminationFailed
 from tickreel.native.doctor.trial_runner import TrialRunner
@@ -19,19 +19,21 @@ from tickreel.sim.values.removed import REMOVED
 _MAX_MISSES = 12
 
 
-class _Miss(NamedTuple):
-    """`steps` is None if changes() gave a path that cannot be followed."""
+class _MissedChange(NamedTuple):
+    """A change that changes() left out. `steps` is None for a path that cannot be followed."""
 
     tick: int
     steps: Steps | None
 
 
-def check_changes(lab: TrialRunner) -> Iterator[Finding]:
-    misses = lab.run(_Bookkeeping(lab.plan).misses)
-    if misses and lab.plan.stride > 1:
-        before = {tick for miss in misses for tick in range(miss.tick - lab.plan.stride, miss.tick)}
-        misses = lab.run(_Bookkeeping(lab.plan, also_at=before).misses)
-    method = place_of_method(lab.program.definition, "changes")
+def check_changes(runner: TrialRunner) -> Iterator[Finding]:
+    misses = runner.run(_ChangesTrial(runner.plan).misses)
+    if misses and runner.plan.stride > 1:
+        before = {
+            tick for miss in misses for tick in range(miss.tick - runner.plan.stride, miss.tick)
+        }
+        misses = runner.run(_ChangesTrial(runner.plan, also_at=before).misses)
+    method = location_of_method(runner.program.definition, "changes")
     for tick, steps in misses:
         if steps is None:
             message = (
@@ -44,19 +46,21 @@ def check_changes(lab: TrialRunner) -> Iterator[Finding]:
                 f"changes() does not give the new value of {format_path(steps, 'state')}; report "
                 "it under that path, or tickreel.REMOVED if it is gone."
             )
-            place = place_that_writes(lab, steps, tick) or method
-            yield Finding.at(place, "changes", message, tick)
+            location = line_that_writes(runner, steps, tick) or method
+            yield Finding.at(location, "changes", message, tick)
 
 
-class _Bookkeeping(Trial):
+class _ChangesTrial(Trial):
+    """A trial that keeps a copy of the state up to date from changes() alone."""
+
     def __init__(self, plan: TrialPlan, also_at: Collection[int] = ()) -> None:
         super().__init__(plan)
         self._also_at = also_at
         self._copy: Any = None
         self._is_lost = True
-        self._misses: dict[object, _Miss] = {}
+        self._misses: dict[object, _MissedChange] = {}
 
-    def misses(self) -> list[_Miss]:
+    def misses(self) -> list[_MissedChange]:
         failure = self.run().failure
         if failure is not None and failure.tick < self.plan.last and not self._misses:
             raise ExaminationFailed(f"The program {failure}, so later ticks were not examined.")
@@ -74,7 +78,7 @@ class _Bookkeeping(Trial):
         try:
             self._copy = apply_changes(self._copy, changes)
         except LookupError:
-            self._misses.setdefault(None, _Miss(tick.number, None))
+            self._misses.setdefault(None, _MissedChange(tick.number, None))
             self._is_lost = True
 
     def take_state(self) -> bytes | None:
@@ -86,13 +90,13 @@ class _Bookkeeping(Trial):
             for difference in () if self._is_lost else differences(self._copy, actual):
                 # changes() has no way to give a dict's order, and need not give classes.
                 if not difference.only_order and difference.steps[-1:] != (CLASS,):
-                    miss = _Miss(self.tick, difference.steps)
-                    self._misses.setdefault(_family(difference.steps), miss)
+                    miss = _MissedChange(self.tick, difference.steps)
+                    self._misses.setdefault(_fault_key(difference.steps), miss)
             self._copy, self._is_lost = actual, False
         return state
 
 
-def _family(steps: Steps) -> Steps:
+def _fault_key(steps: Steps) -> Steps:
     """The same field of two ghosts is one fault, and so are two items of one list."""
     if len(steps) > 1 and isinstance(steps[-1], str):
         return steps[0], steps[-1]

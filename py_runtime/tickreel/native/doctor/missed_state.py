@@ -29,39 +29,42 @@ _Key = tuple[type, str]
 _Slot = tuple[object, str]
 
 
-class Missed(NamedTuple):
-    """`is_foreign` if it holds a library's object, of which only the library knows the state."""
+class MissedAttribute(NamedTuple):
+    """An attribute that changes and is not in the snapshot.
+
+    `is_foreign` if it holds a library's object, of which only the library knows the state.
+    """
 
     attribute: Attribute
     tick: int
     is_foreign: bool
 
 
-def missed_attributes(lab: TrialRunner) -> list[Missed]:
-    return lab.run(_Looking(lab.plan).missed)
+def missed_attributes(runner: TrialRunner) -> list[MissedAttribute]:
+    return runner.run(_HidingTrial(runner.plan).missed)
 
 
-def is_snapshot_constant(lab: TrialRunner) -> bool:
-    return len(set(filter(None, lab.reference.trace.states))) == 1
+def is_snapshot_constant(runner: TrialRunner) -> bool:
+    return len(set(filter(None, runner.reference.trace.states))) == 1
 
 
-def findings_for(lab: TrialRunner, missed: list[Missed]) -> Iterator[Finding]:
+def findings_for(runner: TrialRunner, missed: list[MissedAttribute]) -> Iterator[Finding]:
     """What each tick sets anew before it is read is no state, unless nothing else is checked."""
-    is_constant = is_snapshot_constant(lab)
+    is_constant = is_snapshot_constant(runner)
     for number, (attribute, tick, _) in enumerate(missed):
         is_tried = not is_constant and number < _MOST_TRIALS
-        if is_tried and lab.compare(_Forgetting(lab.plan, attribute.label)) is None:
+        if is_tried and runner.compare(_ForgettingTrial(runner.plan, attribute.label)) is None:
             continue
         message = (
             f"{attribute.label} changes and snapshot() leaves it out, so replay does not check "
             "it; return it from snapshot(), or, if it is no state, list it in the class's "
             "`unchecked`."
         )
-        yield Finding.at(attribute.place, "state", message, tick)
+        yield Finding.at(attribute.location, "state", message, tick)
 
 
 class _Unreadable:
-    """Stands in for an attribute, so that any use of it shows."""
+    """A stand-in for an attribute, which raises on any use."""
 
     def _refuse(self, *_: object) -> NoReturn:
         raise LookupError
@@ -88,8 +91,8 @@ def _put(owner: object, name: str, value: object) -> None:
         object.__setattr__(owner, name, value)
 
 
-class _Looking(Trial):
-    """At some ticks, it hides each attribute that has changed and takes the snapshot again."""
+class _HidingTrial(Trial):
+    """A trial that now and then hides each changed attribute, and takes the snapshot again."""
 
     def __init__(self, plan: TrialPlan) -> None:
         super().__init__(plan)
@@ -103,15 +106,15 @@ class _Looking(Trial):
         self._foreign: set[_Key] = set()
         self._cleared: set[_Key] = set()  # in the snapshot, or no state
 
-    def missed(self) -> list[Missed]:
+    def missed(self) -> list[MissedAttribute]:
         self.run()
         found = [
-            Missed(Leaf("", object, *key).attribute(), tick, key in self._foreign)
+            MissedAttribute(Leaf("", object, *key).attribute(), tick, key in self._foreign)
             for key, tick in self._changed.items()
             if key not in self._cleared
         ]
         # What no line of the program sets is a base class's own business.
-        return [each for each in found if each.attribute.place is not None]
+        return [each for each in found if each.attribute.location is not None]
 
     def before_state(self) -> None:
         is_due = self.tick in self._ticks and self._leaves_left > 0
@@ -187,8 +190,8 @@ def _is_generator(value: Any) -> bool:
     return isinstance(value, random.Random) or type(value).__module__.startswith("numpy.random")
 
 
-class _Forgetting(Trial):
-    """Makes the attribute unreadable before each step, which has to set it anew."""
+class _ForgettingTrial(Trial):
+    """A trial that makes one attribute unreadable before each step, which has to set it anew."""
 
     def __init__(self, plan: TrialPlan, label: str) -> None:
         super().__init__(plan)

@@ -6,7 +6,7 @@ from types import ModuleType
 from typing import Any
 
 import tickreel.math
-from tickreel.native.doctor.outside import Use
+from tickreel.native.doctor.outside_calls import Hazard
 
 _ROUNDS = "rounds differently in the browser"
 _WIDE = "give the array dtype=numpy.int64"
@@ -25,15 +25,15 @@ NAMES = {
     "numpy": [*_ELEMENTWISE.split(), *_PRODUCTS.split(), "argsort"],
     "numpy.linalg": _LINEAR_ALGEBRA.split(),
 }
-PRODUCT = Use("not_portable", f"{_ROUNDS}; multiply and add instead, as in (a * b).sum()")
-_NORM = Use("not_portable", f"{_ROUNDS}; use numpy.sqrt((a * a).sum())")
-_SOLVER = Use("not_portable", f"{_ROUNDS}; work it out with + - * / and numpy.sqrt")
-_TIES = Use("not_portable", 'orders equal items differently in the browser; pass kind="stable"')
-OVERFLOW = Use(
+PRODUCT = Hazard("not_portable", f"{_ROUNDS}; multiply and add instead, as in (a * b).sum()")
+_NORM = Hazard("not_portable", f"{_ROUNDS}; use numpy.sqrt((a * a).sum())")
+_SOLVER = Hazard("not_portable", f"{_ROUNDS}; work it out with + - * / and numpy.sqrt")
+_TIES = Hazard("not_portable", 'orders equal items differently in the browser; pass kind="stable"')
+OVERFLOW = Hazard(
     "not_portable",
     f"gives a number that overflows numpy's default integer, of 32 bits in the browser; {_WIDE}",
 )
-_BYTES = Use(
+_BYTES = Hazard(
     "not_portable", f"depends on numpy's default integer, of 32 bits in the browser; {_WIDE}"
 )
 
@@ -65,9 +65,9 @@ def overflows(value: Any) -> bool:
     return int(value.min()) not in _NARROW or int(value.max()) not in _NARROW
 
 
-def use_of(
+def hazard_of(
     function: Any, arguments: tuple[Any, ...], named: dict[str, Any], result: Any
-) -> Use | None:
+) -> Hazard | None:
     name, owner = getattr(function, "__name__", ""), getattr(function, "__self__", None)
     if is_array(owner):
         arguments = (owner, *arguments)
@@ -127,11 +127,11 @@ def watch_libraries(watch: Callable[[Any], Any]) -> None:
             names.update({key: watched[id(it)] for key, it in names.items() if id(it) in watched})
 
 
-def _elementwise(name: str) -> Use:
+def _elementwise(name: str) -> Hazard:
     portable = {"power": "pow", "float_power": "pow"}.get(name, name.replace("arc", "a"))
     if portable in tickreel.math.__all__:
-        return Use("not_portable", f"{_ROUNDS}; use numpy.vectorize(tickreel.math.{portable})")
-    return Use("not_portable", f"{_ROUNDS}; build it from tickreel.math's functions")
+        return Hazard("not_portable", f"{_ROUNDS}; use numpy.vectorize(tickreel.math.{portable})")
+    return Hazard("not_portable", f"{_ROUNDS}; build it from tickreel.math's functions")
 
 
 def _has_default_integer(value: Any) -> bool:

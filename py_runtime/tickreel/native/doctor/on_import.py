@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Set
 
-from tickreel.native.doctor.calls import Watcher
+from tickreel.native.doctor.calls import CallWatcher
 from tickreel.native.doctor.case import Case
 from tickreel.native.doctor.findings import Finding, SourceLine
 from tickreel.native.doctor.own_code import parse
@@ -15,10 +15,10 @@ Found = list[tuple[SourceLine, Finding]]
 def watch_import(case: Case) -> tuple[Found, Found]:
     """The findings, and the uses of sys.maxsize. Needs a process without the program."""
     probe_imports()
-    watcher = Watcher(is_importing=True)
+    watcher = CallWatcher(is_importing=True)
     watcher.watch(0, case.program, building=True)
     findings, maxsizes = (
-        [(place, finding) for (place, _), finding in found.items()]
+        [(location, finding) for (location, _), finding in found.items()]
         for found in (watcher.watched.findings, watcher.watched.maxsizes)
     )
     return findings, maxsizes
@@ -28,21 +28,24 @@ def reaching_ticks(found: Found, used_names: Set[str]) -> list[Finding]:
     """A table of sines that only `draw` reads, or a start time for a log, is no fault."""
     return [
         Finding.at(
-            place, finding.kind, f"On import, {finding.message}".replace(", This ", ", this "), None
+            location,
+            finding.kind,
+            f"On import, {finding.message}".replace(", This ", ", this "),
+            None,
         )
-        for place, finding in found
-        if used_names & _names_written_at(place)
+        for location, finding in found
+        if used_names & _names_written_at(location)
     ]
 
 
-def _names_written_at(place: SourceLine) -> set[str]:
-    tree = parse(place.file)
+def _names_written_at(location: SourceLine) -> set[str]:
+    tree = parse(location.file)
     if tree is None:
         return set()
     around = [
         node
         for node in ast.walk(tree)
-        if isinstance(node, ast.stmt) and node.lineno <= place.line <= (node.end_lineno or 0)
+        if isinstance(node, ast.stmt) and node.lineno <= location.line <= (node.end_lineno or 0)
     ]
     statement = around[-1] if around else tree
     mentioned = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}

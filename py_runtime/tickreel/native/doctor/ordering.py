@@ -14,8 +14,8 @@ import tickreel.math
 from tickreel.errors import BadValue
 from tickreel.native.doctor.attributes import leaves
 from tickreel.native.doctor.findings import SourceLine
-from tickreel.native.doctor.own_code import place_of_frame
-from tickreel.native.doctor.pins import Pins
+from tickreel.native.doctor.fixed_sources import FixedSources
+from tickreel.native.doctor.own_code import location_of_frame
 from tickreel.native.doctor.probes import Probes
 from tickreel.sim.values import encode
 
@@ -33,20 +33,22 @@ _ITERATING_METHODS = ("join", "extend", "extendleft", "fromkeys")
 _ITERATING_ALONE = frozenset(map(id, (min, max)))
 
 
-class Ordering(Probes):
-    """Gives members in a fixed order, or at the `reversed_at` lines in the opposite one.
+class SetOrdering(Probes):
+    """The probes that give a set's members in a fixed order, reversed at the `reversed_at` lines.
 
     A set of small ints keeps its own order, which is the same everywhere.
     """
 
-    def __init__(self, reversed_at: Collection[SourceLine] = (), pins: Pins | None = None) -> None:
-        self.places: dict[SourceLine, None] = {}
+    def __init__(
+        self, reversed_at: Collection[SourceLine] = (), sources: FixedSources | None = None
+    ) -> None:
+        self.locations: dict[SourceLine, None] = {}
         self._reversed_at = reversed_at
-        self._pins = pins
+        self._sources = sources
 
     def loop(self, iterable: Any) -> Any:
         if isinstance(iterable, set | frozenset):
-            return self._ordered(iterable, place_of_frame(sys._getframe(1)))
+            return self._ordered(iterable, location_of_frame(sys._getframe(1)))
         return iterable
 
     def call(self, function: Any) -> Any:
@@ -55,13 +57,13 @@ class Ordering(Probes):
     def stand_in(self, function: Any, caller: FrameType) -> Any:
         name = function.__name__ if type(function) is BuiltinFunctionType else None
         if id(function) in _ITERATING_IDS or name in _ITERATING_METHODS:
-            return functools.partial(self._call_in_order, function, place_of_frame(caller))
+            return functools.partial(self._call_in_order, function, location_of_frame(caller))
         if name == "pop" and isinstance(function.__self__, set):
-            return functools.partial(self._pop, function.__self__, place_of_frame(caller))
-        return function if self._pins is None else self._pins.stand_in(function)
+            return functools.partial(self._pop, function.__self__, location_of_frame(caller))
+        return function if self._sources is None else self._sources.stand_in(function)
 
     def _call_in_order(
-        self, function: Callable[..., Any], place: SourceLine, /, *arguments: Any, **named: Any
+        self, function: Callable[..., Any], location: SourceLine, /, *arguments: Any, **named: Any
     ) -> Any:
         iterated = len(arguments)
         if id(function) in _ITERATING_ALONE and iterated > 1:
@@ -70,23 +72,23 @@ class Ordering(Probes):
             iterated = 2
         elif function.__name__ == "fromkeys":
             iterated = 1
-        ordered = [self._ordered(argument, place) for argument in arguments[:iterated]]
+        ordered = [self._ordered(argument, location) for argument in arguments[:iterated]]
         return function(*ordered, *arguments[iterated:], **named)
 
-    def _pop(self, members: set[Any], place: SourceLine) -> Any:
-        ordered = self._ordered(members, place)
+    def _pop(self, members: set[Any], location: SourceLine) -> Any:
+        ordered = self._ordered(members, location)
         if ordered is members:
             return members.pop()
         members.remove(ordered[0])
         return ordered[0]
 
-    def _ordered(self, members: Any, place: SourceLine) -> Any:
+    def _ordered(self, members: Any, location: SourceLine) -> Any:
         if not isinstance(members, set | frozenset) or len(members) < 2:
             return members
         if all(isinstance(member, int) and int(member) in _SMALL_INTS for member in members):
             return members
-        self.places[place] = None
-        return sorted(members, key=_rank, reverse=place in self._reversed_at)
+        self.locations[location] = None
+        return sorted(members, key=_rank, reverse=location in self._reversed_at)
 
 
 def _rank(member: object) -> bytes:

@@ -76,25 +76,25 @@ def parse(filename: str) -> ast.Module | None:
         return None
 
 
-def place_of_frame(frame: FrameType) -> SourceLine:
+def location_of_frame(frame: FrameType) -> SourceLine:
     return SourceLine(frame.f_code.co_filename, frame.f_lineno)
 
 
-def place_of_method(program: type, name: str) -> SourceLine | None:
+def location_of_method(program: type, name: str) -> SourceLine | None:
     code = getattr(inspect.unwrap(getattr(program, name)), "__code__", None)
     return None if code is None else SourceLine(code.co_filename, code.co_firstlineno)
 
 
-def place_of_error(error: BaseException) -> SourceLine | None:
-    places = [
+def location_of_error(error: BaseException) -> SourceLine | None:
+    locations = [
         SourceLine(frame.f_code.co_filename, line)
         for frame, line in traceback.walk_tb(error.__traceback__)
         if is_own(frame.f_code.co_filename)
     ]
-    return places[-1] if places else None
+    return locations[-1] if locations else None
 
 
-def place_that_sets(name: str, holder: type | ModuleType) -> SourceLine | None:
+def line_that_sets(name: str, holder: type | ModuleType) -> SourceLine | None:
     """Where an attribute or global is assigned, preferring a line that runs during a tick."""
     homes = [holder] if isinstance(holder, ModuleType) else holder.__mro__
     ranked: list[tuple[int, SourceLine]] = []

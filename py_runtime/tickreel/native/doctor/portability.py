@@ -6,7 +6,7 @@ import random
 from types import BuiltinFunctionType, CodeType
 
 import tickreel.math
-from tickreel.native.doctor.outside import Use
+from tickreel.native.doctor.outside_calls import Hazard
 
 _ROUNDS = "rounds differently in the browser"
 _INEXACT = (
@@ -16,8 +16,8 @@ _INEXACT = (
 _INEXACT_COMPLEX = "sin cos tan asin acos atan exp log log10 phase polar rect"
 
 
-def _not_portable(problem: str) -> Use:
-    return Use("not_portable", problem)
+def _not_portable(problem: str) -> Hazard:
+    return Hazard("not_portable", problem)
 
 
 FLOAT_POWER = _not_portable(f"{_ROUNDS}; use x * x for a square, or tickreel.math.pow")
@@ -35,17 +35,17 @@ HASH = _not_portable("differs between processes and in the browser; use a hash f
 IDENTITY = _not_portable("differs between processes; number the objects with a counter")
 
 
-def _replacement(name: str) -> Use:
+def _replacement(name: str) -> Hazard:
     if name in tickreel.math.__all__:
         return _not_portable(f"{_ROUNDS}; use tickreel.math.{name}")
     return _not_portable(f"{_ROUNDS}; build it from tickreel.math's functions")
 
 
-MATH: dict[BuiltinFunctionType, Use] = {
+MATH: dict[BuiltinFunctionType, Hazard] = {
     **{getattr(math, name): _replacement(name) for name in _INEXACT.split()},
     **{getattr(cmath, name): _replacement("") for name in _INEXACT_COMPLEX.split()},
 }
-DISTRIBUTIONS: dict[CodeType, Use] = {
+DISTRIBUTIONS: dict[CodeType, Hazard] = {
     method.__code__: _not_portable(f"{_ROUNDS}; use tick.random.{name}")
     for name, method in vars(random.Random).items()
     if name == "gauss" or name.endswith("variate")

@@ -37,7 +37,7 @@ _get_code = SourceFileLoader.get_code
 
 
 class Probes:
-    """These change nothing. Each is called straight from the program's frame."""
+    """The probes that change nothing. Each is called straight from the program's frame."""
 
     def call(self, function: Any) -> Any:
         """What to call in place of `function`."""
@@ -117,7 +117,7 @@ def _compile(tree: ast.Module, filename: str) -> CodeType:
 
 
 def _with_probes(tree: ast.Module, filename: str) -> CodeType:
-    return _compile(ast.fix_missing_locations(_Prober(tree).visit(tree)), filename)
+    return _compile(ast.fix_missing_locations(_ProbeInserter(tree).visit(tree)), filename)
 
 
 def _probe(name: str, where: ast.expr | ast.stmt, *arguments: ast.expr) -> ast.expr:
@@ -128,7 +128,9 @@ def _probe(name: str, where: ast.expr | ast.stmt, *arguments: ast.expr) -> ast.e
     return call
 
 
-class _Prober(ast.NodeTransformer):
+class _ProbeInserter(ast.NodeTransformer):
+    """The rewriter that puts probes into a module's syntax tree."""
+
     def __init__(self, tree: ast.Module) -> None:
         # These probes slow every trial, and without numpy only ** differs in the browser.
         imports = (node for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom))

@@ -11,10 +11,10 @@ from tickreel.native.doctor.attributes import (
     instance_leaves,
 )
 from tickreel.native.doctor.findings import Finding
-from tickreel.native.doctor.own_code import place_of_method
+from tickreel.native.doctor.own_code import location_of_method
 from tickreel.native.doctor.shared_state import written_outside
 from tickreel.native.doctor.trial import Trial, TrialPlan
-from tickreel.native.doctor.trial_runner import CannotCheck, Parting, TrialRunner
+from tickreel.native.doctor.trial_runner import CannotCheck, TrialDifference, TrialRunner
 from tickreel.sim.changes import Steps
 from tickreel.sim.hashes import Checkpoint
 from tickreel.sim.values.paths import format_path
@@ -34,103 +34,111 @@ class _Suspect(NamedTuple):
     message: str
 
 
-def check_restore(lab: TrialRunner, used_names: Collection[str]) -> Iterator[Finding]:
-    ticks = _restore_ticks(lab)
+def check_restore(runner: TrialRunner, used_names: Collection[str]) -> Iterator[Finding]:
+    ticks = _restore_ticks(runner)
     if not ticks:
         raise CannotCheck("There is no tick to restore.")
-    relay = _Relay(lab.plan, ticks)
-    parting = lab.compare(relay)
+    restoring = _RestoringTrial(runner.plan, ticks)
+    difference = runner.compare(restoring)
     found: list[Finding] = []
-    if parting is not None:
-        lab.confirm(relay, parting)
-        found = _blame_failure(lab, ticks, parting) or _blame_attributes(lab, ticks, used_names)
-    found = found or _restore_in_another_process(lab, ticks, used_names)
-    if parting is not None and not found:
+    if difference is not None:
+        runner.confirm(restoring, difference)
+        found = _blame_failure(runner, ticks, difference) or _blame_attributes(
+            runner, ticks, used_names
+        )
+    found = found or _restore_in_another_process(runner, ticks, used_names)
+    if difference is not None and not found:
         message = (
             "A restored instance goes another way than the one that was saved; have snapshot() "
             "return all that later ticks depend on, and restore() take all of it back."
         )
-        place = place_of_method(lab.program.definition, "restore")
-        found = [Finding.at(place, "restore", message, parting.tick)]
+        location = location_of_method(runner.program.definition, "restore")
+        found = [Finding.at(location, "restore", message, difference.tick)]
     yield from found
 
 
-def _restore_ticks(lab: TrialRunner) -> list[int]:
+def _restore_ticks(runner: TrialRunner) -> list[int]:
     """Spread by the golden ratio, so as not to fall in step with a program's own periods."""
-    plan = lab.plan
-    last = min(plan.last, lab.reference.trace.last)
+    plan = runner.plan
+    last = min(plan.last, runner.reference.trace.last)
     possible = range(plan.case.first + plan.stride, last + 1, plan.stride)
-    affordable = int(_SECONDS_FOR_RESTORES / max(lab.reference.seconds_to_build, 1e-6))
+    affordable = int(_SECONDS_FOR_RESTORES / max(runner.reference.seconds_to_build, 1e-6))
     count = max(_FEWEST_RESTORES, min(_MOST_RESTORES, affordable))
     if len(possible) <= count:
         return list(possible)
     return sorted({possible[int(turn * 0.618034 % 1 * len(possible))] for turn in range(count)})
 
 
-def _blame_failure(lab: TrialRunner, ticks: list[int], parting: Parting) -> list[Finding]:
-    if parting.trace.failure_by(parting.tick) is None:
+def _blame_failure(
+    runner: TrialRunner, ticks: list[int], difference: TrialDifference
+) -> list[Finding]:
+    if difference.trace.failure_by(difference.tick) is None:
         return []
-    plan = lab.plan._replace(last=parting.tick)
-    failure = parting.trace.failure
-    if failure is None or not lab.run(_Relay(plan, ticks).fails_in_restore):
+    plan = runner.plan._replace(last=difference.tick)
+    failure = difference.trace.failure
+    if failure is None or not runner.run(_RestoringTrial(plan, ticks).fails_in_restore):
         return []
     message = (
         f"Restoring raises {failure.type}; restore() gets the snapshot as plain values, with "
         "dataclasses as dicts and enums as their values."
     )
-    return [Finding.at(failure.place, "restore", message, failure.tick)]
+    return [Finding.at(failure.location, "restore", message, failure.tick)]
 
 
 def _blame_attributes(
-    lab: TrialRunner, ticks: list[int], used_names: Collection[str]
+    runner: TrialRunner, ticks: list[int], used_names: Collection[str]
 ) -> list[Finding]:
-    """An attribute is to blame if the run goes astray when it alone comes from the snapshot."""
-    if lab.compare(_Relay(lab.plan, ticks, only="")) is not None:
-        return []  # it goes astray with every attribute handed over, so the cause lies elsewhere
-    suspects = lab.run(_Comparing(lab.plan, ticks).suspects)
+    """An attribute is to blame if the run differs when it alone comes from the snapshot."""
+    if runner.compare(_RestoringTrial(runner.plan, ticks, only="")) is not None:
+        return []  # it differs with every attribute handed over, so the cause lies elsewhere
+    suspects = runner.run(_ComparingTrial(runner.plan, ticks).suspects)
     found = []
     for root in list(dict.fromkeys(suspect.root for suspect in suspects))[:_MOST_SUSPECTS]:
-        if lab.compare(_Relay(lab.plan, ticks, only=root)) is None:
+        if runner.compare(_RestoringTrial(runner.plan, ticks, only=root)) is None:
             continue
         within = [suspect for suspect in suspects if suspect.root == root]
         # What no tick mentions, such as a cache for draw(), is lost without harm.
         used = [suspect for suspect in within if suspect.attribute.name in used_names]
         for _, attribute, tick, message in used or within:
-            place = attribute.place or place_of_method(lab.program.definition, "restore")
-            found.append(Finding.at(place, "restore", message, tick))
+            location = attribute.location or location_of_method(
+                runner.program.definition, "restore"
+            )
+            found.append(Finding.at(location, "restore", message, tick))
     return found
 
 
 def _restore_in_another_process(
-    lab: TrialRunner, ticks: list[int], used_names: Collection[str]
+    runner: TrialRunner, ticks: list[int], used_names: Collection[str]
 ) -> list[Finding]:
     """Globals and class attributes outlive an instance, so only another process loses them."""
     chosen = {ticks[len(ticks) // 3], ticks[2 * len(ticks) // 3]}
-    for checkpoint in lab.run(_Saving(lab.plan, chosen).checkpoints):
-        trial = Trial(lab.plan)
+    for checkpoint in runner.run(_CheckpointTrial(runner.plan, chosen).checkpoints):
+        trial = Trial(runner.plan)
         trial.start = checkpoint
-        if (parting := lab.compare(trial)) is None:
+        if (difference := runner.compare(trial)) is None:
             continue
-        lab.confirm(trial, parting)
+        runner.confirm(trial, difference)
         problem = (
             "is state outside the instance, which a restore in another process loses; keep it on "
             "the instance and in the snapshot"
         )
         found = [
-            Finding.at(attribute.place, "restore", f"{attribute.label} {problem}.", parting.tick)
-            for attribute in written_outside(lab, used_names)
+            Finding.at(
+                attribute.location, "restore", f"{attribute.label} {problem}.", difference.tick
+            )
+            for attribute in written_outside(runner, used_names)
         ]
         message = (
             f"Restored at tick {checkpoint.tick:,} in another process, the program goes another "
             "way; have snapshot() return all that later ticks depend on."
         )
-        place = place_of_method(lab.program.definition, "restore")
-        return found or [Finding.at(place, "restore", message, parting.tick)]
+        location = location_of_method(runner.program.definition, "restore")
+        return found or [Finding.at(location, "restore", message, difference.tick)]
     return []
 
 
-class _Relay(Trial):
-    """At each of `ticks` a fresh instance takes over. What one of them loses stays lost.
+class _RestoringTrial(Trial):
+    """A trial in which a restored instance takes over at each of `ticks`, so losses add up.
 
     With `only`, every other attribute is handed over directly.
     """
@@ -148,7 +156,7 @@ class _Relay(Trial):
     def before_state(self) -> None:
         if self.tick not in self._ticks:
             return
-        self.pin(self.tick)
+        self.fix_sources(self.tick)
         checkpoint = self.engine.checkpoint()
         self._is_restoring = True
         fresh = self.build(checkpoint)
@@ -172,7 +180,9 @@ def _copy_attribute(name: str, source: object, target: object) -> None:
         object.__delattr__(target, name)
 
 
-class _Comparing(_Relay):
+class _ComparingTrial(_RestoringTrial):
+    """A trial that lists the attributes in which a restored instance differs from the saved one."""
+
     def __init__(self, plan: TrialPlan, ticks: Collection[int]) -> None:
         super().__init__(plan, ticks, only="")
         self._suspects: dict[tuple[str, str], _Suspect] = {}
@@ -219,7 +229,9 @@ def _is_reordered_set(before: str, after: str) -> bool:
     return sorted(before[1:-1].split(", ")) == sorted(after[1:-1].split(", "))
 
 
-class _Saving(Trial):
+class _CheckpointTrial(Trial):
+    """A trial that takes a checkpoint at each of `ticks`."""
+
     def __init__(self, plan: TrialPlan, ticks: Collection[int]) -> None:
         super().__init__(plan._replace(last=max(ticks)))
         self._ticks = ticks
@@ -231,5 +243,5 @@ class _Saving(Trial):
 
     def before_state(self) -> None:
         if self.tick in self._ticks:
-            self.pin(self.tick)
+            self.fix_sources(self.tick)
             self._checkpoints.append(self.engine.checkpoint())

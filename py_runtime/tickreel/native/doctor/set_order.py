@@ -12,24 +12,24 @@ _MESSAGE = (
 )
 
 
-def check_set_order(lab: TrialRunner) -> Iterator[Finding]:
+def check_set_order(runner: TrialRunner) -> Iterator[Finding]:
     """Reverses the order at all lines at once, and halves the lines for as long as that matters."""
-    if lab.reference.set_places:
-        yield from _search(lab, lab.reference.set_places)
+    if runner.reference.set_locations:
+        yield from _search(runner, runner.reference.set_locations)
 
 
-def _search(lab: TrialRunner, places: list[SourceLine]) -> list[Finding]:
-    trial = Trial(lab.plan)
-    trial.reversed_at = frozenset(places)
-    parting = lab.compare(trial)
+def _search(runner: TrialRunner, locations: list[SourceLine]) -> list[Finding]:
+    trial = Trial(runner.plan)
+    trial.reversed_at = frozenset(locations)
+    difference = runner.compare(trial)
     # Two reversals can undo each other, so a few lines are tried singly in any case.
-    if parting is None and not 1 < len(places) <= 4:
+    if difference is None and not 1 < len(locations) <= 4:
         return []
-    if len(places) > 1:
-        middle = len(places) // 2
-        found = _search(lab, places[:middle]) + _search(lab, places[middle:])
-        if found or parting is None:
+    if len(locations) > 1:
+        middle = len(locations) // 2
+        found = _search(runner, locations[:middle]) + _search(runner, locations[middle:])
+        if found or difference is None:
             return found
-    assert parting is not None
-    lab.confirm(trial, parting)
-    return [Finding.at(places[0], "set_order", _MESSAGE, parting.tick)]
+    assert difference is not None
+    runner.confirm(trial, difference)
+    return [Finding.at(locations[0], "set_order", _MESSAGE, difference.tick)]

@@ -12,25 +12,25 @@ from tickreel.reel.reader import ReelFile
 from tickreel.sim.hashes import Checkpoint
 
 
-def check_shared_state(lab: TrialRunner, used_names: Collection[str]) -> Iterator[Finding]:
-    second_run = _SecondRun(lab.plan)
-    parting = lab.compare(second_run)
-    if parting is None:
+def check_shared_state(runner: TrialRunner, used_names: Collection[str]) -> Iterator[Finding]:
+    second_run = _SecondRunTrial(runner.plan)
+    difference = runner.compare(second_run)
+    if difference is None:
         return
-    lab.confirm(second_run, parting)
+    runner.confirm(second_run, difference)
     problem = "outlives a run, so a second one in the same process goes another way"
-    written = written_outside(lab, used_names)
+    written = written_outside(runner, used_names)
     for attribute in written:
         message = f"{attribute.label} {problem}; keep it on the instance."
-        yield Finding.at(attribute.place, "shared_state", message, parting.tick)
+        yield Finding.at(attribute.location, "shared_state", message, difference.tick)
     if not written:
         message = f"Something {problem}; look for a mutable default argument or a library's state."
-        yield Finding("shared_state", message, tick=parting.tick)
+        yield Finding("shared_state", message, tick=difference.tick)
 
 
-def written_outside(lab: TrialRunner, used_names: Collection[str]) -> list[Attribute]:
+def written_outside(runner: TrialRunner, used_names: Collection[str]) -> list[Attribute]:
     """The globals and class attributes among `used_names` that a run changes."""
-    return lab.run(functools.partial(_written, lab.plan, used_names))
+    return runner.run(functools.partial(_written, runner.plan, used_names))
 
 
 def _written(plan: TrialPlan, used_names: Collection[str]) -> list[Attribute]:
@@ -41,7 +41,9 @@ def _written(plan: TrialPlan, used_names: Collection[str]) -> list[Attribute]:
     return [leaf.attribute() for leaf in written.values() if leaf.name in used_names]
 
 
-class _SecondRun(Trial):
+class _SecondRunTrial(Trial):
+    """A trial that plays the reel twice in one process, and traces the second run."""
+
     def play(self, reel: ReelFile, start: Checkpoint, trace: TrialTrace) -> None:
         with contextlib.suppress(Exception):  # the reel may end in a crash
             super().play(reel, start, TrialTrace(start.tick))

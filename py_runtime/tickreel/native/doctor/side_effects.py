@@ -8,10 +8,10 @@ from tickreel.drawing.looking import picture_of
 from tickreel.drawing.scene import Scene
 from tickreel.native.doctor.attributes import Leaf, changed, instance_leaves, shared_leaves
 from tickreel.native.doctor.findings import Finding, Kind, SourceLine
-from tickreel.native.doctor.own_code import place_of_method
+from tickreel.native.doctor.own_code import location_of_method
 from tickreel.native.doctor.tracing import lines_that_change
 from tickreel.native.doctor.trial import Trial, TrialFailure, TrialPlan, TrialTrace
-from tickreel.native.doctor.trial_runner import CannotCheck, Parting, TrialRunner
+from tickreel.native.doctor.trial_runner import CannotCheck, TrialDifference, TrialRunner
 from tickreel.sim.changes import Steps
 
 Method = Literal["draw", "inspect", "snapshot"]
@@ -21,52 +21,56 @@ _ACTORS_INSPECTED = 3
 _TICKS_SEARCHED = 100
 
 
-def check_snapshot(lab: TrialRunner, used_names: Collection[str]) -> Iterator[Finding]:
+def check_snapshot(runner: TrialRunner, used_names: Collection[str]) -> Iterator[Finding]:
     """Asks more often, and then less: to sort a list twice is no different from sorting it once."""
-    sparse = lab.plan._replace(stride=lab.plan.stride * _SPARSE)
-    for trial in (_Calling(lab.plan, "snapshot"), Trial(sparse)):
-        if parting := lab.compare(trial):
-            yield from _explain(lab, trial, parting, "snapshot", used_names)
+    sparse = runner.plan._replace(stride=runner.plan.stride * _SPARSE)
+    for trial in (_CallingTrial(runner.plan, "snapshot"), Trial(sparse)):
+        if difference := runner.compare(trial):
+            yield from _explain(runner, trial, difference, "snapshot", used_names)
             return
 
 
-def check_draw(lab: TrialRunner, used_names: Collection[str]) -> Iterator[Finding]:
+def check_draw(runner: TrialRunner, used_names: Collection[str]) -> Iterator[Finding]:
     for method in ("draw", "inspect"):
-        if not lab.has(method):
+        if not runner.has(method):
             continue
-        trial = _Calling(lab.plan, method)
-        trace, raised = lab.run(trial.run_and_tell)
-        if (tick := trace.parts_from(lab.reference.trace, lab.plan.last)) is not None:
-            yield from _explain(lab, trial, Parting(tick, trace), method, used_names)
-            if method == "draw" and lab.has("inspect"):
+        trial = _CallingTrial(runner.plan, method)
+        trace, raised = runner.run(trial.run_with_error)
+        if (tick := trace.first_difference(runner.reference.trace, runner.plan.last)) is not None:
+            yield from _explain(runner, trial, TrialDifference(tick, trace), method, used_names)
+            if method == "draw" and runner.has("inspect"):
                 raise CannotCheck("inspect() waits until draw() changes nothing.")
         elif raised is not None:
             raise CannotCheck(f"{method}() {raised}, so the rest of it was not examined.")
 
 
 def _explain(
-    lab: TrialRunner, trial: Trial, parting: Parting, method: Method, used_names: Collection[str]
+    runner: TrialRunner,
+    trial: Trial,
+    difference: TrialDifference,
+    method: Method,
+    used_names: Collection[str],
 ) -> Iterator[Finding]:
-    lab.confirm(trial, parting)
+    runner.confirm(trial, difference)
     kind: Kind = "snapshot" if method == "snapshot" else "draw"
     fix = "it must only read, so move that into step() or work on a copy"
-    plan = lab.plan._replace(last=parting.tick)
-    writes = lab.run(_EffectTrial(plan, method).writes)
+    plan = runner.plan._replace(last=difference.tick)
+    writes = runner.run(_EffectTrial(plan, method).writes)
     # A cache that only `draw` itself reads is harmless.
     suspects = {label: write for label, write in writes.items() if write[1] in used_names} or writes
     found: list[Finding] = []
     for label, (tick, _) in suspects.items():
-        places = lab.run(_Tracing(plan._replace(last=tick), method, label).places)
+        locations = runner.run(_TracingTrial(plan._replace(last=tick), method, label).locations)
         message = f"{method}() changes {label}, and with it the simulation; {fix}."
-        found += [Finding.at(place, kind, message, tick) for place in places]
+        found += [Finding.at(location, kind, message, tick) for location in locations]
     message = f"Calling {method}() changes the simulation; {fix}."
     yield from found or [
-        Finding.at(place_of_method(lab.program.definition, method), kind, message, plan.last)
+        Finding.at(location_of_method(runner.program.definition, method), kind, message, plan.last)
     ]
 
 
-class _Calling(Trial):
-    """Calls the method after every tick, as the studio or a recording may."""
+class _CallingTrial(Trial):
+    """A trial that calls a method after every tick, as the studio or a recording may."""
 
     def __init__(self, plan: TrialPlan, method: Method) -> None:
         super().__init__(plan)
@@ -75,7 +79,7 @@ class _Calling(Trial):
         self._actors: list[object] = []
         self._raised: TrialFailure | None = None
 
-    def run_and_tell(self) -> tuple[TrialTrace, TrialFailure | None]:
+    def run_with_error(self) -> tuple[TrialTrace, TrialFailure | None]:
         """Also gives the first exception of the method. The studio, too, carries on after one."""
         return self.run(), self._raised
 
@@ -95,14 +99,14 @@ class _Calling(Trial):
             self.engine.snapshot()
         for turn in range(min(len(self._actors), _ACTORS_INSPECTED)):
             actor = self._actors[(self.tick * _ACTORS_INSPECTED + turn) % len(self._actors)]
-            with self._carrying_on():
+            with self._noting_errors():
                 self.engine.guard.look(self.engine.sim.inspect, actor)
 
     def look(self) -> dict[Steps, Leaf]:
         return instance_leaves(self.engine.sim) | shared_leaves()
 
     @contextlib.contextmanager
-    def _carrying_on(self) -> Iterator[None]:
+    def _noting_errors(self) -> Iterator[None]:
         try:
             yield
         except (Exception, SystemExit) as error:
@@ -110,14 +114,16 @@ class _Calling(Trial):
 
     def _draw(self) -> list[object]:
         """Gives the actors."""
-        with self._carrying_on():
+        with self._noting_errors():
             parts = picture_of(self.engine, self._scene)
             figures = [item for part in parts for item in part.figures.items()]
             return [figure.id for (role, _), figure in figures if role == "actor"]
         return []
 
 
-class _EffectTrial(_Calling):
+class _EffectTrial(_CallingTrial):
+    """A trial that notes which attributes the method changes."""
+
     def writes(self) -> dict[str, tuple[int, str]]:
         """For each attribute that the method changes: the first tick, and its bare name."""
         self._writes: dict[str, tuple[int, str]] = {}
@@ -135,19 +141,21 @@ class _EffectTrial(_Calling):
             self._writes.setdefault(leaf.label, (self.tick, leaf.name))
 
 
-class _Tracing(_Calling):
+class _TracingTrial(_CallingTrial):
+    """A trial that finds the lines at which the method changes one attribute."""
+
     def __init__(self, plan: TrialPlan, method: Method, label: str) -> None:
         super().__init__(plan, method)
         self._label = label
-        self._places: list[SourceLine] = []
+        self._locations: list[SourceLine] = []
 
-    def places(self) -> list[SourceLine]:
+    def locations(self) -> list[SourceLine]:
         self.run()
-        return list(dict.fromkeys(self._places))
+        return list(dict.fromkeys(self._locations))
 
     def observe(self) -> None:
         if self.tick == self.plan.last:
-            self._places = lines_that_change(self.call, self._attribute)
+            self._locations = lines_that_change(self.call, self._attribute)
         else:
             self.call()
 

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from tickreel.native.doctor.case import Case
 from tickreel.native.doctor.findings import SourceLine
-from tickreel.native.doctor.ordering import Ordering
-from tickreel.native.doctor.own_code import place_of_error
-from tickreel.native.doctor.pins import Pins
+from tickreel.native.doctor.fixed_sources import FixedSources
+from tickreel.native.doctor.ordering import SetOrdering
+from tickreel.native.doctor.own_code import location_of_error
 from tickreel.native.doctor.probes import probe_loaded_code
 from tickreel.native.doctor.trial_process import note_tick
 from tickreel.reel.reader import ReelFile
@@ -34,23 +34,29 @@ class TrialPlan(NamedTuple):
     case: Case
     last: int
     stride: int = 1
-    pinned: bool = True
+    has_fixed_sources: bool = True
 
     def takes_state(self, tick: int) -> bool:
         return (tick - self.case.first) % self.stride == 0 or tick == self.last
 
 
 class TrialFailure(NamedTuple):
+    """An exception that the program raised in a trial."""
+
     tick: int
     type: str
-    place: SourceLine | None
+    location: SourceLine | None
 
     @classmethod
     def of(cls, error: BaseException, tick: int) -> "TrialFailure":
-        return cls(tick, crash_type(error), place_of_error(error))
+        return cls(tick, crash_type(error), location_of_error(error))
 
     def __str__(self) -> str:
-        where = "" if self.place is None else f" ({Path(self.place.file).name}:{self.place.line})"
+        where = (
+            ""
+            if self.location is None
+            else f" ({Path(self.location.file).name}:{self.location.line})"
+        )
         return f"raises {self.type} at tick {self.tick:,}{where}"
 
 
@@ -67,7 +73,7 @@ class TrialTrace:
     def last(self) -> int:
         return self.first + len(self.states) - 1
 
-    def parts_from(self, other: "TrialTrace", last: int) -> int | None:
+    def first_difference(self, other: "TrialTrace", last: int) -> int | None:
         """The first tick up to `last` on which the two differ."""
         shared_last = min(self.last, other.last, last)
         for tick in range(max(self.first, other.first), shared_last + 1):
@@ -90,7 +96,7 @@ class Trial:
     """The plain run. Each check changes one thing about it, and each runs in its own process."""
 
     engine: Engine
-    ordering: Ordering
+    ordering: SetOrdering
 
     def __init__(self, plan: TrialPlan) -> None:
         self.plan = plan
@@ -98,14 +104,14 @@ class Trial:
         self.reversed_at: frozenset[SourceLine] = frozenset()
         self.tick = plan.case.first
         self.seconds_to_build = 0.0
-        self.pins: Pins | None = None
+        self.sources: FixedSources | None = None
 
     def run(self) -> TrialTrace:
         case = self.plan.case
         program = case.program()
         probe_loaded_code()
-        if self.plan.pinned:
-            self.pins = Pins(seeds_random=not program.uses_global_random)
+        if self.plan.has_fixed_sources:
+            self.sources = FixedSources(seeds_random=not program.uses_global_random)
         self.ordering = self.make_ordering()
         self.ordering.listen()
         with ReelFile(case.path) as file:
@@ -121,14 +127,14 @@ class Trial:
                 trace.failure = TrialFailure.of(error, self.tick)
         return trace
 
-    def make_ordering(self) -> Ordering:
-        return Ordering(self.reversed_at, self.pins)
+    def make_ordering(self) -> SetOrdering:
+        return SetOrdering(self.reversed_at, self.sources)
 
     def build(self, start: Checkpoint) -> Engine:
         """A fresh instance, restored unless `start` is at tick 0."""
         case, began = self.plan.case, monotonic()
         assert case.loaded is not None
-        self.pin(0)
+        self.fix_sources(0)
         header = case.header
         encoder = encoder_of(header.format)
         engine = Engine(
@@ -150,9 +156,9 @@ class Trial:
     def take_state(self) -> bytes | None:
         return self.engine.state() if self.plan.takes_state(self.tick) else None
 
-    def pin(self, tick: int) -> None:
-        if self.pins is not None:
-            self.pins.start(tick)
+    def fix_sources(self, tick: int) -> None:
+        if self.sources is not None:
+            self.sources.start(tick)
 
     def play(self, reel: ReelFile, start: Checkpoint, trace: TrialTrace) -> None:
         self.tick = start.tick
@@ -165,7 +171,7 @@ class Trial:
             note_tick(tick.number)
             if tick.number > start.tick:
                 self.tick = tick.number
-                self.pin(self.tick)
+                self.fix_sources(self.tick)
                 self.step(tick)
                 self._note(trace, _checksum(self._effects()))
 
@@ -176,7 +182,7 @@ class Trial:
 
     def _note(self, trace: TrialTrace, effects: int) -> None:
         self.before_state()
-        self.pin(self.tick)
+        self.fix_sources(self.tick)
         state = self.take_state()
         trace.effects.append(effects)
         trace.states.append(_NOT_TAKEN if state is None else _checksum(state))

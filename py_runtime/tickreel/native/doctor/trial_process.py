@@ -39,8 +39,8 @@ _tick: mmap.mmap | None = None
 class ProcessLost(Exception):
     """An interrupted child, with the tick and the line of the program that it had reached."""
 
-    def __init__(self, cause: Interrupted, tick: int | None, place: SourceLine | None) -> None:
-        self.cause, self.tick, self.place = cause, tick, place
+    def __init__(self, cause: Interrupted, tick: int | None, location: SourceLine | None) -> None:
+        self.cause, self.tick, self.location = cause, tick, location
 
 
 class ExaminationFailed(TickreelError):
@@ -75,8 +75,8 @@ def run_isolated(case: Case, work: Callable[[], _Result], *, hash_seed: int | No
                 if error.timeout is not None:
                     _ask_for_stack(child.pid, folder / "stack")
                 [tick] = _TICK.unpack((folder / "tick").read_bytes())
-                place = _innermost_place(folder / "stack")
-                raise ProcessLost(error, None if tick == _LOADING else tick, place) from None
+                location = _innermost_location(folder / "stack")
+                raise ProcessLost(error, None if tick == _LOADING else tick, location) from None
     return result
 
 
@@ -84,12 +84,12 @@ def _ask_for_stack(pid: int, stack: Path) -> None:
     if sys.platform != "win32":
         os.kill(pid, signal.SIGUSR1)
         deadline = monotonic() + 2
-        while _innermost_place(stack) is None and monotonic() < deadline:
+        while _innermost_location(stack) is None and monotonic() < deadline:
             beat()
             sleep(0.02)
 
 
-def _innermost_place(stack: Path) -> SourceLine | None:
+def _innermost_location(stack: Path) -> SourceLine | None:
     text = stack.read_text(errors="replace") if stack.exists() else ""
     for escaped, line in _FRAME.findall(text):
         # faulthandler escapes what is not ASCII, but not the backslashes of a Windows path.

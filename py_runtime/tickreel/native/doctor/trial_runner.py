@@ -11,14 +11,16 @@ from tickreel.native.process.starting import CAN_FORK
 
 _Result = TypeVar("_Result")
 
-HOME_SEED = 0
+BASE_HASH_SEED = 0
 
 
 class CannotCheck(Exception):
-    """Says why a check cannot give an answer."""
+    """The reason why a check cannot give an answer."""
 
 
-class Unsteady(CannotCheck):
+class Unstable(CannotCheck):
+    """Two runs that should be equal differ."""
+
     def __init__(self, tick: int) -> None:
         super().__init__("Runs of the program differ even when nothing is changed.")
         self.tick = tick
@@ -28,23 +30,30 @@ class PlainRun(NamedTuple):
     """The plain trial, with the lines at which it went through a set."""
 
     trace: TrialTrace
-    set_places: list[SourceLine]
+    set_locations: list[SourceLine]
     seconds_to_build: float
 
 
-class Parting(NamedTuple):
+class TrialDifference(NamedTuple):
+    """The first tick at which a trial differs from the plain one, and that trial's trace."""
+
     tick: int
     trace: TrialTrace
 
 
 class PlainTrial(Trial):
+    """The trial that the others are compared with."""
+
     def reference(self) -> PlainRun:
         trace = self.run()
-        return PlainRun(trace, list(self.ordering.places), self.seconds_to_build)
+        return PlainRun(trace, list(self.ordering.locations), self.seconds_to_build)
 
 
 class TrialRunner:
-    """The program is imported here and never run, so each fork starts from unused modules."""
+    """The parent of the trials' processes.
+
+    The program is imported here and never run, so each fork starts from unused modules.
+    """
 
     reference: PlainRun
 
@@ -62,19 +71,19 @@ class TrialRunner:
 
     def run(self, work: Callable[[], _Result], hash_seed: int | None = None) -> _Result:
         if hash_seed is None and not CAN_FORK:
-            hash_seed = HOME_SEED
+            hash_seed = BASE_HASH_SEED
         return run_isolated(self.case, work, hash_seed=hash_seed)
 
-    def compare(self, trial: Trial, hash_seed: int | None = None) -> Parting | None:
+    def compare(self, trial: Trial, hash_seed: int | None = None) -> TrialDifference | None:
         """Where `trial` first differs from the plain one."""
         trace = self.run(trial.run, hash_seed)
-        tick = trace.parts_from(self.reference.trace, trial.plan.last)
-        return None if tick is None else Parting(tick, trace)
+        tick = trace.first_difference(self.reference.trace, trial.plan.last)
+        return None if tick is None else TrialDifference(tick, trace)
 
-    def confirm(self, trial: Trial, parting: Parting) -> None:
+    def confirm(self, trial: Trial, difference: TrialDifference) -> None:
         """Runs both again, so that a difference by chance is not blamed on what was changed."""
         again = self.run(trial.run)
-        if again.parts_from(parting.trace, parting.tick) is not None:
-            raise Unsteady(parting.tick)
-        if self.compare(Trial(trial.plan._replace(last=parting.tick))) is not None:
-            raise Unsteady(parting.tick)
+        if again.first_difference(difference.trace, difference.tick) is not None:
+            raise Unstable(difference.tick)
+        if self.compare(Trial(trial.plan._replace(last=difference.tick))) is not None:
+            raise Unstable(difference.tick)

@@ -8,7 +8,7 @@ from typing import Any
 from tickreel.native.doctor.blame import blame, watched_call
 from tickreel.native.doctor.findings import Finding, SourceLine
 from tickreel.native.doctor.trial import Trial, TrialPlan, TrialTrace
-from tickreel.native.doctor.trial_runner import HOME_SEED, TrialRunner
+from tickreel.native.doctor.trial_runner import BASE_HASH_SEED, TrialRunner
 
 _IN_BROWSER = 2**31 - 1
 _MOST_TRIED = 8
@@ -28,31 +28,35 @@ def answer_maxsize(answer: Callable[[FrameType], int]) -> None:
     sys.__class__ = System
 
 
-def that_matter(lab: TrialRunner, reads: Mapping[SourceLine, Finding]) -> Iterator[Finding]:
+def check_word_size(runner: TrialRunner, reads: Mapping[SourceLine, Finding]) -> Iterator[Finding]:
     """As a stand-in for infinity, it is no fault."""
-    if not reads or not _goes_astray(lab, reads):
+    if not reads or not _differs(runner, reads):
         return
-    alone = [place for place in list(reads)[:_MOST_TRIED] if _goes_astray(lab, [place])]
-    yield from (reads[place] for place in alone or reads)
+    alone = [location for location in list(reads)[:_MOST_TRIED] if _differs(runner, [location])]
+    yield from (reads[location] for location in alone or reads)
 
 
-def _goes_astray(lab: TrialRunner, places: Collection[SourceLine]) -> bool:
+def _differs(runner: TrialRunner, locations: Collection[SourceLine]) -> bool:
     # Only a fresh process runs the program's imports again.
-    hash_seed = HOME_SEED if lab.case.not_importable is None else None
-    return lab.compare(_Narrow(lab.plan, list(places)), hash_seed) is not None
+    hash_seed = BASE_HASH_SEED if runner.case.not_importable is None else None
+    return runner.compare(_SmallMaxsizeTrial(runner.plan, list(locations)), hash_seed) is not None
 
 
-class _Narrow(Trial):
-    def __init__(self, plan: TrialPlan, places: Collection[SourceLine]) -> None:
+class _SmallMaxsizeTrial(Trial):
+    """A trial in which some lines get the browser's `sys.maxsize`."""
+
+    def __init__(self, plan: TrialPlan, locations: Collection[SourceLine]) -> None:
         super().__init__(plan)
-        self._places = places
+        self._locations = locations
 
     def run(self) -> TrialTrace:
         real = vars(sys)["maxsize"]
 
         def answer(reader: FrameType) -> int:
             lines = (blame(reader, is_importing=each) for each in (False, True))
-            return _IN_BROWSER if any(line and line[0] in self._places for line in lines) else real
+            return (
+                _IN_BROWSER if any(line and line[0] in self._locations for line in lines) else real
+            )
 
         answer_maxsize(answer)
         return watched_call(super().run)

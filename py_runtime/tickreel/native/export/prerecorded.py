@@ -32,6 +32,8 @@ MAX_STATE_BYTES = 32 * 2**20
 
 
 class PrerecordedAnswers(NamedTuple):
+    """The film, some states and the verdict of a reel, with a sentence on where they come from."""
+
     film: bytes
     states: bytes
     conclusion: Conclusion
@@ -107,5 +109,7 @@ def _some_states(
 
 
 class _AllUnfolded(dict[str, int]):
+    """A table of unfolded paths that has every path."""
+
     def get(self, path: str, default: Any = None, /) -> int:
         return MAX_ROWS

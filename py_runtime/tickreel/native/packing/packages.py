@@ -18,7 +18,10 @@ BUILT_IN = ("tickreel", "msgpack", "msgspec")
 
 
 class PinnedPackage(NamedTuple):
-    """`installed` is the version in this Python, which has most likely recorded the reels."""
+    """A package in the version that the browser gets.
+
+    `installed` is the version in this Python, which has most likely recorded the reels.
+    """
 
     name: str
     version: str

@@ -45,7 +45,7 @@ class Interrupted(TickreelError):
 
 
 class ChildProcess:
-    """Runs `work`, whose result is the last message. Before that, it may call `child.send`.
+    """A process that runs `work`. Its messages come from `child.send`, and its result is last.
 
     With an `environment`, the child has none of this process's modules, and `work` is pickled.
     Without one it is a fork where that is safe, or in any case with `must_fork`.

@@ -12,7 +12,7 @@ from urllib.parse import parse_qs, unquote
 import msgspec
 
 from tickreel.errors import UsageError
-from tickreel.native.server.native import Native
+from tickreel.native.server.api import NativeApi
 from tickreel.native.server.saves import SaveWatch
 from tickreel.reel.limits import MAX_FILE_BYTES
 
@@ -22,14 +22,16 @@ _MAX_ORDER_BYTES = 2**24
 
 @dataclass
 class ServedContent:
-    """`files` has each file that may be fetched, by its path within the site."""
+    """What the server offers. `files` has each file to fetch, by its path in the site."""
 
     files: dict[str, Path]
-    native: Native | None = None
+    native: NativeApi | None = None
     watch: SaveWatch | None = None
 
 
-class Handler(SimpleHTTPRequestHandler):
+class StudioHandler(SimpleHTTPRequestHandler):
+    """The handler of one request for a file of the site, or to the API."""
+
     # Stated here because the system's own table is often wrong on Windows.
     extensions_map = {
         ".css": "text/css",
@@ -120,11 +122,11 @@ class Handler(SimpleHTTPRequestHandler):
                 length = self._length(MAX_FILE_BYTES)
                 return [native.uploads.keep(name, self.rfile, length).encode()]
             case "POST", ["api", "workers"]:
-                return [native.pythons.start().encode()]
-            case "POST", ["api", "workers", python]:
-                return native.obey(python, self.rfile.read(self._length(_MAX_ORDER_BYTES)))
-            case "DELETE", ["api", "workers", python]:
-                native.pythons.end(python)
+                return [native.workers.start().encode()]
+            case "POST", ["api", "workers", worker]:
+                return native.answer(worker, self.rfile.read(self._length(_MAX_ORDER_BYTES)))
+            case "DELETE", ["api", "workers", worker]:
+                native.workers.end(worker)
                 return []
         raise UsageError("there is no such request")
 

@@ -23,7 +23,7 @@ _REEL_QUIET_WAITS = 15  # a reel that is being recorded grows all the time
 
 
 class Saves(msgspec.Struct):
-    """How often each has been saved. `problem` says why the last save of a program is not in."""
+    """The counts of saves. `problem` says why the last save of a program does not load."""
 
     program: int = 0
     reel: int = 0

@@ -7,17 +7,19 @@ from http.server import ThreadingHTTPServer
 from socketserver import TCPServer
 
 from tickreel.errors import UsageError
-from tickreel.native.server.handler import HOST, Handler, ServedContent
+from tickreel.native.server.handler import HOST, ServedContent, StudioHandler
 
 USUAL_PORT = 8642
 
 
 class StudioServer(ThreadingHTTPServer):
+    """The HTTP server of `tickreel studio`."""
+
     allow_reuse_address = sys.platform != "win32"  # there it would share a port that is in use
     request_queue_size = 64  # the page and its workers load many files at once
 
     def __init__(self, port: int, content: ServedContent) -> None:
-        super().__init__((HOST, port), partial(Handler, content))
+        super().__init__((HOST, port), partial(StudioHandler, content))
 
     def server_bind(self) -> None:
         # HTTPServer would also look up this machine's name, which can take many seconds.

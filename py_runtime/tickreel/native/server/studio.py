@@ -16,8 +16,8 @@ from tickreel.native.packing.site import (
     write_additions,
 )
 from tickreel.native.process import run_in_child
+from tickreel.native.server.api import NativeApi
 from tickreel.native.server.handler import ServedContent
-from tickreel.native.server.native import Native
 from tickreel.native.server.saves import SaveWatch
 from tickreel.programs.finding import warn_of_twins
 
@@ -50,8 +50,8 @@ def prepared_studio(
         packed, mains = run_in_child(partial(_load, options, site))
         serve_packed()
         if native:
-            content.native = Native(options.specs, scratch)
-            stack.callback(content.native.pythons.close)
+            content.native = NativeApi(options.specs, scratch)
+            stack.callback(content.native.workers.close)
             address += f"#token={content.native.token}"
         if watch:
             content.watch = SaveWatch(options.specs, mains, options.data, reel, site)

@@ -13,6 +13,8 @@ _BLOCK_BYTES = 2**20
 
 
 class Uploads:
+    """The latest reels that the page has sent."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._files: dict[str, Path] = {}

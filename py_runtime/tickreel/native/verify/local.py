@@ -44,8 +44,8 @@ class _Diverged(NamedTuple):
     report: Report
 
 
-class _Risking(NamedTuple):
-    """All has matched, and the tick at which the recording's process ended is about to run."""
+class _RunningUnfinishedTick(NamedTuple):
+    """The message that the tick at which the recording's process ended is about to run."""
 
     report: Report
 
@@ -58,7 +58,7 @@ class LocalCheck:
         self.child = child
         self.opened: list[Opened] = []
         self._diverged: Report | None = None
-        self._risking: Report | None = None
+        self._before_unfinished_tick: Report | None = None
         self._reached = 0
 
     @property
@@ -69,8 +69,8 @@ class LocalCheck:
         try:
             return self._receive()
         except Interrupted as error:
-            if self._risking is not None:
-                return _ended_again(self._risking, error)
+            if self._before_unfinished_tick is not None:
+                return _ended_again(self._before_unfinished_tick, error)
             # A divergence stands, whatever becomes of the program after it.
             return self._diverged or replace(self.report, message=str(error.at(self._where())))
 
@@ -89,8 +89,8 @@ class LocalCheck:
                 case _Diverged():
                     self._diverged = message.report
                     fill_unchecked(message.report)
-                case _Risking():
-                    self._risking = message.report
+                case _RunningUnfinishedTick():
+                    self._before_unfinished_tick = message.report
                 case _Progress(reached, ticks, checkpoints):
                     self._reached = reached
                     self.report.ticks_checked, self.report.checkpoints_checked = ticks, checkpoints
@@ -161,7 +161,7 @@ class _Reporter(Observer):
         send(_Diverged(report))
 
     def risks_unfinished_tick(self, report: Report) -> bool:
-        send(_Risking(report))
+        send(_RunningUnfinishedTick(report))
         return True
 
 

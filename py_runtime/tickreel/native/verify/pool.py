@@ -9,7 +9,7 @@ from tickreel.reports.report import Report
 
 
 class VerifyOptions(NamedTuple):
-    """How to verify a batch of reels.
+    """The options for verifying a batch of reels.
 
     Without `workers`, it is one reel at a time here, and on a cluster as many as that can take.
     `fresh` is for a caller that has run a program, whose modules a child must not inherit.

@@ -11,15 +11,18 @@ from collections.abc import Callable
 from types import BuiltinFunctionType
 from typing import Any
 
-from tickreel.native.doctor.outside import CALENDAR, CLOCKS, is_date_clock
+from tickreel.native.doctor.outside_calls import CALENDAR, CLOCKS, is_date_clock
 
 _EPOCH = 1_700_000_000
 _SECONDS_A_TICK = 0.1
 _SECONDS_A_READING = 0.0001  # time has to pass, or a loop that waits for it would never end
 
 
-class Pins:
-    """Every reading follows from the tick and from the readings since `start`."""
+class FixedSources:
+    """Stand-ins for the clocks and the sources of randomness.
+
+    Every reading follows from the tick and from the readings since `start`.
+    """
 
     def __init__(self, *, seeds_random: bool) -> None:
         self._seeds_random = seeds_random

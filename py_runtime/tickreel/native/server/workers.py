@@ -21,47 +21,53 @@ from tickreel.sim.credentials import blank
 from tickreel.sim.program import Program
 
 # A tab that crashes cannot end its Pythons, so the oldest make room.
-MOST_PYTHONS = 16
+MOST_WORKERS = 16
 
 
-class Opening(NamedTuple):
+class OpenRequest(NamedTuple):
+    """A worker's first request, which names its reel."""
+
     reel: Path
     other: Path | None
     any_revision: bool
 
 
-class Pythons:
+class NativeWorkers:
+    """The running workers, by the names that the page knows."""
+
     def __init__(self, programs: Sequence[str]) -> None:
         self._programs = programs
-        self._running: dict[str, _Python] = {}
+        self._running: dict[str, _Worker] = {}
         self._numbers = itertools.count(1)
         self._lock = threading.Lock()
 
     def start(self) -> str:
         with self._lock:
-            if len(self._running) == MOST_PYTHONS:
+            if len(self._running) == MOST_WORKERS:
                 self._running.pop(next(iter(self._running))).end()
             name = str(next(self._numbers))
-            self._running[name] = _Python(self._programs)
+            self._running[name] = _Worker(self._programs)
         return name
 
-    def obey(self, name: str, order: Opening | StudioRequest) -> Iterator[bytes]:
+    def answer(self, name: str, order: OpenRequest | StudioRequest) -> Iterator[bytes]:
         """The packets of the answer."""
-        python = self._running.get(name)
-        return python.obey(order) if python else iter([failure_packet("it has been ended")])
+        worker = self._running.get(name)
+        return worker.answer(order) if worker else iter([failure_packet("it has been ended")])
 
     def end(self, name: str) -> None:
         with self._lock:
-            python = self._running.pop(name, None)
-        if python is not None:
-            python.end()
+            worker = self._running.pop(name, None)
+        if worker is not None:
+            worker.end()
 
     def close(self) -> None:
         for name in list(self._running):
             self.end(name)
 
 
-class _Python:
+class _Worker:
+    """A child process that answers one request at a time."""
+
     def __init__(self, programs: Sequence[str]) -> None:
         # The page keeps the time, since it knows which requests may take long.
         self._child = ChildProcess(
@@ -69,7 +75,7 @@ class _Python:
         )
         self._busy = threading.Lock()
 
-    def obey(self, order: Opening | StudioRequest) -> Iterator[bytes]:
+    def answer(self, order: OpenRequest | StudioRequest) -> Iterator[bytes]:
         with self._busy:
             try:
                 self._child.send(order)
@@ -107,7 +113,7 @@ def _serve(specs: Sequence[str]) -> bytes:
 
 
 class _LazyPrograms:
-    """Loads no sooner than a sound reel needs them, and so from the source as it is saved then."""
+    """The programs, which load from their latest source only when a sound reel needs them."""
 
     def __init__(self, specs: Sequence[str]) -> None:
         self._specs = specs

@@ -46,41 +46,41 @@ _FILE_METHODS = ("read", "read1", "readline", "readlines", "readinto")
 _FILE_TYPES = ("TextIOWrapper", "BufferedReader", "BufferedRandom", "FileIO")
 
 
-class Use(NamedTuple):
-    """`problem` finishes a sentence that starts with the call."""
+class Hazard(NamedTuple):
+    """A way in which a call breaks replay. `problem` ends a sentence that starts with the call."""
 
     kind: Kind
     problem: str
 
 
-def use_of(kind: Kind) -> Use:
-    return Use(kind, _PROBLEMS[kind])
+def hazard_of(kind: Kind) -> Hazard:
+    return Hazard(kind, _PROBLEMS[kind])
 
 
-GLOBAL_RANDOM = Use(
+GLOBAL_RANDOM = Hazard(
     "random",
     "draws from the random module's generator, which the reel does not seed; use tick.random, or "
     "set global_random = True on the class",
 )
-NUMPY_RANDOM = Use(
+NUMPY_RANDOM = Hazard(
     "random",
     "draws from numpy's global generator, which the reel does not seed; use "
     "numpy.random.default_rng(tick.random.getrandbits(64))",
 )
-UNSEEDED = Use(
+UNSEEDED = Hazard(
     "random",
     "has no seed; use tick.random or tick.stream(name), or in __init__ a parameter called random",
 )
 
-_BUILTINS: dict[object, Use] = {
-    **{getattr(time, name): use_of("clock") for name in CLOCKS if hasattr(time, name)},
-    os.times: use_of("clock"),
-    os.urandom: use_of("random"),
-    os.stat: use_of("file"),
-    os.lstat: use_of("file"),
-    os.access: use_of("file"),
-    os.getpid: Use("random", "gives another number on every run; pass it in as config"),
-    input: Use("file", "reads the terminal; pass what was typed to run.step() as an input"),
+_BUILTINS: dict[object, Hazard] = {
+    **{getattr(time, name): hazard_of("clock") for name in CLOCKS if hasattr(time, name)},
+    os.times: hazard_of("clock"),
+    os.urandom: hazard_of("random"),
+    os.stat: hazard_of("file"),
+    os.lstat: hazard_of("file"),
+    os.access: hazard_of("file"),
+    os.getpid: Hazard("random", "gives another number on every run; pass it in as config"),
+    input: Hazard("file", "reads the terminal; pass what was typed to run.step() as an input"),
 }
 CALENDAR_BY_ID = {id(getattr(time, name)): needed for name, needed in CALENDAR.items()}
 
@@ -91,18 +91,18 @@ def is_date_clock(function: Any) -> bool:
     return isinstance(function.__self__, type) and issubclass(function.__self__, datetime.date)
 
 
-def use_of_builtin(function: BuiltinFunctionType) -> Use | None:
+def hazard_of_builtin(function: BuiltinFunctionType) -> Hazard | None:
     owner, name = function.__self__, function.__name__
     if owner is GLOBAL_GENERATOR:
         return GLOBAL_RANDOM if name in ("random", "getrandbits") else None
     if is_date_clock(function):
-        return use_of("clock")
+        return hazard_of("clock")
     if name in _SOCKET_METHODS and type(owner).__module__ in ("socket", "_socket", "_ssl"):
-        return use_of("socket")
+        return hazard_of("socket")
     if name in _FILE_METHODS and type(owner).__name__ in _FILE_TYPES:
-        return use_of("file")
+        return hazard_of("file")
     if name == "get_ticks" and str(function.__module__).startswith("pygame"):
-        return use_of("clock")
+        return hazard_of("clock")
     return _BUILTINS.get(function)
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import msgspec
 
 from tickreel.backend.messages import StudioRequest
-from tickreel.native.server.pythons import Opening, Pythons
 from tickreel.native.server.uploads import Uploads
+from tickreel.native.server.workers import NativeWorkers, OpenRequest
 
 
 class _Open(msgspec.Struct, tag="open"):
@@ -21,21 +21,21 @@ class _Ask(msgspec.Struct, tag="ask"):
     request: StudioRequest
 
 
-class Native:
-    """Whoever has the token can run any Python as this user."""
+class NativeApi:
+    """The API behind `--native`. Whoever has the token can run any Python as this user."""
 
     def __init__(self, programs: Sequence[str], folder: Path) -> None:
         self.token = secrets.token_urlsafe(24)
-        self.pythons = Pythons(programs)
+        self.workers = NativeWorkers(programs)
         self.uploads = Uploads(folder)
 
     def admits(self, authorization: str) -> bool:
         return secrets.compare_digest(authorization.encode(), f"Bearer {self.token}".encode())
 
-    def obey(self, python: str, body: bytes) -> Iterator[bytes]:
+    def answer(self, worker: str, body: bytes) -> Iterator[bytes]:
         order: _Open | _Ask = msgspec.json.decode(body, type=_Open | _Ask)
         if isinstance(order, _Ask):
-            return self.pythons.obey(python, order.request)
+            return self.workers.answer(worker, order.request)
         other = None if order.other is None else self.uploads.path_of(order.other)
-        opening = Opening(self.uploads.path_of(order.reel), other, order.any_revision)
-        return self.pythons.obey(python, opening)
+        opening = OpenRequest(self.uploads.path_of(order.reel), other, order.any_revision)
+        return self.workers.answer(worker, opening)
