@@ -308,7 +308,7 @@ class WatchedTrial(Trial):
 
     def watch(self) -> tuple[CallFindings, TrialTrace]:
         self._watcher = watcher = CallWatcher()
-        watcher.has_global_random = bool(getattr(self.plan.case.program(), "global_random", False))
+        watcher.has_global_random = self.plan.case.program().uses_global_random
         watcher.watch_libraries()
         trace, watched = self.run(), watcher.watched
         for code in watcher.codes:
