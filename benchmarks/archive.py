@@ -13,7 +13,8 @@ from distributed import LocalCluster
 LONG_REELS, SHORT_REELS, ROUNDS = 24, 100, 3
 GAME = """
 class Game:
-    x = 0
+    def __init__(self):
+        self.x = 0
 
     def step(self, tick):
         self.x += 1

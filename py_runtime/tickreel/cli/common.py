@@ -10,8 +10,7 @@ import typer
 from tickreel.cli.terminal import err, plain, warn
 from tickreel.errors import UsageError
 from tickreel.native.packing.packages import PinnedPackage
-from tickreel.reel.drafts import write_whole
-from tickreel.reel.locks import check_not_recording
+from tickreel.reel.drafts import check_name, write_whole
 
 Programs = Annotated[
     list[str] | None,
@@ -89,14 +88,10 @@ def write_report(path: Path, text: str, *, replace: bool) -> None:
 
 def check_output(path: Path, *, replace: bool) -> None:
     """Refuses before the work is done, not after."""
-    if path.is_dir():
-        raise UsageError(f"{path} is a folder; name a file.")
-    if path.exists() and not path.is_file():
-        raise UsageError(f"{path} is a pipe or device; name a file.")
+    check_name(path, replace=True)
     if os.path.lexists(path) and not replace:
         raise UsageError(f"{path} exists; choose another name or add --replace.")
     if not path.parent.is_dir():
         raise UsageError(f"There is no folder {path.parent}.")
     if not os.access(path.parent, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
         raise UsageError(f"There is no permission to write {path}; choose another place.")
-    check_not_recording(path)

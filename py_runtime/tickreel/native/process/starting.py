@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tickreel.native.process import child
+from tickreel.outside import interception
 
 CAN_FORK = hasattr(os, "fork")
 # These take effect as Python starts, so each set of them needs a fork server of its own.
@@ -93,6 +94,7 @@ def start(
 
 
 def _fork(work: Work, pipe: Connection, lifeline: Connection, unused: Sequence[Connection]) -> int:
+    interception.install()  # each replay needs this, and it is slow only the first time
     for stream in (sys.stdout, sys.stderr):
         with contextlib.suppress(OSError, ValueError, AttributeError):
             stream.flush()  # or the child would write it again
