@@ -100,6 +100,19 @@ def test_watch_packs_each_save_that_loads(record, write):
         assert saves_once(url, lambda saves: saves["reel"])["program"] == 2
 
 
+def test_watch_sees_a_file_that_is_replaced_and_new_data(write):
+    write("levels/deep/one.txt", "1")
+    with studio(*GAME, "--data", "levels", "--watch", "--no-open") as url:
+        for count in (1, 2):  # as editors save, and the second time over the new file
+            write(".swap", Path("dice.py").read_text() + f"# save {count}\n")
+            Path(".swap").replace("dice.py")
+            eventually(lambda count=count: f"# save {count}" in packed_source(url, "dice.py"))
+        before = saves_once(url, lambda saves: saves["program"] >= 2)["program"]
+        write("levels/deep/two.txt", "2")
+        saves_once(url, lambda saves: saves["program"] > before)
+        assert packed_source(url, "levels/deep/two.txt") == "2"
+
+
 def test_flags_that_cannot_work_are_refused():
     assert "nothing to watch" in refusal(run("studio", "--watch"))
     assert "drop --with" in refusal(run("studio", "--native", "--with", "numpy"))
