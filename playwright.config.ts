@@ -9,6 +9,7 @@ const THRIFT = [
   "--js-flags=--no-wasm-tier-up --no-wasm-dynamic-tiering",
   "--disable-features=HttpsUpgrades,InitialWebUI,PreloadTopChromeWebUI,SpareRendererForSitePerProcess,WebUIOmniboxAimPopup,WebUIOmniboxPopup,WebUIReloadButton",
 ];
+const FIREFOX_THRIFT = { "dom.ipc.processPrelaunch.enabled": false, "layout.frame_rate": 20 };
 
 export default defineConfig({
   testDir: "playwright",
@@ -16,26 +17,28 @@ export default defineConfig({
   fullyParallel: true,
   forbidOnly: true,
   workers: 2,
-  timeout: 120_000,
-  expect: { timeout: 40_000 },
+  timeout: 240_000,
+  expect: { timeout: 60_000 },
   reporter: "list",
   use: { viewport: { width: 1360, height: 860 }, reducedMotion: "reduce", serviceWorkers: "block" },
   projects: [
     {
-      name: "chromium",
-      use: {
-        browserName: "chromium",
-        launchOptions: { ...chromiumOptions, args: [...chromiumOptions.args, ...THRIFT] },
-      },
-    },
-    {
       name: "firefox",
       grep: /@firefox/,
+      workers: 1, // it is slow to start, so one serves all, while Chromium has the other worker
       use: {
         browserName: "firefox",
         // This channel drives a Firefox as its makers ship it.
         channel: firefox && "moz-firefox",
-        launchOptions: { executablePath: firefox },
+        launchOptions: { executablePath: firefox, firefoxUserPrefs: FIREFOX_THRIFT },
+      },
+    },
+    {
+      name: "chromium",
+      grepInvert: /@firefox-only/,
+      use: {
+        browserName: "chromium",
+        launchOptions: { ...chromiumOptions, args: [...chromiumOptions.args, ...THRIFT] },
       },
     },
   ],

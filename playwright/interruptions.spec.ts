@@ -38,7 +38,10 @@ test("a long reel scrubs while it is checked, and can be cancelled", async ({ st
   await studio.expectWorkers(1);
 });
 
-test("a program that hangs is stopped after 60 seconds", async ({ studio, page }) => {
+test("a program that hangs is stopped after 60 seconds, and one that dies is interrupted", async ({
+  studio,
+  page,
+}) => {
   await page.clock.install();
   await page.reload();
   await studio.choose("hangs.reel");
@@ -56,10 +59,7 @@ test("a program that hangs is stopped after 60 seconds", async ({ studio, page }
   await page.waitForTimeout(500);
   await studio.goTo(20);
   await expect(studio.field("count")).toContainText("count 20");
-  await studio.open("counter.reel");
-});
 
-test("a program that ends its Python is interrupted", async ({ studio, page }) => {
   await studio.open("dies.reel", "interrupted");
   await expect(page.locator(".banner")).toContainText("Python stopped while replaying");
   await studio.open("counter.reel");

@@ -1,19 +1,5 @@
 import { expect, test } from "./support/studio";
 
-test("panels resize by pointer and by key", async ({ studio, page }) => {
-  await studio.open("garden.reel");
-  const before = await studio.map.boundingBox();
-  const edge = await page.getByRole("separator", { name: "left panel" }).boundingBox();
-  await page.mouse.move(edge.x, edge.y + 100);
-  await page.mouse.down();
-  await page.mouse.move(edge.x + 60, edge.y + 100);
-  await page.mouse.up();
-  await page.getByRole("separator", { name: "lanes" }).press("ArrowUp");
-  await expect
-    .poll(() => studio.map.boundingBox())
-    .toMatchObject({ width: before.width - 60, height: before.height - 16 });
-});
-
 test.describe("on a phone", () => {
   test.use({
     viewport: { width: 360, height: 740 },

@@ -30,7 +30,8 @@ test("the garden is the first sample, and shows satchels, scripts, gaps and chat
   );
 });
 
-test("the passage verifies, and its riders cross with their stone @firefox", async ({
+// Chromium verifies it in world.spec.ts.
+test("the passage verifies, and its riders cross with their stone @firefox-only", async ({
   studio,
   page,
 }) => {

@@ -16,24 +16,23 @@ test("each kind of file gets its verdict, and another opens after it", async ({ 
   await expect(studio.slider).toHaveAttribute("max", "100");
   await studio.open("counter.reel", "verified");
   await expect(page.locator(".banner")).toHaveCount(0);
-});
 
-test("the page's report is the command line's", async ({ studio }) => {
-  await studio.open("counter.reel");
-  const program = join(root, "playwright/programs/counters.py:Counter");
-  const command = [
-    "-m",
-    "tickreel",
-    "verify",
-    prepared("counter.reel"),
-    "--json",
-    "--program",
-    program,
-  ];
-  const native = JSON.parse(execFileSync(python, command).toString());
-  expect(await studio.report()).toEqual({
-    ...native,
-    replayed_on: expect.stringContaining("wasm32"),
+  await test.step("the page's report is the command line's", async () => {
+    const program = join(root, "playwright/programs/counters.py:Counter");
+    const command = [
+      "-m",
+      "tickreel",
+      "verify",
+      prepared("counter.reel"),
+      "--json",
+      "--program",
+      program,
+    ];
+    const native = JSON.parse(execFileSync(python, command).toString());
+    expect(await studio.report()).toEqual({
+      ...native,
+      replayed_on: expect.stringContaining("wasm32"),
+    });
   });
 });
 

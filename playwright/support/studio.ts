@@ -1,9 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test as base, expect, type Page } from "@playwright/test";
-import axe from "axe-core";
+import { root } from "../../scripts/setup.js";
 import { serveFolder } from "./static-server.js";
 
+const AXE = readFileSync(join(root, "node_modules/axe-core/axe.min.js"), "utf8");
 export const MARKUP = '<img src=x onerror="window.hacked=1"><b>bold</b>';
 export const prepared = (name: string) => join(process.env.TICKREEL_JOURNEYS ?? "", name);
 
@@ -53,6 +54,15 @@ export class Studio {
 
   async goTo(tick: number) {
     await this.slider.fill(String(tick));
+  }
+
+  /** Back to how a reel opens, for the next step of a journey. Opening it again boots two Pythons. */
+  async rewind() {
+    await this.goTo(1);
+    await expect(this.page).toHaveURL(/#tick=1(&|$)/);
+    await this.page.evaluate(() => (location.hash = "tick=0"));
+    await expect(this.slider).toHaveValue("0");
+    await this.tab("Snapshot");
   }
 
   /** A row of the snapshot tree, by its whole path. */
@@ -126,10 +136,18 @@ export class Studio {
   }
 
   async expectAccessible() {
-    await this.page.evaluate(axe.source);
-    for (const colorScheme of ["dark", "light"] as const) {
+    if (!(await this.page.evaluate(() => "axe" in window))) await this.page.evaluate(AXE);
+    // The themes differ in their colours alone.
+    const runOnly = ["color-contrast", "link-in-text-block"];
+    for (const [colorScheme, rules] of [
+      ["dark", { runOnly }],
+      ["light", {}],
+    ] as const) {
       await this.page.emulateMedia({ colorScheme });
-      const { violations } = await this.page.evaluate(() => window.axe.run({ iframes: false }));
+      const violations = await this.page.evaluate(
+        async (options) => (await window.axe.run(options)).violations,
+        { iframes: false, resultTypes: ["violations"], ...rules },
+      );
       const found = violations.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html)}`);
       expect(found).toEqual([]);
     }
