@@ -1,5 +1,5 @@
 // Installs what the tasks need. It uses Node alone, since it runs before any package is there.
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
@@ -23,15 +23,29 @@ const BROWSERS = {
 };
 
 /**
- * Runs a command in the checkout, and ends this process if it fails.
+ * Runs a command in the checkout. If it fails, so does the task.
  * @param {string} command
  * @param {string[]} args
+ * @returns {Promise<void>}
  */
 export function run(command, ...args) {
   const shell = isWindows && command === "npm";
-  const { status, error } = spawnSync(command, args, { cwd: root, stdio: "inherit", shell });
-  if (error) console.error(`Cannot run ${command}: ${error.message}`);
-  if (status !== 0) process.exit(status ?? 1);
+  const child = spawn(command, args, { cwd: root, stdio: "inherit", shell });
+  return new Promise((resolve, reject) => {
+    /** @param {string} why */
+    const fail = (why) => reject(new Error(`Failed: ${[command, ...args].join(" ")} (${why})`));
+    child.on("error", (error) => fail(error.message));
+    child.on("exit", (code, signal) => (code === 0 ? resolve() : fail(signal ?? `exit ${code}`)));
+  });
+}
+
+/**
+ * Waits for all, so that none is left running, and then fails if any did.
+ * @param {Promise<void>[]} steps
+ */
+export async function sideBySide(...steps) {
+  await Promise.allSettled(steps);
+  await Promise.all(steps);
 }
 
 /**
@@ -40,20 +54,26 @@ export function run(command, ...args) {
  * @param {string[]} args
  */
 export function runTool(script, ...args) {
-  run(process.execPath, join(root, "node_modules", script), ...args);
+  return run(process.execPath, join(root, "node_modules", script), ...args);
 }
 
 export function installPackages() {
-  whenChanged("package-lock.json", "node_modules/.installed", () => {
-    run("npm", "ci", "--include=dev", "--no-audit", "--no-fund");
-  });
-  whenChanged("pyproject.toml", ".venv/.installed", () => {
-    if (!existsSync(python)) run(systemPython(), "-m", "venv", ".venv");
-    console.log("Installing the Python packages");
-    // Most of their modules are never imported, so compiling them all would be wasted.
-    const flags = ["--quiet", "--disable-pip-version-check", "--no-compile"];
-    run(python, "-m", "pip", "install", ...flags, "-e", ".[dev]");
-  });
+  return sideBySide(
+    whenChanged("package-lock.json", "node_modules/.installed", installNodePackages),
+    whenChanged("pyproject.toml", ".venv/.installed", installPythonPackages),
+  );
+}
+
+function installNodePackages() {
+  return run("npm", "ci", "--include=dev", "--no-audit", "--no-fund");
+}
+
+async function installPythonPackages() {
+  if (!existsSync(python)) await run(systemPython(), "-m", "venv", ".venv");
+  console.log("Installing the Python packages");
+  // Most of their modules are never imported, so compiling them all would be wasted.
+  const flags = ["--quiet", "--disable-pip-version-check", "--no-compile"];
+  await run(python, "-m", "pip", "install", ...flags, "-e", ".[dev]");
 }
 
 /**
@@ -66,17 +86,17 @@ export function findBrowser(name) {
 }
 
 /** @param {(keyof typeof BROWSERS)[]} names */
-export function installBrowsers(...names) {
+export async function installBrowsers(...names) {
   const missing = names.filter((name) => !findBrowser(name));
   if (missing.length === 0) return;
   if (process.getuid?.() === 0 && existsSync("/etc/debian_version") && !isUbuntu()) {
     console.log(`Installing ${missing.join(" and ")}`);
     process.env.DEBIAN_FRONTEND = "noninteractive";
     const packages = missing.map((name) => BROWSERS[name].debianPackage);
-    run("apt-get", "update", "-qq");
-    run("apt-get", "install", "-y", "-qq", "--no-install-recommends", ...packages);
+    await run("apt-get", "update", "-qq");
+    await run("apt-get", "install", "-y", "-qq", "--no-install-recommends", ...packages);
   } else {
-    runTool("@playwright/test/cli.js", "install", ...missing);
+    await runTool("@playwright/test/cli.js", "install", ...missing);
   }
 }
 
@@ -96,21 +116,20 @@ function systemPython() {
   const names = ["python3", "python", "python3.14", "python3.13", "python3.12", "python3.11"];
   const found = names.find((name) => spawnSync(name, ["-c", isNewEnough]).status === 0);
   if (found) return found;
-  console.error("Tickreel needs Python 3.11 or later on PATH.");
-  process.exit(1);
+  throw new Error("Tickreel needs Python 3.11 or later on PATH.");
 }
 
 /**
  * @param {string} source
  * @param {string} stamp where the hash of `source` is kept after `install` has succeeded
- * @param {() => void} install
+ * @param {() => Promise<void>} install
  */
-function whenChanged(source, stamp, install) {
+async function whenChanged(source, stamp, install) {
   const hash = createHash("sha256")
     .update(readFileSync(join(root, source)))
     .digest("hex");
   const stampFile = join(root, stamp);
   if (existsSync(stampFile) && readFileSync(stampFile, "utf8") === hash) return;
-  install();
+  await install();
   writeFileSync(stampFile, hash);
 }

@@ -1,25 +1,53 @@
-// What `npm start`, `npm test` and `npm run build`, `check` and `bench` do.
+// What `npm start`, `npm test` and the other scripts of package.json do.
 import { execFileSync, spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { dirname, join } from "node:path";
-import { installBrowsers, installPackages, python, root, run, runTool } from "./setup.js";
+import {
+  installBrowsers,
+  installPackages,
+  python,
+  root,
+  run,
+  runTool,
+  sideBySide,
+} from "./setup.js";
 
 const [task, ...args] = process.argv.slice(2);
+const BENCHMARKS = [
+  "recording",
+  "long_reels",
+  "archive",
+  "watching",
+  "scripts",
+  "charts",
+  "idle_objects",
+  "bodies",
+  "importing",
+  "hosting",
+];
 
 function build() {
   console.log("Building the studio");
-  run(python, "scripts/build_site.py");
+  return run(python, "scripts/build_site.py");
 }
 
-async function check() {
+function check() {
+  return sideBySide(checkPython(), checkTypeScript());
+}
+
+async function checkPython() {
+  await run(python, "-m", "ruff", "check");
+  await run(python, "-m", "ruff", "format", "--check");
+  await run(python, "-m", "mypy");
+  await run(join(dirname(python), "lint-imports"), "--no-logo");
+}
+
+async function checkTypeScript() {
   await writeMessageTypes();
-  run(python, "-m", "ruff", "check");
-  run(python, "-m", "ruff", "format", "--check");
-  run(python, "-m", "mypy");
-  run(join(dirname(python), "lint-imports"), "--no-logo");
-  runTool("@biomejs/biome/bin/biome", "ci", "--error-on-warnings");
-  runTool("typescript/bin/tsc", "-p", "tsconfig.json");
-  runTool("typescript/bin/tsc", "-p", "tsconfig.workers.json");
+  await runTool("@biomejs/biome/bin/biome", "ci", "--error-on-warnings");
+  await runTool("typescript/bin/tsc", "-p", "tsconfig.json");
+  await runTool("typescript/bin/tsc", "-p", "tsconfig.workers.json");
 }
 
 async function writeMessageTypes() {
@@ -32,12 +60,17 @@ async function writeMessageTypes() {
   writeFileSync(join(root, "studio/python/messages.d.ts"), types);
 }
 
-// The tests start hundreds of Pythons, and each would compile all that it imports.
-delete process.env.PYTHONDONTWRITEBYTECODE;
-installPackages();
-if (task === "check" || task === "test") await check();
-if (task !== "check") build();
-if (task === "start") {
+/** @param {string[]} options */
+function pytest(...options) {
+  // One more than the cores, since many tests wait for a host's clock or a download.
+  const workers = Math.min(availableParallelism() + 1, 6);
+  const inParallel = ["-n", String(workers), "--dist", "worksteal"];
+  // It says why a test is skipped.
+  return run(python, "-m", "pytest", "-q", "-rfEs", ...inParallel, ...options);
+}
+
+async function start() {
+  await build();
   // A reel or program on the command line is relative to where npm was called.
   const cwd = process.env.INIT_CWD;
   process.on("SIGINT", () => {}); // the server gets it too, and ends by itself
@@ -45,25 +78,33 @@ if (task === "start") {
     cwd,
     stdio: "inherit",
   });
-  process.exit(status ?? 0);
+  process.exitCode = status ?? 0;
 }
-if (task === "test") {
-  installBrowsers("chromium", "firefox");
-  const inParallel = ["-n", "auto", "--maxprocesses", "4", "--dist", "worksteal"];
-  run(python, "-m", "pytest", "-q", "-rfEs", ...inParallel); // it says why a test is skipped
-  runTool("@playwright/test/cli.js", "test");
+
+function quick() {
+  return sideBySide(check(), pytest("-m", "not slow", ...args));
 }
-if (task === "bench") {
-  installBrowsers("chromium");
-  run(python, "benchmarks/recording.py");
-  run(python, "benchmarks/long_reels.py");
-  run(python, "benchmarks/archive.py");
-  run(python, "benchmarks/watching.py");
-  run(python, "benchmarks/scripts.py");
-  run(python, "benchmarks/charts.py");
-  run(python, "benchmarks/idle_objects.py");
-  run(python, "benchmarks/bodies.py");
-  run(python, "benchmarks/importing.py");
-  run(python, "benchmarks/hosting.py");
-  run(process.execPath, "benchmarks/studio.js");
+
+async function test() {
+  await sideBySide(check(), build(), installBrowsers("chromium", "firefox"));
+  await pytest("--durations", "10");
+  await runTool("@playwright/test/cli.js", "test");
+}
+
+async function bench() {
+  await sideBySide(build(), installBrowsers("chromium"));
+  for (const name of BENCHMARKS) await run(python, `benchmarks/${name}.py`);
+  await run(process.execPath, "benchmarks/studio.js");
+}
+
+const TASKS = { setup() {}, start, build, check, quick, test, bench };
+
+// The tests start hundreds of Pythons, and each would compile all that it imports.
+delete process.env.PYTHONDONTWRITEBYTECODE;
+try {
+  await installPackages();
+  await TASKS[/** @type {keyof typeof TASKS} */ (task)]();
+} catch (error) {
+  console.error(/** @type {Error} */ (error).message);
+  process.exitCode = 1;
 }
