@@ -14,6 +14,16 @@ import {
 } from "./setup.js";
 
 const [task, ...args] = process.argv.slice(2);
+// The folders whose tests mostly start processes, which the quick loop leaves out.
+const PROCESS_TESTS = [
+  "cli",
+  "docs",
+  "examples",
+  "native",
+  "pytest_plugin",
+  "room/host",
+  "runtimes",
+];
 const BENCHMARKS = [
   "recording",
   "long_reels",
@@ -82,7 +92,8 @@ async function start() {
 }
 
 function quick() {
-  return sideBySide(check(), pytest("-m", "not slow", ...args));
+  const ignored = PROCESS_TESTS.map((folder) => `--ignore=tests/${folder}`);
+  return sideBySide(check(), pytest("-m", "not slow", ...ignored, ...args));
 }
 
 async function test() {

@@ -5,6 +5,11 @@ settings.register_profile("library", derandomize=True, database=None, deadline=N
 settings.load_profile("library")
 
 
+def pytest_collection_modifyitems(items):
+    """The longest test starts first, so that a parallel run does not end by waiting for it."""
+    items.sort(key=lambda item: item.path.name != "test_install.py")
+
+
 @pytest.fixture
 def reel(tmp_path):
     """Where a test's reel goes."""

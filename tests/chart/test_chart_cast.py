@@ -85,6 +85,7 @@ def test_a_cut_from_any_moment_verifies(recording, tmp_path, start):
         assert replay.state(TICKS) == states[TICKS]
 
 
+@pytest.mark.slow
 def test_the_doctor_finds_nothing(recording):
     diagnosis = tickreel.doctor(recording[0], programs=[Duel])
     assert (diagnosis.findings, diagnosis.unchecked) == ([], [])

@@ -94,9 +94,10 @@ def test_a_mistake_gives_one_message_and_writes_nothing(record, folder, command,
     Path("locked").mkdir(mode=0o555)
     Path("link.json").symlink_to("elsewhere.json")
     os.mkfifo("pipe")
+    Path("__pycache__").touch()  # a file in its place keeps Python from writing bytecode
     before = set(folder.rglob("*"))
-    env = {"PYTHONDONTWRITEBYTECODE": "1"}
-    assert message in refusal(run(*command.split(), env=env, preexec_fn=without_privileges))
+    options = {"preexec_fn": without_privileges} if "locked" in command else {}
+    assert message in refusal(run(*command.split(), **options))
     assert set(folder.rglob("*")) == before
 
 

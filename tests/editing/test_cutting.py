@@ -47,6 +47,7 @@ def test_a_cut_has_the_states_of_its_stretch(reel, out, start, end):
     assert outcome(verify(out, nudged_at(end))) == ("state", end)
 
 
+@pytest.mark.slow
 def test_jobs_cross_every_pair_of_edges(reel, out):
     """One job is slow, one is cancelled after it has answered, and one never answers."""
     clock = ByHand()

@@ -144,6 +144,7 @@ def test_a_function_that_was_taken_before_the_first_run(holder):
     subprocess.run([sys.executable, "-c", script], check=True, timeout=60)
 
 
+@pytest.mark.slow
 def test_the_doctor_still_sees_an_unseeded_draw_afterwards():
     class Unseeded:
         unchecked = ("drawn",)

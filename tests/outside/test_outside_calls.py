@@ -272,6 +272,7 @@ def test_comparing_versions_names_the_line(server):
 
 
 @pytest.mark.parametrize("where", ["step", "draw"])
+@pytest.mark.slow
 def test_the_doctor_makes_no_call(server, where):
     def act():
         urlopen(server.url)

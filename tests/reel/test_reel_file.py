@@ -48,6 +48,7 @@ def assert_no_wrong_state(path, states, program=Asker):
                 assert run.state(tick) == states[tick]
 
 
+@pytest.mark.slow
 def test_a_reel_cut_at_any_byte_is_incomplete_with_the_ticks_before_the_cut(reel, states):
     data, frames = reel.read_bytes(), Frames.read(reel)
     ticks_by_end = {

@@ -173,6 +173,7 @@ def test_a_change_that_does_no_harm_changes_no_verdict():
     assert (report.verdict, [each.differs for each in report.packages]) == ("verified", [True])
 
 
+@pytest.mark.slow
 def test_a_change_to_a_library_under_a_room_reel_is_named():
     shutil.copytree(
         Path(tickreel.__file__).parent, "tickreel", ignore=shutil.ignore_patterns("_s*", "_host")
@@ -235,6 +236,7 @@ def test_replay_opens_no_file_that_the_reel_names():
     assert (report.changed_files, "\x1b" in report.message) == (["game.py"], False)
 
 
+@pytest.mark.slow
 def test_a_short_file_cannot_be_told_from_its_checksum():
     def of(text):
         write("pin.txt", text)

@@ -308,6 +308,7 @@ def test_a_restore_at_any_tick_goes_on_alike():
         assert restored.sim.changes() == live.sim.changes()
 
 
+@pytest.mark.slow
 def test_the_sentinel_is_fought_verifies_and_is_healthy(tmp_path):
     path = tmp_path / "sentinel.reel"
     sentinel.record(path)

@@ -31,6 +31,7 @@ def compare(seed):
     return ending
 
 
+@pytest.mark.slow
 def test_scripts_do_what_the_manual_says_and_leave_observations_alone():
     endings = Counter(compare(seed) for seed in range(1_500))
     assert endings["finished"] > 500

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import get_args
 
 import pytest
+from shell import run
 
 from tickreel.native.doctor.findings import Check
 
@@ -17,7 +18,7 @@ MANUAL = Path(__file__).parents[3] / "docs" / "reference/doctor.md"
 
 
 def doctor(*arguments):
-    return subprocess.run([*DOCTOR, *arguments], capture_output=True, text=True, check=False)
+    return run("doctor", *arguments)
 
 
 def wait_until(condition):
