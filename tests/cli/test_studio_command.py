@@ -101,16 +101,16 @@ def test_watch_packs_each_save_that_loads(record, write):
 
 
 def test_watch_sees_a_file_that_is_replaced_and_new_data(write):
-    write("levels/deep/one.txt", "1")
+    Path("levels").mkdir()
     with studio(*GAME, "--data", "levels", "--watch", "--no-open") as url:
         for count in (1, 2):  # as editors save, and the second time over the new file
             write(".swap", Path("dice.py").read_text() + f"# save {count}\n")
             Path(".swap").replace("dice.py")
-            eventually(lambda count=count: f"# save {count}" in packed_source(url, "dice.py"))
-        before = saves_once(url, lambda saves: saves["program"] >= 2)["program"]
-        write("levels/deep/two.txt", "2")
-        saves_once(url, lambda saves: saves["program"] > before)
-        assert packed_source(url, "levels/deep/two.txt") == "2"
+            saves_once(url, lambda saves, count=count: saves["program"] == count)
+            assert packed_source(url, "dice.py").endswith(f"# save {count}\n")
+        write("levels/two.txt", "2")
+        saves_once(url, lambda saves: saves["program"] >= 3)
+        assert packed_source(url, "levels/two.txt") == "2"
 
 
 def test_flags_that_cannot_work_are_refused():
