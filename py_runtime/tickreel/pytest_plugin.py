@@ -98,6 +98,8 @@ class ReelTest(pytest.Item):
         if exit_code != 0:
             lines = _describe(outcome, in_full=self.config.getoption("verbose") > 0)
             pytest.fail("\n".join(lines), pytrace=False)
+        if outcome.warning:
+            self.warn(pytest.PytestWarning(outcome.warning))
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, f"reel {self.path.name}"

@@ -285,3 +285,18 @@ def test_a_pytest_that_is_too_old_does_not_pass_without_the_reels(project):
     env = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     done = subprocess.run(command, cwd=project.folder, env=env, capture_output=True, text=True)
     assert (done.returncode, "needs pytest 7.2" in done.stderr) == (4, True)
+
+
+def test_a_reel_whose_snapshot_never_changed_passes_with_a_warning(project):
+    class Blind(Game):
+        name = "Game"
+
+        def snapshot(self):
+            return {"x": 0}
+
+    project.write("game.py", GAME.replace('{"x": self.x}', '{"x": 0}'))
+    project.record("reels/blind", program=Blind)
+    code, output = project.pytest()
+
+    assert code == 0
+    assert "The snapshot never changed while self.x did" in output

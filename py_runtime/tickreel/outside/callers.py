@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
 # These start whatever process they are told to, so it is their caller who starts it.
-_LAUNCHERS = {
+LAUNCHERS = {
     *("asyncio", "concurrent", "contextlib", "multiprocessing", "os", "pty", "subprocess"),
     *("threading", "webbrowser", "anyio", "pexpect", "plumbum", "ptyprocess", "sh", "trio"),
     "tickreel",
@@ -54,7 +54,7 @@ def is_library_process(stack: Stack, program: type) -> bool:
     for frame in stack:
         if _is_own(frame, program):
             return False
-        if _package_of(frame) not in _LAUNCHERS:
+        if _package_of(frame) not in LAUNCHERS:
             return True
     return False
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import tickreel
+from tickreel.programs.loading import load_program
 
 
 def source_of(finding):
@@ -87,6 +88,7 @@ def test_a_script_without_a_main_guard_is_examined_and_not_run_again(admit):
     admit("set_walker")
     ending = """
 import tickreel
+from tickreel.programs.loading import load_program
 open("runs.txt", "a").write("run ")
 diagnosis = tickreel.doctor("run.reel", programs=[SetWalker])
 print(len(diagnosis.findings), *(each.check for each in diagnosis.unchecked))
@@ -101,3 +103,26 @@ print(len(diagnosis.findings), *(each.check for each in diagnosis.unchecked))
 def test_importing_tickreel_does_not_load_the_doctor():
     code = "import sys, tickreel; print('tickreel.native.doctor' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+@pytest.mark.parametrize(("on_start", "on_step"), [("fonts.find()", "0"), ("0", "fonts.find()")])
+def test_a_librarys_process_is_a_finding_only_in_a_tick(monkeypatch, on_start, on_step):
+    Path("site-packages").mkdir()
+    library = "import subprocess\ndef find(): subprocess.run('true', timeout=9)\n"
+    Path("site-packages/fonts.py").write_text(library)
+    monkeypatch.syspath_prepend("site-packages")
+    monkeypatch.delitem(sys.modules, "fonts", raising=False)
+    Path("letters.py").write_text(
+        "import fonts\n"
+        "class Game:\n"
+        f"    def __init__(self): self.n = 0; {on_start}\n"
+        f"    def step(self, tick): self.n += 1; {on_step}\n"
+        "    def snapshot(self): return self.n\n"
+    )
+    program = load_program("letters.py").definition
+    with tickreel.record(program, "run.reel") as run:
+        run.step()
+    findings = tickreel.doctor("run.reel", programs=[program]).findings
+
+    expected = [] if on_step == "0" else ["fonts.find() starts a process during a tick"]
+    assert [finding.message.partition(";")[0] for finding in findings] == expected

@@ -21,6 +21,7 @@ from tickreel.native.doctor.own_code import is_own, owner_of
 from tickreel.native.doctor.probes import Probes, probe_loaded_code
 from tickreel.native.doctor.trial import Trial, TrialTrace
 from tickreel.native.doctor.word_size import answer_maxsize
+from tickreel.outside.callers import LAUNCHERS
 from tickreel.reel.ticks import RecordedTick
 from tickreel.sim.engine import Engine
 from tickreel.sim.hashes import Checkpoint
@@ -75,6 +76,7 @@ class CallWatcher(Probes):
         self.is_importing = is_importing
         self._tick: int | None = None
         self._is_building = False
+        self._setting_up: set[SourceLine] = set()  # as where pygame lists the machine's fonts
         self._seeded: set[Hazard] = set()
         self._judges = {
             id(sum): _judge_sum,
@@ -244,11 +246,17 @@ class CallWatcher(Probes):
         if hazard is portability.MAXSIZE:
             findings = self.watched.maxsizes
         # Making an id, a process or a connection involves clocks, entropy and files.
-        if any((location, kind) in findings for kind in ("uuid", "subprocess", "socket")):
+        is_known = any((location, kind) in findings for kind in ("uuid", "subprocess", "socket"))
+        if is_known or location in self._setting_up:
             return
         if hazard.kind in ("subprocess", "socket"):
             for lesser in ("file", "clock", "random"):
                 findings.pop((location, lesser), None)
+        if hazard.kind == "subprocess" and callee and callee.partition(".")[0] not in LAUNCHERS:
+            hazard = outside_calls.LIBRARY_PROCESS  # which replay lets go ahead
+            if self._is_building:
+                self._setting_up.add(location)
+                return
         message = f"{callee or call} {hazard.problem}."
         if callee and call and hazard.kind == "not_portable":
             message = f"Within {callee}, {call} {hazard.problem}."

@@ -57,6 +57,7 @@ def hazard_of(kind: Kind) -> Hazard:
     return Hazard(kind, _PROBLEMS[kind])
 
 
+LIBRARY_PROCESS = Hazard("subprocess", f"starts a process during a tick; {_USE_A_JOB}")
 GLOBAL_RANDOM = Hazard(
     "random",
     "draws from the random module's generator, which the reel does not seed; use tick.random, or "
