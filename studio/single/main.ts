@@ -1,4 +1,4 @@
-// The entry of an exported file. See tools/export/page.py for what it holds.
+// The entry of an exported file. See native/export/formats/html.py for what it holds.
 import { linkedMoment } from "../address";
 import { chooseEdition } from "../edition";
 import { load, verifyAgain } from "../model/shelf";

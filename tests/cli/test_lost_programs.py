@@ -50,8 +50,8 @@ WORDS = {
 }
 COMMANDS = [
     ("step", "verify a.reel"),
-    ("step", "compare a.reel b.reel --report out/a.json"),
-    ("step", "compare a.reel --against old.py --report out/a.json"),
+    ("step", "compare a.reel b.reel --json"),
+    ("step", "compare a.reel --against old.py --json"),
     ("step", "cut a.reel --to 8 -o out/a.reel"),
     ("step", "state a.reel --tick 5"),
     ("step", "export a.reel -o out/a.csv"),

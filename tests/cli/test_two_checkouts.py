@@ -110,8 +110,9 @@ def test_a_version_that_reads_the_others_file_is_not_equal(compare, write, top, 
 
 def test_a_version_whose_process_dies_gives_one_message(compare):
     done = compare("os._exit(7) if tick.number == 3 else 0")
-    assert (done.returncode, done.stdout) == (2, "")
-    assert "died with exit code 7 in the old version, after tick 2;" in done.stderr
+    found = json.loads(done.stdout)
+    assert (done.returncode, found["verdict"]) == (2, "interrupted")
+    assert "died with exit code 7 in the old version, after tick 2;" in found["message"]
 
 
 def test_python_m_takes_no_module_from_the_working_folder(record, write):

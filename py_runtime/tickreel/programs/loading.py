@@ -124,6 +124,8 @@ def _import(target: str) -> ModuleType:
             return _import_file(Path(target)) if _is_file(target) else _import_module(target)
     except TickreelError as error:
         raise UsageError(f"Cannot load {target}. {error}") from None
+    except MemoryError:
+        raise
     except (Exception, SystemExit) as error:
         raise UsageError(f"Cannot load {target}:\n{crash_traceback(error)}") from None
 

@@ -96,13 +96,14 @@ def main_block_lines(file: Path) -> set[int]:
     """The lines under `if __name__ == "__main__":`, which replay does not run."""
     return {
         line
-        for node in _parse(_read(file)).body
+        for node in parse_leniently(_read(file)).body
         if isinstance(node, ast.If) and ast.unparse(node.test) in _MAIN_TESTS
         for line in range(node.lineno, (node.body[-1].end_lineno or 0) + 1)
     }
 
 
-def _parse(code: bytes) -> ast.Module:
+def parse_leniently(code: bytes) -> ast.Module:
+    """Source that does not parse counts as empty."""
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(code)
@@ -112,7 +113,7 @@ def _parse(code: bytes) -> ast.Module:
 
 @functools.lru_cache(maxsize=256)
 def _imports_in(code: bytes, nested: bool) -> list[tuple[int, list[str]]]:
-    tree = _parse(code)
+    tree = parse_leniently(code)
     found: list[tuple[int, list[str]]] = []
     for node in ast.walk(tree) if nested else tree.body:
         if isinstance(node, ast.Import):

@@ -11,9 +11,9 @@ from tickreel.errors import Damaged, Unsupported
 from tickreel.reports.report import Divergence, refusal_in, with_tagged_fields, without_refusal
 
 Aspect = Literal["inputs", "results", "crash", "requests", "state", "length"]
-Outcome = Literal["equal", "different", "incomplete", "damaged", "unsupported"]
+Outcome = Literal["equal", "different", "incomplete", "damaged", "unsupported", "interrupted"]
 
-_EXIT_CODES = {"equal": 0, "different": 1, "incomplete": 1, "damaged": 2, "unsupported": 2}
+_EXIT_CODES = {"equal": 0, "different": 1, "incomplete": 1}
 
 
 class Comparison(Struct, kw_only=True):
@@ -48,7 +48,7 @@ class Comparison(Struct, kw_only=True):
         return json.dumps(self.to_dict(), indent=indent)
 
     def exit_code(self) -> int:
-        return _EXIT_CODES[self.verdict]
+        return _EXIT_CODES.get(self.verdict, 2)
 
 
 def refused(sides: tuple[str, str], file: str, error: Damaged | Unsupported) -> Comparison:

@@ -45,6 +45,21 @@ def survived_unfinished_tick(report: Report, raised: str | None) -> str:
     )
 
 
+def stuck_at_unfinished_tick(report: Report, seconds: float) -> str:
+    return (
+        f"{opening_of_incomplete(report)} the program is stuck for {seconds:g} seconds at tick "
+        f"{report.unfinished_tick:,}, where the recording ended too; look for an endless loop."
+    )
+
+
+def died_at_unfinished_tick(report: Report, cause: str) -> str:
+    return (
+        f"{opening_of_incomplete(report)} the process dies at tick {report.unfinished_tick:,}"
+        f"{cause}, where the recording ended too; export the reel as .jsonl to see that tick's "
+        "inputs."
+    )
+
+
 def opening_of_incomplete(report: Report) -> str:
     if report.ticks == 0 and report.crash is None:
         return "The reel has no tick, and"

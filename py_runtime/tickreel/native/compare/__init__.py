@@ -8,11 +8,11 @@ from pathlib import Path
 from tickreel.errors import Damaged, Unsupported, UsageError
 from tickreel.native.compare.checkouts import Checkout, checkouts_of
 from tickreel.native.compare.version_process import VersionProcess, WrongFolder
-from tickreel.native.process import run_in_child
+from tickreel.native.process import Interrupted, run_in_child
 from tickreel.programs.loading import load_programs
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import survey
-from tickreel.replay.compare.reels import compare, warn_of_unused
+from tickreel.replay.compare.reels import compare, side_names, warn_of_unused
 from tickreel.replay.compare.versions import SIDES, compare_outcomes
 from tickreel.reports.comparison import Comparison, refused
 from tickreel.reports.comparison_verdicts import withhold_equal
@@ -23,7 +23,10 @@ def compare_reels(
 ) -> Comparison:
     """Takes what `--program` names. The comparison has its details."""
     paths = first.absolute(), second.absolute()
-    return run_in_child(partial(_compare_reels, paths, specs, any_revision))
+    try:
+        return run_in_child(partial(_compare_reels, paths, specs, any_revision))
+    except Interrupted as error:
+        return Comparison(sides=side_names(*paths), verdict="interrupted", message=str(error))
 
 
 def _compare_reels(
@@ -47,6 +50,8 @@ def compare_versions(reel: Path, program: str, against: str) -> Comparison:
                 return _compare_versions(reel.absolute(), old, new)
             except WrongFolder as error:
                 (old, new)[SIDES.index(error.side)].move_to(error.folder)
+    except Interrupted as error:
+        return Comparison(sides=SIDES, verdict="interrupted", message=str(error))
     except (Damaged, Unsupported) as error:
         return refused(SIDES, reel.name, error)
 

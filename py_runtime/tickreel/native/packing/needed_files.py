@@ -1,11 +1,10 @@
 """Which of a program's source files a replay may import."""
 
 import ast
-import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from tickreel.programs.source import SourceFiles
+from tickreel.programs.source import SourceFiles, parse_leniently
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 # What these tests give in a module that is imported.
@@ -31,7 +30,7 @@ def needed_files(source: SourceFiles) -> list[Path]:
     def add(files: Iterable[Path]) -> None:
         for file in set(files).intersection(source.files) - needed:
             needed.add(file)
-            module = _parse(file)
+            module = parse_leniently(file.read_bytes())
             functions = _functions_of_main_block(module)
             unused.extend((file, each) for each in functions)
             waiting.extend((file, each) for each in module.body if each not in functions)
@@ -52,14 +51,6 @@ def module_files(base: Path, parts: Iterable[str]) -> Iterator[Path]:
     for part in parts:
         yield from (base / part / "__init__.py", base / f"{part}.py")
         base /= part
-
-
-def _parse(file: Path) -> ast.Module:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(file.read_bytes())
-    except (SyntaxError, ValueError, RecursionError):
-        return ast.Module([], [])
 
 
 def _outcome(test: ast.expr) -> bool | None:

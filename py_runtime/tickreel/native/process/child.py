@@ -96,7 +96,7 @@ def _outcome_of(work: Callable[[], object]) -> object:
     try:
         return work()
     except (TickreelError, OSError) as error:
-        # Tickreel may have taken a lack of memory for a fault of the program's import or `draw`.
+        # Tickreel may have taken a lack of memory for a fault of the program's `draw`.
         return Signal.OUT_OF_MEMORY if isinstance(error.__context__, MemoryError) else error
     except MemoryError:
         return Signal.OUT_OF_MEMORY

@@ -25,7 +25,7 @@ from tickreel.reel.survey import Survey
 from tickreel.replay.divergence_scan import fill_unchecked
 from tickreel.replay.verification import Observer, observe
 from tickreel.reports.report import CrashFacts, Report
-from tickreel.reports.verdicts import opening_of_incomplete
+from tickreel.reports.verdicts import died_at_unfinished_tick, stuck_at_unfinished_tick
 from tickreel.sim.engine import Engine
 from tickreel.sim.progress import Pulse
 
@@ -104,20 +104,12 @@ class LocalCheck:
 
 def _ended_again(report: Report, error: Interrupted) -> Report:
     """The report on a replay that hung or died at the tick at which the recording ended."""
-    tick, opening = report.unfinished_tick, opening_of_incomplete(report)
-    assert tick is not None
+    assert report.unfinished_tick is not None
     if error.timeout is not None:
-        message = (
-            f"{opening} the program is stuck for {error.timeout:g} seconds at tick {tick:,}, where "
-            "the recording ended too; look for an endless loop."
-        )
-        return replace(report, message=message)
+        return replace(report, message=stuck_at_unfinished_tick(report, error.timeout))
     names = {-number: number.name for number in signal.Signals}
-    message = (
-        f"{opening} the process dies at tick {tick:,}{cause_of_death(error.exit_code)}, where the "
-        "recording ended too; export the reel as .jsonl to see that tick's inputs."
-    )
-    crash = CrashFacts(tick, names.get(error.exit_code or 0, "exit"))
+    message = died_at_unfinished_tick(report, cause_of_death(error.exit_code))
+    crash = CrashFacts(report.unfinished_tick, names.get(error.exit_code or 0, "exit"))
     return replace(report, crash=crash, message=message)
 
 

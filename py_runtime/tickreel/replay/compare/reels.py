@@ -52,7 +52,7 @@ def compare_reels(
     any_revision: bool,
     details: bool = True,
 ) -> Comparison:
-    names = _names(first, second)
+    names = side_names(first, second)
     with contextlib.ExitStack() as stack:
         sides = []
         for name, path in zip(names, (first, second), strict=True):
@@ -80,7 +80,7 @@ def warn_of_unused(reels: Iterable[Path], programs: list[Program], *, any_revisi
             warnings.warn(message, ProgramWarning, stacklevel=2)
 
 
-def _names(first: Path, second: Path) -> tuple[str, str]:
+def side_names(first: Path, second: Path) -> tuple[str, str]:
     if first.name != second.name:
         return first.name, second.name
     return f"first {first.name}", f"second {second.name}"
