@@ -135,7 +135,9 @@ def _refuse_deferred(program: type, name: str, method: object) -> None:
     raise UsageError(f"{program.__name__}.{name}() {problem}, so it would never run; {remedy}.")
 
 
-def _takes_random(definition: type) -> bool:
+def _takes_random(definition: Any) -> bool:
+    if definition.__init__ is object.__init__ and definition.__new__ is object.__new__:
+        return False  # parsing the signature of `object` would be half of a short reel's time
     try:
         return "random" in inspect.signature(definition).parameters
     except ValueError:  # its __init__ is that of a built-in class

@@ -1,9 +1,9 @@
 """Signs of life during long work, for whoever would otherwise take it for stuck."""
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from time import monotonic  # bound now, because the doctor replaces time.monotonic
 
 PULSE_SECONDS = 0.15
 
@@ -15,10 +15,10 @@ class Pulse:
 
     def __init__(self, seconds: float = PULSE_SECONDS) -> None:
         self._seconds = seconds
-        self._next = time.monotonic() + seconds
+        self._next = monotonic() + seconds
 
     def due(self) -> bool:
-        now = time.monotonic()
+        now = monotonic()
         if now < self._next:
             return False
         self._next = now + self._seconds
