@@ -1,9 +1,9 @@
 // The parts of the page that need no browser.
 import { expect, test } from "@playwright/test";
-import { LoadedChunk, noAssets } from "../studio/model/chunk";
-import { Clock } from "../studio/model/clock";
-import { Film } from "../studio/model/film";
-import { trailOf } from "../studio/model/trail";
+import { LoadedChunk, noAssets } from "../studio/film/chunk";
+import { Clock } from "../studio/film/clock";
+import { Film } from "../studio/film/film";
+import { trailOf } from "../studio/film/trail";
 import { Markers } from "../studio/timeline/markers";
 
 const LOOK = { place: "main", name: "A", shape: "circle", width: 1, depth: 1 };

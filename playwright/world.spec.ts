@@ -1,6 +1,6 @@
 import type { Page } from "@playwright/test";
 import { Vector3 } from "three";
-import type { Viewing } from "../studio/model/viewing";
+import type { Viewing } from "../studio/session/viewing";
 import { Orbit } from "../studio/world/orbit";
 import type { Relief } from "../studio/world/relief";
 import { expect, type Studio, test } from "./support/studio";

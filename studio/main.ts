@@ -1,16 +1,17 @@
 // The entry of the site.
-import { linkedMoment, linkedReel } from "./address";
+
 import { chooseEdition } from "./edition";
-import { errand, errandInAddress } from "./errand";
-import { followSaves } from "./model/saves";
-import { openLinked, session } from "./model/shelf";
 import { warmUp } from "./python/client";
 import type { Link, Receive } from "./python/protocol";
 import { keepToken, server } from "./python/server";
 import { connectToServer } from "./python/server-link";
 import workerUrl from "./python/worker.ts?worker&url";
 import { linkTo } from "./python/worker-link";
-import { showStudio } from "./start";
+import { openLinked, session } from "./session/open-reel";
+import { followSaves } from "./session/watched-files";
+import { errand, errandInAddress } from "./session/workshop-mode";
+import { linkedMoment, linkedReel } from "./shell/address";
+import { showStudio } from "./shell/start";
 import { onDemand } from "./ui/on-demand";
 
 // A worker that is loaded by its URL would escape the page's content security policy.

@@ -1,10 +1,10 @@
 import { Fragment } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { clamp } from "../model/search";
+import { clamp } from "../math/search";
 import { number } from "../ui/format";
 import { Icon } from "../ui/icon";
+import type { Shell } from "./console-state";
 import type { Entry } from "./protocol";
-import type { Shell } from "./shell";
 
 const MOST_LINES = 8;
 const INDENT = "    ";

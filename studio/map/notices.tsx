@@ -1,7 +1,7 @@
 // What the map says about its picture, without covering it.
 import { useComputed } from "@preact/signals";
-import { comparison } from "../model/shelf";
-import type { Viewing } from "../model/viewing";
+import { comparison } from "../session/open-reel";
+import type { Viewing } from "../session/viewing";
 import { number } from "../ui/format";
 import { Traceback } from "../ui/traceback";
 

@@ -2,9 +2,9 @@ import type { TargetedSubmitEvent } from "preact";
 import type { HostedTake, RoomView } from "../python/messages";
 import { counted, number } from "../ui/format";
 import { oneLine } from "../ui/one-line";
-import { lengthOf, size } from "./measures";
-import { OrderProblem, type Orders, useOrders } from "./orders";
-import type { Overseer } from "./overseer";
+import { OrderProblem, type Orders, useOrders } from "./actions";
+import { lengthOf, size } from "./format";
+import type { Overseer } from "./room-poller";
 import { inSeries, isRunning, keptIn } from "./series";
 
 const LONGEST_NAME = 80; // as in host/messages.py

@@ -1,8 +1,8 @@
 import { useSignal, useSignalEffect } from "@preact/signals";
 import { Icon } from "../ui/icon";
 import { saveFile } from "../ui/save";
+import type { Orders } from "./actions";
 import type { OwnerApi, Recording } from "./api";
-import type { Orders } from "./orders";
 
 const TICKET_MS = 60_000; // as in host/downloads.py
 

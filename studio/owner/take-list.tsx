@@ -1,7 +1,7 @@
 import type { RoomView } from "../python/messages";
 import { counted } from "../ui/format";
-import { OrderProblem, useOrders } from "./orders";
-import type { Overseer } from "./overseer";
+import { OrderProblem, useOrders } from "./actions";
+import type { Overseer } from "./room-poller";
 import { inSeries, keptIn, type Series } from "./series";
 import { Sharing } from "./sharing";
 import { TakeRow } from "./take-row";

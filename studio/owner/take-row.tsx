@@ -3,9 +3,9 @@ import type { HostedTake } from "../python/messages";
 import { Dialog } from "../ui/dialog";
 import { counted, number } from "../ui/format";
 import { Icon, type IconName } from "../ui/icon";
-import { lengthOf, size, startOf } from "./measures";
-import { OrderProblem, type Orders, useOrders } from "./orders";
-import type { Overseer } from "./overseer";
+import { OrderProblem, type Orders, useOrders } from "./actions";
+import { lengthOf, size, startOf } from "./format";
+import type { Overseer } from "./room-poller";
 import { isRunning } from "./series";
 import { Sharing } from "./sharing";
 

@@ -1,6 +1,6 @@
 import { useComputed } from "@preact/signals";
-import type { Actor } from "../model/cast";
-import type { Viewing } from "../model/viewing";
+import type { Actor } from "../film/actors";
+import type { Viewing } from "../session/viewing";
 import { number } from "../ui/format";
 import { VirtualList } from "../ui/virtual-list";
 

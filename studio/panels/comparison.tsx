@@ -1,14 +1,14 @@
-import type { Comparison } from "../model/comparison";
-import { explainStop } from "../model/interruption";
-import type { Session } from "../model/session";
-import { stopComparing } from "../model/shelf";
-import type { Viewing } from "../model/viewing";
+import { explainStop } from "../python/interruption";
+import type { Comparison } from "../session/comparison";
+import { stopComparing } from "../session/open-reel";
+import type { Session } from "../session/session";
+import type { Viewing } from "../session/viewing";
+import { wordFor } from "../shell/status";
 import { number } from "../ui/format";
 import { IconButton } from "../ui/icon";
 import { Waiting } from "../ui/waiting";
-import { Downloads } from "./downloads";
-import { FieldTables } from "./fields";
-import { wordFor } from "./status";
+import { Downloads } from "./shared/downloads";
+import { FieldTables } from "./shared/field-tables";
 
 interface ComparisonProps {
   session: Session;

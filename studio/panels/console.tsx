@@ -1,9 +1,9 @@
 import { useSignalEffect } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Briefing, Transcript } from "../console/protocol";
-import type { Session } from "../model/session";
-import type { Viewing } from "../model/viewing";
 import { server } from "../python/server";
+import type { Session } from "../session/session";
+import type { Viewing } from "../session/viewing";
 
 export function Console({ session, viewing }: { session: Session; viewing: Viewing }) {
   const { playhead } = viewing;

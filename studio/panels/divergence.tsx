@@ -1,9 +1,9 @@
 import { useComputed } from "@preact/signals";
-import { clamp } from "../model/search";
-import type { Viewing } from "../model/viewing";
+import { clamp } from "../math/search";
+import type { Viewing } from "../session/viewing";
 import { number } from "../ui/format";
 import { Traceback } from "../ui/traceback";
-import { FieldTables } from "./fields";
+import { FieldTables } from "./shared/field-tables";
 
 const SIDES: [string, string] = ["Recorded", "Replayed"];
 const STATUS = {

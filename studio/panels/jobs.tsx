@@ -1,7 +1,7 @@
 import { batch, useComputed, useSignal } from "@preact/signals";
-import { lastUpTo } from "../model/search";
-import type { Viewing } from "../model/viewing";
+import { lastUpTo } from "../math/search";
 import type { JobView, Passage } from "../python/messages";
+import type { Viewing } from "../session/viewing";
 import { counted, duration, number, shorten } from "../ui/format";
 import { SearchBox } from "../ui/search-box";
 import { VirtualList } from "../ui/virtual-list";

@@ -1,6 +1,6 @@
-import type { Verification } from "../model/verification";
-import type { Viewing } from "../model/viewing";
 import type { Fact } from "../python/messages";
+import type { Verification } from "../session/verification";
+import type { Viewing } from "../session/viewing";
 import { Waiting } from "../ui/waiting";
 
 export function Report({ verification }: { verification: Verification }) {

@@ -1,8 +1,8 @@
 import { signal, useComputed } from "@preact/signals";
 import type { ComponentChildren } from "preact";
-import { lastUpTo } from "../model/search";
-import type { Viewing } from "../model/viewing";
-import type { Watch } from "../model/watches";
+import { lastUpTo } from "../math/search";
+import type { Viewing } from "../session/viewing";
+import type { Watch } from "../session/watches";
 import { counted, number } from "../ui/format";
 import { Icon, IconButton } from "../ui/icon";
 import { keyOf } from "../ui/key-of";

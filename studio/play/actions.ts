@@ -1,6 +1,6 @@
 // What keys and buttons do. Python decides whether it succeeds.
 import type { Named, Target } from "../python/messages";
-import type { Playing } from "./playing";
+import type { Playing } from "./player-state";
 
 export function interact(playing: Playing, target: Target | null = playing.target.value): void {
   if (target === null) {

@@ -2,7 +2,7 @@ import { useSignal } from "@preact/signals";
 import { counted } from "../ui/format";
 import { oneLine } from "../ui/one-line";
 import { Log } from "./log";
-import type { Playing } from "./playing";
+import type { Playing } from "./player-state";
 
 const LONGEST_LINE = 280; // as in host/settings.py
 

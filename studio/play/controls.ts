@@ -1,7 +1,7 @@
 // The keyboard, the line of help and the touch buttons all come from these tables.
 import type { Point } from "../ui/gestures";
 import { channel, chooseNext, equipOrStow, interact, returnToEntry } from "./actions";
-import type { Playing } from "./playing";
+import type { Playing } from "./player-state";
 
 /** Keys go by their position, as `KeyboardEvent.code`, so that they lie together in any layout. */
 export const DIRECTIONS: Record<string, Point> = {

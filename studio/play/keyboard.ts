@@ -1,5 +1,5 @@
 import { CHAT_KEY, CONTROLS, DIRECTIONS } from "./controls";
-import type { Playing } from "./playing";
+import type { Playing } from "./player-state";
 
 /** Takes the keys while the focus is in `view`, or nowhere. Gives the way to stop. */
 export function listenForKeys(view: HTMLElement, playing: Playing): () => void {

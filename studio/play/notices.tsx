@@ -1,7 +1,7 @@
 import { useSignalEffect } from "@preact/signals";
 import { Icon } from "../ui/icon";
 import { interact, returnToEntry } from "./actions";
-import type { Playing } from "./playing";
+import type { Playing } from "./player-state";
 
 const LEAST_READING_MS = 3000;
 const MS_A_LETTER = 50;

@@ -1,14 +1,14 @@
-import { Backdrop } from "../map/backdrop";
-import { paintFigures, paintSelection, placeFigures } from "../map/figures";
-import { paintLabels } from "../map/labels";
-import { type Lens, middleWithin } from "../map/lens";
-import type { Box } from "../model/box";
-import type { Figure } from "../model/chunk";
-import { clamp } from "../model/search";
+import type { Box } from "../film/box";
+import type { Figure } from "../film/chunk";
+import { Backdrop } from "../map/paint/backdrop";
+import { type Lens, middleWithin } from "../map/paint/camera";
+import { paintFigures, paintSelection, placeFigures } from "../map/paint/figures";
+import { paintLabels } from "../map/paint/labels";
+import { clamp } from "../math/search";
 import type { Size } from "../ui/canvas";
 import type { Point } from "../ui/gestures";
 import { theme } from "../ui/theme";
-import type { Playing } from "./playing";
+import type { Playing } from "./player-state";
 
 const TILES_IN_SIGHT = 12; // along the shorter side
 // A tile's size is a multiple of this, which keeps pixel art even.

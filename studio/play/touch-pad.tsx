@@ -2,7 +2,7 @@ import { useSignal } from "@preact/signals";
 import type { TargetedPointerEvent } from "preact";
 import type { Point } from "../ui/gestures";
 import { CONTROLS } from "./controls";
-import type { Playing } from "./playing";
+import type { Playing } from "./player-state";
 import { STILL } from "./steering";
 
 // As shares of the stick's radius.

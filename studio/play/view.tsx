@@ -1,15 +1,15 @@
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { useCanvas } from "../ui/canvas";
 import { keyOf } from "../ui/key-of";
-import { Belongings } from "./belongings";
 import { ChatPanel } from "./chat";
 import type { Connection } from "./connection";
 import { CHAT_KEY, CONTROLS } from "./controls";
 import { listenForKeys } from "./keyboard";
 import { Notices } from "./notices";
 import { LivePainter } from "./painter";
-import { Playing } from "./playing";
+import { Playing } from "./player-state";
 import { TouchPad } from "./touch-pad";
+import { Belongings } from "./traveler-panels";
 import "../styles/indicators.css";
 import "../styles/play.css";
 import "../styles/play-map.css";

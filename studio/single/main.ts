@@ -1,13 +1,14 @@
 // The entry of an exported file. See native/export/formats/html.py for what it holds.
-import { linkedMoment } from "../address";
+
 import { chooseEdition } from "../edition";
-import { load, verifyAgain } from "../model/shelf";
-import type { Bookmark } from "../model/viewing";
 import type { Connect } from "../python/protocol";
 import { linkTo } from "../python/worker-link";
-import { showStudio } from "../start";
+import { load, verifyAgain } from "../session/open-reel";
+import type { Bookmark } from "../session/viewing";
+import { linkedMoment } from "../shell/address";
+import { showStudio } from "../shell/start";
 import loader from "./loader.js?raw";
-import { playerOf } from "./tape";
+import { playerOf } from "./prerecorded-answers";
 
 interface Settings {
   name: string;

@@ -1,4 +1,4 @@
-import type { Watch } from "../model/watches";
+import type { Watch } from "../session/watches";
 import { Icon } from "../ui/icon";
 import { heightOf, LANE_HEIGHT, type Lane } from "./lanes";
 import { Scale } from "./scale";

@@ -1,9 +1,9 @@
 import { computed } from "@preact/signals";
-import { wordColors } from "../model/cast";
-import { comparison } from "../model/shelf";
-import type { Viewing } from "../model/viewing";
-import type { Watch } from "../model/watches";
+import { wordColors } from "../film/actors";
 import type { JobView, Moment, SpanBar } from "../python/messages";
+import { comparison } from "../session/open-reel";
+import type { Viewing } from "../session/viewing";
+import type { Watch } from "../session/watches";
 import { counted, number } from "../ui/format";
 import { theme } from "../ui/theme";
 import { Markers } from "./markers";

@@ -1,4 +1,4 @@
-import { lastUpTo } from "../model/search";
+import { lastUpTo } from "../math/search";
 
 /** `count` markers on each tick from `first` to `last`. */
 export interface MarkerRun {

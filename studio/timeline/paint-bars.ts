@@ -1,6 +1,6 @@
-import { COLORS } from "../model/cast";
-import type { Span } from "../model/curve";
-import type { Watch } from "../model/watches";
+import { COLORS } from "../film/actors";
+import type { Span } from "../session/curve";
+import type { Watch } from "../session/watches";
 import { counted } from "../ui/format";
 import { theme } from "../ui/theme";
 import type { TickWindow } from "./window";

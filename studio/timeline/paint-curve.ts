@@ -1,4 +1,4 @@
-import type { Watch } from "../model/watches";
+import type { Watch } from "../session/watches";
 import type { Size } from "../ui/canvas";
 import { number } from "../ui/format";
 import { theme } from "../ui/theme";

@@ -1,4 +1,4 @@
-import { lastUpTo } from "../model/search";
+import { lastUpTo } from "../math/search";
 import type { SpanBar } from "../python/messages";
 import { fillWith } from "../ui/canvas";
 import { counted, number, shortNumber } from "../ui/format";

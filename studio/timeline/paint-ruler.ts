@@ -1,4 +1,4 @@
-import type { Viewing } from "../model/viewing";
+import type { Viewing } from "../session/viewing";
 import type { Size } from "../ui/canvas";
 import { number } from "../ui/format";
 import { theme } from "../ui/theme";

@@ -1,6 +1,6 @@
 import { useMemo } from "preact/hooks";
-import type { Watch } from "../model/watches";
 import { WatchValue } from "../panels/watches";
+import type { Watch } from "../session/watches";
 import { useCanvas } from "../ui/canvas";
 import { shorten } from "../ui/format";
 import { keyOf } from "../ui/key-of";

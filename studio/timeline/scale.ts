@@ -1,5 +1,5 @@
-import type { Curve } from "../model/curve";
-import { clamp } from "../model/search";
+import { clamp } from "../math/search";
+import type { Curve } from "../session/curve";
 import type { TickWindow } from "./window";
 
 /** The range of a watch's numbers among the ticks in sight. Without any, `low` is above `high`. */

@@ -1,9 +1,9 @@
 // What the lanes and the plots share: pointing at ticks, and the marks that follow the pointer.
 import { type Signal, useSignal } from "@preact/signals";
 import type { RefObject } from "preact";
-import { clamp } from "../model/search";
-import type { Viewing } from "../model/viewing";
-import type { Watch } from "../model/watches";
+import { clamp } from "../math/search";
+import type { Viewing } from "../session/viewing";
+import type { Watch } from "../session/watches";
 import { number, shorten } from "../ui/format";
 import { type Point, useGestures } from "../ui/gestures";
 import { INSET, type TickWindow } from "./window";

@@ -1,6 +1,6 @@
 import { type ReadonlySignal, useComputed, useSignalEffect } from "@preact/signals";
 import { useRef } from "preact/hooks";
-import { helpIsOpen } from "../keys";
+import { helpIsOpen } from "../shell/keys";
 import { useCanvas } from "../ui/canvas";
 import { number } from "../ui/format";
 import { type Point, useGestures } from "../ui/gestures";

@@ -1,9 +1,9 @@
 import { useComputed, useSignal } from "@preact/signals";
 import { edition } from "../edition";
-import { errand } from "../errand";
-import { SPEEDS } from "../model/playhead";
-import { session } from "../model/shelf";
-import type { Viewing } from "../model/viewing";
+import { session } from "../session/open-reel";
+import { SPEEDS } from "../session/playhead";
+import type { Viewing } from "../session/viewing";
+import { errand } from "../session/workshop-mode";
 import { number } from "../ui/format";
 import { Icon, IconButton } from "../ui/icon";
 

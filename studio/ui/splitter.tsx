@@ -1,4 +1,4 @@
-import { clamp } from "../model/search";
+import { clamp } from "../math/search";
 
 const KEY_STEP = 16;
 const SMALLEST = 120;

@@ -1,4 +1,4 @@
-import type { Bench } from "./model/bench";
+import type { Bench } from "./state/world-editor";
 
 type Shortcut = "undo" | "redo" | "save";
 

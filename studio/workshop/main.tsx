@@ -1,12 +1,12 @@
 // What the studio loads for an errand in the workshop.
 import { useEffect } from "preact/hooks";
-import { errand } from "../errand";
-import { session } from "../model/shelf";
+import { session } from "../session/open-reel";
+import { errand } from "../session/workshop-mode";
 import { keyOf } from "../ui/key-of";
-import { dismiss } from "./model/notices";
-import { Workshop } from "./model/workshop";
 import { Toast } from "./panels/toast";
 import { Branch } from "./play/branch";
+import { dismiss } from "./state/notices";
+import { Workshop } from "./state/workshop";
 import { WorkshopView } from "./view";
 import "../styles/workshop.css";
 import "../styles/workshop-forms.css";

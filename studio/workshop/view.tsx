@@ -5,16 +5,16 @@ import { saveFile } from "../ui/save";
 import { Splitter } from "../ui/splitter";
 import { listenForShortcuts } from "./keys";
 import { EditorMap } from "./map/panel";
-import type { Bench } from "./model/bench";
-import type { Workshop } from "./model/workshop";
+import { beforeReplacing, question } from "./panels/dialogs";
 import { EditorPane, hasEditor, isEditorLarge } from "./panels/editor-pane";
-import { explainEnd, Halt, Waiting } from "./panels/halt";
 import { ObjectList } from "./panels/object-list";
 import { ObjectPanel } from "./panels/object-panel";
-import { beforeReplacing, question } from "./panels/questions";
+import { explainEnd, Halt, Waiting } from "./panels/status-pages";
 import { Toolbar } from "./panels/toolbar";
 import { Welcome } from "./panels/worlds";
 import { OwnWorld } from "./play/own-world";
+import type { Workshop } from "./state/workshop";
+import type { Bench } from "./state/world-editor";
 
 const sizes = {
   left: signal(232),

@@ -1,9 +1,9 @@
 import { CanvasTexture, MeshLambertMaterial, NearestFilter, SRGBColorSpace } from "three";
-import { paintGrid } from "../map/backdrop";
-import { Batches } from "../map/batches";
-import { Pages } from "../map/pages";
-import type { Box, Stroke } from "../model/box";
-import type { Assets, Layer } from "../model/chunk";
+import type { Box, Stroke } from "../film/box";
+import type { Assets, Layer } from "../film/chunk";
+import { paintGrid } from "../map/paint/backdrop";
+import { Batches } from "../map/paint/batches";
+import { Pages } from "../map/paint/pages";
 import type { FilmPlace } from "../python/messages";
 import { fillWith } from "../ui/canvas";
 import type { Theme } from "../ui/theme";

@@ -1,5 +1,5 @@
-import type { Box } from "../model/box";
-import { clamp } from "../model/search";
+import type { Box } from "../film/box";
+import { clamp } from "../math/search";
 
 // Neighbouring cells may miss each other by a rounding error.
 const SLACK = 1e-9;

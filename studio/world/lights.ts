@@ -9,10 +9,10 @@ import {
   SpriteMaterial,
   Vector3,
 } from "three";
-import type { Standing } from "./crowd";
-import { sizeOf } from "./moment";
+import { sizeOf } from "../film/interpolate";
+import type { Standing } from "./figure-models";
 import type { Shot } from "./orbit";
-import { readColor, type Supplies } from "./supplies";
+import { readColor, type Supplies } from "./resource-cache";
 
 // Always this many, since another number would have every shader compiled again.
 const LAMPS = 6;

@@ -11,11 +11,11 @@ import {
   OctahedronGeometry,
   SphereGeometry,
 } from "three";
-import type { Figure } from "../model/chunk";
+import type { Figure } from "../film/chunk";
 import type { Fill, FilmLook, FilmSolid, SpriteRef } from "../python/messages";
 import { Person } from "./person";
 import { edgesOf, Quads, WHOLE_PICTURE } from "./quads";
-import type { Supplies } from "./supplies";
+import type { Supplies } from "./resource-cache";
 
 const MOST_BARS = 32;
 const SOUTH = Math.PI / 2;

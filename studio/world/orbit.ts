@@ -1,12 +1,12 @@
 import { signal } from "@preact/signals";
 import { Vector3 } from "three";
-import type { Box } from "../model/box";
-import type { Figure } from "../model/chunk";
-import { clamp } from "../model/search";
-import type { Viewing } from "../model/viewing";
+import type { Box } from "../film/box";
+import type { Figure } from "../film/chunk";
+import { recentWay, sizeOf } from "../film/interpolate";
+import { clamp } from "../math/search";
+import type { Viewing } from "../session/viewing";
 import type { Size } from "../ui/canvas";
 import type { Point } from "../ui/gestures";
-import { recentWay, sizeOf } from "./moment";
 import type { Relief } from "./relief";
 
 export const FIELD_OF_VIEW_DEGREES = 34;

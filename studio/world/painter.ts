@@ -1,21 +1,21 @@
 import { signal } from "@preact/signals";
 import { PerspectiveCamera, Vector3, WebGLRenderer } from "three";
-import type { Camera } from "../map/camera";
-import type { Placed } from "../map/figures";
-import { imagesDecoded, isDecoding } from "../map/images";
-import { paintLabels } from "../map/labels";
-import { overlaps } from "../model/box";
-import type { Figure, LoadedChunk } from "../model/chunk";
-import type { Viewing } from "../model/viewing";
+import { overlaps } from "../film/box";
+import type { Figure, LoadedChunk } from "../film/chunk";
+import { figuresAt, sizeOf } from "../film/interpolate";
+import type { Camera } from "../map/camera-control";
+import type { Placed } from "../map/paint/figures";
+import { imagesDecoded, isDecoding } from "../map/paint/images";
+import { paintLabels } from "../map/paint/labels";
 import type { FilmPlace } from "../python/messages";
+import type { Viewing } from "../session/viewing";
 import type { Size } from "../ui/canvas";
 import { theme } from "../ui/theme";
-import type { Standing } from "./crowd";
-import { figuresAt, sizeOf } from "./moment";
+import type { Standing } from "./figure-models";
 import { FIELD_OF_VIEW_DEGREES, type Orbit, type Shot } from "./orbit";
 import { regionOf } from "./region";
 import { Relief } from "./relief";
-import { FilmSet } from "./set";
+import { FilmSet } from "./scene";
 
 // A phone has three pixels to a point, and not the GPU for them.
 const HIGHEST_PIXEL_RATIO = 2;

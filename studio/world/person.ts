@@ -11,7 +11,7 @@ import {
   SphereGeometry,
 } from "three";
 import type { FilmBuild } from "../python/messages";
-import type { Supplies } from "./supplies";
+import type { Supplies } from "./resource-cache";
 
 export type Motion = NonNullable<FilmBuild["motion"]>;
 

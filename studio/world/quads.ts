@@ -1,5 +1,5 @@
 import { BufferGeometry, Float32BufferAttribute } from "three";
-import type { Box } from "../model/box";
+import type { Box } from "../film/box";
 import type { Point } from "../ui/gestures";
 
 type Corner = [x: number, height: number, y: number];

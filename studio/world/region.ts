@@ -1,5 +1,5 @@
-import type { Box } from "../model/box";
-import { clamp } from "../model/search";
+import type { Box } from "../film/box";
+import { clamp } from "../math/search";
 import type { Shot } from "./orbit";
 
 // In distances of the camera from its target. The fog is thick before a region ends.

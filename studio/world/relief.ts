@@ -1,6 +1,6 @@
-import { type Cells, cellsOf, hasCells } from "../map/tiles";
-import type { Assets } from "../model/chunk";
-import { clamp } from "../model/search";
+import type { Assets } from "../film/chunk";
+import { type Cells, cellsOf, hasCells } from "../map/paint/tiles";
+import { clamp } from "../math/search";
 import type { FilmPlace, FilmSolid, Tiles, Wall } from "../python/messages";
 
 /** A grid that has heights. */

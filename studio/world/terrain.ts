@@ -1,6 +1,6 @@
 import { Group, InstancedMesh, type Material, Matrix4, Mesh } from "three";
-import { cellsIn } from "../map/tiles";
-import { type Box, boxOfStroke, overlaps } from "../model/box";
+import { type Box, boxOfStroke, overlaps } from "../film/box";
+import { cellsIn } from "../map/paint/tiles";
 import type { Fill, FilmSolid, Wall } from "../python/messages";
 import type { Point } from "../ui/gestures";
 import type { Theme } from "../ui/theme";
@@ -8,7 +8,7 @@ import type { Ground } from "./ground";
 import { without } from "./holes";
 import { type Edge, edgesOf, Quads, WHOLE_PICTURE } from "./quads";
 import type { Field, Relief } from "./relief";
-import type { Supplies } from "./supplies";
+import type { Supplies } from "./resource-cache";
 
 // A grid with more cells than this in the region is too far away for heights to show.
 const MOST_CELLS = 300_000;

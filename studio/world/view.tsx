@@ -1,7 +1,7 @@
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import type { Camera } from "../map/camera";
-import { figureAt } from "../map/figures";
-import type { Viewing } from "../model/viewing";
+import type { Camera } from "../map/camera-control";
+import { figureAt } from "../map/paint/figures";
+import type { Viewing } from "../session/viewing";
 import { useCanvas } from "../ui/canvas";
 import { useGestures } from "../ui/gestures";
 import { Orbit } from "./orbit";

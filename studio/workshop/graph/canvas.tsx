@@ -16,8 +16,8 @@ import { useMemo } from "preact/hooks";
 import type { NodeKind } from "../../python/messages";
 import { Icon } from "../../ui/icon";
 import { GRID, type Wire } from "./arrange";
-import type { Drafting } from "./drafting";
 import { FIRST_FITTING, useSteadyFraming } from "./framing";
+import type { Drafting } from "./graph-state";
 
 type Card = Node<{ title: string; kind?: NodeKind; isIdle: boolean; flaw: string | null }>;
 

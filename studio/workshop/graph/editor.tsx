@@ -1,15 +1,15 @@
 import { ReactFlowProvider, useReactFlow } from "@xyflow/react";
 import { useEffect, useMemo, useRef } from "preact/hooks";
-import { clamp } from "../../model/search";
+import { clamp } from "../../math/search";
 import type { FormChoices, NodeKind } from "../../python/messages";
 import { IconButton } from "../../ui/icon";
 import { isTyping, shortcutOf } from "../keys";
-import type { Sheet } from "../model/sheet";
+import type { Sheet } from "../state/form-state";
 import { NODE_HEIGHT, NODE_WIDTH } from "./arrange";
 import { Canvas } from "./canvas";
-import { Drafting } from "./drafting";
 import type { Corner } from "./format";
 import { FITTING } from "./framing";
+import { Drafting } from "./graph-state";
 import { Memories } from "./memories";
 import { NodeForm } from "./node-form";
 import "@xyflow/react/dist/base.css";

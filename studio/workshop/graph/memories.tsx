@@ -1,7 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { IconButton } from "../../ui/icon";
 import { Choice, FlawNote } from "../panels/fields";
-import type { Drafting } from "./drafting";
 import {
   freeName,
   LIT,
@@ -12,6 +11,7 @@ import {
   without,
   ZEROS,
 } from "./format";
+import type { Drafting } from "./graph-state";
 import { ConstantInput, TYPE_OPTIONS } from "./values";
 
 export function Memories({ drafting }: { drafting: Drafting }) {

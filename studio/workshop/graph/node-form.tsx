@@ -1,6 +1,6 @@
 import { Choice, Field, FlawNote, type Option, sentenceCase } from "../panels/fields";
-import type { Drafting } from "./drafting";
 import type { GraphNode } from "./format";
+import type { Drafting } from "./graph-state";
 import { ValueInput } from "./values";
 
 interface NodeFormProps {

@@ -1,6 +1,6 @@
 import { Choice, NumberInput, type Option, sentenceCase } from "../panels/fields";
-import type { Drafting } from "./drafting";
 import { type Constant, type Type, typeOfConstant, type Value, ZEROS } from "./format";
+import type { Drafting } from "./graph-state";
 
 export const TYPE_OPTIONS = Object.keys(ZEROS).map((type): Option => [type, sentenceCase(type)]);
 

@@ -1,16 +1,16 @@
-import { Backdrop } from "../../map/backdrop";
-import { paintFigures, placeFigures } from "../../map/figures";
-import { paintLabels } from "../../map/labels";
-import type { Stage } from "../../map/stage";
-import { Motion } from "../../play/motion";
-import { Scenery } from "../../play/scenery";
+import { Backdrop } from "../../map/paint/backdrop";
+import { paintFigures, placeFigures } from "../../map/paint/figures";
+import { paintLabels } from "../../map/paint/labels";
+import type { Stage } from "../../map/paint/viewport";
+import { Scenery } from "../../play/asset-loader";
+import { Motion } from "../../play/live-figures";
 import type { ObjectBrief } from "../../python/messages";
 import type { Size } from "../../ui/canvas";
 import type { Point } from "../../ui/gestures";
 import { theme } from "../../ui/theme";
-import type { Bench, Tile } from "../model/bench";
-import type { Hand } from "./hand";
-import type { Sight } from "./sight";
+import type { Bench, Tile } from "../state/world-editor";
+import type { Sight } from "./camera-control";
+import type { Hand } from "./input";
 
 /** Paints the bench's frame, and over it what the creator points at. */
 export class EditorPainter {

@@ -2,11 +2,11 @@ import { useEffect, useLayoutEffect, useMemo } from "preact/hooks";
 import { useCanvas } from "../../ui/canvas";
 import { useGestures } from "../../ui/gestures";
 import { ZoomButtons } from "../../ui/zoom-buttons";
-import type { Bench } from "../model/bench";
 import { Choice } from "../panels/fields";
-import { Hand } from "./hand";
+import type { Bench } from "../state/world-editor";
+import { Sight } from "./camera-control";
+import { Hand } from "./input";
 import { EditorPainter } from "./painter";
-import { Sight } from "./sight";
 
 const HELP = "The place. Arrow keys move the picked object, and Delete removes it.";
 

@@ -2,8 +2,8 @@
 import { signal, useSignal } from "@preact/signals";
 import { Icon, IconButton } from "../../ui/icon";
 import { onDemand } from "../../ui/on-demand";
-import type { Bench } from "../model/bench";
-import type { Sheet } from "../model/sheet";
+import type { Sheet } from "../state/form-state";
+import type { Bench } from "../state/world-editor";
 import { FlawNote } from "./fields";
 
 export const CodeEditor = onDemand(() => import("./code-editor"));

@@ -3,12 +3,12 @@ import { useSignal } from "@preact/signals";
 import type { Health } from "../../python/messages";
 import { number } from "../../ui/format";
 import { Icon } from "../../ui/icon";
-import type { Bench } from "../model/bench";
-import type { Hosting } from "../model/hosting";
-import { report } from "../model/notices";
-import type { Sheet } from "../model/sheet";
-import type { Workshop } from "../model/workshop";
-import { ask, offerToReplace, withSavedWorld } from "./questions";
+import type { Sheet } from "../state/form-state";
+import type { Hosting } from "../state/hosted-room";
+import { report } from "../state/notices";
+import type { Workshop } from "../state/workshop";
+import type { Bench } from "../state/world-editor";
+import { ask, offerToReplace, withSavedWorld } from "./dialogs";
 
 interface Props {
   hosting: Hosting;

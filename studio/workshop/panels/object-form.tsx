@@ -2,7 +2,7 @@
 import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import type { FormChoices, LinkChoice } from "../../python/messages";
-import type { Sheet } from "../model/sheet";
+import type { Sheet } from "../state/form-state";
 import { CodeEditor } from "./editor-pane";
 import { Choice, Field, FlawNote, type Option, sentenceCase } from "./fields";
 

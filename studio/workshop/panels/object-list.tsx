@@ -4,7 +4,7 @@ import { number } from "../../ui/format";
 import { Icon } from "../../ui/icon";
 import { SearchBox } from "../../ui/search-box";
 import { VirtualList } from "../../ui/virtual-list";
-import type { Bench } from "../model/bench";
+import type { Bench } from "../state/world-editor";
 import { Choice, sentenceCase } from "./fields";
 
 export function ObjectList({ bench }: { bench: Bench }) {

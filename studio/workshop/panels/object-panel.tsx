@@ -1,7 +1,7 @@
 import { keyOf } from "../../ui/key-of";
-import type { Bench } from "../model/bench";
-import type { Hosting } from "../model/hosting";
-import type { Sheet } from "../model/sheet";
+import type { Sheet } from "../state/form-state";
+import type { Hosting } from "../state/hosted-room";
+import type { Bench } from "../state/world-editor";
 import { isEditorLarge } from "./editor-pane";
 import { FlawNote } from "./fields";
 import { AppliedResponse } from "./hosted";

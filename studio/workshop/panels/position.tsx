@@ -1,6 +1,6 @@
 import { useSignal } from "@preact/signals";
 import type { ObjectBrief } from "../../python/messages";
-import type { Bench, Tile } from "../model/bench";
+import type { Bench, Tile } from "../state/world-editor";
 import { Choice, Field } from "./fields";
 
 /** A move is an edit of its own, like a drag on the map, and does not wait for "Save". */

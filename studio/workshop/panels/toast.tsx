@@ -1,5 +1,5 @@
 import { Icon, IconButton } from "../../ui/icon";
-import { dismiss, notice } from "../model/notices";
+import { dismiss, notice } from "../state/notices";
 
 export function Toast() {
   const shown = notice.value;

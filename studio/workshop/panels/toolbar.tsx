@@ -1,11 +1,11 @@
-import { session } from "../../model/shelf";
+import { session } from "../../session/open-reel";
 import { Icon, IconButton } from "../../ui/icon";
-import type { Bench } from "../model/bench";
-import type { Workshop } from "../model/workshop";
-import { showHome, showStudio } from "../passage";
+import { showHome, showStudio } from "../navigation";
 import { PlayButtons } from "../play/own-world";
+import type { Workshop } from "../state/workshop";
+import type { Bench } from "../state/world-editor";
+import { ask, withSavedWorld } from "./dialogs";
 import { ApplyButton, LiveState } from "./hosted";
-import { ask, withSavedWorld } from "./questions";
 import { TitleBar } from "./title-bar";
 import { WorldChoice } from "./worlds";
 

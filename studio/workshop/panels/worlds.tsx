@@ -2,9 +2,9 @@
 import { FileButton } from "../../ui/file-button";
 import { Icon } from "../../ui/icon";
 import { saveFile } from "../../ui/save";
-import type { Workshop } from "../model/workshop";
-import { showHome } from "../passage";
-import { beforeReplacing } from "./questions";
+import { showHome } from "../navigation";
+import type { Workshop } from "../state/workshop";
+import { beforeReplacing } from "./dialogs";
 import { TitleBar } from "./title-bar";
 
 const SAMPLES = [

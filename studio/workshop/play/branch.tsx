@@ -1,12 +1,12 @@
 // "Play from here": the open reel's room, from the playhead on.
 import { useSignal } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
-import { errand } from "../../errand";
-import type { Session } from "../../model/session";
 import { Stopped } from "../../python/client";
-import { Counter, Refused } from "../model/counter";
-import { explainEnd, Halt, Waiting } from "../panels/halt";
-import { showReel } from "../passage";
+import type { Session } from "../../session/session";
+import { errand } from "../../session/workshop-mode";
+import { showReel } from "../navigation";
+import { explainEnd, Halt, Waiting } from "../panels/status-pages";
+import { Counter, Refused } from "../state/client";
 import { Playtest } from "./playtest";
 import { PlayScreen } from "./screen";
 

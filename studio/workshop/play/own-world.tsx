@@ -3,12 +3,12 @@ import { useSignal } from "@preact/signals";
 import { useEffect, useLayoutEffect } from "preact/hooks";
 import { number } from "../../ui/format";
 import { Icon } from "../../ui/icon";
-import type { Bench } from "../model/bench";
-import type { Progress } from "../model/drawer";
-import { complain, dismiss, report, tell } from "../model/notices";
-import type { Workshop } from "../model/workshop";
-import { withSavedWorld } from "../panels/questions";
-import { showReel } from "../passage";
+import { showReel } from "../navigation";
+import { withSavedWorld } from "../panels/dialogs";
+import type { Progress } from "../state/draft-store";
+import { complain, dismiss, report, tell } from "../state/notices";
+import type { Workshop } from "../state/workshop";
+import type { Bench } from "../state/world-editor";
 import { Playtest } from "./playtest";
 import { PlayScreen } from "./screen";
 

@@ -1,8 +1,8 @@
 import { signal } from "@preact/signals";
 import type { Connection, Intent, ToView } from "../../play/connection";
 import type { PlayStart, Remark } from "../../python/messages";
-import type { Counter } from "../model/counter";
-import { report } from "../model/notices";
+import type { Counter } from "../state/client";
+import { report } from "../state/notices";
 
 // After a longer stall, the room goes on where it was and does not race to catch up.
 const MOST_SECONDS_BEHIND = 0.5;

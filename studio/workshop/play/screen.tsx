@@ -2,8 +2,8 @@ import { useComputed, useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { PlayView } from "../../play/view";
 import { number } from "../../ui/format";
-import { report } from "../model/notices";
 import { TitleBar } from "../panels/title-bar";
+import { report } from "../state/notices";
 import type { Playtest } from "./playtest";
 
 interface ScreenProps {

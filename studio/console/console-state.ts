@@ -1,0 +1,76 @@
+import { signal } from "@preact/signals";
+import { PythonWorker, Stopped } from "../python/client";
+import { explainStop } from "../python/interruption";
+import type { ReelSource } from "../python/protocol";
+import type { Entry, Transcript } from "./protocol";
+
+const MOST_ENTRIES = 200;
+const STOPPED = "Stopped. Python starts anew, without the names that you defined.";
+const CUT_SHORT = { text: "It had not finished.", failed: true };
+
+/** What was typed and answered, and the Python that answers. */
+export class Shell {
+  readonly tick = signal(0);
+  readonly entries = signal<Entry[]>([]);
+  readonly draft = signal("");
+  readonly isReady = signal(false);
+  readonly isBusy = signal(false);
+  private python;
+
+  constructor(
+    private readonly reel: ReelSource,
+    { entries, draft }: Transcript,
+  ) {
+    const last = entries.at(-1);
+    if (last) {
+      const ended = { ...last, output: last.output ?? CUT_SHORT, isBeforeRestart: true };
+      this.entries.value = entries.with(-1, ended);
+    }
+    this.draft.value = draft;
+    this.python = this.start();
+  }
+
+  get transcript(): Transcript {
+    return { entries: this.entries.value, draft: this.draft.value };
+  }
+
+  async run(source: string): Promise<void> {
+    const entry: Entry = { source, tick: this.tick.value, output: null };
+    const earlier = this.entries.value.slice(1 - MOST_ENTRIES);
+    this.entries.value = [...earlier, entry];
+    this.isBusy.value = true;
+    const output = await this.answerTo(entry);
+    this.entries.value = [...earlier, { ...entry, output }];
+    this.isBusy.value = false;
+  }
+
+  stop(): void {
+    this.python.worker.end();
+  }
+
+  private start() {
+    const worker = new PythonWorker();
+    this.isReady.value = false;
+    const opened = worker.open(this.reel).then(() => {
+      worker.allowSilence(Infinity); // the user decides how long is too long
+      this.isReady.value = true;
+    });
+    opened.catch(() => {}); // the next entry hears of it
+    return { worker, opened };
+  }
+
+  private async answerTo({ source, tick }: Entry): Promise<Entry["output"]> {
+    let output = null;
+    try {
+      await this.python.opened;
+      await this.python.worker.ask({ kind: "ask-console", source, tick }, (message) => {
+        if (message.kind === "console-output") output = message;
+      });
+      return output;
+    } catch (error) {
+      if (!(error instanceof Stopped)) throw error;
+      this.python = this.start();
+      return { text: error.why === "cancelled" ? STOPPED : explainStop(error), failed: true };
+    }
+  }
+}

@@ -1,0 +1,163 @@
+import { countUpTo, lastUpTo } from "../math/search";
+import type { Chunk, FilmLook, FilmPlace, Track, Waypoint } from "../python/messages";
+import { type Box, boxOfStrokes, type Stroke } from "./box";
+
+// Tick, look, x, y, facing and height, as in replay/film/format.py.
+const POSE_SIZE = 6;
+
+export interface Figure {
+  role: Track["role"];
+  id: string;
+  look: FilmLook;
+  x: number;
+  y: number;
+  /** NaN if it faces nowhere. */
+  facing: number;
+  height: number;
+}
+
+/** The figure from `tick` on, or null if it is absent from then. */
+export interface Keyframe {
+  tick: number;
+  figure: Figure | null;
+}
+
+export interface Layer {
+  strokes: Stroke[];
+  box: Box;
+}
+
+/** A chunk brings only the assets that the one before it lacked, and inherits the others. */
+export interface Assets {
+  layers: Map<string, Layer>;
+  images: Map<string, Blob>;
+  grids: Map<string, ArrayBuffer>;
+}
+
+export function noAssets(): Assets {
+  return { layers: new Map(), images: new Map(), grids: new Map() };
+}
+
+export function joinAssets(first: Assets, second: Assets): Assets {
+  return {
+    layers: new Map([...first.layers, ...second.layers]),
+    images: new Map([...first.images, ...second.images]),
+    grids: new Map([...first.grids, ...second.grids]),
+  };
+}
+
+/** One stretch of film, ready to be asked for any of its ticks. */
+export class LoadedChunk {
+  readonly assets = noAssets();
+  readonly bytes: number;
+  private readonly poses: Float64Array;
+  private readonly tracks = { actor: new Map<string, Track>(), thing: new Map<string, Track>() };
+
+  constructor(
+    readonly chunk: Chunk,
+    data: Uint8Array<ArrayBuffer>,
+    earlier: Assets,
+  ) {
+    this.poses = new Float64Array(data.buffer, data.byteOffset, chunk.poses * POSE_SIZE);
+    for (const name of chunk.assets) {
+      const strokes = chunk.layers[name];
+      // One that is known already has its images decoded and its pictures made.
+      const layer =
+        earlier.layers.get(name) ?? (strokes && { strokes, box: boxOfStrokes(strokes) });
+      if (layer) this.assets.layers.set(name, layer);
+      const [offset, length] = chunk.images[name] ?? [0, 0];
+      const image =
+        earlier.images.get(name) ?? (length && new Blob([data.subarray(offset, offset + length)]));
+      if (image) this.assets.images.set(name, image);
+      // A copy is aligned for cells of any size, and does not keep an evicted chunk's bytes alive.
+      const at = chunk.grids[name];
+      const grid = earlier.grids.get(name) ?? (at && data.slice(at[0], at[0] + at[1]).buffer);
+      if (grid) this.assets.grids.set(name, grid);
+    }
+    for (const track of chunk.tracks) this.tracks[track.role].set(track.id, track);
+    this.bytes = data.byteLength + roughSize(chunk);
+  }
+
+  placesAt(tick: number): FilmPlace[] {
+    const { stages } = this.chunk;
+    return stages[lastUpTo(stages, (stage) => stage.tick, tick)]?.places ?? [];
+  }
+
+  waypointBefore(tick: number): Waypoint | null {
+    const { waypoints } = this.chunk;
+    return waypoints[lastUpTo(waypoints, (waypoint) => waypoint.tick, tick - 1)] ?? null;
+  }
+
+  /** In the order of drawing. */
+  figuresAt(tick: number): Figure[] {
+    const { casts, troupes, tracks } = this.chunk;
+    const figures: Figure[] = [];
+    for (const troupe of casts[lastUpTo(casts, (cast) => cast.tick, tick)]?.troupes ?? []) {
+      for (const number of troupes[troupe] ?? []) {
+        const figure = this.figureAt(tracks[number] as Track, tick);
+        if (figure) figures.push(figure);
+      }
+    }
+    return figures;
+  }
+
+  find(role: Figure["role"], id: string, tick: number): Figure | null {
+    const track = this.tracks[role].get(id);
+    return track ? this.figureAt(track, tick) : null;
+  }
+
+  /** An actor at `from`, and each change up to `to`. */
+  keyframes(id: string, from: number, to: number): Keyframe[] {
+    const frames: Keyframe[] = [{ tick: from, figure: this.find("actor", id, from) }];
+    const track = this.tracks.actor.get(id);
+    if (!track) return frames;
+    const end = this.posesUpTo(track, to);
+    for (let index = this.posesUpTo(track, from); index < end; index++) {
+      frames.push({ tick: this.tickOf(track, index), figure: this.figureOf(track, index) });
+    }
+    return frames;
+  }
+
+  forEachPose(visit: (figure: Figure) => void): void {
+    for (const track of this.chunk.tracks) {
+      for (let index = 0; index < track.count; index++) {
+        const figure = this.figureOf(track, index);
+        if (figure) visit(figure);
+      }
+    }
+  }
+
+  private figureAt(track: Track, tick: number): Figure | null {
+    const count = this.posesUpTo(track, tick);
+    return count === 0 ? null : this.figureOf(track, count - 1);
+  }
+
+  private posesUpTo(track: Track, tick: number): number {
+    return countUpTo(track.count, (index) => this.tickOf(track, index), tick);
+  }
+
+  private tickOf(track: Track, index: number): number {
+    return this.poses[(track.start + index) * POSE_SIZE] as number;
+  }
+
+  private figureOf({ role, id, start }: Track, index: number): Figure | null {
+    const at = (start + index) * POSE_SIZE;
+    const field = (offset: number) => this.poses[at + offset] as number;
+    const look = this.chunk.looks[field(1)];
+    if (!look) return null;
+    return { role, id, look, x: field(2), y: field(3), facing: field(4), height: field(5) };
+  }
+}
+
+/** What the parsed parts of a chunk take, near enough to decide when to evict. */
+function roughSize(chunk: Chunk): number {
+  let size = 300 * chunk.looks.length + 200 * (chunk.tracks.length + chunk.casts.length);
+  size += 100 * chunk.assets.length;
+  for (const waypoint of chunk.waypoints) size += waypoint.packed.length;
+  for (const troupe of chunk.troupes) size += 8 * troupe.length;
+  for (const stroke of Object.values(chunk.layers).flat()) {
+    size += 200 * (stroke.kind === "tiles" ? stroke.palette.length : 1);
+  }
+  for (const [, length] of Object.values(chunk.grids)) size += length;
+  return size;
+}

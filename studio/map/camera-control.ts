@@ -1,0 +1,103 @@
+import { signal } from "@preact/signals";
+import { type Box, isEmpty } from "../film/box";
+import { clamp } from "../math/search";
+import type { Viewing } from "../session/viewing";
+import type { Size } from "../ui/canvas";
+import type { Point } from "../ui/gestures";
+import { type Lens, middleWithin, panned, zoomed } from "./paint/camera";
+
+const MARGIN = 28;
+// Kept free at the bottom, besides the margin, for the line of notices.
+const NOTICE_ROOM = 20;
+// Following zooms in only as far as it takes to make an actor this large.
+const FOLLOWED_ACTOR_PIXELS = 20;
+// A lone actor should not fill the window.
+const LARGEST_ACTOR_PIXELS = 48;
+
+/** Fits each place until the user moves it, and remembers where they left it. */
+export class Camera {
+  size: Size = { width: 1, height: 1 };
+  private readonly moved = signal(new Map<string | null, Lens>());
+  private lastFollowed: { place: string | null; at: Point } | null = null;
+
+  constructor(private readonly viewing: Viewing) {}
+
+  get lens(): Lens {
+    const { place, following, followed } = this.viewing.focus;
+    const own = this.moved.value.get(place.value);
+    const fitted = this.fitted();
+    if (following.value === null) {
+      this.lastFollowed = null;
+      return own ?? fitted;
+    }
+    const figure = followed.value;
+    if (figure && Number.isFinite(figure.x + figure.y)) {
+      this.lastFollowed = { place: place.value, at: { x: figure.x, y: figure.y } };
+    }
+    if (this.lastFollowed?.place !== place.value) return own ?? fitted;
+    const legible = (this.largestScale * FOLLOWED_ACTOR_PIXELS) / LARGEST_ACTOR_PIXELS;
+    const closer = Number.isFinite(legible) ? Math.max(fitted.scale, legible) : fitted.scale;
+    return this.centredOn(this.lastFollowed.at, own?.scale ?? closer);
+  }
+
+  /** What the place declares, or else all that was drawn there. */
+  get bounds(): Box {
+    const { film, focus, playhead } = this.viewing;
+    const tick = playhead.tick.value;
+    const place = film
+      .chunkAt(tick)
+      ?.placesAt(tick)
+      .find((each) => each.id === focus.place.value);
+    const [left = 0, top = 0, right = 0, bottom = 0] = place?.bounds ?? [];
+    if (right > left && bottom > top) return { left, top, right, bottom };
+    const extent = film.places.get(focus.place.value ?? "")?.extent;
+    return extent && !isEmpty(extent) ? extent : { left: -5, top: -5, right: 5, bottom: 5 };
+  }
+
+  pan(by: Point): void {
+    this.keep(panned(this.lens, by));
+    this.viewing.focus.stopFollowing();
+  }
+
+  zoom(factor: number, at?: Point): void {
+    const fitted = this.fitted().scale;
+    const scale = clamp(this.lens.scale * factor, fitted / 8, fitted * 2000);
+    this.keep(zoomed(this.lens, this.size, scale, at));
+  }
+
+  fit(): void {
+    this.viewing.focus.stopFollowing();
+    const moved = new Map(this.moved.value);
+    moved.delete(this.viewing.focus.place.value);
+    this.moved.value = moved;
+  }
+
+  private keep(lens: Lens): void {
+    this.moved.value = new Map(this.moved.value).set(this.viewing.focus.place.value, lens);
+  }
+
+  /** As near to a point as the view can come without showing what lies beyond the place. */
+  private centredOn(at: Point, scale: number): Lens {
+    const { left, top, right, bottom } = this.bounds;
+    const reach = (pixels: number) => (pixels / 2 - MARGIN) / scale;
+    const y = middleWithin(at.y, top, bottom + NOTICE_ROOM / scale, reach(this.size.height));
+    return { x: middleWithin(at.x, left, right, reach(this.size.width)), y, scale };
+  }
+
+  private get largestScale(): number {
+    const { film, focus } = this.viewing;
+    return LARGEST_ACTOR_PIXELS / (film.places.get(focus.place.value ?? "")?.largestActor ?? 0);
+  }
+
+  private fitted(): Lens {
+    const { left, top, right, bottom } = this.bounds;
+    const room = (length: number) => Math.max(length - 2 * MARGIN, length / 2);
+    const largest = Math.min(
+      room(this.size.width) / (right - left),
+      room(this.size.height - NOTICE_ROOM) / (bottom - top),
+      this.largestScale,
+    );
+    const scale = Number.isFinite(largest) ? largest : 40;
+    return { x: (left + right) / 2, y: (top + bottom + NOTICE_ROOM / scale) / 2, scale };
+  }
+}

@@ -1,0 +1,178 @@
+import type { Figure } from "../../film/chunk";
+import { fillWith } from "../../ui/canvas";
+import type { Point } from "../../ui/gestures";
+import { drawSprite } from "./images";
+import { type Stage, toScreenOn } from "./viewport";
+
+const SMALLEST_PIXELS = { actor: 9, thing: 3 };
+const TURN = 2 * Math.PI;
+const REACH_PIXELS = 12;
+// Among more figures than this, outlines are left out.
+const MOST_OUTLINED = 400;
+
+/** A figure as it stands on the screen. */
+export interface Placed extends Point {
+  figure: Figure;
+  width: number;
+  depth: number;
+  lift: number;
+}
+
+/** Those in sight, with actors above things. */
+export function placeFigures(stage: Stage, figures: Figure[]): Placed[] {
+  const { lens, size } = stage;
+  const layers: Record<Figure["role"], Placed[]> = { thing: [], actor: [] };
+  for (const figure of figures) {
+    const least = SMALLEST_PIXELS[figure.role];
+    const width = Math.max(least, figure.look.width * lens.scale);
+    const depth = Math.max(least, figure.look.depth * lens.scale);
+    const lift = (figure.height * lens.scale) / 2;
+    const { x, y } = toScreenOn(stage, figure.x, figure.y);
+    const reach = Math.max(width, depth) + Math.abs(lift);
+    const isInSight = x > -reach && y > -reach && x < size.width + reach && y < size.height + reach;
+    if (isInSight) layers[figure.role].push({ figure, x, y: y - lift, width, depth, lift });
+  }
+  return layers.thing.concat(layers.actor);
+}
+
+/** The topmost figure under a point, or else the nearest one within easy reach. */
+export function figureAt(placed: Placed[], at: Point): Placed | null {
+  let [nearest, least]: [Placed | null, number] = [null, REACH_PIXELS];
+  for (const each of placed) {
+    const across = Math.max(0, Math.abs(at.x - each.x) - each.width / 2);
+    const down = Math.max(0, Math.abs(at.y - each.y) - each.depth / 2);
+    const distance = Math.hypot(across, down);
+    if (distance <= least) [nearest, least] = [each, distance];
+  }
+  return nearest;
+}
+
+/** `colorOf` is for a figure whose look has no colour. */
+export function paintFigures(
+  stage: Stage,
+  all: Placed[],
+  colorOf: (figure: Figure) => string,
+): void {
+  for (const placed of all) {
+    const isOutlined = placed.width > 6 && all.length < MOST_OUTLINED;
+    paintFigure(stage, placed, colorOf(placed.figure), isOutlined);
+  }
+}
+
+export function paintFigure(
+  stage: Stage,
+  placed: Placed,
+  otherColor: string,
+  isOutlined: boolean,
+): void {
+  const { context, theme, assets } = stage;
+  const { figure, x, y, width, depth } = placed;
+  const { look, facing, role } = figure;
+  paintShadow(stage, placed);
+  fillWith(context, look.color, otherColor);
+  const turnsItself = !look.sprite && look.shape !== "circle";
+  // With a motion or a solid, a sprite's facing is meant for the world view.
+  const isDirected = look.sprite && (look.build?.motion || look.build?.solid);
+  const needsNose = (role === "actor" || !turnsItself) && look.shape !== "triangle" && !isDirected;
+  if (needsNose && !Number.isNaN(facing)) paintNose(context, placed);
+  if (
+    look.sprite &&
+    drawSprite(context, assets, look.sprite, x - width / 2, y - depth / 2, width, depth)
+  )
+    return;
+
+  traceShape(context, placed);
+  if (isOutlined) {
+    context.strokeStyle = theme.surface;
+    context.lineWidth = 3;
+    context.lineJoin = "round";
+    context.stroke();
+  }
+  context.fill();
+}
+
+function paintShadow({ context, lens }: Stage, { figure, x, y, width, depth }: Placed): void {
+  const { build } = figure.look;
+  const floor = build ? build.floor : 0;
+  if (floor === null || !(figure.height > floor)) return;
+  const below = y + ((figure.height - floor) * lens.scale) / 2;
+  context.fillStyle = build ? "#00000050" : "#00000030";
+  context.beginPath();
+  if (build?.solid) context.rect(x - width / 2, y, width, below - y + depth / 2);
+  else if (build?.motion) context.ellipse(x, below + 0.4 * depth, width / 3, depth / 7, 0, 0, TURN);
+  else context.ellipse(x, below, width / 2, depth / 4, 0, 0, TURN);
+  context.fill();
+}
+
+export function paintSelection(
+  { context, theme }: Stage,
+  { figure, x, y, width, depth }: Placed,
+): void {
+  const reach = figure.look.shape === "circle" && !figure.look.sprite ? 0.5 : 0.7;
+  context.beginPath();
+  context.ellipse(x, y, width * reach + 3, depth * reach + 3, 0, 0, TURN);
+  // Two tones, because a program's ground may be light or dark in either theme.
+  context.strokeStyle = theme.surface;
+  context.lineWidth = 3.5;
+  context.stroke();
+  context.strokeStyle = theme.text;
+  context.lineWidth = 1.5;
+  context.stroke();
+}
+
+// Corners within a unit box that faces right.
+const OUTLINES = {
+  square: [
+    [-1, -1],
+    [1, -1],
+    [1, 1],
+    [-1, 1],
+  ],
+  triangle: [
+    [1, 0],
+    [-1, 0.85],
+    [-1, -0.85],
+  ],
+  diamond: [
+    [1, 0],
+    [0, 1],
+    [-1, 0],
+    [0, -1],
+  ],
+} as const;
+
+export function traceShape(
+  context: CanvasRenderingContext2D,
+  { figure, x, y, width, depth }: Placed,
+): void {
+  const { shape } = figure.look;
+  const upright = shape === "triangle" ? -Math.PI / 2 : 0;
+  const angle = Number.isNaN(figure.facing) ? upright : figure.facing;
+  context.beginPath();
+  if (shape === "circle") {
+    context.ellipse(x, y, width / 2, depth / 2, angle, 0, TURN);
+    return;
+  }
+  const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
+  for (const [along, across] of OUTLINES[shape]) {
+    const [forward, sideways] = [(along * width) / 2, (across * depth) / 2];
+    context.lineTo(x + forward * cos - sideways * sin, y + forward * sin + sideways * cos);
+  }
+  context.closePath();
+}
+
+function paintNose(context: CanvasRenderingContext2D, { figure, x, y, width }: Placed): void {
+  const radius = width / 2;
+  context.beginPath();
+  for (const [turn, reach] of [
+    [-0.5, radius],
+    [0, radius * 1.3 + 4],
+    [0.5, radius],
+  ] as const) {
+    context.lineTo(
+      x + Math.cos(figure.facing + turn) * reach,
+      y + Math.sin(figure.facing + turn) * reach,
+    );
+  }
+  context.fill();
+}

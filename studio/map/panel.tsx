@@ -1,0 +1,135 @@
+import { useMemo, useState } from "preact/hooks";
+import type { Viewing } from "../session/viewing";
+import { useCanvas } from "../ui/canvas";
+import { useGestures } from "../ui/gestures";
+import { Icon } from "../ui/icon";
+import { onDemand } from "../ui/on-demand";
+import { ZoomButtons } from "../ui/zoom-buttons";
+import type { Orbit } from "../world/orbit";
+import { Camera } from "./camera-control";
+import { MapFooter, MapNotices } from "./notices";
+import { figureAt } from "./paint/figures";
+import { MapPainter } from "./paint/painter";
+
+// A menu of more actors than this is no use, and the list of actors offers them all.
+const MOST_CHOICES = 200;
+
+const WorldView = onDemand(() => import("../world/view"));
+
+export function MapPanel({ viewing }: { viewing: Viewing }) {
+  const camera = useMemo(() => new Camera(viewing), []);
+  const [wantsWorld, setWantsWorld] = useState(false);
+  const [orbit, setOrbit] = useState<Orbit | null>(null);
+  const [failure, setFailure] = useState<string | null>(null);
+  const showWorld = (isWanted: boolean, reason: string | null = null) => {
+    setWantsWorld(isWanted);
+    setOrbit(null);
+    setFailure(reason);
+  };
+  const worldLabel = wantsWorld ? "Hide world view" : "Show world view";
+
+  return (
+    <section class="map" aria-label="Map">
+      <div class="bar">
+        <h2>Map</h2>
+        <PlaceMenu viewing={viewing} />
+        <FollowMenu viewing={viewing} />
+        <button
+          type="button"
+          class="world-button"
+          aria-label={worldLabel}
+          title={worldLabel}
+          onClick={() => showWorld(!wantsWorld)}
+        >
+          <Icon name="world" />
+          <span>{worldLabel}</span>
+        </button>
+        <ZoomButtons view={orbit ?? camera} />
+      </div>
+      <div class="map-area">
+        {!orbit && <MapCanvas viewing={viewing} camera={camera} />}
+        {wantsWorld && (
+          <WorldView
+            viewing={viewing}
+            map={camera}
+            onReady={setOrbit}
+            onFailure={(reason) => showWorld(false, reason)}
+          />
+        )}
+        <MapNotices viewing={viewing} />
+      </div>
+      {failure && (
+        <p class="map-footer warn" role="alert">
+          {failure}
+        </p>
+      )}
+      <MapFooter viewing={viewing} />
+    </section>
+  );
+}
+
+function MapCanvas({ viewing, camera }: { viewing: Viewing; camera: Camera }) {
+  const { focus } = viewing;
+  const painter = useMemo(() => new MapPainter(viewing, camera), []);
+  const canvas = useCanvas((context, size) => painter.paint(context, size));
+  useGestures(canvas, {
+    drag: (_, by) => camera.pan(by),
+    pan: (by) => focus.following.value === null && camera.pan(by),
+    zoom: (at, factor) => camera.zoom(factor, at),
+    tap: (at) => {
+      const figure = figureAt(painter.placed, at)?.figure;
+      focus.selection.value = figure ? { role: figure.role, id: figure.id } : null;
+    },
+    hover: (at) =>
+      canvas.current?.classList.toggle("pointing", !!at && !!figureAt(painter.placed, at)),
+  });
+  return <canvas ref={canvas} role="img" aria-label="The place at the current tick" />;
+}
+
+function PlaceMenu({ viewing: { film, focus } }: { viewing: Viewing }) {
+  film.markers.value;
+  const place = focus.place.value;
+  if (film.places.size < 2) return null;
+  return (
+    <label class="menu">
+      <span>Place</span>
+      <select
+        aria-label="Place"
+        value={place ?? ""}
+        onChange={(event) => focus.showPlace(event.currentTarget.value)}
+      >
+        {[...film.places.values()].map(({ id, name }) => (
+          <option key={id} value={id}>
+            {name}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+}
+
+function FollowMenu({ viewing: { cast, focus } }: { viewing: Viewing }) {
+  const following = focus.following.value;
+  const actors = [...cast.value.values()].filter(
+    (actor, index) => actor.isDrawn && (index < MOST_CHOICES || actor.id === following),
+  );
+  if (actors.length === 0) return null;
+  const onChange = ({ currentTarget }: { currentTarget: HTMLSelectElement }) => {
+    const actor = actors[currentTarget.selectedIndex - 1];
+    if (actor) focus.follow(actor.id);
+    else focus.stopFollowing();
+  };
+  return (
+    <label class="menu">
+      <span>Follow</span>
+      <select aria-label="Follow" value={following ?? ""} onChange={onChange}>
+        <option value="">No one</option>
+        {actors.map(({ id, name }) => (
+          <option key={id} value={id}>
+            {name}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+}

@@ -1,0 +1,73 @@
+import { useSignal } from "@preact/signals";
+import { Stopped } from "../../python/client";
+import { explainStop } from "../../python/interruption";
+import type { Download } from "../../python/messages";
+import { complaint } from "../../session/open-reel";
+import { Icon } from "../../ui/icon";
+import { saveFile } from "../../ui/save";
+
+interface DownloadsProps {
+  noun: "report" | "comparison";
+  /** The reel's file name, which the download's name starts with. */
+  reel: string;
+  make(withDetails: boolean): Download | Promise<Download>;
+}
+
+const LABELS = {
+  report: { details: "Details", html: "Download as HTML" },
+  comparison: { details: "Values", html: "Comparison as HTML" },
+};
+
+export function Downloads({ noun, reel, make }: DownloadsProps) {
+  const withDetails = useSignal(false);
+  const isBusy = useSignal(false);
+  const download = async (format: keyof Download) => {
+    isBusy.value = true;
+    try {
+      const texts = await make(withDetails.value);
+      const name = `${reel.replace(/\.(reel|series)$/i, "")}-${noun}.${format}`;
+      saveFile(new File([texts[format]], name, { type: "application/octet-stream" }));
+    } catch (error) {
+      if (!(error instanceof Stopped)) throw error;
+      complaint.value = explainStop(error);
+    } finally {
+      isBusy.value = false;
+    }
+  };
+  return (
+    <>
+      <label class="check" title="Adds differing values and tracebacks, which may be private">
+        <input
+          type="checkbox"
+          checked={withDetails.value}
+          onChange={(event) => (withDetails.value = event.currentTarget.checked)}
+        />
+        {LABELS[noun].details}
+      </label>
+      <div class="button-pair">
+        <button
+          type="button"
+          aria-label={`Download ${noun}`}
+          title={`The ${noun} as JSON`}
+          disabled={isBusy.value}
+          onClick={() => download("json")}
+        >
+          <Icon name={isBusy.value ? "busy" : "download"} />
+          <span class="download-label">
+            <span class="verb">Download </span>
+            {noun}
+          </span>
+        </button>
+        <button
+          type="button"
+          aria-label={LABELS[noun].html}
+          title={`The ${noun} as a page to read`}
+          disabled={isBusy.value}
+          onClick={() => download("html")}
+        >
+          HTML
+        </button>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,99 @@
+import type { StateView } from "../../python/messages";
+import type { Viewing } from "../../session/viewing";
+import { IconButton } from "../../ui/icon";
+import { onDemand } from "../../ui/on-demand";
+import { Traceback } from "../../ui/traceback";
+import { Summary } from "../statechart/summary";
+
+const Chart = onDemand(() => import("./chart"));
+const Graph = onDemand(() => import("./graph"));
+const COORDINATE = new Intl.NumberFormat("en", { maximumFractionDigits: 2, useGrouping: false });
+
+/** The selected figure, with the panels that the program's `inspect` or `inspect_thing` gives. */
+export function Selected({ viewing }: { viewing: Viewing }) {
+  const { focus, inspector } = viewing;
+  const selection = focus.selection.value;
+  if (!selection) return null;
+  const state = inspector.state.value;
+  const answer = state?.[selection.role] === selection.id ? state : null;
+  return (
+    <div class="selected-panels">
+      <div class="bar">
+        <Whereabouts viewing={viewing} />
+        <IconButton icon="close" label="Select no one" onClick={() => focus.clear()} />
+      </div>
+      {answer && (answer.panels.length > 0 || answer.inspect_problem) && (
+        <div class="inspect-panels" tabIndex={0}>
+          {answer.inspect_problem && <Traceback text={answer.inspect_problem} />}
+          {answer.panels.map((panel, index) => (
+            <figure key={index}>
+              <figcaption>{panel.title}</figcaption>
+              <Panel panel={panel} viewing={viewing} />
+            </figure>
+          ))}
+        </div>
+      )}
+    </div>
+  );
+}
+
+function Whereabouts({ viewing }: { viewing: Viewing }) {
+  const { role, id = "" } = viewing.focus.selection.value ?? {};
+  const tick = viewing.playhead.tick.value;
+  const figure = role && viewing.film.chunkAt(tick)?.find(role, id, tick);
+  return (
+    <h3 class="clip">
+      {role === "actor" ? viewing.nameOf(id) : (figure?.look.name ?? id)}{" "}
+      {figure && (
+        <span class="aside">
+          at {COORDINATE.format(figure.x)}, {COORDINATE.format(figure.y)}
+        </span>
+      )}
+    </h3>
+  );
+}
+
+function Panel({ panel, viewing }: { panel: StateView["panels"][number]; viewing: Viewing }) {
+  const nothing = <p class="aside">Nothing at this tick</p>;
+  switch (panel.kind) {
+    case "chart":
+      return panel.x.length > 0 ? <Chart chart={panel} /> : nothing;
+    case "graph":
+      return panel.nodes.length > 0 ? <Graph graph={panel} /> : nothing;
+    case "statechart":
+      return <Summary chart={panel} viewing={viewing} />;
+    case "list":
+      if (panel.items.length === 0) return nothing;
+      return (
+        <ul class="items">
+          {panel.items.map((item, index) => (
+            <li key={index}>{item}</li>
+          ))}
+        </ul>
+      );
+    case "table":
+      if (panel.rows.length === 0) return nothing;
+      return (
+        <table>
+          {panel.columns.length > 0 && (
+            <thead>
+              <tr>
+                {panel.columns.map((column, index) => (
+                  <th key={index}>{column}</th>
+                ))}
+              </tr>
+            </thead>
+          )}
+          <tbody>
+            {panel.rows.map((cells, row) => (
+              <tr key={row}>
+                {cells.map((cell, index) => (
+                  <td key={index}>{cell}</td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      );
+  }
+}

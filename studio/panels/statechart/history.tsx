@@ -1,0 +1,101 @@
+import { useState } from "preact/hooks";
+import { clamp } from "../../math/search";
+import type { FrameId, StatechartPanel } from "../../python/messages";
+import type { Playhead } from "../../session/playhead";
+import { counted, number } from "../../ui/format";
+import { Pairs, Part } from "./part";
+import { Glyph, Ring } from "./ring";
+
+interface HistoryProps {
+  chart: StatechartPanel;
+  playhead: Playhead;
+}
+
+export function History({ chart, playhead }: HistoryProps) {
+  const { ring, ring_count: count, ring_capacity: capacity, cursor } = chart;
+  const [chosen, choose] = useState<number | null>(null);
+  const depth = clamp(chosen ?? cursor ?? 0, 0, ring.length - 1);
+  const frame = ring[depth] ?? chart.frame;
+  const gist = capacity > 0 ? `${number(count)} of ${counted(capacity, "frame")}` : "no ring";
+  return (
+    <Part title="History" gist={gist}>
+      <div class="history">
+        {capacity > 0 && <Ring chart={chart} depth={depth} onChoose={choose} />}
+        {frame ? <Frame frame={frame} depth={depth} /> : <p class="aside">Nothing is committed.</p>}
+      </div>
+      {ring.length < count && (
+        <p class="aside">Only the newest {number(ring.length)} frames can be chosen.</p>
+      )}
+      {ring.at(-1)?.epoch !== ring[0]?.epoch && (
+        <p class="ring-key">
+          <svg viewBox="0 0 12 12" aria-hidden="true">
+            <rect class="earlier" x={1} y={1} width={10} height={10} rx={2} />
+          </svg>
+          <span>
+            <b>Earlier epoch:</b> from before the last rewind
+          </span>
+        </p>
+      )}
+      {cursor !== null && (
+        <p class="ring-key">
+          <Key name="cursor" />
+          <span>
+            <b>Preview</b> of {depthInWords(cursor)}
+          </span>
+        </p>
+      )}
+      <p class="ring-key">
+        <Key name="persisted" />
+        <span>
+          <b>Persisted</b> <Persisted chart={chart} playhead={playhead} />
+        </span>
+      </p>
+    </Part>
+  );
+}
+
+function depthInWords(depth: number): string {
+  return depth === 0 ? "the current frame" : `${counted(depth, "frame")} back`;
+}
+
+function Frame({ frame, depth }: { frame: FrameId; depth: number }) {
+  const { revision, epoch, origin, tick } = frame;
+  return (
+    <Pairs
+      pairs={[
+        ["Frame", depth === 0 ? "current" : `${number(depth)} back`],
+        ["Revision", number(revision)],
+        ["Epoch", number(epoch)],
+        ["Origin", origin === null ? "a tick" : `rewind to revision ${number(origin)}`],
+        ["Actor's tick", number(tick)],
+      ]}
+    />
+  );
+}
+
+function Persisted({ chart: { persisted, ring_capacity }, playhead }: HistoryProps) {
+  if (!persisted) return <>in no checkpoint up to this tick.</>;
+  const { checkpoint, frame, depth } = persisted;
+  const place = depth === null ? "No longer in the ring" : `In the ring, ${depthInWords(depth)}`;
+  const what = frame
+    ? `revision ${number(frame.revision)}, epoch ${number(frame.epoch)}`
+    : "no committed frame";
+  return (
+    <>
+      at{" "}
+      <button type="button" class="link" onClick={() => playhead.stopAt(checkpoint)}>
+        tick {number(checkpoint)}
+      </button>
+      : {what}
+      {frame && ring_capacity > 0 && <span class="aside ring-place">{place}</span>}
+    </>
+  );
+}
+
+function Key({ name }: { name: "persisted" | "cursor" }) {
+  return (
+    <svg viewBox="-6 -6 12 12" aria-hidden="true">
+      <Glyph name={name} />
+    </svg>
+  );
+}

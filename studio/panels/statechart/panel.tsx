@@ -1,0 +1,89 @@
+import { useState } from "preact/hooks";
+import type { StatechartPanel } from "../../python/messages";
+import type { ChartsAt, Staleness } from "../../session/statecharts";
+import type { Viewing } from "../../session/viewing";
+import { Waiting } from "../../ui/waiting";
+import { TickShown } from "../shared/tick-shown";
+import "../../styles/statechart.css";
+import "../../styles/statechart-drawings.css";
+import { number } from "../../ui/format";
+import { Traceback } from "../../ui/traceback";
+import { History } from "./history";
+import { HostFacts, Standing, Trouble } from "./host";
+import { Layer } from "./layer";
+import { Trace } from "./trace";
+
+export default function Statechart({ viewing }: { viewing: Viewing }) {
+  const [chosen, choose] = useState(0);
+  const { seen, stale } = viewing.statecharts.value ?? {};
+  const index = seen && chosen < seen.charts.length ? chosen : 0;
+  const chart = seen?.charts[index];
+  if (!seen || !chart) {
+    return stale ? <p class="notice bad">{stale.reason}</p> : <Waiting>Finding the chart.</Waiting>;
+  }
+  const state = viewing.inspector.state.value;
+  return (
+    <section class={stale ? "statechart stale" : "statechart"} aria-label="Statechart">
+      <div class="bar">
+        <h2 class="clip">{viewing.nameOf(viewing.focus.actor.value ?? chart.actor)}</h2>
+        <Standing chart={chart} />
+        <TickShown viewing={viewing} tick={seen.tick} />
+      </div>
+      {seen.charts.length > 1 && <ChartMenu seen={seen} index={index} onChoose={choose} />}
+      {stale && <StaleNotice stale={stale} tick={seen.tick} />}
+      {!stale && state?.source === "differs" && <p class="notice bad">{state.notice}</p>}
+      <Trouble chart={chart} />
+      <Parts key={chart.fingerprint} chart={chart} viewing={viewing} />
+    </section>
+  );
+}
+
+function Parts({ chart, viewing }: { chart: StatechartPanel; viewing: Viewing }) {
+  return (
+    <div class="scroller" tabIndex={0}>
+      <div class="parts">
+        {chart.layers.map((layer) => (
+          <Layer key={layer.name} layer={layer} />
+        ))}
+        <History chart={chart} playhead={viewing.playhead} />
+        <Trace chart={chart} />
+        <HostFacts chart={chart} />
+      </div>
+    </div>
+  );
+}
+
+interface ChartMenuProps {
+  seen: ChartsAt;
+  index: number;
+  onChoose(index: number): void;
+}
+
+function ChartMenu({ seen, index, onChoose }: ChartMenuProps) {
+  return (
+    <label class="filters menu">
+      <span>Chart</span>
+      <select value={index} onChange={(event) => onChoose(event.currentTarget.selectedIndex)}>
+        {seen.charts.map(({ title, actor }, at) => (
+          <option key={at} value={at}>
+            {title} · {actor}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+}
+
+function StaleNotice({ stale, tick }: { stale: Staleness; tick: number }) {
+  return (
+    <div class="notice warn stale-notice">
+      <strong>Stale: this is tick {number(tick)}.</strong> {stale.reason}
+      {stale.traceback && (
+        <details>
+          <summary>Traceback</summary>
+          <Traceback text={stale.traceback} />
+        </details>
+      )}
+    </div>
+  );
+}

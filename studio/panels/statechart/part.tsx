@@ -1,0 +1,35 @@
+import type { ComponentChildren } from "preact";
+import { Icon } from "../../ui/icon";
+
+interface PartProps {
+  title: string;
+  /** It stays in sight when the part is folded. */
+  gist: ComponentChildren;
+  children: ComponentChildren;
+}
+
+export function Part({ title, gist, children }: PartProps) {
+  return (
+    <details class="part" aria-label={title} open>
+      <summary>
+        <Icon name="right" />
+        <strong class="clip">{title}</strong>
+        <span class="gist clip">{gist}</span>
+      </summary>
+      <div class="part-body">{children}</div>
+    </details>
+  );
+}
+
+export function Pairs({ pairs }: { pairs: [label: string, value: ComponentChildren][] }) {
+  return (
+    <dl class="pairs">
+      {pairs.map(([label, value]) => (
+        <div key={label}>
+          <dt>{label}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}

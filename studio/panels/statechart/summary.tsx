@@ -1,0 +1,33 @@
+import type { LayerView, StatechartPanel } from "../../python/messages";
+import { STATECHART_TAB } from "../../session/statecharts";
+import type { Viewing } from "../../session/viewing";
+
+export const pathOf = (layer: LayerView) => layer.path.join(" › ");
+export const seconds = (value: number) => `${value.toFixed(2)} s`;
+
+/** A line for each layer, among the selected actor's panels in the snapshot. */
+export function Summary({ chart, viewing }: { chart: StatechartPanel; viewing: Viewing }) {
+  const open = () => {
+    viewing.tab.value = STATECHART_TAB;
+    document.getElementById(`tab-${STATECHART_TAB}`)?.focus();
+  };
+  return (
+    <>
+      <ul class="items layer-lines">
+        {chart.layers.map((layer) => (
+          <li key={layer.name}>
+            <span class="aside clip">{layer.name}</span>
+            <span class="clip">{pathOf(layer) || chart.lifecycle}</span>
+            <span class="aside">{layer.path.length > 0 && seconds(layer.seconds)}</span>
+          </li>
+        ))}
+        {chart.fault && <li class="fault">Fault: {chart.fault}</li>}
+      </ul>
+      {viewing.focus.actor.value !== null && (
+        <button type="button" class="link to-statechart" onClick={open}>
+          Show the statechart
+        </button>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,150 @@
+import { batch, computed, signal } from "@preact/signals";
+import type { Ack, Chat, FeedFrame, Heard, Outfit, Status } from "../python/messages";
+import { Scenery } from "./asset-loader";
+import type { Action, Connection, Greeting, ToView } from "./connection";
+import { Motion } from "./live-figures";
+import { Steering } from "./steering";
+
+const KEPT_LINES = 200;
+// Well below the number at which the host ends the connection.
+const MOST_PENDING = 16;
+const PAUSED = "The room is paused, because the host cannot save. It goes on by itself.";
+
+export interface Outcome {
+  text: string;
+  isGood: boolean;
+}
+
+/** `number` tells a line of a log from all others. */
+export type Logged<Line> = Line & { number: number };
+
+interface Pending {
+  action: Action;
+  /** What was tried, to follow "cannot". */
+  aim: string;
+}
+
+/** One traveler's side of a room: what they have been told, and what they have asked for. */
+export class Playing {
+  readonly welcome = signal<Greeting | null>(null);
+  readonly outfit = signal<Outfit | null>(null);
+  readonly status = signal<Status | null>(null);
+  readonly outcome = signal<Outcome | null>(null);
+  readonly chat = signal<Logged<Chat>[]>([]);
+  readonly heard = signal<Logged<Heard>[]>([]);
+  readonly motion: Motion;
+  readonly scenery: Scenery;
+  readonly steering: Steering;
+
+  private readonly chosen = signal<string | null>(null);
+  private readonly pending = new Map<number, Pending>();
+  private seq = 0;
+
+  /** Why nothing can be done just now. */
+  readonly hindrance = computed(
+    () => this.connection.trouble?.value ?? (this.status.value?.paused ? PAUSED : null),
+  );
+  readonly canAct = computed(() => this.welcome.value !== null && this.hindrance.value === null);
+
+  /** The nearest, unless they have chosen another. */
+  readonly target = computed(() => {
+    const targets = this.outfit.value?.targets ?? [];
+    return targets.find(({ id }) => id === this.chosen.value) ?? targets[0] ?? null;
+  });
+
+  /** The chest that things are taken from and put into. */
+  readonly chest = computed(() => {
+    const targets = [this.target.value, ...(this.outfit.value?.targets ?? [])];
+    return targets.find((target) => target?.holds) ?? null;
+  });
+
+  constructor(readonly connection: Connection) {
+    this.motion = new Motion(connection.rate);
+    this.scenery = new Scenery((name) => connection.asset(name));
+    this.steering = new Steering((move) => {
+      if (this.welcome.value && !connection.trouble?.value) connection.send(move);
+    });
+  }
+
+  /** Gives the way to stop. */
+  start(): () => void {
+    const close = this.connection.open((message) => batch(() => this.receive(message)));
+    return () => {
+      this.welcome.value = null;
+      close();
+      this.motion.close();
+      this.scenery.close();
+    };
+  }
+
+  act(action: Action, aim: string): void {
+    if (!this.canAct.value || this.pending.size >= MOST_PENDING) return;
+    this.pending.set(++this.seq, { action, aim });
+    this.connection.send({ ...action, seq: this.seq });
+  }
+
+  choose(target: string): void {
+    this.chosen.value = target;
+  }
+
+  private receive(message: ToView): void {
+    switch (message.kind) {
+      case "welcome":
+        this.enter(message);
+        break;
+      case "frame":
+        this.show(message);
+        break;
+      case "outfit":
+        this.wear(message);
+        break;
+      case "ack":
+        this.settle(message);
+        break;
+      case "status":
+        this.status.value = message;
+        break;
+      case "chat":
+        this.chat.value = appended(this.chat.value, message);
+    }
+  }
+
+  private enter(welcome: Greeting): void {
+    if (welcome.traveler !== this.welcome.value?.traveler) this.pending.clear();
+    this.welcome.value = welcome;
+    this.seq = Math.max(welcome.seq, ...this.pending.keys());
+    for (const [seq, { action }] of [...this.pending]) {
+      // One that the room has already would only be declined as a repetition.
+      if (seq <= welcome.seq) this.pending.delete(seq);
+      else this.connection.send({ ...action, seq });
+    }
+    this.steering.resume();
+  }
+
+  private show(frame: FeedFrame): void {
+    if (frame.whole) this.scenery.startOver();
+    if (frame.place) this.scenery.showPlace(frame.place);
+    this.scenery.addLooks(frame.looks ?? []);
+    this.motion.add(frame);
+  }
+
+  private wear(outfit: Outfit): void {
+    this.outfit.value = outfit;
+    if (!outfit.targets.some(({ id }) => id === this.chosen.value)) this.chosen.value = null;
+    if (outfit.heard && outfit.heard.count !== this.heard.value.at(-1)?.count) {
+      this.heard.value = appended(this.heard.value, outfit.heard);
+    }
+  }
+
+  private settle({ seq, accepted, text }: Ack): void {
+    const [name, aim] = [this.welcome.value?.name, this.pending.get(seq)?.aim ?? "do that"];
+    this.pending.delete(seq);
+    const sentence = accepted ? `${name} ${text}` : `${name} cannot ${aim}: ${text}`;
+    this.outcome.value = { text: sentence, isGood: accepted };
+  }
+}
+
+function appended<Line>(log: Logged<Line>[], line: Line): Logged<Line>[] {
+  const number = (log.at(-1)?.number ?? 0) + 1;
+  return [...log.slice(1 - KEPT_LINES), { ...line, number }];
+}

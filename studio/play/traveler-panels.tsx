@@ -1,0 +1,200 @@
+// The panels beside the map, which show the traveler's outfit.
+import type { ComponentChildren } from "preact";
+import type { Outfit } from "../python/messages";
+import { channel, equipOrStow, interact, put, returnToEntry, take } from "./actions";
+import { Log } from "./log";
+import type { Playing } from "./player-state";
+
+interface PanelProps {
+  playing: Playing;
+  outfit: Outfit;
+}
+
+export function Belongings({ playing }: { playing: Playing }) {
+  const outfit = playing.outfit.value;
+  if (outfit === null) return <p class="empty">Your satchel shows once you are in the room.</p>;
+  const heard = playing.heard.value;
+  return (
+    <fieldset class="belongings" disabled={!playing.canAct.value}>
+      <Vitals playing={playing} outfit={outfit} />
+      <Satchel playing={playing} outfit={outfit} />
+      <Chest playing={playing} />
+      <InReach playing={playing} outfit={outfit} />
+      {outfit.keepsakes.length > 0 && (
+        <Panel title="Keepsakes">
+          <ul class="keepsakes">
+            {outfit.keepsakes.map((name, index) => (
+              <li key={index} class="pill good titled">
+                {name}
+              </li>
+            ))}
+          </ul>
+        </Panel>
+      )}
+      {heard.length > 0 && (
+        <Panel title="Heard">
+          <Log name="Lines heard" last={heard.at(-1)}>
+            {heard.map(({ number, speaker, line }) => (
+              <p key={number} class="titled">
+                <strong>{speaker}</strong> {line}
+              </p>
+            ))}
+          </Log>
+        </Panel>
+      )}
+    </fieldset>
+  );
+}
+
+function Panel({ title, children }: { title: string; children: ComponentChildren }) {
+  return (
+    <section class="play-panel" aria-label={title}>
+      <h2 class="clip">{title}</h2>
+      {children}
+    </section>
+  );
+}
+
+function Vitals({ playing, outfit }: PanelProps) {
+  const { name, cost, channel: channelLeft, cooldown } = outfit.ability;
+  let state = `${cost} energy`;
+  if (channelLeft !== null) state = "channelling";
+  else if (cooldown > 0) state = "cooling down";
+  return (
+    <section class="play-panel" aria-label="Traveler">
+      <h2 class="clip">{playing.welcome.value?.name}</h2>
+      <Gauge name="Health" tone="good" value={outfit.health} full={outfit.full_health} />
+      <Gauge name="Energy" tone="accent" value={outfit.energy} full={outfit.full_energy} />
+      <div class="play-row">
+        <button
+          type="button"
+          class="ability"
+          style={{ "--left": `${100 * (channelLeft ?? cooldown)}%` }}
+          onClick={() => channel(playing)}
+        >
+          <span class="clip titled">{name}</span> <span class="aside">{state}</span>
+        </button>
+        <button
+          type="button"
+          title="Go back to the entry, and recover"
+          onClick={() => returnToEntry(playing)}
+        >
+          Return
+        </button>
+      </div>
+    </section>
+  );
+}
+
+interface GaugeProps {
+  name: string;
+  tone: string;
+  value: number;
+  full: number;
+}
+
+function Gauge({ name, tone, value, full }: GaugeProps) {
+  return (
+    <div class={`gauge ${tone}`}>
+      <span>{name}</span>
+      <progress aria-label={name} value={value} max={full} />
+      <span>{value}</span>
+    </div>
+  );
+}
+
+function Satchel({ playing, outfit }: PanelProps) {
+  const chest = playing.chest.value;
+  return (
+    <Panel title="Satchel">
+      {outfit.satchel.length === 0 && <p class="aside">Empty. Walk up to an item to pick it up.</p>}
+      <ol>
+        {outfit.satchel.map((item, index) => {
+          const isEquipped = item.id === outfit.equipped;
+          const verb = isEquipped ? "Stow" : "Equip";
+          return (
+            <li key={item.id} class={`play-row ${isEquipped ? "current" : ""}`}>
+              <span class="aside">{index + 1}</span>
+              <span class="clip titled" title={item.name}>
+                {item.name}
+              </span>
+              {chest && (
+                <button
+                  type="button"
+                  aria-label={`Put in ${item.name}`}
+                  onClick={() => put(playing, chest, item)}
+                >
+                  Put in
+                </button>
+              )}
+              <button
+                type="button"
+                aria-label={`${verb} ${item.name}`}
+                onClick={() => equipOrStow(playing, item)}
+              >
+                {verb}
+              </button>
+            </li>
+          );
+        })}
+      </ol>
+    </Panel>
+  );
+}
+
+function Chest({ playing }: { playing: Playing }) {
+  const chest = playing.chest.value;
+  if (!chest?.holds) return null;
+  return (
+    <Panel title={`In ${chest.name}`}>
+      {chest.holds.length === 0 && <p class="aside">Nothing. Put in something from the satchel.</p>}
+      <ul>
+        {chest.holds.map((item) => (
+          <li key={item.id} class="play-row">
+            <span class="clip titled" title={item.name}>
+              {item.name}
+            </span>
+            <button
+              type="button"
+              aria-label={`Take ${item.name}`}
+              onClick={() => take(playing, chest, item)}
+            >
+              Take
+            </button>
+          </li>
+        ))}
+      </ul>
+    </Panel>
+  );
+}
+
+function InReach({ playing, outfit }: PanelProps) {
+  return (
+    <Panel title="In reach">
+      {outfit.targets.length === 0 && <p class="aside">Nothing. Walk up to something.</p>}
+      <ul>
+        {outfit.targets.map((target) => {
+          const isCurrent = target.id === playing.target.value?.id;
+          return (
+            <li
+              key={target.id}
+              class={`play-row ${isCurrent ? "current" : ""}`}
+              aria-current={isCurrent}
+            >
+              <span class="clip titled" title={target.name}>
+                {target.name}
+              </span>
+              <button
+                type="button"
+                aria-label={`${target.verb} ${target.name}`}
+                onClick={() => interact(playing, target)}
+              >
+                {target.verb}
+              </button>
+            </li>
+          );
+        })}
+      </ul>
+    </Panel>
+  );
+}

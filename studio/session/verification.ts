@@ -1,0 +1,176 @@
+import { computed, signal } from "@preact/signals";
+import { joinAssets, LoadedChunk, noAssets } from "../film/chunk";
+import { PythonWorker, Stopped, takeWorker } from "../python/client";
+import { explainStop } from "../python/interruption";
+import type {
+  Conclusion,
+  Download,
+  Outline,
+  Progress,
+  SeriesView,
+  StateView,
+  StudioReply,
+} from "../python/messages";
+import type { ReelSource } from "../python/protocol";
+
+// Reading a reel this long takes a good part of the time that a second Python needs to start.
+const LONG_REEL_TICKS = 10_000;
+
+interface Listener {
+  onOutline(outline: Outline): void;
+  onChunk(loaded: LoadedChunk): void;
+  onFirstState(state: StateView): void;
+  onSeries(view: SeriesView): void;
+  onEnd(): void;
+}
+
+/** One run of the verifier, in a worker of its own that ends with it. */
+export class Verification {
+  readonly phase = signal<"starting" | Progress["phase"]>("starting");
+  readonly ticksChecked = signal(0);
+  /** The tick that has been run. After a divergence, it moves on while `ticksChecked` stays. */
+  readonly reached = signal(0);
+  /** Null until the program has been constructed. */
+  readonly draws = signal<boolean | null>(null);
+  readonly isPlayable = signal(false);
+  /** The chunk that is being filmed. */
+  readonly filming = signal(0);
+  /** For a series: those of the takes that are done, by their numbers. */
+  readonly takeVerdicts = signal(new Map<number, Conclusion["verdict"]>());
+  readonly conclusion = signal<Conclusion | null>(null);
+  readonly stopped = signal<Stopped | null>(null);
+  readonly verdict = computed(() =>
+    this.stopped.value ? "interrupted" : (this.conclusion.value?.verdict ?? null),
+  );
+  readonly message = computed(() =>
+    this.stopped.value ? explainStop(this.stopped.value) : (this.conclusion.value?.message ?? ""),
+  );
+  /** In seconds, between two signs of life from the running program. */
+  longestSilence = 0;
+  readonly ended: Promise<void>;
+  private readonly worker = takeWorker();
+  private helper: PythonWorker | null = null;
+  private checkpointsChecked = 0;
+  private heardAt = 0;
+  private assets = noAssets();
+
+  constructor(
+    private readonly source: ReelSource,
+    private readonly listener: Listener,
+  ) {
+    this.ended = this.run();
+  }
+
+  /** Other work waits for this, so that a short reel has the processor to itself. */
+  headStart(milliseconds: number): Promise<unknown> {
+    return Promise.race([this.ended, new Promise((resolve) => setTimeout(resolve, milliseconds))]);
+  }
+
+  /** The second Python that was started while a long reel was being read. The taker ends it. */
+  takeHelper(): PythonWorker | null {
+    const { helper } = this;
+    this.helper = null;
+    return helper;
+  }
+
+  cancel(): void {
+    this.worker.end();
+  }
+
+  async report(withDetails: boolean): Promise<Download> {
+    const conclusion = this.conclusion.value ?? (await this.describeInterruption());
+    return withDetails ? conclusion.detailed : conclusion.shareable;
+  }
+
+  private async run(): Promise<void> {
+    try {
+      await this.worker.open(this.source);
+      this.phase.value = "reading";
+      await this.worker.ask({ kind: "ask-verdict" }, (message, data) =>
+        this.receive(message, data),
+      );
+    } catch (error) {
+      if (!(error instanceof Stopped)) throw error;
+      if (!this.conclusion.value) this.stopped.value = error;
+    } finally {
+      this.worker.end();
+      this.takeHelper()?.end();
+      this.listener.onEnd();
+    }
+  }
+
+  private receive(message: StudioReply, data: Uint8Array<ArrayBuffer>): void {
+    const now = performance.now();
+    if (this.draws.value !== null) {
+      this.longestSilence = Math.max(this.longestSilence, (now - this.heardAt) / 1000);
+    }
+    this.heardAt = now;
+    switch (message.kind) {
+      case "outline":
+        this.phase.value = "checking";
+        this.listener.onOutline(message);
+        break;
+      case "series-view":
+        this.phase.value = "checking";
+        this.listener.onSeries(message);
+        break;
+      case "take-verdict":
+        this.takeVerdicts.value = new Map(this.takeVerdicts.value).set(
+          message.number,
+          message.verdict,
+        );
+        break;
+      case "program-status":
+        this.draws.value = message.draws;
+        this.isPlayable.value = message.playable ?? false;
+        break;
+      case "state-view":
+        this.listener.onFirstState(message);
+        break;
+      case "progress":
+        this.phase.value = message.phase;
+        if (message.phase === "reading" && message.tick > LONG_REEL_TICKS) {
+          this.helper ??= new PythonWorker();
+        }
+        if (message.phase !== "checking") break;
+        this.reached.value = message.tick;
+        this.ticksChecked.value = message.ticks_checked ?? 0;
+        this.checkpointsChecked = message.checkpoints_checked ?? 0;
+        break;
+      case "chunk": {
+        const loaded = new LoadedChunk(message, data, this.assets);
+        // A chunk that is still growing may yet use what the one before it brought.
+        this.assets = message.complete ? loaded.assets : joinAssets(this.assets, loaded.assets);
+        this.listener.onChunk(loaded);
+        this.filming.value = message.index + (message.complete ? 1 : 0);
+        break;
+      }
+      case "conclusion":
+        this.worker.end();
+        this.listener.onEnd();
+        this.ticksChecked.value = message.ticks_checked;
+        this.conclusion.value = message;
+    }
+  }
+
+  /** Reports come from Python, so this one takes a short-lived worker that runs no program. */
+  private async describeInterruption(): Promise<Conclusion> {
+    const worker = new PythonWorker();
+    const conclusions: Conclusion[] = [];
+    const question = {
+      kind: "ask-interrupted" as const,
+      message: explainStop(this.stopped.value ?? new Stopped("cancelled"), false),
+      ticks_checked: this.ticksChecked.value,
+      checkpoints_checked: this.checkpointsChecked,
+    };
+    try {
+      await worker.open(this.source);
+      await worker.ask(question, (message) => {
+        if (message.kind === "conclusion") conclusions.push(message);
+      });
+    } finally {
+      worker.end();
+    }
+    return conclusions[0] as Conclusion;
+  }
+}

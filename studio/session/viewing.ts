@@ -1,0 +1,191 @@
+import { batch, computed, effect, signal } from "@preact/signals";
+import type { Transcript } from "../console/protocol";
+import { castOf } from "../film/actors";
+import type { LoadedChunk } from "../film/chunk";
+import { Clock } from "../film/clock";
+import { Film } from "../film/film";
+import { clamp, lastUpTo } from "../math/search";
+import type { Outline, StretchView } from "../python/messages";
+import type { ReelSource } from "../python/protocol";
+import { Focus, type Sight } from "./focus";
+import { Inspector } from "./inspector";
+import { Moments } from "./moments";
+import { Playhead } from "./playhead";
+import { statechartsOf } from "./statecharts";
+import type { Verification } from "./verification";
+import { type KeptWatch, Watches } from "./watches";
+
+const TRAIL_SECONDS = 3;
+const HEAD_START_MS = 900;
+
+/** Where to come back to. A link can give `take`, `tick` and `sight`, and never a watch. */
+export interface Bookmark {
+  take?: number;
+  tick?: number;
+  sight?: Sight;
+  tab?: string | null;
+  treeQuery?: string;
+  treeShown?: Record<string, number>;
+  watches?: KeptWatch[];
+  transcript?: Transcript;
+}
+
+/** All that the panels share about a reel whose file has proved sound. */
+export class Viewing {
+  readonly clock;
+  readonly film;
+  readonly playhead;
+  readonly cast;
+  readonly focus;
+  readonly moments;
+  readonly inspector;
+  readonly statecharts;
+  readonly watches;
+  readonly trailTicks;
+  readonly tab = signal<string | null>(null);
+  /** How the snapshot tree is searched and unfolded, which outlasts a change of tab. */
+  readonly treeQuery = signal("");
+  readonly treeShown = signal<Record<string, number>>({});
+  transcript: Transcript = { entries: [], draft: "" };
+  readonly checkedUpTo = computed(
+    () => this.outline.first_tick + this.verification.ticksChecked.value,
+  );
+  readonly divergedAt = computed(() => this.verification.conclusion.value?.diverged_at ?? null);
+  /** In order. A tick that is in none has not been checked. */
+  readonly stretches = computed((): StretchView[] => {
+    const concluded = this.verification.conclusion.value?.stretches ?? [];
+    if (concluded.length > 0) return concluded.filter(({ status }) => status !== "unchecked");
+    const [first, last] = [this.outline.first_tick, this.checkedUpTo.value];
+    return [{ first, last, status: "matches", reason: null, fields: [] }];
+  });
+  readonly differing = computed(() =>
+    this.stretches.value
+      .filter(({ status }) => status === "differs")
+      // A tick that raised may lie one past the last that has a state.
+      .map((stretch) => ({ ...stretch, first: Math.min(stretch.first, this.outline.last_tick) })),
+  );
+  /** For each chunk that the program could not finish, the last tick that it reached. */
+  private readonly shortChunks = signal(new Map<number, number>());
+  private readonly treesOnShow = signal(0);
+  private readonly stopFetching;
+  private readonly stopAsking;
+
+  constructor(
+    readonly outline: Outline,
+    readonly verification: Verification,
+    source: ReelSource,
+    start: Bookmark,
+  ) {
+    const mustWait = () =>
+      verification.draws.value === true && this.isComing(this.playhead.tick.value);
+    this.clock = new Clock(outline);
+    this.film = new Film(outline);
+    this.playhead = new Playhead(outline.first_tick, outline.last_tick, this.clock, mustWait);
+    this.cast = castOf(this.film, outline);
+    this.focus = new Focus(this.film, this.playhead);
+    this.moments = new Moments(outline, this.film, this.cast, this.playhead, this.focus);
+    const helper = verification.takeHelper();
+    this.inspector = new Inspector(
+      source,
+      verification.headStart(helper ? 0 : HEAD_START_MS),
+      (index, loaded) => this.addFetched(index, loaded),
+      this.film,
+    );
+    if (helper) this.inspector.adopt(helper);
+    this.statecharts = statechartsOf(this.inspector, this.focus.actor);
+    this.trailTicks = clamp(Math.round(outline.rate * TRAIL_SECONDS), 12, 180);
+    this.watches = new Watches(source, () => verification.longestSilence);
+    this.goTo(start);
+    this.stopFetching = effect(() => this.inspector.askChunk(this.wantedChunk()));
+    this.stopAsking = effect(() => this.askState());
+  }
+
+  bookmark(): Bookmark {
+    return {
+      tick: this.playhead.tick.value,
+      sight: this.focus.sight,
+      tab: this.tab.value,
+      treeQuery: this.treeQuery.value,
+      treeShown: this.treeShown.value,
+      watches: this.watches.kept(),
+      transcript: this.transcript,
+    };
+  }
+
+  goTo({ tick, sight, tab, treeQuery, treeShown, watches, transcript }: Bookmark): void {
+    if (tick !== undefined) this.playhead.stopAt(tick);
+    if (sight) this.focus.sight = sight;
+    if (tab) this.tab.value = tab;
+    if (treeQuery) this.treeQuery.value = treeQuery;
+    if (treeShown) this.treeShown.value = treeShown;
+    if (watches) this.watches.restore(watches);
+    if (transcript) this.transcript = transcript;
+  }
+
+  stretchAt(tick: number): StretchView | null {
+    const stretches = this.stretches.value;
+    const stretch = stretches[lastUpTo(stretches, ({ first }) => first, tick)];
+    return stretch && tick <= stretch.last ? stretch : null;
+  }
+
+  /** Whether the film for a tick is missing but can still be made. */
+  isComing(tick: number): boolean {
+    const reached = this.shortChunks.value.get(this.film.indexOf(tick)) ?? Infinity;
+    return !this.film.chunkAt(tick) && tick <= reached;
+  }
+
+  nameOf(actor: string): string {
+    return this.cast.value.get(actor)?.name ?? this.film.thingNames.get(actor) ?? actor;
+  }
+
+  /** Has the state follow the playhead, until the function that it returns is called. */
+  showTree(): () => void {
+    this.treesOnShow.value++;
+    return () => this.treesOnShow.value--;
+  }
+
+  close(): void {
+    this.stopAsking();
+    this.stopFetching();
+    this.playhead.pause();
+    this.film.close();
+    this.inspector.close();
+    this.watches.close();
+  }
+
+  /** A selected actor is asked about under any tab, since the answer says if it has a chart. */
+  private askState(): void {
+    const [actor, selection] = [this.focus.actor.value, this.focus.selection.value];
+    const isRunnable = this.verification.draws.value !== null;
+    if (this.treesOnShow.value === 0 && !(actor !== null && isRunnable)) return;
+    this.inspector.askState({
+      tick: this.playhead.tick.value,
+      shown: this.treeShown.value,
+      query: this.treeQuery.value,
+      actor,
+      thing: selection?.role === "thing" ? selection.id : null,
+    });
+  }
+
+  private wantedChunk(): number | null {
+    const { draws, verdict, filming } = this.verification;
+    if (!draws.value) return null;
+    const { tick, playing, first, last } = this.playhead;
+    const ahead = playing.value ? this.outline.chunk_ticks : 0;
+    for (const wanted of [tick.value, tick.value - this.trailTicks, tick.value + ahead]) {
+      const index = this.film.indexOf(clamp(wanted, first, last));
+      const isBeingFilmed = verdict.value === null && index === filming.value;
+      if (!isBeingFilmed && this.isComing(clamp(wanted, first, last))) return index;
+    }
+    return null;
+  }
+
+  private addFetched(index: number, loaded: LoadedChunk | null): void {
+    const reached = loaded?.chunk.last ?? -1;
+    const isWhole = reached === this.outline.last_tick || this.film.indexOf(reached + 1) > index;
+    batch(() => {
+      if (!isWhole) this.shortChunks.value = new Map(this.shortChunks.value).set(index, reached);
+      if (loaded) this.film.add(loaded, this.playhead.tick.peek());
+    });
+  }
+}

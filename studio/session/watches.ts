@@ -1,0 +1,148 @@
+import { batch, signal } from "@preact/signals";
+import { COLORS } from "../film/actors";
+import { clamp } from "../math/search";
+import { PATIENCE_SECONDS, PythonWorker, Stopped } from "../python/client";
+import { explainStop } from "../python/interruption";
+import type { AskCurve } from "../python/messages";
+import type { ReelSource } from "../python/protocol";
+import { Curve } from "./curve";
+
+const LEAST_PATIENCE_SECONDS = 10;
+const PATIENCE_FACTOR = 3;
+
+/** `label` is the expression as it was typed, or the path of a pinned field. */
+export type WatchQuestion = Omit<AskCurve, "kind"> & { label: string };
+
+/** What outlasts a new verification. `endless` says why the watch was stopped. */
+export interface KeptWatch {
+  question: WatchQuestion;
+  color: string;
+  endless: string | null;
+}
+
+export class Watch {
+  readonly curve = new Curve();
+  readonly isDone = signal(false);
+  /** Why it has ended early, and why some ticks have no value. */
+  readonly problem = signal<string | null>(null);
+  readonly gap = signal<string | null>(null);
+  readonly isBlank = signal(false);
+  readonly isEndless = signal(false);
+
+  constructor(
+    readonly question: WatchQuestion,
+    readonly color: string,
+  ) {}
+}
+
+/** Works out one watch at a time, in a worker of its own that an endless expression can lose. */
+export class Watches {
+  readonly all = signal<Watch[]>([]);
+  private worker: { python: PythonWorker; opened: Promise<void> } | null = null;
+  private running: Watch | null = null;
+  private isClosed = false;
+
+  /** `longestSilence` is in seconds, and says how slow a tick of this program may be. */
+  constructor(
+    private readonly source: ReelSource,
+    private readonly longestSilence: () => number,
+  ) {}
+
+  /** Those that have something to plot, or may yet. */
+  get plotted(): Watch[] {
+    return this.all.value.filter((watch) => !watch.isBlank.value);
+  }
+
+  add(question: WatchQuestion): void {
+    const isSame = ({ question: other }: Watch) =>
+      other.label === question.label && other.as_truth === question.as_truth;
+    if (this.all.value.some((watch) => isSame(watch) && !watch.problem.value)) return;
+    // A mistyped expression gives way to the next try.
+    const kept = this.all.value.filter((watch) => !isSame(watch) && !watch.isBlank.value);
+    const free = COLORS.find((color) => kept.every((watch) => watch.color !== color));
+    const color = free ?? (COLORS[kept.length % COLORS.length] as string);
+    this.all.value = [...kept, new Watch(question, color)];
+    this.work();
+  }
+
+  kept(): KeptWatch[] {
+    return this.all.value.map(({ question, color, isEndless, problem }) => ({
+      question,
+      color,
+      endless: isEndless.value ? problem.value : null,
+    }));
+  }
+
+  /** An endless watch stays stopped, since it would hold up the others after every save. */
+  restore(kept: KeptWatch[]): void {
+    this.all.value = kept.map(({ question, color, endless }) => {
+      const watch = new Watch(question, color);
+      watch.problem.value = endless;
+      watch.isDone.value = watch.isBlank.value = watch.isEndless.value = endless !== null;
+      return watch;
+    });
+    this.work();
+  }
+
+  remove(watch: Watch): void {
+    this.all.value = this.all.value.filter((each) => each !== watch);
+    if (watch === this.running) this.worker?.python.end();
+  }
+
+  /** Starts the worker, which can happen while the user is still typing. */
+  prepare() {
+    if (!this.worker || this.worker.python.hasEnded) {
+      const python = new PythonWorker();
+      this.worker = { python, opened: python.open(this.source) };
+      this.worker.opened.catch(() => {}); // the next watch hears of it
+    }
+    return this.worker;
+  }
+
+  close(): void {
+    this.isClosed = true;
+    this.worker?.python.end();
+  }
+
+  private async work(): Promise<void> {
+    const watch = this.all.value.find((each) => !each.isDone.value);
+    if (this.running || this.isClosed || !watch) return;
+    this.running = watch;
+    await this.workOut(watch);
+    this.running = null;
+    watch.isDone.value = true;
+    this.work();
+  }
+
+  private async workOut(watch: Watch): Promise<void> {
+    const { label: _, ...question } = watch.question;
+    const { python, opened } = this.prepare();
+    const slowest = Math.ceil(PATIENCE_FACTOR * this.longestSilence());
+    const patience = clamp(slowest, LEAST_PATIENCE_SECONDS, PATIENCE_SECONDS);
+    try {
+      await opened;
+      python.allowSilence(PATIENCE_SECONDS);
+      await python.ask({ kind: "ask-curve", ...question }, (message, data) => {
+        if (message.kind !== "curve-part") return;
+        if (question.expression !== null) python.allowSilence(patience);
+        batch(() => {
+          watch.curve.add(message, data);
+          watch.gap.value = message.gap;
+          watch.problem.value = message.problem;
+        });
+      });
+    } catch (error) {
+      if (!(error instanceof Stopped)) throw error;
+      const isEndless = error.why === "stalled" && question.expression !== null;
+      watch.isEndless.value = isEndless;
+      watch.problem.value = isEndless ? endlessMessage(patience) : explainStop(error);
+    }
+    const { curve, problem } = watch;
+    const hasValue = curve.count > 1 || (curve.count === 1 && curve.text(0) !== null);
+    watch.isBlank.value = problem.value !== null && !hasValue;
+  }
+}
+
+function endlessMessage(seconds: number): string {
+  return `It was stopped after ${seconds} seconds on one tick; look for an endless loop in the expression.`;
+}

@@ -1,0 +1,108 @@
+import { useSignal } from "@preact/signals";
+import { edition } from "../edition";
+import { chosenFiles, displaced, install, namesOf, remove } from "../session/added-programs";
+import { addedPrograms } from "../session/open-reel";
+import { Dialog } from "../ui/dialog";
+import { FileButton } from "../ui/file-button";
+import { Icon, IconButton } from "../ui/icon";
+
+export function AddProgramButton({ children = "Add program" }) {
+  if (edition.python !== "page") return null;
+  return (
+    <button type="button" onClick={() => (chosenFiles.value = [])}>
+      {children}
+    </button>
+  );
+}
+
+/** A verdict must never pass for one on the site's program while added files stand in for it. */
+export function AddedBanner() {
+  const groups = addedPrograms.value;
+  if (groups.length === 0 && displaced.value === null) return null;
+  return (
+    <section class="banner added warn" aria-label="Added files" aria-live="polite">
+      {groups.length > 0 ? (
+        <>
+          <p>
+            <strong>Using added files: {namesOf(groups.flat())}.</strong> A program in them is
+            checked in place of any other of its name.
+          </p>
+          <button type="button" onClick={() => remove(...groups)}>
+            Stop using them
+          </button>
+        </>
+      ) : (
+        <>
+          <p>
+            The watched program was saved, so the added files are no longer used: {displaced.value}.
+          </p>
+          <IconButton icon="close" label="Dismiss" onClick={() => (displaced.value = null)} />
+        </>
+      )}
+    </section>
+  );
+}
+
+export function AddProgram({ files }: { files: File[] }) {
+  const problem = useSignal<string | null>(null);
+  const isBusy = useSignal(false);
+  const close = () => (chosenFiles.value = null);
+  const choose = (chosen: File[]) => {
+    chosenFiles.value = chosen;
+    problem.value = null;
+  };
+  const run = async () => {
+    isBusy.value = true;
+    problem.value = await install(files);
+    isBusy.value = false;
+    if (problem.value === null) close();
+  };
+  return (
+    <Dialog title="Add program" onClose={close}>
+      <div class="padded add-program">
+        <p class="notice warn">
+          <strong>Adding a program runs its code.</strong> It can read the reels that you open here
+          and decides their verdict, so add only files that you trust.
+        </p>
+        <p>
+          Choose a wheel, or a <code>.py</code> file together with the files that it imports or
+          reads. They stay on this device, until you leave the page.
+        </p>
+        <div class="dialog-row">
+          <FileButton label="Choose program files" multiple onFiles={choose}>
+            Choose files
+          </FileButton>
+          <span class="clip aside">{namesOf(files) || "None chosen"}</span>
+          <button
+            type="button"
+            class="primary"
+            disabled={files.length === 0 || isBusy.value}
+            onClick={run}
+          >
+            {isBusy.value && <Icon name="busy" />}
+            Add and run
+          </button>
+        </div>
+        {problem.value && (
+          <p class="notice bad" role="alert">
+            {problem.value}
+          </p>
+        )}
+        {addedPrograms.value.length > 0 && (
+          <ul class="items" aria-label="Added programs">
+            {addedPrograms.value.map((group) => (
+              <li key={namesOf(group)} class="dialog-row">
+                <code class="clip">{namesOf(group)}</code>
+                <IconButton
+                  icon="close"
+                  label={`Remove ${namesOf(group)}`}
+                  onClick={() => remove(group)}
+                />
+              </li>
+            ))}
+          </ul>
+        )}
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,89 @@
+import { useSignal, useSignalEffect } from "@preact/signals";
+import { edition } from "../edition";
+import { chosenFiles, isProgramFile } from "../session/added-programs";
+import { complaint, openFile, openFolder, series, session } from "../session/open-reel";
+import { saveProblem } from "../session/watched-files";
+import { errand, workshopBanner } from "../session/workshop-mode";
+import { keyOf } from "../ui/key-of";
+import { AddedBanner, AddProgram } from "./add-program";
+import { Header } from "./header";
+import { Home } from "./home";
+import { KeyHelp } from "./key-help";
+import { Opening } from "./opening";
+import { SeriesBar } from "./series-bar";
+import { Workspace } from "./workspace";
+
+export function App() {
+  return errand.value && edition.workshop ? <edition.workshop.View /> : <Studio />;
+}
+
+function Studio() {
+  const isDragging = useSignal(false);
+  const current = session.value;
+  const viewing = current?.viewing.value;
+  useSignalEffect(() => {
+    const file = series.value?.whole ?? session.value;
+    document.title = file ? `${file.source.name} · Tickreel` : "Tickreel";
+  });
+
+  const onDragOver = (event: DragEvent) => {
+    if (!event.dataTransfer?.types.includes("Files") || edition.python === "none") return;
+    event.preventDefault();
+    isDragging.value = true;
+  };
+  const onDrop = (event: DragEvent) => {
+    isDragging.value = false;
+    if (!event.dataTransfer?.files.length) return;
+    event.preventDefault();
+    openDropped(event.dataTransfer);
+  };
+
+  return (
+    // biome-ignore lint/a11y/noStaticElementInteractions: the file input does the same by keyboard
+    <div
+      class="app"
+      onDragOver={onDragOver}
+      onDragLeave={(event) => {
+        isDragging.value &&= event.relatedTarget !== null;
+      }}
+      onDrop={onDrop}
+    >
+      <Header session={series.value?.judged.value ?? current} />
+      <AddedBanner />
+      {workshopBanner.value}
+      {complaint.value && (
+        <p class="banner bad" role="alert">
+          {complaint.value}
+        </p>
+      )}
+      {saveProblem.value && (
+        <pre class="banner warn save-problem" role="alert">
+          {saveProblem.value}
+        </pre>
+      )}
+      {current && series.value && <SeriesBar series={series.value} session={current} />}
+      {!current && !edition.openOwnReel && <Home />}
+      {current && !viewing && <Opening session={current} />}
+      {current && viewing && <Workspace key={keyOf(viewing)} session={current} viewing={viewing} />}
+      {isDragging.value && (
+        <div class="drop-veil">Drop a reel to open it, or two to compare them</div>
+      )}
+      <KeyHelp />
+      {chosenFiles.value && <AddProgram files={chosenFiles.value} />}
+    </div>
+  );
+}
+
+function openDropped({ files, items }: DataTransfer): void {
+  const [reel, other] = [...files].filter((file) => /\.(reel|series)$/i.test(file.name));
+  const hasProgram = edition.python === "page" && [...files].some(isProgramFile);
+  if (hasProgram) chosenFiles.value = [...files].filter((file) => file !== reel && file !== other);
+  if (hasProgram && !reel) return;
+  const file = reel ?? (files[0] as File);
+  const at = [...files].indexOf(file);
+  const isFolder = [...items]
+    .filter((item) => item.kind === "file")
+    [at]?.webkitGetAsEntry()?.isDirectory;
+  if (isFolder) openFolder(file.name);
+  else openFile(file, other);
+}

@@ -1,0 +1,87 @@
+import icon from "../../static/icon.svg";
+import { edition } from "../edition";
+import { Downloads } from "../panels/shared/downloads";
+import {
+  cancelVerifying,
+  compareWith,
+  goHome,
+  loading,
+  openFile,
+  series,
+  session as shown,
+} from "../session/open-reel";
+import type { Session } from "../session/session";
+import { FileButton } from "../ui/file-button";
+import { keyOf } from "../ui/key-of";
+import { AddProgramButton } from "./add-program";
+import { ProgressBar, Status } from "./status";
+
+export const FILE_INPUT = "open-recording";
+
+/** `session` has the verdict on the whole file, which may be a series. */
+export function Header({ session }: { session: Session | null }) {
+  const name = (series.value?.whole ?? session)?.source.name ?? loading.value;
+  const isRunning = session !== null && session.verification.verdict.value === null;
+  return (
+    <header class="header">
+      <h1>
+        <button
+          type="button"
+          class="brand"
+          aria-label="Tickreel"
+          title="Back to the start"
+          onClick={edition.openOwnReel ?? goHome}
+        >
+          <img src={icon} alt="" width={20} height={20} />
+          <span>Tickreel</span>
+        </button>
+      </h1>
+      {name !== null && (
+        <span class="file-name" title={name}>
+          {name}
+        </span>
+      )}
+      <Status session={session} />
+      {isRunning && <ProgressBar session={session} />}
+      <div class="header-actions">
+        {(isRunning || loading.value !== null) && edition.python !== "none" && (
+          <button
+            type="button"
+            onClick={() => (session ? cancelVerifying() : (edition.openOwnReel ?? goHome)())}
+          >
+            Cancel
+          </button>
+        )}
+        {session && !isRunning && (
+          <Downloads
+            key={keyOf(session)}
+            noun="report"
+            reel={session.source.name}
+            make={(withDetails) => session.verification.report(withDetails)}
+          />
+        )}
+      </div>
+      {edition.python !== "none" && <FileActions session={shown.value} />}
+    </header>
+  );
+}
+
+function FileActions({ session }: { session: Session | null }) {
+  return (
+    <div class="file-actions">
+      <AddProgramButton />
+      {session?.viewing.value && (
+        <FileButton
+          label="Compare with another reel"
+          title="Show where a second reel parts from this one"
+          onFiles={([file]) => compareWith(file)}
+        >
+          Compare
+        </FileButton>
+      )}
+      <FileButton id={FILE_INPUT} label="Open recording" onFiles={([file]) => openFile(file)}>
+        Open
+      </FileButton>
+    </div>
+  );
+}

@@ -1,0 +1,159 @@
+import { useSignal } from "@preact/signals";
+import type { TakeJoin, TakeView } from "../python/messages";
+import { showTake } from "../session/open-reel";
+import type { Series } from "../session/series";
+import type { Session } from "../session/session";
+import { number } from "../ui/format";
+import { Icon, type IconName } from "../ui/icon";
+import { Remedies, TONES, type Verdict, wordFor } from "./status";
+
+const JOINS: Record<TakeJoin["status"], Verdict> = {
+  holds: "verified",
+  gap: "incomplete",
+  unchecked: "incomplete",
+  broken: "damaged",
+};
+
+/** The header speaks of the whole series. This says which take is below, and what is missing. */
+export function SeriesBar({ series, session }: { series: Series; session: Session }) {
+  const isListed = useSignal(false);
+  const { takes, joins } = series.view;
+  const take = series.shown.value;
+  const verdict = session.verification.verdict.value;
+  return (
+    <section class="series" aria-label="Series">
+      <div class="series-bar">
+        <div class="button-pair">
+          <Step label="Previous take" icon="left" to={series.previous} />
+          <Step label="Next take" icon="right" to={series.next} />
+        </div>
+        <div class="series-take" aria-live="polite">
+          <strong>
+            Take {number(take.number)} of {number(takes.length)}
+          </strong>{" "}
+          <TakeName take={take} /> <Outcome verdict={verdict} otherwise="Checking" icon="busy" />
+        </div>
+        <span class="series-joins">{joins}</span>
+        <button
+          type="button"
+          aria-expanded={isListed.value}
+          onClick={() => (isListed.value = !isListed.value)}
+        >
+          All takes
+          <Icon name={isListed.value ? "up" : "down"} />
+        </button>
+      </div>
+      <Flaws series={series} session={session} />
+      {isListed.value && <TakeList series={series} />}
+    </section>
+  );
+}
+
+function Step({ label, icon, to }: { label: string; icon: IconName; to?: TakeView }) {
+  // A button that is disabled under the keyboard's focus would lose it.
+  return (
+    <button
+      type="button"
+      class={`step step-${icon}`}
+      aria-label={label}
+      aria-disabled={!to}
+      onClick={() => to && showTake({ take: to.number })}
+    >
+      <Icon name={icon} />
+      <span>{label}</span>
+    </button>
+  );
+}
+
+function TakeName({ take }: { take: TakeView }) {
+  return (
+    <>
+      <bdi class="clip" title={take.name}>
+        {take.name}
+      </bdi>{" "}
+      {take.recovered && (
+        <span class="recovered warn" title="Its host stopped, and this is what had been saved">
+          Recovered
+        </span>
+      )}
+    </>
+  );
+}
+
+interface OutcomeProps {
+  verdict: Verdict | null | undefined;
+  otherwise: string;
+  icon: IconName;
+}
+
+function Outcome({ verdict, otherwise, icon }: OutcomeProps) {
+  return (
+    <span class={`take-outcome ${verdict ? TONES[verdict] : ""}`}>
+      <Icon name={verdict ?? icon} />
+      {verdict ? wordFor(verdict) : otherwise}
+    </span>
+  );
+}
+
+function TakeList({ series }: { series: Series }) {
+  return (
+    <ul class="take-list" aria-label="Takes" tabIndex={0}>
+      {series.view.takes.map((take) => (
+        <li key={take.number}>
+          {take.join && (
+            <p class={`take-join ${TONES[JOINS[take.join.status]]}`}>
+              <Icon name={JOINS[take.join.status]} />
+              {take.join.message}
+            </p>
+          )}
+          <TakeRow series={series} take={take} />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function TakeRow({ series, take }: { series: Series; take: TakeView }) {
+  const unchecked = { present: "Not checked", removed: "Removed", unfinished: "Unfinished" };
+  const verdict = series.whole.verification.takeVerdicts.value.get(take.number);
+  const cells = (
+    <>
+      <span class="take-number">Take {number(take.number)}</span>{" "}
+      <span class="take-name">
+        <TakeName take={take} />
+      </span>{" "}
+      <span class="take-ticks">{take.ticks}</span>{" "}
+      <Outcome verdict={verdict} otherwise={unchecked[take.status]} icon="minus" />
+    </>
+  );
+  if (take.status !== "present") return <div class="take-row missing">{cells}</div>;
+  return (
+    <button
+      type="button"
+      class="take-row"
+      aria-current={take === series.shown.value}
+      onClick={() => showTake({ take: take.number })}
+    >
+      {cells}
+    </button>
+  );
+}
+
+/** Gaps and missing takes are known at once. The verdict may add a take that does not replay. */
+function Flaws({ series: { whole, view }, session }: { series: Series; session: Session }) {
+  const [verdict, message] = [whole.verification.verdict.value, whole.verification.message.value];
+  const own = session.verification.message.value;
+  // The take's own banner, just below, may say the same.
+  const isRepeated = own !== "" && message.endsWith(own);
+  const isNews = verdict !== "verified" && !isRepeated && !view.flaws.includes(message);
+  let text = view.flaws;
+  if (isNews) text = verdict === "incomplete" ? message : `${message} ${view.flaws}`;
+  if (!text) return null;
+  const tone = view.is_damaged ? "bad" : TONES[verdict ?? "incomplete"];
+  return (
+    <div class={`banner ${tone}`}>
+      <div>{text}</div>
+      {isNews && <Remedies session={whole} />}
+    </div>
+  );
+}

@@ -1,0 +1,22 @@
+import { render } from "preact";
+import { keepAddress } from "./address";
+import { App } from "./app";
+import { listenForKeys } from "./keys";
+import "../styles/theme.css";
+import "../styles/controls.css";
+import "../styles/layout.css";
+import "../styles/home.css";
+import "../styles/panels.css";
+import "../styles/series.css";
+import "../styles/map.css";
+import "../styles/snapshot.css";
+import "../styles/timeline.css";
+import "../styles/watches.css";
+
+export function showStudio(): void {
+  const root = document.getElementById("app") as HTMLElement;
+  root.replaceChildren();
+  render(<App />, root);
+  listenForKeys();
+  keepAddress();
+}

@@ -1,0 +1,95 @@
+import { edition } from "../edition";
+import type { Conclusion } from "../python/messages";
+import { loading, verifyAgain } from "../session/open-reel";
+import type { Session } from "../session/session";
+import { number } from "../ui/format";
+import { Icon } from "../ui/icon";
+import { AddProgramButton } from "./add-program";
+
+export type Verdict = Conclusion["verdict"];
+
+export const TONES: Record<Verdict, string> = {
+  verified: "good",
+  incomplete: "warn",
+  diverged: "bad",
+  damaged: "bad",
+  unsupported: "warn",
+  interrupted: "warn",
+};
+
+const PHASES = {
+  starting: "Starting Python",
+  reading: "Reading the reel",
+  checking: "Checking",
+  rechecking: "Checking again without drawing",
+  seeking: "Checking",
+};
+
+export function wordFor(verdict: Verdict): string {
+  return verdict.charAt(0).toUpperCase() + verdict.slice(1);
+}
+
+/** It is always in the page, so that a screen reader announces each change. */
+export function Status({ session }: { session: Session | null }) {
+  const verdict = session?.verification.verdict.value;
+  const summary = session?.verification.conclusion.value?.summary;
+  const doing = session ? PHASES[session.verification.phase.value] : loading.value && "Loading";
+  return (
+    <div class="status" role="status" data-verdict={verdict ?? undefined}>
+      {verdict && (
+        <strong class={`verdict ${TONES[verdict]}`}>
+          <Icon name={verdict} />
+          {wordFor(verdict)}
+        </strong>
+      )}
+      {verdict && summary && (
+        <span class="summary" title={summary}>
+          {" "}
+          {summary}
+        </span>
+      )}
+      {!verdict && doing && (
+        <span class="verdict">
+          <Icon name="busy" />
+          {doing}…
+        </span>
+      )}
+    </div>
+  );
+}
+
+export function ProgressBar({ session }: { session: Session }) {
+  const outline = session.viewing.value?.outline;
+  if (!outline) return null;
+  const [checked, all] = [
+    Math.max(0, session.verification.reached.value - outline.first_tick),
+    outline.last_tick - outline.first_tick,
+  ];
+  return (
+    <div class="progress">
+      <progress aria-label="Ticks checked" value={checked} max={Math.max(1, all)} />
+      {number(checked)} of {number(all)} ticks
+    </div>
+  );
+}
+
+/** What can be done about a verdict without choosing another file. */
+export function Remedies({ session: { verification } }: { session: Session }) {
+  return (
+    <>
+      {verification.stopped.value && (
+        <button type="button" onClick={() => verifyAgain()}>
+          Verify again
+        </button>
+      )}
+      {verification.conclusion.value?.program_missing && (
+        <AddProgramButton>Choose its file</AddProgramButton>
+      )}
+      {verification.conclusion.value?.other_revision && edition.python !== "none" && (
+        <button type="button" onClick={() => verifyAgain({ anyRevision: true })}>
+          Use the installed revision
+        </button>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,43 @@
+import { edition } from "../edition";
+import type { Session } from "../session/session";
+import type { Viewing } from "../session/viewing";
+import { Remedies, TONES } from "./status";
+
+/** The report's sentence, for every verdict but a plain `verified`. */
+export function Banner({ session, viewing }: { session: Session; viewing: Viewing }) {
+  const { verdict, message, conclusion, draws } = session.verification;
+  if (verdict.value === null) return null;
+  const { warning, crashed_at, program_missing, checked_on } = conclusion.value ?? {};
+  const isPlain = verdict.value === "verified" && crashed_at === null;
+  const isUnverified = verdict.value === "unsupported" && draws.value === null;
+  return (
+    <>
+      {!isPlain && (
+        <div class={`banner ${verdict.value === "verified" ? "warn" : TONES[verdict.value]}`}>
+          <div>
+            <p>
+              {isUnverified && <strong>This reel is not verified. </strong>}
+              {message.value}
+            </p>
+            {program_missing && (
+              <p>
+                Below is what the file itself holds. To replay it,{" "}
+                {edition.python === "page" && "add the program's file, or "}start the studio with
+                the class of <q>{viewing.outline.program}</q>:{" "}
+                <code>
+                  tickreel studio {edition.python === "server" && "--native "}--program game.py:Game
+                </code>
+              </p>
+            )}
+          </div>
+          <Remedies session={session} />
+        </div>
+      )}
+      {warning && <p class="banner warn">{warning}</p>}
+      {edition.python === "server" && checked_on && (
+        <p class="banner">Checked on this machine by {checked_on}, not in the browser.</p>
+      )}
+      {edition.provenance && <p class="banner">{edition.provenance}</p>}
+    </>
+  );
+}

@@ -1,0 +1,58 @@
+// Answers the page from what a Python elsewhere has said: its verdict, its film and some states.
+import { lastUpTo } from "../math/search";
+import type { AskState, Row, StateView } from "../python/messages";
+import { packetsIn } from "../python/packets";
+import { type Connect, type FromWorker, failureOf, type ToWorker } from "../python/protocol";
+
+const SOME_TICKS = "This file holds the state of some ticks only; this is the last one before.";
+const OPEN_SIZE = 24;
+
+export function playerOf(film: Promise<Blob>, states: Promise<Blob>): Connect {
+  const views = states.then(async (blob): Promise<StateView[]> => JSON.parse(await blob.text()));
+
+  async function* answer(order: ToWorker): AsyncGenerator<FromWorker> {
+    const question = order.type === "ask" ? order.request : null;
+    if (question?.kind === "ask-verdict") return yield* packetsIn((await film).stream());
+    const view = question?.kind === "ask-state" && viewFor(question, await views);
+    if (view) yield { type: "message", json: JSON.stringify(view), data: new Uint8Array(0) };
+    yield { type: "done" };
+  }
+
+  return (receive) => {
+    const send = async (order: ToWorker) => {
+      for await (const event of answer(order)) receive(event);
+    };
+    queueMicrotask(() => receive({ type: "done" }));
+    return { send: (order) => send(order).catch((error) => receive(failureOf(error))), close() {} };
+  };
+}
+
+function viewFor({ tick, shown, query }: AskState, views: StateView[]): StateView | undefined {
+  const view = views[lastUpTo(views, (each) => each.tick, tick)];
+  if (!view) return undefined;
+  const wanted = query.trim().toLowerCase();
+  const rows = wanted ? matching(view.rows, wanted) : folded(view.rows, shown);
+  const notice = [view.notice, view.tick !== tick && SOME_TICKS].filter(Boolean).join(" ");
+  return { ...view, rows, notice };
+}
+
+function matching(rows: Row[], wanted: string): Row[] {
+  return rows
+    .filter(({ type, size }) => type !== "more" && size === 0)
+    .filter(({ path, text }) => `${path}\n${text}`.toLowerCase().includes(wanted))
+    .map((row) => ({ ...row, key: row.path, depth: 0 }));
+}
+
+/** The file has every container unfolded. */
+function folded(rows: Row[], shown: AskState["shown"]): Row[] {
+  const kept = [];
+  let hiddenBelow = Infinity;
+  for (const row of rows) {
+    if (row.depth > hiddenBelow) continue;
+    const isOpen = shown[row.path] ?? (row.depth === 0 && row.size <= OPEN_SIZE);
+    const isFolded = row.type === "container" && !isOpen;
+    hiddenBelow = isFolded ? row.depth : Infinity;
+    kept.push(isFolded ? { ...row, shown: 0 } : row);
+  }
+  return kept;
+}

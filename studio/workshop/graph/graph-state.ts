@@ -1,0 +1,195 @@
+import { batch, computed, signal } from "@preact/signals";
+import type { FormChoices, NodeKind } from "../../python/messages";
+import type { Sheet } from "../state/form-state";
+import { arranged, freeCorner, rightOf, type Wire } from "./arrange";
+import {
+  type Corner,
+  connected,
+  entryOf,
+  freeName,
+  type Graph,
+  type GraphNode,
+  LIT,
+  type Type,
+  typeOfConstant,
+  type Value,
+  withCorner,
+  withMemory,
+  withNode,
+  withNodes,
+  without,
+  ZEROS,
+} from "./format";
+
+const MOST_UNDO = 200;
+// Changes of one thing that follow each other this closely are undone together.
+const RUN_MS = 1000;
+
+/** The graph of a form, with the selection and the history of its editor. */
+export class Drafting {
+  /** Every node of it has a corner. */
+  readonly graph = computed(() => this.placed(this.given));
+  readonly wires = computed(() => this.wiresOf(this.graph.value));
+  readonly selected = computed(() => {
+    const id = this.chosen.value;
+    return id !== null && this.node(id) ? id : null;
+  });
+  readonly done = signal<Graph[]>([]);
+  readonly undone = signal<Graph[]>([]);
+  /** The type of each value that some event has. */
+  readonly eventValues: Record<string, string>;
+  private readonly chosen = signal<string | null>(null);
+  private run = { subject: "", until: 0 };
+
+  constructor(
+    readonly offer: FormChoices,
+    readonly sheet: Sheet,
+  ) {
+    this.eventValues = Object.assign({}, ...offer.node_kinds.map(({ values }) => values));
+  }
+
+  private get given(): Graph {
+    return { memories: {}, nodes: {}, layout: {}, ...this.sheet.form.value.behavior?.graph };
+  }
+
+  get memoryNames(): string[] {
+    return [...Object.keys(this.graph.value.memories), LIT];
+  }
+
+  node(id: string): GraphNode | undefined {
+    return entryOf(this.graph.value.nodes, id);
+  }
+
+  kindOf(node: GraphNode | undefined): NodeKind | undefined {
+    return this.offer.node_kinds.find(({ kind }) => kind === node?.kind);
+  }
+
+  titleOf(id: string): string {
+    const title = entryOf(this.sheet.checked.value?.titles ?? {}, id);
+    return title ?? this.kindOf(this.node(id))?.name ?? id;
+  }
+
+  /** Its title, with its id if another node has the same. */
+  nameOf(id: string): string {
+    const title = this.titleOf(id);
+    const twins = Object.keys(this.graph.value.nodes).filter(
+      (each) => this.titleOf(each) === title,
+    );
+    return twins.length > 1 ? `${title} (${id})` : title;
+  }
+
+  typeOf(value: Value): Type | undefined {
+    if (typeof value !== "object") return typeOfConstant(value);
+    if (value.event) return entryOf(this.eventValues, value.event) as Type | undefined;
+    if (value.memory === LIT) return "boolean";
+    return entryOf(this.graph.value.memories, value.memory ?? "")?.type;
+  }
+
+  select(id: string | null): void {
+    this.chosen.value = id;
+  }
+
+  /** `subject` names what is changed, if it may be changed many times in a row. */
+  commit(graph: Graph, subject = ""): void {
+    const goesOn = subject !== "" && subject === this.run.subject && Date.now() < this.run.until;
+    this.run = { subject, until: Date.now() + RUN_MS };
+    batch(() => {
+      if (!goesOn) this.done.value = [...this.done.value, this.given].slice(-MOST_UNDO);
+      this.undone.value = [];
+      this.sheet.changeBehavior({ graph });
+    });
+  }
+
+  undo(): void {
+    this.turn(this.done, this.undone);
+  }
+
+  redo(): void {
+    this.turn(this.undone, this.done);
+  }
+
+  /** To the right of the selected node, or else near a corner. It gives the new id. */
+  add({ kind, start }: NodeKind, near: Corner): string {
+    let graph = this.graph.value;
+    const node = { ...start } as GraphNode;
+    if (node.memory === "") {
+      // It needs a memory of its value's type, which `lit` is not.
+      const type = this.typeOf(node.value ?? 0) ?? "number";
+      const known = this.memoryNames.find((memory) => this.typeOf({ memory }) === type);
+      node.memory = known ?? freeName("count", graph.memories);
+      if (known === undefined) graph = withMemory(graph, node.memory, { type });
+    }
+    const id = freeName(kind, graph.nodes);
+    const beside = entryOf(graph.layout, this.selected.value ?? "");
+    const corner = freeCorner(beside ? rightOf(beside) : near, Object.values(graph.layout));
+    this.commit(withCorner(withNode(graph, id, node), id, corner));
+    this.select(id);
+    return id;
+  }
+
+  remove(id: string): void {
+    const graph = withNodes(this.graph.value, (node) => {
+      const into = this.kindOf(node)?.outputs.filter((output) => node[output] === id) ?? [];
+      return into.reduce((rest, output) => connected(rest, output, null), node);
+    });
+    this.commit({ ...graph, nodes: without(graph.nodes, id), layout: without(graph.layout, id) });
+  }
+
+  connect(id: string, output: string, target: string | null): void {
+    const node = this.node(id);
+    if (node) this.commit(withNode(this.graph.value, id, connected(node, output, target)));
+  }
+
+  move(id: string, corner: Corner): void {
+    this.commit(withCorner(this.graph.value, id, corner), `corner of ${id}`);
+  }
+
+  /** A constant takes the type of the memory or the value that it is set against. */
+  change(id: string, field: keyof GraphNode, value: Value): void {
+    const node = { ...this.node(id), [field]: value } as GraphNode;
+    const follows = field === "left" ? "right" : field === "memory" ? "value" : null;
+    const type = this.typeOf(field === "memory" ? { memory: node.memory } : value);
+    const other = follows && node[follows];
+    const isConstant = other !== undefined && typeof other !== "object";
+    if (follows && type && isConstant && typeOfConstant(other) !== type)
+      node[follows] = ZEROS[type];
+    this.commit(withNode(this.graph.value, id, node), `${field} of ${id}`);
+  }
+
+  arrange(): void {
+    const graph = this.graph.value;
+    this.commit({ ...graph, layout: arranged(Object.keys(graph.nodes), this.wires.value) });
+  }
+
+  private turn(source: typeof this.done, target: typeof this.done): void {
+    const graph = source.value.at(-1);
+    if (!graph) return;
+    this.run = { subject: "", until: 0 };
+    batch(() => {
+      source.value = source.value.slice(0, -1);
+      target.value = [...target.value, this.given];
+      this.sheet.changeBehavior({ graph });
+    });
+  }
+
+  private wiresOf({ nodes }: Graph): Wire[] {
+    return Object.entries(nodes).flatMap(([source, node]) =>
+      (this.kindOf(node)?.outputs ?? []).flatMap((output) => {
+        const target = node[output];
+        const isThere = typeof target === "string" && Object.hasOwn(nodes, target);
+        return isThere ? [{ source, output, target }] : [];
+      }),
+    );
+  }
+
+  private placed(given: Graph): Graph {
+    const ids = Object.keys(given.nodes);
+    const lacking = ids.filter((id) => !entryOf(given.layout, id));
+    if (lacking.length === 0) return given;
+    const proposed = arranged(ids, this.wiresOf(given));
+    return lacking.reduce((graph, id) => {
+      const corner = freeCorner(proposed[id] as Corner, Object.values(graph.layout));
+      return withCorner(graph, id, corner);
+    }, given);
+  }
+}

@@ -1,0 +1,103 @@
+import { Fog, Mesh, MeshBasicMaterial, RingGeometry, Scene } from "three";
+import type { Assets, Figure } from "../film/chunk";
+import { sizeOf } from "../film/interpolate";
+import type { FilmPlace } from "../python/messages";
+import type { Theme } from "../ui/theme";
+import { Crowd, type Standing } from "./figure-models";
+import { Ground } from "./ground";
+import { Lights } from "./lights";
+import type { Shot } from "./orbit";
+import { FOG, type Region } from "./region";
+import type { Relief } from "./relief";
+import { readColor, Supplies } from "./resource-cache";
+import { Terrain } from "./terrain";
+
+// A program may show new colours and sprites without end. Past this, all are made anew.
+const MOST_SPARE_SUPPLIES = 2000;
+
+/** All that one frame shows. Nothing else decides what the set looks like. */
+export interface Frame {
+  place: FilmPlace | undefined;
+  assets: Assets;
+  relief: Relief;
+  region: Region;
+  figures: Figure[];
+  selected: Figure | undefined;
+  seconds: number;
+  shot: Shot;
+  theme: Theme;
+}
+
+/** The three.js scene, and everything in it that the GPU holds. */
+export class FilmSet {
+  readonly scene = new Scene();
+  readonly ground = new Ground();
+  private readonly supplies = new Supplies();
+  private readonly lights = new Lights(this.supplies);
+  private readonly fog = new Fog("white");
+  private readonly ring = new Mesh(
+    new RingGeometry(0.88, 1, 40).rotateX(-Math.PI / 2),
+    new MeshBasicMaterial(),
+  );
+  private readonly crowd;
+  private terrain: Terrain | null = null;
+  private terrainKey = "";
+  private mostSupplies = MOST_SPARE_SUPPLIES;
+
+  constructor(colorOf: (figure: Figure) => string) {
+    this.crowd = new Crowd(this.supplies, colorOf);
+    this.scene.add(this.crowd.group, this.ring, this.lights.group);
+    this.scene.fog = this.fog;
+  }
+
+  arrange(frame: Frame): Standing[] {
+    const { place, assets, region, figures, seconds, shot, theme } = frame;
+    const startsOver = this.supplies.count > this.mostSupplies;
+    if (startsOver) {
+      this.supplies.dispose();
+      this.crowd.forget();
+      this.terrainKey = "";
+    }
+    this.supplies.assets = assets;
+    this.ground.update(place, assets, region, theme);
+    this.buildTerrain(frame);
+    const all = this.crowd.arrange(figures, seconds, shot);
+    this.lights.arrange(all, shot);
+    this.placeRing(
+      all.find(({ figure }) => figure === frame.selected),
+      theme,
+    );
+    if (startsOver) this.mostSupplies = this.supplies.count + MOST_SPARE_SUPPLIES;
+
+    this.scene.background = this.fog.color.copy(readColor(theme.canvas).color);
+    const clear = region.isWhole ? 1e6 : 1;
+    this.fog.near = FOG.near * shot.distance * clear;
+    this.fog.far = FOG.far * shot.distance * clear;
+    return all;
+  }
+
+  dispose(): void {
+    const { ring } = this;
+    const parts = [this.terrain, this.ground, this.lights, this.supplies];
+    for (const part of [...parts, ring.geometry, ring.material]) part?.dispose();
+  }
+
+  private buildTerrain({ relief, region, theme }: Frame): void {
+    const key = JSON.stringify([relief.key, region, this.ground.covered, theme.muted]);
+    if (key === this.terrainKey) return;
+    this.terrainKey = key;
+    this.terrain?.dispose();
+    this.terrain = new Terrain(relief, region, this.ground, this.supplies, theme);
+    this.scene.add(this.terrain.group);
+  }
+
+  private placeRing(selected: Standing | undefined, theme: Theme): void {
+    const { ring } = this;
+    ring.visible = selected !== undefined;
+    if (!selected) return;
+    const size = sizeOf(selected.figure);
+    ring.position.copy(selected.model.object.position).y += 0.03 * size;
+    ring.scale.setScalar(size * (selected.figure.look.build?.motion ? 0.45 : 0.72));
+    ring.material.color.copy(readColor(theme.accent).color);
+  }
+}
