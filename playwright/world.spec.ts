@@ -135,7 +135,7 @@ const reliefOf = (heightAt: Relief["heightAt"]) => ({ heightAt }) as Relief;
 test("the camera glides between ticks, but not across a leap", () => {
   const orbit = following([0, 1, 30]);
   const flat = reliefOf(() => 0);
-  const xs = [0, 0.25, 1.5, 2].map((moment) => orbit.shot(moment, BOUNDS, flat, SIZE).target.x);
+  const xs = [0, 0.25, 1.5, 2].map((moment) => orbit.pose(moment, BOUNDS, flat, SIZE).target.x);
   expect(xs).toEqual([0, 0.25, 1, 30]);
 });
 
@@ -145,7 +145,7 @@ test("from every side, the camera stays out of walls and sees over them", () => 
   orbit.turn({ x: 0, y: -1000 });
   for (let turn = 0; turn < 12; turn++) {
     orbit.turn({ x: 75, y: 0 });
-    const { eye } = orbit.shot(0, BOUNDS, well, SIZE);
+    const { eye } = orbit.pose(0, BOUNDS, well, SIZE);
     for (let share = 0; share <= 1; share += 0.05) {
       const { x, y, z } = new Vector3(0, 1.3, 0).lerp(eye, share);
       expect(y).toBeGreaterThan(well.heightAt(x, z) - 0.2);

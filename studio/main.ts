@@ -8,8 +8,8 @@ import { connectToServer } from "./python/server-link";
 import workerUrl from "./python/worker.ts?worker&url";
 import { linkTo } from "./python/worker-link";
 import { openLinked, session } from "./session/open-reel";
-import { followSaves } from "./session/watched-files";
-import { errand, errandInAddress } from "./session/workshop-mode";
+import { followWatchedFiles } from "./session/watched-files";
+import { workshopMode, workshopModeInAddress } from "./session/workshop-mode";
 import { linkedMoment, linkedReel } from "./shell/address";
 import { showStudio } from "./shell/start";
 import { onDemand } from "./ui/on-demand";
@@ -41,8 +41,8 @@ if (server.isNative) {
   keepForOffline().catch((error) => console.info("The studio will not work offline here:", error));
 }
 
-errand.value = errandInAddress();
+workshopMode.value = workshopModeInAddress();
 const linked = linkedReel();
 if (linked) openLinked(linked, linkedMoment());
-if (server.isWatching) followSaves();
+if (server.isWatching) followWatchedFiles();
 showStudio();

@@ -8,8 +8,8 @@ const MOST_ENTRIES = 200;
 const STOPPED = "Stopped. Python starts anew, without the names that you defined.";
 const CUT_SHORT = { text: "It had not finished.", failed: true };
 
-/** What was typed and answered, and the Python that answers. */
-export class Shell {
+/** The console's entries, and the Python that runs them. */
+export class ConsoleState {
   readonly tick = signal(0);
   readonly entries = signal<Entry[]>([]);
   readonly draft = signal("");

@@ -16,7 +16,7 @@ export interface Transcript {
 }
 
 /** What the studio tells the console's frame. */
-export interface Briefing {
+export interface ToConsole {
   opening?: { source: ReelSource; isNative: boolean; earlier: Transcript };
   tick: number;
 }

@@ -1,11 +1,11 @@
 // The console's Python: a PyScript worker on the site's own Pyodide.
-import { failureOf, type Link, type Receive, type ToWorker } from "../python/protocol";
+import { failureOf, type Link, type Receive, type WorkerCommand } from "../python/protocol";
 import scriptUrl from "./console.py?url";
 
 interface PyScriptWorker extends Worker {
   sync: {
     open_reel(source: string): Promise<void>;
-    answer(question: string): Promise<string>;
+    answer(request: string): Promise<string>;
   };
 }
 
@@ -28,17 +28,18 @@ export function connectToPyScript(receive: Receive): Link {
   const started = startWorker();
   started.then(() => receive({ type: "done" }), fail);
 
-  const send = async (order: ToWorker) => {
+  const send = async (command: WorkerCommand) => {
     const { sync } = await started;
-    if (order.type === "open") await sync.open_reel(JSON.stringify(order.source, withAddresses));
-    if (order.type === "ask") {
-      const json = await sync.answer(JSON.stringify(order.request));
+    if (command.type === "open")
+      await sync.open_reel(JSON.stringify(command.source, withAddresses));
+    if (command.type === "ask") {
+      const json = await sync.answer(JSON.stringify(command.request));
       receive({ type: "message", json, data: new Uint8Array(0) });
     }
     receive({ type: "done" });
   };
   return {
-    send: (order) => send(order).catch(fail),
+    send: (command) => send(command).catch(fail),
     close: () => started.then((worker) => worker.terminate(), fail),
   };
 }

@@ -3,7 +3,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { clamp } from "../math/search";
 import { number } from "../ui/format";
 import { Icon } from "../ui/icon";
-import type { Shell } from "./console-state";
+import type { ConsoleState } from "./console-state";
 import type { Entry } from "./protocol";
 
 const MOST_LINES = 8;
@@ -17,13 +17,13 @@ const NAMES = {
   reel: "the open reel, as in reel.state(100)",
 };
 
-export function ConsoleView({ shell }: { shell: Shell }) {
+export function ConsoleView({ state }: { state: ConsoleState }) {
   const log = useRef<HTMLDivElement>(null);
-  const entries = shell.entries.value;
+  const entries = state.entries.value;
   const showEnd = () => log.current?.scrollTo({ top: log.current.scrollHeight });
   useLayoutEffect(showEnd, [entries]);
   useLayoutEffect(() => {
-    const observer = new ResizeObserver(() => shell.entries.peek().length > 0 && showEnd());
+    const observer = new ResizeObserver(() => state.entries.peek().length > 0 && showEnd());
     observer.observe(log.current as HTMLElement);
     return () => observer.disconnect();
   }, []);
@@ -50,7 +50,7 @@ export function ConsoleView({ shell }: { shell: Shell }) {
           </Fragment>
         ))}
       </div>
-      <Prompt shell={shell} />
+      <Prompt state={state} />
     </main>
   );
 }
@@ -69,17 +69,17 @@ function EntryView({ entry: { source, tick, output } }: { entry: Entry }) {
 }
 
 /** It names the playhead, since `step` takes the console's own `tick` past it. */
-function Prompt({ shell }: { shell: Shell }) {
-  const text = shell.draft;
+function Prompt({ state }: { state: ConsoleState }) {
+  const text = state.draft;
   /** How many entries back the arrow keys have gone. */
   const back = useRef(0);
   const run = () => {
-    if (shell.isBusy.value || !text.value.trim()) return;
-    shell.run(text.value.trimEnd());
+    if (state.isBusy.value || !text.value.trim()) return;
+    state.run(text.value.trimEnd());
     [text.value, back.current] = ["", 0];
   };
   const recall = (step: number) => {
-    const entries = shell.entries.value;
+    const entries = state.entries.value;
     back.current = clamp(back.current + step, 0, entries.length);
     text.value = entries[entries.length - back.current]?.source ?? "";
   };
@@ -99,7 +99,7 @@ function Prompt({ shell }: { shell: Shell }) {
       <textarea
         aria-label="Python"
         placeholder={
-          shell.isReady.value ? `Python · playhead ${number(shell.tick.value)}` : "Starting Python…"
+          state.isReady.value ? `Python · playhead ${number(state.tick.value)}` : "Starting Python…"
         }
         rows={Math.min(MOST_LINES, text.value.split("\n").length)}
         autocapitalize="off"
@@ -108,8 +108,8 @@ function Prompt({ shell }: { shell: Shell }) {
         onInput={(event) => ([text.value, back.current] = [event.currentTarget.value, 0])}
         onKeyDown={onKeyDown}
       />
-      <button type="button" onClick={() => (shell.isBusy.value ? shell.stop() : run())}>
-        {shell.isBusy.value ? "Stop" : "Run"}
+      <button type="button" onClick={() => (state.isBusy.value ? state.stop() : run())}>
+        {state.isBusy.value ? "Stop" : "Run"}
       </button>
     </div>
   );

@@ -23,7 +23,7 @@ export interface Actor {
 }
 
 /** Everyone who is drawn, or whom a mark, note or job names. */
-export function castOf(film: Film, outline: Outline) {
+export function actorsOf(film: Film, outline: Outline) {
   const named = new Set([...outline.jobs, ...outline.notes].map((each) => each.actor));
   return computed(() => {
     const ids = new Set([...film.marks().map((mark) => mark.actor), ...named]);

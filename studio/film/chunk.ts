@@ -2,7 +2,7 @@ import { countUpTo, lastUpTo } from "../math/search";
 import type { Chunk, FilmLook, FilmPlace, Track, Waypoint } from "../python/messages";
 import { type Box, boxOfStrokes, type Stroke } from "./box";
 
-// Tick, look, x, y, facing and height, as in replay/film/format.py.
+// Tick, look, x, y, facing and height, as in film/format.py.
 const POSE_SIZE = 6;
 
 export interface Figure {

@@ -7,7 +7,7 @@ interface Stretch {
   dt: number;
 }
 
-/** Turns ticks into the run's own time and back, following each recorded `dt`. */
+/** The run's own time. It converts between ticks and seconds, following each recorded `dt`. */
 export class Clock {
   private readonly stretches: Stretch[] = [];
 

@@ -50,7 +50,7 @@ export class Film {
     private readonly budget = BUDGET_BYTES,
   ) {}
 
-  /** Mirrors `Cutting.index_of`. */
+  /** Mirrors `ChunkLayout.index_of`. */
   indexOf(tick: number): number {
     const { first_tick, chunk_ticks } = this.outline;
     const index = Math.floor((tick - 1) / chunk_ticks) - Math.floor(first_tick / chunk_ticks);

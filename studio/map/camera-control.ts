@@ -4,7 +4,7 @@ import { clamp } from "../math/search";
 import type { Viewing } from "../session/viewing";
 import type { Size } from "../ui/canvas";
 import type { Point } from "../ui/gestures";
-import { type Lens, middleWithin, panned, zoomed } from "./paint/camera";
+import { type Camera, middleWithin, panned, zoomed } from "./paint/camera";
 
 const MARGIN = 28;
 // Kept free at the bottom, besides the margin, for the line of notices.
@@ -14,15 +14,15 @@ const FOLLOWED_ACTOR_PIXELS = 20;
 // A lone actor should not fill the window.
 const LARGEST_ACTOR_PIXELS = 48;
 
-/** Fits each place until the user moves it, and remembers where they left it. */
-export class Camera {
+/** The map's camera as the user steers it. It fits each place until it is moved there. */
+export class CameraControl {
   size: Size = { width: 1, height: 1 };
-  private readonly moved = signal(new Map<string | null, Lens>());
+  private readonly moved = signal(new Map<string | null, Camera>());
   private lastFollowed: { place: string | null; at: Point } | null = null;
 
   constructor(private readonly viewing: Viewing) {}
 
-  get lens(): Lens {
+  get camera(): Camera {
     const { place, following, followed } = this.viewing.focus;
     const own = this.moved.value.get(place.value);
     const fitted = this.fitted();
@@ -55,14 +55,14 @@ export class Camera {
   }
 
   pan(by: Point): void {
-    this.keep(panned(this.lens, by));
+    this.keep(panned(this.camera, by));
     this.viewing.focus.stopFollowing();
   }
 
   zoom(factor: number, at?: Point): void {
     const fitted = this.fitted().scale;
-    const scale = clamp(this.lens.scale * factor, fitted / 8, fitted * 2000);
-    this.keep(zoomed(this.lens, this.size, scale, at));
+    const scale = clamp(this.camera.scale * factor, fitted / 8, fitted * 2000);
+    this.keep(zoomed(this.camera, this.size, scale, at));
   }
 
   fit(): void {
@@ -72,12 +72,12 @@ export class Camera {
     this.moved.value = moved;
   }
 
-  private keep(lens: Lens): void {
-    this.moved.value = new Map(this.moved.value).set(this.viewing.focus.place.value, lens);
+  private keep(camera: Camera): void {
+    this.moved.value = new Map(this.moved.value).set(this.viewing.focus.place.value, camera);
   }
 
   /** As near to a point as the view can come without showing what lies beyond the place. */
-  private centredOn(at: Point, scale: number): Lens {
+  private centredOn(at: Point, scale: number): Camera {
     const { left, top, right, bottom } = this.bounds;
     const reach = (pixels: number) => (pixels / 2 - MARGIN) / scale;
     const y = middleWithin(at.y, top, bottom + NOTICE_ROOM / scale, reach(this.size.height));
@@ -89,7 +89,7 @@ export class Camera {
     return LARGEST_ACTOR_PIXELS / (film.places.get(focus.place.value ?? "")?.largestActor ?? 0);
   }
 
-  private fitted(): Lens {
+  private fitted(): Camera {
     const { left, top, right, bottom } = this.bounds;
     const room = (length: number) => Math.max(length - 2 * MARGIN, length / 2);
     const largest = Math.min(

@@ -6,7 +6,7 @@ import { Icon } from "../ui/icon";
 import { onDemand } from "../ui/on-demand";
 import { ZoomButtons } from "../ui/zoom-buttons";
 import type { Orbit } from "../world/orbit";
-import { Camera } from "./camera-control";
+import { CameraControl } from "./camera-control";
 import { MapFooter, MapNotices } from "./notices";
 import { figureAt } from "./paint/figures";
 import { MapPainter } from "./paint/painter";
@@ -17,7 +17,7 @@ const MOST_CHOICES = 200;
 const WorldView = onDemand(() => import("../world/view"));
 
 export function MapPanel({ viewing }: { viewing: Viewing }) {
-  const camera = useMemo(() => new Camera(viewing), []);
+  const control = useMemo(() => new CameraControl(viewing), []);
   const [wantsWorld, setWantsWorld] = useState(false);
   const [orbit, setOrbit] = useState<Orbit | null>(null);
   const [failure, setFailure] = useState<string | null>(null);
@@ -44,14 +44,14 @@ export function MapPanel({ viewing }: { viewing: Viewing }) {
           <Icon name="world" />
           <span>{worldLabel}</span>
         </button>
-        <ZoomButtons view={orbit ?? camera} />
+        <ZoomButtons view={orbit ?? control} />
       </div>
       <div class="map-area">
-        {!orbit && <MapCanvas viewing={viewing} camera={camera} />}
+        {!orbit && <MapCanvas viewing={viewing} control={control} />}
         {wantsWorld && (
           <WorldView
             viewing={viewing}
-            map={camera}
+            map={control}
             onReady={setOrbit}
             onFailure={(reason) => showWorld(false, reason)}
           />
@@ -68,14 +68,14 @@ export function MapPanel({ viewing }: { viewing: Viewing }) {
   );
 }
 
-function MapCanvas({ viewing, camera }: { viewing: Viewing; camera: Camera }) {
+function MapCanvas({ viewing, control }: { viewing: Viewing; control: CameraControl }) {
   const { focus } = viewing;
-  const painter = useMemo(() => new MapPainter(viewing, camera), []);
+  const painter = useMemo(() => new MapPainter(viewing, control), []);
   const canvas = useCanvas((context, size) => painter.paint(context, size));
   useGestures(canvas, {
-    drag: (_, by) => camera.pan(by),
-    pan: (by) => focus.following.value === null && camera.pan(by),
-    zoom: (at, factor) => camera.zoom(factor, at),
+    drag: (_, by) => control.pan(by),
+    pan: (by) => focus.following.value === null && control.pan(by),
+    zoom: (at, factor) => control.zoom(factor, at),
     tap: (at) => {
       const figure = figureAt(painter.placed, at)?.figure;
       focus.selection.value = figure ? { role: figure.role, id: figure.id } : null;
@@ -108,9 +108,9 @@ function PlaceMenu({ viewing: { film, focus } }: { viewing: Viewing }) {
   );
 }
 
-function FollowMenu({ viewing: { cast, focus } }: { viewing: Viewing }) {
+function FollowMenu({ viewing: { actorsById, focus } }: { viewing: Viewing }) {
   const following = focus.following.value;
-  const actors = [...cast.value.values()].filter(
+  const actors = [...actorsById.value.values()].filter(
     (actor, index) => actor.isDrawn && (index < MOST_CHOICES || actor.id === following),
   );
   if (actors.length === 0) return null;

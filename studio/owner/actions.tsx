@@ -1,21 +1,21 @@
 import { useSignal } from "@preact/signals";
 import type { OwnerApi } from "./api";
-import type { Overseer } from "./room-poller";
+import type { RoomPoller } from "./room-poller";
 
-export type Orders = ReturnType<typeof useOrders>;
+export type OwnerActions = ReturnType<typeof useOwnerActions>;
 
-/** One part of the page gives one order at a time, and shows beside itself what went wrong. */
-export function useOrders(overseer: Overseer) {
+/** The actions of one part of the page, which runs one at a time and shows its own failures. */
+export function useOwnerActions(poller: RoomPoller) {
   const isBusy = useSignal(false);
   const problem = useSignal<string | null>(null);
   return {
-    isDisabled: isBusy.value || overseer.outage.value !== null,
+    isDisabled: isBusy.value || poller.outage.value !== null,
     problem: problem.value,
-    async give(work: (api: OwnerApi) => Promise<unknown>): Promise<void> {
+    async run(work: (api: OwnerApi) => Promise<unknown>): Promise<void> {
       isBusy.value = true;
       problem.value = null;
       try {
-        problem.value = await overseer.order(work);
+        problem.value = await poller.perform(work);
       } finally {
         isBusy.value = false;
       }
@@ -23,7 +23,7 @@ export function useOrders(overseer: Overseer) {
   };
 }
 
-export function OrderProblem({ orders: { problem } }: { orders: Orders }) {
+export function ActionProblem({ actions: { problem } }: { actions: OwnerActions }) {
   if (problem === null) return null;
   return (
     <p class="owner-note bad" role="alert">

@@ -1,11 +1,11 @@
-// The owner's routes. The key leaves the page here alone, and only in a header.
+// The owner's key leaves the page here alone, and only in a header.
 import type { Finish, Handoff, Health, NewTake, Problem, RoomView } from "../python/messages";
 
 const ANSWER_MS = 15_000;
 const WORLD_MS = 120_000;
 const KEY_LETTERS = /^[!-~]+$/;
 
-/** Its message is a sentence for the owner. */
+/** A failed request to the host. Its message is a sentence for the owner. */
 export class HostProblem extends Error {
   constructor(
     message = "",
@@ -19,6 +19,7 @@ export class WrongKey extends HostProblem {}
 /** A take or a series, either of which can be downloaded and replayed. */
 export type Recording = `takes/${string}` | `series/${string}`;
 
+/** The client of the owner's routes. */
 export class OwnerApi {
   /** `host` is the address of the play page. */
   constructor(

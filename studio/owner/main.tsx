@@ -7,7 +7,7 @@ import { OwnerApi } from "./api";
 import { adoptKey, enterKey, forgetKey, ownerKey } from "./key";
 import { RecordPanel } from "./record-panel";
 import { RoomPanel } from "./room-panel";
-import { Overseer } from "./room-poller";
+import { RoomPoller } from "./room-poller";
 import { TakeList } from "./take-list";
 import "../styles/indicators.css";
 import "../styles/owner.css";
@@ -21,14 +21,14 @@ function refuseKey(): void {
 
 function OwnerPage() {
   const key = ownerKey.value;
-  const overseer = useMemo(
-    () => (key === null ? null : new Overseer(new OwnerApi(key), refuseKey)),
+  const poller = useMemo(
+    () => (key === null ? null : new RoomPoller(new OwnerApi(key), refuseKey)),
     [key],
   );
-  useEffect(() => overseer?.watch(), [overseer]);
+  useEffect(() => poller?.watch(), [poller]);
   return (
-    <HostPage world={overseer?.room.value?.world} purpose="Owner">
-      {overseer ? <Overview overseer={overseer} /> : <KeyPrompt />}
+    <HostPage world={poller?.room.value?.world} purpose="Owner">
+      {poller ? <Overview poller={poller} /> : <KeyPrompt />}
     </HostPage>
   );
 }
@@ -60,8 +60,8 @@ function KeyPrompt() {
   );
 }
 
-function Overview({ overseer }: { overseer: Overseer }) {
-  const [room, outage] = [overseer.room.value, overseer.outage.value];
+function Overview({ poller }: { poller: RoomPoller }) {
+  const [room, outage] = [poller.room.value, poller.outage.value];
   return (
     <>
       {outage && (
@@ -78,10 +78,10 @@ function Overview({ overseer }: { overseer: Overseer }) {
       {room && (
         <div class="owner-layout">
           <div class="owner-stack">
-            <RecordPanel overseer={overseer} room={room} />
-            <RoomPanel room={room} playUrl={overseer.api.host.href} />
+            <RecordPanel poller={poller} room={room} />
+            <RoomPanel room={room} playUrl={poller.api.host.href} />
           </div>
-          <TakeList overseer={overseer} room={room} />
+          <TakeList poller={poller} room={room} />
         </div>
       )}
     </>

@@ -2,32 +2,32 @@ import type { TargetedSubmitEvent } from "preact";
 import type { HostedTake, RoomView } from "../python/messages";
 import { counted, number } from "../ui/format";
 import { oneLine } from "../ui/one-line";
-import { OrderProblem, type Orders, useOrders } from "./actions";
+import { ActionProblem, type OwnerActions, useOwnerActions } from "./actions";
 import { lengthOf, size } from "./format";
-import type { Overseer } from "./room-poller";
+import type { RoomPoller } from "./room-poller";
 import { inSeries, isRunning, keptIn } from "./series";
 
-const LONGEST_NAME = 80; // as in host/messages.py
+const LONGEST_NAME = 80; // as in room/host/messages.py
 
 interface PartProps {
   room: RoomView;
-  orders: Orders;
+  actions: OwnerActions;
 }
 
-export function RecordPanel({ overseer, room }: { overseer: Overseer; room: RoomView }) {
-  const orders = useOrders(overseer);
+export function RecordPanel({ poller, room }: { poller: RoomPoller; room: RoomView }) {
+  const actions = useOwnerActions(poller);
   const running = room.takes.find(isRunning);
   return (
     <section class="owner-card" aria-label="Record">
       <h2>Record</h2>
-      {running && <RunningTake room={room} orders={orders} take={running} />}
-      {!running && <NewTakeForm room={room} orders={orders} />}
-      <OrderProblem orders={orders} />
+      {running && <RunningTake room={room} actions={actions} take={running} />}
+      {!running && <NewTakeForm room={room} actions={actions} />}
+      <ActionProblem actions={actions} />
     </section>
   );
 }
 
-function NewTakeForm({ room, orders }: PartProps) {
+function NewTakeForm({ room, actions }: PartProps) {
   const isFull = keptIn(room) >= room.keep_takes;
   const start = (event: TargetedSubmitEvent<HTMLFormElement>) => {
     event.preventDefault();
@@ -38,7 +38,7 @@ function NewTakeForm({ room, orders }: PartProps) {
       continues: fields.has("continues"),
       series: String(fields.get("series") ?? "") || null,
     };
-    orders.give((api) => api.start(take));
+    actions.run((api) => api.start(take));
   };
   return (
     <form class="owner-stack" onSubmit={start}>
@@ -79,7 +79,7 @@ function NewTakeForm({ room, orders }: PartProps) {
         </p>
       )}
       <div class="owner-buttons">
-        <button type="submit" class="primary" disabled={orders.isDisabled || isFull}>
+        <button type="submit" class="primary" disabled={actions.isDisabled || isFull}>
           Start take
         </button>
       </div>
@@ -87,9 +87,9 @@ function NewTakeForm({ room, orders }: PartProps) {
   );
 }
 
-function RunningTake({ room, orders, take }: PartProps & { take: HostedTake }) {
+function RunningTake({ room, actions, take }: PartProps & { take: HostedTake }) {
   const isFinishing = take.status === "finishing";
-  const finish = (now: boolean) => orders.give((api) => api.finish(take.id, { now }));
+  const finish = (now: boolean) => actions.run((api) => api.finish(take.id, { now }));
   const chat = `Chat is recorded: ${number(take.chat_lines)} of ${number(room.chat_cap)} lines.`;
   return (
     <div class="owner-stack">
@@ -117,7 +117,7 @@ function RunningTake({ room, orders, take }: PartProps & { take: HostedTake }) {
         <button
           type="button"
           class="primary"
-          disabled={orders.isDisabled || isFinishing}
+          disabled={actions.isDisabled || isFinishing}
           onClick={() => finish(false)}
         >
           Finish and verify
@@ -125,7 +125,7 @@ function RunningTake({ room, orders, take }: PartProps & { take: HostedTake }) {
         <button
           type="button"
           title="Does not wait for pending jobs. If there are any, the take is incomplete."
-          disabled={orders.isDisabled}
+          disabled={actions.isDisabled}
           onClick={() => finish(true)}
         >
           Finish now

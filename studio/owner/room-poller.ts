@@ -4,8 +4,8 @@ import { HostProblem, type OwnerApi, WrongKey } from "./api";
 
 const POLL_MS = 1000;
 
-/** Keeps the owner's view of the room fresh. */
-export class Overseer {
+/** The owner's view of the room, which it fetches from the host every second. */
+export class RoomPoller {
   readonly room = signal<RoomView | null>(null);
   /** Why the view is stale. */
   readonly outage = signal<string | null>(null);
@@ -18,7 +18,7 @@ export class Overseer {
     private readonly onWrongKey: () => void,
   ) {}
 
-  /** Gives the way to stop. */
+  /** Returns a function that stops it. */
   watch(): () => void {
     this.isWatching = true;
     this.refresh();
@@ -28,8 +28,8 @@ export class Overseer {
     };
   }
 
-  /** Carries out an order, and shows its effect at once. Gives what went wrong, if anything. */
-  async order(work: (api: OwnerApi) => Promise<unknown>): Promise<string | null> {
+  /** Performs an action, and shows its effect at once. Gives what went wrong, if anything. */
+  async perform(work: (api: OwnerApi) => Promise<unknown>): Promise<string | null> {
     const problem = await work(this.api).then(
       () => null,
       (error) => this.explain(error),

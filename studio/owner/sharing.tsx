@@ -1,19 +1,19 @@
 import { useSignal, useSignalEffect } from "@preact/signals";
 import { Icon } from "../ui/icon";
 import { saveFile } from "../ui/save";
-import type { Orders } from "./actions";
+import type { OwnerActions } from "./actions";
 import type { OwnerApi, Recording } from "./api";
 
-const TICKET_MS = 60_000; // as in host/downloads.py
+const TICKET_MS = 60_000; // as in room/host/downloads.py
 
 interface SharingProps {
   recording: Recording;
   noun: "take" | "series";
-  orders: Orders;
+  actions: OwnerActions;
 }
 
 /** The two ways to get at a verified take or a series. */
-export function Sharing({ recording, noun, orders }: SharingProps) {
+export function Sharing({ recording, noun, actions }: SharingProps) {
   const handedOver = useSignal<string | null>(null);
   useSignalEffect(() => {
     if (handedOver.value === null) return;
@@ -28,11 +28,11 @@ export function Sharing({ recording, noun, orders }: SharingProps) {
   const download = async (api: OwnerApi) => saveFile(await api.download(recording));
   return (
     <>
-      <button type="button" disabled={orders.isDisabled} onClick={() => orders.give(replay)}>
+      <button type="button" disabled={actions.isDisabled} onClick={() => actions.run(replay)}>
         <Icon name="play" />
         Replay in studio
       </button>
-      <button type="button" disabled={orders.isDisabled} onClick={() => orders.give(download)}>
+      <button type="button" disabled={actions.isDisabled} onClick={() => actions.run(download)}>
         <Icon name="download" />
         Download {noun}
       </button>

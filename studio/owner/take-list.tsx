@@ -1,12 +1,12 @@
 import type { RoomView } from "../python/messages";
 import { counted } from "../ui/format";
-import { OrderProblem, useOrders } from "./actions";
-import type { Overseer } from "./room-poller";
+import { ActionProblem, useOwnerActions } from "./actions";
+import type { RoomPoller } from "./room-poller";
 import { inSeries, keptIn, type Series } from "./series";
 import { Sharing } from "./sharing";
 import { TakeRow } from "./take-row";
 
-export function TakeList({ overseer, room }: { overseer: Overseer; room: RoomView }) {
+export function TakeList({ poller, room }: { poller: RoomPoller; room: RoomView }) {
   return (
     <section class="owner-takes" aria-label="Takes">
       <div class="owner-line">
@@ -20,10 +20,10 @@ export function TakeList({ overseer, room }: { overseer: Overseer; room: RoomVie
       )}
       {inSeries(room.takes).map((series) => (
         <div key={series.id} class="owner-card owner-series">
-          {series.takes.length > 1 && <SeriesHead overseer={overseer} series={series} />}
+          {series.takes.length > 1 && <SeriesHead poller={poller} series={series} />}
           <ul>
             {series.takes.map((take) => (
-              <TakeRow key={take.id} overseer={overseer} take={take} rate={room.rate} />
+              <TakeRow key={take.id} poller={poller} take={take} rate={room.rate} />
             ))}
           </ul>
         </div>
@@ -32,8 +32,8 @@ export function TakeList({ overseer, room }: { overseer: Overseer; room: RoomVie
   );
 }
 
-function SeriesHead({ overseer, series }: { overseer: Overseer; series: Series }) {
-  const orders = useOrders(overseer);
+function SeriesHead({ poller, series }: { poller: RoomPoller; series: Series }) {
+  const actions = useOwnerActions(poller);
   return (
     <div class="owner-series-head">
       <div class="owner-line">
@@ -42,10 +42,10 @@ function SeriesHead({ overseer, series }: { overseer: Overseer; series: Series }
       </div>
       {series.takes.some(({ status }) => status === "ready") && (
         <div class="owner-buttons">
-          <Sharing recording={`series/${series.id}`} noun="series" orders={orders} />
+          <Sharing recording={`series/${series.id}`} noun="series" actions={actions} />
         </div>
       )}
-      <OrderProblem orders={orders} />
+      <ActionProblem actions={actions} />
     </div>
   );
 }

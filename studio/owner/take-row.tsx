@@ -3,15 +3,15 @@ import type { HostedTake } from "../python/messages";
 import { Dialog } from "../ui/dialog";
 import { counted, number } from "../ui/format";
 import { Icon, type IconName } from "../ui/icon";
-import { OrderProblem, type Orders, useOrders } from "./actions";
+import { ActionProblem, type OwnerActions, useOwnerActions } from "./actions";
 import { lengthOf, size, startOf } from "./format";
-import type { Overseer } from "./room-poller";
+import type { RoomPoller } from "./room-poller";
 import { isRunning } from "./series";
 import { Sharing } from "./sharing";
 
-type Standing = Exclude<HostedTake["status"], "ready"> | NonNullable<HostedTake["verdict"]>;
+type TakeState = Exclude<HostedTake["status"], "ready"> | NonNullable<HostedTake["verdict"]>;
 
-const BADGES: Record<Standing, [word: string, icon: IconName, tone: string]> = {
+const BADGES: Record<TakeState, [word: string, icon: IconName, tone: string]> = {
   recording: ["Recording", "busy", ""],
   finishing: ["Finishing", "busy", ""],
   sealed: ["Waiting to be verified", "busy", ""],
@@ -27,19 +27,19 @@ const BADGES: Record<Standing, [word: string, icon: IconName, tone: string]> = {
 const RECOVER = "What was saved can be recovered, and no job runs again.";
 
 interface TakeRowProps {
-  overseer: Overseer;
+  poller: RoomPoller;
   take: HostedTake;
   rate: number;
 }
 
-export function TakeRow({ overseer, take, rate }: TakeRowProps) {
-  const orders = useOrders(overseer);
-  const standing = take.status === "ready" ? (take.verdict ?? "interrupted") : take.status;
-  const [word, icon, tone] = BADGES[standing];
+export function TakeRow({ poller, take, rate }: TakeRowProps) {
+  const actions = useOwnerActions(poller);
+  const state = take.status === "ready" ? (take.verdict ?? "interrupted") : take.status;
+  const [word, icon, tone] = BADGES[state];
   const isRemoved = take.status === "removed";
   const remarks = [
     take.remark,
-    standing !== "verified" && take.message,
+    state !== "verified" && take.message,
     take.status === "interrupted" && RECOVER,
   ].filter(Boolean);
   return (
@@ -58,8 +58,8 @@ export function TakeRow({ overseer, take, rate }: TakeRowProps) {
       </div>
       <p class="aside">{factsOf(take, rate).join(" · ")}</p>
       {!isRemoved && remarks.length > 0 && <p>{remarks.join(" ")}</p>}
-      {!isRemoved && !isRunning(take) && <TakeButtons take={take} orders={orders} />}
-      <OrderProblem orders={orders} />
+      {!isRemoved && !isRunning(take) && <TakeButtons take={take} actions={actions} />}
+      <ActionProblem actions={actions} />
     </li>
   );
 }
@@ -73,28 +73,28 @@ function factsOf(take: HostedTake, rate: number): string[] {
   return facts;
 }
 
-function TakeButtons({ take, orders }: { take: HostedTake; orders: Orders }) {
+function TakeButtons({ take, actions }: { take: HostedTake; actions: OwnerActions }) {
   const isAsking = useSignal(false);
   const remove = () => {
     isAsking.value = false;
-    orders.give((api) => api.remove(take.id));
+    actions.run((api) => api.remove(take.id));
   };
   return (
     <div class="owner-buttons">
       {take.status === "ready" && (
-        <Sharing recording={`takes/${take.id}`} noun="take" orders={orders} />
+        <Sharing recording={`takes/${take.id}`} noun="take" actions={actions} />
       )}
       {take.status === "interrupted" && (
         <button
           type="button"
           class="primary"
-          disabled={orders.isDisabled}
-          onClick={() => orders.give((api) => api.recover(take.id))}
+          disabled={actions.isDisabled}
+          onClick={() => actions.run((api) => api.recover(take.id))}
         >
           Recover and verify
         </button>
       )}
-      <button type="button" disabled={orders.isDisabled} onClick={() => (isAsking.value = true)}>
+      <button type="button" disabled={actions.isDisabled} onClick={() => (isAsking.value = true)}>
         Remove
       </button>
       {isAsking.value && (

@@ -8,7 +8,7 @@ const ROW_HEIGHT = 26;
 const MOST_ROWS = 7.5;
 
 export function Actors({ viewing }: { viewing: Viewing }) {
-  const actors = useComputed(() => [...viewing.cast.value.values()]).value;
+  const actors = useComputed(() => [...viewing.actorsById.value.values()]).value;
   if (actors.length === 0) return null;
   const selected = viewing.focus.actor.value;
   return (

@@ -1,6 +1,6 @@
 import { useSignalEffect } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { Briefing, Transcript } from "../console/protocol";
+import type { ToConsole, Transcript } from "../console/protocol";
 import { server } from "../python/server";
 import type { Session } from "../session/session";
 import type { Viewing } from "../session/viewing";
@@ -8,7 +8,7 @@ import type { Viewing } from "../session/viewing";
 export function Console({ session, viewing }: { session: Session; viewing: Viewing }) {
   const { playhead } = viewing;
   const frame = useRef<HTMLIFrameElement>(null);
-  const tell = (briefing: Briefing) => frame.current?.contentWindow?.postMessage(briefing, "/");
+  const tell = (message: ToConsole) => frame.current?.contentWindow?.postMessage(message, "/");
   useSignalEffect(() => tell({ tick: playhead.tick.value }));
   useLayoutEffect(() => {
     const keep = ({ data, source }: MessageEvent<Transcript>) => {

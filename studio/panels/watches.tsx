@@ -71,14 +71,14 @@ export function WatchList({ viewing }: { viewing: Viewing }) {
 }
 
 function WatchItem({ viewing, watch }: WatchProps) {
-  const { question, problem, gap, isBlank } = watch;
+  const { request, problem, gap, isBlank } = watch;
   return (
     <li class="watch">
       <div class="watch-head">
         <WatchValue viewing={viewing} watch={watch} />
         <IconButton
           icon="close"
-          label={`Remove ${question.label}`}
+          label={`Remove ${request.label}`}
           onClick={() => viewing.watches.remove(watch)}
         />
       </div>
@@ -88,14 +88,14 @@ function WatchItem({ viewing, watch }: WatchProps) {
         </p>
       )}
       {watch.isEndless.value && (
-        <button type="button" class="retry" onClick={() => viewing.watches.add(question)}>
+        <button type="button" class="retry" onClick={() => viewing.watches.add(request)}>
           Run again
         </button>
       )}
       {gap.value && !problem.value && (
         <p class="notice warn">Some ticks have no value. {gap.value}</p>
       )}
-      {question.as_truth && !isBlank.value && <Found viewing={viewing} watch={watch} />}
+      {request.as_truth && !isBlank.value && <Found viewing={viewing} watch={watch} />}
     </li>
   );
 }
@@ -106,12 +106,12 @@ export function WatchValue({
   watch,
   children,
 }: WatchProps & { children?: ComponentChildren }) {
-  const { question, curve, color, isDone } = watch;
+  const { request, curve, color, isDone } = watch;
   const value = useComputed(() => curve.textAt(playhead.tick.value) ?? "").value;
   return (
     <>
       <span class="dot" style={{ color }} />
-      <code class="watch-label">{question.label}</code>
+      <code class="watch-label">{request.label}</code>
       {!isDone.value && <Icon name="busy" />}
       {children}
       <code class="watch-value clip" title={value}>
@@ -138,7 +138,7 @@ function Found({ viewing: { playhead }, watch }: WatchProps) {
       </p>
       <div class="fill" style={{ height: `${Math.min(count, MOST_ROWS) * ROW_HEIGHT}px` }}>
         <VirtualList
-          label={`Ticks where ${watch.question.label} becomes true`}
+          label={`Ticks where ${watch.request.label} becomes true`}
           items={spans.value}
           rowHeight={ROW_HEIGHT}
           reveal={current}

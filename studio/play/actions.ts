@@ -1,46 +1,46 @@
 // What keys and buttons do. Python decides whether it succeeds.
 import type { Named, Target } from "../python/messages";
-import type { Playing } from "./player-state";
+import type { PlayerState } from "./player-state";
 
-export function interact(playing: Playing, target: Target | null = playing.target.value): void {
+export function interact(player: PlayerState, target: Target | null = player.target.value): void {
   if (target === null) {
-    playing.outcome.value = { text: "Nothing is in reach; walk up to something", isGood: false };
+    player.outcome.value = { text: "Nothing is in reach; walk up to something", isGood: false };
     return;
   }
-  playing.choose(target.id);
+  player.choose(target.id);
   const aim = `${target.verb.toLowerCase()} ${target.name}`;
-  playing.act({ kind: "interact", target: target.id }, aim);
+  player.act({ kind: "interact", target: target.id }, aim);
 }
 
-export function chooseNext(playing: Playing): void {
-  const targets = playing.outfit.value?.targets ?? [];
-  const current = targets.findIndex(({ id }) => id === playing.target.value?.id);
+export function chooseNext(player: PlayerState): void {
+  const targets = player.outfit.value?.targets ?? [];
+  const current = targets.findIndex(({ id }) => id === player.target.value?.id);
   const next = targets[(current + 1) % targets.length];
-  if (next) playing.choose(next.id);
+  if (next) player.choose(next.id);
 }
 
-export function equipOrStow(playing: Playing, item: Named | undefined): void {
+export function equipOrStow(player: PlayerState, item: Named | undefined): void {
   if (!item) return;
-  if (item.id === playing.outfit.value?.equipped) {
-    playing.act({ kind: "stow" }, `stow ${item.name}`);
+  if (item.id === player.outfit.value?.equipped) {
+    player.act({ kind: "stow" }, `stow ${item.name}`);
   } else {
-    playing.act({ kind: "equip", item: item.id }, `equip ${item.name}`);
+    player.act({ kind: "equip", item: item.id }, `equip ${item.name}`);
   }
 }
 
-export function take(playing: Playing, chest: Target, item: Named): void {
-  playing.act({ kind: "withdraw", chest: chest.id, item: item.id }, `take ${item.name}`);
+export function take(player: PlayerState, chest: Target, item: Named): void {
+  player.act({ kind: "withdraw", chest: chest.id, item: item.id }, `take ${item.name}`);
 }
 
-export function put(playing: Playing, chest: Target, item: Named): void {
+export function put(player: PlayerState, chest: Target, item: Named): void {
   const aim = `put ${item.name} into ${chest.name}`;
-  playing.act({ kind: "deposit", chest: chest.id, item: item.id }, aim);
+  player.act({ kind: "deposit", chest: chest.id, item: item.id }, aim);
 }
 
-export function channel(playing: Playing): void {
-  playing.act({ kind: "ability" }, `channel ${playing.outfit.value?.ability.name}`);
+export function channel(player: PlayerState): void {
+  player.act({ kind: "ability" }, `channel ${player.outfit.value?.ability.name}`);
 }
 
-export function returnToEntry(playing: Playing): void {
-  playing.act({ kind: "return" }, "return");
+export function returnToEntry(player: PlayerState): void {
+  player.act({ kind: "return" }, "return");
 }

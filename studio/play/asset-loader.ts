@@ -5,8 +5,8 @@ import type { FilmLook, FilmPlace } from "../python/messages";
 
 const RETRY_MS = 2000;
 
-/** Fetches what frames name. A place is shown only when all its backdrop is here. */
-export class Scenery {
+/** The loader of the assets that frames name. A place is shown once its backdrop is whole. */
+export class AssetLoader {
   readonly assets = noAssets();
   readonly place = signal<FilmPlace | null>(null);
   /** Counts up as the figures' images arrive. */

@@ -2,24 +2,24 @@ import { useSignal } from "@preact/signals";
 import { counted } from "../ui/format";
 import { oneLine } from "../ui/one-line";
 import { Log } from "./log";
-import type { Playing } from "./player-state";
+import type { PlayerState } from "./player-state";
 
-const LONGEST_LINE = 280; // as in host/settings.py
+const LONGEST_LINE = 280; // as in room/host/settings.py
 
 interface ChatProps {
-  playing: Playing;
+  player: PlayerState;
   /** Gives the keys back to the map. */
   onDone(): void;
 }
 
-export function ChatPanel({ playing, onDone }: ChatProps) {
+export function ChatPanel({ player, onDone }: ChatProps) {
   const draft = useSignal("");
-  const [lines, status] = [playing.chat.value, playing.status.value];
+  const [lines, status] = [player.chat.value, player.status.value];
   const send = (event: Event) => {
     event.preventDefault();
-    if (!playing.canAct.value) return;
+    if (!player.canAct.value) return;
     const text = oneLine(draft.value);
-    if (text) playing.connection.say?.(text);
+    if (text) player.connection.say?.(text);
     draft.value = "";
     onDone();
   };
@@ -27,7 +27,7 @@ export function ChatPanel({ playing, onDone }: ChatProps) {
     <section class="play-panel chat" aria-label="Chat">
       <div class="play-row">
         <h2>Chat</h2>
-        {status && playing.canAct.value && (
+        {status && player.canAct.value && (
           <span class="aside">{counted(status.players, "player")}</span>
         )}
       </div>
@@ -58,7 +58,7 @@ export function ChatPanel({ playing, onDone }: ChatProps) {
           onInput={(event) => (draft.value = event.currentTarget.value)}
           onKeyDown={({ key, isComposing }) => key === "Escape" && !isComposing && onDone()}
         />
-        <button type="submit" disabled={!playing.canAct.value}>
+        <button type="submit" disabled={!player.canAct.value}>
           Send
         </button>
       </form>

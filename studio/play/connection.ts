@@ -9,7 +9,7 @@ export type Intent = Without<RoomIntent, "traveler">;
 export type Action = Without<Exclude<Intent, { kind: "move" }>, "seq">;
 /** Only a host has a token to give. */
 export type Greeting = Omit<Welcome, "token" | "world">;
-export type ToView = Greeting | Exclude<PlayerReply, Welcome>;
+export type RoomMessage = Greeting | Exclude<PlayerReply, Welcome>;
 
 /**
  * All that the play view needs of a room, wherever that runs.
@@ -23,7 +23,7 @@ export interface Connection {
   /** Why the room is out of reach for now, or null. Without it, the room always is in reach. */
   readonly trouble?: ReadonlySignal<string | null>;
   /** Called once, when the view appears. What it returns is called when the view goes. */
-  open(receive: (message: ToView) => void): () => void;
+  open(receive: (message: RoomMessage) => void): () => void;
   send(intent: Intent): void;
   /** The bytes of a layer, an image or a grid that a frame names. */
   asset(name: string): Promise<ArrayBuffer>;

@@ -1,7 +1,7 @@
 // The keyboard, the line of help and the touch buttons all come from these tables.
 import type { Point } from "../ui/gestures";
 import { channel, chooseNext, equipOrStow, interact, returnToEntry } from "./actions";
-import type { Playing } from "./player-state";
+import type { PlayerState } from "./player-state";
 
 /** Keys go by their position, as `KeyboardEvent.code`, so that they lie together in any layout. */
 export const DIRECTIONS: Record<string, Point> = {
@@ -23,7 +23,7 @@ export interface Control {
   /** Whether a touch screen has a button for it on the map. */
   isOnPad?: boolean;
   /** `index` says which of its keys was pressed. */
-  perform(playing: Playing, index: number): void;
+  perform(player: PlayerState, index: number): void;
 }
 
 export const CONTROLS: Control[] = [
@@ -32,21 +32,21 @@ export const CONTROLS: Control[] = [
     codes: ["KeyE"],
     cap: "E",
     isOnPad: true,
-    perform: (playing) => interact(playing),
+    perform: (player) => interact(player),
   },
   {
     name: "Jump",
     codes: ["Space"],
     cap: "Space",
     isOnPad: true,
-    perform: (playing) => playing.act({ kind: "jump" }, "jump"),
+    perform: (player) => player.act({ kind: "jump" }, "jump"),
   },
   {
     name: "Sit",
     codes: ["KeyX"],
     cap: "X",
     isOnPad: true,
-    perform: (playing) => playing.act({ kind: "sit" }, "sit"),
+    perform: (player) => player.act({ kind: "sit" }, "sit"),
   },
   { name: "Next target", codes: ["KeyC"], cap: "C", perform: chooseNext },
   { name: "Ability", codes: ["KeyF"], cap: "F", isOnPad: true, perform: channel },
@@ -54,7 +54,7 @@ export const CONTROLS: Control[] = [
     name: "Equip",
     codes: [..."123456789"].map((digit) => `Digit${digit}`),
     cap: "1–9",
-    perform: (playing, index) => equipOrStow(playing, playing.outfit.value?.satchel[index]),
+    perform: (player, index) => equipOrStow(player, player.outfit.value?.satchel[index]),
   },
   { name: "Return", codes: ["KeyH"], cap: "H", perform: returnToEntry },
 ];

@@ -1,4 +1,4 @@
-/** The token makes its holder the same traveler again. A newcomer has none. */
+/** A player's name and token. The token makes them the same traveler again. A newcomer has none. */
 export interface Identity {
   name: string;
   token?: string;

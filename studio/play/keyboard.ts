@@ -1,8 +1,8 @@
 import { CHAT_KEY, CONTROLS, DIRECTIONS } from "./controls";
-import type { Playing } from "./player-state";
+import type { PlayerState } from "./player-state";
 
-/** Takes the keys while the focus is in `view`, or nowhere. Gives the way to stop. */
-export function listenForKeys(view: HTMLElement, playing: Playing): () => void {
+/** Takes the keys while the focus is in `view`, or nowhere. Returns a function that stops it. */
+export function listenForKeys(view: HTMLElement, player: PlayerState): () => void {
   const held = new Set<string>();
 
   const steer = () => {
@@ -11,7 +11,7 @@ export function listenForKeys(view: HTMLElement, playing: Playing): () => void {
       sum.x += DIRECTIONS[code]?.x ?? 0;
       sum.y += DIRECTIONS[code]?.y ?? 0;
     }
-    playing.steering.steer({ x: Math.sign(sum.x), y: Math.sign(sum.y) });
+    player.steering.steer({ x: Math.sign(sum.x), y: Math.sign(sum.y) });
   };
 
   const releaseAll = () => {
@@ -30,7 +30,7 @@ export function listenForKeys(view: HTMLElement, playing: Playing): () => void {
       held.add(event.code);
       steer();
     } else if (control) {
-      if (!event.repeat) control.perform(playing, control.codes.indexOf(event.code));
+      if (!event.repeat) control.perform(player, control.codes.indexOf(event.code));
     } else if (chat && event.code === CHAT_KEY.code) {
       chat.focus();
     } else {

@@ -11,7 +11,7 @@ const CATCHING_UP = 0.1;
 const LONGEST_STEP = 1.5;
 
 /** The figures of the place, moving smoothly between the ticks that frames bring. */
-export class Motion {
+export class LiveFigures {
   /** The tick on the screen, with its fraction. */
   private readonly shown = signal(0);
   /** Counts the frames, since one may change the picture though the tick stays. */

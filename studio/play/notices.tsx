@@ -1,35 +1,35 @@
 import { useSignalEffect } from "@preact/signals";
 import { Icon } from "../ui/icon";
 import { interact, returnToEntry } from "./actions";
-import type { Playing } from "./player-state";
+import type { PlayerState } from "./player-state";
 
 const LEAST_READING_MS = 3000;
 const MS_A_LETTER = 50;
 
 /** What lies over the map: where they are, what is amiss, what happened and what they can do. */
-export function Notices({ playing }: { playing: Playing }) {
-  const place = playing.scenery.place.value;
+export function Notices({ player }: { player: PlayerState }) {
+  const place = player.loader.place.value;
   return (
     <div class="play-notices">
       <div class="play-tags">
         {place && <h2 class="tag clip">{place.name}</h2>}
         <div role="status">
-          {playing.status.value?.chat_recorded && <p class="tag on-air">Chat is being recorded</p>}
+          {player.status.value?.chat_recorded && <p class="tag on-air">Chat is being recorded</p>}
         </div>
       </div>
-      <Hindrance playing={playing} />
-      <LastOutcome playing={playing} />
-      <Prompt playing={playing} />
+      <Blocker player={player} />
+      <LastOutcome player={player} />
+      <Prompt player={player} />
     </div>
   );
 }
 
-function Hindrance({ playing }: { playing: Playing }) {
-  const text = playing.hindrance.value ?? whatIsAwaited(playing);
+function Blocker({ player }: { player: PlayerState }) {
+  const text = player.blocker.value ?? whatIsAwaited(player);
   return (
-    <div role="status" class="play-hindrance">
+    <div role="status" class="play-blocker">
       {text && (
-        <p class={`tag ${playing.hindrance.value ? "warn" : ""}`}>
+        <p class={`tag ${player.blocker.value ? "warn" : ""}`}>
           <Icon name="busy" />
           {text}
         </p>
@@ -38,13 +38,13 @@ function Hindrance({ playing }: { playing: Playing }) {
   );
 }
 
-function whatIsAwaited({ welcome, scenery }: Playing): string | null {
+function whatIsAwaited({ welcome, loader }: PlayerState): string | null {
   if (welcome.value === null) return "Joining the room…";
-  if (scenery.hasFailed.value) return "Part of the map did not load. Trying again…";
-  return scenery.place.value === null ? "Loading the map…" : null;
+  if (loader.hasFailed.value) return "Part of the map did not load. Trying again…";
+  return loader.place.value === null ? "Loading the map…" : null;
 }
 
-function LastOutcome({ playing: { outcome } }: { playing: Playing }) {
+function LastOutcome({ player: { outcome } }: { player: PlayerState }) {
   useSignalEffect(() => {
     if (outcome.value === null) return;
     const reading = LEAST_READING_MS + MS_A_LETTER * outcome.value.text.length;
@@ -60,16 +60,16 @@ function LastOutcome({ playing: { outcome } }: { playing: Playing }) {
   );
 }
 
-function Prompt({ playing }: { playing: Playing }) {
-  const target = playing.target.value;
-  const hasFallen = playing.outfit.value?.health === 0;
-  if (!playing.canAct.value || !(target || hasFallen)) return <div class="play-prompt" />;
+function Prompt({ player }: { player: PlayerState }) {
+  const target = player.target.value;
+  const hasFallen = player.outfit.value?.health === 0;
+  if (!player.canAct.value || !(target || hasFallen)) return <div class="play-prompt" />;
   return (
     <div class="play-prompt">
       <button
         type="button"
         class="primary"
-        onClick={() => (hasFallen ? returnToEntry(playing) : interact(playing))}
+        onClick={() => (hasFallen ? returnToEntry(player) : interact(player))}
       >
         <span class="clip">
           {hasFallen ? "You have fallen. Return to recover" : `${target?.verb} ${target?.name}`}

@@ -1,8 +1,8 @@
 import { batch, computed, signal } from "@preact/signals";
 import type { Ack, Chat, FeedFrame, Heard, Outfit, Status } from "../python/messages";
-import { Scenery } from "./asset-loader";
-import type { Action, Connection, Greeting, ToView } from "./connection";
-import { Motion } from "./live-figures";
+import { AssetLoader } from "./asset-loader";
+import type { Action, Connection, Greeting, RoomMessage } from "./connection";
+import { LiveFigures } from "./live-figures";
 import { Steering } from "./steering";
 
 const KEPT_LINES = 200;
@@ -25,26 +25,26 @@ interface Pending {
 }
 
 /** One traveler's side of a room: what they have been told, and what they have asked for. */
-export class Playing {
+export class PlayerState {
   readonly welcome = signal<Greeting | null>(null);
   readonly outfit = signal<Outfit | null>(null);
   readonly status = signal<Status | null>(null);
   readonly outcome = signal<Outcome | null>(null);
   readonly chat = signal<Logged<Chat>[]>([]);
   readonly heard = signal<Logged<Heard>[]>([]);
-  readonly motion: Motion;
-  readonly scenery: Scenery;
+  readonly live: LiveFigures;
+  readonly loader: AssetLoader;
   readonly steering: Steering;
 
   private readonly chosen = signal<string | null>(null);
   private readonly pending = new Map<number, Pending>();
   private seq = 0;
 
-  /** Why nothing can be done just now. */
-  readonly hindrance = computed(
+  /** Why the traveler cannot act just now. */
+  readonly blocker = computed(
     () => this.connection.trouble?.value ?? (this.status.value?.paused ? PAUSED : null),
   );
-  readonly canAct = computed(() => this.welcome.value !== null && this.hindrance.value === null);
+  readonly canAct = computed(() => this.welcome.value !== null && this.blocker.value === null);
 
   /** The nearest, unless they have chosen another. */
   readonly target = computed(() => {
@@ -59,21 +59,21 @@ export class Playing {
   });
 
   constructor(readonly connection: Connection) {
-    this.motion = new Motion(connection.rate);
-    this.scenery = new Scenery((name) => connection.asset(name));
+    this.live = new LiveFigures(connection.rate);
+    this.loader = new AssetLoader((name) => connection.asset(name));
     this.steering = new Steering((move) => {
       if (this.welcome.value && !connection.trouble?.value) connection.send(move);
     });
   }
 
-  /** Gives the way to stop. */
+  /** Returns a function that stops it. */
   start(): () => void {
     const close = this.connection.open((message) => batch(() => this.receive(message)));
     return () => {
       this.welcome.value = null;
       close();
-      this.motion.close();
-      this.scenery.close();
+      this.live.close();
+      this.loader.close();
     };
   }
 
@@ -87,7 +87,7 @@ export class Playing {
     this.chosen.value = target;
   }
 
-  private receive(message: ToView): void {
+  private receive(message: RoomMessage): void {
     switch (message.kind) {
       case "welcome":
         this.enter(message);
@@ -96,10 +96,10 @@ export class Playing {
         this.show(message);
         break;
       case "outfit":
-        this.wear(message);
+        this.showOutfit(message);
         break;
       case "ack":
-        this.settle(message);
+        this.acknowledge(message);
         break;
       case "status":
         this.status.value = message;
@@ -122,13 +122,13 @@ export class Playing {
   }
 
   private show(frame: FeedFrame): void {
-    if (frame.whole) this.scenery.startOver();
-    if (frame.place) this.scenery.showPlace(frame.place);
-    this.scenery.addLooks(frame.looks ?? []);
-    this.motion.add(frame);
+    if (frame.whole) this.loader.startOver();
+    if (frame.place) this.loader.showPlace(frame.place);
+    this.loader.addLooks(frame.looks ?? []);
+    this.live.add(frame);
   }
 
-  private wear(outfit: Outfit): void {
+  private showOutfit(outfit: Outfit): void {
     this.outfit.value = outfit;
     if (!outfit.targets.some(({ id }) => id === this.chosen.value)) this.chosen.value = null;
     if (outfit.heard && outfit.heard.count !== this.heard.value.at(-1)?.count) {
@@ -136,7 +136,7 @@ export class Playing {
     }
   }
 
-  private settle({ seq, accepted, text }: Ack): void {
+  private acknowledge({ seq, accepted, text }: Ack): void {
     const [name, aim] = [this.welcome.value?.name, this.pending.get(seq)?.aim ?? "do that"];
     this.pending.delete(seq);
     const sentence = accepted ? `${name} ${text}` : `${name} cannot ${aim}: ${text}`;

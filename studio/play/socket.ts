@@ -3,7 +3,7 @@ import type { PlayerReply, PlayerRequest } from "../python/messages";
 import type { Connection, Intent } from "./connection";
 import { type Identity, keepIdentity, welcomed } from "./identity";
 
-// As in host/messages.py and host/settings.py.
+// As in room/host/messages.py and room/host/settings.py.
 const REPLACED = 4001;
 const REFUSED = 4002;
 const RATE = 30;
@@ -43,7 +43,7 @@ export class HostSocket implements Connection {
     addEventListener("online", hurry);
     return () => {
       removeEventListener("online", hurry);
-      this.hangUp();
+      this.disconnect();
     };
   }
 
@@ -73,15 +73,15 @@ export class HostSocket implements Connection {
       const { name, token, earlierTokens } = this.identity;
       this.send({ kind: "hello", name, token, earlier_tokens: earlierTokens });
     };
-    socket.onmessage = ({ data }) => this.hear(JSON.parse(data));
+    socket.onmessage = ({ data }) => this.onMessage(JSON.parse(data));
     socket.onclose = ({ code, reason }) => {
       if (code !== REPLACED && code !== REFUSED) return this.reconnectLater(reason);
-      this.hangUp();
+      this.disconnect();
       this.ending.value = { isReplaced: code === REPLACED, reason };
     };
   }
 
-  private hear(message: PlayerReply): void {
+  private onMessage(message: PlayerReply): void {
     if (message.kind === "welcome") {
       this.identity = welcomed(this.identity, message.name, message.token);
       keepIdentity(this.identity);
@@ -93,7 +93,7 @@ export class HostSocket implements Connection {
   }
 
   private reconnectLater(reason: string): void {
-    this.hangUp();
+    this.disconnect();
     if (reason || this.trouble.value === null) {
       const cause = reason || (this.world.value === null ? NEVER_REACHED : LOST);
       this.trouble.value = `${cause} Reconnecting…`;
@@ -103,7 +103,7 @@ export class HostSocket implements Connection {
     this.timer = setTimeout(() => this.connect(), longest * (0.5 + Math.random() / 2));
   }
 
-  private hangUp(): void {
+  private disconnect(): void {
     clearTimeout(this.timer);
     if (this.socket === null) return;
     this.socket.onclose = null;

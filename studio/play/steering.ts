@@ -5,7 +5,7 @@ export const STILL: Point = { x: 0, y: 0 };
 // Longer than a tick, so that the shortest tap moves, and well within the host's message rate.
 const REST_MS = 45;
 
-/** Tells the room of each change of direction, but not more often than it can use. */
+/** The traveler's direction. Each change is sent, but not more often than the room can use. */
 export class Steering {
   private wanted = STILL;
   private sent = STILL;

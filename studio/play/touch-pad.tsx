@@ -2,7 +2,7 @@ import { useSignal } from "@preact/signals";
 import type { TargetedPointerEvent } from "preact";
 import type { Point } from "../ui/gestures";
 import { CONTROLS } from "./controls";
-import type { Playing } from "./player-state";
+import type { PlayerState } from "./player-state";
 import { STILL } from "./steering";
 
 // As shares of the stick's radius.
@@ -10,18 +10,18 @@ const DEAD_ZONE = 0.2;
 const FULL_TILT = 0.6;
 
 /** The style sheet shows it only where there is a touch screen. */
-export function TouchPad({ playing }: { playing: Playing }) {
+export function TouchPad({ player }: { player: PlayerState }) {
   return (
     <div class="touch-pad">
-      <Stick steer={(direction) => playing.steering.steer(direction)} />
+      <Stick steer={(direction) => player.steering.steer(direction)} />
       <div class="pad-buttons">
         {CONTROLS.filter(({ isOnPad }) => isOnPad).map((control) => (
           <button
             key={control.name}
             type="button"
             // A finger makes no click while another is on the stick.
-            onPointerDown={() => control.perform(playing, 0)}
-            onClick={(event) => isWithoutPointer(event) && control.perform(playing, 0)}
+            onPointerDown={() => control.perform(player, 0)}
+            onClick={(event) => isWithoutPointer(event) && control.perform(player, 0)}
           >
             {control.name}
           </button>

@@ -3,23 +3,23 @@ import type { ComponentChildren } from "preact";
 import type { Outfit } from "../python/messages";
 import { channel, equipOrStow, interact, put, returnToEntry, take } from "./actions";
 import { Log } from "./log";
-import type { Playing } from "./player-state";
+import type { PlayerState } from "./player-state";
 
 interface PanelProps {
-  playing: Playing;
+  player: PlayerState;
   outfit: Outfit;
 }
 
-export function Belongings({ playing }: { playing: Playing }) {
-  const outfit = playing.outfit.value;
+export function TravelerPanels({ player }: { player: PlayerState }) {
+  const outfit = player.outfit.value;
   if (outfit === null) return <p class="empty">Your satchel shows once you are in the room.</p>;
-  const heard = playing.heard.value;
+  const heard = player.heard.value;
   return (
-    <fieldset class="belongings" disabled={!playing.canAct.value}>
-      <Vitals playing={playing} outfit={outfit} />
-      <Satchel playing={playing} outfit={outfit} />
-      <Chest playing={playing} />
-      <InReach playing={playing} outfit={outfit} />
+    <fieldset class="traveler-panels" disabled={!player.canAct.value}>
+      <Vitals player={player} outfit={outfit} />
+      <Satchel player={player} outfit={outfit} />
+      <Chest player={player} />
+      <InReach player={player} outfit={outfit} />
       {outfit.keepsakes.length > 0 && (
         <Panel title="Keepsakes">
           <ul class="keepsakes">
@@ -55,14 +55,14 @@ function Panel({ title, children }: { title: string; children: ComponentChildren
   );
 }
 
-function Vitals({ playing, outfit }: PanelProps) {
+function Vitals({ player, outfit }: PanelProps) {
   const { name, cost, channel: channelLeft, cooldown } = outfit.ability;
   let state = `${cost} energy`;
   if (channelLeft !== null) state = "channelling";
   else if (cooldown > 0) state = "cooling down";
   return (
     <section class="play-panel" aria-label="Traveler">
-      <h2 class="clip">{playing.welcome.value?.name}</h2>
+      <h2 class="clip">{player.welcome.value?.name}</h2>
       <Gauge name="Health" tone="good" value={outfit.health} full={outfit.full_health} />
       <Gauge name="Energy" tone="accent" value={outfit.energy} full={outfit.full_energy} />
       <div class="play-row">
@@ -70,14 +70,14 @@ function Vitals({ playing, outfit }: PanelProps) {
           type="button"
           class="ability"
           style={{ "--left": `${100 * (channelLeft ?? cooldown)}%` }}
-          onClick={() => channel(playing)}
+          onClick={() => channel(player)}
         >
           <span class="clip titled">{name}</span> <span class="aside">{state}</span>
         </button>
         <button
           type="button"
           title="Go back to the entry, and recover"
-          onClick={() => returnToEntry(playing)}
+          onClick={() => returnToEntry(player)}
         >
           Return
         </button>
@@ -103,8 +103,8 @@ function Gauge({ name, tone, value, full }: GaugeProps) {
   );
 }
 
-function Satchel({ playing, outfit }: PanelProps) {
-  const chest = playing.chest.value;
+function Satchel({ player, outfit }: PanelProps) {
+  const chest = player.chest.value;
   return (
     <Panel title="Satchel">
       {outfit.satchel.length === 0 && <p class="aside">Empty. Walk up to an item to pick it up.</p>}
@@ -122,7 +122,7 @@ function Satchel({ playing, outfit }: PanelProps) {
                 <button
                   type="button"
                   aria-label={`Put in ${item.name}`}
-                  onClick={() => put(playing, chest, item)}
+                  onClick={() => put(player, chest, item)}
                 >
                   Put in
                 </button>
@@ -130,7 +130,7 @@ function Satchel({ playing, outfit }: PanelProps) {
               <button
                 type="button"
                 aria-label={`${verb} ${item.name}`}
-                onClick={() => equipOrStow(playing, item)}
+                onClick={() => equipOrStow(player, item)}
               >
                 {verb}
               </button>
@@ -142,8 +142,8 @@ function Satchel({ playing, outfit }: PanelProps) {
   );
 }
 
-function Chest({ playing }: { playing: Playing }) {
-  const chest = playing.chest.value;
+function Chest({ player }: { player: PlayerState }) {
+  const chest = player.chest.value;
   if (!chest?.holds) return null;
   return (
     <Panel title={`In ${chest.name}`}>
@@ -157,7 +157,7 @@ function Chest({ playing }: { playing: Playing }) {
             <button
               type="button"
               aria-label={`Take ${item.name}`}
-              onClick={() => take(playing, chest, item)}
+              onClick={() => take(player, chest, item)}
             >
               Take
             </button>
@@ -168,13 +168,13 @@ function Chest({ playing }: { playing: Playing }) {
   );
 }
 
-function InReach({ playing, outfit }: PanelProps) {
+function InReach({ player, outfit }: PanelProps) {
   return (
     <Panel title="In reach">
       {outfit.targets.length === 0 && <p class="aside">Nothing. Walk up to something.</p>}
       <ul>
         {outfit.targets.map((target) => {
-          const isCurrent = target.id === playing.target.value?.id;
+          const isCurrent = target.id === player.target.value?.id;
           return (
             <li
               key={target.id}
@@ -187,7 +187,7 @@ function InReach({ playing, outfit }: PanelProps) {
               <button
                 type="button"
                 aria-label={`${target.verb} ${target.name}`}
-                onClick={() => interact(playing, target)}
+                onClick={() => interact(player, target)}
               >
                 {target.verb}
               </button>

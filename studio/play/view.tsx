@@ -7,9 +7,9 @@ import { CHAT_KEY, CONTROLS } from "./controls";
 import { listenForKeys } from "./keyboard";
 import { Notices } from "./notices";
 import { LivePainter } from "./painter";
-import { Playing } from "./player-state";
+import { PlayerState } from "./player-state";
 import { TouchPad } from "./touch-pad";
-import { Belongings } from "./traveler-panels";
+import { TravelerPanels } from "./traveler-panels";
 import "../styles/indicators.css";
 import "../styles/play.css";
 import "../styles/play-map.css";
@@ -20,16 +20,16 @@ export function PlayView({ connection }: { connection: Connection }) {
 }
 
 function Room({ connection }: { connection: Connection }) {
-  const playing = useMemo(() => new Playing(connection), []);
-  const painter = useMemo(() => new LivePainter(playing), []);
+  const player = useMemo(() => new PlayerState(connection), []);
+  const painter = useMemo(() => new LivePainter(player), []);
   const canvas = useCanvas((context, size) => painter.paint(context, size));
   const view = useRef<HTMLDivElement>(null);
   const focusMap = () => canvas.current?.focus({ preventScroll: true });
   const hasChat = connection.say !== undefined;
 
   useLayoutEffect(() => {
-    const stopPlaying = playing.start();
-    const stopListening = listenForKeys(view.current as HTMLElement, playing);
+    const stopPlaying = player.start();
+    const stopListening = listenForKeys(view.current as HTMLElement, player);
     focusMap();
     return () => {
       stopListening();
@@ -43,14 +43,14 @@ function Room({ connection }: { connection: Connection }) {
         <section class="play-map" aria-label="Map">
           <div class="play-picture">
             <canvas ref={canvas} tabIndex={0} role="img" aria-label="The place where you are" />
-            <TouchPad playing={playing} />
-            <Notices playing={playing} />
+            <TouchPad player={player} />
+            <Notices player={player} />
           </div>
           <KeyHelp hasChat={hasChat} />
         </section>
         <div class="play-side">
-          <Belongings playing={playing} />
-          {hasChat && <ChatPanel playing={playing} onDone={focusMap} />}
+          <TravelerPanels player={player} />
+          {hasChat && <ChatPanel player={player} onDone={focusMap} />}
         </div>
       </div>
     </div>

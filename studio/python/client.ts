@@ -1,14 +1,14 @@
 import { edition } from "../edition";
 import type { StudioReply, StudioRequest } from "./messages";
-import type { FromWorker, Link, NamedBlob, ReelSource, ToWorker } from "./protocol";
+import type { Link, NamedBlob, ReelSource, WorkerCommand, WorkerEvent } from "./protocol";
 
-export const PATIENCE_SECONDS = 60;
+export const SILENCE_SECONDS = 60;
 // Starting includes a download of some 15 MB.
-const START_PATIENCE_SECONDS = 180;
+const START_SECONDS = 180;
 
 type OnMessage = (message: StudioReply, data: Uint8Array<ArrayBuffer>) => void;
 
-/** Why a worker ended before it had answered. */
+/** The error of a worker that ended before it had answered. */
 export class Stopped extends Error {
   constructor(
     readonly why: "cancelled" | "stalled" | "died" | "not-started",
@@ -20,16 +20,19 @@ export class Stopped extends Error {
 
 const alive = new Set<PythonWorker>();
 
-/** One Python in one worker, given one order at a time. Any failure ends it. */
+/** One Python in one worker, given one command at a time. Any failure ends it. */
 export class PythonWorker {
   readonly started: Promise<void>;
   heardAt = performance.now();
   private readonly link: Link;
   private stopped: Stopped | null = null;
-  private order: { resolve(): void; reject(reason: Stopped): void; onMessage?: OnMessage } | null =
-    null;
+  private command: {
+    resolve(): void;
+    reject(reason: Stopped): void;
+    onMessage?: OnMessage;
+  } | null = null;
   private answering = false;
-  private patience = START_PATIENCE_SECONDS;
+  private silenceLimit = START_SECONDS;
   private watchdog = 0;
 
   constructor(connect = edition.connect) {
@@ -47,7 +50,7 @@ export class PythonWorker {
     await this.started;
     await this.send({ type: "open", source, other });
     this.answering = true;
-    this.patience = PATIENCE_SECONDS;
+    this.silenceLimit = SILENCE_SECONDS;
   }
 
   async tryToInstall(files: NamedBlob[]): Promise<void> {
@@ -57,8 +60,8 @@ export class PythonWorker {
 
   /** How many seconds of silence end this worker, from now on. */
   allowSilence(seconds: number): void {
-    this.patience = seconds;
-    if (this.order) this.rewindWatchdog();
+    this.silenceLimit = seconds;
+    if (this.command) this.rewindWatchdog();
   }
 
   ask(request: StudioRequest, onMessage: OnMessage): Promise<void> {
@@ -68,7 +71,7 @@ export class PythonWorker {
   /** An order of the workshop, which needs no open reel. */
   async giveOrder(json: string, file: Blob | undefined, onReply: OnMessage): Promise<void> {
     await this.started;
-    if (!this.answering) this.patience = PATIENCE_SECONDS;
+    if (!this.answering) this.silenceLimit = SILENCE_SECONDS;
     this.answering = true;
     await this.send({ type: "workshop", json, file }, onReply);
   }
@@ -79,32 +82,32 @@ export class PythonWorker {
     this.link.close();
     clearTimeout(this.watchdog);
     alive.delete(this);
-    this.order?.reject(this.stopped);
-    this.order = null;
+    this.command?.reject(this.stopped);
+    this.command = null;
   }
 
-  private send(order: ToWorker, onMessage?: OnMessage): Promise<void> {
+  private send(command: WorkerCommand, onMessage?: OnMessage): Promise<void> {
     if (this.stopped) return Promise.reject(this.stopped);
-    this.link.send(order);
+    this.link.send(command);
     return this.whenDone(onMessage);
   }
 
   private whenDone(onMessage?: OnMessage): Promise<void> {
     this.rewindWatchdog();
     return new Promise((resolve, reject) => {
-      this.order = { resolve, reject, onMessage };
+      this.command = { resolve, reject, onMessage };
     });
   }
 
-  private receive(event: FromWorker): void {
+  private receive(event: WorkerEvent): void {
     if (this.stopped) return;
     if (event.type === "message") {
       this.rewindWatchdog();
-      this.order?.onMessage?.(JSON.parse(event.json), event.data);
+      this.command?.onMessage?.(JSON.parse(event.json), event.data);
     } else if (event.type === "done") {
       clearTimeout(this.watchdog);
-      this.order?.resolve();
-      this.order = null;
+      this.command?.resolve();
+      this.command = null;
     } else {
       this.fail(event.problem);
     }
@@ -117,11 +120,11 @@ export class PythonWorker {
   private rewindWatchdog(): void {
     this.heardAt = performance.now();
     clearTimeout(this.watchdog);
-    if (this.patience === Infinity) return;
+    if (this.silenceLimit === Infinity) return;
     this.watchdog = window.setTimeout(() => {
       if (this.answering) this.end(new Stopped("stalled"));
-      else this.fail(`it was not ready after ${this.patience} seconds`);
-    }, this.patience * 1000);
+      else this.fail(`it was not ready after ${this.silenceLimit} seconds`);
+    }, this.silenceLimit * 1000);
   }
 }
 

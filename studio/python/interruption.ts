@@ -1,7 +1,7 @@
 import { edition } from "../edition";
-import { PATIENCE_SECONDS, type Stopped } from "./client";
+import { SILENCE_SECONDS, type Stopped } from "./client";
 
-/** A worker that was ended cannot speak for itself, so the page has these sentences. */
+/** Why a worker stopped. These sentences are not in Python, because that has ended by then. */
 export function explainStop(stopped: Stopped, withDetail = true): string {
   const detail = withDetail && stopped.message ? ` (${stopped.message})` : "";
   if (edition.python === "server" && (stopped.why === "died" || stopped.why === "not-started")) {
@@ -11,7 +11,7 @@ export function explainStop(stopped: Stopped, withDetail = true): string {
     case "cancelled":
       return "The verification was cancelled; verify again to get a verdict.";
     case "stalled":
-      return `The program made no progress for ${PATIENCE_SECONDS} seconds; look for an endless loop or a call that waits.`;
+      return `The program made no progress for ${SILENCE_SECONDS} seconds; look for an endless loop or a call that waits.`;
     case "died":
       return `Python stopped while replaying${detail}; try the reel with tickreel verify, which has more memory.`;
     case "not-started":

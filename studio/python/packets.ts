@@ -1,10 +1,10 @@
-// Python's answers as bytes, from the local server or from an exported file. See tools/packets.py.
-import type { FromWorker } from "./protocol";
+// Python's answers as bytes, from the local server or from an exported file. See backend/packets.py.
+import type { WorkerEvent } from "./protocol";
 
 const HEAD_BYTES = 12;
 const [MESSAGE, DONE] = [0, 1];
 
-export async function* packetsIn(stream: ReadableStream<Uint8Array>): AsyncGenerator<FromWorker> {
+export async function* packetsIn(stream: ReadableStream<Uint8Array>): AsyncGenerator<WorkerEvent> {
   const reader = stream.getReader();
   let rest: Uint8Array = new Uint8Array(0);
 

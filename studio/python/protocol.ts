@@ -23,29 +23,29 @@ export interface ReelSource {
 }
 
 /** `other` is a reel to compare with. `try` installs the wheels among some files. */
-export type ToWorker =
+export type WorkerCommand =
   | { type: "open"; source: ReelSource; other?: ReelSource }
   | { type: "try"; files: NamedBlob[] }
   | { type: "ask"; request: StudioRequest }
   | { type: "workshop"; json: string; file?: Blob };
 
-/** Starting, and each order after it, ends with `done` or `failed`. */
-export type FromWorker =
+/** Starting, and each command after it, ends with `done` or `failed`. */
+export type WorkerEvent =
   | { type: "message"; json: string; data: Uint8Array<ArrayBuffer> }
   | { type: "done" }
   | { type: "failed"; problem: string };
 
 /** The way to one Python, wherever it runs. */
 export interface Link {
-  send(order: ToWorker): void;
+  send(command: WorkerCommand): void;
   close(): void;
 }
 
-export type Receive = (event: FromWorker) => void;
+export type Receive = (event: WorkerEvent) => void;
 export type Connect = (receive: Receive) => Link;
 
 /** The last line of a traceback says the most. */
-export function failureOf(error: unknown): FromWorker {
+export function failureOf(error: unknown): WorkerEvent {
   const text = error instanceof Error ? error.message : String(error);
   return { type: "failed", problem: text.trim().split("\n").at(-1) ?? "" };
 }

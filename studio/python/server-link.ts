@@ -1,6 +1,12 @@
 // A Python on this machine, which `tickreel studio --native` starts and ends for the page.
 import { packetsIn } from "./packets";
-import { failureOf, type Link, type Receive, type ReelSource, type ToWorker } from "./protocol";
+import {
+  failureOf,
+  type Link,
+  type Receive,
+  type ReelSource,
+  type WorkerCommand,
+} from "./protocol";
 import { fetchFromSite } from "./server";
 
 const uploads = new WeakMap<Blob, Promise<string>>();
@@ -18,9 +24,9 @@ function upload(source: ReelSource): Promise<string> {
   return id;
 }
 
-async function bodyOf(order: ToWorker): Promise<object> {
-  if (order.type !== "open") return order;
-  const { source, other } = order;
+async function bodyOf(command: WorkerCommand): Promise<object> {
+  if (command.type !== "open") return command;
+  const { source, other } = command;
   return {
     type: "open",
     reel: await upload(source),
@@ -35,8 +41,8 @@ export function connectToServer(receive: Receive): Link {
   const started = post("api/workers").then((id) => `api/workers/${id}`);
   started.then(() => receive({ type: "done" }), fail);
 
-  const send = async (order: ToWorker) => {
-    const body = JSON.stringify(await bodyOf(order));
+  const send = async (command: WorkerCommand) => {
+    const body = JSON.stringify(await bodyOf(command));
     const response = await fetchFromSite(await started, {
       method: "POST",
       body,
@@ -49,7 +55,7 @@ export function connectToServer(receive: Receive): Link {
     await fetchFromSite(await started, { method: "DELETE", keepalive: true });
   };
   return {
-    send: (order) => send(order).catch(fail),
+    send: (command) => send(command).catch(fail),
     close: () => close().catch(() => {}), // without a server, its Python has ended too
   };
 }

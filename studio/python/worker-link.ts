@@ -5,7 +5,7 @@ export function linkTo(worker: Worker, receive: Receive): Link {
   worker.onerror = (event) =>
     receive({ type: "failed", problem: event.message || "its script did not load" });
   return {
-    send: (order) => worker.postMessage(order),
+    send: (command) => worker.postMessage(command),
     close: () => worker.terminate(),
   };
 }

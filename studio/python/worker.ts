@@ -1,9 +1,9 @@
-// The worker: one Python, one reel. It passes questions in and messages out, and decides nothing.
+// The worker: one Python, one reel. It passes requests in and replies out, and decides nothing.
 import type { PyodideAPI } from "pyodide";
 import type { PyProxy } from "pyodide/ffi";
 import { bootPython } from "./boot";
 import { openReel, tryToInstall } from "./opening";
-import { type FromWorker, failureOf, type ToWorker } from "./protocol";
+import { failureOf, type WorkerCommand, type WorkerEvent } from "./protocol";
 
 declare const self: DedicatedWorkerGlobalScope;
 
@@ -11,7 +11,7 @@ let pyodide: PyodideAPI;
 let reel: PyProxy | undefined;
 let workshop: PyProxy | undefined;
 
-function post(message: FromWorker, transfer: Transferable[] = []): void {
+function post(message: WorkerEvent, transfer: Transferable[] = []): void {
   self.postMessage(message, transfer);
 }
 
@@ -27,11 +27,11 @@ async function start(): Promise<void> {
   pyodide.pyimport("tickreel.browser");
 }
 
-async function obey(order: ToWorker): Promise<void> {
-  if (order.type === "open") reel = await openReel(pyodide, send, order.source, order.other);
-  else if (order.type === "try") await tryToInstall(pyodide, order.files);
-  else if (order.type === "workshop") await serveWorkshop(order.json, order.file);
-  else reel?.answer(JSON.stringify(order.request));
+async function run(command: WorkerCommand): Promise<void> {
+  if (command.type === "open") reel = await openReel(pyodide, send, command.source, command.other);
+  else if (command.type === "try") await tryToInstall(pyodide, command.files);
+  else if (command.type === "workshop") await serveWorkshop(command.json, command.file);
+  else reel?.answer(JSON.stringify(command.request));
 }
 
 async function serveWorkshop(json: string, file?: Blob): Promise<void> {
@@ -54,5 +54,5 @@ function report(work: Promise<void>): void {
   );
 }
 
-self.onmessage = ({ data }: MessageEvent<ToWorker>) => report(obey(data));
+self.onmessage = ({ data }: MessageEvent<WorkerCommand>) => report(run(data));
 report(start());

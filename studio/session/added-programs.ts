@@ -12,8 +12,8 @@ export function isProgramFile({ name }: { name: string }): boolean {
 
 /** The dialog is open while this is not null. */
 export const chosenFiles = signal<File[] | null>(null);
-/** The names of the added files that a save under `--watch` has put out of force. */
-export const displaced = signal<string | null>(null);
+/** The names of the added files that were dropped because the watched program was saved. */
+export const droppedBySave = signal<string | null>(null);
 
 /** Adds the files and verifies again. Gives what the user must be told, or null. */
 export async function install(files: File[]): Promise<string | null> {
@@ -32,10 +32,10 @@ export async function install(files: File[]): Promise<string | null> {
   try {
     const problem = worker && (await tryWheels(worker, copies));
     if (problem) return problem;
-    const lack = worker && (await lackIn(worker, copies));
-    if (lack && !copies.some(isWheel)) return `${lack}, so nothing was added.`;
+    const missing = worker && (await missingProgramIn(worker, copies));
+    if (missing && !copies.some(isWheel)) return `${missing}, so nothing was added.`;
     add(copies);
-    return lack && `${lack}; it was added for other programs to import.`;
+    return missing && `${missing}; it was added for other programs to import.`;
   } finally {
     worker?.end();
   }
@@ -47,10 +47,10 @@ export function remove(...groups: NamedBlob[][]): void {
 }
 
 /** All go, since even a wheel without a program may hold a copy of a module that was saved. */
-export function giveWayToSave(): void {
+export function dropAddedPrograms(): void {
   const files = addedPrograms.value.flat();
   batch(() => {
-    displaced.value = namesOf(files) || null;
+    droppedBySave.value = namesOf(files) || null;
     addedPrograms.value = [];
   });
 }
@@ -75,7 +75,7 @@ function add(files: NamedBlob[]): void {
   const others = addedPrograms.value.filter((group) => namesOf(group) !== namesOf(files));
   batch(() => {
     addedPrograms.value = [...others, files];
-    displaced.value = null;
+    droppedBySave.value = null;
     verifyAgain();
   });
 }
@@ -93,7 +93,7 @@ async function tryWheels(worker: PythonWorker, files: NamedBlob[]): Promise<stri
 }
 
 /** Begins to verify the open reel with these files alone, and says if they lack its program. */
-async function lackIn(worker: PythonWorker, files: NamedBlob[]): Promise<string | null> {
+async function missingProgramIn(worker: PythonWorker, files: NamedBlob[]): Promise<string | null> {
   const source = session.value?.source;
   if (!source) return null;
   let [program, isMissing] = ["", false];

@@ -5,13 +5,13 @@ import type { Playhead } from "./playhead";
 
 export type Selection = Pick<Figure, "role" | "id">;
 
-export interface Sight {
+export interface FocusState {
   place: string | null;
   selection: Selection | null;
   following: string | null;
 }
 
-/** Who is selected, who is followed, and so which place is on the map. */
+/** The selected figure, the followed actor, and the place that the map shows. */
 export class Focus {
   readonly selection = signal<Selection | null>(null);
   readonly following = signal<string | null>(null);
@@ -38,7 +38,7 @@ export class Focus {
     private readonly playhead: Playhead,
   ) {}
 
-  get sight(): Sight {
+  get focusState(): FocusState {
     const shown = this.place.value;
     const chosen = this.following.value === null ? this.chosenPlace.value : null;
     const place = chosen ?? (this.film.places.size > 1 ? shown : null);
@@ -46,7 +46,7 @@ export class Focus {
   }
 
   /** It may name a place or an actor that the film has not reached. */
-  set sight({ place, selection, following }: Sight) {
+  set focusState({ place, selection, following }: FocusState) {
     batch(() => {
       this.chosenPlace.value = place;
       this.selection.value = selection;

@@ -6,12 +6,12 @@ import { explainStop } from "../python/interruption";
 import type { AskChunk, AskLastChange, AskState, LastChange, StateView } from "../python/messages";
 import type { ReelSource } from "../python/protocol";
 
-// A question that has been silent this long gives way to a newer one, at the cost of a restart.
-const GIVE_WAY_MS = 4000;
+// A request that has been silent this long is dropped for a newer one, at the cost of a restart.
+const STUCK_MS = 4000;
 const NEAR_TICKS = 60;
-const SETTLE_MS = 70;
+const DEBOUNCE_MS = 70;
 
-/** The worker that lives while a reel is open. Of each kind, only the newest question is asked. */
+/** The worker that lives while a reel is open. Of each kind, only the newest request is sent. */
 export class Inspector {
   readonly state = signal<StateView | null>(null);
   readonly problem = signal<string | null>(null);
@@ -23,12 +23,12 @@ export class Inspector {
   private onChange: (found: LastChange | null) => void = () => {};
   private asking: AskState | AskChunk | AskLastChange | null = null;
   private askedTick: number | null = null;
-  private settling = 0;
+  private debounce = 0;
   private jumpedAt = -Infinity;
-  private hasNewerQuestion = false;
+  private hasNewerRequest = false;
   private isWorking = false;
   private isClosed = false;
-  private readonly timer = setInterval(() => this.giveWay(), 1000);
+  private readonly timer = setInterval(() => this.restartIfStuck(), 1000);
 
   /** `onChunk` gets null if the program did not get as far as that chunk. */
   constructor(
@@ -43,25 +43,25 @@ export class Inspector {
     this.worker = worker;
   }
 
-  askState(question: Omit<AskState, "kind" | "waypoint">): void {
+  askState(request: Omit<AskState, "kind" | "waypoint">): void {
     const ask = () => {
-      this.askedTick = question.tick;
-      this.nextState = { kind: "ask-state", ...question };
-      this.hasNewerQuestion = true;
+      this.askedTick = request.tick;
+      this.nextState = { kind: "ask-state", ...request };
+      this.hasNewerRequest = true;
       this.work();
     };
     // Playing on is cheap. A jump is a seek, so all but the first wait for the scrubbing to pause.
-    const ahead = question.tick - (this.askedTick ?? question.tick);
-    clearTimeout(this.settling);
+    const ahead = request.tick - (this.askedTick ?? request.tick);
+    clearTimeout(this.debounce);
     if (ahead >= 0 && ahead <= NEAR_TICKS) {
       ask();
       return;
     }
-    const isScrubbing = performance.now() - this.jumpedAt < SETTLE_MS;
+    const isScrubbing = performance.now() - this.jumpedAt < DEBOUNCE_MS;
     this.jumpedAt = performance.now();
     // A long seek would hold up the one that is really wanted.
-    if (!isScrubbing && this.film.hasWaypointsAround(question.tick)) ask();
-    else this.settling = window.setTimeout(ask, SETTLE_MS);
+    if (!isScrubbing && this.film.hasWaypointsAround(request.tick)) ask();
+    else this.debounce = window.setTimeout(ask, DEBOUNCE_MS);
   }
 
   askChunk(index: number | null): void {
@@ -70,7 +70,7 @@ export class Inspector {
     this.work();
   }
 
-  /** Gives null if a newer question took its place, or if Python stopped. */
+  /** Gives null if a newer request took its place, or if Python stopped. */
   findChange(address: string, before: number): Promise<LastChange | null> {
     this.onChange(null);
     this.nextChange = { kind: "ask-last-change", address, before };
@@ -83,7 +83,7 @@ export class Inspector {
   close(): void {
     this.isClosed = true;
     clearInterval(this.timer);
-    clearTimeout(this.settling);
+    clearTimeout(this.debounce);
     this.worker?.end();
   }
 
@@ -115,19 +115,19 @@ export class Inspector {
   }
 
   private async askNext(worker: PythonWorker): Promise<void> {
-    const question = this.nextChange ?? this.nextChunk ?? this.nextState;
-    if (!question) return;
+    const request = this.nextChange ?? this.nextChunk ?? this.nextState;
+    if (!request) return;
     const { onChange } = this;
-    if (question.kind === "ask-last-change") this.nextChange = null;
-    else if (question.kind === "ask-chunk") this.nextChunk = null;
+    if (request.kind === "ask-last-change") this.nextChange = null;
+    else if (request.kind === "ask-chunk") this.nextChunk = null;
     else this.nextState = null;
 
-    if (question.kind === "ask-state") question.waypoint = this.film.waypointBefore(question.tick);
-    this.asking = question;
-    this.hasNewerQuestion = false;
+    if (request.kind === "ask-state") request.waypoint = this.film.waypointBefore(request.tick);
+    this.asking = request;
+    this.hasNewerRequest = false;
     let loaded: LoadedChunk | null = null;
     try {
-      await worker.ask(question, (message, data) => {
+      await worker.ask(request, (message, data) => {
         if (message.kind === "chunk")
           loaded = new LoadedChunk(message, data, this.film.latestAssets);
         if (message.kind === "last-change") onChange(message);
@@ -138,13 +138,13 @@ export class Inspector {
       });
     } finally {
       this.asking = null;
-      if (question.kind === "ask-chunk") this.onChunk(question.index, loaded);
+      if (request.kind === "ask-chunk") this.onChunk(request.index, loaded);
     }
   }
 
-  private giveWay(): void {
+  private restartIfStuck(): void {
     if (!this.worker || !this.asking) return;
-    const isSilent = performance.now() - this.worker.heardAt > GIVE_WAY_MS;
-    if (isSilent && this.hasNewerQuestion) this.worker.end();
+    const isSilent = performance.now() - this.worker.heardAt > STUCK_MS;
+    if (isSilent && this.hasNewerRequest) this.worker.end();
   }
 }

@@ -25,9 +25,9 @@ export class Moments {
   readonly listed = computed(() => {
     const words = this.query.value.toLowerCase().split(/\s+/).filter(Boolean);
     if (words.length === 0) return this.merged.value;
-    const cast = this.cast.value;
+    const actorsById = this.actorsById.value;
     return this.merged.value.filter(({ kind, text, actor }) => {
-      const name = actor === null ? "" : (cast.get(actor)?.name ?? actor);
+      const name = actor === null ? "" : (actorsById.get(actor)?.name ?? actor);
       const searched = `${kind} ${name} ${text}`.toLowerCase();
       return words.every((word) => searched.includes(word));
     });
@@ -49,7 +49,7 @@ export class Moments {
   constructor(
     outline: Outline,
     film: Film,
-    private readonly cast: ReadonlySignal<Map<string, Actor>>,
+    private readonly actorsById: ReadonlySignal<Map<string, Actor>>,
     private readonly playhead: Playhead,
     private readonly focus: Focus,
   ) {

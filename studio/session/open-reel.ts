@@ -1,4 +1,4 @@
-// What the page has open, and the ways to open something else.
+// The reel that the page has open, and the functions that open another.
 import { batch, signal } from "@preact/signals";
 import { warmUp } from "../python/client";
 import type { NamedBlob, ReelSource } from "../python/protocol";
@@ -25,14 +25,14 @@ export const addedPrograms = signal<NamedBlob[][]>([]);
 /** The name of a file that is being fetched or copied. */
 export const loading = signal<string | null>(null);
 /** Something that went wrong outside a verification. */
-export const complaint = signal<string | null>(null);
-let choices = 0;
+export const pageError = signal<string | null>(null);
+let generation = 0;
 
 export function goHome(): void {
-  choices++;
+  generation++;
   batch(() => {
     close();
-    session.value = origin.value = loading.value = complaint.value = null;
+    session.value = origin.value = loading.value = pageError.value = null;
   });
   warmUp();
 }
@@ -79,7 +79,7 @@ export function verifyAgain(changes: Partial<ReelSource> = {}): void {
   const start = { take: series.value?.shown.value.number, ...before.bookmark() };
   batch(() => {
     close();
-    complaint.value = null;
+    pageError.value = null;
     begin({ ...file, added: addedPrograms.value, ...changes }, start, other);
   });
 }
@@ -173,14 +173,14 @@ function explainFailure(name: string, error: Error, advice: string): string {
 
 /** Null if the reading failed, or if the user has opened something else meanwhile. */
 async function attempt(name: string, read: () => Promise<Blob>, advice: string) {
-  const choice = choices;
+  const started = generation;
   try {
     const blob = await read();
-    return choice === choices ? blob : null;
+    return started === generation ? blob : null;
   } catch (error) {
-    if (choice === choices) complaint.value = explainFailure(name, error as Error, advice);
+    if (started === generation) pageError.value = explainFailure(name, error as Error, advice);
     return null;
   } finally {
-    if (choice === choices) loading.value = null;
+    if (started === generation) loading.value = null;
   }
 }

@@ -6,6 +6,7 @@ export const SPEEDS = [0.5, 1, 2, 4, 16];
 // A hidden tab gets no frames, and should not leap ahead when it is shown again.
 const LONGEST_FRAME_SECONDS = 0.25;
 
+/** The tick that is shown, and its movement while playing. */
 export class Playhead {
   readonly tick;
   /** How far playing has got from this tick towards the next. */

@@ -157,7 +157,7 @@ export class Verification {
   private async describeInterruption(): Promise<Conclusion> {
     const worker = new PythonWorker();
     const conclusions: Conclusion[] = [];
-    const question = {
+    const request = {
       kind: "ask-interrupted" as const,
       message: explainStop(this.stopped.value ?? new Stopped("cancelled"), false),
       ticks_checked: this.ticksChecked.value,
@@ -165,7 +165,7 @@ export class Verification {
     };
     try {
       await worker.open(this.source);
-      await worker.ask(question, (message) => {
+      await worker.ask(request, (message) => {
         if (message.kind === "conclusion") conclusions.push(message);
       });
     } finally {

@@ -1,13 +1,13 @@
 import { batch, computed, effect, signal } from "@preact/signals";
 import type { Transcript } from "../console/protocol";
-import { castOf } from "../film/actors";
+import { actorsOf } from "../film/actors";
 import type { LoadedChunk } from "../film/chunk";
 import { Clock } from "../film/clock";
 import { Film } from "../film/film";
 import { clamp, lastUpTo } from "../math/search";
 import type { Outline, StretchView } from "../python/messages";
 import type { ReelSource } from "../python/protocol";
-import { Focus, type Sight } from "./focus";
+import { Focus, type FocusState } from "./focus";
 import { Inspector } from "./inspector";
 import { Moments } from "./moments";
 import { Playhead } from "./playhead";
@@ -18,11 +18,11 @@ import { type KeptWatch, Watches } from "./watches";
 const TRAIL_SECONDS = 3;
 const HEAD_START_MS = 900;
 
-/** Where to come back to. A link can give `take`, `tick` and `sight`, and never a watch. */
+/** Where to come back to. A link can give `take`, `tick` and `focusState`, and never a watch. */
 export interface Bookmark {
   take?: number;
   tick?: number;
-  sight?: Sight;
+  focusState?: FocusState;
   tab?: string | null;
   treeQuery?: string;
   treeShown?: Record<string, number>;
@@ -35,7 +35,7 @@ export class Viewing {
   readonly clock;
   readonly film;
   readonly playhead;
-  readonly cast;
+  readonly actorsById;
   readonly focus;
   readonly moments;
   readonly inspector;
@@ -81,9 +81,9 @@ export class Viewing {
     this.clock = new Clock(outline);
     this.film = new Film(outline);
     this.playhead = new Playhead(outline.first_tick, outline.last_tick, this.clock, mustWait);
-    this.cast = castOf(this.film, outline);
+    this.actorsById = actorsOf(this.film, outline);
     this.focus = new Focus(this.film, this.playhead);
-    this.moments = new Moments(outline, this.film, this.cast, this.playhead, this.focus);
+    this.moments = new Moments(outline, this.film, this.actorsById, this.playhead, this.focus);
     const helper = verification.takeHelper();
     this.inspector = new Inspector(
       source,
@@ -103,7 +103,7 @@ export class Viewing {
   bookmark(): Bookmark {
     return {
       tick: this.playhead.tick.value,
-      sight: this.focus.sight,
+      focusState: this.focus.focusState,
       tab: this.tab.value,
       treeQuery: this.treeQuery.value,
       treeShown: this.treeShown.value,
@@ -112,9 +112,9 @@ export class Viewing {
     };
   }
 
-  goTo({ tick, sight, tab, treeQuery, treeShown, watches, transcript }: Bookmark): void {
+  goTo({ tick, focusState, tab, treeQuery, treeShown, watches, transcript }: Bookmark): void {
     if (tick !== undefined) this.playhead.stopAt(tick);
-    if (sight) this.focus.sight = sight;
+    if (focusState) this.focus.focusState = focusState;
     if (tab) this.tab.value = tab;
     if (treeQuery) this.treeQuery.value = treeQuery;
     if (treeShown) this.treeShown.value = treeShown;
@@ -135,7 +135,7 @@ export class Viewing {
   }
 
   nameOf(actor: string): string {
-    return this.cast.value.get(actor)?.name ?? this.film.thingNames.get(actor) ?? actor;
+    return this.actorsById.value.get(actor)?.name ?? this.film.thingNames.get(actor) ?? actor;
   }
 
   /** Has the state follow the playhead, until the function that it returns is called. */

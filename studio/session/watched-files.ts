@@ -2,7 +2,7 @@
 import { signal } from "@preact/signals";
 import { warmUp } from "../python/client";
 import { fetchFromSite } from "../python/server";
-import { giveWayToSave } from "./added-programs";
+import { dropAddedPrograms } from "./added-programs";
 import { download, origin, session, verifyAgain } from "./open-reel";
 
 const POLL_MS = 400;
@@ -17,7 +17,7 @@ interface Saves {
 /** Why the verdict on the page may not be that of the source as it is saved now. */
 export const saveProblem = signal<string | null>(null);
 
-export async function followSaves(): Promise<never> {
+export async function followWatchedFiles(): Promise<never> {
   let known: Saves | null = null;
   while (true) {
     try {
@@ -39,7 +39,7 @@ async function catchUp(known: Saves, saves: Saves): Promise<void> {
   const isNewProgram = saves.program !== known.program;
   const isNewReel = saves.reel !== known.reel && linked && "reel" in linked;
   const blob = isNewReel ? await download(linked) : null;
-  if (isNewProgram) giveWayToSave();
+  if (isNewProgram) dropAddedPrograms();
   if (blob && origin.value === linked) {
     verifyAgain({ blob });
   } else if (isNewProgram) {

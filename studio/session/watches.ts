@@ -1,25 +1,26 @@
 import { batch, signal } from "@preact/signals";
 import { COLORS } from "../film/actors";
 import { clamp } from "../math/search";
-import { PATIENCE_SECONDS, PythonWorker, Stopped } from "../python/client";
+import { PythonWorker, SILENCE_SECONDS, Stopped } from "../python/client";
 import { explainStop } from "../python/interruption";
 import type { AskCurve } from "../python/messages";
 import type { ReelSource } from "../python/protocol";
 import { Curve } from "./curve";
 
-const LEAST_PATIENCE_SECONDS = 10;
-const PATIENCE_FACTOR = 3;
+const LEAST_SILENCE_SECONDS = 10;
+const SILENCE_FACTOR = 3;
 
 /** `label` is the expression as it was typed, or the path of a pinned field. */
-export type WatchQuestion = Omit<AskCurve, "kind"> & { label: string };
+export type WatchRequest = Omit<AskCurve, "kind"> & { label: string };
 
 /** What outlasts a new verification. `endless` says why the watch was stopped. */
 export interface KeptWatch {
-  question: WatchQuestion;
+  request: WatchRequest;
   color: string;
   endless: string | null;
 }
 
+/** One expression or pinned field, and its values over the run. */
 export class Watch {
   readonly curve = new Curve();
   readonly isDone = signal(false);
@@ -30,12 +31,12 @@ export class Watch {
   readonly isEndless = signal(false);
 
   constructor(
-    readonly question: WatchQuestion,
+    readonly request: WatchRequest,
     readonly color: string,
   ) {}
 }
 
-/** Works out one watch at a time, in a worker of its own that an endless expression can lose. */
+/** A reel's watches. They run one at a time in their own worker, which an endless loop may end. */
 export class Watches {
   readonly all = signal<Watch[]>([]);
   private worker: { python: PythonWorker; opened: Promise<void> } | null = null;
@@ -53,21 +54,21 @@ export class Watches {
     return this.all.value.filter((watch) => !watch.isBlank.value);
   }
 
-  add(question: WatchQuestion): void {
-    const isSame = ({ question: other }: Watch) =>
-      other.label === question.label && other.as_truth === question.as_truth;
+  add(request: WatchRequest): void {
+    const isSame = ({ request: other }: Watch) =>
+      other.label === request.label && other.as_truth === request.as_truth;
     if (this.all.value.some((watch) => isSame(watch) && !watch.problem.value)) return;
     // A mistyped expression gives way to the next try.
     const kept = this.all.value.filter((watch) => !isSame(watch) && !watch.isBlank.value);
     const free = COLORS.find((color) => kept.every((watch) => watch.color !== color));
     const color = free ?? (COLORS[kept.length % COLORS.length] as string);
-    this.all.value = [...kept, new Watch(question, color)];
+    this.all.value = [...kept, new Watch(request, color)];
     this.work();
   }
 
   kept(): KeptWatch[] {
-    return this.all.value.map(({ question, color, isEndless, problem }) => ({
-      question,
+    return this.all.value.map(({ request, color, isEndless, problem }) => ({
+      request,
       color,
       endless: isEndless.value ? problem.value : null,
     }));
@@ -75,8 +76,8 @@ export class Watches {
 
   /** An endless watch stays stopped, since it would hold up the others after every save. */
   restore(kept: KeptWatch[]): void {
-    this.all.value = kept.map(({ question, color, endless }) => {
-      const watch = new Watch(question, color);
+    this.all.value = kept.map(({ request, color, endless }) => {
+      const watch = new Watch(request, color);
       watch.problem.value = endless;
       watch.isDone.value = watch.isBlank.value = watch.isEndless.value = endless !== null;
       return watch;
@@ -115,16 +116,16 @@ export class Watches {
   }
 
   private async workOut(watch: Watch): Promise<void> {
-    const { label: _, ...question } = watch.question;
+    const { label: _, ...request } = watch.request;
     const { python, opened } = this.prepare();
-    const slowest = Math.ceil(PATIENCE_FACTOR * this.longestSilence());
-    const patience = clamp(slowest, LEAST_PATIENCE_SECONDS, PATIENCE_SECONDS);
+    const slowest = Math.ceil(SILENCE_FACTOR * this.longestSilence());
+    const silenceLimit = clamp(slowest, LEAST_SILENCE_SECONDS, SILENCE_SECONDS);
     try {
       await opened;
-      python.allowSilence(PATIENCE_SECONDS);
-      await python.ask({ kind: "ask-curve", ...question }, (message, data) => {
+      python.allowSilence(SILENCE_SECONDS);
+      await python.ask({ kind: "ask-curve", ...request }, (message, data) => {
         if (message.kind !== "curve-part") return;
-        if (question.expression !== null) python.allowSilence(patience);
+        if (request.expression !== null) python.allowSilence(silenceLimit);
         batch(() => {
           watch.curve.add(message, data);
           watch.gap.value = message.gap;
@@ -133,9 +134,9 @@ export class Watches {
       });
     } catch (error) {
       if (!(error instanceof Stopped)) throw error;
-      const isEndless = error.why === "stalled" && question.expression !== null;
+      const isEndless = error.why === "stalled" && request.expression !== null;
       watch.isEndless.value = isEndless;
-      watch.problem.value = isEndless ? endlessMessage(patience) : explainStop(error);
+      watch.problem.value = isEndless ? endlessMessage(silenceLimit) : explainStop(error);
     }
     const { curve, problem } = watch;
     const hasValue = curve.count > 1 || (curve.count === 1 && curve.text(0) !== null);

@@ -2,11 +2,11 @@
 import { signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 
-/** What the workshop is shown for: its draft, or playing the open reel from the playhead. */
-export const errand = signal<"edit" | "branch" | null>(null);
-/** What the workshop has to say above a reel that was played in it. */
+/** Null in the studio. The workshop edits its draft, or plays the open reel from the playhead. */
+export const workshopMode = signal<"edit" | "branch" | null>(null);
+/** The workshop's banner above a reel that was played in it. */
 export const workshopBanner = signal<ComponentChildren>(null);
 
-export function errandInAddress(): "edit" | null {
+export function workshopModeInAddress(): "edit" | null {
   return new URLSearchParams(location.search).has("workshop") ? "edit" : null;
 }

@@ -1,6 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { edition } from "../edition";
-import { chosenFiles, displaced, install, namesOf, remove } from "../session/added-programs";
+import { chosenFiles, droppedBySave, install, namesOf, remove } from "../session/added-programs";
 import { addedPrograms } from "../session/open-reel";
 import { Dialog } from "../ui/dialog";
 import { FileButton } from "../ui/file-button";
@@ -18,7 +18,7 @@ export function AddProgramButton({ children = "Add program" }) {
 /** A verdict must never pass for one on the site's program while added files stand in for it. */
 export function AddedBanner() {
   const groups = addedPrograms.value;
-  if (groups.length === 0 && displaced.value === null) return null;
+  if (groups.length === 0 && droppedBySave.value === null) return null;
   return (
     <section class="banner added warn" aria-label="Added files" aria-live="polite">
       {groups.length > 0 ? (
@@ -34,9 +34,10 @@ export function AddedBanner() {
       ) : (
         <>
           <p>
-            The watched program was saved, so the added files are no longer used: {displaced.value}.
+            The watched program was saved, so the added files are no longer used:{" "}
+            {droppedBySave.value}.
           </p>
-          <IconButton icon="close" label="Dismiss" onClick={() => (displaced.value = null)} />
+          <IconButton icon="close" label="Dismiss" onClick={() => (droppedBySave.value = null)} />
         </>
       )}
     </section>

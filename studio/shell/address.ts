@@ -3,7 +3,7 @@ import { effect } from "@preact/signals";
 import type { Selection } from "../session/focus";
 import { loading, type Origin, origin, series, session, showTake } from "../session/open-reel";
 import type { Bookmark, Viewing } from "../session/viewing";
-import { errand } from "../session/workshop-mode";
+import { workshopMode } from "../session/workshop-mode";
 
 // Browsers refuse to rewrite the address many times a second.
 const WRITE_EVERY_MS = 400;
@@ -27,7 +27,7 @@ export function linkedMoment(): Bookmark {
   return {
     take: count("take"),
     tick: count("tick"),
-    sight: { place: fields.get("place"), selection, following: fields.get("follow") },
+    focusState: { place: fields.get("place"), selection, following: fields.get("follow") },
   };
 }
 
@@ -36,11 +36,11 @@ export function keepAddress(): void {
   let isDue = false;
   const write = () => {
     isDue = false;
-    if (errand.value === "edit") return; // the workshop has an address of its own
+    if (workshopMode.value === "edit") return; // the workshop has an address of its own
     history.replaceState(null, "", location.href.split(/[?#]/)[0] + wanted);
   };
   effect(() => {
-    errand.value;
+    workshopMode.value;
     const viewing = session.value?.viewing.value;
     const isOpening = !viewing && (session.value !== null || loading.value !== null);
     const query = new URLSearchParams(origin.value ?? {}).toString().replaceAll("%2F", "/");
@@ -58,7 +58,7 @@ export function keepAddress(): void {
 }
 
 function fragmentOf({ playhead, focus }: Viewing): string {
-  const { place, selection, following } = focus.sight;
+  const { place, selection, following } = focus.focusState;
   const fields = new URLSearchParams();
   if (series.value) fields.set("take", String(series.value.shown.value.number));
   fields.set("tick", String(playhead.tick.value));

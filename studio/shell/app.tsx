@@ -1,9 +1,9 @@
 import { useSignal, useSignalEffect } from "@preact/signals";
 import { edition } from "../edition";
 import { chosenFiles, isProgramFile } from "../session/added-programs";
-import { complaint, openFile, openFolder, series, session } from "../session/open-reel";
+import { openFile, openFolder, pageError, series, session } from "../session/open-reel";
 import { saveProblem } from "../session/watched-files";
-import { errand, workshopBanner } from "../session/workshop-mode";
+import { workshopBanner, workshopMode } from "../session/workshop-mode";
 import { keyOf } from "../ui/key-of";
 import { AddedBanner, AddProgram } from "./add-program";
 import { Header } from "./header";
@@ -14,7 +14,7 @@ import { SeriesBar } from "./series-bar";
 import { Workspace } from "./workspace";
 
 export function App() {
-  return errand.value && edition.workshop ? <edition.workshop.View /> : <Studio />;
+  return workshopMode.value && edition.workshop ? <edition.workshop.View /> : <Studio />;
 }
 
 function Studio() {
@@ -51,9 +51,9 @@ function Studio() {
       <Header session={series.value?.judged.value ?? current} />
       <AddedBanner />
       {workshopBanner.value}
-      {complaint.value && (
+      {pageError.value && (
         <p class="banner bad" role="alert">
-          {complaint.value}
+          {pageError.value}
         </p>
       )}
       {saveProblem.value && (
@@ -66,7 +66,7 @@ function Studio() {
       {current && !viewing && <Opening session={current} />}
       {current && viewing && <Workspace key={keyOf(viewing)} session={current} viewing={viewing} />}
       {isDragging.value && (
-        <div class="drop-veil">Drop a reel to open it, or two to compare them</div>
+        <div class="drop-overlay">Drop a reel to open it, or two to compare them</div>
       )}
       <KeyHelp />
       {chosenFiles.value && <AddProgram files={chosenFiles.value} />}

@@ -1,5 +1,5 @@
 import { Dialog } from "../ui/dialog";
-import { helpIsOpen, KEY_HELP } from "./keys";
+import { isHelpOpen, KEY_HELP } from "./keys";
 
 const POINTER_HELP = [
   ["Drag", "Pans the map, scrubs the lanes, and pans them by their ruler"],
@@ -7,9 +7,9 @@ const POINTER_HELP = [
 ];
 
 export function KeyHelp() {
-  if (!helpIsOpen.value) return null;
+  if (!isHelpOpen.value) return null;
   return (
-    <Dialog title="Keys" onClose={() => (helpIsOpen.value = false)}>
+    <Dialog title="Keys" onClose={() => (isHelpOpen.value = false)}>
       <dl class="facts">
         {KEY_HELP.map(([keys, effect]) => (
           <div key={effect}>

@@ -1,9 +1,9 @@
 import { signal } from "@preact/signals";
 import { session } from "../session/open-reel";
 import type { Viewing } from "../session/viewing";
-import { errand } from "../session/workshop-mode";
+import { workshopMode } from "../session/workshop-mode";
 
-export const helpIsOpen = signal(false);
+export const isHelpOpen = signal(false);
 
 export const KEY_HELP: [keys: string[], effect: string][] = [
   [["Space"], "Play or pause"],
@@ -20,14 +20,14 @@ let focusCameByPointer = false;
 export function listenForKeys(): void {
   addEventListener("pointerdown", () => (focusCameByPointer = true), true);
   addEventListener("keydown", (event) => {
-    if (errand.value) return;
+    if (workshopMode.value) return;
     if (event.key === "Tab") focusCameByPointer = false;
     const isShortcut =
       event.metaKey || ((event.ctrlKey || event.altKey) && !event.getModifierState("AltGraph"));
     const isInDialog = document.querySelector("dialog[open]") !== null;
     if (event.defaultPrevented || isShortcut || isInDialog || belongsToTarget(event)) return;
     const viewing = session.value?.viewing.value;
-    if (event.key === "?") helpIsOpen.value = true;
+    if (event.key === "?") isHelpOpen.value = true;
     else if (!viewing || !act(event, viewing)) return;
     event.preventDefault();
   });

@@ -3,7 +3,7 @@ import type { Session } from "../session/session";
 import { Icon } from "../ui/icon";
 import { Waiting } from "../ui/waiting";
 import { DropArea } from "./home";
-import { Remedies, TONES } from "./status";
+import { TONES, VerdictActions } from "./status";
 
 const HEADLINES: Record<string, string> = {
   damaged: "This file is damaged",
@@ -34,7 +34,7 @@ export function Opening({ session }: { session: Session }) {
           </span>
           <h2>{HEADLINES[verdict.value] ?? "This file cannot be opened"}</h2>
           <p>{message.value}</p>
-          <Remedies session={session} />
+          <VerdictActions session={session} />
         </div>
         <DropArea />
       </div>

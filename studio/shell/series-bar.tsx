@@ -5,7 +5,7 @@ import type { Series } from "../session/series";
 import type { Session } from "../session/session";
 import { number } from "../ui/format";
 import { Icon, type IconName } from "../ui/icon";
-import { Remedies, TONES, type Verdict, wordFor } from "./status";
+import { TONES, type Verdict, VerdictActions, wordFor } from "./status";
 
 const JOINS: Record<TakeJoin["status"], Verdict> = {
   holds: "verified",
@@ -153,7 +153,7 @@ function Flaws({ series: { whole, view }, session }: { series: Series; session: 
   return (
     <div class={`banner ${tone}`}>
       <div>{text}</div>
-      {isNews && <Remedies session={whole} />}
+      {isNews && <VerdictActions session={whole} />}
     </div>
   );
 }

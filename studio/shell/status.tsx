@@ -73,8 +73,8 @@ export function ProgressBar({ session }: { session: Session }) {
   );
 }
 
-/** What can be done about a verdict without choosing another file. */
-export function Remedies({ session: { verification } }: { session: Session }) {
+/** The buttons that act on a verdict without choosing another file. */
+export function VerdictActions({ session: { verification } }: { session: Session }) {
   return (
     <>
       {verification.stopped.value && (

@@ -1,10 +1,10 @@
 import { edition } from "../edition";
 import type { Session } from "../session/session";
 import type { Viewing } from "../session/viewing";
-import { Remedies, TONES } from "./status";
+import { TONES, VerdictActions } from "./status";
 
 /** The report's sentence, for every verdict but a plain `verified`. */
-export function Banner({ session, viewing }: { session: Session; viewing: Viewing }) {
+export function VerdictBanner({ session, viewing }: { session: Session; viewing: Viewing }) {
   const { verdict, message, conclusion, draws } = session.verification;
   if (verdict.value === null) return null;
   const { warning, crashed_at, program_missing, checked_on } = conclusion.value ?? {};
@@ -30,7 +30,7 @@ export function Banner({ session, viewing }: { session: Session; viewing: Viewin
               </p>
             )}
           </div>
-          <Remedies session={session} />
+          <VerdictActions session={session} />
         </div>
       )}
       {warning && <p class="banner warn">{warning}</p>}

@@ -23,7 +23,7 @@ import { onDemand } from "../ui/on-demand";
 import { Splitter } from "../ui/splitter";
 import { Tabs } from "../ui/tabs";
 import { Waiting } from "../ui/waiting";
-import { Banner } from "./verdict-banner";
+import { VerdictBanner } from "./verdict-banner";
 
 const Statechart = onDemand(() => import("../panels/statechart/panel"));
 
@@ -74,7 +74,7 @@ export function Workspace({ session, viewing }: { session: Session; viewing: Vie
   };
   return (
     <main class="session">
-      <Banner session={session} viewing={viewing} />
+      <VerdictBanner session={session} viewing={viewing} />
       <div class="workspace" style={style}>
         <div class="area-left">
           <Actors viewing={viewing} />

@@ -8,7 +8,7 @@ import type { Bookmark } from "../session/viewing";
 import { linkedMoment } from "../shell/address";
 import { showStudio } from "../shell/start";
 import loader from "./loader.js?raw";
-import { playerOf } from "./prerecorded-answers";
+import { prerecordedAnswers } from "./prerecorded-answers";
 
 interface Settings {
   name: string;
@@ -45,7 +45,8 @@ async function openOwnReel(start?: Bookmark): Promise<void> {
 const { provenance } = settings;
 chooseEdition({
   python: provenance === null ? "page" : "none",
-  connect: provenance === null ? connectToWorker : playerOf(fileAt("film"), fileAt("states")),
+  connect:
+    provenance === null ? connectToWorker : prerecordedAnswers(fileAt("film"), fileAt("states")),
   openOwnReel: () => openOwnReel(),
   provenance: provenance ?? undefined,
 });

@@ -1,29 +1,32 @@
-// Answers the page from what a Python elsewhere has said: its verdict, its film and some states.
+// The answers that `export --native` stored: the verdict, the film and some states.
 import { lastUpTo } from "../math/search";
 import type { AskState, Row, StateView } from "../python/messages";
 import { packetsIn } from "../python/packets";
-import { type Connect, type FromWorker, failureOf, type ToWorker } from "../python/protocol";
+import { type Connect, failureOf, type WorkerCommand, type WorkerEvent } from "../python/protocol";
 
 const SOME_TICKS = "This file holds the state of some ticks only; this is the last one before.";
 const OPEN_SIZE = 24;
 
-export function playerOf(film: Promise<Blob>, states: Promise<Blob>): Connect {
+export function prerecordedAnswers(film: Promise<Blob>, states: Promise<Blob>): Connect {
   const views = states.then(async (blob): Promise<StateView[]> => JSON.parse(await blob.text()));
 
-  async function* answer(order: ToWorker): AsyncGenerator<FromWorker> {
-    const question = order.type === "ask" ? order.request : null;
-    if (question?.kind === "ask-verdict") return yield* packetsIn((await film).stream());
-    const view = question?.kind === "ask-state" && viewFor(question, await views);
+  async function* answer(command: WorkerCommand): AsyncGenerator<WorkerEvent> {
+    const request = command.type === "ask" ? command.request : null;
+    if (request?.kind === "ask-verdict") return yield* packetsIn((await film).stream());
+    const view = request?.kind === "ask-state" && viewFor(request, await views);
     if (view) yield { type: "message", json: JSON.stringify(view), data: new Uint8Array(0) };
     yield { type: "done" };
   }
 
   return (receive) => {
-    const send = async (order: ToWorker) => {
-      for await (const event of answer(order)) receive(event);
+    const send = async (command: WorkerCommand) => {
+      for await (const event of answer(command)) receive(event);
     };
     queueMicrotask(() => receive({ type: "done" }));
-    return { send: (order) => send(order).catch((error) => receive(failureOf(error))), close() {} };
+    return {
+      send: (command) => send(command).catch((error) => receive(failureOf(error))),
+      close() {},
+    };
   };
 }
 

@@ -27,7 +27,7 @@ export type Lane = { label: string } & (
 );
 
 export function heightOf(lane: Lane): number {
-  return lane.kind === "curve" && !lane.watch.question.as_truth ? 2 * LANE_HEIGHT : LANE_HEIGHT;
+  return lane.kind === "curve" && !lane.watch.request.as_truth ? 2 * LANE_HEIGHT : LANE_HEIGHT;
 }
 
 export function totalHeight(lanes: Lane[]): number {
@@ -59,7 +59,7 @@ export function lanesOf(viewing: Viewing) {
 /** Without a map, watches are the main view instead. */
 function watchLanes({ verification, watches }: Viewing): Lane[] {
   if (!verification.draws.value) return [];
-  return watches.plotted.map((watch) => ({ kind: "curve", label: watch.question.label, watch }));
+  return watches.plotted.map((watch) => ({ kind: "curve", label: watch.request.label, watch }));
 }
 
 function comparisonLanes(): Lane[] {

@@ -14,7 +14,7 @@ export function colorOfText(textNumber: number): string {
   return COLORS[textNumber % COLORS.length] as string;
 }
 
-/** Paints the values of a watch that are no numbers, between two heights. */
+/** The painter of a watch's values that are not numbers, as bars between two heights. */
 export class BarPainter {
   constructor(
     private readonly context: CanvasRenderingContext2D,

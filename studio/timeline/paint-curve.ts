@@ -11,7 +11,7 @@ const MARGIN = 3;
 const GRID_PIXELS = { across: 110, down: 36 };
 const WORKING = "Replaying…";
 
-/** Paints a watch: numbers as a stepped line, and other values as bars. */
+/** The painter of a watch: numbers as a stepped line, and other values as bars. */
 export class CurvePainter {
   private readonly rows;
   private readonly scale;

@@ -21,7 +21,7 @@ export interface Hit extends Pointed {
   right: number;
 }
 
-/** Paints one lane at the context's origin. */
+/** The painter of one lane, at the context's origin. */
 export class LanePainter {
   readonly hits: Hit[] = [];
   private readonly from: number;

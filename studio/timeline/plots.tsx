@@ -7,12 +7,12 @@ import { keyOf } from "../ui/key-of";
 import { colorOfText } from "./paint-bars";
 import { CurvePainter } from "./paint-curve";
 import { shadeDiffering } from "./paint-ruler";
-import { Needle, type Parts, Tooltip, useScrubbing, watchedAt } from "./scrubbing";
+import { PlayheadLine, type TimelineProps, Tooltip, useScrubbing, watchedAt } from "./scrubbing";
 
 const MOST_KEYS = 6;
 
 /** The watches as the main view of a program that draws nothing. They zoom with the timeline. */
-export function Plots({ viewing, window: shared }: Parts) {
+export function Plots({ viewing, window: shared }: TimelineProps) {
   const window = useMemo(() => shared.twin(), []);
   return (
     <section class="plots" aria-label="Plots" tabIndex={0}>
@@ -23,8 +23,8 @@ export function Plots({ viewing, window: shared }: Parts) {
   );
 }
 
-function Plot({ viewing, window, watch }: Parts & { watch: Watch }) {
-  const { label, as_truth } = watch.question;
+function Plot({ viewing, window, watch }: TimelineProps & { watch: Watch }) {
+  const { label, as_truth } = watch.request;
   const canvas = useCanvas((context, size) => {
     window.width = size.width;
     shadeDiffering(context, size, window, viewing);
@@ -45,7 +45,7 @@ function Plot({ viewing, window, watch }: Parts & { watch: Watch }) {
         <canvas ref={axis} class="plot-axis" />
         <div class="lane-area">
           <canvas ref={canvas} role="img" aria-label={`${label} over the run`} />
-          <Needle viewing={viewing} window={window} />
+          <PlayheadLine viewing={viewing} window={window} />
         </div>
       </div>
       <Tooltip tip={tip} />

@@ -8,7 +8,7 @@ import { number, shorten } from "../ui/format";
 import { type Point, useGestures } from "../ui/gestures";
 import { INSET, type TickWindow } from "./window";
 
-export interface Parts {
+export interface TimelineProps {
   viewing: Viewing;
   window: TickWindow;
 }
@@ -23,7 +23,7 @@ type Tip = Signal<(Point & Pointed) | null>;
 
 export function useScrubbing(
   canvas: RefObject<HTMLCanvasElement | null>,
-  { viewing: { playhead }, window }: Parts,
+  { viewing: { playhead }, window }: TimelineProps,
   pointedAt: (at: Point) => Pointed | undefined,
 ): Tip {
   const tip: Tip = useSignal(null);
@@ -51,11 +51,14 @@ export function watchedAt({ curve }: Watch, window: TickWindow, x: number): Poin
   return text === null ? undefined : { text: `Tick ${number(tick)} · ${text}` };
 }
 
-export function Needle({ viewing, window }: Parts) {
+export function PlayheadLine({ viewing, window }: TimelineProps) {
   const { from, length } = window.range.value;
   const share = (viewing.playhead.tick.value - from) / length;
   return (
-    <div class="needle" style={{ left: `calc(${INSET}px + (100% - ${2 * INSET}px) * ${share})` }} />
+    <div
+      class="playhead-line"
+      style={{ left: `calc(${INSET}px + (100% - ${2 * INSET}px) * ${share})` }}
+    />
   );
 }
 

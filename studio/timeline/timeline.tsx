@@ -1,6 +1,6 @@
 import { type ReadonlySignal, useComputed, useSignalEffect } from "@preact/signals";
 import { useRef } from "preact/hooks";
-import { helpIsOpen } from "../shell/keys";
+import { isHelpOpen } from "../shell/keys";
 import { useCanvas } from "../ui/canvas";
 import { number } from "../ui/format";
 import { type Point, useGestures } from "../ui/gestures";
@@ -11,13 +11,13 @@ import { LaneScroller } from "./lane-scroller";
 import { heightOf, type Lane, totalHeight } from "./lanes";
 import { type Hit, LanePainter } from "./paint-lanes";
 import { paintRuler, shadeDiffering } from "./paint-ruler";
-import { Needle, type Parts, Tooltip, useScrubbing, watchedAt } from "./scrubbing";
+import { PlayheadLine, type TimelineProps, Tooltip, useScrubbing, watchedAt } from "./scrubbing";
 import { Slider, Transport } from "./transport";
 
 const ZOOM_STEP = 2;
 const CONTROLS_HEIGHT = 86;
 
-type WithLanes = Parts & { lanes: ReadonlySignal<Lane[]> };
+type WithLanes = TimelineProps & { lanes: ReadonlySignal<Lane[]> };
 
 /** Room for every lane, up to a third of the window. */
 export function heightFor(lanes: Lane[]): number {
@@ -43,7 +43,7 @@ export function Timeline({ viewing, window, lanes }: WithLanes) {
           <IconButton icon="minus" label="Show more ticks" onClick={() => zoom(1 / ZOOM_STEP)} />
           <IconButton icon="plus" label="Show fewer ticks" onClick={() => zoom(ZOOM_STEP)} />
           <IconButton icon="fit" label="Show all ticks" onClick={() => window.fit()} />
-          <IconButton icon="help" label="Keys" onClick={() => (helpIsOpen.value = true)} />
+          <IconButton icon="help" label="Keys" onClick={() => (isHelpOpen.value = true)} />
         </div>
       </div>
       <div class="lane-row overview">
@@ -58,7 +58,7 @@ export function Timeline({ viewing, window, lanes }: WithLanes) {
   );
 }
 
-function Ruler({ viewing, window }: Parts) {
+function Ruler({ viewing, window }: TimelineProps) {
   const { playhead, checkedUpTo, divergedAt } = viewing;
   const canvas = useCanvas((context, size) => {
     window.width = size.width;
@@ -81,7 +81,7 @@ function Ruler({ viewing, window }: Parts) {
           role="img"
           aria-label={`Checked up to tick ${number(checkedUpTo.value)}${diverged}`}
         />
-        <Needle viewing={viewing} window={window} />
+        <PlayheadLine viewing={viewing} window={window} />
       </div>
     </div>
   );
@@ -115,7 +115,7 @@ function Lanes({ viewing, window, lanes }: WithLanes) {
       <LaneLabels lanes={lanes.value} window={window} />
       <div class="lane-area">
         <canvas ref={canvas} role="img" aria-label="What happened when, one lane for each label" />
-        <Needle viewing={viewing} window={window} />
+        <PlayheadLine viewing={viewing} window={window} />
       </div>
       <Tooltip tip={tip} />
     </div>

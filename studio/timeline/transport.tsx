@@ -3,7 +3,7 @@ import { edition } from "../edition";
 import { session } from "../session/open-reel";
 import { SPEEDS } from "../session/playhead";
 import type { Viewing } from "../session/viewing";
-import { errand } from "../session/workshop-mode";
+import { workshopMode } from "../session/workshop-mode";
 import { number } from "../ui/format";
 import { Icon, IconButton } from "../ui/icon";
 
@@ -44,7 +44,7 @@ export function Transport({ viewing }: { viewing: Viewing }) {
         <button
           type="button"
           title="Go on from this tick with the keyboard, and record another reel"
-          onClick={() => (errand.value = "branch")}
+          onClick={() => (workshopMode.value = "branch")}
         >
           Play from here
         </button>

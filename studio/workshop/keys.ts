@@ -1,4 +1,4 @@
-import type { Bench } from "./state/world-editor";
+import type { WorldEditor } from "./state/world-editor";
 
 type Shortcut = "undo" | "redo" | "save";
 
@@ -17,16 +17,16 @@ export function isTyping({ target }: KeyboardEvent): boolean {
   return target instanceof Element && target.matches(fields);
 }
 
-/** Gives the way to stop. */
-export function listenForShortcuts(bench: Bench): () => void {
+/** Returns a function that stops it. */
+export function listenForShortcuts(editor: WorldEditor): () => void {
   const onKeyDown = (event: KeyboardEvent) => {
     if (event.defaultPrevented || document.querySelector("dialog[open]")) return;
-    if (event.key === "Escape") bench.adding.value = null;
+    if (event.key === "Escape") editor.adding.value = null;
     const shortcut = shortcutOf(event);
     if (shortcut === null || (shortcut !== "save" && isTyping(event))) return;
     event.preventDefault();
-    if (shortcut === "save") bench.sheet.value?.save();
-    else bench[shortcut]();
+    if (shortcut === "save") editor.formState.value?.save();
+    else editor[shortcut]();
   };
   addEventListener("keydown", onKeyDown);
   return () => removeEventListener("keydown", onKeyDown);

@@ -1,7 +1,7 @@
-// What the studio loads for an errand in the workshop.
+// The entry of the workshop, which the studio fetches when it is first shown.
 import { useEffect } from "preact/hooks";
 import { session } from "../session/open-reel";
-import { errand } from "../session/workshop-mode";
+import { workshopMode } from "../session/workshop-mode";
 import { keyOf } from "../ui/key-of";
 import { Toast } from "./panels/toast";
 import { Branch } from "./play/branch";
@@ -13,12 +13,12 @@ import "../styles/workshop-forms.css";
 
 let workshop: Workshop | undefined;
 
-export default function Errand() {
+export default function WorkshopPage() {
   useEffect(() => {
     session.value?.viewing.value?.playhead.pause();
     return dismiss;
   }, []);
-  const branched = errand.value === "branch" ? session.value : null;
+  const branched = workshopMode.value === "branch" ? session.value : null;
   if (!branched) workshop ??= new Workshop(new URLSearchParams(location.search).has("host"));
   return (
     <div class="app workshop">

@@ -1,7 +1,7 @@
-// The ways between the workshop and the studio. The browser's Back and Forward take them too.
+// Navigation between the workshop and the studio, also by the browser's Back and Forward.
 import { batch } from "@preact/signals";
 import { goHome, load, session } from "../session/open-reel";
-import { errand, errandInAddress, workshopBanner } from "../session/workshop-mode";
+import { workshopBanner, workshopMode, workshopModeInAddress } from "../session/workshop-mode";
 import { Icon } from "../ui/icon";
 import { saveFile } from "../ui/save";
 
@@ -23,19 +23,19 @@ export function showHome(): void {
 }
 
 export function showStudio(): void {
-  if (errand.value === "edit") {
+  if (workshopMode.value === "edit") {
     workshopQuery = location.search;
     history.pushState(null, "", location.pathname);
   }
-  errand.value = null;
+  workshopMode.value = null;
 }
 
 function showWorkshop(): void {
   history.pushState(null, "", workshopQuery);
-  errand.value = "edit";
+  workshopMode.value = "edit";
 }
 
-addEventListener("popstate", () => (errand.value = errandInAddress()));
+addEventListener("popstate", () => (workshopMode.value = workshopModeInAddress()));
 
 function ReelBanner({ reel }: { reel: File }) {
   if (session.value?.source.blob !== reel) return null;

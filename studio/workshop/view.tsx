@@ -5,16 +5,16 @@ import { saveFile } from "../ui/save";
 import { Splitter } from "../ui/splitter";
 import { listenForShortcuts } from "./keys";
 import { EditorMap } from "./map/panel";
-import { beforeReplacing, question } from "./panels/dialogs";
+import { beforeReplacing, openDialog } from "./panels/dialogs";
 import { EditorPane, hasEditor, isEditorLarge } from "./panels/editor-pane";
 import { ObjectList } from "./panels/object-list";
 import { ObjectPanel } from "./panels/object-panel";
-import { explainEnd, Halt, Waiting } from "./panels/status-pages";
+import { ErrorPage, explainEnd, LoadingPage } from "./panels/status-pages";
 import { Toolbar } from "./panels/toolbar";
 import { Welcome } from "./panels/worlds";
 import { OwnWorld } from "./play/own-world";
 import type { Workshop } from "./state/workshop";
-import type { Bench } from "./state/world-editor";
+import type { WorldEditor } from "./state/world-editor";
 
 const sizes = {
   left: signal(232),
@@ -23,44 +23,44 @@ const sizes = {
 };
 
 export function WorkshopView({ workshop }: { workshop: Workshop }) {
-  const { counter, drawer } = workshop;
-  const [bench, playtest] = [workshop.bench.value, workshop.playtest.value];
+  const { client, drafts } = workshop;
+  const [editor, playtest] = [workshop.editor.value, workshop.playtest.value];
   const isEditing = playtest === null;
   useEffect(() => (isEditing ? takeDroppedWorlds(workshop) : undefined), [isEditing]);
 
-  if (counter.failure.value) {
+  if (client.failure.value) {
     return (
-      <Halt title="The workshop has stopped" text={explainEnd(counter.failure.value)}>
+      <ErrorPage title="The workshop has stopped" text={explainEnd(client.failure.value)}>
         <button type="button" class="primary" onClick={() => location.reload()}>
-          {bench ? "Reload with your draft" : "Reload"}
+          {editor ? "Reload with your draft" : "Reload"}
         </button>
-        {bench && (
+        {editor && (
           <button
             type="button"
-            onClick={() => saveFile(new File([bench.draft.value.text], "world.json"))}
+            onClick={() => saveFile(new File([editor.draft.value.text], "world.json"))}
           >
             Download world
           </button>
         )}
-      </Halt>
+      </ErrorPage>
     );
   }
-  if (drawer.isElsewhere.value) {
+  if (drafts.isElsewhere.value) {
     const text =
       "Two tabs would overwrite each other's draft. Close the other, and this one goes on.";
-    return <Halt title="The workshop is open in another tab" text={text} />;
+    return <ErrorPage title="The workshop is open in another tab" text={text} />;
   }
-  if (workshop.isOpening.value) return <Waiting text="Opening the workshop…" />;
-  if (!bench) return <Welcome workshop={workshop} />;
-  if (playtest) return <OwnWorld workshop={workshop} bench={bench} playtest={playtest} />;
-  return <Editing key={keyOf(bench)} workshop={workshop} bench={bench} />;
+  if (workshop.isOpening.value) return <LoadingPage text="Opening the workshop…" />;
+  if (!editor) return <Welcome workshop={workshop} />;
+  if (playtest) return <OwnWorld workshop={workshop} editor={editor} playtest={playtest} />;
+  return <Editing key={keyOf(editor)} workshop={workshop} editor={editor} />;
 }
 
-function Editing({ workshop, bench }: { workshop: Workshop; bench: Bench }) {
-  useEffect(() => listenForShortcuts(bench), []);
-  const sheet = bench.sheet.value;
-  const { unplayable } = bench.saved.value;
-  const isShared = sheet !== null && hasEditor(sheet);
+function Editing({ workshop, editor }: { workshop: Workshop; editor: WorldEditor }) {
+  useEffect(() => listenForShortcuts(editor), []);
+  const formState = editor.formState.value;
+  const { unplayable } = editor.saved.value;
+  const isShared = formState !== null && hasEditor(formState);
   const layout = isShared ? (isEditorLarge.value ? "editor-only" : "shared") : "map-only";
   const style = Object.fromEntries(
     Object.entries(sizes).map(([side, size]) => [`--${side}`, `${size.value}px`]),
@@ -75,25 +75,25 @@ function Editing({ workshop, bench }: { workshop: Workshop; bench: Bench }) {
   );
   return (
     <>
-      <Toolbar workshop={workshop} bench={bench} />
+      <Toolbar workshop={workshop} editor={editor} />
       <main class="session">
-        {bench.drawer.hasFailed.value && (
+        {editor.drafts.hasFailed.value && (
           <p class="banner warn" role="alert">
             This browser does not keep the draft. Download the world before you leave the page.
           </p>
         )}
         {unplayable && <p class="banner warn">{unplayable}</p>}
-        <div class={`bench ${layout}`} style={style}>
-          <ObjectList bench={bench} />
+        <div class={`world-editor ${layout}`} style={style}>
+          <ObjectList editor={editor} />
           {splitter("left", "Width of the list")}
-          <EditorMap bench={bench} />
+          <EditorMap editor={editor} />
           {splitter("right", "Width of the object's panel")}
-          <ObjectPanel bench={bench} hosting={workshop.hosting} />
+          <ObjectPanel editor={editor} hostedRoom={workshop.hostedRoom} />
           {layout === "shared" && splitter("bottom", "Height of the editor")}
-          {isShared && <EditorPane key={keyOf(sheet)} bench={bench} sheet={sheet} />}
+          {isShared && <EditorPane key={keyOf(formState)} editor={editor} formState={formState} />}
         </div>
       </main>
-      {question.value}
+      {openDialog.value}
     </>
   );
 }

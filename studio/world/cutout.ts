@@ -6,14 +6,17 @@ import { Quads } from "./quads";
 const OPAQUE = 200;
 const FLAT_DEPTH = 0.2;
 
-export interface Cutting {
+export interface CutoutOptions {
   isRound: boolean;
   /** A larger sprite has several pixels on a bar. */
   mostBars: number;
 }
 
 /** As wide and high as a unit, with its lowest bar on the ground. Null if nothing is opaque. */
-export function cutOut(pixels: ImageData, { isRound, mostBars }: Cutting): BufferGeometry | null {
+export function cutOut(
+  pixels: ImageData,
+  { isRound, mostBars }: CutoutOptions,
+): BufferGeometry | null {
   const columns = Math.min(pixels.width, mostBars);
   const rows = Math.min(pixels.height, mostBars);
   const reaches = Array.from({ length: rows }, (_, row) =>

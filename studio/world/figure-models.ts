@@ -2,34 +2,34 @@ import { Group } from "three";
 import type { Figure } from "../film/chunk";
 import type { FilmLook } from "../python/messages";
 import { type Model, modelOf } from "./models";
-import type { Shot } from "./orbit";
+import type { CameraPose } from "./orbit";
 import { Person } from "./person";
-import type { Supplies } from "./resource-cache";
+import type { ResourceCache } from "./resource-cache";
 
 const MOST_FIGURES = 2000;
 // A held thing is gripped this far up.
 const GRIP = 0.15;
 
-export interface Standing {
+export interface FigureModel {
   figure: Figure;
   model: Model;
 }
 
-/** Keeps a model for each figure, and sets all of it anew for every frame. */
-export class Crowd {
+/** The 3D model of each figure. All of them are posed anew for every frame. */
+export class FigureModels {
   readonly group = new Group();
   private models = new Map<string, Model>();
   private readonly lookKeys = new WeakMap<FilmLook, string>();
 
   constructor(
-    private readonly supplies: Supplies,
+    private readonly resources: ResourceCache,
     private readonly colorOf: (figure: Figure) => string,
   ) {}
 
-  arrange(figures: Figure[], seconds: number, shot: Shot): Standing[] {
+  arrange(figures: Figure[], seconds: number, pose: CameraPose): FigureModel[] {
     const before = this.models;
     this.models = new Map();
-    const all = nearest(figures, shot).map((figure) => {
+    const all = nearest(figures, pose).map((figure) => {
       const color = figure.look.color ?? this.colorOf(figure);
       const key = [
         figure.role,
@@ -38,7 +38,7 @@ export class Crowd {
         this.keyOf(figure.look),
         figure.id,
       ];
-      const model = before.get(key.join()) ?? modelOf(figure, color, this.supplies);
+      const model = before.get(key.join()) ?? modelOf(figure, color, this.resources);
       this.models.set(key.join(), model);
       return { figure, model };
     });
@@ -46,7 +46,7 @@ export class Crowd {
     const holders = new Set(all.map(({ figure }) => figure.look.build?.holder));
     const people = new Map<string | null | undefined, Person>();
     for (const { figure, model } of all) {
-      stand(figure, model, shot);
+      stand(figure, model, pose);
       const motion = figure.look.build?.motion;
       if (!(motion && model.object instanceof Person)) continue;
       model.object.pose(motion, seconds + phaseOf(figure.id), holders.has(figure.id));
@@ -78,13 +78,13 @@ export class Crowd {
   }
 }
 
-function stand({ x, y, height, facing }: Figure, model: Model, shot: Shot): void {
+function stand({ x, y, height, facing }: Figure, model: Model, pose: CameraPose): void {
   model.object.position.set(x, height, y);
-  if (model.facing === "camera") model.object.rotation.y = shot.yaw - Math.PI / 2;
+  if (model.facing === "camera") model.object.rotation.y = pose.yaw - Math.PI / 2;
   else model.object.rotation.y = -(Number.isFinite(facing) ? facing : model.facing);
 }
 
-function nearest(figures: Figure[], { target }: Shot): Figure[] {
+function nearest(figures: Figure[], { target }: CameraPose): Figure[] {
   if (figures.length <= MOST_FIGURES) return figures;
   const distance = ({ x, y }: Figure) => Math.hypot(x - target.x, y - target.z);
   return figures.toSorted((a, b) => distance(a) - distance(b)).slice(0, MOST_FIGURES);

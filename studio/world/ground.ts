@@ -15,7 +15,7 @@ const LONGEST_SIDE = 2048;
 export class Ground {
   readonly material = new MeshLambertMaterial();
   /** Whether a large backdrop still lacks pages, and needs another frame. */
-  isLacking = false;
+  isIncomplete = false;
   /** What the texture covers, which is the region up to a whole pixel. */
   covered: Box = { left: 0, top: 0, right: 1, bottom: 1 };
   pixel = 1;
@@ -27,7 +27,7 @@ export class Ground {
 
   update(place: FilmPlace | undefined, assets: Assets, region: Box, theme: Theme): void {
     const wanted = JSON.stringify([place, region, theme]);
-    if (wanted === this.painted && !this.isLacking) return;
+    if (wanted === this.painted && !this.isIncomplete) return;
     this.painted = wanted;
 
     const names = place?.layers ?? [];
@@ -47,16 +47,16 @@ export class Ground {
     this.pixel = 1 / scale;
 
     const context = this.blank(size.width, size.height);
-    const lens = { x: (left + right) / 2, y: (top + bottom) / 2, scale };
-    const stage = { context, size, lens, theme, assets: { ...assets, layers } };
+    const camera = { x: (left + right) / 2, y: (top + bottom) / 2, scale };
+    const viewport = { context, size, camera, theme, assets: { ...assets, layers } };
     for (const color of [null, place?.background ?? null]) {
       fillWith(context, color, theme.surface);
       context.fillRect(0, 0, size.width, size.height);
     }
-    if (names.length === 0 && !place?.background) paintGrid(stage);
+    if (names.length === 0 && !place?.background) paintGrid(viewport);
     this.pages.startFrame(true);
-    for (const batch of this.batches.of(names, stage)) batch.paint(stage, this.pages);
-    this.isLacking = this.pages.areLacking;
+    for (const batch of this.batches.of(names, viewport)) batch.paint(viewport, this.pages);
+    this.isIncomplete = this.pages.areIncomplete;
   }
 
   dispose(): void {

@@ -10,9 +10,9 @@ import {
   Vector3,
 } from "three";
 import { sizeOf } from "../film/interpolate";
-import type { Standing } from "./figure-models";
-import type { Shot } from "./orbit";
-import { readColor, type Supplies } from "./resource-cache";
+import type { FigureModel } from "./figure-models";
+import type { CameraPose } from "./orbit";
+import { type ResourceCache, readColor } from "./resource-cache";
 
 // Always this many, since another number would have every shader compiled again.
 const LAMPS = 6;
@@ -30,7 +30,7 @@ export class Lights {
   private readonly lamps = Array.from({ length: LAMPS }, () => new PointLight("white", 0, 1, 1));
   private readonly halos = new Group();
 
-  constructor(private readonly supplies: Supplies) {
+  constructor(private readonly resources: ResourceCache) {
     const sky = new HemisphereLight("#e0ecff", "#8f8ca6", 1.6);
     this.sun.castShadow = true;
     this.sun.shadow.mapSize.setScalar(SHADOW_PIXELS);
@@ -38,9 +38,9 @@ export class Lights {
     this.group.add(sky, this.sun, this.sun.target, ...this.lamps, this.halos);
   }
 
-  arrange(all: Standing[], shot: Shot): void {
-    this.aimSun(shot);
-    const away = ({ model }: Standing) => model.object.position.distanceTo(shot.target);
+  arrange(all: FigureModel[], pose: CameraPose): void {
+    this.aimSun(pose);
+    const away = ({ model }: FigureModel) => model.object.position.distanceTo(pose.target);
     const shining = all.filter(({ figure }) => figure.look.build?.light);
     shining.sort((a, b) => away(a) - away(b));
     this.halos.clear();
@@ -68,7 +68,7 @@ export class Lights {
   }
 
   /** Shadows cover what is in sight. They move in steps, or their edges would crawl. */
-  private aimSun({ target, distance }: Shot): void {
+  private aimSun({ target, distance }: CameraPose): void {
     const reach = 2 ** (Math.ceil(2 * Math.log2(distance)) / 2);
     const { shadow, position } = this.sun;
     const middle = this.sun.target.position.copy(target).setY(0);
@@ -83,9 +83,9 @@ export class Lights {
   }
 
   private haloOf(light: string): SpriteMaterial {
-    const map = this.supplies.get(["halo"], haloTexture);
+    const map = this.resources.get(["halo"], haloTexture);
     const options = { map, blending: AdditiveBlending, depthWrite: false, fog: false };
-    return this.supplies.get(
+    return this.resources.get(
       ["halo", light],
       () => new SpriteMaterial({ ...options, ...readColor(light) }),
     );

@@ -15,7 +15,7 @@ import type { Figure } from "../film/chunk";
 import type { Fill, FilmLook, FilmSolid, SpriteRef } from "../python/messages";
 import { Person } from "./person";
 import { edgesOf, Quads, WHOLE_PICTURE } from "./quads";
-import type { Supplies } from "./resource-cache";
+import type { ResourceCache } from "./resource-cache";
 
 const MOST_BARS = 32;
 const SOUTH = Math.PI / 2;
@@ -43,28 +43,29 @@ const SHAPES = {
     }),
 } satisfies Record<string, () => BufferGeometry>;
 
-export function modelOf(figure: Figure, color: string, supplies: Supplies): Model {
+export function modelOf(figure: Figure, color: string, resources: ResourceCache): Model {
   const { look, role } = figure;
   const { solid, motion } = look.build ?? {};
   const size = Math.max(look.width, look.depth);
   if (motion) {
-    const object = new Person(color, supplies);
+    const object = new Person(color, resources);
     object.scale.setScalar(size);
     return { object, height: size, facing: SOUTH };
   }
-  const maker = new Maker(look, color, supplies);
-  if (solid?.form === "block") return maker.block(solid);
+  const builder = new ModelBuilder(look, color, resources);
+  if (solid?.form === "block") return builder.block(solid);
   const sprite = solid?.side?.sprite ?? look.sprite;
-  if (!sprite || !supplies.texture(sprite)) return maker.shape(figure, solid?.height);
-  const model = maker.cutout(sprite, solid) ?? maker.haze(sprite);
+  if (!sprite || !resources.texture(sprite)) return builder.shape(figure, solid?.height);
+  const model = builder.cutout(sprite, solid) ?? builder.haze(sprite);
   return role === "actor" ? { ...model, facing: "camera" } : model;
 }
 
-class Maker {
+/** The builder of the models for one look. */
+class ModelBuilder {
   constructor(
     private readonly look: FilmLook,
     private readonly color: string,
-    private readonly supplies: Supplies,
+    private readonly resources: ResourceCache,
   ) {}
 
   block({ height, top, side }: FilmSolid): Model {
@@ -82,7 +83,7 @@ class Maker {
 
   cutout(sprite: SpriteRef, solid: FilmSolid | null | undefined): Model | null {
     const isRound = solid?.form !== "flat";
-    const geometry = this.supplies.cutout(sprite, { isRound, mostBars: MOST_BARS });
+    const geometry = this.resources.cutout(sprite, { isRound, mostBars: MOST_BARS });
     if (!geometry) return null;
     const { width, depth } = this.look;
     const height = solid ? Math.abs(solid.height) : depth;
@@ -96,7 +97,7 @@ class Maker {
 
   haze(sprite: SpriteRef): Model {
     const { width, depth } = this.look;
-    const mesh = new Mesh(this.geometry("lid"), this.supplies.haze(sprite));
+    const mesh = new Mesh(this.geometry("lid"), this.resources.haze(sprite));
     mesh.scale.set(width, 0.01 * Math.min(width, depth), depth);
     return { object: new Group().add(mesh), height: 0, facing: 0 };
   }
@@ -113,11 +114,11 @@ class Maker {
   }
 
   private material(fill: Fill): Material {
-    return this.supplies.material(fill, Boolean(this.look.build?.light));
+    return this.resources.material(fill, Boolean(this.look.build?.light));
   }
 
   private geometry(shape: keyof typeof SHAPES): BufferGeometry {
-    return this.supplies.get<BufferGeometry>(["shape", shape], SHAPES[shape]);
+    return this.resources.get<BufferGeometry>(["shape", shape], SHAPES[shape]);
   }
 
   private mesh(shape: keyof typeof SHAPES, material: Material): Mesh {

@@ -2,7 +2,7 @@ import { signal } from "@preact/signals";
 import { Vector3 } from "three";
 import type { Box } from "../film/box";
 import type { Figure } from "../film/chunk";
-import { recentWay, sizeOf } from "../film/interpolate";
+import { recentPath, sizeOf } from "../film/interpolate";
 import { clamp } from "../math/search";
 import type { Viewing } from "../session/viewing";
 import type { Size } from "../ui/canvas";
@@ -25,14 +25,14 @@ const MOST_SIGHT_STEPS = 120;
 // Following is smoothed over the ticks before the playhead, and not over the frames shown.
 const SMOOTHED_TICKS = 10;
 
-export interface Shot {
+export interface CameraPose {
   eye: Vector3;
   target: Vector3;
   distance: number;
   yaw: number;
 }
 
-/** Circles a followed actor, or a point of the place. It remembers only what the user did. */
+/** A camera that circles a followed actor or a point. It remembers only what the user did. */
 export class Orbit {
   private readonly angles = signal(USUAL_ANGLES);
   /** Following has a zoom of its own. */
@@ -42,10 +42,10 @@ export class Orbit {
 
   constructor(private readonly viewing: Viewing) {}
 
-  shot(moment: number, bounds: Box, relief: Relief, size: Size): Shot {
+  pose(moment: number, bounds: Box, relief: Relief, size: Size): CameraPose {
     const { film, focus } = this.viewing;
     const following = focus.following.value;
-    const way = following === null ? [] : recentWay(film, following, moment, SMOOTHED_TICKS);
+    const way = following === null ? [] : recentPath(film, following, moment, SMOOTHED_TICKS);
     const [followed] = way;
     const side = Math.max(bounds.right - bounds.left, bounds.bottom - bounds.top);
     const largest = film.places.get(focus.place.value ?? "")?.largestActor;

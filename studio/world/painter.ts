@@ -3,7 +3,7 @@ import { PerspectiveCamera, Vector3, WebGLRenderer } from "three";
 import { overlaps } from "../film/box";
 import type { Figure, LoadedChunk } from "../film/chunk";
 import { figuresAt, sizeOf } from "../film/interpolate";
-import type { Camera } from "../map/camera-control";
+import type { CameraControl } from "../map/camera-control";
 import type { Placed } from "../map/paint/figures";
 import { imagesDecoded, isDecoding } from "../map/paint/images";
 import { paintLabels } from "../map/paint/labels";
@@ -11,22 +11,22 @@ import type { FilmPlace } from "../python/messages";
 import type { Viewing } from "../session/viewing";
 import type { Size } from "../ui/canvas";
 import { theme } from "../ui/theme";
-import type { Standing } from "./figure-models";
-import { FIELD_OF_VIEW_DEGREES, type Orbit, type Shot } from "./orbit";
+import type { FigureModel } from "./figure-models";
+import { type CameraPose, FIELD_OF_VIEW_DEGREES, type Orbit } from "./orbit";
 import { regionOf } from "./region";
 import { Relief } from "./relief";
-import { FilmSet } from "./scene";
+import { WorldScene } from "./scene";
 
 // A phone has three pixels to a point, and not the GPU for them.
 const HIGHEST_PIXEL_RATIO = 2;
 
-/** Renders the moment at the playhead from the film alone, and copies it onto a plain canvas. */
+/** The 3D painter. It renders the playhead's moment from the film, and copies it to a 2D canvas. */
 export class WorldPainter {
   /** What is on the screen now, the nearest last, for picking. */
   placed: Placed[] = [];
   private readonly renderer: WebGLRenderer;
   private readonly camera = new PerspectiveCamera(FIELD_OF_VIEW_DEGREES);
-  private readonly set = new FilmSet((figure) => this.colorOf(figure));
+  private readonly set = new WorldScene((figure) => this.colorOf(figure));
   private readonly retries = signal(0);
   private readonly listening = new AbortController();
   private relief: { of: FilmPlace | undefined; relief: Relief } | null = null;
@@ -34,7 +34,7 @@ export class WorldPainter {
   constructor(
     context: WebGL2RenderingContext,
     private readonly viewing: Viewing,
-    private readonly map: Camera,
+    private readonly map: CameraControl,
     private readonly orbit: Orbit,
     onLost: () => void,
   ) {
@@ -60,15 +60,21 @@ export class WorldPainter {
     const decoding = [...assets.images.keys()].filter((image) => isDecoding(assets, image));
     if (decoding.length === 0) {
       this.arrange(loaded, place, size);
-      context.canvas.ariaBusy = String(this.set.ground.isLacking);
-      if (this.set.ground.isLacking) queueMicrotask(() => this.retries.value++);
+      context.canvas.ariaBusy = String(this.set.ground.isIncomplete);
+      if (this.set.ground.isIncomplete) queueMicrotask(() => this.retries.value++);
     }
     if (!this.set.scene.background) return;
 
     this.render(context, size);
-    const stage = { context, size, lens: { x: 0, y: 0, scale: 1 }, theme: theme.value, assets };
+    const viewport = {
+      context,
+      size,
+      camera: { x: 0, y: 0, scale: 1 },
+      theme: theme.value,
+      assets,
+    };
     const selected = this.placed.find(({ figure }) => this.isSelected(figure));
-    paintLabels(stage, this.placed, selected, ({ role, id, look }) =>
+    paintLabels(viewport, this.placed, selected, ({ role, id, look }) =>
       role === "actor" ? this.viewing.nameOf(id) : (look.name ?? id),
     );
   }
@@ -91,8 +97,8 @@ export class WorldPainter {
     }
     const { relief } = this.relief;
     const { bounds } = this.map;
-    const shot = this.orbit.shot(moment, bounds, relief, size);
-    const region = regionOf(bounds, shot);
+    const pose = this.orbit.pose(moment, bounds, relief, size);
+    const region = regionOf(bounds, pose);
     const figures = figuresAt(film, moment, id).filter(
       ({ x, y }) => region.isWhole || overlaps({ left: x, top: y, right: x, bottom: y }, region),
     );
@@ -104,14 +110,14 @@ export class WorldPainter {
       figures,
       selected: figures.find((figure) => this.isSelected(figure)),
       seconds: clock.secondsAt(moment),
-      shot,
+      pose,
       theme: theme.value,
     });
-    this.aim(shot, size);
+    this.aim(pose, size);
     this.placed = this.project(all, size);
   }
 
-  private aim({ eye, target, distance }: Shot, { width, height }: Size): void {
+  private aim({ eye, target, distance }: CameraPose, { width, height }: Size): void {
     const { camera } = this;
     Object.assign(camera, { aspect: width / height, near: distance / 25, far: distance * 25 });
     camera.position.copy(eye);
@@ -132,7 +138,7 @@ export class WorldPainter {
   }
 
   /** The box on the screen of each figure in sight. */
-  private project(all: Standing[], { width, height }: Size): Placed[] {
+  private project(all: FigureModel[], { width, height }: Size): Placed[] {
     const { camera } = this;
     const focal = (height / 2) * (camera.projectionMatrix.elements[5] as number);
     const seen = all.flatMap(({ figure, model }) => {
@@ -161,7 +167,7 @@ export class WorldPainter {
   }
 
   private colorOf({ role, id }: Figure): string {
-    const own = role === "actor" ? this.viewing.cast.value.get(id)?.color : undefined;
+    const own = role === "actor" ? this.viewing.actorsById.value.get(id)?.color : undefined;
     return own ?? theme.value.muted;
   }
 }

@@ -11,7 +11,7 @@ import {
   SphereGeometry,
 } from "three";
 import type { FilmBuild } from "../python/messages";
-import type { Supplies } from "./resource-cache";
+import type { ResourceCache } from "./resource-cache";
 
 export type Motion = NonNullable<FilmBuild["motion"]>;
 
@@ -61,6 +61,7 @@ const SHAPES = {
   ripple: () => new RingGeometry(0.88, 1, 24).rotateX(-Math.PI / 2).translate(0.3, 0.02, 0),
 } satisfies Record<string, () => BufferGeometry>;
 
+/** The model of a walking figure, with limbs that can be posed. */
 export class Person extends Group {
   /** The right one, which holds things. */
   readonly hand: Mesh;
@@ -69,11 +70,11 @@ export class Person extends Group {
   private readonly legs: Mesh[] = [];
   private readonly ripple: Mesh;
 
-  constructor(color: string, supplies: Supplies) {
+  constructor(color: string, resources: ResourceCache) {
     super();
     const part = (shape: keyof typeof SHAPES, paint: string, y = 0, z = 0) => {
-      const geometry = supplies.get<BufferGeometry>(["person", shape], SHAPES[shape]);
-      const mesh = new Mesh(geometry, supplies.material({ color: paint }));
+      const geometry = resources.get<BufferGeometry>(["person", shape], SHAPES[shape]);
+      const mesh = new Mesh(geometry, resources.material({ color: paint }));
       mesh.position.set(0, y, z);
       mesh.castShadow = shape !== "ripple";
       return mesh;

@@ -6,7 +6,7 @@ type Corner = [x: number, height: number, y: number];
 
 export const WHOLE_PICTURE: Box = { left: 0, top: 0, right: 1, bottom: 1 };
 
-/** Collects four-sided faces. A `part` is the share of a picture that one shows. */
+/** A list of four-sided faces. A `part` is the share of a picture that one shows. */
 export class Quads {
   private readonly positions: number[] = [];
   private readonly uvs: number[] = [];

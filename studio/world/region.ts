@@ -1,6 +1,6 @@
 import type { Box } from "../film/box";
 import { clamp } from "../math/search";
-import type { Shot } from "./orbit";
+import type { CameraPose } from "./orbit";
 
 // In distances of the camera from its target. The fog is thick before a region ends.
 const SIDE = 6;
@@ -12,7 +12,7 @@ export interface Region extends Box {
   isWhole: boolean;
 }
 
-export function regionOf(bounds: Box, { target, distance }: Shot): Region {
+export function regionOf(bounds: Box, { target, distance }: CameraPose): Region {
   const side = 2 ** Math.ceil(Math.log2(SIDE * distance));
   const [left, right] = stretchAround(target.x, side, bounds.left, bounds.right);
   const [top, bottom] = stretchAround(target.z, side, bounds.top, bounds.bottom);

@@ -4,7 +4,7 @@ import { clamp } from "../math/search";
 import type { FilmPlace, FilmSolid, Tiles, Wall } from "../python/messages";
 
 /** A grid that has heights. */
-export class Field {
+export class HeightGrid {
   readonly left;
   readonly top;
   private readonly cells: Cells;
@@ -34,7 +34,7 @@ export class Field {
 
 /** All of a backdrop that is not flat. */
 export class Relief {
-  readonly fields: Field[] = [];
+  readonly grids: HeightGrid[] = [];
   readonly walls: Wall[] = [];
   /** The names of the layers that it comes from. */
   readonly key: string;
@@ -45,7 +45,7 @@ export class Relief {
       for (const stroke of assets.layers.get(name)?.strokes ?? []) {
         if (stroke.kind === "wall" && stroke.height > 0) this.walls.push(stroke);
         else if (stroke.kind === "tiles" && rises(stroke))
-          this.fields.push(new Field(stroke, assets));
+          this.grids.push(new HeightGrid(stroke, assets));
         else continue;
         names.add(name);
       }
@@ -56,8 +56,8 @@ export class Relief {
   /** The top of the highest block or wall at a point, and with `isAll`, of a tree as well. */
   heightAt(x: number, y: number, isAll = false): number {
     let height = 0;
-    for (const field of this.fields) {
-      const solid = field.solidAt(x, y);
+    for (const grid of this.grids) {
+      const solid = grid.solidAt(x, y);
       if (solid && (isAll || solid.form === "block")) height = Math.max(height, solid.height);
     }
     for (const wall of this.walls) {

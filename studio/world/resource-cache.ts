@@ -14,14 +14,14 @@ import { pixelsOf } from "../map/paint/images";
 import { scratch } from "../map/paint/scratch";
 import { MISSING } from "../map/paint/tiles";
 import type { Fill, SpriteRef } from "../python/messages";
-import { type Cutting, cutOut } from "./cutout";
+import { type CutoutOptions, cutOut } from "./cutout";
 
 interface Disposable {
   dispose(): void;
 }
 
-/** Makes each texture, material and geometry once, and frees them all together. */
-export class Supplies {
+/** The textures, materials and geometries. Each is made once, and all are freed together. */
+export class ResourceCache {
   assets: Assets = noAssets();
   private readonly made = new Map<string, Disposable | null>();
 
@@ -64,10 +64,10 @@ export class Supplies {
     });
   }
 
-  cutout(sprite: SpriteRef, cutting: Cutting): BufferGeometry | null {
-    return this.get(["cutout", sprite, cutting], () => {
+  cutout(sprite: SpriteRef, options: CutoutOptions): BufferGeometry | null {
+    return this.get(["cutout", sprite, options], () => {
       const pixels = pixelsOf(this.assets, sprite);
-      return pixels && cutOut(pixels, cutting);
+      return pixels && cutOut(pixels, options);
     });
   }
 

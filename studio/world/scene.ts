@@ -3,19 +3,19 @@ import type { Assets, Figure } from "../film/chunk";
 import { sizeOf } from "../film/interpolate";
 import type { FilmPlace } from "../python/messages";
 import type { Theme } from "../ui/theme";
-import { Crowd, type Standing } from "./figure-models";
+import { type FigureModel, FigureModels } from "./figure-models";
 import { Ground } from "./ground";
 import { Lights } from "./lights";
-import type { Shot } from "./orbit";
+import type { CameraPose } from "./orbit";
 import { FOG, type Region } from "./region";
 import type { Relief } from "./relief";
-import { readColor, Supplies } from "./resource-cache";
+import { ResourceCache, readColor } from "./resource-cache";
 import { Terrain } from "./terrain";
 
 // A program may show new colours and sprites without end. Past this, all are made anew.
-const MOST_SPARE_SUPPLIES = 2000;
+const MOST_SPARE_RESOURCES = 2000;
 
-/** All that one frame shows. Nothing else decides what the set looks like. */
+/** All that one frame shows. Nothing else decides what the scene looks like. */
 export interface Frame {
   place: FilmPlace | undefined;
   assets: Assets;
@@ -24,61 +24,61 @@ export interface Frame {
   figures: Figure[];
   selected: Figure | undefined;
   seconds: number;
-  shot: Shot;
+  pose: CameraPose;
   theme: Theme;
 }
 
 /** The three.js scene, and everything in it that the GPU holds. */
-export class FilmSet {
+export class WorldScene {
   readonly scene = new Scene();
   readonly ground = new Ground();
-  private readonly supplies = new Supplies();
-  private readonly lights = new Lights(this.supplies);
+  private readonly resources = new ResourceCache();
+  private readonly lights = new Lights(this.resources);
   private readonly fog = new Fog("white");
   private readonly ring = new Mesh(
     new RingGeometry(0.88, 1, 40).rotateX(-Math.PI / 2),
     new MeshBasicMaterial(),
   );
-  private readonly crowd;
+  private readonly figureModels;
   private terrain: Terrain | null = null;
   private terrainKey = "";
-  private mostSupplies = MOST_SPARE_SUPPLIES;
+  private mostResources = MOST_SPARE_RESOURCES;
 
   constructor(colorOf: (figure: Figure) => string) {
-    this.crowd = new Crowd(this.supplies, colorOf);
-    this.scene.add(this.crowd.group, this.ring, this.lights.group);
+    this.figureModels = new FigureModels(this.resources, colorOf);
+    this.scene.add(this.figureModels.group, this.ring, this.lights.group);
     this.scene.fog = this.fog;
   }
 
-  arrange(frame: Frame): Standing[] {
-    const { place, assets, region, figures, seconds, shot, theme } = frame;
-    const startsOver = this.supplies.count > this.mostSupplies;
+  arrange(frame: Frame): FigureModel[] {
+    const { place, assets, region, figures, seconds, pose, theme } = frame;
+    const startsOver = this.resources.count > this.mostResources;
     if (startsOver) {
-      this.supplies.dispose();
-      this.crowd.forget();
+      this.resources.dispose();
+      this.figureModels.forget();
       this.terrainKey = "";
     }
-    this.supplies.assets = assets;
+    this.resources.assets = assets;
     this.ground.update(place, assets, region, theme);
     this.buildTerrain(frame);
-    const all = this.crowd.arrange(figures, seconds, shot);
-    this.lights.arrange(all, shot);
+    const all = this.figureModels.arrange(figures, seconds, pose);
+    this.lights.arrange(all, pose);
     this.placeRing(
       all.find(({ figure }) => figure === frame.selected),
       theme,
     );
-    if (startsOver) this.mostSupplies = this.supplies.count + MOST_SPARE_SUPPLIES;
+    if (startsOver) this.mostResources = this.resources.count + MOST_SPARE_RESOURCES;
 
     this.scene.background = this.fog.color.copy(readColor(theme.canvas).color);
     const clear = region.isWhole ? 1e6 : 1;
-    this.fog.near = FOG.near * shot.distance * clear;
-    this.fog.far = FOG.far * shot.distance * clear;
+    this.fog.near = FOG.near * pose.distance * clear;
+    this.fog.far = FOG.far * pose.distance * clear;
     return all;
   }
 
   dispose(): void {
     const { ring } = this;
-    const parts = [this.terrain, this.ground, this.lights, this.supplies];
+    const parts = [this.terrain, this.ground, this.lights, this.resources];
     for (const part of [...parts, ring.geometry, ring.material]) part?.dispose();
   }
 
@@ -87,11 +87,11 @@ export class FilmSet {
     if (key === this.terrainKey) return;
     this.terrainKey = key;
     this.terrain?.dispose();
-    this.terrain = new Terrain(relief, region, this.ground, this.supplies, theme);
+    this.terrain = new Terrain(relief, region, this.ground, this.resources, theme);
     this.scene.add(this.terrain.group);
   }
 
-  private placeRing(selected: Standing | undefined, theme: Theme): void {
+  private placeRing(selected: FigureModel | undefined, theme: Theme): void {
     const { ring } = this;
     ring.visible = selected !== undefined;
     if (!selected) return;

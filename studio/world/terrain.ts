@@ -7,8 +7,8 @@ import type { Theme } from "../ui/theme";
 import type { Ground } from "./ground";
 import { without } from "./holes";
 import { type Edge, edgesOf, Quads, WHOLE_PICTURE } from "./quads";
-import type { Field, Relief } from "./relief";
-import type { Supplies } from "./resource-cache";
+import type { HeightGrid, Relief } from "./relief";
+import type { ResourceCache } from "./resource-cache";
 
 // A grid with more cells than this in the region is too far away for heights to show.
 const MOST_CELLS = 300_000;
@@ -30,10 +30,10 @@ export class Terrain {
     relief: Relief,
     private readonly region: Box,
     private readonly ground: Ground,
-    private readonly supplies: Supplies,
+    private readonly resources: ResourceCache,
     theme: Theme,
   ) {
-    for (const field of relief.fields) this.addField(field);
+    for (const grid of relief.grids) this.addGrid(grid);
     for (const wall of relief.walls) {
       if (overlaps(boxOfStroke(wall), region)) this.addWall(wall, wall.color ?? theme.muted);
     }
@@ -46,27 +46,27 @@ export class Terrain {
 
   dispose(): void {
     for (const mesh of this.group.children) {
-      // The geometry of instances belongs to the supplies.
+      // The geometry of instances belongs to the resource cache.
       if (mesh instanceof InstancedMesh) mesh.dispose();
       else if (mesh instanceof Mesh) mesh.geometry.dispose();
     }
     this.group.removeFromParent();
   }
 
-  private addField(field: Field): void {
-    const seen = cellsIn(field.tiles, this.region);
+  private addGrid(grid: HeightGrid): void {
+    const seen = cellsIn(grid.tiles, this.region);
     if ((seen.right - seen.left) * (seen.bottom - seen.top) > MOST_CELLS) return;
     for (let row = seen.top; row <= seen.bottom; row++) {
       for (let column = seen.left; column <= seen.right; column++) {
-        const solid = field.solidIn(column, row);
-        if (solid) this.addCell(field, column, row, solid);
+        const solid = grid.solidIn(column, row);
+        if (solid) this.addCell(grid, column, row, solid);
       }
     }
   }
 
-  private addCell(field: Field, column: number, row: number, solid: FilmSolid): void {
-    const { width, height } = field.tiles;
-    const [left, top] = [field.left + column * width, field.top + row * height];
+  private addCell(grid: HeightGrid, column: number, row: number, solid: FilmSolid): void {
+    const { width, height } = grid.tiles;
+    const [left, top] = [grid.left + column * width, grid.top + row * height];
     const cell = { left, top, right: left + width, bottom: top + height };
     const middle = { x: left + width / 2, y: top + height / 2 };
     if (!this.covers(middle)) return;
@@ -89,7 +89,7 @@ export class Terrain {
         x: middle.x + edge.across * width,
         y: middle.y + edge.down * height,
       });
-      const beside = isInside ? field.solidIn(column + edge.across, row + edge.down) : undefined;
+      const beside = isInside ? grid.solidIn(column + edge.across, row + edge.down) : undefined;
       const block = beside?.form === "block" ? beside : undefined;
       const other = block?.height ?? 0;
       if (other < solid.height) {
@@ -103,7 +103,7 @@ export class Terrain {
 
   /** A side's picture is as wide as the cell, and repeats downwards. */
   private addSide(edge: Edge, low: number, high: number, fill: Fill | null | undefined, cell: Box) {
-    const repeats = ((high - low) / (cell.right - cell.left)) * this.supplies.aspectOf(fill);
+    const repeats = ((high - low) / (cell.right - cell.left)) * this.resources.aspectOf(fill);
     const part = fill ? { ...WHOLE_PICTURE, top: 0.002, bottom: repeats } : this.partOf(cell, 1);
     this.facesOf(fill).side(edge.from, edge.to, low, high, part);
   }
@@ -134,16 +134,16 @@ export class Terrain {
       slab.side(from, to, underside, 0, WHOLE_PICTURE);
       curtain.side(from, to, hem, underside, WHOLE_PICTURE);
     }
-    this.group.add(new Mesh(curtain.toGeometry(), this.supplies.unlit(theme.canvas)));
+    this.group.add(new Mesh(curtain.toGeometry(), this.resources.unlit(theme.canvas)));
   }
 
   private addStanding({ form, height, side }: FilmSolid, spots: Point[]): void {
     if (!side?.sprite) return;
     const mostBars = Math.min(32, 2 ** Math.ceil(Math.log2(BARS_OF_A_KIND / spots.length) / 2));
-    const geometry = this.supplies.cutout(side.sprite, { isRound: form === "round", mostBars });
+    const geometry = this.resources.cutout(side.sprite, { isRound: form === "round", mostBars });
     if (!geometry) return;
-    const mesh = new InstancedMesh(geometry, this.supplies.material(side), spots.length);
-    const width = height * this.supplies.aspectOf(side);
+    const mesh = new InstancedMesh(geometry, this.resources.material(side), spots.length);
+    const width = height * this.resources.aspectOf(side);
     const matrix = new Matrix4().makeScale(width, height, width);
     for (const [index, { x, y }] of spots.entries()) {
       mesh.setMatrixAt(index, matrix.setPosition(x, 0, y));
@@ -165,7 +165,7 @@ export class Terrain {
   private facesOf(fill: Fill | null | undefined): Quads {
     const known = fill && this.facesOfFills.get(fill);
     if (known) return known;
-    const material = fill ? this.supplies.material(fill) : this.ground.material;
+    const material = fill ? this.resources.material(fill) : this.ground.material;
     const quads = this.faces.get(material) ?? new Quads();
     this.faces.set(material, quads);
     if (fill) this.facesOfFills.set(fill, quads);

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import type { Camera } from "../map/camera-control";
+import type { CameraControl } from "../map/camera-control";
 import { figureAt } from "../map/paint/figures";
 import type { Viewing } from "../session/viewing";
 import { useCanvas } from "../ui/canvas";
@@ -12,7 +12,7 @@ const LOST = "The browser took back the world view's graphics. Show it again to 
 
 interface Props {
   viewing: Viewing;
-  map: Camera;
+  map: CameraControl;
   /** The panel's zoom buttons steer the orbit, and the map stays until there is one. */
   onReady(orbit: Orbit): void;
   onFailure(reason: string): void;

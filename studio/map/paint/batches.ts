@@ -6,7 +6,7 @@ import { cellsReached, LARGEST_STAMP, PagedTiles } from "./paged-tiles";
 import type { Pages } from "./pages";
 import { paintStroke } from "./strokes";
 import { hasCells } from "./tiles";
-import { type Stage, visibleBox } from "./viewport";
+import { type Viewport, visibleBox } from "./viewport";
 
 // More cells or images than this, one after the other, are painted from pages.
 const MOST_CELLS = 10_000;
@@ -16,13 +16,13 @@ const MOST_KEPT = 32;
 
 /** Strokes that follow one another and are painted in the same way. */
 export interface Batch {
-  paint(stage: Stage, pages: Pages): void;
+  paint(viewport: Viewport, pages: Pages): void;
 }
 
 /** Large grids are not yet a batch, since those of the next layer may join them. */
 type Piece = Batch | Tiles[];
 
-/** Sorts a backdrop into batches. A large one outlives any change to the strokes around it. */
+/** The batches that a backdrop is sorted into. A large one outlives any change to the strokes around it. */
 export class Batches {
   private readonly pieces = new WeakMap<Layer, Piece[]>();
   private readonly contents = new WeakMap<Tiles, string>();
@@ -30,11 +30,11 @@ export class Batches {
   private readonly kept = new Map<string, PagedTiles>();
   private last = { names: "", batches: [] as Batch[] };
 
-  of(layers: string[], stage: Stage): Batch[] {
+  of(layers: string[], viewport: Viewport): Batch[] {
     const names = layers.join();
     if (names === this.last.names) return this.last.batches;
     const pieces: Piece[] = [];
-    for (const piece of layers.flatMap((name) => this.piecesOf(name, stage))) {
+    for (const piece of layers.flatMap((name) => this.piecesOf(name, viewport))) {
       const before = pieces.at(-1);
       if (Array.isArray(before) && Array.isArray(piece) && areAlike(before[0], piece[0])) {
         pieces[pieces.length - 1] = [...before, ...piece];
@@ -43,22 +43,22 @@ export class Batches {
       }
     }
     const batches = pieces.map((piece) =>
-      Array.isArray(piece) ? this.paged(piece, stage) : piece,
+      Array.isArray(piece) ? this.paged(piece, viewport) : piece,
     );
     this.last = { names, batches };
     return batches;
   }
 
-  private piecesOf(name: string, stage: Stage): Piece[] {
-    const layer = stage.assets.layers.get(name);
+  private piecesOf(name: string, viewport: Viewport): Piece[] {
+    const layer = viewport.assets.layers.get(name);
     if (!layer) return [];
     const pieces =
-      this.pieces.get(layer) ?? split(layer.strokes).map((alike) => pieceOf(alike, stage));
+      this.pieces.get(layer) ?? split(layer.strokes).map((alike) => pieceOf(alike, viewport));
     this.pieces.set(layer, pieces);
     return pieces;
   }
 
-  private paged(grids: Tiles[], { assets }: Stage): PagedTiles {
+  private paged(grids: Tiles[], { assets }: Viewport): PagedTiles {
     const key = grids.map((tiles) => this.contentsOf(tiles)).join();
     const paged = this.kept.get(key) ?? new PagedTiles(grids, assets);
     this.kept.delete(key);
@@ -96,13 +96,13 @@ function areAlike(first: Stroke | undefined, second: Stroke | undefined): boolea
   return first.width === second.width && first.height === second.height;
 }
 
-function pieceOf(alike: Stroke[], stage: Stage): Piece {
+function pieceOf(alike: Stroke[], viewport: Viewport): Piece {
   const grids = alike.filter((stroke): stroke is Tiles => stroke.kind === "tiles");
   const cells = grids.reduce((sum, { columns, rows }) => sum + columns * rows, 0);
   const fitPages = grids.every((tiles) => cellsReached(tiles) <= LARGEST_STAMP);
   if (cells > MOST_CELLS && fitPages) return grids;
   const images = alike.filter((stroke): stroke is FilmImage => stroke.kind === "image");
-  return images.length > MOST_IMAGES ? new PagedImages(images, stage) : oneByOne(alike);
+  return images.length > MOST_IMAGES ? new PagedImages(images, viewport) : oneByOne(alike);
 }
 
 function oneByOne(strokes: Stroke[]): Batch {
@@ -111,11 +111,11 @@ function oneByOne(strokes: Stroke[]): Batch {
     stroke.kind === "wall" || stroke.kind === "text" ? null : boxOfStroke(stroke),
   );
   return {
-    paint(stage) {
-      const seen = visibleBox(stage);
+    paint(viewport) {
+      const seen = visibleBox(viewport);
       for (const [index, stroke] of strokes.entries()) {
         const box = boxes[index];
-        if (!box || overlaps(box, seen)) paintStroke(stage, stroke);
+        if (!box || overlaps(box, seen)) paintStroke(viewport, stroke);
       }
     },
   };

@@ -2,22 +2,22 @@ import { clamp } from "../../math/search";
 import type { Size } from "../../ui/canvas";
 import type { Point } from "../../ui/gestures";
 
-/** The point of the world in the middle of the map, and the pixels to one of its units. */
-export interface Lens extends Point {
+/** A view of the world: the point in its middle, and the pixels to one unit. */
+export interface Camera extends Point {
   scale: number;
 }
 
-export function toScreen(lens: Lens, size: Size, x: number, y: number): Point {
+export function toScreen(camera: Camera, size: Size, x: number, y: number): Point {
   return {
-    x: (x - lens.x) * lens.scale + size.width / 2,
-    y: (y - lens.y) * lens.scale + size.height / 2,
+    x: (x - camera.x) * camera.scale + size.width / 2,
+    y: (y - camera.y) * camera.scale + size.height / 2,
   };
 }
 
-export function toWorld(lens: Lens, size: Size, at: Point): Point {
+export function toWorld(camera: Camera, size: Size, at: Point): Point {
   return {
-    x: (at.x - size.width / 2) / lens.scale + lens.x,
-    y: (at.y - size.height / 2) / lens.scale + lens.y,
+    x: (at.x - size.width / 2) / camera.scale + camera.x,
+    y: (at.y - size.height / 2) / camera.scale + camera.y,
   };
 }
 
@@ -28,14 +28,18 @@ export function middleWithin(wanted: number, from: number, to: number, reach: nu
   return clamp(wanted, low + half, high - half);
 }
 
-/** The lens once the picture has been dragged by some pixels. */
-export function panned({ x, y, scale }: Lens, by: Point): Lens {
+/** The camera once the picture has been dragged by some pixels. */
+export function panned({ x, y, scale }: Camera, by: Point): Camera {
   return { x: x - by.x / scale, y: y - by.y / scale, scale };
 }
 
-/** The lens at another scale. What is at a point of the screen, or else its middle, stays there. */
-export function zoomed(lens: Lens, size: Size, scale: number, at?: Point): Lens {
-  const fixed = at ? toWorld(lens, size, at) : lens;
-  const kept = lens.scale / scale;
-  return { x: fixed.x + (lens.x - fixed.x) * kept, y: fixed.y + (lens.y - fixed.y) * kept, scale };
+/** The camera at another scale. What is at a point of the screen, or else its middle, stays there. */
+export function zoomed(camera: Camera, size: Size, scale: number, at?: Point): Camera {
+  const fixed = at ? toWorld(camera, size, at) : camera;
+  const kept = camera.scale / scale;
+  return {
+    x: fixed.x + (camera.x - fixed.x) * kept,
+    y: fixed.y + (camera.y - fixed.y) * kept,
+    scale,
+  };
 }

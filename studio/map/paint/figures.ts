@@ -2,7 +2,7 @@ import type { Figure } from "../../film/chunk";
 import { fillWith } from "../../ui/canvas";
 import type { Point } from "../../ui/gestures";
 import { drawSprite } from "./images";
-import { type Stage, toScreenOn } from "./viewport";
+import { toScreenOn, type Viewport } from "./viewport";
 
 const SMALLEST_PIXELS = { actor: 9, thing: 3 };
 const TURN = 2 * Math.PI;
@@ -19,15 +19,15 @@ export interface Placed extends Point {
 }
 
 /** Those in sight, with actors above things. */
-export function placeFigures(stage: Stage, figures: Figure[]): Placed[] {
-  const { lens, size } = stage;
+export function placeFigures(viewport: Viewport, figures: Figure[]): Placed[] {
+  const { camera, size } = viewport;
   const layers: Record<Figure["role"], Placed[]> = { thing: [], actor: [] };
   for (const figure of figures) {
     const least = SMALLEST_PIXELS[figure.role];
-    const width = Math.max(least, figure.look.width * lens.scale);
-    const depth = Math.max(least, figure.look.depth * lens.scale);
-    const lift = (figure.height * lens.scale) / 2;
-    const { x, y } = toScreenOn(stage, figure.x, figure.y);
+    const width = Math.max(least, figure.look.width * camera.scale);
+    const depth = Math.max(least, figure.look.depth * camera.scale);
+    const lift = (figure.height * camera.scale) / 2;
+    const { x, y } = toScreenOn(viewport, figure.x, figure.y);
     const reach = Math.max(width, depth) + Math.abs(lift);
     const isInSight = x > -reach && y > -reach && x < size.width + reach && y < size.height + reach;
     if (isInSight) layers[figure.role].push({ figure, x, y: y - lift, width, depth, lift });
@@ -49,26 +49,26 @@ export function figureAt(placed: Placed[], at: Point): Placed | null {
 
 /** `colorOf` is for a figure whose look has no colour. */
 export function paintFigures(
-  stage: Stage,
+  viewport: Viewport,
   all: Placed[],
   colorOf: (figure: Figure) => string,
 ): void {
   for (const placed of all) {
     const isOutlined = placed.width > 6 && all.length < MOST_OUTLINED;
-    paintFigure(stage, placed, colorOf(placed.figure), isOutlined);
+    paintFigure(viewport, placed, colorOf(placed.figure), isOutlined);
   }
 }
 
 export function paintFigure(
-  stage: Stage,
+  viewport: Viewport,
   placed: Placed,
   otherColor: string,
   isOutlined: boolean,
 ): void {
-  const { context, theme, assets } = stage;
+  const { context, theme, assets } = viewport;
   const { figure, x, y, width, depth } = placed;
   const { look, facing, role } = figure;
-  paintShadow(stage, placed);
+  paintShadow(viewport, placed);
   fillWith(context, look.color, otherColor);
   const turnsItself = !look.sprite && look.shape !== "circle";
   // With a motion or a solid, a sprite's facing is meant for the world view.
@@ -91,11 +91,11 @@ export function paintFigure(
   context.fill();
 }
 
-function paintShadow({ context, lens }: Stage, { figure, x, y, width, depth }: Placed): void {
+function paintShadow({ context, camera }: Viewport, { figure, x, y, width, depth }: Placed): void {
   const { build } = figure.look;
   const floor = build ? build.floor : 0;
   if (floor === null || !(figure.height > floor)) return;
-  const below = y + ((figure.height - floor) * lens.scale) / 2;
+  const below = y + ((figure.height - floor) * camera.scale) / 2;
   context.fillStyle = build ? "#00000050" : "#00000030";
   context.beginPath();
   if (build?.solid) context.rect(x - width / 2, y, width, below - y + depth / 2);
@@ -105,7 +105,7 @@ function paintShadow({ context, lens }: Stage, { figure, x, y, width, depth }: P
 }
 
 export function paintSelection(
-  { context, theme }: Stage,
+  { context, theme }: Viewport,
   { figure, x, y, width, depth }: Placed,
 ): void {
   const reach = figure.look.shape === "circle" && !figure.look.sprite ? 0.5 : 0.7;

@@ -1,17 +1,17 @@
 import type { Figure, LoadedChunk } from "../../film/chunk";
 import { paintFigure, placeFigures, traceShape } from "./figures";
-import { type Stage, toScreenOn } from "./viewport";
+import { toScreenOn, type Viewport } from "./viewport";
 
 /** Paints the figures of a second run where they differ, each tied to its twin in the first. */
 export function paintGhosts(
-  stage: Stage,
+  viewport: Viewport,
   own: LoadedChunk,
   other: LoadedChunk,
   tick: number,
   place: string,
   colorOf: (figure: Figure) => string,
 ): void {
-  const { context, theme } = stage;
+  const { context, theme } = viewport;
   const twinOf = ({ role, id }: Figure) => own.find(role, id, tick);
   const differing = other
     .figuresAt(tick)
@@ -19,9 +19,9 @@ export function paintGhosts(
 
   context.save();
   context.setLineDash([3, 2.5]);
-  for (const ghost of placeFigures(stage, differing)) {
+  for (const ghost of placeFigures(viewport, differing)) {
     context.globalAlpha = 0.4;
-    paintFigure({ ...stage, assets: other.assets }, ghost, colorOf(ghost.figure), false);
+    paintFigure({ ...viewport, assets: other.assets }, ghost, colorOf(ghost.figure), false);
     context.globalAlpha = 0.9;
     context.strokeStyle = theme.text;
     context.lineWidth = 1.25;
@@ -30,7 +30,7 @@ export function paintGhosts(
 
     const twin = twinOf(ghost.figure);
     if (twin?.role !== "actor" || twin.look.place !== place) continue;
-    const { x, y } = toScreenOn(stage, twin.x, twin.y);
+    const { x, y } = toScreenOn(viewport, twin.x, twin.y);
     context.globalAlpha = 0.35;
     context.beginPath();
     context.moveTo(ghost.x, ghost.y);

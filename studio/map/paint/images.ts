@@ -11,13 +11,13 @@ export const imagesDecoded = signal(0);
 /** Counts up whenever an image is wanted that is still decoding. */
 export let imagesMissed = 0;
 
-interface Sheet {
+interface SpriteSheet {
   isDecoding: boolean;
   bitmap: ImageBitmap | null;
   cuts: Map<string, ImageBitmap | null>;
 }
 
-const sheets = new WeakMap<Blob, Sheet>();
+const sheets = new WeakMap<Blob, SpriteSheet>();
 const cuts = new WeakMap<SpriteRef, ImageBitmap>();
 
 /** Draws a sprite, or returns false if it is still decoding or is no image. */
@@ -103,13 +103,13 @@ export function toBitmap(pixels: ImageData): ImageBitmap {
   return context.canvas.transferToImageBitmap();
 }
 
-function sheetOf(assets: Assets, name: string): Sheet | null {
+function sheetOf(assets: Assets, name: string): SpriteSheet | null {
   const image = assets.images.get(name);
   if (!image) return null;
   const known = sheets.get(image);
   if (known?.isDecoding !== false) imagesMissed++;
   if (known) return known;
-  const sheet: Sheet = { isDecoding: true, bitmap: null, cuts: new Map() };
+  const sheet: SpriteSheet = { isDecoding: true, bitmap: null, cuts: new Map() };
   sheets.set(image, sheet);
   // A colour profile would shift the pixels away from the transparent colour.
   createImageBitmap(image, { colorSpaceConversion: "none" })

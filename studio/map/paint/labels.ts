@@ -2,7 +2,7 @@ import type { Box } from "../../film/box";
 import type { Figure } from "../../film/chunk";
 import { shorten } from "../../ui/format";
 import type { Placed } from "./figures";
-import type { Stage } from "./viewport";
+import type { Viewport } from "./viewport";
 
 const LINE = 17;
 const MOST_LABELS = 120;
@@ -11,12 +11,12 @@ const MOST_NAMED_ACTORS = 120;
 
 /** Names the actors, unless they are a crowd. `first` is named in any case, and nearest to itself. */
 export function paintLabels(
-  stage: Stage,
+  viewport: Viewport,
   all: Placed[],
   first: Placed | undefined,
   nameOf: (figure: Figure) => string,
 ): void {
-  const labels = new Labels(stage);
+  const labels = new Labels(viewport);
   if (first) labels.name(first, nameOf(first.figure));
   const actors = all.filter(({ figure }) => figure.role === "actor");
   for (const placed of actors.length > MOST_NAMED_ACTORS ? [] : actors) {
@@ -27,12 +27,12 @@ export function paintLabels(
   }
 }
 
-/** Writes names above figures and labels below them. Earlier ones win the room. */
+/** The names above figures and the labels below them. Later ones make way for earlier ones. */
 class Labels {
   private readonly taken: Box[] = [];
   private asked = 0;
 
-  constructor(private readonly stage: Stage) {}
+  constructor(private readonly viewport: Viewport) {}
 
   name(placed: Placed, name: string): void {
     this.write(name, placed.x, placed.y - placed.depth / 2 - LINE / 2 - 7, -LINE - 1, 600);
@@ -44,7 +44,7 @@ class Labels {
 
   private write(fullText: string, x: number, firstY: number, shift: number, weight: number): void {
     if (!fullText || ++this.asked > MOST_LABELS) return;
-    const { context, theme } = this.stage;
+    const { context, theme } = this.viewport;
     const text = shorten(fullText, 48);
     context.font = `${weight} 11.5px ${theme.font}`;
     const half = context.measureText(text).width / 2 + 5;

@@ -4,7 +4,7 @@ import type { Point } from "../../ui/gestures";
 import { isDecoding } from "./images";
 import { type Level, type Making, PAGE_PIXELS, type Paged, type Pages } from "./pages";
 import { paintStroke } from "./strokes";
-import { type Stage, visibleBox } from "./viewport";
+import { type Viewport, visibleBox } from "./viewport";
 
 // Up to this many in sight are painted one by one.
 const MOST_IN_SIGHT = 200;
@@ -22,7 +22,7 @@ export class PagedImages implements Paged {
 
   constructor(
     private readonly images: FilmImage[],
-    private readonly stage: Stage,
+    private readonly viewport: Viewport,
   ) {
     this.edges = new Float64Array(4 * images.length);
     for (const [index, image] of images.entries()) {
@@ -39,14 +39,14 @@ export class PagedImages implements Paged {
     }
   }
 
-  paint(stage: Stage, pages: Pages): void {
-    const seen = this.within(visibleBox(stage), MOST_IN_SIGHT + 1);
+  paint(viewport: Viewport, pages: Pages): void {
+    const seen = this.within(visibleBox(viewport), MOST_IN_SIGHT + 1);
     if (seen.length <= MOST_IN_SIGHT) {
-      for (const image of seen) paintStroke(stage, image);
-    } else if (this.files.filter((file) => isDecoding(this.stage.assets, file)).length > 0) {
-      pages.areLacking = true;
+      for (const image of seen) paintStroke(viewport, image);
+    } else if (this.files.filter((file) => isDecoding(this.viewport.assets, file)).length > 0) {
+      pages.areIncomplete = true;
     } else {
-      pages.paint(stage, this);
+      pages.paint(viewport, this);
     }
   }
 
@@ -59,10 +59,10 @@ export class PagedImages implements Paged {
     const context = canvas.getContext("2d", {
       willReadFrequently: true,
     }) as unknown as CanvasRenderingContext2D;
-    const lens = { x: (box.left + box.right) / 2, y: (box.top + box.bottom) / 2, scale: level.x };
-    const stage = { ...this.stage, context, size, lens };
+    const camera = { x: (box.left + box.right) / 2, y: (box.top + box.bottom) / 2, scale: level.x };
+    const viewport = { ...this.viewport, context, size, camera };
     for (const [index, image] of images.entries()) {
-      paintStroke(stage, image);
+      paintStroke(viewport, image);
       if ((index + 1) % IMAGES_A_STEP === 0) {
         context.getImageData(0, 0, 1, 1); // else the browser saves up all the work for the last step
         yield;

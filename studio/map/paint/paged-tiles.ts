@@ -7,7 +7,7 @@ import { type Level, type Making, PAGE_PIXELS, type Paged, type Pages } from "./
 import { scratch } from "./scratch";
 import { press, type Stamp, stampOf, toImageData } from "./stamps";
 import { type Cells, cellsIn, cellsOf, MISSING } from "./tiles";
-import type { Stage } from "./viewport";
+import type { Viewport } from "./viewport";
 
 export const LARGEST_STAMP = 4096;
 // Grids that are shifted by part of a pixel get at least this many pixels to a cell.
@@ -41,18 +41,18 @@ export class PagedTiles implements Paged {
     this.cell = { x: width, y: height };
   }
 
-  paint(stage: Stage, pages: Pages): void {
+  paint(viewport: Viewport, pages: Pages): void {
     if (this.levels.length === 0) {
       const sprites = this.grids.flatMap(({ palette }) =>
         palette.flatMap((fill) => fill.sprite ?? []),
       );
       if (sprites.filter(({ image }) => isDecoding(this.assets, image)).length > 0) {
-        pages.areLacking = true;
+        pages.areIncomplete = true;
         return;
       }
       this.levels = this.findLevels();
     }
-    pages.paint(stage, this);
+    pages.paint(viewport, this);
   }
 
   *make(level: Level, box: Box): Making {

@@ -1,7 +1,7 @@
 import { type Box, overlaps } from "../../film/box";
 import type { Point } from "../../ui/gestures";
 import { smoothFor } from "./images";
-import { type Stage, toScreenOn, visibleBox } from "./viewport";
+import { toScreenOn, type Viewport, visibleBox } from "./viewport";
 
 export const PAGE_PIXELS = 256;
 // 96 MB. Only pages that are on the screen are kept beyond this.
@@ -42,7 +42,7 @@ interface Page {
 /** Square pictures of the backdrop, made a few in each frame. Other levels fill in meanwhile. */
 export class Pages {
   /** Whether this frame had to do without a page. */
-  areLacking = false;
+  areIncomplete = false;
   /** The one used longest ago comes first. */
   private readonly pages = new Map<string, Page>();
   private readonly ids = new WeakMap<Paged, number>();
@@ -58,19 +58,19 @@ export class Pages {
       this.pages.delete(key);
     }
     this.frame++;
-    this.areLacking = false;
+    this.areIncomplete = false;
     this.budget = isStill ? STILL_BUDGET_MS : MOVING_BUDGET_MS;
     this.spent = 0;
   }
 
-  paint(stage: Stage, paged: Paged): void {
-    const seen = visibleBox(stage);
+  paint(viewport: Viewport, paged: Paged): void {
+    const seen = visibleBox(viewport);
     if (!overlaps(seen, paged.box)) return;
     if (!this.ids.has(paged)) {
       this.ids.set(paged, this.nextId++);
       this.budget = FIRST_BUDGET_MS;
     }
-    const scale = stage.lens.scale * stage.context.getTransform().a;
+    const scale = viewport.camera.scale * viewport.context.getTransform().a;
     const sharp = paged.levels.findIndex(({ x, y }) => Math.min(x, y) >= scale);
     const depth = sharp < 0 ? paged.levels.length - 1 : sharp;
     const wanted = this.spotsIn(paged, depth, seen);
@@ -79,10 +79,10 @@ export class Pages {
     for (const spot of [...this.spotsIn(paged, 0, seen), ...wanted]) this.make(paged, spot);
     for (const spot of wanted) {
       if (this.isReady(spot)) {
-        this.draw(stage, spot);
+        this.draw(viewport, spot);
       } else {
-        this.areLacking = true;
-        this.standIn(stage, paged, depth, spot.box);
+        this.areIncomplete = true;
+        this.standIn(viewport, paged, depth, spot.box);
       }
     }
   }
@@ -142,28 +142,28 @@ export class Pages {
   }
 
   /** Fills the box of a page that is lacking from the nearest level that has all of it. */
-  private standIn(stage: Stage, paged: Paged, depth: number, box: Box): void {
+  private standIn(viewport: Viewport, paged: Paged, depth: number, box: Box): void {
     let spots: Spot[] = [];
     for (let other = depth + 1; other >= 0; other--) {
       spots = this.spotsIn(paged, other, box);
       if (spots.length > 0 && spots.every((spot) => this.isReady(spot))) break;
     }
-    const { context } = stage;
+    const { context } = viewport;
     context.save();
     context.beginPath();
-    context.rect(...wholePixels(stage, box));
+    context.rect(...wholePixels(viewport, box));
     context.clip();
-    for (const spot of spots) this.draw(stage, spot);
+    for (const spot of spots) this.draw(viewport, spot);
     context.restore();
   }
 
-  private draw(stage: Stage, spot: Spot): void {
-    const { context, lens } = stage;
+  private draw(viewport: Viewport, spot: Spot): void {
+    const { context, camera } = viewport;
     const bitmap = this.use(spot)?.bitmap;
     if (!bitmap) return;
-    const scale = lens.scale * context.getTransform().a;
+    const scale = camera.scale * context.getTransform().a;
     smoothFor(context, scale / Math.min(spot.level.x, spot.level.y));
-    context.drawImage(bitmap, ...wholePixels(stage, spot.box));
+    context.drawImage(bitmap, ...wholePixels(viewport, spot.box));
   }
 }
 
@@ -175,12 +175,12 @@ function between(from: number, to: number, length: number): number[] {
 }
 
 /** Edges fall on whole device pixels, so that no seam shows between pages. */
-function wholePixels(stage: Stage, box: Box): [number, number, number, number] {
-  const ratio = stage.context.getTransform().a;
+function wholePixels(viewport: Viewport, box: Box): [number, number, number, number] {
+  const ratio = viewport.context.getTransform().a;
   const snap = (at: number) => Math.round(at * ratio + 1e-4) / ratio;
   const [from, to] = [
-    toScreenOn(stage, box.left, box.top),
-    toScreenOn(stage, box.right, box.bottom),
+    toScreenOn(viewport, box.left, box.top),
+    toScreenOn(viewport, box.right, box.bottom),
   ];
   const [left, top] = [snap(from.x), snap(from.y)];
   return [left, top, snap(to.x) - left, snap(to.y) - top];

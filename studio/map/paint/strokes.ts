@@ -3,24 +3,24 @@ import type { FilmImage } from "../../python/messages";
 import { fillWith } from "../../ui/canvas";
 import { drawSprite } from "./images";
 import { paintTiles } from "./tiles";
-import { type Stage, toScreenOn } from "./viewport";
+import { toScreenOn, type Viewport } from "./viewport";
 
 const SMALLEST_TEXT = 5;
 
-export function paintStroke(stage: Stage, stroke: Stroke): void {
-  const { context, lens, theme } = stage;
+export function paintStroke(viewport: Viewport, stroke: Stroke): void {
+  const { context, camera, theme } = viewport;
   switch (stroke.kind) {
     case "tiles":
-      paintTiles(stage, stroke);
+      paintTiles(viewport, stroke);
       break;
     case "wall": {
       const [from, to] = [
-        toScreenOn(stage, stroke.x1, stroke.y1),
-        toScreenOn(stage, stroke.x2, stroke.y2),
+        toScreenOn(viewport, stroke.x1, stroke.y1),
+        toScreenOn(viewport, stroke.x2, stroke.y2),
       ];
       fillWith(context, stroke.color, theme.muted);
       context.strokeStyle = context.fillStyle;
-      context.lineWidth = Math.max(1, stroke.thickness * lens.scale);
+      context.lineWidth = Math.max(1, stroke.thickness * camera.scale);
       context.lineCap = "round";
       context.beginPath();
       context.moveTo(from.x, from.y);
@@ -32,16 +32,16 @@ export function paintStroke(stage: Stage, stroke: Stroke): void {
       fillWith(context, stroke.color, theme.line);
       context.beginPath();
       context.roundRect(
-        ...screenBox(stage, stroke.left, stroke.top, stroke.width, stroke.height),
-        Math.max(0, stroke.radius * lens.scale),
+        ...screenBox(viewport, stroke.left, stroke.top, stroke.width, stroke.height),
+        Math.max(0, stroke.radius * camera.scale),
       );
       context.fill();
       break;
     case "image":
-      paintImage(stage, stroke);
+      paintImage(viewport, stroke);
       break;
     case "text": {
-      const [at, height] = [toScreenOn(stage, stroke.x, stroke.y), stroke.size * lens.scale];
+      const [at, height] = [toScreenOn(viewport, stroke.x, stroke.y), stroke.size * camera.scale];
       if (height < SMALLEST_TEXT) break;
       fillWith(context, stroke.color, theme.muted);
       context.font = `500 ${height}px ${theme.font}`;
@@ -52,10 +52,10 @@ export function paintStroke(stage: Stage, stroke: Stroke): void {
   }
 }
 
-function paintImage(stage: Stage, image: FilmImage): void {
-  const { context, assets } = stage;
+function paintImage(viewport: Viewport, image: FilmImage): void {
+  const { context, assets } = viewport;
   const [left, top, width, height] = screenBox(
-    stage,
+    viewport,
     image.left,
     image.top,
     image.width,
@@ -75,12 +75,12 @@ function paintImage(stage: Stage, image: FilmImage): void {
 }
 
 export function screenBox(
-  stage: Stage,
+  viewport: Viewport,
   left: number,
   top: number,
   width: number,
   height: number,
 ): [number, number, number, number] {
-  const corner = toScreenOn(stage, left, top);
-  return [corner.x, corner.y, width * stage.lens.scale, height * stage.lens.scale];
+  const corner = toScreenOn(viewport, left, top);
+  return [corner.x, corner.y, width * viewport.camera.scale, height * viewport.camera.scale];
 }

@@ -3,7 +3,7 @@ import type { Assets } from "../../film/chunk";
 import type { Tiles } from "../../python/messages";
 import { fillWith } from "../../ui/canvas";
 import { drawSprite } from "./images";
-import { type Stage, toScreenOn, visibleBox } from "./viewport";
+import { toScreenOn, type Viewport, visibleBox } from "./viewport";
 
 /** Stands in for a sprite or a colour that cannot be read. */
 export const MISSING = "#88888855";
@@ -35,15 +35,15 @@ export function cellsIn(tiles: Tiles, box: Box): Box {
 }
 
 /** Paints the cells in sight one by one, which suits a small grid. */
-export function paintTiles(stage: Stage, tiles: Tiles): void {
-  const { context, lens, assets } = stage;
+export function paintTiles(viewport: Viewport, tiles: Tiles): void {
+  const { context, camera, assets } = viewport;
   const { width, height, palette, columns } = tiles;
-  const corner = toScreenOn(stage, tiles.x - width / 2, tiles.y - height / 2);
-  const [cells, seen] = [cellsOf(tiles, assets), cellsIn(tiles, visibleBox(stage))];
+  const corner = toScreenOn(viewport, tiles.x - width / 2, tiles.y - height / 2);
+  const [cells, seen] = [cellsOf(tiles, assets), cellsIn(tiles, visibleBox(viewport))];
   // Edges fall on whole device pixels, so that no seam shows between cells.
   const ratio = context.getTransform().a;
   const edge = (from: number, units: number) =>
-    Math.round((from + units * lens.scale) * ratio + 1e-6) / ratio;
+    Math.round((from + units * camera.scale) * ratio + 1e-6) / ratio;
 
   context.globalAlpha = tiles.opacity;
   let inUse: unknown;

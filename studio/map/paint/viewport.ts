@@ -3,23 +3,23 @@ import type { Assets } from "../../film/chunk";
 import type { Size } from "../../ui/canvas";
 import type { Point } from "../../ui/gestures";
 import type { Theme } from "../../ui/theme";
-import { type Lens, toScreen, toWorld } from "./camera";
+import { type Camera, toScreen, toWorld } from "./camera";
 
-/** What every painter of the map needs. */
-export interface Stage {
+/** A canvas, and the camera, theme and assets with which it is painted. */
+export interface Viewport {
   context: CanvasRenderingContext2D;
   size: Size;
-  lens: Lens;
+  camera: Camera;
   theme: Theme;
   assets: Assets;
 }
 
-export function toScreenOn({ lens, size }: Stage, x: number, y: number): Point {
-  return toScreen(lens, size, x, y);
+export function toScreenOn({ camera, size }: Viewport, x: number, y: number): Point {
+  return toScreen(camera, size, x, y);
 }
 
-export function visibleBox({ lens, size }: Stage): Box {
-  const from = toWorld(lens, size, { x: 0, y: 0 });
-  const to = toWorld(lens, size, { x: size.width, y: size.height });
+export function visibleBox({ camera, size }: Viewport): Box {
+  const from = toWorld(camera, size, { x: 0, y: 0 });
+  const to = toWorld(camera, size, { x: size.width, y: size.height });
   return { left: from.x, top: from.y, right: to.x, bottom: to.y };
 }

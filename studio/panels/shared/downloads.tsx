@@ -2,7 +2,7 @@ import { useSignal } from "@preact/signals";
 import { Stopped } from "../../python/client";
 import { explainStop } from "../../python/interruption";
 import type { Download } from "../../python/messages";
-import { complaint } from "../../session/open-reel";
+import { pageError } from "../../session/open-reel";
 import { Icon } from "../../ui/icon";
 import { saveFile } from "../../ui/save";
 
@@ -29,7 +29,7 @@ export function Downloads({ noun, reel, make }: DownloadsProps) {
       saveFile(new File([texts[format]], name, { type: "application/octet-stream" }));
     } catch (error) {
       if (!(error instanceof Stopped)) throw error;
-      complaint.value = explainStop(error);
+      pageError.value = explainStop(error);
     } finally {
       isBusy.value = false;
     }

@@ -8,12 +8,12 @@ import { VirtualList } from "../../ui/virtual-list";
 import { Waiting } from "../../ui/waiting";
 import { TickShown } from "../shared/tick-shown";
 import { Selected } from "./selected";
-import { type Remark, TreeRow } from "./tree-row";
+import { type FieldNotice, TreeRow } from "./tree-row";
 
 export function Snapshot({ viewing, isMain }: { viewing: Viewing; isMain?: boolean }) {
   const { inspector, treeQuery: query } = viewing;
   useEffect(() => viewing.showTree(), []);
-  const remark: Remark = useSignal(null);
+  const notice: FieldNotice = useSignal(null);
   const [state, problem] = [inspector.state.value, inspector.problem.value];
   return (
     <section class="snapshot" aria-label="Snapshot">
@@ -37,17 +37,17 @@ export function Snapshot({ viewing, isMain }: { viewing: Viewing; isMain?: boole
           items={state.rows}
           rowHeight={24}
           uneven
-          row={(row) => <TreeRow row={row} viewing={viewing} remark={remark} />}
+          row={(row) => <TreeRow row={row} viewing={viewing} notice={notice} />}
         />
       )}
       {state?.more_rows && (
         <p class="notice">More fields follow than are listed; narrow the search.</p>
       )}
-      <p class="notice remark" aria-live="polite">
-        {remark.value && (
+      <p class="notice field-notice" aria-live="polite">
+        {notice.value && (
           <>
-            <span>{remark.value}</span>
-            <IconButton icon="close" label="Dismiss" onClick={() => (remark.value = null)} />
+            <span>{notice.value}</span>
+            <IconButton icon="close" label="Dismiss" onClick={() => (notice.value = null)} />
           </>
         )}
       </p>

@@ -19,7 +19,7 @@ export function Selected({ viewing }: { viewing: Viewing }) {
   return (
     <div class="selected-panels">
       <div class="bar">
-        <Whereabouts viewing={viewing} />
+        <SelectionTitle viewing={viewing} />
         <IconButton icon="close" label="Select no one" onClick={() => focus.clear()} />
       </div>
       {answer && (answer.panels.length > 0 || answer.inspect_problem) && (
@@ -37,7 +37,7 @@ export function Selected({ viewing }: { viewing: Viewing }) {
   );
 }
 
-function Whereabouts({ viewing }: { viewing: Viewing }) {
+function SelectionTitle({ viewing }: { viewing: Viewing }) {
   const { role, id = "" } = viewing.focus.selection.value ?? {};
   const tick = viewing.playhead.tick.value;
   const figure = role && viewing.film.chunkAt(tick)?.find(role, id, tick);

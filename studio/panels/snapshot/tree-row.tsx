@@ -7,13 +7,13 @@ import { Icon, IconButton } from "../../ui/icon";
 
 const PAGE = 100;
 
-/** What the last action on a field has to say. */
-export type Remark = Signal<string | null>;
+/** The outcome of the last action on a field. */
+export type FieldNotice = Signal<string | null>;
 
 interface RowProps {
   row: Row;
   viewing: Viewing;
-  remark: Remark;
+  notice: FieldNotice;
 }
 
 export function TreeRow(props: RowProps) {
@@ -74,21 +74,21 @@ function Field({ row, viewing: { treeShown: shown } }: RowProps) {
   );
 }
 
-function FieldActions({ row, viewing, remark, address }: RowProps & { address: string }) {
+function FieldActions({ row, viewing, notice, address }: RowProps & { address: string }) {
   const { watches, inspector, playhead } = viewing;
   const name = row.path || "state";
   const pin = () => watches.add({ label: name, expression: null, address, as_truth: false });
   const findChange = async () => {
     playhead.pause();
     const looking = `Looking for the last change of ${name}…`;
-    remark.value = looking;
+    notice.value = looking;
     const found = await inspector.findChange(address, playhead.tick.value);
     if (found === null) {
-      if (remark.value === looking) remark.value = null;
+      if (notice.value === looking) notice.value = null;
     } else if (found.tick === null) {
-      remark.value = `${name}: ${found.problem}`;
+      notice.value = `${name}: ${found.problem}`;
     } else {
-      remark.value = `${name} changed at tick ${number(found.tick)}.`;
+      notice.value = `${name} changed at tick ${number(found.tick)}.`;
       playhead.stopAt(found.tick);
     }
   };

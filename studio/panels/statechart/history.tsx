@@ -16,9 +16,9 @@ export function History({ chart, playhead }: HistoryProps) {
   const [chosen, choose] = useState<number | null>(null);
   const depth = clamp(chosen ?? cursor ?? 0, 0, ring.length - 1);
   const frame = ring[depth] ?? chart.frame;
-  const gist = capacity > 0 ? `${number(count)} of ${counted(capacity, "frame")}` : "no ring";
+  const summary = capacity > 0 ? `${number(count)} of ${counted(capacity, "frame")}` : "no ring";
   return (
-    <Part title="History" gist={gist}>
+    <Part title="History" summary={summary}>
       <div class="history">
         {capacity > 0 && <Ring chart={chart} depth={depth} onChoose={choose} />}
         {frame ? <Frame frame={frame} depth={depth} /> : <p class="aside">Nothing is committed.</p>}

@@ -5,13 +5,13 @@ import { seconds } from "./summary";
 
 type Props = { chart: StatechartPanel };
 
-export function Standing({ chart: { fault, cursor, lifecycle } }: Props) {
+export function LifecycleBadge({ chart: { fault, cursor, lifecycle } }: Props) {
   if (fault) return <span class="pill bad">faulted</span>;
   if (cursor !== null) return <span class="pill warn">previewing</span>;
   return <span class={lifecycle === "running" ? "pill good" : "pill"}>{lifecycle}</span>;
 }
 
-export function Trouble({ chart: { fault, needs_correction } }: Props) {
+export function FaultNotice({ chart: { fault, needs_correction } }: Props) {
   if (!fault && !needs_correction) return null;
   return (
     <p class="notice bad">
@@ -29,7 +29,7 @@ export function HostFacts({ chart }: Props) {
   const { lifecycle, diagnostics, bindings, capacities } = chart;
   const noted = diagnostics.length > 0 ? `, ${counted(diagnostics.length, "diagnostic")}` : "";
   return (
-    <Part title="Host" gist={lifecycle + noted}>
+    <Part title="Host" summary={lifecycle + noted}>
       <Pairs
         pairs={[
           ["Chart", chart.title],

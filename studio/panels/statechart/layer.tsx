@@ -7,8 +7,8 @@ import { pathOf, seconds } from "./summary";
 export function Layer({ layer }: { layer: LayerView }) {
   const isActive = layer.path.length > 0;
   return (
-    <Part title={layer.name} gist={isActive ? <b>{pathOf(layer)}</b> : "no active state"}>
-      {isActive && <Arrival layer={layer} />}
+    <Part title={layer.name} summary={isActive ? <b>{pathOf(layer)}</b> : "no active state"}>
+      {isActive && <LastTransition layer={layer} />}
       <Diagram layer={layer} />
       {layer.transitions.length > 0 && <Transitions layer={layer} />}
     </Part>
@@ -16,7 +16,7 @@ export function Layer({ layer }: { layer: LayerView }) {
 }
 
 /** How the layer came to its state, and how far it has got in it. */
-function Arrival({ layer }: { layer: LayerView }) {
+function LastTransition({ layer }: { layer: LayerView }) {
   const via = layer.via === null ? undefined : layer.transitions[layer.via];
   const how = via ? `${layer.won ? "Won by" : "Via"} ${via.name}` : "Initial state";
   return (

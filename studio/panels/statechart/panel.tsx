@@ -9,7 +9,7 @@ import "../../styles/statechart-drawings.css";
 import { number } from "../../ui/format";
 import { Traceback } from "../../ui/traceback";
 import { History } from "./history";
-import { HostFacts, Standing, Trouble } from "./host";
+import { FaultNotice, HostFacts, LifecycleBadge } from "./host";
 import { Layer } from "./layer";
 import { Trace } from "./trace";
 
@@ -26,13 +26,13 @@ export default function Statechart({ viewing }: { viewing: Viewing }) {
     <section class={stale ? "statechart stale" : "statechart"} aria-label="Statechart">
       <div class="bar">
         <h2 class="clip">{viewing.nameOf(viewing.focus.actor.value ?? chart.actor)}</h2>
-        <Standing chart={chart} />
+        <LifecycleBadge chart={chart} />
         <TickShown viewing={viewing} tick={seen.tick} />
       </div>
       {seen.charts.length > 1 && <ChartMenu seen={seen} index={index} onChoose={choose} />}
       {stale && <StaleNotice stale={stale} tick={seen.tick} />}
       {!stale && state?.source === "differs" && <p class="notice bad">{state.notice}</p>}
-      <Trouble chart={chart} />
+      <FaultNotice chart={chart} />
       <Parts key={chart.fingerprint} chart={chart} viewing={viewing} />
     </section>
   );

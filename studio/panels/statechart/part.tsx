@@ -4,17 +4,17 @@ import { Icon } from "../../ui/icon";
 interface PartProps {
   title: string;
   /** It stays in sight when the part is folded. */
-  gist: ComponentChildren;
+  summary: ComponentChildren;
   children: ComponentChildren;
 }
 
-export function Part({ title, gist, children }: PartProps) {
+export function Part({ title, summary, children }: PartProps) {
   return (
     <details class="part" aria-label={title} open>
       <summary>
         <Icon name="right" />
         <strong class="clip">{title}</strong>
-        <span class="gist clip">{gist}</span>
+        <span class="part-summary clip">{summary}</span>
       </summary>
       <div class="part-body">{children}</div>
     </details>

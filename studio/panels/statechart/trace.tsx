@@ -16,14 +16,14 @@ export function Trace({ chart }: { chart: StatechartPanel }) {
   );
   if (chart.trace.length === 0) {
     return (
-      <Part title="Trace" gist="empty">
+      <Part title="Trace" summary="empty">
         <p class="aside">A host with trace=N keeps the last N steps of its ticks.</p>
       </Part>
     );
   }
   const all = counted(chart.trace.length, "row");
   return (
-    <Part title="Trace" gist={filter ? `${number(rows.length)} of ${all}` : all}>
+    <Part title="Trace" summary={filter ? `${number(rows.length)} of ${all}` : all}>
       <label class="menu">
         <span>Show</span>
         <select value={filter} onChange={(event) => setFilter(event.currentTarget.value)}>

@@ -17,7 +17,7 @@ import type { NodeKind } from "../../python/messages";
 import { Icon } from "../../ui/icon";
 import { GRID, type Wire } from "./arrange";
 import { FIRST_FITTING, useSteadyFraming } from "./framing";
-import type { Drafting } from "./graph-state";
+import type { GraphState } from "./graph-state";
 
 type Card = Node<{ title: string; kind?: NodeKind; isIdle: boolean; flaw: string | null }>;
 
@@ -27,48 +27,48 @@ const SNAP: [number, number] = [GRID, GRID];
 const idOf = ({ source, output }: Wire) => `${source}:${output}`;
 
 interface CanvasProps {
-  drafting: Drafting;
+  graphState: GraphState;
   frame: RefObject<HTMLDivElement | null>;
 }
 
-export function Canvas({ drafting, frame }: CanvasProps) {
+export function Canvas({ graphState, frame }: CanvasProps) {
   /** The cards as the library last changed them: measured, and perhaps in the midst of a drag. */
   const live = useSignal<Card[]>([]);
   const chosenWire = useSignal<string | null>(null);
-  const [graph, wires] = [drafting.graph.value, drafting.wires.value];
-  const [selected, checked] = [drafting.selected.value, drafting.sheet.checked.value];
+  const [graph, wires] = [graphState.graph.value, graphState.wires.value];
+  const [selected, checked] = [graphState.selected.value, graphState.formState.checked.value];
   const cards = useMemo(
-    () => cardsOf(drafting, live.value),
+    () => cardsOf(graphState, live.value),
     [graph, selected, checked, live.value],
   );
   const edges = useMemo(
-    () => wires.map((wire) => edgeOf(drafting, wire, idOf(wire) === chosenWire.value)),
+    () => wires.map((wire) => edgeOf(graphState, wire, idOf(wire) === chosenWire.value)),
     [wires, checked, chosenWire.value],
   );
   useSteadyFraming(frame);
 
   const onNodesChange: OnNodesChange<Card> = (changes) => {
-    const after = changes.applyTo(cardsOf(drafting, live.value));
+    const after = changes.applyTo(cardsOf(graphState, live.value));
     live.value = after;
-    drafting.select(after.find((card) => card.selected)?.id ?? null);
+    graphState.select(after.find((card) => card.selected)?.id ?? null);
     for (const { id, position, dragging } of after) {
-      const [x, y] = drafting.graph.value.layout[id] ?? [];
+      const [x, y] = graphState.graph.value.layout[id] ?? [];
       const hasMoved = position.x !== x || position.y !== y;
-      if (hasMoved && !dragging) drafting.move(id, [position.x, position.y]);
+      if (hasMoved && !dragging) graphState.move(id, [position.x, position.y]);
     }
   };
   const onEdgesChange: OnEdgesChange = (changes) => {
     chosenWire.value = changes.applyTo(edges).find((edge) => edge.selected)?.id ?? null;
   };
   const onConnect = ({ source, sourceHandle, target }: Connection) => {
-    if (sourceHandle) drafting.connect(source, sourceHandle, target);
+    if (sourceHandle) graphState.connect(source, sourceHandle, target);
   };
   // The library would listen for this key in the whole page, and so also on the map.
   const onKeyDown = ({ key }: KeyboardEvent) => {
     if (key !== "Delete" && key !== "Backspace") return;
     const wire = wires.find((each) => idOf(each) === chosenWire.value);
-    if (selected !== null) drafting.remove(selected);
-    else if (wire) drafting.connect(wire.source, wire.output, null);
+    if (selected !== null) graphState.remove(selected);
+    else if (wire) graphState.connect(wire.source, wire.output, null);
     else return;
     frame.current?.focus();
   };
@@ -103,16 +103,16 @@ export function Canvas({ drafting, frame }: CanvasProps) {
   );
 }
 
-function cardsOf(drafting: Drafting, live: Card[]): Card[] {
-  const { nodes, layout } = drafting.graph.value;
-  const flaw = drafting.sheet.flawIn("graph");
-  const idle = drafting.sheet.checked.value?.idle ?? [];
+function cardsOf(graphState: GraphState, live: Card[]): Card[] {
+  const { nodes, layout } = graphState.graph.value;
+  const flaw = graphState.formState.flawIn("graph");
+  const idle = graphState.formState.checked.value?.idle ?? [];
   return Object.entries(nodes).map(([id, node]) => {
     const before = live.find((card) => card.id === id);
     const [x, y] = layout[id] ?? [0, 0];
     const data = {
-      title: drafting.titleOf(id),
-      kind: drafting.kindOf(node),
+      title: graphState.titleOf(id),
+      kind: graphState.kindOf(node),
       isIdle: idle.includes(id),
       flaw: flaw?.node === id ? flaw.text : null,
     };
@@ -122,14 +122,14 @@ function cardsOf(drafting: Drafting, live: Card[]): Card[] {
       id,
       type: "card",
       position: before?.dragging ? before.position : { x, y },
-      selected: drafting.selected.value === id,
-      ariaLabel: drafting.nameOf(id) + state,
+      selected: graphState.selected.value === id,
+      ariaLabel: graphState.nameOf(id) + state,
       data,
     };
   });
 }
 
-function edgeOf(drafting: Drafting, wire: Wire, selected: boolean): Edge {
+function edgeOf(graphState: GraphState, wire: Wire, selected: boolean): Edge {
   const { source, output, target } = wire;
   return {
     id: idOf(wire),
@@ -137,8 +137,8 @@ function edgeOf(drafting: Drafting, wire: Wire, selected: boolean): Edge {
     sourceHandle: output,
     target,
     selected,
-    className: drafting.sheet.checked.value?.idle?.includes(source) ? "idle" : undefined,
-    ariaLabel: `${drafting.nameOf(source)}, ${output}: ${drafting.nameOf(target)}`,
+    className: graphState.formState.checked.value?.idle?.includes(source) ? "idle" : undefined,
+    ariaLabel: `${graphState.nameOf(source)}, ${output}: ${graphState.nameOf(target)}`,
   };
 }
 

@@ -4,26 +4,26 @@ import { clamp } from "../../math/search";
 import type { FormChoices, NodeKind } from "../../python/messages";
 import { IconButton } from "../../ui/icon";
 import { isTyping, shortcutOf } from "../keys";
-import type { Sheet } from "../state/form-state";
+import type { FormState } from "../state/form-state";
 import { NODE_HEIGHT, NODE_WIDTH } from "./arrange";
 import { Canvas } from "./canvas";
 import type { Corner } from "./format";
 import { FITTING } from "./framing";
-import { Drafting } from "./graph-state";
+import { GraphState } from "./graph-state";
 import { Memories } from "./memories";
 import { NodeForm } from "./node-form";
 import "@xyflow/react/dist/base.css";
 import "../../styles/workshop-graph.css";
 
 interface GraphEditorProps {
-  offer: FormChoices;
-  sheet: Sheet;
+  choices: FormChoices;
+  formState: FormState;
   /** Each change of it selects the node that has the flaw. */
-  visits: number;
+  revealCount: number;
 }
 
 // A graph's history outlasts a look at another object.
-const draftings = new WeakMap<Sheet, Drafting>();
+const graphStates = new WeakMap<FormState, GraphState>();
 
 export default function GraphEditor(props: GraphEditorProps) {
   return (
@@ -33,17 +33,20 @@ export default function GraphEditor(props: GraphEditorProps) {
   );
 }
 
-function Editor({ offer, sheet, visits }: GraphEditorProps) {
-  const drafting = useMemo(() => draftings.get(sheet) ?? new Drafting(offer, sheet), []);
-  draftings.set(sheet, drafting);
+function Editor({ choices, formState, revealCount }: GraphEditorProps) {
+  const graphState = useMemo(
+    () => graphStates.get(formState) ?? new GraphState(choices, formState),
+    [],
+  );
+  graphStates.set(formState, graphState);
   const flow = useReactFlow();
   const area = useRef<HTMLDivElement>(null);
   const frame = () => (area.current as HTMLElement).getBoundingClientRect();
 
   /** Selects a node, and pans no further than it takes to see it. */
   const show = (id: string) => {
-    drafting.select(id);
-    const [left, top] = drafting.graph.value.layout[id] ?? [0, 0];
+    graphState.select(id);
+    const [left, top] = graphState.graph.value.layout[id] ?? [0, 0];
     const { x, y, zoom } = flow.getViewport();
     const shifted = (shift: number, at: number, length: number, room: number) =>
       clamp(shift, 16 - at * zoom, room - 16 - (at + length) * zoom);
@@ -57,41 +60,41 @@ function Editor({ offer, sheet, visits }: GraphEditorProps) {
     const { left, top, width, height } = frame();
     const { x, y } = flow.screenToFlowPosition({ x: left + width / 2, y: top + height / 2 });
     const middle: Corner = [x - NODE_WIDTH / 2, y - NODE_HEIGHT / 2];
-    show(drafting.add(kind, middle));
+    show(graphState.add(kind, middle));
   };
   const arrange = () => {
-    drafting.arrange();
+    graphState.arrange();
     requestAnimationFrame(() => flow.fitView(FITTING));
   };
   const onKeyDown = (event: KeyboardEvent) => {
     const shortcut = shortcutOf(event);
     if (shortcut === null || shortcut === "save" || isTyping(event)) return;
     event.preventDefault();
-    drafting[shortcut]();
+    graphState[shortcut]();
   };
   useEffect(() => {
-    const flawed = sheet.flawIn("graph")?.node;
-    if (visits > 0 && flawed) show(flawed);
-  }, [visits]);
+    const flawed = formState.flawIn("graph")?.node;
+    if (revealCount > 0 && flawed) show(flawed);
+  }, [revealCount]);
 
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: it hears the keys of the controls in it
     <div class="graph-editor" onKeyDown={onKeyDown}>
-      <Palette drafting={drafting} onAdd={add} />
+      <Palette graphState={graphState} onAdd={add} />
       <div class="graph-area">
-        <Canvas drafting={drafting} frame={area} />
+        <Canvas graphState={graphState} frame={area} />
         <div class="graph-tools">
           <IconButton
             icon="undo"
             label="Undo in the graph"
-            disabled={drafting.done.value.length === 0}
-            onClick={() => drafting.undo()}
+            disabled={graphState.done.value.length === 0}
+            onClick={() => graphState.undo()}
           />
           <IconButton
             icon="redo"
             label="Redo in the graph"
-            disabled={drafting.undone.value.length === 0}
-            onClick={() => drafting.redo()}
+            disabled={graphState.undone.value.length === 0}
+            onClick={() => graphState.redo()}
           />
           <IconButton icon="minus" label="Shrink the graph" onClick={() => flow.zoomOut()} />
           <IconButton icon="plus" label="Magnify the graph" onClick={() => flow.zoomIn()} />
@@ -102,16 +105,16 @@ function Editor({ offer, sheet, visits }: GraphEditorProps) {
         </div>
       </div>
       <div class="graph-side">
-        <NodeForm drafting={drafting} onChoose={show} onRemoved={() => area.current?.focus()} />
-        <Memories drafting={drafting} />
+        <NodeForm graphState={graphState} onChoose={show} onRemoved={() => area.current?.focus()} />
+        <Memories graphState={graphState} />
       </div>
     </div>
   );
 }
 
-function Palette({ drafting, onAdd }: { drafting: Drafting; onAdd(kind: NodeKind): void }) {
-  const { node_kinds, max_nodes } = drafting.offer;
-  const count = Object.keys(drafting.graph.value.nodes).length;
+function Palette({ graphState, onAdd }: { graphState: GraphState; onAdd(kind: NodeKind): void }) {
+  const { node_kinds, max_nodes } = graphState.choices;
+  const count = Object.keys(graphState.graph.value.nodes).length;
   return (
     <fieldset class="palette" aria-label="Add a node" disabled={count >= max_nodes}>
       <span class="aside">Add</span>

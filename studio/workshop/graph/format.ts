@@ -37,7 +37,7 @@ export function typeOfConstant(constant: Constant): Type {
   return typeof constant === "number" ? "number" : "boolean";
 }
 
-/** Names are the creator's, and may be those of what every object inherits. */
+/** Names are the user's, and may be those of what every object inherits. */
 export function entryOf<Entry>(table: Record<string, Entry>, name: string): Entry | undefined {
   return Object.hasOwn(table, name) ? table[name] : undefined;
 }

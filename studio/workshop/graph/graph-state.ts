@@ -1,6 +1,6 @@
 import { batch, computed, signal } from "@preact/signals";
 import type { FormChoices, NodeKind } from "../../python/messages";
-import type { Sheet } from "../state/form-state";
+import type { FormState } from "../state/form-state";
 import { arranged, freeCorner, rightOf, type Wire } from "./arrange";
 import {
   type Corner,
@@ -26,7 +26,7 @@ const MOST_UNDO = 200;
 const RUN_MS = 1000;
 
 /** The graph of a form, with the selection and the history of its editor. */
-export class Drafting {
+export class GraphState {
   /** Every node of it has a corner. */
   readonly graph = computed(() => this.placed(this.given));
   readonly wires = computed(() => this.wiresOf(this.graph.value));
@@ -42,14 +42,14 @@ export class Drafting {
   private run = { subject: "", until: 0 };
 
   constructor(
-    readonly offer: FormChoices,
-    readonly sheet: Sheet,
+    readonly choices: FormChoices,
+    readonly formState: FormState,
   ) {
-    this.eventValues = Object.assign({}, ...offer.node_kinds.map(({ values }) => values));
+    this.eventValues = Object.assign({}, ...choices.node_kinds.map(({ values }) => values));
   }
 
   private get given(): Graph {
-    return { memories: {}, nodes: {}, layout: {}, ...this.sheet.form.value.behavior?.graph };
+    return { memories: {}, nodes: {}, layout: {}, ...this.formState.form.value.behavior?.graph };
   }
 
   get memoryNames(): string[] {
@@ -61,11 +61,11 @@ export class Drafting {
   }
 
   kindOf(node: GraphNode | undefined): NodeKind | undefined {
-    return this.offer.node_kinds.find(({ kind }) => kind === node?.kind);
+    return this.choices.node_kinds.find(({ kind }) => kind === node?.kind);
   }
 
   titleOf(id: string): string {
-    const title = entryOf(this.sheet.checked.value?.titles ?? {}, id);
+    const title = entryOf(this.formState.checked.value?.titles ?? {}, id);
     return title ?? this.kindOf(this.node(id))?.name ?? id;
   }
 
@@ -96,7 +96,7 @@ export class Drafting {
     batch(() => {
       if (!goesOn) this.done.value = [...this.done.value, this.given].slice(-MOST_UNDO);
       this.undone.value = [];
-      this.sheet.changeBehavior({ graph });
+      this.formState.changeBehavior({ graph });
     });
   }
 
@@ -168,7 +168,7 @@ export class Drafting {
     batch(() => {
       source.value = source.value.slice(0, -1);
       target.value = [...target.value, this.given];
-      this.sheet.changeBehavior({ graph });
+      this.formState.changeBehavior({ graph });
     });
   }
 

@@ -11,15 +11,15 @@ import {
   without,
   ZEROS,
 } from "./format";
-import type { Drafting } from "./graph-state";
+import type { GraphState } from "./graph-state";
 import { ConstantInput, TYPE_OPTIONS } from "./values";
 
-export function Memories({ drafting }: { drafting: Drafting }) {
-  const graph = drafting.graph.value;
+export function Memories({ graphState }: { graphState: GraphState }) {
+  const graph = graphState.graph.value;
   const memories = Object.entries(graph.memories);
-  const most = drafting.offer.max_memories;
+  const most = graphState.choices.max_memories;
   const add = () => {
-    drafting.commit(withMemory(graph, freeName("memory", graph.memories), { type: "number" }));
+    graphState.commit(withMemory(graph, freeName("memory", graph.memories), { type: "number" }));
   };
   return (
     <section class="form-section" aria-label="Memories">
@@ -36,7 +36,7 @@ export function Memories({ drafting }: { drafting: Drafting }) {
       </div>
       {memories.map(([name, memory], index) => (
         // By position, so that the field keeps the focus while its name changes.
-        <MemoryRow key={index} drafting={drafting} name={name} memory={memory} />
+        <MemoryRow key={index} graphState={graphState} name={name} memory={memory} />
       ))}
       <p class="aside">
         Every graph also has <code>{LIT}</code>, which is true while the finish is active.
@@ -46,29 +46,29 @@ export function Memories({ drafting }: { drafting: Drafting }) {
 }
 
 function MemoryRow({
-  drafting,
+  graphState,
   name,
   memory,
 }: {
-  drafting: Drafting;
+  graphState: GraphState;
   name: string;
   memory: Memory;
 }) {
-  const graph = drafting.graph.value;
+  const graph = graphState.graph.value;
   /** A name that the graph cannot even hold, so Python cannot be asked about it. */
   const heldBack = useSignal<{ typed: string; text: string } | null>(null);
   const rename = (typed: string) => {
-    const isTaken = typed !== name && drafting.memoryNames.includes(typed);
+    const isTaken = typed !== name && graphState.memoryNames.includes(typed);
     // A key of digits would move to the front, away from under the cursor.
     if (isTaken || /^\d*$/.test(typed)) {
       const text = isTaken ? "another memory has this name" : "a name starts with a letter";
       heldBack.value = { typed, text };
     } else {
       heldBack.value = null;
-      drafting.commit(withMemoryRenamed(graph, name, typed), "name of a memory");
+      graphState.commit(withMemoryRenamed(graph, name, typed), "name of a memory");
     }
   };
-  const flaw = drafting.sheet.flawIn("graph");
+  const flaw = graphState.formState.flawIn("graph");
   const problem = heldBack.value?.text ?? (flaw?.memory === name ? flaw.text : null);
   return (
     <fieldset class="memory" aria-label={`Memory ${name}`}>
@@ -85,13 +85,13 @@ function MemoryRow({
         label="Type"
         value={memory.type}
         options={TYPE_OPTIONS}
-        onChoose={(type) => drafting.commit(withMemory(graph, name, { type: type as Type }))}
+        onChoose={(type) => graphState.commit(withMemory(graph, name, { type: type as Type }))}
       />
       <ConstantInput
         label="Starts as"
         value={memory.default ?? ZEROS[memory.type]}
         onValue={(start) => {
-          drafting.commit(
+          graphState.commit(
             withMemory(graph, name, { ...memory, default: start }),
             `start of ${name}`,
           );
@@ -100,7 +100,7 @@ function MemoryRow({
       <IconButton
         icon="close"
         label={`Remove ${name}`}
-        onClick={() => drafting.commit({ ...graph, memories: without(graph.memories, name) })}
+        onClick={() => graphState.commit({ ...graph, memories: without(graph.memories, name) })}
       />
       {problem !== null && <FlawNote flaw={{ path: "", text: problem }} />}
     </fieldset>

@@ -1,22 +1,22 @@
 import { Choice, Field, FlawNote, type Option, sentenceCase } from "../panels/fields";
 import type { GraphNode } from "./format";
-import type { Drafting } from "./graph-state";
+import type { GraphState } from "./graph-state";
 import { ValueInput } from "./values";
 
 interface NodeFormProps {
-  drafting: Drafting;
+  graphState: GraphState;
   onChoose(id: string): void;
   onRemoved(): void;
 }
 
 /** All that the canvas does but arranging can be done here too. */
-export function NodeForm({ drafting, onChoose, onRemoved }: NodeFormProps) {
-  const ids = Object.keys(drafting.graph.value.nodes);
-  const id = drafting.selected.value;
-  const node = id === null ? undefined : drafting.node(id);
-  const flaw = drafting.sheet.flawIn("graph");
+export function NodeForm({ graphState, onChoose, onRemoved }: NodeFormProps) {
+  const ids = Object.keys(graphState.graph.value.nodes);
+  const id = graphState.selected.value;
+  const node = id === null ? undefined : graphState.node(id);
+  const flaw = graphState.formState.flawIn("graph");
   const remove = (removed: string) => {
-    drafting.remove(removed);
+    graphState.remove(removed);
     onRemoved();
   };
   return (
@@ -25,7 +25,7 @@ export function NodeForm({ drafting, onChoose, onRemoved }: NodeFormProps) {
         <h3>
           Nodes{" "}
           <span class="count">
-            {ids.length} of {drafting.offer.max_nodes}
+            {ids.length} of {graphState.choices.max_nodes}
           </span>
         </h3>
         {id !== null && (
@@ -37,32 +37,40 @@ export function NodeForm({ drafting, onChoose, onRemoved }: NodeFormProps) {
       <Choice
         label="Node"
         value={id ?? ""}
-        options={ids.map((each) => [each, drafting.nameOf(each)])}
+        options={ids.map((each) => [each, graphState.nameOf(each)])}
         otherwise="Select a node…"
         onChoose={onChoose}
       />
       {id === null && <p class="aside">Drag from a dot on a node's right to connect it.</p>}
-      {id !== null && node && <NodeFields key={id} drafting={drafting} id={id} node={node} />}
+      {id !== null && node && <NodeFields key={id} graphState={graphState} id={id} node={node} />}
       {flaw && id !== null && flaw.node === id && <FlawNote flaw={{ ...flaw, path: "" }} />}
     </section>
   );
 }
 
-function NodeFields({ drafting, id, node }: { drafting: Drafting; id: string; node: GraphNode }) {
+function NodeFields({
+  graphState,
+  id,
+  node,
+}: {
+  graphState: GraphState;
+  id: string;
+  node: GraphNode;
+}) {
   const { memory, is } = node;
-  const targets = Object.entries(drafting.graph.value.nodes)
-    .filter(([other, each]) => other !== id && drafting.kindOf(each)?.group !== "event")
-    .map(([other]): Option => [other, drafting.nameOf(other)]);
+  const targets = Object.entries(graphState.graph.value.nodes)
+    .filter(([other, each]) => other !== id && graphState.kindOf(each)?.group !== "event")
+    .map(([other]): Option => [other, graphState.nameOf(other)]);
   const valueField = (field: "value" | "left" | "right") => {
     const [label, value] = [sentenceCase(field), node[field]];
     if (value === undefined) return null;
     return (
       <Field label={label}>
         <ValueInput
-          drafting={drafting}
+          graphState={graphState}
           label={label}
           value={value}
-          onValue={(changed) => drafting.change(id, field, changed)}
+          onValue={(changed) => graphState.change(id, field, changed)}
         />
       </Field>
     );
@@ -74,9 +82,9 @@ function NodeFields({ drafting, id, node }: { drafting: Drafting; id: string; no
           <Choice
             label="Memory"
             value={memory}
-            options={drafting.memoryNames.map((name) => [name, name])}
+            options={graphState.memoryNames.map((name) => [name, name])}
             otherwise={`${memory} (missing)`}
-            onChoose={(chosen) => drafting.change(id, "memory", chosen)}
+            onChoose={(chosen) => graphState.change(id, "memory", chosen)}
           />
         </Field>
       )}
@@ -87,19 +95,19 @@ function NodeFields({ drafting, id, node }: { drafting: Drafting; id: string; no
           <Choice
             label="Comparison"
             value={is}
-            options={Object.entries(drafting.offer.comparisons)}
-            onChoose={(chosen) => drafting.change(id, "is", chosen)}
+            options={Object.entries(graphState.choices.comparisons)}
+            onChoose={(chosen) => graphState.change(id, "is", chosen)}
           />
         </Field>
       )}
       {valueField("right")}
-      {drafting.kindOf(node)?.outputs.map((output) => (
+      {graphState.kindOf(node)?.outputs.map((output) => (
         <Field key={output} label={sentenceCase(output)}>
           <Choice
             label={sentenceCase(output)}
             value={String(node[output] ?? "")}
             options={[["", "Nothing"], ...targets]}
-            onChoose={(chosen) => drafting.connect(id, output, chosen || null)}
+            onChoose={(chosen) => graphState.connect(id, output, chosen || null)}
           />
         </Field>
       ))}

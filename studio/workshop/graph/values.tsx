@@ -1,6 +1,6 @@
 import { Choice, NumberInput, type Option, sentenceCase } from "../panels/fields";
 import { type Constant, type Type, typeOfConstant, type Value, ZEROS } from "./format";
-import type { Drafting } from "./graph-state";
+import type { GraphState } from "./graph-state";
 
 export const TYPE_OPTIONS = Object.keys(ZEROS).map((type): Option => [type, sentenceCase(type)]);
 
@@ -34,18 +34,18 @@ export function ConstantInput({ label, value, onValue }: ConstantProps) {
 }
 
 interface ValueProps {
-  drafting: Drafting;
+  graphState: GraphState;
   label: string;
   value: Value;
   onValue(value: Value): void;
 }
 
 /** Where a value comes from, and beside that the constant if it is one. */
-export function ValueInput({ drafting, label, value, onValue }: ValueProps) {
+export function ValueInput({ graphState, label, value, onValue }: ValueProps) {
   const groups = {
     Constant: TYPE_OPTIONS,
-    Memory: drafting.memoryNames.map((name): Option => [`memory:${name}`, name]),
-    Event: Object.keys(drafting.eventValues).map(
+    Memory: graphState.memoryNames.map((name): Option => [`memory:${name}`, name]),
+    Event: Object.keys(graphState.eventValues).map(
       (name): Option => [`event:${name}`, `event.${name}`],
     ),
   };

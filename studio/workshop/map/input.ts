@@ -1,8 +1,8 @@
 import { signal } from "@preact/signals";
 import type { ObjectBrief } from "../../python/messages";
 import type { Point } from "../../ui/gestures";
-import type { Bench, Tile } from "../state/world-editor";
-import type { Sight } from "./camera-control";
+import type { Tile, WorldEditor } from "../state/world-editor";
+import type { EditorCameraControl } from "./camera-control";
 
 const ARROWS: Record<string, Tile> = {
   ArrowLeft: [-1, 0],
@@ -12,80 +12,80 @@ const ARROWS: Record<string, Tile> = {
 };
 
 /** `grip` is the tile of the object by which it is held. */
-interface Carried {
+interface Dragged {
   object: ObjectBrief;
   grip: Tile;
   to: Tile;
 }
 
-/** What the pointer and the keys do on the editor's map. */
-export class Hand {
+/** The handler of the pointer and the keys on the editor's map. */
+export class MapInput {
   /** The tile where a new object would go. */
   readonly cursor = signal<Tile | null>(null);
   readonly hovered = signal<ObjectBrief | null>(null);
-  readonly carried = signal<Carried | null>(null);
+  readonly dragged = signal<Dragged | null>(null);
   private isHeld = false;
   private isDragging = false;
 
   constructor(
-    private readonly bench: Bench,
-    private readonly sight: Sight,
+    private readonly editor: WorldEditor,
+    private readonly control: EditorCameraControl,
   ) {}
 
   hover(point: Point | null): void {
-    if (point && this.bench.adding.value) this.cursor.value = this.sight.tileAt(point);
+    if (point && this.editor.adding.value) this.cursor.value = this.control.tileAt(point);
     this.hovered.value = point && this.objectAt(point);
   }
 
   tap(point: Point): void {
-    const kind = this.bench.adding.value;
-    if (kind) this.bench.add(kind, this.sight.within(this.sight.tileAt(point)));
-    else this.bench.pick(this.objectAt(point)?.id ?? null);
+    const kind = this.editor.adding.value;
+    if (kind) this.editor.add(kind, this.control.within(this.control.tileAt(point)));
+    else this.editor.pick(this.objectAt(point)?.id ?? null);
   }
 
   drag(point: Point, by: Point): void {
     if (!this.isDragging) this.grab({ x: point.x - by.x, y: point.y - by.y });
-    const carried = this.carried.value;
-    if (!carried || !this.isHeld) {
-      this.sight.pan(by);
+    const dragged = this.dragged.value;
+    if (!dragged || !this.isHeld) {
+      this.control.pan(by);
       return;
     }
-    const [x, y] = this.sight.tileAt(point);
-    const to = this.sight.within([x - carried.grip[0], y - carried.grip[1]]);
-    this.carried.value = { ...carried, to };
+    const [x, y] = this.control.tileAt(point);
+    const to = this.control.within([x - dragged.grip[0], y - dragged.grip[1]]);
+    this.dragged.value = { ...dragged, to };
   }
 
   /** The object stays where it was let go until Python has answered. */
   async release(): Promise<void> {
-    const carried = this.isHeld ? this.carried.value : null;
+    const dragged = this.isHeld ? this.dragged.value : null;
     this.isDragging = this.isHeld = false;
-    if (!carried) return;
-    const { id, place, at } = carried.object;
-    this.bench.pick(id);
-    if (String(at) !== String(carried.to)) await this.bench.move(id, place, carried.to);
-    if (!this.isHeld) this.carried.value = null;
+    if (!dragged) return;
+    const { id, place, at } = dragged.object;
+    this.editor.pick(id);
+    if (String(at) !== String(dragged.to)) await this.editor.move(id, place, dragged.to);
+    if (!this.isHeld) this.dragged.value = null;
   }
 
-  letGo(): void {
+  cancelDrag(): void {
     this.isHeld = false;
-    this.carried.value = null;
+    this.dragged.value = null;
   }
 
   /** Says whether the key is one of the map's. */
   press(key: string): boolean {
-    const [kind, cursor, step] = [this.bench.adding.value, this.cursor.value, ARROWS[key]];
-    const picked = this.bench.picked.value;
+    const [kind, cursor, step] = [this.editor.adding.value, this.cursor.value, ARROWS[key]];
+    const picked = this.editor.picked.value;
     if (key === "Escape") {
-      this.letGo();
+      this.cancelDrag();
       return false;
     }
     if (kind && cursor) {
       if (step) this.moveCursor([cursor[0] + step[0], cursor[1] + step[1]]);
-      else if (key === "Enter" || key === " ") this.bench.add(kind, this.sight.within(cursor));
+      else if (key === "Enter" || key === " ") this.editor.add(kind, this.control.within(cursor));
       else return false;
-    } else if (picked?.place === this.bench.place.value) {
-      if (step) this.bench.nudge(picked.id, step);
-      else if (key === "Delete" || key === "Backspace") this.bench.remove(picked.id);
+    } else if (picked?.place === this.editor.place.value) {
+      if (step) this.editor.nudge(picked.id, step);
+      else if (key === "Delete" || key === "Backspace") this.editor.remove(picked.id);
       else return false;
     } else {
       return false;
@@ -94,30 +94,30 @@ export class Hand {
   }
 
   moveCursor(to: Tile): void {
-    this.cursor.value = this.sight.within(to);
-    this.sight.reveal(this.cursor.value);
+    this.cursor.value = this.control.within(to);
+    this.control.reveal(this.cursor.value);
   }
 
   private grab(point: Point): void {
-    const object = this.bench.adding.value ? null : this.objectAt(point);
+    const object = this.editor.adding.value ? null : this.objectAt(point);
     this.isDragging = true;
     this.isHeld = object !== null;
     if (!object) return;
-    const [x, y] = this.sight.tileAt(point);
-    this.carried.value = { object, grip: [x - object.at[0], y - object.at[1]], to: object.at };
+    const [x, y] = this.control.tileAt(point);
+    this.dragged.value = { object, grip: [x - object.at[0], y - object.at[1]], to: object.at };
   }
 
   /** The smallest, so that what stands in an area can be picked. */
   private objectAt(point: Point): ObjectBrief | null {
-    const [x, y] = this.sight.tileAt(point);
+    const [x, y] = this.control.tileAt(point);
     const covers = ({ place, at: [left, top], size: [columns, rows] }: ObjectBrief) =>
-      place === this.bench.place.value &&
+      place === this.editor.place.value &&
       x >= left &&
       y >= top &&
       x < left + columns &&
       y < top + rows;
     const area = ({ size }: ObjectBrief) => size[0] * size[1];
-    const there = this.bench.saved.value.objects.filter(covers);
+    const there = this.editor.saved.value.objects.filter(covers);
     return there.sort((a, b) => area(a) - area(b))[0] ?? null;
   }
 }

@@ -1,87 +1,103 @@
 import { Backdrop } from "../../map/paint/backdrop";
 import { paintFigures, placeFigures } from "../../map/paint/figures";
 import { paintLabels } from "../../map/paint/labels";
-import type { Stage } from "../../map/paint/viewport";
-import { Scenery } from "../../play/asset-loader";
-import { Motion } from "../../play/live-figures";
+import type { Viewport } from "../../map/paint/viewport";
+import { AssetLoader } from "../../play/asset-loader";
+import { LiveFigures } from "../../play/live-figures";
 import type { ObjectBrief } from "../../python/messages";
 import type { Size } from "../../ui/canvas";
 import type { Point } from "../../ui/gestures";
 import { theme } from "../../ui/theme";
-import type { Bench, Tile } from "../state/world-editor";
-import type { Sight } from "./camera-control";
-import type { Hand } from "./input";
+import type { Tile, WorldEditor } from "../state/world-editor";
+import type { EditorCameraControl } from "./camera-control";
+import type { MapInput } from "./input";
 
-/** Paints the bench's frame, and over it what the creator points at. */
+/** The painter of the editor's map: the place, and over it what the user points at. */
 export class EditorPainter {
   private readonly backdrop = new Backdrop();
   // Its frames are whole, so nothing moves at any rate.
-  private readonly motion = new Motion(1);
-  private readonly scenery: Scenery;
+  private readonly live = new LiveFigures(1);
+  private readonly loader: AssetLoader;
 
   constructor(
-    private readonly bench: Bench,
-    private readonly sight: Sight,
-    private readonly hand: Hand,
+    private readonly editor: WorldEditor,
+    private readonly control: EditorCameraControl,
+    private readonly input: MapInput,
   ) {
-    this.scenery = new Scenery((name) => bench.counter.asset(name));
+    this.loader = new AssetLoader((name) => editor.client.asset(name));
   }
 
-  /** Gives the way to stop. */
+  /** Returns a function that stops it. */
   start(): () => void {
-    const stop = this.bench.frame.subscribe((frame) => {
+    const stop = this.editor.frame.subscribe((frame) => {
       if (!frame?.place) return;
-      this.scenery.startOver();
-      this.scenery.showPlace(frame.place);
-      this.scenery.addLooks(frame.looks ?? []);
-      this.motion.add(frame);
+      this.loader.startOver();
+      this.loader.showPlace(frame.place);
+      this.loader.addLooks(frame.looks ?? []);
+      this.live.add(frame);
     });
-    const stopRevealing = this.bench.picked.subscribe(() => this.reveal());
+    const stopRevealing = this.editor.picked.subscribe(() => this.reveal());
     return () => {
       stop();
       stopRevealing();
-      this.motion.close();
-      this.scenery.close();
+      this.live.close();
+      this.loader.close();
     };
   }
 
   paint(context: CanvasRenderingContext2D, size: Size): void {
-    const { scenery, sight } = this;
-    const place = scenery.place.value;
-    scenery.arrivals.value;
-    sight.size = size;
+    const { loader, control } = this;
+    const place = loader.place.value;
+    loader.arrivals.value;
+    control.size = size;
     if (place === null) return;
-    const stage = { context, size, lens: sight.lens, theme: theme.value, assets: scenery.assets };
-    this.backdrop.paint(stage, place, sight.bounds);
-    const placed = placeFigures(stage, this.motion.figures);
-    paintFigures(stage, placed, () => stage.theme.muted);
-    this.paintMarks(stage);
-    const named = this.hand.hovered.value ?? this.bench.picked.value;
+    const viewport = {
+      context,
+      size,
+      camera: control.camera,
+      theme: theme.value,
+      assets: loader.assets,
+    };
+    this.backdrop.paint(viewport, place, control.bounds);
+    const placed = placeFigures(viewport, this.live.figures);
+    paintFigures(viewport, placed, () => viewport.theme.muted);
+    this.paintMarks(viewport);
+    const named = this.input.hovered.value ?? this.editor.picked.value;
     const first = placed.find(({ figure }) => figure.role === "thing" && figure.id === named?.id);
-    paintLabels(stage, placed, first, ({ id, look }) => look.name ?? id);
+    paintLabels(viewport, placed, first, ({ id, look }) => look.name ?? id);
   }
 
   private reveal(): void {
-    const picked = this.bench.picked.value;
-    const isHere = picked?.place === this.bench.place.value;
-    if (isHere && this.sight.size.width > 1) this.sight.reveal(picked.at);
+    const picked = this.editor.picked.value;
+    const isHere = picked?.place === this.editor.place.value;
+    if (isHere && this.control.size.width > 1) this.control.reveal(picked.at);
   }
 
-  private paintMarks(stage: Stage): void {
-    const { bench, sight, hand } = this;
-    const [picked, carried, cursor] = [bench.picked.value, hand.carried.value, hand.cursor.value];
-    const spawn = sight.place.value?.spawn;
-    if (spawn) paintSpawn(stage, sight.rectOf(spawn));
-    if (picked?.place === bench.place.value) {
-      paintRoute(stage, sight, picked, carried?.object.id === picked.id ? carried.to : picked.at);
-      outline(stage, sight.rectOf(picked.at, picked.size));
+  private paintMarks(viewport: Viewport): void {
+    const { editor, control, input } = this;
+    const [picked, dragged, cursor] = [
+      editor.picked.value,
+      input.dragged.value,
+      input.cursor.value,
+    ];
+    const spawn = control.place.value?.spawn;
+    if (spawn) paintSpawn(viewport, control.rectOf(spawn));
+    if (picked?.place === editor.place.value) {
+      paintRoute(
+        viewport,
+        control,
+        picked,
+        dragged?.object.id === picked.id ? dragged.to : picked.at,
+      );
+      outline(viewport, control.rectOf(picked.at, picked.size));
     }
-    if (carried) outline(stage, sight.rectOf(carried.to, carried.object.size), true);
-    if (bench.adding.value && cursor) outline(stage, sight.rectOf(sight.within(cursor)), true);
+    if (dragged) outline(viewport, control.rectOf(dragged.to, dragged.object.size), true);
+    if (editor.adding.value && cursor)
+      outline(viewport, control.rectOf(control.within(cursor)), true);
   }
 }
 
-function outline({ context, theme }: Stage, rect: Point & Size, isTarget = false): void {
+function outline({ context, theme }: Viewport, rect: Point & Size, isTarget = false): void {
   context.beginPath();
   context.roundRect(rect.x - 1, rect.y - 1, rect.width + 2, rect.height + 2, 4);
   if (isTarget) {
@@ -100,9 +116,14 @@ function outline({ context, theme }: Stage, rect: Point & Size, isTarget = false
 }
 
 /** The way that a body travels from `[x, y]`, with a dot at each stop. */
-function paintRoute({ context, theme }: Stage, sight: Sight, body: ObjectBrief, [x, y]: Tile) {
+function paintRoute(
+  { context, theme }: Viewport,
+  control: EditorCameraControl,
+  body: ObjectBrief,
+  [x, y]: Tile,
+) {
   const middleAt = ([across, down]: Tile): Tile => {
-    const rect = sight.rectOf([x + across, y + down], body.size);
+    const rect = control.rectOf([x + across, y + down], body.size);
     return [rect.x + rect.width / 2, rect.y + rect.height / 2];
   };
   const path = new Path2D();
@@ -123,7 +144,7 @@ function paintRoute({ context, theme }: Stage, sight: Sight, body: ObjectBrief, 
 }
 
 /** A ring where travelers arrive. */
-function paintSpawn({ context }: Stage, { x, y, width, height }: Point & Size): void {
+function paintSpawn({ context }: Viewport, { x, y, width, height }: Point & Size): void {
   context.beginPath();
   context.ellipse(x + width / 2, y + height / 2, width * 0.3, height * 0.3, 0, 0, 2 * Math.PI);
   context.fillStyle = "#00000040";

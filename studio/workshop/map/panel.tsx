@@ -3,34 +3,34 @@ import { useCanvas } from "../../ui/canvas";
 import { useGestures } from "../../ui/gestures";
 import { ZoomButtons } from "../../ui/zoom-buttons";
 import { Choice } from "../panels/fields";
-import type { Bench } from "../state/world-editor";
-import { Sight } from "./camera-control";
-import { Hand } from "./input";
+import type { WorldEditor } from "../state/world-editor";
+import { EditorCameraControl } from "./camera-control";
+import { MapInput } from "./input";
 import { EditorPainter } from "./painter";
 
 const HELP = "The place. Arrow keys move the picked object, and Delete removes it.";
 
-export function EditorMap({ bench }: { bench: Bench }) {
-  const sight = useMemo(() => new Sight(bench), []);
-  const hand = useMemo(() => new Hand(bench, sight), []);
-  const painter = useMemo(() => new EditorPainter(bench, sight, hand), []);
+export function EditorMap({ editor }: { editor: WorldEditor }) {
+  const control = useMemo(() => new EditorCameraControl(editor), []);
+  const input = useMemo(() => new MapInput(editor, control), []);
+  const painter = useMemo(() => new EditorPainter(editor, control, input), []);
   const canvas = useCanvas((context, size) => painter.paint(context, size));
-  const { places } = bench.saved.value;
-  const [adding, place] = [bench.adding.value, bench.place.value];
+  const { places } = editor.saved.value;
+  const [adding, place] = [editor.adding.value, editor.place.value];
   useLayoutEffect(() => painter.start(), []);
   useGestures(canvas, {
-    drag: (at, by) => hand.drag(at, by),
-    tap: (at) => hand.tap(at),
-    hover: (at) => hand.hover(at),
-    pan: (by) => sight.pan(by),
+    drag: (at, by) => input.drag(at, by),
+    tap: (at) => input.tap(at),
+    hover: (at) => input.hover(at),
+    pan: (by) => control.pan(by),
     zoom: (at, factor) => {
-      hand.letGo();
-      sight.zoom(factor, at);
+      input.cancelDrag();
+      control.zoom(factor, at);
     },
   });
   useEffect(() => {
     if (adding === null) return;
-    hand.moveCursor(sight.place.value?.spawn ?? [0, 0]);
+    input.moveCursor(control.place.value?.spawn ?? [0, 0]);
     canvas.current?.focus();
   }, [adding === null]);
 
@@ -45,35 +45,35 @@ export function EditorMap({ bench }: { bench: Bench }) {
               label="Place"
               value={place}
               options={places.map(({ id, name }) => [id, name])}
-              onChoose={(chosen) => bench.show(chosen)}
+              onChoose={(chosen) => editor.show(chosen)}
             />
           </div>
         )}
-        <ZoomButtons view={sight} />
+        <ZoomButtons view={control} />
       </div>
       <div class="map-area">
         <canvas
           ref={canvas}
-          class={adding ? "placing" : hand.hovered.value ? "pointing" : undefined}
+          class={adding ? "placing" : input.hovered.value ? "pointing" : undefined}
           tabIndex={0}
           role="img"
           aria-label={HELP}
-          onPointerUp={() => hand.release()}
+          onPointerUp={() => input.release()}
           onPointerCancel={() => {
-            hand.letGo();
-            hand.release();
+            input.cancelDrag();
+            input.release();
           }}
-          onKeyDown={(event) => hand.press(event.key) && event.preventDefault()}
+          onKeyDown={(event) => input.press(event.key) && event.preventDefault()}
         />
-        <Hint bench={bench} hand={hand} />
+        <Hint editor={editor} input={input} />
       </div>
     </section>
   );
 }
 
-function Hint({ bench, hand }: { bench: Bench; hand: Hand }) {
-  const [adding, cursor] = [bench.adding.value, hand.cursor.value];
-  const previewed = bench.objects.value.get(bench.previewed.value ?? "");
+function Hint({ editor, input }: { editor: WorldEditor; input: MapInput }) {
+  const [adding, cursor] = [editor.adding.value, input.cursor.value];
+  const previewed = editor.objects.value.get(editor.previewed.value ?? "");
   return (
     <div class="map-hint" aria-live="polite">
       {adding && (
@@ -85,7 +85,7 @@ function Hint({ bench, hand }: { bench: Bench; hand: Hand }) {
       {!adding && previewed && (
         <p>
           <span class="clip">Preview: {previewed.name} in its active finish</span>
-          <button type="button" class="link" onClick={() => bench.show()}>
+          <button type="button" class="link" onClick={() => editor.show()}>
             End preview
           </button>
         </p>

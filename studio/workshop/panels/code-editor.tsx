@@ -19,7 +19,7 @@ interface CodeEditorProps {
   flaw: FormError | null;
   isSmall?: boolean;
   /** Each change of it selects the flaw. */
-  visits?: number;
+  revealCount?: number;
   onText(text: string): void;
 }
 
@@ -63,7 +63,7 @@ const look = EditorView.theme({
 });
 
 export default function CodeEditor(props: CodeEditorProps) {
-  const { label, text, flaw, isSmall, visits } = props;
+  const { label, text, flaw, isSmall, revealCount } = props;
   const host = useRef<HTMLDivElement>(null);
   const editor = useRef<EditorView | null>(null);
   const latest = useRef(props);
@@ -102,15 +102,15 @@ export default function CodeEditor(props: CodeEditorProps) {
     view.dispatch(setDiagnostics(view.state, marks));
   }, [flaw]);
 
-  const visited = useRef(visits);
+  const revealed = useRef(revealCount);
   useEffect(() => {
     const view = editor.current as EditorView;
-    if (visits === visited.current || !flaw) return;
-    visited.current = visits;
+    if (revealCount === revealed.current || !flaw) return;
+    revealed.current = revealCount;
     const { from, to } = spanIn(view, flaw);
     view.dispatch({ selection: { anchor: from, head: to }, scrollIntoView: true });
     view.focus();
-  }, [visits]);
+  }, [revealCount]);
 
   return <div ref={host} class="code-editor" />;
 }

@@ -1,9 +1,9 @@
-// What is asked before work would be lost or left out.
+// The dialogs that ask before work would be lost or left out.
 import { signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { Dialog } from "../../ui/dialog";
 import type { Workshop } from "../state/workshop";
-import type { Bench } from "../state/world-editor";
+import type { WorldEditor } from "../state/world-editor";
 
 interface Choice {
   label: string;
@@ -12,13 +12,13 @@ interface Choice {
 }
 
 /** The open dialog. */
-export const question = signal<ComponentChildren>(null);
+export const openDialog = signal<ComponentChildren>(null);
 
 /** The last choice is the usual one. */
-export function ask(title: string, body: ComponentChildren, choices: Choice[] = []): void {
+export function showDialog(title: string, body: ComponentChildren, choices: Choice[] = []): void {
   const close = () => {
     // A dialog reports its closing late, when the next may be open.
-    if (question.value === dialog) question.value = null;
+    if (openDialog.value === dialog) openDialog.value = null;
   };
   const dialog = (
     <Dialog key={title} title={title} onClose={close}>
@@ -42,46 +42,54 @@ export function ask(title: string, body: ComponentChildren, choices: Choice[] = 
       </div>
     </Dialog>
   );
-  question.value = dialog;
+  openDialog.value = dialog;
 }
 
 /** For what uses only the saved world. `verb` is in lower case. */
-export async function withSavedWorld(bench: Bench, verb: string, act: () => unknown) {
-  await bench.inTurn(async () => {}); // a save may be under way
-  if (bench.unsaved.value.length === 0) return act();
-  ask("Save first?", <Unsaved bench={bench} />, [
+export async function withSavedWorld(editor: WorldEditor, verb: string, act: () => unknown) {
+  await editor.enqueue(async () => {}); // a save may be under way
+  if (editor.unsaved.value.length === 0) return act();
+  showDialog("Save first?", <Unsaved editor={editor} />, [
     { label: `Leave them out and ${verb}`, choose: act },
-    { label: `Save and ${verb}`, choose: async () => (await bench.saveAll()) && act() },
+    { label: `Save and ${verb}`, choose: async () => (await editor.saveAll()) && act() },
   ]);
 }
 
 export function beforeReplacing(workshop: Workshop, replace: () => void): void {
-  const bench = workshop.bench.value;
-  question.value = null;
-  if (bench?.hasOwnWork.value) {
-    const text = `The workshop keeps one draft, and your changes to “${bench.saved.value.name}” are only in that.`;
-    offerToReplace(bench, "Replace your draft?", text, { label: "Replace it", choose: replace });
+  const editor = workshop.editor.value;
+  openDialog.value = null;
+  if (editor?.hasOwnWork.value) {
+    const text = `The workshop keeps one draft, and your changes to “${editor.saved.value.name}” are only in that.`;
+    offerToReplace(editor, "Replace your draft?", text, { label: "Replace it", choose: replace });
   } else {
     replace();
   }
 }
 
-export function offerToReplace(bench: Bench, title: string, text: string, replace: Choice): void {
+export function offerToReplace(
+  editor: WorldEditor,
+  title: string,
+  text: string,
+  replace: Choice,
+): void {
   const download = async () => {
-    if (await bench.saveAll()) await bench.download();
-    else question.value = null; // the form shows its flaw
+    if (await editor.saveAll()) await editor.download();
+    else openDialog.value = null; // the form shows its flaw
   };
   const body = (
     <>
       <p>{text}</p>
-      <Unsaved bench={bench} />
+      <Unsaved editor={editor} />
     </>
   );
-  ask(title, body, [{ label: "Download the draft", choose: download, keepsOpen: true }, replace]);
+  showDialog(title, body, [
+    { label: "Download the draft", choose: download, keepsOpen: true },
+    replace,
+  ]);
 }
 
-function Unsaved({ bench }: { bench: Bench }) {
-  const names = bench.unsaved.value.map(({ name }) => name);
+function Unsaved({ editor }: { editor: WorldEditor }) {
+  const names = editor.unsaved.value.map(({ name }) => name);
   if (names.length === 0) return null;
   return (
     <p>

@@ -3,39 +3,43 @@ import { useSignal } from "@preact/signals";
 import type { Health } from "../../python/messages";
 import { number } from "../../ui/format";
 import { Icon } from "../../ui/icon";
-import type { Sheet } from "../state/form-state";
-import type { Hosting } from "../state/hosted-room";
-import { report } from "../state/notices";
+import type { FormState } from "../state/form-state";
+import type { HostedRoom } from "../state/hosted-room";
+import { showFailure } from "../state/notices";
 import type { Workshop } from "../state/workshop";
-import type { Bench } from "../state/world-editor";
-import { ask, offerToReplace, withSavedWorld } from "./dialogs";
+import type { WorldEditor } from "../state/world-editor";
+import { offerToReplace, showDialog, withSavedWorld } from "./dialogs";
 
 interface Props {
-  hosting: Hosting;
-  bench: Bench;
+  hostedRoom: HostedRoom;
+  editor: WorldEditor;
 }
 
-export function LiveState({ hosting, bench }: Props) {
-  const live = hosting.live.value;
+export function LiveState({ hostedRoom, editor }: Props) {
+  const live = hostedRoom.live.value;
   if (live === null) return null;
-  if (live === bench.saved.value.revision && bench.unsaved.value.length === 0) {
+  if (live === editor.saved.value.revision && editor.unsaved.value.length === 0) {
     return <span class="pill good live-state">Live</span>;
   }
-  const isBehind = ![bench.draft.value.base, bench.saved.value.revision].includes(live);
+  const isBehind = ![editor.draft.value.base, editor.saved.value.revision].includes(live);
   return <span class="pill warn live-state">{isBehind ? "The room is newer" : "Not applied"}</span>;
 }
 
-export function ApplyButton({ workshop, hosting, bench }: Props & { workshop: Workshop }) {
+export function ApplyButton({ workshop, hostedRoom, editor }: Props & { workshop: Workshop }) {
   const apply = async () => {
-    const obstacle = await hosting.apply(bench);
-    if (obstacle?.cause === "newer revision") {
-      const text = `${obstacle.text} Loading it replaces your draft.`;
+    const conflict = await hostedRoom.apply(editor);
+    if (conflict?.cause === "newer revision") {
+      const text = `${conflict.text} Loading it replaces your draft.`;
       const load = { label: "Load the newer revision", choose: () => workshop.openLive() };
-      offerToReplace(bench, "The room has changed", text, load);
-    } else if (obstacle) {
-      ask("Finish the take first", <p>{obstacle.text}</p>, [
+      offerToReplace(editor, "The room has changed", text, load);
+    } else if (conflict) {
+      showDialog("Finish the take first", <p>{conflict.text}</p>, [
         // This tab's key goes along only to a tab that it opens itself.
-        { label: "Open the owner's page", choose: () => open(hosting.ownerPage), keepsOpen: true },
+        {
+          label: "Open the owner's page",
+          choose: () => open(hostedRoom.ownerPage),
+          keepsOpen: true,
+        },
         { label: "Apply again", choose: apply },
       ]);
     }
@@ -45,27 +49,31 @@ export function ApplyButton({ workshop, hosting, bench }: Props & { workshop: Wo
       type="button"
       class="primary"
       title="Let the live room go on with the saved world"
-      disabled={hosting.isApplying.value}
-      onClick={() => withSavedWorld(bench, "apply", apply)}
+      disabled={hostedRoom.isApplying.value}
+      onClick={() => withSavedWorld(editor, "apply", apply)}
     >
-      {hosting.isApplying.value && <Icon name="busy" />}
+      {hostedRoom.isApplying.value && <Icon name="busy" />}
       Apply
     </button>
   );
 }
 
-export function AppliedResponse({ hosting, bench, sheet }: Props & { sheet: Sheet }) {
+export function AppliedResponse({
+  hostedRoom,
+  editor,
+  formState,
+}: Props & { formState: FormState }) {
   const found = useSignal<{ health: Health | null; live: string | null } | null>(null);
   const check = async () => {
-    const health = await hosting.health(sheet.id);
-    found.value = { health, live: hosting.live.value };
+    const health = await hostedRoom.health(formState.id);
+    found.value = { health, live: hostedRoom.live.value };
   };
   // What was found is of no use once the room has another revision.
-  const shown = found.value?.live === hosting.live.value ? found.value : null;
-  const difference = shown && differenceFrom(shown.health, shown.live, bench, sheet);
+  const shown = found.value?.live === hostedRoom.live.value ? found.value : null;
+  const difference = shown && differenceFrom(shown.health, shown.live, editor, formState);
   return (
     <section class="form-section" aria-label="Applied response">
-      <button type="button" onClick={() => check().catch(report)}>
+      <button type="button" onClick={() => check().catch(showFailure)}>
         Check applied response
       </button>
       <div class="applied" aria-live="polite">
@@ -80,11 +88,16 @@ export function AppliedResponse({ hosting, bench, sheet }: Props & { sheet: Shee
   );
 }
 
-function differenceFrom(health: Health | null, live: string | null, bench: Bench, sheet: Sheet) {
-  const isWorldLive = live === bench.saved.value.revision && !sheet.isUnsaved.value;
+function differenceFrom(
+  health: Health | null,
+  live: string | null,
+  editor: WorldEditor,
+  formState: FormState,
+) {
+  const isWorldLive = live === editor.saved.value.revision && !formState.isUnsaved.value;
   if (isWorldLive) return health ? null : "In the room, as here, this object has no behavior.";
   if (!health) return "Your draft is not applied. In the room, this object has no behavior.";
-  if (health.revision === sheet.checked.value?.revision) {
+  if (health.revision === formState.checked.value?.revision) {
     return "The room runs this logic, but other changes of your draft are not applied.";
   }
   return "Your draft is not applied. This is what the room runs.";

@@ -2,52 +2,52 @@
 import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import type { FormChoices, LinkChoice } from "../../python/messages";
-import type { Sheet } from "../state/form-state";
+import type { FormState } from "../state/form-state";
 import { CodeEditor } from "./editor-pane";
 import { Choice, Field, FlawNote, type Option, sentenceCase } from "./fields";
 
 interface Props {
-  offer: FormChoices;
-  sheet: Sheet;
+  choices: FormChoices;
+  formState: FormState;
 }
 
-export function Appearance({ offer, sheet }: Props) {
-  const { name, look } = sheet.form.value;
+export function Appearance({ choices, formState }: Props) {
+  const { name, look } = formState.form.value;
   return (
     <div class="form-section">
       <Field label="Name">
         <input
           type="text"
           aria-label="Name"
-          placeholder={sheet.id}
+          placeholder={formState.id}
           value={name}
-          onInput={(event) => sheet.change({ name: event.currentTarget.value.toWellFormed() })}
+          onInput={(event) => formState.change({ name: event.currentTarget.value.toWellFormed() })}
         />
       </Field>
-      <FlawNote flaw={sheet.flawIn("name")} />
+      <FlawNote flaw={formState.flawIn("name")} />
       <Field label="Look">
         <Choice
           label="Look"
           value={look}
-          options={offer.looks.map((each) => [each, sentenceCase(each)])}
-          onChoose={(chosen) => sheet.change({ look: chosen })}
+          options={choices.looks.map((each) => [each, sentenceCase(each)])}
+          onChoose={(chosen) => formState.change({ look: chosen })}
         />
       </Field>
-      <FlawNote flaw={sheet.flawIn("look")} />
-      <Swatches offer={offer} sheet={sheet} label="Active" field="active_finish" />
-      <Swatches offer={offer} sheet={sheet} label="Inactive" field="inactive_finish" />
-      <FlawNote flaw={sheet.flawIn("finishes")} />
+      <FlawNote flaw={formState.flawIn("look")} />
+      <Swatches choices={choices} formState={formState} label="Active" field="active_finish" />
+      <Swatches choices={choices} formState={formState} label="Inactive" field="inactive_finish" />
+      <FlawNote flaw={formState.flawIn("finishes")} />
     </div>
   );
 }
 
 type SwatchesProps = Props & { label: string; field: "active_finish" | "inactive_finish" };
 
-function Swatches({ offer, sheet, label, field }: SwatchesProps) {
+function Swatches({ choices, formState, label, field }: SwatchesProps) {
   return (
     <Field label={label}>
       <div class="swatches" role="radiogroup" aria-label={`${label} finish`}>
-        {Object.entries(offer.finishes).map(([finish, color]) => (
+        {Object.entries(choices.finishes).map(([finish, color]) => (
           <input
             key={finish}
             type="radio"
@@ -55,8 +55,8 @@ function Swatches({ offer, sheet, label, field }: SwatchesProps) {
             aria-label={sentenceCase(finish)}
             title={sentenceCase(finish)}
             style={{ backgroundColor: color }}
-            checked={sheet.form.value[field] === finish}
-            onChange={() => sheet.change({ [field]: finish })}
+            checked={formState.form.value[field] === finish}
+            onChange={() => formState.change({ [field]: finish })}
           />
         ))}
       </div>
@@ -64,11 +64,12 @@ function Swatches({ offer, sheet, label, field }: SwatchesProps) {
   );
 }
 
-export function BehaviorChoice({ offer, sheet }: Props) {
-  const kind = sheet.form.value.behavior?.kind ?? "none";
-  const options = offer.recipes.map(({ name, start }): Option => [start.kind, name]);
-  if (sheet.view.value.form.behavior?.kind === "module") options.push(["module", "Python module"]);
-  const recipe = offer.recipes.find(({ start }) => start.kind === kind);
+export function BehaviorChoice({ choices, formState }: Props) {
+  const kind = formState.form.value.behavior?.kind ?? "none";
+  const options = choices.recipes.map(({ name, start }): Option => [start.kind, name]);
+  if (formState.view.value.form.behavior?.kind === "module")
+    options.push(["module", "Python module"]);
+  const recipe = choices.recipes.find(({ start }) => start.kind === kind);
   return (
     <div class="form-section">
       <Field label="Behavior">
@@ -76,7 +77,7 @@ export function BehaviorChoice({ offer, sheet }: Props) {
           label="Behavior"
           value={kind}
           options={options}
-          onChoose={(chosen) => sheet.chooseBehavior(chosen)}
+          onChoose={(chosen) => formState.chooseBehavior(chosen)}
         />
       </Field>
       <p class="aside">{recipe?.summary ?? "The room's operator has written it."}</p>
@@ -84,27 +85,27 @@ export function BehaviorChoice({ offer, sheet }: Props) {
   );
 }
 
-export function Links({ sheet }: { sheet: Sheet }) {
-  const kind = sheet.form.value.behavior?.kind ?? "none";
-  const shown = sheet.view.value.links.filter(
+export function Links({ formState }: { formState: FormState }) {
+  const kind = formState.form.value.behavior?.kind ?? "none";
+  const shown = formState.view.value.links.filter(
     ({ behaviors }) => behaviors.length === 0 || behaviors.includes(kind),
   );
   if (shown.length === 0) return null;
   return (
     <div class="form-section">
       {shown.map((choice) => (
-        <LinkBoxes key={choice.link} sheet={sheet} choice={choice} />
+        <LinkBoxes key={choice.link} formState={formState} choice={choice} />
       ))}
     </div>
   );
 }
 
-function LinkBoxes({ sheet, choice }: { sheet: Sheet; choice: LinkChoice }) {
+function LinkBoxes({ formState, choice }: { formState: FormState; choice: LinkChoice }) {
   const { link, label, options } = choice;
-  const linked = sheet.form.value.links[link] ?? [];
+  const linked = formState.form.value.links[link] ?? [];
   const toggle = (id: string) => {
     const others = linked.includes(id) ? linked.filter((each) => each !== id) : [...linked, id];
-    sheet.change({ links: { [link]: others } });
+    formState.change({ links: { [link]: others } });
   };
   const isAmbiguous = (name: string) => options.filter((each) => each.name === name).length > 1;
   return (
@@ -120,47 +121,47 @@ function LinkBoxes({ sheet, choice }: { sheet: Sheet; choice: LinkChoice }) {
           </label>
         ))}
       </div>
-      <FlawNote flaw={sheet.flawIn(link)} />
+      <FlawNote flaw={formState.flawIn(link)} />
     </fieldset>
   );
 }
 
-export function MoreSettings({ sheet }: { sheet: Sheet }) {
-  const { settings, behavior } = sheet.form.value;
+export function MoreSettings({ formState }: { formState: FormState }) {
+  const { settings, behavior } = formState.form.value;
   return (
     <>
       {typeof behavior?.options === "string" && (
         <JsonDisclosure
           key={behavior.kind}
-          sheet={sheet}
+          formState={formState}
           field="options"
           label="Behavior options"
           text={behavior.options}
-          onText={(options) => sheet.changeBehavior({ options })}
+          onText={(options) => formState.changeBehavior({ options })}
         />
       )}
       <JsonDisclosure
-        sheet={sheet}
+        formState={formState}
         field="settings"
         label="Other settings"
         text={settings}
-        onText={(text) => sheet.change({ settings: text })}
+        onText={(text) => formState.change({ settings: text })}
       />
     </>
   );
 }
 
 interface JsonDisclosureProps {
-  sheet: Sheet;
+  formState: FormState;
   field: "options" | "settings";
   label: string;
   text: string;
   onText(text: string): void;
 }
 
-function JsonDisclosure({ sheet, field, label, text, onText }: JsonDisclosureProps) {
+function JsonDisclosure({ formState, field, label, text, onText }: JsonDisclosureProps) {
   const isOpen = useSignal(false);
-  const flaw = sheet.flawIn(field);
+  const flaw = formState.flawIn(field);
   useEffect(() => {
     if (flaw) isOpen.value = true;
   }, [flaw]);

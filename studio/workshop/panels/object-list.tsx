@@ -4,18 +4,18 @@ import { number } from "../../ui/format";
 import { Icon } from "../../ui/icon";
 import { SearchBox } from "../../ui/search-box";
 import { VirtualList } from "../../ui/virtual-list";
-import type { Bench } from "../state/world-editor";
+import type { WorldEditor } from "../state/world-editor";
 import { Choice, sentenceCase } from "./fields";
 
-export function ObjectList({ bench }: { bench: Bench }) {
+export function ObjectList({ editor }: { editor: WorldEditor }) {
   const query = useSignal("");
   const words = query.value.trim().toLowerCase();
   // A search looks in every place.
   const isListed = ({ name, id, kind, place }: ObjectBrief) =>
-    words ? `${name} ${id} ${kind}`.toLowerCase().includes(words) : place === bench.place.value;
-  const objects = bench.saved.value.objects.filter(isListed);
+    words ? `${name} ${id} ${kind}`.toLowerCase().includes(words) : place === editor.place.value;
+  const objects = editor.saved.value.objects.filter(isListed);
   objects.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
-  const picked = bench.picked.value;
+  const picked = editor.picked.value;
   return (
     <section class="object-list" aria-label="Objects">
       <div class="filters">
@@ -25,7 +25,7 @@ export function ObjectList({ bench }: { bench: Bench }) {
         <SearchBox
           label="Search"
           query={query}
-          onEnter={() => bench.pick(objects[0]?.id ?? null)}
+          onEnter={() => editor.pick(objects[0]?.id ?? null)}
         />
       </div>
       {objects.length === 0 ? (
@@ -37,26 +37,26 @@ export function ObjectList({ bench }: { bench: Bench }) {
           rowHeight={28}
           reveal={objects.findIndex(({ id }) => id === picked?.id)}
           revealsOnResize
-          row={(object) => <Row bench={bench} object={object} />}
+          row={(object) => <Row editor={editor} object={object} />}
         />
       )}
-      <AddObject bench={bench} />
+      <AddObject editor={editor} />
     </section>
   );
 }
 
-function Row({ bench, object }: { bench: Bench; object: ObjectBrief }) {
+function Row({ editor, object }: { editor: WorldEditor; object: ObjectBrief }) {
   const { id, name, kind, behavior } = object;
-  const recipe = bench.offer.recipes.find(({ start }) => start.kind === behavior);
+  const recipe = editor.choices.recipes.find(({ start }) => start.kind === behavior);
   return (
     <button
       type="button"
       class="row"
-      aria-pressed={bench.sheet.value?.id === id}
-      onClick={() => bench.pick(id)}
+      aria-pressed={editor.formState.value?.id === id}
+      onClick={() => editor.pick(id)}
     >
       <span class="clip">{name}</span>
-      {bench.edits.value.has(id) && (
+      {editor.edits.value.has(id) && (
         <span class="unsaved-dot" role="img" aria-label="unsaved" title="Unsaved changes" />
       )}
       <span class="aside">
@@ -66,10 +66,10 @@ function Row({ bench, object }: { bench: Bench; object: ObjectBrief }) {
   );
 }
 
-function AddObject({ bench }: { bench: Bench }) {
-  const kinds = bench.offer.object_kinds;
+function AddObject({ editor }: { editor: WorldEditor }) {
+  const kinds = editor.choices.object_kinds;
   const kind = useSignal(kinds[0] ?? "");
-  const isAdding = bench.adding.value !== null;
+  const isAdding = editor.adding.value !== null;
   return (
     <div class="add-object">
       <Choice
@@ -78,13 +78,13 @@ function AddObject({ bench }: { bench: Bench }) {
         options={kinds.map((each) => [each, sentenceCase(each)])}
         onChoose={(chosen) => {
           kind.value = chosen;
-          if (isAdding) bench.adding.value = chosen;
+          if (isAdding) editor.adding.value = chosen;
         }}
       />
       <button
         type="button"
         aria-pressed={isAdding}
-        onClick={() => (bench.adding.value = isAdding ? null : kind.value)}
+        onClick={() => (editor.adding.value = isAdding ? null : kind.value)}
       >
         <Icon name="plus" />
         Add object

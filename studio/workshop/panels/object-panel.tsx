@@ -1,30 +1,36 @@
 import { keyOf } from "../../ui/key-of";
-import type { Sheet } from "../state/form-state";
-import type { Hosting } from "../state/hosted-room";
-import type { Bench } from "../state/world-editor";
+import type { FormState } from "../state/form-state";
+import type { HostedRoom } from "../state/hosted-room";
+import type { WorldEditor } from "../state/world-editor";
 import { isEditorLarge } from "./editor-pane";
 import { FlawNote } from "./fields";
 import { AppliedResponse } from "./hosted";
 import { Appearance, BehaviorChoice, Links, MoreSettings } from "./object-form";
 import { Position } from "./position";
 
-export function ObjectPanel({ bench, hosting }: { bench: Bench; hosting: Hosting | null }) {
-  const [sheet, object] = [bench.sheet.value, bench.picked.value];
-  if (!sheet || !object) {
+export function ObjectPanel({
+  editor,
+  hostedRoom,
+}: {
+  editor: WorldEditor;
+  hostedRoom: HostedRoom | null;
+}) {
+  const [formState, object] = [editor.formState.value, editor.picked.value];
+  if (!formState || !object) {
     return (
       <section class="object-panel" aria-label="Object">
         <p class="empty">Pick an object on the map or in the list, to change what it does.</p>
       </section>
     );
   }
-  const canBehave = sheet.view.value.form.behavior !== null;
+  const canBehave = formState.view.value.form.behavior !== null;
   const remove = async () => {
-    await bench.remove(object.id);
+    await editor.remove(object.id);
     // This button has gone with its object.
-    if (!bench.picked.value) document.querySelector<HTMLElement>(".add-object button")?.focus();
+    if (!editor.picked.value) document.querySelector<HTMLElement>(".add-object button")?.focus();
   };
   return (
-    <section key={keyOf(sheet)} class="object-panel" aria-label="Object">
+    <section key={keyOf(formState)} class="object-panel" aria-label="Object">
       <div class="bar">
         <h2 class="clip" title={`Its id is ${object.id}`}>
           {object.name} <span class="aside">{object.kind}</span>
@@ -34,31 +40,33 @@ export function ObjectPanel({ bench, hosting }: { bench: Bench; hosting: Hosting
         </button>
       </div>
       <div class="scroller">
-        <Appearance offer={bench.offer} sheet={sheet} />
-        <Position bench={bench} object={object} />
-        {canBehave && <BehaviorChoice offer={bench.offer} sheet={sheet} />}
-        <Links sheet={sheet} />
-        {hosting && canBehave && <AppliedResponse hosting={hosting} bench={bench} sheet={sheet} />}
-        <MoreSettings sheet={sheet} />
+        <Appearance choices={editor.choices} formState={formState} />
+        <Position editor={editor} object={object} />
+        {canBehave && <BehaviorChoice choices={editor.choices} formState={formState} />}
+        <Links formState={formState} />
+        {hostedRoom && canBehave && (
+          <AppliedResponse hostedRoom={hostedRoom} editor={editor} formState={formState} />
+        )}
+        <MoreSettings formState={formState} />
       </div>
-      <Actions sheet={sheet} />
+      <Actions formState={formState} />
     </section>
   );
 }
 
-function Actions({ sheet }: { sheet: Sheet }) {
-  const isUnsaved = sheet.isUnsaved.value;
+function Actions({ formState }: { formState: FormState }) {
+  const isUnsaved = formState.isUnsaved.value;
   const preview = () => {
     isEditorLarge.value = false;
-    sheet.preview();
+    formState.preview();
   };
   return (
     <div class="form-actions">
-      <FlawNote flaw={sheet.flawIn(null)} />
+      <FlawNote flaw={formState.flawIn(null)} />
       <div class="button-row">
         <span class={isUnsaved ? "pill warn" : "aside"}>{isUnsaved ? "Unsaved" : "Saved"}</span>
         {isUnsaved && (
-          <button type="button" onClick={() => sheet.discard()}>
+          <button type="button" onClick={() => formState.discard()}>
             Discard
           </button>
         )}
@@ -68,7 +76,7 @@ function Actions({ sheet }: { sheet: Sheet }) {
         <button
           type="button"
           class={isUnsaved ? "primary" : undefined}
-          onClick={() => sheet.save()}
+          onClick={() => formState.save()}
         >
           Save
         </button>

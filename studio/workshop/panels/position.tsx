@@ -1,11 +1,11 @@
 import { useSignal } from "@preact/signals";
 import type { ObjectBrief } from "../../python/messages";
-import type { Bench, Tile } from "../state/world-editor";
+import type { Tile, WorldEditor } from "../state/world-editor";
 import { Choice, Field } from "./fields";
 
 /** A move is an edit of its own, like a drag on the map, and does not wait for "Save". */
-export function Position({ bench, object }: { bench: Bench; object: ObjectBrief }) {
-  const { places } = bench.saved.value;
+export function Position({ editor, object }: { editor: WorldEditor; object: ObjectBrief }) {
+  const { places } = editor.saved.value;
   const typed = useSignal<{ place?: string; x?: string; y?: string } | null>(null);
   const { place, x, y } = {
     place: object.place,
@@ -16,7 +16,7 @@ export function Position({ bench, object }: { bench: Bench; object: ObjectBrief 
   const move = async (event: Event) => {
     event.preventDefault();
     const at: Tile = [Number(x), Number(y)];
-    if (await bench.move(object.id, place, at)) typed.value = null;
+    if (await editor.move(object.id, place, at)) typed.value = null;
   };
   const coordinate = (axis: "x" | "y", label: string, value: string) => (
     <input

@@ -17,7 +17,7 @@ export function explainEnd({ why, message }: Stopped): string {
   return why === "not-started" ? `Python did not start${cause}.` : `Python has ended${cause}.`;
 }
 
-export function Halt({ title, text, children }: PageProps & { title: string }) {
+export function ErrorPage({ title, text, children }: PageProps & { title: string }) {
   return (
     <Page buttons={children}>
       <h2>{title}</h2>
@@ -26,7 +26,7 @@ export function Halt({ title, text, children }: PageProps & { title: string }) {
   );
 }
 
-export function Waiting({ text, children }: PageProps) {
+export function LoadingPage({ text, children }: PageProps) {
   return (
     <Page buttons={children}>
       <p class="waiting">

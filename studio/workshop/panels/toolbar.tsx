@@ -3,15 +3,15 @@ import { Icon, IconButton } from "../../ui/icon";
 import { showHome, showStudio } from "../navigation";
 import { PlayButtons } from "../play/own-world";
 import type { Workshop } from "../state/workshop";
-import type { Bench } from "../state/world-editor";
-import { ask, withSavedWorld } from "./dialogs";
+import type { WorldEditor } from "../state/world-editor";
+import { showDialog, withSavedWorld } from "./dialogs";
 import { ApplyButton, LiveState } from "./hosted";
 import { TitleBar } from "./title-bar";
 import { WorldChoice } from "./worlds";
 
-export function Toolbar({ workshop, bench }: { workshop: Workshop; bench: Bench }) {
-  const { name, undo, redo } = bench.saved.value;
-  const { hosting } = workshop;
+export function Toolbar({ workshop, editor }: { workshop: Workshop; editor: WorldEditor }) {
+  const { name, undo, redo } = editor.saved.value;
+  const { hostedRoom } = workshop;
   return (
     <TitleBar world={name} onLeave={showHome}>
       <div class="history-buttons">
@@ -19,19 +19,19 @@ export function Toolbar({ workshop, bench }: { workshop: Workshop; bench: Bench 
           icon="undo"
           label={undo ? `Undo: ${undo}` : "Undo"}
           disabled={undo === null}
-          onClick={() => bench.undo()}
+          onClick={() => editor.undo()}
         />
         <IconButton
           icon="redo"
           label={redo ? `Redo: ${redo}` : "Redo"}
           disabled={redo === null}
-          onClick={() => bench.redo()}
+          onClick={() => editor.redo()}
         />
       </div>
-      {hosting && <LiveState hosting={hosting} bench={bench} />}
+      {hostedRoom && <LiveState hostedRoom={hostedRoom} editor={editor} />}
       <div class="workshop-actions">
-        {hosting && (
-          <a class="button" href={hosting.ownerPage}>
+        {hostedRoom && (
+          <a class="button" href={hostedRoom.ownerPage}>
             Owner's page
           </a>
         )}
@@ -42,19 +42,19 @@ export function Toolbar({ workshop, bench }: { workshop: Workshop; bench: Bench 
         )}
         <button
           type="button"
-          onClick={() => ask("Open a world", <WorldChoice workshop={workshop} />)}
+          onClick={() => showDialog("Open a world", <WorldChoice workshop={workshop} />)}
         >
           Open
         </button>
         <button
           type="button"
-          onClick={() => withSavedWorld(bench, "download", () => bench.download())}
+          onClick={() => withSavedWorld(editor, "download", () => editor.download())}
         >
           <Icon name="download" />
           Download world
         </button>
-        <PlayButtons workshop={workshop} bench={bench} />
-        {hosting && <ApplyButton workshop={workshop} hosting={hosting} bench={bench} />}
+        <PlayButtons workshop={workshop} editor={editor} />
+        {hostedRoom && <ApplyButton workshop={workshop} hostedRoom={hostedRoom} editor={editor} />}
       </div>
     </TitleBar>
   );

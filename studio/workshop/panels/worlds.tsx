@@ -23,25 +23,25 @@ const SAMPLES = [
 ];
 
 export function Welcome({ workshop }: { workshop: Workshop }) {
-  const stranded = workshop.stranded.value;
+  const unreadableDraft = workshop.unreadableDraft.value;
   return (
     <>
       <TitleBar onLeave={showHome} />
       <main class="page">
         <div class="page-column">
           <h2 class="lead">Change how an object behaves, play it, and get a verified reel.</h2>
-          {stranded && (
+          {unreadableDraft && (
             <div class="banner warn">
               <div>Your draft no longer opens, and choosing a world replaces it.</div>
-              <button type="button" onClick={() => saveFile(stranded)}>
+              <button type="button" onClick={() => saveFile(unreadableDraft)}>
                 Download the draft
               </button>
             </div>
           )}
           <WorldChoice workshop={workshop} />
-          {workshop.hosting ? (
+          {workshop.hostedRoom ? (
             <p class="small-print">
-              <a href={workshop.hosting.ownerPage}>Owner's page</a>
+              <a href={workshop.hostedRoom.ownerPage}>Owner's page</a>
             </p>
           ) : (
             <p class="small-print">
@@ -69,7 +69,7 @@ export function WorldChoice({ workshop }: { workshop: Workshop }) {
   );
   return (
     <div class="cards">
-      {workshop.hosting
+      {workshop.hostedRoom
         ? card("The live world", "As the room runs it now.", () => workshop.openLive())
         : SAMPLES.map(({ sample, title, text }) =>
             card(title, text, () => workshop.open({ sample })),

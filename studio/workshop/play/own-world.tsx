@@ -6,36 +6,36 @@ import { Icon } from "../../ui/icon";
 import { showReel } from "../navigation";
 import { withSavedWorld } from "../panels/dialogs";
 import type { Progress } from "../state/draft-store";
-import { complain, dismiss, report, tell } from "../state/notices";
+import { dismiss, showError, showFailure, showSuccess } from "../state/notices";
 import type { Workshop } from "../state/workshop";
-import type { Bench } from "../state/world-editor";
+import type { WorldEditor } from "../state/world-editor";
 import { Playtest } from "./playtest";
 import { PlayScreen } from "./screen";
 
 interface Props {
   workshop: Workshop;
-  bench: Bench;
+  editor: WorldEditor;
 }
 
-const progressKey = (bench: Bench) => `progress of ${bench.saved.value.name}` as const;
+const progressKey = (editor: WorldEditor) => `progress of ${editor.saved.value.name}` as const;
 
-export function PlayButtons({ workshop, bench }: Props) {
+export function PlayButtons({ workshop, editor }: Props) {
   const progress = useSignal<Progress | undefined>(undefined);
   const isStarting = useSignal(false);
   useEffect(() => {
-    bench.drawer.read(progressKey(bench)).then((kept) => (progress.value = kept));
-  }, [bench]);
+    editor.drafts.read(progressKey(editor)).then((kept) => (progress.value = kept));
+  }, [editor]);
 
   const start = async (from?: Progress) => {
     dismiss();
     isStarting.value = true;
-    await bench.inTurn(async () => {
-      const answer = await bench.counter.ask({ kind: "start-play" }, from && new Blob([from.reel]));
-      workshop.playtest.value = new Playtest(bench.counter, answer.get("play-start"));
+    await editor.enqueue(async () => {
+      const answer = await editor.client.ask({ kind: "start-play" }, from && new Blob([from.reel]));
+      workshop.playtest.value = new Playtest(editor.client, answer.get("play-start"));
     });
     isStarting.value = false;
   };
-  const play = (from?: Progress) => withSavedWorld(bench, "play", () => start(from));
+  const play = (from?: Progress) => withSavedWorld(editor, "play", () => start(from));
   return (
     <>
       {progress.value && (
@@ -50,7 +50,7 @@ export function PlayButtons({ workshop, bench }: Props) {
       )}
       <button
         type="button"
-        class={workshop.hosting ? undefined : "primary"}
+        class={workshop.hostedRoom ? undefined : "primary"}
         title="Play the saved world in this page, and record it"
         disabled={isStarting.value}
         onClick={() => play()}
@@ -62,12 +62,13 @@ export function PlayButtons({ workshop, bench }: Props) {
   );
 }
 
-export function OwnWorld({ workshop, bench, playtest }: Props & { playtest: Playtest }) {
+export function OwnWorld({ workshop, editor, playtest }: Props & { playtest: Playtest }) {
   const saveProgress = async () => {
-    const { data } = await bench.counter.ask({ kind: "ask-progress" });
+    const { data } = await editor.client.ask({ kind: "ask-progress" });
     const progress = { reel: data.buffer, tick: playtest.tick.value };
-    if (await bench.drawer.write({ [progressKey(bench)]: progress })) tell("Progress is saved.");
-    else complain("The browser has not stored the progress.");
+    if (await editor.drafts.write({ [progressKey(editor)]: progress }))
+      showSuccess("Progress is saved.");
+    else showError("The browser has not stored the progress.");
   };
   const onEnd = (reel: File | null) => {
     if (reel) showReel(reel);
@@ -75,23 +76,23 @@ export function OwnWorld({ workshop, bench, playtest }: Props & { playtest: Play
   };
   // The browser's Back button ends it too.
   const tidyUp = () => {
-    playtest.finish().catch(report);
+    playtest.finish().catch(showFailure);
     workshop.playtest.value = null;
-    bench.show();
+    editor.show();
   };
   useLayoutEffect(() => tidyUp, []);
   return (
     <PlayScreen
       playtest={playtest}
       onEnd={onEnd}
-      nameOf={(id) => bench.objects.value.get(id)?.name}
+      nameOf={(id) => editor.objects.value.get(id)?.name}
     >
       <button
         type="button"
         onClick={() => {
           // The keys belong to the room again.
           document.querySelector<HTMLElement>(".playtest canvas")?.focus();
-          saveProgress().catch(report);
+          saveProgress().catch(showFailure);
         }}
       >
         Save progress

@@ -3,7 +3,7 @@ import type { ComponentChildren } from "preact";
 import { PlayView } from "../../play/view";
 import { number } from "../../ui/format";
 import { TitleBar } from "../panels/title-bar";
-import { report } from "../state/notices";
+import { showFailure } from "../state/notices";
 import type { Playtest } from "./playtest";
 
 interface ScreenProps {
@@ -20,7 +20,7 @@ export function PlayScreen({ playtest, onEnd, nameOf, children }: ScreenProps) {
   const tick = useComputed(() => number(playtest.tick.value));
   const end = async (isWanted: boolean) => {
     isEnding.value = true;
-    const reel = await playtest.finish().catch(report);
+    const reel = await playtest.finish().catch(showFailure);
     onEnd((isWanted && reel) || null);
   };
   return (

@@ -6,7 +6,7 @@ import type { WorkshopReply, WorkshopRequest } from "../../python/messages";
 type Kind = WorkshopReply["kind"];
 type ReplyOf<Wanted extends Kind> = Extract<WorkshopReply, { kind: Wanted }>;
 
-/** Nothing has changed, and the message says why. */
+/** A request that was refused. Nothing has changed, and the message says why. */
 export class Refused extends Error {}
 
 /** The replies to one order, and the bytes beside the last. */
@@ -29,17 +29,17 @@ export class Answer {
   }
 }
 
-/** The page's side of workshop/counter.py. Orders wait their turn. */
-export class Counter {
+/** The client of room/workshop/backend.py. It sends one request at a time. */
+export class WorkshopClient {
   /** Why its Python has ended. */
   readonly failure = signal<Stopped | null>(null);
-  // A Python on the server has no counter, so this one always runs in the page.
+  // A Python on the server has no workshop, so this one always runs in the page.
   readonly worker =
     edition.python === "page" ? takeWorker() : new PythonWorker(edition.workshop?.connect);
   private last: Promise<unknown> = Promise.resolve();
 
-  ask(order: WorkshopRequest, file?: Blob): Promise<Answer> {
-    const answer = this.last.then(() => this.exchange(order, file));
+  ask(request: WorkshopRequest, file?: Blob): Promise<Answer> {
+    const answer = this.last.then(() => this.exchange(request, file));
     this.last = answer.catch((error) => {
       if (error instanceof Stopped) this.failure.value = error;
     });
@@ -50,9 +50,9 @@ export class Counter {
     return (await this.ask({ kind: "ask-asset", name })).data.buffer;
   }
 
-  private async exchange(order: WorkshopRequest, file?: Blob): Promise<Answer> {
+  private async exchange(request: WorkshopRequest, file?: Blob): Promise<Answer> {
     const answer = new Answer();
-    await this.worker.giveOrder(JSON.stringify(order), file, (reply: unknown, data) => {
+    await this.worker.giveOrder(JSON.stringify(request), file, (reply: unknown, data) => {
       answer.replies.push(reply as WorkshopReply);
       answer.data = data;
     });

@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 import { createStore, get, setMany } from "idb-keyval";
-import { emptyPocket, type Forms, pocket } from "./exit-backup";
+import { type Forms, takeBackup, writeBackup } from "./exit-backup";
 
 export interface Draft {
   /** The saved world's file. */
@@ -23,8 +23,8 @@ interface Contents extends Forms {
 
 const store = createStore("tickreel-workshop", "drawers");
 
-/** What outlasts a reload. A hosted draft has a drawer of its own, and so has each site. */
-export class Drawer {
+/** The draft in IndexedDB. Each site has its own, and another for a hosted room. */
+export class DraftStore {
   readonly name: string;
   /** The browser refuses its storage, or that is full. */
   readonly hasFailed = signal(false);
@@ -37,16 +37,16 @@ export class Drawer {
     addEventListener("pagehide", () => {
       // Forms that come with a draft are those of another world, which may never be stored.
       const late = [...this.pending].filter(({ draft }) => !draft);
-      if (late.length > 0) pocket(this.name, Object.assign({}, ...late));
+      if (late.length > 0) writeBackup(this.name, Object.assign({}, ...late));
     });
   }
 
   async claim(): Promise<void> {
     await this.lock();
-    await this.write(emptyPocket(this.name));
+    await this.write(takeBackup(this.name));
   }
 
-  /** Waits until no other tab has the drawer, since two would overwrite each other's work. */
+  /** Waits until no other tab has this draft open, since two would overwrite each other's work. */
   private lock(): Promise<void> {
     // Only a secure context has locks.
     if (!navigator.locks) return Promise.resolve();

@@ -7,20 +7,20 @@ export interface Forms {
   picked: string | null;
 }
 
-const itemOf = (drawer: string) => `tickreel-workshop ${drawer}`;
+const itemOf = (drafts: string) => `tickreel-workshop ${drafts}`;
 
-export function pocket(drawer: string, { edits, picked }: Partial<Forms>): void {
+export function writeBackup(drafts: string, { edits, picked }: Partial<Forms>): void {
   try {
-    localStorage.setItem(itemOf(drawer), JSON.stringify({ edits: edits && [...edits], picked }));
+    localStorage.setItem(itemOf(drafts), JSON.stringify({ edits: edits && [...edits], picked }));
   } catch {
     // The page is going, so there is nobody to tell.
   }
 }
 
-export function emptyPocket(drawer: string): Partial<Forms> {
+export function takeBackup(drafts: string): Partial<Forms> {
   try {
-    const { edits, ...rest } = JSON.parse(localStorage.getItem(itemOf(drawer)) ?? "{}");
-    localStorage.removeItem(itemOf(drawer));
+    const { edits, ...rest } = JSON.parse(localStorage.getItem(itemOf(drafts)) ?? "{}");
+    localStorage.removeItem(itemOf(drafts));
     return edits ? { ...rest, edits: new Map(edits) } : rest;
   } catch {
     return {};

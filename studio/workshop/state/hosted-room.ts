@@ -2,20 +2,20 @@ import { signal } from "@preact/signals";
 import { HostProblem, OwnerApi, WrongKey } from "../../owner/api";
 import { keyKeptFor } from "../../owner/key";
 import type { Health } from "../../python/messages";
-import { dismiss, tell } from "./notices";
-import type { Bench } from "./world-editor";
+import { dismiss, showSuccess } from "./notices";
+import type { WorldEditor } from "./world-editor";
 
 const NO_KEY =
   "This tab does not have the owner's key; open the owner's page, and come back by its link.";
 
 /** Why the host has not taken a revision, where the owner can do something about it. */
-interface Obstacle {
+interface Conflict {
   cause: "newer revision" | "running take";
   text: string;
 }
 
 /** The room of the host that serves this studio. */
-export class Hosting {
+export class HostedRoom {
   readonly address = new URL("..", document.baseURI);
   readonly ownerPage = new URL("owner.html", this.address).href;
   /** The room's revision, when it was last asked for. */
@@ -41,24 +41,24 @@ export class Hosting {
     });
   }
 
-  async apply(bench: Bench): Promise<Obstacle | undefined> {
+  async apply(editor: WorldEditor): Promise<Conflict | undefined> {
     dismiss();
     this.isApplying.value = true;
-    const obstacle = await bench.inTurn(() => this.send(bench));
+    const conflict = await editor.enqueue(() => this.send(editor));
     this.isApplying.value = false;
-    return obstacle;
+    return conflict;
   }
 
-  private async send(bench: Bench): Promise<Obstacle | undefined> {
-    const { text, base } = bench.draft.value;
+  private async send(editor: WorldEditor): Promise<Conflict | undefined> {
+    const { text, base } = editor.draft.value;
     try {
       const { revision } = await this.api.apply(text, base ?? "");
       this.live.value = revision;
-      await bench.keep({ base: revision, safeRevision: revision });
-      tell("Applied. The room goes on with this revision.");
+      await editor.keep({ base: revision, safeRevision: revision });
+      showSuccess("Applied. The room goes on with this revision.");
     } catch (error) {
       if (!(error instanceof HostProblem) || error.status !== 409) return explainKey(error);
-      const isOurs = [base, bench.saved.value.revision].includes(await this.liveRevision());
+      const isOurs = [base, editor.saved.value.revision].includes(await this.liveRevision());
       return { cause: isOurs ? "running take" : "newer revision", text: error.message };
     }
   }

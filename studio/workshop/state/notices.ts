@@ -5,17 +5,17 @@ import { Refused } from "./client";
 
 const GOOD_NEWS_MS = 4000;
 
-/** What the last action came to. Bad news stays until the next action. */
+/** The outcome of the last action. An error stays until the next action. */
 export const notice = signal<{ text: string; tone: "good" | "bad" } | null>(null);
 let fading = 0;
 
-export function tell(text: string): void {
+export function showSuccess(text: string): void {
   clearTimeout(fading);
   notice.value = { text, tone: "good" };
   fading = window.setTimeout(dismiss, GOOD_NEWS_MS);
 }
 
-export function complain(text: string): void {
+export function showError(text: string): void {
   clearTimeout(fading);
   notice.value = { text, tone: "bad" };
 }
@@ -24,8 +24,8 @@ export function dismiss(): void {
   notice.value = null;
 }
 
-/** Shows a refusal. An ended Python is shown by whoever holds its counter. */
-export function report(error: unknown): undefined {
-  if (error instanceof Refused || error instanceof HostProblem) complain(error.message);
+/** Shows a refusal. An ended Python is shown by whoever holds its client. */
+export function showFailure(error: unknown): undefined {
+  if (error instanceof Refused || error instanceof HostProblem) showError(error.message);
   else if (!(error instanceof Stopped)) throw error;
 }

@@ -1,27 +1,27 @@
 import { signal } from "@preact/signals";
 import type { Playtest } from "../play/playtest";
-import { Counter, Refused } from "./client";
-import { type Draft, Drawer } from "./draft-store";
-import { Hosting } from "./hosted-room";
-import { complain, dismiss, report } from "./notices";
-import { Bench } from "./world-editor";
+import { Refused, WorkshopClient } from "./client";
+import { type Draft, DraftStore } from "./draft-store";
+import { HostedRoom } from "./hosted-room";
+import { dismiss, showError, showFailure } from "./notices";
+import { WorldEditor } from "./world-editor";
 
 export type WorldSource = { sample: string } | { file: Blob; isLive?: boolean };
 
-/** It lasts as long as the page, so that a look at a reel keeps what can be undone. */
+/** The workshop's state. It lasts as long as the page, so undo survives a look at a reel. */
 export class Workshop {
-  readonly counter = new Counter();
-  readonly drawer: Drawer;
-  readonly hosting: Hosting | null;
-  readonly bench = signal<Bench | null>(null);
+  readonly client = new WorkshopClient();
+  readonly drafts: DraftStore;
+  readonly hostedRoom: HostedRoom | null;
+  readonly editor = signal<WorldEditor | null>(null);
   readonly playtest = signal<Playtest | null>(null);
   readonly isOpening = signal(true);
   /** A kept draft that Python now refuses. It can still be downloaded. */
-  readonly stranded = signal<File | null>(null);
+  readonly unreadableDraft = signal<File | null>(null);
 
   constructor(isHosted: boolean) {
-    this.drawer = new Drawer(isHosted ? "hosted" : "local");
-    this.hosting = isHosted ? new Hosting() : null;
+    this.drafts = new DraftStore(isHosted ? "hosted" : "local");
+    this.hostedRoom = isHosted ? new HostedRoom() : null;
     this.whileOpening(() => this.resume());
   }
 
@@ -36,66 +36,67 @@ export class Workshop {
   private async whileOpening(task: () => Promise<void>): Promise<void> {
     dismiss();
     this.isOpening.value = true;
-    await task().catch(report);
+    await task().catch(showFailure);
     this.isOpening.value = false;
   }
 
   private async resume(): Promise<void> {
-    await this.drawer.claim();
-    const draft = await this.drawer.read("draft");
+    await this.drafts.claim();
+    const draft = await this.drafts.read("draft");
     if (draft) await this.restore(draft);
-    if (!this.hosting || this.stranded.value) return;
-    const live = await this.hosting.liveRevision();
-    const bench = this.bench.value;
+    if (!this.hostedRoom || this.unreadableDraft.value) return;
+    const live = await this.hostedRoom.liveRevision();
+    const editor = this.editor.value;
     // A draft that holds nothing of its own follows the room.
-    const isSpare = bench?.saved.value.revision === draft?.base && !bench?.unsaved.value.length;
-    if (!bench || (isSpare && draft?.base !== live)) await this.replaceWithLive();
+    const isSpare = editor?.saved.value.revision === draft?.base && !editor?.unsaved.value.length;
+    if (!editor || (isSpare && draft?.base !== live)) await this.replaceWithLive();
   }
 
   private async restore(draft: Draft): Promise<void> {
     const file = new File([draft.text], "draft.json");
     try {
-      const answer = await this.counter.ask({ kind: "open-world" }, file);
-      const { counter, drawer } = this;
-      const bench = new Bench(
-        counter,
-        drawer,
+      const answer = await this.client.ask({ kind: "open-world" }, file);
+      const { client, drafts } = this;
+      const editor = new WorldEditor(
+        client,
+        drafts,
         answer.get("form-choices"),
         answer.get("saved-world"),
         draft,
       );
-      bench.edits.value = (await drawer.read("edits")) ?? new Map();
-      await bench.pick((await drawer.read("picked")) ?? null);
-      this.bench.value = bench;
+      editor.edits.value = (await drafts.read("edits")) ?? new Map();
+      await editor.pick((await drafts.read("picked")) ?? null);
+      this.editor.value = editor;
     } catch (error) {
       if (!(error instanceof Refused)) throw error;
-      this.stranded.value = file;
-      complain(error.message);
+      this.unreadableDraft.value = file;
+      showError(error.message);
     }
   }
 
   private async replaceWithLive(): Promise<void> {
-    if (this.hosting) await this.replace({ file: await this.hosting.liveWorld(), isLive: true });
+    if (this.hostedRoom)
+      await this.replace({ file: await this.hostedRoom.liveWorld(), isLive: true });
   }
 
   private async replace(source: WorldSource): Promise<void> {
-    const { counter, drawer, hosting } = this;
+    const { client, drafts, hostedRoom } = this;
     const isLive = "file" in source && source.isLive;
-    const earlier = this.bench.value?.draft.value.base;
+    const earlier = this.editor.value?.draft.value.base;
     // Asked first, since nothing may fail once Python has the other world.
-    const base = earlier ?? (hosting && !isLive ? await hosting.liveRevision() : null);
+    const base = earlier ?? (hostedRoom && !isLive ? await hostedRoom.liveRevision() : null);
     const answer = await ("sample" in source
-      ? counter.ask({ kind: "open-world", sample: source.sample })
-      : counter.ask({ kind: "open-world" }, await copyOf(source.file)));
+      ? client.ask({ kind: "open-world", sample: source.sample })
+      : client.ask({ kind: "open-world" }, await copyOf(source.file)));
     const saved = answer.get("saved-world");
-    const text = await (await counter.ask({ kind: "ask-world-file" })).file.text();
+    const text = await (await client.ask({ kind: "ask-world-file" })).file.text();
     const draft = { text, safeRevision: saved.revision, base: isLive ? saved.revision : base };
-    if (hosting && isLive) hosting.live.value = saved.revision;
-    await drawer.write({ draft, edits: new Map(), picked: null });
-    const bench = new Bench(counter, drawer, answer.get("form-choices"), saved, draft);
-    await bench.show();
-    this.stranded.value = null;
-    this.bench.value = bench;
+    if (hostedRoom && isLive) hostedRoom.live.value = saved.revision;
+    await drafts.write({ draft, edits: new Map(), picked: null });
+    const editor = new WorldEditor(client, drafts, answer.get("form-choices"), saved, draft);
+    await editor.show();
+    this.unreadableDraft.value = null;
+    this.editor.value = editor;
   }
 }
 

@@ -1,29 +1,29 @@
 import { batch, computed, signal } from "@preact/signals";
 import type { FeedFrame, FormChoices, SavedWorld, WorkshopRequest } from "../../python/messages";
 import { saveFile } from "../../ui/save";
-import type { Counter } from "./client";
-import type { Draft, Drawer } from "./draft-store";
+import type { WorkshopClient } from "./client";
+import type { Draft, DraftStore } from "./draft-store";
 import type { Edits } from "./edits";
-import { Sheet } from "./form-state";
-import { dismiss, report, tell } from "./notices";
+import { FormState } from "./form-state";
+import { dismiss, showFailure, showSuccess } from "./notices";
 
 export type Tile = [x: number, y: number];
 
-/** An open world: what is saved of it, what is not yet, and what the creator looks at. */
-export class Bench {
+/** The editor of one open world: its saved revision, its unsaved forms, and the picked object. */
+export class WorldEditor {
   readonly saved;
   readonly draft;
   readonly place;
   readonly frame = signal<FeedFrame | null>(null);
   /** The object whose unsaved form the frame shows. */
   readonly previewed = signal<string | null>(null);
-  readonly sheet = signal<Sheet | null>(null);
+  readonly formState = signal<FormState | null>(null);
   /** The kind of object that waits for its tile. */
   readonly adding = signal<string | null>(null);
   /** A removed object keeps its entry, since an undo brings it back. */
   readonly edits = signal(new Map<string, Edits>());
   readonly objects = computed(() => new Map(this.saved.value.objects.map((o) => [o.id, o])));
-  readonly picked = computed(() => this.objects.value.get(this.sheet.value?.id ?? "") ?? null);
+  readonly picked = computed(() => this.objects.value.get(this.formState.value?.id ?? "") ?? null);
   readonly unsaved = computed(() =>
     this.saved.value.objects.filter(({ id }) => this.edits.value.has(id)),
   );
@@ -32,13 +32,13 @@ export class Bench {
     () =>
       this.unsaved.value.length > 0 || this.saved.value.revision !== this.draft.value.safeRevision,
   );
-  private readonly sheets = new Map<string, Sheet>();
+  private readonly formStates = new Map<string, FormState>();
   private last: Promise<unknown> = Promise.resolve();
 
   constructor(
-    readonly counter: Counter,
-    readonly drawer: Drawer,
-    readonly offer: FormChoices,
+    readonly client: WorkshopClient,
+    readonly drafts: DraftStore,
+    readonly choices: FormChoices,
     saved: SavedWorld,
     draft: Draft,
   ) {
@@ -48,8 +48,8 @@ export class Bench {
   }
 
   /** Runs after all that was asked before it, and gives undefined if it is refused. */
-  inTurn<Result>(task: () => Promise<Result>): Promise<Result | undefined> {
-    const result = this.last.then(task).catch(report);
+  enqueue<Result>(task: () => Promise<Result>): Promise<Result | undefined> {
+    const result = this.last.then(task).catch(showFailure);
     this.last = result.catch(() => {});
     return result;
   }
@@ -57,7 +57,7 @@ export class Bench {
   pick(id: string | null): Promise<void> {
     dismiss();
     this.adding.value = null;
-    return this.inTurn(async () => {
+    return this.enqueue(async () => {
       await this.select(id);
       const place = this.picked.value?.place ?? this.place.value;
       const isShown = place === this.frame.value?.place?.id && this.previewed.value === null;
@@ -66,7 +66,7 @@ export class Bench {
   }
 
   show(place = this.place.value): Promise<void> {
-    return this.inTurn(() => this.draw(place));
+    return this.enqueue(() => this.draw(place));
   }
 
   async add(kind: string, at: Tile): Promise<void> {
@@ -79,7 +79,7 @@ export class Bench {
     return this.edit(() => ({ kind: "move-object", id, place, at }));
   }
 
-  /** From where it stands when its turn comes, since keys repeat faster than Python saves. */
+  /** Moves it from where it is when the request is sent, since keys repeat faster than Python saves. */
   nudge(id: string, [across, down]: Tile): Promise<unknown> {
     return this.edit(() => {
       const object = this.objects.value.get(id);
@@ -92,38 +92,38 @@ export class Bench {
   async remove(id: string): Promise<void> {
     const name = this.objects.value.get(id)?.name;
     const saved = await this.edit(() => ({ kind: "remove-object", id }));
-    if (saved) tell(`${name} is removed. Undo brings it back.`);
+    if (saved) showSuccess(`${name} is removed. Undo brings it back.`);
   }
 
   async undo(): Promise<void> {
     const saved = await this.edit(() => (this.saved.value.undo ? { kind: "undo" } : null));
-    if (saved) tell(`Undone: ${saved.redo}.`);
+    if (saved) showSuccess(`Undone: ${saved.redo}.`);
   }
 
   async redo(): Promise<void> {
     const saved = await this.edit(() => (this.saved.value.redo ? { kind: "redo" } : null));
-    if (saved) tell(`Redone: ${saved.undo}.`);
+    if (saved) showSuccess(`Redone: ${saved.undo}.`);
   }
 
   /** Stops at the first form with a flaw, and shows that one. */
   async saveAll(): Promise<boolean> {
     for (const { id } of this.unsaved.value) {
       await this.pick(id);
-      if (!(await this.sheet.value?.save())) return false;
+      if (!(await this.formState.value?.save())) return false;
     }
     return true;
   }
 
   download(): Promise<void> {
-    return this.inTurn(async () => {
-      saveFile((await this.counter.ask({ kind: "ask-world-file" })).file);
+    return this.enqueue(async () => {
+      saveFile((await this.client.ask({ kind: "ask-world-file" })).file);
       await this.keep({ safeRevision: this.saved.value.revision });
     });
   }
 
   async keep(changes: Partial<Draft>): Promise<void> {
     this.draft.value = { ...this.draft.value, ...changes };
-    await this.drawer.write({ draft: this.draft.value });
+    await this.drafts.write({ draft: this.draft.value });
   }
 
   setEdits(id: string, edits: Edits | null): void {
@@ -131,18 +131,18 @@ export class Bench {
     if (edits) all.set(id, edits);
     else all.delete(id);
     this.edits.value = all;
-    this.drawer.write({ edits: all });
+    this.drafts.write({ edits: all });
   }
 
-  /** Takes a new saved revision. It is called within a turn. */
+  /** Takes a new saved revision. Call it from a task of `enqueue`. */
   async adopt(saved: SavedWorld): Promise<void> {
-    const { file } = await this.counter.ask({ kind: "ask-world-file" });
+    const { file } = await this.client.ask({ kind: "ask-world-file" });
     await this.keep({ text: await file.text() });
     const before = this.picked.value;
     this.saved.value = saved;
     if (saved.added) {
       // It may have the id of one that was removed.
-      this.sheets.delete(saved.added);
+      this.formStates.delete(saved.added);
       this.setEdits(saved.added, null);
     }
     await this.select(saved.added ?? before?.id ?? null);
@@ -158,12 +158,12 @@ export class Bench {
     });
   }
 
-  private edit(orderOf: () => WorkshopRequest | null): Promise<SavedWorld | undefined> {
+  private edit(requestOf: () => WorkshopRequest | null): Promise<SavedWorld | undefined> {
     dismiss();
-    return this.inTurn(async () => {
-      const order = orderOf();
-      if (order === null) return;
-      const saved = (await this.counter.ask(order)).get("saved-world");
+    return this.enqueue(async () => {
+      const request = requestOf();
+      if (request === null) return;
+      const saved = (await this.client.ask(request)).get("saved-world");
       await this.adopt(saved);
       return saved;
     });
@@ -171,19 +171,19 @@ export class Bench {
 
   private async select(id: string | null): Promise<void> {
     const isThere = id !== null && this.objects.value.has(id);
-    this.sheet.value = isThere ? await this.freshSheet(id) : null;
-    this.drawer.write({ picked: id });
+    this.formState.value = isThere ? await this.loadForm(id) : null;
+    this.drafts.write({ picked: id });
   }
 
-  private async freshSheet(id: string): Promise<Sheet> {
-    const view = (await this.counter.ask({ kind: "ask-object", id })).get("object-view");
-    const sheet = this.sheets.get(id) ?? new Sheet(this, view);
-    this.sheets.set(id, sheet);
-    sheet.follow(view);
-    return sheet;
+  private async loadForm(id: string): Promise<FormState> {
+    const view = (await this.client.ask({ kind: "ask-object", id })).get("object-view");
+    const formState = this.formStates.get(id) ?? new FormState(this, view);
+    this.formStates.set(id, formState);
+    formState.follow(view);
+    return formState;
   }
 
   private async draw(place: string): Promise<void> {
-    this.showFrame((await this.counter.ask({ kind: "ask-place", place })).get("frame"), null);
+    this.showFrame((await this.client.ask({ kind: "ask-place", place })).get("frame"), null);
   }
 }
