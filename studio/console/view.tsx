@@ -1,6 +1,6 @@
 import { Fragment } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { clamp } from "../math/search";
+import { clamp } from "../math/geometry";
 import { number } from "../ui/format";
 import { Icon } from "../ui/icon";
 import type { ConsoleState } from "./console-state";

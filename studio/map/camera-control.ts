@@ -1,9 +1,7 @@
 import { signal } from "@preact/signals";
 import { type Box, isEmpty } from "../film/box";
-import { clamp } from "../math/search";
+import { clamp, type Point, type Size } from "../math/geometry";
 import type { Viewing } from "../session/viewing";
-import type { Size } from "../ui/canvas";
-import type { Point } from "../ui/gestures";
 import { type Camera, middleWithin, panned, zoomed } from "./paint/camera";
 
 const MARGIN = 28;

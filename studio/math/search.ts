@@ -18,7 +18,3 @@ export function lastUpTo<T>(
 ): number {
   return countUpTo(items.length, (index) => keyOf(items[index] as T), limit) - 1;
 }
-
-export function clamp(value: number, low: number, high: number): number {
-  return Math.max(low, Math.min(high, value));
-}

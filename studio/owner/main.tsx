@@ -1,7 +1,8 @@
 // The entry of the host's page for its owner.
 import { signal } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
-import { HostPage, Question, showPage } from "../ui/host-page";
+import { HostPage, Question } from "../ui/host-page";
+import { mount } from "../ui/mount";
 import { Waiting } from "../ui/waiting";
 import { OwnerApi } from "./api";
 import { adoptKey, enterKey, forgetKey, ownerKey } from "./key";
@@ -89,4 +90,4 @@ function Overview({ poller }: { poller: RoomPoller }) {
 }
 
 adoptKey();
-showPage(<OwnerPage />);
+mount(<OwnerPage />);

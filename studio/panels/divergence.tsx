@@ -1,5 +1,5 @@
 import { useComputed } from "@preact/signals";
-import { clamp } from "../math/search";
+import { clamp } from "../math/geometry";
 import type { Viewing } from "../session/viewing";
 import { number } from "../ui/format";
 import { Traceback } from "../ui/traceback";

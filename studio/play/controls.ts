@@ -1,5 +1,5 @@
 // The keyboard, the line of help and the touch buttons all come from these tables.
-import type { Point } from "../ui/gestures";
+import type { Point } from "../math/geometry";
 import { channel, chooseNext, equipOrStow, interact, returnToEntry } from "./actions";
 import type { PlayerState } from "./player-state";
 

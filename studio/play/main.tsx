@@ -1,7 +1,8 @@
 // The entry of the host's play page.
 // biome-ignore-all assist/source/organizeImports: the page's style sheets come before the view's
 import { signal } from "@preact/signals";
-import { HostPage, Question, showPage } from "../ui/host-page";
+import { HostPage, Question } from "../ui/host-page";
+import { mount } from "../ui/mount";
 import { oneLine } from "../ui/one-line";
 import { type Identity, keptIdentity } from "./identity";
 import { type Ending, HostSocket } from "./socket";
@@ -63,4 +64,4 @@ function Ended({ ending: { isReplaced, reason } }: { ending: Ending }) {
 }
 
 join();
-showPage(<PlayPage />);
+mount(<PlayPage />);

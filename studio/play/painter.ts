@@ -4,9 +4,7 @@ import { Backdrop } from "../map/paint/backdrop";
 import { type Camera, middleWithin } from "../map/paint/camera";
 import { paintFigures, paintSelection, placeFigures } from "../map/paint/figures";
 import { paintLabels } from "../map/paint/labels";
-import { clamp } from "../math/search";
-import type { Size } from "../ui/canvas";
-import type { Point } from "../ui/gestures";
+import { clamp, type Point, type Size } from "../math/geometry";
 import { theme } from "../ui/theme";
 import type { PlayerState } from "./player-state";
 

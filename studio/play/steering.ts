@@ -1,4 +1,4 @@
-import type { Point } from "../ui/gestures";
+import type { Point } from "../math/geometry";
 import type { Intent } from "./connection";
 
 export const STILL: Point = { x: 0, y: 0 };

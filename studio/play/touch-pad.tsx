@@ -1,6 +1,6 @@
 import { useSignal } from "@preact/signals";
 import type { TargetedPointerEvent } from "preact";
-import type { Point } from "../ui/gestures";
+import type { Point } from "../math/geometry";
 import { CONTROLS } from "./controls";
 import type { PlayerState } from "./player-state";
 import { STILL } from "./steering";

@@ -1,6 +1,6 @@
 import { batch, signal } from "@preact/signals";
 import type { Clock } from "../film/clock";
-import { clamp } from "../math/search";
+import { clamp } from "../math/geometry";
 
 export const SPEEDS = [0.5, 1, 2, 4, 16];
 // A hidden tab gets no frames, and should not leap ahead when it is shown again.

@@ -1,6 +1,6 @@
 import { batch, signal } from "@preact/signals";
 import { COLORS } from "../film/actors";
-import { clamp } from "../math/search";
+import { clamp } from "../math/geometry";
 import { PythonWorker, SILENCE_SECONDS, Stopped } from "../python/client";
 import { explainStop } from "../python/interruption";
 import type { AskCurve } from "../python/messages";

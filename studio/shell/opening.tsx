@@ -1,9 +1,10 @@
 import { series } from "../session/open-reel";
 import type { Session } from "../session/session";
 import { Icon } from "../ui/icon";
+import { TONES } from "../ui/verdicts";
 import { Waiting } from "../ui/waiting";
 import { DropArea } from "./home";
-import { TONES, VerdictActions } from "./status";
+import { VerdictActions } from "./status";
 
 const HEADLINES: Record<string, string> = {
   damaged: "This file is damaged",

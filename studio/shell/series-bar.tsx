@@ -5,7 +5,8 @@ import type { Series } from "../session/series";
 import type { Session } from "../session/session";
 import { number } from "../ui/format";
 import { Icon, type IconName } from "../ui/icon";
-import { TONES, type Verdict, VerdictActions, wordFor } from "./status";
+import { TONES, type Verdict, wordFor } from "../ui/verdicts";
+import { VerdictActions } from "./status";
 
 const JOINS: Record<TakeJoin["status"], Verdict> = {
   holds: "verified",

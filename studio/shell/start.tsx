@@ -1,4 +1,4 @@
-import { render } from "preact";
+import { mount } from "../ui/mount";
 import { keepAddress } from "./address";
 import { App } from "./app";
 import { listenForKeys } from "./keys";
@@ -14,9 +14,7 @@ import "../styles/timeline.css";
 import "../styles/watches.css";
 
 export function showStudio(): void {
-  const root = document.getElementById("app") as HTMLElement;
-  root.replaceChildren();
-  render(<App />, root);
+  mount(<App />);
   listenForKeys();
   keepAddress();
 }

@@ -1,21 +1,10 @@
 import { edition } from "../edition";
-import type { Conclusion } from "../python/messages";
 import { loading, verifyAgain } from "../session/open-reel";
 import type { Session } from "../session/session";
 import { number } from "../ui/format";
 import { Icon } from "../ui/icon";
+import { TONES, wordFor } from "../ui/verdicts";
 import { AddProgramButton } from "./add-program";
-
-export type Verdict = Conclusion["verdict"];
-
-export const TONES: Record<Verdict, string> = {
-  verified: "good",
-  incomplete: "warn",
-  diverged: "bad",
-  damaged: "bad",
-  unsupported: "warn",
-  interrupted: "warn",
-};
 
 const PHASES = {
   starting: "Starting Python",
@@ -24,10 +13,6 @@ const PHASES = {
   rechecking: "Checking again without drawing",
   seeking: "Checking",
 };
-
-export function wordFor(verdict: Verdict): string {
-  return verdict.charAt(0).toUpperCase() + verdict.slice(1);
-}
 
 /** It is always in the page, so that a screen reader announces each change. */
 export function Status({ session }: { session: Session | null }) {

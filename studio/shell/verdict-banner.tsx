@@ -1,7 +1,8 @@
 import { edition } from "../edition";
 import type { Session } from "../session/session";
 import type { Viewing } from "../session/viewing";
-import { TONES, VerdictActions } from "./status";
+import { TONES } from "../ui/verdicts";
+import { VerdictActions } from "./status";
 
 /** The report's sentence, for every verdict but a plain `verified`. */
 export function VerdictBanner({ session, viewing }: { session: Session; viewing: Viewing }) {

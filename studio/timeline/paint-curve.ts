@@ -1,5 +1,5 @@
+import type { Size } from "../math/geometry";
 import type { Watch } from "../session/watches";
-import type { Size } from "../ui/canvas";
 import { number } from "../ui/format";
 import { theme } from "../ui/theme";
 import { BarPainter } from "./paint-bars";

@@ -1,5 +1,5 @@
+import type { Size } from "../math/geometry";
 import type { Viewing } from "../session/viewing";
-import type { Size } from "../ui/canvas";
 import { number } from "../ui/format";
 import { theme } from "../ui/theme";
 import type { TickWindow } from "./window";

@@ -1,4 +1,4 @@
-import { clamp } from "../math/search";
+import { clamp } from "../math/geometry";
 import type { Curve } from "../session/curve";
 import type { TickWindow } from "./window";
 

@@ -1,11 +1,11 @@
 // What the lanes and the plots share: pointing at ticks, and the marks that follow the pointer.
 import { type Signal, useSignal } from "@preact/signals";
 import type { RefObject } from "preact";
-import { clamp } from "../math/search";
+import { clamp, type Point } from "../math/geometry";
 import type { Viewing } from "../session/viewing";
 import type { Watch } from "../session/watches";
 import { number, shorten } from "../ui/format";
-import { type Point, useGestures } from "../ui/gestures";
+import { useGestures } from "../ui/gestures";
 import { INSET, type TickWindow } from "./window";
 
 export interface TimelineProps {

@@ -1,9 +1,9 @@
 import { type ReadonlySignal, useComputed, useSignalEffect } from "@preact/signals";
 import { useRef } from "preact/hooks";
-import { isHelpOpen } from "../shell/keys";
+import type { Point } from "../math/geometry";
 import { useCanvas } from "../ui/canvas";
 import { number } from "../ui/format";
-import { type Point, useGestures } from "../ui/gestures";
+import { useGestures } from "../ui/gestures";
 import { IconButton } from "../ui/icon";
 import { theme } from "../ui/theme";
 import { LaneLabels } from "./lane-labels";
@@ -30,7 +30,7 @@ function longestLabel(lanes: Lane[]): number {
   return Math.max(0, ...lanes.map((lane) => (lane.kind === "spans" ? lane.label.length : 0)));
 }
 
-export function Timeline({ viewing, window, lanes }: WithLanes) {
+export function Timeline({ viewing, window, lanes, onHelp }: WithLanes & { onHelp(): void }) {
   const { playhead } = viewing;
   useSignalEffect(() => window.reveal(playhead.tick.value));
   const zoom = (factor: number) => window.zoom(factor, playhead.tick.value);
@@ -43,7 +43,7 @@ export function Timeline({ viewing, window, lanes }: WithLanes) {
           <IconButton icon="minus" label="Show more ticks" onClick={() => zoom(1 / ZOOM_STEP)} />
           <IconButton icon="plus" label="Show fewer ticks" onClick={() => zoom(ZOOM_STEP)} />
           <IconButton icon="fit" label="Show all ticks" onClick={() => window.fit()} />
-          <IconButton icon="help" label="Keys" onClick={() => (isHelpOpen.value = true)} />
+          <IconButton icon="help" label="Keys" onClick={onHelp} />
         </div>
       </div>
       <div class="lane-row overview">

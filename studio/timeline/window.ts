@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import { clamp } from "../math/search";
+import { clamp } from "../math/geometry";
 
 const ROUND_MINUTES = [1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720];
 const FEWEST_TICKS = 10;

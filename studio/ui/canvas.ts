@@ -1,11 +1,7 @@
 import { effect, signal } from "@preact/signals";
 import type { RefObject } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-
-export interface Size {
-  width: number;
-  height: number;
-}
+import type { Size } from "../math/geometry";
 
 type Paint = (context: CanvasRenderingContext2D, size: Size) => void;
 

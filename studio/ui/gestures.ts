@@ -1,10 +1,6 @@
 import type { RefObject } from "preact";
 import { useEffect } from "preact/hooks";
-
-export interface Point {
-  x: number;
-  y: number;
-}
+import type { Point } from "../math/geometry";
 
 /** Points are in CSS pixels from the element's corner. */
 interface Gestures {

@@ -1,5 +1,5 @@
 // What the host's two pages share.
-import { type ComponentChild, type ComponentChildren, render } from "preact";
+import type { ComponentChildren } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import icon from "../../static/icon.svg";
 import "../styles/theme.css";
@@ -7,12 +7,6 @@ import "../styles/controls.css";
 import "../styles/layout.css";
 import "../styles/panels.css";
 import "../styles/host.css";
-
-export function showPage(page: ComponentChild): void {
-  const root = document.getElementById("app") as HTMLElement;
-  root.replaceChildren();
-  render(page, root);
-}
 
 interface HostPageProps {
   /** The world's name, once it is known. */

@@ -1,21 +1,24 @@
-import { clamp } from "../math/search";
+import type { Signal } from "@preact/signals";
+import { clamp } from "../math/geometry";
 
 const KEY_STEP = 16;
 const SMALLEST = 120;
 
 interface SplitterProps {
   label: string;
-  size: number;
-  onResize(size: number): void;
+  /** In pixels. While it is null, the panel has the size `otherwise`. */
+  size: Signal<number | null>;
+  otherwise?: number;
   /** Where the panel that it sizes lies. */
   side: "left" | "right" | "bottom";
 }
 
-export function Splitter({ label, size, side, onResize }: SplitterProps) {
+export function Splitter({ label, size: chosen, otherwise = 0, side }: SplitterProps) {
+  const size = chosen.value ?? otherwise;
   const isUpright = side !== "bottom";
   const largest = Math.round(isUpright ? innerWidth * 0.45 : innerHeight * 0.7);
   const resize = (from: number, moved: number) => {
-    onResize(Math.round(clamp(from + (side === "left" ? moved : -moved), SMALLEST, largest)));
+    chosen.value = Math.round(clamp(from + (side === "left" ? moved : -moved), SMALLEST, largest));
   };
 
   const onPointerDown = (start: PointerEvent) => {

@@ -3,7 +3,7 @@ import type { ComponentChild } from "preact";
 import { useRef } from "preact/hooks";
 
 interface TabsProps {
-  panels: Record<string, () => ComponentChild>;
+  panels: Record<string, ComponentChild>;
   chosen: Signal<string | null>;
   /** A panel that stays in the page once it has been shown. */
   lasting: string;
@@ -50,7 +50,7 @@ export function Tabs({ panels, chosen, lasting }: TabsProps) {
           aria-labelledby={`tab-${name}`}
           hidden={name !== shown}
         >
-          {panels[name]?.()}
+          {panels[name]}
         </div>
       ))}
     </div>

@@ -65,14 +65,6 @@ function Editing({ workshop, editor }: { workshop: Workshop; editor: WorldEditor
   const style = Object.fromEntries(
     Object.entries(sizes).map(([side, size]) => [`--${side}`, `${size.value}px`]),
   );
-  const splitter = (side: keyof typeof sizes, label: string) => (
-    <Splitter
-      label={label}
-      side={side}
-      size={sizes[side].value}
-      onResize={(size) => (sizes[side].value = size)}
-    />
-  );
   return (
     <>
       <Toolbar workshop={workshop} editor={editor} />
@@ -85,11 +77,13 @@ function Editing({ workshop, editor }: { workshop: Workshop; editor: WorldEditor
         {unplayable && <p class="banner warn">{unplayable}</p>}
         <div class={`world-editor ${layout}`} style={style}>
           <ObjectList editor={editor} />
-          {splitter("left", "Width of the list")}
+          <Splitter label="Width of the list" side="left" size={sizes.left} />
           <EditorMap editor={editor} />
-          {splitter("right", "Width of the object's panel")}
+          <Splitter label="Width of the object's panel" side="right" size={sizes.right} />
           <ObjectPanel editor={editor} hostedRoom={workshop.hostedRoom} />
-          {layout === "shared" && splitter("bottom", "Height of the editor")}
+          {layout === "shared" && (
+            <Splitter label="Height of the editor" side="bottom" size={sizes.bottom} />
+          )}
           {isShared && <EditorPane key={keyOf(formState)} editor={editor} formState={formState} />}
         </div>
       </main>

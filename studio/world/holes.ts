@@ -1,5 +1,5 @@
 import type { Box } from "../film/box";
-import { clamp } from "../math/search";
+import { clamp } from "../math/geometry";
 
 // Neighbouring cells may miss each other by a rounding error.
 const SLACK = 1e-9;

@@ -3,10 +3,8 @@ import { Vector3 } from "three";
 import type { Box } from "../film/box";
 import type { Figure } from "../film/chunk";
 import { recentPath, sizeOf } from "../film/interpolate";
-import { clamp } from "../math/search";
+import { clamp, type Point, type Size } from "../math/geometry";
 import type { Viewing } from "../session/viewing";
-import type { Size } from "../ui/canvas";
-import type { Point } from "../ui/gestures";
 import type { Relief } from "./relief";
 
 export const FIELD_OF_VIEW_DEGREES = 34;

@@ -1,6 +1,6 @@
 import { BufferGeometry, Float32BufferAttribute } from "three";
 import type { Box } from "../film/box";
-import type { Point } from "../ui/gestures";
+import type { Point } from "../math/geometry";
 
 type Corner = [x: number, height: number, y: number];
 

@@ -1,5 +1,5 @@
 import type { Box } from "../film/box";
-import { clamp } from "../math/search";
+import { clamp } from "../math/geometry";
 import type { CameraPose } from "./orbit";
 
 // In distances of the camera from its target. The fog is thick before a region ends.

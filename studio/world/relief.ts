@@ -1,6 +1,6 @@
 import type { Assets } from "../film/chunk";
 import { type Cells, cellsOf, hasCells } from "../map/paint/tiles";
-import { clamp } from "../math/search";
+import { clamp } from "../math/geometry";
 import type { FilmPlace, FilmSolid, Tiles, Wall } from "../python/messages";
 
 /** A grid that has heights. */

@@ -1,8 +1,8 @@
 import { Group, InstancedMesh, type Material, Matrix4, Mesh } from "three";
 import { type Box, boxOfStroke, overlaps } from "../film/box";
 import { cellsIn } from "../map/paint/tiles";
+import type { Point } from "../math/geometry";
 import type { Fill, FilmSolid, Wall } from "../python/messages";
-import type { Point } from "../ui/gestures";
 import type { Theme } from "../ui/theme";
 import type { Ground } from "./ground";
 import { without } from "./holes";

@@ -1,6 +1,4 @@
-import { clamp } from "../../math/search";
-import type { Size } from "../../ui/canvas";
-import type { Point } from "../../ui/gestures";
+import { clamp, type Point, type Size } from "../../math/geometry";
 
 /** A view of the world: the point in its middle, and the pixels to one unit. */
 export interface Camera extends Point {

@@ -1,6 +1,6 @@
 import type { Figure } from "../../film/chunk";
+import type { Point } from "../../math/geometry";
 import { fillWith } from "../../ui/canvas";
-import type { Point } from "../../ui/gestures";
 import { drawSprite } from "./images";
 import { toScreenOn, type Viewport } from "./viewport";
 

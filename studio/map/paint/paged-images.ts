@@ -1,6 +1,6 @@
 import { type Box, boxOfStroke, boxOfStrokes } from "../../film/box";
+import type { Point } from "../../math/geometry";
 import type { FilmImage } from "../../python/messages";
-import type { Point } from "../../ui/gestures";
 import { isDecoding } from "./images";
 import { type Level, type Making, PAGE_PIXELS, type Paged, type Pages } from "./pages";
 import { paintStroke } from "./strokes";

@@ -1,7 +1,7 @@
 import { type Box, boxOfStrokes, reachOf } from "../../film/box";
 import type { Assets } from "../../film/chunk";
+import type { Point } from "../../math/geometry";
 import type { Fill, Tiles } from "../../python/messages";
-import type { Point } from "../../ui/gestures";
 import { isDecoding, pixelsOf, sizeOf, toBitmap } from "./images";
 import { type Level, type Making, PAGE_PIXELS, type Paged, type Pages } from "./pages";
 import { scratch } from "./scratch";

@@ -1,5 +1,5 @@
 import { type Box, overlaps } from "../../film/box";
-import type { Point } from "../../ui/gestures";
+import type { Point } from "../../math/geometry";
 import { smoothFor } from "./images";
 import { toScreenOn, type Viewport, visibleBox } from "./viewport";
 

@@ -1,8 +1,8 @@
 import type { Figure } from "../../film/chunk";
 import { trailOf } from "../../film/trail";
+import type { Size } from "../../math/geometry";
 import { comparison } from "../../session/open-reel";
 import type { Viewing } from "../../session/viewing";
-import type { Size } from "../../ui/canvas";
 import { theme } from "../../ui/theme";
 import type { CameraControl } from "../camera-control";
 import { Backdrop } from "./backdrop";

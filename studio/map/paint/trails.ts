@@ -1,5 +1,5 @@
 import type { Step } from "../../film/trail";
-import { clamp } from "../../math/search";
+import { clamp } from "../../math/geometry";
 import { fillWith } from "../../ui/canvas";
 import { toScreenOn, type Viewport } from "./viewport";
 

@@ -1,7 +1,6 @@
 import type { Box } from "../../film/box";
 import type { Assets } from "../../film/chunk";
-import type { Size } from "../../ui/canvas";
-import type { Point } from "../../ui/gestures";
+import type { Point, Size } from "../../math/geometry";
 import type { Theme } from "../../ui/theme";
 import { type Camera, toScreen, toWorld } from "./camera";
 

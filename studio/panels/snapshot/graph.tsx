@@ -1,8 +1,8 @@
 import { Graph as Layout, layout } from "@dagrejs/dagre";
 import { useMemo } from "preact/hooks";
+import type { Point } from "../../math/geometry";
 import type { GraphPanel } from "../../python/messages";
 import { shorten } from "../../ui/format";
-import type { Point } from "../../ui/gestures";
 
 const LETTER_WIDTH = 6.4;
 const NODE_HEIGHT = 20;

@@ -1,8 +1,8 @@
 // Where the states and arrows of a layer go. It knows nothing of which are active.
 import { Graph, layout } from "@dagrejs/dagre";
+import type { Point } from "../../math/geometry";
 import type { LayerView, StateNode } from "../../python/messages";
 import { shorten } from "../../ui/format";
-import type { Point } from "../../ui/gestures";
 import { routesOf } from "./routes";
 
 export const MARKER_WIDTH = 16;

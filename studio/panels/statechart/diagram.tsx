@@ -1,6 +1,6 @@
 import { useId, useMemo } from "preact/hooks";
+import type { Point } from "../../math/geometry";
 import type { LayerView, TransitionEdge } from "../../python/messages";
-import type { Point } from "../../ui/gestures";
 import { type Arrow, arrange, MARKER_WIDTH, type StateBox } from "./arrange";
 import { pathOf } from "./summary";
 

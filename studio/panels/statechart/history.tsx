@@ -1,9 +1,10 @@
 import { useState } from "preact/hooks";
-import { clamp } from "../../math/search";
+import { clamp } from "../../math/geometry";
 import type { FrameId, StatechartPanel } from "../../python/messages";
 import type { Playhead } from "../../session/playhead";
 import { counted, number } from "../../ui/format";
-import { Pairs, Part } from "./part";
+import { Pairs } from "../../ui/pairs";
+import { Part } from "./part";
 import { Glyph, Ring } from "./ring";
 
 interface HistoryProps {

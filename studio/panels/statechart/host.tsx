@@ -1,6 +1,7 @@
 import type { StatechartPanel } from "../../python/messages";
 import { counted, number } from "../../ui/format";
-import { Pairs, Part } from "./part";
+import { Pairs } from "../../ui/pairs";
+import { Part } from "./part";
 import { seconds } from "./summary";
 
 type Props = { chart: StatechartPanel };

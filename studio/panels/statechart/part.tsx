@@ -20,16 +20,3 @@ export function Part({ title, summary, children }: PartProps) {
     </details>
   );
 }
-
-export function Pairs({ pairs }: { pairs: [label: string, value: ComponentChildren][] }) {
-  return (
-    <dl class="pairs">
-      {pairs.map(([label, value]) => (
-        <div key={label}>
-          <dt>{label}</dt>
-          <dd>{value}</dd>
-        </div>
-      ))}
-    </dl>
-  );
-}

@@ -1,4 +1,4 @@
-import { clamp } from "../../math/search";
+import { clamp } from "../../math/geometry";
 import type { StatechartPanel } from "../../python/messages";
 import { number } from "../../ui/format";
 

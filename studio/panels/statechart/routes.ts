@@ -1,6 +1,5 @@
 // The curves of a diagram's arrows, as SVG paths.
-import { clamp } from "../../math/search";
-import type { Point } from "../../ui/gestures";
+import { clamp, type Point } from "../../math/geometry";
 
 const PORT_GAP = 10;
 const CORNER = 7;

@@ -1,6 +1,6 @@
 import { ReactFlowProvider, useReactFlow } from "@xyflow/react";
 import { useEffect, useMemo, useRef } from "preact/hooks";
-import { clamp } from "../../math/search";
+import { clamp } from "../../math/geometry";
 import type { FormChoices, NodeKind } from "../../python/messages";
 import { IconButton } from "../../ui/icon";
 import { isTyping, shortcutOf } from "../keys";

@@ -2,7 +2,7 @@
 import { useReactFlow } from "@xyflow/react";
 import type { RefObject } from "preact";
 import { useEffect } from "preact/hooks";
-import type { Size } from "../../ui/canvas";
+import type { Size } from "../../math/geometry";
 
 // The tools lie over the bottom of the frame.
 export const FITTING = { padding: { x: "24px", top: "24px", bottom: "52px" }, maxZoom: 1 } as const;

@@ -1,9 +1,7 @@
 import { computed, signal } from "@preact/signals";
 import type { Box } from "../../film/box";
 import { type Camera, panned, toScreen, toWorld, zoomed } from "../../map/paint/camera";
-import { clamp } from "../../math/search";
-import type { Size } from "../../ui/canvas";
-import type { Point } from "../../ui/gestures";
+import { clamp, type Point, type Size } from "../../math/geometry";
 import type { Tile, WorldEditor } from "../state/world-editor";
 
 const MARGIN_PIXELS = 12;

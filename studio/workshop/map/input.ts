@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
+import type { Point } from "../../math/geometry";
 import type { ObjectBrief } from "../../python/messages";
-import type { Point } from "../../ui/gestures";
 import type { Tile, WorldEditor } from "../state/world-editor";
 import type { EditorCameraControl } from "./camera-control";
 

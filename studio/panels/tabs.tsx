@@ -1,0 +1,52 @@
+// The tabs on the right of the workspace. A new panel is a file in this folder and a row here.
+
+import { useComputed } from "@preact/signals";
+import type { ComponentChild } from "preact";
+import { edition } from "../edition";
+import { comparison } from "../session/open-reel";
+import type { Session } from "../session/session";
+import { STATECHART_TAB } from "../session/statecharts";
+import type { Viewing } from "../session/viewing";
+import { onDemand } from "../ui/on-demand";
+import { Tabs } from "../ui/tabs";
+import { ComparisonPanel } from "./comparison";
+import { Console } from "./console";
+import { Jobs } from "./jobs";
+import { ReelFacts } from "./reel";
+import { Report } from "./report";
+import { Snapshot } from "./snapshot/panel";
+import { WatchList } from "./watches";
+
+const Statechart = onDemand(() => import("./statechart/panel"));
+
+interface PanelTabsProps {
+  session: Session;
+  viewing: Viewing;
+  /** False while the snapshot is the main view. */
+  hasSnapshot: boolean;
+}
+
+export function PanelTabs({ session, viewing, hasSnapshot }: PanelTabsProps) {
+  const { verification } = session;
+  const compared = comparison.value;
+  const hasChart = useComputed(() => viewing.statecharts.value !== null).value;
+  const canWatch = edition.python !== "none" && verification.draws.value !== null;
+  // Without its program, the header is the first thing to know about a reel.
+  const isReelFirst = verification.verdict.value === "unsupported";
+  const tabs: [name: string, panel: ComponentChild][] = [
+    [
+      "Comparison",
+      compared && <ComparisonPanel session={session} viewing={viewing} comparison={compared} />,
+    ],
+    ["Reel", isReelFirst && <ReelFacts viewing={viewing} />],
+    ["Snapshot", hasSnapshot && <Snapshot viewing={viewing} />],
+    [STATECHART_TAB, hasChart && <Statechart viewing={viewing} />],
+    ["Jobs", <Jobs viewing={viewing} />],
+    ["Watches", canWatch && <WatchList viewing={viewing} />],
+    ["Console", !edition.openOwnReel && <Console session={session} viewing={viewing} />],
+    ["Report", <Report verification={verification} />],
+    ["Reel", !isReelFirst && <ReelFacts viewing={viewing} />],
+  ];
+  const panels = Object.fromEntries(tabs.filter(([, panel]) => panel));
+  return <Tabs panels={panels} chosen={viewing.tab} lasting="Console" />;
+}
