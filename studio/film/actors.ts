@@ -1,5 +1,6 @@
 import { computed } from "@preact/signals";
 import type { Outline } from "../python/messages";
+import type { Figure } from "./chunk";
 import type { Film } from "./film";
 
 export const COLORS = [
@@ -12,6 +13,9 @@ export const COLORS = [
   "#c98f45",
   "#5fb0c4",
 ];
+
+/** The actors of a run by their ids. */
+export type Actors = ReadonlyMap<string, Actor>;
 
 export interface Actor {
   id: string;
@@ -34,17 +38,26 @@ export function actorsOf(film: Film, outline: Outline) {
     const bearers = new Map<string, number>();
     for (const name of names.values()) bearers.set(name, (bearers.get(name) ?? 0) + 1);
 
-    const cast = new Map<string, Actor>();
+    const actors = new Map<string, Actor>();
     for (const [id, name] of names) {
-      cast.set(id, {
+      actors.set(id, {
         id,
         name: bearers.get(name) === 1 || name === id ? name : `${name} (${id})`,
-        color: film.actors.get(id)?.color ?? (COLORS[cast.size % COLORS.length] as string),
+        color: film.actors.get(id)?.color ?? (COLORS[actors.size % COLORS.length] as string),
         isDrawn: film.actors.has(id),
       });
     }
-    return cast;
+    return actors;
   });
+}
+
+export function nameOfFigure({ role, id, look }: Figure, actors: Actors): string {
+  return (role === "actor" ? actors.get(id)?.name : look.name) ?? id;
+}
+
+/** The colour for a figure whose look has none. */
+export function colorOfFigure({ role, id }: Figure, actors: Actors, otherwise: string): string {
+  return (role === "actor" ? actors.get(id)?.color : undefined) ?? otherwise;
 }
 
 /** Gives each state or kind that has no colour the next one, so that a few never look alike. */

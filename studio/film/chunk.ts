@@ -16,6 +16,13 @@ export interface Figure {
   height: number;
 }
 
+/** What tells one figure from all others. */
+export type FigureId = Pick<Figure, "role" | "id">;
+
+export function isSameFigure(figure: FigureId, other: FigureId | null | undefined): boolean {
+  return figure.id === other?.id && figure.role === other.role;
+}
+
 /** The figure from `tick` on, or null if it is absent from then. */
 export interface Keyframe {
   tick: number;
@@ -78,9 +85,11 @@ export class LoadedChunk {
     this.bytes = data.byteLength + roughSize(chunk);
   }
 
-  placesAt(tick: number): FilmPlace[] {
+  placeAt(tick: number, id: string): FilmPlace | undefined {
     const { stages } = this.chunk;
-    return stages[lastUpTo(stages, (stage) => stage.tick, tick)]?.places ?? [];
+    return stages[lastUpTo(stages, (stage) => stage.tick, tick)]?.places.find(
+      (place) => place.id === id,
+    );
   }
 
   waypointBefore(tick: number): Waypoint | null {

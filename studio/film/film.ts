@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 import type { DrawProblem, FilmLook, Moment, Outline, SpanBar, Waypoint } from "../python/messages";
-import { type Box, emptyBox, include, includeBox } from "./box";
+import { type Box, emptyBox, include, includeBox, isEmpty } from "./box";
 import { type Figure, type Keyframe, type LoadedChunk, noAssets } from "./chunk";
 
 const BUDGET_BYTES = 160 * 2 ** 20;
@@ -88,6 +88,15 @@ export class Film {
 
   hasWaypointsAround(tick: number): boolean {
     return Boolean(this.chunks.get(this.indexOf(tick))?.chunk.waypoints.length);
+  }
+
+  /** What a place declares at a tick, or else all that was ever drawn there. */
+  boundsAt(tick: number, place: string): Box {
+    const [left = 0, top = 0, right = 0, bottom = 0] =
+      this.chunkAt(tick)?.placeAt(tick, place)?.bounds ?? [];
+    if (right > left && bottom > top) return { left, top, right, bottom };
+    const extent = this.places.get(place)?.extent;
+    return extent && !isEmpty(extent) ? extent : { left: -5, top: -5, right: 5, bottom: 5 };
   }
 
   actorAt(id: string, tick: number): Figure | null {

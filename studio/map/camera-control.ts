@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import { type Box, isEmpty } from "../film/box";
+import type { Box } from "../film/box";
 import { clamp, type Point, type Size } from "../math/geometry";
 import type { Viewing } from "../session/viewing";
 import { type Camera, middleWithin, panned, zoomed } from "./paint/camera";
@@ -38,18 +38,9 @@ export class CameraControl {
     return this.centredOn(this.lastFollowed.at, own?.scale ?? closer);
   }
 
-  /** What the place declares, or else all that was drawn there. */
-  get bounds(): Box {
+  private get bounds(): Box {
     const { film, focus, playhead } = this.viewing;
-    const tick = playhead.tick.value;
-    const place = film
-      .chunkAt(tick)
-      ?.placesAt(tick)
-      .find((each) => each.id === focus.place.value);
-    const [left = 0, top = 0, right = 0, bottom = 0] = place?.bounds ?? [];
-    if (right > left && bottom > top) return { left, top, right, bottom };
-    const extent = film.places.get(focus.place.value ?? "")?.extent;
-    return extent && !isEmpty(extent) ? extent : { left: -5, top: -5, right: 5, bottom: 5 };
+    return film.boundsAt(playhead.tick.value, focus.place.value ?? "");
   }
 
   pan(by: Point): void {

@@ -1,15 +1,12 @@
 import { useMemo, useState } from "preact/hooks";
 import type { Viewing } from "../session/viewing";
-import { useCanvas } from "../ui/canvas";
-import { useGestures } from "../ui/gestures";
 import { Icon } from "../ui/icon";
 import { onDemand } from "../ui/on-demand";
 import { ZoomButtons } from "../ui/zoom-buttons";
 import type { Orbit } from "../world/orbit";
 import { CameraControl } from "./camera-control";
+import { MapCanvas } from "./canvas";
 import { MapFooter, MapNotices } from "./notices";
-import { figureAt } from "./paint/figures";
-import { MapPainter } from "./paint/painter";
 
 // A menu of more actors than this is no use, and the list of actors offers them all.
 const MOST_CHOICES = 200;
@@ -51,7 +48,6 @@ export function MapPanel({ viewing }: { viewing: Viewing }) {
         {wantsWorld && (
           <WorldView
             viewing={viewing}
-            map={control}
             onReady={setOrbit}
             onFailure={(reason) => showWorld(false, reason)}
           />
@@ -66,24 +62,6 @@ export function MapPanel({ viewing }: { viewing: Viewing }) {
       <MapFooter viewing={viewing} />
     </section>
   );
-}
-
-function MapCanvas({ viewing, control }: { viewing: Viewing; control: CameraControl }) {
-  const { focus } = viewing;
-  const painter = useMemo(() => new MapPainter(viewing, control), []);
-  const canvas = useCanvas((context, size) => painter.paint(context, size));
-  useGestures(canvas, {
-    drag: (_, by) => control.pan(by),
-    pan: (by) => focus.following.value === null && control.pan(by),
-    zoom: (at, factor) => control.zoom(factor, at),
-    tap: (at) => {
-      const figure = figureAt(painter.placed, at)?.figure;
-      focus.selection.value = figure ? { role: figure.role, id: figure.id } : null;
-    },
-    hover: (at) =>
-      canvas.current?.classList.toggle("pointing", !!at && !!figureAt(painter.placed, at)),
-  });
-  return <canvas ref={canvas} role="img" aria-label="The place at the current tick" />;
 }
 
 function PlaceMenu({ viewing: { film, focus } }: { viewing: Viewing }) {

@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import { boxOfStrokes, type Stroke } from "../film/box";
 import { noAssets } from "../film/chunk";
-import type { FilmLook, FilmPlace } from "../python/messages";
+import type { FeedFrame, FilmPlace } from "../python/messages";
 
 const RETRY_MS = 2000;
 
@@ -20,18 +20,14 @@ export class AssetLoader {
 
   constructor(private readonly fetchAsset: (name: string) => Promise<ArrayBuffer>) {}
 
-  /** A whole frame names anew all that is needed. */
-  startOver(): void {
-    this.wantedImages.clear();
-  }
-
-  showPlace(place: FilmPlace): void {
-    this.wanted = place;
-    if (this.place.value?.id !== place.id) this.place.value = null;
-    this.attempt(this.loadPlace(place));
-  }
-
-  addLooks(looks: FilmLook[]): void {
+  /** Fetches what a frame names. A whole frame names anew all that is needed. */
+  load({ whole, place, looks = [] }: FeedFrame): void {
+    if (whole) this.wantedImages.clear();
+    if (place) {
+      this.wanted = place;
+      if (this.place.value?.id !== place.id) this.place.value = null;
+      this.attempt(this.loadPlace(place));
+    }
     for (const { sprite } of looks) {
       if (!sprite || this.wantedImages.has(sprite.image)) continue;
       this.wantedImages.add(sprite.image);

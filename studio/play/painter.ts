@@ -5,6 +5,7 @@ import { type Camera, middleWithin } from "../map/paint/camera";
 import { paintFigures, paintSelection, placeFigures } from "../map/paint/figures";
 import { paintLabels } from "../map/paint/labels";
 import { clamp, type Point, type Size } from "../math/geometry";
+import type { Unfinished } from "../ui/painting";
 import { theme } from "../ui/theme";
 import type { PlayerState } from "./player-state";
 
@@ -23,7 +24,7 @@ export class LivePainter {
 
   constructor(private readonly player: PlayerState) {}
 
-  paint(context: CanvasRenderingContext2D, size: Size): void {
+  paint(context: CanvasRenderingContext2D, size: Size): Unfinished | undefined {
     const { loader, live, welcome, target } = this.player;
     const place = loader.place.value;
     loader.arrivals.value;
@@ -40,11 +41,12 @@ export class LivePainter {
 
     this.backdrop.paint(viewport, place, bounds);
     const placed = placeFigures(viewport, figures);
-    paintFigures(viewport, placed, () => viewport.theme.muted);
+    paintFigures(viewport, placed);
     const aimedAt = placed.find(({ figure }) => figure.id === target.value?.id);
     if (aimedAt) paintSelection(viewport, aimedAt);
     const own = placed.findLast(({ figure }) => isOwn(figure));
-    paintLabels(viewport, placed, own, ({ id, look }) => look.name ?? id);
+    paintLabels(viewport, placed, own);
+    return this.backdrop.unfinished;
   }
 }
 

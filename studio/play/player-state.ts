@@ -1,5 +1,5 @@
 import { batch, computed, signal } from "@preact/signals";
-import type { Ack, Chat, FeedFrame, Heard, Outfit, Status } from "../python/messages";
+import type { Ack, Chat, Heard, Outfit, Status } from "../python/messages";
 import { AssetLoader } from "./asset-loader";
 import type { Action, Connection, Greeting, RoomMessage } from "./connection";
 import { LiveFigures } from "./live-figures";
@@ -93,7 +93,8 @@ export class PlayerState {
         this.enter(message);
         break;
       case "frame":
-        this.show(message);
+        this.loader.load(message);
+        this.live.add(message);
         break;
       case "outfit":
         this.showOutfit(message);
@@ -119,13 +120,6 @@ export class PlayerState {
       else this.connection.send({ ...action, seq });
     }
     this.steering.resume();
-  }
-
-  private show(frame: FeedFrame): void {
-    if (frame.whole) this.loader.startOver();
-    if (frame.place) this.loader.showPlace(frame.place);
-    this.loader.addLooks(frame.looks ?? []);
-    this.live.add(frame);
   }
 
   private showOutfit(outfit: Outfit): void {

@@ -1,19 +1,17 @@
 import { batch, computed, signal } from "@preact/signals";
-import type { Figure } from "../film/chunk";
+import type { FigureId } from "../film/chunk";
 import type { Film } from "../film/film";
 import type { Playhead } from "./playhead";
 
-export type Selection = Pick<Figure, "role" | "id">;
-
 export interface FocusState {
   place: string | null;
-  selection: Selection | null;
+  selection: FigureId | null;
   following: string | null;
 }
 
 /** The selected figure, the followed actor, and the place that the map shows. */
 export class Focus {
-  readonly selection = signal<Selection | null>(null);
+  readonly selection = signal<FigureId | null>(null);
   readonly following = signal<string | null>(null);
   readonly actor = computed(() => {
     const selection = this.selection.value;

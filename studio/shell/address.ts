@@ -1,6 +1,5 @@
 // The address names the open reel in its query, and the moment in its fragment. It holds no code.
 import { effect } from "@preact/signals";
-import type { Selection } from "../session/focus";
 import { loading, type Origin, origin, series, session, showTake } from "../session/open-reel";
 import type { Bookmark, Viewing } from "../session/viewing";
 import { workshopMode } from "../session/workshop-mode";
@@ -23,7 +22,7 @@ export function linkedMoment(): Bookmark {
     return /^\d+$/.test(digits) ? Number(digits) : undefined;
   };
   const role = ROLES.find((each) => fields.has(each));
-  const selection: Selection | null = role ? { role, id: fields.get(role) as string } : null;
+  const selection = role ? { role, id: fields.get(role) as string } : null;
   return {
     take: count("take"),
     tick: count("tick"),

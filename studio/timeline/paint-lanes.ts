@@ -1,8 +1,7 @@
 import { lastUpTo } from "../math/search";
 import type { SpanBar } from "../python/messages";
-import { fillWith } from "../ui/canvas";
 import { counted, number, shortNumber } from "../ui/format";
-import type { Theme } from "../ui/theme";
+import { fillWith, type Theme } from "../ui/painting";
 import { heightOf, type JobBar, LANE_HEIGHT, type Lane } from "./lanes";
 import type { MarkerGroup, Markers } from "./markers";
 import { CurvePainter } from "./paint-curve";

@@ -1,4 +1,4 @@
-import { clamp } from "../math/geometry";
+import { clamp, roundStep } from "../math/geometry";
 import type { Curve } from "../session/curve";
 import type { TickWindow } from "./window";
 
@@ -29,9 +29,7 @@ export class Scale {
 
   roundLevels(most: number): number[] {
     if (this.low >= this.high) return this.ends;
-    const least = (this.halfRange / Math.max(2, most)) * 2;
-    const decade = 10 ** Math.floor(Math.log10(least));
-    const step = ([1, 2, 5].find((each) => each * decade >= least) ?? 10) * decade;
+    const step = roundStep((this.halfRange / Math.max(2, most)) * 2);
     const first = Math.ceil(this.low / step);
     const levels = Array.from({ length: most + 2 }, (_, index) => (first + index) * step);
     const within = levels.filter((level) => level <= this.high);

@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import { clamp } from "../math/geometry";
+import { clamp, roundStep } from "../math/geometry";
 
 const ROUND_MINUTES = [1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720];
 const FEWEST_TICKS = 10;
@@ -40,8 +40,7 @@ export class TickWindow {
   /** Round ticks in sight, at least `pixels` apart. Given a rate, long steps are round in time. */
   roundTicks(pixels: number, rate = 0): number[] {
     const least = Math.max(1, pixels * this.ticksPerPixel);
-    const decade = 10 ** Math.floor(Math.log10(least));
-    const round = ([1, 2, 3, 5].find((each) => each * decade >= least) ?? 10) * decade;
+    const round = roundStep(least, [1, 2, 3, 5]);
     const timely = ROUND_MINUTES.map((minutes) => minutes * 60 * rate).find(
       (each) => each >= least,
     );

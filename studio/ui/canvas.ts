@@ -2,8 +2,10 @@ import { effect, signal } from "@preact/signals";
 import type { RefObject } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Size } from "../math/geometry";
+import { cleared, type Unfinished } from "./painting";
 
-type Paint = (context: CanvasRenderingContext2D, size: Size) => void;
+// biome-ignore lint/suspicious/noConfusingVoidType: most painters always finish, and return nothing
+type Paint = (context: CanvasRenderingContext2D, size: Size) => Unfinished | void;
 
 const pixelRatio = signal(devicePixelRatio);
 function watchPixelRatio(): void {
@@ -21,14 +23,23 @@ export function useCanvas(paint: Paint): RefObject<HTMLCanvasElement | null> {
     let size: Size = { width: 0, height: 0 };
     let frame = 0;
     let unsubscribe = () => {};
+    const retries = signal(0);
 
+    const paintOnce = () => {
+      retries.value;
+      const context = cleared(canvas, size, pixelRatio.value) as CanvasRenderingContext2D;
+      const unfinished = paint(context, size);
+      if (unfinished === undefined) return;
+      canvas.ariaBusy = String(unfinished !== null);
+      unfinished?.then(() => retries.value++);
+    };
     const repaint = () => {
       unsubscribe();
       cancelAnimationFrame(frame);
       let isPainted = false;
       unsubscribe = effect(() => {
         if (isPainted) frame = requestAnimationFrame(repaint);
-        else if (size.width && size.height) paint(cleared(canvas, size), size);
+        else if (size.width && size.height) paintOnce();
         isPainted = true;
       });
     };
@@ -44,24 +55,4 @@ export function useCanvas(paint: Paint): RefObject<HTMLCanvasElement | null> {
     };
   }, []);
   return ref;
-}
-
-export function cleared(canvas: HTMLCanvasElement, size: Size): CanvasRenderingContext2D {
-  const ratio = pixelRatio.value;
-  const [width, height] = [Math.round(size.width * ratio), Math.round(size.height * ratio)];
-  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-  const context = canvas.getContext("2d") as CanvasRenderingContext2D;
-  context.reset();
-  context.scale(ratio, ratio);
-  return context;
-}
-
-/** A canvas ignores a colour that it cannot read, and would go on with the last one. */
-export function fillWith(
-  context: CanvasRenderingContext2D,
-  color: string | null,
-  otherwise: string,
-): void {
-  context.fillStyle = otherwise;
-  if (color) context.fillStyle = color;
 }

@@ -1,18 +1,5 @@
 import { computed, signal } from "@preact/signals";
-
-const NAMES = [
-  "surface",
-  "canvas",
-  "line",
-  "text",
-  "muted",
-  "accent",
-  "good",
-  "bad",
-  "warn",
-  "font",
-] as const;
-export type Theme = Record<(typeof NAMES)[number], string>;
+import { THEME_NAMES, type Theme } from "./painting";
 
 const darkQuery = matchMedia("(prefers-color-scheme: dark)");
 const isDark = signal(darkQuery.matches);
@@ -22,6 +9,6 @@ darkQuery.addEventListener("change", () => (isDark.value = darkQuery.matches));
 export const theme = computed(() => {
   isDark.value;
   const style = getComputedStyle(document.documentElement);
-  const entries = NAMES.map((name) => [name, style.getPropertyValue(`--${name}`).trim()]);
+  const entries = THEME_NAMES.map((name) => [name, style.getPropertyValue(`--${name}`).trim()]);
   return Object.fromEntries(entries) as Theme;
 });

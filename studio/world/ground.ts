@@ -5,8 +5,7 @@ import { paintGrid } from "../map/paint/backdrop";
 import { Batches } from "../map/paint/batches";
 import { Pages } from "../map/paint/pages";
 import type { FilmPlace } from "../python/messages";
-import { fillWith } from "../ui/canvas";
-import type { Theme } from "../ui/theme";
+import { fillWith, type Theme } from "../ui/painting";
 
 // One picture of 21 MB at most, with its smaller copies, however large the place is.
 const LONGEST_SIDE = 2048;

@@ -1,15 +1,15 @@
-import { signal } from "@preact/signals";
 import { PerspectiveCamera, Vector3, WebGLRenderer } from "three";
+import { colorOfFigure, nameOfFigure } from "../film/actors";
 import { overlaps } from "../film/box";
-import type { Figure, LoadedChunk } from "../film/chunk";
+import { isSameFigure, type LoadedChunk } from "../film/chunk";
 import { figuresAt, sizeOf } from "../film/interpolate";
-import type { CameraControl } from "../map/camera-control";
 import type { Placed } from "../map/paint/figures";
-import { imagesDecoded, isDecoding } from "../map/paint/images";
+import { isDecoding, nextDecoded } from "../map/paint/images";
 import { paintLabels } from "../map/paint/labels";
 import type { Size } from "../math/geometry";
 import type { FilmPlace } from "../python/messages";
 import type { Viewing } from "../session/viewing";
+import type { Unfinished } from "../ui/painting";
 import { theme } from "../ui/theme";
 import type { FigureModel } from "./figure-models";
 import { type CameraPose, FIELD_OF_VIEW_DEGREES, type Orbit } from "./orbit";
@@ -26,15 +26,15 @@ export class WorldPainter {
   placed: Placed[] = [];
   private readonly renderer: WebGLRenderer;
   private readonly camera = new PerspectiveCamera(FIELD_OF_VIEW_DEGREES);
-  private readonly set = new WorldScene((figure) => this.colorOf(figure));
-  private readonly retries = signal(0);
+  private readonly world = new WorldScene((figure) =>
+    colorOfFigure(figure, this.viewing.actorsById.value, theme.value.muted),
+  );
   private readonly listening = new AbortController();
   private relief: { of: FilmPlace | undefined; relief: Relief } | null = null;
 
   constructor(
     context: WebGL2RenderingContext,
     private readonly viewing: Viewing,
-    private readonly map: CameraControl,
     private readonly orbit: Orbit,
     onLost: () => void,
   ) {
@@ -45,70 +45,61 @@ export class WorldPainter {
     context.canvas.addEventListener("webglcontextlost", onLost, this.listening);
   }
 
-  paint(context: CanvasRenderingContext2D, size: Size): void {
-    const { film, playhead, focus } = this.viewing;
+  paint(context: CanvasRenderingContext2D, size: Size): Unfinished | undefined {
+    const { film, playhead, focus, actorsById } = this.viewing;
     const [loaded, place] = [film.chunkAt(playhead.tick.value), focus.place.value];
-    this.retries.value;
-    imagesDecoded.value;
-    context.canvas.ariaBusy = "true";
     if (!loaded || place === null) {
+      context.canvas.ariaBusy = "true";
       this.placed = [];
       return;
     }
     const { assets } = loaded;
     // Until new pictures can be read, the last scene stays.
     const decoding = [...assets.images.keys()].filter((image) => isDecoding(assets, image));
-    if (decoding.length === 0) {
-      this.arrange(loaded, place, size);
-      context.canvas.ariaBusy = String(this.set.ground.isIncomplete);
-      if (this.set.ground.isIncomplete) queueMicrotask(() => this.retries.value++);
-    }
-    if (!this.set.scene.background) return;
+    if (decoding.length === 0) this.arrange(loaded, place, size);
+    const unfinished = nextDecoded() ?? (this.world.ground.isIncomplete ? Promise.resolve() : null);
+    if (!this.world.scene.background) return unfinished;
 
     this.render(context, size);
-    const viewport = {
-      context,
-      size,
-      camera: { x: 0, y: 0, scale: 1 },
-      theme: theme.value,
-      assets,
-    };
-    const selected = this.placed.find(({ figure }) => this.isSelected(figure));
-    paintLabels(viewport, this.placed, selected, ({ role, id, look }) =>
-      role === "actor" ? this.viewing.nameOf(id) : (look.name ?? id),
+    const camera = { x: 0, y: 0, scale: 1 };
+    const viewport = { context, size, camera, theme: theme.value, assets };
+    const selected = this.placed.find(({ figure }) => isSameFigure(figure, focus.selection.value));
+    paintLabels(viewport, this.placed, selected, (figure) =>
+      nameOfFigure(figure, actorsById.value),
     );
+    return unfinished;
   }
 
   dispose(): void {
     this.listening.abort();
-    this.set.dispose();
+    this.world.dispose();
     this.renderer.dispose();
     // Otherwise the context and its buffers would last until the next garbage collection.
     if (!this.renderer.getContext().isContextLost()) this.renderer.forceContextLoss();
   }
 
   private arrange(loaded: LoadedChunk, id: string, size: Size): void {
-    const { film, playhead, clock } = this.viewing;
+    const { film, playhead, clock, focus } = this.viewing;
     const tick = playhead.tick.value;
     const moment = tick + playhead.fraction.value;
-    const place = loaded.placesAt(tick).find((each) => each.id === id);
+    const place = loaded.placeAt(tick, id);
     if (!this.relief || this.relief.of !== place) {
       this.relief = { of: place, relief: new Relief(place, loaded.assets) };
     }
     const { relief } = this.relief;
-    const { bounds } = this.map;
+    const bounds = film.boundsAt(tick, id);
     const pose = this.orbit.pose(moment, bounds, relief, size);
     const region = regionOf(bounds, pose);
     const figures = figuresAt(film, moment, id).filter(
       ({ x, y }) => region.isWhole || overlaps({ left: x, top: y, right: x, bottom: y }, region),
     );
-    const all = this.set.arrange({
+    const all = this.world.arrange({
       place,
       assets: loaded.assets,
       relief,
       region,
       figures,
-      selected: figures.find((figure) => this.isSelected(figure)),
+      selected: figures.find((figure) => isSameFigure(figure, focus.selection.value)),
       seconds: clock.secondsAt(moment),
       pose,
       theme: theme.value,
@@ -133,7 +124,7 @@ export class WorldPainter {
     if (canvas.width !== width || canvas.height !== height) {
       this.renderer.setSize(width, height, false);
     }
-    this.renderer.render(this.set.scene, this.camera);
+    this.renderer.render(this.world.scene, this.camera);
     context.drawImage(canvas, 0, 0, size.width, size.height);
   }
 
@@ -153,21 +144,10 @@ export class WorldPainter {
         y: ((1 - y) * height) / 2,
         width: (0.8 * size * focal) / away,
         depth: (Math.max(model.height, 0.6 * size) * focal) / away,
-        lift: 0,
       };
       // A rider is picked before what they ride, though its middle may be nearer.
       return [{ placed, order: figure.role === "actor" ? away - size : away + size }];
     });
     return seen.sort((a, b) => b.order - a.order).map(({ placed }) => placed);
-  }
-
-  private isSelected({ role, id }: Figure): boolean {
-    const selection = this.viewing.focus.selection.value;
-    return id === selection?.id && role === selection.role;
-  }
-
-  private colorOf({ role, id }: Figure): string {
-    const own = role === "actor" ? this.viewing.actorsById.value.get(id)?.color : undefined;
-    return own ?? theme.value.muted;
   }
 }

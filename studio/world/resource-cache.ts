@@ -11,8 +11,7 @@ import {
 } from "three";
 import { type Assets, noAssets } from "../film/chunk";
 import { pixelsOf } from "../map/paint/images";
-import { scratch } from "../map/paint/scratch";
-import { MISSING } from "../map/paint/tiles";
+import { MISSING, pixelOf } from "../map/paint/tiles";
 import type { Fill, SpriteRef } from "../python/messages";
 import { type CutoutOptions, cutOut } from "./cutout";
 
@@ -100,11 +99,7 @@ export class ResourceCache {
 
 /** A canvas knows every CSS colour, and three.js only some. */
 export function readColor(css: string): { color: Color; opacity: number } {
-  const context = scratch(1, 1);
-  context.fillStyle = MISSING;
-  context.fillStyle = css;
-  context.fillRect(0, 0, 1, 1);
-  const [red = 0, green = 0, blue = 0, alpha = 0] = context.getImageData(0, 0, 1, 1).data;
+  const [red = 0, green = 0, blue = 0, alpha = 0] = pixelOf(css).data;
   const color = new Color().setRGB(red / 255, green / 255, blue / 255, SRGBColorSpace);
   return { color, opacity: alpha / 255 };
 }

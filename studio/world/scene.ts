@@ -2,7 +2,7 @@ import { Fog, Mesh, MeshBasicMaterial, RingGeometry, Scene } from "three";
 import type { Assets, Figure } from "../film/chunk";
 import { sizeOf } from "../film/interpolate";
 import type { FilmPlace } from "../python/messages";
-import type { Theme } from "../ui/theme";
+import type { Theme } from "../ui/painting";
 import { type FigureModel, FigureModels } from "./figure-models";
 import { Ground } from "./ground";
 import { Lights } from "./lights";

@@ -3,7 +3,7 @@ import { type Box, boxOfStroke, overlaps } from "../film/box";
 import { cellsIn } from "../map/paint/tiles";
 import type { Point } from "../math/geometry";
 import type { Fill, FilmSolid, Wall } from "../python/messages";
-import type { Theme } from "../ui/theme";
+import type { Theme } from "../ui/painting";
 import type { Ground } from "./ground";
 import { without } from "./holes";
 import { type Edge, edgesOf, Quads, WHOLE_PICTURE } from "./quads";

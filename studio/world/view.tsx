@@ -1,6 +1,5 @@
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import type { CameraControl } from "../map/camera-control";
-import { figureAt } from "../map/paint/figures";
+import { picking } from "../map/picking";
 import type { Viewing } from "../session/viewing";
 import { useCanvas } from "../ui/canvas";
 import { useGestures } from "../ui/gestures";
@@ -12,17 +11,16 @@ const LOST = "The browser took back the world view's graphics. Show it again to 
 
 interface Props {
   viewing: Viewing;
-  map: CameraControl;
   /** The panel's zoom buttons steer the orbit, and the map stays until there is one. */
   onReady(orbit: Orbit): void;
   onFailure(reason: string): void;
 }
 
-export default function WorldView({ viewing, map, onReady, onFailure }: Props) {
+export default function WorldView({ viewing, onReady, onFailure }: Props) {
   const orbit = useMemo(() => new Orbit(viewing), []);
   const painter = useMemo(() => {
     const context = document.createElement("canvas").getContext("webgl2", { alpha: false });
-    return context && new WorldPainter(context, viewing, map, orbit, () => onFailure(LOST));
+    return context && new WorldPainter(context, viewing, orbit, () => onFailure(LOST));
   }, []);
   useLayoutEffect(() => {
     if (painter) onReady(orbit);
@@ -38,15 +36,10 @@ function WorldCanvas(props: { viewing: Viewing; orbit: Orbit; painter: WorldPain
   const canvas = useCanvas((context, size) => painter.paint(context, size));
   const hasShift = useRef(false);
   useGestures(canvas, {
+    ...picking(canvas, painter, focus),
     drag: (_, by) => (hasShift.current ? orbit.pan(by) : orbit.turn(by)),
     pan: (by) => focus.following.value === null && orbit.pan(by),
     zoom: (_, factor) => orbit.zoom(factor),
-    tap: (at) => {
-      const figure = figureAt(painter.placed, at)?.figure;
-      focus.selection.value = figure ? { role: figure.role, id: figure.id } : null;
-    },
-    hover: (at) =>
-      canvas.current?.classList.toggle("pointing", !!at && !!figureAt(painter.placed, at)),
   });
   return (
     <canvas

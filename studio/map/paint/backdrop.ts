@@ -1,9 +1,9 @@
-import { signal } from "@preact/signals";
 import type { Box } from "../../film/box";
+import { roundStep } from "../../math/geometry";
 import type { FilmPlace } from "../../python/messages";
-import { cleared, fillWith } from "../../ui/canvas";
+import { type Context2D, cleared, fillWith, type Unfinished } from "../../ui/painting";
 import { type Batch, Batches } from "./batches";
-import { imagesDecoded, imagesMissed } from "./images";
+import { imagesDecoded, imagesMissed, nextDecoded } from "./images";
 import { Pages } from "./pages";
 import { screenBox } from "./strokes";
 import { toScreenOn, type Viewport, visibleBox } from "./viewport";
@@ -12,23 +12,24 @@ const GRID_PIXELS = 40;
 
 /** The painter of a place's backdrop. It keeps the last picture, which rarely changes. */
 export class Backdrop {
-  private readonly canvas = document.createElement("canvas");
+  private readonly canvas = new OffscreenCanvas(1, 1);
   /** The lower batches that stayed when others changed, such as the ground beneath some lights. */
-  private readonly base = { canvas: document.createElement("canvas"), batches: [] as Batch[] };
+  private readonly base = { canvas: new OffscreenCanvas(1, 1), batches: [] as Batch[] };
   private readonly batches = new Batches();
   private readonly pages = new Pages();
-  /** Counts up to ask for another frame, while pages are still to be made. */
-  private readonly retries = signal(0);
   private lacksImages = false;
   /** How many images had been decoded when that last mattered. Most are those of figures. */
   private decoded = 0;
   private painted = { view: "", batches: [] as Batch[] };
 
+  /** Read it after the figures are painted too, since their sprites may be decoding. */
+  get unfinished(): Unfinished {
+    return nextDecoded() ?? (this.pages.areIncomplete ? Promise.resolve() : null);
+  }
+
   paint(viewport: Viewport, place: FilmPlace | undefined, bounds: Box): void {
     const { context, size, camera, theme } = viewport;
-    this.retries.value;
-    const decoded = imagesDecoded.value;
-    if (this.lacksImages) this.decoded = decoded;
+    if (this.lacksImages) this.decoded = imagesDecoded;
     const bare = place && { ...place, layers: place.layers.length > 0 };
     const { width } = context.canvas;
     const view = JSON.stringify([bare, size, camera, theme, width, this.decoded]);
@@ -41,15 +42,13 @@ export class Backdrop {
       this.keepBase(viewport, isSettled ? sharedStart(batches, this.painted.batches) : [], (onto) =>
         paintBackground(onto, place, bounds),
       );
-      const whole = { ...viewport, context: cleared(this.canvas, size) };
+      const whole = onCanvas(this.canvas, viewport);
       if (this.base.batches.length > 0) copy(this.base.canvas, whole.context);
       else paintBackground(whole, place, bounds);
       for (const batch of batches.slice(this.base.batches.length)) batch.paint(whole, this.pages);
       // The base may still lack one, unless it was just dropped.
       this.lacksImages = imagesMissed > missed || (this.lacksImages && isSettled);
       this.painted = { view, batches };
-      context.canvas.ariaBusy = String(this.pages.areIncomplete);
-      if (this.pages.areIncomplete) queueMicrotask(() => this.retries.value++);
     }
     copy(this.canvas, context);
   }
@@ -64,10 +63,15 @@ export class Backdrop {
     if (batches.length > 0 && batches.length <= stayed.length) return;
     this.base.batches = stayed;
     if (stayed.length === 0) return;
-    const onto = { ...viewport, context: cleared(canvas, viewport.size) };
+    const onto = onCanvas(canvas, viewport);
     paintBeneath(onto);
     for (const batch of stayed) batch.paint(onto, this.pages);
   }
+}
+
+function onCanvas(canvas: OffscreenCanvas, viewport: Viewport): Viewport {
+  const ratio = viewport.context.getTransform().a;
+  return { ...viewport, context: cleared(canvas, viewport.size, ratio) };
 }
 
 function sharedStart(batches: Batch[], others: Batch[]): Batch[] {
@@ -75,7 +79,7 @@ function sharedStart(batches: Batch[], others: Batch[]): Batch[] {
   return parting < 0 ? batches : batches.slice(0, parting);
 }
 
-function copy(picture: HTMLCanvasElement, context: CanvasRenderingContext2D): void {
+function copy(picture: OffscreenCanvas, context: Context2D): void {
   context.save();
   context.resetTransform();
   context.drawImage(picture, 0, 0);
@@ -97,9 +101,7 @@ function paintBackground(viewport: Viewport, place: FilmPlace | undefined, bound
 /** Something to see movement against, where the program drew no ground. */
 export function paintGrid(viewport: Viewport): void {
   const { context, size, camera, theme } = viewport;
-  const least = GRID_PIXELS / camera.scale;
-  const decade = 10 ** Math.floor(Math.log10(least));
-  const step = ([1, 2, 5].find((each) => each * decade >= least) ?? 10) * decade;
+  const step = roundStep(GRID_PIXELS / camera.scale);
   const seen = visibleBox(viewport);
   const first = toScreenOn(
     viewport,

@@ -1,6 +1,6 @@
 import type { Figure } from "../../film/chunk";
 import type { Point } from "../../math/geometry";
-import { fillWith } from "../../ui/canvas";
+import { type Context2D, fillWith } from "../../ui/painting";
 import { drawSprite } from "./images";
 import { toScreenOn, type Viewport } from "./viewport";
 
@@ -15,7 +15,6 @@ export interface Placed extends Point {
   figure: Figure;
   width: number;
   depth: number;
-  lift: number;
 }
 
 /** Those in sight, with actors above things. */
@@ -30,7 +29,7 @@ export function placeFigures(viewport: Viewport, figures: Figure[]): Placed[] {
     const { x, y } = toScreenOn(viewport, figure.x, figure.y);
     const reach = Math.max(width, depth) + Math.abs(lift);
     const isInSight = x > -reach && y > -reach && x < size.width + reach && y < size.height + reach;
-    if (isInSight) layers[figure.role].push({ figure, x, y: y - lift, width, depth, lift });
+    if (isInSight) layers[figure.role].push({ figure, x, y: y - lift, width, depth });
   }
   return layers.thing.concat(layers.actor);
 }
@@ -51,7 +50,7 @@ export function figureAt(placed: Placed[], at: Point): Placed | null {
 export function paintFigures(
   viewport: Viewport,
   all: Placed[],
-  colorOf: (figure: Figure) => string,
+  colorOf = (_: Figure) => viewport.theme.muted,
 ): void {
   for (const placed of all) {
     const isOutlined = placed.width > 6 && all.length < MOST_OUTLINED;
@@ -141,10 +140,7 @@ const OUTLINES = {
   ],
 } as const;
 
-export function traceShape(
-  context: CanvasRenderingContext2D,
-  { figure, x, y, width, depth }: Placed,
-): void {
+export function traceShape(context: Context2D, { figure, x, y, width, depth }: Placed): void {
   const { shape } = figure.look;
   const upright = shape === "triangle" ? -Math.PI / 2 : 0;
   const angle = Number.isNaN(figure.facing) ? upright : figure.facing;
@@ -161,7 +157,7 @@ export function traceShape(
   context.closePath();
 }
 
-function paintNose(context: CanvasRenderingContext2D, { figure, x, y, width }: Placed): void {
+function paintNose(context: Context2D, { figure, x, y, width }: Placed): void {
   const radius = width / 2;
   context.beginPath();
   for (const [turn, reach] of [

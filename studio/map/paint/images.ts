@@ -1,13 +1,13 @@
-import { signal } from "@preact/signals";
 import type { Assets } from "../../film/chunk";
 import type { SpriteRef } from "../../python/messages";
+import type { Context2D, Unfinished } from "../../ui/painting";
 import { scratch } from "./scratch";
 
 // Browsers refuse a canvas with a longer side.
 const LONGEST_SIDE = 16384;
 
 /** Counts up as images finish decoding, or fail to. */
-export const imagesDecoded = signal(0);
+export let imagesDecoded = 0;
 /** Counts up whenever an image is wanted that is still decoding. */
 export let imagesMissed = 0;
 
@@ -19,10 +19,16 @@ interface SpriteSheet {
 
 const sheets = new WeakMap<Blob, SpriteSheet>();
 const cuts = new WeakMap<SpriteRef, ImageBitmap>();
+const decoding = new Set<Promise<unknown>>();
+
+/** Resolves when the next image has been decoded. Null if none is under way. */
+export function nextDecoded(): Unfinished {
+  return decoding.size > 0 ? Promise.race(decoding) : null;
+}
 
 /** Draws a sprite, or returns false if it is still decoding or is no image. */
 export function drawSprite(
-  context: CanvasRenderingContext2D,
+  context: Context2D,
   assets: Assets,
   sprite: SpriteRef,
   ...box: [left: number, top: number, width: number, height: number]
@@ -112,14 +118,16 @@ function sheetOf(assets: Assets, name: string): SpriteSheet | null {
   const sheet: SpriteSheet = { isDecoding: true, bitmap: null, cuts: new Map() };
   sheets.set(image, sheet);
   // A colour profile would shift the pixels away from the transparent colour.
-  createImageBitmap(image, { colorSpaceConversion: "none" })
+  const decoded = createImageBitmap(image, { colorSpaceConversion: "none" })
     .then((bitmap) => {
       sheet.bitmap = bitmap;
     })
     .catch(() => console.warn("A sprite is not an image that this browser can read."))
     .finally(() => {
       sheet.isDecoding = false;
-      imagesDecoded.value++;
+      imagesDecoded++;
+      decoding.delete(decoded);
     });
+  decoding.add(decoded);
   return sheet;
 }

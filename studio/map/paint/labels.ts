@@ -14,7 +14,7 @@ export function paintLabels(
   viewport: Viewport,
   all: Placed[],
   first: Placed | undefined,
-  nameOf: (figure: Figure) => string,
+  nameOf = ({ id, look }: Figure) => look.name ?? id,
 ): void {
   const labels = new Labels(viewport);
   if (first) labels.name(first, nameOf(first.figure));

@@ -55,10 +55,9 @@ export class PagedImages implements Paged {
     if (images.length === 0) return null;
     const size = { width: PAGE_PIXELS, height: PAGE_PIXELS };
     const canvas = new OffscreenCanvas(size.width, size.height);
-    // The two kinds of context differ in nothing that an image needs.
     const context = canvas.getContext("2d", {
       willReadFrequently: true,
-    }) as unknown as CanvasRenderingContext2D;
+    }) as OffscreenCanvasRenderingContext2D;
     const camera = { x: (box.left + box.right) / 2, y: (box.top + box.bottom) / 2, scale: level.x };
     const viewport = { ...this.viewport, context, size, camera };
     for (const [index, image] of images.entries()) {

@@ -4,9 +4,8 @@ import type { Point } from "../../math/geometry";
 import type { Fill, Tiles } from "../../python/messages";
 import { isDecoding, pixelsOf, sizeOf, toBitmap } from "./images";
 import { type Level, type Making, PAGE_PIXELS, type Paged, type Pages } from "./pages";
-import { scratch } from "./scratch";
 import { press, type Stamp, stampOf, toImageData } from "./stamps";
-import { type Cells, cellsIn, cellsOf, MISSING } from "./tiles";
+import { type Cells, cellsIn, cellsOf, MISSING, pixelOf } from "./tiles";
 import type { Viewport } from "./viewport";
 
 export const LARGEST_STAMP = 4096;
@@ -167,14 +166,6 @@ function pressRow(
     const stamp = stamps[line[column] as number];
     if (stamp !== undefined) press(page, stamp, x + column * step, y);
   }
-}
-
-function pixelOf(color: string): ImageData {
-  const context = scratch(1, 1);
-  context.fillStyle = MISSING; // stays, if the canvas cannot read the colour
-  context.fillStyle = color;
-  context.fillRect(0, 0, 1, 1);
-  return context.getImageData(0, 0, 1, 1);
 }
 
 function isWhole(value: number): boolean {

@@ -1,6 +1,6 @@
 import type { Stroke } from "../../film/box";
 import type { FilmImage } from "../../python/messages";
-import { fillWith } from "../../ui/canvas";
+import { fillWith } from "../../ui/painting";
 import { drawSprite } from "./images";
 import { paintTiles } from "./tiles";
 import { toScreenOn, type Viewport } from "./viewport";

@@ -1,8 +1,9 @@
 import { type Box, reachOf } from "../../film/box";
 import type { Assets } from "../../film/chunk";
 import type { Tiles } from "../../python/messages";
-import { fillWith } from "../../ui/canvas";
+import { fillWith } from "../../ui/painting";
 import { drawSprite } from "./images";
+import { scratch } from "./scratch";
 import { toScreenOn, type Viewport, visibleBox } from "./viewport";
 
 /** Stands in for a sprite or a colour that cannot be read. */
@@ -68,4 +69,13 @@ export function paintTiles(viewport: Viewport, tiles: Tiles): void {
     }
   }
   context.globalAlpha = 1;
+}
+
+/** One pixel of a CSS colour. */
+export function pixelOf(color: string): ImageData {
+  const context = scratch(1, 1);
+  context.fillStyle = MISSING; // stays, if the canvas cannot read the colour
+  context.fillStyle = color;
+  context.fillRect(0, 0, 1, 1);
+  return context.getImageData(0, 0, 1, 1);
 }

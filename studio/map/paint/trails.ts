@@ -1,6 +1,6 @@
 import type { Step } from "../../film/trail";
 import { clamp } from "../../math/geometry";
-import { fillWith } from "../../ui/canvas";
+import { fillWith } from "../../ui/painting";
 import { toScreenOn, type Viewport } from "./viewport";
 
 const SHADES = 14;

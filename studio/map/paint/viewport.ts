@@ -1,12 +1,12 @@
 import type { Box } from "../../film/box";
 import type { Assets } from "../../film/chunk";
 import type { Point, Size } from "../../math/geometry";
-import type { Theme } from "../../ui/theme";
+import type { Context2D, Theme } from "../../ui/painting";
 import { type Camera, toScreen, toWorld } from "./camera";
 
 /** A canvas, and the camera, theme and assets with which it is painted. */
 export interface Viewport {
-  context: CanvasRenderingContext2D;
+  context: Context2D;
   size: Size;
   camera: Camera;
   theme: Theme;

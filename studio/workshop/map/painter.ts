@@ -6,6 +6,7 @@ import type { Point, Size } from "../../math/geometry";
 import { AssetLoader } from "../../play/asset-loader";
 import { LiveFigures } from "../../play/live-figures";
 import type { ObjectBrief } from "../../python/messages";
+import type { Unfinished } from "../../ui/painting";
 import { theme } from "../../ui/theme";
 import type { Tile, WorldEditor } from "../state/world-editor";
 import type { EditorCameraControl } from "./camera-control";
@@ -30,9 +31,7 @@ export class EditorPainter {
   start(): () => void {
     const stop = this.editor.frame.subscribe((frame) => {
       if (!frame?.place) return;
-      this.loader.startOver();
-      this.loader.showPlace(frame.place);
-      this.loader.addLooks(frame.looks ?? []);
+      this.loader.load(frame);
       this.live.add(frame);
     });
     const stopRevealing = this.editor.picked.subscribe(() => this.reveal());
@@ -44,7 +43,7 @@ export class EditorPainter {
     };
   }
 
-  paint(context: CanvasRenderingContext2D, size: Size): void {
+  paint(context: CanvasRenderingContext2D, size: Size): Unfinished | undefined {
     const { loader, control } = this;
     const place = loader.place.value;
     loader.arrivals.value;
@@ -59,11 +58,12 @@ export class EditorPainter {
     };
     this.backdrop.paint(viewport, place, control.bounds);
     const placed = placeFigures(viewport, this.live.figures);
-    paintFigures(viewport, placed, () => viewport.theme.muted);
+    paintFigures(viewport, placed);
     this.paintMarks(viewport);
     const named = this.input.hovered.value ?? this.editor.picked.value;
     const first = placed.find(({ figure }) => figure.role === "thing" && figure.id === named?.id);
-    paintLabels(viewport, placed, first, ({ id, look }) => look.name ?? id);
+    paintLabels(viewport, placed, first);
+    return this.backdrop.unfinished;
   }
 
   private reveal(): void {
