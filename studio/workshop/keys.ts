@@ -25,7 +25,7 @@ export function listenForShortcuts(editor: WorldEditor): () => void {
     const shortcut = shortcutOf(event);
     if (shortcut === null || (shortcut !== "save" && isTyping(event))) return;
     event.preventDefault();
-    if (shortcut === "save") editor.formState.value?.save();
+    if (shortcut === "save") editor.saveForm();
     else editor[shortcut]();
   };
   addEventListener("keydown", onKeyDown);

@@ -56,7 +56,7 @@ function Row({ editor, object }: { editor: WorldEditor; object: ObjectBrief }) {
       onClick={() => editor.pick(id)}
     >
       <span class="clip">{name}</span>
-      {editor.edits.value.has(id) && (
+      {editor.edits.all.value.has(id) && (
         <span class="unsaved-dot" role="img" aria-label="unsaved" title="Unsaved changes" />
       )}
       <span class="aside">

@@ -49,16 +49,16 @@ export function ObjectPanel({
         )}
         <MoreSettings formState={formState} />
       </div>
-      <Actions formState={formState} />
+      <Actions editor={editor} formState={formState} />
     </section>
   );
 }
 
-function Actions({ formState }: { formState: FormState }) {
+function Actions({ editor, formState }: { editor: WorldEditor; formState: FormState }) {
   const isUnsaved = formState.isUnsaved.value;
   const preview = () => {
     isEditorLarge.value = false;
-    formState.preview();
+    editor.previewForm(formState);
   };
   return (
     <div class="form-actions">
@@ -66,7 +66,7 @@ function Actions({ formState }: { formState: FormState }) {
       <div class="button-row">
         <span class={isUnsaved ? "pill warn" : "aside"}>{isUnsaved ? "Unsaved" : "Saved"}</span>
         {isUnsaved && (
-          <button type="button" onClick={() => formState.discard()}>
+          <button type="button" onClick={() => editor.discardForm(formState)}>
             Discard
           </button>
         )}
@@ -76,7 +76,7 @@ function Actions({ formState }: { formState: FormState }) {
         <button
           type="button"
           class={isUnsaved ? "primary" : undefined}
-          onClick={() => formState.save()}
+          onClick={() => editor.saveForm(formState)}
         >
           Save
         </button>

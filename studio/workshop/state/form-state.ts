@@ -1,14 +1,18 @@
 import { batch, computed, signal } from "@preact/signals";
 import type {
   BehaviorForm,
+  FeedFrame,
   FormCheck,
+  FormChoices,
   FormError,
   ObjectForm,
   ObjectView,
+  SavedWorld,
 } from "../../python/messages";
+import type { WorkshopClient } from "./client";
 import { differences, type Edits, filledIn, isSame } from "./edits";
-import { dismiss, showError, showFailure, showSuccess } from "./notices";
-import type { WorldEditor } from "./world-editor";
+import { dismiss, showError, showFailure } from "./notices";
+import type { UnsavedForms } from "./unsaved-forms";
 
 const TYPING_PAUSE_MS = 250;
 
@@ -19,7 +23,7 @@ export class FormState {
   readonly checked = signal<FormCheck | null>(null);
   readonly isUnsaved = computed(() => this.edits.value !== undefined);
   readonly form = computed(() => filledIn(this.view.value.form, this.edits.value));
-  private readonly edits = computed((): Edits | undefined => this.editor.edits.value.get(this.id));
+  private readonly edits = computed((): Edits | undefined => this.unsaved.all.value.get(this.id));
   /** What was written for each kind of behavior, so that trying another kind loses nothing. */
   private readonly setAside = new Map<string, BehaviorForm>();
   /** The form that is being saved. What comes back is the same, laid out by Python. */
@@ -27,8 +31,11 @@ export class FormState {
   private checking = 0;
 
   constructor(
-    private readonly editor: WorldEditor,
     view: ObjectView,
+    private readonly client: WorkshopClient,
+    private readonly choices: FormChoices,
+    private readonly unsaved: UnsavedForms,
+    private readonly isInWorld: () => boolean,
   ) {
     this.id = view.id;
     this.view = signal(view);
@@ -45,7 +52,7 @@ export class FormState {
     this.submitted = null;
     batch(() => {
       this.view.value = view;
-      this.editor.setEdits(this.id, differences(view.form, filledIn(view.form, edits)));
+      this.unsaved.set(this.id, differences(view.form, filledIn(view.form, edits)));
     });
     this.checkAfter(0);
   }
@@ -53,7 +60,7 @@ export class FormState {
   change(edits: Edits): void {
     const form = filledIn(this.form.value, edits);
     dismiss();
-    this.editor.setEdits(this.id, differences(this.view.value.form, form));
+    this.unsaved.set(this.id, differences(this.view.value.form, form));
     this.checkAfter(TYPING_PAUSE_MS);
   }
 
@@ -65,7 +72,7 @@ export class FormState {
   chooseBehavior(kind: string): void {
     const [current, saved] = [this.form.value.behavior, this.view.value.form.behavior];
     if (current) this.setAside.set(current.kind, current);
-    const recipes = this.editor.choices.recipes.map(({ start }) => start);
+    const recipes = this.choices.recipes.map(({ start }) => start);
     const starts = [this.setAside.get(kind), saved, ...recipes];
     this.checked.value = null;
     this.change({ behavior: starts.find((each) => each?.kind === kind) ?? current });
@@ -74,30 +81,21 @@ export class FormState {
   discard(): void {
     dismiss();
     this.setAside.clear();
-    this.editor.setEdits(this.id, null);
+    this.unsaved.set(this.id, null);
     this.checkAfter(0);
-    if (this.editor.previewed.value === this.id) this.editor.show();
   }
 
-  preview(): Promise<void> {
-    return this.editor.enqueue(async () => {
-      const frame = (await this.submit("preview-form", "No preview")).find("frame");
-      if (frame) this.editor.showFrame(frame, this.id);
-    });
+  /** The place as it would be with this form, unless the form has a flaw. */
+  async preview(): Promise<FeedFrame | undefined> {
+    return (await this.submit("preview-form", "No preview")).find("frame");
   }
 
-  /** Says whether it was saved. */
-  async save(): Promise<boolean> {
-    const isSaved = await this.editor.enqueue(async () => {
-      const form = this.form.value;
-      const saved = (await this.submit("save-form", "Not saved")).find("saved-world");
-      if (!saved) return false;
-      this.submitted = form;
-      await this.editor.adopt(saved);
-      showSuccess(`${this.editor.objects.value.get(this.id)?.name} is saved.`);
-      return true;
-    });
-    return isSaved ?? false;
+  /** The world's new revision, unless the form has a flaw. */
+  async save(): Promise<SavedWorld | undefined> {
+    const form = this.form.value;
+    const saved = (await this.submit("save-form", "Not saved")).find("saved-world");
+    if (saved) this.submitted = form;
+    return saved;
   }
 
   private async submit(kind: "preview-form" | "save-form", failure: string) {
@@ -111,15 +109,14 @@ export class FormState {
   }
 
   private checkAfter(milliseconds: number): void {
-    const check = () =>
-      this.editor.objects.value.has(this.id) && this.ask("check-form").catch(showFailure);
+    const check = () => this.isInWorld() && this.ask("check-form").catch(showFailure);
     clearTimeout(this.checking);
     this.checking = window.setTimeout(check, milliseconds);
   }
 
   private async ask(kind: "check-form" | "preview-form" | "save-form") {
     const form = this.form.value;
-    const answer = await this.editor.client.ask({ kind, id: this.id, form });
+    const answer = await this.client.ask({ kind, id: this.id, form });
     // A flaw's span is of the text that was sent.
     if (form === this.form.value) this.checked.value = answer.get("form-check");
     return answer;

@@ -64,7 +64,7 @@ export class Workshop {
         answer.get("saved-world"),
         draft,
       );
-      editor.edits.value = (await drafts.read("edits")) ?? new Map();
+      editor.edits.all.value = (await drafts.read("edits")) ?? new Map();
       await editor.pick((await drafts.read("picked")) ?? null);
       this.editor.value = editor;
     } catch (error) {

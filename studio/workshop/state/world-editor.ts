@@ -3,9 +3,9 @@ import type { FeedFrame, FormChoices, SavedWorld, WorkshopRequest } from "../../
 import { saveFile } from "../../ui/save";
 import type { WorkshopClient } from "./client";
 import type { Draft, DraftStore } from "./draft-store";
-import type { Edits } from "./edits";
 import { FormState } from "./form-state";
 import { dismiss, showFailure, showSuccess } from "./notices";
+import { UnsavedForms } from "./unsaved-forms";
 
 export type Tile = [x: number, y: number];
 
@@ -14,18 +14,17 @@ export class WorldEditor {
   readonly saved;
   readonly draft;
   readonly place;
+  readonly edits: UnsavedForms;
   readonly frame = signal<FeedFrame | null>(null);
   /** The object whose unsaved form the frame shows. */
   readonly previewed = signal<string | null>(null);
   readonly formState = signal<FormState | null>(null);
   /** The kind of object that waits for its tile. */
   readonly adding = signal<string | null>(null);
-  /** A removed object keeps its entry, since an undo brings it back. */
-  readonly edits = signal(new Map<string, Edits>());
   readonly objects = computed(() => new Map(this.saved.value.objects.map((o) => [o.id, o])));
   readonly picked = computed(() => this.objects.value.get(this.formState.value?.id ?? "") ?? null);
   readonly unsaved = computed(() =>
-    this.saved.value.objects.filter(({ id }) => this.edits.value.has(id)),
+    this.saved.value.objects.filter(({ id }) => this.edits.all.value.has(id)),
   );
   /** Whether opening another world would lose anything. */
   readonly hasOwnWork = computed(
@@ -45,6 +44,7 @@ export class WorldEditor {
     this.saved = signal(saved);
     this.draft = signal(draft);
     this.place = signal(saved.entry);
+    this.edits = new UnsavedForms(drafts);
   }
 
   /** Runs after all that was asked before it, and gives undefined if it is refused. */
@@ -79,7 +79,7 @@ export class WorldEditor {
     return this.edit(() => ({ kind: "move-object", id, place, at }));
   }
 
-  /** Moves it from where it is when the request is sent, since keys repeat faster than Python saves. */
+  /** It starts where the object is by then, since keys repeat faster than Python saves. */
   nudge(id: string, [across, down]: Tile): Promise<unknown> {
     return this.edit(() => {
       const object = this.objects.value.get(id);
@@ -105,11 +105,35 @@ export class WorldEditor {
     if (saved) showSuccess(`Redone: ${saved.undo}.`);
   }
 
+  /** Says whether it was saved. */
+  async saveForm(formState = this.formState.value): Promise<boolean> {
+    const isSaved = await this.enqueue(async () => {
+      const saved = await formState?.save();
+      if (!formState || !saved) return false;
+      await this.adopt(saved);
+      showSuccess(`${this.objects.value.get(formState.id)?.name} is saved.`);
+      return true;
+    });
+    return isSaved ?? false;
+  }
+
+  previewForm(formState: FormState): Promise<void> {
+    return this.enqueue(async () => {
+      const frame = await formState.preview();
+      if (frame) this.showFrame(frame, formState.id);
+    });
+  }
+
+  discardForm(formState: FormState): void {
+    formState.discard();
+    if (this.previewed.value === formState.id) this.show();
+  }
+
   /** Stops at the first form with a flaw, and shows that one. */
   async saveAll(): Promise<boolean> {
     for (const { id } of this.unsaved.value) {
       await this.pick(id);
-      if (!(await this.formState.value?.save())) return false;
+      if (!(await this.saveForm())) return false;
     }
     return true;
   }
@@ -126,16 +150,8 @@ export class WorldEditor {
     await this.drafts.write({ draft: this.draft.value });
   }
 
-  setEdits(id: string, edits: Edits | null): void {
-    const all = new Map(this.edits.value);
-    if (edits) all.set(id, edits);
-    else all.delete(id);
-    this.edits.value = all;
-    this.drafts.write({ edits: all });
-  }
-
-  /** Takes a new saved revision. Call it from a task of `enqueue`. */
-  async adopt(saved: SavedWorld): Promise<void> {
+  /** Takes a new saved revision. */
+  private async adopt(saved: SavedWorld): Promise<void> {
     const { file } = await this.client.ask({ kind: "ask-world-file" });
     await this.keep({ text: await file.text() });
     const before = this.picked.value;
@@ -143,14 +159,14 @@ export class WorldEditor {
     if (saved.added) {
       // It may have the id of one that was removed.
       this.formStates.delete(saved.added);
-      this.setEdits(saved.added, null);
+      this.edits.set(saved.added, null);
     }
     await this.select(saved.added ?? before?.id ?? null);
     const after = this.picked.value;
     await this.draw(after && after.place !== before?.place ? after.place : this.place.value);
   }
 
-  showFrame(frame: FeedFrame, previewed: string | null): void {
+  private showFrame(frame: FeedFrame, previewed: string | null): void {
     batch(() => {
       this.place.value = frame.place?.id ?? this.place.value;
       this.frame.value = frame;
@@ -177,7 +193,10 @@ export class WorldEditor {
 
   private async loadForm(id: string): Promise<FormState> {
     const view = (await this.client.ask({ kind: "ask-object", id })).get("object-view");
-    const formState = this.formStates.get(id) ?? new FormState(this, view);
+    const isInWorld = () => this.objects.value.has(id);
+    const formState =
+      this.formStates.get(id) ??
+      new FormState(view, this.client, this.choices, this.edits, isInWorld);
     this.formStates.set(id, formState);
     formState.follow(view);
     return formState;
