@@ -60,13 +60,10 @@ export class ConsoleState {
   }
 
   private async answerTo({ source, tick }: Entry): Promise<Entry["output"]> {
-    let output = null;
     try {
       await this.python.opened;
-      await this.python.worker.ask({ kind: "ask-console", source, tick }, (message) => {
-        if (message.kind === "console-output") output = message;
-      });
-      return output;
+      const answer = await this.python.worker.ask({ kind: "ask-console", source, tick });
+      return answer.get("console-output");
     } catch (error) {
       if (!(error instanceof Stopped)) throw error;
       this.python = this.start();

@@ -18,6 +18,6 @@ async def open_reel(source: str) -> None:
     kept["reel"] = await open_source(source, create_proxy(keep))
 
 
-def answer(question: str) -> str:
-    kept["reel"].answer(question)
+def answer(request: str) -> str:
+    kept["reel"].answer(request)
     return str(kept["message"], "utf-8")  # those before the last are signs of life

@@ -1,12 +1,13 @@
 import { edition } from "../edition";
-import type { StudioReply, StudioRequest } from "./messages";
+import { Answer, type Reply } from "./answer";
+import type { StudioRequest, WorkshopRequest } from "./messages";
 import type { Link, NamedBlob, ReelSource, WorkerCommand, WorkerEvent } from "./protocol";
 
 export const SILENCE_SECONDS = 60;
 // Starting includes a download of some 15 MB.
 const START_SECONDS = 180;
 
-type OnMessage = (message: StudioReply, data: Uint8Array<ArrayBuffer>) => void;
+type OnMessage = (message: Reply, data: Uint8Array<ArrayBuffer>) => void;
 
 /** The error of a worker that ended before it had answered. */
 export class Stopped extends Error {
@@ -64,16 +65,21 @@ export class PythonWorker {
     if (this.command) this.rewindWatchdog();
   }
 
-  ask(request: StudioRequest, onMessage: OnMessage): Promise<void> {
+  /** Hands over each reply as it comes, and keeps none. */
+  stream(request: StudioRequest, onMessage: OnMessage): Promise<void> {
     return this.send({ type: "ask", request }, onMessage);
   }
 
-  /** An order of the workshop, which needs no open reel. */
-  async giveOrder(json: string, file: Blob | undefined, onReply: OnMessage): Promise<void> {
+  ask(request: StudioRequest): Promise<Answer> {
+    return this.collect({ type: "ask", request });
+  }
+
+  /** The workshop needs no open reel. */
+  async askWorkshop(request: WorkshopRequest, file?: Blob): Promise<Answer> {
     await this.started;
     if (!this.answering) this.silenceLimit = SILENCE_SECONDS;
     this.answering = true;
-    await this.send({ type: "workshop", json, file }, onReply);
+    return this.collect({ type: "workshop", request, file });
   }
 
   end(reason = new Stopped("cancelled")): void {
@@ -84,6 +90,12 @@ export class PythonWorker {
     alive.delete(this);
     this.command?.reject(this.stopped);
     this.command = null;
+  }
+
+  private async collect(command: WorkerCommand): Promise<Answer> {
+    const answer = new Answer();
+    await this.send(command, answer.add);
+    return answer;
   }
 
   private send(command: WorkerCommand, onMessage?: OnMessage): Promise<void> {

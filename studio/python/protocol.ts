@@ -1,4 +1,4 @@
-import type { StudioRequest } from "./messages";
+import type { StudioRequest, WorkshopRequest } from "./messages";
 
 export const CATALOG_FILE = "programs.json";
 
@@ -27,7 +27,7 @@ export type WorkerCommand =
   | { type: "open"; source: ReelSource; other?: ReelSource }
   | { type: "try"; files: NamedBlob[] }
   | { type: "ask"; request: StudioRequest }
-  | { type: "workshop"; json: string; file?: Blob };
+  | { type: "workshop"; request: WorkshopRequest; file?: Blob };
 
 /** Starting, and each command after it, ends with `done` or `failed`. */
 export type WorkerEvent =
@@ -43,6 +43,9 @@ export interface Link {
 
 export type Receive = (event: WorkerEvent) => void;
 export type Connect = (receive: Receive) => Link;
+
+/** A request that Python or a server has refused. Its message says why, and nothing has changed. */
+export class Refused extends Error {}
 
 /** The last line of a traceback says the most. */
 export function failureOf(error: unknown): WorkerEvent {

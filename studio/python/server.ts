@@ -1,4 +1,6 @@
 // What the page knows of `tickreel studio --native` and `--watch`. A static site has neither.
+import { Refused } from "./protocol";
+
 const TOKEN = "token";
 
 const features = document.querySelector<HTMLMetaElement>("meta[name=tickreel-server]")?.content;
@@ -14,9 +16,6 @@ export function keepToken(): void {
   localStorage.setItem(TOKEN, token);
   history.replaceState(null, "", location.pathname + location.search);
 }
-
-/** The server has said why in a sentence of its own, as a host does for a link that was used. */
-export class Refused extends Error {}
 
 export async function fetchFromSite(url: string | URL, init?: RequestInit): Promise<Response> {
   const headers = server.isNative ? { Authorization: `Bearer ${localStorage.getItem(TOKEN)}` } : {};

@@ -30,7 +30,8 @@ async function start(): Promise<void> {
 async function run(command: WorkerCommand): Promise<void> {
   if (command.type === "open") reel = await openReel(pyodide, send, command.source, command.other);
   else if (command.type === "try") await tryToInstall(pyodide, command.files);
-  else if (command.type === "workshop") await serveWorkshop(command.json, command.file);
+  else if (command.type === "workshop")
+    await serveWorkshop(JSON.stringify(command.request), command.file);
   else reel?.answer(JSON.stringify(command.request));
 }
 

@@ -99,7 +99,7 @@ async function missingProgramIn(worker: PythonWorker, files: NamedBlob[]): Promi
   let [program, isMissing] = ["", false];
   try {
     await worker.open({ ...source, added: [files], onlyAdded: true, anyRevision: true });
-    await worker.ask({ kind: "ask-verdict" }, (message) => {
+    await worker.stream({ kind: "ask-verdict" }, (message) => {
       if (message.kind === "outline") program = message.program;
       if (message.kind === "program-status") worker.end();
       if (message.kind === "conclusion") isMissing = message.program_missing;

@@ -31,9 +31,8 @@ export class Comparison {
   private async run(first: ReelSource, second: ReelSource): Promise<void> {
     try {
       await this.worker.open(first, second);
-      await this.worker.ask({ kind: "ask-comparison" }, (message) => {
-        if (message.kind === "comparison-view") this.view.value = message;
-      });
+      const answer = await this.worker.ask({ kind: "ask-comparison" });
+      this.view.value = answer.get("comparison-view");
     } catch (error) {
       if (!(error instanceof Stopped)) throw error;
       this.stopped.value = error;

@@ -127,7 +127,7 @@ export class Inspector {
     this.hasNewerRequest = false;
     let loaded: LoadedChunk | null = null;
     try {
-      await worker.ask(request, (message, data) => {
+      await worker.stream(request, (message, data) => {
         if (message.kind === "chunk")
           loaded = new LoadedChunk(message, data, this.film.latestAssets);
         if (message.kind === "last-change") onChange(message);

@@ -2,7 +2,8 @@
 import { batch, signal } from "@preact/signals";
 import { warmUp } from "../python/client";
 import type { NamedBlob, ReelSource } from "../python/protocol";
-import { fetchFromSite, Refused } from "../python/server";
+import { Refused } from "../python/protocol";
+import { fetchFromSite } from "../python/server";
 import { Comparison } from "./comparison";
 import { Series } from "./series";
 import { Session } from "./session";

@@ -1,5 +1,6 @@
 import { computed, signal } from "@preact/signals";
 import { joinAssets, LoadedChunk, noAssets } from "../film/chunk";
+import type { Reply } from "../python/answer";
 import { PythonWorker, Stopped, takeWorker } from "../python/client";
 import { explainStop } from "../python/interruption";
 import type {
@@ -9,7 +10,6 @@ import type {
   Progress,
   SeriesView,
   StateView,
-  StudioReply,
 } from "../python/messages";
 import type { ReelSource } from "../python/protocol";
 
@@ -86,7 +86,7 @@ export class Verification {
     try {
       await this.worker.open(this.source);
       this.phase.value = "reading";
-      await this.worker.ask({ kind: "ask-verdict" }, (message, data) =>
+      await this.worker.stream({ kind: "ask-verdict" }, (message, data) =>
         this.receive(message, data),
       );
     } catch (error) {
@@ -99,7 +99,7 @@ export class Verification {
     }
   }
 
-  private receive(message: StudioReply, data: Uint8Array<ArrayBuffer>): void {
+  private receive(message: Reply, data: Uint8Array<ArrayBuffer>): void {
     const now = performance.now();
     if (this.draws.value !== null) {
       this.longestSilence = Math.max(this.longestSilence, (now - this.heardAt) / 1000);
@@ -156,7 +156,6 @@ export class Verification {
   /** Reports come from Python, so this one takes a short-lived worker that runs no program. */
   private async describeInterruption(): Promise<Conclusion> {
     const worker = new PythonWorker();
-    const conclusions: Conclusion[] = [];
     const request = {
       kind: "ask-interrupted" as const,
       message: explainStop(this.stopped.value ?? new Stopped("cancelled"), false),
@@ -165,12 +164,9 @@ export class Verification {
     };
     try {
       await worker.open(this.source);
-      await worker.ask(request, (message) => {
-        if (message.kind === "conclusion") conclusions.push(message);
-      });
+      return (await worker.ask(request)).get("conclusion");
     } finally {
       worker.end();
     }
-    return conclusions[0] as Conclusion;
   }
 }

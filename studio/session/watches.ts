@@ -123,7 +123,7 @@ export class Watches {
     try {
       await opened;
       python.allowSilence(SILENCE_SECONDS);
-      await python.ask({ kind: "ask-curve", ...request }, (message, data) => {
+      await python.stream({ kind: "ask-curve", ...request }, (message, data) => {
         if (message.kind !== "curve-part") return;
         if (request.expression !== null) python.allowSilence(silenceLimit);
         batch(() => {

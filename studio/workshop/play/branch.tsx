@@ -2,11 +2,12 @@
 import { useSignal } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
 import { Stopped } from "../../python/client";
+import { Refused } from "../../python/protocol";
 import type { Session } from "../../session/session";
 import { workshopMode } from "../../session/workshop-mode";
 import { showReel } from "../navigation";
 import { ErrorPage, explainEnd, LoadingPage } from "../panels/status-pages";
-import { Refused, WorkshopClient } from "../state/client";
+import { WorkshopClient } from "../state/client";
 import { Playtest } from "./playtest";
 import { PlayScreen } from "./screen";
 

@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import { HostProblem } from "../../owner/api";
 import { Stopped } from "../../python/client";
-import { Refused } from "./client";
+import { Refused } from "../../python/protocol";
 
 const GOOD_NEWS_MS = 4000;
 

@@ -1,6 +1,7 @@
 import { signal } from "@preact/signals";
+import { Refused } from "../../python/protocol";
 import type { Playtest } from "../play/playtest";
-import { Refused, WorkshopClient } from "./client";
+import { WorkshopClient } from "./client";
 import { type Draft, DraftStore } from "./draft-store";
 import { HostedRoom } from "./hosted-room";
 import { dismiss, showError, showFailure } from "./notices";
