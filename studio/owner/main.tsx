@@ -10,7 +10,6 @@ import { RecordPanel } from "./record-panel";
 import { RoomPanel } from "./room-panel";
 import { RoomPoller } from "./room-poller";
 import { TakeList } from "./take-list";
-import "../styles/indicators.css";
 import "../styles/owner.css";
 
 const wasRefused = signal(false);

@@ -98,7 +98,12 @@ function RunningTake({ room, actions, take }: PartProps & { take: HostedTake }) 
         <span class="owner-end">{lengthOf(take, room.rate)}</span>
       </div>
       <div class="gauge accent">
-        <progress aria-label="Budget used" value={take.size} max={room.take_bytes} />
+        <progress
+          class="thin-bar"
+          aria-label="Budget used"
+          value={take.size}
+          max={room.take_bytes}
+        />
         <span class="aside">
           {size(take.size)} of {size(room.take_bytes)}
         </span>

@@ -97,7 +97,7 @@ function Gauge({ name, tone, value, full }: GaugeProps) {
   return (
     <div class={`gauge ${tone}`}>
       <span>{name}</span>
-      <progress aria-label={name} value={value} max={full} />
+      <progress class="thin-bar" aria-label={name} value={value} max={full} />
       <span>{value}</span>
     </div>
   );

@@ -10,7 +10,6 @@ import { LivePainter } from "./painter";
 import { PlayerState } from "./player-state";
 import { TouchPad } from "./touch-pad";
 import { TravelerPanels } from "./traveler-panels";
-import "../styles/indicators.css";
 import "../styles/play.css";
 import "../styles/play-map.css";
 

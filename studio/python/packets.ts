@@ -1,4 +1,4 @@
-// Python's answers as bytes, from the local server or from an exported file. See backend/packets.py.
+// Python's answers as bytes, from the local server or an exported file. See backend/packets.py.
 import type { WorkerEvent } from "./protocol";
 
 const HEAD_BYTES = 12;

@@ -22,7 +22,7 @@ export interface Batch {
 /** Large grids are not yet a batch, since those of the next layer may join them. */
 type Piece = Batch | Tiles[];
 
-/** The batches that a backdrop is sorted into. A large one outlives any change to the strokes around it. */
+/** A backdrop in batches. A large one outlives any change to the strokes around it. */
 export class Batches {
   private readonly pieces = new WeakMap<Layer, Piece[]>();
   private readonly contents = new WeakMap<Tiles, string>();

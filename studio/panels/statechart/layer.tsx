@@ -25,7 +25,7 @@ function LastTransition({ layer }: { layer: LayerView }) {
         {how}
       </span>
       <span title="Time in this state">{seconds(layer.seconds)}</span>
-      <progress aria-label={`Progress of ${layer.name}`} value={layer.progress} />
+      <progress class="thin-bar" aria-label={`Progress of ${layer.name}`} value={layer.progress} />
       <span class="percent">{Math.floor(layer.progress * 100)}%</span>
     </p>
   );

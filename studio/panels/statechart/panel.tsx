@@ -23,7 +23,7 @@ export default function Statechart({ viewing }: { viewing: Viewing }) {
   }
   const state = viewing.inspector.state.value;
   return (
-    <section class={stale ? "statechart stale" : "statechart"} aria-label="Statechart">
+    <section class={stale ? "fill statechart stale" : "fill statechart"} aria-label="Statechart">
       <div class="bar">
         <h2 class="clip">{viewing.nameOf(viewing.focus.actor.value ?? chart.actor)}</h2>
         <LifecycleBadge chart={chart} />

@@ -25,7 +25,7 @@ export function EditorPane({ editor, formState }: { editor: WorldEditor; formSta
   const checked = formState.checked.value;
   const isLarge = isEditorLarge.value;
   return (
-    <section class="editor-pane" aria-label={`${title} editor`}>
+    <section class="fill editor-pane" aria-label={`${title} editor`}>
       <div class="bar">
         <h2 class="clip">
           {title} <span class="aside">{editor.picked.value?.name}</span>
@@ -36,7 +36,7 @@ export function EditorPane({ editor, formState }: { editor: WorldEditor; formSta
           onClick={() => (isEditorLarge.value = !isLarge)}
         />
       </div>
-      <div class="editor-body">
+      <div class="fill editor-body">
         {graph ? (
           <GraphEditor
             choices={editor.choices}

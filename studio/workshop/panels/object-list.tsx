@@ -17,7 +17,7 @@ export function ObjectList({ editor }: { editor: WorldEditor }) {
   objects.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
   const picked = editor.picked.value;
   return (
-    <section class="object-list" aria-label="Objects">
+    <section class="fill object-list" aria-label="Objects">
       <div class="filters">
         <h2>
           Objects <span class="count">{number(objects.length)}</span>

@@ -18,7 +18,7 @@ export function ObjectPanel({
   const [formState, object] = [editor.formState.value, editor.picked.value];
   if (!formState || !object) {
     return (
-      <section class="object-panel" aria-label="Object">
+      <section class="fill object-panel" aria-label="Object">
         <p class="empty">Pick an object on the map or in the list, to change what it does.</p>
       </section>
     );
@@ -30,7 +30,7 @@ export function ObjectPanel({
     if (!editor.picked.value) document.querySelector<HTMLElement>(".add-object button")?.focus();
   };
   return (
-    <section key={keyOf(formState)} class="object-panel" aria-label="Object">
+    <section key={keyOf(formState)} class="fill object-panel" aria-label="Object">
       <div class="bar">
         <h2 class="clip" title={`Its id is ${object.id}`}>
           {object.name} <span class="aside">{object.kind}</span>

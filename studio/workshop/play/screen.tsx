@@ -26,7 +26,7 @@ export function PlayScreen({ playtest, onEnd, nameOf, children }: ScreenProps) {
   return (
     <>
       <TitleBar world={playtest.playing.world}>
-        <span class="recording-tick">Recording · tick {tick}</span>
+        <span class="recording-tick on-air">Recording · tick {tick}</span>
         <div class="workshop-actions">
           {children}
           <button
@@ -42,7 +42,7 @@ export function PlayScreen({ playtest, onEnd, nameOf, children }: ScreenProps) {
           </button>
         </div>
       </TitleBar>
-      <main class="playtest">
+      <main class="fill playtest">
         <PlayView connection={playtest} />
         <Remarks playtest={playtest} nameOf={nameOf} />
       </main>
