@@ -50,6 +50,7 @@ export class Verification {
   readonly ended: Promise<void>;
   private readonly worker = takeWorker();
   private helper: PythonWorker | null = null;
+  private hasOutline = false;
   private checkpointsChecked = 0;
   private heardAt = 0;
   private assets = noAssets();
@@ -107,6 +108,7 @@ export class Verification {
     this.heardAt = now;
     switch (message.kind) {
       case "outline":
+        this.hasOutline = true;
         this.phase.value = "checking";
         this.listener.onOutline(message);
         break;
@@ -129,7 +131,8 @@ export class Verification {
         break;
       case "progress":
         this.phase.value = message.phase;
-        if (message.phase === "reading" && message.tick > LONG_REEL_TICKS) {
+        // The helper is taken with the outline, so a later one would never be used.
+        if (!this.hasOutline && message.phase === "reading" && message.tick > LONG_REEL_TICKS) {
           this.helper ??= new PythonWorker();
         }
         if (message.phase !== "checking") break;
