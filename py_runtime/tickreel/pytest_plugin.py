@@ -14,12 +14,7 @@ import pytest
 
 from tickreel.errors import UsageError
 from tickreel.native.folders import is_broken_link
-from tickreel.native.verify import (
-    VerifyOptions,
-    check_reels,
-    find_reels,
-    is_reel_name,
-)
+from tickreel.native.verify import VerifyOptions, check_reels, find_reels, is_reel_name
 from tickreel.reports.facts import field_views, summary, traceback_of
 from tickreel.reports.report import Report
 
@@ -176,9 +171,7 @@ def _describe(report: Report, *, in_full: bool) -> Iterator[str]:
     fields = field_views(report, brief=not in_full)
     shown = fields if in_full else fields[:_FIELDS_SHOWN]
     for field in shown:
-        yield f"{field.path} at tick {field.tick:,}"
-        for side, value in (("recorded", field.recorded), ("replayed", field.replayed)):
-            yield f"  {side}  {value}"
+        yield from field.lines()
     if len(shown) < len(fields):
         yield "More fields differ; add -v to list them."
     elif report.divergence is not None and report.divergence.more_fields:

@@ -77,7 +77,7 @@ def test_killing_the_command_ends_the_program_too(record):
 def test_a_cancelled_recording_leaves_nothing(folder, number):
     before = set(folder.iterdir())
     process = start("record", "courier", "-o", "town.reel", "--ticks", 10_000_000)
-    eventually(lambda: list(folder.glob(".recording-*/town.reel")))
+    eventually(lambda: list(folder.glob(".draft-*/town.reel")))
     process.send_signal(number)
     done = finish(process)
     assert done.returncode == 130

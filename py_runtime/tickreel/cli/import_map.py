@@ -10,7 +10,7 @@ from tickreel.cli.terminal import out, plain, warn
 from tickreel.cli.worlds import load_operator
 from tickreel.errors import UsageError
 from tickreel.native.process import run_in_child
-from tickreel.reel.drafts import draft_for, publish
+from tickreel.reel.drafts import write_whole
 from tickreel.sim.values.text import counted
 
 EXAMPLES = (
@@ -42,9 +42,7 @@ def run(
     if len(data) > MAX_FILE_BYTES:
         limit = f"{MAX_FILE_BYTES // 2**20} MiB"
         raise UsageError(f"{maps[0]}: its world would be larger than {limit}; use smaller images.")
-    with draft_for(output, maps[0], replace=replace) as draft:
-        draft.write_bytes(data)
-        publish(draft, output, replace=replace)
+    write_whole(output, data, replace=replace)
     counts = [counted(len(world[f"{noun}s"]), noun) for noun in ("place", "object", "image")]
     out.print(plain(f"Wrote {output}: {', '.join(counts)}."))
 

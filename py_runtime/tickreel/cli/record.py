@@ -1,5 +1,4 @@
 import contextlib
-import tempfile
 import warnings
 from functools import partial
 from pathlib import Path
@@ -14,7 +13,7 @@ from tickreel.cli.worlds import load_operator, naming
 from tickreel.errors import ProgramWarning, UsageError
 from tickreel.native.process import run_in_child
 from tickreel.native.verify import VerifyOptions
-from tickreel.reel.drafts import publish
+from tickreel.reel.drafts import draft_for, publish
 from tickreel.reel.limits import MAX_TICKS
 from tickreel.samples import SAMPLES, driver_of
 
@@ -50,17 +49,12 @@ def run(
             "Record your own program with tickreel.record() in Python."
         )
     check_output(output, replace=replace)
-    with tempfile.TemporaryDirectory(dir=output.parent, prefix=".recording-") as folder:
-        draft = Path(folder, output.name)
+    with draft_for(output, None, replace=replace) as draft:
         with err.status("Recording", spinner="line") if is_watched() else contextlib.nullcontext():
             if name in SAMPLES:
                 driver_of(name).record(draft, ticks=ticks, bots=bots, seed=seed)
             else:
-                run_in_child(
-                    partial(
-                        _record_world, Path(name), draft.absolute(), operator, ticks, bots, seed
-                    )
-                )
+                run_in_child(partial(_record_world, Path(name), draft, operator, ticks, bots, seed))
         # In a fresh process, nothing is left over from recording.
         options = VerifyOptions([operator] if operator else [], fresh=True)
         [report] = check_with_progress([draft], options, lambda *_: None)

@@ -15,7 +15,7 @@ from tickreel.programs.classes import ProgramLike, describe_all
 from tickreel.programs.finding import find_program
 from tickreel.programs.loading import refuse_while_loading
 from tickreel.programs.shared_state import SharedState
-from tickreel.reel.drafts import check_name, draft_for
+from tickreel.reel.drafts import draft_for, publish
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.ticks import check_tick
 from tickreel.replay.playback import Playback
@@ -52,8 +52,7 @@ def cut(
         for tick in (first, last):
             Seeker(file, program).look_ahead(tick)
         _Cutter(source, settings, first, last).write(draft)
-        check_name(target, replace=replace)
-        draft.replace(target)
+        publish(draft, target, replace=replace)
 
 
 def _range(source: SourceReel, start: int | None, end: int | None) -> tuple[int, int]:

@@ -48,8 +48,6 @@ class FilmSolid(Struct, omit_defaults=True):
 class Stroke(Struct, tag_field="kind", tag=str.lower):
     """One thing that is painted on a backdrop."""
 
-    pass
-
 
 class Tiles(Stroke, omit_defaults=True):
     """A grid of cells.

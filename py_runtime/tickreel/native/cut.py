@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from tickreel.editing.cutting import cut
 from tickreel.native.process import run_in_child
@@ -21,15 +22,11 @@ def cut_in_child(
 ) -> None:
     """The draft is this process's, so it is removed whatever becomes of the child."""
     with draft_for(out, reel if reel.exists() else None, replace=replace) as draft:
-        run_in_child(partial(_cut, reel.absolute(), draft, ticks, specs, any_revision))
+        run_in_child(
+            partial(_cut, specs, reel.absolute(), draft, *ticks, any_revision=any_revision)
+        )
         publish(draft, out, replace=replace)
 
 
-def _cut(
-    reel: Path,
-    out: Path,
-    ticks: tuple[int | None, int | None],
-    specs: Sequence[str],
-    any_revision: bool,
-) -> None:
-    cut(reel, out, *ticks, programs=load_programs(specs), any_revision=any_revision)
+def _cut(specs: Sequence[str], *arguments: Any, any_revision: bool) -> None:
+    cut(*arguments, programs=load_programs(specs), any_revision=any_revision)

@@ -19,6 +19,7 @@ from tickreel.programs.packages import Packages
 from tickreel.programs.reads import MAX_FILES, checksum, read_on_import, read_within
 from tickreel.programs.source import (
     LIBRARY_FOLDERS,
+    PACKAGE_FOLDER,
     import_root,
     imports_of,
     main_block_lines,
@@ -31,7 +32,6 @@ from tickreel.sim.engine import Engine
 from tickreel.sim.program import Program
 from tickreel.sim.values.text import storable
 
-_TICKREEL = Path(__file__).resolve().parents[1]
 _LIBRARIES = {"chart", "room", "script", "tiled"}
 _LIBRARY_IMPORT = re.compile(rb"^ *(?:from|import) tickreel\.(\w+)", re.MULTILINE)
 
@@ -109,7 +109,7 @@ def _look_at(program: type, packages: Packages) -> _Loaded:
         for value in list(getattr(sys.modules.get(program.__module__), "__dict__", {}).values()):
             if type(value) is ModuleType:
                 imports.append(value.__name__.split("."))
-    elif source.main.is_relative_to(_TICKREEL):
+    elif source.main.is_relative_to(PACKAGE_FOLDER):
         libraries = {name for file in source.files for name in _libraries_imported_by(file)}
     else:
         root, own = source.root, source.files
@@ -184,7 +184,7 @@ def _library_checksums(names: set[str]) -> dict[str, int]:
 @functools.cache
 def _library(name: str) -> tuple[int, set[str]]:
     """Its checksum, and the libraries that it imports."""
-    files = replayed_files(_TICKREEL / name)
+    files = replayed_files(PACKAGE_FOLDER / name)
     code = b"\n".join(with_plain_lines(file.read_bytes()) for file in files)
     return zlib.crc32(code), {each.decode() for each in _LIBRARY_IMPORT.findall(code)}
 

@@ -7,21 +7,21 @@ import hashlib
 import json
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from tickreel.outside.callers import LIBRARY_FOLDERS as LIBRARY_FOLDERS
 from tickreel.sim.program import SourceFiles as SourceFiles
 
-_TICKREEL = Path(__file__).resolve().parents[1]
+Import = tuple[int, list[str]]  # the number of leading dots, and the parts of the name
+
+PACKAGE_FOLDER = Path(__file__).resolve().parents[1]
 # In a packed program's folder: the hashes of the source files that were not packed, by name.
 LEFT_OUT_FILE = ".tickreel-left-out.json"
 _MAIN_TESTS = ("__name__ == '__main__'", "'__main__' == __name__")
 _NOT_REPLAYED = {"driver.py", "host", "importer", "samples", "workshop"}
 _fingerprints: WeakKeyDictionary[type, str | None] = WeakKeyDictionary()
-
-
 _sources: WeakKeyDictionary[type, SourceFiles] = WeakKeyDictionary()
 
 
@@ -62,16 +62,16 @@ def import_root(file: Path) -> Path:
 
 def find_source(main: Path) -> SourceFiles:
     root = import_root(main)
-    if main.is_relative_to(_TICKREEL):
+    if main.is_relative_to(PACKAGE_FOLDER):
         return SourceFiles(main, root, sorted({main, *replayed_files(main.parent)}))
     scope = _local_scope(main, root)
     found: set[Path] = set()
-    waiting = [main, *_module_files(root, main.relative_to(root).parts[:-1])]
+    waiting = first_files(main)
     while waiting:
         file = waiting.pop()
         if file not in found and file.is_relative_to(scope):
             found.add(file)
-            waiting.extend(_imported_files(file, root, main.parent))
+            waiting += files_imported(imports_of(file, nested=True), file, main)
     return SourceFiles(main, root, sorted(found))
 
 
@@ -87,9 +87,9 @@ def _local_scope(main: Path, root: Path) -> Path:
     return top if root.name in LIBRARY_FOLDERS else root
 
 
-def imports_of(file: Path, *, nested: bool) -> Iterator[tuple[int, list[str]]]:
-    """The leading dots and the parts of each import. `nested` ones stand within a block."""
-    return iter(_imports_in(_read(file), nested))
+def imports_of(file: Path, *, nested: bool) -> list[Import]:
+    """`nested` ones stand within a block."""
+    return _imports_in(_read(file), nested)
 
 
 def main_block_lines(file: Path) -> set[int]:
@@ -112,26 +112,36 @@ def parse_leniently(code: bytes) -> ast.Module:
 
 
 @functools.lru_cache(maxsize=256)
-def _imports_in(code: bytes, nested: bool) -> list[tuple[int, list[str]]]:
+def _imports_in(code: bytes, nested: bool) -> list[Import]:
     tree = parse_leniently(code)
-    found: list[tuple[int, list[str]]] = []
-    for node in ast.walk(tree) if nested else tree.body:
-        if isinstance(node, ast.Import):
-            found += [(0, alias.name.split(".")) for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            parts = node.module.split(".") if node.module else []
-            found += [(node.level, [*parts, alias.name]) for alias in node.names]
-    return found
+    nodes = ast.walk(tree) if nested else tree.body
+    return [each for node in nodes for each in imports_at(node)]
 
 
-def _imported_files(file: Path, root: Path, script_folder: Path) -> Iterator[Path]:
-    for level, parts in imports_of(file, nested=True):
+def imports_at(node: ast.AST) -> list[Import]:
+    if isinstance(node, ast.Import):
+        return [(0, alias.name.split(".")) for alias in node.names]
+    if isinstance(node, ast.ImportFrom):
+        parts = node.module.split(".") if node.module else []
+        return [(node.level, [*parts, alias.name]) for alias in node.names]
+    return []
+
+
+def files_imported(imports: Iterable[Import], file: Path, main: Path) -> Iterator[Path]:
+    """The local files that these imports in `file` run, for the program that is in `main`."""
+    for level, parts in imports:
         if parts[0] != "tickreel":
-            for base in file.parents[level - 1 : level] if level else (root, script_folder):
-                yield from _module_files(base, tuple(parts))
+            bases = file.parents[level - 1 : level] if level else (import_root(main), main.parent)
+            yield from (each for base in bases for each in _module_files(base, parts))
 
 
-def _module_files(base: Path, parts: tuple[str, ...]) -> Iterator[Path]:
+def first_files(main: Path) -> list[Path]:
+    """Those that run when it is imported: its packages and itself."""
+    root = import_root(main)
+    return [*_module_files(root, main.relative_to(root).parts[:-1]), main]
+
+
+def _module_files(base: Path, parts: Iterable[str]) -> Iterator[Path]:
     """The files that importing `parts` from `base` runs: its packages, then the module."""
     for part in parts:
         package, module = base / part / "__init__.py", base / f"{part}.py"

@@ -79,9 +79,7 @@ class Walk:
             RecordedTick(reel.baseline.tick, b"", [], None) if offset == reel.body_offset else None
         )
         for head in reel.heads(offset):
-            record = (
-                None if head.kind & OPTIONAL else reel.record(head)
-            )  # replay needs none of those
+            record = None if head.kind & OPTIONAL else reel.record(head)  # replay needs none
             if isinstance(record, Answer):
                 waiting.add(record, head.offset)
             elif isinstance(record, Checkpoint):

@@ -34,6 +34,10 @@ class FieldView(Struct):
     recorded: str
     replayed: str
 
+    def lines(self) -> list[str]:
+        heading = f"{self.path} at tick {self.tick:,}"
+        return [heading, f"  recorded  {self.recorded}", f"  replayed  {self.replayed}"]
+
 
 def reel_facts(reel: ReelFile, found: Survey) -> list[Fact]:
     header, crash = reel.header, found.crash

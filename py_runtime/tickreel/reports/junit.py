@@ -51,9 +51,7 @@ def _account_of(report: Report) -> str:
     lines = [report.message]
     lines += [f"{fact.label}: {fact.text}" for fact in report_facts(report) + series_facts(report)]
     lines += [f"Ticks {fact.label}: {fact.text}" for fact in stretch_facts(report)]
-    for field in field_views(report):
-        lines.append(f"{field.path} at tick {field.tick:,}")
-        lines += [f"  recorded  {field.recorded}", f"  replayed  {field.replayed}"]
+    lines += [line for field in field_views(report) for line in field.lines()]
     if traceback := traceback_of(report):
         lines.append(traceback)
     return "\n".join(lines)

@@ -155,9 +155,10 @@ class Report(Struct, kw_only=True):
             replace(take, report=take.report and take.report.without_details())
             for take in self.takes
         ]
-        shared = replace(self, message=without_refusal(self.message, self.refusal), refusal=None)
         return replace(
-            shared,
+            self,
+            message=without_refusal(self.message, self.refusal),
+            refusal=None,
             crash=crash,
             error=error,
             divergence=divergence,

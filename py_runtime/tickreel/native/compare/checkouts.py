@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tickreel.programs.loading import locate
+from tickreel.programs.source import PACKAGE_FOLDER
 
 # An environment or a copy of Tickreel within a checkout serves both versions.
-_COMMON = [Path(each).resolve() for each in (sys.prefix, sys.base_prefix)]
-_COMMON.append(Path(__file__).resolve().parents[2])
+_COMMON = [Path(sys.prefix).resolve(), Path(sys.base_prefix).resolve(), PACKAGE_FOLDER]
 
 
 @dataclass

@@ -7,10 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePath
 
 from tickreel.errors import ProgramWarning
-from tickreel.native.packing.needed_files import module_files
 from tickreel.native.packing.packages import BUILT_IN
 from tickreel.native.packing.wheels import files_in
-from tickreel.programs.source import SourceFiles, imports_of
+from tickreel.programs.source import SourceFiles, files_imported, first_files, imports_of
 from tickreel.sim.program import Program
 
 
@@ -45,18 +44,11 @@ def _top_names(wheels: Iterable[Path]) -> Iterator[str]:
 
 def _imported_on_load(source: SourceFiles) -> set[str]:
     """The first name of each import that is sure to run: none in a function, `if` or `try`."""
-    names, seen = set(), set()
-    waiting = list(
-        module_files(source.root, source.main.relative_to(source.root).with_suffix("").parts)
-    )
-    while waiting:
-        file = waiting.pop()
-        if file in seen or file not in source.files:
-            continue
-        seen.add(file)
-        for level, parts in imports_of(file, nested=False):
-            bases = file.parents[level - 1 : level] if level else (source.root, source.main.parent)
-            waiting += [each for base in bases for each in module_files(base, parts)]
-            if not level:
-                names.add(parts[0])
-    return names
+    names: dict[Path, list[str]] = {}
+    waiting = first_files(source.main)
+    for file in waiting:
+        if file in source.files and file not in names:
+            imports = imports_of(file, nested=False)
+            names[file] = [parts[0] for level, parts in imports if not level]
+            waiting += files_imported(imports, file, source.main)
+    return set().union(*names.values())

@@ -4,7 +4,14 @@ import ast
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from tickreel.programs.source import SourceFiles, parse_leniently
+from tickreel.programs.source import (
+    PACKAGE_FOLDER,
+    SourceFiles,
+    files_imported,
+    first_files,
+    imports_at,
+    parse_leniently,
+)
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 # What these tests give in a module that is imported.
@@ -20,7 +27,7 @@ _KNOWN_TESTS = {
 
 def needed_files(source: SourceFiles) -> list[Path]:
     """All but those that only a main block imports, itself or in functions that only it uses."""
-    if source.main.is_relative_to(Path(__file__).resolve().parents[2]):
+    if source.main.is_relative_to(PACKAGE_FOLDER):
         return source.files  # a bundled program is its folder
     needed: set[Path] = set()
     used: set[str] = set()
@@ -35,22 +42,15 @@ def needed_files(source: SourceFiles) -> list[Path]:
             unused.extend((file, each) for each in functions)
             waiting.extend((file, each) for each in module.body if each not in functions)
 
-    add([source.main, *module_files(source.root, source.main.relative_to(source.root).parts[:-1])])
+    add(first_files(source.main))
     while waiting:
         file, statement = waiting.pop()
         for node in _walk_imported(statement):
             used.update(_names_in(node))
-            add(_imported_by(node, file, source))
+            add(files_imported(imports_at(node), file, source.main))
         waiting += [each for each in unused if each[1].name in used]
         unused[:] = [each for each in unused if each[1].name not in used]
     return sorted(needed)
-
-
-def module_files(base: Path, parts: Iterable[str]) -> Iterator[Path]:
-    """The files that importing `parts` may run, whether or not they exist."""
-    for part in parts:
-        yield from (base / part / "__init__.py", base / f"{part}.py")
-        base /= part
 
 
 def _outcome(test: ast.expr) -> bool | None:
@@ -97,12 +97,3 @@ def _names_in(node: ast.AST) -> list[str]:
         ):
             return [name]
     return []
-
-
-def _imported_by(node: ast.AST, file: Path, source: SourceFiles) -> Iterator[Path]:
-    if isinstance(node, ast.Import | ast.ImportFrom):
-        level = getattr(node, "level", 0)
-        bases = file.parents[level - 1 : level] if level else (source.root, source.main.parent)
-        for alias in node.names:
-            parts = f"{getattr(node, 'module', None) or ''}.{alias.name}".lstrip(".").split(".")
-            yield from (each for base in bases for each in module_files(base, parts))
