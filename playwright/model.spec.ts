@@ -14,8 +14,8 @@ function chunkOf(index, ...stands) {
   const [first, last] = [index && index * 100 + 1, index * 100 + 100];
   const chunk = {
     ...{ index, first, last, poses: stands.length, looks: [LOOK], problem: null },
-    ...{ tracks: [{ role: "actor", id: "a", start: 0, count: stands.length }], troupes: [[0]] },
-    ...{ casts: [{ tick: first, troupes: [0] }], stages: [], spans: [] },
+    ...{ tracks: [{ role: "actor", id: "a", start: 0, count: stands.length }], groups: [[0]] },
+    ...{ orders: [{ tick: first, groups: [0] }], stages: [], spans: [] },
     ...{ marks: [{ tick: last }], assets: [], layers: {}, images: {}, grids: {}, waypoints: [] },
   };
   return new LoadedChunk(chunk, new Uint8Array(new Float64Array(poses).buffer), noAssets());

@@ -99,10 +99,10 @@ export class LoadedChunk {
 
   /** In the order of drawing. */
   figuresAt(tick: number): Figure[] {
-    const { casts, troupes, tracks } = this.chunk;
+    const { orders, groups, tracks } = this.chunk;
     const figures: Figure[] = [];
-    for (const troupe of casts[lastUpTo(casts, (cast) => cast.tick, tick)]?.troupes ?? []) {
-      for (const number of troupes[troupe] ?? []) {
+    for (const group of orders[lastUpTo(orders, (order) => order.tick, tick)]?.groups ?? []) {
+      for (const number of groups[group] ?? []) {
         const figure = this.figureAt(tracks[number] as Track, tick);
         if (figure) figures.push(figure);
       }
@@ -160,10 +160,10 @@ export class LoadedChunk {
 
 /** What the parsed parts of a chunk take, near enough to decide when to evict. */
 function roughSize(chunk: Chunk): number {
-  let size = 300 * chunk.looks.length + 200 * (chunk.tracks.length + chunk.casts.length);
+  let size = 300 * chunk.looks.length + 200 * (chunk.tracks.length + chunk.orders.length);
   size += 100 * chunk.assets.length;
   for (const waypoint of chunk.waypoints) size += waypoint.packed.length;
-  for (const troupe of chunk.troupes) size += 8 * troupe.length;
+  for (const group of chunk.groups) size += 8 * group.length;
   for (const stroke of Object.values(chunk.layers).flat()) {
     size += 200 * (stroke.kind === "tiles" ? stroke.palette.length : 1);
   }

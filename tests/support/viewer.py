@@ -49,8 +49,8 @@ class Footage:
 
     def order_at(self, tick):
         """The ids of the figures, as they were drawn."""
-        cast = [cast for cast in self.casts if cast.tick <= tick][-1]
-        return [self.tracks[track].id for troupe in cast.troupes for track in self.troupes[troupe]]
+        order = [order for order in self.orders if order.tick <= tick][-1]
+        return [self.tracks[track].id for group in order.groups for track in self.groups[group]]
 
     def strokes(self, place):
         """A backdrop as JSON data. Its layers must have come with this chunk."""

@@ -4,7 +4,7 @@ from array import array
 
 from tickreel.drawing.scene import Build, Figure, FigureKey, Look, Part
 from tickreel.film.assets import Assets
-from tickreel.film.format import ABSENT, POSE_SIZE, FilmBuild, FilmFigures, FilmLook, Track
+from tickreel.film.format import ABSENT, POSE_SIZE, DrawOrder, FilmBuild, FilmLook, Track
 from tickreel.film.layers import film_solid, label
 from tickreel.sim.tick import MAX_LABEL
 from tickreel.sim.values.text import storable
@@ -17,15 +17,15 @@ class FigureLog:
 
     def __init__(self, assets: Assets) -> None:
         self.looks: list[FilmLook] = []
-        self.troupes: list[list[int]] = []
-        self.casts: list[FilmFigures] = []
+        self.groups: list[list[int]] = []
+        self.orders: list[DrawOrder] = []
         self._assets = assets
         self._look_numbers: dict[Look, int] = {}
         self._track_numbers: dict[FigureKey, int] = {}
-        self._troupe_numbers: dict[tuple[FigureKey, ...], int] = {}
+        self._group_numbers: dict[tuple[FigureKey, ...], int] = {}
         self._poses: list[array[float]] = []
         self._figures: dict[FigureKey, Figure] = {}
-        self._parts: dict[int, tuple[Part, int]] = {}  # the last tick's, by id, with their troupes
+        self._parts: dict[int, tuple[Part, int]] = {}  # the last tick's, by id, with their groups
 
     def add(self, tick: int, parts: list[Part]) -> None:
         """Takes time for the parts that were painted anew, and next to none for skipped groups."""
@@ -39,7 +39,7 @@ class FigureLog:
             if known := self._parts.pop(id(part), None):
                 kept[id(part)] = known
             else:
-                kept[id(part)] = part, self._troupe_of(part)
+                kept[id(part)] = part, self._group_of(part)
                 touched.update(part.figures)
         for gone, _ in self._parts.values():
             touched.update(gone.figures)
@@ -50,9 +50,9 @@ class FigureLog:
                 self._add_pose(tick, key, figure)
         self._figures, self._parts = figures, kept
 
-        troupes = [troupe for _, troupe in kept.values()]
-        if not self.casts or self.casts[-1].troupes != troupes:
-            self.casts.append(FilmFigures(tick, troupes))
+        groups = [group for _, group in kept.values()]
+        if not self.orders or self.orders[-1].groups != groups:
+            self.orders.append(DrawOrder(tick, groups))
 
     def pack(self) -> tuple[list[Track], bytes]:
         tracks, start = [], 0
@@ -77,12 +77,12 @@ class FigureLog:
         self.looks.append(film_look(look, self._assets))
         return self._look_numbers.setdefault(look, len(self.looks) - 1)
 
-    def _troupe_of(self, part: Part) -> int:
+    def _group_of(self, part: Part) -> int:
         keys = tuple(part.figures)
-        number = self._troupe_numbers.get(keys)
+        number = self._group_numbers.get(keys)
         if number is None:
-            number = self._troupe_numbers[keys] = len(self.troupes)
-            self.troupes.append([self._track_of(key) for key in keys])
+            number = self._group_numbers[keys] = len(self.groups)
+            self.groups.append([self._track_of(key) for key in keys])
         return number
 
     def _track_of(self, key: FigureKey) -> int:

@@ -149,11 +149,11 @@ class Track(Struct):
     count: int
 
 
-class FilmFigures(Struct):
-    """The order of drawing from `tick` on, as troupes, each of which is a list of tracks."""
+class DrawOrder(Struct):
+    """The order of drawing from `tick` on, as groups, each of which is a list of tracks."""
 
     tick: int
-    troupes: list[int]
+    groups: list[int]
 
 
 class FilmPlace(Struct):
@@ -222,8 +222,8 @@ class Chunk(Message):
     poses: int
     looks: list[FilmLook]
     tracks: list[Track]
-    troupes: list[list[int]]
-    casts: list[FilmFigures]
+    groups: list[list[int]]
+    orders: list[DrawOrder]
     stages: list[Stage]
     spans: list[SpanBar]
     marks: list[Moment]
