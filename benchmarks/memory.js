@@ -24,8 +24,8 @@ function repeatFilm() {
   const moved = ({ json, data }, index) => {
     const chunk = JSON.parse(json);
     const shift = (index - chunk.index) * (chunk.last - chunk.first + 1);
-    const { casts, stages, marks, waypoints, spans } = chunk;
-    for (const each of [...casts, ...stages, ...marks]) each.tick += shift;
+    const { orders, stages, marks, waypoints, spans } = chunk;
+    for (const each of [...orders, ...stages, ...marks]) each.tick += shift;
     for (const each of [chunk, ...spans]) {
       each.first += shift;
       each.last += shift;

@@ -57,7 +57,7 @@ def test_a_figure_has_a_pose_only_where_it_moved_and_at_the_start_of_a_chunk(ree
     assert first.path("duck") == [(0, 0), (40, 1), (80, 2)]
     assert second.path("duck") == [(101, 2), (120, 3)]
     assert (first.path("rock", "thing"), second.path("rock", "thing")) == ([(0, 7)], [(101, 7)])
-    assert len(first.casts) == len(first.stages) == 1
+    assert len(first.orders) == len(first.stages) == 1
 
 
 def test_a_change_of_look_is_a_pose_and_looks_are_shared(reel):
