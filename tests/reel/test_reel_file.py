@@ -329,6 +329,7 @@ def test_a_baseline_state_that_is_no_value_is_damaged(reel):
     assert verify(reel).verdict == "damaged"
 
 
+@pytest.mark.slow
 def test_any_field_with_any_value_gives_a_verdict_and_no_wrong_state(reel, states):
     data, chance = reel.read_bytes(), random.Random(3)
     junk = [None, True, -1, 0, 1, 7, 2**63, 0.5, "", "ok", b"", b"\x01", [], [1], [[]], {}, {0: 1}]

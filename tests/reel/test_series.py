@@ -277,6 +277,7 @@ def test_a_series_that_is_cut_short_anywhere_is_damaged(path, takes):
         assert verify(path).verdict == "damaged", size
 
 
+@pytest.mark.slow
 def test_a_changed_byte_is_noticed_or_changes_nothing(path, tmp_path):
     takes = record_takes(tmp_path, Walker, ["continued", "finished"])
     data, sound = pack(path, *takes).read_bytes(), verify(path)

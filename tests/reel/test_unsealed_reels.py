@@ -23,6 +23,7 @@ def test_another_format_version_is_damage(unsealed):
     assert tickreel.verify(unsealed).verdict == "damaged"
 
 
+@pytest.mark.slow
 def test_any_byte_changed_is_found_without_the_program(unsealed):
     data = unsealed.read_bytes()
     assert "not installed" in tickreel.verify(unsealed).message

@@ -398,6 +398,7 @@ def test_a_body_without_room_is_refused(objects, path):
     assert caught.value.path == path
 
 
+@pytest.mark.slow
 def test_the_passage_has_two_riders_there_and_back_and_verifies(tmp_path):
     driver.record(tmp_path / "passage.reel")
     assert tickreel.verify(tmp_path / "passage.reel").verdict == "verified"

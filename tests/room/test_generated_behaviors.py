@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+import pytest
 from generated_scripts import generate
 from rooms import Table, prop, world
 
@@ -10,6 +11,7 @@ from tickreel.script import Grants
 GRANTS = Grants(hooks=["onInteract"], writes=["MaterialSelection"], events=["rang"], jobs=["ask"])
 
 
+@pytest.mark.slow
 def test_no_script_stops_the_room_and_a_fault_changes_only_its_count():
     outcomes = Counter()
     for seed in range(300):
