@@ -4,7 +4,11 @@ import json
 
 import pytest
 from ponds import Pond, leaping_at, like, record
-from viewer import Viewer, texts, watch
+from viewer import Viewer, kind_of, texts, watch
+
+from tickreel.backend.verdict import verify_and_film
+from tickreel.programs.classes import ClassProgram
+from tickreel.sim.progress import Pulse
 
 
 @pytest.mark.parametrize("error", [ValueError, SystemExit])
@@ -99,3 +103,14 @@ def test_filming_a_chunk_does_not_spoil_later_states(reel):
     for tick in (100, 101, 99):
         view = viewer.state(tick)
         assert (view.source, view.notice, texts(view)) == ("matched", None, {"x": str(tick)})
+
+
+def test_no_sign_of_life_says_reading_once_the_outline_is_sent(reel, monkeypatch):
+    """The page would start another Python for a long reel, and leave it idle."""
+    record(reel, 5)
+    monkeypatch.setattr(Pulse, "due", lambda self: True)
+    sent = []
+    verify_and_film(reel, [ClassProgram(Pond)], lambda message, _: sent.append(message))
+    phases = [getattr(message, "phase", kind_of(message)) for message in sent]
+    assert "reading" in phases[: phases.index("outline")]
+    assert "reading" not in phases[phases.index("outline") :]

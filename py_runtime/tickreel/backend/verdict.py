@@ -125,6 +125,7 @@ class _Filming(Observer):
         self._stores_baseline = reel.baseline.state is not None
         self._post(self._outliner.outline(reel, found), b"")
         del self._outliner  # it holds every job's text
+        self.progress = Progress("checking", report.first_tick)
 
     def stepped(self, engine: Engine, report: Report) -> None:
         is_baseline = self.filmer is None
