@@ -14,14 +14,14 @@ from types import BuiltinFunctionType, CodeType, FrameType
 from typing import Any, TypeVar
 
 from tickreel.native.doctor import numpy_calls, outside_calls, portability
-from tickreel.native.doctor.blame import blame, watched_call
 from tickreel.native.doctor.findings import Finding, Kind, SourceLine
-from tickreel.native.doctor.outside_calls import GLOBAL_GENERATOR, Hazard
-from tickreel.native.doctor.own_code import is_own, owner_of
+from tickreel.native.doctor.outside_calls import Hazard
+from tickreel.native.doctor.own_code import blame, is_own, own_frame, owner_of, watched_call
 from tickreel.native.doctor.probes import Probes, probe_loaded_code
 from tickreel.native.doctor.trial import Trial, TrialTrace
 from tickreel.native.doctor.word_size import answer_maxsize
 from tickreel.outside.callers import LAUNCHERS
+from tickreel.outside.random import MODULE_GENERATOR
 from tickreel.reel.ticks import RecordedTick
 from tickreel.sim.engine import Engine
 from tickreel.sim.hashes import Checkpoint
@@ -40,6 +40,8 @@ _ENVIRONMENT = Hazard(
     "reads an environment variable, which the reel does not hold; pass it in as config",
 )
 _START_THREAD = inspect.unwrap(threading.Thread.start).__code__
+# Whether these are safe depends on their arguments or their result.
+_JUDGED = {*map(id, (sum, pow, len, array.array)), *outside_calls.CALENDAR_BY_ID}
 
 _Result = TypeVar("_Result")
 
@@ -78,13 +80,6 @@ class CallWatcher(Probes):
         self._is_building = False
         self._setting_up: set[SourceLine] = set()  # as where pygame lists the machine's fonts
         self._seeded: set[Hazard] = set()
-        self._judges = {
-            id(sum): _judge_sum,
-            id(pow): _judge_pow,
-            id(len): _judge_length,
-            id(array.array): _judge_array,
-            **dict.fromkeys(outside_calls.CALENDAR_BY_ID, _judge_calendar),
-        }
         sys.addaudithook(self._audit)
         answer_maxsize(self._read_maxsize)
         self.listen()
@@ -100,7 +95,7 @@ class CallWatcher(Probes):
             self._tick = None
 
     def call(self, function: Any) -> Any:
-        if id(function) in self._judges:
+        if id(function) in _JUDGED:
             return functools.partial(self._judged_call, function)
         if function is map:
             return self._map
@@ -146,7 +141,7 @@ class CallWatcher(Probes):
 
     def _judged_call(self, function: Callable[..., Any], /, *arguments: Any, **named: Any) -> Any:
         result = function(*arguments, **named)
-        if hazard := self._judges[id(function)](function, arguments, result):
+        if hazard := _judge(function, arguments, result):
             self._note(hazard, _name_of(function))
         return result
 
@@ -171,10 +166,7 @@ class CallWatcher(Probes):
             elif code in outside_calls.ROUTED_DRAWS:
                 self._note(outside_calls.GLOBAL_RANDOM, f"random.{code.co_name}()")
             elif code is outside_calls.STOP:
-                self._note(
-                    outside_calls.hazard_of(outside_calls.STOPPED_KINDS[frame.f_locals["kind"]]),
-                    "A call",
-                )
+                self._note(outside_calls.STOPPED[frame.f_locals["kind"]], "A call")
             elif code is _START_THREAD:
                 self._note(portability.THREAD)
             elif code.co_name in ("uuid1", "uuid4", "uuid6", "uuid7"):
@@ -202,7 +194,7 @@ class CallWatcher(Probes):
         if code is _SEED and frame.f_locals["a"] is None:
             self._note(outside_calls.UNSEEDED)
         elif code is _SEED or code is _SET_STATE:
-            if frame.f_locals["self"] is GLOBAL_GENERATOR and blame(
+            if frame.f_locals["self"] is MODULE_GENERATOR and blame(
                 frame, is_importing=self.is_importing
             ):
                 self._seeded.add(outside_calls.GLOBAL_RANDOM)
@@ -212,17 +204,13 @@ class CallWatcher(Probes):
             frame.f_locals[code.co_varnames[1]]
         ):
             # From the program's own line, since tick.random may pass the call on.
-            while frame.f_back is not None and owner_of(frame.f_code.co_filename) != "program":
-                frame = frame.f_back
-            self._note(portability.HUGE_RANGE, f"{code.co_name}()", frame)
+            self._note(portability.HUGE_RANGE, f"{code.co_name}()", own_frame(frame))
 
     def _see_variable(self, frame: FrameType) -> None:
         """Libraries read many variables to set themselves up, so only the program's own count."""
         blamed = blame(frame, is_importing=self.is_importing)
         if blamed is not None and blamed[1].endswith(_VARIABLE_READERS):
-            while frame.f_back is not None and not is_own(frame.f_code.co_filename):
-                frame = frame.f_back
-            self._note(_ENVIRONMENT, "This line", frame)
+            self._note(_ENVIRONMENT, "This line", own_frame(frame))
 
     def _audit(self, event: str, _: tuple[object, ...]) -> None:
         if self._tick is None:
@@ -279,7 +267,7 @@ class _Replaced:
 
 
 def _name_of(function: Any) -> str:
-    if getattr(function, "__self__", None) is GLOBAL_GENERATOR:
+    if getattr(function, "__self__", None) is MODULE_GENERATOR:
         return f"random.{function.__name__}()"
     module = {"posix": "os", "nt": "os"}.get(function.__module__, function.__module__)
     if module in (None, "builtins"):
@@ -287,25 +275,15 @@ def _name_of(function: Any) -> str:
     return f"{module}.{function.__name__}()"
 
 
-def _judge_sum(function: object, arguments: tuple[Any, ...], result: object) -> Hazard | None:
-    return portability.FLOAT_SUM if portability.is_inexact(result) else None
-
-
-def _judge_pow(function: object, arguments: tuple[Any, ...], result: object) -> Hazard | None:
-    return portability.FLOAT_POWER if portability.is_inexact(result) else None
-
-
-def _judge_length(function: object, arguments: tuple[Any, ...], result: object) -> Hazard | None:
-    return portability.HUGE_RANGE if portability.is_huge(arguments[0]) else None
-
-
-def _judge_array(function: object, arguments: tuple[Any, ...], result: object) -> Hazard | None:
-    return portability.LONG_ARRAY if arguments[0] in ("l", "L") else None
-
-
-def _judge_calendar(function: object, arguments: tuple[Any, ...], result: object) -> Hazard | None:
-    reads_clock = len(arguments) < outside_calls.CALENDAR_BY_ID[id(function)]
-    return outside_calls.hazard_of("clock") if reads_clock else None
+def _judge(function: object, arguments: tuple[Any, ...], result: object) -> Hazard | None:
+    if needed := outside_calls.CALENDAR_BY_ID.get(id(function)):
+        return outside_calls.hazard_of("clock") if len(arguments) < needed else None
+    if function is len:
+        return portability.HUGE_RANGE if portability.is_huge(arguments[0]) else None
+    if function is array.array:
+        return portability.LONG_ARRAY if arguments[0] in ("l", "L") else None
+    hazard = portability.FLOAT_POWER if function is pow else portability.FLOAT_SUM
+    return hazard if portability.is_inexact(result) else None
 
 
 class WatchedTrial(Trial):

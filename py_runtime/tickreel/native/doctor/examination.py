@@ -7,35 +7,25 @@ from typing import get_args
 from tickreel.errors import Unsupported
 from tickreel.native.doctor.calls import CallFindings, WatchedTrial
 from tickreel.native.doctor.case import Case
-from tickreel.native.doctor.findings import Check, Diagnosis, Finding, Kind, SourceLine, Unchecked
+from tickreel.native.doctor.findings import Check, Diagnosis, Finding, Kind, Unchecked
 from tickreel.native.doctor.hash_seeds import check_hash_seeds
 from tickreel.native.doctor.identities import identities_matter
 from tickreel.native.doctor.missed_changes import check_changes
-from tickreel.native.doctor.missed_state import (
-    findings_for,
-    is_snapshot_constant,
-    missed_attributes,
-)
+from tickreel.native.doctor.missed_state import check_state
 from tickreel.native.doctor.on_import import reaching_ticks, watch_import
 from tickreel.native.doctor.probes import probe_loaded_code
 from tickreel.native.doctor.restoring import check_restore
 from tickreel.native.doctor.set_order import check_set_order
 from tickreel.native.doctor.shared_state import check_shared_state
 from tickreel.native.doctor.side_effects import check_draw, check_snapshot
-from tickreel.native.doctor.trial import TrialFailure, TrialTrace
+from tickreel.native.doctor.trial import Trial, TrialTrace
 from tickreel.native.doctor.trial_process import (
     ExaminationFailed,
     ProcessLost,
     note_tick,
     run_isolated,
 )
-from tickreel.native.doctor.trial_runner import (
-    BASE_HASH_SEED,
-    CannotCheck,
-    PlainTrial,
-    TrialRunner,
-    Unstable,
-)
+from tickreel.native.doctor.trial_runner import BASE_HASH_SEED, CannotCheck, TrialRunner, Unstable
 from tickreel.native.doctor.word_size import check_word_size
 from tickreel.native.process.starting import CAN_FORK
 from tickreel.replay.verification import Observer, observe
@@ -70,8 +60,6 @@ class _Examination:
         self.diagnosis = Diagnosis(file=case.path.name)
         self._case = case
         self._watched = CallFindings()
-        self._maxsizes: dict[SourceLine, Finding] = {}
-        self._failure: TrialFailure | None = None
 
     def run(self) -> Diagnosis:
         self._runner = runner = TrialRunner(self._case)
@@ -85,12 +73,11 @@ class _Examination:
         else:
             probe_loaded_code()  # once here, and not in every fork
             try:
-                runner.reference = runner.run(PlainTrial(runner.plan).reference)
+                runner.reference = runner.run(Trial(runner.plan).run)
             except ProcessLost as lost:
                 diagnosis.findings.append(_explain_loss(lost, "during replay"))
                 self.skip_the_rest("The program does not get through the reel.")
             else:
-                self._failure = runner.reference.trace.failure
                 self._run_checks()
 
         report = diagnosis.report
@@ -105,7 +92,7 @@ class _Examination:
                 self.diagnosis.unchecked.append(Unchecked(check, reason))
 
     def _unexplained(self, report: Report, tick: int) -> Finding:
-        failure = self._failure
+        failure = self._runner.reference.failure
         if report.reason == "crash" and failure is not None and failure.tick == tick:
             message = f"The program raises {failure.type}, which it did not do in the recording."
             return Finding.at(failure.location, "diverged", message, tick)
@@ -124,7 +111,8 @@ class _Examination:
         runner = self._runner
         self._check("calls", self._calls)
         self._check("import", self._import)
-        self._check("word_size", lambda: check_word_size(runner, self._maxsizes))
+        reads = {location: found for (location, _), found in self._watched.maxsizes.items()}
+        self._check("word_size", lambda: check_word_size(runner, reads))
         names, all_names = self._watched.names, self._watched.all_names
         self._check("set_order", self._set_order)
         self._check("hash_seeds", self._hash_seeds)
@@ -140,7 +128,7 @@ class _Examination:
                 lambda: check_restore(runner, names),
                 waits_for=["snapshot", "shared_state"],
             )
-        self._check("state", self._state, waits_for=["snapshot"])
+        self._check("state", lambda: check_state(runner, self.diagnosis), waits_for=["snapshot"])
 
     def _check(
         self, check: Check, find: Callable[[], Iterable[Finding]], waits_for: Iterable[Kind] = ()
@@ -155,7 +143,7 @@ class _Examination:
                 if finding not in diagnosis.findings:
                     diagnosis.findings.append(finding)
             if check not in ("verify", "calls", "import"):
-                self._require_whole(self._runner.reference.trace)
+                self._require_whole(self._runner.reference)
         except ProcessLost as lost:
             diagnosis.findings.append(_explain_loss(lost, f"during the {check} check"))
             diagnosis.unchecked.append(Unchecked(check, "The program did not finish it."))
@@ -183,9 +171,6 @@ class _Examination:
             WatchedTrial(runner.plan._replace(has_fixed_sources=False)).watch
         )
         yield from self._watched.findings.values()
-        self._maxsizes |= {
-            location: found for (location, _), found in self._watched.maxsizes.items()
-        }
         if self._watched.identities and not identities_matter(runner):
             self._watched.identities.clear()
         yield from self._watched.identities.values()
@@ -194,11 +179,9 @@ class _Examination:
 
     def _import(self) -> list[Finding]:
         self._runner.require_importable()
-        found, maxsizes = self._runner.run(
-            functools.partial(watch_import, self._case), BASE_HASH_SEED
-        )
-        self._maxsizes |= maxsizes
-        return reaching_ticks(found, self._watched.all_names)
+        watched = self._runner.run(functools.partial(watch_import, self._case), BASE_HASH_SEED)
+        self._watched.maxsizes |= watched.maxsizes
+        return reaching_ticks(watched, self._watched.all_names)
 
     def _set_order(self) -> Iterator[Finding]:
         yield from check_set_order(self._runner)
@@ -208,21 +191,6 @@ class _Examination:
         if self._watched.identities:
             raise CannotCheck("It waits until the program no longer depends on hash() or id().")
         return check_hash_seeds(self._runner)
-
-    def _state(self) -> Iterable[Finding]:
-        runner = self._runner
-        missed = missed_attributes(runner)
-        if is_snapshot_constant(runner):
-            return findings_for(runner, missed)
-        # With restore(), its own check has tried what later ticks depend on.
-        faults = [] if runner.program.can_restore else [one for one in missed if not one.is_foreign]
-        named = {(each.file, each.line) for each in self.diagnosis.findings}
-        rest = [one.attribute for one in missed if one not in faults]
-        if labels := ", ".join(each.label for each in rest if each.location not in named):
-            self.diagnosis.notes.append(
-                f"Replay does not check {labels}, which ticks change and snapshot() leaves out."
-            )
-        return findings_for(runner, faults)
 
     def _has_found(self, *kinds: str) -> bool:
         return any(finding.kind in kinds for finding in self.diagnosis.findings)

@@ -1,12 +1,13 @@
 """Runs in fresh processes with other hash seeds, for the sets that no probe reaches."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from functools import partial
 from typing import Any
 
-from tickreel.native.doctor.field_lines import line_that_writes
 from tickreel.native.doctor.findings import Finding, SourceLine
 from tickreel.native.doctor.ordering import SetOrdering
 from tickreel.native.doctor.probes import probe_imports
+from tickreel.native.doctor.tracing import line_that_writes
 from tickreel.native.doctor.trial import Trial, TrialPlan, TrialTrace
 from tickreel.native.doctor.trial_runner import BASE_HASH_SEED, TrialRunner, Unstable
 from tickreel.reports.diff import differences
@@ -31,9 +32,9 @@ def check_hash_seeds(runner: TrialRunner) -> Iterator[Finding]:
 
 def _blame_import(runner: TrialRunner, plan: TrialPlan, seed: int) -> Finding | None:
     """Looks for a loop that runs on import, before the other checks have their probes in."""
-    sorted_trace, locations = runner.run(_SortedImportTrial(plan, ()).run_from_import, seed)
+    sorted_trace, locations = runner.run(partial(_run_from_import, plan), seed)
     for location in locations:
-        trace, _ = runner.run(_SortedImportTrial(plan, (location,)).run_from_import, seed)
+        trace, _ = runner.run(partial(_run_from_import, plan, [location]), seed)
         if trace.first_difference(sorted_trace, plan.last) is not None:
             message = f"The order of this set differs between processes; {_FIX}."
             return Finding.at(location, "set_order", message, plan.last)
@@ -41,8 +42,8 @@ def _blame_import(runner: TrialRunner, plan: TrialPlan, seed: int) -> Finding | 
 
 
 def _blame_field(runner: TrialRunner, plan: TrialPlan, seed: int) -> Finding:
-    trial = _FinalStateTrial(plan)
-    difference = next(differences(runner.run(trial.state), runner.run(trial.state, seed)), None)
+    state = partial(_final_state, plan)
+    difference = next(differences(runner.run(state), runner.run(state, seed)), None)
     what, location = "the program acts differently", None
     if difference is not None:
         what = f"{format_path(difference.steps, 'state')} differs"
@@ -54,22 +55,16 @@ def _blame_field(runner: TrialRunner, plan: TrialPlan, seed: int) -> Finding:
     return Finding.at(location, "set_order", message, plan.last)
 
 
-class _SortedImportTrial(Trial):
-    """A trial that also fixes the order of the sets that the program's import loops over."""
-
-    def __init__(self, plan: TrialPlan, reversed_on_import: tuple[SourceLine, ...]) -> None:
-        super().__init__(plan)
-        self._reversed_on_import = reversed_on_import
-
-    def run_from_import(self) -> tuple[TrialTrace, list[SourceLine]]:
-        probe_imports()
-        on_import = SetOrdering(self._reversed_on_import)
-        on_import.listen()
-        return self.run(), list(on_import.locations)
+def _run_from_import(
+    plan: TrialPlan, reversed_at: Collection[SourceLine] = ()
+) -> tuple[TrialTrace, list[SourceLine]]:
+    """Also fixes the order of the sets that the import loops over, and gives those lines."""
+    probe_imports()
+    on_import = SetOrdering(reversed_at)
+    on_import.listen()
+    return Trial(plan).run(), list(on_import.locations)
 
 
-class _FinalStateTrial(Trial):
-    """A trial that gives its last state."""
-
-    def state(self) -> Any:
-        return None if self.run().failure else decode(self.engine.state())
+def _final_state(plan: TrialPlan) -> Any:
+    trial = Trial(plan)
+    return None if trial.run().failure else decode(trial.engine.state())

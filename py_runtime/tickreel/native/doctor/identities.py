@@ -11,14 +11,7 @@ _ODD = 0x9E3779B97F4A7C15
 
 
 def identities_matter(runner: TrialRunner) -> bool:
-    return runner.compare(_ScrambledTrial(runner.plan)) is not None
-
-
-class _ScrambledTrial(Trial):
-    """A trial in which `id()` and `hash()` give other numbers."""
-
-    def make_ordering(self) -> SetOrdering:
-        return _ScrambledIds(sources=self.sources)
+    return runner.compare(Trial(runner.plan, probes=_ScrambledIds())) is not None
 
 
 class _ScrambledIds(SetOrdering):

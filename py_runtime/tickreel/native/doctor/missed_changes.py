@@ -3,9 +3,8 @@
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
-from tickreel.native.doctor.field_lines import line_that_writes
 from tickreel.native.doctor.findings import Finding
-from tickreel.native.doctor.own_code import location_of_method
+from tickreel.native.doctor.tracing import line_that_writes
 from tickreel.native.doctor.trial import Trial, TrialPlan
 from tickreel.native.doctor.trial_process import ExaminationFailed
 from tickreel.native.doctor.trial_runner import TrialRunner
@@ -33,7 +32,7 @@ def check_changes(runner: TrialRunner) -> Iterator[Finding]:
             tick for miss in misses for tick in range(miss.tick - runner.plan.stride, miss.tick)
         }
         misses = runner.run(_ChangesTrial(runner.plan, also_at=before).misses)
-    method = location_of_method(runner.program.definition, "changes")
+    method = runner.location_of("changes")
     for tick, steps in misses:
         if steps is None:
             message = (

@@ -15,7 +15,7 @@ from tickreel.native.doctor.attributes import (
     leaves,
     own_objects,
 )
-from tickreel.native.doctor.findings import Finding
+from tickreel.native.doctor.findings import Diagnosis, Finding
 from tickreel.native.doctor.trial import Trial, TrialPlan
 from tickreel.native.doctor.trial_runner import TrialRunner
 from tickreel.reel.ticks import RecordedTick
@@ -40,18 +40,20 @@ class MissedAttribute(NamedTuple):
     is_foreign: bool
 
 
-def missed_attributes(runner: TrialRunner) -> list[MissedAttribute]:
-    return runner.run(_HidingTrial(runner.plan).missed)
-
-
-def is_snapshot_constant(runner: TrialRunner) -> bool:
-    return len(set(filter(None, runner.reference.trace.states))) == 1
-
-
-def findings_for(runner: TrialRunner, missed: list[MissedAttribute]) -> Iterator[Finding]:
+def check_state(runner: TrialRunner, diagnosis: Diagnosis) -> Iterator[Finding]:
     """What each tick sets anew before it is read is no state, unless nothing else is checked."""
-    is_constant = is_snapshot_constant(runner)
-    for number, (attribute, tick, _) in enumerate(missed):
+    faults = missed = runner.run(_HidingTrial(runner.plan).missed)
+    is_constant = len(set(filter(None, runner.reference.states))) == 1
+    if not is_constant:
+        # With restore(), its own check has tried what later ticks depend on.
+        faults = [] if runner.program.can_restore else [one for one in missed if not one.is_foreign]
+    named = {(each.file, each.line) for each in diagnosis.findings}
+    rest = [one.attribute for one in missed if one not in faults]
+    if labels := ", ".join(each.label for each in rest if each.location not in named):
+        diagnosis.notes.append(
+            f"Replay does not check {labels}, which ticks change and snapshot() leaves out."
+        )
+    for number, (attribute, tick, _) in enumerate(faults):
         is_tried = not is_constant and number < _MOST_TRIALS
         if is_tried and runner.compare(_ForgettingTrial(runner.plan, attribute.label)) is None:
             continue

@@ -5,10 +5,9 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
-import tickreel.math
 from tickreel.native.doctor.outside_calls import Hazard
+from tickreel.native.doctor.portability import ROUNDS, not_portable, replacement
 
-_ROUNDS = "rounds differently in the browser"
 _WIDE = "give the array dtype=numpy.int64"
 _ELEMENTWISE = (
     "sin cos tan arcsin arccos arctan arctan2 sinh cosh tanh arcsinh arccosh arctanh exp exp2 "
@@ -25,17 +24,14 @@ NAMES = {
     "numpy": [*_ELEMENTWISE.split(), *_PRODUCTS.split(), "argsort"],
     "numpy.linalg": _LINEAR_ALGEBRA.split(),
 }
-PRODUCT = Hazard("not_portable", f"{_ROUNDS}; multiply and add instead, as in (a * b).sum()")
-_NORM = Hazard("not_portable", f"{_ROUNDS}; use numpy.sqrt((a * a).sum())")
-_SOLVER = Hazard("not_portable", f"{_ROUNDS}; work it out with + - * / and numpy.sqrt")
-_TIES = Hazard("not_portable", 'orders equal items differently in the browser; pass kind="stable"')
-OVERFLOW = Hazard(
-    "not_portable",
+PRODUCT = not_portable(f"{ROUNDS}; multiply and add instead, as in (a * b).sum()")
+_NORM = not_portable(f"{ROUNDS}; use numpy.sqrt((a * a).sum())")
+_SOLVER = not_portable(f"{ROUNDS}; work it out with + - * / and numpy.sqrt")
+_TIES = not_portable('orders equal items differently in the browser; pass kind="stable"')
+OVERFLOW = not_portable(
     f"gives a number that overflows numpy's default integer, of 32 bits in the browser; {_WIDE}",
 )
-_BYTES = Hazard(
-    "not_portable", f"depends on numpy's default integer, of 32 bits in the browser; {_WIDE}"
-)
+_BYTES = not_portable(f"depends on numpy's default integer, of 32 bits in the browser; {_WIDE}")
 
 
 def is_numpy(thing: Any) -> bool:
@@ -129,9 +125,7 @@ def watch_libraries(watch: Callable[[Any], Any]) -> None:
 
 def _elementwise(name: str) -> Hazard:
     portable = {"power": "pow", "float_power": "pow"}.get(name, name.replace("arc", "a"))
-    if portable in tickreel.math.__all__:
-        return Hazard("not_portable", f"{_ROUNDS}; use numpy.vectorize(tickreel.math.{portable})")
-    return Hazard("not_portable", f"{_ROUNDS}; build it from tickreel.math's functions")
+    return replacement(portable, "numpy.vectorize(tickreel.math.{})")
 
 
 def _has_default_integer(value: Any) -> bool:

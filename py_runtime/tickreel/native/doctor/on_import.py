@@ -3,28 +3,22 @@
 import ast
 from collections.abc import Set
 
-from tickreel.native.doctor.calls import CallWatcher
+from tickreel.native.doctor.calls import CallFindings, CallWatcher
 from tickreel.native.doctor.case import Case
 from tickreel.native.doctor.findings import Finding, SourceLine
 from tickreel.native.doctor.own_code import parse
 from tickreel.native.doctor.probes import probe_imports
 
-Found = list[tuple[SourceLine, Finding]]
 
-
-def watch_import(case: Case) -> tuple[Found, Found]:
-    """The findings, and the uses of sys.maxsize. Needs a process without the program."""
+def watch_import(case: Case) -> CallFindings:
+    """Needs a process without the program."""
     probe_imports()
     watcher = CallWatcher(is_importing=True)
     watcher.watch(0, case.program, building=True)
-    findings, maxsizes = (
-        [(location, finding) for (location, _), finding in found.items()]
-        for found in (watcher.watched.findings, watcher.watched.maxsizes)
-    )
-    return findings, maxsizes
+    return watcher.watched
 
 
-def reaching_ticks(found: Found, used_names: Set[str]) -> list[Finding]:
+def reaching_ticks(watched: CallFindings, used_names: Set[str]) -> list[Finding]:
     """A table of sines that only `draw` reads, or a start time for a log, is no fault."""
     return [
         Finding.at(
@@ -33,7 +27,7 @@ def reaching_ticks(found: Found, used_names: Set[str]) -> list[Finding]:
             f"On import, {finding.message}".replace(", This ", ", this "),
             None,
         )
-        for location, finding in found
+        for (location, _), finding in watched.findings.items()
         if used_names & _names_written_at(location)
     ]
 

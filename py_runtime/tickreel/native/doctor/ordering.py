@@ -39,12 +39,10 @@ class SetOrdering(Probes):
     A set of small ints keeps its own order, which is the same everywhere.
     """
 
-    def __init__(
-        self, reversed_at: Collection[SourceLine] = (), sources: FixedSources | None = None
-    ) -> None:
+    def __init__(self, reversed_at: Collection[SourceLine] = ()) -> None:
         self.locations: dict[SourceLine, None] = {}
         self._reversed_at = reversed_at
-        self._sources = sources
+        self.sources: FixedSources | None = None
 
     def loop(self, iterable: Any) -> Any:
         if isinstance(iterable, set | frozenset):
@@ -60,7 +58,7 @@ class SetOrdering(Probes):
             return functools.partial(self._call_in_order, function, location_of_frame(caller))
         if name == "pop" and isinstance(function.__self__, set):
             return functools.partial(self._pop, function.__self__, location_of_frame(caller))
-        return function if self._sources is None else self._sources.stand_in(function)
+        return function if self.sources is None else self.sources.stand_in(function)
 
     def _call_in_order(
         self, function: Callable[..., Any], location: SourceLine, /, *arguments: Any, **named: Any

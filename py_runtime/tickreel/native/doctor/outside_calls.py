@@ -15,11 +15,9 @@ _TIMERS = ("time", "monotonic", "perf_counter", "process_time", "thread_time", "
 CLOCKS = tuple(name + unit for name in _TIMERS for unit in ("", "_ns"))
 # These read the clock when they get fewer arguments than this.
 CALENDAR = {"localtime": 1, "gmtime": 1, "ctime": 1, "asctime": 1, "strftime": 2}
-GLOBAL_GENERATOR = MODULE_GENERATOR
 # Once a process has run a program with global_random, these stand in for the built-in ones.
 ROUTED_DRAWS = (RoutedTwister.random.__code__, RoutedTwister.getrandbits.__code__)
 STOP = Guard.stop.__code__
-STOPPED_KINDS: dict[str, Kind] = {"network": "socket", "process": "subprocess"}
 
 _USE_A_JOB = "ask for it with a job, whose answer is recorded"
 _PROBLEMS: dict[Kind, str] = {
@@ -57,6 +55,7 @@ def hazard_of(kind: Kind) -> Hazard:
     return Hazard(kind, _PROBLEMS[kind])
 
 
+STOPPED = {"network": hazard_of("socket"), "process": hazard_of("subprocess")}
 LIBRARY_PROCESS = Hazard("subprocess", f"starts a process during a tick; {_USE_A_JOB}")
 GLOBAL_RANDOM = Hazard(
     "random",
@@ -94,7 +93,7 @@ def is_date_clock(function: Any) -> bool:
 
 def hazard_of_builtin(function: BuiltinFunctionType) -> Hazard | None:
     owner, name = function.__self__, function.__name__
-    if owner is GLOBAL_GENERATOR:
+    if owner is MODULE_GENERATOR:
         return GLOBAL_RANDOM if name in ("random", "getrandbits") else None
     if is_date_clock(function):
         return hazard_of("clock")

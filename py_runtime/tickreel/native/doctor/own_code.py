@@ -3,16 +3,19 @@
 import ast
 import functools
 import inspect
+import random
 import sys
 import sysconfig
 import traceback
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import FrameType, ModuleType
-from typing import Literal
+from typing import Literal, TypeVar
 
 from tickreel.native.doctor.findings import SourceLine
+from tickreel.outside.random import MODULE_GENERATOR
+from tickreel.programs.reads import is_wrapper
 from tickreel.programs.source import LIBRARY_FOLDERS
 
 Owner = Literal["program", "tickreel", "doctor", "standard", "library"]
@@ -21,6 +24,10 @@ _DOCTOR = Path(__file__).resolve().parent
 _TICKREEL = _DOCTOR.parents[1]
 _STANDARD = Path(sysconfig.get_path("stdlib")).resolve()
 _SETTING_UP = ("__init__", "__post_init__", "restore")
+# What these do with clocks and files does not come back to the program.
+_ONE_WAY = ("logging", "warnings", "traceback", "linecache", "importlib", "_frozen_importlib")
+
+_Result = TypeVar("_Result")
 
 _claimed: set[Path] = {_TICKREEL / "samples", _TICKREEL / "room" / "samples"}
 
@@ -80,9 +87,47 @@ def location_of_frame(frame: FrameType) -> SourceLine:
     return SourceLine(frame.f_code.co_filename, frame.f_lineno)
 
 
-def location_of_method(program: type, name: str) -> SourceLine | None:
-    code = getattr(inspect.unwrap(getattr(program, name)), "__code__", None)
-    return None if code is None else SourceLine(code.co_filename, code.co_firstlineno)
+def own_frame(frame: FrameType | None) -> FrameType | None:
+    """The innermost frame of the program's own code, from `frame` outwards."""
+    while frame is not None and not is_own(frame.f_code.co_filename):
+        frame = frame.f_back
+    return frame
+
+
+def watched_call(action: Callable[[], _Result]) -> _Result:
+    """`blame` looks no further out than this call."""
+    return action()
+
+
+def blame(start: FrameType, *, is_importing: bool) -> tuple[SourceLine, str] | None:
+    """The innermost of the program's lines, and the library function that it called, if any.
+
+    During the import it is a line outside any function, since that is where the value is kept.
+    """
+    blamed, callee = None, ""
+    frame: FrameType | None = start
+    while frame is not None and frame.f_code is not watched_call.__code__:
+        code = frame.f_code
+        owner = "doctor" if is_wrapper(frame) else owner_of(code.co_filename)
+        package = str(frame.f_globals.get("__name__")).partition(".")[0]
+        if code.co_name == "<module>" and not is_importing:
+            return None  # an import within a tick happens once, whatever it does
+        if blamed is None and (owner == "tickreel" or package in _ONE_WAY):
+            return None
+        if owner == "program":
+            if blamed is None and not (is_importing and code.co_flags & inspect.CO_OPTIMIZED):
+                blamed = location_of_frame(frame), callee
+        elif owner != "doctor" and not code.co_filename.startswith("<string"):
+            callee = _name_of_frame(frame)
+        frame = frame.f_back
+    return blamed
+
+
+def _name_of_frame(frame: FrameType) -> str:
+    name = frame.f_code.co_qualname.removesuffix(".__init__")
+    if frame.f_globals is vars(random) and frame.f_locals.get("self") is MODULE_GENERATOR:
+        name = frame.f_code.co_name
+    return f"{frame.f_globals.get('__name__')}.{name}()"
 
 
 def location_of_error(error: BaseException) -> SourceLine | None:
@@ -104,17 +149,13 @@ def line_that_sets(name: str, holder: type | ModuleType) -> SourceLine | None:
         if file is None or not is_own(file) or (tree := parse(file)) is None:
             continue
         for line, scopes in _assignments(tree, name, is_global=home is module):
-            is_elsewhere = home is not module and home.__name__ not in _names(scopes)
+            is_elsewhere = home is not module and all(each.name != home.__name__ for each in scopes)
             is_in_tick = any(map(_runs_in_tick, scopes))
             ranked.append((2 * is_elsewhere + (not is_in_tick), SourceLine(file, line)))
     return min(ranked)[1] if ranked else None
 
 
 _Scope = ast.ClassDef | ast.FunctionDef
-
-
-def _names(scopes: tuple[_Scope, ...]) -> list[str]:
-    return [scope.name for scope in scopes]
 
 
 def _runs_in_tick(scope: _Scope) -> bool:

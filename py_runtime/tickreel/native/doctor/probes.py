@@ -154,8 +154,7 @@ class _ProbeInserter(ast.NodeTransformer):
         node.iter = _probe("loop", node.iter, node.iter)
         return node
 
-    def visit_comprehension(self, node: ast.comprehension) -> ast.AST:
-        return self.visit_For(node)
+    visit_comprehension = visit_For
 
     def visit_YieldFrom(self, node: ast.YieldFrom) -> ast.AST:
         self.generic_visit(node)

@@ -11,7 +11,6 @@ from tickreel.native.doctor.attributes import (
     instance_leaves,
 )
 from tickreel.native.doctor.findings import Finding
-from tickreel.native.doctor.own_code import location_of_method
 from tickreel.native.doctor.shared_state import written_outside
 from tickreel.native.doctor.trial import Trial, TrialPlan
 from tickreel.native.doctor.trial_runner import CannotCheck, TrialDifference, TrialRunner
@@ -52,15 +51,14 @@ def check_restore(runner: TrialRunner, used_names: Collection[str]) -> Iterator[
             "A restored instance goes another way than the one that was saved; have snapshot() "
             "return all that later ticks depend on, and restore() take all of it back."
         )
-        location = location_of_method(runner.program.definition, "restore")
-        found = [Finding.at(location, "restore", message, difference.tick)]
+        found = [Finding.at(runner.location_of("restore"), "restore", message, difference.tick)]
     yield from found
 
 
 def _restore_ticks(runner: TrialRunner) -> list[int]:
     """Spread by the golden ratio, so as not to fall in step with a program's own periods."""
     plan = runner.plan
-    last = min(plan.last, runner.reference.trace.last)
+    last = min(plan.last, runner.reference.last)
     possible = range(plan.case.first + plan.stride, last + 1, plan.stride)
     affordable = int(_SECONDS_FOR_RESTORES / max(runner.reference.seconds_to_build, 1e-6))
     count = max(_FEWEST_RESTORES, min(_MOST_RESTORES, affordable))
@@ -72,10 +70,8 @@ def _restore_ticks(runner: TrialRunner) -> list[int]:
 def _blame_failure(
     runner: TrialRunner, ticks: list[int], difference: TrialDifference
 ) -> list[Finding]:
-    if difference.trace.failure_by(difference.tick) is None:
-        return []
     plan = runner.plan._replace(last=difference.tick)
-    failure = difference.trace.failure
+    failure = difference.trace.failure_by(difference.tick)
     if failure is None or not runner.run(_RestoringTrial(plan, ticks).fails_in_restore):
         return []
     message = (
@@ -100,9 +96,7 @@ def _blame_attributes(
         # What no tick mentions, such as a cache for draw(), is lost without harm.
         used = [suspect for suspect in within if suspect.attribute.name in used_names]
         for _, attribute, tick, message in used or within:
-            location = attribute.location or location_of_method(
-                runner.program.definition, "restore"
-            )
+            location = attribute.location or runner.location_of("restore")
             found.append(Finding.at(location, "restore", message, tick))
     return found
 
@@ -113,8 +107,7 @@ def _restore_in_another_process(
     """Globals and class attributes outlive an instance, so only another process loses them."""
     chosen = {ticks[len(ticks) // 3], ticks[2 * len(ticks) // 3]}
     for checkpoint in runner.run(_CheckpointTrial(runner.plan, chosen).checkpoints):
-        trial = Trial(runner.plan)
-        trial.start = checkpoint
+        trial = Trial(runner.plan, start=checkpoint)
         if (difference := runner.compare(trial)) is None:
             continue
         runner.confirm(trial, difference)
@@ -132,7 +125,7 @@ def _restore_in_another_process(
             f"Restored at tick {checkpoint.tick:,} in another process, the program goes another "
             "way; have snapshot() return all that later ticks depend on."
         )
-        location = location_of_method(runner.program.definition, "restore")
+        location = runner.location_of("restore")
         return found or [Finding.at(location, "restore", message, difference.tick)]
     return []
 

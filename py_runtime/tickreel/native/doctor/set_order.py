@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from tickreel.native.doctor.findings import Finding, SourceLine
+from tickreel.native.doctor.ordering import SetOrdering
 from tickreel.native.doctor.trial import Trial
 from tickreel.native.doctor.trial_runner import TrialRunner
 
@@ -19,8 +20,7 @@ def check_set_order(runner: TrialRunner) -> Iterator[Finding]:
 
 
 def _search(runner: TrialRunner, locations: list[SourceLine]) -> list[Finding]:
-    trial = Trial(runner.plan)
-    trial.reversed_at = frozenset(locations)
+    trial = Trial(runner.plan, probes=SetOrdering(frozenset(locations)))
     difference = runner.compare(trial)
     # Two reversals can undo each other, so a few lines are tried singly in any case.
     if difference is None and not 1 < len(locations) <= 4:

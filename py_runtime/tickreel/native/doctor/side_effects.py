@@ -8,7 +8,6 @@ from tickreel.drawing.looking import picture_of
 from tickreel.drawing.scene import Scene
 from tickreel.native.doctor.attributes import Leaf, changed, instance_leaves, shared_leaves
 from tickreel.native.doctor.findings import Finding, Kind, SourceLine
-from tickreel.native.doctor.own_code import location_of_method
 from tickreel.native.doctor.tracing import lines_that_change
 from tickreel.native.doctor.trial import Trial, TrialFailure, TrialPlan, TrialTrace
 from tickreel.native.doctor.trial_runner import CannotCheck, TrialDifference, TrialRunner
@@ -36,7 +35,7 @@ def check_draw(runner: TrialRunner, used_names: Collection[str]) -> Iterator[Fin
             continue
         trial = _CallingTrial(runner.plan, method)
         trace, raised = runner.run(trial.run_with_error)
-        if (tick := trace.first_difference(runner.reference.trace, runner.plan.last)) is not None:
+        if (tick := trace.first_difference(runner.reference, runner.plan.last)) is not None:
             yield from _explain(runner, trial, TrialDifference(tick, trace), method, used_names)
             if method == "draw" and runner.has("inspect"):
                 raise CannotCheck("inspect() waits until draw() changes nothing.")
@@ -64,9 +63,7 @@ def _explain(
         message = f"{method}() changes {label}, and with it the simulation; {fix}."
         found += [Finding.at(location, kind, message, tick) for location in locations]
     message = f"Calling {method}() changes the simulation; {fix}."
-    yield from found or [
-        Finding.at(location_of_method(runner.program.definition, method), kind, message, plan.last)
-    ]
+    yield from found or [Finding.at(runner.location_of(method), kind, message, plan.last)]
 
 
 class _CallingTrial(Trial):

@@ -1,5 +1,6 @@
 """Finds the very lines that change something, by looking at it after every line."""
 
+import functools
 import sys
 from collections.abc import Callable
 from time import monotonic
@@ -7,7 +8,13 @@ from types import FrameType
 from typing import Any
 
 from tickreel.native.doctor.findings import SourceLine
-from tickreel.native.doctor.own_code import is_own, location_of_frame
+from tickreel.native.doctor.own_code import is_own, location_of_frame, own_frame
+from tickreel.native.doctor.trial import Trial, TrialPlan
+from tickreel.native.doctor.trial_runner import TrialRunner
+from tickreel.reel.ticks import RecordedTick
+from tickreel.sim.changes import Steps, value_at
+from tickreel.sim.values import decode, encode
+from tickreel.sim.values.removed import REMOVED
 
 _SECONDS = 5.0
 
@@ -30,7 +37,8 @@ def lines_that_change(action: Callable[[], object], look: Callable[[], object]) 
         if now != seen and location is not None:
             found.append(location)
         seen = now
-        location = _own_location(frame.f_back if event == "return" else frame)
+        running = own_frame(frame.f_back if event == "return" else frame)
+        location = None if running is None else location_of_frame(running)
         return trace
 
     sys.settrace(trace)
@@ -41,7 +49,31 @@ def lines_that_change(action: Callable[[], object], look: Callable[[], object]) 
     return found
 
 
-def _own_location(frame: FrameType | None) -> SourceLine | None:
-    while frame is not None and not is_own(frame.f_code.co_filename):
-        frame = frame.f_back
-    return None if frame is None else location_of_frame(frame)
+def line_that_writes(runner: TrialRunner, steps: Steps, tick: int) -> SourceLine | None:
+    """The last line to change the field during that tick."""
+    return runner.run(_TracedStepTrial(runner.plan._replace(last=tick), steps).location)
+
+
+class _TracedStepTrial(Trial):
+    """A trial that looks at one field after each line of its last step."""
+
+    def __init__(self, plan: TrialPlan, steps: Steps) -> None:
+        super().__init__(plan)
+        self._steps = steps
+        self._locations: list[SourceLine] = []
+
+    def location(self) -> SourceLine | None:
+        self.run()
+        return self._locations[-1] if self._locations else None
+
+    def step(self, tick: RecordedTick) -> None:
+        step = functools.partial(super().step, tick)
+        if tick.number == self.plan.last:
+            self._locations = lines_that_change(step, self._field)
+        else:
+            step()
+
+    def _field(self) -> bytes | None:
+        snapshot = self.engine.snapshot()
+        value = value_at(decode(self.engine.encoder.encode(snapshot)), self._steps)
+        return None if value is REMOVED else encode(value)

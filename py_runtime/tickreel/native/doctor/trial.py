@@ -68,6 +68,8 @@ class TrialTrace:
     effects: "array[int]" = field(default_factory=lambda: array("I"))
     states: "array[int]" = field(default_factory=lambda: array("I"))
     failure: TrialFailure | None = None
+    set_locations: list[SourceLine] = field(default_factory=list)  # where it went through a set
+    seconds_to_build: float = 0.0
 
     @property
     def last(self) -> int:
@@ -96,24 +98,22 @@ class Trial:
     """The plain run. Each check changes one thing about it, and each runs in its own process."""
 
     engine: Engine
-    ordering: SetOrdering
 
-    def __init__(self, plan: TrialPlan) -> None:
+    def __init__(
+        self, plan: TrialPlan, start: Checkpoint | None = None, probes: SetOrdering | None = None
+    ) -> None:
         self.plan = plan
-        self.start: Checkpoint | None = None
-        self.reversed_at: frozenset[SourceLine] = frozenset()
+        self.start = start
+        self.probes = probes or SetOrdering()
         self.tick = plan.case.first
-        self.seconds_to_build = 0.0
-        self.sources: FixedSources | None = None
 
     def run(self) -> TrialTrace:
         case = self.plan.case
         program = case.program()
         probe_loaded_code()
         if self.plan.has_fixed_sources:
-            self.sources = FixedSources(seeds_random=not program.uses_global_random)
-        self.ordering = self.make_ordering()
-        self.ordering.listen()
+            self.probes.sources = FixedSources(seeds_random=not program.uses_global_random)
+        self.probes.listen()
         with ReelFile(case.path) as file:
             reel = file.with_lead_in()
             self._seed = reel.seed
@@ -125,14 +125,12 @@ class Trial:
                 raise
             except BaseException as error:
                 trace.failure = TrialFailure.of(error, self.tick)
+        trace.set_locations = list(self.probes.locations)
         return trace
-
-    def make_ordering(self) -> SetOrdering:
-        return SetOrdering(self.reversed_at, self.sources)
 
     def build(self, start: Checkpoint) -> Engine:
         """A fresh instance, restored unless `start` is at tick 0."""
-        case, began = self.plan.case, monotonic()
+        case = self.plan.case
         assert case.loaded is not None
         self.fix_sources(0)
         header = case.header
@@ -142,7 +140,6 @@ class Trial:
         )
         if start.tick > 0:
             engine.restore(start)
-        self.seconds_to_build = monotonic() - began
         return engine
 
     def step(self, tick: RecordedTick) -> None:
@@ -157,13 +154,15 @@ class Trial:
         return self.engine.state() if self.plan.takes_state(self.tick) else None
 
     def fix_sources(self, tick: int) -> None:
-        if self.sources is not None:
-            self.sources.start(tick)
+        if self.probes.sources is not None:
+            self.probes.sources.start(tick)
 
     def play(self, reel: ReelFile, start: Checkpoint, trace: TrialTrace) -> None:
         self.tick = start.tick
         note_tick(self.tick)
+        began = monotonic()
         self.engine = self.build(start)
+        trace.seconds_to_build = monotonic() - began
         self._note(trace, _NOT_TAKEN)
         for tick in Walk(reel, reel.baseline.tick):
             if tick.number > self.plan.last:

@@ -1,5 +1,6 @@
 """Runs trials, each in a process of its own, and compares them with the plain one."""
 
+import inspect
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
@@ -26,27 +27,11 @@ class Unstable(CannotCheck):
         self.tick = tick
 
 
-class PlainRun(NamedTuple):
-    """The plain trial, with the lines at which it went through a set."""
-
-    trace: TrialTrace
-    set_locations: list[SourceLine]
-    seconds_to_build: float
-
-
 class TrialDifference(NamedTuple):
     """The first tick at which a trial differs from the plain one, and that trial's trace."""
 
     tick: int
     trace: TrialTrace
-
-
-class PlainTrial(Trial):
-    """The trial that the others are compared with."""
-
-    def reference(self) -> PlainRun:
-        trace = self.run()
-        return PlainRun(trace, list(self.ordering.locations), self.seconds_to_build)
 
 
 class TrialRunner:
@@ -55,15 +40,18 @@ class TrialRunner:
     The program is imported here and never run, so each fork starts from unused modules.
     """
 
-    reference: PlainRun
-
     def __init__(self, case: Case) -> None:
         self.case = case
         self.program = case.program()
         self.plan = TrialPlan(case, case.last)
+        self.reference = TrialTrace(case.first)  # that of the plain trial, once it has run
 
     def has(self, method: str) -> bool:
         return callable(getattr(self.program.definition, method, None))
+
+    def location_of(self, method: str) -> SourceLine | None:
+        code = getattr(inspect.unwrap(getattr(self.program.definition, method)), "__code__", None)
+        return None if code is None else SourceLine(code.co_filename, code.co_firstlineno)
 
     def require_importable(self) -> None:
         if (why := self.case.not_importable) is not None:
@@ -77,7 +65,7 @@ class TrialRunner:
     def compare(self, trial: Trial, hash_seed: int | None = None) -> TrialDifference | None:
         """Where `trial` first differs from the plain one."""
         trace = self.run(trial.run, hash_seed)
-        tick = trace.first_difference(self.reference.trace, trial.plan.last)
+        tick = trace.first_difference(self.reference, trial.plan.last)
         return None if tick is None else TrialDifference(tick, trace)
 
     def confirm(self, trial: Trial, difference: TrialDifference) -> None:

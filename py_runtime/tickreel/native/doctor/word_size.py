@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from types import FrameType, ModuleType
 from typing import Any
 
-from tickreel.native.doctor.blame import blame, watched_call
 from tickreel.native.doctor.findings import Finding, SourceLine
+from tickreel.native.doctor.own_code import blame, watched_call
 from tickreel.native.doctor.trial import Trial, TrialPlan, TrialTrace
 from tickreel.native.doctor.trial_runner import BASE_HASH_SEED, TrialRunner
 
