@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, NamedTuple, NoReturn, Protocol
+from typing import Any, NamedTuple, NoReturn
 
 from tickreel.chart.interpreter.staging import Staging
 from tickreel.chart.model.sealed import Sealed, seal, unseal_each
+from tickreel.chart.state.events import Packet
 from tickreel.chart.state.frame import Holder
 from tickreel.errors import BadValue
 from tickreel.sim.values.text import quote
@@ -35,14 +36,6 @@ class Operator:
     touches_world: bool = True
 
 
-class WiredOperators(Protocol):
-    """A host's checked operators, the slots that they claim, and the capacity of its outbox."""
-
-    operators: list[Operator]
-    claim_slots: list[str]
-    outbox: int
-
-
 class Operation(NamedTuple):
     """A section as composed. `state` is its highest writer; a discrete one has a `sequence`."""
 
@@ -51,32 +44,24 @@ class Operation(NamedTuple):
     sequence: int | None = None
 
 
-class Outgoing(NamedTuple):
-    """An event that is sent after the commit."""
-
-    event: str
-    value: object
-    to: str | None
-
-
 class Operations:
     """The operators' part of one tick. `outcomes` says of each whether it ran or was denied."""
 
-    def __init__(self, staging: Staging, wired: WiredOperators, context: dict[str, object]) -> None:
+    def __init__(self, staging: Staging, context: dict[str, object], outbox_capacity: int) -> None:
         self.staging = staging
-        self.wired = wired
+        self.outbox_capacity = outbox_capacity
         self.context = context
         self.sequence = staging.before.operation_sequence
         self.sections = self._compose()
         self.claims: dict[str, Holder] = {}
-        self.outbox: list[Outgoing] = []
+        self.outbox: list[Packet] = []
         self.outcomes: list[tuple[str, str]] = []
         self.open: Work | None = None
 
-    def run(self) -> None:
+    def run(self, operators: list[Operator], claim_slots: list[str]) -> None:
         staging = self.staging
-        denied = self._arbitrate() if self.wired.claim_slots else ()
-        for operator in self.wired.operators:
+        denied = self._arbitrate(operators) if claim_slots else ()
+        for operator in operators:
             if operator.id in denied:
                 self.outcomes.append(("denied", operator.id))
                 continue
@@ -88,8 +73,9 @@ class Operations:
             finally:
                 self.open = None
             self.outcomes.append(("ran", operator.id))
-        if self.wired.claim_slots:
+        if claim_slots:
             self._release_claims_of_exited_states()
+            self.context.update(owners(claim_slots, self.claims))
 
     def _compose(self) -> dict[str, Operation]:
         """The sort is stable, so within one state the later write stays later."""
@@ -103,10 +89,10 @@ class Operations:
             composed[name] = composed[name]._replace(sequence=self.sequence)
         return composed
 
-    def _arbitrate(self) -> set[str]:
+    def _arbitrate(self, operators: list[Operator]) -> set[str]:
         """By priority, and then in the host's order, which no two ids share."""
         denied = set()
-        for operator in sorted(self.wired.operators, key=lambda each: -each.priority):
+        for operator in sorted(operators, key=lambda each: -each.priority):
             wanted = self._wanted_by(operator)
             if self.claims.keys().isdisjoint(wanted):
                 self.claims.update(wanted)
@@ -130,7 +116,6 @@ class Operations:
         self.claims = {
             slot: holder for slot, holder in self.claims.items() if holder.state not in exited
         }
-        self.context.update(owners(self.wired.claim_slots, self.claims))
 
 
 def owners(slots: list[str], claims: Mapping[str, Holder]) -> dict[str, str | None]:
@@ -183,14 +168,14 @@ class Work:
     def emit(self, event: str, value: object = None, *, to: str | None = None) -> None:
         """Sends an event after the commit: `to` one actor, or else to all who hear broadcasts."""
         self._require_open()
-        outbox, capacity = self._operations.outbox, self._operations.wired.outbox
+        outbox, capacity = self._operations.outbox, self._operations.outbox_capacity
         if event not in self._operator.emits:
             self._fail(f"emitted {quote(str(event))}, which is not among its emits")
         if to is not None and type(to) is not str:
             self._fail("emitted to something other than an actor's id")
         if len(outbox) == capacity:
             self._fail(f"emitted more than the outbox's {capacity} events")
-        outbox.append(Outgoing(event, self._sealed(value, event), to))
+        outbox.append(Packet(event, self._sealed(value, event), to))
 
     def _operation(self, name: str) -> Operation | None:
         if name not in self._operator.sections:

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 
+from msgspec import Struct
+
 from tickreel.chart.faults import FaultLatch
-from tickreel.chart.interpreter.clock import later
 from tickreel.chart.model.compiled import CompiledChart, Edge, Node
 from tickreel.chart.state.frame import Frame
 from tickreel.sim.values.text import quote
 
+_MICROSECONDS = 1e6
+_NOISE = 1e-12  # of the sum, which thousands of additions stay within
 _CULPRITS = {
     "source": "A source of",
     "adapter": "The adapter of",
@@ -24,40 +27,23 @@ _CULPRITS = {
 }
 
 
-class Staging:
+class Staging(Struct, eq=False):
     """What a tick has gathered so far. `stage` and `subject` say whose code is running."""
 
-    __slots__ = (
-        "before",
-        "candidates",
-        "chart",
-        "dt",
-        "has_touched_world",
-        "inputs",
-        "intents",
-        "latch",
-        "lent",
-        "stage",
-        "subject",
-        "winners",
-        "writes",
-    )
-
-    def __init__(self, chart: CompiledChart, latch: FaultLatch, before: Frame, dt: float) -> None:
-        self.chart = chart
-        self.latch = latch
-        self.before = before
-        self.dt = dt
-        self.stage = "intent"
-        self.subject = "input"
-        self.has_touched_world = False
-        self.inputs: Sequence[object] = ()
-        self.intents: dict[str, object] = {}
-        self.writes: list[tuple[Node, str, dict[str, object]]] = []
-        self.candidates: list[Edge] = []
-        self.winners: list[Edge] = []
-        # Each object whose attributes a callback had as memory, and the bytes that it left.
-        self.lent: list[tuple[object, bytes, Node]] = []
+    chart: CompiledChart
+    latch: FaultLatch
+    before: Frame
+    dt: float
+    stage: str = "intent"
+    subject: str = "input"
+    has_touched_world: bool = False
+    inputs: Sequence[object] = ()
+    intents: dict[str, object] = {}
+    writes: list[tuple[Node, str, dict[str, object]]] = []
+    candidates: list[Edge] = []
+    winners: list[Edge] = []
+    # Each object whose attributes a callback had as memory, and the bytes that it left.
+    lent: list[tuple[object, bytes, Node]] = []
 
     def begin(self, stage: str, subject: str) -> None:
         """No further code runs once a fault is latched."""
@@ -72,3 +58,14 @@ class Staging:
     @property
     def culprit(self) -> str:
         return f"{_CULPRITS[self.stage]} {quote(self.subject)}"
+
+
+def later(seconds: float, dt: float) -> float:
+    """The sum, or the whole number of microseconds that it misses only by rounding.
+
+    So thirty ticks of 1/30 make one second, and not a little less.
+    """
+    total = seconds + dt
+    whole = (total * _MICROSECONDS + 0.5) // 1 / _MICROSECONDS
+    error = abs(whole - total)
+    return whole if error < total * _NOISE and error < dt / 2 else total

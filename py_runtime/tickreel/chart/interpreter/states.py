@@ -4,8 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, NoReturn
 
 from tickreel.chart.faults import FaultLatch
-from tickreel.chart.interpreter.clock import later
-from tickreel.chart.interpreter.staging import Staging
+from tickreel.chart.interpreter.staging import Staging, later
 from tickreel.chart.interpreter.wiring import Callback, Wiring
 from tickreel.chart.model.compiled import Edge, Node
 from tickreel.chart.model.sealed import Sealed, seal_each, unseal

@@ -4,19 +4,19 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from tickreel.chart.interpreter.instance import ActorState
-from tickreel.chart.interpreter.operators import Operations, Outgoing
+from tickreel.chart.interpreter.operators import Operations
 from tickreel.chart.interpreter.parts import ActorBinding
 from tickreel.chart.interpreter.staging import Staging
 from tickreel.chart.interpreter.states import GraphView, LayerTick, check_memory
 from tickreel.chart.interpreter.wiring import Wiring
 from tickreel.chart.model.sealed import Sealed, seal, unseal
 from tickreel.chart.model.spec import INPUT
-from tickreel.chart.state.events import Lanes, opened
+from tickreel.chart.state.events import Lanes, Packet, opened
 from tickreel.chart.state.frame import Frame, LayerFrame, memory_of
 from tickreel.chart.state.history import entry_of
 
 
-def run_tick(instance: ActorState, dt: float, inputs: list[object]) -> list[Outgoing]:
+def run_tick(instance: ActorState, dt: float, inputs: list[object]) -> list[Packet]:
     """Commits and gives the outbox, or latches a fault and raises. `inputs` are sealed."""
     wiring, latch, before = instance.wiring, instance.latch, instance.frame
     staging = Staging(wiring.chart, latch, before, dt)
@@ -31,8 +31,8 @@ def run_tick(instance: ActorState, dt: float, inputs: list[object]) -> list[Outg
             _capture_graph(staging, wiring, layers, context)
         if wiring.operators:
             check_memory(staging.lent, latch)
-            operations = Operations(staging, wiring, context)
-            operations.run()
+            operations = Operations(staging, context, wiring.outbox)
+            operations.run(wiring.operators, wiring.claim_slots)
         if wiring.actor:
             _capture_actor(staging, wiring.actor, context)
         if wiring.derived:

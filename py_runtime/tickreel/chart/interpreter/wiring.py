@@ -2,7 +2,7 @@
 
 import inspect
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 from types import FunctionType
@@ -275,19 +275,18 @@ class Wiring:
 
 @lru_cache(maxsize=256)
 def _mistakes_of(kind: type) -> tuple[str, ...]:
-    return tuple(_mistakes_in(kind))
-
-
-def _mistakes_in(kind: type) -> Iterator[str]:
     """What would run without an error, and not as it was meant."""
+    mistakes = []
     for name, value in inspect.getmembers_static(kind):
         label, phase = f"{kind.__name__}.{name}", name.removeprefix("on_")
         if name in ("on_enter", "on_exit") and not hasattr(kind, phase):
-            yield f"{label} would never be called; name it {phase}."
+            mistakes.append(f"{label} would never be called; name it {phase}.")
         is_constant = name.isupper() or name.endswith("_")
         if isinstance(value, list | dict | set | deque) and not is_constant:
             remedy = "set it in __init__, or name a constant in capitals"
-            yield f"{label} is shared by all actors, and no tick could take it back; {remedy}."
+            problem = "is shared by all actors, and no tick could take it back"
+            mistakes.append(f"{label} {problem}; {remedy}.")
+    return tuple(mistakes)
 
 
 def _takes(code: Callable[..., object], count: int) -> bool:

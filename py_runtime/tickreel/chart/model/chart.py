@@ -34,6 +34,8 @@ from tickreel.sim.authored import (
     refuse_newer,
 )
 
+_fields_of = functools.cache(msgspec.structs.fields)
+
 
 class Chart:
     """A statechart's declaration. Making one raises Invalid, with the path of the mistake.
@@ -174,11 +176,6 @@ def _without_defaults(part: object) -> dict[str, Any]:
         if value != default or type(value) is not type(default):
             kept[field.name] = value
     return kept
-
-
-@functools.cache
-def _fields_of(kind: type[Declared]) -> tuple[Any, ...]:
-    return msgspec.structs.fields(kind)
 
 
 def _fingerprint(file: ChartFile) -> str:

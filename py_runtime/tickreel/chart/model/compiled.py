@@ -1,7 +1,7 @@
 """A declaration, checked and indexed. Nothing here changes after it is made."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from tickreel.chart.model.sealed import Sealed, seal, seal_each
@@ -59,16 +59,9 @@ class CompiledLayer:
     """A layer, with its top states and the one in which it starts."""
 
     name: str
+    nodes: list[Node]  # parents before their children, in declared order
     roots: list[Node]
     initial: Node
-
-    def nodes(self) -> Iterator[Node]:
-        """Parents before their children, in declared order."""
-        waiting = self.roots[::-1]
-        while waiting:
-            node = waiting.pop()
-            yield node
-            waiting += node.children[::-1]
 
     def first_leaf(self) -> Node:
         node = self.initial
@@ -115,7 +108,9 @@ class CompiledChart:
         for index, layer in enumerate(layers_of(file)):
             where = f"layers[{index}]." if file.layers else ""
             roots = self._add_states(layer.states, (), index, where)
-            layers.append(CompiledLayer(layer.name, roots, _initial(roots, layer.initial, where)))
+            nodes = [node for node in self.nodes.values() if node.rank[0] == index]
+            initial = _initial(roots, layer.initial, where)
+            layers.append(CompiledLayer(layer.name, nodes, roots, initial))
         return layers
 
     def _add_states(

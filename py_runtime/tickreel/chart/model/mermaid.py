@@ -18,7 +18,7 @@ def as_mermaid(chart: CompiledChart) -> str:
     lines = ["stateDiagram-v2"]
     for number, layer in enumerate(chart.layers):
         body = list(_states(layer.roots, layer.initial, ids))
-        for node in layer.nodes():
+        for node in layer.nodes:
             for edge in node.edges.values():
                 label = _text(", ".join([edge.name, *terms_of(edge)]))
                 body.append(f"{ids[node]} --> {ids[edge.target]}: {label}")

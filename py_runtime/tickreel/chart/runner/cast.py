@@ -21,6 +21,20 @@ logger = logger_named("tickreel.chart")
 
 _IN_A_ROW = 6
 _SPACING = 4
+_Call = Literal[
+    "start",
+    "suspend",
+    "resume",
+    "stop",
+    "debug_step",
+    "time_scale",
+    "begin_preview",
+    "preview",
+    "cancel_preview",
+    "confirm_preview",
+    "rewind",
+    "correct_world",
+]
 
 
 class _CastInput(Struct, forbid_unknown_fields=True):
@@ -29,23 +43,7 @@ class _CastInput(Struct, forbid_unknown_fields=True):
     actor: str
     input: Any = UNSET
     event: str | None = None
-    call: (
-        Literal[
-            "start",
-            "suspend",
-            "resume",
-            "stop",
-            "debug_step",
-            "time_scale",
-            "begin_preview",
-            "preview",
-            "cancel_preview",
-            "confirm_preview",
-            "rewind",
-            "correct_world",
-        ]
-        | None
-    ) = None
+    call: _Call | None = None
     value: Any = None
 
 

@@ -14,14 +14,8 @@ from tickreel.chart.model.bindings import Bindings
 from tickreel.chart.model.chart import Chart
 from tickreel.chart.model.sealed import Sealed
 from tickreel.chart.runner import storage
-from tickreel.chart.runner.inspection import (
-    HistoryState,
-    Inspection,
-    Lifecycle,
-    history_of,
-    with_commit,
-)
-from tickreel.chart.runner.lifecycle import HostLifecycle, positive
+from tickreel.chart.runner.inspection import HistoryState, Inspection, history_of, inspection_of
+from tickreel.chart.runner.lifecycle import HostLifecycle, Lifecycle, positive
 from tickreel.chart.runner.panel import panel_of
 from tickreel.chart.state.events import Packet, Routers
 from tickreel.chart.state.frame import memory_of
@@ -265,8 +259,7 @@ class Host:
 
     def panel(self) -> Statechart:
         """For a program's `inspect` to return."""
-        life = self._life
-        return panel_of(life.chart, life.parts, life.instance, self._inspection(), life.time_scale)
+        return panel_of(self._life, self._inspection())
 
     def draw_lanes(self, scene: Scene) -> None:
         """Gives the timeline a lane of states for each layer."""
@@ -275,20 +268,8 @@ class Host:
                 scene.span(layer, state, actor=self.id)
 
     def _inspection(self) -> Inspection:
-        life, latch = self._life, self._life.latch
         self._require_idle("be inspected")
-        seen = Inspection(
-            life.id,
-            life.chart.name,
-            life.chart.fingerprint,
-            life.number,
-            life.lifecycle,
-            latch.fault,
-            latch.needs_correction,
-            tuple(latch.diagnostics),
-            history_of(life.instance),
-        )
-        return seen if life.instance is None else with_commit(seen, life.instance)
+        return inspection_of(self._life)
 
     def _require_known(self, noun: str, name: str, known: Collection[str]) -> None:
         if name not in known:

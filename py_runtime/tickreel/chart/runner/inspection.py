@@ -4,11 +4,10 @@ from typing import Literal, NamedTuple
 
 from tickreel.chart.faults import Fault
 from tickreel.chart.interpreter.instance import ActorState
+from tickreel.chart.runner.lifecycle import HostLifecycle, Lifecycle
 from tickreel.chart.state.frame import Frame, LayerFrame
 from tickreel.chart.state.history import HistoryEntry
 from tickreel.drawing.chart_panel import FrameId
-
-Lifecycle = Literal["created", "running", "suspended", "stopped", "disposed"]
 
 
 class LayerState(NamedTuple):
@@ -60,7 +59,21 @@ def history_of(instance: ActorState | None) -> HistoryState:
     return HistoryState(mode, ring.capacity, frames, ring.cursor)
 
 
-def with_commit(inspection: Inspection, instance: ActorState) -> Inspection:
+def inspection_of(life: HostLifecycle) -> Inspection:
+    latch, instance = life.latch, life.instance
+    inspection = Inspection(
+        life.id,
+        life.chart.name,
+        life.chart.fingerprint,
+        life.number,
+        life.lifecycle,
+        latch.fault,
+        latch.needs_correction,
+        tuple(latch.diagnostics),
+        history_of(instance),
+    )
+    if instance is None:
+        return inspection
     frame = instance.frame
     layers = zip(instance.chart.layers, frame.layers, strict=True)
     return inspection._replace(

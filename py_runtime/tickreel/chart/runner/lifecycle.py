@@ -4,11 +4,10 @@ import math
 import re
 import sys
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, Literal
 
 from tickreel.chart.faults import BadBindings, Fault, FaultLatch, Refused
 from tickreel.chart.interpreter.instance import ActorState
-from tickreel.chart.interpreter.operators import Outgoing
 from tickreel.chart.interpreter.parts import HostParts
 from tickreel.chart.interpreter.rewinding import CULPRIT, with_claims_shown
 from tickreel.chart.interpreter.transaction import run_tick
@@ -16,10 +15,11 @@ from tickreel.chart.interpreter.wiring import Wiring
 from tickreel.chart.model.compiled import CompiledChart
 from tickreel.chart.model.sealed import seal
 from tickreel.chart.model.spec import NAME_PATTERN
-from tickreel.chart.runner.inspection import Lifecycle
 from tickreel.chart.state.events import Packet, Routers, opened
 from tickreel.errors import UsageError
 from tickreel.sim.values.text import quote
+
+Lifecycle = Literal["created", "running", "suspended", "stopped", "disposed"]
 
 
 class HostLifecycle:
@@ -95,9 +95,11 @@ class HostLifecycle:
         self._release_claims(instance)
 
     def stop(self) -> None:
-        if not self._defers(self.stop):
+        if self.busy != "publishing":
             self.require("stop", "running", "suspended")
             self.adopt(None, "stopped")
+        elif not self._deferred:
+            self._deferred.append(self.stop)
 
     def dispose(self) -> None:
         if self.busy == "publishing" and self._deferred:
@@ -151,11 +153,11 @@ class HostLifecycle:
         instance.dropped += not is_taken
         return is_taken
 
-    def _publish(self, instance: ActorState, outbox: list[Outgoing]) -> None:
+    def _publish(self, instance: ActorState, outbox: list[Packet]) -> None:
         """Every packet of a commit goes out, whatever happens to the earlier ones."""
         frame, router = instance.frame, self.routers[self.chart.domain]
         first = frame.event_sequence - len(outbox) + 1
-        for sequence, (event, value, to) in enumerate(outbox, first):
+        for sequence, (event, value, to, *_) in enumerate(outbox, first):
             packet = Packet(event, value, to, self.id, self.number, frame.epoch, sequence)
             try:
                 errors = router._deliver(opened(packet), is_new=True)
@@ -181,11 +183,6 @@ class HostLifecycle:
         held = instance.frame.claims
         claims = {slot: holder for slot, holder in held.items() if (slot, holder.operator) in kept}
         instance.frame = with_claims_shown(instance, instance.frame._replace(claims=claims))
-
-    def _defers(self, call: Callable[[], None]) -> bool:
-        if self.busy == "publishing" and not self._deferred:
-            self._deferred.append(call)
-        return self.busy == "publishing"
 
     def _finish_call(self) -> None:
         self.busy = None

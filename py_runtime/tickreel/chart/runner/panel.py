@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from tickreel.chart.interpreter.instance import ActorState
-from tickreel.chart.interpreter.parts import HostParts
 from tickreel.chart.interpreter.trace import TraceEntry
 from tickreel.chart.interpreter.wiring import Wiring
-from tickreel.chart.model.compiled import CompiledChart, CompiledLayer
+from tickreel.chart.model.compiled import CompiledLayer
 from tickreel.chart.model.mermaid import terms_of
 from tickreel.chart.runner.inspection import Inspection
+from tickreel.chart.runner.lifecycle import HostLifecycle
 from tickreel.chart.state.frame import LayerFrame
 from tickreel.drawing.chart_panel import (
     FrameId,
@@ -38,13 +37,8 @@ _SENTENCES = {
 }
 
 
-def panel_of(
-    chart: CompiledChart,
-    parts: HostParts,
-    instance: ActorState | None,
-    seen: Inspection,
-    time_scale: float,
-) -> Statechart:
+def panel_of(life: HostLifecycle, seen: Inspection) -> Statechart:
+    chart, parts, instance = life.chart, life.parts, life.instance
     frames = instance.frame.layers if instance else [None] * len(chart.layers)
     trace = list(instance.trace.rows) if instance and instance.trace else []
     lanes = {f"Inbox of {event.name}": event.capacity for event in chart.events}
@@ -59,7 +53,7 @@ def panel_of(
         needs_correction=seen.needs_correction,
         frame=seen.frame,
         time=seen.time,
-        time_scale=time_scale,
+        time_scale=life.time_scale,
         layers=[_layer(*pair) for pair in zip(chart.layers, frames, strict=True)],
         ring=list(seen.history.frames[:MAX_ROWS]),
         ring_count=len(seen.history.frames),
@@ -74,7 +68,7 @@ def panel_of(
 
 
 def _layer(layer: CompiledLayer, frame: LayerFrame | None) -> LayerView:
-    nodes = list(layer.nodes())
+    nodes = layer.nodes
     edges = [edge for node in nodes for edge in node.edges.values()]
     initials = {layer.initial, *(node.initial for node in nodes)}
     parents = {child: node.name for node in nodes for child in node.children}
