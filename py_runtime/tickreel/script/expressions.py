@@ -1,10 +1,10 @@
 """Each kind of expression as a closure. The compiler has checked what it passes in."""
 
+import math
 import operator
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from tickreel.script import operators
 from tickreel.script.data import Copier, checked_number
 from tickreel.script.fault import Fault
 from tickreel.script.invocation import Invocation, Node, out_of_allocation
@@ -15,10 +15,27 @@ from tickreel.sim.values.text import quote
 
 _MIN_NUMBER = -MAX_NUMBER
 
+# fmod is exact and keeps the sign of the dividend. The others are correctly rounded, so every
+# runtime gets the same bits.
+_ON_NUMBERS: dict[str, Callable[[Any, Any], Any]] = {
+    "add": operator.add,
+    "sub": operator.sub,
+    "mul": operator.mul,
+    "div": operator.truediv,
+    "mod": math.fmod,
+    "min": min,
+    "max": max,
+    "lt": operator.lt,
+    "le": operator.le,
+    "gt": operator.gt,
+    "ge": operator.ge,
+}
+OPERATORS = ("not", "and", "or", "eq", "ne", *_ON_NUMBERS)
+
 # Python's own operators, where they agree with the language for whole numbers that are not
 # negative, the second of them above zero if it divides.
 _ON_COUNTS: dict[str, Callable[[int, int], Any]] = {
-    **operators.ON_NUMBERS,
+    **_ON_NUMBERS,
     "eq": operator.eq,
     "ne": operator.ne,
     "mod": operator.mod,
@@ -111,11 +128,11 @@ def constant(scalars: list[Any] | dict[str, Any], path: str) -> Node | None:
 
 
 def negation(argument: Node, path: str) -> Node:
-    return lambda run: operators.negate(argument(run), path)
+    return lambda run: not _boolean("not", argument(run), path)
 
 
 def operation(name: str, left: Node, right: Node, path: str) -> Node:
-    return lambda run: operators.apply(name, left(run), right(run), path)
+    return lambda run: _apply(name, left(run), right(run), path)
 
 
 def suits_counts(name: str, right: object) -> bool:
@@ -134,6 +151,40 @@ def operation_with_count(name: str, left: Node, right: int, path: str) -> Node:
             result = calculate(value, right)
             if result <= MAX_NUMBER:
                 return result
-        return operators.apply(name, value, right, path)
+        return _apply(name, value, right, path)
 
     return evaluate
+
+
+def _apply(name: str, left: Any, right: Any, path: str) -> Any:
+    """The result of an operator with two arguments."""
+    if name in _ON_NUMBERS:
+        return _calculate(name, left, right, path)
+    if name in ("eq", "ne"):
+        return _are_equal(name, left, right, path) == (name == "eq")
+    left, right = _boolean(name, left, path), _boolean(name, right, path)
+    return (left and right) if name == "and" else (left or right)
+
+
+def _calculate(name: str, left: Any, right: Any, path: str) -> Any:
+    for value in (left, right):
+        if type(value) is not int and type(value) is not float:
+            raise Fault(path, f"{name} takes numbers, not {kind_of(value)}")
+    if right == 0 and name in ("div", "mod"):
+        raise Fault(path, "division by zero; test the divisor with if first")
+    result = _ON_NUMBERS[name](left, right)
+    return result if type(result) is bool else checked_number(result, path)
+
+
+def _are_equal(name: str, left: object, right: object, path: str) -> bool:
+    for value in (left, right):
+        if type(value) is list or type(value) is dict:
+            raise Fault(path, f"{name} takes scalars, not {kind_of(value)}; compare its parts")
+    # Whole numbers are always ints, so two types never hold the same value, and true is not 1.
+    return type(left) is type(right) and left == right
+
+
+def _boolean(name: str, value: object, path: str) -> bool:
+    if type(value) is not bool:
+        raise Fault(path, f"{name} takes true or false, not {kind_of(value)}; compare it first")
+    return value

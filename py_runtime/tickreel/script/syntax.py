@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from tickreel.script.expressions import OPERATORS
 from tickreel.script.grants import HOOKS, Grants
 from tickreel.script.limits import FORMAT, MAX_DATA_UNITS, MAX_DEPTH, MAX_LOCALS, MAX_NODES
-from tickreel.script.operators import OPERATORS
 from tickreel.script.source import TOO_DEEP
 from tickreel.sim.authored import Invalid
 from tickreel.sim.authored.wording import kind_of, suggest

@@ -14,7 +14,7 @@ from tickreel.tiled.bounds import Point
 from tickreel.tiled.files import MapFiles, beside
 from tickreel.tiled.layers import PlacedLayer, clamp_opacity
 from tickreel.tiled.properties import Properties, read_files, read_properties
-from tickreel.tiled.tilesets import PlacedTile, TileInfo, Tileset, Tilesets
+from tickreel.tiled.tilesets import PlacedTile, TileInfo, Tilesets
 
 Shape = Literal["rectangle", "ellipse", "capsule", "point", "polygon", "polyline", "text", "tile"]
 
@@ -72,16 +72,9 @@ class _ObjectFields(NamedTuple):
 class ObjectReader:
     """The reader of objects, whose outline and piece are still in the map's pixels."""
 
-    def __init__(
-        self,
-        files: MapFiles,
-        tilesets: Tilesets,
-        opened: dict[Path, Tileset],
-        layers: list[PlacedLayer],
-    ) -> None:
+    def __init__(self, files: MapFiles, tilesets: Tilesets, layers: list[PlacedLayer]) -> None:
         self._files = files
         self._tilesets = tilesets
-        self._opened = opened
         self._templates: dict[Path, _ObjectFields] = {}
         self._ids: set[int] = set()
         stated = (_stated_id(data) for layer in layers for data in layer.data.objects)
@@ -135,7 +128,7 @@ class ObjectReader:
         if path not in self._templates:
             template = self._files.document(path, schema.Template, self._files.map_path)
             listed = [template.tileset] if template.tileset else []
-            tilesets = Tilesets(listed, path, self._files, self._opened)
+            tilesets = Tilesets(listed, path, self._files, self._tilesets.opened)
             self._templates[path] = _source(template.object, path, tilesets, "the template")
         return self._templates[path]
 

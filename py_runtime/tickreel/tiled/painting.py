@@ -2,10 +2,11 @@
 
 import math
 from array import array
+from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from tickreel.tiled import limits, schema
+from tickreel.tiled import limits
 from tickreel.tiled.backdrop import Grid, Piece, Pieces, pack_cells
 from tickreel.tiled.bounds import MapBounds
 from tickreel.tiled.colors import transparent_color
@@ -16,17 +17,15 @@ from tickreel.tiled.tilesets import ID_BITS, PlacedTile, Tilesets
 _MAX_REPEATS = 2**20
 
 
+@dataclass
 class LayerPainter:
     """The maker of a backdrop's layers from those of a map."""
 
-    def __init__(
-        self, document: schema.RawMap, files: MapFiles, tilesets: Tilesets, frame: MapBounds
-    ) -> None:
-        self._render_order = document.renderorder
-        self._files = files
-        self._tilesets = tilesets
-        self._frame = frame
-        self._tiles_seen = 0
+    _render_order: str
+    _files: MapFiles
+    _tilesets: Tilesets
+    _frame: MapBounds
+    _tiles_seen: int = 0
 
     def tile_layer(self, layer: PlacedLayer, gids: "array[int]") -> Grid | None:
         """None if it shows nothing. The ids of a hidden layer are checked all the same."""
@@ -34,13 +33,14 @@ class LayerPainter:
         tiles = self._find(used, layer)
         if not (tiles and layer.visible):
             return None
-        palette = tuple(self._in_cell(tile) for tile in tiles)
+        frame = self._frame
+        pieces = (tile.piece_in_cell(frame.tile_width, frame.tile_height) for tile in tiles)
+        palette = tuple(map(frame.place_in_cell, pieces))
         if self._render_order != "right-down" and any(map(self._overhangs, palette)):
             problem = f"tiles overlap in the order right-down, not {self._render_order}"
             self._files.warn(self._files.map_path, problem)
         numbers = dict.fromkeys(used, 0)
         numbers.update((tile.gid, number) for number, tile in enumerate(tiles, start=1))
-        frame = self._frame
         return Grid(
             columns=frame.box.columns,
             rows=frame.box.rows,
@@ -87,10 +87,6 @@ class LayerPainter:
                 f"a layer and {limits.MAX_PIECES:,} a map",
             )
         return [self._tilesets.find(gid, layer.title) for gid in sorted(gids) if gid & ID_BITS]
-
-    def _in_cell(self, tile: PlacedTile) -> Piece:
-        frame = self._frame
-        return frame.place_in_cell(tile.piece_in_cell(frame.tile_width, frame.tile_height))
 
     def _overhangs(self, piece: Piece) -> bool:
         return piece.width > 1 or piece.height > self._frame.aspect

@@ -20,7 +20,7 @@ from tickreel.tiled.objects import MapObject, ObjectReader
 from tickreel.tiled.painting import LayerPainter, layer_picture
 from tickreel.tiled.properties import read_properties
 from tickreel.tiled.tiled_map import Painted, TiledMap, TileLayer
-from tickreel.tiled.tilesets import Tileset, Tilesets
+from tickreel.tiled.tilesets import Tilesets
 
 
 @dataclasses.dataclass
@@ -48,15 +48,14 @@ class _MapReader:
         self._layers = flatten(self._document.layers, self._files)
         self._tile_layers = [layer for layer in self._layers if layer.data.type == "tilelayer"]
         self._check_before_decoding()
-        opened: dict[Path, Tileset] = {}
-        self._tilesets = Tilesets(self._document.tilesets, path, self._files, opened)
-        self._objects = ObjectReader(self._files, self._tilesets, opened, self._layers)
+        self._tilesets = Tilesets(self._document.tilesets, path, self._files, opened={})
+        self._objects = ObjectReader(self._files, self._tilesets, self._layers)
 
     def read(self) -> TiledMap:
         document = self._document
         contents = [self._content(layer) for layer in self._layers]
         frame = MapBounds(document.tilewidth, document.tileheight, self._extent(contents))
-        painter = LayerPainter(document, self._files, self._tilesets, frame)
+        painter = LayerPainter(document.renderorder, self._files, self._tilesets, frame)
         tile_layers: list[TileLayer] = []
         objects: list[MapObject] = []
         painted: list[Painted] = []
@@ -191,11 +190,10 @@ def _tile_layer(
 
 
 def _placed(item: MapObject, frame: MapBounds) -> MapObject:
-    outline = [frame.in_cells(x, y) for x, y in item.outline]
     return dataclasses.replace(
         item,
         footprint=[[frame.in_cells(x, y) for x, y in shape] for shape in item.footprint],
-        outline=outline,
+        outline=[frame.in_cells(x, y) for x, y in item.outline],
         piece=item.piece and frame.place(item.piece),
     )
 

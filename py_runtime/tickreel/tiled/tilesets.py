@@ -169,16 +169,16 @@ class PlacedTile(NamedTuple):
         )
 
 
+_Opened = dict[Path, Tileset]  # a map shares these with its templates
+
+
 class Tilesets:
     """The tilesets that one map or template numbers its tiles by."""
 
     def __init__(
-        self,
-        listed: list[schema.RawTileset],
-        path: Path,
-        files: MapFiles,
-        opened: dict[Path, Tileset],
+        self, listed: list[schema.RawTileset], path: Path, files: MapFiles, opened: _Opened
     ) -> None:
+        self.opened = opened
         self._path = path
         listed = sorted(listed, key=lambda entry: entry.firstgid)
         self._first_gids = [entry.firstgid for entry in listed]
@@ -198,9 +198,7 @@ class Tilesets:
         raise MapError(self._path, f"{user} has the tile id {number}, out of range: {cause}")
 
 
-def _open(
-    entry: schema.RawTileset, owner: Path, files: MapFiles, opened: dict[Path, Tileset]
-) -> Tileset:
+def _open(entry: schema.RawTileset, owner: Path, files: MapFiles, opened: _Opened) -> Tileset:
     if not entry.source:
         return Tileset(entry, owner, files)
     path = beside(owner, entry.source)

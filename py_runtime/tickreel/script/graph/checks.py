@@ -51,12 +51,8 @@ def path_of(node: str) -> str:
 
 def idle_nodes(graph: GraphFile) -> list[str]:
     """Those to which no event leads. They are allowed, and never run. The graph may be unsound."""
-    reached: set[str] = set()
-    waiting = [id for id, node in graph.nodes.items() if isinstance(node, Event)]
-    while waiting:
-        if (id := waiting.pop()) in graph.nodes and id not in reached:
-            reached.add(id)
-            waiting += outputs_of(graph.nodes[id]).values()
+    events = [id for id, node in graph.nodes.items() if isinstance(node, Event)]
+    reached = {id for event in events for id in graph.order_from(event)}
     return [id for id in graph.nodes if id not in reached]
 
 

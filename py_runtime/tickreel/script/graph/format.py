@@ -144,10 +144,11 @@ class GraphFile(_GraphPart, frozen=True, kw_only=True):
     def order_from(self, start: str) -> list[str]:
         """The nodes that `start` leads to, each after all that lead to it. Ids play no part."""
         finished: list[str] = []
+        unvisited = dict(self.nodes)
 
         def visit(id: str) -> None:
-            if id not in finished:
-                for target in reversed(outputs_of(self.nodes[id]).values()):
+            if id in unvisited:  # an unchecked graph may have circles and unknown targets
+                for target in reversed(outputs_of(unvisited.pop(id)).values()):
                     visit(target)
                 finished.append(id)
 
