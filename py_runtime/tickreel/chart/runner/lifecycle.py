@@ -157,7 +157,8 @@ class HostLifecycle:
         """Every packet of a commit goes out, whatever happens to the earlier ones."""
         frame, router = instance.frame, self.routers[self.chart.domain]
         first = frame.event_sequence - len(outbox) + 1
-        for sequence, (event, value, to, *_) in enumerate(outbox, first):
+        for sequence, sent in enumerate(outbox, first):
+            event, value, to = sent.event, sent.value, sent.to
             packet = Packet(event, value, to, self.id, self.number, frame.epoch, sequence)
             try:
                 errors = router._deliver(opened(packet), is_new=True)
