@@ -7,7 +7,6 @@ from typing import Any
 
 from tickreel.drawing.scene import Scene
 from tickreel.errors import UsageError
-from tickreel.room.behavior.migration import have_changed
 from tickreel.room.behavior.modules import Module
 from tickreel.room.behavior.store import Changes
 from tickreel.room.drawing.painter import RoomPainter
@@ -16,7 +15,7 @@ from tickreel.room.installation import Pins, bind_all, jobs_of, modules_for, pin
 from tickreel.room.physics.footing import is_closed
 from tickreel.room.rules.characters import Characters
 from tickreel.room.rules.intents import Receipt
-from tickreel.room.rules.migration import migrate
+from tickreel.room.rules.migration import have_changed, migrate
 from tickreel.room.rules.phases import run_tick
 from tickreel.room.rules.spawning import BodySpawner
 from tickreel.room.state import RoomState

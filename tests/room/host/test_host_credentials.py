@@ -5,7 +5,7 @@ import json
 from fake_keys import SHAPED
 from tavern import world
 
-from tickreel.room.host.entries import unpack
+from tickreel.room.host.schema import unpack
 from tickreel.room.host.settings import HostSettings
 from tickreel.room.host.store import RoomDatabase
 

@@ -16,8 +16,8 @@ from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import survey
 from tickreel.room.host.access import Origins
 from tickreel.room.host.app import make_app
-from tickreel.room.host.entries import unpack
 from tickreel.room.host.live_room import LiveRoom
+from tickreel.room.host.schema import unpack
 from tickreel.room.host.settings import HostSettings
 from tickreel.room.setup import set_up
 

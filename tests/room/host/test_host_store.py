@@ -12,9 +12,8 @@ from alembic.migration import MigrationContext
 from tickreel.errors import Unsupported
 from tickreel.room.host import schema
 from tickreel.room.host.database import DatabaseFailed, connect
-from tickreel.room.host.entries import JournalDamaged, unpack
 from tickreel.room.host.recovery import standing_after
-from tickreel.room.host.schema import JournalEntry, TakeRow
+from tickreel.room.host.schema import JournalDamaged, JournalEntry, TakeRow, unpack
 from tickreel.room.host.settings import HostSettings
 from tickreel.room.host.store import Batch, RoomDatabase, TakenOver
 

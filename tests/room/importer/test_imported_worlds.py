@@ -12,8 +12,7 @@ import tickreel
 from tickreel.drawing.scene import Scene, paint
 from tickreel.room import Room
 from tickreel.room.importer import import_maps
-from tickreel.room.importer.ground import Ground
-from tickreel.room.importer.regions import Regions
+from tickreel.room.importer.ground import Ground, Regions
 from tickreel.room.setup import record_room, set_up
 from tickreel.tiled import MapError, load
 

@@ -4,11 +4,15 @@ Pictures are rows of palette letters. Each becomes a PNG when it is first asked 
 """
 
 from tickreel.room.art.bodies import BODY_LOOKS, body_art
-from tickreel.room.art.characters import CHARACTER_LOOKS, guardian_sprite, wanderer_sprite
-from tickreel.room.art.glow import glow_sprite
-from tickreel.room.art.objects import LOOKS, object_solid, object_sprite
+from tickreel.room.art.figures import (
+    CHARACTER_LOOKS,
+    guardian_sprite,
+    traveler_color,
+    traveler_sprite,
+    wanderer_sprite,
+)
+from tickreel.room.art.objects import LOOKS, glow_sprite, object_solid, object_sprite
 from tickreel.room.art.palette import BACKGROUND, FINISHES
-from tickreel.room.art.travelers import traveler_color, traveler_sprite
 
 __all__ = [
     "BACKGROUND",

@@ -7,7 +7,7 @@ from tickreel.room.art import body_sheet
 from tickreel.room.art.bodies import body_art
 from tickreel.room.art.object_sheet import SHEET
 from tickreel.room.art.palette import FINISH_ACCENTS
-from tickreel.room.art.picture import outline, read_sheet, recolor, to_sprite
+from tickreel.room.art.picture import outline, png, read_sheet, recolor, to_sprite
 
 LOOKS = (
     *("lantern", "lamp", "brazier", "crystal", "well", "statue", "telescope"),
@@ -37,6 +37,10 @@ _UNLIT = {
 _FLAT = {"door": 1.25, "gate": 1.25, "portal": 1.5, "sign": 1, "bench": 0.8, "telescope": 1.1}
 _FLAT |= dict.fromkeys(("key", "coin", "book"), 0.8)
 _TALL = {"lamp": 1.6, "well": 1.35, "statue": 1.25, "keeper": 1.15, "lantern": 1.15}
+# Drawn 3.5 tiles wide, a glow's pixels are as large as the ground's.
+_GLOW_RADIUS = 28
+_GLOW_LEVELS = 64
+_STRONGEST_ALPHA = 150
 
 
 @cache
@@ -60,3 +64,28 @@ def object_sprite(look: str, *, is_open: bool = False, finish: str = "plain") ->
     if finish == "plain":
         picture = recolor(picture, "1234567", _UNLIT.get(look, "1234") + "...")  # and no flame
     return to_sprite(outline(picture), FINISH_ACCENTS[finish])
+
+
+@cache
+def glow_sprite(finish: str) -> Sprite:
+    """The pool of light beneath an active object, to be drawn 3.5 tiles wide."""
+    _, rim, core, _ = (bytes.fromhex(color[1:]) for color in FINISH_ACCENTS[finish])
+    colors = bytearray()
+    for level in range(_GLOW_LEVELS):
+        # The deeper shade at the rim keeps faint light from turning grey on the grass.
+        colors += bytes(a + (b - a) * level // _GLOW_LEVELS for a, b in zip(rim, core, strict=True))
+        colors.append(_STRONGEST_ALPHA * level // _GLOW_LEVELS)
+    return Sprite(png(_falloff(), bytes(colors)))
+
+
+@cache
+def _falloff() -> list[bytes]:
+    squares = [((index + 0.5) / _GLOW_RADIUS) ** 2 for index in range(_GLOW_RADIUS)]
+    quarter = [bytes(_level(x + y) for x in squares) for y in squares]
+    half = [row[::-1] + row for row in quarter]
+    return half[::-1] + half
+
+
+def _level(distance_squared: float) -> int:
+    left = max(0.0, 1 - distance_squared)
+    return round((_GLOW_LEVELS - 1) * left * left / (1 + 2 * distance_squared))

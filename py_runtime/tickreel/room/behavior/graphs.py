@@ -7,10 +7,10 @@ from typing import Any
 import msgspec
 
 from tickreel.room.behavior.binding import Behavior, revision_of
-from tickreel.room.behavior.components import FINISH
 from tickreel.room.behavior.profiles import GraphPackage
 from tickreel.room.behavior.schema import Kind, Schema, StateType
 from tickreel.room.behavior.scripted import run_script
+from tickreel.room.behavior.tables import FINISH
 from tickreel.room.behavior.transaction import Transaction
 from tickreel.script import Fault, Grants, Script, compile_script
 from tickreel.script.graph import GraphFile, Translation, read_graph, translate

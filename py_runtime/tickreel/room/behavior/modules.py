@@ -9,11 +9,10 @@ import msgspec
 
 from tickreel.errors import UsageError
 from tickreel.room.behavior.binding import Behavior, revision_of
-from tickreel.room.behavior.components import COMPONENTS
 from tickreel.room.behavior.profiles import JobContract, contracts_of
 from tickreel.room.behavior.schema import Schema, StateType
 from tickreel.room.behavior.scripted import configuration_of
-from tickreel.room.behavior.tables import State
+from tickreel.room.behavior.tables import COMPONENTS, State
 from tickreel.room.behavior.transaction import Transaction
 from tickreel.script import Fault, Grants
 from tickreel.script.data import checked_data

@@ -5,7 +5,6 @@ from typing import Any
 
 from tickreel.room.behavior import recipes
 from tickreel.room.behavior.binding import Behavior, revision_of
-from tickreel.room.behavior.components import COMPONENTS, FINISH
 from tickreel.room.behavior.profiles import (
     AsyncResponse,
     CustomResponse,
@@ -17,6 +16,7 @@ from tickreel.room.behavior.profiles import (
 )
 from tickreel.room.behavior.schema import Schema, StateType
 from tickreel.room.behavior.spawning import BODY_ORDERS
+from tickreel.room.behavior.tables import COMPONENTS, FINISH
 from tickreel.room.behavior.transaction import Transaction
 from tickreel.script import HOOKS, Fault, Grants, Script, compile_script
 from tickreel.script.data import checked_data

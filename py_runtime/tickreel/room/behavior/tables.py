@@ -2,15 +2,38 @@
 
 import hashlib
 from collections.abc import Collection
-from typing import Any, NotRequired, TypedDict
+from typing import Annotated, Any, Literal, NamedTuple, NotRequired, TypedDict
 
-from tickreel.room.behavior.components import COMPONENTS, FINISH
+import msgspec
+
 from tickreel.room.behavior.spawning import Spawner
 from tickreel.room.behavior.store import RowTable, Store
 
+FINISH = "MaterialSelection"
+LABEL = "Label"
 MAX_FAULTS = 3
 
 State = dict[str, Any]
+
+
+class _MaterialSelection(msgspec.Struct, forbid_unknown_fields=True):
+    variant: Literal["active", "inactive"]
+
+
+class _Label(msgspec.Struct, forbid_unknown_fields=True):
+    text: Annotated[str, msgspec.Meta(max_length=80)]
+
+
+class Component(NamedTuple):
+    type: type
+    default: dict[str, Any]
+
+
+# The public parts of an object that a hook may be granted.
+COMPONENTS = {
+    LABEL: Component(_Label, {"text": ""}),
+    FINISH: Component(_MaterialSelection, {"variant": "inactive"}),
+}
 
 
 class LastFault(TypedDict):

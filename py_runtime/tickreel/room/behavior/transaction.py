@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from tickreel.errors import BadValue
-from tickreel.room.behavior.components import COMPONENTS
 from tickreel.room.behavior.schema import StateType, check
 from tickreel.room.behavior.spawning import BODY_ORDERS, BodyOrder, SpawnBody
-from tickreel.room.behavior.tables import BehaviorState, BehaviorTables, QueuedEvent
+from tickreel.room.behavior.tables import COMPONENTS, BehaviorState, BehaviorTables, QueuedEvent
 from tickreel.script import Fault, Grants
 from tickreel.sim.tick import Tick
 

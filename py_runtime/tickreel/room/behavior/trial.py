@@ -5,13 +5,12 @@ from typing import Any
 
 from tickreel.programs.classes import describe
 from tickreel.room.behavior.binding import Behavior
-from tickreel.room.behavior.components import FINISH
 from tickreel.room.behavior.graphs import bind_graph
 from tickreel.room.behavior.profiles import CustomResponse, SensorResponse
 from tickreel.room.behavior.runtime import Behaviors
 from tickreel.room.behavior.scripted import bind_script
 from tickreel.room.behavior.store import Store
-from tickreel.room.behavior.tables import BehaviorTables, is_parked
+from tickreel.room.behavior.tables import FINISH, BehaviorTables, is_parked
 from tickreel.script import Fault
 from tickreel.sim.authored import Invalid
 from tickreel.sim.engine import Engine

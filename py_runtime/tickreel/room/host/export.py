@@ -7,8 +7,7 @@ from tickreel.live.continuing import ResumePoint
 from tickreel.live.journaling import TickRecord
 from tickreel.reel.records import Header, Note
 from tickreel.reel.writer import ReelWriter
-from tickreel.room.host.entries import JournalDamaged, unpack
-from tickreel.room.host.schema import JournalEntry, TakeRow
+from tickreel.room.host.schema import JournalDamaged, JournalEntry, TakeRow, unpack
 from tickreel.room.host.store import RoomDatabase
 
 _RECOVERED = "The host ended here without warning. This take was recovered from its journal."

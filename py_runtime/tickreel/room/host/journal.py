@@ -8,8 +8,7 @@ from tickreel.live.continuing import ResumePoint
 from tickreel.live.journaling import TickRecord
 from tickreel.reel.records import Crash, Header, Note
 from tickreel.reel.states import store_changes
-from tickreel.room.host.entries import pack
-from tickreel.room.host.schema import JournalEntry, Kind, TakeRow
+from tickreel.room.host.schema import JournalEntry, Kind, TakeRow, pack
 from tickreel.room.host.store import Batch
 from tickreel.sim.changes import Changes
 from tickreel.sim.jobs import Answer

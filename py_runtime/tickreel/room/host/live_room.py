@@ -6,14 +6,11 @@ import time
 from tickreel.errors import UsageError
 from tickreel.live.journaling import JournaledRun, Tell
 from tickreel.room.host.access import Identities
-from tickreel.room.host.audience import Audience
+from tickreel.room.host.audience import Audience, Player, as_text
 from tickreel.room.host.committer import JournalCommitter
 from tickreel.room.host.journal import Journal
-from tickreel.room.host.losses import refuse_losses
 from tickreel.room.host.messages import RESTARTING, Chat, RoomView
-from tickreel.room.host.player import Player, as_text
-from tickreel.room.host.recovery import standing_after
-from tickreel.room.host.revisions import world_to_run
+from tickreel.room.host.recovery import refuse_losses, standing_after, world_to_run
 from tickreel.room.host.settings import MAX_RECORDED_CHAT, RATE, HostSettings
 from tickreel.room.host.store import RoomDatabase
 from tickreel.room.host.takes import Conflict, Takes

@@ -1,22 +1,47 @@
-"""Where a room stood when its journal ended.
+"""The world and the state that a restarted room goes on from."""
 
-It follows the stored changes and runs no program, so the code may have changed meanwhile.
-"""
+from collections.abc import Iterator, Mapping, Sequence
 
-from collections.abc import Sequence
-
+from tickreel.errors import UsageError
 from tickreel.live.continuing import ResumePoint
 from tickreel.live.journaling import TickRecord
 from tickreel.reel.states import load_changes
-from tickreel.room.host.entries import JournalDamaged, unpack
-from tickreel.room.host.schema import JournalEntry
+from tickreel.room import Room
+from tickreel.room.behavior.tables import BehaviorState
+from tickreel.room.host.schema import JournalDamaged, JournalEntry, unpack
+from tickreel.room.host.store import RoomDatabase
+from tickreel.room.setup import RoomSetup
+from tickreel.sim.authored import content_hash
 from tickreel.sim.changes import apply_changes
+from tickreel.sim.credentials.masks import Mask
 from tickreel.sim.hashes import Checkpoint, checkpoint_hash
 from tickreel.sim.values import decode, encode
 
+_MOST_NAMED = 10
+
+
+def world_to_run(file: RoomSetup, store: RoomDatabase, *, replace: bool) -> RoomSetup:
+    """The file's world, or a revision from the workshop, which lasts while the file is the same."""
+    if (applied := store.applied()) is None:
+        return file
+    over, header = applied
+    world = decode(Mask(encode(file.config)).reveal(unpack(header).config))["world"]
+    if replace or content_hash(world) == file.revision:
+        return file
+    if over != file.revision:
+        raise UsageError(
+            "The room runs a revision from the workshop, and the world file has changed too. To "
+            "keep that revision, host the earlier file and download the world in the workshop; "
+            "to give it up, pass --replace."
+        )
+    return file.with_world(world)
+
 
 def standing_after(tail: Sequence[JournalEntry]) -> ResumePoint | None:
-    """`tail` starts with a checkpoint. It is empty for a new room."""
+    """Where the journal ended. `tail` starts with a checkpoint, and is empty for a new room.
+
+    It follows the stored changes and runs no program, so the code may have changed meanwhile.
+    """
     if not tail:
         return None
     if tail[-1].position - tail[0].position != len(tail) - 1:
@@ -45,3 +70,39 @@ def standing_after(tail: Sequence[JournalEntry]) -> ResumePoint | None:
         tick, checkpoint_hash(encoded, requests, next_id), next_id, requests, encoded
     )
     return ResumePoint(checkpoint, [answer for id, answer in answers.items() if id in pending])
+
+
+def refuse_losses(start: ResumePoint | None, restored: Room) -> None:
+    """Raises UsageError if a behavior has lost state, unless the world retires its object.
+
+    An edit may start a behavior afresh. A restart may not, since its file could be a mistake.
+    """
+    if start is None or start.checkpoint.tick == 0:
+        return
+    assert start.checkpoint.state is not None
+    before, after = decode(start.checkpoint.state)["behaviors"], restored.snapshot()["behaviors"]
+    retired = set(restored.world.file.retired)
+    lost = [
+        f"{field!r} of {name!r}"
+        for name, binding in sorted(before.items())
+        if name not in retired
+        for field in _lost_fields(binding, after.get(name))
+    ]
+    if lost:
+        more = f" and {len(lost) - _MOST_NAMED:,} more" if len(lost) > _MOST_NAMED else ""
+        raise UsageError(
+            f"It would lose the state {', '.join(lost[:_MOST_NAMED])}{more}; undo that change, or "
+            'list the object under "retired" to let its state go.'
+        )
+
+
+def _lost_fields(before: BehaviorState, after: BehaviorState | None) -> Iterator[str]:
+    """False, zero and empty values are no loss."""
+    kept: Mapping[str, object] = {}
+    if after is not None and after["kind"] == before["kind"]:
+        if after.get("version") != before.get("version"):
+            return  # the module's own migration has decided
+        kept = after["state"]
+    yield from (
+        name for name, value in before["state"].items() if value and kept.get(name) != value
+    )

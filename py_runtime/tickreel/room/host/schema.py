@@ -1,13 +1,22 @@
-"""The tables, as the newest migration leaves them. A database holds one room."""
+"""What is stored: the tables, as the newest migration leaves them, and the journal's entries.
 
+A database holds one room.
+"""
+
+import zlib
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+import msgspec
 import sqlalchemy as sql
 
-from tickreel.reel.records import Ending
+from tickreel.errors import Damaged
+from tickreel.live.continuing import ResumePoint
+from tickreel.live.journaling import TickRecord
+from tickreel.reel.records import Crash, Ending, Header, Note, StoredChange
 from tickreel.reports.report import Verdict
 from tickreel.room.host.messages import TakeStatus
+from tickreel.sim.jobs import Answer
 
 Kind = Literal["header", "checkpoint", "ticks", "changes", "answer", "chat", "crash"]
 
@@ -60,6 +69,16 @@ takes = sql.Table(
     sql.Column("message", sql.Text),
     sql.Column("file", sql.Text),
 )
+# What each kind of entry holds, as msgpack that is compressed with zlib.
+_TYPES: dict[Kind, Any] = {
+    "header": Header,
+    "checkpoint": ResumePoint,
+    "ticks": list[TickRecord],
+    "changes": list[StoredChange],
+    "answer": Answer,
+    "chat": Note,
+    "crash": Crash,
+}
 
 
 class JournalEntry(NamedTuple):
@@ -100,3 +119,20 @@ class TakeRow:
     verdict: Verdict | None = None
     message: str | None = None
     file: str | None = None
+
+
+class JournalDamaged(Damaged):
+    def __init__(self, problem: str) -> None:
+        super().__init__(problem)
+        self.args = (f"The room's journal is damaged: {problem}; restore a backup.",)
+
+
+def pack(record: object) -> bytes:
+    return zlib.compress(msgspec.msgpack.encode(record), 1)
+
+
+def unpack(entry: JournalEntry) -> Any:
+    try:
+        return msgspec.msgpack.decode(zlib.decompress(entry.data), type=_TYPES[entry.kind])
+    except (zlib.error, msgspec.DecodeError, KeyError):
+        raise JournalDamaged(f"entry {entry.position:,} cannot be read") from None

@@ -9,9 +9,9 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from tickreel.room.host import settings
 from tickreel.room.host.access import TokenBucket
+from tickreel.room.host.audience import Player
 from tickreel.room.host.live_room import LiveRoom
 from tickreel.room.host.messages import FULL, REFUSED, RESTARTING, Hello, Say
-from tickreel.room.host.player import Player
 from tickreel.room.rules.intents import Action, Move
 from tickreel.sim.authored import Invalid, convert
 

@@ -11,10 +11,9 @@ from tickreel.errors import UsageError
 from tickreel.room import Invalid, Room
 from tickreel.room.importer.behaviors import BEHAVIOR_PROPERTIES, without_foreign_behaviors
 from tickreel.room.importer.entries import BODIES, MapEntry, MapObjects, kind_of, slug_of
-from tickreel.room.importer.ground import Ground
+from tickreel.room.importer.ground import Ground, Regions
 from tickreel.room.importer.objects import is_obstacle, object_of, requirements_of
 from tickreel.room.importer.properties import file_named, json_property, lowered, names_in
-from tickreel.room.importer.regions import Regions
 from tickreel.room.importer.tiled_worlds import maps_in
 from tickreel.room.world.format import MAX_FILE_BYTES, MAX_OBJECTS, MAX_PLACES, NO_LOOK, Cell
 from tickreel.sim.values.paths import json_path

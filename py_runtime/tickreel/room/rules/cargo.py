@@ -7,8 +7,8 @@ from tickreel.room.rules import vitals
 from tickreel.room.state import Declined, RoomState
 from tickreel.room.state.bodies import BodyState, box_of, new_body
 from tickreel.room.world.boxes import Box, rounded, stands_over
-from tickreel.room.world.courses import obstruction
 from tickreel.room.world.format import Cell, Portal, SlidingGate
+from tickreel.room.world.layout import obstruction
 from tickreel.sim.tick import Tick
 
 

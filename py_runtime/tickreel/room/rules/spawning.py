@@ -9,8 +9,8 @@ from tickreel.room.physics.footing import Row, alighted, without_ride
 from tickreel.room.rules.sensors import step_off_sensors
 from tickreel.room.state import RoomState
 from tickreel.room.state.bodies import BodyState, new_body, owner_of
-from tickreel.room.world.courses import obstruction
 from tickreel.room.world.format import MAX_HEIGHT, MAX_PILE
+from tickreel.room.world.layout import obstruction
 from tickreel.room.world.plans import BodyPlan
 from tickreel.script import Fault
 from tickreel.sim.tick import Tick

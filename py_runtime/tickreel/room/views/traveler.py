@@ -3,7 +3,7 @@
 from typing import Any
 
 from tickreel.errors import UsageError
-from tickreel.room.behavior.components import LABEL
+from tickreel.room.behavior.tables import LABEL
 from tickreel.room.physics.footing import motion_of
 from tickreel.room.rules.movement import can_reach
 from tickreel.room.state import CharacterState, Pose, RoomState, Stance

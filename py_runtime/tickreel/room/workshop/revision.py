@@ -5,8 +5,8 @@ from random import Random
 from typing import Any
 
 from tickreel.room import Hook, Module, Room, System
-from tickreel.room.behavior.components import FINISH
 from tickreel.room.behavior.profiles import AsyncResponse, ModuleUse
+from tickreel.room.behavior.tables import FINISH
 from tickreel.room.installation import profiles_of
 from tickreel.room.samples.garden.operator import Garden
 from tickreel.room.world.layout import World

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Collection
 
 from tickreel.room.art import CHARACTER_LOOKS, FINISHES, LOOKS
-from tickreel.room.world.courses import obstruction
 from tickreel.room.world.format import (
     LOW_GROUND,
     MAX_OBJECT_SIDE,
@@ -36,7 +35,7 @@ from tickreel.room.world.format import (
     WorldFile,
     WorldObject,
 )
-from tickreel.room.world.layout import World, cells_of, is_obstacle
+from tickreel.room.world.layout import World, cells_of, is_obstacle, obstruction
 from tickreel.room.world.plans import BodyPlan
 from tickreel.sim.authored import Invalid, nested, within
 from tickreel.tiled.backdrop import Backdrop, Piece

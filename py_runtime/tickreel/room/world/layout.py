@@ -1,8 +1,10 @@
 """A world, indexed so that no question of a tick takes longer in a larger one."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 
+from tickreel.room.world.boxes import STEP, covered
 from tickreel.room.world.format import (
     FLOORS,
     LOW_GROUND,
@@ -193,3 +195,24 @@ def _blocks_of(sensor: Area) -> Iterator[Cell]:
     for x in range(left // _BLOCK, (left + width - 1) // _BLOCK + 1):
         for y in range(top // _BLOCK, (top + height - 1) // _BLOCK + 1):
             yield x, y
+
+
+def obstruction(world: World, place: str, plan: BodyPlan, at: Cell) -> str | None:
+    """What is always in its way at the start or at a stop. Doors open, so they do not count."""
+    for number, (x, y, highest) in enumerate(_stands(plan, at)):
+        cells = [(a, b) for a in covered(x, plan.half[0]) for b in covered(y, plan.half[1])]
+        for cell in cells:
+            obstacle = world.obstacles.get((place, *cell))
+            if obstacle and not (number and isinstance(world.objects[obstacle], Door | Gate)):
+                return f"{obstacle!r} stands at {list(cell)}"
+            if (floor := world.floor(place, *cell)) == WALL or floor > highest:
+                return f"there is a {'wall' if floor == WALL else 'ledge'} at {list(cell)}"
+    return None
+
+
+def _stands(plan: BodyPlan, at: Cell) -> Iterator[tuple[float, float, float]]:
+    x, y = plan.middle_at(at)
+    if plan.course is None:
+        yield x, y, math.inf
+    for across, down, height in plan.course.stops if plan.course else ():
+        yield x + across, y + down, height + STEP

@@ -1,13 +1,15 @@
-"""The cloaked wanderers."""
+"""The sprites of travelers and characters."""
 
 from functools import cache
 
 from tickreel.drawing.sprites import Sprite
-from tickreel.room.art.palette import CLOAKS, Accent
+from tickreel.room.art import guardian_sheet
+from tickreel.room.art.palette import CLOAKS, FINISH_ACCENTS, Accent
 from tickreel.room.art.picture import Picture, filled, outline, overlay, read_sheet, to_sprite
 from tickreel.room.art.traveler_sheet import SHEET
 
 _HEAD_ROWS = {"jump": 1, "swim": 3, "sit": 4}
+CHARACTER_LOOKS = ("guardian", "wanderer")
 
 
 def traveler_sprite(number: int, direction: str, step: int | str) -> Sprite:
@@ -38,3 +40,13 @@ def _pose(direction: str, step: int | str) -> Picture:
     body = pictures.get(f"{direction}/{step}") or pictures[step]
     picture = overlay(filled("."), head, 0, _HEAD_ROWS[step])
     return outline(overlay(picture, body, 0, len(picture) - len(body)))
+
+
+@cache
+def guardian_sprite(pose: int | str, finish: str) -> Sprite:
+    """22 pixels a side. A pose is a step, or "raised", "striking" or "rubble"."""
+    return to_sprite(outline(read_sheet(guardian_sheet.SHEET)[str(pose)]), FINISH_ACCENTS[finish])
+
+
+def wanderer_sprite(finish: str, direction: str, step: int | str) -> Sprite:
+    return cloaked(FINISH_ACCENTS[finish], direction, step)
