@@ -9,7 +9,8 @@ import sys
 from manual import blocks, text_of
 from shell import run
 
-from tickreel.room.art import FINISHES, LOOKS
+from tickreel.room.art.objects import LOOKS
+from tickreel.room.art.palette import FINISHES
 
 
 def follow_commands(page):

@@ -5,7 +5,10 @@ from itertools import product
 import pytest
 
 from tickreel.drawing.scene import Scene
-from tickreel.room import art
+from tickreel.room.art.bodies import BODY_LOOKS, body_art
+from tickreel.room.art.figures import traveler_color, traveler_sprite
+from tickreel.room.art.objects import LOOKS, glow_sprite, object_sprite
+from tickreel.room.art.palette import FINISHES
 from tickreel.room.drawing.ground import paint_ground
 
 OPENING = ("door", "gate", "chest", "plate", "portal")
@@ -38,18 +41,18 @@ def sprites(rows):
     return frozenset(sprite for layer in layers(rows) for sprite in layer["palette"] if sprite)
 
 
-@pytest.mark.parametrize("look", art.LOOKS)
+@pytest.mark.parametrize("look", LOOKS)
 def test_an_object_shows_its_finish_and_whether_it_is_open(look):
     seen = {
-        pixels(art.object_sprite(look, is_open=is_open, finish=finish))
-        for is_open, finish in product((False, True), art.FINISHES)
+        pixels(object_sprite(look, is_open=is_open, finish=finish))
+        for is_open, finish in product((False, True), FINISHES)
     }
-    assert len(seen) == len(art.FINISHES) * (2 if look in OPENING else 1)
+    assert len(seen) == len(FINISHES) * (2 if look in OPENING else 1)
 
 
 def test_a_glow_is_translucent_and_fades_to_nothing():
-    glows = {pixels(art.glow_sprite(finish), 56) for finish in art.FINISHES}
-    assert len(glows) == len(art.FINISHES)
+    glows = {pixels(glow_sprite(finish), 56) for finish in FINISHES}
+    assert len(glows) == len(FINISHES)
     for glow in glows:
         assert not any(alpha for *_, alpha in glow[:56])
         assert 0 < max(alpha for *_, alpha in glow) < 255
@@ -58,14 +61,14 @@ def test_a_glow_is_translucent_and_fades_to_nothing():
 def test_every_cloak_and_pose_differs():
     steps = 0, 1, 2, "jump", "swim", "sit"
     poses = list(product(range(8), ("down", "up", "left", "right"), steps))
-    assert len({pixels(art.traveler_sprite(*pose)) for pose in poses}) == len(poses)
-    assert art.traveler_sprite(-1, "up", 0) == art.traveler_sprite(15, "up", 0)
-    assert art.traveler_color(-1) == art.traveler_color(15) != art.traveler_color(0)
+    assert len({pixels(traveler_sprite(*pose)) for pose in poses}) == len(poses)
+    assert traveler_sprite(-1, "up", 0) == traveler_sprite(15, "up", 0)
+    assert traveler_color(-1) == traveler_color(15) != traveler_color(0)
 
 
-@pytest.mark.parametrize("look", art.BODY_LOOKS)
+@pytest.mark.parametrize("look", BODY_LOOKS)
 def test_a_body_of_any_size_has_pixels_as_large_as_the_grounds(look):
-    sprite, solid = art.body_art(look, (3, 3))
+    sprite, solid = body_art(look, (3, 3))
     assert len(pixels(sprite, 48)) == len(pixels(solid.top, 48))
 
 

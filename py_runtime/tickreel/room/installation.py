@@ -6,8 +6,8 @@ from typing import Any
 import msgspec
 
 from tickreel.errors import Unsupported, UsageError
-from tickreel.room.behavior.binding import Behavior
 from tickreel.room.behavior.graphs import bind_graph, bind_package
+from tickreel.room.behavior.hooks import Behavior
 from tickreel.room.behavior.modules import Module, System, bind_module, pin_of
 from tickreel.room.behavior.profiles import GraphResponse, ModuleUse, Profile
 from tickreel.room.behavior.scripted import bind_script

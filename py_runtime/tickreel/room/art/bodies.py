@@ -1,7 +1,6 @@
 """The sprites of platforms, sliding gates and crates, and what they are in the world view."""
 
 from functools import lru_cache
-from typing import NamedTuple
 
 from tickreel.drawing.sprites import Solid, Sprite
 from tickreel.room.art.body_sheet import SHEET
@@ -15,13 +14,8 @@ _EDGE = 4
 _HEIGHTS = {"raft": -0.45, "lift": -1.75, "stone": -3.25, "sliding-gate": 1.2, "crate": 0.8}
 
 
-class BodyArt(NamedTuple):
-    sprite: Sprite
-    solid: Solid
-
-
 @lru_cache(maxsize=256)
-def body_art(look: str, size: tuple[int, int], finish: str = "plain") -> BodyArt:
+def body_art(look: str, size: tuple[int, int], finish: str = "plain") -> tuple[Sprite, Solid]:
     """`size` is in tiles."""
     pictures, (width, depth) = read_sheet(SHEET), size
     top = pictures.get(f"{look}/top", pictures[look])
@@ -41,7 +35,7 @@ def body_art(look: str, size: tuple[int, int], finish: str = "plain") -> BodyArt
         top=sprite(_grown(top, width, depth)),
         side=sprite(_widened(side, max(size))),
     )
-    return BodyArt(sprite(outline(_grown(pictures[look], width, depth))), solid)
+    return sprite(outline(_grown(pictures[look], width, depth))), solid
 
 
 def _grown(picture: Picture, width: int, depth: int) -> Picture:

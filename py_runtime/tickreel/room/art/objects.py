@@ -46,7 +46,8 @@ _STRONGEST_ALPHA = 150
 @cache
 def object_solid(look: str, finish: str = "plain") -> Solid | None:
     if look == "crate":
-        return body_art(look, (1, 1), finish).solid
+        _, solid = body_art(look, (1, 1), finish)
+        return solid
     if look in ("plate", "raft", "lift", "stone"):
         return Solid(0.02, side="transparent")
     if look in _FLAT:

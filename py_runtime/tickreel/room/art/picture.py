@@ -13,6 +13,7 @@ TILE = 16
 
 _LETTERS = "".join(RAMPS) + "1234567"
 _INDEXES = bytes.maketrans(_LETTERS.encode(), bytes(range(len(_LETTERS))))
+_PAINTED = re.compile(r"[^.]+")
 _UNLINED = ".'-*567"
 
 
@@ -34,7 +35,7 @@ def overlay(base: Picture, top: Picture, x: int = 0, y: int = 0) -> Picture:
     """Lays `top`, which must fit, on `base`. Translucent letters replace rather than blend."""
     rows = list(base)
     for index, row in enumerate(top, start=y):
-        for run in _painted().finditer(row):
+        for run in _PAINTED.finditer(row):
             rows[index] = rows[index][: x + run.start()] + run[0] + rows[index][x + run.end() :]
     return tuple(rows)
 
@@ -82,8 +83,3 @@ def _colors(accent: Accent) -> bytes:
     fixed = [color for ramp in RAMPS.values() for color in ramp]
     colors = [*fixed, *accent, *accent[1:]]
     return bytes.fromhex("".join(color[1:].ljust(8, "f") for color in colors))
-
-
-@cache
-def _painted() -> re.Pattern[str]:
-    return re.compile(r"[^.]+")

@@ -46,7 +46,7 @@ _FACE_TOP = 7
 
 @cache
 def plain(name: str) -> Sprite:
-    return to_sprite(_painter(name))
+    return to_sprite(ground_picture(name))
 
 
 @cache
@@ -54,7 +54,7 @@ def gravel(inside: tuple[bool, ...]) -> Sprite:
     """A junction, given which of its cells have gravel."""
     picture = junction("q", _GRAVEL, inside)
     if inside in _VERGES:
-        picture = overlay(picture, _painter(_VERGES[inside]))
+        picture = overlay(picture, ground_picture(_VERGES[inside]))
     return to_sprite(picture)
 
 
@@ -68,7 +68,7 @@ def built(letter: str, texture: str, ends: int) -> Sprite:
     """A cell of paving, planks, hedge or wall."""
     if letter == "#":
         return to_sprite(_wall(texture, ends))
-    picture = _painter("hedge/face" if letter == "H" and ends & SOUTH else texture)
+    picture = ground_picture("hedge/face" if letter == "H" and ends & SOUTH else texture)
     picture = cut(picture, *_BUILT[letter], ends)
     # A hedge's own shadow fills what its rounded feet leave clear.
     return to_sprite(picture[:_FACE_TOP] + recolor(picture[_FACE_TOP:], ".", "-"))
@@ -114,14 +114,14 @@ def grove(trees: tuple[str, str, str, str]) -> Sprite:
 
 @cache
 def _tree_quarter(tree: str, left: int, top: int) -> Picture:
-    picture = tuple(row[left : left + TILE] for row in _painter("tree")[top : top + TILE])
+    picture = tuple(row[left : left + TILE] for row in ground_picture("tree")[top : top + TILE])
     return recolor(picture, "ghijl", "GHIJL") if tree == "blossom" else picture
 
 
 def _wall(face: str, ends: int) -> Picture:
-    picture = _painter("wall/down" if ends & WEST and ends & EAST else "wall/top")
+    picture = ground_picture("wall/down" if ends & WEST and ends & EAST else "wall/top")
     if ends & SOUTH:
-        picture = overlay(picture, _painter(face))
+        picture = overlay(picture, ground_picture(face))
     if ends & NORTH:
         picture = overlay(picture, ("a" * TILE, "d" * TILE))
     for side, corner, bevel, x in ((WEST, SOUTHWEST, "ad", 0), (EAST, SOUTHEAST, "ba", TILE - 2)):
@@ -134,5 +134,5 @@ def _wall(face: str, ends: int) -> Picture:
     return picture
 
 
-def _painter(name: str) -> Picture:
+def ground_picture(name: str) -> Picture:
     return read_sheet(SHEET)[name]

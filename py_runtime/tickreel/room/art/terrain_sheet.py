@@ -1,4 +1,4 @@
-"""The ground's textures and details, and a tree whose cell is the middle 16 pixels."""
+"""The ground's textures, details and sides, and a tree whose cell is the middle 16 pixels."""
 
 SHEET = """
 grass             grass/1           grass/2           grass/3           grass/4
@@ -160,4 +160,22 @@ tree
 ................................
 ................................
 ................................
+
+ledge             cliff             bank              bricks            piles
+oooooooooooooooo  llllllllllllllll  oooooooooooooooo  eeeeeeedeeeeeeed  vvvvvvvvvvvvvvvv
+oooooooooooooooo  jojjoojjjojjoojj  nmnnmmnnnmnnmmnn  dddddddcdddddddc  uuuuuuuuuuuuuuuu
+oooooooooooloooo  nimnjnimnnijnmin  mtmmttmmmtmmttmm  bbbbbbbbbbbbbbbb  tuutsssssssstuut
+oooooooooolololo  pmqpmpqqmppmpqmp  tttuttttttttuttt  dddbddddddcbdddd  svutkkkkkkkksvut
+ooolooooooonnooo  rrrqprrrrqprrrqp  tutttsttuutttttp  cccbcccccccbcccc  svutkkkkkkkksvut
+oooooooooooooooo  rqqqpqqqqqpqqqqp  ttttttttsttpqttt  cccbcccccccbcccc  svutkkkkkkkksvut
+oooooooooooooooo  qqqpbqqqqpbqqqpb  sttsstttssttppst  bbbbbbbbbbbbbbbb  suutkkkkkkkksuut
+oooooooooooooooo  pbbbbppqppbbppbb  WsWWWssWWWssWWWs  dddddddbdddddccb  suutkkkkkkkksuut
+oooooonoonoooooo  qprrrrqpbrrrrqpr  WWWWWWWWWWWWWWWW  cccccccbcccccccb  suutkkkkkkkksuut
+ooooooonnooooooo  qprqqqqpbrqqqqpq  WWWWWWWWWWWWWWWW  cccccccbcccccccb  suutkkkkkkkksuut
+oooooooooooooooo  pbqqqqqpbqqqqpbq  WWWWWWWWWWWWWWWW  bbbbbbbbbbbbbbbb  stttkkkkkkkksttt
+oooooooooooooooo  bbpqqppbbpqppbbp  WWWWWWWWWWWWWWWW  cddbddddddcbdddd  stttkkkkkkkksttt
+oololoooooooorqo  rrqpbbbrrrqpbrrr  WWWWWWWWWWWWWWWW  cccbcccccccbcccc  stttkkkkkkkksttt
+ooonoooooooooppo  qqqqpbrqqqqpbrqq  WWWWWWWWWWWWWWWW  cccbccbccccbcccc  sssskkkkkkkkssss
+oooooooooooooooo  qqqppbqqqqppbqqq  WWWWWWWWWWWWWWWW  bbbbbbbbbbbbbbbb  sssskkkkkkkkssss
+oooooooooooooooo  ppbbbbpppbbbbppp  WWWWWWWWWWWWWWWW  ddddcccbdddddddb  sssskkkkkkkkssss
 """

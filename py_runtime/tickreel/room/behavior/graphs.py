@@ -6,12 +6,11 @@ from typing import Any
 
 import msgspec
 
-from tickreel.room.behavior.binding import Behavior, revision_of
+from tickreel.room.behavior.hooks import Behavior, Transaction, revision_of
 from tickreel.room.behavior.profiles import GraphPackage
 from tickreel.room.behavior.schema import Kind, Schema, StateType
 from tickreel.room.behavior.scripted import run_script
 from tickreel.room.behavior.tables import FINISH
-from tickreel.room.behavior.transaction import Transaction
 from tickreel.script import Fault, Grants, Script, compile_script
 from tickreel.script.graph import GraphFile, Translation, read_graph, translate
 from tickreel.script.graph.format import HOOKS, MAX_TEXT, Memory, Type

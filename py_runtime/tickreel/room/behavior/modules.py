@@ -8,12 +8,11 @@ from typing import Any
 import msgspec
 
 from tickreel.errors import UsageError
-from tickreel.room.behavior.binding import Behavior, revision_of
+from tickreel.room.behavior.hooks import Behavior, Transaction, revision_of
 from tickreel.room.behavior.profiles import JobContract, contracts_of
 from tickreel.room.behavior.schema import Schema, StateType
 from tickreel.room.behavior.scripted import configuration_of
 from tickreel.room.behavior.tables import COMPONENTS, State
-from tickreel.room.behavior.transaction import Transaction
 from tickreel.script import Fault, Grants
 from tickreel.script.data import checked_data
 from tickreel.sim.authored import Invalid, convert
@@ -63,7 +62,7 @@ class Hook:
         self.object = None if is_system else transaction.object
         self.tick = transaction.tick.number
         self.state: State = checked_data(transaction.state, "")
-        self.configuration: State = checked_data(transaction.scope.configuration, "")
+        self.configuration: State = checked_data(transaction.behavior.configuration, "")
         self.event: State = checked_data(transaction.event, "")
         self._transaction = transaction
         self._is_over = False

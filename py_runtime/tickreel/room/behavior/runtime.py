@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from tickreel.room.behavior.binding import Behavior, fresh_binding
+from tickreel.room.behavior.hooks import Behavior, Transaction, fresh_binding
 from tickreel.room.behavior.tables import MAX_FAULTS, BehaviorTables, LastFault, is_parked
-from tickreel.room.behavior.transaction import Transaction
 from tickreel.script import Fault
 from tickreel.script.data import checked_data
 from tickreel.sim.jobs import Result

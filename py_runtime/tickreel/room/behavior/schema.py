@@ -42,14 +42,14 @@ class Schema(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
 class StateType:
     """The fields of a behavior's state. Each is there in every state, and no other is."""
 
-    def __init__(self, fields: Mapping[str, Schema], path: str = "state") -> None:
+    def __init__(self, fields: Mapping[str, Schema]) -> None:
         self.fields = dict(sorted(fields.items()))
-        self._type = _struct_of(self.fields, path, 1)
+        self._type = _struct_of(self.fields, "state", 1)
         try:
             defaults = {name: _default_of(schema) for name, schema in self.fields.items()}
             self.default = self.checked(checked_data(defaults, ""))
         except Fault as fault:
-            raise Invalid(path, f"a default does not fit; {fault.problem}") from None
+            raise Invalid("state", f"a default does not fit; {fault.problem}") from None
 
     def checked(self, state: Any) -> dict[str, Any]:
         """The state with its fields in order."""

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from tickreel.room.behavior import recipes
-from tickreel.room.behavior.binding import Behavior, revision_of
+from tickreel.room.behavior.hooks import Behavior, Transaction, revision_of
 from tickreel.room.behavior.profiles import (
     AsyncResponse,
     CustomResponse,
@@ -17,7 +17,6 @@ from tickreel.room.behavior.profiles import (
 from tickreel.room.behavior.schema import Schema, StateType
 from tickreel.room.behavior.spawning import BODY_ORDERS
 from tickreel.room.behavior.tables import COMPONENTS, FINISH
-from tickreel.room.behavior.transaction import Transaction
 from tickreel.script import HOOKS, Fault, Grants, Script, compile_script
 from tickreel.script.data import checked_data
 from tickreel.sim.authored import Invalid, canonical, within
@@ -125,13 +124,13 @@ def _check_async_hooks(script: Script, profile: AsyncResponse) -> None:
 
 
 def run_script(script: Script, hook: str, transaction: Transaction) -> None:
-    scope, object = transaction.scope, transaction.object
+    behavior, object = transaction.behavior, transaction.object
     seen = {
         "state": transaction.state,
-        "configuration": scope.configuration,
+        "configuration": behavior.configuration,
         "event": transaction.event,
         "tick": str(transaction.tick.number),
-        **{name: transaction.read(name, object) for name in scope.grants.reads},
+        **{name: transaction.read(name, object) for name in behavior.grants.reads},
     }
     for kind, name, value, path in script.run(hook, seen, transaction, transaction.reserved):
         try:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from tickreel.programs.classes import describe
-from tickreel.room.behavior.binding import Behavior
 from tickreel.room.behavior.graphs import bind_graph
+from tickreel.room.behavior.hooks import Behavior
 from tickreel.room.behavior.profiles import CustomResponse, SensorResponse
 from tickreel.room.behavior.runtime import Behaviors
 from tickreel.room.behavior.scripted import bind_script

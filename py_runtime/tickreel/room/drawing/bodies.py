@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from tickreel.drawing.scene import Scene
 from tickreel.drawing.sprites import Solid, Sprite
-from tickreel.room import art
+from tickreel.room.art.bodies import BODY_LOOKS, body_art
+from tickreel.room.art.objects import object_solid, object_sprite
 from tickreel.room.drawing.figures import floor_beneath
 from tickreel.room.state import RoomState
 from tickreel.room.world.format import NO_LOOK, Crate, Platform, SlidingGate
@@ -110,9 +111,9 @@ def _looks_of(world: World, plan: BodyPlan) -> tuple[Sprite | None, Solid | None
     look, finish = plan.look, spec.finishes.inactive
     if look == "gate":
         look = "sliding-gate"
-    if look not in art.BODY_LOOKS:
-        solid = Solid(height, side="#454964") if height < 0 else art.object_solid(look, finish)
-        return art.object_sprite(look, finish=finish), solid
-    sprite, solid = art.body_art(look, spec.size, finish)
+    if look not in BODY_LOOKS:
+        solid = Solid(height, side="#454964") if height < 0 else object_solid(look, finish)
+        return object_sprite(look, finish=finish), solid
+    sprite, solid = body_art(look, spec.size, finish)
     suits_its_kind = solid.height == height or max(solid.height, height) < 0
     return sprite, solid if suits_its_kind else replace(solid, height=height)

@@ -5,7 +5,14 @@ from functools import partial
 
 from tickreel.drawing.scene import Scene
 from tickreel.drawing.sprites import Sprite
-from tickreel.room import art
+from tickreel.room.art.figures import (
+    guardian_sprite,
+    traveler_color,
+    traveler_sprite,
+    wanderer_sprite,
+)
+from tickreel.room.art.objects import glow_sprite, object_sprite
+from tickreel.room.art.palette import FINISHES
 from tickreel.room.physics.footing import motion_of
 from tickreel.room.rules.vitals import FULL_HEALTH
 from tickreel.room.state import CharacterState, Pose, RoomState, Stance
@@ -43,11 +50,11 @@ def _draw_character(
     motion, is_person = motion_of(body), look == "wanderer"
     if look == "guardian":
         pose = _POSES.get(states.get("combat", ""), step if motion == "walk" else 0)
-        sprite = art.guardian_sprite(pose, character.finish)
+        sprite = guardian_sprite(pose, character.finish)
     elif is_person:
-        sprite = art.wanderer_sprite(character.finish, direction, step)
+        sprite = wanderer_sprite(character.finish, direction, step)
     else:
-        sprite = art.object_sprite(look, finish=character.finish if body["health"] else "plain")
+        sprite = object_sprite(look, finish=character.finish if body["health"] else "plain")
     full = body["health"] if character.combat is None else character.combat.health
     scene.actor(
         name,
@@ -56,7 +63,7 @@ def _draw_character(
         name=as_title(world.name_of(name)),
         place=body["place"],
         sprite=sprite,
-        color=art.FINISHES[character.finish],
+        color=FINISHES[character.finish],
         size=_GUARDIAN_SIZE if look == "guardian" else 1,
         label=_health_label(body["health"], full, "defeated"),
         facing=_facing(body) if is_person else None,
@@ -79,8 +86,8 @@ def _draw_traveler(room: RoomState, name: str, pose: Pose, scene: Scene) -> None
         y,
         name=traveler["name"],
         place=place,
-        sprite=art.traveler_sprite(traveler["number"], direction, step),
-        color=art.traveler_color(traveler["number"]),
+        sprite=traveler_sprite(traveler["number"], direction, step),
+        color=traveler_color(traveler["number"]),
         size=1,
         label=_health_label(vitals["health"], FULL_HEALTH, "fallen"),
         facing=_facing(pose),
@@ -99,7 +106,7 @@ def _draw_traveler(room: RoomState, name: str, pose: Pose, scene: Scene) -> None
             y,
             name=as_title(ability.name),
             place=place,
-            sprite=art.glow_sprite("moon"),
+            sprite=glow_sprite("moon"),
             size=max(1, size),
             height=z,
             floor=None,
@@ -115,7 +122,7 @@ def _draw_traveler(room: RoomState, name: str, pose: Pose, scene: Scene) -> None
             size=0.7,
             height=z,
             floor=None,
-            light=art.FINISHES["amber"] if world.look_of(item) in _SHINING_LOOKS else None,
+            light=FINISHES["amber"] if world.look_of(item) in _SHINING_LOOKS else None,
             holder=name,
         )
 
@@ -152,4 +159,4 @@ def _sprite_of_item(world: World, item: str) -> Sprite | None:
     if isinstance(each := world.items[item], Item) and each.art is not None:
         return each.art.sprite(world.file.images)
     look = world.look_of(item)
-    return None if look == NO_LOOK else art.object_sprite(look, finish="amber")
+    return None if look == NO_LOOK else object_sprite(look, finish="amber")

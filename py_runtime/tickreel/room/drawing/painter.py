@@ -5,7 +5,8 @@ from typing import Any
 
 from tickreel.drawing.scene import Scene
 from tickreel.drawing.sprites import Solid, Sprite
-from tickreel.room import art
+from tickreel.room.art.objects import glow_sprite, object_solid, object_sprite
+from tickreel.room.art.palette import BACKGROUND, FINISHES
 from tickreel.room.behavior.tables import is_parked
 from tickreel.room.drawing.bodies import BodyPainter
 from tickreel.room.drawing.figures import draw_figures
@@ -68,7 +69,7 @@ class RoomPainter:
             place,
             name=as_title(world.place_name(place)),
             bounds=(-0.5, -0.5 * aspect, max(map(len, rows)) - 0.5, (len(rows) - 0.5) * aspect),
-            background=art.BACKGROUND if backdrop is None else backdrop.background,
+            background=BACKGROUND if backdrop is None else backdrop.background,
         )
 
     def _draw_ground(self, scene: Scene) -> None:
@@ -100,7 +101,7 @@ class RoomPainter:
         if is_lit:
             self._enter(scene, place)
             size = _GLOW_SIZE if "active" in shown else _GLOW_SIZE / 1.5
-            scene.image(art.glow_sprite(finish), x - size / 2, y - size / 2, size, size)
+            scene.image(glow_sprite(finish), x - size / 2, y - size / 2, size, size)
         if each.art is not None:
             solid = _solid_of_art(each, height)
             if is_open and isinstance(each, Door | Gate):
@@ -110,16 +111,16 @@ class RoomPainter:
             if isinstance(each, Area):
                 return
             # The corner of a glow is clear. With it, the object can still be selected.
-            sprite, color = Sprite(art.glow_sprite("plain").image, (0, 0, 1, 1)), None
+            sprite, color = Sprite(glow_sprite("plain").image, (0, 0, 1, 1)), None
         elif isinstance(each, Area):
             self._enter(scene, place)
-            tint = art.FINISHES[each.finishes.active] + ("48" if is_open else "1c")
+            tint = FINISHES[each.finishes.active] + ("48" if is_open else "1c")
             scene.rect(left, top, width, height, color=tint, radius=0.2)
             return
         else:
             look, color = world.look_of(name), None
-            sprite = art.object_sprite(look, is_open=is_open, finish=finish)
-            solid = art.object_solid(look, finish)
+            sprite = object_sprite(look, is_open=is_open, finish=finish)
+            solid = object_solid(look, finish)
         is_barrier = solid is not None and solid.form == "flat" and isinstance(each, Door | Gate)
         scene.thing(
             name,
@@ -134,7 +135,7 @@ class RoomPainter:
             height=z,
             floor=None if z else 0,
             solid=solid,
-            light=art.FINISHES[finish] if is_lit else None,
+            light=FINISHES[finish] if is_lit else None,
             label="parked" if self._is_parked(name) else shown.get("label"),
         )
 
@@ -158,7 +159,7 @@ class RoomPainter:
         if self._is_parked(name):
             scene.span("State", "parked", actor=name, color="#d64545")
         elif "active" in shown and name in self._room.behaviors.bound:
-            color = art.FINISHES[self._room.world.objects[name].finishes.active]
+            color = FINISHES[self._room.world.objects[name].finishes.active]
             scene.span("State", "active", actor=name, color=color)
 
     def _is_parked(self, name: str) -> bool:

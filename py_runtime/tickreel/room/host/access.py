@@ -39,10 +39,6 @@ def _stored_key(path: Path) -> str:
     return path.read_text("utf-8-sig", "replace")
 
 
-def is_owner(authorization: str, key: str) -> bool:
-    return hmac.compare_digest(authorization.encode(), f"Bearer {key}".encode())
-
-
 class Identities:
     """The maker of travelers' tokens: signed ids, which need no row and outlast any crash."""
 

@@ -1,5 +1,6 @@
 """The host's routes, and the checks that stand before them."""
 
+import hmac
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from tickreel.errors import UsageError
-from tickreel.room.host.access import Origins, is_owner
+from tickreel.room.host.access import Origins
 from tickreel.room.host.downloads import Downloads
 from tickreel.room.host.live_room import LiveRoom
 from tickreel.room.host.messages import Problem
@@ -83,12 +84,13 @@ class _OwnerOnly:
 
     def __init__(self, app: ASGIApp, key: str) -> None:
         self._app = app
-        self._key = key
+        self._expected = f"Bearer {key}".encode()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        given = Headers(scope=scope).get("authorization", "").encode()
         if scope["type"] != "http":
             await WebSocketClose()(scope, receive, send)
-        elif is_owner(Headers(scope=scope).get("authorization", ""), self._key):
+        elif hmac.compare_digest(given, self._expected):
             await self._app(scope, receive, send)
         else:
             refusal = as_json(Problem("This needs the owner's key."), 401)

@@ -7,7 +7,6 @@ import tempfile
 import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import Literal
 
 from starlette.background import BackgroundTask
 from starlette.responses import FileResponse, Response
@@ -79,12 +78,10 @@ class Downloads:
 
 
 def _member(take: TakeRow, path: Path | None) -> Member:
-    missing: Literal["removed", "unfinished"] = (
-        "removed" if take.status == "removed" else "unfinished"
-    )
+    is_removed = take.status == "removed"
     return Member(
         name=take.name,
-        status=missing if path is None else "present",
+        status="present" if path else "removed" if is_removed else "unfinished",
         first_tick=take.first_tick,
         last_tick=take.last_tick,
         recovered=take.recovered,

@@ -7,6 +7,7 @@ import os
 import re
 import threading
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -35,28 +36,23 @@ def discard(export: Path) -> None:
         export.unlink()
 
 
+@dataclass(repr=False)
 class Verifier:
     """The task that turns each sealed take into a verified reel.
 
     A file's name has its host's fence, so that a replaced host overwrites none of the next one's.
     """
 
-    def __init__(
-        self,
-        takes: Takes,
-        journal: Journal,
-        committer: JournalCommitter,
-        settings: HostSettings,
-        fence: int,
-    ) -> None:
-        self.folder = settings.data / FOLDER
-        self._takes = takes
-        self._journal = journal
-        self._committer = committer
-        self._settings = settings
-        self._fence = fence
+    takes: Takes
+    journal: Journal
+    committer: JournalCommitter
+    settings: HostSettings
+    fence: int
+
+    def __post_init__(self) -> None:
+        self.folder = self.settings.data / FOLDER
         self._wanted = asyncio.Event()
-        takes.on_sealed = self._wanted.set
+        self.takes.on_sealed = self._wanted.set
 
     def file_of(self, take: TakeRow) -> Path | None:
         """An export that has gone is built again from the journal."""
@@ -72,26 +68,26 @@ class Verifier:
         self._tidy()
         while True:
             self._wanted.clear()
-            sealed = [take for take in self._takes.all.values() if take.status == "sealed"]
+            sealed = [take for take in self.takes.all.values() if take.status == "sealed"]
             await (self._verify(sealed[0]) if sealed else self._wanted.wait())
 
     def _tidy(self) -> None:
-        wanted = {self.file_of(take) for take in self._takes.all.values()}
+        wanted = {self.file_of(take) for take in self.takes.all.values()}
         for path in self.folder.iterdir():
             found = _EXPORT.fullmatch(path.name)
-            if found and int(found[1]) < self._fence and path not in wanted:
+            if found and int(found[1]) < self.fence and path not in wanted:
                 discard(path)
 
     async def _verify(self, take: TakeRow) -> None:
         take.status, take.message = "verifying", None
-        self._journal.save(take)
-        await self._committer.durable()
-        path, ended = self.folder / f"{take.id}-{self._fence}.reel", threading.Event()
+        self.journal.save(take)
+        await self.committer.durable()
+        path, ended = self.folder / f"{take.id}-{self.fence}.reel", threading.Event()
 
         def is_cancelled() -> bool:
             return ended.is_set() or take.status != "verifying"
 
-        work = partial(_export_and_verify, self._settings, copy.copy(take), path, is_cancelled)
+        work = partial(_export_and_verify, self.settings, copy.copy(take), path, is_cancelled)
         try:
             report, size = await asyncio.to_thread(work)
         finally:
@@ -107,8 +103,8 @@ class Verifier:
         else:
             take.status, take.file, take.size = "ready", path.name, size
             take.verdict = report.verdict
-        self._journal.save(take)
-        await self._committer.durable()
+        self.journal.save(take)
+        await self.committer.durable()
 
 
 def _message_for(take: TakeRow, report: Report) -> str:

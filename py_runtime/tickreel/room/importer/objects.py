@@ -15,7 +15,7 @@ from tickreel.room.importer.entries import (
     slug_of,
 )
 from tickreel.room.importer.properties import Properties, is_on, items_of, names_in
-from tickreel.room.world.format import NO_LOOK
+from tickreel.room.world.format import LOCKS, NO_LOOK
 from tickreel.tiled import MapObject, ObjectRef
 
 _REQUIREMENT_BY_KIND = {"item": "carrying", "plate": "occupied", "area": "occupied"}
@@ -43,16 +43,11 @@ def object_of(member: MapEntry, map_objects: MapObjects) -> dict[str, Any]:
         made[switch] = is_on(properties[switch])
     if member.kind == "prop" and is_on(properties.get("walkable")):
         made["solid"] = False
-    if member.kind in ("door", "item", "portal", "speaker", "gate"):
-        key = "opens_when" if member.kind == "gate" else "requires"
+    if key := LOCKS.get(member.kind):
         made[key] = requirements_of(properties, key, member.place, map_objects, member.label)
     if made.get("opens_when") == {}:
         raise UsageError(
             f"{member.label}: give it `opens_when`, with a plate, an area or a scripted object."
-        )
-    if member.kind in ("platform", "sliding-gate"):
-        made["runs_when"] = requirements_of(
-            properties, "runs_when", member.place, map_objects, member.label
         )
     return made | (_motion_of if member.kind in BODIES else _particulars)(member, map_objects)
 
@@ -98,11 +93,8 @@ def _particulars(member: MapEntry, map_objects: MapObjects) -> dict[str, Any]:
             lines = "\n".join(map(str, items_of(properties.get("lines", "")))).splitlines()
             return {"lines": [line for line in lines if line.strip()]}
         case "prop":
-            return {
-                "behavior": behavior_of(
-                    member.source, map_objects.maps[member.place].path, member.label
-                )
-            }
+            file = map_objects.maps[member.place].path
+            return {"behavior": behavior_of(member.source, file, member.label)}
     return {}
 
 

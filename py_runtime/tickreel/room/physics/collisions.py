@@ -18,15 +18,6 @@ def person(id: str, row: Located) -> Box:
     return Box(id, row["place"], row["x"], row["y"], RADIUS, RADIUS, z, z + TALLNESS)
 
 
-def crowd_of(room: RoomState) -> BoxIndex:
-    """The travelers and characters, as they stand now."""
-    crowd = BoxIndex()
-    for table in (room.poses, room.characters):
-        for id, row in table.rows.items():
-            crowd.put(person(id, row))
-    return crowd
-
-
 def slid(
     room: RoomState,
     box: Box,

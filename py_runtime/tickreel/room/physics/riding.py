@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Container
 from functools import cached_property
 
-from tickreel.room.physics.collisions import NOBODY, crowd_of, person, slid
+from tickreel.room.physics.collisions import NOBODY, person, slid
 from tickreel.room.state import RoomState
 from tickreel.room.world.boxes import Box, BoxIndex, rounded, stands_over
 
@@ -19,7 +19,12 @@ class Riding:
 
     @cached_property
     def crowd(self) -> BoxIndex:
-        return crowd_of(self.room)
+        """The travelers and characters."""
+        crowd = BoxIndex()
+        for table in (self.room.poses, self.room.characters):
+            for id, row in table.rows.items():
+                crowd.put(person(id, row))
+        return crowd
 
     @cached_property
     def _people_by_ride(self) -> dict[str, list[str]]:

@@ -1,7 +1,7 @@
 """Fits the state of a room to an edited world."""
 
 from tickreel.errors import UsageError
-from tickreel.room.behavior.binding import Behavior, fresh_binding
+from tickreel.room.behavior.hooks import Behavior, fresh_binding
 from tickreel.room.behavior.runtime import Behaviors
 from tickreel.room.behavior.tables import BehaviorState
 from tickreel.room.physics.footing import alighted

@@ -1,10 +1,12 @@
 """Platforms and sliding gates on their paths. Neither pushes anything: they wait, or turn."""
 
+from dataclasses import dataclass
+
 from tickreel.room.physics.collisions import is_clear
 from tickreel.room.physics.riding import Riding
 from tickreel.room.rules.vitals import counted_down
 from tickreel.room.state import Declined, RoomState
-from tickreel.room.state.bodies import BodyState, box_of
+from tickreel.room.state.bodies import BodyState, BodyTable, box_of
 from tickreel.room.world.boxes import STEP, Box, rounded
 from tickreel.room.world.format import Platform, SlidingGate
 from tickreel.room.world.layout import as_title
@@ -19,7 +21,7 @@ def follow_paths(room: RoomState, tick: Tick, seconds: float) -> None:
     for id in sorted(bodies.awake):
         plan = bodies.plans[id]
         if plan.course is not None and isinstance(plan.spec, Platform | SlidingGate):
-            _PathFollower(riding, id, plan.spec, plan.course).go_on(tick, seconds)
+            _PathFollower(riding, bodies, id, plan.spec, plan.course).go_on(tick, seconds)
 
 
 def wake_by_causes(room: RoomState) -> None:
@@ -41,79 +43,77 @@ def reverse(room: RoomState, id: str) -> str:
     return f"reverses {plan.name}"
 
 
+@dataclass
 class _PathFollower:
     """One tick of one platform or sliding gate."""
 
-    def __init__(
-        self, riding: Riding, id: str, spec: Platform | SlidingGate, course: Course
-    ) -> None:
-        self._riding = riding
-        self._bodies = riding.room.bodies
-        self._id = id
-        self._spec = spec
-        self._course = course
+    riding: Riding
+    bodies: BodyTable
+    id: str
+    spec: Platform | SlidingGate
+    course: Course
 
     def go_on(self, tick: Tick, seconds: float) -> None:
         """It stops for good only at an end, so that it strands nobody."""
-        bodies, row = self._bodies, self._bodies.rows[self._id]
-        is_at_end = row["gone"] in (0, self._course.length)
-        if not self._course.length or (is_at_end and self._riding.room.unmet(self._spec.runs_when)):
-            bodies.put(self._id, {**row, "awake": False})
+        bodies, row = self.bodies, self.bodies.rows[self.id]
+        is_at_end = row["gone"] in (0, self.course.length)
+        if not self.course.length or (is_at_end and self.riding.room.unmet(self.spec.runs_when)):
+            bodies.put(self.id, {**row, "awake": False})
         elif row["wait"]:
-            bodies.put(self._id, {**row, "wait": counted_down(row["wait"], seconds)})
+            bodies.put(self.id, {**row, "wait": counted_down(row["wait"], seconds)})
         else:
-            left = self._spec.speed * seconds
+            left = self.spec.speed * seconds
             while left > 0 and self._stride(tick, min(left, _LONGEST_STRIDE)):
                 left = round(left - _LONGEST_STRIDE, 6)
 
     def _stride(self, tick: Tick, length: float) -> bool:
         """Whether it can go further in this tick."""
-        bodies, id = self._bodies, self._id
+        bodies, id = self.bodies, self.id
         before, moved = bodies.rows[id], self._advanced(bodies.rows[id], length)
         start, end = bodies.index.boxes[id], box_of(id, bodies.plans[id], moved)
-        riders = self._riding.riders_of(start)
+        riders = self.riding.riders_of(start)
         touched = bodies.index.touching(end)
         if self._is_blocked(start, end, moved["z"], touched):
-            if isinstance(self._spec, SlidingGate):
+            if isinstance(self.spec, SlidingGate):
                 self._turn_back(tick, before, length)
             return False
         bodies.put(id, moved)
         if riders:
             shift = end.x - start.x, end.y - start.y, moved["z"] - before.get("z", 0.0)
-            self._riding.carry(id, riders, shift)
+            self.riding.carry(id, riders, shift)
         for other in touched:
             if other.id not in riders and bodies.is_crate(other.id):
                 bodies.wake(other.id)  # it may have come to stand on this
-        return moved["gone"] not in (0, self._course.length)
+        return moved["gone"] not in (0, self.course.length)
 
     def _advanced(self, row: BodyState, length: float) -> BodyState:
-        whole, way, wait = self._course.length, row["way"], 0.0
+        whole, way, wait = self.course.length, row["way"], 0.0
         start = row["gone"]
-        if self._spec.loop and start in (0, whole):
+        if self.spec.loop and start in (0, whole):
             start = 0.0 if way > 0 else whole
         gone = min(max(round(start + way * length, 6), 0.0), whole)
         if gone in (0, whole):
-            wait = float(self._spec.pause)
-            if not self._spec.loop:
+            wait = float(self.spec.pause)
+            if not self.spec.loop:
                 way = -1 if gone else 1
-        across, down, z = self._course.point(gone)
+        across, down, z = self.course.point(gone)
         x, y = rounded(row["origin"][0] + across), rounded(row["origin"][1] + down)
         return {**row, "x": x, "y": y, "z": rounded(z), "gone": gone, "way": way, "wait": wait}
 
     def _is_blocked(self, start: Box, end: Box, z: float, touched: list[Box]) -> bool:
         """By a wall, or by somebody or a crate that cannot step onto it."""
-        if not is_clear(self._riding.room, end, z):
+        if not is_clear(self.riding.room, end, z):
             return True
-        crates = [box for box in touched if self._bodies.is_crate(box.id)]
+        crates = [box for box in touched if self.bodies.is_crate(box.id)]
         return any(
             end.high > other.low + STEP and not other.touches(start)
-            for other in (*crates, *self._riding.crowd.touching(end))
+            for other in (*crates, *self.riding.crowd.touching(end))
         )
 
     def _turn_back(self, tick: Tick, row: BodyState, length: float) -> None:
         """At an end, or hemmed in on both sides, there is no way back and it waits."""
-        bodies, id = self._bodies, self._id
-        if not self._spec.loop and row["gone"] in (0, self._course.length):
+        bodies, id = self.bodies, self.id
+        if not self.spec.loop and row["gone"] in (0, self.course.length):
             return
         turned: BodyState = {**row, "way": -row["way"]}
         back = box_of(id, bodies.plans[id], self._advanced(turned, length))

@@ -33,7 +33,7 @@ def join(room: RoomState, intent: Join) -> str:
     room.travelers.put(name, traveler)
     room.poses.put(name, alighted(room, name, pose))
     if known is None:
-        room.vitals.put(name, vitals.fresh_vitals())
+        room.vitals.put(name, vitals.FRESH.copy())
     return "joins" if known is None else "is back"
 
 

@@ -4,7 +4,7 @@ import math
 
 from tickreel.room.rules.movement import cell_of
 from tickreel.room.state import RoomState, Stance
-from tickreel.room.world.format import Cell, Door, Gate
+from tickreel.room.world.format import WALL, Cell, Door, Gate
 
 
 def distance(one: Stance, x: float, y: float) -> float:
@@ -38,7 +38,7 @@ def sees(room: RoomState, one: Stance, other: Stance, within: float) -> bool:
 
 def _hides(room: RoomState, place: str, cell: Cell) -> bool:
     world = room.world
-    if not world.is_ground(place, *cell):
-        return not world.is_low(place, *cell)
+    if world.floor(place, *cell) == WALL:
+        return True
     name = world.obstacles.get((place, *cell))
     return bool(name and isinstance(world.objects[name], Door | Gate) and not room.is_open(name))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tickreel.room.behavior.spawning import BodyOrder, RemoveBody, SpawnBody
+from tickreel.room.behavior.spawning import BodyOrder, SpawnBody
 from tickreel.room.behavior.store import RowTable
 from tickreel.room.physics.collisions import is_clear
 from tickreel.room.physics.footing import Row, alighted, without_ride
@@ -67,7 +67,7 @@ class BodySpawner:
                 row = new_body(plan, self._place_for(owner, order), order.at)
                 self._add(id, plan, {**row, "blueprint": order.blueprint})
                 tick.mark("spawn", f"Spawns {plan.name} at {list(order.at)}", actor=owner)
-            elif isinstance(order, RemoveBody) and id in self._bodies.rows:
+            elif id in self._bodies.rows:
                 tick.mark("remove", f"Removes {self._bodies.plans[id].name}", actor=owner)
                 self._remove(id)
 

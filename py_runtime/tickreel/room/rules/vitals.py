@@ -6,12 +6,9 @@ from tickreel.sim.tick import Tick
 FULL_HEALTH = 100
 FULL_ENERGY = 100.0
 ENERGY_A_SECOND = 5
+FRESH = Vitals(health=FULL_HEALTH, energy=FULL_ENERGY, channel=None, cooldown=0.0)
 _DIGITS = 6
 _ROUNDING = 1e-4  # of a time that is counted down in rounded steps
-
-
-def fresh_vitals() -> Vitals:
-    return Vitals(health=FULL_HEALTH, energy=FULL_ENERGY, channel=None, cooldown=0.0)
 
 
 def begin_channel(room: RoomState, traveler: str) -> str:

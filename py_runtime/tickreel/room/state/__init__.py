@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NotRequired, TypedDict
 
-from tickreel.room.behavior.binding import Behavior
+from tickreel.room.behavior.hooks import Behavior
 from tickreel.room.behavior.runtime import Behaviors
 from tickreel.room.behavior.store import RowTable, Store
 from tickreel.room.behavior.tables import BehaviorTables

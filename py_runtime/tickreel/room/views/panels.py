@@ -2,7 +2,7 @@
 
 from tickreel.drawing.chart_panel import Statechart
 from tickreel.panels import Graph, List, Table
-from tickreel.room.behavior.binding import Behavior
+from tickreel.room.behavior.hooks import Behavior
 from tickreel.room.behavior.tables import MAX_FAULTS, BehaviorState, is_parked
 from tickreel.room.physics.riding import Riding
 from tickreel.room.rules import vitals

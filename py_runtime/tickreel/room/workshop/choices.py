@@ -2,7 +2,8 @@
 
 from typing import Any, Literal
 
-from tickreel.room.art import FINISHES, LOOKS
+from tickreel.room.art.objects import LOOKS
+from tickreel.room.art.palette import FINISHES
 from tickreel.room.behavior import recipes
 from tickreel.room.setup import ECHO
 from tickreel.room.workshop.messages import BehaviorForm, FormChoices, NodeKind, Recipe

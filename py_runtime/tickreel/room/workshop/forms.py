@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 
 from tickreel.errors import TickreelError
-from tickreel.room.behavior.binding import Behavior
 from tickreel.room.behavior.graphs import bind_graph, pack
+from tickreel.room.behavior.hooks import Behavior
 from tickreel.room.behavior.profiles import JobContract, ScriptProfile
 from tickreel.room.behavior.scripted import bind_script
 from tickreel.room.workshop import links

@@ -3,15 +3,11 @@
 from tickreel.room.views.outfit import Named
 from tickreel.room.workshop.messages import BehaviorKind, LinkChoice, LinkKind
 from tickreel.room.workshop.revision import Data
+from tickreel.room.world.format import LOCKS
 from tickreel.room.world.layout import World
 from tickreel.sim.authored import Invalid
 
 SENSORS = ("plate", "area")
-LOCKS = {
-    "gate": "opens_when",
-    **dict.fromkeys(("door", "item", "portal", "speaker"), "requires"),
-    **dict.fromkeys(("platform", "sliding-gate"), "runs_when"),
-}
 HEARING: list[BehaviorKind] = ["sensor-response", "async-response", "graph-response", "module"]
 _ACTING: list[BehaviorKind] = ["touch-glow", "custom-response", *HEARING]
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 STEP = 0.45  # what is no higher than this above one's feet is stepped onto
 SKIN = 1e-6  # touching is not overlapping
-DIGITS = 4
 
+_DIGITS = 4
 _BUCKET = 4
 
 
@@ -84,7 +84,7 @@ def covered(middle: float, half: float) -> range:
 
 
 def rounded(number: float) -> float:
-    return round(number, DIGITS) + 0.0  # never -0.0
+    return round(number, _DIGITS) + 0.0  # never -0.0
 
 
 def _keys_of(place: str, x: float, y: float, half_width: float, half_depth: float) -> list[_Key]:

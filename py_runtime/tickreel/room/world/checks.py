@@ -5,7 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Collection
 
-from tickreel.room.art import CHARACTER_LOOKS, FINISHES, LOOKS
+from tickreel.room.art.figures import CHARACTER_LOOKS
+from tickreel.room.art.objects import LOOKS
+from tickreel.room.art.palette import FINISHES
 from tickreel.room.world.format import (
     LOW_GROUND,
     MAX_OBJECT_SIDE,

@@ -177,6 +177,12 @@ Sensor = Plate | Area
 BodyObject = Platform | SlidingGate | Crate
 WorldObject = Prop | Door | Gate | Item | Chest | Plate | Area | Portal | Speaker | BodyObject
 
+# The field in which each kind of object has its requirements.
+LOCKS = {
+    "gate": "opens_when",
+    **dict.fromkeys(("door", "item", "portal", "speaker"), "requires"),
+    **dict.fromkeys(("platform", "sliding-gate"), "runs_when"),
+}
 USUAL_LOOKS = {
     Prop: "lantern",
     Door: "door",

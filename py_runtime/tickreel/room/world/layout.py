@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from tickreel.room.world.boxes import STEP, covered
 from tickreel.room.world.format import (
     FLOORS,
-    LOW_GROUND,
     OPEN_GROUND,
     USUAL_LOOKS,
     WALL,
@@ -105,10 +104,6 @@ class World:
         rows = self.places[place].tiles
         return 0 <= y < len(rows) and 0 <= x < len(rows[y]) and rows[y][x] in OPEN_GROUND
 
-    def is_low(self, place: str, x: int, y: int) -> bool:
-        rows = self.places[place].tiles
-        return 0 <= y < len(rows) and 0 <= x < len(rows[y]) and rows[y][x] in LOW_GROUND
-
     def floor(self, place: str, x: int, y: int) -> float:
         """Of the terrain alone."""
         rows = self.places[place].tiles
@@ -199,20 +194,15 @@ def _blocks_of(sensor: Area) -> Iterator[Cell]:
 
 def obstruction(world: World, place: str, plan: BodyPlan, at: Cell) -> str | None:
     """What is always in its way at the start or at a stop. Doors open, so they do not count."""
-    for number, (x, y, highest) in enumerate(_stands(plan, at)):
+    start_x, start_y = plan.middle_at(at)
+    stops = plan.course.stops if plan.course else [(0, 0, math.inf)]  # a crate may be on a ledge
+    for number, (across, down, height) in enumerate(stops):
+        x, y = start_x + across, start_y + down
         cells = [(a, b) for a in covered(x, plan.half[0]) for b in covered(y, plan.half[1])]
         for cell in cells:
             obstacle = world.obstacles.get((place, *cell))
             if obstacle and not (number and isinstance(world.objects[obstacle], Door | Gate)):
                 return f"{obstacle!r} stands at {list(cell)}"
-            if (floor := world.floor(place, *cell)) == WALL or floor > highest:
+            if (floor := world.floor(place, *cell)) == WALL or floor > height + STEP:
                 return f"there is a {'wall' if floor == WALL else 'ledge'} at {list(cell)}"
     return None
-
-
-def _stands(plan: BodyPlan, at: Cell) -> Iterator[tuple[float, float, float]]:
-    x, y = plan.middle_at(at)
-    if plan.course is None:
-        yield x, y, math.inf
-    for across, down, height in plan.course.stops if plan.course else ():
-        yield x + across, y + down, height + STEP

@@ -8,7 +8,7 @@ from tickreel.room.physics.footing import is_closed
 from tickreel.room.rules.movement import cell_of
 from tickreel.room.rules.sight import distance
 from tickreel.room.state import CharacterState, RoomState
-from tickreel.room.world.boxes import DIGITS
+from tickreel.room.world.boxes import rounded
 from tickreel.room.world.format import Cell
 
 _TILES_PLANNED = 24
@@ -46,7 +46,7 @@ def walked(room: RoomState, before: CharacterState, goal: Cell, length: float) -
 def facing(body: CharacterState, x: float, y: float) -> list[float]:
     if not (length := distance(body, x, y)):
         return body["heading"]
-    return [round(share / length, DIGITS) + 0.0 for share in (x - body["x"], y - body["y"])]
+    return [rounded(share / length) for share in (x - body["x"], y - body["y"])]
 
 
 def _is_shut(body: CharacterState, ahead: list[int], is_blocked: IsBlocked) -> bool:
@@ -63,8 +63,8 @@ def _step(body: CharacterState, length: float) -> float:
     if gap <= length:
         body["x"], body["y"], body["route"] = float(x), float(y), body["route"][1:]
     else:
-        body["x"] = round(body["x"] + (x - body["x"]) * length / gap, DIGITS) + 0.0
-        body["y"] = round(body["y"] + (y - body["y"]) * length / gap, DIGITS) + 0.0
+        body["x"] = rounded(body["x"] + (x - body["x"]) * length / gap)
+        body["y"] = rounded(body["y"] + (y - body["y"]) * length / gap)
     return length - gap
 
 

@@ -1,14 +1,24 @@
-"""One run of one hook. Nothing that it does counts before `commit`."""
+"""A behavior, and one run of one of its hooks. Nothing that it does counts before `commit`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
+
+import msgspec
 
 from tickreel.errors import BadValue
 from tickreel.room.behavior.schema import StateType, check
 from tickreel.room.behavior.spawning import BODY_ORDERS, BodyOrder, SpawnBody
-from tickreel.room.behavior.tables import COMPONENTS, BehaviorState, BehaviorTables, QueuedEvent
+from tickreel.room.behavior.tables import (
+    COMPONENTS,
+    BehaviorState,
+    BehaviorTables,
+    QueuedEvent,
+    State,
+)
 from tickreel.script import Fault, Grants
+from tickreel.script.graph import GraphFile
+from tickreel.sim.authored import content_hash
 from tickreel.sim.tick import Tick
 
 MAX_PENDING_JOBS = 16
@@ -16,13 +26,36 @@ MAX_EVENTS = 256
 
 
 @dataclass(frozen=True, kw_only=True)
-class HookScope:
-    """What the hooks of one behavior may see and do."""
+class Behavior:
+    """A runnable behavior. `revision` covers its source, grants, state, configuration and jobs.
 
+    `version` is a module's own revision, which `migrate` gets along with an older state.
+    """
+
+    kind: str
+    revision: str
+    hooks: frozenset[str]
     grants: Grants
+    listens: tuple[str, ...]
     configuration: Mapping[str, Any]
     state_type: StateType
+    run: Callable[[str, "Transaction"], None]
     spawns: tuple[str, ...] = ()
+    version: str | None = None
+    migrate: Callable[[State, str], State] | None = None
+    graph: GraphFile | None = None
+
+
+def fresh_binding(behavior: Behavior) -> BehaviorState:
+    state = behavior.state_type.default
+    binding = BehaviorState(kind=behavior.kind, revision=behavior.revision, state=state)
+    if behavior.version is not None:
+        binding["version"] = behavior.version
+    return binding
+
+
+def revision_of(*parts: object) -> str:
+    return content_hash(msgspec.to_builtins(parts))
 
 
 class Transaction:
@@ -32,11 +65,11 @@ class Transaction:
     """
 
     def __init__(
-        self, tables: BehaviorTables, tick: Tick, object: str, scope: HookScope, event: Any
+        self, tables: BehaviorTables, tick: Tick, object: str, behavior: Behavior, event: Any
     ) -> None:
         self.tick = tick
         self.object = object
-        self.scope = scope
+        self.behavior = behavior
         self.event = event
         self.reserved = 0
         self._tables = tables
@@ -52,31 +85,31 @@ class Transaction:
         return self._before["state"]
 
     def read(self, component: str, object: str) -> dict[str, Any]:
-        self._check_access(component, object, self.scope.grants.reads, "read")
+        self._check_access(component, object, self.behavior.grants.reads, "read")
         return self._tables.component(object, component)
 
     def set_state(self, state: Any) -> None:
-        self._binding["state"] = self.scope.state_type.checked(state)
+        self._binding["state"] = self.behavior.state_type.checked(state)
 
     def write(self, component: str, value: Any, object: str) -> None:
         if component in BODY_ORDERS:
             self.order_body(component, value)
             return
-        self._check_access(component, object, self.scope.grants.writes, "write")
+        self._check_access(component, object, self.behavior.grants.writes, "write")
         check(value, COMPONENTS[component].type, component)
         self._writes[object, component] = value
 
     def order_body(self, kind: str, value: Any) -> None:
         order, spawner = check(value, BODY_ORDERS[kind], kind), self._tables.spawner
-        if spawner is None or not self.scope.spawns:
+        if spawner is None or not self.behavior.spawns:
             raise Fault("", "it has no grant to spawn or remove bodies")
         if isinstance(order, SpawnBody):
-            _check_grant(order.blueprint, self.scope.spawns, "spawn")
+            _check_grant(order.blueprint, self.behavior.spawns, "spawn")
         spawner.check(self.object, [*self._bodies, order])
         self._bodies.append(order)
 
     def emit(self, name: str, value: Any) -> None:
-        _check_grant(name, self.scope.grants.events, "emit the event")
+        _check_grant(name, self.behavior.grants.events, "emit the event")
         if len(self._tables.events.rows) + len(self._events) == MAX_EVENTS:
             raise Fault("", f"a tick has room for {MAX_EVENTS} events")
         self._events.append(QueuedEvent(name=name, source=self.object, value=value))
@@ -86,7 +119,7 @@ class Transaction:
         return self._tables.random(self.object, draw)
 
     def request_job(self, job: str, value: Any) -> int:
-        _check_grant(job, self.scope.grants.jobs, "request the job")
+        _check_grant(job, self.behavior.grants.jobs, "request the job")
         pending = self._binding.get("requests", [])
         if len(pending) == MAX_PENDING_JOBS:
             raise Fault("", f"an object may wait for {MAX_PENDING_JOBS} jobs at a time")
