@@ -1,25 +1,10 @@
 """The `tickreel` command. Each subcommand has a file of its own."""
 
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from tickreel.cli import (
-    check,
-    compare,
-    cut,
-    doctor,
-    export,
-    host,
-    import_map,
-    info,
-    record,
-    site,
-    state,
-    studio,
-    try_,
-    verify,
-)
 from tickreel.cli.command import Command
 from tickreel.cli.common import examples
 from tickreel.cli.terminal import fail, prepare_process, print_line
@@ -40,23 +25,10 @@ app = typer.Typer(
     ),
 )
 _COMMANDS = (
-    studio,
-    site,
-    verify,
-    info,
-    state,
-    record,
-    compare,
-    cut,
-    doctor,
-    export,
-    check,
-    try_,
-    import_map,
-    host,
+    "studio site verify info state record compare cut doctor export check try_ import_map host"
 )
-for _module in _COMMANDS:
-    _name = _module.__name__.rpartition(".")[2].removesuffix("_").replace("_", "-")
+for _file in _COMMANDS.split():
+    _module, _name = import_module(f"{__name__}.{_file}"), _file.strip("_").replace("_", "-")
     app.command(_name, cls=Command, epilog=examples(*_module.EXAMPLES))(_module.run)
 
 

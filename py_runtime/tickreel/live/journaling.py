@@ -1,13 +1,12 @@
 """A run that tells a journal all that it does, so that it can go on in another process."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import msgspec
 
 from tickreel.live.continuing import ContinuedRun, ResumePoint
 from tickreel.live.endings import is_crash
-from tickreel.live.executors import Executor
 from tickreel.reel.records import Crash, Header
 from tickreel.sim.crashes import crash_traceback, crash_type
 from tickreel.sim.jobs import Answer, Request
@@ -33,17 +32,8 @@ class JournaledRun(ContinuedRun):
     `tell` is only called from `step` and `pass_on_answers`, in the order of a reel.
     """
 
-    def __init__(
-        self,
-        program: type[Any],
-        *,
-        config: Mapping[str, Any],
-        seed: int,
-        executors: Mapping[str, Executor],
-        tell: Tell,
-        start: ResumePoint | None,
-    ) -> None:
-        super().__init__(program, config=config, seed=seed, executors=executors, start=start)
+    def __init__(self, program: type[Any], *, tell: Tell, **settings: Any) -> None:
+        super().__init__(program, **settings)
         self._tell = tell
         self._arrived: list[Answer] = []
 

@@ -20,7 +20,7 @@ from collections.abc import Callable
 from importlib.util import source_from_cache
 from pathlib import Path
 from types import FrameType
-from typing import Any, NamedTuple
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from tickreel.programs.source import LIBRARY_FOLDERS, with_plain_lines
@@ -43,15 +43,6 @@ _RECORDER = (
         for name in ("commit", "dependencies", "packages", "source", "loading")
     ),
 )
-
-
-class ImportRead(NamedTuple):
-    """A file that was opened by this line of a module's top level."""
-
-    path: str
-    line: int
-
-
 _in_engines: WeakKeyDictionary[Engine, dict[str, int | None]] = WeakKeyDictionary()
 _on_import: dict[str, dict[str, int]] = {}
 
@@ -72,10 +63,11 @@ def read_within(engine: Engine) -> dict[str, int | None]:
     return _in_engines.get(engine, {}).copy()
 
 
-def read_on_import(module_file: str) -> list[ImportRead]:
+def read_on_import(module_file: str) -> list[tuple[str, int]]:
+    """Each path that the module's top level has opened, with the line that did."""
     name = Path(module_file).name
     return [
-        ImportRead(*read)
+        read
         for file, reads in _on_import.copy().items()
         if file.endswith(name) and os.path.realpath(file) == os.path.realpath(module_file)
         for read in reads.copy().items()

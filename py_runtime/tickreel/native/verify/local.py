@@ -4,7 +4,7 @@ import signal
 from collections.abc import Collection
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
@@ -36,17 +36,10 @@ class _Progress(NamedTuple):
     checkpoints_checked: int
 
 
-class _Described(NamedTuple):
-    report: Report
+class _Stage(NamedTuple):
+    """The report as it stands when the verification reaches a stage."""
 
-
-class _Diverged(NamedTuple):
-    report: Report
-
-
-class _RunningUnfinishedTick(NamedTuple):
-    """The message that the tick at which the recording's process ended is about to run."""
-
+    name: Literal["described", "diverged", "unfinished_tick"]
     report: Report
 
 
@@ -84,13 +77,13 @@ class LocalCheck:
                     return message
                 case Opened():
                     self.opened.append(message)
-                case _Described():
-                    self.report = message.report
-                case _Diverged():
-                    self._diverged = message.report
-                    fill_unchecked(message.report)
-                case _RunningUnfinishedTick():
-                    self._before_unfinished_tick = message.report
+                case _Stage("described", report):
+                    self.report = report
+                case _Stage("diverged", report):
+                    self._diverged = report
+                    fill_unchecked(report)
+                case _Stage("unfinished_tick", report):
+                    self._before_unfinished_tick = report
                 case _Progress(reached, ticks, checkpoints):
                     self._reached = reached
                     self.report.ticks_checked, self.report.checkpoints_checked = ticks, checkpoints
@@ -142,7 +135,7 @@ class _Reporter(Observer):
         self._pulse = Pulse()
 
     def surveyed(self, reel: ReelFile, found: Survey, report: Report) -> None:
-        send(_Described(report))
+        send(_Stage("described", report))
 
     def stepped(self, engine: Engine, report: Report) -> None:
         if self._pulse.due():
@@ -150,10 +143,10 @@ class _Reporter(Observer):
             send(_Progress(ticks_run, report.ticks_checked, report.checkpoints_checked))
 
     def diverged(self, report: Report) -> None:
-        send(_Diverged(report))
+        send(_Stage("diverged", report))
 
     def risks_unfinished_tick(self, report: Report) -> bool:
-        send(_RunningUnfinishedTick(report))
+        send(_Stage("unfinished_tick", report))
         return True
 
 
