@@ -45,7 +45,7 @@ class Console:
         }
 
     def run(self, ask: AskConsole) -> ConsoleOutput:
-        output, traceback = _Output(), ""
+        output, traceback = _LimitedOutput(), ""
         with contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
             try:
                 if ask.tick != self._tick:
@@ -127,8 +127,8 @@ def _field_or_attribute(holder: Any, name: str) -> Any:
     return read_field(holder, name) if is_field else getattr(holder, name)
 
 
-class _Output(io.StringIO):
-    """An endless loop that prints must not fill the memory."""
+class _LimitedOutput(io.StringIO):
+    """A buffer of bounded size, since an endless loop that prints must not fill the memory."""
 
     def write(self, text: str) -> int:
         if self.tell() <= MAX_OUTPUT:

@@ -22,7 +22,7 @@ class AskVerdict(Message):
 
 
 class AskState(Message):
-    """`waypoint` is the film's last one before `tick`."""
+    """A request for the state at a tick. `waypoint` is the film's last one before it."""
 
     tick: int
     shown: dict[str, int]
@@ -99,7 +99,7 @@ class StretchView(Struct):
 
 
 class Conclusion(Message):
-    """A program is missing even if `other_revision` says that a namesake is installed."""
+    """A report as the page shows it. `other_revision` says that a namesake is installed."""
 
     verdict: Verdict
     summary: str
@@ -136,7 +136,7 @@ class TakeVerdict(Message):
 
 
 class StateView(Message):
-    """`source` says whether the state matched its digest, did not, or was read from the file."""
+    """A state as rows. `source` says whether it matched, differed, or was read from the file."""
 
     tick: int
     source: Literal["matched", "differs", "stored", "none"]
@@ -163,7 +163,7 @@ class CurvePart(Message):
 
 
 class LastChange(Message):
-    """Without a tick, `problem` says why there is none."""
+    """The tick that last changed a field, or else the `problem` in finding one."""
 
     tick: int | None
     problem: str | None

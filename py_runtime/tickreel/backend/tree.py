@@ -43,7 +43,7 @@ class Row(Struct):
     was: str | None
 
 
-class _Member(int):
+class _SetIndex(int):
     """A place in a set's listing."""
 
 
@@ -110,7 +110,7 @@ def _children(value: Any, before: Any) -> Iterator[tuple[Any, Any, Any]]:
     if isinstance(value, set | frozenset):
         earlier = set(map(encode, before)) if isinstance(before, set | frozenset) else ()
         for index, member in enumerate(in_order(value)):
-            yield _Member(index), member, member if encode(member) in earlier else REMOVED
+            yield _SetIndex(index), member, member if encode(member) in earlier else REMOVED
         return
     if isinstance(value, dict) and isinstance(before, dict) and Instance in map(type, before):
         # An object that is a key equals only itself, so its earlier self is found by its looks.
@@ -123,7 +123,7 @@ def _children(value: Any, before: Any) -> Iterator[tuple[Any, Any, Any]]:
 
 
 def _row(steps: Steps, key: str, depth: int, value: Any, before: Any) -> Row:
-    address = None if _Member in map(type, steps) else encode(steps).hex()
+    address = None if _SetIndex in map(type, steps) else encode(steps).hex()
     row = Row(format_path(steps), address, depth, key, "", "value", _size_of(value), 0, None, None)
     if value is REMOVED:
         row.text, row.change = show(before, _PREVIEW_LENGTH), "removed"

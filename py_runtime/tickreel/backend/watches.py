@@ -35,15 +35,15 @@ def send_curve(
 ) -> None:
     log = _Log(post)
     try:
-        watcher = _Watcher(_expression_of(ask), ask.as_truth, log)
-        report = observe(path, programs, watcher, any_revision=any_revision)
+        evaluator = _Evaluator(_expression_of(ask), ask.as_truth, log)
+        report = observe(path, programs, evaluator, any_revision=any_revision)
     except UsageError as error:
         log.send(str(error))
         return
     if log.reached is None:
         log.send(report.message)
     else:
-        log.send(None if watcher.has_value else f"No tick has a value. {log.gap}")
+        log.send(None if evaluator.has_value else f"No tick has a value. {log.gap}")
 
 
 def _expression_of(ask: AskCurve) -> Expression:
@@ -53,7 +53,7 @@ def _expression_of(ask: AskCurve) -> Expression:
     return lambda state, _: value_at(state, steps)
 
 
-class _Watcher(Observer):
+class _Evaluator(Observer):
     """The observer that evaluates an expression on each tick."""
 
     def __init__(self, expression: Expression, as_truth: bool, log: "_Log") -> None:

@@ -34,7 +34,7 @@ logger = logger_named("tickreel")
 
 
 class Recorder:
-    """A write that fails on another thread is raised by the next `add_tick` or `seal`."""
+    """The writer of a live run. A write that fails on another thread is raised by the next call."""
 
     def __init__(
         self,

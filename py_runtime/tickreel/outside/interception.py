@@ -27,7 +27,7 @@ from tickreel.outside.rebinding import Function, rebind
 Kind = Literal["network", "process"]
 
 
-class Watcher(Protocol):
+class GuardProtocol(Protocol):
     """What the wrappers ask of a `guard.Guard`."""
 
     is_live: bool
@@ -40,7 +40,7 @@ class Watcher(Protocol):
     def take_back(self, done: threading.Event) -> None: ...
 
 
-GUARD: ContextVar[Watcher | None] = ContextVar("tickreel.guard", default=None)
+GUARD: ContextVar[GuardProtocol | None] = ContextVar("tickreel.guard", default=None)
 HANDED_OVER_AT: ContextVar[Line | None] = ContextVar("tickreel.handed_over_at", default=None)
 # Those that a program started as it was imported. Any other thread may be the caller's.
 PROGRAM_THREADS: WeakSet[threading.Thread] = WeakSet()
@@ -187,7 +187,7 @@ class _HandedOver:
 
 @contextlib.contextmanager
 def _scope(
-    guard: Watcher | None = None, source: Any = None, line: Line | None = None
+    guard: GuardProtocol | None = None, source: Any = None, line: Line | None = None
 ) -> Iterator[None]:
     tokens = GUARD.set(guard), SOURCE.set(source), HANDED_OVER_AT.set(line)
     try:

@@ -107,7 +107,7 @@ class RoutedTwister(_Twister):
 
 
 class _RoutedRandom(random.Random, RoutedTwister):  # type: ignore[misc]
-    """In this order, `super()` in the methods of `random.Random` reaches the routed ones."""
+    """The module's generator, with its bases in the order that lets `super()` be routed."""
 
     @property
     def gauss_next(self) -> float | None:

@@ -24,7 +24,7 @@ from tickreel.sim.crashes import crash_traceback
 from tickreel.sim.program import Program
 
 
-class _Surroundings(NamedTuple):
+class _ImportState(NamedTuple):
     """What loading a program left behind, and loading another may change."""
 
     folder: Path
@@ -32,7 +32,7 @@ class _Surroundings(NamedTuple):
     modules: dict[str, ModuleType]
 
 
-_surroundings: dict[Program, _Surroundings] = {}
+_import_states: dict[Program, _ImportState] = {}
 
 _programs_loading = 0
 
@@ -133,22 +133,22 @@ def _import(target: str) -> ModuleType:
 def _remember(program: Program) -> Program:
     _ = program.fingerprint  # now, while its module is the one in sys.modules
     modules = {name: sys.modules[name] for name in _local_modules(program) if name in sys.modules}
-    _surroundings.pop(program, None)
-    _surroundings[program] = _Surroundings(Path.cwd(), list(sys.path), modules)
+    _import_states.pop(program, None)
+    _import_states[program] = _ImportState(Path.cwd(), list(sys.path), modules)
     return program
 
 
 def return_to(program: Program) -> None:
     """Undoes the loading of other programs, so that this one finds its own modules and files."""
-    kept = _surroundings.get(program)
-    if kept is None or program == next(reversed(_surroundings)):
+    kept = _import_states.get(program)
+    if kept is None or program == next(reversed(_import_states)):
         return
     os.chdir(kept.folder)
     sys.path[:] = kept.search_path
     for name, file in _local_modules(program).items():
         _forget_namesake(name, file)
     sys.modules.update(kept.modules)
-    _surroundings[program] = _surroundings.pop(program)  # it is the latest now
+    _import_states[program] = _import_states.pop(program)  # it is the latest now
 
 
 def stand_in_for(program: Program) -> str | None:

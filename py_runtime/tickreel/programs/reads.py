@@ -101,7 +101,7 @@ def checksum(path: str) -> int | None:
 
 
 class _WatchedOpen:
-    """A class, because a function would turn into a method as the attribute of another class."""
+    """The wrapper of `open`. A function would turn into a method as a class's attribute."""
 
     def __init__(self, real: Callable[..., Any]) -> None:
         functools.update_wrapper(self, real)

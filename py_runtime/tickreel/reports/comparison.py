@@ -17,8 +17,9 @@ _EXIT_CODES = {"equal": 0, "different": 1, "incomplete": 1}
 
 
 class Comparison(Struct, kw_only=True):
-    """A field's `recorded` value is that of the first of `sides`, and `replayed` the second's.
+    """The result of a comparison.
 
+    A field's `recorded` value is that of the first of `sides`, and `replayed` the second's.
     `firsts` has the first tick at which each aspect differs, and `reason` is the earliest.
     `refusal` is as in a Report.
     """

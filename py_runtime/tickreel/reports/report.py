@@ -61,7 +61,7 @@ class CrashFacts(Struct, omit_defaults=True):
 
 
 class Field(Struct, omit_defaults=True):
-    """A side on which the field does not exist holds `tickreel.REMOVED`."""
+    """One differing field. A side on which it does not exist holds `tickreel.REMOVED`."""
 
     path: str
     tick: int

@@ -32,7 +32,7 @@ def series_report(layout: Layout, reports: Sequence[Report]) -> Report:
     if findings:
         whole.verdict, whole.message = findings[0].verdict, _message_of(findings)
     else:
-        whole.verdict, whole.message = "verified", _praise(whole, len(takes))
+        whole.verdict, whole.message = "verified", _success_message(whole, len(takes))
     return whole
 
 
@@ -77,7 +77,7 @@ def _message_of(findings: list[_Finding]) -> str:
     return in_brief([finding.message for finding in findings])
 
 
-def _praise(whole: Report, takes: int) -> str:
+def _success_message(whole: Report, takes: int) -> str:
     matched = f"{counted(whole.ticks, 'tick')} in {counted(takes, 'take')} matched"
     message = f"The series reproduces exactly: {matched}, and every join holds."
     if whole.crash is not None:

@@ -10,7 +10,7 @@ from tickreel.reports.report import Report, TakeFacts
 
 
 class TakeView(Struct):
-    """A present take is the file's bytes from `start` up to `stop`. `join` leads into it."""
+    """A take as the page lists it. Its bytes run from `start` to `stop`; `join` leads into it."""
 
     number: int
     name: str

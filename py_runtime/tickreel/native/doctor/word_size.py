@@ -17,7 +17,7 @@ _MOST_TRIED = 8
 def answer_maxsize(answer: Callable[[FrameType], int]) -> None:
     """From now on, `answer` gets the frame of whoever reads `sys.maxsize`."""
 
-    class System(ModuleType):
+    class SysModule(ModuleType):
         def __new__(cls, name: str) -> Any:
             return ModuleType(name)  # importlib makes each module with type(sys)
 
@@ -25,7 +25,7 @@ def answer_maxsize(answer: Callable[[FrameType], int]) -> None:
         def maxsize(self) -> int:
             return answer(sys._getframe(1))
 
-    sys.__class__ = System
+    sys.__class__ = SysModule
 
 
 def check_word_size(runner: TrialRunner, reads: Mapping[SourceLine, Finding]) -> Iterator[Finding]:

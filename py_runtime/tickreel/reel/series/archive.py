@@ -33,7 +33,7 @@ class _Version(msgspec.Struct):
     format: int
 
 
-class _Frugal(io.BufferedReader):
+class _LimitedReader(io.BufferedReader):
     """A file that refuses large reads.
 
     zipfile reads a directory in one piece, however large it claims to be.
@@ -48,14 +48,14 @@ class _Frugal(io.BufferedReader):
 def read_archive(path: Path) -> tuple[Manifest, list[Slice | None]]:
     """A slice for each take that is present. Raises NotASeries, Damaged or Unsupported."""
     try:
-        with _Frugal(io.FileIO(path)) as file:
+        with _LimitedReader(io.FileIO(path)) as file:
             return _Archive(path, file).contents()
     except OSError as error:
         raise unreadable(error) from None
 
 
 class _Archive:
-    def __init__(self, path: Path, file: _Frugal) -> None:
+    def __init__(self, path: Path, file: _LimitedReader) -> None:
         self._path = path
         self._file = file
         self._status = os.fstat(file.fileno())

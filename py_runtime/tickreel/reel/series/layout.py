@@ -30,7 +30,7 @@ class SeriesFlaw(NamedTuple):
 
 
 class Take(NamedTuple):
-    """A take that is missing has no `slice`, and one that cannot be read has no `ends`."""
+    """One take of a series. A missing one has no `slice`, and an unreadable one no `ends`."""
 
     number: int
     member: Member
@@ -46,7 +46,7 @@ class Take(NamedTuple):
 
 @dataclass
 class Layout:
-    """A file that is refused as a whole has one flaw and no takes."""
+    """The takes, joins and flaws of a series. One that is refused whole has only a flaw."""
 
     file: str
     name: str = ""

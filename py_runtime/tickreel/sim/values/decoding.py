@@ -59,7 +59,7 @@ def check_limits(data: bytes, depth: int = wire.MAX_DEPTH) -> None:
 
 
 class _Tag(NamedTuple):
-    """`build` makes the value from the items that follow the tag."""
+    """The first item of a tagged array. `build` makes the value from the items that follow."""
 
     build: Callable[[list[Any]], object]
 

@@ -29,7 +29,7 @@ _IN_KEY = object()  # a step into a key or member, which a path cannot name
 _UNLABELLED = b"\xc0"
 
 
-class _Part(Vertex):
+class _ValueVertex(Vertex):
     """An object that can change, or a set or a set's member that holds one.
 
     Its `pieces` are bytes and other parts. An object's label goes after its `head`.
@@ -41,16 +41,16 @@ class _Part(Vertex):
         super().__init__(is_set)
         self.steps = steps
         self.head = head
-        self.pieces: list[bytes | _Part] = []
+        self.pieces: list[bytes | _ValueVertex] = []
         self.uses = 0
         self.label: int | None = None
-        self.home: tuple[_Part, int] | None = None
+        self.home: tuple[_ValueVertex, int] | None = None
 
     def links(self) -> list[Vertex]:
-        return [piece for piece in self.pieces if isinstance(piece, _Part)]
+        return [piece for piece in self.pieces if isinstance(piece, _ValueVertex)]
 
     def look(self) -> bytes:
-        own = [b"\xc1" if isinstance(piece, _Part) else piece for piece in self.pieces]
+        own = [b"\xc1" if isinstance(piece, _ValueVertex) else piece for piece in self.pieces]
         return self.head + b"".join(sorted(own) if self.is_unordered else own)
 
 
@@ -72,12 +72,12 @@ class _GraphReader:
             strict_types=True, unicode_errors="surrogatepass", buf_size=400
         )
         self._root = root
-        self._objects: dict[int, tuple[object, _Part]] = {}
-        self._unread: deque[tuple[_Part, tuple[str, ...], list[Any]]] = deque()
+        self._objects: dict[int, tuple[object, _ValueVertex]] = {}
+        self._unread: deque[tuple[_ValueVertex, tuple[str, ...], list[Any]]] = deque()
         self._steps: list[object] = []
 
-    def read_all(self, value: object) -> _Part:
-        top = _Part(())
+    def read_all(self, value: object) -> _ValueVertex:
+        top = _ValueVertex(())
         self._read(value, top.pieces, 0)
         while self._unread:
             part, names, attributes = self._unread.popleft()
@@ -125,10 +125,12 @@ class _GraphReader:
 
     def _read_set(self, members: Any, out: list[Any], depth: int) -> None:
         steps = tuple(self._steps)
-        whole = _Part(steps, self._head(len(members), wire.SET_TAGS[type(members)]), is_set=True)
+        whole = _ValueVertex(
+            steps, self._head(len(members), wire.SET_TAGS[type(members)]), is_set=True
+        )
         plain = []
         for member in members:
-            part = _Part(steps)
+            part = _ValueVertex(steps)
             self._read_child(_IN_KEY, member, part.pieces, depth)
             if not part.links():
                 plain.append(part.look())
@@ -159,7 +161,7 @@ class _GraphReader:
             for name, attribute in zip(shape.names, attributes, strict=True):
                 self._read_child(name, attribute, out, depth + 1)
             return
-        part = _Part(tuple(self._steps), head)
+        part = _ValueVertex(tuple(self._steps), head)
         self._objects[id(value)] = value, part  # kept, so that no other takes its address
         self._unread.append((part, shape.names, attributes))
         out.append(part)
@@ -180,9 +182,9 @@ class _GraphReader:
         return _path_of(self._steps[:most], self._root)
 
 
-def _place(top: _Part) -> None:
+def _place(top: _ValueVertex) -> None:
     """Gives each part its home, and each shared object its label."""
-    placed, waiting_sets = [top], deque[_Part]()
+    placed, waiting_sets = [top], deque[_ValueVertex]()
 
     def spread(start: int) -> None:
         while start < len(placed):
@@ -192,9 +194,9 @@ def _place(top: _Part) -> None:
             else:
                 place_pieces(part)
 
-    def place_pieces(part: _Part) -> None:
+    def place_pieces(part: _ValueVertex) -> None:
         for index, piece in enumerate(part.pieces):
-            if isinstance(piece, _Part):
+            if isinstance(piece, _ValueVertex):
                 piece.uses += 1
                 if piece.home is None:
                     piece.home = part, index
@@ -206,7 +208,7 @@ def _place(top: _Part) -> None:
         rank = {vertex: index for index, vertex in enumerate(canonical_order(placed))}
     while waiting_sets:
         part, start = waiting_sets.popleft(), len(placed)
-        part.pieces.sort(key=lambda piece: rank[piece] if isinstance(piece, _Part) else -1)
+        part.pieces.sort(key=lambda piece: rank[piece] if isinstance(piece, _ValueVertex) else -1)
         place_pieces(part)
         spread(start)
     for label, part in enumerate((part for part in placed if part.uses > 1), 1):
@@ -220,7 +222,7 @@ class _Writer:
         self._root = root
         self._pack = packer.pack
 
-    def write(self, part: _Part, depth: int) -> bytes:
+    def write(self, part: _ValueVertex, depth: int) -> bytes:
         if depth > 2 * wire.MAX_DEPTH:
             raise BadValue(_path_of(part.steps[:MOST_STEPS_SHOWN], self._root), _TOO_DEEP)
         written = []

@@ -34,10 +34,10 @@ def counterpart(value: Any) -> Any:
 
 def to_plain(value: object, root: str) -> Any:
     """A copy of `value` made of plain types alone. Raises BadValue, with a path from `root`."""
-    return _Walk(root).plain(value, hashable=False)
+    return _Conversion(root).plain(value, hashable=False)
 
 
-class _Walk:
+class _Conversion:
     """The conversion of one value, which knows the path to where it stands."""
 
     def __init__(self, root: str) -> None:
