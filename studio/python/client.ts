@@ -2,8 +2,9 @@ import { edition } from "../edition";
 import { Answer, type Reply } from "./answer";
 import type { StudioRequest, WorkshopRequest } from "./messages";
 import type { Link, NamedBlob, ReelSource, WorkerCommand, WorkerEvent } from "./protocol";
+import { server } from "./server";
 
-export const SILENCE_SECONDS = 60;
+export const SILENCE_SECONDS = server.timeout;
 // Starting includes a download of some 15 MB.
 const START_SECONDS = 180;
 

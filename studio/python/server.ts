@@ -3,10 +3,13 @@ import { Refused } from "./protocol";
 
 const TOKEN = "token";
 
-const features = document.querySelector<HTMLMetaElement>("meta[name=tickreel-server]")?.content;
+const meta = document.querySelector<HTMLMetaElement>("meta[name=tickreel-server]");
+const features = meta?.content;
 export const server = {
   isNative: features?.split(" ").includes("native") ?? false,
   isWatching: features?.split(" ").includes("watch") ?? false,
+  /** How many seconds a program may go without progress. */
+  timeout: Number(meta?.dataset.timeout ?? 60),
 };
 
 /** Moves the token out of the address, which people copy. Other tabs and frames find it too. */

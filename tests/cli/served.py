@@ -10,8 +10,8 @@ from shell import finish, start
 
 
 @contextmanager
-def studio(*arguments, stop=signal.SIGINT, env=None):
-    """Gives the URL. The command must end quietly, and take the packed source with it."""
+def studio(*arguments, stop=signal.SIGINT, env=None, says=""):
+    """Gives the URL. The command must say only `says`, and take the packed source with it."""
     Path("scratch").mkdir()
     env = {"TMPDIR": str(Path("scratch").absolute()), **(env or {})}
     process = start("studio", "--port", 0, *arguments, env=env)
@@ -22,7 +22,7 @@ def studio(*arguments, stop=signal.SIGINT, env=None):
         done = finish(process)
     is_packed = "--program" in arguments and "--native" not in arguments
     listed = "Packed your files: dice.py\n" if is_packed else ""
-    assert (done.returncode, done.stderr) == (0, listed)
+    assert (done.returncode, done.stderr) == (0, listed + says), done.stderr
     assert list(Path("scratch").iterdir()) == []
 
 

@@ -39,7 +39,12 @@ class Game:
     def snapshot(self):
         return self.x
 
+    def restore(self, x):
+        trouble("restore")
+        self.x = x
+
     def draw(self, scene):
+        trouble("draw")
         scene.actor("only", self.x, 0)
 """
 WORDS = {
@@ -53,6 +58,8 @@ COMMANDS = [
     ("step", "compare a.reel b.reel --json"),
     ("step", "compare a.reel --against old.py --json"),
     ("step", "cut a.reel --to 8 -o out/a.reel"),
+    ("restore", "cut a.reel --from 4 -o out/a.reel"),
+    ("draw", "export a.reel -o out/a.html --native"),
     ("step", "state a.reel --tick 5"),
     ("step", "export a.reel -o out/a.csv"),
     ("step", "export a.reel -o out/a.html --native"),

@@ -5,6 +5,7 @@ import struct
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
+from urllib.request import urlopen
 
 from served import get, request, studio
 from shell import GAME, are_gone, stuck_processes
@@ -86,8 +87,16 @@ def test_a_bad_request_is_refused_and_the_server_goes_on(record):
         assert page.order(python, VERDICT)[-2]["verdict"] == "verified"
 
 
+def test_the_page_is_told_the_time_limit(monkeypatch):
+    monkeypatch.setenv("TICKREEL_TIMEOUT", "300")
+    with studio(*NATIVE) as url, urlopen(url) as response:
+        assert b'data-timeout="300.0' in response.read()
+
+
 def test_a_python_that_hangs_or_dies_is_ended_with_what_it_started(record):
-    with studio(*NATIVE) as url, ThreadPoolExecutor() as threads:
+    says = "The program's process died with exit code 3; "
+    says += "look for os._exit, a native crash or too much memory.\n"
+    with studio(*NATIVE, says=says) as url, ThreadPoolExecutor() as threads:
         page = Page(url)
         python = page.open(record("hang.reel", trouble="hang"))
         answer = threads.submit(page.order, python, VERDICT)

@@ -36,6 +36,7 @@ HANDED_OVER = {
     "script": "tickreel.script.Script",
     "map": "tickreel.tiled.TiledMap",
 }
+ON_A_PROGRAM = "changes draw global_random inspect inspect_thing jobs restore revision unchecked"
 # A class's constructor is listed if the docs call it, or if it is one of these.
 BUILT_BY_USERS = ("tickreel.chart.Packet",)
 # Names that are spelt like something else in the docs, and are not shown themselves.
@@ -49,7 +50,7 @@ LOOKALIKES = re.compile(
 def surface(root=ROOT):
     code = _code_in_docs(root)
     words = set(re.findall(r"(?<![\w-])\w+", code))
-    found = [*_names(code, words), *_handed_over(words), *_commands()]
+    found = [*_names(code, words), *_handed_over(words), *_commands(), *_settings(words)]
     return [line for line in found if not LOOKALIKES.match(line)]
 
 
@@ -122,6 +123,15 @@ def _parameters(value, words):
 def _default(value):
     is_plain = isinstance(value, str | int | float | None) and not isinstance(value, enum.Enum)
     return value if is_plain or value is inspect.Parameter.empty else ...
+
+
+def _settings(words):
+    """pytest's settings, environment variables, and the attributes that a program may have."""
+    sources = [file.read_text("utf-8") for file in sorted(ROOT.glob("py_runtime/**/*.py"))]
+    quoted = set(re.findall(r'"(\w+)"', "\n".join(sources)))
+    named = {word for word in words if word.lower().startswith("tickreel_")}
+    yield from (f"setting {name}" for name in sorted(quoted & named))
+    yield from (f"program.{name}" for name in sorted(quoted & words & set(ON_A_PROGRAM.split())))
 
 
 def _commands():

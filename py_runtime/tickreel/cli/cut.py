@@ -14,8 +14,8 @@ EXAMPLES = (
     "tickreel cut crash.reel --from 52000 -o ending.reel --program game.py:Game",
 )
 LEAD_IN = (
-    "It also holds the earlier inputs and results as a lead-in, because the program has no "
-    "restore() that brings back all of its state."
+    "It also holds the earlier inputs and results as a lead-in, because the program's restore() "
+    "is missing or incomplete."
 )
 
 

@@ -106,6 +106,8 @@ class _Cutter:
             return False
         try:
             require_complete_restore(running, self._settings, "A cut")
+        except MemoryError:
+            raise
         except Exception:
             return False
         return True

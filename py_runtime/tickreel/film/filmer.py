@@ -1,4 +1,4 @@
-"""Films a replay tick by tick. Nothing that `draw` raises gets past it."""
+"""Films a replay tick by tick. An error in `draw` becomes part of the film."""
 
 from collections.abc import Callable
 
@@ -54,6 +54,8 @@ class Filmer:
         if self.draws:
             try:
                 draft.add(picture_of(self._engine, self._scene))
+            except MemoryError:
+                raise  # it tells of this machine, and not of the program
             except (Exception, SystemExit) as error:
                 draft.problem = draft.problem or DrawProblem(tick, crash_traceback(error))
                 draft.add([])

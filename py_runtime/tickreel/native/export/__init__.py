@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
+from tickreel.editing.rerecorder import open_source
 from tickreel.errors import UsageError, WriteFailed
 from tickreel.native.export.formats import CHOICES, FORMATS
 from tickreel.native.export.request import Exported, ExportOptions, ExportRequest
@@ -53,7 +54,7 @@ def _drafting(
         raise UsageError(f"The suffix of {target.name} names no format; end it in {CHOICES}.")
     if (options.packages or options.data) and (options.native or suffix != ".html"):
         raise UsageError("--with and --data only serve an .html file that replays in the browser.")
-    with ReelFile(reel) as file, draft_for(target, file.path, replace=replace) as draft:
+    with open_source(reel) as file, draft_for(target, file.path, replace=replace) as draft:
         try:
             yield file, draft
             publish(draft, target, replace=replace)

@@ -12,12 +12,14 @@ from urllib.parse import parse_qs, unquote
 import msgspec
 
 from tickreel.errors import UsageError
+from tickreel.native.process import default_timeout
 from tickreel.native.server.api import NativeApi
 from tickreel.native.server.saves import SaveWatch
 from tickreel.reel.limits import MAX_FILE_BYTES
 
 HOST = "127.0.0.1"
 _MAX_ORDER_BYTES = 2**24
+_LONGEST_TIMER_SECONDS = 2_000_000  # a browser fires a longer one at once
 
 
 @dataclass
@@ -148,7 +150,8 @@ class StudioHandler(SimpleHTTPRequestHandler):
         content = self._content
         page = content.files["index.html"].read_bytes()
         features = [b"native"] * bool(content.native) + [b"watch"] * bool(content.watch)
-        tag = b'<meta name="tickreel-server" content="%s">' % b" ".join(features)
+        tag = b'<meta name="tickreel-server" content="%s" data-timeout="%f">'
+        tag %= b" ".join(features), min(default_timeout(), _LONGEST_TIMER_SECONDS)
         return page.replace(b"<title>", tag + b"<title>", 1) if features else page
 
     def _name(self) -> str:

@@ -74,6 +74,7 @@ class _Worker:
             partial(_serve, programs), Environment.current(), timeout=math.inf
         )
         self._busy = threading.Lock()
+        self._is_ended = False
 
     def answer(self, order: OpenRequest | StudioRequest) -> Iterator[bytes]:
         with self._busy:
@@ -81,11 +82,14 @@ class _Worker:
                 self._child.send(order)
                 while not ends_answer(packet := self._child.receive()):
                     yield packet
-            except (Interrupted, OSError):
+            except (Interrupted, OSError) as error:
+                if not self._is_ended:
+                    print(error, file=sys.stderr)  # the page points to the terminal
                 packet = failure_packet("its process ended")
         yield packet
 
     def end(self) -> None:
+        self._is_ended = True
         self._child.kill()
         with self._busy:
             self._child.close()

@@ -18,7 +18,7 @@ from tickreel.room.host.takes import Conflict
 
 TICKET_SECONDS = 60
 _BINARY = "application/octet-stream"
-_NOT_YET = "A take is verified before it is replayed or downloaded; wait for that."
+_NOT_YET = "A take is verified before it is replayed or downloaded; wait, or recover it."
 
 Send = Callable[[], Awaitable[Response]]
 
