@@ -1,6 +1,7 @@
 import { Fragment } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { clamp } from "../math/geometry";
+import { Button } from "../ui/buttons";
 import { number } from "../ui/format";
 import { Icon } from "../ui/icon";
 import type { ConsoleState } from "./console-state";
@@ -108,9 +109,9 @@ function Prompt({ state }: { state: ConsoleState }) {
         onInput={(event) => ([text.value, back.current] = [event.currentTarget.value, 0])}
         onKeyDown={onKeyDown}
       />
-      <button type="button" onClick={() => (state.isBusy.value ? state.stop() : run())}>
+      <Button onClick={() => (state.isBusy.value ? state.stop() : run())}>
         {state.isBusy.value ? "Stop" : "Run"}
-      </button>
+      </Button>
     </div>
   );
 }

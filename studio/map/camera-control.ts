@@ -15,7 +15,7 @@ const LARGEST_ACTOR_PIXELS = 48;
 /** The map's camera as the user steers it. It fits each place until it is moved there. */
 export class CameraControl {
   size: Size = { width: 1, height: 1 };
-  private readonly moved = signal(new Map<string | null, Camera>());
+  private readonly moved = signal(new Map<string | null, Camera | null>());
   private lastFollowed: { place: string | null; at: Point } | null = null;
 
   constructor(private readonly viewing: Viewing) {}
@@ -56,12 +56,10 @@ export class CameraControl {
 
   fit(): void {
     this.viewing.focus.stopFollowing();
-    const moved = new Map(this.moved.value);
-    moved.delete(this.viewing.focus.place.value);
-    this.moved.value = moved;
+    this.keep(null);
   }
 
-  private keep(camera: Camera): void {
+  private keep(camera: Camera | null): void {
     this.moved.value = new Map(this.moved.value).set(this.viewing.focus.place.value, camera);
   }
 

@@ -1,6 +1,8 @@
 import { useMemo, useState } from "preact/hooks";
 import type { Viewing } from "../session/viewing";
-import { Icon } from "../ui/icon";
+import { Alert } from "../ui/alert";
+import { Button } from "../ui/buttons";
+import { Menu, Options } from "../ui/choice";
 import { onDemand } from "../ui/on-demand";
 import { ZoomButtons } from "../ui/zoom-buttons";
 import type { Orbit } from "../world/orbit";
@@ -31,16 +33,15 @@ export function MapPanel({ viewing }: { viewing: Viewing }) {
         <h2>Map</h2>
         <PlaceMenu viewing={viewing} />
         <FollowMenu viewing={viewing} />
-        <button
-          type="button"
+        <Button
+          icon="world"
           class="world-button"
           aria-label={worldLabel}
           title={worldLabel}
           onClick={() => showWorld(!wantsWorld)}
         >
-          <Icon name="world" />
           <span>{worldLabel}</span>
-        </button>
+        </Button>
         <ZoomButtons view={orbit ?? control} />
       </div>
       <div class="map-area">
@@ -54,11 +55,7 @@ export function MapPanel({ viewing }: { viewing: Viewing }) {
         )}
         <MapNotices viewing={viewing} />
       </div>
-      {failure && (
-        <p class="map-footer warn" role="alert">
-          {failure}
-        </p>
-      )}
+      <Alert class="map-footer warn" text={failure} />
       <MapFooter viewing={viewing} />
     </section>
   );
@@ -69,20 +66,12 @@ function PlaceMenu({ viewing: { film, focus } }: { viewing: Viewing }) {
   const place = focus.place.value;
   if (film.places.size < 2) return null;
   return (
-    <label class="menu">
-      <span>Place</span>
-      <select
-        aria-label="Place"
-        value={place ?? ""}
-        onChange={(event) => focus.showPlace(event.currentTarget.value)}
-      >
-        {[...film.places.values()].map(({ id, name }) => (
-          <option key={id} value={id}>
-            {name}
-          </option>
-        ))}
-      </select>
-    </label>
+    <Menu
+      label="Place"
+      value={place ?? ""}
+      options={[...film.places.values()].map(({ id, name }) => [id, name])}
+      onChoose={(chosen) => focus.showPlace(chosen)}
+    />
   );
 }
 
@@ -102,11 +91,7 @@ function FollowMenu({ viewing: { actorsById, focus } }: { viewing: Viewing }) {
       <span>Follow</span>
       <select aria-label="Follow" value={following ?? ""} onChange={onChange}>
         <option value="">No one</option>
-        {actors.map(({ id, name }) => (
-          <option key={id} value={id}>
-            {name}
-          </option>
-        ))}
+        <Options options={actors.map(({ id, name }) => [id, name])} />
       </select>
     </label>
   );

@@ -1,4 +1,5 @@
 import { useSignal } from "@preact/signals";
+import { Alert } from "../ui/alert";
 import type { OwnerApi } from "./api";
 import type { RoomPoller } from "./room-poller";
 
@@ -24,10 +25,5 @@ export function useOwnerActions(poller: RoomPoller) {
 }
 
 export function ActionProblem({ actions: { problem } }: { actions: OwnerActions }) {
-  if (problem === null) return null;
-  return (
-    <p class="owner-note bad" role="alert">
-      {problem}
-    </p>
-  );
+  return <Alert class="owner-note bad" text={problem} />;
 }

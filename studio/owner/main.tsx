@@ -1,6 +1,7 @@
 // The entry of the host's page for its owner.
 import { signal } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
+import { Alert } from "../ui/alert";
 import { HostPage, Question } from "../ui/host-page";
 import { mount } from "../ui/mount";
 import { Waiting } from "../ui/waiting";
@@ -12,10 +13,10 @@ import { RoomPoller } from "./room-poller";
 import { TakeList } from "./take-list";
 import "../styles/owner.css";
 
-const wasRefused = signal(false);
+const refusal = signal<string | null>(null);
 
 function refuseKey(): void {
-  wasRefused.value = true;
+  refusal.value = "That is not this host's key.";
   forgetKey();
 }
 
@@ -39,11 +40,7 @@ function KeyPrompt() {
       title="This page is for the room's owner"
       onSubmit={(fields) => enterKey(String(fields.get("key")))}
     >
-      {wasRefused.value && (
-        <p class="owner-note bad" role="alert">
-          That is not this host's key.
-        </p>
-      )}
+      <Alert class="owner-note bad" text={refusal.value} />
       <label>
         Owner's key
         <input type="password" name="key" required autocomplete="off" />

@@ -1,7 +1,8 @@
 import type { TargetedSubmitEvent } from "preact";
 import type { HostedTake, RoomView } from "../python/messages";
-import { counted, number } from "../ui/format";
-import { oneLine } from "../ui/one-line";
+import { Button } from "../ui/buttons";
+import { Options } from "../ui/choice";
+import { counted, number, oneLine } from "../ui/format";
 import { ActionProblem, type OwnerActions, useOwnerActions } from "./actions";
 import { lengthOf, size } from "./format";
 import type { RoomPoller } from "./room-poller";
@@ -29,6 +30,7 @@ export function RecordPanel({ poller, room }: { poller: RoomPoller; room: RoomVi
 
 function NewTakeForm({ room, actions }: PartProps) {
   const isFull = keptIn(room) >= room.keep_takes;
+  const series = inSeries(room.takes);
   const start = (event: TargetedSubmitEvent<HTMLFormElement>) => {
     event.preventDefault();
     const fields = new FormData(event.currentTarget);
@@ -46,16 +48,12 @@ function NewTakeForm({ room, actions }: PartProps) {
         Take name
         <input type="text" name="name" required autocomplete="off" maxLength={LONGEST_NAME} />
       </label>
-      {room.takes.length > 0 && (
+      {series.length > 0 && (
         <label class="owner-field">
           Series
           <select name="series">
             <option value="">A new one</option>
-            {inSeries(room.takes).map(({ id, name }) => (
-              <option key={id} value={id}>
-                Add to {name}, after a gap
-              </option>
-            ))}
+            <Options options={series.map(({ id, name }) => [id, `Add to ${name}, after a gap`])} />
           </select>
         </label>
       )}
@@ -97,7 +95,7 @@ function RunningTake({ room, actions, take }: PartProps & { take: HostedTake }) 
         <strong class="on-air clip">{take.name}</strong>
         <span class="owner-end">{lengthOf(take, room.rate)}</span>
       </div>
-      <div class="gauge accent">
+      <div class="line gauge accent">
         <progress
           class="thin-bar"
           aria-label="Budget used"
@@ -119,22 +117,20 @@ function RunningTake({ room, actions, take }: PartProps & { take: HostedTake }) 
         </p>
       )}
       <div class="owner-buttons">
-        <button
-          type="button"
+        <Button
           class="primary"
           disabled={actions.isDisabled || isFinishing}
           onClick={() => finish(false)}
         >
           Finish and verify
-        </button>
-        <button
-          type="button"
+        </Button>
+        <Button
           title="Does not wait for pending jobs. If there are any, the take is incomplete."
           disabled={actions.isDisabled}
           onClick={() => finish(true)}
         >
           Finish now
-        </button>
+        </Button>
       </div>
     </div>
   );

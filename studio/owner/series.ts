@@ -9,13 +9,8 @@ export interface Series {
 
 /** The newest series comes first, and the takes of each keep their order. */
 export function inSeries(takes: HostedTake[]): Series[] {
-  const all = new Map<string, Series>();
-  for (const take of takes) {
-    const series = all.get(take.series) ?? { id: take.series, name: take.name, takes: [] };
-    series.takes.push(take);
-    all.set(series.id, series);
-  }
-  return [...all.values()].reverse();
+  const groups = [...Map.groupBy(takes, (take) => take.series)];
+  return groups.reverse().map(([id, own]) => ({ id, name: own[0]?.name ?? "", takes: own }));
 }
 
 export function isRunning({ status }: HostedTake): boolean {

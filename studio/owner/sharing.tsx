@@ -1,5 +1,5 @@
 import { useSignal, useSignalEffect } from "@preact/signals";
-import { Icon } from "../ui/icon";
+import { Button } from "../ui/buttons";
 import { saveFile } from "../ui/save";
 import type { OwnerActions } from "./actions";
 import type { OwnerApi, Recording } from "./api";
@@ -28,14 +28,12 @@ export function Sharing({ recording, noun, actions }: SharingProps) {
   const download = async (api: OwnerApi) => saveFile(await api.download(recording));
   return (
     <>
-      <button type="button" disabled={actions.isDisabled} onClick={() => actions.run(replay)}>
-        <Icon name="play" />
+      <Button icon="play" disabled={actions.isDisabled} onClick={() => actions.run(replay)}>
         Replay in studio
-      </button>
-      <button type="button" disabled={actions.isDisabled} onClick={() => actions.run(download)}>
-        <Icon name="download" />
+      </Button>
+      <Button icon="download" disabled={actions.isDisabled} onClick={() => actions.run(download)}>
         Download {noun}
-      </button>
+      </Button>
       {handedOver.value && (
         <p class="aside owner-handoff">
           If no tab opened,{" "}

@@ -1,5 +1,6 @@
 import { useSignal } from "@preact/signals";
 import type { HostedTake } from "../python/messages";
+import { Button } from "../ui/buttons";
 import { Dialog } from "../ui/dialog";
 import { counted, number } from "../ui/format";
 import { Icon, type IconName } from "../ui/icon";
@@ -85,18 +86,17 @@ function TakeButtons({ take, actions }: { take: HostedTake; actions: OwnerAction
         <Sharing recording={`takes/${take.id}`} noun="take" actions={actions} />
       )}
       {take.status === "interrupted" && (
-        <button
-          type="button"
+        <Button
           class="primary"
           disabled={actions.isDisabled}
           onClick={() => actions.run((api) => api.recover(take.id))}
         >
           Recover and verify
-        </button>
+        </Button>
       )}
-      <button type="button" disabled={actions.isDisabled} onClick={() => (isAsking.value = true)}>
+      <Button disabled={actions.isDisabled} onClick={() => (isAsking.value = true)}>
         Remove
-      </button>
+      </Button>
       {isAsking.value && (
         <Dialog title="Remove this take?" onClose={() => (isAsking.value = false)}>
           <div class="padded">
@@ -105,12 +105,10 @@ function TakeButtons({ take, actions }: { take: HostedTake; actions: OwnerAction
               downloaded stays.
             </p>
             <div class="owner-buttons owner-end">
-              <button type="button" onClick={() => (isAsking.value = false)}>
-                Keep
-              </button>
-              <button type="button" class="primary danger" onClick={remove}>
+              <Button onClick={() => (isAsking.value = false)}>Keep</Button>
+              <Button class="primary danger" onClick={remove}>
                 Remove take
-              </button>
+              </Button>
             </div>
           </div>
         </Dialog>

@@ -1,6 +1,7 @@
 import { useComputed } from "@preact/signals";
 import type { Actor } from "../film/actors";
 import type { Viewing } from "../session/viewing";
+import { Button } from "../ui/buttons";
 import { number } from "../ui/format";
 import { VirtualList } from "../ui/virtual-list";
 
@@ -34,20 +35,14 @@ export function Actors({ viewing }: { viewing: Viewing }) {
   );
 }
 
-function ActorRow({
-  viewing: { film, focus, playhead },
-  actor,
-}: {
-  viewing: Viewing;
-  actor: Actor;
-}) {
+function ActorRow({ viewing, actor }: { viewing: Viewing; actor: Actor }) {
+  const { film, focus, playhead } = viewing;
   const look = useComputed(() => film.actorAt(actor.id, playhead.tick.value)?.look).value;
   const isSelected = focus.actor.value === actor.id;
   const isAway = actor.isDrawn && !look;
   const place = look && film.places.size > 1 ? film.places.get(look.place)?.name : "";
   return (
-    <button
-      type="button"
+    <Button
       class="row actor"
       aria-pressed={isSelected}
       title={actor.name}
@@ -56,6 +51,6 @@ function ActorRow({
       <span class={isAway ? "dot away" : "dot"} style={{ color: look?.color ?? actor.color }} />
       <span class="clip">{actor.name}</span>
       <span class="aside">{isAway ? "away" : place}</span>
-    </button>
+    </Button>
   );
 }

@@ -3,8 +3,8 @@ import type { Comparison } from "../session/comparison";
 import { stopComparing } from "../session/open-reel";
 import type { Session } from "../session/session";
 import type { Viewing } from "../session/viewing";
+import { Button, IconButton } from "../ui/buttons";
 import { number } from "../ui/format";
-import { IconButton } from "../ui/icon";
 import { wordFor } from "../ui/verdicts";
 import { Waiting } from "../ui/waiting";
 import { Downloads } from "./shared/downloads";
@@ -29,9 +29,7 @@ export function ComparisonPanel({ session, viewing: { playhead }, comparison }: 
           With {second}
         </h2>
         {tick !== null && (
-          <button type="button" onClick={() => playhead.stopAt(tick)}>
-            Go to tick {number(tick)}
-          </button>
+          <Button onClick={() => playhead.stopAt(tick)}>Go to tick {number(tick)}</Button>
         )}
         <IconButton icon="close" label="Stop comparing" onClick={stopComparing} />
       </div>

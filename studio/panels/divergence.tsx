@@ -1,6 +1,7 @@
 import { useComputed } from "@preact/signals";
 import { clamp } from "../math/geometry";
 import type { Viewing } from "../session/viewing";
+import { Button } from "../ui/buttons";
 import { number } from "../ui/format";
 import { Traceback } from "../ui/traceback";
 import { FieldTables } from "./shared/field-tables";
@@ -35,9 +36,7 @@ export function Divergence({ viewing }: { viewing: Viewing }) {
     <section class="divergence" aria-label={title}>
       <div class="bar">
         <h2>{title}</h2>
-        <button type="button" onClick={() => playhead.stopAt(target)}>
-          Go to tick {number(target)}
-        </button>
+        <Button onClick={() => playhead.stopAt(target)}>Go to tick {number(target)}</Button>
       </div>
       <div class="divergence-body" tabIndex={0}>
         {diverged_at !== null && <Stretches viewing={viewing} />}
@@ -69,15 +68,14 @@ function Stretches({ viewing }: { viewing: Viewing }) {
     <ul class="stretches" aria-label="Stretches">
       {stretches.slice(0, MOST_STRETCHES).map(({ first, last, status }) => (
         <li key={first}>
-          <button
-            type="button"
+          <Button
             class={`pill ${STATUS[status].tone}`}
             aria-current={first === current}
             onClick={() => playhead.stopAt(first)}
           >
             {first === last ? number(first) : `${number(first)}–${number(last)}`}{" "}
             {STATUS[status].word}
-          </button>
+          </Button>
         </li>
       ))}
       {unlisted > 0 && <li class="aside">and {number(unlisted)} more in the report</li>}

@@ -2,6 +2,8 @@ import { batch, useComputed, useSignal } from "@preact/signals";
 import { lastUpTo } from "../math/search";
 import type { JobView, Passage } from "../python/messages";
 import type { Viewing } from "../session/viewing";
+import { Button } from "../ui/buttons";
+import { Options } from "../ui/choice";
 import { counted, duration, number, shorten } from "../ui/format";
 import { SearchBox } from "../ui/search-box";
 import { VirtualList } from "../ui/virtual-list";
@@ -52,11 +54,7 @@ export function Jobs({ viewing }: { viewing: Viewing }) {
         {choices.length > 0 && (
           <select aria-label="Asked by" value={actor ?? ""} onChange={onChange}>
             <option value="">Everyone</option>
-            {choices.map((id) => (
-              <option key={id} value={id}>
-                {viewing.nameOf(id)}
-              </option>
-            ))}
+            <Options options={choices.map((id) => [id, viewing.nameOf(id)])} />
           </select>
         )}
       </div>
@@ -104,9 +102,9 @@ interface JobProps {
 
 function Job({ viewing, job, isCurrent, onTick }: JobProps) {
   const tickLink = (tick: number) => (
-    <button type="button" class="link" onClick={() => onTick(tick)}>
+    <Button class="link" onClick={() => onTick(tick)}>
       tick {number(tick)}
-    </button>
+    </Button>
   );
   const waited = job.ended === null ? [] : [counted(job.ended - job.asked, "tick")];
   const took = job.seconds === null ? [] : [`took ${duration(job.seconds)}`];
@@ -153,14 +151,13 @@ function Passages({ passages }: { passages: Passage[] }) {
         </p>
       ))}
       {isLong && (
-        <button
-          type="button"
+        <Button
           class="link"
           aria-expanded={isWhole.value}
           onClick={() => (isWhole.value = !isWhole.value)}
         >
           {isWhole.value ? "Show less" : "Show all"}
-        </button>
+        </Button>
       )}
     </div>
   );

@@ -1,8 +1,8 @@
 import type { Moment } from "../python/messages";
 import type { Source } from "../session/moments";
 import type { Viewing } from "../session/viewing";
+import { Button, IconButton } from "../ui/buttons";
 import { number, shorten, shortNumber } from "../ui/format";
-import { IconButton } from "../ui/icon";
 import { SearchBox } from "../ui/search-box";
 import { VirtualList } from "../ui/virtual-list";
 
@@ -45,15 +45,14 @@ export function MomentList({ viewing }: { viewing: Viewing }) {
           onEnter={(backwards) => (backwards ? moments.choosePrevious() : moments.chooseNext())}
         />
         {SOURCES.map(([source, label]) => (
-          <button
+          <Button
             key={source}
-            type="button"
             class="chip"
             aria-pressed={moments.enabled.value.includes(source)}
             onClick={() => moments.toggle(source)}
           >
             {label} {shortNumber(moments.sources[source].value.length)}
-          </button>
+          </Button>
         ))}
       </div>
       {listed.length === 0 ? (
@@ -105,8 +104,7 @@ interface MomentRowProps {
 function MomentRow({ viewing, moment, index, isCurrent }: MomentRowProps) {
   const { tick, kind, text, actor } = moment;
   return (
-    <button
-      type="button"
+    <Button
       class="row moment"
       aria-current={isCurrent}
       onClick={() => viewing.moments.choose(index)}
@@ -116,6 +114,6 @@ function MomentRow({ viewing, moment, index, isCurrent }: MomentRowProps) {
         <span>{number(tick)}</span>
       </span>
       <span class="clip">{shorten(text, 300)}</span>
-    </button>
+    </Button>
   );
 }

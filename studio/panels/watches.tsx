@@ -3,9 +3,10 @@ import type { ComponentChildren } from "preact";
 import { lastUpTo } from "../math/search";
 import type { Viewing } from "../session/viewing";
 import type { Watch } from "../session/watches";
+import { Alert } from "../ui/alert";
+import { Button, IconButton } from "../ui/buttons";
 import { counted, number } from "../ui/format";
-import { Icon, IconButton } from "../ui/icon";
-import { keyOf } from "../ui/key-of";
+import { Icon } from "../ui/icon";
 import { VirtualList } from "../ui/virtual-list";
 
 const ROW_HEIGHT = 24;
@@ -46,13 +47,9 @@ export function WatchList({ viewing }: { viewing: Viewing }) {
         <button type="submit" title="Plot its value over the whole run">
           Watch
         </button>
-        <button
-          type="button"
-          title="List the ticks where it becomes true"
-          onClick={() => add(true)}
-        >
+        <Button title="List the ticks where it becomes true" onClick={() => add(true)}>
           Find
-        </button>
+        </Button>
       </form>
       {watches.all.value.length === 0 ? (
         <p class="empty">
@@ -62,7 +59,7 @@ export function WatchList({ viewing }: { viewing: Viewing }) {
       ) : (
         <ul class="scroller" tabIndex={0}>
           {watches.all.value.toReversed().map((watch) => (
-            <WatchItem key={keyOf(watch)} viewing={viewing} watch={watch} />
+            <WatchItem key={watch} viewing={viewing} watch={watch} />
           ))}
         </ul>
       )}
@@ -82,15 +79,11 @@ function WatchItem({ viewing, watch }: WatchProps) {
           onClick={() => viewing.watches.remove(watch)}
         />
       </div>
-      {problem.value && (
-        <p class="notice bad" role="alert">
-          {problem.value}
-        </p>
-      )}
+      <Alert class="notice bad" text={problem.value} />
       {watch.isEndless.value && (
-        <button type="button" class="retry" onClick={() => viewing.watches.add(request)}>
+        <Button class="retry" onClick={() => viewing.watches.add(request)}>
           Run again
-        </button>
+        </Button>
       )}
       {gap.value && !problem.value && (
         <p class="notice warn">Some ticks have no value. {gap.value}</p>
@@ -143,15 +136,14 @@ function Found({ viewing: { playhead }, watch }: WatchProps) {
           rowHeight={ROW_HEIGHT}
           reveal={current}
           row={({ first, last }, index) => (
-            <button
-              type="button"
+            <Button
               class="row found"
               aria-current={index === current}
               onClick={() => playhead.stopAt(first)}
             >
               Tick {number(first)}{" "}
               <span class="aside">for {counted(last - first + 1, "tick")}</span>
-            </button>
+            </Button>
           )}
         />
       </div>

@@ -1,6 +1,5 @@
 import { useSignal } from "@preact/signals";
-import { counted } from "../ui/format";
-import { oneLine } from "../ui/one-line";
+import { counted, oneLine } from "../ui/format";
 import { Log } from "./log";
 import type { PlayerState } from "./player-state";
 

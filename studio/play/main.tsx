@@ -3,7 +3,7 @@
 import { signal } from "@preact/signals";
 import { HostPage, Question } from "../ui/host-page";
 import { mount } from "../ui/mount";
-import { oneLine } from "../ui/one-line";
+import { oneLine } from "../ui/format";
 import { type Identity, keptIdentity } from "./identity";
 import { type Ending, HostSocket } from "./socket";
 import { PlayView } from "./view";

@@ -1,4 +1,5 @@
 import { useSignalEffect } from "@preact/signals";
+import { Button } from "../ui/buttons";
 import { Icon } from "../ui/icon";
 import { interact, returnToEntry } from "./actions";
 import type { PlayerState } from "./player-state";
@@ -29,7 +30,7 @@ function Blocker({ player }: { player: PlayerState }) {
   return (
     <div role="status" class="play-blocker">
       {text && (
-        <p class={`tag ${player.blocker.value ? "warn" : ""}`}>
+        <p class={`line tag ${player.blocker.value ? "warn" : ""}`}>
           <Icon name="busy" />
           {text}
         </p>
@@ -66,15 +67,14 @@ function Prompt({ player }: { player: PlayerState }) {
   if (!player.canAct.value || !(target || hasFallen)) return <div class="play-prompt" />;
   return (
     <div class="play-prompt">
-      <button
-        type="button"
+      <Button
         class="primary"
         onClick={() => (hasFallen ? returnToEntry(player) : interact(player))}
       >
         <span class="clip">
           {hasFallen ? "You have fallen. Return to recover" : `${target?.verb} ${target?.name}`}
         </span>
-      </button>
+      </Button>
     </div>
   );
 }

@@ -1,6 +1,7 @@
 import { useSignal } from "@preact/signals";
 import type { TargetedPointerEvent } from "preact";
 import type { Point } from "../math/geometry";
+import { Button } from "../ui/buttons";
 import { CONTROLS } from "./controls";
 import type { PlayerState } from "./player-state";
 import { STILL } from "./steering";
@@ -16,15 +17,14 @@ export function TouchPad({ player }: { player: PlayerState }) {
       <Stick steer={(direction) => player.steering.steer(direction)} />
       <div class="pad-buttons">
         {CONTROLS.filter(({ isOnPad }) => isOnPad).map((control) => (
-          <button
+          <Button
             key={control.name}
-            type="button"
             // A finger makes no click while another is on the stick.
             onPointerDown={() => control.perform(player, 0)}
             onClick={(event) => isWithoutPointer(event) && control.perform(player, 0)}
           >
             {control.name}
-          </button>
+          </Button>
         ))}
       </div>
     </div>

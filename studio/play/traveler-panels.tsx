@@ -1,6 +1,7 @@
 // The panels beside the map, which show the traveler's outfit.
 import type { ComponentChildren } from "preact";
-import type { Outfit } from "../python/messages";
+import type { Named, Outfit } from "../python/messages";
+import { Button } from "../ui/buttons";
 import { channel, equipOrStow, interact, put, returnToEntry, take } from "./actions";
 import { Log } from "./log";
 import type { PlayerState } from "./player-state";
@@ -66,21 +67,16 @@ function Vitals({ player, outfit }: PanelProps) {
       <Gauge name="Health" tone="good" value={outfit.health} full={outfit.full_health} />
       <Gauge name="Energy" tone="accent" value={outfit.energy} full={outfit.full_energy} />
       <div class="play-row">
-        <button
-          type="button"
+        <Button
           class="ability"
           style={{ "--left": `${100 * (channelLeft ?? cooldown)}%` }}
           onClick={() => channel(player)}
         >
           <span class="clip titled">{name}</span> <span class="aside">{state}</span>
-        </button>
-        <button
-          type="button"
-          title="Go back to the entry, and recover"
-          onClick={() => returnToEntry(player)}
-        >
+        </Button>
+        <Button title="Go back to the entry, and recover" onClick={() => returnToEntry(player)}>
           Return
-        </button>
+        </Button>
       </div>
     </section>
   );
@@ -95,7 +91,7 @@ interface GaugeProps {
 
 function Gauge({ name, tone, value, full }: GaugeProps) {
   return (
-    <div class={`gauge ${tone}`}>
+    <div class={`line gauge ${tone}`}>
       <span>{name}</span>
       <progress class="thin-bar" aria-label={name} value={value} max={full} />
       <span>{value}</span>
@@ -119,21 +115,9 @@ function Satchel({ player, outfit }: PanelProps) {
                 {item.name}
               </span>
               {chest && (
-                <button
-                  type="button"
-                  aria-label={`Put in ${item.name}`}
-                  onClick={() => put(player, chest, item)}
-                >
-                  Put in
-                </button>
+                <ActionButton verb="Put in" on={item} onClick={() => put(player, chest, item)} />
               )}
-              <button
-                type="button"
-                aria-label={`${verb} ${item.name}`}
-                onClick={() => equipOrStow(player, item)}
-              >
-                {verb}
-              </button>
+              <ActionButton verb={verb} on={item} onClick={() => equipOrStow(player, item)} />
             </li>
           );
         })}
@@ -154,13 +138,7 @@ function Chest({ player }: { player: PlayerState }) {
             <span class="clip titled" title={item.name}>
               {item.name}
             </span>
-            <button
-              type="button"
-              aria-label={`Take ${item.name}`}
-              onClick={() => take(player, chest, item)}
-            >
-              Take
-            </button>
+            <ActionButton verb="Take" on={item} onClick={() => take(player, chest, item)} />
           </li>
         ))}
       </ul>
@@ -184,17 +162,23 @@ function InReach({ player, outfit }: PanelProps) {
               <span class="clip titled" title={target.name}>
                 {target.name}
               </span>
-              <button
-                type="button"
-                aria-label={`${target.verb} ${target.name}`}
+              <ActionButton
+                verb={target.verb}
+                on={target}
                 onClick={() => interact(player, target)}
-              >
-                {target.verb}
-              </button>
+              />
             </li>
           );
         })}
       </ul>
     </Panel>
+  );
+}
+
+function ActionButton({ verb, on, onClick }: { verb: string; on: Named; onClick(): void }) {
+  return (
+    <Button aria-label={`${verb} ${on.name}`} onClick={onClick}>
+      {verb}
+    </Button>
   );
 }

@@ -1,6 +1,5 @@
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { useCanvas } from "../ui/canvas";
-import { keyOf } from "../ui/key-of";
 import { ChatPanel } from "./chat";
 import type { Connection } from "./connection";
 import { CHAT_KEY, CONTROLS } from "./controls";
@@ -15,7 +14,7 @@ import "../styles/play-map.css";
 
 /** A room as one traveler plays it. It fills a flex parent, and starts anew with a new connection. */
 export function PlayView({ connection }: { connection: Connection }) {
-  return <Room key={keyOf(connection)} connection={connection} />;
+  return <Room key={connection} connection={connection} />;
 }
 
 function Room({ connection }: { connection: Connection }) {
@@ -39,7 +38,7 @@ function Room({ connection }: { connection: Connection }) {
   return (
     <div ref={view} class="play-view">
       <div class="play-layout">
-        <section class="play-map" aria-label="Map">
+        <section class="fill" aria-label="Map">
           <div class="play-picture">
             <canvas ref={canvas} tabIndex={0} role="img" aria-label="The place where you are" />
             <TouchPad player={player} />

@@ -28,11 +28,7 @@ export class PythonWorker {
   heardAt = performance.now();
   private readonly link: Link;
   private stopped: Stopped | null = null;
-  private command: {
-    resolve(): void;
-    reject(reason: Stopped): void;
-    onMessage?: OnMessage;
-  } | null = null;
+  private command: (PromiseWithResolvers<void> & { onMessage?: OnMessage }) | null = null;
   private answering = false;
   private silenceLimit = START_SECONDS;
   private watchdog = 0;
@@ -107,9 +103,8 @@ export class PythonWorker {
 
   private whenDone(onMessage?: OnMessage): Promise<void> {
     this.rewindWatchdog();
-    return new Promise((resolve, reject) => {
-      this.command = { resolve, reject, onMessage };
-    });
+    this.command = { ...Promise.withResolvers<void>(), onMessage };
+    return this.command.promise;
   }
 
   private receive(event: WorkerEvent): void {

@@ -15,7 +15,6 @@ const DEBOUNCE_MS = 70;
 export class Inspector {
   readonly state = signal<StateView | null>(null);
   readonly problem = signal<string | null>(null);
-  private worker: PythonWorker | null = null;
   private isOpen = false;
   private nextState: AskState | null = null;
   private nextChunk: AskChunk | null = null;
@@ -36,12 +35,9 @@ export class Inspector {
     private readonly mayStart: Promise<unknown>,
     private readonly onChunk: (index: number, loaded: LoadedChunk | null) => void,
     private readonly film: Film,
+    /** A Python that has been starting since before the reel had proved sound, if there is one. */
+    private worker: PythonWorker | null,
   ) {}
-
-  /** Takes over a Python that has been starting since before the reel had proved sound. */
-  adopt(worker: PythonWorker): void {
-    this.worker = worker;
-  }
 
   askState(request: Omit<AskState, "kind" | "waypoint">): void {
     const ask = () => {

@@ -31,11 +31,8 @@ export function statechartsOf(inspector: Inspector, selected: ReadonlySignal<str
   const lastSeen = new Map<string, ChartsAt>();
   let hasTab = false;
   return computed((): ChartsShown | null => {
-    const [actor, state, problem] = [
-      selected.value,
-      inspector.state.value,
-      inspector.problem.value,
-    ];
+    const actor = selected.value;
+    const [state, problem] = [inspector.state.value, inspector.problem.value];
     const answer = state?.actor === actor ? state : null;
     const charts = answer ? chartsIn(answer) : [];
     if (actor !== null && answer && charts.length > 0) {

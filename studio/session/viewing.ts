@@ -91,8 +91,8 @@ export class Viewing {
       verification.headStart(helper ? 0 : HEAD_START_MS),
       (index, loaded) => this.addFetched(index, loaded),
       this.film,
+      helper,
     );
-    if (helper) this.inspector.adopt(helper);
     this.statecharts = statechartsOf(this.inspector, this.focus.actor);
     this.trailTicks = clamp(Math.round(outline.rate * TRAIL_SECONDS), 12, 180);
     this.watches = new Watches(source, () => verification.longestSilence);

@@ -2,17 +2,14 @@ import { useSignal } from "@preact/signals";
 import { edition } from "../edition";
 import { chosenFiles, droppedBySave, install, namesOf, remove } from "../session/added-programs";
 import { addedPrograms } from "../session/open-reel";
+import { Alert } from "../ui/alert";
+import { Button, FileButton, IconButton } from "../ui/buttons";
 import { Dialog } from "../ui/dialog";
-import { FileButton } from "../ui/file-button";
-import { Icon, IconButton } from "../ui/icon";
+import { Icon } from "../ui/icon";
 
 export function AddProgramButton({ children = "Add program" }) {
   if (edition.python !== "page") return null;
-  return (
-    <button type="button" onClick={() => (chosenFiles.value = [])}>
-      {children}
-    </button>
-  );
+  return <Button onClick={() => (chosenFiles.value = [])}>{children}</Button>;
 }
 
 /** A verdict must never pass for one on the site's program while added files stand in for it. */
@@ -27,9 +24,7 @@ export function AddedBanner() {
             <strong>Using added files: {namesOf(groups.flat())}.</strong> A program in them is
             checked in place of any other of its name.
           </p>
-          <button type="button" onClick={() => remove(...groups)}>
-            Stop using them
-          </button>
+          <Button onClick={() => remove(...groups)}>Stop using them</Button>
         </>
       ) : (
         <>
@@ -69,30 +64,21 @@ export function AddProgram({ files }: { files: File[] }) {
           Choose a wheel, or a <code>.py</code> file together with the files that it imports or
           reads. They stay on this device, until you leave the page.
         </p>
-        <div class="dialog-row">
+        <div class="line dialog-row">
           <FileButton label="Choose program files" multiple onFiles={choose}>
             Choose files
           </FileButton>
           <span class="clip aside">{namesOf(files) || "None chosen"}</span>
-          <button
-            type="button"
-            class="primary"
-            disabled={files.length === 0 || isBusy.value}
-            onClick={run}
-          >
+          <Button class="primary" disabled={files.length === 0 || isBusy.value} onClick={run}>
             {isBusy.value && <Icon name="busy" />}
             Add and run
-          </button>
+          </Button>
         </div>
-        {problem.value && (
-          <p class="notice bad" role="alert">
-            {problem.value}
-          </p>
-        )}
+        <Alert class="notice bad" text={problem.value} />
         {addedPrograms.value.length > 0 && (
           <ul class="items" aria-label="Added programs">
             {addedPrograms.value.map((group) => (
-              <li key={namesOf(group)} class="dialog-row">
+              <li key={namesOf(group)} class="line dialog-row">
                 <code class="clip">{namesOf(group)}</code>
                 <IconButton
                   icon="close"

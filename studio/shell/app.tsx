@@ -4,7 +4,7 @@ import { chosenFiles, isProgramFile } from "../session/added-programs";
 import { openFile, openFolder, pageError, series, session } from "../session/open-reel";
 import { saveProblem } from "../session/watched-files";
 import { workshopBanner, workshopMode } from "../session/workshop-mode";
-import { keyOf } from "../ui/key-of";
+import { Alert } from "../ui/alert";
 import { AddedBanner, AddProgram } from "./add-program";
 import { Header } from "./header";
 import { Home } from "./home";
@@ -51,11 +51,7 @@ function Studio() {
       <Header session={series.value?.judged.value ?? current} />
       <AddedBanner />
       {workshopBanner.value}
-      {pageError.value && (
-        <p class="banner bad" role="alert">
-          {pageError.value}
-        </p>
-      )}
+      <Alert class="banner bad" text={pageError.value} />
       {saveProblem.value && (
         <pre class="banner warn save-problem" role="alert">
           {saveProblem.value}
@@ -64,7 +60,7 @@ function Studio() {
       {current && series.value && <SeriesBar series={series.value} session={current} />}
       {!current && !edition.openOwnReel && <Home />}
       {current && !viewing && <Opening session={current} />}
-      {current && viewing && <Workspace key={keyOf(viewing)} session={current} viewing={viewing} />}
+      {current && viewing && <Workspace key={viewing} session={current} viewing={viewing} />}
       {isDragging.value && (
         <div class="drop-overlay">Drop a reel to open it, or two to compare them</div>
       )}

@@ -11,8 +11,7 @@ import {
   session as shown,
 } from "../session/open-reel";
 import type { Session } from "../session/session";
-import { FileButton } from "../ui/file-button";
-import { keyOf } from "../ui/key-of";
+import { Button, FileButton } from "../ui/buttons";
 import { AddProgramButton } from "./add-program";
 import { ProgressBar, Status } from "./status";
 
@@ -25,8 +24,7 @@ export function Header({ session }: { session: Session | null }) {
   return (
     <header class="header">
       <h1>
-        <button
-          type="button"
+        <Button
           class="brand"
           aria-label="Tickreel"
           title="Back to the start"
@@ -34,10 +32,10 @@ export function Header({ session }: { session: Session | null }) {
         >
           <img src={icon} alt="" width={20} height={20} />
           <span>Tickreel</span>
-        </button>
+        </Button>
       </h1>
       {name !== null && (
-        <span class="file-name" title={name}>
+        <span class="file-name clip" title={name}>
           {name}
         </span>
       )}
@@ -45,16 +43,13 @@ export function Header({ session }: { session: Session | null }) {
       {isRunning && <ProgressBar session={session} />}
       <div class="header-actions">
         {(isRunning || loading.value !== null) && edition.python !== "none" && (
-          <button
-            type="button"
-            onClick={() => (session ? cancelVerifying() : (edition.openOwnReel ?? goHome)())}
-          >
+          <Button onClick={() => (session ? cancelVerifying() : (edition.openOwnReel ?? goHome)())}>
             Cancel
-          </button>
+          </Button>
         )}
         {session && !isRunning && (
           <Downloads
-            key={keyOf(session)}
+            key={session}
             noun="report"
             reel={session.source.name}
             make={(withDetails) => session.verification.report(withDetails)}

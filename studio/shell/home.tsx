@@ -4,50 +4,46 @@ import { edition } from "../edition";
 import { CATALOG_FILE, type Catalog } from "../python/protocol";
 import { fetchFromSite } from "../python/server";
 import { openLinked } from "../session/open-reel";
+import { Button } from "../ui/buttons";
 import { Icon } from "../ui/icon";
+import { TONES } from "../ui/verdicts";
 import { FILE_INPUT } from "./header";
 
 const SAMPLES = [
   {
     sample: "garden",
     title: "The garden",
-    icon: "verified",
-    tone: "good",
+    verdict: "verified",
     text: "Three travelers, a portal, a gate that takes two, and a well that asks an oracle. One of them drops out and comes back.",
   },
   {
     sample: "lantern",
     title: "The lantern court",
-    icon: "verified",
-    tone: "good",
+    verdict: "verified",
     text: "A JSON script counts two travelers' touches and glows on every third. A telescope waits for a job's answer.",
   },
   {
     sample: "sentinel",
     title: "The sentinel",
-    icon: "verified",
-    tone: "good",
+    verdict: "verified",
     text: "Two travelers fight a guardian. Select it to watch its statechart: one layer moves, and the other strikes.",
   },
   {
     sample: "passage",
     title: "The passage",
-    icon: "verified",
-    tone: "good",
+    verdict: "verified",
     text: "A script raises stepping stones, and two riders take one to another place. It is best in the world view.",
   },
   {
     sample: "courier",
     title: "Courier town",
-    icon: "verified",
-    tone: "good",
+    verdict: "verified",
     text: "Four couriers, a pile of parcels and a bridge that closes. Routes come from a library that this page does not have.",
   },
   {
     sample: "courier-diverged",
     title: "A run that diverges",
-    icon: "diverged",
-    tone: "bad",
+    verdict: "diverged",
     text: "The courier town, recorded before a rule was changed. See the first tick that differs, and in which fields.",
   },
 ] as const;
@@ -66,14 +62,14 @@ export function Home() {
         </p>
         <h3>Or try a sample</h3>
         <div class="cards">
-          {SAMPLES.map(({ sample, title, icon, tone, text }) => (
-            <button key={sample} type="button" class="card" onClick={() => openLinked({ sample })}>
-              <span class={`card-icon ${tone}`}>
-                <Icon name={icon} />
+          {SAMPLES.map(({ sample, title, verdict, text }) => (
+            <Button key={sample} class="card" onClick={() => openLinked({ sample })}>
+              <span class={`card-icon ${TONES[verdict]}`}>
+                <Icon name={verdict} />
               </span>
               <strong>{title}</strong>
-              <span class="card-text">{text}</span>
-            </button>
+              <span class="muted">{text}</span>
+            </Button>
           ))}
         </div>
         <OwnPrograms />
@@ -110,13 +106,9 @@ export function DropArea() {
     <div class="drop-area">
       <Icon name="file" />
       <strong>Drop a reel or a series here</strong>
-      <button
-        type="button"
-        class="primary"
-        onClick={() => document.getElementById(FILE_INPUT)?.click()}
-      >
+      <Button class="primary" onClick={() => document.getElementById(FILE_INPUT)?.click()}>
         Choose a file
-      </button>
+      </Button>
       <span class="small-print">
         <Icon name="lock" />
         Your file stays on this device

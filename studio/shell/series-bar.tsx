@@ -3,6 +3,7 @@ import type { TakeJoin, TakeView } from "../python/messages";
 import { showTake } from "../session/open-reel";
 import type { Series } from "../session/series";
 import type { Session } from "../session/session";
+import { Button } from "../ui/buttons";
 import { number } from "../ui/format";
 import { Icon, type IconName } from "../ui/icon";
 import { TONES, type Verdict, wordFor } from "../ui/verdicts";
@@ -35,14 +36,10 @@ export function SeriesBar({ series, session }: { series: Series; session: Sessio
           <TakeName take={take} /> <Outcome verdict={verdict} otherwise="Checking" icon="busy" />
         </div>
         <span class="series-joins">{joins}</span>
-        <button
-          type="button"
-          aria-expanded={isListed.value}
-          onClick={() => (isListed.value = !isListed.value)}
-        >
+        <Button aria-expanded={isListed.value} onClick={() => (isListed.value = !isListed.value)}>
           All takes
           <Icon name={isListed.value ? "up" : "down"} />
-        </button>
+        </Button>
       </div>
       <Flaws series={series} session={session} />
       {isListed.value && <TakeList series={series} />}
@@ -53,16 +50,15 @@ export function SeriesBar({ series, session }: { series: Series; session: Sessio
 function Step({ label, icon, to }: { label: string; icon: IconName; to?: TakeView }) {
   // A button that is disabled under the keyboard's focus would lose it.
   return (
-    <button
-      type="button"
+    <Button
+      icon={icon}
       class={`step step-${icon}`}
       aria-label={label}
       aria-disabled={!to}
       onClick={() => to && showTake({ take: to.number })}
     >
-      <Icon name={icon} />
       <span>{label}</span>
-    </button>
+    </Button>
   );
 }
 
@@ -129,14 +125,13 @@ function TakeRow({ series, take }: { series: Series; take: TakeView }) {
   );
   if (take.status !== "present") return <div class="take-row missing">{cells}</div>;
   return (
-    <button
-      type="button"
+    <Button
       class="take-row"
       aria-current={take === series.shown.value}
       onClick={() => showTake({ take: take.number })}
     >
       {cells}
-    </button>
+    </Button>
   );
 }
 

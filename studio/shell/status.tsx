@@ -1,6 +1,7 @@
 import { edition } from "../edition";
 import { loading, verifyAgain } from "../session/open-reel";
 import type { Session } from "../session/session";
+import { Button } from "../ui/buttons";
 import { number } from "../ui/format";
 import { Icon } from "../ui/icon";
 import { TONES, wordFor } from "../ui/verdicts";
@@ -46,10 +47,8 @@ export function Status({ session }: { session: Session | null }) {
 export function ProgressBar({ session }: { session: Session }) {
   const outline = session.viewing.value?.outline;
   if (!outline) return null;
-  const [checked, all] = [
-    Math.max(0, session.verification.reached.value - outline.first_tick),
-    outline.last_tick - outline.first_tick,
-  ];
+  const checked = Math.max(0, session.verification.reached.value - outline.first_tick);
+  const all = outline.last_tick - outline.first_tick;
   return (
     <div class="progress">
       <progress aria-label="Ticks checked" value={checked} max={Math.max(1, all)} />
@@ -62,18 +61,14 @@ export function ProgressBar({ session }: { session: Session }) {
 export function VerdictActions({ session: { verification } }: { session: Session }) {
   return (
     <>
-      {verification.stopped.value && (
-        <button type="button" onClick={() => verifyAgain()}>
-          Verify again
-        </button>
-      )}
+      {verification.stopped.value && <Button onClick={() => verifyAgain()}>Verify again</Button>}
       {verification.conclusion.value?.program_missing && (
         <AddProgramButton>Choose its file</AddProgramButton>
       )}
       {verification.conclusion.value?.other_revision && edition.python !== "none" && (
-        <button type="button" onClick={() => verifyAgain({ anyRevision: true })}>
+        <Button onClick={() => verifyAgain({ anyRevision: true })}>
           Use the installed revision
-        </button>
+        </Button>
       )}
     </>
   );

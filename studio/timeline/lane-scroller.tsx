@@ -1,8 +1,8 @@
 import { useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { Button } from "../ui/buttons";
 import { counted } from "../ui/format";
-import { Icon } from "../ui/icon";
 import { heightOf, LANE_HEIGHT, type Lane } from "./lanes";
 
 /** Says how many lanes are out of sight below, since many systems hide their scroll bars. */
@@ -28,10 +28,9 @@ export function LaneScroller({ lanes, children }: { lanes: Lane[]; children: Com
         {children}
       </div>
       {hidden > 0 && (
-        <button type="button" class="more-lanes" onClick={pageDown}>
-          <Icon name="down" />
+        <Button icon="down" class="more-lanes" onClick={pageDown}>
           {counted(hidden, "more lane")}
-        </button>
+        </Button>
       )}
     </>
   );

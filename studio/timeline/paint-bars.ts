@@ -2,6 +2,7 @@ import { COLORS } from "../film/actors";
 import type { Span } from "../session/curve";
 import type { Watch } from "../session/watches";
 import { counted } from "../ui/format";
+import { strokeWith } from "../ui/painting";
 import { theme } from "../ui/theme";
 import type { TickWindow } from "./window";
 
@@ -73,10 +74,8 @@ export class BarPainter {
       context.moveTo(x, top + height);
       context.lineTo(x + height, top);
     }
-    context.strokeStyle = this.watch.color;
-    context.lineWidth = 1.5;
     context.globalAlpha = 0.55;
-    context.stroke();
+    strokeWith(context, this.watch.color, 1.5);
     context.restore();
 
     const count = counted(changes, "change");

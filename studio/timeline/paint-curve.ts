@@ -1,6 +1,7 @@
 import type { Size } from "../math/geometry";
 import type { Watch } from "../session/watches";
 import { number } from "../ui/format";
+import { strokeWith } from "../ui/painting";
 import { theme } from "../ui/theme";
 import { BarPainter } from "./paint-bars";
 import { Scale } from "./scale";
@@ -112,9 +113,7 @@ export class CurvePainter {
       context.lineTo(start + width, y);
       isJoined = true;
     }
-    context.strokeStyle = color;
-    context.lineWidth = 1.5;
     context.lineJoin = "round";
-    context.stroke();
+    strokeWith(context, color, 1.5);
   }
 }

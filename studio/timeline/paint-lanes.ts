@@ -46,6 +46,10 @@ export class LanePainter {
     else this.paintMarkers(lane.markers, lane.noun);
   }
 
+  private addHit(left: number, right: number, text: string, tick?: number): void {
+    this.hits.push({ left, right, text, tick });
+  }
+
   private paintMarkers(markers: Markers, noun: string): void {
     const ticksIn = (pixels: number) => Math.max(1, Math.ceil(pixels * this.window.ticksPerPixel));
     const narrow = markers.groups(this.from, this.to, ticksIn(GROUP_PIXELS));
@@ -69,12 +73,7 @@ export class LanePainter {
     context.lineTo(x, MIDDLE + 4.5);
     context.lineTo(x - 4.5, MIDDLE);
     context.fill();
-    this.hits.push({
-      left: x - 6,
-      right: x + 6,
-      tick: first,
-      text: `Tick ${number(first)} · ${run.text}`,
-    });
+    this.addHit(x - 6, x + 6, `Tick ${number(first)} · ${run.text}`, first);
   }
 
   /** A part of a run of equal markers, such as a key that is held. The parts join into one bar. */
@@ -83,7 +82,7 @@ export class LanePainter {
     this.context.fillStyle = this.theme.muted;
     this.context.fillRect(Math.floor(left), MIDDLE - 2, Math.ceil(width) + 1, 4);
     const text = `Ticks ${number(run.first)} to ${number(run.last)} · ${run.text}`;
-    this.hits.push({ left, right: left + width, text });
+    this.addHit(left, left + width, text);
   }
 
   private paintGroup({ first, last, count }: MarkerGroup, ticks: number, noun: string): void {
@@ -105,12 +104,7 @@ export class LanePainter {
     context.fillText(label, x, MIDDLE + 0.5);
     const when =
       first === last ? `Tick ${number(first)}` : `Ticks ${number(first)} to ${number(last)}`;
-    this.hits.push({
-      left: x - half,
-      right: x + half,
-      tick: first,
-      text: `${when} · ${counted(count, noun)}`,
-    });
+    this.addHit(x - half, x + half, `${when} · ${counted(count, noun)}`, first);
   }
 
   /** Null if there are too many to tell apart. */
@@ -145,27 +139,19 @@ export class LanePainter {
       context.fill();
       if (job.outcome === "failed" || job.outcome === "timed_out")
         context.fillText("×", right + 1, MIDDLE);
-      this.hits.push({
-        left: left - 2,
-        right: right + 2,
-        text: `Tick ${number(job.asked)} · ${text}`,
-      });
+      this.addHit(left - 2, right + 2, `Tick ${number(job.asked)} · ${text}`);
     }
   }
 
   private paintSpans(bars: SpanBar[]): void {
     const { context, theme, window } = this;
     context.textAlign = "left";
-    let index = Math.max(
-      0,
-      lastUpTo(bars, (bar) => bar.first, this.from),
-    );
+    const indexAt = (tick: number) => lastUpTo(bars, (bar) => bar.first, tick);
+    let index = Math.max(0, indexAt(this.from));
     for (let bar = bars[index]; bar && bar.first <= this.to; bar = bars[index]) {
       const left = Math.max(0, window.xOf(bar.first));
-      const right = Math.max(
-        left + 1,
-        Math.min(window.width, window.xOf(Math.min(bar.last + 1, window.last))),
-      );
+      const end = window.xOf(Math.min(bar.last + 1, window.last));
+      const right = Math.max(left + 1, Math.min(window.width, end));
       if (bar.last + 1 > this.from) {
         fillWith(context, bar.color, theme.muted);
         context.globalAlpha = 0.42;
@@ -175,17 +161,14 @@ export class LanePainter {
         const hasRoom =
           right - left > 20 && context.measureText(bar.state).width + 8 < right - left;
         if (hasRoom) context.fillText(bar.state, left + 4, MIDDLE + 0.5);
-        this.hits.push({
+        this.addHit(
           left,
           right,
-          text: `Ticks ${number(bar.first)} to ${number(bar.last)} · ${bar.state}`,
-        });
+          `Ticks ${number(bar.first)} to ${number(bar.last)} · ${bar.state}`,
+        );
       }
       // Bars that would fall on the same pixel are skipped.
-      index = Math.max(
-        index + 1,
-        lastUpTo(bars, (each) => each.first, window.tickAt(right)),
-      );
+      index = Math.max(index + 1, indexAt(window.tickAt(right)));
     }
   }
 }

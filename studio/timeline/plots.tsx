@@ -3,7 +3,6 @@ import { WatchValue } from "../panels/watches";
 import type { Watch } from "../session/watches";
 import { useCanvas } from "../ui/canvas";
 import { shorten } from "../ui/format";
-import { keyOf } from "../ui/key-of";
 import { colorOfText } from "./paint-bars";
 import { CurvePainter } from "./paint-curve";
 import { shadeDiffering } from "./paint-ruler";
@@ -15,9 +14,9 @@ const MOST_KEYS = 6;
 export function Plots({ viewing, window: shared }: TimelineProps) {
   const window = useMemo(() => shared.twin(), []);
   return (
-    <section class="plots" aria-label="Plots" tabIndex={0}>
+    <section class="fill plots" aria-label="Plots" tabIndex={0}>
       {viewing.watches.plotted.map((watch) => (
-        <Plot key={keyOf(watch)} viewing={viewing} window={window} watch={watch} />
+        <Plot key={watch} viewing={viewing} window={window} watch={watch} />
       ))}
     </section>
   );

@@ -1,10 +1,10 @@
 import { type ReadonlySignal, useComputed, useSignalEffect } from "@preact/signals";
 import { useRef } from "preact/hooks";
 import type { Point } from "../math/geometry";
+import { IconButton } from "../ui/buttons";
 import { useCanvas } from "../ui/canvas";
 import { number } from "../ui/format";
 import { useGestures } from "../ui/gestures";
-import { IconButton } from "../ui/icon";
 import { theme } from "../ui/theme";
 import { LaneLabels } from "./lane-labels";
 import { LaneScroller } from "./lane-scroller";

@@ -4,8 +4,9 @@ import { session } from "../session/open-reel";
 import { SPEEDS } from "../session/playhead";
 import type { Viewing } from "../session/viewing";
 import { workshopMode } from "../session/workshop-mode";
+import { Button, IconButton } from "../ui/buttons";
+import { Choice } from "../ui/choice";
 import { number } from "../ui/format";
-import { Icon, IconButton } from "../ui/icon";
 
 const MOST_STRETCHES = 200;
 
@@ -21,33 +22,30 @@ export function Transport({ viewing }: { viewing: Viewing }) {
           onClick={() => playhead.stopAt(playhead.first)}
         />
         <IconButton icon="left" label="Previous tick" onClick={() => playhead.step(-1)} />
-        <button type="button" class="primary play" onClick={() => playhead.toggle()}>
-          <Icon name={isPlaying ? "pause" : "play"} />
+        <Button
+          icon={isPlaying ? "pause" : "play"}
+          class="primary play"
+          onClick={() => playhead.toggle()}
+        >
           {isPlaying ? "Pause" : "Play"}
-        </button>
+        </Button>
         <IconButton icon="right" label="Next tick" onClick={() => playhead.step(1)} />
         <IconButton icon="last" label="Last tick" onClick={() => playhead.stopAt(playhead.last)} />
-        <select
-          aria-label="Speed"
-          value={playhead.speed.value}
-          onChange={(event) => (playhead.speed.value = Number(event.currentTarget.value))}
-        >
-          {SPEEDS.map((speed) => (
-            <option key={speed} value={speed}>
-              {speed === 0.5 ? "½" : speed}×
-            </option>
-          ))}
-        </select>
+        <Choice
+          label="Speed"
+          value={String(playhead.speed.value)}
+          options={SPEEDS.map((speed) => [String(speed), `${speed === 0.5 ? "½" : speed}×`])}
+          onChoose={(speed) => (playhead.speed.value = Number(speed))}
+        />
       </div>
       <TickField viewing={viewing} />
       {edition.workshop && session.value?.verification.isPlayable.value && (
-        <button
-          type="button"
+        <Button
           title="Go on from this tick with the keyboard, and record another reel"
           onClick={() => (workshopMode.value = "branch")}
         >
           Play from here
-        </button>
+        </Button>
       )}
     </>
   );

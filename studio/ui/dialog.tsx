@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef } from "preact/hooks";
-import { IconButton } from "./icon";
+import { IconButton } from "./buttons";
 
 interface DialogProps {
   title: string;

@@ -21,3 +21,8 @@ export function duration(seconds: number): string {
 export function shorten(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length - 1)}…` : text;
 }
+
+/** Typed or pasted text as the host takes it: without control characters or half an emoji. */
+export function oneLine(text: string): string {
+  return text.replaceAll(/[\p{Cc}\p{Cs}]/gu, " ").trim();
+}

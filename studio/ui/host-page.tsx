@@ -22,12 +22,12 @@ export function HostPage({ world, purpose, children }: HostPageProps) {
   }, [name]);
   return (
     <div class="host-page">
-      <header class="host-header">
+      <header class="line host-header">
         <img src={icon} alt="" width={20} height={20} />
         <h1 class="clip">{name}</h1>
         <span class="aside">{purpose}</span>
       </header>
-      <main>{children}</main>
+      <main class="fill">{children}</main>
     </div>
   );
 }

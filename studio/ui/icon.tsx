@@ -40,25 +40,3 @@ export function Icon({ name }: { name: IconName }) {
     </svg>
   );
 }
-
-interface IconButtonProps {
-  icon: IconName;
-  label: string;
-  onClick(): void;
-  disabled?: boolean;
-}
-
-export function IconButton({ icon, label, onClick, disabled }: IconButtonProps) {
-  return (
-    <button
-      type="button"
-      class="icon-button"
-      aria-label={label}
-      title={label}
-      disabled={disabled}
-      onClick={onClick}
-    >
-      <Icon name={icon} />
-    </button>
-  );
-}

@@ -35,3 +35,10 @@ export function fillWith(context: Context2D, color: string | null, otherwise: st
   context.fillStyle = otherwise;
   if (color) context.fillStyle = color;
 }
+
+export function strokeWith(context: Context2D, color: string, width: number, path?: Path2D): void {
+  context.strokeStyle = color;
+  context.lineWidth = width;
+  if (path) context.stroke(path);
+  else context.stroke();
+}

@@ -1,6 +1,7 @@
 import type { Signal } from "@preact/signals";
 import type { ComponentChild } from "preact";
 import { useRef } from "preact/hooks";
+import { Button } from "./buttons";
 
 interface TabsProps {
   panels: Record<string, ComponentChild>;
@@ -25,13 +26,12 @@ export function Tabs({ panels, chosen, lasting }: TabsProps) {
   };
 
   return (
-    <div class="tabs">
+    <div class="fill">
       <div class="tab-list" role="tablist" onKeyDown={onKeyDown}>
         {names.map((name) => (
-          <button
+          <Button
             key={name}
             id={`tab-${name}`}
-            type="button"
             role="tab"
             aria-selected={name === shown}
             tabIndex={name === shown ? 0 : -1}
@@ -39,7 +39,7 @@ export function Tabs({ panels, chosen, lasting }: TabsProps) {
             onClick={() => (chosen.value = name)}
           >
             {name}
-          </button>
+          </Button>
         ))}
       </div>
       {present.map((name) => (

@@ -2,7 +2,7 @@ import { Icon } from "./icon";
 
 export function Waiting({ children }: { children: string }) {
   return (
-    <p class="empty waiting">
+    <p class="line empty waiting">
       <Icon name="busy" />
       {children}
     </p>

@@ -1,4 +1,4 @@
-import { IconButton } from "./icon";
+import { IconButton } from "./buttons";
 
 const ZOOM_STEP = 1.5;
 

@@ -2,7 +2,6 @@
 import { useEffect } from "preact/hooks";
 import { session } from "../session/open-reel";
 import { workshopMode } from "../session/workshop-mode";
-import { keyOf } from "../ui/key-of";
 import { Toast } from "./panels/toast";
 import { Branch } from "./play/branch";
 import { dismiss } from "./state/notices";
@@ -22,7 +21,7 @@ export default function WorkshopPage() {
   if (!branched) workshop ??= new Workshop(new URLSearchParams(location.search).has("host"));
   return (
     <div class="app workshop">
-      {branched && <Branch key={keyOf(branched)} session={branched} />}
+      {branched && <Branch key={branched} session={branched} />}
       {!branched && workshop && <WorkshopView workshop={workshop} />}
       <Toast />
     </div>

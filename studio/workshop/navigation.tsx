@@ -2,7 +2,7 @@
 import { batch } from "@preact/signals";
 import { goHome, load, session } from "../session/open-reel";
 import { workshopBanner, workshopMode, workshopModeInAddress } from "../session/workshop-mode";
-import { Icon } from "../ui/icon";
+import { Button } from "../ui/buttons";
 import { saveFile } from "../ui/save";
 
 let workshopQuery = "?workshop";
@@ -42,13 +42,10 @@ function ReelBanner({ reel }: { reel: File }) {
   return (
     <section class="banner reel-banner" aria-label="Your reel">
       <div>You have just played this reel. It is only in this page until you download it.</div>
-      <button type="button" onClick={() => saveFile(reel)}>
-        <Icon name="download" />
+      <Button icon="download" onClick={() => saveFile(reel)}>
         Download reel
-      </button>
-      <button type="button" onClick={showWorkshop}>
-        Back to the workshop
-      </button>
+      </Button>
+      <Button onClick={showWorkshop}>Back to the workshop</Button>
     </section>
   );
 }

@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
-import { keyOf } from "../ui/key-of";
+import { Button } from "../ui/buttons";
 import { saveFile } from "../ui/save";
 import { Splitter } from "../ui/splitter";
 import { listenForShortcuts } from "./keys";
@@ -31,16 +31,13 @@ export function WorkshopView({ workshop }: { workshop: Workshop }) {
   if (client.failure.value) {
     return (
       <ErrorPage title="The workshop has stopped" text={explainEnd(client.failure.value)}>
-        <button type="button" class="primary" onClick={() => location.reload()}>
+        <Button class="primary" onClick={() => location.reload()}>
           {editor ? "Reload with your draft" : "Reload"}
-        </button>
+        </Button>
         {editor && (
-          <button
-            type="button"
-            onClick={() => saveFile(new File([editor.draft.value.text], "world.json"))}
-          >
+          <Button onClick={() => saveFile(new File([editor.draft.value.text], "world.json"))}>
             Download world
-          </button>
+          </Button>
         )}
       </ErrorPage>
     );
@@ -53,7 +50,7 @@ export function WorkshopView({ workshop }: { workshop: Workshop }) {
   if (workshop.isOpening.value) return <LoadingPage text="Opening the workshop…" />;
   if (!editor) return <Welcome workshop={workshop} />;
   if (playtest) return <OwnWorld workshop={workshop} editor={editor} playtest={playtest} />;
-  return <Editing key={keyOf(editor)} workshop={workshop} editor={editor} />;
+  return <Editing key={editor} workshop={workshop} editor={editor} />;
 }
 
 function Editing({ workshop, editor }: { workshop: Workshop; editor: WorldEditor }) {
@@ -80,11 +77,11 @@ function Editing({ workshop, editor }: { workshop: Workshop; editor: WorldEditor
           <Splitter label="Width of the list" side="left" size={sizes.left} />
           <EditorMap editor={editor} />
           <Splitter label="Width of the object's panel" side="right" size={sizes.right} />
-          <ObjectPanel editor={editor} hostedRoom={workshop.hostedRoom} />
+          <ObjectPanel workshop={workshop} editor={editor} />
           {layout === "shared" && (
             <Splitter label="Height of the editor" side="bottom" size={sizes.bottom} />
           )}
-          {isShared && <EditorPane key={keyOf(formState)} editor={editor} formState={formState} />}
+          {isShared && <EditorPane key={formState} editor={editor} formState={formState} />}
         </div>
       </main>
       {openDialog.value}

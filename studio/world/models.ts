@@ -126,7 +126,7 @@ class ModelBuilder {
   }
 }
 
-function shaded(mesh: Mesh): Mesh {
+export function shaded(mesh: Mesh): Mesh {
   mesh.castShadow = true;
   mesh.receiveShadow = true;
   return mesh;

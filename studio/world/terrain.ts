@@ -6,6 +6,7 @@ import type { Fill, FilmSolid, Wall } from "../python/messages";
 import type { Theme } from "../ui/painting";
 import type { Ground } from "./ground";
 import { without } from "./holes";
+import { shaded } from "./models";
 import { type Edge, edgesOf, Quads, WHOLE_PICTURE } from "./quads";
 import type { HeightGrid, Relief } from "./relief";
 import type { ResourceCache } from "./resource-cache";
@@ -40,7 +41,8 @@ export class Terrain {
     for (const box of without(region, this.holes))
       this.facesOf(null).floor(box, 0, this.partOf(box));
     this.addSlab(theme);
-    for (const [material, quads] of this.faces) this.show(new Mesh(quads.toGeometry(), material));
+    for (const [material, quads] of this.faces)
+      this.group.add(shaded(new Mesh(quads.toGeometry(), material)));
     for (const [solid, spots] of this.standing) this.addStanding(solid, spots);
   }
 
@@ -148,13 +150,7 @@ export class Terrain {
     for (const [index, { x, y }] of spots.entries()) {
       mesh.setMatrixAt(index, matrix.setPosition(x, 0, y));
     }
-    this.show(mesh);
-  }
-
-  private show(mesh: Mesh): void {
-    mesh.castShadow = true;
-    mesh.receiveShadow = true;
-    this.group.add(mesh);
+    this.group.add(shaded(mesh));
   }
 
   private covers({ x, y }: Point): boolean {

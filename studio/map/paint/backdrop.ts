@@ -89,10 +89,10 @@ function copy(picture: OffscreenCanvas, context: Context2D): void {
 function paintBackground(viewport: Viewport, place: FilmPlace | undefined, bounds: Box): void {
   const { context, theme } = viewport;
   if (place?.bounds || place?.background) {
-    const area = place.bounds ? bounds : visibleBox(viewport);
+    const { left, top, right, bottom } = place.bounds ? bounds : visibleBox(viewport);
     fillWith(context, place.background, theme.surface);
     context.fillRect(
-      ...screenBox(viewport, area.left, area.top, area.right - area.left, area.bottom - area.top),
+      ...screenBox(viewport, { left, top, width: right - left, height: bottom - top }),
     );
   }
   if (!place?.layers.length && !place?.background) paintGrid(viewport);

@@ -1,6 +1,6 @@
 import type { Figure } from "../../film/chunk";
 import type { Point } from "../../math/geometry";
-import { type Context2D, fillWith } from "../../ui/painting";
+import { type Context2D, fillWith, strokeWith } from "../../ui/painting";
 import { drawSprite } from "./images";
 import { toScreenOn, type Viewport } from "./viewport";
 
@@ -82,10 +82,8 @@ export function paintFigure(
 
   traceShape(context, placed);
   if (isOutlined) {
-    context.strokeStyle = theme.surface;
-    context.lineWidth = 3;
     context.lineJoin = "round";
-    context.stroke();
+    strokeWith(context, theme.surface, 3);
   }
   context.fill();
 }
@@ -111,12 +109,8 @@ export function paintSelection(
   context.beginPath();
   context.ellipse(x, y, width * reach + 3, depth * reach + 3, 0, 0, TURN);
   // Two tones, because a program's ground may be light or dark in either theme.
-  context.strokeStyle = theme.surface;
-  context.lineWidth = 3.5;
-  context.stroke();
-  context.strokeStyle = theme.text;
-  context.lineWidth = 1.5;
-  context.stroke();
+  strokeWith(context, theme.surface, 3.5);
+  strokeWith(context, theme.text, 1.5);
 }
 
 // Corners within a unit box that faces right.

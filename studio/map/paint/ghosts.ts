@@ -1,4 +1,5 @@
 import type { Figure, LoadedChunk } from "../../film/chunk";
+import { strokeWith } from "../../ui/painting";
 import { paintFigure, placeFigures, traceShape } from "./figures";
 import { toScreenOn, type Viewport } from "./viewport";
 
@@ -23,10 +24,8 @@ export function paintGhosts(
     context.globalAlpha = 0.4;
     paintFigure({ ...viewport, assets: other.assets }, ghost, colorOf(ghost.figure), false);
     context.globalAlpha = 0.9;
-    context.strokeStyle = theme.text;
-    context.lineWidth = 1.25;
     traceShape(context, ghost);
-    context.stroke();
+    strokeWith(context, theme.text, 1.25);
 
     const twin = twinOf(ghost.figure);
     if (twin?.role !== "actor" || twin.look.place !== place) continue;

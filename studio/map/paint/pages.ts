@@ -178,10 +178,8 @@ function between(from: number, to: number, length: number): number[] {
 function wholePixels(viewport: Viewport, box: Box): [number, number, number, number] {
   const ratio = viewport.context.getTransform().a;
   const snap = (at: number) => Math.round(at * ratio + 1e-4) / ratio;
-  const [from, to] = [
-    toScreenOn(viewport, box.left, box.top),
-    toScreenOn(viewport, box.right, box.bottom),
-  ];
+  const from = toScreenOn(viewport, box.left, box.top);
+  const to = toScreenOn(viewport, box.right, box.bottom);
   const [left, top] = [snap(from.x), snap(from.y)];
   return [left, top, snap(to.x) - left, snap(to.y) - top];
 }

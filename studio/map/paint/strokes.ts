@@ -1,4 +1,5 @@
 import type { Stroke } from "../../film/box";
+import type { Size } from "../../math/geometry";
 import type { FilmImage } from "../../python/messages";
 import { fillWith } from "../../ui/painting";
 import { drawSprite } from "./images";
@@ -14,10 +15,8 @@ export function paintStroke(viewport: Viewport, stroke: Stroke): void {
       paintTiles(viewport, stroke);
       break;
     case "wall": {
-      const [from, to] = [
-        toScreenOn(viewport, stroke.x1, stroke.y1),
-        toScreenOn(viewport, stroke.x2, stroke.y2),
-      ];
+      const from = toScreenOn(viewport, stroke.x1, stroke.y1);
+      const to = toScreenOn(viewport, stroke.x2, stroke.y2);
       fillWith(context, stroke.color, theme.muted);
       context.strokeStyle = context.fillStyle;
       context.lineWidth = Math.max(1, stroke.thickness * camera.scale);
@@ -31,10 +30,7 @@ export function paintStroke(viewport: Viewport, stroke: Stroke): void {
     case "rect":
       fillWith(context, stroke.color, theme.line);
       context.beginPath();
-      context.roundRect(
-        ...screenBox(viewport, stroke.left, stroke.top, stroke.width, stroke.height),
-        Math.max(0, stroke.radius * camera.scale),
-      );
+      context.roundRect(...screenBox(viewport, stroke), Math.max(0, stroke.radius * camera.scale));
       context.fill();
       break;
     case "image":
@@ -54,13 +50,7 @@ export function paintStroke(viewport: Viewport, stroke: Stroke): void {
 
 function paintImage(viewport: Viewport, image: FilmImage): void {
   const { context, assets } = viewport;
-  const [left, top, width, height] = screenBox(
-    viewport,
-    image.left,
-    image.top,
-    image.width,
-    image.height,
-  );
+  const [left, top, width, height] = screenBox(viewport, image);
   context.globalAlpha = image.opacity;
   if (image.rotation) {
     context.save();
@@ -76,10 +66,7 @@ function paintImage(viewport: Viewport, image: FilmImage): void {
 
 export function screenBox(
   viewport: Viewport,
-  left: number,
-  top: number,
-  width: number,
-  height: number,
+  { left, top, width, height }: Size & { left: number; top: number },
 ): [number, number, number, number] {
   const corner = toScreenOn(viewport, left, top);
   return [corner.x, corner.y, width * viewport.camera.scale, height * viewport.camera.scale];

@@ -56,12 +56,8 @@ export function paintTiles(viewport: Viewport, tiles: Tiles): void {
       const [offsetX, offsetY, across, down] = fill.box ?? [0, 0, width, height];
       const [x, y] = [column * width + offsetX, row * height + offsetY];
       const [left, top] = [edge(corner.x, x), edge(corner.y, y)];
-      const box = [
-        left,
-        top,
-        edge(corner.x, x + across) - left,
-        edge(corner.y, y + down) - top,
-      ] as const;
+      const [right, bottom] = [edge(corner.x, x + across), edge(corner.y, y + down)];
+      const box = [left, top, right - left, bottom - top] as const;
       if (fill.sprite && drawSprite(context, assets, fill.sprite, ...box)) continue;
       if (fill !== inUse) fillWith(context, fill.color ?? null, MISSING);
       inUse = fill;
@@ -74,8 +70,7 @@ export function paintTiles(viewport: Viewport, tiles: Tiles): void {
 /** One pixel of a CSS colour. */
 export function pixelOf(color: string): ImageData {
   const context = scratch(1, 1);
-  context.fillStyle = MISSING; // stays, if the canvas cannot read the colour
-  context.fillStyle = color;
+  fillWith(context, color, MISSING);
   context.fillRect(0, 0, 1, 1);
   return context.getImageData(0, 0, 1, 1);
 }

@@ -3,7 +3,7 @@ import { Stopped } from "../../python/client";
 import { explainStop } from "../../python/interruption";
 import type { Download } from "../../python/messages";
 import { pageError } from "../../session/open-reel";
-import { Icon } from "../../ui/icon";
+import { Button } from "../../ui/buttons";
 import { saveFile } from "../../ui/save";
 
 interface DownloadsProps {
@@ -45,28 +45,26 @@ export function Downloads({ noun, reel, make }: DownloadsProps) {
         {LABELS[noun].details}
       </label>
       <div class="button-pair">
-        <button
-          type="button"
+        <Button
+          icon={isBusy.value ? "busy" : "download"}
           aria-label={`Download ${noun}`}
           title={`The ${noun} as JSON`}
           disabled={isBusy.value}
           onClick={() => download("json")}
         >
-          <Icon name={isBusy.value ? "busy" : "download"} />
           <span class="download-label">
             <span class="verb">Download </span>
             {noun}
           </span>
-        </button>
-        <button
-          type="button"
+        </Button>
+        <Button
           aria-label={LABELS[noun].html}
           title={`The ${noun} as a page to read`}
           disabled={isBusy.value}
           onClick={() => download("html")}
         >
           HTML
-        </button>
+        </Button>
       </div>
     </>
   );

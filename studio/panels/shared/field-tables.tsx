@@ -1,5 +1,6 @@
 import type { FieldView } from "../../python/messages";
 import type { Playhead } from "../../session/playhead";
+import { Button } from "../../ui/buttons";
 import { number } from "../../ui/format";
 
 interface FieldTablesProps {
@@ -16,9 +17,9 @@ export function FieldTables({ fields, tick, sides, playhead }: FieldTablesProps)
     <table class="fields" key={at}>
       <caption>
         Values at{" "}
-        <button type="button" class="link" onClick={() => playhead.stopAt(at)}>
+        <Button class="link" onClick={() => playhead.stopAt(at)}>
           tick {number(at)}
-        </button>
+        </Button>
         {at !== tick && ", the next stored state"}
       </caption>
       <thead>

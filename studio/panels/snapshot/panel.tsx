@@ -2,7 +2,7 @@ import { useComputed, useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { lastUpTo } from "../../math/search";
 import type { Viewing } from "../../session/viewing";
-import { IconButton } from "../../ui/icon";
+import { IconButton } from "../../ui/buttons";
 import { SearchBox } from "../../ui/search-box";
 import { VirtualList } from "../../ui/virtual-list";
 import { Waiting } from "../../ui/waiting";

@@ -1,6 +1,6 @@
 import type { StateView } from "../../python/messages";
 import type { Viewing } from "../../session/viewing";
-import { IconButton } from "../../ui/icon";
+import { IconButton } from "../../ui/buttons";
 import { onDemand } from "../../ui/on-demand";
 import { Traceback } from "../../ui/traceback";
 import { Summary } from "../statechart/summary";

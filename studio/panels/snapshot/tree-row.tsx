@@ -2,8 +2,9 @@ import type { Signal } from "@preact/signals";
 import { edition } from "../../edition";
 import type { Row } from "../../python/messages";
 import type { Viewing } from "../../session/viewing";
+import { Button, IconButton } from "../../ui/buttons";
 import { number } from "../../ui/format";
-import { Icon, IconButton } from "../../ui/icon";
+import { Icon } from "../../ui/icon";
 
 const PAGE = 100;
 
@@ -34,14 +35,9 @@ function Field({ row, viewing: { treeShown: shown } }: RowProps) {
   const style = { paddingLeft: `${6 + row.depth * 14}px` };
   if (row.type === "more") {
     return (
-      <button
-        type="button"
-        class="row field more"
-        style={style}
-        onClick={() => show(row.shown * 4)}
-      >
+      <Button class="row field more" style={style} onClick={() => show(row.shown * 4)}>
         Show more ({row.text})
-      </button>
+      </Button>
     );
   }
   const isContainer = row.type === "container";
@@ -49,7 +45,7 @@ function Field({ row, viewing: { treeShown: shown } }: RowProps) {
     <>
       <span class="twisty">{isContainer && <Icon name={row.shown ? "down" : "right"} />}</span>
       <span class="key">{row.key}</span>{" "}
-      <span class={isContainer ? "preview clip" : `value ${row.type}`}>{row.text}</span>{" "}
+      <span class={isContainer ? "muted clip" : `value ${row.type}`}>{row.text}</span>{" "}
       {row.change && !(isContainer && row.shown) && (
         <span class="change clip">{row.was === null ? row.change : `was ${row.was}`}</span>
       )}
@@ -63,14 +59,9 @@ function Field({ row, viewing: { treeShown: shown } }: RowProps) {
   };
   if (!isContainer) return <div {...common}>{cells}</div>;
   return (
-    <button
-      type="button"
-      {...common}
-      aria-expanded={row.shown > 0}
-      onClick={() => show(row.shown ? 0 : PAGE)}
-    >
+    <Button {...common} aria-expanded={row.shown > 0} onClick={() => show(row.shown ? 0 : PAGE)}>
       {cells}
-    </button>
+    </Button>
   );
 }
 

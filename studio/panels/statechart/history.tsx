@@ -1,7 +1,9 @@
+import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { clamp } from "../../math/geometry";
 import type { FrameId, StatechartPanel } from "../../python/messages";
 import type { Playhead } from "../../session/playhead";
+import { Button } from "../../ui/buttons";
 import { counted, number } from "../../ui/format";
 import { Pairs } from "../../ui/pairs";
 import { Part } from "./part";
@@ -28,29 +30,18 @@ export function History({ chart, playhead }: HistoryProps) {
         <p class="aside">Only the newest {number(ring.length)} frames can be chosen.</p>
       )}
       {ring.at(-1)?.epoch !== ring[0]?.epoch && (
-        <p class="ring-key">
-          <svg viewBox="0 0 12 12" aria-hidden="true">
-            <rect class="earlier" x={1} y={1} width={10} height={10} rx={2} />
-          </svg>
-          <span>
-            <b>Earlier epoch:</b> from before the last rewind
-          </span>
-        </p>
+        <Key glyph={<rect class="earlier" x={-5} y={-5} width={10} height={10} rx={2} />}>
+          <b>Earlier epoch:</b> from before the last rewind
+        </Key>
       )}
       {cursor !== null && (
-        <p class="ring-key">
-          <Key name="cursor" />
-          <span>
-            <b>Preview</b> of {depthInWords(cursor)}
-          </span>
-        </p>
+        <Key glyph={<Glyph name="cursor" />}>
+          <b>Preview</b> of {depthInWords(cursor)}
+        </Key>
       )}
-      <p class="ring-key">
-        <Key name="persisted" />
-        <span>
-          <b>Persisted</b> <Persisted chart={chart} playhead={playhead} />
-        </span>
-      </p>
+      <Key glyph={<Glyph name="persisted" />}>
+        <b>Persisted</b> <Persisted chart={chart} playhead={playhead} />
+      </Key>
     </Part>
   );
 }
@@ -84,19 +75,22 @@ function Persisted({ chart: { persisted, ring_capacity }, playhead }: HistoryPro
   return (
     <>
       at{" "}
-      <button type="button" class="link" onClick={() => playhead.stopAt(checkpoint)}>
+      <Button class="link" onClick={() => playhead.stopAt(checkpoint)}>
         tick {number(checkpoint)}
-      </button>
+      </Button>
       : {what}
       {frame && ring_capacity > 0 && <span class="aside ring-place">{place}</span>}
     </>
   );
 }
 
-function Key({ name }: { name: "persisted" | "cursor" }) {
+function Key({ glyph, children }: { glyph: ComponentChildren; children: ComponentChildren }) {
   return (
-    <svg viewBox="-6 -6 12 12" aria-hidden="true">
-      <Glyph name={name} />
-    </svg>
+    <p class="ring-key">
+      <svg viewBox="-6 -6 12 12" aria-hidden="true">
+        {glyph}
+      </svg>
+      <span>{children}</span>
+    </p>
   );
 }

@@ -20,7 +20,7 @@ function LastTransition({ layer }: { layer: LayerView }) {
   const via = layer.via === null ? undefined : layer.transitions[layer.via];
   const how = via ? `${layer.won ? "Won by" : "Via"} ${via.name}` : "Initial state";
   return (
-    <p class="arrival">
+    <p class="line arrival">
       <span class={layer.won ? "clip won" : "clip"} title={via && `${how}, from ${via.source}`}>
         {how}
       </span>

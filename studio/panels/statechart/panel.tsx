@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
-import type { StatechartPanel } from "../../python/messages";
 import type { ChartsAt, Staleness } from "../../session/statecharts";
 import type { Viewing } from "../../session/viewing";
+import { Options } from "../../ui/choice";
 import { Waiting } from "../../ui/waiting";
 import { TickShown } from "../shared/tick-shown";
 import "../../styles/statechart.css";
@@ -33,23 +33,17 @@ export default function Statechart({ viewing }: { viewing: Viewing }) {
       {stale && <StaleNotice stale={stale} tick={seen.tick} />}
       {!stale && state?.source === "differs" && <p class="notice bad">{state.notice}</p>}
       <FaultNotice chart={chart} />
-      <Parts key={chart.fingerprint} chart={chart} viewing={viewing} />
-    </section>
-  );
-}
-
-function Parts({ chart, viewing }: { chart: StatechartPanel; viewing: Viewing }) {
-  return (
-    <div class="scroller" tabIndex={0}>
-      <div class="parts">
-        {chart.layers.map((layer) => (
-          <Layer key={layer.name} layer={layer} />
-        ))}
-        <History chart={chart} playhead={viewing.playhead} />
-        <Trace chart={chart} />
-        <HostFacts chart={chart} />
+      <div key={chart.fingerprint} class="scroller" tabIndex={0}>
+        <div class="parts">
+          {chart.layers.map((layer) => (
+            <Layer key={layer.name} layer={layer} />
+          ))}
+          <History chart={chart} playhead={viewing.playhead} />
+          <Trace chart={chart} />
+          <HostFacts chart={chart} />
+        </div>
       </div>
-    </div>
+    </section>
   );
 }
 
@@ -64,11 +58,9 @@ function ChartMenu({ seen, index, onChoose }: ChartMenuProps) {
     <label class="filters menu">
       <span>Chart</span>
       <select value={index} onChange={(event) => onChoose(event.currentTarget.selectedIndex)}>
-        {seen.charts.map(({ title, actor }, at) => (
-          <option key={at} value={at}>
-            {title} · {actor}
-          </option>
-        ))}
+        <Options
+          options={seen.charts.map(({ title, actor }, at) => [String(at), `${title} · ${actor}`])}
+        />
       </select>
     </label>
   );

@@ -1,6 +1,7 @@
 import type { LayerView, StatechartPanel } from "../../python/messages";
 import { STATECHART_TAB } from "../../session/statecharts";
 import type { Viewing } from "../../session/viewing";
+import { Button } from "../../ui/buttons";
 
 export const pathOf = (layer: LayerView) => layer.path.join(" › ");
 export const seconds = (value: number) => `${value.toFixed(2)} s`;
@@ -24,9 +25,9 @@ export function Summary({ chart, viewing }: { chart: StatechartPanel; viewing: V
         {chart.fault && <li class="fault">Fault: {chart.fault}</li>}
       </ul>
       {viewing.focus.actor.value !== null && (
-        <button type="button" class="link to-statechart" onClick={open}>
+        <Button class="link to-statechart" onClick={open}>
           Show the statechart
-        </button>
+        </Button>
       )}
     </>
   );

@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import type { StatechartPanel, TraceRow } from "../../python/messages";
+import { Menu, type Option } from "../../ui/choice";
 import { counted, number } from "../../ui/format";
 import { VirtualList } from "../../ui/virtual-list";
 import { Part } from "./part";
@@ -22,20 +23,21 @@ export function Trace({ chart }: { chart: StatechartPanel }) {
     );
   }
   const all = counted(chart.trace.length, "row");
+  const states = chart.layers.flatMap((layer) => layer.states);
+  const transitions = chart.layers.flatMap((layer) => layer.transitions);
+  const groups = {
+    State: filtersBy("state", states),
+    Transition: filtersBy("transition", transitions),
+  };
   return (
     <Part title="Trace" summary={filter ? `${number(rows.length)} of ${all}` : all}>
-      <label class="menu">
-        <span>Show</span>
-        <select value={filter} onChange={(event) => setFilter(event.currentTarget.value)}>
-          <option value="">Everything</option>
-          <optgroup label="State">
-            <Options kind="state" named={chart.layers.flatMap(({ states }) => states)} />
-          </optgroup>
-          <optgroup label="Transition">
-            <Options kind="transition" named={chart.layers.flatMap((each) => each.transitions)} />
-          </optgroup>
-        </select>
-      </label>
+      <Menu
+        label="Show"
+        value={filter}
+        options={[["", "Everything"]]}
+        groups={groups}
+        onChoose={setFilter}
+      />
       <div class="trace">
         {rows.length === 0 && <p class="empty">The trace has none of that at this tick.</p>}
         {rows.length > 0 && (
@@ -61,12 +63,8 @@ function newestTickFirst(trace: TraceRow[]): TraceRow[] {
   return ticks.reverse().flat();
 }
 
-function Options({ kind, named }: { kind: string; named: { name: string }[] }) {
-  return [...new Set(named.map(({ name }) => name))].map((name) => (
-    <option key={name} value={`${kind} ${name}`}>
-      {name}
-    </option>
-  ));
+function filtersBy(kind: string, named: { name: string }[]): Option[] {
+  return [...new Set(named.map(({ name }) => name))].map((name) => [`${kind} ${name}`, name]);
 }
 
 function Row({ row: { tick, kind, text }, isFirst }: { row: TraceRow; isFirst: boolean }) {

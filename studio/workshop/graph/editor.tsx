@@ -2,7 +2,7 @@ import { ReactFlowProvider, useReactFlow } from "@xyflow/react";
 import { useEffect, useMemo, useRef } from "preact/hooks";
 import { clamp } from "../../math/geometry";
 import type { FormChoices, NodeKind } from "../../python/messages";
-import { IconButton } from "../../ui/icon";
+import { Button, IconButton } from "../../ui/buttons";
 import { isTyping, shortcutOf } from "../keys";
 import type { FormState } from "../state/form-state";
 import { NODE_HEIGHT, NODE_WIDTH } from "./arrange";
@@ -99,9 +99,9 @@ function Editor({ choices, formState, revealCount }: GraphEditorProps) {
           <IconButton icon="minus" label="Shrink the graph" onClick={() => flow.zoomOut()} />
           <IconButton icon="plus" label="Magnify the graph" onClick={() => flow.zoomIn()} />
           <IconButton icon="fit" label="Show all nodes" onClick={() => flow.fitView(FITTING)} />
-          <button type="button" title="Lay the nodes out from left to right" onClick={arrange}>
+          <Button title="Lay the nodes out from left to right" onClick={arrange}>
             Arrange
-          </button>
+          </Button>
         </div>
       </div>
       <div class="graph-side">
@@ -119,14 +119,9 @@ function Palette({ graphState, onAdd }: { graphState: GraphState; onAdd(kind: No
     <fieldset class="palette" aria-label="Add a node" disabled={count >= max_nodes}>
       <span class="aside">Add</span>
       {node_kinds.map((kind) => (
-        <button
-          key={kind.kind}
-          type="button"
-          class={`of-${kind.group}`}
-          onClick={() => onAdd(kind)}
-        >
+        <Button key={kind.kind} class={`of-${kind.group}`} onClick={() => onAdd(kind)}>
           {kind.name}
-        </button>
+        </Button>
       ))}
     </fieldset>
   );

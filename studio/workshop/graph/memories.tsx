@@ -1,6 +1,7 @@
 import { useSignal } from "@preact/signals";
-import { IconButton } from "../../ui/icon";
-import { Choice, FlawNote } from "../panels/fields";
+import { Button, IconButton } from "../../ui/buttons";
+import { Choice } from "../../ui/choice";
+import { FlawNote } from "../panels/fields";
 import {
   freeName,
   LIT,
@@ -30,9 +31,9 @@ export function Memories({ graphState }: { graphState: GraphState }) {
             {memories.length} of {most}
           </span>
         </h3>
-        <button type="button" class="link" disabled={memories.length >= most} onClick={add}>
+        <Button class="link" disabled={memories.length >= most} onClick={add}>
           Add memory
-        </button>
+        </Button>
       </div>
       {memories.map(([name, memory], index) => (
         // By position, so that the field keeps the focus while its name changes.

@@ -1,5 +1,6 @@
-import { Choice, Field, FlawNote, type Option, sentenceCase } from "../panels/fields";
-import type { GraphNode } from "./format";
+import { Button } from "../../ui/buttons";
+import { Choice, type Option } from "../../ui/choice";
+import { Field, FlawNote, sentenceCase } from "../panels/fields";
 import type { GraphState } from "./graph-state";
 import { ValueInput } from "./values";
 
@@ -13,7 +14,6 @@ interface NodeFormProps {
 export function NodeForm({ graphState, onChoose, onRemoved }: NodeFormProps) {
   const ids = Object.keys(graphState.graph.value.nodes);
   const id = graphState.selected.value;
-  const node = id === null ? undefined : graphState.node(id);
   const flaw = graphState.formState.flawIn("graph");
   const remove = (removed: string) => {
     graphState.remove(removed);
@@ -29,9 +29,9 @@ export function NodeForm({ graphState, onChoose, onRemoved }: NodeFormProps) {
           </span>
         </h3>
         {id !== null && (
-          <button type="button" class="link" onClick={() => remove(id)}>
+          <Button class="link" onClick={() => remove(id)}>
             Remove node
-          </button>
+          </Button>
         )}
       </div>
       <Choice
@@ -42,21 +42,15 @@ export function NodeForm({ graphState, onChoose, onRemoved }: NodeFormProps) {
         onChoose={onChoose}
       />
       {id === null && <p class="aside">Drag from a dot on a node's right to connect it.</p>}
-      {id !== null && node && <NodeFields key={id} graphState={graphState} id={id} node={node} />}
+      {id !== null && <NodeFields key={id} graphState={graphState} id={id} />}
       {flaw && id !== null && flaw.node === id && <FlawNote flaw={{ ...flaw, path: "" }} />}
     </section>
   );
 }
 
-function NodeFields({
-  graphState,
-  id,
-  node,
-}: {
-  graphState: GraphState;
-  id: string;
-  node: GraphNode;
-}) {
+function NodeFields({ graphState, id }: { graphState: GraphState; id: string }) {
+  const node = graphState.node(id);
+  if (!node) return null;
   const { memory, is } = node;
   const targets = Object.entries(graphState.graph.value.nodes)
     .filter(([other, each]) => other !== id && graphState.kindOf(each)?.group !== "event")

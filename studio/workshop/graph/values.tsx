@@ -1,4 +1,5 @@
-import { Choice, NumberInput, type Option, sentenceCase } from "../panels/fields";
+import { Choice, type Option } from "../../ui/choice";
+import { NumberInput, sentenceCase } from "../panels/fields";
 import { type Constant, type Type, typeOfConstant, type Value, ZEROS } from "./format";
 import type { GraphState } from "./graph-state";
 

@@ -14,7 +14,7 @@ export class EditorCameraControl {
   readonly place = computed(() =>
     this.editor.saved.value.places.find(({ id }) => id === this.editor.place.value),
   );
-  private readonly moved = signal(new Map<string, Camera>());
+  private readonly moved = signal(new Map<string, Camera | null>());
 
   constructor(private readonly editor: WorldEditor) {}
 
@@ -61,9 +61,7 @@ export class EditorCameraControl {
   }
 
   fit(): void {
-    const moved = new Map(this.moved.value);
-    moved.delete(this.editor.place.value);
-    this.moved.value = moved;
+    this.keep(null);
   }
 
   private get aspect(): number {
@@ -81,7 +79,7 @@ export class EditorCameraControl {
     return { x: (left + right) / 2, y: (top + bottom) / 2, scale };
   }
 
-  private keep(camera: Camera): void {
+  private keep(camera: Camera | null): void {
     this.moved.value = new Map(this.moved.value).set(this.editor.place.value, camera);
   }
 }

@@ -6,7 +6,7 @@ import type { Point, Size } from "../../math/geometry";
 import { AssetLoader } from "../../play/asset-loader";
 import { LiveFigures } from "../../play/live-figures";
 import type { ObjectBrief } from "../../python/messages";
-import type { Unfinished } from "../../ui/painting";
+import { strokeWith, type Unfinished } from "../../ui/painting";
 import { theme } from "../../ui/theme";
 import type { Tile, WorldEditor } from "../state/world-editor";
 import type { EditorCameraControl } from "./camera-control";
@@ -49,13 +49,8 @@ export class EditorPainter {
     loader.arrivals.value;
     control.size = size;
     if (place === null) return;
-    const viewport = {
-      context,
-      size,
-      camera: control.camera,
-      theme: theme.value,
-      assets: loader.assets,
-    };
+    const { camera } = control;
+    const viewport = { context, size, camera, theme: theme.value, assets: loader.assets };
     this.backdrop.paint(viewport, place, control.bounds);
     const placed = placeFigures(viewport, this.live.figures);
     paintFigures(viewport, placed);
@@ -74,20 +69,13 @@ export class EditorPainter {
 
   private paintMarks(viewport: Viewport): void {
     const { editor, control, input } = this;
-    const [picked, dragged, cursor] = [
-      editor.picked.value,
-      input.dragged.value,
-      input.cursor.value,
-    ];
+    const picked = editor.picked.value;
+    const [dragged, cursor] = [input.dragged.value, input.cursor.value];
     const spawn = control.place.value?.spawn;
     if (spawn) paintSpawn(viewport, control.rectOf(spawn));
     if (picked?.place === editor.place.value) {
-      paintRoute(
-        viewport,
-        control,
-        picked,
-        dragged?.object.id === picked.id ? dragged.to : picked.at,
-      );
+      const start = dragged?.object.id === picked.id ? dragged.to : picked.at;
+      paintRoute(viewport, control, picked, start);
       outline(viewport, control.rectOf(picked.at, picked.size));
     }
     if (dragged) outline(viewport, control.rectOf(dragged.to, dragged.object.size), true);
@@ -104,13 +92,9 @@ function outline({ context, theme }: Viewport, rect: Point & Size, isTarget = fa
     context.fill();
   }
   // Two tones, because the ground may be light or dark in either theme.
-  context.strokeStyle = theme.surface;
-  context.lineWidth = 4;
-  context.stroke();
-  context.strokeStyle = theme.accent;
-  context.lineWidth = 2;
+  strokeWith(context, theme.surface, 4);
   context.setLineDash(isTarget ? [4, 3] : []);
-  context.stroke();
+  strokeWith(context, theme.accent, 2);
   context.setLineDash([]);
 }
 
@@ -134,12 +118,8 @@ function paintRoute(
     path.moveTo(left + 2, top);
     path.arc(left, top, 2, 0, 2 * Math.PI);
   }
-  context.strokeStyle = theme.surface;
-  context.lineWidth = 5;
-  context.stroke(path);
-  context.strokeStyle = theme.accent;
-  context.lineWidth = 3;
-  context.stroke(path);
+  strokeWith(context, theme.surface, 5, path);
+  strokeWith(context, theme.accent, 3, path);
 }
 
 /** A ring where travelers arrive. */
@@ -148,7 +128,5 @@ function paintSpawn({ context }: Viewport, { x, y, width, height }: Point & Size
   context.ellipse(x + width / 2, y + height / 2, width * 0.3, height * 0.3, 0, 0, 2 * Math.PI);
   context.fillStyle = "#00000040";
   context.fill();
-  context.strokeStyle = "#ffffffc0";
-  context.lineWidth = 1.5;
-  context.stroke();
+  strokeWith(context, "#ffffffc0", 1.5);
 }

@@ -1,8 +1,9 @@
 import { useEffect, useLayoutEffect, useMemo } from "preact/hooks";
+import { Button } from "../../ui/buttons";
 import { useCanvas } from "../../ui/canvas";
+import { Menu } from "../../ui/choice";
 import { useGestures } from "../../ui/gestures";
 import { ZoomButtons } from "../../ui/zoom-buttons";
-import { Choice } from "../panels/fields";
 import type { WorldEditor } from "../state/world-editor";
 import { EditorCameraControl } from "./camera-control";
 import { MapInput } from "./input";
@@ -39,15 +40,12 @@ export function EditorMap({ editor }: { editor: WorldEditor }) {
       <div class="bar">
         <h2>Map</h2>
         {places.length > 1 && (
-          <div class="menu">
-            <span aria-hidden="true">Place</span>
-            <Choice
-              label="Place"
-              value={place}
-              options={places.map(({ id, name }) => [id, name])}
-              onChoose={(chosen) => editor.show(chosen)}
-            />
-          </div>
+          <Menu
+            label="Place"
+            value={place}
+            options={places.map(({ id, name }) => [id, name])}
+            onChoose={(chosen) => editor.show(chosen)}
+          />
         )}
         <ZoomButtons view={control} />
       </div>
@@ -85,9 +83,9 @@ function Hint({ editor, input }: { editor: WorldEditor; input: MapInput }) {
       {!adding && previewed && (
         <p>
           <span class="clip">Preview: {previewed.name} in its active finish</span>
-          <button type="button" class="link" onClick={() => editor.show()}>
+          <Button class="link" onClick={() => editor.show()}>
             End preview
-          </button>
+          </Button>
         </p>
       )}
     </div>

@@ -1,6 +1,7 @@
 // The dialogs that ask before work would be lost or left out.
 import { signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
+import { Button } from "../../ui/buttons";
 import { Dialog } from "../../ui/dialog";
 import type { Workshop } from "../state/workshop";
 import type { WorldEditor } from "../state/world-editor";
@@ -26,9 +27,8 @@ export function showDialog(title: string, body: ComponentChildren, choices: Choi
         {body}
         <div class="button-row">
           {choices.map(({ label, choose, keepsOpen }, index) => (
-            <button
+            <Button
               key={label}
-              type="button"
               class={index === choices.length - 1 ? "primary" : undefined}
               onClick={() => {
                 if (!keepsOpen) close();
@@ -36,7 +36,7 @@ export function showDialog(title: string, body: ComponentChildren, choices: Choi
               }}
             >
               {label}
-            </button>
+            </Button>
           ))}
         </div>
       </div>

@@ -1,6 +1,7 @@
 // The pane under the map, for the picked object's script or graph.
 import { signal, useSignal } from "@preact/signals";
-import { Icon, IconButton } from "../../ui/icon";
+import { Button, IconButton } from "../../ui/buttons";
+import { Icon } from "../../ui/icon";
 import { onDemand } from "../../ui/on-demand";
 import type { FormState } from "../state/form-state";
 import type { WorldEditor } from "../state/world-editor";
@@ -57,9 +58,9 @@ export function EditorPane({ editor, formState }: { editor: WorldEditor; formSta
       <div class="editor-verdict">
         <FlawNote flaw={flaw} />
         {(flaw?.span || flaw?.node) && (
-          <button type="button" class="link" onClick={() => revealCount.value++}>
+          <Button class="link" onClick={() => revealCount.value++}>
             Go there
-          </button>
+          </Button>
         )}
         {checked && !checked.flaw && (
           <p class="sound">

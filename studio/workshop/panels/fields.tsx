@@ -4,8 +4,6 @@ import type { ComponentChildren } from "preact";
 import type { FormError } from "../../python/messages";
 import { Icon } from "../../ui/icon";
 
-export type Option = [value: string, label: string];
-
 export function sentenceCase(word: string): string {
   return word.charAt(0).toUpperCase() + word.slice(1).replaceAll(/[-_]/g, " ");
 }
@@ -17,42 +15,6 @@ export function Field({ label, children }: { label: string; children: ComponentC
       <span aria-hidden="true">{label}</span>
       <div>{children}</div>
     </div>
-  );
-}
-
-interface ChoiceProps {
-  label: string;
-  value: string;
-  options: Option[];
-  /** More options, under headings. */
-  groups?: Record<string, Option[]>;
-  /** What to call a value that no option has. */
-  otherwise?: string;
-  onChoose(value: string): void;
-}
-
-export function Choice({ label, value, options, groups = {}, otherwise, onChoose }: ChoiceProps) {
-  const isOffered = [...options, ...Object.values(groups).flat()].some(([each]) => each === value);
-  const listed = (some: Option[]) =>
-    some.map(([each, text]) => (
-      <option key={each} value={each}>
-        {text}
-      </option>
-    ));
-  return (
-    <select
-      aria-label={label}
-      value={value}
-      onChange={(event) => onChoose(event.currentTarget.value)}
-    >
-      {!isOffered && <option value={value}>{otherwise ?? value}</option>}
-      {listed(options)}
-      {Object.entries(groups).map(([heading, some]) => (
-        <optgroup key={heading} label={heading}>
-          {listed(some)}
-        </optgroup>
-      ))}
-    </select>
   );
 }
 

@@ -1,6 +1,7 @@
 // The controls that only the workshop of a hosted room has.
 import { useSignal } from "@preact/signals";
 import type { Health } from "../../python/messages";
+import { Button } from "../../ui/buttons";
 import { number } from "../../ui/format";
 import { Icon } from "../../ui/icon";
 import type { FormState } from "../state/form-state";
@@ -45,8 +46,7 @@ export function ApplyButton({ workshop, hostedRoom, editor }: Props & { workshop
     }
   };
   return (
-    <button
-      type="button"
+    <Button
       class="primary"
       title="Let the live room go on with the saved world"
       disabled={hostedRoom.isApplying.value}
@@ -54,7 +54,7 @@ export function ApplyButton({ workshop, hostedRoom, editor }: Props & { workshop
     >
       {hostedRoom.isApplying.value && <Icon name="busy" />}
       Apply
-    </button>
+    </Button>
   );
 }
 
@@ -73,9 +73,7 @@ export function AppliedResponse({
   const difference = shown && differenceFrom(shown.health, shown.live, editor, formState);
   return (
     <section class="form-section" aria-label="Applied response">
-      <button type="button" onClick={() => check().catch(showFailure)}>
-        Check applied response
-      </button>
+      <Button onClick={() => check().catch(showFailure)}>Check applied response</Button>
       <div class="applied" aria-live="polite">
         {shown && (
           <p class={`pill ${difference ? "warn" : "good"}`}>

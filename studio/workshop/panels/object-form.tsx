@@ -2,9 +2,10 @@
 import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import type { FormChoices, LinkChoice } from "../../python/messages";
+import { Choice, type Option } from "../../ui/choice";
 import type { FormState } from "../state/form-state";
 import { CodeEditor } from "./editor-pane";
-import { Choice, Field, FlawNote, type Option, sentenceCase } from "./fields";
+import { Field, FlawNote, sentenceCase } from "./fields";
 
 interface Props {
   choices: FormChoices;

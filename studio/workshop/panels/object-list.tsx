@@ -1,11 +1,12 @@
 import { useSignal } from "@preact/signals";
 import type { ObjectBrief } from "../../python/messages";
+import { Button } from "../../ui/buttons";
+import { Choice } from "../../ui/choice";
 import { number } from "../../ui/format";
-import { Icon } from "../../ui/icon";
 import { SearchBox } from "../../ui/search-box";
 import { VirtualList } from "../../ui/virtual-list";
 import type { WorldEditor } from "../state/world-editor";
-import { Choice, sentenceCase } from "./fields";
+import { sentenceCase } from "./fields";
 
 export function ObjectList({ editor }: { editor: WorldEditor }) {
   const query = useSignal("");
@@ -49,8 +50,7 @@ function Row({ editor, object }: { editor: WorldEditor; object: ObjectBrief }) {
   const { id, name, kind, behavior } = object;
   const recipe = editor.choices.recipes.find(({ start }) => start.kind === behavior);
   return (
-    <button
-      type="button"
+    <Button
       class="row"
       aria-pressed={editor.formState.value?.id === id}
       onClick={() => editor.pick(id)}
@@ -62,7 +62,7 @@ function Row({ editor, object }: { editor: WorldEditor; object: ObjectBrief }) {
       <span class="aside">
         {behavior === "none" ? kind.replaceAll("-", " ") : (recipe?.name.toLowerCase() ?? behavior)}
       </span>
-    </button>
+    </Button>
   );
 }
 
@@ -81,14 +81,13 @@ function AddObject({ editor }: { editor: WorldEditor }) {
           if (isAdding) editor.adding.value = chosen;
         }}
       />
-      <button
-        type="button"
+      <Button
+        icon="plus"
         aria-pressed={isAdding}
         onClick={() => (editor.adding.value = isAdding ? null : kind.value)}
       >
-        <Icon name="plus" />
         Add object
-      </button>
+      </Button>
     </div>
   );
 }

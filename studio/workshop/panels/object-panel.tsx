@@ -1,6 +1,6 @@
-import { keyOf } from "../../ui/key-of";
+import { Button } from "../../ui/buttons";
 import type { FormState } from "../state/form-state";
-import type { HostedRoom } from "../state/hosted-room";
+import type { Workshop } from "../state/workshop";
 import type { WorldEditor } from "../state/world-editor";
 import { isEditorLarge } from "./editor-pane";
 import { FlawNote } from "./fields";
@@ -8,13 +8,8 @@ import { AppliedResponse } from "./hosted";
 import { Appearance, BehaviorChoice, Links, MoreSettings } from "./object-form";
 import { Position } from "./position";
 
-export function ObjectPanel({
-  editor,
-  hostedRoom,
-}: {
-  editor: WorldEditor;
-  hostedRoom: HostedRoom | null;
-}) {
+export function ObjectPanel({ workshop, editor }: { workshop: Workshop; editor: WorldEditor }) {
+  const { hostedRoom } = workshop;
   const [formState, object] = [editor.formState.value, editor.picked.value];
   if (!formState || !object) {
     return (
@@ -30,14 +25,14 @@ export function ObjectPanel({
     if (!editor.picked.value) document.querySelector<HTMLElement>(".add-object button")?.focus();
   };
   return (
-    <section key={keyOf(formState)} class="fill object-panel" aria-label="Object">
+    <section key={formState} class="fill object-panel" aria-label="Object">
       <div class="bar">
         <h2 class="clip" title={`Its id is ${object.id}`}>
           {object.name} <span class="aside">{object.kind}</span>
         </h2>
-        <button type="button" class="link" onClick={remove}>
+        <Button class="link" onClick={remove}>
           Remove
-        </button>
+        </Button>
       </div>
       <div class="scroller">
         <Appearance choices={editor.choices} formState={formState} />
@@ -65,21 +60,16 @@ function Actions({ editor, formState }: { editor: WorldEditor; formState: FormSt
       <FlawNote flaw={formState.flawIn(null)} />
       <div class="button-row">
         <span class={isUnsaved ? "pill warn" : "aside"}>{isUnsaved ? "Unsaved" : "Saved"}</span>
-        {isUnsaved && (
-          <button type="button" onClick={() => editor.discardForm(formState)}>
-            Discard
-          </button>
-        )}
-        <button type="button" title="Check it, and show its active finish" onClick={preview}>
+        {isUnsaved && <Button onClick={() => editor.discardForm(formState)}>Discard</Button>}
+        <Button title="Check it, and show its active finish" onClick={preview}>
           Preview
-        </button>
-        <button
-          type="button"
+        </Button>
+        <Button
           class={isUnsaved ? "primary" : undefined}
           onClick={() => editor.saveForm(formState)}
         >
           Save
-        </button>
+        </Button>
       </div>
     </div>
   );

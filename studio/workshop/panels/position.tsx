@@ -1,7 +1,8 @@
 import { useSignal } from "@preact/signals";
 import type { ObjectBrief } from "../../python/messages";
+import { Choice } from "../../ui/choice";
 import type { Tile, WorldEditor } from "../state/world-editor";
-import { Choice, Field } from "./fields";
+import { Field } from "./fields";
 
 /** A move is an edit of its own, like a drag on the map, and does not wait for "Save". */
 export function Position({ editor, object }: { editor: WorldEditor; object: ObjectBrief }) {

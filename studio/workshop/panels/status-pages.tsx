@@ -29,7 +29,7 @@ export function ErrorPage({ title, text, children }: PageProps & { title: string
 export function LoadingPage({ text, children }: PageProps) {
   return (
     <Page buttons={children}>
-      <p class="waiting">
+      <p class="line waiting">
         <Icon name="busy" />
         {text}
       </p>

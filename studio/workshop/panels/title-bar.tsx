@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useEffect } from "preact/hooks";
 import icon from "../../../static/icon.svg";
+import { Button } from "../../ui/buttons";
 
 interface TitleBarProps {
   world?: string;
@@ -23,9 +24,9 @@ export function TitleBar({ world, onLeave, children }: TitleBarProps) {
     <header class="header workshop-header">
       <h1>
         {onLeave ? (
-          <button type="button" class="brand" title="Back to the studio" onClick={onLeave}>
+          <Button class="brand" title="Back to the studio" onClick={onLeave}>
             {brand}
-          </button>
+          </Button>
         ) : (
           <span class="brand">{brand}</span>
         )}

@@ -1,4 +1,5 @@
-import { Icon, IconButton } from "../../ui/icon";
+import { IconButton } from "../../ui/buttons";
+import { Icon } from "../../ui/icon";
 import { dismiss, notice } from "../state/notices";
 
 export function Toast() {
@@ -6,7 +7,7 @@ export function Toast() {
   return (
     <div class="toast-place" role="status" aria-label="Notice">
       {shown && (
-        <div class={`toast ${shown.tone}`}>
+        <div class={`line toast ${shown.tone}`}>
           <Icon name={shown.tone === "good" ? "verified" : "damaged"} />
           <span>{shown.text}</span>
           {shown.tone === "bad" && <IconButton icon="close" label="Dismiss" onClick={dismiss} />}

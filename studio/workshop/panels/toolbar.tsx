@@ -1,5 +1,5 @@
 import { session } from "../../session/open-reel";
-import { Icon, IconButton } from "../../ui/icon";
+import { Button, IconButton } from "../../ui/buttons";
 import { showHome, showStudio } from "../navigation";
 import { PlayButtons } from "../play/own-world";
 import type { Workshop } from "../state/workshop";
@@ -36,23 +36,19 @@ export function Toolbar({ workshop, editor }: { workshop: Workshop; editor: Worl
           </a>
         )}
         {session.value && (
-          <button type="button" title={session.value.source.name} onClick={showStudio}>
+          <Button title={session.value.source.name} onClick={showStudio}>
             Last reel
-          </button>
+          </Button>
         )}
-        <button
-          type="button"
-          onClick={() => showDialog("Open a world", <WorldChoice workshop={workshop} />)}
-        >
+        <Button onClick={() => showDialog("Open a world", <WorldChoice workshop={workshop} />)}>
           Open
-        </button>
-        <button
-          type="button"
+        </Button>
+        <Button
+          icon="download"
           onClick={() => withSavedWorld(editor, "download", () => editor.download())}
         >
-          <Icon name="download" />
           Download world
-        </button>
+        </Button>
         <PlayButtons workshop={workshop} editor={editor} />
         {hostedRoom && <ApplyButton workshop={workshop} hostedRoom={hostedRoom} editor={editor} />}
       </div>

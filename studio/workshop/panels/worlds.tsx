@@ -1,5 +1,5 @@
 // The choice of a world: as the first page, and behind "Open".
-import { FileButton } from "../../ui/file-button";
+import { Button, FileButton } from "../../ui/buttons";
 import { Icon } from "../../ui/icon";
 import { saveFile } from "../../ui/save";
 import { showHome } from "../navigation";
@@ -33,9 +33,7 @@ export function Welcome({ workshop }: { workshop: Workshop }) {
           {unreadableDraft && (
             <div class="banner warn">
               <div>Your draft no longer opens, and choosing a world replaces it.</div>
-              <button type="button" onClick={() => saveFile(unreadableDraft)}>
-                Download the draft
-              </button>
+              <Button onClick={() => saveFile(unreadableDraft)}>Download the draft</Button>
             </div>
           )}
           <WorldChoice workshop={workshop} />
@@ -57,15 +55,10 @@ export function Welcome({ workshop }: { workshop: Workshop }) {
 
 export function WorldChoice({ workshop }: { workshop: Workshop }) {
   const card = (title: string, text: string, open: () => void) => (
-    <button
-      key={title}
-      type="button"
-      class="card world-card"
-      onClick={() => beforeReplacing(workshop, open)}
-    >
+    <Button key={title} class="card world-card" onClick={() => beforeReplacing(workshop, open)}>
       <strong>{title}</strong>
-      <span class="card-text">{text}</span>
-    </button>
+      <span class="muted">{text}</span>
+    </Button>
   );
   return (
     <div class="cards">
@@ -75,11 +68,12 @@ export function WorldChoice({ workshop }: { workshop: Workshop }) {
             card(title, text, () => workshop.open({ sample })),
           )}
       <FileButton
+        class="card world-card"
         label="Open a world file"
         onFiles={([file]) => beforeReplacing(workshop, () => workshop.open({ file }))}
       >
         <strong>A world file…</strong>
-        <span class="card-text">One that you downloaded, wrote or imported from Tiled.</span>
+        <span class="muted">One that you downloaded, wrote or imported from Tiled.</span>
       </FileButton>
     </div>
   );

@@ -5,6 +5,7 @@ import { Stopped } from "../../python/client";
 import { Refused } from "../../python/protocol";
 import type { Session } from "../../session/session";
 import { workshopMode } from "../../session/workshop-mode";
+import { Button } from "../../ui/buttons";
 import { showReel } from "../navigation";
 import { ErrorPage, explainEnd, LoadingPage } from "../panels/status-pages";
 import { WorkshopClient } from "../state/client";
@@ -27,11 +28,7 @@ export function Branch({ session }: { session: Session }) {
   }, []);
 
   const leave = () => (workshopMode.value = null);
-  const back = (
-    <button type="button" onClick={leave}>
-      Back to the reel
-    </button>
-  );
+  const back = <Button onClick={leave}>Back to the reel</Button>;
   const text = client.failure.value ? explainEnd(client.failure.value) : problem.value;
   if (text !== null) {
     return (

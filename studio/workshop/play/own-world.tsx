@@ -1,8 +1,8 @@
 // Playing the world that is being edited, and the progress that is kept of it.
 import { useSignal } from "@preact/signals";
 import { useEffect, useLayoutEffect } from "preact/hooks";
+import { Button } from "../../ui/buttons";
 import { number } from "../../ui/format";
-import { Icon } from "../../ui/icon";
 import { showReel } from "../navigation";
 import { withSavedWorld } from "../panels/dialogs";
 import type { Progress } from "../state/draft-store";
@@ -39,25 +39,23 @@ export function PlayButtons({ workshop, editor }: Props) {
   return (
     <>
       {progress.value && (
-        <button
-          type="button"
+        <Button
           title={`Play on from tick ${number(progress.value.tick)}`}
           disabled={isStarting.value}
           onClick={() => play(progress.value)}
         >
           Continue from saved progress
-        </button>
+        </Button>
       )}
-      <button
-        type="button"
+      <Button
+        icon={isStarting.value ? "busy" : "play"}
         class={workshop.hostedRoom ? undefined : "primary"}
         title="Play the saved world in this page, and record it"
         disabled={isStarting.value}
         onClick={() => play()}
       >
-        <Icon name={isStarting.value ? "busy" : "play"} />
         Play
-      </button>
+      </Button>
     </>
   );
 }
@@ -87,8 +85,7 @@ export function OwnWorld({ workshop, editor, playtest }: Props & { playtest: Pla
       onEnd={onEnd}
       nameOf={(id) => editor.objects.value.get(id)?.name}
     >
-      <button
-        type="button"
+      <Button
         onClick={() => {
           // The keys belong to the room again.
           document.querySelector<HTMLElement>(".playtest canvas")?.focus();
@@ -96,7 +93,7 @@ export function OwnWorld({ workshop, editor, playtest }: Props & { playtest: Pla
         }}
       >
         Save progress
-      </button>
+      </Button>
     </PlayScreen>
   );
 }

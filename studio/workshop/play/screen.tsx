@@ -1,6 +1,7 @@
 import { useComputed, useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { PlayView } from "../../play/view";
+import { Button } from "../../ui/buttons";
 import { number } from "../../ui/format";
 import { TitleBar } from "../panels/title-bar";
 import { showFailure } from "../state/notices";
@@ -26,20 +27,19 @@ export function PlayScreen({ playtest, onEnd, nameOf, children }: ScreenProps) {
   return (
     <>
       <TitleBar world={playtest.playing.world}>
-        <span class="recording-tick on-air">Recording · tick {tick}</span>
+        <span class="muted on-air">Recording · tick {tick}</span>
         <div class="workshop-actions">
           {children}
-          <button
-            type="button"
+          <Button
             title="Go back without the reel"
             disabled={isEnding.value}
             onClick={() => end(false)}
           >
             Stop
-          </button>
-          <button type="button" class="primary" disabled={isEnding.value} onClick={() => end(true)}>
+          </Button>
+          <Button class="primary" disabled={isEnding.value} onClick={() => end(true)}>
             Finish and verify
-          </button>
+          </Button>
         </div>
       </TitleBar>
       <main class="fill playtest">

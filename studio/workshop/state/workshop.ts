@@ -58,13 +58,8 @@ export class Workshop {
     try {
       const answer = await this.client.ask({ kind: "open-world" }, file);
       const { client, drafts } = this;
-      const editor = new WorldEditor(
-        client,
-        drafts,
-        answer.get("form-choices"),
-        answer.get("saved-world"),
-        draft,
-      );
+      const saved = answer.get("saved-world");
+      const editor = new WorldEditor(client, drafts, answer.get("form-choices"), saved, draft);
       editor.edits.all.value = (await drafts.read("edits")) ?? new Map();
       await editor.pick((await drafts.read("picked")) ?? null);
       this.editor.value = editor;
