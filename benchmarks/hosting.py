@@ -37,7 +37,7 @@ async def play(port, number):
         async def read():
             with contextlib.suppress(ConnectionClosed):
                 async for text in socket:
-                    if text.startswith('{"kind":"outfit"'):
+                    if text.startswith('{"kind":"hud"'):
                         targets[:] = [each["id"] for each in json.loads(text)["targets"]]
 
         await send("hello", name=f"Bot {number}")
@@ -81,13 +81,13 @@ class MeasuredRoom(LiveRoom):
         measuring.result()
 
     async def _measure(self):
-        while len(self.audience.players) < BOTS:
+        while len(self.connected.players) < BOTS:
             await asyncio.sleep(0.1)
         await self._turn()  # the bots spread out, and their sprites are drawn
         for _ in range(ROUNDS):
             self.turns[False].append(await self._turn())
             self.turns[True].append(await self._turn(records=True))
-        MeasuredRoom.players_at_end = len(self.audience.players)
+        MeasuredRoom.players_at_end = len(self.connected.players)
 
     async def _turn(self, records=False):
         first, before = self.run.tick, clocks()

@@ -78,7 +78,7 @@ def _mutate(data: bytes, chance: Random) -> bytes | None:
 
 def _check(data: bytes, scratch: Path) -> None:
     room = _room(scratch)
-    identities = room.audience.identities
+    identities = room.connected.identities
     # A traveler who is new to the room, since an action with an old `seq` has no effect.
     token = identities.token_of(f"t-{room.run.tick // 200}")
     lines = [line[:MAX_MESSAGE_BYTES].decode(errors="replace") for line in data.splitlines()]

@@ -129,6 +129,6 @@ def _look(engine: Engine) -> None:
     room = engine.sim
     msgspec.json.encode(Feed().film_tick(room, engine.number))
     for traveler in room.present:
-        msgspec.json.encode([room.view(traveler), room.outfit(traveler)])
+        msgspec.json.encode([room.view(traveler), room.hud(traveler)])
     for name in [*room.present, *room.world.file.objects, *room.world.file.characters]:
         room.inspect(name)

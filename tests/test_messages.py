@@ -30,7 +30,7 @@ def test_every_message_has_the_shared_base_and_a_kind_of_its_own():
     ("union", "expected"),
     [
         (PlayerRequest, {"hello", "say"}),
-        (PlayerReply, {"welcome", "ack", "chat", "status", "frame", "outfit"}),
+        (PlayerReply, {"welcome", "ack", "chat", "status", "frame", "hud"}),
     ],
 )
 def test_a_play_page_that_outlives_an_upgrade_of_its_host_knows_the_kinds(union, expected):

@@ -1,5 +1,5 @@
 // The owner's key leaves the page here alone, and only in a header.
-import type { Finish, Handoff, Health, NewTake, Problem, RoomView } from "../python/messages";
+import type { FinishTake, Handoff, Health, NewTake, Problem, RoomView } from "../python/messages";
 
 const ANSWER_MS = 15_000;
 const WORLD_MS = 120_000;
@@ -49,7 +49,7 @@ export class OwnerApi {
     return this.ask("POST", "takes", take);
   }
 
-  finish(id: string, how: Finish): Promise<unknown> {
+  finish(id: string, how: FinishTake): Promise<unknown> {
     return this.ask("POST", `takes/${id}/finish`, how);
   }
 

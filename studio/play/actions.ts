@@ -13,7 +13,7 @@ export function interact(player: PlayerState, target: Target | null = player.tar
 }
 
 export function chooseNext(player: PlayerState): void {
-  const targets = player.outfit.value?.targets ?? [];
+  const targets = player.hud.value?.targets ?? [];
   const current = targets.findIndex(({ id }) => id === player.target.value?.id);
   const next = targets[(current + 1) % targets.length];
   if (next) player.choose(next.id);
@@ -21,7 +21,7 @@ export function chooseNext(player: PlayerState): void {
 
 export function equipOrStow(player: PlayerState, item: Named | undefined): void {
   if (!item) return;
-  if (item.id === player.outfit.value?.equipped) {
+  if (item.id === player.hud.value?.equipped) {
     player.act({ kind: "stow" }, `stow ${item.name}`);
   } else {
     player.act({ kind: "equip", item: item.id }, `equip ${item.name}`);
@@ -38,7 +38,7 @@ export function put(player: PlayerState, chest: Target, item: Named): void {
 }
 
 export function channel(player: PlayerState): void {
-  player.act({ kind: "ability" }, `channel ${player.outfit.value?.ability.name}`);
+  player.act({ kind: "ability" }, `channel ${player.hud.value?.ability.name}`);
 }
 
 export function returnToEntry(player: PlayerState): void {

@@ -14,7 +14,7 @@ export type RoomMessage = Greeting | Exclude<PlayerReply, Welcome>;
 /**
  * All that the play view needs of a room, wherever that runs.
  *
- * A greeting comes first, then a whole `Frame` and an `Outfit`. Another greeting starts over,
+ * A greeting comes first, then a whole `Frame` and a `Hud`. Another greeting starts over,
  * and the view then sends again each action that its `seq` does not cover.
  */
 export interface Connection {

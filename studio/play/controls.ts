@@ -54,7 +54,7 @@ export const CONTROLS: Control[] = [
     name: "Equip",
     codes: [..."123456789"].map((digit) => `Digit${digit}`),
     cap: "1–9",
-    perform: (player, index) => equipOrStow(player, player.outfit.value?.satchel[index]),
+    perform: (player, index) => equipOrStow(player, player.hud.value?.satchel[index]),
   },
   { name: "Return", codes: ["KeyH"], cap: "H", perform: returnToEntry },
 ];

@@ -63,7 +63,7 @@ function LastOutcome({ player: { outcome } }: { player: PlayerState }) {
 
 function Prompt({ player }: { player: PlayerState }) {
   const target = player.target.value;
-  const hasFallen = player.outfit.value?.health === 0;
+  const hasFallen = player.hud.value?.health === 0;
   if (!player.canAct.value || !(target || hasFallen)) return <div class="play-prompt" />;
   return (
     <div class="play-prompt">

@@ -1,5 +1,5 @@
 import { batch, computed, signal } from "@preact/signals";
-import type { Ack, Chat, Heard, Outfit, Status } from "../python/messages";
+import type { Ack, Chat, Heard, Hud, Status } from "../python/messages";
 import { AssetLoader } from "./asset-loader";
 import type { Action, Connection, Greeting, RoomMessage } from "./connection";
 import { LiveFigures } from "./live-figures";
@@ -27,7 +27,7 @@ interface Pending {
 /** One traveler's side of a room: what they have been told, and what they have asked for. */
 export class PlayerState {
   readonly welcome = signal<Greeting | null>(null);
-  readonly outfit = signal<Outfit | null>(null);
+  readonly hud = signal<Hud | null>(null);
   readonly status = signal<Status | null>(null);
   readonly outcome = signal<Outcome | null>(null);
   readonly chat = signal<Logged<Chat>[]>([]);
@@ -48,13 +48,13 @@ export class PlayerState {
 
   /** The nearest, unless they have chosen another. */
   readonly target = computed(() => {
-    const targets = this.outfit.value?.targets ?? [];
+    const targets = this.hud.value?.targets ?? [];
     return targets.find(({ id }) => id === this.chosen.value) ?? targets[0] ?? null;
   });
 
   /** The chest that things are taken from and put into. */
   readonly chest = computed(() => {
-    const targets = [this.target.value, ...(this.outfit.value?.targets ?? [])];
+    const targets = [this.target.value, ...(this.hud.value?.targets ?? [])];
     return targets.find((target) => target?.holds) ?? null;
   });
 
@@ -96,8 +96,8 @@ export class PlayerState {
         this.loader.load(message);
         this.live.add(message);
         break;
-      case "outfit":
-        this.showOutfit(message);
+      case "hud":
+        this.showHud(message);
         break;
       case "ack":
         this.acknowledge(message);
@@ -122,11 +122,11 @@ export class PlayerState {
     this.steering.resume();
   }
 
-  private showOutfit(outfit: Outfit): void {
-    this.outfit.value = outfit;
-    if (!outfit.targets.some(({ id }) => id === this.chosen.value)) this.chosen.value = null;
-    if (outfit.heard && outfit.heard.count !== this.heard.value.at(-1)?.count) {
-      this.heard.value = appended(this.heard.value, outfit.heard);
+  private showHud(hud: Hud): void {
+    this.hud.value = hud;
+    if (!hud.targets.some(({ id }) => id === this.chosen.value)) this.chosen.value = null;
+    if (hud.heard && hud.heard.count !== this.heard.value.at(-1)?.count) {
+      this.heard.value = appended(this.heard.value, hud.heard);
     }
   }
 

@@ -1,6 +1,6 @@
-// The panels beside the map, which show the traveler's outfit.
+// The panels beside the map, which show the traveler's HUD.
 import type { ComponentChildren } from "preact";
-import type { Named, Outfit } from "../python/messages";
+import type { Hud, Named } from "../python/messages";
 import { Button } from "../ui/buttons";
 import { channel, equipOrStow, interact, put, returnToEntry, take } from "./actions";
 import { Log } from "./log";
@@ -8,23 +8,23 @@ import type { PlayerState } from "./player-state";
 
 interface PanelProps {
   player: PlayerState;
-  outfit: Outfit;
+  hud: Hud;
 }
 
 export function TravelerPanels({ player }: { player: PlayerState }) {
-  const outfit = player.outfit.value;
-  if (outfit === null) return <p class="empty">Your satchel shows once you are in the room.</p>;
+  const hud = player.hud.value;
+  if (hud === null) return <p class="empty">Your satchel shows once you are in the room.</p>;
   const heard = player.heard.value;
   return (
     <fieldset class="traveler-panels" disabled={!player.canAct.value}>
-      <Vitals player={player} outfit={outfit} />
-      <Satchel player={player} outfit={outfit} />
+      <Vitals player={player} hud={hud} />
+      <Satchel player={player} hud={hud} />
       <Chest player={player} />
-      <InReach player={player} outfit={outfit} />
-      {outfit.keepsakes.length > 0 && (
+      <InReach player={player} hud={hud} />
+      {hud.keepsakes.length > 0 && (
         <Panel title="Keepsakes">
           <ul class="keepsakes">
-            {outfit.keepsakes.map((name, index) => (
+            {hud.keepsakes.map((name, index) => (
               <li key={index} class="pill good titled">
                 {name}
               </li>
@@ -56,16 +56,16 @@ function Panel({ title, children }: { title: string; children: ComponentChildren
   );
 }
 
-function Vitals({ player, outfit }: PanelProps) {
-  const { name, cost, channel: channelLeft, cooldown } = outfit.ability;
+function Vitals({ player, hud }: PanelProps) {
+  const { name, cost, channel: channelLeft, cooldown } = hud.ability;
   let state = `${cost} energy`;
   if (channelLeft !== null) state = "channelling";
   else if (cooldown > 0) state = "cooling down";
   return (
     <section class="play-panel" aria-label="Traveler">
       <h2 class="clip">{player.welcome.value?.name}</h2>
-      <Gauge name="Health" tone="good" value={outfit.health} full={outfit.full_health} />
-      <Gauge name="Energy" tone="accent" value={outfit.energy} full={outfit.full_energy} />
+      <Gauge name="Health" tone="good" value={hud.health} full={hud.full_health} />
+      <Gauge name="Energy" tone="accent" value={hud.energy} full={hud.full_energy} />
       <div class="play-row">
         <Button
           class="ability"
@@ -99,14 +99,14 @@ function Gauge({ name, tone, value, full }: GaugeProps) {
   );
 }
 
-function Satchel({ player, outfit }: PanelProps) {
+function Satchel({ player, hud }: PanelProps) {
   const chest = player.chest.value;
   return (
     <Panel title="Satchel">
-      {outfit.satchel.length === 0 && <p class="aside">Empty. Walk up to an item to pick it up.</p>}
+      {hud.satchel.length === 0 && <p class="aside">Empty. Walk up to an item to pick it up.</p>}
       <ol>
-        {outfit.satchel.map((item, index) => {
-          const isEquipped = item.id === outfit.equipped;
+        {hud.satchel.map((item, index) => {
+          const isEquipped = item.id === hud.equipped;
           const verb = isEquipped ? "Stow" : "Equip";
           return (
             <li key={item.id} class={`play-row ${isEquipped ? "current" : ""}`}>
@@ -146,12 +146,12 @@ function Chest({ player }: { player: PlayerState }) {
   );
 }
 
-function InReach({ player, outfit }: PanelProps) {
+function InReach({ player, hud }: PanelProps) {
   return (
     <Panel title="In reach">
-      {outfit.targets.length === 0 && <p class="aside">Nothing. Walk up to something.</p>}
+      {hud.targets.length === 0 && <p class="aside">Nothing. Walk up to something.</p>}
       <ul>
-        {outfit.targets.map((target) => {
+        {hud.targets.map((target) => {
           const isCurrent = target.id === player.target.value?.id;
           return (
             <li

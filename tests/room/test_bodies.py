@@ -142,7 +142,7 @@ def test_a_sliding_gate_turns_when_it_meets_somebody_or_is_touched():
     table = lane("......", {"bars": gate})
     assert kinds_marked(table, 35).count("reverse") == 1
     assert table.where() == ("lane", 1, 1)
-    assert table.run.sim.outfit("ada").targets[0].verb == "Reverse"
+    assert table.run.sim.hud("ada").targets[0].verb == "Reverse"
     x = body(table, "bars")[0]
     assert table.touch("bars") == (True, "reverses bars")
     assert body(table, "bars")[0] < x

@@ -13,7 +13,7 @@ from tickreel.backend.messages import (
     StretchView,
 )
 from tickreel.backend.outline import Outliner
-from tickreel.drawing.looking import MutationGuard
+from tickreel.drawing.picture import MutationGuard
 from tickreel.film.filmer import Filmer
 from tickreel.film.format import ChunkLayout
 from tickreel.reel.reader import Record, ReelFile

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from tickreel.drawing.looking import picture_of
+from tickreel.drawing.picture import picture_of
 from tickreel.drawing.scene import Part, Scene
 from tickreel.film.assets import Assets
 from tickreel.film.figures import FigureLog

@@ -20,7 +20,7 @@ from tickreel.room.rules.phases import run_tick
 from tickreel.room.rules.spawning import BodySpawner
 from tickreel.room.state import RoomState
 from tickreel.room.views.health import Health, health_of
-from tickreel.room.views.outfit import Outfit, outfit_of
+from tickreel.room.views.hud import Hud, hud_of
 from tickreel.room.views.panels import Panel, panels_of
 from tickreel.room.views.traveler import view_of
 from tickreel.room.world.reading import WorldSource, open_world, read_world
@@ -95,9 +95,9 @@ class Room:
         """What this traveler may see: their place, and of all that is private only their own."""
         return view_of(self._state, traveler)
 
-    def outfit(self, traveler: str) -> Outfit:
+    def hud(self, traveler: str) -> Hud:
         """The part of their view that a player's controls need, at a cost that no crowd raises."""
-        return outfit_of(self._state, traveler)
+        return hud_of(self._state, traveler)
 
     def health(self, object: str) -> Health | None:
         """The revision and faults of an object's behavior, if it has one."""

@@ -14,7 +14,7 @@ def test_the_frozen_database_has_its_traveler_its_counter_and_its_takes(start, f
     host = start(world=[FROZEN / "world.json"])
     ada = host.join("Somebody else", token=(FROZEN / "room-token.txt").read_text().strip())
     assert host.room()["players"] == ["Ada"]
-    assert [item["name"] for item in ada.hear("outfit")["satchel"]] == ["gem"]
+    assert [item["name"] for item in ada.hear("hud")["satchel"]] == ["gem"]
     *sealed, killed = host.room()["takes"]
     assert tickreel.verify(host.download(sealed[0]["id"])).verdict == "verified"
     assert host.recover(killed["id"])["verdict"] == "incomplete"

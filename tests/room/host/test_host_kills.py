@@ -122,7 +122,7 @@ def test_a_recovered_take_is_labelled_and_asks_for_no_job(start, folder):
     assert state_of("well", last_state(reel))["last"] == f"private answer of {host.pid}"
 
     ada = again.join(token=ada.token)
-    assert [item["id"] for item in ada.knows("outfit")["satchel"]] == ["gem"]
+    assert [item["id"] for item in ada.knows("hud")["satchel"]] == ["gem"]
     ada.sees("Answered 1")
     assert (host.calls(), again.calls()) == ([1], [])
 

@@ -65,7 +65,7 @@ def test_a_players_traffic_holds_no_private_state(start, folder):
         assert not ben.act(kind, **fields)["accepted"]
     ben.sees("Answered 1")
     ada.touch("stairs")
-    ada.knows("outfit", place="cellar")
+    ada.knows("hud", place="cellar")
     host.stop()
     ada.closing(), ben.closing()
 
@@ -75,7 +75,7 @@ def test_a_players_traffic_holds_no_private_state(start, folder):
         assert secret in state and secret not in traffic
     for secret in ("private", "cellar", ada.token, host.key):
         assert secret not in traffic
-    assert all(outfit["satchel"] == [] for outfit in ben.all("outfit"))
+    assert all(hud["satchel"] == [] for hud in ben.all("hud"))
     assert [ack["seq"] for ack in ben.all("ack")] == [1, 2, 3, 4]
     own = json.dumps(ada.heard)
     assert "deed" in own and "cellar" in own and "private" not in own
@@ -89,7 +89,7 @@ def test_nobody_can_claim_a_traveler(start):
     for forged in (ada.traveler, f"{ada.traveler}.", f"{ada.traveler}.{signature}", "é." * 9):
         impostor = host.join("Ada", forged)
         assert impostor.traveler not in (ada.traveler, ben.traveler)
-        assert impostor.knows("outfit")["satchel"] == []
+        assert impostor.knows("hud")["satchel"] == []
     ben.send("stow", seq=9, traveler=ada.traveler)
     assert ben.closing() == REFUSED
     stranger = host.connect()

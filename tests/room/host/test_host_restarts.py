@@ -39,7 +39,7 @@ def edit_bell(folder, source):
 
 
 def satchel_of(guest):
-    return [item["id"] for item in guest.knows("outfit")["satchel"]]
+    return [item["id"] for item in guest.knows("hud")["satchel"]]
 
 
 def test_an_edit_keeps_what_fits_and_an_older_take_keeps_its_world(played, start, folder):
@@ -54,7 +54,7 @@ def test_an_edit_keeps_what_fits_and_an_older_take_keeps_its_world(played, start
     ada.sees("Rung 4")
     later = host.record()
     ada.touch("key")
-    ada.knows("outfit", seq=6)
+    ada.knows("hud", seq=6)
     assert satchel_of(ada) == ["gem", "key"]
     host.finish(later)
     assert host.settled(later)["verdict"] == "verified"

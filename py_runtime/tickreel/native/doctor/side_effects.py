@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Collection, Iterator
 from typing import Literal
 
-from tickreel.drawing.looking import picture_of
+from tickreel.drawing.picture import picture_of
 from tickreel.drawing.scene import Scene
 from tickreel.native.doctor.attributes import Leaf, changed, instance_leaves, shared_leaves
 from tickreel.native.doctor.findings import Finding, Kind, SourceLine

@@ -40,7 +40,7 @@ def make_app(room: LiveRoom, key: str, origins: Origins, files: Mapping[str, Pat
     downloads = Downloads(room)
 
     async def asset(request: Request) -> Response:
-        if (data := room.audience.feed.asset(request.path_params["name"])) is None:
+        if (data := room.connected.feed.asset(request.path_params["name"])) is None:
             raise HTTPException(404)
         return Response(data, media_type="application/octet-stream", headers=_FOR_GOOD)
 

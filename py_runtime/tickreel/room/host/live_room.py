@@ -6,10 +6,10 @@ import time
 from tickreel.errors import UsageError
 from tickreel.live.journaling import JournaledRun, Tell
 from tickreel.room.host.access import Identities
-from tickreel.room.host.audience import Audience, Player, as_text
 from tickreel.room.host.committer import JournalCommitter
 from tickreel.room.host.journal import Journal
 from tickreel.room.host.messages import RESTARTING, Chat, RoomView
+from tickreel.room.host.players import ConnectedPlayers, Player, as_text
 from tickreel.room.host.recovery import refuse_losses, standing_after, world_to_run
 from tickreel.room.host.settings import MAX_RECORDED_CHAT, RATE, HostSettings
 from tickreel.room.host.store import RoomDatabase
@@ -45,8 +45,8 @@ class LiveRoom:
         store.commit(self.journal.cut()[0])
         self.committer = JournalCommitter(store, self.journal)
         self.verifier = Verifier(self.takes, self.journal, self.committer, settings, row.fence)
-        self.audience = Audience(self.run.sim, self.journal, Identities(row.secret))
-        self.audience.feed.film_tick(self.run.sim, self.run.tick)  # a large map takes a while
+        self.connected = ConnectedPlayers(self.run.sim, self.journal, Identities(row.secret))
+        self.connected.feed.film_tick(self.run.sim, self.run.tick)  # a large map takes a while
         self.is_open = True
 
     async def play(self, stop: asyncio.Event) -> None:
@@ -70,20 +70,20 @@ class LiveRoom:
             self.is_open = False
             for task in (committer, *others):
                 task.cancel()
-            for player in self.audience.players.values():
+            for player in self.connected.players.values():
                 player.drop(RESTARTING, "The host has stopped.")
             self.run.close()
             self._store.close()
 
     def tick(self) -> None:
-        asked = self.audience.gather()
+        asked = self.connected.gather()
         receipts = self.run.step([intent for _, intent in asked])
         self.journal.add_changes(self.run.last_changes)
         if self.run.tick % CHECKPOINT_EVERY == 0:
             self.journal.add_checkpoint(self.run.resume_point())
         self.takes.after_tick()
-        self.audience.answer(asked, receipts)
-        self.audience.show(self.run.tick)
+        self.connected.answer(asked, receipts)
+        self.connected.show(self.run.tick)
 
     def apply(self, setup: RoomSetup, base: str) -> None:
         """Goes on with another revision of the world. If this raises, nothing has changed."""
@@ -92,7 +92,7 @@ class LiveRoom:
         if self.takes.running is not None:
             raise Conflict("A take is being recorded, and has one world; finish it first.")
         self.run.reconfigure(setup.config, setup.program, executors=setup.executors)
-        self.setup, self.audience.room = setup, self.run.sim
+        self.setup, self.connected.room = setup, self.run.sim
         self._begin_run()
 
     def say(self, player: Player, text: str) -> None:
@@ -103,10 +103,10 @@ class LiveRoom:
             return
         self._announce()  # nobody's line is recorded before they are told
         self.takes.add_chat(player.traveler, text)
-        self.audience.tell_all(as_text(Chat(player.traveler, player.name or "", text)))
+        self.connected.tell_all(as_text(Chat(player.traveler, player.name or "", text)))
 
     def view(self) -> RoomView:
-        room, settings = self.audience.room, self.settings
+        room, settings = self.connected.room, self.settings
         return RoomView(
             world=room.world.file.name,
             revision=room.world.revision,
@@ -157,7 +157,7 @@ class LiveRoom:
 
     def _announce(self) -> None:
         paused = self.committer.trouble is not None
-        self.audience.announce(paused=paused, chat_recorded=self.takes.records_chat)
+        self.connected.announce(paused=paused, chat_recorded=self.takes.records_chat)
 
     async def _write_last(self, *, has_crashed: bool) -> None:
         if has_crashed:

@@ -13,7 +13,7 @@ from tickreel.reports.report import Verdict
 from tickreel.room.host.settings import MAX_CHAT_LENGTH
 from tickreel.room.rules.intents import TravelerName
 from tickreel.room.views.health import Health
-from tickreel.room.views.outfit import Ack, Outfit
+from tickreel.room.views.hud import Ack, Hud
 
 # Why a player's socket is closed. After the first two, the page does not reconnect by itself.
 REPLACED = 4001
@@ -67,7 +67,7 @@ class Status(Message):
 
 
 PlayerRequest = Hello | Say
-PlayerReply = Welcome | Ack | Chat | Status | FeedFrame | Outfit
+PlayerReply = Welcome | Ack | Chat | Status | FeedFrame | Hud
 
 
 class NewTake(Struct, forbid_unknown_fields=True):
@@ -79,7 +79,7 @@ class NewTake(Struct, forbid_unknown_fields=True):
     series: str | None = None
 
 
-class Finish(Struct, forbid_unknown_fields=True):
+class FinishTake(Struct, forbid_unknown_fields=True):
     now: bool = False
 
 

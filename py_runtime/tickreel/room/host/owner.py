@@ -13,7 +13,7 @@ from starlette.routing import Route
 
 from tickreel.room.host.downloads import Downloads, Send
 from tickreel.room.host.live_room import LiveRoom
-from tickreel.room.host.messages import Finish, Handoff, NewTake, OwnerReply
+from tickreel.room.host.messages import FinishTake, Handoff, NewTake, OwnerReply
 from tickreel.room.host.schema import TakeRow
 from tickreel.room.host.settings import MAX_MESSAGE_BYTES
 from tickreel.room.host.verifier import discard
@@ -84,7 +84,7 @@ class OwnerRoutes:
         return await self._saved(self._takes.start(new), 201)
 
     async def _finish(self, request: Request) -> Response:
-        how = await _body(request, Finish)
+        how = await _body(request, FinishTake)
         return await self._change(request, lambda take: self._takes.finish(take, now=how.now))
 
     async def _recover(self, request: Request) -> Response:

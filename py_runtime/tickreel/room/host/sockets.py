@@ -9,9 +9,9 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from tickreel.room.host import settings
 from tickreel.room.host.access import TokenBucket
-from tickreel.room.host.audience import Player
 from tickreel.room.host.live_room import LiveRoom
 from tickreel.room.host.messages import FULL, REFUSED, RESTARTING, Hello, Say
+from tickreel.room.host.players import Player
 from tickreel.room.rules.intents import Action, Move
 from tickreel.sim.authored import Invalid, convert
 
@@ -61,7 +61,7 @@ class PlayerSocket:
             raise _Disconnect("No hello came in time.", FULL) from None
         if not self._room.is_open:
             raise _Disconnect("The host has stopped.", RESTARTING)
-        identities = self._room.audience.identities
+        identities = self._room.connected.identities
         known = map(identities.traveler_of, (hello.token or "", *hello.earlier_tokens))
         traveler = next(filter(None, known), None)
         if traveler is None and not self._newcomers.take():
@@ -69,7 +69,7 @@ class PlayerSocket:
         return Player(traveler or identities.new_traveler(), hello.name)
 
     async def _host(self, socket: WebSocket, player: Player) -> tuple[int, str]:
-        self._room.audience.admit(player)
+        self._room.connected.admit(player)
         endings: list[asyncio.Future[Any]] = [
             asyncio.create_task(self._listen(socket, player)),
             asyncio.create_task(_speak(socket, player)),
@@ -77,7 +77,7 @@ class PlayerSocket:
         try:
             await asyncio.wait([player.dropped, *endings], return_when=asyncio.FIRST_COMPLETED)
         finally:
-            self._room.audience.dismiss(player)
+            self._room.connected.dismiss(player)
             errors = [each.exception() for each in endings if not each.cancel()]
         if not player.dropped.done():
             raise errors[0] or WebSocketDisconnect()

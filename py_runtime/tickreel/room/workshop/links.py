@@ -1,6 +1,6 @@
 """What objects have to do with each other. A file says each link at one end, a form at both."""
 
-from tickreel.room.views.outfit import Named
+from tickreel.room.views.hud import Named
 from tickreel.room.workshop.messages import BehaviorKind, LinkChoice, LinkKind
 from tickreel.room.workshop.revision import Data
 from tickreel.room.world.format import LOCKS

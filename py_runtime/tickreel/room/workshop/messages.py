@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from tickreel.film.feed import FeedFrame
 from tickreel.messages import Message
-from tickreel.room.views.outfit import Ack, Named, Outfit
+from tickreel.room.views.hud import Ack, Hud, Named
 
 BehaviorKind = Literal[
     "none",
@@ -271,7 +271,7 @@ class Remark(Struct):
 
 class StepResult(Message):
     tick: int
-    news: list[Ack | FeedFrame | Outfit]
+    news: list[Ack | FeedFrame | Hud]
     remarks: list[Remark]
 
 

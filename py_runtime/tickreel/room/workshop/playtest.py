@@ -17,7 +17,7 @@ from tickreel.reel.reader import ReelFile
 from tickreel.replay.seeking import Seeker
 from tickreel.room import Receipt, Room
 from tickreel.room.setup import ECHO, echo
-from tickreel.room.views.outfit import Ack, Outfit
+from tickreel.room.views.hud import Ack, Hud
 from tickreel.room.workshop.messages import PlayStart, Remark, StepResult
 
 MOST_TICKS_A_STEP = 30
@@ -76,7 +76,7 @@ class Playtest:
         self._folder = tempfile.TemporaryDirectory(prefix="tickreel-play-")
         self._path = Path(self._folder.name, "play.reel")
         self._place: str | None = None
-        self._outfit: Outfit | None = None
+        self._hud: Hud | None = None
         self._remarks: list[Remark] = []
         self._run.start_recording(self._path)
         self._run.ask_again()
@@ -84,7 +84,7 @@ class Playtest:
 
     def welcome(self) -> PlayStart:
         traveler, room = self._traveler, self._room
-        seq = room.outfit(traveler).seq
+        seq = room.hud(traveler).seq
         return PlayStart(traveler, room.present[traveler], room.world.file.name, seq, self._rate)
 
     def step(self, intents: list[dict[str, Any]], ticks: int) -> StepResult:
@@ -132,17 +132,17 @@ class Playtest:
             self._remarks.append(Remark(tick, None, text))
         return receipts
 
-    def _updates(self) -> list[FeedFrame | Outfit]:
+    def _updates(self) -> list[FeedFrame | Hud]:
         frames = self._feed.film_tick(self._room, self._run.tick)
-        outfit = self._room.outfit(self._traveler)
-        updates: list[FeedFrame | Outfit] = []
-        if outfit.place != self._place:
-            updates.append(self._feed.whole(outfit.place))
-        elif outfit.place in frames:
-            updates.append(frames[outfit.place])
-        if outfit != self._outfit:
-            updates.append(outfit)
-        self._place, self._outfit = outfit.place, outfit
+        hud = self._room.hud(self._traveler)
+        updates: list[FeedFrame | Hud] = []
+        if hud.place != self._place:
+            updates.append(self._feed.whole(hud.place))
+        elif hud.place in frames:
+            updates.append(frames[hud.place])
+        if hud != self._hud:
+            updates.append(hud)
+        self._place, self._hud = hud.place, hud
         return updates
 
     def _lacking(self, job: str) -> Executor:

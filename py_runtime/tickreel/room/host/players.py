@@ -13,9 +13,9 @@ from tickreel.room.host.access import Identities, TokenBucket
 from tickreel.room.host.journal import Journal
 from tickreel.room.host.messages import FULL, REPLACED, TOO_SLOW, PlayerReply, Status, Welcome
 from tickreel.room.host.settings import CHAT_BURST, CHATS_A_SECOND, MAX_TICKS_BEHIND
-from tickreel.room.views.outfit import Ack, Outfit
+from tickreel.room.views.hud import Ack, Hud
 
-_TICKS_BETWEEN_OUTFITS = 3
+_TICKS_BETWEEN_HUDS = 3
 
 
 def as_text(message: PlayerReply) -> str:
@@ -30,7 +30,7 @@ class Player:
         self.name = name
         self.has_joined = False
         self.place: str | None = None
-        self.outfit: Outfit | None = None
+        self.hud: Hud | None = None
         self.intents: list[dict[str, Any]] = []
         self.unacknowledged = 0
         self.chat_rate = TokenBucket(CHATS_A_SECOND, CHAT_BURST)
@@ -69,7 +69,7 @@ class Player:
 Asked = tuple[Player | None, dict[str, Any]]
 
 
-class Audience:
+class ConnectedPlayers:
     """The players who are connected."""
 
     def __init__(self, room: Room, journal: Journal, identities: Identities) -> None:
@@ -118,7 +118,7 @@ class Audience:
                 continue
             if intent["kind"] != "join":
                 self._journal.once_durable(partial(_acknowledge, player, intent["seq"], receipt))
-                player.outfit = None
+                player.hud = None
             elif receipt.accepted:
                 self._journal.once_durable(partial(self._welcome, player))
             else:
@@ -136,15 +136,15 @@ class Audience:
                 continue
             place = self.room.whereabouts(player.traveler)[0]
             if place != player.place:
-                player.place, player.outfit = place, None
+                player.place, player.hud = place, None
                 player.send(self.feed.whole(place))
             elif place in frames:
                 player.send(frames[place])
-            if player.outfit is None or (tick + number) % _TICKS_BETWEEN_OUTFITS == 0:
-                outfit = self.room.outfit(player.traveler)
-                if outfit != player.outfit:
-                    player.outfit = outfit
-                    player.send(outfit)
+            if player.hud is None or (tick + number) % _TICKS_BETWEEN_HUDS == 0:
+                hud = self.room.hud(player.traveler)
+                if hud != player.hud:
+                    player.hud = hud
+                    player.send(hud)
 
     def announce(self, *, paused: bool, chat_recorded: bool) -> None:
         status = Status(paused, chat_recorded, len(self.players))
@@ -161,7 +161,7 @@ class Audience:
         if self.players.get(traveler) is not player:
             return
         player.name, player.place = self.room.present[traveler], ""
-        token, seq = self.identities.token_of(traveler), self.room.outfit(traveler).seq
+        token, seq = self.identities.token_of(traveler), self.room.hud(traveler).seq
         player.send(Welcome(traveler, player.name, token, self.room.world.file.name, seq))
 
 

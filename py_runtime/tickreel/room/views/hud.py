@@ -45,7 +45,7 @@ class Heard(Struct):
     count: int
 
 
-class Outfit(Message):
+class Hud(Message):
     """What one player's controls show. `targets` has the nearest first."""
 
     place: str
@@ -70,14 +70,14 @@ class Ack(Message):
     text: str
 
 
-def outfit_of(room: RoomState, traveler: str) -> Outfit:
+def hud_of(room: RoomState, traveler: str) -> Hud:
     world, own, vitals = room.world, room.travelers.rows[traveler], room.vitals.rows[traveler]
     ability, line, heard = world.file.ability, last_line(room, traveler), None
     if line is not None:
         heard = Heard(world.name_of(line["speaker"]), line["line"], sum(own["heard"].values()))
     channel = None if vitals["channel"] is None else _share(vitals["channel"], ability.channel)
     cooldown = _share(vitals["cooldown"], ability.cooldown)
-    return Outfit(
+    return Hud(
         place=room.poses.rows[traveler]["place"],
         seq=own["seq"],
         health=vitals["health"],
