@@ -31,7 +31,7 @@ def fresh_worker(tmp_path, monkeypatch):
     """Loading a program changes the folder, the search path and the modules."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
-    monkeypatch.setattr(loading, "_surroundings", {})
+    monkeypatch.setattr(loading, "_import_states", {})
     yield
     for name, module in list(sys.modules.items()):
         if str(getattr(module, "__file__", "")).startswith(str(tmp_path)):

@@ -202,7 +202,7 @@ def player_who_reads_nothing(host):
 
 
 def test_a_slow_player_is_dropped(start):
-    patches = {"audience.MAX_TICKS_BEHIND": 10, "audience.CHAT_BURST": 10**6}
+    patches = {"players.MAX_TICKS_BEHIND": 10, "players.CHAT_BURST": 10**6}
     patches |= {"settings.BYTE_BURST": 10**9, "settings.MESSAGE_BURST": 10**6}
     host = start(patches=patches | {"server.SILENCE_SECONDS": 600})
     ada = host.join()
