@@ -11,7 +11,7 @@ from tickreel.film.feed import Feed
 from tickreel.programs.classes import describe
 from tickreel.room import Room
 from tickreel.sim.engine import Engine
-from tickreel.sim.jobs import Result, check_payload
+from tickreel.sim.jobs import Result, encode_payload
 from tickreel.sim.values import decode, encode
 
 TRAVELERS = ("ada", "ben", "kit")
@@ -118,7 +118,7 @@ def _results(engine: Engine, chance: Random) -> list[Result]:
     for request in engine.pending.values():
         value = chance.choice([decode(request.payload), "yes", 3, None])
         try:
-            check_payload(engine.jobs[request.job], "result", value)
+            encode_payload(engine.jobs[request.job], "result", value)
             results.append(Result(request.id, request.job, "ok", value))
         except ValueError:
             results.append(Result(request.id, request.job, "failed", error="no"))
