@@ -104,7 +104,7 @@ with tickreel.record(counters.Calls, ${JSON.stringify(reel)}, config={"url": "${
     execFileSync(python, ["-c", record], { cwd: dirname(COUNTERS) });
     await page.getByLabel("Open recording").setInputFiles(reel);
     await studio.expectVerdict("diverged");
-    await expect(studio.region("Divergence")).toContainText("NetworkError");
+    await expect(studio.region("Divergence")).toContainText("reaches the network");
     expect(other.requests).toEqual([]);
   } finally {
     other.close();

@@ -94,8 +94,9 @@ class Calls(Counter):
     def __init__(self, url):
         super().__init__()
         if IN_BROWSER:
-            from js import XMLHttpRequest
+            from js import EventSource, XMLHttpRequest
 
+            EventSource.new(url)  # only the page's security policy stops this one
             request = XMLHttpRequest.new()
             request.open("GET", url, False)
             request.send()

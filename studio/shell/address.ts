@@ -15,8 +15,8 @@ export function linkedReel(): Origin | null {
   return sample ? { sample } : null;
 }
 
-export function linkedMoment(): Bookmark {
-  const fields = new URLSearchParams(location.hash.slice(1));
+export function linkedMoment(address = location.href): Bookmark {
+  const fields = new URLSearchParams(new URL(address).hash.slice(1));
   const count = (name: string) => {
     const digits = fields.get(name) ?? "";
     return /^\d+$/.test(digits) ? Number(digits) : undefined;
@@ -49,8 +49,8 @@ export function keepAddress(): void {
     if (!isDue) setTimeout(write, WRITE_EVERY_MS);
     isDue = true;
   });
-  addEventListener("hashchange", () => {
-    const moment = linkedMoment();
+  addEventListener("hashchange", ({ newURL }) => {
+    const moment = linkedMoment(newURL); // a write that was due may have replaced it already
     if (moment.take !== undefined) showTake(moment);
     session.value?.viewing.value?.goTo(moment);
   });
