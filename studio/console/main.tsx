@@ -10,6 +10,8 @@ import { connectToPyScript } from "./pyscript-link";
 import { ConsoleView } from "./view";
 import "../styles/theme.css";
 import "../styles/controls.css";
+import "../styles/layout.css";
+import "../styles/panels.css";
 import "../styles/console.css";
 
 let state: ConsoleState | null = null;

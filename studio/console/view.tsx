@@ -4,6 +4,7 @@ import { clamp } from "../math/geometry";
 import { Button } from "../ui/buttons";
 import { number } from "../ui/format";
 import { Icon } from "../ui/icon";
+import { type Pair, Pairs } from "../ui/pairs";
 import type { ConsoleState } from "./console-state";
 import type { Entry } from "./protocol";
 
@@ -11,12 +12,12 @@ const MOST_LINES = 8;
 const INDENT = "    ";
 const RESTARTED =
   "The reel was verified again. Python started anew, without the names that you defined.";
-const NAMES = {
-  sim: "a copy of the simulation at the playhead",
-  state: "its snapshot",
-  "step(*inputs)": "runs one more tick of that copy",
-  reel: "the open reel, as in reel.state(100)",
-};
+const NAMES: Pair[] = [
+  [<code>sim</code>, "a copy of the simulation at the playhead"],
+  [<code>state</code>, "its snapshot"],
+  [<code>step(*inputs)</code>, "runs one more tick of that copy"],
+  [<code>reel</code>, "the open reel, as in reel.state(100)"],
+];
 
 export function ConsoleView({ state }: { state: ConsoleState }) {
   const log = useRef<HTMLDivElement>(null);
@@ -29,20 +30,11 @@ export function ConsoleView({ state }: { state: ConsoleState }) {
     return () => observer.disconnect();
   }, []);
   return (
-    <main class="console" aria-label="Console">
-      <div class="console-log" ref={log} role="log" aria-label="Output" tabIndex={0}>
+    <main class="page-frame" aria-label="Console">
+      <div class="scroller console-log" ref={log} role="log" aria-label="Output" tabIndex={0}>
         <div class="aside">
           <p>Python beside the reel. Nothing here alters the verdict.</p>
-          <dl>
-            {Object.entries(NAMES).map(([name, meaning]) => (
-              <div key={name}>
-                <dt>
-                  <code>{name}</code>
-                </dt>
-                <dd>{meaning}</dd>
-              </div>
-            ))}
-          </dl>
+          <Pairs pairs={NAMES} />
         </div>
         {entries.map((entry, index) => (
           <Fragment key={index}>
@@ -96,7 +88,7 @@ function Prompt({ state }: { state: ConsoleState }) {
     event.preventDefault();
   };
   return (
-    <div class="prompt">
+    <div class="line prompt">
       <textarea
         aria-label="Python"
         placeholder={

@@ -25,5 +25,5 @@ export function useOwnerActions(poller: RoomPoller) {
 }
 
 export function ActionProblem({ actions: { problem } }: { actions: OwnerActions }) {
-  return <Alert class="owner-note bad" text={problem} />;
+  return <Alert class="note bad" text={problem} />;
 }

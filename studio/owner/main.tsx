@@ -38,10 +38,11 @@ function KeyPrompt() {
   return (
     <Question
       title="This page is for the room's owner"
+      action="Continue"
       onSubmit={(fields) => enterKey(String(fields.get("key")))}
     >
-      <Alert class="owner-note bad" text={refusal.value} />
-      <label>
+      <Alert class="note bad" text={refusal.value} />
+      <label class="stack field-label">
         Owner's key
         <input type="password" name="key" required autocomplete="off" />
       </label>
@@ -50,9 +51,6 @@ function KeyPrompt() {
         <code>owner.key</code> in the host's data folder, unless <code>TICKREEL_OWNER_KEY</code>{" "}
         sets it.
       </p>
-      <button type="submit" class="primary">
-        Continue
-      </button>
     </Question>
   );
 }
@@ -62,19 +60,19 @@ function Overview({ poller }: { poller: RoomPoller }) {
   return (
     <>
       {outage && (
-        <p class="banner bad" role="alert">
+        <p class="wrap-line banner bad" role="alert">
           {outage} This page keeps trying{room && ", and shows what it last knew"}.
         </p>
       )}
       {!outage && room?.trouble && (
-        <p class="banner warn" role="alert">
+        <p class="wrap-line banner warn" role="alert">
           {room.trouble} The room goes on by itself once it can save again.
         </p>
       )}
       {!outage && !room && <Waiting>Asking the host…</Waiting>}
       {room && (
         <div class="owner-layout">
-          <div class="owner-stack">
+          <div class="stack">
             <RecordPanel poller={poller} room={room} />
             <RoomPanel room={room} playUrl={poller.api.host.href} />
           </div>

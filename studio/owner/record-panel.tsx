@@ -19,7 +19,7 @@ export function RecordPanel({ poller, room }: { poller: RoomPoller; room: RoomVi
   const actions = useOwnerActions(poller);
   const running = room.takes.find(isRunning);
   return (
-    <section class="owner-card" aria-label="Record">
+    <section class="stack box" aria-label="Record">
       <h2>Record</h2>
       {running && <RunningTake room={room} actions={actions} take={running} />}
       {!running && <NewTakeForm room={room} actions={actions} />}
@@ -43,13 +43,13 @@ function NewTakeForm({ room, actions }: PartProps) {
     actions.run((api) => api.start(take));
   };
   return (
-    <form class="owner-stack" onSubmit={start}>
-      <label class="owner-field">
+    <form class="stack" onSubmit={start}>
+      <label class="stack field-label">
         Take name
         <input type="text" name="name" required autocomplete="off" maxLength={LONGEST_NAME} />
       </label>
       {series.length > 0 && (
-        <label class="owner-field">
+        <label class="stack field-label">
           Series
           <select name="series">
             <option value="">A new one</option>
@@ -72,11 +72,11 @@ function NewTakeForm({ room, actions }: PartProps) {
         <p class="aside owner-hint">A take is full at {size(room.take_bytes)}.</p>
       </div>
       {isFull && (
-        <p class="owner-note warn">
+        <p class="note warn">
           The host keeps {counted(room.keep_takes, "take")} at most; remove one to start another.
         </p>
       )}
-      <div class="owner-buttons">
+      <div class="wrap-line">
         <button type="submit" class="primary" disabled={actions.isDisabled || isFull}>
           Start take
         </button>
@@ -90,10 +90,10 @@ function RunningTake({ room, actions, take }: PartProps & { take: HostedTake }) 
   const finish = (now: boolean) => actions.run((api) => api.finish(take.id, { now }));
   const chat = `Chat is recorded: ${number(take.chat_lines)} of ${number(room.chat_cap)} lines.`;
   return (
-    <div class="owner-stack">
-      <div class="owner-line">
+    <div class="stack">
+      <div class="wrap-line">
         <strong class="on-air clip">{take.name}</strong>
-        <span class="owner-end">{lengthOf(take, room.rate)}</span>
+        <span class="at-end">{lengthOf(take, room.rate)}</span>
       </div>
       <div class="line gauge accent">
         <progress
@@ -111,12 +111,12 @@ function RunningTake({ room, actions, take }: PartProps & { take: HostedTake }) 
         {take.continues ? "A full take continues in a new one." : "The take ends when it is full."}
       </p>
       {isFinishing && (
-        <p class="owner-note warn" role="status">
+        <p class="note warn" role="status">
           Waiting for {counted(take.jobs_awaited, "job")} to answer. “Finish now” does not wait, and
           leaves the take incomplete.
         </p>
       )}
-      <div class="owner-buttons">
+      <div class="wrap-line">
         <Button
           class="primary"
           disabled={actions.isDisabled || isFinishing}

@@ -11,7 +11,7 @@ export function RoomPanel({ room, playUrl }: { room: RoomView; playUrl: string }
   const players = (
     <>
       {room.players.length === 0 && "Nobody yet; share the play link."}
-      <ul class="owner-players">
+      <ul class="wrap-line owner-players">
         {room.players.map((name, index) => (
           <li key={index} class="pill">
             {name}
@@ -21,7 +21,7 @@ export function RoomPanel({ room, playUrl }: { room: RoomView; playUrl: string }
     </>
   );
   return (
-    <section class="owner-card" aria-label="Room">
+    <section class="stack box" aria-label="Room">
       <h2>Room</h2>
       <Pairs
         pairs={[

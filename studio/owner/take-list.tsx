@@ -8,18 +8,18 @@ import { TakeRow } from "./take-row";
 
 export function TakeList({ poller, room }: { poller: RoomPoller; room: RoomView }) {
   return (
-    <section class="owner-takes" aria-label="Takes">
-      <div class="owner-line">
+    <section class="stack" aria-label="Takes">
+      <div class="wrap-line">
         <h2>Takes</h2>
         <span class="aside">
           {keptIn(room)} of at most {room.keep_takes}
         </span>
       </div>
       {room.takes.length === 0 && (
-        <p class="owner-card empty">There is no take yet. Name one and press “Start take”.</p>
+        <p class="stack box empty">There is no take yet. Name one and press “Start take”.</p>
       )}
       {inSeries(room.takes).map((series) => (
-        <div key={series.id} class="owner-card owner-series">
+        <div key={series.id} class="stack box owner-series">
           {series.takes.length > 1 && <SeriesHead poller={poller} series={series} />}
           <ul>
             {series.takes.map((take) => (
@@ -35,13 +35,13 @@ export function TakeList({ poller, room }: { poller: RoomPoller; room: RoomView 
 function SeriesHead({ poller, series }: { poller: RoomPoller; series: Series }) {
   const actions = useOwnerActions(poller);
   return (
-    <div class="owner-series-head">
-      <div class="owner-line">
+    <div class="stack owner-series-head">
+      <div class="wrap-line">
         <h3>{series.name}</h3>
         <span class="aside">Series of {counted(series.takes.length, "take")}</span>
       </div>
       {series.takes.some(({ status }) => status === "ready") && (
-        <div class="owner-buttons">
+        <div class="wrap-line">
           <Sharing recording={`series/${series.id}`} noun="series" actions={actions} />
         </div>
       )}

@@ -3,27 +3,19 @@ import type { HostedTake } from "../python/messages";
 import { Button } from "../ui/buttons";
 import { Dialog } from "../ui/dialog";
 import { counted, number } from "../ui/format";
-import { Icon, type IconName } from "../ui/icon";
+import { Outcome } from "../ui/verdicts";
 import { ActionProblem, type OwnerActions, useOwnerActions } from "./actions";
 import { lengthOf, size, startOf } from "./format";
 import type { RoomPoller } from "./room-poller";
 import { isRunning } from "./series";
 import { Sharing } from "./sharing";
 
-type TakeState = Exclude<HostedTake["status"], "ready"> | NonNullable<HostedTake["verdict"]>;
-
-const BADGES: Record<TakeState, [word: string, icon: IconName, tone: string]> = {
-  recording: ["Recording", "busy", ""],
-  finishing: ["Finishing", "busy", ""],
-  sealed: ["Waiting to be verified", "busy", ""],
-  verifying: ["Verifying", "busy", ""],
-  removed: ["Removed", "close", ""],
-  verified: ["Verified", "verified", "good"],
-  incomplete: ["Incomplete", "incomplete", "warn"],
-  interrupted: ["Interrupted", "interrupted", "warn"],
-  unsupported: ["Unsupported", "unsupported", "warn"],
-  diverged: ["Diverged", "diverged", "bad"],
-  damaged: ["Damaged", "damaged", "bad"],
+const UNJUDGED: Record<string, string> = {
+  recording: "Recording",
+  finishing: "Finishing",
+  sealed: "Waiting to be verified",
+  verifying: "Verifying",
+  removed: "Removed",
 };
 const RECOVER = "What was saved can be recovered, and no job runs again.";
 
@@ -35,22 +27,23 @@ interface TakeRowProps {
 
 export function TakeRow({ poller, take, rate }: TakeRowProps) {
   const actions = useOwnerActions(poller);
-  const state = take.status === "ready" ? (take.verdict ?? "interrupted") : take.status;
-  const [word, icon, tone] = BADGES[state];
+  const verdict = take.status in UNJUDGED ? null : (take.verdict ?? "interrupted");
   const isRemoved = take.status === "removed";
   const remarks = [
     take.remark,
-    state !== "verified" && take.message,
+    verdict !== "verified" && take.message,
     take.status === "interrupted" && RECOVER,
   ].filter(Boolean);
   return (
-    <li class="owner-take">
-      <div class="owner-line">
+    <li class="stack owner-take">
+      <div class="wrap-line">
         <strong>{take.name}</strong>
-        <span class={`verdict ${tone}`}>
-          <Icon name={icon} />
-          {word}
-        </span>
+        <Outcome
+          class="verdict"
+          verdict={verdict}
+          otherwise={UNJUDGED[take.status]}
+          icon={isRemoved ? "close" : "busy"}
+        />
         {take.recovered && take.status === "ready" && (
           <span class="pill warn" title="It ends at the last moment that was saved.">
             Recovered
@@ -81,7 +74,7 @@ function TakeButtons({ take, actions }: { take: HostedTake; actions: OwnerAction
     actions.run((api) => api.remove(take.id));
   };
   return (
-    <div class="owner-buttons">
+    <div class="wrap-line">
       {take.status === "ready" && (
         <Sharing recording={`takes/${take.id}`} noun="take" actions={actions} />
       )}
@@ -104,7 +97,7 @@ function TakeButtons({ take, actions }: { take: HostedTake; actions: OwnerAction
               <strong>{take.name}</strong> is deleted from the host for good. A copy that you have
               downloaded stays.
             </p>
-            <div class="owner-buttons owner-end">
+            <div class="wrap-line at-end">
               <Button onClick={() => (isAsking.value = false)}>Keep</Button>
               <Button class="primary danger" onClick={remove}>
                 Remove take

@@ -43,14 +43,14 @@ function ActorRow({ viewing, actor }: { viewing: Viewing; actor: Actor }) {
   const place = look && film.places.size > 1 ? film.places.get(look.place)?.name : "";
   return (
     <Button
-      class="row actor"
+      class="row"
       aria-pressed={isSelected}
       title={actor.name}
       onClick={() => (isSelected ? focus.clear() : focus.follow(actor.id))}
     >
       <span class={isAway ? "dot away" : "dot"} style={{ color: look?.color ?? actor.color }} />
       <span class="clip">{actor.name}</span>
-      <span class="aside">{isAway ? "away" : place}</span>
+      <span class="aside at-end">{isAway ? "away" : place}</span>
     </Button>
   );
 }

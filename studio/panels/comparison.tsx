@@ -53,7 +53,7 @@ export function ComparisonPanel({ session, viewing: { playhead }, comparison }: 
           </p>
         )}
         {view && (
-          <div class="comparison-actions">
+          <div class="wrap-line comparison-actions">
             <Downloads
               noun="comparison"
               reel={first}

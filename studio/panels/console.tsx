@@ -20,7 +20,7 @@ export function Console({ session, viewing }: { session: Session; viewing: Viewi
   return (
     <iframe
       ref={frame}
-      class="console-frame"
+      class="fill console-frame"
       title="Python console"
       src="console.html"
       onLoad={() =>

@@ -65,7 +65,7 @@ function Stretches({ viewing }: { viewing: Viewing }) {
   const stretches = verification.conclusion.value?.stretches ?? [];
   const unlisted = stretches.length - MOST_STRETCHES;
   return (
-    <ul class="stretches" aria-label="Stretches">
+    <ul class="wrap-line stretches" aria-label="Stretches">
       {stretches.slice(0, MOST_STRETCHES).map(({ first, last, status }) => (
         <li key={first}>
           <Button

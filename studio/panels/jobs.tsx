@@ -111,14 +111,14 @@ function Job({ viewing, job, isCurrent, onTick }: JobProps) {
   const ending =
     job.outcome === "cancelled" ? "Cancelled" : job.outcome === "ok" ? "Result" : "Ended";
   return (
-    <article class="job" aria-current={isCurrent}>
-      <div class="job-head">
+    <article class="stack job" aria-current={isCurrent}>
+      <div class="line">
         <strong class="clip">
           {job.actor !== null && `${viewing.nameOf(job.actor)} · `}
           {job.job}
         </strong>
         <span class="aside">#{job.id}</span>
-        <span class={`pill ${TONES[job.outcome]}`}>{job.outcome.replace("_", " ")}</span>
+        <span class={`pill at-end ${TONES[job.outcome]}`}>{job.outcome.replace("_", " ")}</span>
       </div>
       <p class="aside">Request at {tickLink(job.asked)}</p>
       <Passages passages={job.request} />

@@ -20,7 +20,7 @@ export function MomentList({ viewing }: { viewing: Viewing }) {
   const [listed, current] = [moments.listed.value, moments.current.value];
   const atPlayhead = moments.previous.value < current ? listed[current] : undefined;
   return (
-    <section class="moments" aria-label="Moments">
+    <section class="fill moments" aria-label="Moments">
       <div class="bar">
         <h2>
           Moments <span class="count">{number(listed.length)}</span>
@@ -109,7 +109,7 @@ function MomentRow({ viewing, moment, index, isCurrent }: MomentRowProps) {
       aria-current={isCurrent}
       onClick={() => viewing.moments.choose(index)}
     >
-      <span class="moment-head">
+      <span class="line moment-head muted">
         <span class="clip">{actor === null ? kind : `${viewing.nameOf(actor)} · ${kind}`}</span>
         <span>{number(tick)}</span>
       </span>

@@ -79,14 +79,14 @@ function WatchItem({ viewing, watch }: WatchProps) {
           onClick={() => viewing.watches.remove(watch)}
         />
       </div>
-      <Alert class="notice bad" text={problem.value} />
+      <Alert class="note bad" text={problem.value} />
       {watch.isEndless.value && (
         <Button class="retry" onClick={() => viewing.watches.add(request)}>
           Run again
         </Button>
       )}
       {gap.value && !problem.value && (
-        <p class="notice warn">Some ticks have no value. {gap.value}</p>
+        <p class="note warn">Some ticks have no value. {gap.value}</p>
       )}
       {request.as_truth && !isBlank.value && <Found viewing={viewing} watch={watch} />}
     </li>

@@ -24,7 +24,7 @@ export function ChatPanel({ player, onDone }: ChatProps) {
   };
   return (
     <section class="play-panel chat" aria-label="Chat">
-      <div class="play-row">
+      <div class="line play-row">
         <h2>Chat</h2>
         {status && player.canAct.value && (
           <span class="aside">{counted(status.players, "player")}</span>
@@ -45,7 +45,7 @@ export function ChatPanel({ player, onDone }: ChatProps) {
         ))}
       </Log>
       {status?.chat_recorded && <p class="on-air aside">Chat is being recorded</p>}
-      <form class="play-row" onSubmit={send}>
+      <form class="line play-row" onSubmit={send}>
         <input
           type="text"
           aria-label="Message"

@@ -25,7 +25,7 @@ function PlayPage() {
     <HostPage world={current?.world.value} purpose="Play">
       {!current && <NamePrompt />}
       {ending && <Ended ending={ending} />}
-      {current && !ending && <PlayView connection={current} />}
+      {current && !ending && <PlayView key={current} connection={current} />}
     </HostPage>
   );
 }
@@ -34,9 +34,10 @@ function NamePrompt() {
   return (
     <Question
       title="Join the room"
+      action="Join"
       onSubmit={(fields) => join({ name: oneLine(String(fields.get("name"))) })}
     >
-      <label>
+      <label class="stack field-label">
         Your name
         <input type="text" name="name" required pattern=".*\S.*" maxLength={LONGEST_NAME} />
       </label>
@@ -44,9 +45,6 @@ function NamePrompt() {
         The others see it, and it cannot be changed. The room's owner may record names and play, and
         you are told when chat is recorded too.
       </p>
-      <button type="submit" class="primary">
-        Join
-      </button>
     </Question>
   );
 }
@@ -54,11 +52,12 @@ function NamePrompt() {
 function Ended({ ending: { isReplaced, reason } }: { ending: Ending }) {
   const title = isReplaced ? "You are playing in another tab" : "The host ended the connection";
   return (
-    <Question title={title} onSubmit={() => join()}>
+    <Question
+      title={title}
+      action={isReplaced ? "Play here" : "Join again"}
+      onSubmit={() => join()}
+    >
       <p>{isReplaced ? "A traveler plays in one tab at a time." : reason} Your satchel is kept.</p>
-      <button type="submit" class="primary">
-        {isReplaced ? "Play here" : "Join again"}
-      </button>
     </Question>
   );
 }

@@ -12,9 +12,9 @@ export function Notices({ player }: { player: PlayerState }) {
   const place = player.loader.place.value;
   return (
     <div class="play-notices">
-      <div class="play-tags">
+      <div class="line play-tags">
         {place && <h2 class="tag clip">{place.name}</h2>}
-        <div role="status">
+        <div class="at-end" role="status">
           {player.status.value?.chat_recorded && <p class="tag on-air">Chat is being recorded</p>}
         </div>
       </div>

@@ -23,7 +23,7 @@ export function TravelerPanels({ player }: { player: PlayerState }) {
       <InReach player={player} hud={hud} />
       {hud.keepsakes.length > 0 && (
         <Panel title="Keepsakes">
-          <ul class="keepsakes">
+          <ul class="wrap-line">
             {hud.keepsakes.map((name, index) => (
               <li key={index} class="pill good titled">
                 {name}
@@ -66,7 +66,7 @@ function Vitals({ player, hud }: PanelProps) {
       <h2 class="clip">{player.welcome.value?.name}</h2>
       <Gauge name="Health" tone="good" value={hud.health} full={hud.full_health} />
       <Gauge name="Energy" tone="accent" value={hud.energy} full={hud.full_energy} />
-      <div class="play-row">
+      <div class="line play-row">
         <Button
           class="ability"
           style={{ "--left": `${100 * (channelLeft ?? cooldown)}%` }}
@@ -109,11 +109,9 @@ function Satchel({ player, hud }: PanelProps) {
           const isEquipped = item.id === hud.equipped;
           const verb = isEquipped ? "Stow" : "Equip";
           return (
-            <li key={item.id} class={`play-row ${isEquipped ? "current" : ""}`}>
+            <li key={item.id} class="line play-row" aria-current={isEquipped}>
               <span class="aside">{index + 1}</span>
-              <span class="clip titled" title={item.name}>
-                {item.name}
-              </span>
+              <Name of={item} />
               {chest && (
                 <ActionButton verb="Put in" on={item} onClick={() => put(player, chest, item)} />
               )}
@@ -134,10 +132,8 @@ function Chest({ player }: { player: PlayerState }) {
       {chest.holds.length === 0 && <p class="aside">Nothing. Put in something from the satchel.</p>}
       <ul>
         {chest.holds.map((item) => (
-          <li key={item.id} class="play-row">
-            <span class="clip titled" title={item.name}>
-              {item.name}
-            </span>
+          <li key={item.id} class="line play-row">
+            <Name of={item} />
             <ActionButton verb="Take" on={item} onClick={() => take(player, chest, item)} />
           </li>
         ))}
@@ -151,27 +147,26 @@ function InReach({ player, hud }: PanelProps) {
     <Panel title="In reach">
       {hud.targets.length === 0 && <p class="aside">Nothing. Walk up to something.</p>}
       <ul>
-        {hud.targets.map((target) => {
-          const isCurrent = target.id === player.target.value?.id;
-          return (
-            <li
-              key={target.id}
-              class={`play-row ${isCurrent ? "current" : ""}`}
-              aria-current={isCurrent}
-            >
-              <span class="clip titled" title={target.name}>
-                {target.name}
-              </span>
-              <ActionButton
-                verb={target.verb}
-                on={target}
-                onClick={() => interact(player, target)}
-              />
-            </li>
-          );
-        })}
+        {hud.targets.map((target) => (
+          <li
+            key={target.id}
+            class="line play-row"
+            aria-current={target.id === player.target.value?.id}
+          >
+            <Name of={target} />
+            <ActionButton verb={target.verb} on={target} onClick={() => interact(player, target)} />
+          </li>
+        ))}
       </ul>
     </Panel>
+  );
+}
+
+function Name({ of: { name } }: { of: Named }) {
+  return (
+    <span class="clip titled" title={name}>
+      {name}
+    </span>
   );
 }
 

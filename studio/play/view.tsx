@@ -12,12 +12,8 @@ import { TravelerPanels } from "./traveler-panels";
 import "../styles/play.css";
 import "../styles/play-map.css";
 
-/** A room as one traveler plays it. It fills a flex parent, and starts anew with a new connection. */
+/** A room as one traveler plays it. It fills a flex parent. Give it a new key for a new connection. */
 export function PlayView({ connection }: { connection: Connection }) {
-  return <Room key={connection} connection={connection} />;
-}
-
-function Room({ connection }: { connection: Connection }) {
   const player = useMemo(() => new PlayerState(connection), []);
   const painter = useMemo(() => new LivePainter(player), []);
   const canvas = useCanvas((context, size) => painter.paint(context, size));
@@ -57,7 +53,7 @@ function Room({ connection }: { connection: Connection }) {
 
 function KeyHelp({ hasChat }: { hasChat: boolean }) {
   return (
-    <ul class="play-keys" aria-label="Keys">
+    <ul class="wrap-line play-keys aside" aria-label="Keys">
       <li>
         <kbd>WASD</kbd>
         <kbd>Arrows</kbd> Walk

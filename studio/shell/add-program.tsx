@@ -17,7 +17,7 @@ export function AddedBanner() {
   const groups = addedPrograms.value;
   if (groups.length === 0 && droppedBySave.value === null) return null;
   return (
-    <section class="banner added warn" aria-label="Added files" aria-live="polite">
+    <section class="wrap-line banner added warn" aria-label="Added files" aria-live="polite">
       {groups.length > 0 ? (
         <>
           <p>
@@ -55,8 +55,8 @@ export function AddProgram({ files }: { files: File[] }) {
   };
   return (
     <Dialog title="Add program" onClose={close}>
-      <div class="padded add-program">
-        <p class="notice warn">
+      <div class="padded">
+        <p class="note warn">
           <strong>Adding a program runs its code.</strong> It can read the reels that you open here
           and decides their verdict, so add only files that you trust.
         </p>
@@ -64,22 +64,22 @@ export function AddProgram({ files }: { files: File[] }) {
           Choose a wheel, or a <code>.py</code> file together with the files that it imports or
           reads. They stay on this device, until you leave the page.
         </p>
-        <div class="line dialog-row">
+        <div class="line">
           <FileButton label="Choose program files" multiple onFiles={choose}>
             Choose files
           </FileButton>
-          <span class="clip aside">{namesOf(files) || "None chosen"}</span>
+          <span class="clip aside rest">{namesOf(files) || "None chosen"}</span>
           <Button class="primary" disabled={files.length === 0 || isBusy.value} onClick={run}>
             {isBusy.value && <Icon name="busy" />}
             Add and run
           </Button>
         </div>
-        <Alert class="notice bad" text={problem.value} />
+        <Alert class="note bad" text={problem.value} />
         {addedPrograms.value.length > 0 && (
           <ul class="items" aria-label="Added programs">
             {addedPrograms.value.map((group) => (
-              <li key={namesOf(group)} class="line dialog-row">
-                <code class="clip">{namesOf(group)}</code>
+              <li key={namesOf(group)} class="line">
+                <code class="clip rest">{namesOf(group)}</code>
                 <IconButton
                   icon="close"
                   label={`Remove ${namesOf(group)}`}

@@ -41,7 +41,7 @@ function Studio() {
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: the file input does the same by keyboard
     <div
-      class="app"
+      class="page-frame app"
       onDragOver={onDragOver}
       onDragLeave={(event) => {
         isDragging.value &&= event.relatedTarget !== null;
@@ -51,9 +51,9 @@ function Studio() {
       <Header session={series.value?.judged.value ?? current} />
       <AddedBanner />
       {workshopBanner.value}
-      <Alert class="banner bad" text={pageError.value} />
+      <Alert class="wrap-line banner bad" text={pageError.value} />
       {saveProblem.value && (
-        <pre class="banner warn save-problem" role="alert">
+        <pre class="wrap-line banner warn save-problem" role="alert">
           {saveProblem.value}
         </pre>
       )}

@@ -22,10 +22,10 @@ export function Header({ session }: { session: Session | null }) {
   const name = (series.value?.whole ?? session)?.source.name ?? loading.value;
   const isRunning = session !== null && session.verification.verdict.value === null;
   return (
-    <header class="header">
+    <header class="line header">
       <h1>
         <Button
-          class="brand"
+          class="line brand"
           aria-label="Tickreel"
           title="Back to the start"
           onClick={edition.openOwnReel ?? goHome}
@@ -41,7 +41,7 @@ export function Header({ session }: { session: Session | null }) {
       )}
       <Status session={session} />
       {isRunning && <ProgressBar session={session} />}
-      <div class="header-actions">
+      <div class="line header-actions">
         {(isRunning || loading.value !== null) && edition.python !== "none" && (
           <Button onClick={() => (session ? cancelVerifying() : (edition.openOwnReel ?? goHome)())}>
             Cancel
@@ -63,7 +63,7 @@ export function Header({ session }: { session: Session | null }) {
 
 function FileActions({ session }: { session: Session | null }) {
   return (
-    <div class="file-actions">
+    <div class="line file-actions">
       <AddProgramButton />
       {session?.viewing.value && (
         <FileButton

@@ -57,7 +57,7 @@ export function Home() {
           it.
         </h2>
         <DropArea />
-        <p class="small-print">
+        <p class="wrap-line small-print">
           No reel yet? Edit a world, play it and record it in the <a href="?workshop">Workshop</a>
         </p>
         <h3>Or try a sample</h3>
@@ -73,7 +73,7 @@ export function Home() {
           ))}
         </div>
         <OwnPrograms />
-        <p class="small-print">
+        <p class="wrap-line small-print">
           <a href="notices.txt">Licences</a>
         </p>
       </div>
@@ -91,10 +91,14 @@ function OwnPrograms() {
   }, []);
   if (edition.python === "server") return null;
   if (names.value.length > 0) {
-    return <p class="small-print">This studio also replays reels of {names.value.join(", ")}.</p>;
+    return (
+      <p class="wrap-line small-print">
+        This studio also replays reels of {names.value.join(", ")}.
+      </p>
+    );
   }
   return (
-    <p class="small-print">
+    <p class="wrap-line small-print">
       To replay your own program, add it above, or start the studio with it:{" "}
       <code>tickreel studio --program game.py:Game</code>
     </p>
@@ -109,7 +113,7 @@ export function DropArea() {
       <Button class="primary" onClick={() => document.getElementById(FILE_INPUT)?.click()}>
         Choose a file
       </Button>
-      <span class="small-print">
+      <span class="wrap-line small-print">
         <Icon name="lock" />
         Your file stays on this device
       </span>

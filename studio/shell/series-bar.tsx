@@ -6,7 +6,7 @@ import type { Session } from "../session/session";
 import { Button } from "../ui/buttons";
 import { number } from "../ui/format";
 import { Icon, type IconName } from "../ui/icon";
-import { TONES, type Verdict, wordFor } from "../ui/verdicts";
+import { Outcome, TONES, type Verdict } from "../ui/verdicts";
 import { VerdictActions } from "./status";
 
 const JOINS: Record<TakeJoin["status"], Verdict> = {
@@ -24,16 +24,17 @@ export function SeriesBar({ series, session }: { series: Series; session: Sessio
   const verdict = session.verification.verdict.value;
   return (
     <section class="series" aria-label="Series">
-      <div class="series-bar">
+      <div class="line series-bar">
         <div class="button-pair">
           <Step label="Previous take" icon="left" to={series.previous} />
           <Step label="Next take" icon="right" to={series.next} />
         </div>
-        <div class="series-take" aria-live="polite">
+        <div class="line series-take" aria-live="polite">
           <strong>
             Take {number(take.number)} of {number(takes.length)}
           </strong>{" "}
-          <TakeName take={take} /> <Outcome verdict={verdict} otherwise="Checking" icon="busy" />
+          <TakeName take={take} />{" "}
+          <Outcome class="take-outcome" verdict={verdict} otherwise="Checking" />
         </div>
         <span class="series-joins">{joins}</span>
         <Button aria-expanded={isListed.value} onClick={() => (isListed.value = !isListed.value)}>
@@ -69,26 +70,11 @@ function TakeName({ take }: { take: TakeView }) {
         {take.name}
       </bdi>{" "}
       {take.recovered && (
-        <span class="recovered warn" title="Its host stopped, and this is what had been saved">
+        <span class="pill warn" title="Its host stopped, and this is what had been saved">
           Recovered
         </span>
       )}
     </>
-  );
-}
-
-interface OutcomeProps {
-  verdict: Verdict | null | undefined;
-  otherwise: string;
-  icon: IconName;
-}
-
-function Outcome({ verdict, otherwise, icon }: OutcomeProps) {
-  return (
-    <span class={`take-outcome ${verdict ? TONES[verdict] : ""}`}>
-      <Icon name={verdict ?? icon} />
-      {verdict ? wordFor(verdict) : otherwise}
-    </span>
   );
 }
 
@@ -98,7 +84,7 @@ function TakeList({ series }: { series: Series }) {
       {series.view.takes.map((take) => (
         <li key={take.number}>
           {take.join && (
-            <p class={`take-join ${TONES[JOINS[take.join.status]]}`}>
+            <p class={`line take-join aside ${TONES[JOINS[take.join.status]]}`}>
               <Icon name={JOINS[take.join.status]} />
               {take.join.message}
             </p>
@@ -115,12 +101,17 @@ function TakeRow({ series, take }: { series: Series; take: TakeView }) {
   const verdict = series.whole.verification.takeVerdicts.value.get(take.number);
   const cells = (
     <>
-      <span class="take-number">Take {number(take.number)}</span>{" "}
-      <span class="take-name">
+      <strong>Take {number(take.number)}</strong>{" "}
+      <span class="line">
         <TakeName take={take} />
       </span>{" "}
       <span class="take-ticks">{take.ticks}</span>{" "}
-      <Outcome verdict={verdict} otherwise={unchecked[take.status]} icon="minus" />
+      <Outcome
+        class="take-outcome"
+        verdict={verdict}
+        otherwise={unchecked[take.status]}
+        icon="minus"
+      />
     </>
   );
   if (take.status !== "present") return <div class="take-row missing">{cells}</div>;
@@ -147,7 +138,7 @@ function Flaws({ series: { whole, view }, session }: { series: Series; session: 
   if (!text) return null;
   const tone = view.is_damaged ? "bad" : TONES[verdict ?? "incomplete"];
   return (
-    <div class={`banner ${tone}`}>
+    <div class={`wrap-line banner ${tone}`}>
       <div>{text}</div>
       {isNews && <VerdictActions session={whole} />}
     </div>

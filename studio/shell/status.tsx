@@ -3,8 +3,7 @@ import { loading, verifyAgain } from "../session/open-reel";
 import type { Session } from "../session/session";
 import { Button } from "../ui/buttons";
 import { number } from "../ui/format";
-import { Icon } from "../ui/icon";
-import { TONES, wordFor } from "../ui/verdicts";
+import { Outcome } from "../ui/verdicts";
 import { AddProgramButton } from "./add-program";
 
 const PHASES = {
@@ -21,23 +20,12 @@ export function Status({ session }: { session: Session | null }) {
   const summary = session?.verification.conclusion.value?.summary;
   const doing = session ? PHASES[session.verification.phase.value] : loading.value && "Loading";
   return (
-    <div class="status" role="status" data-verdict={verdict ?? undefined}>
-      {verdict && (
-        <strong class={`verdict ${TONES[verdict]}`}>
-          <Icon name={verdict} />
-          {wordFor(verdict)}
-        </strong>
-      )}
+    <div class="line status" role="status" data-verdict={verdict ?? undefined}>
+      {(verdict || doing) && <Outcome class="verdict" verdict={verdict} otherwise={`${doing}…`} />}
       {verdict && summary && (
-        <span class="summary" title={summary}>
+        <span class="summary clip muted" title={summary}>
           {" "}
           {summary}
-        </span>
-      )}
-      {!verdict && doing && (
-        <span class="verdict">
-          <Icon name="busy" />
-          {doing}…
         </span>
       )}
     </div>
@@ -50,7 +38,7 @@ export function ProgressBar({ session }: { session: Session }) {
   const checked = Math.max(0, session.verification.reached.value - outline.first_tick);
   const all = outline.last_tick - outline.first_tick;
   return (
-    <div class="progress">
+    <div class="line progress muted">
       <progress aria-label="Ticks checked" value={checked} max={Math.max(1, all)} />
       {number(checked)} of {number(all)} ticks
     </div>

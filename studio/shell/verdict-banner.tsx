@@ -14,7 +14,9 @@ export function VerdictBanner({ session, viewing }: { session: Session; viewing:
   return (
     <>
       {!isPlain && (
-        <div class={`banner ${verdict.value === "verified" ? "warn" : TONES[verdict.value]}`}>
+        <div
+          class={`wrap-line banner ${verdict.value === "verified" ? "warn" : TONES[verdict.value]}`}
+        >
           <div>
             <p>
               {isUnverified && <strong>This reel is not verified. </strong>}
@@ -34,11 +36,11 @@ export function VerdictBanner({ session, viewing }: { session: Session; viewing:
           <VerdictActions session={session} />
         </div>
       )}
-      {warning && <p class="banner warn">{warning}</p>}
+      {warning && <p class="wrap-line banner warn">{warning}</p>}
       {edition.python === "server" && checked_on && (
-        <p class="banner">Checked on this machine by {checked_on}, not in the browser.</p>
+        <p class="wrap-line banner">Checked on this machine by {checked_on}, not in the browser.</p>
       )}
-      {edition.provenance && <p class="banner">{edition.provenance}</p>}
+      {edition.provenance && <p class="wrap-line banner">{edition.provenance}</p>}
     </>
   );
 }

@@ -33,22 +33,22 @@ export function Workspace({ session, viewing }: { session: Session; viewing: Vie
     "--bottom": `${sizes.bottom.value ?? fitting}px`,
   };
   return (
-    <main class="session">
+    <main class="fill">
       <VerdictBanner session={session} viewing={viewing} />
       <div class="workspace" style={style}>
-        <div class="area-left">
+        <div class="fill area-left">
           <Actors viewing={viewing} />
           <MomentList viewing={viewing} />
         </div>
         <Splitter label="Width of the left panel" side="left" size={sizes.left} />
-        <div class="area-main">
+        <div class="fill area-main">
           {isLoading && <Waiting>Loading the program.</Waiting>}
           {draws.value && <MapPanel viewing={viewing} />}
           {hasPlots && <Plots viewing={viewing} window={window} />}
           {!isLoading && !draws.value && !hasPlots && <Snapshot viewing={viewing} isMain />}
         </div>
         <Splitter label="Width of the right panel" side="right" size={sizes.right} />
-        <div class="area-right">
+        <div class="fill area-right">
           <Divergence viewing={viewing} />
           <PanelTabs session={session} viewing={viewing} hasSnapshot={draws.value || hasPlots} />
         </div>

@@ -1,6 +1,6 @@
 export type Option = [value: string, label: string];
 
-interface ChoiceProps {
+export interface ChoiceProps {
   label: string;
   value: string;
   options: Option[];

@@ -21,8 +21,8 @@ export function HostPage({ world, purpose, children }: HostPageProps) {
     document.title = `${name} · ${purpose}`;
   }, [name]);
   return (
-    <div class="host-page">
-      <header class="line host-header">
+    <div class="page-frame host-page">
+      <header class="line header host-header">
         <img src={icon} alt="" width={20} height={20} />
         <h1 class="clip">{name}</h1>
         <span class="aside">{purpose}</span>
@@ -34,12 +34,14 @@ export function HostPage({ world, purpose, children }: HostPageProps) {
 
 interface QuestionProps {
   title: string;
+  /** The text of its button. */
+  action: string;
   onSubmit(fields: FormData): void;
   children: ComponentChildren;
 }
 
 /** A small form that stands alone in the page. Its first control gets the focus. */
-export function Question({ title, onSubmit, children }: QuestionProps) {
+export function Question({ title, action, onSubmit, children }: QuestionProps) {
   const form = useRef<HTMLFormElement>(null);
   useEffect(() => form.current?.querySelector<HTMLElement>("input, button")?.focus(), [title]);
   const submit = (event: Event) => {
@@ -47,9 +49,12 @@ export function Question({ title, onSubmit, children }: QuestionProps) {
     onSubmit(new FormData(form.current as HTMLFormElement));
   };
   return (
-    <form ref={form} class="question" onSubmit={submit}>
+    <form ref={form} class="stack box question" onSubmit={submit}>
       <h2>{title}</h2>
       {children}
+      <button type="submit" class="primary">
+        {action}
+      </button>
     </form>
   );
 }

@@ -45,7 +45,7 @@ export function Tabs({ panels, chosen, lasting }: TabsProps) {
       {present.map((name) => (
         <div
           key={name}
-          class="tab-panel"
+          class="fill tab-panel"
           role="tabpanel"
           aria-labelledby={`tab-${name}`}
           hidden={name !== shown}

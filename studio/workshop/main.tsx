@@ -20,7 +20,7 @@ export default function WorkshopPage() {
   const branched = workshopMode.value === "branch" ? session.value : null;
   if (!branched) workshop ??= new Workshop(new URLSearchParams(location.search).has("host"));
   return (
-    <div class="app workshop">
+    <div class="page-frame app workshop">
       {branched && <Branch key={branched} session={branched} />}
       {!branched && workshop && <WorkshopView workshop={workshop} />}
       <Toast />

@@ -65,13 +65,13 @@ function Editing({ workshop, editor }: { workshop: Workshop; editor: WorldEditor
   return (
     <>
       <Toolbar workshop={workshop} editor={editor} />
-      <main class="session">
+      <main class="fill">
         {editor.drafts.hasFailed.value && (
-          <p class="banner warn" role="alert">
+          <p class="wrap-line banner warn" role="alert">
             This browser does not keep the draft. Download the world before you leave the page.
           </p>
         )}
-        {unplayable && <p class="banner warn">{unplayable}</p>}
+        {unplayable && <p class="wrap-line banner warn">{unplayable}</p>}
         <div class={`world-editor ${layout}`} style={style}>
           <ObjectList editor={editor} />
           <Splitter label="Width of the list" side="left" size={sizes.left} />

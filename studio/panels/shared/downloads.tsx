@@ -52,7 +52,7 @@ export function Downloads({ noun, reel, make }: DownloadsProps) {
           disabled={isBusy.value}
           onClick={() => download("json")}
         >
-          <span class="download-label">
+          <span class="titled">
             <span class="verb">Download </span>
             {noun}
           </span>

@@ -10,7 +10,7 @@ export function TickShown({ viewing, tick }: { viewing: Viewing; tick: number })
   const hasEveryTick = state?.source !== "stored" && edition.python !== "none";
   const isBehind = hasEveryTick && state?.tick !== playhead.tick.value && !inspector.problem.value;
   return (
-    <span class={isBehind ? "aside tick-shown behind" : "aside tick-shown"}>
+    <span class={`line aside tick-shown ${isBehind ? "behind" : ""}`}>
       <Icon name="busy" />
       State at tick {number(tick)}
     </span>

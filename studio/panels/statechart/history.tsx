@@ -22,7 +22,7 @@ export function History({ chart, playhead }: HistoryProps) {
   const summary = capacity > 0 ? `${number(count)} of ${counted(capacity, "frame")}` : "no ring";
   return (
     <Part title="History" summary={summary}>
-      <div class="history">
+      <div class="wrap-line history">
         {capacity > 0 && <Ring chart={chart} depth={depth} onChoose={choose} />}
         {frame ? <Frame frame={frame} depth={depth} /> : <p class="aside">Nothing is committed.</p>}
       </div>
@@ -79,18 +79,18 @@ function Persisted({ chart: { persisted, ring_capacity }, playhead }: HistoryPro
         tick {number(checkpoint)}
       </Button>
       : {what}
-      {frame && ring_capacity > 0 && <span class="aside ring-place">{place}</span>}
+      {frame && ring_capacity > 0 && <div class="aside">{place}</div>}
     </>
   );
 }
 
 function Key({ glyph, children }: { glyph: ComponentChildren; children: ComponentChildren }) {
   return (
-    <p class="ring-key">
+    <div class="ring-key">
       <svg viewBox="-6 -6 12 12" aria-hidden="true">
         {glyph}
       </svg>
-      <span>{children}</span>
-    </p>
+      <div>{children}</div>
+    </div>
   );
 }

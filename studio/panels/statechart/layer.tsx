@@ -20,12 +20,16 @@ function LastTransition({ layer }: { layer: LayerView }) {
   const via = layer.via === null ? undefined : layer.transitions[layer.via];
   const how = via ? `${layer.won ? "Won by" : "Via"} ${via.name}` : "Initial state";
   return (
-    <p class="line arrival">
+    <p class="line arrival muted">
       <span class={layer.won ? "clip won" : "clip"} title={via && `${how}, from ${via.source}`}>
         {how}
       </span>
       <span title="Time in this state">{seconds(layer.seconds)}</span>
-      <progress class="thin-bar" aria-label={`Progress of ${layer.name}`} value={layer.progress} />
+      <progress
+        class="thin-bar accent"
+        aria-label={`Progress of ${layer.name}`}
+        value={layer.progress}
+      />
       <span class="percent">{Math.floor(layer.progress * 100)}%</span>
     </p>
   );

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
-import type { ChartsAt, Staleness } from "../../session/statecharts";
+import type { Staleness } from "../../session/statecharts";
 import type { Viewing } from "../../session/viewing";
-import { Options } from "../../ui/choice";
+import { Menu } from "../../ui/choice";
 import { Waiting } from "../../ui/waiting";
 import { TickShown } from "../shared/tick-shown";
 import "../../styles/statechart.css";
@@ -29,7 +29,14 @@ export default function Statechart({ viewing }: { viewing: Viewing }) {
         <LifecycleBadge chart={chart} />
         <TickShown viewing={viewing} tick={seen.tick} />
       </div>
-      {seen.charts.length > 1 && <ChartMenu seen={seen} index={index} onChoose={choose} />}
+      {seen.charts.length > 1 && (
+        <Menu
+          label="Chart"
+          value={String(index)}
+          options={seen.charts.map(({ title, actor }, at) => [String(at), `${title} · ${actor}`])}
+          onChoose={(at) => choose(Number(at))}
+        />
+      )}
       {stale && <StaleNotice stale={stale} tick={seen.tick} />}
       {!stale && state?.source === "differs" && <p class="notice bad">{state.notice}</p>}
       <FaultNotice chart={chart} />
@@ -44,25 +51,6 @@ export default function Statechart({ viewing }: { viewing: Viewing }) {
         </div>
       </div>
     </section>
-  );
-}
-
-interface ChartMenuProps {
-  seen: ChartsAt;
-  index: number;
-  onChoose(index: number): void;
-}
-
-function ChartMenu({ seen, index, onChoose }: ChartMenuProps) {
-  return (
-    <label class="filters menu">
-      <span>Chart</span>
-      <select value={index} onChange={(event) => onChoose(event.currentTarget.selectedIndex)}>
-        <Options
-          options={seen.charts.map(({ title, actor }, at) => [String(at), `${title} · ${actor}`])}
-        />
-      </select>
-    </label>
   );
 }
 

@@ -11,12 +11,12 @@ interface PartProps {
 export function Part({ title, summary, children }: PartProps) {
   return (
     <details class="part" aria-label={title} open>
-      <summary>
+      <summary class="line">
         <Icon name="right" />
         <strong class="clip">{title}</strong>
-        <span class="part-summary clip">{summary}</span>
+        <span class="part-summary aside at-end clip">{summary}</span>
       </summary>
-      <div class="part-body">{children}</div>
+      <div class="stack part-body">{children}</div>
     </details>
   );
 }

@@ -25,7 +25,7 @@ export function Summary({ chart, viewing }: { chart: StatechartPanel; viewing: V
         {chart.fault && <li class="fault">Fault: {chart.fault}</li>}
       </ul>
       {viewing.focus.actor.value !== null && (
-        <Button class="link to-statechart" onClick={open}>
+        <Button class="link" onClick={open}>
           Show the statechart
         </Button>
       )}

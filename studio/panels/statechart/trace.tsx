@@ -38,7 +38,7 @@ export function Trace({ chart }: { chart: StatechartPanel }) {
         groups={groups}
         onChoose={setFilter}
       />
-      <div class="trace">
+      <div class="fill trace">
         {rows.length === 0 && <p class="empty">The trace has none of that at this tick.</p>}
         {rows.length > 0 && (
           <VirtualList

@@ -21,6 +21,9 @@ import type { GraphState } from "./graph-state";
 
 type Card = Node<{ title: string; kind?: NodeKind; isIdle: boolean; flaw: string | null }>;
 
+/** The class that colours each group of nodes. */
+export const TONES = { event: "good", memory: "accent", condition: "warn", finish: "of-finish" };
+
 const NODE_TYPES = { card: NodeCard };
 const SNAP: [number, number] = [GRID, GRID];
 
@@ -146,10 +149,10 @@ function NodeCard({ id, data: { title, kind, isIdle, flaw } }: NodeProps<Card>) 
   const { group, outputs = [] } = kind ?? {};
   const state = flaw ? "flawed" : isIdle ? "idle" : "";
   return (
-    <div class={`node-card of-${group} ${state}`} title={flaw ?? `${title} (${id})`}>
+    <div class={`node-card ${group && TONES[group]} ${state}`} title={flaw ?? `${title} (${id})`}>
       {group !== "event" && <Handle type="target" position={Position.Left} />}
       <div class="node-words">
-        <span class="node-group">
+        <span class="line node-group">
           {flaw && <Icon name="damaged" />}
           {flaw ? "error" : isIdle ? "never runs" : group}
         </span>

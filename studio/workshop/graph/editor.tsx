@@ -6,7 +6,7 @@ import { Button, IconButton } from "../../ui/buttons";
 import { isTyping, shortcutOf } from "../keys";
 import type { FormState } from "../state/form-state";
 import { NODE_HEIGHT, NODE_WIDTH } from "./arrange";
-import { Canvas } from "./canvas";
+import { Canvas, TONES } from "./canvas";
 import type { Corner } from "./format";
 import { FITTING } from "./framing";
 import { GraphState } from "./graph-state";
@@ -116,10 +116,10 @@ function Palette({ graphState, onAdd }: { graphState: GraphState; onAdd(kind: No
   const { node_kinds, max_nodes } = graphState.choices;
   const count = Object.keys(graphState.graph.value.nodes).length;
   return (
-    <fieldset class="palette" aria-label="Add a node" disabled={count >= max_nodes}>
+    <fieldset class="wrap-line palette" aria-label="Add a node" disabled={count >= max_nodes}>
       <span class="aside">Add</span>
       {node_kinds.map((kind) => (
-        <Button key={kind.kind} class={`of-${kind.group}`} onClick={() => onAdd(kind)}>
+        <Button key={kind.kind} class={TONES[kind.group]} onClick={() => onAdd(kind)}>
           {kind.name}
         </Button>
       ))}

@@ -17,14 +17,14 @@ import { ConstantInput, TYPE_OPTIONS } from "./values";
 
 export function Memories({ graphState }: { graphState: GraphState }) {
   const graph = graphState.graph.value;
-  const memories = Object.entries(graph.memories);
+  const memories = Object.keys(graph.memories);
   const most = graphState.choices.max_memories;
   const add = () => {
     graphState.commit(withMemory(graph, freeName("memory", graph.memories), { type: "number" }));
   };
   return (
-    <section class="form-section" aria-label="Memories">
-      <div class="section-head">
+    <section class="stack form-section" aria-label="Memories">
+      <div class="line section-head">
         <h3>
           Memories{" "}
           <span class="count">
@@ -35,9 +35,9 @@ export function Memories({ graphState }: { graphState: GraphState }) {
           Add memory
         </Button>
       </div>
-      {memories.map(([name, memory], index) => (
+      {memories.map((name, index) => (
         // By position, so that the field keeps the focus while its name changes.
-        <MemoryRow key={index} graphState={graphState} name={name} memory={memory} />
+        <MemoryRow key={index} graphState={graphState} name={name} />
       ))}
       <p class="aside">
         Every graph also has <code>{LIT}</code>, which is true while the finish is active.
@@ -46,16 +46,9 @@ export function Memories({ graphState }: { graphState: GraphState }) {
   );
 }
 
-function MemoryRow({
-  graphState,
-  name,
-  memory,
-}: {
-  graphState: GraphState;
-  name: string;
-  memory: Memory;
-}) {
+function MemoryRow({ graphState, name }: { graphState: GraphState; name: string }) {
   const graph = graphState.graph.value;
+  const memory = graph.memories[name] as Memory;
   /** A name that the graph cannot even hold, so Python cannot be asked about it. */
   const heldBack = useSignal<{ typed: string; text: string } | null>(null);
   const rename = (typed: string) => {
@@ -69,6 +62,8 @@ function MemoryRow({
       graphState.commit(withMemoryRenamed(graph, name, typed), "name of a memory");
     }
   };
+  const change = (to: Memory, subject?: string) =>
+    graphState.commit(withMemory(graph, name, to), subject);
   const flaw = graphState.formState.flawIn("graph");
   const problem = heldBack.value?.text ?? (flaw?.memory === name ? flaw.text : null);
   return (
@@ -86,17 +81,12 @@ function MemoryRow({
         label="Type"
         value={memory.type}
         options={TYPE_OPTIONS}
-        onChoose={(type) => graphState.commit(withMemory(graph, name, { type: type as Type }))}
+        onChoose={(type) => change({ type: type as Type })}
       />
       <ConstantInput
         label="Starts as"
         value={memory.default ?? ZEROS[memory.type]}
-        onValue={(start) => {
-          graphState.commit(
-            withMemory(graph, name, { ...memory, default: start }),
-            `start of ${name}`,
-          );
-        }}
+        onValue={(start) => change({ ...memory, default: start }, `start of ${name}`)}
       />
       <IconButton
         icon="close"

@@ -1,6 +1,6 @@
 import { Button } from "../../ui/buttons";
 import { Choice, type Option } from "../../ui/choice";
-import { Field, FlawNote, sentenceCase } from "../panels/fields";
+import { ChoiceField, Field, FlawNote, sentenceCase } from "../panels/fields";
 import type { GraphState } from "./graph-state";
 import { ValueInput } from "./values";
 
@@ -20,8 +20,8 @@ export function NodeForm({ graphState, onChoose, onRemoved }: NodeFormProps) {
     onRemoved();
   };
   return (
-    <section class="form-section" aria-label="Selected node">
-      <div class="section-head">
+    <section class="stack form-section" aria-label="Selected node">
+      <div class="line section-head">
         <h3>
           Nodes{" "}
           <span class="count">
@@ -72,38 +72,34 @@ function NodeFields({ graphState, id }: { graphState: GraphState; id: string }) 
   return (
     <>
       {memory !== undefined && (
-        <Field label="Memory">
-          <Choice
-            label="Memory"
-            value={memory}
-            options={graphState.memoryNames.map((name) => [name, name])}
-            otherwise={`${memory} (missing)`}
-            onChoose={(chosen) => graphState.change(id, "memory", chosen)}
-          />
-        </Field>
+        <ChoiceField
+          label="Memory"
+          value={memory}
+          options={graphState.memoryNames.map((name) => [name, name])}
+          otherwise={`${memory} (missing)`}
+          onChoose={(chosen) => graphState.change(id, "memory", chosen)}
+        />
       )}
       {valueField("value")}
       {valueField("left")}
       {is !== undefined && (
-        <Field label="Is">
-          <Choice
-            label="Comparison"
-            value={is}
-            options={Object.entries(graphState.choices.comparisons)}
-            onChoose={(chosen) => graphState.change(id, "is", chosen)}
-          />
-        </Field>
+        <ChoiceField
+          caption="Is"
+          label="Comparison"
+          value={is}
+          options={Object.entries(graphState.choices.comparisons)}
+          onChoose={(chosen) => graphState.change(id, "is", chosen)}
+        />
       )}
       {valueField("right")}
       {graphState.kindOf(node)?.outputs.map((output) => (
-        <Field key={output} label={sentenceCase(output)}>
-          <Choice
-            label={sentenceCase(output)}
-            value={String(node[output] ?? "")}
-            options={[["", "Nothing"], ...targets]}
-            onChoose={(chosen) => graphState.connect(id, output, chosen || null)}
-          />
-        </Field>
+        <ChoiceField
+          key={output}
+          label={sentenceCase(output)}
+          value={String(node[output] ?? "")}
+          options={[["", "Nothing"], ...targets]}
+          onChoose={(chosen) => graphState.connect(id, output, chosen || null)}
+        />
       ))}
     </>
   );

@@ -75,13 +75,13 @@ function Hint({ editor, input }: { editor: WorldEditor; input: MapInput }) {
   return (
     <div class="map-hint" aria-live="polite">
       {adding && (
-        <p>
+        <p class="line tag">
           Click a tile for the new {adding.replaceAll("-", " ")}, or use the arrow keys and Enter.
           <span class="aside">{cursor?.join(", ")}</span>
         </p>
       )}
       {!adding && previewed && (
-        <p>
+        <p class="line tag">
           <span class="clip">Preview: {previewed.name} in its active finish</span>
           <Button class="link" onClick={() => editor.show()}>
             End preview

@@ -23,9 +23,9 @@ export function showDialog(title: string, body: ComponentChildren, choices: Choi
   };
   const dialog = (
     <Dialog key={title} title={title} onClose={close}>
-      <div class="padded dialog-body">
+      <div class="padded">
         {body}
-        <div class="button-row">
+        <div class="wrap-line button-row">
           {choices.map(({ label, choose, keepsOpen }, index) => (
             <Button
               key={label}

@@ -55,7 +55,7 @@ export function EditorPane({ editor, formState }: { editor: WorldEditor; formSta
           />
         )}
       </div>
-      <div class="editor-verdict">
+      <div class="line editor-verdict">
         <FlawNote flaw={flaw} />
         {(flaw?.span || flaw?.node) && (
           <Button class="link" onClick={() => revealCount.value++}>
@@ -63,7 +63,7 @@ export function EditorPane({ editor, formState }: { editor: WorldEditor; formSta
           </Button>
         )}
         {checked && !checked.flaw && (
-          <p class="sound">
+          <p class="line sound muted">
             <Icon name="verified" />
             No errors
           </p>

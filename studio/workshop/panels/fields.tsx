@@ -2,6 +2,7 @@
 import { useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import type { FormError } from "../../python/messages";
+import { Choice, type ChoiceProps } from "../../ui/choice";
 import { Icon } from "../../ui/icon";
 
 export function sentenceCase(word: string): string {
@@ -13,8 +14,16 @@ export function Field({ label, children }: { label: string; children: ComponentC
   return (
     <div class="form-field">
       <span aria-hidden="true">{label}</span>
-      <div>{children}</div>
+      <div class="line">{children}</div>
     </div>
+  );
+}
+
+export function ChoiceField({ caption, ...props }: ChoiceProps & { caption?: string }) {
+  return (
+    <Field label={caption ?? props.label}>
+      <Choice {...props} />
+    </Field>
   );
 }
 

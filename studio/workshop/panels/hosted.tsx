@@ -4,6 +4,7 @@ import type { Health } from "../../python/messages";
 import { Button } from "../../ui/buttons";
 import { number } from "../../ui/format";
 import { Icon } from "../../ui/icon";
+import { type Pair, Pairs } from "../../ui/pairs";
 import type { FormState } from "../state/form-state";
 import type { HostedRoom } from "../state/hosted-room";
 import { showFailure } from "../state/notices";
@@ -20,10 +21,10 @@ export function LiveState({ hostedRoom, editor }: Props) {
   const live = hostedRoom.live.value;
   if (live === null) return null;
   if (live === editor.saved.value.revision && editor.unsaved.value.length === 0) {
-    return <span class="pill good live-state">Live</span>;
+    return <span class="pill good">Live</span>;
   }
   const isBehind = ![editor.draft.value.base, editor.saved.value.revision].includes(live);
-  return <span class="pill warn live-state">{isBehind ? "The room is newer" : "Not applied"}</span>;
+  return <span class="pill warn">{isBehind ? "The room is newer" : "Not applied"}</span>;
 }
 
 export function ApplyButton({ workshop, hostedRoom, editor }: Props & { workshop: Workshop }) {
@@ -72,11 +73,11 @@ export function AppliedResponse({
   const shown = found.value?.live === hostedRoom.live.value ? found.value : null;
   const difference = shown && differenceFrom(shown.health, shown.live, editor, formState);
   return (
-    <section class="form-section" aria-label="Applied response">
+    <section class="stack form-section" aria-label="Applied response">
       <Button onClick={() => check().catch(showFailure)}>Check applied response</Button>
-      <div class="applied" aria-live="polite">
+      <div class="stack applied" aria-live="polite">
         {shown && (
-          <p class={`pill ${difference ? "warn" : "good"}`}>
+          <p class={`note ${difference ? "warn" : "good"}`}>
             {difference ?? "The room runs this behavior."}
           </p>
         )}
@@ -103,24 +104,13 @@ function differenceFrom(
 
 function HealthFacts({ health }: { health: Health }) {
   const { kind, revision, faults, parked, fault_tick, fault_path } = health;
-  return (
-    <dl>
-      <dt>Kind</dt>
-      <dd>{kind}</dd>
-      <dt>Live revision</dt>
-      <dd>
-        <code title={revision}>{revision.slice(0, 12)}</code>
-      </dd>
-      <dt>Faults</dt>
-      <dd>{parked ? `${faults}, parked` : faults}</dd>
-      {fault_tick !== null && (
-        <>
-          <dt>Last fault</dt>
-          <dd>
-            tick {number(fault_tick)}, at <code>{fault_path}</code>
-          </dd>
-        </>
-      )}
-    </dl>
-  );
+  const pairs: Pair[] = [
+    ["Kind", kind],
+    ["Live revision", <code title={revision}>{revision.slice(0, 12)}</code>],
+    ["Faults", parked ? `${faults}, parked` : faults],
+  ];
+  if (fault_tick !== null) {
+    pairs.push(["Last fault", [`tick ${number(fault_tick)}, at `, <code>{fault_path}</code>]]);
+  }
+  return <Pairs pairs={pairs} />;
 }

@@ -2,10 +2,10 @@
 import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import type { FormChoices, LinkChoice } from "../../python/messages";
-import { Choice, type Option } from "../../ui/choice";
+import type { Option } from "../../ui/choice";
 import type { FormState } from "../state/form-state";
 import { CodeEditor } from "./editor-pane";
-import { Field, FlawNote, sentenceCase } from "./fields";
+import { ChoiceField, Field, FlawNote, sentenceCase } from "./fields";
 
 interface Props {
   choices: FormChoices;
@@ -15,7 +15,7 @@ interface Props {
 export function Appearance({ choices, formState }: Props) {
   const { name, look } = formState.form.value;
   return (
-    <div class="form-section">
+    <div class="stack form-section">
       <Field label="Name">
         <input
           type="text"
@@ -26,14 +26,12 @@ export function Appearance({ choices, formState }: Props) {
         />
       </Field>
       <FlawNote flaw={formState.flawIn("name")} />
-      <Field label="Look">
-        <Choice
-          label="Look"
-          value={look}
-          options={choices.looks.map((each) => [each, sentenceCase(each)])}
-          onChoose={(chosen) => formState.change({ look: chosen })}
-        />
-      </Field>
+      <ChoiceField
+        label="Look"
+        value={look}
+        options={choices.looks.map((each) => [each, sentenceCase(each)])}
+        onChoose={(chosen) => formState.change({ look: chosen })}
+      />
       <FlawNote flaw={formState.flawIn("look")} />
       <Swatches choices={choices} formState={formState} label="Active" field="active_finish" />
       <Swatches choices={choices} formState={formState} label="Inactive" field="inactive_finish" />
@@ -47,7 +45,7 @@ type SwatchesProps = Props & { label: string; field: "active_finish" | "inactive
 function Swatches({ choices, formState, label, field }: SwatchesProps) {
   return (
     <Field label={label}>
-      <div class="swatches" role="radiogroup" aria-label={`${label} finish`}>
+      <div class="wrap-line swatches" role="radiogroup" aria-label={`${label} finish`}>
         {Object.entries(choices.finishes).map(([finish, color]) => (
           <input
             key={finish}
@@ -72,15 +70,13 @@ export function BehaviorChoice({ choices, formState }: Props) {
     options.push(["module", "Python module"]);
   const recipe = choices.recipes.find(({ start }) => start.kind === kind);
   return (
-    <div class="form-section">
-      <Field label="Behavior">
-        <Choice
-          label="Behavior"
-          value={kind}
-          options={options}
-          onChoose={(chosen) => formState.chooseBehavior(chosen)}
-        />
-      </Field>
+    <div class="stack form-section">
+      <ChoiceField
+        label="Behavior"
+        value={kind}
+        options={options}
+        onChoose={(chosen) => formState.chooseBehavior(chosen)}
+      />
       <p class="aside">{recipe?.summary ?? "The room's operator has written it."}</p>
     </div>
   );
@@ -93,7 +89,7 @@ export function Links({ formState }: { formState: FormState }) {
   );
   if (shown.length === 0) return null;
   return (
-    <div class="form-section">
+    <div class="stack form-section">
       {shown.map((choice) => (
         <LinkBoxes key={choice.link} formState={formState} choice={choice} />
       ))}

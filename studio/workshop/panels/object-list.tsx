@@ -57,7 +57,7 @@ function Row({ editor, object }: { editor: WorldEditor; object: ObjectBrief }) {
     >
       <span class="clip">{name}</span>
       {editor.edits.all.value.has(id) && (
-        <span class="unsaved-dot" role="img" aria-label="unsaved" title="Unsaved changes" />
+        <span class="dot unsaved-dot" role="img" aria-label="unsaved" title="Unsaved changes" />
       )}
       <span class="aside">
         {behavior === "none" ? kind.replaceAll("-", " ") : (recipe?.name.toLowerCase() ?? behavior)}
@@ -71,7 +71,7 @@ function AddObject({ editor }: { editor: WorldEditor }) {
   const kind = useSignal(kinds[0] ?? "");
   const isAdding = editor.adding.value !== null;
   return (
-    <div class="add-object">
+    <div class="line add-object">
       <Choice
         label="Kind of new object"
         value={kind.value}

@@ -56,9 +56,9 @@ function Actions({ editor, formState }: { editor: WorldEditor; formState: FormSt
     editor.previewForm(formState);
   };
   return (
-    <div class="form-actions">
+    <div class="stack form-actions">
       <FlawNote flaw={formState.flawIn(null)} />
-      <div class="button-row">
+      <div class="wrap-line button-row">
         <span class={isUnsaved ? "pill warn" : "aside"}>{isUnsaved ? "Unsaved" : "Saved"}</span>
         {isUnsaved && <Button onClick={() => editor.discardForm(formState)}>Discard</Button>}
         <Button title="Check it, and show its active finish" onClick={preview}>

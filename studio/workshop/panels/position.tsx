@@ -1,8 +1,7 @@
 import { useSignal } from "@preact/signals";
 import type { ObjectBrief } from "../../python/messages";
-import { Choice } from "../../ui/choice";
 import type { Tile, WorldEditor } from "../state/world-editor";
-import { Field } from "./fields";
+import { ChoiceField, Field } from "./fields";
 
 /** A move is an edit of its own, like a drag on the map, and does not wait for "Save". */
 export function Position({ editor, object }: { editor: WorldEditor; object: ObjectBrief }) {
@@ -32,16 +31,15 @@ export function Position({ editor, object }: { editor: WorldEditor; object: Obje
     />
   );
   return (
-    <form class="form-section" aria-label="Position" onSubmit={move}>
+    <form class="stack form-section" aria-label="Position" onSubmit={move}>
       {places.length > 1 && (
-        <Field label="Place">
-          <Choice
-            label="Its place"
-            value={place}
-            options={places.map(({ id, name }) => [id, name])}
-            onChoose={(chosen) => (typed.value = { ...typed.value, place: chosen })}
-          />
-        </Field>
+        <ChoiceField
+          caption="Place"
+          label="Its place"
+          value={place}
+          options={places.map(({ id, name }) => [id, name])}
+          onChoose={(chosen) => (typed.value = { ...typed.value, place: chosen })}
+        />
       )}
       <Field label="Tile">
         {coordinate("x", "Column", x)}

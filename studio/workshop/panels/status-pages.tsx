@@ -1,7 +1,7 @@
 // The pages for when there is nothing to work on.
 import type { ComponentChildren } from "preact";
 import type { Stopped } from "../../python/client";
-import { Icon } from "../../ui/icon";
+import { Waiting } from "../../ui/waiting";
 import { showHome } from "../navigation";
 import { TitleBar } from "./title-bar";
 
@@ -29,10 +29,7 @@ export function ErrorPage({ title, text, children }: PageProps & { title: string
 export function LoadingPage({ text, children }: PageProps) {
   return (
     <Page buttons={children}>
-      <p class="line waiting">
-        <Icon name="busy" />
-        {text}
-      </p>
+      <Waiting>{text}</Waiting>
     </Page>
   );
 }
@@ -45,7 +42,7 @@ function Page({ buttons, children }: { buttons: ComponentChildren; children: Com
         <div class="page-column">
           <div class="outcome">
             {children}
-            <div class="button-row">{buttons}</div>
+            <div class="wrap-line button-row">{buttons}</div>
           </div>
         </div>
       </main>

@@ -21,14 +21,14 @@ export function TitleBar({ world, onLeave, children }: TitleBarProps) {
     </>
   );
   return (
-    <header class="header workshop-header">
+    <header class="line header workshop-header">
       <h1>
         {onLeave ? (
-          <Button class="brand" title="Back to the studio" onClick={onLeave}>
+          <Button class="line brand" title="Back to the studio" onClick={onLeave}>
             {brand}
           </Button>
         ) : (
-          <span class="brand">{brand}</span>
+          <span class="line brand">{brand}</span>
         )}
       </h1>
       {world && (

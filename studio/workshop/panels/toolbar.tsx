@@ -14,7 +14,7 @@ export function Toolbar({ workshop, editor }: { workshop: Workshop; editor: Worl
   const { hostedRoom } = workshop;
   return (
     <TitleBar world={name} onLeave={showHome}>
-      <div class="history-buttons">
+      <div class="line">
         <IconButton
           icon="undo"
           label={undo ? `Undo: ${undo}` : "Undo"}
@@ -29,7 +29,7 @@ export function Toolbar({ workshop, editor }: { workshop: Workshop; editor: Worl
         />
       </div>
       {hostedRoom && <LiveState hostedRoom={hostedRoom} editor={editor} />}
-      <div class="workshop-actions">
+      <div class="wrap-line at-end workshop-actions">
         {hostedRoom && (
           <a class="button" href={hostedRoom.ownerPage}>
             Owner's page

@@ -31,18 +31,18 @@ export function Welcome({ workshop }: { workshop: Workshop }) {
         <div class="page-column">
           <h2 class="lead">Change how an object behaves, play it, and get a verified reel.</h2>
           {unreadableDraft && (
-            <div class="banner warn">
+            <div class="wrap-line banner warn">
               <div>Your draft no longer opens, and choosing a world replaces it.</div>
               <Button onClick={() => saveFile(unreadableDraft)}>Download the draft</Button>
             </div>
           )}
           <WorldChoice workshop={workshop} />
           {workshop.hostedRoom ? (
-            <p class="small-print">
+            <p class="wrap-line small-print">
               <a href={workshop.hostedRoom.ownerPage}>Owner's page</a>
             </p>
           ) : (
-            <p class="small-print">
+            <p class="wrap-line small-print">
               <Icon name="lock" />
               Your world stays on this device
             </p>

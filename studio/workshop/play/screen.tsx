@@ -28,7 +28,7 @@ export function PlayScreen({ playtest, onEnd, nameOf, children }: ScreenProps) {
     <>
       <TitleBar world={playtest.playing.world}>
         <span class="muted on-air">Recording · tick {tick}</span>
-        <div class="workshop-actions">
+        <div class="wrap-line at-end workshop-actions">
           {children}
           <Button
             title="Go back without the reel"
@@ -43,7 +43,7 @@ export function PlayScreen({ playtest, onEnd, nameOf, children }: ScreenProps) {
         </div>
       </TitleBar>
       <main class="fill playtest">
-        <PlayView connection={playtest} />
+        <PlayView key={playtest} connection={playtest} />
         <Remarks playtest={playtest} nameOf={nameOf} />
       </main>
     </>
