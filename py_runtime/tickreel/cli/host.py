@@ -1,7 +1,7 @@
 import importlib.util
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TextIO
+from typing import TYPE_CHECKING, Annotated
 from urllib.parse import quote
 
 import typer
@@ -80,9 +80,11 @@ def run(
 
         def announce(port: int, key: str) -> None:
             base = origin[0].rstrip("/") if origin else _address(bind, port)
-            _print_addresses(
-                base, None if KEY_SETTING in os.environ else key, settings.data, stdout
-            )
+            # A key from the environment is left out, since a service's output is a log.
+            fragment = "" if KEY_SETTING in os.environ else f"#key={quote(key, safe='')}"
+            print_line(f"Play:  {base}/\nOwner: {base}/owner.html{fragment}", stdout)
+            advice = f"Keep the owner's address private. Data is in {settings.data}. Ctrl+C stops."
+            print_line(advice, stdout)
 
         try:
             host_room(setup, settings, bind, port, announce)
@@ -107,11 +109,3 @@ def _setup(world: str, operator: str | None) -> "RoomSetup":
 def _address(bind: str, port: int) -> str:
     host = {"0.0.0.0": "127.0.0.1", "": "127.0.0.1", "::": "::1"}.get(bind, bind)
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-
-
-def _print_addresses(base: str, key: str | None, data: Path, stdout: TextIO) -> None:
-    """A key from the environment is left out, since a service's output is a log."""
-    fragment = "" if key is None else f"#key={quote(key, safe='')}"
-    print_line(f"Play:  {base}/", stdout)
-    print_line(f"Owner: {base}/owner.html{fragment}", stdout)
-    print_line(f"Keep the owner's address private. Data is in {data}. Ctrl+C stops.", stdout)

@@ -73,12 +73,7 @@ def _record_world(
     from tickreel.room.setup import BOTS, TICKS, record_room, set_up
 
     with naming(world):
-        notes = record_room(
-            draft,
-            set_up(world, load_operator(operator)),
-            ticks=ticks or TICKS,
-            bots=bots or BOTS,
-            seed=seed,
-        )
+        setup = set_up(world, load_operator(operator))
+        notes = record_room(draft, setup, ticks=ticks or TICKS, bots=bots or BOTS, seed=seed)
     for warning in notes:
         warnings.warn(warning, ProgramWarning, stacklevel=1)

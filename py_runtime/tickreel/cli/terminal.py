@@ -68,8 +68,9 @@ def plain(text: str, style: str = "") -> Text:
     return Text(_STEERING.sub(lambda found: repr(found[0])[1:-1], text), style)
 
 
-def plain_lines(text: str, indent: str) -> Text:
-    return Text(f"\n{indent}").join(map(plain, text.split("\n")))
+def plain_lines(text: str) -> Text:
+    """Its later lines are indented."""
+    return Text("\n  ").join(map(plain, text.split("\n")))
 
 
 def print_facts(facts: Iterable[Fact]) -> None:
@@ -79,7 +80,7 @@ def print_facts(facts: Iterable[Fact]) -> None:
 
 def print_traceback(traceback: str | None) -> None:
     if traceback:
-        out.print(plain_lines(f"  {traceback}", "  "))
+        out.print(plain_lines(f"  {traceback}"))
 
 
 def print_line(text: str, file: TextIO | None = None) -> None:
@@ -99,12 +100,12 @@ def reserve_stdout() -> TextIO:
 
 
 def warn(message: str) -> None:
-    err.print(Text.assemble(("Warning: ", "yellow"), plain_lines(message, "  "), style="yellow"))
+    err.print(Text.assemble(("Warning: ", "yellow"), plain_lines(message), style="yellow"))
 
 
 def fail(message: str, code: int = 2, label: str = "Error") -> NoReturn:
     _discard(sys.stdout)
-    err.print(Text.assemble((f"{label}: ", "bold red"), plain_lines(blank(message), "  ")))
+    err.print(Text.assemble((f"{label}: ", "bold red"), plain_lines(blank(message))))
     sys.exit(code)
 
 

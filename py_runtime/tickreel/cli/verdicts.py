@@ -11,7 +11,7 @@ from rich.text import Text
 from tickreel.cli.terminal import err, has_unicode, is_watched, out, plain, print_traceback
 from tickreel.native.verify import VerifyOptions, check_reels
 from tickreel.replay.compare import Comparison
-from tickreel.reports.facts import field_views, stretch_facts, summary, traceback_of
+from tickreel.reports.facts import Fact, field_views, stretch_facts, summary, traceback_of
 from tickreel.reports.html_report import ICONS
 from tickreel.reports.report import Report
 from tickreel.reports.takes import series_facts
@@ -72,7 +72,7 @@ def print_report(reel: Path, report: Report, *, details: bool = False) -> None:
     _print_heading(report.verdict, str(reel), summary(report))
     if report.verdict != "verified" or report.crash is not None or report.warning:
         out.print(plain(f"  {report.message}"))
-    _print_takes(report)
+    _print_table(series_facts(report))
     _print_fields(report, ("recorded", "replayed"), details=details)
     print_traceback(traceback_of(report))
     _print_stretches(report, details=details)
@@ -95,8 +95,7 @@ def _print_heading(word: str, subject: str, facts: str) -> None:
     out.print(Text("  ").join(part for part in parts if part))
 
 
-def _print_takes(report: Report) -> None:
-    facts = series_facts(report)
+def _print_table(facts: Sequence[Fact]) -> None:
     width = max((len(fact.label) for fact in facts), default=0)
     for fact in facts:
         out.print(Text.assemble((f"    {fact.label:<{width}}  ", "dim"), plain(fact.text)))
@@ -105,11 +104,9 @@ def _print_takes(report: Report) -> None:
 def _print_stretches(report: Report, *, details: bool) -> None:
     stretches = stretch_facts(report)
     shown = stretches if details else stretches[:_STRETCHES_SHOWN]
-    width = max((len(stretch.label) for stretch in shown), default=0)
     if shown:
         out.print("  Ticks", style="bold")
-    for stretch in shown:
-        out.print(Text.assemble((f"    {stretch.label:<{width}}  ", "dim"), stretch.text))
+    _print_table(shown)
     if len(shown) < len(stretches):
         out.print("  More stretches follow; add --details to list them.")
 

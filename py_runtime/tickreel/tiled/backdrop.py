@@ -16,7 +16,7 @@ from tickreel.drawing.scene import Scene
 from tickreel.drawing.sprites import Sprite, Tile
 from tickreel.sim.authored import Invalid, within
 from tickreel.tiled import limits
-from tickreel.tiled.raster import raster_problem, raster_size
+from tickreel.tiled.raster import admitted_size
 
 Images = Mapping[str, bytes]
 _FAR = 1e9
@@ -134,7 +134,10 @@ class Backdrop(_BackdropPart, frozen=True):
 
     def check(self, images: Images) -> None:
         """Raises `Invalid` for what its types let through but `paint` could not bear."""
-        self._check_amounts()
+        cells = sum(layer.columns * layer.rows for layer in self.layers if isinstance(layer, Grid))
+        _require_at_most(len(self.layers), limits.MAX_LAYERS, "layers")
+        _require_at_most(cells, limits.MAX_CELLS, "cells")
+        _require_at_most(sum(1 for _ in self._pieces()), limits.MAX_PIECES, "pictures")
         self._check_images(images)
         for index, layer in enumerate(self.layers):
             if isinstance(layer, Grid):
@@ -155,12 +158,6 @@ class Backdrop(_BackdropPart, frozen=True):
             field = "palette" if isinstance(layer, Grid) else "pieces"
             for number, piece in enumerate(getattr(layer, field)):
                 yield f"layers[{index}].{field}[{number}]", piece
-
-    def _check_amounts(self) -> None:
-        cells = sum(layer.columns * layer.rows for layer in self.layers if isinstance(layer, Grid))
-        _require_at_most(len(self.layers), limits.MAX_LAYERS, "layers")
-        _require_at_most(cells, limits.MAX_CELLS, "cells")
-        _require_at_most(sum(1 for _ in self._pieces()), limits.MAX_PIECES, "pictures")
 
     def _check_images(self, images: Images) -> None:
         sizes: dict[str, tuple[int, int]] = {}
@@ -210,11 +207,10 @@ def _check_cells(grid: Grid) -> None:
 def _image_size(name: str, images: Images) -> tuple[int, int]:
     if name not in images:
         raise Invalid("image", f"there is no image {name!r}; import the map again")
-    size = raster_size(images[name])
-    problem = raster_problem(images[name])
-    if size is None or problem is not None:
-        raise Invalid("image", f"{name!r} {problem}")
-    return size
+    try:
+        return admitted_size(images[name])
+    except ValueError as error:
+        raise Invalid("image", f"{name!r} {error}") from None
 
 
 def _check_area(piece: Piece, size: tuple[int, int]) -> None:

@@ -6,7 +6,7 @@ import zlib
 from array import array
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tickreel.tiled import schema
 from tickreel.tiled.backdrop import little_endian
@@ -150,28 +150,24 @@ def _from_base64(text: str, count: int, compression: str) -> "array[int]":
 
 def _decompress(data: bytes, size: int, compression: str) -> bytes:
     """Stops just past `size` bytes, however much there is."""
-    if compression in ("zlib", "gzip"):
-        unpacked, ended = _inflate(data, size + 1)
-    elif compression == "zstd":
-        unpacked, ended = _unpack_zstd(data, size + 1)
-    else:
-        raise ValueError(f"has the unknown compression {compression!r}")
+    decompressor, failure = _decompressor_for(compression)
+    try:
+        unpacked = decompressor.decompress(data, size + 1)
+    except failure:
+        unpacked = b""
     if len(unpacked) > size:
         raise ValueError(f"is broken: it has more than the {size // _GID_BYTES:,} cells expected")
-    if not ended:
+    if not decompressor.eof:
         raise ValueError(f"is broken: it is not whole {compression} data")
     return unpacked
 
 
-def _inflate(data: bytes, limit: int) -> tuple[bytes, bool]:
-    inflater = zlib.decompressobj(_ZLIB_OR_GZIP)
-    try:
-        return inflater.decompress(data, limit), inflater.eof
-    except zlib.error:
-        return b"", False
-
-
-def _unpack_zstd(data: bytes, limit: int) -> tuple[bytes, bool]:
+def _decompressor_for(compression: str) -> tuple[Any, type[Exception]]:
+    """Also gives what it raises for broken data."""
+    if compression in ("zlib", "gzip"):
+        return zlib.decompressobj(_ZLIB_OR_GZIP), zlib.error
+    if compression != "zstd":
+        raise ValueError(f"has the unknown compression {compression!r}")
     try:
         if sys.version_info >= (3, 14):
             from compression import zstd
@@ -179,11 +175,7 @@ def _unpack_zstd(data: bytes, limit: int) -> tuple[bytes, bool]:
             from backports import zstd
     except ImportError:
         raise ValueError("needs zstd, which this Python lacks; save the map with zlib") from None
-    decompressor = zstd.ZstdDecompressor()
-    try:
-        return decompressor.decompress(data, limit), decompressor.eof
-    except zstd.ZstdError:
-        return b"", False
+    return zstd.ZstdDecompressor(), zstd.ZstdError
 
 
 def _require_count(found: int, expected: int) -> None:

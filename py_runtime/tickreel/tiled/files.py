@@ -13,7 +13,7 @@ import msgspec
 from tickreel.errors import UsageError
 from tickreel.sim.authored.json_size import gc_paused
 from tickreel.tiled import limits, schema
-from tickreel.tiled.raster import raster_problem, raster_size
+from tickreel.tiled.raster import admitted_size
 from tickreel.tiled.tmx import read_xml
 
 T = TypeVar("T")
@@ -114,10 +114,10 @@ class MapFiles:
         return self._known_images[path]
 
     def _keep(self, data: bytes, what: str, named_in: Path) -> ImageFile:
-        size = raster_size(data)
-        problem = raster_problem(data)
-        if size is None or problem is not None:
-            raise MapError(named_in, f"{what} {problem}")
+        try:
+            size = admitted_size(data)
+        except ValueError as error:
+            raise MapError(named_in, f"{what} {error}") from None
         name = hashlib.blake2b(data, digest_size=12).hexdigest()
         self.images[name] = data
         return ImageFile(name, *size)

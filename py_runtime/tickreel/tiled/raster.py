@@ -22,18 +22,17 @@ def raster_size(data: bytes) -> Size | None:
     return size if size is not None and min(size) > 0 else None
 
 
-def raster_problem(data: bytes) -> str | None:
-    """Why `data` may not go into a backdrop, as the rest of a sentence about it."""
-    size = raster_size(data)
-    if size is None:
-        return "is not a PNG, JPEG, GIF, WebP or BMP image; save it as PNG"
+def admitted_size(data: bytes) -> Size:
+    """Raises a ValueError that continues a sentence, if `data` may not go into a backdrop."""
+    if (size := raster_size(data)) is None:
+        raise ValueError("is not a PNG, JPEG, GIF, WebP or BMP image; save it as PNG")
     width, height = size
     if max(size) > MAX_IMAGE_SIDE or width * height > MAX_IMAGE_PIXELS:
-        return (
+        raise ValueError(
             f"is {width:,} x {height:,} pixels, past the limit of {MAX_IMAGE_SIDE:,} a side "
             f"and {MAX_IMAGE_PIXELS:,} in all; split it"
         )
-    return None
+    return size
 
 
 def _stated_size(data: bytes) -> Size | None:

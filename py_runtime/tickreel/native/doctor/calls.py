@@ -194,9 +194,8 @@ class CallWatcher(Probes):
         if code is _SEED and frame.f_locals["a"] is None:
             self._note(outside_calls.UNSEEDED)
         elif code is _SEED or code is _SET_STATE:
-            if frame.f_locals["self"] is MODULE_GENERATOR and blame(
-                frame, is_importing=self.is_importing
-            ):
+            is_global = frame.f_locals["self"] is MODULE_GENERATOR
+            if is_global and blame(frame, is_importing=self.is_importing):
                 self._seeded.add(outside_calls.GLOBAL_RANDOM)
         elif code in portability.DISTRIBUTIONS:
             self._note(portability.DISTRIBUTIONS[code])
@@ -219,11 +218,8 @@ class CallWatcher(Probes):
             self._note(outside_calls.hazard_of(kind), "open()" if event == "open" else f"{event}()")
 
     def _note(self, hazard: Hazard, call: str = "", start: FrameType | None = None) -> None:
-        if (
-            self._tick is None
-            or hazard in self._seeded
-            or (hazard.kind == "file" and self._is_building)
-        ):
+        is_loading_data = hazard.kind == "file" and self._is_building
+        if self._tick is None or hazard in self._seeded or is_loading_data:
             return
         blamed = blame(start or sys._getframe(1), is_importing=self.is_importing)
         if blamed is None:

@@ -8,24 +8,18 @@ from tickreel.errors import Unsupported
 from tickreel.native.doctor.calls import CallFindings, WatchedTrial
 from tickreel.native.doctor.case import Case
 from tickreel.native.doctor.findings import Check, Diagnosis, Finding, Kind, Unchecked
-from tickreel.native.doctor.hash_seeds import check_hash_seeds
 from tickreel.native.doctor.identities import identities_matter
 from tickreel.native.doctor.missed_changes import check_changes
 from tickreel.native.doctor.missed_state import check_state
 from tickreel.native.doctor.on_import import reaching_ticks, watch_import
 from tickreel.native.doctor.probes import probe_loaded_code
 from tickreel.native.doctor.restoring import check_restore
-from tickreel.native.doctor.set_order import check_set_order
+from tickreel.native.doctor.set_order import check_hash_seeds, check_set_order
 from tickreel.native.doctor.shared_state import check_shared_state
 from tickreel.native.doctor.side_effects import check_draw, check_snapshot
 from tickreel.native.doctor.trial import Trial, TrialTrace
-from tickreel.native.doctor.trial_process import (
-    ExaminationFailed,
-    ProcessLost,
-    note_tick,
-    run_isolated,
-)
-from tickreel.native.doctor.trial_runner import BASE_HASH_SEED, CannotCheck, TrialRunner, Unstable
+from tickreel.native.doctor.trial_process import CannotCheck, ProcessLost, note_tick, run_isolated
+from tickreel.native.doctor.trial_runner import BASE_HASH_SEED, TrialRunner, Unstable
 from tickreel.native.doctor.word_size import check_word_size
 from tickreel.native.process.starting import CAN_FORK
 from tickreel.replay.verification import Observer, observe
@@ -35,6 +29,10 @@ from tickreel.sim.engine import Engine
 # A world with changes() may be too big to snapshot on every tick.
 _STATE_BYTES_A_TICK = 20_000
 _OUTSIDE = ("clock", "random", "uuid", "file", "socket", "subprocess")
+_UNSTABLE = (
+    "Two runs with the same inputs differ, and no watched call explains it; look for a C "
+    "extension with its own clock or randomness, a thread, or an order by memory address."
+)
 
 
 def examine(case: Case) -> Diagnosis:
@@ -123,11 +121,8 @@ class _Examination:
         if runner.has("changes"):
             self._check("changes", lambda: check_changes(runner), waits_for=["snapshot"])
         if runner.program.can_restore:
-            self._check(
-                "restore",
-                lambda: check_restore(runner, names),
-                waits_for=["snapshot", "shared_state"],
-            )
+            faults: list[Kind] = ["snapshot", "shared_state"]
+            self._check("restore", lambda: check_restore(runner, names), waits_for=faults)
         self._check("state", lambda: check_state(runner, self.diagnosis), waits_for=["snapshot"])
 
     def _check(
@@ -147,9 +142,9 @@ class _Examination:
         except ProcessLost as lost:
             diagnosis.findings.append(_explain_loss(lost, f"during the {check} check"))
             diagnosis.unchecked.append(Unchecked(check, "The program did not finish it."))
-        except (CannotCheck, ExaminationFailed) as error:
+        except CannotCheck as error:
             if isinstance(error, Unstable) and not self._has_found(*_OUTSIDE, "unstable"):
-                diagnosis.findings.append(_unstable(error.tick))
+                diagnosis.findings.append(Finding("unstable", _UNSTABLE, tick=error.tick))
             diagnosis.unchecked.append(Unchecked(check, str(error)))
         else:
             diagnosis.checked.append(check)
@@ -226,14 +221,6 @@ def _verify(case: Case) -> tuple[Report, int]:
     if observer.engine is None or not observer.engine.knows_state:
         return report, 0
     return report, len(observer.engine.state())
-
-
-def _unstable(tick: int) -> Finding:
-    message = (
-        "Two runs with the same inputs differ, and no watched call explains it; look for a C "
-        "extension with its own clock or randomness, a thread, or an order by memory address."
-    )
-    return Finding("unstable", message, tick=tick)
 
 
 def _explain_loss(lost: ProcessLost, when: str) -> Finding:

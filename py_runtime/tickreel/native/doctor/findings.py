@@ -65,9 +65,8 @@ class Finding(Struct, frozen=True):
     def at(
         cls, location: SourceLine | None, kind: Kind, message: str, tick: int | None
     ) -> "Finding":
-        if location is None:
-            return cls(kind, message, tick=tick)
-        return cls(kind, message, location.file, location.line, tick)
+        file, line = location or (None, None)
+        return cls(kind, message, file, line, tick)
 
 
 class Unchecked(Struct, frozen=True):

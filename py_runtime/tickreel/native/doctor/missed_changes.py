@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from tickreel.native.doctor.findings import Finding
 from tickreel.native.doctor.tracing import line_that_writes
 from tickreel.native.doctor.trial import Trial, TrialPlan
-from tickreel.native.doctor.trial_process import ExaminationFailed
+from tickreel.native.doctor.trial_process import CannotCheck
 from tickreel.native.doctor.trial_runner import TrialRunner
 from tickreel.reel.ticks import RecordedTick
 from tickreel.reports.diff import CLASS, differences
@@ -62,7 +62,7 @@ class _ChangesTrial(Trial):
     def misses(self) -> list[_MissedChange]:
         failure = self.run().failure
         if failure is not None and failure.tick < self.plan.last and not self._misses:
-            raise ExaminationFailed(f"The program {failure}, so later ticks were not examined.")
+            raise CannotCheck(f"The program {failure}, so later ticks were not examined.")
         return list(self._misses.values())[:_MAX_MISSES]
 
     def step(self, tick: RecordedTick) -> None:

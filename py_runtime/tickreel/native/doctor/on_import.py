@@ -20,16 +20,12 @@ def watch_import(case: Case) -> CallFindings:
 
 def reaching_ticks(watched: CallFindings, used_names: Set[str]) -> list[Finding]:
     """A table of sines that only `draw` reads, or a start time for a log, is no fault."""
-    return [
-        Finding.at(
-            location,
-            finding.kind,
-            f"On import, {finding.message}".replace(", This ", ", this "),
-            None,
-        )
-        for (location, _), finding in watched.findings.items()
-        if used_names & _names_written_at(location)
-    ]
+    found = []
+    for (location, kind), finding in watched.findings.items():
+        if used_names & _names_written_at(location):
+            message = f"On import, {finding.message}".replace(", This ", ", this ")
+            found.append(Finding.at(location, kind, message, None))
+    return found
 
 
 def _names_written_at(location: SourceLine) -> set[str]:

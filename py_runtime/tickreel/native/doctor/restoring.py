@@ -13,7 +13,8 @@ from tickreel.native.doctor.attributes import (
 from tickreel.native.doctor.findings import Finding
 from tickreel.native.doctor.shared_state import written_outside
 from tickreel.native.doctor.trial import Trial, TrialPlan
-from tickreel.native.doctor.trial_runner import CannotCheck, TrialDifference, TrialRunner
+from tickreel.native.doctor.trial_process import CannotCheck
+from tickreel.native.doctor.trial_runner import TrialDifference, TrialRunner
 from tickreel.sim.changes import Steps
 from tickreel.sim.hashes import Checkpoint
 from tickreel.sim.values.paths import format_path
@@ -116,10 +117,8 @@ def _restore_in_another_process(
             "the instance and in the snapshot"
         )
         found = [
-            Finding.at(
-                attribute.location, "restore", f"{attribute.label} {problem}.", difference.tick
-            )
-            for attribute in written_outside(runner, used_names)
+            Finding.at(each.location, "restore", f"{each.label} {problem}.", difference.tick)
+            for each in written_outside(runner, used_names)
         ]
         message = (
             f"Restored at tick {checkpoint.tick:,} in another process, the program goes another "

@@ -10,7 +10,8 @@ from tickreel.native.doctor.attributes import Leaf, changed, instance_leaves, sh
 from tickreel.native.doctor.findings import Finding, Kind, SourceLine
 from tickreel.native.doctor.tracing import lines_that_change
 from tickreel.native.doctor.trial import Trial, TrialFailure, TrialPlan, TrialTrace
-from tickreel.native.doctor.trial_runner import CannotCheck, TrialDifference, TrialRunner
+from tickreel.native.doctor.trial_process import CannotCheck
+from tickreel.native.doctor.trial_runner import TrialDifference, TrialRunner
 from tickreel.sim.changes import Steps
 
 Method = Literal["draw", "inspect", "snapshot"]
@@ -87,9 +88,6 @@ class _CallingTrial(Trial):
             self.observe()
 
     def observe(self) -> None:
-        self.call()
-
-    def call(self) -> None:
         if self._method == "draw":
             self._draw()
         elif self._method == "snapshot":
@@ -130,10 +128,10 @@ class _EffectTrial(_CallingTrial):
     def observe(self) -> None:
         from_an_end = min(self.tick - self.plan.case.first, self.plan.last - self.tick)
         if from_an_end > _TICKS_SEARCHED * self.plan.stride:
-            self.call()
+            super().observe()
             return
         before = self.look()
-        self.call()
+        super().observe()
         for leaf in changed(before, self.look()).values():
             self._writes.setdefault(leaf.label, (self.tick, leaf.name))
 
@@ -152,9 +150,9 @@ class _TracingTrial(_CallingTrial):
 
     def observe(self) -> None:
         if self.tick == self.plan.last:
-            self._locations = lines_that_change(self.call, self._attribute)
+            self._locations = lines_that_change(super().observe, self._attribute)
         else:
-            self.call()
+            super().observe()
 
     def _attribute(self) -> list[str]:
         return [leaf.text for leaf in self.look().values() if leaf.label == self._label]

@@ -52,11 +52,8 @@ class TrialFailure(NamedTuple):
         return cls(tick, crash_type(error), location_of_error(error))
 
     def __str__(self) -> str:
-        where = (
-            ""
-            if self.location is None
-            else f" ({Path(self.location.file).name}:{self.location.line})"
-        )
+        file, line = self.location or ("", 0)
+        where = f" ({Path(file).name}:{line})" if file else ""
         return f"raises {self.type} at tick {self.tick:,}{where}"
 
 

@@ -43,8 +43,8 @@ class ProcessLost(Exception):
         self.cause, self.tick, self.location = cause, tick, location
 
 
-class ExaminationFailed(TickreelError):
-    """The work raised something that is neither the reel's fault nor the user's mistake."""
+class CannotCheck(TickreelError):
+    """The reason why a check cannot give an answer."""
 
 
 def note_tick(tick: int) -> None:
@@ -111,7 +111,7 @@ def _work(folder: Path, work: Callable[[], _Result]) -> _Result:
         raise
     except BaseException as error:
         message = f"The examination failed with {type(error).__name__}: {error}"
-        raise ExaminationFailed(message) from None
+        raise CannotCheck(message) from None
 
 
 def _silence() -> None:

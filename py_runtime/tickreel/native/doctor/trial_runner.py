@@ -7,16 +7,12 @@ from typing import NamedTuple, TypeVar
 from tickreel.native.doctor.case import Case
 from tickreel.native.doctor.findings import SourceLine
 from tickreel.native.doctor.trial import Trial, TrialPlan, TrialTrace
-from tickreel.native.doctor.trial_process import run_isolated
+from tickreel.native.doctor.trial_process import CannotCheck, run_isolated
 from tickreel.native.process.starting import CAN_FORK
 
 _Result = TypeVar("_Result")
 
 BASE_HASH_SEED = 0
-
-
-class CannotCheck(Exception):
-    """The reason why a check cannot give an answer."""
 
 
 class Unstable(CannotCheck):

@@ -54,9 +54,8 @@ class _SmallMaxsizeTrial(Trial):
 
         def answer(reader: FrameType) -> int:
             lines = (blame(reader, is_importing=each) for each in (False, True))
-            return (
-                _IN_BROWSER if any(line and line[0] in self._locations for line in lines) else real
-            )
+            is_chosen = any(line and line[0] in self._locations for line in lines)
+            return _IN_BROWSER if is_chosen else real
 
         answer_maxsize(answer)
         return watched_call(super().run)

@@ -1,5 +1,6 @@
 """The one place where the orders of the workshop's page are carried out."""
 
+import random
 import re
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -148,7 +149,7 @@ class WorkshopBackend:
         if saved.unplayable:
             raise UsageError(saved.unplayable)
         if not progress:
-            return Start.fresh(saved.program, saved.config)
+            return Start(saved.program, saved.config, random.getrandbits(32))
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "progress.reel")
             path.write_bytes(progress)

@@ -1,7 +1,6 @@
 """One traveler in a room that runs in the page, and is recorded from its first tick."""
 
 import itertools
-import random
 import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -31,10 +30,6 @@ class Start(NamedTuple):
     seed: int
     rate: float = 30
     standing: ResumePoint | None = None
-
-    @classmethod
-    def fresh(cls, program: type[Room], config: Mapping[str, Any]) -> "Start":
-        return cls(program, config, random.getrandbits(32))
 
     @classmethod
     def in_reel(

@@ -10,12 +10,7 @@ from pathlib import Path
 
 from tickreel.errors import UsageError
 from tickreel.native.export.prerecorded import prerecord
-from tickreel.native.export.request import (
-    Exported,
-    ExportOptions,
-    ExportRequest,
-    warning_if_incomplete,
-)
+from tickreel.native.export.request import Exported, ExportRequest, warning_if_incomplete
 from tickreel.native.packing.publishing import check_reel
 from tickreel.native.packing.site import (
     BUILT_SITE,
@@ -58,13 +53,12 @@ short or JavaScript is off.</p></div>
 
 def write(request: ExportRequest, path: Path) -> Exported:
     write_page = _write_film_page if request.options.native else _write_verifying_page
-    return write_page(request.reel, request.program(), request.options, path)
+    return write_page(request, request.program(), path)
 
 
-def _write_verifying_page(
-    reel: ReelFile, program: Program, options: ExportOptions, path: Path
-) -> Exported:
+def _write_verifying_page(request: ExportRequest, program: Program, path: Path) -> Exported:
     """The file verifies the reel wherever it is opened."""
+    reel, _, options = request
     _check_size(reel.path.stat().st_size)
     found = survey(reel)
     check_reel(reel, reel.path.name, Credentials())
@@ -85,10 +79,9 @@ def _write_verifying_page(
     return Exported(held, warning_if_incomplete(found), packed.packages, packed.files)
 
 
-def _write_film_page(
-    reel: ReelFile, program: Program, options: ExportOptions, path: Path
-) -> Exported:
+def _write_film_page(request: ExportRequest, program: Program, path: Path) -> Exported:
     """The file shows what this Python found, and holds no reel, config or source."""
+    reel, _, options = request
     check_reel(reel, reel.path.name, Credentials(), whole=False)
     answers = prerecord(reel, program, _check_size, any_revision=options.any_revision)
     contents = {"film": answers.film, "states": answers.states}

@@ -13,8 +13,6 @@ WORLD = Path(__file__).with_name("world.json")
 TICKS = 840
 _STONE = "crystal:middle"
 
-Condition = Callable[[dict[str, Any]], bool]
-
 
 def setup() -> RoomSetup:
     return set_up(WORLD, Room)
@@ -24,15 +22,12 @@ def record(path: Path, *, ticks: int | None = None, bots: int | None = None, see
     record_room(path, setup(), ticks=ticks or TICKS, bots=bots or 0, seed=seed, story=STORY)
 
 
-def _is_aboard(traveler: str) -> Condition:
-    def holds(view: dict[str, Any]) -> bool:
-        seen = view["travelers"].get(traveler, {})
-        return bool(seen.get("riding") == _STONE and seen["motion"] != "walk")
-
-    return holds
+def _is_ben_aboard(view: dict[str, Any]) -> bool:
+    seen = view["travelers"].get("ben", {})
+    return bool(seen.get("riding") == _STONE and seen["motion"] != "walk")
 
 
-def _stands(body: str, axis: str, at: float) -> Condition:
+def _stands(body: str, axis: str, at: float) -> Callable[[dict[str, Any]], bool]:
     return lambda view: bool(view["bodies"].get(body, {}).get(axis) == at)
 
 
@@ -41,7 +36,7 @@ def _ada(run: Run[Room], ada: Bot) -> Play:
     yield from ada.use("crystal")
     yield from ada.wait(25)
     yield from ada.walk_to((10, 4))
-    yield from ada.wait_until(_is_aboard("ben"))
+    yield from ada.wait_until(_is_ben_aboard)
     run.note("chat", "Both aboard? Hold on.", actor="ada")
     yield from ada.wait(40)
     yield from ada.act("interact", target="arch")
@@ -53,7 +48,7 @@ def _ada(run: Run[Room], ada: Bot) -> Play:
     yield from ada.act("jump")
     yield from ada.wait(25)
     yield from ada.walk_to((4, 3))
-    yield from ada.wait_until(_is_aboard("ben"))
+    yield from ada.wait_until(_is_ben_aboard)
     yield from ada.wait(40)
     yield from ada.act("interact", target="far-arch")
     yield from ada.wait(40)
