@@ -52,10 +52,10 @@ function EntryView({ entry: { source, tick, output } }: { entry: Entry }) {
   return (
     <div class="entry">
       <span class="aside">playhead {number(tick)}</span>
-      <pre class="entry-source">{source}</pre>
+      <pre class="toned accent">{source}</pre>
       {output === null && <Icon name="busy" />}
       {output?.text && (
-        <pre class={output.failed ? "entry-output failed" : "entry-output"}>{output.text}</pre>
+        <pre class={output.failed ? "entry-output toned bad" : "entry-output"}>{output.text}</pre>
       )}
     </div>
   );
@@ -88,7 +88,7 @@ function Prompt({ state }: { state: ConsoleState }) {
     event.preventDefault();
   };
   return (
-    <div class="line prompt">
+    <div class="line bottom-strip prompt">
       <textarea
         aria-label="Python"
         placeholder={

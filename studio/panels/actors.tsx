@@ -16,7 +16,7 @@ export function Actors({ viewing }: { viewing: Viewing }) {
     <section class="actors" aria-label="Actors">
       <div class="bar">
         <h2>
-          Actors <span class="count">{number(actors.length)}</span>
+          Actors <span class="aside">{number(actors.length)}</span>
         </h2>
       </div>
       <div

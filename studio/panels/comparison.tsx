@@ -33,7 +33,7 @@ export function ComparisonPanel({ session, viewing: { playhead }, comparison }: 
         )}
         <IconButton icon="close" label="Stop comparing" onClick={stopComparing} />
       </div>
-      <div class="divergence-body" tabIndex={0}>
+      <div class="stack divergence-body" tabIndex={0}>
         {stopped && <p class="notice bad">{explainStop(stopped)}</p>}
         {!view && !stopped && <Waiting>Comparing the two reels.</Waiting>}
         {view && <p>{view.message}</p>}

@@ -38,7 +38,7 @@ export function Divergence({ viewing }: { viewing: Viewing }) {
         <h2>{title}</h2>
         <Button onClick={() => playhead.stopAt(target)}>Go to tick {number(target)}</Button>
       </div>
-      <div class="divergence-body" tabIndex={0}>
+      <div class="stack divergence-body" tabIndex={0}>
         {diverged_at !== null && <Stretches viewing={viewing} />}
         <FieldTables
           fields={later?.fields ?? fields}

@@ -118,7 +118,9 @@ function Job({ viewing, job, isCurrent, onTick }: JobProps) {
           {job.job}
         </strong>
         <span class="aside">#{job.id}</span>
-        <span class={`pill at-end ${TONES[job.outcome]}`}>{job.outcome.replace("_", " ")}</span>
+        <span class={`pill fixed at-end ${TONES[job.outcome]}`}>
+          {job.outcome.replace("_", " ")}
+        </span>
       </div>
       <p class="aside">Request at {tickLink(job.asked)}</p>
       <Passages passages={job.request} />
@@ -143,7 +145,7 @@ function Passages({ passages }: { passages: Passage[] }) {
   const limitOf = (passage: Passage) => (passage.prose ? FOLDED_LETTERS : FOLDED_LETTERS / 4);
   const isLong = passages.some((passage) => passage.text.length > limitOf(passage));
   return (
-    <div class="passages">
+    <div class="stack passages">
       {passages.map((passage, index) => (
         <p key={index} class={passage.prose ? "prose" : "code"}>
           {passage.label && <span class="passage-label">{passage.label}</span>}

@@ -23,7 +23,7 @@ export function MomentList({ viewing }: { viewing: Viewing }) {
     <section class="fill moments" aria-label="Moments">
       <div class="bar">
         <h2>
-          Moments <span class="count">{number(listed.length)}</span>
+          Moments <span class="aside">{number(listed.length)}</span>
         </h2>
         <IconButton
           icon="up"
@@ -74,7 +74,7 @@ export function MomentList({ viewing }: { viewing: Viewing }) {
         />
       )}
       {atPlayhead && !viewing.playhead.playing.value && atPlayhead.text.length > ROW_LETTERS && (
-        <p class="whole-moment" tabIndex={0}>
+        <p class="bottom-strip whole-moment" tabIndex={0}>
           {atPlayhead.text}
         </p>
       )}

@@ -24,8 +24,8 @@ export function ChatPanel({ player, onDone }: ChatProps) {
   };
   return (
     <section class="play-panel chat" aria-label="Chat">
-      <div class="line play-row">
-        <h2>Chat</h2>
+      <div class="line">
+        <h2 class="rest">Chat</h2>
         {status && player.canAct.value && (
           <span class="aside">{counted(status.players, "player")}</span>
         )}
@@ -44,10 +44,11 @@ export function ChatPanel({ player, onDone }: ChatProps) {
           </p>
         ))}
       </Log>
-      {status?.chat_recorded && <p class="on-air aside">Chat is being recorded</p>}
-      <form class="line play-row" onSubmit={send}>
+      {status?.chat_recorded && <p class="on-air aside toned bad">Chat is being recorded</p>}
+      <form class="line" onSubmit={send}>
         <input
           type="text"
+          class="rest"
           aria-label="Message"
           placeholder="Say something"
           autocomplete="off"

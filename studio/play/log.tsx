@@ -22,7 +22,7 @@ export function Log({ name, last, children }: LogProps) {
     isAtEnd.current = scrollHeight - scrollTop - clientHeight < NEAR_END_PIXELS;
   };
   return (
-    <div ref={log} class="log" role="log" aria-label={name} tabIndex={0} onScroll={onScroll}>
+    <div ref={log} class="stack log" role="log" aria-label={name} tabIndex={0} onScroll={onScroll}>
       {children}
     </div>
   );

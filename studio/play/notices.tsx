@@ -14,8 +14,10 @@ export function Notices({ player }: { player: PlayerState }) {
     <div class="play-notices">
       <div class="line play-tags">
         {place && <h2 class="tag clip">{place.name}</h2>}
-        <div class="at-end" role="status">
-          {player.status.value?.chat_recorded && <p class="tag on-air">Chat is being recorded</p>}
+        <div class="fixed at-end" role="status">
+          {player.status.value?.chat_recorded && (
+            <p class="tag on-air toned bad">Chat is being recorded</p>
+          )}
         </div>
       </div>
       <Blocker player={player} />
@@ -30,7 +32,7 @@ function Blocker({ player }: { player: PlayerState }) {
   return (
     <div role="status" class="play-blocker">
       {text && (
-        <p class={`line tag ${player.blocker.value ? "warn" : ""}`}>
+        <p class={`line tag ${player.blocker.value ? "toned warn" : ""}`}>
           <Icon name="busy" />
           {text}
         </p>
@@ -55,7 +57,7 @@ function LastOutcome({ player: { outcome } }: { player: PlayerState }) {
   return (
     <div role="status" aria-label="Outcome" class="play-outcome">
       {outcome.value && (
-        <p class={`tag ${outcome.value.isGood ? "" : "warn"}`}>{outcome.value.text}</p>
+        <p class={`tag ${outcome.value.isGood ? "" : "toned warn"}`}>{outcome.value.text}</p>
       )}
     </div>
   );

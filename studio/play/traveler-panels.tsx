@@ -66,9 +66,9 @@ function Vitals({ player, hud }: PanelProps) {
       <h2 class="clip">{player.welcome.value?.name}</h2>
       <Gauge name="Health" tone="good" value={hud.health} full={hud.full_health} />
       <Gauge name="Energy" tone="accent" value={hud.energy} full={hud.full_energy} />
-      <div class="line play-row">
+      <div class="line">
         <Button
-          class="ability"
+          class="rest ability"
           style={{ "--left": `${100 * (channelLeft ?? cooldown)}%` }}
           onClick={() => channel(player)}
         >
@@ -164,7 +164,7 @@ function InReach({ player, hud }: PanelProps) {
 
 function Name({ of: { name } }: { of: Named }) {
   return (
-    <span class="clip titled" title={name}>
+    <span class="rest clip titled" title={name}>
       {name}
     </span>
   );

@@ -32,7 +32,7 @@ export function PlayView({ connection }: { connection: Connection }) {
   }, []);
 
   return (
-    <div ref={view} class="play-view">
+    <div ref={view} class="rest play-view">
       <div class="play-layout">
         <section class="fill" aria-label="Map">
           <div class="play-picture">
@@ -42,7 +42,7 @@ export function PlayView({ connection }: { connection: Connection }) {
           </div>
           <KeyHelp hasChat={hasChat} />
         </section>
-        <div class="play-side">
+        <div class="fill play-side">
           <TravelerPanels player={player} />
           {hasChat && <ChatPanel player={player} onDone={focusMap} />}
         </div>
@@ -53,7 +53,7 @@ export function PlayView({ connection }: { connection: Connection }) {
 
 function KeyHelp({ hasChat }: { hasChat: boolean }) {
   return (
-    <ul class="wrap-line play-keys aside" aria-label="Keys">
+    <ul class="wrap-line bottom-strip play-keys aside" aria-label="Keys">
       <li>
         <kbd>WASD</kbd>
         <kbd>Arrows</kbd> Walk

@@ -63,7 +63,7 @@ export function Header({ session }: { session: Session | null }) {
 
 function FileActions({ session }: { session: Session | null }) {
   return (
-    <div class="line file-actions">
+    <div class="line fixed file-actions">
       <AddProgramButton />
       {session?.viewing.value && (
         <FileButton

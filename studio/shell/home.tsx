@@ -51,7 +51,7 @@ const SAMPLES = [
 export function Home() {
   return (
     <main class="page">
-      <div class="page-column">
+      <div class="stack page-column">
         <h2 class="lead">
           Tickreel runs a recorded Python game again, checks every tick, and lets you scrub through
           it.
@@ -107,7 +107,7 @@ function OwnPrograms() {
 
 export function DropArea() {
   return (
-    <div class="drop-area">
+    <div class="stack drop-area">
       <Icon name="file" />
       <strong>Drop a reel or a series here</strong>
       <Button class="primary" onClick={() => document.getElementById(FILE_INPUT)?.click()}>

@@ -28,8 +28,8 @@ export function Opening({ session }: { session: Session }) {
   }
   return (
     <main class="page">
-      <div class="page-column">
-        <div class="outcome">
+      <div class="stack page-column">
+        <div class="stack outcome">
           <span class={`card-icon ${TONES[verdict.value]}`}>
             <Icon name={verdict.value} />
           </span>

@@ -23,8 +23,8 @@ export function SeriesBar({ series, session }: { series: Series; session: Sessio
   const take = series.shown.value;
   const verdict = session.verification.verdict.value;
   return (
-    <section class="series" aria-label="Series">
-      <div class="line series-bar">
+    <section class="fixed" aria-label="Series">
+      <div class="line top-strip series-bar">
         <div class="button-pair">
           <Step label="Previous take" icon="left" to={series.previous} />
           <Step label="Next take" icon="right" to={series.next} />
@@ -34,7 +34,7 @@ export function SeriesBar({ series, session }: { series: Series; session: Sessio
             Take {number(take.number)} of {number(takes.length)}
           </strong>{" "}
           <TakeName take={take} />{" "}
-          <Outcome class="take-outcome" verdict={verdict} otherwise="Checking" />
+          <Outcome class="toned fixed" verdict={verdict} otherwise="Checking" />
         </div>
         <span class="series-joins">{joins}</span>
         <Button aria-expanded={isListed.value} onClick={() => (isListed.value = !isListed.value)}>
@@ -84,7 +84,7 @@ function TakeList({ series }: { series: Series }) {
       {series.view.takes.map((take) => (
         <li key={take.number}>
           {take.join && (
-            <p class={`line take-join aside ${TONES[JOINS[take.join.status]]}`}>
+            <p class={`line take-join aside toned-icon ${TONES[JOINS[take.join.status]]}`}>
               <Icon name={JOINS[take.join.status]} />
               {take.join.message}
             </p>
@@ -107,17 +107,17 @@ function TakeRow({ series, take }: { series: Series; take: TakeView }) {
       </span>{" "}
       <span class="take-ticks">{take.ticks}</span>{" "}
       <Outcome
-        class="take-outcome"
+        class="toned fixed"
         verdict={verdict}
         otherwise={unchecked[take.status]}
         icon="minus"
       />
     </>
   );
-  if (take.status !== "present") return <div class="take-row missing">{cells}</div>;
+  if (take.status !== "present") return <div class="row take-row missing">{cells}</div>;
   return (
     <Button
-      class="take-row"
+      class="row take-row"
       aria-current={take === series.shown.value}
       onClick={() => showTake({ take: take.number })}
     >

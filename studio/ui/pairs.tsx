@@ -9,7 +9,7 @@ export function Pairs({ pairs }: { pairs: Pair[] }) {
     <dl class="facts">
       {pairs.map(([label, value], index) => (
         <div key={index}>
-          <dt>{label}</dt>
+          <dt class="muted">{label}</dt>
           <dd>{value}</dd>
         </div>
       ))}

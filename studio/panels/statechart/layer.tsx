@@ -21,7 +21,10 @@ function LastTransition({ layer }: { layer: LayerView }) {
   const how = via ? `${layer.won ? "Won by" : "Via"} ${via.name}` : "Initial state";
   return (
     <p class="line arrival muted">
-      <span class={layer.won ? "clip won" : "clip"} title={via && `${how}, from ${via.source}`}>
+      <span
+        class={layer.won ? "rest clip won" : "rest clip"}
+        title={via && `${how}, from ${via.source}`}
+      >
         {how}
       </span>
       <span title="Time in this state">{seconds(layer.seconds)}</span>
@@ -39,7 +42,7 @@ function Transitions({ layer }: { layer: LayerView }) {
   const leaf = layer.path.at(-1);
   return (
     <details class="transitions">
-      <summary>{counted(layer.transitions.length, "transition")}</summary>
+      <summary class="muted">{counted(layer.transitions.length, "transition")}</summary>
       <table>
         <thead>
           <tr>

@@ -24,7 +24,7 @@ export default function Statechart({ viewing }: { viewing: Viewing }) {
   const state = viewing.inspector.state.value;
   return (
     <section class={stale ? "fill statechart stale" : "fill statechart"} aria-label="Statechart">
-      <div class="bar">
+      <div class="wrap-line top-strip">
         <h2 class="clip">{viewing.nameOf(viewing.focus.actor.value ?? chart.actor)}</h2>
         <LifecycleBadge chart={chart} />
         <TickShown viewing={viewing} tick={seen.tick} />
@@ -56,7 +56,7 @@ export default function Statechart({ viewing }: { viewing: Viewing }) {
 
 function StaleNotice({ stale, tick }: { stale: Staleness; tick: number }) {
   return (
-    <div class="notice warn stale-notice">
+    <div class="notice warn">
       <strong>Stale: this is tick {number(tick)}.</strong> {stale.reason}
       {stale.traceback && (
         <details>

@@ -22,7 +22,7 @@ export function Summary({ chart, viewing }: { chart: StatechartPanel; viewing: V
             <span class="aside">{layer.path.length > 0 && seconds(layer.seconds)}</span>
           </li>
         ))}
-        {chart.fault && <li class="fault">Fault: {chart.fault}</li>}
+        {chart.fault && <li class="fault toned bad">Fault: {chart.fault}</li>}
       </ul>
       {viewing.focus.actor.value !== null && (
         <Button class="link" onClick={open}>

@@ -116,10 +116,14 @@ function Palette({ graphState, onAdd }: { graphState: GraphState; onAdd(kind: No
   const { node_kinds, max_nodes } = graphState.choices;
   const count = Object.keys(graphState.graph.value.nodes).length;
   return (
-    <fieldset class="wrap-line palette" aria-label="Add a node" disabled={count >= max_nodes}>
+    <fieldset
+      class="wrap-line top-strip palette"
+      aria-label="Add a node"
+      disabled={count >= max_nodes}
+    >
       <span class="aside">Add</span>
       {node_kinds.map((kind) => (
-        <Button key={kind.kind} class={TONES[kind.group]} onClick={() => onAdd(kind)}>
+        <Button key={kind.kind} class={`pill ${TONES[kind.group]}`} onClick={() => onAdd(kind)}>
           {kind.name}
         </Button>
       ))}

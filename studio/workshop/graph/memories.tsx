@@ -24,10 +24,10 @@ export function Memories({ graphState }: { graphState: GraphState }) {
   };
   return (
     <section class="stack form-section" aria-label="Memories">
-      <div class="line section-head">
+      <div class="line">
         <h3>
           Memories{" "}
-          <span class="count">
+          <span class="aside">
             {memories.length} of {most}
           </span>
         </h3>

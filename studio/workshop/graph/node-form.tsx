@@ -21,10 +21,10 @@ export function NodeForm({ graphState, onChoose, onRemoved }: NodeFormProps) {
   };
   return (
     <section class="stack form-section" aria-label="Selected node">
-      <div class="line section-head">
+      <div class="line">
         <h3>
           Nodes{" "}
-          <span class="count">
+          <span class="aside">
             {ids.length} of {graphState.choices.max_nodes}
           </span>
         </h3>

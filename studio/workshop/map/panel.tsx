@@ -36,7 +36,7 @@ export function EditorMap({ editor }: { editor: WorldEditor }) {
   }, [adding === null]);
 
   return (
-    <section class="map editor-map" aria-label="Map">
+    <section class="map area-main editor-map" aria-label="Map">
       <div class="bar">
         <h2>Map</h2>
         {places.length > 1 && (

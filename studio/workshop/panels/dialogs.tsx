@@ -25,7 +25,7 @@ export function showDialog(title: string, body: ComponentChildren, choices: Choi
     <Dialog key={title} title={title} onClose={close}>
       <div class="padded">
         {body}
-        <div class="wrap-line button-row">
+        <div class="wrap-line at-end">
           {choices.map(({ label, choose, keepsOpen }, index) => (
             <Button
               key={label}

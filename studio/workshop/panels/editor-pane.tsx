@@ -55,7 +55,7 @@ export function EditorPane({ editor, formState }: { editor: WorldEditor; formSta
           />
         )}
       </div>
-      <div class="line editor-verdict">
+      <div class="line bottom-strip editor-verdict">
         <FlawNote flaw={flaw} />
         {(flaw?.span || flaw?.node) && (
           <Button class="link" onClick={() => revealCount.value++}>
@@ -63,7 +63,7 @@ export function EditorPane({ editor, formState }: { editor: WorldEditor; formSta
           </Button>
         )}
         {checked && !checked.flaw && (
-          <p class="line sound muted">
+          <p class="line muted toned-icon good">
             <Icon name="verified" />
             No errors
           </p>

@@ -13,7 +13,9 @@ export function sentenceCase(word: string): string {
 export function Field({ label, children }: { label: string; children: ComponentChildren }) {
   return (
     <div class="form-field">
-      <span aria-hidden="true">{label}</span>
+      <span class="muted" aria-hidden="true">
+        {label}
+      </span>
       <div class="line">{children}</div>
     </div>
   );

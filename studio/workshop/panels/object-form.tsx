@@ -107,7 +107,7 @@ function LinkBoxes({ formState, choice }: { formState: FormState; choice: LinkCh
   const isAmbiguous = (name: string) => options.filter((each) => each.name === name).length > 1;
   return (
     <fieldset class="links">
-      <legend>{label}</legend>
+      <legend class="muted">{label}</legend>
       {options.length === 0 && <p class="aside">The world has nothing that fits yet.</p>}
       <div>
         {options.map(({ id, name }) => (

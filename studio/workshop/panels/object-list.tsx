@@ -21,7 +21,7 @@ export function ObjectList({ editor }: { editor: WorldEditor }) {
     <section class="fill object-list" aria-label="Objects">
       <div class="filters">
         <h2>
-          Objects <span class="count">{number(objects.length)}</span>
+          Objects <span class="aside">{number(objects.length)}</span>
         </h2>
         <SearchBox
           label="Search"
@@ -57,9 +57,9 @@ function Row({ editor, object }: { editor: WorldEditor; object: ObjectBrief }) {
     >
       <span class="clip">{name}</span>
       {editor.edits.all.value.has(id) && (
-        <span class="dot unsaved-dot" role="img" aria-label="unsaved" title="Unsaved changes" />
+        <span class="dot toned warn" role="img" aria-label="unsaved" title="Unsaved changes" />
       )}
-      <span class="aside">
+      <span class="aside fixed at-end">
         {behavior === "none" ? kind.replaceAll("-", " ") : (recipe?.name.toLowerCase() ?? behavior)}
       </span>
     </Button>
@@ -71,7 +71,7 @@ function AddObject({ editor }: { editor: WorldEditor }) {
   const kind = useSignal(kinds[0] ?? "");
   const isAdding = editor.adding.value !== null;
   return (
-    <div class="line add-object">
+    <div class="line bottom-strip add-object">
       <Choice
         label="Kind of new object"
         value={kind.value}

@@ -14,7 +14,9 @@ export function ObjectPanel({ workshop, editor }: { workshop: Workshop; editor: 
   if (!formState || !object) {
     return (
       <section class="fill object-panel" aria-label="Object">
-        <p class="empty">Pick an object on the map or in the list, to change what it does.</p>
+        <p class="empty centered">
+          Pick an object on the map or in the list, to change what it does.
+        </p>
       </section>
     );
   }
@@ -56,9 +58,9 @@ function Actions({ editor, formState }: { editor: WorldEditor; formState: FormSt
     editor.previewForm(formState);
   };
   return (
-    <div class="stack form-actions">
+    <div class="stack bottom-strip form-actions">
       <FlawNote flaw={formState.flawIn(null)} />
-      <div class="wrap-line button-row">
+      <div class="wrap-line">
         <span class={isUnsaved ? "pill warn" : "aside"}>{isUnsaved ? "Unsaved" : "Saved"}</span>
         {isUnsaved && <Button onClick={() => editor.discardForm(formState)}>Discard</Button>}
         <Button title="Check it, and show its active finish" onClick={preview}>

@@ -39,10 +39,10 @@ function Page({ buttons, children }: { buttons: ComponentChildren; children: Com
     <>
       <TitleBar onLeave={showHome} />
       <main class="page">
-        <div class="page-column">
-          <div class="outcome">
+        <div class="stack page-column">
+          <div class="stack outcome">
             {children}
-            <div class="wrap-line button-row">{buttons}</div>
+            <div class="wrap-line">{buttons}</div>
           </div>
         </div>
       </main>

@@ -21,7 +21,7 @@ export function TitleBar({ world, onLeave, children }: TitleBarProps) {
     </>
   );
   return (
-    <header class="line header workshop-header">
+    <header class="wrap-line header">
       <h1>
         {onLeave ? (
           <Button class="line brand" title="Back to the studio" onClick={onLeave}>

@@ -7,7 +7,7 @@ export function Toast() {
   return (
     <div class="toast-place" role="status" aria-label="Notice">
       {shown && (
-        <div class={`line toast ${shown.tone}`}>
+        <div class={`line toast toned-icon ${shown.tone}`}>
           <Icon name={shown.tone === "good" ? "verified" : "damaged"} />
           <span>{shown.text}</span>
           {shown.tone === "bad" && <IconButton icon="close" label="Dismiss" onClick={dismiss} />}

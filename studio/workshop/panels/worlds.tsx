@@ -28,7 +28,7 @@ export function Welcome({ workshop }: { workshop: Workshop }) {
     <>
       <TitleBar onLeave={showHome} />
       <main class="page">
-        <div class="page-column">
+        <div class="stack page-column">
           <h2 class="lead">Change how an object behaves, play it, and get a verified reel.</h2>
           {unreadableDraft && (
             <div class="wrap-line banner warn">
@@ -55,7 +55,7 @@ export function Welcome({ workshop }: { workshop: Workshop }) {
 
 export function WorldChoice({ workshop }: { workshop: Workshop }) {
   const card = (title: string, text: string, open: () => void) => (
-    <Button key={title} class="card world-card" onClick={() => beforeReplacing(workshop, open)}>
+    <Button key={title} class="card" onClick={() => beforeReplacing(workshop, open)}>
       <strong>{title}</strong>
       <span class="muted">{text}</span>
     </Button>
@@ -68,7 +68,7 @@ export function WorldChoice({ workshop }: { workshop: Workshop }) {
             card(title, text, () => workshop.open({ sample })),
           )}
       <FileButton
-        class="card world-card"
+        class="card"
         label="Open a world file"
         onFiles={([file]) => beforeReplacing(workshop, () => workshop.open({ file }))}
       >

@@ -53,7 +53,7 @@ export function PlayScreen({ playtest, onEnd, nameOf, children }: ScreenProps) {
 function Remarks({ playtest, nameOf }: Pick<ScreenProps, "playtest" | "nameOf">) {
   const remarks = playtest.remarks.value;
   return (
-    <section class="remarks" aria-label="Remarks" tabIndex={0}>
+    <section class="bottom-strip remarks" aria-label="Remarks" tabIndex={0}>
       <h2>Remarks</h2>
       {remarks.length === 0 && (
         <p class="aside">None. Faults, parked behaviors and failed jobs appear here.</p>
@@ -63,7 +63,7 @@ function Remarks({ playtest, nameOf }: Pick<ScreenProps, "playtest" | "nameOf">)
           <li key={`${tick} ${object} ${text}`}>
             <span class="aside">tick {number(tick)}</span>
             <span>
-              {object !== null && <strong>{nameOf?.(object) ?? object}: </strong>}
+              {object !== null && <strong class="toned bad">{nameOf?.(object) ?? object}: </strong>}
               {text}
             </span>
           </li>
