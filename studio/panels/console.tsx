@@ -17,22 +17,12 @@ export function Console({ session, viewing }: { session: Session; viewing: Viewi
     addEventListener("message", keep);
     return () => removeEventListener("message", keep);
   }, []);
+  const open = () => {
+    const { source } = session;
+    const opening = { source, isNative: server.isNative, earlier: viewing.transcript };
+    tell({ opening, tick: playhead.tick.value });
+  };
   return (
-    <iframe
-      ref={frame}
-      class="fill console-frame"
-      title="Python console"
-      src="console.html"
-      onLoad={() =>
-        tell({
-          opening: {
-            source: session.source,
-            isNative: server.isNative,
-            earlier: viewing.transcript,
-          },
-          tick: playhead.tick.value,
-        })
-      }
-    />
+    <iframe ref={frame} class="fill" title="Python console" src="console.html" onLoad={open} />
   );
 }

@@ -41,6 +41,9 @@ export function channel(player: PlayerState): void {
   player.act({ kind: "ability" }, `channel ${player.hud.value?.ability.name}`);
 }
 
-export function returnToEntry(player: PlayerState): void {
-  player.act({ kind: "return" }, "return");
+/** One that has no target. */
+export function simpleAction(kind: "jump" | "sit" | "return") {
+  return (player: PlayerState) => player.act({ kind }, kind);
 }
+
+export const returnToEntry = simpleAction("return");

@@ -1,6 +1,6 @@
 // The keyboard, the line of help and the touch buttons all come from these tables.
 import type { Point } from "../math/geometry";
-import { channel, chooseNext, equipOrStow, interact, returnToEntry } from "./actions";
+import { channel, chooseNext, equipOrStow, interact, returnToEntry, simpleAction } from "./actions";
 import type { PlayerState } from "./player-state";
 
 /** Keys go by their position, as `KeyboardEvent.code`, so that they lie together in any layout. */
@@ -20,36 +20,21 @@ export interface Control {
   codes: string[];
   /** How the help writes its keys. */
   cap: string;
-  /** Whether a touch screen has a button for it on the map. */
-  isOnPad?: boolean;
   /** `index` says which of its keys was pressed. */
   perform(player: PlayerState, index: number): void;
 }
 
+/** A touch screen has a button on the map for each of these. */
+export const PAD_CONTROLS: Control[] = [
+  { name: "Interact", codes: ["KeyE"], cap: "E", perform: (player) => interact(player) },
+  { name: "Jump", codes: ["Space"], cap: "Space", perform: simpleAction("jump") },
+  { name: "Sit", codes: ["KeyX"], cap: "X", perform: simpleAction("sit") },
+  { name: "Ability", codes: ["KeyF"], cap: "F", perform: channel },
+];
+
 export const CONTROLS: Control[] = [
-  {
-    name: "Interact",
-    codes: ["KeyE"],
-    cap: "E",
-    isOnPad: true,
-    perform: (player) => interact(player),
-  },
-  {
-    name: "Jump",
-    codes: ["Space"],
-    cap: "Space",
-    isOnPad: true,
-    perform: (player) => player.act({ kind: "jump" }, "jump"),
-  },
-  {
-    name: "Sit",
-    codes: ["KeyX"],
-    cap: "X",
-    isOnPad: true,
-    perform: (player) => player.act({ kind: "sit" }, "sit"),
-  },
+  ...PAD_CONTROLS,
   { name: "Next target", codes: ["KeyC"], cap: "C", perform: chooseNext },
-  { name: "Ability", codes: ["KeyF"], cap: "F", isOnPad: true, perform: channel },
   {
     name: "Equip",
     codes: [..."123456789"].map((digit) => `Digit${digit}`),

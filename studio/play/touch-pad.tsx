@@ -2,7 +2,7 @@ import { useSignal } from "@preact/signals";
 import type { TargetedPointerEvent } from "preact";
 import type { Point } from "../math/geometry";
 import { Button } from "../ui/buttons";
-import { CONTROLS } from "./controls";
+import { PAD_CONTROLS } from "./controls";
 import type { PlayerState } from "./player-state";
 import { STILL } from "./steering";
 
@@ -16,7 +16,7 @@ export function TouchPad({ player }: { player: PlayerState }) {
     <div class="touch-pad">
       <Stick steer={(direction) => player.steering.steer(direction)} />
       <div class="pad-buttons">
-        {CONTROLS.filter(({ isOnPad }) => isOnPad).map((control) => (
+        {PAD_CONTROLS.map((control) => (
           <Button
             key={control.name}
             // A finger makes no click while another is on the stick.

@@ -35,7 +35,7 @@ export function PlayView({ connection }: { connection: Connection }) {
     <div ref={view} class="rest play-view">
       <div class="play-layout">
         <section class="fill" aria-label="Map">
-          <div class="play-picture">
+          <div class="map-area">
             <canvas ref={canvas} tabIndex={0} role="img" aria-label="The place where you are" />
             <TouchPad player={player} />
             <Notices player={player} />

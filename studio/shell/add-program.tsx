@@ -17,10 +17,10 @@ export function AddedBanner() {
   const groups = addedPrograms.value;
   if (groups.length === 0 && droppedBySave.value === null) return null;
   return (
-    <section class="wrap-line banner added warn" aria-label="Added files" aria-live="polite">
+    <section class="line banner slim warn" aria-label="Added files" aria-live="polite">
       {groups.length > 0 ? (
         <>
-          <p>
+          <p class="rest">
             <strong>Using added files: {namesOf(groups.flat())}.</strong> A program in them is
             checked in place of any other of its name.
           </p>
@@ -28,7 +28,7 @@ export function AddedBanner() {
         </>
       ) : (
         <>
-          <p>
+          <p class="rest">
             The watched program was saved, so the added files are no longer used:{" "}
             {droppedBySave.value}.
           </p>

@@ -6,38 +6,33 @@ import { fetchFromSite } from "../python/server";
 import { openLinked } from "../session/open-reel";
 import { Button } from "../ui/buttons";
 import { Icon } from "../ui/icon";
-import { TONES } from "../ui/verdicts";
+import { TONES, type Verdict } from "../ui/verdicts";
 import { FILE_INPUT } from "./header";
 
-const SAMPLES = [
+const SAMPLES: { sample: string; title: string; verdict?: Verdict; text: string }[] = [
   {
     sample: "garden",
     title: "The garden",
-    verdict: "verified",
     text: "Three travelers, a portal, a gate that takes two, and a well that asks an oracle. One of them drops out and comes back.",
   },
   {
     sample: "lantern",
     title: "The lantern court",
-    verdict: "verified",
     text: "A JSON script counts two travelers' touches and glows on every third. A telescope waits for a job's answer.",
   },
   {
     sample: "sentinel",
     title: "The sentinel",
-    verdict: "verified",
     text: "Two travelers fight a guardian. Select it to watch its statechart: one layer moves, and the other strikes.",
   },
   {
     sample: "passage",
     title: "The passage",
-    verdict: "verified",
     text: "A script raises stepping stones, and two riders take one to another place. It is best in the world view.",
   },
   {
     sample: "courier",
     title: "Courier town",
-    verdict: "verified",
     text: "Four couriers, a pile of parcels and a bridge that closes. Routes come from a library that this page does not have.",
   },
   {
@@ -46,7 +41,7 @@ const SAMPLES = [
     verdict: "diverged",
     text: "The courier town, recorded before a rule was changed. See the first tick that differs, and in which fields.",
   },
-] as const;
+];
 
 export function Home() {
   return (
@@ -62,7 +57,7 @@ export function Home() {
         </p>
         <h3>Or try a sample</h3>
         <div class="cards">
-          {SAMPLES.map(({ sample, title, verdict, text }) => (
+          {SAMPLES.map(({ sample, title, verdict = "verified", text }) => (
             <Button key={sample} class="card" onClick={() => openLinked({ sample })}>
               <span class={`card-icon ${TONES[verdict]}`}>
                 <Icon name={verdict} />

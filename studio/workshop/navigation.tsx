@@ -40,7 +40,7 @@ addEventListener("popstate", () => (workshopMode.value = workshopModeInAddress()
 function ReelBanner({ reel }: { reel: File }) {
   if (session.value?.source.blob !== reel) return null;
   return (
-    <section class="wrap-line banner accent reel-banner" aria-label="Your reel">
+    <section class="wrap-line banner slim accent" aria-label="Your reel">
       <div>You have just played this reel. It is only in this page until you download it.</div>
       <Button icon="download" onClick={() => saveFile(reel)}>
         Download reel
