@@ -3,17 +3,8 @@
 from functools import partial
 from typing import Any
 
-from tickreel.room.behavior import recipes
+from tickreel.room.behavior import profiles, recipes
 from tickreel.room.behavior.hooks import Behavior, Transaction, revision_of
-from tickreel.room.behavior.profiles import (
-    AsyncResponse,
-    CustomResponse,
-    JobContract,
-    ScriptProfile,
-    SensorResponse,
-    TouchGlow,
-    contracts_of,
-)
 from tickreel.room.behavior.schema import Schema, StateType
 from tickreel.room.behavior.spawning import BODY_ORDERS
 from tickreel.room.behavior.tables import COMPONENTS, FINISH
@@ -29,32 +20,34 @@ _RESPONSE_STATE = StateType(
     {"lit": Schema("boolean"), "count": Schema("integer", min=0, max=1_000_000)}
 )
 _RECIPES = {
-    TouchGlow: ("onInteract", recipes.TOGGLE),
-    CustomResponse: ("onInteract", recipes.EVERY_THIRD_TOUCH),
-    SensorResponse: ("onEvent", recipes.FOLLOW_OCCUPANCY),
+    profiles.TouchGlow: ("onInteract", recipes.TOGGLE),
+    profiles.CustomResponse: ("onInteract", recipes.EVERY_THIRD_TOUCH),
+    profiles.SensorResponse: ("onEvent", recipes.FOLLOW_OCCUPANCY),
 }
 
 
-def bind_script(profile: ScriptProfile, jobs: dict[str, JobContract]) -> Behavior:
+def bind_script(profile: profiles.ScriptProfile, jobs: dict[str, profiles.JobContract]) -> Behavior:
     """Raises Invalid with a path within the profile."""
     configuration = configuration_of(
-        {} if isinstance(profile, TouchGlow) else profile.configuration
+        {} if isinstance(profile, profiles.TouchGlow) else profile.configuration
     )
     state_type, listens = _RESPONSE_STATE, tuple[str, ...]()
-    if isinstance(profile, AsyncResponse):
+    if isinstance(profile, profiles.AsyncResponse):
         grants, listens = _async_grants(profile, jobs), tuple(sorted(set(profile.listens)))
         script = _compiled(profile.script, grants)
         _check_async_hooks(script, profile)
         state_type = state_type if profile.state is None else StateType(profile.state)
     else:
         hook, recipe = _RECIPES[type(profile)]
-        given = None if isinstance(profile, TouchGlow) else profile.script
+        given = None if isinstance(profile, profiles.TouchGlow) else profile.script
         source = recipe if given is None else given
         grants = Grants(hooks=[hook], reads=[FINISH], writes=[FINISH])
         script = _compiled(source, grants)
         _check_response(script, hook, source, configuration)
-    spawns = tuple(sorted(set(profile.spawns))) if isinstance(profile, AsyncResponse) else ()
-    contracts = contracts_of(grants.jobs, jobs)
+    spawns = (
+        tuple(sorted(set(profile.spawns))) if isinstance(profile, profiles.AsyncResponse) else ()
+    )
+    contracts = profiles.contracts_of(grants.jobs, jobs)
     return Behavior(
         kind=str(profile.__struct_config__.tag),
         revision=revision_of(
@@ -98,7 +91,7 @@ def _check_response(script: Script, hook: str, source: Any, configuration: Any) 
         raise Invalid("configuration", f"{problem}; the limit is {MAX_CONFIGURATION_CHARACTERS:,}")
 
 
-def _async_grants(profile: AsyncResponse, jobs: dict[str, JobContract]) -> Grants:
+def _async_grants(profile: profiles.AsyncResponse, jobs: dict[str, profiles.JobContract]) -> Grants:
     for index, job in enumerate(profile.jobs):
         if job not in jobs:
             raise Invalid(
@@ -114,7 +107,7 @@ def _async_grants(profile: AsyncResponse, jobs: dict[str, JobContract]) -> Grant
     )
 
 
-def _check_async_hooks(script: Script, profile: AsyncResponse) -> None:
+def _check_async_hooks(script: Script, profile: profiles.AsyncResponse) -> None:
     if not script.hooks:
         raise Invalid("script.hooks", "needs a hook, such as onInteract")
     if "onJobResult" in script.hooks and '"requestJob":' not in canonical(profile.script):

@@ -2,25 +2,8 @@
 
 from typing import Any
 
-from tickreel.room.rules import doors, items, presence, vitals
+from tickreel.room.rules import doors, intents, items, presence, vitals
 from tickreel.room.rules.characters import Characters
-from tickreel.room.rules.intents import (
-    Action,
-    Deposit,
-    Equip,
-    Intent,
-    Interact,
-    Join,
-    Jump,
-    Leave,
-    Move,
-    Receipt,
-    Return,
-    Sit,
-    Stow,
-    UseAbility,
-    Withdraw,
-)
 from tickreel.room.rules.movement import can_reach, jump, sit, steer
 from tickreel.room.rules.platforms import reverse
 from tickreel.room.state import Declined, RoomState
@@ -28,37 +11,39 @@ from tickreel.room.world.format import Chest, Door, Gate, Item, Portal, Speaker,
 from tickreel.sim.authored import Invalid, convert
 from tickreel.sim.tick import Tick
 
-_INTENT: Any = Intent
-_STEERED = Receipt(True, "")
-_REPEATED = Receipt(False, "this action has been handled already")
+_INTENT: Any = intents.Intent
+_STEERED = intents.Receipt(True, "")
+_REPEATED = intents.Receipt(False, "this action has been handled already")
 
 
-def admit(room: RoomState, characters: Characters, tick: Tick, given: Any) -> Receipt:
+def admit(room: RoomState, characters: Characters, tick: Tick, given: Any) -> intents.Receipt:
     """No input raises, so that one traveler cannot stop the room."""
     try:
-        intent: Intent = convert(given, _INTENT)
+        intent: intents.Intent = convert(given, _INTENT)
     except Invalid as error:
         tick.mark("declined", f"This input is no intent: {error}")
-        return Receipt(False, f"this is no intent: {error}")
+        return intents.Receipt(False, f"this is no intent: {error}")
     try:
-        if not isinstance(intent, Join) and intent.traveler not in room.poses.rows:
+        if not isinstance(intent, intents.Join) and intent.traveler not in room.poses.rows:
             raise Declined("they are not in the room")
-        if isinstance(intent, Move):
+        if isinstance(intent, intents.Move):
             steer(room, intent)
             return _STEERED
-        if isinstance(intent, Action) and not _is_new(room, intent):
+        if isinstance(intent, intents.Action) and not _is_new(room, intent):
             return _REPEATED
-        if not isinstance(intent, Join | Leave | Return) and room.has_fallen(intent.traveler):
+        if not isinstance(
+            intent, intents.Join | intents.Leave | intents.Return
+        ) and room.has_fallen(intent.traveler):
             raise Declined("they have fallen, and must return to recover")
         text = _carry_out(room, characters, tick, intent)
     except Declined as reason:
         _mark(room, tick, "declined", intent, f"cannot {_aim_of(room, intent)}: {reason}")
-        return Receipt(False, str(reason))
+        return intents.Receipt(False, str(reason))
     _mark(room, tick, _kind_of(intent), intent, text)
-    return Receipt(True, text)
+    return intents.Receipt(True, text)
 
 
-def _is_new(room: RoomState, action: Action) -> bool:
+def _is_new(room: RoomState, action: intents.Action) -> bool:
     """A declined action uses up its number too, or sending it again could succeed later."""
     traveler = room.travelers.rows[action.traveler]
     if action.seq <= traveler["seq"]:
@@ -68,32 +53,35 @@ def _is_new(room: RoomState, action: Action) -> bool:
 
 
 def _carry_out(
-    room: RoomState, characters: Characters, tick: Tick, intent: Join | Leave | Action
+    room: RoomState,
+    characters: Characters,
+    tick: Tick,
+    intent: intents.Join | intents.Leave | intents.Action,
 ) -> str:
     traveler = intent.traveler
     match intent:
-        case Join():
+        case intents.Join():
             return presence.join(room, intent)
-        case Leave():
+        case intents.Leave():
             return presence.leave(room, tick, traveler)
-        case Return():
+        case intents.Return():
             return presence.return_to_entry(room, tick, traveler)
-        case UseAbility():
+        case intents.UseAbility():
             return vitals.begin_channel(room, traveler)
-        case Jump() | Sit():
-            return (jump if isinstance(intent, Jump) else sit)(room, traveler)
-        case Interact() if intent.target in room.world.characters:
+        case intents.Jump() | intents.Sit():
+            return (jump if isinstance(intent, intents.Jump) else sit)(room, traveler)
+        case intents.Interact() if intent.target in room.world.characters:
             return _talk(room, characters, tick, traveler, intent.target)
-        case Interact():
+        case intents.Interact():
             return _interact(room, tick, traveler, intent.target)
-        case Equip():
+        case intents.Equip():
             return items.equip(room, traveler, intent.item)
-        case Stow():
+        case intents.Stow():
             return items.stow(room, traveler)
-        case Deposit() | Withdraw():
+        case intents.Deposit() | intents.Withdraw():
             if not isinstance(chest := _within_reach(room, traveler, intent.chest), Chest):
                 raise Declined("it is no chest")
-            transfer = items.deposit if isinstance(intent, Deposit) else items.withdraw
+            transfer = items.deposit if isinstance(intent, intents.Deposit) else items.withdraw
             return transfer(room, traveler, intent.chest, chest, intent.item)
 
 
@@ -148,20 +136,20 @@ def _within_reach(room: RoomState, traveler: str, name: str) -> WorldObject:
     return room.world.objects.get(name) or room.bodies.plans[name].spec
 
 
-def _kind_of(intent: Intent) -> str:
+def _kind_of(intent: intents.Intent) -> str:
     return str(intent.__struct_config__.tag)
 
 
-def _aim_of(room: RoomState, intent: Intent) -> str:
-    if isinstance(intent, UseAbility):
+def _aim_of(room: RoomState, intent: intents.Intent) -> str:
+    if isinstance(intent, intents.UseAbility):
         return f"channel {room.world.file.ability.name}"
-    if not isinstance(intent, Interact | Deposit | Withdraw):
+    if not isinstance(intent, intents.Interact | intents.Deposit | intents.Withdraw):
         return _kind_of(intent)
-    name = intent.target if isinstance(intent, Interact) else intent.chest
+    name = intent.target if isinstance(intent, intents.Interact) else intent.chest
     return f"use {room.name_of(name)}"
 
 
-def _mark(room: RoomState, tick: Tick, kind: str, intent: Intent, text: str) -> None:
+def _mark(room: RoomState, tick: Tick, kind: str, intent: intents.Intent, text: str) -> None:
     known = room.travelers.rows.get(intent.traveler)
     if known is None:
         tick.mark(kind, f"{intent.traveler} {text}")
