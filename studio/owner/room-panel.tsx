@@ -11,7 +11,7 @@ export function RoomPanel({ room, playUrl }: { room: RoomView; playUrl: string }
   const players = (
     <>
       {room.players.length === 0 && "Nobody yet; share the play link."}
-      <ul class="wrap-line owner-players">
+      <ul class="wrap-line">
         {room.players.map((name, index) => (
           <li key={index} class="pill">
             {name}

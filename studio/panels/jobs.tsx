@@ -111,7 +111,7 @@ function Job({ viewing, job, isCurrent, onTick }: JobProps) {
   const ending =
     job.outcome === "cancelled" ? "Cancelled" : job.outcome === "ok" ? "Result" : "Ended";
   return (
-    <article class="stack job" aria-current={isCurrent}>
+    <article class="stack bottom-strip job" aria-current={isCurrent}>
       <div class="line">
         <strong class="clip">
           {job.actor !== null && `${viewing.nameOf(job.actor)} · `}

@@ -107,7 +107,7 @@ export function WatchValue({
       <code class="watch-label">{request.label}</code>
       {!isDone.value && <Icon name="busy" />}
       {children}
-      <code class="watch-value clip" title={value}>
+      <code class="watch-value clip fixed at-end toned accent" title={value}>
         {value}
       </code>
     </>

@@ -16,7 +16,7 @@ export function TravelerPanels({ player }: { player: PlayerState }) {
   if (hud === null) return <p class="empty">Your satchel shows once you are in the room.</p>;
   const heard = player.heard.value;
   return (
-    <fieldset class="traveler-panels" disabled={!player.canAct.value}>
+    <fieldset class="fixed traveler-panels" disabled={!player.canAct.value}>
       <Vitals player={player} hud={hud} />
       <Satchel player={player} hud={hud} />
       <Chest player={player} />

@@ -29,14 +29,14 @@ export function SeriesBar({ series, session }: { series: Series; session: Sessio
           <Step label="Previous take" icon="left" to={series.previous} />
           <Step label="Next take" icon="right" to={series.next} />
         </div>
-        <div class="line series-take" aria-live="polite">
+        <div class="line rest series-take" aria-live="polite">
           <strong>
             Take {number(take.number)} of {number(takes.length)}
           </strong>{" "}
           <TakeName take={take} />{" "}
           <Outcome class="toned fixed" verdict={verdict} otherwise="Checking" />
         </div>
-        <span class="series-joins">{joins}</span>
+        <span class="series-joins muted">{joins}</span>
         <Button aria-expanded={isListed.value} onClick={() => (isListed.value = !isListed.value)}>
           All takes
           <Icon name={isListed.value ? "up" : "down"} />
@@ -105,7 +105,7 @@ function TakeRow({ series, take }: { series: Series; take: TakeView }) {
       <span class="line">
         <TakeName take={take} />
       </span>{" "}
-      <span class="take-ticks">{take.ticks}</span>{" "}
+      <span class="take-ticks muted">{take.ticks}</span>{" "}
       <Outcome
         class="toned fixed"
         verdict={verdict}
@@ -114,7 +114,7 @@ function TakeRow({ series, take }: { series: Series; take: TakeView }) {
       />
     </>
   );
-  if (take.status !== "present") return <div class="row take-row missing">{cells}</div>;
+  if (take.status !== "present") return <div class="row take-row muted">{cells}</div>;
   return (
     <Button
       class="row take-row"

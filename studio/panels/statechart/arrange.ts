@@ -1,6 +1,6 @@
 // Where the states and arrows of a layer go. It knows nothing of which are active.
 import { Graph, layout } from "@dagrejs/dagre";
-import type { Point } from "../../math/geometry";
+import type { Point, Size } from "../../math/geometry";
 import type { LayerView, StateNode } from "../../python/messages";
 import { shorten } from "../../ui/format";
 import { routesOf } from "./routes";
@@ -15,12 +15,10 @@ const MOST_STATES = 100;
 const MOST_ARROWS = 200;
 
 /** `x` and `y` are its middle. */
-export interface StateBox extends Point {
+export interface StateBox extends Point, Size {
   state: StateNode;
   text: string;
   isParent: boolean;
-  width: number;
-  height: number;
 }
 
 /** All the transitions from one state to another share an arrow. */
@@ -36,9 +34,7 @@ export interface Arrow extends Link {
   label: Point;
 }
 
-export interface Arrangement {
-  width: number;
-  height: number;
+export interface Arrangement extends Size {
   /** Parents come before their children. */
   boxes: StateBox[];
   arrows: Arrow[];

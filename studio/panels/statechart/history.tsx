@@ -86,7 +86,7 @@ function Persisted({ chart: { persisted, ring_capacity }, playhead }: HistoryPro
 
 function Key({ glyph, children }: { glyph: ComponentChildren; children: ComponentChildren }) {
   return (
-    <div class="ring-key">
+    <div class="line ring-key">
       <svg viewBox="-6 -6 12 12" aria-hidden="true">
         {glyph}
       </svg>

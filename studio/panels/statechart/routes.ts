@@ -1,15 +1,12 @@
 // The curves of a diagram's arrows, as SVG paths.
-import { clamp, type Point } from "../../math/geometry";
+import { clamp, type Point, type Size } from "../../math/geometry";
 
 const PORT_GAP = 10;
 const CORNER = 7;
 /** The last stretch is straight, so that the arrowhead sits square on its state. */
 const STEM = 5;
 
-interface Box extends Point {
-  width: number;
-  height: number;
-}
+type Box = Point & Size;
 
 export interface Course {
   from: Box;

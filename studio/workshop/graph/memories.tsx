@@ -23,7 +23,7 @@ export function Memories({ graphState }: { graphState: GraphState }) {
     graphState.commit(withMemory(graph, freeName("memory", graph.memories), { type: "number" }));
   };
   return (
-    <section class="stack form-section" aria-label="Memories">
+    <section class="stack top-strip form-section" aria-label="Memories">
       <div class="line">
         <h3>
           Memories{" "}

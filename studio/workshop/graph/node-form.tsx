@@ -20,7 +20,7 @@ export function NodeForm({ graphState, onChoose, onRemoved }: NodeFormProps) {
     onRemoved();
   };
   return (
-    <section class="stack form-section" aria-label="Selected node">
+    <section class="stack top-strip form-section" aria-label="Selected node">
       <div class="line">
         <h3>
           Nodes{" "}

@@ -1,19 +1,13 @@
 import { Choice, type Option } from "../../ui/choice";
-import { NumberInput, sentenceCase } from "../panels/fields";
+import { type InputProps, NumberInput, sentenceCase } from "../panels/fields";
 import { type Constant, type Type, typeOfConstant, type Value, ZEROS } from "./format";
 import type { GraphState } from "./graph-state";
 
 export const TYPE_OPTIONS = Object.keys(ZEROS).map((type): Option => [type, sentenceCase(type)]);
 
-interface ConstantProps {
-  label: string;
-  value: Constant;
-  onValue(value: Constant): void;
-}
-
-export function ConstantInput({ label, value, onValue }: ConstantProps) {
+export function ConstantInput({ label, value, onValue }: InputProps<Constant>) {
   if (typeof value === "number")
-    return <NumberInput label={label} value={value} onNumber={onValue} />;
+    return <NumberInput label={label} value={value} onValue={onValue} />;
   if (typeof value === "boolean") {
     return (
       <Choice
@@ -34,12 +28,7 @@ export function ConstantInput({ label, value, onValue }: ConstantProps) {
   );
 }
 
-interface ValueProps {
-  graphState: GraphState;
-  label: string;
-  value: Value;
-  onValue(value: Value): void;
-}
+type ValueProps = InputProps<Value> & { graphState: GraphState };
 
 /** Where a value comes from, and beside that the constant if it is one. */
 export function ValueInput({ graphState, label, value, onValue }: ValueProps) {

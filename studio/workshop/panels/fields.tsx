@@ -29,15 +29,15 @@ export function ChoiceField({ caption, ...props }: ChoiceProps & { caption?: str
   );
 }
 
-interface NumberInputProps {
+export interface InputProps<Kind> {
   label: string;
-  value: number;
-  /** Called for each number that is typed. */
-  onNumber(value: number): void;
+  value: Kind;
+  /** Called for each value that is typed. */
+  onValue(value: Kind): void;
 }
 
 /** It keeps what is no number yet, such as "-", until the focus leaves. */
-export function NumberInput({ label, value, onNumber }: NumberInputProps) {
+export function NumberInput({ label, value, onValue }: InputProps<number>) {
   const typed = useSignal<string | null>(null);
   return (
     <input
@@ -47,7 +47,7 @@ export function NumberInput({ label, value, onNumber }: NumberInputProps) {
       value={typed.value ?? value}
       onInput={({ currentTarget }) => {
         typed.value = currentTarget.value;
-        if (Number.isFinite(currentTarget.valueAsNumber)) onNumber(currentTarget.valueAsNumber);
+        if (Number.isFinite(currentTarget.valueAsNumber)) onValue(currentTarget.valueAsNumber);
       }}
       onBlur={() => (typed.value = null)}
     />
@@ -57,7 +57,7 @@ export function NumberInput({ label, value, onNumber }: NumberInputProps) {
 export function FlawNote({ flaw }: { flaw: Pick<FormError, "path" | "text"> | null }) {
   if (!flaw) return null;
   return (
-    <p class="flaw" role="alert">
+    <p class="line toned bad flaw" role="alert">
       <Icon name="damaged" />
       <span>
         {flaw.path && <code>{flaw.path}: </code>}

@@ -73,7 +73,7 @@ export function AppliedResponse({
   const shown = found.value?.live === hostedRoom.live.value ? found.value : null;
   const difference = shown && differenceFrom(shown.health, shown.live, editor, formState);
   return (
-    <section class="stack form-section" aria-label="Applied response">
+    <section class="stack top-strip form-section" aria-label="Applied response">
       <Button onClick={() => check().catch(showFailure)}>Check applied response</Button>
       <div class="stack applied" aria-live="polite">
         {shown && (

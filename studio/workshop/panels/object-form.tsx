@@ -1,11 +1,11 @@
 // The parts of an object's form.
 import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
-import type { FormChoices, LinkChoice } from "../../python/messages";
+import type { FormChoices, FormError, LinkChoice } from "../../python/messages";
 import type { Option } from "../../ui/choice";
 import type { FormState } from "../state/form-state";
 import { CodeEditor } from "./editor-pane";
-import { ChoiceField, Field, FlawNote, sentenceCase } from "./fields";
+import { ChoiceField, Field, FlawNote, type InputProps, sentenceCase } from "./fields";
 
 interface Props {
   choices: FormChoices;
@@ -15,7 +15,7 @@ interface Props {
 export function Appearance({ choices, formState }: Props) {
   const { name, look } = formState.form.value;
   return (
-    <div class="stack form-section">
+    <div class="stack top-strip form-section">
       <Field label="Name">
         <input
           type="text"
@@ -70,7 +70,7 @@ export function BehaviorChoice({ choices, formState }: Props) {
     options.push(["module", "Python module"]);
   const recipe = choices.recipes.find(({ start }) => start.kind === kind);
   return (
-    <div class="stack form-section">
+    <div class="stack top-strip form-section">
       <ChoiceField
         label="Behavior"
         value={kind}
@@ -89,7 +89,7 @@ export function Links({ formState }: { formState: FormState }) {
   );
   if (shown.length === 0) return null;
   return (
-    <div class="stack form-section">
+    <div class="stack top-strip form-section">
       {shown.map((choice) => (
         <LinkBoxes key={choice.link} formState={formState} choice={choice} />
       ))}
@@ -130,35 +130,25 @@ export function MoreSettings({ formState }: { formState: FormState }) {
       {typeof behavior?.options === "string" && (
         <JsonDisclosure
           key={behavior.kind}
-          formState={formState}
-          field="options"
           label="Behavior options"
-          text={behavior.options}
-          onText={(options) => formState.changeBehavior({ options })}
+          value={behavior.options}
+          flaw={formState.flawIn("options")}
+          onValue={(options) => formState.changeBehavior({ options })}
         />
       )}
       <JsonDisclosure
-        formState={formState}
-        field="settings"
         label="Other settings"
-        text={settings}
-        onText={(text) => formState.change({ settings: text })}
+        value={settings}
+        flaw={formState.flawIn("settings")}
+        onValue={(text) => formState.change({ settings: text })}
       />
     </>
   );
 }
 
-interface JsonDisclosureProps {
-  formState: FormState;
-  field: "options" | "settings";
-  label: string;
-  text: string;
-  onText(text: string): void;
-}
-
-function JsonDisclosure({ formState, field, label, text, onText }: JsonDisclosureProps) {
+function JsonDisclosure(props: InputProps<string> & { flaw: FormError | null }) {
+  const { label, value, flaw, onValue } = props;
   const isOpen = useSignal(false);
-  const flaw = formState.flawIn(field);
   useEffect(() => {
     if (flaw) isOpen.value = true;
   }, [flaw]);
@@ -171,7 +161,9 @@ function JsonDisclosure({ formState, field, label, text, onText }: JsonDisclosur
       <summary>
         {label} <span class="aside">JSON</span>
       </summary>
-      {isOpen.value && <CodeEditor label={label} text={text} flaw={flaw} isSmall onText={onText} />}
+      {isOpen.value && (
+        <CodeEditor label={label} text={value} flaw={flaw} isSmall onText={onValue} />
+      )}
       <FlawNote flaw={flaw} />
     </details>
   );

@@ -31,7 +31,7 @@ export function Position({ editor, object }: { editor: WorldEditor; object: Obje
     />
   );
   return (
-    <form class="stack form-section" aria-label="Position" onSubmit={move}>
+    <form class="stack top-strip form-section" aria-label="Position" onSubmit={move}>
       {places.length > 1 && (
         <ChoiceField
           caption="Place"

@@ -74,25 +74,21 @@ class AskObject(Message):
     id: str
 
 
-class CheckForm(Message):
+class _AboutForm(Message):
+    id: str
+    form: ObjectForm
+
+
+class CheckForm(_AboutForm):
     """Looks at the form alone, quickly enough for each pause in typing. Gives `FormCheck`."""
 
-    id: str
-    form: ObjectForm
 
-
-class PreviewForm(Message):
+class PreviewForm(_AboutForm):
     """Checks the whole world, and runs no hook. Gives `FormCheck`, and if sound a `FeedFrame`."""
 
-    id: str
-    form: ObjectForm
 
-
-class SaveForm(Message):
+class SaveForm(_AboutForm):
     """Gives `FormCheck`, and if that is sound `SavedWorld`."""
-
-    id: str
-    form: ObjectForm
 
 
 class AddObject(Message):
