@@ -152,7 +152,7 @@ def _decompress(data: bytes, size: int, compression: str) -> bytes:
     """Stops just past `size` bytes, however much there is."""
     decompressor, failure = _decompressor_for(compression)
     try:
-        unpacked = decompressor.decompress(data, size + 1)
+        unpacked: bytes = decompressor.decompress(data, size + 1)
     except failure:
         unpacked = b""
     if len(unpacked) > size:
