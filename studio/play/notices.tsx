@@ -16,7 +16,9 @@ export function Notices({ player }: { player: PlayerState }) {
         {place && <h2 class="tag clip">{place.name}</h2>}
         <div class="fixed at-end" role="status">
           {player.status.value?.chat_recorded && (
-            <p class="tag on-air toned bad">Chat is being recorded</p>
+            <p class="tag on-air toned bad">
+              <b>Chat is being recorded</b>
+            </p>
           )}
         </div>
       </div>
