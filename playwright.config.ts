@@ -4,12 +4,23 @@ import { findBrowser } from "./scripts/setup.js";
 
 const firefox = findBrowser("firefox");
 // A journey mostly waits for Pythons to start. This halves that, and the benchmarks go without it.
+const V8_THRIFT = [
+  "--no-wasm-tier-up",
+  "--no-wasm-dynamic-tiering",
+  "--no-wasm-inlining",
+  "--wasm-lazy-validation",
+  "--min-semi-space-size=16",
+];
 const THRIFT = [
   "--disable-gpu",
-  "--js-flags=--no-wasm-tier-up --no-wasm-dynamic-tiering",
+  `--js-flags=${V8_THRIFT.join(" ")}`,
   "--disable-features=HttpsUpgrades,InitialWebUI,PreloadTopChromeWebUI,SpareRendererForSitePerProcess,WebUIOmniboxAimPopup,WebUIOmniboxPopup,WebUIReloadButton",
 ];
-const FIREFOX_THRIFT = { "dom.ipc.processPrelaunch.enabled": false, "layout.frame_rate": 20 };
+const FIREFOX_THRIFT = {
+  "javascript.options.wasm_optimizingjit": false,
+  "dom.ipc.processPrelaunch.enabled": false,
+  "layout.frame_rate": 20,
+};
 
 export default defineConfig({
   testDir: "playwright",

@@ -2,6 +2,8 @@ import { join } from "node:path";
 import { root } from "../scripts/setup.js";
 import { expect, test } from "./support/studio";
 
+test.beforeEach(({ page }) => page.clock.install());
+
 test("expressions are watched over a run", async ({ studio, page }) => {
   await studio.open("dot.reel");
 
@@ -51,6 +53,7 @@ test("expressions are watched over a run", async ({ studio, page }) => {
     await studio.goTo(12);
     await expect(studio.field("count")).toContainText("count 12");
     await studio.tab("Watches");
+    await page.clock.fastForward(10_000);
     await expect(endless).toContainText("look for an endless loop in the expression");
 
     // A new verification keeps it stopped.

@@ -12,8 +12,9 @@ export const python = join(root, ".venv", isWindows ? "Scripts/python.exe" : "bi
 const BROWSERS = {
   chromium: {
     setting: "TICKREEL_CHROMIUM",
-    commands: ["chromium", "chromium-browser", "google-chrome"],
-    debianPackage: "chromium",
+    // The shell is Chromium without its window, which every journey would have to open.
+    commands: ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"],
+    debianPackage: "chromium-headless-shell",
   },
   firefox: {
     setting: "TICKREEL_FIREFOX",

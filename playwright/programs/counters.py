@@ -2,10 +2,18 @@
 
 import os
 import sys
-import time
 from pathlib import Path
 
 IN_BROWSER = sys.platform == "emscripten"
+
+
+def wait_in_browser(milliseconds):
+    """Pyodide's own sleep keeps a core busy."""
+    if IN_BROWSER:
+        from js import Atomics, Int32Array, WebAssembly
+
+        memory = WebAssembly.Memory.new(initial=1, maximum=1, shared=True)
+        Atomics.wait(Int32Array.new(memory.buffer), 0, 0, milliseconds)
 
 
 class Counter:
@@ -30,15 +38,15 @@ class Dot(Counter):
 class Slow(Dot):
     def step(self, tick):
         super().step(tick)
-        if IN_BROWSER:
-            time.sleep(0.004)
+        if tick.number % 25 == 0:
+            wait_in_browser(100)
 
 
 class Hangs(Dot):
     def step(self, tick):
         super().step(tick)
         while IN_BROWSER and tick.number == 50:
-            pass
+            wait_in_browser(100)
 
 
 class Dies(Dot):

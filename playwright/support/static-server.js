@@ -1,4 +1,4 @@
-import { createReadStream, statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { createServer } from "node:http";
 import { extname, join, normalize } from "node:path";
 
@@ -21,7 +21,7 @@ export async function serveFolder(folder, { base = "/", types = {} } = {}) {
     if (!found?.isFile()) return response.writeHead(404).end();
     const type = { ...TYPES, ...types }[extname(file)] ?? "application/octet-stream";
     response.writeHead(200, { "Content-Type": type, "Content-Length": found.size });
-    createReadStream(file).pipe(response);
+    response.end(readFileSync(file));
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   return {
