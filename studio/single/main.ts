@@ -20,9 +20,11 @@ const ADVICE = "get the whole file again";
 const settings: Settings = JSON.parse(document.getElementById("settings")?.textContent ?? "");
 
 async function unpack({ dataset, text }: HTMLScriptElement): Promise<[string, Blob]> {
-  const { body } = await fetch(`data:;base64,${text}`);
-  const unpacked = new Response(body?.pipeThrough(new DecompressionStream("gzip")));
-  return [dataset.path as string, await unpacked.blob()];
+  const binary = atob(text);
+  const bytes = new Uint8Array(binary.length);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
+  const unpacked = new Response(bytes).body?.pipeThrough(new DecompressionStream("gzip"));
+  return [dataset.path as string, await new Response(unpacked).blob()];
 }
 
 const parts = document.querySelectorAll<HTMLScriptElement>("script[data-path]");
