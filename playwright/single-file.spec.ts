@@ -46,7 +46,8 @@ test("a module that only recording imports stays out, and the source is the same
   writeFileSync(info.outputPath("keys.py"), `KEY = "sk${"-"}${"fake0000".repeat(5)}"`);
   writeFileSync(
     game,
-    `import sys, tickreel
+    `import os, sys, tickreel
+if sys.platform == "emscripten": os.stat(f"{sys.prefix}/tiles.txt")  # a wheel's data is installed
 class Game:
     def __init__(self, key): self.state = [key, 0]
     def step(self, tick): self.state[1] += 1
@@ -57,7 +58,16 @@ if __name__ == "__main__":
 `,
   );
   execFileSync(python, [game, reel]);
-  tickreel("export", reel, "-o", file, "--program", game);
+  tickreel(
+    "export",
+    reel,
+    "-o",
+    file,
+    "--program",
+    game,
+    "--with",
+    prepared("tiles-1-py3-none-any.whl"),
+  );
   await page.goto(pathToFileURL(file).href);
   await studio.expectVerdict("verified");
   expect((await studio.report()).program.same_source).toBe(true);

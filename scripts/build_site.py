@@ -67,13 +67,13 @@ def pyodide_files(micropip: Path) -> Path:
     if not stdlib.exists():
         run("node", "scripts/compile-python.js", "stdlib", PYODIDE / "python_stdlib.zip", stdlib)
 
-    installer = BUILD / f"{micropip.stem}-{version}.zip"
+    installer = BUILD / f"{micropip.stem}-{version}.gzip"
     if not installer.exists():
         run("node", "scripts/compile-python.js", "packages", micropip, installer)
 
     folder = empty_folder("pyodide")
     shutil.copy(stdlib, folder / "python_stdlib.zip")
-    shutil.copy(installer, folder / "micropip.zip")
+    shutil.copy(installer, folder / "micropip.gzip")
     shutil.copy(PYODIDE / "pyodide.asm.wasm", folder)
     # Many servers do not know that .mjs is JavaScript.
     shutil.copy(PYODIDE / "pyodide.mjs", folder / "pyodide.js")
@@ -95,7 +95,7 @@ def tickreel_files(dependencies: list[Path]) -> Path:
     sources = shutil.make_archive(str(packages), "zip", packages)
 
     folder = empty_folder("tickreel")
-    run("node", "scripts/compile-python.js", "packages", sources, folder / "packages.zip")
+    run("node", "scripts/compile-python.js", "packages", sources, folder / "packages.gzip")
     for sample in SAMPLES:
         driver_of(sample).record(folder / f"{sample}.reel")
     diverging = driver.CourierWithDetourPay

@@ -14,12 +14,13 @@ _ZIP_DATE = (2020, 1, 1, 0, 0, 0)
 def compile_archive(kind: str, source: str, target: str) -> None:
     """The standard library is imported from its zip; packages are unpacked, with their sources."""
     entries = _stdlib_entries if kind == "stdlib" else _package_entries
+    compression = zipfile.ZIP_DEFLATED if kind == "stdlib" else zipfile.ZIP_STORED
     with zipfile.ZipFile(source) as given, zipfile.ZipFile(target, "w") as compiled:
         for name in sorted(given.namelist()):
             if not name.endswith("/"):
                 for new_name, data in entries(name, given.read(name)):
                     entry = zipfile.ZipInfo(new_name, _ZIP_DATE)
-                    compiled.writestr(entry, data, zipfile.ZIP_DEFLATED)
+                    compiled.writestr(entry, data, compression)
 
 
 def _stdlib_entries(name: str, data: bytes) -> Iterator[tuple[str, bytes]]:

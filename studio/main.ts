@@ -18,8 +18,16 @@ import { onDemand } from "./ui/on-demand";
 const loader = `import ${JSON.stringify(new URL(workerUrl, document.baseURI).href)};`;
 const loaderUrl = URL.createObjectURL(new Blob([loader], { type: "text/javascript" }));
 
+// The first worker compiles it for all, before it has run any program.
+let interpreter: WebAssembly.Module | undefined;
+
 function connectToWorker(receive: Receive): Link {
-  return linkTo(new Worker(loaderUrl, { type: "module" }), receive);
+  const link = linkTo(new Worker(loaderUrl, { type: "module" }), (event) => {
+    if (event.type === "done") interpreter ??= event.interpreter;
+    receive(event);
+  });
+  link.send({ type: "start", interpreter });
+  return link;
 }
 
 async function keepForOffline(): Promise<void> {

@@ -72,6 +72,7 @@ with tickreel.record(Depot, OUT / "depot.reel", rate=8, checkpoint_every=20) as 
 
 rules = (HERE / "walker.py").read_bytes()
 write_wheel(OUT / "walker-1-py3-none-any.whl", "walker", {"walker.py": rules})
+write_wheel(OUT / "tiles-1-py3-none-any.whl", "tiles", {"tiles-1.data/data/tiles.txt": b""})
 (OUT / "broken-1-py3-none-any.whl").write_text("not an archive")
 record("walker", Walker, 50)
 with suppress(KeyError):

@@ -1,12 +1,17 @@
 // Starts Pyodide in a worker, from the site's own files alone.
+import { type Unzipped, unzipSync } from "fflate";
 import type { PyodideAPI } from "pyodide";
 
 /** In an exported file, its loader says where the site pretends to be, and has the scripts. */
-const { embedded } = globalThis as { embedded?: { site: string; scripts: Record<string, string> } };
+export const { embedded } = globalThis as {
+  embedded?: { site: string; scripts: Record<string, string> };
+};
 const scriptUrl = import.meta.url;
 export const site = embedded ? new URL(embedded.site) : new URL("..", scriptUrl);
 const pyodideFolder = new URL(RUNTIME_FOLDERS.pyodide, site).href;
 const EMPTY_MODULE = new Uint8Array([0, 0x61, 0x73, 0x6d, 1, 0, 0, 0]);
+/** The compiled WebAssembly, which has no state. */
+export let interpreter: WebAssembly.Module | undefined;
 
 export async function download(url: string | URL, options?: RequestInit): Promise<Response> {
   const response = await fetch(url, options);
@@ -14,25 +19,41 @@ export async function download(url: string | URL, options?: RequestInit): Promis
   return response;
 }
 
-async function downloadBytes(url: string | URL): Promise<ArrayBuffer> {
-  return (await download(url)).arrayBuffer();
+/** Python's own zipfile would take a fifth of the start. */
+async function downloadArchive(url: string): Promise<Unzipped> {
+  let { body } = await download(url);
+  // Our own archives are compressed as a whole, which the browser undoes faster still.
+  if (url.endsWith(".gzip")) body &&= body.pipeThrough(new DecompressionStream("gzip"));
+  return unzipSync(new Uint8Array(await new Response(body).arrayBuffer()));
 }
 
-export async function bootPython(): Promise<PyodideAPI> {
+export async function bootPython(compiled?: WebAssembly.Module): Promise<PyodideAPI> {
+  interpreter = compiled;
   // Pyodide would hang, not fail, where WebAssembly is blocked.
   new WebAssembly.Module(EMPTY_MODULE);
   const [pyodide, packages] = await Promise.all([
     Promise.race([loadInterpreter(), watchWasmLoading()]),
-    downloadBytes(new URL(`${RUNTIME_FOLDERS.tickreel}packages.zip`, site)),
+    downloadArchive(new URL(`${RUNTIME_FOLDERS.tickreel}packages.gzip`, site).href),
   ]);
-  unpackPackages(pyodide, packages);
+  writePackages(pyodide, packages);
   return pyodide;
+}
+
+/** The site has chosen its wheels for this Python, so only compiled code and data need micropip. */
+export async function installSiteWheels(pyodide: PyodideAPI, urls: string[]): Promise<void> {
+  const others = [];
+  for (const url of urls) {
+    const files = url.endsWith("-none-any.whl") ? await downloadArchive(url) : null;
+    if (!files || Object.keys(files).some((name) => name.includes(".data/"))) others.push(url);
+    else writePackages(pyodide, files);
+  }
+  await installWheels(pyodide, [others]);
 }
 
 /** A later group of wheels replaces packages of an earlier one. */
 export async function installWheels(pyodide: PyodideAPI, groups: string[][]): Promise<void> {
   if (groups.flat().length === 0) return;
-  unpackPackages(pyodide, await downloadBytes(`${pyodideFolder}micropip.zip`));
+  writePackages(pyodide, await downloadArchive(`${pyodideFolder}micropip.gzip`));
   const { install } = pyodide.pyimport("micropip");
   for (const urls of groups.filter((group) => group.length > 0)) {
     // The site has every dependency already, and micropip must not ask a package index.
@@ -54,17 +75,18 @@ async function loadInterpreter(): Promise<PyodideAPI> {
 
 /** Rejects if the WebAssembly does not load, and lets it load whatever type the server gives it. */
 function watchWasmLoading(): Promise<never> {
-  const instantiate = WebAssembly.instantiateStreaming;
   const headers = { "Content-Type": "application/wasm" };
   return new Promise((_, reject) => {
     WebAssembly.instantiateStreaming = async (source, imports) => {
       try {
         const response = await source;
         const isTyped = response.headers.get("Content-Type") === headers["Content-Type"];
-        return await instantiate(
+        if (interpreter) response.body?.cancel();
+        interpreter ??= await WebAssembly.compileStreaming(
           isTyped ? response : new Response(response.body, { headers }),
-          imports,
         );
+        const instance = await WebAssembly.instantiate(interpreter, imports);
+        return { module: interpreter, instance };
       } catch (error) {
         reject(error);
         throw error;
@@ -73,8 +95,12 @@ function watchWasmLoading(): Promise<never> {
   });
 }
 
-function unpackPackages(pyodide: PyodideAPI, archive: ArrayBuffer): void {
-  const extractDir: string = pyodide.runPython("import site; site.getsitepackages()[0]");
-  pyodide.unpackArchive(archive, "zip", { extractDir });
+function writePackages(pyodide: PyodideAPI, files: Unzipped): void {
+  const root: string = pyodide.runPython("import site; site.getsitepackages()[0]");
+  const folders = new Set(Object.keys(files).map((name) => name.replace(/[^/]*$/, "")));
+  for (const folder of folders) pyodide.FS.mkdirTree(`${root}/${folder}`);
+  for (const [name, data] of Object.entries(files)) {
+    if (!name.endsWith("/")) pyodide.FS.writeFile(`${root}/${name}`, data);
+  }
   pyodide.runPython("import importlib; importlib.invalidate_caches()");
 }

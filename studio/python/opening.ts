@@ -1,7 +1,7 @@
 // Puts the user's files where Python finds them, and opens the reel there. It runs in a worker.
 import type { PyodideAPI } from "pyodide";
 import type { PyProxy } from "pyodide/ffi";
-import { download, installWheels, site } from "./boot";
+import { download, installSiteWheels, installWheels, site } from "./boot";
 import { CATALOG_FILE, type Catalog, type NamedBlob, type ReelSource } from "./protocol";
 
 export type Send = (text: PyProxy, bytes: PyProxy) => void;
@@ -26,7 +26,8 @@ export async function openReel(
   };
   const reel = pyodide.pyimport("tickreel.browser").OpenReel(JSON.stringify(opening), send);
   const ofSite = (reel.wheels.toJs() as string[]).map((wheel) => new URL(wheel, site).href);
-  await installWheels(pyodide, [ofSite, ...added.map(wheelsAmong)]);
+  await installSiteWheels(pyodide, ofSite);
+  await installWheels(pyodide, added.map(wheelsAmong));
   return reel;
 }
 

@@ -24,6 +24,7 @@ export interface ReelSource {
 
 /** `other` is a reel to compare with. `try` installs the wheels among some files. */
 export type WorkerCommand =
+  | { type: "start"; interpreter?: WebAssembly.Module }
   | { type: "open"; source: ReelSource; other?: ReelSource }
   | { type: "try"; files: NamedBlob[] }
   | { type: "ask"; request: StudioRequest }
@@ -32,7 +33,7 @@ export type WorkerCommand =
 /** Starting, and each command after it, ends with `done` or `failed`. */
 export type WorkerEvent =
   | { type: "message"; json: string; data: Uint8Array<ArrayBuffer> }
-  | { type: "done" }
+  | { type: "done"; interpreter?: WebAssembly.Module }
   | { type: "failed"; problem: string };
 
 /** The way to one Python, wherever it runs. */

@@ -1,7 +1,7 @@
 // The worker: one Python, one reel. It passes requests in and replies out, and decides nothing.
 import type { PyodideAPI } from "pyodide";
 import type { PyProxy } from "pyodide/ffi";
-import { bootPython } from "./boot";
+import { bootPython, embedded, interpreter } from "./boot";
 import { openReel, tryToInstall } from "./opening";
 import { failureOf, type WorkerCommand, type WorkerEvent } from "./protocol";
 
@@ -22,13 +22,15 @@ function send(text: PyProxy, bytes: PyProxy): void {
   post({ type: "message", json, data }, [data.buffer]);
 }
 
-async function start(): Promise<void> {
-  pyodide = await bootPython();
+async function start(compiled?: WebAssembly.Module): Promise<void> {
+  pyodide = await bootPython(compiled);
   pyodide.pyimport("tickreel.browser");
 }
 
 async function run(command: WorkerCommand): Promise<void> {
-  if (command.type === "open") reel = await openReel(pyodide, send, command.source, command.other);
+  if (command.type === "start") await start(command.interpreter);
+  else if (command.type === "open")
+    reel = await openReel(pyodide, send, command.source, command.other);
   else if (command.type === "try") await tryToInstall(pyodide, command.files);
   else if (command.type === "workshop")
     await serveWorkshop(JSON.stringify(command.request), command.file);
@@ -45,15 +47,14 @@ async function serveWorkshop(json: string, file?: Blob): Promise<void> {
   data.destroy();
 }
 
-function report(work: Promise<void>): void {
-  work.then(
-    () => post({ type: "done" }),
+self.onmessage = ({ data }: MessageEvent<WorkerCommand>) => {
+  // An exported file's workers each have an origin of their own, and so cannot share it.
+  const shares = data.type === "start" && !embedded;
+  run(data).then(
+    () => post({ type: "done", interpreter: shares ? interpreter : undefined }),
     (error) => {
       console.error(error);
       post(failureOf(error));
     },
   );
-}
-
-self.onmessage = ({ data }: MessageEvent<WorkerCommand>) => report(run(data));
-report(start());
+};

@@ -16,6 +16,7 @@ async function start(files) {
   }
   Object.assign(self, { embedded: { site: SITE, scripts } });
   await import(scripts["worker.js"] ?? "");
+  self.dispatchEvent(new MessageEvent("message", { data: { type: "start" } }));
 }
 
 self.onmessage = ({ data }) =>

@@ -18,7 +18,7 @@ DIRECTIONS = [("native", "pyodide"), ("pyodide", "native")]
 
 def survey_both(folder):
     [stdlib] = built_site().glob("runtime/pyodide-*/python_stdlib.zip")
-    [packages] = built_site().glob("runtime/tickreel-*/packages.zip")
+    [packages] = built_site().glob("runtime/tickreel-*/packages.gzip")
     travels.record_all(folder / "native")
     shutil.copy(packages.with_name("courier.reel"), folder / "native" / "sample.reel")
     shutil.copy(travels.__file__, folder)

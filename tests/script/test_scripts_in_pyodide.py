@@ -16,7 +16,7 @@ from tickreel.native.packing.site import built_site
 @pytest.mark.slow
 def test_both_runtimes_agree(tmp_path):
     [stdlib] = built_site().glob("runtime/pyodide-*/python_stdlib.zip")
-    [packages] = built_site().glob("runtime/tickreel-*/packages.zip")
+    [packages] = built_site().glob("runtime/tickreel-*/packages.gzip")
     for module in (authored_files, generated_scripts, script_survey):
         shutil.copy(module.__file__, tmp_path)
     runner = Path(__file__).parents[1] / "runtimes" / "pyodide.js"

@@ -58,7 +58,7 @@ def test_maps_in_every_format_give_the_same_backdrop_in_pyodide(tmp_path):
         tmj(tmp_path / compression, tiles(data, encoding="base64", compression=compression))
     (tmp_path / "travels.py").write_text(SURVEY)
     [stdlib] = built_site().glob("runtime/pyodide-*/python_stdlib.zip")
-    [packages] = built_site().glob("runtime/tickreel-*/packages.zip")
+    [packages] = built_site().glob("runtime/tickreel-*/packages.gzip")
     runner = Path(__file__).parents[1] / "runtimes" / "pyodide.js"
     subprocess.run(["node", runner, stdlib, packages, tmp_path], check=True, timeout=600)
 
