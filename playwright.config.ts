@@ -16,11 +16,7 @@ const THRIFT = [
   `--js-flags=${V8_THRIFT.join(" ")}`,
   "--disable-features=HttpsUpgrades,InitialWebUI,PreloadTopChromeWebUI,SpareRendererForSitePerProcess,WebUIOmniboxAimPopup,WebUIOmniboxPopup,WebUIReloadButton",
 ];
-const FIREFOX_THRIFT = {
-  "javascript.options.wasm_optimizingjit": false,
-  "dom.ipc.processPrelaunch.enabled": false,
-  "layout.frame_rate": 20,
-};
+const FIREFOX_THRIFT = { "dom.ipc.processPrelaunch.enabled": false, "layout.frame_rate": 20 };
 
 export default defineConfig({
   testDir: "playwright",
