@@ -1,4 +1,4 @@
-"""Imports the modules that it is given once, and then runs each command in a fork of itself.
+"""Imports `tickreel` and other modules once, and then runs each command in a fork of itself.
 
 A fork ends as any Python does, with its exit handlers. `forks.py` is the other side.
 """
@@ -12,6 +12,10 @@ import signal
 import socket
 import sys
 from pathlib import Path
+
+from typer.main import get_command
+
+from tickreel.cli import app
 
 
 def next_command(requests):
@@ -53,11 +57,17 @@ def patch(path, value):
     setattr(sys.modules[module], name, value)
 
 
+def warm_up_typer():
+    """Its first parse imports pydantic, which takes longer than most commands."""
+    get_command(app).commands["verify"].make_context("verify", ["a.reel"])
+
+
 if __name__ == "__main__":
     descriptor, script, *modules = sys.argv[1:]
     sys.path[0] = str(Path(script).parent)
     for module in modules:
         importlib.import_module(module)
+    warm_up_typer()
     gc.freeze()  # or each fork would copy all of this memory as it collects
     request = next_command(socket.socket(fileno=int(descriptor)))
     os.chdir(request["cwd"])

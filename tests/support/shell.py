@@ -12,7 +12,7 @@ from forks import TICKREEL, ForkServer, plain_environment
 GAME = ("--program", "dice.py:Dice")
 TIMEOUT = 120
 
-_FORKS = ForkServer("tickreel.cli")
+_FORKS = ForkServer()
 
 
 def start(*arguments, env=None, **options):

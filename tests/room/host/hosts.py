@@ -24,7 +24,7 @@ from tickreel.sim.values import decode
 TAVERN = ("world.json", "--operator", "tavern.py:Tavern")
 
 _DRIVERS = ("sqlalchemy.dialects.sqlite", "sqlalchemy.dialects.postgresql", "psycopg")
-_FORKS = ForkServer("tickreel.cli", "tickreel.room.host.server", "alembic.command", *_DRIVERS)
+_FORKS = ForkServer("tickreel.room.host.server", "alembic.command", *_DRIVERS)
 _NUMBERS = itertools.count(1)
 
 
