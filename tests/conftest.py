@@ -1,5 +1,10 @@
+import gc
+
 import pytest
 from hypothesis import settings
+
+# A full collection walks all that the tests have imported, and in a fork it copies all that too.
+gc.set_threshold(20_000, 10, 100)
 
 settings.register_profile("library", derandomize=True, database=None, deadline=None)
 settings.load_profile("library")
@@ -14,3 +19,10 @@ def pytest_collection_modifyitems(items):
 def reel(tmp_path):
     """Where a test's reel goes."""
     return tmp_path / "run.reel"
+
+
+@pytest.fixture
+def probing_this_file(request, monkeypatch):
+    """The doctor examines a local class in a fork, where it would recompile every test module."""
+    is_own = "tickreel.native.doctor.probes.is_own"
+    monkeypatch.setattr(is_own, lambda file: file == str(request.path))

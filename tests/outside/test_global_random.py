@@ -145,6 +145,7 @@ def test_a_function_that_was_taken_before_the_first_run(holder):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("probing_this_file")
 def test_the_doctor_still_sees_an_unseeded_draw_afterwards():
     class Unseeded:
         unchecked = ("drawn",)

@@ -273,6 +273,7 @@ def test_comparing_versions_names_the_line(server):
 
 @pytest.mark.parametrize("where", ["step", "draw"])
 @pytest.mark.slow
+@pytest.mark.usefixtures("probing_this_file")
 def test_the_doctor_makes_no_call(server, where):
     def act():
         urlopen(server.url)

@@ -57,6 +57,7 @@ def test_what_no_later_tick_needs_is_noted_if_the_program_can_restore(admit):
     assert note.startswith("Replay does not check Forgetful.frames, which")
 
 
+@pytest.mark.usefixtures("probing_this_file")
 def test_maths_within_a_library_is_blamed_on_the_line_that_calls_it():
     gymnasium = pytest.importorskip("gymnasium")
 
