@@ -72,9 +72,10 @@ function installNodePackages() {
 async function installPythonPackages() {
   if (!existsSync(python)) await run(systemPython(), "-m", "venv", ".venv");
   console.log("Installing the Python packages");
-  // Most of their modules are never imported, so compiling them all would be wasted.
-  const flags = ["--quiet", "--disable-pip-version-check", "--no-compile"];
-  await run(python, "-m", "pip", "install", ...flags, "-e", ".[dev]");
+  // uv takes seconds for what takes pip most of a minute.
+  await run(python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "uv>=0.14");
+  const flags = ["--quiet", "--system-certs", "--python", python];
+  await run(python, "-m", "uv", "pip", "install", ...flags, "-e", ".[dev]");
 }
 
 /**

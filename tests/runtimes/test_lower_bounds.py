@@ -84,8 +84,8 @@ def call(*command, **options):
 def test_the_commands_the_plugin_dask_and_the_host_work_at_the_lower_bounds(tmp_path):
     python = tmp_path / "env/bin/python"
     call(sys.executable, "-m", "venv", "--without-pip", tmp_path / "env")
-    pip = [sys.executable, "-m", "pip", "--disable-pip-version-check", "--python", python]
-    call(*pip, "install", "--no-compile", *lower_bounds())
+    install = [sys.executable, "-m", "uv", "pip", "install", "--system-certs", "--python", python]
+    call(*install, *lower_bounds())
 
     # An editable install, without the minute that building the site takes.
     [packages] = tmp_path.glob("env/lib/*/site-packages")
