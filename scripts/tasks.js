@@ -97,7 +97,22 @@ function quick() {
 }
 
 async function test() {
-  await sideBySide(check(), build(), installBrowsers("chromium", "firefox"));
+  await prepare();
+  await suites();
+}
+
+/** The part of `test` that needs neither a browser nor a database. */
+function prepare() {
+  return sideBySide(check(), build().then(compileTests));
+}
+
+/** Compiles what each of pytest's workers would compile at once. They also report any error. */
+function compileTests() {
+  return run(python, "-m", "pytest", "--collect-only", "-p", "no:terminal").catch(() => {});
+}
+
+async function suites() {
+  await installBrowsers("chromium", "firefox");
   await pytest("--durations", "10");
   await runTool("@playwright/test/cli.js", "test");
 }
@@ -108,7 +123,7 @@ async function bench() {
   await run(process.execPath, "benchmarks/studio.js");
 }
 
-const TASKS = { setup() {}, start, build, check, quick, test, bench };
+const TASKS = { setup() {}, start, build, check, quick, test, prepare, suites, bench };
 
 // The tests start hundreds of Pythons, and each would compile all that it imports.
 delete process.env.PYTHONDONTWRITEBYTECODE;
