@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -38,8 +39,8 @@ def tracked_files():
 
 
 def commit_working_tree(repository):
-    """With the checkout's compiled standard library, which the build then need not compile."""
-    compiled = [path.relative_to(ROOT) for path in ROOT.glob("build/stdlib-*.zip")]
+    """With the checkout's compiled standard library and micropip, to save the build that work."""
+    compiled = [path.relative_to(ROOT) for path in ROOT.glob("build/*-*.zip")]
     for name in [*tracked_files(), *compiled]:
         (repository / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / name, repository / name)
@@ -48,7 +49,17 @@ def commit_working_tree(repository):
     author = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
     commit = [*author, "commit", "--no-gpg-sign", "-m", "Test"]
     for command in (["init"], ["add", "--force", "."], commit):
-        call("git", *command, cwd=repository, env=env)
+        call("git", "-c", "core.compression=0", *command, cwd=repository, env=env)
+
+
+def npm_with_the_checkouts_packages(folder):
+    """An `npm ci` that does a dry run, and links what the same lock file gave the checkout."""
+    npm, packages = shlex.quote(shutil.which("npm")), shlex.quote(str(ROOT / "node_modules"))
+    folder.mkdir()
+    script = f'#!/bin/sh\n[ "$1" = ci ] && {npm} "$@" --dry-run && ln -s {packages} node_modules\n'
+    (folder / "npm").write_text(script)
+    (folder / "npm").chmod(0o755)
+    return str(folder)
 
 
 def get(url, path):
@@ -58,7 +69,8 @@ def get(url, path):
 
 
 def test_a_wheel_from_a_git_url_works_without_node_or_the_checkout(tmp_path, monkeypatch):
-    monkeypatch.setenv("npm_config_prefer_offline", "true")  # the checkout has filled npm's cache
+    monkeypatch.setenv("PATH", npm_with_the_checkouts_packages(tmp_path / "bin"), os.pathsep)
+    monkeypatch.setenv("PIP_COMPILE", "false")  # this also reaches the build's own environment
     commit_working_tree(tmp_path / "repository")
     pip = [sys.executable, "-m", "pip", "--disable-pip-version-check"]
     call(*pip, "wheel", "--no-deps", f"git+{(tmp_path / 'repository').as_uri()}", cwd=tmp_path)
@@ -70,7 +82,7 @@ def test_a_wheel_from_a_git_url_works_without_node_or_the_checkout(tmp_path, mon
 
     commands = tmp_path / "env" / "bin"
     call(sys.executable, "-m", "venv", "--without-pip", commands.parent)
-    call(*pip, "--python", commands / "python", "install", "--no-compile", wheel)
+    call(*pip, "--python", commands / "python", "install", wheel)
     alone = {"cwd": tmp_path, "env": {"PATH": str(commands), "PYTHONUTF8": "1"}}
     recorded = call("tickreel", "record", "courier", "-o", "town.reel", **alone)
     assert recorded.startswith("✓ verified")
