@@ -13,10 +13,15 @@ from tickreel.native.verify import VerifyOptions
 from tickreel.native.verify.remote_task import Caller, verify_for
 
 GAME = """
-import os, re
+import ctypes, os
+
+def deadlock():  # in C and with the GIL, so that no signal handler or thread can stop it
+    mutex = ctypes.create_string_buffer(64)
+    while True:
+        ctypes.PyDLL(None).pthread_mutex_lock(mutex)
 
 TROUBLES = {
-    "hang": lambda: re.match(r"(a+)+b", "a" * 100),  # in C, which no signal handler can stop
+    "hang": deadlock,
     "die": lambda: os.kill(os.getpid(), 9),
     "vanish": lambda: os._exit(0),
     "memory": lambda: bytearray(2**60),

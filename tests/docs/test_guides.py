@@ -15,7 +15,8 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
     monkeypatch.setenv("PYTHONUTF8", "1")
-    monkeypatch.delenv("PYTEST_ADDOPTS", raising=False)
+    # Plugins that a reader need not have, and that take a second to load.
+    monkeypatch.setenv("PYTEST_ADDOPTS", "-p no:hypothesispytest -p no:anyio -p no:xdist")
 
 
 @pytest.fixture

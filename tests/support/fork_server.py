@@ -51,6 +51,12 @@ def fork_and_report(connection, stdout, stderr):
     return request
 
 
+def follow_search_path(env):
+    """Puts the PYTHONPATH of `env` ahead of this process's own, unless they are the same."""
+    if (folders := env.get("PYTHONPATH")) and folders != os.environ.get("PYTHONPATH"):
+        sys.path[1:1] = [str(Path(each).absolute()) for each in folders.split(os.pathsep)]
+
+
 def patch(path, value):
     module, _, name = path.rpartition(".")
     getattr(importlib.import_module(module), name)  # a misspelt name must not pass
@@ -71,6 +77,7 @@ if __name__ == "__main__":
     gc.freeze()  # or each fork would copy all of this memory as it collects
     request = next_command(socket.socket(fileno=int(descriptor)))
     os.chdir(request["cwd"])
+    follow_search_path(request["env"])
     os.environ.clear()
     os.environ.update(request["env"])
     for path, value in request["patches"].items():

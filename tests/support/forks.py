@@ -26,7 +26,8 @@ def plain_environment():
 
 
 def _read_at_start(env):
-    return {name: value for name, value in env.items() if name.startswith(_READ_AT_START)}
+    names = [name for name in env if name.startswith(_READ_AT_START)]
+    return {name: env[name] for name in names if name != "PYTHONPATH"}  # a fork follows that one
 
 
 class ForkServer:

@@ -28,11 +28,11 @@ _FORKS = ForkServer("tickreel.room.host.server", "alembic.command", *_DRIVERS)
 _NUMBERS = itertools.count(1)
 
 
-def eventually(condition):
+def eventually(condition, pause=0.02):
     deadline = time.monotonic() + PATIENCE
     while not (result := condition()):
         assert time.monotonic() < deadline
-        time.sleep(0.02)
+        time.sleep(pause)
     return result
 
 
@@ -141,7 +141,7 @@ class Host:
 
     def settled(self, id):
         """The take, once nothing more happens to it by itself."""
-        eventually(lambda: self.take(id)["status"] in ("ready", "interrupted"))
+        eventually(lambda: self.take(id)["status"] in ("ready", "interrupted"), pause=0.1)
         return self.take(id)
 
     def recover(self, id):
