@@ -40,7 +40,7 @@ def tracked_files():
 
 def commit_working_tree(repository):
     """With the checkout's compiled standard library and micropip, to save the build that work."""
-    compiled = [path.relative_to(ROOT) for path in ROOT.glob("build/*-*.zip")]
+    compiled = [path.relative_to(ROOT) for path in ROOT.glob("build/*-*zip")]
     for name in [*tracked_files(), *compiled]:
         (repository / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / name, repository / name)
