@@ -2,6 +2,8 @@
 
 import os
 import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -108,3 +110,18 @@ def test_ctrl_c_ends_a_program_that_hangs_and_leaves_no_draft(record, write, com
     assert done.stderr == f"Cancelled before `tickreel {command.split()[0]}` had finished.\n"
     assert list(Path("out").iterdir()) == []
     assert are_gone(pids)
+
+
+def test_a_signal_that_strikes_in_a_finalizer_still_ends_the_command():
+    code = """
+import signal
+import subprocess
+import sys, time, weakref
+from tickreel.cli.terminal import prepare_process
+prepare_process()
+weakref.finalize(set(), signal.raise_signal, signal.SIGTERM)
+for _ in range(3000):
+    time.sleep(0.01)
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, check=False)
+    assert done.returncode != 0 and b"KeyboardInterrupt" in done.stderr

@@ -1,9 +1,11 @@
 """What the commands print, whatever the terminal or pipe that it goes to."""
 
+import _thread
 import os
 import re
 import signal
 import sys
+import threading
 import traceback
 from collections.abc import Iterable
 from typing import NoReturn, TextIO
@@ -42,11 +44,19 @@ def prepare_process() -> None:
     sys.stderr = sys.stderr or _nowhere()
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     route_warnings(warn)
-    sys.excepthook = _print_uncaught
+    sys.excepthook, sys.unraisablehook = _print_uncaught, _interrupt_again
     for name in ("SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)
         if number is not None and signal.getsignal(number) == signal.SIG_DFL:  # not under nohup
             signal.signal(number, signal.default_int_handler)
+
+
+def _interrupt_again(dropped: "sys.UnraisableHookArgs") -> None:
+    """Python drops an interrupt that strikes in a finalizer, and the command would go on."""
+    if isinstance(dropped.exc_value, KeyboardInterrupt):
+        threading.Timer(0.05, _thread.interrupt_main, [signal.SIGTERM]).start()
+    else:
+        sys.__unraisablehook__(dropped)
 
 
 def _print_uncaught(_: object, error: BaseException, __: object) -> None:
