@@ -23,8 +23,8 @@ from tickreel.live.run import Run, record
 from tickreel.programs.classes import Simulation
 from tickreel.programs.reads import watch_reads as _watch_reads
 from tickreel.replay.compare import Comparison, compare, compare_programs
-from tickreel.replay.seeking import Replay
-from tickreel.replay.seeking import open as open
+from tickreel.replay.opening import Replay
+from tickreel.replay.opening import open as open
 from tickreel.replay.verification import verify
 from tickreel.reports.report import Report
 from tickreel.sim.jobs import Job, Result

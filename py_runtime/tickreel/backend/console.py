@@ -12,7 +12,8 @@ from tickreel.backend.messages import AskConsole, ConsoleOutput
 from tickreel.errors import UsageError
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.states import StoredStates
-from tickreel.replay.seeking import Replay, Seeker
+from tickreel.replay.opening import Replay
+from tickreel.replay.seeking import Seeker
 from tickreel.sim.crashes import crash_traceback
 from tickreel.sim.engine import Engine
 from tickreel.sim.program import Program
