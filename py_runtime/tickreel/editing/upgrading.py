@@ -51,7 +51,7 @@ class Upgrade:
         new.last_changes = (
             new.mask.hide_in_changes(old.last_changes) if new.mask else old.last_changes
         )
-        new.cancels, new.marks = old.cancels, old.marks
+        new.cancels, new.marks, new.episode = old.cancels, old.marks, old.episode
         new.forget_state()
 
     def answer(self, answer: Answer) -> Answer:

@@ -16,7 +16,7 @@ from tickreel.sim.jobs import Answer, Job, Request, Result, encode_payload, load
 from tickreel.sim.program import Program
 from tickreel.sim.progress import beat
 from tickreel.sim.random import derive_random, derive_seed
-from tickreel.sim.tick import Cancel, Effect, Mark, Tick
+from tickreel.sim.tick import Cancel, Effect, EpisodeEnd, Mark, Tick
 from tickreel.sim.values import load
 from tickreel.sim.values.encoding import ENCODER
 from tickreel.sim.values.packing import Encoder
@@ -56,6 +56,7 @@ class Engine:
         self.requests: Sequence[Request] = ()
         self.cancels: Sequence[int] = ()
         self.marks: Sequence[Mark] = ()
+        self.episode: dict[str, float] | None = None  # its figures, if the last tick ended one
         self.open_effects: list[Effect] | None = None
         self._dt = 1 / rate
         self.dispatch: Callable[[Request], None] | None = None
@@ -130,6 +131,7 @@ class Engine:
         self._state = None
         self.number = number
         self.requests = self.cancels = self.marks = ()
+        self.episode = None
         if results or effects:
             self._settle(results, effects)
         return returned
@@ -187,6 +189,8 @@ class Engine:
             elif isinstance(effect, Cancel):
                 if cancelled := self.pending.pop(effect.id, None):
                     cancels.append(cancelled.id)
+            elif isinstance(effect, EpisodeEnd):
+                self.episode = effect.numbers
             else:
                 marks.append(effect)
         self.requests, self.cancels, self.marks = requests, cancels, marks

@@ -2,10 +2,10 @@
 
 import operator
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple, Protocol
 
-from tickreel.errors import UsageError
+from tickreel.errors import BadValue, UsageError
 from tickreel.sim.jobs import Job, Request, Result
 from tickreel.sim.random import PortableRandom, derive_random
 from tickreel.sim.values.text import storable
@@ -28,7 +28,13 @@ class Mark(NamedTuple):
     actor: str | None
 
 
-Effect = Request | Cancel | Mark
+class EpisodeEnd(NamedTuple):
+    """The end of an episode, with its figures."""
+
+    numbers: dict[str, float]
+
+
+Effect = Request | Cancel | Mark | EpisodeEnd
 
 
 class _Engine(Protocol):
@@ -44,6 +50,15 @@ class _Engine(Protocol):
 
 def actor_label(actor: object) -> str | None:
     return None if actor is None else storable(actor, MAX_LABEL)
+
+
+def _figure(name: str, value: Any) -> float:
+    with suppress(TypeError):
+        return operator.index(value)
+    if hasattr(value, "__float__"):  # float() alone would also read a text
+        with suppress(TypeError, ValueError):
+            return float(value)
+    raise BadValue(f"end_episode({name}=...)", "must be a number; put a text in tick.mark()")
 
 
 class Tick:
@@ -104,9 +119,16 @@ class Tick:
         """Puts a moment on the timeline. Marks never affect a hash."""
         self._add(Mark(storable(kind, MAX_LABEL), storable(text, MAX_TEXT), actor_label(actor)))
 
+    def end_episode(self, /, **numbers: float) -> None:
+        """Makes this tick the last of an episode, with these figures. It never affects a hash."""
+        if any(type(effect) is EpisodeEnd for effect in self._effects):
+            raise UsageError(f"Tick {self.number} has ended an episode already; end one at most.")
+        figures = {storable(name, MAX_LABEL): _figure(name, each) for name, each in numbers.items()}
+        self._add(EpisodeEnd(figures))
+
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """Takes back the block's requests, cancels and marks if it raises."""
+        """Takes back the block's requests, cancels, marks and end of an episode if it raises."""
         length, next_id = len(self._effects), self._next_id
         try:
             yield
