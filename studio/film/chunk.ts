@@ -1,5 +1,5 @@
 import { countUpTo, lastUpTo } from "../math/search";
-import type { Chunk, FilmLook, FilmPlace, Track, Waypoint } from "../python/messages";
+import type { Chunk, FilmImage, FilmLook, FilmPlace, Track, Waypoint } from "../python/messages";
 import { type Box, boxOfStrokes, type Stroke } from "./box";
 
 // Tick, look, x, y, facing and height, as in film/format.py.
@@ -32,6 +32,7 @@ export interface Keyframe {
 export interface Layer {
   strokes: Stroke[];
   box: Box;
+  pictures?: FilmImage[];
 }
 
 /** A chunk brings only the assets that the one before it lacked, and inherits the others. */
@@ -39,6 +40,23 @@ export interface Assets {
   layers: Map<string, Layer>;
   images: Map<string, Blob>;
   grids: Map<string, ArrayBuffer>;
+}
+
+/** The images that some layers paint whole, such as the frames of a rendered scene. */
+export function picturesIn(layers: Iterable<Layer | undefined>): FilmImage[] {
+  return [...layers].flatMap((layer) => layer?.pictures ?? []);
+}
+
+/** The other images: those of figures, tiles and solids. */
+export function spritesIn({ layers, images }: Assets): string[] {
+  const pictures = new Set(picturesIn(layers.values()).map(({ sprite }) => sprite.image));
+  return [...images.keys()].filter((name) => !pictures.has(name));
+}
+
+function layerOf(strokes: Stroke[]): Layer {
+  const isPicture = (stroke: Stroke): stroke is FilmImage =>
+    stroke.kind === "image" && !stroke.sprite.area;
+  return { strokes, box: boxOfStrokes(strokes), pictures: strokes.filter(isPicture) };
 }
 
 export function noAssets(): Assets {
@@ -56,7 +74,9 @@ export function joinAssets(first: Assets, second: Assets): Assets {
 /** One stretch of film, ready to be asked for any of its ticks. */
 export class LoadedChunk {
   readonly assets = noAssets();
-  readonly bytes: number;
+  bytes: number;
+  /** The images that came with it, or with the shorter chunks that it has replaced. */
+  private imageBytes = 0;
   private readonly poses: Float64Array;
   private readonly tracks = { actor: new Map<string, Track>(), thing: new Map<string, Track>() };
 
@@ -65,24 +85,31 @@ export class LoadedChunk {
     data: Uint8Array<ArrayBuffer>,
     earlier: Assets,
   ) {
-    this.poses = new Float64Array(data.buffer, data.byteOffset, chunk.poses * POSE_SIZE);
+    // A copy, so that the images are not kept twice.
+    this.poses = new Float64Array(data.slice(0, 8 * chunk.poses * POSE_SIZE).buffer);
     for (const name of chunk.assets) {
       const strokes = chunk.layers[name];
       // One that is known already has its images decoded and its pictures made.
-      const layer =
-        earlier.layers.get(name) ?? (strokes && { strokes, box: boxOfStrokes(strokes) });
+      const layer = earlier.layers.get(name) ?? (strokes && layerOf(strokes));
       if (layer) this.assets.layers.set(name, layer);
       const [offset, length] = chunk.images[name] ?? [0, 0];
       const image =
         earlier.images.get(name) ?? (length && new Blob([data.subarray(offset, offset + length)]));
       if (image) this.assets.images.set(name, image);
+      this.imageBytes += length;
       // A copy is aligned for cells of any size, and does not keep an evicted chunk's bytes alive.
       const at = chunk.grids[name];
       const grid = earlier.grids.get(name) ?? (at && data.slice(at[0], at[0] + at[1]).buffer);
       if (grid) this.assets.grids.set(name, grid);
     }
     for (const track of chunk.tracks) this.tracks[track.role].set(track.id, track);
-    this.bytes = data.byteLength + roughSize(chunk);
+    this.bytes = this.poses.byteLength + this.imageBytes + roughSize(chunk);
+  }
+
+  /** Takes over the count of the images that a shorter chunk brought for both. */
+  succeed(shorter: LoadedChunk): void {
+    this.imageBytes += shorter.imageBytes;
+    this.bytes += shorter.imageBytes;
   }
 
   placeAt(tick: number, id: string): FilmPlace | undefined {

@@ -1,5 +1,13 @@
 import { signal } from "@preact/signals";
-import type { DrawProblem, FilmLook, Moment, Outline, SpanBar, Waypoint } from "../python/messages";
+import type {
+  DrawProblem,
+  FilmLook,
+  FilmPlot,
+  Moment,
+  Outline,
+  SpanBar,
+  Waypoint,
+} from "../python/messages";
 import { type Box, emptyBox, include, includeBox, isEmpty } from "./box";
 import { type Figure, type Keyframe, type LoadedChunk, noAssets } from "./chunk";
 
@@ -22,6 +30,7 @@ interface Markers {
   last: number;
   marks: Moment[];
   spans: SpanBar[];
+  plots: FilmPlot[];
 }
 
 /** The chunks that have arrived, and what they say of the whole run. */
@@ -62,9 +71,12 @@ export class Film {
     const { index, last, problem } = loaded.chunk;
     const [replaced, current] = [this.chunks.get(index), this.indexOf(playhead)];
     if (last < (replaced?.chunk.last ?? -1)) return;
-    this.chunks.set(index, loaded);
-    this.bytes += loaded.bytes - (replaced?.bytes ?? 0);
-    this.latestAssets = loaded.assets;
+    if (!loaded.chunk.lacks_pictures) {
+      if (replaced?.chunk.complete === false) loaded.succeed(replaced);
+      this.chunks.set(index, loaded);
+      this.bytes += loaded.bytes - (replaced?.bytes ?? 0);
+      this.latestAssets = loaded.assets;
+    }
     this.keepMarkers(loaded);
     this.learnFrom(loaded);
     this.evict(current);
@@ -125,6 +137,12 @@ export class Film {
     return this.kept.flatMap((markers) => markers?.spans ?? []);
   }
 
+  /** By the chunks' indexes, with holes for those that have not been filmed. */
+  plots(): readonly (Pick<Markers, "last" | "plots"> | undefined)[] {
+    this.markers.value;
+    return this.kept;
+  }
+
   /** Tells the readers of `markers` what has arrived since they last heard. */
   announce(): void {
     this.isResting = this.hasNews;
@@ -141,10 +159,10 @@ export class Film {
     clearTimeout(this.restTimer);
   }
 
-  private keepMarkers({ chunk: { index, last, marks, spans } }: LoadedChunk): void {
+  private keepMarkers({ chunk: { index, last, marks, spans, plots } }: LoadedChunk): void {
     const before = this.kept[index] ?? { last: -1, marks: [], spans: [] };
     if (last < before.last) return;
-    this.kept[index] = { last, marks, spans };
+    this.kept[index] = { last, marks, spans, plots };
     this.markerCount += marks.length + spans.length - before.marks.length - before.spans.length;
   }
 

@@ -8,6 +8,7 @@ import { ZoomButtons } from "../ui/zoom-buttons";
 import type { Orbit } from "../world/orbit";
 import { CameraControl } from "./camera-control";
 import { MapCanvas } from "./canvas";
+import { MapLegend } from "./legend";
 import { MapFooter, MapNotices } from "./notices";
 
 // A menu of more actors than this is no use, and the list of actors offers them all.
@@ -56,6 +57,7 @@ export function MapPanel({ viewing }: { viewing: Viewing }) {
         <MapNotices viewing={viewing} />
       </div>
       <Alert class="map-footer warn" text={failure} />
+      <MapLegend viewing={viewing} />
       <MapFooter viewing={viewing} />
     </section>
   );

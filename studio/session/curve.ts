@@ -32,6 +32,17 @@ export class Curve {
     this.reached.value = part.reached;
   }
 
+  /** Replaces all its rows, with numbers alone. NaN is a gap. */
+  setNumbers(ticks: number[], numbers: number[], reached: number): void {
+    this.rows = new Float64Array(ticks.length * ROW).fill(-1);
+    for (const [row, tick] of ticks.entries()) {
+      this.rows[row * ROW] = tick;
+      this.rows[row * ROW + 1] = numbers[row] as number;
+    }
+    this.count = ticks.length;
+    this.reached.value = reached;
+  }
+
   firstTick(row: number): number {
     return this.rows[row * ROW] as number;
   }

@@ -8,13 +8,14 @@ import { clamp } from "../math/geometry";
 import { lastUpTo } from "../math/search";
 import type { Outline, StretchView } from "../python/messages";
 import type { ReelSource } from "../python/protocol";
+import { FilmPlots } from "./film-plots";
 import { Focus, type FocusState } from "./focus";
 import { Inspector } from "./inspector";
 import { Moments } from "./moments";
 import { Playhead } from "./playhead";
 import { statechartsOf } from "./statecharts";
 import type { Verification } from "./verification";
-import { type KeptWatch, Watches } from "./watches";
+import { type KeptWatch, type Watch, Watches } from "./watches";
 
 const TRAIL_SECONDS = 3;
 const HEAD_START_MS = 900;
@@ -42,7 +43,16 @@ export class Viewing {
   readonly inspector;
   readonly statecharts;
   readonly watches;
+  readonly plots;
   readonly trailTicks;
+  /** The watches, and then what the program plots. */
+  readonly curves = computed((): Watch[] => [...this.watches.plotted, ...this.plots.all.value]);
+  /** A `draw` that only plots needs none. */
+  readonly hasMap = computed((): boolean => {
+    this.film.markers.value;
+    const onlyPlots = this.film.places.size === 0 && this.plots.all.value.length > 0;
+    return this.verification.draws.value === true && !onlyPlots;
+  });
   readonly tab = signal<string | null>(null);
   /** How the snapshot tree is searched and unfolded, which outlasts a change of tab. */
   readonly treeQuery = signal("");
@@ -96,6 +106,7 @@ export class Viewing {
     this.statecharts = statechartsOf(this.inspector, this.focus.actor);
     this.trailTicks = clamp(Math.round(outline.rate * TRAIL_SECONDS), 12, 180);
     this.watches = new Watches(source, () => verification.longestSilence);
+    this.plots = new FilmPlots(this.film);
     this.goTo(start);
     this.stopFetching = effect(() => this.inspector.askChunk(this.wantedChunk()));
     this.stopAsking = effect(() => this.askState());
@@ -152,6 +163,7 @@ export class Viewing {
     this.film.close();
     this.inspector.close();
     this.watches.close();
+    this.plots.close();
   }
 
   /** A selected actor is asked about under any tab, since the answer says if it has a chart. */

@@ -9,6 +9,7 @@ import "../styles/home.css";
 import "../styles/panels.css";
 import "../styles/series.css";
 import "../styles/map.css";
+import "../styles/map-legend.css";
 import "../styles/snapshot.css";
 import "../styles/timeline.css";
 import "../styles/watches.css";

@@ -26,7 +26,8 @@ export function Workspace({ session, viewing }: { session: Session; viewing: Vie
   const lanes = useMemo(() => lanesOf(viewing), []);
   const window = useMemo(() => new TickWindow(viewing.playhead.first, viewing.playhead.last), []);
   const fitting = useComputed(() => heightFor(lanes.value)).value;
-  const hasPlots = useComputed(() => !draws.value && viewing.watches.plotted.length > 0).value;
+  const hasMap = viewing.hasMap.value;
+  const hasPlots = useComputed(() => viewing.curves.value.length > 0).value && !hasMap;
   const style = {
     "--left": `${sizes.left.value}px`,
     "--right": `${sizes.right.value}px`,
@@ -43,14 +44,14 @@ export function Workspace({ session, viewing }: { session: Session; viewing: Vie
         <Splitter label="Width of the left panel" side="left" size={sizes.left} />
         <div class="fill area-main">
           {isLoading && <Waiting>Loading the program.</Waiting>}
-          {draws.value && <MapPanel viewing={viewing} />}
-          {hasPlots && <Plots viewing={viewing} window={window} />}
-          {!isLoading && !draws.value && !hasPlots && <Snapshot viewing={viewing} isMain />}
+          {hasMap && <MapPanel viewing={viewing} />}
+          {!isLoading && hasPlots && <Plots viewing={viewing} window={window} />}
+          {!isLoading && !hasMap && !hasPlots && <Snapshot viewing={viewing} isMain />}
         </div>
         <Splitter label="Width of the right panel" side="right" size={sizes.right} />
         <div class="fill area-right">
           <Divergence viewing={viewing} />
-          <PanelTabs session={session} viewing={viewing} hasSnapshot={draws.value || hasPlots} />
+          <PanelTabs session={session} viewing={viewing} hasSnapshot={hasMap || hasPlots} />
         </div>
         <Splitter
           label="Height of the lanes"

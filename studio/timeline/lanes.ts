@@ -52,14 +52,14 @@ export function lanesOf(viewing: Viewing) {
     const selected = spans.length > MOST_SPAN_LANES ? focus.actor.value : undefined;
     const shown = spans.filter((lane, index) => index < MOST_SPAN_LANES || lane.actor === selected);
     const own = [inputLane, jobLane, markLane.value, noteLane, checkpointLane];
-    return [...comparisonLanes(), ...watchLanes(viewing), ...own, ...shown];
+    return [...comparisonLanes(), ...curveLanes(viewing), ...own, ...shown];
   });
 }
 
-/** Without a map, watches are the main view instead. */
-function watchLanes({ verification, watches }: Viewing): Lane[] {
-  if (!verification.draws.value) return [];
-  return watches.plotted.map((watch) => ({ kind: "curve", label: watch.request.label, watch }));
+/** Without a map, the curves are the main view instead. */
+function curveLanes({ hasMap, curves }: Viewing): Lane[] {
+  if (!hasMap.value) return [];
+  return curves.value.map((watch) => ({ kind: "curve", label: watch.request.label, watch }));
 }
 
 function comparisonLanes(): Lane[] {

@@ -10,12 +10,12 @@ import { PlayheadLine, type TimelineProps, Tooltip, useScrubbing, watchedAt } fr
 
 const MOST_KEYS = 6;
 
-/** The watches as the main view of a program that draws nothing. They zoom with the timeline. */
+/** The curves as the main view of a program without a map. They zoom with the timeline. */
 export function Plots({ viewing, window: shared }: TimelineProps) {
   const window = useMemo(() => shared.twin(), []);
   return (
     <section class="fill plots" aria-label="Plots" tabIndex={0}>
-      {viewing.watches.plotted.map((watch) => (
+      {viewing.curves.value.map((watch) => (
         <Plot key={watch} viewing={viewing} window={window} watch={watch} />
       ))}
     </section>

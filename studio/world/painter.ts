@@ -1,8 +1,9 @@
 import { PerspectiveCamera, Vector3, WebGLRenderer } from "three";
 import { colorOfFigure, nameOfFigure } from "../film/actors";
 import { overlaps } from "../film/box";
-import { isSameFigure, type LoadedChunk } from "../film/chunk";
+import { isSameFigure, type LoadedChunk, spritesIn } from "../film/chunk";
 import { figuresAt, sizeOf } from "../film/interpolate";
+import { DecodedPlace } from "../map/paint/decoded-place";
 import type { Placed } from "../map/paint/figures";
 import { isDecoding, nextDecoded } from "../map/paint/images";
 import { paintLabels } from "../map/paint/labels";
@@ -30,6 +31,7 @@ export class WorldPainter {
     colorOfFigure(figure, this.viewing.actorsById.value, theme.value.muted),
   );
   private readonly listening = new AbortController();
+  private readonly decodedPlace = new DecodedPlace();
   private relief: { of: FilmPlace | undefined; relief: Relief } | null = null;
 
   constructor(
@@ -54,8 +56,8 @@ export class WorldPainter {
       return;
     }
     const { assets } = loaded;
-    // Until new pictures can be read, the last scene stays.
-    const decoding = [...assets.images.keys()].filter((image) => isDecoding(assets, image));
+    // Until new sprites can be read, the last scene stays.
+    const decoding = spritesIn(assets).filter((image) => isDecoding(assets, image));
     if (decoding.length === 0) this.arrange(loaded, place, size);
     const unfinished = nextDecoded() ?? (this.world.ground.isIncomplete ? Promise.resolve() : null);
     if (!this.world.scene.background) return unfinished;
@@ -83,6 +85,7 @@ export class WorldPainter {
     const tick = playhead.tick.value;
     const moment = tick + playhead.fraction.value;
     const place = loaded.placeAt(tick, id);
+    const ground = this.decodedPlace.nearest(place, loaded.assets);
     if (!this.relief || this.relief.of !== place) {
       this.relief = { of: place, relief: new Relief(place, loaded.assets) };
     }
@@ -94,8 +97,8 @@ export class WorldPainter {
       ({ x, y }) => region.isWhole || overlaps({ left: x, top: y, right: x, bottom: y }, region),
     );
     const all = this.world.arrange({
-      place,
       assets: loaded.assets,
+      ground,
       relief,
       region,
       figures,

@@ -1,7 +1,7 @@
 import { Fog, Mesh, MeshBasicMaterial, RingGeometry, Scene } from "three";
 import type { Assets, Figure } from "../film/chunk";
 import { sizeOf } from "../film/interpolate";
-import type { FilmPlace } from "../python/messages";
+import type { Staged } from "../map/paint/decoded-place";
 import type { Theme } from "../ui/painting";
 import { type FigureModel, FigureModels } from "./figure-models";
 import { Ground } from "./ground";
@@ -17,7 +17,7 @@ const MOST_SPARE_RESOURCES = 2000;
 
 /** All that one frame shows. Nothing else decides what the scene looks like. */
 export interface Frame {
-  place: FilmPlace | undefined;
+  ground: Staged;
   assets: Assets;
   relief: Relief;
   region: Region;
@@ -51,7 +51,7 @@ export class WorldScene {
   }
 
   arrange(frame: Frame): FigureModel[] {
-    const { place, assets, region, figures, seconds, pose, theme } = frame;
+    const { ground, assets, region, figures, seconds, pose, theme } = frame;
     const startsOver = this.resources.count > this.mostResources;
     if (startsOver) {
       this.resources.dispose();
@@ -59,7 +59,7 @@ export class WorldScene {
       this.terrainKey = "";
     }
     this.resources.assets = assets;
-    this.ground.update(place, assets, region, theme);
+    this.ground.update(ground.place, ground.assets, region, theme);
     this.buildTerrain(frame);
     const all = this.figureModels.arrange(figures, seconds, pose);
     this.lights.arrange(all, pose);

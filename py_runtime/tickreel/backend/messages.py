@@ -18,7 +18,9 @@ from tickreel.reports.takes import TakeView
 
 
 class AskVerdict(Message):
-    pass
+    """A verification with its film. Ask for `every_picture` if no chunk can be filmed later."""
+
+    every_picture: bool = False
 
 
 class AskState(Message):

@@ -70,7 +70,7 @@ class StudioBackend:
         post, any_revision = self._post, self._any_revision
         match question:
             case AskVerdict():
-                self._verify()
+                self._verify(question)
             case AskInterrupted():
                 self._report_interruption(question)
             case AskState():
@@ -86,14 +86,18 @@ class StudioBackend:
             case AskConsole():
                 post(self._console.run(question), b"")
 
-    def _verify(self) -> None:
+    def _verify(self, question: AskVerdict) -> None:
         post = self._post
         if (layout := lay_out(self._path)) is not None:
             report = check_series(layout, self._programs, post, any_revision=self._any_revision)
             post(conclusion(report), b"")
             return
         report, warning = verify_and_film(
-            self._path, self._programs, post, any_revision=self._any_revision
+            self._path,
+            self._programs,
+            post,
+            any_revision=self._any_revision,
+            every_picture=question.every_picture,
         )
         concluded = conclusion(report, warning)
         if report.verdict == "unsupported" and report.program is not None:

@@ -1,5 +1,6 @@
 """A verification that streams its outline, progress and film, and ends with a conclusion."""
 
+import math
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -33,13 +34,21 @@ DRAW_WARNING = (
 )
 # A chunk is sent before it is complete only if it keeps the page waiting this long.
 _FIRST_CHUNK_SECONDS, _LATER_CHUNK_SECONDS = 0.4, 2
+# Some seconds of work, and 100 MB of files at most. Later pictures are made when they are looked
+# at, so that they do not hold up the verdict.
+PICTURE_BUDGET = 10**9
 
 
 def verify_and_film(
-    path: Path, programs: Iterable[Program], post: Post, *, any_revision: bool = False
+    path: Path,
+    programs: Iterable[Program],
+    post: Post,
+    *,
+    any_revision: bool = False,
+    every_picture: bool = False,
 ) -> tuple[Report, str | None]:
     """The report, and a warning if there is one. `programs` may be iterated twice."""
-    filming = _Filming(post)
+    filming = _Filming(post, math.inf if every_picture else PICTURE_BUDGET)
     with listening(lambda: post(filming.progress, b"")):
         report = observe(path, programs, filming, any_revision=any_revision)
     if filming.filmer is None:
@@ -104,11 +113,12 @@ class _Rechecking(Observer):
 class _Filming(Observer):
     """The observer that sends the outline, progress and film."""
 
-    def __init__(self, post: Post) -> None:
+    def __init__(self, post: Post, picture_budget: float) -> None:
         self.filmer: Filmer | None = None
         self.draw_changed_state = False
         self.draw_may_have_acted = False
         self._post = post
+        self._picture_budget = picture_budget
         self._film_pulse = Pulse(_FIRST_CHUNK_SECONDS)
         self._outliner = Outliner()
         self.progress = Progress("reading", 0)
@@ -130,7 +140,7 @@ class _Filming(Observer):
     def stepped(self, engine: Engine, report: Report) -> None:
         is_baseline = self.filmer is None
         if self.filmer is None:
-            self.filmer = Filmer(engine, self._layout, self._post)
+            self.filmer = Filmer(engine, self._layout, self._post, self._picture_budget)
             self._suspects_draw = self.filmer.draws and not engine.program.only_reads(
                 engine.sim, "draw"
             )

@@ -1,9 +1,13 @@
 """What a program's `draw` paints on."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+import math
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, get_args
 
+from tickreel.drawing.heatmaps import heatmap_of
+from tickreel.drawing.pixels import pixels_of
+from tickreel.drawing.png import Pixels, png_of
 from tickreel.drawing.sprites import Color, Solid, Sprite, Tile, as_css, as_solid, as_sprite
 from tickreel.errors import UsageError
 
@@ -12,6 +16,8 @@ Motion = Literal["stand", "walk", "jump", "swim", "sit"]
 _SHAPES = get_args(Shape)
 _MOTIONS = get_args(Motion)
 DEFAULT_PLACE = "main"
+# A picture takes time by its pixels, and the page's memory by its file, which is scarcer.
+_COST_OF_A_FILE_BYTE = 10
 
 
 class Build(NamedTuple):
@@ -80,6 +86,8 @@ class Part:
     backdrops: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
     figures: dict[FigureKey, Figure] = field(default_factory=dict)
     spans: dict[SpanKey, Span] = field(default_factory=dict)
+    plots: dict[str, float] = field(default_factory=dict)
+    lacks_pictures: bool = False
 
 
 class _Group(NamedTuple):
@@ -101,6 +109,8 @@ class Scene:
         self._place = DEFAULT_PLACE
         self._groups: dict[tuple[str, Hashable], _Group] = {}
         self._earlier_groups = self._groups
+        self._picture_cost = 0
+        self._wants_pictures = True
 
     def place(
         self,
@@ -130,8 +140,8 @@ class Scene:
             self._parts, self._place = outer, place
         self._groups[place, key] = group
         last = self._parts[-1]
-        is_unused = not (last.figures or last.spans or last.backdrops or last.places)
-        if is_unused and len(self._parts) > 1:
+        is_used = last.figures or last.spans or last.backdrops or last.places or last.plots
+        if not (is_used or last.lacks_pictures) and len(self._parts) > 1:
             self._parts[-1:-1] = group.parts  # groups in a row need no part between them
         else:
             self._parts += [*group.parts, Part()]
@@ -192,7 +202,7 @@ class Scene:
 
     def image(
         self,
-        image: bytes | Sprite,
+        image: Any,
         left: float,
         top: float,
         width: float,
@@ -200,10 +210,45 @@ class Scene:
         opacity: float = 1,
         rotation: float = 0,
     ) -> None:
-        """A picture. `rotation` is in radians, clockwise about its centre."""
+        """A picture. `rotation` is in radians, clockwise about its centre.
+
+        `image` is a file's bytes, a Sprite, an array of pixels or a pygame Surface. It may also be
+        a function that returns one, and that is called only if the picture is wanted.
+        """
         box = {"left": left, "top": top, "width": width, "height": height}
         numbers = {**box, "opacity": _opacity(opacity), "rotation": rotation}
-        self._paint("image", numbers, sprite=as_sprite(image))
+        if not isinstance(image, bytes | Sprite) and self._leaves_picture_out():
+            return
+        image = image() if callable(image) else image
+        is_file = isinstance(image, bytes | Sprite)
+        sprite = as_sprite(image) if is_file else self._sprite_of(pixels_of(image))
+        self._paint("image", numbers, sprite=sprite)
+
+    def heatmap(
+        self,
+        array: Any,
+        *,
+        x: float = 0,
+        y: float = 0,
+        size: float | tuple[float, float] = 1,
+        low: float | None = None,
+        high: float | None = None,
+        colors: Sequence[Color] | None = None,
+        name: str | None = None,
+        opacity: float = 1,
+    ) -> None:
+        """A grid of numbers, row by row, whose first cell is centred on (x, y). NaN stays empty.
+
+        `colors` run from `low` to `high`, which are by default the least and the greatest cell.
+        """
+        if self._leaves_picture_out():
+            return
+        pixels, scale = heatmap_of(array, None if name is None else str(name), low, high, colors)
+        across, down = _sides(size)
+        corner = {"left": x - across / 2, "top": y - down / 2}
+        box = {**corner, "width": across * pixels.width, "height": down * pixels.height}
+        numbers = {**box, "opacity": _opacity(opacity), "rotation": 0}
+        self._paint("image", numbers, sprite=self._sprite_of(pixels), scale=scale)
 
     def text(
         self, text: str, x: float, y: float, *, color: Color | None = None, size: float = 0.5
@@ -276,6 +321,26 @@ class Scene:
         key = (str(lane), None if actor is None else str(actor))
         self._parts[-1].spans[key] = Span(str(state), as_css(color))
 
+    def plot(self, name: str, value: float | None) -> None:
+        """Says what the curve `name` shows now. None, or no call at all, leaves a gap."""
+        try:
+            number = math.nan if value is None else float(value)
+        except (TypeError, ValueError, OverflowError):
+            raise UsageError(
+                f"The plot {name!r} takes one number, not a {type(value).__name__}; "
+                "for a text, use scene.span()."
+            ) from None
+        self._parts[-1].plots[str(name)] = number
+
+    def _leaves_picture_out(self) -> bool:
+        self._parts[-1].lacks_pictures |= not self._wants_pictures
+        return not self._wants_pictures
+
+    def _sprite_of(self, pixels: Pixels) -> Sprite:
+        file = png_of(pixels)
+        self._picture_cost += len(pixels.data) + _COST_OF_A_FILE_BYTE * len(file)
+        return Sprite(file)
+
     def _look(
         self,
         place: object,
@@ -327,6 +392,11 @@ def paint(scene: Scene, draw: Callable[[Scene], object]) -> list[Part]:
     scene._earlier_groups, scene._groups = scene._groups, {}
     draw(scene)
     return scene._parts
+
+
+def limit_pictures(scene: Scene, budget: float) -> None:
+    """Leaves pictures of pixels out from now on, if those so far have cost `budget` bytes."""
+    scene._wants_pictures = scene._picture_cost < budget
 
 
 def _build(

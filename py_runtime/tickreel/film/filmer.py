@@ -1,12 +1,14 @@
 """Films a replay tick by tick. An error in `draw` becomes part of the film."""
 
+import math
 from collections.abc import Callable
 
 from tickreel.drawing.picture import picture_of
-from tickreel.drawing.scene import Part, Scene
+from tickreel.drawing.scene import Part, Scene, limit_pictures
 from tickreel.film.assets import Assets
 from tickreel.film.figures import FigureLog
 from tickreel.film.format import Chunk, ChunkLayout, DrawProblem, Moment
+from tickreel.film.plots import PlotLog
 from tickreel.film.stages import SpanLog, StageLog
 from tickreel.film.waypoints import WaypointLog
 from tickreel.sim.crashes import crash_traceback
@@ -16,13 +18,19 @@ SendChunk = Callable[[Chunk, bytes], None]
 
 
 class Filmer:
-    """The maker of a replay's film, one tick at a time."""
+    """The maker of a replay's film, one tick at a time.
 
-    def __init__(self, engine: Engine, layout: ChunkLayout, send: SendChunk) -> None:
+    Once pictures of pixels have cost `picture_budget` bytes, later chunks lack them.
+    """
+
+    def __init__(
+        self, engine: Engine, layout: ChunkLayout, send: SendChunk, picture_budget: float = math.inf
+    ) -> None:
         self.draws = engine.draw is not None
         self._engine = engine
         self._layout = layout
         self._send = send
+        self._picture_budget = picture_budget
         self._scene = Scene()
         self._assets = Assets()
         self._draft: _Draft | None = None
@@ -45,6 +53,7 @@ class Filmer:
             if tick != self._layout.first_of(self._layout.index_of(tick)):
                 return
             self._assets.start_chunk()
+            limit_pictures(self._scene, self._picture_budget)
             self._draft = _Draft(self._layout.index_of(tick), tick, self._assets)
         draft = self._draft
         draft.last = tick
@@ -83,11 +92,15 @@ class _Draft:
         self._figures = FigureLog(assets)
         self._stages = StageLog(assets)
         self._spans = SpanLog()
+        self._plots = PlotLog()
+        self._lacks_pictures = False
 
     def add(self, parts: list[Part]) -> None:
         self._stages.add(self.last, parts)
         self._figures.add(self.last, parts)
         self._spans.add(self.last, parts)
+        self._plots.add(self.last, parts)
+        self._lacks_pictures |= any(part.lacks_pictures for part in parts)
 
     def pack(self, complete: bool) -> tuple[Chunk, bytes]:
         tracks, poses = self._figures.pack()
@@ -109,6 +122,7 @@ class _Draft:
             orders=self._figures.orders,
             stages=self._stages.stages,
             spans=self._spans.bars,
+            plots=list(self._plots.plots.values()),
             marks=self.marks,
             problem=self.problem,
             assets=sorted(self._assets.used),
@@ -116,5 +130,6 @@ class _Draft:
             images={name: places[name] for name in new.images},
             grids={name: places[name] for name in new.grids},
             waypoints=self.waypoints.waypoints if complete else [],
+            lacks_pictures=self._lacks_pictures,
         )
         return chunk, b"".join([poses, *attached.values()])

@@ -15,6 +15,9 @@ ABSENT = -1
 
 _CHUNK_TICKS = range(100, 2001)
 _DEFAULT_CHUNK_TICKS = 450
+# A state this large mostly holds a field, whose pictures would make a chunk of a hundred megabytes.
+_LARGE_STATE_BYTES = 512 * 1024
+_SHORT_CHUNK_TICKS = 90
 
 
 class SpriteRef(Struct, omit_defaults=True):
@@ -96,10 +99,22 @@ class Rect(FilmBox):
     color: str | None
 
 
-class FilmImage(FilmBox, tag="image"):
+class FilmScale(Struct):
+    """What a heatmap's colours mean. They are spread evenly from `low` to `high`."""
+
+    name: str | None
+    low: float
+    high: float
+    colors: list[str]
+
+
+class FilmImage(FilmBox, tag="image", omit_defaults=True):
+    """A picture. That of a heatmap has a `scale`."""
+
     sprite: SpriteRef
     opacity: float
     rotation: float
+    scale: FilmScale | None = None
 
 
 class Text(Stroke):
@@ -184,6 +199,14 @@ class SpanBar(Struct):
     last: int
 
 
+class FilmPlot(Struct):
+    """A plotted number. Each value holds from its tick to the next, and None is a gap."""
+
+    name: str
+    ticks: list[int]
+    values: list[float | None]
+
+
 class Moment(Struct):
     """A mark or note on the timeline."""
 
@@ -212,7 +235,8 @@ class Chunk(Message):
 
     Ticks `first` to `last`. Unless it is `complete`, a longer one will replace it. `assets` names
     every layer, image and grid that it uses. Only those that the chunk before it did not use come
-    with it; an image or a grid is an offset and a length in the chunk's bytes.
+    with it; an image or a grid is an offset and a length in the chunk's bytes. One that
+    `lacks_pictures` only serves the timeline, and the page asks for it again to show it.
     """
 
     index: int
@@ -226,6 +250,7 @@ class Chunk(Message):
     orders: list[DrawOrder]
     stages: list[Stage]
     spans: list[SpanBar]
+    plots: list[FilmPlot]
     marks: list[Moment]
     problem: DrawProblem | None
     assets: list[str]
@@ -233,6 +258,7 @@ class Chunk(Message):
     images: dict[str, tuple[int, int]]
     grids: dict[str, tuple[int, int]]
     waypoints: list[Waypoint]
+    lacks_pictures: bool
 
 
 class ChunkLayout(NamedTuple):
@@ -243,6 +269,9 @@ class ChunkLayout(NamedTuple):
 
     @classmethod
     def of(cls, reel: ReelFile) -> "ChunkLayout":
+        is_large = len(reel.baseline.state or b"") > _LARGE_STATE_BYTES
+        if is_large and reel.header.digests != "changes":
+            return cls(reel.baseline.tick, _SHORT_CHUNK_TICKS)
         spacing = reel.header.checkpoint_every
         return cls(reel.baseline.tick, spacing if spacing in _CHUNK_TICKS else _DEFAULT_CHUNK_TICKS)
 

@@ -7,11 +7,13 @@ from typing import Any
 
 import msgspec
 
+from tickreel.drawing.heatmaps import ColorScale
 from tickreel.drawing.sprites import Solid, Sprite, Tile
 from tickreel.film.format import (
     AnyStroke,
     Fill,
     FilmImage,
+    FilmScale,
     FilmSolid,
     Rect,
     SpriteRef,
@@ -68,6 +70,8 @@ class FilmLayer:
     def _plain(self, value: object) -> object:
         if isinstance(value, Sprite):
             return self._sprite(value)
+        if isinstance(value, ColorScale):
+            return FilmScale(label(value.name), value.low, value.high, list(value.colors))
         return label(value) if isinstance(value, str) else value
 
     def _sprite(self, sprite: Sprite) -> SpriteRef:

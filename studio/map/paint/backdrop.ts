@@ -3,6 +3,7 @@ import { roundStep } from "../../math/geometry";
 import type { FilmPlace } from "../../python/messages";
 import { type Context2D, cleared, fillWith, type Unfinished } from "../../ui/painting";
 import { type Batch, Batches } from "./batches";
+import { DecodedPlace } from "./decoded-place";
 import { imagesDecoded, imagesMissed, nextDecoded } from "./images";
 import { Pages } from "./pages";
 import { screenBox } from "./strokes";
@@ -17,6 +18,7 @@ export class Backdrop {
   private readonly base = { canvas: new OffscreenCanvas(1, 1), batches: [] as Batch[] };
   private readonly batches = new Batches();
   private readonly pages = new Pages();
+  private readonly decodedPlace = new DecodedPlace();
   private lacksImages = false;
   /** How many images had been decoded when that last mattered. Most are those of figures. */
   private decoded = 0;
@@ -27,7 +29,9 @@ export class Backdrop {
     return nextDecoded() ?? (this.pages.areIncomplete ? Promise.resolve() : null);
   }
 
-  paint(viewport: Viewport, place: FilmPlace | undefined, bounds: Box): void {
+  paint(wanted: Viewport, wantedPlace: FilmPlace | undefined, bounds: Box): void {
+    const { place, assets } = this.decodedPlace.nearest(wantedPlace, wanted.assets);
+    const viewport = { ...wanted, assets };
     const { context, size, camera, theme } = viewport;
     if (this.lacksImages) this.decoded = imagesDecoded;
     const bare = place && { ...place, layers: place.layers.length > 0 };

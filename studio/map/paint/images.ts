@@ -5,6 +5,9 @@ import { scratch } from "./scratch";
 
 // Browsers refuse a canvas with a longer side.
 const LONGEST_SIDE = 16384;
+// A program may paint another picture on each tick, so only this many of their pixels stay decoded.
+const MOST_PICTURE_PIXELS = 16 * 2 ** 20;
+const SMALLEST_PICTURE_PIXELS = 128 * 128;
 
 /** Counts up as images finish decoding, or fail to. */
 export let imagesDecoded = 0;
@@ -20,6 +23,8 @@ interface SpriteSheet {
 const sheets = new WeakMap<Blob, SpriteSheet>();
 const cuts = new WeakMap<SpriteRef, ImageBitmap>();
 const decoding = new Set<Promise<unknown>>();
+/** The one that was wanted longest ago comes first. */
+const pictures = new Set<Blob>();
 
 /** Resolves when the next image has been decoded. Null if none is under way. */
 export function nextDecoded(): Unfinished {
@@ -50,6 +55,25 @@ export function smoothFor(context: CanvasImageSmoothing, enlargement: number): v
 /** Starts to decode the image, if that is still to do. */
 export function isDecoding(assets: Assets, image: string): boolean {
   return sheetOf(assets, image)?.isDecoding ?? false;
+}
+
+/** Starts to decode the images, and says whether all are done. Older ones make room for them. */
+export function arePicturesReady(assets: Assets, names: string[]): boolean {
+  const wanted = new Set(names.flatMap((name) => assets.images.get(name) ?? []));
+  for (const image of wanted) {
+    pictures.delete(image);
+    pictures.add(image);
+  }
+  let pixels = 0;
+  for (const image of [...pictures].reverse()) {
+    const bitmap = sheets.get(image)?.bitmap;
+    pixels += Math.max(SMALLEST_PICTURE_PIXELS, bitmap ? bitmap.width * bitmap.height : 0);
+    if (pixels <= MOST_PICTURE_PIXELS || wanted.has(image)) continue;
+    pictures.delete(image);
+    sheets.delete(image);
+    bitmap?.close();
+  }
+  return names.filter((name) => isDecoding(assets, name)).length === 0;
 }
 
 /** In pixels, as the sprite is shown. Null if it is still decoding or is no image. */

@@ -58,7 +58,8 @@ def prerecord(
             last[:] = [message]
             check_size(len(film))
 
-    StudioBackend(reel.path, [program], keep_film, any_revision=any_revision).answer(AskVerdict())
+    backend = StudioBackend(reel.path, [program], keep_film, any_revision=any_revision)
+    backend.answer(AskVerdict(every_picture=True))
     [conclusion] = last
     assert isinstance(conclusion, Conclusion)
     if conclusion.verdict == "interrupted":
