@@ -15,7 +15,7 @@ HEADER, BASELINE, TICKS, ANSWER, CHECKPOINT, CRASH, SEAL, TAIL = range(1, 9)
 NOTES, CHANGES, UNFINISHED, FAILURE = range(0x81, 0x85)
 FIELDS = {
     BASELINE: ["tick", "hash", "next_id", "pending", "state"],
-    TICKS: ["first", "digests", "inputs", "dts", "jobs"],
+    TICKS: ["first", "digests", "inputs", "dts", "jobs", "episode_ends"],
     ANSWER: [
         "id",
         "job",
@@ -70,8 +70,8 @@ class Frames(list):
                 payload[:-40] if kind == SEAL else payload, strict_map_key=False
             )
             if kind in FIELDS:
-                is_short_block = FIELDS[kind][-1] == "jobs" and len(record) == 3
-                record = dict(zip(FIELDS[kind], record + [{}, []] * is_short_block, strict=True))
+                left_out = [{}, [], []][len(record) - 3 :] if kind == TICKS else []
+                record = dict(zip(FIELDS[kind], record + left_out, strict=True))
             frames.append((kind, record))
             offset = end
         return frames

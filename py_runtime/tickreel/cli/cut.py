@@ -11,6 +11,7 @@ from tickreel.sim.values.text import counted
 
 EXAMPLES = (
     "tickreel cut town.reel --from 900 --to 1200 -o bridge.reel",
+    "tickreel cut cart.reel --episode 12 -o best.reel",
     "tickreel cut crash.reel --from 52000 -o ending.reel --program game.py:Game",
 )
 LEAD_IN = (
@@ -29,6 +30,10 @@ def run(
     end: Annotated[
         int | None, typer.Option("--to", metavar="B", help="The last tick; by default the reel's.")
     ] = None,
+    episode: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Keep this episode, counted from 1, in place of ticks."),
+    ] = None,
     program: Programs = None,
     any_revision: AnyRevision = False,
     replace: Replace = False,
@@ -36,7 +41,13 @@ def run(
     """Write a shorter reel that verifies by itself."""
     check_output(output, replace=replace)
     cut_in_child(
-        path, output, (start, end), program or (), any_revision=any_revision, replace=replace
+        path,
+        output,
+        (start, end),
+        program or (),
+        episode=episode,
+        any_revision=any_revision,
+        replace=replace,
     )
     with ReelFile(output) as reel:
         ticks = f"ticks {reel.baseline.tick:,} to {reel.last_tick:,}"

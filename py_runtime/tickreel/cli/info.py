@@ -44,6 +44,7 @@ def run(path: Reel, as_json: AsJson = False) -> None:
         "requests": found.requests,
         "results": len(found.deliveries),
         "jobs_pending": len(found.pending),
+        "episodes": found.episodes,
         "notes": found.notes,
         "checkpoints": found.checkpoints,
         "stored_states": found.stored_states,

@@ -18,6 +18,7 @@ from tickreel.programs.shared_state import SharedState
 from tickreel.reel.drafts import draft_for, publish
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.ticks import check_tick
+from tickreel.replay.episodes import find_episode
 from tickreel.replay.playback import Playback
 from tickreel.replay.seeking import Seeker
 from tickreel.sim.credentials import blank
@@ -31,21 +32,28 @@ def cut(
     start: int | None = None,
     end: int | None = None,
     *,
+    episode: int | None = None,
     programs: Iterable[ProgramLike] = (),
     any_revision: bool = False,
     replace: bool = False,
 ) -> None:
     """Writes a reel with the states at `start` to `end`. Its ticks keep their numbers.
 
+    `episode` stands for the start and end of that episode.
     A cut up to the end of a crashed run keeps the crash. Unless `restore` can be relied on, it also
     keeps the inputs and results before `start`, as a lead-in.
     """
     refuse_while_loading()
+    if episode is not None and (start, end) != (None, None):
+        raise UsageError("An episode has its own start and end; give either it or the ticks.")
     target = Path(out).absolute()  # a program may go to another folder
     with open_source(reel) as file, draft_for(target, file.path, replace=replace) as draft:
         source, header = SourceReel(file), file.header
         first, last = _range(source, start, end)
         program = find_program(header, describe_all(programs), any_revision=any_revision)
+        if episode is not None:
+            found = find_episode(file, Seeker(file, program), episode)
+            first, last = found.start, found.end
         settings = RunSettings(
             program, header.config, file.seed, header.rate, header.checkpoint_every, header.detail
         )

@@ -113,6 +113,8 @@ class Recorder:
                     writer.add_tick_with_jobs(digest, inputs, dt, *events)
                 else:
                     writer.add_tick(digest, inputs, dt)
+                if engine.episode is not None:
+                    writer.end_episode()
                 if self._change_log is not None:
                     writer.add_changes(changes)
                 if checkpoint is not None:

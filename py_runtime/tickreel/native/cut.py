@@ -17,16 +17,16 @@ def cut_in_child(
     ticks: tuple[int | None, int | None],
     specs: Sequence[str],
     *,
+    episode: int | None,
     any_revision: bool,
     replace: bool,
 ) -> None:
     """The draft is this process's, so it is removed whatever becomes of the child."""
     with draft_for(out, reel if reel.exists() else None, replace=replace) as draft:
-        run_in_child(
-            partial(_cut, specs, reel.absolute(), draft, *ticks, any_revision=any_revision)
-        )
+        options = {"episode": episode, "any_revision": any_revision}
+        run_in_child(partial(_cut, specs, reel.absolute(), draft, *ticks, **options))
         publish(draft, out, replace=replace)
 
 
-def _cut(specs: Sequence[str], *arguments: Any, any_revision: bool) -> None:
-    cut(*arguments, programs=load_programs(specs), any_revision=any_revision)
+def _cut(specs: Sequence[str], *arguments: Any, **options: Any) -> None:
+    cut(*arguments, programs=load_programs(specs), **options)

@@ -108,6 +108,7 @@ class ReelFile:
             raise
         self._index: list[tuple[int, int]] | None = None
         self._last_tick = self.baseline.tick
+        self._episode_ends: list[int] | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -127,6 +128,7 @@ class ReelFile:
         """The same open file as a reel that begins where its lead-in does."""
         whole = copy.copy(self)
         whole.baseline, whole.body_offset = self._origin, self._origin_end
+        whole._episode_ends = None
         return whole
 
     def heads(self, offset: int) -> Iterator[Head]:
@@ -173,6 +175,16 @@ class ReelFile:
     def stored_ticks(self) -> list[int]:
         """The ticks whose state the reel stores, in order."""
         return [tick for tick, _ in self._load_index()]
+
+    def episode_ends(self) -> list[int]:
+        """The ticks that ended an episode as they were recorded. No hash vouches for them."""
+        if self._episode_ends is None:
+            heads = (head for head in self.heads(self.body_offset) if head.kind == Kind.TICKS)
+            blocks = (each for each in map(self.record, heads) if isinstance(each, TickBlock))
+            ends = {block.first + index for block in blocks for index in block.episode_ends}
+            first, last = self.baseline.tick, self.last_tick
+            self._episode_ends = sorted(tick for tick in ends if first < tick <= last)
+        return self._episode_ends
 
     def stored_state(self, tick: int) -> Checkpoint:
         offset = self.offset_of(tick)

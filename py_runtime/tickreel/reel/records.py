@@ -61,12 +61,15 @@ class TickBlock(msgspec.Struct, frozen=True, array_like=True):
     inputs: bytes
     dts: dict[int, Seconds] = {}
     jobs: list[JobEvents] = []
+    episode_ends: list[int] = []
 
     def __post_init__(self) -> None:
         if len(self.digests) % DIGEST_SIZE or not 0 < self.count <= MAX_BLOCK_TICKS:
             raise ValueError("a block has whole digests, and a limited number of them")
         indexes = [events.index for events in self.jobs]
-        in_block = all(0 <= index < self.count for index in [*indexes, *self.dts])
+        in_block = all(
+            0 <= index < self.count for index in [*indexes, *self.dts, *self.episode_ends]
+        )
         if not in_block or len(set(indexes)) < len(indexes):
             raise ValueError("each entry belongs to one tick of the block")
 

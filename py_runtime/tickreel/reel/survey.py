@@ -54,6 +54,7 @@ class Survey:
     inputs: int = 0
     requests: int = 0
     notes: int = 0
+    episodes: int = 0
     checkpoints: int = 1
     stored_states: int = 0
     deliveries: list[Delivery] = field(default_factory=list)
@@ -152,6 +153,7 @@ class _Surveyor:
             found.crash = record
         else:
             found.last_tick = record.last
+            found.episodes += len(record.episode_ends)
             found.seconds += (record.count - len(record.dts)) / self._reel.header.rate
             found.seconds += sum(record.dts.values())
         check_length(found.ticks)

@@ -166,6 +166,10 @@ class ReelWriter:
         self._pending.update(request.id for request in requests)
         self._pending.difference_update(delivered, cancels)
 
+    def end_episode(self) -> None:
+        """With the tick that was added last."""
+        self._episode_ends.append(len(self._digests) - 1)
+
     def add_changes(self, changes: list[StoredChange] | None) -> None:
         """Those of the tick that was added last."""
         size = sum(len(path) + len(value or b"") + _CHANGE_BYTES for path, value in changes or ())
@@ -287,6 +291,7 @@ class ReelWriter:
         self._inputs: list[bytes] = []
         self._dts: dict[int, float] = {}
         self._jobs: list[JobEvents] = []
+        self._episode_ends: list[int] = []
         self._changes = None
         self._waiting_bytes = 0
         self._ticks_in_tail = 0
@@ -303,9 +308,9 @@ class ReelWriter:
             later = [each for each in jobs[-count:] if each.index >= start]
             jobs = [msgspec.structs.replace(each, index=each.index - start) for each in later]
         block = first, b"".join(self._digests[start:]), b"".join(self._inputs[start:])
-        records: list[tuple[Kind, object]] = [
-            (Kind.TICKS, (*block, dts, jobs) if dts or jobs else block)  # a TickBlock
-        ]
+        ends = [index - start for index in self._episode_ends[-count:] if index >= start]
+        rest = (dts, jobs, ends) if ends else (dts, jobs) if dts or jobs else ()
+        records: list[tuple[Kind, object]] = [(Kind.TICKS, block + rest)]  # a TickBlock
         if self._changes is not None:
             records.append((Kind.CHANGES, ChangeBlock(first, self._changes.ticks[start:])))
         return records

@@ -38,6 +38,10 @@ class Seeker:
         """A playback at `tick` on which every digest has matched. Raises Diverged."""
         return self._seek(tick, tick)
 
+    def run_tick(self, tick: int) -> Playback:
+        """Like `seek`, but the tick itself has run, so the engine has its marks and its episode."""
+        return self._seek(tick, tick - 1)
+
     def covered_state(self, tick: int) -> bytes:
         """The encoded state at `tick`, if hashes have covered all of it. Otherwise it raises."""
         check_tick(tick, self._reel.baseline.tick, self._reel.last_tick)

@@ -52,6 +52,7 @@ def reel_facts(reel: ReelFile, found: Survey) -> list[Fact]:
         ("Length", f"{clock_time(found.seconds)}, at a rate of {header.rate:g} ticks a second"),
         ("Inputs", f"{found.inputs:,}"),
         ("Jobs", f"{jobs}, {len(found.pending):,} pending"),
+        ("Episodes", f"{found.episodes:,}" if found.episodes else None),
         ("Notes", f"{found.notes:,}"),
         ("Checkpoints", f"{found.checkpoints:,}, {found.stored_states:,} with their state"),
         ("Ending", "none: the reel has no seal" if found.seal is None else found.seal.ending),
