@@ -184,7 +184,8 @@ def test_a_standard_value_comes_back_as_itself(value):
 
 
 @pytest.mark.parametrize(
-    "value", [threading.Lock(), random.Random(), logging.getLogger(), print, numpy.longdouble(1)]
+    "value",
+    [threading.Lock(), random.SystemRandom(), logging.getLogger(), print, numpy.longdouble(1)],
 )
 def test_an_attribute_that_cannot_be_read_is_refused(value):
     with pytest.raises(BadValue) as refusal:

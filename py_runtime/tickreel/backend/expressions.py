@@ -5,12 +5,12 @@ import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from tickreel.errors import UsageError
+from tickreel.errors import BadValue, UsageError
 from tickreel.sim.values import encode, load
+from tickreel.sim.values.arrays import is_numpy
+from tickreel.sim.values.nodes import Standard, unwrap
 from tickreel.sim.values.objects import reader_of
-from tickreel.sim.values.plain import counterpart
-from tickreel.sim.values.standard import from_standard
-from tickreel.sim.values.tagging import PLAIN_TYPES
+from tickreel.sim.values.tagging import PLAIN_TYPES, convert
 from tickreel.sim.values.text import show
 
 Expression = Callable[[Any, int], Any]
@@ -54,19 +54,37 @@ def as_stored(value: Any) -> Any:
         return kind([item if type(item) in _ATOMS else as_stored(item) for item in value])
     if kind is dict and _ATOMS.issuperset(map(type, value)):
         return _LazyDict(value)
-    if kind is dict:
-        return _LazyDict(zip(load(encode(dict.fromkeys(value))), value.values(), strict=True))
-    return load(encode(value))
+    try:
+        if kind is dict:
+            return _LazyDict(zip(load(encode(dict.fromkeys(value))), value.values(), strict=True))
+        return load(encode(value))
+    except BadValue:  # keys or members with something that a program's state leaves out
+        return as_stored(list(value.items() if kind is dict else value))
 
 
 def opened(value: Any) -> Any:
-    """One level of a live value as plain data: an object as a dict, and an array as lists."""
-    while (kind := type(value)) not in PLAIN_TYPES and not from_standard(value):
+    """One level of a live value: an object as a dict, and None for what cannot be read."""
+    while (kind := type(value)) not in PLAIN_TYPES:
         if reader := reader_of(kind):
-            shape, attributes = reader.read(value)
-            return dict(zip(shape.names, attributes, strict=True))
-        value = counterpart(value)
+            return reader.attributes(value)
+        if is_numpy(value):
+            return (
+                _unwritable(value) if value.ndim and not value.dtype.hasobject else value.tolist()
+            )
+        try:
+            value = convert(value)
+        except TypeError:
+            return None
+        if isinstance(value, Standard):
+            return load(encode(value))
+        value = unwrap(value)
     return value
+
+
+def _unwritable(array: Any) -> Any:
+    view = array.view()
+    view.flags.writeable = False
+    return view
 
 
 def plain_copy(value: Any) -> Any:

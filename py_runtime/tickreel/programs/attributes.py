@@ -144,10 +144,9 @@ def _attribute_pairs(steps: Steps, one: object, two: object) -> Iterator[_Pair]:
 
 
 def _attributes(value: object) -> dict[str, Any]:
-    shape, attributes = (reader_of(type(value)) or ClassReader(type(value))).read(value)
+    attributes = (reader_of(type(value)) or ClassReader(type(value))).attributes(value)
     unchecked = unchecked_names(type(value))
-    pairs = zip(shape.names, attributes, strict=True)
-    return {name: item for name, item in pairs if name not in unchecked}
+    return {name: item for name, item in attributes.items() if name not in unchecked}
 
 
 def _pickled_form(value: Any) -> Any:

@@ -17,6 +17,7 @@ _FIELDS = struct.Struct(">BIII")  # kind, stored size, unpacked size, checksum o
 HEAD_SIZE = _FIELDS.size + 4
 _RAW_DEFLATE = -zlib.MAX_WBITS
 _QUICK_ABOVE_BYTES = 64 * 1024
+_SAMPLED_ABOVE_BYTES = 256 * 1024
 _SMALL_WINDOW_BITS = 11
 
 
@@ -59,11 +60,20 @@ def preamble(version: int) -> bytes:
 
 def pack_frame(kind: int, payload: bytes, *, compress: bool = True) -> bytes:
     stored = payload
-    if compress:
+    if compress and not _is_noise(payload):
         deflated = _deflate(payload)
         if len(deflated) < len(payload):
             stored = deflated
     return pack_head(kind, len(stored), len(payload), zlib.crc32(stored)) + stored
+
+
+def _is_noise(payload: bytes) -> bool:
+    """Whether it is large and would shrink too little to be worth the time, as floats do."""
+    if len(payload) < _SAMPLED_ABOVE_BYTES:
+        return False
+    starts = range(0, len(payload), len(payload) // 8)
+    sample = b"".join([payload[start : start + 1024] for start in starts])
+    return len(zlib.compress(sample, 1)) > 0.75 * len(sample)
 
 
 def _deflate(payload: bytes) -> bytes:

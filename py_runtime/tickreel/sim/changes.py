@@ -1,11 +1,12 @@
 """A tick's changes, as `changes()` gives them: `{path: new value or REMOVED}`."""
 
 from collections.abc import Iterator, Mapping
+from operator import attrgetter
 from typing import Any
 
 from tickreel.sim.values import decode, encode
 from tickreel.sim.values.arrays import is_numpy
-from tickreel.sim.values.nodes import Instance, unwrap
+from tickreel.sim.values.nodes import Array, Instance, unwrap
 from tickreel.sim.values.removed import REMOVED
 from tickreel.sim.values.wire import hashed
 
@@ -13,6 +14,7 @@ Steps = tuple[Any, ...]
 Changes = Mapping[Steps, Any]
 
 _EXACT_TYPES = (int, str, bool, bytes, type(None))
+_ARRAY_PARTS = attrgetter("dtype", "shape", "int_type", "data")
 
 
 def same(first: object, second: object) -> bool:
@@ -29,7 +31,8 @@ def child(container: Any, step: Any) -> Any:
     container = unwrap(container)
     if isinstance(container, dict):
         return container.get(step, REMOVED)
-    if isinstance(container, list | tuple) and type(step) is int and 0 <= step < len(container):
+    is_sequence = isinstance(container, list | tuple) or (is_numpy(container) and container.ndim)
+    if is_sequence and type(step) is int and 0 <= step < len(container):
         return container[step]
     return REMOVED
 
@@ -103,6 +106,8 @@ def _changes(before: Any, after: Any, path: Steps) -> Iterator[tuple[Steps, Any]
 def _is_stored_alike(before: Any, after: Any) -> bool:
     if type(before) is not type(after) or before is REMOVED or type(before) in _EXACT_TYPES:
         return same(before, after)
+    if type(before) is Array and type(before.data) is bytes:
+        return _ARRAY_PARTS(before) == _ARRAY_PARTS(after)
     return encode(before) == encode(after)  # with the widths of integers, which no hash covers
 
 

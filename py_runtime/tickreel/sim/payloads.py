@@ -69,7 +69,7 @@ def _family(kind: type) -> Iterator[type]:
         yield from _family(child)
 
 
-def _with_objects(tree: Any, labelled: dict[int, _StoredObject]) -> Any:
+def _with_objects(tree: Any, labelled: dict[object, _StoredObject]) -> Any:
     if isinstance(tree, Instance | Reference):
         found = (
             _StoredObject()

@@ -8,10 +8,17 @@ from tickreel.errors import Damaged, Unsupported
 from tickreel.sim.values.nodes import NUMERIC, Array
 from tickreel.sim.values.wire import MAX_VALUE_BYTES, MAX_VALUES, NAN
 
+LARGE_BYTES = 4096
+_FEW_CELLS = 32  # up to here, Python's own functions take less time than a call to numpy
+
 
 def is_numpy(value: object) -> bool:
+    return is_numpy_type(type(value))
+
+
+def is_numpy_type(kind: type) -> bool:
     numpy = sys.modules.get("numpy")
-    return numpy is not None and isinstance(value, numpy.ndarray | numpy.generic)
+    return numpy is not None and issubclass(kind, (numpy.ndarray, numpy.generic))
 
 
 def from_numpy(value: Any) -> Any:
@@ -22,12 +29,12 @@ def from_numpy(value: Any) -> Any:
     kind, code = array.dtype.kind, array.dtype.str[1:]
     if kind in "iu":
         narrow = _narrowest(array)
-        return Array(narrow, shape, array.astype(f"<{narrow}", copy=False).tobytes(), code)
+        return Array(narrow, shape, _bytes_of(array.astype(f"<{narrow}", copy=False)), code)
     if code in NUMERIC:
         flat = array.astype(f"<{code}", copy=False).ravel()
         if kind != "b":
-            flat = _with_one_nan(numpy, flat.view(flat.real.dtype))
-        return Array(code, shape, flat.tobytes())
+            flat = _with_one_nan(numpy, flat if kind == "f" else flat.view(flat.real.dtype))
+        return Array(code, shape, _bytes_of(flat))
     if kind in "fc":
         raise TypeError(type(value))
     if kind in "mM":
@@ -74,17 +81,26 @@ def is_well_formed(array: Array) -> bool:
 def _narrowest(array: Any) -> str:
     if array.size == 0 or array.dtype.str[1:] == "u1":
         return "u1"
-    low, high = int(array.min()), int(array.max())
+    if array.size <= _FEW_CELLS:
+        cells = array.ravel().tolist()
+        low, high = min(cells), max(cells)
+    else:
+        low, high = int(array.min()), int(array.max())
     bits = high.bit_length() if low >= 0 else max(~low, high).bit_length() + 1
     return f"{'u' if low >= 0 else 'i'}{next(size for size in (1, 2, 4, 8) if bits <= 8 * size)}"
 
 
 def _with_one_nan(numpy: Any, floats: Any) -> Any:
-    nans = numpy.isnan(floats)
-    if nans.any():
+    witness = sum(floats.tolist()) if floats.size <= _FEW_CELLS else floats.min()
+    if witness != witness:
         floats = floats.copy()
-        floats[nans] = NAN
+        floats[numpy.isnan(floats)] = NAN
     return floats
+
+
+def _bytes_of(array: Any) -> bytes | memoryview:
+    """A large array is not copied, so its bytes hold only until the program goes on."""
+    return array.tobytes() if array.nbytes < LARGE_BYTES else memoryview(array.ravel().view("u1"))
 
 
 def _filled(numpy: Any, dtype: Any, items: list[Any]) -> Any:

@@ -3,7 +3,7 @@
 import functools
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 import msgpack
@@ -11,7 +11,15 @@ import msgpack
 from tickreel.errors import Damaged, Unsupported
 from tickreel.sim.values import wire
 from tickreel.sim.values.arrays import is_well_formed
-from tickreel.sim.values.nodes import Array, ClassShape, Instance, Reference, Standard, Typed
+from tickreel.sim.values.nodes import (
+    Array,
+    ClassShape,
+    Instance,
+    Reference,
+    Shared,
+    Standard,
+    Typed,
+)
 
 MALFORMED = (ValueError, TypeError, OverflowError, msgpack.UnpackException)
 
@@ -21,12 +29,14 @@ def decode(data: bytes, depth: int = wire.MAX_DEPTH) -> Any:
     return decode_tree(data, depth)[0]
 
 
-def decode_tree(data: bytes, depth: int = wire.MAX_DEPTH) -> tuple[Any, bool]:
-    """As `decode`, and whether the tree has any value that is not plain."""
+def decode_tree(
+    data: bytes, depth: int = wire.MAX_DEPTH, names: Mapping[Any, str] | None = None
+) -> tuple[Any, bool]:
+    """As `decode`, and whether the tree has any value that is not plain. `names` replace labels."""
     try:
         if len(data) > depth:
             check_limits(data, depth)
-        tags = _Tags()
+        tags = _Tags() if names is None else _NamingTags(names)
         value = msgpack.unpackb(
             data,
             ext_hook=tags.open,
@@ -86,6 +96,12 @@ def _reference(items: list[Any]) -> Reference:
     return Reference(label)
 
 
+def _shared(items: list[Any]) -> Shared:
+    label, value = items
+    _require(type(label) is int and type(value) not in (Instance, Reference, Shared))
+    return Shared(label, value)
+
+
 def _instance(shape: ClassShape, items: list[Any]) -> Instance:
     label, *attributes = items
     _require(label is None or (type(label) is int and not shape.frozen))
@@ -111,6 +127,7 @@ _PLAIN_TAGS = {
 }
 _NODE_TAGS = {
     wire.REFERENCE: _Tag(_reference),
+    wire.SHARED: _Tag(_shared),
     wire.TYPED: _Tag(functools.partial(_typed, Typed)),
     wire.STANDARD: _Tag(functools.partial(_typed, Standard)),
 }
@@ -153,6 +170,21 @@ class _Tags:
         array = Array(dtype, shape, data, own_type and own_type.code)
         _require(is_well_formed(array))
         return array
+
+
+class _NamingTags(_Tags):
+    """Tags that give shared values and references other labels."""
+
+    def __init__(self, names: Mapping[Any, str]) -> None:
+        self._names = names
+
+    def close(self, items: list[Any]) -> object:
+        node = super().close(items)
+        if isinstance(node, Instance | Shared | Reference) and node.label in self._names:
+            if isinstance(node, Reference):
+                return Reference(self._names[node.label])
+            node.label = self._names[node.label]
+        return node
 
 
 def _require(holds: bool) -> None:

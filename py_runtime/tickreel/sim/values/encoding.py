@@ -7,9 +7,11 @@ import msgpack
 
 from tickreel.errors import BadValue, Damaged, TickreelError
 from tickreel.sim.values import wire
+from tickreel.sim.values.arrays import LARGE_BYTES
 from tickreel.sim.values.graph import encode_graph
 from tickreel.sim.values.loading import load
-from tickreel.sim.values.objects import reader_of
+from tickreel.sim.values.nodes import Array
+from tickreel.sim.values.objects import READERS
 from tickreel.sim.values.packing import Encoder, pack
 from tickreel.sim.values.plain import PLAIN, to_plain
 from tickreel.sim.values.tagging import (
@@ -17,10 +19,10 @@ from tickreel.sim.values.tagging import (
     NODE_TYPES,
     PLAIN_TYPES,
     convert,
-    object_tag,
     tagged_node,
 )
 
+_MOST_OBJECTS = 100
 _TAG_START = re.compile(rb"[\xc7-\xc9\xd4-\xd8]")
 _TWO_KEYS = re.compile(rb"[\x82-\x8f\xde]")
 
@@ -30,6 +32,12 @@ def _tagged(met: dict[int, object], value: Any) -> Any:
     kind = type(value)
     if kind is tuple:
         return [wire.TUPLE_TAG, *value]
+    if reader := READERS[kind]:
+        layout, attributes = reader.read(value)
+        if (id(value) in met and not reader.frozen) or len(met) > _MOST_OBJECTS:
+            raise TypeError("the object is shared, or one of so many that the walk is quicker")
+        met[id(value)] = value  # kept, so that no other takes its address
+        return [layout.tag, None, *attributes]
     if kind is int:
         return wire.int_or_tagged(value)
     if kind in wire.SET_TAGS:
@@ -37,16 +45,9 @@ def _tagged(met: dict[int, object], value: Any) -> Any:
         return [wire.SET_TAGS[kind], *sorted(members, key=pack)]
     if kind in PLAIN_TYPES:
         return value
-    if kind in NODE_TYPES:
-        return tagged_node(value)
-    if (reader := reader_of(kind)) is None:
-        return _tagged(met, convert(value))
-    shape, attributes = reader.read(value)
-    if not shape.frozen:
-        if id(value) in met:
-            raise TypeError("the object is shared")
-        met[id(value)] = value  # kept, so that no other takes its address
-    return [object_tag(shape), None, *attributes]
+    if kind is Array and len(value.data) >= LARGE_BYTES:
+        raise TypeError("its bytes would be searched for NaNs, which takes longer than the walk")
+    return tagged_node(value) if kind in NODE_TYPES else _tagged(met, convert(value))
 
 
 def _tagged_deeply(met: dict[int, object], value: Any) -> Any:

@@ -1,242 +1,133 @@
-"""Encodes any value in Python: one with shared objects or cycles, or one that must be refused.
+"""Encodes any value: one with shared objects or cycles, or one that must be refused.
 
 An object stands where it is nearest to the root, and elsewhere as a reference to its label.
 """
 
 from collections import deque
-from itertools import takewhile
+from collections.abc import Collection, Iterable
 from typing import Any
 
-import msgpack
-
-from tickreel.errors import BadValue
 from tickreel.sim.values import wire
-from tickreel.sim.values.objects import ClassReader, reader_of
-from tickreel.sim.values.ordering import Vertex, canonical_order
-from tickreel.sim.values.paths import MOST_STEPS_SHOWN, format_path, refusal_of
-from tickreel.sim.values.tagging import (
-    ATOMS,
-    NODE_TYPES,
-    PLAIN_TYPES,
-    REFERENCE_TAG,
-    convert,
-    object_tag,
-    tagged_node,
+from tickreel.sim.values.conversion import (
+    IN_KEY,
+    LEFT_OUT,
+    Box,
+    Conversion,
+    Reading,
+    Trail,
 )
+from tickreel.sim.values.crowds import FEWEST, Crowd
+from tickreel.sim.values.objects import ClassReader
+from tickreel.sim.values.set_survey import SetSurvey
+from tickreel.sim.values.tagging import REFERENCE_TAG, SHARED_TAG
 
-_TOO_DEEP = f"nests more than {wire.MAX_DEPTH} levels deep, or contains itself"
-_IN_KEY = object()  # a step into a key or member, which a path cannot name
-_UNLABELLED = b"\xc0"
-
-
-class _ValueVertex(Vertex):
-    """An object that can change, or a set or a set's member that holds one.
-
-    Its `pieces` are bytes and other parts. An object's label goes after its `head`.
-    """
-
-    def __init__(
-        self, steps: tuple[object, ...], head: bytes = b"", *, is_set: bool = False
-    ) -> None:
-        super().__init__(is_set)
-        self.steps = steps
-        self.head = head
-        self.pieces: list[bytes | _ValueVertex] = []
-        self.uses = 0
-        self.label: int | None = None
-        self.home: tuple[_ValueVertex, int] | None = None
-
-    def links(self) -> list[Vertex]:
-        return [piece for piece in self.pieces if isinstance(piece, _ValueVertex)]
-
-    def look(self) -> bytes:
-        own = [b"\xc1" if isinstance(piece, _ValueVertex) else piece for piece in self.pieces]
-        return self.head + b"".join(sorted(own) if self.is_unordered else own)
+# It leaves room for the values without an identity, which cannot stand elsewhere.
+_DEEPEST_HOME = wire.MAX_DEPTH - 30
 
 
 def encode_graph(value: object, root: str) -> bytes:
-    reader = _GraphReader(root)
-    top = reader.read_all(value)
-    _place(top)
-    data = _Writer(root, reader.packer).write(top, 0)
-    if len(data) > wire.MAX_DEPTH and wire.too_deep(data):
-        raise BadValue(root, _TOO_DEEP)
-    return data
+    walk = GraphWalk(Reading(root))
+    return walk.finish(walk.convert(value, (), 0))
 
 
-class _GraphReader:
-    """Reads a value into parts. Objects wait in a queue, so a long chain takes no stack."""
+class GraphWalk(Conversion):
+    """A breadth-first walk, so that a long chain takes no stack. It enters sets last.
 
-    def __init__(self, root: str) -> None:
-        self.packer = msgpack.Packer(
-            strict_types=True, unicode_errors="surrogatepass", buf_size=400
-        )
-        self._root = root
-        self._objects: dict[int, tuple[object, _ValueVertex]] = {}
-        self._unread: deque[tuple[_ValueVertex, tuple[str, ...], list[Any]]] = deque()
-        self._steps: list[object] = []
+    If `deeper` is a list, it takes the values that lie too deep, with a reference in their place.
+    """
 
-    def read_all(self, value: object) -> _ValueVertex:
-        top = _ValueVertex(())
-        self._read(value, top.pieces, 0)
-        while self._unread:
-            part, names, attributes = self._unread.popleft()
-            self._steps = list(part.steps)
-            for name, attribute in zip(names, attributes, strict=True):
-                self._read_child(name, attribute, part.pieces, 1)
-        return top
+    def __init__(self, reading: Reading, deeper: list[Any] | None = None) -> None:
+        super().__init__(reading)
+        self._deeper = deeper
+        self._homes: dict[int, Any] = {}
+        self._references: dict[int, list[Any]] = {}
+        # Its entries stay, which keeps any other value from taking an address.
+        self._queue: list[tuple[Any, object, Any, Trail, int]] = []
+        self._done = 0
+        self._waiting_sets = deque[tuple[list[Any], Collection[Any], Trail, int]]()
+        self._filled_sets: list[list[Any]] = []
 
-    def _read(self, value: Any, out: list[Any], depth: int) -> None:
-        while (kind := type(value)) not in PLAIN_TYPES and kind not in NODE_TYPES:
-            if reader := reader_of(kind):
-                self._read_object(value, reader, out, depth)
-                return
-            value = self._accepted(convert, value)
-        if kind in ATOMS:
-            if kind is int:
-                value = wire.int_or_tagged(value)
-            out.append(self.packer.pack(value if value == value else wire.NAN))
-        elif depth >= wire.MAX_DEPTH:
-            raise BadValue(self._path(MOST_STEPS_SHOWN), _TOO_DEEP)
-        elif kind in NODE_TYPES:
-            self._read_node(value, out, depth + 1)
-        else:
-            self._read_container(value, out, depth + 1)
+    def start_with(self, value: object, reader: ClassReader) -> list[Any]:
+        """For a root that is read as an object, whatever its class."""
+        row: list[Any] = self._link(value, reader, (), 0)
+        return row
 
-    def _read_child(self, step: object, value: Any, out: list[Any], depth: int) -> None:
-        self._steps.append(step)
-        self._read(value, out, depth)
-        self._steps.pop()
+    def read_all(self) -> None:
+        self._read_queue()
+        survey = SetSurvey(self.reading, self._homes)
+        survey.rank([waiting[1:] for waiting in self._waiting_sets])
+        while self._waiting_sets:
+            row, members, trail, depth = self._waiting_sets.popleft()
+            for member in survey.in_order(members, trail, depth):
+                item = self.convert(member, (trail, IN_KEY, None), depth)
+                if item is not LEFT_OUT:
+                    row.append(item)
+            self._filled_sets.append(row)
+            self._read_queue()
 
-    def _read_container(self, value: Any, out: list[Any], depth: int) -> None:
-        kind = type(value)
-        if kind is dict:
-            out.append(self.packer.pack_map_header(len(value)))
-            for key, item in value.items():
-                self._read_child(_IN_KEY, key, out, depth)
-                self._read_child(key, item, out, depth)
-        elif kind in wire.SET_TAGS:
-            self._read_set(value, out, depth)
-        else:
-            is_list = kind is list
-            out.append(self._head(len(value), None if is_list else wire.TUPLE_TAG))
-            for index, item in enumerate(value):
-                self._read_child(index, item, out, depth)
-
-    def _read_set(self, members: Any, out: list[Any], depth: int) -> None:
-        steps = tuple(self._steps)
-        whole = _ValueVertex(
-            steps, self._head(len(members), wire.SET_TAGS[type(members)]), is_set=True
-        )
-        plain = []
-        for member in members:
-            part = _ValueVertex(steps)
-            self._read_child(_IN_KEY, member, part.pieces, depth)
-            if not part.links():
-                plain.append(part.look())
+    def finish(self, top: Any) -> bytes:
+        self.read_all()
+        references = self._references
+        for label, key in enumerate(filter(references.__contains__, references and self._homes), 1):
+            references[key].append(label)
+            if type(home := self._homes[key]) is Box:
+                home.content = [SHARED_TAG, label, home.content]
             else:
-                whole.pieces.append(part if len(part.pieces) > 1 else part.pieces[0])
-        whole.pieces += plain
-        out.append(whole if whole.links() else whole.look())
+                home[1] = label
+        for row in reversed(self._filled_sets):  # a set's order depends on the sets within it
+            row[1:] = sorted(row[1:], key=self.pack)
+        data: bytes = self.pack(top)
+        return data
 
-    def _read_node(self, node: Any, out: list[Any], depth: int) -> None:
-        tag, *items = tagged_node(node)
-        out.append(self._head(len(items), tag))
-        for item in items:
-            if type(item) is msgpack.ExtType:
-                out.append(self.packer.pack(item))
-            else:
-                self._read(item, out, depth)
+    def _read_queue(self) -> None:
+        queue, fill = self._queue, self.fill
+        while batch := queue[self._done :]:
+            self._done = len(queue)
+            for home, value, how, trail, depth in batch:
+                if type(how) is Crowd:
+                    how.fill(self, depth + 1)
+                elif type(home) is list:
+                    fill(home, value, how, trail, depth + 1)
+                else:  # one more level, in case it turns out to be shared
+                    home.content = self.contents(value, how, trail, depth + 1)
 
-    def _read_object(self, value: object, reader: ClassReader, out: list[Any], depth: int) -> None:
-        if id(value) in self._objects:
-            out.append(self._objects[id(value)][1])
-            return
-        shape, attributes = self._accepted(reader.read, value)
-        head = self._head(len(attributes) + 1, object_tag(shape))
-        if depth >= wire.MAX_DEPTH or len(self._steps) > wire.MAX_DEPTH:
-            raise BadValue(self._path(MOST_STEPS_SHOWN), _TOO_DEEP)
-        if shape.frozen:
-            out += head, _UNLABELLED
-            for name, attribute in zip(shape.names, attributes, strict=True):
-                self._read_child(name, attribute, out, depth + 1)
-            return
-        part = _ValueVertex(tuple(self._steps), head)
-        self._objects[id(value)] = value, part  # kept, so that no other takes its address
-        self._unread.append((part, shape.names, attributes))
-        out.append(part)
+    def _items(
+        self, keys: Iterable[Any], values: Any, skipped: Collection[Any], trail: Trail, depth: int
+    ) -> list[Any]:
+        if len(values) >= FEWEST and not skipped and depth < _DEEPEST_HOME:
+            frozen = {
+                reader and reader.frozen
+                for reader in map(self.readers.__getitem__, {*map(type, values)})
+            }
+            if frozen == {True}:
+                return Crowd(list(keys), values, trail).fill(self, depth + 1)
+            if frozen == {False}:
+                crowd = Crowd(list(keys), values, trail)
+                homes = dict(zip(map(id, values), crowd.rows, strict=True))
+                if len(homes) == len(values) and homes.keys().isdisjoint(self._homes.keys()):
+                    self._homes |= homes
+                    self._queue.append((None, None, crowd, trail, depth))
+                    return crowd.rows
+        return super()._items(keys, values, skipped, trail, depth)
 
-    def _head(self, length: int, tag: object) -> bytes:
-        head: bytes = self.packer.pack_array_header(length + (tag is not None))
-        return head if tag is None else head + self.packer.pack(tag)
+    def known(self, value: object) -> Any:
+        if (key := id(value)) not in self._homes:
+            return None
+        return self._references.get(key) or self._references.setdefault(key, [REFERENCE_TAG])
 
-    def _accepted(self, read: Any, value: object) -> Any:
-        try:
-            return read(value)
-        except TypeError:
-            pass
-        in_key = any(step is _IN_KEY for step in self._steps)
-        raise BadValue(self._path(), refusal_of(value, self._root, in_key=in_key))
+    def _link(self, value: object, how: Any, trail: Trail, depth: int) -> Any:
+        home = self._homes[id(value)] = [] if type(how) is ClassReader else Box()
+        if depth >= _DEEPEST_HOME:
+            if self._deeper is not None:
+                self._queue.append((home, value, how, ((), wire.DEEPER), 2))
+                self._deeper.append(home)
+                return self.known(value)
+            if depth >= wire.MAX_DEPTH:
+                self.reading.too_deep(trail)
+        self._queue.append((home, value, how, trail, depth))
+        return home
 
-    def _path(self, most: int | None = None) -> str:
-        return _path_of(self._steps[:most], self._root)
-
-
-def _place(top: _ValueVertex) -> None:
-    """Gives each part its home, and each shared object its label."""
-    placed, waiting_sets = [top], deque[_ValueVertex]()
-
-    def spread(start: int) -> None:
-        while start < len(placed):
-            part, start = placed[start], start + 1
-            if part.is_unordered:
-                waiting_sets.append(part)
-            else:
-                place_pieces(part)
-
-    def place_pieces(part: _ValueVertex) -> None:
-        for index, piece in enumerate(part.pieces):
-            if isinstance(piece, _ValueVertex):
-                piece.uses += 1
-                if piece.home is None:
-                    piece.home = part, index
-                    placed.append(piece)
-
-    # What has an ordered way to it comes first. That tells most members of sets apart.
-    spread(0)
-    if waiting_sets:
-        rank = {vertex: index for index, vertex in enumerate(canonical_order(placed))}
-    while waiting_sets:
-        part, start = waiting_sets.popleft(), len(placed)
-        part.pieces.sort(key=lambda piece: rank[piece] if isinstance(piece, _ValueVertex) else -1)
-        place_pieces(part)
-        spread(start)
-    for label, part in enumerate((part for part in placed if part.uses > 1), 1):
-        part.label = label
-
-
-class _Writer:
-    """The writer of placed parts as bytes."""
-
-    def __init__(self, root: str, packer: Any) -> None:
-        self._root = root
-        self._pack = packer.pack
-
-    def write(self, part: _ValueVertex, depth: int) -> bytes:
-        if depth > 2 * wire.MAX_DEPTH:
-            raise BadValue(_path_of(part.steps[:MOST_STEPS_SHOWN], self._root), _TOO_DEEP)
-        written = []
-        for index, piece in enumerate(part.pieces):
-            if isinstance(piece, bytes):
-                written.append(piece)
-            elif piece.home == (part, index):
-                written.append(self.write(piece, depth + 1))
-            else:
-                written.append(self._pack([REFERENCE_TAG, piece.label]))
-        if part.is_unordered:
-            return part.head + b"".join(sorted(written))
-        return part.head + (self._pack(part.label) if part.head else b"") + b"".join(written)
-
-
-def _path_of(steps: Any, root: str) -> str:
-    return format_path(takewhile(lambda step: step is not _IN_KEY, steps), root)
+    def _set(self, members: Collection[Any], tag: object, trail: Trail, depth: int) -> Any:
+        row = [tag]
+        self._waiting_sets.append((row, members, trail, depth))
+        return row

@@ -4,11 +4,13 @@ import base64
 import math
 from typing import Any
 
-from tickreel.sim.values.nodes import Instance, Reference, Standard, unwrap
+from tickreel.sim.values.nodes import Instance, Reference, Shared, Standard, unwrap
 from tickreel.sim.values.text import MAX_DECIMAL_BITS, in_order
 
 
 def to_json_form(value: Any) -> Any:
+    if isinstance(value, Shared):
+        return {"$id": value.label, "$value": to_json_form(value.value)}
     value = unwrap(value)
     if isinstance(value, Instance | Reference | Standard):
         return _node_form(value)
@@ -41,7 +43,11 @@ def _node_form(node: Instance | Reference | Standard) -> dict[str, Any]:
 
 
 def _dict_form(value: dict[Any, Any]) -> dict[str, Any]:
-    looks_tagged = "$class" in value or (len(value) == 1 and next(iter(value)) in _TAGS)
+    looks_tagged = (
+        "$class" in value
+        or ("$id" in value and "$value" in value)
+        or (len(value) == 1 and next(iter(value)) in _TAGS)
+    )
     if looks_tagged or not all(isinstance(key, str) for key in value):
         return {"$dict": [to_json_form(pair) for pair in value.items()]}
     return {key: to_json_form(item) for key, item in value.items()}

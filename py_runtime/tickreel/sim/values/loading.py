@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from tickreel.errors import BadValue, Damaged
+from tickreel.errors import BadValue, Damaged, Unsupported
 from tickreel.sim.values.arrays import to_numpy
 from tickreel.sim.values.decoding import decode_tree
-from tickreel.sim.values.nodes import Array, Instance, Reference, Standard, Typed
+from tickreel.sim.values.nodes import Array, Instance, Label, Reference, Shared, Standard, Typed
 from tickreel.sim.values.standard import to_standard
 from tickreel.sim.values.tagging import ATOMS
 from tickreel.sim.values.text import show
+from tickreel.sim.values.wire import DEEPER
 
 
 class _ObjectKey(dict[str, Any]):
@@ -43,16 +44,22 @@ class _Loader:
         self._tree = tree
         self._root = root
         self._fields_only = fields_only
-        self._labelled: dict[int, Instance] | None = None
-        self._key_labels: set[int] = set()
-        self._shared: dict[int, dict[str, Any]] = {}
-        self._unfilled: list[tuple[dict[str, Any], Instance]] = []
+        self._labelled: dict[Label, Instance | Shared] | None = None
+        self._key_labels: set[Label] = set()
+        self._shared: dict[Label, Any] = {}
+        self._unfilled: list[tuple[Any, Any]] = []
 
     def load_all(self) -> Any:
-        value = self._load(self._tree)
-        # Shared objects are filled in turn, since a chain of references may be of any length.
-        for attributes, instance in self._unfilled:
-            attributes.update(self._attributes(instance))
+        try:
+            value = self._load(self._tree)
+            # Shared values are filled in turn, since a chain of references may be of any length.
+            for empty, tree in self._unfilled:
+                if type(tree) is list:
+                    empty += self._load(tree)
+                else:
+                    empty |= self._load(tree) if type(tree) is dict else self._attributes(tree)
+        except RecursionError:
+            raise Unsupported("A value's references nest too deep to load.") from None
         return value
 
     def _load(self, value: Any) -> Any:
@@ -65,10 +72,11 @@ class _Loader:
             return dict(zip(self._keys(value), map(self._load, value.values()), strict=True))
         if kind is set or kind is frozenset:
             return kind(self._keys(value, may_merge=True))
-        if kind is Instance or kind is Reference:
-            return self._object(self._resolve(value))
+        if kind in (Instance, Reference, Shared):
+            found = self._resolve(value)
+            return self._object(found) if isinstance(found, Instance) else self._container(found)
         if kind is Standard:
-            return to_standard(value)
+            return to_standard(value.class_name, self._load(value.value))
         if kind is Array:
             return to_numpy(value, self._load(value.data) if type(value.data) is list else None)
         return self._load(value.value)
@@ -77,15 +85,27 @@ class _Loader:
         if instance.label is None:
             return (_ObjectKey if is_key else dict)(self._attributes(instance))
         self._index()
-        if instance.label not in self._shared:
+        if type(self._shared.get(instance.label)) not in (dict, _ObjectKey):
             attributes = _ObjectKey() if instance.label in self._key_labels else {}
             self._shared[instance.label] = attributes
             self._unfilled.append((attributes, instance))
-        return self._shared[instance.label]
+        shared: dict[str, Any] = self._shared[instance.label]
+        return shared
+
+    def _container(self, shared: Shared) -> Any:
+        if shared.label not in self._shared:
+            tree = shared.value.value if type(shared.value) is Typed else shared.value
+            if type(tree) in (list, dict):
+                self._shared[shared.label] = type(tree)()
+                self._unfilled.append((self._shared[shared.label], tree))
+            else:
+                self._shared[shared.label] = self._load(tree)
+        return self._shared[shared.label]
 
     def _attributes(self, instance: Instance) -> Iterator[tuple[str, Any]]:
         count = instance.shape.fields if self._fields_only else None
-        return ((name, self._load(item)) for name, item in islice(instance.items(), count))
+        items = islice(instance.items(), count)
+        return ((name, self._load(item)) for name, item in items if name != DEEPER)
 
     def _keys(self, keys: Any, *, may_merge: bool = False) -> list[Any]:
         loaded: dict[Any, None] = {}
@@ -101,8 +121,9 @@ class _Loader:
     def _key(self, value: Any, *, nested: bool) -> Any:
         """A dataclass is a tuple of its fields here. A shared one within it is not followed."""
         kind = type(value)
-        if kind is Instance or kind is Reference:
-            instance = self._resolve(value)
+        if kind in (Instance, Reference, Shared):
+            if isinstance(instance := self._resolve(value), Shared):
+                return _Lookalike([instance.label])
             if instance.shape.fields is None or (nested and instance.label is not None):
                 return self._object(instance, is_key=True)
             fields = islice(instance.values(), instance.shape.fields)
@@ -116,30 +137,32 @@ class _Loader:
             return self._key(value.unwrap(), nested=nested)
         return self._load(value)
 
-    def _resolve(self, value: Instance | Reference) -> Instance:
-        if isinstance(value, Instance):
+    def _resolve(self, value: Instance | Reference | Shared) -> Instance | Shared:
+        if not isinstance(value, Reference):
             return value
         if value.label not in self._index():
             raise Damaged("a stored value refers to an object that it does not hold")
         return self._index()[value.label]
 
-    def _index(self) -> dict[int, Instance]:
+    def _index(self) -> dict[Label, Instance | Shared]:
         if self._labelled is None:
             self._labelled = {}
             _find_labels(self._tree, self._labelled, self._key_labels, in_key=False)
         return self._labelled
 
 
-def _find_labels(value: Any, found: dict[int, Instance], keys: set[int], *, in_key: bool) -> None:
+def _find_labels(value: Any, found: dict[Label, Any], keys: set[Label], *, in_key: bool) -> None:
     kind = type(value)
-    if kind is Instance and value.label is not None:
+    if kind in (Instance, Shared) and value.label is not None:
         found[value.label] = value
     if in_key and kind in (Instance, Reference) and value.label is not None:
         keys.add(value.label)
     if kind in (dict, set, frozenset):
         for key in value:
             _find_labels(key, found, keys, in_key=True)
-    if kind is Typed or kind is Array:
+    if kind is Shared:
+        _find_labels(value.value, found, keys, in_key=in_key)
+    elif kind is Typed or kind is Array:
         _find_labels(
             [value.value, value.details] if kind is Typed else value.data,
             found,

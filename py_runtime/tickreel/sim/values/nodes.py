@@ -11,6 +11,8 @@ NUMERIC = {
     **{"u1": "B", "u2": "H", "u4": "I", "u8": "Q"},
     **{"f2": "e", "f4": "f", "f8": "d", "c8": "f", "c16": "d"},
 }
+# A number in the bytes. For people to read, `decode_for_reading` gives the value's path instead.
+Label = int | str
 
 
 class ClassShape(NamedTuple):
@@ -26,7 +28,7 @@ class Instance(dict[str, Any]):
     """An object's attributes. One that is shared has a `label`, which a `Reference` repeats."""
 
     __slots__ = ("label", "shape")
-    label: int | None
+    label: Label | None
     shape: ClassShape
 
     @property
@@ -49,9 +51,9 @@ class Instance(dict[str, Any]):
 
 @dataclass(frozen=True, slots=True)
 class Reference:
-    """A shared object, which stands elsewhere in the value with this label."""
+    """A shared value, which stands elsewhere in the value with this label."""
 
-    label: int
+    label: Label
 
 
 class Wrapped:
@@ -89,10 +91,25 @@ class Typed(Wrapped):
 
 @dataclass(eq=False, slots=True)
 class Standard(Typed):
-    """One of the standard library's values, such as a date, which `load` builds again."""
+    """A value of a well-known type, such as a date or a generator, which `load` builds again."""
 
     def __hash__(self) -> int:
         return _content_hash((self.class_name, self.value))  # as a key, it is not its text
+
+
+@dataclass(eq=False, slots=True)
+class Shared(Wrapped):
+    """A list, dict or other changeable value that a `Reference` elsewhere repeats."""
+
+    label: Label
+    value: Any
+
+    @property
+    def class_name(self) -> str:  # type: ignore[override]
+        return class_name_of(self.value)
+
+    def unwrap(self) -> Any:
+        return self.value
 
 
 @dataclass(eq=False, slots=True)
@@ -116,7 +133,7 @@ class Array(Wrapped):
 
     def unwrap(self) -> Any:
         """As numpy's `tolist` would give it."""
-        items = self._items()
+        items = self.cells()
         if not self.shape:
             return items[0]
         for depth in range(len(self.shape) - 1, 0, -1):
@@ -124,7 +141,18 @@ class Array(Wrapped):
             items = [items[row * size : (row + 1) * size] for row in range(rows)]
         return items
 
-    def _items(self) -> list[Any]:
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape or ())
+
+    def row(self, index: int) -> "Array":
+        """As numpy's `array[index]` would give it."""
+        assert self.shape
+        length = len(self.data) // self.shape[0]
+        data = self.data[index * length : (index + 1) * length]
+        return Array(self.dtype, self.shape[1:] or None, data, self.int_type)
+
+    def cells(self) -> list[Any]:
         if type(self.data) is list:
             return list(self.data)
         code = NUMERIC[self.dtype]
@@ -140,6 +168,10 @@ def unwrap(value: Any) -> Any:
     while isinstance(value, Wrapped) and type(value) is not Standard:
         value = value.unwrap()
     return value
+
+
+def unshared(value: Any) -> Any:
+    return value.value if type(value) is Shared else value
 
 
 def class_name_of(value: Any) -> str:

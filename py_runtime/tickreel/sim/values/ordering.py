@@ -10,19 +10,16 @@ from hashlib import blake2b
 
 
 class Vertex:
-    """An object, whose links have an order, or a set, whose links have none."""
+    """An object, whose links have an order, or a set, whose links have none.
 
-    def __init__(self, is_unordered: bool) -> None:
+    `look` is its contents, without those of its links.
+    """
+
+    def __init__(self, *, is_unordered: bool) -> None:
         self.is_unordered = is_unordered
-        self.color = b""
+        self.look = self.color = b""
+        self.links: list[Vertex] = []
         self.neighbours: list[tuple[bytes, Vertex]] = []
-
-    def links(self) -> "list[Vertex]":
-        raise NotImplementedError
-
-    def look(self) -> bytes:
-        """Its contents, without those of its links."""
-        raise NotImplementedError
 
 
 def canonical_order(known: Sequence[Vertex]) -> list[Vertex]:
@@ -31,9 +28,9 @@ def canonical_order(known: Sequence[Vertex]) -> list[Vertex]:
         vertex.color = _color(b"%d" % index)
     reached, settled = list(known), set(known)
     for vertex in reached:
-        for index, link in enumerate(vertex.links()):
+        for index, link in enumerate(vertex.links):
             if not link.color:
-                link.color = _color(b"look", link.look())
+                link.color = _color(b"look", link.look)
                 reached.append(link)
             if vertex not in settled or link not in settled:
                 slot = b"" if vertex.is_unordered else b"%d" % index

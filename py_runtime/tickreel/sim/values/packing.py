@@ -15,7 +15,7 @@ Hook = Callable[[dict[int, object], Any], Any]
 # A float whose exponent is all ones, other than the infinities and the one NaN that is stored.
 _OTHER_NAN = re.compile(rb"\xcb[\x7f\xff][\xf0-\xff](?!(?:(?<=\xf0)|(?<=\x7f\xf8))\0{6})")
 _KEPT_BUFFER_BYTES = 2**20
-_NOT_PACKED = TypeError, ValueError, BufferError, RecursionError
+_NOT_PACKED = TypeError, AttributeError, LookupError, ValueError, BufferError, RecursionError
 
 
 class Encoder:

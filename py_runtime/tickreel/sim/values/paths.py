@@ -40,10 +40,13 @@ def json_path(root: str, *steps: str | int) -> str:
     return format_path(steps, root, JSON)
 
 
+def with_article(name: str) -> str:
+    return f"{'an' if name[0] in 'aeiouAEIOU' else 'a'} {name}"
+
+
 def refusal_of(value: object, root: str, *, in_key: bool) -> str:
     """The words after the path of a value that a reel cannot hold."""
-    name = type(value).__name__
-    named = f"{'an' if name[0] in 'aeiouAEIOU' else 'a'} {name}"
+    named = with_article(type(value).__name__)
     if in_key:
         return f"has a key or member that is or holds {named}; use a tuple, string or number"
     if root == "state":

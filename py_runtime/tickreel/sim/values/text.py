@@ -1,15 +1,28 @@
 """Values as bounded text, the same on every runtime."""
 
 import json
+import sys
+import zlib
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from tickreel.sim.values.nodes import Array, Instance, Reference, Typed, Wrapped, unwrap
+from tickreel.sim.values.cells import outline, shortest
+from tickreel.sim.values.nodes import (
+    Array,
+    Instance,
+    Reference,
+    Standard,
+    Typed,
+    Wrapped,
+    class_name_of,
+    unwrap,
+)
+from tickreel.sim.values.standard import GENERATORS
 
 # Python refuses to print far longer ints in decimal, which takes quadratic time.
 MAX_DECIMAL_BITS = 10_000
 LONGEST_QUOTE = 60
-_SMALL_TEXT, _FEW_VALUES = 200, 64
+_SMALL_TEXT, _FEW_VALUES, _FEW_CELLS = 200, 64, 16
 _ATOMS = (float, bool, type(None))
 
 
@@ -114,22 +127,52 @@ def _pieces(value: Any, limit: int) -> Iterator[str]:
 
 def _node_pieces(node: Any, limit: int) -> Iterator[str]:
     if isinstance(node, Reference):
-        yield f"<object #{node.label}>"
+        yield f"<object #{node.label}>" if type(node.label) is int else f"<same as {node.label}>"
     elif isinstance(node, Instance):
-        yield node.class_name + ("(" if node.label is None else f"#{node.label}(")
+        yield f"{title_of(node)}("
         for index, (name, item) in enumerate(node.items()):
             yield f", {name}=" if index else f"{name}="
             yield from _pieces(item, limit)
         yield ")"
     elif isinstance(node, Typed) and type(node.details) is str and type(node.value) is not list:
         yield f"{node.class_name}.{node.details}"
+    elif isinstance(node, Typed) and node.value is None and node.class_name == "unchecked":
+        yield "<unchecked>"
+    elif isinstance(node, Standard) and node.class_name in GENERATORS:
+        yield f"<{node.class_name} in state {_fingerprint(node.value)}>"
     elif isinstance(node, Typed):
         parts = node.value if type(node.value) in (tuple, list) else [node.value]
         yield from _items(f"{node.class_name}(", parts, ")", limit)
-    elif isinstance(node, Array) and node.shape is not None:
-        yield from _items(f"{node.class_name}(", [node.unwrap()], ")", limit)
+    elif isinstance(node, Array):
+        yield from _array_pieces(node, limit)
     else:
         yield from _pieces(node.unwrap(), limit)
+
+
+def _array_pieces(array: Array, limit: int) -> Iterator[str]:
+    if array.size > _FEW_CELLS and limit < sys.maxsize:
+        yield f"<{outline(array)}>"
+        return
+    shown = Array(
+        "O", array.shape, [shortest(cell, array.dtype) for cell in array.cells()]
+    ).unwrap()
+    if array.shape is None:
+        yield from _pieces(shown, limit)
+    else:
+        yield from _items(f"{array.class_name}(", [shown], ")", limit)
+
+
+def title_of(node: Any) -> str:
+    """An object's class, and whether it is shared."""
+    if (label := getattr(node, "label", None)) is None:
+        return class_name_of(node)
+    return f"{node.class_name}#{label}" if type(label) is int else f"shared {node.class_name}"
+
+
+def _fingerprint(state: Any) -> str:
+    """It tells two states of a generator apart, whose numbers mean nothing to a reader."""
+    text = json.dumps(state, default=lambda part: repr(getattr(part, "data", part)), skipkeys=True)
+    return f"{zlib.crc32(text.encode()):08x}"
 
 
 def _items(opening: str, items: Iterable[object], closing: str, limit: int) -> Iterator[str]:

@@ -6,7 +6,7 @@ import struct
 import msgpack
 
 TUPLE, SET, FROZENSET, BIG_INT = 1, 2, 3, 4
-OBJECT, REFERENCE, TYPED, STANDARD, ARRAY, INT_TYPE = 5, 6, 7, 8, 9, 10
+OBJECT, REFERENCE, TYPED, STANDARD, ARRAY, INT_TYPE, SHARED = 5, 6, 7, 8, 9, 10, 11
 
 TUPLE_TAG = msgpack.ExtType(TUPLE, b"")
 SET_TAGS: dict[type, object] = {
@@ -19,6 +19,9 @@ NAN: float = struct.unpack(">d", bytes.fromhex("7ff8000000000000"))[0]
 INT_TYPE_PREFIX = b"\xc1dtype"
 _INT_TYPE_START = bytes([0xD7, INT_TYPE]) + INT_TYPE_PREFIX
 _INT_TYPE = re.compile(re.escape(_INT_TYPE_START) + rb"[iu][1248]")
+
+# The attribute of a program's state that holds what would otherwise nest too deep.
+DEEPER = "(deeper)"
 
 MAX_DEPTH = 100
 MAX_VALUES = 4_000_000
