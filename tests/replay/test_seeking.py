@@ -1,5 +1,10 @@
 import random
+import threading
+import warnings
+import weakref
+from types import SimpleNamespace
 
+import numpy
 import pytest
 from forgery import CHECKPOINT, SEAL, TICKS, forged, state_hash
 from games import Grid, Walker, failing_at, record_walk, variant, verify, with_extra
@@ -178,3 +183,57 @@ def test_a_walk_starts_after_the_tick_that_was_asked_for(reel):
         walk = Walk(file, 20)
         shown = [(tick.number, [each.tick for each in tick.checkpoints]) for tick in walk]
     assert (shown, walk.opening[0].tick, walk.undelivered) == ([(21, []), (22, [22])], 20, [])
+
+
+class Village:
+    """It has no restore, and ties that a plain deep copy would leave to the original."""
+
+    steps = 0
+
+    def __init__(self):
+        self.time, self.lock = 0, threading.Lock()
+        self.field = numpy.zeros((2, 2))
+        self.row = self.field[0]
+        self.grow = lambda: setattr(self, "time", self.time + 1)
+        self.chain = None
+        for _ in range(40):
+            self.chain = SimpleNamespace(next=self.chain, village=weakref.ref(self))
+
+    def step(self):
+        Village.steps += 1
+        self.grow()
+        self.row += random.random()
+        self.chain.village().seen = self.time
+
+
+def record_village(reel, program, ticks):
+    with tickreel.record(program, reel) as run:
+        return [run.step() or run.sim.field[0, 0] for _ in range(ticks)]
+
+
+def test_going_back_without_restore_starts_from_a_copy(reel):
+    fields = record_village(reel, Village, 600)
+    with tickreel.open(reel, programs=[Village]) as replay:
+        replay.state(600)
+        for tick in (599, 598, 300, 290, 570, 70):
+            Village.steps = 0
+            assert replay.state(tick)["field"][0, 0] == fields[tick - 1]
+            assert Village.steps <= 64
+
+
+def test_a_copy_that_goes_another_way_is_not_believed(reel):
+    class Counting(Village):
+        def __init__(self):
+            super().__init__()
+            self.numbers = (number for number in range(1000))
+
+        def step(self):
+            self.field[0, 0] = next(self.numbers)
+
+    fields = record_village(reel, Counting, 200)
+    with (
+        tickreel.open(reel, programs=[Counting]) as replay,
+        warnings.catch_warnings(action="error"),
+    ):
+        for tick in (200, 150, 140, 199):
+            assert replay.state(tick)["field"][0, 0] == fields[tick - 1]

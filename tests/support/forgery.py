@@ -14,7 +14,7 @@ PREAMBLE = b"\x89REEL\r\n\x1a\x00\x02"
 HEADER, BASELINE, TICKS, ANSWER, CHECKPOINT, CRASH, SEAL, TAIL = range(1, 9)
 NOTES, CHANGES, UNFINISHED, FAILURE = range(0x81, 0x85)
 FIELDS = {
-    BASELINE: ["tick", "hash", "next_id", "pending", "state"],
+    BASELINE: ["tick", "hash", "next_id", "pending", "state", "generators"],
     TICKS: ["first", "digests", "inputs", "dts", "jobs", "episode_ends"],
     ANSWER: [
         "id",
@@ -27,7 +27,7 @@ FIELDS = {
         "error",
         "seconds",
     ],
-    CHECKPOINT: ["tick", "hash", "next_id", "pending", "state"],
+    CHECKPOINT: ["tick", "hash", "next_id", "pending", "state", "generators"],
 }
 
 
@@ -70,7 +70,8 @@ class Frames(list):
                 payload[:-40] if kind == SEAL else payload, strict_map_key=False
             )
             if kind in FIELDS:
-                left_out = [{}, [], []][len(record) - 3 :] if kind == TICKS else []
+                defaults = [{}, [], []] if kind == TICKS else [None]
+                left_out = defaults[len(record) + len(defaults) - len(FIELDS[kind]) :]
                 record = dict(zip(FIELDS[kind], record + left_out, strict=True))
             frames.append((kind, record))
             offset = end

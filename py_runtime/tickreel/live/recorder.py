@@ -13,6 +13,7 @@ from tickreel.live.change_log import ChangeLog
 from tickreel.live.endings import failure_of, uncaught_error
 from tickreel.live.forks import reset_after_fork
 from tickreel.live.scheduler import Scheduler, Timer
+from tickreel.live.withholding import Withholder
 from tickreel.programs.dependencies import DependencyTracker
 from tickreel.reel.dependencies import Dependencies
 from tickreel.reel.records import Crash, Ending, Failure, Header, Note
@@ -50,8 +51,9 @@ class Recorder:
         if engine.mask:
             logger.warning(_STAND_IN)
         engine.forget_state()
+        withholds = Withholder().withholds if engine.program.state_is_instance else None
         self.writer = ReelWriter(
-            path, header, engine.checkpoint(), replace=replace, lead_in=lead_in
+            path, header, engine.checkpoint(), replace=replace, lead_in=lead_in, withholds=withholds
         )
         self._engine = engine
         self._checkpoint_every = header.checkpoint_every

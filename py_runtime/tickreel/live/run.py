@@ -41,6 +41,7 @@ CLOSING_SECONDS = 10.0  # how long a reel that ends with its run waits for runni
 _NO_INPUTS = encode([])
 _STEPPING = "A step is still running, or was interrupted; do this between steps."
 _FAILED = "The last step raised, so the run cannot go on; start a new one."
+_NO_TICK = "{}.step() has no way to get inputs; write step(self, tick), and read tick.inputs."
 _CLOSED = "The run is closed; start a new one."
 
 logger = logger_named("tickreel")
@@ -139,12 +140,10 @@ class Run(Generic[Sim]):
             raise UsageError(self._refusal)
         if type(inputs) is not list:
             inputs = _as_list(inputs)
-        encoded, copied = encode_for_storage(inputs, "inputs") if inputs else (_NO_INPUTS, [])
+        encoded, copied = self._stored(inputs) if inputs else (_NO_INPUTS, [])
         if dt is not None:
             dt = _checked_dt(dt)
         engine, recorder = self._engine, self._recorder
-        if inputs:
-            encoded = engine.mask.hide(encoded)
         if recorder is not None and recorder.writer.is_full:
             raise self._cut(recorder)
 
@@ -305,6 +304,13 @@ class Run(Generic[Sim]):
         finally:
             self._patience = 0
             self.__exit__(kind, error, traceback)
+
+    def _stored(self, inputs: list[Any]) -> tuple[bytes, Any]:
+        """The inputs' bytes for the reel, and the copy that the program gets."""
+        if not (program := self._settings.program).takes_inputs:
+            raise UsageError(_NO_TICK.format(program.definition.__name__))
+        encoded, copied = encode_for_storage(inputs, "inputs")
+        return self._engine.mask.hide(encoded), copied
 
     def _close(self, error: BaseException | None) -> None:
         try:

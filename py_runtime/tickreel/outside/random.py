@@ -4,7 +4,7 @@ import _random
 import random
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from types import BuiltinFunctionType
 from typing import Any
@@ -14,7 +14,7 @@ from tickreel.outside.rebinding import rebind
 _Twister = _random.Random
 MODULE_GENERATOR: random.Random = vars(random)["_inst"]
 # Steps that wait for each other must not wait for the module's generator for ever.
-_SECONDS_TO_BORROW = 5
+SECONDS_TO_BORROW = 5
 
 
 class RandomSource:
@@ -24,6 +24,8 @@ class RandomSource:
         self.twister = twister
         self.gauss_next = gauss_next
         self.is_in_use = False
+        # It seeds the generators that the program makes without a seed.
+        self.entropy: _Twister | None = None
 
 
 SOURCE: ContextVar[RandomSource | None] = ContextVar("tickreel.random", default=None)
@@ -47,20 +49,26 @@ def program_source() -> RandomSource:
     return RandomSource(_Twister(0))
 
 
+def seeded(source: RandomSource, seed: int) -> AbstractContextManager[None]:
+    """`drawing_from`, as after `random.seed(seed)`."""
+    _Twister.seed(source.twister, seed)
+    source.gauss_next = None
+    return drawing_from(source)
+
+
 @contextmanager
-def seeded(source: RandomSource, seed: int) -> Iterator[None]:
-    """Has this thread, and those that it hands work to, draw as after `random.seed(seed)`.
+def drawing_from(source: RandomSource) -> Iterator[None]:
+    """Has this thread, and those that it hands work to, draw from `source`.
 
     A function that could not be rebound, such as one in a tuple, still draws from the module's
     own generator. If there is one, steps take turns at borrowing that generator.
     """
-    borrows = _must_borrow and _borrowing.acquire(timeout=_SECONDS_TO_BORROW)
+    borrows = _must_borrow and _borrowing.acquire(timeout=SECONDS_TO_BORROW)
     if borrows:
         _trade_twisters(source)
     token = SOURCE.set(source)
     try:
-        _Twister.seed(source.twister, seed)
-        source.gauss_next, source.is_in_use = None, True
+        source.is_in_use = True
         yield
     finally:
         source.is_in_use = False
@@ -71,9 +79,17 @@ def seeded(source: RandomSource, seed: int) -> Iterator[None]:
 
 
 def _trade_twisters(source: RandomSource) -> None:
-    """Everyone else goes on from the same state, in the other twister."""
-    _Twister.setstate(source.twister, _Twister.getstate(_everyone.twister))
+    """Each side goes on from its own state, in the other twister."""
+    own, others = _Twister.getstate(source.twister), _Twister.getstate(_everyone.twister)
     _everyone.twister, source.twister = source.twister, _everyone.twister
+    _Twister.setstate(source.twister, own)
+    _Twister.setstate(_everyone.twister, others)
+
+
+def entropy(bits: int = 128) -> int | None:
+    """A seed for a generator that is given none, or None if the system is to choose it."""
+    twister = _current().entropy
+    return None if twister is None else twister.getrandbits(bits)
 
 
 def _is_direct(function: Callable[..., Any]) -> bool:
@@ -97,7 +113,7 @@ class RoutedTwister(_Twister):
         return _Twister.getrandbits(_current().twister, k)
 
     def seed(self, n: object = None, /) -> None:
-        _Twister.seed(_current().twister, n)
+        _Twister.seed(_current().twister, entropy() if n is None else n)
 
     def getstate(self) -> Any:
         return _Twister.getstate(_current().twister)

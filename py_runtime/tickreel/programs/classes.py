@@ -1,4 +1,4 @@
-"""A program that is a class with `step` and `snapshot`."""
+"""A program that is a class with `step`."""
 
 import inspect
 from collections.abc import Callable, Iterable
@@ -6,6 +6,15 @@ from types import AsyncGeneratorType, CoroutineType, GeneratorType
 from typing import Any, Protocol
 
 from tickreel.errors import BadValue, UsageError
+from tickreel.programs import mesa
+from tickreel.programs.copying import copy_instance
+from tickreel.programs.signatures import (
+    has_snapshot,
+    init_parameters,
+    parameters,
+    takes_one_argument,
+    what_step_takes,
+)
 from tickreel.programs.source import fingerprint, source_of
 from tickreel.sim.jobs import Job
 from tickreel.sim.program import READS_ONLY, Program, SourceFiles
@@ -13,20 +22,20 @@ from tickreel.sim.random import PortableRandom
 from tickreel.sim.tick import Tick
 
 _DEFERRED = (CoroutineType, GeneratorType, AsyncGeneratorType)
+# The parameter by which such a method shows that it is meant for Tickreel. `changes` has none.
+_TELLING_NAMES = {"draw": "scene", "restore": "state", "inspect": "actor", "changes": None}
 
 
 class Simulation(Protocol):
-    """A program: any class with `step` and `snapshot`.
+    """A program: any class with `step`.
 
-    Optional methods: `restore(state)`, `changes()`, `draw(scene)` and `inspect(actor)`.
+    Optional methods: `snapshot()`, `restore(state)`, `changes()`, `draw(scene)`, `inspect(actor)`.
     Optional attributes: `name`, `revision`, `jobs`, `global_random` and `unchecked`.
     """
 
-    def step(self, tick: Tick, /) -> Any:
-        """Advances by one tick, using nothing from outside but `tick`."""
-
-    def snapshot(self) -> Any:
-        """Returns all the state that later ticks depend on."""
+    @property
+    def step(self) -> Callable[[Tick], Any] | Callable[[], Any] | Callable[[float], Any]:
+        """Advances by one tick, using nothing from outside but what it is given."""
 
 
 ProgramLike = type[Simulation] | Program
@@ -51,8 +60,15 @@ class ClassProgram(Program):
         name, revision = getattr(definition, "name", None), getattr(definition, "revision", None)
         self.name = name if isinstance(name, str) else definition.__name__
         self.revision = str(revision) if isinstance(revision, str | int | float) else "1"
-        self.can_restore = callable(getattr(definition, "restore", None))
-        self.uses_global_random = bool(getattr(definition, "global_random", False))
+        self.state_is_instance = not has_snapshot(definition)
+        self._is_mesa = mesa.is_model(definition)
+        self._step_takes = what_step_takes(definition)
+        self.takes_inputs = self._step_takes == "tick"
+        self.is_seeded_once = not self.takes_inputs
+        self.uses_global_random = self.is_seeded_once or bool(
+            getattr(definition, "global_random", False)
+        )
+        self.can_restore = self._is_for_us("restore", getattr(definition, "restore", None))
 
     @property
     def source(self) -> SourceFiles | None:
@@ -62,9 +78,25 @@ class ClassProgram(Program):
     def fingerprint(self) -> str | None:
         return fingerprint(self.definition)
 
+    def with_seed(self, config: dict[str, Any], seed: int) -> dict[str, Any]:
+        if self.is_seeded_once and config.get("seed") is None and config.get("rng") is None:
+            takes = init_parameters(self.definition)
+            config |= dict.fromkeys([name for name in ("seed", "rng") if name in takes][:1], seed)
+        return config
+
+    def copy(self, sim: Any) -> Any:
+        return mesa.copy_model(sim) if self._is_mesa else copy_instance(sim)
+
+    def release(self, copy: Any) -> None:
+        if self._is_mesa:
+            mesa.release_model(copy)
+
     def build(self, config: dict[str, Any], random: PortableRandom) -> Any:
-        if _takes_random(self.definition):
+        takes = init_parameters(self.definition)
+        if "random" in takes:
             config.setdefault("random", random)
+        if self._is_mesa and "simulator" in takes:
+            config["simulator"] = mesa.new_simulator(config.get("simulator"))
         return self.definition(**config)
 
     def jobs(self, sim: Any) -> dict[str, Job]:
@@ -79,9 +111,15 @@ class ClassProgram(Program):
         return jobs
 
     def step(self, sim: Any, tick: Tick) -> Any:
-        return sim.step(tick)
+        if self._step_takes == "tick":
+            return sim.step(tick)
+        if self._step_takes == "dt":
+            return sim.step(tick.dt)
+        return mesa.step(sim) if self._is_mesa else sim.step()
 
     def state(self, sim: Any) -> Any:
+        if self.state_is_instance:
+            return sim
         snapshot = sim.snapshot()
         if snapshot is None:  # a forgotten `return`, with which any rules would verify
             raise BadValue("state", "is None; have snapshot() return the state, such as a dict")
@@ -91,10 +129,18 @@ class ClassProgram(Program):
         sim.restore(state)
 
     def optional(self, sim: Any, method: str) -> Callable[..., Any] | None:
-        found = getattr(sim, method, None)
-        if not callable(found) or (method == "draw" and not _takes_one_argument(found)):
+        found: Any = getattr(sim, method, None)
+        if not self._is_for_us(method, found) or (
+            method == "draw" and not takes_one_argument(found)
+        ):
             return None  # a game's own `draw()`, which takes nothing, does not count
         return found  # type: ignore[no-any-return]
+
+    def _is_for_us(self, method: str, found: Any) -> bool:
+        """A class without `snapshot` may have such a method for ends of its own: `draw(screen)`."""
+        if not callable(found) or not self.state_is_instance:
+            return callable(found)
+        return method not in _TELLING_NAMES or _TELLING_NAMES[method] in parameters(found)
 
     def only_reads(self, sim: Any, method: str) -> bool:
         found = getattr(sim, method, None)
@@ -117,10 +163,9 @@ def _check(program: object) -> None:
     if not isinstance(program, type):
         kind = type(program).__name__
         raise UsageError(f"A program is a class; pass {kind} itself, not an instance of it.")
-    for method in ("step", "snapshot"):
-        if not callable(getattr(program, method, None)):
-            raise UsageError(f"{program.__name__} is not a program: it has no {method}() method.")
-    for method in ("step", "snapshot", "restore"):
+    if not callable(getattr(program, "step", None)):
+        raise UsageError(f"{program.__name__} is not a program: it has no step() method.")
+    for method in ("step", "snapshot", "restore") if has_snapshot(program) else ("step",):
         _refuse_deferred(program, method, getattr(program, method, None))
 
 
@@ -133,20 +178,3 @@ def _refuse_deferred(program: type, name: str, method: object) -> None:
     else:
         return
     raise UsageError(f"{program.__name__}.{name}() {problem}, so it would never run; {remedy}.")
-
-
-def _takes_random(definition: Any) -> bool:
-    if definition.__init__ is object.__init__ and definition.__new__ is object.__new__:
-        return False  # parsing the signature of `object` would be half of a short reel's time
-    try:
-        return "random" in inspect.signature(definition).parameters
-    except ValueError:  # its __init__ is that of a built-in class
-        return False
-
-
-def _takes_one_argument(function: Callable[..., Any]) -> bool:
-    try:
-        inspect.signature(function).bind(None)
-    except (TypeError, ValueError):
-        return False
-    return True

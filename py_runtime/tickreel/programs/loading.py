@@ -14,7 +14,9 @@ from typing import NamedTuple
 
 from tickreel.errors import TickreelError, UsageError
 from tickreel.outside.interception import PROGRAM_THREADS
+from tickreel.programs import mesa
 from tickreel.programs.classes import describe
+from tickreel.programs.signatures import has_snapshot
 from tickreel.programs.source import (
     find_source,
     fingerprint_of_module,
@@ -258,7 +260,7 @@ def _program_names(module: ModuleType) -> list[str]:
     return [
         name
         for name, value in vars(module).items()
-        if isinstance(value, type) and hasattr(value, "step") and hasattr(value, "snapshot")
+        if isinstance(value, type) and hasattr(value, "step")
     ]
 
 
@@ -268,6 +270,9 @@ def _choose_class(module: ModuleType, target: str, class_name: str) -> Program:
     offered = [
         name for name in offered if getattr(module, name).__module__ == module.__name__
     ] or offered
+    # Agents have a step too.
+    for is_likelier in (has_snapshot, mesa.is_model):
+        offered = [name for name in offered if is_likelier(getattr(module, name))] or offered
     if not class_name and len(offered) == 1:
         class_name = offered[0]
     if not hasattr(module, class_name):
@@ -275,7 +280,7 @@ def _choose_class(module: ModuleType, target: str, class_name: str) -> Program:
             f"{target} has no class {class_name}" if class_name else "Name the program's class"
         )
         if not offered:
-            raise UsageError(f"{target} has no class with step() and snapshot() methods.")
+            raise UsageError(f"{target} has no class with a step() method.")
         choices = " or ".join(f"{target}:{name}" for name in offered)
         raise UsageError(f"{problem}; write {choices}.")
     return describe(getattr(module, class_name))

@@ -4,7 +4,7 @@ import contextlib
 import errno
 import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import msgspec
@@ -61,7 +61,10 @@ class ReelWriter:
         *,
         replace: bool = False,
         lead_in: bool = False,
+        withholds: Callable[[bytes], bool] | None = None,
     ) -> None:
+        """Of a state or change for which `withholds` is true, only the hash is stored."""
+        self._withholds = withholds
         self.path = path
         self.last_tick = baseline.tick
         self.is_full = False
@@ -82,7 +85,7 @@ class ReelWriter:
         self._has_marker = False
         self._has_crash = False
 
-        if not _fits(baseline):
+        if not self._may_store(baseline):
             if baseline.tick > 0:
                 raise BadValue("state", "is too large to store, so a reel cannot start mid-run")
             baseline = baseline.hash_only()
@@ -95,7 +98,7 @@ class ReelWriter:
         self.flush()
         self._index.clear()
         self._append_checkpoint(
-            Kind.BASELINE, baseline if _fits(baseline) else baseline.hash_only()
+            Kind.BASELINE, baseline if self._may_store(baseline) else baseline.hash_only()
         )
 
     @property
@@ -173,7 +176,8 @@ class ReelWriter:
     def add_changes(self, changes: list[StoredChange] | None) -> None:
         """Those of the tick that was added last."""
         size = sum(len(path) + len(value or b"") + _CHANGE_BYTES for path, value in changes or ())
-        if size > wire.MAX_VALUE_BYTES:
+        parts = (part for change in changes or () for part in change if part)
+        if size > wire.MAX_VALUE_BYTES or self._is_withheld(parts):
             changes, size = None, 0
         if self._changes is None:
             self._changes = ChangeBlock(self.last_tick, [])
@@ -202,7 +206,7 @@ class ReelWriter:
         self.flush()
         in_budget = checkpoint.tick >= self._next_state_tick
         has_room = len(self._index) < limits.MAX_STORED_STATES - 1
-        if not (in_budget and has_room and _fits(checkpoint)):
+        if not (in_budget and has_room and self._may_store(checkpoint)):
             checkpoint = checkpoint.hash_only()
         self._append_checkpoint(Kind.CHECKPOINT, checkpoint)
 
@@ -227,7 +231,9 @@ class ReelWriter:
         self.flush()
         self.drop_tail()
         if final is not None and not (self._index and self._index[-1][0] == final.tick):
-            self._append_checkpoint(Kind.CHECKPOINT, final if _fits(final) else final.hash_only())
+            self._append_checkpoint(
+                Kind.CHECKPOINT, final if self._may_store(final) else final.hash_only()
+            )
         if crash is not None:
             self._append(_frame(Kind.CRASH, crash))
         elif failure is not None:
@@ -285,6 +291,12 @@ class ReelWriter:
     def leave(self) -> None:
         """Closes a forked child's copy of the file, and changes nothing in it."""
         self._output.close()
+
+    def _may_store(self, checkpoint: Checkpoint) -> bool:
+        return _fits(checkpoint) and not self._is_withheld([checkpoint.state or b""])
+
+    def _is_withheld(self, values: Iterable[bytes]) -> bool:
+        return self._withholds is not None and self._withholds(b"".join(values))
 
     def _start_block(self) -> None:
         self._digests: list[bytes] = []

@@ -33,17 +33,20 @@ class Playback:
         program: Program,
         start: Checkpoint | None = None,
         walk: Walk | None = None,
+        *,
+        engine: Engine | None = None,
     ) -> None:
+        """An `engine` stands at `start` already."""
         start = start or reel.baseline
-        self.engine: Engine | None = None
+        self.engine = engine
         self.raised: BaseException | None = None
         self.mismatch: Mismatch | None = None
-        self.guard = Guard(program.definition)
+        self.guard = Guard(program.definition) if engine is None else engine.guard
         self.from_changes = reel.header.digests == "changes"
         self._trail: ChangeTrail | None = None
         if start is reel.baseline and reel.has_lead_in:
             self._lead_in(reel.with_lead_in(), program, start.tick)
-        else:
+        elif engine is None:
             self._build(reel, program, start)
         self.start = self.tick = start.tick
         self.walk = walk or Walk(reel, start.tick)

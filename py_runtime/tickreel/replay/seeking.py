@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from tickreel.errors import Damaged, Diverged
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.ticks import check_tick
+from tickreel.replay.copies import Copies
 from tickreel.replay.playback import Playback
 from tickreel.reports.reasons import Mismatch
 from tickreel.sim.hashes import Checkpoint
@@ -31,6 +32,8 @@ class Seeker:
         self._failures: dict[int, Mismatch] = {}  # by the tick that the playback started from
         self._scout: Seeker | None = None
         self._looked_at: set[int] = set()
+        ticks = reel.last_tick - reel.baseline.tick
+        self._copies = None if program.can_restore else Copies(ticks)
         later = [tick for tick in reel.stored_ticks() if tick > reel.baseline.tick]
         self._starts = [reel.baseline.tick, *(later if program.can_restore else [])]
 
@@ -109,17 +112,33 @@ class Seeker:
 
     def _seek(self, tick: int, latest: int) -> Playback:
         failure = None
+        self._go_on_from_copy(tick, latest)
         for start in self._candidates(tick, latest):
             known = self._failures.get(start)
             if known is None or known.tick > tick:
                 playback = self._run(start, tick, past_mismatch=False)
                 if playback.mismatch is None:
-                    self.restore_is_incomplete |= failure is not None
+                    if failure is not None and self._copies is not None:
+                        self._copies.give_up()
+                    else:
+                        self.restore_is_incomplete |= failure is not None
                     return playback
                 self._failures[start] = known = playback.mismatch
             failure = known
         assert failure is not None
         raise Diverged(failure.tick, failure.reason, failure.error)
+
+    def _go_on_from_copy(self, tick: int, latest: int) -> None:
+        if self._copies is None:
+            return
+        playback, reached = self._playback, self._starts[0]
+        if playback and playback.is_sound and playback.start <= latest and playback.tick <= tick:
+            reached = playback.tick
+        if found := self._copies.start_between(reached, latest):
+            checkpoint, engine = found
+            self._playback = Playback(self._reel, self._program, checkpoint, engine=engine)
+            if not self._playback.is_sound:
+                self._copies.give_up()
 
     def _checkpoint_at(self, start: int) -> Checkpoint:
         reel = self._reel
@@ -144,9 +163,12 @@ class Seeker:
         if playback is None or not reusable or not (past_mismatch or playback.is_sound):
             playback = Playback(self._reel, self._program, self._checkpoint_at(start))
         self._playback = None  # an interrupted step leaves a playback in no known state
+        distance = tick - playback.tick
         while (
             playback.tick < tick and playback.running and (past_mismatch or not playback.mismatch)
         ):
             playback.advance()
+            if self._copies is not None and playback.engine is not None and playback.is_sound:
+                self._copies.offer(playback.engine, tick, distance)
         self._playback = playback
         return playback

@@ -1,5 +1,7 @@
 """The one step function. Live play, verification and seeking all advance a program through it."""
 
+import copy
+import weakref
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
@@ -8,6 +10,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from tickreel.errors import BadValue
+from tickreel.outside.generators import GlobalGenerators
 from tickreel.outside.guard import Guard
 from tickreel.outside.random import program_source, seeded
 from tickreel.sim.credentials.masks import Mask
@@ -17,8 +20,9 @@ from tickreel.sim.program import Program
 from tickreel.sim.progress import beat
 from tickreel.sim.random import derive_random, derive_seed
 from tickreel.sim.tick import Cancel, Effect, EpisodeEnd, Mark, Tick
-from tickreel.sim.values import load
+from tickreel.sim.values import encode, load
 from tickreel.sim.values.encoding import ENCODER
+from tickreel.sim.values.instances import InstanceEncoder
 from tickreel.sim.values.packing import Encoder
 
 GLOBAL_STREAM = "tickreel.global_random"
@@ -61,11 +65,15 @@ class Engine:
         self._dt = 1 / rate
         self.dispatch: Callable[[Request], None] | None = None
         self.on_request: Callable[[int, Job, object], None] | None = None
+        self._generators = GlobalGenerators(seed) if program.is_seeded_once else None
         self._global_random = program_source() if program.uses_global_random else None
+        self._instance_encoder = (
+            InstanceEncoder(program.definition, program.name) if program.state_is_instance else None
+        )
         self._state: bytes | None = None
         self.last_changes: Any = None
 
-        arguments, random = load(config, "config"), derive_random(seed, 0)
+        arguments, random = program.with_seed(load(config, "config"), seed), derive_random(seed, 0)
         with self._seeded(0):
             self.sim: Any = self.guard.run(program.build, arguments, random)
         self.jobs = self.guard.run(program.jobs, self.sim)
@@ -76,11 +84,37 @@ class Engine:
     def draw(self) -> Callable[..., Any] | None:
         return self.program.optional(self.sim, "draw")
 
+    @property
+    def left_out(self) -> dict[str, str]:
+        """Why each path of the state is in no hash, as far as states have been asked for."""
+        return {} if self._instance_encoder is None else self._instance_encoder.left_out
+
+    def copy(self) -> "Engine | None":
+        """A replaying engine with a copy of the instance. Only digests show whether it is alike."""
+        sim = self.guard.look(self.program.copy, self.sim)
+        if sim is None or self.has_changes:
+            return None
+        other = copy.copy(self)
+        vars(other).pop("draw", None)
+        other.sim, other.guard, other.pending = (
+            sim,
+            Guard(self.program.definition),
+            {**self.pending},
+        )
+        other._state = None
+        if self._generators is not None:
+            other._generators = GlobalGenerators(self.seed)
+            other._generators.state = copy.deepcopy(self._generators.state)
+        weakref.finalize(other, self.program.release, sim).atexit = False
+        return other
+
     def restore(self, checkpoint: Checkpoint) -> None:
         assert checkpoint.state is not None
         with self._seeded(checkpoint.tick):
             state = load(self.mask.reveal(checkpoint.state), "state")
             self.guard.run(self.program.restore, self.sim, state)
+        if self._generators is not None and checkpoint.generators is not None:
+            self._generators.state = load(checkpoint.generators)
         self.number = checkpoint.tick
         self.next_id = checkpoint.next_id
         self.pending = {request.id: request for request in checkpoint.pending}
@@ -159,7 +193,10 @@ class Engine:
     def checkpoint(self) -> Checkpoint:
         state, pending = self.state(), list(self.pending.values())
         state_hash = checkpoint_hash(state, pending, self.next_id)
-        return Checkpoint(self.number, state_hash, self.next_id, pending, state)
+        generators = None
+        if self._generators is not None and self.program.can_restore:
+            generators = encode(self._generators.state)
+        return Checkpoint(self.number, state_hash, self.next_id, pending, state, generators)
 
     def forget_state(self) -> None:
         """Has the next `state()` ask the program, in case it was changed between ticks."""
@@ -175,6 +212,8 @@ class Engine:
         return self._state is not None
 
     def encoded(self, snapshot: object) -> bytes:
+        if self._instance_encoder is not None:
+            return self.mask.hide(self._instance_encoder.encode(snapshot))
         return self.mask.hide(self.encoder.encode(snapshot, "state"))
 
     def _settle(self, results: Sequence[Result], effects: list[Effect]) -> None:
@@ -198,6 +237,8 @@ class Engine:
         self.ask(requests)
 
     def _seeded(self, number: int) -> AbstractContextManager[None]:
+        if self._generators is not None:
+            return self._generators.in_use()
         if not self._global_random:
             return nullcontext()
         return seeded(self._global_random, derive_seed(self.seed, number, GLOBAL_STREAM))

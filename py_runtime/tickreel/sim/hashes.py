@@ -23,13 +23,17 @@ _known_paths: dict[object, bytes] = {}
 
 
 class Checkpoint(msgspec.Struct, frozen=True, array_like=True):
-    """The hash of a run after a tick. `pending` is stored only together with `state`."""
+    """The hash of a run after a tick. `pending` is stored only together with `state`.
+
+    So are `generators`, the global ones of a program that is seeded once and has `restore`.
+    """
 
     tick: int
     hash: bytes
     next_id: int
     pending: list[Request] = []
     state: bytes | None = None
+    generators: bytes | None = None
 
     def hash_only(self) -> "Checkpoint":
         return Checkpoint(self.tick, self.hash, self.next_id)

@@ -33,6 +33,13 @@ class Program(abc.ABC):
     revision: str
     can_restore: bool
     uses_global_random: bool
+    # The global generators are seeded before `build`, numpy's too, and not again on each tick.
+    is_seeded_once = False
+    # `state` gives the instance itself, of which all is hashed that can be read.
+    state_is_instance = False
+    takes_inputs = True
+    # Its state sums up the run so far, so that no difference beyond rounding can pass unseen.
+    remembers_its_past = False
 
     @property
     @abc.abstractmethod
@@ -43,6 +50,17 @@ class Program(abc.ABC):
     @abc.abstractmethod
     def fingerprint(self) -> str | None:
         """A hash of the source. A moved or checked-out copy has the same one."""
+
+    def with_seed(self, config: dict[str, Any], seed: int) -> dict[str, Any]:
+        """The config that `build` gets."""
+        return config
+
+    def copy(self, sim: Any) -> Any:
+        """An instance that may go on as this one would, which is for digests to show, or None."""
+        return None
+
+    def release(self, copy: Any) -> None:  # noqa: B027 (most have nothing to do)
+        """Called when a copy is no longer used."""
 
     @abc.abstractmethod
     def build(self, config: dict[str, Any], random: PortableRandom) -> Any:

@@ -1,0 +1,96 @@
+"""The global generators of a program that is seeded once: the `random` module's, and numpy's."""
+
+import functools
+import random
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from typing import Any
+
+from tickreel.outside.random import SECONDS_TO_BORROW, drawing_from, entropy, program_source
+
+# numpy's generator cannot be routed by thread, so steps take turns at it.
+_numpy_turn = threading.RLock()
+
+
+class GlobalGenerators:
+    """They draw as after `random.seed(seed)` and `numpy.random.seed(seed)`, and run on from there.
+
+    A generator that the program makes without a seed gets one that follows from `seed`.
+    """
+
+    def __init__(self, seed: int) -> None:
+        _seed_unseeded_twisters()
+        self._seed = seed
+        self._source = program_source()
+        self._source.twister.seed(seed)
+        self._source.entropy = random.Random(f"entropy {seed:x}")
+        self._numpy: Any = None
+
+    @property
+    def state(self) -> list[Any]:
+        """A value that a reel can hold. Between steps only."""
+        source, twister = self._source, random.Random(0)
+        twister.setstate((3, source.twister.getstate(), source.gauss_next))
+        return [twister, source.entropy, self._numpy]
+
+    @state.setter
+    def state(self, state: list[Any]) -> None:
+        source = self._source
+        twister, source.entropy, self._numpy = state
+        _, words, source.gauss_next = twister.getstate()
+        source.twister.setstate(words)
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        with drawing_from(self._source):
+            if "numpy" in sys.modules:
+                with self._in_numpy(_numpy_random()):
+                    yield
+            else:
+                yield
+
+    @contextmanager
+    def _in_numpy(self, module: Any) -> Iterator[None]:
+        if self._numpy is None:
+            self._numpy = module.RandomState(self._seed % 2**32)
+        has_turn = _numpy_turn.acquire(timeout=SECONDS_TO_BORROW)
+        others = _swap_in(module, self._numpy._bit_generator, self._numpy.get_state(legacy=False))
+        try:
+            yield
+        finally:
+            _, state = _swap_in(module, *others)
+            if state["has_gauss"] or self._numpy.get_state(legacy=False)["has_gauss"]:
+                self._numpy.set_state(state)
+            if has_turn:
+                _numpy_turn.release()
+
+
+def _swap_in(module: Any, bits: Any, state: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    """Returns what numpy had. Setting a whole state is slow, and only a spare normal needs it."""
+    before = module.get_bit_generator(), module.get_state(legacy=False)
+    module.set_bit_generator(bits)
+    if state["has_gauss"]:
+        module.set_state(state)
+    return before
+
+
+@functools.cache
+def _numpy_random() -> Any:
+    seeding: Any = import_module("numpy.random.bit_generator")
+    from_system = seeding.randbits
+    seeding.randbits = lambda bits: entropy(bits) or from_system(bits)
+    return sys.modules["numpy.random"]
+
+
+@functools.cache
+def _seed_unseeded_twisters() -> None:
+    original = random.Random.seed
+
+    @functools.wraps(original)
+    def seed(self: random.Random, a: Any = None, version: int = 2) -> None:
+        original(self, entropy() if a is None else a, version)
+
+    random.Random.seed = seed  # type: ignore[method-assign]
