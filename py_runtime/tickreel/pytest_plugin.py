@@ -9,13 +9,14 @@ import contextlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import pytest
 
 from tickreel.errors import UsageError
 from tickreel.native.folders import is_broken_link
 from tickreel.native.verify import VerifyOptions, check_reels, find_reels, is_reel_name
-from tickreel.reports.facts import field_views, summary, traceback_of
+from tickreel.reports.facts import disclosure, field_views, summary, traceback_of
 from tickreel.reports.report import Report
 
 _FIELDS_SHOWN = 10
@@ -59,6 +60,12 @@ class ReelCollection:
                     )
         self._drop_aliases(items)
 
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        """A pass that covers less than the whole state says so."""
+        for report in terminalreporter.getreports("passed"):
+            if text := dict(report.user_properties).get("tickreel"):
+                terminalreporter.write_line(f"{report.nodeid}: {text}")
+
     def _drop_aliases(self, items: list[pytest.Item]) -> None:
         """Through links, pytest may have collected one reel under several names."""
         names: dict[Path, Path] = {}
@@ -95,6 +102,8 @@ class ReelTest(pytest.Item):
             pytest.fail("\n".join(lines), pytrace=False)
         if outcome.warning:
             self.warn(pytest.PytestWarning(outcome.warning))
+        if text := disclosure(outcome):
+            self.user_properties.append(("tickreel", text))
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, f"reel {self.path.name}"

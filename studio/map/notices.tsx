@@ -9,6 +9,7 @@ import { Traceback } from "../ui/traceback";
 function doubtAt(viewing: Viewing, tick: number): string | null {
   const stretch = viewing.stretchAt(tick);
   if (stretch?.status === "matches") return null;
+  if (stretch?.reason === "rounding") return "Last digits may differ from the recording";
   if (stretch) return `Diverged at tick ${number(stretch.first)}: may not be as recorded`;
   return viewing.verification.verdict.value === null ? "Not yet checked" : "Not checked";
 }
@@ -47,7 +48,7 @@ export function MapNotices({ viewing }: { viewing: Viewing }) {
     <>
       {missing && <p class="map-empty">{missing}</p>}
       <div class="map-notices">
-        {doubt && <p class={`pill clip ${differs ? "bad" : "warn"}`}>{doubt}</p>}
+        {doubt && <p class={`pill clip ${differs ? viewing.differTone.value : "warn"}`}>{doubt}</p>}
         {away && <p class="pill clip">{away}</p>}
       </div>
     </>

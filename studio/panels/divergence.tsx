@@ -9,7 +9,7 @@ import { FieldTables } from "./shared/field-tables";
 const SIDES: [string, string] = ["Recorded", "Replayed"];
 const STATUS = {
   matches: { word: "match", tone: "good" },
-  differs: { word: "differ", tone: "bad" },
+  differs: { word: "differ", tone: "" },
   unchecked: { word: "not checked", tone: "" },
 };
 const MOST_STRETCHES = 200;
@@ -69,7 +69,7 @@ function Stretches({ viewing }: { viewing: Viewing }) {
       {stretches.slice(0, MOST_STRETCHES).map(({ first, last, status }) => (
         <li key={first}>
           <Button
-            class={`pill ${STATUS[status].tone}`}
+            class={`pill ${status === "differs" ? viewing.differTone.value : STATUS[status].tone}`}
             aria-current={first === current}
             onClick={() => playhead.stopAt(first)}
           >

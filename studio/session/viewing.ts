@@ -1,3 +1,4 @@
+import { toneOf } from "../ui/verdicts";
 import { batch, computed, effect, signal } from "@preact/signals";
 import type { Transcript } from "../console/protocol";
 import { actorsOf } from "../film/actors";
@@ -62,6 +63,7 @@ export class Viewing {
     () => this.outline.first_tick + this.verification.ticksChecked.value,
   );
   readonly divergedAt = computed(() => this.verification.conclusion.value?.diverged_at ?? null);
+  readonly differTone = computed(() => toneOf("diverged", this.verification.conclusion.value));
   /** In order. A tick that is in none has not been checked. */
   readonly stretches = computed((): StretchView[] => {
     const concluded = this.verification.conclusion.value?.stretches ?? [];

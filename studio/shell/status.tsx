@@ -17,11 +17,14 @@ const PHASES = {
 /** It is always in the page, so that a screen reader announces each change. */
 export function Status({ session }: { session: Session | null }) {
   const verdict = session?.verification.verdict.value;
-  const summary = session?.verification.conclusion.value?.summary;
+  const conclusion = session?.verification.conclusion.value;
+  const summary = conclusion?.summary;
   const doing = session ? PHASES[session.verification.phase.value] : loading.value && "Loading";
   return (
     <div class="line status" role="status" data-verdict={verdict ?? undefined}>
-      {(verdict || doing) && <Outcome class="verdict" verdict={verdict} otherwise={`${doing}…`} />}
+      {(verdict || doing) && (
+        <Outcome class="verdict" {...{ verdict, conclusion }} otherwise={`${doing}…`} />
+      )}
       {verdict && summary && (
         <span class="summary clip muted" title={summary}>
           {" "}

@@ -14,7 +14,7 @@ export function paintRuler(
   window: TickWindow,
   viewing: Viewing,
 ): void {
-  const { text, muted, line, good, bad, font } = theme.value;
+  const { text, muted, line, good, font } = theme.value;
   const { playhead, clock, stretches } = viewing;
 
   context.font = `10.5px ${font}`;
@@ -44,7 +44,7 @@ export function paintRuler(
     if (status === "matches" && last > playhead.first) strip(first, last, good);
   }
   // These come last, so that a single tick among millions still shows.
-  for (const { first, last } of viewing.differing.value) strip(first, last, bad);
+  for (const { first, last } of viewing.differing.value) strip(first, last, colorOfDiffering(viewing));
 }
 
 /** Shades the stretches that differ, behind whatever is painted next. */
@@ -54,11 +54,15 @@ export function shadeDiffering(
   window: TickWindow,
   viewing: Viewing,
 ): void {
-  context.fillStyle = theme.value.bad;
+  context.fillStyle = colorOfDiffering(viewing);
   context.globalAlpha = 0.08;
   for (const { first, last } of viewing.differing.value) {
     const [left, width] = window.pixelsOf(first, last);
     context.fillRect(left, 0, width, size.height);
   }
   context.globalAlpha = 1;
+}
+
+function colorOfDiffering(viewing: Viewing): string {
+  return viewing.differTone.value === "accent" ? theme.value.accent : theme.value.bad;
 }

@@ -12,6 +12,11 @@ export const TONES: Record<Verdict, string> = {
   interrupted: "warn",
 };
 
+/** A run that differs only in last digits is no success, and no cause for alarm. */
+export function toneOf(verdict: Verdict, conclusion?: Conclusion | null): string {
+  return conclusion?.reason === "rounding" ? "accent" : TONES[verdict];
+}
+
 export function wordFor(verdict: Verdict): string {
   return verdict.charAt(0).toUpperCase() + verdict.slice(1);
 }
@@ -19,15 +24,17 @@ export function wordFor(verdict: Verdict): string {
 interface OutcomeProps {
   class: string;
   verdict?: Verdict | null;
+  conclusion?: Conclusion | null;
   /** What stands there without a verdict, and its icon. */
   otherwise?: string;
   icon?: IconName;
 }
 
 /** A verdict's icon and word, in its colour. */
-export function Outcome({ class: look, verdict, otherwise, icon = "busy" }: OutcomeProps) {
+export function Outcome(props: OutcomeProps) {
+  const { class: look, verdict, conclusion, otherwise, icon = "busy" } = props;
   return (
-    <span class={`line ${look} ${verdict ? TONES[verdict] : ""}`}>
+    <span class={`line ${look} ${verdict ? toneOf(verdict, conclusion) : ""}`}>
       <Icon name={verdict ?? icon} />
       {verdict ? wordFor(verdict) : otherwise}
     </span>

@@ -20,6 +20,7 @@ from tickreel.sim.crashes import crash_traceback, crash_type
 from tickreel.sim.engine import Engine
 from tickreel.sim.program import Program
 from tickreel.sim.values import decode
+from tickreel.sim.values.labels import decode_for_reading
 
 
 class Inspector:
@@ -66,7 +67,7 @@ class Inspector:
             view.source, view.notice = "differs", f"Not verified. {uncovered}"
         self._last_states = ask.tick, before, encoded
         try:
-            _fill_rows(view, decode(encoded), decode(before or encoded), ask)
+            _fill_rows(view, encoded, before, ask)
         except Unsupported as error:
             view.source, view.notice = "none", f"This state is too large to show. {error}"
         if ask.actor is not None and playback.running is not None:
@@ -174,7 +175,7 @@ class Inspector:
         view.notice = (
             f"Not verified: this is the state that the reel stores for tick {view.tick:,}."
         )
-        _fill_rows(view, decode(encoded), decode(before or encoded), ask)
+        _fill_rows(view, encoded, before, ask)
         return view
 
 
@@ -196,11 +197,12 @@ def _figure_of(engine: Engine, role: Role, name: str) -> Figure | None:
 
 def first_state(tick: int, encoded: bytes) -> StateView:
     """A baseline that has matched, as it shows before anything is unfolded or searched for."""
-    state = decode(encoded)
+    state = decode_for_reading(encoded)
     return StateView(tick, "matched", None, tree_rows(state, state, {}), False, None, [], None)
 
 
-def _fill_rows(view: StateView, state: Any, before: Any, ask: AskState) -> None:
+def _fill_rows(view: StateView, encoded: bytes, earlier: bytes | None, ask: AskState) -> None:
+    state, before = decode_for_reading(encoded), decode_for_reading(earlier or encoded)
     if query := ask.query.strip():
         view.rows = matching_rows(state, before, query)
         view.more_rows = len(view.rows) == MAX_MATCHES

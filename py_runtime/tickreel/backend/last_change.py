@@ -9,7 +9,8 @@ from tickreel.replay.seeking import Seeker
 from tickreel.sim.changes import Steps, child, value_at
 from tickreel.sim.crashes import crash_type
 from tickreel.sim.program import Program
-from tickreel.sim.values import decode, encode
+from tickreel.sim.values import encode
+from tickreel.sim.values.labels import decode_for_reading
 from tickreel.sim.values.removed import REMOVED
 
 
@@ -54,11 +55,13 @@ def _last_within(seeker: Seeker, steps: Steps, start: int, end: int) -> LastChan
 def _field(playback: Playback, steps: Steps) -> bytes | None:
     if playback.running is None or playback.state() is None:
         return None
-    # The live objects are followed where that works, since decoding costs more than a tick.
-    field = playback.running.snapshot()
-    for step in steps:
-        field = field if field is REMOVED else child(opened(field), step)
-    if field is not REMOVED:
-        return playback.running.encoder.encode(field)
-    field = value_at(decode(playback.running.state()), steps)
+    engine = playback.running
+    if not engine.program.state_is_instance:
+        # The live objects are followed where that works, since decoding costs more than a tick.
+        field = engine.snapshot()
+        for step in steps:
+            field = field if field is REMOVED else child(opened(field), step)
+        if field is not REMOVED:
+            return engine.encoder.encode(field)
+    field = value_at(decode_for_reading(engine.state()), steps)
     return None if field is REMOVED else encode(field)

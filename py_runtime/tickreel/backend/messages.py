@@ -104,7 +104,9 @@ class Conclusion(Message):
     """A report as the page shows it. `other_revision` says that a namesake is installed."""
 
     verdict: Verdict
+    reason: Reason | None
     summary: str
+    unchecked: str | None
     message: str
     ticks_checked: int
     diverged_at: int | None

@@ -9,14 +9,16 @@ from msgspec.structs import replace
 
 from tickreel.sim.changes import Steps, child, same
 from tickreel.sim.values import decode, encode
-from tickreel.sim.values.nodes import Array, Instance, class_name_of, unwrap
+from tickreel.sim.values.cells import cell_difference, is_real
+from tickreel.sim.values.nodes import Array, Instance, unshared, unwrap
 from tickreel.sim.values.paths import format_path
 from tickreel.sim.values.removed import REMOVED
-from tickreel.sim.values.text import counted, in_order, show
+from tickreel.sim.values.text import counted, in_order, show, title_of
 
 MAX_ROWS = 20_000
 MAX_MATCHES = 1000
 PAGE = 100
+_SEARCHED_CELLS = 1000  # a larger array is found by its path alone
 _OPEN_DEPTH, _OPEN_SIZE = 2, 24
 _PREVIEW_LENGTH, _TEXT_LENGTH = 120, 2000
 _CONTAINERS = (dict, list, tuple, set, frozenset)
@@ -71,12 +73,13 @@ def _child_rows(
     for step, item, old in islice(_children(value, before), count):
         key = step if isinstance(step, str) and step.isidentifier() else show(step)
         row = _row((*steps, step), key, depth, item, old)
-        opens_itself = isinstance(item, dict) and depth < _OPEN_DEPTH and row.size <= _OPEN_SIZE
+        opens_itself = (
+            isinstance(unshared(item), dict) and depth < _OPEN_DEPTH and row.size <= _OPEN_SIZE
+        )
         row.shown = shown.get(row.path, PAGE if opens_itself else 0) if row.size else 0
         yield row
         if row.shown:
-            is_plain = type(item) in _CONTAINERS
-            row.text = counted(row.size, "item") if is_plain else _title(item)
+            row.text = _title(item, row)
             yield from _child_rows(
                 item, old if row.change else item, (*steps, step), shown, row.shown
             )
@@ -85,14 +88,17 @@ def _child_rows(
         yield Row(format_path(steps), None, depth, "", text, "more", size, count, None, None)
 
 
-def _title(node: Any) -> str:
-    is_shared = isinstance(node, Instance) and node.label is not None
-    return class_name_of(node) + (f"#{node.label}" if is_shared else "")
+def _title(value: Any, row: Row) -> str:
+    """What an open container says of itself, as its contents follow."""
+    if isinstance(unshared(value), Array):
+        return row.text
+    return counted(row.size, "item") if type(value) in _CONTAINERS else title_of(value)
 
 
 def _matches(value: Any, before: Any, steps: Steps, query: str) -> Iterator[Row]:
     path = format_path(steps) or "state"
-    if _size_of(value):
+    is_field = isinstance(inner := unshared(value), Array) and inner.size > _SEARCHED_CELLS
+    if _size_of(value) and not is_field:
         for step, item, old in _children(value, before):
             if item is not REMOVED:
                 yield from _matches(item, old, (*steps, step), query)
@@ -105,6 +111,14 @@ def _matches(value: Any, before: Any, steps: Steps, query: str) -> Iterator[Row]
 def _children(value: Any, before: Any) -> Iterator[tuple[Any, Any, Any]]:
     """Each step with its value now and a tick ago, and then the keys that have just gone."""
     is_unchanged = before is value
+    if isinstance(array := unshared(value), Array) and is_real(array) and array.shape:
+        old = unshared(before)
+        is_alike = is_real(old) and old.shape and old.shape[1:] == array.shape[1:]
+        for index in range(array.shape[0]):
+            row = array.row(index)
+            was = old.row(index) if is_alike and index < old.shape[0] else REMOVED
+            yield index, row, row if is_unchanged else was
+        return
     value = unwrap(value)
     before = value if is_unchanged else unwrap(before)
     if isinstance(value, set | frozenset):
@@ -138,11 +152,20 @@ def _row(steps: Steps, key: str, depth: int, value: Any, before: Any) -> Row:
     elif before is not value and not same(before, value):
         row.change = "changed"
         row.was = None if row.size else show(before, _PREVIEW_LENGTH)
+        if depth == 0 or type(steps[-1]) is not int:  # and not for each row of an array again
+            row.text += _changed_cells(unshared(before), unshared(value))
     return row
 
 
+def _changed_cells(before: Any, value: Any) -> str:
+    if (cells := cell_difference(before, value)) is None:
+        return ""
+    error = "" if cells.error is None else f" by {cells.error:.3g}"
+    return f" {counted(cells.count, 'cell')} changed, {format_path(cells.at)} most{error}"
+
+
 def _size_of(value: object) -> int:
-    if isinstance(value, Array):
+    if isinstance(value := unshared(value), Array):
         return value.shape[0] if value.shape else 0
     value = unwrap(value)
     return len(value) if isinstance(value, _CONTAINERS) else 0

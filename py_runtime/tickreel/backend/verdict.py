@@ -21,7 +21,14 @@ from tickreel.reel.reader import Record, ReelFile
 from tickreel.reel.survey import Survey
 from tickreel.reel.ticks import RecordedTick
 from tickreel.replay.verification import Observer, observe
-from tickreel.reports.facts import field_views, report_facts, summary, traceback_of, views_of
+from tickreel.reports.facts import (
+    disclosure,
+    field_views,
+    report_facts,
+    summary,
+    traceback_of,
+    views_of,
+)
 from tickreel.reports.html_report import html_report
 from tickreel.reports.report import Report
 from tickreel.sim.engine import Engine
@@ -74,7 +81,9 @@ def conclusion(report: Report, warning: str | None = None) -> Conclusion:
     divergence = report.divergence
     return Conclusion(
         verdict=report.verdict,
+        reason=report.reason,
         summary=summary(report),
+        unchecked=disclosure(report),
         message=report.message,
         ticks_checked=report.ticks_checked,
         diverged_at=divergence.tick if divergence else None,

@@ -18,6 +18,8 @@ from tickreel.sim.crashes import crash_type
 from tickreel.sim.engine import Engine
 from tickreel.sim.program import Program
 from tickreel.sim.progress import Pulse
+from tickreel.sim.values import decode, encode
+from tickreel.sim.values.arrays import is_numpy
 from tickreel.sim.values.removed import REMOVED
 from tickreel.sim.values.text import show, storable
 
@@ -86,6 +88,8 @@ class _Evaluator(Observer):
 def _point_of(value: Any) -> _Point:
     if value is REMOVED:
         return _GAP
+    if is_numpy(value):
+        value = decode(encode(value)) if value.ndim else value.tolist()
     if isinstance(value, bool):
         return float(value), str(value)
     if isinstance(value, int | float) and abs(value) <= sys.float_info.max:

@@ -11,7 +11,14 @@ from rich.text import Text
 from tickreel.cli.terminal import err, has_unicode, is_watched, out, plain, print_traceback
 from tickreel.native.verify import VerifyOptions, check_reels
 from tickreel.replay.compare import Comparison
-from tickreel.reports.facts import Fact, field_views, stretch_facts, summary, traceback_of
+from tickreel.reports.facts import (
+    Fact,
+    disclosure,
+    field_views,
+    stretch_facts,
+    summary,
+    traceback_of,
+)
 from tickreel.reports.html_report import ICONS
 from tickreel.reports.report import Report
 from tickreel.reports.takes import series_facts
@@ -69,9 +76,11 @@ def check_with_progress(
 
 
 def print_report(reel: Path, report: Report, *, details: bool = False) -> None:
-    _print_heading(report.verdict, str(reel), summary(report))
+    _print_heading(report.verdict, str(reel), summary(report), is_calm=report.reason == "rounding")
     if report.verdict != "verified" or report.crash is not None or report.warning:
         out.print(plain(f"  {report.message}"))
+    if text := disclosure(report):
+        out.print(plain(f"  {text}"))
     _print_table(series_facts(report))
     _print_fields(report, ("recorded", "replayed"), details=details)
     print_traceback(traceback_of(report))
@@ -87,8 +96,8 @@ def print_comparison(comparison: Comparison, *, details: bool) -> None:
     print_traceback(None if divergence is None else divergence.traceback)
 
 
-def _print_heading(word: str, subject: str, facts: str) -> None:
-    style = f"bold {_COLORS.get(word, 'yellow')}"
+def _print_heading(word: str, subject: str, facts: str, *, is_calm: bool = False) -> None:
+    style = f"bold {'yellow' if is_calm else _COLORS.get(word, 'yellow')}"
     verdict = Text(f"{ICONS[word]} {word}" if has_unicode() else word, style)
     facts = facts if has_unicode() else facts.replace(" ·", ",")
     parts = [verdict, plain(subject), plain(facts, "dim")]

@@ -8,7 +8,8 @@ from tickreel.reel.survey import Survey
 from tickreel.reel.ticks import RecordedTick
 from tickreel.replay.investigation import Investigation
 from tickreel.replay.playback import Playback
-from tickreel.reports.causes import Causes
+from tickreel.replay.rounding import Closeness
+from tickreel.reports.causes import Causes, drifted
 from tickreel.reports.reasons import Mismatch
 from tickreel.reports.report import Report, Status, Stretch
 from tickreel.sim.hashes import Checkpoint
@@ -17,6 +18,7 @@ from tickreel.sim.program import Program
 MOST_INVESTIGATED = 20
 # Past this many, a run that flickers in and out of step matches again only from a checkpoint.
 MOST_STRETCHES = 1000
+_OF_STATE = ("state", "baseline")
 
 
 class DivergenceScan:
@@ -24,7 +26,7 @@ class DivergenceScan:
 
     It starts afresh at each stored state that differs. `on_step` gets the playback after each tick.
     `on_verdict` is called once the report has its divergence, which is long before it has all its
-    stretches.
+    stretches, unless the difference may be one of rounding.
     """
 
     def __init__(
@@ -53,11 +55,15 @@ class DivergenceScan:
         self._outside_calls = 0
         self._in_step = True
         self._jobs_differ = False
+        self._closeness = Closeness()
+        self._may_be_rounding = False
+        self._first: Mismatch | None = None
 
     def run(self, mismatch: Mismatch, unpassed: Sequence[Checkpoint], *, after_tick: bool) -> None:
         """`unpassed` are the checkpoints at the mismatch's tick, from any that has failed on."""
         if mismatch.tick > self._found.first_tick:
             self._stretches.append(Stretch(self._found.first_tick, mismatch.tick - 1, "matches"))
+        self._may_be_rounding = self._causes.only_surroundings_differ(self._playback.engine)
         self._note_mismatch(mismatch, after_tick=after_tick)
         walk = self._playback.walk
         while all(map(self._pass_checkpoint, unpassed)) and (tick := next(walk, None)):
@@ -66,6 +72,8 @@ class DivergenceScan:
         self._conclude()
         self._count_outside_calls()
         fill_unchecked(self._report)
+        if self._may_be_rounding:
+            self._judge_rounding()
 
     def _pass_tick(self, tick: RecordedTick) -> None:
         if not self._playback.running:
@@ -92,6 +100,8 @@ class DivergenceScan:
                 self._in_step, self._jobs_differ = True, False
         if recorded.state is None:
             return True
+        if self._may_be_rounding and not self._is_close(recorded):
+            self._rule_out_rounding()
         if self._open is not None and (replayed := self._playback.checkpoint()):
             if self._report.divergence is None:
                 note_hashes(self._report, recorded, replayed)
@@ -101,7 +111,38 @@ class DivergenceScan:
             return True
         if self._program.can_restore and recorded.tick > self._found.first_tick:
             self._restart(recorded)
-        return self._program.can_restore
+        return self._program.can_restore or self._may_be_rounding
+
+    def _is_close(self, recorded: Checkpoint) -> bool:
+        replayed = self._playback.checkpoint()
+        if replayed is None or replayed.state is None or recorded.state is None:
+            return False
+        return self._closeness.add(recorded.tick, recorded.state, replayed.state)
+
+    def _rule_out_rounding(self) -> None:
+        self._may_be_rounding = False
+        self._announce()
+
+    def _judge_rounding(self) -> None:
+        """Stored states that agree exactly say nothing of how much the ticks between differed."""
+        report, closeness = self._report, self._closeness
+        has_evidence = closeness.error > 0 or self._program.remembers_its_past
+        if not has_evidence or closeness.tick != self._found.last_tick:
+            self._rule_out_rounding()
+            return
+        assert self._first is not None
+        report.reason = "rounding"
+        for stretch in report.stretches:
+            stretch.reason = stretch.reason and "rounding"
+        report.message = self._causes.rounding(self._first.tick, closeness.error)
+        self._on_verdict()
+
+    def _announce(self) -> None:
+        if self._first is not None and not self._may_be_rounding:
+            closeness = self._closeness
+            if closeness.error > 0 and closeness.tick is not None:
+                self._report.message += f" {drifted(closeness.tick, closeness.error)}"
+            self._on_verdict()
 
     def _restart(self, start: Checkpoint) -> None:
         self._count_outside_calls()
@@ -115,6 +156,8 @@ class DivergenceScan:
         self._report.outside_calls = self._outside_calls
 
     def _note_mismatch(self, mismatch: Mismatch, *, after_tick: bool) -> None:
+        if self._may_be_rounding and (mismatch.reason not in _OF_STATE or mismatch.error):
+            self._rule_out_rounding()
         self._in_step = False
         self._jobs_differ |= mismatch.reason in ("request", "result")
         is_new = not self._stretches or self._stretches[-1].status != "differs"
@@ -152,7 +195,8 @@ class DivergenceScan:
             report.verdict, report.reason = "diverged", stretch.reason
             report.divergence = divergence
             report.message = self._causes.message(investigation.mismatch, self._playback.engine)
-            self._on_verdict()
+            self._first = investigation.mismatch
+            self._announce()
 
 
 def note_hashes(report: Report, recorded: Checkpoint, replayed: Checkpoint | None) -> None:

@@ -217,8 +217,13 @@ class _Verification:
         report.stretches = [Stretch(found.first_tick, found.last_tick, "matches")]
         self._causes.compare(playback.engine)
         _conclude(report, *verdicts.verdict_of_match(report, found))
-        if unwatched := self._unwatched_attributes():
+        if report.unchecked:
+            report.message += f" {verdicts.not_all_checked(report)}"
+        if self._program.state_is_instance and self._only_state is not None and report.ticks:
+            report.warning = verdicts.ATTRIBUTES_NEVER_CHANGED
+        elif unwatched := self._unwatched_attributes():
             report.warning = verdicts.snapshot_never_changed(unwatched)
+        if report.warning:
             report.message += f" {report.warning}"
         if found.unfinished and not found.seal and self._observer.risks_unfinished_tick(report):
             playback.run(unfinished_tick(found.unfinished, playback.walk.undelivered))
@@ -241,4 +246,7 @@ class _Verification:
 
     def _show(self, playback: Playback) -> None:
         if (engine := playback.running) is not None:
+            if len(engine.left_out) > self._report.unchecked:
+                self._report.unchecked_paths = dict(sorted(engine.left_out.items()))
+                self._report.unchecked = len(engine.left_out)
             self._observer.stepped(engine, self._report)

@@ -59,6 +59,29 @@ class Causes:
         message = f"At tick {mismatch.tick:,}, {mismatch.problem}; {self._cause(mismatch)}."
         return message + _STAND_IN * has_stand_in(self._header.config)
 
+    def only_surroundings_differ(self, engine: Engine | None) -> bool:
+        """Whether the platform or a library is another, and no file of the program has changed."""
+        self.compare(engine)
+        report = self._report
+        if self._same_source is False or report.changed_files:
+            return False
+        return report.recorded_on != report.replayed_on or any(e.differs for e in report.packages)
+
+    def rounding(self, tick: int, error: float) -> str:
+        report = self._report
+        sides = [
+            (each.name, each.recorded, each.replayed) for each in report.packages if each.differs
+        ]
+        if report.recorded_on != report.replayed_on:
+            sides.insert(0, ("", report.recorded_on, report.replayed_on))
+        there, here = (_listed([f"{each[0]} {each[n]}".strip() for each in sides]) for n in (1, 2))
+        closely = f"but for an error of at most {error:.2g}" if error else "exactly"
+        return (
+            f"From tick {tick:,} on, floats differ in their last digits, as they may between "
+            f"{there}, where the reel was recorded, and {here}. Every stored state agrees "
+            f"{closely}. For an exact check, verify it where it was recorded."
+        )
+
     @property
     def _same_source(self) -> bool | None:
         assert self._report.program is not None
@@ -149,6 +172,13 @@ class Causes:
                 "or more and numpy's default integer (`tickreel doctor` names the lines)"
             )
         return advice
+
+
+def drifted(tick: int, error: float) -> str:
+    return (
+        f"It begins with rounding: up to tick {tick:,}, every stored state agrees but for an error "
+        f"of at most {error:.2g}, and the runs drift apart after that."
+    )
 
 
 def changed_between(one: Dependencies | None, other: Dependencies | None) -> list[str]:

@@ -7,9 +7,10 @@ from typing import Any
 
 from tickreel.reports.diff import Difference, differences
 from tickreel.reports.report import Field
+from tickreel.sim.values.cells import CellDifference
 from tickreel.sim.values.paths import format_path
 from tickreel.sim.values.removed import REMOVED
-from tickreel.sim.values.text import show
+from tickreel.sim.values.text import counted, show
 
 SHORT = 200  # values up to this long are shown whole
 _LEAD = 40  # characters before the first that differs
@@ -19,7 +20,7 @@ _BLOCK = 4096
 
 def contrasts(field: Field, length: int) -> Iterator[tuple[str, str, str]]:
     """A path and two texts of about `length` characters, for each part of a long field."""
-    parts = [Difference((), field.recorded, field.replayed, field.only_order)]
+    parts = [Difference((), field.recorded, field.replayed, field.only_order, field.cells)]
     if not field.only_order and _is_long(field.recorded, field.replayed):
         inner = differences(field.recorded, field.replayed)
         parts = list(islice(inner, _MOST_PARTS + 1)) or parts
@@ -33,7 +34,16 @@ def contrasts(field: Field, length: int) -> Iterator[tuple[str, str, str]]:
 def _path(root: str, part: Difference) -> str:
     inner = format_path(part.steps)
     path = root + inner if inner[:1] in ("", "[") else f"{root}: {inner}"
+    if part.cells is not None:
+        return f"{path} ({_cells_in_words(part.cells)})"
     return f"{path} (order of keys)" if part.only_order else path
+
+
+def _cells_in_words(cells: CellDifference) -> str:
+    error = "" if cells.error is None else f", by {cells.error:.3g}"
+    if cells.count == 1:
+        return f"the only one of {counted(cells.total, 'cell')} that differs{error}"
+    return f"{cells.count:,} of {cells.total:,} cells differ, this one most{error}"
 
 
 def _is_long(*values: Any) -> bool:

@@ -1,11 +1,23 @@
 """The fields in which two states differ."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 from tickreel.sim.changes import Steps, child, same
 from tickreel.sim.values import encode
-from tickreel.sim.values.nodes import Instance, Standard, Typed, Wrapped, class_name_of, unwrap
+from tickreel.sim.values.cells import CellDifference, cell_difference
+from tickreel.sim.values.nodes import (
+    Array,
+    Instance,
+    Shared,
+    Standard,
+    Typed,
+    Wrapped,
+    class_name_of,
+    unshared,
+    unwrap,
+)
 from tickreel.sim.values.removed import REMOVED
 
 CLASS = "__class__"  # the last step of a difference between two classes
@@ -14,19 +26,26 @@ CLASS = "__class__"  # the last step of a difference between two classes
 class Difference(NamedTuple):
     """One place in which two values differ.
 
-    If `only_order` is set, `before` and `after` are a dict's keys in their two orders.
+    If `only_order` is set, `before` and `after` are a dict's keys in their two orders. Of two
+    arrays, it is the cell with the largest error, and `cells` says how many more differ.
     """
 
     steps: Steps
     before: Any
     after: Any
     only_order: bool = False
+    cells: CellDifference | None = None
 
 
 def differences(before: Any, after: Any, steps: Steps = ()) -> Iterator[Difference]:
     if same(before, after):
         return
-    if _has_class(before) or _has_class(after):
+    if type(before) is Shared or type(after) is Shared:
+        found = differences(unshared(before), unshared(after), steps)
+        yield from chain([next(found, Difference(steps, before, after))], found)
+    elif type(before) is type(after) is Array and before.shape:
+        yield from _array_differences(before, after, steps)
+    elif _has_class(before) or _has_class(after):
         yield from _object_differences(before, after, steps)
     elif type(before) is dict and type(after) is dict:
         yield from _dict_differences(before, after, steps)
@@ -35,6 +54,17 @@ def differences(before: Any, after: Any, steps: Steps = ()) -> Iterator[Differen
             yield from differences(child(before, index), child(after, index), (*steps, index))
     else:
         yield Difference(steps, before, after)
+
+
+def _array_differences(before: Array, after: Array, steps: Steps) -> Iterator[Difference]:
+    if before.shape != after.shape:
+        yield Difference(steps, before, after)
+    elif before.class_name == after.class_name and (cells := cell_difference(before, after)):
+        for index in cells.at:
+            before, after = before.row(index), after.row(index)
+        yield Difference((*steps, *cells.at), before, after, cells=cells)
+    else:
+        yield from _object_differences(before, after, steps)
 
 
 def _has_class(value: Any) -> bool:

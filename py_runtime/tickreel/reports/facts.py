@@ -15,6 +15,7 @@ from tickreel.sim.values.text import counted, show
 
 _VALUE_LENGTH = 2000
 _CONFIG_LENGTH = 400
+_MOST_UNCHECKED = 12
 _SOURCES = {True: "the same as recorded", False: "changed since the recording", None: None}
 _STATUSES = {"matches": "match", "differs": "differ", "unchecked": "not checked"}
 
@@ -83,6 +84,7 @@ def report_facts(report: Report) -> list[Fact]:
         ("Error", f"{error.type} after tick {error.tick:,}, not replayed" if error else None),
         ("Ticks checked", f"{report.ticks_checked:,} of {report.ticks:,}"),
         ("Checkpoints checked", f"{report.checkpoints_checked:,}"),
+        ("Not checked", unchecked_in_words(report)),
         ("Inputs", f"{report.inputs:,}"),
         ("Jobs", ", ".join(f"{count:,} {name}" for name, count in outcomes.items()) or "none"),
         ("Outside calls", f"{report.outside_calls:,}"),
@@ -94,16 +96,34 @@ def report_facts(report: Report) -> list[Fact]:
     )
 
 
+def unchecked_in_words(report: Report) -> str | None:
+    """The parts of the state that no hash covers. Their paths are details."""
+    if not report.unchecked_paths:
+        return f"{counted(report.unchecked, 'part')} of the state" if report.unchecked else None
+    named = [f"{path} ({why})" for path, why in report.unchecked_paths.items()][:_MOST_UNCHECKED]
+    more = report.unchecked - len(named)
+    return ", ".join(named) + (f", and {more:,} more" if more > 0 else "")
+
+
+def disclosure(report: Report) -> str | None:
+    """What stands beside a verdict that covers less than the whole state."""
+    words = unchecked_in_words(report)
+    return words and f"Not checked: {words}."
+
+
 def summary(report: Report) -> str:
     """What follows the verdict's word on one line."""
     if report.divergence is not None:
         stopped = f" · {counted(report.outside_calls, 'outside call')} stopped"
-        return f"at tick {report.divergence.tick:,}{stopped if report.outside_calls else ''}"
+        how = "only in the last digits, from" if report.reason == "rounding" else "at"
+        return f"{how} tick {report.divergence.tick:,}{stopped if report.outside_calls else ''}"
     if report.verdict not in ("verified", "incomplete"):
         return ""
     parts = [counted(report.ticks_checked, "tick"), counted(report.outside_calls, "outside call")]
     if report.takes is not None:
         parts.insert(0, _takes_present(report.takes))
+    if report.unchecked:
+        parts.append(f"{counted(report.unchecked, 'part')} unchecked")
     if report.jobs_pending:
         parts.append(f"{counted(report.jobs_pending, 'job')} pending")
     if report.crash is not None:

@@ -10,6 +10,7 @@ from tickreel.reports.report import Divergence, Field
 from tickreel.sim.changes import Steps, value_at
 from tickreel.sim.jobs import Request
 from tickreel.sim.values import decode, encode
+from tickreel.sim.values.labels import decode_for_reading
 from tickreel.sim.values.paths import format_path
 from tickreel.sim.values.removed import REMOVED
 
@@ -21,7 +22,7 @@ def state_fields(
 ) -> list[Field]:
     """Up to one more than MAX_FIELDS. Those of value come first, as many of order may hide them."""
     try:
-        before, after = decode(recorded), decode(replayed)
+        before, after = decode_for_reading(recorded), decode_for_reading(replayed)
     except TickreelError:
         return []  # a state past the limits still has a hash, but no fields to show
     values: dict[bytes, Field] = {}
@@ -30,7 +31,7 @@ def state_fields(
         alike = orders if difference.only_order else values
         if len(alike) <= MAX_FIELDS:
             path = format_path(difference.steps) or "state"
-            field = Field(path, tick, difference.before, difference.after, difference.only_order)
+            field = Field(path, tick, *difference[1:])
             alike[encode(difference.steps)] = field  # paths within one another give it twice
         if len(values) > MAX_FIELDS:
             break

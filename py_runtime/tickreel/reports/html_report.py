@@ -109,9 +109,12 @@ def _report_section(report: Report) -> list[str]:
 
 def _opening(subject: str, result: Report | Comparison, counts: str) -> list[str]:
     word = f"{ICONS[result.verdict]} {result.verdict.capitalize()}"
+    tone = (
+        "rounding" if isinstance(result, Report) and result.reason == "rounding" else result.verdict
+    )
     return [
         _element("h2", subject),
-        f'<p class="verdict {result.verdict}"><b>{word}</b> {escape(counts)}</p>',
+        f'<p class="verdict {tone}"><b>{word}</b> {escape(counts)}</p>',
         _element("p", result.message),
     ]
 

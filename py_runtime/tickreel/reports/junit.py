@@ -6,7 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-from tickreel.reports.facts import field_views, report_facts, stretch_facts, traceback_of
+from tickreel.reports.facts import (
+    disclosure,
+    field_views,
+    report_facts,
+    stretch_facts,
+    traceback_of,
+)
 from tickreel.reports.report import Report
 from tickreel.reports.takes import series_facts
 
@@ -39,8 +45,8 @@ def junit_report(cases: Sequence[JunitCase]) -> str:
             fault = ElementTree.SubElement(case, _TAGS[exit_code], type=kind)
             fault.set("message", report.message)
             fault.text = _account_of(report)
-        elif report.warning:
-            ElementTree.SubElement(case, "system-err").text = report.warning
+        elif remarks := list(filter(None, [report.warning, disclosure(report)])):
+            ElementTree.SubElement(case, "system-err").text = "\n".join(remarks)
     ElementTree.indent(root)
     text = ElementTree.tostring(root, encoding="unicode")
     legal = _NOT_IN_XML.sub(lambda found: ascii(found[0])[1:-1], text)

@@ -8,7 +8,7 @@ from typing import Literal, cast
 from tickreel.sim.jobs import Request
 
 Reason = Literal[
-    "baseline", "state", "order", "request", "result", "crash", "crash_gone", "outside"
+    "baseline", "state", "order", "request", "result", "crash", "crash_gone", "outside", "rounding"
 ]
 
 

@@ -12,6 +12,7 @@ from tickreel.reel.series import Presence
 from tickreel.reel.series.joins import TakeJoin
 from tickreel.reports.reasons import Reason
 from tickreel.sim.jobs import Outcome
+from tickreel.sim.values.cells import CellDifference
 from tickreel.sim.values.json_form import to_json_form
 from tickreel.sim.values.removed import REMOVED
 
@@ -61,13 +62,17 @@ class CrashFacts(Struct, omit_defaults=True):
 
 
 class Field(Struct, omit_defaults=True):
-    """One differing field. A side on which it does not exist holds `tickreel.REMOVED`."""
+    """One differing field. A side on which it does not exist holds `tickreel.REMOVED`.
+
+    Of two arrays, it is the cell with the largest error, and `cells` counts all that differ.
+    """
 
     path: str
     tick: int
     recorded: Any
     replayed: Any
     only_order: bool = False
+    cells: CellDifference | None = None
 
 
 class Divergence(Struct, omit_defaults=True):
@@ -126,6 +131,8 @@ class Report(Struct, kw_only=True):
     inputs: int = 0
     executor_calls: int = 0
     outside_calls: int = 0
+    unchecked: int = 0
+    unchecked_paths: dict[str, str] | None = None
     jobs: list[JobFacts] = []
     jobs_pending: int = 0
     crash: CrashFacts | None = None
@@ -159,6 +166,7 @@ class Report(Struct, kw_only=True):
             self,
             message=without_refusal(self.message, self.refusal),
             refusal=None,
+            unchecked_paths=None,
             crash=crash,
             error=error,
             divergence=divergence,

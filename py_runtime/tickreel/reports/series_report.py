@@ -92,6 +92,9 @@ def _sum_of(file: str, reports: Sequence[Report], deciding: Report | None) -> Re
     described = [report for report in reports if report.program is not None] or reports
     base = deciding or reports[-1]
     is_diverged = deciding is not None and deciding.verdict == "diverged"
+    unchecked = {
+        path: why for each in reports for path, why in (each.unchecked_paths or {}).items()
+    }
     return replace(
         base,
         file=file,
@@ -105,6 +108,8 @@ def _sum_of(file: str, reports: Sequence[Report], deciding: Report | None) -> Re
         inputs=sum(report.inputs for report in reports),
         outside_calls=sum(report.outside_calls for report in reports),
         executor_calls=sum(report.executor_calls for report in reports),
+        unchecked=len(unchecked) or max(report.unchecked for report in reports),
+        unchecked_paths=unchecked or None,
         jobs=[job for report in reports for job in report.jobs],
         jobs_pending=reports[-1].jobs_pending,
         crash=next((report.crash for report in reports if report.crash), None),

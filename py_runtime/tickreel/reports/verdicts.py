@@ -8,6 +8,10 @@ from tickreel.sim.values.text import counted
 
 NO_TICK_IN_REEL = "The reel has no tick; call run.step() while recording."
 OUT_OF_MEMORY = "The replay ran out of memory; verify it where there is more."
+ATTRIBUTES_NEVER_CHANGED = (
+    "No attribute of the program ever changed, so other rules would verify too; keep the state in "
+    "its instance, or return it from a snapshot() method."
+)
 
 
 def verdict_of_match(report: Report, found: Survey) -> tuple[Verdict, str]:
@@ -23,6 +27,11 @@ def verdict_of_match(report: Report, found: Survey) -> tuple[Verdict, str]:
         return "incomplete", NO_TICK_IN_REEL
     ticks = counted(report.ticks, "tick")
     return "verified", f"The run reproduces exactly: {ticks} and every checkpoint matched."
+
+
+def not_all_checked(report: Report) -> str:
+    parts = counted(report.unchecked, "part")
+    return f"That leaves out {parts} of the state, which no hash covers."
 
 
 def snapshot_never_changed(attributes: Sequence[object]) -> str:
