@@ -15,8 +15,8 @@ EXAMPLES = (
     "tickreel cut crash.reel --from 52000 -o ending.reel --program game.py:Game",
 )
 LEAD_IN = (
-    "It also holds the earlier inputs and results as a lead-in, because the program's restore() "
-    "is missing or incomplete."
+    "It also holds the earlier inputs and results as a lead-in, because the program cannot "
+    "be restored at its first tick."
 )
 
 

@@ -87,6 +87,8 @@ class _Cutter:
         self._shared = SharedState(settings.program)
 
     def write(self, path: Path) -> None:
+        if self._settings.program.restores_between_episodes and self._write_from_episode(path):
+            return
         try:
             self._write(self._reel, self._reel.baseline, path)
         except Diverged as error:
@@ -96,6 +98,21 @@ class _Cutter:
             self._write(self._reel, start, path)
         if self._is_restorable:
             self._drop_lead_in(path)
+
+    def _write_from_episode(self, path: Path) -> bool:
+        """Starts where the first tick's episode does, and says whether every tick has matched."""
+        reel = self._source.reel
+        ends = [tick for tick in reel.episode_ends() if tick <= self._first]
+        if not ends:
+            return False
+        try:
+            start = Seeker(reel, self._settings.program).seek(ends[-1]).checkpoint()
+            if start is not None:
+                self._write(reel, start, path)
+        except Diverged:
+            path.unlink(missing_ok=True)
+            return False
+        return start is not None
 
     def _write(self, reel: ReelFile, start: Checkpoint, path: Path) -> None:
         def try_restoring() -> None:

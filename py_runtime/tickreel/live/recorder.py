@@ -57,6 +57,9 @@ class Recorder:
         )
         self._engine = engine
         self._checkpoint_every = header.checkpoint_every
+        # Some programs can only be restored at the end of an episode, so those get states too.
+        has_restarts = engine.program.restores_between_episodes
+        self._next_restart = engine.number + header.checkpoint_every if has_restarts else math.inf
         self._from_changes = header.digests == "changes"
         self._change_log = ChangeLog(engine) if header.detail == "full" else None
         self._tracker = DependencyTracker(engine.program)
@@ -103,7 +106,9 @@ class Recorder:
             return  # the reel was stopped during this tick's step
         engine, writer = self._engine, self.writer
         digest = engine.digest(self._from_changes)
-        checkpoint = None if engine.number % self._checkpoint_every else engine.checkpoint()
+        is_due = engine.number % self._checkpoint_every == 0
+        is_due |= engine.episode is not None and self._takes_restart()
+        checkpoint = engine.checkpoint() if is_due else None
         changes = None if self._change_log is None else self._change_log.last_tick()
         with self._lock:
             try:
@@ -136,6 +141,17 @@ class Recorder:
                 self.seal(self._put_off[0], between_ticks=True, failure=self._put_off[1])
             elif self._timer is None and checkpoint is None:
                 self._timer = self._scheduler.later(FLUSH_SECONDS, self._flush)
+
+    def save_only_when_asked(self) -> None:
+        """For a run whose steps cannot end the process, and come in batches."""
+        self._guard_from = math.inf
+
+    def save(self) -> None:
+        """Has the file hold the ticks so far, in case the process dies."""
+        with self._lock:
+            if self._closed or self._writing:
+                return
+            self.writer.save()
 
     def add_note(self, kind: str, text: str, actor: str | None) -> None:
         with self._lock, contextlib.suppress(WriteFailed):
@@ -208,6 +224,13 @@ class Recorder:
         self.writer.leave()
         atexit.unregister(self._at_exit)
 
+    def _takes_restart(self) -> bool:
+        """Whether the episode that has just ended gets a stored state."""
+        if self._engine.number < self._next_restart:
+            return False
+        self._next_restart = self._engine.number + self._checkpoint_every
+        return True
+
     def _add_dependencies(self) -> None:
         """Those that a step was the first to read or import."""
         if later := self._tracker.so_far(self._engine) - self._dependencies:
@@ -222,6 +245,12 @@ class Recorder:
     def _flush(self) -> None:
         with self._lock, contextlib.suppress(WriteFailed):
             self._timer = None
-            if not self._closed:
-                self.writer.flush()
-                self._add_dependencies()
+            try:
+                self._writing = True  # the collector may close a run on this very thread
+                if not self._closed:
+                    self.writer.flush()
+                    self._add_dependencies()
+            finally:
+                self._writing = False
+            if self._put_off is not None:
+                self.seal(self._put_off[0], between_ticks=True, failure=self._put_off[1])

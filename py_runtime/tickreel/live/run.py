@@ -136,13 +136,14 @@ class Run(Generic[Sim]):
 
     def step(self, inputs: Iterable[Any] = (), dt: float | None = None) -> Any:
         """Runs one tick with these inputs, and returns what the program's `step` returned."""
-        if self._refusal is not None:
-            raise UsageError(self._refusal)
         if type(inputs) is not list:
             inputs = _as_list(inputs)
         encoded, copied = self._stored(inputs) if inputs else (_NO_INPUTS, [])
-        if dt is not None:
-            dt = _checked_dt(dt)
+        return self._step(encoded, copied, None if dt is None else _checked_dt(dt))
+
+    def _step(self, encoded: bytes, copied: list[Any], dt: float | None) -> Any:
+        if self._refusal is not None:
+            raise UsageError(self._refusal)
         engine, recorder = self._engine, self._recorder
         if recorder is not None and recorder.writer.is_full:
             raise self._cut(recorder)

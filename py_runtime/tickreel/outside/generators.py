@@ -78,6 +78,14 @@ def _swap_in(module: Any, bits: Any, state: dict[str, Any]) -> tuple[Any, dict[s
 
 
 @functools.cache
+def route_entropy() -> None:
+    """Has numpy's generators and those of `random` take a missing seed from `entropy`."""
+    _numpy_random()
+    _seed_unseeded_twisters()
+    random.seed = vars(random)["_inst"].seed  # it was bound to the method as that was before
+
+
+@functools.cache
 def _numpy_random() -> Any:
     seeding: Any = import_module("numpy.random.bit_generator")
     from_system = seeding.randbits

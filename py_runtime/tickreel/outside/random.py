@@ -29,6 +29,8 @@ class RandomSource:
 
 
 SOURCE: ContextVar[RandomSource | None] = ContextVar("tickreel.random", default=None)
+# While it is set, it gives the seeds of generators that get none. It takes a number of bits.
+ENTROPY: ContextVar[Callable[[int], int] | None] = ContextVar("tickreel.entropy", default=None)
 _everyone = RandomSource(MODULE_GENERATOR)
 _routing = threading.Lock()
 _borrowing = threading.RLock()
@@ -88,6 +90,8 @@ def _trade_twisters(source: RandomSource) -> None:
 
 def entropy(bits: int = 128) -> int | None:
     """A seed for a generator that is given none, or None if the system is to choose it."""
+    if (source := ENTROPY.get()) is not None:
+        return source(bits)
     twister = _current().entropy
     return None if twister is None else twister.getrandbits(bits)
 

@@ -109,7 +109,11 @@ class ReelWriter:
     def begin_tick(self, inputs: bytes, dt: float | None, delivered: Sequence[int]) -> None:
         """Writes a tick's causes, and all before them, in case the process dies in its step."""
         self._begun = Unfinished(self.last_tick + 1, inputs, dt, list(delivered))
-        self.write_tail((Kind.UNFINISHED, self._begun))
+        self.save((Kind.UNFINISHED, self._begun))
+
+    def save(self, *more: tuple[Kind, object]) -> None:
+        """Like `write_tail`, and from now on the file has its name and keeps a tail."""
+        self.write_tail(*more)
         if not self._keeps_tail:
             self._keeps_tail = True
             try:

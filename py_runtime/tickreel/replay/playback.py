@@ -77,7 +77,7 @@ class Playback:
             raise Diverged(mismatch.tick, mismatch.reason, mismatch.error) from mismatch.error
 
     def _build(self, reel: ReelFile, program: Program, start: Checkpoint) -> None:
-        if start.tick > 0 and not program.can_restore:
+        if start.tick > 0 and not (program.can_restore or program.restores_between_episodes):
             raise Unsupported(
                 f"The reel starts at tick {start.tick:,}; add restore(state) to the program."
             )

@@ -35,7 +35,10 @@ class Seeker:
         ticks = reel.last_tick - reel.baseline.tick
         self._copies = None if program.can_restore else Copies(ticks)
         later = [tick for tick in reel.stored_ticks() if tick > reel.baseline.tick]
-        self._starts = [reel.baseline.tick, *(later if program.can_restore else [])]
+        if not program.can_restore:
+            ends = reel.episode_ends() if program.restores_between_episodes else ()
+            later = sorted(set(later).intersection(ends))
+        self._starts = [reel.baseline.tick, *later]
 
     def seek(self, tick: int) -> Playback:
         """A playback at `tick` on which every digest has matched. Raises Diverged."""

@@ -40,6 +40,8 @@ class Program(abc.ABC):
     takes_inputs = True
     # Its state sums up the run so far, so that no difference beyond rounding can pass unseen.
     remembers_its_past = False
+    # Though it cannot restore, `restore` may well work for the state at the end of an episode.
+    restores_between_episodes = False
 
     @property
     @abc.abstractmethod
@@ -86,6 +88,10 @@ class Program(abc.ABC):
     @abc.abstractmethod
     def only_reads(self, sim: Any, method: str) -> bool:
         """Whether its `snapshot` or `draw` is marked with `reads_only`."""
+
+    def modules(self, sim: Any) -> set[str]:
+        """The top-level modules that this instance runs, beyond what the source imports."""
+        return set()
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Program) and self.definition is other.definition
