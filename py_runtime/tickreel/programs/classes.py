@@ -2,12 +2,14 @@
 
 import inspect
 from collections.abc import Callable, Iterable
-from types import AsyncGeneratorType, CoroutineType, GeneratorType
+from functools import partial
+from types import AsyncGeneratorType, CoroutineType, FunctionType, GeneratorType
 from typing import Any, Protocol
 
 from tickreel.errors import BadValue, UsageError
 from tickreel.programs import mesa
 from tickreel.programs.copying import copy_instance
+from tickreel.programs.environments.program import EnvironmentProgram
 from tickreel.programs.signatures import (
     has_snapshot,
     init_parameters,
@@ -38,12 +40,14 @@ class Simulation(Protocol):
         """Advances by one tick, using nothing from outside but what it is given."""
 
 
-ProgramLike = type[Simulation] | Program
+ProgramLike = type[Simulation] | Callable[[], Any] | Program
 
 
 def describe(program: ProgramLike) -> Program:
     """The description of what a user has passed as a program. Raises UsageError if it is none."""
-    return program if isinstance(program, Program) else ClassProgram(program)
+    if isinstance(program, FunctionType | partial):
+        return EnvironmentProgram(program)
+    return program if isinstance(program, Program) else ClassProgram(program)  # type: ignore[arg-type]
 
 
 def describe_all(programs: Iterable[ProgramLike] | ProgramLike) -> list[Program]:

@@ -59,8 +59,9 @@ class DependencyTracker:
         self._packages = Packages(source and source.root)
         if program not in _loaded:  # remembered, since an edit does not reach a loaded program
             _loaded[program] = _look_at(program, self._packages)
-        self._loaded = _loaded[program]
-        self._seen: tuple[int, int] | None = None
+        self._loaded, self._program = _loaded[program], described
+        self._modules: set[str] = set()
+        self._seen: tuple[int, int, bool] | None = None
         self._found = Dependencies()
         self._files = dict(self._loaded.files)
         self.without_checksum: list[str] = []
@@ -72,15 +73,17 @@ class DependencyTracker:
 
     def so_far(self, engine: Engine | None) -> Dependencies:
         read = {} if engine is None else read_within(engine)
-        if self._seen != (seen := (len(read), len(sys.modules))):
+        if self._seen != (seen := (len(read), len(sys.modules), hasattr(engine, "sim"))):
             self._seen = seen
+            if engine is not None and hasattr(engine, "sim"):  # not if building it raised
+                self._modules = self._program.modules(engine.sim)
             self._files = _with_their_reads(read, self._packages) | self._files
             self._found = self._sort_out()
         return self._found
 
     def _sort_out(self) -> Dependencies:
         loaded = self._loaded
-        modules, files = set(loaded.modules), dict[str, int | None]()
+        modules, files = {*loaded.modules, *self._modules}, dict[str, int | None]()
         for path, summed in self._files.items():
             file = Path(os.path.realpath(path))
             if top := self._packages.top_name_of(Path(path)):

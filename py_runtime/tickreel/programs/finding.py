@@ -5,15 +5,19 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from tickreel.errors import ProgramMissing, ProgramWarning
 from tickreel.programs.classes import ProgramLike, describe_all
+from tickreel.programs.environments.program import EnvironmentProgram
 from tickreel.programs.loading import loading_for_replay, return_to
 from tickreel.reel.records import Header
 from tickreel.sim.program import Program
+from tickreel.sim.values import load
 
 ENTRY_POINT_GROUP = "tickreel.programs"
 
 
 def find_program(header: Header, programs: Iterable[ProgramLike], *, any_revision: bool) -> Program:
     given = describe_all(programs)
+    if header.program == EnvironmentProgram.name:
+        given = _for_environment(header, given)
     program = _choose(header, given, any_revision=any_revision)
     if len(twins := _twins_of(program, given)) > 1:
         why = ", as it has the recorded source" if _is_recorded(program, header) else ""
@@ -22,11 +26,22 @@ def find_program(header: Header, programs: Iterable[ProgramLike], *, any_revisio
     return program
 
 
+def _for_environment(header: Header, given: list[Program]) -> list[Program]:
+    """Among several functions, those that build the reel's environment. With none, its recipe."""
+    functions = [each for each in dict.fromkeys(given) if isinstance(each, EnvironmentProgram)]
+    config = load(header.config, "config")
+    if not functions:
+        return [EnvironmentProgram.for_recipe(config)]
+    if len(functions) > 1:
+        functions = [each for each in functions if each.builds(config)] or functions
+    return [*functions]
+
+
 def warn_of_twins(programs: Sequence[Program]) -> None:
     """For programs that are installed before any reel is known."""
     for program in dict.fromkeys(programs):
         twins = _twins_of(program, programs)
-        if len(twins) > 1 and program == twins[0]:
+        if len(twins) > 1 and program == twins[0] and not isinstance(program, EnvironmentProgram):
             _warn_of(twins, f"a reel runs the one with its source, or else {_origin(program)}")
 
 

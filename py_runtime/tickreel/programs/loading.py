@@ -4,6 +4,7 @@ import contextlib
 import importlib
 import importlib.machinery
 import importlib.util
+import inspect
 import os
 import sys
 import threading
@@ -117,6 +118,7 @@ def fingerprint_without_loading(spec: str) -> str | None:
 def programs_defined_in(file: Path) -> list[Program]:
     module = _import(str(file))
     classes = [getattr(module, name) for name in _program_names(module)]
+    classes += filter(inspect.isfunction, [vars(module).get("make_env")])
     return [_remember(describe(each)) for each in classes if each.__module__ == module.__name__]
 
 

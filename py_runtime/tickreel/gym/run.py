@@ -1,0 +1,145 @@
+"""The live run of an environment, whose ticks are calls that have already been made."""
+
+import atexit
+import contextlib
+import functools
+from collections import deque
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import numpy
+
+from tickreel.live.run import Run
+from tickreel.programs.environments.interfaces import Interface, Outcome
+from tickreel.programs.environments.program import EnvironmentProgram
+from tickreel.programs.environments.recipes import recipe_of
+from tickreel.programs.environments.simulation import Environment
+from tickreel.sim.credentials.logs import logger_named
+from tickreel.sim.random import PortableRandom
+from tickreel.sim.values import encode
+
+# Quick calls become ticks in batches. Going back and forth between an environment and the recorder
+# takes twice as long, since the two do not fit into a processor's caches together.
+BATCH_SECONDS = 0.005
+LATEST_SECONDS = 0.25
+
+logger = logger_named("tickreel")
+
+
+class _Called:
+    """An environment, and the outcome of the call whose tick is running."""
+
+    def __init__(self, env: Any) -> None:
+        self.env, self.outcome = env, Outcome({})
+
+    def play(self, inputs: list[Any]) -> Outcome:
+        return self.outcome
+
+
+class _LiveProgram(EnvironmentProgram):
+    """The program whose environment exists already."""
+
+    def __init__(self, called: _Called) -> None:
+        super().__init__()
+        self._called = called
+
+    def build(self, config: dict[str, Any], random: PortableRandom) -> Any:
+        return Environment(self._called)
+
+
+class EnvironmentRun(Run[Environment]):
+    """A run with one reel. If that cannot go on, it warns, since training matters more."""
+
+    def __init__(self, env: Any, interface: Interface) -> None:
+        self.is_open = self.is_inherited = False
+        self._called = _Called(env)
+        self._waiting: deque[tuple[list[Any], Outcome]] = deque()
+        self._due = 0.0
+        self._has_timer = False
+        rate = getattr(env, "metadata", {}).get("render_fps")
+        super().__init__(
+            _LiveProgram(self._called),  # type: ignore[arg-type]
+            config=recipe_of(env, interface),
+            rate=rate if isinstance(rate, int | float) and 1e-3 < rate < 1e6 else 30,
+        )
+
+    def begin(self, path: Path, *, replace: bool) -> None:
+        self.start_recording(path, replace=replace)
+        assert self._recorder is not None
+        self._recorder.save_only_when_asked()
+        self._path, self.is_open = path, True
+        atexit.register(self._catch_up)  # after the recorder's own, so that it runs before that
+
+    def add(self, inputs: list[Any], outcome: Outcome) -> None:
+        self._waiting.append((inputs, outcome))
+        if perf_counter() >= self._due:
+            self._catch_up()
+            self._due = perf_counter() + BATCH_SECONDS
+        elif not self._has_timer:
+            self._has_timer = True
+            self._scheduler.later(LATEST_SECONDS, self._on_timer)
+
+    def close(self) -> None:
+        with self._lock:
+            self._catch_up(is_last=True)
+            self._end()
+
+    def give_up(self, error: Exception) -> None:
+        self._catch_up()
+        self._stop_for(error)
+
+    def _on_timer(self) -> None:
+        self._has_timer = False
+        self._catch_up()
+
+    def _catch_up(self, *, is_last: bool = False) -> None:
+        with self._lock:
+            try:
+                while self._waiting and self.is_open:
+                    self._run_tick(*self._waiting.popleft())
+                if self.is_open and self._recorder is not None:
+                    if is_last and self.sim.is_in_episode:
+                        self.step()
+                    self._recorder.save()
+            except Exception as error:
+                self._stop_for(error)
+            except BaseException:  # a tick may be missing
+                self._end()
+                raise
+
+    def _run_tick(self, inputs: list[Any], outcome: Outcome) -> None:
+        self._called.outcome = outcome
+        if len(inputs) == 1 and isinstance(inputs[0], _WHOLE):
+            self._step(_encoded(inputs[0]), inputs, None)
+            return
+        if len(inputs) > 1 and inputs[0] == "reset" and self.sim.is_in_episode:
+            self.step()
+        self.step(inputs)
+
+    def _stop_for(self, error: Exception) -> None:
+        if self.is_open:
+            with contextlib.suppress(Exception):
+                self._end()
+            logger.warning(
+                f"The recording to {self._path} has stopped after tick {self.tick:,}, and the "
+                f"environment goes on without it. {type(error).__name__}: {error}"
+            )
+
+    def _end(self) -> None:
+        self.is_open = False
+        atexit.unregister(self._catch_up)
+        super().close()
+
+    def _after_fork(self) -> None:
+        super()._after_fork()
+        self.is_open, self.is_inherited = False, True
+
+
+_WHOLE = int, numpy.integer
+
+
+@functools.lru_cache(maxsize=4096, typed=True)
+def _encoded(action: int) -> bytes:
+    """Encoding a number of numpy's takes longer than a small environment's step."""
+    return encode([action])
