@@ -81,8 +81,8 @@ test("a Mesa model replays through --native, and the page says so", async ({
 }, info) => {
   const [studio, folder] = [new Studio(page), info.outputPath("model")];
   cpSync(join(root, "examples/mesa_model"), folder, { recursive: true });
-  execFileSync(python, ["night.py"], { cwd: folder });
-  const args = [join(folder, "night.reel"), "--program", join(folder, "night.py:Night")];
+  execFileSync(python, ["fireflies.py"], { cwd: folder });
+  const args = [join(folder, "fireflies.reel"), "--program", join(folder, "fireflies.py")];
   const url = await serve(...args, "--native");
   await page.goto(url);
   await studio.expectVerdict("verified");

@@ -26,6 +26,7 @@ const PROCESS_TESTS = [
 ];
 const BENCHMARKS = [
   "recording",
+  "states",
   "long_reels",
   "archive",
   "watching",

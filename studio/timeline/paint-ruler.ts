@@ -44,7 +44,8 @@ export function paintRuler(
     if (status === "matches" && last > playhead.first) strip(first, last, good);
   }
   // These come last, so that a single tick among millions still shows.
-  for (const { first, last } of viewing.differing.value) strip(first, last, colorOfDiffering(viewing));
+  for (const { first, last } of viewing.differing.value)
+    strip(first, last, colorOfDiffering(viewing));
 }
 
 /** Shades the stretches that differ, behind whatever is painted next. */

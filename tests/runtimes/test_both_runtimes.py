@@ -6,6 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import object_graphs
 import portable_numbers
 import pytest
 import travels
@@ -23,7 +24,8 @@ def survey_both(folder):
     shutil.copy(packages.with_name("courier.reel"), folder / "native" / "sample.reel")
     shutil.copy(travels.__file__, folder)
     # Apart, as it is here, or it would count as the programs' own source.
-    shutil.copy(portable_numbers.__file__, folder / "native")
+    for module in (object_graphs, portable_numbers):
+        shutil.copy(module.__file__, folder / "native")
     script = Path(__file__).with_name("pyodide.js")
     subprocess.run(["node", script, stdlib, packages, folder], check=True, timeout=600)
     in_pyodide = json.loads((folder / "survey.json").read_text())
@@ -75,7 +77,7 @@ def test_nesting_ends_at_100_levels_on_both(on, runtime):
     assert on[runtime]["nesting"] == [["ok", "ok"], ["BadValue", "Unsupported"]]
 
 
-@pytest.mark.parametrize("result", ["values", "fingerprint"])
+@pytest.mark.parametrize("result", ["values", "graphs", "fingerprint"])
 def test_values_and_numbers_have_the_same_bits(on, result):
     assert on["pyodide"][result] == on["native"][result]
 

@@ -11,6 +11,7 @@ from collections import Counter, defaultdict, deque, namedtuple
 from dataclasses import dataclass
 from pathlib import Path
 
+import object_graphs
 import portable_numbers
 
 import tickreel
@@ -188,6 +189,7 @@ def survey(folder):
         "outside": outside_calls(folder),
         "nesting": [nesting(100), nesting(101)],
         "values": encode(VALUES).hex(),
+        "graphs": object_graphs.fingerprint(sys.platform),
         "fingerprint": portable_numbers.fingerprint(),
     }
 

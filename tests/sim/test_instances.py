@@ -300,6 +300,8 @@ def test_many_objects_at_once_give_the_bytes_of_one_after_another(crowd, monkeyp
     rng.shuffle(agents)
     for agent in agents:
         agent.pet, agent.at, agent.bag, agent.act = Plain(of=rng.choice(agents)), (1, 2), [], len
+    del agents[5].at
+    agents[5].instead = 1
     root.agents, root.spots = crowd(agents), [Spot(rng.choice(agents).pet) for _ in range(20)]
     encoder = InstanceEncoder(Plain, "Program")
     at_once = encoder.encode(root)

@@ -6,11 +6,15 @@ import functools
 import itertools
 import json
 import logging
+import os
 import pickle
 import random
+import subprocess
+import sys
 import threading
 import uuid
 from collections import deque, namedtuple
+from copy import copy as lookalike
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -20,9 +24,11 @@ from types import SimpleNamespace
 import attrs
 import msgspec
 import numpy
+import object_graphs
 import pydantic
 import pytest
 from games import probe, record_walk, verify
+from object_graphs import encodings, graph
 
 import tickreel
 from tickreel import BadValue, Damaged, TickreelError
@@ -220,44 +226,30 @@ def test_neighbours_in_a_list_do_not_nest_and_a_long_chain_is_refused():
         encode(cells[0])
 
 
-def random_graph(seed, shuffle):
-    """One graph for each seed, whose objects are made in the order that `shuffle` gives."""
-    rng = random.Random(seed)
-    count = rng.randint(1, 9)
-    order = list(range(count))
-    shuffle(order)
-    made = {index: Plain() for index in order}
-    nodes = [made[index] for index in range(count)]
-
-    def some():
-        return rng.sample(nodes, rng.randint(0, min(count, 3)))
-
-    ways = [
-        lambda: rng.randint(0, 1),
-        lambda: rng.choice(nodes),
-        lambda: set(some()),
-        lambda: {(node, 1) for node in some()},
-        lambda: {Cell(node) for node in some()},
-        lambda: dict.fromkeys(some()),
-        some,
-    ]
-    way = rng.choice(ways)
-    for node in nodes:
-        node.link = (way if rng.random() < 0.7 else rng.choice(ways))()
-    return [set(nodes), rng.choice(ways)()], nodes
-
-
 def test_equal_graphs_have_equal_bytes_and_any_change_shows():
     shuffle = random.Random(0).shuffle
-    for seed in range(300):
-        graphs = [random_graph(seed, shuffle) for _ in range(4)]
-        [data] = {encode(graph) for graph, _ in graphs}
-        assert encode_graph(graphs[0][0], "value") == encode(decode(data)) == data
-        assert len(load(data)[0]) == len(graphs[0][1])
-        graph, nodes = graphs[0]
-        nodes[-1].more = 1
-        graphs[1][1][-1].__class__ = Other
-        assert len({data, encode(graph), encode(graphs[1][0])}) == 3
+    for seed in range(200):
+        graphs = [graph(seed, shuffle) for _ in range(6)]
+        [(strict, lenient)] = {encodings(root) for root, _ in graphs}
+        assert encode_graph(graphs[0][0], "value") == encode(decode(strict)) == strict
+        assert encode(decode(lenient)) == lenient
+        assert len(load(strict)["all"]) == len(load(lenient)["all"]) == len(graphs[0][1])
+
+        (_, changed), (_, recast), (sharing, same), (copying, copied) = graphs[1:5]
+        changed[-1].more = 1
+        kind = type(recast[-1])
+        recast[-1].__class__ = type("Changed", (kind,), {"__slots__": ()})
+        sharing.one, copying.one = same[-1], lookalike(copied[-1])
+        found = [encodings(root) for root, _ in graphs[:5]]
+        for versions in zip(*found, strict=True):
+            assert len({*versions[:3]}) == 3 and versions[3] != versions[4]
+
+
+def test_a_graph_has_the_same_bytes_in_another_process():
+    code = "import object_graphs; print(object_graphs.fingerprint(1))"
+    folder, environment = Path(object_graphs.__file__).parent, os.environ | {"PYTHONHASHSEED": "5"}
+    printed = subprocess.check_output([sys.executable, "-c", code], cwd=folder, env=environment)
+    assert printed.decode().strip() == object_graphs.fingerprint(2)
 
 
 def test_many_lookalikes_in_shared_sets_are_ordered():

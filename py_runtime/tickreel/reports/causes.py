@@ -19,9 +19,9 @@ _STAND_IN = (
     " The replay got a stand-in for a credential in the config; if the program computes with that "
     "value, let only its executors read it."
 )
+_RANDOM = "the random module (use tick.random, or set global_random = True in the class)"
 _SUSPECTS = (
-    "clocks, the random module (use tick.random, or set global_random = True in the class), set "
-    "order, or state that is changed outside step(), which `tickreel doctor` helps to find"
+    "set order, or state that is changed outside step(), which `tickreel doctor` helps to find"
 )
 
 
@@ -40,6 +40,7 @@ class Causes:
         self._recorded = recorded or Dependencies()
         self._replayed = Dependencies()
         self._report = report
+        self._is_seeded = program.is_seeded_once
         self._tracker = DependencyTracker(program)
 
     def compare(self, engine: Engine | None) -> None:
@@ -155,9 +156,10 @@ class Causes:
         suspects = [f"a change in {unknown}"] if (unknown := self._unknown()) else []
         if self._report.first_tick > 0:
             suspects.append("state that snapshot() or restore() leaves out")
+        suspects += ["clocks", _SUSPECTS] if self._is_seeded else ["clocks", _RANDOM, _SUSPECTS]
         return (
             f"no change was found in {', '.join([*compared, 'the platform'])} or the version of "
-            f"{versions}, so look for {', '.join([*suspects, _SUSPECTS])}"
+            f"{versions}, so look for {', '.join(suspects)}"
         )
 
     def _other_platform(self) -> str:

@@ -25,7 +25,9 @@ export function Snapshot({ viewing, isMain }: { viewing: Viewing; isMain?: boole
       </div>
       {problem && <p class="notice bad">{problem}</p>}
       {state?.notice && (
-        <p class={`notice ${state.source === "differs" ? viewing.differTone.value : "warn"}`}>{state.notice}</p>
+        <p class={`notice ${state.source === "differs" ? viewing.differTone.value : "warn"}`}>
+          {state.notice}
+        </p>
       )}
       {!state && !problem && <Waiting>Finding the state.</Waiting>}
       {state && state.source !== "none" && state.rows.length === 0 && (

@@ -96,10 +96,13 @@ class ClassReader:
         return layout, layout.pick(found)
 
     def read_alike(self, values: Sequence[Any]) -> tuple[Layout, list[Sequence[Any]]] | None:
-        """`read` for many at once, if they have the same attributes."""
+        """`read` for many at once, if they have the same attributes. Else None or KeyError."""
         found: list[Any] = list(map(vars if self._is_plain else self._gather, values))
         layout, _ = self.read(values[0])
-        return (layout, list(map(layout.pick, found))) if len({*map(tuple, found)}) == 1 else None
+        # If nothing is left out, the count will do: `pick` raises KeyError for another name.
+        is_whole = len(found[0]) == len(layout.shape.names)
+        are_alike = len({*map(len, found)} if is_whole else {*map(tuple, found)}) == 1
+        return (layout, list(map(layout.pick, found))) if are_alike else None
 
     def attributes(self, value: Any) -> dict[str, Any]:
         layout, attributes = self.read(value)
