@@ -92,6 +92,7 @@ def test_code_is_left_out_and_what_cannot_be_read_is_disclosed(reel):
     assert report.unchecked_paths == {"agents.*.plan": "a generator", "lock": "a lock"}
     assert "2 parts" in report.message and "2 parts unchecked" in summary(report)
     assert tickreel.open(reel, programs=[program]).state(1) == {"agents": [{}] * 9, "n": 1}
+    assert "2 parts" in tickreel.compare_programs(reel, program, program).message
     shareable = verify(reel, program)
     assert shareable.unchecked == 2 and "plan" not in shareable.to_json()
 

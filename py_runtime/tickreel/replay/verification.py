@@ -218,7 +218,7 @@ class _Verification:
         self._causes.compare(playback.engine)
         _conclude(report, *verdicts.verdict_of_match(report, found))
         if report.unchecked:
-            report.message += f" {verdicts.not_all_checked(report)}"
+            report.message += f" {verdicts.not_all_checked(report.unchecked)}"
         if self._program.state_is_instance and self._only_state is not None and report.ticks:
             report.warning = verdicts.ATTRIBUTES_NEVER_CHANGED
         elif unwatched := self._unwatched_attributes():

@@ -29,9 +29,8 @@ def verdict_of_match(report: Report, found: Survey) -> tuple[Verdict, str]:
     return "verified", f"The run reproduces exactly: {ticks} and every checkpoint matched."
 
 
-def not_all_checked(report: Report) -> str:
-    parts = counted(report.unchecked, "part")
-    return f"That leaves out {parts} of the state, which no hash covers."
+def not_all_checked(parts: int) -> str:
+    return f"That leaves out {counted(parts, 'part')} of the state, which no hash covers."
 
 
 def snapshot_never_changed(attributes: Sequence[object]) -> str:

@@ -25,6 +25,7 @@ from tickreel.outside.random import MODULE_GENERATOR
 from tickreel.reel.ticks import RecordedTick
 from tickreel.sim.engine import Engine
 from tickreel.sim.hashes import Checkpoint
+from tickreel.sim.progress import beat
 
 _READ_VARIABLE = type(os.environ).__getitem__.__code__
 _SEED, _SET_STATE = random.Random.seed.__code__, random.Random.setstate.__code__
@@ -74,7 +75,7 @@ class CallWatcher(Probes):
     def __init__(self, *, is_importing: bool = False) -> None:
         self.watched = CallFindings()
         self.codes: set[CodeType] = set()
-        self.has_global_random = False
+        self.always_seeded: set[Hazard] = set()
         self.is_importing = is_importing
         self._tick: int | None = None
         self._is_building = False
@@ -86,7 +87,7 @@ class CallWatcher(Probes):
 
     def watch(self, tick: int, action: Callable[[], _Result], *, building: bool = False) -> _Result:
         self._tick, self._is_building = tick, building
-        self._seeded = {outside_calls.GLOBAL_RANDOM} if self.has_global_random else set()
+        self._seeded = set(self.always_seeded)
         sys.setprofile(self._profile)
         try:
             return watched_call(action)
@@ -157,6 +158,8 @@ class CallWatcher(Probes):
                 self._see_builtin(function, frame)
         elif event == "call":
             code = frame.f_code
+            if code.co_name == "<module>":
+                beat()  # under this hook, a large library takes long to import
             if is_own(code.co_filename):
                 self.codes.add(code)
             elif frame.f_globals is vars(random):
@@ -290,7 +293,7 @@ class WatchedTrial(Trial):
 
     def watch(self) -> tuple[CallFindings, TrialTrace]:
         self._watcher = watcher = CallWatcher()
-        watcher.has_global_random = self.plan.case.program().uses_global_random
+        watcher.always_seeded = outside_calls.seeded_for(self.plan.case.program())
         watcher.watch_libraries()
         trace, watched = self.run(), watcher.watched
         for code in watcher.codes:

@@ -19,6 +19,7 @@ from tickreel.native.doctor.findings import Diagnosis, Finding
 from tickreel.native.doctor.trial import Trial, TrialPlan
 from tickreel.native.doctor.trial_runner import TrialRunner
 from tickreel.reel.ticks import RecordedTick
+from tickreel.reports.facts import disclosure
 from tickreel.sim.changes import Steps
 
 _FIRST_TICKS, _LATER_TICKS = 10, 30
@@ -42,6 +43,10 @@ class MissedAttribute(NamedTuple):
 
 def check_state(runner: TrialRunner, diagnosis: Diagnosis) -> Iterator[Finding]:
     """What each tick sets anew before it is read is no state, unless nothing else is checked."""
+    if runner.program.state_is_instance:  # it misses nothing but what the verdict discloses
+        if diagnosis.report is not None and (text := disclosure(diagnosis.report)):
+            diagnosis.notes.append(text)
+        return
     faults = missed = runner.run(_HidingTrial(runner.plan).missed)
     is_constant = len(set(filter(None, runner.reference.states))) == 1
     if not is_constant:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from tickreel.native.doctor.findings import Kind
 from tickreel.outside.guard import Guard
 from tickreel.outside.random import MODULE_GENERATOR, RoutedTwister
+from tickreel.sim.program import Program
 
 _TIMERS = ("time", "monotonic", "perf_counter", "process_time", "thread_time", "clock_gettime")
 CLOCKS = tuple(name + unit for name in _TIMERS for unit in ("", "_ns"))
@@ -83,6 +84,13 @@ _BUILTINS: dict[object, Hazard] = {
     input: Hazard("file", "reads the terminal; pass what was typed to run.step() as an input"),
 }
 CALENDAR_BY_ID = {id(getattr(time, name)): needed for name, needed in CALENDAR.items()}
+
+
+def seeded_for(program: Program) -> set[Hazard]:
+    """The sources of randomness that are no hazard to it, as the engine seeds them."""
+    if program.is_seeded_once:
+        return {GLOBAL_RANDOM, NUMPY_RANDOM, UNSEEDED}
+    return {GLOBAL_RANDOM} if program.uses_global_random else set()
 
 
 def is_date_clock(function: Any) -> bool:

@@ -75,5 +75,5 @@ class _TracedStepTrial(Trial):
 
     def _field(self) -> bytes | None:
         snapshot = self.engine.snapshot()
-        value = value_at(decode(self.engine.encoder.encode(snapshot)), self._steps)
+        value = value_at(decode(self.engine.encoded(snapshot)), self._steps)
         return None if value is REMOVED else encode(value)

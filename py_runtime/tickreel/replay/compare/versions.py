@@ -17,7 +17,7 @@ from tickreel.reports.comparison import Aspect, Comparison, refused
 from tickreel.reports.fields import divergence_of, request_fields, state_fields
 from tickreel.reports.reasons import Mismatch
 from tickreel.reports.report import Field
-from tickreel.reports.verdicts import NO_TICK_IN_REEL
+from tickreel.reports.verdicts import NO_TICK_IN_REEL, not_all_checked
 from tickreel.sim.crashes import crash_traceback, crash_type
 from tickreel.sim.jobs import Request
 from tickreel.sim.values.removed import REMOVED
@@ -45,6 +45,7 @@ class TickOutcome(NamedTuple):
     cancels: Sequence[int]
     mismatch: Mismatch | None
     is_recorded_crash: bool
+    unchecked: int
 
 
 def compare_programs(
@@ -94,6 +95,8 @@ def compare_outcomes(olds: Iterator[TickOutcome], news: Iterator[TickOutcome]) -
     else:
         ticks = counted(result.ticks_compared, "tick")
         result.message = words.VERSIONS_AGREE.format(ticks=ticks) + "."
+        if unchecked := max(old.unchecked, new.unchecked):
+            result.message += f" {not_all_checked(unchecked)}"
         if count == 0:
             result.verdict = "incomplete"
             result.message = NO_TICK_IN_REEL
@@ -166,7 +169,8 @@ def outcomes_of(playback: Playback) -> Iterator[TickOutcome]:
         crash = None if error is None else Raised(crash_type(error), crash_traceback(error))
         mismatch, playback.mismatch = playback.mismatch, None  # each tick tells only of its own
         mismatch = mismatch and replace(mismatch, error=None)
-        return TickOutcome(playback.tick, state, crash, *asked, mismatch, is_crash)
+        unchecked = len(engine.left_out) if engine else 0
+        return TickOutcome(playback.tick, state, crash, *asked, mismatch, is_crash, unchecked)
 
     yield outcome(is_crash=False)
     while playback.running and playback.walk.upcoming:
