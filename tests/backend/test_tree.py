@@ -123,9 +123,9 @@ def test_objects_and_arrays_open_like_dicts_and_lists(reel):
         run.step([2])
     view = Viewer(reel, Pond).state(2, shown={"duck.trail": PAGE})
     assert changes(view) == {
-        "duck": ("changed", "Duck#1", None),
-        "duck.trail": ("changed", "float32 array", None),
+        "duck": ("changed", "shared Duck", None),
+        "duck.trail": ("changed", "float32 array([0.0, 2.0]) · 1 cell changed, by 1 at [1]", None),
         "duck.trail[1]": ("changed", "2.0", "1.0"),
         "duck.x": ("changed", "2", "1"),
     }
-    assert [row.text for row in view.rows if row.path == "leader"] == ["<object #1>"]
+    assert [row.text for row in view.rows if row.path == "leader"] == ["<same as duck>"]

@@ -238,7 +238,7 @@ def test_an_unguarded_script_cannot_overwrite_the_reel(reel, write):
         (game() + "class Other(Game): pass", "game.py", "game.py:Game or game.py:Other"),
         (game() + "it = Game()", "game.py:it", "not an instance"),
         ("class Game: pass", "game.py:Game", "no step"),
-        ("", "game.py", "no class with step"),
+        ("", "game.py", "no class with a step"),
         ("def (", "game.py:Game", "SyntaxError"),
         ("import not_installed", "game:Game", "No module named 'not_installed'"),
         ("raise SystemExit(2)", "game.py:Game", "SystemExit"),

@@ -300,3 +300,15 @@ def test_a_reel_whose_snapshot_never_changed_passes_with_a_warning(project):
 
     assert code == 0
     assert "The snapshot never changed while self.x did" in output
+
+
+def test_a_pass_says_what_it_did_not_check(project):
+    source = "class Dealer:\n    def step(self):\n        self.deck, self.dealt = iter([]), True\n"
+    project.write("dealer.py", source)
+    project.write("pyproject.toml", SETTINGS.replace("game.py:Game", "dealer.py"))
+    (project.folder / "reels").mkdir()
+    exec(source, names := {})
+    with tickreel.record(names["Dealer"], project.folder / "reels" / "deal.reel") as run:
+        run.step()
+    code, output = project.pytest()
+    assert code == 0 and "deal.reel::verify: Not checked: deck (a list_iterator)." in output

@@ -161,7 +161,8 @@ def _changed_cells(before: Any, value: Any) -> str:
     if (cells := cell_difference(before, value)) is None:
         return ""
     error = "" if cells.error is None else f" by {cells.error:.3g}"
-    return f" {counted(cells.count, 'cell')} changed, {format_path(cells.at)} most{error}"
+    most = " most" if cells.count > 1 else ""
+    return f" · {counted(cells.count, 'cell')} changed,{most}{error} at {format_path(cells.at)}"
 
 
 def _size_of(value: object) -> int:

@@ -24,7 +24,7 @@ from tickreel.live.restoring import (
 )
 from tickreel.live.scheduler import DEFAULT_SCHEDULER, Scheduler
 from tickreel.live.settings import RunSettings, checked_settings
-from tickreel.programs.classes import Simulation, check_step_ran, describe
+from tickreel.programs.classes import HasStep, check_step_ran, describe
 from tickreel.programs.loading import refuse_while_loading
 from tickreel.reel.records import MAX_DT, Crash, Detail, Ending
 from tickreel.sim.crashes import crash_traceback, crash_type
@@ -35,7 +35,7 @@ from tickreel.sim.tick import MAX_LABEL, MAX_TEXT, Mark, actor_label
 from tickreel.sim.values import encode, encode_for_storage
 from tickreel.sim.values.text import counted, show, storable
 
-Sim = TypeVar("Sim", bound=Simulation)
+Sim = TypeVar("Sim", bound=HasStep)
 
 CLOSING_SECONDS = 10.0  # how long a reel that ends with its run waits for running executors
 _NO_INPUTS = encode([])

@@ -28,19 +28,28 @@ _DEFERRED = (CoroutineType, GeneratorType, AsyncGeneratorType)
 _TELLING_NAMES = {"draw": "scene", "restore": "state", "inspect": "actor", "changes": None}
 
 
-class Simulation(Protocol):
-    """A program: any class with `step`.
+class HasStep(Protocol):
+    """Any program: a class with `step`."""
 
-    Optional methods: `snapshot()`, `restore(state)`, `changes()`, `draw(scene)`, `inspect(actor)`.
+    @property
+    def step(self) -> Callable[..., Any]: ...
+
+
+class Simulation(Protocol):
+    """A program that takes the tick, and chooses its state with `snapshot`.
+
+    Optional methods: `restore(state)`, `changes()`, `draw(scene)` and `inspect(actor)`.
     Optional attributes: `name`, `revision`, `jobs`, `global_random` and `unchecked`.
     """
 
-    @property
-    def step(self) -> Callable[[Tick], Any] | Callable[[], Any] | Callable[[float], Any]:
-        """Advances by one tick, using nothing from outside but what it is given."""
+    def step(self, tick: Tick, /) -> Any:
+        """Advances by one tick, using nothing from outside but `tick`."""
+
+    def snapshot(self) -> Any:
+        """Returns all the state that later ticks depend on."""
 
 
-ProgramLike = type[Simulation] | Callable[[], Any] | Program
+ProgramLike = type[HasStep] | Callable[[], Any] | Program
 
 
 def describe(program: ProgramLike) -> Program:

@@ -21,10 +21,11 @@ def admit(folder):
     """Copies a game from patients/ to the working folder, records run.reel, and gives its class."""
 
     def admit_patient(name, *, ticks=30):
-        program = load_program(shutil.copy(PATIENTS / f"{name}.py", folder)).definition
+        described = load_program(shutil.copy(PATIENTS / f"{name}.py", folder))
+        program = described.definition
         with tickreel.record(program, "run.reel", seed=3) as run:
             for _ in range(ticks):
-                run.step([1])
+                run.step([1] if described.takes_inputs else [])
         return program
 
     return admit_patient

@@ -37,6 +37,7 @@ def marks(file):
         "numeric",
         "unsaved",
         "blank",
+        "as_it_is",
     ],
 )
 def test_the_faulty_lines_are_named_and_no_others(admit, name):

@@ -125,7 +125,9 @@ class _Loader:
             if isinstance(instance := self._resolve(value), Shared):
                 return _Lookalike([instance.label])
             if instance.shape.fields is None or (nested and instance.label is not None):
-                return self._object(instance, is_key=True)
+                attributes = self._object(instance, is_key=True)
+                # One that only a key's fields lead to is an ordinary dict elsewhere.
+                return _Lookalike([instance.label]) if type(attributes) is dict else attributes
             fields = islice(instance.values(), instance.shape.fields)
             return tuple(self._key(item, nested=True) for item in fields)
         if kind in (list, tuple, dict):
