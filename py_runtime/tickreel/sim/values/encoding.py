@@ -7,7 +7,7 @@ import msgpack
 
 from tickreel.errors import BadValue, Damaged, TickreelError
 from tickreel.sim.values import wire
-from tickreel.sim.values.arrays import LARGE_BYTES
+from tickreel.sim.values.arrays import LARGE_BYTES, few_floats
 from tickreel.sim.values.graph import encode_graph
 from tickreel.sim.values.loading import load
 from tickreel.sim.values.nodes import Array
@@ -32,6 +32,8 @@ def _tagged(met: dict[int, object], value: Any) -> Any:
     kind = type(value)
     if kind is tuple:
         return [wire.TUPLE_TAG, *value]
+    if kind.__name__ == "ndarray" and (few := few_floats(value)) is not None:
+        return tagged_node(few)
     if reader := READERS[kind]:
         layout, attributes = reader.read(value)
         if (id(value) in met and not reader.frozen) or len(met) > _MOST_OBJECTS:
