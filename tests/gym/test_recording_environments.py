@@ -5,6 +5,8 @@ import gc
 import multiprocessing
 import pickle
 import random
+import signal
+import time
 from functools import partial
 
 import gymnasium
@@ -29,7 +31,7 @@ def _every_bit():
 
 
 def verdict(reel, make=None):
-    report = tickreel.verify(reel, programs=[] if make is None else [lambda: make()])
+    report = tickreel.verify(reel, programs=[] if make is None else [make])
     return report.verdict if report.verdict == "verified" else report.message
 
 
@@ -72,7 +74,7 @@ def test_each_episode_of_an_unseeded_run_replays_by_itself(kind, reel, tmp_path)
     with Record(kind(), reel) as env:
         play(env)
     assert verdict(reel, kind) == "verified"
-    tickreel.cut(reel, tmp_path / "cut.reel", episode=3, programs=[lambda: kind()])
+    tickreel.cut(reel, tmp_path / "cut.reel", episode=3, programs=[kind])
     Drift.steps_taken = 0
     assert verdict(tmp_path / "cut.reel", kind) == "verified"
     assert Drift.steps_taken == 5
@@ -88,7 +90,7 @@ def test_the_very_objects_pass_through_and_may_be_changed(reel):
         assert action[0] == numpy.float32(0.1)
         observation[:] = 7
     assert verdict(reel, Drift) == "verified"
-    [stored] = tickreel.open(reel, programs=[lambda: Drift()]).inputs(2)
+    [stored] = tickreel.open(reel, programs=[Drift]).inputs(2)
     assert (stored.dtype, stored.tolist()) == (numpy.float32, [1, 1])
 
 
@@ -132,6 +134,17 @@ def test_an_error_that_the_trainer_catches_is_a_tick_like_any_other(reel):
     assert "At tick 2," in verdict(reel, Lenient)
 
 
+def test_a_refused_action_of_any_kind_leaves_the_reel_whole(reel):
+    with Record(gymnasium.make("CartPole-v1"), reel) as env:
+        env.reset(), env.step(0)
+        for action in (7, "left", None, object(), print, numpy.ones(2)):
+            with pytest.raises(AssertionError):
+                env.step(action)
+        env.step(1)
+    assert verdict(reel) == "verified"
+    assert tickreel.open(reel).episode(1).numbers["length"] == 2
+
+
 def test_what_a_reel_cannot_hold_ends_the_reel_and_not_the_training(reel, caplog):
     env = Record(Drift(), reel)
     play(env, 1)
@@ -164,14 +177,30 @@ def test_no_reel_is_overwritten_unless_that_is_asked_for(tmp_path, caplog):
     assert len(tickreel.open(tmp_path / "a.reel").episodes()) == 1
 
 
-def test_a_worker_that_never_closes_seals_a_reel_of_its_own(reel):
+@pytest.mark.parametrize("is_terminated", [False, True])
+def test_a_worker_that_never_closes_seals_a_reel_of_its_own(is_terminated, reel):
+    def work():
+        play(env, 2)
+        if is_terminated:
+            signal.raise_signal(signal.SIGTERM)
+
     with Record(gymnasium.make("CartPole-v1"), reel) as env:
         play(env, 1)
-        worker = multiprocessing.get_context("fork").Process(target=play, args=(env, 2))
+        worker = multiprocessing.get_context("fork").Process(target=work, daemon=True)
         worker.start(), worker.join()
+    assert worker.exitcode == -signal.SIGTERM * is_terminated
     reels = sorted(reel.parent.glob("*.reel"))
     assert [verdict(each) for each in reels] == ["verified"] * 2
     assert [len(tickreel.open(each).episodes()) for each in reels] == [2, 1]
+
+
+def test_calls_reach_the_file_while_the_trainer_does_something_else(reel):
+    with Record(Drift(), reel) as env:
+        play(env, 2)
+        deadline = time.monotonic() + 30
+        while tickreel.open(reel, programs=[Drift]).last_tick < 12:
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
@@ -179,6 +208,11 @@ def test_it_passes_gymnasiums_checker(reel):
     with Record(gymnasium.make("FrozenLake-v1"), reel) as env:
         check_env(env, skip_render_check=True)
     assert {verdict(each) for each in reel.parent.glob("*.reel")} == {"verified"}
+
+
+def test_an_environment_is_no_program_for_record(reel):
+    with pytest.raises(tickreel.UsageError, match=r"gym\.Record"):
+        tickreel.record(Drift, reel)
 
 
 def test_a_vector_is_refused_and_the_way_out_works(reel):

@@ -69,7 +69,7 @@ def test_totals_notice_places_and_signs_but_not_widths():
 @pytest.mark.parametrize(("kind", "stands_alone"), [(Drift, True), (Remembers, False)])
 def test_an_episode_is_reached_directly_where_the_environment_allows(kind, stands_alone, reel):
     record(kind(), reel, 100)
-    programs, cut = [lambda: kind()], reel.with_name("cut.reel")
+    programs, cut = [kind], reel.with_name("cut.reel")
     Drift.steps_taken = 0
     replay = tickreel.open(reel, programs=programs)
     episode = replay.episode(80)
@@ -120,7 +120,7 @@ def test_any_other_environment_takes_a_function_which_may_itself_record(reel, tm
         "    env = TransformReward(gymnasium.make('CartPole-v1'), lambda reward: reward / 2)\n"
         f"    return TransformReward(Record(env, {str(reel)!r}, replace=True), abs)\n"
     )
-    program = load_program(f"{tmp_path}/factory.py:make_env")
+    program = load_program(f"{tmp_path}/factory.py")
     with sys.modules.pop("factory").make_env() as env:
         play(env, 1)
     recorded = reel.read_bytes()
@@ -128,7 +128,7 @@ def test_any_other_environment_takes_a_function_which_may_itself_record(reel, tm
     assert report.verdict == "unsupported"
     assert "TransformReward" in report.message
     assert "--program FILE.py:make_env" in report.message
-    assert tickreel.verify(reel, programs=[lambda: Drift(), program]).verdict == "verified"
+    assert tickreel.verify(reel, programs=[Drift, program]).verdict == "verified"
     assert reel.read_bytes() == recorded
 
 
@@ -154,7 +154,7 @@ def test_the_picture_is_rendered_in_replay_and_sways_nothing(reel):
     pictures = [stroke["sprite"] for [stroke] in strokes(reel, lambda: Steady("human"))]
     assert len(set(pictures)) == 6
     # Drift's rendering moves it, after which its pictures would mislead.
-    assert [each[0]["kind"] for each in strokes(reel, lambda: Drift())] == ["image"] + ["rect"] * 5
+    assert [each[0]["kind"] for each in strokes(reel, Drift)] == ["image"] + ["rect"] * 5
 
 
 def test_without_pygame_the_picture_is_the_observation_in_words(reel, monkeypatch):

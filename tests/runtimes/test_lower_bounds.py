@@ -66,7 +66,7 @@ def lower_bounds():
     declared = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
     extras = declared["project"]["optional-dependencies"]
     lists = [declared["build-system"]["requires"], declared["project"]["dependencies"]]
-    lists += [listed for name, listed in extras.items() if name != "dev"]
+    lists += [listed for name, listed in extras.items() if name not in ("bench", "dev")]
     for text in {text for listed in lists for text in listed if not text.startswith("tickreel")}:
         assert ">=" in str(Requirement(text).specifier), f"{text} has no lower bound"
         yield text.replace(">=", "==", 1)

@@ -3,12 +3,14 @@
 import secrets
 from typing import Any
 
+from tickreel.errors import BadValue
 from tickreel.gym.generator_watch import GeneratorWatch
 from tickreel.gym.run import EnvironmentRun
 from tickreel.outside.generators import route_entropy
 from tickreel.outside.random import ENTROPY
 from tickreel.programs.environments.interfaces import OUTCOMES, Interface, call, failed, unshared
 from tickreel.programs.environments.layers import layers_of
+from tickreel.sim.values import encode
 
 
 class CallRecorder:
@@ -53,6 +55,9 @@ class CallRecorder:
 
     def _add(self, method: str, argument: Any, returned: Any, raised: Exception | None) -> None:
         watch = self._watch
+        if raised is not None and not _can_be_stored(argument):
+            watch.forget()  # it was refused, so replay can most likely do without it
+            return
         try:
             # Reading an agent's observation is a call that the trainer did not make.
             states = watch.present_states() if self._observes else None
@@ -79,3 +84,11 @@ class CallRecorder:
             self.run.add([method, argument, circumstances], outcome)
         else:
             self.run.add([argument] if method == "step" else [method, argument], outcome)
+
+
+def _can_be_stored(argument: object) -> bool:
+    try:
+        encode(argument)
+    except BadValue:
+        return False
+    return True

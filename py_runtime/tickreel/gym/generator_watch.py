@@ -12,17 +12,21 @@ from tickreel.programs.environments.generators import (
     write_state,
 )
 
+_TWISTER_BYTES, _END_BYTES = 624 * 4, 64
 _SPARE_NORMAL = attrgetter("gauss_next")
 
 
-def _memory_of(instance: object) -> Any:
-    """A live view of a generator's fields, which is only ever compared.
+def _views_of(instance: object) -> list[memoryview]:
+    """Live views of a generator's fields, which are only ever compared.
 
     Asking the two global generators for their states around each call would cost five times as
-    much as a step of CartPole.
+    much as a step of CartPole. Of a Mersenne Twister the two ends are enough: its position is at
+    one of them, and all of its key changes at once.
     """
     start, end = object.__basicsize__, type(instance).__basicsize__
-    return memoryview((ctypes.c_char * (end - start)).from_address(id(instance) + start)).cast("B")
+    fields = (ctypes.c_char * (end - start)).from_address(id(instance) + start)
+    view = memoryview(fields).cast("B")
+    return [view[:_END_BYTES], view[-_END_BYTES:]] if len(view) > _TWISTER_BYTES else [view]
 
 
 class _Watched:
@@ -33,7 +37,7 @@ class _Watched:
         self.names: list[str] = []
         self.is_shared = False
         self._bits = getattr(generator, "_bit_generator", None)  # kept, as its memory is viewed
-        self.views = [_memory_of(each) for each in (generator, self._bits) if each is not None]
+        self.views = _views_of(generator) + ([] if self._bits is None else _views_of(self._bits))
         self.seen: object = None
         self.state: dict[str, Any] = {}
         self.in_replay: object = None

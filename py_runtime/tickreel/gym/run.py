@@ -3,10 +3,14 @@
 import atexit
 import contextlib
 import functools
+import multiprocessing
+import signal
+import threading
 from collections import deque
 from pathlib import Path
 from time import perf_counter
 from typing import Any
+from weakref import WeakSet
 
 import numpy
 
@@ -23,6 +27,8 @@ from tickreel.sim.values import encode
 # takes twice as long, since the two do not fit into a processor's caches together.
 BATCH_SECONDS = 0.005
 LATEST_SECONDS = 0.25
+_WHOLE = int, numpy.integer
+_SURELY_WITHIN_LIMITS = 4096  # bytes
 
 logger = logger_named("tickreel")
 
@@ -70,6 +76,7 @@ class EnvironmentRun(Run[Environment]):
         self._recorder.save_only_when_asked()
         self._path, self.is_open = path, True
         atexit.register(self._catch_up)  # after the recorder's own, so that it runs before that
+        self._close_when_terminated()
 
     def add(self, inputs: list[Any], outcome: Outcome) -> None:
         self._waiting.append((inputs, outcome))
@@ -88,6 +95,14 @@ class EnvironmentRun(Run[Environment]):
     def give_up(self, error: Exception) -> None:
         self._catch_up()
         self._stop_for(error)
+
+    def _close_when_terminated(self) -> None:
+        """A vector environment that is never closed ends its workers with SIGTERM."""
+        is_worker = multiprocessing.current_process().daemon
+        if is_worker and threading.current_thread() is threading.main_thread():
+            _IN_WORKER.add(self)
+            if signal.getsignal(signal.SIGTERM) is signal.SIG_DFL:
+                signal.signal(signal.SIGTERM, _close_and_end)
 
     def _on_timer(self) -> None:
         self._has_timer = False
@@ -113,8 +128,15 @@ class EnvironmentRun(Run[Environment]):
         if len(inputs) == 1 and isinstance(inputs[0], _WHOLE):
             self._step(_encoded(inputs[0]), inputs, None)
             return
-        if len(inputs) > 1 and inputs[0] == "reset" and self.sim.is_in_episode:
+        is_reset = len(inputs) > 1 and inputs[0] == "reset"
+        if is_reset and self.sim.is_in_episode:
             self.step()
+        if is_reset or type(inputs[0]) is numpy.ndarray:
+            # `step` would also decode them, for a copy that nothing here needs, and to test limits.
+            encoded = encode(inputs, "inputs")
+            if len(encoded) < _SURELY_WITHIN_LIMITS:
+                self._step(self._engine.mask.hide(encoded), inputs, None)
+                return
         self.step(inputs)
 
     def _stop_for(self, error: Exception) -> None:
@@ -136,7 +158,16 @@ class EnvironmentRun(Run[Environment]):
         self.is_open, self.is_inherited = False, True
 
 
-_WHOLE = int, numpy.integer
+_IN_WORKER: WeakSet[EnvironmentRun] = WeakSet()
+
+
+def _close_and_end(number: int, frame: object) -> None:
+    signal.signal(number, signal.SIG_DFL)
+    try:
+        for run in list(_IN_WORKER):
+            run.close()
+    finally:
+        signal.raise_signal(number)
 
 
 @functools.lru_cache(maxsize=4096, typed=True)

@@ -25,6 +25,7 @@ from tickreel.live.restoring import (
 from tickreel.live.scheduler import DEFAULT_SCHEDULER, Scheduler
 from tickreel.live.settings import RunSettings, checked_settings
 from tickreel.programs.classes import HasStep, check_step_ran, describe
+from tickreel.programs.environments.program import makes_environments
 from tickreel.programs.loading import refuse_while_loading
 from tickreel.reel.records import MAX_DT, Crash, Detail, Ending
 from tickreel.sim.crashes import crash_traceback, crash_type
@@ -42,6 +43,7 @@ _NO_INPUTS = encode([])
 _STEPPING = "A step is still running, or was interrupted; do this between steps."
 _FAILED = "The last step raised, so the run cannot go on; start a new one."
 _NO_TICK = "{}.step() has no way to get inputs; write step(self, tick), and read tick.inputs."
+_NO_CLASS = "A program is a class of your own; to record an environment, use tickreel.gym.Record."
 _CLOSED = "The run is closed; start a new one."
 
 logger = logger_named("tickreel")
@@ -62,6 +64,8 @@ class Run(Generic[Sim]):
         detail: Detail = "digests",
         scheduler: Scheduler = DEFAULT_SCHEDULER,
     ) -> None:
+        if makes_environments(program):
+            raise UsageError(_NO_CLASS)
         settings = checked_settings(describe(program), config, seed, rate, checkpoint_every, detail)
         engine = settings.start()
         check_executors(executors or {}, engine.jobs)

@@ -2,14 +2,13 @@
 
 import inspect
 from collections.abc import Callable, Iterable
-from functools import partial
-from types import AsyncGeneratorType, CoroutineType, FunctionType, GeneratorType
+from types import AsyncGeneratorType, CoroutineType, GeneratorType
 from typing import Any, Protocol
 
 from tickreel.errors import BadValue, UsageError
 from tickreel.programs import mesa
 from tickreel.programs.copying import copy_instance
-from tickreel.programs.environments.program import EnvironmentProgram
+from tickreel.programs.environments.program import EnvironmentProgram, makes_environments
 from tickreel.programs.signatures import (
     has_snapshot,
     init_parameters,
@@ -54,8 +53,8 @@ ProgramLike = type[HasStep] | Callable[[], Any] | Program
 
 def describe(program: ProgramLike) -> Program:
     """The description of what a user has passed as a program. Raises UsageError if it is none."""
-    if isinstance(program, FunctionType | partial):
-        return EnvironmentProgram(program)
+    if makes_environments(program):
+        return EnvironmentProgram(program)  # type: ignore[arg-type]
     return program if isinstance(program, Program) else ClassProgram(program)  # type: ignore[arg-type]
 
 

@@ -17,6 +17,7 @@ from tickreel.errors import TickreelError, UsageError
 from tickreel.outside.interception import PROGRAM_THREADS
 from tickreel.programs import mesa
 from tickreel.programs.classes import describe
+from tickreel.programs.environments.program import makes_environments
 from tickreel.programs.signatures import has_snapshot
 from tickreel.programs.source import (
     find_source,
@@ -275,6 +276,9 @@ def _choose_class(module: ModuleType, target: str, class_name: str) -> Program:
     # Agents have a step too.
     for is_likelier in (has_snapshot, mesa.is_model):
         offered = [name for name in offered if is_likelier(getattr(module, name))] or offered
+    has_function = inspect.isfunction(vars(module).get("make_env"))
+    if has_function and all(makes_environments(getattr(module, name)) for name in offered):
+        offered = ["make_env"]
     if not class_name and len(offered) == 1:
         class_name = offered[0]
     if not hasattr(module, class_name):

@@ -1,9 +1,11 @@
 """What a call to an environment has come to, under each of the three interfaces."""
 
 import copy
+import sys
 from collections.abc import Callable
-from numbers import Number
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
+
+from msgspec import Struct
 
 Interface = Literal["gymnasium", "aec", "parallel"]
 
@@ -12,7 +14,7 @@ _STEADY_INFO = {"action_mask", "is_success", "lives", "prob", "success"}
 _FIXED: set[type] = {bool, int, float, str, type(None)}  # numpy's numbers join as they are met
 
 
-class Outcome(NamedTuple):
+class Outcome(Struct, frozen=True):
     """What one call gave. A move is a step that counts for the length and the return.
 
     `is_done` says that the episode is decided, and `is_over` that no call of it remains.
@@ -36,11 +38,12 @@ def unshared(value: Any) -> Any:
         return value
     if kind is dict:
         return {key: unshared(item) for key, item in value.items()}
-    if kind.__module__ == "numpy":
-        if kind.__name__ == "ndarray":
-            return value.copy()
-        if isinstance(value, Number):
-            _FIXED.add(kind)
+    if kind is sys.modules["numpy"].ndarray:
+        return value.copy()
+    if isinstance(value, sys.modules["numpy"].number | sys.modules["numpy"].bool_):
+        _FIXED.add(kind)
+    elif hasattr(kind, "__array__"):  # such as a tensor
+        return sys.modules["numpy"].asarray(value).copy()
     return copy.deepcopy(value)
 
 

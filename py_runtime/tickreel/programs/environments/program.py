@@ -6,11 +6,17 @@ import inspect
 import os
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
+from types import FunctionType
 from typing import Any, Self
 
 from tickreel.errors import ProgramMissing, Unsupported, UsageError
 from tickreel.outside.guard import Guard
-from tickreel.programs.environments.layers import layers_of, modules_of, without_passive_layers
+from tickreel.programs.environments.layers import (
+    layers_of,
+    modules_of,
+    package_of,
+    without_passive_layers,
+)
 from tickreel.programs.environments.picture import Picture
 from tickreel.programs.environments.player import Player
 from tickreel.programs.environments.recipes import (
@@ -109,6 +115,14 @@ class EnvironmentProgram(Program):
         if render_mode or getattr(env.unwrapped, "render_mode", None) == "human":
             env.unwrapped.render_mode = render_mode
         return Player(env, recipe.interface)
+
+
+def makes_environments(given: object) -> bool:
+    """Whether what was passed as a program is a function, or an environment's class."""
+    if isinstance(given, type):
+        is_theirs = any(package_of(base) in ("gymnasium", "pettingzoo") for base in given.__mro__)
+        return is_theirs and not hasattr(given, "snapshot")
+    return isinstance(given, FunctionType | functools.partial)
 
 
 @functools.cache

@@ -34,29 +34,37 @@ class Totals:
     def add(self, value: Any) -> Any:
         """Counts the value, and returns it with Python's own numbers for numpy's."""
         kind = type(value)
-        if kind is bool:
-            self.checksum = zlib.crc32(b"1," if value else b"0,", self.checksum)
-        elif kind is int:
-            self.checksum = zlib.crc32(b"%x," % value, self.checksum)
-        elif kind is float:
+        if kind is dict:
+            return self._add_dict(value)
+        if kind is float:
             self._add_float(value)
-        elif kind is dict:
-            return value and dict(zip(value, map(self.add, value.values()), strict=True))
+        elif kind is int or kind is bool:
+            self._check(b"%x," % value)
         elif hasattr(value, "__array__"):
             return self._add_array(sys.modules["numpy"].asarray(value))
         elif isinstance(value, str):
             self._check(value.encode(errors="surrogatepass"))
         elif isinstance(value, Mapping):
-            return self.add(dict(value))
+            return self._add_dict(value)
         elif isinstance(value, list | tuple):
             return (list if isinstance(value, list) else tuple)(map(self.add, value))
         return value
 
+    def _add_dict(self, items: Mapping[Any, Any]) -> dict[Any, Any]:
+        added = {}
+        for key, value in items.items():
+            if value is False:  # the commonest value of all
+                self.checksum = zlib.crc32(b"0,", self.checksum)
+                added[key] = False
+            else:
+                added[key] = self.add(value)
+        return added
+
     def _add_float(self, value: float) -> None:
         if math.isfinite(total := self.sum + (2 * abs(value) + value)):
             self.sum = total
-            if value.is_integer():  # as most rewards are, which a large sum could not tell apart
-                self.checksum = zlib.crc32(b"%r," % (value + 0.0), self.checksum)
+            if value.is_integer():  # as most rewards are, and a large sum would hide a change
+                self.checksum = zlib.crc32(b"%x;" % int(value), self.checksum)
         else:
             self._check(b"%.3e" % value)
 
