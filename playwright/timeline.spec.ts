@@ -96,7 +96,7 @@ test("100,000 moments are grouped, listed in part, and searched", async ({ studi
   const { width } = await lanes.boundingBox();
   const groupSize = async () => {
     for (let x = width / 2; x < width; x += 7) {
-      await lanes.hover({ position: { x, y: 50 } });
+      await lanes.hover({ position: { x, y: 30 } });
       const [text] = await page.getByRole("tooltip").allInnerTexts();
       if (text) return Number(text.match(/([\d,]+) marks/)[1].replace(",", ""));
     }
@@ -106,7 +106,7 @@ test("100,000 moments are grouped, listed in part, and searched", async ({ studi
   await expect.poll(groupSize).toBeLessThan(whole / 5);
 
   const tickInTheMiddle = async () => {
-    await lanes.click({ position: { x: width / 2, y: 30 } });
+    await lanes.click({ position: { x: width / 2, y: 10 } });
     return Number(await studio.slider.inputValue());
   };
   const before = await tickInTheMiddle();

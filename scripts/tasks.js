@@ -30,6 +30,7 @@ const BENCHMARKS = [
   "long_reels",
   "archive",
   "watching",
+  "pictures",
   "scripts",
   "charts",
   "idle_objects",

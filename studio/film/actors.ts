@@ -1,18 +1,8 @@
 import { computed } from "@preact/signals";
 import type { Outline } from "../python/messages";
 import type { Figure } from "./chunk";
+import { COLORS } from "./colors";
 import type { Film } from "./film";
-
-export const COLORS = [
-  "#3f7fe8",
-  "#e2703a",
-  "#149e8c",
-  "#a45fd8",
-  "#d6508f",
-  "#8a9420",
-  "#c98f45",
-  "#5fb0c4",
-];
 
 /** The actors of a run by their ids. */
 export type Actors = ReadonlyMap<string, Actor>;
@@ -58,13 +48,4 @@ export function nameOfFigure({ role, id, look }: Figure, actors: Actors): string
 /** The colour for a figure whose look has none. */
 export function colorOfFigure({ role, id }: Figure, actors: Actors, otherwise: string): string {
   return (role === "actor" ? actors.get(id)?.color : undefined) ?? otherwise;
-}
-
-/** Gives each state or kind that has no colour the next one, so that a few never look alike. */
-export function wordColors(): (word: string) => string {
-  const given = new Map<string, string>();
-  return (word) => {
-    if (!given.has(word)) given.set(word, COLORS[given.size % COLORS.length] as string);
-    return given.get(word) as string;
-  };
 }

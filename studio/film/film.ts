@@ -1,6 +1,7 @@
 import { signal } from "@preact/signals";
 import type {
   DrawProblem,
+  FilmEpisode,
   FilmLook,
   FilmPlot,
   Moment,
@@ -8,6 +9,7 @@ import type {
   SpanBar,
   Waypoint,
 } from "../python/messages";
+import { AutomaticLooks } from "./automatic-looks";
 import { type Box, emptyBox, include, includeBox, isEmpty } from "./box";
 import { type Figure, type Keyframe, type LoadedChunk, noAssets } from "./chunk";
 
@@ -16,6 +18,7 @@ const BUDGET_BYTES = 160 * 2 ** 20;
 const REST_MS = 400;
 // The longer they get, the rarer, so that rebuilding keeps to a small share of the time.
 const REST_MS_A_MARKER = 0.05;
+const PLOTTED_A_MARKER = 20;
 
 export interface PlaceFacts {
   id: string;
@@ -23,6 +26,7 @@ export interface PlaceFacts {
   /** All that was ever drawn there. */
   extent: Box;
   largestActor: number;
+  automatic: AutomaticLooks;
 }
 
 /** What stays of a chunk when it is evicted. */
@@ -31,6 +35,12 @@ interface Markers {
   marks: Moment[];
   spans: SpanBar[];
   plots: FilmPlot[];
+  episodes: FilmEpisode[];
+}
+
+function countOf({ marks, spans, plots, episodes }: Markers): number {
+  const plotted = plots.reduce((sum, { ticks }) => sum + ticks.length, 0);
+  return marks.length + spans.length + episodes.length + plotted / PLOTTED_A_MARKER;
 }
 
 /** The chunks that have arrived, and what they say of the whole run. */
@@ -71,7 +81,10 @@ export class Film {
     const { index, last, problem } = loaded.chunk;
     const [replaced, current] = [this.chunks.get(index), this.indexOf(playhead)];
     if (last < (replaced?.chunk.last ?? -1)) return;
-    if (!loaded.chunk.lacks_pictures) {
+    if (loaded.chunk.lacks_pictures) {
+      // One that was filmed on its own may be there already.
+      if (replaced?.chunk.complete === false) this.drop(index, replaced);
+    } else {
       if (replaced?.chunk.complete === false) loaded.succeed(replaced);
       this.chunks.set(index, loaded);
       this.bytes += loaded.bytes - (replaced?.bytes ?? 0);
@@ -137,6 +150,14 @@ export class Film {
     return this.kept.flatMap((markers) => markers?.spans ?? []);
   }
 
+  /** Up to the first chunk that has not been filmed, since later ones cannot be numbered. */
+  episodes(): FilmEpisode[] {
+    this.markers.value;
+    const hole = this.kept.findIndex((markers) => !markers);
+    const filmed = hole < 0 ? this.kept : this.kept.slice(0, hole);
+    return filmed.flatMap((markers) => markers?.episodes ?? []);
+  }
+
   /** By the chunks' indexes, with holes for those that have not been filmed. */
   plots(): readonly (Pick<Markers, "last" | "plots"> | undefined)[] {
     this.markers.value;
@@ -159,11 +180,12 @@ export class Film {
     clearTimeout(this.restTimer);
   }
 
-  private keepMarkers({ chunk: { index, last, marks, spans, plots } }: LoadedChunk): void {
-    const before = this.kept[index] ?? { last: -1, marks: [], spans: [] };
-    if (last < before.last) return;
-    this.kept[index] = { last, marks, spans, plots };
-    this.markerCount += marks.length + spans.length - before.marks.length - before.spans.length;
+  private keepMarkers({ chunk }: LoadedChunk): void {
+    const { index, last, marks, spans, plots, episodes } = chunk;
+    const before = this.kept[index];
+    if (before && last < before.last) return;
+    this.kept[index] = { last, marks, spans, plots, episodes };
+    this.markerCount += countOf(chunk) - (before ? countOf(before) : 0);
   }
 
   private learnFrom(loaded: LoadedChunk): void {
@@ -176,18 +198,31 @@ export class Film {
         }
       }
     }
-    loaded.forEachPose(({ role, id, look, x, y }) => {
+    loaded.forEachPose((figure) => {
+      const { role, id, look, x, y } = figure;
       const place = this.place(look.place);
+      if (look.kind != null) place.automatic.learn(figure, loaded);
       include(place.extent, x, y, look.width, look.depth);
       if (role === "thing" && look.name !== null) this.thingNames.set(id, look.name);
       if (role !== "actor") return;
       place.largestActor = Math.max(place.largestActor, Math.min(look.width, look.depth));
       if (!this.actors.has(id)) this.actors.set(id, look);
     });
+    for (const place of this.places.values()) {
+      const bounds = loaded.placeAt(loaded.chunk.last, place.id)?.bounds;
+      const size = place.automatic.fit(bounds, place.extent, [loaded, ...this.chunks.values()]);
+      place.largestActor = Math.max(place.largestActor, size);
+    }
   }
 
   private place(id: string): PlaceFacts {
-    const place = this.places.get(id) ?? { id, name: id, extent: emptyBox(), largestActor: 0 };
+    const place = this.places.get(id) ?? {
+      id,
+      name: id,
+      extent: emptyBox(),
+      largestActor: 0,
+      automatic: new AutomaticLooks(),
+    };
     this.places.set(id, place);
     return place;
   }
@@ -197,8 +232,12 @@ export class Film {
     const distance = (index: number) => Math.abs(index - current);
     for (const [index, loaded] of [...this.chunks].sort(([a], [b]) => distance(b) - distance(a))) {
       if (this.bytes <= this.budget || distance(index) <= 1) return;
-      this.chunks.delete(index);
-      this.bytes -= loaded.bytes;
+      this.drop(index, loaded);
     }
+  }
+
+  private drop(index: number, loaded: LoadedChunk): void {
+    this.chunks.delete(index);
+    this.bytes -= loaded.bytes;
   }
 }

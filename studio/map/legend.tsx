@@ -4,14 +4,25 @@ import { picturesIn } from "../film/chunk";
 import type { FilmScale } from "../python/messages";
 import type { Viewing } from "../session/viewing";
 
+const MOST_KINDS = 24;
+
 /** What the colours of the map mean. Once it is there it stays, so that the map keeps its size. */
 export function MapLegend({ viewing }: { viewing: Viewing }) {
   const scales = useComputed(() => scalesAt(viewing)).value;
+  viewing.film.markers.value;
+  const known = viewing.film.places.get(viewing.focus.place.value ?? "")?.automatic.colors ?? [];
+  const kinds = [...known].slice(0, MOST_KINDS).sort(([a], [b]) => a.localeCompare(b, "en"));
   const isShown = useRef(false);
-  isShown.current ||= scales.length > 0;
+  isShown.current ||= scales.length > 0 || kinds.length > 1;
   if (!isShown.current) return null;
   return (
     <ul class="map-footer map-legend" aria-label="Legend" tabIndex={0}>
+      {kinds.map(([kind, color]) => (
+        <li key={kind}>
+          <span class="dot" style={{ color }} />
+          {kind}
+        </li>
+      ))}
       {scales.map((scale, index) => (
         <ColorScale key={index} scale={scale} />
       ))}

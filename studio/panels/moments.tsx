@@ -7,6 +7,7 @@ import { SearchBox } from "../ui/search-box";
 import { VirtualList } from "../ui/virtual-list";
 
 const SOURCES: [Source, string][] = [
+  ["episodes", "Episodes"],
   ["marks", "Marks"],
   ["notes", "Notes"],
   ["inputs", "Inputs"],
@@ -18,6 +19,7 @@ const ROW_LETTERS = 40;
 export function MomentList({ viewing }: { viewing: Viewing }) {
   const { moments, outline } = viewing;
   const [listed, current] = [moments.listed.value, moments.current.value];
+  const hasEpisodes = viewing.episodes.all.value.length > 0;
   const atPlayhead = moments.previous.value < current ? listed[current] : undefined;
   return (
     <section class="fill moments" aria-label="Moments">
@@ -44,16 +46,18 @@ export function MomentList({ viewing }: { viewing: Viewing }) {
           query={moments.query}
           onEnter={(backwards) => (backwards ? moments.choosePrevious() : moments.chooseNext())}
         />
-        {SOURCES.map(([source, label]) => (
-          <Button
-            key={source}
-            class="chip"
-            aria-pressed={moments.enabled.value.includes(source)}
-            onClick={() => moments.toggle(source)}
-          >
-            {label} {shortNumber(moments.sources[source].value.length)}
-          </Button>
-        ))}
+        {SOURCES.filter(([source]) => source !== "episodes" || hasEpisodes).map(
+          ([source, label]) => (
+            <Button
+              key={source}
+              class="chip"
+              aria-pressed={moments.enabled.value.includes(source)}
+              onClick={() => moments.toggle(source)}
+            >
+              {label} {shortNumber(moments.sources[source].value.length)}
+            </Button>
+          ),
+        )}
       </div>
       {listed.length === 0 ? (
         <p class="empty">{whyEmpty(viewing)}</p>

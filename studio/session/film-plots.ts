@@ -1,55 +1,69 @@
 import { batch, effect, signal, untracked } from "@preact/signals";
-import { COLORS } from "../film/actors";
 import type { Film } from "../film/film";
+import type { Episode, Episodes } from "./episodes";
 import { Watch } from "./watches";
 
 // A name that changes with the tick would make a lane for each.
 const MOST_PLOTS = 48;
+// None of the map's colours, which would seem to name one kind of figure.
+const COLOR = "#74839c";
 
-/** A curve that needs no replay of its own. It is painted like a watch. */
-export function finishedWatch(label: string, index: number): Watch {
-  const request = { label, expression: null, address: null, as_truth: false };
-  const watch = new Watch(request, COLORS[index % COLORS.length] as string);
-  watch.isDone.value = true;
-  return watch;
-}
+/** The rows of each curve, by its name. `end` is the last tick that they cover. */
+type Rows = Map<string, { ticks: number[]; numbers: number[]; end: number }>;
 
-/** What the program plots, joined from the chunks of film as they arrive. */
+/** The figures of the episodes and what the program plots, joined from the film as it arrives. */
 export class FilmPlots {
+  /** They need no replay of their own, but are painted like watches. */
   readonly all = signal<Watch[]>([]);
   readonly close;
   private readonly byName = new Map<string, Watch>();
 
-  constructor(film: Film) {
+  constructor(film: Film, episodes: Episodes) {
     this.close = effect(() => {
-      const chunks = film.plots();
-      untracked(() => batch(() => this.update(chunks)));
+      const rows: Rows = new Map();
+      for (const episode of episodes.all.value) addEpisode(rows, episode);
+      for (const { last, plots } of film.plots().flatMap((chunk) => chunk ?? [])) {
+        for (const { name, ticks, values } of plots) add(rows, name, ticks, values, last);
+      }
+      untracked(() => batch(() => this.show(rows)));
     });
   }
 
-  private update(chunks: ReturnType<Film["plots"]>): void {
-    const rows = new Map<string, { ticks: number[]; numbers: number[]; end: number }>();
-    for (const { last, plots } of chunks.flatMap((chunk) => chunk ?? [])) {
-      for (const { name, ticks, values } of plots) {
-        if (!rows.has(name) && rows.size === MOST_PLOTS) continue;
-        const joined = rows.get(name) ?? { ticks: [], numbers: [], end: Infinity };
-        rows.set(name, joined);
-        if ((ticks[0] as number) > joined.end + 1) {
-          joined.ticks.push(joined.end + 1);
-          joined.numbers.push(Number.NaN);
-        }
-        joined.ticks.push(...ticks);
-        joined.numbers.push(...values.map((value) => value ?? Number.NaN));
-        joined.end = last;
-      }
-    }
+  private show(rows: Rows): void {
     for (const [name, { ticks, numbers, end }] of rows) {
-      // An empty lane takes no room.
-      if (numbers.every(Number.isNaN)) continue;
-      const watch = this.byName.get(name) ?? finishedWatch(name, this.byName.size);
-      this.byName.set(name, watch);
-      watch.curve.setNumbers(ticks, numbers, end);
+      if (!numbers.every(Number.isNaN)) this.watchOf(name).curve.setNumbers(ticks, numbers, end);
     }
-    this.all.value = [...this.byName.values()];
+    if (this.byName.size > 0) this.all.value = [...this.byName.values()];
   }
+
+  private watchOf(label: string): Watch {
+    let watch = this.byName.get(label);
+    if (!watch) {
+      const request = { label, expression: null, address: null, as_truth: false };
+      watch = new Watch(request, COLOR);
+      watch.isDone.value = true;
+      this.byName.set(label, watch);
+    }
+    return watch;
+  }
+}
+
+/** A figure holds for all the ticks of its episode. */
+function addEpisode(rows: Rows, { first, last, numbers }: Episode): void {
+  for (const [name, value] of Object.entries(numbers)) {
+    add(rows, `Episode ${name}`, [first], [value], last);
+  }
+}
+
+function add(rows: Rows, name: string, ticks: number[], values: (number | null)[], end: number) {
+  if (!rows.has(name) && rows.size === MOST_PLOTS) return;
+  const joined = rows.get(name) ?? { ticks: [], numbers: [], end: Infinity };
+  rows.set(name, joined);
+  if ((ticks[0] as number) > joined.end + 1) {
+    joined.ticks.push(joined.end + 1);
+    joined.numbers.push(Number.NaN);
+  }
+  joined.ticks.push(...ticks);
+  joined.numbers.push(...values.map((value) => value ?? Number.NaN));
+  joined.end = end;
 }

@@ -3,14 +3,15 @@ import type { Actor } from "../film/actors";
 import type { Film } from "../film/film";
 import { lastUpTo } from "../math/search";
 import type { Moment, Outline } from "../python/messages";
+import { describeEpisode, type Episodes } from "./episodes";
 import type { Focus } from "./focus";
 import type { Playhead } from "./playhead";
 
-export type Source = "marks" | "notes" | "inputs";
+export type Source = "episodes" | "marks" | "notes" | "inputs";
 // More inputs than this would bury the marks and notes, so they start switched off.
 const FEW_INPUTS = 50;
 
-/** Marks, notes and inputs as one searchable list in the order of their ticks. */
+/** Episodes, marks, notes and inputs as one searchable list in the order of their ticks. */
 export class Moments {
   readonly query = signal("");
   readonly sources;
@@ -49,6 +50,7 @@ export class Moments {
   constructor(
     outline: Outline,
     film: Film,
+    episodes: Episodes,
     private readonly actorsById: ReadonlySignal<Map<string, Actor>>,
     private readonly playhead: Playhead,
     private readonly focus: Focus,
@@ -59,17 +61,27 @@ export class Moments {
       return { tick: first, kind, text, actor: null };
     });
     this.sources = {
+      episodes: computed(() =>
+        episodes.all.value.map(
+          (episode): Moment => ({
+            tick: episode.first,
+            kind: `episode ${episode.number}`,
+            text: describeEpisode(episode),
+            actor: null,
+          }),
+        ),
+      ),
       inputs: computed(() => inputs),
       marks: computed(() => film.marks()),
       notes: computed(() => outline.notes),
     };
     const few: Source[] = inputs.length <= FEW_INPUTS ? ["inputs"] : [];
-    this.enabled = signal<Source[]>([...few, "marks", "notes"]);
+    this.enabled = signal<Source[]>(["episodes", ...few, "marks", "notes"]);
   }
 
   toggle(source: Source): void {
     const enabled = this.enabled.value;
-    const all: Source[] = ["inputs", "marks", "notes"];
+    const all: Source[] = ["episodes", "inputs", "marks", "notes"];
     this.enabled.value = all.filter((each) => enabled.includes(each) !== (each === source));
   }
 

@@ -1,4 +1,3 @@
-import { toneOf } from "../ui/verdicts";
 import { batch, computed, effect, signal } from "@preact/signals";
 import type { Transcript } from "../console/protocol";
 import { actorsOf } from "../film/actors";
@@ -9,6 +8,8 @@ import { clamp } from "../math/geometry";
 import { lastUpTo } from "../math/search";
 import type { Outline, StretchView } from "../python/messages";
 import type { ReelSource } from "../python/protocol";
+import { toneOf } from "../ui/verdicts";
+import { Episodes } from "./episodes";
 import { FilmPlots } from "./film-plots";
 import { Focus, type FocusState } from "./focus";
 import { Inspector } from "./inspector";
@@ -40,6 +41,7 @@ export class Viewing {
   readonly playhead;
   readonly actorsById;
   readonly focus;
+  readonly episodes;
   readonly moments;
   readonly inspector;
   readonly statecharts;
@@ -96,7 +98,15 @@ export class Viewing {
     this.playhead = new Playhead(outline.first_tick, outline.last_tick, this.clock, mustWait);
     this.actorsById = actorsOf(this.film, outline);
     this.focus = new Focus(this.film, this.playhead);
-    this.moments = new Moments(outline, this.film, this.actorsById, this.playhead, this.focus);
+    this.episodes = new Episodes(this.film, this.playhead);
+    this.moments = new Moments(
+      outline,
+      this.film,
+      this.episodes,
+      this.actorsById,
+      this.playhead,
+      this.focus,
+    );
     const helper = verification.takeHelper();
     this.inspector = new Inspector(
       source,
@@ -108,7 +118,7 @@ export class Viewing {
     this.statecharts = statechartsOf(this.inspector, this.focus.actor);
     this.trailTicks = clamp(Math.round(outline.rate * TRAIL_SECONDS), 12, 180);
     this.watches = new Watches(source, () => verification.longestSilence);
-    this.plots = new FilmPlots(this.film);
+    this.plots = new FilmPlots(this.film, this.episodes);
     this.goTo(start);
     this.stopFetching = effect(() => this.inspector.askChunk(this.wantedChunk()));
     this.stopAsking = effect(() => this.askState());
@@ -187,7 +197,8 @@ export class Viewing {
     if (!draws.value) return null;
     const { tick, playing, first, last } = this.playhead;
     const ahead = playing.value ? this.outline.chunk_ticks : 0;
-    for (const wanted of [tick.value, tick.value - this.trailTicks, tick.value + ahead]) {
+    const behind = this.film.actors.size > 0 ? this.trailTicks : 0;
+    for (const wanted of [tick.value, tick.value - behind, tick.value + ahead]) {
       const index = this.film.indexOf(clamp(wanted, first, last));
       const isBeingFilmed = verdict.value === null && index === filming.value;
       if (!isBeingFilmed && this.isComing(clamp(wanted, first, last))) return index;

@@ -1,5 +1,5 @@
 import { batch, signal } from "@preact/signals";
-import { COLORS } from "../film/actors";
+import { COLORS } from "../film/colors";
 import { clamp } from "../math/geometry";
 import { PythonWorker, SILENCE_SECONDS, Stopped } from "../python/client";
 import { explainStop } from "../python/interruption";

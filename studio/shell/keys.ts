@@ -10,6 +10,7 @@ export const KEY_HELP: [keys: string[], effect: string][] = [
   [["←", "→"], "One tick back or forward; with Shift, one second"],
   [["Home", "End"], "The first or the last tick"],
   [["[", "]"], "The previous or the next moment"],
+  [[",", "."], "The start of the previous or the next episode"],
   [["Esc"], "Select and follow no one"],
   [["?"], "This list"],
 ];
@@ -41,7 +42,7 @@ function belongsToTarget({ target, key }: KeyboardEvent): boolean {
 }
 
 function act({ key, shiftKey, repeat }: KeyboardEvent, viewing: Viewing): boolean {
-  const { playhead, moments, focus, outline } = viewing;
+  const { playhead, moments, episodes, focus, outline } = viewing;
   const stride = shiftKey ? Math.max(1, Math.round(outline.rate)) : 1;
   const actions: Record<string, () => void> = {
     " ": () => repeat || playhead.toggle(),
@@ -51,6 +52,8 @@ function act({ key, shiftKey, repeat }: KeyboardEvent, viewing: Viewing): boolea
     End: () => playhead.stopAt(playhead.last),
     "[": () => moments.choosePrevious(),
     "]": () => moments.chooseNext(),
+    ",": () => episodes.goToPrevious(),
+    ".": () => episodes.goToNext(),
     Escape: () => focus.clear(),
   };
   actions[key]?.();

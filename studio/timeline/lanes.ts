@@ -1,6 +1,7 @@
 import { computed } from "@preact/signals";
-import { wordColors } from "../film/actors";
+import { wordColors } from "../film/colors";
 import type { JobView, Moment, SpanBar } from "../python/messages";
+import { describeEpisode, type Episode } from "../session/episodes";
 import { comparison } from "../session/open-reel";
 import type { Viewing } from "../session/viewing";
 import type { Watch } from "../session/watches";
@@ -22,6 +23,7 @@ export interface JobBar {
 export type Lane = { label: string } & (
   | { kind: "markers"; noun: string; markers: Markers }
   | { kind: "jobs"; noun: string; markers: Markers; bars: JobBar[] }
+  | { kind: "episodes"; noun: string; markers: Markers; episodes: Episode[] }
   | { kind: "spans"; actor: string | null; bars: SpanBar[] }
   | { kind: "curve"; watch: Watch }
 );
@@ -45,6 +47,7 @@ export function lanesOf(viewing: Viewing) {
   const noteLane = markerLane("Notes", "note", momentMarkers(outline.notes));
   const checkpointLane = markerLane("Checkpoints", "checkpoint", new Markers(checkpoints));
   const markLane = computed(() => markerLane("Marks", "mark", momentMarkers(film.marks())));
+  const episodeLane = computed(() => episodeLaneOf(viewing.episodes.all.value));
   const spanLanes = computed(() => spanLanesOf(viewing));
 
   return computed(() => {
@@ -52,7 +55,14 @@ export function lanesOf(viewing: Viewing) {
     const selected = spans.length > MOST_SPAN_LANES ? focus.actor.value : undefined;
     const shown = spans.filter((lane, index) => index < MOST_SPAN_LANES || lane.actor === selected);
     const own = [inputLane, jobLane, markLane.value, noteLane, checkpointLane];
-    return [...comparisonLanes(), ...curveLanes(viewing), ...own, ...shown];
+    const lanes = [
+      ...comparisonLanes(),
+      episodeLane.value,
+      ...curveLanes(viewing),
+      ...own,
+      ...shown,
+    ];
+    return lanes.filter((lane) => !("markers" in lane) || lane.markers.runs.length > 0);
   });
 }
 
@@ -82,6 +92,21 @@ function momentMarkers(moments: Moment[]): Markers {
   return new Markers(
     moments.map(({ tick, kind, text }) => single(tick, `${kind}: ${text}`, colorOfWord(kind))),
   );
+}
+
+function episodeLaneOf(episodes: Episode[]): Lane {
+  const starts = episodes.map((episode) => single(episode.first, episodeTitle(episode)));
+  return {
+    kind: "episodes",
+    label: "Episodes",
+    noun: "episode",
+    markers: new Markers(starts),
+    episodes,
+  };
+}
+
+export function episodeTitle(episode: Episode): string {
+  return `Episode ${number(episode.number)} · ${describeEpisode(episode)}`;
 }
 
 function jobLaneOf({ outline }: Viewing): Lane {

@@ -1,4 +1,4 @@
-import { COLORS } from "../film/actors";
+import { COLORS } from "../film/colors";
 import type { Span } from "../session/curve";
 import type { Watch } from "../session/watches";
 import { counted } from "../ui/format";

@@ -1,8 +1,9 @@
 import { lastUpTo } from "../math/search";
 import type { SpanBar } from "../python/messages";
+import type { Episode } from "../session/episodes";
 import { counted, number, shortNumber } from "../ui/format";
 import { fillWith, type Theme } from "../ui/painting";
-import { heightOf, type JobBar, LANE_HEIGHT, type Lane } from "./lanes";
+import { episodeTitle, heightOf, type JobBar, LANE_HEIGHT, type Lane } from "./lanes";
 import type { MarkerGroup, Markers } from "./markers";
 import { CurvePainter } from "./paint-curve";
 import type { Pointed } from "./scrubbing";
@@ -12,6 +13,7 @@ const GROUP_PIXELS = 26;
 // Counts from a thousand on read like "1.2k", and need more room.
 const WIDE_GROUP_PIXELS = 38;
 const PIXELS_A_JOB = 4;
+const PIXELS_AN_EPISODE = 4;
 const MIDDLE = LANE_HEIGHT / 2;
 
 /** Something painted, which can be pointed at. */
@@ -39,10 +41,12 @@ export class LanePainter {
 
   paint(lane: Lane): void {
     const bars = lane.kind === "jobs" ? this.jobsInSight(lane.bars) : null;
+    const episodes = lane.kind === "episodes" ? this.episodesInSight(lane.episodes) : null;
     if (lane.kind === "spans") this.paintSpans(lane.bars);
     else if (lane.kind === "curve")
       new CurvePainter(this.context, this.window, lane.watch).paintLane(heightOf(lane));
     else if (bars) this.paintJobs(bars);
+    else if (episodes) this.paintEpisodes(episodes);
     else this.paintMarkers(lane.markers, lane.noun);
   }
 
@@ -140,6 +144,31 @@ export class LanePainter {
       if (job.outcome === "failed" || job.outcome === "timed_out")
         context.fillText("×", right + 1, MIDDLE);
       this.addHit(left - 2, right + 2, `Tick ${number(job.asked)} · ${text}`);
+    }
+  }
+
+  /** Null if there are too many to tell apart. */
+  private episodesInSight(episodes: Episode[]): Episode[] | null {
+    const start = lastUpTo(episodes, ({ last }) => last, this.from) + 1;
+    const end = lastUpTo(episodes, ({ first }) => first - 1, this.to) + 1;
+    return end - start > this.window.width / PIXELS_AN_EPISODE ? null : episodes.slice(start, end);
+  }
+
+  private paintEpisodes(episodes: Episode[]): void {
+    const { context, theme, window } = this;
+    context.textAlign = "left";
+    for (const episode of episodes) {
+      const [left, width] = window.pixelsOf(episode.first, episode.last);
+      context.fillStyle = theme.accent;
+      context.globalAlpha = episode.number % 2 ? 0.34 : 0.18;
+      context.fillRect(left, 3, width - (width > 3 ? 1 : 0), LANE_HEIGHT - 6);
+      context.globalAlpha = 1;
+      const title = episodeTitle(episode);
+      const fits = (text: string) => context.measureText(text).width + 8 < width;
+      const text = [title, number(episode.number)].find(fits);
+      context.fillStyle = theme.text;
+      if (text) context.fillText(text, left + 4, MIDDLE + 0.5);
+      this.addHit(left, left + width, title, episode.first);
     }
   }
 

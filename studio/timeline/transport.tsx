@@ -1,4 +1,4 @@
-import { useComputed, useSignal } from "@preact/signals";
+import { useComputed } from "@preact/signals";
 import { edition } from "../edition";
 import { session } from "../session/open-reel";
 import { SPEEDS } from "../session/playhead";
@@ -7,6 +7,7 @@ import { workshopMode } from "../session/workshop-mode";
 import { Button, IconButton } from "../ui/buttons";
 import { Choice } from "../ui/choice";
 import { number } from "../ui/format";
+import { NumberField } from "./number-field";
 
 const MOST_STRETCHES = 200;
 
@@ -39,6 +40,7 @@ export function Transport({ viewing }: { viewing: Viewing }) {
         />
       </div>
       <TickField viewing={viewing} />
+      <EpisodeField viewing={viewing} />
       {edition.workshop && session.value?.verification.isPlayable.value && (
         <Button
           title="Go on from this tick with the keyboard, and record another reel"
@@ -52,40 +54,33 @@ export function Transport({ viewing }: { viewing: Viewing }) {
 }
 
 function TickField({ viewing: { playhead, clock } }: { viewing: Viewing }) {
-  const draft = useSignal<string | null>(null);
   const tick = playhead.tick.value;
-  const commit = () => {
-    const digits = draft.value?.replaceAll(/[\s,_]/g, "") ?? "";
-    if (/^-?\d+$/.test(digits)) playhead.stopAt(Number(digits));
-    draft.value = null;
-  };
-  const onKeyDown = (event: KeyboardEvent) => {
-    if (event.key === "Escape") draft.value = null;
-    if (event.key === "Escape" || event.key === "Enter")
-      (event.currentTarget as HTMLElement).blur();
-  };
   return (
-    <div class="tick-field">
-      <label>
-        Tick
-        <input
-          type="text"
-          inputMode="numeric"
-          style={{ width: `${number(playhead.last).length + 2.5}ch` }}
-          value={draft.value ?? number(tick)}
-          onFocus={(event) => {
-            playhead.pause();
-            event.currentTarget.select();
-          }}
-          onInput={(event) => (draft.value = event.currentTarget.value)}
-          onKeyDown={onKeyDown}
-          onBlur={commit}
-        />
-      </label>
-      <span>
-        of {number(playhead.last)} · {clock.label(tick)}
-      </span>
-    </div>
+    <NumberField
+      label="Tick"
+      value={tick}
+      last={playhead.last}
+      onFocus={() => playhead.pause()}
+      onEnter={(typed) => playhead.stopAt(typed)}
+    >
+      of {number(playhead.last)} · {clock.label(tick)}
+    </NumberField>
+  );
+}
+
+function EpisodeField({ viewing: { playhead, episodes } }: { viewing: Viewing }) {
+  const count = episodes.all.value.length;
+  if (count === 0) return null;
+  return (
+    <NumberField
+      label="Episode"
+      value={episodes.current.value?.number ?? null}
+      last={count}
+      onFocus={() => playhead.pause()}
+      onEnter={(typed) => episodes.goTo(typed)}
+    >
+      of {number(count)}
+    </NumberField>
   );
 }
 

@@ -125,3 +125,15 @@ def test_a_plot_keeps_its_changes_and_its_gaps(reel):
         ("half", [0, 2, 3, 4, 5], [0, 1, None, 2, None]),
         ("one", [0], [1]),
     ]
+
+
+def test_the_ends_of_episodes_reach_the_film_with_their_figures(reel):
+    def step(self, tick):
+        if tick.number in (2, 101):
+            tick.end_episode(reward=tick.number, loss=math.nan)
+
+    chunks = Viewer(record(reel, 102, like(step=step)), like(step=step)).verify().chunks
+    assert [[(each.last, each.numbers) for each in chunk.episodes] for chunk in chunks] == [
+        [(2, {"reward": 2, "loss": None})],
+        [(101, {"reward": 101, "loss": None})],
+    ]

@@ -6,6 +6,7 @@ from typing import Any
 from tickreel.backend.messages import AskState, Post, StateView
 from tickreel.backend.panels import panel_views
 from tickreel.backend.tree import MAX_MATCHES, MAX_ROWS, matching_rows, tree_rows
+from tickreel.drawing.automatic.painter import AutomaticMap
 from tickreel.drawing.picture import MutationGuard, picture_of
 from tickreel.drawing.scene import Figure, Role, Scene
 from tickreel.errors import Unsupported, UsageError
@@ -86,7 +87,7 @@ class Inspector:
         if playback.running is None:
             return
         self._inspected = True
-        filmer = Filmer(playback.running, layout, self._post)
+        filmer = Filmer(playback.running, layout, self._post, draws=True)
         if index == 0:
             filmer.film_tick(has_matched=playback.is_sound)
         while playback.tick < last and playback.running is not None:
@@ -100,7 +101,7 @@ class Inspector:
             if playback.running is not None:
                 filmer.film_tick(has_matched=playback.is_sound)
         filmer.send(complete=True)
-        if filmer.draws and (playback.mismatch is not None or playback.from_changes):
+        if playback.mismatch is not None or playback.from_changes:
             assert self._seeker is not None
             self._seeker.forget_playback()  # no digest would show what `draw` has done to it
 
@@ -139,14 +140,17 @@ class Inspector:
         inspect = engine.program.optional(
             engine.sim, "inspect" if role == "actor" else "inspect_thing"
         )
-        if inspect is None:
+        if inspect is None and engine.draw is not None:
             return
         self._inspected = True
         guard = MutationGuard(engine)
         figure = _figure_of(engine, role, name)
         try:
-            returned = engine.guard.look(inspect, name if figure is None else figure.id)
-            view.panels = panel_views(returned, lambda: self._last_stored(view.tick))
+            if engine.draw is None:
+                view.panels = panel_views(AutomaticMap(engine).panels((role, name)), lambda: None)
+            if inspect is not None:
+                returned = engine.guard.look(inspect, name if figure is None else figure.id)
+                view.panels += panel_views(returned, lambda: self._last_stored(view.tick))
         except (Exception, SystemExit) as error:
             is_away = figure is None and isinstance(error, LookupError | StopIteration)
             view.inspect_problem = None if is_away else crash_traceback(error)

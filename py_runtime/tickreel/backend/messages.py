@@ -81,7 +81,10 @@ class Progress(Message):
 
 
 class ProgramStatus(Message):
-    """The program has been found and constructed. The workshop can play on if it is `playable`."""
+    """The program has been found and constructed. The workshop can play on if it is `playable`.
+
+    It comes again if a program without `draw` has something for the map only later.
+    """
 
     draws: bool
     playable: bool = False

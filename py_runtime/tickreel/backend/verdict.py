@@ -39,6 +39,11 @@ DRAW_WARNING = (
     "The program's draw() changes the simulation. The verdict comes from a replay without "
     "drawing, but the map may be wrong; have draw() only read."
 )
+MAP_WARNING = (
+    "Reading the program's state for the map changes the simulation. The verdict comes from a "
+    "replay without that, but the map and the marks may be wrong; have snapshot() and the "
+    "properties that give positions only read."
+)
 # A chunk is sent before it is complete only if it keeps the page waiting this long.
 _FIRST_CHUNK_SECONDS, _LATER_CHUNK_SECONDS = 0.4, 2
 # Some seconds of work, and 100 MB of files at most. Later pictures are made when they are looked
@@ -61,7 +66,7 @@ def verify_and_film(
     if filming.filmer is None:
         return report, None
     filming.filmer.send(complete=True)
-    if not (filming.filmer.draws and (filming.draw_may_have_acted or report.divergence)):
+    if not (filming.draw_may_have_acted or (filming.has_looked and report.divergence)):
         return report, None
 
     # Drawing must never decide a verdict, so a replay without it has the last word.
@@ -69,7 +74,7 @@ def verify_and_film(
     with listening(lambda: post(Progress("rechecking", rechecking.tick), b"")):
         undrawn = observe(path, programs, rechecking, any_revision=any_revision)
     if filming.draw_changed_state or _course(undrawn) != _course(report):
-        return undrawn, DRAW_WARNING
+        return undrawn, filming.warning
     return report, None
 
 
@@ -126,6 +131,9 @@ class _Filming(Observer):
         self.filmer: Filmer | None = None
         self.draw_changed_state = False
         self.draw_may_have_acted = False
+        self.has_looked = False  # with code of the program's
+        self.warning = DRAW_WARNING
+        self._status: ProgramStatus | None = None
         self._post = post
         self._picture_budget = picture_budget
         self._film_pulse = Pulse(_FIRST_CHUNK_SECONDS)
@@ -149,18 +157,18 @@ class _Filming(Observer):
     def stepped(self, engine: Engine, report: Report) -> None:
         is_baseline = self.filmer is None
         if self.filmer is None:
-            self.filmer = Filmer(engine, self._layout, self._post, self._picture_budget)
-            self._suspects_draw = self.filmer.draws and not engine.program.only_reads(
-                engine.sim, "draw"
-            )
-            self.draw_may_have_acted = self._suspects_draw and self._is_unwatched
-            is_playable = getattr(type(engine.sim), "playable_in_workshop", False) is True
-            self._post(ProgramStatus(self.filmer.draws, is_playable), b"")
+            budget = self._picture_budget
+            self.filmer = Filmer(engine, self._layout, self._post, picture_budget=budget)
+            self.has_looked = engine.draw is not None
+            self.warning = MAP_WARNING if engine.draw is None else DRAW_WARNING
+            if engine.draw is not None:
+                self._post_status(engine, draws=True)
             if report.checkpoints_checked and self._stores_baseline:
                 # The page need not wait for its second Python to show something.
                 self._post(first_state(engine.number, engine.state()), b"")
         has_matched = report.first_tick + report.ticks_checked == engine.number
         self._film_tick(self.filmer, engine, has_matched=has_matched)
+        self._post_status(engine, draws=self.filmer.source.draws)
         if not self.filmer.has_unfinished_chunk:
             self._film_pulse = Pulse(_LATER_CHUNK_SECONDS)
         elif is_baseline or self._film_pulse.due():
@@ -168,12 +176,21 @@ class _Filming(Observer):
         checked = report.ticks_checked, report.checkpoints_checked
         self.progress = Progress("checking", engine.number, *checked)
 
+    def _post_status(self, engine: Engine, *, draws: bool) -> None:
+        """At the baseline, and once more if the state comes to have a map."""
+        if self._status is None or self._status.draws != draws:
+            is_playable = getattr(type(engine.sim), "playable_in_workshop", False) is True
+            self._status = ProgramStatus(draws, is_playable)
+            self._post(self._status, b"")
+
     def _film_tick(self, filmer: Filmer, engine: Engine, *, has_matched: bool) -> None:
         # A draw that changes the state mostly causes a divergence. This catches one that hides it.
         filmer.follow(engine)
-        is_watched = self._suspects_draw and not self.draw_changed_state
+        is_watched = filmer.may_run_program_code and not self.draw_changed_state
         guard = MutationGuard(engine) if is_watched else None
         filmer.film_tick(has_matched=has_matched)
-        if guard is not None:
+        if guard is not None and filmer.source.ran_program_code:
+            self.has_looked = True
+            self.draw_may_have_acted |= self._is_unwatched and filmer.source.draws
             self.draw_changed_state = guard.state_has_changed()
             self.draw_may_have_acted |= self.draw_changed_state or guard.attributes_have_changed()

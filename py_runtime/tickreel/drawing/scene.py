@@ -31,7 +31,7 @@ class Build(NamedTuple):
 
 
 class Look(NamedTuple):
-    """All that a figure shows apart from where it stands."""
+    """All that a figure shows apart from where it stands. See FilmLook for its `kind`."""
 
     place: str
     name: str | None
@@ -42,6 +42,7 @@ class Look(NamedTuple):
     width: float
     depth: float
     build: Build | None
+    kind: str | None = None
 
 
 class Figure(NamedTuple):

@@ -103,6 +103,7 @@ def film_look(look: Look, assets: Assets) -> FilmLook:
         width=look.width,
         depth=look.depth,
         build=None if look.build is None else _film_build(look.build, assets),
+        kind=label(look.kind),
     )
 
 

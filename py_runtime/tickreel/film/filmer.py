@@ -3,12 +3,12 @@
 import math
 from collections.abc import Callable
 
-from tickreel.drawing.picture import picture_of
 from tickreel.drawing.scene import Part, Scene, limit_pictures
 from tickreel.film.assets import Assets
 from tickreel.film.figures import FigureLog
-from tickreel.film.format import Chunk, ChunkLayout, DrawProblem, Moment
-from tickreel.film.plots import PlotLog
+from tickreel.film.format import Chunk, ChunkLayout, DrawProblem, FilmEpisode, Moment
+from tickreel.film.plots import PlotLog, finite
+from tickreel.film.source import PictureSource
 from tickreel.film.stages import SpanLog, StageLog
 from tickreel.film.waypoints import WaypointLog
 from tickreel.sim.crashes import crash_traceback
@@ -20,13 +20,20 @@ SendChunk = Callable[[Chunk, bytes], None]
 class Filmer:
     """The maker of a replay's film, one tick at a time.
 
-    Once pictures of pixels have cost `picture_budget` bytes, later chunks lack them.
+    Once pictures of pixels have cost `picture_budget` bytes, later chunks lack them. `draws` says
+    that the run is known to have a map.
     """
 
     def __init__(
-        self, engine: Engine, layout: ChunkLayout, send: SendChunk, picture_budget: float = math.inf
+        self,
+        engine: Engine,
+        layout: ChunkLayout,
+        send: SendChunk,
+        *,
+        picture_budget: float = math.inf,
+        draws: bool = False,
     ) -> None:
-        self.draws = engine.draw is not None
+        self.source = PictureSource(engine, draws=draws)
         self._engine = engine
         self._layout = layout
         self._send = send
@@ -38,6 +45,15 @@ class Filmer:
     @property
     def has_unfinished_chunk(self) -> bool:
         return self._draft is not None
+
+    @property
+    def may_run_program_code(self) -> bool:
+        """Whether filming the present tick may call code of the program's that could write."""
+        return self.source.may_run_program_code(self._engine, ends_chunk=self._ends_chunk)
+
+    @property
+    def _ends_chunk(self) -> bool:
+        return self._draft is not None and self._engine.number == self._draft.end
 
     def follow(self, engine: Engine) -> None:
         """Goes on with an engine that was restored after a divergence."""
@@ -54,22 +70,34 @@ class Filmer:
                 return
             self._assets.start_chunk()
             limit_pictures(self._scene, self._picture_budget)
-            self._draft = _Draft(self._layout.index_of(tick), tick, self._assets)
+            index = self._layout.index_of(tick)
+            self._draft = _Draft(index, tick, self._layout.last_of(index), self._assets)
         draft = self._draft
         draft.last = tick
         draft.waypoints.add(self._engine, has_matched=has_matched)
         for mark in self._engine.marks:
             draft.marks.append(Moment(tick, *mark))
-        if self.draws:
-            try:
-                draft.add(picture_of(self._engine, self._scene))
-            except MemoryError:
-                raise  # it tells of this machine, and not of the program
-            except (Exception, SystemExit) as error:
-                draft.problem = draft.problem or DrawProblem(tick, crash_traceback(error))
-                draft.add([])
-        if tick == self._layout.last_of(draft.index):
+        if (numbers := self._engine.episode) is not None:
+            figures = {name: finite(number) for name, number in numbers.items()}
+            draft.episodes.append(FilmEpisode(tick, figures))
+        self._add_picture(draft)
+        if tick == draft.end:
             self.send(complete=True)
+
+    def _add_picture(self, draft: "_Draft") -> None:
+        drew = self.source.draws
+        try:
+            parts = self.source.parts(self._engine, self._scene, ends_chunk=self._ends_chunk)
+        except MemoryError:
+            raise  # it tells of this machine, and not of the program
+        except (Exception, SystemExit) as error:
+            draft.problem = draft.problem or DrawProblem(draft.last, crash_traceback(error))
+            parts = []
+        if parts or self.source.draws:
+            draft.add(parts)
+        if self.source.draws and not drew and self._picture_budget < math.inf:
+            # What has just been found may have been there since the search before.
+            draft.lacks_pictures |= draft.last > draft.first
 
     def send(self, *, complete: bool) -> None:
         """Sends what has been filmed of the present chunk."""
@@ -82,10 +110,13 @@ class Filmer:
 class _Draft:
     """One chunk in the making."""
 
-    def __init__(self, index: int, first: int, assets: Assets) -> None:
+    def __init__(self, index: int, first: int, end: int, assets: Assets) -> None:
         self.index = index
+        self.end = end
+        self.lacks_pictures = False
         self.first = self.last = first
         self.marks: list[Moment] = []
+        self.episodes: list[FilmEpisode] = []
         self.problem: DrawProblem | None = None
         self.waypoints = WaypointLog(first)
         self._assets = assets
@@ -93,14 +124,13 @@ class _Draft:
         self._stages = StageLog(assets)
         self._spans = SpanLog()
         self._plots = PlotLog()
-        self._lacks_pictures = False
 
     def add(self, parts: list[Part]) -> None:
         self._stages.add(self.last, parts)
         self._figures.add(self.last, parts)
         self._spans.add(self.last, parts)
         self._plots.add(self.last, parts)
-        self._lacks_pictures |= any(part.lacks_pictures for part in parts)
+        self.lacks_pictures |= any(part.lacks_pictures for part in parts)
 
     def pack(self, complete: bool) -> tuple[Chunk, bytes]:
         tracks, poses = self._figures.pack()
@@ -124,12 +154,13 @@ class _Draft:
             spans=self._spans.bars,
             plots=list(self._plots.plots.values()),
             marks=self.marks,
+            episodes=self.episodes,
             problem=self.problem,
             assets=sorted(self._assets.used),
             layers=new.layers,
             images={name: places[name] for name in new.images},
             grids={name: places[name] for name in new.grids},
             waypoints=self.waypoints.waypoints if complete else [],
-            lacks_pictures=self._lacks_pictures,
+            lacks_pictures=self.lacks_pictures,
         )
         return chunk, b"".join([poses, *attached.values()])

@@ -142,7 +142,11 @@ class FilmBuild(Struct, omit_defaults=True):
 
 
 class FilmLook(Struct, omit_defaults=True):
-    """All that a figure shows apart from where it stands."""
+    """All that a figure shows apart from where it stands.
+
+    A figure of the automatic map has a `kind`. The page knows the whole run, so it gives each kind
+    without a colour one, and fits a figure whose width is 0 to its place.
+    """
 
     place: str
     name: str | None
@@ -153,6 +157,7 @@ class FilmLook(Struct, omit_defaults=True):
     width: float
     depth: float
     build: FilmBuild | None = None
+    kind: str | None = None
 
 
 class Track(Struct):
@@ -207,6 +212,13 @@ class FilmPlot(Struct):
     values: list[float | None]
 
 
+class FilmEpisode(Struct):
+    """The last tick of an episode, and its figures. One that is not finite is None."""
+
+    last: int
+    numbers: dict[str, float | None]
+
+
 class Moment(Struct):
     """A mark or note on the timeline."""
 
@@ -252,6 +264,7 @@ class Chunk(Message):
     spans: list[SpanBar]
     plots: list[FilmPlot]
     marks: list[Moment]
+    episodes: list[FilmEpisode]
     problem: DrawProblem | None
     assets: list[str]
     layers: dict[str, list[AnyStroke]]

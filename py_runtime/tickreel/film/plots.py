@@ -1,6 +1,7 @@
 """Keeps, for one chunk, the ticks on which a plotted number changed."""
 
 import math
+import sys
 
 from tickreel.drawing.scene import Part
 from tickreel.film.format import FilmPlot
@@ -22,8 +23,11 @@ class PlotLog:
             if name not in self.plots:
                 self.plots[name] = FilmPlot(storable(name, MAX_LABEL), [], [])
         for name, plot in self.plots.items():
-            number = values.get(name, math.nan)
-            value = number if math.isfinite(number) else None
+            value = finite(values.get(name, math.nan))
             if not plot.values or plot.values[-1] != value:
                 plot.ticks.append(tick)
                 plot.values.append(value)
+
+
+def finite(number: float) -> float | None:
+    return float(number) if abs(number) <= sys.float_info.max else None

@@ -22,7 +22,7 @@ export function placeFigures(viewport: Viewport, figures: Figure[]): Placed[] {
   const { camera, size } = viewport;
   const layers: Record<Figure["role"], Placed[]> = { thing: [], actor: [] };
   for (const figure of figures) {
-    const least = SMALLEST_PIXELS[figure.role];
+    const least = SMALLEST_PIXELS[figure.look.kind == null ? figure.role : "thing"];
     const width = Math.max(least, figure.look.width * camera.scale);
     const depth = Math.max(least, figure.look.depth * camera.scale);
     const lift = (figure.height * camera.scale) / 2;

@@ -8,6 +8,7 @@ const LINE = 17;
 const MOST_LABELS = 120;
 const TRIES = 3;
 const MOST_NAMED_ACTORS = 120;
+const MOST_NAMED_AUTOMATICALLY = 12;
 
 /** Names the actors, unless they are a crowd. `first` is named in any case, and nearest to itself. */
 export function paintLabels(
@@ -19,7 +20,9 @@ export function paintLabels(
   const labels = new Labels(viewport);
   if (first) labels.name(first, nameOf(first.figure));
   const actors = all.filter(({ figure }) => figure.role === "actor");
-  for (const placed of actors.length > MOST_NAMED_ACTORS ? [] : actors) {
+  // The names of the automatic map are mostly numbers, which say little.
+  const most = actors[0]?.figure.look.kind == null ? MOST_NAMED_ACTORS : MOST_NAMED_AUTOMATICALLY;
+  for (const placed of actors.length > most ? [] : actors) {
     if (placed !== first) labels.name(placed, nameOf(placed.figure));
   }
   for (const placed of all.toReversed()) {

@@ -1,7 +1,7 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import Plot from "uplot";
 import "uplot/dist/uPlot.min.css";
-import { COLORS } from "../../film/actors";
+import { COLORS } from "../../film/colors";
 import type { ChartPanel } from "../../python/messages";
 import { theme } from "../../ui/theme";
 
