@@ -42,6 +42,20 @@ class ProgramMissing(Unsupported):
         self.revision = revision
 
 
+class ModuleUnavailable(Unsupported):
+    """The program used `name` from a module that the browser has only a stand-in for."""
+
+    def __init__(self, name: str, *, can_be_packed: bool) -> None:
+        self.name, self.module = name, name.partition(".")[0]
+        native = "replay with --native on `tickreel studio` or `tickreel export`"
+        if can_be_packed:
+            why = f"{self.module} was not packed for the browser"
+            remedy = f"pack again while you are online, with --with for its package, or {native}"
+        else:
+            why, remedy = f"the browser cannot have {self.module}", native
+        super().__init__(f"The program uses {name}, and {why}; {remedy}.")
+
+
 class Damaged(TickreelError):
     """A checksum or the structure of a reel is wrong."""
 

@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterator
 from pathlib import PurePath
 from time import monotonic
 from types import FrameType
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
-from tickreel.errors import OutsideCall, OutsideWarning
+from tickreel.errors import ModuleUnavailable, OutsideCall, OutsideWarning
 from tickreel.outside import callers, interception
 from tickreel.outside.callers import Line, Stack
 from tickreel.outside.interception import GUARD, HANDED_OVER_AT, Kind
@@ -22,6 +22,9 @@ _DOES = {"network": "reaches the network", "process": "starts a process"}
 _SECONDS_FOR_LATE_CALLS = 0.25
 _MOST_CATCHABLE_TRIES = 100
 
+# The uses of a stand-in while a module was imported. They hold for every later replay.
+USED_ON_IMPORT: list[ModuleUnavailable] = []
+
 
 class _Stop(BaseException):
     """Ends the program's call. It is no Exception, so that a client does not try again."""
@@ -30,11 +33,14 @@ class _Stop(BaseException):
 class Guard:
     """The watch over one instance of a program, and the threads and tasks that it uses.
 
-    `tries` counts the calls that were stopped. After the first, `run` always raises.
+    `tries` counts the calls that were stopped. After the first, or after the use of a stand-in,
+    `run` always raises.
     """
 
-    def __init__(self, program: type, *, is_live: bool = False) -> None:
+    def __init__(self, program: type, *, is_live: bool = False, only_looks: bool = False) -> None:
         self.is_live = is_live
+        self.only_looks = only_looks
+        self._unavailable = USED_ON_IMPORT[0] if USED_ON_IMPORT else None
         self.tries = 0
         self._program = program
         self._first: tuple[Kind, Line] | None = None
@@ -52,20 +58,22 @@ class Guard:
         try:
             returned = function(*arguments)
         except BaseException as error:
-            if self._first is None or isinstance(error, KeyboardInterrupt):
+            is_stopped = self._first is not None or self._unavailable is not None
+            if not is_stopped or isinstance(error, KeyboardInterrupt):
                 raise
             raise self._error().with_traceback(error.__traceback__) from None
         finally:
             GUARD.reset(token)
-        if self._first is not None:
+        if self._first is not None or self._unavailable is not None:
             raise self._error()
         return returned
 
     def look(self, function: Callable[..., _Result], /, *arguments: Any) -> _Result:
         """`run` for what only shows the program, like `draw`, and has no part in the verdict."""
-        if self._for_looks is None or self._for_looks.tries:
-            self._for_looks = Guard(self._program)
-        return self._for_looks.run(function, *arguments)
+        looks = self._for_looks
+        if looks is None or looks.tries or looks._unavailable is not None:
+            looks = self._for_looks = Guard(self._program, only_looks=True)
+        return looks.run(function, *arguments)
 
     def finish(self) -> None:
         """Gives work that the last steps left running a moment to make its call."""
@@ -97,6 +105,14 @@ class Guard:
             interception.interrupt_sleeps()
             self._wake_waiters()
         self.refuse_if_stopped()
+
+    def stop_for(self, error: ModuleUnavailable) -> NoReturn:
+        """Called at the use of a stand-in."""
+        if self._first is None:
+            self._unavailable = self._unavailable or error
+        if self.is_live and self._outer is not None:
+            self._outer.stop_for(error)
+        raise _Stop
 
     def refuse_if_stopped(self) -> None:
         if self._first is None:
@@ -157,7 +173,9 @@ class Guard:
         )
         warnings.warn_explicit(message, OutsideWarning, *line)
 
-    def _error(self) -> OutsideCall:
+    def _error(self) -> OutsideCall | ModuleUnavailable:
+        if self._unavailable is not None:
+            return self._unavailable
         assert self._first is not None
         kind, (file, number) = self._first
         return OutsideCall(kind, f"{_DOES[kind]} at {PurePath(file).name}:{number}", file, number)

@@ -17,9 +17,10 @@ from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from socket import socket
 from types import BuiltinFunctionType
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, NoReturn, Protocol
 from weakref import WeakSet
 
+from tickreel.errors import ModuleUnavailable
 from tickreel.outside.callers import Line
 from tickreel.outside.random import SOURCE
 from tickreel.outside.rebinding import Function, rebind
@@ -31,9 +32,11 @@ class GuardProtocol(Protocol):
     """What the wrappers ask of a `guard.Guard`."""
 
     is_live: bool
+    only_looks: bool
     tries: int
 
     def check(self, kind: Kind) -> None: ...
+    def stop_for(self, error: ModuleUnavailable) -> NoReturn: ...
     def refuse_if_stopped(self) -> None: ...
     def waiting_on(self, condition: threading.Condition) -> AbstractContextManager[None]: ...
     def hand_over(self) -> tuple[Line, threading.Event] | None: ...

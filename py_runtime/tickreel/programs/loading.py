@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from tickreel.errors import TickreelError, UsageError
 from tickreel.outside.interception import PROGRAM_THREADS
+from tickreel.outside.stand_ins import is_stand_in
 from tickreel.programs import mesa
 from tickreel.programs.classes import describe
 from tickreel.programs.environments.program import makes_environments
@@ -263,7 +264,7 @@ def _program_names(module: ModuleType) -> list[str]:
     return [
         name
         for name, value in vars(module).items()
-        if isinstance(value, type) and hasattr(value, "step")
+        if isinstance(value, type) and not is_stand_in(value) and hasattr(value, "step")
     ]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from tickreel.errors import ModuleUnavailable
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.states import StoredStates
 from tickreel.reel.survey import Survey
@@ -156,6 +157,11 @@ class DivergenceScan:
         self._report.outside_calls = self._outside_calls
 
     def _note_mismatch(self, mismatch: Mismatch, *, after_tick: bool) -> None:
+        if self._may_be_rounding and isinstance(mismatch.error, ModuleUnavailable):
+            # Only the rest of the run could have told whether the difference is a real one.
+            self._report.reason = self._report.divergence = None
+            self._stretches.clear()
+            raise mismatch.error
         if self._may_be_rounding and (mismatch.reason not in _OF_STATE or mismatch.error):
             self._rule_out_rounding()
         self._in_step = False

@@ -3,8 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tickreel.errors import Damaged, Diverged, OutsideCall, ProgramRefused, Unsupported
+from tickreel.errors import (
+    Damaged,
+    Diverged,
+    ModuleUnavailable,
+    OutsideCall,
+    ProgramRefused,
+    Unsupported,
+)
 from tickreel.outside.guard import Guard
+from tickreel.outside.stand_ins import blamed_for
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.records import Crash, Seal
 from tickreel.reel.ticks import RecordedTick, Walk
@@ -74,6 +82,8 @@ class Playback:
 
     def require_match(self) -> None:
         if (mismatch := self.mismatch) is not None:
+            if isinstance(mismatch.error, ModuleUnavailable):
+                raise mismatch.error
             raise Diverged(mismatch.tick, mismatch.reason, mismatch.error) from mismatch.error
 
     def _build(self, reel: ReelFile, program: Program, start: Checkpoint) -> None:
@@ -93,6 +103,8 @@ class Playback:
             )
             if start.tick > 0:
                 engine.restore(start)
+        except ModuleUnavailable:
+            raise
         except Unsupported as error:
             raise ProgramRefused(blank(str(error))) from error
         except (Damaged, KeyboardInterrupt, MemoryError):
@@ -268,6 +280,7 @@ class Playback:
         assert error is not None
         if isinstance(error, MemoryError):
             raise error  # it tells of this machine, and not of the program's rules
+        error = blamed_for(error) or error
         if isinstance(error, OutsideCall):
             return MismatchKind.OUTSIDE.at(tick, error, does=error.problem)
         return problem.at(tick, error, type=crash_type(error))

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-from tickreel.errors import Damaged, Unsupported
+from tickreel.errors import Damaged, ModuleUnavailable, Unsupported
 from tickreel.programs import runtime
 from tickreel.programs.attributes import differing_attributes
 from tickreel.programs.classes import ProgramLike, describe_all
@@ -197,6 +197,8 @@ class _Verification:
     def _scan(
         self, mismatch: Mismatch, unpassed: Sequence[Checkpoint], *, after_tick: bool = False
     ) -> None:
+        if isinstance(mismatch.error, ModuleUnavailable):
+            raise mismatch.error  # it tells of this Python, and not of the program's rules
         report, playback = self._report, self._playback
         report.outside_calls = playback.guard.tries
         announce = partial(self._observer.diverged, report)
