@@ -70,7 +70,8 @@ export function MapFooter({ viewing: { film, playhead } }: { viewing: Viewing })
       {problem && (
         <details class="map-footer warn">
           <summary>
-            draw() raised at tick {number(problem.tick)}; the verdict is not affected
+            {problem.note ?? `draw() raised at tick ${number(problem.tick)}`}; the verdict is not
+            affected
           </summary>
           <Traceback text={problem.traceback} />
         </details>

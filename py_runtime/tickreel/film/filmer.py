@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 
 from tickreel.drawing.scene import Part, Scene, limit_pictures
+from tickreel.errors import ModuleUnavailable
 from tickreel.film.assets import Assets
 from tickreel.film.figures import FigureLog
 from tickreel.film.format import Chunk, ChunkLayout, DrawProblem, FilmEpisode, Moment
@@ -91,7 +92,7 @@ class Filmer:
         except MemoryError:
             raise  # it tells of this machine, and not of the program
         except (Exception, SystemExit) as error:
-            draft.problem = draft.problem or DrawProblem(draft.last, crash_traceback(error))
+            draft.problem = draft.problem or _problem_of(draft.last, error)
             parts = []
         if parts or self.source.draws:
             draft.add(parts)
@@ -105,6 +106,13 @@ class Filmer:
             self._send(*self._draft.pack(complete))
         if complete:
             self._draft = None
+
+
+def _problem_of(tick: int, error: BaseException) -> DrawProblem:
+    if not isinstance(error, ModuleUnavailable):
+        return DrawProblem(tick, crash_traceback(error))
+    note = f"draw() needs {error.module}, which the browser does not have"
+    return DrawProblem(tick, str(error), note)
 
 
 class _Draft:

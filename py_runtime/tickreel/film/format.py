@@ -229,10 +229,11 @@ class Moment(Struct):
 
 
 class DrawProblem(Struct):
-    """The first error that `draw` raised in a chunk."""
+    """The first error that `draw` raised in a chunk. It has a `note` if it lacked a module."""
 
     tick: int
     traceback: str
+    note: str | None = None
 
 
 class Waypoint(Struct):
