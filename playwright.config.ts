@@ -1,6 +1,11 @@
+import { join } from "node:path";
 import { defineConfig } from "@playwright/test";
 import { chromiumOptions } from "./playwright/support/launch.js";
-import { findBrowser } from "./scripts/setup.js";
+import { findBrowser, root } from "./scripts/setup.js";
+
+// No journey may reach for Pyodide's public distribution. Nothing listens here.
+process.env.TICKREEL_PYODIDE_URL = "http://127.0.0.1:9/";
+process.env.TICKREEL_CACHE = join(root, "build", "downloads");
 
 const firefox = findBrowser("firefox");
 // A journey mostly waits for Pythons to start. This halves that, and the benchmarks go without it.

@@ -93,7 +93,7 @@ test("a reel without its program shows what it holds", async ({ studio, page }) 
   await studio.expectAccessible();
 });
 
-test("another revision is used only when asked, and a missing package is named", async ({
+test("another revision is used only when asked, and the use of a missing module is named", async ({
   studio,
   page,
 }) => {
@@ -103,7 +103,7 @@ test("another revision is used only when asked, and a missing package is named",
 
   await studio.open("needy.reel", "unsupported");
   await expect(page.locator(".banner")).toContainText(
-    "it imports mcap; add that package with --with",
+    "The program uses pwd.getpwuid, and the browser cannot have pwd",
   );
 });
 

@@ -13,8 +13,9 @@ sys.path.insert(0, str(ROOT / "py_runtime"))  # while its wheel is built, it is 
 
 from notices import write_notices  # noqa: E402
 
+from tickreel.native.packing.distribution import LOCK_FILE  # noqa: E402
+from tickreel.native.packing.index import fetch_wheels  # noqa: E402
 from tickreel.native.packing.site import Additions, write_additions  # noqa: E402
-from tickreel.native.packing.wheels import fetch_wheels  # noqa: E402
 from tickreel.samples import SAMPLES, driver_of  # noqa: E402
 from tickreel.samples.courier import driver  # noqa: E402
 
@@ -27,6 +28,7 @@ NATIVE_ONLY = shutil.ignore_patterns(
     "_site",
     "_single",
     "_host",
+    LOCK_FILE.name,
     "host",
     "cli",
     "importer",
@@ -81,6 +83,7 @@ def pyodide_files(micropip: Path) -> Path:
     # With no packages listed, nothing can be fetched from Pyodide's own index.
     lock = json.loads((PYODIDE / "pyodide-lock.json").read_bytes())
     (folder / "pyodide-lock.json").write_text(json.dumps({**lock, "packages": {}}))
+    LOCK_FILE.write_text(json.dumps({"version": version, "packages": lock["packages"]}))
     return folder
 
 

@@ -1,4 +1,5 @@
 import gc
+import os
 
 import pytest
 from hypothesis import settings
@@ -8,6 +9,13 @@ gc.set_threshold(20_000, 10, 100)
 
 settings.register_profile("library", derandomize=True, database=None, deadline=None)
 settings.load_profile("library")
+# No test may reach for Pyodide's public distribution. Nothing listens here.
+os.environ["TICKREEL_PYODIDE_URL"] = "http://127.0.0.1:9/"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _download_cache(tmp_path_factory):
+    os.environ["TICKREEL_CACHE"] = str(tmp_path_factory.mktemp("downloads"))
 
 
 def pytest_collection_modifyitems(items):

@@ -1,7 +1,6 @@
 """A program that was given and will not run is never passed over in silence."""
 
 import json
-import zipfile
 from pathlib import Path
 
 import pytest
@@ -57,31 +56,12 @@ def test_compare_tells_of_a_program_of_neither_reel(record, write, attribute, fl
 
 
 @pytest.mark.parametrize("command", ["site public", "export a.reel -o a.html"])
-def test_a_package_that_the_browser_will_lack_is_named(record, write, command):
+def test_a_module_that_the_browser_will_lack_is_named(record, write, command):
     record("a.reel")
-    write("game.py", "import rules, msgspec, json\nfrom dice import Dice as D\nclass Dice(D): pass")
-    write("rules.py", "from rich import text\nimport typer")
-    [warning] = warnings_of(run(*command.split(), "--program", "game.py:Dice"))
-    assert warning.startswith("Warning: game.py imports rich, typer, which the browser will not")
-    assert ("--with" in warning, "--native" in warning) == (True, True)
-
-
-def test_what_is_packed_or_may_never_be_imported_gives_no_warning(write):
-    write("window.py", "import typer")
     write("lib/scores.py")
-    write(
-        "game.py",
-        "import rich, sys\nsys.path.append('lib')\nimport scores\n"
-        "try: import typer\nexcept ImportError: pass\n"
-        "class Game:\n    step = snapshot = print\n    def play(self): import window\n"
-        "if __name__ == '__main__': import window",
-    )
-    with zipfile.ZipFile("pretty-1-py3-none-any.whl", "w") as wheel:
-        wheel.writestr("rich/__init__.py", "")
-        wheel.writestr(
-            "pretty-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: pretty\nVersion: 1"
-        )
-        wheel.writestr("pretty-1.dist-info/WHEEL", "Wheel-Version: 1.0\nTag: py3-none-any\n")
-    packed = "--with", wheel.filename, "--data", "lib"
-    done = run("site", "public", "--program", "game.py", *packed, env={"PIP_NO_INDEX": "1"})
-    assert warnings_of(done) == []
+    imports = "import sys, msgspec\nsys.path.append('lib')\nimport scores"
+    write("game.py", f"{imports}\nfrom dice import Dice as D\nclass Dice(D): pass")
+    arguments = [*command.split(), "--program", "game.py:Dice", "--replace"]
+    [warning] = warnings_of(run(*arguments))
+    assert warning.startswith("Warning: Replay imports scores, which no installed package holds")
+    assert warnings_of(run(*arguments, "--data", "lib")) == []

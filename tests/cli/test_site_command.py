@@ -14,6 +14,12 @@ from tickreel.native.packing.site import built_site, site_files
 NO_INDEX = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": "wheels"}
 
 
+@pytest.fixture(autouse=True)
+def _own_downloads(tmp_path, monkeypatch):
+    """Each test has an index of its own, in `wheels`."""
+    monkeypatch.setenv("TICKREEL_CACHE", str(tmp_path / "downloads"))
+
+
 def game(imports="", revision=1):
     return f"{imports}\nclass Game:\n    revision = {revision}\n    step = snapshot = print\n"
 
@@ -49,7 +55,7 @@ def test_a_site_is_the_studio_beside_the_users_files(write):
     write("public/assets/logo.txt", "mine")
     assert run("site", "public").stdout == "Wrote the studio to public.\n"
     assert set(site_files([Path("public")])) == {*site_files([built_site()]), "assets/logo.txt"}
-    assert catalog() == {"programs": [], "packages": []}
+    assert catalog() == {"programs": [], "packages": [], "needs": {}, "stand_ins": {}}
 
     write("public/index.html", "mine")
     assert refusal(run("site", "public")).startswith("public/index.html exists;")

@@ -2,7 +2,9 @@
 
 import math
 import struct
+import sys
 from typing import NamedTuple
+from unittest import mock
 
 import msgspec
 
@@ -178,7 +180,8 @@ class WorkerViewer(Viewer):
         opening = {"path": str(path), "catalog": catalog, "added": added}
         if other is not None:
             opening["other"] = str(other)
-        opened = OpenReel(msgspec.json.encode(opening).decode(), self._receive)
+        with mock.patch.object(sys, "meta_path", [*sys.meta_path]):  # it adds the page's finders
+            opened = OpenReel(msgspec.json.encode(opening).decode(), self._receive)
         self.wheels = opened.wheels
         self._answer = lambda question: opened.answer(msgspec.json.encode(question).decode())
 

@@ -1,5 +1,6 @@
 """The few functions that the studio's worker calls."""
 
+import sys
 import warnings
 from collections.abc import Callable
 from pathlib import Path
@@ -8,8 +9,10 @@ import msgspec
 
 from tickreel.backend.messages import StudioReply, StudioRequest
 from tickreel.backend.studio import StudioBackend
+from tickreel.browser.imports import LargeImports
 from tickreel.browser.programs import SitePrograms
 from tickreel.errors import ProgramWarning
+from tickreel.outside.missing_modules import StandInFinder
 from tickreel.programs.catalog import Catalog
 
 _REQUESTS: "msgspec.json.Decoder[StudioRequest]" = msgspec.json.Decoder(StudioRequest)
@@ -37,6 +40,7 @@ class OpenReel:
 
         warnings.simplefilter("ignore", ProgramWarning)  # the command that packed them gave those
         given = msgspec.json.decode(opening, type=_Opening)
+        sys.meta_path[:] = [LargeImports(), *sys.meta_path, StandInFinder(given.catalog.stand_ins)]
         path, other = Path(given.path), None if given.other is None else Path(given.other)
         added = [[Path(file) for file in files] for files in given.added]
         programs = SitePrograms([path, other] if other else [path], given.catalog, added)

@@ -2,11 +2,13 @@
 
 import contextlib
 import os
+import sys
 import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 
 from tickreel.errors import ProgramMissing, ProgramRefused, TickreelError, Unsupported
+from tickreel.outside.guard import USED_ON_IMPORT
 from tickreel.programs.catalog import Catalog, PackedProgram
 from tickreel.programs.loading import load_program, programs_defined_in
 from tickreel.reel.reader import ReelFile
@@ -24,9 +26,11 @@ class SitePrograms:
         self._packed = [program for program in catalog.programs if program.name in self._names]
         self._added = added
         self._loaded: list[Program] | None = None
-        self.wheels = [program.wheel for program in self._packed]
-        if self._packed or added or any(name not in PROGRAMS for name in self._names):
-            self.wheels += catalog.packages
+        wheels = [wheel for name in self._names for wheel in catalog.needs.get(name, ())]
+        known = {*catalog.needs, *PROGRAMS}
+        if added or not known.issuperset(self._names):
+            wheels = catalog.packages
+        self.wheels = list(dict.fromkeys([*wheels, *(each.wheel for each in self._packed)]))
 
     def __iter__(self) -> Iterator[Program]:
         if self._loaded is None:
@@ -122,7 +126,14 @@ def _mentions(file: Path, name: str) -> bool:
 def _not_loaded(what: str, error: TickreelError, for_import: str, for_file: str) -> Unsupported:
     print(error)  # for the browser's console; a report must not hold exception text
     cause = error.__context__
-    if isinstance(cause, ModuleNotFoundError):
+    if USED_ON_IMPORT:
+        return USED_ON_IMPORT[0]
+    if isinstance(cause, ModuleNotFoundError) and cause.name in sys.stdlib_module_names:
+        why = (
+            f"it imports {cause.name}, which the browser does not have; give it as --program to "
+            "`tickreel studio`, which lets it be imported"
+        )
+    elif isinstance(cause, ModuleNotFoundError):
         why = (
             f"it imports {cause.name}; {for_import}, import it only where the run is recorded, "
             "or replay outside the browser with --native on `tickreel studio` or `tickreel export`"

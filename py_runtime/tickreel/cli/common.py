@@ -9,7 +9,7 @@ import typer
 
 from tickreel.cli.terminal import err, plain, warn
 from tickreel.errors import UsageError
-from tickreel.native.packing.packages import PinnedPackage
+from tickreel.native.packing.sources import BrowserPackage
 from tickreel.reel.drafts import check_name, write_whole
 
 Programs = Annotated[
@@ -30,7 +30,7 @@ Packages = Annotated[
     typer.Option(
         "--with",
         metavar="PACKAGE_OR_WHEEL",
-        help="A dependency that the programs need in the browser. May be repeated.",
+        help="A further package for the browser, or a version of one. May be repeated.",
     ),
 ]
 Data = Annotated[
@@ -56,7 +56,12 @@ def examples(*commands: str) -> str:
     return "\n".join([keep_lines, "Examples:", *(f"  {command}" for command in commands)])
 
 
-def print_packed(packages: Sequence[PinnedPackage], files: Sequence[str]) -> None:
+def print_packed(
+    packages: Sequence[BrowserPackage],
+    files: Sequence[str],
+    lacking: Sequence[str],
+    is_offline: bool,
+) -> None:
     if packages:
         listed = ", ".join(f"{package.name} {package.version}" for package in packages)
         err.print(plain(f"Packed {listed}."))
@@ -66,6 +71,10 @@ def print_packed(packages: Sequence[PinnedPackage], files: Sequence[str]) -> Non
                 f"the browser gets {package.name} {package.version} and this Python has "
                 f"{package.installed}; if a reel diverges only there, record with the same version."
             )
+    if lacking:
+        why = "could not be downloaded now" if is_offline else "has no wheel for the browser"
+        outcome = "Replay there stops only if the program really uses that."
+        err.print(plain(f"Left out what {why}: {', '.join(lacking)}. {outcome}"))
     if files:
         err.print(plain(f"Packed your files: {', '.join(files)}"))
 

@@ -9,7 +9,7 @@ from tickreel.native.packing.site import SiteOptions, write_site
 
 EXAMPLES = (
     "tickreel site public",
-    "tickreel site public --program game.py:Game --with networkx --replace",
+    "tickreel site public --program game.py:Game --replace",
 )
 
 

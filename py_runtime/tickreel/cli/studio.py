@@ -15,7 +15,7 @@ from tickreel.native.server.studio import prepared_studio
 EXAMPLES = (
     "tickreel studio",
     "tickreel studio run.reel --program game.py:Game --watch",
-    "tickreel studio run.reel --program game.py:Game --with networkx --data levels",
+    "tickreel studio run.reel --program game.py:Game --with networkx==3.4 --data levels",
     "tickreel studio run.reel --program model.py:Model --native",
 )
 

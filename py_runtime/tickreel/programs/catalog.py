@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from tickreel.outside.missing_modules import MissingModule
+
 CATALOG_FILE = "programs.json"
 
 
@@ -19,7 +21,13 @@ class PackedProgram(Struct):
 
 
 class Catalog(Struct):
-    """All that is installed in a site. `packages` are the wheels of the programs' dependencies."""
+    """All that is installed in a site.
+
+    `packages` are the wheels of the programs' dependencies, and `needs` has those of each program
+    by its name. A module in `stand_ins` may be imported even where no wheel has brought it.
+    """
 
     programs: list[PackedProgram] = []
     packages: list[str] = []
+    needs: dict[str, list[str]] = {}
+    stand_ins: dict[str, MissingModule] = {}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from tickreel.native.packing.packages import PinnedPackage
+from tickreel.native.packing.sources import BrowserPackage
 from tickreel.programs.finding import find_program
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import Survey
@@ -39,8 +39,10 @@ class Exported(NamedTuple):
 
     contents: str
     warning: str | None
-    packages: Sequence[PinnedPackage] = ()
+    packages: Sequence[BrowserPackage] = ()
     files: Sequence[str] = ()
+    lacking: Sequence[str] = ()
+    is_offline: bool = False
 
 
 def warning_if_incomplete(found: Survey) -> str | None:

@@ -1,10 +1,11 @@
-"""Which of a program's source files a replay may import."""
+"""Which of a program's source files, and which other modules, a replay may import."""
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from tickreel.programs.source import (
+    LIBRARY_FOLDERS,
     PACKAGE_FOLDER,
     SourceFiles,
     files_imported,
@@ -29,7 +30,25 @@ def needed_files(source: SourceFiles) -> list[Path]:
     """All but those that only a main block imports, itself or in functions that only it uses."""
     if source.main.is_relative_to(PACKAGE_FOLDER):
         return source.files  # a bundled program is its folder
+    return sorted(_reach(source, _functions_of_main_block)[0])
+
+
+def needed_imports(source: SourceFiles) -> set[str]:
+    """The dotted names that they import, without those in functions that nothing in them uses.
+
+    A trial finds the imports of an installed package, whose functions serve many programs.
+    """
+    if source.main.is_relative_to(PACKAGE_FOLDER) or source.root.name in LIBRARY_FOLDERS:
+        return set()
+    return _reach(source, _plain_functions)[1]
+
+
+def _reach(
+    source: SourceFiles, if_used: Callable[[ast.Module], list[_Function]]
+) -> tuple[set[Path], set[str]]:
+    """The files and the absolute imports. `if_used` gives the functions that may not count."""
     needed: set[Path] = set()
+    imported: set[str] = set()
     used: set[str] = set()
     unused: list[tuple[Path, _Function]] = []
     waiting: list[tuple[Path, ast.AST]] = []
@@ -38,7 +57,7 @@ def needed_files(source: SourceFiles) -> list[Path]:
         for file in set(files).intersection(source.files) - needed:
             needed.add(file)
             module = parse_leniently(file.read_bytes())
-            functions = _functions_of_main_block(module)
+            functions = if_used(module)
             unused.extend((file, each) for each in functions)
             waiting.extend((file, each) for each in module.body if each not in functions)
 
@@ -47,10 +66,14 @@ def needed_files(source: SourceFiles) -> list[Path]:
         file, statement = waiting.pop()
         for node in _walk_imported(statement):
             used.update(_names_in(node))
+            if isinstance(node, ast.Import):
+                imported.update(alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                imported.add(node.module)
             add(files_imported(imports_at(node), file, source.main))
         waiting += [each for each in unused if each[1].name in used]
         unused[:] = [each for each in unused if each[1].name not in used]
-    return sorted(needed)
+    return needed, imported
 
 
 def _outcome(test: ast.expr) -> bool | None:
@@ -71,11 +94,16 @@ def _walk_imported(start: ast.AST) -> Iterator[ast.AST]:
             waiting += ast.iter_child_nodes(node)
 
 
+def _plain_functions(module: ast.Module) -> list[_Function]:
+    """The top-level ones without a decorator, since one with it may be called in any way."""
+    return [each for each in module.body if isinstance(each, _Function) and not each.decorator_list]
+
+
 def _functions_of_main_block(module: ast.Module) -> list[_Function]:
-    """The top-level ones that it reaches. One with a decorator may be called in any way."""
+    """The plain ones that it reaches."""
     blocks = [each for each in module.body if isinstance(each, ast.If)]
     waiting: list[ast.AST] = [each for each in blocks if _outcome(each.test) is not None]
-    left = [each for each in module.body if isinstance(each, _Function) and not each.decorator_list]
+    left = _plain_functions(module)
     reached: list[_Function] = []
     while waiting:
         names = {name for node in ast.walk(waiting.pop()) for name in _names_in(node)}

@@ -1,85 +1,141 @@
-"""Chooses the versions of the packages that `--with` names: those installed here, if possible."""
+"""Puts the packages that a site's programs need into it, and lists the stand-ins for the rest."""
 
-import contextlib
-import importlib.metadata
 import re
-import shutil
+import sys
 import tempfile
-from collections.abc import Sequence
+import warnings
+import zipfile
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from tickreel.errors import UsageError
-from tickreel.native.packing.wheels import fetch_wheels, write_wheel
-from tickreel.version import __version__
+from tickreel.errors import ProgramWarning
+from tickreel.native.packing.cache import store
+from tickreel.native.packing.imports import Imports, find_imports
+from tickreel.native.packing.installed import InstalledPackages, places_of
+from tickreel.native.packing.platform import BUILT_IN, MISSING_STANDARD
+from tickreel.native.packing.resolving import Resolver, Wanted
+from tickreel.native.packing.sources import BrowserPackage, PackageSources
+from tickreel.outside.missing_modules import MissingModule
+from tickreel.sim.program import Program
 
-# The browser already has these, and a second copy would replace them.
-BUILT_IN = ("tickreel", "msgpack", "msgspec")
+_IMPORT = re.compile(
+    rb"""\b(?:from +(\w+)[\w.]* +import\b|import +([\w., ]+)|import_module\(["'](\w+))"""
+)
 
 
-class PinnedPackage(NamedTuple):
-    """A package in the version that the browser gets.
+class PackedPackages(NamedTuple):
+    """The packages in a site, and by each program's name those that it needs.
 
-    `installed` is the version in this Python, which has most likely recorded the reels.
+    The browser cannot have the `lacking` ones, perhaps only because this machine `is_offline`.
     """
 
-    name: str
-    version: str
-    installed: str | None
-    wheel: str
-
-    @property
-    def differs(self) -> bool:
-        return self.installed is not None and _release(self.installed) != _release(self.version)
+    packages: Sequence[BrowserPackage] = ()
+    lacking: Sequence[str] = ()
+    is_offline: bool = False
+    needs: dict[str, list[BrowserPackage]] = {}
+    stand_ins: dict[str, MissingModule] = {}
 
 
-def fetch_packages(requirements: Sequence[str], folder: Path) -> list[PinnedPackage]:
-    """Puts their wheels and those of their dependencies into `folder`."""
-    if not requirements:
-        return []
-    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-        # A package that depends on Tickreel gets this one, and pip looks for no other.
-        stand_in = Path(scratch, f"tickreel-{__version__}-py3-none-any.whl")
-        write_wheel(stand_in, "tickreel", {}, __version__)
-        found = _closest([str(stand_in), *requirements], Path(scratch))
-        for wheel in found.values():
-            shutil.copyfile(wheel, folder / wheel.name)
-    return list(found)
+def pack_packages(
+    programs: Sequence[Program],
+    reels: Sequence[Path],
+    additions: Sequence[str],
+    own_files: Collection[tuple[str, Path]],
+    folder: Path,
+) -> PackedPackages:
+    """Writes the wheels into `folder`. `own_files` are packed with the programs, by these names."""
+    installed = InstalledPackages()
+    imports = find_imports(programs, reels, installed)
+    imported = set[str]().union(*(each.modules for each in imports.values()))
+    with tempfile.TemporaryDirectory() as scratch:
+        sources = PackageSources(installed, imported, Path(scratch))
+        resolver = Resolver(sources, additions)
+        wanted = [*(each.packages for each in imports.values()), Wanted((), {})]
+        needs = dict(zip(imports, resolver.resolve(wanted), strict=False))
+        packages = {
+            name: _copied(package, folder)
+            for name, package in sorted(resolver.chosen.items())
+            if package is not None
+        }
+    lacking = sorted(resolver.chosen.keys() - packages.keys())
+    wheels = [wheel for package in packages.values() for wheel in package.wheels]
+    code, offered = _contents_of(wheels)
+    code += [file.read_bytes() for _, file in own_files if file.suffix == ".py"]
+    own = [name.removesuffix(".py").split("/") for name, _ in own_files]
+    # Any folder of a program may be on the search path, since the program can add to that.
+    _warn_of_loose(imports.values(), offered.union(*own))
+
+    stand_ins = _stand_ins(
+        (imported | _named_in(code)) - {each[0] for each in own}, imports.values(), offered
+    )
+    for package in filter(None, map(installed.named, () if sources.is_offline else lacking)):
+        for module in package.modules & stand_ins.keys():
+            stand_ins[module].can_be_packed = False
+    return PackedPackages(
+        list(packages.values()),
+        lacking,
+        sources.is_offline,
+        {program: [packages[name] for name in names] for program, names in needs.items()},
+        stand_ins,
+    )
 
 
-def _closest(requirements: Sequence[str], scratch: Path) -> dict[PinnedPackage, Path]:
-    """pip cannot prefer a version, only insist on it, so each installed one is tried in turn."""
-    pins: list[str] = []
-    tried: set[str] = set()
-    found = _fetch(requirements, pins, scratch)
-    while other := next((each for each in found if each.differs and each.name not in tried), None):
-        tried.add(other.name)
-        pin = f"{other.name}=={_release(str(other.installed))}"
-        with contextlib.suppress(UsageError):  # it has no wheel, or a requirement rules it out
-            found = _fetch(requirements, [*pins, pin], scratch)
-            pins.append(pin)
+def _copied(package: BrowserPackage, folder: Path) -> BrowserPackage:
+    for wheel in package.wheels:
+        store(folder / wheel.name, wheel.read_bytes())
+    return package._replace(wheels=[folder / wheel.name for wheel in package.wheels])
+
+
+def _contents_of(wheels: Iterable[Path]) -> tuple[list[bytes], set[str]]:
+    """Their source code, and their top-level modules."""
+    code, modules = [], set()
+    for wheel in wheels:
+        with zipfile.ZipFile(wheel) as archive:
+            for name in archive.namelist():
+                modules.add(re.split(r"[/.]", re.sub(r"^[^/]+\.data/\w+/", "", name))[0])
+                if name.endswith(".py") and "/tests/" not in name:
+                    code.append(archive.read(name))
+    return code, modules
+
+
+def _named_in(code: Iterable[bytes]) -> set[str]:
+    """The top-level modules that any line may import. A few too many do no harm."""
+    lines = {line for each in code for line in each.splitlines() if b"import" in line}
+    listed = {b"".join(found) for line in lines for found in _IMPORT.findall(line)}
+    names = (re.match(rb" *(\w*)", part) for each in listed for part in each.split(b","))
+    return {name[1].decode() for name in names if name and name[1]}
+
+
+def _stand_ins(
+    modules: set[str], imports: Collection[Imports], offered: set[str]
+) -> dict[str, MissingModule]:
+    """Only for what can be imported here, so that `try: import` takes the same path there."""
+    failed = set[str]().union(*(each.trial.failed for each in imports))
+    found = {
+        name: MissingModule(can_be_packed=name not in MISSING_STANDARD)
+        for name in sorted(modules - failed - {*BUILT_IN, "__main__"})
+        if (name in MISSING_STANDARD or name not in sys.stdlib_module_names) and _exists(name)
+    }
+    for each in imports:
+        for name, outline in each.trial.outlines.items():
+            top = name.partition(".")[0]
+            if top in found and top not in offered:
+                found[top].outlines[name] = outline
     return found
 
 
-def _fetch(
-    requirements: Sequence[str], pins: list[str], scratch: Path
-) -> dict[PinnedPackage, Path]:
-    folder = Path(tempfile.mkdtemp(dir=scratch))
-    constraints = folder / "constraints.txt"
-    constraints.write_text("\n".join(pins))
-    found = {_package(wheel): wheel for wheel in fetch_wheels(requirements, folder, constraints)}
-    return {package: wheel for package, wheel in found.items() if package.name not in BUILT_IN}
+def _exists(module: str) -> bool:
+    if module.startswith("_sysconfigdata"):  # a part of Python, named after its platform
+        return False
+    return module in sys.builtin_module_names or bool(places_of(module))
 
 
-def _package(wheel: Path) -> PinnedPackage:
-    name, version, *_ = wheel.name.split("-")
-    try:
-        installed = importlib.metadata.version(name)
-    except importlib.metadata.PackageNotFoundError:
-        installed = None
-    return PinnedPackage(name.lower().replace("_", "-"), version, installed, wheel.name)
-
-
-def _release(version: str) -> str:
-    """2.1, 2.1.0 and 2.1.0+cpu are one release."""
-    return re.sub(r"(\.0)+$", "", version.partition("+")[0])
+def _warn_of_loose(imports: Iterable[Imports], offered: set[str]) -> None:
+    if missing := sorted(set[str]().union(*(each.loose for each in imports)) - offered):
+        message = (
+            f"Replay imports {', '.join(missing)}, which no installed package holds, so the "
+            "browser will not have that; move it into the program's folder, or add it with --data "
+            "if it is there."
+        )
+        warnings.warn(message, ProgramWarning, stacklevel=2)

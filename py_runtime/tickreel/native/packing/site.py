@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import tempfile
+import zipfile
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -14,15 +15,23 @@ import msgspec
 
 from tickreel.errors import UsageError
 from tickreel.native.folders import own_files
-from tickreel.native.packing.imports import warn_of_missing_packages
-from tickreel.native.packing.packages import PinnedPackage, fetch_packages
+from tickreel.native.packing.cache import store
+from tickreel.native.packing.packages import pack_packages
 from tickreel.native.packing.publishing import check_file
-from tickreel.native.packing.wheels import PACKED_PREFIX, check_data, files_to_pack, pack_program
+from tickreel.native.packing.sources import BrowserPackage
+from tickreel.native.packing.wheels import (
+    PACKED_PREFIX,
+    check_data,
+    files_to_pack,
+    pack_program,
+    target_of,
+)
 from tickreel.native.process import run_in_child
 from tickreel.native.process.child import without_timeout
-from tickreel.programs.catalog import CATALOG_FILE, Catalog
+from tickreel.programs.catalog import CATALOG_FILE, Catalog, PackedProgram
 from tickreel.programs.finding import warn_of_twins
 from tickreel.programs.loading import load_programs
+from tickreel.programs.source import LIBRARY_FOLDERS
 from tickreel.reel.series import SUFFIX
 from tickreel.sim.credentials import Credentials
 from tickreel.sim.program import Program
@@ -33,11 +42,12 @@ _RUNTIME_FOLDER = re.compile(r"(pyodide|tickreel)-[0-9a-f]{12}")
 
 
 class Additions(NamedTuple):
-    """What a site holds beyond the studio and its samples."""
+    """What a site holds beyond the studio and its samples. It gets the packages of `reels`."""
 
     programs: Sequence[Program] = ()
     packages: Sequence[str] = ()
     data: Sequence[Path] = ()
+    reels: Sequence[Path] = ()
 
 
 class SiteOptions(NamedTuple):
@@ -47,16 +57,21 @@ class SiteOptions(NamedTuple):
     packages: Sequence[str] = ()
     data: Sequence[Path] = ()
 
-    def load(self) -> Additions:
+    def load(self, reels: Sequence[Path] = ()) -> Additions:
         with contextlib.chdir(Path.cwd()):  # a program may go to another folder
-            return Additions(load_programs(self.specs), self.packages, self.data)
+            return Additions(load_programs(self.specs), self.packages, self.data, reels)
 
 
 class Packed(NamedTuple):
-    """The packages that were added, and the names of the user's own files."""
+    """The packages that were added, and the names of the user's own files.
 
-    packages: Sequence[PinnedPackage]
-    files: Sequence[str]
+    The `lacking` packages have stand-ins, perhaps only because this machine `is_offline`.
+    """
+
+    packages: Sequence[BrowserPackage] = ()
+    files: Sequence[str] = ()
+    lacking: Sequence[str] = ()
+    is_offline: bool = False
 
 
 def built_site() -> Path:
@@ -67,50 +82,67 @@ def built_site() -> Path:
 
 @without_timeout()
 def write_additions(additions: Additions, site: Path, *, public: bool = True) -> Packed:
-    """Writes the catalog and the wheels that it names into an empty folder.
+    """Writes the catalog and the wheels that it names. The site may be being served.
 
     It refuses a file with a credential if the site is `public`: not only for this machine's user.
     """
     check_data(additions.data, additions.programs)
-    files = [
-        pair for each in additions.programs for pair in files_to_pack(each, additions.data).items()
-    ]
+    programs = list(dict.fromkeys(additions.programs))
+    files = {each: files_to_pack(each, additions.data) for each in programs}
     folder = site / WHEEL_FOLDER
-    folder.mkdir()
-    packages = fetch_packages(additions.packages, folder)
+    folder.mkdir(exist_ok=True)
+    paths = {pair for named in files.values() for pair in named.items()}
+    found = pack_packages(programs, additions.reels, additions.packages, paths, folder)
+    packed = {each: _within_package(each, additions.data, found.packages) for each in programs}
+    own = [pair for each in programs if not packed[each] for pair in files[each].items()]
     if public:
-        _check_additions(files, [folder / each.wheel for each in packages], additions.packages)
-    names = [f"{WHEEL_FOLDER}/{package.wheel}" for package in packages]
-    _write_catalog(additions.programs, additions.data, names, site)
+        _check_additions(own, found.packages)
+    catalog = Catalog(
+        [
+            packed[each] or pack_program(each, additions.data, site, WHEEL_FOLDER)
+            for each in programs
+        ],
+        _wheels_of(found.packages),
+        {name: _wheels_of(packages) for name, packages in found.needs.items()},
+        found.stand_ins,
+    )
+    store(site / CATALOG_FILE, msgspec.json.encode(catalog))
     warn_of_twins(additions.programs)
-    warn_of_missing_packages(additions.programs, additions.data, [site / name for name in names])
-    return Packed(packages, sorted({name for name, _ in files}))
+    return Packed(
+        found.packages, sorted({name for name, _ in own}), found.lacking, found.is_offline
+    )
 
 
-def _check_additions(
-    files: Sequence[tuple[str, Path]], wheels: Sequence[Path], requirements: Sequence[str]
-) -> None:
+def _wheels_of(packages: Sequence[BrowserPackage]) -> list[str]:
+    names = (f"{WHEEL_FOLDER}/{wheel.name}" for package in packages for wheel in package.wheels)
+    return list(dict.fromkeys(names))
+
+
+def _within_package(
+    program: Program, data: Sequence[Path], packages: Sequence[BrowserPackage]
+) -> PackedProgram | None:
+    """A program in an installed package runs from that package's wheel, beside its data files."""
+    source, target = program.source, target_of(program)
+    if source is None or source.root.name not in LIBRARY_FOLDERS:
+        return None
+    if any(path.resolve().is_relative_to(source.root) for path in data):
+        return None
+    for package in (each for each in packages if each.is_copy):
+        with zipfile.ZipFile(package.wheels[-1]) as wheel:
+            if target.partition(":")[0] in wheel.namelist():
+                [name] = _wheels_of([package])
+                return PackedProgram(program.name, program.revision, name, "", target)
+    return None
+
+
+def _check_additions(files: Sequence[tuple[str, Path]], packages: Sequence[BrowserPackage]) -> None:
     credentials = Credentials()
     for name, file in files:
         check_file(file, name, credentials)
     # A package from an index is public already, and many have example keys in their docs.
-    named = {Path(each).name for each in requirements}
-    for wheel in wheels:
-        check_file(wheel, wheel.name, Credentials(shapes=wheel.name in named))
-
-
-def repack_programs(programs: Sequence[Program], data: Sequence[Path], site: Path) -> None:
-    """Replaces the programs of a site that is being served, and keeps its packages."""
-    _write_catalog(programs, data, _read_catalog(site).packages, site)
-
-
-def _write_catalog(
-    programs: Sequence[Program], data: Sequence[Path], packages: list[str], site: Path
-) -> None:
-    packed = [pack_program(each, data, site, WHEEL_FOLDER) for each in dict.fromkeys(programs)]
-    draft = site / f"{CATALOG_FILE}.new"
-    draft.write_bytes(msgspec.json.encode(Catalog(programs=packed, packages=packages)))
-    draft.replace(site / CATALOG_FILE)
+    for package in packages:
+        for wheel in package.wheels:
+            check_file(wheel, wheel.name, Credentials(shapes=not package.is_public))
 
 
 def _read_catalog(site: Path) -> Catalog:
@@ -122,12 +154,16 @@ def write_site(target: Path, options: SiteOptions, *, replace: bool) -> Packed:
     studio = built_site()
     if target.exists() and not target.is_dir():
         raise UsageError(f"{target} is a file; name a folder.")
-    for file in sorted(own_files(target)) if target.exists() else ():
-        if file.suffix.lower() in (".reel", SUFFIX) and file.is_file():
-            check_file(file, str(file), Credentials())
+    present = sorted(own_files(target)) if target.exists() else []
+    reels = [
+        file for file in present if file.suffix.lower() in (".reel", SUFFIX) and file.is_file()
+    ]
+    for reel in reels:
+        check_file(reel, str(reel), Credentials())
 
     with tempfile.TemporaryDirectory() as scratch:
-        packed = run_in_child(partial(_pack, options, Path(scratch)))  # first, as it may fail
+        pack = partial(_pack, options, [reel.absolute() for reel in reels], Path(scratch))
+        packed = run_in_child(pack)  # first, as it may fail
         files = site_files([studio, Path(scratch)])
         taken = [name for name in files if os.path.lexists(target / name)]
         if taken and not replace:
@@ -138,8 +174,8 @@ def write_site(target: Path, options: SiteOptions, *, replace: bool) -> Packed:
     return packed
 
 
-def _pack(options: SiteOptions, site: Path) -> Packed:
-    return write_additions(options.load(), site)
+def _pack(options: SiteOptions, reels: Sequence[Path], site: Path) -> Packed:
+    return write_additions(options.load(reels), site)
 
 
 def _copy_into(site: Path, files: dict[str, Path], *, replace: bool) -> None:

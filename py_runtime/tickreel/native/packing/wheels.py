@@ -1,4 +1,4 @@
-"""Packs a user's program as a wheel, and fetches the wheels of its dependencies for Pyodide."""
+"""Packs a user's program as a wheel."""
 
 import base64
 import csv
@@ -6,8 +6,6 @@ import hashlib
 import io
 import json
 import re
-import subprocess
-import sys
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -19,8 +17,6 @@ from tickreel.programs.catalog import PackedProgram
 from tickreel.programs.source import LEFT_OUT_FILE, SourceFiles, file_hash
 from tickreel.sim.program import Program
 
-BROWSER_PYTHON = "3.14"
-BROWSER_PLATFORM = "pyemscripten_2026_0_wasm32"
 PACKED_PREFIX = "tickreel_program_"
 _ZIP_DATE = (2020, 1, 1, 0, 0, 0)
 
@@ -37,8 +33,12 @@ def pack_program(program: Program, data: Sequence[Path], site: Path, into: str) 
     wheel = f"{into}/{project}-1-py3-none-any.whl"
     if not (site / wheel).exists():  # with the same contents, and perhaps being read
         write_wheel(site / wheel, project, {f"{folder}/{name}": files[name] for name in files})
-    target = f"{source.main.relative_to(source.root).as_posix()}:{program.definition.__name__}"
-    return PackedProgram(program.name, program.revision, wheel, folder, target)
+    return PackedProgram(program.name, program.revision, wheel, folder, target_of(program))
+
+
+def target_of(program: Program) -> str:
+    source = _packable_source(program)
+    return f"{source.main.relative_to(source.root).as_posix()}:{program.definition.__name__}"
 
 
 def files_to_pack(program: Program, data: Sequence[Path]) -> dict[str, Path]:
@@ -59,48 +59,30 @@ def check_data(data: Sequence[Path], programs: Sequence[Program]) -> None:
 
 
 def write_wheel(path: Path, project: str, files: Mapping[str, bytes], version: str = "1") -> None:
-    info = f"{project}-{version}.dist-info"
+    path.write_bytes(wheel_bytes(project, files, version))
+
+
+def wheel_bytes(
+    project: str, files: Mapping[str, bytes], version: str = "1", tag: str = "py3-none-any"
+) -> bytes:
+    """`files` may have the metadata."""
+    given = (name for name in files if re.fullmatch(r"[^/]+\.dist-info/METADATA", name))
+    info = next(given, f"{project}-{version}.dist-info/").partition("/")[0]
     metadata = f"Metadata-Version: 2.1\nName: {project}\nVersion: {version}\n"
     contents = {
         **files,
-        f"{info}/METADATA": metadata.encode(),
-        f"{info}/WHEEL": b"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+        f"{info}/METADATA": files.get(f"{info}/METADATA", metadata.encode()),
+        f"{info}/WHEEL": f"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: {tag}\n".encode(),
     }
     rows = [(name, f"sha256={_checksum(data)}", len(data)) for name, data in contents.items()]
     record = io.StringIO()
     csv.writer(record).writerows([*rows, (f"{info}/RECORD", "", "")])
     contents[f"{info}/RECORD"] = record.getvalue().encode()
-    with zipfile.ZipFile(path, "w") as wheel:
+    written = io.BytesIO()
+    with zipfile.ZipFile(written, "w") as wheel:
         for name, data in contents.items():
             wheel.writestr(zipfile.ZipInfo(name, _ZIP_DATE), data, zipfile.ZIP_DEFLATED)
-
-
-def fetch_wheels(
-    requirements: Sequence[str], folder: Path, constraints: Path | None = None
-) -> list[Path]:
-    """Downloads each package or copies each wheel, with its dependencies, as Pyodide needs them."""
-    for requirement in requirements:
-        if (
-            requirement.endswith(".whl")
-            and "://" not in requirement
-            and not Path(requirement).is_file()
-        ):
-            raise UsageError(f"There is no wheel {requirement}.")
-    # With -P, a module in the working folder cannot stand in for one that pip imports.
-    command = [
-        *(sys.executable, "-P", "-m", "pip", "download", "--disable-pip-version-check", "--quiet"),
-        *("--only-binary=:all:", "--python-version", BROWSER_PYTHON),
-        *(("--constraint", str(constraints)) if constraints else ()),
-        *("--platform", BROWSER_PLATFORM, "--dest", str(folder), "--", *requirements),
-    ]
-    done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
-    if done.returncode:
-        reasons = re.findall(r"^ERROR: (.*)", done.stderr, re.MULTILINE) or [done.stderr.strip()]
-        raise UsageError(
-            f"Cannot get the packages for the browser, which needs pure-Python or Pyodide wheels. "
-            f"pip says: {reasons[-1]}"
-        )
-    return sorted(folder.glob("*.whl"))
+    return written.getvalue()
 
 
 def _packable_source(program: Program) -> SourceFiles:

@@ -12,9 +12,8 @@ import msgspec
 
 from tickreel.errors import TickreelError
 from tickreel.native.folders import own_files
-from tickreel.native.packing.site import repack_programs
+from tickreel.native.packing.site import SiteOptions, write_additions
 from tickreel.native.process import Environment, run_in_child
-from tickreel.programs.loading import load_programs
 from tickreel.programs.source import find_source
 from tickreel.reel.series import SUFFIX
 
@@ -37,17 +36,14 @@ class SaveWatch:
     """
 
     def __init__(
-        self,
-        specs: Sequence[str],
-        mains: Sequence[Path],
-        data: Sequence[Path],
-        reel: Path | None,
-        site: Path | None,
+        self, options: SiteOptions, mains: Sequence[Path], reel: Path | None, site: Path | None
     ) -> None:
         self.saves = Saves()
-        self._load = partial(_load_and_pack, specs, data, site)
+        self._load = partial(_load_and_pack, options, reel, site)
+        self._packs = site is not None
+        self._packing = threading.Lock()
         self._mains = mains
-        self._data = [path.resolve() for path in data]
+        self._data = [path.resolve() for path in options.data]
         self._reel = reel
         self._stop = threading.Event()
 
@@ -57,9 +53,8 @@ class SaveWatch:
         if self._mains:
             follow.append(partial(self._follow_program, self._program_changes(), on_packed))
         if reel := self._reel:
-            follow.append(
-                partial(self._follow_reel, reel, self._changes([reel.parent], reel.__eq__))
-            )
+            changes = self._changes([reel.parent], reel.__eq__)
+            follow.append(partial(self._follow_reel, reel, changes, on_packed))
         threads = [threading.Thread(target=each) for each in follow]
         try:
             for thread in threads:
@@ -70,11 +65,17 @@ class SaveWatch:
             for thread in filter(threading.Thread.is_alive, threads):
                 thread.join()
 
-    def _follow_reel(self, reel: Path, changes: Iterator[bool]) -> None:
+    def _follow_reel(
+        self, reel: Path, changes: Iterator[bool], on_packed: Callable[[], None]
+    ) -> None:
         quiet = _REEL_QUIET_WAITS
         for is_changed in changes:
             quiet = 0 if is_changed else quiet + 1
             if quiet == _REEL_QUIET_WAITS and reel.exists():
+                if self._packs:  # the new run may have imported other packages
+                    with contextlib.suppress(TickreelError, OSError), self._packing:
+                        run_in_child(self._load, Environment.current(), self._stop.is_set)
+                        on_packed()
                 self.saves.reel += 1
 
     def _follow_program(self, changes: Iterator[bool], on_packed: Callable[[], None]) -> None:
@@ -88,12 +89,13 @@ class SaveWatch:
         while (is_saved or any(changes)) and not self._stop.is_set():
             changes, is_saved = self._program_changes(), False  # its imports may have changed
             try:
-                run_in_child(self._load, Environment.current(), is_outdated)
+                with self._packing:
+                    run_in_child(self._load, Environment.current(), is_outdated)
+                    on_packed()
             except (TickreelError, OSError) as error:
                 if not is_saved:
                     self.saves.problem = str(error)
             else:
-                on_packed()
                 self.saves.problem = None
                 self.saves.program += 1
 
@@ -133,8 +135,8 @@ class SaveWatch:
         return map(bool, itertools.chain([first], changes))
 
 
-def _load_and_pack(specs: Sequence[str], data: Sequence[Path], site: Path | None) -> None:
+def _load_and_pack(options: SiteOptions, reel: Path | None, site: Path | None) -> None:
     sys.dont_write_bytecode = True  # it could outlive a save within the same second
-    programs = load_programs(specs)
+    additions = options.load([reel] if reel else [])
     if site is not None:
-        repack_programs(programs, data, site)
+        write_additions(additions, site, public=False)

@@ -47,21 +47,21 @@ def prepared_studio(
         def serve_packed() -> None:
             content.files.update(site_files([site] if site else []))
 
-        packed, mains = run_in_child(partial(_load, options, site))
+        packed, mains = run_in_child(partial(_load, options, reel, site))
         serve_packed()
         if native:
             content.native = NativeApi(options.specs, scratch)
             stack.callback(content.native.workers.close)
             address += f"#token={content.native.token}"
         if watch:
-            content.watch = SaveWatch(options.specs, mains, options.data, reel, site)
+            content.watch = SaveWatch(options, mains, reel, site)
             stack.enter_context(content.watch.running(serve_packed))
         yield content, address, packed
 
 
-def _load(options: SiteOptions, site: Path | None) -> tuple[Packed, list[Path]]:
+def _load(options: SiteOptions, reel: Path | None, site: Path | None) -> tuple[Packed, list[Path]]:
     """Also gives each program's own file."""
-    additions, packed = options.load(), Packed((), ())
+    additions, packed = options.load([reel] if reel else []), Packed()
     if site is None:
         warn_of_twins(additions.programs)
     else:

@@ -70,13 +70,14 @@ def _write_verifying_page(request: ExportRequest, program: Program, path: Path) 
             files[file.name if file.name in _RENAMED else file.relative_to(site).as_posix()] = file
     own = [] if program.definition.__module__.startswith("tickreel.") else [program]
     with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-        packed = write_additions(Additions(own, options.packages, options.data), Path(scratch))
+        additions = Additions(own, options.packages, options.data, [reel.path])
+        packed = write_additions(additions, Path(scratch))
         files |= site_files([Path(scratch)])
         _check_size(sum(file.stat().st_size for file in files.values()))
         contents = {name: file.read_bytes() for name, file in files.items()}
     _write(path, contents, reel, any_revision=options.any_revision, provenance=None)
     held = "the reel, its program's source and the studio"
-    return Exported(held, warning_if_incomplete(found), packed.packages, packed.files)
+    return Exported(held, warning_if_incomplete(found), *packed)
 
 
 def _write_film_page(request: ExportRequest, program: Program, path: Path) -> Exported:

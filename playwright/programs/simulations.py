@@ -1,0 +1,50 @@
+"""Records other people's simulations as they are, into the folder `site` that it makes."""
+
+from pathlib import Path
+
+import gymnasium
+import minigrid  # noqa: F401 (it registers its tasks)
+import pettingzoo
+from mesa import examples
+
+import tickreel
+from tickreel.gym import Record
+from tickreel.reel.reader import ReelFile
+from tickreel.reel.series import Member, write_series
+
+SITE = Path("site")
+SITE.mkdir()
+SMALL = {"width": 8, "height": 8}
+MODELS = {
+    "Schelling": SMALL,
+    "WolfSheep": {**SMALL, "initial_sheep": 12, "initial_wolves": 4},
+    "BoidFlockers": {"width": 30, "height": 30, "population_size": 10},
+}
+
+for name in ("CartPole-v1", "FrozenLake-v1", "MiniGrid-DoorKey-5x5-v0", "Pendulum-v1"):
+    with Record(gymnasium.make(name), SITE / f"{name}.reel") as env:
+        env.action_space.seed(1)
+        env.reset(seed=1)
+        for _ in range(60):
+            _, _, terminated, truncated, _ = env.step(env.action_space.sample())
+            if terminated or truncated:
+                env.reset()
+
+env = Record(pettingzoo.make("aec", "classic/connect_four-v3"), SITE / "connect_four.reel")
+env.reset(seed=1)
+for move in range(12):
+    env.step(move % 7)
+env.close()
+
+for name, config in MODELS.items():
+    model = getattr(examples, name)
+    with tickreel.record(model, SITE / f"{name}.reel", config=config, seed=1) as run:
+        for _ in range(8):
+            run.step()
+
+takes = []
+for path in sorted(SITE.iterdir()):
+    with ReelFile(path) as reel:
+        member = Member(name=path.stem, status="present", first_tick=0, last_tick=reel.last_tick)
+    takes.append((member, path))
+write_series(Path("all.series"), "All", takes)

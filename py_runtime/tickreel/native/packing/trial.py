@@ -1,0 +1,162 @@
+"""Loads a program and replays its reels in a new process, to see which modules that imports."""
+
+import builtins
+import contextlib
+import importlib
+import os
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from time import monotonic
+from types import FrameType
+from typing import Any, NamedTuple
+
+from tickreel.drawing.picture import picture_of
+from tickreel.drawing.scene import Scene
+from tickreel.native.packing.outlines import outlines_of
+from tickreel.native.packing.platform import BUILT_IN, MISSING_STANDARD
+from tickreel.outside.missing_modules import ModuleOutline
+from tickreel.programs.finding import find_program
+from tickreel.programs.loading import load_programs
+from tickreel.reel.reader import ReelFile
+from tickreel.reel.slices import Location
+from tickreel.replay.playback import Playback
+from tickreel.sim.program import Program
+
+# The importer of what the program's description, or Tickreel on its behalf, imports.
+START = "tickreel"
+_REPLAY_SECONDS = 1.0
+# It imports every installed program to learn its name.
+_SEARCH = find_program.__module__
+_BACKPORTS = "backports"  # Tickreel's own need, which the browser's newer Python does not have
+
+
+class Trial(NamedTuple):
+    """What a trial saw.
+
+    `imported_by` has top-level modules, and `failed` the dotted names that could not be imported.
+    It `is_whole` if it has replayed every reel to its end.
+    """
+
+    imported_by: dict[str, set[str]]
+    failed: set[str]
+    outlines: dict[str, ModuleOutline]
+    is_whole: bool
+
+
+def run_trial(specs: Sequence[str], reels: Sequence[Location], later: Sequence[str]) -> Trial:
+    """`later` are the modules that the program's own source imports, though perhaps not now."""
+    silence = os.open(os.devnull, os.O_WRONLY)
+    for stream in (1, 2):  # the program has had its say when it was first loaded
+        os.dup2(silence, stream)
+    log = _ImportLog()
+    with log.watching():
+        programs: list[Program] = []
+        with contextlib.suppress(Exception):
+            programs = load_programs(specs)
+        for program in programs:
+            log.note(START, program.definition.__module__)
+        deadline = _Deadline()
+        is_whole = all([_replays(each, programs, log, deadline) for each in reels])  # noqa: C419
+        for name in later:
+            with contextlib.suppress(Exception, SystemExit):
+                importlib.import_module(name)
+    return Trial(dict(log.imported_by), log.failed, outlines_of(log.modules, log.failed), is_whole)
+
+
+class _Deadline:
+    """The time for ticks, which starts with the first, so that slow imports do not use it up."""
+
+    _end: float | None = None
+
+    def has_passed(self) -> bool:
+        self._end = self._end or monotonic() + _REPLAY_SECONDS
+        return monotonic() > self._end
+
+
+def _replays(
+    location: Location, programs: list[Program], log: "_ImportLog", deadline: _Deadline
+) -> bool:
+    """Says whether it reached the end. Whatever goes wrong is for the page to tell."""
+    with contextlib.suppress(Exception, SystemExit), ReelFile(location) as reel:
+        program = find_program(reel.header, programs, any_revision=True)
+        log.note(START, program.definition.__module__)
+        playback, scene = Playback(reel.with_lead_in(), program), Scene()
+        while (engine := playback.running) is not None:
+            with contextlib.suppress(Exception, SystemExit):
+                picture_of(engine, scene)
+            if playback.tick >= reel.last_tick:
+                return playback.is_sound
+            if playback.tick > playback.start and deadline.has_passed():
+                break
+            playback.advance()
+    return False
+
+
+class _ImportLog:
+    """The imports from one top-level module of another, also of one that is loaded already."""
+
+    def __init__(self) -> None:
+        self.imported_by: dict[str, set[str]] = defaultdict(set)
+        self.modules: set[str] = set()
+        self.failed: set[str] = set()
+
+    @contextlib.contextmanager
+    def watching(self) -> Iterator[None]:
+        statement, function = builtins.__import__, importlib.import_module
+
+        def on_statement(name: str, *arguments: Any, **keywords: Any) -> Any:
+            given = dict(zip(("globals", "locals", "fromlist", "level"), arguments, strict=False))
+            given |= keywords
+            if given.get("level"):
+                return statement(name, *arguments, **keywords)
+            members = given.get("fromlist") or ()
+            return self._import(name, members, lambda: statement(name, *arguments, **keywords))
+
+        def on_call(name: str, package: str | None = None) -> Any:
+            if name.startswith("."):
+                return function(name, package)
+            return self._import(name, (), lambda: function(name))
+
+        builtins.__import__, importlib.import_module = on_statement, on_call
+        try:
+            yield
+        finally:
+            builtins.__import__, importlib.import_module = statement, function
+
+    def note(self, importer: str, module: str) -> None:
+        top = module.partition(".")[0]
+        if top != importer and top not in BUILT_IN and (importer, top) != (START, _BACKPORTS):
+            self.imported_by[importer].add(top)
+            self.modules.add(module)
+
+    def _import(self, name: str, members: Sequence[str], run: Callable[[], Any]) -> Any:
+        if _is_standard(name) and name.partition(".")[0] not in MISSING_STANDARD:
+            return run()
+        try:
+            module = run()
+        except ImportError:
+            self.failed.add(name)
+            raise
+        self.failed.discard(name)
+        importer = _importer(sys._getframe(2))
+        if importer != _SEARCH:
+            for each in (name, *(f"{name}.{member}" for member in members)):
+                if each in sys.modules:
+                    self.note(importer.partition(".")[0], each)
+        return module
+
+
+def _is_standard(module: str) -> bool:
+    return module.partition(".")[0] in sys.stdlib_module_names
+
+
+def _importer(frame: FrameType | None) -> str:
+    """A standard module that imports by name does so for its caller."""
+    while frame is not None:
+        module = str(frame.f_globals.get("__name__"))
+        is_loading = frame.f_code.co_name == "<module>" and "__spec__" in frame.f_globals
+        if module in sys.modules and (is_loading or not _is_standard(module)):
+            return module
+        frame = frame.f_back
+    return START
