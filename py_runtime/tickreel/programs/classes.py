@@ -91,7 +91,8 @@ class ClassProgram(Program):
         return fingerprint(self.definition)
 
     def with_seed(self, config: dict[str, Any], seed: int) -> dict[str, Any]:
-        if self.is_seeded_once and config.get("seed") is None and config.get("rng") is None:
+        seeds = ("seed", "rng", "scenario") if self._is_mesa else ("seed", "rng")
+        if self.is_seeded_once and all(config.get(name) is None for name in seeds):
             takes = init_parameters(self.definition)
             config |= dict.fromkeys([name for name in ("seed", "rng") if name in takes][:1], seed)
         return config
@@ -107,8 +108,8 @@ class ClassProgram(Program):
         takes = init_parameters(self.definition)
         if "random" in takes:
             config.setdefault("random", random)
-        if self._is_mesa and "simulator" in takes:
-            config["simulator"] = mesa.new_simulator(config.get("simulator"))
+        if self._is_mesa:
+            mesa.rebuild_arguments(self.definition, config, takes)
         return self.definition(**config)
 
     def jobs(self, sim: Any) -> dict[str, Job]:

@@ -2,6 +2,7 @@
 
 import itertools
 import sys
+from collections.abc import Collection
 from importlib import import_module
 from typing import Any
 
@@ -13,11 +14,20 @@ def is_model(kind: type) -> bool:
     return "mesa.Model" in library_names(kind)
 
 
-def new_simulator(given: Any) -> Any:
-    """For a model that asks for one. Of one in the config, only its attributes arrive."""
-    devs = import_module("mesa.experimental.devs")
-    is_continuous = isinstance(given, dict) and type(given.get("start_time")) is float
-    return devs.DEVSimulator() if is_continuous else devs.ABMSimulator()
+def rebuild_arguments(kind: type, config: dict[str, Any], takes: Collection[str]) -> None:
+    """Of a simulator or a scenario in the config, only the attributes arrive."""
+    if "simulator" in takes:
+        devs, given = import_module("mesa.experimental.devs"), config.get("simulator")
+        is_continuous = isinstance(given, dict) and type(given.get("start_time")) is float
+        config["simulator"] = devs.DEVSimulator() if is_continuous else devs.ABMSimulator()
+    if isinstance(config.get("scenario"), dict) and (
+        module := sys.modules.get("mesa.experimental.scenarios")
+    ):
+        names = vars(sys.modules[kind.__module__]).values()
+        own = {
+            each for each in names if isinstance(each, type) and module.Scenario in each.__mro__[1:]
+        }
+        config["scenario"] = (own.pop() if len(own) == 1 else module.Scenario)(**config["scenario"])
 
 
 def step(model: Any) -> Any:
@@ -30,7 +40,7 @@ def step(model: Any) -> Any:
 
 def copy_model(model: Any) -> Any:
     copies: dict[int, Any] = {}
-    described: list[tuple[type, str, Any]] = []
+    layers: list[tuple[type, str, Any]] = []
     for part in vars(model).values():
         names = library_names(type(part))
         if "mesa.DataCollector" in names:
@@ -38,15 +48,12 @@ def copy_model(model: Any) -> Any:
         if "mesa.Grid" in names:
             # Each grid has a class of its own for its cells, which leads to its property layers.
             kind = part.cell_klass
-            copies[id(kind)] = type(kind.__name__, kind.__bases__, _class_attributes(kind))
-            described += [
-                (copies[id(kind)], name, member)
-                for name, member in vars(kind).items()
-                if hasattr(member, "layer")
-            ]
-    copy, members = copy_instance((model, [member for *_, member in described]), copies)
-    for (kind, name, _), member in zip(described, members, strict=True):
-        setattr(kind, name, member)
+            copies[id(kind)] = own = type(kind.__name__, kind.__bases__, _class_attributes(kind))
+            layers += [(own, name, vars(kind)[name]) for name in part._mesa_property_layers]
+    accessors = [(each.fget, each.fset) if type(each) is property else each for *_, each in layers]
+    copy, accessors = copy_instance((model, accessors), copies)
+    for (kind, name, _), accessor in zip(layers, accessors, strict=True):
+        setattr(kind, name, property(*accessor) if type(accessor) is tuple else accessor)
     if model in (counters := _agent_counters()):
         following = next(counters[model])
         counters[model], counters[copy] = itertools.count(following), itertools.count(following)

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 from functools import partial
-from types import BuiltinFunctionType, FunctionType, MethodType, MethodWrapperType, ModuleType
+from operator import attrgetter, itemgetter, methodcaller
+from types import ModuleType
 from typing import Any
+from weakref import WeakMethod
 
 from tickreel.sim.values import wire
 from tickreel.sim.values.conversion import LEFT_OUT, Reading, Trail
@@ -23,7 +25,7 @@ from tickreel.sim.values.paths import MOST_STEPS_SHOWN, with_article
 from tickreel.sim.values.tagging import ATOMS, PLAIN_TYPES, convert, tagged_node
 from tickreel.sim.values.views import Unread
 
-CODE = (type, ModuleType, FunctionType, BuiltinFunctionType, MethodType, MethodWrapperType, partial)
+_CODE = (ModuleType, partial, attrgetter, itemgetter, methodcaller, WeakMethod)
 MOST_DISCLOSED = 1000
 
 
@@ -66,7 +68,7 @@ class _StateReading(Reading):
     def unreadable(self, value: object, trail: Trail) -> Any:
         if isinstance(value, type) and len(trail) > 2:  # as in {Wolf: 3}
             return tagged_node(Typed("class", class_name(value)))
-        if not isinstance(value, CODE):
+        if not _is_code(value):
             why = value.why if isinstance(value, Unread) else with_article(type(value).__name__)
             self.disclose(trail, why)
         return LEFT_OUT
@@ -108,6 +110,11 @@ class _StateReading(Reading):
                     self._follow(item, rest)
                 else:
                     skipped.add(key)
+
+
+def _is_code(value: object) -> bool:
+    """Whatever has a name and can be called is a function or a class, in Python or in C."""
+    return isinstance(value, _CODE) or (callable(value) and hasattr(value, "__name__"))
 
 
 def _children(value: Any) -> Iterable[tuple[Any, Any]]:

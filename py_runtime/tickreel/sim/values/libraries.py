@@ -47,6 +47,8 @@ _VIEWS: dict[str, View] = {
 }
 _CONVERSIONS: dict[str, Callable[[Any], Any]] = {
     **mesa.CONVERSIONS,
+    "numpy.dtype": lambda dtype: Typed("dtype", "integer" if dtype.kind in "iu" else str(dtype)),
+    "re.Pattern": lambda pattern: Typed("Pattern", pattern.pattern, int(pattern.flags)),
     "pandas.DataFrame": _table,
     "pandas.Series": lambda series: Typed("Series", _column(series), _column(series.index)),
     "pandas.Timestamp": lambda moment: Typed("Timestamp", moment.isoformat()),

@@ -6,6 +6,7 @@ from typing import Any
 
 from tickreel.sim.values.views import Unread, View, renaming
 
+_TABLE = Unread("a growing table")
 _CELL_ATTRIBUTES = frozenset(["_position", "empty", "neighborhood"])
 
 
@@ -32,7 +33,7 @@ def _latest(collector: Any, found: dict[str, Any]) -> dict[str, Any]:
     for name in ("agent_records", "agenttype_records"):
         if records := found.get(f"_{name}"):
             shown[f"latest_{name}"] = next(reversed(records.values()))
-    return shown | ({"table_rows": Unread("a growing table")} if tables else {})
+    return shown | ({"table_rows": _TABLE} if tables else {})
 
 
 def _event(event: Any, found: dict[str, Any]) -> dict[str, Any]:
@@ -44,17 +45,27 @@ def _continuous_agent(agent: Any, found: dict[str, Any]) -> dict[str, Any]:
     return {} if found.get("space") is None else {"position": agent.position}
 
 
+def _model(model: Any, found: dict[str, Any]) -> dict[str, Any]:
+    renamed = {name[1:]: found[name] for name in ("_scenario", "_time") if name in found}
+    return {"agents": list(model.agents), **renamed}
+
+
+def _last_of(entries: Any) -> Any:
+    return entries[-1] if entries else None
+
+
+# They cover Mesa 3.3 to 3.5.
 VIEWS = {
     "mesa.Model": View(
-        "_agents _agents_by_type _all_agents _rng _seed",
-        lambda model, found: {
-            "agents": list(found["_agents" if "_agents" in found else "_all_agents"])
-        },
+        "_agents _agents_by_type _all_agents _batch_context _default_schedule _rng _scenario _seed "
+        "_suppress _time subscribers",
+        _model,
     ),
+    "mesa.Scenario": View("_scenario_id model"),
     "mesa.Agent": renaming("model", _mesa_cell="cell"),
     "mesa.DiscreteSpace": View("_cells _celllist _empties _kdtree all_cells cell_klass", _cells),
     "mesa.HasPropertyLayers": renaming(_mesa_property_layers="layers"),
-    "mesa.PropertyLayer": renaming(_mesa_data="data"),
+    "mesa.PropertyLayer": renaming(_data="data", _mesa_data="data"),
     "mesa.ContinuousSpaceAgent": View("_mesa_index space", _continuous_agent),
     # The spare rows of its positions are never initialised.
     "mesa.ContinuousSpace": View(
@@ -67,10 +78,22 @@ VIEWS = {
         "agenttype_reporters model_reporters model_vars tables",
         _latest,
     ),
+    "mesa.DatasetStorage": View("blocks", lambda _, found: {"latest": _last_of(found["blocks"])}),
+    "mesa.JSONDataRecorder": View(
+        "data output_dir",
+        lambda _, found: {"latest": {name: _last_of(rows) for name, rows in found["data"].items()}},
+    ),
+    "mesa.BaseDataSet": View("agents model"),
+    "mesa.NumpyAgentDataSet": View(
+        "_agent_data _agent_ids _agent_to_index _index_to_agent", lambda its, _: {"data": its.data}
+    ),
+    "mesa.TableDataSet": View("", lambda *_: {"rows": _TABLE}),
+    "mesa.EventGenerator": View("model"),
+    "mesa.EventList": View("_self_ref"),
     "mesa.Simulator": View("model time_unit"),
     # Events are numbered through the whole process, and not for each model.
     "mesa.SimulationEvent": View("fn unique_id", _event),
-    "mesa.Event": View("fn unique_id", _event),
+    "mesa.Event": View("_owner fn unique_id", _event),
 }
 CONVERSIONS: dict[str, Callable[[Any], Any]] = {
     "mesa.AbstractAgentSet": list,
