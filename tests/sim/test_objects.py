@@ -33,6 +33,7 @@ from object_graphs import encodings, graph
 import tickreel
 from tickreel import BadValue, Damaged, TickreelError
 from tickreel.sim.values import decode, encode, load
+from tickreel.sim.values.arrays import from_numpy
 from tickreel.sim.values.graph import encode_graph
 from tickreel.sim.values.json_form import to_json_form
 from tickreel.sim.values.text import show
@@ -292,6 +293,14 @@ def test_an_array_comes_back_as_it_was(array):
     assert encode(copy) == encode(decode(data)) == encode_graph(array, "value") == data
     assert not isinstance(copy, numpy.ndarray) or copy.flags.writeable
     assert show(decode(data)) and json.dumps(to_json_form(decode(data)))
+
+
+@pytest.mark.parametrize("dtype", ["i1", "i8", "u2", "u8", "f2", "f4", "f8"])
+def test_a_scalar_has_the_bytes_that_an_array_would_give_it(dtype):
+    limits = numpy.iinfo(dtype) if dtype[0] in "iu" else numpy.finfo(dtype)
+    specials = [-numpy.nan, -0.0, numpy.inf] if dtype[0] == "f" else []
+    for scalar in numpy.array([limits.min, limits.max, 0, 127, *specials], dtype):
+        assert encode(scalar) == encode(from_numpy(scalar))
 
 
 def test_arrays_hash_alike_across_widths_and_nans_and_nothing_else():

@@ -2,7 +2,9 @@
 
 import functools
 import math
+import struct
 import sys
+from collections.abc import Callable
 from typing import Any
 
 from tickreel.errors import Damaged, Unsupported
@@ -10,6 +12,10 @@ from tickreel.sim.values.nodes import NUMERIC, Array
 from tickreel.sim.values.wire import MAX_VALUE_BYTES, MAX_VALUES, NAN
 
 LARGE_BYTES = 4096
+_PACKERS = {code: struct.Struct(f"<{letter}").pack for code, letter in NUMERIC.items()}
+# The narrowest type for each number of bits.
+_SIZES = [next(size for size in (1, 2, 4, 8) if bits <= 8 * size) for bits in range(65)]
+_UNSIGNED, _SIGNED = ([f"{sign}{size}" for size in _SIZES] for sign in "ui")
 _FEW_CELLS = 32  # up to here, Python's own functions take less time than a call to numpy
 
 
@@ -61,6 +67,25 @@ def _float_codes(numpy: Any) -> dict[Any, str]:
     return {numpy.dtype(f"<{code}"): code for code in ("f4", "f8")}
 
 
+def scalar_converter(kind: type) -> Callable[[Any], Array] | None:
+    """`from_numpy` for a type of plain numbers, without numpy's cost for each call."""
+    numpy = sys.modules["numpy"]
+    if kind.__module__ != "numpy" or not issubclass(kind, numpy.integer | numpy.floating):
+        return None
+    code = numpy.dtype(kind).str[1:]
+    if code not in NUMERIC:
+        return None
+
+    def from_integer(value: Any) -> Array:
+        narrow = _fitting(number := int(value), number)
+        return Array(narrow, None, _PACKERS[narrow](number), code)
+
+    def from_float(value: Any) -> Array:
+        return Array(code, None, _PACKERS[code](value)) if value == value else from_numpy(value)
+
+    return from_float if code[0] == "f" else from_integer
+
+
 def to_numpy(array: Array, items: list[Any] | None) -> Any:
     """`items` are the loaded ones of an array that is not numeric."""
     try:
@@ -103,8 +128,13 @@ def _narrowest(array: Any) -> str:
         low, high = min(cells), max(cells)
     else:
         low, high = int(array.min()), int(array.max())
-    bits = high.bit_length() if low >= 0 else max(~low, high).bit_length() + 1
-    return f"{'u' if low >= 0 else 'i'}{next(size for size in (1, 2, 4, 8) if bits <= 8 * size)}"
+    return _fitting(low, high)
+
+
+def _fitting(low: int, high: int) -> str:
+    if low >= 0:
+        return _UNSIGNED[high.bit_length()]
+    return _SIGNED[max(~low, high).bit_length() + 1]
 
 
 def _with_one_nan(numpy: Any, floats: Any) -> Any:

@@ -14,7 +14,7 @@ import msgpack
 
 from tickreel.errors import BadValue
 from tickreel.sim.values import wire
-from tickreel.sim.values.nodes import Typed
+from tickreel.sim.values.nodes import Array, Typed
 from tickreel.sim.values.objects import READERS, ClassReader, Layout, object_tag, without
 from tickreel.sim.values.paths import MOST_STEPS_SHOWN, format_path, refusal_of
 from tickreel.sim.values.standard import GENERATORS
@@ -218,6 +218,8 @@ class Conversion(abc.ABC):
 
     def _node(self, node: Any, trail: Trail, depth: int) -> list[Any]:
         row = tagged_node(node)
+        if type(node) is Array and type(node.data) is not list and depth < wire.MAX_DEPTH:
+            return row
         for index, item in enumerate(row):
             if type(item) not in _READY:
                 # These parts are made anew each time, so they have no identity.

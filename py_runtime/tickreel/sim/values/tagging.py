@@ -11,9 +11,9 @@ from typing import Any
 from msgpack import ExtType
 
 from tickreel.sim.values import wire
-from tickreel.sim.values.arrays import from_numpy, is_numpy_type
+from tickreel.sim.values.arrays import from_numpy, is_numpy_type, scalar_converter
 from tickreel.sim.values.libraries import conversion_of
-from tickreel.sim.values.nodes import Array, Instance, Reference, Shared, Standard, Typed
+from tickreel.sim.values.nodes import NUMERIC, Array, Instance, Reference, Shared, Standard, Typed
 from tickreel.sim.values.objects import class_name, object_tag, unchecked_names
 from tickreel.sim.values.standard import from_standard
 
@@ -30,6 +30,11 @@ COUNTERPARTS: dict[type, Any] = {
 REFERENCE_TAG = ExtType(wire.REFERENCE, b"")
 _TYPED_TAGS = {Typed: ExtType(wire.TYPED, b""), Standard: ExtType(wire.STANDARD, b"")}
 _ARRAY_TAG = ExtType(wire.ARRAY, b"")
+_INT_TYPES: dict[str | None, Any] = {
+    code: ExtType(wire.INT_TYPE, wire.INT_TYPE_PREFIX + code.encode())
+    for code in NUMERIC
+    if code[0] in "iu"
+}
 SHARED_TAG = ExtType(wire.SHARED, b"")
 # What a subclass of a plain type holds besides its attributes. No override is asked.
 _BASES: dict[type, Any] = {
@@ -59,7 +64,7 @@ def _converter(kind: Any) -> Callable[[Any], Any]:
     if issubclass(kind, tuple) and (fields := getattr(kind, "_fields", None)) is not None:
         return lambda value: Typed(name, tuple(value), [*fields, *_attributes(value)])
     if is_numpy_type(kind):
-        return _from_numpy
+        return scalar_converter(kind) or _from_numpy
     if conversion := conversion_of(kind):
         return conversion
     if kind is array:
@@ -112,7 +117,4 @@ def tagged_node(node: Any) -> list[Any]:
         return [SHARED_TAG, node.label, node.value]
     if kind is not Array:
         return [_TYPED_TAGS[kind], node.class_name, node.value, node.details]
-    own_type = node.int_type and ExtType(
-        wire.INT_TYPE, wire.INT_TYPE_PREFIX + node.int_type.encode()
-    )
-    return [_ARRAY_TAG, node.dtype, node.shape, node.data, own_type]
+    return [_ARRAY_TAG, node.dtype, node.shape, node.data, _INT_TYPES.get(node.int_type)]
