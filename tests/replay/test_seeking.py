@@ -237,3 +237,24 @@ def test_a_copy_that_goes_another_way_is_not_believed(reel):
     ):
         for tick in (200, 150, 140, 199):
             assert replay.state(tick)["field"][0, 0] == fields[tick - 1]
+
+
+def test_a_faulty_copy_does_not_move_a_divergence(reel):
+    class Drifting(Village):
+        late = 0
+
+        def __init__(self):
+            super().__init__()
+            self.numbers = (number for number in range(1000))
+
+        def step(self):
+            number = next(self.numbers)
+            self.field[0, 0] = number + self.late * (number >= 150)
+
+    record_village(reel, Drifting, 200)
+    Drifting.late = 1
+    with ReelFile(reel) as file:
+        seeker = Seeker(file, describe(Drifting))
+        assert [seeker.seek_anyway(tick).mismatch.tick for tick in (200, 190, 180, 170)] == [
+            151
+        ] * 4

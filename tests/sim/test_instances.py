@@ -4,6 +4,7 @@ import functools
 import logging
 import random
 import threading
+import weakref
 from collections import defaultdict, deque
 from dataclasses import dataclass
 
@@ -340,3 +341,18 @@ def test_a_shared_object_that_comes_or_goes_is_the_only_difference(reel):
         ("a[0]", "shared Plain()"),
         ("a[1]", "<same as a[0]>"),
     ]
+
+
+def test_what_belongs_to_the_process_is_disclosed_and_not_hashed(reel):
+    from rich.console import Console
+
+    def make():
+        return {"out": Console(), "rng": numpy.random.mtrand._rand, "gone": weakref.proxy(Plain())}
+
+    program = holding(make)
+    with tickreel.record(program, reel) as run:
+        for _ in range(3):
+            numpy.random.random()
+            run.step()
+    report = verify(reel, program, details=True)
+    assert (report.verdict, [*report.unchecked_paths]) == ("verified", ["gone", "out", "rng"])

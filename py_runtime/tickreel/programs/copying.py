@@ -17,6 +17,7 @@ from tickreel.sim.values.arrays import is_numpy
 from tickreel.sim.values.objects import is_made_of_attributes, slots_of
 from tickreel.sim.values.tagging import ATOMS
 
+_OWN_WAYS = frozenset(["__deepcopy__", "__del__", "__setstate__"])
 _SEQUENCES = (list, tuple, set, frozenset, deque, weakref.WeakSet)
 _MAPPINGS = (dict, weakref.WeakKeyDictionary, weakref.WeakValueDictionary)
 
@@ -149,10 +150,19 @@ class _Copier:
         return filled | getattr(value, "__dict__", {})
 
     def _slots(self, kind: type) -> list[str] | None:
-        """None for a class whose instances are more than their attributes."""
+        """None for a class whose instances are left to `deepcopy`."""
         if kind not in self._classes:
-            self._classes[kind] = slots_of(kind) if is_made_of_attributes(kind) else None
+            self._classes[kind] = slots_of(kind) if _may_take_apart(kind) else None
         return self._classes[kind]
+
+
+def _may_take_apart(kind: type) -> bool:
+    """One with its own way to be copied or deleted may own something in C.
+
+    Mesa's ways lose a grid's layers and the cells' connections.
+    """
+    others = [base for base in kind.__mro__[:-1] if not base.__module__.startswith("mesa.")]
+    return is_made_of_attributes(kind) and all(_OWN_WAYS.isdisjoint(vars(base)) for base in others)
 
 
 def _contents(cell: CellType) -> list[Any]:

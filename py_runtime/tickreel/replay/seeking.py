@@ -127,6 +127,9 @@ class Seeker:
                         self.restore_is_incomplete |= failure is not None
                     return playback
                 self._failures[start] = known = playback.mismatch
+            if failure is not None and failure.tick != known.tick and self._copies is not None:
+                self._copies.give_up()  # it strayed by itself, before the program did
+                self._playback = None
             failure = known
         assert failure is not None
         raise Diverged(failure.tick, failure.reason, failure.error)

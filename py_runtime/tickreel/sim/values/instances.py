@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import partial
 from operator import attrgetter, itemgetter, methodcaller
 from types import ModuleType
-from typing import Any
+from typing import Any, cast
 from weakref import WeakMethod
 
 from tickreel.sim.values import wire
@@ -66,10 +66,10 @@ class _StateReading(Reading):
         self._kept: list[object] = []  # so that no other value takes an address in `skipped`
 
     def unreadable(self, value: object, trail: Trail) -> Any:
-        if isinstance(value, type) and len(trail) > 2:  # as in {Wolf: 3}
-            return tagged_node(Typed("class", class_name(value)))
+        if issubclass(type(value), type) and len(trail) > 2:  # as in {Wolf: 3}
+            return tagged_node(Typed("class", class_name(cast(type, value))))
         if not _is_code(value):
-            why = value.why if isinstance(value, Unread) else with_article(type(value).__name__)
+            why = value.why if type(value) is Unread else with_article(type(value).__name__)
             self.disclose(trail, why)
         return LEFT_OUT
 
@@ -114,7 +114,7 @@ class _StateReading(Reading):
 
 def _is_code(value: object) -> bool:
     """Whatever has a name and can be called is a function or a class, in Python or in C."""
-    return isinstance(value, _CODE) or (callable(value) and hasattr(value, "__name__"))
+    return issubclass(type(value), _CODE) or (callable(value) and hasattr(value, "__name__"))
 
 
 def _children(value: Any) -> Iterable[tuple[Any, Any]]:

@@ -4,7 +4,7 @@ A class is known by its top package and its name, so no library is imported here
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NoReturn
 
 from tickreel.sim.values import mesa
 from tickreel.sim.values.nodes import Typed
@@ -31,6 +31,18 @@ def _table(frame: Any) -> Typed:
     return Typed("DataFrame", columns, _column(frame.index))
 
 
+def _refuse(value: object) -> NoReturn:
+    raise TypeError(type(value))
+
+
+# Their objects show, log or connect. They hold times and addresses, and nothing of a simulation.
+_NO_STATE = frozenset(
+    [
+        *["IPython", "bokeh", "ipywidgets", "matplotlib", "mpl_toolkits", "plotly", "pyglet"],
+        *["loguru", "rich", "structlog", "tensorboardX", "tqdm", "wandb"],
+        *["aiohttp", "httpcore", "requests", "sqlalchemy", "urllib3"],
+    ]
+)
 _VIEWS: dict[str, View] = {
     **mesa.VIEWS,
     "networkx.Graph": View(
@@ -47,6 +59,7 @@ _VIEWS: dict[str, View] = {
 }
 _CONVERSIONS: dict[str, Callable[[Any], Any]] = {
     **mesa.CONVERSIONS,
+    **dict.fromkeys(["httpx.BaseClient", "httpx2.BaseClient"], _refuse),
     "numpy.dtype": lambda dtype: Typed("dtype", "integer" if dtype.kind in "iu" else str(dtype)),
     "re.Pattern": lambda pattern: Typed("Pattern", pattern.pattern, int(pattern.flags)),
     "pandas.DataFrame": _table,
@@ -61,4 +74,6 @@ def views_of(kind: type) -> list[View]:
 
 def conversion_of(kind: type) -> Callable[[Any], Any] | None:
     """What gives the value that stands for an instance, if its attributes do not."""
+    if str(kind.__module__).partition(".")[0] in _NO_STATE:
+        return _refuse
     return next(filter(None, map(_CONVERSIONS.get, library_names(kind))), None)

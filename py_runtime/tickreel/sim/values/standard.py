@@ -9,6 +9,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from tickreel.errors import Damaged, Unsupported
+from tickreel.outside.random import MODULE_GENERATOR
 from tickreel.sim.random import PortableRandom
 from tickreel.sim.values.nodes import Standard
 
@@ -16,6 +17,7 @@ _TWISTER = struct.Struct("<625I")
 _TWISTERS = {"Random": random.Random, "PortableRandom": PortableRandom}
 _BIT_GENERATORS = ("MT19937", "PCG64", "PCG64DXSM", "Philox", "SFC64")
 _NUMPY = ("Generator", "RandomState", *_BIT_GENERATORS)
+_LEGACY = "numpy.random.mtrand"
 _PYGAME = ("Color", "FRect", "Rect", "Vector2", "Vector3")
 GENERATORS = frozenset([*_TWISTERS, *_NUMPY])
 
@@ -30,7 +32,7 @@ def from_standard(value: Any) -> Standard | None:
         return Standard("complex", [value.real, value.imag])
     if kind is range:
         return Standard("range", [value.start, value.stop, value.step])
-    if isinstance(value, PurePath):
+    if issubclass(kind, PurePath):
         return Standard("Path", value.as_posix())
     if _is(kind, "fractions", "Fraction"):
         return Standard("Fraction", [value.numerator, value.denominator])
@@ -41,6 +43,9 @@ def from_standard(value: Any) -> Standard | None:
 
 def _from_generator(value: Any) -> Standard | None:
     kind, name = type(value), type(value).__name__
+    # Between steps, the global generators have the caller's state and not the program's.
+    if value is MODULE_GENERATOR or value is getattr(sys.modules.get(_LEGACY), "_rand", None):
+        raise TypeError(kind)
     if kind in _TWISTERS.values():
         _, words, gauss_next = value.getstate()
         return Standard(name, [_TWISTER.pack(*words), gauss_next])
