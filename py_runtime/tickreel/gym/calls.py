@@ -34,7 +34,7 @@ class CallRecorder:
         except Exception as error:
             self.run.give_up(error)
             return call(self._env, method, argument)
-        self._seeds = []
+        self._seeds.clear()
         token = ENTROPY.set(self._entropy)
         try:
             returned = call(self._env, method, argument)

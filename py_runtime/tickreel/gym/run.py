@@ -24,8 +24,8 @@ from tickreel.sim.random import PortableRandom
 from tickreel.sim.values import encode
 
 # Quick calls become ticks in batches. Going back and forth between an environment and the recorder
-# takes twice as long, since the two do not fit into a processor's caches together.
-BATCH_SECONDS = 0.005
+# on every call is measurably slower, as each pushes the other out of the processor's caches.
+BATCH_SECONDS = 0.02
 LATEST_SECONDS = 0.25
 _WHOLE = int, numpy.integer
 _SURELY_WITHIN_LIMITS = 4096  # bytes

@@ -53,6 +53,8 @@ def actor_label(actor: object) -> str | None:
 
 
 def _figure(name: str, value: Any) -> float:
+    if type(value) is float or type(value) is int:
+        return value
     with suppress(TypeError):
         return operator.index(value)
     if hasattr(value, "__float__"):  # float() alone would also read a text

@@ -80,8 +80,6 @@ class Environment:
     def draw(self, scene: Scene) -> None:
         if self._picture is not None:
             self._picture.draw(scene, self._fields)
-        for name, figure in _returns(self._return).items():
-            scene.plot(name, figure if self._length else None)
 
     def _end_episode(self, tick: Tick) -> None:
         if not self.is_in_episode:

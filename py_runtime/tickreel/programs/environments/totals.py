@@ -35,7 +35,7 @@ class Totals:
         """Counts the value, and returns it with Python's own numbers for numpy's."""
         kind = type(value)
         if kind is dict:
-            return self._add_dict(value)
+            return value and self._add_dict(value)
         if kind is float:
             self._add_float(value)
         elif kind is int or kind is bool:
