@@ -27,6 +27,7 @@ const PROCESS_TESTS = [
 const BENCHMARKS = [
   "recording",
   "states",
+  "episodes",
   "long_reels",
   "archive",
   "watching",
@@ -121,6 +122,7 @@ async function suites() {
 
 async function bench() {
   await sideBySide(build(), installBrowsers("chromium"));
+  await run(python, "-m", "pip", "install", "--quiet", "-e", ".[bench]");
   for (const name of BENCHMARKS) await run(python, `benchmarks/${name}.py`);
   await run(process.execPath, "benchmarks/studio.js");
 }
