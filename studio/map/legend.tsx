@@ -13,7 +13,7 @@ export function MapLegend({ viewing }: { viewing: Viewing }) {
   const known = viewing.film.places.get(viewing.focus.place.value ?? "")?.automatic.colors ?? [];
   const kinds = [...known].slice(0, MOST_KINDS).sort(([a], [b]) => a.localeCompare(b, "en"));
   const isShown = useRef(false);
-  isShown.current ||= scales.length > 0 || kinds.length > 1;
+  isShown.current ||= scales.length > 0 || kinds.length > 0;
   if (!isShown.current) return null;
   return (
     <ul class="map-footer map-legend" aria-label="Legend" tabIndex={0}>

@@ -18,7 +18,9 @@ export function describeEpisode({ first, last, numbers }: Episode): string {
   const figures = Object.entries(numbers).map(
     ([name, value]) => `${name} ${value === null ? "not finite" : FIGURE.format(value)}`,
   );
-  return [...figures, counted(last - first + 1, "tick")].join(" · ");
+  // An environment's own length leaves out the tick of its reset.
+  if (!("length" in numbers)) figures.push(counted(last - first + 1, "tick"));
+  return figures.join(" · ");
 }
 
 /** The episodes that the replay has ended so far. */

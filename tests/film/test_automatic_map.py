@@ -18,6 +18,7 @@ from viewer import Viewer
 
 from tickreel.backend.verdict import MAP_WARNING
 from tickreel.drawing.automatic.painter import AutomaticMap
+from tickreel.drawing.automatic.search import MOST_POINTS
 from tickreel.drawing.scene import Scene
 from tickreel.programs.classes import describe
 from tickreel.sim.engine import Engine
@@ -126,6 +127,13 @@ def test_a_figure_has_its_kind_colour_size_and_facing():
     assert [each.look.kind for each in (a, b, c)] == ["folk: red", "folk: calm", "folk: not is ill"]
     assert (b.look.shape, b.facing) == ("triangle", np.pi / 2)
     assert (c.look.color, c.look.width) == ("#ff0000", 6)
+
+
+def test_a_large_array_of_points_is_sampled_and_says_so():
+    count = 3 * MOST_POINTS
+    found = figures(map_of(pos=np.arange(2 * count).reshape(-1, 2), team=np.arange(count) % 2))
+    assert len(found) == MOST_POINTS
+    assert (found["pos[3]"].x, found["pos[3]"].look.kind) == (6, "pos: team 1 (1 in 3 shown)")
 
 
 def test_the_search_only_reads():

@@ -73,7 +73,9 @@ def figure_of(id: str, name: str, located: Located) -> Figure:
         if not spot.is_rectangle:
             facing = _facing_of(attributes)
             shape = "circle" if facing is None or radius else "triangle"
-    look = Look(DEFAULT_PLACE, name, None, shape, color, None, width, depth, None, kind)
+    look = Look(
+        DEFAULT_PLACE, name, None, shape, color, None, width, depth, None, kind + located.note
+    )
     return Figure(id, look, float(spot.x), float(spot.y), facing, 0.0)
 
 

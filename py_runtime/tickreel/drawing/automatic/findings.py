@@ -20,7 +20,7 @@ class Located(NamedTuple):
     """Something that has a position.
 
     `sort` is its class, or else the name of what holds it. `key` is its key in a dict, if any.
-    A patch is a Mesa agent that is fixed to a cell of a grid.
+    A patch is a Mesa agent that is fixed to a cell of a grid. `note` is for the legend.
     """
 
     path: str
@@ -29,6 +29,7 @@ class Located(NamedTuple):
     attributes: dict[Any, Any]
     spot: Spot
     is_patch: bool = False
+    note: str = ""
 
 
 class Field(NamedTuple):

@@ -32,7 +32,7 @@ def number_of(value: Any) -> float | None:
     kind = type(value)
     if kind is float or (kind is int and value.bit_length() < 1000):
         return value  # type: ignore[no-any-return]
-    if is_numpy(value) and value.ndim == 0 and value.dtype.kind in "iuf":
+    if value is not None and is_numpy(value) and value.ndim == 0 and value.dtype.kind in "iuf":
         return int(value) if value.dtype.kind != "f" else float(value)
     return None
 

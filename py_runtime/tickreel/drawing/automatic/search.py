@@ -20,6 +20,7 @@ from tickreel.drawing.automatic.reading import (
 from tickreel.sim.values.arrays import is_numpy
 
 MOST_FIGURES = 20_000
+MOST_POINTS = 2500  # of one array, all of which mostly move on every tick
 MOST_FIELDS = 12
 _MOST_VISITS = 200_000
 _DEEPEST = 8
@@ -67,7 +68,11 @@ class Search:
             if id(item.value) not in self._seen:
                 self._seen[id(item.value)] = item.value
                 self._visit(item)
-        del found.located[MOST_FIGURES:], found.fields[MOST_FIELDS:]
+        if len(found.located) > MOST_FIGURES:
+            found.located = [
+                each._replace(note=" (some are not shown)") for each in found.located[:MOST_FIGURES]
+            ]
+        del found.fields[MOST_FIELDS:]
         return found
 
     def _visit(self, item: _Item) -> None:
@@ -184,34 +189,41 @@ class Search:
     def _add_columns(self, item: _Item, attributes: dict[Any, Any]) -> None:
         """Points whose coordinates are in one sequence each."""
         for across, down in (("x", "y"), ("xs", "ys")):
-            xs, ys = _as_list(attributes.get(across)), _as_list(attributes.get(down))
-            if xs and ys and len(xs) == len(ys):
-                points = [*zip(xs, ys, strict=True)]
-                named = item._replace(value=points, path=item.path or "points")
-                self._add_points(named, item.name, attributes)
+            count = _length(attributes.get(across))
+            if count and count == _length(attributes.get(down)):
+                points = zip(_sample(attributes[across]), _sample(attributes[down]), strict=True)
+                self._add_rows(item.path or "points", item.name, points, count, attributes)
 
     def _add_points(self, item: _Item, name: str, beside: dict[Any, Any]) -> bool:
-        """One point, or many. Sequences of the same length beside them are their attributes."""
+        """One point, or many. It says whether there were any."""
         sort = _POSITIONS.sub("", name) or name
+        before = len(self._found.located)
         if spot := spot_of(item.value):
             self._add(item._replace(key=None), sort, {name: item.value}, spot)
-            return True
-        count = len(self._found.located)
-        if type(item.value) is dict:
+        elif type(item.value) is dict:
             for key, point in item.value.items():
                 path = f"{item.path}[{_key_text(key)}]"
                 if type(point) is not dict:
                     self._add(item._replace(path=path, key=key), sort, {}, spot_of(point))
-        elif (points := _as_list(item.value)) and type(points[0]) in (tuple, list):
-            listed = {key: _as_list(value) for key, value in beside.items()}
-            columns = {key: each for key, each in listed.items() if len(each) == len(points)}
-            for index, point in enumerate(points):
-                if spot := spot_of(point):
-                    row = {key: column[index] for key, column in columns.items()}
-                    self._found.located.append(
-                        Located(f"{item.path}[{index}]", sort, None, row, spot)
-                    )
-        return len(self._found.located) > count
+        elif count := _length(item.value):
+            points = _sample(item.value)
+            if type(points[0]) in (tuple, list) or is_numpy(points[0]):
+                self._add_rows(item.path, sort, points, count, beside)
+        return len(self._found.located) > before
+
+    def _add_rows(
+        self, path: str, sort: str, points: Iterable[Any], count: int, beside: dict[Any, Any]
+    ) -> None:
+        """Sequences of the same length beside the points are their attributes."""
+        columns = {key: _sample(each) for key, each in beside.items() if _length(each) == count}
+        stride = _stride(count)
+        note = "" if stride == 1 else f" (1 in {stride:,} shown)"
+        for index, point in enumerate(points):
+            if spot := spot_of(point):
+                row = {key: column[index] for key, column in columns.items()}
+                self._found.located.append(
+                    Located(f"{path}[{index * stride}]", sort, None, row, spot, note=note)
+                )
 
 
 @lru_cache(maxsize=4096)
@@ -228,11 +240,20 @@ def _key_text(key: object) -> str:
     return repr(key) if _ATOMS.issuperset(map(type, parts)) else type(key).__name__
 
 
-def _as_list(value: Any) -> list[Any]:
+def _length(value: Any) -> int:
+    """That of a sequence with a number or a vector for each point, and 0 for anything else."""
     if is_numpy(value):
-        is_column = value.ndim == 1 or (value.ndim == 2 and value.shape[1] <= 4)
-        return value[:MOST_FIGURES].tolist() if is_column else []
-    return [*islice(value, MOST_FIGURES)] if type(value) in (list, tuple, deque) else []
+        return len(value) if value.ndim == 1 or (value.ndim == 2 and value.shape[1] <= 4) else 0
+    return len(value) if type(value) in (list, tuple, deque) else 0
+
+
+def _stride(count: int) -> int:
+    return -(-count // MOST_POINTS)
+
+
+def _sample(value: Any) -> list[Any]:
+    stride = _stride(len(value))
+    return [*(value[::stride].tolist() if is_numpy(value) else islice(value, 0, None, stride))]
 
 
 def _is_field(value: Any, name: str) -> bool:
