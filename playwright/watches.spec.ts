@@ -30,7 +30,7 @@ test("expressions are watched over a run", async ({ studio, page }) => {
     await expect(studio.button(/more lanes$/)).toBeVisible();
     await studio.expectAccessible();
     await studio.button(/more lanes$/).click();
-    await expect(studio.timeline.getByText("Marks")).toBeInViewport();
+    await expect(studio.timeline.getByText("Checkpoints")).toBeInViewport();
 
     await studio.button("Remove state.count * 10 + tick").click();
     await expect(studio.timeline).not.toContainText("state.count * 10");
