@@ -42,8 +42,9 @@ for name, config in MODELS.items():
         for _ in range(8):
             run.step()
 
+# The page also opens the first take by itself, so that is a cheap one.
 takes = []
-for path in sorted(SITE.iterdir()):
+for path in sorted(SITE.iterdir(), key=lambda path: path.stem != "CartPole-v1"):
     with ReelFile(path) as reel:
         member = Member(name=path.stem, status="present", first_tick=0, last_tick=reel.last_tick)
     takes.append((member, path))

@@ -92,9 +92,11 @@ def test_watch_packs_each_save_that_loads(record, write):
         saves_once(url, lambda saves: saves["program"] == 1 and not saves["problem"])
         write("table.py", "while True: pass\n")
         time.sleep(1)
-        write("table.py", "SIDES = 8\n")
+        write("table.py", "import iniconfig\n")
         saves_once(url, lambda saves: saves["program"] == 2)
-        assert packed_source(url, "table.py") == "SIDES = 8\n"
+        assert packed_source(url, "table.py") == "import iniconfig\n"
+        [wheel] = json.loads(get(url, "/programs.json")[2])["needs"]["Dice"]
+        assert (wheel[:19], get(url, f"/{wheel}")[2][:2]) == ("programs/iniconfig-", b"PK")
 
         record("new.reel", key="other").replace("good.reel")
         assert saves_once(url, lambda saves: saves["reel"])["program"] == 2

@@ -15,6 +15,7 @@ from tickreel.native.packing.outlines import outlines_of
 from tickreel.outside.guard import USED_ON_IMPORT
 from tickreel.outside.missing_modules import MissingModule, StandInFinder
 from tickreel.programs.catalog import Catalog
+from tickreel.reports.causes import Causes
 
 LIBRARY = """
 import enum
@@ -197,6 +198,12 @@ def test_a_use_is_unsupported_even_if_it_is_caught(replayed, step, name):
 def test_a_use_never_gives_a_verdict(replayed, parts):
     report, _ = replayed(**parts)
     assert (report.verdict, report.message[:23]) == ("unsupported", "The program uses turbo.")
+
+
+def test_a_use_after_a_difference_in_last_digits_is_no_divergence(replayed, monkeypatch):
+    monkeypatch.setattr(Causes, "only_surroundings_differ", lambda *_: True)
+    report, _ = replayed(top="BONUS += 1e-14 * hasattr(turbo, '__file__')", step="turbo.double()")
+    assert (report.verdict, report.ticks_checked, report.reason) == ("unsupported", 0, None)
 
 
 def test_a_use_in_draw_costs_only_the_picture(replayed):

@@ -70,7 +70,8 @@ def _reach(
                 imported.update(alias.name for alias in node.names)
             elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
                 imported.add(node.module)
-            add(files_imported(imports_at(node), file, source.main))
+            if imports := imports_at(node):
+                add(files_imported(imports, file, source.main))
         waiting += [each for each in unused if each[1].name in used]
         unused[:] = [each for each in unused if each[1].name not in used]
     return needed, imported

@@ -49,6 +49,7 @@ def run_trial(specs: Sequence[str], reels: Sequence[Location], later: Sequence[s
     silence = os.open(os.devnull, os.O_WRONLY)
     for stream in (1, 2):  # the program has had its say when it was first loaded
         os.dup2(silence, stream)
+    os.environ.update(SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy")  # pygame opens no window
     log = _ImportLog()
     with log.watching():
         programs: list[Program] = []
