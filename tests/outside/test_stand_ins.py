@@ -190,6 +190,7 @@ def test_a_use_is_unsupported_even_if_it_is_caught(replayed, step, name):
         {"state": "'turbo'.startswith(name)"},
         {"state": "name"},
         {"state": "name", "has_snapshot": False},
+        {"state": "[{1: (table,)}]", "has_snapshot": False},
         {"top": "ITEMS = []\nturbo.fill(ITEMS)\nBONUS += len(ITEMS)"},
         {"top": "try: BONUS = turbo.double()\nexcept BaseException: pass"},
         {"top": "NAMES = {turbo.name: 1}", "step": "NAMES.get('turbo', 0)"},

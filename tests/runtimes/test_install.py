@@ -24,6 +24,7 @@ BUILD_OUTPUTS = (
     "node_modules/",
     ".venv/",
     *(f"py_runtime/tickreel/{name}/" for name in ("_site", "_single", "_host")),
+    "py_runtime/tickreel/_pyodide-lock.json",
 )
 
 
@@ -77,13 +78,14 @@ def test_a_wheel_from_a_git_url_works_without_node_or_the_checkout(tmp_path, mon
     [wheel] = tmp_path.glob("tickreel-*-py3-none-any.whl")
     with zipfile.ZipFile(wheel) as archive:
         names = [name.removeprefix("tickreel/_site/") for name in archive.namelist()]
-    assert {"tickreel/py.typed", "notices.txt"} <= set(names)
+    assert {"tickreel/py.typed", "tickreel/_pyodide-lock.json", "notices.txt"} <= set(names)
     assert {"tickreel/_host/index.html", "tickreel/_host/owner.html"} <= set(names)
 
     commands = tmp_path / "env" / "bin"
     call(sys.executable, "-m", "venv", "--without-pip", commands.parent)
     call(*pip, "--python", commands / "python", "install", wheel)
     alone = {"cwd": tmp_path, "env": {"PATH": str(commands), "PYTHONUTF8": "1"}}
+    alone["env"]["TICKREEL_PYODIDE_URL"] = os.environ["TICKREEL_PYODIDE_URL"]
     recorded = call("tickreel", "record", "courier", "-o", "town.reel", **alone)
     assert recorded.startswith("✓ verified")
 

@@ -59,6 +59,12 @@ def is_stand_in(value: object) -> bool:
     return issubclass(type(value), _Subclass)
 
 
+def refuse_in_state(value: Any) -> None:
+    """A stand-in looks like a class, which a state leaves out. The real value may be data."""
+    if type(value) is _StandIn:
+        _require_identity(value)
+
+
 def use(origin: Origin) -> NoReturn:
     error = ModuleUnavailable(origin.name, can_be_packed=origin.can_be_packed)
     guard = GUARD.get()
@@ -136,7 +142,7 @@ class _StandIn(_Subclass):
     """The type of a stand-in."""
 
     def __getattribute__(cls, name: str) -> Any:
-        if name == "__class__":  # as `isinstance` asks, and so whatever encodes a state
+        if name == "__class__":  # as `isinstance` asks
             _require_identity(cls)
         if _is_special(name):
             return type.__getattribute__(cls, name)

@@ -13,6 +13,7 @@ from typing import Any
 import msgpack
 
 from tickreel.errors import BadValue
+from tickreel.outside.stand_ins import refuse_in_state
 from tickreel.sim.values import wire
 from tickreel.sim.values.nodes import Array, Typed
 from tickreel.sim.values.objects import READERS, ClassReader, Layout, object_tag, without
@@ -117,6 +118,7 @@ class Conversion(abc.ABC):
             return known
         plain = value if kind in PLAIN_TYPES or kind in NODE_TYPES else _plain_form(value)
         if plain is LEFT_OUT:
+            refuse_in_state(value)
             return self.reading.unreadable(value, trail)
         if has_identity:
             return self._link(value, plain, trail, depth)
