@@ -208,6 +208,11 @@ def test_what_makes_no_difference_to_a_program_makes_none_to_the_hash():
     assert encode(twice(Cell(1))) == encode([Cell(1), Cell(1)])
 
 
+def test_plain_keys_stand_beside_keys_that_take_the_walk():
+    value = {(): 1, 2**70: 2, frozenset(): "\ud800"}
+    assert load(encode_graph(value, "value")) == value
+
+
 def test_sharing_cycles_and_lookalikes_come_back():
     hero = Plain()
     hero.pet = Plain(owner=hero)

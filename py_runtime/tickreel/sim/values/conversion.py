@@ -289,6 +289,8 @@ def _tag_without(layout: Layout, names: tuple[str, ...]) -> Any:
 
 
 def _packable(value: Any) -> Any:
-    if type(value) is Box:
-        return value.content
-    return [wire.TUPLE_TAG, *value] if type(value) is tuple else wire.int_or_tagged(value)
+    """msgpack asks only once for each value, so this gives what it can pack."""
+    value = value.content if type(value) is Box else value
+    if type(value) is tuple:
+        return [wire.TUPLE_TAG, *value]
+    return wire.int_or_tagged(value) if type(value) is int else value
