@@ -68,7 +68,7 @@ function InputsShown({ viewing: { outline, playhead } }: { viewing: Viewing }) {
   if (outline.inputs.length === 0) return null;
   return (
     <p class="inputs-shown" title={text}>
-      <span class="aside">Inputs</span>
+      <span class="aside fixed">Inputs</span>
       <code class="clip">{text}</code>
     </p>
   );
