@@ -5,6 +5,7 @@ nothing, so the times are those of recording.
 """
 
 import hashlib
+import statistics
 import sys
 import tempfile
 import time
@@ -13,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy
+from mesa.examples import BoltzmannWealth
 
 import tickreel
 
@@ -103,9 +105,23 @@ def measure(folder):
     return {name: min(each) for name, each in times.items()}
 
 
+def going_back(folder):
+    """Milliseconds for the first visit to the end of a Mesa run, and for ticks behind it."""
+    with tickreel.record(BoltzmannWealth, folder / "back.reel") as run:
+        for _ in range(1000):
+            run.step()
+    times = []
+    with tickreel.open(folder / "back.reel", programs=[BoltzmannWealth]) as replay:
+        for tick in [1000, *range(990, 0, -37)]:
+            start = time.process_time()
+            replay.state(tick)
+            times.append((time.process_time() - start) * 1e3)
+    return times[0], statistics.median(times[1:])
+
+
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        times = measure(Path(folder))
+        times, (first, later) = measure(Path(folder)), going_back(Path(folder))
     print(f"{'State':<36}{'ms a tick':>10}{'Ratio':>8}")
     print(f"{HASHING:<36}{times[HASHING]:>10.2f}")
     missed = False
@@ -114,6 +130,7 @@ def main():
         goal = f"  at most {target}: {'met' if ratio <= target else 'MISSED'}" if target else ""
         missed |= goal.endswith("MISSED")
         print(f"{name:<36}{times[name]:>10.2f}{ratio:>8.1f}{goal}")
+    print(f"\nTick 1,000 without restore: {first:,.0f} ms; then an earlier one: {later:.0f} ms")
     return int(missed)
 
 

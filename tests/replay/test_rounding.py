@@ -75,6 +75,19 @@ def test_any_other_difference_is_no_rounding(reel, nudge):
     assert (report.verdict, report.reason) == ("diverged", "state")
 
 
+@pytest.mark.parametrize(("error", "reason"), [(1e-8, "rounding"), (1e-6, "state")])
+def test_a_float32_in_the_state_excuses_only_its_last_digit_in_other_floats(reel, error, reason):
+    def program(error):
+        def nudge(self):
+            self.narrow = numpy.float32(1)
+            self.angle += error * (self.n == 5) * 4
+
+        return swinging(nudge)
+
+    record(reel, program(0), platform="emscripten")
+    assert verify(reel, program(error)).reason == reason
+
+
 def test_a_run_that_drifts_away_says_how_long_it_stayed_close(reel):
     record(reel, swinging(), platform="emscripten")
     drifting = swinging(

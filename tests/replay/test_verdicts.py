@@ -52,6 +52,8 @@ def test_the_report_of_a_verified_reel(reel):
         "inputs": 3,
         "executor_calls": 0,
         "outside_calls": 0,
+        "unchecked": 0,
+        "unchecked_paths": None,
         "jobs": [{"job": "double", "outcome": "ok", "tick": 4}],
         "jobs_pending": 2,
         "crash": None,

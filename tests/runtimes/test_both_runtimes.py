@@ -62,11 +62,18 @@ def test_the_bundled_sample_gives_the_same_report(on):
     assert "emscripten" in pyodide["replayed_on"]
 
 
-@pytest.mark.parametrize("program", ["NativeSine", "SetOrder"])
 @pytest.mark.parametrize(("recorder", "verifier"), DIRECTIONS)
-def test_what_is_not_portable_diverges_and_the_message_says_why(on, program, recorder, verifier):
-    assert on[recorder][recorder][program]["verdict"] == "verified"
-    report = on[verifier][recorder][program]
+def test_the_native_sine_differs_by_rounding(on, recorder, verifier):
+    assert on[recorder][recorder]["NativeSine"]["verdict"] == "verified"
+    report = on[verifier][recorder]["NativeSine"]
+    assert (report["verdict"], report["reason"]) == ("diverged", "rounding")
+    assert "an error of at most 1.1e-16" in report["message"]
+
+
+@pytest.mark.parametrize(("recorder", "verifier"), DIRECTIONS)
+def test_the_order_of_a_set_diverges_and_the_message_says_why(on, recorder, verifier):
+    assert on[recorder][recorder]["SetOrder"]["verdict"] == "verified"
+    report = on[verifier][recorder]["SetOrder"]
     assert (report["verdict"], report["reason"]) == ("diverged", "state")
     platforms = f"recorded on {report['recorded_on']} and this is {report['replayed_on']}"
     assert f"the source is the same, but the reel was {platforms}" in report["message"]

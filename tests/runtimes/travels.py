@@ -11,7 +11,6 @@ from collections import Counter, defaultdict, deque, namedtuple
 from dataclasses import dataclass
 from pathlib import Path
 
-import object_graphs
 import portable_numbers
 
 import tickreel
@@ -183,6 +182,8 @@ def outside_calls(folder):
 
 def survey(folder):
     """What this runtime makes of the reels of both."""
+    import object_graphs  # only now, or it would count among what the programs depend on
+
     return {
         "native": verify_all(folder / "native"),
         "pyodide": verify_all(folder / "pyodide"),

@@ -81,4 +81,4 @@ def test_the_worker_installs_only_the_program_that_a_reel_names(reel):
         for name in ("lake", "pond")
     ]
     viewer = WorkerViewer(record(reel, 1), programs=programs, packages=["numpy.whl"])
-    assert viewer.wheels == ["pond.whl", "numpy.whl"]
+    assert viewer.wheels == ["numpy.whl", "pond.whl"]

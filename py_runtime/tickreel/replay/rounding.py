@@ -10,8 +10,10 @@ from tickreel.sim.changes import Steps, same
 from tickreel.sim.values import decode
 from tickreel.sim.values.nodes import NUMERIC, Array, Instance, Shared, Typed
 
-# As a share of the largest number that a field has held, by the narrowest floats in the state.
+# As a share of the largest number that a field has held, for each type of float.
 _TOLERANCES = {"e": 4e-3, "f": 1e-5, "d": 1e-9}
+# A wider float may be worked out from narrower ones, and so be off by their last digit.
+_LAST_DIGITS = {"e": 1e-3, "f": 1.2e-7, "d": 0}
 
 
 class _Unlike(Exception):
@@ -45,12 +47,12 @@ class Closeness:
             field = _field_of(each.steps)
             sizes = filter(math.isfinite, map(abs, each.recorded))
             self._scales[field] = max(self._scales[field], max(sizes, default=0))
-        tolerance = max((_TOLERANCES[each.code] for each in found), default=0)
-        errors = [(_largest_error(each), each.steps) for each in found]
-        if any(error > tolerance * self._scales[_field_of(steps)] for error, steps in errors):
-            return False
-        self.tick = tick
-        self.error = max([self.error, *(error for error, _ in errors)])
+        least = max((_LAST_DIGITS[each.code] for each in found), default=0)
+        errors = list(map(_largest_error, found))
+        for each, error in zip(found, errors, strict=True):
+            if error > max(_TOLERANCES[each.code], least) * self._scales[_field_of(each.steps)]:
+                return False
+        self.tick, self.error = tick, max([self.error, *errors])
         return True
 
 
