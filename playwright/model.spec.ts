@@ -15,7 +15,7 @@ function chunkOf(index, ...stands) {
   const chunk = {
     ...{ index, first, last, poses: stands.length, looks: [LOOK], problem: null },
     ...{ tracks: [{ role: "actor", id: "a", start: 0, count: stands.length }], groups: [[0]] },
-    ...{ orders: [{ tick: first, groups: [0] }], stages: [], spans: [] },
+    ...{ orders: [{ tick: first, groups: [0] }], stages: [], spans: [], plots: [], episodes: [] },
     ...{ marks: [{ tick: last }], assets: [], layers: {}, images: {}, grids: {}, waypoints: [] },
   };
   return new LoadedChunk(chunk, new Uint8Array(new Float64Array(poses).buffer), noAssets());

@@ -33,7 +33,11 @@ export function Divergence({ viewing }: { viewing: Viewing }) {
   const target = clamp(traceback && !isError ? tick - 1 : tick, playhead.first, playhead.last);
 
   return (
-    <section class="divergence" aria-label={title}>
+    <section
+      class="divergence"
+      style={{ "--differing": `var(--${viewing.differTone.value})` }}
+      aria-label={title}
+    >
       <div class="bar">
         <h2>{title}</h2>
         <Button onClick={() => playhead.stopAt(target)}>Go to tick {number(target)}</Button>

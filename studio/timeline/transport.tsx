@@ -85,11 +85,11 @@ function EpisodeField({ viewing: { playhead, episodes } }: { viewing: Viewing })
 }
 
 /** Colour stops. The ruler shows every stretch, and this only as many as the eye can tell apart. */
-function trackOf({ playhead, stretches }: Viewing): string {
+function trackOf({ playhead, stretches, differTone }: Viewing): string {
   const share = (tick: number) =>
     `${(100 * (tick - playhead.first)) / Math.max(1, playhead.last - playhead.first)}%`;
   const stops = stretches.value.slice(0, MOST_STRETCHES).map(({ first, last, status }) => {
-    const color = status === "matches" ? "var(--good)" : "var(--bad)";
+    const color = status === "matches" ? "var(--good)" : `var(--${differTone.value})`;
     return `var(--line) 0 ${share(first - 1)}, ${color} 0 ${share(last)}`;
   });
   return [...stops, "var(--line) 0 100%"].join(", ");

@@ -284,3 +284,20 @@ def test_agents_that_act_at_once(reel):
         "return player_0": 3,
         "return player_1": -3,
     }
+
+
+def test_what_is_not_checked_or_recorded_is_said(reel):
+    class Costly(gymnasium.Wrapper):
+        def step(self, action):
+            return *super().step(action)[:4], {"cost": 1, "lives": 3}
+
+    def make():
+        return Costly(gymnasium.make("CartPole-v1"))
+
+    with Record(make(), reel) as env:
+        env.reset(seed=0)
+        env.step(0)
+        with pytest.warns(tickreel.OutsideWarning, match="'gravity' is not recorded"):
+            env.set_wrapper_attr("gravity", 1)
+    report = tickreel.verify(reel, programs=[make], details=True)
+    assert (report.verdict, [*report.unchecked_paths]) == ("verified", ["info.cost"])

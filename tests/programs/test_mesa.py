@@ -65,3 +65,16 @@ def test_going_back_starts_from_a_copy_of_the_model(reel, name, monkeypatch):
         replay.state(40)
         monkeypatch.setattr(model, "__init__", None)
         assert replay.state(39)["steps"] == 39
+
+
+def test_a_rewired_space_is_another_state(reel, monkeypatch):
+    model, _ = record(reel, "BoltzmannWealth", 1)
+    step = model.step
+
+    def rewiring(me):
+        step(me)
+        me.grid[0, 0].disconnect(me.grid[0, 1])
+
+    monkeypatch.setattr(model, "step", rewiring)
+    [field] = verify(reel, model, details=True).divergence.fields
+    assert field.path == "grid.connections"

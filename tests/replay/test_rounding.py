@@ -8,7 +8,9 @@ from forgery import HEADER, forged
 from games import verify
 
 import tickreel
+from tickreel.replay.rounding import Closeness
 from tickreel.reports.facts import summary
+from tickreel.sim.values import encode
 
 
 def swinging(nudge=lambda self: None, **members):
@@ -86,6 +88,26 @@ def test_a_float32_in_the_state_excuses_only_its_last_digit_in_other_floats(reel
 
     record(reel, program(0), platform="emscripten")
     assert verify(reel, program(error)).reason == reason
+
+
+@pytest.mark.parametrize(
+    ("recorded", "replayed"),
+    [
+        ((1.7e9, 0.1), (1.7e9 + 1e-6, 0.9)),
+        (numpy.array([1e18, 1e18, 3]), numpy.array([1e18, 1e18, 5000])),
+        ([numpy.ones(1, "f2"), 1_001_000.0], [numpy.ones(1, "f2"), 999_000.0]),
+    ],
+)
+def test_a_large_or_coarse_neighbour_excuses_nothing(recorded, replayed):
+    assert not Closeness(None).add(1, encode(recorded), encode(replayed))
+
+
+@pytest.mark.parametrize(("error", "is_close"), [(1e-7, True), (0.01, False)])
+def test_a_running_sum_is_measured_by_what_it_has_gained(error, is_close):
+    closeness, before = Closeness("sum"), encode({"sum": 1e8})
+    assert closeness.add(1, before, before)
+    sums = (encode({"sum": 1e8 + 1000 + each}) for each in (0, error))
+    assert closeness.add(2, *sums) == is_close
 
 
 def test_a_run_that_drifts_away_says_how_long_it_stayed_close(reel):

@@ -1,9 +1,11 @@
 """Programs without `snapshot`: what their state is, what it leaves out, and how they are seeded."""
 
+import enum
 import functools
 import logging
 import random
 import threading
+import types
 import weakref
 from collections import defaultdict, deque
 from dataclasses import dataclass
@@ -356,3 +358,65 @@ def test_what_belongs_to_the_process_is_disclosed_and_not_hashed(reel):
             run.step()
     report = verify(reel, program, details=True)
     assert (report.verdict, [*report.unchecked_paths]) == ("verified", ["gone", "out", "rng"])
+
+
+def test_code_that_is_a_choice_or_holds_data_is_disclosed():
+    root = Plain(tally=Plain(n=1))
+    root.own, root.lone = types.MethodType(print, root.tally), types.MethodType(print, Plain())
+    root.events = [functools.partial(print, 5)]
+    root.agents = [Plain(kind=kind, act=print) for kind in (Agent, World)]
+    assert state_of(root)[1] == {
+        "agents.*.kind": "a choice of functions or classes",
+        "events.*": "what a function holds",
+        "lone": "what a function holds",
+    }
+
+
+Mode = enum.Enum("Mode", "SLOW FAST")
+
+
+@dataclass(frozen=True)
+class Settings:
+    mode: Mode = Mode.SLOW
+    rates: tuple = ()
+
+
+class Configured:
+    def __init__(self, settings: Settings | None = None, mode=Mode.SLOW, other=0, random=False):
+        self.given = [settings, mode, other, random]
+
+    def step(self):
+        self.n = 1
+
+
+def test_arguments_arrive_as_they_were(reel):
+    config = {"settings": Settings(Mode.FAST, (1, 0.5)), "mode": Mode.FAST, "other": [(1,)]}
+    assert record(reel, Configured, config=config).given == [*config.values(), False]
+    assert verify(reel, Configured).verdict == "verified"
+
+
+@pytest.mark.parametrize("other", [Mode.FAST, Settings(), deque(maxlen=2), {"a": [defaultdict()]}])
+def test_an_argument_that_would_arrive_as_something_else_is_refused(other):
+    with pytest.raises(tickreel.UsageError, match="other would not reach Configured as it is"):
+        tickreel.Run(Configured, config={"other": other})
+
+
+def test_an_empty_array_holds_nothing_of_the_process():
+    for _ in range(5):
+        numpy.full(100, 7.0)
+        made = holding(lambda: {"a": numpy.empty(100), "b": numpy.empty(2, object)})
+        sim = tickreel.Run(made).sim
+        assert not sim.a.any() and sim.b.tolist() == [None, None]
+
+
+@pytest.mark.parametrize("detail", ["digests", "full"])
+@pytest.mark.parametrize("place", [lambda key: {"api_key": key}, lambda key: Plain(hf_token=key)])
+def test_a_secret_under_a_telling_name_is_not_stored(reel, place, detail):
+    def step(self):
+        self.settings = place("9f86d081884c7d659a2feaa0c55ad015")
+
+    program = holding(lambda: {"door": {"token": "brass"}}, step=step)
+    record(reel, program, ticks=2, detail=detail)
+    with ReelFile(reel) as file:
+        assert file.stored_ticks() == [0]
+        assert "9f86d" not in repr([file.record(head) for head in file.heads(file.body_offset)])

@@ -2,18 +2,23 @@
 
 import os
 import sys
+import warnings
 from pathlib import Path
 from typing import Any
 
 import gymnasium
 
-from tickreel.errors import UsageError
+from tickreel.errors import OutsideWarning, UsageError
 from tickreel.gym.recording import Recording
 
 _VECTOR = (
     "Record takes one environment, and this is a vector of them; wrap each one, as in "
     'gymnasium.make_vec(id, 4, "sync", wrappers=[lambda env: Record(env, "run.reel")]), and each '
     "gets a reel of its own."
+)
+_NOT_RECORDED = (
+    "Setting {!r} is not recorded, so the reel will diverge if the environment depends on it; pass "
+    "the value in the options of reset() instead."
 )
 
 
@@ -59,6 +64,11 @@ class Record(gymnasium.Wrapper[Any, Any, Any, Any]):
 
     def step(self, action: Any) -> Any:
         return self._recording.call(self.env, "step", action)
+
+    def set_wrapper_attr(self, name: str, value: Any, **options: Any) -> Any:
+        if self.env.has_wrapper_attr(name) and self.path is not None:
+            warnings.warn(_NOT_RECORDED.format(name), OutsideWarning, stacklevel=2)
+        return super().set_wrapper_attr(name, value, **options)
 
     def close(self) -> None:
         """Seals the reel, and closes the environment."""

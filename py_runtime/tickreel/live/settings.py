@@ -80,6 +80,7 @@ def checked_settings(
     if detail not in get_args(Detail):
         raise UsageError(f'detail must be "digests" or "full", not {detail!r}.')
     encoded, _ = encode_for_storage(dict(config or {}), "config")
+    program.check_config(config or {}, encoded)
     return RunSettings(
         program, encoded, operator.index(seed), float(rate), checkpoint_every, detail
     )

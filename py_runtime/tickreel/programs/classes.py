@@ -1,17 +1,21 @@
 """A program that is a class with `step`."""
 
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import nullcontext
 from types import AsyncGeneratorType, CoroutineType, GeneratorType
 from typing import Any, Protocol
 
 from tickreel.errors import BadValue, UsageError
+from tickreel.outside.memory import cleared_arrays
 from tickreel.programs import mesa
+from tickreel.programs.arguments import load_arguments, refuse_changed
 from tickreel.programs.copying import copy_instance
 from tickreel.programs.environments.program import EnvironmentProgram, makes_environments
 from tickreel.programs.signatures import (
     has_snapshot,
     init_parameters,
+    is_setting,
     parameters,
     takes_one_argument,
     what_step_takes,
@@ -90,7 +94,23 @@ class ClassProgram(Program):
     def fingerprint(self) -> str | None:
         return fingerprint(self.definition)
 
-    def with_seed(self, config: dict[str, Any], seed: int) -> dict[str, Any]:
+    @property
+    def _is_as_it_was(self) -> bool:
+        """Whether it was not written for Tickreel, and so expects no dicts in place of objects."""
+        return self.state_is_instance or self.is_seeded_once
+
+    def check_config(self, given: Mapping[str, Any], config: bytes) -> None:
+        if self._is_as_it_was:
+            rebuilt = ("scenario", "simulator") if self._is_mesa else ()
+            own = {name: value for name, value in given.items() if name not in rebuilt}
+            refuse_changed(self.definition, own, load_arguments(self.definition, config))
+
+    def arguments(self, config: bytes, seed: int) -> dict[str, Any]:
+        if not self._is_as_it_was:
+            return super().arguments(config, seed)
+        return self._with_seed(load_arguments(self.definition, config), seed)
+
+    def _with_seed(self, config: dict[str, Any], seed: int) -> dict[str, Any]:
         seeds = ("seed", "rng", "scenario") if self._is_mesa else ("seed", "rng")
         if self.is_seeded_once and all(config.get(name) is None for name in seeds):
             takes = init_parameters(self.definition)
@@ -106,11 +126,12 @@ class ClassProgram(Program):
 
     def build(self, config: dict[str, Any], random: PortableRandom) -> Any:
         takes = init_parameters(self.definition)
-        if "random" in takes:
+        if "random" in takes and not (self._is_as_it_was and is_setting(takes["random"])):
             config.setdefault("random", random)
         if self._is_mesa:
             mesa.rebuild_arguments(self.definition, config, takes)
-        return self.definition(**config)
+        with cleared_arrays() if self.state_is_instance else nullcontext():
+            return self.definition(**config)
 
     def jobs(self, sim: Any) -> dict[str, Job]:
         declared = getattr(sim, "jobs", ())

@@ -59,3 +59,8 @@ def takes_one_argument(function: Callable[..., Any]) -> bool:
     except (TypeError, ValueError):
         return False
     return True
+
+
+def is_setting(parameter: inspect.Parameter) -> bool:
+    """Whether it has a default other than None, as in `random=False`."""
+    return parameter.default is not parameter.empty and parameter.default is not None

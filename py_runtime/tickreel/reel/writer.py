@@ -61,7 +61,7 @@ class ReelWriter:
         *,
         replace: bool = False,
         lead_in: bool = False,
-        withholds: Callable[[bytes], bool] | None = None,
+        withholds: Callable[[list[bytes]], bool] | None = None,
     ) -> None:
         """Of a state or change for which `withholds` is true, only the hash is stored."""
         self._withholds = withholds
@@ -300,7 +300,7 @@ class ReelWriter:
         return _fits(checkpoint) and not self._is_withheld([checkpoint.state or b""])
 
     def _is_withheld(self, values: Iterable[bytes]) -> bool:
-        return self._withholds is not None and self._withholds(b"".join(values))
+        return self._withholds is not None and self._withholds(list(values))
 
     def _start_block(self) -> None:
         self._digests: list[bytes] = []

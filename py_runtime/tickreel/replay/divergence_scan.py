@@ -56,7 +56,7 @@ class DivergenceScan:
         self._outside_calls = 0
         self._in_step = True
         self._jobs_differ = False
-        self._closeness = Closeness()
+        self._closeness = Closeness(program.running_sum)
         self._may_be_rounding = False
         self._first: Mismatch | None = None
 
@@ -65,6 +65,9 @@ class DivergenceScan:
         if mismatch.tick > self._found.first_tick:
             self._stretches.append(Stretch(self._found.first_tick, mismatch.tick - 1, "matches"))
         self._may_be_rounding = self._causes.only_surroundings_differ(self._playback.engine)
+        matched = self._stored.stored_tick_up_to(mismatch.tick - 1)
+        if self._may_be_rounding and matched is not None and (state := self._stored.at(matched)):
+            self._closeness.add(matched, state, state)
         self._note_mismatch(mismatch, after_tick=after_tick)
         walk = self._playback.walk
         while all(map(self._pass_checkpoint, unpassed)) and (tick := next(walk, None)):
@@ -127,7 +130,7 @@ class DivergenceScan:
     def _judge_rounding(self) -> None:
         """Stored states that agree exactly say nothing of how much the ticks between differed."""
         report, closeness = self._report, self._closeness
-        has_evidence = closeness.error > 0 or self._program.remembers_its_past
+        has_evidence = closeness.error > 0 or self._program.running_sum is not None
         if not has_evidence or closeness.tick != self._found.last_tick:
             self._rule_out_rounding()
             return

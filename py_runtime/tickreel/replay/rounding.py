@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from statistics import median_low
 from typing import Any, NamedTuple
 
 from tickreel.errors import TickreelError
@@ -10,10 +11,10 @@ from tickreel.sim.changes import Steps, same
 from tickreel.sim.values import decode
 from tickreel.sim.values.nodes import NUMERIC, Array, Instance, Shared, Typed
 
-# As a share of the largest number that a field has held, for each type of float.
+# As a share of a number's size, for each type of float.
 _TOLERANCES = {"e": 4e-3, "f": 1e-5, "d": 1e-9}
-# A wider float may be worked out from narrower ones, and so be off by their last digit.
-_LAST_DIGITS = {"e": 1e-3, "f": 1.2e-7, "d": 0}
+# A double may be worked out from float32s, and so be off by their last digit.
+_LAST_DIGIT_OF_FLOAT32 = 1.2e-7
 
 
 class _Unlike(Exception):
@@ -21,50 +22,64 @@ class _Unlike(Exception):
 
 
 class _Floats(NamedTuple):
-    """One float or array on both sides. `code` is that of its type, as `struct` has it."""
+    """One float or array on both sides. `code` is that of its type, as `struct` has it.
 
-    steps: Steps
+    The x of every agent is one `field`, as that has None for a list's index.
+    """
+
+    field: Steps
     recorded: list[float]
     replayed: list[float]
     code: str
 
 
 class Closeness:
-    """How near a replay has stayed to the reel's stored states, up to `tick`."""
+    """How near a replay has stayed to the reel's stored states, up to `tick`.
 
-    def __init__(self) -> None:
+    A `running_sum` only grows, so its error is measured against what it has gained meanwhile.
+    """
+
+    def __init__(self, running_sum: str | None) -> None:
         self.tick: int | None = None
         self.error = 0.0
-        self._scales: defaultdict[Steps, float] = defaultdict(float)
+        self._running_sum = running_sum
+        self._last_sums = 0.0, 0.0
 
     def add(self, tick: int, recorded: bytes, replayed: bytes) -> bool:
-        """Says whether these two are close. If not, it stays as it was."""
+        """Says whether these two are close."""
         try:
             found = list(_floats(decode(recorded), decode(replayed), ()))
         except (_Unlike, TickreelError):
             return False
+        differing: defaultdict[tuple[Steps, str], list[tuple[float, float]]] = defaultdict(list)
         for each in found:
-            field = _field_of(each.steps)
-            sizes = filter(math.isfinite, map(abs, each.recorded))
-            self._scales[field] = max(self._scales[field], max(sizes, default=0))
-        least = max((_LAST_DIGITS[each.code] for each in found), default=0)
-        errors = list(map(_largest_error, found))
-        for each, error in zip(found, errors, strict=True):
-            if error > max(_TOLERANCES[each.code], least) * self._scales[_field_of(each.steps)]:
+            pairs = list(zip(each.recorded, each.replayed, strict=True))
+            if each.field == (self._running_sum,):
+                pairs = [self._gained(*pairs[0])]
+            differing[each.field, each.code] += [
+                (old, new) for old, new in pairs if old != new and (old == old or new == new)
+            ]
+        least = _LAST_DIGIT_OF_FLOAT32 * any(each.code == "f" for each in found)
+        error = self.error
+        for (_, code), pairs in differing.items():
+            if pairs and not _are_close(pairs, max(_TOLERANCES[code], least)):
                 return False
-        self.tick, self.error = tick, max([self.error, *errors])
+            error = max([error, *(abs(old - new) for old, new in pairs)])
+        self.tick, self.error = tick, error
         return True
 
+    def _gained(self, old: float, new: float) -> tuple[float, float]:
+        (last_old, last_new), self._last_sums = self._last_sums, (old, new)
+        # The replay may have gone on from the reel's own sum.
+        error = min(new - old, new - old - (last_new - last_old), key=abs)
+        return old - last_old, old - last_old + error
 
-def _field_of(steps: Steps) -> Steps:
-    """The x of every agent is one field, so that one near zero is measured against the others."""
-    return tuple(step if type(step) is str else None for step in steps)
 
-
-def _largest_error(floats: _Floats) -> float:
-    pairs = zip(floats.recorded, floats.replayed, strict=True)
-    errors = (abs(old - new) for old, new in pairs if old != new and (old == old or new == new))
-    return max((error if error == error else math.inf for error in errors), default=0)
+def _are_close(pairs: list[tuple[float, float]], tolerance: float) -> bool:
+    """A number near zero is measured against the others of its field that differ too."""
+    typical = median_low(abs(old) for old, _ in pairs)
+    sizes = ((abs(old - new), max(abs(old), typical)) for old, new in pairs)
+    return all(math.isfinite(error) and error <= tolerance * size for error, size in sizes)
 
 
 def _floats(one: Any, other: Any, steps: Steps) -> Iterator[_Floats]:
@@ -79,10 +94,10 @@ def _floats(one: Any, other: Any, steps: Steps) -> Iterator[_Floats]:
         yield from _floats(one.value, other.value, steps)
     elif isinstance(one, dict):
         for key, old, new in zip(one, one.values(), other.values(), strict=True):
-            yield from _floats(old, new, (*steps, key))
+            yield from _floats(old, new, (*steps, key if type(key) is str else None))
     elif kind in (list, tuple):
         for index, pair in enumerate(zip(one, other, strict=True)):
-            yield from _floats(*pair, (*steps, index))
+            yield from _floats(*pair, (*steps, index if kind is tuple else None))
 
 
 def _frame_of(value: Any) -> Any:

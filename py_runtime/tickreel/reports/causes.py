@@ -40,7 +40,8 @@ class Causes:
         self._recorded = recorded or Dependencies()
         self._replayed = Dependencies()
         self._report = report
-        self._is_seeded = program.is_seeded_once
+        usual = ["clocks", _SUSPECTS] if program.is_seeded_once else ["clocks", _RANDOM, _SUSPECTS]
+        self._suspects = [program.suspects] if program.suspects else usual
         self._tracker = DependencyTracker(program)
 
     def compare(self, engine: Engine | None) -> None:
@@ -156,7 +157,7 @@ class Causes:
         suspects = [f"a change in {unknown}"] if (unknown := self._unknown()) else []
         if self._report.first_tick > 0:
             suspects.append("state that snapshot() or restore() leaves out")
-        suspects += ["clocks", _SUSPECTS] if self._is_seeded else ["clocks", _RANDOM, _SUSPECTS]
+        suspects += self._suspects
         return (
             f"no change was found in {', '.join([*compared, 'the platform'])} or the version of "
             f"{versions}, so look for {', '.join(suspects)}"

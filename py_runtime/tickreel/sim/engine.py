@@ -73,7 +73,7 @@ class Engine:
         self._state: bytes | None = None
         self.last_changes: Any = None
 
-        arguments, random = program.with_seed(load(config, "config"), seed), derive_random(seed, 0)
+        arguments, random = program.arguments(config, seed), derive_random(seed, 0)
         with self._seeded(0):
             self.sim: Any = self.guard.run(program.build, arguments, random)
         self.jobs = self.guard.run(program.jobs, self.sim)
@@ -87,7 +87,8 @@ class Engine:
     @property
     def left_out(self) -> dict[str, str]:
         """Why each path of the state is in no hash, as far as states have been asked for."""
-        return {} if self._instance_encoder is None else self._instance_encoder.left_out
+        encoder = self._instance_encoder
+        return self.program.left_out(self.sim) if encoder is None else encoder.left_out
 
     def copy(self) -> "Engine | None":
         """A replaying engine with a copy of the instance. Only digests show whether it is alike."""

@@ -1,13 +1,14 @@
 """The one description of a program, through which everything runs it."""
 
 import abc
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from tickreel.sim.jobs import Job
 from tickreel.sim.random import PortableRandom
 from tickreel.sim.tick import Tick
+from tickreel.sim.values import load
 
 _Method = TypeVar("_Method", bound=Callable[..., Any])
 READS_ONLY = "_tickreel_reads_only"
@@ -38,8 +39,10 @@ class Program(abc.ABC):
     # `state` gives the instance itself, of which all is hashed that can be read.
     state_is_instance = False
     takes_inputs = True
-    # Its state sums up the run so far, so that no difference beyond rounding can pass unseen.
-    remembers_its_past = False
+    # The field of its state that adds up all its floats so far, so that no difference goes unseen.
+    running_sum: str | None = None
+    # What else may make it diverge with the same source, if not clocks and the like.
+    suspects: str | None = None
     # Though it cannot restore, `restore` may well work for the state at the end of an episode.
     restores_between_episodes = False
 
@@ -53,9 +56,16 @@ class Program(abc.ABC):
     def fingerprint(self) -> str | None:
         """A hash of the source. A moved or checked-out copy has the same one."""
 
-    def with_seed(self, config: dict[str, Any], seed: int) -> dict[str, Any]:
-        """The config that `build` gets."""
-        return config
+    def arguments(self, config: bytes, seed: int) -> dict[str, Any]:
+        """What `build` gets of the encoded config."""
+        return load(config, "config")  # type: ignore[no-any-return]
+
+    def check_config(self, given: Mapping[str, Any], config: bytes) -> None:  # noqa: B027
+        """Raises UsageError if the program would get something else than the user has given."""
+
+    def left_out(self, sim: Any) -> dict[str, str]:
+        """Why each path is missing from its `state`, where the user has not chosen that."""
+        return {}
 
     def copy(self, sim: Any) -> Any:
         """An instance that may go on as this one would, which is for digests to show, or None."""

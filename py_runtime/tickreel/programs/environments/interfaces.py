@@ -24,6 +24,7 @@ class Outcome(Struct, frozen=True):
     is_move: bool = False
     is_done: bool = False
     is_over: bool = False
+    infos: Any = ()  # as the environment gave them, one for each agent
 
 
 def call(env: Any, method: str, argument: Any) -> Any:
@@ -54,21 +55,23 @@ def failed(error: Exception) -> Outcome:
 def _gymnasium(env: Any, method: str, argument: Any, returned: Any) -> Outcome:
     if method == "reset":
         observation, info = returned
-        return Outcome(_fields(observation, 0.0, False, False, _steady(info)))
+        return Outcome(_fields(observation, 0.0, False, False, _steady(info)), infos=(info,))
     observation, reward, terminated, truncated, info = returned
     fields = _fields(observation, reward, terminated, truncated, _steady(info) if info else {})
     is_done = bool(terminated or truncated)
-    return Outcome(fields, True, is_done, is_done)
+    return Outcome(fields, True, is_done, is_done, (info,))
 
 
 def _parallel(env: Any, method: str, argument: Any, returned: Any) -> Outcome:
     if method == "reset":
         observations, infos = returned
-        return Outcome(_fields(observations, {}, {}, {}, _steady_of_each(infos)))
+        return Outcome(
+            _fields(observations, {}, {}, {}, _steady_of_each(infos)), infos=infos.values()
+        )
     observations, rewards, terminated, truncated, infos = returned
     fields = _fields(observations, rewards, terminated, truncated, _steady_of_each(infos))
     is_done = not env.agents or _are_all_done(terminated, truncated)
-    return Outcome(fields, True, is_done, is_done)
+    return Outcome(fields, True, is_done, is_done, infos.values())
 
 
 def _aec(env: Any, method: str, argument: Any, returned: Any) -> Outcome:
@@ -78,7 +81,7 @@ def _aec(env: Any, method: str, argument: Any, returned: Any) -> Outcome:
     fields = _fields(observation, rewards, terminated, truncated, _steady_of_each(env.infos))
     is_move = method == "step" and argument is not None  # an agent that is done steps with None
     is_done = agent is None or _are_all_done(terminated, truncated)
-    return Outcome({"agent": agent, **fields}, is_move, is_done, agent is None)
+    return Outcome({"agent": agent, **fields}, is_move, is_done, agent is None, env.infos.values())
 
 
 OUTCOMES: dict[str, Callable[[Any, str, Any, Any], Outcome]] = {
@@ -102,6 +105,11 @@ def _fields(
 
 def _are_all_done(terminated: Any, truncated: Any) -> bool:
     return all(done or truncated.get(agent) for agent, done in terminated.items())
+
+
+def unchecked_info(outcome: Outcome) -> dict[str, str]:
+    keys = (key for info in outcome.infos if isinstance(info, dict) for key in info)
+    return {f"info.{key}": "it may hold a time" for key in keys if key not in _STEADY_INFO}
 
 
 def _steady(info: Any) -> dict[str, Any]:

@@ -43,7 +43,13 @@ class EnvironmentProgram(Program):
 
     name, revision = "tickreel.gym", "1"
     can_restore = uses_global_random = False
-    restores_between_episodes = remembers_its_past = True
+    restores_between_episodes = True
+    running_sum = "sum"
+    suspects = (
+        "randomness that the environment draws as it is made, such as a random map, or an "
+        "attribute that was set from outside; pass such things as its arguments, or as the options "
+        "of reset()"
+    )
 
     def __init__(self, function: Callable[[], Any] | None = None) -> None:
         self._function = function
@@ -92,6 +98,9 @@ class EnvironmentProgram(Program):
 
     def state(self, sim: Any) -> Any:
         return sim.snapshot()
+
+    def left_out(self, sim: Any) -> dict[str, str]:
+        return sim.left_out  # type: ignore[no-any-return]
 
     def restore(self, sim: Any, state: Any) -> None:
         sim.start_after(state)

@@ -3,7 +3,7 @@
 from typing import Any, Protocol
 
 from tickreel.drawing.scene import Scene
-from tickreel.programs.environments.interfaces import Outcome
+from tickreel.programs.environments.interfaces import Outcome, unchecked_info
 from tickreel.programs.environments.layers import layers_of, name_of
 from tickreel.programs.environments.picture import Picture
 from tickreel.programs.environments.totals import Totals
@@ -29,6 +29,7 @@ class Environment:
         self._resets_itself = "gymnasium.Autoreset" in map(name_of, layers_of(source.env))
         self._fields: dict[str, Any] = {}
         self._totals = Totals()
+        self.left_out: dict[str, str] = {}
         self._length = 0
         self._return: Any = 0.0
         self._is_done = self._is_over = False
@@ -52,6 +53,8 @@ class Environment:
         if self._picture is not None:
             self._picture.add(inputs, starts_episode=starts)
         outcome = self._source.play(inputs)
+        if self._picture is not None and any(outcome.infos):  # only a replay has a verdict
+            self.left_out |= unchecked_info(outcome)
         self._fields = self._totals.add(outcome.fields)
         if starts:
             self._length, self._return, self._is_over = 0, 0.0, False

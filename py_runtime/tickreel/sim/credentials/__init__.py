@@ -117,6 +117,14 @@ def blank(text: str) -> str:
     return Credentials().blank(text)
 
 
+def looks_secret(name: str, text: str) -> bool:
+    """Whether a field has a name and a value as a credential's variable would."""
+    name = name.upper()
+    if not _CREDENTIAL_NAME.search(name) or _OTHER_NAME.search(name) or not name.isprintable():
+        return False
+    return text.isprintable() and not _is_ordinary(text)
+
+
 def _is_within_word(text: str, position: int) -> bool:
     pair = text[position - 1 : position + 1] if position else ""
     before = text[max(0, position - 3) : position]

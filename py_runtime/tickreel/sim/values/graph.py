@@ -110,6 +110,9 @@ class GraphWalk(Conversion):
                     return crowd.rows
         return super()._items(keys, values, skipped, trail, depth)
 
+    def has_placed(self, value: object) -> bool:
+        return id(value) in self._homes
+
     def known(self, value: object) -> Any:
         if (key := id(value)) not in self._homes:
             return None

@@ -1,9 +1,11 @@
 """How Mesa's classes are read: a model has `agents`, and a cell is its coordinate."""
 
+import zlib
 from collections.abc import Callable
 from operator import attrgetter
 from typing import Any
 
+from tickreel.sim.values.packing import pack
 from tickreel.sim.values.views import Unread, View, renaming
 
 _TABLE = Unread("a growing table")
@@ -20,7 +22,16 @@ def _cells(space: Any, found: dict[str, Any]) -> dict[str, Any]:
                 **{name: own[name] for name in sorted(own.keys() - _CELL_ATTRIBUTES)},
                 **cell.properties,
             }
-    return {"cells": cells}
+    return {"cells": cells, "connections": _checksum_of_links(list(found["_cells"].values()))}
+
+
+def _checksum_of_links(cells: list[Any]) -> int:
+    """A model may rewire its space, or change how many a cell takes."""
+    numbers = {id(cell): number for number, cell in enumerate(cells)}
+    links = [
+        [cell.capacity, *map(numbers.get, map(id, cell.connections.values()))] for cell in cells
+    ]
+    return zlib.crc32(pack(links, float))
 
 
 def _latest(collector: Any, found: dict[str, Any]) -> dict[str, Any]:
