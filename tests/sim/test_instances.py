@@ -224,6 +224,15 @@ def test_generators_without_a_seed_get_one_from_the_run(reel):
     assert random.Random().random() != random.Random().random()
 
 
+def test_a_parameter_that_wants_a_generator_gets_no_number(reel):
+    def start(self, rng: numpy.random.Generator | None = None):
+        self.n = (rng or numpy.random.default_rng()).random()
+
+    program = holding(dict, __init__=start)
+    record(reel, program, seed=3)
+    assert verify(reel, program).verdict == "verified"
+
+
 def test_restoring_brings_the_global_generators_along(reel):
     class Restored(Dice):
         def restore(self, state):

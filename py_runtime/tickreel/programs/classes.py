@@ -18,6 +18,7 @@ from tickreel.programs.signatures import (
     is_setting,
     parameters,
     takes_one_argument,
+    takes_seed,
     what_step_takes,
 )
 from tickreel.programs.source import fingerprint, source_of
@@ -114,7 +115,8 @@ class ClassProgram(Program):
         seeds = ("seed", "rng", "scenario") if self._is_mesa else ("seed", "rng")
         if self.is_seeded_once and all(config.get(name) is None for name in seeds):
             takes = init_parameters(self.definition)
-            config |= dict.fromkeys([name for name in ("seed", "rng") if name in takes][:1], seed)
+            names = [name for name in ("seed", "rng") if name in takes and takes_seed(takes[name])]
+            config |= dict.fromkeys(names[:1], seed)
         return config
 
     def copy(self, sim: Any) -> Any:

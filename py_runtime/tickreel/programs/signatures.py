@@ -1,6 +1,7 @@
 """What the methods of a user's class take, which tells how they are to be called."""
 
 import inspect
+import re
 from collections.abc import Callable, Mapping
 from typing import Any, Literal
 
@@ -64,3 +65,10 @@ def takes_one_argument(function: Callable[..., Any]) -> bool:
 def is_setting(parameter: inspect.Parameter) -> bool:
     """Whether it has a default other than None, as in `random=False`."""
     return parameter.default is not parameter.empty and parameter.default is not None
+
+
+def takes_seed(parameter: inspect.Parameter) -> bool:
+    """Not if it is optional and annotated as a generator alone, which the class then makes."""
+    words = set(re.findall(r"\w+", str(parameter.annotation)))
+    is_generator = words & {"Generator", "RandomState", "Random"} and "int" not in words
+    return not is_generator or parameter.default is parameter.empty

@@ -17,6 +17,7 @@ _Result = TypeVar("_Result")
 
 _WIDTH, _LINE = 24.0, 1.2
 _MOST_CALLS = 20_000
+_NOT_RESET = "The first reset() comes on the next tick. Press Play."
 _OUT_OF_STEP = "No picture: an instance that renders does not reach this state."
 
 
@@ -50,7 +51,7 @@ class Picture:
                 raise
             except Exception as error:
                 problem = self._problem = _why_not(error)
-        _draw_fields(scene, fields, problem)
+        _draw_fields(scene, fields, problem if fields else _NOT_RESET)
 
     def _draw_rendered(self, scene: Scene, fields: dict[str, Any]) -> None:
         player = _quietly(self._catch_up)
