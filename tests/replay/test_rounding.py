@@ -117,3 +117,7 @@ def test_a_run_that_drifts_away_says_how_long_it_stayed_close(reel):
     )
     report = verify(reel, drifting)
     assert report.reason == "state" and "with rounding: up to tick 20," in report.message
+
+
+def test_the_items_of_a_list_are_no_running_sum():
+    assert not Closeness(None).add(1, encode([1e12, 3.0]), encode([1e12, 5.0]))

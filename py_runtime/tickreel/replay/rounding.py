@@ -54,7 +54,7 @@ class Closeness:
         differing: defaultdict[tuple[Steps, str], list[tuple[float, float]]] = defaultdict(list)
         for each in found:
             pairs = list(zip(each.recorded, each.replayed, strict=True))
-            if each.field == (self._running_sum,):
+            if self._running_sum is not None and each.field == (self._running_sum,):
                 pairs = [self._gained(*pairs[0])]
             differing[each.field, each.code] += [
                 (old, new) for old, new in pairs if old != new and (old == old or new == new)
