@@ -38,7 +38,9 @@ env.close()
 
 for name, config in MODELS.items():
     model = getattr(examples, name)
-    with tickreel.record(model, SITE / f"{name}.reel", config=config, seed=1) as run:
+    # An error of rounding may be gone a few ticks later, and only a stored state shows its size.
+    options = {"config": config, "seed": 1, "checkpoint_every": 1}
+    with tickreel.record(model, SITE / f"{name}.reel", **options) as run:
         for _ in range(8):
             run.step()
 
