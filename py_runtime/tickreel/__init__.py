@@ -19,7 +19,9 @@ from tickreel.errors import (
     UsageError,
     WriteFailed,
 )
+from tickreel.live.capture import capture
 from tickreel.live.run import Run, record
+from tickreel.programs.apps.running import tick
 from tickreel.programs.classes import Simulation
 from tickreel.programs.reads import watch_reads as _watch_reads
 from tickreel.replay.compare import Comparison, compare, compare_programs
@@ -60,6 +62,7 @@ __all__ = [
     "UsageError",
     "WriteFailed",
     "__version__",
+    "capture",
     "compare",
     "compare_programs",
     "cut",
@@ -68,6 +71,7 @@ __all__ = [
     "panels",
     "record",
     "resume",
+    "tick",
     "verify",
 ]
 

@@ -91,6 +91,22 @@ class OutsideCall(TickreelError):
         self.line = line
 
 
+class Interrupted(TickreelError):
+    """A child process did not finish. `timeout` is set if it hung, and `exit_code` if it died."""
+
+    def __init__(
+        self, event: str, advice: str, *, timeout: float | None = None, exit_code: int | None = None
+    ) -> None:
+        super().__init__(f"{event}; {advice}.")
+        self.event, self.advice = event, advice
+        self.timeout, self.exit_code = timeout, exit_code
+
+    def at(self, where: str) -> "Interrupted":
+        """The same, with words such as "while loading" in its message."""
+        event = f"{self.event} {where}"
+        return Interrupted(event, self.advice, timeout=self.timeout, exit_code=self.exit_code)
+
+
 class WriteFailed(TickreelError):
     """The reel could not be written. What reached the file stays readable."""
 

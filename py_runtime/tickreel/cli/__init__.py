@@ -8,8 +8,7 @@ import typer
 from tickreel.cli.command import Command
 from tickreel.cli.common import examples
 from tickreel.cli.terminal import fail, prepare_process, print_line
-from tickreel.errors import Diverged, TickreelError
-from tickreel.native.process import Interrupted
+from tickreel.errors import Diverged, Interrupted, TickreelError
 from tickreel.version import __version__
 
 app = typer.Typer(
@@ -19,17 +18,19 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog=examples(
+        "tickreel run game.py",
         "tickreel record courier -o town.reel",
         "tickreel verify town.reel",
         "tickreel studio run.reel --program game.py:Game",
     ),
 )
 _COMMANDS = (
-    "studio site verify info state record compare cut doctor export check try_ import_map host"
+    "run studio site verify info state record compare cut doctor export check try_ import_map host"
 )
 for _file in _COMMANDS.split():
     _module, _name = import_module(f"{__name__}.{_file}"), _file.strip("_").replace("_", "-")
-    app.command(_name, cls=Command, epilog=examples(*_module.EXAMPLES))(_module.run)
+    _help, _settings = examples(*_module.EXAMPLES), getattr(_module, "SETTINGS", None)
+    app.command(_name, cls=Command, epilog=_help, context_settings=_settings)(_module.run)
 
 
 def _show_version(asked: bool) -> None:

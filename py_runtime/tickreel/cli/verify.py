@@ -61,6 +61,9 @@ def run(
     fail_on_crash: Annotated[
         bool, typer.Option("--fail-on-crash", help="Exit with 1 if a recorded crash comes again.")
     ] = False,
+    ignore_picture: Annotated[
+        bool, typer.Option("--ignore-picture", help="Exit with 0 if only an app's screen differs.")
+    ] = False,
 ) -> None:
     """Replay reels and check every tick. Exits with 0 if all are verified."""
     check_report_file(report_file, replace=replace, suffixes=_SUFFIXES)
@@ -80,7 +83,11 @@ def run(
         noun = "reel" if all(report.takes is None for report in reports) else "file"
         out.print(f"\n{counted(len(reports), noun)}: {totals}")
 
-    flags = {"allow_incomplete": allow_incomplete, "fail_on_crash": fail_on_crash}
+    flags = {
+        "allow_incomplete": allow_incomplete,
+        "fail_on_crash": fail_on_crash,
+        "ignore_picture": ignore_picture,
+    }
     cases = [
         JunitCase(reel, report if details else report.without_details(), report.exit_code(**flags))
         for reel, report in zip(reels, reports, strict=True)

@@ -91,6 +91,9 @@ class Rerecorder:
             lock=self.lock,
             lead_in=first > start.tick,
         )
+        if reel.header.kind == "app":
+            for name, data in reel.first_contents().items():
+                self.recorder.add_first_contents(name, data)
         self._copy_notes()
 
     def run_to(self, last: int, at_first: Callable[[], None] = lambda: None) -> None:
@@ -129,7 +132,8 @@ class Rerecorder:
             self._upgrade.follow()
         if tick.number % self._checkpoint_every == 0 and not tick.checkpoints:
             self.playback.require_covered()  # the old reel has no checkpoint to compare here
-        self.recorder.add_tick(self.engine.mask.hide(encode(tick.inputs)), tick.dt, tick.delivered)
+        inputs = self.engine.mask.hide(encode(tick.inputs))
+        self.recorder.add_tick(inputs, tick.dt, tick.delivered, tick.screen)
         if tick.number == self._first:
             with self.lock:
                 self.recorder.writer.end_lead_in(self.engine.checkpoint())

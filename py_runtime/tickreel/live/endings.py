@@ -12,13 +12,13 @@ from tickreel.sim.crashes import crash_traceback, crash_type
 
 def is_polite_stop(error: BaseException) -> bool:
     """Whether it is `sys.exit` with success, or with any code from a signal handler."""
-    return isinstance(error, SystemExit) and (not error.code or _is_from_signal(error))
+    return isinstance(error, SystemExit) and (not error.code or is_from_signal(error))
 
 
 def is_crash(error: BaseException) -> bool:
     """Whether an exception that left a step is the program's own, which replay will raise too."""
     is_stop = isinstance(error, KeyboardInterrupt) or is_polite_stop(error)
-    return not (is_stop or _is_from_signal(error))
+    return not (is_stop or is_from_signal(error))
 
 
 def failure_of(error: BaseException) -> Failure:
@@ -31,7 +31,7 @@ def uncaught_error() -> BaseException | None:
     return None if is_interactive else getattr(sys, "last_value", None)
 
 
-def _is_from_signal(error: BaseException) -> bool:
+def is_from_signal(error: BaseException) -> bool:
     """Also if the code that the signal interrupted has raised another exception in its place."""
     installed = {
         getattr(signal.getsignal(number), "__code__", None) for number in signal.valid_signals()

@@ -16,11 +16,12 @@ from tickreel.live.scheduler import Scheduler, Timer
 from tickreel.live.withholding import Withholder
 from tickreel.programs.dependencies import DependencyTracker
 from tickreel.reel.dependencies import Dependencies
-from tickreel.reel.records import Crash, Ending, Failure, Header, Note
+from tickreel.reel.records import Crash, Ending, Failure, FirstContents, Header, Note
 from tickreel.reel.writer import ReelWriter
 from tickreel.sim.credentials.logs import logger_named
 from tickreel.sim.engine import Engine
 from tickreel.sim.jobs import Answer
+from tickreel.sim.values import encode
 
 FLUSH_SECONDS = 0.94  # each block costs some 60 bytes, so they are as long as a second allows
 # Writing a tick at once takes longer than a small tick itself. So it is done for every tick of a
@@ -81,7 +82,9 @@ class Recorder:
         """Whether a signal handler that asks has interrupted the writer."""
         return self._writing
 
-    def begin_tick(self, inputs: bytes, dt: float | None, delivered: Sequence[int]) -> None:
+    def begin_tick(
+        self, inputs: bytes, dt: float | None, delivered: Sequence[int], readings: bytes = b""
+    ) -> None:
         """Has the file hold what this tick is given, in case the process dies in its step."""
         now = time.perf_counter()
         self._is_guarded = now >= self._guard_from
@@ -93,7 +96,7 @@ class Recorder:
             try:
                 self._writing = True
                 if not self._closed:
-                    self.writer.begin_tick(inputs, dt, delivered)
+                    self.writer.begin_tick(inputs, dt, delivered, readings)
             except WriteFailed:
                 pass  # the step still runs, and `add_tick` raises this again
             finally:
@@ -101,7 +104,9 @@ class Recorder:
             if self._put_off is not None:
                 self.seal(self._put_off[0], between_ticks=True, failure=self._put_off[1])
 
-    def add_tick(self, inputs: bytes, dt: float | None, delivered: Sequence[int]) -> None:
+    def add_tick(
+        self, inputs: bytes, dt: float | None, delivered: Sequence[int], screen: bytes | None = None
+    ) -> None:
         if self._closed:
             return  # the reel was stopped during this tick's step
         engine, writer = self._engine, self.writer
@@ -115,13 +120,9 @@ class Recorder:
                 self._writing = True
                 if self._closed:
                     return
-                if delivered or engine.requests or engine.cancels:
-                    events = (delivered, engine.requests, engine.cancels)
-                    writer.add_tick_with_jobs(digest, inputs, dt, *events)
-                else:
-                    writer.add_tick(digest, inputs, dt)
-                if engine.episode is not None:
-                    writer.end_episode()
+                self._write_tick(digest, inputs, dt, delivered)
+                if engine.readings is not None:
+                    writer.add_readings(engine.mask.hide(encode(engine.readings)), screen)
                 if self._change_log is not None:
                     writer.add_changes(changes)
                 if checkpoint is not None:
@@ -141,6 +142,19 @@ class Recorder:
                 self.seal(self._put_off[0], between_ticks=True, failure=self._put_off[1])
             elif self._timer is None and checkpoint is None:
                 self._timer = self._scheduler.later(FLUSH_SECONDS, self._flush)
+
+    def _write_tick(
+        self, digest: bytes, inputs: bytes, dt: float | None, delivered: Sequence[int]
+    ) -> None:
+        engine, writer = self._engine, self.writer
+        if delivered or engine.requests or engine.cancels:
+            writer.add_tick_with_jobs(
+                digest, inputs, dt, delivered, engine.requests, engine.cancels
+            )
+        else:
+            writer.add_tick(digest, inputs, dt)
+        if engine.episode is not None:
+            writer.end_episode()
 
     def save_only_when_asked(self) -> None:
         """For a run whose steps cannot end the process, and come in batches."""
@@ -165,6 +179,11 @@ class Recorder:
         with self._lock, contextlib.suppress(WriteFailed):
             if not self._closed:
                 self.writer.add_answer(answer)
+
+    def add_first_contents(self, name: str, data: bytes | None) -> None:
+        with self._lock, contextlib.suppress(WriteFailed):
+            if not self._closed:
+                self.writer.add_first_contents(FirstContents(name, data))
 
     def seal(
         self,

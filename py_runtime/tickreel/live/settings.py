@@ -58,6 +58,7 @@ class RunSettings(NamedTuple):
             detail=self.detail,
             dependencies=tracker.so_far(engine),
             commit=tracker.commit,
+            kind=self.program.kind,
         )
 
 
@@ -69,6 +70,8 @@ def checked_settings(
     checkpoint_every: int,
     detail: Detail,
 ) -> RunSettings:
+    if program.kind == "app":
+        raise UsageError("An app owns its loop; record it with `tickreel run`, or with capture().")
     if config is not None and not isinstance(config, Mapping):
         raise UsageError("config must be a dict of the keyword arguments of the program's class.")
     if not hasattr(seed, "__index__"):

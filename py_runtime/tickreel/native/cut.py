@@ -28,5 +28,5 @@ def cut_in_child(
         publish(draft, out, replace=replace)
 
 
-def _cut(specs: Sequence[str], *arguments: Any, **options: Any) -> None:
-    cut(*arguments, programs=load_programs(specs), **options)
+def _cut(specs: Sequence[str], reel: Path, *arguments: Any, **options: Any) -> None:
+    cut(reel, *arguments, programs=load_programs(specs, [reel]), **options)

@@ -22,7 +22,7 @@ def state_as_json(reel: Path, tick: int | None, specs: Sequence[str], any_revisi
 
 
 def _state(path: Path, tick: int | None, specs: Sequence[str], any_revision: bool) -> str:
-    programs = load_programs(specs)
+    programs = load_programs(specs, [path])
     with ReelFile(path) as reel:
         seeker = Seeker(reel, find_program(reel.header, programs, any_revision=any_revision))
         state = decode(seeker.covered_state(reel.last_tick if tick is None else tick))

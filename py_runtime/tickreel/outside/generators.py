@@ -47,7 +47,7 @@ class GlobalGenerators:
     def in_use(self) -> Iterator[None]:
         with drawing_from(self._source):
             if "numpy" in sys.modules:
-                with self._in_numpy(_numpy_random()):
+                with self._in_numpy(route_numpy_seeds()):
                     yield
             else:
                 yield
@@ -77,16 +77,21 @@ def _swap_in(module: Any, bits: Any, state: dict[str, Any]) -> tuple[Any, dict[s
     return before
 
 
-@functools.cache
 def route_entropy() -> None:
     """Has numpy's generators and those of `random` take a missing seed from `entropy`."""
-    _numpy_random()
+    route_numpy_seeds()
+    route_twister_seeds()
+
+
+@functools.cache
+def route_twister_seeds() -> None:
     _seed_unseeded_twisters()
     random.seed = vars(random)["_inst"].seed  # it was bound to the method as that was before
 
 
 @functools.cache
-def _numpy_random() -> Any:
+def route_numpy_seeds() -> Any:
+    """Returns `numpy.random`."""
     seeding: Any = import_module("numpy.random.bit_generator")
     from_system = seeding.randbits
     seeding.randbits = lambda bits: entropy(bits) or from_system(bits)

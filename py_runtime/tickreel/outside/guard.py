@@ -37,8 +37,17 @@ class Guard:
     `run` always raises.
     """
 
-    def __init__(self, program: type, *, is_live: bool = False, only_looks: bool = False) -> None:
+    def __init__(
+        self,
+        program: type,
+        *,
+        is_live: bool = False,
+        only_looks: bool = False,
+        warn: Callable[[str], None] | None = None,
+    ) -> None:
+        """`warn` takes the place of an OutsideWarning."""
         self.is_live = is_live
+        self._own_warn = warn
         self.only_looks = only_looks
         self._unavailable = USED_ON_IMPORT[0] if USED_ON_IMPORT else None
         self.tries = 0
@@ -67,6 +76,10 @@ class Guard:
         if self._first is not None or self._unavailable is not None:
             raise self._error()
         return returned
+
+    @property
+    def stopped_for(self) -> OutsideCall | ModuleUnavailable | None:
+        return None if self._first is None and self._unavailable is None else self._error()
 
     def look(self, function: Callable[..., _Result], /, *arguments: Any) -> _Result:
         """`run` for what only shows the program, like `draw`, and has no part in the verdict."""
@@ -162,16 +175,20 @@ class Guard:
         stepping = _stack_from(sys._current_frames().get(self._thread))
         if _is_within_run(stepping) and (line := callers.own_line(stepping, self._program)):
             return line
-        code = getattr(inspect.unwrap(self._program.step), "__code__", None)  # type: ignore[attr-defined]
+        step: Any = getattr(self._program, "step", None)
+        code = getattr(inspect.unwrap(step), "__code__", None)
         return Line(code.co_filename, code.co_firstlineno) if code else Line("<unknown>", 0)
 
     def _warn(self, kind: Kind, line: Line) -> None:
         self._has_warned = True
         message = (
             f"The program {_DOES[kind]} at {PurePath(line.file).name}:{line.number}. Replay stops "
-            "that, so a reel of this run will not verify; ask for it with a job."
+            "that, so a reel of this run will not verify"
         )
-        warnings.warn_explicit(message, OutsideWarning, *line)
+        if self._own_warn is not None:
+            self._own_warn(f"{message}.")
+        else:
+            warnings.warn_explicit(f"{message}; ask for it with a job.", OutsideWarning, *line)
 
     def _error(self) -> OutsideCall | ModuleUnavailable:
         if self._unavailable is not None:

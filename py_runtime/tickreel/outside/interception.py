@@ -36,6 +36,7 @@ class GuardProtocol(Protocol):
     tries: int
 
     def check(self, kind: Kind) -> None: ...
+    def stop(self, kind: Kind, line: Line) -> None: ...
     def stop_for(self, error: ModuleUnavailable) -> NoReturn: ...
     def refuse_if_stopped(self) -> None: ...
     def waiting_on(self, condition: threading.Condition) -> AbstractContextManager[None]: ...
@@ -198,6 +199,11 @@ def _scope(
     finally:
         for token in tokens:
             token.var.reset(token)  # type: ignore[arg-type]
+
+
+def unguarded() -> AbstractContextManager[None]:
+    """For Tickreel's own connections and processes, made while a program is on the stack."""
+    return _scope()
 
 
 def _thread_start(real: Function) -> Function:

@@ -30,7 +30,9 @@ class RandomSource:
 
 SOURCE: ContextVar[RandomSource | None] = ContextVar("tickreel.random", default=None)
 # While it is set, it gives the seeds of generators that get none. It takes a number of bits.
-ENTROPY: ContextVar[Callable[[int], int] | None] = ContextVar("tickreel.entropy", default=None)
+ENTROPY: ContextVar[Callable[[int], int | None] | None] = ContextVar(
+    "tickreel.entropy", default=None
+)
 _everyone = RandomSource(MODULE_GENERATOR)
 _routing = threading.Lock()
 _borrowing = threading.RLock()

@@ -1,6 +1,7 @@
 """A program that is a class with `step`."""
 
 import inspect
+import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import nullcontext
 from types import AsyncGeneratorType, CoroutineType, GeneratorType
@@ -9,6 +10,8 @@ from typing import Any, Protocol
 from tickreel.errors import BadValue, UsageError
 from tickreel.outside.memory import cleared_arrays
 from tickreel.programs import mesa
+from tickreel.programs.apps.main_file import MainFile
+from tickreel.programs.apps.program import AppProgram
 from tickreel.programs.arguments import load_arguments, refuse_changed
 from tickreel.programs.copying import copy_instance
 from tickreel.programs.environments.program import EnvironmentProgram, makes_environments
@@ -53,18 +56,31 @@ class Simulation(Protocol):
         """Returns all the state that later ticks depend on."""
 
 
-ProgramLike = type[HasStep] | Callable[[], Any] | Program
+ProgramLike = type[HasStep] | Callable[[], Any] | Program | str | os.PathLike[str]
 
 
 def describe(program: ProgramLike) -> Program:
     """The description of what a user has passed as a program. Raises UsageError if it is none."""
+    if isinstance(program, str | os.PathLike):
+        return AppProgram(_main_file(os.fspath(program)))
     if makes_environments(program):
         return EnvironmentProgram(program)  # type: ignore[arg-type]
     return program if isinstance(program, Program) else ClassProgram(program)  # type: ignore[arg-type]
 
 
 def describe_all(programs: Iterable[ProgramLike] | ProgramLike) -> list[Program]:
-    return [*map(describe, programs if isinstance(programs, Iterable) else [programs])]
+    is_one = isinstance(programs, str) or not isinstance(programs, Iterable)
+    return [*map(describe, [programs] if is_one else programs)]  # type: ignore[arg-type]
+
+
+def _main_file(target: str) -> MainFile:
+    try:
+        return MainFile.find(target, is_module=not os.path.lexists(target))
+    except UsageError:
+        raise UsageError(
+            f"There is no app {target}. Any other program is a class, not its name; import it and "
+            "pass the class."
+        ) from None
 
 
 class ClassProgram(Program):
@@ -194,8 +210,6 @@ def check_step_ran(program: Program, returned: object) -> None:
 
 
 def _check(program: object) -> None:
-    if isinstance(program, str):
-        raise UsageError("A program is a class, not its name; import it and pass the class.")
     if not isinstance(program, type):
         kind = type(program).__name__
         raise UsageError(f"A program is a class; pass {kind} itself, not an instance of it.")

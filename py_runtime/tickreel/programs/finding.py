@@ -16,6 +16,9 @@ ENTRY_POINT_GROUP = "tickreel.programs"
 
 def find_program(header: Header, programs: Iterable[ProgramLike], *, any_revision: bool) -> Program:
     given = describe_all(programs)
+    if header.kind == "app":
+        return _app_among(given, header, any_revision=any_revision)
+    given = [each for each in given if each.kind != "app"]
     if header.program == EnvironmentProgram.name:
         given = _for_environment(header, given)
     program = _choose(header, given, any_revision=any_revision)
@@ -24,6 +27,21 @@ def find_program(header: Header, programs: Iterable[ProgramLike], *, any_revisio
         _warn_of(twins, f"only {_origin(program)} runs{why}")
     return_to(program)
     return program
+
+
+def _app_among(given: list[Program], header: Header, *, any_revision: bool) -> Program:
+    """The one with the recorded source, or else the recorded name."""
+    apps = [each for each in given if each.kind == "app"]
+    named = [each for each in apps if each.name == header.program]
+    recorded = [each for each in [*named, *apps] if _is_recorded(each, header)]
+    if found := recorded or named or (apps if any_revision and len(apps) == 1 else []):
+        return found[0]
+    remedy = "name its file or module with --program, or with programs=[...] in Python"
+    if apps:
+        others = ", ".join(dict.fromkeys(repr(each.name) for each in apps))
+        remedy = f"you gave {others}, so add --any-revision if that is the same app, renamed"
+    message = f"The reel is of the app {header.program!r}; {remedy}."
+    raise ProgramMissing(message, header.program, header.revision)
 
 
 def _for_environment(header: Header, given: list[Program]) -> list[Program]:

@@ -8,7 +8,7 @@ import inspect
 import os
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
@@ -17,6 +17,8 @@ from tickreel.errors import TickreelError, UsageError
 from tickreel.outside.interception import PROGRAM_THREADS
 from tickreel.outside.stand_ins import is_stand_in
 from tickreel.programs import mesa
+from tickreel.programs.apps.main_file import MainFile, looks_like_app
+from tickreel.programs.apps.program import AppProgram
 from tickreel.programs.classes import describe
 from tickreel.programs.environments.program import makes_environments
 from tickreel.programs.signatures import has_snapshot
@@ -24,7 +26,11 @@ from tickreel.programs.source import (
     find_source,
     fingerprint_of_module,
     import_root,
+    roots_of,
 )
+from tickreel.reel.reader import ReelFile
+from tickreel.reel.records import Header
+from tickreel.reel.slices import Location
 from tickreel.sim.crashes import crash_traceback
 from tickreel.sim.program import Program
 
@@ -63,21 +69,52 @@ def refuse_while_loading() -> None:
         )
 
 
-def load_programs(specs: Sequence[str]) -> list[Program]:
-    """Each is looked for from the present folder, whatever the others do as they are imported."""
-    folder, loaded = Path.cwd(), {}
+def load_programs(specs: Sequence[str], reels: Iterable[Location] = ()) -> list[Program]:
+    """Each is looked for from the present folder, whatever the others do as they are imported.
+
+    Where a spec names no class, the `reels` say whether it is an app, or which class is meant.
+    """
+    folder, loaded, headers = Path.cwd(), {}, list(_headers_of(reels)) if specs else []
     # Modules come first, because a file's folder goes ahead of them on the search path.
     for spec in sorted(set(specs), key=lambda spec: (_is_file(_split(spec)[0]), specs.index(spec))):
         os.chdir(folder)
-        loaded[spec] = load_program(spec)
+        loaded[spec] = load_program(spec, headers)
     return [loaded[spec] for spec in dict.fromkeys(specs)]
 
 
-def load_program(spec: str) -> Program:
+def _headers_of(reels: Iterable[Location]) -> Iterator[Header]:
+    for location in reels:
+        with contextlib.suppress(TickreelError), ReelFile(location) as reel:  # replay will say so
+            yield reel.header
+
+
+def load_program(spec: str, headers: Sequence[Header] = ()) -> Program:
     target, class_name = _split(spec)
     if not target:
         raise UsageError("Name the program's file or module, as in game.py:Game.")
-    return _remember(_choose_class(_import(target), target, class_name))
+    if not class_name and (main := _app_in(target, headers)) is not None:
+        return AppProgram(main)
+    names = {header.program for header in headers}
+    return _remember(_choose_class(_import(target), target, class_name, names))
+
+
+def _app_in(target: str, headers: Sequence[Header]) -> MainFile | None:
+    """Importing an app would run it, so this goes by the reels and the source alone."""
+    apps = {header.program for header in headers if header.kind == "app"}
+    is_for_apps_only = bool(apps) and all(header.kind == "app" for header in headers)
+    try:
+        is_module = not _is_file(target) and not Path(target, "__main__.py").is_file()
+        main = MainFile.find(target, is_module=is_module)
+    except UsageError:
+        if is_for_apps_only:
+            raise UsageError(f"There is no file or module {target}.") from None
+        return None
+    classes = {header.program for header in headers} - apps
+    if is_for_apps_only or main.name in apps or looks_like_app(main.path, classes):
+        for file in find_source(main.path).files:
+            _drop_stale_bytecode(file)
+        return main
+    return None
 
 
 def locate(spec: str) -> tuple[str, Path | None]:
@@ -89,20 +126,7 @@ def locate(spec: str) -> tuple[str, Path | None]:
     if _is_file(target):
         file = Path(target).resolve()
         return (f"{file}:{class_name}", import_root(file)) if file.is_file() else (spec, None)
-    return spec, next(iter(_roots_of(target)), None)
-
-
-def _roots_of(module: str) -> list[Path]:
-    """The folders that hold its outermost package. A namespace package may have several."""
-    top = module.partition(".")[0]
-    found = importlib.machinery.PathFinder.find_spec(top, [*sys.path, str(Path.cwd())])
-    if found is None:
-        with contextlib.suppress(ImportError, ValueError):
-            found = importlib.util.find_spec(top)  # an editable install has a finder of its own
-    if found is None:
-        return []
-    files = [found.origin] if found.has_location and found.origin else []
-    return [Path(place).resolve().parent for place in found.submodule_search_locations or files]
+    return spec, next(iter(roots_of(target)), None)
 
 
 def fingerprint_without_loading(spec: str) -> str | None:
@@ -110,7 +134,7 @@ def fingerprint_without_loading(spec: str) -> str | None:
     target = _split(spec)[0]
     if not _is_file(target):
         parts = tuple(target.split("."))
-        found = (fingerprint_of_module(root, parts) for root in _roots_of(target))
+        found = (fingerprint_of_module(root, parts) for root in roots_of(target))
         return next(filter(None, found), None)
     if (root := locate(spec)[1]) is None:
         return None
@@ -268,8 +292,10 @@ def _program_names(module: ModuleType) -> list[str]:
     ]
 
 
-def _choose_class(module: ModuleType, target: str, class_name: str) -> Program:
+def _choose_class(module: ModuleType, target: str, class_name: str, names: set[str]) -> Program:
+    """`names` are those of the reels' programs."""
     offered = _program_names(module)
+    offered = [name for name in offered if _is_called(getattr(module, name), names)] or offered
     # An operator's file also has the Room that its own class is made from.
     offered = [
         name for name in offered if getattr(module, name).__module__ == module.__name__
@@ -291,3 +317,8 @@ def _choose_class(module: ModuleType, target: str, class_name: str) -> Program:
         choices = " or ".join(f"{target}:{name}" for name in offered)
         raise UsageError(f"{problem}; write {choices}.")
     return describe(getattr(module, class_name))
+
+
+def _is_called(program: type, names: set[str]) -> bool:
+    name = getattr(program, "name", None)
+    return (name if isinstance(name, str) else program.__name__) in names

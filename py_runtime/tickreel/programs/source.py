@@ -2,12 +2,15 @@
 
 import ast
 import codecs
+import contextlib
 import functools
 import hashlib
+import importlib.machinery
+import importlib.util
 import json
 import sys
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -52,12 +55,36 @@ def source_of(program: type) -> SourceFiles | None:
     return _sources[program]
 
 
+def remember_source(program: type, source: SourceFiles) -> None:
+    """For a class that stands for an app, which is never imported."""
+    _sources[program] = source
+
+
 def import_root(file: Path) -> Path:
     """The folder above the outermost package that holds `file`."""
     root = file.parent
     while (root / "__init__.py").is_file():
         root = root.parent
     return root
+
+
+def roots_of(module: str) -> list[Path]:
+    """The folders that hold its outermost package. A namespace package may have several."""
+    top = module.partition(".")[0]
+    found = importlib.machinery.PathFinder.find_spec(top, [*sys.path, str(Path.cwd())])
+    if found is None:
+        with contextlib.suppress(ImportError, ValueError):
+            found = importlib.util.find_spec(top)  # an editable install has a finder of its own
+    if found is None:
+        return []
+    files = [found.origin] if found.has_location and found.origin else []
+    return [Path(place).resolve().parent for place in found.submodule_search_locations or files]
+
+
+def module_file(root: Path, parts: Sequence[str]) -> Path | None:
+    """The file of a module that is no package."""
+    file = root.joinpath(*parts[:-1], f"{parts[-1]}.py")
+    return file if file.is_file() else None
 
 
 def find_source(main: Path) -> SourceFiles:

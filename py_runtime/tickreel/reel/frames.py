@@ -33,6 +33,7 @@ class Kind(enum.IntEnum):
     SEAL = 7
     TAIL = 8
     LEAD_IN = 9
+    FIRST_CONTENTS = 10
     NOTES = OPTIONAL | 1
     CHANGES = OPTIONAL | 2
     UNFINISHED = OPTIONAL | 3

@@ -9,3 +9,4 @@ MAX_STORED_STATES = 1_000_000
 MAX_TAKES = 10_000
 # For the manifest of a series, and for the directory of its zip file.
 MAX_LISTING_BYTES = 4 * 2**20
+MAX_FIRST_CONTENTS_BYTES = 64 * 2**20  # of all the files that an app writes

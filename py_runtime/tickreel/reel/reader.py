@@ -16,13 +16,14 @@ from tickreel.errors import Damaged, Unsupported, UsageError
 from tickreel.reel import frames, tail
 from tickreel.reel.dependencies import Dependencies
 from tickreel.reel.frames import FORMAT, MAGIC, OPTIONAL, PREAMBLE_SIZE, Head, Kind
-from tickreel.reel.limits import MAX_FILE_BYTES, MAX_TICKS
+from tickreel.reel.limits import MAX_FILE_BYTES, MAX_FIRST_CONTENTS_BYTES, MAX_TICKS
 from tickreel.reel.records import (
     INDEX_ENTRY,
     SEAL_TAIL,
     ChangeBlock,
     Crash,
     Failure,
+    FirstContents,
     Header,
     Note,
     Seal,
@@ -45,6 +46,7 @@ Record = (
     | Answer
     | Crash
     | Failure
+    | FirstContents
     | Unfinished
     | Seal
     | Dependencies
@@ -62,6 +64,7 @@ _DECODERS: dict[int, "msgspec.msgpack.Decoder[Record]"] = {
     Kind.CHECKPOINT: msgspec.msgpack.Decoder(Checkpoint),
     Kind.CRASH: msgspec.msgpack.Decoder(Crash),
     Kind.SEAL: msgspec.msgpack.Decoder(Seal),
+    Kind.FIRST_CONTENTS: msgspec.msgpack.Decoder(FirstContents),
     Kind.NOTES: msgspec.msgpack.Decoder(list[Note]),
     Kind.CHANGES: msgspec.msgpack.Decoder(ChangeBlock),
     Kind.UNFINISHED: msgspec.msgpack.Decoder(Unfinished),
@@ -185,6 +188,19 @@ class ReelFile:
             first, last = self.baseline.tick, self.last_tick
             self._episode_ends = sorted(tick for tick in ends if first < tick <= last)
         return self._episode_ends
+
+    def first_contents(self) -> dict[str, bytes | None]:
+        """What each file that an app wrote held before. Any tick may read them."""
+        heads = (head for head in self.heads(self._origin_end) if head.kind == Kind.FIRST_CONTENTS)
+        found: dict[str, bytes | None] = {}
+        size = 0
+        for head in heads:
+            if (size := size + head.size) > MAX_FIRST_CONTENTS_BYTES:
+                limit = MAX_FIRST_CONTENTS_BYTES >> 20
+                raise Unsupported(f"The reel's files are larger than the limit of {limit} MiB.")
+            if isinstance(record := self.record(head), FirstContents):
+                found.setdefault(record.name, record.data)
+        return found
 
     def stored_state(self, tick: int) -> Checkpoint:
         offset = self.offset_of(tick)

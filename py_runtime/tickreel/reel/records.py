@@ -10,6 +10,7 @@ from tickreel.reel.dependencies import Dependencies, Name
 from tickreel.reel.limits import MAX_BLOCK_TICKS
 from tickreel.sim.hashes import DIGEST_SIZE
 from tickreel.sim.jobs import Request
+from tickreel.sim.program import ProgramKind
 
 TickNumber = Annotated[int, Meta(ge=0, le=2**53)]
 MIN_RATE, MAX_RATE = 1e-9, 1e9
@@ -20,6 +21,7 @@ Detail = Literal["digests", "full"]
 # An encoded path, and its encoded new value or None if it was removed.
 StoredChange = tuple[bytes, bytes | None]
 
+NO_SCREEN = bytes(DIGEST_SIZE)  # in place of the digest of a tick that is no frame
 INDEX_ENTRY = struct.Struct(">QI")  # the tick of a stored state, and the offset of its frame
 SEAL_TAIL = struct.Struct(">32sQ")  # the hash over everything before it, and the seal's offset
 
@@ -42,6 +44,7 @@ class Header(msgspec.Struct, frozen=True, kw_only=True):
     detail: Detail = "digests"
     dependencies: Dependencies | None = None
     commit: Name | None = None
+    kind: ProgramKind = "class"
 
 
 class JobEvents(msgspec.Struct, frozen=True, array_like=True):
@@ -54,24 +57,37 @@ class JobEvents(msgspec.Struct, frozen=True, array_like=True):
 
 
 class TickBlock(msgspec.Struct, frozen=True, array_like=True):
-    """Consecutive ticks. `digests` and `inputs` are each tick's bytes, one after another."""
+    """Consecutive ticks. Each field of bytes has each tick's own, one after another.
+
+    Only an app has `readings` and `screens`.
+    """
 
     first: TickNumber
     digests: bytes
     inputs: bytes
-    dts: dict[int, Seconds] = {}
+    stored_dts: dict[int, Seconds] | Seconds = {}
     jobs: list[JobEvents] = []
     episode_ends: list[int] = []
+    readings: bytes = b""
+    screens: bytes = b""
 
     def __post_init__(self) -> None:
         if len(self.digests) % DIGEST_SIZE or not 0 < self.count <= MAX_BLOCK_TICKS:
             raise ValueError("a block has whole digests, and a limited number of them")
+        if self.screens and len(self.screens) != len(self.digests):
+            raise ValueError("each tick has a screen's digest, or none has")
         indexes = [events.index for events in self.jobs]
         in_block = all(
             0 <= index < self.count for index in [*indexes, *self.dts, *self.episode_ends]
         )
         if not in_block or len(set(indexes)) < len(indexes):
             raise ValueError("each entry belongs to one tick of the block")
+
+    @property
+    def dts(self) -> dict[int, float]:
+        """By the tick's index. One number is stored for ticks that all have the same."""
+        stored = self.stored_dts
+        return stored if isinstance(stored, dict) else dict.fromkeys(range(self.count), stored)
 
     @property
     def count(self) -> int:
@@ -100,7 +116,14 @@ class Note(msgspec.Struct, frozen=True, array_like=True):
     actor: str | None
 
 
-class Crash(msgspec.Struct, frozen=True):
+class FirstContents(msgspec.Struct, frozen=True, array_like=True):
+    """What a file held before an app first wrote it. `data` is None if it did not exist."""
+
+    name: str
+    data: bytes | None
+
+
+class Crash(msgspec.Struct, frozen=True, omit_defaults=True):
     """The tick whose step raised, with all that is needed to run it again."""
 
     tick: TickNumber
@@ -109,15 +132,17 @@ class Crash(msgspec.Struct, frozen=True):
     delivered: list[int]
     type: str
     traceback: str
+    readings: bytes = b""
 
 
-class Unfinished(msgspec.Struct, frozen=True):
+class Unfinished(msgspec.Struct, frozen=True, omit_defaults=True):
     """A tick that had begun when the recording stopped, with all that is needed to run it."""
 
     tick: TickNumber
     inputs: bytes
     dt: Seconds | None
     delivered: list[int]
+    readings: bytes = b""
 
 
 class Failure(msgspec.Struct, frozen=True):

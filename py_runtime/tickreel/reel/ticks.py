@@ -6,10 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
+import msgspec
+
 from tickreel.errors import Damaged, UsageError
+from tickreel.outside.readings import Series
 from tickreel.reel.frames import OPTIONAL
 from tickreel.reel.reader import ReelFile
-from tickreel.reel.records import Crash, TickBlock, Unfinished
+from tickreel.reel.records import NO_SCREEN, Crash, TickBlock, Unfinished
 from tickreel.sim.hashes import DIGEST_SIZE, Checkpoint, tick_digest
 from tickreel.sim.jobs import Answer, Request
 from tickreel.sim.values import decode_many
@@ -20,6 +23,7 @@ class RecordedTick:
     """One tick of a reel, with the checkpoints that follow it.
 
     `answers` are those that arrived in time for it, and `delivered` the ids that it was given.
+    An app's tick has `readings`, and the digest of its `screen` if it is a frame.
     """
 
     number: int
@@ -32,6 +36,8 @@ class RecordedTick:
     cancels: Sequence[int] = ()
     crash: Crash | None = None
     checkpoints: Sequence[Checkpoint] = ()
+    readings: Series | None = None
+    screen: bytes | None = None
 
 
 def check_tick(tick: int, first: int, last: int) -> None:
@@ -114,14 +120,18 @@ def _check_digest(reel: ReelFile, tick: RecordedTick) -> None:
 def ticks_of(record: TickBlock | Crash) -> list[RecordedTick]:
     if isinstance(record, Crash):
         [inputs] = _inputs(record.inputs, 1)
-        return [
-            RecordedTick(record.tick, b"", inputs, record.dt, (), record.delivered, crash=record)
-        ]
+        tick = RecordedTick(record.tick, b"", inputs, record.dt, (), record.delivered, crash=record)
+        _add_readings([tick], record.readings)
+        return [tick]
 
-    ticks = []
+    ticks, dts = [], record.dts
     for index, inputs in enumerate(_inputs(record.inputs, record.count)):
         digest = record.digests[index * DIGEST_SIZE : (index + 1) * DIGEST_SIZE]
-        ticks.append(RecordedTick(record.first + index, digest, inputs, record.dts.get(index)))
+        ticks.append(RecordedTick(record.first + index, digest, inputs, dts.get(index)))
+    _add_readings(ticks, record.readings)
+    for index, tick in enumerate(ticks if record.screens else ()):
+        screen = record.screens[index * DIGEST_SIZE : (index + 1) * DIGEST_SIZE]
+        tick.screen = None if screen == NO_SCREEN else screen
     for events in record.jobs:
         tick = ticks[events.index]
         tick.delivered = events.delivered
@@ -134,7 +144,20 @@ def unfinished_tick(record: Unfinished, waiting: Sequence[Answer] = ()) -> Recor
     """It has no digest. `waiting` are the answers that were left when the reel ended."""
     [inputs] = _inputs(record.inputs, 1)
     answers = [answer for answer in waiting if answer.due == record.tick]
-    return RecordedTick(record.tick, b"", inputs, record.dt, answers, record.delivered)
+    tick = RecordedTick(record.tick, b"", inputs, record.dt, answers, record.delivered)
+    _add_readings([tick], record.readings)
+    return tick
+
+
+def _add_readings(ticks: list[RecordedTick], data: bytes) -> None:
+    if not data:
+        return
+    try:
+        found = msgspec.convert(decode_many(data, len(ticks)), list[Series])
+    except msgspec.ValidationError:
+        raise Damaged("a tick's readings have the wrong structure") from None
+    for tick, readings in zip(ticks, found, strict=True):
+        tick.readings = readings
 
 
 def _inputs(data: bytes, count: int) -> list[list[Any]]:

@@ -17,11 +17,13 @@ from tickreel.reel.frames import HEAD_SIZE, Kind, pack_frame, preamble
 from tickreel.reel.output import Output
 from tickreel.reel.records import (
     INDEX_ENTRY,
+    NO_SCREEN,
     SEAL_TAIL,
     ChangeBlock,
     Crash,
     Ending,
     Failure,
+    FirstContents,
     Header,
     JobEvents,
     Note,
@@ -106,9 +108,11 @@ class ReelWriter:
         """Whether closing now would leave the older file in place of this one."""
         return self._output.replaces and self.last_tick == self._first_tick
 
-    def begin_tick(self, inputs: bytes, dt: float | None, delivered: Sequence[int]) -> None:
+    def begin_tick(
+        self, inputs: bytes, dt: float | None, delivered: Sequence[int], readings: bytes = b""
+    ) -> None:
         """Writes a tick's causes, and all before them, in case the process dies in its step."""
-        self._begun = Unfinished(self.last_tick + 1, inputs, dt, list(delivered))
+        self._begun = Unfinished(self.last_tick + 1, inputs, dt, list(delivered), readings)
         self.save((Kind.UNFINISHED, self._begun))
 
     def save(self, *more: tuple[Kind, object]) -> None:
@@ -176,6 +180,16 @@ class ReelWriter:
     def end_episode(self) -> None:
         """With the tick that was added last."""
         self._episode_ends.append(len(self._digests) - 1)
+
+    def add_readings(self, readings: bytes, screen: bytes | None) -> None:
+        """Those of an app's tick that was added last."""
+        self._readings.append(readings)
+        self._screens.append(screen or NO_SCREEN)
+        self._waiting_bytes += len(readings)
+
+    def add_first_contents(self, contents: FirstContents) -> None:
+        self.flush()
+        self._append(_frame(Kind.FIRST_CONTENTS, contents))
 
     def add_changes(self, changes: list[StoredChange] | None) -> None:
         """Those of the tick that was added last."""
@@ -308,6 +322,8 @@ class ReelWriter:
         self._dts: dict[int, float] = {}
         self._jobs: list[JobEvents] = []
         self._episode_ends: list[int] = []
+        self._readings: list[bytes] = []
+        self._screens: list[bytes] = []
         self._changes = None
         self._waiting_bytes = 0
         self._ticks_in_tail = 0
@@ -325,8 +341,13 @@ class ReelWriter:
             jobs = [msgspec.structs.replace(each, index=each.index - start) for each in later]
         block = first, b"".join(self._digests[start:]), b"".join(self._inputs[start:])
         ends = [index - start for index in self._episode_ends[-count:] if index >= start]
-        rest = (dts, jobs, ends) if ends else (dts, jobs) if dts or jobs else ()
-        records: list[tuple[Kind, object]] = [(Kind.TICKS, block + rest)]  # a TickBlock
+        is_even = len(dts) == count > 1 and len(set(dts.values())) == 1
+        screens = b"".join(self._screens[start:])
+        rest: list[object] = [dts[0] if is_even else dts, jobs, ends]
+        rest += b"".join(self._readings[start:]), screens if any(screens) else b""
+        while rest and rest[-1] in (b"", [], {}):
+            rest.pop()
+        records: list[tuple[Kind, object]] = [(Kind.TICKS, (*block, *rest))]  # a TickBlock
         if self._changes is not None:
             records.append((Kind.CHANGES, ChangeBlock(first, self._changes.ticks[start:])))
         return records

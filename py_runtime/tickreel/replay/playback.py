@@ -6,6 +6,7 @@ from dataclasses import replace
 from tickreel.errors import (
     Damaged,
     Diverged,
+    Interrupted,
     ModuleUnavailable,
     OutsideCall,
     ProgramRefused,
@@ -27,12 +28,15 @@ from tickreel.sim.program import Program
 from tickreel.sim.values.encoding import encoder_of
 from tickreel.sim.values.loading import load_tree
 
+_MOST_OTHER_SCREENS = 500
+
 
 class Playback:
     """A program on its way through a reel, from a checkpoint that is by default the baseline.
 
     `mismatch` is the first since then. It keeps stepping after one, as best it can, until the
-    program raises. `engine` is None if the program could not be built.
+    program raises. `engine` is None if the program could not be built. An app's screen that
+    differs is no mismatch: `other_screens` has the first and last tick of each such stretch.
     """
 
     def __init__(
@@ -49,6 +53,7 @@ class Playback:
         self.engine = engine
         self.raised: BaseException | None = None
         self.mismatch: Mismatch | None = None
+        self.other_screens: list[list[int]] = []
         self.guard = Guard(program.definition) if engine is None else engine.guard
         self.from_changes = reel.header.digests == "changes"
         self._trail: ChangeTrail | None = None
@@ -56,6 +61,7 @@ class Playback:
             self._lead_in(reel.with_lead_in(), program, start.tick)
         elif engine is None:
             self._build(reel, program, start)
+        self.other_screens.clear()  # a lead-in's are not shown
         self.start = self.tick = start.tick
         self.walk = walk or Walk(reel, start.tick)
         for checkpoint in (start, *(self.walk.opening if start is reel.baseline else ())):
@@ -114,6 +120,8 @@ class Playback:
             return
         if self.from_changes and not engine.has_changes:
             raise Unsupported("The reel's digests cover changes(); add it to the program again.")
+        if program.kind == "app":
+            program.give_files(engine.sim, reel.first_contents())
         self.engine = engine
 
     def _lead_in(self, whole: ReelFile, program: Program, last: int) -> None:
@@ -179,12 +187,13 @@ class Playback:
         if tick.answers or tick.delivered:
             results, wrong_result = self._results(tick)
         inputs = load_tree(tick.inputs, "inputs") if tick.inputs else []
+        engine.readings = tick.readings
         try:
             engine.step(inputs, results, tick.dt)
             covered = b"" if tick.crash else engine.covered(self.from_changes)
-        except KeyboardInterrupt:
-            raise
         except BaseException as error:
+            if _is_no_crash(error, engine.program):
+                raise
             self.raised = error
             return wrong_result or self._compare_crash(tick, error)
 
@@ -197,10 +206,20 @@ class Playback:
         ):
             return wrong_request
         if tick_digest(covered, engine.requests, engine.cancels) != tick.digest:
-            return MismatchKind.STATE.at(tick.number)
+            is_app = engine.program.kind == "app"
+            return (MismatchKind.APP if is_app else MismatchKind.STATE).at(tick.number)
         if self._trail is not None:
             self._trail.add(len(engine.last_changes), covered)
+        if tick.readings is not None and engine.program.screen(engine.sim) != tick.screen:
+            self._note_other_screen(tick.number)
         return None
+
+    def _note_other_screen(self, tick: int) -> None:
+        stretches = self.other_screens
+        if stretches and (stretches[-1][1] == tick - 1 or len(stretches) == _MOST_OTHER_SCREENS):
+            stretches[-1][1] = tick
+        else:
+            stretches.append([tick, tick])
 
     def finish(self, seal: Seal | None, crash: Crash | None) -> Mismatch | None:
         """Checks the jobs that are left after the last tick, and threads that outlived it."""
@@ -273,7 +292,10 @@ class Playback:
             return self._raised_at(tick.number, MismatchKind.SNAPSHOT_RAISES)
         if tick.crash is not None and tick.crash.type == crash_type(error):
             return None
-        return self._raised_at(tick.number, MismatchKind.STEP_RAISES)
+        is_app = self.engine.program.kind == "app"
+        return self._raised_at(
+            tick.number, MismatchKind.APP_RAISES if is_app else MismatchKind.STEP_RAISES
+        )
 
     def _raised_at(self, tick: int, problem: MismatchKind) -> Mismatch:
         error = self.raised
@@ -284,3 +306,9 @@ class Playback:
         if isinstance(error, OutsideCall):
             return MismatchKind.OUTSIDE.at(tick, error, does=error.problem)
         return problem.at(tick, error, type=crash_type(error))
+
+
+def _is_no_crash(error: BaseException, program: Program) -> bool:
+    """Whatever an app itself raises arrives as an AppCrash."""
+    is_ours = program.kind == "app" and isinstance(error, Interrupted | Unsupported | Damaged)
+    return is_ours or isinstance(error, KeyboardInterrupt)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-from tickreel.errors import Damaged, ModuleUnavailable, Unsupported
+from tickreel.errors import Damaged, Interrupted, ModuleUnavailable, Unsupported
 from tickreel.programs import runtime
 from tickreel.programs.attributes import differing_attributes
 from tickreel.programs.classes import ProgramLike, describe_all
@@ -21,6 +21,7 @@ from tickreel.reports.causes import Causes
 from tickreel.reports.reasons import Mismatch
 from tickreel.reports.report import (
     CrashFacts,
+    Divergence,
     JobFacts,
     ProgramFacts,
     Report,
@@ -37,6 +38,9 @@ from tickreel.sim.program import Program
 
 class Observer:
     """A listener to a verification. `report` reads `interrupted` until it has a verdict."""
+
+    # Whether it is raised when an app's process hangs or dies, and does not become the verdict.
+    handles_interruptions = False
 
     def read(self, record: Record | RecordedTick) -> None:
         """The survey has passed one more record."""
@@ -102,6 +106,11 @@ def observe(
         report.refusal = refusal_in(error)
     except Damaged as error:
         _conclude(report, "damaged", str(error))
+    except Interrupted as error:
+        if observer.handles_interruptions:
+            raise
+        if report.verdict != "diverged":
+            _conclude(report, "interrupted", str(error))
     except MemoryError:
         if report.verdict != "diverged":  # a divergence stands, whatever comes after it
             _conclude(report, "interrupted", verdicts.OUT_OF_MEMORY)
@@ -212,25 +221,47 @@ class _Verification:
             self._show,
             announce,
         )
+        first_screen = playback.other_screens[0][0] if playback.other_screens else None
         scan.run(mismatch, unpassed, after_tick=after_tick)
+        if first_screen is not None:
+            report.message += verdicts.screen_differed_before(first_screen)
 
     def _conclude_match(self) -> None:
         report, found, playback = self._report, self._found, self._playback
         report.stretches = [Stretch(found.first_tick, found.last_tick, "matches")]
         self._causes.compare(playback.engine)
-        _conclude(report, *verdicts.verdict_of_match(report, found))
+        assert playback.engine is not None
+        compared = self._program.compared(playback.engine.sim)
+        _conclude(report, *verdicts.verdict_of_match(report, found, compared))
+        if playback.other_screens:
+            self._conclude_picture()
         if report.unchecked:
             report.message += f" {verdicts.not_all_checked(report.unchecked)}"
-        if self._program.state_is_instance and self._only_state is not None and report.ticks:
+        if self._program.kind == "app":
+            report.warning = None if compared or report.crash else verdicts.APP_SHOWS_NOTHING
+        elif self._program.state_is_instance and self._only_state is not None and report.ticks:
             report.warning = verdicts.ATTRIBUTES_NEVER_CHANGED
         elif unwatched := self._unwatched_attributes():
             report.warning = verdicts.snapshot_never_changed(unwatched)
         if report.warning:
             report.message += f" {report.warning}"
-        if found.unfinished and not found.seal and self._observer.risks_unfinished_tick(report):
+        is_unfinished = found.unfinished and not found.seal and report.verdict == "incomplete"
+        if found.unfinished and is_unfinished and self._observer.risks_unfinished_tick(report):
             playback.run(unfinished_tick(found.unfinished, playback.walk.undelivered))
             raised = None if playback.raised is None else crash_type(playback.raised)
             report.message = verdicts.survived_unfinished_tick(report, raised)
+
+    def _conclude_picture(self) -> None:
+        report, screens = self._report, self._playback.other_screens
+        stretches, reached = [], self._found.first_tick - 1
+        for first, last in screens:
+            stretches.append(Stretch(reached + 1, first - 1, "matches"))
+            stretches.append(Stretch(first, reached := last, "differs", "picture"))
+        if reached < self._found.last_tick:
+            stretches.append(Stretch(reached + 1, self._found.last_tick, "matches"))
+        report.verdict, report.reason, report.stretches = "diverged", "picture", stretches
+        report.divergence = Divergence(screens[0][0], [])
+        report.message = self._causes.picture(screens[0][0])
 
     def _unwatched_attributes(self) -> list[object]:
         """Those that have changed, if the snapshot never did."""

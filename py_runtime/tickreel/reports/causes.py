@@ -61,6 +61,16 @@ class Causes:
         message = f"At tick {mismatch.tick:,}, {mismatch.problem}; {self._cause(mismatch)}."
         return message + _STAND_IN * has_stand_in(self._header.config)
 
+    def picture(self, tick: int) -> str:
+        """For an app of which all but the screen has matched."""
+        crash = self._report.crash
+        again = f", and its {crash.type} at tick {crash.tick:,} comes again" if crash else ""
+        cause = ", and ".join(self._changes()) or "no change was found, so a font may be another"
+        return (
+            f"At tick {tick:,}, the screen differs; {cause}. Its output, random numbers and values "
+            f"match to the end{again}. If only the look has changed, add --ignore-picture."
+        )
+
     def only_surroundings_differ(self, engine: Engine | None) -> bool:
         """Whether the platform or a library is another, and no file of the program has changed."""
         self.compare(engine)

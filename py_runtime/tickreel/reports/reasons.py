@@ -8,7 +8,16 @@ from typing import Literal, cast
 from tickreel.sim.jobs import Request
 
 Reason = Literal[
-    "baseline", "state", "order", "request", "result", "crash", "crash_gone", "outside", "rounding"
+    "baseline",
+    "state",
+    "order",
+    "request",
+    "result",
+    "crash",
+    "crash_gone",
+    "outside",
+    "rounding",
+    "picture",
 ]
 
 
@@ -35,6 +44,7 @@ class MismatchKind(enum.Enum):
     CANNOT_START = "baseline", "starting the program raises {type}"
     LEAD_IN = "baseline", "the lead-in has stopped matching: at tick {early:,}, {problem}"
     STATE = "state", "the state differs"
+    APP = "state", "the app's output, random numbers or values differ, or it stops elsewhere"
     HEALS = "state", "{problem} (it matches again by tick {again:,})"
     CHECKPOINT = "state", "the checkpoint differs"
     MISSED_CHANGE = (
@@ -55,6 +65,7 @@ class MismatchKind(enum.Enum):
     UNUSABLE_RESULT = "result", "the reel holds a result that no pending request can use"
     OTHER_PENDING = "result", "the seal lists other jobs as pending"
     STEP_RAISES = "crash", "step() raises {type}"
+    APP_RAISES = "crash", "the app raises {type}"
     SNAPSHOT_RAISES = "crash", "snapshot() raises {type}"
     CRASH_GONE = "crash_gone", "the recorded {type} is no longer raised"
     OUTSIDE = "outside", "the program {does}"

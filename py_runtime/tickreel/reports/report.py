@@ -193,8 +193,17 @@ class Report(Struct, kw_only=True):
     def to_json(self, indent: int | None = None) -> str:
         return json.dumps(self.to_dict(), indent=indent)
 
-    def exit_code(self, *, allow_incomplete: bool = False, fail_on_crash: bool = False) -> int:
-        if self.verdict == "verified" or (self.verdict == "incomplete" and allow_incomplete):
+    def exit_code(
+        self,
+        *,
+        allow_incomplete: bool = False,
+        fail_on_crash: bool = False,
+        ignore_picture: bool = False,
+    ) -> int:
+        verdict = self.verdict
+        if ignore_picture and self.reason == "picture":
+            verdict = "incomplete" if self.ending in (None, "abandoned") else "verified"
+        if verdict == "verified" or (verdict == "incomplete" and allow_incomplete):
             return 1 if fail_on_crash and self.crash is not None else 0
         return 1 if self.verdict in ("incomplete", "diverged") else 2
 

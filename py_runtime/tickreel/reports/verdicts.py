@@ -8,14 +8,18 @@ from tickreel.sim.values.text import counted
 
 NO_TICK_IN_REEL = "The reel has no tick; call run.step() while recording."
 OUT_OF_MEMORY = "The replay ran out of memory; verify it where there is more."
+APP_SHOWS_NOTHING = (
+    "The app drew no frame, printed nothing and used no random number, so other rules would verify "
+    "too; give what matters to tickreel.tick(name=value)."
+)
 ATTRIBUTES_NEVER_CHANGED = (
     "No attribute of the program ever changed, so other rules would verify too; keep the state in "
     "its instance, or return it from a snapshot() method."
 )
 
 
-def verdict_of_match(report: Report, found: Survey) -> tuple[Verdict, str]:
-    """For a reel in which every tick has matched."""
+def verdict_of_match(report: Report, found: Survey, compared: Sequence[str]) -> tuple[Verdict, str]:
+    """For a reel in which every tick has matched. `compared` is what an app's digests cover."""
     if gap := _what_is_missing(report, found):
         return "incomplete", f"{opening_of_incomplete(report)} {gap}"
     if (crash := report.crash) is not None:
@@ -26,11 +30,18 @@ def verdict_of_match(report: Report, found: Survey) -> tuple[Verdict, str]:
     if report.ticks == 0:
         return "incomplete", NO_TICK_IN_REEL
     ticks = counted(report.ticks, "tick")
+    if compared:
+        parts = " and ".join(filter(None, [", ".join(compared[:-1]), compared[-1]]))
+        return "verified", f"The run reproduces exactly: {ticks} matched in {parts}."
     return "verified", f"The run reproduces exactly: {ticks} and every checkpoint matched."
 
 
 def not_all_checked(parts: int) -> str:
     return f"That leaves out {counted(parts, 'part')} of the state, which no hash covers."
+
+
+def screen_differed_before(tick: int) -> str:
+    return f" Its screen is the first to differ, at tick {tick:,}."
 
 
 def snapshot_never_changed(attributes: Sequence[object]) -> str:

@@ -16,13 +16,25 @@ _QUOTED_SOURCE = re.compile(r'^(([ |]*)File ".*)(?:\n\2  .*)+', re.MULTILINE)
 _shows_source = ContextVar("shows_source", default=True)
 
 
+class AppCrash(Exception):
+    """An exception that ended an app, which runs elsewhere and has classes of its own."""
+
+    def __init__(self, type: str, traceback: str) -> None:
+        super().__init__(type, traceback)
+        self.type, self.traceback = type, traceback
+
+
 def crash_type(error: BaseException) -> str:
+    if isinstance(error, AppCrash):
+        return error.type
     # No module: the same class is in __main__ when recorded, and in `game` when replayed.
     return storable(type(error).__name__, 200)
 
 
 def crash_traceback(error: BaseException) -> str:
     """The traceback without Tickreel's own frames, full paths and credentials."""
+    if isinstance(error, AppCrash):
+        return stored_traceback(error.traceback)
     summary = traceback.TracebackException.from_exception(error)
     waiting = [summary]
     while waiting:

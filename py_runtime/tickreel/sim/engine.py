@@ -13,6 +13,7 @@ from tickreel.errors import BadValue
 from tickreel.outside.generators import GlobalGenerators
 from tickreel.outside.guard import Guard
 from tickreel.outside.random import program_source, seeded
+from tickreel.outside.readings import Series
 from tickreel.sim.credentials.masks import Mask
 from tickreel.sim.hashes import Checkpoint, checkpoint_hash, encode_changes, tick_digest
 from tickreel.sim.jobs import Answer, Job, Request, Result, encode_payload, load_payload
@@ -61,6 +62,7 @@ class Engine:
         self.cancels: Sequence[int] = ()
         self.marks: Sequence[Mark] = ()
         self.episode: dict[str, float] | None = None  # its figures, if the last tick ended one
+        self.readings: Series | None = None  # an app's, for the tick that runs or has last run
         self.open_effects: list[Effect] | None = None
         self._dt = 1 / rate
         self.dispatch: Callable[[Request], None] | None = None

@@ -3,7 +3,7 @@
 import abc
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from tickreel.sim.jobs import Job
 from tickreel.sim.random import PortableRandom
@@ -11,6 +11,7 @@ from tickreel.sim.tick import Tick
 from tickreel.sim.values import load
 
 _Method = TypeVar("_Method", bound=Callable[..., Any])
+ProgramKind = Literal["class", "app"]
 READS_ONLY = "_tickreel_reads_only"
 
 
@@ -34,6 +35,8 @@ class Program(abc.ABC):
     revision: str
     can_restore: bool
     uses_global_random: bool
+    # An app owns its loop. Its ticks have readings, and its state is only what digests cover.
+    kind: ProgramKind = "class"
     # The global generators are seeded before `build`, numpy's too, and not again on each tick.
     is_seeded_once = False
     # `state` gives the instance itself, of which all is hashed that can be read.
@@ -66,6 +69,17 @@ class Program(abc.ABC):
     def left_out(self, sim: Any) -> dict[str, str]:
         """Why each path is missing from its `state`, where the user has not chosen that."""
         return {}
+
+    def give_files(self, sim: Any, first_contents: Mapping[str, bytes | None]) -> None:  # noqa: B027
+        """Tells an app, before its first tick, what the files that it will write held."""
+
+    def screen(self, sim: Any) -> bytes | None:
+        """The digest of an app's screen, if the last tick was a frame."""
+        return None
+
+    def compared(self, sim: Any) -> list[str]:
+        """What an app has had for its digests to cover so far, in words."""
+        return []
 
     def copy(self, sim: Any) -> Any:
         """An instance that may go on as this one would, which is for digests to show, or None."""

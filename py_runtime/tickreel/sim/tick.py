@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple, Protocol
 
 from tickreel.errors import BadValue, UsageError
+from tickreel.outside.readings import Series
 from tickreel.sim.jobs import Job, Request, Result
 from tickreel.sim.random import PortableRandom, derive_random
 from tickreel.sim.values.text import storable
@@ -44,6 +45,7 @@ class _Engine(Protocol):
     next_id: int
     jobs: dict[str, Job]
     open_effects: list[Effect] | None
+    readings: Series | None
 
     def encode_request(self, id: int, job: Job, value: object) -> bytes: ...
 
@@ -143,3 +145,8 @@ class Tick:
         if self._engine.open_effects is not self._effects:
             raise UsageError(f"Tick {self.number} is over; use the tick that step() was given.")
         self._effects.append(effect)
+
+
+def readings_of(tick: Tick) -> Series:
+    """What an app reads during the tick, besides its inputs."""
+    return tick._engine.readings or {}

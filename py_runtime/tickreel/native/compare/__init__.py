@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from tickreel.errors import Damaged, Unsupported, UsageError
+from tickreel.errors import Damaged, Interrupted, Unsupported, UsageError
 from tickreel.native.compare.checkouts import Checkout, checkouts_of
 from tickreel.native.compare.version_process import VersionProcess, WrongFolder
-from tickreel.native.process import Interrupted, run_in_child
+from tickreel.native.process import run_in_child
 from tickreel.programs.loading import load_programs
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import survey
@@ -32,7 +32,7 @@ def compare_reels(
 def _compare_reels(
     paths: tuple[Path, Path], specs: Sequence[str], any_revision: bool
 ) -> Comparison:
-    programs = load_programs(specs)
+    programs = load_programs(specs, paths)
     found = compare(*paths, programs=programs, any_revision=any_revision, details=True)
     if found.verdict not in ("damaged", "unsupported"):
         warn_of_unused(paths, programs, any_revision=any_revision)

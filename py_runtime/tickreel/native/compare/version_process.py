@@ -7,10 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from tickreel.errors import TickreelError
+from tickreel.errors import Interrupted, TickreelError
 from tickreel.native.compare.checkouts import Checkout
 from tickreel.native.opened_files import Opened, report_opened_files
-from tickreel.native.process import ChildProcess, Interrupted
+from tickreel.native.process import ChildProcess
 from tickreel.native.process.child import send
 from tickreel.programs.loading import load_program
 from tickreel.reel.reader import ReelFile
@@ -68,7 +68,7 @@ def _send_outcomes(side: str, checkout: Checkout, path: Path) -> None:
     with ReelFile(path) as reel:
         report_opened_files()
         try:
-            program = load_program(checkout.spec)
+            program = load_program(checkout.spec, [reel.header])
             source, definition = program.source, program.definition
             send(
                 (definition.__module__ if source is None else source.main, definition.__qualname__)

@@ -56,7 +56,7 @@ class Case:
     def program(self) -> Program:
         if self.loaded is None:
             os.chdir(self.environment.folder)
-            given = load_programs(self.specs)
+            given = load_programs(self.specs, [self.path])
             # Kept for the diagnosis, or each of the doctor's processes would print them.
             with warnings.catch_warnings(record=True, action="always") as warned:
                 self.loaded = find_program(self.header, given, any_revision=self.any_revision)

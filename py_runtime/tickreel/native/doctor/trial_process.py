@@ -17,11 +17,11 @@ from pathlib import Path
 from time import monotonic, sleep
 from typing import NoReturn, TypeVar
 
-from tickreel.errors import TickreelError
+from tickreel.errors import Interrupted, TickreelError
 from tickreel.native.doctor.case import Case
 from tickreel.native.doctor.findings import SourceLine
 from tickreel.native.doctor.own_code import is_own
-from tickreel.native.process import ChildProcess, Interrupted
+from tickreel.native.process import ChildProcess
 from tickreel.native.process.child import beat
 
 _Result = TypeVar("_Result")

@@ -67,7 +67,7 @@ def _load_and_write(
     reel: Path, specs: Sequence[str], options: ExportOptions, draft: Path
 ) -> Exported:
     with ReelFile(reel) as file:
-        return _write(ExportRequest(file, load_programs(specs), options), draft)
+        return _write(ExportRequest(file, load_programs(specs, [reel]), options), draft)
 
 
 def _write(request: ExportRequest, draft: Path) -> Exported:

@@ -8,13 +8,13 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from tickreel.errors import TickreelError
+from tickreel.errors import Interrupted, TickreelError
 from tickreel.native.packing.installed import InstalledPackages, places_of
 from tickreel.native.packing.needed_files import needed_imports
 from tickreel.native.packing.platform import BUILT_IN, MISSING_STANDARD
 from tickreel.native.packing.resolving import Wanted
 from tickreel.native.packing.trial import START, Trial, run_trial
-from tickreel.native.process import Environment, Interrupted, run_in_child
+from tickreel.native.process import Environment, run_in_child
 from tickreel.programs.source import LIBRARY_FOLDERS, SourceFiles
 from tickreel.reel.frames import PREAMBLE_SIZE, Kind
 from tickreel.reel.reader import ReelFile

@@ -15,33 +15,17 @@ from multiprocessing.connection import Pipe, wait
 from time import monotonic, sleep
 from typing import Any, Self, TypeVar
 
-from tickreel.errors import ProgramWarning, TickreelError, UsageError
+from tickreel.errors import Interrupted, ProgramWarning, UsageError
 from tickreel.native.process.child import Signal, beat
 from tickreel.native.process.starting import Environment, start
 
-__all__ = ["ChildProcess", "Environment", "Interrupted", "run_in_child", "wait_for_any"]
+__all__ = ["ChildProcess", "Environment", "run_in_child", "wait_for_any"]
 
 POLL_SECONDS = 0.25
 TIMEOUT_VARIABLE = "TICKREEL_TIMEOUT"
 _USUAL_TIMEOUT = 60.0
 
 _Result = TypeVar("_Result")
-
-
-class Interrupted(TickreelError):
-    """A child did not finish its work. `timeout` is set if it hung, and `exit_code` if it died."""
-
-    def __init__(
-        self, event: str, advice: str, *, timeout: float | None = None, exit_code: int | None = None
-    ) -> None:
-        super().__init__(f"{event}; {advice}.")
-        self.event, self.advice = event, advice
-        self.timeout, self.exit_code = timeout, exit_code
-
-    def at(self, where: str) -> "Interrupted":
-        """The same, with words such as "while loading" in its message."""
-        event = f"{self.event} {where}"
-        return Interrupted(event, self.advice, timeout=self.timeout, exit_code=self.exit_code)
 
 
 class ChildProcess:
@@ -91,6 +75,14 @@ class ChildProcess:
                 return message
             wait_for_any([self])
         raise Interrupted("The work was cancelled", "run it again")
+
+    def exchange(self, message: object) -> Any:
+        """Sends a message, and waits for the next. This process gives no sign of life meanwhile."""
+        self.send(message)
+        while True:
+            self.pipe.poll(POLL_SECONDS)
+            for answer in self.messages():
+                return answer
 
     def messages(self) -> Iterator[Any]:
         """Those that have arrived. Raises Interrupted, or the error that the work raised."""

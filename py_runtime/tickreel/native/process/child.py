@@ -56,6 +56,10 @@ def beat() -> None:
         send(Signal.BEAT)
 
 
+def is_child() -> bool:
+    return _pipe is not None
+
+
 def receive() -> Any:
     assert _pipe is not None
     return _pipe.recv()

@@ -14,8 +14,8 @@ from typing import NamedTuple
 from tickreel.backend.messages import StudioReply, StudioRequest
 from tickreel.backend.packets import DONE, ends_answer, failure_packet, message_packet
 from tickreel.backend.studio import StudioBackend
-from tickreel.errors import ProgramWarning, Unsupported, UsageError
-from tickreel.native.process import ChildProcess, Environment, Interrupted, child
+from tickreel.errors import Interrupted, ProgramWarning, Unsupported, UsageError
+from tickreel.native.process import ChildProcess, Environment, child
 from tickreel.programs.loading import load_programs
 from tickreel.sim.credentials import blank
 from tickreel.sim.program import Program
@@ -104,7 +104,11 @@ def _serve(specs: Sequence[str]) -> bytes:
 
     reel, other, any_revision = child.receive()
     backend = StudioBackend(
-        reel, _LazyPrograms(specs), post, any_revision=any_revision, other=other
+        reel,
+        _LazyPrograms(specs, [reel, *filter(None, [other])]),
+        post,
+        any_revision=any_revision,
+        other=other,
     )
     while True:
         child.send(DONE)
@@ -119,15 +123,15 @@ def _serve(specs: Sequence[str]) -> bytes:
 class _LazyPrograms:
     """The programs, which load from their latest source only when a sound reel needs them."""
 
-    def __init__(self, specs: Sequence[str]) -> None:
-        self._specs = specs
+    def __init__(self, specs: Sequence[str], reels: Sequence[Path]) -> None:
+        self._specs, self._reels = specs, reels
         self._loaded: list[Program] | None = None
 
     def __iter__(self) -> Iterator[Program]:
         if self._loaded is None:
             warnings.simplefilter("ignore", ProgramWarning)  # the command gave them as it started
             try:
-                self._loaded = load_programs(self._specs)
+                self._loaded = load_programs(self._specs, self._reels)
             except UsageError as error:
                 print(error, file=sys.stderr)  # a report must not hold exception text
                 raise Unsupported("The program does not load; the terminal says why.") from None

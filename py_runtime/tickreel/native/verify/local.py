@@ -8,14 +8,9 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
+from tickreel.errors import Interrupted
 from tickreel.native.opened_files import Opened
-from tickreel.native.process import (
-    ChildProcess,
-    Environment,
-    Interrupted,
-    cause_of_death,
-    wait_for_any,
-)
+from tickreel.native.process import ChildProcess, Environment, cause_of_death, wait_for_any
 from tickreel.native.process.child import send
 from tickreel.native.verify.pool import VerifyOptions, empty_folder, unread
 from tickreel.programs.loading import load_programs
@@ -131,6 +126,8 @@ class LocalPool:
 class _Reporter(Observer):
     """The observer that keeps the parent's report up to date."""
 
+    handles_interruptions = True
+
     def __init__(self) -> None:
         self._pulse = Pulse()
 
@@ -156,5 +153,5 @@ def verify_in_child(path: Path | Slice, options: VerifyOptions) -> Report:
         if path.is_dir():
             return empty_folder(path)
         path = path.absolute()  # a program may go to another folder
-    programs = load_programs(options.programs)
+    programs = load_programs(options.programs, [path])
     return observe(path, programs, _Reporter(), any_revision=options.any_revision)

@@ -1,0 +1,67 @@
+import secrets
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tickreel.cli import studio as studio_command
+from tickreel.cli.common import Replace, check_output
+from tickreel.live.apps import free_name
+from tickreel.native.apps.recording import Order, record_in_child, record_in_place
+from tickreel.programs.apps.main_file import MainFile, way_to_working_folder
+from tickreel.reel.limits import MAX_TICKS
+
+EXAMPLES = (
+    "tickreel run game.py --level 3",
+    "tickreel run --studio game.py",
+    "tickreel run -o a.reel --ticks 600 --bot -m pygame.examples.aliens",
+)
+BOT_TICKS = 10_000  # a bot never quits
+# All that follows the app is the app's.
+SETTINGS = {"allow_interspersed_args": False}
+
+
+def run(
+    app: Annotated[str, typer.Argument(metavar="APP", help="A Python file, or with -m a module.")],
+    arguments: Annotated[
+        list[str] | None, typer.Argument(metavar="ARGUMENT", help="What the app gets.")
+    ] = None,
+    as_module: Annotated[bool, typer.Option("-m", help="Run a module, as python -m does.")] = False,
+    output: Annotated[
+        Path | None,
+        typer.Option("-o", "--output", metavar="REEL", help="The new reel, if not APP.reel."),
+    ] = None,
+    replace: Replace = False,
+    seed: Annotated[
+        int | None, typer.Option(metavar="N", help="Of all randomness. By default, a new one.")
+    ] = None,
+    ticks: Annotated[
+        int | None, typer.Option(min=1, max=MAX_TICKS, metavar="N", help="End the app then.")
+    ] = None,
+    bot: Annotated[
+        bool, typer.Option("--bot", help="Play at random, with no window and no waiting.")
+    ] = False,
+    studio: Annotated[bool, typer.Option("--studio", help="Open the reel afterwards.")] = False,
+) -> None:
+    """Run an app as Python would, and record it. The exit code is the app's."""
+    main = MainFile.find(app, is_module=as_module)
+    if output is None:
+        output = Path(f"{main.name}.reel")
+        output = output if replace else free_name(output)
+    check_output(output, replace=replace)
+    order = Order(
+        target=app,
+        as_module=as_module,
+        folder=way_to_working_folder(main),
+        output=str(output),
+        replace=replace,
+        seed=secrets.randbits(63) if seed is None else seed,
+        ticks=ticks or (BOT_TICKS if bot else None),
+        bot=bot,
+    )
+    if not studio:
+        record_in_place(order, arguments or [])
+    code = record_in_child(order, arguments or [])
+    if output.exists():
+        studio_command.run(output, program=[app])
+    raise typer.Exit(code)

@@ -1,0 +1,272 @@
+"""Records the app that runs on this thread. Whatever goes wrong with the reel, the app goes on."""
+
+import contextlib
+import itertools
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from time import perf_counter
+from types import FrameType
+from typing import Any
+
+import msgspec
+
+from tickreel.errors import TickreelError
+from tickreel.live.endings import is_crash, is_from_signal
+from tickreel.live.forks import reset_after_fork
+from tickreel.live.recorder import Recorder
+from tickreel.live.scheduler import DEFAULT_SCHEDULER
+from tickreel.live.settings import RunSettings
+from tickreel.outside.guard import Guard
+from tickreel.outside.interception import GUARD, unguarded
+from tickreel.outside.readings import LiveReadings
+from tickreel.programs.apps.main_file import Invocation, MainFile
+from tickreel.programs.apps.program import AppProgram, AppTicks
+from tickreel.programs.apps.running import RunningApp, TickEnd
+from tickreel.reel.limits import MAX_FIRST_CONTENTS_BYTES, MAX_FRAME_BYTES
+from tickreel.reel.records import Crash, Ending
+from tickreel.sim.crashes import crash_traceback, crash_type
+from tickreel.sim.credentials import blank
+from tickreel.sim.random import PortableRandom
+from tickreel.sim.values import encode
+
+RATE = 60
+_CHECKPOINT_EVERY = 450
+_NO_INPUTS, _NO_READINGS = encode([]), encode({})
+
+
+class _LiveProgram(AppProgram):
+    """The app that is running already."""
+
+    def build(self, config: dict[str, Any], random: PortableRandom) -> Any:
+        return AppTicks()
+
+
+class AppRecording(RunningApp):
+    """An app with its reel. Its ticks stop at `end`, and `seal` closes the file.
+
+    In between, the first contents of a file that the app writes on its way out are still kept.
+    """
+
+    readings: LiveReadings
+
+    def __init__(
+        self, main: MainFile, invocation: Invocation, seed: int, path: Path, *, replace: bool
+    ) -> None:
+        """Raises TickreelError if the reel cannot be started."""
+        super().__init__("bot" if invocation.bot else "play", LiveReadings(), seed, main)
+        self.path = path
+        self.crash: Crash | None = None
+        config = encode(msgspec.to_builtins(invocation))
+        settings = RunSettings(_LiveProgram(main), config, seed, RATE, _CHECKPOINT_EVERY, "digests")
+        self._engine = settings.start()
+        self._recorder: Recorder | None = Recorder(
+            self._engine,
+            settings.header(self._engine),
+            path.absolute(),
+            replace=replace,
+            scheduler=DEFAULT_SCHEDULER,
+            lock=threading.RLock(),
+        )
+        self._ending: Ending | None = None
+        self._pace = _Pace()
+        self._said: set[str] = set()
+        self._room_for_files = MAX_FIRST_CONTENTS_BYTES
+        self._is_writing = False
+        self._is_interrupted = False
+        self.readings.on_input = self._save_running_tick
+        reset_after_fork(self)
+
+    @property
+    def ticks(self) -> int:
+        return self._engine.number
+
+    @property
+    def has_reel(self) -> bool:
+        """Whether the reel is still being written."""
+        return self._recorder is not None
+
+    @property
+    def first_contents(self) -> Mapping[str, bytes | None]:
+        return {}
+
+    @contextlib.contextmanager
+    def running(self) -> Iterator[None]:
+        """The block is the app, and how it ends is the reel's ending."""
+        app = type("App", (), {"__module__": "__main__"})
+        self.start()
+        token = GUARD.set(Guard(app, is_live=True, warn=self.say_once))
+        self._save_running_tick()
+        try:
+            with self._noticing_ctrl_c():
+                yield
+        except BaseException as error:
+            self.end(error)
+            raise
+        else:
+            self.end(None)
+        finally:
+            GUARD.reset(token)
+
+    def end(self, error: BaseException | None) -> None:
+        if self._ending is not None:
+            return
+        if error is None or isinstance(error, SystemExit):
+            if error is None or not is_from_signal(error):
+                self.end_with_exit(getattr(error, "code", None))
+        elif is_crash(error):
+            with self._writing():
+                inputs, readings = self._running_tick()
+                details = crash_type(error), crash_traceback(error)
+                self.crash = Crash(self.ticks + 1, inputs, None, [], *details, readings)
+        self.stop("crashed" if self.crash else "exited")
+
+    def stop(self, ending: Ending) -> None:
+        """No later tick is recorded."""
+        self._ending = self._ending or ending
+
+    def seal(self) -> bool:
+        """Says whether the reel is whole."""
+        with self._writing():
+            self.deactivate()
+            recorder, self._recorder = self._recorder, None
+            if recorder is not None:
+                recorder.seal(self._ending or "exited", between_ticks=True, crash=self.crash)
+                return True
+        return False
+
+    def say(self, text: str) -> None:
+        with contextlib.suppress(OSError, ValueError, AttributeError), self.paused():
+            sys.stderr.write(f"tickreel: {blank(text)}\n")
+
+    def say_once(self, text: str) -> None:
+        if text not in self._said and self._ending is None:
+            self._said.add(text)
+            self.say(text)
+            with self._writing():
+                if self._recorder is not None:
+                    self._recorder.add_note("tickreel", blank(text), None)
+
+    def keep_first_contents(self, name: str, data: bytes | None) -> None:
+        size = len(name.encode(errors="replace")) + len(data or b"") + 16
+        if size > min(self._room_for_files, MAX_FRAME_BYTES // 2):
+            self.say_once(f"{name} is too large for the reel, so replay reads it as it is then.")
+            return
+        self._room_for_files -= size
+        with self._writing():
+            if self._recorder is not None:
+                self._recorder.add_first_contents(name, data)
+
+    def _finish_tick(self, end: TickEnd) -> None:
+        recorder, engine = self._recorder, self._engine
+        if self.mode == "bot" and end.ending == "frame":
+            self.waited = max(self.waited, round((self._pace.last + 0.001) * 1e6))
+        dt = self._pace.next(self.waited / 1e6 if self.mode == "bot" else perf_counter())
+        if recorder is not None and self._ending is None:
+            with self._writing():
+                inputs = self._running_inputs()
+                engine.sim.add(end)
+                engine.readings = self.readings.series
+                engine.step([], (), dt)
+                recorder.add_tick(inputs, dt, (), end.screen)
+                if recorder.writer.is_full:
+                    self.say(f"{self.path} has reached the limits of a reel, and ends here.")
+                    self.stop("cut")
+                elif end.ending != "exit":
+                    recorder.begin_tick(_NO_INPUTS, None, (), _NO_READINGS)
+        self.readings.start_tick()
+
+    def _running_inputs(self) -> bytes:
+        taken = self.readings.taken
+        return self._engine.mask.hide(encode(taken, "inputs")) if taken else _NO_INPUTS
+
+    def _running_tick(self) -> tuple[bytes, bytes]:
+        return self._running_inputs(), self._engine.mask.hide(encode(self.readings.series))
+
+    def _save_running_tick(self) -> None:
+        """In case the process dies of what it has just read."""
+        if self._recorder is not None and self._ending is None:
+            with self._writing():
+                inputs, readings = self._running_tick()
+                self._recorder.begin_tick(inputs, None, (), readings)
+
+    @contextlib.contextmanager
+    def _writing(self) -> Iterator[None]:
+        """Work on the reel, which neither raises into the app nor is cut short by Ctrl+C."""
+        if threading.get_ident() != self.thread:
+            with unguarded(), contextlib.suppress(TickreelError):
+                yield
+            return
+        before = self.is_paused, self._is_writing
+        self.is_paused = self._is_writing = True
+        token = GUARD.set(None)
+        try:
+            yield
+        except Exception as error:
+            self._give_up(error)
+        finally:
+            GUARD.reset(token)
+            self.is_paused, self._is_writing = before
+        if self._is_interrupted and not self._is_writing:
+            self._is_interrupted = False
+            self._on_ctrl_c(signal.SIGINT, None)
+
+    def _give_up(self, error: Exception) -> None:
+        recorder, self._recorder = self._recorder, None
+        if recorder is not None:
+            with contextlib.suppress(Exception):
+                recorder.seal("abandoned", between_ticks=False)
+        why = str(error) if isinstance(error, TickreelError) else f"{crash_type(error)}: {error}"
+        self.say(f"The recording has stopped after tick {self.ticks:,}. {why}")
+
+    @contextlib.contextmanager
+    def _noticing_ctrl_c(self) -> Iterator[None]:
+        """Replay cannot raise it at the same point, so the reel ends even if the app goes on."""
+        is_main = threading.current_thread() is threading.main_thread()
+        if is_main and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+            signal.signal(signal.SIGINT, self._on_ctrl_c)
+        try:
+            yield
+        finally:
+            if is_main and signal.getsignal(signal.SIGINT) == self._on_ctrl_c:
+                signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    def _on_ctrl_c(self, number: int, frame: FrameType | None) -> None:
+        if self._is_writing:
+            self._is_interrupted = True
+            return
+        self.stop("exited")
+        raise KeyboardInterrupt
+
+    def _after_fork(self) -> None:
+        self._recorder = None
+        self.deactivate()
+
+
+class _Pace:
+    """How long ticks last in the studio: about as long as they did, and seldom another time."""
+
+    def __init__(self) -> None:
+        self.last = 0.0
+        self._mean: float | None = None
+        self._dt: float | None = None
+
+    def next(self, now: float) -> float | None:
+        took, is_first, self.last = min(max(now - self.last, 0.001), 1), not self.last, now
+        if not is_first:
+            # One long tick, as for loading a level, is not the pace.
+            mean = self._mean or took
+            self._mean = mean = 0.8 * mean + 0.2 * min(took, 2 * mean)
+            if not 0.85 < mean / (self._dt or 1 / RATE) < 1.15 or abs(mean - took) < mean / 200:
+                steady = 1 / max(round(1 / mean), 1)
+                self._dt = None if steady == 1 / RATE else steady
+        return self._dt
+
+
+def free_name(path: Path) -> Path:
+    """`game.reel`, or else the first of `game-2.reel` and so on that does not exist."""
+    others = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+    return next(each for each in itertools.chain([path], others) if not os.path.lexists(each))

@@ -1,0 +1,20 @@
+"""Replays an app in a child process, which has its hash seed and none of this one's modules."""
+
+import math
+from functools import partial
+
+from tickreel.native.process import ChildProcess, Environment, child
+from tickreel.programs.apps.replaying import Launch, ReplayedApp
+
+
+def connect(launch: Launch) -> ChildProcess:
+    variables, folder, search_path = Environment.current()
+    variables = {**variables, "PYTHONHASHSEED": str(launch.invocation.hash_seed or 0)}
+    # A child's own parent notices that no tick comes, and has the time limit that was asked for.
+    timeout = math.inf if child.is_child() else None
+    environment = Environment(variables, folder, search_path)
+    return ChildProcess(partial(_replay, launch), environment, timeout=timeout)
+
+
+def _replay(launch: Launch) -> None:
+    ReplayedApp(launch, child.receive, child.send).run()

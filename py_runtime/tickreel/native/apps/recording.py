@@ -1,0 +1,139 @@
+"""`tickreel run`: a new Python with a pinned hash seed, which runs the app as `__main__`."""
+
+import atexit
+import os
+import shlex
+import signal
+import subprocess
+import sys
+from pathlib import Path
+from types import TracebackType
+from typing import NoReturn
+
+import msgspec
+
+from tickreel.errors import TickreelError
+from tickreel.live.apps import AppRecording
+from tickreel.programs.apps.main_file import Invocation, MainFile, run_as_main
+from tickreel.programs.apps.running import TickEnd
+from tickreel.sim.values.text import counted
+
+_SEED_VARIABLE = "PYTHONHASHSEED"
+_BOOT = f"import sys; from {__name__} import boot; boot(*sys.argv[1:])"
+_MOST_TICKS_TO_LEAVE = 100
+
+
+class Order(msgspec.Struct, frozen=True, kw_only=True):
+    """What the command was asked to record. `target` is the app as the user named it."""
+
+    target: str
+    as_module: bool
+    folder: str | None
+    output: str
+    replace: bool
+    seed: int
+    ticks: int | None
+    bot: bool
+    given_hash_seed: str | None = None
+
+
+def record_in_place(order: Order, arguments: list[str]) -> NoReturn:
+    """The app takes over this process, so that signals and the exit code are its own."""
+    if sys.platform == "win32":  # where `exec` would return to the prompt at once
+        sys.exit(record_in_child(order, arguments))
+    os.execve(sys.executable, *_command(order, arguments))
+
+
+def record_in_child(order: Order, arguments: list[str]) -> int:
+    command, variables = _command(order, arguments)
+    with subprocess.Popen(command, env=variables) as process:
+        before = signal.signal(signal.SIGINT, signal.SIG_IGN)  # the terminal tells the app too
+        try:
+            code = process.wait()
+        finally:
+            signal.signal(signal.SIGINT, before)
+            process.terminate()
+    return 128 - code if code < 0 else code
+
+
+def _command(order: Order, arguments: list[str]) -> tuple[list[str], dict[str, str]]:
+    given = os.environ.get(_SEED_VARIABLE)
+    order = msgspec.structs.replace(order, given_hash_seed=given)
+    pinned = given if given is not None and given.isdecimal() else "0"
+    text = msgspec.json.encode(order).decode()
+    command = [sys.executable, "-P", "-c", _BOOT, text, *arguments]
+    return command, {**os.environ, _SEED_VARIABLE: pinned}
+
+
+class _Run(AppRecording):
+    """A recording that ends its app after a number of ticks."""
+
+    most_ticks: int | None = None
+    _ticks_run = 0
+
+    def _finish_tick(self, end: TickEnd) -> None:
+        super()._finish_tick(end)
+        self._ticks_run += 1
+        if self.most_ticks is None or self._ticks_run < self.most_ticks or end.ending == "exit":
+            return
+        self.stop("exited")
+        if self._ticks_run < self.most_ticks + _MOST_TICKS_TO_LEAVE:
+            raise SystemExit(0)
+        atexit._run_exitfuncs()  # the app catches everything
+        os._exit(0)
+
+
+def boot(text: str, *arguments: str) -> None:
+    """Where the new Python starts."""
+    order = msgspec.json.decode(text, type=Order)
+    hash_seed = int(os.environ.pop(_SEED_VARIABLE))
+    if order.given_hash_seed is not None:
+        os.environ[_SEED_VARIABLE] = order.given_hash_seed
+    invocation = Invocation([*arguments], order.as_module, order.folder, hash_seed, bot=order.bot)
+    try:
+        main = MainFile.find(order.target, is_module=order.as_module)
+        run = _Run(main, invocation, order.seed, Path(order.output), replace=order.replace)
+    except TickreelError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+    run.most_ticks = order.ticks
+    atexit.register(_finish, run, order)  # so it runs after the app's own, which may save a game
+    _finish_on_sudden_exit(run, order)
+    try:
+        with run.running():
+            run_as_main(main, invocation, None if order.as_module else order.target)
+    except SystemExit:
+        raise
+    except BaseException as error:
+        _print_as_python_would(error)
+        raise
+
+
+def _finish(run: _Run, order: Order) -> None:
+    if not run.seal():
+        return
+    studio = shlex.join(["tickreel", "studio", order.output, "--program", order.target])
+    what = counted(run.ticks, "tick") + " and the crash" * (run.crash is not None)
+    run.say(f"Recorded {what} in {order.output}. To see it: {studio}")
+
+
+def _finish_on_sudden_exit(run: _Run, order: Order) -> None:
+    real = os._exit
+
+    def _exit(status: int) -> NoReturn:
+        if run.has_reel:
+            run.stop("exited")
+            _finish(run, order)
+        real(status)
+
+    os._exit = _exit
+
+
+def _print_as_python_would(error: BaseException) -> None:
+    """Without Tickreel's frames. Python then ends as it would, and prints nothing more."""
+    first: TracebackType | None = error.__traceback__
+    while first is not None and first.tb_frame.f_code is not run_as_main.__code__:
+        first = first.tb_next
+    first = first and first.tb_next
+    sys.excepthook(type(error), error.with_traceback(first), first)
+    sys.excepthook = lambda *_: None

@@ -1,0 +1,158 @@
+"""An app's clocks and waits: those of `time` and `datetime`, and an event loop's."""
+
+import functools
+import gc
+import selectors
+import sys
+import time
+from collections.abc import Callable
+from datetime import UTC, date, datetime, tzinfo
+from types import FrameType
+from typing import Any
+
+from tickreel.outside.rebinding import Function, rebind
+from tickreel.outside.surroundings import Surroundings, current
+
+_CLOCKS = "time", "monotonic", "perf_counter", "process_time", "thread_time"
+_OF_NOW = "gmtime", "localtime", "ctime", "asctime", "strftime"
+# Code that reads a clock more often than it did may be waiting for it.
+_EXTRA_MICROSECONDS = 100
+_real: dict[str, Function] = {}
+
+
+@functools.cache
+def install() -> None:
+    names = [*_CLOCKS, *(f"{name}_ns" for name in _CLOCKS), *_OF_NOW, "sleep"]
+    rebind([getattr(time, name) for name in names if hasattr(time, name)], _wrapper_for)
+    _wrap_datetime()
+    _wrap_select(selectors.DefaultSelector)
+    if sys.platform == "win32":
+        from asyncio.windows_events import IocpProactor
+
+        _wrap_select(IocpProactor)
+
+
+def microseconds(app: Surroundings, clock: str) -> int:
+    """What one of `time`'s clocks shows in a recording. It never shows the same twice in a row."""
+    key = microseconds, clock
+    if app.mode == "bot":
+        app.waited += 1
+        if key not in app.kept:
+            app.kept[key] = _real["time_ns"]() // 1000 if clock == "time" else 10**9
+        return int(app.kept[key] + app.waited)
+    now: int = _real[f"{clock}_ns"]() // 1000
+    last = app.kept.get(key, 0)
+    app.kept[key] = now = last + 1 if 0 <= last - now < 1000 else now
+    return now
+
+
+def _read(clock: str, caller: FrameType) -> int | None:
+    """In microseconds, or None unless an app is the reader."""
+    if (app := current()) is None or (reader := app.reader_of(caller)) is None:
+        return None
+    source = f"{clock} {reader}" if reader else clock
+    return app.readings.clock(source, lambda: microseconds(app, clock), _EXTRA_MICROSECONDS)
+
+
+def _zone(seconds: float, caller: FrameType) -> list[Any] | None:
+    """Whether it is summer time, the zone's name and its offset, as they were when recorded."""
+    if (app := current()) is None or (reader := app.reader_of(caller)) is None:
+        return None
+
+    def look() -> list[Any]:
+        local = _real["localtime"](seconds)
+        return [local.tm_isdst, local.tm_zone, local.tm_gmtoff]
+
+    return app.readings.state(f"zone {reader}".strip(), look, [0, "UTC", 0])
+
+
+def _seconds(given: float | None, caller: FrameType) -> float:
+    if given is not None:
+        return given
+    now = _read("time", caller)
+    return float(_real["time"]()) if now is None else now / 1e6
+
+
+def _local(given: float | None, caller: FrameType) -> Any:
+    seconds = _seconds(given, caller)
+    if (zone := _zone(seconds, caller)) is None:
+        return _real["localtime"](seconds)
+    return time.struct_time((*_real["gmtime"](seconds + zone[2])[:8], *zone))
+
+
+def _wrapper_for(real: Function) -> Any:
+    name = real.__name__
+    _real[name] = real
+    clock, in_nanoseconds = name.removesuffix("_ns"), name.endswith("_ns")
+
+    def read() -> Any:
+        if (now := _read(clock, sys._getframe(1))) is None:
+            return real()
+        return now * 1000 if in_nanoseconds else now / 1e6
+
+    def sleep(seconds: float, /) -> None:
+        app = current()
+        is_apps = app is not None and app.reader_of(sys._getframe(1)) is not None
+        if not (app is not None and is_apps and seconds >= 0 and app.skips_wait(seconds)):
+            real(seconds)
+
+    others: dict[str, Any] = {
+        "sleep": sleep,
+        "gmtime": lambda at=None, /: real(_seconds(at, sys._getframe(1))),
+        "localtime": lambda at=None, /: _local(at, sys._getframe(1)),
+        "ctime": lambda at=None, /: _real["asctime"](_local(at, sys._getframe(1))),
+        "asctime": lambda *at: real(*at or [_local(None, sys._getframe(1))]),
+        "strftime": lambda form, *at: real(form, *at or [_local(None, sys._getframe(1))]),
+    }
+    # Like a built-in function, it must not become a method as a class's attribute.
+    return staticmethod(functools.wraps(real)(others.get(name, read)))
+
+
+def _wrap_datetime() -> None:
+    """In the classes themselves, since a subclass in their place would show to the app."""
+    from_timestamp = vars(datetime)["fromtimestamp"]
+
+    def moment(cls: Any, seconds: float, zone: tzinfo | None, caller: FrameType) -> Any:
+        if zone is None and (local := _zone(seconds, caller)) is not None:
+            return from_timestamp(cls, seconds + local[2], UTC).replace(tzinfo=None)
+        return from_timestamp(cls, seconds, zone)
+
+    def fromtimestamp(cls: Any, timestamp: float, tz: tzinfo | None = None) -> Any:
+        return moment(cls, timestamp, tz, sys._getframe(1))
+
+    def now(cls: Any, tz: tzinfo | None = None) -> Any:
+        return moment(cls, _seconds(None, sys._getframe(1)), tz, sys._getframe(1))
+
+    def utcnow(cls: Any) -> Any:
+        return from_timestamp(cls, _seconds(None, sys._getframe(1)), UTC).replace(tzinfo=None)
+
+    def today(cls: Any) -> Any:
+        is_moment, caller = issubclass(cls, datetime), sys._getframe(1)
+        found = moment(cls if is_moment else datetime, _seconds(None, caller), None, caller)
+        return found if is_moment else cls(found.year, found.month, found.day)
+
+    _set_class_methods(datetime, fromtimestamp, now, utcnow)
+    _set_class_methods(date, today)
+
+
+def _set_class_methods(kind: type, *methods: Function) -> None:
+    import ctypes
+
+    [attributes] = gc.get_referents(vars(kind))  # a built-in class refuses `setattr`
+    for method in methods:
+        _real[f"{kind.__name__}.{method.__name__}"] = attributes[method.__name__]
+        attributes[method.__name__] = classmethod(method)
+    ctypes.pythonapi.PyType_Modified(ctypes.py_object(kind))
+
+
+def _wrap_select(kind: Any) -> None:
+    real: Callable[[object, float | None], Any] = kind.select
+
+    @functools.wraps(real)
+    def select(self: object, timeout: float | None = None) -> Any:
+        app = current() if timeout else None
+        is_loops = app is not None and app.reader_of(sys._getframe(1)) == "asyncio"
+        is_skipped = app is not None and is_loops and app.skips_wait(timeout or 0)
+        return real(self, 0 if is_skipped else timeout)
+
+    kind.select = select

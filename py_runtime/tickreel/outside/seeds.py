@@ -1,0 +1,84 @@
+"""An app's randomness, which follows from its seed: that of `random`, numpy and `uuid`.
+
+`secrets` and `os.urandom` stay the system's, because a reel's seed must not give a key away.
+"""
+
+import functools
+import random
+import sys
+import uuid
+from types import FrameType, ModuleType
+from typing import Any
+
+from tickreel.outside.generators import route_numpy_seeds, route_twister_seeds
+from tickreel.outside.on_import import when_imported
+from tickreel.outside.random import ENTROPY, MODULE_GENERATOR
+from tickreel.outside.rebinding import Function, rebind
+from tickreel.outside.surroundings import Surroundings, current, on_any_thread
+
+_GO_BETWEENS = {"tickreel", "random", "numpy", "uuid"}
+_UUID_MAKERS = "uuid1", "uuid4", "uuid6", "uuid7"
+
+
+def seed_all(app: Surroundings) -> None:
+    _install()
+    ENTROPY.set(_entropy)
+    random.seed(app.seed)
+    app.kept[_entropy] = {}
+    when_imported("numpy.random", _seed_numpy)
+
+
+def progress() -> int:
+    """A number that changes with every draw from the `random` module, alike on every platform."""
+    words = MODULE_GENERATOR.getstate()[1]
+    return int(words[-1] << 32 | words[0] ^ words[1] ^ words[-2])
+
+
+@functools.cache
+def _install() -> None:
+    route_twister_seeds()
+    rebind([getattr(uuid, name) for name in _UUID_MAKERS if hasattr(uuid, name)], _seeded_uuid)
+
+
+def _seed_numpy(module: ModuleType) -> None:
+    route_numpy_seeds()
+    if (app := on_any_thread()) is not None:
+        module.seed(app.seed % 2**32)
+
+
+def _entropy(bits: int) -> int | None:
+    """Each library has a stream of its own, so that what one asks for shifts no other."""
+    if (app := current()) is None:
+        return None
+    caller: FrameType = sys._getframe(1)
+    while caller.f_back and str(caller.f_globals.get("__name__")).split(".")[0] in _GO_BETWEENS:
+        caller = caller.f_back
+    if (reader := app.reader_of(caller)) is None:
+        return None
+    streams: dict[str, random.Random] = app.kept[_entropy]
+    if reader not in streams:
+        streams[reader] = random.Random(f"entropy {app.seed:x} {reader}")
+    return streams[reader].getrandbits(bits)
+
+
+def _seeded_uuid(real: Function) -> Function:
+    @functools.wraps(real)
+    def make(*arguments: Any, **named: Any) -> uuid.UUID:
+        app = current()
+        if app is None or (bits := _entropy(128)) is None:
+            made: uuid.UUID = real(*arguments, **named)
+            return made
+        if real.__name__ == "uuid4":
+            return uuid.UUID(int=bits, version=4)
+
+        def look() -> bytes:
+            # The others hold the time. A random node keeps the machine's address out of the reel.
+            parts = {"node": bits >> 80 | 1 << 40, "clock_seq": bits & 0x3FFF}
+            given = dict(zip(parts, arguments, strict=False)) | named
+            parts |= {name: value for name, value in given.items() if value is not None}
+            with app.paused():
+                return bytes((real() if real.__name__ == "uuid7" else real(**parts)).bytes)
+
+        return uuid.UUID(bytes=app.readings.state("uuid", look, bytes(16)))
+
+    return make

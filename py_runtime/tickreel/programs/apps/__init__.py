@@ -1,0 +1,1 @@
+"""Apps: programs that own their loop, and run from their main file as `python` would run them."""

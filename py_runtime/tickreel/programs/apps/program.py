@@ -1,0 +1,171 @@
+"""The description of an app as a program. Each replay of it runs in a process of its own."""
+
+import functools
+import sys
+import weakref
+from collections.abc import Callable, Mapping
+from importlib import import_module
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
+
+import msgspec
+
+from tickreel.errors import Damaged, OutsideCall
+from tickreel.outside.callers import Line
+from tickreel.outside.interception import GUARD, unguarded
+from tickreel.programs.apps.main_file import Invocation, MainFile
+from tickreel.programs.apps.replaying import Crashed, Launch, Question, Refused, ReplayedApp, Step
+from tickreel.programs.apps.running import TickEnd
+from tickreel.programs.source import find_source, fingerprint, remember_source, source_of
+from tickreel.sim.crashes import AppCrash
+from tickreel.sim.jobs import Job
+from tickreel.sim.program import Program, SourceFiles
+from tickreel.sim.random import PortableRandom
+from tickreel.sim.tick import Tick, readings_of
+from tickreel.sim.values import load
+
+_Result = TypeVar("_Result")
+_Arguments = ParamSpec("_Arguments")
+
+# The module whose `connect` starts a replay. The browser has no processes, and nothing native.
+_LINKS = "tickreel.browser.apps" if sys.platform == "emscripten" else "tickreel.native.apps.link"
+
+
+class Link(Protocol):
+    """The way to a ReplayedApp."""
+
+    def exchange(self, message: Step | Question, /) -> Any: ...
+
+    def close(self) -> None: ...
+
+
+class AppTicks:
+    """An app as the engine sees it: its last tick, and what it has had to compare so far."""
+
+    def __init__(self) -> None:
+        self.last: TickEnd | None = None
+        self.left_out: dict[str, str] = {}
+        self.compared: set[str] = set()
+
+    def step(self, tick: Tick) -> None:
+        """While recording, the app has run the tick already."""
+
+    def add(self, end: TickEnd) -> None:
+        self.last = end
+        self.left_out |= end.left_out
+        has_values = end.values and end.ending == "tick"
+        parts = end.screen, end.printed, end.has_drawn, has_values
+        self.compared.update(name for name, part in zip(_PARTS, parts, strict=True) if part)
+
+
+_PARTS = "screen", "output", "random numbers", "values"
+
+
+class RemoteApp(AppTicks):
+    """An app in replay. It starts when it is first needed, and ends with this object."""
+
+    def __init__(self, launch: Launch) -> None:
+        super().__init__()
+        self.launch = launch
+        self.output = ""  # the last tick's, also if it crashed
+        self._link: Link | None = None
+
+    def step(self, tick: Tick) -> None:
+        if not all(type(each) is dict for each in tick.inputs):
+            raise Damaged("an app's input has the wrong structure")
+        self.add(end := self._exchange(Step(tick.inputs, readings_of(tick))))
+        self.output = end.output
+
+    def ask(
+        self,
+        function: Callable[Concatenate[ReplayedApp, _Arguments], _Result],
+        *arguments: _Arguments.args,
+        **_: _Arguments.kwargs,
+    ) -> _Result:
+        """Calls a module's function where the app stands. All that passes must be picklable."""
+        value: _Result = self._exchange(Question(function, arguments)).value
+        return value
+
+    def _exchange(self, message: Step | Question) -> Any:
+        guard = GUARD.get()
+        with unguarded():
+            if self._link is None:
+                self._link = link = import_module(_LINKS).connect(self.launch)
+                weakref.finalize(self, link.close)
+            answer = self._link.exchange(message)
+        if isinstance(answer, Crashed):
+            self.output = answer.output if isinstance(message, Step) else self.output
+            raise AppCrash(answer.type, answer.traceback)
+        if isinstance(answer, Refused):
+            if isinstance(error := answer.error, OutsideCall) and guard is not None:
+                guard.stop(error.kind, Line(error.file, error.line))  # type: ignore[arg-type]
+            raise error
+        return answer
+
+
+class AppProgram(Program):
+    """The app with this main file. Nothing of it runs in this process."""
+
+    kind, revision = "app", "1"
+    can_restore = uses_global_random = False
+    suspects = (
+        "what is not recorded: a thread, an environment variable, os.urandom or the order of a set "
+        "of objects, which `tickreel doctor` helps to find"
+    )
+
+    def __init__(self, main: MainFile) -> None:
+        self.main, self.name = main, main.name
+        self.definition = type(main.name, (), {"__module__": main.module})
+        remember_source(self.definition, find_source(main.path))
+
+    @property
+    def source(self) -> SourceFiles | None:
+        return source_of(self.definition)
+
+    @functools.cached_property
+    def fingerprint(self) -> str | None:
+        return fingerprint(self.definition)
+
+    def arguments(self, config: bytes, seed: int) -> dict[str, Any]:
+        try:
+            return {"invocation": msgspec.convert(load(config), Invocation), "seed": seed}
+        except msgspec.ValidationError:
+            raise Damaged("its config is not that of an app") from None
+
+    def build(self, config: dict[str, Any], random: PortableRandom) -> Any:
+        return RemoteApp(Launch(self.main, config["invocation"], config["seed"], {}))
+
+    def give_files(self, sim: Any, first_contents: Mapping[str, bytes | None]) -> None:
+        sim.launch = sim.launch._replace(first_contents=first_contents)
+
+    def jobs(self, sim: Any) -> dict[str, Job]:
+        return {}
+
+    def step(self, sim: Any, tick: Tick) -> Any:
+        sim.step(tick)
+
+    def state(self, sim: Any) -> Any:
+        return {} if sim.last is None else sim.last.state()
+
+    def screen(self, sim: Any) -> bytes | None:
+        return None if sim.last is None else sim.last.screen
+
+    def compared(self, sim: Any) -> list[str]:
+        return [name for name in _PARTS if name in sim.compared]
+
+    def left_out(self, sim: Any) -> dict[str, str]:
+        return sim.left_out  # type: ignore[no-any-return]
+
+    def restore(self, sim: Any, state: Any) -> None:
+        raise AssertionError("an app has no `restore`")
+
+    def optional(self, sim: Any, method: str) -> Callable[..., Any] | None:
+        return None
+
+    def only_reads(self, sim: Any, method: str) -> bool:
+        return True
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, AppProgram) and self.main == other.main
+
+    def __hash__(self) -> int:
+        return hash(self.main)

@@ -1,0 +1,157 @@
+"""The app's side of a replay: it runs one tick at a time, and answers questions in between."""
+
+import os
+import sys
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from tickreel.errors import ModuleUnavailable, OutsideCall, TickreelError, Unsupported
+from tickreel.outside import console
+from tickreel.outside.guard import Guard
+from tickreel.outside.readings import Input, ReplayedReadings, Series
+from tickreel.programs.apps.main_file import Invocation, MainFile, run_as_main, working_folder
+from tickreel.programs.apps.running import RunningApp, TickEnd
+from tickreel.sim.crashes import crash_traceback, crash_type
+
+_MOST_BEFORE_CAPTURE = 2000
+_NOT_CAPTURED = (
+    "The app does not reach tickreel.capture() in replay; call it whatever the environment holds, "
+    "and before the app waits for a key."
+)
+
+
+class Launch(NamedTuple):
+    """All that a replay of an app starts from."""
+
+    main: MainFile
+    invocation: Invocation
+    seed: int
+    first_contents: Mapping[str, bytes | None]
+
+
+class Step(NamedTuple):
+    """The request for the next tick. Its answer is a TickEnd, a Crashed or a Refused."""
+
+    inputs: list[Input]
+    readings: Series
+
+
+class Question(NamedTuple):
+    """A function of Tickreel's, to be called with the ReplayedApp. Its answer is an Answer."""
+
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+
+
+class Answer(NamedTuple):
+    """What a question's function returned."""
+
+    value: Any
+
+
+class Crashed(NamedTuple):
+    """The exception that ended the app, and what the tick had printed."""
+
+    type: str
+    traceback: str
+    output: str
+
+
+class Refused(NamedTuple):
+    """An error of Tickreel's, such as for an outside call."""
+
+    error: BaseException
+
+
+class ReplayedApp(RunningApp):
+    """An app that waits for `receive` between its ticks. `raised` is what has ended it."""
+
+    readings: ReplayedReadings
+
+    def __init__(
+        self, launch: Launch, receive: Callable[[], Step | Question], send: Callable[[object], None]
+    ) -> None:
+        super().__init__("replay", ReplayedReadings(), launch.seed, launch.main)
+        self.raised: BaseException | None = None
+        self._launch, self._receive, self._send = launch, receive, send
+        self._guard = Guard(type("App", (), {"__module__": "__main__"}))
+        # What comes before `capture` was not recorded. It gets no input, and has no tick.
+        self._ticks_before_capture: int | None = 0 if launch.invocation.captured else None
+
+    @property
+    def first_contents(self) -> Mapping[str, bytes | None]:
+        return self._launch.first_contents
+
+    def say_once(self, text: str) -> None:
+        """The recording has said it."""
+
+    def keep_first_contents(self, name: str, data: bytes | None) -> None:
+        """The recording has kept them."""
+
+    def run(self) -> None:
+        """The whole replay. It ends only if `receive` raises."""
+        invocation = self._launch.invocation
+        self._first_step = self._wait_for_step()
+        if (folder := working_folder(self.main, invocation.folder)) is not None:
+            os.chdir(folder)
+        sys.stdout, sys.stderr = console.nowhere(), console.nowhere()
+        self.start()
+        if not invocation.captured:
+            self.readings.start_tick(*self._first_step)
+        try:
+            self._guard.run(run_as_main, self.main, invocation)
+        except BaseException as error:
+            self.end(error)
+        self.end(None)
+
+    def begin_capture(self) -> bool:
+        """Says whether this is the block that the reel is of."""
+        if self._ticks_before_capture is None:
+            return False
+        self._ticks_before_capture = None
+        self.start_afresh(ReplayedReadings())
+        self.readings.start_tick(*self._first_step)
+        return True
+
+    def end(self, error: BaseException | None) -> None:
+        """Ends the last tick, and then only answers questions."""
+        self.raised = error
+        if isinstance(error, MemoryError):
+            self._stop(Refused(MemoryError()))
+        elif isinstance(error, OutsideCall | ModuleUnavailable):
+            self._stop(Refused(error))
+        elif error is not None and not isinstance(error, SystemExit):
+            with self.paused():
+                output = self._sum_up("exit", None, {}).output
+                self._stop(Crashed(crash_type(error), crash_traceback(error), output))
+        self.end_with_exit(getattr(error, "code", None))
+
+    def _finish_tick(self, end: TickEnd) -> None:
+        if (stopped := self._guard.stopped_for) is not None:
+            self._stop(Refused(stopped))
+        if self._ticks_before_capture is not None:
+            self._ticks_before_capture += 1
+            if end.ending == "exit" or self._ticks_before_capture > _MOST_BEFORE_CAPTURE:
+                self._stop(Refused(Unsupported(_NOT_CAPTURED)))
+            self.readings.start_tick([], {})
+        elif end.ending == "exit":
+            self._stop(end)
+        else:
+            self._send(end)
+            self.readings.start_tick(*self._wait_for_step())
+
+    def _stop(self, last: object) -> None:
+        self.is_paused = True
+        while True:
+            self._send(last)
+            self._wait_for_step()
+
+    def _wait_for_step(self) -> Step:
+        while isinstance(request := self._receive(), Question):
+            try:
+                self._send(Answer(self._guard.look(request.function, self, *request.arguments)))
+            except (TickreelError, MemoryError) as error:
+                self._send(Refused(error))
+            except Exception as error:
+                self._send(Crashed(crash_type(error), crash_traceback(error), ""))
+        return request

@@ -1,0 +1,157 @@
+"""One run of an app in this process, which gathers what each tick's digest covers."""
+
+import abc
+import hashlib
+import re
+import sys
+from collections.abc import Mapping
+from types import FrameType
+from typing import Any, NamedTuple
+
+from tickreel.errors import BadValue
+from tickreel.outside import clocks, console, interception, seeds
+from tickreel.outside.readings import Readings
+from tickreel.outside.surroundings import Mode, Surroundings, TickEnding, current
+from tickreel.programs.apps.main_file import MainFile
+from tickreel.programs.reads import MAX_FILES, checksum
+from tickreel.sim.credentials import blank
+from tickreel.sim.values import decode, encode_for_storage
+
+_ADDRESS = re.compile(r"(?<= at 0x)[0-9A-Fa-f]+")
+_RECENT_OUTPUT = 2000
+_LONGEST_TRANSCRIPT = 1_000_000  # of one tick; the digest covers the rest too
+
+
+class TickEnd(NamedTuple):
+    """What an app did during a tick. `output` is the tick's own, and `printed` a hash of it all."""
+
+    ending: TickEnding
+    printed: str
+    random: int
+    values: dict[str, bytes]
+    screen: bytes | None
+    output: str
+    left_out: dict[str, str]
+    has_drawn: bool
+
+    def state(self) -> dict[str, Any]:
+        """What the tick's digest covers."""
+        state: dict[str, Any] = {
+            "ends_at": self.ending,
+            "printed": self.printed,
+            "random": self.random,
+        }
+        if self.values:
+            state["values"] = {name: decode(value) for name, value in self.values.items()}
+        return state
+
+
+def tick(**values: object) -> None:
+    """Ends a tick of the app that is being recorded. Replay must arrive at the same `values`.
+
+    Outside a recording, it does nothing.
+    """
+    if (app := current()) is not None:
+        app.end_tick("tick", values=values)
+
+
+class RunningApp(Surroundings):
+    """What a recording and a replay share. Between ticks, the app stands in `paused_in`."""
+
+    def __init__(self, mode: Mode, readings: Readings, seed: int, main: MainFile) -> None:
+        super().__init__(mode, readings, seed, main.path.parent)
+        self.main = main
+        self.paused_in: FrameType | None = None
+        self.files_read: dict[str, int | None] = {}
+        self._printed = hashlib.blake2b(digest_size=16)
+        self._has_printed = False
+        self._output: list[str] = []
+        self._output_length = 0
+        self._random_at_start = 0
+        self._left_out_so_far = 0
+
+    def start(self) -> None:
+        """From now on, what this thread reads from outside goes through the readings."""
+        interception.install()
+        clocks.install()
+        console.install(blank)
+        self.activate()
+        seeds.seed_all(self)
+        self._random_at_start = seeds.progress()
+
+    def start_afresh(self, readings: Readings) -> None:
+        """Forgets what the app has read and printed so far."""
+        readings.on_full, self.readings = self.readings.on_full, readings
+        self._printed, self._has_printed = hashlib.blake2b(digest_size=16), False
+        self._output, self._output_length = [], 0
+        self.start()
+
+    @abc.abstractmethod
+    def _finish_tick(self, end: TickEnd) -> None:
+        """Returns when the next tick may begin."""
+
+    def end_tick(
+        self,
+        ending: TickEnding,
+        *,
+        screen: bytes | None = None,
+        values: Mapping[str, object] | None = None,
+    ) -> None:
+        self.is_paused, self.paused_in = True, sys._getframe(1)
+        try:
+            self._finish_tick(self._sum_up(ending, screen, values or {}))
+        finally:
+            self.is_paused, self.paused_in = False, None
+
+    def end_with_exit(self, code: object) -> None:
+        """Ends the last tick. `code` is what `sys.exit` got."""
+        self.end_tick(
+            "exit", values={"exit_code": code if isinstance(code, int) else int(bool(code))}
+        )
+
+    def add_output(self, text: str) -> None:
+        if not text:
+            return
+        # Where an object or the app happens to lie is no part of the run.
+        covered = _ADDRESS.sub("", text) if " at 0x" in text else text
+        if self.folder.name:
+            covered = covered.replace(str(self.folder), ".")
+        self._printed.update(covered.encode(errors="surrogatepass"))
+        self._has_printed = True
+        if self.mode == "bot":
+            self.recent_output = (self.recent_output + text)[-_RECENT_OUTPUT:]
+        elif self.mode == "replay" and self._output_length < _LONGEST_TRANSCRIPT:
+            self._output.append(text[: _LONGEST_TRANSCRIPT - self._output_length])
+            self._output_length += len(text)
+
+    def note_read(self, path: str) -> None:
+        if path not in self.files_read and len(self.files_read) < MAX_FILES:
+            with self.paused():
+                self.files_read[path] = checksum(path)
+
+    def _sum_up(
+        self, ending: TickEnding, screen: bytes | None, values: Mapping[str, object]
+    ) -> TickEnd:
+        encoded = {}
+        for name in sorted(values):
+            try:
+                encoded[name], _ = encode_for_storage(values[name], name)
+            except BadValue as error:
+                self.left_out.setdefault(f"values.{name}", "what a reel cannot hold")
+                self.say_once(f"tickreel.tick() leaves out {name}, since {error}.")
+        output, self._output, self._output_length = "".join(self._output), [], 0
+        is_news, self._left_out_so_far = (
+            len(self.left_out) > self._left_out_so_far,
+            len(self.left_out),
+        )
+        random = seeds.progress()
+        return TickEnd(
+            ending,
+            self._printed.hexdigest() if self._has_printed else "",
+            random,
+            encoded,
+            screen,
+            output,
+            dict(self.left_out) if is_news else {},
+            has_drawn=random != self._random_at_start,
+        )
