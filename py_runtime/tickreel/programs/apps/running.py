@@ -9,7 +9,7 @@ from types import FrameType
 from typing import Any, NamedTuple
 
 from tickreel.errors import BadValue
-from tickreel.outside import clocks, console, interception, seeds
+from tickreel.outside import clocks, console, interception, pygame, seeds
 from tickreel.outside.readings import Readings
 from tickreel.outside.surroundings import Mode, Surroundings, TickEnding, current
 from tickreel.programs.apps.main_file import MainFile
@@ -76,6 +76,7 @@ class RunningApp(Surroundings):
         clocks.install()
         console.install(blank)
         self.activate()
+        pygame.install(self)
         seeds.seed_all(self)
         self._random_at_start = seeds.progress()
 
