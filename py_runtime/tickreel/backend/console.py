@@ -33,6 +33,7 @@ class Console:
     def __init__(self, reel: ReelFile, program: Program | None) -> None:
         self._reel = reel
         self._program = program
+        self._is_app = reel.header.kind == "app"
         self._tick: int | None = None
         self._engine: Engine | None = None
         self._entries = 0
@@ -61,15 +62,18 @@ class Console:
 
     def _go_to(self, tick: int) -> None:
         if self._program is None:
-            self._engine, state = None, StoredStates(self._reel).at(tick)
+            self._engine = None
+            state = None if self._is_app else StoredStates(self._reel).at(tick)
             print("The program is missing, so sim is None; state is None unless it is stored.")
         else:
             # A new seeker each time, because the user may have changed the last one's simulation.
             playback = Seeker(self._reel, self._program).seek_anyway(tick)
-            state, self._engine = playback.state(), playback.running
+            state, self._engine = playback.shown(), playback.running
             if playback.mismatch is not None:
                 print(f"The program stops matching the reel at tick {playback.mismatch.tick:,}.")
         self._names["sim"] = None if self._engine is None else self._engine.sim
+        if self._is_app and self._program is not None:
+            self._names["sim"] = _NoSimulation()
         self._names["state"] = None if state is None else load(state, "state")
         self._names["tick"] = self._tick = tick
 
@@ -96,9 +100,32 @@ class Console:
         engine = self._engine
         if engine is None:
             raise UsageError("There is no simulation at this tick.")
+        if self._is_app:
+            return self._step_app(engine, list(inputs))
         returned = engine.step(encode_for_storage(list(inputs), "inputs")[1], (), None)
         self._names.update(tick=engine.number, state=load(engine.state(), "state"))
         return returned
+
+    def _step_app(self, engine: Engine, inputs: list[object]) -> None:
+        """Its clocks move on by a little, and all else that it reads stays as it was."""
+        if not all(type(each) is dict for each in inputs):
+            raise UsageError("An app's input is a dict, like those that reel.inputs(tick) gives.")
+        engine.readings = {}
+        try:
+            engine.step(encode_for_storage(inputs, "inputs")[1], (), None)
+        finally:
+            print(engine.sim.output, end="")
+            self._names.update(tick=engine.number, state=load(engine.shown(), "state"))
+
+
+class _NoSimulation:
+    """What `sim` is for an app."""
+
+    def __repr__(self) -> str:
+        return "An app runs apart from the console, so there is no sim. Its variables are in state."
+
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(repr(self))
 
 
 class _Exit(BaseException):

@@ -16,11 +16,15 @@ from tickreel.sim.values.text import show
 Expression = Callable[[Any, int], Any]
 
 _ATOMS = frozenset([type(None), bool, int, float, str, bytes])
+_NUMBERS = frozenset([bool, int, float])
 FIELD_READER = "__field__"
 
 
-def compile_expression(text: str) -> Expression:
-    """A function of a state and its tick, in which `state.x` also reads the key "x"."""
+def compile_expression(text: str, *, fields_are_names: bool = False) -> Expression:
+    """A function of a state and its tick, in which `state.x` also reads the key "x".
+
+    With `fields_are_names`, so does a bare `x`.
+    """
     try:
         tree = DottedFields().visit(ast.parse(text.strip(), "<watch>", "eval"))
         code = compile(ast.fix_missing_locations(tree), "<watch>", "eval")
@@ -32,11 +36,15 @@ def compile_expression(text: str) -> Expression:
         raise UsageError(f"This is not a Python expression: {error}.") from None
     names: dict[str, Any] = {"math": math, FIELD_READER: read_field}
     # dict.values(state) and its kin would get past a lazy copy, to the program's own objects.
-    copies_all = any(isinstance(node, ast.Name) and node.id == "dict" for node in ast.walk(tree))
+    used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    copies_all = "dict" in used and not fields_are_names  # an app's variables may form cycles
+    bare = used - {"state", "tick", *names} if fields_are_names else ()
+    if fields_are_names:
+        names["dict"] = lambda *arguments, **named: dict(*arguments, **named)
 
     def evaluate(state: Any, tick: int) -> Any:
         names["state"], names["tick"] = plain_copy(state) if copies_all else state, tick
-        return eval(code, names)
+        return eval(code, names | {name: state[name] for name in bare if name in state})
 
     return evaluate
 
@@ -53,10 +61,10 @@ def as_stored(value: Any) -> Any:
     if kind in (list, tuple):
         return kind([item if type(item) in _ATOMS else as_stored(item) for item in value])
     if kind is dict and _ATOMS.issuperset(map(type, value)):
-        return _LazyDict(value)
+        return LazyDict(value)
     try:
         if kind is dict:
-            return _LazyDict(zip(load(encode(dict.fromkeys(value))), value.values(), strict=True))
+            return LazyDict(zip(load(encode(dict.fromkeys(value))), value.values(), strict=True))
         return load(encode(value))
     except BadValue:  # keys or members with something that a program's state leaves out
         return as_stored(list(value.items() if kind is dict else value))
@@ -96,15 +104,17 @@ def plain_copy(value: Any) -> Any:
     return value
 
 
-class _LazyDict(dict[Any, Any]):
+class LazyDict(dict[Any, Any]):
     """A dict of a live snapshot, copied as it is read.
 
     It holds the program's own objects, so each way of getting one out gives a copy.
     """
 
+    copy_of: Callable[[Any], Any] = staticmethod(as_stored)
+
     def __getitem__(self, key: Any) -> Any:
         value = super().__getitem__(key)
-        return value if type(value) in _ATOMS else as_stored(value)
+        return value if type(value) in _NUMBERS else self.copy_of(value)
 
     def __iter__(self) -> Iterator[Any]:
         return super().__iter__()  # so that dict(self) and ** go through __getitem__
@@ -125,13 +135,13 @@ class _LazyDict(dict[Any, Any]):
         return self[key] if key in self else default  # noqa: SIM401 (this is get)
 
     def pop(self, *arguments: Any) -> Any:
-        return as_stored(super().pop(*arguments))
+        return self.copy_of(super().pop(*arguments))
 
     def popitem(self) -> Any:
-        return as_stored(super().popitem())
+        return self.copy_of(super().popitem())
 
     def setdefault(self, key: Any, default: Any = None, /) -> Any:
-        return as_stored(super().setdefault(key, default))
+        return self.copy_of(super().setdefault(key, default))
 
     def values(self) -> Any:
         return self.copy().values()

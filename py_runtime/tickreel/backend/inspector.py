@@ -23,6 +23,8 @@ from tickreel.sim.program import Program
 from tickreel.sim.values import decode
 from tickreel.sim.values.labels import decode_for_reading
 
+_UNHASHED = "The reel holds no hash of them."
+
 
 class Inspector:
     """The source of states, panels and refilmed chunks for one open reel.
@@ -49,7 +51,7 @@ class Inspector:
 
         before = self._before(ask.tick, ask.waypoint)
         playback = self._seek(ask.tick, via=ask.waypoint)
-        if (encoded := playback.state()) is None:
+        if (encoded := playback.shown()) is None:
             assert playback.raised is not None
             raised = crash_type(playback.raised)
             view.notice = (
@@ -62,6 +64,8 @@ class Inspector:
                 "This is what the program does now. It stops matching the reel at tick "
                 f"{playback.mismatch.tick:,}."
             )
+        elif self._program.kind == "app":
+            view.source, view.notice = "variables", _notice_for_app(playback)
         elif self._seeker is not None and self._seeker.restore_is_incomplete:
             view.notice = RESTORE_WARNING
         elif uncovered := _why_uncovered(playback):
@@ -115,7 +119,7 @@ class Inspector:
                 return state
         if tick <= self._reel.baseline.tick:
             return None
-        return self._seek(tick - 1, onward=True, via=waypoint).state()
+        return self._seek(tick - 1, onward=True, via=waypoint).shown()
 
     def _restores_at(self, tick: int) -> bool:
         return self._seeker is None or self._seeker.restores_at(tick)
@@ -167,6 +171,9 @@ class Inspector:
         return self._decoded_checkpoint
 
     def _stored_state(self, ask: AskState, view: StateView) -> StateView:
+        if self._reel.header.kind == "app":
+            view.notice = "An app's variables come from running it, so add its program."
+            return view
         stored = self._stored
         before = stored.at(ask.tick - 1) if ask.tick > self._reel.baseline.tick else None
         encoded = stored.at(ask.tick)
@@ -181,6 +188,14 @@ class Inspector:
         )
         _fill_rows(view, encoded, before, ask)
         return view
+
+
+def _notice_for_app(playback: Playback) -> str:
+    if playback.raised is not None:
+        return f"The app's variables when it raised {crash_type(playback.raised)}. {_UNHASHED}"
+    if playback.tick == 0:
+        return "The app has not started yet, so it has no variables."
+    return f"The app's variables in this replay. {_UNHASHED}"
 
 
 def _why_uncovered(playback: Playback) -> str | None:
@@ -210,6 +225,6 @@ def _fill_rows(view: StateView, encoded: bytes, earlier: bytes | None, ask: AskS
     if query := ask.query.strip():
         view.rows = matching_rows(state, before, query)
         view.more_rows = len(view.rows) == MAX_MATCHES
-    else:
+    elif state != {} or view.source != "variables":
         view.rows = tree_rows(state, before, ask.shown)
         view.more_rows = len(view.rows) == MAX_ROWS

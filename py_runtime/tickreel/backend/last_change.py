@@ -1,5 +1,6 @@
 """Finds the tick that last wrote a field, going back one stored state at a time."""
 
+from tickreel.backend.app_fields import encoded_field_at
 from tickreel.backend.expressions import opened
 from tickreel.backend.messages import AskLastChange, LastChange
 from tickreel.backend.tree import steps_at
@@ -26,6 +27,8 @@ def last_change(ask: AskLastChange, reel: ReelFile, program: Program | None) -> 
         if (found := _last_within(seeker, steps, start, end)) is not None:
             return found
         end = start
+    if program.kind == "app":
+        return LastChange(None, f"It has no earlier change; it was so at tick {first:,}.")
     latest = seeker.seek_anyway(max(first, ask.before - 1), onward=True)
     if _field(latest, steps) != _field(seeker.seek_anyway(first), steps):
         return LastChange(
@@ -56,6 +59,8 @@ def _field(playback: Playback, steps: Steps) -> bytes | None:
     if playback.running is None or playback.state() is None:
         return None
     engine = playback.running
+    if engine.program.kind == "app":
+        return engine.sim.ask(encoded_field_at, steps)  # type: ignore[no-any-return]
     if not engine.program.state_is_instance:
         # The live objects are followed where that works, since decoding costs more than a tick.
         field = engine.snapshot()

@@ -143,10 +143,13 @@ class TakeVerdict(Message):
 
 
 class StateView(Message):
-    """A state as rows. `source` says whether it matched, differed, or was read from the file."""
+    """A state as rows. `source` says whether it matched, differed, or was read from the file.
+
+    An app that has matched shows its `variables`, which no hash covers.
+    """
 
     tick: int
-    source: Literal["matched", "differs", "stored", "none"]
+    source: Literal["matched", "variables", "differs", "stored", "none"]
     notice: str | None
     rows: list[Row]
     more_rows: bool

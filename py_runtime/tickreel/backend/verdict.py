@@ -163,7 +163,11 @@ class _Filming(Observer):
             self.warning = MAP_WARNING if engine.draw is None else DRAW_WARNING
             if engine.draw is not None:
                 self._post_status(engine, draws=True)
-            if report.checkpoints_checked and self._stores_baseline:
+            if (
+                report.checkpoints_checked
+                and self._stores_baseline
+                and engine.program.kind != "app"
+            ):
                 # The page need not wait for its second Python to show something.
                 self._post(first_state(engine.number, engine.state()), b"")
         has_matched = report.first_tick + report.ticks_checked == engine.number

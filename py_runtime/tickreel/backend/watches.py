@@ -7,14 +7,17 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from tickreel.backend import app_fields
 from tickreel.backend.expressions import Expression, as_stored, compile_expression
 from tickreel.backend.messages import AskCurve, CurvePart, Post
 from tickreel.backend.tree import steps_at
 from tickreel.errors import UsageError
+from tickreel.programs.apps.replaying import ReplayedApp
 from tickreel.replay.verification import Observer, observe
 from tickreel.reports.report import Report
 from tickreel.sim.changes import value_at
 from tickreel.sim.crashes import crash_type
+from tickreel.sim.credentials import blank
 from tickreel.sim.engine import Engine
 from tickreel.sim.program import Program
 from tickreel.sim.progress import Pulse
@@ -37,7 +40,7 @@ def send_curve(
 ) -> None:
     log = _Log(post)
     try:
-        evaluator = _Evaluator(_expression_of(ask), ask.as_truth, log)
+        evaluator = _Evaluator(ask, log)
         report = observe(path, programs, evaluator, any_revision=any_revision)
     except UsageError as error:
         log.send(str(error))
@@ -58,10 +61,11 @@ def _expression_of(ask: AskCurve) -> Expression:
 class _Evaluator(Observer):
     """The observer that evaluates an expression on each tick."""
 
-    def __init__(self, expression: Expression, as_truth: bool, log: "_Log") -> None:
+    def __init__(self, ask: AskCurve, log: "_Log") -> None:
         self.has_value = False
-        self._expression = expression
-        self._as_truth = as_truth
+        self._has_only_gaps = True
+        self._ask = ask
+        self._expression = _expression_of(ask)
         self._log = log
         self._pulse = Pulse()
 
@@ -69,9 +73,25 @@ class _Evaluator(Observer):
         tick, is_first = engine.number, self._log.reached is None
         if is_first:
             self._log.send(None)  # from here on, silence is the expression's doing
+        if engine.program.kind == "app":
+            point, gap = engine.sim.ask(_point_in_app, self._ask, tick)
+            self.has_value |= gap is None
+            # A variable that does not exist yet is the usual start of an app's curve.
+            if not self.has_value or (gap is None and self._has_only_gaps):
+                self._log.gap = gap
+            self._log.gap = self._log.gap or gap
+            self._has_only_gaps = not self.has_value
+        else:
+            point = self._point_in_state(engine)
+        self._log.add(tick, point)
+        if self._pulse.due():
+            self._log.send(None)
+
+    def _point_in_state(self, engine: Engine) -> _Point:
+        tick = engine.number
         try:
             value = self._expression(as_stored(engine.snapshot()), tick)
-            point = _point_of(bool(value) if self._as_truth else value)
+            point = _point_of(bool(value) if self._ask.as_truth else value)
             self.has_value = True
         except NameError as error:
             raise UsageError(
@@ -80,9 +100,19 @@ class _Evaluator(Observer):
         except BaseException as error:
             self._log.gap = self._log.gap or _describe(error, tick)
             point = _GAP
-        self._log.add(tick, point)
-        if self._pulse.due():
-            self._log.send(None)
+        return point
+
+
+def _point_in_app(app: ReplayedApp, ask: AskCurve, tick: int) -> tuple[_Point, str | None]:
+    """Runs where the app stands. It also says why there is no value, if there is none."""
+    try:
+        if ask.expression is None:
+            value = app_fields.field_at(app, steps_at(ask.address or ""))
+        else:
+            value = app_fields.evaluate(app, ask.expression, tick)
+        return _point_of(bool(value) if ask.as_truth else value), None
+    except BaseException as error:
+        return _GAP, blank(_describe(error, tick))
 
 
 def _point_of(value: Any) -> _Point:

@@ -25,7 +25,7 @@ def _state(path: Path, tick: int | None, specs: Sequence[str], any_revision: boo
     programs = load_programs(specs, [path])
     with ReelFile(path) as reel:
         seeker = Seeker(reel, find_program(reel.header, programs, any_revision=any_revision))
-        state = decode(seeker.covered_state(reel.last_tick if tick is None else tick))
+        state = decode(seeker.shown(reel.last_tick if tick is None else tick))
     if seeker.restore_is_incomplete:
         warnings.warn(RESTORE_WARNING, ProgramWarning, stacklevel=1)
     return json.dumps(to_json_form(state), indent=2)

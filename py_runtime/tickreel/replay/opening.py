@@ -30,7 +30,10 @@ class TickMark(NamedTuple):
 
 
 class Replay:
-    """An open reel with its program. Every state that it returns has matched its hashes."""
+    """An open reel with its program. Every state that it returns has matched its hashes.
+
+    An app's state is its variables. No hash covers them, but the replay has matched up to there.
+    """
 
     def __init__(self, reel: ReelFile, program: Program) -> None:
         self._reel = reel
@@ -43,7 +46,7 @@ class Replay:
 
     def state(self, tick: int) -> Any:
         """The snapshot after `tick`. Raises Diverged if the program no longer reaches it."""
-        state = self._seeker.covered_state(tick)
+        state = self._seeker.shown(tick)
         if self._seeker.restore_is_incomplete and not self._warned:
             self._warned = True
             warnings.warn(RESTORE_WARNING, RestoreWarning, stacklevel=2)
@@ -88,6 +91,7 @@ class Replay:
         return find_episode(self._reel, self._seeker, number)
 
     def close(self) -> None:
+        self._seeker.close()
         self._reel.close()
 
     def __enter__(self) -> Self:
@@ -97,7 +101,7 @@ class Replay:
         self.close()
 
     def __del__(self) -> None:
-        self.close()  # tickreel.open(...).state(n) is meant to work without a `with`
+        self._reel.close()  # tickreel.open(...).state(n) is meant to work without a `with`
 
 
 def open(

@@ -152,6 +152,13 @@ class Playback:
             self.raised = error
             return None
 
+    def shown(self) -> bytes | None:
+        """As `state`, but for an app its variables, which it has after a crash too."""
+        engine = self.engine
+        if engine is None or engine.program.kind != "app":
+            return self.state()
+        return engine.shown()
+
     def compare(self, recorded: Checkpoint, *, is_start: bool = False) -> Mismatch | None:
         replayed = self.checkpoint()
         if replayed is None:

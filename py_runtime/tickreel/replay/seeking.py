@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tickreel.errors import Damaged, Diverged
 from tickreel.reel.reader import ReelFile
-from tickreel.reel.ticks import check_tick
+from tickreel.reel.ticks import Walk, check_tick
 from tickreel.replay.copies import Copies
 from tickreel.replay.playback import Playback
 from tickreel.reports.reasons import Mismatch
@@ -61,6 +61,17 @@ class Seeker:
         playback.require_covered()
         return state
 
+    def shown(self, tick: int) -> bytes:
+        """`covered_state`, or the variables of an app that has matched, also at its crash."""
+        if self._program.kind != "app":
+            return self.covered_state(tick)
+        last = self._reel.last_tick
+        has_crash = tick == last + 1 and Walk(self._reel, last).upcoming is not None
+        check_tick(tick, self._reel.baseline.tick, last + has_crash)
+        variables = self.seek(tick).shown()
+        assert variables is not None
+        return variables
+
     def look_ahead(self, tick: int) -> None:
         """Raises Diverged if the next checkpoint shows a change that changes() has left out."""
         header = self._reel.header
@@ -112,6 +123,13 @@ class Seeker:
     def forget_playback(self) -> None:
         """Has the next seek start from a stored state."""
         self._playback = None
+
+    def close(self) -> None:
+        """Lets go of every instance, which ends an app's processes."""
+        self._playback = self._scout = None
+        self._failures.clear()
+        if self._copies is not None:
+            self._copies.give_up()
 
     def _seek(self, tick: int, latest: int) -> Playback:
         failure = None

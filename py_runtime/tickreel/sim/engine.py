@@ -186,6 +186,11 @@ class Engine:
             self._state = self.encoded(self.guard.run(self.program.state, self.sim))
         return self._state
 
+    def shown(self) -> bytes:
+        """What people are shown and compare: the encoded state, or an app's variables."""
+        variables = self.program.variables(self.sim)
+        return self.state() if variables is None else variables
+
     def digest(self, from_changes: bool) -> bytes:
         return tick_digest(self.covered(from_changes), self.requests, self.cancels)
 

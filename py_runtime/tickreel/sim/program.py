@@ -77,6 +77,10 @@ class Program(abc.ABC):
         """The digest of an app's screen, if the last tick was a frame."""
         return None
 
+    def variables(self, sim: Any) -> bytes | None:
+        """An app's variables, encoded. They are shown in place of its state, and never hashed."""
+        return None
+
     def compared(self, sim: Any) -> list[str]:
         """What an app has had for its digests to cover so far, in words."""
         return []

@@ -15,6 +15,7 @@ from tickreel.outside.interception import GUARD, unguarded
 from tickreel.programs.apps.main_file import Invocation, MainFile
 from tickreel.programs.apps.replaying import Crashed, Launch, Question, Refused, ReplayedApp, Step
 from tickreel.programs.apps.running import TickEnd
+from tickreel.programs.apps.variables import read_variables
 from tickreel.programs.source import find_source, fingerprint, remember_source, source_of
 from tickreel.sim.crashes import AppCrash
 from tickreel.sim.jobs import Job
@@ -148,6 +149,9 @@ class AppProgram(Program):
 
     def screen(self, sim: Any) -> bytes | None:
         return None if sim.last is None else sim.last.screen
+
+    def variables(self, sim: Any) -> bytes:
+        return sim.ask(read_variables)  # type: ignore[no-any-return]
 
     def compared(self, sim: Any) -> list[str]:
         return [name for name in _PARTS if name in sim.compared]

@@ -25,7 +25,7 @@ _POINTER = struct.calcsize("P")
 _MOST_CLASSES = 1024
 _MISSING = object()
 _NOTHING: dict[str, Any] = {}
-_CREDENTIAL_NAME = re.compile(
+CREDENTIAL_NAME = re.compile(
     r"(password|passwd|(api|access|auth|secret)_?(key|token)|client_secret)$", re.IGNORECASE
 )
 _PYDANTIC_DICTS = "__pydantic_extra__", "__pydantic_private__"
@@ -128,7 +128,7 @@ class ClassReader:
         shape = ClassShape(self.class_name, self.frozen, count, tuple(names))
         left_out = {name: why for name, why in self._left_out.items() if name in present}
         if self._for_state:
-            left_out |= dict.fromkeys(filter(_CREDENTIAL_NAME.search, names), CREDENTIAL)
+            left_out |= dict.fromkeys(filter(CREDENTIAL_NAME.search, names), CREDENTIAL)
         if len(self._layouts) == _MOST_CLASSES:
             self._layouts.clear()
         layout = self._layouts[present] = Layout(
