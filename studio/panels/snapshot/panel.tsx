@@ -24,7 +24,8 @@ export function Snapshot({ viewing, isMain }: { viewing: Viewing; isMain?: boole
         {state && <TickShown viewing={viewing} tick={state.tick} />}
       </div>
       {problem && <p class="notice bad">{problem}</p>}
-      {state?.notice && (
+      {state?.notice && state.source === "variables" && <p class="notice">{state.notice}</p>}
+      {state?.notice && state.source !== "variables" && (
         <p class={`notice ${state.source === "differs" ? viewing.differTone.value : "warn"}`}>
           {state.notice}
         </p>

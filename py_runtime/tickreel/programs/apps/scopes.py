@@ -51,7 +51,7 @@ class Scopes:
         """The main file's globals, and a Scope for each call, other module and class."""
         modules = self.own_modules()
         main = modules.get("__main__") or next(filter(self._is_main, modules.values()), {})
-        found = self._module(main).variables() | self._classes(main)
+        found = self._module(main).variables()
         for frame in self._frames():
             scope = Scope("locals", locals_of(frame))
             found[_free(frame.f_code.co_name, "_call", found)] = scope
@@ -60,6 +60,9 @@ class Scopes:
                 scope = self._module(names)
                 scope = scope._replace(names=names | self._classes(names))
                 found[_free(name.rpartition(".")[2], "_module", found)] = scope
+        # An object stands where it is met first, which should be in a variable and not in a class.
+        for name, scope in self._classes(main).items():
+            found[_free(name, "_class", found)] = scope
         return found
 
     def own_modules(self) -> dict[str, dict[str, Any]]:

@@ -12,8 +12,10 @@ from collections.abc import Iterator, Sequence
 from types import AsyncGeneratorType, CoroutineType, GeneratorType
 from typing import Any
 
+from tickreel.errors import TickreelError, Unsupported
 from tickreel.programs.apps.replaying import ReplayedApp
 from tickreel.programs.apps.scopes import Scope, Scopes, locals_of
+from tickreel.sim.crashes import crash_type
 from tickreel.sim.credentials import BLANK, MIN_LENGTH, looks_secret
 from tickreel.sim.credentials.masks import blank_encoded, strings_in
 from tickreel.sim.values import wire
@@ -64,7 +66,12 @@ _MOST_LAYOUTS = 1024
 
 def read_variables(app: ReplayedApp) -> bytes:
     """All of them, encoded, without credentials."""
-    return reader_for(app).encode_all()
+    try:
+        return reader_for(app).encode_all()
+    except (TickreelError, MemoryError):
+        raise
+    except Exception as error:  # as when a thread changes a dict meanwhile
+        raise Unsupported(f"The app's variables cannot be read ({crash_type(error)}).") from None
 
 
 def defined_names(app: ReplayedApp) -> set[str]:

@@ -119,7 +119,7 @@ class GraphWalk(Conversion):
         return self._references.get(key) or self._references.setdefault(key, [REFERENCE_TAG])
 
     def _link(self, value: object, how: Any, trail: Trail, depth: int) -> Any:
-        home = self._homes[id(value)] = [] if type(how) is ClassReader else Box()
+        home = self._homes[id(value)] = [] if isinstance(how, ClassReader) else Box()
         if depth >= _DEEPEST_HOME:
             if self._deeper is not None:
                 self._queue.append((home, value, how, ((), wire.DEEPER), 2))

@@ -32,7 +32,7 @@ class SetSurvey(Conversion):
             return
         for vertex, value, how, trail in self._unread:
             self._links = vertex.links
-            if type(how) is ClassReader:
+            if isinstance(how, ClassReader):
                 vertex.look = self.pack(self.fill([], value, how, trail, 1))
             else:
                 vertex.look = self.pack(self.contents(value, how, trail, 1))
