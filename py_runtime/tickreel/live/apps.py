@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from time import perf_counter
 from types import FrameType
@@ -20,16 +20,22 @@ from tickreel.live.forks import reset_after_fork
 from tickreel.live.recorder import Recorder
 from tickreel.live.scheduler import DEFAULT_SCHEDULER
 from tickreel.live.settings import RunSettings
+from tickreel.outside import files
+from tickreel.outside.files.names import SIZE
+from tickreel.outside.files.saves import MOST_BYTES
 from tickreel.outside.guard import Guard
 from tickreel.outside.interception import GUARD, unguarded
 from tickreel.outside.readings import LiveReadings
 from tickreel.programs.apps.main_file import Invocation, MainFile
 from tickreel.programs.apps.program import AppProgram, AppTicks
 from tickreel.programs.apps.running import RunningApp, TickEnd
-from tickreel.reel.limits import MAX_FIRST_CONTENTS_BYTES, MAX_FRAME_BYTES
+from tickreel.programs.apps.usage import usage_of
+from tickreel.reel.limits import MAX_FIRST_CONTENTS_BYTES
 from tickreel.reel.records import Crash, Ending
 from tickreel.sim.crashes import crash_traceback, crash_type
 from tickreel.sim.credentials import blank
+from tickreel.sim.credentials.files import holds_credential, is_credential_name
+from tickreel.sim.program import Usage
 from tickreel.sim.random import PortableRandom
 from tickreel.sim.values import encode
 
@@ -41,8 +47,15 @@ _NO_INPUTS, _NO_READINGS = encode([]), encode({})
 class _LiveProgram(AppProgram):
     """The app that is running already."""
 
+    def __init__(self, app: RunningApp) -> None:
+        super().__init__(app.main)
+        self._app = app
+
     def build(self, config: dict[str, Any], random: PortableRandom) -> Any:
         return AppTicks()
+
+    def usage(self, sim: Any, imported: Collection[str]) -> Usage | None:
+        return usage_of(self._app, imported)
 
 
 class AppRecording(RunningApp):
@@ -61,7 +74,7 @@ class AppRecording(RunningApp):
         self.path = path
         self.crash: Crash | None = None
         config = encode(msgspec.to_builtins(invocation))
-        settings = RunSettings(_LiveProgram(main), config, seed, RATE, _CHECKPOINT_EVERY, "digests")
+        settings = RunSettings(_LiveProgram(self), config, seed, RATE, _CHECKPOINT_EVERY, "digests")
         self._engine = settings.start()
         self._recorder: Recorder | None = Recorder(
             self._engine,
@@ -77,6 +90,8 @@ class AppRecording(RunningApp):
         self._room_for_files = MAX_FIRST_CONTENTS_BYTES
         self._is_writing = False
         self._is_interrupted = False
+        reel = os.path.realpath(path)
+        self._saves = files.prepare_recording(self, [reel], has_run=invocation.captured)
         self.readings.on_input = self._save_running_tick
         reset_after_fork(self)
 
@@ -118,9 +133,10 @@ class AppRecording(RunningApp):
             if error is None or not is_from_signal(error):
                 self.end_with_exit(getattr(error, "code", None))
         elif is_crash(error):
+            self._saves.catch_up(error)
             with self._writing():
                 inputs, readings = self._running_tick()
-                details = crash_type(error), crash_traceback(error)
+                details = crash_type(error), self.without_places(crash_traceback(error))
                 self.crash = Crash(self.ticks + 1, inputs, None, [], *details, readings)
         self.stop("crashed" if self.crash else "exited")
 
@@ -130,6 +146,7 @@ class AppRecording(RunningApp):
 
     def seal(self) -> bool:
         """Says whether the reel is whole."""
+        self._saves.catch_up()
         with self._writing():
             self.deactivate()
             recorder, self._recorder = self._recorder, None
@@ -148,12 +165,20 @@ class AppRecording(RunningApp):
             self.say(text)
             with self._writing():
                 if self._recorder is not None:
-                    self._recorder.add_note("tickreel", blank(text), None)
+                    self._recorder.add_note("tickreel", blank(self.without_places(text)), None)
 
-    def keep_first_contents(self, name: str, data: bytes | None) -> None:
-        size = len(name.encode(errors="replace")) + len(data or b"") + 16
-        if size > min(self._room_for_files, MAX_FRAME_BYTES // 2):
-            self.say_once(f"{name} is too large for the reel, so replay reads it as it is then.")
+    def keep_first_contents(self, name: str, data: bytes | None, path: str) -> None:
+        size, file = len(name.encode()) + len(data or b"") + 16, Path(path).name
+        has_contents = data and not name.startswith(SIZE)
+        if size > self._room_for_files or len(data or b"") > MOST_BYTES:
+            self.say_once(f"{file} is too large for the reel, so replay reads it as it is then.")
+            return
+        if data and (is_credential_name(path) or (has_contents and holds_credential(data))):
+            if has_contents:
+                self.say_once(
+                    f"{file} may hold a credential, so the reel gets no copy of it, and replay "
+                    "reads it as it is then."
+                )
             return
         self._room_for_files -= size
         with self._writing():
@@ -161,6 +186,7 @@ class AppRecording(RunningApp):
                 self._recorder.add_first_contents(name, data)
 
     def _finish_tick(self, end: TickEnd) -> None:
+        self._saves.catch_up()
         recorder, engine = self._recorder, self._engine
         if self.mode == "bot" and end.ending == "frame":
             self.waited = max(self.waited, round((self._pace.last + 0.001) * 1e6))

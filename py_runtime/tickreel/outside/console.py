@@ -15,7 +15,8 @@ from typing import Any
 from tickreel.outside.interception import unguarded
 from tickreel.outside.readings import Input
 from tickreel.outside.rebinding import Function, rebind
-from tickreel.outside.surroundings import Surroundings, current
+from tickreel.outside.surroundings import OWN, Surroundings, current
+from tickreel.outside.threads import input_through
 
 _CLEARING = {"clear", "cls"}
 _WORD = re.compile(r"[^\W_]+")
@@ -123,6 +124,9 @@ class _Stdin(io.TextIOBase):
         self._rest = ""
 
     def __getattr__(self, name: str) -> Any:
+        app = current()
+        if name == "buffer" and app is not None and app.reader_of(sys._getframe(1)) == OWN:
+            input_through("sys.stdin.buffer").tell(app)
         return getattr(self._real, name)
 
     encoding = property(lambda self: self._real.encoding)
@@ -140,7 +144,9 @@ class _Stdin(io.TextIOBase):
     def readline(self, size: int | None = -1, /) -> str:  # type: ignore[override]
         if (app := current()) is None:
             return str(self._real.readline(size))
-        line = self._rest or _next_line(app, self._real.readline, self._blank)
+        # A game that has set up its terminal gets each key as it comes.
+        most = size if size and app.mode == "play" and self._real.isatty() else -1
+        line = self._rest or _next_line(app, lambda: self._real.readline(most), self._blank)
         end = len(line) if size is None or size < 0 else size
         self._rest = line[end:]
         return line[:end]

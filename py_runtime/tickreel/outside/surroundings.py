@@ -6,13 +6,16 @@ no app, if another thread is the caller, or if Tickreel itself is at work.
 
 import abc
 import contextlib
+import shutil
 import sys
+import weakref
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from threading import get_ident
 from types import FrameType
 from typing import Any, Literal
 
+from tickreel.errors import Unsupported
 from tickreel.outside.callers import LIBRARY_FOLDERS
 from tickreel.outside.readings import Readings
 
@@ -57,6 +60,9 @@ class Surroundings(abc.ABC):
         self.waited = 0
         self.left_out: dict[str, str] = {}
         self.recent_output = ""
+        self.files_read: dict[str, int | None] = {}
+        # Why a replay cannot go on, even if the app catches the error that it got.
+        self.refusal: Unsupported | None = None
         # What each kind of wrapper keeps for this run, under a key of its own.
         self.kept: dict[object, Any] = {}
         self._readers: dict[object, str | None] = {}
@@ -81,17 +87,21 @@ class Surroundings(abc.ABC):
         """Tells the person who records of something that the reel will lack."""
 
     @abc.abstractmethod
-    def note_read(self, path: str) -> None:
-        """The app has opened this file for reading."""
+    def note_read(self, path: str, place: str | None = None) -> None:
+        """The app opens this file for reading. In a replay, `place` is where that is."""
 
     @abc.abstractmethod
-    def keep_first_contents(self, name: str, data: bytes | None) -> None:
+    def keep_first_contents(self, name: str, data: bytes | None, path: str) -> None:
         """Stores what a file held before the run first wrote it, or None if it did not exist."""
 
     @property
     @abc.abstractmethod
     def first_contents(self) -> Mapping[str, bytes | None]:
         """In a replay, all that the recording has stored with `keep_first_contents`."""
+
+    def remove_afterwards(self, folder: str) -> None:
+        """Sees to it that a replay's own folder does not outlast it."""
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
 
     def activate(self) -> None:
         global _current

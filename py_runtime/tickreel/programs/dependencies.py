@@ -29,7 +29,7 @@ from tickreel.programs.source import (
 )
 from tickreel.reel.dependencies import MAX_NAME, MAX_NAMES, Dependencies
 from tickreel.sim.engine import Engine
-from tickreel.sim.program import Program
+from tickreel.sim.program import Program, Usage
 from tickreel.sim.values.text import storable
 
 _LIBRARIES = {"chart", "room", "script", "tiled"}
@@ -63,6 +63,7 @@ class DependencyTracker:
         self._modules: set[str] = set()
         self._seen: tuple[int, int, bool] | None = None
         self._found = Dependencies()
+        self._usage: Usage | None = None
         self._files = dict(self._loaded.files)
         self.without_checksum: list[str] = []
 
@@ -72,6 +73,8 @@ class DependencyTracker:
         return None if root is None or root.name in LIBRARY_FOLDERS else commit_of(root)
 
     def so_far(self, engine: Engine | None) -> Dependencies:
+        if self._program.kind == "app":
+            return self._of_app(getattr(engine, "sim", None))
         read = {} if engine is None else read_within(engine)
         if self._seen != (seen := (len(read), len(sys.modules), hasattr(engine, "sim"))):
             self._seen = seen
@@ -81,7 +84,15 @@ class DependencyTracker:
             self._found = self._sort_out()
         return self._found
 
-    def _sort_out(self) -> Dependencies:
+    def _of_app(self, sim: object) -> Dependencies:
+        usage = None if sim is None else self._program.usage(sim, self._loaded.modules)
+        if not self._found or (usage is not None and usage != self._usage):
+            self._usage = usage or Usage({}, {})
+            self._files = self._usage.files | self._loaded.files
+            self._found = self._sort_out(self._usage.versions)
+        return self._found
+
+    def _sort_out(self, versions: dict[str, str] | None = None) -> Dependencies:
         loaded = self._loaded
         modules, files = {*loaded.modules, *self._modules}, dict[str, int | None]()
         for path, summed in self._files.items():
@@ -93,7 +104,8 @@ class DependencyTracker:
             if file not in loaded.own and (summed is not None or os.access(file, os.R_OK)):
                 files.setdefault(_name_of(file, loaded.root), summed)
         self.without_checksum = [name for name, summed in files.items() if summed is None]
-        versions = self._packages.versions(modules - {"tickreel"})
+        if versions is None:
+            versions = self._packages.versions(modules - {"tickreel"})
         return Dependencies(
             loaded.sources,
             loaded.libraries | _storable(files.items()),

@@ -27,6 +27,7 @@ from tickreel.programs.source import LIBRARY_FOLDERS, with_plain_lines
 from tickreel.sim.engine import Engine
 
 MAX_FILES = 256
+MISSING = 2**16  # in place of a checksum
 _MAX_BYTES = 4 << 20
 _SHORT_BYTES = 128
 _CREDENTIALS = re.compile(

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Mapping, Sequence
 
 from tickreel.programs.dependencies import DependencyTracker
-from tickreel.programs.reads import engine_that_raised
+from tickreel.programs.reads import MISSING, engine_that_raised
 from tickreel.reel.dependencies import Dependencies
 from tickreel.reel.records import Header
 from tickreel.reports.reasons import Mismatch
@@ -18,6 +18,10 @@ _MOST_NAMED = 5
 _STAND_IN = (
     " The replay got a stand-in for a credential in the config; if the program computes with that "
     "value, let only its executors read it."
+)
+_UNPINNED = (
+    " The hash seed of the captured run was not pinned, so a set of strings may have had another "
+    "order; sort such a set, or start the game with PYTHONHASHSEED=0."
 )
 _RANDOM = "the random module (use tick.random, or set global_random = True in the class)"
 _SUSPECTS = (
@@ -42,6 +46,8 @@ class Causes:
         self._report = report
         usual = ["clocks", _SUSPECTS] if program.is_seeded_once else ["clocks", _RANDOM, _SUSPECTS]
         self._suspects = [program.suspects] if program.suspects else usual
+        self._is_app = program.kind == "app"
+        self._is_unpinned = self._is_app and program.has_any_hash_seed(header.config)
         self._tracker = DependencyTracker(program)
 
     def compare(self, engine: Engine | None) -> None:
@@ -59,6 +65,8 @@ class Causes:
             engine = engine_that_raised(mismatch.error)
         self.compare(engine)
         message = f"At tick {mismatch.tick:,}, {mismatch.problem}; {self._cause(mismatch)}."
+        if self._is_unpinned and mismatch.reason != "outside" and not self._changes():
+            message += _UNPINNED
         return message + _STAND_IN * has_stand_in(self._header.config)
 
     def picture(self, tick: int) -> str:
@@ -127,7 +135,11 @@ class Causes:
         if self._same_source is False:
             where = f" in {_listed(names)}" if (names := self._changed_sources()) else ""
             changes.append(f"the program's source has changed{where} since the recording")
-        if files := _differing(self._recorded.files, self._replayed.files):
+        differing_files = _differing(self._recorded.files, self._replayed.files)
+        if gone := [name for name in differing_files if self._replayed.files[name] == MISSING]:
+            verb = "is" if len(gone) == 1 else "are"
+            changes.append(f"{_listed(gone)}, which the program read, {verb} not here")
+        if files := [name for name in differing_files if name not in gone]:
             verb = "has" if len(files) == 1 else "have"
             changes.append(f"{_listed(files)}, which the program uses, {verb} changed")
         versions = [PackageFacts("Tickreel", self._header.tickreel, __version__)]
@@ -146,10 +158,13 @@ class Causes:
     def _unknown(self) -> str:
         """What could not be compared, and so may have changed."""
         recorded, replayed = self._recorded, self._replayed
+        files = recorded.files.keys() ^ replayed.files
+        if self._is_app:  # its replay stops at the divergence, before it reads the later ones
+            files = {name for name in files if replayed.files.get(name, MISSING) != MISSING}
         names = [
             *(["the source"] if self._same_source is None else []),
             *sorted(replayed.packages.keys() - recorded.packages.keys()),
-            *sorted({*(recorded.files.keys() ^ replayed.files), *self._tracker.without_checksum}),
+            *sorted({*files, *self._tracker.without_checksum}),
         ]
         if self._is_recorded:
             return f"{_listed(names)} (not compared)" if names else ""

@@ -1,7 +1,7 @@
 """The one description of a program, through which everything runs it."""
 
 import abc
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar
 
@@ -21,6 +21,13 @@ class SourceFiles(NamedTuple):
     main: Path
     root: Path
     files: list[Path]
+
+
+class Usage(NamedTuple):
+    """The checksum of each file that an app has read, by its path, and each package's version."""
+
+    files: dict[str, int | None]
+    versions: dict[str, str]
 
 
 class Program(abc.ABC):
@@ -120,6 +127,14 @@ class Program(abc.ABC):
     def modules(self, sim: Any) -> set[str]:
         """The top-level modules that this instance runs, beyond what the source imports."""
         return set()
+
+    def usage(self, sim: Any, imported: Collection[str]) -> Usage | None:
+        """What an app has used, if it can tell. Its source names the `imported` modules."""
+        return None
+
+    def has_any_hash_seed(self, config: bytes) -> bool:
+        """Whether an app was recorded with a hash seed that replay cannot know."""
+        return False
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Program) and self.definition is other.definition

@@ -3,6 +3,7 @@
 import math
 from functools import partial
 
+from tickreel.native.apps.removal import remove_afterwards
 from tickreel.native.process import ChildProcess, Environment, child
 from tickreel.programs.apps.replaying import Launch, ReplayedApp
 
@@ -16,5 +17,12 @@ def connect(launch: Launch) -> ChildProcess:
     return ChildProcess(partial(_replay, launch), environment, timeout=timeout)
 
 
+class _AppInChild(ReplayedApp):
+    """A replay whose process ends by being killed."""
+
+    def remove_afterwards(self, folder: str) -> None:
+        remove_afterwards(folder)
+
+
 def _replay(launch: Launch) -> None:
-    ReplayedApp(launch, child.receive, child.send).run()
+    _AppInChild(launch, child.receive, child.send).run()

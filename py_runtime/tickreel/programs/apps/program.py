@@ -1,25 +1,27 @@
 """The description of an app as a program. Each replay of it runs in a process of its own."""
 
+import contextlib
 import functools
 import sys
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from importlib import import_module
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 import msgspec
 
-from tickreel.errors import Damaged, OutsideCall
+from tickreel.errors import Damaged, OutsideCall, TickreelError
 from tickreel.outside.callers import Line
 from tickreel.outside.interception import GUARD, unguarded
 from tickreel.programs.apps.main_file import Invocation, MainFile
 from tickreel.programs.apps.replaying import Crashed, Launch, Question, Refused, ReplayedApp, Step
 from tickreel.programs.apps.running import TickEnd
+from tickreel.programs.apps.usage import usage_of
 from tickreel.programs.apps.variables import read_variables
 from tickreel.programs.source import find_source, fingerprint, remember_source, source_of
 from tickreel.sim.crashes import AppCrash
 from tickreel.sim.jobs import Job
-from tickreel.sim.program import Program, SourceFiles
+from tickreel.sim.program import Program, SourceFiles, Usage
 from tickreel.sim.random import PortableRandom
 from tickreel.sim.tick import Tick, readings_of
 from tickreel.sim.values import load
@@ -75,6 +77,10 @@ class RemoteApp(AppTicks):
             raise Damaged("an app's input has the wrong structure")
         self.add(end := self._exchange(Step(tick.inputs, readings_of(tick))))
         self.output = end.output
+
+    @property
+    def is_started(self) -> bool:
+        return self._link is not None
 
     def ask(
         self,
@@ -158,6 +164,14 @@ class AppProgram(Program):
 
     def left_out(self, sim: Any) -> dict[str, str]:
         return sim.left_out  # type: ignore[no-any-return]
+
+    def usage(self, sim: Any, imported: Collection[str]) -> Usage | None:
+        with contextlib.suppress(TickreelError, AppCrash, MemoryError):
+            return sim.ask(usage_of, imported) if sim.is_started else None
+        return None
+
+    def has_any_hash_seed(self, config: bytes) -> bool:
+        return self.arguments(config, 0)["invocation"].hash_seed is None
 
     def restore(self, sim: Any, state: Any) -> None:
         raise AssertionError("an app has no `restore`")

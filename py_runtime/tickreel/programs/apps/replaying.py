@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from tickreel.errors import ModuleUnavailable, OutsideCall, TickreelError, Unsupported
-from tickreel.outside import console
+from tickreel.outside import console, files
 from tickreel.outside.guard import Guard
 from tickreel.outside.readings import Input, ReplayedReadings, Series
 from tickreel.programs.apps.main_file import Invocation, MainFile, run_as_main, working_folder
@@ -85,7 +85,7 @@ class ReplayedApp(RunningApp):
     def say_once(self, text: str) -> None:
         """The recording has said it."""
 
-    def keep_first_contents(self, name: str, data: bytes | None) -> None:
+    def keep_first_contents(self, name: str, data: bytes | None, path: str) -> None:
         """The recording has kept them."""
 
     def run(self) -> None:
@@ -116,7 +116,9 @@ class ReplayedApp(RunningApp):
     def end(self, error: BaseException | None) -> None:
         """Ends the last tick, and then only answers questions."""
         self.raised = error
-        if isinstance(error, MemoryError):
+        if self.refusal is not None:
+            self._stop(Refused(self.refusal))
+        elif isinstance(error, MemoryError):
             self._stop(Refused(MemoryError()))
         elif isinstance(error, OutsideCall | ModuleUnavailable):
             self._stop(Refused(error))
@@ -127,7 +129,7 @@ class ReplayedApp(RunningApp):
         self.end_with_exit(getattr(error, "code", None))
 
     def _finish_tick(self, end: TickEnd) -> None:
-        if (stopped := self._guard.stopped_for) is not None:
+        if (stopped := self.refusal or self._guard.stopped_for) is not None:
             self._stop(Refused(stopped))
         if self._ticks_before_capture is not None:
             self._ticks_before_capture += 1
@@ -147,7 +149,7 @@ class ReplayedApp(RunningApp):
             self._wait_for_step()
 
     def _wait_for_step(self) -> Step:
-        while isinstance(request := self._receive(), Question):
+        while isinstance(request := self._next_request(), Question):
             try:
                 self._send(Answer(self._guard.look(request.function, self, *request.arguments)))
             except (TickreelError, MemoryError) as error:
@@ -155,3 +157,7 @@ class ReplayedApp(RunningApp):
             except Exception as error:
                 self._send(Crashed(crash_type(error), crash_traceback(error), ""))
         return request
+
+    def _next_request(self) -> Step | Question:
+        with files.unwatched(self):
+            return self._receive()

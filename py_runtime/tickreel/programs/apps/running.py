@@ -2,18 +2,21 @@
 
 import abc
 import hashlib
+import os
 import re
 import sys
 from collections.abc import Mapping
+from pathlib import Path
 from types import FrameType
 from typing import Any, NamedTuple
 
 from tickreel.errors import BadValue
-from tickreel.outside import clocks, console, interception, pygame, seeds
+from tickreel.outside import clocks, console, files, interception, pygame, seeds, threads
+from tickreel.outside.files.names import user_folders
 from tickreel.outside.readings import Readings
 from tickreel.outside.surroundings import Mode, Surroundings, TickEnding, current
 from tickreel.programs.apps.main_file import MainFile
-from tickreel.programs.reads import MAX_FILES, checksum
+from tickreel.programs.reads import MAX_FILES, MISSING, checksum
 from tickreel.sim.credentials import blank
 from tickreel.sim.values import decode, encode_for_storage
 
@@ -62,7 +65,10 @@ class RunningApp(Surroundings):
         super().__init__(mode, readings, seed, main.path.parent)
         self.main = main
         self.paused_in: FrameType | None = None
-        self.files_read: dict[str, int | None] = {}
+        # Where the app and its player's files happen to lie is no part of the run.
+        places = {str(folder): f"<{name}>" for name, folder in reversed(user_folders().items())}
+        places[str(self.folder)] = "."
+        self._places = sorted(places.items(), key=lambda place: -len(place[0]))
         self._printed = hashlib.blake2b(digest_size=16)
         self._has_printed = False
         self._output: list[str] = []
@@ -75,6 +81,8 @@ class RunningApp(Surroundings):
         interception.install()
         clocks.install()
         console.install(blank)
+        threads.install()
+        files.start(self)
         self.activate()
         pygame.install(self)
         seeds.seed_all(self)
@@ -113,10 +121,9 @@ class RunningApp(Surroundings):
     def add_output(self, text: str) -> None:
         if not text:
             return
-        # Where an object or the app happens to lie is no part of the run.
         covered = _ADDRESS.sub("", text) if " at 0x" in text else text
-        if self.folder.name:
-            covered = covered.replace(str(self.folder), ".")
+        if os.sep in covered:
+            covered = self.without_places(covered)
         self._printed.update(covered.encode(errors="surrogatepass"))
         self._has_printed = True
         if self.mode == "bot":
@@ -125,10 +132,25 @@ class RunningApp(Surroundings):
             self._output.append(text[: _LONGEST_TRANSCRIPT - self._output_length])
             self._output_length += len(text)
 
-    def note_read(self, path: str) -> None:
-        if path not in self.files_read and len(self.files_read) < MAX_FILES:
-            with self.paused():
-                self.files_read[path] = checksum(path)
+    def without_places(self, text: str) -> str:
+        for folder, name in self._places:
+            if folder in text and len(folder) > 1:
+                text = text.replace(folder, name)
+        return text
+
+    def note_read(self, path: str, place: str | None = None) -> None:
+        if path in self.files_read or len(self.files_read) >= MAX_FILES:
+            return
+        if not os.path.lexists(place or path):
+            self.files_read[path] = MISSING
+        elif not Path(place or path).is_dir():
+            summed = checksum(place or path)
+            if summed is not None or place in (None, path):  # else the reel has supplied it
+                self.files_read[path] = summed
+
+    def deactivate(self) -> None:
+        super().deactivate()
+        files.finish(self)
 
     def _sum_up(
         self, ending: TickEnding, screen: bytes | None, values: Mapping[str, object]
