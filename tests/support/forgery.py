@@ -15,7 +15,7 @@ HEADER, BASELINE, TICKS, ANSWER, CHECKPOINT, CRASH, SEAL, TAIL = range(1, 9)
 NOTES, CHANGES, UNFINISHED, FAILURE = range(0x81, 0x85)
 FIELDS = {
     BASELINE: ["tick", "hash", "next_id", "pending", "state", "generators"],
-    TICKS: ["first", "digests", "inputs", "dts", "jobs", "episode_ends"],
+    TICKS: ["first", "digests", "inputs", "dts", "jobs", "episode_ends", "readings", "screens"],
     ANSWER: [
         "id",
         "job",
@@ -70,7 +70,7 @@ class Frames(list):
                 payload[:-40] if kind == SEAL else payload, strict_map_key=False
             )
             if kind in FIELDS:
-                defaults = [{}, [], []] if kind == TICKS else [None]
+                defaults = [{}, [], [], b"", b""] if kind == TICKS else [None]
                 left_out = defaults[len(record) + len(defaults) - len(FIELDS[kind]) :]
                 record = dict(zip(FIELDS[kind], record + left_out, strict=True))
             frames.append((kind, record))

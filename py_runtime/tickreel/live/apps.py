@@ -168,7 +168,8 @@ class AppRecording(RunningApp):
                     self._recorder.add_note("tickreel", blank(self.without_places(text)), None)
 
     def keep_first_contents(self, name: str, data: bytes | None, path: str) -> None:
-        size, file = len(name.encode()) + len(data or b"") + 16, Path(path).name
+        size = len(name.encode()) + len(data or b"") + 16
+        file = Path(files.without_user(self, path)).name
         has_contents = data and not name.startswith(SIZE)
         if size > self._room_for_files or len(data or b"") > MOST_BYTES:
             self.say_once(f"{file} is too large for the reel, so replay reads it as it is then.")

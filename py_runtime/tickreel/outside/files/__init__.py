@@ -5,6 +5,7 @@ Code that hands a path to a compiled library asks `path_to_read` or `path_to_wri
 
 from collections.abc import Collection
 from contextlib import AbstractContextManager, nullcontext
+from pathlib import PurePath
 from typing import Any
 
 from tickreel.outside.files import databases, wrappers
@@ -42,6 +43,14 @@ def unwatched(app: Surroundings) -> AbstractContextManager[None]:
     """Within it, this thread uses the real files, even in a replay."""
     files: Files | None = app.kept.get(Files)
     return nullcontext() if files is None else files.unwatched()
+
+
+def without_user(app: Surroundings, path: str) -> str:
+    """A file outside the app's folder may be named after the user."""
+    files: Files | None = app.kept.get(Files)
+    if files is None or files.names.is_in("app", path):
+        return path
+    return str(PurePath(path).parent / files.names.anonymous(PurePath(path).name))
 
 
 def path_to_read(path: Any) -> Any:

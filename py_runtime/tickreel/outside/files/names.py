@@ -86,6 +86,9 @@ class Names:
         depth = min(len(parts) for _, parts in self._ways(path))
         return [*map(str, reversed(list(PurePath(path).parents)[:depth])), path]
 
+    def anonymous(self, name: str) -> str:
+        return self._user.sub("{user}", name)
+
     def is_place(self, path: str) -> bool:
         return any(not parts for _, parts in self._ways(path))
 
@@ -103,7 +106,7 @@ class Names:
 
     def _spellings(self, place: str, parts: tuple[str, ...]) -> tuple[str, str]:
         parts = tuple(os.fsencode(part).decode(errors="replace") for part in parts)
-        anonymous = (self._user.sub("{user}", part) for part in parts)
+        anonymous = map(self.anonymous, parts)
         return "/".join([place, *parts]), "/".join([place, *anonymous])
 
 

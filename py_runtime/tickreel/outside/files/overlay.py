@@ -35,6 +35,8 @@ class Overlay(Files):
         self._stored_in: defaultdict[str, set[str]] = defaultdict(set)
         for key, data in app.first_contents.items():
             self._index(key, data)
+        if any(app.first_contents.values()):
+            stored_code.allow_enums()
 
     def _index(self, key: str, data: bytes | None) -> None:
         kind = "folder" if key.endswith("/") else "size" if key.startswith(SIZE) else "file"

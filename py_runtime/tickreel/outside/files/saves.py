@@ -78,8 +78,8 @@ class SaveKeeper(Files):
             while self._missing:
                 if not os.path.lexists(path := self._missing.popitem()[0]):
                     self._keep_way_to(path)
-            if any(_stamp(path) != each.stamp for path, each in self._databases.items()):
-                self._keep_changed_databases()
+            known = self._databases.items()
+            self._keep_databases([path for path, each in known if _stamp(path) != each.stamp])
 
     def _see(self, path: str, use: Use, asker: Asker) -> None:
         if use != "look" and (unseen := self._unseen.pop(path, None)) is not None:
@@ -87,20 +87,23 @@ class SaveKeeper(Files):
         if path in self._kept or self._is_new(path):
             return
         exists = os.path.lexists(path)
-        if use == "connect" and not exists:
-            self._keep_way_to(path)
-        elif use == "connect" and path not in self._databases:
-            self._databases[path] = _Database(_stamp(path), _contents(path))
+        if use == "connect" and path not in self._databases:
+            self._databases[path] = _Database(_stamp(path), _contents(path) if exists else None)
         if exists and use != "look":
             self._read.add(path)
             self.app.note_read(path)
-        elif not exists and asker == "app" and self._room_for_missing and not is_code(path):
-            self._room_for_missing -= path not in self._missing
+        elif not exists and use != "connect" and asker == "app" and not is_code(path):
+            self._note_missing(path)
+
+    def _note_missing(self, path: str) -> None:
+        """Another machine may have it, and so may this one after the next game."""
+        if self._room_for_missing and path not in self._missing:
+            self._room_for_missing -= 1
             self._missing[path] = None
 
     def _change(self, path: str, use: Use, asker: Asker) -> None:
         if path in self._databases:
-            self._keep_way_to(path, self._databases.pop(path).data)
+            self._keep_databases([path])
         elif asker == "tempfile" and not os.path.lexists(path):
             self._new.add(path)  # replay will choose another name
         else:
@@ -112,7 +115,7 @@ class SaveKeeper(Files):
             for inner in itertools.islice(Path(path).rglob("*"), _MOST_MOVED):
                 self._keep_way_to(str(inner), is_seen=self._has_run)
 
-    def _keep_way_to(self, path: str, data: bytes | None = None, *, is_seen: bool = False) -> None:
+    def _keep_way_to(self, path: str, *, is_seen: bool = False) -> None:
         """With the folders above it, which another machine may lack."""
         if path in self._kept or self._is_new(path):
             return
@@ -129,18 +132,17 @@ class SaveKeeper(Files):
                 if not (self.names.is_in("app", each) and self.names.is_place(each)):
                     self.app.keep_first_contents(self.names.stored(each) + "/", b"", each)
             elif each == path and stat.S_ISREG(mode) and not is_code(path):
-                self._keep_file(path, data, is_seen=is_seen or path in self._read)
+                self._keep_file(path, is_seen=is_seen or path in self._read)
 
-    def _keep_file(self, path: str, data: bytes | None, *, is_seen: bool) -> None:
+    def _keep_file(self, path: str, *, is_seen: bool) -> None:
         if is_seen:
-            self._keep(path, _contents(path) if data is None else data)
+            self._keep(path, _contents(path))
         else:
             self._unseen[path] = unseen = _Unseen(path, os.lstat(path).st_size)
             self.app.keep_first_contents(SIZE + self.names.stored(path), b"%d" % unseen.size, path)
 
-    def _keep_changed_databases(self) -> None:
+    def _keep_databases(self, changed: list[str]) -> None:
         """A database and its journal go together."""
-        changed = [path for path, each in self._databases.items() if _stamp(path) != each.stamp]
         stems = tuple(path.removesuffix("-wal").removesuffix("-journal") for path in changed)
         for path in [each for each in self._databases if each.startswith(stems)]:
             data = self._databases.pop(path).data

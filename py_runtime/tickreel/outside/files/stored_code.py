@@ -60,8 +60,6 @@ def restrict(files: Files) -> None:
 @functools.cache
 def _install() -> None:
     sys.addaudithook(_audit)
-    if b"getattr" in pickle.dumps(enum.EnumCheck.UNIQUE):
-        _wrap_pickle()
 
 
 def _restricted() -> Files | None:
@@ -158,7 +156,11 @@ class _Unpickler(pickle.Unpickler):
         return _member if is_getattr and _restricted() else super().find_class(module, name)
 
 
-def _wrap_pickle() -> None:
+@functools.cache
+def allow_enums() -> None:
+    if "getattr" not in enum.Enum.__reduce_ex__.__code__.co_names:
+        return
+
     def load(file: Any, **options: Any) -> Any:
         return _Unpickler(file, **options).load()
 

@@ -21,7 +21,9 @@ def usage_of(app: RunningApp, imported: Collection[str]) -> Usage:
         with files.unwatched(app):
             _add_own_modules(app, own)
             modules = {*imported, *(name for _, names in own.values() for name in names)}
-            read = {path: summed for path, (summed, _) in own.items()} | app.files_read.copy()
+            read = {path: summed for path, (summed, _) in own.items()}
+            for path, summed in app.files_read.copy().items():
+                read[files.without_user(app, path)] = summed
             usage = Usage(read, Packages(app.main.root).versions(modules - {"tickreel"}))
         app.kept[usage_of] = stamp, usage, own
     assert usage is not None
