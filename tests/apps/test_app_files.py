@@ -170,7 +170,8 @@ HOME_SAVES = """
     from pathlib import Path
 
     folder = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share", "snake")
-    for file in folder / "save.json", Path.home() / ".snake", Path.home() / f"{os.environ['USER']}.sav":
+    named = Path.home() / f"{os.environ['USER']}.sav"
+    for file in folder / "save.json", Path.home() / ".snake", named:
         file.write_text(str(runs := int(file.read_text()) + 1))
         print(runs)
     print(f"Saved in {folder}", len(glob.glob(os.path.expanduser("~/*.sav"))) < 2)
