@@ -1,0 +1,1 @@
+"""The files that pygame reads and writes without Python's `open`."""
