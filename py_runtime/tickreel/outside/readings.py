@@ -20,6 +20,8 @@ Series = dict[str, list[int] | dict[int, Any]]
 MOST_READINGS = 50_000
 # On an input that did not come with its tick's first reading of that source.
 READING = "reading"
+# A first tick's reading of what the app may have asked earlier. Its replay has that from the start.
+BEFORE_CAPTURE = "before capture"
 
 
 class Readings(abc.ABC):

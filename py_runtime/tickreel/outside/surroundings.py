@@ -10,6 +10,7 @@ import shutil
 import sys
 import weakref
 from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from threading import get_ident
 from types import FrameType
@@ -65,6 +66,7 @@ class Surroundings(abc.ABC):
         self.refusal: Unsupported | None = None
         # What each kind of wrapper keeps for this run, under a key of its own.
         self.kept: dict[object, Any] = {}
+        self.at_end: list[Callable[[], None]] = []
         self._readers: dict[object, str | None] = {}
         readings.on_full = lambda: self.end_tick("polling")
 
@@ -111,6 +113,8 @@ class Surroundings(abc.ABC):
         global _current
         if _current is self:
             _current = None
+        while self.at_end:
+            self.at_end.pop()()
 
     @contextlib.contextmanager
     def paused(self) -> Iterator[None]:

@@ -1,12 +1,13 @@
 """Calls to pygame whose result depends on the machine, and is therefore recorded."""
 
+import contextlib
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import pygame
 
 from tickreel.outside.pygame.patches import replaces
-from tickreel.outside.readings import BEFORE_CAPTURE as BEFORE_CAPTURE
+from tickreel.outside.readings import BEFORE_CAPTURE
 from tickreel.outside.rebinding import Function
 from tickreel.outside.surroundings import Surroundings
 
@@ -46,6 +47,24 @@ def records(*paths: str, convert: Callable[[Any], Any] = lambda value: value) ->
         replaces(path)(recorded(path))
 
 
+def tolerates(*paths: str) -> None:
+    """For calls that only change what a person sees, and that the dummy driver may refuse."""
+
+    def tolerant(source: str) -> Function:
+        def call(app: Surroundings, real: Function, *arguments: Any, **named: Any) -> Any:
+            if app.mode == "play":
+                return answer(app, source, lambda: real(*arguments, **named))
+            done = None
+            with contextlib.suppress(pygame.error):
+                done = real(*arguments, **named)
+            return answer(app, source, lambda: done)
+
+        return call
+
+    for path in paths:
+        replaces(path)(tolerant(path))
+
+
 def corrected(app: Surroundings, source: str, expected: _Value, look: Callable[[], Any]) -> _Value:
     """What the inputs lead one to expect, unless the real device said otherwise."""
 
@@ -55,7 +74,7 @@ def corrected(app: Surroundings, source: str, expected: _Value, look: Callable[[
         return None if (actual := plain(look())) == plain(expected) else actual
 
     found = app.readings.state(source, deviation, None)
-    return expected if found is None else as_tuples(found)  # type: ignore[no-any-return]
+    return expected if found is None else as_tuples(found)
 
 
 def plain(value: Any) -> Any:

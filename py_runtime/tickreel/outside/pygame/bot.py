@@ -5,6 +5,7 @@ import random
 import re
 import sys
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
 import pygame
@@ -24,7 +25,8 @@ from tickreel.outside.surroundings import Surroundings
 
 _STEP = 1 / 60
 _LONGEST_WAIT = 600  # in steps
-_COMMON = [KEYS[name] for name in "left right up down space return w a s d".split()]
+_ARROWS = [KEYS[name] for name in ("left", "right", "up", "down")]
+_COMMON = [*_ARROWS, *map(ord, " \rwasd")]
 _ENDS_GAMES = {KEYS[name] for name in ("escape", "q", "f4", "unknown")}
 _ANY = sorted(key for key in set(KEYS.values()) - _ENDS_GAMES if key < 128)
 _KEY_IN_SOURCE = re.compile(r"\b(?:K_|keys\.|keyboard\.)(\w+)")
@@ -109,7 +111,11 @@ class Bot:
     def _read_new_modules(self) -> None:
         """Finds the keys that the game's source names."""
         modules = dict(sys.modules)
-        files = {str(self._app.main_file)}
+        # Pygame Zero overwrites the main module's `__file__`.
+        functions = (
+            each for each in vars(modules["__main__"]).values() if type(each) is FunctionType
+        )
+        files = {each.__code__.co_filename for each in functions}
         for name in modules.keys() - self._modules:
             with contextlib.suppress(AttributeError):  # this way, a lazy module stays unloaded
                 files.add(object.__getattribute__(modules[name], "__dict__").get("__file__"))

@@ -50,4 +50,6 @@ def _ask(app: Surroundings, real: Function, *arguments: Any) -> Any:
         "get_types": [kind for kind in own if kind != _TEXT],
     }
     is_shared = app.mode == "play"
-    return answer(app, f"scrap.{name}", lambda: real(*arguments) if is_shared else unshared.get(name))
+    return answer(
+        app, f"scrap.{name}", lambda: real(*arguments) if is_shared else unshared.get(name)
+    )

@@ -5,7 +5,7 @@ from typing import Any
 
 import pygame
 
-from tickreel.outside.pygame.answers import answer, as_tuples, corrected, records
+from tickreel.outside.pygame.answers import answer, as_tuples, corrected, records, tolerates
 from tickreel.outside.pygame.devices import devices_of
 from tickreel.outside.pygame.event_records import KEYS, scancode_of
 from tickreel.outside.pygame.patches import replaces
@@ -127,5 +127,4 @@ def _has_focus(app: Surroundings, real: Function) -> bool:
 
 
 records("mouse.get_visible", "mouse.set_visible", "mouse.get_relative_mode", "event.get_grab")
-# These only change what a person sees, and the dummy driver refuses some.
-records("mouse.set_relative_mode", "mouse.set_system_cursor", "mouse._set_cursor")
+tolerates("mouse.set_relative_mode", "mouse.set_system_cursor", "mouse._set_cursor")

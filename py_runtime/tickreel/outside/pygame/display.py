@@ -6,7 +6,7 @@ from typing import Any
 import pygame
 
 from tickreel.outside.pygame import pixels
-from tickreel.outside.pygame.answers import answer, as_tuples, list_of_tuples, records
+from tickreel.outside.pygame.answers import answer, as_tuples, list_of_tuples, records, tolerates
 from tickreel.outside.pygame.patches import REAL, replaces
 from tickreel.outside.rebinding import Function
 from tickreel.outside.surroundings import Surroundings
@@ -14,9 +14,10 @@ from tickreel.outside.surroundings import Surroundings
 # These change nothing in the pixels, and the dummy driver refuses some or picks its own size.
 _FOR_REAL_SCREENS = pygame.FULLSCREEN | pygame.SCALED | pygame.OPENGL
 _INFO = (
-    "current_w current_h bitsize bytesize masks shifts losses hw wm video_mem blit_hw blit_hw_CC "
-    "blit_hw_A blit_sw blit_sw_CC blit_sw_A pixel_format"
-).split()
+    *("current_w", "current_h", "bitsize", "bytesize", "masks", "shifts", "losses", "hw", "wm"),
+    *("video_mem", "blit_hw", "blit_hw_CC", "blit_hw_A", "blit_sw", "blit_sw_CC", "blit_sw_A"),
+    "pixel_format",
+)
 _ON_THE_GPU = (
     "The game draws with {}, so its screen is neither checked nor shown, and code that needs a "
     "graphics card may fail in replay."
@@ -60,12 +61,12 @@ def screen_of(app: Surroundings) -> Screen:
 
 def describe() -> dict[str, Any]:
     sizes = pygame.display.get_desktop_sizes()
-    found = {
-        "display.get_desktop_sizes": sizes,
-        "display.Info": [*sizes[0], *_fields(pygame.display.Info())[2:]],
+    found: dict[str, Any] = {
+        "display.get_desktop_sizes": [sizes],
+        "display.Info": [[*sizes[0], *_fields(pygame.display.Info())[2:]]],
     }
     if (surface := pygame.display.get_surface()) is not None:
-        found["size of the whole screen"] = surface.get_size()
+        found["size of the whole screen"] = [surface.get_size()]
     return found
 
 
@@ -187,6 +188,6 @@ records("display.get_window_size", "display.get_window_position", convert=as_tup
 records(
     *("display.get_driver", "display.get_num_displays", "display.mode_ok", "display.iconify"),
     *("display.is_fullscreen", "display.is_vsync", "display.get_current_refresh_rate"),
-    *("display.get_desktop_refresh_rates", "display.set_gamma", "display.set_gamma_ramp"),
-    *("display.gl_get_attribute", "display.gl_set_attribute"),
+    *("display.get_desktop_refresh_rates",),
 )
+tolerates("display.set_gamma", "display.set_gamma_ramp", "display.gl_get_attribute")

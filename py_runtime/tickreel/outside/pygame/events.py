@@ -65,7 +65,9 @@ class EventQueue:
 
     def take(self, types: list[int]) -> list[Any]:
         """Type by type, as pygame does."""
-        taken = [each for kind in dict.fromkeys(types) for each in self.waiting if each.type == kind]
+        taken = [
+            each for kind in dict.fromkeys(types) for each in self.waiting if each.type == kind
+        ]
         if taken:
             self.keep([each for each in self.waiting if each.type not in types])
         return taken

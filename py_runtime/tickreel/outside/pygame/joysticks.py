@@ -12,6 +12,7 @@ from tickreel.outside.pygame.patches import rename, replaces
 from tickreel.outside.rebinding import Function
 from tickreel.outside.surroundings import Surroundings, current
 
+_BUTTONS_ARE_BOOLS = getattr(pygame, "IS_CE", False)
 _AT_REST: dict[str, Any] = {"get_axis": 0.0, "get_button": False, "get_hat": (0, 0)}
 _FIXED = {
     **dict.fromkeys(("get_instance_id", "get_numaxes", "get_numballs"), 0),
@@ -33,11 +34,12 @@ _OF_CONTROLLERS = {
 
 
 def describe() -> dict[str, Any]:
-    found: dict[str, Any] = {"joystick.get_count": pygame.joystick.get_count()}
-    for index in range(found["joystick.get_count"]):
+    count = pygame.joystick.get_count()
+    found: dict[str, Any] = {"joystick.get_count": [count]}
+    for index in range(count):
         joystick = pygame.joystick.Joystick(index)
-        found[f"joystick {index}"] = None
-        found |= {f"joystick {index} {name}": getattr(joystick, name)() for name in _FIXED}
+        found[f"joystick {index}"] = [None]
+        found |= {f"joystick {index} {name}": [getattr(joystick, name)()] for name in _FIXED}
     return found
 
 
@@ -85,9 +87,6 @@ def _read_joystick(
     return int(found) if name == "get_button" and not _BUTTONS_ARE_BOOLS else found
 
 
-_BUTTONS_ARE_BOOLS = getattr(pygame, "IS_CE", False)
-
-
 def _read_controller(
     name: str, app: Surroundings, real: Function, controller: Any, *arguments: Any, **named: Any
 ) -> Any:
@@ -126,7 +125,11 @@ class Controller:
 def _stand_in_method(read: Function, unrecorded: Any) -> Function:
     def method(*arguments: Any, **named: Any) -> Any:
         app = current()
-        return unrecorded if app is None else read(app, lambda *_, **__: unrecorded, *arguments, **named)
+        return (
+            unrecorded
+            if app is None
+            else read(app, lambda *_, **__: unrecorded, *arguments, **named)
+        )
 
     return method
 

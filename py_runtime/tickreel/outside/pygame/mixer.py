@@ -70,7 +70,8 @@ def start(app: Surroundings) -> None:
 
 
 def describe() -> dict[str, Any]:
-    return {"mixer": pygame.mixer.get_init()}
+    found = pygame.mixer.get_init()
+    return {"mixer": [found]} if found else {"mixer": [None], "mixer.init": "There is no sound."}
 
 
 def _playing(app: Surroundings) -> _Playing:
@@ -144,7 +145,9 @@ def _play_on(
 
 
 @replaces("mixer.music.play")
-def _play_music(app: Surroundings, real: Function, loops: Any = 0, *given: Any, **named: Any) -> None:
+def _play_music(
+    app: Surroundings, real: Function, loops: Any = 0, *given: Any, **named: Any
+) -> None:
     real(loops, *given, **named)
     _playing(app).play(_MUSIC, None, math.inf if loops < 0 else _MUSIC_SECONDS * (loops + 1))
 

@@ -9,6 +9,7 @@ from typing import Any
 import pygame
 
 from tickreel.outside.pygame import answers, display, events, joysticks, mixer, patches
+from tickreel.outside.readings import BEFORE_CAPTURE
 from tickreel.outside.surroundings import Surroundings, on_any_thread
 
 _OTHER_WRAPPERS = "assets", "clipboard", "controls", "timing", "windows"
@@ -29,16 +30,17 @@ def start(app: Surroundings, *, is_in_use: bool) -> None:
         display.start(app)
         mixer.start(app)
         if is_in_use:
-            app.readings.state(answers.BEFORE_CAPTURE, _machine, {})
+            nothing: dict[str, Any] = {}
+            app.readings.state(BEFORE_CAPTURE, _machine, nothing)
 
 
 def _machine() -> dict[str, Any]:
-    """What the game may have asked before it began to capture."""
+    """What the game may have asked before it began to capture, as `answers.answer` stores it."""
     found: dict[str, Any] = {}
     for describe in (display.describe, mixer.describe, joysticks.describe):
         with contextlib.suppress(pygame.error, NotImplementedError):
             found |= describe()
-    return {source: [answers.plain(value)] for source, value in found.items()}
+    return {source: answers.plain(value) for source, value in found.items()}
 
 
 @functools.cache

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tickreel.outside.pygame.answers import as_tuples, records
+from tickreel.outside.pygame.answers import as_tuples, records, tolerates
 from tickreel.outside.pygame.display import end_frame, screen_of
 from tickreel.outside.pygame.patches import REAL, replaces
 from tickreel.outside.rebinding import Function
@@ -57,4 +57,4 @@ def _present(app: Surroundings, real: Function, renderer: Any) -> None:
 
 records("Window.position", convert=as_tuples)
 records("Window.focused", "Window.mouse_grabbed", "Window.keyboard_grabbed")
-records("Window.set_fullscreen", "Window.set_windowed")
+tolerates("Window.set_fullscreen", "Window.set_windowed")

@@ -15,6 +15,7 @@ from typing import Annotated, NamedTuple
 import msgspec
 
 from tickreel.errors import UsageError
+from tickreel.programs.apps import pygame_zero
 from tickreel.programs.source import import_root, module_file, parse_leniently, roots_of
 
 
@@ -65,7 +66,9 @@ class Invocation(msgspec.Struct, frozen=True, omit_defaults=True):
 
 def looks_like_app(file: Path, classes: Collection[str]) -> bool:
     """Whether it starts something, and offers neither a `step` nor one of these classes."""
-    tree = parse_leniently(file.read_bytes())
+    if pygame_zero.needs_runner(source := file.read_bytes()):
+        return True
+    tree = parse_leniently(source)
     for node in ast.walk(tree):
         if isinstance(node, ast.FunctionDef | ast.ClassDef | ast.alias) and (
             node.name in classes or node.name in ("step", "make_env")
@@ -115,8 +118,11 @@ def run_as_main(main: MainFile, invocation: Invocation, started_as: str | None =
         module.__package__ = main.module.rpartition(".")[0]
         if module.__package__:
             importlib.import_module(module.__package__)
-    code = compile(main.path.read_bytes(), str(main.path), "exec", dont_inherit=True)
-    exec(code, vars(module))
+    code = compile(source := main.path.read_bytes(), str(main.path), "exec", dont_inherit=True)
+    if pygame_zero.needs_runner(source):
+        pygame_zero.run(code, module)
+    else:
+        exec(code, vars(module))
 
 
 def _forget_namesakes(folder: Path) -> None:

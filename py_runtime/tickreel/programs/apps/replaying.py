@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from tickreel.errors import ModuleUnavailable, OutsideCall, TickreelError, Unsupported
 from tickreel.outside import console, files
 from tickreel.outside.guard import Guard
-from tickreel.outside.readings import Input, ReplayedReadings, Series
+from tickreel.outside.readings import BEFORE_CAPTURE, Input, ReplayedReadings, Series
 from tickreel.programs.apps.main_file import Invocation, MainFile, run_as_main, working_folder
 from tickreel.programs.apps.running import RunningApp, TickEnd
 from tickreel.sim.crashes import crash_traceback, crash_type
@@ -98,6 +98,8 @@ class ReplayedApp(RunningApp):
         self.start()
         if not invocation.captured:
             self.readings.start_tick(*self._first_step)
+        elif earlier := self._first_step.readings.get(BEFORE_CAPTURE):
+            self.readings.start_tick([], {BEFORE_CAPTURE: earlier})
         try:
             self._guard.run(run_as_main, self.main, invocation)
         except BaseException as error:

@@ -84,7 +84,7 @@ class RunningApp(Surroundings):
         threads.install()
         files.start(self)
         self.activate()
-        pygame.install(self)
+        pygame.install()
         seeds.seed_all(self)
         self._random_at_start = seeds.progress()
 
