@@ -9,7 +9,6 @@ import contextlib
 import shutil
 import sys
 import weakref
-from collections.abc import Iterator, Mapping
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from threading import get_ident

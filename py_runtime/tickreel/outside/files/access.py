@@ -28,7 +28,12 @@ Use = Literal[
 Asker = Literal["app", "library", "logging", "tempfile"]
 
 _MOST_LINKS = 40
-_WRAPPERS = ("tickreel.outside.files", "tickreel.outside.interception", "tickreel.programs.reads")
+_WRAPPERS = (
+    "tickreel.outside.files",
+    "tickreel.outside.pygame",
+    "tickreel.outside.interception",
+    "tickreel.programs.reads",
+)
 
 
 def active_files() -> "Files | None":

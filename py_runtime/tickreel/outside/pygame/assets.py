@@ -1,19 +1,11 @@
 """The files that pygame reads and writes without Python's `open`."""
 
-import os
 from typing import Any
 
+from tickreel.outside.files import path_to_read, path_to_write
 from tickreel.outside.pygame.patches import replaces
 from tickreel.outside.rebinding import Function
 from tickreel.outside.surroundings import Surroundings
-
-
-def path_to_read(path: Any) -> Any:
-    from tickreel.outside.surroundings import current
-
-    if isinstance(path, str | os.PathLike) and (app := current()):
-        app.note_read(os.path.abspath(path))  # noqa: PTH100
-    return path
 
 
 def _with_path(find: Function, position: int, *names: str) -> Function:
@@ -33,3 +25,4 @@ replaces(
 replaces("mixer.Sound.__init__", "font.Font.__init__", "_freetype.Font.__init__")(
     _with_path(path_to_read, 1, "file", "filename")
 )
+replaces("image.save", "image.save_extended")(_with_path(path_to_write, 1, "file", "filename"))

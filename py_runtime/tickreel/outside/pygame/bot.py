@@ -10,6 +10,7 @@ from typing import Any
 
 import pygame
 
+from tickreel.outside.files import unwatched
 from tickreel.outside.pygame import display
 from tickreel.outside.pygame.devices import devices_of
 from tickreel.outside.pygame.event_records import (
@@ -122,7 +123,7 @@ class Bot:
         self._modules = set(modules)
         for file in files:
             if isinstance(file, str) and file.endswith(".py") and self._app.is_own_file(file):
-                with contextlib.suppress(OSError), self._app.paused():
+                with contextlib.suppress(OSError), unwatched(self._app):
                     source = Path(file).read_text(errors="replace")
                     names = {name.lower() for name in _KEY_IN_SOURCE.findall(source)}
                     self._named_keys |= {KEYS[name] for name in names & KEYS.keys()}
