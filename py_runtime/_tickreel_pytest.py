@@ -14,6 +14,7 @@ _SWITCHES = {
     "tickreel_any_revision": "Replay under the installed revision if a reel's own is missing.",
     "tickreel_allow_incomplete": "Pass a reel that matches as far as it goes.",
     "tickreel_fail_on_crash": "Fail a reel whose recorded crash comes again.",
+    "tickreel_ignore_picture": "Pass an app's reel if only its screen differs.",
 }
 
 

@@ -63,7 +63,7 @@ class ReelCollection:
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         """A pass that covers less than the whole state says so."""
         for report in terminalreporter.getreports("passed"):
-            if text := dict(report.user_properties).get("tickreel"):
+            for text in (text for name, text in report.user_properties if name == "tickreel"):
                 terminalreporter.write_line(f"{report.nodeid}: {text}")
 
     def _drop_aliases(self, items: list[pytest.Item]) -> None:
@@ -95,11 +95,14 @@ class ReelTest(pytest.Item):
             pytest.fail(str(outcome), pytrace=False)
         exit_code = outcome.exit_code(
             allow_incomplete=self.config.getini("tickreel_allow_incomplete"),
+            ignore_picture=self.config.getini("tickreel_ignore_picture"),
             fail_on_crash=self.config.getini("tickreel_fail_on_crash"),
         )
         if exit_code != 0:
             lines = _describe(outcome, in_full=self.config.getoption("verbose") > 0)
             pytest.fail("\n".join(lines), pytrace=False)
+        if outcome.reason == "picture":
+            self.user_properties.append(("tickreel", f"Ignored: {outcome.message}"))
         if outcome.warning:
             self.warn(pytest.PytestWarning(outcome.warning))
         if text := disclosure(outcome):
@@ -174,6 +177,8 @@ def _describe(report: Report, *, in_full: bool) -> Iterator[str]:
     else:
         yield f"{report.verdict} {summary(report)}".rstrip()
     yield report.message
+    if report.reason == "picture":
+        yield "To pass where only an app's screen differs, set tickreel_ignore_picture."
     if "--program" in report.message:
         yield "In pytest, the settings are tickreel_programs and tickreel_any_revision."
 

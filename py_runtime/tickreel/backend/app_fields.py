@@ -6,6 +6,7 @@ from typing import Any
 
 from tickreel.backend.expressions import Expression, LazyDict, compile_expression
 from tickreel.programs.apps.replaying import ReplayedApp
+from tickreel.programs.apps.texts import without_secrets
 from tickreel.programs.apps.variables import VariableReader, reader_for
 from tickreel.sim.changes import Steps, child
 from tickreel.sim.credentials import blank
@@ -55,7 +56,7 @@ def _compiled(text: str) -> Expression:
 def _copy(reader: VariableReader, value: Any) -> Any:
     kind = type(value)
     if kind is str:
-        return blank(value)
+        return blank(reader.texts.tidy(value))
     if kind in ATOMS or value is REMOVED:
         return value
     if kind.__name__ in _PYGAME_VALUES and kind.__module__.startswith("pygame"):
@@ -64,7 +65,7 @@ def _copy(reader: VariableReader, value: Any) -> Any:
     if type(inner) in (list, tuple):
         return type(inner)([_copy(reader, item) for item in inner])
     if type(inner) is dict and ATOMS.issuperset(map(type, inner)):
-        return _Variables(reader, inner)
+        return _Variables(reader, without_secrets(dict(inner)))
     return load(reader.encode({"": value}))[""]
 
 

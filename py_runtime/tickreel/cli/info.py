@@ -34,6 +34,7 @@ def run(path: Reel, as_json: AsJson = False) -> None:
         return
     data = {
         "program": {"name": header.program, "revision": header.revision, "source": header.source},
+        "kind": header.kind,
         "config": to_json_form(decode(blank_encoded(header.config))),
         "seed": to_json_form(reel.seed),
         "rate": header.rate,

@@ -11,7 +11,7 @@ from tickreel.errors import Diverged, UsageError
 from tickreel.live.restoring import require_complete_restore
 from tickreel.live.scheduler import DEFAULT_SCHEDULER
 from tickreel.live.settings import RunSettings
-from tickreel.programs.classes import ProgramLike, describe_all
+from tickreel.programs.classes import ProgramLike, described
 from tickreel.programs.finding import find_program
 from tickreel.programs.loading import refuse_while_loading
 from tickreel.programs.shared_state import SharedState
@@ -47,10 +47,14 @@ def cut(
     if episode is not None and (start, end) != (None, None):
         raise UsageError("An episode has its own start and end; give either it or the ticks.")
     target = Path(out).absolute()  # a program may go to another folder
-    with open_source(reel) as file, draft_for(target, file.path, replace=replace) as draft:
+    with (
+        described(programs) as given,
+        open_source(reel) as file,
+        draft_for(target, file.path, replace=replace) as draft,
+    ):
         source, header = SourceReel(file), file.header
         first, last = _range(source, start, end)
-        program = find_program(header, describe_all(programs), any_revision=any_revision)
+        program = find_program(header, given, any_revision=any_revision)
         if episode is not None:
             found = find_episode(file, Seeker(file, program), episode)
             first, last = found.start, found.end

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tickreel.editing.rerecorder import Rerecorder, SourceReel, open_source
+from tickreel.errors import UsageError
 from tickreel.live.executors import Executor, check_executors
 from tickreel.live.run import Run
 from tickreel.live.scheduler import DEFAULT_SCHEDULER, Scheduler
@@ -41,6 +42,11 @@ def resume(
     target = Path(out).absolute()  # a program may go to another folder
     with open_source(reel) as file, draft_for(target, file.path, replace=replace) as draft:
         source, header = SourceReel(file), file.header
+        if header.kind == "app":
+            raise UsageError(
+                "An app owns its loop, so there is no run to hand over; record it anew with "
+                "`tickreel run`."
+            )
         last = source.found.last_tick if at is None else at
         check_tick(last, source.found.first_tick, source.found.last_tick)
         settings = checked_settings(

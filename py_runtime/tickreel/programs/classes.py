@@ -1,8 +1,9 @@
 """A program that is a class with `step`."""
 
+import contextlib
 import inspect
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import nullcontext
 from types import AsyncGeneratorType, CoroutineType, GeneratorType
 from typing import Any, Protocol
@@ -71,6 +72,20 @@ def describe(program: ProgramLike) -> Program:
 def describe_all(programs: Iterable[ProgramLike] | ProgramLike) -> list[Program]:
     is_one = isinstance(programs, str) or not isinstance(programs, Iterable)
     return [*map(describe, [programs] if is_one else programs)]  # type: ignore[arg-type]
+
+
+@contextlib.contextmanager
+def described(programs: Iterable[ProgramLike] | ProgramLike) -> Iterator[list[Program]]:
+    """`describe_all`, for one piece of work. It ends the processes of the apps that were named."""
+    is_one = isinstance(programs, str) or not isinstance(programs, Iterable)
+    given: list[Any] = [programs] if is_one else [*programs]  # type: ignore[misc]
+    found = describe_all(given)
+    try:
+        yield found
+    finally:
+        for each, program in zip(given, found, strict=True):
+            if isinstance(program, AppProgram) and each is not program:
+                program.end_replays()
 
 
 def _main_file(target: str) -> MainFile:

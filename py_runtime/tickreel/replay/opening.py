@@ -3,10 +3,11 @@
 import os
 import warnings
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from typing import Any, NamedTuple, Self
 
 from tickreel.errors import Damaged, RestoreWarning
-from tickreel.programs.classes import ProgramLike, describe_all
+from tickreel.programs.classes import ProgramLike, described
 from tickreel.programs.finding import find_program
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.ticks import Walk, check_tick
@@ -35,7 +36,9 @@ class Replay:
     An app's state is its variables. No hash covers them, but the replay has matched up to there.
     """
 
-    def __init__(self, reel: ReelFile, program: Program) -> None:
+    def __init__(self, reel: ReelFile, program: Program, ending: ExitStack | None = None) -> None:
+        """`ending` is closed with it."""
+        self._ending = ending or ExitStack()
         self._reel = reel
         self.first_tick = reel.baseline.tick
         self.last_tick = reel.last_tick
@@ -91,7 +94,7 @@ class Replay:
         return find_episode(self._reel, self._seeker, number)
 
     def close(self) -> None:
-        self._seeker.close()
+        self._ending.close()
         self._reel.close()
 
     def __enter__(self) -> Self:
@@ -101,7 +104,7 @@ class Replay:
         self.close()
 
     def __del__(self) -> None:
-        self._reel.close()  # tickreel.open(...).state(n) is meant to work without a `with`
+        self.close()  # tickreel.open(...).state(n) is meant to work without a `with`
 
 
 def open(
@@ -113,9 +116,9 @@ def open(
     """Opens a reel to ask for its states. Raises Unsupported or Damaged."""
     reel = ReelFile(path)
     try:
-        return Replay(
-            reel, find_program(reel.header, describe_all(programs), any_revision=any_revision)
-        )
+        ending = ExitStack()
+        given = ending.enter_context(described(programs))
+        return Replay(reel, find_program(reel.header, given, any_revision=any_revision), ending)
     except BaseException:
         reel.close()
         raise

@@ -124,13 +124,6 @@ class Seeker:
         """Has the next seek start from a stored state."""
         self._playback = None
 
-    def close(self) -> None:
-        """Lets go of every instance, which ends an app's processes."""
-        self._playback = self._scout = None
-        self._failures.clear()
-        if self._copies is not None:
-            self._copies.give_up()
-
     def _seek(self, tick: int, latest: int) -> Playback:
         failure = None
         self._go_on_from_copy(tick, latest)

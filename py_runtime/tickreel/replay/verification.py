@@ -7,7 +7,7 @@ from functools import partial
 from tickreel.errors import Damaged, Interrupted, ModuleUnavailable, Unsupported
 from tickreel.programs import runtime
 from tickreel.programs.attributes import differing_attributes
-from tickreel.programs.classes import ProgramLike, describe_all
+from tickreel.programs.classes import ProgramLike, described
 from tickreel.programs.finding import find_program
 from tickreel.reel.reader import CutShort, Record, ReelFile
 from tickreel.reel.series.layout import lay_out
@@ -73,13 +73,12 @@ def verify(
 
     `details` adds the differing fields and tracebacks, which may hold private values.
     """
-    check = partial(
-        observe, programs=describe_all(programs), observer=Observer(), any_revision=any_revision
-    )
-    if (layout := lay_out(path)) is None:
-        report = check(path)
-    else:
-        report = series_report(layout, [check(take) for take in layout.slices])
+    with described(programs) as given:
+        check = partial(observe, programs=given, observer=Observer(), any_revision=any_revision)
+        if (layout := lay_out(path)) is None:
+            report = check(path)
+        else:
+            report = series_report(layout, [check(take) for take in layout.slices])
     return report if details else report.without_details()
 
 

@@ -10,7 +10,19 @@ from msgspec.structs import replace
 from tickreel.errors import Damaged, Unsupported
 from tickreel.reports.report import Divergence, refusal_in, with_tagged_fields, without_refusal
 
-Aspect = Literal["inputs", "results", "crash", "requests", "state", "length"]
+Aspect = Literal[
+    "inputs",
+    "readings",
+    "results",
+    "crash",
+    "requests",
+    "variables",
+    "output",
+    "state",
+    "picture",
+    "constants",
+    "length",
+]
 Outcome = Literal["equal", "different", "incomplete", "damaged", "unsupported", "interrupted"]
 
 _EXIT_CODES = {"equal": 0, "different": 1, "incomplete": 1}
@@ -20,7 +32,8 @@ class Comparison(Struct, kw_only=True):
     """The result of a comparison.
 
     A field's `recorded` value is that of the first of `sides`, and `replayed` the second's.
-    `firsts` has the first tick at which each aspect differs, and `reason` is the earliest.
+    `firsts` has the first tick at which each aspect differs, and `reason` is the earliest. An
+    app's `constants` are the reason only if nothing else differs.
     `refusal` is as in a Report.
     """
 

@@ -1,5 +1,7 @@
 """The verdict of a comparison, in words. `replay/compare` finds the facts."""
 
+from typing import get_args
+
 from tickreel.reel.records import Header
 from tickreel.reports.causes import changed_between
 from tickreel.reports.comparison import Aspect, Comparison
@@ -34,6 +36,8 @@ _WHAT_DIFFERS: dict[Aspect, str] = {
     "crash": "only one run raises, or they raise different types",
     "requests": "the runs make or cancel different requests",
     "state": "the state differs",
+    "picture": "the screen differs",
+    "readings": "the app reads other values from a clock or a device",
     "length": "only one reel has this tick",
 }
 
@@ -44,6 +48,11 @@ def conclude_no_difference(result: Comparison, header: Header, doubt: str | None
     if doubt:
         result.verdict = "incomplete"
         result.message = f"No difference was found in {ticks}, but {doubt}."
+    elif header.kind == "app":
+        result.message = (
+            f"The runs have the same inputs, readings, output, random numbers and screens for "
+            f"{ticks}. A reel holds no variables; --against compares two versions' variables."
+        )
     elif header.digests == "state":
         result.message = f"The runs have the same inputs, job results and state for {ticks}."
     else:
@@ -58,9 +67,24 @@ def conclude_difference(result: Comparison, reason: Aspect, one: Header, other: 
     result.verdict, result.reason = "different", reason
     cause = _cause(result, one, other)
     result.message = f"At tick {result.firsts[reason]:,}, {_WHAT_DIFFERS[reason]}{cause}."
+    if one.kind == other.kind == "app":
+        result.message = _app_differences(result, one, other)
     if one.program != other.program:
         lead = f"These are reels of different programs, {one.program!r} and {other.program!r}."
         result.message = f"{lead} {result.message}"
+
+
+def _app_differences(result: Comparison, one: Header, other: Header) -> str:
+    """The first of each kind, since the clocks of two plays never agree."""
+    what = _WHAT_DIFFERS | {"state": "the output, the random numbers or the tick's values differ"}
+    order = get_args(Aspect)
+    firsts = sorted(result.firsts.items(), key=lambda first: (first[1], order.index(first[0])))
+    (reason, tick), *later = firsts
+    if reason == "inputs" and tick == 0:
+        what["inputs"] = "the arguments, the seed or a file's first contents differ"
+    cause = "" if reason in ("inputs", "readings") else _cause(result, one, other)
+    sentences = [f"At tick {tick:,}, {what[aspect]}." for aspect, tick in later]
+    return " ".join([f"At tick {tick:,}, {what[reason]}{cause}.", *sentences])
 
 
 def withhold_equal(result: Comparison, doubt: str) -> None:

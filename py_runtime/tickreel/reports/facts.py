@@ -1,9 +1,13 @@
 """A reel and a report as labelled lines, the same in the terminal, the page and the HTML report."""
 
+import contextlib
+import shlex
 from collections import Counter
 
+import msgspec
 from msgspec import Struct
 
+from tickreel.programs.apps.main_file import Invocation
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import Survey
 from tickreel.reports.comparison import Comparison
@@ -11,7 +15,7 @@ from tickreel.reports.contrast import SHORT, contrasts
 from tickreel.reports.report import Field, Report, TakeFacts
 from tickreel.sim.credentials.masks import blank_encoded
 from tickreel.sim.values import decode
-from tickreel.sim.values.text import counted, show
+from tickreel.sim.values.text import counted, show, storable
 
 _VALUE_LENGTH = 2000
 _CONFIG_LENGTH = 400
@@ -46,8 +50,7 @@ def reel_facts(reel: ReelFile, found: Survey) -> list[Fact]:
     jobs = f"{found.requests:,} asked, {len(found.deliveries):,} answered"
     packages = found.dependencies.packages if found.dependencies else {}
     return _facts(
-        ("Program", f"{header.program}, revision {header.revision}"),
-        ("Config", show(decode(blank_encoded(header.config)), _CONFIG_LENGTH)),
+        *_program_facts(reel),
         ("Seed", show(reel.seed)),
         ("Ticks", f"{found.ticks:,} ({found.first_tick:,} to {found.last_tick:,})"),
         ("Length", f"{clock_time(found.seconds)}, at a rate of {header.rate:g} ticks a second"),
@@ -66,6 +69,28 @@ def reel_facts(reel: ReelFile, found: Survey) -> list[Fact]:
         ("Packages", ", ".join(map(" ".join, packages.items())) or None),
         ("Size", counted(reel.size, "byte")),
     )
+
+
+def _program_facts(reel: ReelFile) -> list[tuple[str, str | None]]:
+    header = reel.header
+    config = decode(blank_encoded(header.config))
+    if header.kind == "app":
+        with contextlib.suppress(msgspec.ValidationError):  # replay calls the reel damaged
+            return _app_facts(reel, msgspec.convert(config, Invocation))
+    name = f"{header.program}, revision {header.revision}"
+    return [("Program", name), ("Config", show(config, _CONFIG_LENGTH))]
+
+
+def _app_facts(reel: ReelFile, invocation: Invocation) -> list[tuple[str, str | None]]:
+    how = ", run as a module" if invocation.as_module else ""
+    how += ", recorded with tickreel.capture()" if invocation.captured else ""
+    how += ", played by the bot" if invocation.bot else ""
+    files = ", ".join(reel.first_contents())
+    return [
+        ("Program", f"{reel.header.program}, an app{how}"),
+        ("Arguments", storable(shlex.join(invocation.arguments), _CONFIG_LENGTH) or "none"),
+        ("Files written", storable(files, _CONFIG_LENGTH) or None),
+    ]
 
 
 def report_facts(report: Report) -> list[Fact]:

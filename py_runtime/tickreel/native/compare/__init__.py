@@ -12,8 +12,9 @@ from tickreel.native.process import run_in_child
 from tickreel.programs.loading import load_programs
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import survey
+from tickreel.replay.compare.outcomes import SIDES
 from tickreel.replay.compare.reels import compare, side_names, warn_of_unused
-from tickreel.replay.compare.versions import SIDES, compare_outcomes
+from tickreel.replay.compare.versions import compare_outcomes
 from tickreel.reports.comparison import Comparison, refused
 from tickreel.reports.comparison_verdicts import withhold_equal
 
@@ -64,7 +65,12 @@ def _compare_versions(reel: Path, *checkouts: Checkout) -> Comparison:
         )
         if new.identity() == old.identity():
             raise UsageError("--program and --against name the same program; name two versions.")
-        found = compare_outcomes(old.outcomes(), new.outcomes())
+
+        def on_parted() -> None:
+            old.leave_out_variables()
+            new.leave_out_variables()
+
+        found = compare_outcomes(old.outcomes(), new.outcomes(), on_parted)
     for side, checkout, version in zip(SIDES, checkouts, (old, new), strict=True):
         for file in sorted(version.files_read):
             if own := checkout.passed_over_for(file):

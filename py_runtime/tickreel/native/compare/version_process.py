@@ -11,11 +11,11 @@ from tickreel.errors import Interrupted, TickreelError
 from tickreel.native.compare.checkouts import Checkout
 from tickreel.native.opened_files import Opened, report_opened_files
 from tickreel.native.process import ChildProcess
-from tickreel.native.process.child import send
+from tickreel.native.process.child import has_message, send
 from tickreel.programs.loading import load_program
 from tickreel.reel.reader import ReelFile
-from tickreel.replay.compare.versions import TickOutcome, outcomes_of
-from tickreel.replay.playback import Playback
+from tickreel.replay.compare.outcomes import TickOutcome, outcomes_of
+from tickreel.replay.compare.versions import playback_of
 
 
 class WrongFolder(TickreelError):
@@ -43,6 +43,9 @@ class VersionProcess:
         while (outcome := self._receive()) is not None:
             self._where = f"after tick {outcome.tick:,}"
             yield outcome
+
+    def leave_out_variables(self) -> None:
+        self._child.send(None)
 
     def close(self) -> None:
         self._child.close()
@@ -73,10 +76,10 @@ def _send_outcomes(side: str, checkout: Checkout, path: Path) -> None:
             send(
                 (definition.__module__ if source is None else source.main, definition.__qualname__)
             )
-            playback = Playback(reel, program)
+            playback = playback_of(reel, program)
         except TickreelError as error:
             check_folder(error.__context__)
             raise
-        for outcome in outcomes_of(playback):
+        for outcome in outcomes_of(playback, lambda: not has_message()):
             check_folder(playback.raised if outcome.mismatch else None)
             send(outcome)

@@ -26,7 +26,9 @@ def doctor(
     given = describe_all(programs)
     case = Case.of(Path(path), any_revision=any_revision)
     program = find_program(case.header, given, any_revision=any_revision)
-    if program in given:
+    if program.kind == "app":
+        case.loaded = program
+    elif program in given:
         try:
             case.specs = [spec_of(program.definition)]
         except NotImportable as error:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import get_args
 
 from tickreel.errors import Unsupported
+from tickreel.native.doctor.apps.examination import examine_app
 from tickreel.native.doctor.calls import CallFindings, WatchedTrial
 from tickreel.native.doctor.case import Case
 from tickreel.native.doctor.findings import Check, Diagnosis, Finding, Kind, Unchecked
@@ -37,6 +38,8 @@ _UNSTABLE = (
 
 def examine(case: Case) -> Diagnosis:
     """Runs none of the program in this process."""
+    if case.header.kind == "app":
+        return examine_app(case)
     if case.not_importable is not None and not CAN_FORK:
         raise Unsupported(f"Another process cannot import the program: {case.not_importable}.")
     hash_seed = BASE_HASH_SEED if case.not_importable is None else None
@@ -86,7 +89,7 @@ class _Examination:
     def skip_the_rest(self, reason: str) -> None:
         done = {*self.diagnosis.checked, *(each.check for each in self.diagnosis.unchecked)}
         for check in get_args(Check):
-            if check not in done:
+            if check not in done and check != "repeat":  # which is for apps
                 self.diagnosis.unchecked.append(Unchecked(check, reason))
 
     def _unexplained(self, report: Report, tick: int) -> Finding:

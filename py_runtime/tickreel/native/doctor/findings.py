@@ -13,6 +13,7 @@ Kind = Literal[
     "random",
     "uuid",
     "file",
+    "thread",
     "socket",
     "subprocess",
     "environment",
@@ -31,6 +32,7 @@ Kind = Literal[
 ]
 Check = Literal[
     "verify",
+    "repeat",
     "calls",
     "import",
     "word_size",

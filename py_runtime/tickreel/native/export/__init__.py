@@ -11,7 +11,7 @@ from tickreel.errors import UsageError, WriteFailed
 from tickreel.native.export.formats import CHOICES, FORMATS
 from tickreel.native.export.request import Exported, ExportOptions, ExportRequest
 from tickreel.native.process import run_in_child
-from tickreel.programs.classes import ProgramLike, describe_all
+from tickreel.programs.classes import ProgramLike, described
 from tickreel.programs.loading import load_programs, refuse_while_loading
 from tickreel.reel.drafts import draft_for, publish
 from tickreel.reel.reader import ReelFile
@@ -33,8 +33,11 @@ def export(
     options = ExportOptions(
         packages, [Path(each).absolute() for each in data], native, any_revision
     )
-    with _drafting(Path(reel), Path(out), options, replace) as (file, draft):
-        return _write(ExportRequest(file, describe_all(programs), options), draft)
+    with (
+        described(programs) as given,
+        _drafting(Path(reel), Path(out), options, replace) as (file, draft),
+    ):
+        return _write(ExportRequest(file, given, options), draft)
 
 
 def export_in_child(

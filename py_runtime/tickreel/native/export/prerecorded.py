@@ -27,6 +27,7 @@ from tickreel.sim.credentials import Credentials
 from tickreel.sim.program import Program
 from tickreel.version import __version__
 
+_PRIVATE = "Config", "Arguments", "Files written"
 MAX_STATES = 200
 MAX_STATE_BYTES = 32 * 2**20
 
@@ -51,7 +52,7 @@ def prerecord(
         if isinstance(message, Chunk):
             message.waypoints = []  # only a Python could use them
         elif isinstance(message, Outline):
-            message.facts = [fact for fact in message.facts if fact.label != "Config"]
+            message.facts = [fact for fact in message.facts if fact.label not in _PRIVATE]
         if not isinstance(message, Progress | StateView):
             _checked_json(message, "the film or the verdict")
             film.extend(message_packet(message, data))

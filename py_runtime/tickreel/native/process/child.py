@@ -60,6 +60,10 @@ def is_child() -> bool:
     return _pipe is not None
 
 
+def has_message() -> bool:
+    return _pipe is not None and _pipe.poll()
+
+
 def receive() -> Any:
     assert _pipe is not None
     return _pipe.recv()

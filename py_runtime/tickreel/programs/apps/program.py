@@ -92,6 +92,10 @@ class RemoteApp(AppTicks):
         value: _Result = self._exchange(Question(function, arguments)).value
         return value
 
+    def close(self) -> None:
+        if self._link is not None:
+            self._link.close()
+
     def _exchange(self, message: Step | Question) -> Any:
         guard = GUARD.get()
         with unguarded():
@@ -121,6 +125,7 @@ class AppProgram(Program):
 
     def __init__(self, main: MainFile) -> None:
         self.main, self.name = main, main.name
+        self._replays = weakref.WeakSet[RemoteApp]()
         self.definition = type(main.name, (), {"__module__": main.module})
         remember_source(self.definition, find_source(main.path))
 
@@ -139,7 +144,16 @@ class AppProgram(Program):
             raise Damaged("its config is not that of an app") from None
 
     def build(self, config: dict[str, Any], random: PortableRandom) -> Any:
-        return RemoteApp(Launch(self.main, config["invocation"], config["seed"], {}))
+        return self._noted(RemoteApp(Launch(self.main, config["invocation"], config["seed"], {})))
+
+    def end_replays(self) -> None:
+        """Ends their processes now, though a traceback may still refer to them."""
+        for app in list(self._replays):
+            app.close()
+
+    def _noted(self, app: RemoteApp) -> RemoteApp:
+        self._replays.add(app)
+        return app
 
     def give_files(self, sim: Any, first_contents: Mapping[str, bytes | None]) -> None:
         sim.launch = sim.launch._replace(first_contents=first_contents)

@@ -5,25 +5,22 @@ Reading calls no property or method of the app's. A library's object is a label,
 
 import contextlib
 import enum
-import itertools
-import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from types import AsyncGeneratorType, CoroutineType, GeneratorType
 from typing import Any
 
 from tickreel.errors import TickreelError, Unsupported
 from tickreel.programs.apps.replaying import ReplayedApp
 from tickreel.programs.apps.scopes import Scope, Scopes, locals_of
+from tickreel.programs.apps.texts import Texts, without_secrets
 from tickreel.sim.crashes import crash_type
-from tickreel.sim.credentials import BLANK, MIN_LENGTH, looks_secret
-from tickreel.sim.credentials.masks import blank_encoded, strings_in
+from tickreel.sim.credentials.masks import blank_encoded
 from tickreel.sim.values import wire
 from tickreel.sim.values.conversion import IN_KEY, LEFT_OUT, Reading, Trail
 from tickreel.sim.values.graph import GraphWalk
 from tickreel.sim.values.nodes import ClassShape
 from tickreel.sim.values.objects import (
-    CREDENTIAL_NAME,
     ClassReader,
     Layout,
     Readers,
@@ -57,10 +54,6 @@ _INNARDS = {
     *("_spritelist", "_bgd", "_clip", "_default_layer", "_time_threshold", "_use_update"),
     *("_rect", "_anchor", "_anchor_value", "_untransformed_anchor", "_orig_surf", "_surf"),
 }
-# Such a name, and then the start of a string in MessagePack.
-_MAY_NAME_SECRET = re.compile(
-    rb"(pass|key|token|secret|auth|credential)\w{0,20}[\xa8-\xbf\xd9\xda]"
-)
 _MOST_LAYOUTS = 1024
 
 
@@ -81,9 +74,14 @@ def defined_names(app: ReplayedApp) -> set[str]:
     return {name for names in [*modules, *map(vars, classes)] for name in names}
 
 
+def tidied(app: ReplayedApp, text: str) -> str:
+    """Without addresses and the app's folder."""
+    return reader_for(app).texts.tidy(text)
+
+
 def reader_for(app: ReplayedApp) -> "VariableReader":
     if VariableReader not in app.kept:
-        app.kept[VariableReader] = VariableReader(Scopes(app))
+        app.kept[VariableReader] = VariableReader(Scopes(app), Texts(app.folder))
     reader: VariableReader = app.kept[VariableReader]
     return reader
 
@@ -91,12 +89,12 @@ def reader_for(app: ReplayedApp) -> "VariableReader":
 class VariableReader:
     """The reader of one run's variables, whole or a level at a time."""
 
-    def __init__(self, scopes: Scopes) -> None:
-        self.scopes = scopes
+    def __init__(self, scopes: Scopes, texts: Texts) -> None:
+        self.scopes, self.texts = scopes, texts
         self._readers = _Readers(scopes)
 
     def top_level(self) -> dict[str, Any]:
-        return _without_secrets(self.scopes.top_level())
+        return without_secrets(self.scopes.top_level())
 
     def encode_all(self) -> bytes:
         return self.encode(_without_empty(self.top_level()))
@@ -108,7 +106,10 @@ class VariableReader:
         walk.not_followed = {*map(id, without)}
         top = {name: walk.convert(value, ((), name), 1) for name, value in variables.items()}
         walk.read_all()
-        return _blanked(walk.finish(top | {wire.DEEPER: deeper} if deeper else top))
+        top |= {wire.DEEPER: deeper} if deeper else {}
+        if self.texts.may_be_untidy(data := walk.finish(top)):
+            data = walk.pack(self.texts.tidy_all(top))
+        return blank_encoded(data)
 
     def opened(self, value: Any) -> Any:
         """An object's attributes, or a group's sprites. Anything else is given back."""
@@ -150,12 +151,12 @@ class _ObjectReader(ClassReader):
         if self.frozen:
             return {name: getattr(value, name) for name in self._value_fields}
         if self._kind is Scope:
-            return _without_secrets(_without_empty(value.variables()))
+            return without_secrets(_without_empty(value.variables()))
         if self._kind in _FRAMES:
             frame = getattr(value, _FRAMES[self._kind])
             names = locals_of(frame) if frame and self._scopes.runs(frame) else {}
-            return _without_secrets(Scope("locals", names).variables())
-        return _without_secrets(self._stored(value))
+            return without_secrets(Scope("locals", names).variables())
+        return without_secrets(self._stored(value))
 
     def _stored(self, value: Any) -> dict[str, Any]:
         found: dict[str, Any] = {}
@@ -264,30 +265,3 @@ def _without_empty(names: dict[str, Any]) -> dict[str, Any]:
         for name, value in names.items()
         if type(value) is not Scope or _without_empty(value.variables())
     }
-
-
-def _without_secrets(names: dict[str, Any]) -> dict[str, Any]:
-    for name, value in names.items():
-        if type(value) is str and _is_secret(name, value):
-            names[name] = BLANK
-    return names
-
-
-def _is_secret(name: str, text: str) -> bool:
-    return bool(text and CREDENTIAL_NAME.search(name)) or looks_secret(name, text)
-
-
-def _blanked(data: bytes) -> bytes:
-    """Also without what a dict holds under a credential's name."""
-    data = blank_encoded(data)
-    if _MAY_NAME_SECRET.search(data.lower()):
-        for secret in set(_secrets_under_names(data)):
-            data = data.replace(secret, BLANK.encode()[: len(secret)].ljust(len(secret), b"*"))
-    return data
-
-
-def _secrets_under_names(data: bytes) -> Iterator[bytes]:
-    for name, text in itertools.pairwise(strings_in(data)):
-        is_word = len(name) < 100 and name.isascii() and name.decode().isprintable()
-        if is_word and len(text) >= MIN_LENGTH and text.isascii():
-            yield from [text] if _is_secret(name.decode(), text.decode()) else ()

@@ -9,15 +9,17 @@ from pathlib import Path
 from typing import Any, get_args
 
 from tickreel.errors import Damaged, ProgramWarning, TickreelError, Unsupported
-from tickreel.programs.classes import ProgramLike, describe_all
+from tickreel.programs.classes import ProgramLike, described
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.ticks import RecordedTick, Walk
 from tickreel.replay.compare.side import Side
+from tickreel.replay.compare.variables import variable_fields
 from tickreel.reports import comparison_verdicts as words
 from tickreel.reports.comparison import Aspect, Comparison, refused
 from tickreel.reports.fields import divergence_of, request_fields, state_fields
 from tickreel.reports.report import Field
 from tickreel.sim.changes import same
+from tickreel.sim.credentials.masks import blank_encoded
 from tickreel.sim.hashes import Checkpoint
 from tickreel.sim.program import Program
 from tickreel.sim.values import decode, encode, load
@@ -41,7 +43,8 @@ def compare(
     finds them.
     """
     paths = Path(first), Path(second)
-    return compare_reels(*paths, describe_all(programs), any_revision=any_revision, details=details)
+    with described(programs) as given:
+        return compare_reels(*paths, given, any_revision=any_revision, details=details)
 
 
 def compare_reels(
@@ -98,12 +101,15 @@ class _Comparer:
         # Format 1 hashed no classes or dtypes, so its hashes may differ where the runs do not.
         self._same_format = first.reel.header.format == second.reel.header.format
         self._hashes_differ = False
+        self._are_apps = first.reel.header.kind == second.reel.header.kind == "app"
         self._start = max(first.found.first_tick, second.found.first_tick)
 
     def run(self, details: bool) -> Comparison:
         first, second, result = self._first, self._second, self._result
         if first.found.first_tick == second.found.first_tick:
             self._compare_checkpoints(first.reel.baseline, second.reel.baseline)
+        if self._are_apps and (differing := _differing(_start_fields(first, second, 0))):
+            self._note("inputs", 0, differing)
         shares_ticks = self._start <= min(first.found.last_tick, second.found.last_tick)
         walks = [Walk(side.reel, self._start) if shares_ticks else () for side in (first, second)]
         for one, other in zip(*walks, strict=False):
@@ -150,6 +156,9 @@ class _Comparer:
             Field("inputs", tick, one.inputs, other.inputs),
             Field("dt", tick, self._first.dt_of(one), self._second.dt_of(other)),
         ]
+        if self._are_apps:
+            del inputs[1]  # it is only the studio's pace, which an app never gets
+            self._compare_app_ticks(one, other)
         if differing := _differing(inputs):
             self._note("inputs", tick, differing)
         if (one.answers or other.answers) and (differing := _differing(_result_fields(one, other))):
@@ -165,6 +174,19 @@ class _Comparer:
             self._note("requests", tick, asked)  # the digests cover these, so they say no more
         elif self._same_digests and one.digest != other.digest:
             self._note("state", tick)
+
+    def _compare_app_ticks(self, one: RecordedTick, other: RecordedTick) -> None:
+        ones, others, tick = one.readings or {}, other.readings or {}, one.number
+        if "readings" not in self._firsts and ones != others:
+            fields = [
+                Field(
+                    f"readings of {name}", tick, ones.get(name, REMOVED), others.get(name, REMOVED)
+                )
+                for name in ones | others
+            ]
+            self._note("readings", tick, _differing(fields))
+        if one.screen != other.screen and not (one.crash or other.crash):
+            self._note("picture", tick)
 
     def _compare_checkpoints(self, one: Checkpoint, other: Checkpoint) -> None:
         if one.hash != other.hash and not self._same_format:
@@ -193,7 +215,10 @@ class _Comparer:
         # On one tick, causes come before their effects.
         order = get_args(Aspect)
         reason = min(firsts, key=lambda aspect: (firsts[aspect], order.index(aspect)))
-        if details and "state" in firsts:
+        effects = [firsts[aspect] for aspect in firsts if aspect in ("state", "picture")]
+        if details and self._are_apps and effects:
+            self._fields += self._variable_fields(min(effects))
+        elif details and "state" in firsts:
             self._fields += self._state_fields(firsts["state"])
         result.divergence = divergence_of(firsts[reason], self._fields)
         words.conclude_difference(result, reason, self._first.reel.header, self._second.reel.header)
@@ -202,6 +227,13 @@ class _Comparer:
         states = [side.state_at(tick) for side in (self._first, self._second)]
         if None not in states and states[0] != states[1]:
             self._firsts["state"] = tick
+
+    def _variable_fields(self, tick: int) -> list[Field]:
+        """If the program reproduces both runs. Failing that, what their digests cover."""
+        one = self._first.variables_at(tick)
+        other = None if one is None else self._second.variables_at(tick)
+        fields = [] if one is None or other is None else variable_fields(one, other, tick)
+        return fields or (self._state_fields(tick) if tick == self._firsts.get("state") else [])
 
     def _state_fields(self, tick: int) -> list[Field]:
         """At that tick if both states can be had, or else at the next one where they can."""
@@ -213,6 +245,17 @@ class _Comparer:
             if one is not None and other is not None:
                 return state_fields(one, other, candidate)
         return []
+
+
+def _start_fields(first: Side, second: Side, tick: int) -> Iterator[Field]:
+    """What an app is given before its first tick."""
+    configs = [decode(blank_encoded(side.reel.header.config)) for side in (first, second)]
+    arguments = [each.get("arguments", []) if type(each) is dict else each for each in configs]
+    yield Field("arguments", tick, arguments[0], arguments[1])
+    yield Field("seed", tick, first.reel.seed, second.reel.seed)
+    ones, others = first.reel.first_contents(), second.reel.first_contents()
+    for name in sorted(ones.keys() & others.keys()):
+        yield Field(f"file {name}", tick, ones[name], others[name])
 
 
 def _differ_plainly(one: bytes, other: bytes) -> bool:

@@ -1,8 +1,8 @@
 """One of two reels that are compared."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
-from tickreel.errors import Diverged, Unsupported, UsageError
+from tickreel.errors import Diverged, Interrupted, Unsupported, UsageError
 from tickreel.programs.finding import find_program
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.states import StoredStates
@@ -34,11 +34,16 @@ class Side:
         is_exact = self.reel.header.digests == "state" or tick in self.reel.stored_ticks()
         return stored if stored is not None and is_exact else self._replayed(tick) or stored
 
-    def _replayed(self, tick: int) -> bytes | None:
+    def variables_at(self, tick: int) -> bytes | None:
+        return self._replayed(tick, Seeker.shown)
+
+    def _replayed(
+        self, tick: int, read: Callable[[Seeker, int], bytes] = Seeker.covered_state
+    ) -> bytes | None:
         try:
             program = find_program(
                 self.reel.header, self._programs, any_revision=self._any_revision
             )
-            return Seeker(self.reel, program).covered_state(tick)
-        except (Diverged, Unsupported, UsageError):
+            return read(Seeker(self.reel, program), tick)
+        except (Diverged, Interrupted, Unsupported, UsageError):
             return None

@@ -1,16 +1,17 @@
 """Steps two versions of a program through one reel's inputs and results, side by side."""
 
+import itertools
 import os
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NamedTuple
 
-from tickreel.errors import Damaged, Unsupported
-from tickreel.programs.classes import ProgramLike, describe
+from tickreel.errors import Damaged, Interrupted, Unsupported
+from tickreel.programs.classes import ProgramLike, described
 from tickreel.programs.loading import stand_in_for
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import survey
+from tickreel.replay.compare.apps import AppComparison
+from tickreel.replay.compare.outcomes import SIDES, TickOutcome, how_one_raises, outcomes_of
 from tickreel.replay.playback import Playback
 from tickreel.reports import comparison_verdicts as words
 from tickreel.reports.comparison import Aspect, Comparison, refused
@@ -18,34 +19,12 @@ from tickreel.reports.fields import divergence_of, request_fields, state_fields
 from tickreel.reports.reasons import Mismatch
 from tickreel.reports.report import Field
 from tickreel.reports.verdicts import NO_TICK_IN_REEL, not_all_checked
-from tickreel.sim.crashes import crash_traceback, crash_type
-from tickreel.sim.jobs import Request
+from tickreel.sim.program import Program
 from tickreel.sim.values.removed import REMOVED
 from tickreel.sim.values.text import counted
 from tickreel.sim.values.wire import hashed
 
-SIDES = ("old", "new")
 _ASPECTS: dict[str, Aspect] = {"result": "results", "crash": "crash"}
-
-
-class Raised(NamedTuple):
-    """An exception of one version, in a form that can be pickled."""
-
-    type: str
-    traceback: str
-
-
-class TickOutcome(NamedTuple):
-    """What a version did on one tick. `state` is None if it raised. It can be pickled."""
-
-    tick: int
-    state: bytes | None
-    raised: Raised | None
-    requests: Sequence[Request]
-    cancels: Sequence[int]
-    mismatch: Mismatch | None
-    is_recorded_crash: bool
-    unchecked: int
 
 
 def compare_programs(
@@ -58,27 +37,44 @@ def compare_programs(
     """Finds the first tick where the new `program` parts from the old one, `against`.
 
     Neither needs the reel's name or revision. `details` adds the fields and a traceback.
-    Both run in this process; `tickreel compare --against` gives each its own.
+    Two classes run in this process; `tickreel compare --against` gives each its own.
     """
-    versions = describe(against), describe(program)
+    parted: list[bool] = []
     try:
-        with ReelFile(reel) as file:
+        with described([against, program]) as versions, ReelFile(reel) as file:
             survey(file)
-            old, new = (Playback(file, each) for each in versions)
-            found = compare_outcomes(outcomes_of(old), outcomes_of(new))
+            old, new = (outcomes_of(playback_of(file, v), lambda: not parted) for v in versions)
+            found = compare_outcomes(old, new, lambda: parted.append(True))
+    except Interrupted as error:
+        return Comparison(sides=SIDES, verdict="interrupted", message=str(error))
     except (Damaged, Unsupported) as error:
         found = refused(SIDES, Path(reel).name, error)
         return found if details else found.without_details()
     for side, version in zip(SIDES, versions, strict=True):
-        if module := stand_in_for(version):
+        if version.kind != "app" and (module := stand_in_for(version)):
             words.withhold_equal(found, words.SHARED_MODULE.format(side=side, module=module))
     return found if details else found.without_details()
 
 
-def compare_outcomes(olds: Iterator[TickOutcome], news: Iterator[TickOutcome]) -> Comparison:
+def playback_of(reel: ReelFile, version: Program) -> Playback:
+    if version.kind != reel.header.kind:
+        wanted = "an app" if version.kind == "class" else "a class"
+        raise Unsupported(f"It is a reel of {wanted}, which {version.name} is not.")
+    return Playback(reel, version)
+
+
+def compare_outcomes(
+    olds: Iterator[TickOutcome], news: Iterator[TickOutcome], on_parted: Callable[[], None]
+) -> Comparison:
+    """`on_parted` is called once an app's variables are no longer needed."""
+    pairs = zip(olds, news, strict=False)
+    first = next(pairs)
+    every = itertools.chain([first], pairs)
+    if first[0].app is not None:
+        return AppComparison().run(every, on_parted)
     result = Comparison(sides=SIDES)
     strayed: Mismatch | None = None
-    for count, (old, new) in enumerate(zip(olds, news, strict=False)):
+    for count, (old, new) in enumerate(every):
         if old.raised is None and new.raised is None:
             result.ticks_compared = count
         strayed = strayed or old.mismatch
@@ -148,30 +144,8 @@ def _differences(old: TickOutcome, new: TickOutcome) -> dict[Aspect, list[Field]
 
 
 def _what_happens(reason: Aspect, old: TickOutcome, new: TickOutcome) -> str:
-    for side, outcome in (("new", new), ("old", old)):
-        if outcome.mismatch is not None and outcome.mismatch.reason == "outside":
-            return f"replay stopped the {side} version: {outcome.mismatch.problem}"
-    if new.raised is not None:
-        return f"the new version raises {new.raised.type}"
-    if old.raised is not None:
-        return f"the new version no longer raises {old.raised.type}"
+    if old.raised or new.raised:
+        return how_one_raises(old, new)
     if reason == "requests":
         return "the new version makes or cancels other requests"
     return "the new version reaches another state"
-
-
-def outcomes_of(playback: Playback) -> Iterator[TickOutcome]:
-    """Of the baseline, at which `playback` stands, and of each tick until the program raises."""
-
-    def outcome(is_crash: bool) -> TickOutcome:
-        state, engine, error = playback.state(), playback.engine, playback.raised
-        asked = (engine.requests, engine.cancels) if engine else ((), ())
-        crash = None if error is None else Raised(crash_type(error), crash_traceback(error))
-        mismatch, playback.mismatch = playback.mismatch, None  # each tick tells only of its own
-        mismatch = mismatch and replace(mismatch, error=None)
-        unchecked = len(engine.left_out) if engine else 0
-        return TickOutcome(playback.tick, state, crash, *asked, mismatch, is_crash, unchecked)
-
-    yield outcome(is_crash=False)
-    while playback.running and playback.walk.upcoming:
-        yield outcome(playback.advance().crash is not None)

@@ -153,6 +153,13 @@ class _Loader:
         return self._labelled
 
 
+def labelled_in(tree: Any) -> dict[Label, Instance | Shared]:
+    """What each reference in a decoded tree stands for."""
+    found: dict[Label, Instance | Shared] = {}
+    _find_labels(tree, found, set(), in_key=False)
+    return found
+
+
 def _find_labels(value: Any, found: dict[Label, Any], keys: set[Label], *, in_key: bool) -> None:
     kind = type(value)
     if kind in (Instance, Shared) and value.label is not None:

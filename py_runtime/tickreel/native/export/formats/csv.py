@@ -32,6 +32,8 @@ Cell = str | float | None
 
 
 def write(request: ExportRequest, path: Path) -> Exported:
+    if request.reel.header.kind == "app":
+        raise UsageError("An app draws no actors, so there are no tracks; export to .jsonl.")
     reel, program = request.reel, request.program()
     found = survey(reel)
     count = 0

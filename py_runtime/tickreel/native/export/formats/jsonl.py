@@ -8,12 +8,14 @@ from typing import Any, TextIO
 import msgspec
 
 from tickreel.native.export.request import Exported, ExportRequest, warning_if_incomplete
+from tickreel.outside.readings import Series
 from tickreel.reel.dependencies import Dependencies
 from tickreel.reel.reader import Record
 from tickreel.reel.records import (
     INDEX_ENTRY,
     ChangeBlock,
     Failure,
+    FirstContents,
     Header,
     Seal,
     StoredChange,
@@ -26,7 +28,7 @@ from tickreel.sim.credentials import Credentials
 from tickreel.sim.credentials.masks import blank_encoded
 from tickreel.sim.hashes import Checkpoint
 from tickreel.sim.jobs import Answer, Request
-from tickreel.sim.values import decode
+from tickreel.sim.values import decode, encode
 from tickreel.sim.values.json_form import to_json_form
 from tickreel.sim.values.removed import REMOVED
 from tickreel.sim.values.text import counted
@@ -89,12 +91,14 @@ def _lines_of(
             kind = "error" if isinstance(record, Failure) else "dependencies"
             yield kind, msgspec.structs.asdict(record)
         case Unfinished():
-            yield "unfinished", {**msgspec.structs.asdict(record), "inputs": _value(record.inputs)}
+            yield "unfinished", _unfinished(record)
+        case FirstContents():
+            data = None if record.data is None else decode(blank_encoded(encode(record.data)))
+            yield "file", {"name": record.name, "first_contents": to_json_form(data)}
         case Seal():
             yield "seal", _seal(record)
         case list():
-            for note in record:
-                yield "note", msgspec.structs.asdict(note)
+            yield from (("note", msgspec.structs.asdict(note)) for note in record)
 
 
 def _header(header: Header) -> Fields:
@@ -103,16 +107,33 @@ def _header(header: Header) -> Fields:
 
 
 def _tick(tick: RecordedTick) -> Fields:
-    causes = {
+    causes: Fields = {
         "tick": tick.number,
         "inputs": to_json_form(tick.inputs),
         "dt": tick.dt,
         "delivered": tick.delivered,
     }
+    if tick.readings is not None:
+        causes["readings"] = _readings(tick.readings)
+        causes["screen"] = tick.screen and tick.screen.hex()
     if tick.crash is not None:
         return {**causes, "type": tick.crash.type, "traceback": tick.crash.traceback}
     requests = [_request(request) for request in tick.requests]
     return {**causes, "requests": requests, "cancels": tick.cancels, "digest": tick.digest.hex()}
+
+
+def _unfinished(tick: Unfinished) -> Fields:
+    fields = {**msgspec.structs.asdict(tick), "inputs": _value(tick.inputs)}
+    del fields["readings"]
+    return fields | {"readings": _readings(decode(tick.readings))} if tick.readings else fields
+
+
+def _readings(series: Series) -> Fields:
+    """A clock's steps, or the values at which a state changed, by the number of the reading."""
+    return {
+        source: each if isinstance(each, list) else {k: to_json_form(v) for k, v in each.items()}
+        for source, each in series.items()
+    }
 
 
 def _request(request: Request) -> Fields:

@@ -1,0 +1,1 @@
+"""The doctor for apps, whose clocks, `random` and devices are recorded and so are no fault."""
