@@ -68,7 +68,7 @@ def watch(app: ReplayedApp, varied: Use | None = None) -> None:
         raise KeyError(name)
 
     real_read = type(os.environ).__getitem__
-    type(os.environ).__getitem__ = read_variable  # type: ignore[method-assign, assignment]
+    type(os.environ).__getitem__ = read_variable  # type: ignore[method-assign]
     wrap(os, "urandom", "entropy", "os.urandom")
     wrap(random, "_urandom", "entropy", "secrets or SystemRandom")
     wrap(os, "getpid", "process", "os.getpid")
