@@ -26,9 +26,10 @@ def run(path: Reel, as_json: AsJson = False) -> None:
         return
     with ReelFile(path) as reel:
         found, header = survey(reel), reel.header
+        facts = reel_facts(reel, found)
     failure = found.failure
     if not as_json:
-        print_facts(reel_facts(reel, found))
+        print_facts(facts)
         if raised := found.crash or failure:
             print_traceback(stored_traceback(raised.traceback))
         return

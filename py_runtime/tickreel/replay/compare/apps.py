@@ -161,7 +161,7 @@ class AppComparison:
             fields += [field for group in groups for field in group[_MOST_VARIABLES:]]
             result.divergence = divergence_of(result.firsts[result.reason], fields, self._traceback)
             if not found:
-                sentences.append(self._doubt or f"{self._agreement('other variables')}.")
+                sentences.append(self._doubt or f"Otherwise {self._agreement()}.")
             elif not parted and not constants and "crash" not in self._found:
                 sentences.append("No variable differs.")
         for side, paths in zip(SIDES, variables.walk.never_compared(), strict=True):
@@ -175,16 +175,16 @@ class AppComparison:
     def _conclude_no_difference(self) -> str:
         doubt = self._doubt or (None if self._has_run else NO_TICK_IN_REEL)
         if doubt is None:
-            return f"{self._agreement('variables')}."
+            return f"{self._agreement().capitalize()}."
         self.result.verdict = "incomplete"
         return doubt
 
-    def _agreement(self, variables: str) -> str:
+    def _agreement(self) -> str:
         parts = (
-            f"{variables}, output and screens" if self._has_screen else f"{variables} and output"
+            "variables, output and screens" if self._has_screen else "variables and output"
         )
         ticks = counted(self.result.ticks_compared, "tick")
-        return f"The two versions have the same {parts} for {ticks}"
+        return f"the two versions have the same {parts} for {ticks}"
 
 
 _END = {
