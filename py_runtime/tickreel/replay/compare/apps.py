@@ -180,9 +180,7 @@ class AppComparison:
         return doubt
 
     def _agreement(self) -> str:
-        parts = (
-            "variables, output and screens" if self._has_screen else "variables and output"
-        )
+        parts = "variables, output and screens" if self._has_screen else "variables and output"
         ticks = counted(self.result.ticks_compared, "tick")
         return f"the two versions have the same {parts} for {ticks}"
 
