@@ -157,7 +157,7 @@ def test_info_export_and_resume_know_an_app(old, painter, tmp_path):
     tickreel.export(painter[1], out := tmp_path / "run.jsonl")
     lines = [json.loads(line) for line in out.read_text().splitlines()]
     tick = next(line for line in lines if line["record"] == "tick")
-    assert tick["readings"] and len(tick["screen"]) == 8
+    assert "get_ticks" in tick["readings"] and len(tick["screen"]) == 8
     [file] = [line for line in lines if line["record"] == "file"]
     assert file["first_contents"] == {"$bytes": "Nw=="}
     with pytest.raises(tickreel.UsageError, match="owns its loop"):
@@ -215,8 +215,7 @@ def test_the_doctor_leaves_clocks_random_and_harmless_reads_alone(tmp_path):
     source = """\
         import os, random, time, uuid
         os.environ.get("UNUSED_SETTING")
-        names = sorted(os.listdir(os.path.dirname(os.__file__)))
-        print(time.time(), random.random(), uuid.uuid4(), names[0], list(set("abcdefghij")))
+        print(time.time(), random.random(), uuid.uuid4(), list(set("abcdefghij")))
     """
     diagnosis = diagnosis_of(tmp_path, source)
     assert (diagnosis.exit_code(), len(diagnosis.checked)) == (0, 4)
@@ -252,12 +251,6 @@ def test_the_doctor_finds_a_set_of_objects(tmp_path):
     assert places(diagnosis_of(tmp_path, source)) == {("unstable", None), ("set_order", 5)}
 
 
-def test_the_doctor_finds_what_would_differ_on_another_machine(tmp_path):
-    source = """\
-        import os
-        print(os.getenv("GAME_LEVEL"))
-        print(os.listdir("levels"))
-    """
-    for name in "ab":
-        write(tmp_path / "levels" / name, "")
-    assert places(diagnosis_of(tmp_path, source)) == {("environment", 2), ("file", 3)}
+def test_the_doctor_finds_an_environment_variable_that_matters(tmp_path):
+    diagnosis = diagnosis_of(tmp_path, "import os\nprint(os.getenv('GAME_LEVEL'))\n")
+    assert (diagnosis.report.verdict, places(diagnosis)) == ("verified", {("environment", 2)})

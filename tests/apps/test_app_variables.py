@@ -141,6 +141,15 @@ def test_the_panel_marks_changes_and_claims_no_check(game):
     assert Inspector(game[0], None, None).state(AskState(0, {}, "", None)).source == "none"
 
 
+def test_going_back_in_the_panel_starts_no_new_replay(game, monkeypatch):
+    inspector = Inspector(*game, post=None)
+    assert "raises ValueError" in inspector.state(AskState(11, {}, "", None)).notice
+    monkeypatch.setattr("tickreel.backend.kept_variables.Playback", None)
+    for tick in (10, 3):
+        [found] = inspector.state(AskState(tick, {}, "main.turn", None)).rows
+        assert (found.text, found.was) == (str(tick), str(tick - 1))
+
+
 def test_a_watch_names_variables_as_the_app_does(game):
     assert curve(game, "score + main.game.player.x")[0] == {1: 2, 2: 4, 3: 6, 4: 8, 6: 18}
     assert curve(game, address=("settings", "SPEED"))[0] == {1: 2}

@@ -3,6 +3,7 @@
 import contextlib
 from typing import Any
 
+from tickreel.backend.kept_variables import KeptVariables, Seen
 from tickreel.backend.messages import AskState, Post, StateView
 from tickreel.backend.panels import panel_views
 from tickreel.backend.tree import MAX_MATCHES, MAX_ROWS, matching_rows, tree_rows
@@ -23,8 +24,6 @@ from tickreel.sim.program import Program
 from tickreel.sim.values import decode
 from tickreel.sim.values.labels import decode_for_reading
 
-_UNHASHED = "The reel holds no hash of them."
-
 
 class Inspector:
     """The source of states, panels and refilmed chunks for one open reel.
@@ -38,6 +37,7 @@ class Inspector:
         self._post = post
         self._stored = StoredStates(reel)
         self._seeker: Seeker | None = None
+        self._kept_variables: KeptVariables | None = None
         self._inspected = False
         # The tick of a mismatch, and whether restore is incomplete, as an unspoiled seek met them.
         self._real_doubts: set[tuple[int | None, bool]] = {(None, False)}
@@ -49,9 +49,12 @@ class Inspector:
         if self._program is None:
             return self._stored_state(ask, view)
 
+        if self._program.kind == "app":
+            return self._variables(self._program, ask, view)
+
         before = self._before(ask.tick, ask.waypoint)
         playback = self._seek(ask.tick, via=ask.waypoint)
-        if (encoded := playback.shown()) is None:
+        if (encoded := playback.state()) is None:
             assert playback.raised is not None
             raised = crash_type(playback.raised)
             view.notice = (
@@ -64,8 +67,6 @@ class Inspector:
                 "This is what the program does now. It stops matching the reel at tick "
                 f"{playback.mismatch.tick:,}."
             )
-        elif self._program.kind == "app":
-            view.source, view.notice = "variables", _notice_for_app(playback)
         elif self._seeker is not None and self._seeker.restore_is_incomplete:
             view.notice = RESTORE_WARNING
         elif uncovered := _why_uncovered(playback):
@@ -109,6 +110,19 @@ class Inspector:
             assert self._seeker is not None
             self._seeker.forget_playback()  # no digest would show what `draw` has done to it
 
+    def _variables(self, app: Program, ask: AskState, view: StateView) -> StateView:
+        kept = self._kept_variables = self._kept_variables or KeptVariables(self._reel, app)
+        try:
+            before = kept.at(ask.tick - 1) if ask.tick > self._reel.baseline.tick else None
+            seen = kept.at(ask.tick)
+            view.source = "variables" if seen.strays_at is None else "differs"
+            view.notice = _notice_for_app(seen)
+            if seen.tick > 0:
+                _fill_rows(view, seen.variables, before and before.variables, ask)
+        except Unsupported as error:
+            view.source, view.notice = "none", f"The variables cannot be shown. {error}"
+        return view
+
     def _before(self, tick: int, waypoint: Waypoint | None) -> bytes | None:
         """What the tick ran from, without going back for it if the last answer had it."""
         if self._last_states is not None:
@@ -119,7 +133,7 @@ class Inspector:
                 return state
         if tick <= self._reel.baseline.tick:
             return None
-        return self._seek(tick - 1, onward=True, via=waypoint).shown()
+        return self._seek(tick - 1, onward=True, via=waypoint).state()
 
     def _restores_at(self, tick: int) -> bool:
         return self._seeker is None or self._seeker.restores_at(tick)
@@ -190,12 +204,13 @@ class Inspector:
         return view
 
 
-def _notice_for_app(playback: Playback) -> str:
-    if playback.raised is not None:
-        return f"The app's variables when it raised {crash_type(playback.raised)}. {_UNHASHED}"
-    if playback.tick == 0:
+def _notice_for_app(seen: Seen) -> str:
+    if seen.tick == 0:
         return "The app has not started yet, so it has no variables."
-    return f"The app's variables in this replay. {_UNHASHED}"
+    when = f"as it raises {seen.raised} at tick {seen.tick:,}" if seen.raised else "in this replay"
+    if seen.strays_at is None:
+        return f"The app's variables {when}. The reel holds no hash of them."
+    return f"The app's variables {when}. It stops matching the reel at tick {seen.strays_at:,}."
 
 
 def _why_uncovered(playback: Playback) -> str | None:
@@ -225,6 +240,6 @@ def _fill_rows(view: StateView, encoded: bytes, earlier: bytes | None, ask: AskS
     if query := ask.query.strip():
         view.rows = matching_rows(state, before, query)
         view.more_rows = len(view.rows) == MAX_MATCHES
-    elif state != {} or view.source != "variables":
+    else:
         view.rows = tree_rows(state, before, ask.shown)
         view.more_rows = len(view.rows) == MAX_ROWS

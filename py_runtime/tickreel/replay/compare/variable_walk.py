@@ -166,8 +166,7 @@ class VariableWalk:
         for name in list(gone):
             if name not in renames and name not in matched:
                 free = (n for n in come if n not in matched and n not in renames.values())
-                looks = _looks(self._old.resolved(old[name]))
-                alike = (n for n in free if _looks(self._new.resolved(new[n])) == looks)
+                alike = (n for n in free if self._look_alike(old[name], new[n]))
                 if (twin := next(alike, None)) is not None:
                     renames[name] = twin
             if (twin := renames.get(name)) in come and twin is not None:
@@ -177,6 +176,12 @@ class VariableWalk:
         for lone, names in zip(self.lone, (gone, come), strict=True):
             for name in names if place.public == len(place.steps) else ():
                 lone.setdefault((owner, name), format_path((*place.steps, name)))
+
+    def _look_alike(self, before: Any, after: Any) -> bool:
+        before, after = self._old.resolved(before), self._new.resolved(after)
+        if type(before) is type(after) is Instance:
+            return self._is_same_name(before.class_name, after.class_name)
+        return show(_brief(before)) == show(_brief(after))
 
     def never_compared(self) -> tuple[list[str], list[str]]:
         """The lone variables of each side that have not found a partner since."""
@@ -236,10 +241,6 @@ def _brief(value: Any) -> Any:
     """An object or a container by its class, as its contents are compared with nothing."""
     is_whole = type(value) in (Instance, Reference, Shared, dict, list, *_SETS)
     return f"<{class_name_of(value)}>" if is_whole else value
-
-
-def _looks(value: Any) -> str:
-    return show(_brief(value))
 
 
 def _is_address(number: int) -> bool:

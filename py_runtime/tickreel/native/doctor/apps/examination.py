@@ -27,15 +27,16 @@ from tickreel.sim.values.paths import format_path
 
 _MOST_VARIED = 8
 _KINDS: dict[Source, Kind] = {
-    **{"entropy": "random", "thread": "thread", "environment": "environment"},
-    **{"listing": "file", "process": "environment"},
+    "entropy": "random",
+    "thread": "thread",
+    "environment": "environment",
+    "process": "environment",
 }
 _ADVICE: dict[Source, str] = {
     "entropy": "The app draws from {}, which no reel records; use the `random` module.",
     "thread": "The app starts {}, whose timing no reel records; do its work in the main loop.",
     "environment": "The app reads the environment variable {}, which no reel records; take the "
     "setting as an argument.",
-    "listing": "The app takes files in the order of {}, which differs between disks; sort them.",
     "process": "The app reads {}, which no reel records; use a number from `random`.",
 }
 _SET = "{} is a set of objects, whose order follows their addresses; use a list or a dict."
@@ -71,7 +72,6 @@ class _Examination(Observer):
         self._tick = 0
         self._uses: dict[Use, int] = {}
         self._sets: dict[Steps, None] = {}
-        self._course: list[object] = []
         self._is_unstable = False
         self._is_unexplained = False
 
@@ -139,30 +139,26 @@ class _Examination(Observer):
 
     def _calls(self) -> str | None:
         """A call that makes no difference to this reel is only noted."""
-        self._course = self._course_with(None)
-        tried: dict[object, bool] = {}
-        for use, tick in list(self._uses.items()):
+        usual = self._course_with(None)
+        varied: set[str] = set()
+        for use, tick in self._uses.items():
             matters = self._is_unstable or self._is_unexplained
-            if use.source in ("environment", "listing"):
-                key = use[:2] if use.source == "environment" else use
-                if key in tried:
+            if use.source == "environment":
+                if use.name in varied:
                     continue
-                if len(tried) == _MOST_VARIED:
-                    return f"Only the first {_MOST_VARIED} variables and listings were varied."
-                # It shows nothing to vary a replay that differs by itself.
-                tried[key] = matters = (
-                    self._is_unexplained
-                    if self._is_unstable
-                    else self._course_with(use) != self._course
-                )
+                if len(varied) == _MOST_VARIED:
+                    return f"Only the first {_MOST_VARIED} environment variables were varied."
+                varied.add(use.name)
+                # Varying shows nothing in a replay that differs by itself.
+                matters = self._is_unexplained and self._is_unstable
+                matters |= not self._is_unstable and self._course_with(use.name) != usual
             message = _ADVICE[use.source].format(use.name)
             if matters:
                 finding = Finding.at(use.line, _KINDS[use.source], message, tick)
                 self._diagnosis.findings.append(finding)
-            elif use.source != "listing":
-                self._diagnosis.notes.append(
-                    f"{message.partition(';')[0]}. It made no difference to these replays."
-                )
+            else:
+                note = f"{message.partition(';')[0]}. No difference was traced to it."
+                self._diagnosis.notes.append(note)
         return None
 
     def _hash_seeds(self) -> str | None:
@@ -219,7 +215,7 @@ class _Examination(Observer):
             found.append(_Difference(firsts[aspect], _WHAT.get(aspect, "the tick's digest")))
         return min(found, key=lambda each: each.tick, default=None)
 
-    def _course_with(self, varied: Use | None) -> list[object]:
+    def _course_with(self, varied: str | None) -> list[object]:
         """What each tick's digests cover."""
         playback = Playback(self._reel, self._program)
         assert playback.engine is not None

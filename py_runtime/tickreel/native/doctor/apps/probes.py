@@ -1,7 +1,6 @@
 """Runs in an app's process before the app: it notes unrecorded calls, and varies what they give."""
 
 import functools
-import glob
 import os
 import random
 import sys
@@ -13,11 +12,11 @@ from typing import Any, Literal, NamedTuple
 from tickreel.native.doctor.findings import SourceLine
 from tickreel.programs.apps.replaying import ReplayedApp
 
-Source = Literal["entropy", "thread", "environment", "listing", "process"]
+Source = Literal["entropy", "thread", "environment", "process"]
 
 # A call that passes only through these is the app's own.
 _GO_BETWEENS = {
-    *("tickreel", "os", "random", "secrets", "threading", "concurrent", "asyncio", "pathlib"),
+    *("tickreel", "os", "random", "secrets", "threading", "concurrent", "asyncio"),
     *("collections", "_collections_abc"),
 }
 _SETTINGS_OF_LIBRARIES = "SDL_", "PYGAME_"
@@ -32,26 +31,26 @@ class Use(NamedTuple):
     line: SourceLine
 
 
-def watch(app: ReplayedApp, varied: Use | None = None) -> None:
-    """The `varied` call finds its variable unset instead of set, or its listing reversed."""
+def watch(app: ReplayedApp, varied: str | None = None) -> None:
+    """To the app, the environment variable `varied` is unset instead of set, or the reverse."""
     app.kept[Use] = uses = dict[Use, None]()
 
-    def is_varied(source: Source, name: str) -> bool:
+    def note(source: Source, name: str) -> bool:
+        """Says whether the app itself has called."""
         if app.is_paused and app.thread == threading.get_ident():
             return False
         if (line := _own_caller(app, sys._getframe(1))) is None:
             return False
-        uses[use := Use(source, name, line)] = None
-        return varied is not None and (use == varied or (use[:2] == varied[:2] and _is_named(use)))
+        uses[Use(source, name, line)] = None
+        return True
 
     def wrap(holder: Any, name: str, source: Source, called: str) -> None:
         real: Callable[..., Any] = getattr(holder, name)
 
         @functools.wraps(real)
         def wrapper(*arguments: Any, **named: Any) -> Any:
-            is_reversed = is_varied(source, called)
-            result = real(*arguments, **named)
-            return result[::-1] if is_reversed else result
+            note(source, called)
+            return real(*arguments, **named)
 
         setattr(holder, name, wrapper)
 
@@ -59,7 +58,7 @@ def watch(app: ReplayedApp, varied: Use | None = None) -> None:
         is_own = type(name) is str and not name.startswith(_SETTINGS_OF_LIBRARIES)
         # A copy of the whole environment is read by a method that iterates.
         is_one = sys._getframe(1).f_code.co_name not in ("__iter__", "copy", "setdefault")
-        if not (is_own and is_one and is_varied("environment", name)):
+        if not (is_own and is_one and note("environment", name) and name == varied):
             return real_read(environment, name)
         try:
             real_read(environment, name)
@@ -72,8 +71,6 @@ def watch(app: ReplayedApp, varied: Use | None = None) -> None:
     wrap(os, "urandom", "entropy", "os.urandom")
     wrap(random, "_urandom", "entropy", "secrets or SystemRandom")
     wrap(os, "getpid", "process", "os.getpid")
-    wrap(os, "listdir", "listing", "os.listdir")
-    wrap(glob, "glob", "listing", "glob.glob")
     wrap(threading.Thread, "start", "thread", "a thread")
 
 
@@ -91,10 +88,6 @@ def scatter_memory(app: ReplayedApp) -> None:
     app.kept[scatter_memory] = blocks
 
 
-def _is_named(use: Use) -> bool:
-    return use.source == "environment"
-
-
 def _own_caller(app: ReplayedApp, start: FrameType) -> SourceLine | None:
     frame: FrameType | None = start
     while frame is not None:
@@ -103,7 +96,7 @@ def _own_caller(app: ReplayedApp, start: FrameType) -> SourceLine | None:
             return None
         if package != "tickreel" and app.is_own_file(frame.f_code.co_filename):
             return SourceLine(frame.f_code.co_filename, frame.f_lineno)
-        if package not in _GO_BETWEENS or frame.f_code.co_name in ("expanduser", "home"):
+        if package not in _GO_BETWEENS:
             return None
         frame = frame.f_back
     return None
