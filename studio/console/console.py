@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from console_host import open_source  # see interpreter.ts
+from console_host import ask_reel, open_source  # see interpreter.ts
 from pyodide.ffi import create_proxy
 
 __export__ = ["open_reel", "answer"]
@@ -18,6 +18,6 @@ async def open_reel(source: str) -> None:
     kept["reel"] = await open_source(source, create_proxy(keep))
 
 
-def answer(request: str) -> str:
-    kept["reel"].answer(request)
+async def answer(request: str) -> str:
+    await ask_reel(kept["reel"], request)
     return str(kept["message"], "utf-8")  # those before the last are signs of life

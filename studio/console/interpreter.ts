@@ -1,7 +1,7 @@
 // What PyScript loads in place of Pyodide's own module, so that the console has Tickreel too.
 import type { PyodideAPI } from "pyodide";
 import { bootPython } from "../python/boot";
-import { openReel, type Send } from "../python/opening";
+import { askReel, openReel, type Send } from "../python/opening";
 import type { NamedBlob, ReelSource } from "../python/protocol";
 
 export const version = "tickreel";
@@ -10,6 +10,7 @@ export async function loadPyodide(): Promise<PyodideAPI> {
   const pyodide = await bootPython();
   pyodide.registerJsModule("console_host", {
     open_source: async (json: string, send: Send) => openReel(pyodide, send, await sourceIn(json)),
+    ask_reel: askReel,
   });
   return pyodide;
 }

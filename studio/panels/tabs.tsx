@@ -7,6 +7,7 @@ import { comparison } from "../session/open-reel";
 import type { Session } from "../session/session";
 import { STATECHART_TAB } from "../session/statecharts";
 import type { Viewing } from "../session/viewing";
+import { TranscriptPanel } from "../transcript/panel";
 import { onDemand } from "../ui/on-demand";
 import { Tabs } from "../ui/tabs";
 import { ComparisonPanel } from "./comparison";
@@ -24,9 +25,11 @@ interface PanelTabsProps {
   viewing: Viewing;
   /** False while the snapshot is the main view. */
   hasSnapshot: boolean;
+  /** False too while the transcript is the main view. */
+  hasTranscript: boolean;
 }
 
-export function PanelTabs({ session, viewing, hasSnapshot }: PanelTabsProps) {
+export function PanelTabs({ session, viewing, hasSnapshot, hasTranscript }: PanelTabsProps) {
   const { verification } = session;
   const compared = comparison.value;
   const hasChart = useComputed(() => viewing.statecharts.value !== null).value;
@@ -40,6 +43,7 @@ export function PanelTabs({ session, viewing, hasSnapshot }: PanelTabsProps) {
     ],
     ["Reel", isReelFirst && <ReelFacts viewing={viewing} />],
     ["Snapshot", hasSnapshot && <Snapshot viewing={viewing} />],
+    ["Transcript", hasTranscript && <TranscriptPanel viewing={viewing} />],
     [STATECHART_TAB, hasChart && <Statechart viewing={viewing} />],
     ["Jobs", <Jobs viewing={viewing} />],
     ["Watches", canWatch && <WatchList viewing={viewing} />],

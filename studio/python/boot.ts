@@ -27,12 +27,17 @@ async function downloadArchive(url: string): Promise<Unzipped> {
   return unzipSync(new Uint8Array(await new Response(body).arrayBuffer()));
 }
 
-export async function bootPython(compiled?: WebAssembly.Module): Promise<PyodideAPI> {
+type Settings = { env?: Record<string, string>; jsglobals?: object };
+
+export async function bootPython(
+  compiled?: WebAssembly.Module,
+  settings: Settings = {},
+): Promise<PyodideAPI> {
   interpreter = compiled;
   // Pyodide would hang, not fail, where WebAssembly is blocked.
   new WebAssembly.Module(EMPTY_MODULE);
   const [pyodide, packages] = await Promise.all([
-    Promise.race([loadInterpreter(), watchWasmLoading()]),
+    Promise.race([loadInterpreter(settings), watchWasmLoading()]),
     downloadArchive(new URL(`${RUNTIME_FOLDERS.tickreel}packages.gzip`, site).href),
   ]);
   writePackages(pyodide, packages);
@@ -65,12 +70,16 @@ function importScript(name: string) {
   return import(/* @vite-ignore */ embedded?.scripts[name] ?? pyodideFolder + name);
 }
 
-async function loadInterpreter(): Promise<PyodideAPI> {
+async function loadInterpreter(settings: Settings): Promise<PyodideAPI> {
   const [loader, runtime] = await Promise.all([
     importScript("pyodide.js") as Promise<typeof import("pyodide")>,
     importScript("pyodide.asm.js"),
   ]);
-  return loader.loadPyodide({ indexURL: pyodideFolder, createPyodideModule: runtime.default });
+  return loader.loadPyodide({
+    ...settings,
+    indexURL: pyodideFolder,
+    createPyodideModule: runtime.default,
+  });
 }
 
 /** Rejects if the WebAssembly does not load, and lets it load whatever type the server gives it. */

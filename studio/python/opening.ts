@@ -1,6 +1,7 @@
 // Puts the user's files where Python finds them, and opens the reel there. It runs in a worker.
 import type { PyodideAPI } from "pyodide";
 import type { PyProxy } from "pyodide/ffi";
+import { appStarter, canSwitchStacks } from "./app-python";
 import { download, installSiteWheels, installWheels, site } from "./boot";
 import { CATALOG_FILE, type Catalog, type NamedBlob, type ReelSource } from "./protocol";
 
@@ -14,9 +15,14 @@ export async function openReel(
 ): Promise<PyProxy> {
   const listing = await download(new URL(CATALOG_FILE, site), { cache: "no-cache" });
   const catalog: Catalog = await listing.json();
-  const added = await Promise.all(
-    source.added.map((files, index) => copyFiles(pyodide, `/added/${index}`, files)),
-  );
+  const copyAdded = (python: PyodideAPI) =>
+    Promise.all(source.added.map((files, index) => copyFiles(python, `/added/${index}`, files)));
+  const added = await copyAdded(pyodide);
+  const install = async (python: PyodideAPI) => {
+    await installSiteWheels(python, ofSite);
+    await installWheels(python, added.map(wheelsAmong));
+  };
+  const startApp = appStarter((python) => copyAdded(python).then(() => install(python)));
   const opening = {
     path: mountReel(pyodide, "/reel", source),
     other: other ? mountReel(pyodide, "/other", other) : null,
@@ -24,11 +30,20 @@ export async function openReel(
     any_revision: source.anyRevision,
     added,
   };
-  const reel = pyodide.pyimport("tickreel.browser").OpenReel(JSON.stringify(opening), send);
-  const ofSite = (reel.wheels.toJs() as string[]).map((wheel) => new URL(wheel, site).href);
-  await installSiteWheels(pyodide, ofSite);
-  await installWheels(pyodide, added.map(wheelsAmong));
+  const reel = pyodide
+    .pyimport("tickreel.browser")
+    .OpenReel(JSON.stringify(opening), send, canSwitchStacks ? startApp : undefined);
+  const ofSite: string[] = (reel.wheels.toJs() as string[]).map(
+    (wheel) => new URL(wheel, site).href,
+  );
+  await install(pyodide);
   return reel;
+}
+
+/** Only with an app does Python have to wait within an answer. */
+export async function askReel(reel: PyProxy, request: string): Promise<void> {
+  if (reel.has_app && canSwitchStacks) await reel.answer.callPromising(request);
+  else reel.answer(request);
 }
 
 export async function tryToInstall(pyodide: PyodideAPI, files: NamedBlob[]): Promise<void> {

@@ -2,7 +2,7 @@
 import type { PyodideAPI } from "pyodide";
 import type { PyProxy } from "pyodide/ffi";
 import { bootPython, embedded, interpreter } from "./boot";
-import { openReel, tryToInstall } from "./opening";
+import { askReel, openReel, tryToInstall } from "./opening";
 import { failureOf, type WorkerCommand, type WorkerEvent } from "./protocol";
 
 declare const self: DedicatedWorkerGlobalScope;
@@ -34,7 +34,7 @@ async function run(command: WorkerCommand): Promise<void> {
   else if (command.type === "try") await tryToInstall(pyodide, command.files);
   else if (command.type === "workshop")
     await serveWorkshop(JSON.stringify(command.request), command.file);
-  else reel?.answer(JSON.stringify(command.request));
+  else if (reel) await askReel(reel, JSON.stringify(command.request));
 }
 
 async function serveWorkshop(json: string, file?: Blob): Promise<void> {

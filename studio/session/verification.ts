@@ -12,6 +12,7 @@ import type {
   StateView,
 } from "../python/messages";
 import type { ReelSource } from "../python/protocol";
+import { AppTranscript } from "../transcript/transcript";
 
 // Reading a reel this long takes a good part of the time that a second Python needs to start.
 const LONG_REEL_TICKS = 10_000;
@@ -35,6 +36,7 @@ export class Verification {
   readonly isPlayable = signal(false);
   /** The chunk that is being filmed. */
   readonly filming = signal(0);
+  readonly transcript = new AppTranscript();
   /** For a series: those of the takes that are done, by their numbers. */
   readonly takeVerdicts = signal(new Map<number, Conclusion["verdict"]>());
   readonly conclusion = signal<Conclusion | null>(null);
@@ -125,6 +127,9 @@ export class Verification {
       case "program-status":
         this.draws.value = message.draws;
         this.isPlayable.value = message.playable ?? false;
+        break;
+      case "transcript-part":
+        this.transcript.add(message);
         break;
       case "state-view":
         this.listener.onFirstState(message);

@@ -12,6 +12,7 @@ import { lanesOf } from "../timeline/lanes";
 import { Plots } from "../timeline/plots";
 import { heightFor, Timeline } from "../timeline/timeline";
 import { TickWindow } from "../timeline/window";
+import { TranscriptPanel } from "../transcript/panel";
 import { Splitter } from "../ui/splitter";
 import { Waiting } from "../ui/waiting";
 import { isHelpOpen } from "./keys";
@@ -27,7 +28,8 @@ export function Workspace({ session, viewing }: { session: Session; viewing: Vie
   const window = useMemo(() => new TickWindow(viewing.playhead.first, viewing.playhead.last), []);
   const fitting = useComputed(() => heightFor(lanes.value)).value;
   const hasMap = viewing.hasMap.value;
-  const hasPlots = useComputed(() => viewing.curves.value.length > 0).value && !hasMap;
+  const hasText = session.verification.transcript.hasLines.value && !hasMap;
+  const hasPlots = useComputed(() => viewing.curves.value.length > 0).value && !hasMap && !hasText;
   const style = {
     "--left": `${sizes.left.value}px`,
     "--right": `${sizes.right.value}px`,
@@ -45,13 +47,19 @@ export function Workspace({ session, viewing }: { session: Session; viewing: Vie
         <div class="fill area-main">
           {isLoading && <Waiting>Loading the program.</Waiting>}
           {hasMap && <MapPanel viewing={viewing} />}
+          {hasText && <TranscriptPanel viewing={viewing} />}
           {!isLoading && hasPlots && <Plots viewing={viewing} window={window} />}
-          {!isLoading && !hasMap && !hasPlots && <Snapshot viewing={viewing} isMain />}
+          {!isLoading && !hasMap && !hasText && !hasPlots && <Snapshot viewing={viewing} isMain />}
         </div>
         <Splitter label="Width of the right panel" side="right" size={sizes.right} />
         <div class="fill area-right">
           <Divergence viewing={viewing} />
-          <PanelTabs session={session} viewing={viewing} hasSnapshot={hasMap || hasPlots} />
+          <PanelTabs
+            session={session}
+            viewing={viewing}
+            hasSnapshot={hasMap || hasText || hasPlots}
+            hasTranscript={!hasText && session.verification.transcript.hasLines.value}
+          />
         </div>
         <Splitter
           label="Height of the lanes"

@@ -20,6 +20,8 @@ interface VirtualListProps<T> {
   reveal?: number;
   /** It is brought back in sight when the list's height changes. */
   revealsOnResize?: boolean;
+  /** It scrolls on every change of `reveal`, and does not wait for that to settle. */
+  keepsUp?: boolean;
   row(item: T, index: number): ComponentChild;
 }
 
@@ -31,6 +33,7 @@ export function VirtualList<T>({
   uneven,
   reveal,
   revealsOnResize,
+  keepsUp,
   row,
 }: VirtualListProps<T>) {
   const scroller = useRef<HTMLDivElement>(null);
@@ -53,10 +56,9 @@ export function VirtualList<T>({
   useLayoutEffect(() => virtualizer._willUpdate());
   useLayoutEffect(() => {
     if (reveal === undefined || reveal < 0) return;
-    const timer = setTimeout(
-      () => virtualizer.scrollToIndex(reveal, { align: uneven ? "start" : "auto" }),
-      SETTLE_MS,
-    );
+    const scroll = () => virtualizer.scrollToIndex(reveal, { align: uneven ? "start" : "auto" });
+    if (keepsUp) scroll();
+    const timer = setTimeout(scroll, SETTLE_MS);
     return () => clearTimeout(timer);
   }, [reveal, revealsOnResize && virtualizer.scrollRect?.height]);
 

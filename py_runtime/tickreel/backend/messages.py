@@ -9,6 +9,7 @@ from tickreel.backend.outline import Outline
 from tickreel.backend.panels import AnyPanel
 from tickreel.backend.tree import Row
 from tickreel.film.format import Chunk, Waypoint
+from tickreel.film.transcript import TranscriptPart
 from tickreel.messages import Message
 from tickreel.reports.comparison import Outcome
 from tickreel.reports.facts import Fact, FieldView
@@ -210,6 +211,7 @@ StudioReply = (
     | Outline
     | ProgramStatus
     | Chunk
+    | TranscriptPart
     | Conclusion
     | SeriesView
     | TakeVerdict

@@ -14,6 +14,7 @@ from tickreel.backend.messages import (
     StretchView,
 )
 from tickreel.backend.outline import Outliner
+from tickreel.backend.transcript import TranscriptSender
 from tickreel.drawing.picture import MutationGuard
 from tickreel.film.filmer import Filmer
 from tickreel.film.format import ChunkLayout
@@ -66,6 +67,7 @@ def verify_and_film(
     if filming.filmer is None:
         return report, None
     filming.filmer.send(complete=True)
+    filming.transcript.finish()
     if not (filming.draw_may_have_acted or (filming.has_looked and report.divergence)):
         return report, None
 
@@ -138,6 +140,7 @@ class _Filming(Observer):
         self._picture_budget = picture_budget
         self._film_pulse = Pulse(_FIRST_CHUNK_SECONDS)
         self._outliner = Outliner()
+        self.transcript = TranscriptSender(post)
         self.progress = Progress("reading", 0)
 
     def read(self, record: Record | RecordedTick) -> None:
@@ -170,6 +173,7 @@ class _Filming(Observer):
             ):
                 # The page need not wait for its second Python to show something.
                 self._post(first_state(engine.number, engine.state()), b"")
+        self.transcript.follow(engine.sim)
         has_matched = report.first_tick + report.ticks_checked == engine.number
         self._film_tick(self.filmer, engine, has_matched=has_matched)
         self._post_status(engine, draws=self.filmer.source.draws)

@@ -4,11 +4,13 @@ import sys
 import warnings
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from tickreel.backend.messages import StudioReply, StudioRequest
 from tickreel.backend.studio import StudioBackend
+from tickreel.browser import apps
 from tickreel.browser.imports import LargeImports
 from tickreel.browser.programs import SitePrograms
 from tickreel.errors import ProgramWarning
@@ -31,10 +33,16 @@ class _Opening(msgspec.Struct):
 class OpenReel:
     """A reel that is open in a worker.
 
-    The worker installs `wheels`, and then passes each of the page's requests to `answer`.
+    The worker installs `wheels`, and then passes each of the page's requests to `answer`. If the
+    reel `has_app`, that call must be able to wait. `start_python` starts a Python for an app.
     """
 
-    def __init__(self, opening: str, send: Callable[[bytes, bytes], None]) -> None:
+    def __init__(
+        self,
+        opening: str,
+        send: Callable[[bytes, bytes], None],
+        start_python: Callable[[Any], Any] | None = None,
+    ) -> None:
         def post(message: StudioReply, data: bytes) -> None:
             send(msgspec.json.encode(message), data)
 
@@ -45,6 +53,8 @@ class OpenReel:
         added = [[Path(file) for file in files] for files in given.added]
         programs = SitePrograms([path, other] if other else [path], given.catalog, added)
         self.path, self.programs, self.wheels = path, programs, programs.wheels
+        self.has_app = bool(programs.apps)
+        apps.prepare(start_python, given.catalog.stand_ins)
         self._backend = StudioBackend(
             path, programs, post, any_revision=given.any_revision, other=other
         )

@@ -1,29 +1,50 @@
 """The programs that the page can run: those the user added, the site's, and the samples."""
 
 import contextlib
+import itertools
 import os
 import sys
 import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 
+from tickreel.browser.apps import require_stack_switching
 from tickreel.errors import ProgramMissing, ProgramRefused, TickreelError, Unsupported
 from tickreel.outside.guard import USED_ON_IMPORT
+from tickreel.programs.apps.main_file import MainFile
+from tickreel.programs.apps.program import AppProgram
 from tickreel.programs.catalog import Catalog, PackedProgram
 from tickreel.programs.loading import load_program, programs_defined_in
 from tickreel.reel.reader import ReelFile
+from tickreel.reel.records import Header
 from tickreel.reel.series.layout import lay_out
+from tickreel.reel.ticks import Walk
 from tickreel.samples import PROGRAMS
 from tickreel.sim.credentials import blank
 from tickreel.sim.program import Program
+
+_NEEDS_PYGAME = (
+    "The reel is of a pygame app, which cannot run in a browser. See it with `tickreel studio REEL "
+    "--program APP`, or share its film with `tickreel export REEL -o REEL.html --program APP`."
+)
+_TICKS_BEFORE_SCREEN = 1000
 
 
 class SitePrograms:
     """The programs that some reels name. They are imported only when a sound reel needs them."""
 
     def __init__(self, reels: list[Path], catalog: Catalog, added: list[list[Path]]) -> None:
-        self._names = list(dict.fromkeys(name for reel in reels for name in _program_names(reel)))
-        self._packed = [program for program in catalog.programs if program.name in self._names]
+        headers = [header for reel in reels for header in _headers(reel)]
+        self._names = list(dict.fromkeys(header.program for header in headers))
+        self.apps = {header.program for header in headers if header.kind == "app"}
+        self._reels = reels
+        # An app that was renamed is known by its source.
+        is_renamed = not self.apps <= {each.name for each in catalog.programs if each.is_app}
+        self._packed = [
+            each
+            for each in catalog.programs
+            if each.name in self._names or (is_renamed and each.is_app)
+        ]
         self._added = added
         self._loaded: list[Program] | None = None
         wheels = [wheel for name in self._names for wheel in catalog.needs.get(name, ())]
@@ -39,6 +60,8 @@ class SitePrograms:
 
     def _load(self, name: str) -> list[Program]:
         """What was added last stands in for all others of its name."""
+        if name in self.apps:
+            return self._load_app(name)
         failure = None
         for files in reversed(self._added):
             try:
@@ -48,7 +71,8 @@ class SitePrograms:
                 failure = failure or error
                 if any(_mentions(file, name) for file in _python_files(files)):
                     raise  # or a verdict on another copy would pass for one on this
-        found = [_load_packed(program) for program in self._packed if program.name == name]
+        classes = [each for each in self._packed if each.name == name and not each.is_app]
+        found = [_load_packed(program) for program in classes]
         if name in PROGRAMS:
             found.append(load_program(PROGRAMS[name]))
         if self._added and not found and name == self._names[0]:
@@ -56,13 +80,56 @@ class SitePrograms:
             raise failure or ProgramMissing(message, name, "")
         return found
 
+    def _load_app(self, name: str) -> list[Program]:
+        """Nothing is imported, since that would run it."""
+        if _has_screen(self._reels[0]):
+            raise Unsupported(_NEEDS_PYGAME)
+        require_stack_switching()
+        for files in reversed(self._added):
+            if (main := _main_among(name, files)) is not None:
+                return [_app(main, name)]
+        packed = [each for each in self._packed if each.is_app]
+        if not packed:
+            message = (
+                f"The reel is of the app {name!r}; add {name}.py with the files that it imports "
+                "or reads, or give it as --program to `tickreel studio`."
+            )
+            raise ProgramMissing(message, name, AppProgram.revision)
+        return [_app(_installed(each.folder) / each.target, each.name) for each in packed]
 
-def _program_names(path: Path) -> Iterator[str]:
+
+def _app(main: Path, name: str) -> Program:
+    """A `__main__.py` is named after its folder, which has another name here."""
+    program = AppProgram(MainFile.find(str(main), is_module=False))
+    program.name = name
+    return program
+
+
+def _main_among(name: str, files: list[Path]) -> Path | None:
+    within = [
+        _installed(each) for file in files if file.suffix == ".whl" for each in _names_in(file)
+    ]
+    named = (
+        each
+        for each in (*files, *within)
+        if each.match(f"{name}.py") or each.match(f"{name}/__main__.py")
+    )
+    return next(named, None) or next((each for each in files if each.name == "__main__.py"), None)
+
+
+def _has_screen(path: Path) -> bool:
+    with contextlib.suppress(TickreelError, OSError), ReelFile(path) as reel:
+        ticks = itertools.islice(Walk(reel, reel.baseline.tick), _TICKS_BEFORE_SCREEN)
+        return any(tick.screen is not None for tick in ticks)
+    return False
+
+
+def _headers(path: Path) -> Iterator[Header]:
     layout = lay_out(path)
     for location in [path] if layout is None else layout.slices:
         # The verification says what is wrong.
         with contextlib.suppress(TickreelError, OSError), ReelFile(location) as reel:
-            yield reel.header.program
+            yield reel.header
 
 
 def _installed(path: str) -> Path:

@@ -10,6 +10,7 @@ from tickreel.native.packing.site import SiteOptions, write_site
 EXAMPLES = (
     "tickreel site public",
     "tickreel site public --program game.py:Game --replace",
+    "tickreel site public --program adventure.py",
 )
 
 

@@ -1,15 +1,19 @@
 """Decides what a tick's film shows: what `draw` paints, or else the automatic map."""
 
 import contextlib
+from numbers import Real
 
 from tickreel.drawing.automatic.mesa import collected_series
 from tickreel.drawing.automatic.painter import AutomaticMap
 from tickreel.drawing.picture import picture_of
 from tickreel.drawing.scene import Part, Scene
+from tickreel.programs.apps.program import RemoteApp
 from tickreel.sim.engine import Engine
+from tickreel.sim.values import decode
 
 # How often a state that has had nothing to draw is searched again.
 _QUICK_SEARCH_TICKS, _FULL_SEARCH_TICKS = 64, 2048
+_LONGEST_NUMBER = 40  # encoded, with the type that one of numpy's has
 
 
 class PictureSource:
@@ -40,7 +44,7 @@ class PictureSource:
             parts = picture_of(engine, scene)
         else:
             parts = self._automatic_parts(engine, scene) if self.ran_program_code else []
-        series = collected_series(engine.sim)
+        series = collected_series(engine.sim) or _numbers_of_app(engine.sim)
         return [Part(plots=series), *parts] if series else parts
 
     def _automatic_parts(self, engine: Engine, scene: Scene) -> list[Part]:
@@ -52,3 +56,13 @@ class PictureSource:
         parts = automatic.picture(scene) if self.draws else []
         self.ran_program_code = automatic.ran_program_code
         return parts
+
+
+def _numbers_of_app(sim: object) -> dict[str, float]:
+    """Those that it gave to `tickreel.tick`."""
+    if not isinstance(sim, RemoteApp) or sim.last is None or sim.last.ending != "tick":
+        return {}
+    short = {
+        name: decode(data) for name, data in sim.last.values.items() if len(data) <= _LONGEST_NUMBER
+    }
+    return {name: value for name, value in short.items() if isinstance(value, Real)}  # type: ignore[misc]

@@ -10,7 +10,7 @@ CATALOG_FILE = "programs.json"
 class PackedProgram(Struct):
     """One program in a site.
 
-    Its wheel unpacks into `folder`, within which `target` is `file.py:Class`.
+    Its wheel unpacks into `folder`, within which `target` is `file.py:Class`, or an app's file.
     """
 
     name: str
@@ -18,6 +18,10 @@ class PackedProgram(Struct):
     wheel: str
     folder: str
     target: str
+
+    @property
+    def is_app(self) -> bool:
+        return self.target.endswith(".py")
 
 
 class Catalog(Struct):

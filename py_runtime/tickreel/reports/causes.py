@@ -190,6 +190,12 @@ class Causes:
 
     def _other_platform(self) -> str:
         there, here = self._report.recorded_on, self._report.replayed_on
+        if self._header.kind == "app" and "emscripten" in str(here):
+            return (
+                f"the reel was recorded on {there} and this is {here}, which hashes strings "
+                "otherwise, so a set of them has another order, and whose math functions differ in "
+                "their last digits; sort such sets and use tickreel.math, or replay with --native"
+            )
         advice = (
             f"the reel was recorded on {there} and this is {here}, so use tickreel.math for math "
             "functions, **, sum() and numpy's maths, and sort sets before looping over them"

@@ -15,6 +15,7 @@ from tickreel.native.packing.platform import BUILT_IN, MISSING_STANDARD
 from tickreel.native.packing.resolving import Wanted
 from tickreel.native.packing.trial import START, Trial, run_trial
 from tickreel.native.process import Environment, run_in_child
+from tickreel.programs.apps.program import AppProgram
 from tickreel.programs.source import LIBRARY_FOLDERS, SourceFiles
 from tickreel.reel.frames import PREAMBLE_SIZE, Kind
 from tickreel.reel.reader import ReelFile
@@ -72,19 +73,27 @@ def _imports_of(
 ) -> Imports:
     sources = [source for program in programs if (source := program.source)]
     own = {name for source in sources for name in _own_modules(source)}
-    named = {name for source in sources for name in needed_imports(source)}
+    apps = [each.main for each in programs if isinstance(each, AppProgram)]
+    named = {name for each in programs for name in _named_imports(each)}
     later = sorted(name for name in named if _is_foreign(name.partition(".")[0], own))
     # A reel is data. Its list only selects among installed packages, and none is imported for it.
     names = {name for reel in reels for name in reel.packages}
     listed = {each.name for each in map(installed.named, names) if each} - {*BUILT_IN}
 
     trial = Trial({START: {name.partition(".")[0] for name in later}}, set(), {}, False)
-    if later or listed or any(source.root.name in LIBRARY_FOLDERS for source in sources):
+    if (
+        later
+        or listed
+        or (apps and reels)
+        or any(source.root.name in LIBRARY_FOLDERS for source in sources)
+    ):
         specs = [
-            f"{each.source.main}:{each.definition.__name__}" for each in programs if each.source
+            f"{each.source.main}:{each.definition.__name__}"
+            for each in programs
+            if each.source and each.kind != "app"
         ]
         with contextlib.suppress(Interrupted):  # the page will tell of a hang or a crash
-            work = partial(run_trial, specs, [reel.location for reel in reels], later)
+            work = partial(run_trial, specs, apps, [reel.location for reel in reels], later)
             trial = run_in_child(work, Environment.current())
 
     imported_by: dict[str, set[str]] = defaultdict(set)
@@ -96,6 +105,12 @@ def _imports_of(
                 imported_by[holder] |= packages
     first = imported_by.pop(START, set()) | (set() if trial.is_whole else listed)
     return Imports(Wanted(first, imported_by), loose, trial)
+
+
+def _named_imports(program: Program) -> set[str]:
+    if (source := program.source) is None:
+        return set()
+    return needed_imports(source, as_main=program.kind == "app")
 
 
 def _holders(

@@ -33,14 +33,27 @@ def needed_files(source: SourceFiles) -> list[Path]:
     return sorted(_reach(source, _functions_of_main_block)[0])
 
 
-def needed_imports(source: SourceFiles) -> set[str]:
+def needed_imports(source: SourceFiles, *, as_main: bool = False) -> set[str]:
     """The dotted names that they import, without those in functions that nothing in them uses.
 
-    A trial finds the imports of an installed package, whose functions serve many programs.
+    A trial finds the imports of an installed package, whose functions serve many programs. An app
+    runs `as_main`, so all its imports count.
     """
     if source.main.is_relative_to(PACKAGE_FOLDER) or source.root.name in LIBRARY_FOLDERS:
         return set()
+    if as_main:
+        trees = (parse_leniently(file.read_bytes()) for file in source.files)
+        return {name for tree in trees for node in ast.walk(tree) for name in _absolute(node)}
     return _reach(source, _plain_functions)[1]
+
+
+def _absolute(node: ast.AST) -> list[str]:
+    """The modules that it imports by their full names."""
+    if isinstance(node, ast.Import):
+        return [alias.name for alias in node.names]
+    if isinstance(node, ast.ImportFrom) and node.module and not node.level:
+        return [node.module]
+    return []
 
 
 def _reach(
@@ -66,10 +79,7 @@ def _reach(
         file, statement = waiting.pop()
         for node in _walk_imported(statement):
             used.update(_names_in(node))
-            if isinstance(node, ast.Import):
-                imported.update(alias.name for alias in node.names)
-            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-                imported.add(node.module)
+            imported.update(_absolute(node))
             if imports := imports_at(node):
                 add(files_imported(imports, file, source.main))
         waiting += [each for each in unused if each[1].name in used]

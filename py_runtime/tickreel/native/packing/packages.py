@@ -16,6 +16,7 @@ from tickreel.native.packing.installed import InstalledPackages, places_of
 from tickreel.native.packing.platform import BUILT_IN, MISSING_STANDARD
 from tickreel.native.packing.resolving import Resolver, Wanted
 from tickreel.native.packing.sources import BrowserPackage, PackageSources
+from tickreel.native.packing.trial import Trial
 from tickreel.outside.missing_modules import MissingModule
 from tickreel.sim.program import Program
 
@@ -35,6 +36,7 @@ class PackedPackages(NamedTuple):
     is_offline: bool = False
     needs: dict[str, list[BrowserPackage]] = {}
     stand_ins: dict[str, MissingModule] = {}
+    trials: dict[str, Trial] = {}
 
 
 def pack_packages(
@@ -78,6 +80,7 @@ def pack_packages(
         sources.is_offline,
         {program: [packages[name] for name in names] for program, names in needs.items()},
         stand_ins,
+        {name: each.trial for name, each in imports.items()},
     )
 
 

@@ -15,6 +15,7 @@ import msgspec
 
 from tickreel.errors import UsageError
 from tickreel.native.folders import own_files
+from tickreel.native.packing.app_files import app_files, refuse_pygame
 from tickreel.native.packing.cache import store
 from tickreel.native.packing.packages import pack_packages
 from tickreel.native.packing.publishing import check_file
@@ -59,7 +60,7 @@ class SiteOptions(NamedTuple):
 
     def load(self, reels: Sequence[Path] = ()) -> Additions:
         with contextlib.chdir(Path.cwd()):  # a program may go to another folder
-            return Additions(load_programs(self.specs), self.packages, self.data, reels)
+            return Additions(load_programs(self.specs, reels), self.packages, self.data, reels)
 
 
 class Packed(NamedTuple):
@@ -88,18 +89,23 @@ def write_additions(additions: Additions, site: Path, *, public: bool = True) ->
     """
     check_data(additions.data, additions.programs)
     programs = list(dict.fromkeys(additions.programs))
+    for program in programs:
+        refuse_pygame(program)
     files = {each: files_to_pack(each, additions.data) for each in programs}
     folder = site / WHEEL_FOLDER
     folder.mkdir(exist_ok=True)
     paths = {pair for named in files.values() for pair in named.items()}
     found = pack_packages(programs, additions.reels, additions.packages, paths, folder)
+    used = {each: app_files(each, found.trials[each.name]) for each in programs}
+    data = {each: [*additions.data, *used[each].files] for each in programs}
+    files = {each: files_to_pack(each, data[each]) for each in programs}
     packed = {each: _within_package(each, additions.data, found.packages) for each in programs}
     own = [pair for each in programs if not packed[each] for pair in files[each].items()]
     if public:
         _check_additions(own, found.packages)
     catalog = Catalog(
         [
-            packed[each] or pack_program(each, additions.data, site, WHEEL_FOLDER)
+            packed[each] or pack_program(each, data[each], site, WHEEL_FOLDER, used[each].top)
             for each in programs
         ],
         _wheels_of(found.packages),

@@ -2,13 +2,15 @@
 
 import builtins
 import contextlib
+import functools
 import importlib
 import os
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from pathlib import Path
 from time import monotonic
-from types import FrameType
+from types import FrameType, ModuleType
 from typing import Any, NamedTuple
 
 from tickreel.drawing.picture import picture_of
@@ -16,6 +18,9 @@ from tickreel.drawing.scene import Scene
 from tickreel.native.packing.outlines import outlines_of
 from tickreel.native.packing.platform import BUILT_IN, MISSING_STANDARD
 from tickreel.outside.missing_modules import ModuleOutline
+from tickreel.programs.apps.main_file import MainFile, working_folder
+from tickreel.programs.apps.program import AppProgram, RemoteApp
+from tickreel.programs.apps.replaying import ReplayedApp
 from tickreel.programs.finding import find_program
 from tickreel.programs.loading import load_programs
 from tickreel.reel.reader import ReelFile
@@ -26,6 +31,7 @@ from tickreel.sim.program import Program
 # The importer of what the program's description, or Tickreel on its behalf, imports.
 START = "tickreel"
 _REPLAY_SECONDS = 1.0
+_APP_SECONDS = 3.0  # more, since the trial also finds its data files
 # It imports every installed program to learn its name.
 _SEARCH = find_program.__module__
 _BACKPORTS = "backports"  # Tickreel's own need, which the browser's newer Python does not have
@@ -35,16 +41,21 @@ class Trial(NamedTuple):
     """What a trial saw.
 
     `imported_by` has top-level modules, and `failed` the dotted names that could not be imported.
-    It `is_whole` if it has replayed every reel to its end.
+    It `is_whole` if it has replayed every reel to its end. An app has used the `files`, and
+    started in the `working_folders`.
     """
 
     imported_by: dict[str, set[str]]
     failed: set[str]
     outlines: dict[str, ModuleOutline]
     is_whole: bool
+    files: Collection[Path] = ()
+    working_folders: Collection[Path] = ()
 
 
-def run_trial(specs: Sequence[str], reels: Sequence[Location], later: Sequence[str]) -> Trial:
+def run_trial(
+    specs: Sequence[str], apps: Sequence[MainFile], reels: Sequence[Location], later: Sequence[str]
+) -> Trial:
     """`later` are the modules that the program's own source imports, though perhaps not now."""
     silence = os.open(os.devnull, os.O_WRONLY)
     for stream in (1, 2):  # the program has had its say when it was first loaded
@@ -55,23 +66,43 @@ def run_trial(specs: Sequence[str], reels: Sequence[Location], later: Sequence[s
         programs: list[Program] = []
         with contextlib.suppress(Exception):
             programs = load_programs(specs)
+        programs += map(AppProgram, apps)
         for program in programs:
             log.note(START, program.definition.__module__)
-        deadline = _Deadline()
+        deadline = _Deadline(_APP_SECONDS if apps else _REPLAY_SECONDS)
         is_whole = all([_replays(each, programs, log, deadline) for each in reels])  # noqa: C419
         for name in later:
             with contextlib.suppress(Exception, SystemExit):
                 importlib.import_module(name)
-    return Trial(dict(log.imported_by), log.failed, outlines_of(log.modules, log.failed), is_whole)
+    outlines = outlines_of(log.modules, log.failed)
+    trial = Trial(dict(log.imported_by), log.failed, outlines, is_whole)
+    return functools.reduce(_joined, log.of_apps, trial)
+
+
+def _joined(one: Trial, other: Trial) -> Trial:
+    importers = one.imported_by.keys() | other.imported_by.keys()
+    return Trial(
+        {
+            name: {*one.imported_by.get(name, ()), *other.imported_by.get(name, ())}
+            for name in importers
+        },
+        one.failed | other.failed,
+        one.outlines | other.outlines,
+        one.is_whole,
+        {*one.files, *other.files},
+        {*one.working_folders, *other.working_folders},
+    )
 
 
 class _Deadline:
     """The time for ticks, which starts with the first, so that slow imports do not use it up."""
 
-    _end: float | None = None
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._end: float | None = None
 
     def has_passed(self) -> bool:
-        self._end = self._end or monotonic() + _REPLAY_SECONDS
+        self._end = self._end or monotonic() + self._seconds
         return monotonic() > self._end
 
 
@@ -82,16 +113,55 @@ def _replays(
     with contextlib.suppress(Exception, SystemExit), ReelFile(location) as reel:
         program = find_program(reel.header, programs, any_revision=True)
         log.note(START, program.definition.__module__)
-        playback, scene = Playback(reel.with_lead_in(), program), Scene()
-        while (engine := playback.running) is not None:
-            with contextlib.suppress(Exception, SystemExit):
-                picture_of(engine, scene)
-            if playback.tick >= reel.last_tick:
-                return playback.is_sound
-            if playback.tick > playback.start and deadline.has_passed():
-                break
-            playback.advance()
+        playback = Playback(reel.with_lead_in(), program)
+        if playback.engine is None or not isinstance(app := playback.engine.sim, RemoteApp):
+            return _plays(playback, reel.last_tick, deadline)
+        app.ask(_watch_app)
+        try:
+            if not _plays(playback, reel.last_tick, deadline):
+                return False
+            for tick in playback.walk:  # the one that crashed
+                playback.run(tick)
+            return True
+        finally:
+            log.of_apps.append(app.ask(_seen_in_app))
     return False
+
+
+def _plays(playback: Playback, last_tick: int, deadline: _Deadline) -> bool:
+    scene = Scene()
+    while (engine := playback.running) is not None:
+        with contextlib.suppress(Exception, SystemExit):
+            picture_of(engine, scene)
+        if playback.tick >= last_tick:
+            return playback.is_sound
+        if playback.tick > playback.start and deadline.has_passed():
+            break
+        playback.advance()
+    return False
+
+
+def _watch_app(app: ReplayedApp) -> None:
+    """An app has a process of its own, so that needs a log too."""
+    log = _ImportLog()
+    app.kept[_watch_app] = log, (watching := log.watching())
+    watching.__enter__()
+
+
+def _seen_in_app(app: ReplayedApp) -> Trial:
+    log: _ImportLog = app.kept[_watch_app][0]
+    imported_by = dict(log.imported_by)
+    imported_by[START] = imported_by.pop("__main__", set())
+    loaded = (
+        vars(each).get("__file__")
+        for each in list(sys.modules.values())
+        if type(each) is ModuleType
+    )
+    own = [file for file in loaded if isinstance(file, str) and app.is_own_file(file)]
+    files = {Path(file).absolute() for file in (*app.files_read, *own)}
+    folder = working_folder(app.main, app.invocation.folder) or app.main.path.parent
+    outlines = outlines_of(log.modules, log.failed)
+    return Trial(imported_by, log.failed, outlines, True, files, [folder])
 
 
 class _ImportLog:
@@ -101,6 +171,7 @@ class _ImportLog:
         self.imported_by: dict[str, set[str]] = defaultdict(set)
         self.modules: set[str] = set()
         self.failed: set[str] = set()
+        self.of_apps: list[Trial] = []
 
     @contextlib.contextmanager
     def watching(self) -> Iterator[None]:

@@ -21,15 +21,21 @@ PACKED_PREFIX = "tickreel_program_"
 _ZIP_DATE = (2020, 1, 1, 0, 0, 0)
 
 
-def pack_program(program: Program, data: Sequence[Path], site: Path, into: str) -> PackedProgram:
-    """Each program gets a folder of its own, so that two revisions of game.py can be installed."""
+def pack_program(
+    program: Program, data: Sequence[Path], site: Path, into: str, top: Path | None = None
+) -> PackedProgram:
+    """Each program gets a folder of its own, so that two revisions of game.py can be installed.
+
+    The folders from `top` down to the program's keep their names, for paths that start up there.
+    """
     source = _packable_source(program)
     files = {name: file.read_bytes() for name, file in files_to_pack(program, data).items()}
-    if left_out := sorted({*source.files} - {*needed_files(source)}):
+    if left_out := sorted({*source.files} - {*_code_of(program)}):
         hashes = {_name_in_wheel(file, source.root): file_hash(file).hex() for file in left_out}
         files[LEFT_OUT_FILE] = json.dumps(hashes).encode()
-    digest = hashlib.blake2b(repr(files).encode(), digest_size=8).hexdigest()
-    project, folder = PACKED_PREFIX + digest, f"tickreel_programs/{digest}"
+    way = "" if top is None else f"/{_name_in_wheel(source.root, top)}"
+    digest = hashlib.blake2b(f"{files!r}{way}".encode(), digest_size=8).hexdigest()
+    project, folder = PACKED_PREFIX + digest, f"tickreel_programs/{digest}{way}"
     wheel = f"{into}/{project}-1-py3-none-any.whl"
     if not (site / wheel).exists():  # with the same contents, and perhaps being read
         write_wheel(site / wheel, project, {f"{folder}/{name}": files[name] for name in files})
@@ -38,14 +44,21 @@ def pack_program(program: Program, data: Sequence[Path], site: Path, into: str) 
 
 def target_of(program: Program) -> str:
     source = _packable_source(program)
-    return f"{source.main.relative_to(source.root).as_posix()}:{program.definition.__name__}"
+    main = source.main.relative_to(source.root).as_posix()
+    return main if program.kind == "app" else f"{main}:{program.definition.__name__}"
+
+
+def _code_of(program: Program) -> list[Path]:
+    """An app's replay runs its main block too."""
+    source = _packable_source(program)
+    return source.files if program.kind == "app" else needed_files(source)
 
 
 def files_to_pack(program: Program, data: Sequence[Path]) -> dict[str, Path]:
     """Each by its name in the program's folder."""
     source = _packable_source(program)
     local_data = [file for file in files_in(data) if file.is_relative_to(source.root)]
-    files = sorted({*needed_files(source), *local_data})
+    files = sorted({*_code_of(program), *local_data})
     return {_name_in_wheel(file, source.root): file for file in files}
 
 
@@ -87,6 +100,8 @@ def wheel_bytes(
 
 def _packable_source(program: Program) -> SourceFiles:
     source = program.source
+    if source is not None and program.kind == "app":
+        return source
     if source is None or "." in program.definition.__qualname__:
         raise UsageError(
             f"{program.name} cannot be packed: it must be a top-level class in a .py file."

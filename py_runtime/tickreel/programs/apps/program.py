@@ -69,12 +69,15 @@ class RemoteApp(AppTicks):
     def __init__(self, launch: Launch) -> None:
         super().__init__()
         self.launch = launch
-        self.output = ""  # the last tick's, also if it crashed
+        # The last tick's number, inputs and output, also if it crashed.
+        self.tick, self.output = 0, ""
+        self.inputs: list[Any] = []
         self._link: Link | None = None
 
     def step(self, tick: Tick) -> None:
         if not all(type(each) is dict for each in tick.inputs):
             raise Damaged("an app's input has the wrong structure")
+        self.tick, self.inputs, self.output = tick.number, tick.inputs, ""
         self.add(end := self._exchange(Step(tick.inputs, readings_of(tick))))
         self.output = end.output
 

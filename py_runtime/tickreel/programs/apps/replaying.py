@@ -79,6 +79,10 @@ class ReplayedApp(RunningApp):
         self._ticks_before_capture: int | None = 0 if launch.invocation.captured else None
 
     @property
+    def invocation(self) -> Invocation:
+        return self._launch.invocation
+
+    @property
     def first_contents(self) -> Mapping[str, bytes | None]:
         return self._launch.first_contents
 
