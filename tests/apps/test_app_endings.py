@@ -81,6 +81,22 @@ def test_ctrl_c_is_an_ending(handler, code):
     assert verified().ticks >= 500
 
 
+def test_the_reel_ends_at_a_signal_that_the_app_handles():
+    done = record("""
+        import os, signal, tickreel
+        asked = []
+        handler = lambda *_: asked.append(1)
+        signal.signal(signal.SIGINT, handler)
+        print(signal.getsignal(signal.SIGINT) is handler)
+        tickreel.tick()
+        if "PLAYED" in os.environ:
+            signal.raise_signal(signal.SIGINT)
+        print(asked)
+    """, env={"PLAYED": "1"})  # fmt: skip
+    assert done.stdout == "True\n[1]\n"
+    assert verified().ticks == 1
+
+
 def test_ctrl_c_waits_for_the_recorders_write():
     record(
         """

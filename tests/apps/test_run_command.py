@@ -84,7 +84,9 @@ def test_an_app_is_not_imported_for_the_reel_of_a_class():
 
 def test_studio_opens_after_the_app():
     write("print('played')")
-    process = shell.start("run", "--studio", "game.py", stdin=subprocess.DEVNULL, env={"BROWSER": "true"})
+    process = shell.start(
+        "run", "--studio", "game.py", env={"BROWSER": "true"}, stdin=subprocess.DEVNULL
+    )
     assert any("http://" in line for line in process.stdout)
     process.send_signal(signal.SIGINT)
     shell.finish(process)
@@ -117,15 +119,18 @@ def test_capture_records_a_crash_and_lets_it_through():
     assert verified().crash.type == "ZeroDivisionError"
     edit("sorted(", "len(")
     assert "hash seed" not in diverged()
+    edit('print("A title, before the capture")', "1 / 0")
+    assert "ZeroDivisionError before capture()" in diverged()
 
 
 def test_capture_twice_in_a_process_gives_two_reels():
     write(SHIPPED)
+    write("an older one", "second.reel")
     done = python("game.py", "game.reel", typed="1\n")
     assert done.returncode == 0, done.stderr
     assert verified().ticks == 3
-    edit("1 / int(input())", "input()")
-    assert verified("second.reel").ticks == 1
+    edit("int(input())", "int(input() or 1)")  # the first block gets no input then
+    assert verified("second-2.reel").ticks == 1
 
 
 def test_capture_never_takes_the_game_down():
@@ -153,7 +158,8 @@ def test_a_malformed_reel_gives_a_verdict():
     record(
         """
         import os, shutil, time, uuid
-        print(time.time(), time.localtime(), os.listdir(), os.path.getmtime("game.py"), uuid.uuid1())
+        print(time.time(), time.localtime(), os.listdir())
+        print(os.path.getmtime("game.py"), uuid.uuid1())
         print(input(), shutil.get_terminal_size())
         """,
         typed="a\n",

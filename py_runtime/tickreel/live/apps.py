@@ -3,13 +3,11 @@
 import contextlib
 import itertools
 import os
-import signal
 import sys
 import threading
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from time import perf_counter
-from types import FrameType
 from typing import Any
 
 import msgspec
@@ -17,6 +15,7 @@ import msgspec
 from tickreel.errors import TickreelError
 from tickreel.live.endings import is_crash, is_from_signal
 from tickreel.live.forks import reset_after_fork
+from tickreel.live.interrupts import Interrupts
 from tickreel.live.recorder import Recorder
 from tickreel.live.scheduler import DEFAULT_SCHEDULER
 from tickreel.live.settings import RunSettings
@@ -88,8 +87,7 @@ class AppRecording(RunningApp):
         self._pace = _Pace()
         self._said: set[str] = set()
         self._room_for_files = MAX_FIRST_CONTENTS_BYTES
-        self._is_writing = False
-        self._is_interrupted = False
+        self._interrupts = Interrupts(lambda: self.stop("exited"))
         reel = os.path.realpath(path)
         self._saves = files.prepare_recording(self, [reel], has_run=invocation.captured)
         self.readings.on_input = self._save_running_tick
@@ -116,7 +114,7 @@ class AppRecording(RunningApp):
         token = GUARD.set(Guard(app, is_live=True, warn=self.say_once))
         self._save_running_tick()
         try:
-            with self._noticing_ctrl_c():
+            with self._interrupts.noticed():
                 yield
         except BaseException as error:
             self.end(error)
@@ -139,6 +137,16 @@ class AppRecording(RunningApp):
                 details = crash_type(error), self.without_places(crash_traceback(error))
                 self.crash = Crash(self.ticks + 1, inputs, None, [], *details, readings)
         self.stop("crashed" if self.crash else "exited")
+
+    def end_suddenly(self, status: int) -> None:
+        if threading.get_ident() == self.thread and not self.is_paused:
+            self.end(SystemExit(status))
+        self.finish()
+
+    def finish(self) -> None:
+        """Seals the reel, and says what the person needs to know of it."""
+        if self.seal() and self.crash is not None:
+            self.say(f"The crash is recorded in {self.path.absolute()}.")
 
     def stop(self, ending: Ending) -> None:
         """No later tick is recorded."""
@@ -227,8 +235,8 @@ class AppRecording(RunningApp):
             with unguarded(), contextlib.suppress(TickreelError):
                 yield
             return
-        before = self.is_paused, self._is_writing
-        self.is_paused = self._is_writing = True
+        was_paused, was_held = self.is_paused, self._interrupts.is_held
+        self.is_paused = self._interrupts.is_held = True
         token = GUARD.set(None)
         try:
             yield
@@ -236,10 +244,9 @@ class AppRecording(RunningApp):
             self._give_up(error)
         finally:
             GUARD.reset(token)
-            self.is_paused, self._is_writing = before
-        if self._is_interrupted and not self._is_writing:
-            self._is_interrupted = False
-            self._on_ctrl_c(signal.SIGINT, None)
+            self.is_paused = was_paused
+            if not was_held:
+                self._interrupts.release()
 
     def _give_up(self, error: Exception) -> None:
         recorder, self._recorder = self._recorder, None
@@ -248,25 +255,6 @@ class AppRecording(RunningApp):
                 recorder.seal("abandoned", between_ticks=False)
         why = str(error) if isinstance(error, TickreelError) else f"{crash_type(error)}: {error}"
         self.say(f"The recording has stopped after tick {self.ticks:,}. {why}")
-
-    @contextlib.contextmanager
-    def _noticing_ctrl_c(self) -> Iterator[None]:
-        """Replay cannot raise it at the same point, so the reel ends even if the app goes on."""
-        is_main = threading.current_thread() is threading.main_thread()
-        if is_main and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-            signal.signal(signal.SIGINT, self._on_ctrl_c)
-        try:
-            yield
-        finally:
-            if is_main and signal.getsignal(signal.SIGINT) == self._on_ctrl_c:
-                signal.signal(signal.SIGINT, signal.default_int_handler)
-
-    def _on_ctrl_c(self, number: int, frame: FrameType | None) -> None:
-        if self._is_writing:
-            self._is_interrupted = True
-            return
-        self.stop("exited")
-        raise KeyboardInterrupt
 
     def _after_fork(self) -> None:
         self._recorder = None

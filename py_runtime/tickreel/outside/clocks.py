@@ -1,12 +1,13 @@
 """An app's clocks and waits: those of `time` and `datetime`, and an event loop's."""
 
+import calendar
 import functools
 import gc
 import selectors
 import sys
 import time
 from collections.abc import Callable
-from datetime import UTC, date, datetime, tzinfo
+from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from types import FrameType
 from typing import Any
 
@@ -17,14 +18,17 @@ _CLOCKS = "time", "monotonic", "perf_counter", "process_time", "thread_time"
 _OF_NOW = "gmtime", "localtime", "ctime", "asctime", "strftime"
 # Code that reads a clock more often than it did may be waiting for it.
 _EXTRA_MICROSECONDS = 100
+_LONGEST_SLEEP = 2**33
+_ZONE_CONSTANTS = "timezone", "altzone", "daylight", "tzname"
 _real: dict[str, Function] = {}
 
 
 @functools.cache
 def install() -> None:
-    names = [*_CLOCKS, *(f"{name}_ns" for name in _CLOCKS), *_OF_NOW, "sleep"]
+    names = [*_CLOCKS, *(f"{name}_ns" for name in _CLOCKS), *_OF_NOW, "sleep", "mktime"]
     rebind([getattr(time, name) for name in names if hasattr(time, name)], _wrapper_for)
     _wrap_datetime()
+    _wrap_zone_constants()
     _wrap_select(selectors.DefaultSelector)
     if sys.platform == "win32":
         from asyncio.windows_events import IocpProactor
@@ -66,6 +70,39 @@ def _zone(seconds: float, caller: FrameType) -> list[Any] | None:
     return app.readings.state(f"zone {reader}".strip(), look, [0, "UTC", 0])
 
 
+def _offset(look: Callable[[], float], caller: FrameType) -> int:
+    """How many seconds a local time lies ahead of the same one in UTC."""
+    if (app := current()) is None or (reader := app.reader_of(caller)) is None:
+        return round(look())
+    return app.readings.state(f"offset {reader}".strip(), lambda: round(look()), 0)
+
+
+def _from_local(local: Any, caller: FrameType) -> float:
+    if current() is None:
+        return float(_real["mktime"](local))
+    year, month, *rest = local[:6]  # `mktime` takes any month, and `timegm` any day
+    as_utc = calendar.timegm((year + (month - 1) // 12, (month - 1) % 12 + 1, *rest))
+    return float(as_utc - _offset(lambda: as_utc - _real["mktime"](local), caller))
+
+
+def _wrap_zone_constants() -> None:
+    """They leave the module, so that it is asked for them."""
+    constants = {name: vars(time).pop(name) for name in _ZONE_CONSTANTS}
+
+    def find(name: str) -> Any:
+        if name not in constants:
+            raise AttributeError(f"module 'time' has no attribute {name!r}")
+        value = constants[name]
+        if (app := current()) is None or (reader := app.reader_of(sys._getframe(1))) is None:
+            return value
+        stored = list(value) if name == "tzname" else value
+        usual = ["UTC", "UTC"] if name == "tzname" else 0
+        found: Any = app.readings.state(f"{name} {reader}".strip(), lambda: stored, usual)
+        return tuple(found) if name == "tzname" else found
+
+    vars(time)["__getattr__"] = find
+
+
 def _seconds(given: float | None, caller: FrameType) -> float:
     if given is not None:
         return given
@@ -93,11 +130,13 @@ def _wrapper_for(real: Function) -> Any:
     def sleep(seconds: float, /) -> None:
         app = current()
         is_apps = app is not None and app.reader_of(sys._getframe(1)) is not None
-        if not (app is not None and is_apps and seconds >= 0 and app.skips_wait(seconds)):
+        is_valid = isinstance(seconds, int | float) and 0 <= seconds < _LONGEST_SLEEP
+        if not (app is not None and is_apps and is_valid and app.skips_wait(seconds)):
             real(seconds)
 
     others: dict[str, Any] = {
         "sleep": sleep,
+        "mktime": lambda local, /: _from_local(local, sys._getframe(1)),
         "gmtime": lambda at=None, /: real(_seconds(at, sys._getframe(1))),
         "localtime": lambda at=None, /: _local(at, sys._getframe(1)),
         "ctime": lambda at=None, /: _real["asctime"](_local(at, sys._getframe(1))),
@@ -131,17 +170,49 @@ def _wrap_datetime() -> None:
         found = moment(cls if is_moment else datetime, _seconds(None, caller), None, caller)
         return found if is_moment else cls(found.year, found.month, found.day)
 
-    _set_class_methods(datetime, fromtimestamp, now, utcnow)
-    _set_class_methods(date, today)
+    def day_of(cls: Any, timestamp: float, /) -> Any:
+        found = moment(datetime, timestamp, None, sys._getframe(1))
+        return cls(found.year, found.month, found.day)
+
+    of_datetime: dict[str, Function] = {
+        "fromtimestamp": fromtimestamp,
+        "now": now,
+        "utcnow": utcnow,
+    }
+    _set_attributes(datetime, {name: classmethod(each) for name, each in of_datetime.items()})
+    _set_attributes(date, {"today": classmethod(today), "fromtimestamp": classmethod(day_of)})
+    _wrap_local_moments()
 
 
-def _set_class_methods(kind: type, *methods: Function) -> None:
+def _wrap_local_moments() -> None:
+    """A moment without a zone is in the recording's."""
+    real_timestamp, real_astimezone = datetime.timestamp, datetime.astimezone
+
+    def with_zone(moment: datetime, caller: FrameType) -> datetime:
+        if moment.tzinfo is not None or current() is None:
+            return moment
+        as_utc = real_timestamp(moment.replace(tzinfo=UTC))
+        offset = _offset(lambda: as_utc - real_timestamp(moment), caller)
+        return moment.replace(tzinfo=timezone(timedelta(seconds=offset)))
+
+    def timestamp(self: datetime) -> float:
+        return real_timestamp(with_zone(self, sys._getframe(1)))
+
+    def astimezone(self: datetime, tz: tzinfo | None = None) -> datetime:
+        moment = with_zone(self, caller := sys._getframe(1))
+        if tz is None and (local := _zone(real_timestamp(moment), caller)) is not None:
+            tz = timezone(timedelta(seconds=local[2]), local[1])
+        return real_astimezone(moment, tz)
+
+    _set_attributes(datetime, {"timestamp": timestamp, "astimezone": astimezone})
+
+
+def _set_attributes(kind: type, new: dict[str, Any]) -> None:
     import ctypes
 
     [attributes] = gc.get_referents(vars(kind))  # a built-in class refuses `setattr`
-    for method in methods:
-        _real[f"{kind.__name__}.{method.__name__}"] = attributes[method.__name__]
-        attributes[method.__name__] = classmethod(method)
+    _real.update({f"{kind.__name__}.{name}": attributes[name] for name in new})
+    attributes.update(new)
     ctypes.pythonapi.PyType_Modified(ctypes.py_object(kind))
 
 

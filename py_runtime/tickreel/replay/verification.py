@@ -234,7 +234,9 @@ class _Verification:
         _conclude(report, *verdicts.verdict_of_match(report, found, compared))
         if playback.other_screens:
             self._conclude_picture()
-        if report.unchecked:
+        if report.unchecked and self._program.kind == "app":
+            report.message += f" {verdicts.not_recorded(playback.engine.left_out)}"
+        elif report.unchecked:
             report.message += f" {verdicts.not_all_checked(report.unchecked)}"
         if self._program.kind == "app":
             report.warning = None if compared or report.crash else verdicts.APP_SHOWS_NOTHING

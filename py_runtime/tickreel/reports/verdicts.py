@@ -1,6 +1,6 @@
 """The verdict of a replay that did not diverge. For one that did, see `causes.py`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from tickreel.reel.survey import Survey
 from tickreel.reports.report import Report, Verdict
@@ -38,6 +38,12 @@ def verdict_of_match(report: Report, found: Survey, compared: Sequence[str]) -> 
 
 def not_all_checked(parts: int) -> str:
     return f"That leaves out {counted(parts, 'part')} of the state, which no hash covers."
+
+
+def not_recorded(left_out: Mapping[str, str]) -> str:
+    """For an app. The names of its values stay in the details."""
+    *others, last = dict.fromkeys(left_out.values())
+    return f"That leaves out {'; '.join(others)}{'; and ' * bool(others)}{last}."
 
 
 def screen_differed_before(tick: int) -> str:

@@ -68,16 +68,24 @@ def _command(order: Order, arguments: list[str]) -> tuple[list[str], dict[str, s
 class _Run(AppRecording):
     """A recording that ends its app after a number of ticks."""
 
-    most_ticks: int | None = None
+    order: Order
     _ticks_run = 0
+
+    def finish(self) -> None:
+        if not self.seal():
+            return
+        output = self.order.output
+        studio = shlex.join(["tickreel", "studio", output, "--program", self.order.target])
+        what = counted(self.ticks, "tick") + " and the crash" * (self.crash is not None)
+        self.say(f"Recorded {what} in {output}. To see it: {studio}")
 
     def _finish_tick(self, end: TickEnd) -> None:
         super()._finish_tick(end)
         self._ticks_run += 1
-        if self.most_ticks is None or self._ticks_run < self.most_ticks or end.ending == "exit":
+        if (most := self.order.ticks) is None or self._ticks_run < most or end.ending == "exit":
             return
         self.stop("exited")
-        if self._ticks_run < self.most_ticks + _MOST_TICKS_TO_LEAVE:
+        if self._ticks_run < most + _MOST_TICKS_TO_LEAVE:
             raise SystemExit(0)
         atexit._run_exitfuncs()  # the app catches everything
         os._exit(0)
@@ -96,9 +104,8 @@ def boot(text: str, *arguments: str) -> None:
     except TickreelError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
-    run.most_ticks = order.ticks
-    atexit.register(_finish, run, order)  # so it runs after the app's own, which may save a game
-    _finish_on_sudden_exit(run, order)
+    run.order = order
+    atexit.register(run.finish)  # so it runs after the app's own, which may save a game
     try:
         with run.running():
             run_as_main(main, invocation, None if order.as_module else order.target)
@@ -109,31 +116,25 @@ def boot(text: str, *arguments: str) -> None:
         raise
 
 
-def _finish(run: _Run, order: Order) -> None:
-    if not run.seal():
-        return
-    studio = shlex.join(["tickreel", "studio", order.output, "--program", order.target])
-    what = counted(run.ticks, "tick") + " and the crash" * (run.crash is not None)
-    run.say(f"Recorded {what} in {order.output}. To see it: {studio}")
-
-
-def _finish_on_sudden_exit(run: _Run, order: Order) -> None:
-    real = os._exit
-
-    def _exit(status: int) -> NoReturn:
-        if run.has_reel:
-            run.stop("exited")
-            _finish(run, order)
-        real(status)
-
-    os._exit = _exit
-
-
 def _print_as_python_would(error: BaseException) -> None:
     """Without Tickreel's frames. Python then ends as it would, and prints nothing more."""
-    first: TracebackType | None = error.__traceback__
-    while first is not None and first.tb_frame.f_code is not run_as_main.__code__:
-        first = first.tb_next
-    first = first and first.tb_next
-    sys.excepthook(type(error), error.with_traceback(first), first)
+    waiting, seen = [error], set()
+    while waiting:
+        if id(each := waiting.pop()) not in seen:
+            seen.add(id(each))
+            each.__traceback__ = _without_own_frames(each.__traceback__)
+            waiting += filter(None, [each.__cause__, each.__context__])
+            waiting += each.exceptions if isinstance(each, BaseExceptionGroup) else ()
+    sys.excepthook(type(error), error, error.__traceback__)
     sys.excepthook = lambda *_: None
+
+
+def _without_own_frames(entry: TracebackType | None) -> TracebackType | None:
+    entries, first = [], None
+    while entry is not None:
+        entries.append(entry)
+        entry = entry.tb_next
+    for each in reversed(entries):
+        if not str(each.tb_frame.f_globals.get("__name__")).startswith("tickreel."):
+            first = TracebackType(first, each.tb_frame, each.tb_lasti, each.tb_lineno)
+    return first

@@ -58,9 +58,10 @@ class Invocation(msgspec.Struct, frozen=True, omit_defaults=True):
 
     arguments: list[str] = []
     as_module: bool = False
-    folder: str | None = "."
+    folder: Annotated[str, msgspec.Meta(pattern=r"^[^\0]*$", max_length=250)] | None = "."
     hash_seed: Annotated[int, msgspec.Meta(ge=0, lt=2**32)] | None = 0
     captured: bool = False
+    block: int = 0  # which of the app's `capture` blocks, in the order of their first use
     bot: bool = False
 
 

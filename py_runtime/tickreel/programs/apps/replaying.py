@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -110,9 +111,9 @@ class ReplayedApp(RunningApp):
             self.end(error)
         self.end(None)
 
-    def begin_capture(self) -> bool:
+    def begin_capture(self, block: int) -> bool:
         """Says whether this is the block that the reel is of."""
-        if self._ticks_before_capture is None:
+        if self._ticks_before_capture is None or block != self._launch.invocation.block:
             return False
         self._ticks_before_capture = None
         self.start_afresh(ReplayedReadings())
@@ -131,8 +132,15 @@ class ReplayedApp(RunningApp):
         elif error is not None and not isinstance(error, SystemExit):
             with self.paused():
                 output = self._sum_up("exit", None, {}).output
-                self._stop(Crashed(crash_type(error), crash_traceback(error), output))
+                # Such a crash cannot be the one that was recorded.
+                early = " before capture()" * (self._ticks_before_capture is not None)
+                self._stop(Crashed(crash_type(error) + early, crash_traceback(error), output))
         self.end_with_exit(getattr(error, "code", None))
+
+    def end_suddenly(self, status: int) -> None:
+        if threading.get_ident() != self.thread:
+            raise SystemExit(status)  # the reel ends before the tick in which that happened
+        self.end(SystemExit(status))
 
     def _finish_tick(self, end: TickEnd) -> None:
         if (stopped := self.refusal or self._guard.stopped_for) is not None:

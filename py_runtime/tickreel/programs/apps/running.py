@@ -1,6 +1,7 @@
 """One run of an app in this process, which gathers what each tick's digest covers."""
 
 import abc
+import functools
 import hashlib
 import os
 import re
@@ -8,13 +9,13 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 from types import FrameType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 from tickreel.errors import BadValue
 from tickreel.outside import clocks, console, files, interception, pygame, seeds, threads
 from tickreel.outside.files.names import user_folders
 from tickreel.outside.readings import Readings
-from tickreel.outside.surroundings import Mode, Surroundings, TickEnding, current
+from tickreel.outside.surroundings import Mode, Surroundings, TickEnding, current, on_any_thread
 from tickreel.programs.apps.main_file import MainFile
 from tickreel.programs.reads import MAX_FILES, MISSING, checksum
 from tickreel.sim.credentials import blank
@@ -58,6 +59,18 @@ def tick(**values: object) -> None:
         app.end_tick("tick", values=values)
 
 
+@functools.cache
+def _notice_sudden_exit() -> None:
+    real = os._exit
+
+    def _exit(status: int) -> NoReturn:
+        if isinstance(app := on_any_thread(), RunningApp):
+            app.end_suddenly(status)
+        real(status)
+
+    os._exit = _exit
+
+
 class RunningApp(Surroundings):
     """What a recording and a replay share. Between ticks, the app stands in `paused_in`."""
 
@@ -82,6 +95,7 @@ class RunningApp(Surroundings):
         clocks.install()
         console.install(blank)
         threads.install()
+        _notice_sudden_exit()
         files.start(self)
         self.activate()
         pygame.install()
@@ -98,6 +112,10 @@ class RunningApp(Surroundings):
     @abc.abstractmethod
     def _finish_tick(self, end: TickEnd) -> None:
         """Returns when the next tick may begin."""
+
+    @abc.abstractmethod
+    def end_suddenly(self, status: int) -> None:
+        """The app has called `os._exit`."""
 
     def end_tick(
         self,
@@ -160,7 +178,7 @@ class RunningApp(Surroundings):
             try:
                 encoded[name], _ = encode_for_storage(values[name], name)
             except BadValue as error:
-                self.left_out.setdefault(f"values.{name}", "what a reel cannot hold")
+                self.left_out.setdefault(f"values.{name}", "a value that a reel cannot hold")
                 self.say_once(f"tickreel.tick() leaves out {name}, since {error}.")
         output, self._output, self._output_length = "".join(self._output), [], 0
         is_news, self._left_out_so_far = (
