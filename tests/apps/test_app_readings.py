@@ -185,16 +185,12 @@ def test_what_is_not_recorded_is_said_once_and_disclosed():
     done = record("""
         import random, secrets, threading, pyglet.window
         for _ in range(2):
-            threading.Timer(0, lambda: 1 / 0).start()
             secrets.token_hex(), random.SystemRandom().random()
+            threading.Timer(0, lambda: 1 / 0).start()
         print("done")
     """)
-    said = notices(done)
-    assert [word for line in said for word in ("pyglet", "thread", "urandom") if word in line] == [
-        "pyglet",
-        "thread",
-        "urandom",
-    ]
+    for word in ("through pyglet", "uses os.urandom", "starts a thread"):
+        assert done.stderr.count(word) == 1
     report = verified()
     assert report.unchecked == 3
     assert "what another thread" in report.message
