@@ -11,6 +11,8 @@ from app_reels import record, write
 
 import tickreel
 from tickreel.native.process import ChildProcess
+from tickreel.native.verify import VerifyOptions
+from tickreel.native.verify.remote_task import Caller, verify_for
 
 GAME = """
     import os, sys, tickreel
@@ -162,6 +164,18 @@ def test_info_export_and_resume_know_an_app(old, painter, tmp_path):
     assert file["first_contents"] == {"$bytes": "Nw=="}
     with pytest.raises(tickreel.UsageError, match="owns its loop"):
         tickreel.resume(old[1], tmp_path / "more.reel", programs=[old[0]])
+
+
+def test_a_worker_names_the_files_that_an_app_read(tmp_path, monkeypatch):
+    """Its verdict holds only if the caller has the same ones."""
+    monkeypatch.chdir(tmp_path)
+    main = write(tmp_path / "app.py", "print(open('level.txt').read())")
+    level = write(tmp_path / "level.txt", "easy")
+    caller = Caller.here(VerifyOptions(["app.py"]))
+    report, _, files = verify_for(caller, "run.reel", record(main).read_bytes(), str(tmp_path))
+    assert report.verdict == "verified" and not any(each.differs_here() for each in files)
+    level.write_text("hard")
+    assert any(each.differs_here() for each in files)
 
 
 def test_no_process_is_left_behind(old, tmp_path, monkeypatch):

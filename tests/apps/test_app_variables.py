@@ -197,6 +197,20 @@ def test_the_locals_of_a_waiting_task_are_shown(tmp_path):
         assert replay.state(3)["count"] == {"number": 2}
 
 
+def test_the_main_module_is_found_under_another_name(tmp_path):
+    """As Pygame Zero leaves it."""
+    source = """
+        import os
+        __name__, __file__ = "pgzero.builtins", os.__file__
+        class Ball:
+            def __init__(self):
+                self.x = 1
+        ball = Ball()
+    """
+    main = write(tmp_path / "ball.py", source)
+    assert tickreel.open(record(main), programs=[main]).state(1) == {"ball": {"x": 1}}
+
+
 def test_sprites_groups_and_rects_read_as_in_the_game(tmp_path):
     source = """
         import pygame

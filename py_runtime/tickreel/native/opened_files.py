@@ -20,8 +20,17 @@ class Opened(NamedTuple):
     flags: int
 
 
+_is_reporting = False
+
+
+def is_reporting() -> bool:
+    return _is_reporting
+
+
 def report_opened_files() -> None:
     """From now on, this child sends an `Opened` for each path."""
+    global _is_reporting
+    _is_reporting = True
     start = Path.cwd()
     seen = set()
 

@@ -79,6 +79,9 @@ class ChildProcess:
     def exchange(self, message: object) -> Any:
         """Sends a message, and waits for the next. This process gives no sign of life meanwhile."""
         self.send(message)
+        return self.next_message()
+
+    def next_message(self) -> Any:
         while True:
             self.pipe.poll(POLL_SECONDS)
             for answer in self.messages():

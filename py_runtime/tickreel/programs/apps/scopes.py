@@ -50,7 +50,7 @@ class Scopes:
     def top_level(self) -> dict[str, Any]:
         """The main file's globals, and a Scope for each call, other module and class."""
         modules = self.own_modules()
-        main = modules.get("__main__") or next(filter(self._is_main, modules.values()), {})
+        main = modules.get("__main__", {})
         found = self._module(main).variables()
         for frame in self._frames():
             scope = Scope("locals", locals_of(frame))
@@ -77,7 +77,8 @@ class Scopes:
         return self._modules
 
     def defines(self, kind: type) -> bool:
-        return kind.__module__ == "__main__" or kind.__module__ in self.own_modules()
+        modules = self.own_modules()
+        return kind.__module__ in (*modules, modules.get("__main__", {}).get("__name__"))
 
     def runs(self, frame: FrameType) -> bool:
         """Whether it is a call of one of the app's named functions."""
@@ -86,11 +87,12 @@ class Scopes:
         return bool(is_function) and self._is_own(frame.f_globals)
 
     def _is_main(self, names: Mapping[str, Any]) -> bool:
-        return names.get("__file__") == str(self._app.main.path)
+        """Pygame Zero overwrites the main module's name and file with its own."""
+        return "__file__" in names and names is getattr(sys.modules["__main__"], "__dict__", None)
 
     def _is_own(self, names: Mapping[str, Any]) -> bool:
         file = names.get("__file__")
-        if type(file) is not str or not file.endswith((".py", ".pyw")):
+        if self._is_main(names) or type(file) is not str or not file.endswith((".py", ".pyw")):
             return self._is_main(names)
         if file not in self._own_files:
             is_ours = str(names.get("__name__")).partition(".")[0] == "tickreel"
@@ -98,9 +100,9 @@ class Scopes:
         return self._own_files[file]
 
     def _module(self, names: dict[str, Any]) -> Scope:
-        file = names.get("__file__", "")
+        file = str(self._app.main.path) if self._is_main(names) else names.get("__file__", "")
         if file and self._imported.get(file, (0,))[0] != len(names):
-            self._imported[file] = len(names), _imported_names(names)
+            self._imported[file] = len(names), _imported_names(names, Path(file))
         return Scope("module", names, self._imported.get(file, (0, frozenset[str]()))[1])
 
     def _classes(self, names: Mapping[str, Any]) -> dict[str, Scope]:
@@ -175,10 +177,10 @@ def _is_variable(name: object, value: object) -> bool:
 _CODE = "builtin_function_or_method", "GenericAlias", "UnionType"
 
 
-def _imported_names(names: Mapping[str, Any]) -> frozenset[str]:
+def _imported_names(names: Mapping[str, Any], file: Path) -> frozenset[str]:
     """Those that a `from` has brought, that are still the other module's, and never assigned."""
     try:
-        nodes = list(ast.walk(parse_leniently(Path(names["__file__"]).read_bytes())))
+        nodes = list(ast.walk(parse_leniently(file.read_bytes())))
     except OSError:
         return frozenset()
     sources: list[tuple[str, dict[str, str] | None]] = [(_IMPLIED, None)]
