@@ -366,6 +366,33 @@ def test_a_stored_save_cannot_run_code():
         assert (report.verdict, words in report.message) == ("unsupported", True), report.message
 
 
+def test_a_typed_line_cannot_run_code():
+    source = "import os\nwhile True: print(eval(input()))"
+    record(source, typed="(1 + 2) * 3\nos.getuid()\n", code=1)
+    report = verify()
+    assert (report.verdict, report.ticks_checked) == ("unsupported", 2)
+
+
+def test_pygames_own_writes_go_to_the_overlay(machine):
+    record(
+        """
+        import os, threading, pygame
+        folder = pygame.system.get_pref_path("studio", "snake")
+        print(folder, os.listdir(folder))
+        arguments = pygame.Surface((3, 2)), folder + "shot.png"
+        thread = threading.Thread(target=pygame.image.save, args=arguments)
+        thread.start()
+        thread.join()
+        print(pygame.image.load(folder + "shot.png").get_size())
+        """,
+        bot=True,
+    )
+    game, home = Path.cwd(), machine("developer")
+    before = tree(home)
+    verified(game / "game.reel", game / "game.py")
+    assert tree(home) == before
+
+
 def test_capture_replays_saves_that_were_used_before_it():
     write("3", "starts.txt")
     write("10", "best.txt")

@@ -1,7 +1,7 @@
-"""Keeps a save file from a reel from running code, through `pickle`, `marshal` or `eval`.
+"""Keeps a reel's save files and typed text from running code, as through `pickle` or `eval`.
 
-The rules hold from the moment that the app opens such a file, for all that it loads afterwards,
-since it may have decoded the contents in any way. An audit hook sees every unpickler.
+The rules hold from the moment that the app gets one, for all that it loads afterwards, since it may
+have decoded it in any way. An audit hook sees every unpickler, and is added only then.
 """
 
 import ast
@@ -10,7 +10,9 @@ import enum
 import functools
 import io
 import pickle
+import re
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from types import FrameType
 from typing import Any, NoReturn
@@ -18,8 +20,10 @@ from typing import Any, NoReturn
 from tickreel.errors import Unsupported
 from tickreel.outside.files.access import Files, active_files
 from tickreel.outside.rebinding import rebind
-from tickreel.outside.surroundings import OWN
+from tickreel.outside.surroundings import OWN, Surroundings
 
+_WATCHED = {"pickle.find_class", "compile", "marshal.load", "marshal.loads"}
+_MAY_BE_CODE = re.compile(r"[(@]|import")
 _BUILT_IN = "bool bytearray bytes complex dict float frozenset int list object range set slice str"
 _PLAIN = {
     "builtins": f"{_BUILT_IN} tuple",
@@ -53,8 +57,16 @@ _INERT = (
 
 
 def restrict(files: Files) -> None:
-    files.app.kept[restrict] = True
+    """The app is about to read a save file from the reel."""
+    files.app.kept[restrict] = _WATCHED
     _install()
+
+
+def restrict_for_texts(app: Surroundings, texts: Iterable[str]) -> None:
+    """The app is about to get these inputs or arguments."""
+    if restrict not in app.kept and any(_MAY_BE_CODE.search(text) for text in texts):
+        app.kept[restrict] = {"compile"}
+        _install()
 
 
 @functools.cache
@@ -70,6 +82,8 @@ def _restricted() -> Files | None:
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:
     if event not in _WATCHED or (files := _restricted()) is None:
         return
+    if event not in files.app.kept[restrict]:
+        return
     caller = sys._getframe(1)
     with files.unwatched():
         if event == "pickle.find_class":
@@ -83,13 +97,10 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
                 _refuse(files, "gives code to eval or exec", "read it with ast.literal_eval")
 
 
-_WATCHED = {"pickle.find_class", "compile", "marshal.load", "marshal.loads"}
-
-
 def _refuse(files: Files, does: str, remedy: str) -> NoReturn:
     files.app.refusal = Unsupported(
-        f"The app {does} after it has read a save file from the reel. A reel must not choose what "
-        f"code runs, so replay stopped that; {remedy}."
+        f"The app {does} after it has got a save file or typed text from the reel. A reel must not "
+        f"choose what code runs, so replay stopped that; {remedy}."
     )
     raise PermissionError(str(files.app.refusal))
 

@@ -1,9 +1,11 @@
 """The files that pygame reads and writes without Python's `open`."""
 
+import os
 from typing import Any
 
-from tickreel.outside.files import path_to_read, path_to_write
-from tickreel.outside.pygame.patches import replaces
+from tickreel.outside.files import path_of_folder, path_to_read, path_to_write
+from tickreel.outside.files.names import user_folders
+from tickreel.outside.pygame.patches import ON_ANY_THREAD, replaces
 from tickreel.outside.rebinding import Function
 from tickreel.outside.surroundings import Surroundings
 
@@ -15,7 +17,19 @@ def _with_path(find: Function, position: int, *names: str) -> Function:
         given = [find(each) if at == position else each for at, each in enumerate(arguments)]
         return real(*given, **named | {name: find(named[name]) for name in names if name in named})
 
+    ON_ANY_THREAD.add(call)
     return call
+
+
+@replaces("system.get_pref_path")
+def _folder_for_saves(running: Surroundings, real: Function, org: str, app: str) -> Any:
+    """SDL creates it, so a replay works it out without asking."""
+    folder = user_folders()["data"] / org / app
+    path_of_folder(folder)
+    return f"{folder}{os.sep}" if running.mode == "replay" else real(org, app)
+
+
+ON_ANY_THREAD.add(_folder_for_saves)
 
 
 replaces(

@@ -17,12 +17,14 @@ import pygame
 
 from tickreel.outside.on_import import when_imported
 from tickreel.outside.rebinding import Function, rebind
-from tickreel.outside.surroundings import current
+from tickreel.outside.surroundings import current, on_any_thread
 
 # pygame does not import these itself.
 _LATER = "_freetype", "_sdl2.controller", "_sdl2.video"
 
 REAL: dict[str, Any] = {}
+# The replacements that also apply on other threads, and between ticks.
+ON_ANY_THREAD: set[Function] = set()
 _waiting: defaultdict[str, dict[str, Function]] = defaultdict(dict)
 
 
@@ -103,9 +105,11 @@ def rename(replacements: dict[int, Any]) -> None:
 
 
 def _wrapper(real: Function, replacement: Function) -> Function:
+    find_app = on_any_thread if replacement in ON_ANY_THREAD else current
+
     @functools.wraps(real)
     def wrapper(*arguments: Any, **named: Any) -> Any:
-        if (app := current()) is None:
+        if (app := find_app()) is None:
             return real(*arguments, **named)
         return replacement(app, real, *arguments, **named)
 

@@ -3,11 +3,12 @@
 import os
 import sys
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from tickreel.errors import ModuleUnavailable, OutsideCall, TickreelError, Unsupported
 from tickreel.outside import console, files
+from tickreel.outside.files.stored_code import restrict_for_texts
 from tickreel.outside.guard import Guard
 from tickreel.outside.readings import BEFORE_CAPTURE, Input, ReplayedReadings, Series
 from tickreel.programs.apps.main_file import Invocation, MainFile, run_as_main, working_folder
@@ -64,6 +65,14 @@ class Refused(NamedTuple):
     error: BaseException
 
 
+def _texts_in(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _texts_in(each)
+
+
 class ReplayedApp(RunningApp):
     """An app that waits for `receive` between its ticks. `raised` is what has ended it."""
 
@@ -101,6 +110,7 @@ class ReplayedApp(RunningApp):
             os.chdir(folder)
         sys.stdout, sys.stderr = console.nowhere(), console.nowhere()
         self.start()
+        restrict_for_texts(self, invocation.arguments)
         if not invocation.captured:
             self.readings.start_tick(*self._first_step)
         elif earlier := self._first_step.readings.get(BEFORE_CAPTURE):
@@ -170,6 +180,7 @@ class ReplayedApp(RunningApp):
                 self._send(Refused(error))
             except Exception as error:
                 self._send(Crashed(crash_type(error), crash_traceback(error), ""))
+        restrict_for_texts(self, _texts_in(request.inputs))
         return request
 
     def _next_request(self) -> Step | Question:
