@@ -52,7 +52,13 @@ export function Divergence({ viewing }: { viewing: Viewing }) {
         />
         {more_fields && !later && <p class="aside">More fields differ than are listed.</p>}
         {traceback && <Traceback text={traceback} />}
-        {fields.length === 0 && !traceback && (
+        {conclusion.reason === "picture" && (
+          <p class="aside">
+            Only the screen differs. A reel holds no pictures, so you see the one that the replay
+            draws.
+          </p>
+        )}
+        {fields.length === 0 && !traceback && conclusion.reason !== "picture" && (
           <p class="aside">
             No field differs at the next stored state. Record with <code>detail="full"</code> to see
             the values at the tick itself.

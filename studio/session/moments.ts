@@ -75,7 +75,7 @@ export class Moments {
       marks: computed(() => film.marks()),
       notes: computed(() => outline.notes),
     };
-    const few: Source[] = inputs.length <= FEW_INPUTS ? ["inputs"] : [];
+    const few: Source[] = inputs.length <= FEW_INPUTS || outline.controls ? ["inputs"] : [];
     this.enabled = signal<Source[]>(["episodes", ...few, "marks", "notes"]);
   }
 

@@ -8,6 +8,8 @@ import { clamp } from "../math/geometry";
 import { lastUpTo } from "../math/search";
 import type { Outline, StretchView } from "../python/messages";
 import type { ReelSource } from "../python/protocol";
+import { ControlTrack } from "../screen/controls";
+import { ScreenFilming } from "../screen/filming";
 import { toneOf } from "../ui/verdicts";
 import { Episodes } from "./episodes";
 import { FilmPlots } from "./film-plots";
@@ -39,6 +41,9 @@ export class Viewing {
   readonly clock;
   readonly film;
   readonly playhead;
+  /** Of an app that has a screen. */
+  readonly controls: ControlTrack | null;
+  readonly screen: ScreenFilming | null;
   readonly actorsById;
   readonly focus;
   readonly episodes;
@@ -56,6 +61,10 @@ export class Viewing {
     const onlyPlots = this.film.places.size === 0 && this.plots.all.value.length > 0;
     return this.verification.draws.value === true && !onlyPlots;
   });
+  /** It takes the program to show it. */
+  readonly hasScreen = computed(
+    (): boolean => this.screen !== null && this.verification.draws.value !== null,
+  );
   readonly tab = signal<string | null>(null);
   /** How the snapshot tree is searched and unfolded, which outlasts a change of tab. */
   readonly treeQuery = signal("");
@@ -91,11 +100,15 @@ export class Viewing {
     source: ReelSource,
     start: Bookmark,
   ) {
-    const mustWait = () =>
-      verification.draws.value === true && this.isComing(this.playhead.tick.value);
+    const mustWait = (): boolean =>
+      this.screen && this.hasScreen.value
+        ? this.screen.isComing(this.playhead.tick.value)
+        : verification.draws.value === true && this.isComing(this.playhead.tick.value);
     this.clock = new Clock(outline);
     this.film = new Film(outline);
     this.playhead = new Playhead(outline.first_tick, outline.last_tick, this.clock, mustWait);
+    this.controls = outline.controls && new ControlTrack(outline.controls);
+    this.screen = outline.controls && new ScreenFilming(source, this.playhead);
     this.actorsById = actorsOf(this.film, outline);
     this.focus = new Focus(this.film, this.playhead);
     this.episodes = new Episodes(this.film, this.playhead);
@@ -173,6 +186,7 @@ export class Viewing {
     this.stopFetching();
     this.playhead.pause();
     this.film.close();
+    this.screen?.close();
     this.inspector.close();
     this.watches.close();
     this.plots.close();

@@ -6,6 +6,7 @@ import { Divergence } from "../panels/divergence";
 import { MomentList } from "../panels/moments";
 import { Snapshot } from "../panels/snapshot/panel";
 import { PanelTabs } from "../panels/tabs";
+import { ScreenPanel } from "../screen/panel";
 import type { Session } from "../session/session";
 import type { Viewing } from "../session/viewing";
 import { lanesOf } from "../timeline/lanes";
@@ -27,7 +28,8 @@ export function Workspace({ session, viewing }: { session: Session; viewing: Vie
   const lanes = useMemo(() => lanesOf(viewing), []);
   const window = useMemo(() => new TickWindow(viewing.playhead.first, viewing.playhead.last), []);
   const fitting = useComputed(() => heightFor(lanes.value)).value;
-  const hasMap = viewing.hasMap.value;
+  const screen = viewing.hasScreen.value ? viewing.screen : null;
+  const hasMap = viewing.hasMap.value || screen !== null;
   const hasText = session.verification.transcript.hasLines.value && !hasMap;
   const hasPlots = useComputed(() => viewing.curves.value.length > 0).value && !hasMap && !hasText;
   const style = {
@@ -46,8 +48,9 @@ export function Workspace({ session, viewing }: { session: Session; viewing: Vie
         <Splitter label="Width of the left panel" side="left" size={sizes.left} />
         <div class="fill area-main">
           {isLoading && <Waiting>Loading the program.</Waiting>}
-          {hasMap && <MapPanel viewing={viewing} />}
           {hasText && <TranscriptPanel viewing={viewing} />}
+          {screen && <ScreenPanel viewing={viewing} filming={screen} />}
+          {hasMap && !screen && <MapPanel viewing={viewing} />}
           {!isLoading && hasPlots && <Plots viewing={viewing} window={window} />}
           {!isLoading && !hasMap && !hasText && !hasPlots && <Snapshot viewing={viewing} isMain />}
         </div>

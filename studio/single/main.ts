@@ -48,7 +48,9 @@ const { provenance } = settings;
 chooseEdition({
   python: provenance === null ? "page" : "none",
   connect:
-    provenance === null ? connectToWorker : prerecordedAnswers(fileAt("film"), fileAt("states")),
+    provenance === null
+      ? connectToWorker
+      : prerecordedAnswers(fileAt("film"), fileAt("screen"), fileAt("states")),
   openOwnReel: () => openOwnReel(),
   provenance: provenance ?? undefined,
 });

@@ -1,4 +1,4 @@
-// The answers that `export --native` stored: the verdict, the film and some states.
+// The answers that `export --native` stored: the verdict, the film, an app's screen and some states.
 import { lastUpTo } from "../math/search";
 import type { AskState, Row, StateView } from "../python/messages";
 import { packetsIn } from "../python/packets";
@@ -7,12 +7,17 @@ import { type Connect, failureOf, type WorkerCommand, type WorkerEvent } from ".
 const SOME_TICKS = "This file holds the state of some ticks only; this is the last one before.";
 const OPEN_SIZE = 24;
 
-export function prerecordedAnswers(film: Promise<Blob>, states: Promise<Blob>): Connect {
+export function prerecordedAnswers(
+  film: Promise<Blob>,
+  screen: Promise<Blob>,
+  states: Promise<Blob>,
+): Connect {
   const views = states.then(async (blob): Promise<StateView[]> => JSON.parse(await blob.text()));
 
   async function* answer(command: WorkerCommand): AsyncGenerator<WorkerEvent> {
     const request = command.type === "ask" ? command.request : null;
     if (request?.kind === "ask-verdict") return yield* packetsIn((await film).stream());
+    if (request?.kind === "ask-screen") return yield* packetsIn((await screen).stream());
     const view = request?.kind === "ask-state" && viewFor(request, await views);
     if (view) yield { type: "message", json: JSON.stringify(view), data: new Uint8Array(0) };
     yield { type: "done" };

@@ -12,6 +12,7 @@ import { Markers } from "./markers";
 export const LANE_HEIGHT = 20;
 const JOB_ROWS = 3;
 const MOST_SPAN_LANES = 48;
+const MOST_KEY_LANES = 4;
 
 export interface JobBar {
   job: JobView;
@@ -43,6 +44,7 @@ export function lanesOf(viewing: Viewing) {
     single(tick, stored ? "Checkpoint with its state" : "Checkpoint, as a hash only"),
   );
   const inputLane = markerLane("Inputs", "input", new Markers(inputs));
+  const keyLanes = keyLanesOf(viewing);
   const jobLane = jobLaneOf(viewing);
   const noteLane = markerLane("Notes", "note", momentMarkers(outline.notes));
   const checkpointLane = markerLane("Checkpoints", "checkpoint", new Markers(checkpoints));
@@ -54,7 +56,9 @@ export function lanesOf(viewing: Viewing) {
     const spans = spanLanes.value;
     const selected = spans.length > MOST_SPAN_LANES ? focus.actor.value : undefined;
     const shown = spans.filter((lane, index) => index < MOST_SPAN_LANES || lane.actor === selected);
-    const own = [inputLane, jobLane, markLane.value, noteLane, checkpointLane];
+    const own = [inputLane, ...keyLanes, jobLane, markLane.value, noteLane];
+    // An app cannot start from one, and its screen needs the room.
+    if (!viewing.screen) own.push(checkpointLane);
     const lanes = [
       ...comparisonLanes(),
       episodeLane.value,
@@ -67,9 +71,20 @@ export function lanesOf(viewing: Viewing) {
 }
 
 /** Without a map, the curves are the main view instead. */
-function curveLanes({ hasMap, curves }: Viewing): Lane[] {
-  if (!hasMap.value) return [];
+function curveLanes({ hasMap, hasScreen, curves }: Viewing): Lane[] {
+  if (!hasMap.value && !hasScreen.value) return [];
   return curves.value.map((watch) => ({ kind: "curve", label: watch.request.label, watch }));
+}
+
+/** When the keys and buttons that were pressed most often are down. */
+function keyLanesOf({ controls }: Viewing): Lane[] {
+  const colorOfWord = wordColors();
+  return (controls?.byName ?? []).slice(0, MOST_KEY_LANES).map((holds) => {
+    const label = holds[0]?.[0] ?? "";
+    const look = { lane: label, actor: null, state: label, color: colorOfWord(label) };
+    const bars = holds.map(([, first, last]) => ({ ...look, first, last }));
+    return { kind: "spans", label, actor: null, bars };
+  });
 }
 
 function comparisonLanes(): Lane[] {

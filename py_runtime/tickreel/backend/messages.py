@@ -9,6 +9,7 @@ from tickreel.backend.outline import Outline
 from tickreel.backend.panels import AnyPanel
 from tickreel.backend.tree import Row
 from tickreel.film.format import Chunk, Waypoint
+from tickreel.film.screen import ScreenClip, ScreenEnd, ScreenStill
 from tickreel.film.transcript import TranscriptPart
 from tickreel.messages import Message
 from tickreel.reports.comparison import Outcome
@@ -37,6 +38,17 @@ class AskState(Message):
 
 class AskChunk(Message):
     index: int
+
+
+class AskScreen(Message):
+    """A clip of an app's screen, from tick `first` to no further than `last`."""
+
+    first: int
+    last: int
+
+
+class AskStill(Message):
+    tick: int
 
 
 class AskInterrupted(Message):
@@ -200,6 +212,8 @@ StudioRequest = (
     AskVerdict
     | AskState
     | AskChunk
+    | AskScreen
+    | AskStill
     | AskInterrupted
     | AskCurve
     | AskLastChange
@@ -212,6 +226,9 @@ StudioReply = (
     | ProgramStatus
     | Chunk
     | TranscriptPart
+    | ScreenClip
+    | ScreenEnd
+    | ScreenStill
     | Conclusion
     | SeriesView
     | TakeVerdict

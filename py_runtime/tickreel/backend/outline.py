@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from tickreel.backend.controls import ControlLog, Controls
 from tickreel.backend.passages import Passage, passages_of
 from tickreel.film.format import ChunkLayout, Moment
 from tickreel.messages import Message
@@ -60,7 +61,8 @@ class CheckpointView(Struct):
 class Outline(Message):
     """All that a reel says by itself.
 
-    Each of `paces` is a tick and the `dt` that holds from that tick on.
+    Each of `paces` is a tick and the `dt` that holds from that tick on. An app that has a
+    screen has `controls`.
     """
 
     program: str
@@ -75,6 +77,7 @@ class Outline(Message):
     jobs: list[JobView]
     notes: list[Moment]
     checkpoints: list[CheckpointView]
+    controls: Controls | None
 
 
 class Outliner:
@@ -86,6 +89,8 @@ class Outliner:
         self._paces: list[tuple[int, float]] = []
         self._inputs: list[InputRun] = []
         self._more_inputs = False
+        self._controls = ControlLog()
+        self._is_app = self._has_screen = False
         self._jobs: dict[int, JobView] = {}
         self._text_left = JOB_TEXT_BUDGET
         self._notes: list[Moment] = []
@@ -96,6 +101,7 @@ class Outliner:
             self._add_tick(record)
         elif isinstance(record, Header):
             self._usual_dt = 1 / record.rate
+            self._is_app = record.kind == "app"
         elif isinstance(record, Checkpoint):
             self._checkpoints[record.tick] = CheckpointView(record.tick, record.state is not None)
             for request in record.pending:
@@ -119,12 +125,14 @@ class Outliner:
             jobs=list(self._jobs.values()),
             notes=sorted(self._notes, key=lambda note: note.tick),
             checkpoints=list(self._checkpoints.values()),
+            controls=self._controls.controls(found.last_tick) if self._has_screen else None,
         )
 
     def _add_tick(self, tick: RecordedTick) -> None:
         dt = self._usual_dt if tick.dt is None else tick.dt
         if not self._paces or self._paces[-1][1] != dt:
             self._paces.append((tick.number, dt))
+        self._has_screen |= tick.screen is not None
         if tick.inputs and not self._more_inputs:
             self._add_inputs(tick)
         for request in tick.requests:
@@ -136,7 +144,14 @@ class Outliner:
                     job.outcome = "cancelled"
 
     def _add_inputs(self, tick: RecordedTick) -> None:
-        count, text = len(tick.inputs), show(tick.inputs, 400).removeprefix("[").removesuffix("]")
+        if self._is_app and any(type(each) is dict and "event" in each for each in tick.inputs):
+            words = self._controls.add(tick.number, tick.inputs)
+            if not words:
+                return
+            count, text = len(words), "; ".join(words)[:400]
+        else:
+            count = len(tick.inputs)
+            text = show(tick.inputs, 400).removeprefix("[").removesuffix("]")
         run = self._inputs[-1] if self._inputs else None
         if run and (run.last, run.count, run.text) == (tick.number - 1, count, text):
             run.last = tick.number

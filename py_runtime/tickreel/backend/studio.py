@@ -14,7 +14,9 @@ from tickreel.backend.messages import (
     AskCurve,
     AskInterrupted,
     AskLastChange,
+    AskScreen,
     AskState,
+    AskStill,
     AskVerdict,
     ComparisonView,
     Download,
@@ -22,6 +24,7 @@ from tickreel.backend.messages import (
     Progress,
     StudioRequest,
 )
+from tickreel.backend.screen import ScreenFilmer, StillTaker
 from tickreel.backend.series import check_series
 from tickreel.backend.verdict import conclusion, verify_and_film
 from tickreel.backend.watches import send_curve
@@ -77,6 +80,10 @@ class StudioBackend:
                 post(self._inspector.state(question), b"")
             case AskChunk():
                 self._inspector.send_chunk(question.index)
+            case AskScreen():
+                self._screen_filmer.film(question)
+            case AskStill():
+                self._still_taker.send(question.tick)
             case AskCurve():
                 send_curve(question, self._path, self._programs, post, any_revision=any_revision)
             case AskLastChange():
@@ -158,6 +165,14 @@ class StudioBackend:
     @cached_property
     def _inspector(self) -> Inspector:
         return Inspector(self._reel, self._program, self._post)
+
+    @cached_property
+    def _screen_filmer(self) -> ScreenFilmer:
+        return ScreenFilmer(self._reel, self._program, self._post)
+
+    @cached_property
+    def _still_taker(self) -> StillTaker:
+        return StillTaker(self._reel, self._program, self._post)
 
     @cached_property
     def _console(self) -> Console:

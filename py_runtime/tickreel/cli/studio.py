@@ -14,6 +14,7 @@ from tickreel.native.server.studio import prepared_studio
 
 EXAMPLES = (
     "tickreel studio",
+    "tickreel studio game.reel --program game.py",
     "tickreel studio run.reel --program game.py:Game --watch",
     "tickreel studio run.reel --program game.py:Game --with networkx==3.4 --data levels",
     "tickreel studio run.reel --program model.py:Model --native",
@@ -48,7 +49,9 @@ def run(
         print_packed(*packed)
         with listen(port, content) as server:
             url = server.url + address
-            print_line(f"The studio is at {url}\nPress Ctrl+C to stop.")
+            is_chosen = content.native is not None and not native
+            why = "A pygame app cannot run in a browser, so this Python replays it.\n" * is_chosen
+            print_line(f"{why}The studio is at {url}\nPress Ctrl+C to stop.")
             if not no_open:
                 threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
             server.serve_forever()

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from tickreel.backend.messages import (
+    AskScreen,
     AskState,
     AskVerdict,
     Conclusion,
@@ -20,6 +21,7 @@ from tickreel.backend.studio import StudioBackend
 from tickreel.backend.tree import MAX_ROWS
 from tickreel.errors import UsageError
 from tickreel.film.format import Chunk
+from tickreel.film.screen import ScreenClip, ScreenEnd
 from tickreel.native.packing.publishing import refusal
 from tickreel.reel.reader import ReelFile
 from tickreel.sim.crashes import without_source_lines
@@ -36,6 +38,7 @@ class PrerecordedAnswers(NamedTuple):
     """The film, some states and the verdict of a reel, with a sentence on where they come from."""
 
     film: bytes
+    screen: bytes
     states: bytes
     conclusion: Conclusion
     provenance: str
@@ -47,12 +50,14 @@ def prerecord(
 ) -> PrerecordedAnswers:
     film = bytearray()
     last: list[StudioReply] = []
+    outlines: list[Outline] = []
 
     def keep_film(message: StudioReply, data: bytes) -> None:
         if isinstance(message, Chunk):
             message.waypoints = []  # only a Python could use them
         elif isinstance(message, Outline):
             message.facts = [fact for fact in message.facts if fact.label not in _PRIVATE]
+            outlines.append(message)
         if not isinstance(message, Progress | StateView):
             _checked_json(message, "the film or the verdict")
             film.extend(message_packet(message, data))
@@ -72,10 +77,36 @@ def prerecord(
         f"Checked on {today} by Tickreel {__version__} with {conclusion.checked_on}. This file "
         "holds the film of that check and replays nothing, so its verdict is its sender's word."
     )
+    screen = b""
+    if outlines[0].controls is not None:
+        screen = _whole_screen(
+            reel, program, lambda size: check_size(len(film) + size), any_revision=any_revision
+        )
     states = _some_states(reel, program, conclusion, any_revision=any_revision)
     return PrerecordedAnswers(
-        bytes(film) + DONE, msgspec.json.encode(states), conclusion, provenance
+        bytes(film) + DONE, screen, msgspec.json.encode(states), conclusion, provenance
     )
+
+
+def _whole_screen(
+    reel: ReelFile, program: Program, check_size: Callable[[int], None], *, any_revision: bool
+) -> bytes:
+    packets = bytearray()
+    first, last = reel.baseline.tick, reel.last_tick
+
+    def keep_clip(message: StudioReply, data: bytes) -> None:
+        nonlocal first
+        if isinstance(message, ScreenEnd) and message.problem is not None:
+            raise UsageError(message.problem)
+        if isinstance(message, ScreenClip | ScreenEnd):
+            first = (message.last if isinstance(message, ScreenClip) else last) + 1
+            packets.extend(message_packet(message, data))
+            check_size(len(packets))
+
+    backend = StudioBackend(reel.path, [program], keep_clip, any_revision=any_revision)
+    while first <= last:
+        backend.answer(AskScreen(first, last))
+    return bytes(packets) + DONE
 
 
 def _checked_json(message: StudioReply, place: str) -> bytes:

@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 from tickreel.errors import UsageError
 from tickreel.native.packing.trial import Trial
-from tickreel.programs.source import LIBRARY_FOLDERS, SourceFiles, imports_of, parse_leniently
+from tickreel.programs.apps.pygame_use import is_pygame_app
+from tickreel.programs.source import LIBRARY_FOLDERS, SourceFiles, parse_leniently
 from tickreel.reel.series import SUFFIX
 from tickreel.sim.program import Program
-
-_PYGAME = {"pygame", "pgzero", "pgzrun"}
 
 
 class AppFiles(NamedTuple):
@@ -23,10 +22,7 @@ class AppFiles(NamedTuple):
 
 
 def refuse_pygame(program: Program) -> None:
-    if program.kind != "app" or program.source is None:
-        return
-    imports = (each for file in program.source.files for each in imports_of(file, nested=True))
-    if any(not level and parts[0] in _PYGAME for level, parts in imports):
+    if is_pygame_app(program):
         raise UsageError(
             f"{program.name} is a pygame app, which cannot run in a browser. See a reel of it with "
             "`tickreel studio REEL --program APP`, or share its film with `tickreel export REEL "

@@ -19,6 +19,7 @@ from tickreel.native.process import run_in_child
 from tickreel.native.server.api import NativeApi
 from tickreel.native.server.handler import ServedContent
 from tickreel.native.server.saves import SaveWatch
+from tickreel.programs.apps.pygame_use import is_pygame_app
 from tickreel.programs.finding import warn_of_twins
 
 
@@ -27,10 +28,8 @@ def prepared_studio(
     reel: Path | None, options: SiteOptions, *, native: bool, watch: bool
 ) -> Iterator[tuple[ServedContent, str, Packed]]:
     """Gives what to serve, the end of the page's address, and what was packed for the page."""
-    if native and options.packages:
-        raise UsageError(
-            "--native uses the packages of this Python; install them, and drop --with."
-        )
+    if native:
+        _refuse_packages(options, "--native")
     if watch and not options.specs and reel is None:
         raise UsageError("--watch has nothing to watch; name a reel or add --program.")
     content, address = ServedContent(site_files([built_site()])), ""
@@ -42,14 +41,14 @@ def prepared_studio(
 
     with contextlib.ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        site = None if native else scratch
+        packed, mains = run_in_child(partial(_load, options, reel, None if native else scratch))
+        site, packed = (None, Packed()) if packed is None else (scratch, packed)
 
         def serve_packed() -> None:
             content.files.update(site_files([site] if site else []))
 
-        packed, mains = run_in_child(partial(_load, options, reel, site))
         serve_packed()
-        if native:
+        if site is None:
             content.native = NativeApi(options.specs, scratch)
             stack.callback(content.native.workers.close)
             address += f"#token={content.native.token}"
@@ -59,14 +58,22 @@ def prepared_studio(
         yield content, address, packed
 
 
-def _load(options: SiteOptions, reel: Path | None, site: Path | None) -> tuple[Packed, list[Path]]:
-    """Also gives each program's own file."""
-    additions, packed = options.load([reel] if reel else []), Packed()
-    if site is None:
+def _load(
+    options: SiteOptions, reel: Path | None, site: Path | None
+) -> tuple[Packed | None, list[Path]]:
+    """Also gives each program's own file. Nothing is packed if this Python is to replay."""
+    additions, packed = options.load([reel] if reel else []), None
+    if site is None or any(map(is_pygame_app, additions.programs)):
+        _refuse_packages(options, "A pygame app")
         warn_of_twins(additions.programs)
     else:
         packed = write_additions(additions, site, public=False)
     return packed, [each.source.main for each in additions.programs if each.source]
+
+
+def _refuse_packages(options: SiteOptions, user: str) -> None:
+    if options.packages:
+        raise UsageError(f"{user} uses the packages of this Python; install them, and drop --with.")
 
 
 def _check_reel(reel: Path) -> None:

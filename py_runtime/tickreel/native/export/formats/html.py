@@ -20,6 +20,7 @@ from tickreel.native.packing.site import (
     write_additions,
 )
 from tickreel.native.process.child import without_timeout
+from tickreel.programs.apps.pygame_use import is_pygame_app
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import survey
 from tickreel.replay.playback import Playback
@@ -52,8 +53,12 @@ short or JavaScript is off.</p></div>
 
 
 def write(request: ExportRequest, path: Path) -> Exported:
-    write_page = _write_film_page if request.options.native else _write_verifying_page
-    return write_page(request, request.program(), path)
+    program, options = request.program(), request.options
+    if not (options.native or is_pygame_app(program)):
+        return _write_verifying_page(request, program, path)
+    if options.packages or options.data:
+        raise UsageError("A pygame app replays in this Python, so drop --with and --data.")
+    return _write_film_page(request, program, path)
 
 
 def _write_verifying_page(request: ExportRequest, program: Program, path: Path) -> Exported:
@@ -85,11 +90,12 @@ def _write_film_page(request: ExportRequest, program: Program, path: Path) -> Ex
     reel, _, options = request
     check_reel(reel, reel.path.name, Credentials(), whole=False)
     answers = prerecord(reel, program, _check_size, any_revision=options.any_revision)
-    contents = {"film": answers.film, "states": answers.states}
+    contents = {"film": answers.film, "screen": answers.screen, "states": answers.states}
     _write(path, contents, reel, any_revision=False, provenance=answers.provenance)
     conclusion = answers.conclusion
     warning = None if conclusion.verdict == "verified" else conclusion.message
-    return Exported(f"the film and its verdict, {conclusion.verdict}", warning)
+    film = "the screen as this Python replayed it," if answers.screen else "the film"
+    return Exported(f"{film} and its verdict, {conclusion.verdict}", warning)
 
 
 def _check_size(size: int) -> None:

@@ -1,0 +1,80 @@
+import { useEffect, useMemo } from "preact/hooks";
+import type { Size } from "../math/geometry";
+import type { Viewing } from "../session/viewing";
+import { useCanvas } from "../ui/canvas";
+import { strokeWith } from "../ui/painting";
+import { isShot, type Shot } from "./clips";
+import type { ClipDecoder } from "./decoder";
+import type { ScreenFilming } from "./filming";
+
+interface ScreenCanvasProps {
+  viewing: Viewing;
+  filming: ScreenFilming;
+  decoder: ClipDecoder;
+}
+
+/** The screen at the playhead. It keeps the last picture until the next is decoded. */
+export function ScreenCanvas({ viewing, filming: { clips, stills }, decoder }: ScreenCanvasProps) {
+  const { playhead, controls } = viewing;
+  const last = useMemo(() => ({ tick: 0, direction: 1, picture: null as Picture | null }), []);
+  useEffect(() => () => last.picture?.frame.close(), []);
+
+  const canvas = useCanvas((context, size) => {
+    const tick = playhead.tick.value;
+    const shot = clips.at(tick);
+    last.direction = Math.sign(tick - last.tick) || last.direction;
+    last.tick = tick;
+    let source = "none";
+    if (isShot(shot)) {
+      const found = decoder.frameOf(shot, clips.beside(shot.clip, last.direction));
+      if (found) {
+        last.picture?.frame.close();
+        last.picture = { frame: found.frame.clone(), shot };
+      }
+      const still = stills.latest.value;
+      const isStill = still?.digest === shot.digest;
+      source = isStill ? "still" : found?.isExact ? "video" : "earlier";
+      const image = isStill ? still.image : last.picture?.frame;
+      const { width = 1, height = 1 } = (isStill ? shot : (last.picture?.shot ?? shot)).clip;
+      if (image) {
+        paintPicture(context, size, image, { width, height }, controls?.pointerAt(tick));
+      }
+    }
+    context.canvas.ariaBusy = String(source === "earlier" || typeof shot === "number");
+    Object.assign(context.canvas.dataset, { tick, source });
+  });
+  return <canvas ref={canvas} role="img" aria-label="The replay's screen at the current tick" />;
+}
+
+interface Picture {
+  frame: VideoFrame;
+  shot: Shot;
+}
+
+function paintPicture(
+  context: CanvasRenderingContext2D,
+  room: Size,
+  image: VideoFrame | ImageBitmap,
+  screen: Size,
+  pointer?: { x: number; y: number; isDown: boolean } | null,
+): void {
+  const ratio = context.getTransform().a;
+  const fitting = ratio * Math.min(room.width / screen.width, room.height / screen.height);
+  // A whole factor keeps every pixel square and sharp, and is worth a little room.
+  const isWhole = Math.floor(fitting) >= 0.75 * fitting;
+  const scale = (isWhole ? Math.floor(fitting) : fitting) / ratio;
+  const [width, height] = [screen.width * scale, screen.height * scale];
+  const centred = (spare: number) => Math.round((spare * ratio) / 2) / ratio;
+  context.translate(centred(room.width - width), centred(room.height - height));
+  context.imageSmoothingEnabled = !isWhole && fitting < 2;
+  context.imageSmoothingQuality = fitting < 0.5 ? "medium" : "low";
+  context.drawImage(image, 0, 0, width, height);
+  if (!pointer) return;
+  const ring = new Path2D();
+  ring.arc(pointer.x * scale, pointer.y * scale, pointer.isDown ? 11 : 6, 0, 2 * Math.PI);
+  // Two colours, so that it shows on any picture.
+  strokeWith(context, "#000000b0", 4, ring);
+  strokeWith(context, "#fff", 2, ring);
+  context.fillStyle = "#ffffff80";
+  if (pointer.isDown) context.fill(ring);
+}
