@@ -28,6 +28,7 @@ const BENCHMARKS = [
   "recording",
   "states",
   "episodes",
+  "apps",
   "long_reels",
   "archive",
   "watching",

@@ -55,7 +55,7 @@ def tolerates(*paths: str) -> None:
             if app.mode == "play":
                 return answer(app, source, lambda: real(*arguments, **named))
             done = None
-            with contextlib.suppress(pygame.error):
+            with contextlib.suppress(RuntimeError):  # `_sdl2` has an error of its own
                 done = real(*arguments, **named)
             return answer(app, source, lambda: done)
 

@@ -183,6 +183,18 @@ def _message_box(app: Surroundings, real: Function, *arguments: Any, **named: An
     return answer(app, "message box", lambda: real(*arguments, **named) if is_shown else 0)
 
 
+@replaces("display.get_wm_info")
+def _handles(app: Surroundings, real: Function) -> Any:
+    """Never from the reel, since the game passes them to the system."""
+    return real() if app.mode == "play" else {"window": 0}
+
+
+@replaces("display._get_renderer_info")
+def _renderer(app: Surroundings, real: Function) -> Any:
+    is_scaled = app.mode != "play" and screen_of(app).mode[0] & pygame.SCALED
+    return as_tuples(answer(app, "renderer", lambda: ("software", 0) if is_scaled else real()))
+
+
 records("display.get_desktop_sizes", "display.list_modes", convert=list_of_tuples)
 records("display.get_window_size", "display.get_window_position", convert=as_tuples)
 records(

@@ -5,8 +5,8 @@ answer from the reel, and a bot works them out from the lengths of the sounds.
 """
 
 import contextlib
+import itertools
 import math
-import weakref
 from typing import Any
 
 import pygame
@@ -18,24 +18,30 @@ from tickreel.outside.rebinding import Function
 from tickreel.outside.surroundings import Surroundings
 
 _MUSIC = "music"
+_SOUNDS_KEPT = 64
 _MUSIC_SECONDS = 10  # for a bot, since only decoding a piece would tell its length
 
 
 class _Playing:
-    """The sounds that the game has played, numbered, and under a bot when each channel ends."""
+    """The sounds that the game has played lately, and under a bot when each channel ends."""
 
     def __init__(self, app: Surroundings) -> None:
         self._app = app
-        self.sounds: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
-        self._numbers: weakref.WeakKeyDictionary[Any, int] = weakref.WeakKeyDictionary()
-        self._count = 0
+        # Not by weak references: pygame may crash over those to a Sound as Python ends.
+        self._numbers: dict[Any, int] = {}
+        self._count = itertools.count(1)
         self._channels: dict[object, tuple[Any, int, float]] = {}
 
-    def number(self, sound: Any, *, add: bool = False) -> int | None:
-        if add and sound not in self._numbers:
-            self._count += 1
-            self._numbers[sound], self.sounds[self._count] = self._count, sound
-        return None if sound is None else self._numbers.get(sound)
+    def add(self, sound: Any) -> None:
+        self._numbers[sound] = self._numbers.pop(sound, 0) or next(self._count)
+        if len(self._numbers) > _SOUNDS_KEPT:
+            del self._numbers[next(iter(self._numbers))]
+
+    def number(self, sound: Any) -> int | None:
+        return self._numbers.get(sound)
+
+    def sound(self, number: int | None) -> Any:
+        return next((sound for sound, each in self._numbers.items() if each == number), None)
 
     def busy(self) -> dict[object, Any]:
         now = self._app.waited
@@ -119,7 +125,7 @@ def _match_mixer(app: Surroundings) -> None:
 @replaces("mixer.Sound.play")
 def _play_sound(app: Surroundings, real: Function, sound: Any, *given: Any, **named: Any) -> Any:
     channel, playing = real(sound, *given, **named), _playing(app)
-    playing.number(sound, add=True)
+    playing.add(sound)
     free = playing.free_channel() if app.mode == "bot" else 0
     found = _ask(app, "channel", channel and _id_of(channel), free)
     if app.mode == "play" or found is None:
@@ -140,7 +146,7 @@ def _play_on(
     app: Surroundings, real: Function, channel: Any, sound: Any, *given: Any, **named: Any
 ) -> None:
     real(channel, sound, *given, **named)
-    _playing(app).number(sound, add=True)
+    _playing(app).add(sound)
     _playing(app).play(_id_of(channel), sound, _seconds(sound, *given, **named))
 
 
@@ -206,7 +212,7 @@ def _sound_on(app: Surroundings, real: Function, channel: Any) -> Any:
     actual, playing = real(channel), _playing(app)
     bots = playing.busy().get(_id_of(channel)) if real.__name__ == "get_sound" else None
     found = _ask(app, f"Channel.{real.__name__}", playing.number(actual), playing.number(bots))
-    return actual if app.mode == "play" else playing.sounds.get(found)
+    return actual if app.mode == "play" else playing.sound(found)
 
 
 @replaces("mixer.music.get_pos")

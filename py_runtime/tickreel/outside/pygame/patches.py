@@ -31,7 +31,8 @@ _waiting: defaultdict[str, dict[str, Function]] = defaultdict(dict)
 def replaces(*paths: str) -> Callable[[Function], Function]:
     """For an app, the function is called with it, the real function, and the call's arguments.
 
-    For a property, it is the getter. For `__init__`, it is that of a subclass in the class's place.
+    For a property it is the getter, or with `=` after the path the setter. For `__init__`, it is
+    that of a subclass in the class's place.
     """
 
     def register(function: Function) -> Function:
@@ -70,7 +71,7 @@ def _apply(replacements: dict[str, Function], is_held: bool, module: ModuleType)
     for path, replacement in replacements.items():
         owner_path, _, name = path.rpartition(".")
         owner = find(owner_path)
-        if name == "__init__" or find(path) is None:
+        if name == "__init__" or find(path.removesuffix("=")) is None:
             continue
         if isinstance(owner, type):
             _replace_member(owner, path, replacement)
@@ -117,11 +118,13 @@ def _wrapper(real: Function, replacement: Function) -> Function:
 
 
 def _replace_member(kind: type, path: str, replacement: Function) -> None:
-    name = path.rpartition(".")[2]
+    name = path.rpartition(".")[2].removesuffix("=")
     REAL[path] = real = getattr(kind, name)
     [members] = gc.get_referents(vars(kind))  # a built-in class refuses `setattr`
     if callable(real):
         members[name] = _wrapper(real, replacement)
+    elif path.endswith("="):
+        members[name] = property(real.__get__, _wrapper(real.__set__, replacement))
     else:
         members[name] = property(_wrapper(real.__get__, replacement), real.__set__)
     ctypes.pythonapi.PyType_Modified(ctypes.py_object(kind))

@@ -55,6 +55,8 @@ def _present(app: Surroundings, real: Function, renderer: Any) -> None:
     end_frame(app, None, "a Renderer")
 
 
+tolerates("Window.opacity=", "_sdl2.video.Window.opacity=", "Window.relative_mouse=")
+tolerates("Window.flash", "Window.focus", "Window.set_modal_for")
 records("Window.position", convert=as_tuples)
 records("Window.focused", "Window.mouse_grabbed", "Window.keyboard_grabbed")
 tolerates("Window.set_fullscreen", "Window.set_windowed")
