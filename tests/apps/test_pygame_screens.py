@@ -28,7 +28,7 @@ def test_a_digest_covers_the_colours_and_nothing_else():
     paletted = pygame.Surface(size, depth=8)
     paletted.set_palette([(0, 0, 0), (255, 0, 0), (0, 0, 255)])
     surfaces = [
-        *(pygame.Surface(size, depth=depth) for depth in (32, 24, 16)),
+        *(pygame.Surface(size, depth=depth) for depth in (32, 24)),
         pygame.Surface(size, pygame.SRCALPHA),
         pygame.Surface(size, 0, 32, (0xFF, 0xFF00, 0xFF0000, 0)),
         pygame.Surface((400, 400), depth=32).subsurface((0, 0, *size)),

@@ -29,7 +29,7 @@ def digest(surface: Any) -> bytes:
 
 
 def _as_bgrx(surface: Any) -> bytearray:
-    colours = pygame.image.tostring(surface, "RGB")
+    colours = pygame.image.tobytes(surface, "RGB")
     pixels = bytearray(len(colours) // 3 * 4)
     for channel in range(3):
         pixels[2 - channel :: 4] = colours[channel::3]
