@@ -103,9 +103,11 @@ EVERY_WAY = """
     thread.join()
     attempt(os.mkdir, "data")
     attempt(os.rmdir, "data")
-    attempt(os.rename, "data/k", "data/a")
+    attempt(os.rename, "data/k", "data/kept")
     attempt(open, "nowhere/file", "w")
     attempt(open, "data/i")
+    attempt(open, "folder/", "w")
+    print([each.stat().st_mtime_ns for each in os.scandir("data") if each.is_file()])
     attempt(os.listdir, "data/doomed")
     show()
     for name in glob.glob("data/**", recursive=True):
@@ -131,7 +133,7 @@ EVERY_WAY = """
 
 
 def lay_out():
-    for name in [*"abcdefghijklmno", "inner/p", "inner/deeper/q", "doomed/r/s"]:
+    for name in [*"abcdefghijklmno", "kept", "inner/p", "inner/deeper/q", "doomed/r/s"]:
         write(f"first {name}", f"data/{name}")
     Path("data/empty").mkdir()
     Path("data/old-link").symlink_to("o")

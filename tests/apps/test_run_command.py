@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import subprocess
 from pathlib import Path
 
@@ -88,7 +87,7 @@ def test_studio_opens_after_the_app():
         "run", "--studio", "game.py", env={"BROWSER": "true"}, stdin=subprocess.DEVNULL
     )
     assert any("http://" in line for line in process.stdout)
-    process.send_signal(signal.SIGINT)
+    process.terminate()
     shell.finish(process)
     verified()
 

@@ -1,6 +1,7 @@
 """Records an app in a real process, and replays it."""
 
 import os
+import signal
 import subprocess
 import sys
 import textwrap
@@ -31,6 +32,11 @@ def edit(old, new, name="game.py"):
     Path(name).write_text(text.replace(old, new))
 
 
+def _with_ctrl_c():
+    """A shell starts its background jobs with that signal ignored."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def start(*arguments, app="game.py", reel="game.reel", env=None, ticks=None, bot=False, **options):
     """As `tickreel run --seed 1` does, without the time that the command line takes to load."""
     folder = way_to_working_folder(MainFile.find(app, is_module=False))
@@ -47,6 +53,7 @@ def start(*arguments, app="game.py", reel="game.reel", env=None, ticks=None, bot
     command, variables = recording._command(order, list(arguments))
     env = plain_environment() | {"PYTHONHASHSEED": variables["PYTHONHASHSEED"]} | (env or {})
     streams = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    options.setdefault("preexec_fn", _with_ctrl_c)
     return subprocess.Popen(command, env=env, encoding="utf-8", **streams | options)
 
 

@@ -2,6 +2,7 @@
 
 import abc
 import contextlib
+import functools
 import os
 import sys
 import threading
@@ -28,6 +29,7 @@ Use = Literal[
 Asker = Literal["app", "library", "logging", "tempfile"]
 
 _MOST_LINKS = 40
+_MOST_REMEMBERED = 4096
 _WRAPPERS = (
     "tickreel.outside.files",
     "tickreel.outside.pygame",
@@ -59,6 +61,9 @@ class Files(abc.ABC):
         self.app = app
         self.unwatched_threads: set[int] = set()
         self.descriptors: dict[int, str] = {}
+        # A game may load the same file in each frame. Whatever can change a link clears this.
+        self.resolved: dict[tuple[str, str, bool], str] = {}
+        self.is_apps = functools.lru_cache(_MOST_REMEMBERED)(self._is_apps)
         self.lock = threading.RLock()
         with self.unwatched():
             self.names = Names(app.folder)
@@ -101,12 +106,19 @@ class Files(abc.ABC):
         """None for what is no path. `folder` is the descriptor from which a relative one starts."""
         try:
             text = os.fsdecode(given)
-            start = "" if PurePath(text).is_absolute() else self._start(folder)
+            start = "" if os.path.isabs(text) else self._start(folder)  # noqa: PTH117
         except (TypeError, OSError):
             return None
         if not text or "\0" in text:
             return None
-        path, *waiting = PurePath(self.as_seen(str(PurePath(start, text)))).parts
+        if (key := (start, text, follow)) not in self.resolved:
+            if len(self.resolved) > _MOST_REMEMBERED:
+                self.resolved.clear()
+            self.resolved[key] = self._without_links(PurePath(start, text), follow=follow)
+        return self.resolved[key]
+
+    def _without_links(self, spelled: PurePath, *, follow: bool) -> str:
+        path, *waiting = PurePath(self.as_seen(str(spelled))).parts
         links = 0
         while waiting:
             if (part := waiting.pop(0)) == "..":
@@ -143,7 +155,7 @@ class Files(abc.ABC):
                 found = found or "library"
         return found or "library"
 
-    def is_apps(self, path: str) -> bool:
+    def _is_apps(self, path: str) -> bool:
         """Whether it may be the app's data, as opposed to a device or part of an installation."""
         is_own = self.names.is_in("app", path) and self.app.is_own_file(path)
         return is_own or not (is_device(path) or is_installed(path))

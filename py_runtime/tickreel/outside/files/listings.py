@@ -1,10 +1,9 @@
 """What a folder holds, and in which order. A reel has only a checksum of each name."""
 
 import os
-import stat
 import zlib
 from collections.abc import Iterable, Iterator
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any, Self
 
 from tickreel.outside.files.access import Asker, Files
@@ -68,10 +67,10 @@ def _split(sums: bytes) -> list[bytes]:
 
 
 class Entry:
-    """An `os.DirEntry` in replay. `whole` is its absolute path."""
+    """An `os.DirEntry` that asks the wrapped functions of `os`."""
 
-    def __init__(self, name: Any, path: Any, whole: str) -> None:
-        self.name, self.path, self._whole = name, path, whole
+    def __init__(self, name: Any, path: Any, folder: str) -> None:
+        self.name, self.path, self._whole = name, path, Path(folder, os.fsdecode(name))
 
     def __fspath__(self) -> Any:
         return self.path
@@ -86,22 +85,16 @@ class Entry:
         return os.lstat(self._whole).st_ino
 
     def is_dir(self, *, follow_symlinks: bool = True) -> bool:
-        return self._kind(follow_symlinks) == stat.S_IFDIR
+        return self._whole.is_dir() and (follow_symlinks or not self.is_symlink())
 
     def is_file(self, *, follow_symlinks: bool = True) -> bool:
-        return self._kind(follow_symlinks) == stat.S_IFREG
+        return self._whole.is_file() and (follow_symlinks or not self.is_symlink())
 
     def is_symlink(self) -> bool:
-        return self._kind(False) == stat.S_IFLNK
+        return self._whole.is_symlink()
 
     def is_junction(self) -> bool:
         return False
-
-    def _kind(self, follow: bool) -> int | None:
-        try:
-            return stat.S_IFMT(self.stat(follow_symlinks=follow).st_mode)
-        except OSError:
-            return None
 
 
 class Entries:

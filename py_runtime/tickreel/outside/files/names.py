@@ -118,6 +118,15 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
+def is_below_any(path: str, folders: set[str]) -> bool:
+    """Also if it is one of them."""
+    while path and folders:
+        if path in folders:
+            return True
+        path = path.rpartition(os.sep)[0]
+    return False
+
+
 def is_code(path: str) -> bool:
     """A reel neither holds nor hides such a file."""
     return PurePath(path).suffix.lower() in _CODE

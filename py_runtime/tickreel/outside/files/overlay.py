@@ -12,7 +12,14 @@ from pathlib import Path, PurePath
 
 from tickreel.outside.files import stored_code
 from tickreel.outside.files.access import Asker, Files, Use
-from tickreel.outside.files.names import ALIASES, SIZE, is_code, is_device, temporary_folder
+from tickreel.outside.files.names import (
+    ALIASES,
+    SIZE,
+    is_below_any,
+    is_code,
+    is_device,
+    temporary_folder,
+)
 from tickreel.outside.files.saves import MOST_BYTES
 from tickreel.outside.surroundings import Surroundings
 
@@ -100,6 +107,7 @@ class Overlay(Files):
         for path in sorted(self._looked_up):
             self._take_from_reel(path, is_again=True)
         self._written.clear()
+        self.resolved.clear()
 
     def remove(self) -> None:
         with contextlib.suppress(OSError):
@@ -163,8 +171,7 @@ class Overlay(Files):
                 if not self._is_private(each):
                     self._copy_up(each, use)
         elif Path(place).is_file():
-            is_needed = use not in ("overwrite", "remove")
-            shutil.copyfile(place if is_needed else os.devnull, copy)
+            shutil.copyfile(os.devnull if use == "overwrite" else place, copy)
             shutil.copystat(place, copy)
         elif use == "create" and not Path(copy).parent.is_dir():
             return
@@ -188,11 +195,7 @@ class Overlay(Files):
         return self._root + (os.sep + path.replace(":", "", 1) if sys.platform == "win32" else path)
 
     def _is_private(self, path: str) -> bool:
-        while path and self._private:
-            if path in self._private:
-                return True
-            path = path.rpartition(os.sep)[0]
-        return False
+        return is_below_any(path, self._private)
 
     def _refuse(self, path: str) -> str:
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), path)

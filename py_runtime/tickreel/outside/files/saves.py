@@ -10,7 +10,7 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from tickreel.outside.files.access import Asker, Files, Use
-from tickreel.outside.files.names import SIZE, is_code, is_within
+from tickreel.outside.files.names import SIZE, is_below_any, is_code, is_within
 from tickreel.outside.surroundings import Surroundings
 
 MOST_BYTES = 32 << 20
@@ -54,6 +54,8 @@ class SaveKeeper(Files):
         is_cache = asker == "library" and self.names.is_in("cache", path)
         if asker is None or is_cache or not self.is_apps(path):
             return
+        if path in self._unseen and (use == "overwrite" or not os.path.lexists(path)):
+            del self._unseen[path]
         with contextlib.suppress(OSError):  # the app's own call will meet it too
             if use in ("look", "read", "update", "connect"):
                 self._see(path, use, asker)
@@ -109,7 +111,7 @@ class SaveKeeper(Files):
         else:
             is_log = asker == "logging" or bool(_LOG.search(PurePath(path).name))
             self._keep_way_to(path, is_seen=self._has_run and not is_log)
-        if use in ("overwrite", "remove"):
+        if use == "overwrite":
             self._unseen.pop(path, None)
         elif use == "move" and not Path(path).is_symlink():
             for inner in itertools.islice(Path(path).rglob("*"), _MOST_MOVED):
@@ -154,7 +156,7 @@ class SaveKeeper(Files):
         self.app.keep_first_contents(self.names.stored(path), data, path)
 
     def _is_new(self, path: str) -> bool:
-        return path in self._new or any(str(each) in self._new for each in PurePath(path).parents)
+        return is_below_any(path, self._new)
 
 
 def _contents(path: str, size: int = MOST_BYTES + 1) -> bytes:

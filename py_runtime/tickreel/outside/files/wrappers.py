@@ -157,6 +157,9 @@ def _with_paths(call: _Call, parameters: tuple[_Path, ...] = ()) -> Any:
             if len(shown) > 1 or name == "symlink":
                 error.filename2 = shown[-1]
         raise
+    if parameters[-1].use in ("create", "remove"):
+        with files.lock:
+            files.resolved.clear()
     if parameters is _MOVE and paths[0] and paths[1]:
         with files.lock:
             files.moved(paths[0], paths[1])
@@ -175,6 +178,7 @@ def _redirect(call: _Call, parameter: _Path, given: Any) -> str | None:
             raise PermissionError("Replay cannot tell which folder this descriptor is of.")
         return None
     if (place := call.files.use(path, parameter.use, call.asker)) is not None:
+        place += os.sep * os.fsdecode(given).endswith(("/", os.sep))
         spelled = os.fsencode(place) if isinstance(given, bytes) else place
         if parameter.position < len(call.arguments):
             call.arguments[parameter.position] = spelled
@@ -261,6 +265,9 @@ def _list(call: _Call) -> Any:
             found = _in_overlay(files, folder, given, wants_entries=wants_entries)
         else:
             listed = list(call.real(*call.arguments, **call.named))
+            if wants_entries and files.app.reader_of(next(callers())) == OWN:
+                # The app may ask these for a file's times.
+                listed = [Entry(each.name, each.path, folder) for each in listed]
             found = {os.fsdecode(getattr(each, "name", each)): each for each in listed}
     with files.unwatched():
         kept = [found[name] for name in as_recorded(files, folder, list(found), call.asker)]
@@ -278,7 +285,5 @@ def _in_overlay(files: Overlay, folder: str, given: Any, *, wants_entries: bool)
     for name in names:
         spelled: Any = os.fsencode(name) if isinstance(start, bytes) else name
         path = os.path.join(start, spelled)  # noqa: PTH118
-        found[name] = (
-            Entry(spelled, path, str(PurePath(folder, name))) if wants_entries else spelled
-        )
+        found[name] = Entry(spelled, path, folder) if wants_entries else spelled
     return found
