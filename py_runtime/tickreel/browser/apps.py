@@ -70,5 +70,5 @@ class _Link:
 
     def close(self) -> None:
         """With the last reference to it, the app's Python goes."""
-        del self._turns.post
-        self._turns.deliver.destroy()
+        if vars(self._turns).pop("post", None) is not None:
+            self._turns.deliver.destroy()
