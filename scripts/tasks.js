@@ -33,6 +33,7 @@ const BENCHMARKS = [
   "archive",
   "watching",
   "pictures",
+  "app_variables",
   "scripts",
   "charts",
   "idle_objects",
