@@ -2,6 +2,7 @@ import os
 import pickle
 import shutil
 import sqlite3
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -302,15 +303,23 @@ def test_the_overlay_goes_when_the_replay_is_killed():
 
 def test_stored_names_neither_leave_the_overlay_nor_supply_source(tmp_path):
     write("VALUE = 1", "rules.py")
+    write("VALUE = 1", "level.dat")
+    with zipfile.ZipFile("mods.zip", "w") as archive:
+        archive.writestr("mod.py", "VALUE = 1")
+    with zipfile.ZipFile(other := tmp_path / "other.zip", "w") as archive:
+        archive.writestr("mod.py", "VALUE = 2")
     record("""
-        import os, rules
-        print(rules.VALUE, os.listdir("."))
+        import os, runpy, sys, rules
+        sys.path.append("mods.zip")
+        print(rules.VALUE, __import__("mod").VALUE, runpy.run_path("level.dat")["VALUE"])
+        print(os.listdir("."))
         exec(open("rules.py").read())
         print(VALUE)
     """)
     planted = [f"{start}/planted" for start in (tmp_path, "app/../..", f"root{tmp_path}", "..")]
     names = [*planted, "app/rules.py", "app/..", "app", "app/\0", "", "|", "size of app/x"]
     plant({**dict.fromkeys(names, b"VALUE = 2"), "app/game.py": None, "home": None, "up1": b"x"})
+    plant({"app/mods.zip": other.read_bytes(), "app/level.dat": b"VALUE = 2"})
     before = tree(tmp_path / "homes")
     verified()
     assert tree(tmp_path / "homes") == before
@@ -366,6 +375,14 @@ def test_a_stored_save_cannot_run_code():
         plant(contents)
         report = verify()
         assert (report.verdict, words in report.message) == ("unsupported", True), report.message
+
+
+def test_a_library_does_not_run_a_stored_file():
+    write("1", "task.txt")
+    record("import code; print(code.InteractiveInterpreter().runsource(open('task.txt').read()))")
+    verified()
+    plant({"app/task.txt": b"__import__('os').getpid()"})
+    assert "has a library run its text" in verify().message
 
 
 def test_a_typed_line_cannot_run_code():

@@ -18,6 +18,7 @@ from plain_apps import (
     record,
     start,
     verified,
+    verify,
     write,
 )
 
@@ -194,6 +195,13 @@ def test_what_is_not_recorded_is_said_once_and_disclosed():
     report = verified()
     assert report.unchecked == 3
     assert "what another thread" in report.message
+
+
+def test_replay_does_not_hand_the_terminal_to_curses():
+    done = record("import curses; curses.initscr()", env={"TERM": "dumb"})
+    assert "through curses" in done.stderr
+    report = verify()
+    assert (report.verdict, "uses curses" in report.message) == ("unsupported", True)
 
 
 def test_a_librarys_threads_and_entropy_are_not_the_apps(tmp_path):

@@ -92,6 +92,22 @@ def test_studio_opens_after_the_app():
     verified()
 
 
+def test_ignore_picture_excuses_only_the_screen():
+    source = """
+        import pygame
+        pygame.display.set_mode((8, 8)).fill("red")
+        pygame.display.flip()
+        print("score", 1)
+    """
+    record(source, bot=True)
+    check = "verify", "game.reel", "--program", "game.py", "--ignore-picture"
+    edit("red", "blue")
+    assert verify().reason == "picture"
+    assert shell.run(*check).returncode == 0
+    edit("1)", "2)")
+    assert shell.run(*check).returncode == 1
+
+
 SHIPPED = """
     import random, sys, tickreel
 

@@ -6,6 +6,7 @@ import threading
 from types import FrameType, ModuleType
 from typing import NamedTuple
 
+from tickreel.errors import Unsupported
 from tickreel.outside.on_import import when_imported
 from tickreel.outside.rebinding import Function, rebind
 from tickreel.outside.surroundings import OWN, Surroundings, current, on_any_thread
@@ -58,6 +59,10 @@ _TOOLKITS = {
     **{f"{binding}.QtGui": "Qt" for binding in ("PyQt5", "PyQt6", "PySide2", "PySide6")},
     **{name: name.partition(".")[0] for name in ("pyglet.window", "kivy.app", "wx", "pynput")},
 }
+_CURSES = (
+    "The app uses curses, whose keys are not recorded and which would take over this terminal, so "
+    "replay stopped there; read keys with input() or from sys.stdin."
+)
 _TERMINAL = Unrecorded(
     "termios",
     "keys that are not read from sys.stdin",
@@ -93,6 +98,9 @@ def _noticing(unrecorded: Unrecorded, real: Function) -> Function:
     def call(*arguments: object, **named: object) -> object:
         if (app := current()) is not None and _is_for_app(app, sys._getframe(1)):
             unrecorded.tell(app)
+            if app.mode == "replay" and unrecorded.name == "curses":
+                app.refusal = Unsupported(_CURSES)
+                raise OSError(_CURSES)
         return real(*arguments, **named)
 
     return call

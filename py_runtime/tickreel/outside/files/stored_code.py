@@ -95,6 +95,8 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
                 _refuse(files, "uses marshal", "save with json or pickle")
             elif not _is_inert(arguments[0]) and not _is_own_source(files, arguments[0], caller):
                 _refuse(files, "gives code to eval or exec", "read it with ast.literal_eval")
+        elif event == "compile" and _is_stored_code(files, arguments[0], caller):
+            _refuse(files, "has a library run its text", "keep that file apart from the saves")
 
 
 def _refuse(files: Files, does: str, remedy: str) -> NoReturn:
@@ -136,6 +138,14 @@ def _is_inert(source: Any) -> bool:
         if is_private or is_setting or not isinstance(node, _INERT):
             return False
     return True
+
+
+def _is_stored_code(files: Files, source: Any, caller: FrameType) -> bool:
+    """Libraries compile code of their own too, so only the reel's text counts."""
+    if not isinstance(source, bytes) or caller.f_globals.get("__name__") == "ast":
+        return False
+    stored = filter(None, files.app.first_contents.values())
+    return any(source.strip() in data for data in stored) and not _is_inert(source)
 
 
 def _is_own_source(files: Files, source: Any, caller: FrameType) -> bool:

@@ -8,6 +8,7 @@ import os
 import sys
 import zlib
 from collections.abc import Callable
+from itertools import islice
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
@@ -55,6 +56,8 @@ _PATHS: dict[str, tuple[_Path, ...]] = {
     "symlink": (_Path("create", False, "dst", 1),),
     "link": (_MOVE[0]._replace(use="update"), _MOVE[1]._replace(use="create")),
 }
+# No code may come from the overlay.
+_IMPORTERS = {"importlib._bootstrap_external", "_frozen_importlib_external", "runpy", "zipimport"}
 _TELL_TIMES = {"stat", "lstat", "getmtime", "getctime"}
 # Where they are built in, they do not call `os.stat`.
 _CHECKS = "exists", "lexists", "isdir", "isfile", "islink"
@@ -218,7 +221,8 @@ def _opener(path: Any, flags: int) -> int:
 
 def _open(call: _Call) -> Any:
     """With an opener, the file keeps the name that the app gave."""
-    if len(call.arguments) < 8 and call.named.get("opener") is None:
+    is_import = any(each.f_globals.get("__name__") in _IMPORTERS for each in islice(callers(), 1))
+    if not is_import and len(call.arguments) < 8 and call.named.get("opener") is None:
         call.named["opener"] = _opener
     return call.real(*call.arguments, **call.named)
 
