@@ -153,6 +153,8 @@ def test_going_back_in_the_panel_starts_no_new_replay(game, monkeypatch):
 def test_a_watch_names_variables_as_the_app_does(game):
     assert curve(game, "score + main.game.player.x")[0] == {1: 2, 2: 4, 3: 6, 4: 8, 6: 18}
     assert curve(game, address=("settings", "SPEED"))[0] == {1: 2}
+    assert curve(game, "main.turn")[1].gap is None
+    assert "ZeroDivisionError" in curve(game, "1 / (10 - score)")[1].gap
     assert "'scor' is not defined" in curve(game, "scor")[1].problem
 
 

@@ -63,7 +63,6 @@ class _Evaluator(Observer):
 
     def __init__(self, ask: AskCurve, log: "_Log") -> None:
         self.has_value = False
-        self._has_only_gaps = True
         self._ask = ask
         self._expression = _expression_of(ask)
         self._log = log
@@ -75,12 +74,11 @@ class _Evaluator(Observer):
             self._log.send(None)  # from here on, silence is the expression's doing
         if engine.program.kind == "app":
             point, gap = engine.sim.ask(_point_in_app, self._ask, tick)
-            self.has_value |= gap is None
-            # A variable that does not exist yet is the usual start of an app's curve.
-            if not self.has_value or (gap is None and self._has_only_gaps):
-                self._log.gap = gap
-            self._log.gap = self._log.gap or gap
-            self._has_only_gaps = not self.has_value
+            # Variables that do not exist yet, or no longer after the app's end, need no warning.
+            if not self.has_value:
+                self._log.gap, self.has_value = gap, gap is None
+            elif engine.sim.last.ending != "exit":
+                self._log.gap = self._log.gap or gap
         else:
             point = self._point_in_state(engine)
         self._log.add(tick, point)
