@@ -10,7 +10,10 @@ import tickreel
 
 async def errand(name):
     for lap in range(4):
-        await asyncio.sleep(random.random() / 100)
+        try:
+            await asyncio.wait_for(asyncio.sleep(random.random() / 100), 0.005)
+        except TimeoutError:
+            print(name, "gives up")
         print(name, lap, time.monotonic())
     return name
 

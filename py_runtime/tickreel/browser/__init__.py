@@ -54,7 +54,7 @@ class OpenReel:
         programs = SitePrograms([path, other] if other else [path], given.catalog, added)
         self.path, self.programs, self.wheels = path, programs, programs.wheels
         self.has_app = bool(programs.apps)
-        apps.prepare(start_python, given.catalog.stand_ins)
+        apps.prepare(start_python, given.catalog.stand_ins, programs.recorded_on)
         self._backend = StudioBackend(
             path, programs, post, any_revision=given.any_revision, other=other
         )

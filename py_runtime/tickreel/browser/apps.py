@@ -23,14 +23,17 @@ _ENDED = "The app's Python stopped", "try the reel with tickreel verify, which h
 
 _start_python: Callable[[Any], Any] | None = None
 _stand_ins: Mapping[str, MissingModule] = {}
+_recorded_on = ""
 
 
 def prepare(
-    start_python: Callable[[Any], Any] | None, stand_ins: Mapping[str, MissingModule]
+    start_python: Callable[[Any], Any] | None,
+    stand_ins: Mapping[str, MissingModule],
+    recorded_on: str,
 ) -> None:
     """`start_python` is the worker's, and None in a browser without stack switching."""
-    global _start_python, _stand_ins
-    _start_python, _stand_ins = start_python, stand_ins
+    global _start_python, _stand_ins, _recorded_on
+    _start_python, _stand_ins, _recorded_on = start_python, stand_ins, recorded_on
 
 
 def require_stack_switching() -> None:
@@ -42,7 +45,7 @@ def connect(launch: Launch) -> "_Link":
     require_stack_switching()
     gc.collect()  # an abandoned playback in a cycle would keep its whole Python
     link = _Link()
-    link.exchange((launch, _stand_ins))
+    link.exchange((launch, _stand_ins, _recorded_on))
     return link
 
 

@@ -37,6 +37,7 @@ class SitePrograms:
         headers = [header for reel in reels for header in _headers(reel)]
         self._names = list(dict.fromkeys(header.program for header in headers))
         self.apps = {header.program for header in headers if header.kind == "app"}
+        self.recorded_on = headers[0].python if headers else ""
         self._reels = reels
         # An app that was renamed is known by its source.
         is_renamed = not self.apps <= {each.name for each in catalog.programs if each.is_app}

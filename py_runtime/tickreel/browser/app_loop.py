@@ -1,0 +1,63 @@
+"""An app's asyncio in the browser, which has to run its tasks in the order that CPython did."""
+
+import asyncio
+import inspect
+import time
+import warnings
+from collections.abc import Awaitable
+from typing import Any
+
+
+def use_standard_loop(recorded_on: str) -> None:
+    """Pyodide's loop goes by the browser's timers, which no reel holds."""
+    asyncio.run, time.sleep = inspect.unwrap(asyncio.run), inspect.unwrap(time.sleep)
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        policy: Any = asyncio.DefaultEventLoopPolicy()
+        policy._loop_factory = _Loop
+        asyncio.set_event_loop_policy(policy)
+    asyncio._set_running_loop(None)
+    if "3.11." in recorded_on:
+        vars(asyncio)["wait_for"] = vars(asyncio.tasks)["wait_for"] = _wait_for_in_a_task
+
+
+async def _wait_for_in_a_task(fut: Awaitable[Any], timeout: float | None) -> Any:
+    """Python 3.11's takes more turns of the loop than today's, and each turn reads the clock."""
+    if timeout is None:
+        return await fut
+    task = asyncio.ensure_future(fut)
+    try:
+        if timeout > 0:
+            await asyncio.wait([task], timeout=timeout)
+    except asyncio.CancelledError:
+        if task.cancel():
+            await asyncio.wait([task])
+            raise
+    if task.cancel():
+        await asyncio.wait([task])
+        if task.cancelled():
+            raise TimeoutError
+    return task.result()
+
+
+class _Loop(asyncio.BaseEventLoop):
+    """The standard loop without sockets. It never waits, since its clock is a recorded reading."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._selector = self
+        self._clock_resolution = 1e-9  # the browser's is coarser, and timers would be due early
+
+    def select(self, timeout: float | None) -> list[object]:
+        return []
+
+    def add_signal_handler(self, *_: Any) -> None:  # type: ignore[override]
+        """No signal comes in a replay."""
+
+    def remove_signal_handler(self, sig: int) -> bool:
+        return True
+
+    def _process_events(self, events: list[object]) -> None:
+        """There are none."""
+
+    def _write_to_self(self) -> None:
+        """No other thread could wake it."""
