@@ -70,9 +70,10 @@ export function lanesOf(viewing: Viewing) {
   });
 }
 
-/** Without a map, the curves are the main view instead. */
-function curveLanes({ hasMap, hasScreen, curves }: Viewing): Lane[] {
-  if (!hasMap.value && !hasScreen.value) return [];
+/** Without a map, a screen or a transcript, the curves are the main view instead. */
+function curveLanes({ hasMap, hasScreen, curves, verification }: Viewing): Lane[] {
+  const hasText = verification.transcript.hasLines.value;
+  if (!hasMap.value && !hasScreen.value && !hasText) return [];
   return curves.value.map((watch) => ({ kind: "curve", label: watch.request.label, watch }));
 }
 
