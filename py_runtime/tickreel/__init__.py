@@ -4,12 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from tickreel import math, panels
+from tickreel.calls.functions import recorded
 from tickreel.drawing.scene import Scene
 from tickreel.drawing.sprites import Solid, Sprite, Tile
 from tickreel.editing.cutting import cut
 from tickreel.editing.resuming import resume
 from tickreel.errors import (
     BadValue,
+    CallFailed,
     Damaged,
     Diverged,
     OutsideWarning,
@@ -41,6 +43,7 @@ if TYPE_CHECKING:
 __all__ = [
     "REMOVED",
     "BadValue",
+    "CallFailed",
     "Comparison",
     "Damaged",
     "Diverged",
@@ -70,6 +73,7 @@ __all__ = [
     "open",
     "panels",
     "record",
+    "recorded",
     "resume",
     "tick",
     "verify",

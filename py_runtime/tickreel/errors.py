@@ -126,3 +126,25 @@ class ProgramWarning(UserWarning):
 
 class RestoreWarning(UserWarning):
     """`snapshot` or `restore` misses some state, so seeking had to start further back."""
+
+
+class CallFailed(TickreelError):
+    """The executor of `tick.call` raised, or took longer than its job's timeout."""
+
+    def __init__(self, job: str, outcome: str, error: str | None) -> None:
+        super().__init__(f"The job {job!r} {'timed out' if error is None else f'failed: {error}'}")
+        self.job, self.outcome, self.error = job, outcome, error
+
+
+class OtherCall(TickreelError):
+    """A replay's calls are not those of its reel.
+
+    It makes an `other` call than the `recorded` one, with this `name` and `request`. Or else the
+    recorded one is `missing`, its answer stays `unread`, or the reel leaves it `unanswered`.
+    """
+
+    def __init__(
+        self, kind: str, recorded: int | None, name: str = "", request: bytes | None = None
+    ) -> None:
+        super().__init__("The program's calls are not those of the reel.")
+        self.kind, self.recorded, self.name, self.request = kind, recorded, name, request

@@ -6,6 +6,7 @@ import typer
 
 from tickreel.cli import studio as studio_command
 from tickreel.cli.common import Replace, check_output
+from tickreel.editing.rerecorder import open_source
 from tickreel.live.apps import free_name
 from tickreel.native.apps.recording import Order, record_in_child, record_in_place
 from tickreel.programs.apps.main_file import MainFile, way_to_working_folder
@@ -41,6 +42,10 @@ def run(
     bot: Annotated[
         bool, typer.Option("--bot", help="Play at random, with no window and no waiting.")
     ] = False,
+    answers_from: Annotated[
+        Path | None,
+        typer.Option(metavar="REEL", help="Reuse this reel's answers to calls, and its seed."),
+    ] = None,
     studio: Annotated[bool, typer.Option("--studio", help="Open the reel afterwards.")] = False,
 ) -> None:
     """Run an app as Python would, and record it. The exit code is the app's."""
@@ -49,6 +54,9 @@ def run(
         output = Path(f"{main.name}.reel")
         output = output if replace else free_name(output)
     check_output(output, replace=replace)
+    if seed is None and answers_from is not None:
+        with open_source(answers_from) as earlier:
+            seed = earlier.seed  # or whatever the app draws would change its requests
     order = Order(
         target=app,
         as_module=as_module,
@@ -58,6 +66,7 @@ def run(
         seed=secrets.randbits(63) if seed is None else seed,
         ticks=ticks or (BOT_TICKS if bot else None),
         bot=bot,
+        answers_from=None if answers_from is None else str(answers_from),
     )
     if not studio:
         record_in_place(order, arguments or [])

@@ -176,6 +176,7 @@ def _seal(rerecorder: Rerecorder) -> None:
         rerecorder.engine.state()  # the final checkpoint, before the crash spoils the program
         rerecorder.playback.advance()
         rerecorder.playback.require_match()
+        rerecorder.copy_calls(following.number)
         crash = following.crash
         inputs, traceback = rerecorder.engine.mask.hide(crash.inputs), blank(crash.traceback)
         crash = msgspec.structs.replace(crash, inputs=inputs, traceback=traceback)

@@ -11,12 +11,14 @@ from tickreel.errors import Diverged, Unsupported
 from tickreel.live.recorder import Recorder
 from tickreel.live.scheduler import Scheduler
 from tickreel.live.settings import RunSettings
+from tickreel.outside.calls.events import Settings
 from tickreel.programs.shared_state import SharedState
 from tickreel.reel.frames import FORMAT
 from tickreel.reel.reader import Record, ReelFile
 from tickreel.reel.records import Note
 from tickreel.reel.survey import survey
 from tickreel.reel.ticks import RecordedTick
+from tickreel.replay.calls import whole_events
 from tickreel.replay.playback import Playback
 from tickreel.sim.credentials.masks import Mask
 from tickreel.sim.hashes import Checkpoint
@@ -91,6 +93,12 @@ class Rerecorder:
             lock=self.lock,
             lead_in=first > start.tick,
         )
+        self.last_call = 0
+        self._call_events = whole_events(reel)
+        self._next_event = next(self._call_events, None)
+        self.copy_calls(0)
+        if variables := reel.call_settings():
+            self.recorder.add_call_event(Settings(0, variables))
         if reel.header.kind == "app":
             for name, data in reel.first_contents().items():
                 self.recorder.add_first_contents(name, data)
@@ -123,9 +131,17 @@ class Rerecorder:
             self.recorder.discard()
             raise
 
+    def copy_calls(self, tick: int) -> None:
+        while (event := self._next_event) is not None and event.tick <= tick:
+            if event.tick == tick:
+                self.recorder.add_call_event(event)
+                self.last_call = max(self.last_call, getattr(event, "id", 0))
+            self._next_event = next(self._call_events, None)
+
     def _copy_tick(self) -> None:
         tick = self.playback.advance()
         self.playback.require_match()
+        self.copy_calls(tick.number)
         for answer in self._upgraded(tick.answers):
             self.recorder.add_answer(answer)
         if self._upgrade is not None:

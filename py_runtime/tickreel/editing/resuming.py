@@ -7,10 +7,12 @@ from typing import Any
 
 from tickreel.editing.rerecorder import Rerecorder, SourceReel, open_source
 from tickreel.errors import UsageError
+from tickreel.live.answers import add_answers, read_answers
 from tickreel.live.executors import Executor, check_executors
 from tickreel.live.run import Run
 from tickreel.live.scheduler import DEFAULT_SCHEDULER, Scheduler
 from tickreel.live.settings import RunSettings, checked_settings
+from tickreel.outside.calls.earlier import EarlierAnswers
 from tickreel.programs.classes import ProgramLike, describe_all
 from tickreel.programs.finding import find_program
 from tickreel.programs.loading import refuse_while_loading
@@ -32,11 +34,13 @@ def resume(
     checkpoint_every: int | None = None,
     detail: Detail | None = None,
     scheduler: Scheduler = DEFAULT_SCHEDULER,
+    answers_from: str | os.PathLike[str] | None = None,
 ) -> Run[Any]:
     """A run that stands after tick `at`, by default the reel's last, and records to `out`.
 
     The new reel holds the ticks up to `at` too. Answers that had arrived by then are delivered
-    on the next step, and the other pending jobs are asked again.
+    on the next step. Any other request gets its answer from the rest of the reel or from
+    `answers_from` if it is there, and has not failed.
     """
     refuse_while_loading()
     target = Path(out).absolute()  # a program may go to another folder
@@ -63,6 +67,10 @@ def resume(
         try:
             check_executors(executors or {}, rerecorder.engine.jobs)
             rerecorder.run_to(last)
+            waiting = [each for each in rerecorder.waiting if each.outcome == "ok"]
+            earlier = EarlierAnswers()
+            add_answers(earlier, file, after=last, used={each.id for each in waiting})
+            read_answers(answers_from, earlier)
             check_name(target, replace=replace)
             with rerecorder.lock:
                 rerecorder.recorder.writer.flush()
@@ -70,7 +78,10 @@ def resume(
         except BaseException:
             rerecorder.recorder.discard()
             raise
-    return _ResumedRun(rerecorder, settings, executors, scheduler)
+    rerecorder.waiting = waiting
+    run = _ResumedRun(rerecorder, settings, executors, scheduler, earlier)
+    run._tells_of_answers = answers_from is not None
+    return run
 
 
 class _ResumedRun(Run[Any]):
@@ -82,8 +93,13 @@ class _ResumedRun(Run[Any]):
         settings: RunSettings,
         executors: Mapping[str, Executor] | None,
         scheduler: Scheduler,
+        earlier: EarlierAnswers,
     ) -> None:
+        self._earlier = earlier
         self._set_up(executors, scheduler, rerecorder.lock, rerecorder.recorder)
+        self._calls = calls = self._new_calls()
+        assert calls is not None
+        calls.next_id, calls.store = rerecorder.last_call + 1, rerecorder.recorder.add_call_event
         self._go_on_with(rerecorder.engine, settings, rerecorder.waiting)
         for answer in self._pool.ready.values():
             self._record_answer(answer)

@@ -70,6 +70,9 @@ class EnvironmentRun(Run[Environment]):
             rate=rate if isinstance(rate, int | float) and 1e-3 < rate < 1e6 else 30,
         )
 
+    def _new_calls(self) -> None:
+        """The environment's steps run outside the engine."""
+
     def begin(self, path: Path, *, replace: bool) -> None:
         self.start_recording(path, replace=replace)
         assert self._recorder is not None

@@ -20,6 +20,7 @@ from tickreel.live.recorder import Recorder
 from tickreel.live.scheduler import DEFAULT_SCHEDULER
 from tickreel.live.settings import RunSettings
 from tickreel.outside import files
+from tickreel.outside.calls.live import LiveCalls
 from tickreel.outside.files.names import SIZE
 from tickreel.outside.files.saves import MOST_BYTES
 from tickreel.outside.guard import Guard
@@ -64,12 +65,15 @@ class AppRecording(RunningApp):
     """
 
     readings: LiveReadings
+    calls: LiveCalls
 
     def __init__(
         self, main: MainFile, invocation: Invocation, seed: int, path: Path, *, replace: bool
     ) -> None:
         """Raises TickreelError if the reel cannot be started."""
-        super().__init__("bot" if invocation.bot else "play", LiveReadings(), seed, main)
+        calls = LiveCalls()
+        super().__init__("bot" if invocation.bot else "play", LiveReadings(), calls, seed, main)
+        calls.tick, calls.skips_wait = 1, self.skips_wait
         self.path = path
         self.crash: Crash | None = None
         config = encode(msgspec.to_builtins(invocation))
@@ -83,6 +87,7 @@ class AppRecording(RunningApp):
             scheduler=DEFAULT_SCHEDULER,
             lock=threading.RLock(),
         )
+        self._recorder.follow(calls)
         self._ending: Ending | None = None
         self._pace = _Pace()
         self._said: set[str] = set()
@@ -111,7 +116,9 @@ class AppRecording(RunningApp):
         """The block is the app, and how it ends is the reel's ending."""
         app = type("App", (), {"__module__": "__main__"})
         self.start()
-        token = GUARD.set(Guard(app, is_live=True, warn=self.say_once))
+        guard = Guard(app, is_live=True, warn=self.say_once)
+        guard.calls = self.calls
+        token = GUARD.set(guard)
         self._save_running_tick()
         try:
             with self._interrupts.noticed():

@@ -14,10 +14,12 @@ from typing import Any
 
 from tickreel.errors import BadValue, UsageError
 from tickreel.live.scheduler import Scheduler, Timer
+from tickreel.outside.calls.earlier import EarlierAnswers
+from tickreel.sim.calls import call_key, name_of_job
 from tickreel.sim.credentials import blank
 from tickreel.sim.credentials.logs import logger_named
 from tickreel.sim.credentials.masks import Mask
-from tickreel.sim.jobs import Answer, Job, Outcome, Request, encode_payload
+from tickreel.sim.jobs import Answer, Job, Outcome, Request, encode_payload, load_payload
 from tickreel.sim.values import encode, load
 from tickreel.sim.values.text import storable
 
@@ -78,6 +80,8 @@ class ExecutorPool:
     ) -> None:
         self.ready: dict[int, Answer] = {}
         self.mask = Mask()
+        self.earlier = EarlierAnswers()
+        self.reused = 0
         self._executors = dict(executors)
         self._scheduler = scheduler
         self._changed = threading.Condition(lock)
@@ -111,8 +115,37 @@ class ExecutorPool:
             for request in requests:
                 call = _Call(request, jobs[request.job], loop)
                 self._unanswered[request.id] = call
-                self._queues[request.job].append(call)
+                if not self._reuse(call):
+                    self._queues[request.job].append(call)
             self._fill_slots()
+
+    def _reuse(self, call: _Call) -> bool:
+        name = name_of_job(call.job.name, call.job.revision)
+        if (replies := self.earlier.take(call_key(name, call.request.payload))) is None:
+            return False
+        try:
+            load_payload(call.job, "result", self.mask.reveal(value := replies[0][1].value))
+        except BadValue:  # the job's type has changed since
+            self.earlier.count_as_paid()
+            return False
+        self.reused += 1
+        self._finish(call, "ok", value)
+        return True
+
+    def call_now(self, job: Job, payload: bytes) -> tuple[Outcome, bytes, str | None]:
+        """Runs one request in a pool of its own, and waits for its answer."""
+        pool = ExecutorPool(self._executors, self._scheduler, threading.RLock(), lambda _: None)
+        pool.mask = self.mask
+        with pool._changed:
+            # Not on the caller's loop, which stands still meanwhile.
+            call = pool._unanswered[0] = _Call(
+                Request(0, job.name, job.revision, payload, 0), job, None
+            )
+            pool._queues[job.name].append(call)
+            pool._fill_slots()
+        pool.wait()
+        answer = pool.ready[0]
+        return answer.outcome, answer.value, answer.error
 
     def cancel(self, request_ids: Iterable[int]) -> None:
         with self._changed:

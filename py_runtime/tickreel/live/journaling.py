@@ -37,6 +37,9 @@ class JournaledRun(ContinuedRun):
         self._tell = tell
         self._arrived: list[Answer] = []
 
+    def _new_calls(self) -> None:
+        """A journal has no place for them."""
+
     @property
     def header(self) -> Header:
         return self._settings.header(self._engine)

@@ -14,6 +14,8 @@ from tickreel.live.endings import failure_of, uncaught_error
 from tickreel.live.forks import reset_after_fork
 from tickreel.live.scheduler import Scheduler, Timer
 from tickreel.live.withholding import Withholder
+from tickreel.outside.calls.events import Event, Settings
+from tickreel.outside.calls.live import LiveCalls
 from tickreel.programs.dependencies import DependencyTracker
 from tickreel.reel.dependencies import Dependencies
 from tickreel.reel.records import Crash, Ending, Failure, FirstContents, Header, Note
@@ -179,6 +181,20 @@ class Recorder:
         with self._lock, contextlib.suppress(WriteFailed):
             if not self._closed:
                 self.writer.add_answer(answer)
+
+    def follow(self, calls: LiveCalls) -> None:
+        """Stores their events from now on, and what a replay needs of the earlier ones."""
+        if self.writer.is_at_start:
+            for event in [*calls.at_start, *[Settings(0, calls.settings)] * bool(calls.settings)]:
+                self.add_call_event(event)
+        calls.store = self.add_call_event
+
+    def add_call_event(self, event: Event) -> None:
+        with self._lock, contextlib.suppress(WriteFailed):
+            if not self._closed:
+                self.writer.add_call_event(event)
+                if self._timer is None:
+                    self._timer = self._scheduler.later(FLUSH_SECONDS, self._flush)
 
     def add_first_contents(self, name: str, data: bytes | None) -> None:
         with self._lock, contextlib.suppress(WriteFailed):

@@ -11,7 +11,9 @@ from typing import Any, Generic, Self, TypeVar
 
 import msgspec
 
+from tickreel.calls import install as install_calls
 from tickreel.errors import UsageError, WriteFailed
+from tickreel.live.answers import read_answers
 from tickreel.live.endings import failure_of, is_crash, is_polite_stop
 from tickreel.live.executors import Executor, ExecutorPool, check_executors
 from tickreel.live.forks import reset_after_fork
@@ -24,6 +26,7 @@ from tickreel.live.restoring import (
 )
 from tickreel.live.scheduler import DEFAULT_SCHEDULER, Scheduler
 from tickreel.live.settings import RunSettings, checked_settings
+from tickreel.outside.calls.live import LiveCalls
 from tickreel.programs.classes import HasStep, check_step_ran, describe
 from tickreel.programs.environments.program import makes_environments
 from tickreel.programs.loading import refuse_while_loading
@@ -31,7 +34,7 @@ from tickreel.reel.records import MAX_DT, Crash, Detail, Ending
 from tickreel.sim.crashes import crash_traceback, crash_type
 from tickreel.sim.credentials.logs import logger_named
 from tickreel.sim.engine import Engine
-from tickreel.sim.jobs import Answer, Job, Request, Result
+from tickreel.sim.jobs import Answer, Job, Outcome, Request, Result
 from tickreel.sim.tick import MAX_LABEL, MAX_TEXT, Mark, actor_label
 from tickreel.sim.values import encode, encode_for_storage
 from tickreel.sim.values.text import counted, show, storable
@@ -63,14 +66,22 @@ class Run(Generic[Sim]):
         checkpoint_every: int = 450,
         detail: Detail = "digests",
         scheduler: Scheduler = DEFAULT_SCHEDULER,
+        answers_from: str | os.PathLike[str] | None = None,
     ) -> None:
         if makes_environments(program):
             raise UsageError(_NO_CLASS)
         settings = checked_settings(describe(program), config, seed, rate, checkpoint_every, detail)
-        engine = settings.start()
+        self._earlier, self._tells_of_answers = read_answers(answers_from), bool(answers_from)
+        self._calls = self._new_calls()
+        engine = settings.start(calls=self._calls)
         check_executors(executors or {}, engine.jobs)
         self._set_up(executors, scheduler, threading.RLock())
         self._go_on_with(engine, settings)
+
+    def _new_calls(self) -> LiveCalls | None:
+        """None for a run whose reels cannot hold calls."""
+        install_calls()
+        return LiveCalls(self._earlier)
 
     def _set_up(
         self,
@@ -81,6 +92,7 @@ class Run(Generic[Sim]):
     ) -> None:
         self._scheduler, self._lock, self._recorder = scheduler, lock, recorder
         self._pool = ExecutorPool(executors or {}, scheduler, lock, self._record_answer)
+        self._pool.earlier = self._earlier
         self._asked: list[Request] = []
         self._declared: Mapping[str, Job] = {}
         self._refusal: str | None = None
@@ -104,9 +116,16 @@ class Run(Generic[Sim]):
             if engine.result_for(answer) is not None:
                 self._pool.ready[answer.id] = msgspec.structs.replace(answer, due=engine.number + 1)
         engine.dispatch, engine.guard.is_live = self._asked.append, True
+        engine.guard.calls, engine.execute = self._calls, self._execute
+        if self._calls is not None:
+            self._calls.tick = engine.number + 1
         self._pool.mask, self._declared = engine.mask, engine.jobs
         self._settings, self._engine = settings, engine
         self.sim: Sim = engine.sim
+
+    def _execute(self, job: Job, payload: bytes) -> tuple[Outcome, bytes, str | None]:
+        self._engine.executor_calls += 1
+        return self._pool.call_now(job, payload)
 
     def _still_fits(self, request: Request, engine: Engine) -> bool:
         """Whether an answer that an executor is working on would be one for this engine's job."""
@@ -122,7 +141,16 @@ class Run(Generic[Sim]):
 
     @property
     def executor_calls(self) -> int:
-        return self._engine.executor_calls
+        return self._engine.executor_calls - self._pool.reused
+
+    @property
+    def answers_reused(self) -> int:
+        """How many jobs and calls have had their answer from an earlier reel."""
+        return self._earlier.reused
+
+    @property
+    def answers_paid(self) -> int:
+        return self._earlier.paid
 
     @property
     def jobs_pending(self) -> int:
@@ -223,6 +251,8 @@ class Run(Generic[Sim]):
             )
             for answer in self._pool.ready.values():
                 self._recorder.add_answer(answer)
+            if self._calls is not None:
+                self._recorder.follow(self._calls)
 
     def stop_recording(self, *, abandon: bool = False) -> None:
         """Seals the reel, if there is one. The run and its pending jobs go on.
@@ -265,12 +295,13 @@ class Run(Generic[Sim]):
             if checkpoint
             else contextlib.nullcontext()
         ):
-            engine = settings.start(before.mask)
+            calls = self._new_calls()
+            engine = settings.start(before.mask, calls)
             check_executors(executors or {}, engine.jobs)
             if checkpoint is not None:
                 engine.restore(checkpoint)
                 require_carried_over(before, self._settings, engine)
-        engine.executor_calls = before.executor_calls
+        engine.executor_calls, self._calls = before.executor_calls, calls
         self._go_on_with(engine, settings)
         self._pool.add(executors or {})
 
@@ -321,6 +352,8 @@ class Run(Generic[Sim]):
         try:
             self._seal_after_answers("finished", error=error)
         finally:
+            if self._refusal is not _CLOSED and (self._tells_of_answers or self._earlier.reused):
+                logger.warning(self._earlier.summary)
             self._refusal = _CLOSED
             self._pool.close()
 
@@ -431,8 +464,12 @@ def record(
     checkpoint_every: int = 450,
     detail: Detail = "digests",
     scheduler: Scheduler = DEFAULT_SCHEDULER,
+    answers_from: str | os.PathLike[str] | None = None,
 ) -> Run[Sim]:
-    """Starts `program(**config)` and records it to `path`. Use the run in a `with` block."""
+    """Starts `program(**config)` and records it to `path`. Use the run in a `with` block.
+
+    A job or call whose request is in the reel `answers_from` gets that reel's answer.
+    """
     refuse_while_loading()
     run = Run(
         program,
@@ -443,6 +480,7 @@ def record(
         checkpoint_every=checkpoint_every,
         detail=detail,
         scheduler=scheduler,
+        answers_from=answers_from,
     )
     run.start_recording(path, replace=replace)
     return run

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple, get_args
 
 from tickreel.errors import UsageError
+from tickreel.outside.calls.live import LiveCalls
 from tickreel.outside.guard import Guard
 from tickreel.programs import runtime
 from tickreel.programs.dependencies import DependencyTracker
@@ -28,7 +29,7 @@ class RunSettings(NamedTuple):
     checkpoint_every: int
     detail: Detail
 
-    def start(self, earlier: Mask | None = None) -> Engine:
+    def start(self, earlier: Mask | None = None, calls: LiveCalls | None = None) -> Engine:
         """A live instance, whose config's credentials stay out of all that it stores."""
         build = partial(Engine, self.program, seed=self.seed, rate=self.rate)
         mask = Mask(self.config, earlier)
@@ -36,9 +37,9 @@ class RunSettings(NamedTuple):
         # Any other program might sign in somewhere as it is built.
         if hidden != self.config and getattr(self.program.definition, "_hashes_its_config", False):
             mask.add_derived(build(config=self.config).state(), build(config=hidden).state())
-        return build(
-            config=self.config, mask=mask, guard=Guard(self.program.definition, is_live=True)
-        )
+        guard = Guard(self.program.definition, is_live=True)
+        guard.calls = calls
+        return build(config=self.config, mask=mask, guard=guard)
 
     def header(self, engine: Engine) -> Header:
         tracker = DependencyTracker(self.program)

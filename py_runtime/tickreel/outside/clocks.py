@@ -6,29 +6,32 @@ import gc
 import selectors
 import sys
 import time
+from asyncio import BaseEventLoop
 from collections.abc import Callable
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
+from threading import get_ident
 from types import FrameType
 from typing import Any
 
+from tickreel.outside.calls.waits import current_calls
 from tickreel.outside.rebinding import Function, rebind
-from tickreel.outside.surroundings import Surroundings, current
+from tickreel.outside.surroundings import Surroundings, current, on_any_thread
 
 _CLOCKS = "time", "monotonic", "perf_counter", "process_time", "thread_time"
 _OF_NOW = "gmtime", "localtime", "ctime", "asctime", "strftime"
 # Code that reads a clock more often than it did may be waiting for it.
 _EXTRA_MICROSECONDS = 100
-_LONGEST_SLEEP = 2**33
 _ZONE_CONSTANTS = "timezone", "altzone", "daylight", "tzname"
 _real: dict[str, Function] = {}
 
 
 @functools.cache
 def install() -> None:
-    names = [*_CLOCKS, *(f"{name}_ns" for name in _CLOCKS), *_OF_NOW, "sleep", "mktime"]
+    names = [*_CLOCKS, *(f"{name}_ns" for name in _CLOCKS), *_OF_NOW, "mktime"]
     rebind([getattr(time, name) for name in names if hasattr(time, name)], _wrapper_for)
     _wrap_datetime()
     _wrap_zone_constants()
+    _wrap_loop_time()
     _wrap_select(selectors.DefaultSelector)
     if sys.platform == "win32":
         from asyncio.windows_events import IocpProactor
@@ -127,15 +130,7 @@ def _wrapper_for(real: Function) -> Any:
             return real()
         return now * 1000 if in_nanoseconds else now / 1e6
 
-    def sleep(seconds: float, /) -> None:
-        app = current()
-        is_apps = app is not None and app.reader_of(sys._getframe(1)) is not None
-        is_valid = isinstance(seconds, int | float) and 0 <= seconds < _LONGEST_SLEEP
-        if not (app is not None and is_apps and is_valid and app.skips_wait(seconds)):
-            real(seconds)
-
     others: dict[str, Any] = {
-        "sleep": sleep,
         "mktime": lambda local, /: _from_local(local, sys._getframe(1)),
         "gmtime": lambda at=None, /: real(_seconds(at, sys._getframe(1))),
         "localtime": lambda at=None, /: _local(at, sys._getframe(1)),
@@ -216,14 +211,37 @@ def _set_attributes(kind: type, new: dict[str, Any]) -> None:
     ctypes.pythonapi.PyType_Modified(ctypes.py_object(kind))
 
 
+def _wrap_loop_time() -> None:
+    """Only the app's own readings are recorded. A loop's timers take turns with the calls."""
+    real = BaseEventLoop.time
+
+    @functools.wraps(real)
+    def loop_time(loop: BaseEventLoop) -> float:
+        if (now := _read("monotonic", sys._getframe(1))) is not None:
+            return now / 1e6
+        app = _bot()
+        return real(loop) if app is None else microseconds(app, "monotonic") / 1e6
+
+    BaseEventLoop.time = loop_time  # type: ignore[method-assign,assignment]
+
+
 def _wrap_select(kind: Any) -> None:
     real: Callable[[object, float | None], Any] = kind.select
 
     @functools.wraps(real)
     def select(self: object, timeout: float | None = None) -> Any:
-        app = current() if timeout else None
-        is_loops = app is not None and app.reader_of(sys._getframe(1)) == "asyncio"
-        is_skipped = app is not None and is_loops and app.skips_wait(timeout or 0)
-        return real(self, 0 if is_skipped else timeout)
+        if not timeout or (app := _bot()) is None or sys._getframe(1).f_code.co_name != "_run_once":
+            return real(self, timeout)
+        if getattr(current_calls(), "fetching", 0):  # a real answer takes real time
+            timeout = min(timeout, 0.01)
+            app.skips_wait(timeout)
+            return real(self, timeout)
+        app.skips_wait(timeout)
+        return real(self, 0)
 
     kind.select = select
+
+
+def _bot() -> Surroundings | None:
+    app = on_any_thread()
+    return app if app is not None and app.mode == "bot" and app.thread == get_ident() else None

@@ -11,9 +11,10 @@ from time import monotonic
 from types import FrameType
 from typing import Any, NoReturn, TypeVar
 
-from tickreel.errors import ModuleUnavailable, OutsideCall, OutsideWarning
+from tickreel.errors import ModuleUnavailable, OtherCall, OutsideCall, OutsideWarning
 from tickreel.outside import callers, interception
 from tickreel.outside.callers import Line, Stack
+from tickreel.outside.calls.turns import Calls
 from tickreel.outside.interception import GUARD, HANDED_OVER_AT, Kind
 
 _Result = TypeVar("_Result")
@@ -49,7 +50,8 @@ class Guard:
         self.is_live = is_live
         self._own_warn = warn
         self.only_looks = only_looks
-        self._unavailable = USED_ON_IMPORT[0] if USED_ON_IMPORT else None
+        self.calls: Calls | None = None
+        self._stopped_by: ModuleUnavailable | OtherCall | None = next(iter(USED_ON_IMPORT), None)
         self.tries = 0
         self._program = program
         self._first: tuple[Kind, Line] | None = None
@@ -67,24 +69,24 @@ class Guard:
         try:
             returned = function(*arguments)
         except BaseException as error:
-            is_stopped = self._first is not None or self._unavailable is not None
+            is_stopped = self._first is not None or self._stopped_by is not None
             if not is_stopped or isinstance(error, KeyboardInterrupt):
                 raise
             raise self._error().with_traceback(error.__traceback__) from None
         finally:
             GUARD.reset(token)
-        if self._first is not None or self._unavailable is not None:
+        if self._first is not None or self._stopped_by is not None:
             raise self._error()
         return returned
 
     @property
-    def stopped_for(self) -> OutsideCall | ModuleUnavailable | None:
-        return None if self._first is None and self._unavailable is None else self._error()
+    def stopped_for(self) -> OutsideCall | ModuleUnavailable | OtherCall | None:
+        return None if self._first is None and self._stopped_by is None else self._error()
 
     def look(self, function: Callable[..., _Result], /, *arguments: Any) -> _Result:
         """`run` for what only shows the program, like `draw`, and has no part in the verdict."""
         looks = self._for_looks
-        if looks is None or looks.tries or looks._unavailable is not None:
+        if looks is None or looks.tries or looks._stopped_by is not None:
             looks = self._for_looks = Guard(self._program, only_looks=True)
         return looks.run(function, *arguments)
 
@@ -119,10 +121,10 @@ class Guard:
             self._wake_waiters()
         self.refuse_if_stopped()
 
-    def stop_for(self, error: ModuleUnavailable) -> NoReturn:
-        """Called at the use of a stand-in."""
+    def stop_for(self, error: ModuleUnavailable | OtherCall) -> NoReturn:
+        """Called at the use of a stand-in, and at a call that the reel lacks."""
         if self._first is None:
-            self._unavailable = self._unavailable or error
+            self._stopped_by = self._stopped_by or error
         if self.is_live and self._outer is not None:
             self._outer.stop_for(error)
         raise _Stop
@@ -190,9 +192,9 @@ class Guard:
         else:
             warnings.warn_explicit(f"{message}; ask for it with a job.", OutsideWarning, *line)
 
-    def _error(self) -> OutsideCall | ModuleUnavailable:
-        if self._unavailable is not None:
-            return self._unavailable
+    def _error(self) -> OutsideCall | ModuleUnavailable | OtherCall:
+        if self._stopped_by is not None:
+            return self._stopped_by
         assert self._first is not None
         kind, (file, number) = self._first
         return OutsideCall(kind, f"{_DOES[kind]} at {PurePath(file).name}:{number}", file, number)

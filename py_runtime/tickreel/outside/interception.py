@@ -12,7 +12,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from socket import socket
@@ -20,8 +20,10 @@ from types import BuiltinFunctionType
 from typing import Any, Literal, NoReturn, Protocol
 from weakref import WeakSet
 
-from tickreel.errors import ModuleUnavailable
+from tickreel.errors import ModuleUnavailable, OtherCall
 from tickreel.outside.callers import Line
+from tickreel.outside.calls.callers import Caller
+from tickreel.outside.calls.turns import Calls
 from tickreel.outside.random import SOURCE
 from tickreel.outside.rebinding import Function, rebind
 
@@ -34,10 +36,11 @@ class GuardProtocol(Protocol):
     is_live: bool
     only_looks: bool
     tries: int
+    calls: Calls | None
 
     def check(self, kind: Kind) -> None: ...
     def stop(self, kind: Kind, line: Line) -> None: ...
-    def stop_for(self, error: ModuleUnavailable) -> NoReturn: ...
+    def stop_for(self, error: ModuleUnavailable | OtherCall) -> NoReturn: ...
     def refuse_if_stopped(self) -> None: ...
     def waiting_on(self, condition: threading.Condition) -> AbstractContextManager[None]: ...
     def hand_over(self) -> tuple[Line, threading.Event] | None: ...
@@ -48,6 +51,7 @@ GUARD: ContextVar[GuardProtocol | None] = ContextVar("tickreel.guard", default=N
 HANDED_OVER_AT: ContextVar[Line | None] = ContextVar("tickreel.handed_over_at", default=None)
 # Those that a program started as it was imported. Any other thread may be the caller's.
 PROGRAM_THREADS: WeakSet[threading.Thread] = WeakSet()
+WORK_OF_FUTURE = "_tickreel_caller"
 _SENDER = "_tickreel_sender"
 
 _LOOKUPS = "getaddrinfo gethostbyname gethostbyname_ex gethostbyaddr getnameinfo"
@@ -174,13 +178,21 @@ def _watch_javascript() -> None:
 class _HandedOver:
     """Work for another thread, which runs under the guard and the generator of its sender."""
 
-    def __init__(self, function: Function) -> None:
+    def __init__(self, function: Function, worker: object) -> None:
+        """`worker` is the thread or the pool."""
         self._function = function
         self._guard, self._source = GUARD.get(), SOURCE.get()
         self._noted = self._guard and self._guard.hand_over()
+        self._calls = self._guard.calls if self._guard and self._noted else None
+        self.caller = None
+        if self._calls is not None:
+            self.caller = Caller(self._calls.callers.current.next_name("thread"))
+            self._calls.threads.add(worker)
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
         guard, line = (self._guard, self._noted[0]) if self._noted else (None, None)
+        if self._calls is not None and self.caller is not None:
+            self._calls.callers.of_thread = self.caller
         try:
             with _scope(guard, self._source, line):
                 return self._function(*arguments, **named)
@@ -211,14 +223,16 @@ def _thread_start(real: Function) -> Function:
     def start(self: threading.Thread) -> Any:
         if (guard := GUARD.get()) is None:
             return real(self)
-        work = _HandedOver(self.run)
+        work = _HandedOver(self.run, self)
 
         def run() -> None:
             vars(self).pop("run", None)
             try:
                 work()
             except BaseException:
-                if not guard.tries:  # otherwise the verdict tells of it
+                if not (
+                    guard.tries or getattr(guard.calls, "failure", None)
+                ):  # otherwise the verdict tells of it
                     raise
 
         vars(self)["run"] = run
@@ -233,9 +247,12 @@ def _submit(real: Function) -> Function:
     def submit(self: object, function: Function, /, *arguments: Any, **named: Any) -> Any:
         if GUARD.get() is None:
             return real(self, function, *arguments, **named)
-        work = _HandedOver(function)
+        work = _HandedOver(function, self)
         with _scope():  # a worker that starts now will serve others too
-            return real(self, work, *arguments, **named)
+            future = real(self, work, *arguments, **named)
+        if isinstance(future, Future):
+            vars(future)[WORK_OF_FUTURE] = work.caller
+        return future
 
     return submit
 

@@ -17,16 +17,18 @@ from typing import Any, Literal
 
 from tickreel.errors import Unsupported
 from tickreel.outside.callers import LIBRARY_FOLDERS
+from tickreel.outside.calls.turns import IS_OUTSIDE
 from tickreel.outside.readings import Readings
 
 Mode = Literal["play", "bot", "replay"]
-TickEnding = Literal["frame", "input", "tick", "polling", "exit"]
+TickEnding = Literal["frame", "input", "tick", "call", "polling", "exit"]
 
 OWN = ""
 # What these read tells of the machine, and not of the app.
 _PLUMBING = {
-    *("concurrent", "importlib", "multiprocessing", "queue", "selectors", "socket", "ssl"),
-    *("subprocess", "tempfile", "threading", "tickreel", "zipimport", "pyodide", "_pyodide"),
+    *("asyncio", "concurrent", "importlib", "multiprocessing", "queue", "selectors", "socket"),
+    *("ssl", "subprocess", "tempfile", "threading", "tickreel", "zipimport", "pyodide", "_pyodide"),
+    "anyio",
 }
 
 _current: "Surroundings | None" = None
@@ -35,7 +37,9 @@ _current: "Surroundings | None" = None
 def current() -> "Surroundings | None":
     """The app on whose behalf the caller runs."""
     app = _current
-    return app if app is not None and not app.is_paused and app.thread == get_ident() else None
+    if app is None or app.is_paused or app.thread != get_ident() or IS_OUTSIDE.get():
+        return None
+    return app
 
 
 def on_any_thread() -> "Surroundings | None":

@@ -4,17 +4,14 @@ Objects are built again from the classes that `__init__` itself names, so no ree
 """
 
 import contextlib
-import enum
-import typing
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from tickreel.errors import UsageError
 from tickreel.programs.signatures import init_parameters
 from tickreel.sim.values import decode, encode, load
-from tickreel.sim.values.loading import load_tree
-from tickreel.sim.values.nodes import Instance, Typed
-from tickreel.sim.values.objects import class_name, reader_of
+from tickreel.sim.values.objects import reader_of
+from tickreel.sim.values.rebuilding import classes_named_by, hints_of, rebuilt
 from tickreel.sim.values.tagging import COUNTERPARTS
 
 
@@ -23,7 +20,7 @@ def load_arguments(definition: type, config: bytes) -> dict[str, Any]:
     for name, tree in decode(config).items():
         if encode(arguments[name]) != encode(tree):
             with contextlib.suppress(Exception):  # `refuse_changed` has named it when recording
-                arguments[name] = _rebuilt(tree, _classes_of(definition, name))
+                arguments[name] = rebuilt(tree, _classes_of(definition, name))
     return arguments
 
 
@@ -43,44 +40,8 @@ def refuse_changed(definition: type, given: Mapping[str, Any], arriving: Mapping
 
 
 def _classes_of(definition: Any, parameter: str) -> dict[str, Any]:
-    """Those of its annotation and default, and of theirs, by name."""
-    found: dict[str, Any] = {}
     default = getattr(init_parameters(definition).get(parameter), "default", None)
-    waiting = [_hints(definition.__init__).get(parameter), type(default)]
-    for hint in waiting:
-        waiting += typing.get_args(hint)
-        if isinstance(hint, type) and class_name(hint) not in found:
-            found[class_name(hint)] = hint
-            waiting += [*_hints(hint).values(), *_hints(hint.__init__).values()]  # type: ignore[misc]
-            waiting += [type(each) for each in vars(hint).values() if isinstance(each, enum.Enum)]
-    return found
-
-
-def _hints(owner: object) -> dict[str, Any]:
-    try:
-        return typing.get_type_hints(owner)
-    except (NameError, TypeError):
-        return {}
-
-
-def _rebuilt(tree: Any, classes: dict[str, Any]) -> Any:
-    kind = type(tree)
-    if kind is Instance and reader_of(known := classes[tree.class_name]):
-        attributes = {name: _rebuilt(item, classes) for name, item in tree.items()}
-        if hasattr(known, "__pydantic_fields__"):
-            return known.model_construct(**attributes)
-        made = object.__new__(known)
-        for name, value in attributes.items():
-            object.__setattr__(made, name, value)
-        return made
-    if kind is Typed:
-        known, value = classes[tree.class_name], _rebuilt(tree.value, classes)
-        return known(value) if issubclass(known, enum.Enum) else known._make(value)
-    if kind is dict:
-        return {_rebuilt(key, classes): _rebuilt(item, classes) for key, item in tree.items()}
-    if kind in (list, tuple, set, frozenset):
-        return kind(_rebuilt(item, classes) for item in tree)
-    return load_tree(tree, "config")
+    return classes_named_by([hints_of(definition.__init__).get(parameter), type(default)])
 
 
 def _containers_in(value: Any, seen: set[int]) -> Iterator[type]:

@@ -34,6 +34,7 @@ class Kind(enum.IntEnum):
     TAIL = 8
     LEAD_IN = 9
     FIRST_CONTENTS = 10
+    CALLS = 11
     NOTES = OPTIONAL | 1
     CHANGES = OPTIONAL | 2
     UNFINISHED = OPTIONAL | 3

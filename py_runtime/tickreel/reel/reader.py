@@ -13,6 +13,7 @@ from typing import BinaryIO, Self
 import msgspec
 
 from tickreel.errors import Damaged, Unsupported, UsageError
+from tickreel.outside.calls.events import Event, Settings
 from tickreel.reel import frames, tail
 from tickreel.reel.dependencies import Dependencies
 from tickreel.reel.frames import FORMAT, MAGIC, OPTIONAL, PREAMBLE_SIZE, Head, Kind
@@ -20,6 +21,7 @@ from tickreel.reel.limits import MAX_FILE_BYTES, MAX_FIRST_CONTENTS_BYTES, MAX_T
 from tickreel.reel.records import (
     INDEX_ENTRY,
     SEAL_TAIL,
+    CallBlock,
     ChangeBlock,
     Crash,
     Failure,
@@ -42,6 +44,7 @@ Record = (
     Header
     | Checkpoint
     | TickBlock
+    | CallBlock
     | ChangeBlock
     | Answer
     | Crash
@@ -65,6 +68,7 @@ _DECODERS: dict[int, "msgspec.msgpack.Decoder[Record]"] = {
     Kind.CRASH: msgspec.msgpack.Decoder(Crash),
     Kind.SEAL: msgspec.msgpack.Decoder(Seal),
     Kind.FIRST_CONTENTS: msgspec.msgpack.Decoder(FirstContents),
+    Kind.CALLS: msgspec.msgpack.Decoder(CallBlock),
     Kind.NOTES: msgspec.msgpack.Decoder(list[Note]),
     Kind.CHANGES: msgspec.msgpack.Decoder(ChangeBlock),
     Kind.UNFINISHED: msgspec.msgpack.Decoder(Unfinished),
@@ -112,6 +116,7 @@ class ReelFile:
         self._index: list[tuple[int, int]] | None = None
         self._last_tick = self.baseline.tick
         self._episode_ends: list[int] | None = None
+        self._call_settings: dict[str, str | None] | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -201,6 +206,26 @@ class ReelFile:
             if isinstance(record := self.record(head), FirstContents):
                 found.setdefault(record.name, record.data)
         return found
+
+    def call_events(self, *, only_start: bool = False) -> Iterator[Event]:
+        """All of them, with a lead-in's and an unfinished tick's, or else those of tick 0."""
+        for head in self.heads(self._origin_end):
+            if only_start and head.kind == Kind.TICKS:
+                return
+            if head.kind == Kind.CALLS and isinstance(block := self.record(head), CallBlock):
+                yield from (each for each in block.events if each.tick == 0 or not only_start)
+
+    def job_answers(self) -> Iterator[Answer]:
+        """All of them, with a lead-in's and those that no tick got."""
+        heads = (head for head in self.heads(self._origin_end) if head.kind == Kind.ANSWER)
+        return (each for each in map(self.record, heads) if isinstance(each, Answer))
+
+    def call_settings(self) -> dict[str, str | None]:
+        """The environment variables that its clients need, from all of its calls."""
+        if self._call_settings is None:
+            found = (each for each in self.call_events() if isinstance(each, Settings))
+            self._call_settings = {k: v for each in found for k, v in each.variables.items()}
+        return self._call_settings
 
     def stored_state(self, tick: int) -> Checkpoint:
         offset = self.offset_of(tick)

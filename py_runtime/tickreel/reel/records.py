@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta
 
+from tickreel.outside.calls.events import Event
 from tickreel.reel.dependencies import Dependencies, Name
 from tickreel.reel.limits import MAX_BLOCK_TICKS
 from tickreel.sim.hashes import DIGEST_SIZE
@@ -114,6 +115,12 @@ class Note(msgspec.Struct, frozen=True, array_like=True):
     kind: str
     text: str
     actor: str | None
+
+
+class CallBlock(msgspec.Struct, frozen=True, array_like=True):
+    """Events of calls. Each stands before the block that has its tick."""
+
+    events: list[Event]
 
 
 class FirstContents(msgspec.Struct, frozen=True, array_like=True):

@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tickreel.errors import Damaged
+from tickreel.outside.calls.events import Asked
 from tickreel.reel.dependencies import Dependencies
 from tickreel.reel.frames import HEAD_SIZE, PREAMBLE_SIZE, Head, Kind, pack_head, preamble
 from tickreel.reel.reader import Record, ReelFile, check_length
 from tickreel.reel.records import (
     INDEX_ENTRY,
     SEAL_TAIL,
+    CallBlock,
     ChangeBlock,
     Crash,
     Failure,
@@ -65,6 +67,7 @@ class Survey:
     seal: Seal | None = None
     lost: LostRequest | None = None
     torn_bytes: int = 0
+    calls: int = 0
     dependencies: Dependencies | None = None
 
     @property
@@ -99,6 +102,7 @@ class _Surveyor:
         self._checkpoint_tick = baseline.tick
         self._changes_tick = baseline.tick
         self._stored_tick = -1
+        self._calls_tick = 0
         self._asked_at = dict.fromkeys(self.found.pending, baseline.tick)
         self._undelivered: dict[int, tuple[str, Outcome]] = {}
 
@@ -134,6 +138,8 @@ class _Surveyor:
             self._undelivered[record.id] = (record.job, record.outcome)
         elif isinstance(record, list):
             self._add_notes(record, head)
+        elif isinstance(record, CallBlock):
+            self._add_calls(record, head)
         elif isinstance(record, ChangeBlock):
             self._add_changes(record, head)
         elif isinstance(record, Failure):
@@ -163,6 +169,15 @@ class _Surveyor:
                 self._add_job_events(tick, head)
             if self._visit is not None:
                 self._visit(tick)
+
+    def _add_calls(self, block: CallBlock, head: Head) -> None:
+        found = self.found
+        for event in block.events:
+            has_run = event.tick <= found.last_tick and (event.tick > 0 or found.ticks > 0)
+            if has_run or event.tick < self._calls_tick:
+                raise Damaged("a call is out of order", head.offset)
+            self._calls_tick = event.tick
+            found.calls += isinstance(event, Asked)
 
     def _add_unfinished(self, record: Unfinished, head: Head) -> None:
         if unfinished_tick(record).number != self.found.last_tick + 1:

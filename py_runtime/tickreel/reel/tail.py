@@ -19,7 +19,7 @@ MARKER = pack_frame(Kind.TAIL, b"")
 # A block's worth of ticks, one more of the largest size as it began and ended, and one begun.
 MAX_TAIL_BYTES = 3 * MAX_FRAME_BYTES
 _MAX_ENTRIES = 4 * MAX_BLOCK_TICKS
-_KINDS = Kind.TICKS, Kind.CHANGES, Kind.NOTES, Kind.UNFINISHED
+_KINDS = Kind.TICKS, Kind.CALLS, Kind.CHANGES, Kind.NOTES, Kind.UNFINISHED
 _ENTRY_HEAD = struct.Struct(">II")  # the size and checksum of the kind and the record
 
 

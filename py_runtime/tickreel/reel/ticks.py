@@ -2,6 +2,7 @@
 
 import heapq
 import math
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -9,10 +10,11 @@ from typing import Any, Self
 import msgspec
 
 from tickreel.errors import Damaged, UsageError
+from tickreel.outside.calls.events import Event
 from tickreel.outside.readings import Series
 from tickreel.reel.frames import OPTIONAL
 from tickreel.reel.reader import ReelFile
-from tickreel.reel.records import NO_SCREEN, Crash, TickBlock, Unfinished
+from tickreel.reel.records import NO_SCREEN, CallBlock, Crash, TickBlock, Unfinished
 from tickreel.sim.hashes import DIGEST_SIZE, Checkpoint, tick_digest
 from tickreel.sim.jobs import Answer, Request
 from tickreel.sim.values import decode_many
@@ -38,6 +40,7 @@ class RecordedTick:
     checkpoints: Sequence[Checkpoint] = ()
     readings: Series | None = None
     screen: bytes | None = None
+    calls: Sequence[Event] = ()
 
 
 def check_tick(tick: int, first: int, last: int) -> None:
@@ -49,11 +52,13 @@ class Walk:
     """The one way through a reel: its ticks after `start`, in unbroken order.
 
     `upcoming` is the next tick, or None at the end. From the last tick on, `undelivered` has the
-    answers that were still waiting when the reel ended. `opening` has the checkpoints at `start`.
+    answers that were still waiting when the reel ended, and `later_calls` the events of a tick that
+    never finished. `opening` has the checkpoints at `start`.
     """
 
     def __init__(self, reel: ReelFile, start: int) -> None:
         self.undelivered: list[Answer] = []
+        self.later_calls: deque[Event] = deque()
         stored = reel.baseline.tick
         if start > stored:
             stored = max((tick for tick in reel.stored_ticks() if tick <= start), default=stored)
@@ -88,6 +93,8 @@ class Walk:
             record = None if head.kind & OPTIONAL else reel.record(head)  # replay needs none
             if isinstance(record, Answer):
                 waiting.add(record, head.offset)
+            elif isinstance(record, CallBlock):
+                self.later_calls += record.events
             elif isinstance(record, Checkpoint):
                 last = last or RecordedTick(record.tick, b"", [], None)
                 if last.number != record.tick:
@@ -97,14 +104,22 @@ class Walk:
                 for recorded in ticks_of(record):
                     if last is None or recorded.number - 1 != last.number:
                         raise Damaged(f"tick {recorded.number:,} is out of order", head.offset)
-                    if waiting.heap:
-                        recorded.answers = waiting.take(recorded.number)
-                    waiting.just_cancelled = recorded.cancels
+                    self._attach(recorded, waiting)
                     yield last
                     last = recorded
         self.undelivered = waiting.take(math.inf)
         if last is not None:
             yield last
+
+    def _attach(self, tick: RecordedTick, waiting: "_Waiting") -> None:
+        if waiting.heap:
+            tick.answers = waiting.take(tick.number)
+        waiting.just_cancelled = tick.cancels
+        if later := self.later_calls:
+            tick.calls = calls = []
+            while later and later[0].tick <= tick.number:
+                if (event := later.popleft()).tick == tick.number:
+                    calls.append(event)
 
 
 def _check_digest(reel: ReelFile, tick: RecordedTick) -> None:

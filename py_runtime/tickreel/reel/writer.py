@@ -6,11 +6,14 @@ import hashlib
 import os
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import cast
 
 import msgspec
 
 from tickreel.errors import BadValue, Damaged, Unsupported, WriteFailed
+from tickreel.outside.calls.events import Answered, Asked, Event, Woke
 from tickreel.reel import limits, tail
+from tickreel.reel.calls import RequestPacker
 from tickreel.reel.dependencies import Dependencies
 from tickreel.reel.drafts import create_failed, sync
 from tickreel.reel.frames import HEAD_SIZE, Kind, pack_frame, preamble
@@ -19,6 +22,7 @@ from tickreel.reel.records import (
     INDEX_ENTRY,
     NO_SCREEN,
     SEAL_TAIL,
+    CallBlock,
     ChangeBlock,
     Crash,
     Ending,
@@ -77,10 +81,11 @@ class ReelWriter:
         self._next_state_tick = 0
         self._failure: WriteFailed | None = None
         self._notes: list[Note] = []
+        self._requests = RequestPacker()
         self._pending = {request.id for request in baseline.pending}
         self._waiting_bytes = 0
         self._changes: ChangeBlock | None = None
-        self._ticks_in_tail = 0
+        self._ticks_in_tail = self._calls_in_tail = 0
         self._start_block()
         self._begun: Unfinished | None = None
         self._keeps_tail = False
@@ -104,9 +109,13 @@ class ReelWriter:
         )
 
     @property
+    def is_at_start(self) -> bool:
+        return self.last_tick == self._first_tick
+
+    @property
     def is_empty_replacement(self) -> bool:
         """Whether closing now would leave the older file in place of this one."""
-        return self._output.replaces and self.last_tick == self._first_tick
+        return self._output.replaces and self.is_at_start
 
     def begin_tick(
         self, inputs: bytes, dt: float | None, delivered: Sequence[int], readings: bytes = b""
@@ -130,6 +139,9 @@ class ReelWriter:
         if self._failure is not None:
             raise self._failure
         records = [*self._ticks_from(self._ticks_in_tail), *more]
+        if len(self._calls) > self._calls_in_tail:
+            records.insert(0, (Kind.CALLS, CallBlock(self._calls[self._calls_in_tail :])))
+            self._calls_in_tail = len(self._calls)
         self._ticks_in_tail = len(self._digests)
         data = b"".join([tail.pack_entry(kind, record, self._size) for kind, record in records])
         if not self._has_marker:
@@ -212,6 +224,24 @@ class ReelWriter:
         elif self._keeps_tail:
             self.write_tail((Kind.NOTES, [note]))
 
+    def add_call_event(self, event: Event) -> None:
+        """The file has it when this returns, unless it only tells of a wait."""
+        size = _RECORD_BYTES
+        if isinstance(event, Asked):
+            pieces = self._requests.pack(b"".join(cast(list[bytes], event.request)))
+            event = msgspec.structs.replace(event, request=pieces)
+            size += sum(len(each) for each in pieces)
+        elif isinstance(event, Answered):
+            size += len(event.value)
+        if self._waiting_bytes + size > BLOCK_BYTES:
+            self.flush()
+        self._calls.append(event)
+        self._waiting_bytes += size
+        if size > BLOCK_BYTES:
+            self.flush()
+        elif not isinstance(event, Woke):
+            self.save()
+
     def add_answer(self, answer: Answer) -> None:
         self.flush()
         self._append(_frame(Kind.ANSWER, answer))
@@ -231,6 +261,8 @@ class ReelWriter:
     def flush(self) -> None:
         """Writes the waiting ticks and notes as frames."""
         frames = b"".join([_frame(kind, record) for kind, record in self._ticks_from(0)])
+        if self._calls:
+            frames = _frame(Kind.CALLS, CallBlock(self._calls)) + frames
         if self._notes:
             frames += _frame(Kind.NOTES, self._notes)
         self._notes = []
@@ -324,6 +356,8 @@ class ReelWriter:
         self._episode_ends: list[int] = []
         self._readings: list[bytes] = []
         self._screens: list[bytes] = []
+        self._calls: list[Event] = []
+        self._calls_in_tail = 0
         self._changes = None
         self._waiting_bytes = 0
         self._ticks_in_tail = 0

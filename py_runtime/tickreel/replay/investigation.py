@@ -3,7 +3,7 @@
 from tickreel.reel.states import StoredStates
 from tickreel.reel.survey import LostRequest
 from tickreel.replay.playback import Playback
-from tickreel.reports.fields import divergence_of, request_fields, state_fields
+from tickreel.reports.fields import call_fields, divergence_of, request_fields, state_fields
 from tickreel.reports.reasons import Mismatch, MismatchKind
 from tickreel.reports.report import Divergence, Field
 from tickreel.sim.changes import Steps
@@ -19,6 +19,7 @@ class Investigation:
         self.mismatch = mismatch
         requests = mismatch.recorded_requests, mismatch.replayed_requests
         self._fields = list(request_fields(*requests, mismatch.tick))
+        self._fields += call_fields(mismatch.recorded_call, mismatch.replayed_call, mismatch.tick)
         if lost is not None and lost.tick < mismatch.tick:
             # Whatever the program did without the result is only the symptom.
             self._reword(MismatchKind.MISSING_RESULT, id=lost.id)

@@ -1,22 +1,30 @@
 """Steps a program through a reel's ticks, and compares what it does with what was recorded."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from typing import Any
 
+from tickreel.calls import install as install_calls
+from tickreel.calls.settings import environment_with, variables_for
 from tickreel.errors import (
     Damaged,
     Diverged,
     Interrupted,
     ModuleUnavailable,
+    OtherCall,
     OutsideCall,
     ProgramRefused,
     Unsupported,
 )
+from tickreel.outside.calls.events import Event
+from tickreel.outside.calls.replayed import ReplayedCalls
 from tickreel.outside.guard import Guard
 from tickreel.outside.stand_ins import blamed_for
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.records import Crash, Seal
 from tickreel.reel.ticks import RecordedTick, Walk
+from tickreel.replay.calls import mismatch_of
 from tickreel.replay.change_trail import ChangeTrail
 from tickreel.reports.reasons import Mismatch, MismatchKind
 from tickreel.sim.crashes import crash_type
@@ -55,6 +63,14 @@ class Playback:
         self.mismatch: Mismatch | None = None
         self.other_screens: list[list[int]] = []
         self.guard = Guard(program.definition) if engine is None else engine.guard
+        self._reel = reel
+        self._calls: ReplayedCalls | None = None
+        self._variables: dict[str, str] = {}
+        if reel.header.format > 1:  # before that, no call was recorded
+            self._variables = variables_for(reel.call_settings())
+            if program.kind != "app":
+                install_calls()
+                self.guard.calls = self._calls = ReplayedCalls(self.guard.stop_for)
         self.from_changes = reel.header.digests == "changes"
         self._trail: ChangeTrail | None = None
         if start is reel.baseline and reel.has_lead_in:
@@ -99,16 +115,19 @@ class Playback:
             )
         header, encoder = reel.header, encoder_of(reel.header.format)
         try:
-            engine = Engine(
-                program,
-                config=header.config,
-                seed=reel.seed,
-                rate=header.rate,
-                encoder=encoder,
-                guard=self.guard,
-            )
-            if start.tick > 0:
-                engine.restore(start)
+            with self._calling(list(reel.call_events(only_start=True)) if self._calls else ()):
+                engine = Engine(
+                    program,
+                    config=header.config,
+                    seed=reel.seed,
+                    rate=header.rate,
+                    encoder=encoder,
+                    guard=self.guard,
+                )
+                if start.tick > 0:
+                    engine.restore(start)
+                if self._calls is not None:
+                    self._calls.end_tick()
         except ModuleUnavailable:
             raise
         except Unsupported as error:
@@ -121,8 +140,33 @@ class Playback:
         if self.from_changes and not engine.has_changes:
             raise Unsupported("The reel's digests cover changes(); add it to the program again.")
         if program.kind == "app":
-            program.give_files(engine.sim, reel.first_contents())
+            program.prepare(engine.sim, reel.first_contents(), self._variables)
         self.engine = engine
+
+    @contextmanager
+    def _calling(self, events: Sequence[Event]) -> Iterator[None]:
+        """For a class, which has to make these calls within the block, and no others."""
+        if (calls := self._calls) is None:
+            yield
+            return
+        calls.start_tick(events)
+        with environment_with(self._variables):
+            yield
+        if calls.failure is not None:
+            raise calls.failure
+
+    def _step(
+        self, engine: Engine, tick: RecordedTick, inputs: list[Any], results: Sequence[Result]
+    ) -> None:
+        engine.readings, engine.call_events = tick.readings, tick.calls
+        if self._calls is None or tick.calls or self._variables:
+            with self._calling(tick.calls):
+                engine.step(inputs, results, tick.dt)
+            return
+        self._calls.start_tick(())  # the same, and quicker
+        engine.step(inputs, results, tick.dt)
+        if self._calls.failure is not None:
+            raise self._calls.failure
 
     def _lead_in(self, whole: ReelFile, program: Program, last: int) -> None:
         self._build(whole, program, whole.baseline)
@@ -194,9 +238,8 @@ class Playback:
         if tick.answers or tick.delivered:
             results, wrong_result = self._results(tick)
         inputs = load_tree(tick.inputs, "inputs") if tick.inputs else []
-        engine.readings = tick.readings
         try:
-            engine.step(inputs, results, tick.dt)
+            self._step(engine, tick, inputs, results)
             covered = b"" if tick.crash else engine.covered(self.from_changes)
         except BaseException as error:
             if _is_no_crash(error, engine.program):
@@ -241,7 +284,7 @@ class Playback:
             return MismatchKind.OTHER_PENDING.at(engine.number)
         try:
             self.guard.finish()
-        except OutsideCall as error:
+        except (OutsideCall, OtherCall) as error:
             self.raised = error
             return self._raised_at(engine.number, MismatchKind.STEP_RAISES)
         return None
@@ -295,6 +338,8 @@ class Playback:
 
     def _compare_crash(self, tick: RecordedTick, error: BaseException) -> Mismatch | None:
         assert self.engine is not None
+        if isinstance(error, OtherCall):
+            return mismatch_of(self._reel, tick.number, error)
         if self.engine.number == tick.number:  # the step itself has returned
             return self._raised_at(tick.number, MismatchKind.SNAPSHOT_RAISES)
         if tick.crash is not None and tick.crash.type == crash_type(error):
@@ -309,6 +354,8 @@ class Playback:
         assert error is not None
         if isinstance(error, MemoryError):
             raise error  # it tells of this machine, and not of the program's rules
+        if isinstance(error, OtherCall):
+            return mismatch_of(self._reel, tick, error)
         error = blamed_for(error) or error
         if isinstance(error, OutsideCall):
             return MismatchKind.OUTSIDE.at(tick, error, does=error.problem)

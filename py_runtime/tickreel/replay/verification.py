@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-from tickreel.errors import Damaged, Interrupted, ModuleUnavailable, Unsupported
+from tickreel.errors import Damaged, Interrupted, ModuleUnavailable, OtherCall, Unsupported
 from tickreel.programs import runtime
 from tickreel.programs.attributes import differing_attributes
 from tickreel.programs.classes import ProgramLike, described
@@ -248,8 +248,11 @@ class _Verification:
             report.message += f" {report.warning}"
         is_unfinished = found.unfinished and not found.seal and report.verdict == "incomplete"
         if found.unfinished and is_unfinished and self._observer.risks_unfinished_tick(report):
-            playback.run(unfinished_tick(found.unfinished, playback.walk.undelivered))
-            raised = None if playback.raised is None else crash_type(playback.raised)
+            tick = unfinished_tick(found.unfinished, playback.walk.undelivered)
+            tick.calls = list(playback.walk.later_calls)
+            playback.run(tick)
+            error = None if isinstance(playback.raised, OtherCall) else playback.raised
+            raised = None if error is None else crash_type(error)
             report.message = verdicts.survived_unfinished_tick(report, raised)
 
     def _conclude_picture(self) -> None:

@@ -1,7 +1,7 @@
 """Differences between two runs, as the fields of a report."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from typing import Any
 
 from tickreel.errors import TickreelError
@@ -59,3 +59,19 @@ def _shown(request: Request | None) -> Any:
     if request is None:
         return REMOVED
     return {"job": request.job, "revision": request.revision, "payload": decode(request.payload)}
+
+
+def call_fields(
+    recorded: tuple[str, bytes] | None, replayed: tuple[str, bytes] | None, tick: int
+) -> list[Field]:
+    """Each side is a call's name and its encoded request."""
+    if recorded is None or replayed is None or recorded[0] != replayed[0]:
+        sides = [
+            REMOVED if each is None else {each[0]: decode(each[1])} for each in (recorded, replayed)
+        ]
+        return [Field("call", tick, sides[0], sides[1])] if recorded or replayed else []
+    found = differences(decode(recorded[1]), decode(replayed[1]))
+    return [
+        Field(format_path(each.steps, "request"), tick, *each[1:])
+        for each in islice(found, MAX_FIELDS + 1)
+    ]

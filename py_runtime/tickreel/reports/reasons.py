@@ -35,6 +35,9 @@ class Mismatch:
     recorded_requests: Sequence[Request] = ()
     replayed_requests: Sequence[Request] = ()
     at_checkpoint: bool = False
+    # Each is a name and an encoded request.
+    recorded_call: tuple[str, bytes] | None = None
+    replayed_call: tuple[str, bytes] | None = None
 
 
 class MismatchKind(enum.Enum):
@@ -54,6 +57,10 @@ class MismatchKind(enum.Enum):
     ORDER = "order", "a dict has the same items in another order"
     REQUESTS = "request", "the program makes other requests"
     CANCELS = "request", "the program cancels other requests"
+    OTHER_CALL = "request", "the program makes a call that the reel lacks"
+    MISSING_CALL = "request", "the program no longer makes call {id}"
+    UNREAD_ANSWER = "request", "the program no longer waits for the answer to call {id}"
+    UNANSWERED_CALL = "request", "the program waits for more of call {id} than the reel has"
     TWO_RESULTS = "result", "request {id} has two recorded results"
     UNTIMELY = "result", "the result of request {id} is recorded out of its time"
     NOT_PENDING = "result", "a result is recorded for request {id}, which is not pending"

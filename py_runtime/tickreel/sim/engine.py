@@ -10,10 +10,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from tickreel.errors import BadValue
+from tickreel.outside.calls.events import Event
 from tickreel.outside.generators import GlobalGenerators
 from tickreel.outside.guard import Guard
 from tickreel.outside.random import program_source, seeded
 from tickreel.outside.readings import Series
+from tickreel.sim.calls import Execute, call_job
 from tickreel.sim.credentials.masks import Mask
 from tickreel.sim.hashes import Checkpoint, checkpoint_hash, encode_changes, tick_digest
 from tickreel.sim.jobs import Answer, Job, Request, Result, encode_payload, load_payload
@@ -62,10 +64,13 @@ class Engine:
         self.cancels: Sequence[int] = ()
         self.marks: Sequence[Mark] = ()
         self.episode: dict[str, float] | None = None  # its figures, if the last tick ended one
-        self.readings: Series | None = None  # an app's, for the tick that runs or has last run
+        # An app's, for the tick that runs or has last run. A class's calls are with its guard.
+        self.readings: Series | None = None
+        self.call_events: Sequence[Event] = ()
         self.open_effects: list[Effect] | None = None
         self._dt = 1 / rate
         self.dispatch: Callable[[Request], None] | None = None
+        self.execute: Execute | None = None
         self.on_request: Callable[[int, Job, object], None] | None = None
         self._generators = GlobalGenerators(seed) if program.is_seeded_once else None
         self._global_random = program_source() if program.uses_global_random else None
@@ -144,6 +149,10 @@ class Engine:
             self.on_request(id, job, value)
         return encode_payload(job, "request", value, self.encoder)
 
+    def call(self, job: Job, value: object, actor: str | None) -> Any:
+        payload = self.mask.hide(encode_payload(job, "request", value, self.encoder))
+        return call_job(job, payload, actor, self.mask, self.execute)
+
     def step(self, inputs: list[Any], results: Sequence[Result], dt: float | None) -> Any:
         """Runs the next tick and returns what the program's `step` returned."""
         beat()
@@ -151,6 +160,8 @@ class Engine:
         effects: list[Effect] = []
         tick = Tick(self, number, self._dt if dt is None else dt, inputs, [*results], effects)
         self.open_effects = effects
+        if (calls := self.guard.calls) is not None:
+            calls.begin_step()
         try:
             if self._global_random:
                 with self._seeded(number):
@@ -159,6 +170,8 @@ class Engine:
                 returned = self.guard.run(self.program.step, self.sim, tick)
         finally:
             self.open_effects = None
+        if calls is not None:
+            calls.end_tick()
         if self._changes is not None:
             # Asked on every tick, hashed or not, because a program may clear its log when asked.
             self.last_changes = self.guard.run(self._changes)

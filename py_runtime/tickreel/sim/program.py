@@ -77,8 +77,10 @@ class Program(abc.ABC):
         """Why each path is missing from its `state`, where the user has not chosen that."""
         return {}
 
-    def give_files(self, sim: Any, first_contents: Mapping[str, bytes | None]) -> None:  # noqa: B027
-        """Tells an app, before its first tick, what the files that it will write held."""
+    def prepare(  # noqa: B027
+        self, sim: Any, first_contents: Mapping[str, bytes | None], variables: Mapping[str, str]
+    ) -> None:
+        """Tells an app what the files that it will write held, and what its clients need set."""
 
     def screen(self, sim: Any) -> bytes | None:
         """The digest of an app's screen, if the last tick was a frame."""

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple, Protocol
 
 from tickreel.errors import BadValue, UsageError
+from tickreel.outside.calls.events import Event
 from tickreel.outside.readings import Series
 from tickreel.sim.jobs import Job, Request, Result
 from tickreel.sim.random import PortableRandom, derive_random
@@ -46,8 +47,11 @@ class _Engine(Protocol):
     jobs: dict[str, Job]
     open_effects: list[Effect] | None
     readings: Series | None
+    call_events: Sequence[Event]
 
     def encode_request(self, id: int, job: Job, value: object) -> bytes: ...
+
+    def call(self, job: Job, value: object, actor: str | None) -> Any: ...
 
 
 def actor_label(actor: object) -> str | None:
@@ -103,9 +107,7 @@ class Tick:
 
     def request(self, job: str, value: object = None, actor: object = None) -> int:
         """Asks for a job and returns the request's id. The result comes on a later tick."""
-        declared = self._engine.jobs.get(job)
-        if declared is None:
-            raise UsageError(f"The job {job!r} is not declared; add tickreel.Job({job!r}) to jobs.")
+        declared = self._declared(job)
         request_id = self._next_id
         payload = self._engine.encode_request(request_id, declared, value)
         self._add(
@@ -113,6 +115,11 @@ class Tick:
         )
         self._next_id += 1
         return request_id
+
+    def call(self, job: str, value: object = None, actor: object = None) -> Any:
+        """Runs a job's executor now, and returns its value. Raises CallFailed."""
+        self._require_open()
+        return self._engine.call(self._declared(job), value, actor_label(actor))
 
     def cancel(self, id: int | None) -> None:
         """Drops a request's answer. It does nothing for None, or if the request is not pending."""
@@ -141,12 +148,21 @@ class Tick:
             self._next_id = next_id
             raise
 
+    def _declared(self, job: str) -> Job:
+        declared = self._engine.jobs.get(job)
+        if declared is None:
+            raise UsageError(f"The job {job!r} is not declared; add tickreel.Job({job!r}) to jobs.")
+        return declared
+
     def _add(self, effect: Effect) -> None:
-        if self._engine.open_effects is not self._effects:
-            raise UsageError(f"Tick {self.number} is over; use the tick that step() was given.")
+        self._require_open()
         self._effects.append(effect)
 
+    def _require_open(self) -> None:
+        if self._engine.open_effects is not self._effects:
+            raise UsageError(f"Tick {self.number} is over; use the tick that step() was given.")
 
-def readings_of(tick: Tick) -> Series:
-    """What an app reads during the tick, besides its inputs."""
-    return tick._engine.readings or {}
+
+def outside_of(tick: Tick) -> tuple[Series, Sequence[Event]]:
+    """What an app gets during the tick besides its inputs: its readings, and its calls."""
+    return tick._engine.readings or {}, tick._engine.call_events

@@ -13,6 +13,7 @@ from typing import NoReturn
 import msgspec
 
 from tickreel.errors import TickreelError
+from tickreel.live.answers import read_answers
 from tickreel.live.apps import AppRecording
 from tickreel.programs.apps.main_file import Invocation, MainFile, run_as_main
 from tickreel.programs.apps.running import TickEnd
@@ -34,6 +35,7 @@ class Order(msgspec.Struct, frozen=True, kw_only=True):
     seed: int
     ticks: int | None
     bot: bool
+    answers_from: str | None = None
     given_hash_seed: str | None = None
 
 
@@ -77,6 +79,8 @@ class _Run(AppRecording):
         output = self.order.output
         studio = shlex.join(["tickreel", "studio", output, "--program", self.order.target])
         what = counted(self.ticks, "tick") + " and the crash" * (self.crash is not None)
+        if order.answers_from is not None:
+            self.say(self.calls.earlier.summary)
         self.say(f"Recorded {what} in {output}. To see it: {studio}")
 
     def _finish_tick(self, end: TickEnd) -> None:
@@ -100,11 +104,12 @@ def boot(text: str, *arguments: str) -> None:
     invocation = Invocation([*arguments], order.as_module, order.folder, hash_seed, bot=order.bot)
     try:
         main = MainFile.find(order.target, is_module=order.as_module)
+        earlier = read_answers(order.answers_from)
         run = _Run(main, invocation, order.seed, Path(order.output), replace=order.replace)
     except TickreelError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
-    run.order = order
+    run.order, run.calls.earlier = order, earlier
     atexit.register(run.finish)  # so it runs after the app's own, which may save a game
     try:
         with run.running():

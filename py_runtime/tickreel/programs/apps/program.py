@@ -23,7 +23,7 @@ from tickreel.sim.crashes import AppCrash
 from tickreel.sim.jobs import Job
 from tickreel.sim.program import Program, SourceFiles, Usage
 from tickreel.sim.random import PortableRandom
-from tickreel.sim.tick import Tick, readings_of
+from tickreel.sim.tick import Tick, outside_of
 from tickreel.sim.values import load
 
 _Result = TypeVar("_Result")
@@ -56,11 +56,11 @@ class AppTicks:
         self.last = end
         self.left_out |= end.left_out
         has_values = end.values and end.ending == "tick"
-        parts = end.screen, end.printed, end.has_drawn, has_values
+        parts = end.screen, end.printed, end.calls, end.has_drawn, has_values
         self.compared.update(name for name, part in zip(_PARTS, parts, strict=True) if part)
 
 
-_PARTS = "screen", "output", "random numbers", "values"
+_PARTS = "screen", "output", "calls", "random numbers", "values"
 
 
 class RemoteApp(AppTicks):
@@ -78,7 +78,7 @@ class RemoteApp(AppTicks):
         if not all(type(each) is dict for each in tick.inputs):
             raise Damaged("an app's input has the wrong structure")
         self.tick, self.inputs, self.output = tick.number, tick.inputs, ""
-        self.add(end := self._exchange(Step(tick.inputs, readings_of(tick))))
+        self.add(end := self._exchange(Step(tick.inputs, *outside_of(tick))))
         self.output = end.output
 
     @property
@@ -158,8 +158,10 @@ class AppProgram(Program):
         self._replays.add(app)
         return app
 
-    def give_files(self, sim: Any, first_contents: Mapping[str, bytes | None]) -> None:
-        sim.launch = sim.launch._replace(first_contents=first_contents)
+    def prepare(
+        self, sim: Any, first_contents: Mapping[str, bytes | None], variables: Mapping[str, str]
+    ) -> None:
+        sim.launch = sim.launch._replace(first_contents=first_contents, variables=variables)
 
     def jobs(self, sim: Any) -> dict[str, Job]:
         return {}

@@ -3,11 +3,13 @@
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from tickreel.errors import ModuleUnavailable, OutsideCall, TickreelError, Unsupported
+from tickreel.errors import ModuleUnavailable, OtherCall, OutsideCall, TickreelError, Unsupported
 from tickreel.outside import console, files
+from tickreel.outside.calls.events import Event
+from tickreel.outside.calls.replayed import ReplayedCalls
 from tickreel.outside.files.stored_code import restrict_for_texts
 from tickreel.outside.guard import Guard
 from tickreel.outside.readings import BEFORE_CAPTURE, Input, ReplayedReadings, Series
@@ -29,6 +31,7 @@ class Launch(NamedTuple):
     invocation: Invocation
     seed: int
     first_contents: Mapping[str, bytes | None]
+    variables: Mapping[str, str] = {}
 
 
 class Step(NamedTuple):
@@ -36,6 +39,7 @@ class Step(NamedTuple):
 
     inputs: list[Input]
     readings: Series
+    calls: Sequence[Event] = ()
 
 
 class Question(NamedTuple):
@@ -77,14 +81,16 @@ class ReplayedApp(RunningApp):
     """An app that waits for `receive` between its ticks. `raised` is what has ended it."""
 
     readings: ReplayedReadings
+    calls: ReplayedCalls
 
     def __init__(
         self, launch: Launch, receive: Callable[[], Step | Question], send: Callable[[object], None]
     ) -> None:
-        super().__init__("replay", ReplayedReadings(), launch.seed, launch.main)
+        self._guard = guard = Guard(type("App", (), {"__module__": "__main__"}))
+        guard.calls = calls = ReplayedCalls(guard.stop_for)
+        super().__init__("replay", ReplayedReadings(), calls, launch.seed, launch.main)
         self.raised: BaseException | None = None
         self._launch, self._receive, self._send = launch, receive, send
-        self._guard = Guard(type("App", (), {"__module__": "__main__"}))
         # What comes before `capture` was not recorded. It gets no input, and has no tick.
         self._ticks_before_capture: int | None = 0 if launch.invocation.captured else None
 
@@ -109,10 +115,11 @@ class ReplayedApp(RunningApp):
         if (folder := working_folder(self.main, invocation.folder)) is not None:
             os.chdir(folder)
         sys.stdout, sys.stderr = console.nowhere(), console.nowhere()
+        os.environ.update(self._launch.variables)
         self.start()
         restrict_for_texts(self, invocation.arguments)
         if not invocation.captured:
-            self.readings.start_tick(*self._first_step)
+            self._start_tick(self._first_step)
         elif earlier := self._first_step.readings.get(BEFORE_CAPTURE):
             self.readings.start_tick([], {BEFORE_CAPTURE: earlier})
         try:
@@ -127,7 +134,7 @@ class ReplayedApp(RunningApp):
             return False
         self._ticks_before_capture = None
         self.start_afresh(ReplayedReadings())
-        self.readings.start_tick(*self._first_step)
+        self._start_tick(self._first_step)
         return True
 
     def end(self, error: BaseException | None) -> None:
@@ -137,7 +144,7 @@ class ReplayedApp(RunningApp):
             self._stop(Refused(self.refusal))
         elif isinstance(error, MemoryError):
             self._stop(Refused(MemoryError()))
-        elif isinstance(error, OutsideCall | ModuleUnavailable):
+        elif isinstance(error, OutsideCall | OtherCall | ModuleUnavailable):
             self._stop(Refused(error))
         elif error is not None and not isinstance(error, SystemExit):
             with self.paused():
@@ -153,18 +160,22 @@ class ReplayedApp(RunningApp):
         self.end(SystemExit(status))
 
     def _finish_tick(self, end: TickEnd) -> None:
-        if (stopped := self.refusal or self._guard.stopped_for) is not None:
+        if (stopped := self.refusal or self._guard.stopped_for or self.calls.failure) is not None:
             self._stop(Refused(stopped))
         if self._ticks_before_capture is not None:
             self._ticks_before_capture += 1
             if end.ending == "exit" or self._ticks_before_capture > _MOST_BEFORE_CAPTURE:
                 self._stop(Refused(Unsupported(_NOT_CAPTURED)))
-            self.readings.start_tick([], {})
+            self._start_tick(Step([], {}))
         elif end.ending == "exit":
             self._stop(end)
         else:
             self._send(end)
-            self.readings.start_tick(*self._wait_for_step())
+            self._start_tick(self._wait_for_step())
+
+    def _start_tick(self, step: Step) -> None:
+        self.readings.start_tick(step.inputs, step.readings)
+        self.calls.start_tick(step.calls)
 
     def _stop(self, last: object) -> None:
         self.is_paused = True

@@ -11,8 +11,12 @@ from pathlib import Path
 from types import FrameType
 from typing import Any, NamedTuple, NoReturn
 
+from tickreel.calls import install as install_calls
+from tickreel.calls.secrets import without
 from tickreel.errors import BadValue
 from tickreel.outside import clocks, console, files, interception, pygame, seeds, threads
+from tickreel.outside.calls import waits
+from tickreel.outside.calls.turns import Calls
 from tickreel.outside.files.names import user_folders
 from tickreel.outside.readings import Readings
 from tickreel.outside.surroundings import Mode, Surroundings, TickEnding, current, on_any_thread
@@ -37,6 +41,7 @@ class TickEnd(NamedTuple):
     output: str
     left_out: dict[str, str]
     has_drawn: bool
+    calls: int
 
     def state(self) -> dict[str, Any]:
         """What the tick's digest covers."""
@@ -45,6 +50,8 @@ class TickEnd(NamedTuple):
             "printed": self.printed,
             "random": self.random,
         }
+        if self.calls:
+            state["calls"] = self.calls
         if self.values:
             state["values"] = {name: decode(value) for name, value in self.values.items()}
         return state
@@ -74,8 +81,12 @@ def _notice_sudden_exit() -> None:
 class RunningApp(Surroundings):
     """What a recording and a replay share. Between ticks, the app stands in `paused_in`."""
 
-    def __init__(self, mode: Mode, readings: Readings, seed: int, main: MainFile) -> None:
+    def __init__(
+        self, mode: Mode, readings: Readings, calls: Calls, seed: int, main: MainFile
+    ) -> None:
         super().__init__(mode, readings, seed, main.path.parent)
+        self.calls, calls.between_calls = calls, self._end_call_tick
+        self._has_own_ticks = False
         self.main = main
         self.paused_in: FrameType | None = None
         # Where the app and its player's files happen to lie is no part of the run.
@@ -92,6 +103,8 @@ class RunningApp(Surroundings):
     def start(self) -> None:
         """From now on, what this thread reads from outside goes through the readings."""
         interception.install()
+        install_calls()
+        waits.wrap_sleep()
         clocks.install()
         console.install(blank)
         threads.install()
@@ -126,9 +139,19 @@ class RunningApp(Surroundings):
     ) -> None:
         self.is_paused, self.paused_in = True, sys._getframe(1)
         try:
+            self.calls.end_tick()
             self._finish_tick(self._sum_up(ending, screen, values or {}))
         finally:
             self.is_paused, self.paused_in = False, None
+        self._has_own_ticks |= ending in ("frame", "input", "tick")
+        if ending == "frame":
+            self.calls.threads.own = None  # a game never waits for its threads
+        if ending in ("frame", "tick"):
+            self.calls.give_turns_at_start()
+
+    def _end_call_tick(self) -> None:
+        if not self._has_own_ticks and on_any_thread() is self:
+            self.end_tick("call")
 
     def end_with_exit(self, code: object) -> None:
         """Ends the last tick. `code` is what `sys.exit` got."""
@@ -142,6 +165,8 @@ class RunningApp(Surroundings):
         covered = _ADDRESS.sub("", text) if " at 0x" in text else text
         if os.sep in covered:
             covered = self.without_places(covered)
+        if self.calls.secrets:
+            covered = without(self.calls.secrets, covered)
         self._printed.update(covered.encode(errors="surrogatepass"))
         self._has_printed = True
         if self.mode == "bot":
@@ -195,4 +220,5 @@ class RunningApp(Surroundings):
             output,
             dict(self.left_out) if is_news else {},
             has_drawn=random != self._random_at_start,
+            calls=self.calls.checksum,
         )

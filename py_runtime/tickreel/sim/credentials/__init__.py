@@ -117,10 +117,13 @@ def blank(text: str) -> str:
     return Credentials().blank(text)
 
 
+def is_credential_name(name: str) -> bool:
+    return bool(_CREDENTIAL_NAME.search(name.upper())) and not _OTHER_NAME.search(name.upper())
+
+
 def looks_secret(name: str, text: str) -> bool:
     """Whether a field has a name and a value as a credential's variable would."""
-    name = name.upper()
-    if not _CREDENTIAL_NAME.search(name) or _OTHER_NAME.search(name) or not name.isprintable():
+    if not is_credential_name(name) or not name.isprintable():
         return False
     return text.isprintable() and not _is_ordinary(text)
 
@@ -134,7 +137,7 @@ def _is_within_word(text: str, position: int) -> bool:
 def _values_in(environment: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     """Each credential, also as an address, `repr` and JSON write it, with its variable's name."""
     for name in list(environment):
-        if not _CREDENTIAL_NAME.search(name.upper()) or _OTHER_NAME.search(name.upper()):
+        if not is_credential_name(name):
             continue
         value = environment.get(name, "").strip()
         is_certain = _CERTAIN_NAME.search(name.upper()) and not _NO_PASSWORD.fullmatch(value)

@@ -1,0 +1,42 @@
+"""Names each task and each piece of work on a thread by who started it, and as which in turn.
+
+Such a name is the same in every run, though the threads are not.
+"""
+
+import asyncio
+import threading
+import zlib
+from collections import Counter
+from weakref import WeakKeyDictionary
+
+
+class Caller:
+    """One task, one piece of work on a thread, or the program's own thread."""
+
+    def __init__(self, name: int = 0) -> None:
+        self.name = name
+        self.has_called = False
+        self._counts: Counter[str] = Counter()
+
+    @property
+    def has_started(self) -> bool:
+        return bool(self._counts)
+
+    def next_name(self, kind: str) -> int:
+        """For the next thing of this kind that it starts."""
+        self._counts[kind] += 1
+        return zlib.crc32(f"{self.name} {kind} {self._counts[kind]}".encode())
+
+
+class Callers(threading.local):
+    """The callers on one thread."""
+
+    def __init__(self) -> None:
+        self.of_thread = Caller()
+        self.of_tasks: WeakKeyDictionary[object, Caller] = WeakKeyDictionary()
+
+    @property
+    def current(self) -> Caller:
+        loop = asyncio._get_running_loop()
+        task = None if loop is None else asyncio.current_task(loop)
+        return self.of_thread if task is None else self.of_tasks.get(task, self.of_thread)

@@ -1,0 +1,199 @@
+"""Calls that are really made or answered from an earlier reel, and noted as they end."""
+
+import asyncio
+import contextlib
+import contextvars
+import threading
+from collections.abc import Callable, Iterator
+from time import monotonic
+
+from tickreel.outside.calls.earlier import EarlierAnswers, Replies
+from tickreel.outside.calls.events import Answered, Asked, Event, Reply, Settings, Woke
+from tickreel.outside.calls.turns import (
+    IS_OUTSIDE,
+    AsyncFetch,
+    Call,
+    Calls,
+    Fetch,
+    Waiter,
+    outside,
+    outside_context,
+    task_waiter,
+)
+from tickreel.outside.interception import GUARD, unguarded
+from tickreel.outside.random import SOURCE
+
+_PATIENCE_SECONDS = 1.0
+
+
+class LiveCalls(Calls):
+    """The calls of a live run. `store` gets each event before the program sees it."""
+
+    is_live = True
+
+    def __init__(self, earlier: EarlierAnswers | None = None) -> None:
+        super().__init__(_PATIENCE_SECONDS)
+        self.earlier = earlier or EarlierAnswers()
+        self.tick = 0
+        self.next_id = 1
+        self.fetching = 0
+        self.at_start: list[Event] = []  # those of tick 0, when there is no reel yet
+        self.store: Callable[[Event], None] = self._keep_for_reel
+        self.skips_wait: Callable[[float], bool] = lambda seconds: False
+        self.settings: dict[str, str | None] = {}
+        self._arrived: list[Waiter] = []
+        self._open: dict[int | None, tuple[float, Replies | None]] = {}
+
+    def end_tick(self) -> None:
+        """What happens from now on belongs to the next."""
+        if not self.threads.exist:
+            self.tick += 1
+        else:
+            with self._changed:
+                self._wait_for_stillness()
+                self.tick += 1
+        self._has_ended_call = False
+
+    def give_turns_at_start(self) -> None:
+        if self._arrived and (loop := asyncio._get_running_loop()) is not None:
+            with self._changed:
+                for waiter in [each for each in self._arrived if each.loop is loop]:
+                    if not waiter.is_gone():
+                        self._give_turn(waiter, at_start=True)
+
+    def ask(self, name: str, request: bytes, key: bytes, actor: str | None = None) -> Call:
+        call = self._begin(name, request, key)
+        with self._changed:
+            call.id, self.next_id = self.next_id, self.next_id + 1
+            replies = self.earlier.take(key, call.caller)
+            self._open[call.id] = monotonic(), replies
+            self._store(Asked(self.tick, call.id, name, key, call.caller, [request], actor))
+        return call
+
+    def reply(self, call: Call, fetch: Fetch) -> Reply:
+        waiter = Waiter(call)
+        if not self._reuse(waiter):
+            with self._waiting(), unguarded(), outside():
+                waiter.reply = fetch()
+        reply: Reply = self._wait_for_turn(waiter, self.arrive)
+        return reply
+
+    async def reply_async(self, call: Call, fetch: AsyncFetch) -> Reply:
+        waiter, future = task_waiter(call)
+        if self._reuse(waiter):
+            self.arrive(waiter)
+            return await future
+
+        async def fetch_in_task() -> None:
+            self.fetching += 1
+            try:
+                waiter.reply = await fetch()
+            except BaseException as error:
+                if not future.done():  # such as a cancellation that came from within
+                    future.set_exception(error)
+            else:
+                self.arrive(waiter)
+            finally:
+                self.fetching -= 1
+
+        # A task of its own, so that the rounds which the network takes are not the program's.
+        context = contextvars.copy_context()
+        context.run(_leave_program)
+        task = context.run(asyncio.ensure_future, fetch_in_task())
+        try:
+            return await future
+        finally:
+            task.cancel()
+
+    def close(self, call: Call) -> None:
+        with self._changed:
+            if call.id is not None and (opened := self._open.pop(call.id, None)):
+                seconds, is_reused = monotonic() - opened[0], opened[1] is not None
+                self._store(Answered(self.tick, call.id, "closed", b"", seconds, reused=is_reused))
+
+    def note_settings(self, variables: dict[str, str | None]) -> None:
+        with self._changed:
+            if new := {name: each for name, each in variables.items() if name not in self.settings}:
+                self.settings |= new
+                self._store(Settings(self.tick, new))
+
+    def sleep(self, seconds: float, real: Callable[[float], None]) -> None:
+        if self.skips_wait(seconds):
+            seconds = 0
+        if not self.threads.exist:
+            real(seconds)
+            return
+        waiter = Waiter(wait=self.callers.current.next_name("sleep"))
+        with self._waiting():
+            real(seconds)
+        self._wait_for_turn(waiter, self.arrive)
+
+    def start_timer(self, waiter: Waiter, when: float) -> Callable[[], object]:
+        assert waiter.loop is not None
+        with outside():
+            return waiter.loop.call_at(when, self.arrive, waiter, context=outside_context()).cancel
+
+    def start_work(self, waiter: Waiter) -> None:
+        """Nothing waits for its turn before it has arrived."""
+
+    def arrive(self, waiter: Waiter) -> None:
+        with self._changed:
+            self._arrived.append(waiter)
+            self._announce()
+
+    def _reuse(self, waiter: Waiter) -> bool:
+        assert waiter.call is not None
+        _, replies = self._open.get(waiter.call.id, (0, None))
+        if not replies:
+            return False
+        waiter.rank, earlier = replies.popleft()
+        waiter.reply = Reply(
+            "ok" if earlier.outcome == "closed" else earlier.outcome, earlier.value
+        )
+        return True
+
+    @contextlib.contextmanager
+    def _waiting(self) -> Iterator[None]:
+        self.threads.waiting.add(thread := threading.get_ident())
+        try:
+            yield
+        except BaseException:
+            self.threads.waiting.discard(thread)
+            raise
+
+    def _next(self) -> Waiter | None:
+        self._arrived = [each for each in self._arrived if not each.is_gone()]
+        # A task cannot go on while its loop stands in a plain call, or is not running.
+        able = [
+            each
+            for each in self._arrived
+            if each.loop is None
+            or (each.loop.is_running() and each.thread not in self.threads.waiting)
+        ]
+        return min(able, key=lambda each: each.rank, default=None)
+
+    def _take_turn(self, waiter: Waiter, *, at_start: bool = False) -> None:
+        self._arrived.remove(waiter)
+        call, reply = waiter.call, waiter.reply
+        if waiter.wait is not None:
+            self._store(Woke(self.tick, waiter.wait, at_start))
+        elif call is not None and call.id is not None and reply is not None:
+            asked_at, replies = self._open.get(call.id, (monotonic(), None))
+            if reply.outcome != "part":
+                self._open.pop(call.id, None)
+            facts = round(monotonic() - asked_at, 3), at_start, replies is not None
+            self._store(Answered(self.tick, call.id, reply.outcome, reply.value, *facts))
+
+    def _store(self, event: Event) -> None:
+        with unguarded(), outside():
+            self.store(event)
+
+    def _keep_for_reel(self, event: Event) -> None:
+        if event.tick == 0:
+            self.at_start.append(event)
+
+
+def _leave_program() -> None:
+    GUARD.set(None)
+    SOURCE.set(None)
+    IS_OUTSIDE.set(True)

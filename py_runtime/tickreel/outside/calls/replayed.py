@@ -1,0 +1,286 @@
+"""Calls that a reel answers, in the order in which the recording got the answers."""
+
+import threading
+from collections import defaultdict, deque
+from collections.abc import Callable, Sequence
+from time import monotonic, process_time
+from typing import NoReturn
+
+from tickreel.errors import OtherCall
+from tickreel.outside.calls.events import Answered, Asked, Event, Reply, Woke
+from tickreel.outside.calls.turns import (
+    POLL_SECONDS,
+    AsyncFetch,
+    Call,
+    Calls,
+    Fetch,
+    Waiter,
+    outside,
+    task_waiter,
+)
+
+SKIPPED = "_tickreel_skipped"  # on a loop: the seconds that its timers did not wait
+_PATIENCE_SECONDS = 3.0
+# Threads that all wait may yet go on, as from a wait with a time limit.
+_STUCK_SECONDS = 2.0
+# Timers that the reel does not know, such as a heartbeat while the program waits in vain.
+_MOST_UNRECORDED_WAITS = 10_000
+
+
+class ReplayedCalls(Calls):
+    """The calls of a replay. `stop` ends the program's call with an error, and never returns."""
+
+    is_live = False
+
+    def __init__(self, stop: Callable[[OtherCall], NoReturn]) -> None:
+        super().__init__(_PATIENCE_SECONDS)
+        self.failure: OtherCall | None = None
+        self.has_events = False
+        self._stop = stop
+        self._is_open = False
+        self._unasked: defaultdict[bytes, list[Asked]] = defaultdict(list)
+        self._events: deque[Answered | Woke] = deque()
+        self._unknown: list[Call] = []
+        self._for_calls: dict[Call, Waiter] = {}
+        self._calls: dict[int, Call] = {}
+        self._for_waits: dict[int, Waiter] = {}
+        self._unrecorded: Waiter | None = None
+        self._unrecorded_waits = 0
+        self._now = 0.0
+        self._stuck_since: tuple[float, float] | None = None
+
+    def start_tick(self, events: Sequence[Event]) -> None:
+        self.has_events, self._is_open, self._unrecorded_waits = bool(events), True, 0
+        if not events:
+            return
+        with self._changed:
+            for event in events:
+                if isinstance(event, Asked):
+                    self._unasked[event.key].append(event)
+                elif isinstance(event, Woke) or (
+                    isinstance(event, Answered) and event.outcome != "closed"
+                ):
+                    self._events.append(event)
+            self._unknown = [call for call in self._unknown if not self._find(call)]
+            self._announce()
+
+    def give_turns_at_start(self) -> None:
+        with self._changed:
+            while self._events and self._events[0].at_start and (turn := self._next()):
+                self._give_turn(turn, at_start=True)
+
+    def end_tick(self) -> None:
+        """Lets other threads have what is left of the tick. `failure` says if something stays."""
+        if self._events or self._unasked or self.threads.exist:
+            with self._changed, outside():
+                self._wait_for_stillness()
+                self.threads.waiting.add(thread := threading.get_ident())
+                try:
+                    self._use_up_events()
+                finally:
+                    self.threads.waiting.discard(thread)
+                self._wait_for_stillness()
+        self._is_open = self._has_ended_call = False
+
+    def ask(self, name: str, request: bytes, key: bytes, actor: str | None = None) -> Call:
+        call = self._begin(name, request, key)
+        with self._changed:
+            self._stuck_since = None
+            if not self._find(call):
+                # Another thread may be ahead of where it was, and its call be the next tick's.
+                self._unknown.append(call)
+                if threading.get_ident() == self._own_thread:
+                    self._fail()
+                    self._check()
+        return call
+
+    def reply(self, call: Call, fetch: Fetch) -> Reply:
+        reply: Reply = self._wait_for_turn(Waiter(call), self._add)
+        return reply
+
+    async def reply_async(self, call: Call, fetch: AsyncFetch) -> Reply:
+        self._check()
+        waiter, future = task_waiter(call)
+        self._add(waiter)
+        reply = await future
+        self._check()
+        return reply
+
+    def close(self, call: Call) -> None:
+        """The reel says nothing that could differ."""
+
+    def note_settings(self, variables: dict[str, str | None]) -> None:
+        """The reel has them."""
+
+    def sleep(self, seconds: float, real: Callable[[float], None]) -> None:
+        self._check()
+        if self.threads.exist:
+            name = self.callers.current.next_name("sleep")
+            self._wait_for_turn(
+                Waiter(wait=name, has_arrived=True, rank=self._now + seconds), self._add
+            )
+
+    def start_timer(self, waiter: Waiter, when: float) -> Callable[[], object]:
+        assert waiter.loop is not None
+        loop, resume = waiter.loop, waiter.resume
+
+        def skip_ahead(reply: None) -> None:
+            """Code that looks at the loop's clock must find that the time has come."""
+            vars(loop)[SKIPPED] = vars(loop).get(SKIPPED, 0) + max(when - loop.time(), 0)
+            resume(reply)
+
+        waiter.has_arrived, waiter.rank = True, self._now + max(when - loop.time(), 0)
+        waiter.resume = skip_ahead
+        self._add(waiter)
+        return lambda: self._for_waits.pop(waiter.wait or 0, None)
+
+    def start_work(self, waiter: Waiter) -> None:
+        self._add(waiter)
+
+    def arrive(self, waiter: Waiter) -> None:
+        with self._changed:
+            waiter.has_arrived = True
+            self._announce()
+            assert waiter.loop is not None
+            self._pump_soon(waiter.loop)
+
+    def _add(self, waiter: Waiter) -> None:
+        with self._changed:
+            if waiter.call is not None:
+                self._for_calls[waiter.call] = waiter
+            elif waiter.wait is not None:
+                self._for_waits[waiter.wait] = waiter
+            self._stuck_since = None
+            self._announce()
+            if waiter.loop is not None:
+                self._pump_soon(waiter.loop)
+
+    def _find(self, call: Call) -> bool:
+        """Of equal requests, the same caller's."""
+        if not (equal := self._unasked.get(call.key)):
+            return False
+        index = next((index for index, each in enumerate(equal) if each.caller == call.caller), 0)
+        call.id = id = equal.pop(index).id
+        self._calls[id] = call
+        if not equal:
+            del self._unasked[call.key]
+        return True
+
+    def _next(self) -> Waiter | None:
+        waiter = self._unrecorded
+        if waiter is None and self._events:
+            if isinstance(event := self._events[0], Woke):
+                waiter = self._for_waits.get(event.wait)
+                waiter = waiter if waiter is not None and waiter.has_arrived else None
+            elif (call := self._calls.get(event.id)) is not None:
+                waiter = self._for_calls.get(call)
+        if waiter is None or waiter.is_gone():
+            self._unrecorded = None
+            return None
+        return waiter if self._can_go_on(waiter) else None
+
+    def _can_go_on(self, waiter: Waiter) -> bool:
+        loop = waiter.loop
+        return loop is None or (loop.is_running() and waiter.thread not in self.threads.waiting)
+
+    def _take_turn(self, waiter: Waiter, *, at_start: bool = False) -> None:
+        self._stuck_since = None
+        if waiter is self._unrecorded:
+            self._unrecorded = None
+        elif isinstance(event := self._events.popleft(), Answered):
+            waiter.reply = Reply(event.outcome, event.value)
+            call = self._calls[event.id] if event.outcome == "part" else self._calls.pop(event.id)
+            del self._for_calls[call]
+        if waiter.wait is not None:
+            self._for_waits.pop(waiter.wait, None)
+            self._now = max(self._now, waiter.rank)
+
+    def _at_standstill(self) -> bool:
+        """Waits only give the order, so changed code may have others. Calls must be the same."""
+        if not self._is_open or self.failure is not None:
+            return self._end_a_wait()
+        is_called = any(not each.is_gone() for each in self._for_calls.values())
+        if not (is_called or self._for_waits):
+            return False  # it waits for something else
+        while self._events and isinstance(self._events[0], Woke) and self._next() is None:
+            self._events.popleft()
+            if self._next() is not None:
+                self._announce()
+                return True
+        if self._unknown or not self._end_a_wait():
+            if not (is_called or self._events):
+                return False
+            if self._is_stuck():
+                self._fail()
+        return True
+
+    def _end_a_wait(self) -> bool:
+        """The earliest of those that the rest of the tick does not end."""
+        later = {each.wait for each in self._events if isinstance(each, Woke)}
+        able = [
+            each
+            for name, each in list(self._for_waits.items())
+            if each.has_arrived
+            and not each.is_gone()
+            and self._can_go_on(each)
+            and name not in later
+        ]
+        if not self._is_open or not able:
+            return False
+        self._unrecorded_waits += 1
+        if self._unrecorded_waits > _MOST_UNRECORDED_WAITS and self._events and not self.failure:
+            return False
+        self._unrecorded = min(able, key=lambda each: each.rank)
+        self._announce()
+        return True
+
+    def _use_up_events(self) -> None:
+        while (self._events or self._unasked) and self.failure is None:
+            if self._next() is None and self.threads.are_still():
+                if self._events and isinstance(self._events[0], Woke):
+                    self._events.popleft()
+                elif not self._end_a_wait() and self._is_stuck():
+                    self._fail()
+            self._announce()
+            if self.threads.others():
+                self._changed.wait(POLL_SECONDS)
+
+    def _is_stuck(self) -> bool:
+        if not self.threads.others():
+            return True
+        now, used = monotonic(), process_time()
+        since, used_then = self._stuck_since = self._stuck_since or (now, used)
+        if now - since < _STUCK_SECONDS:
+            return False
+        self._stuck_since = None
+        return used - used_then < _STUCK_SECONDS / 2  # or else a thread is computing
+
+    def _fail(self) -> None:
+        unasked = sorted((a for equal in self._unasked.values() for a in equal), key=lambda a: a.id)
+        if self._unknown:
+            call = self._unknown[0]
+            unasked.sort(key=lambda each: (each.name != call.name, each.caller != call.caller))
+            self.failure = OtherCall(
+                "other", unasked[0].id if unasked else None, call.name, call.request
+            )
+        elif unasked:
+            self.failure = OtherCall("missing", unasked[0].id)
+        elif answered := [each for each in self._events if isinstance(each, Answered)]:
+            self.failure = OtherCall("unread", answered[0].id)
+        else:
+            waiting = (call.id for call, each in self._for_calls.items() if not each.is_gone())
+            self.failure = OtherCall("unanswered", next(waiting, None))
+        self._events.clear()
+        self._changed.notify_all()
+        for waiter in self._for_calls.values():
+            if waiter.loop is not None and not waiter.loop.is_closed():
+                waiter.loop.call_soon_threadsafe(_release, waiter)
+
+    def _check(self) -> None:
+        if self.failure is not None:
+            self._stop(self.failure)
+
+
+def _release(waiter: Waiter) -> None:
+    if not waiter.is_gone():
+        waiter.resume(None)

@@ -1,0 +1,48 @@
+"""The calls of a reel, as it holds them. No program runs for this."""
+
+from collections.abc import Iterator
+
+import msgspec
+
+from tickreel.errors import Damaged, OtherCall
+from tickreel.outside.calls.events import Asked, Event
+from tickreel.reel.calls import RequestUnpacker
+from tickreel.reel.reader import ReelFile
+from tickreel.reports.reasons import Mismatch, MismatchKind
+from tickreel.sim.calls import call_key
+
+_PROBLEMS = {
+    "other": MismatchKind.OTHER_CALL,
+    "missing": MismatchKind.MISSING_CALL,
+    "unread": MismatchKind.UNREAD_ANSWER,
+    "unanswered": MismatchKind.UNANSWERED_CALL,
+}
+
+
+def whole_events(reel: ReelFile) -> Iterator[Event]:
+    """Every event, with each request in one piece."""
+    unpacker = RequestUnpacker()
+    for event in reel.call_events():
+        if isinstance(event, Asked):
+            request = unpacker.unpack(event.request)
+            if call_key(event.name, request) != event.key:
+                raise Damaged("a call's request does not have its key")
+            event = msgspec.structs.replace(event, request=[request])
+        yield event
+
+
+def request_of(asked: Asked) -> bytes:
+    """Of an event that `whole_events` gave."""
+    [request] = asked.request
+    assert isinstance(request, bytes)
+    return request
+
+
+def mismatch_of(reel: ReelFile, tick: int, error: OtherCall) -> Mismatch:
+    mismatch = _PROBLEMS[error.kind].at(tick, id=error.recorded)
+    if error.kind in ("other", "missing"):
+        events = whole_events(reel) if error.recorded is not None else ()
+        asked = next((e for e in events if isinstance(e, Asked) and e.id == error.recorded), None)
+        mismatch.recorded_call = None if asked is None else (asked.name, request_of(asked))
+        mismatch.replayed_call = None if error.request is None else (error.name, error.request)
+    return mismatch
