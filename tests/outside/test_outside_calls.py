@@ -14,20 +14,22 @@ import threading
 import time
 import warnings
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from multiprocessing.pool import ThreadPool
 from os import system
 from pathlib import Path
 from socket import gethostbyname
 from time import sleep
-from urllib.request import urlopen
 
-import httpx
+import httpcore
 import pytest
 
 import tickreel
 from tickreel.programs.loading import loading_for_replay
 
 pytestmark = pytest.mark.filterwarnings("ignore::tickreel.OutsideWarning")
+# It lies below the libraries whose requests are recorded as calls.
+get = partial(httpcore.request, "GET")
 
 
 def doing(act, where="step"):
@@ -87,36 +89,36 @@ def assert_stopped(act, server, offset=0):
 
 
 async def get_async(url):
-    async with httpx.AsyncClient(verify=False) as client:
-        await client.get(url)
+    async with httpcore.AsyncConnectionPool() as client:
+        await client.request("GET", url)
 
 
 def test_a_connection_is_stopped(server):
-    assert_stopped(lambda: urlopen(server.url).close(), server)
+    assert_stopped(lambda: get(server.url).close(), server)
 
 
 def test_a_connection_that_was_kept_alive_is_stopped(server):
-    with httpx.Client(verify=False) as client:
-        assert_stopped(lambda: client.get(server.url), server)
-        assert client.get(server.url).status_code == 204
+    with httpcore.ConnectionPool() as client:
+        assert_stopped(lambda: client.request("GET", server.url), server)
+        assert client.request("GET", server.url).status == 204
 
 
 def test_an_async_client_that_was_kept_alive_is_stopped(server):
-    client = httpx.AsyncClient(verify=False)
+    client = httpcore.AsyncConnectionPool()
     with asyncio.Runner() as runner:
         run = runner.get_loop().run_until_complete
-        assert_stopped(lambda: run(client.get(server.url)), server)
+        assert_stopped(lambda: run(client.request("GET", server.url)), server)
         run(client.aclose())
 
 
 def test_work_for_a_loop_on_another_thread_is_stopped(server):
-    loop, client = asyncio.new_event_loop(), httpx.AsyncClient(verify=False)
+    loop, client = asyncio.new_event_loop(), httpcore.AsyncConnectionPool()
     thread = threading.Thread(target=loop.run_forever)
     thread.start()
     hand_over = asyncio.run_coroutine_threadsafe
     try:
-        assert_stopped(lambda: hand_over(client.get(server.url), loop).result(), server)
-        assert hand_over(client.get(server.url), loop).result().status_code == 204
+        assert_stopped(lambda: hand_over(client.request("GET", server.url), loop).result(), server)
+        assert hand_over(client.request("GET", server.url), loop).result().status == 204
     finally:
         hand_over(client.aclose(), loop).result()
         loop.call_soon_threadsafe(loop.stop)
@@ -126,26 +128,26 @@ def test_work_for_a_loop_on_another_thread_is_stopped(server):
 
 def test_work_for_a_pool_is_stopped_and_the_pool_still_serves_its_owner(server):
     with ThreadPoolExecutor(1) as pool:
-        assert_stopped(lambda: pool.submit(urlopen, server.url).result(), server)
-        assert pool.submit(urlopen, server.url).result().status == 204
+        assert_stopped(lambda: pool.submit(get, server.url).result(), server)
+        assert pool.submit(get, server.url).result().status == 204
 
 
 def test_a_worker_that_a_replay_started_serves_others_too(server):
     record(doing(lambda: None))
     with ThreadPoolExecutor(1) as pool:
         assert verify(doing(lambda: pool.submit(int).result())).verdict == "verified"
-        assert pool.submit(urlopen, server.url).result().status == 204
+        assert pool.submit(get, server.url).result().status == 204
 
 
 def test_work_for_a_multiprocessing_thread_pool_is_stopped(server):
     with ThreadPool(1) as pool:
-        assert_stopped(lambda: pool.map(urlopen, [server.url]), server)
+        assert_stopped(lambda: pool.map(get, [server.url]), server)
 
 
 def test_a_step_does_not_wait_for_a_thread_that_was_stopped(server):
     def act():
         answers = queue.Queue()
-        threading.Thread(target=lambda: answers.put(urlopen(server.url))).start()
+        threading.Thread(target=lambda: answers.put(get(server.url))).start()
         answers.get()
 
     assert_stopped(act, server, 2)
@@ -153,14 +155,14 @@ def test_a_step_does_not_wait_for_a_thread_that_was_stopped(server):
 
 def test_a_thread_that_outlives_the_last_step_is_stopped(server):
     record(doing(lambda: None))
-    report = verify(doing(lambda: threading.Timer(0.02, urlopen, [server.url]).start()))
+    report = verify(doing(lambda: threading.Timer(0.02, get, [server.url]).start()))
     assert (report.reason, server.seen) == ("outside", 0)
 
 
 def test_a_swallowed_error_changes_nothing(server):
     def act():
         with contextlib.suppress(BaseException):
-            urlopen(server.url)
+            get(server.url)
 
     assert_stopped(act, server, 2)
 
@@ -169,7 +171,7 @@ def test_a_retry_loop_does_not_sleep(server):
     def act():
         while True:
             with contextlib.suppress(BaseException):
-                return urlopen(server.url)
+                return get(server.url)
             sleep(3600)
 
     assert_stopped(act, server, 3)
@@ -223,13 +225,13 @@ def test_a_process_is_stopped(act):
 @pytest.mark.parametrize("where", ["__init__", "snapshot"])
 def test_other_methods_are_stopped(server, where):
     record(doing(lambda: None))
-    report = verify(doing(lambda: urlopen(server.url), where))
+    report = verify(doing(lambda: get(server.url), where))
     assert (report.reason, report.divergence.tick) == ("outside", 0)
     assert server.seen == 0
 
 
 def test_seeking_does_without_a_restore_that_calls(server):
-    program = doing(lambda: urlopen(server.url), "restore")
+    program = doing(lambda: get(server.url), "restore")
     record(program, checkpoint_every=2)
     with pytest.warns(tickreel.RestoreWarning):
         assert tickreel.open("run.reel", programs=[program]).state(3) == 3
@@ -237,7 +239,7 @@ def test_seeking_does_without_a_restore_that_calls(server):
 
 
 def test_the_tries_after_each_stored_state_add_up(server):
-    program = doing(lambda: urlopen(server.url))
+    program = doing(lambda: get(server.url))
     record(program, checkpoint_every=2)
     assert verify(program).outside_calls == 2
 
@@ -252,7 +254,7 @@ def test_the_tries_after_each_stored_state_add_up(server):
 )
 def test_every_replay_names_the_line(server, replay):
     def act():
-        urlopen(server.url)
+        get(server.url)
 
     record(doing(lambda: None))
     with pytest.raises(tickreel.Diverged, match=line_of(act, 1)) as raised:
@@ -262,7 +264,7 @@ def test_every_replay_names_the_line(server, replay):
 
 def test_comparing_versions_names_the_line(server):
     def act():
-        urlopen(server.url)
+        get(server.url)
 
     record(doing(lambda: None))
     for old, verdict in [(doing(int), "different"), (doing(act), "incomplete")]:
@@ -276,7 +278,7 @@ def test_comparing_versions_names_the_line(server):
 @pytest.mark.usefixtures("probing_this_file")
 def test_the_doctor_makes_no_call(server, where):
     def act():
-        urlopen(server.url)
+        get(server.url)
 
     record(doing(lambda: None))
     diagnosis = tickreel.doctor("run.reel", programs=[doing(act, where)])
@@ -289,7 +291,7 @@ def test_the_doctor_makes_no_call(server, where):
 
 
 def test_an_export_does_not_let_draw_call(server):
-    program = doing(lambda: urlopen(server.url), "draw")
+    program = doing(lambda: get(server.url), "draw")
     record(program)
     with pytest.raises(tickreel.UsageError, match="reaches the network"):
         tickreel.export("run.reel", "tracks.csv", programs=[program])
@@ -297,7 +299,7 @@ def test_an_export_does_not_let_draw_call(server):
 
 
 def test_a_resumed_run_is_live_again(server):
-    program = doing(lambda: urlopen(server.url))
+    program = doing(lambda: get(server.url))
     record(doing(lambda: None))
     with tickreel.resume("run.reel", "more.reel", 1, programs=[program]) as run:
         with pytest.warns(tickreel.OutsideWarning):
@@ -307,13 +309,13 @@ def test_a_resumed_run_is_live_again(server):
 
 def test_a_run_within_a_replayed_step_is_stopped_too(server):
     record(doing(lambda: None))
-    inner = doing(lambda: urlopen(server.url), "__init__")
+    inner = doing(lambda: get(server.url), "__init__")
     assert (verify(doing(lambda: tickreel.Run(inner))).reason, server.seen) == ("outside", 0)
 
 
 def test_recording_warns_once_with_the_line(server):
     def act():
-        urlopen(server.url)
+        get(server.url)
 
     with warnings.catch_warnings(record=True, action="always") as caught:
         record(doing(act))
@@ -334,7 +336,7 @@ def test_another_thread_of_the_caller_goes_on(server):
 
     def serve():
         for _ in range(4):
-            answered.put(urlopen(asked.get()).status)
+            answered.put(get(asked.get()).status)
 
     threading.Thread(target=serve, daemon=True).start()
     assert_let_through(lambda: (asked.put(server.url), answered.get(timeout=30)))
@@ -394,8 +396,8 @@ def test_a_programs_own_worker_that_a_step_feeds_through_a_queue_is_stopped(serv
 
     def work():
         while address := orders.get():
-            with contextlib.suppress(OSError):
-                urlopen(address).close()
+            with contextlib.suppress(httpcore.ConnectError):
+                get(address).close()
             orders.task_done()
 
     def order():

@@ -125,11 +125,16 @@ class Guard:
         """Called at the use of a stand-in, and at a call that the reel lacks."""
         if self._first is None:
             self._stopped_by = self._stopped_by or error
+        if isinstance(error, OtherCall):
+            interception.interrupt_sleeps()
+            self._wake_waiters()
         if self.is_live and self._outer is not None:
             self._outer.stop_for(error)
         raise _Stop
 
     def refuse_if_stopped(self) -> None:
+        if isinstance(self._stopped_by, OtherCall):
+            raise _Stop
         if self._first is None:
             return
         stack = _stack_from(sys._getframe())

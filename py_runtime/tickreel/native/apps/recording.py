@@ -79,7 +79,7 @@ class _Run(AppRecording):
         output = self.order.output
         studio = shlex.join(["tickreel", "studio", output, "--program", self.order.target])
         what = counted(self.ticks, "tick") + " and the crash" * (self.crash is not None)
-        if order.answers_from is not None:
+        if self.order.answers_from is not None:
             self.say(self.calls.earlier.summary)
         self.say(f"Recorded {what} in {output}. To see it: {studio}")
 
