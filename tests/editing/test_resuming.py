@@ -78,7 +78,7 @@ def test_a_cut_is_resumed_with_other_settings(reel, out, tmp_path):
 @pytest.mark.parametrize(
     ("at", "calls", "results"),
     [
-        (1, [10], [(3, 30)]),
+        (1, [], [(2, 20)]),
         (2, [], [(3, 20)]),
         (3, [], [(3, 20)]),
         (4, [], [(3, 20)]),
