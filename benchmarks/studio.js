@@ -12,6 +12,7 @@ import { measureLoading } from "./loading.js";
 import { measureMemory } from "./memory.js";
 import { measurePanning } from "./panning.js";
 import { measureReopening } from "./reopening.js";
+import { measureScreen } from "./screen.js";
 import { measureStartup } from "./startup.js";
 import { measureVerifying } from "./verifying.js";
 import { measureWatching } from "./watching.js";
@@ -26,6 +27,7 @@ const MEASURES = {
   jumping: measureJumping,
   memory: measureMemory,
   reopening: measureReopening,
+  screen: measureScreen,
 };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(MEASURES);
 

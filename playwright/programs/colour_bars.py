@@ -1,4 +1,4 @@
-"""A game whose screen shows known colours, and its frame's number as the length of a bar."""
+"""A game whose screen shows known colours, and its frame's number in binary."""
 
 import pygame
 
@@ -11,7 +11,7 @@ for frame in range(1, 401):
     screen.fill((30, 60, 200))
     screen.fill((220, 40, 40), (0, 100, 100, 100))
     screen.fill((20, 200, 90), (100, 100, 100, 100))
-    screen.fill("black", (0, 0, 421, 40))
-    screen.fill("white", (0, 0, frame, 40))
+    for bit in range(9):
+        screen.fill("white" if frame >> bit & 1 else "black", (40 * bit, 0, 40, 40))
     pygame.display.flip()
 raise KeyError("the last frame")

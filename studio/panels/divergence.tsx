@@ -30,7 +30,8 @@ export function Divergence({ viewing }: { viewing: Viewing }) {
   const isError = diverged_at === null && crashed_at === null;
   const title = isError ? "Recorded error" : diverged_at === null ? "Crash" : "Divergence";
   // A tick that raised has no state, so the last one before it is the place to look.
-  const target = clamp(traceback && !isError ? tick - 1 : tick, playhead.first, playhead.last);
+  const hasRaised = traceback && !isError && conclusion.reason !== "picture";
+  const target = clamp(hasRaised ? tick - 1 : tick, playhead.first, playhead.last);
 
   return (
     <section
@@ -51,13 +52,13 @@ export function Divergence({ viewing }: { viewing: Viewing }) {
           playhead={playhead}
         />
         {more_fields && !later && <p class="aside">More fields differ than are listed.</p>}
-        {traceback && <Traceback text={traceback} />}
         {conclusion.reason === "picture" && (
           <p class="aside">
             Only the screen differs. A reel holds no pictures, so you see the one that the replay
             draws.
           </p>
         )}
+        {traceback && <Traceback text={traceback} />}
         {fields.length === 0 && !traceback && conclusion.reason !== "picture" && (
           <p class="aside">
             No field differs at the next stored state. Record with <code>detail="full"</code> to see

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from tickreel.sim.values.text import show
+from tickreel.sim.values.text import show, storable
 
 _MOST_HOLDS, _MOST_POINTS = 100_000, 250_000
 _LONGEST_NAME = 40
@@ -50,10 +50,10 @@ class ControlLog:
         if type(kind) is not str:
             return show(event, 400)
         at = self._point(tick, event.get("pos")) if kind.startswith("MOUSE") else ""
-        button, is_down = event.get("button"), kind.endswith("DOWN")
+        button, is_down = _button_of(event), kind.endswith("DOWN")
         if kind in _MOTIONS or (kind.startswith("MOUSEBUTTON") and button in _WHEEL_BUTTONS):
             return None
-        if kind in ("MOUSEBUTTONDOWN", "MOUSEBUTTONUP") and type(button) is int:
+        if kind in ("MOUSEBUTTONDOWN", "MOUSEBUTTONUP") and button is not None:
             name = _BUTTONS.get(button, f"click of button {button}")
             self._hold(tick, name, is_down=is_down, is_mouse=True)
             return f"{name}{at}" if is_down else None
@@ -82,12 +82,17 @@ class ControlLog:
             self._controls.holds.append(self._down[name])
 
 
+def _button_of(event: dict[Any, Any]) -> int | None:
+    button = event.get("button")
+    return button if type(button) is int and 0 <= button < 1000 else None
+
+
 def _key_name(kind: str, event: dict[Any, Any]) -> str | None:
-    key, button = event.get("key"), event.get("button")
+    key, button = event.get("key"), _button_of(event)
     if kind in ("KEYDOWN", "KEYUP") and type(key) in (str, int):
-        return key[:_LONGEST_NAME] if type(key) is str else f"key {show(key, _LONGEST_NAME)}"
-    if kind.startswith(("JOYBUTTON", "CONTROLLERBUTTON")) and type(button) is int:
-        return f"button {show(button, _LONGEST_NAME)}"
+        return storable(key, _LONGEST_NAME) if type(key) is str else f"key {show(key, _LONGEST_NAME)}"
+    if kind.startswith(("JOYBUTTON", "CONTROLLERBUTTON")) and button is not None:
+        return f"button {button}"
     return None
 
 
@@ -100,4 +105,4 @@ def _other_words(kind: str, event: dict[Any, Any]) -> str:
         case "QUIT" | "WINDOWCLOSE", _:
             return "window closed"
     details = {name: value for name, value in event.items() if name not in ("event", "reading")}
-    return f"{kind[:_LONGEST_NAME].lower()} {show(details, 200) if details else ''}".rstrip()
+    return f"{storable(kind, _LONGEST_NAME).lower()} {show(details, 200) if details else ''}".rstrip()

@@ -38,7 +38,8 @@ class ScreenFilmer:
             playback = self._stand_before(ask.first)
             draft.clip.held = self._last_frame_tick
             draft = self._fill(draft, playback, min(ask.last, self._reel.last_tick))
-            ending = None if playback and playback.running else ScreenEnd(draft.clip.last)
+            goes_on = playback and playback.running and draft.clip.last >= ask.first
+            ending = None if goes_on else ScreenEnd(draft.clip.last)
         except (TickreelError, AppCrash) as error:
             reason = error.traceback if isinstance(error, AppCrash) else error
             ending = ScreenEnd(ask.first - 1, f"The screen cannot be filmed. {reason}")

@@ -196,7 +196,9 @@ def comparison_facts(comparison: Comparison) -> list[Fact]:
 
 
 def traceback_of(report: Report) -> str | None:
-    holder = report.divergence or report.crash or report.error
+    # A screen that differs ends no replay, so the crash may have come again.
+    divergence = None if report.reason == "picture" else report.divergence
+    holder = divergence or report.crash or report.error
     return holder.traceback if holder else None
 
 

@@ -11,6 +11,7 @@ from tickreel.backend.messages import (
     AskState,
     AskVerdict,
     Conclusion,
+    Post,
     Progress,
     StateView,
     StudioReply,
@@ -23,6 +24,7 @@ from tickreel.errors import UsageError
 from tickreel.film.format import Chunk
 from tickreel.film.screen import ScreenClip, ScreenEnd
 from tickreel.native.packing.publishing import refusal
+from tickreel.native.process import child
 from tickreel.reel.reader import ReelFile
 from tickreel.sim.crashes import without_source_lines
 from tickreel.sim.credentials import Credentials
@@ -64,7 +66,7 @@ def prerecord(
             last[:] = [message]
             check_size(len(film))
 
-    backend = StudioBackend(reel.path, [program], keep_film, any_revision=any_revision)
+    backend = _backend(reel, program, keep_film, any_revision=any_revision)
     backend.answer(AskVerdict(every_picture=True))
     [conclusion] = last
     assert isinstance(conclusion, Conclusion)
@@ -88,6 +90,17 @@ def prerecord(
     )
 
 
+def _backend(reel: ReelFile, program: Program, keep: Post, *, any_revision: bool) -> StudioBackend:
+    """A backend takes the signs of life for itself, and the parent process needs them too."""
+
+    def post(message: StudioReply, data: bytes) -> None:
+        if child.is_child():
+            child.beat()
+        keep(message, data)
+
+    return StudioBackend(reel.path, [program], post, any_revision=any_revision)
+
+
 def _whole_screen(
     reel: ReelFile, program: Program, check_size: Callable[[int], None], *, any_revision: bool
 ) -> bytes:
@@ -103,7 +116,7 @@ def _whole_screen(
             packets.extend(message_packet(message, data))
             check_size(len(packets))
 
-    backend = StudioBackend(reel.path, [program], keep_clip, any_revision=any_revision)
+    backend = _backend(reel, program, keep_clip, any_revision=any_revision)
     while first <= last:
         backend.answer(AskScreen(first, last))
     return bytes(packets) + DONE
@@ -128,7 +141,7 @@ def _some_states(
             place = f"the state at tick {message.tick:,}"
             states.append(msgspec.Raw(_checked_json(message, place)))
 
-    backend = StudioBackend(reel.path, [program], keep_state, any_revision=any_revision)
+    backend = _backend(reel, program, keep_state, any_revision=any_revision)
     tick, last = reel.baseline.tick, reel.last_tick
     span = last - tick
     landmarks = [last, *filter(None, [conclusion.diverged_at])]

@@ -63,7 +63,7 @@ def _load(
 ) -> tuple[Packed | None, list[Path]]:
     """Also gives each program's own file. Nothing is packed if this Python is to replay."""
     additions, packed = options.load([reel] if reel else []), None
-    if site is None or any(map(is_pygame_app, additions.programs)):
+    if site is None or any(is_pygame_app(each, additions.reels) for each in additions.programs):
         _refuse_packages(options, "A pygame app")
         warn_of_twins(additions.programs)
     else:

@@ -54,7 +54,7 @@ short or JavaScript is off.</p></div>
 
 def write(request: ExportRequest, path: Path) -> Exported:
     program, options = request.program(), request.options
-    if not (options.native or is_pygame_app(program)):
+    if not (options.native or is_pygame_app(program, [request.reel.path])):
         return _write_verifying_page(request, program, path)
     if options.packages or options.data:
         raise UsageError("A pygame app replays in this Python, so drop --with and --data.")
