@@ -91,10 +91,11 @@ export function MomentList({ viewing }: { viewing: Viewing }) {
   );
 }
 
-function whyEmpty({ moments }: Viewing): string {
+function whyEmpty({ moments, screen }: Viewing): string {
   if (moments.query.value.trim()) return "No moment matches. Try fewer words.";
   const isHiding = SOURCES.some(([source]) => moments.sources[source].value.length > 0);
   if (isHiding) return "Switch on a kind of moment above.";
+  if (screen) return "No key was pressed, and nothing was clicked.";
   return "No moments. Add them with tick.mark() or run.note().";
 }
 

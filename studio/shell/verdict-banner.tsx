@@ -21,7 +21,14 @@ export function VerdictBanner({ session, viewing }: { session: Session; viewing:
               {isUnverified && <strong>This reel is not verified. </strong>}
               {message.value}
             </p>
-            {program_missing && (
+            {program_missing && viewing.screen && (
+              <p>
+                Below is what the file itself holds. To see the screen of{" "}
+                <q>{viewing.outline.program}</q>, start the studio with its file:{" "}
+                <code>tickreel studio REEL --program game.py</code>
+              </p>
+            )}
+            {program_missing && !viewing.screen && (
               <p>
                 Below is what the file itself holds. To replay it,{" "}
                 {edition.python === "page" && "add the program's file, or "}start the studio with

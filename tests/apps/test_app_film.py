@@ -174,7 +174,9 @@ BREAKS_PYAV = "    import sys; sys.modules['av'] = None; pygame.display.init()"
 
 def test_without_pyav_the_page_is_told_what_to_install(game, monkeypatch):
     page, real = Page(*game), importlib.util.find_spec
-    monkeypatch.setattr("importlib.util.find_spec", lambda name: None if name == "av" else real(name))
+    monkeypatch.setattr(
+        "importlib.util.find_spec", lambda name: None if name == "av" else real(name)
+    )
     clips, end = page.film(0, 9)
     assert clips == []
     assert "tickreel[pygame]" in end.problem
@@ -186,11 +188,15 @@ def test_the_studio_chooses_this_python(game, has_reel):
     with prepared_studio(reel, options, native=False, watch=False) as (content, address, _):
         assert content.native.token in address
     with pytest.raises(UsageError, match="drop --with"):
-        prepared_studio(reel, options._replace(packages=["x"]), native=False, watch=False).__enter__()
+        prepared_studio(
+            reel, options._replace(packages=["x"]), native=False, watch=False
+        ).__enter__()
 
 
 def test_the_reel_tells_of_pygame_if_the_source_does_not(game, tmp_path):
-    hidden = GAME.replace("import pygame, tickreel", "import tickreel; pygame = __import__('pygame')")
+    hidden = GAME.replace(
+        "import pygame, tickreel", "import tickreel; pygame = __import__('pygame')"
+    )
     main, page = write(tmp_path / "game.py", hidden), tmp_path / "game.html"
     done = shell.run("export", game[0], "-o", page, "--program", main)
     assert "the screen as this Python replayed it" in " ".join(done.stdout.split()), done.stderr

@@ -90,7 +90,10 @@ def _button_of(event: dict[Any, Any]) -> int | None:
 def _key_name(kind: str, event: dict[Any, Any]) -> str | None:
     key, button = event.get("key"), _button_of(event)
     if kind in ("KEYDOWN", "KEYUP") and type(key) in (str, int):
-        return storable(key, _LONGEST_NAME) if type(key) is str else f"key {show(key, _LONGEST_NAME)}"
+        if type(key) is int:
+            return f"key {show(key, _LONGEST_NAME)}"
+        # "up down" would be a riddle.
+        return f"{key} arrow" if key in ("up", "down") else storable(str(key), _LONGEST_NAME)
     if kind.startswith(("JOYBUTTON", "CONTROLLERBUTTON")) and button is not None:
         return f"button {button}"
     return None
@@ -105,4 +108,6 @@ def _other_words(kind: str, event: dict[Any, Any]) -> str:
         case "QUIT" | "WINDOWCLOSE", _:
             return "window closed"
     details = {name: value for name, value in event.items() if name not in ("event", "reading")}
-    return f"{storable(kind, _LONGEST_NAME).lower()} {show(details, 200) if details else ''}".rstrip()
+    return (
+        f"{storable(kind, _LONGEST_NAME).lower()} {show(details, 200) if details else ''}".rstrip()
+    )

@@ -94,8 +94,7 @@ def _backend(reel: ReelFile, program: Program, keep: Post, *, any_revision: bool
     """A backend takes the signs of life for itself, and the parent process needs them too."""
 
     def post(message: StudioReply, data: bytes) -> None:
-        if child.is_child():
-            child.beat()
+        child.beat()
         keep(message, data)
 
     return StudioBackend(reel.path, [program], post, any_revision=any_revision)
