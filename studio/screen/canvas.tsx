@@ -1,9 +1,9 @@
-import { useEffect, useMemo } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import type { Size } from "../math/geometry";
 import type { Viewing } from "../session/viewing";
 import { useCanvas } from "../ui/canvas";
 import { strokeWith } from "../ui/painting";
-import { isShot, type Shot } from "./clips";
+import { isShot } from "./clips";
 import type { ClipDecoder } from "./decoder";
 import type { ScreenFilming } from "./filming";
 
@@ -16,8 +16,7 @@ interface ScreenCanvasProps {
 /** The screen at the playhead. It keeps the last picture until the next is decoded. */
 export function ScreenCanvas({ viewing, filming: { clips, stills }, decoder }: ScreenCanvasProps) {
   const { playhead, controls } = viewing;
-  const last = useMemo(() => ({ tick: 0, direction: 1, picture: null as Picture | null }), []);
-  useEffect(() => () => last.picture?.frame.close(), []);
+  const last = useMemo(() => ({ tick: 0, direction: 1 }), []);
 
   const canvas = useCanvas((context, size) => {
     const tick = playhead.tick.value;
@@ -26,29 +25,20 @@ export function ScreenCanvas({ viewing, filming: { clips, stills }, decoder }: S
     last.tick = tick;
     let source = "none";
     if (isShot(shot)) {
-      const found = decoder.frameOf(shot, clips.beside(shot.clip, last.direction));
-      if (found) {
-        last.picture?.frame.close();
-        last.picture = { frame: found.frame.clone(), shot };
-      }
+      const { direction } = last;
+      const picture = decoder.pictureOf(shot, direction, clips.beside(shot.clip, direction));
       const still = stills.latest.value;
       const isStill = still?.digest === shot.digest;
-      source = isStill ? "still" : found?.isExact ? "video" : "earlier";
-      const image = isStill ? still.image : last.picture?.frame;
-      const { width = 1, height = 1 } = (isStill ? shot : (last.picture?.shot ?? shot)).clip;
-      if (image) {
-        paintPicture(context, size, image, { width, height }, controls?.pointerAt(tick));
-      }
+      const isExact = picture?.clip === shot.clip && picture.index === shot.index;
+      source = isStill ? "still" : isExact ? "video" : "earlier";
+      const image = isStill ? still.image : picture?.frame;
+      const { width = 1, height = 1 } = (isStill ? shot : (picture ?? shot)).clip;
+      if (image) paintPicture(context, size, image, { width, height }, controls?.pointerAt(tick));
     }
     context.canvas.ariaBusy = String(source === "earlier" || typeof shot === "number");
     Object.assign(context.canvas.dataset, { tick, source });
   });
   return <canvas ref={canvas} role="img" aria-label="The replay's screen at the current tick" />;
-}
-
-interface Picture {
-  frame: VideoFrame;
-  shot: Shot;
 }
 
 function paintPicture(
@@ -63,7 +53,9 @@ function paintPicture(
   // A whole factor keeps every pixel square and sharp, and is worth a little room.
   const isWhole = Math.floor(fitting) >= 0.75 * fitting;
   const scale = (isWhole ? Math.floor(fitting) : fitting) / ratio;
-  const [width, height] = [screen.width * scale, screen.height * scale];
+  const [width, height] = [screen.width, screen.height].map(
+    (side) => Math.round(side * scale * ratio) / ratio,
+  ) as [number, number];
   const centred = (spare: number) => Math.round((spare * ratio) / 2) / ratio;
   context.translate(centred(room.width - width), centred(room.height - height));
   context.imageSmoothingEnabled = !isWhole && fitting < 2;

@@ -1,114 +1,180 @@
 import { signal } from "@preact/signals";
 import type { Clip, Shot } from "./clips";
 
-const BUDGET_BYTES = 200 * 2 ** 20;
+// Only these frames around the wanted one are kept. The decoder reuses the memory of the others,
+// which also makes it quicker.
+const [BEHIND, AHEAD] = [12, 4];
+const NUDGE_MS = 50;
 // Profile 1 has a colour for each pixel. film/video.py names the same colours.
 const CONFIG: VideoDecoderConfig = {
   codec: "vp09.01.51.08.03",
   colorSpace: { matrix: "bt709", primaries: "bt709", transfer: "iec61966-2-1", fullRange: false },
-  // A graphics card has only a few frames to lend, and whole clips are kept.
+  // A graphics card has too few frames to lend.
   hardwareAcceleration: "prefer-software",
   optimizeForLatency: true,
 };
 
-/** The decoded frames of the clips around the playhead. Each clip is decoded whole. */
+export interface Picture {
+  frame: VideoFrame;
+  clip: Clip;
+  index: number;
+}
+
+/** The source of the pictures at the playhead. It has the next clip ready in time. */
 export class ClipDecoder {
   readonly problem = signal<string | null>(null);
-  /** By a frame's index, with the clip that was used last at the end. */
-  private readonly decoded = new Map<Clip, VideoFrame[]>();
   private readonly progress = signal(0);
-  private running: { clip: Clip; decoder: VideoDecoder } | null = null;
-  private wanted: Shot | null = null;
+  private current: ClipCursor | null = null;
+  private next: ClipCursor | null = null;
+  private latest: Picture | null = null;
+  /** Whether another clip waits for the current one to give any picture. */
+  private isBehind = false;
 
   /**
-   * The shot's frame, or for now the nearest before it. It is valid until the next call.
-   * Reading it subscribes to a better one. The `next` clip is decoded meanwhile.
+   * The shot's picture, or until that is decoded the nearest that there has been. It is valid until
+   * the next call. Reading it subscribes to a better one.
    */
-  frameOf(shot: Shot, next?: Clip): { frame: VideoFrame; isExact: boolean } | null {
+  pictureOf({ clip, index }: Shot, direction: number, neighbour?: Clip): Picture | null {
     this.progress.value;
-    const { clip } = shot;
-    const { running } = this;
-    this.wanted = shot;
-    if (running && running.clip !== clip && !(running.clip === next && this.decoded.has(clip))) {
-      this.drop(running.clip);
+    if (typeof VideoDecoder === "undefined") this.fail("it has no WebCodecs");
+    if (this.problem.peek() !== null) return null;
+    this.keep(this.current?.nearest());
+    // A quick drag would otherwise leave each clip before it has given anything.
+    this.isBehind = this.current?.isStarting === true && !this.current.reaches(clip, index);
+    if (this.isBehind) return this.latest;
+
+    if (!this.current?.reaches(clip, index)) {
+      const ready = this.next?.reaches(clip, index) ? this.next : null;
+      this.current?.close();
+      if (!ready) this.next?.close();
+      [this.current, this.next] = [ready ?? this.cursorFor(clip), null];
     }
-    const frames = this.decoded.get(clip) ?? this.start(clip);
-    this.decoded.delete(clip);
-    this.decoded.set(clip, frames);
-    if (next && !this.running && !this.decoded.has(next)) this.start(next);
-    this.makeRoom(clip, next);
-    const frame = frames.findLast((each, index) => each && index <= shot.index);
-    return frame ? { frame, isExact: frame === frames[pictureIndex(shot)] } : null;
+    this.current.moveTo(index);
+    this.keep(this.current.nearest());
+    const left = direction > 0 ? clip.frames.length - index : index;
+    const isShown = this.latest?.clip === clip && this.latest.index === index;
+    if (neighbour && isShown && left <= BEHIND && this.next?.clip !== neighbour) {
+      this.next?.close();
+      this.next = this.cursorFor(neighbour);
+      this.next.moveTo(direction > 0 ? 0 : neighbour.frames.length - 1);
+    }
+    return this.latest;
   }
 
   close(): void {
-    for (const clip of [...this.decoded.keys()]) this.drop(clip);
+    for (const each of [this.current, this.next, this.latest?.frame]) each?.close();
+    this.current = this.next = this.latest = null;
   }
 
-  private start(clip: Clip): VideoFrame[] {
-    const frames: VideoFrame[] = [];
-    this.decoded.set(clip, frames);
-    if (typeof VideoDecoder === "undefined") {
-      queueMicrotask(() => this.fail("it has no WebCodecs"));
-      return frames;
-    }
-    const decoder = new VideoDecoder({
-      output: (frame) => {
-        frames[frame.timestamp] = frame;
-        const { wanted } = this;
-        if (wanted?.clip === clip && frame.timestamp <= wanted.index) this.progress.value++;
-      },
-      error: (error) => this.fail(error.message),
-    });
-    this.running = { clip, decoder };
-    decoder.configure(CONFIG);
-    let offset = 0;
-    for (const [timestamp, [, size]] of clip.frames.entries()) {
-      const data = clip.data.subarray(offset, offset + size);
-      const type = offset === 0 ? "key" : "delta";
-      if (size > 0) decoder.decode(new EncodedVideoChunk({ type, timestamp, data }));
-      offset += size;
-    }
-    const finish = () => {
-      if (this.running?.decoder !== decoder) return;
-      this.stop();
-      this.progress.value++;
+  private keep(picture?: Picture): void {
+    if (!picture) return;
+    this.latest?.frame.close();
+    this.latest = { ...picture, frame: picture.frame.clone() };
+  }
+
+  private cursorFor(clip: Clip): ClipCursor {
+    const onFrame = (isWanted: boolean) => {
+      if (cursor === this.current && (isWanted || this.isBehind)) this.progress.value++;
     };
-    decoder.flush().then(finish, finish);
-    return frames;
+    const cursor: ClipCursor = new ClipCursor(clip, onFrame, (reason) => this.fail(reason));
+    return cursor;
   }
 
   private fail(reason: string): void {
-    this.problem.value ??= `This browser cannot show the screen's video: ${reason}`;
-  }
-
-  private stop(): void {
-    if (this.running?.decoder.state === "configured") this.running.decoder.close();
-    this.running = null;
-  }
-
-  private drop(clip: Clip): void {
-    if (this.running?.clip === clip) this.stop();
-    for (const frame of this.decoded.get(clip) ?? []) frame?.close();
-    this.decoded.delete(clip);
-  }
-
-  private makeRoom(...needed: (Clip | undefined)[]): void {
-    const sizeOf = (clip: Clip) => {
-      const [frame] = this.decoded.get(clip) ?? [];
-      return 3 * clip.frames.length * (frame ? frame.codedWidth * frame.codedHeight : 0);
-    };
-    let bytes = [...this.decoded.keys()].reduce((sum, clip) => sum + sizeOf(clip), 0);
-    for (const clip of [...this.decoded.keys()]) {
-      if (bytes <= BUDGET_BYTES) return;
-      if (needed.includes(clip)) continue;
-      bytes -= sizeOf(clip);
-      this.drop(clip);
-    }
+    this.problem.value = `This browser cannot show the screen's video: ${reason}`;
   }
 }
 
-/** A frame without bytes repeats the picture before it. */
-function pictureIndex({ clip, index }: Shot): number {
-  return clip.frames.findLastIndex(([, size], each) => each <= index && size > 0);
+/** One decoder on its way through one clip. It cannot go back beyond the frames that it keeps. */
+class ClipCursor {
+  private readonly frames = new Map<number, VideoFrame>();
+  private readonly decoder: VideoDecoder;
+  /** Of the frame that is asked for, and of the one that holds its picture. */
+  private index = 0;
+  private wanted = 0;
+  private decoded = -1;
+  private fed = 0;
+  private offset = 0;
+  private timer = 0;
+
+  constructor(
+    readonly clip: Clip,
+    onFrame: (isWanted: boolean) => void,
+    onError: (reason: string) => void,
+  ) {
+    const output = (frame: VideoFrame) => {
+      this.decoded = frame.timestamp;
+      this.frames.set(this.decoded, frame);
+      this.release();
+      onFrame(this.decoded === this.wanted);
+    };
+    const error = ({ name, message }: DOMException) => {
+      // A browser takes back a decoder that has been idle, and another one will do.
+      if (name === "QuotaExceededError") onFrame(true);
+      else onError(message);
+    };
+    this.decoder = new VideoDecoder({ output, error });
+    this.decoder.configure(CONFIG);
+  }
+
+  get isStarting(): boolean {
+    return this.decoded < 0 && this.decoder.state === "configured";
+  }
+
+  reaches(clip: Clip, index: number): boolean {
+    if (clip !== this.clip) return false;
+    const picture = this.pictureIndex(index);
+    return this.frames.has(picture) || (picture > this.decoded && this.decoder.state !== "closed");
+  }
+
+  moveTo(index: number): void {
+    [this.index, this.wanted] = [index, this.pictureIndex(index)];
+    this.release();
+    this.feed(index + AHEAD);
+  }
+
+  nearest(): Picture | undefined {
+    const found = Math.min(this.wanted, this.decoded);
+    const frame = this.frames.get(found);
+    return frame && { frame, clip: this.clip, index: found === this.wanted ? this.index : found };
+  }
+
+  close(): void {
+    clearTimeout(this.timer);
+    if (this.decoder.state !== "closed") this.decoder.close();
+    for (const frame of this.frames.values()) frame.close();
+    this.frames.clear();
+  }
+
+  /** A frame without bytes repeats the picture before it. */
+  private pictureIndex(index: number): number {
+    return this.clip.frames.findLastIndex(([, size], each) => each <= index && size > 0);
+  }
+
+  private feed(last: number): void {
+    const { clip, decoder } = this;
+    clearTimeout(this.timer);
+    if (decoder.state === "closed" || this.fed === clip.frames.length) return;
+    for (const [, size] of clip.frames.slice(this.fed, last + 1)) {
+      const data = clip.data.subarray(this.offset, this.offset + size);
+      const type = this.fed === 0 ? "key" : "delta";
+      if (size > 0) decoder.decode(new EncodedVideoChunk({ type, timestamp: this.fed, data }));
+      this.offset += size;
+      this.fed++;
+    }
+    if (this.fed === clip.frames.length) decoder.flush().catch(() => {}); // `error` has heard of it
+    if (this.decoded >= this.wanted) return;
+    // A decoder may hold frames back until it is given more.
+    this.timer = window.setTimeout(() => {
+      if (this.decoded < this.wanted) this.feed(this.fed - (decoder.decodeQueueSize ? 1 : 0));
+    }, NUDGE_MS);
+  }
+
+  private release(): void {
+    for (const [index, frame] of this.frames) {
+      if (index >= this.wanted - BEHIND || index === this.decoded) continue;
+      frame.close();
+      this.frames.delete(index);
+    }
+  }
 }

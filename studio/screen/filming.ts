@@ -8,7 +8,7 @@ import { Clips } from "./clips";
 import { Stills } from "./stills";
 
 // Going back starts the app anew, so a jump also films a little of what comes before it.
-const LEAD_TICKS = 90;
+const LEAD_TICKS = 45;
 // Up to this far ahead, it is not worth leaving a gap.
 const NEAR_TICKS = 240;
 const AHEAD_TICKS = 600;
@@ -66,7 +66,7 @@ export class ScreenFilming {
     } else {
       gap = clips.isFull ? null : (clips.gapFrom(reached + 1) ?? clips.gapFrom(0));
     }
-    return gap && { kind: "ask-screen", ...gap };
+    return gap && { kind: "ask-screen", ...gap, is_awaited: typeof missing === "number" };
   }
 
   private async work(): Promise<void> {

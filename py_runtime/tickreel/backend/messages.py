@@ -41,10 +41,14 @@ class AskChunk(Message):
 
 
 class AskScreen(Message):
-    """A clip of an app's screen, from tick `first` to no further than `last`."""
+    """A clip of an app's screen, from tick `first` to no further than `last`.
+
+    One that `is_awaited` comes sooner if the app is slow, at the price of more key frames.
+    """
 
     first: int
     last: int
+    is_awaited: bool = False
 
 
 class AskStill(Message):

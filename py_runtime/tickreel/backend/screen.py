@@ -14,7 +14,7 @@ from tickreel.sim.program import Program
 
 NEEDS_PYAV = 'The screen needs PyAV. Run pip install "tickreel[pygame]" to get it.'
 # A slow game's clip ends after this long, so that the page has something to show.
-_CLIP_SECONDS = 1.0
+_AWAITED_SECONDS, _CLIP_SECONDS = 0.5, 5.0
 _STILLS_BEFORE = 12
 
 
@@ -37,7 +37,8 @@ class ScreenFilmer:
         try:
             playback = self._stand_before(ask.first)
             draft.clip.held = self._last_frame_tick
-            draft = self._fill(draft, playback, min(ask.last, self._reel.last_tick))
+            due = monotonic() + (_AWAITED_SECONDS if ask.is_awaited else _CLIP_SECONDS)
+            draft = self._fill(draft, playback, min(ask.last, self._reel.last_tick), due)
             goes_on = playback and playback.running and draft.clip.last >= ask.first
             ending = None if goes_on else ScreenEnd(draft.clip.last)
         except (TickreelError, AppCrash) as error:
@@ -66,8 +67,7 @@ class ScreenFilmer:
             self._last_frame_tick = playback.tick
         return digest, digest == recorded
 
-    def _fill(self, draft: "_Draft", playback: Playback | None, last: int) -> "_Draft":
-        due = monotonic() + _CLIP_SECONDS
+    def _fill(self, draft: "_Draft", playback: Playback | None, last: int, due: float) -> "_Draft":
         while playback and (engine := playback.running) and draft.clip.last < last:
             # A cut reel's baseline has a frame, which its digests do not cover.
             is_baseline = draft.clip.last < playback.tick

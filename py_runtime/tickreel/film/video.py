@@ -11,9 +11,9 @@ from tickreel.programs.apps.replaying import ReplayedApp
 _MOST_PIXELS = 1920 * 1200
 # The page enlarges such a screen, and with it every flaw.
 _FEW_PIXELS = 400 * 300
-_QUANTIZER, _FINE_QUANTIZER = 40, 20
+_QUANTIZER, _FINE_QUANTIZER = 43, 20
 # The page decodes a clip from its start to show any frame, so a larger screen has shorter clips.
-_PIXELS_A_CLIP = 64 * 640 * 480
+_PIXELS_A_CLIP = 48 * 640 * 480
 _FEWEST_FRAMES, _MOST_FRAMES = 16, 120
 _OPTIONS = {"deadline": "realtime", "cpu-used": "8", "lag-in-frames": "0", "tune-content": "screen"}
 # As FFmpeg numbers them. studio/screen/decoder.ts names the same colours.
@@ -56,7 +56,8 @@ def _surface_of(app: ReplayedApp) -> Any:
 
 
 def _pixels_of(surface: Any, layout: str) -> bytes:
-    pixels: bytes = sys.modules["pygame"].image.tostring(surface, layout)
+    image = sys.modules["pygame"].image
+    pixels: bytes = (getattr(image, "tobytes", None) or image.tostring)(surface, layout)
     return pixels
 
 
