@@ -14,7 +14,9 @@ export function appStarter(install: Install): (toWorker: Deliver) => Promise<Del
   const boot = async () => {
     // Strings hash otherwise than natively whatever the seed, but all replays here should agree.
     const env = { PYTHONHASHSEED: "0" };
-    const pyodide = await bootPython(interpreter, { env, jsglobals: ownGlobals() });
+    const pyodide = await withoutListeners(() =>
+      bootPython(interpreter, { env, jsglobals: ownGlobals() }),
+    );
     await install(pyodide);
     pyodide.pyimport("tickreel.browser.app_side");
     return pyodide;
@@ -35,25 +37,44 @@ export function appStarter(install: Install): (toWorker: Deliver) => Promise<Del
   };
 }
 
-/** An app that is abandoned never runs again, and its whole Python is collected. */
+/** An app that is abandoned runs no further line: its Python exits, and is collected. */
 function serve(pyodide: PyodideAPI, toWorker: Deliver): Promise<Deliver> {
   const side = pyodide.pyimport("tickreel.browser.app_side");
   const turns = side.Turns();
-  const toApp: Deliver = turns.deliver;
+  let toApp: Deliver | null = turns.deliver;
   const ready = Promise.withResolvers<Deliver>();
-  let [isReady, hasEnded] = [false, false];
+  let isReady = false;
   turns.post = (message: Uint8Array) => {
     if (isReady) return toWorker(message);
     isReady = true;
-    ready.resolve((request) => (hasEnded ? toWorker() : toApp(request)));
+    ready.resolve((request) => {
+      if (request) return toApp ? toApp(request) : toWorker();
+      toApp?.();
+      toApp = null;
+    });
   };
   side.replay.callPromising(turns).catch((error: unknown) => {
+    if (!toApp) return; // it was told to end
+    toApp = null;
     console.error(error);
-    hasEnded = true;
     if (isReady) toWorker();
     else ready.reject(new Error(String(error)));
   });
   return ready.promise;
+}
+
+const listening = { addEventListener, MessageChannel };
+let boots = 0;
+
+/** Pyodide's listeners serve an event loop that an app lacks, and would keep its Python for good. */
+async function withoutListeners(boot: () => Promise<PyodideAPI>): Promise<PyodideAPI> {
+  boots++;
+  Object.assign(globalThis, { addEventListener() {}, MessageChannel: undefined });
+  try {
+    return await boot();
+  } finally {
+    if (--boots === 0) Object.assign(globalThis, listening);
+  }
 }
 
 /** The guard wraps `fetch` and the like. In the worker's globals, that would outlive the app. */

@@ -22,16 +22,22 @@ _NO_THREADS = (
 def replay(turns: Turns) -> None:
     """Serves one replay, for as long as it gets turns."""
     answer = b""
+    leave = [os._exit]  # in a list, where the wrappers of a replay do not replace it
+
+    def take_turns(message: bytes) -> bytes:
+        if (request := turns.take(message)) is None:
+            leave[0](0)  # no handler of the app's can catch this, and it frees the stack
+        return request or b""
 
     def send(message: object) -> None:
         nonlocal answer
         answer = pickle.dumps(message)
 
     def receive() -> Any:
-        return pickle.loads(turns.take(answer) or b"")
+        return pickle.loads(take_turns(answer))
 
     def sign_of_life() -> None:
-        turns.take(b"")
+        take_turns(b"")
 
     launch, stand_ins, recorded_on = receive()
     send(None)

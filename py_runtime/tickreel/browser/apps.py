@@ -72,6 +72,7 @@ class _Link:
         return pickle.loads(answer)
 
     def close(self) -> None:
-        """With the last reference to it, the app's Python goes."""
-        if vars(self._turns).pop("post", None) is not None:
+        """Without a message, the app's Python ends."""
+        if (post := vars(self._turns).pop("post", None)) is not None:
+            post()
             self._turns.deliver.destroy()
