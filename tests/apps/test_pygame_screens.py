@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pygame
 import pytest
-from plain_apps import finish, notices, record, start, tree, verified, verify, write
+from plain_apps import edit, finish, notices, record, start, tree, verified, verify, write
 from pygame_games import NO_DEVICES, START, inputs, played, ticks
 
 from tickreel.outside.pygame.pixels import digest
@@ -147,6 +147,13 @@ def test_a_game_in_a_real_window_replays_without_one(x_display, monkeypatch):
 
 
 @pytest.mark.slow
+def test_a_size_that_the_game_chose_is_not_taken_from_the_reel():
+    played("pygame.display.set_mode((9, 9), RESIZABLE); pygame.event.get(); pygame.display.flip()")
+    edit("(9, 9)", "(9, 8)")
+    assert verify().reason == "picture"
+
+
+@pytest.mark.slow
 def test_each_window_has_its_frames():
     played("""
         windows = [pygame.Window(size=(20, 10), fullscreen=False) for _ in range(2)]
@@ -158,7 +165,7 @@ def test_each_window_has_its_frames():
         pygame.event.get()
     """)
     assert len({tick.screen for tick in ticks()} - {None}) == 2
-    Path("game.py").write_text(Path("game.py").read_text().replace("blue", "green"))
+    edit("blue", "green")
     assert verify().reason == "picture"
 
 

@@ -33,6 +33,7 @@ class Screen:
     def __init__(self) -> None:
         self.surface: Any = None
         self.windows: list[Any] = []
+        self.known_sizes: list[list[int]] = []  # the last that the game chose or the reel got
         self.frames = 0
         self.is_paced = False
         self.mode = 0, 0  # the flags that the game asked for, and the depth
@@ -85,18 +86,17 @@ def end_frame(app: Surroundings, surface: Any, drawn_with: str = "OpenGL") -> No
 def follow_sizes(app: Surroundings) -> None:
     """A person or the window manager may have resized a window."""
     screen = screen_of(app)
-    actual = screen.sizes()
-    # Only a change is followed, since changed code may ask for another size.
-    recorded: list[list[int]] = app.readings.state("window sizes", lambda: actual, [])
-    is_news, app.kept[follow_sizes] = recorded != app.kept.get(follow_sizes), recorded
-    if app.mode != "replay" or not is_news or len(recorded) != len(actual):
+    actual, known = screen.sizes(), screen.known_sizes
+    resized = app.readings.state("window sizes", lambda: None if actual == known else actual, None)
+    screen.known_sizes = actual
+    if app.mode != "replay" or resized is None or len(resized) != len(actual):
         return
     windows = [None] * (len(actual) - len(screen.windows)) + screen.windows
-    for window, size, was in zip(windows, recorded, actual, strict=True):
+    for window, size, was in zip(windows, resized, actual, strict=True):
         if size != was and window is not None:
             window.size = size
             REAL["event.pump"]()
-        elif size != was and screen.mode[0] & (pygame.RESIZABLE | pygame.FULLSCREEN):
+        elif size != was:
             _set_dummy_mode(size, *screen.mode)
 
 
@@ -129,7 +129,8 @@ def _set_mode(
     given = answer(app, "size of the whole screen" if is_whole else "size given", other_size)
     if app.mode == "replay":
         _set_dummy_mode(given or size, flags, depth)
-    screen_of(app).mode = flags, depth
+    screen = screen_of(app)
+    screen.mode, screen.known_sizes = (flags, depth), screen.sizes()
     return pygame.display.get_surface()
 
 

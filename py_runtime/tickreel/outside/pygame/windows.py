@@ -24,6 +24,7 @@ def _open(app: Surroundings, real: Function, window: Any, *arguments: Any, **nam
         named = {name: value for name, value in named.items() if name not in _FOR_REAL_SCREENS}
     real(window, *arguments, **named)
     _note(app, window)
+    screen_of(app).known_sizes = screen_of(app).sizes()
 
 
 @replaces("Window.get_surface")
