@@ -58,6 +58,7 @@ _FUNCTIONS = {
 _TOOLKITS = {
     **{f"{binding}.QtGui": "Qt" for binding in ("PyQt5", "PyQt6", "PySide2", "PySide6")},
     **{name: name.partition(".")[0] for name in ("pyglet.window", "kivy.app", "wx", "pynput")},
+    **{name: name for name in ("pygame.camera", "pygame.midi")},
 }
 _CURSES = (
     "The app uses curses, whose keys are not recorded and which would take over this terminal, so "
