@@ -190,6 +190,7 @@ def test_pygames_own_reads_are_named_and_its_writes_stay_in_the_overlay():
     pygame.image.save(painted(pygame.Surface((8, 8))), "hero.png")
     source = """
         screen.blit(pygame.image.load("hero.png"), (0, 0))
+        pygame.font.Font("freesansbold.ttf", 9)  # which pygame finds among its own files
         pygame.image.save(screen, "shot.png")
         print(pygame.image.load("shot.png").get_at((0, 0)))
     """
