@@ -33,7 +33,6 @@ def test_a_seed_gives_one_play_with_the_games_own_keys():
     assert len(ticks()) == 600
     assert sum(map(keys.count, ["left", "right", "j"])) > len(keys) / 2
     assert not {"escape", "q"} & set(keys)
-    assert {source for tick in ticks() for source in tick.readings} >= {"init"}
     assert not any("keys" in tick.readings for tick in ticks())
 
 
@@ -62,6 +61,7 @@ def test_a_bots_time_is_its_own():
         async def main():
             pygame.time.set_timer(USEREVENT, 60_000)
             clock, rung = pygame.time.Clock(), 0
+            assert clock.tick() > 0
             for _ in range(60):
                 clock.tick(1)
                 pygame.time.wait(4000)

@@ -282,7 +282,8 @@ class _Pace:
             # One long tick, as for loading a level, is not the pace.
             mean = self._mean or took
             self._mean = mean = 0.8 * mean + 0.2 * min(took, 2 * mean)
-            if not 0.85 < mean / (self._dt or 1 / RATE) < 1.15 or abs(mean - took) < mean / 200:
+            off = abs(mean / (self._dt or 1 / RATE) - 1)
+            if off > (0.05 if abs(mean - took) < mean / 200 else 0.15):
                 steady = 1 / max(round(1 / mean), 1)
                 self._dt = None if steady == 1 / RATE else steady
         return self._dt

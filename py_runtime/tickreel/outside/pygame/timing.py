@@ -27,7 +27,7 @@ class _BotsClock:
             screen_of(app).is_paced = True
             app.skips_wait(max(int(1000 / rate), 1) / 1000 - (app.waited - self._last) / 1e6)
         took, self._last = round((app.waited - self._last) / 1000), app.waited
-        self.took = took or self.took
+        self.took = took or self.took or _USUAL_FRAME  # games divide by it
         return self.took
 
 
