@@ -11,7 +11,6 @@ import argparse
 import contextlib
 import os
 import random
-import resource
 import subprocess
 import sys
 import tempfile
@@ -94,12 +93,11 @@ def long_play(minutes):
     frames, inputs = counts()
     kilobytes = Path("games.reel").stat().st_size / 1000
     print(f"{minutes:g} minutes, {frames:,} frames and {inputs:,} inputs take {kilobytes:.0f} kB.")
-    start, used = time.perf_counter(), resource.getrusage(resource.RUSAGE_CHILDREN)
+    start = time.perf_counter()
     subprocess.run([*TICKREEL, "verify", "games.reel", "--program", "games.py"], check=True)
     took = time.perf_counter() - start
-    processor = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - sum(used[:2])
     speed = minutes * 60 / took
-    print(f"They verify in {took:.1f} s ({processor:.1f} s of processor): {speed:.0f}x real time.")
+    print(f"They verify in {took:.1f} s, which is {speed:.0f} times real time.")
     return kilobytes <= TARGET_KILOBYTES * minutes / 10 and speed >= TARGET_SPEED
 
 

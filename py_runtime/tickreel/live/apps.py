@@ -41,6 +41,7 @@ from tickreel.sim.values import encode
 
 RATE = 60
 _CHECKPOINT_EVERY = 450
+_PACE_HELD = 200  # ticks; a block whose pace changes stores that of every tick
 _NO_INPUTS, _NO_READINGS = encode([]), encode({})
 
 
@@ -275,6 +276,7 @@ class _Pace:
         self.last = 0.0
         self._mean: float | None = None
         self._dt: float | None = None
+        self._held = _PACE_HELD
 
     def next(self, now: float) -> float | None:
         took, is_first, self.last = min(max(now - self.last, 0.001), 1), not self.last, now
@@ -283,7 +285,10 @@ class _Pace:
             mean = self._mean or took
             self._mean = mean = 0.8 * mean + 0.2 * min(took, 2 * mean)
             off = abs(mean / (self._dt or 1 / RATE) - 1)
-            if off > (0.05 if abs(mean - took) < mean / 200 else 0.15):
+            self._held += 1
+            is_steady, is_young = abs(mean - took) < mean / 200, self._held < _PACE_HELD
+            if off > (0.05 if is_steady else 0.6 if is_young else 0.15):
+                self._held = 0
                 steady = 1 / max(round(1 / mean), 1)
                 self._dt = None if steady == 1 / RATE else steady
         return self._dt
