@@ -33,13 +33,17 @@ class ScancodeWrapper(pygame.key.ScancodeWrapper):
 def _keys(app: Surroundings, source: str, expected: Collection[int], real: Function) -> Any:
     actual = real()  # also in replay, for its error without a display
 
-    def look() -> list[int]:
-        count = tuple.count(actual, True)
-        if count == len(expected) and all(actual[key] for key in expected):
-            return sorted(expected)
-        return sorted(key for key in _KNOWN_KEYS.union(expected) if actual[key])
+    def deviation() -> list[int] | None:
+        is_plausible = app.mode == "bot" or (
+            sum(tuple.__iter__(actual)) == len(expected) and all(map(actual.__getitem__, expected))
+        )
+        if is_plausible:
+            return None
+        held = {key for key in _KNOWN_KEYS.union(expected) if actual[key]}
+        return None if held == set(expected) else sorted(held)
 
-    down = frozenset(corrected(app, source, sorted(expected), look))
+    found = app.readings.state(source, deviation, None)
+    down = frozenset(expected if found is None else found)
     if (made := app.kept.get((_keys, source))) is None or made._down != down:
         flags = [False] * _SCANCODES
         for key in down:

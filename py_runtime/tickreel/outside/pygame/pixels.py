@@ -8,7 +8,7 @@ import pygame
 from xxhash import xxh3_64
 
 _BGRX = (0xFF0000, 0xFF00, 0xFF) if sys.byteorder == "little" else None
-_STRIP_BYTES = 200_000  # so that the copy stays in the processor's cache
+_STRIP_BYTES = 65_536  # so that the copy stays in the processor's cache
 
 
 def digest(surface: Any) -> bytes:
@@ -20,10 +20,12 @@ def digest(surface: Any) -> bytes:
         with memoryview(surface.get_buffer() if is_ready else _as_bgrx(surface)) as pixels:
             copy, strip, opaque = _strip(width)
             for start in range(0, len(pixels), len(copy)):
-                size = min(len(copy), len(pixels) - start)
-                copy[:size] = pixels[start : start + size]
+                part = pixels[start : start + len(copy)]
+                filled = copy if len(part) == len(copy) else copy[: len(part)]
+                filled[:] = part
+                part.release()
                 strip.blit(opaque, (0, 0), None, pygame.BLEND_RGBA_MAX)
-                hasher.update(copy[:size])
+                hasher.update(filled)
     found = hasher.digest()[:4]
     return found if any(found) else b"\0\0\0\1"  # zeros stand for no screen
 
