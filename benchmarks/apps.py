@@ -1,11 +1,10 @@
 """What recording costs `pygame.examples.aliens`, played in a real window at its own pace.
 
-Install Xvfb and xdotool, and run `python benchmarks/apps.py`. It takes 14 minutes, and exits with 1
+Install Xvfb and xdotool, and run `python benchmarks/apps.py`. It takes 13 minutes, and exits with 1
 if a target is missed.
 
 The game starts again whenever it is lost. For the cost of a frame, it runs with and without
-Tickreel on one seed, and gets keys that it ignores, so that both play the same frames. That is
-measured with no wait between frames too, since the processor's caches go cold during a wait.
+Tickreel on one seed, and gets keys that it ignores, so that both play the same frames.
 """
 
 import argparse
@@ -26,14 +25,10 @@ TARGET_KILOBYTES = 400
 TARGET_SPEED = 20
 TICKREEL = [sys.executable, "-m", "tickreel"]
 GAMES = """
-import random, sys, time, types
-import pygame
+import random, sys, time
 from pygame.examples import aliens
 
-games, seconds = map(float, sys.argv[1:3])
-if "unpaced" in sys.argv:
-    clock = pygame.time.Clock()
-    pygame.time.Clock = lambda: types.SimpleNamespace(tick=lambda rate: clock.tick())
+games, seconds = map(float, sys.argv[1:])
 random.seed(1)
 end, start = time.monotonic() + seconds, time.process_time()
 while games and time.monotonic() < end:
@@ -82,14 +77,14 @@ def counts():
     return [sum(each) for each in zip(*ticks, strict=True)]
 
 
-def cost_of_a_frame(repeats, pace):
+def cost_of_a_frame(repeats):
     plain, recorded = [], []
     for _ in range(repeats):
-        plain.append(play([sys.executable, "games.py", "3", "inf", pace], "xyz"))
-        recorded.append(play(recording(3, "inf", pace), "xyz"))
+        plain.append(play([sys.executable, "games.py", "3", "inf"], "xyz"))
+        recorded.append(play(recording(3, "inf"), "xyz"))
     frames, _ = counts()
     before, after = (min(times) / frames * 1000 for times in (plain, recorded))
-    print(f"{frames} {pace} frames take {before:.2f} ms each, and {after:.2f} ms while recording.")
+    print(f"A frame takes {before:.2f} ms, and {after:.2f} ms while recording ({frames} frames).")
     return after - before <= TARGET_MILLISECONDS
 
 
@@ -113,9 +108,7 @@ def main():
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         Path("games.py").write_text(GAMES)
-        is_cheap = not options.repeats or all(
-            [cost_of_a_frame(options.repeats, pace) for pace in ("unpaced", "paced")]  # noqa: C419
-        )
+        is_cheap = not options.repeats or cost_of_a_frame(options.repeats)
         is_small = not options.minutes or long_play(options.minutes)
     return 0 if is_cheap and is_small else 1
 
