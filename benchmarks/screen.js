@@ -6,11 +6,11 @@ import { pathToFileURL } from "node:url";
 import { gunzipSync } from "node:zlib";
 import { python } from "../scripts/setup.js";
 import { percentile, report } from "./figures.js";
-import { minutesOr, residentMemory, VIEWPORT } from "./standard.js";
+import { minutesOr, processorSeconds, residentMemory, VIEWPORT } from "./standard.js";
 
 const FRAMES_A_MINUTE = 2400;
 const [TARGET_BYTES, TARGET_MS] = [2000, 100];
-const JUMPS = 200;
+const JUMPS = 100;
 const GAMES = "from pygame.examples import aliens\n\nwhile True:\n    aliens.main()\n";
 
 /** The milliseconds until each tick's own frame is painted. */
@@ -55,9 +55,11 @@ export async function measureScreen(browser, _site, scratch) {
   };
   const rows = {};
   for (const [way, ticks] of Object.entries(ways)) {
+    const before = await processorSeconds(browser);
     const times = await page.evaluate(visit, ticks);
+    const processor = Math.round((1000 * ((await processorSeconds(browser)) - before)) / JUMPS);
     const [median, p95, worst] = [50, 95, 100].map((rank) => Math.round(percentile(times, rank)));
-    rows[way] = { median, p95, worst };
+    rows[way] = { median, p95, worst, "processor, mean": processor };
   }
   const png = await page.evaluate(
     () =>

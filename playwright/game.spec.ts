@@ -70,7 +70,7 @@ test("a game's screen follows the playhead, and a changed colour shows", async (
     writeFileSync(game, SOURCE.replace("(220, 40, 40)", "(220, 40, 140)"));
     await studio.expectVerdict("diverged");
     await expect(screen).toContainText("This is the replay's screen. The recorded one was differ");
-    await expect(studio.region("Divergence")).toContainText(/Only the screen differs.*KeyError/s);
+    await expect(studio.region("Divergence")).toContainText(/only the screen differs.*KeyError/s);
     expect((await screenAt(page, 78, "still")).colours[0]).toEqual([220, 40, 140]);
   } finally {
     await server.stop();

@@ -54,8 +54,8 @@ export function Divergence({ viewing }: { viewing: Viewing }) {
         {more_fields && !later && <p class="aside">More fields differ than are listed.</p>}
         {conclusion.reason === "picture" && (
           <p class="aside">
-            Only the screen differs. A reel holds no pictures, so you see the one that the replay
-            draws.
+            Of what the reel checks, only the screen differs. A reel holds no pictures, so you see
+            the one that the replay draws.
           </p>
         )}
         {traceback && <Traceback text={traceback} />}

@@ -64,7 +64,8 @@ function InputsShown({ viewing: { outline, playhead } }: { viewing: Viewing }) {
     const tick = playhead.tick.value;
     const run = outline.inputs[lastUpTo(outline.inputs, ([first]) => first, tick)];
     if (run && tick <= run[1]) return run[3];
-    return outline.more_inputs && run === outline.inputs.at(-1) ? "not listed" : "none";
+    if (outline.more_inputs && run === outline.inputs.at(-1)) return "not listed";
+    return outline.controls ? "no key or click" : "none";
   }).value;
   if (outline.inputs.length === 0) return null;
   return (
