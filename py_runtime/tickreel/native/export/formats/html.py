@@ -90,7 +90,9 @@ def _write_film_page(request: ExportRequest, program: Program, path: Path) -> Ex
     reel, _, options = request
     check_reel(reel, reel.path.name, Credentials(), whole=False)
     answers = prerecord(reel, program, _check_size, any_revision=options.any_revision)
-    contents = {"film": answers.film, "screen": answers.screen, "states": answers.states}
+    contents = {"film": answers.film, "states": answers.states}
+    if answers.screen:
+        contents["screen"] = answers.screen
     _write(path, contents, reel, any_revision=False, provenance=answers.provenance)
     conclusion = answers.conclusion
     warning = None if conclusion.verdict == "verified" else conclusion.message
