@@ -1,7 +1,9 @@
+import ctypes
 import os
 import pickle
 import shutil
 import sqlite3
+import sys
 import zipfile
 from pathlib import Path
 
@@ -431,4 +433,22 @@ def test_capture_replays_saves_that_were_used_before_it():
     Path("early.txt").unlink()
     before = tree()
     verified()
+    assert tree() == before
+
+
+@pytest.mark.skipif(
+    sys.platform != "linux" or ctypes.CDLL(None).syscall(444, None, 0, 1) < 2,
+    reason="it takes Linux with Landlock",
+)
+def test_compiled_code_cannot_write_a_file_in_replay():
+    record("""
+        import ctypes
+        libc = ctypes.CDLL(None)
+        libc.remove(b"old.dat")
+        print("saved" if libc.creat(b"save.dat", 0o600) >= 0 else "refused")
+    """)
+    write("later progress", "save.dat")
+    write("still wanted", "old.dat")
+    before = tree()
+    diverged()
     assert tree() == before

@@ -104,8 +104,9 @@ class Surroundings(abc.ABC):
     def first_contents(self) -> Mapping[str, bytes | None]:
         """In a replay, all that the recording has stored with `keep_first_contents`."""
 
-    def remove_afterwards(self, folder: str) -> None:
-        """Sees to it that a replay's own folder does not outlast it."""
+    def make_private_folder(self, folder: str) -> None:
+        """The one that a replay writes to, which does not outlast it."""
+        Path(folder).mkdir(mode=0o700)
         weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
 
     def activate(self) -> None:

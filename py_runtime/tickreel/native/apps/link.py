@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tickreel.native import opened_files
+from tickreel.native.apps.landlock import write_only_below
 from tickreel.native.apps.removal import remove_afterwards
 from tickreel.native.opened_files import Opened
 from tickreel.native.process import ChildProcess, Environment, child
@@ -38,8 +39,10 @@ class _AppProcess(ChildProcess):
 class _AppInChild(ReplayedApp):
     """A replay whose process ends by being killed."""
 
-    def remove_afterwards(self, folder: str) -> None:
+    def make_private_folder(self, folder: str) -> None:
         remove_afterwards(folder)
+        Path(folder).mkdir(mode=0o700)
+        write_only_below(folder, "/dev")
 
     def note_read(self, path: str, place: str | None = None) -> None:
         if opened_files.is_reporting() and path not in self.files_read and place in (None, path):

@@ -31,8 +31,8 @@ class Overlay(Files):
         super().__init__(app)
         with self.unwatched():
             temporary = os.path.realpath(temporary_folder())
-        self._root = str(PurePath(temporary, f"tickreel-replay-{secrets.token_hex(8)}"))
-        self._is_made = False
+            self._root = str(PurePath(temporary, f"tickreel-replay-{secrets.token_hex(8)}"))
+            app.make_private_folder(self._root)
         self._private: set[str] = set()  # at and below these, only the copy counts
         self._folders: set[str] = set()  # these exist, and hold the real files too
         self._looked_up: set[str] = set()
@@ -182,14 +182,7 @@ class Overlay(Files):
         self._folders.update([path, *map(str, PurePath(path).parents)])
 
     def _make_folder(self, path: str) -> None:
-        if not self._is_made:
-            self._make_root()
         Path(self._copy_of(path)).mkdir(parents=True, exist_ok=True)
-
-    def _make_root(self) -> None:
-        self.app.remove_afterwards(self._root)
-        Path(self._root).mkdir(mode=0o700)
-        self._is_made = True
 
     def _copy_of(self, path: str) -> str:
         return self._root + (os.sep + path.replace(":", "", 1) if sys.platform == "win32" else path)
