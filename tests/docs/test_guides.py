@@ -43,15 +43,29 @@ def check_transcript(transcript, code=0):
         assert shell(command, code) == shown
 
 
-def test_the_readme_records_verifies_and_diverges_after_a_change():
-    [source], script = blocks("../README.md", "python"), Path("walk.py")
+@pytest.mark.slow
+def test_the_readme_records_and_verifies():
     record, verify, _ = blocks("../README.md", "sh")[1].splitlines()
-    script.write_text(source)
-    shell(record)
-    assert "verified  walk.reel  100 ticks" in shell(verify)
+    shell(record.replace("run ", "run --bot --ticks 30 ", 1))
+    assert "verified  aliens.reel  30 ticks" in shell(verify)
 
-    script.write_text(source.replace("[-1, 0, 1]", "[-2, 0, 20]"))
+
+@pytest.mark.slow
+def test_a_pygame_game():
+    [source], script = blocks("guides/game.md", "python"), Path("catch.py")
+    bot, verify, compare = re.findall(r"\$ (.*)", "".join(blocks("guides/game.md", "console")))
+    script.write_text(source)
+    shell(bot, code=1)
+    verdict, state = follow("guides/game.md")
+    assert "verified" in verdict
+    assert "IndexError" in verdict
+    assert '"caught": 2' in state
+
+    Path("old").mkdir()
+    Path("old/catch.py").write_text(source)
+    script.write_text(source.replace("SPEED = 6", "SPEED = 7"))
     assert "diverged" in shell(verify, code=1)
+    assert "main.basket.x" in shell(compare, code=1)
 
 
 def test_the_first_reel_prints_what_is_shown(miner):
