@@ -44,10 +44,11 @@ export class ClipDecoder {
     if (this.isBehind) return this.latest;
 
     if (!this.current?.reaches(clip, index)) {
+      const isStepBack = this.latest?.clip === clip;
       const ready = this.next?.reaches(clip, index) ? this.next : null;
       this.current?.close();
       if (!ready) this.next?.close();
-      [this.current, this.next] = [ready ?? this.cursorFor(clip), null];
+      [this.current, this.next] = [ready ?? this.cursorFor(clip, isStepBack), null];
     }
     this.current.moveTo(index);
     this.keep(this.current.nearest());
@@ -55,7 +56,7 @@ export class ClipDecoder {
     const isShown = this.latest?.clip === clip && this.latest.index === index;
     if (neighbour && isShown && left <= BEHIND && this.next?.clip !== neighbour) {
       this.next?.close();
-      this.next = this.cursorFor(neighbour);
+      this.next = this.cursorFor(neighbour, true);
       this.next.moveTo(direction > 0 ? 0 : neighbour.frames.length - 1);
     }
     return this.latest;
@@ -72,11 +73,13 @@ export class ClipDecoder {
     this.latest = { ...picture, frame: picture.frame.clone() };
   }
 
-  private cursorFor(clip: Clip): ClipCursor {
+  private cursorFor(clip: Clip, keepsPassed: boolean): ClipCursor {
     const onFrame = (isWanted: boolean) => {
       if (cursor === this.current && (isWanted || this.isBehind)) this.progress.value++;
     };
-    const cursor: ClipCursor = new ClipCursor(clip, onFrame, (reason) => this.fail(reason));
+    const cursor: ClipCursor = new ClipCursor(clip, keepsPassed, onFrame, (reason) =>
+      this.fail(reason),
+    );
     return cursor;
   }
 
@@ -99,6 +102,8 @@ class ClipCursor {
 
   constructor(
     readonly clip: Clip,
+    /** After a jump, the frames on the way to the first wanted one are seldom needed. */
+    private keepsPassed: boolean,
     onFrame: (isWanted: boolean) => void,
     onError: (reason: string) => void,
   ) {
@@ -106,6 +111,7 @@ class ClipCursor {
       this.decoded = frame.timestamp;
       this.frames.set(this.decoded, frame);
       this.release();
+      this.keepsPassed ||= this.decoded >= this.wanted;
       onFrame(this.decoded === this.wanted);
     };
     const error = ({ name, message }: DOMException) => {
@@ -171,8 +177,9 @@ class ClipCursor {
   }
 
   private release(): void {
+    const first = this.wanted - (this.keepsPassed ? BEHIND : 0);
     for (const [index, frame] of this.frames) {
-      if (index >= this.wanted - BEHIND || index === this.decoded) continue;
+      if (index >= first || index === this.decoded) continue;
       frame.close();
       this.frames.delete(index);
     }

@@ -13,7 +13,7 @@ _MOST_PIXELS = 1920 * 1200
 _FEW_PIXELS = 400 * 300
 _QUANTIZER, _FINE_QUANTIZER = 43, 20
 # The page decodes a clip from its start to show any frame, so a larger screen has shorter clips.
-_PIXELS_A_CLIP = 32 * 640 * 480
+_PIXELS_A_CLIP = 24 * 640 * 480
 _FEWEST_FRAMES, _MOST_FRAMES = 16, 120
 _OPTIONS = {"deadline": "realtime", "cpu-used": "8", "lag-in-frames": "0", "tune-content": "screen"}
 # As FFmpeg numbers them. studio/screen/decoder.ts names the same colours.
