@@ -1,3 +1,4 @@
+import contextlib
 import ctypes
 import os
 import pickle
@@ -452,3 +453,33 @@ def test_compiled_code_cannot_write_a_file_in_replay():
     before = tree()
     diverged()
     assert tree() == before
+
+
+def test_a_bot_changes_no_file_and_opens_no_page(monkeypatch):
+    monkeypatch.setenv("BROWSER", "touch opened %s")
+    write("10", "best.txt")
+    write("one", "slot.sav")
+    with contextlib.closing(sqlite3.connect("scores.db")) as scores, scores:
+        scores.execute("create table score as select 1")
+    write("""
+        import os, sqlite3, webbrowser
+        from pathlib import Path
+        best = Path("best.txt")
+        best.write_text(str(int(best.read_text()) + 1))
+        os.rename("slot.sav", "slot.old")
+        Path("shots").mkdir()
+        Path("shots/1.txt").write_text("new")
+        with sqlite3.connect("scores.db") as scores:
+            scores.execute("insert into score select 2")
+            print(scores.execute("select count(*) from score").fetchone())
+        print(best.read_text(), Path("slot.old").read_text(), sorted(os.listdir()))
+        print(webbrowser.open("page"))
+    """)
+    before = tree()
+    done = record(bot=True)
+    assert done.stdout.startswith("(2,)\n11 one [")
+    assert "'shots'" in done.stdout
+    assert {name: data for name, data in tree().items() if ".reel" not in str(name)} == before
+    for name in ("best.txt", "slot.sav", "scores.db"):
+        Path(name).unlink()
+    verified()

@@ -57,7 +57,7 @@ def test_a_package_runs_as_a_module_and_is_never_run_by_an_import():
     edit("3", "4", "cave/rules.py")
     done = shell.run("verify", "cave.reel", "--program", "cave", "--json")
     assert (done.returncode, json.loads(done.stdout)["changed_files"]) == (1, ["cave/rules.py"])
-    assert Path("ran").read_text() == "x"
+    assert not Path("ran").exists()
 
 
 def test_an_app_is_not_imported_for_the_reel_of_a_class():

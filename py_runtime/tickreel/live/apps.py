@@ -40,6 +40,7 @@ from tickreel.sim.random import PortableRandom
 from tickreel.sim.values import encode
 
 RATE = 60
+_AS_IT_IS = contextlib.nullcontext()
 _CHECKPOINT_EVERY = 450
 _PACE_HELD = 200  # ticks; a block whose pace changes stores that of every tick
 _NO_INPUTS, _NO_READINGS = encode([]), encode({})
@@ -247,9 +248,11 @@ class AppRecording(RunningApp):
         self.is_paused = self._interrupts.is_held = True
         token = GUARD.set(None)
         try:
-            yield
-        except Exception as error:
-            self._give_up(error)
+            with files.unwatched(self) if self.mode == "bot" else _AS_IT_IS:
+                try:
+                    yield
+                except Exception as error:
+                    self._give_up(error)
         finally:
             GUARD.reset(token)
             self.is_paused = was_paused

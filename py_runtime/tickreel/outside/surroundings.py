@@ -105,7 +105,7 @@ class Surroundings(abc.ABC):
         """In a replay, all that the recording has stored with `keep_first_contents`."""
 
     def make_private_folder(self, folder: str) -> None:
-        """The one that a replay writes to, which does not outlast it."""
+        """The one that a replay or a bot writes to, which does not outlast the run."""
         Path(folder).mkdir(mode=0o700)
         weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
 

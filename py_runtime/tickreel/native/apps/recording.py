@@ -15,6 +15,7 @@ import msgspec
 from tickreel.errors import TickreelError
 from tickreel.live.answers import read_answers
 from tickreel.live.apps import AppRecording
+from tickreel.native.apps.removal import remove_afterwards
 from tickreel.programs.apps.main_file import Invocation, MainFile, run_as_main
 from tickreel.programs.apps.running import TickEnd
 from tickreel.sim.values.text import counted
@@ -72,6 +73,10 @@ class _Run(AppRecording):
 
     order: Order
     _ticks_run = 0
+
+    def make_private_folder(self, folder: str) -> None:
+        remove_afterwards(folder)
+        Path(folder).mkdir(mode=0o700)
 
     def finish(self) -> None:
         if not self.seal():

@@ -10,6 +10,7 @@ from typing import Any
 
 from tickreel.outside.files import databases, wrappers
 from tickreel.outside.files.access import Files, Use, active_files
+from tickreel.outside.files.bot import BotFiles
 from tickreel.outside.files.overlay import Overlay
 from tickreel.outside.files.saves import SaveKeeper
 from tickreel.outside.surroundings import Surroundings
@@ -21,14 +22,16 @@ def start(app: Surroundings) -> None:
     databases.install()
     if Files not in app.kept:
         app.kept[Files] = Overlay(app) if app.mode == "replay" else SaveKeeper(app)
-    elif isinstance(files := app.kept[Files], Overlay):
+    elif app.mode == "replay" and isinstance(files := app.kept[Files], Overlay):
         with files.unwatched():
             files.restore_first_contents()
 
 
 def prepare_recording(app: Surroundings, hidden: Collection[str], *, has_run: bool) -> SaveKeeper:
     """The app's listings lack the `hidden` paths. If it `has_run`, it may have read any file."""
-    app.kept[Files] = keeper = SaveKeeper(app, hidden, has_run=has_run)
+    # A bot's keeper cannot follow a file through the overlay, so it takes each for read.
+    keeper = SaveKeeper(app, hidden, has_run=has_run or app.mode == "bot")
+    app.kept[Files] = BotFiles(keeper) if app.mode == "bot" else keeper
     return keeper
 
 

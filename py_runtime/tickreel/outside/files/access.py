@@ -6,7 +6,7 @@ import functools
 import os
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import PurePath
 from types import FrameType
 from typing import Any, Literal
@@ -59,6 +59,7 @@ class Files(abc.ABC):
 
     def __init__(self, app: Surroundings) -> None:
         self.app = app
+        self.hidden: Collection[str] = ()  # what listings leave out
         self.unwatched_threads: set[int] = set()
         self.descriptors: dict[int, str] = {}
         # A game may load the same file in each frame. Whatever can change a link clears this.

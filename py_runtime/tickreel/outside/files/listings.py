@@ -9,7 +9,6 @@ from typing import Any, Self
 from tickreel.outside.files.access import Asker, Files
 from tickreel.outside.files.names import ALIASES
 from tickreel.outside.files.overlay import Overlay
-from tickreel.outside.files.saves import SaveKeeper
 from tickreel.outside.surroundings import current
 
 _SIZE = 3
@@ -17,14 +16,14 @@ _SIZE = 3
 
 def as_recorded(files: Files, folder: str, names: list[str], asker: Asker | None) -> list[str]:
     """The names that the app gets. In replay, those that have come since are not among them."""
-    if isinstance(files, SaveKeeper):
+    if files.hidden:
         names = [name for name in names if str(PurePath(folder, name)) not in files.hidden]
     is_own = files.names.is_in("app", folder)
     if current() is None or not (asker == "app" or (asker == "library" and is_own)):
         return names
     known: dict[bytes, bytes] = files.app.kept.setdefault(as_recorded, {})
     source = "listing" if asker == "app" else "listing library"
-    if isinstance(files, Overlay):
+    if files.app.mode == "replay" and isinstance(files, Overlay):
         names = _replayed(files, folder, names, source, known)
     else:
         keys, order = _sums(files.names.stored(folder).split(ALIASES)), _sums(names)

@@ -74,7 +74,8 @@ class SaveKeeper(Files):
         """
         if not self._missing and not self._databases:
             return
-        with self.lock, self.unwatched(), contextlib.suppress(OSError):
+        files: Files = self.app.kept[Files]  # under a bot, that is not this one
+        with files.lock, files.unwatched(), contextlib.suppress(OSError):
             if isinstance(error, FileNotFoundError):
                 self._missing.pop(self.resolve(error.filename) or "", None)
             while self._missing:

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, NoReturn
 from tickreel.calls import install as install_calls
 from tickreel.calls.secrets import without
 from tickreel.errors import BadValue
-from tickreel.outside import clocks, console, files, interception, pygame, seeds, threads
+from tickreel.outside import clocks, console, files, interception, pygame, seeds, threads, web_pages
 from tickreel.outside.calls import waits
 from tickreel.outside.calls.turns import Calls
 from tickreel.outside.files.names import user_folders
@@ -108,6 +108,7 @@ class RunningApp(Surroundings):
         clocks.install()
         console.install(blank)
         threads.install()
+        web_pages.install()
         _notice_sudden_exit()
         files.start(self)
         self.activate()
