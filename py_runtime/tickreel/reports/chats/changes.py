@@ -1,0 +1,112 @@
+"""How two requests or two answers differ, as the fields of a report. Texts get a diff."""
+
+from collections.abc import Iterator
+from itertools import islice, zip_longest
+from typing import Any
+
+from tickreel.reports.chats.answers import Returned, chat_answer
+from tickreel.reports.chats.messages import ChatMessage, MessageReader
+from tickreel.reports.chats.prompts import encoded_items, find_messages, setup_of
+from tickreel.reports.diff import differences
+from tickreel.reports.report import Field
+from tickreel.reports.text_diff import changes, diff_of
+from tickreel.sim.values import decode
+from tickreel.sim.values.paths import format_path
+from tickreel.sim.values.removed import REMOVED
+from tickreel.sim.values.text import storable
+
+_MOST_MESSAGES, _MOST_VALUES = 5, 20
+_IDS = frozenset(["id", "call_id", "tool_call_id", "tool_use_id", "previous_response_id"])
+# What a model's server makes anew for each answer.
+_INCIDENTAL = _IDS | {
+    *("created", "created_at", "completed_at", "system_fingerprint", "responseId", "createTime"),
+    *("usage", "usageMetadata", "signature", "thoughtSignature", "encrypted_content"),
+    *("total_duration", "load_duration", "prompt_eval_duration", "eval_duration"),
+}
+
+
+def request_changes(
+    old: bytes, new: bytes, subject: str, tick: int, *, is_http: bool, with_ids: bool = True
+) -> list[Field]:
+    """Without `with_ids`, two chats that differ only in the ids of tool calls give nothing."""
+    one, other = _chat_in(old, is_http), _chat_in(new, is_http)
+    if one is None or other is None:
+        return _value_fields(decode(old), decode(new), f"{subject}: request", tick)
+    found = _text_fields(f"{subject}: system prompt", tick, one[0], other[0])
+    found += islice(_message_fields(one[1], other[1], subject, tick), _MOST_MESSAGES)
+    found += _value_fields(one[2], other[2], f"{subject}: request", tick, _IDS)
+    ignored = frozenset[str]() if with_ids else _IDS
+    return found or _value_fields(decode(old), decode(new), f"{subject}: request", tick, ignored)
+
+
+def answer_changes(old: Returned, new: Returned, subject: str, tick: int) -> list[Field]:
+    """A chat's ids, times and counts of tokens are no difference, and neither is any header."""
+    one, other = (chat_answer(each, MessageReader()) for each in (old, new))
+    path = f"{subject}: answer"
+    found = _text_fields(f"{subject}: error", tick, old.error, new.error)
+    if not (one.messages or other.messages):
+        found += _value_fields(old.value, new.value, path, tick)
+        return found or _value_fields(old.status, new.status, f"{subject}: status", tick)
+    for first, second in islice(zip_longest(one.messages, other.messages), _MOST_MESSAGES):
+        found += _text_fields(path, tick, first and first.as_text(), second and second.as_text())
+    found = found or _text_fields(f"{subject}: error", tick, one.error, other.error)
+    found = found or _value_fields(one.ending, other.ending, f"{subject}: reason to stop", tick)
+    if not found and old.is_streamed and new.is_streamed:  # its pieces may be cut otherwise
+        return _value_fields(*([m.as_text() for m in x.messages] for x in (one, other)), path, tick)
+    return found or _value_fields(old.value, new.value, path, tick, _INCIDENTAL)
+
+
+def combined_diff(fields: list[Field]) -> list[str] | None:
+    """For a job, whose request or result is one field. None unless all that differs is text."""
+    if not fields or not all(field.diff for field in fields):
+        return None
+    titles = [storable(field.path.partition(": ")[2], 200) for field in fields]
+    return [line for title, x in zip(titles, fields, strict=True) for line in (f"@{title}", *(x.diff or ()))]
+
+
+def _chat_in(request: bytes, is_http: bool) -> tuple[str | None, list[ChatMessage], Any] | None:
+    """Its system prompt, its messages, and all else."""
+    reader, found, messages = MessageReader(), find_messages(request), []
+    if found is not None:
+        encoded = list(encoded_items(found.data, found.start, found.length))
+        messages = [reader.message(decode(each)) for each in encoded]
+        request = found.rest(found.start + sum(map(len, encoded)))
+    setup = setup_of(decode(request), found and found.steps, reader, is_http=is_http)
+    if setup.prompt is not None:
+        messages = [setup.prompt]
+    return (setup.system and setup.system.as_text(), messages, setup.others) if messages else None
+
+
+def _message_fields(
+    olds: list[ChatMessage], news: list[ChatMessage], subject: str, tick: int
+) -> Iterator[Field]:
+    for start, end, new_start, new_end in changes(olds, news):
+        for step, pair in enumerate(zip_longest(olds[start:end], news[new_start:new_end])):
+            number = 1 + step + (new_start if pair[0] is None else start)
+            speakers = dict.fromkeys(f"{each.role} {each.name}".strip() for each in pair if each)
+            who = storable(", then ".join(speakers), 100)
+            path = f"{subject}: message {number:,}" + (f" ({who})" if who else "")
+            texts = [each and each.as_text() for each in pair]
+            if len(speakers) > 1:
+                texts = [f"{name}: {said}" for name, said in zip(speakers, texts, strict=True)]
+            yield from _text_fields(path, tick, *texts)
+
+
+def _text_fields(path: str, tick: int, old: str | None, new: str | None) -> list[Field]:
+    if old == new:
+        return []
+    sides = [REMOVED if each is None else each for each in (old, new)]
+    return [Field(path, tick, sides[0], sides[1], diff=diff_of(old, new))]
+
+
+def _value_fields(
+    old: Any, new: Any, root: str, tick: int, ignored: frozenset[str] = frozenset()
+) -> list[Field]:
+    found = (each for each in differences(old, new) if ignored.isdisjoint(each.steps))
+    fields = []
+    for each in islice(found, _MOST_VALUES):
+        fields.append(Field(format_path(each.steps, root), tick, *each[1:]))
+        texts = each.before, each.after
+        if all(type(x) is str for x in texts) and any(len(x.split(None, 1)) > 1 for x in texts):
+            fields[-1].diff = diff_of(*texts)
+    return fields
