@@ -16,9 +16,9 @@ export interface Actor {
   isDrawn: boolean;
 }
 
-/** Everyone who is drawn, or whom a mark, note or job names. */
+/** Everyone who is drawn, or whom a mark, note, job or call names. */
 export function actorsOf(film: Film, outline: Outline) {
-  const named = new Set([...outline.jobs, ...outline.notes].map((each) => each.actor));
+  const named = new Set([...outline.calls.entries, ...outline.notes].map((each) => each.actor));
   return computed(() => {
     const ids = new Set([...film.marks().map((mark) => mark.actor), ...named]);
     const names = new Map([...film.actors].map(([id, look]) => [id, look.name ?? id]));

@@ -10,9 +10,9 @@ import type { Viewing } from "../session/viewing";
 import { TranscriptPanel } from "../transcript/panel";
 import { onDemand } from "../ui/on-demand";
 import { Tabs } from "../ui/tabs";
+import { CallsPanel } from "./calls/panel";
 import { ComparisonPanel } from "./comparison";
 import { Console } from "./console";
-import { Jobs } from "./jobs";
 import { ReelFacts } from "./reel";
 import { Report } from "./report";
 import { Snapshot } from "./snapshot/panel";
@@ -27,9 +27,11 @@ interface PanelTabsProps {
   hasSnapshot: boolean;
   /** False too while the transcript is the main view. */
   hasTranscript: boolean;
+  /** False while the calls are. */
+  hasCalls: boolean;
 }
 
-export function PanelTabs({ session, viewing, hasSnapshot, hasTranscript }: PanelTabsProps) {
+export function PanelTabs({ session, viewing, hasSnapshot, hasTranscript, hasCalls }: PanelTabsProps) {
   const { verification } = session;
   const compared = comparison.value;
   const hasChart = useComputed(() => viewing.statecharts.value !== null).value;
@@ -42,10 +44,11 @@ export function PanelTabs({ session, viewing, hasSnapshot, hasTranscript }: Pane
       compared && <ComparisonPanel session={session} viewing={viewing} comparison={compared} />,
     ],
     ["Reel", isReelFirst && <ReelFacts viewing={viewing} />],
+    ["Transcript", hasTranscript && !hasCalls && <TranscriptPanel viewing={viewing} />],
     ["Snapshot", hasSnapshot && <Snapshot viewing={viewing} />],
-    ["Transcript", hasTranscript && <TranscriptPanel viewing={viewing} />],
+    ["Transcript", hasTranscript && hasCalls && <TranscriptPanel viewing={viewing} />],
     [STATECHART_TAB, hasChart && <Statechart viewing={viewing} />],
-    ["Jobs", <Jobs viewing={viewing} />],
+    [viewing.calls.title, hasCalls && <CallsPanel viewing={viewing} />],
     ["Watches", canWatch && <WatchList viewing={viewing} />],
     ["Console", !edition.openOwnReel && <Console session={session} viewing={viewing} />],
     ["Report", <Report verification={verification} />],

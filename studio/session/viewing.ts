@@ -11,6 +11,7 @@ import type { ReelSource } from "../python/protocol";
 import { ControlTrack } from "../screen/controls";
 import { ScreenFilming } from "../screen/filming";
 import { toneOf } from "../ui/verdicts";
+import { Calls } from "./calls";
 import { Episodes } from "./episodes";
 import { FilmPlots } from "./film-plots";
 import { Focus, type FocusState } from "./focus";
@@ -46,6 +47,7 @@ export class Viewing {
   readonly screen: ScreenFilming | null;
   readonly actorsById;
   readonly focus;
+  readonly calls;
   readonly episodes;
   readonly moments;
   readonly inspector;
@@ -111,6 +113,7 @@ export class Viewing {
     this.screen = outline.controls && new ScreenFilming(source, this.playhead);
     this.actorsById = actorsOf(this.film, outline);
     this.focus = new Focus(this.film, this.playhead);
+    this.calls = new Calls(outline.calls, this.focus.actor);
     this.episodes = new Episodes(this.film, this.playhead);
     this.moments = new Moments(
       outline,

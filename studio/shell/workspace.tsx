@@ -2,6 +2,7 @@ import { signal, useComputed } from "@preact/signals";
 import { useMemo } from "preact/hooks";
 import { MapPanel } from "../map/panel";
 import { Actors } from "../panels/actors";
+import { CallsPanel } from "../panels/calls/panel";
 import { Divergence } from "../panels/divergence";
 import { MomentList } from "../panels/moments";
 import { Snapshot } from "../panels/snapshot/panel";
@@ -30,8 +31,10 @@ export function Workspace({ session, viewing }: { session: Session; viewing: Vie
   const fitting = useComputed(() => heightFor(lanes.value)).value;
   const screen = viewing.hasScreen.value ? viewing.screen : null;
   const hasMap = viewing.hasMap.value || screen !== null;
-  const hasText = session.verification.transcript.hasLines.value && !hasMap;
-  const hasPlots = useComputed(() => viewing.curves.value.length > 0).value && !hasMap && !hasText;
+  const hasCalls = viewing.calls.list.leads && !hasMap;
+  const hasText = session.verification.transcript.hasLines.value && !hasMap && !hasCalls;
+  const isTaken = hasMap || hasCalls || hasText;
+  const hasPlots = useComputed(() => viewing.curves.value.length > 0).value && !isTaken;
   const style = {
     "--left": `${sizes.left.value}px`,
     "--right": `${sizes.right.value}px`,
@@ -47,12 +50,13 @@ export function Workspace({ session, viewing }: { session: Session; viewing: Vie
         </div>
         <Splitter label="Width of the left panel" side="left" size={sizes.left} />
         <div class="fill area-main">
-          {isLoading && <Waiting>Loading the program.</Waiting>}
+          {isLoading && !hasCalls && <Waiting>Loading the program.</Waiting>}
+{hasCalls && <CallsPanel viewing={viewing} isMain />}
           {hasText && <TranscriptPanel viewing={viewing} />}
           {screen && <ScreenPanel viewing={viewing} filming={screen} />}
           {hasMap && !screen && <MapPanel viewing={viewing} />}
           {!isLoading && hasPlots && <Plots viewing={viewing} window={window} />}
-          {!isLoading && !hasMap && !hasText && !hasPlots && <Snapshot viewing={viewing} isMain />}
+          {!isLoading && !isTaken && !hasPlots && <Snapshot viewing={viewing} isMain />}
         </div>
         <Splitter label="Width of the right panel" side="right" size={sizes.right} />
         <div class="fill area-right">
@@ -60,7 +64,8 @@ export function Workspace({ session, viewing }: { session: Session; viewing: Vie
           <PanelTabs
             session={session}
             viewing={viewing}
-            hasSnapshot={hasMap || hasText || hasPlots}
+            hasSnapshot={isTaken || hasPlots}
+hasCalls={!hasCalls}
             hasTranscript={!hasText && session.verification.transcript.hasLines.value}
           />
         </div>

@@ -1,6 +1,6 @@
 import { computed } from "@preact/signals";
 import { wordColors } from "../film/colors";
-import type { JobView, Moment, SpanBar } from "../python/messages";
+import type { CallView, Moment, SpanBar } from "../python/messages";
 import { describeEpisode, type Episode } from "../session/episodes";
 import { comparison } from "../session/open-reel";
 import type { Viewing } from "../session/viewing";
@@ -15,7 +15,7 @@ const MOST_SPAN_LANES = 48;
 const MOST_KEY_LANES = 4;
 
 export interface JobBar {
-  job: JobView;
+  job: CallView;
   last: number;
   row: number;
   text: string;
@@ -45,7 +45,7 @@ export function lanesOf(viewing: Viewing) {
   );
   const inputLane = markerLane("Inputs", "input", new Markers(inputs));
   const keyLanes = keyLanesOf(viewing);
-  const jobLane = jobLaneOf(viewing);
+  const jobLanes = [jobLaneOf(viewing, "job", "Jobs"), jobLaneOf(viewing, "call", "Calls")];
   const noteLane = markerLane("Notes", "note", momentMarkers(outline.notes));
   const checkpointLane = markerLane("Checkpoints", "checkpoint", new Markers(checkpoints));
   const markLane = computed(() => markerLane("Marks", "mark", momentMarkers(film.marks())));
@@ -56,7 +56,7 @@ export function lanesOf(viewing: Viewing) {
     const spans = spanLanes.value;
     const selected = spans.length > MOST_SPAN_LANES ? focus.actor.value : undefined;
     const shown = spans.filter((lane, index) => index < MOST_SPAN_LANES || lane.actor === selected);
-    const own = [inputLane, ...keyLanes, jobLane, markLane.value, noteLane];
+    const own = [inputLane, ...keyLanes, ...jobLanes, markLane.value, noteLane];
     // An app cannot start from one, and its screen needs the room.
     if (!viewing.screen) own.push(checkpointLane);
     const lanes = [
@@ -70,9 +70,9 @@ export function lanesOf(viewing: Viewing) {
   });
 }
 
-/** Without a map, a screen or a transcript, the curves are the main view instead. */
-function curveLanes({ hasMap, hasScreen, curves, verification }: Viewing): Lane[] {
-  const hasText = verification.transcript.hasLines.value;
+/** Without a map, a screen, calls or a transcript, the curves are the main view instead. */
+function curveLanes({ hasMap, hasScreen, curves, calls, verification }: Viewing): Lane[] {
+  const hasText = verification.transcript.hasLines.value || calls.list.leads;
   if (!hasMap.value && !hasScreen.value && !hasText) return [];
   return curves.value.map((watch) => ({ kind: "curve", label: watch.request.label, watch }));
 }
@@ -125,20 +125,20 @@ export function episodeTitle(episode: Episode): string {
   return `Episode ${number(episode.number)} · ${describeEpisode(episode)}`;
 }
 
-function jobLaneOf({ outline }: Viewing): Lane {
+function jobLaneOf({ outline }: Viewing, kind: CallView["kind"], label: string): Lane {
   const freeFrom = new Array<number>(JOB_ROWS).fill(-Infinity);
-  const jobs = outline.jobs.toSorted((a, b) => a.asked - b.asked);
+  const jobs = outline.calls.entries.filter((job) => job.kind === kind);
   const bars = jobs.map((job) => {
     const last = job.ended ?? outline.last_tick;
     const free = freeFrom.findIndex((tick) => tick < job.asked);
     const row = free >= 0 ? free : freeFrom.indexOf(Math.min(...freeFrom));
     freeFrom[row] = last;
-    const lasted = job.ended === null ? "" : ` after ${counted(last - job.asked, "tick")}`;
-    const text = `${job.job} #${number(job.id)}: ${job.outcome.replace("_", " ")}${lasted}`;
+    const lasted = job.ended === null || last === job.asked ? "" : ` after ${counted(last - job.asked, "tick")}`;
+    const text = `${job.model ?? job.name} #${number(job.id)}: ${job.outcome.replace("_", " ")}${lasted}`;
     return { job, last, row, text };
   });
   const markers = new Markers(bars.map((bar) => single(bar.job.asked, bar.text)));
-  return { kind: "jobs", label: "Jobs", noun: "job", markers, bars };
+  return { kind: "jobs", label, noun: kind, markers, bars };
 }
 
 function spanLanesOf(viewing: Viewing) {

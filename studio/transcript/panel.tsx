@@ -5,6 +5,7 @@ import type { TranscriptLine } from "../python/messages";
 import type { Viewing } from "../session/viewing";
 import { IconButton } from "../ui/buttons";
 import { number } from "../ui/format";
+import { marked } from "../ui/marked";
 import { SearchBox } from "../ui/search-box";
 import { VirtualList } from "../ui/virtual-list";
 import { type Row, Rows } from "./rows";
@@ -108,10 +109,6 @@ interface RowViewProps {
 function RowView({ row, line, startsTick, playhead, pattern, isFound, onChoose }: RowViewProps) {
   const [tick, text, typed] = line;
   const when = (at: number) => (at === playhead ? "now" : at > playhead ? "later" : "earlier");
-  const marked = (part: string) =>
-    pattern
-      ? part.split(pattern).map((each, at) => (at % 2 ? <mark key={at}>{each}</mark> : each))
-      : part;
   const typedHere = typed?.slice(
     Math.max(0, row.start - text.length),
     Math.max(0, row.end - text.length),
@@ -124,10 +121,10 @@ function RowView({ row, line, startsTick, playhead, pattern, isFound, onChoose }
     // biome-ignore lint/a11y: keys reach each tick by the playhead, and each line by the search
     <div class="transcript-row" data-when={when(tick)} data-found={isFound} onClick={onClick}>
       <span class="transcript-tick">{startsTick && number(tick)}</span>
-      <samp>{marked(text.slice(row.start, row.end))}</samp>
+      <samp>{marked(text.slice(row.start, row.end), pattern)}</samp>
       {(typedHere || (typed === "" && row.end === text.length)) && (
         <kbd data-when={when(tick + 1)} title={`Typed at tick ${number(tick + 1)}`}>
-          {typedHere ? marked(typedHere) : "↵"}
+          {typedHere ? marked(typedHere, pattern) : "↵"}
         </kbd>
       )}
     </div>

@@ -1,5 +1,6 @@
 import { computed, signal } from "@preact/signals";
 import type { TranscriptLine, TranscriptPart } from "../python/messages";
+import { patternOf } from "../ui/marked";
 
 /** What an app printed and what was typed, as far as the verifier has come. */
 export class AppTranscript {
@@ -19,11 +20,7 @@ export class AppTranscript {
     }
     return found;
   });
-  /** Its one group is the query, so that splitting by it keeps the matches. */
-  readonly pattern = computed(() => {
-    const literal = this.query.value.replaceAll(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-    return literal ? new RegExp(`(${literal})`, "i") : null;
-  });
+  readonly pattern = computed(() => patternOf(this.query.value));
 
   add(part: TranscriptPart): void {
     for (const line of part.lines) this.lines.push(line);

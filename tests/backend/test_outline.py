@@ -64,6 +64,11 @@ async def answer(request):
 EXECUTORS = {"call": answer, "hurry": answer}
 
 
+def text_of(calls, indexes):
+    [index] = indexes
+    return calls.messages[index].parts[0].text
+
+
 def test_each_job_has_its_outcome_and_its_ticks(reel):
     with tickreel.record(Caller, reel, executors=EXECUTORS) as run:
         run.step([("call", "hello"), ("call", "fail"), ("hurry", "never")])
@@ -71,8 +76,9 @@ def test_each_job_has_its_outcome_and_its_ticks(reel):
         run.step([("call", "never"), ("call", "never")])
         run.step([("cancel", 4)])
         run.stop_recording()  # closing would wait for the last answer
-    jobs = watch(reel).outline.jobs
-    assert [(job.id, job.job, job.outcome, job.asked, job.ended) for job in jobs] == [
+    calls = watch(reel).outline.calls
+    jobs = calls.entries
+    assert [(job.id, job.name, job.outcome, job.asked, job.ended) for job in jobs] == [
         (1, "call", "ok", 1, 2),
         (2, "call", "failed", 1, 2),
         (3, "hurry", "timed_out", 1, 2),
@@ -80,8 +86,12 @@ def test_each_job_has_its_outcome_and_its_ticks(reel):
         (5, "call", "pending", 2, None),
     ]
     ok, failed, _, cancelled, pending = jobs
-    assert (ok.actor, ok.request[0].text, ok.result[0].text) == ("duck", "hello", "hello")
-    assert "ValueError" in failed.result[0].text
+    assert (ok.actor, text_of(calls, ok.request), text_of(calls, ok.result)) == (
+        "duck",
+        "hello",
+        "hello",
+    )
+    assert "ValueError" in text_of(calls, failed.result)
     assert ok.seconds >= 0
     assert (cancelled.result, pending.result, pending.seconds) == ([], [], None)
 
@@ -93,15 +103,18 @@ def test_a_job_from_before_the_recording_is_listed_once(reel):
         for _ in range(4):
             run.step()
         run.stop_recording()
-    [job] = watch(reel).outline.jobs
-    assert (job.asked, job.outcome, job.request[0].text) == (1, "pending", "never")
+    calls = watch(reel).outline.calls
+    [job] = calls.entries
+    assert (job.asked, job.outcome, text_of(calls, job.request)) == (1, "pending", "never")
 
 
 def passages(reel, request):
     with tickreel.record(Caller, reel, executors=EXECUTORS) as run:
         run.step([("call", request)])
-    [job] = watch(reel).outline.jobs
-    return [(passage.label, passage.text, passage.prose) for passage in job.request]
+    calls = watch(reel).outline.calls
+    [job] = calls.entries
+    parts = [part for index in job.request for part in calls.messages[index].parts]
+    return [(part.label, part.text, part.kind == "text") for part in parts]
 
 
 @pytest.mark.parametrize(
@@ -112,10 +125,10 @@ def passages(reel, request):
         ({"to": "Inn", "at": (1, 2)}, [("", "{'to': 'Inn', 'at': (1, 2)}", False)]),
         (["a\nb", 1], [("[0]", "a\nb", True), ("[1]", "1", False)]),
         (
-            {"messages": [{"role": "user", "content": PROSE}], "stop": ["x"]},
+            {"notes": [{"by": "user", "said": PROSE}], "stop": ["x"]},
             [
-                ("messages[0].role", "user", True),
-                ("messages[0].content", PROSE, True),
+                ("notes[0].by", "user", True),
+                ("notes[0].said", PROSE, True),
                 ("stop", "['x']", False),
             ],
         ),
@@ -125,11 +138,13 @@ def test_a_payload_is_taken_apart_only_as_far_as_it_holds_prose(reel, payload, e
     assert passages(reel, payload) == expected
 
 
-def test_too_many_passages_end_in_an_ellipsis(reel):
-    found = passages(reel, [PROSE] * (MAX_PASSAGES + 50))
-    assert [text for _, text, _ in found] == [PROSE] * MAX_PASSAGES + ["…"]
+def test_very_many_passages_run_together_and_none_is_lost(reel):
+    found = passages(reel, {f"k{n}": f"{PROSE} {n}" for n in range(MAX_PASSAGES + 50)})
+    assert len(found) == MAX_PASSAGES + 1
+    assert found[-1][1].endswith(f"k{MAX_PASSAGES + 49}: {PROSE} {MAX_PASSAGES + 49}")
 
 
 def test_a_very_long_passage_is_cut(reel):
-    [(_, text, _)] = passages(reel, "x" * 150_000)
-    assert text == "x" * 99_999 + "…"
+    [(_, text, _)] = passages(reel, "x" * 4_100_000)
+    assert (len(text), text[-2:]) == (4_000_000, "x…")
+    assert watch(reel).outline.calls.is_cut

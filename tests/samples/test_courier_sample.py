@@ -29,7 +29,7 @@ def test_the_bridge_may_close_on_the_tick_that_brings_a_route(reel):
         assert all(run.sim.couriers[key].path for key in ("ben", "kit", "noor"))
     seen = watch(reel, Courier)
     assert (seen.conclusion.verdict, seen.conclusion.crashed_at) == ("verified", None)
-    assert [(job.outcome, job.ended) for job in seen.outline.jobs[:3]] == [("ok", 2)] * 3
+    assert [(job.outcome, job.ended) for job in seen.outline.calls.entries[:3]] == [("ok", 2)] * 3
 
 
 @pytest.mark.parametrize(("seed", "couriers", "ticks"), [(1, 1, 700), (2, 9, 200), (3, 64, 25)])
@@ -39,7 +39,7 @@ def test_other_seeds_and_crowds_verify_and_are_filmed(reel, seed, couriers, tick
     conclusion = seen.conclusion
     assert (conclusion.verdict, conclusion.ticks_checked) == ("verified", ticks)
     assert (conclusion.warning, conclusion.crashed_at) == (None, None)
-    assert "ok" in {job.outcome for job in seen.outline.jobs}
+    assert "ok" in {job.outcome for job in seen.outline.calls.entries}
     for chunk in seen.chunks:
         assert chunk.problem is None
         assert sum(track.role == "actor" for track in chunk.tracks) == couriers

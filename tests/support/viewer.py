@@ -9,8 +9,8 @@ from unittest import mock
 import msgspec
 
 from tickreel.backend import messages
+from tickreel.backend.calls.passages import MAX_PASSAGES
 from tickreel.backend.panels import MAX_ITEMS
-from tickreel.backend.passages import MAX_PASSAGES
 from tickreel.backend.studio import StudioBackend
 from tickreel.backend.tree import MAX_MATCHES, MAX_ROWS, PAGE
 from tickreel.browser import OpenReel

@@ -1,11 +1,10 @@
 """All that a reel says by itself, which is shown even when its program is missing."""
 
-from typing import Literal
-
 from msgspec import Struct
 
+from tickreel.backend.calls.listing import CallLister
+from tickreel.backend.calls.views import CallList
 from tickreel.backend.controls import ControlLog, Controls
-from tickreel.backend.passages import Passage, passages_of
 from tickreel.film.format import ChunkLayout, Moment
 from tickreel.messages import Message
 from tickreel.reel.reader import Record, ReelFile
@@ -13,16 +12,11 @@ from tickreel.reel.records import Header
 from tickreel.reel.survey import Survey
 from tickreel.reel.ticks import RecordedTick
 from tickreel.reports.facts import Fact, reel_facts
-from tickreel.sim.credentials import Credentials
 from tickreel.sim.hashes import Checkpoint
-from tickreel.sim.jobs import Answer, Request
-from tickreel.sim.values import decode
+from tickreel.sim.jobs import Answer
 from tickreel.sim.values.text import show
 
 MAX_INPUT_RUNS = 250_000
-# Passages are whole until a reel's job texts have used this up, and a line each after that.
-JOB_TEXT_BUDGET = 40_000_000
-_LONG_PASSAGE, _SHORT_PASSAGE = 100_000, 200
 
 
 class InputRun(Struct, array_like=True):
@@ -32,23 +26,6 @@ class InputRun(Struct, array_like=True):
     last: int
     count: int
     text: str
-
-
-class JobView(Struct):
-    """One request as the jobs panel lists it.
-
-    `ended` is the tick that got the result or cancelled the job.
-    """
-
-    id: int
-    job: str
-    actor: str | None
-    asked: int
-    ended: int | None
-    outcome: Literal["ok", "failed", "timed_out", "cancelled", "pending"]
-    seconds: float | None
-    request: list[Passage]
-    result: list[Passage]
 
 
 class CheckpointView(Struct):
@@ -74,7 +51,7 @@ class Outline(Message):
     facts: list[Fact]
     inputs: list[InputRun]
     more_inputs: bool
-    jobs: list[JobView]
+    calls: CallList
     notes: list[Moment]
     checkpoints: list[CheckpointView]
     controls: Controls | None
@@ -84,15 +61,13 @@ class Outliner:
     """The collector of an outline, from the records that a survey passes."""
 
     def __init__(self) -> None:
-        self._credentials = Credentials()
         self._usual_dt = 0.0
         self._paces: list[tuple[int, float]] = []
         self._inputs: list[InputRun] = []
         self._more_inputs = False
         self._controls = ControlLog()
         self._is_app = self._has_screen = False
-        self._jobs: dict[int, JobView] = {}
-        self._text_left = JOB_TEXT_BUDGET
+        self._calls = CallLister()
         self._notes: list[Moment] = []
         self._checkpoints: dict[int, CheckpointView] = {}
 
@@ -105,9 +80,9 @@ class Outliner:
         elif isinstance(record, Checkpoint):
             self._checkpoints[record.tick] = CheckpointView(record.tick, record.state is not None)
             for request in record.pending:
-                self._add_request(request)
+                self._calls.add_job(request)
         elif isinstance(record, Answer):
-            self._add_answer(record)
+            self._calls.add_job_answer(record)
         elif isinstance(record, list):
             self._notes += [Moment(note.tick, note.kind, note.text, note.actor) for note in record]
 
@@ -122,7 +97,9 @@ class Outliner:
             facts=reel_facts(reel, found),
             inputs=self._inputs,
             more_inputs=self._more_inputs,
-            jobs=list(self._jobs.values()),
+            calls=self._calls.finish(
+                reel, found, is_plain_app=self._is_app and not self._has_screen
+            ),
             notes=sorted(self._notes, key=lambda note: note.tick),
             checkpoints=list(self._checkpoints.values()),
             controls=self._controls.controls(found.last_tick) if self._has_screen else None,
@@ -135,13 +112,7 @@ class Outliner:
         self._has_screen |= tick.screen is not None
         if tick.inputs and not self._more_inputs:
             self._add_inputs(tick)
-        for request in tick.requests:
-            self._add_request(request)
-        for request_id in [*tick.delivered, *tick.cancels]:
-            if job := self._jobs.get(request_id):
-                job.ended = tick.number
-                if request_id in tick.cancels:
-                    job.outcome = "cancelled"
+        self._calls.add_job_events(tick)
 
     def _add_inputs(self, tick: RecordedTick) -> None:
         if self._is_app and any(type(each) is dict and "event" in each for each in tick.inputs):
@@ -159,33 +130,3 @@ class Outliner:
             self._inputs.append(InputRun(tick.number, tick.number, count, text))
         else:
             self._more_inputs = True
-
-    def _add_request(self, request: Request) -> None:
-        if request.id in self._jobs:
-            return
-        self._jobs[request.id] = JobView(
-            id=request.id,
-            job=request.job,
-            actor=request.actor,
-            asked=request.tick,
-            ended=None,
-            outcome="pending",
-            seconds=None,
-            request=self._passages(decode(request.payload)),
-            result=[],
-        )
-
-    def _add_answer(self, answer: Answer) -> None:
-        job = self._jobs.get(answer.id)
-        if job is None or job.outcome != "pending":
-            return
-        job.outcome, job.seconds = answer.outcome, answer.seconds
-        if answer.outcome == "ok":
-            job.result = self._passages(decode(answer.value))
-        elif answer.error:
-            job.result = self._passages(self._credentials.blank(answer.error))
-
-    def _passages(self, value: object) -> list[Passage]:
-        passages = passages_of(value, _LONG_PASSAGE if self._text_left > 0 else _SHORT_PASSAGE)
-        self._text_left -= sum(len(passage.text) for passage in passages)
-        return passages

@@ -46,6 +46,7 @@ def run(path: Reel, as_json: AsJson = False) -> None:
         "requests": found.requests,
         "results": len(found.deliveries),
         "jobs_pending": len(found.pending),
+        "calls": found.calls,
         "episodes": found.episodes,
         "notes": found.notes,
         "checkpoints": found.checkpoints,

@@ -22,8 +22,9 @@ from tickreel.reports.facts import (
 from tickreel.reports.html_report import ICONS
 from tickreel.reports.report import Report
 from tickreel.reports.takes import series_facts
+from tickreel.reports.text_diff import DiffLine
 
-_FIELDS_SHOWN, _STRETCHES_SHOWN = 10, 10
+_FIELDS_SHOWN, _STRETCHES_SHOWN, _DIFF_LINES_SHOWN = 10, 10, 24
 _COLORS = {
     "verified": "green",
     "equal": "green",
@@ -124,12 +125,25 @@ def _print_fields(report: Report | Comparison, sides: tuple[str, str], *, detail
     fields, width = field_views(report, brief=not details), max(map(len, sides))
     for field in fields if details else fields[:_FIELDS_SHOWN]:
         out.print(Text.assemble(plain(f"  {field.path}", "bold"), f" at tick {field.tick:,}"))
+        if field.diff:
+            _print_diff(field.diff, sides, details=details)
+            continue
         for side, value in zip(sides, (field.recorded, field.replayed), strict=True):
             out.print(Text.assemble(plain(f"    {side:<{width}}  ", "dim"), plain(value)))
     if not details and len(fields) > _FIELDS_SHOWN:
         out.print("  More fields differ; add --details to list them.")
     elif report.divergence is not None and report.divergence.more_fields:
         out.print("  More fields differ than are listed.")
+
+
+def _print_diff(diff: list[DiffLine], sides: tuple[str, str], *, details: bool) -> None:
+    out.print(plain(f"    --- {sides[0]}", "dim"), plain(f"+++ {sides[1]}", "dim"), sep="  ")
+    for line in diff if details else diff[:_DIFF_LINES_SHOWN]:
+        style = {"-": "red", "+": "green"}.get(line.sign, "dim")
+        pieces = [plain(x, "reverse" * (index % 2)) for index, x in enumerate(line.pieces)]
+        out.print(Text.assemble(f"    {line.sign} ", *pieces, style=style))
+    if not details and len(diff) > _DIFF_LINES_SHOWN:
+        out.print("    More lines follow; add --details to list them.")
 
 
 @contextlib.contextmanager

@@ -45,4 +45,5 @@ def mismatch_of(reel: ReelFile, tick: int, error: OtherCall) -> Mismatch:
         asked = next((e for e in events if isinstance(e, Asked) and e.id == error.recorded), None)
         mismatch.recorded_call = None if asked is None else (asked.name, request_of(asked))
         mismatch.replayed_call = None if error.request is None else (error.name, error.request)
+        mismatch.call_title = "a new call" if asked is None else f"call {asked.id:,}"
     return mismatch

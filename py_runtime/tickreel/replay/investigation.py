@@ -19,7 +19,8 @@ class Investigation:
         self.mismatch = mismatch
         requests = mismatch.recorded_requests, mismatch.replayed_requests
         self._fields = list(request_fields(*requests, mismatch.tick))
-        self._fields += call_fields(mismatch.recorded_call, mismatch.replayed_call, mismatch.tick)
+        calls = mismatch.recorded_call, mismatch.replayed_call
+        self._fields += call_fields(*calls, mismatch.tick, mismatch.call_title)
         if lost is not None and lost.tick < mismatch.tick:
             # Whatever the program did without the result is only the symptom.
             self._reword(MismatchKind.MISSING_RESULT, id=lost.id)

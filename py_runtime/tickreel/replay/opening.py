@@ -14,6 +14,7 @@ from tickreel.reel.ticks import Walk, check_tick
 from tickreel.replay.episodes import Episode, all_episodes, find_episode, replayed_ticks
 from tickreel.replay.jobs import RecordedJob, recorded_jobs
 from tickreel.replay.seeking import RESTORE_WARNING, Seeker
+from tickreel.replay.stored_calls import RecordedCall, recorded_calls
 from tickreel.sim.program import Program
 from tickreel.sim.values import load
 from tickreel.sim.values.loading import load_tree
@@ -84,6 +85,10 @@ class Replay:
     def jobs(self) -> list[RecordedJob]:
         """Every request in the order of their ids, each with what became of it."""
         return recorded_jobs(self._reel)
+
+    def calls(self) -> list[RecordedCall]:
+        """Every call in the order of asking, each with its answer."""
+        return recorded_calls(self._reel)
 
     def episodes(self) -> list[Episode]:
         """Every episode that has ended, from a replay of the whole reel. Raises Diverged."""

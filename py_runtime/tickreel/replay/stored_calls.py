@@ -92,7 +92,7 @@ def stored_calls(reel: ReelFile) -> list[StoredCall]:
             call = unfinished[event.id] if event.outcome == "part" else unfinished.pop(event.id)
             call.answers.append(event)
             call.ended_place = place
-    return [x for x in calls if first == 0 or (x.answers or [x.asked])[-1].tick > first]
+    return [x for x in calls if first == 0 or max(x.asked.tick, x.ended or 0) > first]
 
 
 def recorded_calls(reel: ReelFile) -> list[RecordedCall]:

@@ -28,6 +28,15 @@ BOTH_RAISE = (
     "Both versions raise {type} at tick {tick:,}, which the reel did not; check that it is a reel "
     "of this program."
 )
+BOTH_LACK_CALL = (
+    "At tick {tick:,}, both versions leave the reel's calls in the same way, so replay stopped "
+    "them there; record the run again."
+)
+OTHER_REQUEST = "the request of {call} differs"
+OTHER_ANSWER = "the answer to {call} differs"
+OTHER_TICK = "only one run makes {call} on this tick"
+ONE_CALLS = "only the {side} run makes {call}"
+SAME_CALLS = " Their calls have the same requests and answers, ids, times and headers aside."
 VERSIONS_AGREE = "The two versions do the same for {ticks}"
 OLD_STRAYS = " The old one itself stops matching the reel at tick {tick:,}."
 _WHAT_DIFFERS: dict[Aspect, str] = {
@@ -63,26 +72,34 @@ def conclude_no_difference(result: Comparison, header: Header, doubt: str | None
         )
 
 
-def conclude_difference(result: Comparison, reason: Aspect, one: Header, other: Header) -> None:
+def conclude_difference(
+    result: Comparison, reason: Aspect, one: Header, other: Header, of_call: dict[Aspect, str]
+) -> None:
+    """`of_call` has the words for the aspect whose first difference is a call's."""
     result.verdict, result.reason = "different", reason
     cause = _cause(result, one, other)
-    result.message = f"At tick {result.firsts[reason]:,}, {_WHAT_DIFFERS[reason]}{cause}."
+    what = _WHAT_DIFFERS | of_call
+    result.message = f"At tick {result.firsts[reason]:,}, {what[reason]}{cause}."
+    for aspect in of_call.keys() - {reason}:
+        result.message += f" At tick {result.firsts[aspect]:,}, {what[aspect]}."
     if one.kind == other.kind == "app":
-        result.message = _app_differences(result, one, other)
+        result.message = _app_differences(result, one, other, what)
     if one.program != other.program:
         lead = f"These are reels of different programs, {one.program!r} and {other.program!r}."
         result.message = f"{lead} {result.message}"
 
 
-def _app_differences(result: Comparison, one: Header, other: Header) -> str:
+def _app_differences(
+    result: Comparison, one: Header, other: Header, what: dict[Aspect, str]
+) -> str:
     """The first of each kind, since the clocks of two plays never agree."""
-    what = _WHAT_DIFFERS | {"state": "the output, the random numbers or the tick's values differ"}
+    what = what | {"state": "the output, the random numbers or the tick's values differ"}
     order = get_args(Aspect)
     firsts = sorted(result.firsts.items(), key=lambda first: (first[1], order.index(first[0])))
-    (reason, tick), *later = firsts
+    (reason, tick), *later = sorted(firsts, key=lambda first: first[0] != result.reason)
     if reason == "inputs" and tick == 0:
         what["inputs"] = "the arguments, the seed or a file's first contents differ"
-    cause = "" if reason in ("inputs", "readings") else _cause(result, one, other)
+    cause = "" if reason in ("inputs", "readings", "results") else _cause(result, one, other)
     sentences = [f"At tick {tick:,}, {what[aspect]}." for aspect, tick in later]
     return " ".join([f"At tick {tick:,}, {what[reason]}{cause}.", *sentences])
 

@@ -13,6 +13,7 @@ from tickreel.reel.survey import Survey
 from tickreel.reports.comparison import Comparison
 from tickreel.reports.contrast import SHORT, contrasts
 from tickreel.reports.report import Field, Report, TakeFacts
+from tickreel.reports.text_diff import DiffLine, with_changed_words
 from tickreel.sim.credentials.masks import blank_encoded
 from tickreel.sim.values import decode
 from tickreel.sim.values.text import counted, show, storable
@@ -32,15 +33,19 @@ class Fact(Struct):
 
 
 class FieldView(Struct):
-    """One differing field as short texts."""
+    """One differing field as short texts, or else as a `diff`."""
 
     path: str
     tick: int
     recorded: str
     replayed: str
+    diff: list[DiffLine] | None = None
 
     def lines(self) -> list[str]:
         heading = f"{self.path} at tick {self.tick:,}"
+        if self.diff is not None:
+            lines = [f"  {line.sign} {''.join(line.pieces)}" for line in self.diff]
+            return [f"{heading} (- recorded, + replayed)", *lines]
         return [heading, f"  recorded  {self.recorded}", f"  replayed  {self.replayed}"]
 
 
@@ -56,6 +61,7 @@ def reel_facts(reel: ReelFile, found: Survey) -> list[Fact]:
         ("Length", f"{clock_time(found.seconds)}, at a rate of {header.rate:g} ticks a second"),
         ("Inputs", f"{found.inputs:,}"),
         ("Jobs", f"{jobs}, {len(found.pending):,} pending"),
+        ("Calls", f"{found.calls:,}" if found.calls else None),
         ("Episodes", f"{found.episodes:,}" if found.episodes else None),
         ("Notes", f"{found.notes:,}"),
         ("Checkpoints", f"{found.checkpoints:,}, {found.stored_states:,} with their state"),
@@ -168,11 +174,14 @@ def field_views(report: Report | Comparison, *, brief: bool = False) -> list[Fie
 
 
 def views_of(fields: list[Field] | None, *, brief: bool = False) -> list[FieldView]:
-    return [
-        FieldView(path, field.tick, recorded, replayed)
-        for field in fields or ()
-        for path, recorded, replayed in contrasts(field, SHORT if brief else _VALUE_LENGTH)
-    ]
+    return [view for field in fields or () for view in _views(field, brief)]
+
+
+def _views(field: Field, brief: bool) -> list[FieldView]:
+    if field.diff:
+        return [FieldView(field.path, field.tick, "", "", with_changed_words(field.diff))]
+    parts = contrasts(field, SHORT if brief else _VALUE_LENGTH)
+    return [FieldView(path, field.tick, recorded, replayed) for path, recorded, replayed in parts]
 
 
 def stretch_facts(report: Report) -> list[Fact]:

@@ -1,14 +1,23 @@
 """Differences between two runs, as the fields of a report."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, zip_longest
+from itertools import zip_longest
 from typing import Any
 
+from tickreel.calls.http import NAME as HTTP
 from tickreel.errors import TickreelError
+from tickreel.reports.chats.answers import Returned
+from tickreel.reports.chats.changes import (
+    answer_changes,
+    combined_diff,
+    request_as_text,
+    request_changes,
+)
 from tickreel.reports.diff import Difference, differences
 from tickreel.reports.report import Divergence, Field
+from tickreel.reports.text_diff import diff_of
 from tickreel.sim.changes import Steps, value_at
-from tickreel.sim.jobs import Request
+from tickreel.sim.jobs import Answer, Request
 from tickreel.sim.values import decode, encode
 from tickreel.sim.values.labels import decode_for_reading
 from tickreel.sim.values.paths import format_path
@@ -43,7 +52,8 @@ def request_fields(
 ) -> Iterator[Field]:
     for old, new in zip_longest(recorded, replayed):
         if not (old and new and old.identity() == new.identity()):
-            yield Field(f"request {(old or new).id}", tick, _shown(old), _shown(new))
+            path, diff = f"request {(old or new).id}", _request_diff(old, new)
+            yield Field(path, tick, _shown(old), _shown(new), diff=diff)
 
 
 def divergence_of(tick: int, fields: list[Field], traceback: str | None = None) -> Divergence:
@@ -62,16 +72,40 @@ def _shown(request: Request | None) -> Any:
 
 
 def call_fields(
-    recorded: tuple[str, bytes] | None, replayed: tuple[str, bytes] | None, tick: int
+    recorded: tuple[str, bytes] | None,
+    replayed: tuple[str, bytes] | None,
+    tick: int,
+    subject: str = "call",
+    *,
+    with_ids: bool = True,
 ) -> list[Field]:
     """Each side is a call's name and its encoded request."""
-    if recorded is None or replayed is None or recorded[0] != replayed[0]:
-        sides = [
-            REMOVED if each is None else {each[0]: decode(each[1])} for each in (recorded, replayed)
-        ]
-        return [Field("call", tick, sides[0], sides[1])] if recorded or replayed else []
-    found = differences(decode(recorded[1]), decode(replayed[1]))
-    return [
-        Field(format_path(each.steps, "request"), tick, *each[1:])
-        for each in islice(found, MAX_FIELDS + 1)
-    ]
+    if recorded and replayed and recorded[0] == replayed[0]:
+        is_http = recorded[0] == HTTP
+        requests = recorded[1], replayed[1]
+        return request_changes(*requests, subject, tick, is_http=is_http, with_ids=with_ids)
+    if not (recorded or replayed):
+        return []
+    texts = [x and request_as_text(x[0], x[1], is_http=x[0] == HTTP) for x in (recorded, replayed)]
+    sides = [REMOVED if x is None else {x[0]: decode(x[1])} for x in (recorded, replayed)]
+    return [Field(subject, tick, sides[0], sides[1], diff=diff_of(*texts))]
+
+
+def result_diff(one: Answer | None, other: Answer | None) -> list[str] | None:
+    if one is None or other is None or one.job != other.job or one.value == other.value:
+        return None
+    if one.outcome == other.outcome == "ok":
+        values = Returned(decode(one.value)), Returned(decode(other.value))
+        return combined_diff(answer_changes(*values, "", 0)) if _has_words(*values) else None
+    return None
+
+
+def _has_words(*answers: Returned) -> bool:
+    """A single word reads better as a value."""
+    return any(type(each.value) is not str or " " in each.value for each in answers)
+
+
+def _request_diff(old: Request | None, new: Request | None) -> list[str] | None:
+    if old is None or new is None or (old.job, old.revision) != (new.job, new.revision):
+        return None
+    return combined_diff(request_changes(old.payload, new.payload, "", 0, is_http=False))

@@ -16,6 +16,7 @@ from tickreel.reports.facts import (
 )
 from tickreel.reports.report import Report
 from tickreel.reports.takes import series_facts
+from tickreel.reports.text_diff import DiffLine
 from tickreel.sim.values.text import counted
 
 ICONS = {
@@ -48,6 +49,11 @@ th, td { padding: .35rem .75rem .35rem 0; border-bottom: 1px solid var(--line);
 th[scope=row] { width: min(11rem, 35%) }
 pre, .values td { font: .85rem/1.5 ui-monospace, monospace; white-space: pre-wrap;
   overflow-wrap: anywhere }
+.diff > * { display: block; padding: 0 1ch 0 3ch; text-indent: -2ch; text-decoration: none;
+  background: rgb(var(--tone) / .1) }
+.diff mark { color: inherit; background: rgb(var(--tone) / .3) }
+del { --tone: 230 60 60 }
+ins { --tone: 30 170 90 }
 """
 
 
@@ -120,11 +126,24 @@ def _opening(subject: str, result: Report | Comparison, counts: str) -> list[str
 
 
 def _differences(result: Report | Comparison, sides: tuple[str, str]) -> Iterator[str]:
-    if fields := field_views(result):
+    views = field_views(result)
+    for view in (each for each in views if each.diff):
+        yield _element("h3", f"{view.path} at tick {view.tick:,}")
+        yield _element("p", f"- {sides[0]}, + {sides[1]}")
+        yield f'<pre class="diff">{"".join(map(_diff_line, view.diff or ()))}</pre>'
+    if fields := [each for each in views if not each.diff]:
         rows = [(field.path, f"{field.tick:,}", field.recorded, field.replayed) for field in fields]
         yield _table("Differing fields", ("Field", "Tick", *sides), rows)
     if result.divergence is not None and result.divergence.more_fields:
         yield _element("p", "More fields differ than are listed.")
+
+
+def _diff_line(line: DiffLine) -> str:
+    tag = {"-": "del", "+": "ins", "@": "i"}.get(line.sign, "span")
+    pieces = (
+        _element("mark", x) if index % 2 else escape(x) for index, x in enumerate(line.pieces)
+    )
+    return f"<{tag}>{line.sign} {''.join(pieces)}</{tag}>"
 
 
 def _traceback(traceback: str | None) -> list[str]:

@@ -38,6 +38,7 @@ class Mismatch:
     # Each is a name and an encoded request.
     recorded_call: tuple[str, bytes] | None = None
     replayed_call: tuple[str, bytes] | None = None
+    call_title: str = "call"
 
 
 class MismatchKind(enum.Enum):

@@ -64,7 +64,8 @@ class CrashFacts(Struct, omit_defaults=True):
 class Field(Struct, omit_defaults=True):
     """One differing field. A side on which it does not exist holds `tickreel.REMOVED`.
 
-    Of two arrays, it is the cell with the largest error, and `cells` counts all that differ.
+    Of two arrays, it is the cell with the largest error, and `cells` counts all that differ. Two
+    texts of a call or a job have a `diff`, whose lines each start with "-", "+", " " or "@".
     """
 
     path: str
@@ -73,6 +74,7 @@ class Field(Struct, omit_defaults=True):
     replayed: Any
     only_order: bool = False
     cells: CellDifference | None = None
+    diff: list[str] | None = None
 
 
 class Divergence(Struct, omit_defaults=True):

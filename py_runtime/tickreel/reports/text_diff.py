@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import groupby, islice
+from itertools import groupby, islice, pairwise
 from typing import Any
 
 from msgspec import Struct
@@ -28,13 +28,15 @@ class DiffLine(Struct, array_like=True):
 
 def changes(old: Sequence[Any], new: Sequence[Any]) -> list[Change]:
     """The start and end of each stretch of `old`, and of what stands in `new` in its place."""
-    start = _common_start(old, new)
-    kept = _common_start(old[start:][::-1], new[start:][::-1])
+    start = common_start(old, new)
+    kept = common_start(old[start:][::-1], new[start:][::-1])
     old, new = old[start : len(old) - kept], new[start : len(new) - kept]
     if max(len(old), len(new)) > _MOST_MATCHED:
         return [(start, start + len(old), start, start + len(new))]
     found = SequenceMatcher(None, old, new).get_opcodes()
-    return [(start + a, start + b, start + c, start + d) for tag, a, b, c, d in found if tag != "equal"]
+    return [
+        (start + a, start + b, start + c, start + d) for tag, a, b, c, d in found if tag != "equal"
+    ]
 
 
 def diff_of(old: str | None, new: str | None) -> list[str]:
@@ -49,7 +51,7 @@ def diff_of(old: str | None, new: str | None) -> list[str]:
 def with_changed_words(diff: list[str]) -> list[DiffLine]:
     lines = [DiffLine(line[0], [line[1:]]) for line in diff]
     runs = [list(run) for _, run in groupby(lines, lambda line: line.sign)]
-    for olds, news in zip(runs, runs[1:], strict=False):
+    for olds, news in pairwise(runs):
         if (olds[0].sign, news[0].sign) == ("-", "+"):
             for old, new in zip(olds, news, strict=False):
                 _mark_words(old, new)
@@ -61,7 +63,7 @@ def _lines(olds: list[str], news: list[str]) -> Iterator[str]:
     for start, end, new_start, new_end in changes(olds, news):
         yield from _context(olds[done:start], after=done > 0, before=True)
         gone, come = olds[start:end], news[new_start:new_end]
-        shared = [_common_start(*pair) for pair in zip(gone, come[:_MOST_LINES], strict=False)]
+        shared = [common_start(*pair) for pair in zip(gone, come[:_MOST_LINES], strict=False)]
         for sign, lines in (("-", gone), ("+", come)):
             for index, line in enumerate(lines[:_MOST_LINES]):
                 yield sign + _window(line, shared[index] if index < len(shared) else 0)
@@ -90,10 +92,10 @@ def _mark_words(old: DiffLine, new: DiffLine) -> None:
     found = changes(*words)
     for side, line in enumerate((old, new)):
         cuts = [0, *(cut for each in found for cut in each[2 * side : 2 * side + 2]), None]
-        line.pieces = ["".join(words[side][a:b]) for a, b in zip(cuts, cuts[1:], strict=False)]
+        line.pieces = ["".join(words[side][a:b]) for a, b in pairwise(cuts)]
 
 
-def _common_start(one: Sequence[Any], other: Sequence[Any]) -> int:
+def common_start(one: Sequence[Any], other: Sequence[Any]) -> int:
     length, step, most = 0, 4096, min(len(one), len(other))
     while step:
         if length + step <= most and one[length : length + step] == other[length : length + step]:

@@ -2,6 +2,7 @@ import type { FieldView } from "../../python/messages";
 import type { Playhead } from "../../session/playhead";
 import { Button } from "../../ui/buttons";
 import { number } from "../../ui/format";
+import { TextDiff } from "./text-diff";
 
 interface FieldTablesProps {
   fields: FieldView[];
@@ -11,15 +12,27 @@ interface FieldTablesProps {
   playhead: Playhead;
 }
 
-/** Differing values side by side. */
+/** Differing values side by side, after the texts that have a diff. */
 export function FieldTables({ fields, tick, sides, playhead }: FieldTablesProps) {
-  return [...Map.groupBy(fields, (field) => field.tick)].map(([at, group]) => (
+  const tickLink = (at: number) => (
+    <Button class="link" onClick={() => playhead.stopAt(at)}>
+      tick {number(at)}
+    </Button>
+  );
+  const diffs = fields.flatMap(({ path, tick: at, diff }, index) =>
+    diff ? (
+      <TextDiff key={`diff ${index}`} lines={diff} sides={sides}>
+        <strong>{path}</strong> at {tickLink(at)}
+      </TextDiff>
+    ) : (
+      []
+    ),
+  );
+  const values = fields.filter((field) => !field.diff);
+  const tables = [...Map.groupBy(values, (field) => field.tick)].map(([at, group]) => (
     <table class="fields" key={at}>
       <caption>
-        Values at{" "}
-        <Button class="link" onClick={() => playhead.stopAt(at)}>
-          tick {number(at)}
-        </Button>
+        Values at {tickLink(at)}
         {at !== tick && ", the next stored state"}
       </caption>
       <thead>
@@ -40,4 +53,5 @@ export function FieldTables({ fields, tick, sides, playhead }: FieldTablesProps)
       </tbody>
     </table>
   ));
+  return [...diffs, ...tables];
 }

@@ -4,7 +4,13 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from tickreel.errors import Interrupted
-from tickreel.replay.compare.outcomes import SIDES, TickOutcome, how_one_raises
+from tickreel.replay.compare.outcomes import (
+    SIDES,
+    TickOutcome,
+    call_change,
+    how_one_raises,
+    leaves_calls,
+)
 from tickreel.replay.compare.variables import Found, VariableComparison
 from tickreel.reports import comparison_verdicts as words
 from tickreel.reports.comparison import Aspect, Comparison
@@ -18,6 +24,7 @@ from tickreel.sim.values.removed import REMOVED
 from tickreel.sim.values.text import counted
 
 _FEW = 3
+_STOPPING = "crash", "requests"
 _MOST_VARIABLES = 5  # of each kind, so that the output and the constants are listed too
 _HASHED = {
     "random": "the versions have drawn differently from `random`",
@@ -108,7 +115,11 @@ class AppComparison:
 
     def _add_raised(self, old: TickOutcome, new: TickOutcome) -> None:
         raised = [REMOVED if each.raised is None else each.raised.type for each in (old, new)]
-        if raised[0] != raised[1]:
+        if change := call_change(old, new):
+            self._note("requests", old.tick, *change)
+        elif leaves_calls(old):
+            self._doubt = words.BOTH_LACK_CALL.format(tick=old.tick)
+        elif raised[0] != raised[1]:
             error = new.raised or old.raised
             assert error is not None
             self._traceback = error.traceback
@@ -145,7 +156,8 @@ class AppComparison:
             listed = [*parted[:_MOST_VARIABLES], *sure, *parted[_MOST_VARIABLES:]]
             fields = list({each.unlike.path(): each.field() for each in listed}.values())
             self._found = {"variables": (parted[0].tick, what, fields), **self._found}
-        found = sorted(self._found.items(), key=lambda item: item[1][0])
+        # A changed call is what stopped the replay, so it leads what else differs on its tick.
+        found = sorted(self._found.items(), key=lambda item: (item[1][0], item[0] != "requests"))
         sentences = [f"At tick {tick:,}, {what}." for _, (tick, what, _) in found]
         result.firsts = {aspect: tick for aspect, (tick, _, _) in found}
         groups = [fields for _, (_, _, fields) in found]
@@ -162,7 +174,7 @@ class AppComparison:
             result.divergence = divergence_of(result.firsts[result.reason], fields, self._traceback)
             if not found:
                 sentences.append(self._doubt or f"Otherwise {self._agreement()}.")
-            elif not parted and not constants and "crash" not in self._found:
+            elif not parted and not constants and self._found.keys().isdisjoint(_STOPPING):
                 sentences.append("No variable differs.")
         for side, paths in zip(SIDES, variables.walk.never_compared(), strict=True):
             if paths and not parted:

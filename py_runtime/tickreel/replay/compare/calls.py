@@ -45,7 +45,7 @@ def first_call_difference(
             break
         subject = _subject(one, other)
         if one is None or other is None or (one.asked.key != other.asked.key and not is_answer):
-            asked = [x and (x.asked.name, x.request()) for x in (one, other)]
+            asked = [None if x is None else (x.asked.name, x.request()) for x in (one, other)]
             what = words.OTHER_REQUEST if one and other else words.ONE_CALLS
             what = what.format(call=subject, side="first" if one else "second")
             if fields := call_fields(asked[0], asked[1], tick, subject, with_ids=False):
@@ -61,7 +61,9 @@ def first_call_difference(
     return only_ids
 
 
-def _steps(ones: list[StoredCall], others: list[StoredCall]) -> Iterator[tuple[int, int, bool, Pair]]:
+def _steps(
+    ones: list[StoredCall], others: list[StoredCall]
+) -> Iterator[tuple[int, int, bool, Pair]]:
     """When each pair was asked and answered. A cause is before its effect in both reels."""
     for pair in _pairs(ones, others):
         calls = [call for call in pair if call is not None]

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from tickreel.programs.apps.variables import defined_names, tidied
 from tickreel.replay.playback import Playback
+from tickreel.reports.fields import call_fields
 from tickreel.reports.reasons import Mismatch
+from tickreel.reports.report import Field
 from tickreel.sim.crashes import crash_traceback, crash_type
 from tickreel.sim.engine import Engine
 from tickreel.sim.jobs import Request
@@ -74,6 +76,27 @@ def _of_app(engine: Engine, count: int, with_variables: bool) -> AppOutcome:
         engine.sim.ask(tidied, output) if (output := engine.sim.output) else "",
         engine.sim.ask(defined_names) if with_variables and is_power_of_two else None,
     )
+
+
+def call_change(old: TickOutcome, new: TickOutcome) -> tuple[str, list[Field]] | None:
+    """If replay stopped a version for its calls, and did not stop the other for the very same."""
+    one, other = (each.mismatch if leaves_calls(each) else None for each in (old, new))
+    if (stopped := other or one) is None:
+        return None
+    made = [each.replayed_call if each else stopped.recorded_call for each in (one, other)]
+    if one and other and (made[0], one.problem) == (made[1], other.problem):
+        return None
+    if one and other and one.call_title != other.call_title:
+        made = [other.recorded_call, other.replayed_call]
+    what = "the new version makes other calls"
+    if made == [None, None]:
+        what = f"only the {'new' if other else 'old'} version fails the reel: {stopped.problem}"
+    return what, call_fields(made[0], made[1], old.tick, stopped.call_title)
+
+
+def leaves_calls(outcome: TickOutcome) -> bool:
+    mismatch = outcome.mismatch
+    return outcome.raised is not None and mismatch is not None and mismatch.reason == "request"
 
 
 def how_one_raises(old: TickOutcome, new: TickOutcome) -> str:

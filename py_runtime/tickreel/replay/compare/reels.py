@@ -1,6 +1,7 @@
 """Compares two reels by their records. A program is run only to show the differing fields."""
 
 import contextlib
+import math
 import os
 import warnings
 from collections.abc import Iterable, Iterator
@@ -12,11 +13,13 @@ from tickreel.errors import Damaged, ProgramWarning, TickreelError, Unsupported
 from tickreel.programs.classes import ProgramLike, described
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.ticks import RecordedTick, Walk
+from tickreel.replay.compare.calls import first_call_difference
 from tickreel.replay.compare.side import Side
 from tickreel.replay.compare.variables import variable_fields
+from tickreel.replay.stored_calls import stored_calls
 from tickreel.reports import comparison_verdicts as words
 from tickreel.reports.comparison import Aspect, Comparison, refused
-from tickreel.reports.fields import divergence_of, request_fields, state_fields
+from tickreel.reports.fields import divergence_of, request_fields, result_diff, state_fields
 from tickreel.reports.report import Field
 from tickreel.sim.changes import same
 from tickreel.sim.credentials.masks import blank_encoded
@@ -100,7 +103,8 @@ class _Comparer:
         self._same_digests = first.reel.header.digests == second.reel.header.digests
         # Format 1 hashed no classes or dtypes, so its hashes may differ where the runs do not.
         self._same_format = first.reel.header.format == second.reel.header.format
-        self._hashes_differ = False
+        self._hashes_differ = self._has_same_calls = self._call_leads = False
+        self._of_call: dict[Aspect, str] = {}
         self._are_apps = first.reel.header.kind == second.reel.header.kind == "app"
         self._start = max(first.found.first_tick, second.found.first_tick)
 
@@ -117,11 +121,13 @@ class _Comparer:
             if one.checkpoints and other.checkpoints:
                 self._compare_checkpoints(one.checkpoints[-1], other.checkpoints[-1])
             result.ticks_compared += one.crash is None and other.crash is None
+        self._compare_calls()
         self._compare_lengths()
         if self._firsts:
             self._describe_difference(details)
         else:
             words.conclude_no_difference(result, first.reel.header, self._doubt())
+        result.message += words.SAME_CALLS * self._has_same_calls
         return result if details else result.without_details()
 
     def _doubt(self) -> str | None:
@@ -161,13 +167,16 @@ class _Comparer:
             self._compare_app_ticks(one, other)
         if differing := _differing(inputs):
             self._note("inputs", tick, differing)
-        if (one.answers or other.answers) and (differing := _differing(_result_fields(one, other))):
+        has_answers = "results" not in self._firsts and (one.answers or other.answers)
+        if has_answers and (differing := _differing(_result_fields(one, other))):
             self._note("results", tick, differing)
         if one.crash or other.crash:
             raised = [each.crash.type if each.crash else REMOVED for each in (one, other)]
             if differing := _differing([Field("crash", tick, raised[0], raised[1])]):
                 self._note("crash", tick, differing)
             return
+        if "requests" in self._firsts and _identities(one) != _identities(other):
+            return  # only the first is shown, and a diff takes time
         asked = list(request_fields(one.requests, other.requests, tick))
         asked += _differing([Field("cancels", tick, list(one.cancels), list(other.cancels))])
         if asked:
@@ -197,6 +206,27 @@ class _Comparer:
             only_jobs_differ = one.state is not None and one.state == other.state
             self._note("requests" if only_jobs_differ else "state", one.tick)
 
+    def _compare_calls(self) -> None:
+        """Its fields lead the others, since an input may differ long before."""
+        sides = self._first, self._second
+        if not any(side.found.calls for side in sides):
+            return
+        ends = [side.found.last_tick + (side.found.crash is not None) for side in sides]
+        is_whole = ends[0] == ends[1] and all(side.found.seal for side in sides)
+        first, last = self._start + (self._start > 0), math.inf if is_whole else min(ends)
+        ones, others = (stored_calls(side.reel) for side in sides)
+        found = first_call_difference(ones, others, first, last, is_app=self._are_apps)
+        if found is None:
+            self._has_same_calls = is_whole and len(ones) == len(others)
+            return
+        others_tick = min((t for x, t in self._firsts.items() if x != "readings"), default=math.inf)
+        self._call_leads = found.tick <= others_tick
+        if found.tick < others_tick:
+            self._fields.clear()
+        self._fields[:0] = found.fields
+        if found.tick <= self._firsts.get(found.aspect, found.tick):
+            self._firsts[found.aspect], self._of_call[found.aspect] = found.tick, found.what
+
     def _compare_lengths(self) -> None:
         if "crash" in self._firsts:
             return  # that is why one is shorter
@@ -214,14 +244,17 @@ class _Comparer:
             self._look_behind_requests(firsts["requests"])
         # On one tick, causes come before their effects.
         order = get_args(Aspect)
-        reason = min(firsts, key=lambda aspect: (firsts[aspect], order.index(aspect)))
+        # A client reads the clock for every call, and no two runs agree in that.
+        telling = [each for each in firsts if each != "readings" or not self._call_leads]
+        reason = min(telling, key=lambda aspect: (firsts[aspect], order.index(aspect)))
         effects = [firsts[aspect] for aspect in firsts if aspect in ("state", "picture")]
         if details and self._are_apps and effects:
             self._fields += self._variable_fields(min(effects))
         elif details and "state" in firsts:
             self._fields += self._state_fields(firsts["state"])
         result.divergence = divergence_of(firsts[reason], self._fields)
-        words.conclude_difference(result, reason, self._first.reel.header, self._second.reel.header)
+        headers = self._first.reel.header, self._second.reel.header
+        words.conclude_difference(result, reason, *headers, self._of_call)
 
     def _look_behind_requests(self, tick: int) -> None:
         states = [side.state_at(tick) for side in (self._first, self._second)]
@@ -233,7 +266,8 @@ class _Comparer:
         one = self._first.variables_at(tick)
         other = None if one is None else self._second.variables_at(tick)
         fields = [] if one is None or other is None else variable_fields(one, other, tick)
-        return fields or (self._state_fields(tick) if tick == self._firsts.get("state") else [])
+        is_unexplained = tick == self._firsts.get("state") and not self._call_leads
+        return fields or (self._state_fields(tick) if is_unexplained else [])
 
     def _state_fields(self, tick: int) -> list[Field]:
         """At that tick if both states can be had, or else at the next one where they can."""
@@ -271,8 +305,15 @@ def _differing(fields: Iterable[Field]) -> list[Field]:
 
 def _result_fields(one: RecordedTick, other: RecordedTick) -> Iterator[Field]:
     ones, others = _results(one), _results(other)
+    answers = [{answer.id: answer for answer in tick.answers} for tick in (one, other)]
     for id in sorted(ones | others):
-        yield Field(f"result {id}", one.number, ones.get(id, REMOVED), others.get(id, REMOVED))
+        values = ones.get(id, REMOVED), others.get(id, REMOVED)
+        diff = result_diff(answers[0].get(id), answers[1].get(id))
+        yield Field(f"result {id}", one.number, *values, diff=diff)
+
+
+def _identities(tick: RecordedTick) -> list[object]:
+    return [request.identity() for request in tick.requests]
 
 
 def _results(tick: RecordedTick) -> dict[int, dict[str, Any]]:

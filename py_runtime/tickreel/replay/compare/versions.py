@@ -11,7 +11,14 @@ from tickreel.programs.loading import stand_in_for
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import survey
 from tickreel.replay.compare.apps import AppComparison
-from tickreel.replay.compare.outcomes import SIDES, TickOutcome, how_one_raises, outcomes_of
+from tickreel.replay.compare.outcomes import (
+    SIDES,
+    TickOutcome,
+    call_change,
+    how_one_raises,
+    leaves_calls,
+    outcomes_of,
+)
 from tickreel.replay.playback import Playback
 from tickreel.reports import comparison_verdicts as words
 from tickreel.reports.comparison import Aspect, Comparison, refused
@@ -84,6 +91,10 @@ def compare_outcomes(
             result.verdict = "incomplete"
             result.message = words.BOTH_STOPPED.format(tick=old.tick, problem=old.mismatch.problem)
             return result
+        if leaves_calls(old):
+            result.verdict = "incomplete"
+            result.message = words.BOTH_LACK_CALL.format(tick=old.tick)
+            return result
         if old.raised is not None and (old.mismatch is not None or not old.is_recorded_crash):
             result.verdict = "incomplete"
             result.message = words.BOTH_RAISE.format(type=old.raised.type, tick=old.tick)
@@ -102,7 +113,10 @@ def compare_outcomes(
 
 
 def _note_differences(result: Comparison, old: TickOutcome, new: TickOutcome) -> bool:
-    if found := _differences(old, new):
+    found: dict[Aspect, list[Field]]
+    if change := call_change(old, new):
+        what_happens, found = change[0], {"requests": change[1]}
+    elif found := _differences(old, new):
         what_happens = _what_happens(next(iter(found)), old, new)
     elif (misfit := old.mismatch or new.mismatch) and not (old.mismatch and new.mismatch):
         # They agree in all that shows, and yet only one of them would verify.
@@ -115,7 +129,7 @@ def _note_differences(result: Comparison, old: TickOutcome, new: TickOutcome) ->
         return False
 
     error = old.raised if new.raised is None else new.raised
-    traceback = None if error is None else error.traceback
+    traceback = None if error is None or change else error.traceback
     fields = [field for each in found.values() for field in each]
     result.verdict, result.reason = "different", next(iter(found))
     result.firsts = dict.fromkeys(found, old.tick)

@@ -17,7 +17,10 @@ UNREADABLE = "The reel's copy of this cannot be read."
 _TOKENS_IN = "prompt_tokens", "input_tokens", "promptTokenCount", "prompt_eval_count"
 _TOKENS_OUT = "completion_tokens", "output_tokens", "candidatesTokenCount", "eval_count"
 # Anthropic and Gemini count these apart.
-_MORE_IN, _MORE_OUT = ("cache_read_input_tokens", "cache_creation_input_tokens"), ("thoughtsTokenCount",)
+_MORE_IN, _MORE_OUT = (
+    ("cache_read_input_tokens", "cache_creation_input_tokens"),
+    ("thoughtsTokenCount",),
+)
 _COUNTS = frozenset([*_TOKENS_IN, *_TOKENS_OUT, *_MORE_IN, *_MORE_OUT])
 _ENDINGS = "finish_reason", "stop_reason", "finishReason", "done_reason"
 

@@ -13,9 +13,9 @@ from tickreel.reports.text_diff import changes, diff_of
 from tickreel.sim.values import decode
 from tickreel.sim.values.paths import format_path
 from tickreel.sim.values.removed import REMOVED
-from tickreel.sim.values.text import storable
+from tickreel.sim.values.text import show, storable
 
-_MOST_MESSAGES, _MOST_VALUES = 5, 20
+_MOST_MESSAGES, _MOST_VALUES, _LONGEST_VALUE = 5, 20, 2000
 _IDS = frozenset(["id", "call_id", "tool_call_id", "tool_use_id", "previous_response_id"])
 # What a model's server makes anew for each answer.
 _INCIDENTAL = _IDS | {
@@ -48,20 +48,33 @@ def answer_changes(old: Returned, new: Returned, subject: str, tick: int) -> lis
         found += _value_fields(old.value, new.value, path, tick)
         return found or _value_fields(old.status, new.status, f"{subject}: status", tick)
     for first, second in islice(zip_longest(one.messages, other.messages), _MOST_MESSAGES):
-        found += _text_fields(path, tick, first and first.as_text(), second and second.as_text())
+        found += _text_fields(path, tick, _text_of(first), _text_of(second))
     found = found or _text_fields(f"{subject}: error", tick, one.error, other.error)
     found = found or _value_fields(one.ending, other.ending, f"{subject}: reason to stop", tick)
     if not found and old.is_streamed and new.is_streamed:  # its pieces may be cut otherwise
-        return _value_fields(*([m.as_text() for m in x.messages] for x in (one, other)), path, tick)
+        texts = [list(map(_text_of, each.messages)) for each in (one, other)]
+        return _value_fields(texts[0], texts[1], path, tick)
     return found or _value_fields(old.value, new.value, path, tick, _INCIDENTAL)
 
 
+def request_as_text(name: str, request: bytes, *, is_http: bool) -> str:
+    """For a call that has no counterpart. Of a chat, it gives the newest message."""
+    if (chat := _chat_in(request, is_http)) is None:
+        return f"{name}\n{show(decode(request), _LONGEST_VALUE)}"
+    _, messages, _ = chat
+    return f"message {len(messages):,} ({messages[-1].role}):\n{messages[-1].as_text()}"
+
+
 def combined_diff(fields: list[Field]) -> list[str] | None:
-    """For a job, whose request or result is one field. None unless all that differs is text."""
+    """For a job, whose request or result is one field. None unless all that differs is a text."""
     if not fields or not all(field.diff for field in fields):
         return None
     titles = [storable(field.path.partition(": ")[2], 200) for field in fields]
-    return [line for title, x in zip(titles, fields, strict=True) for line in (f"@{title}", *(x.diff or ()))]
+    return [
+        line
+        for title, x in zip(titles, fields, strict=True)
+        for line in (f"@{title}", *(x.diff or ()))
+    ]
 
 
 def _chat_in(request: bytes, is_http: bool) -> tuple[str | None, list[ChatMessage], Any] | None:
@@ -74,7 +87,7 @@ def _chat_in(request: bytes, is_http: bool) -> tuple[str | None, list[ChatMessag
     setup = setup_of(decode(request), found and found.steps, reader, is_http=is_http)
     if setup.prompt is not None:
         messages = [setup.prompt]
-    return (setup.system and setup.system.as_text(), messages, setup.others) if messages else None
+    return (_text_of(setup.system), messages, setup.others) if messages else None
 
 
 def _message_fields(
@@ -86,10 +99,14 @@ def _message_fields(
             speakers = dict.fromkeys(f"{each.role} {each.name}".strip() for each in pair if each)
             who = storable(", then ".join(speakers), 100)
             path = f"{subject}: message {number:,}" + (f" ({who})" if who else "")
-            texts = [each and each.as_text() for each in pair]
+            texts = list(map(_text_of, pair))
             if len(speakers) > 1:
                 texts = [f"{name}: {said}" for name, said in zip(speakers, texts, strict=True)]
             yield from _text_fields(path, tick, *texts)
+
+
+def _text_of(message: ChatMessage | None) -> str | None:
+    return None if message is None else message.as_text()
 
 
 def _text_fields(path: str, tick: int, old: str | None, new: str | None) -> list[Field]:

@@ -114,8 +114,10 @@ class MessageReader:
         elif kind.endswith(("tool_result", "call_output")):
             yield from self._result(block, block.get("content", block.get("output")))
         elif kind.endswith(("thinking", "reasoning")) or block.get("thought") is True:
-            said = [text(at(each, "text")) for each in items(block.get("summary"))]
-            yield Part("thinking", text(block.get("thinking"), block.get("text"), "\n".join(said)))
+            summary = [text(at(each, "text")) for each in items(block.get("summary"))]
+            yield Part(
+                "thinking", text(block.get("thinking"), block.get("text"), "\n".join(summary))
+            )
         elif call := fields(block.get("functionCall") or block.get("function_call")):
             yield self._call(call, call)
         elif result := fields(block.get("functionResponse") or block.get("function_response")):

@@ -61,6 +61,16 @@ def find_messages(request: bytes) -> MessageList | None:
     return None
 
 
+def encoded_item(data: bytes, start: int) -> bytes:
+    """It copies little more than the item, however much follows."""
+    size = 4096
+    while start + size < len(data):
+        with contextlib.suppress(msgpack.OutOfData):
+            return next(encoded_items(data[start : start + size], 0, 1))
+        size *= 8
+    return next(encoded_items(data, start, 1))
+
+
 def encoded_items(data: bytes, start: int, count: int) -> Iterator[bytes]:
     unpacker, done = _unpacker(memoryview(data)[start:]), start
     for _ in range(count):
@@ -113,10 +123,12 @@ def _lists(data: bytes, unpacker: Any, steps: tuple[str, ...]) -> Iterator[Messa
             else:
                 unpacker.skip()
         return
-    if data[head] in _ARRAYS and (length := (header := _unpacker(data[head : head + 5])).read_array_header()):
+    if data[head] in _ARRAYS and (
+        length := (header := _unpacker(data[head : head + 5])).read_array_header()
+    ):
         start = head + header.tell()
         with contextlib.suppress(TickreelError):  # a tuple starts with a tag, which is no value
-            first = decode(next(encoded_items(data, start, 1)))
+            first = decode(encoded_item(data, start))
             if is_message(first) or (length > _MANY_TEXTS and _is_text(first)):
                 yield MessageList(data, steps, head, start, length, is_message(first))
     unpacker.skip()

@@ -30,15 +30,9 @@ def joined(events: Iterable[Any]) -> list[Any]:
         elif kind in ("content_block_start", "content_block_delta"):
             delta = fields(event.get("content_block") or event.get("delta"))
             blocks.setdefault(_index(event), _Deltas()).add(delta)
-        elif kind == "response.output_item.done":
-            outputs[_index(event, "output_index")] = fields(event.get("item"))
-        elif kind == "response.output_text.delta":
-            if isinstance(said := outputs.setdefault(_index(event, "output_index"), []), list):
-                said.append(text(event.get("delta")))
         elif kind.startswith("response."):
+            _add_output(outputs, event)
             others.append(fields(event.get("response")))
-            if items(at(event, "response", "output")):
-                outputs.clear()
         elif kind in ("message_start", "message_delta"):
             others.append({**event, **fields(event.get("message") or event.get("delta"))})
             others[-1].pop("message", None)
@@ -52,6 +46,18 @@ def joined(events: Iterable[Any]) -> list[Any]:
         whole = [each if isinstance(each, dict) else "".join(each) for each in outputs.values()]
         others.append({"object": "response", "output": whole})
     return others
+
+
+def _add_output(outputs: dict[int, list[str] | dict[Any, Any]], event: dict[Any, Any]) -> None:
+    """The last event of a response repeats all of it, so these count only if that never came."""
+    index = _index(event, "output_index")
+    if event["type"] == "response.output_item.done":
+        outputs[index] = fields(event.get("item"))
+    elif event["type"] == "response.output_text.delta":
+        if isinstance(said := outputs.setdefault(index, []), list):
+            said.append(text(event.get("delta")))
+    elif items(at(event, "response", "output")):
+        outputs.clear()
 
 
 def _index(value: Any, key: str = "index") -> int:

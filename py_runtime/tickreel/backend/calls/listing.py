@@ -1,0 +1,168 @@
+"""Collects a reel's jobs and calls with their answers, and sums them up."""
+
+from collections.abc import Callable
+
+from tickreel.backend.calls.actors import names_of
+from tickreel.backend.calls.conversations import Conversations, Turn
+from tickreel.backend.calls.texts import Texts, short
+from tickreel.backend.calls.views import CallList, CallView, Total
+from tickreel.errors import TickreelError
+from tickreel.reel.reader import ReelFile
+from tickreel.reel.survey import Survey
+from tickreel.reel.ticks import RecordedTick
+from tickreel.replay.stored_calls import StoredCall, stored_calls
+from tickreel.reports.chats.answers import UNREADABLE, ChatAnswer, Returned, chat_answer
+from tickreel.reports.chats.messages import ChatMessage, Part
+from tickreel.sim.credentials import Credentials
+from tickreel.sim.jobs import Answer, Request
+from tickreel.sim.progress import beat
+from tickreel.sim.values import decode
+from tickreel.sim.values.decoding import MALFORMED
+from tickreel.sim.values.text import counted
+
+_USUAL_ENDINGS = "", "stop", "end_turn", "tool_calls", "tool_use", "function_call", "stop_sequence"
+
+
+class CallLister:
+    """The collector of jobs from the records that a survey passes, and then of calls."""
+
+    def __init__(self) -> None:
+        self._credentials = Credentials()
+        self._texts = Texts()
+        self._conversations = Conversations(self._texts)
+        self._jobs: dict[int, Turn] = {}
+        self._failed: dict[tuple[bytes, int], int] = {}
+
+    def add_job(self, request: Request) -> None:
+        if request.id not in self._jobs:
+            view = CallView(
+                "job",
+                request.id,
+                request.job,
+                request.actor,
+                request.tick,
+                None,
+                "pending",
+                None,
+                [],
+                [],
+            )
+            self._jobs[request.id] = self._turn(view, lambda: request.payload, is_http=False)
+
+    def add_job_events(self, tick: RecordedTick) -> None:
+        for request in tick.requests:
+            self.add_job(request)
+        for request_id in [*tick.delivered, *tick.cancels]:
+            if job := self._jobs.get(request_id):
+                job.view.ended = tick.number
+                if request_id in tick.cancels:
+                    job.view.outcome = "cancelled"
+
+    def add_job_answer(self, answer: Answer) -> None:
+        job = self._jobs.get(answer.id)
+        if job is None or job.view.outcome != "pending":
+            return
+        job.view.outcome, job.view.seconds = answer.outcome, answer.seconds
+        if answer.outcome == "ok":
+            self._add_result(job, Returned(decode(answer.value)))
+        elif answer.error:
+            self._add_result(job, Returned(error=self._credentials.blank(answer.error)))
+
+    def finish(self, reel: ReelFile, found: Survey, *, is_plain_app: bool) -> CallList:
+        calls = list(map(self._call, stored_calls(reel) if found.calls else ()))
+        turns = sorted([*self._jobs.values(), *calls], key=lambda turn: turn.view.asked)
+        names = names_of(turn.asker for turn in turns if turn.asker)
+        for turn in turns:
+            turn.view.actor = turn.view.actor or (names.get(turn.asker) if turn.asker else None)
+        views = [turn.view for turn in turns]
+        is_mostly_calls = any(x.is_chat for x in calls) or 2 * len(calls) > found.ticks
+        return CallList(
+            entries=views,
+            messages=self._texts.views,
+            links=self._conversations.histories.links,
+            actor_sources=[(name, asker.source) for asker, name in names.items()],
+            total=next(iter(_totals(views, lambda view: None)), Total(None)),
+            by_model=_totals(views, lambda view: view.model),
+            by_actor=_totals(views, lambda view: view.actor),
+            leads=is_plain_app and is_mostly_calls,
+            is_cut=self._texts.is_cut,
+        )
+
+    def _call(self, call: StoredCall) -> Turn:
+        beat()
+        asked, name = (
+            call.asked,
+            short(call.asked.name.removeprefix("function ").removeprefix("job ")),
+        )
+        view = CallView(
+            "call",
+            asked.id,
+            name,
+            asked.actor,
+            asked.tick,
+            call.ended,
+            call.outcome,
+            call.seconds,
+            [],
+            [],
+        )
+        view.reused, view.retry_of = (
+            call.is_reused,
+            self._failed.pop((asked.key, asked.caller), None),
+        )
+        turn = self._turn(view, call.request, is_http=call.is_http)
+        if call.answers:
+            self._add_result(turn, call.returned())
+        if call.outcome == "failed":
+            self._failed[asked.key, asked.caller] = asked.id
+        return turn
+
+    def _turn(self, view: CallView, request: Callable[[], bytes], *, is_http: bool) -> Turn:
+        conversations = self._conversations
+        turn = Turn(view, None if view.actor is None else conversations.named("label", view.actor))
+        try:
+            conversations.read(turn, request(), is_http=is_http)
+        except (TickreelError, *MALFORMED):
+            view.request = [self._error(UNREADABLE)]
+        return turn
+
+    def _add_result(self, turn: Turn, returned: Returned) -> None:
+        view, conversations = turn.view, self._conversations
+        answer = chat_answer(returned, conversations.reader) if turn.is_chat else ChatAnswer()
+        view.result = list(map(self._texts.add, answer.messages))
+        conversations.note_answer(turn)
+        has_value = returned.value is not None or not (returned.error or returned.is_streamed)
+        if has_value and not answer.messages and not answer.error:
+            view.result = conversations.plain(returned.value)
+        if error := ": ".join(filter(None, [returned.error, answer.error])):
+            view.result.append(self._error(error))
+            view.outcome = "failed" if view.outcome == "ok" else view.outcome
+        view.model = view.model or short(answer.model) or None
+        view.tokens_in, view.tokens_out = answer.tokens_in, answer.tokens_out
+        view.remark = ", ".join(_remarks(returned, answer)) or None
+
+    def _error(self, text: str) -> int:
+        return self._texts.add(ChatMessage("", (Part("error", text),)))
+
+
+def _remarks(returned: Returned, answer: ChatAnswer) -> list[str]:
+    remarks = {
+        f"status {returned.status}": returned.status not in (None, 200) and not returned.error,
+        "streamed": returned.is_streamed,
+        counted(len(answer.messages), "choice"): len(answer.messages) > 1,
+        f"stopped by {short(answer.ending)}": answer.ending.lower() not in _USUAL_ENDINGS,
+    }
+    return [remark for remark, holds in remarks.items() if holds]
+
+
+def _totals(views: list[CallView], name_of: Callable[[CallView], str | None]) -> list[Total]:
+    totals: dict[str | None, Total] = {}
+    for view in views:
+        total = totals.setdefault(name := name_of(view), Total(name))
+        total.count += 1
+        total.failed += view.outcome in ("failed", "timed_out")
+        total.reused += view.reused
+        total.tokens_in += view.tokens_in or 0
+        total.tokens_out += view.tokens_out or 0
+        total.seconds += view.seconds or 0
+    return sorted(totals.values(), key=lambda x: (-x.tokens_in - x.tokens_out, -x.count))
