@@ -31,7 +31,13 @@ interface PanelTabsProps {
   hasCalls: boolean;
 }
 
-export function PanelTabs({ session, viewing, hasSnapshot, hasTranscript, hasCalls }: PanelTabsProps) {
+export function PanelTabs({
+  session,
+  viewing,
+  hasSnapshot,
+  hasTranscript,
+  hasCalls,
+}: PanelTabsProps) {
   const { verification } = session;
   const compared = comparison.value;
   const hasChart = useComputed(() => viewing.statecharts.value !== null).value;

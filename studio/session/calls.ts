@@ -80,7 +80,12 @@ export class Calls {
       let isHit = [call.name, call.model ?? "", call.outcome.replace("_", " ")].some((text) =>
         pattern.test(text),
       );
-      for (const index of [...(call.chat?.system ?? []), ...asked, ...call.request, ...call.result]) {
+      for (const index of [
+        ...(call.chat?.system ?? []),
+        ...asked,
+        ...call.request,
+        ...call.result,
+      ]) {
         if (!hits[index]) continue;
         const key = `${index} ${call.actor}`;
         isHit ||= own.includes(index) || !seen.has(key);

@@ -51,7 +51,7 @@ export function Workspace({ session, viewing }: { session: Session; viewing: Vie
         <Splitter label="Width of the left panel" side="left" size={sizes.left} />
         <div class="fill area-main">
           {isLoading && !hasCalls && <Waiting>Loading the program.</Waiting>}
-{hasCalls && <CallsPanel viewing={viewing} isMain />}
+          {hasCalls && <CallsPanel viewing={viewing} isMain />}
           {hasText && <TranscriptPanel viewing={viewing} />}
           {screen && <ScreenPanel viewing={viewing} filming={screen} />}
           {hasMap && !screen && <MapPanel viewing={viewing} />}
@@ -65,7 +65,7 @@ export function Workspace({ session, viewing }: { session: Session; viewing: Vie
             session={session}
             viewing={viewing}
             hasSnapshot={isTaken || hasPlots}
-hasCalls={!hasCalls}
+            hasCalls={!hasCalls}
             hasTranscript={!hasText && session.verification.transcript.hasLines.value}
           />
         </div>

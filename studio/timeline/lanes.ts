@@ -133,7 +133,8 @@ function jobLaneOf({ outline }: Viewing, kind: CallView["kind"], label: string):
     const free = freeFrom.findIndex((tick) => tick < job.asked);
     const row = free >= 0 ? free : freeFrom.indexOf(Math.min(...freeFrom));
     freeFrom[row] = last;
-    const lasted = job.ended === null || last === job.asked ? "" : ` after ${counted(last - job.asked, "tick")}`;
+    const lasted =
+      job.ended === null || last === job.asked ? "" : ` after ${counted(last - job.asked, "tick")}`;
     const text = `${job.model ?? job.name} #${number(job.id)}: ${job.outcome.replace("_", " ")}${lasted}`;
     return { job, last, row, text };
   });

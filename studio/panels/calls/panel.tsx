@@ -22,7 +22,9 @@ export function CallsPanel({ viewing, isMain }: { viewing: Viewing; isMain?: boo
   const sources = useMemo(() => new Map(list.actor_sources), [list]);
   // A click within the list moves the playhead, and must not scroll the list away.
   const chosen = useSignal<{ call: CallView; tick: number; isFound: boolean } | null>(null);
-  const held = useComputed(() => (chosen.value?.tick === playhead.tick.value ? chosen.value : null));
+  const held = useComputed(() =>
+    chosen.value?.tick === playhead.tick.value ? chosen.value : null,
+  );
   const current = useComputed(() => {
     const all = calls.listed.value;
     const index = held.value ? all.indexOf(held.value.call) : -1;

@@ -1,5 +1,6 @@
 """Collects a reel's jobs and calls with their answers, and sums them up."""
 
+from collections import defaultdict
 from collections.abc import Callable
 
 from tickreel.backend.calls.actors import names_of
@@ -81,7 +82,7 @@ class CallLister:
             messages=self._texts.views,
             links=self._conversations.histories.links,
             actor_sources=[(name, asker.source) for asker, name in names.items()],
-            total=next(iter(_totals(views, lambda view: None)), Total(None)),
+            total=_total(None, views),
             by_model=_totals(views, lambda view: view.model),
             by_actor=_totals(views, lambda view: view.actor),
             leads=is_plain_app and is_mostly_calls,
@@ -156,13 +157,20 @@ def _remarks(returned: Returned, answer: ChatAnswer) -> list[str]:
 
 
 def _totals(views: list[CallView], name_of: Callable[[CallView], str | None]) -> list[Total]:
-    totals: dict[str | None, Total] = {}
+    groups: defaultdict[str | None, list[CallView]] = defaultdict(list)
     for view in views:
-        total = totals.setdefault(name := name_of(view), Total(name))
-        total.count += 1
-        total.failed += view.outcome in ("failed", "timed_out")
-        total.reused += view.reused
-        total.tokens_in += view.tokens_in or 0
-        total.tokens_out += view.tokens_out or 0
-        total.seconds += view.seconds or 0
-    return sorted(totals.values(), key=lambda x: (-x.tokens_in - x.tokens_out, -x.count))
+        groups[name_of(view)].append(view)
+    totals = [_total(name, group) for name, group in groups.items()]
+    return sorted(totals, key=lambda each: (-each.tokens_in - each.tokens_out, -each.count))
+
+
+def _total(name: str | None, views: list[CallView]) -> Total:
+    return Total(
+        name=name,
+        count=len(views),
+        failed=sum(view.outcome in ("failed", "timed_out") for view in views),
+        reused=sum(view.reused for view in views),
+        tokens_in=sum(view.tokens_in or 0 for view in views),
+        tokens_out=sum(view.tokens_out or 0 for view in views),
+        seconds=sum(view.seconds or 0 for view in views),
+    )

@@ -61,12 +61,12 @@ class Total(Struct):
     """The sums for one model or actor. `name` is None for those that have none."""
 
     name: str | None
-    count: int = 0
-    failed: int = 0
-    reused: int = 0
-    tokens_in: int = 0
-    tokens_out: int = 0
-    seconds: float = 0
+    count: int
+    failed: int
+    reused: int
+    tokens_in: int
+    tokens_out: int
+    seconds: float
 
 
 class CallList(Struct):
