@@ -108,4 +108,7 @@ def _has_words(*answers: Returned) -> bool:
 def _request_diff(old: Request | None, new: Request | None) -> list[str] | None:
     if old is None or new is None or (old.job, old.revision) != (new.job, new.revision):
         return None
-    return combined_diff(request_changes(old.payload, new.payload, "", 0, is_http=False))
+    found = request_changes(old.payload, new.payload, "", 0, is_http=False)
+    # Outside a chat, a text of one line reads as well in a value.
+    is_plain = any(x.path.startswith(": request") and len(x.diff or ()) <= 2 for x in found)
+    return None if is_plain else combined_diff(found)
