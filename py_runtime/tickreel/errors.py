@@ -1,5 +1,7 @@
 """Everything Tickreel raises. Each error carries its facts as fields."""
 
+MARK_IT = "move that into a function marked @tickreel.recorded"
+
 
 class TickreelError(Exception):
     """The root of Tickreel's errors. Its text is fit to show to a user."""
@@ -69,10 +71,14 @@ class Damaged(TickreelError):
 class Diverged(TickreelError):
     """The program no longer reaches the recorded state that was asked for."""
 
-    def __init__(self, tick: int, reason: str, error: BaseException | None = None) -> None:
+    def __init__(
+        self, tick: int, reason: str, error: BaseException | None = None, *, resumes: bool = False
+    ) -> None:
         advice = "verify the reel to see the differing fields"
         if isinstance(error, OutsideCall):
-            advice = f"it {error.problem}, so ask for that with a job"
+            advice = f"it {error.problem}, so {MARK_IT}"
+        elif resumes:
+            advice += ", or record anew with answers_from, which keeps the paid answers"
         super().__init__(
             f"The program stops matching the reel at tick {tick:,} ({reason}); {advice}."
         )
@@ -84,7 +90,7 @@ class OutsideCall(TickreelError):
     """A replay stopped the program from reaching the network or starting a process."""
 
     def __init__(self, kind: str, problem: str, file: str, line: int) -> None:
-        super().__init__(f"The program {problem}, which replay stops; ask for it with a job.")
+        super().__init__(f"The program {problem}, which replay stops; {MARK_IT}.")
         self.kind = kind
         self.problem = problem
         self.file = file

@@ -184,17 +184,17 @@ def test_what_is_not_recorded_is_said_once_and_disclosed():
     write("", "pyglet/__init__.py")
     write("", "pyglet/window.py")
     done = record("""
-        import random, secrets, threading, pyglet.window
+        import _thread, random, secrets, pyglet.window
         for _ in range(2):
             secrets.token_hex(), random.SystemRandom().random()
-            threading.Timer(0, lambda: 1 / 0).start()
+            _thread.start_new_thread(int, ())
         print("done")
     """)
-    for word in ("through pyglet", "uses os.urandom", "starts a thread"):
+    for word in ("through pyglet", "uses os.urandom", "starts a bare thread"):
         assert done.stderr.count(word) == 1
     report = verified()
     assert report.unchecked == 3
-    assert "what another thread" in report.message
+    assert "what a bare thread" in report.message
 
 
 def test_replay_does_not_hand_the_terminal_to_curses():

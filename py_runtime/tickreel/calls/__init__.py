@@ -4,7 +4,7 @@ import functools
 from importlib import import_module
 from types import ModuleType
 
-from tickreel.outside.calls import waits
+from tickreel.outside.calls import jitter, locks, waits
 from tickreel.outside.on_import import when_imported
 
 # Each library's module, with the file here that wraps it.
@@ -20,6 +20,8 @@ _LIBRARIES = {
 def install() -> None:
     """No library is imported for it, and outside a run each works as it did."""
     waits.install()
+    locks.install()  # around the other, as it looks at its caller
+    jitter.install()
     for name in _LIBRARIES:
         when_imported(name, _wrap)
 

@@ -67,10 +67,12 @@ class Rerecorder:
         first: int,
         path: Path,
         scheduler: Scheduler,
+        *,
+        goes_live: bool = False,
     ) -> None:
         is_old = reel.header.format < FORMAT
         self._shared = SharedState(settings.program) if is_old else None
-        self.playback = Playback(reel, settings.program, start)
+        self.playback = Playback(reel, settings.program, start, goes_live=goes_live)
         self.playback.require_match()
         replayed = self.playback.engine
         assert replayed is not None

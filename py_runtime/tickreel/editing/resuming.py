@@ -1,12 +1,14 @@
 """Continues a recorded run live, into a new reel."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from tickreel.editing.rerecorder import Rerecorder, SourceReel, open_source
-from tickreel.errors import UsageError
+from tickreel.errors import Diverged, UsageError
 from tickreel.live.answers import add_answers, read_answers
 from tickreel.live.executors import Executor, check_executors
 from tickreel.live.run import Run
@@ -49,7 +51,7 @@ def resume(
         if header.kind == "app":
             raise UsageError(
                 "An app owns its loop, so there is no run to hand over; record it anew with "
-                "`tickreel run`."
+                "`tickreel run`, whose --answers-from keeps the paid answers."
             )
         last = source.found.last_tick if at is None else at
         check_tick(last, source.found.first_tick, source.found.last_tick)
@@ -61,12 +63,16 @@ def resume(
             header.checkpoint_every if checkpoint_every is None else checkpoint_every,
             header.detail if detail is None else detail,
         )
-        Seeker(file, settings.program).look_ahead(last)
-        whole, first = file.with_lead_in(), file.baseline.tick
-        rerecorder = Rerecorder(whole, whole.baseline, source, settings, first, draft, scheduler)
+        with _pointing_to_answers(file):
+            Seeker(file, settings.program).look_ahead(last)
+            whole, first = file.with_lead_in(), file.baseline.tick
+            rerecorder = Rerecorder(
+                whole, whole.baseline, source, settings, first, draft, scheduler, goes_live=True
+            )
         try:
             check_executors(executors or {}, rerecorder.engine.jobs)
-            rerecorder.run_to(last)
+            with _pointing_to_answers(file):
+                rerecorder.run_to(last)
             waiting = [each for each in rerecorder.waiting if each.outcome == "ok"]
             earlier = EarlierAnswers()
             add_answers(earlier, file, after=last, used={each.id for each in waiting})
@@ -82,6 +88,17 @@ def resume(
     run = _ResumedRun(rerecorder, settings, executors, scheduler, earlier)
     run._tells_of_answers = answers_from is not None
     return run
+
+
+@contextmanager
+def _pointing_to_answers(reel: ReelFile) -> Iterator[None]:
+    """Changed code cannot resume, but need not pay again."""
+    try:
+        yield
+    except Diverged as error:
+        if error.reason == "outside" or not any(chain(reel.job_answers(), reel.call_events())):
+            raise
+        raise Diverged(error.tick, error.reason, resumes=True) from error.__cause__
 
 
 class _ResumedRun(Run[Any]):

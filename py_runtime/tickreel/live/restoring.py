@@ -6,6 +6,7 @@ from itertools import islice
 
 from tickreel.errors import UsageError
 from tickreel.live.settings import RunSettings
+from tickreel.outside.calls.live import LiveCalls
 from tickreel.outside.guard import Guard
 from tickreel.programs.attributes import differing_attributes
 from tickreel.programs.shared_state import SharedState
@@ -56,6 +57,10 @@ def require_carried_over(running: Engine, settings: RunSettings, successor: Engi
 
 def _new_instance(running: Engine, settings: RunSettings) -> Engine:
     program, config, seed, rate, *_ = settings
+    guard = Guard(program.definition, is_live=running.guard.is_live)
+    if isinstance(calls := running.guard.calls, LiveCalls):
+        guard.calls = again = LiveCalls()  # so that a constructor's calls are not paid for twice
+        again.earlier.add(calls.at_start)
     engine = Engine(
         program,
         config=config,
@@ -63,7 +68,7 @@ def _new_instance(running: Engine, settings: RunSettings) -> Engine:
         rate=rate,
         encoder=running.encoder,
         mask=running.mask,
-        guard=Guard(program.definition, is_live=running.guard.is_live),
+        guard=guard,
     )
     if settings.program.can_restore:
         engine.restore(running.checkpoint())

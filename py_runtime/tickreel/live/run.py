@@ -14,6 +14,8 @@ import msgspec
 from tickreel.calls import install as install_calls
 from tickreel.errors import UsageError, WriteFailed
 from tickreel.live.answers import read_answers
+from tickreel.live.closing import CLOSED, ClosableRun
+from tickreel.live.step_arguments import as_list, checked_dt
 from tickreel.live.endings import failure_of, is_crash, is_polite_stop
 from tickreel.live.executors import Executor, ExecutorPool, check_executors
 from tickreel.live.forks import reset_after_fork
@@ -41,18 +43,14 @@ from tickreel.sim.values.text import counted, show, storable
 
 Sim = TypeVar("Sim", bound=HasStep)
 
-CLOSING_SECONDS = 10.0  # how long a reel that ends with its run waits for running executors
 _NO_INPUTS = encode([])
 _STEPPING = "A step is still running, or was interrupted; do this between steps."
 _FAILED = "The last step raised, so the run cannot go on; start a new one."
 _NO_TICK = "{}.step() has no way to get inputs; write step(self, tick), and read tick.inputs."
 _NO_CLASS = "A program is a class of your own; to record an environment, use tickreel.gym.Record."
-_CLOSED = "The run is closed; start a new one."
-
-logger = logger_named("tickreel")
 
 
-class Run(Generic[Sim]):
+class Run(ClosableRun, Generic[Sim]):
     """A program that runs live, with its jobs. Only `note` is safe from another thread."""
 
     def __init__(
@@ -90,14 +88,12 @@ class Run(Generic[Sim]):
         lock: "threading.RLock",
         recorder: Recorder | None = None,
     ) -> None:
-        self._scheduler, self._lock, self._recorder = scheduler, lock, recorder
-        self._pool = ExecutorPool(executors or {}, scheduler, lock, self._record_answer)
-        self._pool.earlier = self._earlier
+        self._scheduler = scheduler
+        pool = ExecutorPool(executors or {}, scheduler, lock, self._record_answer)
+        pool.earlier = self._earlier
+        super().__init__(pool, lock, recorder)
         self._asked: list[Request] = []
         self._declared: Mapping[str, Job] = {}
-        self._refusal: str | None = None
-        self._earlier_error = sys.exception()
-        self._patience = CLOSING_SECONDS
         reset_after_fork(self)
 
     def _go_on_with(
@@ -119,6 +115,7 @@ class Run(Generic[Sim]):
         engine.guard.calls, engine.execute = self._calls, self._execute
         if self._calls is not None:
             self._calls.tick = engine.number + 1
+            self._calls.step_aside()
         self._pool.mask, self._declared = engine.mask, engine.jobs
         self._settings, self._engine = settings, engine
         self.sim: Sim = engine.sim
@@ -169,9 +166,9 @@ class Run(Generic[Sim]):
     def step(self, inputs: Iterable[Any] = (), dt: float | None = None) -> Any:
         """Runs one tick with these inputs, and returns what the program's `step` returned."""
         if type(inputs) is not list:
-            inputs = _as_list(inputs)
+            inputs = as_list(inputs)
         encoded, copied = self._stored(inputs) if inputs else (_NO_INPUTS, [])
-        return self._step(encoded, copied, None if dt is None else _checked_dt(dt))
+        return self._step(encoded, copied, None if dt is None else checked_dt(dt))
 
     def _step(self, encoded: bytes, copied: list[Any], dt: float | None) -> Any:
         if self._refusal is not None:
@@ -216,12 +213,6 @@ class Run(Generic[Sim]):
         """`wait`, for a caller that runs an event loop."""
         await self._pool.wait_async()
 
-    def note(self, kind: str, text: str, actor: object = None) -> None:
-        """Stores an observation, such as chat, that is shown and never executed."""
-        if (recorder := self._recorder) is not None:
-            kind, text = storable(kind, MAX_LABEL), storable(text, MAX_TEXT)
-            recorder.add_note(kind, text, actor_label(actor))
-
     def start_recording(self, path: str | os.PathLike[str], *, replace: bool = False) -> None:
         """Starts a reel whose baseline is the present tick."""
         refuse_while_loading()
@@ -253,16 +244,6 @@ class Run(Generic[Sim]):
                 self._recorder.add_answer(answer)
             if self._calls is not None:
                 self._recorder.follow(self._calls)
-
-    def stop_recording(self, *, abandon: bool = False) -> None:
-        """Seals the reel, if there is one. The run and its pending jobs go on.
-
-        Called during a step, it ends the reel with the tick before.
-        """
-        if abandon:
-            self._seal("abandoned", error=self._error_at_hand())
-        else:
-            self._seal("finished")
 
     def reconfigure(
         self,
@@ -305,62 +286,12 @@ class Run(Generic[Sim]):
         self._go_on_with(engine, settings)
         self._pool.add(executors or {})
 
-    def close(self) -> None:
-        """Records the answers of running executors, and seals the reel, as leaving `with` does."""
-        self._close(self._error_at_hand())
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        traceback: TracebackType | None,
-    ) -> None:
-        try:
-            if error is not None:
-                self._end_with(error)
-        finally:
-            self._close(None)
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        traceback: TracebackType | None,
-    ) -> None:
-        """Leaves the caller's loop free for the executors that run on it."""
-        try:
-            if self._recorder is not None:
-                await self._pool.drain_async(self._patience)
-        finally:
-            self._patience = 0
-            self.__exit__(kind, error, traceback)
-
     def _stored(self, inputs: list[Any]) -> tuple[bytes, Any]:
         """The inputs' bytes for the reel, and the copy that the program gets."""
         if not (program := self._settings.program).takes_inputs:
             raise UsageError(_NO_TICK.format(program.definition.__name__))
         encoded, copied = encode_for_storage(inputs, "inputs")
         return self._engine.mask.hide(encoded), copied
-
-    def _close(self, error: BaseException | None) -> None:
-        try:
-            self._seal_after_answers("finished", error=error)
-        finally:
-            if self._refusal is not _CLOSED and (self._tells_of_answers or self._earlier.reused):
-                logger.warning(self._earlier.summary)
-            self._refusal = _CLOSED
-            self._pool.close()
-
-    def _error_at_hand(self) -> BaseException | None:
-        """The exception for which a `finally` or `except` block is ending the recording."""
-        error = sys.exception()
-        return error if isinstance(error, Exception) and error is not self._earlier_error else None
 
     def _after_fork(self) -> None:
         """The child may step its copy of the run, but the reel stays the parent's."""
@@ -381,7 +312,7 @@ class Run(Generic[Sim]):
         self._finish_tick()
 
     def _finish_tick(self) -> None:
-        if self._refusal is _CLOSED:
+        if self._refusal is CLOSED:
             return  # during the step, by a signal handler or the program itself
         engine = self._engine
         if engine.cancels:
@@ -395,61 +326,6 @@ class Run(Generic[Sim]):
     def _record_answer(self, answer: Answer) -> None:
         if self._recorder is not None:
             self._recorder.add_answer(answer)
-
-    def _record_crash(
-        self, error: BaseException, inputs: bytes, dt: float | None, delivered: Sequence[int]
-    ) -> None:
-        if self._recorder is None:
-            return
-        if not is_crash(error):
-            self._end_with(error)
-            return
-        details = crash_type(error), crash_traceback(error)
-        crash = Crash(self.tick + 1, inputs, dt, list(delivered), *details)
-        with contextlib.suppress(Exception):  # a second error would only hide the first
-            self._seal_after_answers("crashed", crash)
-
-    def _end_with(self, error: BaseException) -> None:
-        """Seals the reel for an exception that is no crash of the program."""
-        with contextlib.suppress(Exception):
-            if is_polite_stop(error):
-                self._seal_after_answers("exited")
-            else:
-                self._seal_after_answers("abandoned", error=error)
-
-    def _cut(self, recorder: Recorder) -> WriteFailed:
-        self._seal("cut")
-        path = recorder.writer.path
-        message = f"{path} has reached the limits of a reel and is sealed; start a new recording."
-        return WriteFailed(message, str(path))
-
-    def _seal(
-        self, ending: Ending, crash: Crash | None = None, error: BaseException | None = None
-    ) -> None:
-        with self._lock:
-            recorder, self._recorder = self._recorder, None
-            if recorder is not None:
-                failure = None if error is None else failure_of(error)
-                between_ticks = self._refusal is None
-                recorder.seal(ending, between_ticks=between_ticks, crash=crash, failure=failure)
-
-    def _seal_after_answers(
-        self, ending: Ending, crash: Crash | None = None, error: BaseException | None = None
-    ) -> None:
-        """For a run that cannot go on. Ctrl-C ends the wait, and still seals the reel."""
-        recorder = self._recorder
-        if recorder is None or recorder.is_writing:
-            self._seal(ending, crash, error)
-            return
-        try:
-            self._pool.drain(self._patience)
-        finally:
-            with self._lock:
-                if given_up := self._pool.running():
-                    text = _given_up(given_up)
-                    logger.warning(text)
-                    self.note("tickreel", text)
-                self._seal(ending, crash, error)
 
 
 def record(
@@ -486,29 +362,3 @@ def record(
     return run
 
 
-def _given_up(requests: Sequence[Request]) -> str:
-    listed = ", ".join(f"{request.id} ({request.job})" for request in requests[:10])
-    return (
-        f"The run ended without the answers of {counted(len(requests), 'running executor')}, for "
-        f"request {listed}{', ...' * (len(requests) > 10)}. To keep such answers, call run.wait() "
-        "before closing, or `await run.wait_async()` on an event loop."
-    )
-
-
-def _as_list(inputs: Iterable[Any]) -> list[Any]:
-    if inputs is None:
-        raise UsageError("step() takes a list of inputs; for a tick without any, write run.step().")
-    # Iterating these would quietly turn one input into its letters, keys or fields.
-    is_one_input = isinstance(inputs, str | bytes | bytearray | Mapping) or hasattr(
-        inputs, "_fields"
-    )
-    if is_one_input or not isinstance(inputs, Iterable):
-        example = f"run.step([{show(inputs, 40)}])"
-        raise UsageError(f"step() takes a list of inputs; for a single one, write {example}.")
-    return list(inputs)
-
-
-def _checked_dt(dt: Any) -> float:
-    if not hasattr(dt, "__float__") or not 0 <= dt <= MAX_DT:
-        raise UsageError(f"dt must be a number of seconds, 0 or more, not {dt!r}.")
-    return float(dt)

@@ -15,7 +15,8 @@ from typing import Any
 
 from tickreel.outside.calls.waits import current_calls
 from tickreel.outside.rebinding import Function, rebind
-from tickreel.outside.surroundings import Surroundings, current, on_any_thread
+from tickreel.outside.surroundings import OWN, Surroundings, current, on_any_thread, on_other_thread
+from tickreel.outside.threads import MANY_READINGS
 
 _CLOCKS = "time", "monotonic", "perf_counter", "process_time", "thread_time"
 _OF_NOW = "gmtime", "localtime", "ctime", "asctime", "strftime"
@@ -55,15 +56,42 @@ def microseconds(app: Surroundings, clock: str) -> int:
 
 def _read(clock: str, caller: FrameType) -> int | None:
     """In microseconds, or None unless an app is the reader."""
-    if (app := current()) is None or (reader := app.reader_of(caller)) is None:
+    if (app := current()) is None:
+        return _read_on_thread(clock, caller, lambda app: microseconds(app, clock))
+    if (reader := app.reader_of(caller)) is None:
         return None
     source = f"{clock} {reader}" if reader else clock
     return app.readings.clock(source, lambda: microseconds(app, clock), _EXTRA_MICROSECONDS)
 
 
+def _read_on_thread(
+    what: str, caller: FrameType, look: Callable[[Surroundings], int]
+) -> int | None:
+    """Each piece of work has readings of its own, since threads get to a clock in any order."""
+    if (found := on_other_thread()) is None:
+        return None
+    app, calls = found
+    # What a client reads is for its own timing, and it reads more the first time.
+    if (reader := app.reader_of(caller)) not in (OWN, "logging"):
+        return None
+    if (name := calls.callers.current.next_note(f"{what} {reader}")) is None:
+        MANY_READINGS.tell(app)
+        return None
+    return calls.reading(name, lambda: look(app))
+
+
 def _zone(seconds: float, caller: FrameType) -> list[Any] | None:
     """Whether it is summer time, the zone's name and its offset, as they were when recorded."""
-    if (app := current()) is None or (reader := app.reader_of(caller)) is None:
+    if (app := current()) is None:
+        offset = _read_on_thread("zone", caller, lambda _: _real["localtime"](seconds).tm_gmtoff)
+        if (
+            offset is None
+            or abs(offset) >= 86400
+            or offset == _real["localtime"](seconds).tm_gmtoff
+        ):
+            return None
+        return [0, f"{offset // 3600:+03}", offset]
+    if (reader := app.reader_of(caller)) is None:
         return None
 
     def look() -> list[Any]:

@@ -4,18 +4,22 @@ import builtins
 import contextlib
 import functools
 import getpass
+import hashlib
 import io
 import os
 import random
 import re
 import sys
+import threading
 from collections.abc import Callable
 from typing import Any
 
+from tickreel.outside.calls.turns import outside
+from tickreel.outside.calls.waits import current_calls
 from tickreel.outside.interception import unguarded
 from tickreel.outside.readings import Input
 from tickreel.outside.rebinding import Function, rebind
-from tickreel.outside.surroundings import OWN, Surroundings, current
+from tickreel.outside.surroundings import OWN, Surroundings, current, on_other_thread
 from tickreel.outside.threads import input_through
 
 _CLEARING = {"clear", "cls"}
@@ -35,6 +39,31 @@ class _Nowhere(io.RawIOBase):
 
     def write(self, data: Any) -> int:
         return len(data)
+
+
+class Lines:
+    """A hash of the whole lines that threads print, which is the same for any order of them."""
+
+    def __init__(self) -> None:
+        self._begun = threading.local()
+        self._lock = threading.RLock()
+        self._sum = 0
+
+    def add(self, text: str) -> None:
+        first, *others = text.encode(errors="surrogatepass").split(b"\n")
+        line = getattr(self._begun, "line", None) or hashlib.blake2b(digest_size=16)
+        line.update(first)
+        for each in others:
+            with self._lock:
+                self._sum += int.from_bytes(line.digest())
+            line = hashlib.blake2b(each, digest_size=16)
+        self._begun.line = line
+
+    def take(self) -> bytes:
+        """Of those since the last time. It is empty if there were none."""
+        with self._lock:
+            total, self._sum = self._sum, 0
+        return b"%x" % total if total else b""
 
 
 def nowhere() -> io.TextIOWrapper:
@@ -65,10 +94,14 @@ def _wrap_output(stream: Any) -> None:
 
 def _noting(real: Function) -> Function:
     def write(data: Any) -> Any:
-        if (app := current()) is None:
+        if (app := current()) is not None:
+            with app.paused():
+                written = real(data)
+        elif (found := on_other_thread()) is not None:
+            with outside():
+                app, written = found[0], real(data)
+        else:
             return real(data)
-        with app.paused():
-            written = real(data)
         is_text = isinstance(data, str)
         app.add_output(data if is_text else str(data, "utf-8", "replace").replace("\r\n", "\n"))
         return written
@@ -93,7 +126,13 @@ def _next_line(app: Surroundings, read: Callable[[], str], blank: Callable[[str]
         return [line if typed.endswith("\n") or not typed else {**line, "newline": False}]
 
     app.end_tick("input")
-    taken = app.readings.inputs("line", take)
+    if (calls := current_calls()) is not None:
+        calls.step_aside()
+    try:
+        taken = app.readings.inputs("line", take)
+    finally:
+        if calls is not None:
+            calls.give_turns_at_start()
     if app.mode != "replay":
         return typed
     line: Input = taken[0] if taken else {"line": ""}

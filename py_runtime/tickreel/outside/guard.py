@@ -11,7 +11,7 @@ from time import monotonic
 from types import FrameType
 from typing import Any, NoReturn, TypeVar
 
-from tickreel.errors import ModuleUnavailable, OtherCall, OutsideCall, OutsideWarning
+from tickreel.errors import MARK_IT, ModuleUnavailable, OtherCall, OutsideCall, OutsideWarning
 from tickreel.outside import callers, interception
 from tickreel.outside.callers import Line, Stack
 from tickreel.outside.calls.turns import Calls
@@ -97,6 +97,10 @@ class Guard:
             done.wait(deadline - monotonic())
         if self._first is not None:
             raise self._error()
+        if self.calls is not None:
+            self.calls.finish()
+            if (failure := getattr(self.calls, "failure", None)) is not None:
+                raise failure
 
     def check(self, kind: Kind) -> None:
         """Called before a connection or process. It returns only if that may go ahead."""
@@ -190,12 +194,12 @@ class Guard:
         self._has_warned = True
         message = (
             f"The program {_DOES[kind]} at {PurePath(line.file).name}:{line.number}. Replay stops "
-            "that, so a reel of this run will not verify"
+            f"that, so a reel of this run will not verify; {MARK_IT}."
         )
         if self._own_warn is not None:
-            self._own_warn(f"{message}.")
+            self._own_warn(message)
         else:
-            warnings.warn_explicit(f"{message}; ask for it with a job.", OutsideWarning, *line)
+            warnings.warn_explicit(message, OutsideWarning, *line)
 
     def _error(self) -> OutsideCall | ModuleUnavailable | OtherCall:
         if self._stopped_by is not None:

@@ -24,7 +24,7 @@ from tickreel.errors import ModuleUnavailable, OtherCall
 from tickreel.outside.callers import Line
 from tickreel.outside.calls.callers import Caller
 from tickreel.outside.calls.turns import Calls
-from tickreel.outside.random import SOURCE
+from tickreel.outside.random import ENTROPY, SOURCE
 from tickreel.outside.rebinding import Function, rebind
 
 Kind = Literal["network", "process"]
@@ -51,7 +51,7 @@ GUARD: ContextVar[GuardProtocol | None] = ContextVar("tickreel.guard", default=N
 HANDED_OVER_AT: ContextVar[Line | None] = ContextVar("tickreel.handed_over_at", default=None)
 # Those that a program started as it was imported. Any other thread may be the caller's.
 PROGRAM_THREADS: WeakSet[threading.Thread] = WeakSet()
-WORK_OF_FUTURE = "_tickreel_caller"
+WORK_OF_FUTURE, NAME_OF_FUTURE = "_tickreel_caller", "_tickreel_name"
 _SENDER = "_tickreel_sender"
 
 _LOOKUPS = "getaddrinfo gethostbyname gethostbyname_ex gethostbyaddr getnameinfo"
@@ -181,7 +181,7 @@ class _HandedOver:
     def __init__(self, function: Function, worker: object) -> None:
         """`worker` is the thread or the pool."""
         self._function = function
-        self._guard, self._source = GUARD.get(), SOURCE.get()
+        self._guard, self._source, self._entropy = GUARD.get(), SOURCE.get(), ENTROPY.get()
         self._noted = self._guard and self._guard.hand_over()
         self._calls = self._guard.calls if self._guard and self._noted else None
         self.caller = None
@@ -193,10 +193,12 @@ class _HandedOver:
         guard, line = (self._guard, self._noted[0]) if self._noted else (None, None)
         if self._calls is not None and self.caller is not None:
             self._calls.callers.of_thread = self.caller
+        token = ENTROPY.set(self._entropy)
         try:
             with _scope(guard, self._source, line):
                 return self._function(*arguments, **named)
         finally:
+            ENTROPY.reset(token)
             if guard and self._noted:
                 guard.take_back(self._noted[1])
 
@@ -230,9 +232,8 @@ def _thread_start(real: Function) -> Function:
             try:
                 work()
             except BaseException:
-                if not (
-                    guard.tries or getattr(guard.calls, "failure", None)
-                ):  # otherwise the verdict tells of it
+                is_in_verdict = guard.tries or getattr(guard.calls, "failure", None)
+                if not is_in_verdict:
                     raise
 
         vars(self)["run"] = run
@@ -250,8 +251,10 @@ def _submit(real: Function) -> Function:
         work = _HandedOver(function, self)
         with _scope():  # a worker that starts now will serve others too
             future = real(self, work, *arguments, **named)
-        if isinstance(future, Future):
+        if isinstance(future, Future) and work.caller is not None:
             vars(future)[WORK_OF_FUTURE] = work.caller
+            if type(self) is ThreadPoolExecutor:  # another kind may have it in a set already
+                vars(future)[NAME_OF_FUTURE] = work.caller.name
         return future
 
     return submit

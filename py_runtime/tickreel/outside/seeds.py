@@ -14,7 +14,7 @@ from tickreel.outside.generators import route_numpy_seeds, route_twister_seeds
 from tickreel.outside.on_import import when_imported
 from tickreel.outside.random import ENTROPY, MODULE_GENERATOR
 from tickreel.outside.rebinding import Function, rebind
-from tickreel.outside.surroundings import Surroundings, current, on_any_thread
+from tickreel.outside.surroundings import Surroundings, current, on_any_thread, on_other_thread
 
 _GO_BETWEENS = {"tickreel", "random", "numpy", "uuid"}
 _UUID_MAKERS = "uuid1", "uuid4", "uuid6", "uuid7"
@@ -47,17 +47,22 @@ def _seed_numpy(module: ModuleType) -> None:
 
 
 def _entropy(bits: int) -> int | None:
-    """Each library has a stream of its own, so that what one asks for shifts no other."""
-    if (app := current()) is None:
+    """Each library and each piece of work on a thread has a stream, which shifts no other."""
+    if (app := current()) is not None:
+        kept, thread = app.kept, ""
+    elif (found := on_other_thread()) is not None:
+        app, work = found[0], found[1].callers.current
+        kept, thread = work.kept, f" {work.name}"
+    else:
         return None
     caller: FrameType = sys._getframe(1)
     while caller.f_back and str(caller.f_globals.get("__name__")).split(".")[0] in _GO_BETWEENS:
         caller = caller.f_back
     if (reader := app.reader_of(caller)) is None:
         return None
-    streams: dict[str, random.Random] = app.kept[_entropy]
+    streams: dict[str, random.Random] = kept.setdefault(_entropy, {})
     if reader not in streams:
-        streams[reader] = random.Random(f"entropy {app.seed:x} {reader}")
+        streams[reader] = random.Random(f"entropy {app.seed:x} {reader}{thread}")
     return streams[reader].getrandbits(bits)
 
 
@@ -65,11 +70,12 @@ def _seeded_uuid(real: Function) -> Function:
     @functools.wraps(real)
     def make(*arguments: Any, **named: Any) -> uuid.UUID:
         app = current()
-        if app is None or (bits := _entropy(128)) is None:
+        bits = _entropy(128)
+        if bits is not None and real.__name__ == "uuid4":
+            return uuid.UUID(int=bits, version=4)
+        if app is None or bits is None:
             made: uuid.UUID = real(*arguments, **named)
             return made
-        if real.__name__ == "uuid4":
-            return uuid.UUID(int=bits, version=4)
 
         def look() -> bytes:
             # The others hold the time. A random node keeps the machine's address out of the reel.

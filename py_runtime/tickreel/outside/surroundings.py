@@ -17,7 +17,8 @@ from typing import Any, Literal
 
 from tickreel.errors import Unsupported
 from tickreel.outside.callers import LIBRARY_FOLDERS
-from tickreel.outside.calls.turns import IS_OUTSIDE
+from tickreel.outside.calls.turns import IS_OUTSIDE, Calls
+from tickreel.outside.calls.waits import current_calls
 from tickreel.outside.readings import Readings
 
 Mode = Literal["play", "bot", "replay"]
@@ -40,6 +41,14 @@ def current() -> "Surroundings | None":
     if app is None or app.is_paused or app.thread != get_ident() or IS_OUTSIDE.get():
         return None
     return app
+
+
+def on_other_thread() -> "tuple[Surroundings, Calls] | None":
+    """The app that has handed work to the caller's thread, with its calls."""
+    app = _current
+    if app is None or app.thread == get_ident() or (calls := current_calls()) is None:
+        return None
+    return app, calls
 
 
 def on_any_thread() -> "Surroundings | None":

@@ -1,12 +1,12 @@
-"""Notices what an app uses that no reel holds: threads, the system's randomness, other toolkits."""
+"""Notices what an app uses that no reel holds: timers, the system's randomness, other toolkits."""
 
 import functools
 import sys
-import threading
 from types import FrameType, ModuleType
 from typing import NamedTuple
 
 from tickreel.errors import Unsupported
+from tickreel.outside.calls.callers import MOST_NOTES
 from tickreel.outside.on_import import when_imported
 from tickreel.outside.rebinding import Function, rebind
 from tickreel.outside.surroundings import OWN, Surroundings, current, on_any_thread
@@ -26,9 +26,21 @@ class Unrecorded(NamedTuple):
 
 _THREADS = Unrecorded(
     "threads",
-    "what another thread or a timer reads and prints",
-    "The app starts a thread or a timer, which is not recorded; if that changes the game, the "
-    "reel will not verify.",
+    "what a bare thread or a signal's timer reads and prints",
+    "The app starts a bare thread or a signal's timer, which is not recorded; if that changes the "
+    "game, the reel will not verify.",
+)
+RUNNING_ON = Unrecorded(
+    "running thread",
+    "when another thread does its work",
+    "A thread of the app works while the app goes on, and its pace is not recorded; if that "
+    "changes the game, the reel will not verify.",
+)
+MANY_READINGS = Unrecorded(
+    "thread's clock",
+    "a thread's later readings of a clock",
+    f"A thread of the app reads clocks or takes locks over {MOST_NOTES:,} times without a call. "
+    "Later readings are not recorded; if they change the game, the reel will not verify.",
 )
 _ENTROPY = Unrecorded(
     "os.urandom",
@@ -79,8 +91,6 @@ def install() -> None:
     for module, toolkit in _TOOLKITS.items():
         when_imported(module, functools.partial(_tell_of_import, input_through(toolkit)))
     when_imported("termios", _wrap_termios)
-    start = _noticing(_THREADS, threading.Thread.start)
-    threading.Thread.start = start  # type: ignore[method-assign]
 
 
 def _tell_of_import(unrecorded: Unrecorded, _: ModuleType) -> None:
@@ -120,7 +130,14 @@ def _is_for_app(app: Surroundings, frame: FrameType | None) -> bool:
 
 
 # These have reasons of their own for a thread or for random bytes.
-_OWN_REASONS = {"_frozen_importlib", "importlib", "logging", "multiprocessing", "tempfile"}
+_OWN_REASONS = {
+    "_frozen_importlib",
+    "importlib",
+    "logging",
+    "multiprocessing",
+    "tempfile",
+    "threading",
+}
 
 
 def _wrap_termios(module: ModuleType) -> None:

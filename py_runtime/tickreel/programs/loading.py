@@ -13,6 +13,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
+from tickreel.calls.settings import environment_with, variables_for
 from tickreel.errors import TickreelError, UsageError
 from tickreel.outside.interception import PROGRAM_THREADS
 from tickreel.outside.stand_ins import is_stand_in
@@ -74,18 +75,25 @@ def load_programs(specs: Sequence[str], reels: Iterable[Location] = ()) -> list[
 
     Where a spec names no class, the `reels` say whether it is an app, or which class is meant.
     """
-    folder, loaded, headers = Path.cwd(), {}, list(_headers_of(reels)) if specs else []
+    folder, loaded = Path.cwd(), {}
+    headers, variables = _read_reels(reels if specs else ())
     # Modules come first, because a file's folder goes ahead of them on the search path.
     for spec in sorted(set(specs), key=lambda spec: (_is_file(_split(spec)[0]), specs.index(spec))):
         os.chdir(folder)
-        loaded[spec] = load_program(spec, headers)
+        with environment_with(variables):  # a module may make its client as it is imported
+            loaded[spec] = load_program(spec, headers)
     return [loaded[spec] for spec in dict.fromkeys(specs)]
 
 
-def _headers_of(reels: Iterable[Location]) -> Iterator[Header]:
+def _read_reels(reels: Iterable[Location]) -> tuple[list[Header], dict[str, str]]:
+    """Their headers, and the environment variables that the clients of their classes need."""
+    headers, variables = [], {}
     for location in reels:
         with contextlib.suppress(TickreelError), ReelFile(location) as reel:  # replay will say so
-            yield reel.header
+            headers.append(reel.header)
+            if reel.header.format > 1 and reel.header.kind != "app":
+                variables |= variables_for(reel.call_settings())
+    return headers, variables
 
 
 def load_program(spec: str, headers: Sequence[Header] = ()) -> Program:

@@ -55,8 +55,12 @@ class Playback:
         walk: Walk | None = None,
         *,
         engine: Engine | None = None,
+        goes_live: bool = False,
     ) -> None:
-        """An `engine` stands at `start` already."""
+        """An `engine` stands at `start` already.
+
+        One that `goes_live` takes no address from the reel, as its client would send a key there.
+        """
         start = start or reel.baseline
         self.engine = engine
         self.raised: BaseException | None = None
@@ -67,7 +71,7 @@ class Playback:
         self._calls: ReplayedCalls | None = None
         self._variables: dict[str, str] = {}
         if reel.header.format > 1:  # before that, no call was recorded
-            self._variables = variables_for(reel.call_settings())
+            self._variables = {} if goes_live else variables_for(reel.call_settings())
             if program.kind != "app":
                 install_calls()
                 self.guard.calls = self._calls = ReplayedCalls(self.guard.stop_for)

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Mapping, Sequence
 
+from tickreel.errors import MARK_IT
 from tickreel.programs.dependencies import DependencyTracker
 from tickreel.programs.reads import MISSING, engine_that_raised
 from tickreel.reel.dependencies import Dependencies
@@ -111,7 +112,7 @@ class Causes:
         report, changes = self._report, self._changes()
         is_elsewhere = report.recorded_on != report.replayed_on
         if mismatch.reason == "outside":
-            return "replay stopped that, so ask for it with a job, whose answer is recorded"
+            return f"replay stopped that, so {MARK_IT}"
         if isinstance(mismatch.error, FileNotFoundError | ModuleNotFoundError):
             return "; ".join([*changes, _missing_cause(mismatch.error)])
         if changes:
@@ -119,6 +120,9 @@ class Causes:
             if commit := self._header.commit:
                 cause += f" (it was recorded at commit {_printable(commit)})"
             cause += ", so undo the change or, if it is meant, record again"
+            if mismatch.reason == "request":
+                option = "--answers-from" if self._header.kind == "app" else "answers_from"
+                cause += f" with {option}, which pays only for new requests"
             if is_elsewhere and self._same_source is not False:
                 cause += f"; besides, {self._other_platform()}"
             return cause

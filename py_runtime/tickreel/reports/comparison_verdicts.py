@@ -2,6 +2,7 @@
 
 from typing import get_args
 
+from tickreel.errors import MARK_IT
 from tickreel.reel.records import Header
 from tickreel.reports.causes import changed_between
 from tickreel.reports.comparison import Aspect, Comparison
@@ -22,7 +23,7 @@ SHARED_MODULE = (
     "which runs each version in a process of its own"
 )
 BOTH_STOPPED = (
-    "At tick {tick:,}, {problem}; replay stopped both versions there, so ask for it with a job."
+    "At tick {tick:,}, {problem}; replay stopped both versions there, so " f"{MARK_IT}."
 )
 BOTH_RAISE = (
     "Both versions raise {type} at tick {tick:,}, which the reel did not; check that it is a reel "

@@ -7,6 +7,7 @@ import time
 from types import BuiltinFunctionType
 from typing import Any, NamedTuple
 
+from tickreel.errors import MARK_IT
 from tickreel.native.doctor.findings import Kind
 from tickreel.outside.guard import Guard
 from tickreel.outside.random import MODULE_GENERATOR, RoutedTwister
@@ -20,16 +21,15 @@ CALENDAR = {"localtime": 1, "gmtime": 1, "ctime": 1, "asctime": 1, "strftime": 2
 ROUTED_DRAWS = (RoutedTwister.random.__code__, RoutedTwister.getrandbits.__code__)
 STOP = Guard.stop.__code__
 
-_USE_A_JOB = "ask for it with a job, whose answer is recorded"
 _PROBLEMS: dict[Kind, str] = {
     "clock": "reads the clock; count time with tick.number and tick.dt, or pass it in as an input",
     "random": "takes randomness from the operating system; use tick.random, or in __init__ a "
     "parameter called random",
     "uuid": "gives another id on every run; use a counter in the state, or "
     "uuid.UUID(int=tick.random.getrandbits(128))",
-    "file": f"uses the file system during a tick; read data in __init__, or {_USE_A_JOB}",
-    "socket": f"uses the network, which replay stops; {_USE_A_JOB}",
-    "subprocess": f"starts a process, which replay stops; {_USE_A_JOB}",
+    "file": f"uses the file system during a tick; read data in __init__, or {MARK_IT}",
+    "socket": f"uses the network, which replay stops; {MARK_IT}",
+    "subprocess": f"starts a process, which replay stops; {MARK_IT}",
 }
 _EVENTS: dict[Kind, str] = {
     "file": "open os.listdir os.scandir os.mkdir os.remove os.rename os.rmdir os.truncate "
@@ -57,7 +57,7 @@ def hazard_of(kind: Kind) -> Hazard:
 
 
 STOPPED = {"network": hazard_of("socket"), "process": hazard_of("subprocess")}
-LIBRARY_PROCESS = Hazard("subprocess", f"starts a process during a tick; {_USE_A_JOB}")
+LIBRARY_PROCESS = Hazard("subprocess", f"starts a process during a tick; {MARK_IT}")
 GLOBAL_RANDOM = Hazard(
     "random",
     "draws from the random module's generator, which the reel does not seed; use tick.random, or "

@@ -7,7 +7,11 @@ import asyncio
 import threading
 import zlib
 from collections import Counter
+from typing import Any
 from weakref import WeakKeyDictionary
+
+# Of one caller between two answers, or a loop around a lock or a clock would fill the reel.
+MOST_NOTES = 2000
 
 
 class Caller:
@@ -16,11 +20,18 @@ class Caller:
     def __init__(self, name: int = 0) -> None:
         self.name = name
         self.has_called = False
+        self.notes_left = MOST_NOTES
+        self.kept: dict[object, Any] = {}  # for wrappers, each under a key of its own
         self._counts: Counter[str] = Counter()
 
     @property
     def has_started(self) -> bool:
         return bool(self._counts)
+
+    def next_note(self, kind: str) -> int | None:
+        """The name for a lock that it takes or a clock that it reads, unless those are too many."""
+        self.notes_left -= 1
+        return self.next_name(kind) if self.notes_left >= 0 else None
 
     def next_name(self, kind: str) -> int:
         """For the next thing of this kind that it starts."""

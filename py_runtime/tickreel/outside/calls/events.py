@@ -26,7 +26,7 @@ class Answered(Struct, frozen=True, array_like=True, tag=1):
     """The program got an answer, or a `part` of a stream, `seconds` after it had asked.
 
     `closed` only says that the program left a stream of which it had read all that matters.
-    `at_start` is for one that an event loop which is never idle got as the tick began.
+    `at_start` is for one that a thread, or a loop that is never idle, got as the tick began.
     """
 
     tick: _Count
@@ -39,11 +39,16 @@ class Answered(Struct, frozen=True, array_like=True, tag=1):
 
 
 class Woke(Struct, frozen=True, array_like=True, tag=2):
-    """A wait has ended: a timer, a thread's sleep, or work that a loop had given to a thread."""
+    """A wait has ended: a timer, a sleep, work on a thread, or a thread's wait for another.
+
+    With a `reading`, a thread has only read a clock, which showed that.
+    """
 
     tick: _Count
     wait: _Count
     at_start: bool = False
+    timed_out: bool = False
+    reading: int | None = None
 
 
 class Settings(Struct, frozen=True, array_like=True, tag=3):

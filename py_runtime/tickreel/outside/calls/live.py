@@ -24,6 +24,8 @@ from tickreel.outside.interception import GUARD, unguarded
 from tickreel.outside.random import SOURCE
 
 _PATIENCE_SECONDS = 1.0
+# What a frame spends on threads that have had no answer, and on a stream that comes quickly.
+_FRAME_PATIENCE_SECONDS, _SECONDS_AT_START = 0.02, 0.004
 
 
 class LiveCalls(Calls):
@@ -42,24 +44,59 @@ class LiveCalls(Calls):
         self.skips_wait: Callable[[float], bool] = lambda seconds: False
         self.settings: dict[str, str | None] = {}
         self._arrived: list[Waiter] = []
+        self._turns = self._turns_before_start = 0
         self._open: dict[int | None, tuple[float, Replies | None]] = {}
 
-    def end_tick(self) -> None:
+    def end_tick(self, *, is_frame: bool = False) -> None:
         """What happens from now on belongs to the next."""
         if not self.threads.exist:
             self.tick += 1
         else:
             with self._changed:
-                self._wait_for_stillness()
+                is_step = self.between_calls is None
+                self._settle(is_brief=is_frame or (is_step and not self.is_used))
                 self.tick += 1
+                if is_step:
+                    self.step_aside()
         self._has_ended_call = False
 
+    def step_aside(self) -> None:
+        with self._changed:
+            self.threads.own, self._is_at_start = None, True
+            self._turns_before_start = self._turns
+            self.has_answered_thread = False
+            self._announce()
+
     def give_turns_at_start(self) -> None:
+        if self.threads.exist:
+            with self._changed:
+                if not self._is_at_start:
+                    self.step_aside()
+                turns, deadline = self._turns, monotonic() + _SECONDS_AT_START
+                self._let_threads_go(
+                    lambda: (
+                        self._next() is not None
+                        and (
+                            monotonic() < deadline
+                            or (self._turns == turns and self.threads.are_still())
+                        )
+                    )
+                )
+                self.threads.own = threading.get_ident()
+                if self._turns != self._turns_before_start:
+                    self._settle(is_brief=True)
+                self._is_at_start = False
+        else:
+            self.threads.own, self._is_at_start = threading.get_ident(), False
         if self._arrived and (loop := asyncio._get_running_loop()) is not None:
             with self._changed:
                 for waiter in [each for each in self._arrived if each.loop is loop]:
                     if not waiter.is_gone():
                         self._give_turn(waiter, at_start=True)
+
+    def _settle(self, *, is_brief: bool) -> None:
+        is_brief = is_brief and not self.has_answered_thread
+        self._wait_for_stillness(_FRAME_PATIENCE_SECONDS if is_brief else None)
 
     def ask(self, name: str, request: bytes, key: bytes, actor: str | None = None) -> Call:
         call = self._begin(name, request, key)
@@ -128,6 +165,27 @@ class LiveCalls(Calls):
             real(seconds)
         self._wait_for_turn(waiter, self.arrive)
 
+    def wait_for_thread(self, name: int, attempt: Callable[[Callable[[], None]], bool]) -> bool:
+        is_noted = False
+
+        def note() -> None:
+            nonlocal is_noted
+            if not is_noted:
+                is_noted = True
+                with self._changed:
+                    self._store(Woke(self.tick, name, self._is_at_start))
+
+        if attempt(note):
+            note()
+            return True
+        self._wait_for_turn(Waiter(wait=name, timed_out=True), self.arrive)
+        return False
+
+    def reading(self, name: int, look: Callable[[], int]) -> int:
+        with self._changed:
+            self._store(Woke(self.tick, name, self._is_at_start, reading=(value := look())))
+        return value
+
     def start_timer(self, waiter: Waiter, when: float) -> Callable[[], object]:
         assert waiter.loop is not None
         with outside():
@@ -174,9 +232,10 @@ class LiveCalls(Calls):
 
     def _take_turn(self, waiter: Waiter, *, at_start: bool = False) -> None:
         self._arrived.remove(waiter)
-        call, reply = waiter.call, waiter.reply
+        self._turns += 1
+        call, reply, at_start = waiter.call, waiter.reply, at_start or self._is_at_start
         if waiter.wait is not None:
-            self._store(Woke(self.tick, waiter.wait, at_start))
+            self._store(Woke(self.tick, waiter.wait, at_start, waiter.timed_out))
         elif call is not None and call.id is not None and reply is not None:
             asked_at, replies = self._open.get(call.id, (monotonic(), None))
             if reply.outcome != "part":

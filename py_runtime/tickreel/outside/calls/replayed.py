@@ -1,5 +1,6 @@
 """Calls that a reel answers, in the order in which the recording got the answers."""
 
+import asyncio
 import threading
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
@@ -9,13 +10,11 @@ from typing import NoReturn
 from tickreel.errors import OtherCall
 from tickreel.outside.calls.events import Answered, Asked, Event, Reply, Woke
 from tickreel.outside.calls.turns import (
-    POLL_SECONDS,
     AsyncFetch,
     Call,
     Calls,
     Fetch,
     Waiter,
-    outside,
     task_waiter,
 )
 
@@ -44,19 +43,26 @@ class ReplayedCalls(Calls):
         self._for_calls: dict[Call, Waiter] = {}
         self._calls: dict[int, Call] = {}
         self._for_waits: dict[int, Waiter] = {}
+        self._readings: dict[int, int] = {}
         self._unrecorded: Waiter | None = None
         self._unrecorded_waits = 0
         self._now = 0.0
         self._stuck_since: tuple[float, float] | None = None
 
     def start_tick(self, events: Sequence[Event]) -> None:
-        self.has_events, self._is_open, self._unrecorded_waits = bool(events), True, 0
+        self.has_events, self._unrecorded_waits = bool(events), 0
         if not events:
+            self._is_open = True
             return
         with self._changed:
+            self._is_open = True
             for event in events:
                 if isinstance(event, Asked):
                     self._unasked[event.key].append(event)
+                elif isinstance(event, Woke) and event.reading is not None:
+                    self._readings[event.wait] = event.reading
+                    if event.wait in self._for_waits:  # its thread was ahead, and has waited
+                        self._events.append(event)
                 elif isinstance(event, Woke) or (
                     isinstance(event, Answered) and event.outcome != "closed"
                 ):
@@ -64,23 +70,44 @@ class ReplayedCalls(Calls):
             self._unknown = [call for call in self._unknown if not self._find(call)]
             self._announce()
 
+    def step_aside(self) -> None:
+        """No turn is given between two ticks."""
+
     def give_turns_at_start(self) -> None:
+        def has_more() -> bool:
+            return bool(self._events) and self._events[0].at_start
+
+        if not has_more():
+            return
         with self._changed:
-            while self._events and self._events[0].at_start and (turn := self._next()):
+            if self.threads.exist:
+                self._is_at_start = True
+                try:
+                    self._let_threads_go(
+                        lambda: has_more() and (not self.threads.are_still() or bool(self._next()))
+                    )
+                    self._wait_for_stillness()
+                finally:
+                    self._is_at_start = False
+            loop = asyncio._get_running_loop()
+            while loop and has_more() and (turn := self._next()) and turn.loop is loop:
                 self._give_turn(turn, at_start=True)
 
-    def end_tick(self) -> None:
+    def end_tick(self, *, is_frame: bool = False) -> None:
         """Lets other threads have what is left of the tick. `failure` says if something stays."""
         if self._events or self._unasked or self.threads.exist:
-            with self._changed, outside():
+            with self._changed:
                 self._wait_for_stillness()
-                self.threads.waiting.add(thread := threading.get_ident())
-                try:
-                    self._use_up_events()
-                finally:
-                    self.threads.waiting.discard(thread)
+                self._let_threads_go(self._has_events_left)
                 self._wait_for_stillness()
+                self._is_open = False
         self._is_open = self._has_ended_call = False
+
+    def finish(self) -> None:
+        """A thread's call that no tick has had was not just early."""
+        with self._changed:
+            if self._unknown and self.failure is None:
+                self._fail()
 
     def ask(self, name: str, request: bytes, key: bytes, actor: str | None = None) -> Call:
         call = self._begin(name, request, key)
@@ -119,6 +146,20 @@ class ReplayedCalls(Calls):
             self._wait_for_turn(
                 Waiter(wait=name, has_arrived=True, rank=self._now + seconds), self._add
             )
+
+    def wait_for_thread(
+        self, name: int, attempt: Callable[[Callable[[], None]], bool]
+    ) -> bool | None:
+        self._wait_for_turn(
+            waiter := Waiter(wait=name, has_arrived=True, rank=self._now), self._add
+        )
+        return False if waiter.timed_out else None
+
+    def reading(self, name: int, look: Callable[[], int]) -> int:
+        with self._changed:
+            if name not in self._readings:  # a later tick may have it
+                self._wait_for_turn(Waiter(wait=name, has_arrived=True, rank=self._now), self._add)
+            return self._readings.pop(name) if name in self._readings else look()
 
     def start_timer(self, waiter: Waiter, when: float) -> Callable[[], object]:
         assert waiter.loop is not None
@@ -168,7 +209,7 @@ class ReplayedCalls(Calls):
 
     def _next(self) -> Waiter | None:
         waiter = self._unrecorded
-        if waiter is None and self._events:
+        if waiter is None and self._events and (self._events[0].at_start or not self._is_at_start):
             if isinstance(event := self._events[0], Woke):
                 waiter = self._for_waits.get(event.wait)
                 waiter = waiter if waiter is not None and waiter.has_arrived else None
@@ -191,12 +232,16 @@ class ReplayedCalls(Calls):
             waiter.reply = Reply(event.outcome, event.value)
             call = self._calls[event.id] if event.outcome == "part" else self._calls.pop(event.id)
             del self._for_calls[call]
+        else:
+            waiter.timed_out = event.timed_out
         if waiter.wait is not None:
             self._for_waits.pop(waiter.wait, None)
             self._now = max(self._now, waiter.rank)
 
     def _at_standstill(self) -> bool:
         """Waits only give the order, so changed code may have others. Calls must be the same."""
+        if self._is_at_start:
+            return False
         if not self._is_open or self.failure is not None:
             return self._end_a_wait()
         is_called = any(not each.is_gone() for each in self._for_calls.values())
@@ -234,16 +279,18 @@ class ReplayedCalls(Calls):
         self._announce()
         return True
 
-    def _use_up_events(self) -> None:
+    def _has_events_left(self) -> bool:
+        """Drops the waits that nobody is in. It says yes only if another thread can go on."""
         while (self._events or self._unasked) and self.failure is None:
-            if self._next() is None and self.threads.are_still():
-                if self._events and isinstance(self._events[0], Woke):
-                    self._events.popleft()
-                elif not self._end_a_wait() and self._is_stuck():
-                    self._fail()
-            self._announce()
-            if self.threads.others():
-                self._changed.wait(POLL_SECONDS)
+            if not self.threads.are_still() or self._next() is not None:
+                return True
+            if self._events and isinstance(self._events[0], Woke):
+                self._events.popleft()
+            elif self._end_a_wait() or not self._is_stuck():
+                return True
+            else:
+                self._fail()
+        return False
 
     def _is_stuck(self) -> bool:
         if not self.threads.others():

@@ -3,37 +3,45 @@
 Nothing is locked for it, so a thread that is never still can delay an answer, and never block it.
 """
 
+import contextlib
 import sys
 import threading
+import time
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from time import monotonic
+from time import monotonic, process_time
 from types import CodeType, FrameType
 from typing import TypeVar
 from weakref import WeakSet
 
 # A plain lock shows only by its thread not moving: for long at first, and briefly from then on.
 _UNMOVED_SECONDS, _UNMOVED_AGAIN_SECONDS = 0.5, 0.003
+# Patience is processor time, so that load changes nothing. The clock may run this much longer.
+_MOST_SLOWDOWN = 8
 
 _Item = TypeVar("_Item")
 _Place = tuple[CodeType, int]
 
 
 class ProgramThreads:
-    """The threads that run a program's code. `waiting` are those that wait for their turn."""
+    """The threads that run a program's code. `waiting` are those that wait for their turn.
+
+    The `holder` counts as running wherever it stands. `has_left_behind` says that one was running
+    when the program went on.
+    """
 
     def __init__(self, patience: float) -> None:
         """A thread that keeps on running for `patience` seconds is no longer waited for."""
         self.own: int | None = threading.get_ident()
         self.waiting: set[int] = set()
-        self.exist = False
+        self.holder: int | None = None
+        self.exist = self.has_left_behind = False
         self._patience = patience
         self._threads: WeakSet[threading.Thread] = WeakSet()
         self._pools: WeakSet[ThreadPoolExecutor] = WeakSet()
-        self._running_since: dict[int, float] = {}
+        self._running_since: dict[int, tuple[float, float]] = {}
         self._last_look = 0.0
-        self._busy: set[int] = set()
-        self._seen_at: dict[int, tuple[int, _Place, float]] = {}
+        self._seen_at: dict[int, tuple[object, _Place, float]] = {}
         self._waiting_places: set[_Place] = set()
 
     def add(self, worker: object) -> None:
@@ -52,26 +60,41 @@ class ProgramThreads:
         alive = (each.ident for each in [*_copied(self._threads), *pooled] if each.is_alive())
         return {each for each in (self.own, *alive) if each is not None} - {threading.get_ident()}
 
-    def are_still(self) -> bool:
+    def are_still(self, seconds: float | None = None) -> bool:
+        """With `seconds`, a thread that has been running for that long is not waited for."""
         if not self.exist:
             return True
-        frames, now = sys._current_frames(), monotonic()
-        running = {
-            each
-            for each in self.others() - self.waiting
-            if each in frames and not self._waits(each, frames, now)
-        }
+        if self.holder not in (None, threading.get_ident()):
+            return False
+        # Twice, as one may wake another that has been looked at, and then wait itself.
+        now = monotonic()
+        running = self._running(now) or self._running(now)
         since = self._running_since if now - self._last_look < self._patience else {}
-        self._running_since, self._last_look = {each: since.get(each, now) for each in running}, now
-        self._busy &= running
-        self._busy |= {each for each in running if now - self._running_since[each] > self._patience}
-        return running <= self._busy
+        used = process_time() if running else 0
+        self._running_since = {each: since.get(each, (now, used)) for each in running}
+        self._last_look, longest = now, seconds or self._patience * _MOST_SLOWDOWN
+        are_busy = all(
+            now - then > longest or used - used_then > self._patience
+            for then, used_then in self._running_since.values()
+        )
+        self.has_left_behind |= are_busy and bool(running)
+        return are_busy
 
     def moved_on(self) -> None:
-        """The thread that asks has had its turn, so it is worth waiting for again."""
+        """The thread that asks is not stuck in one piece of work, so it is worth waiting for."""
         self._running_since.pop(threading.get_ident(), None)
         self._seen_at.pop(threading.get_ident(), None)
-        self._busy.discard(threading.get_ident())
+
+    def look_anew(self) -> None:
+        """After a turn, in which a thread that has long stood at a lock may have got it."""
+        self.moved_on()
+        known = self._waiting_places
+        self._seen_at = {id: seen for id, seen in self._seen_at.items() if seen[1] not in known}
+
+    def _running(self, now: float) -> list[int]:
+        others = self.others() - self.waiting
+        frames = sys._current_frames() if others else {}
+        return [each for each in others if each in frames and not self._waits(each, frames, now)]
 
     def _waits(self, thread: int, frames: dict[int, FrameType], now: float) -> bool:
         frame = frames[thread]
@@ -79,8 +102,9 @@ class ProgramThreads:
             return known
         place = frame.f_code, frame.f_lasti
         seen = self._seen_at.get(thread)
-        if seen is None or seen[:2] != (id(frame), place):
-            self._seen_at[thread] = id(frame), place, now
+        progress = id(frame), _processor_time(thread)
+        if seen is None or seen[:2] != (progress, place):
+            self._seen_at[thread] = progress, place, now
             return False
         if now - seen[2] > _UNMOVED_SECONDS:
             self._waiting_places.add(place)
@@ -92,9 +116,14 @@ def _is_known_wait(frame: FrameType, frames: dict[int, FrameType]) -> bool | Non
     where = frame.f_globals.get("__name__"), frame.f_code.co_qualname
     if where == ("threading", "Condition.wait"):
         names = frame.f_locals
-        return "saved_state" in names and names["waiter"] in list(names["self"]._waiters)
+        is_parked = "saved_state" in names and names["waiter"] in list(names["self"]._waiters)
+        return is_parked and not _starts_thread(frame)
+    if where[0] == "threading" and where[1].endswith(("__enter__", "_acquire_restore")):
+        return False  # whoever asks may be holding that lock
     if where in (("threading", "Thread._wait_for_tstate_lock"), ("threading", "Thread.join")):
         return frame.f_locals["self"].ident in frames
+    if where == ("tickreel.outside.calls.locks", "OrderedLock._wait"):
+        return bool(frame.f_locals["self"].depth)
     if where == ("concurrent.futures.thread", "_worker"):
         names = frame.f_locals
         return "work_item" not in names and names["work_queue"].empty()
@@ -104,6 +133,23 @@ def _is_known_wait(frame: FrameType, frames: dict[int, FrameType]) -> bool | Non
             caller = caller.f_back
         return caller is None or not caller.f_locals["self"]._ready
     return None
+
+
+def _starts_thread(frame: FrameType | None) -> bool:
+    """A pool does not list its new thread until that has started."""
+    for _ in range(4):
+        if (frame := frame and frame.f_back) and frame.f_code.co_qualname == "Thread.start":
+            return True
+    return False
+
+
+def _processor_time(thread: int) -> int:
+    """It tells compiled code that computes from a wait. Only Linux safely shows another's."""
+    found = threading._active.get(thread)  # type: ignore[attr-defined]
+    if sys.platform == "linux" and found is not None and found.native_id is not None:
+        with contextlib.suppress(OSError):
+            return time.clock_gettime_ns(~found.native_id << 3 | 6)
+    return 0
 
 
 def _copied(items: Iterable[_Item]) -> list[_Item]:

@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from tickreel.outside.calls.callers import Caller, Callers
+from tickreel.outside.calls.callers import MOST_NOTES, Caller, Callers
 from tickreel.outside.calls.events import Reply
 from tickreel.outside.calls.stillness import ProgramThreads
 
@@ -48,6 +48,7 @@ class Waiter:
     follows_calls: Callable[[], bool] = lambda: False
     reply: Reply | None = None
     has_arrived: bool = False
+    timed_out: bool = False
     # Its place among those that could go next: when a wait ends, or a reused answer came.
     rank: float = 0
     thread: int = field(default_factory=threading.get_ident)
@@ -69,6 +70,8 @@ class Calls(abc.ABC):
         self.secrets: set[str] = set()
         self.checksum = 0  # of the keys of all answered calls, in any order
         self.is_used = False
+        self.has_answered_thread = False  # in the running tick
+        self._is_at_start = False
         self._own_thread = threading.get_ident()
         self._changed = threading.Condition(threading.RLock())
         self._has_ended_call = False
@@ -76,11 +79,18 @@ class Calls(abc.ABC):
         self._finishing: set[object] = set()
 
     @abc.abstractmethod
-    def end_tick(self) -> None: ...
+    def end_tick(self, *, is_frame: bool = False) -> None: ...
+
+    @abc.abstractmethod
+    def step_aside(self) -> None:
+        """The program's own thread is away until `give_turns_at_start`, as between two steps."""
 
     @abc.abstractmethod
     def give_turns_at_start(self) -> None:
-        """For an event loop that draws a frame in each round, and so is never idle."""
+        """For a program that does not wait for its threads, and a loop that is never idle."""
+
+    def finish(self) -> None:  # noqa: B027 (a recording has nothing to check)
+        """The last tick has ended."""
 
     # A call has one reply, or parts before that. Only a recording calls `fetch`.
 
@@ -102,6 +112,19 @@ class Calls(abc.ABC):
 
     @abc.abstractmethod
     def sleep(self, seconds: float, real: Callable[[float], None]) -> None: ...
+
+    @abc.abstractmethod
+    def wait_for_thread(
+        self, name: int, attempt: Callable[[Callable[[], None]], bool]
+    ) -> bool | None:
+        """Says whether the wait has succeeded. None says that the caller is still to do it.
+
+        `attempt` waits and says whether it succeeded. It may call its argument at that very moment.
+        """
+
+    @abc.abstractmethod
+    def reading(self, name: int, look: Callable[[], int]) -> int:
+        """Of a clock, on another thread than the program's own."""
 
     @abc.abstractmethod
     def start_timer(self, waiter: Waiter, when: float) -> Callable[[], object]:
@@ -152,13 +175,17 @@ class Calls(abc.ABC):
         self.threads.own = self._own_thread = threading.get_ident()
         if self.is_used or self.callers.of_thread.has_started:
             self.callers.of_thread = Caller()
+        if self.threads.exist:
+            self.give_turns_at_start()
+        else:
+            self._is_at_start = False
 
     def _begin(self, name: str, request: bytes, key: bytes) -> Call:
         self._check()
         self.is_used = True
         self._offer_tick()
         caller = self.callers.current
-        caller.has_called = True
+        caller.has_called, caller.notes_left = True, MOST_NOTES
         return Call(name, request, key, caller.name)
 
     def _offer_tick(self) -> None:
@@ -170,12 +197,15 @@ class Calls(abc.ABC):
     def _give_turn(self, waiter: Waiter, *, at_start: bool = False) -> None:
         self._take_turn(waiter, at_start=at_start)
         ends_call = waiter.reply is not None and waiter.reply.outcome != "part"
+        self.has_answered_thread |= waiter.call is not None and waiter.thread != self._own_thread
         if ends_call and waiter.call is not None:
             self.checksum = (self.checksum + int.from_bytes(waiter.call.key)) % 2**63
         if (ends_call or waiter.follows_calls()) and waiter.thread == self._own_thread:
             self._has_ended_call = True
             if (loop := asyncio._get_running_loop()) is not None:
                 self._pump_soon(loop)
+        if self.threads.exist:
+            self.threads.look_anew()
         waiter.resume(waiter.reply)
         self._announce()
 
@@ -205,15 +235,30 @@ class Calls(abc.ABC):
                 raise
             finally:
                 self.threads.waiting.discard(waiter.thread)
-            self.threads.moved_on()
             self._give_turn(waiter)
         return waiter.reply
 
-    def _wait_for_stillness(self) -> None:
-        """Before a digest. No other thread takes a turn meanwhile, as this one is not waiting."""
-        while self.threads.exist and not self.threads.are_still():
+    def _wait_for_stillness(self, seconds: float | None = None) -> None:
+        """Before a digest. No other thread takes a turn meanwhile."""
+        self.threads.holder = threading.get_ident()
+        try:
+            while not self.threads.are_still(seconds):
+                with outside():
+                    self._changed.wait(POLL_SECONDS)
+        finally:
+            self.threads.holder = None
+            self.threads.moved_on()
+
+    def _let_threads_go(self, goes_on: Callable[[], bool]) -> None:
+        """Other threads take their turns, while this one waits."""
+        self.threads.waiting.add(thread := threading.get_ident())
+        try:
             with outside():
-                self._changed.wait(POLL_SECONDS)
+                while goes_on():
+                    self._announce()
+                    self._changed.wait(POLL_SECONDS)
+        finally:
+            self.threads.waiting.discard(thread)
 
     def _pump_soon(self, loop: Loop) -> None:
         if loop not in self._pumping and not loop.is_closed():

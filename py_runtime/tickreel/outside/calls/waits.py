@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import inspect
 import time
 from asyncio import BaseEventLoop
 from collections.abc import Callable
@@ -11,7 +12,7 @@ from typing import Any
 from tickreel.outside.calls.callers import Caller
 from tickreel.outside.calls.replayed import SKIPPED, ReplayedCalls
 from tickreel.outside.calls.turns import IS_OUTSIDE, Calls, Waiter, outside_context
-from tickreel.outside.interception import GUARD, WORK_OF_FUTURE
+from tickreel.outside.interception import GUARD, NAME_OF_FUTURE, WORK_OF_FUTURE
 from tickreel.outside.rebinding import Function, rebind
 
 _LONGEST_SLEEP = 2**33
@@ -23,7 +24,7 @@ def current_calls() -> Calls | None:
     return None if guard is None or IS_OUTSIDE.get() else guard.calls
 
 
-def _ordering() -> Calls | None:
+def ordering_calls() -> Calls | None:
     """A tick of a class that made no call waits as it always did."""
     calls = current_calls()
     if isinstance(calls, ReplayedCalls) and not (calls.has_events or calls.between_calls):
@@ -42,6 +43,8 @@ def install() -> None:
     ):
         real = getattr(owner, name)
         setattr(owner, name, functools.wraps(real)(wrapper_for(real)))
+    Future.__hash__ = _hash_by_name  # type: ignore[method-assign,assignment]
+    asyncio.as_completed = _as_completed(asyncio.as_completed)
 
 
 @functools.cache
@@ -53,7 +56,7 @@ def wrap_sleep() -> None:
             if (guard := GUARD.get()) is not None:
                 guard.refuse_if_stopped()
             is_valid = isinstance(seconds, int | float) and 0 < seconds < _LONGEST_SLEEP
-            if is_valid and (calls := _ordering()) is not None:
+            if is_valid and (calls := ordering_calls()) is not None:
                 calls.sleep(seconds, real)
             else:
                 real(seconds)
@@ -63,16 +66,51 @@ def wrap_sleep() -> None:
     rebind([time.sleep], wrapper_for)
 
 
+def _hash_by_name(future: object) -> int:
+    """`wait` and `TaskGroup` keep sets, whose order would otherwise follow from addresses."""
+    return getattr(future, NAME_OF_FUTURE, 0) or object.__hash__(future)
+
+
+class Task(asyncio.Task):  # type: ignore[type-arg]
+    """A task that has the same place in a set in every run."""
+
+    __hash__ = _hash_by_name
+
+
 def _create_task(real: Function) -> Function:
-    def create_task(loop: BaseEventLoop, *arguments: Any, **named: Any) -> Any:
+    def create_task(loop: Any, *arguments: Any, **named: Any) -> Any:
         if (calls := current_calls()) is None:
             return real(loop, *arguments, **named)
         caller = Caller(calls.callers.current.next_name("task"))
-        task = real(loop, *arguments, **named)
+
+        def factory(loop: Any, coroutine: Any, **options: Any) -> Task:
+            loop._task_factory = None
+            setattr(task := Task.__new__(Task), NAME_OF_FUTURE, caller.name)
+            Task.__init__(task, coroutine, loop=loop, **options)
+            return task
+
+        if loop._task_factory is None and not loop.is_closed():
+            loop._task_factory = factory
+        try:
+            task = real(loop, *arguments, **named)
+        finally:
+            if loop._task_factory is factory:
+                loop._task_factory = None
         calls.callers.of_tasks[task] = caller
         return task
 
     return create_task
+
+
+def _as_completed(real: Function) -> Function:
+    @functools.wraps(real)
+    def as_completed(fs: Any, **named: Any) -> Any:
+        """It would start coroutines in the order of a set."""
+        if current_calls() and asyncio._get_running_loop() and not inspect.isawaitable(fs):
+            fs = [asyncio.ensure_future(each) for each in dict.fromkeys(fs)]
+        return real(fs, **named)
+
+    return as_completed
 
 
 def _time(real: Function) -> Function:
@@ -98,7 +136,7 @@ def _call_at(real: Function) -> Function:
     def call_at(
         loop: Any, when: float, callback: Function, *given: Any, context: Any = None
     ) -> Any:
-        if (calls := _ordering()) is None or when is None or loop.is_closed():
+        if (calls := ordering_calls()) is None or when is None or loop.is_closed():
             return real(loop, when, callback, *given, context=context)
         timer = _Timer(when, callback, given, loop, context)
         name = calls.callers.current.next_name("timer")
@@ -112,7 +150,7 @@ def _call_at(real: Function) -> Function:
 
 def _run_in_executor(real: Function) -> Function:
     def run_in_executor(loop: BaseEventLoop, executor: Any, func: Function, *given: Any) -> Any:
-        if (calls := _ordering()) is None:
+        if (calls := ordering_calls()) is None:
             return real(loop, executor, func, *given)
         callers: list[Caller] = []
 

@@ -6,6 +6,7 @@ import hashlib
 import os
 import re
 import sys
+import threading
 from collections.abc import Mapping
 from pathlib import Path
 from types import FrameType
@@ -15,7 +16,7 @@ from tickreel.calls import install as install_calls
 from tickreel.calls.secrets import without
 from tickreel.errors import BadValue
 from tickreel.outside import clocks, console, files, interception, pygame, seeds, threads, web_pages
-from tickreel.outside.calls import waits
+from tickreel.outside.calls import locks, waits
 from tickreel.outside.calls.turns import Calls
 from tickreel.outside.files.names import user_folders
 from tickreel.outside.readings import Readings
@@ -95,6 +96,7 @@ class RunningApp(Surroundings):
         self._places = sorted(places.items(), key=lambda place: -len(place[0]))
         self._printed = hashlib.blake2b(digest_size=16)
         self._has_printed = False
+        self._thread_lines = console.Lines()
         self._output: list[str] = []
         self._output_length = 0
         self._random_at_start = 0
@@ -105,6 +107,7 @@ class RunningApp(Surroundings):
         interception.install()
         install_calls()
         waits.wrap_sleep()
+        locks.wrap_plain_locks()
         clocks.install()
         console.install(blank)
         threads.install()
@@ -120,7 +123,7 @@ class RunningApp(Surroundings):
         """Forgets what the app has read and printed so far."""
         readings.on_full, self.readings = self.readings.on_full, readings
         self._printed, self._has_printed = hashlib.blake2b(digest_size=16), False
-        self._output, self._output_length = [], 0
+        self._output, self._output_length, self._thread_lines = [], 0, console.Lines()
         self.start()
 
     @abc.abstractmethod
@@ -140,15 +143,28 @@ class RunningApp(Surroundings):
     ) -> None:
         self.is_paused, self.paused_in = True, sys._getframe(1)
         try:
-            self.calls.end_tick()
+            self.calls.end_tick(is_frame=ending in ("frame", "tick", "polling"))
+            if self.calls.threads.exist:
+                self._sum_up_threads(ending)
             self._finish_tick(self._sum_up(ending, screen, values or {}))
         finally:
             self.is_paused, self.paused_in = False, None
         self._has_own_ticks |= ending in ("frame", "input", "tick")
-        if ending == "frame":
-            self.calls.threads.own = None  # a game never waits for its threads
-        if ending in ("frame", "tick"):
+        if ending in ("frame", "tick", "polling"):
             self.calls.give_turns_at_start()
+
+    def _sum_up_threads(self, ending: TickEnding) -> None:
+        """Their lines count once the threads have been waited for, which a frame seldom does."""
+        calls = self.calls
+        if ending == "exit":
+            calls.finish()
+        if calls.threads.has_left_behind:
+            threads.RUNNING_ON.tell(self)
+        is_settled = ending in ("call", "input", "exit") or calls.has_answered_thread
+        calls.has_answered_thread = False
+        if is_settled and (lines := self._thread_lines.take()):
+            self._printed.update(lines)
+            self._has_printed = True
 
     def _end_call_tick(self) -> None:
         if not self._has_own_ticks and on_any_thread() is self:
@@ -168,8 +184,11 @@ class RunningApp(Surroundings):
             covered = self.without_places(covered)
         if self.calls.secrets:
             covered = without(self.calls.secrets, covered)
-        self._printed.update(covered.encode(errors="surrogatepass"))
-        self._has_printed = True
+        if threading.get_ident() == self.thread:
+            self._printed.update(covered.encode(errors="surrogatepass"))
+            self._has_printed = True
+        else:
+            self._thread_lines.add(covered)
         if self.mode == "bot":
             self.recent_output = (self.recent_output + text)[-_RECENT_OUTPUT:]
         elif self.mode == "replay" and self._output_length < _LONGEST_TRANSCRIPT:

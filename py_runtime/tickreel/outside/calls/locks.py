@@ -1,0 +1,213 @@
+"""Has the waits of a program's threads for each other take part in the order of its calls.
+
+So replay gives a lock or a queue's item to the same thread, and a wait times out as it did.
+It covers the program's own code. A library's waits differ from run to run anyway.
+"""
+
+import concurrent.futures
+import functools
+import queue
+import sys
+import threading
+from collections.abc import Callable
+from types import FrameType
+from typing import Any
+
+from tickreel.outside.callers import LIBRARY_FOLDERS
+from tickreel.outside.calls.turns import Calls
+from tickreel.outside.calls.waits import ordering_calls
+from tickreel.outside.rebinding import Function
+
+_Note = Callable[[], None]
+_taking = threading.local()
+
+
+def install() -> None:
+    future = concurrent.futures.Future
+    for owner, name, wrapper_for in (
+        (threading.Semaphore, "acquire", _acquire),
+        (threading.Semaphore, "__enter__", _acquire),
+        (threading.Event, "wait", _timed(lambda event, is_set: is_set)),
+        (threading.Thread, "join", _timed(lambda thread, _: not thread.is_alive())),
+        (future, "result", _of_future),
+        (future, "exception", _of_future),
+        (concurrent.futures, "wait", _wait_for_futures),
+        (queue.Queue, "get", _get),
+        *((kind, "_get", _take) for kind in (queue.Queue, queue.LifoQueue, queue.PriorityQueue)),
+    ):
+        real = getattr(owner, name)
+        setattr(owner, name, functools.wraps(real)(wrapper_for(real)))
+
+
+@functools.cache
+def wrap_plain_locks() -> None:
+    """Only for an app, since a class's state would show the difference."""
+    for name in ("Lock", "RLock"):
+        setattr(
+            threading, name, _LockFactory(name, (), {"make": staticmethod(vars(threading)[name])})
+        )
+
+
+class _LockFactory(type):
+    """Stands for `threading.Lock`, which is a function or a class by Python's version."""
+
+    make: Any
+
+    def __call__(cls) -> Any:
+        return OrderedLock(cls.make()) if _is_own(sys._getframe(1)) else cls.make()
+
+    def __instancecheck__(cls, lock: object) -> bool:
+        return type(lock._real if type(lock) is OrderedLock else lock) is type(cls.make())
+
+
+class OrderedLock:
+    """A lock that threads get in the recorded order. `depth` is 0 while it is free."""
+
+    def __init__(self, real: Any) -> None:
+        self._real, self.depth = real, 0
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(object.__getattribute__(self, "_real"), name)
+
+    def acquire(self, blocking: bool = True, timeout: float = -1) -> bool:
+        if (found := _name_for("lock", sys._getframe(1))) is None:
+            return self._acquire(blocking, timeout)
+        calls, name = found
+        got = calls.wait_for_thread(name, lambda _: self._acquire(blocking, timeout))
+        return self._acquire(blocking, timeout) if got is None else got
+
+    __enter__ = acquire
+
+    def release(self) -> None:
+        self.depth = max(self.depth - 1, 0)
+        self._real.release()
+
+    def __exit__(self, *_: object) -> None:
+        self.release()
+
+    def _acquire(self, blocking: bool, timeout: float) -> bool:
+        got = self._real.acquire(False) or self._wait(blocking, timeout)
+        self.depth += got
+        return bool(got)
+
+    def _wait(self, blocking: bool, timeout: float) -> bool:
+        return bool(self._real.acquire(blocking, timeout))
+
+
+def _is_own(frame: FrameType) -> bool:
+    return _is_own_module(str(frame.f_globals.get("__name__")), frame.f_code.co_filename)
+
+
+@functools.lru_cache(4096)
+def _is_own_module(module: str, file: str) -> bool:
+    package = module.partition(".")[0]
+    is_library = package in sys.stdlib_module_names or any(each in file for each in LIBRARY_FOLDERS)
+    return module == "__main__" or not (is_library or package == "tickreel")
+
+
+def _name_for(kind: str, frame: FrameType) -> tuple[Calls, int] | None:
+    if (calls := ordering_calls()) is None or not calls.threads.exist or not _is_own(frame):
+        return None
+    name = calls.callers.current.next_note(kind)
+    return None if name is None else (calls, name)
+
+
+def _acquire(real: Function) -> Function:
+    def acquire(self: object, blocking: bool = True, timeout: float | None = None) -> Any:
+        if (found := _name_for("semaphore", sys._getframe(1))) is None:
+            return real(self, blocking, timeout)
+        got = found[0].wait_for_thread(found[1], lambda _: real(self, blocking, timeout))
+        return real(self, blocking, timeout) if got is None else got
+
+    return acquire
+
+
+def _limit(frame: FrameType, timeout: float | None, wait: Callable[[], object]) -> float | None:
+    """Does a wait that has a time limit in its turn. Returns the limit that is left for it."""
+    if timeout is None or (found := _name_for("limit", frame)) is None:
+        return timeout
+    return timeout if found[0].wait_for_thread(found[1], lambda _: bool(wait())) is None else 0
+
+
+def _timed(has_succeeded: Callable[[Any, Any], object]) -> Callable[[Function], Function]:
+    def wrapper_for(real: Function) -> Function:
+        def wait(self: object, timeout: float | None = None) -> Any:
+            if timeout is None or (found := _name_for("limit", sys._getframe(1))) is None:
+                return real(self, timeout)
+            results = []
+
+            def attempt(_: _Note) -> bool:
+                results.append(real(self, timeout))
+                return bool(has_succeeded(self, results[0]))
+
+            got = found[0].wait_for_thread(found[1], attempt)
+            return results[0] if got else real(self, timeout if got is None else 0)
+
+        return wait
+
+    return wrapper_for
+
+
+def _of_future(real: Function) -> Function:
+    def result(future: "concurrent.futures.Future[Any]", timeout: float | None = None) -> Any:
+        def wait() -> bool:
+            with future._condition:
+                return future._condition.wait_for(future.done, timeout)
+
+        return real(future, _limit(sys._getframe(1), timeout, wait))
+
+    return result
+
+
+def _wait_for_futures(real: Function) -> Function:
+    def wait(fs: Any, timeout: float | None = None, return_when: str = "ALL_COMPLETED") -> Any:
+        fs = list(fs)
+
+        def attempt() -> bool:
+            done, others = real(fs, timeout, return_when)
+            return not others or (bool(done) and return_when == "FIRST_COMPLETED")
+
+        return real(fs, _limit(sys._getframe(1), timeout, attempt), return_when)
+
+    return wait
+
+
+def _get(real: Function) -> Function:
+    def get(self: object, block: bool = True, timeout: float | None = None) -> Any:
+        caller, calls = sys._getframe(1), ordering_calls()
+        # A game looks into its queue in every frame, and has it to itself.
+        if calls is None or (calls.threads.own == threading.get_ident() and timeout is None):
+            return real(self, block, timeout)
+        if caller.f_code is queue.Queue.get_nowait.__code__ and caller.f_back:
+            caller = caller.f_back
+        if (found := _name_for("item", caller)) is None:
+            return real(self, block, timeout)
+        items = []
+
+        def attempt(note: _Note) -> bool:
+            _taking.note = note
+            try:
+                items.append(real(self, block, timeout))
+            except queue.Empty:
+                return False
+            finally:
+                _taking.note = None
+            return True
+
+        got = calls.wait_for_thread(found[1], attempt)
+        if got is None:
+            return real(self, block, timeout)
+        return items[0] if got else real(self, False)
+
+    return get
+
+
+def _take(real: Function) -> Function:
+    """It runs with the queue locked, so no other thread's note comes in between."""
+
+    def take(self: object) -> Any:
+        if (note := getattr(_taking, "note", None)) is not None:
+            note()
+        return real(self)
+
+    return take

@@ -1,0 +1,220 @@
+"""The real clients below a class's `step`, with calls under way at once."""
+
+import contextlib
+import functools
+import os
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+from model_server import ModelServer
+
+import tickreel
+
+NAMES = """
+    plain pool_map pool_as_completed pool_wait pool_timeouts polling semaphore queues
+    loop_on_a_thread gather task_group timeouts first_wins async_locks to_thread
+""".split()
+
+
+@pytest.fixture
+def ways(monkeypatch):
+    """Imported late, since the clients take seconds."""
+    monkeypatch.syspath_prepend(Path(__file__).with_name("agents"))
+    return import_module("ways")
+
+
+@pytest.fixture
+def serving(monkeypatch):
+    """After its block, there is neither a server nor a key."""
+
+    @contextlib.contextmanager
+    def serving(delay=0.005):
+        with ModelServer(delay) as server, monkeypatch.context() as patch:
+            for name, value in server.variables.items():
+                patch.setenv(name, value)
+            yield server
+
+    for name in [name for name in os.environ if name.startswith(("OPENAI_", "ANTHROPIC_"))]:
+        monkeypatch.delenv(name)
+    return serving
+
+
+@contextlib.contextmanager
+def switching_often():
+    before = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(before)
+
+
+def program_for(ways, *steps, topic="Well?", swallows=False):
+    class Talker:
+        def __init__(self):
+            self.talk = ways.Talk(ways.openai.OpenAI(), ways.anthropic.Anthropic(), topic)
+
+        def step(self):
+            for each in steps:
+                with contextlib.suppress(BaseException if swallows else ()):
+                    each(self.talk)
+
+        def snapshot(self):
+            return [] if swallows else self.talk.log
+
+    return Talker
+
+
+def record(program, reel, ticks=1, **options):
+    with tickreel.record(program, reel, **options) as run:
+        for _ in range(ticks):
+            run.step()
+    return run
+
+
+def verdict_of(reel, program):
+    report = tickreel.verify(reel, programs=[program])
+    return report.verdict if report.verdict != "diverged" else report.reason
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_calls_replay_in_the_recorded_order(ways, serving, reel, name):
+    program = program_for(ways, ways.WAYS[name])
+    with serving() as server:
+        run = record(program, reel)
+    assert len(run.sim.talk.log) >= 3
+    assert server.requests
+    with switching_often():
+        assert verdict_of(reel, program) == "verified"
+
+
+@pytest.mark.parametrize("name", ["plain", "pool_map", "gather"])
+def test_other_calls_diverge_though_the_program_swallows_everything(
+    ways, serving, reel, name, monkeypatch
+):
+    monkeypatch.setattr("tickreel.outside.calls.replayed._STUCK_SECONDS", 0.2)
+    way, program = ways.WAYS[name], functools.partial(program_for, ways, swallows=True)
+    with serving(0.001):
+        record(program(way), reel)
+    assert verdict_of(reel, program(way)) == "verified"
+    for changed in (program(way, topic="So?"), program(way, way), program()):
+        assert verdict_of(reel, changed) == "request"
+
+
+def test_a_stream_arrives_bit_by_bit_while_recording(reel):
+    made = []
+
+    @tickreel.recorded
+    def words():
+        for number in range(3):
+            made.append(number)
+            yield number
+
+    class Reader:
+        def step(self):
+            self.made_so_far = [len(made) for _ in words()]
+
+    assert record(Reader, reel).sim.made_so_far == [1, 2, 3]
+
+
+@tickreel.recorded
+def draw(who=None):
+    time.sleep(os.urandom(1)[0] / 100_000)
+    return os.urandom(4).hex()
+
+
+class Background:
+    """Its calls end whenever they like, and no step waits for them."""
+
+    unchecked = ("pool",)
+    last = None
+
+    def __init__(self):
+        self.pool, self.heard = ThreadPoolExecutor(2), []
+
+    def step(self, tick):
+        self.heard.append(tick.number)
+        if tick.number % 5 == 1 or tick.number == self.last:
+            self.pool.submit(lambda: self.heard.append(draw()))
+
+
+def test_an_answer_for_a_background_thread_comes_between_the_same_steps(reel):
+    with tickreel.record(Background, reel) as run:
+        while run.tick < 23 or run.tick % 5 != 3:
+            run.step()
+            time.sleep(0.001)
+    assert any(isinstance(each, str) for each in run.sim.heard)
+    with switching_often():
+        assert verdict_of(reel, Background) == "verified"
+    added = type("Background", (Background,), {"last": run.tick})
+    assert verdict_of(reel, added) == "request"
+
+
+def test_a_computing_thread_does_not_keep_an_answer_back(reel, monkeypatch):
+    monkeypatch.setattr("tickreel.outside.calls.live._PATIENCE_SECONDS", 0.02)
+    monkeypatch.setattr("tickreel.outside.calls.replayed._PATIENCE_SECONDS", 0.02)
+
+    class Spinning:
+        def step(self):
+            heard = []
+
+            def spin():
+                while len(heard) < 3:
+                    sum(range(100))
+
+            (thread := threading.Thread(target=spin)).start()
+            heard.extend(draw() for _ in range(3))
+            thread.join()
+            self.heard = heard
+
+    record(Spinning, reel)
+    assert verdict_of(reel, Spinning) == "verified"
+
+
+class Asker:
+    def __init__(self):
+        self.heard = [draw("first")]
+
+    def step(self):
+        self.heard = [*self.heard[-2:], draw(self.heard[-1])]
+
+
+class RestoredAsker(Asker):
+    def snapshot(self):
+        return self.heard
+
+    def restore(self, state):
+        self.heard = state
+
+
+@pytest.mark.parametrize("program", [Asker, RestoredAsker])
+def test_calls_in_the_constructor_and_in_steps_survive_seeking_and_cutting(program, reel):
+    with tickreel.record(program, reel, checkpoint_every=4) as run:
+        heard = [run.sim.heard]
+        for _ in range(12):
+            run.step()
+            heard.append(run.sim.heard)
+    with tickreel.open(reel, programs=[program]) as replay:
+        for tick in (11, 2, 9, 0, 5):
+            state = replay.state(tick)
+            assert (state["heard"] if program is Asker else state) == heard[tick]
+    tickreel.cut(reel, part := reel.with_name("part.reel"), 5, 10, programs=[program])
+    assert verdict_of(part, program) == "verified"
+    with tickreel.resume(part, more := reel.with_name("more.reel"), 7, programs=[program]) as run:
+        for _ in range(5):
+            run.step()
+    assert (run.answers_reused, run.answers_paid) == (3, 2)
+    assert verdict_of(more, program) == "verified"
+
+
+def test_a_reel_may_start_late_though_the_constructor_calls(reel):
+    with tickreel.Run(RestoredAsker) as run:
+        run.step()
+        run.start_recording(reel)
+        run.step()
+    assert verdict_of(reel, RestoredAsker) == "verified"
