@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import os
+import random
 import sys
 import threading
 import time
@@ -15,10 +16,23 @@ from model_server import ModelServer
 
 import tickreel
 
-NAMES = """
-    plain pool_map pool_as_completed pool_wait pool_timeouts polling semaphore queues
-    loop_on_a_thread gather task_group timeouts first_wins async_locks to_thread
-""".split()
+NAMES = [
+    "plain",
+    "pool_map",
+    "pool_as_completed",
+    "pool_wait",
+    "pool_timeouts",
+    "polling",
+    "semaphore",
+    "queues",
+    "loop_on_a_thread",
+    "gather",
+    "task_group",
+    "timeouts",
+    "first_wins",
+    "async_locks",
+    "to_thread",
+]
 
 
 @pytest.fixture
@@ -212,9 +226,13 @@ def test_calls_in_the_constructor_and_in_steps_survive_seeking_and_cutting(progr
     assert verdict_of(more, program) == "verified"
 
 
-def test_a_reel_may_start_late_though_the_constructor_calls(reel):
-    with tickreel.Run(RestoredAsker) as run:
-        run.step()
-        run.start_recording(reel)
-        run.step()
-    assert verdict_of(reel, RestoredAsker) == "verified"
+def test_a_retry_draws_nothing_from_the_programs_generator(ways, serving, reel):
+    def step(talk):
+        talk.ask(0, "FLAKY")
+        talk.log.append(random.random())
+
+    program = program_for(ways, step)
+    with serving(0) as server:
+        first = record(program, reel).sim.talk.log
+        again = record(program, reel.with_name("again.reel"), answers_from=reel).sim.talk.log
+    assert (again, len(server.requests)) == (first, 2)

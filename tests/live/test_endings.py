@@ -14,7 +14,7 @@ from games import Asker, Grid, Walker, failing_at, record_walk, variant, verify,
 from recording_script import run_script
 
 import tickreel
-from tickreel.live import run as run_module
+from tickreel.live import closing
 
 
 @pytest.fixture(autouse=True)
@@ -181,7 +181,7 @@ def test_async_with_hears_out_the_executors_on_the_callers_loop(reel):
 
 
 def test_what_is_given_up_is_logged_and_noted(reel, monkeypatch, caplog):
-    monkeypatch.setattr(run_module, "CLOSING_SECONDS", 0.02)
+    monkeypatch.setattr(closing, "CLOSING_SECONDS", 0.02)
     release = threading.Event()
     with tickreel.record(Asker, reel, executors={"double": lambda _: release.wait(10)}) as run:
         run.step([("ask", 1)])

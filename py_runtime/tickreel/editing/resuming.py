@@ -19,6 +19,7 @@ from tickreel.programs.classes import ProgramLike, describe_all
 from tickreel.programs.finding import find_program
 from tickreel.programs.loading import refuse_while_loading
 from tickreel.reel.drafts import check_name, draft_for
+from tickreel.reel.reader import ReelFile
 from tickreel.reel.records import Detail
 from tickreel.reel.ticks import check_tick
 from tickreel.replay.seeking import Seeker

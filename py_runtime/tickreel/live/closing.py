@@ -95,7 +95,9 @@ class ClosableRun:
         try:
             self._seal_after_answers("finished", error=error)
         finally:
-            if self._refusal is not CLOSED and (self._tells_of_answers or self._pool.earlier.reused):
+            if self._refusal is not CLOSED and (
+                self._tells_of_answers or self._pool.earlier.reused
+            ):
                 logger.warning(self._pool.earlier.summary)
             self._refusal = CLOSED
             self._pool.close()
@@ -168,5 +170,3 @@ def _given_up(requests: Sequence[Request]) -> str:
         f"request {listed}{', ...' * (len(requests) > 10)}. To keep such answers, call run.wait() "
         "before closing, or `await run.wait_async()` on an event loop."
     )
-
-

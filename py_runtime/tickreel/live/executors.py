@@ -15,11 +15,11 @@ from typing import Any
 from tickreel.errors import BadValue, UsageError
 from tickreel.live.scheduler import Scheduler, Timer
 from tickreel.outside.calls.earlier import EarlierAnswers
-from tickreel.sim.calls import call_key, name_of_job
+from tickreel.sim.calls import call_key, is_result_of, name_of_job
 from tickreel.sim.credentials import blank
 from tickreel.sim.credentials.logs import logger_named
 from tickreel.sim.credentials.masks import Mask
-from tickreel.sim.jobs import Answer, Job, Outcome, Request, encode_payload, load_payload
+from tickreel.sim.jobs import Answer, Job, Outcome, Request, encode_payload
 from tickreel.sim.values import encode, load
 from tickreel.sim.values.text import storable
 
@@ -121,15 +121,11 @@ class ExecutorPool:
 
     def _reuse(self, call: _Call) -> bool:
         name = name_of_job(call.job.name, call.job.revision)
-        if (replies := self.earlier.take(call_key(name, call.request.payload))) is None:
-            return False
-        try:
-            load_payload(call.job, "result", self.mask.reveal(value := replies[0][1].value))
-        except BadValue:  # the job's type has changed since
-            self.earlier.count_as_paid()
+        fits = partial(is_result_of, call.job, self.mask)
+        if (replies := self.earlier.take(call_key(name, call.request.payload), 0, fits)) is None:
             return False
         self.reused += 1
-        self._finish(call, "ok", value)
+        self._finish(call, "ok", replies[0][1].value)
         return True
 
     def call_now(self, job: Job, payload: bytes) -> tuple[Outcome, bytes, str | None]:

@@ -6,8 +6,7 @@ import sys
 import threading
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from types import TracebackType
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Generic, TypeVar
 
 import msgspec
 
@@ -15,8 +14,6 @@ from tickreel.calls import install as install_calls
 from tickreel.errors import UsageError, WriteFailed
 from tickreel.live.answers import read_answers
 from tickreel.live.closing import CLOSED, ClosableRun
-from tickreel.live.step_arguments import as_list, checked_dt
-from tickreel.live.endings import failure_of, is_crash, is_polite_stop
 from tickreel.live.executors import Executor, ExecutorPool, check_executors
 from tickreel.live.forks import reset_after_fork
 from tickreel.live.recorder import Recorder
@@ -28,18 +25,16 @@ from tickreel.live.restoring import (
 )
 from tickreel.live.scheduler import DEFAULT_SCHEDULER, Scheduler
 from tickreel.live.settings import RunSettings, checked_settings
+from tickreel.live.step_arguments import as_list, checked_dt
 from tickreel.outside.calls.live import LiveCalls
 from tickreel.programs.classes import HasStep, check_step_ran, describe
 from tickreel.programs.environments.program import makes_environments
 from tickreel.programs.loading import refuse_while_loading
-from tickreel.reel.records import MAX_DT, Crash, Detail, Ending
-from tickreel.sim.crashes import crash_traceback, crash_type
-from tickreel.sim.credentials.logs import logger_named
+from tickreel.reel.records import Detail
 from tickreel.sim.engine import Engine
 from tickreel.sim.jobs import Answer, Job, Outcome, Request, Result
-from tickreel.sim.tick import MAX_LABEL, MAX_TEXT, Mark, actor_label
+from tickreel.sim.tick import Mark
 from tickreel.sim.values import encode, encode_for_storage
-from tickreel.sim.values.text import counted, show, storable
 
 Sim = TypeVar("Sim", bound=HasStep)
 
@@ -360,5 +355,3 @@ def record(
     )
     run.start_recording(path, replace=replace)
     return run
-
-

@@ -87,7 +87,7 @@ def load_programs(specs: Sequence[str], reels: Iterable[Location] = ()) -> list[
 
 def _read_reels(reels: Iterable[Location]) -> tuple[list[Header], dict[str, str]]:
     """Their headers, and the environment variables that the clients of their classes need."""
-    headers, variables = [], {}
+    headers, variables = [], dict[str, str]()
     for location in reels:
         with contextlib.suppress(TickreelError), ReelFile(location) as reel:  # replay will say so
             headers.append(reel.header)

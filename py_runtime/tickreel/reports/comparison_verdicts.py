@@ -22,9 +22,7 @@ SHARED_MODULE = (
     "the {side} one got another copy of its module {module}; use `tickreel compare --against`, "
     "which runs each version in a process of its own"
 )
-BOTH_STOPPED = (
-    "At tick {tick:,}, {problem}; replay stopped both versions there, so " f"{MARK_IT}."
-)
+BOTH_STOPPED = f"At tick {{tick:,}}, {{problem}}; replay stopped both versions there, so {MARK_IT}."
 BOTH_RAISE = (
     "Both versions raise {type} at tick {tick:,}, which the reel did not; check that it is a reel "
     "of this program."

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from tickreel.errors import BadValue, CallFailed, UsageError
@@ -29,6 +30,15 @@ def name_of_job(name: str, revision: str) -> str:
     return f"job {name}" if revision == "1" else f"job {name}, revision {revision}"
 
 
+def is_result_of(job: Job, mask: Mask, value: bytes) -> bool:
+    """The job's type may have changed since the answer was stored."""
+    try:
+        load_payload(job, "result", mask.reveal(value))
+    except BadValue:
+        return False
+    return True
+
+
 def call_job(
     job: Job, payload: bytes, actor: str | None, mask: Mask, execute: Execute | None
 ) -> Any:
@@ -41,7 +51,8 @@ def call_job(
         return Reply("ok", value) if outcome == "ok" else Reply("failed", encode([outcome, error]))
 
     name = name_of_job(job.name, job.revision)
-    reply = calls.reply(calls.ask(name, payload, call_key(name, payload), actor), fetch)
+    fits = partial(is_result_of, job, mask)
+    reply = calls.reply(calls.ask(name, payload, call_key(name, payload), actor, fits), fetch)
     if reply.outcome != "ok":
         raise CallFailed(job.name, *load(reply.value))
     try:

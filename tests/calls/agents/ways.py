@@ -1,4 +1,4 @@
-"""Each way in which a program may have calls under way at once. Each notes what it saw, in order."""
+"""The ways to have calls under way at once. Each notes what it saw, in order."""
 
 import asyncio
 import concurrent.futures
@@ -176,10 +176,10 @@ def loop_on_a_thread(talk):
 @way
 async def gather(talk):
     async def stream(who):
-        async with anthropic.AsyncAnthropic() as claude:
-            async with claude.messages.stream(**chat("?", max_tokens=9)) as parts:
-                async for text in parts.text_stream:
-                    talk.log.append((who, text))
+        claude = anthropic.AsyncAnthropic()
+        async with claude, claude.messages.stream(**chat("?", max_tokens=9)) as parts:
+            async for text in parts.text_stream:
+                talk.log.append((who, text))
 
     failing = talk.ask_async(7, "FAIL"), talk.ask_async(8, "SLOW", timeout=0.01, max_retries=0)
     await asyncio.gather(*map(talk.ask_async, range(4)), stream(5), *failing)

@@ -1,12 +1,14 @@
 """Answers that have been paid for already, for a live run to use again."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from tickreel.outside.calls.events import Answered, Asked, Event
 
 # The replies to one call, each with its place among all those of its reel.
 Replies = deque[tuple[int, Answered]]
+# Whether a stored result still has the type that is asked for.
+Fits = Callable[[bytes], bool] | None
 
 
 class EarlierAnswers:
@@ -30,18 +32,16 @@ class EarlierAnswers:
     def add_result(self, key: bytes, value: bytes) -> None:
         self._by_key[key].append((0, deque([(0, Answered(0, 0, "ok", value, 0))])))
 
-    def take(self, key: bytes, caller: int = 0) -> Replies | None:
+    def take(self, key: bytes, caller: int = 0, fits: Fits = None) -> Replies | None:
         """Of equal requests, the first that the same caller made, or else the first."""
-        if not (equal := self._by_key.get(key)):
-            self.paid += 1
-            return None
-        self.reused += 1
-        index = next((index for index, each in enumerate(equal) if each[0] == caller), 0)
-        return equal.pop(index)[1]
-
-    def count_as_paid(self) -> None:
-        """For the answer that was taken last, and turned out not to fit."""
-        self.reused, self.paid = self.reused - 1, self.paid + 1
+        if equal := self._by_key.get(key):
+            index = next((index for index, each in enumerate(equal) if each[0] == caller), 0)
+            replies = equal.pop(index)[1]
+            if fits is None or fits(replies[0][1].value):
+                self.reused += 1
+                return replies
+        self.paid += 1
+        return None
 
     @property
     def summary(self) -> str:

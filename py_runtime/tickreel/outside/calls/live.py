@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from time import monotonic
 
-from tickreel.outside.calls.earlier import EarlierAnswers, Replies
+from tickreel.outside.calls.earlier import EarlierAnswers, Fits, Replies
 from tickreel.outside.calls.events import Answered, Asked, Event, Reply, Settings, Woke
 from tickreel.outside.calls.turns import (
     IS_OUTSIDE,
@@ -98,11 +98,13 @@ class LiveCalls(Calls):
         is_brief = is_brief and not self.has_answered_thread
         self._wait_for_stillness(_FRAME_PATIENCE_SECONDS if is_brief else None)
 
-    def ask(self, name: str, request: bytes, key: bytes, actor: str | None = None) -> Call:
+    def ask(
+        self, name: str, request: bytes, key: bytes, actor: str | None = None, fits: Fits = None
+    ) -> Call:
         call = self._begin(name, request, key)
         with self._changed:
             call.id, self.next_id = self.next_id, self.next_id + 1
-            replies = self.earlier.take(key, call.caller)
+            replies = self.earlier.take(key, call.caller, fits)
             self._open[call.id] = monotonic(), replies
             self._store(Asked(self.tick, call.id, name, key, call.caller, [request], actor))
         return call

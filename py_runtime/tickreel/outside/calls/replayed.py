@@ -8,6 +8,7 @@ from time import monotonic, process_time
 from typing import NoReturn
 
 from tickreel.errors import OtherCall
+from tickreel.outside.calls.earlier import Fits
 from tickreel.outside.calls.events import Answered, Asked, Event, Reply, Woke
 from tickreel.outside.calls.turns import (
     AsyncFetch,
@@ -109,7 +110,9 @@ class ReplayedCalls(Calls):
             if self._unknown and self.failure is None:
                 self._fail()
 
-    def ask(self, name: str, request: bytes, key: bytes, actor: str | None = None) -> Call:
+    def ask(
+        self, name: str, request: bytes, key: bytes, actor: str | None = None, fits: Fits = None
+    ) -> Call:
         call = self._begin(name, request, key)
         with self._changed:
             self._stuck_since = None

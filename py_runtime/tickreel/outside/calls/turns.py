@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tickreel.outside.calls.callers import MOST_NOTES, Caller, Callers
+from tickreel.outside.calls.earlier import Fits
 from tickreel.outside.calls.events import Reply
 from tickreel.outside.calls.stillness import ProgramThreads
 
@@ -95,7 +96,9 @@ class Calls(abc.ABC):
     # A call has one reply, or parts before that. Only a recording calls `fetch`.
 
     @abc.abstractmethod
-    def ask(self, name: str, request: bytes, key: bytes, actor: str | None = None) -> Call: ...
+    def ask(
+        self, name: str, request: bytes, key: bytes, actor: str | None = None, fits: Fits = None
+    ) -> Call: ...
 
     @abc.abstractmethod
     def reply(self, call: Call, fetch: Fetch) -> Reply: ...
