@@ -37,7 +37,7 @@ class ReplayedCalls(Calls):
         self.failure: OtherCall | None = None
         self.has_events = False
         self._stop = stop
-        self._is_open = False
+        self._is_open = self._is_between = False
         self._unasked: defaultdict[bytes, list[Asked]] = defaultdict(list)
         self._events: deque[Answered | Woke] = deque()
         self._unknown: list[Call] = []
@@ -103,6 +103,13 @@ class ReplayedCalls(Calls):
                 self._wait_for_stillness()
                 self._is_open = False
         self._is_open = self._has_ended_call = False
+
+    def _let_threads_go(self, goes_on: Callable[[], bool]) -> None:
+        self._is_between = True
+        try:
+            super()._let_threads_go(goes_on)
+        finally:
+            self._is_between = False
 
     def finish(self) -> None:
         """A thread's call that no tick has had was not just early."""
@@ -243,7 +250,7 @@ class ReplayedCalls(Calls):
 
     def _at_standstill(self) -> bool:
         """Waits only give the order, so changed code may have others. Calls must be the same."""
-        if self._is_at_start:
+        if self._is_between:  # the program's own thread is not really waiting
             return False
         if not self._is_open or self.failure is not None:
             return self._end_a_wait()
