@@ -29,6 +29,7 @@ const BENCHMARKS = [
   "states",
   "episodes",
   "apps",
+  "calls",
   "long_reels",
   "archive",
   "watching",

@@ -32,6 +32,7 @@ NAMES = [
     "first_wins",
     "async_locks",
     "to_thread",
+    "blocking_the_loop",
 ]
 
 
@@ -188,6 +189,31 @@ def test_a_computing_thread_does_not_keep_an_answer_back(reel, monkeypatch):
 
     record(Spinning, reel)
     assert verdict_of(reel, Spinning) == "verified"
+
+
+@pytest.mark.parametrize("on_thread", [False, True])
+def test_a_loop_that_tries_again_after_any_exception_is_stopped(reel, on_thread, monkeypatch):
+    monkeypatch.setattr("tickreel.outside.calls.replayed._STUCK_SECONDS", 0.05)
+
+    class Stubborn:
+        question = "a"
+
+        def insist(self):
+            while True:
+                try:
+                    with threading.Lock():
+                        return draw(self.question)
+                except BaseException:
+                    continue
+
+        def step(self):
+            with ThreadPoolExecutor(1) as pool:
+                pool.submit(self.insist).result() if on_thread else self.insist()
+
+    record(Stubborn, reel)
+    Stubborn.question, tracer = "b", sys.gettrace()
+    assert verdict_of(reel, Stubborn) == "request"
+    assert sys.gettrace() is tracer
 
 
 class Asker:

@@ -1,5 +1,6 @@
 """Reads from a call stack who is behind a call: the program, a library, or logging."""
 
+import functools
 import sys
 from collections.abc import Sequence
 from pathlib import PurePath
@@ -35,6 +36,10 @@ def own_line(stack: Stack, program: type) -> Line | None:
     return None
 
 
+def own_frames(stack: Stack, program: type) -> Stack:
+    return [frame for frame in stack if _is_own(frame, program)]
+
+
 def is_exempt(stack: Stack, program: type) -> bool:
     """Whether the call is logging's, the event loop's, or that of a library's finalizer."""
     is_below_program = True
@@ -61,6 +66,18 @@ def is_library_process(stack: Stack, program: type) -> bool:
 
 def is_asyncio_transport(stack: Stack) -> bool:
     return any(frame.f_globals.get("__name__") == "asyncio.selector_events" for frame in stack)
+
+
+def is_own_code(frame: FrameType) -> bool:
+    """Whether it is neither Python's, nor a library's, nor Tickreel's."""
+    return _is_own_module(str(frame.f_globals.get("__name__")), frame.f_code.co_filename)
+
+
+@functools.lru_cache(4096)
+def _is_own_module(module: str, file: str) -> bool:
+    package = module.partition(".")[0]
+    is_library = package in sys.stdlib_module_names or any(each in file for each in LIBRARY_FOLDERS)
+    return module == "__main__" or not (is_library or package == "tickreel")
 
 
 def _package_of(frame: FrameType) -> str:

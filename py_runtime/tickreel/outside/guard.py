@@ -22,6 +22,7 @@ _Result = TypeVar("_Result")
 _DOES = {"network": "reaches the network", "process": "starts a process"}
 _SECONDS_FOR_LATE_CALLS = 0.25
 _MOST_CATCHABLE_TRIES = 100
+_MOST_LINES_IN_TRY = 50
 
 # The uses of a stand-in while a module was imported. They hold for every later replay.
 USED_ON_IMPORT: list[ModuleUnavailable] = []
@@ -52,7 +53,8 @@ class Guard:
         self.only_looks = only_looks
         self.calls: Calls | None = None
         self._stopped_by: ModuleUnavailable | OtherCall | None = next(iter(USED_ON_IMPORT), None)
-        self.tries = 0
+        self.tries = self._stops = 0
+        self._tracer: list[Any] | None = None  # that of the thread, while it has ours
         self._program = program
         self._first: tuple[Kind, Line] | None = None
         self._has_warned = False
@@ -75,6 +77,9 @@ class Guard:
             raise self._error().with_traceback(error.__traceback__) from None
         finally:
             GUARD.reset(token)
+            if self._tracer is not None:
+                sys.settrace(self._tracer[0])
+                self._tracer = None
         if self._first is not None or self._stopped_by is not None:
             raise self._error()
         return returned
@@ -134,7 +139,26 @@ class Guard:
             self._wake_waiters()
         if self.is_live and self._outer is not None:
             self._outer.stop_for(error)
+        self._stops += 1
+        if self._stops > _MOST_CATCHABLE_TRIES:
+            self._raise_again_after(self._stops % _MOST_LINES_IN_TRY)
         raise _Stop
+
+    def _raise_again_after(self, lines: int) -> None:
+        """Ends a loop that catches everything, since one of its lines lies outside its `try`."""
+
+        def trace(frame: FrameType, event: str, _: object) -> Any:
+            nonlocal lines
+            lines -= event == "line"
+            if lines < 0:
+                raise _Stop
+            return trace
+
+        if self._tracer is None and threading.get_ident() == self._thread:
+            self._tracer = [sys.gettrace()]
+        for frame in callers.own_frames(_stack_from(sys._getframe()), self._program):
+            frame.f_trace = trace
+        sys.settrace(lambda *_: None)
 
     def refuse_if_stopped(self) -> None:
         if isinstance(self._stopped_by, OtherCall):

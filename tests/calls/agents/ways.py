@@ -242,6 +242,17 @@ async def to_thread(talk):
     talk.log += await asyncio.gather(*on_threads, talk.ask_async(4), talk.ask_async(5))
 
 
+@way
+async def blocking_the_loop(talk):
+    async def work(who):
+        await asyncio.sleep(0.001)
+        talk.ask(who)
+        pool.submit(talk.ask, who).result()
+
+    with ThreadPoolExecutor(1) as pool:
+        await asyncio.gather(*map(work, range(3)), talk.ask_async(3))
+
+
 if __name__ == "__main__":
     talk = Talk(openai.OpenAI(), anthropic.Anthropic())
     for name, each in WAYS.items():

@@ -157,7 +157,7 @@ class LiveCalls(Calls):
                 self._store(Settings(self.tick, new))
 
     def sleep(self, seconds: float, real: Callable[[float], None]) -> None:
-        if self.skips_wait(seconds):
+        if threading.get_ident() == self._own_thread and self.skips_wait(seconds):
             seconds = 0
         if not self.threads.exist:
             real(seconds)
@@ -230,6 +230,10 @@ class LiveCalls(Calls):
             if each.loop is None
             or (each.loop.is_running() and each.thread not in self.threads.waiting)
         ]
+        if len(threads := {each.thread for each in able}) > 1:  # one may be waiting for the other
+            loops = threads & {each.thread for each in able if each.loop is not None}
+            blocked = set(filter(self.threads.is_blocked, loops))
+            able = [each for each in able if each.thread not in blocked]
         return min(able, key=lambda each: each.rank, default=None)
 
     def _take_turn(self, waiter: Waiter, *, at_start: bool = False) -> None:

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
-from tickreel.outside.callers import LIBRARY_FOLDERS
+from tickreel.outside.callers import is_own_code
 from tickreel.outside.calls.turns import Calls
 from tickreel.outside.calls.waits import ordering_calls
 from tickreel.outside.rebinding import Function
@@ -54,7 +54,7 @@ class _LockFactory(type):
     make: Any
 
     def __call__(cls) -> Any:
-        return OrderedLock(cls.make()) if _is_own(sys._getframe(1)) else cls.make()
+        return OrderedLock(cls.make()) if is_own_code(sys._getframe(1)) else cls.make()
 
     def __instancecheck__(cls, lock: object) -> bool:
         return type(lock._real if type(lock) is OrderedLock else lock) is type(cls.make())
@@ -94,19 +94,8 @@ class OrderedLock:
         return bool(self._real.acquire(blocking, timeout))
 
 
-def _is_own(frame: FrameType) -> bool:
-    return _is_own_module(str(frame.f_globals.get("__name__")), frame.f_code.co_filename)
-
-
-@functools.lru_cache(4096)
-def _is_own_module(module: str, file: str) -> bool:
-    package = module.partition(".")[0]
-    is_library = package in sys.stdlib_module_names or any(each in file for each in LIBRARY_FOLDERS)
-    return module == "__main__" or not (is_library or package == "tickreel")
-
-
 def _name_for(kind: str, frame: FrameType) -> tuple[Calls, int] | None:
-    if (calls := ordering_calls()) is None or not calls.threads.exist or not _is_own(frame):
+    if (calls := ordering_calls()) is None or not calls.threads.exist or not is_own_code(frame):
         return None
     name = calls.callers.current.next_note(kind)
     return None if name is None else (calls, name)

@@ -14,10 +14,13 @@ from types import CodeType, FrameType
 from typing import TypeVar
 from weakref import WeakSet
 
+from tickreel.outside.callers import is_own_code
+
 # A plain lock shows only by its thread not moving: for long at first, and briefly from then on.
 _UNMOVED_SECONDS, _UNMOVED_AGAIN_SECONDS = 0.5, 0.003
 # Patience is processor time, so that load changes nothing. The clock may run this much longer.
 _MOST_SLOWDOWN = 8
+_POLLS = "Selector.select", "Proactor._poll"
 
 _Item = TypeVar("_Item")
 _Place = tuple[CodeType, int]
@@ -27,7 +30,7 @@ class ProgramThreads:
     """The threads that run a program's code. `waiting` are those that wait for their turn.
 
     The `holder` counts as running wherever it stands. `has_left_behind` says that one was running
-    when the program went on.
+    the program's code when the program went on.
     """
 
     def __init__(self, patience: float) -> None:
@@ -77,8 +80,20 @@ class ProgramThreads:
             now - then > longest or used - used_then > self._patience
             for then, used_then in self._running_since.values()
         )
-        self.has_left_behind |= are_busy and bool(running)
+        if are_busy and running and not self.has_left_behind:
+            frames = sys._current_frames()  # a client that prepares its request does no harm
+            self.has_left_behind = any(
+                is_own_code(frames[each]) for each in frames.keys() & running
+            )
         return are_busy
+
+    def is_blocked(self, thread: int) -> bool:
+        """Whether it waits for something else than its loop's next event."""
+        frames = sys._current_frames()
+        if thread == threading.get_ident() or (frame := frames.get(thread)) is None:
+            return False
+        is_in_loop = frame.f_code.co_qualname.endswith(_POLLS)
+        return not is_in_loop and self._waits(thread, frames, monotonic())
 
     def moved_on(self) -> None:
         """The thread that asks is not stuck in one piece of work, so it is worth waiting for."""
@@ -127,7 +142,7 @@ def _is_known_wait(frame: FrameType, frames: dict[int, FrameType]) -> bool | Non
     if where == ("concurrent.futures.thread", "_worker"):
         names = frame.f_locals
         return "work_item" not in names and names["work_queue"].empty()
-    if where[1].endswith(("Selector.select", "Proactor._poll")):
+    if where[1].endswith(_POLLS):
         caller = frame.f_back
         while caller is not None and caller.f_code.co_name != "_run_once":
             caller = caller.f_back

@@ -280,6 +280,8 @@ class Calls(abc.ABC):
             has_tick = self._has_ended_call and threading.get_ident() == self._own_thread
             if not (is_mine or has_tick or (turn is None and not self.is_live)):
                 self._pumping.discard(loop)
+                if self.is_live and turn is not None and turn.loop is not None:
+                    loop.call_later(_IDLE_POLL_SECONDS, self._pump_soon, loop)  # that one may block
                 return
             if is_due and not self.threads.are_still():
                 loop.call_later(POLL_SECONDS, self._pump, loop, rounds)
