@@ -204,3 +204,37 @@ def test_ticks_ends_an_app_that_catches_everything():
     """
     record(source, ticks=5)
     assert verified().ticks == 5
+
+
+TWO_LOOKUPS = """
+    import random
+    bag = {"axe": 1}
+    def use():
+        print(bag["axe"])
+        bag["key"]
+        bag["map"], bag.clear()
+        bag["key"]
+    use()
+"""
+
+
+def test_a_crash_must_come_from_the_same_line_after_the_same_output():
+    record(TWO_LOOKUPS, code=1)
+    for old, new, expected in [
+        ('"axe": 1', '"axe": 1, "key": 1', "KeyError from another line"),
+        ('        bag["key"]\n', "", "KeyError from another line"),
+        ("{", '{"key": 1, "map": 1, ', "another line"),
+        ('"axe": 1', '"axe": 2', "after other output"),
+        ("bag = ", "random.random(); bag = ", "or random numbers"),
+    ]:
+        write(TWO_LOOKUPS.replace(old, new, 1))
+        assert expected in diverged()
+    write("\n\n    # moved and renamed" + TWO_LOOKUPS.replace("use", "take"))
+    assert verified().crash.type == "KeyError"
+
+
+def test_a_crash_comes_again_if_the_source_was_edited_while_it_ran():
+    source = "import pathlib; pathlib.Path(__file__).write_text('#' + '\\n#' * 9)\n1 / 0"
+    record(source, code=1)
+    write(source)
+    assert verified().crash.type == "ZeroDivisionError"

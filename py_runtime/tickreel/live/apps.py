@@ -141,10 +141,11 @@ class AppRecording(RunningApp):
                 self.end_with_exit(getattr(error, "code", None))
         elif is_crash(error):
             self._saves.catch_up(error)
+            checksums = self.checksums_of_crash(error)
             with self._writing():
                 inputs, readings = self._running_tick()
                 details = crash_type(error), self.without_places(crash_traceback(error))
-                self.crash = Crash(self.ticks + 1, inputs, None, [], *details, readings)
+                self.crash = Crash(self.ticks + 1, inputs, None, [], *details, readings, checksums)
         self.stop("crashed" if self.crash else "exited")
 
     def end_suddenly(self, status: int) -> None:

@@ -140,6 +140,7 @@ class Crash(msgspec.Struct, frozen=True, omit_defaults=True):
     type: str
     traceback: str
     readings: bytes = b""
+    checksums: dict[str, int] = {}
 
 
 class Unfinished(msgspec.Struct, frozen=True, omit_defaults=True):

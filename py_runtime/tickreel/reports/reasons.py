@@ -74,6 +74,8 @@ class MismatchKind(enum.Enum):
     OTHER_PENDING = "result", "the seal lists other jobs as pending"
     STEP_RAISES = "crash", "step() raises {type}"
     APP_RAISES = "crash", "the app raises {type}"
+    OTHER_LINE = "crash", "the app raises {type} from another line than the recorded one"
+    BEFORE_CRASH = "crash", "the app raises {type}, but after other output or random numbers"
     SNAPSHOT_RAISES = "crash", "snapshot() raises {type}"
     CRASH_GONE = "crash_gone", "the recorded {type} is no longer raised"
     OUTSIDE = "outside", "the program {does}"

@@ -19,9 +19,9 @@ _shows_source = ContextVar("shows_source", default=True)
 class AppCrash(Exception):
     """An exception that ended an app, which runs elsewhere and has classes of its own."""
 
-    def __init__(self, type: str, traceback: str) -> None:
-        super().__init__(type, traceback)
-        self.type, self.traceback = type, traceback
+    def __init__(self, type: str, traceback: str, checksums: dict[str, int]) -> None:
+        super().__init__(type, traceback, checksums)
+        self.type, self.traceback, self.checksums = type, traceback, checksums
 
 
 def crash_type(error: BaseException) -> str:

@@ -108,7 +108,7 @@ class RemoteApp(AppTicks):
             answer = self._link.exchange(message)
         if isinstance(answer, Crashed):
             self.output = answer.output if isinstance(message, Step) else self.output
-            raise AppCrash(answer.type, answer.traceback)
+            raise AppCrash(answer.type, answer.traceback, answer.checksums)
         if isinstance(answer, Refused):
             if isinstance(error := answer.error, OutsideCall) and guard is not None:
                 guard.stop(error.kind, Line(error.file, error.line))  # type: ignore[arg-type]

@@ -61,6 +61,7 @@ class Crashed(NamedTuple):
     type: str
     traceback: str
     output: str
+    checksums: dict[str, int]
 
 
 class Refused(NamedTuple):
@@ -147,11 +148,13 @@ class ReplayedApp(RunningApp):
         elif isinstance(error, OutsideCall | OtherCall | ModuleUnavailable):
             self._stop(Refused(error))
         elif error is not None and not isinstance(error, SystemExit):
+            checksums = self.checksums_of_crash(error)
             with self.paused():
                 output = self._sum_up("exit", None, {}).output
                 # Such a crash cannot be the one that was recorded.
                 early = " before capture()" * (self._ticks_before_capture is not None)
-                self._stop(Crashed(crash_type(error) + early, crash_traceback(error), output))
+                details = crash_type(error) + early, crash_traceback(error)
+                self._stop(Crashed(*details, output, checksums))
         self.end_with_exit(getattr(error, "code", None))
 
     def end_suddenly(self, status: int) -> None:
@@ -190,7 +193,7 @@ class ReplayedApp(RunningApp):
             except (TickreelError, MemoryError) as error:
                 self._send(Refused(error))
             except Exception as error:
-                self._send(Crashed(crash_type(error), crash_traceback(error), ""))
+                self._send(Crashed(crash_type(error), crash_traceback(error), "", {}))
         restrict_for_texts(self, _texts_in(request.inputs))
         return request
 

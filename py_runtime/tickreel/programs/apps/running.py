@@ -7,6 +7,7 @@ import os
 import re
 import sys
 import threading
+import time
 from collections.abc import Mapping
 from pathlib import Path
 from types import FrameType
@@ -21,6 +22,7 @@ from tickreel.outside.calls.turns import Calls
 from tickreel.outside.files.names import user_folders
 from tickreel.outside.readings import Readings
 from tickreel.outside.surroundings import Mode, Surroundings, TickEnding, current, on_any_thread
+from tickreel.programs.apps import crash_line
 from tickreel.programs.apps.main_file import MainFile
 from tickreel.programs.reads import MAX_FILES, MISSING, checksum
 from tickreel.sim.credentials import blank
@@ -88,7 +90,7 @@ class RunningApp(Surroundings):
         super().__init__(mode, readings, seed, main.path.parent)
         self.calls, calls.between_calls = calls, self._end_call_tick
         self._has_own_ticks = False
-        self.main = main
+        self.main, self._started = main, time.time()
         self.paused_in: FrameType | None = None
         # Where the app and its player's files happen to lie is no part of the run.
         places = {str(folder): f"<{name}>" for name, folder in reversed(user_folders().items())}
@@ -175,6 +177,15 @@ class RunningApp(Surroundings):
         self.end_tick(
             "exit", values={"exit_code": code if isinstance(code, int) else int(bool(code))}
         )
+
+    def checksums_of_crash(self, error: BaseException) -> dict[str, int]:
+        """What the tick of a crash has in place of a digest."""
+        if isinstance(error, RecursionError):  # where it strikes depends on the frames below
+            return {}
+        with self.paused(), files.unwatched(self):
+            line = crash_line.checksums_of_line(self, error, self._started)
+        state = f"{self._printed.hexdigest()} {seeds.progress()}"
+        return {**line, "state": crash_line.checksum(state)}
 
     def add_output(self, text: str) -> None:
         if not text:
