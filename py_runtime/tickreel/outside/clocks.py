@@ -14,7 +14,7 @@ from types import FrameType
 from typing import Any
 
 from tickreel.outside.calls.waits import current_calls
-from tickreel.outside.rebinding import Function, rebind
+from tickreel.outside.rebinding import Function, LikeBuiltIn, rebind
 from tickreel.outside.surroundings import OWN, Surroundings, current, on_any_thread, on_other_thread
 from tickreel.outside.threads import MANY_READINGS
 
@@ -131,7 +131,8 @@ def _wrap_zone_constants() -> None:
         found: Any = app.readings.state(f"{name} {reader}".strip(), lambda: stored, usual)
         return tuple(found) if name == "tzname" else found
 
-    vars(time)["__getattr__"] = find
+    public = [name for name in (*vars(time), *constants) if not name.startswith("_")]
+    vars(time).update(__getattr__=find, __all__=public)
 
 
 def _seconds(given: float | None, caller: FrameType) -> float:
@@ -166,8 +167,7 @@ def _wrapper_for(real: Function) -> Any:
         "asctime": lambda *at: real(*at or [_local(None, sys._getframe(1))]),
         "strftime": lambda form, *at: real(form, *at or [_local(None, sys._getframe(1))]),
     }
-    # Like a built-in function, it must not become a method as a class's attribute.
-    return staticmethod(functools.wraps(real)(others.get(name, read)))
+    return LikeBuiltIn(functools.wraps(real)(others.get(name, read)))
 
 
 def _wrap_datetime() -> None:

@@ -12,15 +12,15 @@ import re
 import sys
 import threading
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TextIO
 
 from tickreel.outside.calls.turns import outside
 from tickreel.outside.calls.waits import current_calls
 from tickreel.outside.interception import unguarded
 from tickreel.outside.readings import Input
-from tickreel.outside.rebinding import Function, rebind
+from tickreel.outside.rebinding import Function, LikeBuiltIn, rebind
 from tickreel.outside.surroundings import OWN, Surroundings, current, on_other_thread
-from tickreel.outside.threads import input_through
+from tickreel.outside.threads import Unrecorded, input_through
 
 _CLEARING = {"clear", "cls"}
 _WORD = re.compile(r"[^\W_]+")
@@ -28,6 +28,11 @@ _BOT_LINES = "", "y", "n", "0", "1", "2", "3", "10", "50", "-1"
 _PASSWORD = (
     "The app asks for a password, which is not recorded; if it computes with it, the reel will not "
     "verify."
+)
+_REOPENED = Unrecorded(
+    "output",
+    "what the app printed in the tick in which it opened its output anew",
+    "The app opens its output anew, so what it prints there during this tick is not checked.",
 )
 
 
@@ -77,6 +82,20 @@ def install(blank: Callable[[str], str]) -> None:
     _wrap_output(sys.stdout)
     if not isinstance(sys.stdin, _Stdin):
         sys.stdin = _Stdin(sys.stdin or io.StringIO(), blank)
+
+
+def follow_output(app: Surroundings) -> None:
+    """The app may have put a stream of its own on its output, as for another encoding."""
+    stream = sys.stdout
+    if not isinstance(stream, io.TextIOWrapper) or "write" in vars(stream):
+        return
+    with contextlib.suppress(OSError, ValueError, AttributeError):
+        if "write" not in vars(stream.buffer):
+            if stream.fileno() not in (1, sys.__stdout__ and sys.__stdout__.fileno()):
+                return
+            _REOPENED.tell(app)
+        stream.flush()
+        _wrap_output(stream)
 
 
 def _wrap_output(stream: Any) -> None:
@@ -206,7 +225,7 @@ def _wrap_functions(blank: Callable[[str], str]) -> None:
     def wrapper_for(real: Function) -> Any:
         wrappers = {"input": _input, "get_terminal_size": _terminal_size, "system": _system}
         wrapper = wrappers.get(real.__name__, _password)(real, blank)
-        return staticmethod(functools.wraps(real)(wrapper))
+        return LikeBuiltIn(functools.wraps(real)(wrapper))
 
     found = [builtins.input, getpass.getpass, os.system, getattr(os, "get_terminal_size", None)]
     rebind([each for each in found if each is not None], wrapper_for)
@@ -223,6 +242,7 @@ def _input(real: Function, blank: Callable[[str], str]) -> Function:
             except EOFError:
                 return ""
 
+        follow_output(app)
         if app.mode == "play":
             app.add_output(str(prompt))  # the real `input` writes it, and lets the line be edited
         else:

@@ -10,6 +10,13 @@ from typing import Any
 Function = Callable[..., Any]
 
 
+class LikeBuiltIn(staticmethod):  # type: ignore[type-arg]
+    """A built-in function's replacement. It becomes no method, and is pickled by its name."""
+
+    def __reduce__(self) -> str:
+        return self.__name__
+
+
 def rebind(originals: list[Function], replacement_for: Callable[[Function], Function]) -> bool:
     """Covers globals, attributes, closures and default arguments. Says whether that was all.
 

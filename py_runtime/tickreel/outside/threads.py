@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tickreel.errors import Unsupported
 from tickreel.outside.calls.callers import MOST_NOTES
 from tickreel.outside.on_import import when_imported
-from tickreel.outside.rebinding import Function, rebind
+from tickreel.outside.rebinding import Function, LikeBuiltIn, rebind
 from tickreel.outside.surroundings import OWN, Surroundings, current, on_any_thread
 
 
@@ -101,7 +101,7 @@ def _tell_of_import(unrecorded: Unrecorded, _: ModuleType) -> None:
 def _wrap(names: list[str], unrecorded: Unrecorded, module: ModuleType) -> None:
     found = [getattr(module, name) for name in names if hasattr(module, name)]
     if found:
-        rebind(found, lambda real: staticmethod(_noticing(unrecorded, real)))
+        rebind(found, lambda real: LikeBuiltIn(_noticing(unrecorded, real)))
 
 
 def _noticing(unrecorded: Unrecorded, real: Function) -> Function:

@@ -13,7 +13,7 @@ from tickreel.outside.calls.callers import Caller
 from tickreel.outside.calls.replayed import SKIPPED, ReplayedCalls
 from tickreel.outside.calls.turns import IS_OUTSIDE, Calls, Waiter, outside_context
 from tickreel.outside.interception import GUARD, NAME_OF_FUTURE, WORK_OF_FUTURE
-from tickreel.outside.rebinding import Function, rebind
+from tickreel.outside.rebinding import Function, LikeBuiltIn, rebind
 
 _LONGEST_SLEEP = 2**33
 
@@ -61,7 +61,7 @@ def wrap_sleep() -> None:
             else:
                 real(seconds)
 
-        return staticmethod(functools.wraps(real)(sleep))
+        return LikeBuiltIn(functools.wraps(real)(sleep))
 
     rebind([time.sleep], wrapper_for)
 

@@ -16,7 +16,7 @@ from typing import Any
 import pygame
 
 from tickreel.outside.on_import import when_imported
-from tickreel.outside.rebinding import Function, rebind
+from tickreel.outside.rebinding import Function, LikeBuiltIn, rebind
 from tickreel.outside.surroundings import current, on_any_thread
 
 # pygame does not import these itself.
@@ -80,8 +80,7 @@ def _apply(replacements: dict[str, Function], is_held: bool, module: ModuleType)
 
     def wrapper_for(real: Function) -> Any:
         REAL[path := functions[id(real)]] = real
-        # Like a built-in function, it must not become a method as a class's attribute.
-        return staticmethod(_wrapper(real, replacements[path]))
+        return LikeBuiltIn(_wrapper(real, replacements[path]))
 
     if is_held:
         rebind([find(path) for path in functions.values()], wrapper_for)

@@ -116,6 +116,7 @@ class ReplayedApp(RunningApp):
         if (folder := working_folder(self.main, invocation.folder)) is not None:
             os.chdir(folder)
         sys.stdout, sys.stderr = console.nowhere(), console.nowhere()
+        vars(sys).update(__stdout__=sys.stdout, __stderr__=sys.stderr)
         os.environ.update(self._launch.variables)
         self.start()
         restrict_for_texts(self, invocation.arguments)

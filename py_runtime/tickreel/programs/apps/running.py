@@ -73,12 +73,13 @@ def tick(**values: object) -> None:
 def _notice_sudden_exit() -> None:
     real = os._exit
 
+    @functools.wraps(real)
     def _exit(status: int) -> NoReturn:
         if isinstance(app := on_any_thread(), RunningApp):
             app.end_suddenly(status)
         real(status)
 
-    os._exit = _exit
+    os._exit = sys.modules[os.name]._exit = _exit  # type: ignore[attr-defined]
 
 
 class RunningApp(Surroundings):
@@ -143,6 +144,7 @@ class RunningApp(Surroundings):
         screen: bytes | None = None,
         values: Mapping[str, object] | None = None,
     ) -> None:
+        console.follow_output(self)
         self.is_paused, self.paused_in = True, sys._getframe(1)
         try:
             self.calls.end_tick(is_frame=ending in ("frame", "tick", "polling"))
@@ -174,6 +176,9 @@ class RunningApp(Surroundings):
 
     def end_with_exit(self, code: object) -> None:
         """Ends the last tick. `code` is what `sys.exit` got."""
+        if isinstance(code, str):  # Python prints it
+            console.follow_output(self)
+            self.add_output(f"{code}\n")
         self.end_tick(
             "exit", values={"exit_code": code if isinstance(code, int) else int(bool(code))}
         )
@@ -182,6 +187,7 @@ class RunningApp(Surroundings):
         """What the tick of a crash has in place of a digest."""
         if isinstance(error, RecursionError):  # where it strikes depends on the frames below
             return {}
+        console.follow_output(self)
         with self.paused(), files.unwatched(self):
             line = crash_line.checksums_of_line(self, error, self._started)
         state = f"{self._printed.hexdigest()} {seeds.progress()}"

@@ -1,0 +1,51 @@
+"""Common ways with the console and the clocks, which must work as under plain Python."""
+
+import pytest
+from plain_apps import diverged, edit, notices, python, record, verified
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(autouse=True)
+def _in_own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "sys.stdout = io.TextIOWrapper(sys.stdout.buffer, 'utf-8'); print('won'); input('é? ')",
+        "sys.stdout = io.TextIOWrapper(sys.stdout.detach(), 'utf-8'); print('won')",
+        "sys.stdout = None; sys.stdout = sys.__stdout__; print('won')",
+        "import faulthandler; faulthandler.enable(); sys.exit('won')",
+    ],
+)
+def test_output_is_checked_however_it_is_written(source):
+    done = record(f"import io, sys; {source}", typed="a\n", code=int("exit" in source))
+    assert done.stdout == python("game.py", typed="a\n").stdout
+    assert not verified().unchecked
+    edit("won", "lost")
+    diverged()
+
+
+def test_output_that_is_opened_anew_is_checked_from_the_next_tick():
+    source = "import os, sys; sys.stdout = os.fdopen(sys.stdout.fileno(), 'w'); input(); print(1)"
+    [notice] = notices(record(source, typed="a\n"))
+    assert "not checked" in notice
+    assert "opened its output anew" in verified().message
+    edit("print(1)", "print(2)")
+    diverged()
+
+
+def test_wrapped_functions_can_be_saved_and_imported_as_before():
+    done = record("""
+        from time import *
+        import copy, os, pickle, pygame, shutil, uuid
+        held = [time, sleep, input, open, os.listdir, os.urandom, os.system, os._exit, uuid.uuid4]
+        held += [os.stat, os.remove, shutil.copy, pygame.time.get_ticks, pygame.event.get]
+        held += [pygame.image.load, pygame.display.flip, pygame.mixer.music.play]
+        assert copy.deepcopy(held) == held == pickle.loads(pickle.dumps(held))
+        print(timezone, tzname)
+    """)
+    assert done.stdout == python("game.py").stdout
+    verified()
