@@ -13,6 +13,8 @@ import tickreel
 from tickreel.native.process import ChildProcess
 from tickreel.native.verify import VerifyOptions
 from tickreel.native.verify.remote_task import Caller, verify_for
+from tickreel.programs.apps.main_file import MainFile
+from tickreel.programs.apps.program import AppProgram
 
 GAME = """
     import os, sys, tickreel
@@ -268,3 +270,12 @@ def test_the_doctor_finds_a_set_of_objects(tmp_path):
 def test_the_doctor_finds_an_environment_variable_that_matters(tmp_path):
     diagnosis = diagnosis_of(tmp_path, "import os\nprint(os.getenv('GAME_LEVEL'))\n")
     assert (diagnosis.report.verdict, places(diagnosis)) == ("verified", {("environment", 2)})
+
+
+def test_a_cut_may_outlast_the_writers_timer(tmp_path, monkeypatch):
+    source = "import tickreel\nfor n in range(100): tickreel.tick(n=sum(range(n * 2000)))"
+    reel = record(main := write(tmp_path / "game.py", source))
+    monkeypatch.setattr("tickreel.live.recorder.FLUSH_SECONDS", 0.001)
+    programs = [AppProgram(MainFile.find(str(main), is_module=False))]
+    tickreel.cut(reel, cut := tmp_path / "cut.reel", 50, programs=programs)
+    assert tickreel.verify(cut, programs=programs).verdict == "verified"

@@ -12,7 +12,7 @@ import re
 import sys
 import threading
 from collections.abc import Callable
-from typing import Any, TextIO
+from typing import Any
 
 from tickreel.outside.calls.turns import outside
 from tickreel.outside.calls.waits import current_calls

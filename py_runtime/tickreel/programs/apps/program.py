@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import sys
+import threading
 import weakref
 from collections.abc import Callable, Collection, Mapping
 from importlib import import_module
@@ -73,6 +74,7 @@ class RemoteApp(AppTicks):
         self.tick, self.output = 0, ""
         self.inputs: list[Any] = []
         self._link: Link | None = None
+        self._lock = threading.RLock()  # a reel's writer asks from its timer's thread
 
     def step(self, tick: Tick) -> None:
         if not all(type(each) is dict for each in tick.inputs):
@@ -101,7 +103,7 @@ class RemoteApp(AppTicks):
 
     def _exchange(self, message: Step | Question) -> Any:
         guard = GUARD.get()
-        with unguarded():
+        with unguarded(), self._lock:
             if self._link is None:
                 self._link = link = import_module(_LINKS).connect(self.launch)
                 weakref.finalize(self, link.close)
