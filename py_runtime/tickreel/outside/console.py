@@ -12,7 +12,7 @@ import re
 import sys
 import threading
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TextIO
 
 from tickreel.outside.calls.turns import outside
 from tickreel.outside.calls.waits import current_calls
@@ -34,16 +34,6 @@ _REOPENED = Unrecorded(
     "what the app printed in the tick in which it opened its output anew",
     "The app opens its output anew, so what it prints there during this tick is not checked.",
 )
-
-
-class _Nowhere(io.RawIOBase):
-    """A stream that takes everything, and keeps nothing."""
-
-    def writable(self) -> bool:
-        return True
-
-    def write(self, data: Any) -> int:
-        return len(data)
 
 
 class Lines:
@@ -71,8 +61,9 @@ class Lines:
         return b"%x" % total if total else b""
 
 
-def nowhere() -> io.TextIOWrapper:
-    return io.TextIOWrapper(io.BufferedWriter(_Nowhere()), "utf-8", "replace")
+def nowhere() -> TextIO:
+    """A real file, since apps ask for its descriptor."""
+    return open(os.devnull, "w", encoding="utf-8", errors="replace")  # noqa: PTH123
 
 
 def install(blank: Callable[[str], str]) -> None:
