@@ -10,7 +10,7 @@ import { theme } from "../ui/theme";
 import { Markers } from "./markers";
 
 export const LANE_HEIGHT = 20;
-const JOB_ROWS = 3;
+const JOB_ROWS = 5;
 const MOST_SPAN_LANES = 48;
 const MOST_KEY_LANES = 4;
 

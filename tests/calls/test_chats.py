@@ -238,7 +238,7 @@ def test_history_is_folded_by_conversation_and_summed_by_actor(server, reel):
     assert folds == [(0, None)] * 2 + [(2 * (n // 2), ("call", n - 1)) for n in range(2, 6)]
     assert [call.chat.has_new_system for call in listed.calls] == [True] * 2 + [False] * 4
     assert listed.texts(listed.history(listed.calls[5]))[3] == "assistant: B buys 1 "
-    assert listed.list.actor_sources == [(f"Your name is {x}.", "system prompt") for x in "AB"]
+    assert listed.list.actor_sources == [(f"Your name is {x}", "system prompt") for x in "AB"]
     assert [(x.count, x.tokens_in, x.tokens_out) for x in listed.list.by_actor] == [(3, 30, 6)] * 2
     assert [(x.name, x.count) for x in listed.list.by_model] == [("model 0", 4), ("model 1", 2)]
 

@@ -40,7 +40,8 @@ export function CallsPanel({ viewing, isMain }: { viewing: Viewing; isMain?: boo
       chosen.value = { call, tick: playhead.tick.value, isFound };
     });
   const find = (backwards: boolean) => {
-    const next = backwards ? Math.max(0, current) - 1 : current + 1;
+    const isHere = !isHeld && listed[current]?.asked === playhead.tick.value;
+    const next = isHere ? current : backwards ? Math.max(0, current) - 1 : current + 1;
     const call = listed.at(next % listed.length);
     if (call) choose(call, call.asked, true);
   };

@@ -37,4 +37,4 @@ def names_of(askers: Iterable[Asker]) -> dict[Asker, str]:
 def _lines(text: str) -> list[str]:
     """Sentences count too, as prompts often share their opening."""
     lines = text.replace(". ", ".\n").split("\n", _LINES_TRIED)[:_LINES_TRIED]
-    return [storable(line.strip(), _LONGEST_NAME) for line in lines if line.strip()]
+    return [storable(words, _LONGEST_NAME) for line in lines if (words := line.strip(" \t\r.#"))]
