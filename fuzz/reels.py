@@ -1,13 +1,17 @@
 """Reels and series. A mutated one gets valid checksums, so that it reaches the deeper checks."""
 
 import contextlib
+import functools
 import hashlib
 import io
 import json
 import struct
+import subprocess
+import sys
 import warnings
 import zipfile
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -15,11 +19,14 @@ from typing import Any
 import forgery
 import msgpack
 import series_files
+from web_server import WebServer
 
 import tickreel
 from fuzz.target import Target
 from fuzz.trees import as_json, mutated, slots_of
 from tickreel.live.pacing import PacedScheduler
+from tickreel.programs.apps.main_file import MainFile
+from tickreel.programs.apps.program import AppProgram
 from tickreel.reel.series import MANIFEST, Member
 
 _STATES = (forgery.BASELINE, forgery.CHECKPOINT)
@@ -54,7 +61,21 @@ class Ledger(Tally):
         return {("sum",): self.state["sum"], ("seen",): self.state["seen"]}
 
 
-PROGRAMS = [Tally, Ledger]
+@tickreel.recorded
+def _echo(text: str) -> Iterator[str]:
+    yield text
+    raise KeyError(text)
+
+
+class Asker(Tally):
+    def step(self, tick: tickreel.Tick) -> None:
+        super().step(tick)
+        with contextlib.suppress(KeyError):
+            self.state["seen"] += _echo("Say it again. " * tick.number) if tick.number < 5 else ()
+
+
+PROGRAMS = [Tally, Ledger, Asker]
+APP = Path(__file__).with_name("asking_app.py")
 
 
 def _reel_seeds(scratch: Path) -> list[bytes]:
@@ -65,7 +86,19 @@ def _reel_seeds(scratch: Path) -> list[bytes]:
             for start, last_input in ((0, 1), (6, 1), (0, "a crash")):
                 _record(path, program, detail, start, last_input)
                 seeds.append(path.read_bytes())
-    return seeds
+    return [*seeds, _app_seed(scratch / "app.reel")]
+
+
+def _app_seed(path: Path) -> bytes:
+    with WebServer() as server:
+        command = "-m", "tickreel", "run", "-o", str(path), "--replace", str(APP), server.url
+        subprocess.run([sys.executable, *command], check=True, capture_output=True)
+    return path.read_bytes()
+
+
+@functools.cache
+def _programs() -> list[Any]:
+    return [*PROGRAMS, AppProgram(MainFile.find(str(APP), is_module=False))]
 
 
 def _record(path: Path, program: Any, detail: Any, start: int, last_input: object) -> None:
@@ -139,12 +172,12 @@ def _check_reel(data: bytes, scratch: Path) -> None:
     with (
         contextlib.suppress(tickreel.TickreelError),
         warnings.catch_warnings(action="ignore"),
-        tickreel.open(path, programs=PROGRAMS) as replay,
+        tickreel.open(path, programs=_programs()) as replay,
     ):
         last = replay.state(report.first_tick + report.ticks)
         states = list(replay.states())
     with contextlib.suppress(tickreel.TickreelError):
-        tickreel.compare(path, scratch / "seed.reel", programs=PROGRAMS)
+        tickreel.compare(path, scratch / "seed.reel", programs=_programs())
     if report.verdict != "verified":
         return
     assert states is not None, "a verified reel has a state that cannot be had"
@@ -156,7 +189,7 @@ def _check_reel(data: bytes, scratch: Path) -> None:
 
 def _verify(path: Path, data: bytes) -> tickreel.Report:
     path.write_bytes(data)
-    report = tickreel.verify(path, programs=PROGRAMS, details=True)
+    report = tickreel.verify(path, programs=_programs(), details=True)
     report.to_json()
     return report
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from manual import blocks
+from model_server import ModelServer
 
 
 @pytest.fixture(autouse=True)
@@ -66,6 +67,23 @@ def test_a_pygame_game():
     script.write_text(source.replace("SPEED = 6", "SPEED = 7"))
     assert "diverged" in shell(verify, code=1)
     assert "main.basket.x" in shell(compare, code=1)
+
+
+@pytest.mark.slow
+def test_an_agent():
+    [source], script = blocks("guides/agents.md", "python"), Path("story.py")
+    record, verify, diverge, rerun = re.findall(
+        r"\$ (.*)\n((?:[^$].*\n)*)", "".join(blocks("guides/agents.md", "console"))
+    )
+    script.write_text(source)
+    with ModelServer(delay=0) as server:
+        key = " ".join(f"{name}={value}" for name, value in server.variables.items())
+        shell(f"{key} {record[0]}")
+        assert shell(verify[0]) == verify[1]
+        script.write_text(source.replace("End it happily.", "End it sadly."))
+        assert "End it sadly." in shell(diverge[0], code=1)
+        assert rerun[1].splitlines()[-1] in shell(f"{key} {rerun[0]} 2>&1")
+    assert len(server.requests) == 4
 
 
 def test_the_first_reel_prints_what_is_shown(miner):

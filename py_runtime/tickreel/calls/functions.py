@@ -3,25 +3,30 @@
 import contextlib
 import functools
 import inspect
-import os
 from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import AbstractContextManager
 from typing import Any, TypeVar
 
 from tickreel.calls.arguments import ArgumentReader
 from tickreel.calls.errors import error_of, failure
-from tickreel.calls.secrets import Secrets
+from tickreel.calls.own_random import WithOwnNumpy, own_numpy, own_random
+from tickreel.calls.records import FUNCTION
+from tickreel.calls.results import stored_result
+from tickreel.calls.secrets import RUNNING, Secrets
+from tickreel.calls.settings import settings_of
 from tickreel.errors import BadValue
 from tickreel.outside.calls import waits
 from tickreel.outside.calls.events import Outcome, Reply
-from tickreel.outside.calls.turns import Calls
-from tickreel.outside.random import program_source, seeded
+from tickreel.outside.calls.turns import Calls, outside
+from tickreel.outside.interception import unguarded
 from tickreel.sim.calls import call_key
-from tickreel.sim.values import decode, encode, encode_for_storage, load
-from tickreel.sim.values.rebuilding import classes_named_by, hints_of, rebuilt
+from tickreel.sim.credentials.logs import logger_named
+from tickreel.sim.values import decode
+from tickreel.sim.values.rebuilding import Rebuilder, classes_named_by, hints_of
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _END = object()
+
+logger = logger_named("tickreel")
 
 
 def recorded(function: _Function) -> _Function:
@@ -30,6 +35,8 @@ def recorded(function: _Function) -> _Function:
     Replay does not run it, so it should change nothing that the program goes on with. Outside a
     run, it is the plain function.
     """
+    if isinstance(function, staticmethod | classmethod):
+        return type(function)(recorded(function.__func__))
     marked = _Marked(function)
     if inspect.isasyncgenfunction(function):
         wrapper: Callable[..., Any] = _for_async_generator(marked)
@@ -48,16 +55,27 @@ class _Marked:
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function = function
         # No module: the same function is in `__main__` when recorded, and in `game` when replayed.
-        self.name = f"function {function.__qualname__}"
+        self.name = FUNCTION + getattr(function, "__qualname__", type(function).__qualname__)
         self.arguments = ArgumentReader(function)
+        self._has_warned = False
 
     @functools.cached_property
     def classes(self) -> dict[str, Any]:
-        return classes_named_by([hints_of(self.function).get("return")])
+        """Those that its return annotation or its body names."""
+        named: list[Any] = [hints_of(self.function).get("return")]
+        with contextlib.suppress(TypeError, ValueError):
+            found = inspect.getclosurevars(inspect.unwrap(self.function))
+            named += [*found.nonlocals.values(), *found.globals.values()]
+        return classes_named_by(named, subclasses=True)
 
     def begin(self, given: tuple[Any, ...], named: dict[str, Any]) -> "_FunctionCall | None":
         calls = waits.current_calls()
         return None if calls is None else _FunctionCall(calls, self, given, named)
+
+    def warn(self, text: str) -> None:
+        if not self._has_warned:
+            self._has_warned = True
+            logger.warning(text)
 
 
 class _FunctionCall:
@@ -67,64 +85,80 @@ class _FunctionCall:
         self, calls: Calls, marked: _Marked, given: tuple[Any, ...], named: dict[str, Any]
     ) -> None:
         waits.wrap_sleep()
-        self._calls, self._marked = calls, marked
+        self.calls, self._marked = calls, marked
+        self.has_ended = False
         self._secrets = Secrets(calls.secrets)
+        # As in `ask(prompt, Answer)`, or for a class method.
+        self._given = [each for each in (*given, *named.values()) if isinstance(each, type)]
         request = marked.arguments.read(given, named, self._secrets)
-        if calls.is_live:
-            calls.note_settings(self._secrets.settings(""))
+        self._note_settings()
         self._call = calls.ask(marked.name, request, call_key(marked.name, request))
 
     def take(self, run: Callable[[], Any], outcome: Outcome) -> Any:
         def fetch() -> Reply:
             try:
-                with _own_random():
-                    return self._reply(run(), outcome)
+                with self._running(), own_numpy():
+                    value = run()
             except Exception as error:
                 return failure(error, self._secrets)
+            return self._reply(value, outcome)
 
-        return self._value_of(self._calls.reply(self._call, fetch))
+        return self._value_of(self.calls.reply(self._call, fetch))
 
     async def take_async(self, run: Callable[[], Any], outcome: Outcome) -> Any:
         async def fetch() -> Reply:
             try:
-                with _own_random():
-                    return self._reply(await run(), outcome)
+                with self._running():
+                    value = await WithOwnNumpy(run())
             except Exception as error:
                 return failure(error, self._secrets)
+            return self._reply(value, outcome)
 
-        return self._value_of(await self._calls.reply_async(self._call, fetch))
+        return self._value_of(await self.calls.reply_async(self._call, fetch))
+
+    @contextlib.contextmanager
+    def _running(self) -> Iterator[None]:
+        token = RUNNING.set(self._secrets)
+        try:
+            with own_random():
+                yield
+        finally:
+            RUNNING.reset(token)
+
+    def _note_settings(self) -> None:
+        if self.calls.is_live:
+            self.calls.note_settings(settings_of(self._secrets))
 
     def _reply(self, value: Any, outcome: Outcome) -> Reply:
+        """The live program gets the value itself, whatever becomes of storing it."""
         if value is _END:
             return Reply("ok", b"")
-        data, _ = encode_for_storage(value, f"The result of {self._marked.name}")
-        plain = load(data)
-        if (blanked := encode(self._secrets.value(plain))) != encode(plain):
-            return Reply(outcome, blanked, [value])
-        return Reply(outcome, data)
+        root = f"The result of {self._marked.name}"
+        try:
+            data = stored_result(value, root, self._secrets)
+        except BadValue as error:
+            self._marked.warn(f"{error} The program has it, but its replay will stop there.")
+            stored = failure(RuntimeError(f"The reel lacks this result. {error}"), self._secrets)
+            return stored._replace(live=[value])
+        with contextlib.suppress(Exception):
+            if unknown := self._rebuilt(data).unknown:
+                self._marked.warn(
+                    f"{root} holds a {unknown[0]}, of which replay will have only the data; name "
+                    "that class in the function's return annotation."
+                )
+        return Reply(outcome, data, [value])
 
     def _value_of(self, reply: Reply) -> Any:
-        """The live program gets the stored copy too, unless that lacks a credential."""
-        if reply.outcome == "failed":
-            raise error_of(reply)
-        if reply.live is not None:
+        self._note_settings()
+        if isinstance(reply.live, list):
+            self.has_ended = reply.outcome != "part"
             return reply.live[0]
-        if not reply.value:
-            return _END
-        if encode(value := load(reply.value)) == reply.value:
-            return value
-        with contextlib.suppress(KeyError):
-            return rebuilt(decode(reply.value), self._marked.classes)
-        raise BadValue(
-            f"The result of {self._marked.name}",
-            "has an object that replay could not build again; name its class in the function's "
-            "return annotation, or return plain data",
-        )
+        if reply.outcome == "failed":
+            raise error_of(reply, self._secrets)
+        return self._rebuilt(self._secrets.revealed(reply.value)).value if reply.value else _END
 
-
-def _own_random() -> AbstractContextManager[None]:
-    """What the function draws must not move the program's generator, as replay will not draw it."""
-    return seeded(program_source(), int.from_bytes(os.urandom(16)))
+    def _rebuilt(self, data: bytes) -> Rebuilder:
+        return Rebuilder(decode(data), self._marked.classes | classes_named_by(self._given))
 
 
 def _for_plain(marked: _Marked) -> Callable[..., Any]:
@@ -149,17 +183,34 @@ def _for_generator(marked: _Marked) -> Callable[..., Any]:
         items = marked.function(*given, **named)
         if (call := marked.begin(given, named)) is None:
             return (yield from items)  # type: ignore[no-any-return]
-        while (item := call.take(lambda: next(items, _END), "part")) is not _END:
-            yield item
+        try:
+            while (item := call.take(lambda: next(items, _END), "part")) is not _END:
+                yield item
+                if call.has_ended:  # the reel could not hold that item
+                    yield from items
+                    break
+        finally:
+            with unguarded(), outside():
+                items.close()
 
     return generator
 
 
 def _for_async_generator(marked: _Marked) -> Callable[..., Any]:
     async def generator(*given: Any, **named: Any) -> AsyncIterator[Any]:
-        run = functools.partial(anext, marked.function(*given, **named), _END)
-        call = marked.begin(given, named)
-        while (item := await (run() if call is None else call.take_async(run, "part"))) is not _END:
-            yield item
+        items, call = marked.function(*given, **named), marked.begin(given, named)
+        run = functools.partial(anext, items, _END)
+        try:
+            while True:
+                is_plain = call is None or call.has_ended
+                item = await (run() if call is None or is_plain else call.take_async(run, "part"))
+                if item is _END:
+                    return
+                yield item
+        finally:
+            if call is None:
+                await items.aclose()
+            elif items.ag_frame is not None:
+                call.calls.finish_outside(items.aclose())
 
     return generator

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Iterator
 from typing import Any
 
 from tickreel.calls.http import Exchange, Head, Received
+from tickreel.calls.secrets import header_text, learn_from_inner
 from tickreel.outside.calls.turns import Calls
 from tickreel.outside.calls.waits import current_calls
 
@@ -18,11 +19,11 @@ def _wrap_plain(httpx: Any) -> None:
     real = httpx.HTTPTransport.handle_request
 
     class Stream(httpx.SyncByteStream):  # type: ignore[misc]
-        def __init__(self, exchange: Exchange, opened: list[Any]) -> None:
-            self._exchange, self._opened = exchange, opened
+        def __init__(self, exchange: Exchange, head: Head, opened: list[Any]) -> None:
+            self._exchange, self._head, self._opened = exchange, head, opened
 
         def __iter__(self) -> Iterator[bytes]:
-            return self._exchange.chunks()
+            return self._exchange.chunks(self._head)
 
         def close(self) -> None:
             self._exchange.close(self._opened)
@@ -30,6 +31,7 @@ def _wrap_plain(httpx: Any) -> None:
     @functools.wraps(real)
     def handle_request(transport: Any, request: Any) -> Any:
         if (calls := current_calls()) is None:
+            learn_from_inner(request.url, request.headers.raw)
             return real(transport, request)
         opened: list[Any] = []
 
@@ -39,7 +41,8 @@ def _wrap_plain(httpx: Any) -> None:
             return _received(response, response.iter_bytes())
 
         exchange = _exchange(calls, request, request.read())
-        return _response(httpx, exchange.head(send), Stream(exchange, opened))
+        head = exchange.head(send)
+        return _response(httpx, head, Stream(exchange, head, opened))
 
     httpx.HTTPTransport.handle_request = handle_request
 
@@ -48,11 +51,11 @@ def _wrap_async(httpx: Any) -> None:
     real = httpx.AsyncHTTPTransport.handle_async_request
 
     class Stream(httpx.AsyncByteStream):  # type: ignore[misc]
-        def __init__(self, calls: Calls, exchange: Exchange, opened: list[Any]) -> None:
-            self._calls, self._exchange, self._opened = calls, exchange, opened
+        def __init__(self, calls: Calls, exchange: Exchange, head: Head, opened: list[Any]) -> None:
+            self._calls, self._exchange, self._head, self._opened = calls, exchange, head, opened
 
         def __aiter__(self) -> AsyncIterator[bytes]:
-            return self._exchange.chunks_async()
+            return self._exchange.chunks_async(self._head)
 
         async def aclose(self) -> None:
             self._exchange.close()
@@ -63,6 +66,7 @@ def _wrap_async(httpx: Any) -> None:
     @functools.wraps(real)
     async def handle_async_request(transport: Any, request: Any) -> Any:
         if (calls := current_calls()) is None:
+            learn_from_inner(request.url, request.headers.raw)
             return await real(transport, request)
         opened: list[Any] = []
 
@@ -73,7 +77,7 @@ def _wrap_async(httpx: Any) -> None:
 
         exchange = _exchange(calls, request, await request.aread())
         head = await exchange.head_async(send)
-        return _response(httpx, head, Stream(calls, exchange, opened))
+        return _response(httpx, head, Stream(calls, exchange, head, opened))
 
     httpx.AsyncHTTPTransport.handle_async_request = handle_async_request
     _close_outside(httpx.AsyncHTTPTransport, "aclose")
@@ -95,18 +99,21 @@ def _close_outside(transport: type, name: str) -> None:
 
 
 def _exchange(calls: Calls, request: Any, body: bytes) -> Exchange:
-    return Exchange(calls, request.method, str(request.url), request.headers.multi_items(), body)
+    return Exchange(calls, request.method, str(request.url), _headers(request), body)
 
 
 def _received(response: Any, chunks: Any) -> Received:
-    headers = response.headers.multi_items()
-    return Received(response.status_code, response.reason_phrase, headers, chunks)
+    return Received(response.status_code, response.reason_phrase, _headers(response), chunks)
+
+
+def _headers(message: Any) -> list[tuple[str, str]]:
+    return [(header_text(name), header_text(value)) for name, value in message.headers.raw]
 
 
 def _response(httpx: Any, head: Head, stream: Any) -> Any:
     return httpx.Response(
         head.status,
-        headers=[(name.encode(), value.encode()) for name, value in head.headers],
-        stream=stream if head.body is None else httpx.ByteStream(head.body),
+        headers=[(name.encode("latin-1"), value.encode("latin-1")) for name, value in head.headers],
+        stream=stream,
         extensions={"http_version": b"HTTP/1.1", "reason_phrase": head.reason.encode()},
     )

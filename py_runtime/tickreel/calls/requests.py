@@ -1,5 +1,6 @@
 """Records the requests of `requests` at its adapter, below redirects and cookies."""
 
+import copy
 import functools
 import io
 from collections.abc import Iterator
@@ -7,56 +8,84 @@ from importlib import import_module
 from types import SimpleNamespace
 from typing import Any
 
-from tickreel.calls.http import BodyReader, Exchange, Head, Received, whole_body
+from tickreel.calls.bodies import CHUNK_BYTES, whole_body
+from tickreel.calls.http import BodyReader, Exchange, Head, Received
+from tickreel.calls.secrets import header_text, learn_from_inner
 from tickreel.outside.calls.waits import current_calls
-
-_CHUNK_BYTES = 64 * 1024
 
 
 def wrap(adapters: Any) -> None:
     real, urllib3 = adapters.HTTPAdapter.send, import_module("urllib3")
+    errors = import_module("requests.exceptions")
 
     class Response(urllib3.HTTPResponse):  # type: ignore[misc,name-defined]
-        def stream(self, amt: int | None = _CHUNK_BYTES, decode_content: object = None) -> Any:
-            """Each chunk as it arrives, where the base class would wait for a full one."""
-            while not self._fp.closed and (chunk := self._fp.read1(amt or _CHUNK_BYTES)):
-                yield chunk
+        def stream(self, amt: int | None = CHUNK_BYTES, decode_content: Any = None) -> Any:
+            """Each chunk of a stream as it arrives, where the base class would wait for more."""
+            if "content-length" in self.headers or not hasattr(self, "read1"):
+                return super().stream(amt, decode_content)
+            return iter(lambda: self.read1(amt or CHUNK_BYTES, decode_content), b"")
+
+        def _error_catcher(self) -> Any:
+            return _AsRaised()
 
     @functools.wraps(real)
     def send(adapter: Any, request: Any, *arguments: Any, **named: Any) -> Any:
         if (calls := current_calls()) is None:
+            learn_from_inner(request.url, request.headers.items())
             return real(adapter, request, *arguments, **named)
-        body, opened = whole_body(request.body), list[Any]()
+        body, opened, sent = whole_body(request.body), list[Any](), request
         if not isinstance(request.body, str | bytes | None):
-            request.body = [body] if "Content-Length" not in request.headers else body
+            sent = copy.copy(request)  # a redirect rewinds the program's own file
+            sent.body = body if "Content-Length" in request.headers else [body]
 
         def send_really() -> Received:
-            opened.append(response := real(adapter, request, *arguments, **named))
+            opened.append(response := real(adapter, sent, *arguments, **named))
             headers = list(response.raw.headers.items())
             return Received(response.status_code, response.reason or "", headers, _chunks(response))
 
-        sent = [(name, _text(value)) for name, value in request.headers.items()]
-        exchange = Exchange(calls, request.method, request.url, sent, body)
-        head = exchange.head(send_really)
+        headers = [(header_text(k), header_text(v)) for k, v in request.headers.items()]
+        exchange = Exchange(calls, request.method, request.url, headers, body)
+        try:
+            head = exchange.head(send_really)
+        except errors.RequestException as error:
+            error.request = request
+            raise
+        if head.body is not None:
+            exchange.close(opened)
         raw = Response(
-            io.BufferedReader(BodyReader(exchange, head, opened)),
+            io.BufferedReader(BodyReader(exchange.chunks(head), lambda: exchange.close(opened))),
             urllib3.HTTPHeaderDict(head.headers),
             head.status,
+            version=11,
             reason=head.reason,
             preload_content=False,
+            decode_content=False,
             enforce_content_length=False,
             original_response=_with_cookies(head),
+            request_method=request.method,
         )
+        raw.length_remaining = None  # the body is encoded anew, and has another length
         return adapter.build_response(request, raw)
 
     adapters.HTTPAdapter.send = send
 
 
+class _AsRaised:
+    """The real response has translated its errors already."""
+
+    def __enter__(self) -> None:
+        return None
+
+    def __exit__(self, *_: object) -> None:
+        return None
+
+
 def _chunks(response: Any) -> Iterator[bytes]:
+    """With urllib3's errors, which the program's response translates as the real one would."""
     raw = response.raw
     if raw.chunked or "content-length" in response.headers or not hasattr(raw, "read1"):
-        return response.iter_content(_CHUNK_BYTES)  # type: ignore[no-any-return]
-    return iter(lambda: raw.read1(_CHUNK_BYTES, decode_content=True), b"")
+        return raw.stream(CHUNK_BYTES, decode_content=True)  # type: ignore[no-any-return]
+    return iter(lambda: raw.read1(CHUNK_BYTES, decode_content=True), b"")
 
 
 def _with_cookies(head: Head) -> object:
@@ -65,7 +94,3 @@ def _with_cookies(head: Head) -> object:
     for name, value in head.headers:
         message[name] = value
     return SimpleNamespace(msg=message, isclosed=lambda: True, close=lambda: None)
-
-
-def _text(value: str | bytes) -> str:
-    return value if isinstance(value, str) else value.decode("latin-1")

@@ -2,9 +2,13 @@
 
 import os
 from collections.abc import Collection
+from typing import cast
 
+from tickreel.calls.records import UNREAD, may_be_reused
 from tickreel.errors import Unsupported
 from tickreel.outside.calls.earlier import EarlierAnswers
+from tickreel.outside.calls.events import Answered, Asked
+from tickreel.reel.calls import CallReader
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import survey
 from tickreel.sim.calls import key_from_hash, name_of_job
@@ -34,4 +38,22 @@ def add_answers(
         if answer.id not in used:
             name = name_of_job(answer.job, answer.revision)
             earlier.add_result(key_from_hash(name, answer.payload_hash), answer.value)
-    earlier.add(event for event in reel.call_events() if event.tick > after)
+    unfit = _unfit_calls(reel)
+    events = (each for each in reel.call_events() if getattr(each, "id", None) not in unfit)
+    earlier.add(event for event in events if event.tick > after)
+
+
+def _unfit_calls(reel: ReelFile) -> set[int]:
+    """Those whose request leaves out an argument, or whose answer lacks a credential."""
+    unfit, names, answered = set[int](), dict[int, str](), set[int]()
+    for event in map(CallReader(reel.size).whole, reel.call_events()):
+        if isinstance(event, Asked):
+            names[event.id] = event.name
+            if UNREAD.encode() in cast(bytes, event.request[0]):
+                unfit.add(event.id)
+        elif isinstance(event, Answered) and event.id in names:
+            is_first = event.id not in answered
+            answered.add(event.id)
+            if not may_be_reused(names[event.id], event.outcome, event.value, is_first=is_first):
+                unfit.add(event.id)
+    return unfit

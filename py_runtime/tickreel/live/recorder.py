@@ -21,6 +21,7 @@ from tickreel.reel.dependencies import Dependencies
 from tickreel.reel.records import Crash, Ending, Failure, FirstContents, Header, Note
 from tickreel.reel.writer import ReelWriter
 from tickreel.sim.credentials.logs import logger_named
+from tickreel.sim.credentials.stand_ins import SEEN, without
 from tickreel.sim.engine import Engine
 from tickreel.sim.jobs import Answer
 from tickreel.sim.values import encode
@@ -173,7 +174,7 @@ class Recorder:
         with self._lock, contextlib.suppress(WriteFailed):
             if self._closed:
                 return
-            self.writer.add_note(Note(self.writer.last_tick, kind, text, actor))
+            self.writer.add_note(Note(self.writer.last_tick, kind, without(SEEN, text), actor))
             if self._timer is None:
                 self._timer = self._scheduler.later(FLUSH_SECONDS, self._flush)
 

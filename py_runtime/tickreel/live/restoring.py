@@ -7,6 +7,7 @@ from itertools import islice
 from tickreel.errors import UsageError
 from tickreel.live.settings import RunSettings
 from tickreel.outside.calls.live import LiveCalls
+from tickreel.outside.calls.replayed import ReplayedCalls
 from tickreel.outside.guard import Guard
 from tickreel.programs.attributes import differing_attributes
 from tickreel.programs.shared_state import SharedState
@@ -61,6 +62,11 @@ def _new_instance(running: Engine, settings: RunSettings) -> Engine:
     if isinstance(calls := running.guard.calls, LiveCalls):
         guard.calls = again = LiveCalls()  # so that a constructor's calls are not paid for twice
         again.earlier.add(calls.at_start)
+    elif calls is not None:
+        guard.calls = replayed = ReplayedCalls(guard.stop_for)
+        replayed.start_tick(running.first_calls)
+    if guard.calls is not None and calls is not None:
+        guard.calls.secrets = calls.secrets
     engine = Engine(
         program,
         config=config,
@@ -71,7 +77,7 @@ def _new_instance(running: Engine, settings: RunSettings) -> Engine:
         guard=guard,
     )
     if settings.program.can_restore:
-        engine.restore(running.checkpoint())
+        engine.restore(running.checkpoint_to_go_on())
     return engine
 
 

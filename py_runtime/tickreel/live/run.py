@@ -264,14 +264,14 @@ class Run(ClosableRun, Generic[Sim]):
             )
         settings = checked_settings(chosen, config, seed, rate, checkpoint_every, detail)
         before = self._engine
-        before.forget_state()
-        checkpoint = before.checkpoint() if before.number > 0 else None
+        checkpoint = before.checkpoint_to_go_on() if before.number > 0 else None
         with (
             sparing_shared_state(self._settings, RECONFIGURING)
             if checkpoint
             else contextlib.nullcontext()
         ):
-            calls = self._new_calls()
+            if (calls := self._new_calls()) is not None:
+                calls.secrets |= before.mask.of_calls
             engine = settings.start(before.mask, calls)
             check_executors(executors or {}, engine.jobs)
             if checkpoint is not None:

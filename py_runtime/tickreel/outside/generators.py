@@ -57,18 +57,18 @@ class GlobalGenerators:
         if self._numpy is None:
             self._numpy = module.RandomState(self._seed % 2**32)
         has_turn = _numpy_turn.acquire(timeout=SECONDS_TO_BORROW)
-        others = _swap_in(module, self._numpy._bit_generator, self._numpy.get_state(legacy=False))
+        others = swap_in(module, self._numpy._bit_generator, self._numpy.get_state(legacy=False))
         try:
             yield
         finally:
-            _, state = _swap_in(module, *others)
+            _, state = swap_in(module, *others)
             if state["has_gauss"] or self._numpy.get_state(legacy=False)["has_gauss"]:
                 self._numpy.set_state(state)
             if has_turn:
                 _numpy_turn.release()
 
 
-def _swap_in(module: Any, bits: Any, state: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+def swap_in(module: Any, bits: Any, state: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
     """Returns what numpy had. Setting a whole state is slow, and only a spare normal needs it."""
     before = module.get_bit_generator(), module.get_state(legacy=False)
     module.set_bit_generator(bits)

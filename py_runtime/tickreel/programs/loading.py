@@ -13,10 +13,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
-from tickreel.calls.settings import environment_with, variables_for
+from tickreel.calls.settings import variables_for
 from tickreel.errors import TickreelError, UsageError
 from tickreel.outside.interception import PROGRAM_THREADS
 from tickreel.outside.stand_ins import is_stand_in
+from tickreel.outside.variables import importing_with
 from tickreel.programs import mesa
 from tickreel.programs.apps.main_file import MainFile, looks_like_app
 from tickreel.programs.apps.program import AppProgram
@@ -80,7 +81,7 @@ def load_programs(specs: Sequence[str], reels: Iterable[Location] = ()) -> list[
     # Modules come first, because a file's folder goes ahead of them on the search path.
     for spec in sorted(set(specs), key=lambda spec: (_is_file(_split(spec)[0]), specs.index(spec))):
         os.chdir(folder)
-        with environment_with(variables):  # a module may make its client as it is imported
+        with importing_with(variables):  # a module may make its client as it is imported
             loaded[spec] = load_program(spec, headers)
     return [loaded[spec] for spec in dict.fromkeys(specs)]
 

@@ -4,18 +4,29 @@ So a chat that repeats its history grows with its new text only.
 """
 
 import re
+import zlib
 from collections import deque
 
-from tickreel.errors import Damaged
-from tickreel.outside.calls.events import Piece
+import msgspec
+
+from tickreel.calls.records import check_answer
+from tickreel.errors import Damaged, Unsupported
+from tickreel.outside.calls.events import Answered, Asked, Event, Piece
+from tickreel.sim.calls import call_key
+from tickreel.sim.values import decode
 from tickreel.sim.values.wire import MAX_VALUE_BYTES
 
 # How far back a copy may reach.
 _WINDOW_BYTES, _WINDOW_REQUESTS = 64 * 2**20, 4096
 _KEY_BYTES = 48
+_LONGEST_REACH = 4096  # how far a copy is extended backwards
+# A small file must not take hours to read.
+_FREE_BYTES, _MOST_GROWTH = 2**30, 20_000
 _MOST_KEYS = 2**18
 # Where a copy may begin: at a message, a line or a sentence, and in other data now and then.
-_STARTS = re.compile(rb"\xa4role|\xa7content|\n|\. |, |QA")
+_STARTS = re.compile(rb"\xa4role|\xa7content|\n|\. ")
+_SCRAMBLED = bytes(zlib.crc32(bytes([each]) * 3) % 251 % 4 for each in range(256))
+_NOW_AND_THEN = re.compile(rb"\x00\x01\x02[\x00\x03]")
 
 
 class _Window:
@@ -43,14 +54,20 @@ class RequestPacker:
 
     def pack(self, request: bytes) -> list[Piece]:
         window, pieces, done = self._window, list[Piece](), 0
-        starts = [0, *(found.start() for found in _STARTS.finditer(request))]
+        found = *_STARTS.finditer(request), *_NOW_AND_THEN.finditer(request.translate(_SCRAMBLED))
+        starts = sorted([0, *(each.start() for each in found)])
         for start in starts:
             if start < done or not (place := self._places.get(request[start : start + _KEY_BYTES])):
                 continue
             back = window.count - place[0]
             if back <= len(window.requests):
-                length = _common_length(request, start, window.requests[-back], place[1])
-                pieces += [request[done:start]] * (start > done) + [(back, place[1], length)]
+                other, there = window.requests[-back], place[1]
+                reach = min(start - done, there, _LONGEST_REACH)
+                before = request[start - reach : start][::-1], other[there - reach : there][::-1]
+                shift = _common_length(before[0], 0, before[1], 0)
+                start, there = start - shift, there - shift
+                length = _common_length(request, start, other, there)
+                pieces += [request[done:start]] * (start > done) + [(back, there, length)]
                 done = start + length
         pieces += [request[done:]] * (done < len(request))
         if len(self._places) > _MOST_KEYS:
@@ -85,6 +102,37 @@ class RequestUnpacker:
             parts.append(requests[-back][start : start + length])
         self._window.add(request := b"".join(parts))
         return request
+
+
+class CallReader:
+    """Checks every event of a reel of `size` bytes in order, and makes its requests whole."""
+
+    def __init__(self, size: int) -> None:
+        self._unpacker = RequestUnpacker()
+        self._room = _FREE_BYTES + _MOST_GROWTH * size
+        # The name of each call that has not ended, and whether it has had no reply yet.
+        self._open: dict[int, tuple[str, bool]] = {}
+
+    def whole(self, event: Event) -> Event:
+        """Raises Damaged or Unsupported."""
+        if isinstance(event, Asked):
+            request = self._unpacker.unpack(event.request)
+            self._room -= len(request)
+            if self._room < 0:
+                raise Unsupported("The reel's requests unpack to more than can be read.")
+            if call_key(event.name, request) != event.key:
+                raise Damaged("a call's request does not have its key")
+            if event.id in self._open:
+                raise Damaged("two calls have the same number")
+            decode(request)
+            self._open[event.id] = event.name, True
+            return msgspec.structs.replace(event, request=[request])
+        # A reel that starts mid-run may lack a call's start. Replay gives that answer to nobody.
+        if isinstance(event, Answered) and (opened := self._open.pop(event.id, None)):
+            check_answer(opened[0], event.outcome, event.value, is_first=opened[1])
+            if event.outcome == "part":
+                self._open[event.id] = opened[0], False
+        return event
 
 
 def _common_length(one: bytes, start: int, other: bytes, other_start: int) -> int:

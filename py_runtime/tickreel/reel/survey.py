@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tickreel.errors import Damaged
 from tickreel.outside.calls.events import Asked
+from tickreel.reel.calls import CallReader
 from tickreel.reel.dependencies import Dependencies
 from tickreel.reel.frames import HEAD_SIZE, PREAMBLE_SIZE, Head, Kind, pack_head, preamble
 from tickreel.reel.reader import Record, ReelFile, check_length
@@ -79,7 +80,10 @@ Visitor = Callable[[Record | RecordedTick], None]
 
 
 def survey(reel: ReelFile, visit: Visitor | None = None) -> Survey:
-    """Raises Damaged or Unsupported. `visit` sees each record, and a block's ticks one by one."""
+    """Raises Damaged or Unsupported. `visit` sees each record.
+
+    It gets a block's ticks one by one, and likewise its calls, whose requests are whole.
+    """
     surveyor = _Surveyor(reel, visit)
     for head in reel.heads(PREAMBLE_SIZE):
         surveyor.add(head)
@@ -103,6 +107,7 @@ class _Surveyor:
         self._changes_tick = baseline.tick
         self._stored_tick = -1
         self._calls_tick = 0
+        self._calls = CallReader(reel.size)
         self._asked_at = dict.fromkeys(self.found.pending, baseline.tick)
         self._undelivered: dict[int, tuple[str, Outcome]] = {}
 
@@ -112,6 +117,8 @@ class _Surveyor:
         is_lead_in = head.kind != Kind.HEADER and head.offset < self._reel.baseline_offset
         record = None if is_lead_in else self._reel.record(head, stored)
         is_opening = head.kind in (Kind.HEADER, Kind.BASELINE, Kind.LEAD_IN)
+        if is_lead_in and head.kind == Kind.CALLS:  # later requests are copied from these
+            self._add_lead_in_calls(self._reel.record(head, stored))
         if is_opening and head.offset >= self._reel.body_offset:
             raise Damaged("it has a second header or baseline", head.offset)
         if isinstance(record, Seal):
@@ -127,6 +134,8 @@ class _Surveyor:
 
         if isinstance(record, TickBlock | Crash):
             self._add_ticks(record, head)
+        elif isinstance(record, CallBlock):
+            self._add_calls(record, head)
         else:
             self._add_record(record, head)
 
@@ -138,8 +147,6 @@ class _Surveyor:
             self._undelivered[record.id] = (record.job, record.outcome)
         elif isinstance(record, list):
             self._add_notes(record, head)
-        elif isinstance(record, CallBlock):
-            self._add_calls(record, head)
         elif isinstance(record, ChangeBlock):
             self._add_changes(record, head)
         elif isinstance(record, Failure):
@@ -170,6 +177,10 @@ class _Surveyor:
             if self._visit is not None:
                 self._visit(tick)
 
+    def _add_lead_in_calls(self, block: Record | None) -> None:
+        for event in block.events if isinstance(block, CallBlock) else ():
+            self._calls.whole(event)
+
     def _add_calls(self, block: CallBlock, head: Head) -> None:
         found = self.found
         for event in block.events:
@@ -178,6 +189,9 @@ class _Surveyor:
                 raise Damaged("a call is out of order", head.offset)
             self._calls_tick = event.tick
             found.calls += isinstance(event, Asked)
+            whole = self._calls.whole(event)
+            if self._visit is not None:  # one at a time, since together they may be huge
+                self._visit(CallBlock([whole]))
 
     def _add_unfinished(self, record: Unfinished, head: Head) -> None:
         if unfinished_tick(record).number != self.found.last_tick + 1:

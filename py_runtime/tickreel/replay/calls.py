@@ -2,14 +2,11 @@
 
 from collections.abc import Iterator
 
-import msgspec
-
-from tickreel.errors import Damaged, OtherCall
+from tickreel.errors import OtherCall
 from tickreel.outside.calls.events import Asked, Event
-from tickreel.reel.calls import RequestUnpacker
+from tickreel.reel.calls import CallReader
 from tickreel.reel.reader import ReelFile
 from tickreel.reports.reasons import Mismatch, MismatchKind
-from tickreel.sim.calls import call_key
 
 _PROBLEMS = {
     "other": MismatchKind.OTHER_CALL,
@@ -21,14 +18,7 @@ _PROBLEMS = {
 
 def whole_events(reel: ReelFile) -> Iterator[Event]:
     """Every event, with each request in one piece."""
-    unpacker = RequestUnpacker()
-    for event in reel.call_events():
-        if isinstance(event, Asked):
-            request = unpacker.unpack(event.request)
-            if call_key(event.name, request) != event.key:
-                raise Damaged("a call's request does not have its key")
-            event = msgspec.structs.replace(event, request=[request])
-        yield event
+    return map(CallReader(reel.size).whole, reel.call_events())
 
 
 def request_of(asked: Asked) -> bytes:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from tickreel.calls import install as install_calls
-from tickreel.calls.settings import environment_with, variables_for
+from tickreel.calls.settings import variables_for
 from tickreel.errors import (
     Damaged,
     Diverged,
@@ -21,6 +21,7 @@ from tickreel.outside.calls.events import Event
 from tickreel.outside.calls.replayed import ReplayedCalls
 from tickreel.outside.guard import Guard
 from tickreel.outside.stand_ins import blamed_for
+from tickreel.outside.variables import show_variables
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.records import Crash, Seal
 from tickreel.reel.ticks import RecordedTick, Walk
@@ -75,6 +76,8 @@ class Playback:
             if program.kind != "app":
                 install_calls()
                 self.guard.calls = self._calls = ReplayedCalls(self.guard.stop_for)
+                self._calls.secrets |= engine.mask.of_calls if engine else {}
+                show_variables(self._calls, self._variables)
         self.from_changes = reel.header.digests == "changes"
         self._trail: ChangeTrail | None = None
         if start is reel.baseline and reel.has_lead_in:
@@ -119,7 +122,8 @@ class Playback:
             )
         header, encoder = reel.header, encoder_of(reel.header.format)
         try:
-            with self._calling(list(reel.call_events(only_start=True)) if self._calls else ()):
+            first_calls = list(reel.call_events(only_start=True)) if self._calls else []
+            with self._calling(first_calls):
                 engine = Engine(
                     program,
                     config=header.config,
@@ -145,7 +149,7 @@ class Playback:
             raise Unsupported("The reel's digests cover changes(); add it to the program again.")
         if program.kind == "app":
             program.prepare(engine.sim, reel.first_contents(), self._variables)
-        self.engine = engine
+        self.engine, engine.first_calls = engine, first_calls
 
     @contextmanager
     def _calling(self, events: Sequence[Event]) -> Iterator[None]:
@@ -154,8 +158,7 @@ class Playback:
             yield
             return
         calls.start_tick(events)
-        with environment_with(self._variables):
-            yield
+        yield
         if calls.failure is not None:
             raise calls.failure
 
@@ -163,7 +166,7 @@ class Playback:
         self, engine: Engine, tick: RecordedTick, inputs: list[Any], results: Sequence[Result]
     ) -> None:
         engine.readings, engine.call_events = tick.readings, tick.calls
-        if self._calls is None or tick.calls or self._variables:
+        if self._calls is None or tick.calls:
             with self._calling(tick.calls):
                 engine.step(inputs, results, tick.dt)
             return

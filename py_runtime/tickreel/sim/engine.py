@@ -67,6 +67,7 @@ class Engine:
         # An app's, for the tick that runs or has last run. A class's calls are with its guard.
         self.readings: Series | None = None
         self.call_events: Sequence[Event] = ()
+        self.first_calls: Sequence[Event] = ()  # in a replay, those of `__init__`
         self.open_effects: list[Effect] | None = None
         self._dt = 1 / rate
         self.dispatch: Callable[[Request], None] | None = None
@@ -83,6 +84,8 @@ class Engine:
         arguments, random = program.arguments(config, seed), derive_random(seed, 0)
         with self._seeded(0):
             self.sim: Any = self.guard.run(program.build, arguments, random)
+        if self.guard.calls is not None:
+            self.mask.of_calls = self.guard.calls.secrets
         self.jobs = self.guard.run(program.jobs, self.sim)
         self._changes = program.optional(self.sim, "changes")
         self.has_changes = self._changes is not None
@@ -172,10 +175,11 @@ class Engine:
             self.open_effects = None
         if calls is not None:
             calls.end_tick()
+            self.mask.of_calls = calls.secrets
         if self._changes is not None:
             # Asked on every tick, hashed or not, because a program may clear its log when asked.
             self.last_changes = self.guard.run(self._changes)
-            if self.mask:
+            if self.mask or self.mask.of_calls:
                 self.last_changes = self.mask.hide_in_changes(self.last_changes)
 
         self._state = None
@@ -219,6 +223,14 @@ class Engine:
             generators = encode(self._generators.state)
         return Checkpoint(self.number, state_hash, self.next_id, pending, state, generators)
 
+    def checkpoint_to_go_on(self) -> Checkpoint:
+        """For a live instance, which needs the tokens that its calls were handed. Never stored."""
+        of_calls, self.mask.of_calls, self._state = self.mask.of_calls, {}, None
+        try:
+            return self.checkpoint()
+        finally:
+            self.mask.of_calls, self._state = of_calls, None
+
     def forget_state(self) -> None:
         """Has the next `state()` ask the program, in case it was changed between ticks."""
         self._state = None
@@ -234,8 +246,8 @@ class Engine:
 
     def encoded(self, snapshot: object) -> bytes:
         if self._instance_encoder is not None:
-            return self.mask.hide(self._instance_encoder.encode(snapshot))
-        return self.mask.hide(self.encoder.encode(snapshot, "state"))
+            return self.mask.hide_in_state(self._instance_encoder.encode(snapshot))
+        return self.mask.hide_in_state(self.encoder.encode(snapshot, "state"))
 
     def _settle(self, results: Sequence[Result], effects: list[Effect]) -> None:
         for result in results:

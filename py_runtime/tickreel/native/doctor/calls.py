@@ -16,7 +16,14 @@ from typing import Any, TypeVar
 from tickreel.native.doctor import numpy_calls, outside_calls, portability
 from tickreel.native.doctor.findings import Finding, Kind, SourceLine
 from tickreel.native.doctor.outside_calls import Hazard
-from tickreel.native.doctor.own_code import blame, is_own, own_frame, owner_of, watched_call
+from tickreel.native.doctor.own_code import (
+    blame,
+    is_own,
+    is_within_client,
+    own_frame,
+    owner_of,
+    watched_call,
+)
 from tickreel.native.doctor.probes import Probes, probe_loaded_code
 from tickreel.native.doctor.trial import Trial, TrialTrace
 from tickreel.native.doctor.word_size import answer_maxsize
@@ -225,7 +232,8 @@ class CallWatcher(Probes):
         if self._tick is None or hazard in self._seeded or is_loading_data:
             return
         blamed = blame(start or sys._getframe(1), is_importing=self.is_importing)
-        if blamed is None:
+        is_outside = hazard.kind == "socket"
+        if blamed is None or (not is_outside and is_within_client(start or sys._getframe(1))):
             return
         location, callee = blamed
         is_identity = hazard in (portability.HASH, portability.IDENTITY)

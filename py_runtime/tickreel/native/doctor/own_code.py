@@ -27,6 +27,8 @@ _SETTING_UP = ("__init__", "__post_init__", "restore")
 # What these do with clocks and files does not come back to the program.
 _ONE_WAY = ("logging", "warnings", "traceback", "linecache", "importlib", "_frozen_importlib")
 
+_CLIENTS = {"http", "urllib", "urllib3", "requests", "httpx", "httpx2", "openai", "anthropic"}
+
 _Result = TypeVar("_Result")
 
 _claimed: set[Path] = {_TICKREEL / "samples", _TICKREEL / "room" / "samples"}
@@ -121,6 +123,15 @@ def blame(start: FrameType, *, is_importing: bool) -> tuple[SourceLine, str] | N
             callee = _name_of_frame(frame)
         frame = frame.f_back
     return blamed
+
+
+def is_within_client(frame: FrameType | None) -> bool:
+    """Whether an HTTP client is at work. Its clocks, ids and streams shape no recorded answer."""
+    while frame is not None and not is_own(frame.f_code.co_filename):
+        if str(frame.f_globals.get("__name__")).partition(".")[0] in _CLIENTS:
+            return True
+        frame = frame.f_back
+    return False
 
 
 def _name_of_frame(frame: FrameType) -> str:

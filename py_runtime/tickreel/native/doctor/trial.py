@@ -5,11 +5,14 @@ Trials are compared with one another and never with the reel, so they work on on
 
 import zlib
 from array import array
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
 
+from tickreel.calls import install as install_calls
+from tickreel.calls.settings import variables_for
 from tickreel.native.doctor.case import Case
 from tickreel.native.doctor.findings import SourceLine
 from tickreel.native.doctor.fixed_sources import FixedSources
@@ -17,6 +20,10 @@ from tickreel.native.doctor.ordering import SetOrdering
 from tickreel.native.doctor.own_code import location_of_error
 from tickreel.native.doctor.probes import probe_loaded_code
 from tickreel.native.doctor.trial_process import note_tick
+from tickreel.outside.calls.events import Event
+from tickreel.outside.calls.replayed import ReplayedCalls
+from tickreel.outside.guard import Guard
+from tickreel.outside.variables import show_variables
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.ticks import RecordedTick, Walk
 from tickreel.sim.crashes import crash_type
@@ -107,6 +114,7 @@ class Trial:
     def run(self) -> TrialTrace:
         case = self.plan.case
         program = case.program()
+        install_calls()
         probe_loaded_code()
         if self.plan.has_fixed_sources:
             self.probes.sources = FixedSources(seeds_random=not program.uses_global_random)
@@ -114,6 +122,8 @@ class Trial:
         with ReelFile(case.path) as file:
             reel = file.with_lead_in()
             self._seed = reel.seed
+            self._first_calls = list(reel.call_events(only_start=True))
+            self._variables = variables_for(reel.call_settings())
             start = self.start or reel.baseline
             trace = TrialTrace(start.tick)
             try:
@@ -132,16 +142,29 @@ class Trial:
         self.fix_sources(0)
         header = case.header
         encoder = encoder_of(header.format)
+        guard = Guard(case.loaded.definition)
+        if header.format > 1:  # before that, no call was recorded
+            guard.calls = ReplayedCalls(guard.stop_for)
+            show_variables(guard.calls, self._variables)
+        _give_calls(guard, self._first_calls)
         engine = Engine(
-            case.loaded, config=header.config, seed=self._seed, rate=header.rate, encoder=encoder
+            case.loaded,
+            config=header.config,
+            seed=self._seed,
+            rate=header.rate,
+            encoder=encoder,
+            guard=guard,
         )
         if start.tick > 0:
             engine.restore(start)
+        if guard.calls is not None:
+            guard.calls.end_tick()
         return engine
 
     def step(self, tick: RecordedTick) -> None:
         answered = {answer.id: self.engine.result_for(answer) for answer in tick.answers}
         results = [result for result in answered.values() if result is not None]
+        _give_calls(self.engine.guard, tick.calls)
         self.engine.step(load_tree(tick.inputs, "inputs"), results, tick.dt)
 
     def before_state(self) -> None:
@@ -182,6 +205,11 @@ class Trial:
         state = self.take_state()
         trace.effects.append(effects)
         trace.states.append(_NOT_TAKEN if state is None else _checksum(state))
+
+
+def _give_calls(guard: Guard, events: Sequence[Event]) -> None:
+    if isinstance(guard.calls, ReplayedCalls):
+        guard.calls.start_tick(events)
 
 
 def _checksum(data: bytes) -> int:

@@ -59,7 +59,7 @@ class Calls(abc.ABC):
     """The calls of one instance of a program.
 
     `between_calls` is called on the program's own thread, at a point that is the same in every run,
-    once a call has ended. `secrets` are the credentials that its calls have shown.
+    once a call has ended. `secrets` are the credentials that its calls have shown, with stand-ins.
     """
 
     is_live: bool
@@ -68,7 +68,7 @@ class Calls(abc.ABC):
         self.threads = ProgramThreads(patience)
         self.callers = Callers()
         self.between_calls: Callable[[], None] | None = None
-        self.secrets: set[str] = set()
+        self.secrets: dict[str, str] = {}
         self.checksum = 0  # of the keys of all answered calls, in any order
         self.is_used = False
         self.has_answered_thread = False  # in the running tick

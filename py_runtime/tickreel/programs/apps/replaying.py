@@ -103,6 +103,11 @@ class ReplayedApp(RunningApp):
     def first_contents(self) -> Mapping[str, bytes | None]:
         return self._launch.first_contents
 
+    @property
+    def variables(self) -> Mapping[str, str]:
+        """The environment variables that the reel sets."""
+        return self._launch.variables
+
     def say_once(self, text: str) -> None:
         """The recording has said it."""
 

@@ -14,7 +14,6 @@ from types import FrameType
 from typing import Any, NamedTuple, NoReturn
 
 from tickreel.calls import install as install_calls
-from tickreel.calls.secrets import without
 from tickreel.errors import BadValue
 from tickreel.outside import clocks, console, files, interception, pygame, seeds, threads, web_pages
 from tickreel.outside.calls import locks, waits
@@ -26,6 +25,7 @@ from tickreel.programs.apps import crash_line
 from tickreel.programs.apps.main_file import MainFile
 from tickreel.programs.reads import MAX_FILES, MISSING, checksum
 from tickreel.sim.credentials import blank
+from tickreel.sim.credentials.stand_ins import SEEN, hidden_in, without
 from tickreel.sim.values import decode, encode_for_storage
 
 _ADDRESS = re.compile(r"(?<= at 0x)[0-9A-Fa-f]+")
@@ -199,8 +199,7 @@ class RunningApp(Surroundings):
         covered = _ADDRESS.sub("", text) if " at 0x" in text else text
         if os.sep in covered:
             covered = self.without_places(covered)
-        if self.calls.secrets:
-            covered = without(self.calls.secrets, covered)
+        covered = without(self.calls.secrets, covered)
         if threading.get_ident() == self.thread:
             self._printed.update(covered.encode(errors="surrogatepass"))
             self._has_printed = True
@@ -209,6 +208,7 @@ class RunningApp(Surroundings):
         if self.mode == "bot":
             self.recent_output = (self.recent_output + text)[-_RECENT_OUTPUT:]
         elif self.mode == "replay" and self._output_length < _LONGEST_TRANSCRIPT:
+            text = without(SEEN, text)
             self._output.append(text[: _LONGEST_TRANSCRIPT - self._output_length])
             self._output_length += len(text)
 
@@ -238,7 +238,8 @@ class RunningApp(Surroundings):
         encoded = {}
         for name in sorted(values):
             try:
-                encoded[name], _ = encode_for_storage(values[name], name)
+                data, _ = encode_for_storage(values[name], name)
+                encoded[name] = hidden_in(self.calls.secrets, data)
             except BadValue as error:
                 self.left_out.setdefault(f"values.{name}", "a value that a reel cannot hold")
                 self.say_once(f"tickreel.tick() leaves out {name}, since {error}.")

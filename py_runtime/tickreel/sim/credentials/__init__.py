@@ -1,5 +1,6 @@
 """Finds and blanks credentials: well-known shapes of keys, and values of environment variables."""
 
+import functools
 import json
 import os
 import re
@@ -7,8 +8,11 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 from urllib.parse import quote, quote_plus
 
-BLANK = "[blanked]"
+from tickreel.sim.credentials.stand_ins import BLANK as BLANK
+from tickreel.sim.credentials.stand_ins import MARK, SEEN, without
+
 MIN_LENGTH = 8
+IN_ADDRESS = "a key in an address"
 
 _HAS_DIGIT = r"(?=[\w.~+/-]{0,200}\d)"
 _OPAQUE = _HAS_DIGIT + r"(?=[\w-]{0,200}[A-Za-z0-9]{16})[\w-]{20,}"
@@ -27,7 +31,7 @@ _SHAPES = [
     ("a package registry's token", "npm_ pypi-", _OPAQUE),
     ("a web token", "eyJ", r"[\w-]{8,2000}\.eyJ[\w-]{8,}\.[\w-]{16,}"),
     ("a bearer token", "Bearer bearer", rf" {_HAS_DIGIT}([\w.~+/-]{{20,}}=*)"),
-    ("a key in an address", "?key= &key= api_key= apikey= access_token=", f"({_OPAQUE})"),
+    (IN_ADDRESS, "?key= &key= api_key= apikey= access_token=", f"({_OPAQUE})"),
     ("a password in an address", "://", r"[\w.%+-]{0,100}:([\w.~!*+,;=&^-][\w.~!*+,;=&^%$-]*)@"),
     (
         "a private key",
@@ -41,6 +45,7 @@ _PATTERNS = [
     for what, starts, rest in _SHAPES
     for start in starts.split()
 ]
+SHAPE_STARTS = [start for _, start, _ in _PATTERNS if start[0].isalpha() and "earer" not in start]
 _ESCAPE = re.compile(r"(\\[nrt]|%[0-9A-Fa-f]{2})$")
 
 _CREDENTIAL_NAME = re.compile(
@@ -69,11 +74,11 @@ class Credentials:
     """The credentials of the environment as it is now, and with `shapes` those of any other."""
 
     def __init__(self, *, shapes: bool = True) -> None:
-        self._values = dict(_values_in(os.environ))
+        self.values = _values_of(environment_now())
         self._patterns = _PATTERNS if shapes else []
         self._starts = [
             *(start.encode() for _, start, _ in self._patterns),
-            *(value.encode(errors="surrogatepass") for value in self._values),
+            *(value.encode(errors="surrogatepass") for value in self.values),
         ]
 
     def may_be_in(self, data: bytes) -> bool:
@@ -99,7 +104,7 @@ class Credentials:
         return "".join(parts) + text[position:]
 
     def _find_values(self, text: str) -> Iterator[Found]:
-        for value, name in self._values.items():
+        for value, name in self.values.items():
             for match in re.finditer(re.escape(value), text) if value in text else ():
                 yield Found(*match.span(), f"the value of {name}")
 
@@ -108,13 +113,39 @@ class Credentials:
             for match in re.finditer(pattern, text, re.ASCII) if start in text else ():
                 if _is_within_word(text, match.start()):
                     continue  # as in "task-" and an id
-                if start != "://" or not _is_ordinary(match[1]):
+                if match[match.lastindex or 0].startswith(MARK):
+                    continue
+                if start != "://" or not is_ordinary(match[1]):
                     yield Found(*match.span(match.lastindex or 0), what)
 
 
 def blank(text: str) -> str:
     """`text` without its credentials. Call it before cutting a text, which could halve one."""
-    return Credentials().blank(text)
+    return environment_credentials().blank(without(SEEN, text))
+
+
+def environment_credentials() -> Credentials:
+    return _credentials_of(environment_now())
+
+
+@functools.lru_cache(1)
+def _credentials_of(environment: tuple[tuple[str, str], ...]) -> Credentials:
+    return Credentials()
+
+
+def environment_now() -> tuple[tuple[str, str], ...]:
+    """The process's own variables. They are decoded again only after a change."""
+    return _decoded(tuple(getattr(os.environ, "_data", os.environ).copy().items()))
+
+
+@functools.lru_cache(1)
+def _decoded(pairs: tuple[tuple[str | bytes, str | bytes], ...]) -> tuple[tuple[str, str], ...]:
+    return tuple((os.fsdecode(name), os.fsdecode(value)) for name, value in pairs)
+
+
+@functools.lru_cache(1)
+def _values_of(environment: tuple[tuple[str, str], ...]) -> Mapping[str, str]:
+    return dict(_values_in(dict(environment)))
 
 
 def is_credential_name(name: str) -> bool:
@@ -125,7 +156,7 @@ def looks_secret(name: str, text: str) -> bool:
     """Whether a field has a name and a value as a credential's variable would."""
     if not is_credential_name(name) or not name.isprintable():
         return False
-    return text.isprintable() and not _is_ordinary(text)
+    return text.isprintable() and not is_ordinary(text)
 
 
 def _is_within_word(text: str, position: int) -> bool:
@@ -141,14 +172,14 @@ def _values_in(environment: Mapping[str, str]) -> Iterator[tuple[str, str]]:
             continue
         value = environment.get(name, "").strip()
         is_certain = _CERTAIN_NAME.search(name.upper()) and not _NO_PASSWORD.fullmatch(value)
-        if (is_certain or not _is_ordinary(value)) and not _is_path(value):
+        if (is_certain or not is_ordinary(value)) and not _is_path(value) and MARK not in value:
             raw = os.fsencode(value)
             quoted = quote(raw), quote(raw, safe=""), quote_plus(raw)
             for form in (value, *quoted, repr(value)[1:-1], json.dumps(value)[1:-1]):
                 yield form, name
 
 
-def _is_ordinary(value: str) -> bool:
+def is_ordinary(value: str) -> bool:
     """Short, or made of words and numbers, so that a game could well hold it by chance."""
     words = re.split(r"[\s_.,:/+-]", value)
     return len(value) < MIN_LENGTH or all(map(_WORD.fullmatch, words))

@@ -9,6 +9,7 @@ import msgpack
 
 from tickreel.errors import BadValue
 from tickreel.sim.credentials import Credentials
+from tickreel.sim.credentials.stand_ins import SEEN, hidden_in
 from tickreel.sim.values import decode, encode
 from tickreel.sim.values.removed import REMOVED
 
@@ -25,6 +26,7 @@ class Mask:
 
     def __init__(self, config: bytes = b"", earlier: "Mask | None" = None) -> None:
         """Covers those in the encoded `config`, and those of an `earlier` mask."""
+        self.of_calls: Mapping[str, str] = {}  # a state loses these too
         known = dict(earlier._stand_ins) if earlier else {}
         for secret in _secrets_in(config):
             opening = b"[%d blanked" % (len(known) + 1)
@@ -51,7 +53,10 @@ class Mask:
 
     def _hidden(self, value: Any) -> Any:
         with contextlib.suppress(BadValue):
-            if value is not REMOVED and (hidden := self.hide(data := encode(value))) != data:
+            if (
+                value is not REMOVED
+                and (hidden := self.hide_in_state(data := encode(value))) != data
+            ):
                 return decode(hidden)
         return value
 
@@ -59,6 +64,9 @@ class Mask:
         for secret, stand_in in self._stand_ins.items():
             data = data.replace(secret, stand_in)
         return data
+
+    def hide_in_state(self, data: bytes) -> bytes:
+        return hidden_in(self.of_calls, self.hide(data)) if self.of_calls else self.hide(data)
 
     def reveal(self, data: bytes) -> bytes:
         for secret, stand_in in self._stand_ins.items():
@@ -68,7 +76,7 @@ class Mask:
 
 def blank_encoded(data: bytes) -> bytes:
     """An encoded value without its credentials."""
-    return Mask(data).hide(data)
+    return hidden_in(SEEN, Mask(data).hide(data))
 
 
 def has_stand_in(data: bytes) -> bool:

@@ -17,7 +17,7 @@ from tickreel.sim.values import wire
 from tickreel.sim.values.libraries import conversion_of, views_of
 from tickreel.sim.values.nodes import ClassShape, Reference, Wrapped
 from tickreel.sim.values.packing import pack
-from tickreel.sim.values.views import Unread
+from tickreel.sim.values.views import Unread, library_names
 
 LISTED, CACHED, CREDENTIAL = "listed in unchecked", "a cached property", "a credential"
 
@@ -27,6 +27,9 @@ _MISSING = object()
 _NOTHING: dict[str, Any] = {}
 CREDENTIAL_NAME = re.compile(
     r"(password|passwd|(api|access|auth|secret)_?(key|token)|client_secret)$", re.IGNORECASE
+)
+_CONNECTION = re.compile(
+    r"(httpx2?|openai|anthropic)\.BaseClient|(httpx2?|requests)\.Response|requests\.Session"
 )
 _PYDANTIC_DICTS = "__pydantic_extra__", "__pydantic_private__"
 _STEP = re.compile(r"[^.\[\]'\"]+")
@@ -166,7 +169,13 @@ def object_tag(shape: ClassShape) -> Any:
 
 def _is_readable(kind: type) -> bool:
     is_node = issubclass(kind, Reference | Unread | Wrapped)
-    return is_made_of_attributes(kind) and not is_node and not conversion_of(kind)
+    is_data = is_made_of_attributes(kind) and not is_connection(kind)
+    return is_data and not is_node and not conversion_of(kind)
+
+
+def is_connection(kind: type) -> bool:
+    """An HTTP client or its response holds credentials and sockets, which a replay lacks."""
+    return any(_CONNECTION.fullmatch(name) for name in library_names(kind))
 
 
 def is_made_of_attributes(kind: type) -> bool:

@@ -156,7 +156,7 @@ class _Examination(Observer):
             if matters:
                 finding = Finding.at(use.line, _KINDS[use.source], message, tick)
                 self._diagnosis.findings.append(finding)
-            else:
+            elif use.source != "thread" or not next(self._reel.call_events(), None):
                 note = f"{message.partition(';')[0]}. No difference was traced to it."
                 self._diagnosis.notes.append(note)
         return None

@@ -56,6 +56,7 @@ def watch(app: ReplayedApp, varied: str | None = None) -> None:
 
     def read_variable(environment: Any, name: str) -> str:
         is_own = type(name) is str and not name.startswith(_SETTINGS_OF_LIBRARIES)
+        is_own = is_own and name not in app.variables  # the reel gives those
         # A copy of the whole environment is read by a method that iterates.
         is_one = sys._getframe(1).f_code.co_name not in ("__iter__", "copy", "setdefault")
         if not (is_own and is_one and note("environment", name) and name == varied):

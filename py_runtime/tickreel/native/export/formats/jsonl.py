@@ -8,11 +8,13 @@ from typing import Any, TextIO
 import msgspec
 
 from tickreel.native.export.request import Exported, ExportRequest, warning_if_incomplete
+from tickreel.outside.calls.events import Answered, Asked, Event, Settings
 from tickreel.outside.readings import Series
 from tickreel.reel.dependencies import Dependencies
 from tickreel.reel.reader import Record
 from tickreel.reel.records import (
     INDEX_ENTRY,
+    CallBlock,
     ChangeBlock,
     Failure,
     FirstContents,
@@ -24,6 +26,7 @@ from tickreel.reel.records import (
 from tickreel.reel.states import load_changes
 from tickreel.reel.survey import survey
 from tickreel.reel.ticks import RecordedTick
+from tickreel.replay.calls import request_of
 from tickreel.sim.credentials import Credentials
 from tickreel.sim.credentials.masks import blank_encoded
 from tickreel.sim.hashes import Checkpoint
@@ -56,7 +59,11 @@ class _Lines:
         self._encoder = json.JSONEncoder(ensure_ascii=True, separators=(",", ":"))
 
     def add(self, record: Record | RecordedTick) -> None:
-        for kind, fields in _lines_of(record, follows_header=self.count == 1):
+        if isinstance(record, CallBlock):
+            lines: Iterator[tuple[str, Fields]] = map(_call_event, record.events)
+        else:
+            lines = _lines_of(record, follows_header=self.count == 1)
+        for kind, fields in lines:
             line = self._encoder.encode({"record": kind, **fields})
             if self._credentials.find(line):
                 line = self._encoder.encode(self._blanked(json.loads(line)))
@@ -143,6 +150,21 @@ def _request(request: Request) -> Fields:
 def _answer(answer: Answer) -> Fields:
     readable = {"payload_hash": answer.payload_hash.hex(), "value": _value(answer.value)}
     return {**msgspec.structs.asdict(answer), **readable}
+
+
+def _call_event(event: Event) -> tuple[str, Fields]:
+    """The survey has made each request whole."""
+    fields = msgspec.structs.asdict(event)
+    if isinstance(event, Asked):
+        return "call", fields | {"key": event.key.hex(), "request": _readable(request_of(event))}
+    if isinstance(event, Answered):
+        return "reply", fields | {"value": _readable(event.value) if event.value else None}
+    return "settings" if isinstance(event, Settings) else "wait", fields
+
+
+def _readable(encoded: bytes) -> Any:
+    """Without credentials, which the form of bytes would hide from the line's check."""
+    return _value(blank_encoded(encoded))
 
 
 def _checkpoint(checkpoint: Checkpoint) -> Fields:
