@@ -76,6 +76,10 @@ def tool_chat(id):
     return chat(said("assistant", None, tool_calls=[call]), said("tool", "Sky", tool_call_id=id))
 
 
+def cited(source):
+    return streamed("Hi") + stream({"citations": [source]})
+
+
 ONE = chat(said("user", "One"))
 HI = [completion("Hi")]
 PICTURES = [chat(said("user", [{"type": "image", "source": {"data": x * 8}}])) for x in "AB"]
@@ -89,6 +93,7 @@ PICTURES = [chat(said("user", [{"type": "image", "source": {"data": x * 8}}])) f
         (([ONE], HI), ([chat(said("assistant", "One"))], HI), "message 1 (user, then assistant)"),
         (([ONE], HI), ([ONE], [(500, {})]), "error"),
         (([ONE], HI), ([ONE], [completion("Hi", citations=["a"])]), "answer.citations"),
+        (([ONE], [cited("a")]), ([ONE], [cited("b")]), "answer.citations[0]"),
         (([1], [{"id": 1}]), ([1], [{"id": 2}]), "answer.id"),
         (([1], [(200, {})]), ([1], [(201, {})]), "status"),
         (

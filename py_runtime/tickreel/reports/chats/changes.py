@@ -1,12 +1,15 @@
 """How two requests or two answers differ, as the fields of a report. Texts get a diff."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice, zip_longest
 from typing import Any
 
-from tickreel.reports.chats.answers import Returned, chat_answer
+from tickreel.reports.chats.answers import ChatAnswer, Returned, chat_answer
 from tickreel.reports.chats.messages import ChatMessage, MessageReader
 from tickreel.reports.chats.prompts import encoded_items, find_messages, setup_of
+from tickreel.reports.chats.shapes import fields, items, text, written
+from tickreel.reports.chats.streams import events_in
 from tickreel.reports.diff import differences
 from tickreel.reports.report import Field
 from tickreel.reports.text_diff import changes, diff_of
@@ -23,6 +26,18 @@ _INCIDENTAL = _IDS | {
     *("usage", "usageMetadata", "signature", "thoughtSignature", "encrypted_content"),
     *("total_duration", "load_duration", "prompt_eval_duration", "eval_duration"),
 }
+_OF_PIECES = "index", "sequence_number", "obfuscation", "role"
+_TEXT_KEYS = (
+    "content",
+    "text",
+    "delta",
+    "response",
+    "arguments",
+    "partial_json",
+    "thinking",
+    "reasoning",
+    "reasoning_content",
+)
 
 
 def request_changes(
@@ -52,8 +67,7 @@ def answer_changes(old: Returned, new: Returned, subject: str, tick: int) -> lis
     found = found or _text_fields(f"{subject}: error", tick, one.error, other.error)
     found = found or _value_fields(one.ending, other.ending, f"{subject}: reason to stop", tick)
     if not found and old.is_streamed and new.is_streamed:  # its pieces may be cut otherwise
-        texts = [list(map(_text_of, each.messages)) for each in (one, other)]
-        return _value_fields(texts[0], texts[1], path, tick)
+        return _value_fields(_beside_text(old, one), _beside_text(new, other), path, tick)
     return found or _value_fields(old.value, new.value, path, tick, _INCIDENTAL)
 
 
@@ -65,16 +79,33 @@ def request_as_text(name: str, request: bytes, *, is_http: bool) -> str:
     return f"message {len(messages):,} ({messages[-1].role}):\n{messages[-1].as_text()}"
 
 
-def combined_diff(fields: list[Field]) -> list[str] | None:
+def combined_diff(found: list[Field]) -> list[str] | None:
     """For a job, whose request or result is one field. None unless all that differs is a text."""
-    if not fields or not all(field.diff for field in fields):
+    if not found or not all(field.diff for field in found):
         return None
-    titles = [storable(field.path.partition(": ")[2], 200) for field in fields]
+    titles = [storable(field.path.partition(": ")[2], 200) for field in found]
     return [
         line
-        for title, x in zip(titles, fields, strict=True)
+        for title, x in zip(titles, found, strict=True)
         for line in (f"@{title}", *(x.diff or ()))
     ]
+
+
+def _beside_text(returned: Returned, answer: ChatAnswer) -> dict[str, Any]:
+    """What else a stream's events hold, such as sources or a picture, by the name of its key."""
+    found: defaultdict[str, set[str]] = defaultdict(set)
+    value = returned.value
+    pairs = [("", each) for each in (events_in(value) if isinstance(value, str) else items(value))]
+    for key, item in pairs:
+        if key in _INCIDENTAL or key in _OF_PIECES:
+            continue
+        if isinstance(item, dict | list | tuple):
+            pairs += [(str(name), each) for name, each in fields(item).items()]
+            pairs += [(key, each) for each in items(item)]
+        elif item is not None and key not in _TEXT_KEYS:
+            found[key].add(text(item) or written(item))
+    texts = list(map(_text_of, answer.messages))
+    return {"choices": texts} | {key: sorted(found[key]) for key in sorted(found)}
 
 
 def _chat_in(request: bytes, is_http: bool) -> tuple[str | None, list[ChatMessage], Any] | None:
@@ -120,10 +151,10 @@ def _value_fields(
     old: Any, new: Any, root: str, tick: int, ignored: frozenset[str] = frozenset()
 ) -> list[Field]:
     found = (each for each in differences(old, new) if ignored.isdisjoint(each.steps))
-    fields = []
+    listed = []
     for each in islice(found, _MOST_VALUES):
-        fields.append(Field(format_path(each.steps, root), tick, *each[1:]))
+        listed.append(Field(format_path(each.steps, root), tick, *each[1:]))
         texts = each.before, each.after
         if all(type(x) is str for x in texts) and any(len(x.split(None, 1)) > 1 for x in texts):
-            fields[-1].diff = diff_of(*texts)
-    return fields
+            listed[-1].diff = diff_of(*texts)
+    return listed

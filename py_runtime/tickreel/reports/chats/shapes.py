@@ -7,7 +7,7 @@ from tickreel.sim.values.nodes import unwrap
 from tickreel.sim.values.text import show
 
 LONGEST_TEXT = 4_000_000
-_DEEPEST_JSON = 100
+_DEEPEST_JSON = 90
 
 
 def at(value: Any, *steps: str | int) -> Any:
@@ -43,7 +43,7 @@ def written(value: Any) -> str:
 
 
 def parsed(source: str | bytes) -> Any:
-    """None unless it is JSON that nests no deeper than a reel's own values may."""
+    """None unless it is JSON that nests less deep than a reel's own values may."""
     try:
         value = json.loads(source)
     except (ValueError, RecursionError):
