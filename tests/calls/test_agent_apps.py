@@ -107,6 +107,18 @@ def test_what_workers_print_and_read_is_recorded():
     assert (report.reason, "--answers-from" in report.message) == ("request", True)
 
 
+def test_the_calls_of_threads_that_outlast_the_main_file_are_checked():
+    record_with_server("""
+        import threading
+        from model import ask
+        for who in "ab":
+            threading.Thread(target=lambda: [ask("first"), ask("second")]).start()
+    """)
+    verified()
+    edit("second", "last")
+    assert verify().reason == "request"
+
+
 def test_a_thread_that_the_app_leaves_behind_is_told_of():
     done = record("""
         import threading, tickreel

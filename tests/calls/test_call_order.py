@@ -1,5 +1,6 @@
 """The real clients below a class's `step`, with calls under way at once."""
 
+import asyncio
 import contextlib
 import functools
 import os
@@ -19,11 +20,13 @@ import tickreel
 NAMES = [
     "plain",
     "pool_map",
+    "older_pool",
     "pool_as_completed",
     "pool_wait",
     "pool_timeouts",
     "polling",
     "semaphore",
+    "lock",
     "queues",
     "loop_on_a_thread",
     "gather",
@@ -214,6 +217,28 @@ def test_a_loop_that_tries_again_after_any_exception_is_stopped(reel, on_thread,
     Stubborn.question, tracer = "b", sys.gettrace()
     assert verdict_of(reel, Stubborn) == "request"
     assert sys.gettrace() is tracer
+
+
+def test_a_changed_call_in_a_task_that_nobody_awaits_ends_the_loop(reel):
+    class Workers:
+        question = "a"
+
+        async def main(self):
+            async def work():
+                await asyncio.to_thread(draw, self.question)
+                done.set()
+
+            done = asyncio.Event()
+            task = asyncio.create_task(work())
+            await done.wait()
+            await task
+
+        def step(self):
+            asyncio.run(self.main())
+
+    record(Workers, reel)
+    Workers.question = "b"
+    assert verdict_of(reel, Workers) == "request"
 
 
 class Asker:

@@ -4,6 +4,7 @@ import functools
 from importlib import import_module
 from types import ModuleType
 
+from tickreel.outside import interception
 from tickreel.outside.calls import jitter, locks, waits
 from tickreel.outside.on_import import when_imported
 
@@ -22,6 +23,7 @@ def install() -> None:
     waits.install()
     locks.install()  # around the other, as it looks at its caller
     jitter.install()
+    when_imported("multiprocessing.pool", lambda _: interception.install())
     for name in _LIBRARIES:
         when_imported(name, _wrap)
 

@@ -1,5 +1,6 @@
 """Stops a program's connections and processes in a replay, and warns of them in a live run."""
 
+import asyncio
 import contextlib
 import inspect
 import sys
@@ -23,6 +24,7 @@ _DOES = {"network": "reaches the network", "process": "starts a process"}
 _SECONDS_FOR_LATE_CALLS = 0.25
 _MOST_CATCHABLE_TRIES = 100
 _MOST_LINES_IN_TRY = 50
+_MOST_ROUNDS = 10_000
 
 # The uses of a stand-in while a module was imported. They hold for every later replay.
 USED_ON_IMPORT: list[ModuleUnavailable] = []
@@ -54,6 +56,7 @@ class Guard:
         self.calls: Calls | None = None
         self._stopped_by: ModuleUnavailable | OtherCall | None = next(iter(USED_ON_IMPORT), None)
         self.tries = self._stops = 0
+        self._rounds: dict[object, int] = {}
         self._tracer: list[Any] | None = None  # that of the thread, while it has ours
         self._program = program
         self._first: tuple[Kind, Line] | None = None
@@ -136,6 +139,7 @@ class Guard:
             self._stopped_by = self._stopped_by or error
         if isinstance(error, OtherCall):
             interception.interrupt_sleeps()
+            interception.interrupt_loops()
             self._wake_waiters()
         if self.is_live and self._outer is not None:
             self._outer.stop_for(error)
@@ -171,6 +175,17 @@ class Guard:
         if not is_passed_on or self.tries > _MOST_CATCHABLE_TRIES:
             raise _Stop
         raise PermissionError(str(self._error()))
+
+    def wind_down(self, loop: asyncio.AbstractEventLoop) -> None:
+        """Called before each round of a loop. Its tasks get some rounds to clean up."""
+        if not isinstance(self._stopped_by, OtherCall):
+            return
+        self._rounds[loop] = rounds = self._rounds.get(loop, 0) + 1
+        if rounds > _MOST_ROUNDS:
+            raise _Stop
+        for task in asyncio.all_tasks(loop):
+            task.cancel()
+        loop.call_soon(int)  # so that the round does not wait
 
     @contextlib.contextmanager
     def waiting_on(self, condition: threading.Condition) -> Iterator[None]:

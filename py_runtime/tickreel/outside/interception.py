@@ -42,6 +42,7 @@ class GuardProtocol(Protocol):
     def stop(self, kind: Kind, line: Line) -> None: ...
     def stop_for(self, error: ModuleUnavailable | OtherCall) -> NoReturn: ...
     def refuse_if_stopped(self) -> None: ...
+    def wind_down(self, loop: asyncio.AbstractEventLoop) -> None: ...
     def waiting_on(self, condition: threading.Condition) -> AbstractContextManager[None]: ...
     def hand_over(self) -> tuple[Line, threading.Event] | None: ...
     def take_back(self, done: threading.Event) -> None: ...
@@ -103,6 +104,12 @@ def interrupt_sleeps() -> None:
         if asyncio.sleep not in _wrappers:
             rebind([asyncio.sleep], _async_sleep)
             _wrappers.add(asyncio.sleep)
+
+
+def interrupt_loops() -> None:
+    """Ends a stopped program's event loops, whose other tasks may wait for ever."""
+    with _installing:
+        _wrap(asyncio.BaseEventLoop, "_run_once", _run_once)
 
 
 def _loaded(module: str, name: str) -> Any:
@@ -189,7 +196,7 @@ class _HandedOver:
             self.caller = Caller(self._calls.callers.current.next_name("thread"))
             self._calls.threads.add(worker)
 
-    def __call__(self, *arguments: Any, **named: Any) -> Any:
+    def __call__(self, /, *arguments: Any, **named: Any) -> Any:
         guard, line = (self._guard, self._noted[0]) if self._noted else (None, None)
         if self._calls is not None and self.caller is not None:
             self._calls.callers.of_thread = self.caller
@@ -264,10 +271,25 @@ def _pool_method(real: Function) -> Function:
     submit = _submit(real)
 
     @functools.wraps(real)
-    def method(self: object, func: Function, *arguments: Any, **named: Any) -> Any:
+    def apply(self: object, func: Function, *arguments: Any, **named: Any) -> Any:
         return submit(self, func, *arguments, **named)
 
-    return method
+    @functools.wraps(real)
+    def for_each(self: object, func: Function, iterable: Any, *given: Any, **named: Any) -> Any:
+        """Each item is a caller of its own, so that equal requests keep their answers."""
+        if (guard := GUARD.get()) is None or (calls := guard.calls) is None:
+            return submit(self, func, iterable, *given, **named)
+        is_starred = bool(given) and getattr(given[0], "__name__", "") == "starmapstar"
+        namer = Caller(calls.callers.current.next_name("items"))
+
+        def work(pair: tuple[int, Any]) -> Any:
+            calls.callers.of_thread = Caller(pair[0])
+            return func(*pair[1]) if is_starred else func(pair[1])
+
+        pairs = ((namer.next_name("item"), item) for item in iterable)
+        return submit(self, work, zip(pairs) if is_starred else pairs, *given, **named)
+
+    return apply if real.__name__ == "apply_async" else for_each
 
 
 def _put(real: Function) -> Function:
@@ -331,6 +353,16 @@ def _async_sleep(real: Function) -> Function:
         return await real(delay, result)
 
     return sleep
+
+
+def _run_once(real: Function) -> Function:
+    @functools.wraps(real)
+    def run_once(loop: asyncio.AbstractEventLoop) -> None:
+        if (guard := GUARD.get()) is not None:
+            guard.wind_down(loop)
+        real(loop)
+
+    return run_once
 
 
 if sys.platform == "emscripten":

@@ -6,6 +6,7 @@ import queue
 import threading
 import time
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, as_completed
+from multiprocessing.pool import ThreadPool
 
 import anthropic
 import openai
@@ -77,6 +78,13 @@ def pool_map(talk):
 
 
 @way
+def older_pool(talk):
+    with ThreadPool(3) as pool:
+        talk.log += pool.starmap(talk.ask, zip(range(4)))
+        talk.log += list(pool.imap_unordered(talk.ask, range(4)))
+
+
+@way
 def pool_as_completed(talk):
     with ThreadPoolExecutor(4) as pool:
         for done in as_completed([pool.submit(talk.ask, who) for who in range(6)]):
@@ -135,7 +143,7 @@ def lock(talk):
 
 @way
 def queues(talk):
-    todo, done = queue.Queue(), queue.Queue()
+    todo, done = queue.Queue(), queue.SimpleQueue()
 
     def work(worker):
         while (who := todo.get()) is not None:

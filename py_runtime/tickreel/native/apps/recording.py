@@ -1,11 +1,14 @@
 """`tickreel run`: a new Python with a pinned hash seed, which runs the app as `__main__`."""
 
 import atexit
+import contextlib
 import os
 import shlex
 import signal
 import subprocess
 import sys
+import threading
+from collections.abc import Iterator
 from pathlib import Path
 from types import TracebackType
 from typing import NoReturn
@@ -15,6 +18,7 @@ import msgspec
 from tickreel.errors import TickreelError
 from tickreel.live.answers import read_answers
 from tickreel.live.apps import AppRecording
+from tickreel.live.endings import is_from_signal
 from tickreel.native.apps.removal import remove_afterwards
 from tickreel.programs.apps.main_file import Invocation, MainFile, run_as_main
 from tickreel.programs.apps.running import TickEnd
@@ -88,6 +92,21 @@ class _Run(AppRecording):
             self.say(self.calls.earlier.summary)
         self.say(f"Recorded {what} in {output}. To see it: {studio}")
 
+    @contextlib.contextmanager
+    def until_threads_end(self) -> Iterator[None]:
+        """Python waits for an app's threads before it exits, so their calls belong to the run."""
+        try:
+            yield
+        except SystemExit as error:
+            if not is_from_signal(error):
+                self._wait_for_threads()
+            raise
+        self._wait_for_threads()
+
+    def _wait_for_threads(self) -> None:
+        if self.calls.threads.exist and self._ending is None:
+            threading._shutdown()  # type: ignore[attr-defined]
+
     def _finish_tick(self, end: TickEnd) -> None:
         super()._finish_tick(end)
         self._ticks_run += 1
@@ -117,7 +136,7 @@ def boot(text: str, *arguments: str) -> None:
     run.order, run.calls.earlier = order, earlier
     atexit.register(run.finish)  # so it runs after the app's own, which may save a game
     try:
-        with run.running():
+        with run.running(), run.until_threads_end():
             run_as_main(main, invocation, None if order.as_module else order.target)
     except SystemExit:
         raise

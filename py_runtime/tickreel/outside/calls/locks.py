@@ -15,7 +15,7 @@ from typing import Any
 
 from tickreel.outside.callers import is_own_code
 from tickreel.outside.calls.turns import Calls
-from tickreel.outside.calls.waits import ordering_calls
+from tickreel.outside.calls.waits import current_calls, ordering_calls
 from tickreel.outside.rebinding import Function
 
 _Note = Callable[[], None]
@@ -37,11 +37,7 @@ def install() -> None:
     ):
         real = getattr(owner, name)
         setattr(owner, name, functools.wraps(real)(wrapper_for(real)))
-
-
-@functools.cache
-def wrap_plain_locks() -> None:
-    """Only for an app, since a class's state would show the difference."""
+    vars(queue)["SimpleQueue"] = SimpleQueue
     for name in ("Lock", "RLock"):
         setattr(
             threading, name, _LockFactory(name, (), {"make": staticmethod(vars(threading)[name])})
@@ -54,7 +50,8 @@ class _LockFactory(type):
     make: Any
 
     def __call__(cls) -> Any:
-        return OrderedLock(cls.make()) if is_own_code(sys._getframe(1)) else cls.make()
+        is_programs = current_calls() is not None and is_own_code(sys._getframe(1))
+        return OrderedLock(cls.make()) if is_programs else cls.make()
 
     def __instancecheck__(cls, lock: object) -> bool:
         return type(lock._real if type(lock) is OrderedLock else lock) is type(cls.make())
@@ -62,6 +59,8 @@ class _LockFactory(type):
 
 class OrderedLock:
     """A lock that threads get in the recorded order. `depth` is 0 while it is free."""
+
+    __module__ = "threading"  # so that a state leaves it out, like any lock
 
     def __init__(self, real: Any) -> None:
         self._real, self.depth = real, 0
@@ -94,8 +93,13 @@ class OrderedLock:
         return bool(self._real.acquire(blocking, timeout))
 
 
+OrderedLock.__name__ = "lock"
+
+
 def _name_for(kind: str, frame: FrameType) -> tuple[Calls, int] | None:
-    if (calls := ordering_calls()) is None or not calls.threads.exist or not is_own_code(frame):
+    if (calls := ordering_calls()) is None or not calls.threads.exist:
+        return None
+    if not is_own_code(frame) and frame.f_code is not threading.Timer.run.__code__:
         return None
     name = calls.callers.current.next_note(kind)
     return None if name is None else (calls, name)
@@ -200,3 +204,14 @@ def _take(real: Function) -> Function:
         return real(self)
 
     return take
+
+
+class SimpleQueue(queue.SimpleQueue):  # type: ignore[type-arg]
+    """A queue whose waiting thread shows in its frame, which one in compiled code does not."""
+
+    __module__ = "queue"
+
+    def _wait(self, block: bool, timeout: float | None) -> Any:
+        return super().get(block, timeout)
+
+    get = _get(_wait)

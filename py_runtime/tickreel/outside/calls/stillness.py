@@ -139,6 +139,11 @@ def _is_known_wait(frame: FrameType, frames: dict[int, FrameType]) -> bool | Non
         return frame.f_locals["self"].ident in frames
     if where == ("tickreel.outside.calls.locks", "OrderedLock._wait"):
         return bool(frame.f_locals["self"].depth)
+    if where == ("tickreel.outside.calls.locks", "SimpleQueue._wait"):
+        names = frame.f_locals
+        return bool(names["block"] and names["self"].empty())
+    if where == ("threading", "_shutdown"):
+        return True
     if where == ("concurrent.futures.thread", "_worker"):
         names = frame.f_locals
         return "work_item" not in names and names["work_queue"].empty()

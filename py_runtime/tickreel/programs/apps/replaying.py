@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 from tickreel.errors import ModuleUnavailable, OtherCall, OutsideCall, TickreelError, Unsupported
 from tickreel.outside import console, files
@@ -12,12 +12,14 @@ from tickreel.outside.calls.events import Event
 from tickreel.outside.calls.replayed import ReplayedCalls
 from tickreel.outside.files.stored_code import restrict_for_texts
 from tickreel.outside.guard import Guard
+from tickreel.outside.interception import unguarded
 from tickreel.outside.readings import BEFORE_CAPTURE, Input, ReplayedReadings, Series
 from tickreel.programs.apps.main_file import Invocation, MainFile, run_as_main, working_folder
 from tickreel.programs.apps.running import RunningApp, TickEnd
 from tickreel.sim.crashes import crash_traceback, crash_type
 
 _MOST_BEFORE_CAPTURE = 2000
+_SECONDS_TO_STOP = 2.0
 _NOT_CAPTURED = (
     "The app does not reach tickreel.capture() in replay; call it whatever the environment holds, "
     "and before the app waits for a key."
@@ -88,9 +90,10 @@ class ReplayedApp(RunningApp):
         self, launch: Launch, receive: Callable[[], Step | Question], send: Callable[[object], None]
     ) -> None:
         self._guard = guard = Guard(type("App", (), {"__module__": "__main__"}))
-        guard.calls = calls = ReplayedCalls(guard.stop_for)
+        guard.calls = calls = ReplayedCalls(self._stop_for)
         super().__init__("replay", ReplayedReadings(), calls, launch.seed, launch.main)
         self.raised: BaseException | None = None
+        self._stopping, self._is_stop_due = threading.Lock(), False
         self._launch, self._receive, self._send = launch, receive, send
         # What comes before `capture` was not recorded. It gets no input, and has no tick.
         self._ticks_before_capture: int | None = 0 if launch.invocation.captured else None
@@ -186,7 +189,18 @@ class ReplayedApp(RunningApp):
         self.readings.start_tick(step.inputs, step.readings)
         self.calls.start_tick(step.calls)
 
+    def _stop_for(self, error: OtherCall) -> NoReturn:
+        """The app's own thread may be waiting where no exception reaches it."""
+        if self.calls.threads.exist and not self._is_stop_due:
+            self._is_stop_due = True
+            timer = threading.Timer(_SECONDS_TO_STOP, self._stop, [Refused(error)])
+            timer.daemon = True
+            with unguarded():
+                timer.start()
+        self._guard.stop_for(error)
+
     def _stop(self, last: object) -> None:
+        self._stopping.acquire()  # for good, since only one thread may answer
         self.is_paused = True
         while True:
             self._send(last)

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, NoReturn
 from tickreel.calls import install as install_calls
 from tickreel.errors import BadValue
 from tickreel.outside import clocks, console, files, interception, pygame, seeds, threads, web_pages
-from tickreel.outside.calls import locks, waits
+from tickreel.outside.calls import waits
 from tickreel.outside.calls.turns import Calls
 from tickreel.outside.files.names import user_folders
 from tickreel.outside.readings import Readings
@@ -110,7 +110,6 @@ class RunningApp(Surroundings):
         interception.install()
         install_calls()
         waits.wrap_sleep()
-        locks.wrap_plain_locks()
         clocks.install()
         console.install(blank)
         threads.install()
