@@ -94,7 +94,7 @@ def test_what_workers_print_and_read_is_recorded():
             for _ in range(2):
                 with lock:
                     text = ask(f"{id} at {datetime.datetime.now()}")
-            print(f"{who} heard {text} after {time.time() - began}\\n", end="")
+            print(who, "heard", text, "after", time.time() - began, end="\\n" * (who % 2))
 
         with ThreadPoolExecutor(3) as pool:
             list(pool.map(work, range(5)))

@@ -6,6 +6,7 @@ import os
 import threading
 
 import pytest
+from model_server import ModelServer
 
 import tickreel
 
@@ -107,7 +108,7 @@ def test_a_changed_call_says_how_to_keep_the_answers(reel):
         tickreel.resume(reel, reel.with_name("more.reel"), programs=[Other])
 
 
-@pytest.mark.parametrize(("old", "new"), itertools.product([Caller, Requester], repeat=2))
+@pytest.mark.parametrize(("old", "new"), [*itertools.product([Caller, Requester], repeat=2)])
 def test_a_rerun_pays_only_for_what_is_new_or_has_failed(reel, old, new, caplog):
     first = record(old, reel, "aabf", Counter("f")).sim.heard
     again, ask = reel.with_name("again.reel"), Counter()
@@ -170,8 +171,6 @@ def test_resume_asks_again_for_the_failure_that_crashed_the_run(reel, program, i
 
 
 def test_resume_takes_no_address_from_the_reel(reel, monkeypatch):
-    from model_server import ModelServer
-
     class Client:
         unchecked = ("address",)
 

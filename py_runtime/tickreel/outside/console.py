@@ -37,22 +37,25 @@ _REOPENED = Unrecorded(
 
 
 class Lines:
-    """A hash of the whole lines that threads print, which is the same for any order of them."""
+    """A hash of the lines that threads print, which is the same for any order of them."""
 
     def __init__(self) -> None:
-        self._begun = threading.local()
         self._lock = threading.RLock()
         self._sum = 0
 
-    def add(self, text: str) -> None:
+    def add(self, text: str, kept: dict[object, Any]) -> None:
+        """`kept` is the printing caller's, and holds the line that it has begun."""
         first, *others = text.encode(errors="surrogatepass").split(b"\n")
-        line = getattr(self._begun, "line", None) or hashlib.blake2b(digest_size=16)
+        line, counted = kept.get(self) or (hashlib.blake2b(digest_size=16), 0)
         line.update(first)
+        change = -counted
         for each in others:
-            with self._lock:
-                self._sum += int.from_bytes(line.digest())
+            change += int.from_bytes(line.digest())
             line = hashlib.blake2b(each, digest_size=16)
-        self._begun.line = line
+        counted = 0 if text.endswith("\n") else int.from_bytes(line.digest())
+        kept[self] = line, counted
+        with self._lock:
+            self._sum += change + counted
 
     def take(self) -> bytes:
         """Of those since the last time. It is empty if there were none."""

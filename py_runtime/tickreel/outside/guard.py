@@ -143,6 +143,9 @@ class Guard:
             self._wake_waiters()
         if self.is_live and self._outer is not None:
             self._outer.stop_for(error)
+        self._end_call()
+
+    def _end_call(self) -> NoReturn:
         self._stops += 1
         if self._stops > _MOST_CATCHABLE_TRIES:
             self._raise_again_after(self._stops % _MOST_LINES_IN_TRY)
@@ -166,7 +169,7 @@ class Guard:
 
     def refuse_if_stopped(self) -> None:
         if isinstance(self._stopped_by, OtherCall):
-            raise _Stop
+            self._end_call()
         if self._first is None:
             return
         stack = _stack_from(sys._getframe())

@@ -211,7 +211,7 @@ class SimpleQueue(queue.SimpleQueue):  # type: ignore[type-arg]
 
     __module__ = "queue"
 
-    def _wait(self, block: bool, timeout: float | None) -> Any:
+    def _wait(self, block: bool, timeout: float | None = None) -> Any:
         return super().get(block, timeout)
 
     get = _get(_wait)

@@ -203,7 +203,7 @@ class RunningApp(Surroundings):
             self._printed.update(covered.encode(errors="surrogatepass"))
             self._has_printed = True
         else:
-            self._thread_lines.add(covered)
+            self._thread_lines.add(covered, self.calls.callers.current.kept)
         if self.mode == "bot":
             self.recent_output = (self.recent_output + text)[-_RECENT_OUTPUT:]
         elif self.mode == "replay" and self._output_length < _LONGEST_TRANSCRIPT:
