@@ -9,6 +9,11 @@ from forks import plain_environment
 from model_server import ModelServer
 from plain_apps import edit, finish, notices, record, start, verified, verify, write
 
+from tickreel.programs.apps.main_file import MainFile
+from tickreel.programs.apps.program import AppProgram
+from tickreel.reel.reader import ReelFile
+from tickreel.replay.playback import Playback
+
 AGENTS = Path(__file__).with_name("agents")
 NO_WINDOW = {"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"}
 # The real clients take seconds to import.
@@ -100,6 +105,13 @@ def test_what_workers_print_and_read_is_recorded():
             list(pool.map(work, range(5)))
     """)
     assert (notices(done), verified().unchecked) == ([], 0)
+    program = AppProgram(MainFile.find("game.py", is_module=False))
+    with ReelFile("game.reel") as reel:
+        playback, transcript = Playback(reel, program), ""
+        while playback.walk.upcoming is not None:
+            playback.advance()
+            transcript += playback.engine.sim.output
+    assert transcript.count("heard") == 5
     edit("heard", "got")
     assert verify().reason == "state"
     edit(" at ", " on ")

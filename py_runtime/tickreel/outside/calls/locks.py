@@ -11,7 +11,7 @@ import sys
 import threading
 from collections.abc import Callable
 from types import FrameType
-from typing import Any
+from typing import Any, Self
 
 from tickreel.outside.callers import is_own_code
 from tickreel.outside.calls.turns import Calls
@@ -207,11 +207,36 @@ def _take(real: Function) -> Function:
 
 
 class SimpleQueue(queue.SimpleQueue):  # type: ignore[type-arg]
-    """A queue whose waiting thread shows in its frame, which one in compiled code does not."""
+    """A queue whose waiting thread shows in its frame, which one in compiled code does not.
+
+    An item is in `untaken` until its taker has left `_wait`.
+    """
 
     __module__ = "queue"
 
-    def _wait(self, block: bool, timeout: float | None = None) -> Any:
+    untaken: list[None]
+
+    def __new__(cls, *arguments: Any, **named: Any) -> Self:
+        made = super().__new__(cls)
+        made.untaken = []
+        return made
+
+    def put(self, item: Any, block: bool = True, timeout: float | None = None) -> None:
+        self.untaken.append(None)
+        super().put(item)
+
+    def put_nowait(self, item: Any) -> None:
+        SimpleQueue.put(self, item)
+
+    def get_nowait(self) -> Any:
+        return self._take(False)
+
+    def _take(self, block: bool, timeout: float | None = None) -> Any:
+        item = self._wait(block, timeout)
+        self.untaken.pop()
+        return item
+
+    def _wait(self, block: bool, timeout: float | None) -> Any:
         return super().get(block, timeout)
 
-    get = _get(_wait)
+    get = _get(_take)

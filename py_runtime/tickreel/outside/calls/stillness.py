@@ -141,12 +141,13 @@ def _is_known_wait(frame: FrameType, frames: dict[int, FrameType]) -> bool | Non
         return bool(frame.f_locals["self"].depth)
     if where == ("tickreel.outside.calls.locks", "SimpleQueue._wait"):
         names = frame.f_locals
-        return bool(names["block"] and names["self"].empty())
+        return bool(names["block"] and not names["self"].untaken)
     if where == ("threading", "_shutdown"):
         return True
     if where == ("concurrent.futures.thread", "_worker"):
         names = frame.f_locals
-        return "work_item" not in names and names["work_queue"].empty()
+        is_compiled = not hasattr(names["work_queue"], "untaken")  # its pool is older than any run
+        return is_compiled and "work_item" not in names and names["work_queue"].empty()
     if where[1].endswith(_POLLS):
         caller = frame.f_back
         while caller is not None and caller.f_code.co_name != "_run_once":
