@@ -132,7 +132,8 @@ def _is_known_wait(frame: FrameType, frames: dict[int, FrameType]) -> bool | Non
     if where == ("threading", "Condition.wait"):
         names = frame.f_locals
         is_parked = "saved_state" in names and names["waiter"] in list(names["self"]._waiters)
-        return is_parked and not _starts_thread(frame)
+        only_looks = names["timeout"] is not None and names["timeout"] <= 0
+        return is_parked and not only_looks and not _starts_thread(frame)
     if where[0] == "threading" and where[1].endswith(("__enter__", "_acquire_restore")):
         return False  # whoever asks may be holding that lock
     if where in (("threading", "Thread._wait_for_tstate_lock"), ("threading", "Thread.join")):
