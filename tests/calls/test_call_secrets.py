@@ -287,8 +287,9 @@ def test_a_planted_key_is_in_no_report_export_or_site(server, tmp_path):
         assert done.returncode == 0, done.stdout + done.stderr
         shown.append(done.stdout.encode())
     for file in (each for each in out.rglob("*") if each.is_file()):
-        shown += unpacked(file)
-    assert sum(b"Wrong: " in each for each in shown) >= 4
+        shown += (parts := unpacked(file))
+        if file.name in ("calls.jsonl", "watch.html", "whole.html", reel.name):
+            assert any(b"Wrong: " in each for each in parts), f"{file.name} was not looked into"
     assert not any(key.encode() in each for each in shown for key in (KEY, OTHER))
 
 
@@ -302,7 +303,10 @@ def unpacked(file):
     parts = [data]
     for text in data.replace(b"<", b">").split(b">") if file.suffix == ".html" else ():
         if text.strip().startswith(b"H4sI"):
-            parts.append(gzip.decompress(base64.b64decode(text)))
+            parts.append(inner := gzip.decompress(base64.b64decode(text)))
+            if inner.startswith(forgery.PREAMBLE):
+                (copy := file.parent.parent / "inner.reel").write_bytes(inner)
+                parts.append(all_bytes(copy))
     return parts
 
 

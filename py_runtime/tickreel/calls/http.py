@@ -203,7 +203,7 @@ class Exchange:
             for name, value in headers
             if name.lower() == "set-cookie"
         }
-        stored.signs_in = bool(cookies) and secrets.has_certain_in_request
+        stored.signs_in = bool(cookies) and secrets.has_password
         if self._arrived and self._arrived[-1] is None:
             body = b"".join(each for each in self._arrived if isinstance(each, bytes))
             self._arrived.clear()

@@ -5,26 +5,24 @@ The stand-in of such a doubtful one has a short digest, so that different reques
 One made of plain words could be ordinary text elsewhere, so only errors lose it.
 """
 
-import base64
 import contextlib
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextvars import ContextVar
 from typing import Any
 from urllib.parse import quote, quote_plus, unquote, urlsplit, urlunsplit
 
+from tickreel.calls import signs
 from tickreel.sim.credentials import (
     IN_ADDRESS,
     MIN_LENGTH,
-    SHAPE_STARTS,
     environment_credentials,
     is_ordinary,
 )
 from tickreel.sim.credentials.stand_ins import (
     BLANK,
     MARK,
-    SHORTEST_WITH_DIGEST,
     as_bytes,
     as_text,
     hidden,
@@ -34,29 +32,6 @@ from tickreel.sim.credentials.stand_ins import (
     without,
 )
 
-_CERTAIN = (
-    r"(?:[\w.-]{0,30}(?:api[_-]?key|(?:secret|private|subscription)[_-]?key|secret[_-]?access[_-]?key"
-    r"|(?:access|refresh|auth|session|security|api|bearer|private)[_-]?token"
-    r"|(?:client|api|app|consumer)[_-]?secret|passw(?:or)?d)|id_?token|authorization)"
-)
-_SIGNING = r"(?:sig|(?:x-amz-|x-goog-|oauth_)?(?:signature|credential)|awsaccesskeyid|appid)"
-_DOUBTFUL = r"(?:token|jwt|secret|auth|session_?id|(?:access|app|consumer|oauth)_?(?:key|token))"
-_IS_CERTAIN = re.compile(_CERTAIN, re.I)
-_IS_DOUBTFUL = re.compile(rf"{_DOUBTFUL}|key", re.I)
-_SIGNS_ADDRESS = re.compile(rf"{_CERTAIN}|{_SIGNING}", re.I)
-# They change with each signing.
-_OF_SIGNING = re.compile(r"x-(?:amz|goog)-(?:date|expires)|oauth_(?:nonce|timestamp)", re.I)
-_PARAMETER = re.compile(r"(?:^|[?&;#]|\\u0026)([\w.-]{3,50})=([^&\s\"'<>\\]+)")
-_FIELD = re.compile(r'"([\w.-]{3,50})"\s*:\s*"((?:[^"\\]|\\.){1,4096})"')
-_WORDS = "key", "token", "secret", "passw", "sig", "auth", "jwt", "session", "appid", "credential"
-_OPAQUE = re.compile(rf"(?!0x)(?=.*\d)[\w.~+/=%-]{{{SHORTEST_WITH_DIGEST},4096}}", re.ASCII)
-_CERTAIN_HEADER = re.compile(r"auth|(api|subscription|access).?key|token|secret|signature|passw")
-_DOUBTFUL_HEADER = re.compile(r"(?<!idempotency-)key|session")
-_STARRED = re.compile(r"(?<![\w/+-])([\w/+-]{0,40})(?:\*{3,}|\.{3}|…)([\w/+=-]{0,40})")
-_LAST_WORD = re.compile(r"[\w.~+/=%-]*", re.ASCII)
-_BEFORE_VALUE = re.compile(
-    rf'(?:(?:{_CERTAIN}|{_DOUBTFUL})"\s*:\s*"|bearer )$|[?&;](?:{_CERTAIN}|{_SIGNING}|key)=', re.I
-)
 _LONGEST_HELD = 4096
 CONTEXT_BYTES = 100
 
@@ -72,7 +47,7 @@ class Secrets:
 
     def __init__(self, known: dict[str, str]) -> None:
         self.known = known
-        self.has_certain_in_request = False
+        self.has_password = False
         self._environment = environment_credentials()
         self._own: dict[str, str] = {}  # the doubtful ones that the program has sent
         self._only_in_errors: set[str] = set()
@@ -87,12 +62,14 @@ class Secrets:
             if name == "cookie":
                 for pair in value.split(";"):
                     self._learn_own(pair.partition("=")[2].strip('" '))
-            elif _CERTAIN_HEADER.search(name):
-                for each in (last, *_basic_password(value)):
+            elif "signature" in f"{name} {value}".lower() or value.startswith("Digest "):
+                self._only_in_errors.add(last)  # each request has another
+            elif signs.CERTAIN_HEADER.search(name):
+                for each in (last, *signs.basic_password(value)):
                     self._learn_sent(each)
-            elif _DOUBTFUL_HEADER.search(name):
+            elif signs.DOUBTFUL_HEADER.search(name):
                 self._learn_own(last)
-            elif _is_opaque(last) and name not in ("host", "user-agent", "content-type"):
+            elif signs.is_opaque(last) and name not in ("host", "user-agent", "content-type"):
                 self._only_in_errors.add(last)
 
     def learn_from_inner(self, url: str, headers: Iterable[tuple[str, str]]) -> None:
@@ -110,7 +87,7 @@ class Secrets:
         value = value.strip('" ')
         # What the request shows is the program's own, and a replay would not hide it.
         if not is_ordinary(value) and as_bytes(value) not in request:
-            self._learn(self.known, value, is_doubtful=_is_opaque(value))
+            self._learn(self.known, value, is_doubtful=signs.is_opaque(value))
         return (
             f"{name}={self.known.get(value, value and BLANK)}{';' * bool(attributes)}{attributes}"
         )
@@ -125,9 +102,9 @@ class Secrets:
     def request(self, text: str, *, has_parameters: bool = False) -> str:
         """It gives the same for any credential, and for its stand-in."""
         if has_parameters:
-            text = _PARAMETER.sub(self._sent_parameter, text)
-        elif text.lstrip()[:1] in ("{", "[") and _has_word(text):
-            text = _FIELD.sub(self._sent_field, text)
+            text = signs.PARAMETER.sub(self._sent_parameter, text)
+        elif text.lstrip()[:1] in ("{", "[") and signs.has_field(text):
+            text = signs.FIELD.sub(self._sent_field, text)
         self._learn_from(text, self._own)
         return without(self._own, hidden(self.known, text))
 
@@ -141,24 +118,24 @@ class Secrets:
             return as_bytes(self.request(as_text(value)))
         if type(value) is not str:
             return value
-        if type(name) is str and value and _IS_CERTAIN.fullmatch(name):
+        if type(name) is str and value and signs.IS_CERTAIN.fullmatch(name):
             self._learn_sent(value.removeprefix("Bearer "))
             return BLANK
-        if type(name) is str and _IS_DOUBTFUL.fullmatch(name):
+        if type(name) is str and signs.IS_DOUBTFUL.fullmatch(name):
             self._learn_own(value)
         return self.request(value)
 
     def learn_from_field(self, name: str, value: str) -> None:
         """Of an answer, which may hand out a token."""
-        if _IS_CERTAIN.fullmatch(name) and " " not in value and not is_ordinary(value):
+        if signs.IS_CERTAIN.fullmatch(name) and " " not in value and not is_ordinary(value):
             self._learn(self.known, value)
-        elif name.lower() != "key" and _IS_DOUBTFUL.fullmatch(name):
+        elif name.lower() != "key" and signs.IS_DOUBTFUL.fullmatch(name):
             self._learn_doubtful(self.known, value)
 
     def answer(self, text: str) -> str:
         """With stand-ins, and so of the same length in bytes."""
-        if _has_word(text):
-            for found in _FIELD.finditer(text):
+        if signs.has_field(text):
+            for found in signs.FIELD.finditer(text):
                 self.learn_from_field(found[1], found[2].replace("\\/", "/"))
         self._learn_from(text, self.known)
         for each in self._sent:
@@ -175,7 +152,7 @@ class Secrets:
         text = self.answer(text)
         whole = {*self._sent, *self._own, *self._environment.values}
         quoted = [each for each in self._only_in_errors if each in text]
-        quoted += _parts_in(text, {each for each in whole if not is_ordinary(each)})
+        quoted += signs.parts_in(text, {each for each in whole if not is_ordinary(each)})
         stand_ins = {each: stand_in(each) for each in quoted if len(each) >= MIN_LENGTH}
         if is_shown:
             self.known |= stand_ins
@@ -194,12 +171,10 @@ class Secrets:
 
     def unfinished(self, text: str) -> int:
         """How many of its last characters may be the start of a credential."""
-        word = _LAST_WORD.match(text[:-_LONGEST_HELD:-1])
+        word = signs.LAST_WORD.match(text[:-_LONGEST_HELD:-1])
         size = 0 if word is None else word.end()
         last, before = text[len(text) - size :], text[-size - CONTEXT_BYTES :]
-        is_shaped = any(each in last or each.startswith(last) for each in SHAPE_STARTS)
-        is_value = _BEFORE_VALUE.search(before) or _BEFORE_VALUE.search(before.removesuffix(last))
-        held = size if size and (is_shaped or is_value) else 0
+        held = size if size and signs.may_go_on(last, before) else 0
         for each in (*self.known, *self._own, *self._sent, *self._environment.values):
             at = text.find(each[0], max(len(text) - len(each) + 1, 0))
             while at >= 0 and not each.startswith(text[at:]):
@@ -211,51 +186,51 @@ class Secrets:
         for found in self._environment.find(text):
             if found.what != IN_ADDRESS:
                 value = text[found.start : found.end]
-                if _is_plain(value):
+                if signs.is_plain(value):
                     self._only_in_errors.add(value)
                 else:
                     self._learn(self.known, value)
-        if "=" in text and _has_word(text):
-            for name, raw in _PARAMETER.findall(text):
-                if _SIGNS_ADDRESS.fullmatch(name) and not is_ordinary(unquote(raw)):
+        if "=" in text and signs.has_word(text):
+            for name, raw in signs.PARAMETER.findall(text):
+                if signs.SIGNS_ADDRESS.fullmatch(name) and not is_ordinary(unquote(raw)):
                     self._learn(self.known, unquote(raw), raw=raw)
-                elif _IS_DOUBTFUL.fullmatch(name):
+                elif signs.IS_DOUBTFUL.fullmatch(name):
                     self._learn_doubtful(doubtful, unquote(raw), raw)
 
     def _sent_parameter(self, found: re.Match[str]) -> str:
-        if _SIGNS_ADDRESS.fullmatch(found[1]):
+        if signs.SIGNS_ADDRESS.fullmatch(found[1]):
             self._learn_sent(unquote(found[2]))
-        elif not _OF_SIGNING.fullmatch(found[1]):
+        elif not signs.OF_SIGNING.fullmatch(found[1]):
             return found[0]
-        self.has_certain_in_request = True
+        self.has_password |= bool(signs.SIGNS_IN.search(found[1]))
         return found[0][: found.start(2) - found.start()] + BLANK
 
     def _sent_field(self, found: re.Match[str]) -> str:
-        if _IS_DOUBTFUL.fullmatch(found[1]):
+        if signs.IS_DOUBTFUL.fullmatch(found[1]):
             self._learn_own(found[2])
-        if not _IS_CERTAIN.fullmatch(found[1]):
+        if not signs.IS_CERTAIN.fullmatch(found[1]):
             return found[0]
         with contextlib.suppress(ValueError):
             self._learn_sent(json.loads(f'"{found[2]}"'))
-        self.has_certain_in_request = True
+        self.has_password |= bool(signs.SIGNS_IN.search(found[1]))
         return f'{found[0][: found.start(2) - found.start()]}{BLANK}"'
 
     def _learn_sent(self, value: str) -> None:
-        if _is_plain(value):
+        if signs.is_plain(value):
             self._only_in_errors.add(value)
         elif MARK not in value:
             self._sent.add(value)
             self._learn(self.known, value)
 
     def _learn_own(self, value: str) -> None:
-        if _is_opaque(value):
+        if signs.is_opaque(value):
             self._learn_doubtful(self._own, value)
         elif not is_ordinary(value):
             self._only_in_errors.add(value)
 
     def _learn_doubtful(self, into: dict[str, str], value: str, raw: str = "") -> None:
         is_new = value not in self.known and value not in self._own
-        if is_new and _is_opaque(value):
+        if is_new and signs.is_opaque(value):
             found = self._environment.find(value)
             is_certain = any(each.end - each.start == len(value) for each in found)
             self._learn(self.known if is_certain else into, value, not is_certain, raw)
@@ -283,45 +258,3 @@ def learn_from_inner(url: object, headers: Iterable[tuple[Any, Any]]) -> None:
 
 def header_text(value: object) -> str:
     return value.decode("latin-1") if isinstance(value, bytes) else str(value)
-
-
-def _has_word(text: str) -> bool:
-    lower = text.lower()
-    return any(word in lower for word in _WORDS)
-
-
-def _is_plain(value: str) -> bool:
-    """Such as `not-needed`, which a prompt could well hold."""
-    return len(value) < SHORTEST_WITH_DIGEST and is_ordinary(value)
-
-
-def _is_opaque(value: str) -> bool:
-    return _OPAQUE.fullmatch(value) is not None and not is_ordinary(value)
-
-
-def _basic_password(header: str) -> list[str]:
-    with contextlib.suppress(ValueError):
-        if header.startswith("Basic "):
-            user, _, password = as_text(base64.b64decode(header[6:])).partition(":")
-            return [password or user]
-    return []
-
-
-def _parts_in(text: str, secrets: set[str]) -> Iterator[str]:
-    """Eight characters in a row or more, or the ends of one around stars or dots."""
-    starred = list(_STARRED.finditer(text)) if secrets else []
-    for secret in secrets:
-        for found in starred:
-            start, end = found.groups()
-            if len(start + end) >= 4 and secret.startswith(start) and secret.endswith(end):
-                yield (
-                    found[0] if len(found[0]) >= MIN_LENGTH else text[found.start() :][:MIN_LENGTH]
-                )
-        at = 0
-        while at + MIN_LENGTH <= len(secret):
-            size = MIN_LENGTH
-            if secret[at : at + size] in text:
-                while at + size < len(secret) and secret[at : at + size + 1] in text:
-                    size += 1
-                yield secret[at : at + size]
-            at += size - MIN_LENGTH + 1
