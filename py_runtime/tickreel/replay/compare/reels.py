@@ -223,6 +223,8 @@ class _Comparer:
         self._call_leads = found.tick <= others_tick
         if found.tick < others_tick:
             self._fields.clear()
+        elif self._call_leads:
+            self._fields = [x for x in self._fields if not x.path.startswith("readings of ")]
         self._fields[:0] = found.fields
         if found.tick <= self._firsts.get(found.aspect, found.tick):
             self._firsts[found.aspect], self._of_call[found.aspect] = found.tick, found.what
