@@ -5,18 +5,13 @@ import pickle
 import sys
 from typing import Any
 
-from tickreel.browser.app_loop import use_standard_loop
+from tickreel.browser import threads
+from tickreel.browser.event_loop import use_standard_loop
 from tickreel.browser.imports import LargeImports
 from tickreel.browser.turns import Turns
-from tickreel.errors import Unsupported
 from tickreel.outside.missing_modules import StandInFinder
-from tickreel.programs.apps.replaying import Refused, ReplayedApp
+from tickreel.programs.apps.replaying import ReplayedApp
 from tickreel.sim.progress import listening
-
-_NO_THREADS = (
-    "The app starts a thread, and the browser has none; replay it with --native on `tickreel "
-    "studio` or `tickreel export`."
-)
 
 
 def replay(turns: Turns) -> None:
@@ -43,15 +38,7 @@ def replay(turns: Turns) -> None:
     send(None)
     sys.meta_path[:] = [LargeImports(), *sys.meta_path, StandInFinder(stand_ins)]
     use_standard_loop(recorded_on)
+    threads.install()
     os.chdir(launch.main.path.parent)  # unless the reel leads to another folder that is here
     with listening(sign_of_life):
-        _BrowserApp(launch, receive, send).run()
-
-
-class _BrowserApp(ReplayedApp):
-    """An app whose failure may tell of the browser, and not of its rules."""
-
-    def end(self, error: BaseException | None) -> None:
-        if isinstance(error, RuntimeError) and "can't start new thread" in str(error):
-            self._stop(Refused(Unsupported(_NO_THREADS)))
-        super().end(error)
+        ReplayedApp(launch, receive, send).run()

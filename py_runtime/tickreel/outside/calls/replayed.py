@@ -1,6 +1,7 @@
 """Calls that a reel answers, in the order in which the recording got the answers."""
 
 import asyncio
+import sys
 import threading
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
@@ -310,7 +311,8 @@ class ReplayedCalls(Calls):
         if now - since < _STUCK_SECONDS:
             return False
         self._stuck_since = None
-        return used - used_then < _STUCK_SECONDS / 2  # or else a thread is computing
+        # Or else a thread is computing. In the browser, only one runs at a time.
+        return used - used_then < _STUCK_SECONDS / 2 or sys.platform == "emscripten"
 
     def _fail(self) -> None:
         unasked = sorted((a for equal in self._unasked.values() for a in equal), key=lambda a: a.id)

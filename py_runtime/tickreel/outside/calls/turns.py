@@ -52,7 +52,7 @@ class Waiter:
     timed_out: bool = False
     # Its place among those that could go next: when a wait ends, or a reused answer came.
     rank: float = 0
-    thread: int = field(default_factory=threading.get_ident)
+    thread: int = field(default_factory=lambda: threading.get_ident())  # the browser replaces it
 
 
 class Calls(abc.ABC):

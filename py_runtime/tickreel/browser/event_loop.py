@@ -1,7 +1,8 @@
-"""An app's asyncio in the browser, which has to run its tasks in the order that CPython did."""
+"""A program's asyncio in the browser, which has to run its tasks in the order that CPython did."""
 
 import asyncio
 import inspect
+import threading
 import time
 import warnings
 from collections.abc import Awaitable
@@ -21,7 +22,7 @@ def use_standard_loop(recorded_on: str) -> None:
 
 
 async def _wait_for_in_a_task(fut: Awaitable[Any], timeout: float | None) -> Any:
-    """Python 3.11's takes more turns of the loop than today's, and each turn reads the clock."""
+    """Python 3.11's starts a task, and a reel knows a timer by the task that has set it."""
     if timeout is None:
         return await fut
     task = asyncio.ensure_future(fut)
@@ -39,16 +40,29 @@ async def _wait_for_in_a_task(fut: Awaitable[Any], timeout: float | None) -> Any
     return task.result()
 
 
+class _Selector:
+    """It has no sockets, so it only waits for another thread."""
+
+    def __init__(self) -> None:
+        self._asleep = threading.Lock()
+        self._asleep.acquire()
+
+    def select(self, timeout: float | None) -> list[object]:
+        self._asleep.acquire(timeout=-1 if timeout is None else timeout)
+        return []
+
+    def wake(self) -> None:
+        if self._asleep.locked():
+            self._asleep.release()
+
+
 class _Loop(asyncio.BaseEventLoop):
-    """The standard loop without sockets. It never waits, since its clock is a recorded reading."""
+    """The standard loop without sockets."""
 
     def __init__(self) -> None:
         super().__init__()
-        self._selector = self
+        self._selector = _Selector()
         self._clock_resolution = 1e-9  # the browser's is coarser, and timers would be due early
-
-    def select(self, timeout: float | None) -> list[object]:
-        return []
 
     def add_signal_handler(self, *_: Any) -> None:  # type: ignore[override]
         """No signal comes in a replay."""
@@ -60,4 +74,4 @@ class _Loop(asyncio.BaseEventLoop):
         """There are none."""
 
     def _write_to_self(self) -> None:
-        """No other thread could wake it."""
+        self._selector.wake()

@@ -1,0 +1,215 @@
+"""Threads for the browser, which has none. Each has a stack, and runs until it has to wait.
+
+That is one of the orders that real threads could take, and a replay of calls asks for no other.
+Computing takes no time here: a time limit runs out only while all threads are waiting.
+"""
+
+import _thread
+import _threading_local
+import asyncio
+import concurrent.futures.thread
+import functools
+import itertools
+import queue
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Generator
+from types import FrameType
+from typing import Any
+
+# Even a wait of no time takes this long, so that a thread that polls lets others' limits run out.
+_SHORTEST_WAIT = 1e-5
+_real_sleep = time.sleep
+
+
+class _Stack:
+    """One thread's stack. `run_sync` takes it for a future, which ends when it may go on."""
+
+    _asyncio_future_blocking = False  # how asyncio knows a future
+
+    def __init__(self, ident: int) -> None:
+        self.ident = ident
+        self.frame: FrameType | None = None
+        self.go_on: Callable[[], object] = lambda: None
+
+    def add_done_callback(self, wake: "Callable[[_Stack], None]") -> None:
+        """Called once this stack is suspended."""
+        self.go_on = functools.partial(wake, self)
+        _scheduler.running.go_on()
+
+    def result(self) -> None:
+        """It has none."""
+
+    def __await__(self) -> Generator[None]:
+        raise TypeError("only run_sync can wait for a thread's turn")
+
+
+class _Scheduler:
+    """Decides which thread runs. Each of the others is ready, or waits."""
+
+    def __init__(self) -> None:
+        self.running = first = _Stack(_thread.get_ident())
+        self.alive = {first.ident: first}
+        self._idents = itertools.count(first.ident + 1)
+        self._ready: deque[_Stack] = deque()
+        self._limits: dict[_Stack, float] = {}
+        self._now = 0.0
+
+    def start(self, function: Callable[[], object]) -> int:
+        import js
+        from pyodide.ffi import create_proxy
+
+        def run() -> None:
+            asyncio._set_running_loop(None)  # Pyodide passes on that of the last stack
+            try:
+                function()
+            finally:
+                del self.alive[stack.ident]
+                proxy.destroy()
+                self._choose().go_on()
+
+        stack, proxy = _Stack(next(self._idents)), create_proxy(run)
+        stack.go_on = lambda: js.queueMicrotask(proxy.callPromising.bind(proxy))
+        self.alive[stack.ident] = stack
+        self._ready.append(stack)
+        return stack.ident
+
+    def wait(self, seconds: float | None) -> None:
+        """Until `wake` is called for this thread, or the time has passed."""
+        from pyodide.ffi import run_sync
+
+        stack = self.running
+        if seconds is not None:
+            self._limits[stack] = self._now + max(seconds, _SHORTEST_WAIT)
+        if self._choose() is not stack:
+            stack.frame = sys._getframe()
+            run_sync(stack)
+            stack.frame = None
+
+    def wake(self, stack: _Stack) -> None:
+        self._limits.pop(stack, None)
+        self._ready.append(stack)
+
+    def _choose(self) -> _Stack:
+        while not (self._ready or self._limits):
+            _real_sleep(1)  # a deadlock, which the page ends like any other hang
+        if not self._ready:
+            first = min(self._limits, key=self._limits.__getitem__)
+            seconds, self._now = self._limits[first] - self._now, self._limits[first]
+            if seconds > 2 * _SHORTEST_WAIT:
+                _real_sleep(seconds)
+            self.wake(first)
+        self.running = self._ready.popleft()
+        return self.running
+
+
+_scheduler = _Scheduler()
+
+
+class Lock:
+    """`threading.Lock`. It goes to the thread that has waited longest."""
+
+    __slots__ = ("__weakref__", "_is_locked", "_waiting")
+
+    def __init__(self) -> None:
+        self._is_locked = False
+        self._waiting: list[_Stack] = []
+
+    def acquire(self, blocking: bool = True, timeout: float = -1) -> bool:
+        if not self._is_locked:
+            self._is_locked = True
+            return True
+        if not blocking:
+            return False
+        self._waiting.append(stack := _scheduler.running)
+        _scheduler.wait(None if timeout < 0 else timeout)
+        if is_late := stack in self._waiting:
+            self._waiting.remove(stack)
+        return not is_late
+
+    def release(self) -> None:
+        if not self._is_locked:
+            raise RuntimeError("release unlocked lock")
+        if self._waiting:
+            _scheduler.wake(self._waiting.pop(0))
+        else:
+            self._is_locked = False
+
+    def locked(self) -> bool:
+        return self._is_locked
+
+    __enter__ = acquire
+
+    def __exit__(self, *_: object) -> None:
+        self.release()
+
+
+class _Handle:
+    """What `threading` knows a running thread by."""
+
+    def __init__(self) -> None:
+        self.ident = 0
+        self._running = Lock()
+
+    def start(self, function: Callable[[], object]) -> None:
+        def run() -> None:
+            try:
+                function()
+            finally:
+                self._running.release()
+
+        self._running.acquire()
+        self.ident = _scheduler.start(run)
+
+    def is_done(self) -> bool:
+        return bool(self.ident) and not self._running.locked()
+
+    def join(self, timeout: float | None = None) -> None:
+        if self._running.acquire(timeout=-1 if timeout is None else timeout):
+            self._running.release()
+
+
+def get_ident() -> int:
+    return _scheduler.running.ident
+
+
+def _sleep(seconds: float, /) -> None:
+    if seconds < 0:
+        raise ValueError("sleep length must be non-negative")
+    _scheduler.wait(seconds)
+
+
+def _current_frames() -> dict[int, FrameType]:
+    """Without the frames of this module, as real locks have none."""
+    frames = {}
+    for ident, stack in _scheduler.alive.items():
+        frame = sys._getframe() if stack is _scheduler.running else stack.frame
+        while frame is not None and frame.f_globals is globals():
+            frame = frame.f_back
+        if frame is not None:
+            frames[ident] = frame
+    return frames
+
+
+@functools.cache
+def install() -> None:
+    """Comes before the program's own imports. `_thread` stays as it is, for Python's importer."""
+    global _real_sleep
+    _real_sleep, time.sleep = time.sleep, _sleep  # type: ignore[assignment]
+    for name, module in list(sys.modules.items()):
+        if name != "_thread" and vars(module).get("get_ident") is _thread.get_ident:
+            vars(module)["get_ident"] = get_ident
+    vars(threading).update(
+        Lock=Lock,
+        _allocate_lock=Lock,
+        _CRLock=None,
+        _ThreadHandle=_Handle,
+        _start_joinable_thread=lambda function, handle, daemon: handle.start(function),
+        _set_name=None,
+        local=_threading_local.local,  # Pyodide gives an ended stack's state to a new one
+    )
+    vars(queue)["SimpleQueue"] = vars(queue)["_PySimpleQueue"]
+    vars(concurrent.futures.thread)["_global_shutdown_lock"] = Lock()
+    vars(sys)["_current_frames"] = _current_frames
