@@ -40,9 +40,9 @@ export async function openReel(
   return reel;
 }
 
-/** Only with an app does Python have to wait within an answer. */
+/** Only with an app or with calls does Python have to wait within an answer. */
 export async function askReel(reel: PyProxy, request: string): Promise<void> {
-  if (reel.has_app && canSwitchStacks) await reel.answer.callPromising(request);
+  if (reel.switches_stacks) await reel.answer.callPromising(request);
   else reel.answer(request);
 }
 

@@ -10,7 +10,8 @@ import msgspec
 
 from tickreel.backend.messages import StudioReply, StudioRequest
 from tickreel.backend.studio import StudioBackend
-from tickreel.browser import apps
+from tickreel.browser import apps, threads
+from tickreel.browser.event_loop import use_standard_loop
 from tickreel.browser.imports import LargeImports
 from tickreel.browser.programs import SitePrograms
 from tickreel.errors import ProgramWarning
@@ -34,7 +35,7 @@ class OpenReel:
     """A reel that is open in a worker.
 
     The worker installs `wheels`, and then passes each of the page's requests to `answer`. If the
-    reel `has_app`, that call must be able to wait. `start_python` starts a Python for an app.
+    reel `switches_stacks`, that call must be able to wait. `start_python` starts a Python for an app.
     """
 
     def __init__(
@@ -53,11 +54,17 @@ class OpenReel:
         added = [[Path(file) for file in files] for files in given.added]
         programs = SitePrograms([path, other] if other else [path], given.catalog, added)
         self.path, self.programs, self.wheels = path, programs, programs.wheels
-        self.has_app = bool(programs.apps)
+        self._is_calling = not programs.apps and programs.has_calls
+        self.switches_stacks = start_python is not None and bool(programs.apps or self._is_calling)
         apps.prepare(start_python, given.catalog.stand_ins, programs.recorded_on)
         self._backend = StudioBackend(
             path, programs, post, any_revision=given.any_revision, other=other
         )
 
     def answer(self, request: str) -> None:
+        if self._is_calling:  # only now, since installing the wheels needs Pyodide's loop
+            self._is_calling = False
+            use_standard_loop(self.programs.recorded_on)
+            if self.switches_stacks:
+                threads.install()
         self._backend.answer(_REQUESTS.decode(request))

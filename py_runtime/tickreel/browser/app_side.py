@@ -16,6 +16,8 @@ from tickreel.sim.progress import listening
 
 def replay(turns: Turns) -> None:
     """Serves one replay, for as long as it gets turns."""
+    from pyodide.ffi import can_run_sync
+
     answer = b""
     leave = [os._exit]  # in a list, where the wrappers of a replay do not replace it
 
@@ -32,7 +34,8 @@ def replay(turns: Turns) -> None:
         return pickle.loads(take_turns(answer))
 
     def sign_of_life() -> None:
-        take_turns(b"")
+        if can_run_sync():  # it cannot while a compiled module is starting, and imports another
+            take_turns(b"")
 
     launch, stand_ins, recorded_on = receive()
     send(None)

@@ -5,8 +5,9 @@ import itertools
 import os
 import sys
 import sysconfig
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import TypeVar
 
 from tickreel.browser.apps import require_stack_switching
 from tickreel.errors import ProgramMissing, ProgramRefused, TickreelError, Unsupported
@@ -16,7 +17,6 @@ from tickreel.programs.apps.program import AppProgram
 from tickreel.programs.catalog import Catalog, PackedProgram
 from tickreel.programs.loading import load_program, programs_defined_in
 from tickreel.reel.reader import ReelFile
-from tickreel.reel.records import Header
 from tickreel.reel.series.layout import lay_out
 from tickreel.reel.ticks import Walk
 from tickreel.samples import PROGRAMS
@@ -29,12 +29,14 @@ _NEEDS_PYGAME = (
 )
 _TICKS_BEFORE_SCREEN = 1000
 
+_Fact = TypeVar("_Fact")
+
 
 class SitePrograms:
     """The programs that some reels name. They are imported only when a sound reel needs them."""
 
     def __init__(self, reels: list[Path], catalog: Catalog, added: list[list[Path]]) -> None:
-        headers = [header for reel in reels for header in _headers(reel)]
+        headers = list(_from_each(reels, lambda reel: reel.header))
         self._names = list(dict.fromkeys(header.program for header in headers))
         self.apps = {header.program for header in headers if header.kind == "app"}
         self.recorded_on = headers[0].python if headers else ""
@@ -53,6 +55,10 @@ class SitePrograms:
         if added or not known.issuperset(self._names):
             wheels = catalog.packages
         self.wheels = list(dict.fromkeys([*wheels, *(each.wheel for each in self._packed)]))
+
+    @property
+    def has_calls(self) -> bool:
+        return any(_from_each(self._reels, lambda reel: any(True for _ in reel.call_events())))
 
     def __iter__(self) -> Iterator[Program]:
         if self._loaded is None:
@@ -125,12 +131,13 @@ def _has_screen(path: Path) -> bool:
     return False
 
 
-def _headers(path: Path) -> Iterator[Header]:
-    layout = lay_out(path)
-    for location in [path] if layout is None else layout.slices:
-        # The verification says what is wrong.
-        with contextlib.suppress(TickreelError, OSError), ReelFile(location) as reel:
-            yield reel.header
+def _from_each(paths: list[Path], read: Callable[[ReelFile], _Fact]) -> Iterator[_Fact]:
+    for path in paths:
+        layout = lay_out(path)
+        for location in [path] if layout is None else layout.slices:
+            # The verification says what is wrong.
+            with contextlib.suppress(TickreelError, OSError), ReelFile(location) as reel:
+                yield read(reel)
 
 
 def _installed(path: str) -> Path:

@@ -16,7 +16,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator
-from types import FrameType
+from types import FrameType, ModuleType
 from typing import Any
 
 # Even a wait of no time takes this long, so that a thread that polls lets others' limits run out.
@@ -111,6 +111,7 @@ _scheduler = _Scheduler()
 class Lock:
     """`threading.Lock`. It goes to the thread that has waited longest."""
 
+    __module__, __qualname__ = "_thread", "lock"  # so that a state leaves it out, like a real one
     __slots__ = ("__weakref__", "_is_locked", "_waiting")
 
     def __init__(self) -> None:
@@ -198,8 +199,8 @@ def install() -> None:
     """Comes before the program's own imports. `_thread` stays as it is, for Python's importer."""
     global _real_sleep
     _real_sleep, time.sleep = time.sleep, _sleep  # type: ignore[assignment]
-    for name, module in list(sys.modules.items()):
-        if name != "_thread" and vars(module).get("get_ident") is _thread.get_ident:
+    for module in [each for each in sys.modules.values() if type(each) is ModuleType]:
+        if module is not _thread and vars(module).get("get_ident") is _thread.get_ident:
             vars(module)["get_ident"] = get_ident
     vars(threading).update(
         Lock=Lock,
