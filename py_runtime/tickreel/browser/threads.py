@@ -8,6 +8,7 @@ import _thread
 import _threading_local
 import asyncio
 import concurrent.futures.thread
+import contextlib
 import functools
 import itertools
 import queue
@@ -15,12 +16,13 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from types import FrameType, ModuleType
 from typing import Any
 
 # Even a wait of no time takes this long, so that a thread that polls lets others' limits run out.
 _SHORTEST_WAIT = 1e-5
+_MOST_DEFAULT_WORKERS = 32
 _real_sleep = time.sleep
 
 
@@ -85,7 +87,8 @@ class _Scheduler:
             self._limits[stack] = self._now + max(seconds, _SHORTEST_WAIT)
         if self._choose() is not stack:
             stack.frame = sys._getframe()
-            run_sync(stack)
+            with _out_of_event_loop():
+                run_sync(stack)
             stack.frame = None
 
     def wake(self, stack: _Stack) -> None:
@@ -106,6 +109,20 @@ class _Scheduler:
 
 
 _scheduler = _Scheduler()
+
+
+@contextlib.contextmanager
+def _out_of_event_loop() -> Iterator[None]:
+    """Pyodide takes all stacks for tasks of one loop, and would pass this one on to the next."""
+    loop: Any = asyncio._get_running_loop()
+    task = loop and asyncio.current_task(loop)
+    if task:
+        asyncio._leave_task(loop, task)
+    asyncio._set_running_loop(None)
+    yield
+    asyncio._set_running_loop(loop)
+    if task:
+        asyncio._enter_task(loop, task)
 
 
 class Lock:
@@ -213,4 +230,7 @@ def install() -> None:
     )
     vars(queue)["SimpleQueue"] = vars(queue)["_PySimpleQueue"]
     vars(concurrent.futures.thread)["_global_shutdown_lock"] = Lock()
+    # A pool with fewer workers than the recording had would not ask all that is answered next.
+    pool: Any = concurrent.futures.thread.ThreadPoolExecutor.__init__
+    pool.__defaults__ = (_MOST_DEFAULT_WORKERS, *pool.__defaults__[1:])
     vars(sys)["_current_frames"] = _current_frames
