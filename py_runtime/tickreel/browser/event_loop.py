@@ -8,6 +8,8 @@ import warnings
 from collections.abc import Awaitable
 from typing import Any
 
+from tickreel.outside.stand_ins import Origin, use
+
 
 def use_standard_loop(recorded_on: str) -> None:
     """Pyodide's loop goes by the browser's timers, which no reel holds."""
@@ -63,6 +65,13 @@ class _Loop(asyncio.BaseEventLoop):
         super().__init__()
         self._selector = _Selector()
         self._clock_resolution = 1e-9  # the browser's is coarser, and timers would be due early
+
+    def run_in_executor(self, executor: Any, func: Any, *arguments: Any) -> Any:
+        from pyodide.ffi import can_run_sync
+
+        if not can_run_sync():  # without stack switching, there are no threads
+            use(Origin("threading.Thread", "class", can_be_packed=False))
+        return super().run_in_executor(executor, func, *arguments)
 
     def add_signal_handler(self, *_: Any) -> None:  # type: ignore[override]
         """No signal comes in a replay."""

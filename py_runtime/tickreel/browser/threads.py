@@ -53,7 +53,7 @@ class _Scheduler:
 
     def __init__(self) -> None:
         self.running = first = _Stack(_thread.get_ident())
-        self.alive = {first.ident: first}
+        self._alive = {first.ident: first}
         self._idents = itertools.count(first.ident + 1)
         self._ready: deque[_Stack] = deque()
         self._limits: dict[_Stack, float] = {}
@@ -64,17 +64,16 @@ class _Scheduler:
         from pyodide.ffi import create_proxy
 
         def run() -> None:
-            asyncio._set_running_loop(None)  # Pyodide passes on that of the last stack
             try:
                 function()
             finally:
-                del self.alive[stack.ident]
+                del self._alive[stack.ident]
                 proxy.destroy()
                 self._choose().go_on()
 
         stack, proxy = _Stack(next(self._idents)), create_proxy(run)
         stack.go_on = lambda: js.queueMicrotask(proxy.callPromising.bind(proxy))
-        self.alive[stack.ident] = stack
+        self._alive[stack.ident] = stack
         self._ready.append(stack)
         return stack.ident
 
@@ -94,6 +93,17 @@ class _Scheduler:
     def wake(self, stack: _Stack) -> None:
         self._limits.pop(stack, None)
         self._ready.append(stack)
+
+    def frames(self) -> dict[int, FrameType]:
+        """As real locks have no frames, only a thread that is ready to run shows in this module."""
+        frames = {}
+        for ident, stack in self._alive.items():
+            frame = sys._getframe() if stack is self.running else stack.frame
+            while frame is not None and stack not in self._ready and _is_of_lock(frame):
+                frame = frame.f_back
+            if frame is not None:
+                frames[ident] = frame
+        return frames
 
     def _choose(self) -> _Stack:
         while not (self._ready or self._limits):
@@ -199,16 +209,8 @@ def _sleep(seconds: float, /) -> None:
     _scheduler.wait(seconds)
 
 
-def _current_frames() -> dict[int, FrameType]:
-    """Without the frames of this module, as real locks have none."""
-    frames = {}
-    for ident, stack in _scheduler.alive.items():
-        frame = sys._getframe() if stack is _scheduler.running else stack.frame
-        while frame is not None and frame.f_globals is globals():
-            frame = frame.f_back
-        if frame is not None:
-            frames[ident] = frame
-    return frames
+def _is_of_lock(frame: FrameType) -> bool:
+    return frame.f_globals is globals() or frame.f_code.co_qualname.startswith("_RLock.")
 
 
 @functools.cache
@@ -233,4 +235,4 @@ def install() -> None:
     # A pool with fewer workers than the recording had would not ask all that is answered next.
     pool: Any = concurrent.futures.thread.ThreadPoolExecutor.__init__
     pool.__defaults__ = (_MOST_DEFAULT_WORKERS, *pool.__defaults__[1:])
-    vars(sys)["_current_frames"] = _current_frames
+    vars(sys)["_current_frames"] = _scheduler.frames

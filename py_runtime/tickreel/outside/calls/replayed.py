@@ -1,16 +1,16 @@
 """Calls that a reel answers, in the order in which the recording got the answers."""
 
 import asyncio
-import sys
 import threading
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
-from time import monotonic, process_time
+from time import monotonic
 from typing import NoReturn
 
 from tickreel.errors import OtherCall
 from tickreel.outside.calls.earlier import Fits
 from tickreel.outside.calls.events import Answered, Asked, Event, Reply, Woke
+from tickreel.outside.calls.stillness import busy_seconds
 from tickreel.outside.calls.turns import (
     AsyncFetch,
     Call,
@@ -306,13 +306,12 @@ class ReplayedCalls(Calls):
     def _is_stuck(self) -> bool:
         if not self.threads.others():
             return True
-        now, used = monotonic(), process_time()
+        now, used = monotonic(), busy_seconds()
         since, used_then = self._stuck_since = self._stuck_since or (now, used)
         if now - since < _STUCK_SECONDS:
             return False
         self._stuck_since = None
-        # Or else a thread is computing. In the browser, only one runs at a time.
-        return used - used_then < _STUCK_SECONDS / 2 or sys.platform == "emscripten"
+        return used - used_then < _STUCK_SECONDS / 2  # or else a thread is computing
 
     def _fail(self) -> None:
         unasked = sorted((a for equal in self._unasked.values() for a in equal), key=lambda a: a.id)

@@ -73,7 +73,7 @@ class ProgramThreads:
         now = monotonic()
         running = self._running(now) or self._running(now)
         since = self._running_since if now - self._last_look < self._patience else {}
-        used = process_time() if running else 0
+        used = busy_seconds() if running else 0
         self._running_since = {each: since.get(each, (now, used)) for each in running}
         self._last_look, longest = now, seconds or self._patience * _MOST_SLOWDOWN
         are_busy = all(
@@ -126,9 +126,16 @@ class ProgramThreads:
         return place in self._waiting_places and now - seen[2] > _UNMOVED_AGAIN_SECONDS
 
 
+def busy_seconds() -> float:
+    """A clock that moves while threads compute. In the browser, none does while another looks."""
+    return 0 if sys.platform == "emscripten" else process_time()
+
+
 def _is_known_wait(frame: FrameType, frames: dict[int, FrameType]) -> bool | None:
     """False for a thread that has been woken, and has not run yet. None if the frame is no wait."""
     where = frame.f_globals.get("__name__"), frame.f_code.co_qualname
+    if where[0] == "tickreel.browser.threads":
+        return False
     if where == ("threading", "Condition.wait"):
         names = frame.f_locals
         is_parked = "saved_state" in names and names["waiter"] in list(names["self"]._waiters)

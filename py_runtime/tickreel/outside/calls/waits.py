@@ -68,7 +68,8 @@ def wrap_sleep() -> None:
 
 def _hash_by_name(future: object) -> int:
     """`wait` and `TaskGroup` keep sets, whose order would otherwise follow from addresses."""
-    return getattr(future, NAME_OF_FUTURE, 0) or object.__hash__(future)
+    # The browser's hashes have 32 bits.
+    return getattr(future, NAME_OF_FUTURE, 0) % 2**30 or object.__hash__(future)
 
 
 class Task(asyncio.Task):  # type: ignore[type-arg]
