@@ -1,40 +1,31 @@
-"""A class whose step calls a model, plainly and through asyncio.run."""
+"""A class whose step makes calls, plainly and from tasks and threads."""
 
 import asyncio
+import os
 import threading
 
-from openai import AsyncOpenAI, OpenAI
+import tickreel
 
 
-def asking(text):
-    return {"model": "small", "messages": [{"role": "user", "content": text}]}
+@tickreel.recorded
+def ask(prompt):
+    return os.urandom(4).hex()
 
 
 class Council:
+    question = "What shall we decide?"
+
     def __init__(self):
-        self.client = OpenAI()
         self.lock = threading.Lock()
         self.minutes = []
 
     def step(self):
-        motion = self.client.chat.completions.create(**asking("What shall we decide?"))
-        asyncio.run(self.debate(motion.choices[0].message.content))
+        asyncio.run(self.debate(ask(self.question)))
 
     async def debate(self, motion):
-        async with AsyncOpenAI() as client:
-            await asyncio.gather(*(self.speak(client, name, motion) for name in "ABC"))
+        await asyncio.gather(*(self.speak(name, motion) for name in "ABC"))
 
-    async def speak(self, client, name, motion):
-        answer = await client.chat.completions.create(**asking(f"{name}, what of {motion}?"))
+    async def speak(self, name, motion):
+        answer = await asyncio.to_thread(ask, f"{name}, what of {motion}?")
         with self.lock:
-            self.minutes.append((name, answer.choices[0].message.content))
-
-
-if __name__ == "__main__":
-    import sys
-
-    import tickreel
-
-    with tickreel.record(Council, sys.argv[1]) as run:
-        for _ in range(3):
-            run.step()
+            self.minutes.append((name, answer))
