@@ -35,7 +35,7 @@ class OpenReel:
     """A reel that is open in a worker.
 
     The worker installs `wheels`, and then passes each of the page's requests to `answer`. If the
-    reel `switches_stacks`, that call must be able to wait. `start_python` starts a Python for an app.
+    reel `switches_stacks`, that call must be able to wait. `start_python` starts an app's Python.
     """
 
     def __init__(

@@ -9,9 +9,15 @@ from tickreel.browser import threads
 from tickreel.browser.event_loop import use_standard_loop
 from tickreel.browser.imports import LargeImports
 from tickreel.browser.turns import Turns
+from tickreel.errors import Unsupported
 from tickreel.outside.missing_modules import StandInFinder
-from tickreel.programs.apps.replaying import ReplayedApp
+from tickreel.programs.apps.replaying import Refused, ReplayedApp
 from tickreel.sim.progress import listening
+
+_NO_SUCH_THREADS = (
+    "The app starts a thread without the threading module, which the browser cannot do; replay it "
+    "with --native on `tickreel studio` or `tickreel export`."
+)
 
 
 def replay(turns: Turns) -> None:
@@ -44,4 +50,13 @@ def replay(turns: Turns) -> None:
     threads.install()
     os.chdir(launch.main.path.parent)  # unless the reel leads to another folder that is here
     with listening(sign_of_life):
-        ReplayedApp(launch, receive, send).run()
+        _BrowserApp(launch, receive, send).run()
+
+
+class _BrowserApp(ReplayedApp):
+    """An app whose failure may tell of the browser, and not of its rules."""
+
+    def end(self, error: BaseException | None) -> None:
+        if isinstance(error, RuntimeError) and "can't start new thread" in str(error):
+            self._stop(Refused(Unsupported(_NO_SUCH_THREADS)))
+        super().end(error)

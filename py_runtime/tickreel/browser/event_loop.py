@@ -66,12 +66,12 @@ class _Loop(asyncio.BaseEventLoop):
         self._selector = _Selector()
         self._clock_resolution = 1e-9  # the browser's is coarser, and timers would be due early
 
-    def run_in_executor(self, executor: Any, func: Any, *arguments: Any) -> Any:
+    def run_in_executor(self, executor: Any, func: Any, *args: Any) -> Any:  # type: ignore[override]
         from pyodide.ffi import can_run_sync
 
         if not can_run_sync():  # without stack switching, there are no threads
             use(Origin("threading.Thread", "class", can_be_packed=False))
-        return super().run_in_executor(executor, func, *arguments)
+        return super().run_in_executor(executor, func, *args)
 
     def add_signal_handler(self, *_: Any) -> None:  # type: ignore[override]
         """No signal comes in a replay."""
