@@ -1,6 +1,7 @@
 """An app whose output depends on the order of its threads."""
 
 import asyncio
+import contextvars
 import json
 import os
 import threading
@@ -10,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 
 URL = os.environ["OPENAI_BASE_URL"] + "/chat/completions"
 heard, lock, mine = [], threading.Lock(), threading.local()
+role = contextvars.ContextVar("role")
 
 
 def ask(prompt):
@@ -21,11 +23,12 @@ def ask(prompt):
 def work(name):
     assert not vars(mine)
     mine.name = name
+    role.set(name.upper())
     for _ in range(3):
         answer = ask("What now?")
         time.sleep(0.003)
         with lock:
-            heard.append((mine.name, answer))
+            heard.append((mine.name, role.get(), answer))
 
 
 async def ask_all():

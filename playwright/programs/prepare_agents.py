@@ -34,7 +34,9 @@ record_council(site / "council-before.reel")
 with ModelServer(delay=0.002) as server:
     os.environ.update(server.variables)
     for app in APPS:
-        subprocess.run([*COMMAND, "run", "-o", site / f"{app.stem}.reel", app], check=True)
+        subprocess.run(
+            [*COMMAND, "run", "-o", site / f"{app.stem}.reel", app], check=True, capture_output=True
+        )
 
 # The key is still set, and the server has stopped.
 programs = [f"--program={each}" for each in (*APPS, f"{HERE / 'council.py'}:Council")]

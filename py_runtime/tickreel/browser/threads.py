@@ -221,6 +221,9 @@ def install() -> None:
     for module in [each for each in sys.modules.values() if type(each) is ModuleType]:
         if module is not _thread and vars(module).get("get_ident") is _thread.get_ident:
             vars(module)["get_ident"] = get_ident
+        if module.__name__.startswith("tickreel."):
+            shared = [name for name, value in vars(module).items() if type(value) is _thread._local]
+            vars(module).update({name: _threading_local.local() for name in shared})
     vars(threading).update(
         Lock=Lock,
         _allocate_lock=Lock,
@@ -228,8 +231,10 @@ def install() -> None:
         _ThreadHandle=_Handle,
         _start_joinable_thread=lambda function, handle, daemon: handle.start(function),
         _set_name=None,
-        local=_threading_local.local,  # Pyodide gives an ended stack's state to a new one
+        local=_threading_local.local,  # all stacks would share the real one
     )
+    policy: Any = asyncio.events._get_event_loop_policy()  # type: ignore[attr-defined]
+    policy._local = type("Local", (_threading_local.local,), {"_loop": None})()
     vars(queue)["SimpleQueue"] = vars(queue)["_PySimpleQueue"]
     vars(concurrent.futures.thread)["_global_shutdown_lock"] = Lock()
     # A pool with fewer workers than the recording had would not ask all that is answered next.

@@ -39,12 +39,27 @@ class Caller:
         return zlib.crc32(f"{self.name} {kind} {self._counts[kind]}".encode())
 
 
-class Callers(threading.local):
-    """The callers on one thread."""
+class Callers:
+    """The callers on one thread. It is no subclass of `local`, which the browser replaces."""
 
     def __init__(self) -> None:
-        self.of_thread = Caller()
-        self.of_tasks: WeakKeyDictionary[object, Caller] = WeakKeyDictionary()
+        self._local = threading.local()
+
+    @property
+    def of_thread(self) -> Caller:
+        if (caller := getattr(self._local, "caller", None)) is None:
+            caller = self._local.caller = Caller()
+        return caller
+
+    @of_thread.setter
+    def of_thread(self, caller: Caller) -> None:
+        self._local.caller = caller
+
+    @property
+    def of_tasks(self) -> WeakKeyDictionary[object, Caller]:
+        if (tasks := getattr(self._local, "tasks", None)) is None:
+            tasks = self._local.tasks = WeakKeyDictionary[object, Caller]()
+        return tasks
 
     @property
     def current(self) -> Caller:
