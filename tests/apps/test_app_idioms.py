@@ -1,7 +1,7 @@
 """Common ways with the console and the clocks, which must work as under plain Python."""
 
 import pytest
-from plain_apps import diverged, edit, notices, python, record, verified
+from plain_apps import diverged, edit, everything_in, notices, python, record, verified
 
 pytestmark = pytest.mark.slow
 
@@ -48,4 +48,12 @@ def test_wrapped_functions_can_be_saved_and_imported_as_before():
         print(timezone, tzname)
     """)
     assert done.stdout == python("game.py").stdout
+    verified()
+
+
+def test_a_password_at_a_prompt_stays_out_of_the_reel_and_a_riddles_answer_does_not():
+    source = "input('Your password: '); print(input('What is the password? '))"
+    [notice] = notices(record(source, typed="hunter2\nswordfish\n"))
+    assert "not recorded" in notice
+    assert "hunter2" not in everything_in() and "swordfish" in everything_in()
     verified()

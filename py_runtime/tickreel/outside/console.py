@@ -25,6 +25,8 @@ from tickreel.outside.threads import Unrecorded, input_through
 _CLEARING = {"clear", "cls"}
 _WORD = re.compile(r"[^\W_]+")
 _BOT_LINES = "", "y", "n", "0", "1", "2", "3", "10", "50", "-1"
+# With a question mark, it is more likely a game's riddle.
+_ASKS_FOR_SECRET = re.compile(r"(?i)\b(pass(word|phrase)|api[ _-]?key|access[ _-]token)\W*:\s*$")
 _PASSWORD = (
     "The app asks for a password, which is not recorded; if it computes with it, the reel will not "
     "verify."
@@ -241,7 +243,10 @@ def _input(real: Function, blank: Callable[[str], str]) -> Function:
             app.add_output(str(prompt))  # the real `input` writes it, and lets the line be edited
         else:
             print(prompt, end="")
-        if line := _next_line(app, read, blank):
+        is_secret = app.mode == "play" and _ASKS_FOR_SECRET.search(str(prompt)[-100:])
+        if is_secret:
+            app.say_once(_PASSWORD)
+        if line := _next_line(app, read, (lambda _: "[blanked]") if is_secret else blank):
             return line.removesuffix("\n")
         raise EOFError("EOF when reading a line")
 
