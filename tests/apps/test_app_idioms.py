@@ -1,7 +1,12 @@
 """Common ways with the console and the clocks, which must work as under plain Python."""
 
+from pathlib import Path
+
 import pytest
 from plain_apps import diverged, edit, everything_in, notices, python, record, verified
+
+from tickreel.reel.reader import ReelFile
+from tickreel.reel.ticks import Walk
 
 pytestmark = pytest.mark.slow
 
@@ -57,3 +62,10 @@ def test_a_password_at_a_prompt_stays_out_of_the_reel_and_a_riddles_answer_does_
     assert "not recorded" in notice
     assert "hunter2" not in everything_in() and "swordfish" in everything_in()
     verified()
+
+
+def test_a_title_screen_does_not_slow_down_the_ticks_after_it():
+    done = "time.sleep(1 if n == 1 else 1 / 60); tickreel.tick(n=n)"
+    record(f"import tickreel, time\nfor n in range(60): {done}", bot=True)
+    with ReelFile(Path("game.reel")) as reel:
+        assert 1 < sum(tick.dt or 1 / 60 for tick in Walk(reel, 0)) < 2.2

@@ -281,12 +281,15 @@ class _Pace:
         self._mean: float | None = None
         self._dt: float | None = None
         self._held = _PACE_HELD
+        self._first_ticks = 5
 
     def next(self, now: float) -> float | None:
         took, is_first, self.last = min(max(now - self.last, 0.001), 1), not self.last, now
         if not is_first:
             # One long tick, as for loading a level, is not the pace.
             mean = self._mean or took
+            if self._first_ticks:  # nor is the wait at a title screen
+                mean, self._first_ticks = min(mean, max(took, 1 / RATE)), self._first_ticks - 1
             self._mean = mean = 0.8 * mean + 0.2 * min(took, 2 * mean)
             off = abs(mean / (self._dt or 1 / RATE) - 1)
             self._held += 1
