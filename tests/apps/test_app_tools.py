@@ -279,3 +279,12 @@ def test_a_cut_may_outlast_the_writers_timer(tmp_path, monkeypatch):
     programs = [AppProgram(MainFile.find(str(main), is_module=False))]
     tickreel.cut(reel, cut := tmp_path / "cut.reel", 50, programs=programs)
     assert tickreel.verify(cut, programs=programs).verdict == "verified"
+
+
+def test_compare_tells_two_crashes_of_one_type_apart(tmp_path):
+    old = write(tmp_path / "old" / "game.py", "{}['a']\n{}['b']")
+    new = write(tmp_path / "new" / "game.py", "pass\n{}['b']")
+    reel = record(old)
+    assert tickreel.compare(reel, record(new)).firsts == {"crash": 1}
+    done = shell.run("compare", reel, "--program", new, "--against", old)
+    assert done.returncode == 1 and "from another line" in done.stdout

@@ -142,6 +142,14 @@ class Crash(msgspec.Struct, frozen=True, omit_defaults=True):
     readings: bytes = b""
     checksums: dict[str, int] = {}
 
+    def differs_in(self, other: dict[str, int]) -> str | None:
+        """Which of an app's `checksums` tells another crash of the same type from this one."""
+        own = self.checksums
+        place = "line" if "line" in own and "line" in other else "function"
+        return next(
+            (key for key in (place, "state") if key in own and own[key] != other.get(key)), None
+        )
+
 
 class Unfinished(msgspec.Struct, frozen=True, omit_defaults=True):
     """A tick that had begun when the recording stopped, with all that is needed to run it."""

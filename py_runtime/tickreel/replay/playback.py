@@ -350,8 +350,12 @@ class Playback:
         if self.engine.number == tick.number:  # the step itself has returned
             return self._raised_at(tick.number, MismatchKind.SNAPSHOT_RAISES)
         if tick.crash is not None and tick.crash.type == crash_type(error):
-            other = _how_app_differs(tick.crash, error) if isinstance(error, AppCrash) else None
-            return None if other is None else self._raised_at(tick.number, other)
+            if not isinstance(error, AppCrash) or not (
+                part := tick.crash.differs_in(error.checksums)
+            ):
+                return None
+            other = MismatchKind.BEFORE_CRASH if part == "state" else MismatchKind.OTHER_LINE
+            return self._raised_at(tick.number, other)
         is_app = self.engine.program.kind == "app"
         return self._raised_at(
             tick.number, MismatchKind.APP_RAISES if is_app else MismatchKind.STEP_RAISES
@@ -368,15 +372,6 @@ class Playback:
         if isinstance(error, OutsideCall):
             return MismatchKind.OUTSIDE.at(tick, error, does=error.problem)
         return problem.at(tick, error, type=crash_type(error))
-
-
-def _how_app_differs(crash: Crash, error: AppCrash) -> MismatchKind | None:
-    recorded, replayed = crash.checksums, error.checksums
-    place = "line" if "line" in recorded and "line" in replayed else "function"
-    for name, kind in ((place, MismatchKind.OTHER_LINE), ("state", MismatchKind.BEFORE_CRASH)):
-        if name in recorded and recorded[name] != replayed.get(name):
-            return kind
-    return None
 
 
 def _is_no_crash(error: BaseException, program: Program) -> bool:

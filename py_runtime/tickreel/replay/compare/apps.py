@@ -125,6 +125,9 @@ class AppComparison:
             self._traceback = error.traceback
             field = Field("crash", old.tick, raised[0], raised[1])
             self._note("crash", old.tick, how_one_raises(old, new), [field])
+        elif old.mismatch is None and new.mismatch is not None and new.raised is not None:
+            self._traceback = new.raised.traceback
+            self._note("crash", old.tick, f"in the new version {new.mismatch.problem}")
         elif old.mismatch is not None and old.mismatch.reason == "outside":
             self._doubt = words.BOTH_STOPPED.format(tick=old.tick, problem=old.mismatch.problem)
         elif old.mismatch is not None or not old.is_recorded_crash:

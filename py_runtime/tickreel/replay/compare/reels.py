@@ -174,6 +174,8 @@ class _Comparer:
             raised = [each.crash.type if each.crash else REMOVED for each in (one, other)]
             if differing := _differing([Field("crash", tick, raised[0], raised[1])]):
                 self._note("crash", tick, differing)
+            elif one.crash and other.crash and one.crash.differs_in(other.crash.checksums):
+                self._note("crash", tick)
             return
         if "requests" in self._firsts and _identities(one) != _identities(other):
             return  # only the first is shown, and a diff takes time
