@@ -42,7 +42,7 @@ class Scopes:
 
     def __init__(self, app: ReplayedApp) -> None:
         self._app = app
-        self._module_count = 0
+        self._loaded: object = None
         self._modules: dict[str, dict[str, Any]] = {}
         self._own_files: dict[str, bool] = {}
         self._imported: dict[str, tuple[int, frozenset[str]]] = {}
@@ -66,8 +66,9 @@ class Scopes:
         return found
 
     def own_modules(self) -> dict[str, dict[str, Any]]:
-        if len(sys.modules) != self._module_count:
-            self._module_count, self._modules = len(sys.modules), {}
+        # The main module takes the place of another, so the count alone may stay the same.
+        if (loaded := (len(sys.modules), sys.modules["__main__"])) != self._loaded:
+            self._loaded, self._modules = loaded, {}
             own = {
                 id(module): (name, vars(module))
                 for name, module in sorted(sys.modules.items(), reverse=True)
