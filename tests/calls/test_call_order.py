@@ -287,3 +287,26 @@ def test_a_retry_draws_nothing_from_the_programs_generator(ways, serving, reel):
         first = record(program, reel).sim.talk.log
         again = record(program, reel.with_name("again.reel"), answers_from=reel).sim.talk.log
     assert (again, len(server.requests)) == (first, 2)
+
+
+def test_a_short_market_pays_only_from_the_changed_day_on(ways, serving, reel):
+    source = Path(ways.__file__).with_name("market.py").read_text().replace("= 60", "= 5")
+
+    def market(source):
+        return program_for(ways, lambda talk: talk.log.append(_chats_of(source)))
+
+    changed = source.replace('What now?"', 'What now?" + "!" * (day == 4)')
+    again = reel.with_name("again.reel")
+    with serving(0.001) as server:
+        record(market(source), reel)
+        record(market(source), again, answers_from=reel)
+        assert len(server.requests) == 15
+        record(market(changed), again, answers_from=reel, replace=True)
+        assert len(server.requests) == 15 + 6
+    assert verdict_of(reel, market(source)) == verdict_of(again, market(changed)) == "verified"
+    assert verdict_of(reel, market(changed)) == "request"
+
+
+def _chats_of(source):
+    exec(source, names := {"__name__": "market"})
+    return names["chats"]
