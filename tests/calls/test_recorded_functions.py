@@ -22,6 +22,7 @@ import shell
 from web_server import WebServer, doing, record, verdict
 
 import tickreel
+from tickreel.outside.stand_ins import Origin, is_stand_in, stand_in
 
 RAN = []
 
@@ -233,6 +234,17 @@ def test_exceptions_are_alike(make, reel):
         raise make()
 
     assert assert_replays(lambda: caught(fail), reel) == caught(fail)
+
+
+def test_a_stand_in_for_a_missing_module_is_not_looked_at(reel):
+    missing = stand_in(Origin("turbo.KeyError", "unknown", can_be_packed=False))
+
+    @tickreel.recorded
+    def fail():
+        raise KeyError(1)
+
+    assert_replays(lambda: caught(fail), reel)
+    assert is_stand_in(missing)
 
 
 def test_an_error_keeps_its_response(reel):

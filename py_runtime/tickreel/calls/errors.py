@@ -14,6 +14,7 @@ from tickreel.calls.records import StoredError, as_plain, error_in
 from tickreel.calls.secrets import Secrets
 from tickreel.errors import BadValue
 from tickreel.outside.calls.events import Reply
+from tickreel.outside.stand_ins import is_stand_in
 from tickreel.sim.credentials.stand_ins import as_bytes, as_text
 from tickreel.sim.values import encode, load
 from tickreel.sim.values.objects import slots_of
@@ -164,7 +165,8 @@ def _name_of(kind: type) -> str:
 def _loaded_exceptions(packages: Collection[str] | None) -> list[type[Exception]]:
     kinds: list[type[Exception]] = [Exception]
     for kind in kinds:
-        kinds += type.__subclasses__(kind)
+        # Looking at what stands in for a missing module's class would count as a use of it.
+        kinds += (each for each in type.__subclasses__(kind) if not is_stand_in(each))
     return [kind for kind in dict.fromkeys(kinds) if _may_be_raised(kind, packages)]
 
 

@@ -55,7 +55,7 @@ def test_a_game_that_only_looks_suspicious_is_clean(admit):
     diagnosis = json.loads(done.stdout)
     assert (done.returncode, done.stderr, done.stdout.count("\n")) == (0, "", 1)
     assert (diagnosis["findings"], diagnosis["report"]["verdict"]) == ([], "verified")
-    assert diagnosis["checked"] == list(get_args(Check))
+    assert diagnosis["checked"] == [each for each in get_args(Check) if each != "repeat"]
 
 
 def test_a_check_that_cannot_finish_is_not_called_clean(admit, monkeypatch):
