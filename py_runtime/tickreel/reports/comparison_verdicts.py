@@ -93,6 +93,8 @@ def _app_differences(
 ) -> str:
     """The first of each kind, since the clocks of two plays never agree."""
     what = what | {"state": "the output, the random numbers or the tick's values differ"}
+    if not result.firsts.keys().isdisjoint(("requests", "results")):
+        what["state"] = "the digests differ, which cover the output and the calls"
     order = get_args(Aspect)
     firsts = sorted(result.firsts.items(), key=lambda first: (first[1], order.index(first[0])))
     (reason, tick), *later = sorted(firsts, key=lambda first: first[0] != result.reason)

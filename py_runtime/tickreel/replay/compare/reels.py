@@ -270,7 +270,7 @@ class _Comparer:
         one = self._first.variables_at(tick)
         other = None if one is None else self._second.variables_at(tick)
         fields = [] if one is None or other is None else variable_fields(one, other, tick)
-        is_unexplained = tick == self._firsts.get("state") and not self._call_leads
+        is_unexplained = tick == self._firsts.get("state") and not self._of_call
         return fields or (self._state_fields(tick) if is_unexplained else [])
 
     def _state_fields(self, tick: int) -> list[Field]:
