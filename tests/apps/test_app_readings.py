@@ -226,3 +226,14 @@ def test_a_call_to_the_outside_is_warned_of_and_stopped():
     Path("ran").unlink()
     assert "starts a process at game.py:4" in diverged()
     assert not Path("ran").exists()
+
+
+def test_a_pool_has_the_threads_that_it_had_on_the_recording_machine():
+    write("import os\nos.cpu_count = os.process_cpu_count = lambda: 23\n", "big/sitecustomize.py")
+    source = """
+        import os
+        from concurrent.futures import ThreadPoolExecutor
+        print(os.cpu_count(), ThreadPoolExecutor()._max_workers)
+    """
+    assert record(source, env={"PYTHONPATH": "big"}).stdout == "23 27\n"
+    verified()

@@ -15,7 +15,17 @@ from typing import Any, NamedTuple, NoReturn
 
 from tickreel.calls import install as install_calls
 from tickreel.errors import BadValue
-from tickreel.outside import clocks, console, files, interception, pygame, seeds, threads, web_pages
+from tickreel.outside import (
+    clocks,
+    console,
+    cores,
+    files,
+    interception,
+    pygame,
+    seeds,
+    threads,
+    web_pages,
+)
 from tickreel.outside.calls import waits
 from tickreel.outside.calls.turns import Calls
 from tickreel.outside.files.names import user_folders
@@ -112,6 +122,7 @@ class RunningApp(Surroundings):
         waits.wrap_sleep()
         clocks.install()
         console.install(blank)
+        cores.install()
         threads.install()
         web_pages.install()
         _notice_sudden_exit()
