@@ -218,3 +218,31 @@ def test_a_late_reel_does_not_pay_again_for_the_constructors_call(reel):
         run.step()
     assert ask.asked == ["motto"]
     assert is_verified(reel, Late)
+
+
+def test_an_answer_that_waits_for_its_turn_is_in_the_file(tmp_path):
+    asked, reel, killed = [], tmp_path / "run.reel", tmp_path / "killed.reel"
+
+    @tickreel.recorded
+    async def ask(question):
+        asked.append(question)
+        return "an answer"
+
+    class Busy:
+        async def work(self):
+            task = asyncio.create_task(ask("why"))
+            for _ in range(10):  # the loop is never idle, so the answer has to wait
+                await asyncio.sleep(0)
+            if not killed.exists():
+                assert (asked, task.done()) == (["why"], False)
+                killed.write_bytes(reel.read_bytes())
+            self.heard = await task
+
+        def step(self):
+            asyncio.run(self.work())
+
+    with tickreel.record(Busy, reel) as run:
+        run.step()
+    with tickreel.record(Busy, tmp_path / "again.reel", answers_from=killed) as run:
+        run.step()
+    assert (run.sim.heard, asked, run.answers_reused) == ("an answer", ["why"], 1)

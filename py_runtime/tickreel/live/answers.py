@@ -1,13 +1,13 @@
 """Reads the answers of a reel's jobs and calls, for `answers_from`."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import cast
 
 from tickreel.calls.records import UNREAD, may_be_reused
 from tickreel.errors import Unsupported
 from tickreel.outside.calls.earlier import EarlierAnswers
-from tickreel.outside.calls.events import Answered, Asked
+from tickreel.outside.calls.events import Answered, Arrived, Asked, Event
 from tickreel.reel.calls import CallReader
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import survey
@@ -39,14 +39,27 @@ def add_answers(
             name = name_of_job(answer.job, answer.revision)
             earlier.add_result(key_from_hash(name, answer.payload_hash), answer.value)
     unfit = _unfit_calls(reel)
-    events = (each for each in reel.call_events() if getattr(each, "id", None) not in unfit)
+    events = (each for each in _events(reel) if getattr(each, "id", None) not in unfit)
     earlier.add(event for event in events if event.tick > after)
+
+
+def _events(reel: ReelFile) -> Iterator[Event]:
+    """At the end come the answers that had arrived, and that the program never got."""
+    waiting: dict[int, Arrived] = {}
+    for event in reel.call_events():
+        if isinstance(event, Arrived):
+            waiting[event.id] = event
+            continue
+        if isinstance(event, Answered):
+            waiting.pop(event.id, None)
+        yield event
+    yield from (Answered(each.tick, each.id, "ok", each.value, 0) for each in waiting.values())
 
 
 def _unfit_calls(reel: ReelFile) -> set[int]:
     """Those whose request leaves out an argument, or whose answer lacks a credential."""
     unfit, names, answered = set[int](), dict[int, str](), set[int]()
-    for event in map(CallReader(reel.size).whole, reel.call_events()):
+    for event in map(CallReader(reel.size).whole, _events(reel)):
         if isinstance(event, Asked):
             names[event.id] = event.name
             if UNREAD.encode() in cast(bytes, event.request[0]):

@@ -11,7 +11,7 @@ from typing import cast
 import msgspec
 
 from tickreel.errors import BadValue, Damaged, Unsupported, WriteFailed
-from tickreel.outside.calls.events import Answered, Asked, Event, Woke
+from tickreel.outside.calls.events import Answered, Arrived, Asked, Event, Woke
 from tickreel.reel import limits, tail
 from tickreel.reel.calls import RequestPacker
 from tickreel.reel.dependencies import Dependencies
@@ -231,7 +231,7 @@ class ReelWriter:
             pieces = self._requests.pack(b"".join(cast(list[bytes], event.request)))
             event = msgspec.structs.replace(event, request=pieces)
             size += sum(len(each) for each in pieces)
-        elif isinstance(event, Answered):
+        elif isinstance(event, Answered | Arrived):
             size += len(event.value)
         if self._waiting_bytes + size > BLOCK_BYTES:
             self.flush()

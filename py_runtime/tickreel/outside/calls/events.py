@@ -58,7 +58,15 @@ class Settings(Struct, frozen=True, array_like=True, tag=3):
     variables: dict[str, str | None]
 
 
-Event = Asked | Answered | Woke | Settings
+class Arrived(Struct, frozen=True, array_like=True, tag=4):
+    """A good answer that has to wait for its turn. Only a rerun needs it, if that never came."""
+
+    tick: _Count
+    id: _Count
+    value: bytes
+
+
+Event = Asked | Answered | Woke | Settings | Arrived
 
 
 class Reply(NamedTuple):

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from time import monotonic
 
 from tickreel.outside.calls.earlier import EarlierAnswers, Fits, Replies
-from tickreel.outside.calls.events import Answered, Asked, Event, Reply, Settings, Woke
+from tickreel.outside.calls.events import Answered, Arrived, Asked, Event, Reply, Settings, Woke
 from tickreel.outside.calls.turns import (
     IS_OUTSIDE,
     AsyncFetch,
@@ -114,6 +114,8 @@ class LiveCalls(Calls):
         if not self._reuse(waiter):
             with self._waiting(), unguarded(), outside():
                 waiter.reply = fetch()
+            if self.threads.exist:
+                self._keep_meanwhile(call, waiter.reply)
         reply: Reply = self._wait_for_turn(waiter, self.arrive)
         return reply
 
@@ -131,6 +133,7 @@ class LiveCalls(Calls):
                 if not future.done():  # such as a cancellation that came from within
                     future.set_exception(error)
             else:
+                self._keep_meanwhile(call, waiter.reply)
                 self.arrive(waiter)
             finally:
                 self.fetching -= 1
@@ -200,6 +203,12 @@ class LiveCalls(Calls):
         with self._changed:
             self._arrived.append(waiter)
             self._announce()
+
+    def _keep_meanwhile(self, call: Call, reply: Reply) -> None:
+        """It is paid for, and the process may be killed while other code has its turn."""
+        if reply.outcome == "ok" and call.id is not None:
+            with self._changed:
+                self._store(Arrived(self.tick, call.id, reply.value))
 
     def _reuse(self, waiter: Waiter) -> bool:
         assert waiter.call is not None

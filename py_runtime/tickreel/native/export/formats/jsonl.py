@@ -8,7 +8,7 @@ from typing import Any, TextIO
 import msgspec
 
 from tickreel.native.export.request import Exported, ExportRequest, warning_if_incomplete
-from tickreel.outside.calls.events import Answered, Asked, Event, Settings
+from tickreel.outside.calls.events import Answered, Arrived, Asked, Event, Settings
 from tickreel.outside.readings import Series
 from tickreel.reel.dependencies import Dependencies
 from tickreel.reel.reader import Record
@@ -157,8 +157,9 @@ def _call_event(event: Event) -> tuple[str, Fields]:
     fields = msgspec.structs.asdict(event)
     if isinstance(event, Asked):
         return "call", fields | {"key": event.key.hex(), "request": _readable(request_of(event))}
-    if isinstance(event, Answered):
-        return "reply", fields | {"value": _readable(event.value) if event.value else None}
+    if isinstance(event, Answered | Arrived):
+        kind = "reply" if isinstance(event, Answered) else "arrival"
+        return kind, fields | {"value": _readable(event.value) if event.value else None}
     return "settings" if isinstance(event, Settings) else "wait", fields
 
 
