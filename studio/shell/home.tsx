@@ -95,7 +95,7 @@ function OwnPrograms() {
   return (
     <p class="wrap-line small-print">
       To replay your own program, add it above, or start the studio with it:{" "}
-      <code>tickreel studio --program game.py:Game</code>
+      <code>tickreel studio --program game.py</code>
     </p>
   );
 }

@@ -32,9 +32,9 @@ export function VerdictBanner({ session, viewing }: { session: Session; viewing:
               <p>
                 Below is what the file itself holds. To replay it,{" "}
                 {edition.python === "page" && "add the program's file, or "}start the studio with
-                the class of <q>{viewing.outline.program}</q>:{" "}
+                the file of <q>{viewing.outline.program}</q>:{" "}
                 <code>
-                  tickreel studio {edition.python === "server" && "--native "}--program game.py:Game
+                  tickreel studio {edition.python === "server" && "--native "}--program game.py
                 </code>
               </p>
             )}

@@ -122,7 +122,7 @@ class Causes:
             cause += ", so undo the change or, if it is meant, record again"
             if mismatch.reason == "request":
                 option = "--answers-from" if self._header.kind == "app" else "answers_from"
-                cause += f" with {option}, which pays only for new requests"
+                return f"{cause} with {option}, which pays only for new requests"
             if is_elsewhere and self._same_source is not False:
                 cause += f"; besides, {self._other_platform()}"
             return cause

@@ -32,7 +32,11 @@ export function Snapshot({ viewing, isMain }: { viewing: Viewing; isMain?: boole
       )}
       {!state && !problem && <Waiting>Finding the state.</Waiting>}
       {state && state.source !== "none" && state.rows.length === 0 && (
-        <p class="empty">No field matches. Search for a part of a name or a value.</p>
+        <p class="empty">
+          {query.value.trim()
+            ? "No field matches. Search for a part of a name or a value."
+            : "There is nothing to show at this tick yet."}
+        </p>
       )}
       {state && state.rows.length > 0 && (
         <VirtualList
