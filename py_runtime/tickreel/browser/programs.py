@@ -12,10 +12,11 @@ from typing import TypeVar
 from tickreel.browser.apps import require_stack_switching
 from tickreel.errors import ProgramMissing, ProgramRefused, TickreelError, Unsupported
 from tickreel.outside.guard import USED_ON_IMPORT
+from tickreel.outside.variables import importing_with
 from tickreel.programs.apps.main_file import MainFile
 from tickreel.programs.apps.program import AppProgram
 from tickreel.programs.catalog import Catalog, PackedProgram
-from tickreel.programs.loading import load_program, programs_defined_in
+from tickreel.programs.loading import load_program, programs_defined_in, variables_of_class
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.series.layout import lay_out
 from tickreel.reel.ticks import Walk
@@ -62,7 +63,11 @@ class SitePrograms:
 
     def __iter__(self) -> Iterator[Program]:
         if self._loaded is None:
-            self._loaded = [program for name in self._names for program in self._load(name)]
+            variables = dict[str, str]()
+            for each in _from_each(self._reels, variables_of_class):
+                variables |= each
+            with importing_with(variables):  # a module may make its client as it is imported
+                self._loaded = [program for name in self._names for program in self._load(name)]
         return iter(self._loaded)
 
     def _load(self, name: str) -> list[Program]:

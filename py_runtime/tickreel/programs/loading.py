@@ -87,14 +87,19 @@ def load_programs(specs: Sequence[str], reels: Iterable[Location] = ()) -> list[
 
 
 def _read_reels(reels: Iterable[Location]) -> tuple[list[Header], dict[str, str]]:
-    """Their headers, and the environment variables that the clients of their classes need."""
+    """Their headers, and the environment variables of their classes."""
     headers, variables = [], dict[str, str]()
     for location in reels:
         with contextlib.suppress(TickreelError), ReelFile(location) as reel:  # replay will say so
             headers.append(reel.header)
-            if reel.header.format > 1 and reel.header.kind != "app":
-                variables |= variables_for(reel.call_settings())
+            variables |= variables_of_class(reel)
     return headers, variables
+
+
+def variables_of_class(reel: ReelFile) -> dict[str, str]:
+    """The environment variables that the clients of its class need. An app gets its own later."""
+    is_of_class = reel.header.format > 1 and reel.header.kind != "app"
+    return variables_for(reel.call_settings()) if is_of_class else {}
 
 
 def load_program(spec: str, headers: Sequence[Header] = ()) -> Program:
