@@ -12,6 +12,7 @@ from tickreel.reel.calls import CallReader
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import survey
 from tickreel.sim.calls import key_from_hash, name_of_job
+from tickreel.sim.credentials.stand_ins import MARK
 
 Source = str | os.PathLike[str]
 
@@ -35,7 +36,7 @@ def add_answers(
     """Those that came after this tick, but for the jobs whose ids are `used`."""
     answers = [each for each in reel.job_answers() if each.outcome == "ok" and each.due > after]
     for answer in sorted(answers, key=lambda each: each.id):
-        if answer.id not in used:
+        if answer.id not in used and MARK.encode() not in answer.value:
             name = name_of_job(answer.job, answer.revision)
             earlier.add_result(key_from_hash(name, answer.payload_hash), answer.value)
     unfit = _unfit_calls(reel)

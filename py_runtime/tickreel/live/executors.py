@@ -38,6 +38,7 @@ class _Call:
     request: Request
     job: Job
     loop: asyncio.AbstractEventLoop | None
+    live_payload: bytes | None = None
     holds_slot: bool = False
     is_executing: bool = False
     has_thread: bool = False
@@ -107,13 +108,19 @@ class ExecutorPool:
             self._due = number + 1
         return answers
 
-    def start(self, requests: Iterable[Request], jobs: Mapping[str, Job], tick: int) -> None:
+    def start(
+        self,
+        requests: Iterable[Request],
+        jobs: Mapping[str, Job],
+        tick: int,
+        live_payloads: Mapping[int, bytes] = {},
+    ) -> None:
         """Starts the requests that are pending after tick `tick`."""
         loop = _running_loop()
         with self._changed:
             self._due = tick + 1
             for request in requests:
-                call = _Call(request, jobs[request.job], loop)
+                call = _Call(request, jobs[request.job], loop, live_payloads.get(request.id))
                 self._unanswered[request.id] = call
                 if not self._reuse(call):
                     self._queues[request.job].append(call)
@@ -274,7 +281,8 @@ class ExecutorPool:
             logger.warning(problem)
             self._finish(call, "failed", error=problem)
             return
-        ask = partial(executor, load(self.mask.reveal(call.request.payload), "request"))
+        payload = self.mask.reveal(call.live_payload or call.request.payload)
+        ask = partial(executor, load(payload, "request"))
         if self._is_async(call):
             self._submit(call, ask)
         else:

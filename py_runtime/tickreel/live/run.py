@@ -31,6 +31,7 @@ from tickreel.programs.classes import HasStep, check_step_ran, describe
 from tickreel.programs.environments.program import makes_environments
 from tickreel.programs.loading import refuse_while_loading
 from tickreel.reel.records import Detail
+from tickreel.sim.credentials.stand_ins import hidden_in
 from tickreel.sim.engine import Engine
 from tickreel.sim.jobs import Answer, Job, Outcome, Request, Result
 from tickreel.sim.tick import Mark
@@ -236,7 +237,7 @@ class Run(ClosableRun, Generic[Sim]):
                 lock=self._lock,
             )
             for answer in self._pool.ready.values():
-                self._recorder.add_answer(answer)
+                self._record_answer(answer)
             if self._calls is not None:
                 self._recorder.follow(self._calls)
 
@@ -313,14 +314,15 @@ class Run(ClosableRun, Generic[Sim]):
         if engine.cancels:
             self._pool.cancel(engine.cancels)
         if self._asked:
-            self._pool.start(self._asked, engine.jobs, engine.number)
+            self._pool.start(self._asked, engine.jobs, engine.number, engine.live_payloads)
             self._asked.clear()
         if self._refusal is _STEPPING:
             self._refusal = None
 
     def _record_answer(self, answer: Answer) -> None:
         if self._recorder is not None:
-            self._recorder.add_answer(answer)
+            value = hidden_in(self._engine.mask.of_calls, answer.value)
+            self._recorder.add_answer(msgspec.structs.replace(answer, value=value))
 
 
 def record(

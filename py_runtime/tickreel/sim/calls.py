@@ -48,14 +48,17 @@ def call_job(
     def fetch() -> Reply:
         assert execute is not None, "only a live run fetches"
         outcome, value, error = execute(job, payload)
-        return Reply("ok", value) if outcome == "ok" else Reply("failed", encode([outcome, error]))
+        if outcome != "ok":
+            return Reply("failed", encode([outcome, error]))
+        return Reply("ok", mask.hide_in_state(value), value)
 
     name = name_of_job(job.name, job.revision)
     fits = partial(is_result_of, job, mask)
-    reply = calls.reply(calls.ask(name, payload, call_key(name, payload), actor, fits), fetch)
+    stored = mask.hide_in_state(payload)
+    reply = calls.reply(calls.ask(name, stored, call_key(name, stored), actor, fits), fetch)
     if reply.outcome != "ok":
         raise CallFailed(job.name, *load(reply.value))
     try:
-        return load_payload(job, "result", mask.reveal(reply.value))
+        return load_payload(job, "result", mask.reveal(reply.live or reply.value))
     except BadValue as error:  # the job's type has changed since
         raise CallFailed(job.name, "failed", str(error)) from None

@@ -72,6 +72,8 @@ class Engine:
         self._dt = 1 / rate
         self.dispatch: Callable[[Request], None] | None = None
         self.execute: Execute | None = None
+        # The last tick's requests by id, with the credentials of calls, which executors need.
+        self.live_payloads: dict[int, bytes] = {}
         self.on_request: Callable[[int, Job, object], None] | None = None
         self._generators = GlobalGenerators(seed) if program.is_seeded_once else None
         self._global_random = program_source() if program.uses_global_random else None
@@ -165,6 +167,7 @@ class Engine:
         self.open_effects = effects
         if (calls := self.guard.calls) is not None:
             calls.begin_step()
+            self.mask.of_calls = calls.secrets
         try:
             if self._global_random:
                 with self._seeded(number):
@@ -175,7 +178,6 @@ class Engine:
             self.open_effects = None
         if calls is not None:
             calls.end_tick()
-            self.mask.of_calls = calls.secrets
         if self._changes is not None:
             # Asked on every tick, hashed or not, because a program may clear its log when asked.
             self.last_changes = self.guard.run(self._changes)
@@ -253,9 +255,12 @@ class Engine:
         for result in results:
             del self.pending[result.id]
         requests, cancels, marks = [], [], []
+        self.live_payloads = {}
         for effect in effects:
             if isinstance(effect, Request):
-                request = replace(effect, payload=self.mask.hide(effect.payload))
+                request = replace(effect, payload=self.mask.hide_in_state(effect.payload))
+                if self.mask.of_calls:
+                    self.live_payloads[request.id] = effect.payload
                 self.pending[request.id] = request
                 requests.append(request)
             elif isinstance(effect, Cancel):
