@@ -18,7 +18,9 @@ import shell
 from web_server import WebServer, all_bytes, doing, record, verdict
 
 import tickreel
+from tickreel.browser.programs import SitePrograms
 from tickreel.calls.settings import variables_for
+from tickreel.programs.catalog import Catalog
 from tickreel.sim.credentials.stand_ins import SEEN
 
 KEY, OTHER = "q7Zx/41LmPa9+Rt5Vb2NcW8d", "Hs62kQ9wTz4XbN7uLp3Ye5Rv1Gm8"
@@ -197,6 +199,62 @@ def test_a_recorded_function_whose_own_client_has_a_key(server, reel):
     assert verdict(action, reel) == "verified"
 
 
+@pytest.mark.parametrize("waits", [False, True], ids=["request", "call"])
+def test_a_token_in_a_job(waits, server, reel, tmp_path):
+    class Buyer:
+        jobs = (tickreel.Job("buy"),)
+        bought = None
+
+        def step(self, tick):
+            if tick.number == 1:
+                token = requests.post(f"{server.url}/given").json()["access_token"]
+                if waits:
+                    self.bought = tick.call("buy", [token])
+                else:
+                    tick.request("buy", [token])
+            for result in tick.results:
+                self.bought = result.value
+
+    def bought(path, **options):
+        executors = {"buy": lambda order: [order == [OTHER], *order]}
+        with tickreel.record(Buyer, path, executors=executors, **options) as run:
+            for _ in range(2):
+                run.step()
+                run.wait()
+        return run.sim.bought
+
+    server.given = 200, {}, json.dumps({"access_token": OTHER}).encode()
+    assert bought(reel) == [True, OTHER]
+    assert_free_of(OTHER, all_bytes(reel))
+    SEEN.clear()
+    assert tickreel.verify(reel, programs=[Buyer]).verdict == "verified"
+    assert bought(tmp_path / "again.reel", answers_from=reel) == [True, OTHER]
+
+
+def test_the_page_imports_a_class_with_its_clients_key(server, tmp_path, monkeypatch):
+    source = f"""
+        import os, urllib.request
+
+        HEADERS = {{"X-Api-Key": os.environ["MILL_API_KEY"]}}
+
+        class EarlyClient:
+            def step(self):
+                urllib.request.urlopen(urllib.request.Request("{server.url}/text", None, HEADERS))
+
+        if __name__ == "__main__":
+            import tickreel
+
+            with tickreel.record(EarlyClient, "run.reel") as run:
+                run.step()
+    """
+    main = app_reels.write(tmp_path / "early_client.py", source)
+    app_reels.record(main, name="app.reel", env={"MILL_API_KEY": KEY})
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    [program] = SitePrograms([tmp_path / "run.reel"], Catalog(), [[main]])
+    assert tickreel.verify("run.reel", programs=[program.definition]).verdict == "verified"
+
+
 def test_a_reconfigured_run_keeps_its_token(server):
     class Member:
         token = None
@@ -291,6 +349,48 @@ def test_a_planted_key_is_in_no_report_export_or_site(server, tmp_path):
         if file.name in ("calls.jsonl", "watch.html", "whole.html", reel.name):
             assert any(b"Wrong: " in each for each in parts), f"{file.name} was not looked into"
     assert not any(key.encode() in each for each in shown for key in (KEY, OTHER))
+
+
+SENDING_LITERAL = f"""
+    import urllib.request
+
+    def ask(key=None):
+        headers = {{"X-Api-Key": key}} if key else {{}}
+        return urllib.request.urlopen(urllib.request.Request("URL", headers=headers)).status
+
+    class Agent:
+        day = 0
+
+        def step(self):
+            self.day += 1
+            ask("{OTHER}" if self.day == 3 else None)
+
+    if __name__ == "__main__":
+"""
+AS_APP = """
+        for agent in [Agent()] * 3:
+            agent.step()
+"""
+AS_CLASS = """
+        import tickreel
+
+        with tickreel.record(Agent, "run.reel") as run:
+            for _ in range(3):
+                run.step()
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("ending", [AS_APP, AS_CLASS], ids=["app", "class"])
+def test_a_key_of_no_known_shape_in_the_source_is_not_published(ending, server, tmp_path):
+    source = SENDING_LITERAL.replace("URL", f"{server.url}/text") + ending
+    main = app_reels.write(tmp_path / "agent.py", source)
+    app_reels.record(main, name="app.reel")
+    reel = tmp_path / ("app.reel" if ending is AS_APP else "run.reel")
+    done = shell.run("export", reel, "--program", main, "-o", page := tmp_path / "page.html")
+    assert "agent.py holds a credential that the program sends on line" in done.stderr
+    assert OTHER not in done.stderr
+    assert not page.exists()
 
 
 def unpacked(file):

@@ -13,9 +13,8 @@ from tickreel.native.packing.installed import InstalledPackages, places_of
 from tickreel.native.packing.needed_files import needed_imports
 from tickreel.native.packing.platform import BUILT_IN, MISSING_STANDARD
 from tickreel.native.packing.resolving import Wanted
-from tickreel.native.packing.trial import START, Trial, run_trial
+from tickreel.native.packing.trial import START, Trial, run_trial, specs_and_apps
 from tickreel.native.process import Environment, run_in_child
-from tickreel.programs.apps.program import AppProgram
 from tickreel.programs.source import LIBRARY_FOLDERS, SourceFiles
 from tickreel.reel.frames import PREAMBLE_SIZE, Kind
 from tickreel.reel.reader import ReelFile
@@ -73,7 +72,7 @@ def _imports_of(
 ) -> Imports:
     sources = [source for program in programs if (source := program.source)]
     own = {name for source in sources for name in _own_modules(source)}
-    apps = [each.main for each in programs if isinstance(each, AppProgram)]
+    specs, apps = specs_and_apps(programs)
     named = {name for each in programs for name in _named_imports(each)}
     later = sorted(name for name in named if _is_foreign(name.partition(".")[0], own))
     # A reel is data. Its list only selects among installed packages, and none is imported for it.
@@ -87,11 +86,6 @@ def _imports_of(
         or (apps and reels)
         or any(source.root.name in LIBRARY_FOLDERS for source in sources)
     ):
-        specs = [
-            f"{each.source.main}:{each.definition.__name__}"
-            for each in programs
-            if each.source and each.kind != "app"
-        ]
         with contextlib.suppress(Interrupted):  # the page will tell of a hang or a crash
             work = partial(run_trial, specs, apps, [reel.location for reel in reels], later)
             trial = run_in_child(work, Environment.current())

@@ -6,7 +6,7 @@ import re
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from tickreel.native.packing.app_files import app_files, refuse_pygame
 from tickreel.native.packing.cache import store
 from tickreel.native.packing.packages import pack_packages
 from tickreel.native.packing.publishing import check_file
+from tickreel.native.packing.sent_keys import keys_in_calls
 from tickreel.native.packing.sources import BrowserPackage
 from tickreel.native.packing.wheels import (
     PACKED_PREFIX,
@@ -102,7 +103,7 @@ def write_additions(additions: Additions, site: Path, *, public: bool = True) ->
     packed = {each: _within_package(each, additions.data, found.packages) for each in programs}
     own = [pair for each in programs if not packed[each] for pair in files[each].items()]
     if public:
-        _check_additions(own, found.packages)
+        _check_additions(own, found.packages, keys_in_calls(programs, additions.reels))
     catalog = Catalog(
         [
             packed[each] or pack_program(each, data[each], site, WHEEL_FOLDER, used[each].top)
@@ -141,14 +142,18 @@ def _within_package(
     return None
 
 
-def _check_additions(files: Sequence[tuple[str, Path]], packages: Sequence[BrowserPackage]) -> None:
-    credentials = Credentials()
+def _check_additions(
+    files: Sequence[tuple[str, Path]], packages: Sequence[BrowserPackage], sent: Collection[str]
+) -> None:
+    credentials = Credentials(sent=sent)
     for name, file in files:
         check_file(file, name, credentials)
     # A package from an index is public already, and many have example keys in their docs.
     for package in packages:
         for wheel in package.wheels:
-            check_file(wheel, wheel.name, Credentials(shapes=not package.is_public))
+            check_file(
+                wheel, wheel.name, Credentials(shapes=False) if package.is_public else credentials
+            )
 
 
 def _read_catalog(site: Path) -> Catalog:

@@ -53,19 +53,34 @@ class Trial(NamedTuple):
     working_folders: Collection[Path] = ()
 
 
+def specs_and_apps(programs: Sequence[Program]) -> tuple[list[str], list[MainFile]]:
+    """What another process needs to load them."""
+    specs = [
+        f"{each.source.main}:{each.definition.__name__}"
+        for each in programs
+        if each.source and each.kind != "app"
+    ]
+    return specs, [each.main for each in programs if isinstance(each, AppProgram)]
+
+
+def silence() -> None:
+    """The program has had its say when it was first loaded."""
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    for stream in (1, 2):
+        os.dup2(nowhere, stream)
+    os.environ.update(SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy")  # pygame opens no window
+
+
 def run_trial(
     specs: Sequence[str], apps: Sequence[MainFile], reels: Sequence[Location], later: Sequence[str]
 ) -> Trial:
     """`later` are the modules that the program's own source imports, though perhaps not now."""
-    silence = os.open(os.devnull, os.O_WRONLY)
-    for stream in (1, 2):  # the program has had its say when it was first loaded
-        os.dup2(silence, stream)
-    os.environ.update(SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy")  # pygame opens no window
+    silence()
     log = _ImportLog()
     with log.watching():
         programs: list[Program] = []
         with contextlib.suppress(Exception):
-            programs = load_programs(specs)
+            programs = load_programs(specs, reels)
         programs += map(AppProgram, apps)
         for program in programs:
             log.note(START, program.definition.__module__)

@@ -4,7 +4,7 @@ import functools
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 from urllib.parse import quote, quote_plus
 
@@ -13,6 +13,7 @@ from tickreel.sim.credentials.stand_ins import MARK, SEEN, without
 
 MIN_LENGTH = 8
 IN_ADDRESS = "a key in an address"
+_SENT = "a credential that the program sends"
 
 _HAS_DIGIT = r"(?=[\w.~+/-]{0,200}\d)"
 _OPAQUE = _HAS_DIGIT + r"(?=[\w-]{0,200}[A-Za-z0-9]{16})[\w-]{20,}"
@@ -71,10 +72,13 @@ class Found(NamedTuple):
 
 
 class Credentials:
-    """The credentials of the environment as it is now, and with `shapes` those of any other."""
+    """The credentials of the environment as it is now, and with `shapes` those of any other.
 
-    def __init__(self, *, shapes: bool = True) -> None:
-        self.values = _values_of(environment_now())
+    `sent` are those that a program's calls have shown.
+    """
+
+    def __init__(self, *, shapes: bool = True, sent: Iterable[str] = ()) -> None:
+        self.values = {**dict.fromkeys(sent, ""), **_values_of(environment_now())}
         self._patterns = _PATTERNS if shapes else []
         self._starts = [
             *(start.encode() for _, start, _ in self._patterns),
@@ -106,7 +110,7 @@ class Credentials:
     def _find_values(self, text: str) -> Iterator[Found]:
         for value, name in self.values.items():
             for match in re.finditer(re.escape(value), text) if value in text else ():
-                yield Found(*match.span(), f"the value of {name}")
+                yield Found(*match.span(), f"the value of {name}" if name else _SENT)
 
     def _find_shapes(self, text: str) -> Iterator[Found]:
         for what, start, pattern in self._patterns:
