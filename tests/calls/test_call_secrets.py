@@ -166,6 +166,34 @@ def test_a_parameter_that_is_no_secret_tells_requests_apart(name, value, place, 
     assert tickreel.verify(reel, programs=[doing(asking(f"{value}1"))]).reason == "request"
 
 
+@tickreel.recorded
+def opens(password):
+    return password == "swordfish"
+
+
+@pytest.mark.parametrize("place", ["argument", "json", "data"])
+def test_a_guessed_password_does_not_get_anothers_answer(place, server, reel, tmp_path):
+    def guessing(word):
+        if place == "argument":
+            return lambda: opens(word)
+        return lambda: requests.post(f"{server.url}/given", **{place: {"password": word}}).json()
+
+    server.given = 200, {}, b"false"
+    assert record(guessing("marlin"), reel) is False
+    server.given = 200, {}, b"true"
+    assert record(guessing("swordfish"), tmp_path / "again.reel", answers_from=reel) is True
+
+
+def test_a_plain_password_from_the_environment_is_no_guess(reel, tmp_path, monkeypatch):
+    def action():
+        return opens(os.environ["MILL_PASSWORD"])
+
+    monkeypatch.setenv("MILL_PASSWORD", "swordfish")
+    assert record(action, reel) is True
+    monkeypatch.setenv("MILL_PASSWORD", "marlin")
+    assert record(action, tmp_path / "again.reel", answers_from=reel) is True
+
+
 def test_ordinary_text_stays(server, reel, monkeypatch):
     text = 'A key is not-needed. Try /doors?key=brass&token=YOUR_TOKEN, or {"password": "a word"}'
 

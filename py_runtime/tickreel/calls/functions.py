@@ -92,7 +92,8 @@ class _FunctionCall:
         self._given = [each for each in (*given, *named.values()) if isinstance(each, type)]
         request = marked.arguments.read(given, named, self._secrets)
         self._note_settings()
-        self._call = calls.ask(marked.name, request, call_key(marked.name, request))
+        key = call_key(marked.name, request)
+        self._call = calls.ask(marked.name, request, key, fits=self._secrets.allows_reuse)
 
     def take(self, run: Callable[[], Any], outcome: Outcome) -> Any:
         def fetch() -> Reply:

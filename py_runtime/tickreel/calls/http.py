@@ -82,7 +82,7 @@ class Exchange:
         self._request = request = encoded_request(method, url, headers, body, secrets)
         if calls.is_live:
             calls.note_settings(settings_of(secrets, url))
-        self._call = calls.ask(NAME, request, call_key(NAME, request))
+        self._call = calls.ask(NAME, request, call_key(NAME, request), fits=secrets.allows_reuse)
         self._has_no_body = method.upper() == "HEAD"
         self._chunks: Any = None
         # What has arrived and is not stored yet. None is the end.

@@ -18,6 +18,7 @@ from tickreel.sim.credentials import (
     IN_ADDRESS,
     MIN_LENGTH,
     environment_credentials,
+    environment_now,
     is_ordinary,
 )
 from tickreel.sim.credentials.stand_ins import (
@@ -48,6 +49,7 @@ class Secrets:
     def __init__(self, known: dict[str, str]) -> None:
         self.known = known
         self.has_password = False
+        self._has_guess = False
         self._environment = environment_credentials()
         self._own: dict[str, str] = {}  # the doubtful ones that the program has sent
         self._only_in_errors: set[str] = set()
@@ -55,6 +57,10 @@ class Secrets:
 
     def has_met(self, value: str) -> bool:
         return value in self.known or value in self._only_in_errors or value in self._sent
+
+    def allows_reuse(self, answer: bytes) -> bool:
+        """A password of plain words may be a guess, and an earlier answer be for another one."""
+        return not self._has_guess
 
     def learn_from_headers(self, headers: Iterable[tuple[str, str]]) -> None:
         for name, value in headers:
@@ -119,7 +125,7 @@ class Secrets:
         if type(value) is not str:
             return value
         if type(name) is str and value and signs.IS_CERTAIN.fullmatch(name):
-            self._learn_sent(value.removeprefix("Bearer "))
+            self._learn_sent(value.removeprefix("Bearer "), name)
             return BLANK
         if type(name) is str and signs.IS_DOUBTFUL.fullmatch(name):
             self._learn_own(value)
@@ -199,7 +205,7 @@ class Secrets:
 
     def _sent_parameter(self, found: re.Match[str]) -> str:
         if signs.SIGNS_ADDRESS.fullmatch(found[1]):
-            self._learn_sent(unquote(found[2]))
+            self._learn_sent(unquote(found[2]), found[1])
         elif not signs.OF_SIGNING.fullmatch(found[1]):
             return found[0]
         self.has_password |= bool(signs.SIGNS_IN.search(found[1]))
@@ -211,11 +217,13 @@ class Secrets:
         if not signs.IS_CERTAIN.fullmatch(found[1]):
             return found[0]
         with contextlib.suppress(ValueError):
-            self._learn_sent(json.loads(f'"{found[2]}"'))
+            self._learn_sent(json.loads(f'"{found[2]}"'), found[1])
         self.has_password |= bool(signs.SIGNS_IN.search(found[1]))
         return f'{found[0][: found.start(2) - found.start()]}{BLANK}"'
 
-    def _learn_sent(self, value: str) -> None:
+    def _learn_sent(self, value: str, name: str = "") -> None:
+        if "passw" in name.lower() and is_ordinary(value):
+            self._has_guess |= all(value != each for _, each in environment_now())
         if signs.is_plain(value):
             self._only_in_errors.add(value)
         elif MARK not in value:

@@ -7,7 +7,7 @@ from tickreel.outside.calls.events import Answered, Asked, Event
 
 # The replies to one call, each with its place among all those of its reel.
 Replies = deque[tuple[int, Answered]]
-# Whether a stored result still has the type that is asked for.
+# Whether a stored result can serve, as by still having the type that is asked for.
 Fits = Callable[[bytes], bool] | None
 
 
