@@ -421,6 +421,21 @@ def test_a_key_of_no_known_shape_in_the_source_is_not_published(ending, server, 
     assert not page.exists()
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("options", [[], ["--native"]])
+def test_a_key_in_a_state_before_its_call_is_not_published(options, server, tmp_path):
+    source = SENDING_LITERAL.replace("URL", f"{server.url}/text") + AS_CLASS
+    source = source.replace(f'"{OTHER}"', "self.pass_on").replace(
+        "day = 0", f'def __init__(self): self.day, self.pass_on = 0, "{OTHER[::-1]}"[::-1]'
+    )
+    main = app_reels.write(tmp_path / "agent.py", source)
+    app_reels.record(main, name="app.reel")
+    page = tmp_path / "page.html"
+    done = shell.run("export", tmp_path / "run.reel", "--program", main, "-o", page, *options)
+    assert "run.reel holds a credential that the program sends in the state" in done.stderr
+    assert not page.exists()
+
+
 def unpacked(file):
     data = file.read_bytes()
     if file.suffix == ".reel":

@@ -48,7 +48,12 @@ class PrerecordedAnswers(NamedTuple):
 
 @without_source_lines()
 def prerecord(
-    reel: ReelFile, program: Program, check_size: Callable[[int], None], *, any_revision: bool
+    reel: ReelFile,
+    program: Program,
+    check_size: Callable[[int], None],
+    credentials: Credentials,
+    *,
+    any_revision: bool,
 ) -> PrerecordedAnswers:
     film = bytearray()
     last: list[StudioReply] = []
@@ -61,7 +66,7 @@ def prerecord(
             message.facts = [fact for fact in message.facts if fact.label not in _PRIVATE]
             outlines.append(message)
         if not isinstance(message, Progress | StateView):
-            _checked_json(message, "the film or the verdict")
+            _checked_json(message, "the film or the verdict", credentials)
             film.extend(message_packet(message, data))
             last[:] = [message]
             check_size(len(film))
@@ -84,7 +89,7 @@ def prerecord(
         screen = _whole_screen(
             reel, program, lambda size: check_size(len(film) + size), any_revision=any_revision
         )
-    states = _some_states(reel, program, conclusion, any_revision=any_revision)
+    states = _some_states(reel, program, conclusion, credentials, any_revision=any_revision)
     return PrerecordedAnswers(
         bytes(film) + DONE, screen, msgspec.json.encode(states), conclusion, provenance
     )
@@ -121,16 +126,21 @@ def _whole_screen(
     return bytes(packets) + DONE
 
 
-def _checked_json(message: StudioReply, place: str) -> bytes:
+def _checked_json(message: StudioReply, place: str, credentials: Credentials) -> bytes:
     """The program may show a credential that the reel does not store."""
     encoded = msgspec.json.encode(message)
-    for found in Credentials().find(encoded.decode()):
+    for found in credentials.find(encoded.decode()):
         raise refusal(f"The replay shows {found.what} in {place}")
     return encoded
 
 
 def _some_states(
-    reel: ReelFile, program: Program, conclusion: Conclusion, *, any_revision: bool
+    reel: ReelFile,
+    program: Program,
+    conclusion: Conclusion,
+    credentials: Credentials,
+    *,
+    any_revision: bool,
 ) -> list[msgspec.Raw]:
     """Evenly spread, as closely as their sizes allow, with the ends and where the run diverged."""
     states: list[msgspec.Raw] = []
@@ -138,7 +148,7 @@ def _some_states(
     def keep_state(message: StudioReply, data: bytes) -> None:
         if isinstance(message, StateView):
             place = f"the state at tick {message.tick:,}"
-            states.append(msgspec.Raw(_checked_json(message, place)))
+            states.append(msgspec.Raw(_checked_json(message, place, credentials)))
 
     backend = _backend(reel, program, keep_state, any_revision=any_revision)
     tick, last = reel.baseline.tick, reel.last_tick

@@ -103,7 +103,10 @@ def write_additions(additions: Additions, site: Path, *, public: bool = True) ->
     packed = {each: _within_package(each, additions.data, found.packages) for each in programs}
     own = [pair for each in programs if not packed[each] for pair in files[each].items()]
     if public:
-        _check_additions(own, found.packages, keys_in_calls(programs, additions.reels))
+        sent = keys_in_calls(programs, additions.reels)
+        # A state from before the first call may hold one.
+        reels = [(reel.name, reel) for reel in additions.reels if sent]
+        _check_additions([*own, *reels], found.packages, sent)
     catalog = Catalog(
         [
             packed[each] or pack_program(each, data[each], site, WHEEL_FOLDER, used[each].top)

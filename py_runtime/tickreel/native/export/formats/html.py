@@ -12,6 +12,7 @@ from tickreel.errors import UsageError
 from tickreel.native.export.prerecorded import prerecord
 from tickreel.native.export.request import Exported, ExportRequest, warning_if_incomplete
 from tickreel.native.packing.publishing import check_reel
+from tickreel.native.packing.sent_keys import keys_in_calls
 from tickreel.native.packing.site import (
     BUILT_SITE,
     Additions,
@@ -88,8 +89,9 @@ def _write_verifying_page(request: ExportRequest, program: Program, path: Path) 
 def _write_film_page(request: ExportRequest, program: Program, path: Path) -> Exported:
     """The file shows what this Python found, and holds no reel, config or source."""
     reel, _, options = request
-    check_reel(reel, reel.path.name, Credentials(), whole=False)
-    answers = prerecord(reel, program, _check_size, any_revision=options.any_revision)
+    credentials = Credentials(sent=keys_in_calls([program], [reel.path]))
+    check_reel(reel, reel.path.name, credentials, whole=False)
+    answers = prerecord(reel, program, _check_size, credentials, any_revision=options.any_revision)
     contents = {"film": answers.film, "states": answers.states}
     if answers.screen:
         contents["screen"] = answers.screen
