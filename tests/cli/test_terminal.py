@@ -29,7 +29,7 @@ def test_the_version_is_the_librarys():
 
 def test_help_lists_the_commands():
     listed = re.findall(r"^  (\w[\w-]+)  ", run("--help").stdout, re.MULTILINE)
-    assert listed[:8] == ["studio", "site", "verify", "info", "state", "record", "compare", "cut"]
+    assert listed[:8] == ["run", "studio", "site", "verify", "info", "state", "record", "compare"]
     assert listed == list(COMMANDS)
 
 

@@ -31,7 +31,8 @@ from tickreel.cli import app
 TICKREEL = [sys.executable, "-m", "tickreel"]
 
 for module in pkgutil.walk_packages(tickreel.__path__, "tickreel."):
-    if not module.name.endswith(("__main__", "migrations.env")):
+    needs_pygame = module.name.startswith("tickreel.outside.pygame.")  # a game brings its own
+    if not needs_pygame and not module.name.endswith(("__main__", "migrations.env")):
         import_module(module.name)
 import_module("psycopg")
 assert WheelBuilder(sys.argv[1]).metadata.version == tickreel.__version__
