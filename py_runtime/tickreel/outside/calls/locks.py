@@ -206,7 +206,11 @@ def _take(real: Function) -> Function:
     return take
 
 
-class SimpleQueue(queue.SimpleQueue):  # type: ignore[type-arg]
+# The compiled one would stop all of the browser's threads as it waits.
+_SimpleQueue: Any = vars(queue)["_PySimpleQueue" if sys.platform == "emscripten" else "SimpleQueue"]
+
+
+class SimpleQueue(_SimpleQueue):  # type: ignore[misc]
     """A queue whose waiting thread shows in its frame, which one in compiled code does not.
 
     An item is in `untaken` until its taker has left `_wait`.
@@ -217,7 +221,7 @@ class SimpleQueue(queue.SimpleQueue):  # type: ignore[type-arg]
     untaken: list[None]
 
     def __new__(cls, *arguments: Any, **named: Any) -> Self:
-        made = super().__new__(cls)
+        made: Self = super().__new__(cls)
         made.untaken = []
         return made
 
