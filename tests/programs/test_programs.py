@@ -3,6 +3,7 @@
 import os
 import py_compile
 import sys
+from pathlib import Path
 
 import pytest
 from games import Asker, Walker, outcome, record_walk, variant, verify
@@ -248,3 +249,16 @@ def test_a_program_that_cannot_be_loaded_gives_one_clear_error(write, source, sp
     write("game.py", source)
     with pytest.raises(UsageError, match=text):
         load_program(spec)
+
+
+def test_finding_a_bundled_program_leaves_the_working_folder(tmp_path, monkeypatch):
+    for name in ("first", "second"):
+        (tmp_path / name).mkdir()
+    monkeypatch.chdir(tmp_path / "first")
+    courier = load_program("tickreel.samples.courier.program:Courier")
+    load_program("tickreel.room:Room")
+    monkeypatch.chdir(tmp_path / "second")
+    with tickreel.record(courier.definition, "run.reel") as run:
+        run.step()
+    assert tickreel.verify("run.reel").verdict == "verified"
+    assert Path.cwd() == tmp_path / "second"

@@ -25,6 +25,7 @@ from tickreel.programs.classes import describe
 from tickreel.programs.environments.program import makes_environments
 from tickreel.programs.signatures import has_snapshot
 from tickreel.programs.source import (
+    PACKAGE_FOLDER,
     find_source,
     fingerprint_of_module,
     import_root,
@@ -187,6 +188,8 @@ def return_to(program: Program) -> None:
     kept = _import_states.get(program)
     if kept is None or program == next(reversed(_import_states)):
         return
+    if program.source is not None and program.source.main.is_relative_to(PACKAGE_FOLDER):
+        return  # a bundled program has neither, and is also found without being given
     os.chdir(kept.folder)
     sys.path[:] = kept.search_path
     for name, file in _local_modules(program).items():
