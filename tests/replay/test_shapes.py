@@ -4,6 +4,7 @@ import enum
 import random
 from collections import namedtuple
 from dataclasses import make_dataclass
+from datetime import date
 
 import numpy as np
 import pytest
@@ -171,6 +172,18 @@ def test_shared_objects_may_stand_elsewhere_after_a_rename():
     assert not shapes.differences
     assert "Agent.next is now Agent.after" in shapes.changes
     assert shapes.to_recorded(world(new, 3000)) == world(old, 3000)
+
+
+def test_a_rename_is_undone_beside_keys_that_are_dates_or_numbers_of_numpy():
+    def diary(name, number):
+        kind = type("Diary", (), {})
+        sim, pages = kind(), {date(2020, 1, 1): number, np.int64(3): 1}
+        vars(sim).update({name: number, "pages": pages, "open": pages})
+        return InstanceEncoder(kind, "diary").encode(sim)
+
+    shapes = learned(lambda n: diary("x", n), lambda n: diary("left", n), encoder=bytes)
+    assert (shapes.differences, shapes.is_exact) == ([], True)
+    assert shapes.to_recorded(diary("left", 12)) == diary("x", 12)
 
 
 def test_a_list_that_is_no_longer_shared_differs():

@@ -293,7 +293,8 @@ def _tag_without(layout: Layout, names: tuple[str, ...]) -> Any:
 
 def _packable(value: Any) -> Any:
     """msgpack asks only once for each value, so this gives what it can pack."""
-    value = value.content if type(value) is Box else value
+    while type(value) is Box:  # a key's may hold that of a value which could be shared
+        value = value.content
     if type(value) is tuple:
         return [wire.TUPLE_TAG, *value]
     return wire.int_or_tagged(value) if type(value) is int else value
