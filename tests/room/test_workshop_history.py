@@ -53,15 +53,30 @@ def test_a_history_is_small_beside_its_world():
     assert len(creator.fetch(m.AskHistory())) < 600 < len(creator.fetch(m.AskWorldFile())) / 5
 
 
-@pytest.mark.parametrize("history", ["", "[1", '{"revision": 1}', "of another revision"])
+@pytest.mark.parametrize("history", ["", "[1", '{"revision": 1}', "deep", "of another revision"])
 def test_a_world_opens_without_a_history_that_is_not_its_own(history):
     creator = Creator(sample="lantern")
     creator.ask(m.MoveObject("lantern", "court", (9, 8)))
+    if history == "deep":
+        history = '{"x":' + "[" * 100_000
     if history == "of another revision":
         history = creator.fetch(m.AskHistory()).decode()
         creator.ask(m.MoveObject("lantern", "court", (11, 8)))
     again = reloaded(creator, history)
     assert (again.opened.undo, again.world) == (None, creator.world)
+
+
+@pytest.mark.parametrize(
+    "patch", [{"keys": ["gone"]}, {"within": {"gone": {}}}, {"within": {"name": {}}}, {"keys": []}]
+)
+def test_a_damaged_step_of_the_history_is_refused_and_changes_nothing(patch):
+    creator = Creator(sample="lantern")
+    creator.ask(m.MoveObject("lantern", "court", (9, 8)))
+    history = json.loads(creator.fetch(m.AskHistory()))
+    history["done"][0]["patch"] = patch
+    again = reloaded(creator, json.dumps(history))
+    assert "no longer fits" in again.ask(m.Undo()).text
+    assert again.world == creator.world
 
 
 def test_a_patch_keeps_types_and_the_order_of_keys():

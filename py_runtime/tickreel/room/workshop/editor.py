@@ -135,7 +135,12 @@ class WorldEditor:
 
     def _restore_from(self, source: list[Edit], target: list[Edit]) -> None:
         if source:
-            revision = Revision(source[-1].patch.applied_to(self.saved.data))
+            try:
+                revision = Revision(source[-1].patch.applied_to(self.saved.data))
+            except (KeyError, TypeError, Invalid):
+                raise UsageError(
+                    "The stored history no longer fits this world; change the world by hand."
+                ) from None
             target.append(Edit.between(source.pop().name, revision.data, self.saved.data))
             self.history.revision = revision.world.revision
             self.saved, self._data = revision, revision.data

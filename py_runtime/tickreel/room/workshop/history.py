@@ -60,7 +60,7 @@ class History(Struct):
         """It is empty if the text is not this revision's history, so that the world still opens."""
         try:
             history = msgspec.json.decode(text, type=cls)
-        except msgspec.DecodeError:
+        except (msgspec.DecodeError, RecursionError, UnicodeError):
             return cls(revision)
         return history if history.revision == revision else cls(revision)
 
