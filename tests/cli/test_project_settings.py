@@ -54,6 +54,12 @@ def test_the_search_ends_at_the_repository(folder, write, name_programs):
     assert project_programs(folder / "inner") == []
 
 
+def test_a_name_that_no_file_can_have_is_left_to_the_loader(folder, write, name_programs):
+    name_programs("x" * 300)
+    write("inner/notes.txt")
+    assert project_programs(folder / "inner") == ["x" * 300]
+
+
 def test_a_strangers_file_in_a_shared_folder_is_passed_over(folder, name_programs, monkeypatch):
     name_programs("dice.py")
     write_by_anyone = 0o1777
@@ -72,6 +78,8 @@ def test_a_strangers_file_in_a_shared_folder_is_passed_over(folder, name_program
         ("[tool.tickreel]\nprograms = [3]", "a list of names"),
         ("[tool.tickreel]\nprograms = ['dise.py:Dice']", "'dise.py:Dice'"),
         ("[tool.tickreel]\nprograms = [dice.py]", "line 2"),
+        pytest.param("[tool.tickreel]\nprograms = " + "[" * 5000, "not valid TOML", id="deep"),
+        pytest.param("[tool.tickreel]\nprograms = " + "9" * 5000, "not valid TOML", id="long"),
     ],
 )
 def test_a_mistake_is_named(folder, write, text, named):

@@ -43,7 +43,7 @@ def _table_in(file: Path) -> object | None:
     data = file.read_bytes()
     try:
         document = tomllib.loads(data.decode("utf-8-sig"))
-    except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
+    except (ValueError, RecursionError) as error:
         if b"tool.tickreel" not in data.replace(b"\0", b""):
             return None  # it is some other tool's to complain of
         if isinstance(error, UnicodeDecodeError):

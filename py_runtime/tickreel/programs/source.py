@@ -8,6 +8,7 @@ import hashlib
 import importlib.machinery
 import importlib.util
 import json
+import os
 import sys
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
@@ -84,7 +85,7 @@ def roots_of(module: str) -> list[Path]:
 def module_file(root: Path, parts: Sequence[str]) -> Path | None:
     """The file of a module that is no package."""
     file = root.joinpath(*parts[:-1], f"{parts[-1]}.py")
-    return file if file.is_file() else None
+    return file if os.path.isfile(file) else None  # noqa: PTH113 - which never raises
 
 
 def find_source(main: Path) -> SourceFiles:
