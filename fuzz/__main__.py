@@ -18,6 +18,10 @@ READERS = {
     "reel": ("reels", ["reel", "replay", "sim"]),
     "series": ("reels", ["reel"]),
     "archive": ("archives", ["reel"]),
+    "growing": ("growing", ["reel", "backend"]),
+    "value": ("values", ["values"]),
+    "chat": ("chats", ["chats", "calls"]),
+    "settings": ("settings", ["native"]),
     "script": ("worlds", ["script", "behavior"]),
     "graph": ("worlds", ["script", "behavior"]),
     "world": ("worlds", ["room", "behavior"]),
@@ -78,5 +82,5 @@ def main(reader: str, folder: Path, arguments: list[str]) -> None:
 
 if len(sys.argv) < 3 or sys.argv[1] not in READERS:
     sys.exit(f"{__doc__}\nThe readers are {', '.join(READERS)}.")
-sys.path += [str(ROOT / "tests" / each) for each in ("support", "room")]  # they have the seeds
+sys.path += [str(ROOT / "tests" / each) for each in ("support", "room", "calls")]  # for the seeds
 main(sys.argv[1], Path(sys.argv[2], sys.argv[1]).resolve(), sys.argv[3:])

@@ -20,7 +20,7 @@ from tickreel.room.host.sockets import PlayerSocket
 from tickreel.room.samples.garden.operator import Garden
 from tickreel.room.setup import set_up
 
-_TOKEN = "$TOKEN"
+_TOKEN, _CURSOR = "$TOKEN", "$CURSOR"
 
 
 class Socket:
@@ -71,7 +71,13 @@ def _seeds(scratch: Path) -> list[bytes]:
         chance = Random(seed)
         messages = [{"kind": "hello", "name": "Ada", "token": _TOKEN}, move(chance)]
         messages += [action(chance, seq, [*world.objects], [*world.items]) for seq in (1, 2, 3)]
-        messages.append({"kind": "say", "text": "Hello"})
+        messages += [{"kind": "say", "text": "Hello", "id": "a1"}, {"kind": "ping"}]
+        if seed % 2:
+            messages[0] |= {
+                "name": "Zoe\u0308 \uff12",
+                "earlier_tokens": ["old"],
+                "chat_cursor": _CURSOR,
+            }
         seeds.append(b"\n".join(map(as_json, messages)))
     return seeds
 
@@ -90,7 +96,9 @@ def _check(data: bytes, scratch: Path) -> None:
     # A traveler who is new to the room, since an action with an old `seq` has no effect.
     token = identities.token_of(f"t-{room.run.tick // 200}")
     lines = [line[:MAX_MESSAGE_BYTES].decode(errors="replace") for line in data.splitlines()]
-    socket: Any = Socket(room, [line.replace(_TOKEN, token) for line in lines[:20]])
+    cursor = next(iter(room.chat._after), "")
+    texts = [line.replace(_TOKEN, token).replace(_CURSOR, cursor) for line in lines[:20]]
+    socket: Any = Socket(room, texts)
     asyncio.run(PlayerSocket(room).serve(socket))
 
 

@@ -1,22 +1,51 @@
-"""The workshop's orders, as a JSON list. Each is answered or refused, and none raises."""
+"""The workshop's orders, as a JSON list. Each is answered or refused, and none raises.
+
+A list may start with a stored draft's undo history, as an object.
+"""
 
 import json
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from fuzz.samples import documented
+import rooms
+
 from fuzz.target import Target
 from fuzz.trees import as_json, json_mutator
 from tickreel.browser.workshop import OpenWorkshop
 
 _OPENING = '{"kind": "open-world"}'
+_SCRIPT = rooms.script(onInteract=[rooms.LIGHT])
 
 
 @cache
 def _world() -> Any:
-    """The manual's own, which is small enough to open for each input."""
-    return max(documented("places"), key=lambda world: "prop" in json.dumps(world))
+    """It is small enough to open for each input."""
+    objects = {
+        "lamp": rooms.prop({"kind": "custom-response", "script": _SCRIPT}),
+        "gate": {"kind": "gate", "at": [6, 1], "opens_when": {"active": ["lamp"]}},
+        "bin": {"kind": "chest", "at": [5, 1], "holds": {"pin": {}}},
+        "box": {"kind": "crate", "at": [1, 3]},
+        "bale": {"kind": "crate", "at": [2, 3]},
+    }
+    return rooms.world(objects, joints={"tow": {"kind": "rope", "body": "box", "to": "bale"}})
+
+
+def _drafts() -> list[Any]:
+    """Each has edits to redo, and one to undo."""
+    drafts, attached = [], []
+    workshop = OpenWorkshop(lambda _, data: attached.append(data))
+    for id in _world()["objects"]:
+        workshop.answer(_OPENING, as_json(_world()))
+        adding = {"kind": "add-object", "object_kind": "item", "place": "yard", "at": [1, 1]}
+        undo, redo = {"kind": "undo"}, {"kind": "redo"}
+        for order in (adding, {"kind": "remove-object", "id": id}, undo, undo):
+            workshop.answer(json.dumps(order))
+        workshop.answer('{"kind": "ask-history"}')
+        history = json.loads(attached[-1])
+        history["done"] = [{"name": "rename", "patch": {"put": {"name": "Old"}}, "returning": []}]
+        drafts += [[history, redo, redo, adding, undo], [history, undo, redo, redo]]
+    return drafts
 
 
 def _seeds(scratch: Path) -> list[bytes]:
@@ -41,7 +70,7 @@ def _seeds(scratch: Path) -> list[bytes]:
     intents = [{"kind": "move", "dx": 1, "dy": 0}, {"kind": "interact", "target": id, "seq": 1}]
     step = {"kind": "step", "intents": intents, "ticks": 2}
     sessions.append([{"kind": "start-play"}, step, {"kind": "ask-progress"}, {"kind": "stop-play"}])
-    return [as_json(each) for each in sessions]
+    return [as_json(each) for each in sessions + _drafts()]
 
 
 def _check(data: bytes, scratch: Path) -> None:
@@ -50,7 +79,8 @@ def _check(data: bytes, scratch: Path) -> None:
     except (ValueError, TypeError, RecursionError):
         return
     workshop = OpenWorkshop(lambda text, attached: None)
-    workshop.answer(_OPENING, as_json(_world()))
+    opening = {"kind": "open-world", "history": orders[0] if orders else ""}
+    workshop.answer(json.dumps(opening), as_json(_world()))
     for order in [*orders[:8], '{"kind": "stop-play"}']:
         workshop.answer(order)
 

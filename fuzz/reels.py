@@ -78,7 +78,7 @@ PROGRAMS = [Tally, Ledger, Asker]
 APP = Path(__file__).with_name("asking_app.py")
 
 
-def _reel_seeds(scratch: Path) -> list[bytes]:
+def class_seeds(scratch: Path) -> list[bytes]:
     seeds, path = [], scratch / "seed.reel"
     details: list[Any] = ["digests", "full"]
     for program in PROGRAMS:
@@ -86,7 +86,11 @@ def _reel_seeds(scratch: Path) -> list[bytes]:
             for start, last_input in ((0, 1), (6, 1), (0, "a crash")):
                 _record(path, program, detail, start, last_input)
                 seeds.append(path.read_bytes())
-    return [*seeds, _app_seed(scratch / "app.reel")]
+    return seeds
+
+
+def _reel_seeds(scratch: Path) -> list[bytes]:
+    return [*class_seeds(scratch), _app_seed(scratch / "app.reel")]
 
 
 def _app_seed(path: Path) -> bytes:
@@ -116,7 +120,7 @@ def _record(path: Path, program: Any, detail: Any, start: int, last_input: objec
         run.step([last_input])
 
 
-def _mutate_reel(data: bytes, chance: Random) -> bytes | None:
+def mutate_reel(data: bytes, chance: Random) -> bytes | None:
     try:
         frames = _frames_of(data)
         values = [each for each in slots_of(frames) if isinstance(each[0][each[1]], bytes)]
@@ -222,7 +226,7 @@ def _mutate_series(data: bytes, chance: Random) -> bytes | None:
         elif name.endswith(MANIFEST):
             files[name] = as_json(mutated(json.loads(files[name]), chance))
         else:
-            files[name] = _mutate_reel(files[name], chance) or b""
+            files[name] = mutate_reel(files[name], chance) or b""
         written = io.BytesIO()
         with zipfile.ZipFile(written, "w") as archive:
             for name, content in files.items():
@@ -248,5 +252,5 @@ def _check_series(data: bytes, scratch: Path) -> None:
         assert verdicts == {"verified"}, "a series verifies though a take does not"
 
 
-REEL = Target(_reel_seeds, _mutate_reel, _check_reel)
+REEL = Target(_reel_seeds, mutate_reel, _check_reel)
 SERIES = Target(_series_seeds, _mutate_series, _check_series)

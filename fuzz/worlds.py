@@ -11,7 +11,7 @@ from typing import Any
 import generated_scripts
 import graphs
 import rooms
-from test_generated_bodies import generated_world
+from test_generated_bodies import generated_world, with_joints
 
 from fuzz.playing import play, play_edited
 from fuzz.samples import documented, sample_worlds
@@ -43,16 +43,31 @@ _FIGHTER = {"at": [5, 3], "speed": 8, "patrol": [[1, 1], [7, 5]], "pause": 0, "k
 _FIGHTER["combat"] = {"health": 20, "damage": 100, "sight": 5, "leash": 3, "windup": 0.1}
 _FIGHTER["combat"] |= {"recovery": 0.1, "respawn": 1}
 _ABILITY = {"cost": 0, "channel": 0.1, "cooldown": 0, "damage": 20, "range": 9}
+_CRATES = {
+    "box": {"kind": "crate", "at": [3, 2], "velocity": [9, -3], "cargo": True},
+    "plank": {"kind": "crate", "at": [5, 3], "size": [2, 1], "mass": 3, "velocity": [0, 5]},
+    "raft": {"kind": "platform", "at": [1, 1], "path": [[2, 0, 1], [0, 2]], "speed": 9},
+}
+_JOINTS = {
+    "tow": {"kind": "rope", "body": "box", "to": "raft", "length": 4},
+    "pin": {"kind": "hinge", "body": "plank", "to": [5, 3]},
+    "knee": {"kind": "hinge", "body": "box", "to": "plank", "at": [4, 3]},
+}
 
 
 @cache
 def all_worlds() -> list[Any]:
-    rare = rooms.world(_RARE_OBJECTS, characters={"wolf": _FIGHTER}, keepsakes={"fang": {}})
+    fighting: dict[str, Any] = {"characters": {"wolf": _FIGHTER}, "keepsakes": {"fang": {}}}
+    rare = rooms.world(_RARE_OBJECTS, **fighting)
     address, package = pack(graphs.THIRD_TOUCH)
     lamp = rooms.prop({"kind": "graph-response", "package": address})
     made = [{**rare, "ability": _ABILITY, "retired": ["old"]}]
     made += [rooms.world({"lamp": lamp}, packages={address: package})]
     made += [generated_world(Random(seed)) for seed in range(3)]
+    for engine in ("built-in", "pymunk"):
+        chance = Random(engine)
+        made += [with_joints(generated_world(chance), chance) | {"engine": engine}]
+        made += [rooms.world(_CRATES, joints=_JOINTS, engine=engine, **fighting)]
     return [*sample_worlds(), *documented("places"), *json.loads(as_json(made))]
 
 
