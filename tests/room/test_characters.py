@@ -8,7 +8,7 @@ from rooms import Table, world
 import tickreel
 from tickreel.room import Invalid, Room
 from tickreel.room.bots import bots_in, next_inputs
-from tickreel.room.rules.characters.walking import find_route
+from tickreel.room.rules.characters.routes import find_route
 from tickreel.room.samples.sentinel import driver as sentinel
 from tickreel.room.setup import plays_of
 

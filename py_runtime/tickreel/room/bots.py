@@ -9,7 +9,7 @@ from random import Random
 from typing import Any
 
 from tickreel.room.program import Room
-from tickreel.room.rules.characters.walking import neighbours, traced_back
+from tickreel.room.rules.characters.routes import neighbours, traced_back
 from tickreel.room.world.format import BodyObject, Cell, Chest, Door, Gate, Item, Prop, Sensor
 from tickreel.room.world.layout import nearest_cell
 

@@ -16,9 +16,13 @@ class Rules(NamedTuple):
     satchel_size: int = 12
     archives_travelers: bool = False  # whether a host can take the absent out of the state
     ragdolls: bool = False
+    stores_routines: bool = False  # in place of each chart's snapshot on every tick
 
 
-EDITIONS = [Rules(edition=1), Rules(edition=2, archives_travelers=True, ragdolls=True)]
+EDITIONS = [
+    Rules(edition=1),
+    Rules(edition=2, archives_travelers=True, ragdolls=True, stores_routines=True),
+]
 
 
 def newest_edition() -> int:

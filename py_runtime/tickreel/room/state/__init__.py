@@ -11,6 +11,7 @@ from tickreel.room.editions import Rules
 from tickreel.room.state.archive import ArchiveTables
 from tickreel.room.state.bodies import BodyTable, Located
 from tickreel.room.state.ragdolls import Ragdoll
+from tickreel.room.state.routines import RoutineTables
 from tickreel.room.world.format import WALL, Chest, Door, Gate, Requirements
 from tickreel.room.world.layout import World
 
@@ -103,6 +104,7 @@ class RoomState:
         self.archive = ArchiveTables(store if rules.archives_travelers else Store())
         self.characters: RowTable[CharacterState] = store.table("characters")
         self.charts: RowTable[dict[str, Any]] = store.table("charts")
+        self.routines = RoutineTables(store if rules.stores_routines else Store())
         self.objects: RowTable[ObjectState] = store.table("objects")
         self.bodies = BodyTable(world, store.table("bodies"))
         self.fallen: set[str] = set()  # an index of the ragdolls, which a restore rebuilds

@@ -22,8 +22,8 @@ Panel = Graph | List | Table | Statechart
 
 
 def panels_of(room: RoomState, characters: Characters, name: str) -> list[Panel]:
-    if name in characters.hosts:
-        return [_character_panel(room, characters, name), characters.hosts[name].panel()]
+    if name in characters.charts:
+        return [_character_panel(room, characters, name), characters.charts[name].panel()]
     if name in room.travelers.rows:
         return _traveler_panels(room, name)
     if name in room.bodies.rows:
@@ -70,7 +70,7 @@ def _character_panel(room: RoomState, characters: Characters, name: str) -> Tabl
     character, body = room.world.characters[name], room.characters.rows[name]
     facts = {"Place": room.world.place_name(body["place"])}
     if character.combat is not None:
-        foe = room.travelers.rows.get(characters.hosts[name].context["foe"])
+        foe = room.travelers.rows.get(characters.charts[name].host.context["foe"])
         facts["Health"] = f"{body['health']} of {character.combat.health}"
         facts["Foe"] = "nobody" if foe is None else foe["name"]
     if character.keepsake is not None:

@@ -1,4 +1,4 @@
-"""All the characters of a room. Each host's snapshot is a row of the room's state."""
+"""All the characters of a room."""
 
 from tickreel.chart import Packet, Routers
 from tickreel.room.physics.footing import (
@@ -10,7 +10,8 @@ from tickreel.room.physics.footing import (
     settled,
 )
 from tickreel.room.rules import vitals
-from tickreel.room.rules.characters.operators import CharacterOperators, body_at_home
+from tickreel.room.rules.characters.charts import CharacterChart
+from tickreel.room.rules.characters.operators import body_at_home
 from tickreel.room.rules.characters.walking import facing
 from tickreel.room.rules.movement import REACH, fits
 from tickreel.room.rules.ragdolls import knock_down
@@ -19,37 +20,32 @@ from tickreel.room.state import Declined, RoomState
 from tickreel.room.world.layout import as_title
 from tickreel.sim.tick import Tick
 
-_DEBUGGING = ("history", "trace")
 _CALM = ("rest", "patrol", "converse")
 
 
 class Characters:
-    """The hosts of a room's characters, and what they do to the room."""
+    """The charts of a room's characters, and what they do to the room."""
 
     def __init__(self, room: RoomState) -> None:
         self._room = room
         self._events: list[Packet] = []
         routers = Routers()
         routers["main"].subscribe(self._events.append)
-        self.hosts = {
-            name: CharacterOperators(room, name).host(routers) for name in room.world.characters
-        }
-        for name, host in self.hosts.items():
-            host.start()
+        self.charts = {name: CharacterChart(room, name, routers) for name in room.world.characters}
+        for name in self.charts:
             room.characters.put(name, alighted(room, name, body_at_home(room.world, name)))
-            room.charts.put(name, host.snapshot())
 
     def restore(self) -> None:
-        for name, host in self.hosts.items():
-            host.restore(self._room.charts.rows[name])
+        for chart in self.charts.values():
+            chart.restore()
 
     def fit_to_edit(self) -> None:
-        """A character keeps its wounds and its place. A chart that has changed starts again."""
+        """A character keeps its wounds and its place."""
         room = self._room
-        for name in sorted(room.characters.rows.keys() - self.hosts.keys()):
-            room.characters.drop(name)
-            room.charts.drop(name)
-        for name, host in self.hosts.items():
+        for name in sorted(room.characters.rows.keys() - self.charts.keys()):
+            for table in (room.characters, room.charts, room.routines.by_character):
+                table.drop(name)
+        for name, chart in self.charts.items():
             fresh, body = body_at_home(room.world, name), room.characters.rows.get(name)
             if body is not None:
                 fights = room.world.characters[name].combat is not None
@@ -59,26 +55,20 @@ class Characters:
                 health = min(body["health"], fresh["health"]) if fights else fresh["health"]
                 fresh = {**(body if stays else fresh), "health": health}
             room.characters.put(name, alighted(room, name, fresh))
-            if room.charts.rows.get(name, {}).get("chart") != host.chart.fingerprint:
-                host.stop()
-                host.start()
-                room.charts.put(name, host.snapshot())
-            elif not room.world.characters[name].debug:
-                row = room.charts.rows[name]
-                room.charts.put(name, {key: row[key] for key in row if key not in _DEBUGGING})
+            chart.fit_to_edit()
 
     def greet(self, traveler: str, name: str) -> None:
         """Raises Declined if the character will not talk."""
-        room, host = self._room, self.hosts[name]
+        room, chart = self._room, self.charts[name]
         body, pose = room.characters.rows[name], room.poses.rows[traveler]
         if not sees(room, body, pose, REACH):
             raise Declined("it is out of reach")
         if not room.world.lines_of(name):
             raise Declined("it has nothing to say")
-        if host.states["movement"] not in _CALM:
+        if chart.host.states["movement"] not in _CALM:
             raise Declined("it is in no state to talk")
         room.characters.put(name, {**body, "heading": facing(body, pose["x"], pose["y"])})
-        self._send(name, "greeting", traveler)
+        chart.send("greeting", traveler)
 
     def release_ability(self, tick: Tick, traveler: str) -> None:
         room, ability = self._room, self._room.world.file.ability
@@ -87,11 +77,11 @@ class Characters:
             for name, body in room.characters.in_order()
             if room.world.characters[name].combat is not None
             and body["health"]
-            and self.hosts[name].is_in("alive")
+            and self.charts[name].host.is_in("alive")
             and sees(room, room.poses.rows[traveler], body, ability.range)
         ]
         for name in struck:
-            self._send(name, "hit", [traveler, ability.damage])
+            self.charts[name].send("hit", [traveler, ability.damage])
         names = " and ".join(map(room.world.name_of, struck)) or "nothing"
         vitals.tell(room, tick, "ability", traveler, f"hits {names} with {ability.name}")
 
@@ -121,33 +111,16 @@ class Characters:
         return True
 
     def step(self, tick: Tick) -> None:
-        """One that rests where nobody is gets suspended, and then costs nothing."""
-        if not self.hosts or not tick.dt:
+        if not self.charts or not tick.dt:
             return
-        room = self._room
+        room, dt = self._room, tick.dt
+        clock, bodies = room.routines.clock, room.characters.rows
         watched = {pose["place"] for pose in room.poses.rows.values()}
-        for name, host in self.hosts.items():
-            is_watched = room.characters.rows[name]["place"] in watched
-            if host.lifecycle == "suspended":
-                if not is_watched:
-                    continue
-                host.resume()
-            host.step(tick.dt)
+        for name, chart in self.charts.items():
+            chart.step(dt, clock, bodies[name]["place"] in watched)
             while self._events:
                 self._apply_event(tick, name, self._events.pop(0))
-            if not is_watched and self._is_idle(name):
-                host.suspend()
-            room.charts.put(name, host.snapshot())
-
-    def _is_idle(self, name: str) -> bool:
-        states, combat = self.hosts[name].states, self._room.world.characters[name].combat
-        if combat is not None and combat.respawn is None and states["movement"] == "down":
-            return not self._room.characters.rows[name]["attackers"]
-        return states["movement"] == "rest" and states.get("combat", "ready") == "ready"
-
-    def _send(self, name: str, event: str, value: object) -> None:
-        self.hosts[name].send(event, value)
-        self._room.charts.put(name, self.hosts[name].snapshot())
+        room.routines.count_tick()
 
     def _apply_event(self, tick: Tick, name: str, deed: Packet) -> None:
         room, character = self._room, self._room.world.characters[name]

@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping
 from operator import attrgetter
-from typing import Any
+from typing import Any, cast
 
 from tickreel.chart import ActorBinding, Adapter, Host, Operator, Projection, Routers, Work
 from tickreel.room.rules.characters.states import chart_of
-from tickreel.room.rules.characters.walking import facing, walked
+from tickreel.room.rules.characters.walking import facing, is_at, walk_toward
 from tickreel.room.rules.movement import LONGEST_TICK, REACH, cell_of
 from tickreel.room.rules.ragdolls import knock_down
 from tickreel.room.rules.sight import distance, sees
 from tickreel.room.state import CharacterState, RoomState
+from tickreel.room.state.routines import Stride
 from tickreel.room.world.format import Cell
 from tickreel.room.world.layout import World
 
@@ -43,6 +44,7 @@ class CharacterOperators:
         self._name = name
         self._character = room.world.characters[name]
         self._home = room.world.place_of(name)
+        self.stride = Stride(toward=None, pace=0)  # that of the chart's last tick
 
     def host(self, routers: Routers) -> Host:
         character = self._character
@@ -83,6 +85,13 @@ class CharacterOperators:
             {**body, "x": context["x"], "y": context["y"], "route": [], "health": health}
         )
 
+    def carry_on(self, stride: Stride, context: Mapping[str, Any], dt: float) -> dict[str, object]:
+        """A tick without wounds or deeds. It gives the slots that the states read."""
+        slots = self._take_stride(stride, context, dt)
+        if self._character.combat is not None:
+            slots |= self._sense_fight(context)
+        return slots
+
     @property
     def _body(self) -> CharacterState:
         return self._room.characters.rows[self._name]
@@ -92,31 +101,39 @@ class CharacterOperators:
             self._room.characters.put(self._name, body)
 
     def _walk(self, work: Work) -> None:
-        stride, body = work.section("stride"), self._body.copy()
+        self.stride = cast(Stride, work.section("stride"))
+        for slot, value in self._take_stride(self.stride, work.context, work.dt).items():
+            work.write(slot, value)
+
+    def _take_stride(
+        self, stride: Stride, context: Mapping[str, Any], dt: float
+    ) -> dict[str, object]:
+        """Gives the slots that it changes. A rider stands still, and does all else as usual."""
+        room, character, toward = self._room, self._character, stride["toward"]
+        body = room.characters.rows[self._name]
+        if toward is None and not body["walking"] and not body["stuck"]:
+            return {"arrived": False}
+        body = body.copy()
         body["walking"] = False
         if body["stuck"]:
-            body["stuck"] = max(0.0, round(body["stuck"] - work.dt, 6))
-        toward, goal = stride["toward"], None
+            body["stuck"] = max(0.0, round(body["stuck"] - dt, 6))
+        goal = None
         if toward == "foe":
-            goal = self._approach(body, work.context["foe"])
-        elif toward in ("home", "waypoint"):
-            route = self._character.patrol if toward == "waypoint" else [self._character.at]
-            goal = route[work.context["waypoint"] % len(route)]
+            goal = self._approach(body, context["foe"])
+        elif toward is not None:
+            route = character.patrol if toward == "waypoint" else [character.at]
+            goal = route[context["waypoint"] % len(route)]
         has_arrived = False
+        is_carried = "ride" in body and room.bodies.is_under_way(body["ride"])
         if toward != "foe" and self._is_abroad(body):
             has_arrived = goal is not None
-        elif goal is not None and stride["pace"] and not self._is_carried(body):
-            length = self._character.speed * stride["pace"] * min(work.dt, LONGEST_TICK)
-            body = walked(self._room, body, goal, length)
-            has_arrived = toward != "foe" and (bool(body["stuck"]) or not distance(body, *goal))
-        if has_arrived and toward == "waypoint":
-            work.write("waypoint", (work.context["waypoint"] + 1) % len(self._character.patrol))
-        work.write("arrived", has_arrived)
+        elif goal is not None and stride["pace"] and not is_carried:
+            walk_toward(room, body, goal, character.speed * stride["pace"] * min(dt, LONGEST_TICK))
+            has_arrived = toward != "foe" and (bool(body["stuck"]) or is_at(body, goal))
         self._update_body(body)
-
-    def _is_carried(self, body: CharacterState) -> bool:
-        """It stands still then, and does all else as usual."""
-        return self._room.bodies.is_under_way(body.get("ride", ""))
+        if has_arrived and toward == "waypoint":
+            return {"arrived": True, "waypoint": (context["waypoint"] + 1) % len(character.patrol)}
+        return {"arrived": has_arrived}
 
     def _is_abroad(self, body: CharacterState) -> bool:
         """Cargo can take it to a place where it has no home and no patrol."""
@@ -158,29 +175,41 @@ class CharacterOperators:
         body = self._body
         sensed: dict[str, object] = {"x": body["x"], "y": body["y"]}
         if self._character.combat is not None:
-            foe = self._choose_foe(context["foe"]) if body["health"] else None
-            sensed |= {"health": body["health"], "foe": foe, "in_reach": self._reaches(foe)}
+            sensed |= self._sense_fight(context)
         return sensed
 
-    def _choose_foe(self, last: str | None) -> str | None:
+    def _sense_fight(self, context: Mapping[str, Any]) -> dict[str, object]:
+        body = self._body
+        foe = self._choose_foe(body, context["foe"]) if body["health"] else None
+        in_reach = foe is not None and self._reaches(foe)
+        return {"health": body["health"], "foe": foe, "in_reach": in_reach}
+
+    def _choose_foe(self, body: CharacterState, last: str | None) -> str | None:
         """It keeps to its foe, also out of sight. Otherwise it takes the nearest."""
-        room, body, combat = self._room, self._body, self._character.combat
+        room, combat, poses = self._room, self._character.combat, self._room.poses.rows
         assert combat is not None
         is_adrift = "ride" in body or self._is_abroad(body)
-        home_x, home_y = (body["x"], body["y"]) if is_adrift else self._character.at
+        home = (body["x"], body["y"]) if is_adrift else self._character.at
+        if last in poses and self._may_chase(body, last, home, combat.leash):
+            return last
+        x, y, sight, attackers = body["x"], body["y"], combat.sight, body["attackers"]
+        far = sight + 1
         noticed = []
-        for traveler, pose in room.poses.rows.items():
-            if pose["place"] != body["place"] or distance(pose, home_x, home_y) > combat.leash:
-                continue
-            if room.has_fallen(traveler):
-                continue
-            if traveler == last:
-                return last
-            if traveler in body["attackers"] or (
-                combat.sight and sees(room, body, pose, combat.sight)
-            ):
+        for traveler, pose in poses.items():
+            is_near = -far < pose["x"] - x < far and -far < pose["y"] - y < far  # a quick look
+            is_noticed = traveler in attackers or (
+                is_near and sight and sees(room, body, pose, sight)
+            )
+            if is_noticed and self._may_chase(body, traveler, home, combat.leash):
                 noticed.append((distance(body, pose["x"], pose["y"]), traveler))
         return min(noticed)[1] if noticed else None
+
+    def _may_chase(
+        self, body: CharacterState, traveler: str, home: tuple[float, float], leash: float
+    ) -> bool:
+        pose = self._room.poses.rows[traveler]
+        is_within = pose["place"] == body["place"] and distance(pose, *home) <= leash
+        return is_within and not self._room.has_fallen(traveler)
 
     def _reaches(self, traveler: str | None) -> bool:
         room = self._room
