@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from tickreel.chart import Chart, Faulted, Host, State
+from tickreel.chart import Chart, Faulted, Host, State, Transition
 
 
 def leaking_host(**attributes):
@@ -49,6 +49,41 @@ def test_any_late_change_is_a_fault_and_is_not_committed(before, after, others):
     with pytest.raises(Faulted, match="had its memory changed"):
         host.step(0.1)
     assert repr(host.memory("only")) == repr(others | before)
+
+
+@pytest.mark.parametrize("before", [{}, {"n": 1}])
+@pytest.mark.parametrize("phase", ["__init__", "enter", "update", "exit"])
+@pytest.mark.parametrize("handle", [lambda self: self, vars, lambda self: self.update])
+def test_a_late_change_is_a_fault_however_the_state_was_kept(before, phase, handle):
+    """Only a state that something still refers to is checked."""
+    chart, kept = Chart("leaky", [State("only", [Transition("again", to="only")])]), []
+
+    def keep(self, at):
+        if at == phase and not kept:
+            kept.append(handle(self))
+
+    @chart.state("only")
+    class Only:
+        def __init__(self):
+            vars(self).update(before)
+            keep(self, "__init__")
+
+        def enter(self, now):
+            keep(self, "enter")
+
+        def update(self, now):
+            keep(self, "update")
+            now.request("again")
+
+        def exit(self, now):
+            keep(self, "exit")
+
+    with Host(chart) as host:
+        host.step(0.1)
+        leaked = getattr(kept[0], "__self__", kept[0])
+        (leaked if isinstance(leaked, dict) else vars(leaked))["n"] = 2
+        with pytest.raises(Faulted, match="had its memory changed"):
+            host.step(0.1)
 
 
 @with_and_without_a_list

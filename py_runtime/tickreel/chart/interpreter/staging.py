@@ -35,10 +35,10 @@ class Staging(Struct, eq=False):
     latch: FaultLatch
     before: Frame
     dt: float
+    inputs: Sequence[object] = ()
     stage: str = "intent"
     subject: str = "input"
     has_touched_world: bool = False
-    inputs: Sequence[object] = ()
     intents: dict[str, object] = {}
     writes: list[tuple[Node, str, dict[str, object]]] = []
     candidates: list[Edge] = []

@@ -1,6 +1,7 @@
 """The states' part of a tick: callbacks, memory and the choice of a transition."""
 
 from collections.abc import Mapping
+from sys import getrefcount
 from typing import Any, NamedTuple, NoReturn
 
 from msgspec import Struct
@@ -8,13 +9,15 @@ from msgspec import Struct
 from tickreel.chart.interpreter.staging import Staging, later
 from tickreel.chart.interpreter.wiring import Callback, StateLogic, Wiring
 from tickreel.chart.model.compiled import ALWAYS, Edge, Node
-from tickreel.chart.model.sealed import Sealed, seal_each, unseal
+from tickreel.chart.model.sealed import SCALARS, Sealed, seal_each, unseal
 from tickreel.chart.model.spec import Transition
 from tickreel.chart.state.frame import LayerFrame
 from tickreel.chart.state.memory import NO_MEMORY, Memory, recall, remember
 from tickreel.errors import BadValue
 from tickreel.sim.authored.wording import suggest
 from tickreel.sim.values.text import quote
+
+_new_object = object.__new__
 
 
 class Reading(Struct, eq=False):
@@ -33,7 +36,10 @@ class Reading(Struct, eq=False):
     @property
     def inputs(self) -> list[Any]:
         """The raw input of this tick, and then what sources and adapters have added."""
-        return list(map(unseal, self._layer.staging.inputs))
+        inputs = []
+        for each in self._layer.staging.inputs:
+            inputs.append(each if type(each) in SCALARS else unseal(each))
+        return inputs
 
     @property
     def intents(self) -> Mapping[str, Any]:
@@ -149,9 +155,8 @@ def run_layer(staging: Staging, wiring: Wiring, before: LayerFrame) -> LayerFram
         return LayerFrame(
             leaf, before.activation, layer.seconds, layer.progress, before.via, tuple(memory)
         )
-    for logic in path[::-1]:
-        if logic.depth >= winner.kept and logic.exit:
-            layer.call(logic, "exit", logic.exit, memory[logic.depth])
+    for logic in wiring.exits[winner]:
+        layer.call(logic, "exit", logic.exit, memory[logic.depth])
     kept = tuple(memory[: winner.kept])
     return LayerFrame(winner.target, before.activation + 1, 0.0, 0.0, winner, kept)
 
@@ -175,10 +180,15 @@ class LayerTick(Struct, eq=False):
         Each callback gets an object of its own, so nothing that it keeps is committed memory.
         """
         staging, node = self.staging, logic.node
-        staging.begin(phase, node.name)
-        state = logic.kind() if memory is None else object.__new__(logic.kind)
-        if memory:
-            state.__dict__.update(memory if type(memory) is dict else recall(memory))
+        if staging.latch.fault is not None:
+            staging.latch.check()
+        staging.stage, staging.subject = phase, node.name  # as `begin` does, without its call
+        if memory is None:
+            state = logic.kind()
+        else:
+            state = _new_object(logic.kind)
+            if memory:
+                state.__dict__.update(memory if type(memory) is dict else recall(memory))
         if callback is not None:
             self.open = now = Now(self, node.config, node, phase)
             try:
@@ -189,9 +199,13 @@ class LayerTick(Struct, eq=False):
                 problem = f"returned {quote(returned)}; ask for a transition with now.request"
                 staging.latch.fail(phase, staging.culprit, problem)
         attributes = state.__dict__
-        memory = remember(attributes) if attributes else NO_MEMORY
-        staging.lent.append((state, memory, node.name))
-        return memory
+        left = remember(attributes) if attributes else {}
+        # Only this frame holds the copy. If the same goes for the object, and only that holds its
+        # attributes, nothing can change them later, and they need no checks.
+        alone = getrefcount(left) if type(left) is dict else 0
+        if getrefcount(state) != alone or getrefcount(attributes) != alone + 1:
+            staging.lent.append((state, left, node.name))
+        return left
 
     def arbitrate(self, leaf: Node) -> Edge | None:
         winner = None

@@ -20,12 +20,12 @@ from tickreel.chart.state.memory import check_memory
 def run_tick(instance: ActorState, dt: float, inputs: list[object]) -> list[Packet]:
     """Commits and gives the outbox, or latches a fault and raises. `inputs` are sealed."""
     wiring, latch, before = instance.wiring, instance.latch, instance.frame
-    staging = Staging(wiring.chart, latch, before, dt)
+    staging = Staging(wiring.chart, latch, before, dt, inputs)
     lanes = instance.inbox.seal() if instance.inbox else {}
     operations = None
     try:
-        check_memory(instance.lent, latch)
-        staging.inputs = inputs
+        if instance.lent:
+            check_memory(instance.lent, latch)
         if wiring.sources or wiring.adapters:
             _collect_intents(staging, wiring, inputs, lanes)
         layers: tuple[LayerFrame, ...] = ()

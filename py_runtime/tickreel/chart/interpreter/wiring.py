@@ -14,7 +14,7 @@ from msgspec import Struct
 from tickreel.chart.interpreter.operators import Claim, Operator
 from tickreel.chart.interpreter.parts import ActorBinding, Adapter, HostParts, Source
 from tickreel.chart.model.bindings import Binding, Bindings, Role
-from tickreel.chart.model.compiled import CompiledChart, Node
+from tickreel.chart.model.compiled import CompiledChart, Edge, Node
 from tickreel.chart.model.spec import INPUT
 from tickreel.sim.values.text import counted
 
@@ -55,6 +55,7 @@ class Wiring:
         self._bound = self._bindings_of(parts.bindings)
         self.logic = self._logic()
         self.paths = self._paths(self.logic)
+        self.exits = self._exits(self.paths)
         self.conditions = self._functions("condition", chart.conditions)
         self.reducers = self._functions("intent", chart.intents)
         self.sources = self._sources(parts.sources)
@@ -122,6 +123,14 @@ class Wiring:
         """For each leaf, the states from the top down to it that are not passive."""
         leaves = (node for node in self.chart.nodes.values() if not node.children)
         return {leaf: [logic[node] for node in leaf.path if node in logic] for leaf in leaves}
+
+    def _exits(self, paths: dict[Node, list[StateLogic]]) -> dict[Edge, list[StateLogic]]:
+        """For each transition, the states whose `exit` it calls, from the leaf up."""
+        return {
+            edge: [each for each in reversed(path) if each.exit and each.depth >= edge.kept]
+            for leaf, path in paths.items()
+            for edge in leaf.edges.values()
+        }
 
     def _functions(self, role: Role, needed: Collection[str]) -> dict[str, Callable[[Any], Any]]:
         bound = self._of_role(role)

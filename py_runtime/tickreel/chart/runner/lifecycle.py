@@ -15,13 +15,14 @@ from tickreel.chart.interpreter.rewinding import CULPRIT, with_claims_shown
 from tickreel.chart.interpreter.transaction import run_tick
 from tickreel.chart.interpreter.wiring import Wiring
 from tickreel.chart.model.compiled import CompiledChart
-from tickreel.chart.model.sealed import seal
+from tickreel.chart.model.sealed import SCALARS, seal
 from tickreel.chart.model.spec import NAME_PATTERN
 from tickreel.chart.state.events import Packet, Routers, opened
 from tickreel.errors import UsageError
 from tickreel.sim.values.text import quote
 
 Lifecycle = Literal["created", "running", "suspended", "stopped", "disposed"]
+_SERIES = (list, tuple)
 
 
 class HostLifecycle:
@@ -127,11 +128,11 @@ class HostLifecycle:
             positive(dt, "dt")
             positive(scaled, "dt times the time scale")
             raise Refused(f"A tick of {scaled:g} seconds would take the clock to infinity.")
-        if type(inputs) not in (list, tuple) and not _is_series(inputs):
+        if type(inputs) not in _SERIES and not _is_series(inputs):
             raise Refused(f"inputs is a list; pass [{inputs!r}] for one input.")
         sealed = []
         for each in inputs:
-            sealed.append(seal(each, "input"))
+            sealed.append(each if type(each) in SCALARS else seal(each, "input"))
         self.busy = "ticking"
         try:
             outbox = run_tick(instance, scaled, sealed)

@@ -21,7 +21,8 @@ NO_MEMORY: Memory = {}
 
 def remember(attributes: Attributes) -> Memory:
     """Raises BadValue for what a reel cannot hold."""
-    for name, value in attributes.items():
+    for name in attributes:
+        value = attributes[name]
         # A NaN has to come back as the one NaN that a reel stores.
         if type(value) not in SCALARS or value != value or type(name) is not str:
             return encode_plain(attributes, "self")
