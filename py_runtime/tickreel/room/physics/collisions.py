@@ -1,7 +1,7 @@
 """How far a box gets along one axis. The whole way is looked at, so no speed passes a wall."""
 
-import math
 from collections.abc import Container
+from math import copysign, floor
 
 from tickreel.room.state import RoomState
 from tickreel.room.state.bodies import Located
@@ -11,6 +11,8 @@ RADIUS = 0.3  # a traveler or character is a square of twice this side
 TALLNESS = 1.0
 
 NOBODY = BoxIndex()
+
+Vector = tuple[float, float]
 
 
 def person(id: str, row: Located) -> Box:
@@ -34,7 +36,7 @@ def slid(
         return box, None
     id, place, x, y, half_width, half_depth, low, high, turn = box
     start, half = (y, half_depth) if axis else (x, half_width)
-    end, met = _stop_at_walls(room, box, axis, step), None
+    end, met = _stop_at_walls(room, place, x, y, half_width, half_depth, low, axis, step), None
     if end != start and (room.bodies.index.boxes or crowd.boxes):
         middle, reach = (start + end) / 2, half + abs(end - start) / 2
         way = (x, middle, half_width, reach) if axis else (middle, y, reach, half_depth)
@@ -45,12 +47,12 @@ def slid(
             if other.turn is not None:
                 offset = x - other.x, y - other.y
                 free = other.turn.free_way(*offset, half_width, half_depth, axis, step)
-                touching = rounded(start + math.copysign(free, step))
+                touching = rounded(start + copysign(free, step))
             elif other.overlaps(x, y, half_width, half_depth):
                 continue
             else:
                 along, extent = (other.y, other.half_depth) if axis else (other.x, other.half_width)
-                touching = rounded(along - math.copysign(half + extent, step))
+                touching = rounded(along - copysign(half + extent, step))
             if other.id != id and abs(touching - start) < abs(end - start):
                 end, met = touching, other.id
     x, y = (x, end) if axis else (end, y)
@@ -59,17 +61,38 @@ def slid(
     return (box if turn and not is_clear(room, moved, low) else moved), met
 
 
+def slid_past_walls(room: RoomState, row: Located, step: Vector, times: int) -> Vector:
+    """Where `slid` takes a person, along x and y in turn, in a room that has no bodies."""
+    place, x, y, low, (across, down) = row["place"], row["x"], row["y"], row.get("z", 0.0), step
+    for _ in range(times):
+        if across:
+            x = _stop_at_walls(room, place, x, y, RADIUS, RADIUS, low, 0, across)
+        if down:
+            y = _stop_at_walls(room, place, x, y, RADIUS, RADIUS, low, 1, down)
+    return x, y
+
+
 def is_clear(room: RoomState, box: Box, feet: float) -> bool:
     """Whether no tile under it is a wall, or too high."""
     return all(room.floor(box.place, x, y) <= feet + STEP for x, y in box.cells())
 
 
-def _stop_at_walls(room: RoomState, box: Box, axis: int, step: float) -> float:
-    _, place, x, y, half_width, half_depth, low, _, _ = box
-    along, half = (y, half_depth) if axis else (x, half_width)
-    wanted, sign = rounded(along + step), 1 if step > 0 else -1
-    front = sign * (half - SKIN) + 0.5
-    first, last = math.floor(along + front), math.floor(wanted + front)
+def _stop_at_walls(
+    room: RoomState,
+    place: str,
+    x: float,
+    y: float,
+    half_width: float,
+    half_depth: float,
+    low: float,
+    axis: int,
+    step: float,
+) -> float:
+    along = y if axis else x
+    half = half_depth if axis else half_width
+    wanted, sign = rounded(along + step), 1 if step > 0.0 else -1
+    front = (half - SKIN if step > 0.0 else SKIN - half) + 0.5
+    first, last = floor(along + front), floor(wanted + front)
     if first == last:
         return wanted
     for ahead in range(first + sign, last + sign, sign):

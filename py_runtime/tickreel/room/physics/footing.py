@@ -67,7 +67,7 @@ def is_closed(room: RoomState, place: str, z: float, x: int, y: int) -> bool:
     """Whether one who walks at this height, and neither jumps nor swims, must avoid a tile."""
     floor = room.floor(place, x, y)
     surface = PIT if floor == WATER else floor
-    for box in room.bodies.index.at(place, x, y, RADIUS, RADIUS):
+    for box in room.bodies.index.at(place, x, y, RADIUS, RADIUS) if room.has_bodies else ():
         if box.high > z + STEP and box.low < z + TALLNESS:
             return True
         if box.high <= z + STEP and box.overlaps(x, y, 0, 0):

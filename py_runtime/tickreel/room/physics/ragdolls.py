@@ -106,8 +106,11 @@ class _Fall:
         self.speeds = []
         for number, (start, end) in enumerate(zip(starts, joints, strict=True)):
             kept = 1 / (1 + (drag + (_FRICTION if number in grounded else 0)) * seconds)
-            speed = ((now - then) * kept / seconds for then, now in zip(start, end, strict=True))
-            self.speeds.append([max(-_FASTEST, min(share, _FASTEST)) for share in speed])
+            speed = []
+            for axis in (0, 1, 2):
+                share = (end[axis] - start[axis]) * kept / seconds
+                speed.append(share if abs(share) < _FASTEST else math.copysign(_FASTEST, share))
+            self.speeds.append(speed)
 
     def _hold_pelvis(self, pin: Point, grounded: set[int]) -> float:
         pelvis, skeleton = self.joints[PELVIS], self._skeleton
@@ -116,16 +119,16 @@ class _Fall:
             grounded.add(PELVIS)
         held = [*pin, max(lowest, min(pelvis[2], 2 * skeleton.standing[PELVIS][1]))]
         self.joints[PELVIS] = held
-        return max(abs(now - then) for then, now in zip(pelvis, held, strict=True))
+        return max(abs(held[0] - pelvis[0]), abs(held[1] - pelvis[1]), abs(held[2] - pelvis[2]))
 
     def _collide(self, starts: list[Point], grounded: set[int]) -> float:
         """Gives the furthest that a joint was moved."""
-        furthest = 0.0
+        furthest, joints, surface = 0.0, self.joints, self._around.surface
         for number, radius in enumerate(self._skeleton.radii):
-            x, y, z = joint = self.joints[number]
-            if number == PELVIS or z - radius >= self._around.surface(x, y, radius):
+            x, y, z = joint = joints[number]
+            if number == PELVIS or z - radius >= surface(x, y, radius):
                 continue
-            self.joints[number] = free = self._freed(joint, starts[number], radius)
+            joints[number] = free = self._freed(joint, starts[number], radius)
             if free[2] > z:
                 grounded.add(number)
             furthest = max(furthest, abs(free[0] - x), abs(free[1] - y), free[2] - z)
@@ -147,20 +150,23 @@ def _keep(joints: list[Point], links: list[Link], *, may_grow: bool) -> float:
     """Moves both ends of each link to its length, and gives the greatest error that it found."""
     worst = 0.0
     for first, second, length in links:
-        one, other = joints[first], joints[second]
-        x, y, z = other[0] - one[0], other[1] - one[1], other[2] - one[2]
+        one_x, one_y, one_z = joints[first]
+        other_x, other_y, other_z = joints[second]
+        x, y, z = other_x - one_x, other_y - one_y, other_z - one_z
         distance = math.sqrt(x * x + y * y + z * z)
         if may_grow and distance >= length:
             continue
         if not distance:
             z = distance = _SLACK
-        worst = max(worst, abs(distance - length))
-        share = (distance - length) / distance / 2
+        error = distance - length
+        if not -worst <= error <= worst:
+            worst = abs(error)
+        share = error / distance / 2.0
         x, y, z = x * share, y * share, z * share
-        one[:] = one[0] + x, one[1] + y, one[2] + z
-        other[:] = other[0] - x, other[1] - y, other[2] - z
+        joints[first] = [one_x + x, one_y + y, one_z + z]
+        joints[second] = [other_x - x, other_y - y, other_z - z]
     return worst
 
 
 def _rounded(points: list[Point]) -> list[Point]:
-    return [[rounded(share) for share in point] for point in points]
+    return [[rounded(x), rounded(y), rounded(z)] for x, y, z in points]

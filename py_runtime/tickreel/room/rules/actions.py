@@ -8,10 +8,9 @@ from tickreel.room.rules.movement import can_reach, jump, sit, steer
 from tickreel.room.rules.platforms import reverse
 from tickreel.room.state import Declined, RoomState
 from tickreel.room.world.format import Chest, Door, Gate, Item, Portal, Speaker, WorldObject
-from tickreel.sim.authored import Invalid, convert
+from tickreel.sim.authored import Invalid
 from tickreel.sim.tick import Tick
 
-_INTENT: Any = intents.Intent
 _STEERED = intents.Receipt(True, "")
 _REPEATED = intents.Receipt(False, "this action has been handled already")
 
@@ -19,7 +18,7 @@ _REPEATED = intents.Receipt(False, "this action has been handled already")
 def admit(room: RoomState, characters: Characters, tick: Tick, given: Any) -> intents.Receipt:
     """No input raises, so that one traveler cannot stop the room."""
     try:
-        intent: intents.Intent = convert(given, _INTENT)
+        intent = intents.read_intent(given)
     except Invalid as error:
         tick.mark("declined", f"This input is no intent: {error}")
         return intents.Receipt(False, f"this is no intent: {error}")

@@ -1,11 +1,13 @@
 """The inputs of a room: all that a traveler can ask for."""
 
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
+import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from tickreel.room.state import TravelerRecord
 from tickreel.room.world.checks import ID_PATTERN
+from tickreel.sim.authored import convert
 
 Id = Annotated[str, Meta(pattern=ID_PATTERN)]
 Target = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9_.:-]{1,104}\Z")]  # or a spawned body
@@ -87,6 +89,22 @@ class Sit(_Action, frozen=True, tag="sit"):
 
 Action = Interact | Equip | Stow | Deposit | Withdraw | Return | UseAbility | Jump | Sit
 Intent = Join | Leave | Archive | Move | Action
+
+
+class _OneIntent(Struct, array_like=True):
+    """msgspec analyses a bare union anew on each call, and a struct's fields only once."""
+
+    intent: Intent
+
+
+def read_intent(given: object) -> Intent:
+    """Raises Invalid."""
+    try:
+        return msgspec.convert([given], _OneIntent).intent
+    except (msgspec.ValidationError, ValueError):
+        union: Any = Intent
+    explained: Intent = convert(given, union)
+    return explained
 
 
 class Receipt(NamedTuple):

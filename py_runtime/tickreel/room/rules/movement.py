@@ -2,7 +2,7 @@
 
 import math
 
-from tickreel.room.physics.collisions import is_clear, person, slid
+from tickreel.room.physics.collisions import Vector, is_clear, person, slid, slid_past_walls
 from tickreel.room.physics.engine import NO_PUSH, Push, Pushes
 from tickreel.room.physics.footing import (
     JUMP_SPEED,
@@ -75,29 +75,32 @@ def walk(room: RoomState, seconds: float) -> Pushes:
     """Each axis moves by itself, so that a traveler slides along a wall. Gives their pushes."""
     pushes: dict[str, Push] = {}
     distance = room.rules.walking_speed * seconds
-    strides = math.ceil(distance / _LONGEST_STRIDE)
+    if not (strides := math.ceil(distance / _LONGEST_STRIDE)):
+        return pushes
+    stride, has_bodies = distance / strides, bool(room.bodies.index.boxes)
     for traveler, pose in room.poses.in_order():
         if not pose["walking"]:
             continue
-        box, heading, pushed = person(traveler, pose), pose["heading"], {}
-        pace = SWIMMING if box.low < 0 and motion_of(pose) == "swim" else 1
-        for axis in (0, 1) * strides:
-            box, met = slid(room, box, axis, heading[axis] * (distance / strides) * pace)
-            if met is not None and room.bodies.is_crate(met) and "rise" not in pose:
-                pushed[axis] = met
-        for axis, crate in pushed.items():
-            crate_box = room.bodies.index.boxes[crate]
-            pushes[crate] = pushes.get(crate, NO_PUSH).plus(box, crate_box, axis, heading[axis])
-        if box.x != pose["x"] or box.y != pose["y"]:
-            room.poses.put(traveler, {**pose, "x": box.x, "y": box.y})
+        pace = SWIMMING if "z" in pose and motion_of(pose) == "swim" else 1.0
+        across, down = pose["heading"]
+        step = across * stride * pace, down * stride * pace
+        if has_bodies:
+            x, y = _walk_among_bodies(room, traveler, step, strides, pushes)
+        else:
+            x, y = slid_past_walls(room, pose, step, strides)
+        if x != pose["x"] or y != pose["y"]:
+            moved = pose.copy()
+            moved["x"], moved["y"] = x, y
+            room.poses.put(traveler, moved)
     return pushes
 
 
 def settle_travelers(room: RoomState, tick: Tick, seconds: float) -> None:
     """With a body about, the ground may change even under one who stands still."""
     for traveler, pose in room.poses.in_order():
-        is_astir = room.has_bodies or "rise" in pose or ("poses", traveler) in room.store.changes
-        if not (is_astir and may_rise_or_fall(room, pose)):
+        if not may_rise_or_fall(room, pose):
+            continue
+        if not (room.has_bodies or "rise" in pose or ("poses", traveler) in room.store.changes):
             continue
         now = settled(room, traveler, pose, PERSON, seconds)
         if now.get("z", 0) < LOST_BELOW:
@@ -144,6 +147,22 @@ def is_in_the_way(room: RoomState, name: str) -> bool:
 def fits(room: RoomState, pose: Located) -> bool:
     """Whether no wall is where they stand."""
     return pose["place"] in room.world.places and is_clear(room, person("", pose), MAX_HEIGHT)
+
+
+def _walk_among_bodies(
+    room: RoomState, traveler: str, step: Vector, strides: int, pushes: dict[str, Push]
+) -> Vector:
+    """Gives where they get to, and adds what they push to `pushes`."""
+    pose = room.poses.rows[traveler]
+    box, pushed = person(traveler, pose), {}
+    for axis in (0, 1) * strides:
+        box, met = slid(room, box, axis, step[axis])
+        if met is not None and room.bodies.is_crate(met) and "rise" not in pose:
+            pushed[axis] = met
+    for axis, crate in pushed.items():
+        crate_box = room.bodies.index.boxes[crate]
+        pushes[crate] = pushes.get(crate, NO_PUSH).plus(box, crate_box, axis, pose["heading"][axis])
+    return box.x, box.y
 
 
 def _on_their_feet(room: RoomState, traveler: str) -> Pose:

@@ -59,12 +59,12 @@ def slide_fallen(room: RoomState, seconds: float) -> None:
 def move_ragdolls(room: RoomState, seconds: float) -> None:
     """It comes last in a tick, when all that a limb can meet has moved."""
     changes, objects = room.store.changes, room.world.objects
-    doors = {
-        room.world.place_of(name)
-        for table, name in changes
-        if table == "objects" and isinstance(objects.get(name), Door | Gate)
-    }
-    has_moved_bodies = any(table == "bodies" for table, _ in changes)
+    doors, has_moved_bodies = set(), False
+    for table, name in changes:
+        if table == "bodies":
+            has_moved_bodies = True
+        elif table == "objects" and isinstance(objects.get(name), Door | Gate):
+            doors.add(room.world.place_of(name))
     for id, row in _still_fallen(room):
         if (doll := row.get("ragdoll")) is None:
             knock_down(room, id, None)

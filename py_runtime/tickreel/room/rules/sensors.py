@@ -10,7 +10,9 @@ from tickreel.sim.tick import Tick
 def notice_occupants(room: RoomState) -> None:
     for table, id in list(room.store.changes):
         if table == "poses" and (pose := room.poses.rows.get(id)):
-            _stand_on(room, id, sensors_under(room, pose))
+            x, y = cell_of(pose)
+            if pose["on"] or room.world.may_have_sensor(pose["place"], x, y):
+                _stand_on(room, id, sensors_under(room, pose))
         elif table == "bodies" and room.bodies.is_crate(id):
             _stand_on(room, id, _plates_under(room, room.bodies.rows[id]))
 
@@ -26,7 +28,7 @@ def step_off_sensors(room: RoomState, id: str) -> None:
 def notify_listeners(room: RoomState, tick: Tick) -> None:
     """A listener whose hook faults stays unsettled, and hears the same on the next tick."""
     world = room.world
-    listeners = {name for name in room.unsettled.rows if name in room.behaviors.bound}
+    listeners = room.unsettled.rows.keys() & room.behaviors.bound.keys()
     for table, name in room.store.changes:
         if table == "objects" and isinstance(sensor := world.objects[name], Sensor):
             listeners.update(sensor.notifies)

@@ -46,7 +46,7 @@ def pass_time(room: RoomState, seconds: float) -> list[str]:
                 complete.append(traveler)
         elif vitals["health"] and (vitals["cooldown"] or vitals["energy"] < FULL_ENERGY):
             energy = min(FULL_ENERGY, round(vitals["energy"] + ENERGY_A_SECOND * seconds, _DIGITS))
-            cooldown = counted_down(vitals["cooldown"], seconds)
+            cooldown = counted_down(vitals["cooldown"], seconds) if vitals["cooldown"] else 0.0
             room.vitals.put(traveler, {**vitals, "energy": energy, "cooldown": cooldown})
     return complete
 

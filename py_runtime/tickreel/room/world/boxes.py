@@ -1,6 +1,6 @@
 """Boxes, and an index that finds those near a spot however many there are."""
 
-import math
+from math import floor
 from typing import NamedTuple
 
 from tickreel.room.world.turning import Turn
@@ -103,13 +103,13 @@ def stands_over(rider: Box, carrier: Box) -> bool:
 
 def covered(middle: float, half: float) -> range:
     """The tiles of one axis that a box overlaps."""
-    return range(math.floor(middle - half + SKIN + 0.5), math.floor(middle + half - SKIN + 0.5) + 1)
+    return range(floor(middle - half + SKIN + 0.5), floor(middle + half - SKIN + 0.5) + 1)
 
 
 def rounded(number: float) -> float:
     """As `round` to four digits, and never -0.0. Only a near tie needs its slow, exact digits."""
     scaled = number * _SCALE
-    if -1e9 < scaled < 1e9 and -0.499 < scaled - (whole := math.floor(scaled + 0.5)) < 0.499:
+    if -1e9 < scaled < 1e9 and -0.499 < scaled - (whole := floor(scaled + 0.5)) < 0.499:
         return whole / _SCALE
     return round(number, _DIGITS) + 0.0
 

@@ -118,9 +118,10 @@ class World:
 
     def areas_at(self, place: str, x: int, y: int) -> list[str]:
         nearby = self._areas.get((place, x // _BLOCK, y // _BLOCK), ())
-        if not nearby:
-            return []
         return [name for name in nearby if nearest_cell(self.objects[name], x, y) == (x, y)]
+
+    def may_have_sensor(self, place: str, x: int, y: int) -> bool:
+        return (place, x, y) in self._plates or (place, x // _BLOCK, y // _BLOCK) in self._areas
 
     def _index(self, name: str, each: WorldObject) -> None:
         place = self.place_of(name)

@@ -16,7 +16,7 @@ _STUCK_SECONDS = 1.0
 
 
 def walk_toward(room: RoomState, body: CharacterState, goal: Cell, length: float) -> None:
-    """Moves the body, in place, `length` tiles to the goal. It is `stuck` if no way leads nearer."""
+    """Changes the body in place. It is `stuck` if no way leads nearer to the goal."""
     is_blocked = partial(is_closed, room, body["place"], body.get("z", 0.0))
     while length > 0:
         here, route = cell_of(body), body["route"]
