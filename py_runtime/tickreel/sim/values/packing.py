@@ -15,7 +15,7 @@ from tickreel.sim.values.nans import OTHER_NAN, with_stored_nans
 Hook = Callable[[dict[int, object], Any], Any]
 
 _KEPT_BUFFER_BYTES = 2**20
-_MANY_MEMBERS = 4
+_MANY_MEMBERS, _CACHED_MEMBERS = 4, 512
 # Within each of these ranges, the bytes of ints have the order of their values.
 _INT_RANGES = -(2**63), -(2**31), -(2**15), -(2**7), -32, 0, 2**64
 _NOT_PACKED = TypeError, AttributeError, LookupError, ValueError, BufferError, RecursionError
@@ -100,12 +100,16 @@ def sorted_atoms(members: Collection[Any]) -> list[Any] | None:
     """Many ints or many strings in the order of their bytes. None for any other members."""
     if len(members) < _MANY_MEMBERS:
         return None
-    kinds = {*map(type, members)}
+    atoms, kinds = [*members], set[type]()
+    # A set's members lie all over memory. Slicing fetches many at once, which `map` does not.
+    for start in range(0, len(atoms), _CACHED_MEMBERS):
+        kinds.update(map(type, atoms[start : start + _CACHED_MEMBERS]))
     if kinds == {str}:
-        return sorted(members, key=new_pack())
+        return sorted(atoms, key=new_pack())
     if kinds != {int}:
         return None
-    ints = sorted(members)
+    ints = atoms
+    ints.sort()
     if ints[0] < _INT_RANGES[0] or ints[-1] >= _INT_RANGES[-1]:
         return None
     if ints[0] >= 0:
