@@ -1,7 +1,7 @@
 """Work that could cost far more than its like, at two sizes, each beside a baseline.
 
-Run `python benchmarks/cliffs.py`, or name some of `states`, `jobs` and `doctor`. It exits with 1
-if a target is missed. The times are processor time, with that of child processes. The
+Run `python benchmarks/cliffs.py`, or name some of `states`, `jobs`, `more_jobs` and `doctor`. It
+exits with 1 if a target is missed. The times are processor time, with that of child processes. The
 doctor's part needs Linux.
 """
 
@@ -106,6 +106,9 @@ def states(_):
             for name, state, like, target in cases:
                 times = seconds(encoder, state), seconds(encoder, like)
                 yield f"Format {number}: {size:,} {name}", *times, target
+        members = set(scattered)
+        times = seconds(encode, members), seconds(sorted, members)
+        yield f"The same set of {size:,}, against sorting it", *times, 2.5
 
 
 def recorded(program, folder, ticks, executors=None, **config):
@@ -125,13 +128,17 @@ async def never_answer(_):
     await asyncio.Event().wait()
 
 
-def jobs(folder):
-    for size in (4000, 40_000):
+def jobs(folder, sizes=(4000, 40_000)):
+    for size in sizes:
         times = []
         for keeps in (True, False):
             path = recorded(Asking, folder, size, {"think": never_answer}, keeps=keeps)
-            times.append(seconds(verify, path, Asking, repeats=2))
-        yield f"Verifying {size:,} pending jobs", *times, 3
+            times.append(seconds(verify, path, Asking, repeats=1 if size > 40_000 else 2))
+        yield f"Verifying {size:,} pending jobs", *times, 2
+
+
+def more_jobs(folder):
+    return jobs(folder, [400_000])
 
 
 def examine(path):
@@ -152,7 +159,7 @@ def doctor(folder):
 
 def main():
     logging.disable(logging.WARNING)  # of the jobs that are left unanswered
-    parts = {part.__name__: part for part in (states, jobs, doctor)}
+    parts = {part.__name__: part for part in (states, jobs, more_jobs, doctor)}
     print(f"{'Work':<52}{'ms':>10}{'Baseline':>10}{'Ratio':>8}")
     missed = False
     with tempfile.TemporaryDirectory() as folder:

@@ -68,8 +68,8 @@ def test_hash_vectors():
     assert re.findall(r"`([0-9a-f]{8,})`", section("reference/encoding.md", "Hashes")) == [
         tick_digest(state, [], []).hex(),
         tick_digest(state, [request], []).hex(),
-        checkpoint_hash(state, [], 1).hex(),
-        checkpoint_hash(state, [request], 2).hex(),
+        checkpoint_hash(state, [], 1, 2).hex(),
+        checkpoint_hash(state, [request], 2, 2).hex(),
         request.payload_hash().hex(),
         f"{derive_seed(7, 1):032x}",
     ]

@@ -8,8 +8,6 @@ import msgpack
 import pytest
 
 from tickreel import BadValue
-from tickreel.sim.hashes import CheckpointHasher, checkpoint_hash
-from tickreel.sim.jobs import Request
 from tickreel.sim.values import conversion, encode, encoding, graph, plain, wire
 from tickreel.sim.values.instances import InstanceEncoder
 from tickreel.sim.values.nans import OTHER_NAN, with_stored_nans
@@ -142,16 +140,3 @@ def test_ints_are_sorted_as_their_bytes_are():
     assert sorted_atoms(ints) == sorted(ints, key=pack)
     for odd in (2**64, -(2**63) - 1, 0.5, "a"):
         assert sorted_atoms({*ints, odd}) is None
-
-
-def test_a_run_hashes_its_checkpoints_as_if_each_were_the_first():
-    rng, hasher, pending = random.Random(1), CheckpointHasher(), []
-    for turn in range(200):
-        if pending and rng.random() < 0.3:
-            pending.pop(rng.randrange(len(pending)))
-        if pending and rng.random() < 0.3:  # the same id with another payload
-            place = rng.randrange(len(pending))
-            pending[place] = Request(pending[place].id, "ask", "1", encode(turn), 0)
-        for index in range(rng.randrange(3)):
-            pending.append(Request(turn * 3 + index, "ask", "1", encode(atom(rng)), turn))
-        assert hasher.hash(b"\x01", pending, turn) == checkpoint_hash(b"\x01", pending, turn)

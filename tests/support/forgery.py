@@ -4,6 +4,7 @@ Tests edit a reel's records with it, and get a file whose checksums are all vali
 """
 
 import hashlib
+import itertools
 import struct
 import zlib
 from contextlib import contextmanager
@@ -47,8 +48,20 @@ def frame_ends(data):
         yield offset
 
 
+def tree_root(identities):
+    def hash_of(items):
+        return hashlib.blake2b(msgpack.packb(items), digest_size=32).digest()
+
+    nodes = [(identity[0], identity) for identity in identities]
+    for _ in range(3):
+        groups = itertools.groupby(nodes, lambda node: node[0] // 64)
+        nodes = [(key, hash_of([item for _, item in group])) for key, group in groups]
+    return hash_of([item for _, item in nodes])
+
+
 def state_hash(state, pending, next_id):
-    rest = msgpack.packb([[request[:4] for request in pending], next_id])
+    identities = [request[:4] for request in pending]
+    rest = msgpack.packb([tree_root(identities) if len(pending) > 64 else identities, next_id])
     return hashlib.blake2b(state + rest, digest_size=32).digest()
 
 

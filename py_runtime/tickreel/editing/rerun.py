@@ -102,8 +102,8 @@ class Rerun:
         if header.format < FORMAT:  # it may hold credentials
             engine.mask = Mask(header.config + encode(sorted(source.errors)))
             engine.forget_state()
-            for id, request in engine.pending.items():
-                engine.pending[id] = replace(request, payload=engine.mask.hide(request.payload))
+            hide, pending = engine.mask.hide, engine.pending.values()
+            engine.set_pending(replace(each, payload=hide(each.payload)) for each in pending)
         self.state()
         self.jobs = RecordedJobs(whole, is_alike, engine.mask)
         self._ask(list(engine.pending.values()))

@@ -29,9 +29,7 @@ class Upgrade:
         """`mask` hides the credentials that the old reel holds."""
         self.engine = copy.copy(old)
         self.engine.encoder, self.engine.mask = ENCODER, mask
-        self.engine.pending = {
-            id: self._with(each, each.payload) for id, each in old.pending.items()
-        }
+        self.engine.set_pending(self._with(each, each.payload) for each in old.pending.values())
         self.engine.forget_state()
         self._old = old
         self._payloads: dict[int, bytes | BadValue] = {}
@@ -45,8 +43,9 @@ class Upgrade:
             if isinstance(payload := self._payloads.pop(request.id), BadValue):
                 raise payload
             new.requests.append(self._with(request, payload))
-        known = new.pending | {request.id: request for request in new.requests}
-        new.pending = {id: known[id] for id in old.pending}
+        if new.requests or len(new.pending) != len(old.pending):
+            known = {**new.pending, **{request.id: request for request in new.requests}}
+            new.set_pending(known[id] for id in old.pending)
         new.number, new.next_id = old.number, old.next_id
         new.last_changes = (
             new.mask.hide_in_changes(old.last_changes) if new.mask else old.last_changes

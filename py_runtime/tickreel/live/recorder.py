@@ -118,7 +118,11 @@ class Recorder:
         is_due |= engine.episode is not None and self._takes_restart()
         if engine.readings is not None:
             is_due |= engine.program.shows_new_shape(engine.sim)
-        checkpoint = engine.checkpoint() if is_due else None
+        checkpoint = (
+            engine.checkpoint(hash_only=not writer.takes_state_at(engine.number))
+            if is_due
+            else None
+        )
         changes = None if self._change_log is None else self._change_log.last_tick()
         with self._lock:
             try:

@@ -38,7 +38,7 @@ def require_complete_restore(running: Engine, settings: RunSettings, attempt: st
     with sparing_shared_state(settings, attempt):
         restored = _new_instance(running, settings)
     _refuse(_lost(running, restored), settings, attempt)
-    if restored.checkpoint().hash != running.checkpoint().hash:
+    if restored.hash() != running.hash():
         raise UsageError(
             f"{attempt} needs restore(), and {settings.program.name} gives another snapshot "
             "after it; have restore() take back all that snapshot() returns."

@@ -100,10 +100,9 @@ class Run(ClosableRun, Generic[Sim]):
         Pending jobs carry on unless their declaration changed. Answers that were `waiting` are
         delivered on the next step, and `_ask_unanswered` asks for the others.
         """
-        lost = [id for id, each in engine.pending.items() if not self._still_fits(each, engine)]
-        self._pool.cancel(lost)
-        for request in lost:
-            del engine.pending[request]
+        kept = {id: each for id, each in engine.pending.items() if self._still_fits(each, engine)}
+        self._pool.cancel([id for id in engine.pending if id not in kept])
+        engine.set_pending(kept.values())
         for answer in waiting:
             if engine.result_for(answer) is not None:
                 self._pool.ready[answer.id] = msgspec.structs.replace(answer, due=engine.number + 1)

@@ -19,7 +19,7 @@ from tickreel.reel.records import (
     TickBlock,
     Unfinished,
 )
-from tickreel.sim.hashes import HASH_SIZE, Checkpoint, CheckpointHasher
+from tickreel.sim.hashes import HASH_SIZE, Checkpoint, checkpoint_hash
 from tickreel.sim.jobs import Answer
 from tickreel.sim.values.decoding import MALFORMED, check_limits
 
@@ -58,7 +58,7 @@ DECODERS: dict[int, "msgspec.msgpack.Decoder[Record]"] = {
 }
 
 
-def decode_record(head: Head, stored: bytes, hasher: CheckpointHasher) -> Record:
+def decode_record(head: Head, stored: bytes, reel_format: int) -> Record:
     """For a frame whose kind is in `DECODERS`."""
     payload = frames.unpack(head, stored)
     if head.kind == Kind.SEAL:
@@ -70,15 +70,17 @@ def decode_record(head: Head, stored: bytes, hasher: CheckpointHasher) -> Record
         name = Kind(head.kind).name.lower()
         raise Damaged(f"the {name} frame has the wrong structure", head.offset) from None
     if isinstance(record, Checkpoint):
-        _check_checkpoint(record, head.offset, hasher)
+        _check_checkpoint(record, head.offset, reel_format)
     return record
 
 
-def _check_checkpoint(checkpoint: Checkpoint, offset: int, hasher: CheckpointHasher) -> None:
+def _check_checkpoint(checkpoint: Checkpoint, offset: int, reel_format: int) -> None:
     if len(checkpoint.hash) != HASH_SIZE or not 0 <= checkpoint.tick <= 2**53:
         raise Damaged("a checkpoint has the wrong structure", offset)
     state = checkpoint.state
     if state is None:
         return
-    if checkpoint.hash != hasher.hash(state, checkpoint.pending, checkpoint.next_id):
+    if checkpoint.hash != checkpoint_hash(
+        state, checkpoint.pending, checkpoint.next_id, reel_format
+    ):
         raise Damaged("a stored state does not have its checkpoint's hash", offset)

@@ -27,7 +27,7 @@ from tickreel.reel.records import (
     TickBlock,
 )
 from tickreel.reel.slices import Location, Slice
-from tickreel.sim.hashes import Checkpoint, CheckpointHasher
+from tickreel.sim.hashes import Checkpoint
 from tickreel.sim.jobs import Answer
 from tickreel.sim.progress import beat
 from tickreel.sim.values import decode
@@ -47,11 +47,10 @@ class ReelFile:
     def __init__(self, location: Location) -> None:
         self.path = location.path if isinstance(location, Slice) else Path(location)
         self._file, self._start, self.size, _, self.is_unpacked = open_contents(location)
-        self._hasher = CheckpointHasher()
         try:
             self.end = self.tail_offset = self.size
             self._tail_frames = b""
-            version = self._read_version()
+            version = self._version = self._read_version()
             self._read_opening()
             if version != self.header.format:
                 raise Damaged("the format version is wrong", len(MAGIC))
@@ -121,7 +120,7 @@ class ReelFile:
         if head.kind not in DECODERS:
             return None
         stored = self.stored_bytes(head) if stored is None else stored
-        return decode_record(head, stored, self._hasher)
+        return decode_record(head, stored, self._version)
 
     @property
     def last_tick(self) -> int:

@@ -43,6 +43,8 @@ BLOCK_BYTES = 256 * 1024
 # States up to this size are stored at every checkpoint, larger ones as the budget allows.
 SMALL_STATE_BYTES = 56 * 1024
 STATE_BUDGET_BYTES_A_TICK = 128
+# What a pending request counts for besides. It packs into a few bytes, and is slower to read.
+_PENDING_BYTES = 48
 # Room for one more tick, the final checkpoint and the seal.
 _RESERVE_BYTES = 4 * limits.MAX_FRAME_BYTES
 # More than a record's own fields take, so that a frame within the byte limit has few enough values.
@@ -250,11 +252,13 @@ class ReelWriter:
         self.flush()
         self._append(_frame(Kind.DEPENDENCIES, later))
 
+    def takes_state_at(self, tick: int) -> bool:
+        """Whether a checkpoint there may have more than its hash."""
+        return tick >= self._next_state_tick and len(self._index) < limits.MAX_STORED_STATES - 1
+
     def add_checkpoint(self, checkpoint: Checkpoint) -> None:
         self.flush()
-        in_budget = checkpoint.tick >= self._next_state_tick
-        has_room = len(self._index) < limits.MAX_STORED_STATES - 1
-        if not (in_budget and has_room and self._may_store(checkpoint)):
+        if not (self.takes_state_at(checkpoint.tick) and self._may_store(checkpoint)):
             checkpoint = checkpoint.hash_only()
         self._append_checkpoint(Kind.CHECKPOINT, checkpoint)
 
@@ -398,8 +402,8 @@ class ReelWriter:
         frame = _frame(kind, checkpoint)
         if checkpoint.state is not None:
             self._index.append((checkpoint.tick, self._size))
-            if len(frame) > SMALL_STATE_BYTES:
-                self._next_state_tick = checkpoint.tick + len(frame) // STATE_BUDGET_BYTES_A_TICK
+            if (size := len(frame) + _PENDING_BYTES * len(checkpoint.pending)) > SMALL_STATE_BYTES:
+                self._next_state_tick = checkpoint.tick + size // STATE_BUDGET_BYTES_A_TICK
         self._append(frame)
 
     def _append(self, data: bytes) -> None:

@@ -26,7 +26,7 @@ class Copies:
             return
         if (copy := self._copy(engine)) is None:
             return
-        self._kept[tick] = engine.checkpoint().hash_only(), copy
+        self._kept[tick] = engine.checkpoint(hash_only=True), copy
         # The least useful goes: one that is far from the target, and then the one off the grid.
         room = min(2 * _ALONG_THE_REEL, _MOST_BYTES // (_BYTES_IN_MEMORY * len(engine.state())))
         while len(self._kept) > max(room, 2):

@@ -203,9 +203,11 @@ class Playback:
             )
             self.mismatch.reason = "outside" if early.reason == "outside" else "baseline"
 
-    def checkpoint(self) -> Checkpoint | None:
+    def checkpoint(self, *, hash_only: bool = False) -> Checkpoint | None:
         """The program's own checkpoint now, or None if it has raised."""
-        return None if self.engine is None or self.state() is None else self.engine.checkpoint()
+        if self.engine is None or self.state() is None:
+            return None
+        return self.engine.checkpoint(hash_only=hash_only)
 
     def state(self) -> bytes | None:
         """The program's encoded snapshot now, or None if it has raised."""
@@ -227,13 +229,13 @@ class Playback:
         return engine.shown()
 
     def compare(self, recorded: Checkpoint, *, is_start: bool = False) -> Mismatch | None:
-        replayed = self.checkpoint()
+        replayed = self.checkpoint(hash_only=True)
         if replayed is None:
             problem = MismatchKind.CANNOT_START if is_start else MismatchKind.SNAPSHOT_RAISES
             return self._keep(self._raised_at(recorded.tick, problem))
         if replayed.hash == recorded.hash:
-            if self.from_changes and replayed.state is not None:
-                self._trail = ChangeTrail(recorded.tick, replayed.state)
+            if self.from_changes and (state := self.state()) is not None:
+                self._trail = ChangeTrail(recorded.tick, state)
             return None
         differs = MismatchKind.MISSED_CHANGE if self.from_changes else MismatchKind.CHECKPOINT
         mismatch = (MismatchKind.OTHER_START if is_start else differs).at(recorded.tick)

@@ -327,7 +327,7 @@ class _Verification:
     def _note_checkpoint(self, recorded: Checkpoint, *, matched: bool) -> None:
         if matched and recorded.tick != self._report.hash_tick:
             self._report.checkpoints_checked += 1
-        note_hashes(self._report, recorded, self._playback.checkpoint())
+        note_hashes(self._report, recorded, self._playback.checkpoint(hash_only=True))
 
     def _show(self, playback: Playback) -> None:
         self._observer.played(playback, self._report)

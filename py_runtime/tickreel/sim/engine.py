@@ -2,7 +2,7 @@
 
 import copy
 import weakref
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 from typing import Any
@@ -17,14 +17,15 @@ from tickreel.outside.random import program_source, seeded
 from tickreel.outside.readings import Series
 from tickreel.sim.calls import Execute, call_job
 from tickreel.sim.credentials.masks import Mask
-from tickreel.sim.hashes import Checkpoint, CheckpointHasher, encode_changes, tick_digest
+from tickreel.sim.hashes import Checkpoint, encode_changes, hash_with, tick_digest
 from tickreel.sim.jobs import Answer, Job, Request, Result, encode_payload, load_payload
+from tickreel.sim.pending import PendingHasher
 from tickreel.sim.program import Program
 from tickreel.sim.progress import beat
 from tickreel.sim.random import derive_random, derive_seed
 from tickreel.sim.tick import Cancel, Effect, EpisodeEnd, Mark, Tick
 from tickreel.sim.values import encode, load
-from tickreel.sim.values.encoding import ENCODER
+from tickreel.sim.values.encoding import ENCODER, format_of
 from tickreel.sim.values.instances import InstanceEncoder
 from tickreel.sim.values.packing import Encoder
 
@@ -58,7 +59,7 @@ class Engine:
         self.seed = seed
         self.number = 0
         self.next_id = 1
-        self.pending: dict[int, Request] = {}
+        self.set_pending(())
         self.executor_calls = 0
         self.requests: Sequence[Request] = ()
         self.cancels: Sequence[int] = ()
@@ -81,7 +82,6 @@ class Engine:
             InstanceEncoder(program.definition, program.name) if program.state_is_instance else None
         )
         self._state: bytes | None = None
-        self._hasher = CheckpointHasher()
         self.last_changes: Any = None
 
         self.config = config
@@ -111,11 +111,8 @@ class Engine:
             return None
         other = copy.copy(self)
         vars(other).pop("draw", None)
-        other.sim, other.guard, other.pending = (
-            sim,
-            Guard(self.program.definition),
-            {**self.pending},
-        )
+        other.sim, other.guard = sim, Guard(self.program.definition)
+        other.set_pending(self.pending.values())
         other._state = None
         if self._generators is not None:
             other._generators = GlobalGenerators(self.seed)
@@ -132,8 +129,14 @@ class Engine:
             self._generators.state = load(checkpoint.generators)
         self.number = checkpoint.tick
         self.next_id = checkpoint.next_id
-        self.pending = {request.id: request for request in checkpoint.pending}
+        self.set_pending(checkpoint.pending)
         self._state = None
+
+    def set_pending(self, requests: Iterable[Request]) -> None:
+        """The only way to change `pending` from outside, since its hash is kept up to date."""
+        self._pending = {request.id: request for request in requests}
+        self.pending: Mapping[int, Request] = self._pending
+        self._hasher = PendingHasher()
 
     def result_for(self, answer: Answer) -> Result | None:
         """What `step` gets for `answer`; None unless it fits a pending request and its type."""
@@ -219,13 +222,19 @@ class Engine:
         """What the last tick's digest covers of the state."""
         return encode_changes(self.last_changes, self.encoder) if from_changes else self.state()
 
-    def checkpoint(self) -> Checkpoint:
+    def hash(self) -> bytes:
+        """That of `checkpoint()`, which takes longer if many jobs are pending."""
+        jobs = self._hasher.covered(self.pending, self.next_id, format_of(self.encoder))
+        return hash_with(self.state(), jobs)
+
+    def checkpoint(self, *, hash_only: bool = False) -> Checkpoint:
+        if hash_only:
+            return Checkpoint(self.number, self.hash(), self.next_id)
         state, pending = self.state(), list(self.pending.values())
-        state_hash = self._hasher.hash(state, pending, self.next_id)
         generators = None
         if self._generators is not None and self.program.can_restore:
             generators = encode(self._generators.state)
-        return Checkpoint(self.number, state_hash, self.next_id, pending, state, generators)
+        return Checkpoint(self.number, self.hash(), self.next_id, pending, state, generators)
 
     def checkpoint_to_go_on(self) -> Checkpoint:
         """For a live instance, which needs the tokens that its calls were handed. Never stored."""
@@ -255,7 +264,7 @@ class Engine:
 
     def _settle(self, results: Sequence[Result], effects: list[Effect]) -> None:
         for result in results:
-            del self.pending[result.id]
+            del self._pending[result.id]
         requests, cancels, marks = [], [], []
         self.live_payloads = {}
         for effect in effects:
@@ -263,16 +272,18 @@ class Engine:
                 request = replace(effect, payload=self.mask.hide_in_state(effect.payload))
                 if self.mask.of_calls:
                     self.live_payloads[request.id] = effect.payload
-                self.pending[request.id] = request
+                self._pending[request.id] = request
                 requests.append(request)
             elif isinstance(effect, Cancel):
-                if cancelled := self.pending.pop(effect.id, None):
+                if cancelled := self._pending.pop(effect.id, None):
                     cancels.append(cancelled.id)
             elif isinstance(effect, EpisodeEnd):
                 self.episode = effect.numbers
             else:
                 marks.append(effect)
         self.requests, self.cancels, self.marks = requests, cancels, marks
+        self._hasher.note(cancels)
+        self._hasher.note(each.id for changed in (results, requests) for each in changed)
         self.next_id += len(requests)
         self.ask(requests)
 

@@ -4,11 +4,11 @@ import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-import msgpack
 import msgspec
 
 from tickreel.errors import BadValue
 from tickreel.sim.jobs import Request
+from tickreel.sim.pending import PendingHasher, listed
 from tickreel.sim.values import encode
 from tickreel.sim.values.encoding import ENCODER
 from tickreel.sim.values.packing import Encoder
@@ -48,34 +48,20 @@ def tick_digest(covered: bytes, requests: Sequence[Request], cancels: Sequence[i
     return hasher.digest()
 
 
-def checkpoint_hash(state: bytes, pending: Sequence[Request], next_id: int) -> bytes:
+def checkpoint_hash(
+    state: bytes, pending: Sequence[Request], next_id: int, reel_format: int
+) -> bytes:
+    by_id = {request.id: request for request in pending}
+    if reel_format == 1 or sorted(by_id) != [request.id for request in pending]:
+        return hash_with(state, listed(pending, next_id))  # a tree would hide a repeated id
+    return hash_with(state, PendingHasher().covered(by_id, next_id, reel_format))
+
+
+def hash_with(state: bytes, jobs: bytes) -> bytes:
+    """A checkpoint's hash, given what it covers of the jobs."""
     hasher = hashlib.blake2b(hashed(state), digest_size=HASH_SIZE)
-    hasher.update(encode([[request.identity() for request in pending], next_id]))
+    hasher.update(jobs)
     return hasher.digest()
-
-
-class CheckpointHasher:
-    """`checkpoint_hash` for one run, which encodes a request once however long it is pending."""
-
-    def __init__(self) -> None:
-        # The last checkpoint's requests, their encoded identities, and those joined.
-        self._last: tuple[list[Request], list[bytes], bytes] = [], [], b""
-
-    def hash(self, state: bytes, pending: list[Request], next_id: int) -> bytes:
-        requests, parts, joined = self._last
-        if pending[: len(requests)] == requests:
-            added = [encode(request.identity()) for request in pending[len(requests) :]]
-            parts, joined = parts + added, joined + b"".join(added)
-        else:
-            known = dict(zip(requests, parts, strict=True))
-            parts = [known.get(each) or encode(each.identity()) for each in pending]
-            joined = b"".join(parts)
-        self._last = pending.copy(), parts, joined
-        hasher = hashlib.blake2b(hashed(state), digest_size=HASH_SIZE)
-        hasher.update(b"\x92" + msgpack.Packer(buf_size=8).pack_array_header(len(pending)))
-        hasher.update(joined)
-        hasher.update(encode(next_id))
-        return hasher.digest()
 
 
 def encode_changes(changes: object, encoder: Encoder = ENCODER) -> bytes:

@@ -15,7 +15,7 @@ from tickreel.reports.fields import request_fields
 from tickreel.reports.report import Field
 from tickreel.reports.updates import Compared
 from tickreel.sim.hashes import Checkpoint, encode_changes
-from tickreel.sim.values.encoding import encoder_of
+from tickreel.sim.values.encoding import encoder_of, format_of
 
 _SCREEN = ("screen",)
 
@@ -125,6 +125,7 @@ class SamenessCheck:
             return
         pending = [self._rerun.jobs.recorded[id] for id in self._engine.pending]
         claim = Claim(recorded.tick, recorded.hash, state, pending, next_id=recorded.next_id)
+        claim = claim._replace(reel_format=format_of(self._encoder))
         if not self.states.count(claim, state):
             self.states.add(claim)
 

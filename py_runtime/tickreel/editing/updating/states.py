@@ -10,6 +10,7 @@ from tempfile import SpooledTemporaryFile
 from typing import Any, NamedTuple
 
 from tickreel.errors import TickreelError
+from tickreel.reel.frames import FORMAT
 from tickreel.replay.shapes import Ignored, Shapes
 from tickreel.reports.report import Field
 from tickreel.reports.updates import Compared
@@ -35,10 +36,12 @@ class Claim(NamedTuple):
     cancels: Sequence[int] = ()
     next_id: int | None = None
     changes: bytes | None = None
+    reel_format: int = FORMAT
 
     def holds_for(self, covered: bytes) -> bool:
         if self.next_id is not None:
-            return checkpoint_hash(covered, self.requests, self.next_id) == self.hash
+            found = checkpoint_hash(covered, self.requests, self.next_id, self.reel_format)
+            return found == self.hash
         return tick_digest(covered, self.requests, self.cancels) == self.hash
 
 

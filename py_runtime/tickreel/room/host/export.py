@@ -3,12 +3,16 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from tickreel.live.continuing import ResumePoint
 from tickreel.live.journaling import TickRecord
 from tickreel.reel.records import RECOVERED, Header, Note
 from tickreel.reel.writer import ReelWriter
 from tickreel.room.host.schema import JournalDamaged, JournalEntry, TakeRow, unpack
 from tickreel.room.host.store import RoomDatabase
+from tickreel.sim.hashes import Checkpoint, checkpoint_hash
+from tickreel.sim.pending import MOST_LISTED
 
 
 def export_take(store: RoomDatabase, take: TakeRow, path: Path) -> None:
@@ -16,7 +20,7 @@ def export_take(store: RoomDatabase, take: TakeRow, path: Path) -> None:
     header: Header = unpack(_required(store.stretch(take.header, take.header), take.header))
     entries = store.stretch(take.first, take.last)
     start: ResumePoint = unpack(_required(entries, take.first))
-    writer = ReelWriter(path, header, start.checkpoint, replace=True)
+    writer = ReelWriter(path, header, _hashed_for(header, start.checkpoint), replace=True)
     try:
         for answer in start.waiting:
             writer.add_answer(answer)
@@ -32,10 +36,10 @@ def export_take(store: RoomDatabase, take: TakeRow, path: Path) -> None:
             elif entry.kind == "crash":
                 crash = record
             elif entry.position == take.last:
-                final = record.checkpoint
+                final = _hashed_for(header, record.checkpoint)
             elif record.checkpoint.tick > checked:
                 checked = record.checkpoint.tick
-                writer.add_checkpoint(record.checkpoint)
+                writer.add_checkpoint(_hashed_for(header, record.checkpoint))
         if writer.last_tick != take.last_tick:
             raise JournalDamaged(f"the take ends at tick {writer.last_tick:,}")
         if take.recovered:  # like any reel whose writer was killed
@@ -47,6 +51,14 @@ def export_take(store: RoomDatabase, take: TakeRow, path: Path) -> None:
             writer.seal(take.ending, final, crash)
     finally:
         writer.close()
+
+
+def _hashed_for(header: Header, checkpoint: Checkpoint) -> Checkpoint:
+    """Takes of two formats may share a checkpoint, and they hash many pending jobs differently."""
+    if len(checkpoint.pending) <= MOST_LISTED or checkpoint.state is None:
+        return checkpoint
+    parts = checkpoint.state, checkpoint.pending, checkpoint.next_id
+    return replace(checkpoint, hash=checkpoint_hash(*parts, header.format))
 
 
 def _add_ticks(writer: ReelWriter, ticks: list[TickRecord]) -> None:

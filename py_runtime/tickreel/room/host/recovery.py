@@ -6,6 +6,7 @@ from typing import Any
 from tickreel.errors import UsageError
 from tickreel.live.continuing import ResumePoint
 from tickreel.live.journaling import TickRecord
+from tickreel.reel.frames import FORMAT
 from tickreel.reel.states import load_changes
 from tickreel.room import Room
 from tickreel.room.behavior.tables import BehaviorState
@@ -69,7 +70,7 @@ def standing_after(tail: Sequence[JournalEntry]) -> ResumePoint | None:
                 tick, next_id = tick + 1, next_id + len(each.requests)
     encoded, requests = encode(state), list(pending.values())
     checkpoint = Checkpoint(
-        tick, checkpoint_hash(encoded, requests, next_id), next_id, requests, encoded
+        tick, checkpoint_hash(encoded, requests, next_id, FORMAT), next_id, requests, encoded
     )
     return ResumePoint(checkpoint, [answer for id, answer in answers.items() if id in pending])
 

@@ -83,6 +83,10 @@ def encoder_of(reel_format: int) -> Encoder:
     return PLAIN if reel_format == 1 else ENCODER
 
 
+def format_of(encoder: Encoder) -> int:
+    return 1 if encoder is PLAIN else 2
+
+
 def encode_for_storage(value: object, root: str, encoder: Encoder = ENCODER) -> tuple[bytes, Any]:
     """The bytes of `value`, and the copy that a program will get from them."""
     try:
