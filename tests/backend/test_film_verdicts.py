@@ -8,7 +8,7 @@ from viewer import Viewer, kind_of, texts, watch
 
 from tickreel.backend.verdict import verify_and_film
 from tickreel.programs.classes import ClassProgram
-from tickreel.sim.progress import Pulse
+from tickreel.sim.progress import Interval
 
 
 @pytest.mark.parametrize("error", [ValueError, SystemExit])
@@ -108,7 +108,7 @@ def test_filming_a_chunk_does_not_spoil_later_states(reel):
 def test_no_sign_of_life_says_reading_once_the_outline_is_sent(reel, monkeypatch):
     """The page would start another Python for a long reel, and leave it idle."""
     record(reel, 5)
-    monkeypatch.setattr(Pulse, "due", lambda self: True)
+    monkeypatch.setattr(Interval, "due", lambda self: True)
     sent = []
     verify_and_film(reel, [ClassProgram(Pond)], lambda message, _: sent.append(message))
     phases = [getattr(message, "phase", kind_of(message)) for message in sent]

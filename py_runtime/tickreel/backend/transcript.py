@@ -3,7 +3,7 @@
 from tickreel.backend.messages import Post
 from tickreel.film.transcript import TranscriptLog
 from tickreel.programs.apps.program import RemoteApp
-from tickreel.sim.progress import Pulse
+from tickreel.sim.progress import Interval
 
 _SECONDS_BETWEEN_PARTS = 0.4
 
@@ -14,7 +14,7 @@ class TranscriptSender:
     def __init__(self, post: Post) -> None:
         self._post = post
         self._log = TranscriptLog()
-        self._pulse = Pulse(_SECONDS_BETWEEN_PARTS)
+        self._interval = Interval(_SECONDS_BETWEEN_PARTS)
         self._app: RemoteApp | None = None
         self._tick = 0
 
@@ -25,7 +25,7 @@ class TranscriptSender:
         if sim.tick > self._tick:
             self._tick = sim.tick
             self._log.add(sim.tick, sim.inputs, sim.output)
-        if self._pulse.due():
+        if self._interval.due():
             self.send()
 
     def finish(self) -> None:

@@ -41,7 +41,7 @@ from tickreel.reports.next_step import message_on_page
 from tickreel.reports.report import Report
 from tickreel.sim.engine import Engine
 from tickreel.sim.program import Program
-from tickreel.sim.progress import Pulse, listening
+from tickreel.sim.progress import Interval, listening
 
 DRAW_WARNING = (
     "The program's draw() changes the simulation. The verdict comes from a replay without "
@@ -201,7 +201,7 @@ class Filming(_Forwarding):
         self._status: ProgramStatus | None = None
         self._post = post
         self._picture_budget = picture_budget
-        self._film_pulse = Pulse(_FIRST_CHUNK_SECONDS)
+        self._film_interval = Interval(_FIRST_CHUNK_SECONDS)
         self._outliner = outliner
         self.transcript = TranscriptSender(post)
         self.progress = Progress("reading", 0)
@@ -245,8 +245,8 @@ class Filming(_Forwarding):
         self._film_tick(self.filmer, engine, has_matched=has_matched)
         self._post_status(engine, draws=self.filmer.source.draws)
         if not self.filmer.has_unfinished_chunk:
-            self._film_pulse = Pulse(_LATER_CHUNK_SECONDS)
-        elif self._picture_budget < math.inf and (is_baseline or self._film_pulse.due()):
+            self._film_interval = Interval(_LATER_CHUNK_SECONDS)
+        elif self._picture_budget < math.inf and (is_baseline or self._film_interval.due()):
             self.filmer.send(complete=False)
         checked = report.ticks_checked, report.checkpoints_checked
         self.progress = Progress("checking", engine.number, *checked)

@@ -26,7 +26,7 @@ from tickreel.sim.crashes import crash_type
 from tickreel.sim.credentials import blank
 from tickreel.sim.engine import Engine
 from tickreel.sim.program import Program
-from tickreel.sim.progress import Pulse
+from tickreel.sim.progress import Interval
 from tickreel.sim.values import decode, encode
 from tickreel.sim.values.arrays import is_numpy
 from tickreel.sim.values.removed import REMOVED
@@ -85,7 +85,7 @@ class _Evaluator(Observer):
         self._ask = ask
         self._expression = _expression_of(ask)
         self._log = log
-        self._pulse = Pulse()
+        self._interval = Interval()
 
     def surveyed(self, reel: ReelFile, found: Survey, report: Report) -> None:
         self.coverage = Coverage(found)
@@ -107,7 +107,7 @@ class _Evaluator(Observer):
         else:
             point = self._point_in_state(engine)
         self._log.add(tick, point)
-        if self._pulse.due():
+        if self._interval.due():
             self._log.send(None)
 
     def refreshed(self, reel: GrowingReel, found: Survey, report: Report) -> None:

@@ -8,7 +8,7 @@ from tickreel.cli.common import AsJson, Details, Programs, Reel
 from tickreel.cli.terminal import err, out, plain, print_line
 from tickreel.cli.verdicts import print_comparison
 from tickreel.native.bisect import Bisection, bisect
-from tickreel.native.bisect.judge import Trial
+from tickreel.native.bisect.trials import Trial
 from tickreel.programs.loading import likely_specs
 from tickreel.sim.credentials import blank
 from tickreel.sim.values.text import counted

@@ -10,7 +10,7 @@ from tickreel.cli.common import AnyRevision, Programs, Reel, Replace, check_outp
 from tickreel.cli.terminal import err, fail, is_watched, out, plain, print_traceback, warn
 from tickreel.errors import NotReproduced
 from tickreel.native.shrink import Shrunk, Size, Subject, shrink_subject
-from tickreel.sim.progress import Pulse
+from tickreel.sim.progress import Interval
 from tickreel.sim.values.text import counted
 
 EXAMPLES = (
@@ -62,11 +62,11 @@ def _progress() -> Iterator[Callable[[int, Size], None]]:
         redirect_stdout=False,
         redirect_stderr=False,
     )
-    pulse, is_first = Pulse() if is_watched() else Pulse(_LOG_SECONDS), True
+    interval, is_first = Interval() if is_watched() else Interval(_LOG_SECONDS), True
 
     def show(replays: int, size: Size) -> None:
         nonlocal is_first
-        if not (pulse.due() or is_first):
+        if not (interval.due() or is_first):
             return
         is_first = False
         text = f"{_words(size)} after {counted(replays, 'replay')}. Ctrl+C keeps that."

@@ -18,7 +18,7 @@ from tickreel.reel.locks import has_recorder
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.records import CallBlock, FirstContents, TickBlock
 from tickreel.sim.hashes import Checkpoint
-from tickreel.sim.progress import Pulse, beat
+from tickreel.sim.progress import Interval, beat
 
 _IDLE_SECONDS, _BUSY_SECONDS = 0.1, 0.3
 _NOTED_KINDS = Kind.BASELINE, Kind.TICKS, Kind.CHECKPOINT, Kind.CALLS, Kind.FIRST_CONTENTS
@@ -37,7 +37,7 @@ class GrowingReel(ReelFile):
             self.close()
             raise Unsupported(REWRITTEN)
         self.on_refresh: Callable[[], None] | None = None
-        self._pulse = Pulse(_BUSY_SECONDS)
+        self._interval = Interval(_BUSY_SECONDS)
         self._stored: list[int] = []
         self._files: dict[str, bytes | None] = {}
         self._file_bytes = 0
@@ -78,7 +78,7 @@ class GrowingReel(ReelFile):
     def wait(self, is_ready: Callable[[], bool]) -> None:
         if self.on_refresh is None:
             return
-        if self.is_growing and self._pulse.due():
+        if self.is_growing and self._interval.due():
             self.refresh()
             self.on_refresh()
         while not is_ready() and self.is_growing:

@@ -5,15 +5,15 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from time import monotonic  # bound now, because the doctor replaces time.monotonic
 
-PULSE_SECONDS = 0.15
+BEAT_SECONDS = 0.15
 
 _listener: ContextVar[Callable[[], None] | None] = ContextVar("tickreel.progress", default=None)
 
 
-class Pulse:
+class Interval:
     """A clock that says when something is due again."""
 
-    def __init__(self, seconds: float = PULSE_SECONDS) -> None:
+    def __init__(self, seconds: float = BEAT_SECONDS) -> None:
         self._seconds = seconds
         self._next = monotonic() + seconds
 
@@ -32,10 +32,10 @@ def beat() -> None:
 
 
 @contextmanager
-def listening(callback: Callable[[], None], seconds: float = PULSE_SECONDS) -> Iterator[None]:
+def listening(callback: Callable[[], None], seconds: float = BEAT_SECONDS) -> Iterator[None]:
     """Calls back while the block's work moves on, at most once in `seconds`."""
-    pulse = Pulse(seconds)
-    token = _listener.set(lambda: callback() if pulse.due() else None)
+    interval = Interval(seconds)
+    token = _listener.set(lambda: callback() if interval.due() else None)
     try:
         yield
     finally:

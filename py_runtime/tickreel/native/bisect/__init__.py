@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from tickreel.errors import UsageError
-from tickreel.native.bisect.judge import Judge, Trial
 from tickreel.native.bisect.search import Search
+from tickreel.native.bisect.trials import CommitTester, Trial
 from tickreel.native.compare.commits import Project, borrowed_in_words
 from tickreel.native.compare.worktrees import temporary_folder
 from tickreel.native.git import Commit, Repository
@@ -83,17 +83,19 @@ def bisect(
         raise UsageError(f"Nothing comes after {good.name}; name an earlier commit with --good.")
 
     with temporary_folder() as folder:
-        judge = Judge(reel, project, good, folder, ignore=ignore, ignore_picture=ignore_picture)
-        if problem := judge.problem_of_good():
+        tester = CommitTester(
+            reel, project, good, folder, ignore=ignore, ignore_picture=ignore_picture
+        )
+        if problem := tester.problem_of_good():
             is_news = recorded_at and not good.hash.startswith(recorded_at)
             hint = f" The reel was recorded at {str(recorded_at)[:10]}." if is_news else ""
             raise UsageError(f"Commit {good.name} is not good: {problem}{hint}")
-        found = _Bisector(repository, judge, on_trial).run(good, commits)
+        found = _Bisector(repository, tester, on_trial).run(good, commits)
     if is_app and not found.candidates:
         aside = "variables and its screen" if ignore_picture else "variables"
         found.message += f" An app's {aside} do not count; `compare --against-commit` shows them."
-    if judge.borrowed:
-        found.message += f" {borrowed_in_words(judge.borrowed)}"
+    if tester.borrowed:
+        found.message += f" {borrowed_in_words(tester.borrowed)}"
     return found
 
 
@@ -113,8 +115,8 @@ def _require_ancestor(repository: Repository, good: Commit, bad: Commit) -> None
 class _Bisector:
     """One bisection, whose good commit has been checked."""
 
-    def __init__(self, repository: Repository, judge: Judge, on_trial: OnTrial) -> None:
-        self._repository, self._judge, self._on_trial = repository, judge, on_trial
+    def __init__(self, repository: Repository, tester: CommitTester, on_trial: OnTrial) -> None:
+        self._repository, self._tester, self._on_trial = repository, tester, on_trial
         self._trials: dict[str, Trial] = {}
         self._end: Trial | None = None
 
@@ -137,7 +139,7 @@ class _Bisector:
         self._end = end
         candidates, last_good = self._narrow(good, commits)
         bad = self._trials[candidates[-1].hash]
-        comparison = self._judge.explain(last_good, bad)
+        comparison = self._tester.explain(last_good, bad)
         if comparison is None:  # a commit that is only known to be good from a later one
             last_good, comparison = good, bad.comparison
         message = _conclusion(candidates, bad, end)
@@ -163,7 +165,7 @@ class _Bisector:
     def _try(self, commit: Commit, search: Search | None = None) -> Trial:
         is_new = commit.hash not in self._trials
         if is_new:
-            self._trials[commit.hash] = self._unless_hidden(self._judge.judge(commit))
+            self._trials[commit.hash] = self._unless_hidden(self._tester.test(commit))
         trial = self._trials[commit.hash]
         if search is not None:
             search.note(commit, trial.judgement)

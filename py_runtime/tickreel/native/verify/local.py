@@ -23,7 +23,7 @@ from tickreel.reports.advice import worded_for
 from tickreel.reports.report import CrashFacts, Report
 from tickreel.reports.verdicts import died_at_unfinished_tick, stuck_at_unfinished_tick
 from tickreel.sim.engine import Engine
-from tickreel.sim.progress import Pulse
+from tickreel.sim.progress import Interval
 
 
 class _Progress(NamedTuple):
@@ -130,13 +130,13 @@ class _Reporter(Observer):
     handles_interruptions = True
 
     def __init__(self) -> None:
-        self._pulse = Pulse()
+        self._interval = Interval()
 
     def surveyed(self, reel: ReelFile, found: Survey, report: Report) -> None:
         send(_Stage("described", report))
 
     def stepped(self, engine: Engine, report: Report) -> None:
-        if self._pulse.due():
+        if self._interval.due():
             ticks_run = engine.number - report.first_tick
             send(_Progress(ticks_run, report.ticks_checked, report.checkpoints_checked))
 

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from tickreel.sim.values import wire
+from tickreel.sim.values.batches import FEWEST, ObjectBatch
 from tickreel.sim.values.conversion import (
     IN_KEY,
     LEFT_OUT,
@@ -16,7 +17,6 @@ from tickreel.sim.values.conversion import (
     Reading,
     Trail,
 )
-from tickreel.sim.values.crowds import FEWEST, Crowd
 from tickreel.sim.values.objects import ClassReader
 from tickreel.sim.values.set_survey import SetSurvey
 from tickreel.sim.values.tagging import REFERENCE_TAG, SHARED_TAG
@@ -84,7 +84,7 @@ class GraphWalk(Conversion):
         while batch := queue[self._done :]:
             self._done = len(queue)
             for home, value, how, trail, depth in batch:
-                if type(how) is Crowd:
+                if type(how) is ObjectBatch:
                     how.fill(self, depth + 1)
                 elif type(home) is list:
                     fill(home, value, how, trail, depth + 1)
@@ -100,14 +100,14 @@ class GraphWalk(Conversion):
                 for reader in map(self.readers.__getitem__, {*map(type, values)})
             }
             if frozen == {True}:
-                return Crowd(list(keys), values, trail).fill(self, depth + 1)
+                return ObjectBatch(list(keys), values, trail).fill(self, depth + 1)
             if frozen == {False}:
-                crowd = Crowd(list(keys), values, trail)
-                homes = dict(zip(map(id, values), crowd.rows, strict=True))
+                objects = ObjectBatch(list(keys), values, trail)
+                homes = dict(zip(map(id, values), objects.rows, strict=True))
                 if len(homes) == len(values) and homes.keys().isdisjoint(self._homes.keys()):
                     self._homes |= homes
-                    self._queue.append((None, None, crowd, trail, depth))
-                    return crowd.rows
+                    self._queue.append((None, None, objects, trail, depth))
+                    return objects.rows
         return super()._items(keys, values, skipped, trail, depth)
 
     def has_placed(self, value: object) -> bool:

@@ -14,11 +14,11 @@ from tickreel.sim.values.objects import Layout
 
 FEWEST = 8
 _MOST_CLASSES = 16
-# An object's place in the crowd, its layout, its attributes, and those that are left to convert.
+# An object's place in the batch, its layout, its attributes, and those that are left to convert.
 _Rest = tuple[int, Layout | None, Sequence[Any], list[int]]
 
 
-class Crowd:
+class ObjectBatch:
     """The objects in one container, with a row for each."""
 
     def __init__(self, keys: list[Any], values: Sequence[Any], trail: Trail) -> None:

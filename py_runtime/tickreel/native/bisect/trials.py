@@ -37,7 +37,7 @@ class Trial(NamedTuple):
     comparison: Comparison | None = None
 
 
-class Judge:
+class CommitTester:
     """Runs commits on a reel, each in a worktree within `folder`.
 
     `borrowed` gathers the untracked files that they read.
@@ -69,7 +69,7 @@ class Judge:
             self._needs_untracked, problem = True, self._problem_of_good()
         return problem
 
-    def judge(self, commit: Commit) -> Trial:
+    def test(self, commit: Commit) -> Trial:
         try:
             checkout = self._checkout(commit)
         except GitFailed as error:
