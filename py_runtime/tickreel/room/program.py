@@ -7,6 +7,7 @@ from typing import Any
 
 from tickreel.drawing.scene import Scene
 from tickreel.errors import UsageError
+from tickreel.room.behavior.migration import have_changed
 from tickreel.room.behavior.modules import Module
 from tickreel.room.behavior.store import Changes
 from tickreel.room.drawing.painter import RoomPainter
@@ -17,7 +18,7 @@ from tickreel.room.physics.footing import is_closed
 from tickreel.room.rules.archiving import TravelerRecords
 from tickreel.room.rules.characters import Characters
 from tickreel.room.rules.intents import Receipt
-from tickreel.room.rules.migration import have_changed, migrate
+from tickreel.room.rules.migration import migrate
 from tickreel.room.rules.phases import run_tick
 from tickreel.room.rules.ragdolls import find_fallen, fit_ragdolls_to_edit
 from tickreel.room.rules.spawning import BodySpawner

@@ -9,7 +9,7 @@ from tickreel.chart.interpreter.wiring import Wiring
 from tickreel.chart.state.events import Inbox
 from tickreel.chart.state.frame import first_frame, frame_as_data, frame_from_data
 from tickreel.chart.state.history import HistoryRing
-from tickreel.chart.state.memory import Loan
+from tickreel.chart.state.memory import RetainedState
 
 
 class ActorState:
@@ -24,7 +24,7 @@ class ActorState:
         self.ring = HistoryRing(history) if history else None
         self.trace = Trace(trace) if trace else None
         self.dropped = 0
-        self.lent: list[Loan] = []
+        self.retained: list[RetainedState] = []
 
     @property
     def is_previewing(self) -> bool:

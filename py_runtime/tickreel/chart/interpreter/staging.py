@@ -7,7 +7,7 @@ from msgspec import Struct
 from tickreel.chart.faults import Faulted, FaultLatch
 from tickreel.chart.model.compiled import CompiledChart, Edge, Node
 from tickreel.chart.state.frame import Frame
-from tickreel.chart.state.memory import Loan
+from tickreel.chart.state.memory import RetainedState
 from tickreel.sim.values.text import quote
 
 _MICROSECONDS = 1e6
@@ -43,7 +43,7 @@ class Staging(Struct, eq=False):
     writes: list[tuple[Node, str, dict[str, object]]] = []
     candidates: list[Edge] = []
     winners: list[Edge] = []
-    lent: list[Loan] = []
+    retained: list[RetainedState] = []
 
     def begin(self, stage: str, subject: str) -> None:
         """No further code runs once a fault is latched."""

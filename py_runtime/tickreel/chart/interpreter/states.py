@@ -204,7 +204,7 @@ class LayerTick(Struct, eq=False):
         # attributes, nothing can change them later, and they need no checks.
         alone = getrefcount(left) if type(left) is dict else 0
         if getrefcount(state) != alone or getrefcount(attributes) != alone + 1:
-            staging.lent.append((state, left, node.name))
+            staging.retained.append((state, left, node.name))
         return left
 
     def arbitrate(self, leaf: Node) -> Edge | None:

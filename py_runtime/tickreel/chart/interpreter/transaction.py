@@ -21,11 +21,11 @@ def run_tick(instance: ActorState, dt: float, inputs: list[object]) -> list[Pack
     """Commits and gives the outbox, or latches a fault and raises. `inputs` are sealed."""
     wiring, latch, before = instance.wiring, instance.latch, instance.frame
     staging = Staging(wiring.chart, latch, before, dt, inputs)
-    lanes = instance.inbox.seal() if instance.inbox else {}
+    lanes = instance.inbox.take() if instance.inbox else {}
     operations = None
     try:
-        if instance.lent:
-            check_memory(instance.lent, latch)
+        if instance.retained:
+            check_memory(instance.retained, latch)
         if wiring.sources or wiring.adapters:
             _collect_intents(staging, wiring, inputs, lanes)
         layers: tuple[LayerFrame, ...] = ()
@@ -35,7 +35,7 @@ def run_tick(instance: ActorState, dt: float, inputs: list[object]) -> list[Pack
         if wiring.captured:
             _capture_graph(staging, wiring, layers, context)
         if wiring.operators:
-            check_memory(staging.lent, latch)
+            check_memory(staging.retained, latch)
             operations = Operations(staging, context, wiring.outbox)
             operations.run(wiring.operators, wiring.claim_slots)
         if wiring.actor:
@@ -47,14 +47,14 @@ def run_tick(instance: ActorState, dt: float, inputs: list[object]) -> list[Pack
         if instance.ring:
             staging.begin("history", wiring.chart.name)
             entry = entry_of(wiring.chart, frame)
-        check_memory(staging.lent, latch)
+        check_memory(staging.retained, latch)
         latch.check()
     except BaseException as error:
         _cancel(instance, staging, operations, lanes)
         latch.report(error, staging.stage, staging.culprit)
 
     # From here on, no code of the project runs and nothing can fail.
-    instance.frame, instance.lent = frame, staging.lent
+    instance.frame, instance.retained = frame, staging.retained
     if instance.ring and entry:
         instance.ring.entries.appendleft(entry)
     if instance.trace:
@@ -137,7 +137,7 @@ def _next_frame(
 def _cancel(
     instance: ActorState, staging: Staging, operations: Operations | None, lanes: Lanes
 ) -> None:
-    instance.lent = []
+    instance.retained = []
     instance.latch.needs_correction = staging.has_touched_world
     if instance.inbox:
         instance.inbox.put_back(lanes)

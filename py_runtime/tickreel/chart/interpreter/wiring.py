@@ -1,22 +1,18 @@
 """Fits bindings to a chart, or says every way in which they do not fit. It runs none of them."""
 
-import inspect
-from collections import Counter, defaultdict, deque
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
-from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
-from types import FunctionType
 from typing import Any, TypeVar
-from weakref import WeakKeyDictionary
 
 from msgspec import Struct
 
+from tickreel.chart.interpreter.code_checks import mistakes_of, why_not_callable
 from tickreel.chart.interpreter.operators import Claim, Operator
 from tickreel.chart.interpreter.parts import ActorBinding, Adapter, HostParts, Source
 from tickreel.chart.model.bindings import Binding, Bindings, Role
 from tickreel.chart.model.compiled import CompiledChart, Edge, Node
 from tickreel.chart.model.spec import INPUT
-from tickreel.sim.values.text import counted
 
 Part = TypeVar("Part")
 Callback = Callable[[Any, Any], object]
@@ -30,8 +26,6 @@ _MISSING = {
     "section": "pass an Operator that has it among its sections",
     "slot": "put it among the writes of an operator or the actor binding, or derive it",
 }
-# Every seek wires its charts anew, and reading signatures would be most of that time.
-_passed_calls: WeakKeyDictionary[Any, int] = WeakKeyDictionary()
 
 
 class StateLogic(Struct, frozen=True):
@@ -109,7 +103,7 @@ class Wiring:
                 continue
             if any(vars(base).get("__slots__") for base in kind.__mro__) or not kind.__dictoffset__:
                 self.problems.append(f"{kind.__name__} has __slots__, which cannot be memory.")
-            self.problems += [each for each in _mistakes_of(kind) if each not in self.problems]
+            self.problems += [each for each in mistakes_of(kind) if each not in self.problems]
             self._check_call(kind, 0, f"The class {kind.__name__}")
             methods: Any = [getattr(kind, method, None) for method in _CALLBACKS]
             for method, code in zip(_CALLBACKS, methods, strict=True):
@@ -276,45 +270,5 @@ class Wiring:
         return [each for each in given if isinstance(each, kind)]
 
     def _check_call(self, code: Any, count: int, label: str) -> None:
-        is_plain = type(code) in (FunctionType, type)
-        if is_plain and _passed_calls.get(code) == count:
-            return
-        deferred = (
-            inspect.iscoroutinefunction,
-            inspect.isgeneratorfunction,
-            inspect.isasyncgenfunction,
-        )
-        if not callable(code):
-            self.problems.append(f"{label} is a {type(code).__name__}, which cannot be called.")
-        elif any(is_such(code) for is_such in deferred):
-            self.problems.append(f"{label} is async or yields, so it would never run.")
-        elif not _takes(code, count):
-            self.problems.append(f"{label} must take {counted(count, 'argument')}.")
-        elif is_plain:
-            _passed_calls[code] = count
-
-
-@lru_cache(maxsize=256)
-def _mistakes_of(kind: type) -> tuple[str, ...]:
-    """What would run without an error, and not as it was meant."""
-    mistakes = []
-    for name, value in inspect.getmembers_static(kind):
-        label, phase = f"{kind.__name__}.{name}", name.removeprefix("on_")
-        if name in ("on_enter", "on_exit") and not hasattr(kind, phase):
-            mistakes.append(f"{label} would never be called; name it {phase}.")
-        is_constant = name.isupper() or name.endswith("_")
-        if isinstance(value, list | dict | set | deque) and not is_constant:
-            remedy = "set it in __init__, or name a constant in capitals"
-            problem = "is shared by all actors, and no tick could take it back"
-            mistakes.append(f"{label} {problem}; {remedy}.")
-    return tuple(mistakes)
-
-
-def _takes(code: Callable[..., object], count: int) -> bool:
-    try:
-        inspect.signature(code).bind(*range(count))
-    except TypeError:
-        return False
-    except ValueError:  # a built-in that does not say
-        pass
-    return True
+        if problem := why_not_callable(code, count):
+            self.problems.append(f"{label} {problem}.")

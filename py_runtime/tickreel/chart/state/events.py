@@ -113,7 +113,7 @@ class Inbox:
             self._seen = [*self._seen[1 - REMEMBERED_PACKETS :], identity]
         return True
 
-    def seal(self) -> Lanes:
+    def take(self) -> Lanes:
         """What arrives from now on waits for the next tick."""
         lanes, self.lanes = self.lanes, {}
         return lanes

@@ -13,8 +13,8 @@ from tickreel.sim.values.text import quote
 Attributes = dict[str, Any]
 # Scalars cannot change in place, so a copy of their dict is as safe as their encoding, and quicker.
 Memory = Attributes | bytes
-# An object whose attributes a callback had as memory, what it left in them, and its state's name.
-Loan = tuple[object, Memory, str]
+# A callback's `self` that other code may still hold, the memory that it left, and its state's name.
+RetainedState = tuple[object, Memory, str]
 
 NO_MEMORY: Memory = {}
 
@@ -34,9 +34,9 @@ def recall(memory: Memory) -> Attributes:
     return decode(memory) if isinstance(memory, bytes) else memory.copy()
 
 
-def check_memory(lent: Iterable[Loan], latch: FaultLatch) -> None:
+def check_memory(retained: Iterable[RetainedState], latch: FaultLatch) -> None:
     """Faults if one has changed since its callback. The very same scalars need no encoding."""
-    for holder, memory, state in lent:
+    for holder, memory, state in retained:
         attributes = holder.__dict__
         if not attributes and not memory:
             continue

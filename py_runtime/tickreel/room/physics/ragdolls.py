@@ -98,8 +98,8 @@ class _Fall:
         grounded: set[int] = set()
         for number in _PASSES:
             if number % 4 == 0:
-                _keep(joints, skeleton.gaps, may_grow=True)
-            error = _keep(joints, skeleton.bones, may_grow=False)
+                _fit_links(joints, skeleton.gaps, may_grow=True)
+            error = _fit_links(joints, skeleton.bones, may_grow=False)
             error = max(error, self._hold_pelvis(pin, grounded), self._collide(starts, grounded))
             if error < _SLACK:
                 break
@@ -146,7 +146,7 @@ class _Fall:
         return joint
 
 
-def _keep(joints: list[Point], links: list[Link], *, may_grow: bool) -> float:
+def _fit_links(joints: list[Point], links: list[Link], *, may_grow: bool) -> float:
     """Moves both ends of each link to its length, and gives the greatest error that it found."""
     worst = 0.0
     for first, second, length in links:

@@ -4,8 +4,9 @@ from typing import Any
 
 from tickreel.room.rules import archiving, doors, intents, items, presence, vitals
 from tickreel.room.rules.characters import Characters
-from tickreel.room.rules.movement import can_reach, jump, sit, steer
+from tickreel.room.rules.movement import jump, sit, steer
 from tickreel.room.rules.platforms import reverse
+from tickreel.room.rules.reach import can_reach
 from tickreel.room.state import Declined, RoomState
 from tickreel.room.world.format import Chest, Door, Gate, Item, Portal, Speaker, WorldObject
 from tickreel.sim.authored import Invalid

@@ -1,4 +1,4 @@
-"""Walking, jumping, sitting and reach. Only arithmetic that is the same on every runtime."""
+"""Walking, jumping and sitting. Only arithmetic that is the same on every runtime."""
 
 import math
 
@@ -18,15 +18,12 @@ from tickreel.room.rules.intents import Move
 from tickreel.room.state import Declined, Pose, RoomState
 from tickreel.room.state.bodies import Located
 from tickreel.room.world.boxes import rounded
-from tickreel.room.world.format import MAX_HEIGHT, WALL, Cell
-from tickreel.room.world.layout import nearest_cell
+from tickreel.room.world.format import MAX_HEIGHT, Cell
 from tickreel.sim.tick import Tick
 
 SWIMMING = 0.5  # of the speed of walking
-REACH = 1.5
 LONGEST_TICK = 0.2  # less than a tile, so that nobody steps over a plate
 
-_HIGHEST_REACH = 1.0
 _LONGEST_STRIDE = 0.25
 _BUSY = {"jump": "they are in the air", "swim": "they are swimming"}
 
@@ -108,29 +105,6 @@ def settle_travelers(room: RoomState, tick: Tick, seconds: float) -> None:
             put_down(room, traveler, pose["place"], room.world.places[pose["place"]].spawn)
         elif now is not pose:
             room.poses.put(traveler, _risen(now) if motion_of(now) in _BUSY else now)
-
-
-def can_reach(room: RoomState, pose: Pose, name: str) -> bool:
-    if name in room.bodies.rows:
-        return distance_to_body(room, pose, name) <= REACH - 0.5
-    (own_x, own_y), place = cell_of(pose), pose["place"]
-    x, y = nearest_cell(room.world.objects[name], own_x, own_y)
-    across, down = x - pose["x"], y - pose["y"]
-    if room.world.place_of(name) != place or across * across + down * down > REACH * REACH:
-        return False
-    floor = room.world.floor(place, x, y)
-    if 0 <= floor < WALL and abs(floor - pose.get("z", 0)) > _HIGHEST_REACH:
-        return False
-    # A whole wall is too thick to reach across. Two that meet at a corner are not.
-    is_diagonal = own_x != x and own_y != y
-    return not (is_diagonal and room.floor(place, own_x, y) == room.floor(place, x, own_y) == WALL)
-
-
-def distance_to_body(room: RoomState, pose: Pose, body: str) -> float:
-    box = room.bodies.index.boxes[body]
-    across = max(0.0, abs(box.x - pose["x"]) - box.half_width)
-    down = max(0.0, abs(box.y - pose["y"]) - box.half_depth)
-    return math.sqrt(across * across + down * down) if box.place == pose["place"] else math.inf
 
 
 def is_in_the_way(room: RoomState, name: str) -> bool:

@@ -5,7 +5,8 @@ import math
 from msgspec import Struct
 
 from tickreel.messages import Message
-from tickreel.room.rules.movement import REACH, can_reach, cell_of, distance_to_body
+from tickreel.room.rules.movement import cell_of
+from tickreel.room.rules.reach import REACH, can_reach, distance_to_body
 from tickreel.room.rules.sight import distance, sees
 from tickreel.room.rules.vitals import FULL_ENERGY, FULL_HEALTH
 from tickreel.room.state import RoomState

@@ -5,7 +5,7 @@ from typing import Any
 from tickreel.errors import UsageError
 from tickreel.room.behavior.tables import LABEL
 from tickreel.room.physics.footing import motion_of
-from tickreel.room.rules.movement import can_reach
+from tickreel.room.rules.reach import can_reach
 from tickreel.room.state import CharacterState, Pose, RoomState, Stance
 from tickreel.room.world.format import Chest, Door, Gate, Item, Portal, Sensor
 

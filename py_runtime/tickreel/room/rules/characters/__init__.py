@@ -13,8 +13,9 @@ from tickreel.room.rules import vitals
 from tickreel.room.rules.characters.charts import CharacterChart
 from tickreel.room.rules.characters.operators import body_at_home
 from tickreel.room.rules.characters.walking import facing
-from tickreel.room.rules.movement import REACH, fits
+from tickreel.room.rules.movement import fits
 from tickreel.room.rules.ragdolls import knock_down
+from tickreel.room.rules.reach import REACH
 from tickreel.room.rules.sight import sees
 from tickreel.room.state import Declined, RoomState
 from tickreel.room.world.layout import as_title

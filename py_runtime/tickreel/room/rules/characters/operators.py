@@ -7,8 +7,9 @@ from typing import Any, cast
 from tickreel.chart import ActorBinding, Adapter, Host, Operator, Projection, Routers, Work
 from tickreel.room.rules.characters.states import chart_of
 from tickreel.room.rules.characters.walking import facing, is_at, walk_toward
-from tickreel.room.rules.movement import LONGEST_TICK, REACH, cell_of
+from tickreel.room.rules.movement import LONGEST_TICK, cell_of
 from tickreel.room.rules.ragdolls import knock_down
+from tickreel.room.rules.reach import REACH
 from tickreel.room.rules.sight import distance, sees
 from tickreel.room.state import CharacterState, RoomState
 from tickreel.room.state.routines import Stride
