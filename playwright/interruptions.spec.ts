@@ -38,6 +38,32 @@ test("a long reel scrubs while it is checked, and can be cancelled", async ({ st
   await studio.expectWorkers(1);
 });
 
+test("the verdict of a long reel does not wait for its film", async ({ studio }) => {
+  await studio.open("slow-to-draw.reel");
+  await expect(studio.moments).toContainText("Nearly there");
+  await expect(studio.timeline).toContainText("The rest is being drawn.");
+  await studio.button("Stop drawing").click();
+  await studio.expectWorkers(1);
+
+  await studio.goTo(105);
+  await expect.poll(() => studio.find(255, 0, 0)).not.toBeNull();
+  await studio.goTo(2905);
+  await expect(studio.field("count")).toContainText("count 2905");
+  await expect(studio.map).not.toContainText("Replaying");
+  await expect(studio.map).not.toContainText("may not be as recorded");
+  await expect(studio.page.locator(".banner")).toHaveCount(0);
+
+  // Its draw() changes the run at a tick that the verifier did not draw.
+  await studio.button("Draw the rest").click();
+  await expect(studio.page.locator(".banner")).toContainText("matching the reel at tick 2,001");
+  await expect(studio.timeline).not.toContainText("are known up to");
+  await studio.goTo(2100);
+  await expect(studio.map).toContainText("may not be as recorded");
+  await expect(studio.field("count")).toContainText("count 2100");
+  await studio.expectVerdict("verified");
+  await studio.expectWorkers(1);
+});
+
 test("a program that hangs is stopped after 60 seconds, and one that dies is interrupted", async ({
   studio,
   page,

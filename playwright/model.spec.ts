@@ -4,6 +4,7 @@ import { LoadedChunk, noAssets } from "../studio/film/chunk";
 import { Clock } from "../studio/film/clock";
 import { Film } from "../studio/film/film";
 import { trailOf } from "../studio/film/trail";
+import { Waypoints } from "../studio/film/waypoints";
 import { Markers } from "../studio/timeline/markers";
 
 const LOOK = { place: "main", name: "A", shape: "circle", width: 1, depth: 1 };
@@ -17,6 +18,7 @@ function chunkOf(index, ...stands) {
     ...{ tracks: [{ role: "actor", id: "a", start: 0, count: stands.length }], groups: [[0]] },
     ...{ orders: [{ tick: first, groups: [0] }], stages: [], spans: [], plots: [], episodes: [] },
     ...{ marks: [{ tick: last }], assets: [], layers: {}, images: {}, grids: {}, waypoints: [] },
+    ...{ is_drawn: true, mismatches: [] },
   };
   return new LoadedChunk(chunk, new Uint8Array(new Float64Array(poses).buffer), noAssets());
 }
@@ -49,11 +51,38 @@ test("film far from the playhead is evicted, and its marks stay", () => {
   expect(film.marks()).toHaveLength(10);
 });
 
-test("a seek starts from the last waypoint before its tick, in the same chunk", () => {
+test("a chunk that is not drawn, or not of the verified run, takes nothing from a better one", () => {
   const film = new Film({ first_tick: 0, chunk_ticks: 100 });
+  const add = (index, fields) => {
+    const loaded = chunkOf(index, [index * 100, 0]);
+    Object.assign(loaded.chunk, fields);
+    film.add(loaded, 0);
+    return loaded;
+  };
+  const drawn = add(0, { spans: [{ state: "true" }] });
+  add(0, { is_drawn: false, lacks_pictures: true });
+  add(1, { is_drawn: false, lacks_pictures: true });
+  expect([film.chunkAt(150), film.filmedUpTo(), film.drawnUpTo()]).toEqual([null, 200, 100]);
+  add(0, { spans: [{ state: "false" }], mismatches: [50] });
+  add(1, { marks: [], mismatches: [150] });
+  expect(film.chunkAt(50)).toBe(drawn);
+  expect([film.spans(), film.mismatches()]).toEqual([[{ state: "true" }], [150]]);
+  expect(film.marks()).toHaveLength(2);
+});
+
+test("waypoints are thinned evenly to stay within their budget", () => {
+  const waypoints = new Waypoints(25);
+  const eight = [...Array(8).keys()].map((tick) => ({ tick, packed: "x" }));
+  for (let index = 0; index < 10; index++) waypoints.add(index, eight);
+  for (const index of [0, 9]) expect(waypoints.of(index).map(({ tick }) => tick)).toEqual([3, 7]);
+});
+
+test("a seek starts from the last waypoint before its tick, even in an evicted chunk", () => {
+  const film = new Film({ first_tick: 0, chunk_ticks: 100 }, 0);
   const loaded = chunkOf(0, [0, 0]);
-  loaded.chunk.waypoints = [{ tick: 19 }, { tick: 39 }];
-  film.add(loaded, 0);
+  loaded.chunk.waypoints = [19, 39].map((tick) => ({ tick, packed: "" }));
+  film.add(loaded, 900);
+  expect(film.chunkAt(50)).toBeNull();
   const starts = [19, 20, 39, 100, 101].map((tick) => film.waypointBefore(tick)?.tick);
   expect(starts).toEqual([undefined, 19, 19, 39, undefined]);
 });

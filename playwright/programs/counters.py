@@ -42,6 +42,21 @@ class Slow(Dot):
             wait_in_browser(100)
 
 
+class SlowToDraw(Dot):
+    def step(self, tick):
+        super().step(tick)
+        if tick.number == 2900:
+            tick.mark("event", "Nearly there")
+
+    def draw(self, scene):
+        super().draw(scene)
+        scene.plot("Count", self.count)
+        if self.count % 50 == 0:
+            wait_in_browser(50)
+        if self.count == 2000:
+            self.count += 1
+
+
 class Hangs(Dot):
     def step(self, tick):
         super().step(tick)

@@ -54,6 +54,7 @@ record_garden("stranger", type("Stranger", (Garden,), {}))
 record("counter", counters.Counter, 100, dt=0.5)
 record("older", type("Counter", (counters.Counter,), {"revision": "0"}), 10)
 record("slow", counters.Slow, 30_000)
+record("slow-to-draw", counters.SlowToDraw, 3000)
 record("hangs", counters.Hangs, 100)
 record("dies", counters.Dies, 100)
 record("drifts", counters.Drifts, 1000)
@@ -114,7 +115,7 @@ whole = (OUT / "counter.reel").read_bytes()
 (OUT / "report.json").write_text('{"verdict": "verified"}')
 
 names = ["Counter", "Slow", "Hangs", "Dies", "Crashes", "Drifts", "BadDraw", "Chatty", "Calls"]
-names += ["Dot", "Reads"]
+names += ["Dot", "Reads", "SlowToDraw"]
 programs = ["garden.py:Garden", "needy.py:Needy", *(f"counters.py:{name}" for name in names)]
 programs += ["mosaic.py:Mosaic", "depot.py:Depot"]
 command = [sys.executable, "-m", "tickreel", "site", OUT / "site", "--with", WHEEL]

@@ -1,6 +1,7 @@
 import { countUpTo, lastUpTo } from "../math/search";
-import type { Chunk, FilmImage, FilmLook, FilmPlace, Track, Waypoint } from "../python/messages";
+import type { Chunk, FilmImage, FilmLook, FilmPlace, Track } from "../python/messages";
 import { type Box, boxOfStrokes, type Stroke } from "./box";
+import { bytesOf } from "./waypoints";
 
 // Tick, look, x, y, facing and height, as in film/format.py.
 const POSE_SIZE = 6;
@@ -63,7 +64,7 @@ export function noAssets(): Assets {
   return { layers: new Map(), images: new Map(), grids: new Map() };
 }
 
-export function joinAssets(first: Assets, second: Assets): Assets {
+function joinAssets(first: Assets, second: Assets): Assets {
   return {
     layers: new Map([...first.layers, ...second.layers]),
     images: new Map([...first.images, ...second.images]),
@@ -117,11 +118,6 @@ export class LoadedChunk {
     return stages[lastUpTo(stages, (stage) => stage.tick, tick)]?.places.find(
       (place) => place.id === id,
     );
-  }
-
-  waypointBefore(tick: number): Waypoint | null {
-    const { waypoints } = this.chunk;
-    return waypoints[lastUpTo(waypoints, (waypoint) => waypoint.tick, tick - 1)] ?? null;
   }
 
   /** In the order of drawing. */
@@ -185,12 +181,24 @@ export class LoadedChunk {
   }
 }
 
+/** The reader of one replay's chunks, which hands each the assets that came before it. */
+export class ChunkReader {
+  constructor(private assets = noAssets()) {}
+
+  read(chunk: Chunk, data: Uint8Array<ArrayBuffer>): LoadedChunk {
+    const loaded = new LoadedChunk(chunk, data, this.assets);
+    // A chunk that is still growing may yet use what the one before it brought.
+    this.assets = chunk.complete ? loaded.assets : joinAssets(this.assets, loaded.assets);
+    return loaded;
+  }
+}
+
 /** What the parsed parts of a chunk take, near enough to decide when to evict. */
 function roughSize(chunk: Chunk): number {
   let size = 300 * chunk.looks.length + 200 * (chunk.tracks.length + chunk.orders.length);
   size += 100 * chunk.assets.length;
   for (const { build } of chunk.looks) size += 80 * (build?.joints?.length ?? 0);
-  for (const waypoint of chunk.waypoints) size += waypoint.packed.length;
+  size += bytesOf(chunk.waypoints);
   for (const group of chunk.groups) size += 8 * group.length;
   for (const stroke of Object.values(chunk.layers).flat()) {
     size += 200 * (stroke.kind === "tiles" ? stroke.palette.length : 1);

@@ -3,7 +3,6 @@ import type {
   DrawProblem,
   FilmEpisode,
   FilmLook,
-  FilmPlot,
   Moment,
   Outline,
   SpanBar,
@@ -12,13 +11,14 @@ import type {
 import { AutomaticLooks } from "./automatic-looks";
 import { type Box, emptyBox, include, includeBox, isEmpty } from "./box";
 import { type Figure, type Keyframe, type LoadedChunk, noAssets } from "./chunk";
+import { type Drawn, rangesOf, Summaries, supersedes, type TickRange } from "./summaries";
+import { Waypoints, waypointBefore } from "./waypoints";
 
-const BUDGET_BYTES = 160 * 2 ** 20;
+const BUDGET_BYTES = 128 * 2 ** 20;
 // Lists are rebuilt for each announcement, so there are only a few a second.
 const REST_MS = 400;
 // The longer they get, the rarer, so that rebuilding keeps to a small share of the time.
 const REST_MS_A_MARKER = 0.05;
-const PLOTTED_A_MARKER = 20;
 
 export interface PlaceFacts {
   id: string;
@@ -27,21 +27,6 @@ export interface PlaceFacts {
   extent: Box;
   largestActor: number;
   automatic: AutomaticLooks;
-}
-
-/** What stays of a chunk when it is evicted. */
-interface Markers {
-  first: number;
-  last: number;
-  marks: Moment[];
-  spans: SpanBar[];
-  plots: FilmPlot[];
-  episodes: FilmEpisode[];
-}
-
-function countOf({ marks, spans, plots, episodes }: Markers): number {
-  const plotted = plots.reduce((sum, { ticks }) => sum + ticks.length, 0);
-  return marks.length + spans.length + episodes.length + plotted / PLOTTED_A_MARKER;
 }
 
 /** The chunks that have arrived, and what they say of the whole run. */
@@ -57,10 +42,10 @@ export class Film {
   readonly markers = signal(0);
   /** A chunk that is filmed on its own brings all its assets again, and shares these instead. */
   latestAssets = noAssets();
+  readonly waypoints = new Waypoints();
   private readonly chunks = new Map<number, LoadedChunk>();
-  private readonly kept: (Markers | undefined)[] = [];
+  private readonly summaries = new Summaries();
   private bytes = 0;
-  private markerCount = 0;
   private hasNews = false;
   private isResting = false;
   private restTimer?: ReturnType<typeof setTimeout>;
@@ -77,25 +62,20 @@ export class Film {
     return Math.max(0, index);
   }
 
-  /** Keeps a chunk, unless a longer one is there. Those furthest from `playhead` make room. */
+  /** Keeps a chunk, unless a better one is there. Those furthest from `playhead` make room. */
   add(loaded: LoadedChunk, playhead: number): void {
-    const { index, last, problem } = loaded.chunk;
+    const { chunk } = loaded;
+    const { index } = chunk;
     const [replaced, current] = [this.chunks.get(index), this.indexOf(playhead)];
-    if (last < (replaced?.chunk.last ?? -1)) return;
-    if (loaded.chunk.lacks_pictures) {
-      // One that was filmed on its own may be there already.
-      if (replaced?.chunk.complete === false) this.drop(index, replaced);
-    } else {
-      if (replaced?.chunk.complete === false) loaded.succeed(replaced);
-      this.chunks.set(index, loaded);
-      this.bytes += loaded.bytes - (replaced?.bytes ?? 0);
-      this.latestAssets = loaded.assets;
+    this.summaries.keep(chunk);
+    this.waypoints.add(index, chunk.waypoints);
+    if (chunk.is_drawn && loaded !== replaced && supersedes(chunk, replaced?.chunk)) {
+      this.keepPictures(loaded, replaced);
+      this.learnFrom(loaded);
+      this.evict(current);
+      this.problem.value ??= chunk.problem;
+      this.pictures.value++;
     }
-    this.keepMarkers(loaded);
-    this.learnFrom(loaded);
-    this.evict(current);
-    this.problem.value ??= problem;
-    this.pictures.value++;
     this.hasNews = true;
     const isAwaited = index === current && !replaced;
     if (!this.isResting || isAwaited) this.announce();
@@ -107,13 +87,11 @@ export class Film {
     return loaded && tick <= loaded.chunk.last ? loaded : null;
   }
 
-  /** Unlike the pictures, waypoints are read without subscribing. */
+  /** A loaded chunk has all of its waypoints. Unlike its pictures, they subscribe to nothing. */
   waypointBefore(tick: number): Waypoint | null {
-    return this.chunks.get(this.indexOf(tick))?.waypointBefore(tick) ?? null;
-  }
-
-  hasWaypointsAround(tick: number): boolean {
-    return Boolean(this.chunks.get(this.indexOf(tick))?.chunk.waypoints.length);
+    const index = this.indexOf(tick);
+    const loaded = this.chunks.get(index)?.chunk.waypoints;
+    return waypointBefore(loaded?.length ? loaded : this.waypoints.of(index), tick);
   }
 
   /** What a place declares at a tick, or else all that was ever drawn there. */
@@ -142,50 +120,43 @@ export class Film {
   }
 
   marks(): Moment[] {
-    this.markers.value;
-    return this.kept.flatMap((markers) => markers?.marks ?? []);
+    return this.announced.stepped.flatMap((summary) => summary?.marks ?? []);
   }
 
   spans(): SpanBar[] {
-    this.markers.value;
-    return this.kept.flatMap((markers) => markers?.spans ?? []);
+    return this.announced.drawn.flatMap((summary) => summary?.spans ?? []);
   }
 
   /** Up to the first chunk that has not been filmed, since later ones cannot be numbered. */
   episodes(): FilmEpisode[] {
-    this.markers.value;
-    const hole = this.kept.findIndex((markers) => !markers);
-    const filmed = hole < 0 ? this.kept : this.kept.slice(0, hole);
-    return filmed.flatMap((markers) => markers?.episodes ?? []);
+    const { stepped } = this.announced;
+    const hole = stepped.findIndex((summary) => !summary);
+    const filmed = hole < 0 ? stepped : stepped.slice(0, hole);
+    return filmed.flatMap((summary) => summary?.episodes ?? []);
+  }
+
+  /** By the chunks' indexes, with holes for those that have not been drawn. */
+  plots(): readonly (Drawn | undefined)[] {
+    return this.announced.drawn;
+  }
+
+  /** The ticks at which a replay that has drawn some of the film stopped matching the reel. */
+  mismatches(): number[] {
+    return this.announced.drawn.flatMap((summary) => summary?.mismatches ?? []);
+  }
+
+  /** The ticks that marks and episodes are known for. */
+  filmed(): TickRange[] {
+    return rangesOf(this.announced.stepped);
   }
 
   /** The last tick before the first that has not been filmed. */
   filmedUpTo(): number {
-    this.markers.value;
-    let reached = this.outline.first_tick;
-    for (const [index, markers] of this.kept.entries()) {
-      if (!markers || this.indexOf(reached + 1) < index) break;
-      reached = markers.last;
-    }
-    return reached;
+    return this.endOfFirst(this.filmed());
   }
 
-  /** By the chunks' indexes, with holes for those that have not been filmed. */
-  plots(): readonly (Pick<Markers, "last" | "plots"> | undefined)[] {
-    this.markers.value;
-    return this.kept;
-  }
-
-  /** The stretches of ticks that marks, spans and plots are known for. */
-  filmed(): { first: number; last: number }[] {
-    this.markers.value;
-    const stretches: { first: number; last: number }[] = [];
-    for (const { first, last } of this.kept.flatMap((markers) => markers ?? [])) {
-      const before = stretches.at(-1);
-      if (before?.last === first - 1) before.last = last;
-      else stretches.push({ first, last });
-    }
-    return stretches;
+  drawnUpTo(): number {
+    return this.endOfFirst(rangesOf(this.announced.drawn));
   }
 
   /** Tells the readers of `markers` what has arrived since they last heard. */
@@ -194,7 +165,7 @@ export class Film {
     if (!this.hasNews) return;
     this.hasNews = false;
     this.markers.value++;
-    const rest = REST_MS + REST_MS_A_MARKER * this.markerCount;
+    const rest = REST_MS + REST_MS_A_MARKER * this.summaries.count;
     clearTimeout(this.restTimer);
     this.restTimer = setTimeout(() => this.announce(), rest);
   }
@@ -204,12 +175,27 @@ export class Film {
     clearTimeout(this.restTimer);
   }
 
-  private keepMarkers({ chunk }: LoadedChunk): void {
-    const { index, first, last, marks, spans, plots, episodes } = chunk;
-    const before = this.kept[index];
-    if (before && last < before.last) return;
-    this.kept[index] = { first, last, marks, spans, plots, episodes };
-    this.markerCount += countOf(chunk) - (before ? countOf(before) : 0);
+  /** Reading it subscribes to `markers`. */
+  private get announced(): Summaries {
+    this.markers.value;
+    return this.summaries;
+  }
+
+  private endOfFirst([range]: TickRange[]): number {
+    return range && range.first <= this.outline.first_tick ? range.last : this.outline.first_tick;
+  }
+
+  private keepPictures(loaded: LoadedChunk, replaced: LoadedChunk | undefined): void {
+    const { index, lacks_pictures } = loaded.chunk;
+    if (lacks_pictures) {
+      // One that was filmed on its own may be there already.
+      if (replaced?.chunk.complete === false) this.drop(index, replaced);
+      return;
+    }
+    if (replaced?.chunk.complete === false) loaded.succeed(replaced);
+    this.chunks.set(index, loaded);
+    this.bytes += loaded.bytes - (replaced?.bytes ?? 0);
+    this.latestAssets = loaded.assets;
   }
 
   private learnFrom(loaded: LoadedChunk): void {

@@ -4,11 +4,12 @@ import { comparison } from "../session/open-reel";
 import type { Viewing } from "../session/viewing";
 import { number } from "../ui/format";
 import { Traceback } from "../ui/traceback";
+import { OTHER_RUN } from "../ui/verdicts";
 
 /** Why the picture of a tick may not be what was recorded. */
 function doubtAt(viewing: Viewing, tick: number): string | null {
   const stretch = viewing.stretchAt(tick);
-  if (stretch?.status === "matches") return null;
+  if (stretch?.status === "matches") return viewing.isOfOtherRun(tick) ? OTHER_RUN : null;
   if (stretch?.reason === "rounding") return "Last digits may differ from the recording";
   if (stretch) return `Diverged at tick ${number(stretch.first)}: may not be as recorded`;
   return viewing.verification.verdict.value === null ? "Not yet checked" : "Not checked";
@@ -21,7 +22,8 @@ function describeGhosts(tick: number): string | null {
   const { first, last } = viewing.playhead;
   if (tick < first || tick > last) return `${other.source.name} does not have this tick`;
   const status = viewing.stretchAt(tick)?.status;
-  const doubt = status === "matches" ? "" : ` (${status ? "diverged" : "not checked"})`;
+  const isSound = status === "matches" && !viewing.isOfOtherRun(tick);
+  const doubt = isSound ? "" : ` (${status ? "diverged" : "not checked"})`;
   return `Ghosts${doubt}: where ${other.source.name} differs`;
 }
 

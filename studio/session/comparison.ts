@@ -14,9 +14,10 @@ export class Comparison {
 
   constructor(first: Session, source: ReelSource) {
     this.other = new Session(source);
-    // The other film is fetched around its own playhead.
+    // The other film is fetched around its own playhead, and nowhere else.
     this.stopFollowing = effect(() => {
       const tick = first.viewing.value?.playhead.tick.value;
+      this.other.viewing.value?.filmReplay.stop();
       if (tick !== undefined) this.other.viewing.value?.playhead.seek(tick);
     });
     this.run(first.source, source);

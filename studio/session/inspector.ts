@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import { LoadedChunk } from "../film/chunk";
+import { ChunkReader, type LoadedChunk } from "../film/chunk";
 import type { Film } from "../film/film";
 import { PythonWorker, Stopped } from "../python/client";
 import { explainStop } from "../python/interruption";
@@ -11,16 +11,31 @@ const STUCK_MS = 4000;
 const NEAR_TICKS = 60;
 const DEBOUNCE_MS = 70;
 
-/** The worker that lives while a reel is open. Of each kind, only the newest request is sent. */
+export type WantedChunk = Pick<AskChunk, "index" | "awaited">;
+
+interface ChunkListener {
+  /** The chunk so far, once it has the awaited tick. */
+  onPart(loaded: LoadedChunk): void;
+  /** It gets null if the program did not get as far as that chunk. */
+  onEnd(index: number, loaded: LoadedChunk | null): void;
+}
+
+/**
+ * The worker that lives while a reel is open. Of each kind, only the newest request is sent.
+ * A chunk is filmed in short turns, so that neither a state nor another chunk has to wait for it.
+ */
 export class Inspector {
   readonly state = signal<StateView | null>(null);
   readonly problem = signal<string | null>(null);
   private isOpen = false;
   private nextState: AskState | null = null;
-  private nextChunk: AskChunk | null = null;
+  private nextChunk: WantedChunk | null = null;
+  /** The chunk that is begun and not finished. */
+  private filming: { index: number; reader: ChunkReader; loaded: LoadedChunk | null } | null = null;
+  private isChunksTurn = false;
   private nextChange: AskLastChange | null = null;
   private onChange: (found: LastChange | null) => void = () => {};
-  private asking: AskState | AskChunk | AskLastChange | null = null;
+  private isAsking = false;
   private askedTick: number | null = null;
   private debounce = 0;
   private jumpedAt = -Infinity;
@@ -29,11 +44,10 @@ export class Inspector {
   private isClosed = false;
   private readonly timer = setInterval(() => this.restartIfStuck(), 1000);
 
-  /** `onChunk` gets null if the program did not get as far as that chunk. */
   constructor(
     private readonly source: ReelSource,
     private readonly mayStart: Promise<unknown>,
-    private readonly onChunk: (index: number, loaded: LoadedChunk | null) => void,
+    private readonly chunks: ChunkListener,
     private readonly film: Film,
     /** A Python that has been starting since before the reel had proved sound, if there is one. */
     private worker: PythonWorker | null,
@@ -56,13 +70,13 @@ export class Inspector {
     const isScrubbing = performance.now() - this.jumpedAt < DEBOUNCE_MS;
     this.jumpedAt = performance.now();
     // A long seek would hold up the one that is really wanted.
-    if (!isScrubbing && this.film.hasWaypointsAround(request.tick)) ask();
+    if (!isScrubbing && this.film.waypoints.haveCome) ask();
     else this.debounce = window.setTimeout(ask, DEBOUNCE_MS);
   }
 
-  askChunk(index: number | null): void {
-    const isUnderWay = this.asking?.kind === "ask-chunk" && this.asking.index === index;
-    this.nextChunk = index === null || isUnderWay ? null : { kind: "ask-chunk", index };
+  /** With null, a chunk that is begun is still finished. */
+  askChunk(wanted: WantedChunk | null): void {
+    this.nextChunk = wanted;
     this.work();
   }
 
@@ -87,13 +101,15 @@ export class Inspector {
     if (this.isWorking) return;
     this.isWorking = true;
     await this.mayStart;
-    while (!this.isClosed && (this.nextChange || this.nextChunk || this.nextState)) {
+    while (!this.isClosed && (this.nextChange || this.nextState || this.wantedChunk)) {
       try {
         await this.askNext(await this.openWorker());
       } catch (error) {
         if (!(error instanceof Stopped)) throw error;
         if (error.why !== "cancelled") this.problem.value = explainStop(error);
-        if (error.why === "not-started") this.nextChange = this.nextChunk = this.nextState = null;
+        if (error.why === "not-started") {
+          this.nextChange = this.nextChunk = this.filming = this.nextState = null;
+        }
         if (!this.nextChange) this.onChange(null);
       }
     }
@@ -110,36 +126,67 @@ export class Inspector {
     return this.worker;
   }
 
+  private get wantedChunk(): WantedChunk | null {
+    return this.nextChunk ?? (this.filming && { index: this.filming.index });
+  }
+
   private async askNext(worker: PythonWorker): Promise<void> {
-    const request = this.nextChange ?? this.nextChunk ?? this.nextState;
-    if (!request) return;
+    // Without waypoints, a state may take a seek that is too long for the picture to wait for.
+    const chunkLeads = this.isChunksTurn || !this.film.waypoints.haveCome;
+    const chunk = this.wantedChunk;
+    const request = this.nextChange ?? (chunk && chunkLeads ? null : this.nextState);
+    this.isChunksTurn = request !== null;
+    this.isAsking = true;
+    if (request || chunk?.index !== this.filming?.index) this.hasNewerRequest = false;
+    try {
+      if (request) await this.ask(worker, request);
+      else if (chunk) await this.filmForATurn(worker, chunk);
+    } finally {
+      this.isAsking = false;
+    }
+  }
+
+  private ask(worker: PythonWorker, request: AskState | AskLastChange): Promise<void> {
     const { onChange } = this;
     if (request.kind === "ask-last-change") this.nextChange = null;
-    else if (request.kind === "ask-chunk") this.nextChunk = null;
-    else this.nextState = null;
+    else {
+      this.nextState = null;
+      request.waypoint = this.film.waypointBefore(request.tick);
+    }
+    return worker.stream(request, (message) => {
+      if (message.kind === "last-change") onChange(message);
+      if (message.kind === "state-view") {
+        this.state.value = message;
+        this.problem.value = null;
+      }
+    });
+  }
 
-    if (request.kind === "ask-state") request.waypoint = this.film.waypointBefore(request.tick);
-    this.asking = request;
-    this.hasNewerRequest = false;
-    let loaded: LoadedChunk | null = null;
+  private async filmForATurn(worker: PythonWorker, wanted: WantedChunk): Promise<void> {
+    const { index } = wanted;
+    if (this.filming?.index !== index) {
+      this.filming = { index, reader: new ChunkReader(this.film.latestAssets), loaded: null };
+    }
+    const { filming } = this;
+    let isPaused = false;
     try {
-      await worker.stream(request, (message, data) => {
-        if (message.kind === "chunk")
-          loaded = new LoadedChunk(message, data, this.film.latestAssets);
-        if (message.kind === "last-change") onChange(message);
-        if (message.kind === "state-view") {
-          this.state.value = message;
-          this.problem.value = null;
-        }
+      await worker.stream({ kind: "ask-chunk", ...wanted, may_pause: true }, (message, data) => {
+        isPaused = message.kind === "chunk-paused";
+        if (message.kind !== "chunk") return;
+        filming.loaded = filming.reader.read(message, data);
+        if (!message.complete) this.chunks.onPart(filming.loaded);
       });
     } finally {
-      this.asking = null;
-      if (request.kind === "ask-chunk") this.onChunk(request.index, loaded);
+      if (!isPaused) {
+        this.filming = null;
+        if (this.nextChunk?.index === index) this.nextChunk = null;
+        this.chunks.onEnd(index, filming.loaded);
+      }
     }
   }
 
   private restartIfStuck(): void {
-    if (!this.worker || !this.asking) return;
+    if (!this.worker || !this.isAsking) return;
     const isSilent = performance.now() - this.worker.heardAt > STUCK_MS;
     if (isSilent && this.hasNewerRequest) this.worker.end();
   }

@@ -21,10 +21,7 @@ export class Session {
         this.viewing.value = new Viewing(outline, this.verification, source, start);
       },
       onGrowth: (growth) => this.viewing.value?.grow(growth),
-      onChunk: (loaded) => {
-        const viewing = this.viewing.value;
-        viewing?.film.add(loaded, viewing.playhead.tick.value);
-      },
+      onChunk: (loaded) => this.viewing.value?.addChunk(loaded),
       onFirstState: (state) => {
         const viewing = this.viewing.value;
         if (viewing?.playhead.tick.value === state.tick) viewing.inspector.state.value ??= state;

@@ -1,6 +1,6 @@
 import { computed, signal } from "@preact/signals";
 import { messageOf } from "../edition";
-import { joinAssets, LoadedChunk, noAssets } from "../film/chunk";
+import { ChunkReader, type LoadedChunk } from "../film/chunk";
 import type { Reply } from "../python/answer";
 import { pythonOf } from "../python/choice";
 import { PythonWorker, Stopped, takeWorker } from "../python/client";
@@ -42,6 +42,8 @@ export class Verification {
   readonly isPlayable = signal(false);
   /** The chunk that is being filmed. */
   readonly filming = signal(0);
+  /** For a long reel, so that its verdict comes sooner. */
+  readonly hasStoppedDrawing = signal(false);
   readonly transcript = new AppTranscript();
   /** For a series: those of the takes that are done, by their numbers. */
   readonly takeVerdicts = signal(new Map<number, Conclusion["verdict"]>());
@@ -64,7 +66,7 @@ export class Verification {
   private hasOutline = false;
   private checkpointsChecked = 0;
   private heardAt = 0;
-  private assets = noAssets();
+  private readonly chunks = new ChunkReader();
 
   constructor(
     private readonly source: ReelSource,
@@ -173,15 +175,12 @@ export class Verification {
         this.ticksChecked.value = message.ticks_checked ?? 0;
         this.checkpointsChecked = message.checkpoints_checked ?? 0;
         break;
-      case "chunk": {
-        const loaded = new LoadedChunk(message, data, this.assets);
-        // A chunk that is still growing may yet use what the one before it brought.
-        this.assets = message.complete ? loaded.assets : joinAssets(this.assets, loaded.assets);
-        this.listener.onChunk(loaded);
+      case "chunk":
+        this.listener.onChunk(this.chunks.read(message, data));
         this.following.hearChunk(message);
         this.filming.value = message.index + (message.complete ? 1 : 0);
+        this.hasStoppedDrawing.value = !message.is_drawn;
         break;
-      }
       case "conclusion":
         this.worker.end();
         this.listener.onEnd();

@@ -14,9 +14,10 @@ import { toneOf } from "../ui/verdicts";
 import { Calls } from "./calls";
 import { Episodes } from "./episodes";
 import { FilmPlots } from "./film-plots";
+import { FilmReplay } from "./film-replay";
 import { Focus, type FocusState } from "./focus";
 import { GrowingOutline } from "./following";
-import { Inspector } from "./inspector";
+import { Inspector, type WantedChunk } from "./inspector";
 import { Moments } from "./moments";
 import { Playhead } from "./playhead";
 import { statechartsOf } from "./statecharts";
@@ -42,6 +43,7 @@ export interface Bookmark {
 export class Viewing {
   readonly clock;
   readonly film;
+  readonly filmReplay;
   readonly playhead;
   /** Of an app that has a screen. */
   readonly screen: ScreenFilming | null;
@@ -91,6 +93,8 @@ export class Viewing {
       // A tick that raised may lie one past the last that has a state.
       .map((stretch) => ({ ...stretch, first: Math.min(stretch.first, this.outline.last_tick) })),
   );
+  /** The first tick that the verifier matched, and a replay which drew the film did not. */
+  readonly filmDiffersAt = computed((): number | null => this.firstMatched(this.film.mismatches()));
   /** For each chunk that the program could not finish, the last tick that it reached. */
   private readonly shortChunks = signal(new Map<number, number>());
   private readonly treesOnShow = signal(0);
@@ -133,10 +137,14 @@ export class Viewing {
     this.inspector = new Inspector(
       source,
       verification.headStart(secondWorker ? 0 : HEAD_START_MS),
-      (index, loaded) => this.addFetched(index, loaded),
+      {
+        onPart: (loaded) => this.addChunk(loaded),
+        onEnd: (index, loaded) => this.addFetched(index, loaded),
+      },
       this.film,
       secondWorker,
     );
+    this.filmReplay = new FilmReplay(source, verification, (loaded) => this.addChunk(loaded));
     this.statecharts = statechartsOf(this.inspector, this.focus.actor);
     this.trailTicks = clamp(Math.round(outline.rate * TRAIL_SECONDS), 12, 180);
     this.watches = new Watches(source, verification);
@@ -155,6 +163,10 @@ export class Viewing {
 
   get controls(): ControlTrack | null {
     return this.track.value;
+  }
+
+  addChunk(loaded: LoadedChunk): void {
+    this.film.add(loaded, this.playhead.tick.peek());
   }
 
   grow(growth: OutlineGrowth): void {
@@ -199,6 +211,11 @@ export class Viewing {
     return stretch && tick <= stretch.last ? stretch : null;
   }
 
+  /** Whether a tick's picture comes from a replay that went another way than the verifier's. */
+  isOfOtherRun(tick: number): boolean {
+    return this.firstMatched(this.film.chunkAt(tick)?.chunk.mismatches ?? []) !== null;
+  }
+
   /** Whether the film for a tick is missing but can still be made. */
   isComing(tick: number): boolean {
     const reached = this.shortChunks.value.get(this.film.indexOf(tick)) ?? Infinity;
@@ -221,11 +238,16 @@ export class Viewing {
     this.stopAsking();
     this.stopFetching();
     this.playhead.pause();
+    this.filmReplay.close();
     this.film.close();
     this.screen?.close();
     this.inspector.close();
     this.watches.close();
     this.plots.close();
+  }
+
+  private firstMatched(ticks: number[]): number | null {
+    return ticks.find((tick) => this.stretchAt(tick)?.status === "matches") ?? null;
   }
 
   private followReplay(): void {
@@ -255,16 +277,18 @@ export class Viewing {
     });
   }
 
-  private wantedChunk(): number | null {
-    const { draws, verdict, filming } = this.verification;
+  private wantedChunk(): WantedChunk | null {
+    const { draws, verdict, filming, hasStoppedDrawing } = this.verification;
     if (!draws.value) return null;
     const { tick, playing, first, last } = this.playhead;
     const ahead = playing.value && !this.playhead.sticks.value ? this.outline.chunk_ticks : 0;
     const behind = this.film.actors.size > 0 ? this.trailTicks : 0;
+    const isDrawing = verdict.value === null && !hasStoppedDrawing.value;
     for (const wanted of [tick.value, tick.value - behind, tick.value + ahead]) {
       const index = this.film.indexOf(clamp(wanted, first, last));
-      const isBeingFilmed = verdict.value === null && index === filming.value;
-      if (!isBeingFilmed && this.isComing(clamp(wanted, first, last))) return index;
+      const isBeingFilmed = isDrawing && index === filming.value;
+      if (isBeingFilmed || !this.isComing(clamp(wanted, first, last))) continue;
+      return { index, awaited: wanted === tick.value ? wanted : null };
     }
     return null;
   }
@@ -274,7 +298,7 @@ export class Viewing {
     const isWhole = reached >= this.playhead.last || this.film.indexOf(reached + 1) > index;
     batch(() => {
       if (!isWhole) this.shortChunks.value = new Map(this.shortChunks.value).set(index, reached);
-      if (loaded) this.film.add(loaded, this.playhead.tick.peek());
+      if (loaded) this.addChunk(loaded);
     });
   }
 }

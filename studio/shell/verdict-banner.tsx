@@ -1,6 +1,7 @@
 import { edition, isSent } from "../edition";
 import type { Session } from "../session/session";
 import type { Viewing } from "../session/viewing";
+import { number } from "../ui/format";
 import { Sentence } from "../ui/sentence";
 import { toneOf } from "../ui/verdicts";
 import { CheckedBy } from "./checked-by";
@@ -12,6 +13,7 @@ export function VerdictBanner({ session, viewing }: { session: Session; viewing:
   if (verdict.value === null) return session.source.local ? <CheckedBy session={session} /> : null;
   const { unchecked, crashed_at, program_missing } = conclusion.value ?? {};
   const warning = conclusion.value?.[isSent() ? "recipient_warning" : "warning"];
+  const warnings = [warning ?? [], filmWarning(viewing.filmDiffersAt.value) ?? []].flat();
   const isPlain = verdict.value === "verified" && crashed_at === null;
   const tone = verdict.value === "verified" ? "warn" : toneOf(verdict.value, conclusion.value);
   const isUnverified = verdict.value === "unsupported" && draws.value === null;
@@ -29,17 +31,25 @@ export function VerdictBanner({ session, viewing }: { session: Session; viewing:
           <VerdictActions session={session} />
         </div>
       )}
-      {warning && (
-        <p class="wrap-line banner warn">
+      {warnings.map((text) => (
+        <p key={text} class="wrap-line banner warn">
           <span>
-            <Sentence text={warning} />
+            <Sentence text={text} />
           </span>
         </p>
-      )}
+      ))}
       {unchecked && <p class="wrap-line banner">{unchecked}</p>}
       <CheckedBy session={session} />
     </>
   );
+}
+
+function filmWarning(tick: number | null): string | null {
+  if (tick === null) return null;
+  const happened = `The replay that drew the map stopped matching the reel at tick ${number(tick)}, so the map, spans and plots may be wrong. The verdict is not affected.`;
+  return isSent()
+    ? happened
+    : `${happened} Check that draw() only reads, with \`tickreel doctor\`.`;
 }
 
 function HowToAddProgram({ viewing }: { viewing: Viewing }) {

@@ -6,6 +6,7 @@ import { useCanvas } from "../ui/canvas";
 import { number } from "../ui/format";
 import { useGestures } from "../ui/gestures";
 import { theme } from "../ui/theme";
+import { FilmProgress } from "./film-progress";
 import { LaneLabels } from "./lane-labels";
 import { LaneScroller } from "./lane-scroller";
 import { heightOf, type Lane } from "./lanes";
@@ -47,6 +48,7 @@ export function Timeline({ viewing, window, lanes, onHelp }: WithLanes & { onHel
         <Ruler viewing={viewing} window={window} />
         <Lanes viewing={viewing} window={window} lanes={lanes} />
       </LaneScroller>
+      <FilmProgress viewing={viewing} />
     </section>
   );
 }

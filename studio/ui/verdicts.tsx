@@ -13,6 +13,9 @@ export const TONES: Record<Verdict, string> = {
   interrupted: "warn",
 };
 
+/** What a picture says if the verifier matched its tick, and the replay that drew it did not. */
+export const OTHER_RUN = "Drawn by a replay that diverged: may not be as recorded";
+
 /** A run that differs only in last digits is no success, and no cause for alarm. */
 export function toneOf(
   verdict: Verdict,

@@ -2,6 +2,7 @@ import { effect } from "@preact/signals";
 import type { Viewing } from "../session/viewing";
 import { number } from "../ui/format";
 import type { Context2D } from "../ui/painting";
+import { OTHER_RUN } from "../ui/verdicts";
 
 /** The pictures of a view, tick by tick. Each waits until all that it shows is there. */
 export interface Frames {
@@ -51,6 +52,7 @@ export function outOfReach(tick: number): Error {
 export function doubtAt(viewing: Viewing, tick: number): string | null {
   const stretch = viewing.stretchAt(tick);
   if (!stretch) return "Not checked against the recording";
+  if (stretch.status === "matches" && viewing.isOfOtherRun(tick)) return OTHER_RUN;
   if (stretch.status === "matches" || stretch.reason === "picture") return null;
   if (stretch.reason === "rounding") return "Last digits may differ from the recording";
   const since = viewing.divergedAt.value ?? stretch.first;

@@ -131,18 +131,18 @@ def test_the_state_command_prints_them_without_credentials(game):
 
 
 def test_the_panel_marks_changes_and_claims_no_check(game):
-    inspector = Inspector(*game, post=None)
+    inspector = Inspector(*game)
     view = inspector.state(AskState(6, {}, "", None))
     score = next(row for row in view.rows if row.path == "score")
     assert (view.source, score.text, score.was) == ("variables", "10", "0")
     assert "no hash" in view.notice
     [found] = inspector.state(AskState(2, {}, "player.x", None)).rows
     assert (found.path, found.text) == ("main.game.player.x", "4")
-    assert Inspector(game[0], None, None).state(AskState(0, {}, "", None)).source == "none"
+    assert Inspector(game[0], None).state(AskState(0, {}, "", None)).source == "none"
 
 
 def test_going_back_in_the_panel_starts_no_new_replay(game, monkeypatch):
-    inspector = Inspector(*game, post=None)
+    inspector = Inspector(*game)
     assert "raises ValueError" in inspector.state(AskState(11, {}, "", None)).notice
     monkeypatch.setattr("tickreel.backend.kept_variables.Playback", None)
     for tick in (10, 3):

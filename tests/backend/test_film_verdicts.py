@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from ponds import Pond, leaping_at, like, record
+from ponds import Pond, leaping_at, like, nudging_at, record
 from viewer import Viewer, kind_of, texts, watch
 
 from tickreel.backend.verdict import verify_and_film
@@ -34,14 +34,6 @@ def test_a_group_that_raised_is_painted_afresh(reel):
 
     [chunk] = watch(record(reel, 3), like(draw=draw)).chunks
     assert (chunk.problem.tick, chunk.path("reed", "thing")) == (0, [(1, 6)])
-
-
-def nudging_at(number, program=Pond):
-    def draw(self, scene):
-        if self.x == number:
-            self.x += 1000
-
-    return like(program, draw=draw)
 
 
 @pytest.mark.parametrize("tick", [0, 5, 16, 39])

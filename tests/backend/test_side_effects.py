@@ -7,6 +7,7 @@ from viewer import Viewer, texts, watch
 
 import tickreel
 from tickreel.backend import verdict as screening
+from tickreel.backend.filming import DRAW_WARNING
 from tickreel.room import Room
 
 
@@ -149,4 +150,4 @@ def test_the_rooms_own_draw_is_trusted_and_an_operators_is_not(tmp_path, monkeyp
     assert watch(tmp_path / "room.reel", Room).conclusion.verdict == "verified"
     assert len(replays) == 1
     concluded = watch(tmp_path / "room.reel", MeddlingRoom).conclusion
-    assert (concluded.verdict, concluded.warning) == ("verified", screening.DRAW_WARNING)
+    assert (concluded.verdict, concluded.warning) == ("verified", DRAW_WARNING)

@@ -10,7 +10,7 @@ from forgery import HEADER, forged
 from shell import reports, run
 
 import tickreel
-from tickreel.backend.verdict import conclusion
+from tickreel.backend.conclusion import conclusion
 from tickreel.programs.loading import load_program
 
 SOURCE = """

@@ -6,7 +6,7 @@ import pytest
 from shell import run
 
 import tickreel
-from tickreel.backend.verdict import conclusion
+from tickreel.backend.conclusion import conclusion
 from tickreel.programs.loading import load_program
 from tickreel.reel.series import Member, write_series
 

@@ -16,7 +16,7 @@ from mesa import examples
 from ponds import like, record
 from viewer import Viewer
 
-from tickreel.backend.verdict import MAP_WARNING
+from tickreel.backend.filming import MAP_WARNING
 from tickreel.drawing.automatic.painter import AutomaticMap
 from tickreel.drawing.automatic.search import MOST_POINTS
 from tickreel.drawing.scene import Scene

@@ -6,7 +6,7 @@ from typing import get_args
 import pytest
 
 import tickreel
-from tickreel.backend.verdict import conclusion
+from tickreel.backend.conclusion import conclusion
 from tickreel.reel.records import RECOVERED
 from tickreel.reports import advice
 from tickreel.reports.advice import split_code, worded_for

@@ -70,6 +70,14 @@ def leaping_at(number, program=Pond):
     return like(program, step=step)
 
 
+def nudging_at(number, program=Pond):
+    def draw(self, scene):
+        program.draw(self, scene)
+        self.x += 1000 * (self.x == number)
+
+    return like(program, draw=draw)
+
+
 def raising_at(number, error, program=Pond):
     def step(self, tick):
         if tick.number == number:

@@ -150,6 +150,13 @@ class Viewer:
         """None if nothing can be filmed."""
         return next(iter(self._ask(messages.AskChunk(index)).chunks), None)
 
+    def turn(self, index, awaited=None):
+        """One turn of filming a chunk, as the page asks for it."""
+        return self._ask(messages.AskChunk(index, may_pause=True, awaited=awaited))
+
+    def film(self):
+        return self._ask(messages.AskFilm()).chunks
+
     def curve(self, expression=None, *, address=None, as_truth=False):
         return Curve(self._ask(messages.AskCurve(expression, address, as_truth)).all("curve-part"))
 

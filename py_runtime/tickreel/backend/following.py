@@ -5,16 +5,17 @@ from collections.abc import Iterable
 from pathlib import Path
 from time import monotonic
 
-from tickreel.backend.messages import LiveStatus, Post, StartAnew, StretchView
+from tickreel.backend.conclusion import stretch_views
+from tickreel.backend.filming import Filming
+from tickreel.backend.messages import LiveStatus, Post, StartAnew
 from tickreel.backend.outline_growth import GrowingOutliner
-from tickreel.backend.verdict import Filming, verify_with
+from tickreel.backend.verdict import verify_with
 from tickreel.film.filmer import Filmer
 from tickreel.reel.growing import GrowingReel
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import Survey
 from tickreel.replay.divergence_scan import picture_stretches
 from tickreel.replay.playback import Playback
-from tickreel.reports.facts import views_of
 from tickreel.reports.next_step import message_on_page
 from tickreel.reports.report import Report, Stretch
 from tickreel.sim.engine import Engine
@@ -83,13 +84,13 @@ class _Following(Filming):
             self._send_film()
         self._post(self._status_of(reel, found, report), b"")
 
-    def _film_tick(self, filmer: Filmer, engine: Engine, *, has_matched: bool) -> None:
+    def _draw_tick(self, filmer: Filmer, engine: Engine, *, has_matched: bool) -> None:
         """To catch up, it skips the pictures of old chunks. The page asks for those it shows."""
         if self._reel is not None and not filmer.has_unfinished_chunk:
             is_behind = self._reel.last_tick - engine.number > self._layout.size
             is_overdue = monotonic() - self._pictured_at > _LONGEST_SKIP_SECONDS
             filmer.skips_pictures = is_behind and not is_overdue
-        super()._film_tick(filmer, engine, has_matched=has_matched)
+        super()._draw_tick(filmer, engine, has_matched=has_matched)
         if not filmer.skips_pictures:
             self._pictured_at = monotonic()
 
@@ -123,10 +124,7 @@ class _Following(Filming):
         return LiveStatus(
             recorder="running" if reel.is_growing else "closed" if found.seal else "gone",
             reached=found.last_tick if has_stopped else reached,
-            stretches=[
-                StretchView(each.first, each.last, each.status, each.reason, views_of(each.fields))
-                for each in self._stretches(report)
-            ],
+            stretches=stretch_views(self._stretches(report)),
             message=message_on_page(report) if report.verdict == "diverged" else None,
         )
 

@@ -1,10 +1,10 @@
-"""Answers the page's questions about an open reel: a state, an actor's panels, a chunk of film."""
+"""Answers the page's questions about an open reel: a state, and an actor's panels."""
 
 import contextlib
 from typing import Any
 
 from tickreel.backend.kept_variables import KeptVariables, Seen
-from tickreel.backend.messages import AskState, Post, StateView
+from tickreel.backend.messages import AskState, StateView
 from tickreel.backend.panels import panel_views
 from tickreel.backend.tree import MAX_MATCHES, MAX_ROWS, matching_rows, tree_rows
 from tickreel.drawing.automatic.painter import AutomaticMap
@@ -12,8 +12,7 @@ from tickreel.drawing.parts import Figure, Role
 from tickreel.drawing.picture import MutationGuard, picture_of
 from tickreel.drawing.scene import Scene
 from tickreel.errors import Unsupported, UsageError
-from tickreel.film.filmer import Filmer
-from tickreel.film.format import ChunkLayout, Waypoint
+from tickreel.film.format import Waypoint
 from tickreel.film.waypoints import checkpoint_in
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.states import StoredStates
@@ -27,15 +26,14 @@ from tickreel.sim.values.labels import decode_for_reading
 
 
 class Inspector:
-    """The source of states, panels and refilmed chunks for one open reel.
+    """The source of states and panels for one open reel.
 
     Without a program, it can only show the states that the reel stores.
     """
 
-    def __init__(self, reel: ReelFile, program: Program | None, post: Post) -> None:
+    def __init__(self, reel: ReelFile, program: Program | None) -> None:
         self._reel = reel
         self._program = program
-        self._post = post
         self._stored = StoredStates(reel)
         self._seeker: Seeker | None = None
         self._kept_variables: KeptVariables | None = None
@@ -67,33 +65,15 @@ class Inspector:
             self._inspect(playback.running, "thing", ask.thing, view)
         return view
 
-    def send_chunk(self, index: int) -> None:
-        """Films one chunk, or as much of it as the program gets through."""
-        if self._program is None:
-            return
-        layout = ChunkLayout.of(self._reel)
-        last = min(layout.last_of(index), self._reel.last_tick)
-        playback = self._seek(max(layout.first_of(index) - 1, layout.first_tick), onward=True)
-        if playback.running is None:
-            return
+    def take_playback(self, tick: int) -> Playback:
+        """One that goes on from `tick`. It is the caller's to draw, so no state comes from it."""
+        playback = self._seek(tick, onward=True)
+        self._present_seeker().forget_playback()
         self._inspected = True
-        filmer = Filmer(playback.running, layout, self._post, draws=True)
-        if index == 0:
-            filmer.film_tick(has_matched=playback.is_sound)
-        while playback.tick < last and playback.running is not None:
-            if playback.mismatch is not None and self._restores_at(playback.tick):
-                playback = self._seek(playback.tick, onward=True)
-                if playback.running is None:
-                    break
-                self._inspected = True
-                filmer.follow(playback.running)
-            playback.advance()
-            if playback.running is not None:
-                filmer.film_tick(has_matched=playback.is_sound)
-        filmer.send(complete=True)
-        if playback.mismatch is not None or playback.from_changes:
-            assert self._seeker is not None
-            self._seeker.forget_playback()  # no digest would show what `draw` has done to it
+        return playback
+
+    def restores_at(self, tick: int) -> bool:
+        return self._present_seeker().restores_at(tick)
 
     def _variables(self, app: Program, ask: AskState, view: StateView) -> StateView:
         kept = self._kept_variables = self._kept_variables or KeptVariables(self._reel, app)
@@ -114,24 +94,24 @@ class Inspector:
             known_tick, before, state = self._last_states
             if known_tick == tick:
                 return before
-            if known_tick == tick - 1 and not self._restores_at(known_tick):
+            if known_tick == tick - 1 and self._seeker and not self.restores_at(known_tick):
                 return state
         if tick <= self._reel.baseline.tick:
             return None
         return self._seek(tick - 1, onward=True, via=waypoint).state()
 
-    def _restores_at(self, tick: int) -> bool:
-        return self._seeker is None or self._seeker.restores_at(tick)
+    def _present_seeker(self) -> Seeker:
+        assert self._program is not None
+        self._seeker = self._seeker or Seeker(self._reel, self._program)
+        return self._seeker
 
     def _seek(self, tick: int, *, onward: bool = False, via: Waypoint | None = None) -> Playback:
-        assert self._program is not None
-        if self._seeker is None:
-            self._seeker = Seeker(self._reel, self._program)
-        if via is not None and self._seeker.gains_by(via.tick, tick):
-            self._seeker.go_on_from(checkpoint_in(via))
-        playback = self._seeker.seek_anyway(tick, onward=onward)
+        seeker = self._present_seeker()
+        if via is not None and seeker.gains_by(via.tick, tick):
+            seeker.go_on_from(checkpoint_in(via))
+        playback = seeker.seek_anyway(tick, onward=onward)
         mismatch_tick = None if playback.mismatch is None else playback.mismatch.tick
-        doubt = mismatch_tick, self._seeker.restore_is_incomplete
+        doubt = mismatch_tick, seeker.restore_is_incomplete
         if self._inspected and doubt not in self._real_doubts:
             # `draw` or `inspect` may have changed the simulation, so ask one that has met neither.
             self._seeker, self._inspected = None, False

@@ -21,9 +21,11 @@ from tickreel.reports.takes import TakeView
 
 
 class AskVerdict(Message):
-    """A verification with its film. Ask for `every_picture` if no chunk can be filmed later."""
+    """A verification with its film, of which a long reel's is drawn only at the start."""
 
-    every_picture: bool = False
+
+class AskFilm(Message):
+    """The whole film, from a replay that gives no verdict."""
 
 
 class AskState(Message):
@@ -38,7 +40,14 @@ class AskState(Message):
 
 
 class AskChunk(Message):
+    """One chunk of film. If it `may_pause`, the answer can end early, with `ChunkPaused`.
+
+    The chunk then comes unfinished too, provided that it has reached the tick that is `awaited`.
+    """
+
     index: int
+    may_pause: bool = False
+    awaited: int | None = None
 
 
 class AskScreen(Message):
@@ -101,6 +110,10 @@ class Progress(Message):
     tick: int
     ticks_checked: int = 0
     checkpoints_checked: int = 0
+
+
+class ChunkPaused(Message):
+    """Filming has made way for other questions. It goes on if the same chunk is asked for next."""
 
 
 class ProgramStatus(Message):
@@ -253,6 +266,7 @@ class ConsoleOutput(Message):
 StudioRequest = (
     AskVerdict
     | AskState
+    | AskFilm
     | AskChunk
     | AskScreen
     | AskStill
@@ -272,6 +286,7 @@ StudioReply = (
     | StartAnew
     | ProgramStatus
     | Chunk
+    | ChunkPaused
     | TranscriptPart
     | ScreenClip
     | ScreenEnd

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
+from tickreel.backend.conclusion import conclusion
 from tickreel.backend.console import Console
 from tickreel.backend.following import follow_and_film
 from tickreel.backend.inspector import Inspector
@@ -16,6 +17,7 @@ from tickreel.backend.messages import (
     AskComparison,
     AskConsole,
     AskCurve,
+    AskFilm,
     AskInterrupted,
     AskLastChange,
     AskScreen,
@@ -29,9 +31,10 @@ from tickreel.backend.messages import (
     Progress,
     StudioRequest,
 )
+from tickreel.backend.refilming import Refilmer
 from tickreel.backend.screen import ScreenFilmer, StillTaker
 from tickreel.backend.series import check_series
-from tickreel.backend.verdict import conclusion, verify_and_film
+from tickreel.backend.verdict import verify_and_film
 from tickreel.backend.watches import send_curve
 from tickreel.errors import ProgramMissing, TickreelError, Unsupported
 from tickreel.programs.finding import find_program
@@ -92,7 +95,7 @@ class StudioBackend:
         post, any_revision = self._post, self._any_revision
         match question:
             case AskVerdict():
-                self._verify(question)
+                self._verify()
             case AskInterrupted():
                 self._report_interruption(question)
             case AskRow():
@@ -108,7 +111,11 @@ class StudioBackend:
             case AskState():
                 post(self._inspector.state(question), b"")
             case AskChunk():
-                self._inspector.send_chunk(question.index)
+                if self._program is not None:
+                    self._refilmer.send_chunk(question)
+            case AskFilm():
+                if self._program is not None:
+                    self._refilmer.send_all()
             case AskScreen():
                 self._screen_filmer.film(question)
             case AskStill():
@@ -127,24 +134,17 @@ class StudioBackend:
             case AskConsole():
                 post(self._console.run(question), b"")
 
-    def _verify(self, question: AskVerdict) -> None:
-        post = self._post
+    def _verify(self) -> None:
+        post, revision = self._post, self._any_revision
         if self._follows:
-            revision = self._any_revision
             if found := follow_and_film(self._path, self._programs, post, any_revision=revision):
                 self._conclude_replay(*found)
             return
         if (layout := lay_out(self._path)) is not None:
-            report = check_series(layout, self._programs, post, any_revision=self._any_revision)
+            report = check_series(layout, self._programs, post, any_revision=revision)
             self._conclude(conclusion(report))
             return
-        report, warning = verify_and_film(
-            self._path,
-            self._programs,
-            post,
-            any_revision=self._any_revision,
-            every_picture=question.every_picture,
-        )
+        report, warning = verify_and_film(self._path, self._programs, post, any_revision=revision)
         self._conclude_replay(report, warning)
 
     def _conclude_replay(self, report: Report, warning: str | None) -> None:
@@ -229,7 +229,11 @@ class StudioBackend:
 
     @cached_property
     def _inspector(self) -> Inspector:
-        return Inspector(self._reel, self._program, self._post)
+        return Inspector(self._reel, self._program)
+
+    @cached_property
+    def _refilmer(self) -> Refilmer:
+        return Refilmer(self._reel, self._inspector, self._post)
 
     @cached_property
     def _screen_filmer(self) -> ScreenFilmer:

@@ -17,6 +17,10 @@ from tickreel.film.waypoints import WaypointLog
 from tickreel.sim.crashes import crash_traceback
 from tickreel.sim.engine import Engine
 
+# Some seconds of work, and 100 MB of files at most. Later pictures are made when they are looked
+# at, so that they do not hold up the verdict.
+PICTURE_BUDGET = 10**9
+
 SendChunk = Callable[[Chunk, bytes], None]
 
 
@@ -45,6 +49,7 @@ class Filmer:
         self._scene = Scene()
         self._assets = Assets()
         self._draft: _Draft | None = None
+        self._is_drawing = True
 
     @property
     def has_unfinished_chunk(self) -> bool:
@@ -64,7 +69,17 @@ class Filmer:
         if engine is not self._engine:
             self._engine, self._scene = engine, Scene()
 
-    def film_tick(self, *, has_matched: bool) -> None:
+    def stop_drawing(self) -> None:
+        """Called between chunks. The later ones have only marks, episodes and waypoints."""
+        self._is_drawing = False
+
+    def cut_short(self, mismatch: int | None) -> None:
+        """Ends the present chunk, since the program has raised."""
+        if self._draft is not None and mismatch is not None:
+            self._draft.mismatches.add(mismatch)
+        self.send(complete=True)
+
+    def film_tick(self, *, has_matched: bool, mismatch: int | None = None) -> None:
         """Films the engine's present tick, and sends the chunk if that completes it."""
         tick = self._engine.number
         if self._draft is not None and tick > self._draft.last + 1:
@@ -75,16 +90,20 @@ class Filmer:
             self._assets.start_chunk()
             limit_pictures(self._scene, 0 if self.skips_pictures else self._picture_budget)
             index = self._layout.index_of(tick)
-            self._draft = _Draft(index, tick, self._layout.last_of(index), self._assets)
+            end = self._layout.last_of(index)
+            self._draft = _Draft(index, tick, end, self._assets, is_drawn=self._is_drawing)
         draft = self._draft
         draft.last = tick
+        if mismatch is not None:
+            draft.mismatches.add(mismatch)
         draft.waypoints.add(self._engine, has_matched=has_matched)
         for mark in self._engine.marks:
             draft.marks.append(Moment(tick, *mark))
         if (numbers := self._engine.episode) is not None:
             figures = {name: finite(number) for name, number in numbers.items()}
             draft.episodes.append(FilmEpisode(tick, figures))
-        self._add_picture(draft)
+        if self._is_drawing:
+            self._add_picture(draft)
         if tick == draft.end:
             self.send(complete=True)
 
@@ -121,11 +140,13 @@ def _problem_of(tick: int, error: BaseException) -> DrawProblem:
 class _Draft:
     """One chunk in the making."""
 
-    def __init__(self, index: int, first: int, end: int, assets: Assets) -> None:
+    def __init__(self, index: int, first: int, end: int, assets: Assets, *, is_drawn: bool) -> None:
         self.index = index
         self.end = end
-        self.lacks_pictures = False
+        self.is_drawn = is_drawn
+        self.lacks_pictures = not is_drawn
         self.first = self.last = first
+        self.mismatches: set[int] = set()
         self.marks: list[Moment] = []
         self.episodes: list[FilmEpisode] = []
         self.problem: DrawProblem | None = None
@@ -173,5 +194,7 @@ class _Draft:
             grids={name: places[name] for name in new.grids},
             waypoints=self.waypoints.waypoints if complete else [],
             lacks_pictures=self.lacks_pictures,
+            is_drawn=self.is_drawn,
+            mismatches=sorted(self.mismatches),
         )
         return chunk, b"".join([poses, *attached.values()])

@@ -251,7 +251,11 @@ class Chunk(Message):
     Ticks `first` to `last`. Unless it is `complete`, a longer one will replace it. `assets` names
     every layer, image and grid that it uses. Only those that the chunk before it did not use come
     with it; an image or a grid is an offset and a length in the chunk's bytes. One that
-    `lacks_pictures` only serves the timeline, and the page asks for it again to show it.
+    `lacks_pictures` only serves the timeline, and the page asks for it again to show it. Unless it
+    `is_drawn`, it also lacks spans and plots.
+
+    A replay other than the verifier's gives the ticks at which it stopped matching the reel, as
+    `mismatches`. If the verifier matched at one of them, this is not the film of the verified run.
     """
 
     index: int
@@ -275,6 +279,8 @@ class Chunk(Message):
     grids: dict[str, tuple[int, int]]
     waypoints: list[Waypoint]
     lacks_pictures: bool
+    is_drawn: bool
+    mismatches: list[int]
 
 
 class ChunkLayout(NamedTuple):

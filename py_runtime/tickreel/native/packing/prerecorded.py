@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from tickreel.backend.conclusion import conclusion as conclusion_of
 from tickreel.backend.messages import (
     AskScreen,
     Conclusion,
@@ -17,7 +18,6 @@ from tickreel.backend.messages import (
 from tickreel.backend.outline import Outline
 from tickreel.backend.packets import DONE, message_packet
 from tickreel.backend.studio import StudioBackend
-from tickreel.backend.verdict import conclusion as conclusion_of
 from tickreel.backend.verdict import verify_and_film
 from tickreel.errors import UsageError
 from tickreel.film.format import Chunk, DrawProblem

@@ -82,7 +82,7 @@ def sampled_variables(
 
     An app that has `filmed_seconds` of a screen leaves most of the page's bytes to that.
     """
-    inspector = Inspector(reel, app, lambda *_: None)
+    inspector = Inspector(reel, app)
     states, tick = [], reel.baseline.tick
     while True:
         child.beat()
