@@ -4,6 +4,7 @@ import { report } from "./figures.js";
 import { showMapAt } from "./jumping.js";
 import {
   choose,
+  claimCores,
   minutesOr,
   newPage,
   residentMemory,
@@ -15,7 +16,7 @@ const TARGET_MIB = 1024;
 const JUMPS = 4;
 
 /**
- * Verifying ten hours takes most of an hour. Instead, the verifier's third chunk is passed to the
+ * Drawing ten hours takes too long. Instead, the third chunk of the film's replay is passed to the
  * page once for each later chunk, with its ticks moved there, and its own later film is dropped.
  * A shorter reel gets ten hours of film too, beyond its end.
  */
@@ -47,13 +48,18 @@ function repeatFilm() {
     }
     window.filmBytes = bytes;
   };
+  let [outline, isFlooding] = [null, false];
   window.Worker = class extends Worker {
+    postMessage(order, ...rest) {
+      this.drawsAll ||= order.request?.kind === "ask-film";
+      super.postMessage(order, ...rest);
+    }
+
     set onmessage(receive) {
-      let [outline, isFlooding] = [null, false];
       super.onmessage = (event) => {
         const message = event.data.json ? JSON.parse(event.data.json) : {};
         if (message.kind === "outline") outline = message;
-        if (message.kind !== "chunk" || !outline || message.index < MODEL) receive(event);
+        if (message.kind !== "chunk" || !this.drawsAll || message.index < MODEL) receive(event);
         else if (message.complete && !isFlooding) {
           isFlooding = true;
           flood(event.data, outline, receive);
@@ -67,7 +73,7 @@ export async function measureMemory(browser, site) {
   const minutes = minutesOr(60);
   const reel = standardReel(minutes);
   const server = await serveFolder(site);
-  const page = await newPage(browser, server.url, repeatFilm);
+  const page = await newPage(browser, server.url, repeatFilm, claimCores(4));
   await choose(page, reel);
   await page.evaluate(showMapAt, 0);
   const opened = await residentMemory(browser);

@@ -47,6 +47,25 @@ export function choose(page, reel) {
   return page.getByLabel("Open recording").setInputFiles(reel);
 }
 
+export async function untilVerified(page) {
+  await page.waitForFunction(() => document.querySelector("[data-verdict]"), null, {
+    polling: 100,
+  });
+  const verdict = await page.getByRole("status").getAttribute("data-verdict");
+  if (verdict !== "verified") throw new Error(`The standard reel is ${verdict}.`);
+}
+
+export function untilDrawn(page) {
+  return page.waitForFunction(() => !document.querySelector(".film-progress"), null, {
+    polling: 200,
+  });
+}
+
+/** A script for `newPage`. From four cores on, the page draws a film beside its verifier. */
+export function claimCores(count) {
+  return `Object.defineProperty(navigator, "hardwareConcurrency", { value: ${Number(count)} })`;
+}
+
 /** The processes that run pages and their workers. */
 async function renderers(browser) {
   const session = await browser.newBrowserCDPSession();

@@ -14,6 +14,7 @@ import { measureMemory } from "./memory.js";
 import { measurePanning } from "./panning.js";
 import { measureReopening } from "./reopening.js";
 import { measureScreen } from "./screen.js";
+import { measureSeeking } from "./seeking.js";
 import { measureStartup } from "./startup.js";
 import { measureVerifying } from "./verifying.js";
 import { measureWatching } from "./watching.js";
@@ -25,6 +26,7 @@ const MEASURES = {
   panning: measurePanning,
   watching: measureWatching,
   verifying: measureVerifying,
+  seeking: measureSeeking,
   jumping: measureJumping,
   memory: measureMemory,
   reopening: measureReopening,
