@@ -506,3 +506,18 @@ def test_replay_writes_nothing_through_the_copy_function_of_windows(monkeypatch)
     write("later", "old.txt")
     verified()
     assert Path("old.txt").read_text() == "later"
+
+
+@pytest.mark.parametrize("more", [0, 1])
+def test_the_recording_says_when_it_keeps_no_more_missing_or_moved_files(more):
+    for number in range(3 + more):
+        write("x", f"old/{number}.txt")
+    source = f"""
+        import os
+        from tickreel.outside.files import saves
+        saves._MOST_MOVED = 3
+        print(sum(os.path.exists(f"level{{number}}.txt") for number in range(256 + {more})))
+        os.rename("old", "new")
+    """
+    said = "".join(notices(record(source)))
+    assert (said.count("over 256 files that"), said.count("folder of over 3 files")) == (more, more)

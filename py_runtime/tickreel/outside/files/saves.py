@@ -100,9 +100,16 @@ class SaveKeeper(Files):
 
     def _note_missing(self, path: str) -> None:
         """Another machine may have it, and so may this one after the next game."""
-        if self._room_for_missing and path not in self._missing:
+        if path in self._missing:
+            return
+        if self._room_for_missing:
             self._room_for_missing -= 1
             self._missing[path] = None
+        else:
+            self.app.say_once(
+                f"The app has looked for over {_MOST_MISSING} files that do not exist; if a later "
+                "one of them exists in a replay, the reel may not verify."
+            )
 
     def _change(self, path: str, use: Use, asker: Asker) -> None:
         if path in self._databases:
@@ -115,8 +122,14 @@ class SaveKeeper(Files):
         if use == "overwrite":
             self._unseen.pop(path, None)
         elif use == "move" and not Path(path).is_symlink():
-            for inner in itertools.islice(Path(path).rglob("*"), _MOST_MOVED):
+            moved = Path(path).rglob("*")
+            for inner in itertools.islice(moved, _MOST_MOVED):
                 self._keep_way_to(str(inner), is_seen=self._has_run)
+            if next(moved, None):
+                self.app.say_once(
+                    f"The app renames a folder of over {_MOST_MOVED:,} files, and the reel keeps "
+                    "no more; give the folder its old name again before you replay."
+                )
 
     def _keep_way_to(self, path: str, *, is_seen: bool = False) -> None:
         """With the folders above it, which another machine may lack."""
