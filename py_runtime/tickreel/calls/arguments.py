@@ -15,12 +15,12 @@ from pathlib import Path
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
-from tickreel.calls.bodies import LARGEST_WHOLE
+from tickreel.calls.bodies import CHUNK_BYTES, LARGEST_WHOLE
 from tickreel.calls.records import UNREAD
 from tickreel.calls.secrets import Secrets
 from tickreel.errors import BadValue
 from tickreel.outside.callers import LIBRARY_FOLDERS
-from tickreel.sim.values import encode, encode_for_storage
+from tickreel.sim.values import encode, encode_for_storage, wire
 from tickreel.sim.values.objects import class_name, is_connection, reader_of, unchecked_names
 
 _ATOMS = str, int, float, bool, bytes, type(None)
@@ -50,7 +50,11 @@ class ArgumentReader:
         bound = self._signature.bind(*given, **named)
         bound.apply_defaults()
         arguments = _constants_of(self._function) | bound.arguments
-        return encode_for_storage(secrets.argument(self._plain(arguments, ())), "arguments")[0]
+        plain = secrets.argument(self._plain(arguments, ()))
+        with contextlib.suppress(BadValue):
+            return encode_for_storage(plain, "arguments")[0]
+        # They are too large. Digests tell calls apart as well, and the program can go on.
+        return encode_for_storage({k: _shortened(v) for k, v in plain.items()}, "arguments")[0]
 
     def _plain(self, value: Any, outer: tuple[int, ...]) -> Any:
         kind = type(value)
@@ -151,6 +155,13 @@ def _constants_of(function: Any) -> dict[str, Any]:
 @functools.lru_cache(1024)
 def _assigned(code: Any) -> set[str]:
     return {each.argval for each in dis.get_instructions(code) if each.opname == "STORE_DEREF"}
+
+
+def _shortened(value: Any) -> Any:
+    data = wire.hashed(encode(value))
+    if len(data) <= CHUNK_BYTES:
+        return value
+    return f"{UNREAD}part> {_digest(data)}" if UNREAD.encode() in data else _digest(data)
 
 
 def _digest(data: bytes) -> str:

@@ -58,7 +58,8 @@ def encoded_request(
     try:
         value = json.loads(body)
         value = dict(sorted(value.items())) if type(value) is dict else value
-        if len(data := encode({**request, "json": value})) <= wire.MAX_VALUE_BYTES:
+        data = encode({**request, "json": value})
+        if len(data) <= wire.MAX_VALUE_BYTES and not wire.too_many_values(data):
             return data
     except (ValueError, RecursionError):
         pass

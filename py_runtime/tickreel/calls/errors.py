@@ -15,11 +15,14 @@ from tickreel.calls.secrets import Secrets
 from tickreel.errors import BadValue
 from tickreel.outside.calls.events import Reply
 from tickreel.outside.stand_ins import is_stand_in
+from tickreel.sim.credentials.logs import logger_named
 from tickreel.sim.credentials.stand_ins import as_bytes, as_text
 from tickreel.sim.values import encode, load
 from tickreel.sim.values.objects import slots_of
 from tickreel.sim.values.plain import encode_plain
 from tickreel.sim.values.text import storable
+
+logger = logger_named("tickreel")
 
 _LONGEST_TEXT = 100_000
 _DEEPEST = 4
@@ -40,7 +43,13 @@ class StoredResponse:
 
 def failure(error: Exception, secrets: Secrets) -> Reply:
     """The live program gets the exception itself."""
-    return Reply("failed", encode(as_plain(_stored(error, secrets, _DEEPEST))), error)
+    stored = _stored(error, secrets, _DEEPEST)
+    if len(stored.text) == _LONGEST_TEXT and stored.text.endswith("…"):
+        logger.warning(
+            f"Replay will get only the first {_LONGEST_TEXT:,} characters of this "
+            f"{type(error).__name__}; if the program uses more, return them instead."
+        )
+    return Reply("failed", encode(as_plain(stored)), error)
 
 
 def error_of(reply: Reply, secrets: Secrets, packages: Collection[str] | None = None) -> Exception:

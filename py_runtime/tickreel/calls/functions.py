@@ -140,8 +140,9 @@ class _FunctionCall:
         try:
             data = stored_result(value, root, self._secrets)
         except BadValue as error:
-            self._marked.warn(f"{error} The program has it, but its replay will stop there.")
-            stored = failure(RuntimeError(f"The reel lacks this result. {error}"), self._secrets)
+            why = f"{str(error).removesuffix('.')}."
+            self._marked.warn(f"{why} The program has it, but its replay will stop there.")
+            stored = failure(RuntimeError(f"The reel lacks this result. {why}"), self._secrets)
             return stored._replace(live=[value])
         with contextlib.suppress(Exception):
             if unknown := self._rebuilt(data).unknown:

@@ -6,6 +6,7 @@ So a chat that repeats its history grows with its new text only.
 import re
 import zlib
 from collections import deque
+from itertools import islice
 
 import msgspec
 
@@ -51,12 +52,17 @@ class RequestPacker:
     def __init__(self) -> None:
         self._window = _Window()
         self._places: dict[bytes, tuple[int, int]] = {}
+        self._unpacked_bytes = 0
 
-    def pack(self, request: bytes) -> list[Piece]:
+    def pack(self, request: bytes, reel_size: int = 0) -> list[Piece]:
         window, pieces, done = self._window, list[Piece](), 0
-        found = *_STARTS.finditer(request), *_NOW_AND_THEN.finditer(request.translate(_SCRAMBLED))
-        starts = sorted([0, *(each.start() for each in found)])
-        for start in starts:
+        searches = _STARTS.finditer(request), _NOW_AND_THEN.finditer(request.translate(_SCRAMBLED))
+        found = (each.start() for search in searches for each in islice(search, _MOST_KEYS))
+        starts = sorted([0, *found])
+        self._unpacked_bytes += len(request)
+        # A reader would refuse the reel. A whole request makes room, however well it compresses.
+        may_copy = self._unpacked_bytes <= _FREE_BYTES + _MOST_GROWTH * reel_size
+        for start in starts if may_copy else ():
             if start < done or not (place := self._places.get(request[start : start + _KEY_BYTES])):
                 continue
             back = window.count - place[0]

@@ -230,7 +230,7 @@ class ReelWriter:
         """The file has it when this returns, unless it only tells of a wait."""
         size = _RECORD_BYTES
         if isinstance(event, Asked):
-            pieces = self._requests.pack(b"".join(cast(list[bytes], event.request)))
+            pieces = self._requests.pack(b"".join(cast(list[bytes], event.request)), self._size)
             event = msgspec.structs.replace(event, request=pieces)
             size += sum(len(each) for each in pieces)
         elif isinstance(event, Answered | Arrived):

@@ -253,7 +253,8 @@ class RunningApp(Surroundings):
                 encoded[name] = hidden_in(self.calls.secrets, data)
             except BadValue as error:
                 self.left_out.setdefault(f"values.{name}", "a value that a reel cannot hold")
-                self.say_once(f"tickreel.tick() leaves out {name}, since {error}.")
+                why = str(error).removesuffix(".")
+                self.say_once(f"tickreel.tick() leaves out {name}, since {why}.")
         output, self._output, self._output_length = "".join(self._output), [], 0
         is_news, self._left_out_so_far = (
             len(self.left_out) > self._left_out_so_far,
