@@ -16,9 +16,9 @@ from manual import pages_in, text_of
 from shell import GAME, finish, refusal, run, start, without_privileges
 
 import tickreel
-from tickreel.cli import app
+from tickreel.cli import make_app
 
-COMMANDS = typer.main.get_command(app).commands
+COMMANDS = typer.main.get_command(make_app()).commands
 MANUAL = "".join(map(text_of, pages_in("guides", "reference", "room", "charts")))
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import typer
 
-from tickreel.cli import app
+from tickreel.cli import make_app
 
 ROOT = Path(__file__).parents[2]
 LIST = Path(__file__).with_name("surface.txt")
@@ -135,7 +135,7 @@ def _settings(words):
 
 
 def _commands():
-    for name, command in typer.main.get_command(app).commands.items():
+    for name, command in typer.main.get_command(make_app()).commands.items():
         yield f"tickreel {name}"
         flags = [flag for each in command.params for flag in each.opts if flag.startswith("-")]
         yield from (f"tickreel {name} {flag}" for flag in flags)

@@ -26,7 +26,7 @@ from typer.testing import CliRunner
 from websockets.sync.client import connect
 
 import tickreel
-from tickreel.cli import app
+from tickreel.cli import make_app
 
 TICKREEL = [sys.executable, "-m", "tickreel"]
 
@@ -37,6 +37,7 @@ for module in pkgutil.walk_packages(tickreel.__path__, "tickreel."):
 import_module("psycopg")
 assert WheelBuilder(sys.argv[1]).metadata.version == tickreel.__version__
 
+app = make_app()
 for name in get_command(app).commands:
     result = CliRunner().invoke(app, [name, "--help"], catch_exceptions=False)
     assert (result.exit_code, "Usage" in result.output) == (0, True), name

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from typer.main import get_command
 
-from tickreel.cli import app
+from tickreel.cli import make_app
 
 
 def next_command(requests):
@@ -65,7 +65,7 @@ def patch(path, value):
 
 def warm_up_typer():
     """Its first parse imports pydantic, which takes longer than most commands."""
-    get_command(app).commands["verify"].make_context("verify", ["a.reel"])
+    get_command(make_app()).commands["verify"].make_context("verify", ["a.reel"])
 
 
 if __name__ == "__main__":

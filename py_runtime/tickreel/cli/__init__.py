@@ -1,6 +1,9 @@
 """The `tickreel` command. Each subcommand has a file of its own."""
 
+import sys
+from collections.abc import Sequence
 from importlib import import_module
+from keyword import iskeyword
 from typing import Annotated
 
 import typer
@@ -11,27 +14,33 @@ from tickreel.cli.terminal import fail, prepare_process, print_line
 from tickreel.errors import Diverged, Interrupted, TickreelError
 from tickreel.version import __version__
 
-app = typer.Typer(
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-    epilog=examples(
-        "tickreel run game.py",
-        "tickreel record courier -o town.reel",
-        "tickreel verify town.reel",
-        "tickreel studio run.reel --program game.py:Game",
-    ),
-)
-_COMMANDS = (
+_NAMES = (
     "run studio site verify info state record compare bisect update cut shrink doctor export "
-    "check try_ import_map host"
+    "check try import-map host"
 )
-for _file in _COMMANDS.split():
-    _module, _name = import_module(f"{__name__}.{_file}"), _file.strip("_").replace("_", "-")
-    _help, _settings = examples(*_module.EXAMPLES), getattr(_module, "SETTINGS", None)
-    app.command(_name, cls=Command, epilog=_help, context_settings=_settings)(_module.run)
+COMMANDS = _NAMES.split()
+
+
+def make_app(commands: Sequence[str] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+        callback=_options,
+        epilog=examples(
+            "tickreel run game.py",
+            "tickreel record courier -o town.reel",
+            "tickreel verify town.reel",
+            "tickreel studio run.reel --program game.py:Game",
+        ),
+    )
+    for name in commands:
+        module = import_module(f"{__name__}.{name.replace('-', '_')}{'_' * iskeyword(name)}")
+        epilog, settings = examples(*module.EXAMPLES), getattr(module, "SETTINGS", None)
+        app.command(name, cls=Command, epilog=epilog, context_settings=settings)(module.run)
+    return app
 
 
 def _show_version(asked: bool) -> None:
@@ -40,7 +49,6 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool,
@@ -51,6 +59,8 @@ def _options(
 
 
 def main() -> None:
+    # Importing the other commands would take longer than many a command runs.
+    app = make_app([name for name in sys.argv[1:2] if name in COMMANDS] or COMMANDS)
     prepare_process()
     try:
         app(prog_name="tickreel")

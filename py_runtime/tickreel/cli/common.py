@@ -3,15 +3,17 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tickreel.cli.terminal import err, plain, warn
 from tickreel.errors import UsageError
-from tickreel.native.packing.sources import BrowserPackage
 from tickreel.native.settings import project_programs
 from tickreel.reel.drafts import check_name, write_whole
+
+if TYPE_CHECKING:  # slow to import, and few commands pack
+    from tickreel.native.packing.sources import BrowserPackage
 
 
 def _or_the_projects(given: list[str] | None) -> list[str]:
@@ -65,7 +67,7 @@ def examples(*commands: str) -> str:
 
 
 def print_packed(
-    packages: Sequence[BrowserPackage],
+    packages: Sequence["BrowserPackage"],
     files: Sequence[str],
     lacking: Sequence[str],
     is_offline: bool,

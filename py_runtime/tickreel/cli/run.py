@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from tickreel.cli import studio as studio_command
 from tickreel.cli.common import Replace, check_output
 from tickreel.editing.rerecorder import open_source
 from tickreel.errors import TickreelError
@@ -83,6 +82,8 @@ def run(
 
 def serve_studio(reel: str, app: str) -> None:
     """Where the studio's process starts."""
+    from tickreel.cli import studio as studio_command  # slow, and most runs have no studio
+
     try:
         serve_when_recording(Path(reel), lambda: studio_command.run(Path(reel), program=[app]))
     except TickreelError as error:

@@ -2,6 +2,7 @@
 
 import asyncio
 import concurrent.futures
+import inspect
 import queue
 import threading
 import time
@@ -15,7 +16,7 @@ WAYS = {}
 
 
 def way(function):
-    is_async = asyncio.iscoroutinefunction(function)
+    is_async = inspect.iscoroutinefunction(function)
     WAYS[function.__name__] = lambda talk: (
         asyncio.run(talk.on_loop(function)) if is_async else function(talk)
     )
