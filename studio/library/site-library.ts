@@ -2,6 +2,7 @@
 import { signal } from "@preact/signals";
 import { fetchFromSite } from "../python/server";
 import { pageError } from "../session/open-reel";
+import { delay } from "../ui/delay";
 import { causeOf, counted, fileSize, number } from "../ui/format";
 import { byName } from "./columns";
 import type { LibraryFile } from "./entry";
@@ -56,7 +57,7 @@ function localFiles({ reels }: Listing): LibraryFile[] {
 async function followFolder(shown: Library): Promise<void> {
   let known = "";
   while (library.value === shown) {
-    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    await delay(POLL_MS);
     if (document.hidden) continue;
     try {
       const text = await (await fetchFromSite(listingPath as string)).text();

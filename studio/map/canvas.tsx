@@ -4,27 +4,20 @@ import { comparison } from "../session/open-reel";
 import type { Viewing } from "../session/viewing";
 import { useCanvas } from "../ui/canvas";
 import { useGestures } from "../ui/gestures";
-import { theme } from "../ui/theme";
 import type { CameraControl } from "./camera-control";
 import { MapPainter } from "./paint/painter";
 import { picking } from "./picking";
+import { pictureAt } from "./picture";
 
-/** The map at the playhead. It reads the page's signals, and hands their values to the painter. */
+/** The map at the playhead. */
 export function MapCanvas({ viewing, control }: { viewing: Viewing; control: CameraControl }) {
-  const { film, playhead, focus, trailTicks } = viewing;
+  const { playhead, focus } = viewing;
   const painter = useMemo(() => new MapPainter(), []);
   const canvas = useCanvas((context, size) => {
     const tick = playhead.tick.value;
     control.size = size;
     return painter.paint(context, size, {
-      film,
-      tick,
-      place: focus.place.value,
-      camera: control.camera,
-      theme: theme.value,
-      actors: viewing.actorsById.value,
-      trailTicks,
-      selection: focus.selection.value,
+      ...pictureAt(viewing, control, tick),
       ghosts: comparedFilmAt(tick),
     });
   });

@@ -1,5 +1,6 @@
 import { signal } from "@preact/signals";
 import type { Chat } from "../python/messages";
+import { randomId } from "../ui/random-id";
 import { withTabStorage } from "../ui/tab-storage";
 import { appended, type Logged } from "./logged";
 
@@ -28,8 +29,7 @@ export class ChatState {
   constructor(private readonly transmit: (text: string, id: string) => void) {}
 
   say(text: string): void {
-    const id = crypto.getRandomValues(new BigUint64Array(1)).join("");
-    this.send({ id, text });
+    this.send({ id: randomId(), text });
   }
 
   send({ id, text }: { id: string; text: string }): void {

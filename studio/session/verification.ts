@@ -16,6 +16,7 @@ import type {
 } from "../python/messages";
 import type { ReelSource } from "../python/protocol";
 import { AppTranscript } from "../transcript/transcript";
+import { delay } from "../ui/delay";
 import { Following } from "./following";
 
 // Reading a reel this long takes a good part of the time that a second Python needs to start.
@@ -77,7 +78,7 @@ export class Verification {
 
   /** Other work waits for this, so that a short reel has the processor to itself. */
   headStart(milliseconds: number): Promise<unknown> {
-    return Promise.race([this.ended, new Promise((resolve) => setTimeout(resolve, milliseconds))]);
+    return Promise.race([this.ended, delay(milliseconds)]);
   }
 
   /** The second Python that was started while a long reel was being read. The taker ends it. */

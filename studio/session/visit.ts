@@ -1,5 +1,6 @@
 // What the page has open, as the browser's Back and Forward know it. See shell/history.ts.
 import { signal } from "@preact/signals";
+import { randomId } from "../ui/random-id";
 import type { Bookmark } from "./viewing";
 
 export interface Visit {
@@ -25,5 +26,5 @@ export function beginVisit(name: string, reopen: Visit["reopen"]): void {
 }
 
 export function newVisit(name: string, reopen: Visit["reopen"]): Visit {
-  return { id: Math.random().toString(36).slice(2), name, reopen };
+  return { id: randomId(), name, reopen };
 }

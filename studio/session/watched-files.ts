@@ -2,6 +2,7 @@
 import { signal } from "@preact/signals";
 import { warmUp } from "../python/client";
 import { fetchFromSite, NotAdmitted, server } from "../python/server";
+import { delay } from "../ui/delay";
 import { dropAddedPrograms } from "./added-programs";
 import { download, origin, session, verifyAgain } from "./open-reel";
 import { isOutdated } from "./outdated";
@@ -50,7 +51,7 @@ export async function followWatchedFiles(): Promise<void> {
         known ??= { ...NOTHING_SAVED, has_program: isOutdated.value };
       }
     }
-    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    await delay(POLL_MS);
   }
 }
 

@@ -1,5 +1,6 @@
 import type { CameraControl } from "../map/camera-control";
 import { MapPainter } from "../map/paint/painter";
+import { pictureAt } from "../map/picture";
 import { clamp } from "../math/geometry";
 import type { Viewing } from "../session/viewing";
 import { cleared } from "../ui/painting";
@@ -28,7 +29,7 @@ export class MapFrames implements Frames {
 
   async paint(tick: number, stop: AbortSignal): Promise<OffscreenCanvas> {
     const { viewing, canvas, size } = this;
-    const { film, focus, playhead, trailTicks } = viewing;
+    const { playhead } = viewing;
     for (;;) {
       playhead.stopAt(tick);
       await until(() => playhead.tick.value !== tick || this.hasFilm(tick) || null, stop);
@@ -36,16 +37,7 @@ export class MapFrames implements Frames {
       const context = cleared(canvas, size, this.ratio);
       context.fillStyle = theme.value.canvas;
       context.fillRect(0, 0, size.width, size.height);
-      const unfinished = this.painter.paint(context, size, {
-        film,
-        tick,
-        place: focus.place.value,
-        camera: this.control.camera,
-        theme: theme.value,
-        actors: viewing.actorsById.value,
-        trailTicks,
-        selection: focus.selection.value,
-      });
+      const unfinished = this.painter.paint(context, size, pictureAt(viewing, this.control, tick));
       if (!unfinished) break;
       await Promise.all([unfinished, nextTask()]);
     }

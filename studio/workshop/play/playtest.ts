@@ -2,8 +2,9 @@ import { signal } from "@preact/signals";
 import type { Connection, Intent, RoomMessage } from "../../play/connection";
 import type { Answer } from "../../python/answer";
 import type { PlayStart, Remark } from "../../python/messages";
+import { delay } from "../../ui/delay";
+import { randomId } from "../../ui/random-id";
 import type { WorkshopClient } from "../state/client";
-import { newId } from "../state/draft-store";
 import { guardRecording, keepReel, type PlayedReel } from "../state/kept-reels";
 import { showFailure } from "../state/notices";
 
@@ -25,7 +26,7 @@ export class Playtest implements Connection {
   private ticksDone = 0;
   private isRunning = false;
   private reel: Promise<PlayedReel> | null = null;
-  private readonly id = newId();
+  private readonly id = randomId();
   private endGuard?: () => void;
   private keptAt = performance.now();
 
@@ -95,7 +96,7 @@ export class Playtest implements Connection {
 
   private nextTick(): Promise<void> {
     const at = this.startedAt + ((this.ticksDone + 1) / this.rate) * 1000;
-    return new Promise((resolve) => setTimeout(resolve, Math.ceil(at - performance.now())));
+    return delay(Math.ceil(at - performance.now()));
   }
 
   private async step(due: number, receive: (message: RoomMessage) => void): Promise<void> {

@@ -36,8 +36,6 @@ interface Contents extends Forms {
   [progress: `progress of ${string}`]: Progress;
 }
 
-export const newId = () => Math.random().toString(36).slice(2);
-
 const store = createStore("tickreel-workshop", "drawers");
 
 /** The draft in IndexedDB. Each site has its own, and another for a hosted room. */

@@ -1,5 +1,6 @@
 // Worlds may share a name, so saving replaces only the progress that the same play came from.
-import { newId, type Progress } from "./draft-store";
+import { randomId } from "../../ui/random-id";
+import type { Progress } from "./draft-store";
 import type { WorldEditor } from "./world-editor";
 
 /** The progress of all worlds of this one's name, since any may be an earlier file of it. */
@@ -18,7 +19,7 @@ export function isOwn({ draft, saved }: WorldEditor, progress: Progress): boolea
 
 /** The id under which a play is saved. */
 export function idOfPlay({ draft }: WorldEditor, from?: Progress): string {
-  return (from?.draft === draft.value.id && from?.id) || newId();
+  return (from?.draft === draft.value.id && from?.id) || randomId();
 }
 
 /** Says whether it was stored. */

@@ -1,8 +1,9 @@
 import { signal } from "@preact/signals";
 import { Refused } from "../../python/protocol";
+import { randomId } from "../../ui/random-id";
 import type { Playtest } from "../play/playtest";
 import { WorkshopClient } from "./client";
-import { type Draft, DraftStore, newId } from "./draft-store";
+import { type Draft, DraftStore } from "./draft-store";
 import { hasWholeLists } from "./edits";
 import { HostedRoom } from "./hosted-room";
 import { dismiss, showError, showFailure } from "./notices";
@@ -93,7 +94,7 @@ export class Workshop {
     const saved = answer.get("saved-world");
     const text = await (await client.ask({ kind: "ask-world-file" })).file.text();
     const draft = {
-      id: newId(),
+      id: randomId(),
       text,
       safeRevision: saved.revision,
       base: isLive ? saved.revision : base,
