@@ -8,7 +8,7 @@ import pytest
 from ponds import like, record
 from viewer import WorkerViewer
 
-from tickreel.programs import loading
+from tickreel.programs import importing
 from tickreel.samples.courier import driver
 from tickreel.samples.courier.program import Courier
 
@@ -31,7 +31,7 @@ def fresh_worker(tmp_path, monkeypatch):
     """Loading a program changes the folder, the search path and the modules."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
-    monkeypatch.setattr(loading, "_import_states", {})
+    monkeypatch.setattr(importing, "_import_states", {})
     yield
     for name, module in list(sys.modules.items()):
         if str(getattr(module, "__file__", "")).startswith(str(tmp_path)):

@@ -4,6 +4,7 @@ from tickreel.reel.survey import Survey
 from tickreel.replay.playback import Playback
 from tickreel.reports.report import Report
 from tickreel.sim.crashes import crash_type
+from tickreel.sim.values.text import joined
 
 _MOST_NAMED = 4
 
@@ -47,4 +48,4 @@ class Coverage:
         if len(spans) > _MOST_NAMED:
             named.append(f"some of those up to {spans[-1][1]:,}")
         noun = "tick" if spans[0][0] == spans[-1][1] else "ticks"
-        return f"{noun} {' and '.join(filter(None, [', '.join(named[:-1]), named[-1]]))}"
+        return f"{noun} {joined(named)}"

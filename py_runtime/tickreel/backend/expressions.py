@@ -48,6 +48,11 @@ def compile_expression(text: str, *, fields_are_names: bool = False) -> Expressi
     return evaluate
 
 
+def unknown_name(error: NameError) -> UsageError:
+    name = error.name
+    return UsageError(f"{name} is not known here; use state and tick, as in state.{name}.")
+
+
 def as_stored(value: Any) -> Any:
     """A live snapshot as the reel would give it back, copied only as far as it is read.
 

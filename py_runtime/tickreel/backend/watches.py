@@ -9,7 +9,7 @@ from typing import Any
 
 from tickreel.backend import app_fields
 from tickreel.backend.coverage import Coverage
-from tickreel.backend.expressions import Expression, as_stored, compile_expression
+from tickreel.backend.expressions import Expression, as_stored, compile_expression, unknown_name
 from tickreel.backend.messages import AskCurve, CurvePart, Post
 from tickreel.backend.tree import steps_at
 from tickreel.errors import UsageError
@@ -121,9 +121,7 @@ class _Evaluator(Observer):
             point = _point_of(bool(value) if self._ask.as_truth else value)
             self.has_value = True
         except NameError as error:
-            raise UsageError(
-                f"{error.name} is not known here; use state and tick, as in state.{error.name}."
-            ) from None
+            raise unknown_name(error) from None
         except BaseException as error:
             self._log.gap = self._log.gap or _describe(error, tick)
             point = _GAP

@@ -11,6 +11,7 @@ from tickreel.cli.terminal import err, plain, warn
 from tickreel.errors import UsageError
 from tickreel.native.settings import project_programs
 from tickreel.reel.drafts import check_name, write_whole
+from tickreel.sim.values.text import joined
 
 if TYPE_CHECKING:  # slow to import, and few commands pack
     from tickreel.native.packing.sources import BrowserPackage
@@ -98,7 +99,7 @@ def check_report_file(
     if path is None:
         return
     if path.suffix.lower() not in suffixes:
-        choices = f"{', '.join(suffixes[:-1])} or {suffixes[-1]}"
+        choices = joined(suffixes, " or ")
         raise UsageError(f"--report goes by the file's name; end it in {choices}.")
     check_output(path, replace=replace)
 

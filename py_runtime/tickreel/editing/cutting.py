@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from tickreel.editing.rerecorder import Rerecorder, SourceReel, open_source
+from tickreel.editing.rerecorder import Rerecorder, SourceReel, open_source, settings_like
 from tickreel.errors import Diverged, UsageError
 from tickreel.live.restoring import require_complete_restore
 from tickreel.live.scheduler import DEFAULT_SCHEDULER
@@ -58,9 +58,7 @@ def cut(
         if episode is not None:
             found = find_episode(file, Seeker(file, program), episode)
             first, last = found.start, found.end
-        settings = RunSettings(
-            program, header.config, file.seed, header.rate, header.checkpoint_every, header.detail
-        )
+        settings = settings_like(file, program)
         for tick in (first, last):
             Seeker(file, program).look_ahead(tick)
         _Cutter(source, settings, first, last).write(draft)

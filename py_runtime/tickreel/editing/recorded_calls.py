@@ -13,7 +13,7 @@ from tickreel.outside.calls.events import Answered, Arrived, Asked, Event, Setti
 from tickreel.outside.calls.rerun import RerunCalls, StandsFor
 from tickreel.programs.apps.program import RemoteApp
 from tickreel.programs.apps.replaying import take_call_events
-from tickreel.replay.calls import request_of
+from tickreel.replay.calls import call_title, name_and_request, request_of
 from tickreel.reports.fields import call_fields
 from tickreel.reports.report import Field
 from tickreel.sim.values import decode
@@ -86,8 +86,9 @@ class RecordedCalls:
         added = [after[id] for id in after if id not in before]
         fields = []
         for old, new in zip_longest(dropped, added):
-            title = "a new call" if old is None else f"call {old.id:,}"
-            fields += call_fields(_sides(old), _sides(new), self._tick, title) or [
+            title = call_title(old)
+            sides = name_and_request(old), name_and_request(new)
+            fields += call_fields(*sides, self._tick, title) or [
                 Field(title, self._tick, "made in its turn", "made out of turn")
             ]
         old_order, new_order = self._order(self._recorded), self._order(self._happened)
@@ -100,8 +101,9 @@ class RecordedCalls:
     def unanswered(self, error: OtherCall, tick: int, *, is_app: bool) -> Unanswered:
         recorded = None if error.recorded is None else self._asked.get(error.recorded)
         if error.request is not None:
-            title = "a new call" if recorded is None else f"call {recorded.id:,}"
-            fields = call_fields(_sides(recorded), (error.name, error.request), tick, title)
+            title = call_title(recorded)
+            sides = name_and_request(recorded), (error.name, error.request)
+            fields = call_fields(*sides, tick, title)
             what = f"this {_described(error.name, error.request)}"
             return Unanswered(tick, what, is_app=is_app, fields=fields)
         if recorded is None:
@@ -148,10 +150,6 @@ class RecordedCalls:
         return [
             each.id for each in events if isinstance(each, Answered) and each.outcome != "closed"
         ]
-
-
-def _sides(asked: Asked | None) -> tuple[str, bytes] | None:
-    return None if asked is None else (asked.name, request_of(asked))
 
 
 def _target(request: bytes) -> tuple[object, object]:

@@ -75,5 +75,11 @@ class RecordedJobs:
         return replace(request, payload=self._mask.hide(request.payload)) if self._mask else request
 
 
+def hidden_answer(answer: Answer, mask: Mask) -> Answer:
+    """With stand-ins for the mask's credentials."""
+    error = answer.error and mask.hide(answer.error.encode()).decode()
+    return replace(answer, value=mask.hide(answer.value), error=error)
+
+
 def _content(request: Request) -> object:
     return request.job, request.revision, request.payload_hash()

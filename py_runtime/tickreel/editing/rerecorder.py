@@ -25,6 +25,7 @@ from tickreel.replay.playback import Playback
 from tickreel.sim.credentials.masks import Mask
 from tickreel.sim.hashes import Checkpoint
 from tickreel.sim.jobs import Answer
+from tickreel.sim.program import Program
 from tickreel.sim.values import encode
 
 
@@ -55,6 +56,13 @@ class SourceReel:
             self.errors.add(record.error)
         for note in record if isinstance(record, list) else ():
             self.notes[note.tick].append(note)
+
+
+def settings_like(reel: ReelFile, program: Program) -> RunSettings:
+    header = reel.header
+    return RunSettings(
+        program, header.config, reel.seed, header.rate, header.checkpoint_every, header.detail
+    )
 
 
 def add_opening(recorder: Recorder, reel: ReelFile, first_calls: Iterable[Event]) -> None:

@@ -11,12 +11,11 @@ from typing import Self
 from msgspec.structs import replace
 
 from tickreel.editing.recorded_calls import RecordedCalls
-from tickreel.editing.recorded_jobs import IsAlike, RecordedJobs
-from tickreel.editing.rerecorder import SourceReel, add_opening
+from tickreel.editing.recorded_jobs import IsAlike, RecordedJobs, hidden_answer
+from tickreel.editing.rerecorder import SourceReel, add_opening, settings_like
 from tickreel.errors import ModuleUnavailable, OtherCall, OutsideCall, Unanswered
 from tickreel.live.recorder import Recorder
 from tickreel.live.scheduler import DEFAULT_SCHEDULER
-from tickreel.live.settings import RunSettings
 from tickreel.outside.calls.rerun import RerunCalls
 from tickreel.outside.stand_ins import blamed_for
 from tickreel.programs.crash_line import crash_checksums
@@ -223,10 +222,8 @@ class Rerun:
             self.engine.sim.close()
 
     def _start_reel(self, reel: ReelFile, program: Program, path: Path) -> Recorder:
-        header, engine = reel.header, self.engine
-        settings = RunSettings(
-            program, header.config, reel.seed, header.rate, header.checkpoint_every, header.detail
-        )
+        engine = self.engine
+        settings = settings_like(reel, program)
         return Recorder(
             engine,
             settings.header(engine),
@@ -245,7 +242,7 @@ class Rerun:
     def _arrived(self, ticks: Sequence[int]) -> list[Answer]:
         answers, mask = self.jobs.due(ticks, self.engine.pending), self.engine.mask
         for answer in answers if self._recorder is not None else ():
-            self._recorder.add_answer(_hidden(answer, mask))  # type: ignore[union-attr]
+            self._recorder.add_answer(hidden_answer(answer, mask))  # type: ignore[union-attr]
         return answers
 
     def _result(self, answer: Answer) -> Result:
@@ -281,8 +278,3 @@ class Rerun:
         assert self._recorder is not None
         for note in self._source.notes.get(recorded_tick, ()):
             self._recorder.add_note(note.kind, note.text, note.actor)
-
-
-def _hidden(answer: Answer, mask: Mask) -> Answer:
-    error = answer.error and mask.hide(answer.error.encode()).decode()
-    return replace(answer, value=mask.hide(answer.value), error=error)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 
+from tickreel.editing.recorded_jobs import hidden_answer
 from tickreel.errors import BadValue, UsageError
 from tickreel.reel.reader import ReelFile
 from tickreel.replay.playback import Playback
@@ -55,9 +56,7 @@ class Upgrade:
 
     def answer(self, answer: Answer) -> Answer:
         mask, payload_hash = self.engine.mask, self.engine.pending[answer.id].payload_hash()
-        error = answer.error and mask.hide(answer.error.encode()).decode()
-        value = mask.hide(answer.value)
-        return msgspec.structs.replace(answer, payload_hash=payload_hash, value=value, error=error)
+        return msgspec.structs.replace(hidden_answer(answer, mask), payload_hash=payload_hash)
 
     def _with(self, request: Request, payload: bytes) -> Request:
         return msgspec.structs.replace(request, payload=self.engine.mask.hide(payload))

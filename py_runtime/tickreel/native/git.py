@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tickreel.errors import UsageError
+from tickreel.programs.commit import COMMIT_HASH
 
 # A hook inherits these, and they would lead to another repository or to the user's index.
 _INHERITED = re.compile(
@@ -22,7 +23,6 @@ _SETTINGS = (
     # Git LFS would download files, and install its hooks.
     *(f"filter.lfs.{each}" for each in ("process=", "smudge=", "clean=", "required=false")),
 )
-_HASH = re.compile(r"[0-9a-f]{40,64}")
 _SUBMODULE_MODE = "160000"
 
 
@@ -134,7 +134,7 @@ class Repository:
             found = self._text("rev-parse", "--verify", "--quiet", "--end-of-options", name)
         except GitFailed:
             return None
-        return found if _HASH.fullmatch(found) else None
+        return found if COMMIT_HASH.fullmatch(found) else None
 
     def _commits(self, *arguments: str) -> list[Commit]:
         listed = self._text("rev-list", "--encoding=UTF-8", "--format=%x00%H %P%x00%s", *arguments)

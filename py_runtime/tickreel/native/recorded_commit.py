@@ -6,10 +6,10 @@ from pathlib import Path, PurePosixPath
 
 from tickreel.errors import UsageError
 from tickreel.native.git import Repository
+from tickreel.programs.commit import COMMIT_DIGITS
 from tickreel.programs.reads import checksum_of_bytes
 
 _HASH = re.compile(r"[0-9a-f]{12,64}")
-_DIGITS = 12
 _MOST_TRIED = 20
 
 
@@ -39,7 +39,7 @@ def commit_with(
         for commit in [*first, *repository.latest_to_change(list(wanted), _MOST_TRIED)]:
             is_likely = bool(known) and holds(commit, known)
             if is_likely and holds(commit, wanted.keys() & repository.changed_since(commit)):
-                return commit[:_DIGITS]
+                return commit[:COMMIT_DIGITS]
     except (UsageError, OSError, ValueError):
         pass
     return None

@@ -44,7 +44,7 @@ def is_exempt(stack: Stack, program: type) -> bool:
     """Whether the call is logging's, the event loop's, or that of a library's finalizer."""
     is_below_program = True
     for frame in stack:
-        if _package_of(frame) == "logging":
+        if package_of(frame) == "logging":
             return True
         is_below_program = is_below_program and not _is_own(frame, program)
         name = frame.f_code.co_name
@@ -59,7 +59,7 @@ def is_library_process(stack: Stack, program: type) -> bool:
     for frame in stack:
         if _is_own(frame, program):
             return False
-        if _package_of(frame) not in LAUNCHERS:
+        if package_of(frame) not in LAUNCHERS:
             return True
     return False
 
@@ -80,13 +80,13 @@ def _is_own_module(module: str, file: str) -> bool:
     return module == "__main__" or not (is_library or package == "tickreel")
 
 
-def _package_of(frame: FrameType) -> str:
+def package_of(frame: FrameType) -> str:
     return str(frame.f_globals.get("__name__")).partition(".")[0]
 
 
 def _is_own(frame: FrameType, program: type) -> bool:
     """The program's package is its own even if it is installed, as it is in the browser."""
-    package = _package_of(frame)
+    package = package_of(frame)
     if package in ("tickreel", "pyodide", "_pyodide"):
         return False
     if package == program.__module__.partition(".")[0]:

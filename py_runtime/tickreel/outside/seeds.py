@@ -10,6 +10,7 @@ import uuid
 from types import FrameType, ModuleType
 from typing import Any
 
+from tickreel.outside.callers import package_of
 from tickreel.outside.generators import route_numpy_seeds, route_twister_seeds
 from tickreel.outside.on_import import when_imported
 from tickreel.outside.random import ENTROPY, MODULE_GENERATOR
@@ -56,7 +57,7 @@ def _entropy(bits: int) -> int | None:
     else:
         return None
     caller: FrameType = sys._getframe(1)
-    while caller.f_back and str(caller.f_globals.get("__name__")).split(".")[0] in _GO_BETWEENS:
+    while caller.f_back and package_of(caller) in _GO_BETWEENS:
         caller = caller.f_back
     if (reader := app.reader_of(caller)) is None:
         return None

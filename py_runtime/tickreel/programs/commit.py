@@ -3,18 +3,18 @@
 import re
 from pathlib import Path
 
-_HASH = re.compile(r"[0-9a-f]{40,64}")
-_DIGITS = 12
+COMMIT_HASH = re.compile(r"[0-9a-f]{40,64}")
+COMMIT_DIGITS = 12
 
 
 def commit_of(folder: Path) -> str | None:
     """The first digits of its hash, or None outside a repository and before the first commit."""
     try:
         git = next(filter(Path.exists, (each / ".git" for each in (folder, *folder.parents))), None)
-        found = None if git is None else _HASH.match(_head(git))
+        found = None if git is None else COMMIT_HASH.match(_head(git))
     except (OSError, ValueError):
         return None
-    return found[0][:_DIGITS] if found else None
+    return found[0][:COMMIT_DIGITS] if found else None
 
 
 def _head(git: Path) -> str:

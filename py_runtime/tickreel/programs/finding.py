@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from tickreel.errors import ProgramMissing, ProgramWarning
 from tickreel.programs.classes import ProgramLike, describe_all
 from tickreel.programs.environments.program import EnvironmentProgram
-from tickreel.programs.loading import loading_for_replay, return_to
+from tickreel.programs.importing import return_to
+from tickreel.programs.loading import loading_for_replay
 from tickreel.reel.records import Header
 from tickreel.sim.program import Program
 from tickreel.sim.values import load

@@ -1,17 +1,12 @@
-"""Imports the programs that `--program file.py:Class` and `--program module:Class` name."""
+"""Loads the programs that `--program file.py:Class` and `--program module:Class` name."""
 
 import contextlib
-import importlib
-import importlib.machinery
-import importlib.util
 import inspect
 import os
-import sys
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from types import ModuleType
-from typing import NamedTuple
 
 from tickreel.calls.settings import variables_for
 from tickreel.errors import TickreelError, UsageError
@@ -23,10 +18,16 @@ from tickreel.programs.apps.main_file import MainFile, looks_like_app
 from tickreel.programs.apps.program import AppProgram
 from tickreel.programs.classes import describe
 from tickreel.programs.environments.program import makes_environments
+from tickreel.programs.importing import (
+    drop_stale_bytecode,
+    import_by_name,
+    import_file,
+    module_parts,
+    remember_imports,
+)
 from tickreel.programs.project_programs import ProjectSpec, could_run, has_name, main_file_of
 from tickreel.programs.signatures import has_snapshot
 from tickreel.programs.source import (
-    PACKAGE_FOLDER,
     find_source,
     fingerprint_of_module,
     import_root,
@@ -37,17 +38,6 @@ from tickreel.reel.records import Header
 from tickreel.reel.slices import Location
 from tickreel.sim.crashes import crash_traceback
 from tickreel.sim.program import Program
-
-
-class _ImportState(NamedTuple):
-    """What loading a program left behind, and loading another may change."""
-
-    folder: Path
-    search_path: list[str]
-    modules: dict[str, ModuleType]
-
-
-_import_states: dict[Program, _ImportState] = {}
 
 _programs_loading = 0
 
@@ -149,7 +139,7 @@ def load_program(spec: str, headers: Sequence[Header] = ()) -> Program:
     if not class_name and (main := _app_in(target, headers)) is not None:
         return AppProgram(main)
     names = {header.program for header in headers}
-    return _remember(_choose_class(_import(target), target, class_name, names))
+    return remember_imports(_choose_class(_import(target), target, class_name, names))
 
 
 def _app_in(target: str, headers: Sequence[Header]) -> MainFile | None:
@@ -163,7 +153,7 @@ def _app_in(target: str, headers: Sequence[Header]) -> MainFile | None:
     classes = {header.program for header in headers} - apps
     if is_for_apps_only or main.name in apps or looks_like_app(main.path, classes):
         for file in find_source(main.path).files:
-            _drop_stale_bytecode(file)
+            drop_stale_bytecode(file)
         return main
     return None
 
@@ -189,67 +179,27 @@ def fingerprint_without_loading(spec: str) -> str | None:
         return next(filter(None, found), None)
     if (root := locate(spec)[1]) is None:
         return None
-    return fingerprint_of_module(root, _module_parts(Path(target).resolve(), root))
+    return fingerprint_of_module(root, module_parts(Path(target).resolve(), root))
 
 
 def programs_defined_in(file: Path) -> list[Program]:
     module = _import(str(file))
     classes = [getattr(module, name) for name in _program_names(module)]
     classes += filter(inspect.isfunction, [vars(module).get("make_env")])
-    return [_remember(describe(each)) for each in classes if each.__module__ == module.__name__]
+    own = [each for each in classes if each.__module__ == module.__name__]
+    return [remember_imports(describe(each)) for each in own]
 
 
 def _import(target: str) -> ModuleType:
     try:
         with loading_for_replay():
-            return _import_file(Path(target)) if is_file_name(target) else _import_module(target)
+            return import_file(Path(target)) if is_file_name(target) else import_by_name(target)
     except TickreelError as error:
         raise UsageError(f"Cannot load {target}. {error}") from None
     except MemoryError:
         raise
     except (Exception, SystemExit) as error:
         raise UsageError(f"Cannot load {target}:\n{crash_traceback(error)}") from None
-
-
-def _remember(program: Program) -> Program:
-    _ = program.fingerprint  # now, while its module is the one in sys.modules
-    modules = {name: sys.modules[name] for name in _local_modules(program) if name in sys.modules}
-    _import_states.pop(program, None)
-    _import_states[program] = _ImportState(Path.cwd(), list(sys.path), modules)
-    return program
-
-
-def return_to(program: Program) -> None:
-    """Undoes the loading of other programs, so that this one finds its own modules and files."""
-    kept = _import_states.get(program)
-    if kept is None or program == next(reversed(_import_states)):
-        return
-    if program.source is not None and program.source.main.is_relative_to(PACKAGE_FOLDER):
-        return  # a bundled program has neither, and is also found without being given
-    os.chdir(kept.folder)
-    sys.path[:] = kept.search_path
-    for name, file in _local_modules(program).items():
-        _forget_namesake(name, file)
-    sys.modules.update(kept.modules)
-    _import_states[program] = _import_states.pop(program)  # it is the latest now
-
-
-def stand_in_for(program: Program) -> str | None:
-    """The name of a local module of the program that a differing namesake has kept from loading."""
-    for name, own in _local_modules(program).items():
-        other = _file_of(sys.modules[name]) if name in sys.modules else None
-        if other is None or other == own or own in map(_file_of, list(sys.modules.values())):
-            continue
-        if not (other.is_file() and own.is_file() and other.read_bytes() == own.read_bytes()):
-            return name
-    return None
-
-
-def _local_modules(program: Program) -> dict[str, Path]:
-    source = program.source
-    if source is None:
-        return {}
-    return {".".join(_module_parts(file, source.root)): file for file in source.files}
 
 
 def split_spec(spec: str) -> tuple[str, str]:
@@ -260,81 +210,6 @@ def split_spec(spec: str) -> tuple[str, str]:
 
 def is_file_name(target: str) -> bool:
     return target.endswith(".py") or len(Path(target).parts) > 1
-
-
-def _import_module(name: str) -> ModuleType:
-    if "" not in sys.path:
-        sys.path.append("")  # a console script, unlike `python -m`, does not look here
-    try:
-        return importlib.import_module(name)
-    except ModuleNotFoundError as error:
-        if error.name is not None and f"{name}.".startswith(f"{error.name}."):
-            raise UsageError("There is no such module; for a file, write game.py:Game.") from None
-        raise
-
-
-def _import_file(path: Path) -> ModuleType:
-    if not path.is_file() or path.suffix != ".py":
-        raise UsageError("There is no such Python file.")
-    file = path.resolve()
-    root = import_root(file)
-    parts = _module_parts(file, root)
-    # Each file gets its own modules, so that two revisions of game.py can be loaded together.
-    for local_file in find_source(file).files:
-        _forget_namesake(".".join(_module_parts(local_file, root)), local_file)
-        _drop_stale_bytecode(local_file)
-    if file.parent != root:
-        sys.path.append(str(file.parent))
-    sys.path.insert(0, str(root))
-    importlib.invalidate_caches()
-    if len(parts) > 1 or file.stem == "__init__":
-        return importlib.import_module(".".join(parts))
-
-    name = parts[0]
-    if name in sys.modules:
-        if _file_of(sys.modules[name]) == file:
-            return sys.modules[name]
-        name = f"_tickreel_program_{name}"
-    spec = importlib.util.spec_from_file_location(name, file)
-    assert spec is not None
-    assert spec.loader is not None
-    sys.modules[name] = module = importlib.util.module_from_spec(spec)
-    try:
-        spec.loader.exec_module(module)
-    except BaseException:
-        del sys.modules[name]
-        raise
-    return module
-
-
-def _module_parts(file: Path, root: Path) -> tuple[str, ...]:
-    parts = file.relative_to(root).with_suffix("").parts
-    return parts[:-1] if parts[-1] == "__init__" else parts
-
-
-def _forget_namesake(name: str, file: Path) -> None:
-    top = name.partition(".")[0]
-    if top in sys.stdlib_module_names or top in ("tickreel", "__main__"):
-        return
-    if name in sys.modules and _file_of(sys.modules[name]) != file:
-        del sys.modules[name]
-        # A folder without __init__.py is a module too, and would go on offering the old one.
-        package, _, leaf = name.rpartition(".")
-        if package in sys.modules and _file_of(sys.modules[package]) is None:
-            vars(sys.modules[package]).pop(leaf, None)
-
-
-def _drop_stale_bytecode(file: Path) -> None:
-    """Python misses an edit of the same size within the same second, and would run the old code."""
-    cache = Path(importlib.util.cache_from_source(str(file)))
-    with contextlib.suppress(OSError):
-        if cache.stat().st_mtime_ns <= file.stat().st_mtime_ns:
-            cache.unlink()
-
-
-def _file_of(module: ModuleType) -> Path | None:
-    file = getattr(module, "__file__", None)
-    return None if file is None else Path(file).resolve()
 
 
 def _program_names(module: ModuleType) -> list[str]:

@@ -28,13 +28,21 @@ def request_of(asked: Asked) -> bytes:
     return request
 
 
+def name_and_request(asked: Asked | None) -> tuple[str, bytes] | None:
+    return None if asked is None else (asked.name, request_of(asked))
+
+
+def call_title(recorded: Asked | None) -> str:
+    return "a new call" if recorded is None else f"call {recorded.id:,}"
+
+
 def mismatch_of(reel: ReelFile, tick: int, error: OtherCall) -> Mismatch:
     mismatch = _PROBLEMS[error.kind].at(tick, id=error.recorded)
     mismatch.lacks_answer = error.kind in ("other", "unanswered")
     if error.kind in ("other", "missing"):
         events = whole_events(reel) if error.recorded is not None else ()
         asked = next((e for e in events if isinstance(e, Asked) and e.id == error.recorded), None)
-        mismatch.recorded_call = None if asked is None else (asked.name, request_of(asked))
+        mismatch.recorded_call = name_and_request(asked)
         mismatch.replayed_call = None if error.request is None else (error.name, error.request)
-        mismatch.call_title = "a new call" if asked is None else f"call {asked.id:,}"
+        mismatch.call_title = call_title(asked)
     return mismatch

@@ -14,6 +14,7 @@ from tickreel.reports.report import NextStep, PackageFacts, Report
 from tickreel.sim.credentials.masks import has_stand_in
 from tickreel.sim.engine import Engine
 from tickreel.sim.program import Program
+from tickreel.sim.values.text import joined
 from tickreel.version import __version__
 
 _MOST_NAMED = 5
@@ -235,7 +236,7 @@ class Causes:
             *(["the program's own source"] if self._same_source else []),
             *sorted(recorded.files.keys() & replayed.files),
         ]
-        compared = [_listed(compared, last=",")] if compared else []
+        compared = [_listed(compared, last=", ")] if compared else []
         versions = _listed(["Python", *sorted(recorded.packages.keys() & replayed.packages)])
         suspects = [f"a change in {unknown}"] if (unknown := self._unknown()) else []
         if self._report.first_tick > 0:
@@ -286,11 +287,11 @@ def _differing(recorded: Mapping[str, object], replayed: Mapping[str, object]) -
     return sorted(name for name, summed in replayed.items() if recorded.get(name, summed) != summed)
 
 
-def _listed(names: Sequence[str], last: str = " and") -> str:
+def _listed(names: Sequence[str], last: str = " and ") -> str:
     shown = [*map(_printable, names[:_MOST_NAMED])]
     if len(names) > _MOST_NAMED:
         shown.append(f"{len(names) - _MOST_NAMED:,} more")
-    return f"{last} ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+    return joined(shown, last)
 
 
 def _printable(name: str) -> str:

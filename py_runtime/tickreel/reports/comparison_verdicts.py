@@ -6,7 +6,7 @@ from tickreel.errors import MARK_IT
 from tickreel.reel.records import Header
 from tickreel.reports.causes import changed_between
 from tickreel.reports.comparison import Aspect, Comparison
-from tickreel.sim.values.text import counted
+from tickreel.sim.values.text import counted, joined
 
 CUT_SHORT = "{name} was cut short or abandoned, so copy the whole file or record again"
 NO_TICK = "a comparison needs a tick, so call run.step() while recording"
@@ -141,7 +141,7 @@ def _cause(result: Comparison, one: Header, other: Header) -> str:
         **dict.fromkeys(changed_between(one.dependencies, other.dependencies), True),
     }
     if differing := [name for name, differs in settings.items() if differs]:
-        listed = " and ".join(filter(None, [", ".join(differing[:-1]), differing[-1]]))
+        listed = joined(differing)
         verb = "differs" if len(differing) == 1 else "differ"
         return f"; up to there the inputs and job results agree, but the {listed} {verb}"
     return (

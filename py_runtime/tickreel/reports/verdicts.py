@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from tickreel.reel.survey import Survey
 from tickreel.reports.report import Report, Verdict
-from tickreel.sim.values.text import counted
+from tickreel.sim.values.text import counted, joined
 
 NO_TICK_IN_REEL = "The reel has no tick; call run.step() while recording."
 OUT_OF_MEMORY = "The replay ran out of memory; verify it where there is more."
@@ -31,7 +31,7 @@ def verdict_of_match(report: Report, found: Survey, compared: Sequence[str]) -> 
         return "incomplete", NO_TICK_IN_REEL
     ticks = counted(report.ticks, "tick")
     if compared:
-        parts = " and ".join(filter(None, [", ".join(compared[:-1]), compared[-1]]))
+        parts = joined(compared)
         return "verified", f"The run reproduces exactly: {ticks} matched in {parts}."
     return "verified", f"The run reproduces exactly: {ticks} and every checkpoint matched."
 

@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Hashable
 
 from tickreel.backend import app_fields
-from tickreel.backend.expressions import as_stored, compile_expression
-from tickreel.errors import UsageError
+from tickreel.backend.expressions import as_stored, compile_expression, unknown_name
 from tickreel.programs.apps.replaying import ReplayedApp
 from tickreel.reel.records import Crash
 from tickreel.sim.crashes import crash_type
@@ -76,9 +75,7 @@ class Condition:
         try:
             return bool(self._expression(as_stored(engine.snapshot()), engine.number))
         except NameError as error:
-            raise UsageError(
-                f"{error.name} is not known here; use state and tick, as in state.{error.name}."
-            ) from None
+            raise unknown_name(error) from None
         except Exception as error:
             return _describe(error)
 

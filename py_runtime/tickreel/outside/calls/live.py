@@ -232,13 +232,7 @@ class LiveCalls(Calls):
 
     def _next(self) -> Waiter | None:
         self._arrived = [each for each in self._arrived if not each.is_gone()]
-        # A task cannot go on while its loop stands in a plain call, or is not running.
-        able = [
-            each
-            for each in self._arrived
-            if each.loop is None
-            or (each.loop.is_running() and each.thread not in self.threads.waiting)
-        ]
+        able = list(filter(self._can_go_on, self._arrived))
         if len(threads := {each.thread for each in able}) > 1:  # one may be waiting for the other
             loops = threads & {each.thread for each in able if each.loop is not None}
             blocked = set(filter(self.threads.is_blocked, loops))

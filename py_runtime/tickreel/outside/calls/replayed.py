@@ -252,10 +252,6 @@ class ReplayedCalls(Calls):
             return None
         return waiter if self._can_go_on(waiter) else None
 
-    def _can_go_on(self, waiter: Waiter) -> bool:
-        loop = waiter.loop
-        return loop is None or (loop.is_running() and waiter.thread not in self.threads.waiting)
-
     def _take_turn(self, waiter: Waiter, *, at_start: bool = False) -> None:
         self._stuck_since = None
         if waiter is self._unrecorded:

@@ -191,6 +191,11 @@ class Calls(abc.ABC):
         caller.has_called, caller.notes_left = True, MOST_NOTES
         return Call(name, request, key, caller.name)
 
+    def _can_go_on(self, waiter: Waiter) -> bool:
+        """A task cannot while its loop stands in a plain call, or is not running."""
+        loop = waiter.loop
+        return loop is None or (loop.is_running() and waiter.thread not in self.threads.waiting)
+
     def _offer_tick(self) -> None:
         if self._has_ended_call and threading.get_ident() == self._own_thread:
             self._has_ended_call = False

@@ -11,6 +11,7 @@ from pathlib import PurePath
 from types import FrameType
 from typing import Any, Literal
 
+from tickreel.outside.callers import package_of
 from tickreel.outside.files.names import Names, is_device, is_installed
 from tickreel.outside.interception import WRAPPER_MODULES
 from tickreel.outside.surroundings import Surroundings, on_any_thread
@@ -151,7 +152,7 @@ class Files(abc.ABC):
         """None for Tickreel, and for a library that is being imported."""
         found: Asker | None = None
         for frame in callers():
-            package = str(frame.f_globals.get("__name__")).partition(".")[0]
+            package = package_of(frame)
             if self.app.reader_of(frame) == "":
                 return found or "app"
             if package in ("importlib", "_frozen_importlib", "linecache"):

@@ -10,6 +10,7 @@ from tickreel.replay.compare.outcomes import (
     call_change,
     how_one_raises,
     leaves_calls,
+    why_both_end,
 )
 from tickreel.replay.compare.variables import Found, VariableComparison
 from tickreel.reports import comparison_verdicts as words
@@ -21,7 +22,7 @@ from tickreel.reports.verdicts import NO_TICK_IN_REEL
 from tickreel.sim.credentials import blank
 from tickreel.sim.values import decode
 from tickreel.sim.values.removed import REMOVED
-from tickreel.sim.values.text import counted
+from tickreel.sim.values.text import counted, joined
 
 _FEW = 3
 _STOPPING = "crash", "requests"
@@ -118,7 +119,7 @@ class AppComparison:
         if change := call_change(old, new):
             self._note("requests", old.tick, *change)
         elif leaves_calls(old):
-            self._doubt = words.BOTH_LACK_CALL.format(tick=old.tick)
+            self._doubt = why_both_end(old)
         elif raised[0] != raised[1]:
             error = new.raised or old.raised
             assert error is not None
@@ -128,10 +129,8 @@ class AppComparison:
         elif old.mismatch is None and new.mismatch is not None and new.raised is not None:
             self._traceback = new.raised.traceback
             self._note("crash", old.tick, f"in the new version {new.mismatch.problem}")
-        elif old.mismatch is not None and old.mismatch.reason == "outside":
-            self._doubt = words.BOTH_STOPPED.format(tick=old.tick, problem=old.mismatch.problem)
-        elif old.mismatch is not None or not old.is_recorded_crash:
-            self._doubt = words.BOTH_RAISE.format(type=raised[0], tick=old.tick)
+        else:
+            self._doubt = why_both_end(old)
 
     def _note_output(self, *, is_last: bool = False) -> None:
         if (tick := self._printed_apart) is None:
@@ -247,4 +246,4 @@ def _constants_in_words(constants: list[Found]) -> str:
 def _some(names: list[str]) -> str:
     if len(names) > _FEW:
         return f"{', '.join(names[:_FEW])} and {len(names) - _FEW:,} more"
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return joined(names)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tickreel.programs.apps.variables import defined_names, tidied
 from tickreel.replay.playback import Playback
+from tickreel.reports import comparison_verdicts as words
 from tickreel.reports.fields import call_fields
 from tickreel.reports.reasons import Mismatch
 from tickreel.reports.report import Field
@@ -97,6 +98,17 @@ def call_change(old: TickOutcome, new: TickOutcome) -> tuple[str, list[Field]] |
 def leaves_calls(outcome: TickOutcome) -> bool:
     mismatch = outcome.mismatch
     return outcome.raised is not None and mismatch is not None and mismatch.reason == "request"
+
+
+def why_both_end(old: TickOutcome) -> str | None:
+    """Where both versions end alike. None if the old one goes on, or ends as it was recorded."""
+    if old.mismatch is not None and old.mismatch.reason == "outside":
+        return words.BOTH_STOPPED.format(tick=old.tick, problem=old.mismatch.problem)
+    if leaves_calls(old):
+        return words.BOTH_LACK_CALL.format(tick=old.tick)
+    if old.raised is not None and (old.mismatch is not None or not old.is_recorded_crash):
+        return words.BOTH_RAISE.format(type=old.raised.type, tick=old.tick)
+    return None
 
 
 def how_one_raises(old: TickOutcome, new: TickOutcome) -> str:

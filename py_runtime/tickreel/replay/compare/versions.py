@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tickreel.errors import Damaged, Interrupted, Unsupported
 from tickreel.programs.classes import ProgramLike, described
-from tickreel.programs.loading import stand_in_for
+from tickreel.programs.importing import stand_in_for
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import survey
 from tickreel.replay.compare.apps import AppComparison
@@ -16,8 +16,8 @@ from tickreel.replay.compare.outcomes import (
     TickOutcome,
     call_change,
     how_one_raises,
-    leaves_calls,
     outcomes_of,
+    why_both_end,
 )
 from tickreel.replay.compare.reshaped import AnyPayloadPlayback, Pairs, ShapeFilter
 from tickreel.replay.playback import Playback
@@ -106,17 +106,8 @@ def _compare_pairs(
         strayed = strayed or old.mismatch
         if _note_differences(result, old, new, reshaped):
             break
-        if old.mismatch is not None and old.mismatch.reason == "outside":
-            result.verdict = "incomplete"
-            result.message = words.BOTH_STOPPED.format(tick=old.tick, problem=old.mismatch.problem)
-            return result
-        if leaves_calls(old):
-            result.verdict = "incomplete"
-            result.message = words.BOTH_LACK_CALL.format(tick=old.tick)
-            return result
-        if old.raised is not None and (old.mismatch is not None or not old.is_recorded_crash):
-            result.verdict = "incomplete"
-            result.message = words.BOTH_RAISE.format(type=old.raised.type, tick=old.tick)
+        if doubt := why_both_end(old):
+            result.verdict, result.message = "incomplete", doubt
             return result
     else:
         ticks = counted(result.ticks_compared, "tick")

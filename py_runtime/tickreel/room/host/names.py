@@ -8,8 +8,9 @@ import re
 import secrets
 import unicodedata
 
+from tickreel.room.rules.intents import LONGEST_NAME
+
 NAMELESS = "Traveler"
-_LONGEST = 40  # as in rules/intents.py
 _MOST_MARKS = 4  # on one letter; a taller stack covers other people's text
 _COUNTED_UP_TO = 30
 
@@ -47,7 +48,7 @@ def visible_name(asked: str | None) -> str:
             kept, marks = kept + each, 0
         elif last != " " and marks < _MOST_MARKS:
             kept, marks = kept + each, marks + 1
-    return " ".join(kept.split())[:_LONGEST].rstrip(" " + _JOINERS)
+    return " ".join(kept.split())[:LONGEST_NAME].rstrip(" " + _JOINERS)
 
 
 def name_key(name: str) -> str:
@@ -63,7 +64,7 @@ def names_to_try(asked: str | None) -> list[str]:
     """The name itself, and then numbered ones. The last are random, so that a search is short."""
     name = visible_name(asked) or NAMELESS
     numbers = [*range(2, _COUNTED_UP_TO), *(secrets.randbelow(10**size) for size in (3, 4, 6, 9))]
-    return [name, *(f"{name[: _LONGEST - len(str(n)) - 1].rstrip()} {n}" for n in numbers)]
+    return [name, *(f"{name[: LONGEST_NAME - len(str(n)) - 1].rstrip()} {n}" for n in numbers)]
 
 
 def notice_of_change(asked: str | None, given: str) -> str | None:

@@ -12,7 +12,9 @@ from tickreel.sim.authored import convert
 Id = Annotated[str, Meta(pattern=ID_PATTERN)]
 Target = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9_.:-]{1,104}\Z")]  # or a spawned body
 # Spelt out, because what Python calls printable changes with its version.
-TravelerName = Annotated[str, Meta(pattern=r"\A[^\x00-\x1f\x7f-\x9f\ud800-\udfff]{0,40}\Z")]
+LONGEST_NAME = 40
+_NAME = rf"\A[^\x00-\x1f\x7f-\x9f\ud800-\udfff]{{0,{LONGEST_NAME}}}\Z"
+TravelerName = Annotated[str, Meta(pattern=_NAME)]
 Seq = Annotated[int, Meta(ge=1, le=2**53)]
 Share = Annotated[float, Meta(ge=-1, le=1)]
 

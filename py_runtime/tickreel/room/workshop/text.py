@@ -7,6 +7,7 @@ from typing import Any
 
 from tickreel.sim.authored import Invalid
 from tickreel.sim.values.paths import json_path
+from tickreel.sim.values.text import joined
 
 _WIDTH = 76
 _MOST_NAMED = 5
@@ -46,7 +47,7 @@ def listed(names: list[str]) -> str:
     """As in a sentence. Of a long list, only the first few are named."""
     if len(names) > _MOST_NAMED + 1:
         names = [*names[:_MOST_NAMED], f"{len(names) - _MOST_NAMED:,} others"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    return joined(names)
 
 
 def is_within(path: str, outer: str) -> bool:

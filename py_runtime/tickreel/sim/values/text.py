@@ -3,7 +3,7 @@
 import json
 import sys
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from tickreel.sim.values.cells import outline, shortest
@@ -55,6 +55,11 @@ def storable(text: object, limit: int) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def joined(names: Sequence[str], last: str = " and ") -> str:
+    """As in a sentence: a, b and c."""
+    return last.join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def in_order(members: Iterable[Any]) -> list[Any]:
