@@ -90,10 +90,10 @@ def test_a_site_stops_making_spare_films_but_not_needed_ones(record, write, monk
     write("public/programs.json", "{}")
     given = [record(f"{word}.reel", word=word).absolute() for word in "abc"]
     program = load_program(f"{dice.__file__}:Dice")
-    [note] = site_films.publish_films(given, [program], Path("public"))
+    [note] = site_films.publish_films(given, [program], Path("public"), ())
     assert "no film of b.reel" in note
     assert "1 other reel" in note
-    assert site_films.publish_films(given, [program], Path("public"), unpacked=[program]) == []
+    assert site_films.publish_films(given, [program], Path("public"), (), unpacked=[program]) == []
     assert len(list(Path("public/films").iterdir())) == 3
 
 

@@ -93,10 +93,17 @@ def built_site() -> Path:
 
 
 @without_timeout()
-def write_additions(additions: Additions, site: Path, *, public: bool = True) -> Packed:
+def write_additions(
+    additions: Additions,
+    site: Path,
+    *,
+    public: bool = True,
+    sent_keys: Collection[str] | None = None,
+) -> Packed:
     """Writes the catalog and the wheels that it names. The site may be being served.
 
     It refuses a file with a credential if the site is `public`: not only for this machine's user.
+    A caller that has the `sent_keys` of the reels' calls saves the replays that find them.
     """
     check_data(additions.data, additions.programs)
     programs = list(dict.fromkeys(additions.programs))
@@ -111,7 +118,7 @@ def write_additions(additions: Additions, site: Path, *, public: bool = True) ->
     packed = {each: _within_package(each, additions.data, found.packages) for each in programs}
     own = [pair for each in programs if not packed[each] for pair in files[each].items()]
     if public:
-        sent = keys_in_calls(programs, additions.reels)
+        sent = keys_in_calls(programs, additions.reels) if sent_keys is None else sent_keys
         # A state from before the first call may hold one.
         reels = [(reel.name, reel) for reel in additions.reels if sent]
         _check_additions([*own, *reels], found.packages, sent)
@@ -223,9 +230,11 @@ def _pack(options: SiteOptions, reels: Sequence[Path], site: Path) -> Packed:
     in_browser = [each for each in programs if each not in unpacked]
     filmed_only = {reel for each in unpacked for reel in reels_of(each, reels)}
     replayed = [reel for reel in reels if reel not in filmed_only]
-    packed = write_additions(additions._replace(programs=in_browser, reels=replayed), site)
+    sent = keys_in_calls(programs, reels)
+    additions = additions._replace(programs=in_browser, reels=replayed)
+    packed = write_additions(additions, site, sent_keys=sent)
     notes = publish_films(
-        reels, programs, site, unpacked=unpacked, uses_packages=packed.uses_packages
+        reels, programs, site, sent, unpacked=unpacked, uses_packages=packed.uses_packages
     )
     return packed._replace(notes=[*unpacked.values(), *notes])
 

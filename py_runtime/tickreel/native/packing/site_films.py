@@ -12,7 +12,6 @@ from tickreel.native.packing import local_films
 from tickreel.native.packing.cache import store
 from tickreel.native.packing.local_films import NoFilm, is_bundled, local_film
 from tickreel.native.packing.publishing import check_file
-from tickreel.native.packing.sent_keys import keys_in_calls
 from tickreel.native.process.child import without_timeout
 from tickreel.programs.catalog import CATALOG_FILE, Catalog
 from tickreel.programs.finding import find_program
@@ -33,6 +32,7 @@ def publish_films(
     reels: Sequence[Path],
     programs: Sequence[Program],
     site: Path,
+    sent_keys: Collection[str],
     *,
     unpacked: Collection[Program] = (),
     uses_packages: bool = False,
@@ -43,9 +43,8 @@ def publish_films(
     replaced later never gets the old verdict. The browser does not have the `unpacked` programs.
     """
     found = sorted(_with_programs(reels, programs), key=lambda pair: pair[1] not in unpacked)
-    sent = keys_in_calls(programs, [reel for reel, _ in found])
-    for reel, _ in found if sent else ():
-        check_file(reel, reel.name, Credentials(sent=sent))
+    for reel, _ in found if sent_keys else ():
+        check_file(reel, reel.name, Credentials(sent=sent_keys))
     spare = local_films.LIKELY_NEEDED if uses_packages else local_films.PRECAUTION
     films, problems = set[str](), list[tuple[Path, str]]()
     seconds, size = 0.0, 0
@@ -60,7 +59,7 @@ def publish_films(
         film = b""
         try:
             allowance = local_films.NEEDED if is_needed else spare
-            film = local_film(reel, program, allowance, sent_keys=sent)
+            film = local_film(reel, program, allowance, sent_keys=sent_keys)
         except NoFilm as error:
             problems.append((reel, str(error)))
         else:

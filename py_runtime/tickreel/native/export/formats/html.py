@@ -91,18 +91,20 @@ def _write_verifying_page(request: ExportRequest, program: Program, path: Path) 
         if file.suffix != ".reel":
             files[file.name if file.name in _RENAMED else file.relative_to(site).as_posix()] = file
     own = [] if _is_in_every_page(program) else [program]
+    has_film = not is_bundled(program, reel)
+    sent = keys_in_calls([program] if has_film else own, [reel.path])
     with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
         additions = Additions(own, options.packages, options.data, [reel.path])
-        packed = write_additions(additions, Path(scratch))
+        packed = write_additions(additions, Path(scratch), sent_keys=sent)
         files |= site_files([Path(scratch)])
         _check_size(reel.size + sum(file.stat().st_size for file in files.values()))
         contents = {name: file.read_bytes() for name, file in files.items()}
     contents = {"reel": reel.bytes_from(0)} | contents  # never the other files of its archive
     held = "the reel, its program's source and the studio"
-    if not is_bundled(program, reel):
+    if has_film:
         try:
             room = MAX_CONTENT_BYTES - sum(map(len, contents.values()))
-            contents["local-film"] = _spare_film(request, program, room, packed.uses_packages)
+            contents["local-film"] = _spare_film(request, program, room, sent, packed.uses_packages)
             held = "the reel, its program's source, its film and the studio"
         except NoFilm as error:
             advice = "If the browser cannot replay the reel, export it with --native."
@@ -111,7 +113,9 @@ def _write_verifying_page(request: ExportRequest, program: Program, path: Path) 
     return Exported(held, warning_if_incomplete(found), *packed)
 
 
-def _spare_film(request: ExportRequest, program: Program, room: int, is_likely: bool) -> bytes:
+def _spare_film(
+    request: ExportRequest, program: Program, room: int, sent: set[str], is_likely: bool
+) -> bytes:
     """For a browser that cannot run the program, or in which it diverges."""
     allowance = LIKELY_NEEDED if is_likely else PRECAUTION
     if program.packages_in(request.reel.header.config):
@@ -120,7 +124,7 @@ def _spare_film(request: ExportRequest, program: Program, room: int, is_likely: 
         request.reel.path,
         program,
         allowance._replace(stored_bytes=min(room, allowance.stored_bytes)),
-        sent_keys=keys_in_calls([program], [request.reel.path]),
+        sent_keys=sent,
         any_revision=request.options.any_revision,
         environment=Environment.current(),
     )
