@@ -51,6 +51,10 @@ class SourceReel:
         """With a lead-in's, and each request in one piece."""
         return list(whole_events(self.reel.with_lead_in()))
 
+    def format_1_mask(self) -> Mask:
+        """Hides the credentials that a reel of that format may hold."""
+        return Mask(self.reel.header.config + encode(sorted(self.errors)))
+
     def _keep(self, record: Record | RecordedTick) -> None:
         if isinstance(record, Answer) and record.error:
             self.errors.add(record.error)
@@ -101,11 +105,7 @@ class Rerecorder:
         self.playback.require_match()
         replayed = self.playback.engine
         assert replayed is not None
-        self._upgrade = None
-        if is_old:
-            self._upgrade = Upgrade(
-                replayed, Mask(reel.header.config + encode(sorted(source.errors)))
-            )
+        self._upgrade = Upgrade(replayed, source.format_1_mask()) if is_old else None
         self.engine = replayed if self._upgrade is None else self._upgrade.engine
         self.lock = threading.RLock()
         self.waiting: list[Answer] = []

@@ -28,7 +28,6 @@ from tickreel.replay.playback import Playback, is_no_crash
 from tickreel.reports.report import Field
 from tickreel.sim.crashes import crash_traceback, crash_type
 from tickreel.sim.credentials import blank
-from tickreel.sim.credentials.masks import Mask
 from tickreel.sim.hashes import Checkpoint
 from tickreel.sim.jobs import Answer, Request, Result
 from tickreel.sim.program import Program
@@ -98,8 +97,8 @@ class Rerun:
         first_calls = calls.end_tick(0, [each for each in source.call_events if each.tick == 0])
         if program.kind == "app":
             calls.give_to(engine.sim)
-        if header.format < FORMAT:  # it may hold credentials
-            engine.mask = Mask(header.config + encode(sorted(source.errors)))
+        if header.format < FORMAT:
+            engine.mask = source.format_1_mask()
             engine.forget_state()
             hide, pending = engine.mask.hide, engine.pending.values()
             engine.set_pending(replace(each, payload=hide(each.payload)) for each in pending)
