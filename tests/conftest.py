@@ -1,5 +1,6 @@
 import gc
 import os
+import sys
 
 import pytest
 from hypothesis import settings
@@ -18,9 +19,15 @@ def _download_cache(tmp_path_factory):
     os.environ["TICKREEL_CACHE"] = str(tmp_path_factory.mktemp("downloads"))
 
 
+@pytest.fixture(autouse=True)
+def _own_search_path(monkeypatch):
+    """Loading a program adds its folder, in which a later test would find another game.py."""
+    monkeypatch.setattr(sys, "path", list(sys.path))
+
+
 def pytest_collection_modifyitems(items):
-    """The longest test starts first, so that a parallel run does not end by waiting for it."""
-    items.sort(key=lambda item: item.path.name != "test_install.py")
+    """A parallel run must not end with the longest test, or with all workers waiting for hosts."""
+    items.sort(key=lambda it: (it.path.name != "test_install.py", it.path.parent.name != "host"))
 
 
 @pytest.fixture

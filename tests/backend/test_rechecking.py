@@ -41,9 +41,7 @@ class Counter:
         ("0", "int(Counter.made == 1 and tick.number == 5)"),
     ],
 )
-def test_state_in_a_module_does_not_move_a_divergence(tmp_path, monkeypatch, recorded, now):
-    monkeypatch.setattr(sys, "path", [*sys.path])
-
+def test_state_in_a_module_does_not_move_a_divergence(tmp_path, recorded, now):
     def load(name, x):
         (file := tmp_path / f"{name}.py").write_text(SOURCE.format(x=x))
         return load_program(f"{file}:Counter")

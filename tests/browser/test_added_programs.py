@@ -28,9 +28,8 @@ HASTY = POND.replace("+= 1", "+= 2")
 
 @pytest.fixture(autouse=True)
 def fresh_worker(tmp_path, monkeypatch):
-    """Loading a program changes the folder, the search path and the modules."""
+    """Loading a program changes the folder and the modules."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setattr(importing, "_import_states", {})
     yield
     for name, module in list(sys.modules.items()):

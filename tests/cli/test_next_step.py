@@ -27,7 +27,6 @@ RULE = "5 *", "6 *"
 
 @pytest.fixture(autouse=True)
 def _own_modules(monkeypatch):
-    monkeypatch.setattr(sys, "path", [*sys.path])
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     yield
     sys.modules.pop("mine", None)

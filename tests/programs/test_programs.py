@@ -35,7 +35,6 @@ def game(imports="", revision=1, speed=1):
 def write(tmp_path, monkeypatch):
     """Writes files into a working folder, and forgets their modules after the test."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.delitem(sys.modules, "game", raising=False)  # that of an earlier test
 
     def write_file(name, content):
