@@ -155,6 +155,23 @@ def test_capture_twice_in_a_process_gives_two_reels():
     assert verified("second-2.reel").ticks == 1
 
 
+def test_a_capture_that_comes_too_late_names_the_limit():
+    source = """
+        import pygame, tickreel
+        pygame.display.set_mode((8, 8))
+        for _ in range(2000):
+            pygame.display.flip()
+        with tickreel.capture("game.reel"):
+            print("playing")
+    """
+    write(source)
+    python("game.py", env={"SDL_VIDEODRIVER": "dummy"})
+    verified()
+    edit("2000", "2001")
+    report = verify()
+    assert (report.verdict, "over 2,000 frames" in report.message) == ("unsupported", True)
+
+
 def test_capture_never_takes_the_game_down():
     write(SHIPPED)
     done = python("game.py", "no/such/folder/game.reel", typed="4\n")

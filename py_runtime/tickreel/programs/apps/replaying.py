@@ -27,6 +27,10 @@ _NOT_CAPTURED = (
     "The app does not reach tickreel.capture() in replay; call it whatever the environment holds, "
     "and before the app waits for a key."
 )
+_CAPTURED_LATE = (
+    f"In replay, the app runs over {_MOST_BEFORE_CAPTURE:,} frames without reaching "
+    "tickreel.capture(); call it sooner, and before the app waits for a key."
+)
 
 
 class Launch(NamedTuple):
@@ -206,8 +210,10 @@ class ReplayedApp(RunningApp):
             self._stop(Refused(stopped))
         if self._ticks_before_capture is not None:
             self._ticks_before_capture += 1
-            if end.ending == "exit" or self._ticks_before_capture > _MOST_BEFORE_CAPTURE:
+            if end.ending == "exit":
                 self._stop(Refused(Unsupported(_NOT_CAPTURED)))
+            if self._ticks_before_capture > _MOST_BEFORE_CAPTURE:
+                self._stop(Refused(Unsupported(_CAPTURED_LATE)))
             self._start_tick(Step([], {}))
         elif end.ending == "exit":
             self._stop(end)
