@@ -1,5 +1,6 @@
 """A call near or past a limit runs as it would alone, and its reel can still be read."""
 
+import functools
 import json
 
 import pytest
@@ -87,3 +88,29 @@ def test_the_recording_warns_of_an_exception_that_is_cut(length, warnings, reel,
     assert tickreel.verify(reel, programs=[doing(action)]).verdict == (
         "diverged" if warnings else "verified"
     )
+
+
+def nested(levels, wrap):
+    return functools.reduce(lambda inner, _: wrap(inner), range(levels), 0)
+
+
+@pytest.mark.parametrize("levels", [98, 99, 100, 101])
+def test_an_exception_keeps_its_class_however_deep_its_arguments_are(levels, reel):
+    @tickreel.recorded
+    def refuse():
+        raise KeyError(nested(levels, lambda inner: [inner]))
+
+    def action():
+        with pytest.raises(KeyError) as raised:
+            refuse()
+        return str(raised.value)
+
+    record(action, reel)
+    assert verdict(action, reel) == "verified"
+
+
+def test_arguments_may_be_of_any_depth(reel):
+    def action():
+        return measure(nested(200, lambda inner: {(1, 2): inner}))
+
+    assert (record(action, reel), verdict(action, reel)) == (1, "verified")

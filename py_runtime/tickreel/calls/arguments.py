@@ -25,7 +25,7 @@ from tickreel.sim.values.objects import class_name, is_connection, reader_of, un
 
 _ATOMS = str, int, float, bool, bytes, type(None)
 _MODULE_NAME = re.compile(r"\b(?:\w+\.)+(?:<locals>\.)?")
-_DEEPEST = 60
+_DEEPEST = 45  # a dict may be stored as pairs, which take two levels
 
 
 class ArgumentReader:

@@ -17,7 +17,7 @@ from tickreel.outside.calls.events import Reply
 from tickreel.outside.stand_ins import is_stand_in
 from tickreel.sim.credentials.logs import logger_named
 from tickreel.sim.credentials.stand_ins import as_bytes, as_text
-from tickreel.sim.values import encode, load
+from tickreel.sim.values import encode, encode_for_storage, load
 from tickreel.sim.values.objects import slots_of
 from tickreel.sim.values.plain import encode_plain
 from tickreel.sim.values.text import storable
@@ -49,7 +49,11 @@ def failure(error: Exception, secrets: Secrets) -> Reply:
             f"Replay will get only the first {_LONGEST_TEXT:,} characters of this "
             f"{type(error).__name__}; if the program uses more, return them instead."
         )
-    return Reply("failed", encode(as_plain(stored)), error)
+    try:
+        data, _ = encode_for_storage(as_plain(stored), "error")
+    except BadValue:  # each of its parts fits, and all together do not
+        data = encode(as_plain(StoredError(stored.error, stored.text, [stored.text], {})))
+    return Reply("failed", data, error)
 
 
 def error_of(reply: Reply, secrets: Secrets, packages: Collection[str] | None = None) -> Exception:
