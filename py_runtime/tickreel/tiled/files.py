@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 import sys
+import unicodedata
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -145,8 +146,12 @@ class MapFiles:
 
 
 def beside(document: Path, source: str) -> Path:
-    """The file that `document` calls `source`, also if that was written on Windows."""
-    return Path(os.path.normpath(document.parent / source.replace("\\", "/")))
+    """The file that `document` calls `source`, also if that was written on Windows or macOS."""
+    name = source.replace("\\", "/")
+    if not name.isascii():  # macOS spells an accent as a character of its own, and git does not
+        spellings = name, *(unicodedata.normalize(form, name) for form in ("NFC", "NFD"))
+        name = next((each for each in spellings if os.path.lexists(document.parent / each)), name)
+    return Path(os.path.normpath(document.parent / name))
 
 
 def _parse(path: Path, data: bytes, kind: str) -> Any:

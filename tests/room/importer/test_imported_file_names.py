@@ -1,4 +1,4 @@
-"""A map may name a file that no disk could have."""
+"""A map may name a file that no disk could have, or spell a name as another system does."""
 
 import json
 
@@ -21,3 +21,12 @@ def test_an_impossible_file_name_gives_a_message(name, tmp_path, monkeypatch):
     listing.write_text(json.dumps({"maps": [{"fileName": name}]}))
     with pytest.raises(tickreel.TickreelError, match=r"all\.world"):
         import_maps([listing])
+
+
+@pytest.mark.parametrize("stored", ["h\u00f6hle.tmj", "ho\u0308hle.tmj"])
+@pytest.mark.parametrize("named", ["h\u00f6hle.tmj", "ho\u0308hle.tmj"])
+def test_an_accent_may_be_spelled_either_way(stored, named, tmp_path):
+    write_map(tmp_path / stored, tiles("..", ".."))
+    listing = tmp_path / "all.world"
+    listing.write_text(json.dumps({"maps": [{"fileName": named}]}))
+    assert list(import_maps([listing]).world["places"]) == ["hohle"]

@@ -8,6 +8,7 @@ from typing import Any
 from tickreel.errors import UsageError
 from tickreel.room.world.reading import read_document
 from tickreel.sim.authored import Invalid, read_json
+from tickreel.tiled.files import beside
 
 Properties = Mapping[str, Any]
 _MAX_INLINE_BYTES = 2**20
@@ -34,7 +35,7 @@ def names_in(value: object) -> list[str]:
 
 
 def file_named(text: object, map: Path) -> Path:
-    return map.parent / str(text).strip().replace("\\", "/")
+    return beside(map, str(text).strip())
 
 
 def json_property(properties: Properties, name: str, path: Path, subject: str) -> Any:
