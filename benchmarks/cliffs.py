@@ -144,17 +144,21 @@ def more_jobs(folder):
 def examine(path):
     """It adopts the doctor's fork servers and waits for them, or their time would not count."""
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    subprocess.run([sys.executable, "-c", EXAMINE, path], cwd=Path(__file__).parent, check=True)
+    # An installed package has its bytecode, so no process compiles Tickreel anew.
+    variables = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+    command = [sys.executable, "-c", EXAMINE, path]
+    subprocess.run(command, cwd=Path(__file__).parent, env=variables, check=True)
     with contextlib.suppress(ChildProcessError):
         while True:
             os.wait()
 
 
 def doctor(folder):
-    for ticks in (600, 6000):
+    examine(recorded(Balls, folder, 1, count=1))  # writes the bytecode
+    for ticks, target in [(600, 27), (6000, 14)]:
         path = recorded(Balls, folder, ticks, count=50)
         times = seconds(examine, path, repeats=1), seconds(verify, path, Balls, repeats=2)
-        yield f"The doctor on {ticks:,} ticks of pymunk", *times, None
+        yield f"The doctor on {ticks:,} ticks of pymunk", *times, target
 
 
 def main():

@@ -1,6 +1,7 @@
 """A patient marks each line that the doctor must name: `# kind: words of the message`."""
 
 import inspect
+import math
 import re
 from pathlib import Path
 from typing import get_args
@@ -51,6 +52,24 @@ def test_the_faulty_lines_are_named_and_no_others(admit, name):
         assert finding.file == file
         assert expected[finding.line, finding.kind] in finding.message
     assert diagnosis.exit_code() == 1
+
+
+@pytest.mark.usefixtures("probing_this_file")
+def test_a_rare_call_in_a_snapshot_is_found_on_a_tick_that_is_not_sampled():
+    class Late:
+        ticks = 0
+
+        def step(self, tick):
+            self.ticks += 1
+
+        def snapshot(self):
+            return [self.ticks, (math.sin if self.ticks == 115 else math.floor)(1.0)]
+
+    with tickreel.record(Late, "run.reel") as run:
+        for _ in range(120):
+            run.step()
+    [finding] = tickreel.doctor("run.reel", programs=[Late]).findings
+    assert (finding.kind, finding.tick) == ("not_portable", 115)
 
 
 def test_what_no_later_tick_needs_is_noted_if_the_program_can_restore(admit):

@@ -1,10 +1,11 @@
 """Runs the checks in an order in which one fault is not taken for another."""
 
+import contextlib
 import functools
 from collections.abc import Callable, Iterable, Iterator
 from typing import get_args
 
-from tickreel.errors import Unsupported
+from tickreel.errors import TickreelError, Unsupported
 from tickreel.native.doctor.apps.examination import examine_app
 from tickreel.native.doctor.calls import CallFindings, WatchedTrial
 from tickreel.native.doctor.case import Case
@@ -15,6 +16,7 @@ from tickreel.native.doctor.missed_state import check_state
 from tickreel.native.doctor.on_import import reaching_ticks, watch_import
 from tickreel.native.doctor.probes import probe_loaded_code
 from tickreel.native.doctor.restoring import check_restore
+from tickreel.native.doctor.screening import passes_screening
 from tickreel.native.doctor.set_order import check_hash_seeds, check_set_order
 from tickreel.native.doctor.shared_state import check_shared_state
 from tickreel.native.doctor.side_effects import check_draw, check_snapshot
@@ -61,8 +63,10 @@ class _Examination:
         self.diagnosis = Diagnosis(file=case.path.name)
         self._case = case
         self._watched = CallFindings()
+        self._on_import: CallFindings | None = None
 
     def run(self) -> Diagnosis:
+        self._watch_import_early()
         self._runner = runner = TrialRunner(self._case)
         diagnosis = self.diagnosis
         diagnosis.notes += self._case.notes
@@ -85,6 +89,13 @@ class _Examination:
         if report is not None and report.divergence is not None and not diagnosis.findings:
             diagnosis.findings.append(self._unexplained(report, report.divergence.tick))
         return diagnosis
+
+    def _watch_import_early(self) -> None:
+        """A fork does for this while the program is not loaded, and spares starting a Python."""
+        if CAN_FORK and self._case.not_importable is None:
+            with contextlib.suppress(ProcessLost, TickreelError):  # `_import` tries again
+                work = functools.partial(watch_import, self._case)
+                self._on_import = run_isolated(self._case, work, hash_seed=None)
 
     def skip_the_rest(self, reason: str) -> None:
         done = {*self.diagnosis.checked, *(each.check for each in self.diagnosis.unchecked)}
@@ -117,8 +128,11 @@ class _Examination:
         names, all_names = self._watched.names, self._watched.all_names
         self._check("set_order", self._set_order)
         self._check("hash_seeds", self._hash_seeds)
-        self._check("shared_state", lambda: check_shared_state(runner, all_names))
-        self._check("snapshot", lambda: check_snapshot(runner, names))
+        is_clear = passes_screening(runner)
+        self._check(
+            "shared_state", lambda: () if is_clear else check_shared_state(runner, all_names)
+        )
+        self._check("snapshot", lambda: () if is_clear else check_snapshot(runner, names))
         if runner.has("draw") or runner.has("inspect"):
             self._check("draw", lambda: check_draw(runner, names))
         if runner.has("changes"):
@@ -177,7 +191,8 @@ class _Examination:
 
     def _import(self) -> list[Finding]:
         self._runner.require_importable()
-        watched = self._runner.run(functools.partial(watch_import, self._case), BASE_HASH_SEED)
+        work = functools.partial(watch_import, self._case)
+        watched = self._on_import or self._runner.run(work, BASE_HASH_SEED)
         self._watched.maxsizes |= watched.maxsizes
         return reaching_ticks(watched, self._watched.all_names)
 

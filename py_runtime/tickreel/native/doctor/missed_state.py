@@ -136,6 +136,10 @@ class _HidingTrial(Trial):
                     self._cleared.add(key)
         self.engine.forget_state()
 
+    def take_state(self) -> bytes | None:
+        """Its trace is not compared."""
+        return None
+
     def _look(self) -> tuple[dict[_Key, list[_Slot]], dict[_Key, set[_Key]]]:
         """Notes what has changed. Gives each attribute's places, and those that share its parts."""
         objects = own_objects(self.engine.sim)

@@ -32,6 +32,7 @@ from tickreel.sim.hashes import Checkpoint, tick_digest
 from tickreel.sim.values.encoding import encoder_of
 from tickreel.sim.values.loading import load_tree
 
+SPARSE = 11  # a prime, so as not to fall in step with a program's own periods
 _NOT_TAKEN = 0
 
 
@@ -116,7 +117,7 @@ class Trial:
         program = case.program()
         install_calls()
         probe_loaded_code()
-        if self.plan.has_fixed_sources:
+        if self.plan.has_fixed_sources and self.probes.sources is None:
             self.probes.sources = FixedSources(seeds_random=not program.uses_global_random)
         self.probes.listen()
         with ReelFile(case.path) as file:
