@@ -132,7 +132,7 @@ def test_a_full_disk_met_by_the_timer_is_raised_by_the_next_call(reel, then):
     run = tickreel.record(Walker, reel, scheduler=clock)
     run.step([1])
     with Path("/dev/full").open("wb") as full:
-        os.dup2(full.fileno(), run._recorder.writer._output.file.fileno())
+        os.dup2(full.fileno(), run._recorder.writer.file._output.file.fileno())
     clock.ring()
     with pytest.raises(tickreel.WriteFailed, match="the disk is full") as failure:
         then(run)

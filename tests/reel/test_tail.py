@@ -12,10 +12,10 @@ from recording_script import run_script
 import tickreel
 from tickreel.live import recorder
 from tickreel.reel import tail
+from tickreel.reel.appending import Appender
 from tickreel.reel.frames import HEAD_SIZE, Kind, pack_frame
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import survey
-from tickreel.reel.writer import ReelWriter
 from tickreel.sim.values import decode
 
 
@@ -77,7 +77,7 @@ def test_the_file_is_whole_during_and_after_every_step(reel, detail, monkeypatch
 
 
 def test_a_kill_in_the_middle_of_overwriting_the_tail_leaves_no_damage(reel, monkeypatch):
-    verdicts, write = [], ReelWriter._write
+    verdicts, write = [], Appender._write
 
     def page_by_page(writer, data):
         while data:
@@ -92,7 +92,7 @@ def test_a_kill_in_the_middle_of_overwriting_the_tail_leaves_no_damage(reel, mon
 
     chance = random.Random(2)
     with tickreel.record(Noisy, reel, checkpoint_every=4, scheduler=ByHand()) as run:
-        monkeypatch.setattr(ReelWriter, "_write", page_by_page)
+        monkeypatch.setattr(Appender, "_write", page_by_page)
         for _ in range(12):
             run.step([chance.randbytes(3000)])
         monkeypatch.undo()

@@ -148,7 +148,7 @@ class Rerecorder:
             if self._shared is not None and not self._shared.changed():
                 with self.lock:
                     self.recorder.writer.flush()
-                require_repeatable(self.recorder.writer.path, self.engine)
+                require_repeatable(self.recorder.writer.file.path, self.engine)
         except BaseException:
             self.recorder.discard()
             raise

@@ -81,7 +81,7 @@ def resume(
             check_name(target, replace=replace)
             with rerecorder.lock:
                 rerecorder.recorder.writer.flush()
-                rerecorder.recorder.writer.move_to(target)
+                rerecorder.recorder.writer.file.move_to(target)
         except BaseException:
             rerecorder.recorder.discard()
             raise

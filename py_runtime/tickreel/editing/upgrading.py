@@ -52,6 +52,7 @@ class Upgrade:
             new.mask.hide_in_changes(old.last_changes) if new.mask else old.last_changes
         )
         new.cancels, new.marks, new.episode = old.cancels, old.marks, old.episode
+        new.has_effects = old.has_effects
         new.forget_state()
 
     def answer(self, answer: Answer) -> Answer:

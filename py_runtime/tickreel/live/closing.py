@@ -137,7 +137,7 @@ class ClosableRun:
 
     def _cut(self, recorder: Recorder) -> WriteFailed:
         self._seal("cut")
-        path = recorder.writer.path
+        path = recorder.writer.file.path
         message = f"{path} has reached the limits of a reel and is sealed; start a new recording."
         return WriteFailed(message, str(path))
 

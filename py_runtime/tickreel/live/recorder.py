@@ -18,11 +18,12 @@ from tickreel.outside.calls.events import Event, Settings
 from tickreel.outside.calls.live import LiveCalls
 from tickreel.programs.dependencies import DependencyTracker
 from tickreel.reel.dependencies import Dependencies
-from tickreel.reel.records import Crash, Ending, Failure, FirstContents, Header, Note
+from tickreel.reel.records import Crash, Ending, Failure, FirstContents, Header, Note, StoredChange
 from tickreel.reel.writer import ReelWriter
 from tickreel.sim.credentials.logs import logger_named
 from tickreel.sim.credentials.stand_ins import SEEN, without
 from tickreel.sim.engine import Engine
+from tickreel.sim.hashes import Checkpoint, tick_digest
 from tickreel.sim.jobs import Answer
 from tickreel.sim.values import encode
 
@@ -61,6 +62,7 @@ class Recorder:
         )
         self._engine = engine
         self._checkpoint_every = header.checkpoint_every
+        self._next_checkpoint = self._checkpoint_after(engine.number)
         # Some programs can only be restored at the end of an episode, so those get states too.
         has_restarts = engine.program.restores_between_episodes
         self._next_restart = engine.number + header.checkpoint_every if has_restarts else math.inf
@@ -112,34 +114,32 @@ class Recorder:
     ) -> None:
         if self._closed:
             return  # the reel was stopped during this tick's step
-        engine, writer = self._engine, self.writer
-        digest = engine.digest(self._from_changes)
-        is_due = engine.number % self._checkpoint_every == 0
-        is_due |= engine.episode is not None and self._takes_restart()
-        if engine.readings is not None:
-            is_due |= engine.program.shows_new_shape(engine.sim)
-        checkpoint = (
-            engine.checkpoint(hash_only=not writer.takes_state_at(engine.number))
-            if is_due
-            else None
+        engine = self._engine
+        digest = tick_digest(engine.covered(self._from_changes), engine.requests, engine.cancels)
+        checkpoint = changes = None
+        # Most ticks are only a digest and inputs.
+        has_more = (
+            engine.has_effects
+            or delivered
+            or engine.number >= self._next_checkpoint
+            or engine.readings is not None
+            or self._change_log is not None
         )
-        changes = None if self._change_log is None else self._change_log.last_tick()
+        if has_more:
+            checkpoint = self._due_checkpoint()
+            changes = None if self._change_log is None else self._change_log.last_tick()
         with self._lock:
             try:
                 self._writing = True
                 if self._closed:
                     return
-                self._write_tick(digest, inputs, dt, delivered)
-                if engine.readings is not None:
-                    writer.add_readings(engine.mask.hide(encode(engine.readings)), screen)
-                if self._change_log is not None:
-                    writer.add_changes(changes)
-                if checkpoint is not None:
-                    self._add_dependencies()
-                    writer.add_checkpoint(checkpoint)
-                    self._stop_timer()  # nothing waits now
-                elif self._is_guarded:
-                    writer.write_tail()
+                if has_more:
+                    self._write_tick(digest, inputs, dt, delivered)
+                    self._write_details(screen, changes, checkpoint)
+                else:
+                    self.writer.add_tick(digest, inputs, dt)
+                if self._is_guarded and checkpoint is None:
+                    self.writer.save()
             except TickreelError:
                 raise
             except BaseException:  # from a signal handler
@@ -151,6 +151,20 @@ class Recorder:
                 self.seal(self._put_off[0], between_ticks=True, failure=self._put_off[1])
             elif self._timer is None and checkpoint is None:
                 self._timer = self._scheduler.later(FLUSH_SECONDS, self._flush)
+
+    def _due_checkpoint(self) -> Checkpoint | None:
+        engine = self._engine
+        self._next_checkpoint = self._checkpoint_after(engine.number)
+        is_due = engine.number % self._checkpoint_every == 0
+        is_due |= engine.episode is not None and self._takes_restart()
+        if engine.readings is not None:
+            is_due |= engine.program.shows_new_shape(engine.sim)
+        if not is_due:
+            return None
+        return engine.checkpoint(hash_only=not self.writer.takes_state_at(engine.number))
+
+    def _checkpoint_after(self, tick: int) -> int:
+        return tick - tick % self._checkpoint_every + self._checkpoint_every
 
     def _write_tick(
         self, digest: bytes, inputs: bytes, dt: float | None, delivered: Sequence[int]
@@ -164,6 +178,22 @@ class Recorder:
             writer.add_tick(digest, inputs, dt)
         if engine.episode is not None:
             writer.end_episode()
+
+    def _write_details(
+        self,
+        screen: bytes | None,
+        changes: list[StoredChange] | None,
+        checkpoint: Checkpoint | None,
+    ) -> None:
+        engine, writer = self._engine, self.writer
+        if engine.readings is not None:
+            writer.add_readings(engine.mask.hide(encode(engine.readings)), screen)
+        if self._change_log is not None:
+            writer.add_changes(changes)
+        if checkpoint is not None:
+            self._add_dependencies()
+            writer.add_checkpoint(checkpoint)
+            self._stop_timer()  # nothing waits now
 
     def save_only_when_asked(self) -> None:
         """For a run whose steps cannot end the process, and come in batches."""
@@ -191,7 +221,7 @@ class Recorder:
 
     def follow(self, calls: LiveCalls) -> None:
         """Stores their events from now on, and what a replay needs of the earlier ones."""
-        if self.writer.is_at_start:
+        if not self.writer.file.has_ticks:
             for event in [*calls.at_start, *[Settings(0, calls.settings)] * bool(calls.settings)]:
                 self.add_call_event(event)
         calls.store = self.add_call_event
@@ -232,9 +262,11 @@ class Recorder:
             try:
                 self.writer.flush()
                 self._add_dependencies()
-                if self.writer.is_empty_replacement:
+                if self.writer.file.is_empty_replacement:
                     draft = " Its crash is in the .draft file beside it." if crash else ""
-                    text = f"The run had no tick, so {self.writer.path} stays as it was.{draft}"
+                    text = (
+                        f"The run had no tick, so {self.writer.file.path} stays as it was.{draft}"
+                    )
                     logger.warning(text)
                 self.writer.seal(ending, engine.checkpoint() if has_final else None, crash, failure)
             finally:
@@ -253,17 +285,17 @@ class Recorder:
         with self._lock, contextlib.suppress(WriteFailed):
             if error is not None and error is not self._earlier_error:
                 self.seal("abandoned", between_ticks=False, failure=failure_of(error))
-            elif self.writer.is_empty_replacement:
+            elif self.writer.file.is_empty_replacement:
                 self.discard()
             elif not self._closed:
                 # It stays open, because a function that runs later at exit may still close it.
                 self.writer.flush()
-                self.writer.drop_tail()
-                self.writer.commit()
+                self.writer.file.drop_tail()
+                self.writer.file.commit()
 
     def _after_fork(self) -> None:
         self._closed, self._lock, self._timer = True, threading.RLock(), None
-        self.writer.leave()
+        self.writer.file.leave()
         atexit.unregister(self._at_exit)
 
     def _takes_restart(self) -> bool:

@@ -162,7 +162,14 @@ class Run(ClosableRun, Generic[Sim]):
         """Runs one tick with these inputs, and returns what the program's `step` returned."""
         if type(inputs) is not list:
             inputs = as_list(inputs)
-        encoded, copied = self._stored(inputs) if inputs else (_NO_INPUTS, [])
+        encoded, copied = _NO_INPUTS, []
+        if inputs:
+            engine = self._engine
+            if not engine.program.takes_inputs:
+                raise UsageError(_NO_TICK.format(engine.program.definition.__name__))
+            encoded, copied = encode_for_storage(inputs, "inputs")
+            if engine.mask.stand_ins:
+                encoded = engine.mask.hide(encoded)
         return self._step(encoded, copied, None if dt is None else checked_dt(dt))
 
     def _step(self, encoded: bytes, copied: list[Any], dt: float | None) -> Any:
@@ -197,7 +204,10 @@ class Run(ClosableRun, Generic[Sim]):
             self._refusal = _FAILED
             self._end_with(error)
             raise
-        self._finish_tick()
+        if engine.has_effects:
+            self._finish_tick()
+        elif self._refusal is _STEPPING:
+            self._refusal = None
         return returned
 
     def wait(self) -> None:
@@ -214,7 +224,7 @@ class Run(ClosableRun, Generic[Sim]):
         if self._refusal is not None:
             raise UsageError(self._refusal)
         if self._recorder is not None:
-            raise UsageError(f"The run is already recording to {self._recorder.writer.path}.")
+            raise UsageError(f"The run is already recording to {self._recorder.writer.file.path}.")
         program = self._settings.program
         if self.tick > 0 and not program.can_restore:
             raise UsageError(
@@ -280,13 +290,6 @@ class Run(ClosableRun, Generic[Sim]):
         engine.executor_calls, self._calls = before.executor_calls, calls
         self._go_on_with(engine, settings)
         self._pool.add(executors or {})
-
-    def _stored(self, inputs: list[Any]) -> tuple[bytes, Any]:
-        """The inputs' bytes for the reel, and the copy that the program gets."""
-        if not (program := self._settings.program).takes_inputs:
-            raise UsageError(_NO_TICK.format(program.definition.__name__))
-        encoded, copied = encode_for_storage(inputs, "inputs")
-        return self._engine.mask.hide(encoded), copied
 
     def _after_fork(self) -> None:
         """The child may step its copy of the run, but the reel stays the parent's."""

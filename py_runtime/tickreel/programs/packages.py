@@ -15,6 +15,7 @@ from tickreel.programs.source import LIBRARY_FOLDERS
 
 _INFO = ".dist-info"
 _REQUIREMENT = re.compile(rb"^Requires-Dist: *([\w.-]+)(?!.*extra *==)", re.MULTILINE)
+_SEPARATORS = re.compile(r"[-_.]+")
 _TOP_NAME = re.compile(rb"^(\w+)(?:/|\.py,|\.[\w.-]*(?:so|pyd),)", re.MULTILINE)
 
 
@@ -72,8 +73,8 @@ class Packages:
             is_own = self._root is not None and folder.is_relative_to(self._root)
             is_searched = folder.name in LIBRARY_FOLDERS or not is_own
             is_searched &= str(folder) in sys.path and os.access(folder, os.R_OK)
-            infos = folder.glob("*" + _INFO) if is_searched else ()
-            self._folders[folder] = {_name_and_version(info)[0]: info for info in sorted(infos)}
+            infos = sorted(folder.glob("*" + _INFO), key=str) if is_searched else ()
+            self._folders[folder] = {_name_and_version(info)[0]: info for info in infos}
         return self._folders[folder]
 
     def _requirements(self, info: Path) -> Iterable[Path]:
@@ -101,7 +102,7 @@ def _name_and_version(info: Path) -> tuple[str, str]:
 
 
 def _normalized(name: str) -> str:
-    return re.sub(r"[-_.]+", "-", name).lower()
+    return _SEPARATORS.sub("-", name).lower()
 
 
 def _read(file: Path) -> bytes:

@@ -16,6 +16,7 @@ OPTIONAL = 0x80
 _FIELDS = struct.Struct(">BIII")  # kind, stored size, unpacked size, checksum of the stored bytes
 HEAD_SIZE = _FIELDS.size + 4
 _RAW_DEFLATE = -zlib.MAX_WBITS
+_STORED_BLOCK = struct.Struct("<BHH")  # the head of a part of a deflate stream that is not packed
 _QUICK_ABOVE_BYTES = 64 * 1024
 _SAMPLED_ABOVE_BYTES = 256 * 1024
 _SMALL_WINDOW_BITS = 11
@@ -60,10 +61,13 @@ def preamble(version: int) -> bytes:
     return MAGIC + version.to_bytes(2, "big")
 
 
-def pack_frame(kind: int, payload: bytes, *, compress: bool = True) -> bytes:
+def pack_frame(kind: int, payload: bytes, *, compress: bool = True, noise: int = 0) -> bytes:
+    """The first `noise` bytes are known not to shrink, and it is slow to try."""
     stored = payload
     if compress and not _is_noise(payload):
-        deflated = _deflate(payload)
+        deflated = _deflate(payload[noise:])
+        if noise:
+            deflated = _STORED_BLOCK.pack(0, noise, noise ^ 0xFFFF) + payload[:noise] + deflated
         if len(deflated) < len(payload):
             stored = deflated
     return pack_head(kind, len(stored), len(payload), zlib.crc32(stored)) + stored

@@ -251,7 +251,8 @@ class Playback:
         self.tick = tick.number
         if self._gets_later_files and self.engine is not None:
             self._give_files(self.engine, self._reel)
-        return self._keep(self._run(tick))
+        mismatch = self._run(tick)
+        return None if mismatch is None else self._keep(mismatch)
 
     def _keep(self, mismatch: Mismatch | None) -> Mismatch | None:
         self.mismatch = self.mismatch or mismatch

@@ -61,6 +61,7 @@ class Engine:
         self.next_id = 1
         self.set_pending(())
         self.executor_calls = 0
+        self.has_effects = False  # whether the last tick got results, or has any of the next four
         self.requests: Sequence[Request] = ()
         self.cancels: Sequence[int] = ()
         self.marks: Sequence[Mark] = ()
@@ -186,14 +187,12 @@ class Engine:
         if self._changes is not None:
             # Asked on every tick, hashed or not, because a program may clear its log when asked.
             self.last_changes = self.guard.run(self._changes)
-            if self.mask or self.mask.of_calls:
+            if self.mask.stand_ins or self.mask.of_calls:
                 self.last_changes = self.mask.hide_in_changes(self.last_changes)
 
         self._state = None
         self.number = number
-        self.requests = self.cancels = self.marks = ()
-        self.episode = None
-        if results or effects:
+        if results or effects or self.has_effects:
             self._settle(results, effects)
         return returned
 
@@ -258,14 +257,18 @@ class Engine:
         return self._state is not None
 
     def encoded(self, snapshot: object) -> bytes:
-        if self._instance_encoder is not None:
-            return self.mask.hide_in_state(self._instance_encoder.encode(snapshot))
-        return self.mask.hide_in_state(self.encoder.encode(snapshot, "state"))
+        if self._instance_encoder is None:
+            data = self.encoder.encode(snapshot, "state")
+        else:
+            data = self._instance_encoder.encode(snapshot)
+        mask = self.mask
+        return mask.hide_in_state(data) if mask.stand_ins or mask.of_calls else data
 
     def _settle(self, results: Sequence[Result], effects: list[Effect]) -> None:
         for result in results:
             del self._pending[result.id]
         requests, cancels, marks = [], [], []
+        self.has_effects, self.episode = bool(results or effects), None
         self.live_payloads = {}
         for effect in effects:
             if isinstance(effect, Request):
@@ -281,7 +284,7 @@ class Engine:
                 self.episode = effect.numbers
             else:
                 marks.append(effect)
-        self.requests, self.cancels, self.marks = requests, cancels, marks
+        self.requests, self.cancels, self.marks = requests or (), cancels or (), marks or ()
         self._hasher.note(cancels)
         self._hasher.note(each.id for changed in (results, requests) for each in changed)
         self.next_id += len(requests)

@@ -19,14 +19,10 @@ class Caller:
 
     def __init__(self, name: int = 0) -> None:
         self.name = name
-        self.has_called = False
+        self.has_called = self.has_started = False
         self.notes_left = MOST_NOTES
         self.kept: dict[object, Any] = {}  # for wrappers, each under a key of its own
         self._counts: Counter[str] = Counter()
-
-    @property
-    def has_started(self) -> bool:
-        return bool(self._counts)
 
     def next_note(self, kind: str) -> int | None:
         """The name for a lock that it takes or a clock that it reads, unless those are too many."""
@@ -35,6 +31,7 @@ class Caller:
 
     def next_name(self, kind: str) -> int:
         """For the next thing of this kind that it starts."""
+        self.has_started = True
         self._counts[kind] += 1
         return zlib.crc32(f"{self.name} {kind} {self._counts[kind]}".encode())
 

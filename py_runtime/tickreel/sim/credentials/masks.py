@@ -27,23 +27,23 @@ class Mask:
     def __init__(self, config: bytes = b"", earlier: "Mask | None" = None) -> None:
         """Covers those in the encoded `config`, and those of an `earlier` mask."""
         self.of_calls: Mapping[str, str] = {}  # a state loses these too
-        known = dict(earlier._stand_ins) if earlier else {}
+        known = dict(earlier.stand_ins) if earlier else {}
         for secret in _secrets_in(config):
             opening = b"[%d blanked" % (len(known) + 1)
             known.setdefault(secret, opening[: len(secret) - 1].ljust(len(secret) - 1, b"*") + b"]")
         # The longest goes first, since it may hold another.
-        self._stand_ins: dict[bytes, bytes] = dict(
+        self.stand_ins: dict[bytes, bytes] = dict(
             sorted(known.items(), key=lambda pair: -len(pair[0]))
         )
 
     def __bool__(self) -> bool:
-        return bool(self._stand_ins)
+        return bool(self.stand_ins)
 
     def add_derived(self, live: bytes, replayed: bytes) -> None:
         """Covers the hashes of a credential too, given one state as each side encodes it."""
         for real, stand_in in zip(strings_in(self.hide(live)), strings_in(replayed), strict=False):
             if real != stand_in and len(real) == len(stand_in) and _HASH.fullmatch(real):
-                self._stand_ins[real] = stand_in
+                self.stand_ins[real] = stand_in
 
     def hide_in_changes(self, changes: Any) -> Any:
         """What `changes()` returned. What is wrong in it is left for its digest to name."""
@@ -61,7 +61,7 @@ class Mask:
         return value
 
     def hide(self, data: bytes) -> bytes:
-        for secret, stand_in in self._stand_ins.items():
+        for secret, stand_in in self.stand_ins.items():
             data = data.replace(secret, stand_in)
         return data
 
@@ -69,7 +69,7 @@ class Mask:
         return hidden_in(self.of_calls, self.hide(data)) if self.of_calls else self.hide(data)
 
     def reveal(self, data: bytes) -> bytes:
-        for secret, stand_in in self._stand_ins.items():
+        for secret, stand_in in self.stand_ins.items():
             data = data.replace(stand_in, secret)
         return data
 
