@@ -12,14 +12,15 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from tickreel.errors import BadValue, UsageError
+from tickreel.errors import UsageError
+from tickreel.live.execution import Execution
 from tickreel.live.scheduler import Scheduler, Timer
 from tickreel.outside.calls.earlier import EarlierAnswers
 from tickreel.sim.calls import call_key, is_result_of, name_of_job
 from tickreel.sim.credentials import blank
 from tickreel.sim.credentials.logs import logger_named
 from tickreel.sim.credentials.masks import Mask
-from tickreel.sim.jobs import Answer, Job, Outcome, Request, encode_payload
+from tickreel.sim.jobs import Answer, Job, Outcome, Request
 from tickreel.sim.values import encode, load
 from tickreel.sim.values.text import storable
 
@@ -286,36 +287,16 @@ class ExecutorPool:
         if self._is_async(call):
             self._submit(call, ask)
         else:
-            call.has_thread = (
-                self._scheduler.spawn(partial(self._call_plain, call, ask)) is not None
-            )
+            work = partial(self._execution(call).run, ask, partial(self._submit, call))
+            call.has_thread = self._scheduler.spawn(work) is not None
 
-    def _call_plain(self, call: _Call, ask: Callable[[], Any]) -> None:
-        try:
-            with self._executing(call):
-                value = ask()
-        except BaseException as error:
-            self._fail(call, error)
-            if _is_ctrl_c(error):
-                raise
-            return
-        if inspect.isawaitable(value):
-            self._submit(call, lambda: value)
-        else:
-            self._succeed(call, value)
-
-    async def _call_async(self, call: _Call, ask: Callable[[], Awaitable[Any]]) -> None:
-        try:
-            with self._executing(call):
-                value = await ask()
-        except (asyncio.CancelledError, GeneratorExit):
-            raise
-        except BaseException as error:
-            self._fail(call, error)
-            if _is_ctrl_c(error):
-                raise
-        else:
-            self._succeed(call, value)
+    def _execution(self, call: _Call) -> Execution:
+        return Execution(
+            call.job,
+            executing=partial(self._executing, call),
+            succeed=lambda value: self._finish(call, "ok", self.mask.hide(value)),
+            fail=lambda text: self._finish(call, "failed", error=text),
+        )
 
     def _submit(self, call: _Call, ask: Callable[[], Awaitable[Any]]) -> None:
         def fail_if_cancelled(future: concurrent.futures.Future[None]) -> None:
@@ -324,7 +305,8 @@ class ExecutorPool:
 
         if call.loop is None or call.loop.is_closed():
             call.loop, call.has_thread = self._scheduler.loop(), True
-        call.future = asyncio.run_coroutine_threadsafe(self._call_async(call, ask), call.loop)
+        work = self._execution(call).run_async(ask)
+        call.future = asyncio.run_coroutine_threadsafe(work, call.loop)
         call.future.add_done_callback(fail_if_cancelled)
 
     @contextlib.contextmanager
@@ -346,20 +328,6 @@ class ExecutorPool:
                     self._overdue[call.job.name] -= 1
                     self._fill_slots()
                 call.is_executing = False
-
-    def _succeed(self, call: _Call, value: object) -> None:
-        try:
-            encoded = encode_payload(call.job, "result", value)
-        except Exception as error:
-            logger.warning("An answer was refused: %s", error)
-            text = str(error) if isinstance(error, BadValue) else _describe(error)
-            self._finish(call, "failed", error=text)
-        else:
-            self._finish(call, "ok", self.mask.hide(encoded))
-
-    def _fail(self, call: _Call, error: BaseException) -> None:
-        logger.info("The executor of job %r raised", call.job.name, exc_info=error)
-        self._finish(call, "failed", error=_describe(error))
 
     def _finish(
         self, call: _Call, outcome: Outcome, value: bytes = _NO_VALUE, error: str | None = None
@@ -418,17 +386,3 @@ def _running_loop() -> asyncio.AbstractEventLoop | None:
         return asyncio.get_running_loop()
     except RuntimeError:
         return None
-
-
-def _is_ctrl_c(error: BaseException) -> bool:
-    """Ctrl-C is the caller's to handle. On another thread it would only stop that thread."""
-    on_main = threading.current_thread() is threading.main_thread()
-    return isinstance(error, KeyboardInterrupt) and on_main
-
-
-def _describe(error: BaseException) -> str:
-    try:
-        text = str(error)
-    except Exception:  # a call must be answered, or else wait() never returns
-        text = ""
-    return f"{type(error).__name__}: {text}" if text else type(error).__name__

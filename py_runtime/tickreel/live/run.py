@@ -162,7 +162,8 @@ class Run(ClosableRun, Generic[Sim]):
         """Runs one tick with these inputs, and returns what the program's `step` returned."""
         if type(inputs) is not list:
             inputs = as_list(inputs)
-        encoded, copied = _NO_INPUTS, []
+        encoded = _NO_INPUTS
+        copied: list[Any] = []
         if inputs:
             engine = self._engine
             if not engine.program.takes_inputs:

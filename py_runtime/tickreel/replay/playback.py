@@ -29,6 +29,7 @@ from tickreel.reel.records import Crash, Seal
 from tickreel.reel.ticks import RecordedTick, Walk
 from tickreel.replay.calls import mismatch_of
 from tickreel.replay.change_trail import ChangeTrail
+from tickreel.replay.job_checks import compare_requests, results_of
 from tickreel.reports.reasons import Mismatch, MismatchKind
 from tickreel.sim.crashes import crash_type
 from tickreel.sim.credentials import blank
@@ -264,7 +265,7 @@ class Playback:
         results: Sequence[Result] = ()
         wrong_result = None
         if tick.answers or tick.delivered:
-            results, wrong_result = self._results(tick)
+            results, wrong_result = results_of(engine, tick)
         inputs = load_tree(tick.inputs, "inputs") if tick.inputs else []
         try:
             self.step(engine, tick, inputs, results)
@@ -280,7 +281,7 @@ class Playback:
         if tick.crash is not None:
             return MismatchKind.CRASH_GONE.at(tick.number, type=tick.crash.type)
         if (engine.requests or engine.cancels or tick.requests or tick.cancels) and (
-            wrong_request := self._compare_requests(tick, engine)
+            wrong_request := compare_requests(engine, tick)
         ):
             return wrong_request
         if tick_digest(covered, engine.requests, engine.cancels) != tick.digest:
@@ -322,47 +323,6 @@ class Playback:
         assert self.engine is not None
         distinct = len({answer.id for answer in answers}) == len(answers)
         return distinct and all(map(self.engine.result_for, answers))
-
-    def _results(self, tick: RecordedTick) -> tuple[list[Result], Mismatch | None]:
-        assert self.engine is not None
-        results: dict[int, Result] = {}
-        problems: list[tuple[MismatchKind, int, str]] = []
-        for answer in tick.answers:
-            result = self.engine.result_for(answer)
-            if answer.id in results:
-                problems.append((MismatchKind.TWO_RESULTS, answer.id, answer.job))
-            elif result is None:
-                problems.append((self._why_unfit(answer), answer.id, answer.job))
-            else:
-                results[answer.id] = result
-            if answer.due != tick.number:
-                problems.append((MismatchKind.UNTIMELY, answer.id, answer.job))
-        if odd := results.keys() ^ set(tick.delivered):
-            problem = (
-                MismatchKind.UNDELIVERED if min(odd) in results else MismatchKind.MISSING_RESULT
-            )
-            problems.append((problem, min(odd), ""))
-        elif list(results) != list(tick.delivered):
-            problems.append((MismatchKind.DISORDERED, 0, ""))
-        mismatches = (problem.at(tick.number, id=id, job=job) for problem, id, job in problems)
-        return list(results.values()), next(mismatches, None)
-
-    def _why_unfit(self, answer: Answer) -> MismatchKind:
-        assert self.engine is not None
-        request = self.engine.pending.get(answer.id)
-        if request is None:
-            return MismatchKind.NOT_PENDING
-        return MismatchKind.WRONG_TYPE if answer.is_for(request) else MismatchKind.OTHER_REQUEST
-
-    def _compare_requests(self, tick: RecordedTick, engine: Engine) -> Mismatch | None:
-        recorded = [request.identity() for request in tick.requests]
-        if recorded != [request.identity() for request in engine.requests]:
-            mismatch = MismatchKind.REQUESTS.at(tick.number)
-            mismatch.recorded_requests, mismatch.replayed_requests = tick.requests, engine.requests
-            return mismatch
-        if list(tick.cancels) != list(engine.cancels):
-            return MismatchKind.CANCELS.at(tick.number)
-        return None
 
     def _compare_crash(self, tick: RecordedTick, error: BaseException) -> Mismatch | None:
         assert self.engine is not None
