@@ -41,6 +41,7 @@ const BENCHMARKS = [
   "app_variables",
   "scripts",
   "charts",
+  "room_ticks",
   "idle_objects",
   "bodies",
   "importing",

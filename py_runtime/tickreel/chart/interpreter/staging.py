@@ -1,6 +1,7 @@
 """One tick's candidates. If the tick fails they are dropped, and nothing has to be undone."""
 
 from collections.abc import Sequence
+from math import floor
 
 from msgspec import Struct
 
@@ -67,7 +68,10 @@ def later(seconds: float, dt: float) -> float:
     So thirty ticks of 1/30 make one second, and not a little less.
     """
     total = seconds + dt
-    whole = (total * _MICROSECONDS + 0.5) // 1.0 / _MICROSECONDS
+    try:
+        whole = floor(total * _MICROSECONDS + 0.5) / _MICROSECONDS
+    except OverflowError:
+        return total
     if whole == total:
         return total
     error = abs(whole - total)

@@ -92,7 +92,7 @@ class Now(Reading):
     def request(self, transition: str | Transition) -> None:
         """Asks for a transition of this leaf. Windows, conditions and priority then decide."""
         edges = self._node.edges
-        name = transition.name if isinstance(transition, Transition) else transition
+        name = transition if isinstance(transition, str) else _name_of(transition)
         if self._layer.open is not self or self._phase != "update":
             self._fail("requested a transition outside its update")
         if name not in edges:
@@ -136,6 +136,11 @@ class GraphView(NamedTuple):
 
     states: Mapping[str, str]
     memory: Mapping[str, Mapping[str, Any]]
+
+
+def _name_of(transition: Transition) -> str:
+    """Anything else is left for the request to refuse."""
+    return transition.name if isinstance(transition, Transition) else transition
 
 
 def run_layer(staging: Staging, wiring: Wiring, before: LayerFrame) -> LayerFrame:
