@@ -107,6 +107,8 @@ class RerunCalls(ReplayedCalls):
 
     def _find(self, call: Call) -> bool:
         """Among this tick's: an equal one, or one of the same caller that stands for it."""
+        if self._is_ahead(call):
+            return False
         if super()._find(call):
             self._note_asked(call)
             return True
@@ -114,6 +116,14 @@ class RerunCalls(ReplayedCalls):
         # Only the call that was next can have been made under another name.
         in_place = own[0] if own and not are_both_marked(own[0].name, call.name) else None
         return self._find_among((a for a in own if a.name == call.name or a is in_place), call)
+
+    def _is_ahead(self, call: Call) -> bool:
+        """Whether a thread's own request is a later tick's, and this tick's equal ones others'."""
+        equal = self._unasked.get(call.key)
+        if not equal or (threading.get_ident() == self._own_thread and call not in self._unknown):
+            return False
+        own = self._unused.equal_to(call)
+        return own is not None and own.caller == call.caller and own.tick > equal[-1].tick
 
     def _find_anywhere(self, call: Call, only_until: int | None = None) -> bool:
         """An equal one of any tick, or else another caller's of this tick that stands for it."""
