@@ -3,16 +3,15 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from tickreel.drawing.picture import MutationGuard, picture_of
 from tickreel.drawing.png import Pixels, png_of
 from tickreel.drawing.scene import Scene
 from tickreel.drawing.sprites import Sprite
 from tickreel.errors import ModuleUnavailable, UsageError
 from tickreel.film.video import screen_pixels
+from tickreel.native.export.drawing import checked_picture
 from tickreel.native.export.request import ExportRequest, warning_if_incomplete
 from tickreel.reel.survey import survey
 from tickreel.replay.playback import Playback
-from tickreel.sim.crashes import crash_traceback
 from tickreel.sim.engine import Engine
 
 _USE_THE_STUDIO = 'for a video of its map, press "Download video" in tickreel studio'
@@ -186,18 +185,6 @@ class _Drawing:
 
     def _painted(self, engine: Engine) -> tuple[list[dict[str, Any]], int]:
         """The strokes of the backdrop, and their number together with the figures."""
-        guard = MutationGuard(engine)
-        try:
-            parts = picture_of(engine, self._scene)
-        except (Exception, SystemExit) as error:
-            raise UsageError(
-                f"The program's draw() raises at tick {engine.number:,}, so that tick has no "
-                f"picture.\n{crash_traceback(error)}"
-            ) from None
-        if guard.state_has_changed():
-            raise UsageError(
-                "The program's draw() changes the simulation, so the pictures would be wrong; "
-                "have draw() only read."
-            )
+        parts = checked_picture(engine, self._scene)
         strokes = [each for part in parts for some in part.backdrops.values() for each in some]
         return strokes, len(strokes) + sum(len(part.figures) for part in parts)

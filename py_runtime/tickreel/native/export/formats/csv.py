@@ -7,14 +7,13 @@ from functools import lru_cache
 from pathlib import Path
 
 from tickreel.drawing.parts import Figure
-from tickreel.drawing.picture import MutationGuard, picture_of
 from tickreel.drawing.scene import Scene
 from tickreel.errors import Diverged, UsageError
+from tickreel.native.export.drawing import DRAW_CHANGES, checked_picture
 from tickreel.native.export.request import Exported, ExportRequest, warning_if_incomplete
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import survey
 from tickreel.replay.playback import Playback
-from tickreel.sim.crashes import crash_traceback
 from tickreel.sim.credentials import Credentials
 from tickreel.sim.engine import Engine
 from tickreel.sim.program import Program
@@ -24,10 +23,6 @@ COLUMNS = ("tick", "seconds", "actor", "name", "place", "x", "y", "facing", "hei
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 _SECONDS_DIGITS = 9
-_DRAW_CHANGES = (
-    "The program's draw() changes the simulation, so the tracks would be wrong; "
-    "have draw() only read."
-)
 
 Cell = str | float | None
 
@@ -47,7 +42,7 @@ def write(request: ExportRequest, path: Path) -> Exported:
                 count += 1
         except Diverged as error:
             _replay_without_drawing(reel, program, past=error.tick)
-            raise UsageError(_DRAW_CHANGES) from None
+            raise UsageError(DRAW_CHANGES) from None
     if count == 0:
         raise UsageError(
             "The program draws no actor in this reel, so there are no tracks; "
@@ -103,16 +98,7 @@ def _replay_without_drawing(reel: ReelFile, program: Program, *, past: int) -> N
 
 
 def _actors(scene: Scene, engine: Engine) -> list[Figure]:
-    guard = MutationGuard(engine)
-    try:
-        parts = picture_of(engine, scene)
-    except (Exception, SystemExit) as error:
-        raise UsageError(
-            f"The program's draw() raises at tick {engine.number:,}, so the tracks would have a "
-            f"hole.\n{crash_traceback(error)}"
-        ) from None
-    if guard.state_has_changed():
-        raise UsageError(_DRAW_CHANGES)
+    parts = checked_picture(engine, scene)
     # An actor that is drawn twice stands where it was drawn last, as on the map.
     figures = {key: figure for part in parts for key, figure in part.figures.items()}
     return [figure for (role, _), figure in figures.items() if role == "actor"]
