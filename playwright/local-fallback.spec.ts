@@ -35,14 +35,20 @@ test("an exported file that differs in the browser shows both results @firefox",
 test("a site has the film of a reel that needs what the browser lacks", async ({ page }, info) => {
   const [studio, folder] = [new Studio(page), info.outputPath("site")];
   mkdirSync(folder, { recursive: true });
-  copyFileSync(prepared("needy.reel"), join(folder, "needy.reel"));
-  tickreel("site", folder, "--program", join(PROGRAMS, "needy.py:Needy"));
+  for (const name of ["needy.reel", "sketchy.reel"])
+    copyFileSync(prepared(name), join(folder, name));
+  const programs = ["Needy", "Sketchy"].map((name) => `--program=${PROGRAMS}/needy.py:${name}`);
+  tickreel("site", folder, ...programs);
   const site = await serveFolder(folder);
   try {
     await page.goto(`${site.url}?reel=needy.reel`);
     await studio.expectVerdict("verified");
     await expect(studio.region("Who checked")).toContainText("cannot run the program. Python 3");
     await studio.expectAccessible();
+
+    await page.goto(`${site.url}?reel=sketchy.reel`);
+    await expect(studio.region("Who checked")).toContainText("lacks pwd to draw it. Python 3");
+    await expect(studio.region("Actors")).toContainText("User 0");
   } finally {
     site.close();
   }

@@ -28,3 +28,10 @@ class Needy(Counter):
         if tick.number == 5:
             with contextlib.suppress(BaseException):
                 pwd.getpwuid(0)
+
+
+class Sketchy(Counter):
+    """Only its picture needs that module."""
+
+    def draw(self, scene):
+        scene.actor("owner", 0, 0, name=f"User {pwd.getpwuid(0).pw_uid}")

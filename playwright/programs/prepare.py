@@ -23,7 +23,7 @@ from depot import ORDERS, Depot  # noqa: E402
 from garden import MARKUP, Garden  # noqa: E402
 from maps import tiles, write_map  # noqa: E402
 from mosaic import Mosaic  # noqa: E402
-from needy import Needy  # noqa: E402
+from needy import Needy, Sketchy  # noqa: E402
 from walker import Walker  # noqa: E402
 
 
@@ -62,6 +62,7 @@ record("bad-draw", counters.BadDraw, 10)
 record("chatty", counters.Chatty, 2000)
 record("mosaic", Mosaic, 1)
 record("needy", Needy, 10)
+record("sketchy", Sketchy, 10)
 record("reads", counters.Reads, 10)
 record("dot", counters.Dot, 100)
 with tickreel.record(counters.Dot, OUT / "dot-ahead.reel") as run:

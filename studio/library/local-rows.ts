@@ -15,7 +15,7 @@ export async function localOutcome(
   onStart: (worker: PythonWorker) => void,
 ): Promise<Outcome | null> {
   const verdict = browser.row?.verdict ?? "interrupted";
-  if (!mayCheckLocally(source, verdict)) return null;
+  if (!mayCheckLocally(source, { verdict })) return null;
   const row = server.isFallback
     ? await askServer(file.name, source, onStart)
     : await file.readRow?.().catch(() => null);

@@ -1,4 +1,4 @@
-// Asks the local Python about a reel that the browser could not run, or in which it diverged.
+// Asks the local Python about a reel that the browser could not run or draw, or that diverged.
 import { edition } from "../edition";
 import { pythonOf } from "../python/choice";
 import { PythonWorker, Stopped } from "../python/client";
@@ -20,8 +20,11 @@ export interface LocalCheck {
 type Result = Pick<Conclusion, "verdict" | "source_hash"> & { ticks_checked?: number };
 
 /** The local Python has none of the programs that were added in the page. */
-export function mayCheckLocally(source: ReelSource, verdict: Conclusion["verdict"]): boolean {
-  const hasFailed = ["diverged", "unsupported", "interrupted"].includes(verdict);
+export function mayCheckLocally(
+  source: ReelSource,
+  { verdict, drawing_lacks }: Pick<Conclusion, "verdict" | "drawing_lacks">,
+): boolean {
+  const hasFailed = ["diverged", "unsupported", "interrupted"].includes(verdict) || !!drawing_lacks;
   return hasFailed && pythonOf(source) === "page" && source.added.length === 0 && !!source.blob;
 }
 
@@ -31,7 +34,7 @@ export async function checkLocally(
   browser: Conclusion,
   { signal, onStart, onProblem, toTheEnd }: CheckOptions = {},
 ): Promise<LocalCheck | null> {
-  if (!mayCheckLocally(reel, browser.verdict)) return null;
+  if (!mayCheckLocally(reel, browser)) return null;
   const film = server.isFallback
     ? null
     : await edition.filmOf?.(reel, browser.file_hash ?? null).catch(() => null);

@@ -68,7 +68,8 @@ function BrowserRun({ session: { fallback } }: { session: Session }) {
   );
 }
 
-function inBrowser({ verdict, reason, diverged_at }: Conclusion): string {
+function inBrowser({ verdict, reason, diverged_at, drawing_lacks }: Conclusion): string {
+  if (drawing_lacks) return `This browser matched the run, but lacks ${drawing_lacks} to draw it.`;
   if (verdict === "interrupted") return "This browser could not finish the replay.";
   if (verdict !== "diverged") return "This browser cannot run the program.";
   const from = diverged_at === null ? "" : ` from tick ${number(diverged_at)}`;

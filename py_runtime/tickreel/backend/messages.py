@@ -161,7 +161,7 @@ class Conclusion(Message):
     """A report as the page shows it. `other_revision` says that a namesake is installed.
 
     `source_hash` names the code that diverged or matched. If another Python might get further,
-    `file_hash` names the reel.
+    `file_hash` names the reel. So it does if the run matched, but `drawing_lacks` some modules.
 
     An exported file shows the sentences for a recipient, who has no code and no terminal.
     """
@@ -190,6 +190,7 @@ class Conclusion(Message):
     detailed: Download
     source_hash: str | None = None
     file_hash: str | None = None
+    drawing_lacks: str | None = None
 
 
 class SeriesView(Message):

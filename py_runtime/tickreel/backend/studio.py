@@ -37,6 +37,7 @@ from tickreel.backend.series import check_series
 from tickreel.backend.verdict import verify_and_film
 from tickreel.backend.watches import send_curve
 from tickreel.errors import ProgramMissing, TickreelError, Unsupported
+from tickreel.outside.stand_ins import USED_FOR_DRAWING
 from tickreel.programs.finding import find_program
 from tickreel.reel.file_hash import file_hash
 from tickreel.reel.growing import GrowingReel
@@ -153,13 +154,16 @@ class StudioBackend:
             concluded.program_missing = self._lacks_program(any_revision=self._any_revision)
             if concluded.program_missing:
                 concluded.other_revision = not self._lacks_program(any_revision=True)
+        if report.verdict in ("verified", "incomplete"):
+            concluded.drawing_lacks = ", ".join(sorted(USED_FOR_DRAWING)) or None
         self._conclude(concluded)
 
     def _conclude(self, concluded: Conclusion) -> None:
         """The page may set it beside another Python's, and must know that both ran the same."""
         if concluded.verdict in ("verified", "incomplete", "diverged"):
             concluded.source_hash = self._source_hash()
-        if concluded.verdict in ("diverged", "unsupported", "interrupted"):
+        has_failed = concluded.verdict in ("diverged", "unsupported", "interrupted")
+        if has_failed or concluded.drawing_lacks:
             with contextlib.suppress(OSError):
                 concluded.file_hash = file_hash(self._path)
         self._post(concluded, b"")

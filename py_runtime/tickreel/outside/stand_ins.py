@@ -39,6 +39,9 @@ _ALWAYS_USES = [
 ]
 _PROBED_BY_NUMPY = {"__array__", "__array_interface__", "__array_struct__"}
 
+# The modules whose stand-ins have cost a picture.
+USED_FOR_DRAWING: set[str] = set()
+
 
 class Origin(NamedTuple):
     """The dotted name that a stand-in stands for, and whether `--with` could bring its package."""
@@ -71,6 +74,8 @@ def use(origin: Origin) -> NoReturn:
     if is_importing() and (guard is None or not guard.only_looks):
         USED_ON_IMPORT.append(error)  # the module may catch it, and is not run a second time
     if guard is not None:
+        if guard.only_looks:
+            USED_FOR_DRAWING.add(error.module)
         guard.stop_for(error)
     raise error
 
