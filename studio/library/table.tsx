@@ -1,4 +1,5 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { edition } from "../edition";
 import { clockTime } from "../film/clock";
 import { isOutdated } from "../session/outdated";
 import { Button } from "../ui/buttons";
@@ -141,7 +142,8 @@ function VerdictCell({ entry, isChecking }: { entry: Entry; isChecking: boolean 
       </td>
     );
   }
-  const remark = [row?.remark, checkedBy && `by ${checkedBy}`].filter(Boolean).join(", ");
+  const checker = checkedBy ?? (row?.verdict && edition.python === "server" && "local Python");
+  const remark = [row?.remark, checker && `by ${checker}`].filter(Boolean).join(", ");
   const who = checkedBy
     ? ` The browser could not confirm the run, so ${checkedBy} checked it.`
     : "";
