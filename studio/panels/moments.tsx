@@ -97,7 +97,7 @@ function whyEmpty({ moments, screen }: Viewing): string {
   const isHiding = SOURCES.some(([source]) => moments.sources[source].value.length > 0);
   if (isHiding) return "Switch on a kind of moment above.";
   if (screen) return "No key was pressed, and nothing was clicked.";
-  return "No moments. Add them with tick.mark() or run.note().";
+  return "This run has no marks, notes or inputs.";
 }
 
 interface MomentRowProps {

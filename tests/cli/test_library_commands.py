@@ -67,6 +67,13 @@ def test_a_site_publishes_only_what_was_checked_and_takes_it_back(record, damage
     assert (own.exists(), (reels / "bug.zip").exists()) == (True, False)
 
 
+def test_one_reel_is_published_without_those_beside_it(record):
+    record("runs/private.reel")
+    run("site", "out", "--reels", record("runs/good.reel"))
+    assert {each.name for each in Path("out/reels").iterdir()} == {"good.reel", "library.json"}
+    assert list(listed(Path("out/reels/library.json").read_bytes())) == ["good.reel"]
+
+
 def test_a_reel_with_a_credential_stops_the_site(record, monkeypatch):
     record("runs/good.reel")
     key = "k3y-0f-the-h0use-9a8b7c6d5e4f"

@@ -47,11 +47,13 @@ def test_a_site_has_each_reels_own_verdict_under_the_hash_of_its_contents(record
 def test_a_program_that_cannot_be_packed_goes_out_as_film(record, write):
     write("nested.py", NESTED)
     nested = ("--program", "nested.py:Dice")
-    assert "put its reels into the site" in refusal(run("site", "public", *nested))
+    assert "name its reels with --reels" in refusal(run("site", "public", *nested))
     reel = record("public/a.reel")
-    assert "as this Python checked them" in run("site", "public", *nested).stderr
+    done = run("site", "public", *nested)
+    assert "as this Python checked them" in done.stderr
+    assert "holds the source" not in done.stdout
     assert b'"verdict":"verified"' in film_of(reel)
-    assert "as this Python checked it" in run("export", reel, "-o", "a.html", *nested).stderr
+    assert "as this Python checked it" in run("export", reel, *nested).stderr
     assert "reel" not in contents("a.html")
 
 

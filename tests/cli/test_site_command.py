@@ -53,13 +53,21 @@ def build_wheel(name, *needs, tag="py3-none-any", version="1"):
 
 def test_a_site_is_the_studio_beside_the_users_files(write):
     write("public/assets/logo.txt", "mine")
-    assert run("site", "public").stdout == "Wrote the studio to public.\n"
+    assert run("site", "public").stdout == (
+        "Wrote the studio to public. To try it: python -m http.server -b 127.0.0.1 -d public\n"
+    )
     assert set(site_files([Path("public")])) == {*site_files([built_site()]), "assets/logo.txt"}
     assert catalog() == {"programs": [], "packages": [], "needs": {}, "stand_ins": {}, "films": []}
 
     write("public/index.html", "mine")
     assert refusal(run("site", "public")).startswith("public/index.html exists;")
     assert Path("public/index.html").read_text() == "mine"
+
+
+def test_bytecode_that_names_the_installs_folder_is_not_published(write):
+    write("built/assets/console.py")
+    write("built/assets/__pycache__/console.cpython-311.pyc")
+    assert list(site_files([Path("built")])) == ["assets/console.py"]
 
 
 def test_a_script_is_packed_with_its_imports_and_data_and_nothing_else(write):

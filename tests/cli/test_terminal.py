@@ -28,9 +28,24 @@ def test_the_version_is_the_librarys():
 
 
 def test_help_lists_the_commands():
-    listed = re.findall(r"^  (\w[\w-]+)  ", run("--help").stdout, re.MULTILINE)
-    assert listed[:8] == ["run", "studio", "site", "verify", "info", "state", "record", "compare"]
-    assert listed == list(COMMANDS)
+    text = run("--help").stdout
+    assert re.findall(r"^  (\w[\w-]+)  ", text, re.MULTILINE) == list(COMMANDS)
+    assert "Record and replay:\n  run  " in text
+    assert "The built-in room:\n  record  " in text
+    assert "..." not in text.partition("Options:")[2]
+
+
+@pytest.mark.parametrize(
+    ("words", "advice"),
+    [
+        (["verify", "a.reel", "dice.py"], "write --program dice.py."),
+        (["studio", "a.reel", "dice.py:Dice"], "write --program dice.py:Dice."),
+        (["export", "dice.py"], "write --program dice.py."),
+        (["record", "dice.py"], "`tickreel run dice.py`"),
+    ],
+)
+def test_a_program_in_the_wrong_place_is_pointed_to_the_right_one(words, advice):
+    assert advice in refusal(run(*words))
 
 
 def words_of(command):

@@ -46,7 +46,7 @@ def check_transcript(transcript, code=0):
 
 @pytest.mark.slow
 def test_the_readme_records_and_verifies():
-    record, verify, _ = blocks("../README.md", "sh")[1].splitlines()
+    record, verify, *_ = blocks("../README.md", "sh")[1].splitlines()
     shell(record.replace("run ", "run --bot --ticks 30 ", 1))
     assert "verified  aliens.reel  30 ticks" in shell(verify)
 
@@ -123,7 +123,7 @@ def test_an_agent():
         shell(f"{key} {record[0]}")
         assert shell(verify[0]) == verify[1]
         script.write_text(source.replace("End it happily.", "End it sadly."))
-        assert "End it sadly." in shell(diverge[0], code=1)
+        assert shell(diverge[0], code=1) == diverge[1]
         assert rerun[1].splitlines()[-1] in shell(f"{key} {rerun[0]} 2>&1")
     assert len(server.requests) == 4
 

@@ -8,21 +8,26 @@ from typing import Annotated
 
 import typer
 
-from tickreel.cli.command import Command
+from tickreel.cli.command import Command, CommandGroup
 from tickreel.cli.common import examples
 from tickreel.cli.terminal import fail, prepare_process, print_line
 from tickreel.errors import Diverged, Interrupted, TickreelError
 from tickreel.version import __version__
 
-_NAMES = (
-    "run studio site verify info state record compare bisect update cut shrink doctor export "
-    "check try import-map host"
-)
-COMMANDS = _NAMES.split()
+_BY_TOPIC = {
+    "Record and replay": "run verify studio info state",
+    "Share": "export site",
+    "Find a cause": "compare bisect shrink doctor",
+    "Edit reels": "update cut",
+    "The built-in room": "record check try import-map host",
+}
+_TOPICS = {name: topic for topic, names in _BY_TOPIC.items() for name in names.split()}
+COMMANDS = list(_TOPICS)
 
 
 def make_app(commands: Sequence[str] = COMMANDS) -> typer.Typer:
     app = typer.Typer(
+        cls=CommandGroup,
         no_args_is_help=True,
         add_completion=False,
         rich_markup_mode=None,
@@ -31,15 +36,20 @@ def make_app(commands: Sequence[str] = COMMANDS) -> typer.Typer:
         callback=_options,
         epilog=examples(
             "tickreel run game.py",
-            "tickreel record courier -o town.reel",
-            "tickreel verify town.reel",
-            "tickreel studio run.reel --program game.py:Game",
+            "tickreel verify game.reel --program game.py",
+            "tickreel studio game.reel --program game.py",
+            "tickreel export game.reel --program game.py",
         ),
     )
     for name in commands:
         module = import_module(f"{__name__}.{name.replace('-', '_')}{'_' * iskeyword(name)}")
-        epilog, settings = examples(*module.EXAMPLES), getattr(module, "SETTINGS", None)
-        app.command(name, cls=Command, epilog=epilog, context_settings=settings)(module.run)
+        app.command(
+            name,
+            cls=Command,
+            epilog=examples(*module.EXAMPLES),
+            context_settings=getattr(module, "SETTINGS", None),
+            rich_help_panel=_TOPICS[name],
+        )(module.run)
     return app
 
 
@@ -55,7 +65,7 @@ def _options(
         typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    """Record a Python game or simulation, then verify and scrub it in the browser."""
+    """Record a Python game, simulation or agent, then replay, check and share it."""
 
 
 def main() -> None:

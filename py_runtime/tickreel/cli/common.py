@@ -1,7 +1,6 @@
 """The options, checks and output that several commands share."""
 
 import os
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,7 +13,8 @@ from tickreel.reel.drafts import check_name, write_whole
 from tickreel.sim.values.text import joined
 
 if TYPE_CHECKING:  # slow to import, and few commands pack
-    from tickreel.native.packing.sources import BrowserPackage
+    from tickreel.native.export.request import Exported
+    from tickreel.native.packing.site import Packed
 
 
 def _or_the_projects(given: list[str] | None) -> list[str]:
@@ -26,9 +26,9 @@ Programs = Annotated[
     typer.Option(
         "--program",
         "--operator",
-        metavar="FILE.py:CLASS",
-        help="A program or a room's operator, also as package.module:Class. May be repeated. "
-        "Without it, those under [tool.tickreel] in pyproject.toml are used.",
+        metavar="PROGRAM",
+        help="The file or module that the reel is of, with :Class if that is not clear, or a "
+        "room's operator. May be repeated. The default is [tool.tickreel] in pyproject.toml.",
         callback=_or_the_projects,
     ),
 ]
@@ -67,13 +67,8 @@ def examples(*commands: str) -> str:
     return "\n".join([keep_lines, "Examples:", *(f"  {command}" for command in commands)])
 
 
-def print_packed(
-    packages: Sequence["BrowserPackage"],
-    files: Sequence[str],
-    lacking: Sequence[str],
-    is_offline: bool,
-    notes: Sequence[str],
-) -> None:
+def print_packed(packed: "Packed | Exported") -> None:
+    packages, files, lacking = packed.packages, packed.files, packed.lacking
     if packages:
         listed = ", ".join(f"{package.name} {package.version}" for package in packages)
         err.print(plain(f"Packed {listed}."))
@@ -84,12 +79,12 @@ def print_packed(
                 f"{package.installed}; if a reel diverges only there, record with the same version."
             )
     if lacking:
-        why = "could not be downloaded now" if is_offline else "has no wheel for the browser"
+        why = "could not be downloaded now" if packed.is_offline else "has no wheel for the browser"
         outcome = "If the program really uses that, the page shows this Python's replay."
         err.print(plain(f"Left out what {why}: {', '.join(lacking)}. {outcome}"))
     if files:
         err.print(plain(f"Packed your files: {', '.join(files)}"))
-    for note in notes:
+    for note in packed.notes:
         err.print(plain(note))
 
 

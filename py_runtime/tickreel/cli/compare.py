@@ -49,7 +49,7 @@ def run(
     replace: Replace = False,
     any_revision: AnyRevision = False,
 ) -> None:
-    """Find where two reels, or two versions of a program, part. Exits with 0 if they are equal."""
+    """Find where two reels, or two versions of a program, differ. Exits with 0 if nowhere."""
     if [second, against, against_commit].count(None) != 2:
         raise UsageError(
             "Name two reels, or one reel with --program NEW and --against OLD or "

@@ -5,7 +5,7 @@ import typer
 from rich.text import Text
 
 from tickreel.cli.common import AnyRevision, AsJson, Programs, Reel
-from tickreel.cli.terminal import err, is_watched, out, plain, print_line
+from tickreel.cli.terminal import out, plain, print_line, spinner
 from tickreel.native.doctor import Case, Diagnosis, Finding, examine
 from tickreel.sim.values.text import counted
 
@@ -23,7 +23,7 @@ def run(
 ) -> None:
     """Find why a program is not reproducible. Exits with 1 if there are findings."""
     case = Case.of(reel, program or (), any_revision=any_revision)
-    with err.status("Examining") if is_watched() else contextlib.nullcontext():
+    with spinner("Examining"):
         diagnosis = examine(case)
     if as_json:
         print_line(diagnosis.to_json())

@@ -13,14 +13,14 @@ from tickreel.cli.common import (
     check_output,
     print_packed,
 )
-from tickreel.cli.terminal import out, plain, warn
+from tickreel.cli.terminal import out, plain, spinner, warn
 from tickreel.native.export import export_in_child
 from tickreel.native.export.formats import CHOICES
 from tickreel.native.export.request import ExportOptions
 from tickreel.sim.values.text import counted
 
 EXAMPLES = (
-    "tickreel export run.reel -o run.html --program game.py:Game",
+    "tickreel export game.reel --program game.py",
     "tickreel export run.reel -o run.html --program model.py:Model --native",
     "tickreel export game.reel -o bug.webm --program game.py --from 300 --to 600",
     "tickreel export town.reel -o town.jsonl",
@@ -31,8 +31,11 @@ EXAMPLES = (
 def run(
     path: Reel,
     output: Annotated[
-        Path, typer.Option("-o", "--output", metavar="OUT", help=f"End it in {CHOICES}.")
-    ],
+        Path | None,
+        typer.Option(
+            "-o", "--output", metavar="OUT", help=f"End it in {CHOICES}. The default is REEL.html."
+        ),
+    ] = None,
     program: Programs = None,
     package: Packages = None,
     data: Data = None,
@@ -52,6 +55,7 @@ def run(
     replace: Replace = False,
 ) -> None:
     """Write a reel as a page or a video to send, or for other tools to read."""
+    output = output or Path(f"{path.stem.removesuffix('.reel')}.html")
     check_output(output, replace=replace)
     options = ExportOptions(
         package or (),
@@ -62,10 +66,9 @@ def run(
         start,
         end,
     )
-    exported = export_in_child(path, output, program or (), options, replace=replace)
-    print_packed(
-        exported.packages, exported.files, exported.lacking, exported.is_offline, exported.notes
-    )
+    with spinner("Exporting"):
+        exported = export_in_child(path, output, program or (), options, replace=replace)
+    print_packed(exported)
     if exported.warning is not None:
         warn(exported.warning)
     size = counted(output.stat().st_size, "byte")

@@ -20,7 +20,7 @@ EXAMPLES = ("tickreel info run.reel", "tickreel info run.reel --json")
 
 
 def run(path: Reel, as_json: AsJson = False) -> None:
-    """Show a reel's header and counts, or the takes of a series, without running a program."""
+    """Show what a reel or a series holds, without running a program."""
     if (layout := lay_out(path)) is not None:
         _show_series(layout, as_json=as_json)
         return

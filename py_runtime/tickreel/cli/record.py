@@ -1,4 +1,4 @@
-import contextlib
+import shlex
 import warnings
 from functools import partial
 from pathlib import Path
@@ -7,12 +7,13 @@ from typing import Annotated
 import typer
 
 from tickreel.cli.common import Operator, Replace, check_output
-from tickreel.cli.terminal import err, is_watched, out, plain
+from tickreel.cli.terminal import out, plain, spinner
 from tickreel.cli.verdicts import check_with_progress, print_report
 from tickreel.cli.worlds import load_operator, naming
 from tickreel.errors import ProgramWarning, UsageError
 from tickreel.native.process import run_in_child
 from tickreel.native.verify import VerifyOptions
+from tickreel.programs.loading import split_spec
 from tickreel.reel.drafts import draft_for, publish
 from tickreel.reel.limits import MAX_TICKS
 from tickreel.samples import SAMPLES, driver_of
@@ -25,9 +26,24 @@ EXAMPLES = (
 _NAMES = ", ".join(SAMPLES)
 
 
+def _unless_program(name: str) -> str:
+    if split_spec(name)[0].endswith(".py"):
+        command = shlex.join(["tickreel", "run", split_spec(name)[0]])
+        raise UsageError(
+            f"This command records samples and worlds. Record a program of your own with "
+            f"`{command}`, or a class with tickreel.record() in Python."
+        )
+    return name
+
+
 def run(
     name: Annotated[
-        str, typer.Argument(metavar="SAMPLE_OR_WORLD", help=f"A world file, or one of: {_NAMES}.")
+        str,
+        typer.Argument(
+            metavar="SAMPLE_OR_WORLD",
+            help=f"A world file, or one of: {_NAMES}.",
+            callback=_unless_program,  # before a missing option is complained of
+        ),
     ],
     output: Annotated[Path, typer.Option("-o", "--output", metavar="REEL", help="The new reel.")],
     ticks: Annotated[
@@ -43,14 +59,13 @@ def run(
     """Record a bundled sample, or bots in a world. It is verified before it takes its name."""
     if name in SAMPLES and operator is not None:
         raise UsageError(f"The sample {name} has its own operator; drop --operator.")
-    if name not in SAMPLES and (not Path(name).exists() or name.endswith(".py")):
+    if name not in SAMPLES and not Path(name).exists():
         raise UsageError(
-            f"There is no sample or world {name!r}; name a world file, or one of: {_NAMES}. "
-            "Record your own program with tickreel.record() in Python."
+            f"There is no sample or world {name!r}; name a world file, or one of: {_NAMES}."
         )
     check_output(output, replace=replace)
     with draft_for(output, None, replace=replace) as draft:
-        with err.status("Recording", spinner="line") if is_watched() else contextlib.nullcontext():
+        with spinner("Recording"):
             if name in SAMPLES:
                 driver_of(name).record(draft, ticks=ticks, bots=bots, seed=seed)
             else:

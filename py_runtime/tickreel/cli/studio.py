@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from tickreel.cli.common import Data, Packages, Programs, print_packed
-from tickreel.cli.terminal import print_line
+from tickreel.cli.terminal import print_line, spinner
 from tickreel.native.packing.site import SiteOptions
 from tickreel.native.server.server import listen
 from tickreel.native.server.studio import prepared_studio
@@ -44,11 +44,11 @@ def run(
 ) -> None:
     """Serve the studio on this machine."""
     options = SiteOptions(program or (), package or (), [path.absolute() for path in data or ()])
-    with (
-        contextlib.suppress(KeyboardInterrupt),
-        prepared_studio(reel, options, native=native, watch=watch) as (content, address, packed),
-    ):
-        print_packed(*packed)
+    with contextlib.suppress(KeyboardInterrupt), contextlib.ExitStack() as stack:
+        with spinner("Preparing the studio"):
+            prepared = prepared_studio(reel, options, native=native, watch=watch)
+            content, address, packed = stack.enter_context(prepared)
+        print_packed(packed)
         with listen(port, content) as server:
             url = server.url + address
             print_line(f"The studio is at {url}\nPress Ctrl+C to stop.")

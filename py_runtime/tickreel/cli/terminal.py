@@ -1,6 +1,7 @@
 """What the commands print, whatever the terminal or pipe that it goes to."""
 
 import _thread
+import contextlib
 import os
 import re
 import signal
@@ -68,6 +69,11 @@ def _print_uncaught(_: object, error: BaseException, __: object) -> None:
 def is_watched() -> bool:
     """Whether to show progress. Rich alone would also say so for a CI log with FORCE_COLOR."""
     return sys.stderr.isatty() and err.is_interactive
+
+
+def spinner(activity: str) -> contextlib.AbstractContextManager[object]:
+    """Shows on a terminal that a step without a measure of its progress is under way."""
+    return err.status(activity, spinner="line") if is_watched() else contextlib.nullcontext()
 
 
 def has_unicode() -> bool:

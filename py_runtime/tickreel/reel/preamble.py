@@ -50,4 +50,4 @@ def _not_a_reel(start: bytes) -> str:
         return "This is a Git LFS pointer, not a reel; fetch the file with `git lfs pull`."
     if b"REEL" in start:
         return "This reel was rewritten as text on its way here; copy it again as a binary file."
-    return "This is not a reel; choose a file that tickreel.record() wrote."
+    return "This is not a reel; choose a .reel or .series file, or a zip or gzip file of one."

@@ -79,10 +79,6 @@ _PHRASES = (
         ", so record in a `with tickreel.record(...)` block, or call run.close() at the end",
         page=", so its end may be missing",
     ),
-    Phrase(
-        "choose a file that tickreel.record() wrote",
-        page="choose a .reel or .series file, or a zip or gzip file that holds one",
-    ),
     Phrase(", which `tickreel doctor` helps to find", recipient=""),
     Phrase(" (`tickreel doctor` names the lines)", recipient=""),
     Phrase(", so `tickreel update` can renew the reel", recipient=""),

@@ -54,12 +54,14 @@ def reel_facts(reel: ReelFile, found: Survey) -> list[Fact]:
     header, crash = reel.header, found.crash
     failure, unfinished = found.failure, found.unfinished
     jobs = f"{found.requests:,} asked, {len(found.deliveries):,} answered"
+    # An app's ticks are as long as its frames or calls.
+    rate = "" if header.kind == "app" else f", at a rate of {header.rate:g} ticks a second"
     packages = found.dependencies.packages if found.dependencies else {}
     return _facts(
         *_program_facts(reel),
         ("Seed", show(reel.seed)),
         ("Ticks", f"{found.ticks:,} ({found.first_tick:,} to {found.last_tick:,})"),
-        ("Length", f"{clock_time(found.seconds)}, at a rate of {header.rate:g} ticks a second"),
+        ("Length", clock_time(found.seconds) + rate),
         ("Inputs", f"{found.inputs:,}"),
         ("Jobs", f"{jobs}, {len(found.pending):,} pending"),
         ("Calls", f"{found.calls:,}" if found.calls else None),

@@ -71,7 +71,7 @@ def test_a_check_that_cannot_finish_is_not_called_clean(admit, monkeypatch):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        (["troubled.py"], "This is not a reel"),
+        (["troubled.py"], "is a program, not a reel"),
         (["run.reel"], "add it with --program"),
         (["run.reel", "--program", "troubled.py:Trouble"], "write troubled.py:Troubled"),
     ],

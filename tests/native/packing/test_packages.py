@@ -122,6 +122,13 @@ def asked(tmp_path, monkeypatch):
         thread.join()
 
 
+def test_a_backport_of_a_standard_module_is_not_reported_as_lacking():
+    install("backports_zstd", files=COMPILED)
+    install("fast", files=COMPILED)
+    write({"game.py": f"import backports_zstd, fast\n{GAME}"})
+    assert pack()[1] == ["fast"]
+
+
 def test_what_replay_imports_is_copied_from_the_installed_files(tmp_path, forbid_pip):
     forbid_pip()
     extras = {"maps/a.txt": "", "tests/test_a.py": "", "types.pyi": ""}

@@ -40,9 +40,10 @@ class Listing(Struct):
     is_local: bool = False
 
 
-def reels_within(folder: Path) -> dict[str, Path]:
-    """Those at any depth, each under a name of its own that an address can hold."""
-    found = (file for file in reachable_files(folder) if holds_reels(file))
+def reels_within(source: Path) -> dict[str, Path]:
+    """A folder's reels at any depth, or one reel, each under a name that an address can hold."""
+    folder = source.parent if source.is_file() else source
+    found = filter(holds_reels, [source] if source.is_file() else reachable_files(source))
     named: dict[str, Path] = {}
     taken: set[str] = set()
     for file in sorted(file for file in found if os.path.isfile(file)):  # noqa: PTH113 - never raises

@@ -13,7 +13,7 @@ from tickreel.errors import ProgramWarning
 from tickreel.native.packing.cache import store
 from tickreel.native.packing.imports import Imports, find_imports
 from tickreel.native.packing.installed import InstalledPackages, places_of
-from tickreel.native.packing.platform import BUILT_IN, MISSING_STANDARD
+from tickreel.native.packing.platform import BUILT_IN, MISSING_STANDARD, STANDARD_THERE
 from tickreel.native.packing.resolving import Resolver, Wanted
 from tickreel.native.packing.sources import BrowserPackage, PackageSources
 from tickreel.native.packing.trial import Trial
@@ -76,7 +76,7 @@ def pack_packages(
             stand_ins[module].can_be_packed = False
     return PackedPackages(
         list(packages.values()),
-        lacking,
+        [name for name in lacking if name not in STANDARD_THERE],
         sources.is_offline,
         {program: [packages[name] for name in names] for program, names in needs.items()},
         stand_ins,

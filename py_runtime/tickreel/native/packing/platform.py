@@ -17,6 +17,8 @@ BROWSER_MARKERS = {
 }
 # The browser already has these packages, and a second copy would replace them.
 BUILT_IN = ("tickreel", "msgpack", "msgspec")
+# Backports of what the browser's newer Python has in its standard library. Nobody misses them.
+STANDARD_THERE = ("backports-zstd",)
 # The standard modules that Pyodide lacks, and those that Python has dropped since 3.11.
 MISSING_STANDARD = frozenset(
     """

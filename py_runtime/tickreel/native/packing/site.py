@@ -179,13 +179,16 @@ def _read_catalog(site: Path) -> Catalog:
 
 
 def write_site(
-    target: Path, options: SiteOptions, *, replace: bool, reel_folder: Path | None = None
+    target: Path, options: SiteOptions, *, replace: bool, listed: Path | None = None
 ) -> Packed:
-    """Other files in `target`, such as reels to link to, are left as they are."""
+    """The first page lists the reel or the folder of reels that is `listed`.
+
+    Other files in `target`, such as reels to link to, are left as they are.
+    """
     studio = built_site()
     if target.exists() and not target.is_dir():
         raise UsageError(f"{target} is a file; name a folder.")
-    library = None if reel_folder is None else SiteLibrary(reel_folder, target)
+    library = None if listed is None else SiteLibrary(listed, target)
     if not replace:
         _refuse_taken(target, [*site_files([studio]), *(library.paths if library else ())])
     present = sorted({*own_files(target)} - published_files(target)) if target.exists() else []
@@ -225,7 +228,7 @@ def _pack(options: SiteOptions, reels: Sequence[Path], site: Path) -> Packed:
         own_reels = reels_of(program, reels)
         if why := why_not_packed(program, own_reels):
             if not own_reels:
-                raise UsageError(f"{why} To publish films of it, put its reels into the site.")
+                raise UsageError(f"{why} To publish films of it, name its reels with --reels.")
             unpacked[program] = f"{why} The site shows its reels as this Python checked them."
     in_browser = [each for each in programs if each not in unpacked]
     filmed_only = {reel for each in unpacked for reel in reels_of(each, reels)}
@@ -254,12 +257,15 @@ def _copy_into(site: Path, files: dict[str, Path], *, replace: bool) -> None:
 
 
 def site_files(folders: Sequence[Path]) -> dict[str, Path]:
-    """Each file by its path within the site. A later folder's file wins."""
+    """Each file by its path within the site. A later folder's file wins.
+
+    pip compiles the console's Python file as it installs, and the result names this machine's path.
+    """
     return {
         file.relative_to(folder).as_posix(): file
         for folder in folders
         for file in folder.rglob("*")
-        if file.is_file()
+        if file.is_file() and file.parent.name != "__pycache__"
     }
 
 

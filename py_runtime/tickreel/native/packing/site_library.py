@@ -1,4 +1,4 @@
-"""For `tickreel site --reels`: puts a folder's reels and their listing into a site."""
+"""For `tickreel site --reels`: puts reels and their listing into a site."""
 
 import contextlib
 import shutil
@@ -31,23 +31,23 @@ from tickreel.sim.credentials import Credentials
 from tickreel.sim.values.text import counted
 
 _NAMES_SHOWN = 5
+_WHAT_TO_GIVE = "give --reels a reel or a folder of them"
 
 
 class SiteLibrary:
-    """The reels of `folder`, on their way into the site at `target`."""
+    """A reel or a folder of reels, on their way into the site at `target`."""
 
-    def __init__(self, folder: Path, target: Path) -> None:
-        if not folder.is_dir():
-            problem = "is not a folder" if folder.exists() else "does not exist"
-            raise UsageError(f"{folder} {problem}; give --reels a folder of reels.")
+    def __init__(self, source: Path, target: Path) -> None:
+        if not source.exists():
+            raise UsageError(f"{source} does not exist; {_WHAT_TO_GIVE}.")
         site = target.resolve()
-        if folder.resolve().is_relative_to(site):
-            raise UsageError(f"{folder} is within the site; keep the reels outside of {target}.")
-        found = reels_within(folder).items()
+        if source.resolve().is_relative_to(site):
+            raise UsageError(f"{source} is within the site; keep the reels outside of {target}.")
+        found = reels_within(source).items()
         self._originals = {x: file for x, file in found if not file.resolve().is_relative_to(site)}
         if not self._originals:
-            raise UsageError(f"{folder} holds no reel and no series; give --reels another folder.")
-        self._title = title_of(folder)
+            raise UsageError(f"{source} holds no reel and no series; {_WHAT_TO_GIVE}.")
+        self._title = title_of(source)
         self.copies: dict[str, Path] = {}
         self.notes: list[str] = []
 

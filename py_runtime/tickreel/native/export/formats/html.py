@@ -100,17 +100,17 @@ def _write_verifying_page(request: ExportRequest, program: Program, path: Path) 
         _check_size(reel.size + sum(file.stat().st_size for file in files.values()))
         contents = {name: file.read_bytes() for name, file in files.items()}
     contents = {"reel": reel.bytes_from(0)} | contents  # never the other files of its archive
-    held = "the reel, its program's source and the studio"
+    held = ["the reel", *["its program's source"] * bool(own)]
     if has_film:
         try:
             room = MAX_CONTENT_BYTES - sum(map(len, contents.values()))
             contents["local-film"] = _spare_film(request, program, room, sent, packed.uses_packages)
-            held = "the reel, its program's source, its film and the studio"
+            held.append("its film")
         except NoFilm as error:
             advice = "If the browser cannot replay the reel, export it with --native."
             packed = packed._replace(notes=[f"The page has no film of its own. {error} {advice}"])
     _write(path, contents, reel, any_revision=options.any_revision, provenance=None)
-    return Exported(held, warning_if_incomplete(found), *packed)
+    return Exported(f"{', '.join(held)} and the studio", warning_if_incomplete(found), *packed)
 
 
 def _spare_film(
