@@ -12,7 +12,7 @@ from shell import GAME, refusal, run
 from test_export_page import contents
 
 from tickreel.native.packing import site_films
-from tickreel.native.packing.local_films import Allowance, NoFilm, local_film
+from tickreel.native.packing.local_films import FilmLimits, NoFilm, local_film
 from tickreel.programs.loading import load_program
 from tickreel.reel.file_hash import file_hash
 
@@ -78,13 +78,13 @@ def test_an_apps_film_has_its_transcript_and_not_its_variables(write):
 
 
 @pytest.mark.parametrize(
-    ("trouble", "allowance", "why"),
-    [("hang", Allowance(0.3, 2**20), "0.3 seconds"), (None, Allowance(60, 100), "MiB")],
+    ("trouble", "limits", "why"),
+    [("hang", FilmLimits(0.3, 2**20), "0.3 seconds"), (None, FilmLimits(60, 100), "MiB")],
 )
-def test_a_film_keeps_to_its_allowance(record, trouble, allowance, why):
+def test_a_film_keeps_to_its_limits(record, trouble, limits, why):
     reel = record("a.reel", trouble=trouble).absolute()
     with pytest.raises(NoFilm, match=why):
-        local_film(reel, load_program(f"{dice.__file__}:Dice"), allowance, sent_keys=())
+        local_film(reel, load_program(f"{dice.__file__}:Dice"), limits, sent_keys=())
 
 
 def test_a_site_stops_making_spare_films_but_not_needed_ones(record, write, monkeypatch):

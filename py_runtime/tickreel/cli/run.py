@@ -10,7 +10,7 @@ from tickreel.cli.common import Replace, check_output
 from tickreel.editing.rerecorder import open_source
 from tickreel.errors import TickreelError
 from tickreel.live.apps import free_name
-from tickreel.native.apps.recording import Order, record_in_child, record_in_place
+from tickreel.native.apps.recording import RunOptions, record_in_child, record_in_place
 from tickreel.native.server.beside_app import StudioBesideApp, serve_when_recording
 from tickreel.programs.apps.main_file import MainFile, way_to_working_folder
 from tickreel.reel.limits import MAX_TICKS
@@ -61,7 +61,7 @@ def run(
     if seed is None and answers_from is not None:
         with open_source(answers_from) as earlier:
             seed = earlier.seed  # or whatever the app draws would change its requests
-    order = Order(
+    options = RunOptions(
         target=app,
         as_module=as_module,
         folder=way_to_working_folder(main),
@@ -73,9 +73,9 @@ def run(
         answers_from=None if answers_from is None else str(answers_from),
     )
     if not studio:
-        record_in_place(order, arguments or [])
+        record_in_place(options, arguments or [])
     with contextlib.closing(StudioBesideApp(_STUDIO_BOOT, output, app)) as beside:
-        code = record_in_child(order, arguments or [])
+        code = record_in_child(options, arguments or [])
         beside.stay()
     raise typer.Exit(code)
 

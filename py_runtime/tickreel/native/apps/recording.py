@@ -29,7 +29,7 @@ _BOOT = f"import sys; from {__name__} import boot; boot(*sys.argv[1:])"
 _MOST_TICKS_TO_LEAVE = 100
 
 
-class Order(msgspec.Struct, frozen=True, kw_only=True):
+class RunOptions(msgspec.Struct, frozen=True, kw_only=True):
     """What the command was asked to record. `target` is the app as the user named it."""
 
     target: str
@@ -44,15 +44,15 @@ class Order(msgspec.Struct, frozen=True, kw_only=True):
     given_hash_seed: str | None = None
 
 
-def record_in_place(order: Order, arguments: list[str]) -> NoReturn:
+def record_in_place(options: RunOptions, arguments: list[str]) -> NoReturn:
     """The app takes over this process, so that signals and the exit code are its own."""
     if sys.platform == "win32":  # where `exec` would return to the prompt at once
-        sys.exit(record_in_child(order, arguments))
-    os.execve(sys.executable, *_command(order, arguments))
+        sys.exit(record_in_child(options, arguments))
+    os.execve(sys.executable, *_command(options, arguments))
 
 
-def record_in_child(order: Order, arguments: list[str]) -> int:
-    command, variables = _command(order, arguments)
+def record_in_child(options: RunOptions, arguments: list[str]) -> int:
+    command, variables = _command(options, arguments)
     with subprocess.Popen(command, env=variables) as process:
         before = signal.signal(signal.SIGINT, signal.SIG_IGN)  # the terminal tells the app too
         try:
@@ -63,11 +63,11 @@ def record_in_child(order: Order, arguments: list[str]) -> int:
     return 128 - code if code < 0 else code
 
 
-def _command(order: Order, arguments: list[str]) -> tuple[list[str], dict[str, str]]:
+def _command(options: RunOptions, arguments: list[str]) -> tuple[list[str], dict[str, str]]:
     given = os.environ.get(_SEED_VARIABLE)
-    order = msgspec.structs.replace(order, given_hash_seed=given)
+    options = msgspec.structs.replace(options, given_hash_seed=given)
     pinned = given if given is not None and given.isdecimal() else "0"
-    text = msgspec.json.encode(order).decode()
+    text = msgspec.json.encode(options).decode()
     command = [sys.executable, "-P", "-c", _BOOT, text, *arguments]
     return command, {**os.environ, _SEED_VARIABLE: pinned}
 
@@ -75,7 +75,7 @@ def _command(order: Order, arguments: list[str]) -> tuple[list[str], dict[str, s
 class _Run(AppRecording):
     """A recording that ends its app after a number of ticks."""
 
-    order: Order
+    options: RunOptions
     _ticks_run = 0
 
     def make_private_folder(self, folder: str) -> None:
@@ -85,10 +85,10 @@ class _Run(AppRecording):
     def finish(self) -> None:
         if not self.seal():
             return
-        output = self.order.output
-        studio = shlex.join(["tickreel", "studio", output, "--program", self.order.target])
+        output = self.options.output
+        studio = shlex.join(["tickreel", "studio", output, "--program", self.options.target])
         what = counted(self.ticks, "tick") + " and the crash" * (self.crash is not None)
-        if self.order.answers_from is not None:
+        if self.options.answers_from is not None:
             self.say(self.calls.earlier.summary)
         self.say(f"Recorded {what} in {output}. To see it: {studio}")
 
@@ -110,7 +110,7 @@ class _Run(AppRecording):
     def _finish_tick(self, end: TickEnd) -> None:
         super()._finish_tick(end)
         self._ticks_run += 1
-        if (most := self.order.ticks) is None or self._ticks_run < most or end.ending == "exit":
+        if (most := self.options.ticks) is None or self._ticks_run < most or end.ending == "exit":
             return
         self.stop("exited")
         if self._ticks_run < most + _MOST_TICKS_TO_LEAVE:
@@ -121,23 +121,25 @@ class _Run(AppRecording):
 
 def boot(text: str, *arguments: str) -> None:
     """Where the new Python starts."""
-    order = msgspec.json.decode(text, type=Order)
+    options = msgspec.json.decode(text, type=RunOptions)
     hash_seed = int(os.environ.pop(_SEED_VARIABLE))
-    if order.given_hash_seed is not None:
-        os.environ[_SEED_VARIABLE] = order.given_hash_seed
-    invocation = Invocation([*arguments], order.as_module, order.folder, hash_seed, bot=order.bot)
+    if options.given_hash_seed is not None:
+        os.environ[_SEED_VARIABLE] = options.given_hash_seed
+    invocation = Invocation(
+        [*arguments], options.as_module, options.folder, hash_seed, bot=options.bot
+    )
     try:
-        main = MainFile.find(order.target, is_module=order.as_module)
-        earlier = read_answers(order.answers_from)
-        run = _Run(main, invocation, order.seed, Path(order.output), replace=order.replace)
+        main = MainFile.find(options.target, is_module=options.as_module)
+        earlier = read_answers(options.answers_from)
+        run = _Run(main, invocation, options.seed, Path(options.output), replace=options.replace)
     except TickreelError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
-    run.order, run.calls.earlier = order, earlier
+    run.options, run.calls.earlier = options, earlier
     atexit.register(run.finish)  # so it runs after the app's own, which may save a game
     try:
         with run.running(), run.until_threads_end():
-            run_as_main(main, invocation, None if order.as_module else order.target)
+            run_as_main(main, invocation, None if options.as_module else options.target)
     except SystemExit:
         raise
     except BaseException as error:

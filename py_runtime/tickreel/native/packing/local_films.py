@@ -29,7 +29,7 @@ _MAX_UNPACKED_BYTES = 256 * 2**20
 _NO_VARIABLES = "This film holds none of the app's variables; tickreel studio shows them."
 
 
-class Allowance(NamedTuple):
+class FilmLimits(NamedTuple):
     """What one film may cost."""
 
     seconds: float
@@ -38,9 +38,9 @@ class Allowance(NamedTuple):
 
 # The browser cannot have the program; or it needs packages, which may be missing there or compute
 # otherwise; or it is plain Python.
-NEEDED = Allowance(math.inf, _MAX_UNPACKED_BYTES)
-LIKELY_NEEDED = Allowance(120, 32 * 2**20)
-PRECAUTION = Allowance(15, 3 * 2**20)
+NEEDED = FilmLimits(math.inf, _MAX_UNPACKED_BYTES)
+LIKELY_NEEDED = FilmLimits(120, 32 * 2**20)
+PRECAUTION = FilmLimits(15, 3 * 2**20)
 
 
 class NoFilm(TickreelError):
@@ -62,20 +62,20 @@ def needs_local_python(program: Program, path: Path) -> bool:
 def local_film(
     reel: Path,
     program: Program,
-    allowance: Allowance,
+    limits: FilmLimits,
     *,
     sent_keys: Collection[str],
     any_revision: bool = False,
     environment: Environment | None = None,
 ) -> bytes:
     """Replays in a child process, and gives the file that studio/python/local-film.ts reads."""
-    deadline = time.monotonic() + allowance.seconds
-    work = partial(_film, *specs_and_apps([program]), reel, allowance, sent_keys, any_revision)
+    deadline = time.monotonic() + limits.seconds
+    work = partial(_film, *specs_and_apps([program]), reel, limits, sent_keys, any_revision)
     try:
         return run_in_child(work, environment, lambda: time.monotonic() > deadline)
     except TickreelError as error:
         if isinstance(error, Interrupted) and time.monotonic() > deadline:
-            raise NoFilm(f"Its replay takes more than {allowance.seconds:g} seconds.") from None
+            raise NoFilm(f"Its replay takes more than {limits.seconds:g} seconds.") from None
         raise NoFilm(str(error)) from None
 
 
@@ -83,7 +83,7 @@ def _film(
     specs: Sequence[str],
     apps: Sequence[MainFile],
     path: Path,
-    allowance: Allowance,
+    limits: FilmLimits,
     sent_keys: Collection[str],
     any_revision: bool,
 ) -> bytes:
@@ -102,7 +102,7 @@ def _film(
     parts = answers.film, answers.screen, states
     lengths = struct.pack("<III", *map(len, parts))
     stored = gzip.compress(b"".join([lengths, *parts]), compresslevel=6, mtime=0)
-    _check_size(len(stored), most=allowance.stored_bytes)
+    _check_size(len(stored), most=limits.stored_bytes)
     return stored
 
 

@@ -58,8 +58,8 @@ def publish_films(
             continue
         film = b""
         try:
-            allowance = local_films.NEEDED if is_needed else spare
-            film = local_film(reel, program, allowance, sent_keys=sent_keys)
+            limits = local_films.NEEDED if is_needed else spare
+            film = local_film(reel, program, limits, sent_keys=sent_keys)
         except NoFilm as error:
             problems.append((reel, str(error)))
         else:

@@ -36,6 +36,7 @@ from tickreel.reel.survey import survey
 from tickreel.replay.playback import Playback
 from tickreel.sim.credentials import Credentials
 from tickreel.sim.program import Program
+from tickreel.sim.values.text import joined
 
 # A browser holds such a file as one string, and then the unpacked bytes beside it.
 MAX_CONTENT_BYTES = 256 * 2**20
@@ -110,20 +111,20 @@ def _write_verifying_page(request: ExportRequest, program: Program, path: Path) 
             advice = "If the browser cannot replay the reel, export it with --native."
             packed = packed._replace(notes=[f"The page has no film of its own. {error} {advice}"])
     _write(path, contents, reel, any_revision=options.any_revision, provenance=None)
-    return Exported(f"{', '.join(held)} and the studio", warning_if_incomplete(found), *packed)
+    return Exported(joined([*held, "the studio"]), warning_if_incomplete(found), *packed)
 
 
 def _spare_film(
     request: ExportRequest, program: Program, room: int, sent: set[str], is_likely: bool
 ) -> bytes:
     """For a browser that cannot run the program, or in which it diverges."""
-    allowance = LIKELY_NEEDED if is_likely else PRECAUTION
+    limits = LIKELY_NEEDED if is_likely else PRECAUTION
     if program.packages_in(request.reel.header.config):
-        allowance = NEEDED
+        limits = NEEDED
     return local_film(
         request.reel.path,
         program,
-        allowance._replace(stored_bytes=min(room, allowance.stored_bytes)),
+        limits._replace(stored_bytes=min(room, limits.stored_bytes)),
         sent_keys=sent,
         any_revision=request.options.any_revision,
         environment=Environment.current(),
