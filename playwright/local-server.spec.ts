@@ -111,3 +111,11 @@ test("a Mesa model replays through --native, and the page says so", async ({
   await stranger.goto(url.split("#")[0]);
   await expect(stranger.getByRole("alert")).toContainText("this page lacks the token");
 });
+
+test("a library that replays locally says so in each row", async ({ page, serve }, info) => {
+  const folder = info.outputPath("runs");
+  cpSync(prepared("walker.reel"), join(folder, "walker.reel"));
+  const walker = join(root, "playwright/programs/walker.py");
+  await page.goto(await serve(folder, "--program", walker, "--native"));
+  await expect(page.getByRole("row").last()).toContainText("Verified by local Python");
+});

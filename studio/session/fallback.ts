@@ -26,7 +26,8 @@ export class Fallback {
     // The user has ended it, or there is no Python in the page to describe the failure.
     const why = verification.stopped.value?.why;
     if (why === "cancelled" || why === "not-started" || signal.aborted) return null;
-    if (!verdict || !mayCheckLocally(source, verification.conclusion.value ?? { verdict })) return null;
+    if (!verdict || !mayCheckLocally(source, verification.conclusion.value ?? { verdict }))
+      return null;
     try {
       const onStart = () => (this.isChecking.value = true);
       const onProblem = (problem: string) => (this.problem.value = problem);
