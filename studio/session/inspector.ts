@@ -135,7 +135,7 @@ export class Inspector {
     const chunkLeads = this.isChunksTurn || !this.film.waypoints.haveCome;
     const chunk = this.wantedChunk;
     const request = this.nextChange ?? (chunk && chunkLeads ? null : this.nextState);
-    this.isChunksTurn = request !== null;
+    this.isChunksTurn = request !== null && chunk !== null;
     this.isAsking = true;
     if (request || chunk?.index !== this.filming?.index) this.hasNewerRequest = false;
     try {
