@@ -17,14 +17,14 @@ const CHUNK_TICKS = 450;
 const GOLDEN_RATIO = 1.618034;
 const PAUSE_MS = 150;
 
-/** The page keeps every fourth waypoint of ten hours, so it gets no more of this reel either. */
+/** The page keeps a waypoint for every 80 ticks of ten hours, so it gets no more of this reel. */
 function thinWaypoints() {
   window.Worker = class extends Worker {
     set onmessage(receive) {
       super.onmessage = ({ data }) => {
         if (!data.json?.includes('"is_drawn":false')) return receive({ data });
         const chunk = JSON.parse(data.json);
-        chunk.waypoints = chunk.waypoints.filter((_, position) => position % 4 === 3);
+        chunk.waypoints = chunk.waypoints.filter((_, position) => position % 2 === 1);
         receive({ data: { ...data, json: JSON.stringify(chunk) } });
       };
     }
@@ -108,7 +108,7 @@ export async function measureSeeking(browser, site) {
   await untilVerified(page);
   const drawing = await timeJumps(page, left.splice(0, share), wasMissing);
   // Film that was never drawn stands for film that was evicted. The page has the same of both.
-  await page.getByRole("button", { name: "Stop drawing" }).click({ timeout: 5000 });
+  await page.getByRole("button", { name: "Stop drawing" }).click({ timeout: 20_000 });
   const evicted = await timeJumps(page, left, wasMissing);
   await page.getByRole("button", { name: "Draw the rest" }).click();
   await untilDrawn(page);

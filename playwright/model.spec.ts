@@ -72,9 +72,15 @@ test("a chunk that is not drawn, or not of the verified run, takes nothing from 
 
 test("waypoints are thinned evenly to stay within their budget", () => {
   const waypoints = new Waypoints(25);
-  const eight = [...Array(8).keys()].map((tick) => ({ tick, packed: "x" }));
-  for (let index = 0; index < 10; index++) waypoints.add(index, eight);
-  for (const index of [0, 9]) expect(waypoints.of(index).map(({ tick }) => tick)).toEqual([3, 7]);
+  const every = (ticks) =>
+    [1, 2, 3, 4, 5, 6, 7, 8].map((count) => ({ tick: count * ticks, packed: "x" }));
+  for (let index = 0; index < 10; index++) waypoints.add({ index, first: 1, waypoints: every(20) });
+  waypoints.add({ index: 9, first: 1, waypoints: every(40) });
+  const ticksOf = (index) => waypoints.of(index).map(({ tick }) => tick);
+  expect([ticksOf(0), ticksOf(9)]).toEqual([
+    [80, 160],
+    [80, 160, 240, 320],
+  ]);
 });
 
 test("a seek starts from the last waypoint before its tick, even in an evicted chunk", () => {

@@ -68,7 +68,7 @@ export class Film {
     const { index } = chunk;
     const [replaced, current] = [this.chunks.get(index), this.indexOf(playhead)];
     this.summaries.keep(chunk);
-    this.waypoints.add(index, chunk.waypoints);
+    this.waypoints.add(chunk);
     if (chunk.is_drawn && loaded !== replaced && supersedes(chunk, replaced?.chunk)) {
       this.keepPictures(loaded, replaced);
       this.learnFrom(loaded);

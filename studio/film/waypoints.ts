@@ -1,7 +1,10 @@
 import { lastUpTo } from "../math/search";
-import type { Waypoint } from "../python/messages";
+import type { Chunk, Waypoint } from "../python/messages";
 
 const BUDGET_BYTES = 64 * 2 ** 20;
+const CLOSEST_TICKS = 20;
+
+type OfChunk = Pick<Chunk, "index" | "first" | "waypoints">;
 
 /** The last one from which `tick` still has to be run. */
 export function waypointBefore(waypoints: Waypoint[], tick: number): Waypoint | null {
@@ -12,10 +15,10 @@ export function bytesOf(waypoints: Waypoint[]): number {
   return waypoints.reduce((sum, { packed }) => sum + packed.length, 0);
 }
 
-/** The waypoints of the whole run. Whenever they outgrow their budget, every other one goes. */
+/** The waypoints of the whole run. Whenever they outgrow their budget, their spacing doubles. */
 export class Waypoints {
-  private readonly byChunk = new Map<number, Waypoint[]>();
-  private stride = 1;
+  private readonly byChunk = new Map<number, OfChunk>();
+  private spacing = CLOSEST_TICKS;
   private bytes = 0;
 
   constructor(private readonly budget = BUDGET_BYTES) {}
@@ -26,21 +29,24 @@ export class Waypoints {
   }
 
   of(index: number): Waypoint[] {
-    return this.byChunk.get(index) ?? [];
+    return this.byChunk.get(index)?.waypoints ?? [];
   }
 
-  add(index: number, waypoints: Waypoint[]): void {
-    if (waypoints.length === 0) return;
-    this.keep(index, waypoints, this.stride);
+  add(chunk: OfChunk): void {
+    if (chunk.waypoints.length === 0) return;
+    this.keep(chunk);
     while (this.bytes > this.budget) {
-      this.stride *= 2;
-      for (const [each, kept] of this.byChunk) this.keep(each, kept, 2);
+      this.spacing *= 2;
+      for (const each of this.byChunk.values()) this.keep(each);
     }
   }
 
-  private keep(index: number, waypoints: Waypoint[], stride: number): void {
-    const kept = waypoints.filter((_, position) => (position + 1) % stride === 0);
+  private keep({ index, first, waypoints }: OfChunk): void {
+    const kept: Waypoint[] = [];
+    for (const each of waypoints) {
+      if (each.tick - (kept.at(-1)?.tick ?? first - 1) >= this.spacing) kept.push(each);
+    }
     this.bytes += bytesOf(kept) - bytesOf(this.of(index));
-    this.byChunk.set(index, kept);
+    this.byChunk.set(index, { index, first, waypoints: kept });
   }
 }

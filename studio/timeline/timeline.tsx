@@ -31,6 +31,7 @@ export function Timeline({ viewing, window, lanes, onHelp }: WithLanes & { onHel
   const letters = useComputed(() => longestLabel(lanes.value)).value;
   return (
     <section class="timeline" aria-label="Timeline" style={{ "--label-letters": letters }}>
+      <FilmProgress viewing={viewing} />
       <div class="transport">
         <Transport viewing={viewing} />
         <div class="timeline-tools">
@@ -48,7 +49,6 @@ export function Timeline({ viewing, window, lanes, onHelp }: WithLanes & { onHel
         <Ruler viewing={viewing} window={window} />
         <Lanes viewing={viewing} window={window} lanes={lanes} />
       </LaneScroller>
-      <FilmProgress viewing={viewing} />
     </section>
   );
 }

@@ -61,7 +61,7 @@ def test_the_verifier_goes_on_with_marks_episodes_and_waypoints(reel, is_long):
     last = seen.chunks[-1]
     assert (last.is_drawn, last.lacks_pictures, last.last) == (False, True, 300)
     assert ([mark.text for mark in last.marks], last.episodes[0].last) == (["quack"], 250)
-    assert [waypoint.tick for waypoint in last.waypoints] == [220, 240, 260, 280]
+    assert [waypoint.tick for waypoint in last.waypoints] == [240, 280]
 
 
 def test_a_film_that_is_kept_is_drawn_whole(reel, is_long):

@@ -150,7 +150,7 @@ class _Draft:
         self.marks: list[Moment] = []
         self.episodes: list[FilmEpisode] = []
         self.problem: DrawProblem | None = None
-        self.waypoints = WaypointLog(first)
+        self.waypoints = WaypointLog(first, is_drawn=is_drawn)
         self._assets = assets
         self._figures = FigureLog(assets)
         self._stages = StageLog(assets)

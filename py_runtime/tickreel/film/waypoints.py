@@ -9,7 +9,8 @@ from tickreel.film.format import Waypoint
 from tickreel.sim.engine import Engine
 from tickreel.sim.hashes import Checkpoint
 
-SPACING = 20
+# A verifier that does not draw is in a hurry, and a later replay fills its gaps.
+_DRAWN_SPACING, _UNDRAWN_SPACING = 20, 40
 # A state gets one more spacing for each of these in its size, so their cost a tick is bounded.
 _BYTES_A_SPACING = 32 * 1024
 _MOST_BYTES = 8 * _BYTES_A_SPACING
@@ -18,9 +19,10 @@ _MOST_BYTES = 8 * _BYTES_A_SPACING
 class WaypointLog:
     """The waypoints of one chunk. Each is of a run that matched up to the tick after it."""
 
-    def __init__(self, first: int) -> None:
+    def __init__(self, first: int, *, is_drawn: bool) -> None:
         self.waypoints: list[Waypoint] = []
-        self._due = first + SPACING - 1
+        self._spacing = _DRAWN_SPACING if is_drawn else _UNDRAWN_SPACING
+        self._due = first + self._spacing - 1
         self._unconfirmed: Waypoint | None = None
 
     def add(self, engine: Engine, *, has_matched: bool) -> None:
@@ -37,7 +39,7 @@ class WaypointLog:
         if size <= _MOST_BYTES:
             packed = zlib.compress(msgspec.msgpack.encode(engine.checkpoint()), level=1)
             self._unconfirmed = Waypoint(engine.number, packed)
-            self._due += SPACING * (1 + size // _BYTES_A_SPACING)
+            self._due += self._spacing * (1 + size // _BYTES_A_SPACING)
 
 
 def checkpoint_in(waypoint: Waypoint) -> Checkpoint:
