@@ -13,7 +13,7 @@ from tickreel.replay.playback import Playback
 from tickreel.sim.progress import Interval
 
 # How long a state may have to wait for a chunk that is being filmed.
-_TURN_SECONDS = 0.04
+_TURN_SECONDS = 0.025
 
 
 class _Underway(NamedTuple):
