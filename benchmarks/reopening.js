@@ -47,7 +47,7 @@ export async function measureReopening(browser, site) {
   report(
     "What stays after closing a reel",
     rows,
-    `only the spare worker, and at most ${MOST_GROWTH} times the memory of the first row`,
-    last.workers === 1 && isFlat("resident MiB"),
+    `only the spare worker and the last verifier, and at most ${MOST_GROWTH} times the memory of the first row`,
+    last.workers <= 2 && isFlat("resident MiB"),
   );
 }

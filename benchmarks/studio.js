@@ -14,6 +14,7 @@ import { measureMemory } from "./memory.js";
 import { measurePanning } from "./panning.js";
 import { measureReopening } from "./reopening.js";
 import { measureScreen } from "./screen.js";
+import { measureSecondReel } from "./second-reel.js";
 import { measureSeeking } from "./seeking.js";
 import { measureStartup } from "./startup.js";
 import { measureVerifying } from "./verifying.js";
@@ -21,6 +22,7 @@ import { measureWatching } from "./watching.js";
 
 const MEASURES = {
   startup: measureStartup,
+  second: measureSecondReel,
   loading: measureLoading,
   drawing: measureDrawing,
   panning: measurePanning,

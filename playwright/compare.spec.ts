@@ -53,7 +53,7 @@ test("a reel is compared with others", async ({ studio, page }) => {
     await studio.button("Stop comparing").click();
     await expect(panel).toHaveCount(0);
     expect(await ghostPixels(studio)).toBe(0);
-    await studio.expectWorkers(1);
+    await studio.expectWorkers(2); // the inspector, and the verifier for a next reel
   });
 
   await test.step("an equal reel and a damaged one each get their own answer", async () => {

@@ -35,7 +35,7 @@ test("a long reel scrubs while it is checked, and can be cancelled", async ({ st
   await expect(progress).toBeVisible();
   await studio.open("counter.reel"); // in the middle of the other
   await expect(studio.field("count")).toBeVisible();
-  await studio.expectWorkers(1);
+  await studio.expectWorkers(2); // its inspector, and its verifier for a next reel
 });
 
 test("the verdict of a long reel does not wait for its film", async ({ studio }) => {
@@ -43,7 +43,7 @@ test("the verdict of a long reel does not wait for its film", async ({ studio })
   await expect(studio.moments).toContainText("Nearly there");
   await expect(studio.timeline).toContainText("The rest is being drawn.");
   await studio.button("Stop drawing").click();
-  await studio.expectWorkers(1);
+  await studio.expectWorkers(2); // the inspector, and the verifier for a next reel
 
   await studio.goTo(105);
   await expect.poll(() => studio.find(255, 0, 0)).not.toBeNull();
@@ -61,7 +61,7 @@ test("the verdict of a long reel does not wait for its film", async ({ studio })
   await expect(studio.map).toContainText("may not be as recorded");
   await expect(studio.field("count")).toContainText("count 2100");
   await studio.expectVerdict("verified");
-  await studio.expectWorkers(1);
+  await studio.expectWorkers(2);
 });
 
 test("a program that hangs is stopped after 60 seconds, and one that dies is interrupted", async ({

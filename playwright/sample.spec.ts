@@ -61,7 +61,7 @@ test("the sample is played, reported on and linked to", async ({ studio, page, s
     await studio.goTo(900);
     await expect(studio.snapshot.locator(".chart canvas")).toBeVisible();
     await studio.expectAccessible();
-    await studio.expectWorkers(1); // the verifier is gone, and the inspector stays
+    await studio.expectWorkers(2); // the inspector, and the verifier for a next reel
     const { origin } = new URL(site.url);
     expect(asked.some((url) => url.endsWith(".wasm"))).toBe(true);
     expect(asked.filter((url) => new URL(url).origin !== origin)).toEqual([]);

@@ -9,7 +9,7 @@ test("each kind of file gets its verdict, and another opens after it", async ({ 
   await studio.open("damaged.reel", "damaged");
   await expect(page.getByRole("main")).toContainText("fails its checksum");
   expect(await studio.report()).toMatchObject({ verdict: "damaged", file: "damaged.reel" });
-  await studio.expectWorkers(0);
+  await studio.expectWorkers(1); // the verifier stays for a next reel, and no inspector starts
   await studio.expectAccessible();
 
   await studio.open("report.json", "unsupported");

@@ -3,6 +3,7 @@
 import { chooseEdition } from "./edition";
 import { openSiteLibrary } from "./library/site-library";
 import { warmUp } from "./python/client";
+import { compileForAll, keepSnapshot, startPython } from "./python/head-start";
 import { filmOnSite } from "./python/local-film";
 import type { Link, Receive } from "./python/protocol";
 import { keepToken, server } from "./python/server";
@@ -22,16 +23,8 @@ import { onDemand } from "./ui/on-demand";
 const loader = `import ${JSON.stringify(new URL(workerUrl, document.baseURI).href)};`;
 const loaderUrl = URL.createObjectURL(new Blob([loader], { type: "text/javascript" }));
 
-// The first worker compiles it for all, before it has run any program.
-let interpreter: WebAssembly.Module | undefined;
-
 function connectToWorker(receive: Receive): Link {
-  const link = linkTo(new Worker(loaderUrl, { type: "module" }), (event) => {
-    if (event.type === "done") interpreter ??= event.interpreter;
-    receive(event);
-  });
-  link.send({ type: "start", interpreter });
-  return link;
+  return startPython((hear) => linkTo(new Worker(loaderUrl, { type: "module" }), hear), receive);
 }
 
 /** Copying the site waits for Python, whose files are then in the browser's cache already. */
@@ -56,8 +49,10 @@ if (server.isNative) {
     samples: SAMPLES,
     filmOf: (_, fileHash) => filmOnSite(fileHash),
   });
-  warmUp();
+  compileForAll();
+  keepSnapshot(pythonStarted);
   keepForOffline(pythonStarted);
+  warmUp();
 }
 
 workshopMode.value = workshopModeInAddress();

@@ -1,4 +1,4 @@
-"""A program for the library's journey. Run as a script, it records a folder of its reels."""
+"""A program for the journeys of the library and of starting. As a script, it records its reels."""
 
 import contextlib
 import decimal

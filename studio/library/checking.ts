@@ -21,6 +21,7 @@ interface CheckerOwner {
 /** A Python, the program that it was started for, and the reels that need another. */
 interface Python {
   worker: PythonWorker;
+  isReusable: boolean;
   program: string | null;
   unfit: Set<Entry>;
 }
@@ -110,7 +111,7 @@ export class Checker {
   /** Null if the reel must wait for another Python. */
   private async verify(entry: Entry, source: ReelSource): Promise<Outcome | null> {
     const isNew = this.python === null;
-    this.python ??= { worker: takeWorker(), program: null, unfit: new Set() };
+    this.python ??= { worker: takeWorker(), isReusable: false, program: null, unfit: new Set() };
     const { python } = this;
     const { name } = entry.file;
     let row = null as LibraryRow | null;
@@ -122,9 +123,12 @@ export class Checker {
       this.owner.onChange();
     };
     try {
-      if (isNew) await python.worker.open(source);
-      if (edition.python === "page") await python.worker.streamRow(source, name, receive);
-      else await python.worker.stream({ kind: "ask-row", name }, receive);
+      if (isNew) {
+        await python.worker.open(source);
+        // A native Python is a process that starts quickly, so each reel gets its own.
+        python.isReusable = edition.python === "page" && (await python.worker.keepProgram());
+        await python.worker.stream({ kind: "ask-row", name }, receive);
+      } else await python.worker.streamRow(source, name, receive);
       if (isNew && !row?.verdict) throw new Stopped("died");
     } catch (error) {
       if (!(error instanceof Stopped)) throw error;
@@ -141,8 +145,7 @@ export class Checker {
       return { row: entry.row, problem: explainStop(error, false) };
     }
     if (isNew) python.program = row?.program ?? null;
-    // A native Python is a process that starts quickly, so each reel gets its own.
-    if (!row || edition.python !== "page") this.endPython();
+    if (!row || !python.isReusable) this.endPython();
     if (row?.verdict) return { row, problem: null };
     python.unfit.add(entry);
     return null;

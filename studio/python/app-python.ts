@@ -1,7 +1,8 @@
 // Each replay of an app gets a Python of its own within the worker, as it gets a process natively.
 // The two Pythons take turns by stack switching. See browser/turns.py.
 import type { PyodideAPI } from "pyodide";
-import { bootPython, interpreter } from "./boot";
+import { bootPython } from "./boot";
+import type { HeadStart } from "./protocol";
 
 type Install = (pyodide: PyodideAPI) => Promise<unknown>;
 /** Gives a Python the other's message. Without one, it says that the other has ended. */
@@ -10,12 +11,13 @@ type Deliver = (message?: Uint8Array) => void;
 export const canSwitchStacks = "promising" in WebAssembly;
 
 /** `install` gives a new Python the files and packages that the worker's own has. */
-export function appStarter(install: Install): (toWorker: Deliver) => Promise<Deliver> {
+export function appStarter(
+  headStart: HeadStart,
+  install: Install,
+): (toWorker: Deliver) => Promise<Deliver> {
   const boot = async () => {
-    // Strings hash otherwise than natively whatever the seed, but all replays here should agree.
-    const env = { PYTHONHASHSEED: "0" };
     const pyodide = await withoutListeners(() =>
-      bootPython(interpreter, { env, jsglobals: ownGlobals() }),
+      bootPython(Promise.resolve(headStart), ownGlobals()),
     );
     await install(pyodide);
     pyodide.pyimport("tickreel.browser.app_side");

@@ -25,11 +25,11 @@ const alive = new Set<PythonWorker>();
 
 /** One Python in one worker, given one command at a time. Any failure ends it. */
 export class PythonWorker {
-  started!: Promise<void>;
+  started!: Promise<unknown>;
   heardAt = performance.now();
   private link!: Link;
   private stopped: Stopped | null = null;
-  private command: (PromiseWithResolvers<void> & { onMessage?: OnMessage }) | null = null;
+  private command: (PromiseWithResolvers<boolean> & { onMessage?: OnMessage }) | null = null;
   private answering = false;
   private silenceLimit = START_SECONDS;
   private watchdog = 0;
@@ -49,13 +49,23 @@ export class PythonWorker {
     const elsewhere = other && source.local?.film ? null : otherConnection(source);
     if (elsewhere && !this.stopped) {
       this.link.close();
-      this.command?.resolve();
+      this.command?.resolve(true);
       this.connect(elsewhere);
     }
     await this.started;
     await this.send({ type: "open", source, other });
     this.answering = true;
     this.silenceLimit = SILENCE_SECONDS;
+  }
+
+  /** Says whether `reopen` and `streamRow` can follow. Only a Python in the page takes these. */
+  keepProgram(): Promise<boolean> {
+    return this.send({ type: "keep" });
+  }
+
+  /** Says whether this Python can answer for that reel as a new one would. */
+  reopen(source: ReelSource): Promise<boolean> {
+    return this.send({ type: "reopen", source });
   }
 
   async tryToInstall(files: NamedBlob[]): Promise<void> {
@@ -70,13 +80,13 @@ export class PythonWorker {
   }
 
   /** Hands over each reply as it comes, and keeps none. */
-  stream(request: StudioRequest, onMessage: OnMessage): Promise<void> {
-    return this.send({ type: "ask", request }, onMessage);
+  async stream(request: StudioRequest, onMessage: OnMessage): Promise<void> {
+    await this.send({ type: "ask", request }, onMessage);
   }
 
-  /** Only a Python in the page takes this. See rows.ts. */
-  streamRow(source: ReelSource, name: string, onMessage: OnMessage): Promise<void> {
-    return this.send({ type: "row", source, name }, onMessage);
+  /** Verifies a further reel of a library. */
+  async streamRow(source: ReelSource, name: string, onMessage: OnMessage): Promise<void> {
+    await this.send({ type: "row", source, name }, onMessage);
   }
 
   ask(request: StudioRequest): Promise<Answer> {
@@ -114,15 +124,16 @@ export class PythonWorker {
     return answer;
   }
 
-  private send(command: WorkerCommand, onMessage?: OnMessage): Promise<void> {
+  /** Gives false if the command was declined. */
+  private send(command: WorkerCommand, onMessage?: OnMessage): Promise<boolean> {
     if (this.stopped) return Promise.reject(this.stopped);
     this.link.send(command);
     return this.whenDone(onMessage);
   }
 
-  private whenDone(onMessage?: OnMessage): Promise<void> {
+  private whenDone(onMessage?: OnMessage): Promise<boolean> {
     this.rewindWatchdog();
-    this.command = { ...Promise.withResolvers<void>(), onMessage };
+    this.command = { ...Promise.withResolvers<boolean>(), onMessage };
     return this.command.promise;
   }
 
@@ -133,7 +144,7 @@ export class PythonWorker {
       this.command?.onMessage?.(JSON.parse(event.json), event.data);
     } else if (event.type === "done") {
       clearTimeout(this.watchdog);
-      this.command?.resolve();
+      this.command?.resolve(!event.isDeclined);
       this.command = null;
     } else {
       this.fail(event.problem);

@@ -1,50 +1,45 @@
 // Returns a Python to an earlier moment, as a fork would natively. It runs in a worker.
 import type { PyodideAPI } from "pyodide";
+import { type Internals, internalsOf, usedMemory } from "./internals";
 
 // Memory cannot be given back, and clearing more than this is slower than a new Python.
 const MOST_GROWTH = 256 * 2 ** 20;
 const WRITING_FLAGS = 0o3103; // O_WRONLY, O_RDWR, O_CREAT, O_TRUNC and O_APPEND
 const WRITERS = ["mknod", "symlink", "rename", "unlink", "rmdir", "chmod", "truncate", "utime"];
 
-/** What Pyodide has but does not document. The library's journey fails if one of them changes. */
-interface Internals {
-  HEAPU8: Uint8Array;
-  wasmTable: WebAssembly.Table;
-  pyproxy_alloc_map: Map<unknown, unknown>;
-  enable_pyproxy_allocation_tracing(): void;
-  _hiwire_num_refs(): number;
-  FS: Record<string, (...given: unknown[]) => unknown> & {
-    cwd(): string;
-    streams: ({ path: string; position: number; tty?: object } | null)[];
-  };
-}
-
 /**
  * A copy of all of Python's memory. Files, compiled modules and JavaScript's objects lie outside of
  * that, so a run that has changed any of those cannot be undone.
  */
 export class MemoryCopy {
-  isUsable = true;
   private readonly module: Internals;
-  private readonly bytes: Uint8Array;
+  private readonly parts: { at: number; bytes: Uint8Array }[];
+  private readonly end: number;
+  private outside: string;
   private writes = 0;
 
+  /** Python must be at rest, here and when the copy is put back. */
   constructor(pyodide: PyodideAPI) {
-    this.module = (pyodide as unknown as { _module: Internals })._module;
-    this.bytes = this.module.HEAPU8.slice();
+    this.module = internalsOf(pyodide);
+    this.parts = usedMemory(this.module).map((view) => ({
+      at: view.byteOffset,
+      bytes: view.slice(),
+    }));
+    this.end = this.module._sbrk(0);
     this.module.enable_pyproxy_allocation_tracing();
     this.countWrites();
+    this.outside = this.outsideMemory();
   }
 
-  /** Python must be at rest, and `work` must not wait. */
-  runFromCopy(work: () => void): void {
-    this.module.HEAPU8.set(this.bytes);
-    this.module.HEAPU8.fill(0, this.bytes.length);
-    const before = this.outsideMemory();
-    this.isUsable = false;
-    work();
-    const growth = this.module.HEAPU8.length - this.bytes.length;
-    this.isUsable = this.outsideMemory() === before && growth <= MOST_GROWTH;
+  get canBePutBack(): boolean {
+    const growth = this.module.HEAPU8.length - this.end;
+    return this.outsideMemory() === this.outside && growth <= MOST_GROWTH;
+  }
+
+  putBack(): void {
+    this.module.HEAPU8.fill(0, this.end, this.module._sbrk(0));
+    for (const { at, bytes } of this.parts) this.module.HEAPU8.set(bytes, at);
+    this.outside = this.outsideMemory();
   }
 
   private outsideMemory(): string {

@@ -2,19 +2,33 @@
 import type { PyodideAPI } from "pyodide";
 import type { PyProxy } from "pyodide/ffi";
 import { appStarter, canSwitchStacks } from "./app-python";
-import { download, installSiteWheels, installWheels, site } from "./boot";
-import { CATALOG_FILE, type Catalog, type NamedBlob, type ReelSource } from "./protocol";
+import { download, site } from "./downloads";
+import { installSiteWheels, installWheels } from "./packages";
+import {
+  CATALOG_FILE,
+  type Catalog,
+  type HeadStart,
+  type NamedBlob,
+  type ReelSource,
+} from "./protocol";
+
+// Each read of a blob asks another process, so a small reel is sooner copied.
+const COPIED_BYTES = 8 * 2 ** 20;
 
 export type Send = (text: PyProxy, bytes: PyProxy) => void;
 
+export async function downloadCatalog(): Promise<Catalog> {
+  return (await download(new URL(CATALOG_FILE, site), { cache: "no-cache" })).json();
+}
+
 export async function openReel(
   pyodide: PyodideAPI,
+  headStart: HeadStart,
+  catalog: Catalog,
   send: Send,
   source: ReelSource,
   other?: ReelSource,
 ): Promise<PyProxy> {
-  const listing = await download(new URL(CATALOG_FILE, site), { cache: "no-cache" });
-  const catalog: Catalog = await listing.json();
   const copyAdded = (python: PyodideAPI) =>
     Promise.all(source.added.map((files, index) => copyFiles(python, `/added/${index}`, files)));
   const added = await copyAdded(pyodide);
@@ -22,10 +36,10 @@ export async function openReel(
     await installSiteWheels(python, ofSite);
     await installWheels(python, added.map(wheelsAmong));
   };
-  const startApp = appStarter((python) => copyAdded(python).then(() => install(python)));
+  const startApp = appStarter(headStart, (python) => copyAdded(python).then(() => install(python)));
   const opening = {
-    path: mountReel(pyodide, "/reel", source),
-    other: other ? mountReel(pyodide, "/other", other) : null,
+    path: await mountReel(pyodide, "/reel", source),
+    other: other ? await mountReel(pyodide, "/other", other) : null,
     catalog: source.onlyAdded ? { ...catalog, programs: [] } : catalog,
     any_revision: source.anyRevision,
     added,
@@ -50,11 +64,21 @@ export async function tryToInstall(pyodide: PyodideAPI, files: NamedBlob[]): Pro
   await installWheels(pyodide, [wheelsAmong(await copyFiles(pyodide, "/tried", files))]);
 }
 
-export function mountReel({ FS }: PyodideAPI, folder: string, { name, blob }: ReelSource): string {
+/** Takes the place of whatever the folder had. */
+export async function mountReel({ FS }: PyodideAPI, folder: string, { name, blob }: ReelSource) {
   const path = `${folder}/${name}`;
-  FS.mkdirTree(blob ? folder : path);
-  // This file system reads slices of the blob on demand, so the reel is never copied whole.
-  if (blob) FS.mount(FS.filesystems.WORKERFS, { blobs: [{ name, data: blob }] }, folder);
+  const isSmall = blob && blob.size <= COPIED_BYTES;
+  const bytes = isSmall && (await blob.arrayBuffer().catch(() => null)); // Python says what is wrong
+  if (FS.analyzePath(folder).exists) FS.unmount(folder);
+  else FS.mkdir(folder);
+  if (blob && !bytes) {
+    // This file system reads slices of the blob on demand, so the reel is never copied whole.
+    FS.mount(FS.filesystems.WORKERFS, { blobs: [{ name, data: blob }] }, folder);
+    return path;
+  }
+  FS.mount(FS.filesystems.MEMFS, {}, folder);
+  if (bytes) FS.writeFile(path, new Uint8Array(bytes), { canOwn: true });
+  else FS.mkdir(path);
   return path;
 }
 

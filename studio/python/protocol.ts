@@ -27,13 +27,34 @@ export interface ReelSource {
   staysInBrowser?: boolean;
 }
 
+/** The memory of a Python that has imported Tickreel, and has run no program. */
+export interface Snapshot {
+  memory: Blob;
+  /** Where the bytes of `memory` belong. */
+  parts: { at: number; length: number }[];
+  checksum: number;
+  /** How many compiled functions its memory may point to. */
+  functions: number;
+  libraries: [handle: string, path: string][];
+  /** What it holds of JavaScript, as Pyodide describes it. */
+  references: object;
+}
+
+/** What an earlier Python has prepared, so that a new one starts sooner. */
+export interface HeadStart {
+  compiled?: WebAssembly.Module;
+  snapshot?: Snapshot;
+}
+
 /**
- * `other` is a reel to compare with. `try` installs the wheels among some files. `row` verifies a
- * reel of a library: first the open one, and then others.
+ * `other` is a reel to compare with. `try` installs the wheels among some files. `keep` loads the
+ * open reel's program, so that `reopen` and `row` can go on to other reels. See reuse.ts.
  */
 export type WorkerCommand =
-  | { type: "start"; interpreter?: WebAssembly.Module }
+  | { type: "start"; headStart: HeadStart }
   | { type: "open"; source: ReelSource; other?: ReelSource }
+  | { type: "keep" }
+  | { type: "reopen"; source: ReelSource }
   | { type: "try"; files: NamedBlob[] }
   | { type: "row"; source: ReelSource; name: string }
   | { type: "ask"; request: StudioRequest }
@@ -42,7 +63,7 @@ export type WorkerCommand =
 /** Starting, and each command after it, ends with `done` or `failed`. */
 export type WorkerEvent =
   | { type: "message"; json: string; data: Uint8Array<ArrayBuffer> }
-  | { type: "done"; interpreter?: WebAssembly.Module }
+  | { type: "done"; prepared?: HeadStart; isDeclined?: boolean }
   | { type: "failed"; problem: string };
 
 /** The way to one Python, wherever it runs. */

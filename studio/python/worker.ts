@@ -1,16 +1,34 @@
-// The worker: one Python, one reel. It passes requests in and replies out, and decides nothing.
+// The worker: one Python, and one reel at a time. It passes requests in and replies out, and decides nothing.
 import type { PyodideAPI } from "pyodide";
 import type { PyProxy } from "pyodide/ffi";
-import { bootPython, embedded, interpreter } from "./boot";
-import { askReel, openReel, tryToInstall } from "./opening";
-import { failureOf, type WorkerCommand, type WorkerEvent } from "./protocol";
-import { rowChecker } from "./rows";
+import { bootPython } from "./boot";
+import { embedded } from "./downloads";
+import type { StudioRequest } from "./messages";
+import { askReel, downloadCatalog, openReel, tryToInstall } from "./opening";
+import {
+  type Catalog,
+  failureOf,
+  type HeadStart,
+  type ReelSource,
+  type WorkerCommand,
+  type WorkerEvent,
+} from "./protocol";
+import { ReusablePython } from "./reuse";
+
+type Outcome = Omit<Extract<WorkerEvent, { type: "done" }>, "type">;
 
 declare const self: DedicatedWorkerGlobalScope;
 
+const starting = Promise.withResolvers<HeadStart>();
+// Its downloads need not wait for the command to start, which hears of a failure.
+const booting = bootPython(starting.promise);
+booting.catch(() => {});
+
 let pyodide: PyodideAPI;
+let headStart: HeadStart;
 let reel: PyProxy | undefined;
-let checkRow: ReturnType<typeof rowChecker> | undefined;
+let opened: { source: ReelSource; catalog: Catalog };
+let reusable: ReusablePython | null = null;
 let workshop: PyProxy | undefined;
 
 function post(message: WorkerEvent, transfer: Transferable[] = []): void {
@@ -24,22 +42,58 @@ function send(text: PyProxy, bytes: PyProxy): void {
   post({ type: "message", json, data }, [data.buffer]);
 }
 
-async function start(compiled?: WebAssembly.Module): Promise<void> {
-  pyodide = await bootPython(compiled);
-  pyodide.pyimport("tickreel.browser");
+/** Gives what this start has prepared for later ones. */
+async function start(given: HeadStart): Promise<HeadStart> {
+  headStart = { ...given };
+  starting.resolve(headStart);
+  pyodide = await booting;
+  const { compiled, snapshot } = headStart;
+  return {
+    // An exported file's workers each have an origin of their own, and so cannot share a module.
+    ...(!embedded && { compiled }),
+    ...(snapshot !== given.snapshot && { snapshot }),
+  };
 }
 
-async function run(command: WorkerCommand): Promise<void> {
-  if (command.type === "start") await start(command.interpreter);
-  else if (command.type === "open")
-    reel = await openReel(pyodide, send, command.source, command.other);
+async function run(command: WorkerCommand): Promise<Outcome | undefined> {
+  if (command.type === "start") return { prepared: await start(command.headStart) };
+  if (command.type === "keep") return { isDeclined: !keep() };
+  if (command.type === "reopen") return { isDeclined: !(await reopen(command.source)) };
+  if (command.type === "open") await open(command.source, command.other);
   else if (command.type === "try") await tryToInstall(pyodide, command.files);
   else if (command.type === "workshop")
     await serveWorkshop(JSON.stringify(command.request), command.file);
-  else if (command.type === "row" && reel) {
-    checkRow ??= rowChecker(pyodide, reel);
-    await checkRow(command.source, command.name);
-  } else if (command.type === "ask" && reel) await askReel(reel, JSON.stringify(command.request));
+  else if (command.type === "row") await checkRow(command.source, command.name);
+  else await ask(command.request);
+}
+
+async function open(source: ReelSource, other?: ReelSource): Promise<void> {
+  opened = { source, catalog: await downloadCatalog() };
+  reel = await openReel(pyodide, headStart, opened.catalog, send, source, other);
+}
+
+function keep(): boolean {
+  reusable = reel ? ReusablePython.of(pyodide, reel, opened.source) : null;
+  return reusable !== null;
+}
+
+/** A wheel is named by its contents, so the catalog tells whether a program has changed. */
+async function reopen(source: ReelSource): Promise<boolean> {
+  if (!reusable?.isAsNew) return false;
+  const isCurrent = JSON.stringify(await downloadCatalog()) === JSON.stringify(opened.catalog);
+  return isCurrent && reusable.reopen(source);
+}
+
+/** It sends nothing once this Python is no longer as new. */
+async function checkRow(source: ReelSource, name: string): Promise<void> {
+  if (!reusable?.isAsNew) return;
+  if (await reusable.reopen(source)) await ask({ kind: "ask-row", name });
+  else reusable.describe(name);
+}
+
+async function ask(request: StudioRequest): Promise<void> {
+  if (reusable) reusable.answer(JSON.stringify(request));
+  else if (reel) await askReel(reel, JSON.stringify(request));
 }
 
 async function serveWorkshop(json: string, file?: Blob): Promise<void> {
@@ -53,10 +107,8 @@ async function serveWorkshop(json: string, file?: Blob): Promise<void> {
 }
 
 self.onmessage = ({ data }: MessageEvent<WorkerCommand>) => {
-  // An exported file's workers each have an origin of their own, and so cannot share it.
-  const shares = data.type === "start" && !embedded;
   run(data).then(
-    () => post({ type: "done", interpreter: shares ? interpreter : undefined }),
+    (outcome) => post({ type: "done", ...outcome }),
     (error) => {
       console.error(error);
       post(failureOf(error));

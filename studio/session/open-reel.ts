@@ -4,6 +4,7 @@ import { warmUp } from "../python/client";
 import type { NamedBlob, ReelSource } from "../python/protocol";
 import { Refused } from "../python/protocol";
 import { fetchReel } from "../python/recordings";
+import { forgetVerifier } from "../python/verifier";
 import { causeOf } from "../ui/format";
 import { Comparison } from "./comparison";
 import { Series } from "./series";
@@ -13,6 +14,7 @@ import { beginVisit, visit } from "./visit";
 
 // A file up to this size is copied, so that recording over it does not break the open page.
 const COPIED_BYTES = 64 * 2 ** 20;
+const WARM_UP_MS = 200;
 const CHOOSE_AGAIN = "check that it is still there and choose it again";
 
 /** How the address names a reel: as a sample, or by its path on this site. */
@@ -44,7 +46,8 @@ export function goHome(): void {
     visit.value = null;
     session.value = origin.value = loading.value = pageError.value = null;
   });
-  warmUp();
+  // A reel that opens at once may need no new Python, whose start would slow it down.
+  setTimeout(() => session.value || warmUp(), WARM_UP_MS);
 }
 
 export async function openFile(file: File, other?: File): Promise<void> {
@@ -83,6 +86,7 @@ export function verifyAgain(changes: Partial<ReelSource> = {}): void {
   // To --native this is a new upload, since those of the takes may have pushed the old one out.
   const file = whole ? { ...whole, blob: whole.blob?.slice() ?? null } : before.source;
   const start = bookmark();
+  forgetVerifier();
   batch(() => {
     close();
     pageError.value = null;

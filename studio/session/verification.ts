@@ -3,7 +3,7 @@ import { messageOf } from "../edition";
 import { ChunkReader, type LoadedChunk } from "../film/chunk";
 import type { Reply } from "../python/answer";
 import { pythonOf } from "../python/choice";
-import { PythonWorker, Stopped, takeWorker } from "../python/client";
+import { PythonWorker, Stopped } from "../python/client";
 import { explainStop } from "../python/interruption";
 import type {
   Conclusion,
@@ -15,6 +15,7 @@ import type {
   StateView,
 } from "../python/messages";
 import type { ReelSource } from "../python/protocol";
+import { Verifier } from "../python/verifier";
 import { AppTranscript } from "../transcript/transcript";
 import { delay } from "../ui/delay";
 import { Following } from "./following";
@@ -32,7 +33,7 @@ interface Listener {
   onEnd(): void;
 }
 
-/** One run of the verifier, in a worker of its own that ends with it. */
+/** One run of the verifier, in a worker that answers nothing else meanwhile. */
 export class Verification {
   readonly phase = signal<"starting" | Progress["phase"]>("starting");
   readonly ticksChecked = signal(0);
@@ -62,7 +63,7 @@ export class Verification {
   /** In seconds, between two signs of life from the running program. */
   longestSilence = 0;
   readonly ended: Promise<void>;
-  private readonly worker = takeWorker();
+  private readonly verifier: Verifier;
   private secondWorker: PythonWorker | null = null;
   private hasOutline = false;
   private checkpointsChecked = 0;
@@ -73,6 +74,7 @@ export class Verification {
     private readonly source: ReelSource,
     private readonly listener: Listener,
   ) {
+    this.verifier = new Verifier(source);
     this.ended = this.run();
   }
 
@@ -89,7 +91,7 @@ export class Verification {
   }
 
   cancel(): void {
-    this.worker.end();
+    this.verifier.end();
   }
 
   /** Where it runs. `none` is the film of a check that was made elsewhere. */
@@ -109,16 +111,15 @@ export class Verification {
 
   private async run(): Promise<void> {
     try {
-      await this.worker.open(this.source);
+      const worker = await this.verifier.open();
       this.phase.value = "reading";
-      await this.worker.stream({ kind: "ask-verdict" }, (message, data) =>
-        this.receive(message, data),
-      );
+      await worker.stream({ kind: "ask-verdict" }, (message, data) => this.receive(message, data));
+      this.verifier.finish();
     } catch (error) {
       if (!(error instanceof Stopped)) throw error;
       if (!this.conclusion.value) this.stopped.value = error;
     } finally {
-      this.worker.end();
+      this.verifier.end();
       this.takeSecondWorker()?.end();
       this.listener.onEnd();
     }
@@ -183,7 +184,6 @@ export class Verification {
         this.hasStoppedDrawing.value = !message.is_drawn;
         break;
       case "conclusion":
-        this.worker.end();
         this.listener.onEnd();
         this.ticksChecked.value = message.ticks_checked;
         this.conclusion.value = message;

@@ -16,8 +16,13 @@ async function start(files) {
   }
   Object.assign(self, { embedded: { site: SITE, scripts } });
   await import(scripts["worker.js"] ?? "");
-  self.dispatchEvent(new MessageEvent("message", { data: { type: "start" } }));
 }
 
-self.onmessage = ({ data }) =>
-  start(data).catch((error) => self.postMessage({ type: "failed", problem: error.message }));
+// The files come first, and then the command to start, which waits for the worker's own listener.
+self.onmessage = ({ data: files }) => {
+  const command = new Promise((resolve) => (self.onmessage = ({ data }) => resolve(data)));
+  command
+    .then((data) => start(files).then(() => new MessageEvent("message", { data })))
+    .then((event) => self.dispatchEvent(event))
+    .catch((error) => self.postMessage({ type: "failed", problem: error.message }));
+};

@@ -1,6 +1,7 @@
 // The entry of an exported file. See native/export/formats/html.py for what it holds.
 
 import { chooseEdition } from "../edition";
+import { startPython } from "../python/head-start";
 import { prerecordedAnswers } from "../python/prerecorded-answers";
 import type { Connect, ReelSource } from "../python/protocol";
 import { linkTo } from "../python/worker-link";
@@ -35,8 +36,12 @@ const connectToWorker: Connect = (receive) => {
   // From a file on disk, a module worker starts from a data address and from no other.
   const address = `data:text/javascript,${encodeURIComponent(loader)}`;
   const worker = new Worker(address, { type: "module" });
-  files.then((unpacked) => worker.postMessage(unpacked));
-  return linkTo(worker, receive);
+  const connect: Connect = (hear) => {
+    const link = linkTo(worker, hear);
+    const sent = files.then((unpacked) => worker.postMessage(unpacked));
+    return { ...link, send: (command) => sent.then(() => link.send(command)) };
+  };
+  return startPython(connect, receive);
 };
 
 async function openOwnReel(start?: Bookmark): Promise<void> {

@@ -18,7 +18,7 @@ from tickreel.errors import ProgramWarning
 from tickreel.outside.missing_modules import StandInFinder
 from tickreel.programs.catalog import Catalog
 
-_REQUESTS: "msgspec.json.Decoder[StudioRequest]" = msgspec.json.Decoder(StudioRequest)
+REQUESTS: "msgspec.json.Decoder[StudioRequest]" = msgspec.json.Decoder(StudioRequest)
 
 
 class _Opening(msgspec.Struct):
@@ -68,4 +68,4 @@ class OpenReel:
             use_standard_loop(self.programs.recorded_on)
             if self.switches_stacks:
                 threads.install()
-        self._backend.answer(_REQUESTS.decode(request))
+        self._backend.answer(REQUESTS.decode(request))
