@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from plain_apps import diverged, edit, everything_in, notices, python, record, verified
+from plain_apps import diverged, edit, everything_in, notices, python, record, verified, write
 
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.ticks import Walk
@@ -31,6 +31,15 @@ def test_output_is_checked_however_it_is_written(source):
     assert not verified().unchecked
     edit("won", "lost")
     diverged()
+
+
+def test_the_apps_own_modules_win_over_those_that_only_tickreel_has_imported():
+    write("LEDGES = 3", "platform.py")
+    write("DAYS = 4", "calendar/__init__.py")
+    write("", "queue/notes.txt")
+    source = "import calendar, platform, queue; print(platform.LEDGES, calendar.DAYS, queue.Empty)"
+    assert record(source).stdout == python("game.py").stdout != ""
+    verified()
 
 
 def test_output_that_is_opened_anew_is_checked_from_the_next_tick():

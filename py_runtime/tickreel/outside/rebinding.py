@@ -30,7 +30,8 @@ def rebind(originals: list[Function], replacement_for: Callable[[Function], Func
     replacements = {id(original): replacement_for(original) for original in originals}
 
     tuples = {id(holder) for holder in holders if type(holder) is tuple}
-    for owner in gc.get_referrers(*(each for each in holders if _may_have_owner(each))):
+    owned = tuple(filter(_may_have_owner, holders))
+    for owner in gc.get_referrers(*owned) if owned else ():  # it would walk all objects for none
         if issubclass(type(owner), type):
             _rebind_class(owner, replacements)
         elif type(owner) is FunctionType and id(defaults := owner.__defaults__) in tuples:

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import contextlib
 import importlib
 import importlib.machinery
 import importlib.util
@@ -128,8 +129,11 @@ def run_as_main(main: MainFile, invocation: Invocation, started_as: str | None =
 
 def _forget_namesakes(folder: Path) -> None:
     """A game's own `platform.py` must win over the module that only Tickreel has imported."""
-    for name, module in list(sys.modules.items()):
-        spec = getattr(module, "__spec__", None)
+    names = set[str]()
+    with contextlib.suppress(OSError):
+        names = {entry.name.removesuffix(".py") for entry in folder.iterdir()}
+    for name in names & sys.modules.keys():
+        spec = getattr(sys.modules[name], "__spec__", None)
         if "." in name or name == "tickreel" or spec is None or not spec.has_location:
             continue
         own = module_file(folder, [name]) or folder / name / "__init__.py"
