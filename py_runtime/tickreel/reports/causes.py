@@ -14,7 +14,7 @@ from tickreel.reports.report import NextStep, PackageFacts, Report
 from tickreel.sim.credentials.masks import has_stand_in
 from tickreel.sim.engine import Engine
 from tickreel.sim.program import Program
-from tickreel.sim.values.text import joined
+from tickreel.sim.values.text import first_few
 from tickreel.version import __version__
 
 _MOST_NAMED = 5
@@ -288,10 +288,7 @@ def _differing(recorded: Mapping[str, object], replayed: Mapping[str, object]) -
 
 
 def _listed(names: Sequence[str], last: str = " and ") -> str:
-    shown = [*map(_printable, names[:_MOST_NAMED])]
-    if len(names) > _MOST_NAMED:
-        shown.append(f"{len(names) - _MOST_NAMED:,} more")
-    return joined(shown, last)
+    return first_few([*map(_printable, names)], _MOST_NAMED, last)
 
 
 def _printable(name: str) -> str:

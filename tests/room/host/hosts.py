@@ -16,7 +16,7 @@ from tavern import Tavern
 import tickreel
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.survey import survey
-from tickreel.room.host.recovery import standing_after
+from tickreel.room.host.recovery import resume_point_after
 from tickreel.room.host.settings import HostSettings
 from tickreel.room.host.store import RoomDatabase
 from tickreel.sim.values import decode
@@ -166,15 +166,15 @@ def opened_store(folder, database=None):
     return contextlib.closing(RoomDatabase(HostSettings(folder / "room", database)))
 
 
-def stored_standing(folder, database=None):
+def stored_resume_point(folder, database=None):
     """Of a room without a host."""
     with opened_store(folder, database) as store:
         store.take_over()  # this waits for a commit that a killed host has left on its way
-        return standing_after(store.tail())
+        return resume_point_after(store.tail())
 
 
 def stored_state(folder, database=None):
-    return decode(stored_standing(folder, database).checkpoint.state)
+    return decode(stored_resume_point(folder, database).checkpoint.state)
 
 
 def verify(reel):

@@ -20,7 +20,7 @@ from tickreel.room import Room
 from tickreel.room.host.access import Identities
 from tickreel.room.host.journal import Journal
 from tickreel.room.host.messages import REFUSED
-from tickreel.room.host.recovery import standing_after
+from tickreel.room.host.recovery import resume_point_after
 from tickreel.room.host.schema import JournalEntry, pack
 
 FROZEN = Path(__file__).parents[2] / "frozen" / "format1"
@@ -260,7 +260,12 @@ def add_absent_travelers(folder, ids):
     config = {**Room.config(FROZEN / "world.json"), "rules": 1}
     with contextlib.closing(sqlite3.connect(folder / "room/room.sqlite")) as database, database:
         seed, secret = database.execute("SELECT seed, secret FROM tickreel_room").fetchone()
-        settings = {"config": config, "seed": seed, "executors": {}, "start": standing_after(tail)}
+        settings = {
+            "config": config,
+            "seed": seed,
+            "executors": {},
+            "start": resume_point_after(tail),
+        }
         with JournaledRun(Room, tell=Journal(0).add, **settings) as run:
             visits = [{"kind": "join", "name": "Twin"}, {"kind": "leave"}]
             run.step([{**intent, "traveler": id} for id in ids for intent in visits])

@@ -5,14 +5,22 @@ import threading
 import time
 
 import pytest
-from hosts import eventually, last_state, notes_of, opened_store, state_of, stored_standing, verify
+from hosts import (
+    eventually,
+    last_state,
+    notes_of,
+    opened_store,
+    state_of,
+    stored_resume_point,
+    verify,
+)
 from tavern import Tavern, world
 from websockets.exceptions import ConnectionClosed
 
 from tickreel.live.journaling import JournaledRun
 from tickreel.room.host.export import export_take
 from tickreel.room.host.journal import Journal
-from tickreel.room.host.recovery import standing_after
+from tickreel.room.host.recovery import resume_point_after
 from tickreel.sim.values import decode
 
 
@@ -73,8 +81,8 @@ def test_nothing_acknowledged_is_lost_at_seeded_kills(kind, kills, start, folder
 
         assert {wish for wish in host.calls() if wish <= asked} <= unanswered
         assert len(set(host.calls())) == len(host.calls())
-        standing = stored_standing(folder, database)
-        checkpoint, waiting = standing.checkpoint, standing.waiting
+        stored = stored_resume_point(folder, database)
+        checkpoint, waiting = stored.checkpoint, stored.waiting
         state = states[take] = decode(checkpoint.state)
         assert state_of("bell", state)["rung"] == sum(each.rings_in(state) for each in regulars)
         asked, answered = state_of("well", state)["asked"], {answer.id for answer in waiting}
@@ -148,7 +156,7 @@ def test_an_answer_that_waited_for_its_tick_is_not_asked_for_again(ends_with_che
         if ends_with_checkpoint:
             journal.add_checkpoint(run.resume_point())
     tail = [entry for entry in journal.cut()[0].entries if entry.position >= journal.checkpoint]
-    with run_from(standing_after(tail), lambda record: None) as run:
+    with run_from(resume_point_after(tail), lambda record: None) as run:
         run.ask_again()
         run.step()
         assert (state_of("well", run.sim.snapshot())["last"], run.executor_calls) == ("Yes", 0)

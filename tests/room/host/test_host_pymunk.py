@@ -3,7 +3,7 @@
 import json
 
 import tavern
-from hosts import stored_standing, stored_state
+from hosts import stored_resume_point, stored_state
 
 import tickreel
 from tickreel.sim.values import decode
@@ -32,7 +32,7 @@ def test_a_swinging_crate_goes_on_after_a_kill_as_if_nothing_had_happened(start,
     assert host.settled(take)["verdict"] == "verified"
     host.kill()
 
-    last = stored_standing(folder).checkpoint
+    last = stored_resume_point(folder).checkpoint
     unbroken = tickreel.Run(tavern.Tavern, config=tavern.Tavern.config(world))
     for _ in range(last.tick):
         unbroken.step()

@@ -12,7 +12,7 @@ from alembic.migration import MigrationContext
 from tickreel.errors import Unsupported
 from tickreel.room.host import schema
 from tickreel.room.host.database import DatabaseFailed, connect
-from tickreel.room.host.recovery import standing_after
+from tickreel.room.host.recovery import resume_point_after
 from tickreel.room.host.schema import JournalDamaged, JournalEntry, TakeRow, unpack
 from tickreel.room.host.settings import HostSettings
 from tickreel.room.host.store import Batch, RoomDatabase, TakenOver
@@ -177,4 +177,4 @@ def test_damage_in_the_journal_is_named():
     with pytest.raises(JournalDamaged, match="entry 7 cannot be read"):
         unpack(JournalEntry(7, "ticks", b"not zlib"))
     with pytest.raises(JournalDamaged, match="an entry after 1 is missing"):
-        standing_after([*entries(1, "checkpoint"), *entries(3, "ticks")])
+        resume_point_after([*entries(1, "checkpoint"), *entries(3, "ticks")])

@@ -18,6 +18,7 @@ from tickreel.native.git import GitFailed, Repository
 from tickreel.programs.loading import is_file_name, split_spec
 from tickreel.programs.source import PACKAGE_FOLDER, import_root, roots_of
 from tickreel.reports.comparison import Comparison
+from tickreel.sim.values.text import first_few
 
 _MOST_NAMED = 5
 _LEAST_LIKENESS = 0.5  # as for git's own renames
@@ -188,8 +189,7 @@ class CommitCheckout(Checkout):
 
 
 def borrowed_in_words(names: Collection[str]) -> str:
-    more = len(names) - _MOST_NAMED
-    listed = ", ".join(sorted(names)[:_MOST_NAMED]) + f" and {more:,} more" * (more > 0)
+    listed = first_few(sorted(names), _MOST_NAMED)
     return f"Git does not track {listed}, so every version read today's copy."
 
 

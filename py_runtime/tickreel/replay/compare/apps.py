@@ -22,7 +22,7 @@ from tickreel.reports.verdicts import NO_TICK_IN_REEL
 from tickreel.sim.credentials import blank
 from tickreel.sim.values import decode
 from tickreel.sim.values.removed import REMOVED
-from tickreel.sim.values.text import counted, joined
+from tickreel.sim.values.text import counted, first_few
 
 _FEW = 3
 _STOPPING = "crash", "requests"
@@ -180,7 +180,7 @@ class AppComparison:
                 sentences.append("No variable differs.")
         for side, paths in zip(SIDES, variables.walk.never_compared(), strict=True):
             if paths and not parted:
-                sentences.append(f"Only the {side} version has {_some(paths)}.")
+                sentences.append(f"Only the {side} version has {first_few(paths, _FEW)}.")
         result.message = " ".join(sentences)
         if self._strayed is not None and self._doubt is None:
             result.message += words.OLD_STRAYS.format(tick=self._strayed.tick)
@@ -237,13 +237,7 @@ def _line(text: str, end: str) -> object:
 
 
 def _constants_in_words(constants: list[Found]) -> str:
-    names = _some([each.unlike.path(public=True) for each in constants])
+    names = first_few([each.unlike.path(public=True) for each in constants], _FEW)
     if len(constants) == 1:
         return f"The constant {names} differs from tick {constants[0].tick:,} on."
     return f"The constants {names} differ, the first from tick {constants[0].tick:,} on."
-
-
-def _some(names: list[str]) -> str:
-    if len(names) > _FEW:
-        return f"{', '.join(names[:_FEW])} and {len(names) - _FEW:,} more"
-    return joined(names)

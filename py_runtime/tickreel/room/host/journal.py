@@ -72,10 +72,10 @@ class Journal:
         self.header_size = self._append("header", header)
         self.header = self.position
 
-    def add_checkpoint(self, standing: ResumePoint) -> None:
+    def add_checkpoint(self, resume_point: ResumePoint) -> None:
         """A restart needs nothing before it."""
         self._changes = {}
-        self.checkpoint_size = self._append("checkpoint", standing)
+        self.checkpoint_size = self._append("checkpoint", resume_point)
         self._prune.append(range(self.checkpoint, self.position))
         self.checkpoint = self.position
 

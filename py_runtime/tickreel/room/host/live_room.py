@@ -17,7 +17,7 @@ from tickreel.room.host.journal import Journal
 from tickreel.room.host.losses import require_confirmed
 from tickreel.room.host.messages import RESTARTING, Chat, RoomView, Say
 from tickreel.room.host.players import ConnectedPlayers, Player, as_text
-from tickreel.room.host.recovery import refuse_losses, standing_after, world_to_run
+from tickreel.room.host.recovery import refuse_losses, resume_point_after, world_to_run
 from tickreel.room.host.settings import MAX_RECORDED_CHAT, RATE, HostSettings
 from tickreel.room.host.store import RoomDatabase
 from tickreel.room.host.takes import Conflict, Takes
@@ -155,7 +155,7 @@ class LiveRoom:
 
     def _restored(self, setup: RoomSetup, seed: int, tell: Tell) -> JournaledRun:
         program, config, executors, *_ = setup
-        start = standing_after(self._store.tail())
+        start = resume_point_after(self._store.tail())
         try:
             with naming_carriers(self._store.names_of):
                 run = JournaledRun(

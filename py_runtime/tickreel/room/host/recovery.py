@@ -19,6 +19,7 @@ from tickreel.sim.changes import apply_changes
 from tickreel.sim.credentials.masks import Mask
 from tickreel.sim.hashes import Checkpoint, checkpoint_hash
 from tickreel.sim.values import decode, encode
+from tickreel.sim.values.text import first_few
 
 _MOST_NAMED = 10
 
@@ -40,7 +41,7 @@ def world_to_run(file: RoomSetup, store: RoomDatabase, *, replace: bool) -> Room
     return file.with_world(world)
 
 
-def standing_after(tail: Sequence[JournalEntry]) -> ResumePoint | None:
+def resume_point_after(tail: Sequence[JournalEntry]) -> ResumePoint | None:
     """Where the journal ended. `tail` starts with a checkpoint, and is empty for a new room.
 
     It follows the stored changes and runs no program, so the code may have changed meanwhile.
@@ -122,9 +123,8 @@ def _refuse_lost_state(before: Mapping[str, BehaviorState], restored: Room) -> N
         for field in _lost_fields(binding, after.get(name))
     ]
     if lost:
-        more = f" and {len(lost) - _MOST_NAMED:,} more" if len(lost) > _MOST_NAMED else ""
         raise UsageError(
-            f"It would lose the state {', '.join(lost[:_MOST_NAMED])}{more}; undo that change, or "
+            f"It would lose the state {first_few(lost, _MOST_NAMED)}; undo that change, or "
             'list the object under "retired" to let its state go.'
         )
 

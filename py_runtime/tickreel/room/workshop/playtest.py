@@ -30,7 +30,7 @@ class Start(NamedTuple):
     config: Mapping[str, Any]
     seed: int
     rate: float = 30
-    standing: ResumePoint | None = None
+    resume_point: ResumePoint | None = None
 
     @classmethod
     def in_reel(
@@ -47,8 +47,8 @@ class Start(NamedTuple):
             checkpoint = Seeker(reel, program).seek(last).checkpoint()
             if checkpoint is None:
                 raise UsageError("The room crashed on this tick; play from an earlier one.")
-            standing = ResumePoint(checkpoint, [])
-            return cls(room, reel.config, reel.seed, reel.header.rate, standing)
+            resume_point = ResumePoint(checkpoint, [])
+            return cls(room, reel.config, reel.seed, reel.header.rate, resume_point)
 
 
 class Playtest:
@@ -65,7 +65,7 @@ class Playtest:
             seed=start.seed,
             rate=start.rate,
             executors={job: echo if job == ECHO else self._lacking(job) for job in jobs},
-            start=start.standing,
+            start=start.resume_point,
         )
         self._room: Room = self._run.sim
         self._traveler = traveler if traveler and traveler in self._room.present else self._own_id()

@@ -62,6 +62,12 @@ def joined(names: Sequence[str], last: str = " and ") -> str:
     return last.join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
+def first_few(names: Sequence[str], most: int, last: str = " and ") -> str:
+    """As in a sentence: a, b and 3 more."""
+    more = [f"{len(names) - most:,} more"] * (len(names) > most)
+    return joined([*names[:most], *more], last)
+
+
 def in_order(members: Iterable[Any]) -> list[Any]:
     """A set's members in an order that does not depend on their hashes."""
     return sorted(members, key=_rank)
