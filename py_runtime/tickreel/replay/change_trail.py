@@ -8,8 +8,9 @@ from typing import Any
 
 from tickreel.errors import UsageError
 from tickreel.sim.changes import Changes, Steps, apply_changes, child
-from tickreel.sim.values import decode, decode_many, encode
+from tickreel.sim.values import encode
 from tickreel.sim.values.arrays import is_numpy
+from tickreel.sim.values.decoding import decode_tree, decode_trees
 from tickreel.sim.values.loading import load_tree
 from tickreel.sim.values.paths import format_path
 from tickreel.sim.values.removed import REMOVED
@@ -42,7 +43,7 @@ class ChangeTrail:
         self._catch_up()
         if self._is_lost:
             problem = "gives a path that does not lead into the snapshot"
-        elif (steps := _first_difference(self._state, _loaded(decode(state)))) is not None:
+        elif (steps := _first_difference(self._state, _loaded(*decode_tree(state)))) is not None:
             problem = f"leaves out a change to {format_path(steps, 'state')}"
         else:
             return
@@ -53,7 +54,7 @@ class ChangeTrail:
 
     def _catch_up(self) -> None:
         if self._encoded is not None:
-            self._state, self._encoded = _loaded(decode(self._encoded)), None
+            self._state, self._encoded = _loaded(*decode_tree(self._encoded)), None
         waiting, self._waiting, self._waiting_bytes = self._waiting, [], 0
         try:
             for count, entries in () if self._is_lost else waiting:
@@ -64,14 +65,15 @@ class ChangeTrail:
 
 def _changes(count: int, entries: bytes) -> Changes:
     changes = {}
-    for path, *value in decode_many(entries, count):
-        [steps] = load_tree({path: None})  # as keys come back
-        changes[steps] = _loaded(value[0]) if value else REMOVED
+    trees, has_nodes = decode_trees(entries, count)
+    for path, *value in trees:
+        [steps] = load_tree({path: None}) if has_nodes else [path]  # as keys come back
+        changes[steps] = _loaded(value[0], has_nodes) if value else REMOVED
     return changes
 
 
-def _loaded(tree: Any) -> Any:
-    return load_tree(tree, "state", fields_only=False)
+def _loaded(tree: Any, has_nodes: bool) -> Any:
+    return load_tree(tree, "state", fields_only=False) if has_nodes else tree
 
 
 def _first_difference(covered: Any, actual: Any) -> Steps | None:

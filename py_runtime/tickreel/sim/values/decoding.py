@@ -55,10 +55,15 @@ def decode_tree(
 
 def decode_many(data: bytes, count: int) -> list[Any]:
     """The `count` values that stand one after another in `data`."""
+    return decode_trees(data, count)[0]
+
+
+def decode_trees(data: bytes, count: int) -> tuple[list[Any], bool]:
+    """As `decode_many`, and whether any of them has a value that is not plain."""
     if count == 1:
-        return [decode(data)]  # it may be at the limit, which one more array would pass
-    values: list[Any] = decode(b"\xdd" + count.to_bytes(4, "big") + data, wire.MAX_DEPTH + 1)
-    return values
+        tree, has_nodes = decode_tree(data)  # it may be at the limit, which an array would pass
+        return [tree], has_nodes
+    return decode_tree(b"\xdd" + count.to_bytes(4, "big") + data, wire.MAX_DEPTH + 1)
 
 
 def check_limits(data: bytes, depth: int = wire.MAX_DEPTH) -> None:
