@@ -79,6 +79,12 @@ def test_a_damaged_step_of_the_history_is_refused_and_changes_nothing(patch):
     assert again.world == creator.world
 
 
+def test_a_parked_form_of_a_prop_is_refused_for_another_kind_of_object():
+    creator = Creator(world({"lamp": prop(None), "bar": {"kind": "door", "at": [5, 1]}}))
+    parked = creator.form(behavior=STARTS["sensor-response"], settings="")
+    assert "Only a prop" in creator.ask(m.SaveForm("bar", parked)).flaw.text
+
+
 def test_a_patch_keeps_types_and_the_order_of_keys():
     chance = random.Random(1)
 

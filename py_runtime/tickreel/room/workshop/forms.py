@@ -130,6 +130,9 @@ class FilledForm:
         if form.look != USUAL_LOOKS[kind] or "look" in saved:
             own["look"] = form.look
         if form.behavior is not None and form.behavior.kind != "none":
+            if saved["kind"] != "prop":
+                text = "Only a prop can have a behavior; add a prop, and link the two."
+                raise InvalidForm(FormError(None, "", text))
             own["behavior"] = self._profile(form.behavior)
         return own
 
