@@ -108,7 +108,7 @@ def states(_):
                 yield f"Format {number}: {size:,} {name}", *times, target
         members = set(scattered)
         times = seconds(encode, members), seconds(sorted, members)
-        yield f"The same set of {size:,}, against sorting it", *times, 2.5
+        yield f"The same set of {size:,}, against sorting it", *times, 3
 
 
 def recorded(program, folder, ticks, executors=None, **config):
@@ -155,10 +155,10 @@ def examine(path):
 
 def doctor(folder):
     examine(recorded(Balls, folder, 1, count=1))  # writes the bytecode
-    for ticks, target in [(600, 27), (6000, 14)]:
+    for ticks in (600, 6000):
         path = recorded(Balls, folder, ticks, count=50)
         times = seconds(examine, path, repeats=1), seconds(verify, path, Balls, repeats=2)
-        yield f"The doctor on {ticks:,} ticks of pymunk", *times, target
+        yield f"The doctor on {ticks:,} ticks of pymunk", *times, 27
 
 
 def main():

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
-from operator import add
 from typing import Any
 
 import msgspec
@@ -70,18 +69,13 @@ def encode_changes(changes: object, encoder: Encoder = ENCODER) -> bytes:
     if type(changes) is not dict and not isinstance(changes, Mapping):
         raise BadValue("changes()", "must return a dict from path tuples to new values")
     values = [value for value in changes.values() if value is not REMOVED]
-    encoded = encoder.encode_each(values) or [*_encode_one_by_one(changes, encoder)]
-    starts: list[Any] = [*map(_known_paths.get, changes)]
-    if None in starts:
-        starts = [_known_paths.get(path) or _encode_path(path, encoder) for path in changes]
-    if len(values) == len(starts):  # nothing is removed, so all entries begin alike
-        return b"\x92".join([b"", *sorted(map(add, starts, encoded))])
-    parts = iter(encoded)
-    entries = [
-        b"\x91" + start if value is REMOVED else b"\x92" + start + next(parts)
-        for start, value in zip(starts, changes.values(), strict=True)
-    ]
-    return b"".join(sorted(entries))
+    encoded = iter(encoder.encode_each(values) or _encode_one_by_one(changes, encoder))
+    entries = []
+    for path, value in changes.items():
+        start = _known_paths.get(path) or _encode_path(path, encoder)
+        entries.append(b"\x91" + start if value is REMOVED else b"\x92" + start + next(encoded))
+    entries.sort()
+    return b"".join(entries)
 
 
 def _encode_path(path: object, encoder: Encoder) -> bytes:

@@ -116,7 +116,10 @@ def leaves(
     objects: dict[Steps, object] | None = None,
     depth: int = 50,
 ) -> dict[Steps, Leaf]:
-    """Breadth first, so that an object which is reached twice gets its shorter path."""
+    """Breadth first, so that an object which is reached twice gets its shorter path.
+
+    With `objects`, it only fills that, and leaves out the texts, which take most of the time.
+    """
     seen = {} if seen is None else seen
     found: dict[Steps, Leaf] = {}
     waiting: deque[tuple[Steps, Any, Holder | None, str]] = deque(
@@ -126,9 +129,10 @@ def leaves(
         steps, value, owner, name = waiting.popleft()
         if id(value) in seen:
             first = seen[id(value)]
-            found[steps] = Leaf(format_path(first), type(value), owner, name, alias_of=first)
+            text = format_path(first) if objects is None else ""
+            found[steps] = Leaf(text, type(value), owner, name, alias_of=first)
             continue
-        found[steps] = Leaf(_text(value), type(value), owner, name)
+        found[steps] = Leaf(_text(value) if objects is None else "", type(value), owner, name)
         if isinstance(value, _ATOMS + _CODE) or len(steps) >= depth:
             continue
         if not isinstance(value, tuple | frozenset):

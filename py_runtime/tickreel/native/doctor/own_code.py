@@ -3,6 +3,7 @@
 import ast
 import functools
 import inspect
+import os
 import random
 import sys
 import sysconfig
@@ -22,6 +23,7 @@ Owner = Literal["program", "tickreel", "doctor", "standard", "library"]
 
 _DOCTOR = Path(__file__).resolve().parent
 _TICKREEL = _DOCTOR.parents[1]
+_OUTSIDE = _TICKREEL / "outside"
 _STANDARD = Path(sysconfig.get_path("stdlib")).resolve()
 _SETTING_UP = ("__init__", "__post_init__", "restore")
 # What these do with clocks and files does not come back to the program.
@@ -52,16 +54,21 @@ def owner_of(filename: str) -> Owner:
         # Code that dataclasses and the like generate is "<string>"; the rest was typed in.
         is_typed = filename.startswith(("<stdin", "<ipython-input", "<python-input", "<console"))
         return "program" if is_typed else "standard"
-    path = Path(filename).resolve()
-    if any(map(path.is_relative_to, _claimed)):
+    path = Path(os.path.realpath(filename))
+    if any(_is_within(path, each) for each in _claimed):
         return "program"
-    if path.is_relative_to(_TICKREEL):
+    if _is_within(path, _TICKREEL):
         # Like the doctor's probes, the guard's wrappers stand between a call and its caller.
-        is_between = path.is_relative_to(_DOCTOR) or path.is_relative_to(_TICKREEL / "outside")
+        is_between = _is_within(path, _DOCTOR) or _is_within(path, _OUTSIDE)
         return "doctor" if is_between else "tickreel"
     if LIBRARY_FOLDERS.intersection(path.parts):
         return "library"
-    return "standard" if path.is_relative_to(_STANDARD) else "program"
+    return "standard" if _is_within(path, _STANDARD) else "program"
+
+
+def _is_within(path: Path, folder: Path) -> bool:
+    """As `is_relative_to`, which is too slow for every file that a process has loaded."""
+    return path.parts[: len(folder.parts)] == folder.parts
 
 
 def is_own(filename: str) -> bool:

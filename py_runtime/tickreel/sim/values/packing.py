@@ -72,9 +72,9 @@ class Encoder:
             self._idle.append(packer)
         if OTHER_NAN.search(joined):
             return None
-        # Nothing nests deeper in a part than in an array of them all.
-        if wire.too_deep(b"\xdd" + len(parts).to_bytes(4) + joined, wire.MAX_DEPTH + 1):
-            return None
+        for part in parts:
+            if len(part) > wire.MAX_DEPTH and wire.too_deep(part):
+                return None
         return parts
 
     def _new_packer(self) -> tuple[Any, dict[int, object]]:
