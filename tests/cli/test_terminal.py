@@ -41,10 +41,11 @@ def test_help_lists_the_commands():
         (["verify", "a.reel", "dice.py"], "write --program dice.py."),
         (["studio", "a.reel", "dice.py:Dice"], "write --program dice.py:Dice."),
         (["export", "dice.py"], "write --program dice.py."),
+        (["run", "a.reel"], "`tickreel studio`"),
         (["record", "dice.py"], "`tickreel run dice.py`"),
     ],
 )
-def test_a_program_in_the_wrong_place_is_pointed_to_the_right_one(words, advice):
+def test_a_file_in_the_wrong_place_is_pointed_to_the_right_one(words, advice):
     assert advice in refusal(run(*words))
 
 

@@ -55,7 +55,7 @@ def run(
     replace: Replace = False,
 ) -> None:
     """Write a reel as a page or a video to send, or for other tools to read."""
-    output = output or Path(f"{path.stem.removesuffix('.reel')}.html")
+    output = output or Path(f"{path.absolute().stem.removesuffix('.reel')}.html")
     check_output(output, replace=replace)
     options = ExportOptions(
         package or (),

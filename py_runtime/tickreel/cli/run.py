@@ -8,11 +8,12 @@ import typer
 
 from tickreel.cli.common import Replace, check_output
 from tickreel.editing.rerecorder import open_source
-from tickreel.errors import TickreelError
+from tickreel.errors import TickreelError, UsageError
 from tickreel.live.apps import free_name
 from tickreel.native.apps.recording import RunOptions, record_in_child, record_in_place
 from tickreel.native.server.beside_app import StudioBesideApp, serve_when_recording
 from tickreel.programs.apps.main_file import MainFile, way_to_working_folder
+from tickreel.reel.archives import is_reel_name
 from tickreel.reel.limits import MAX_TICKS
 
 EXAMPLES = (
@@ -53,6 +54,8 @@ def run(
     studio: Annotated[bool, typer.Option("--studio", help="Follow the run in the studio.")] = False,
 ) -> None:
     """Run an app as Python would, and record it. The exit code is the app's."""
+    if not as_module and is_reel_name(app):
+        raise UsageError(f"{app} is a reel, not an app; replay it with `tickreel studio`.")
     main = MainFile.find(app, is_module=as_module)
     if output is None:
         output = Path(f"{main.name}.reel")
