@@ -21,6 +21,7 @@ export class FilmReplay {
     private readonly source: ReelSource,
     private readonly verification: Verification,
     private readonly onChunk: (loaded: LoadedChunk) => void,
+    private readonly onDone: () => void,
   ) {
     this.stopFollowing = effect(() => {
       const verdict = verification.verdict.value;
@@ -29,11 +30,6 @@ export class FilmReplay {
       if (verdict === "interrupted") this.stop();
       else if (hasCore && this.phase.peek() === "waiting") untracked(() => this.run());
     });
-  }
-
-  /** Whether a part of the film is missing that this replay would bring. */
-  get isNeeded(): boolean {
-    return this.verification.hasStoppedDrawing.value && this.phase.value !== "done";
   }
 
   /** It has a new Python, since another replay may have left something in the program's modules. */
@@ -49,6 +45,7 @@ export class FilmReplay {
         this.onChunk(chunks.read(message, data));
         this.reached.value = Math.max(this.reached.peek(), message.last);
       });
+      this.onDone();
       this.phase.value = "done";
     } catch (error) {
       if (!(error instanceof Stopped)) throw error;

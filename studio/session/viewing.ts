@@ -144,7 +144,12 @@ export class Viewing {
       this.film,
       secondWorker,
     );
-    this.filmReplay = new FilmReplay(source, verification, (loaded) => this.addChunk(loaded));
+    this.filmReplay = new FilmReplay(
+      source,
+      verification,
+      (loaded) => this.addChunk(loaded),
+      () => this.film.announce(),
+    );
     this.statecharts = statechartsOf(this.inspector, this.focus.actor);
     this.trailTicks = clamp(Math.round(outline.rate * TRAIL_SECONDS), 12, 180);
     this.watches = new Watches(source, verification);
