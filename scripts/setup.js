@@ -3,6 +3,7 @@ import { spawn, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 
 const isWindows = process.platform === "win32";
@@ -31,10 +32,28 @@ const BROWSERS = {
  */
 export function run(command, ...args) {
   const shell = isWindows && command === "npm";
-  const child = spawn(command, args, { cwd: root, stdio: "inherit", shell });
+  return successOf(spawn(command, args, { cwd: root, stdio: "inherit", shell }));
+}
+
+/**
+ * As `run`, but its output comes in one piece at its end, and so does not mix with another's.
+ * @param {string} command
+ * @param {string[]} args
+ */
+export function runPrintingLast(command, ...args) {
+  const child = spawn(command, args, { cwd: root, stdio: ["ignore", "pipe", "inherit"] });
+  const printing = text(child.stdout).then((output) => console.log(output));
+  return sideBySide(successOf(child), printing);
+}
+
+/**
+ * @param {import("node:child_process").ChildProcess} child
+ * @returns {Promise<void>}
+ */
+function successOf(child) {
   return new Promise((resolve, reject) => {
     /** @param {string} why */
-    const fail = (why) => reject(new Error(`Failed: ${[command, ...args].join(" ")} (${why})`));
+    const fail = (why) => reject(new Error(`Failed: ${child.spawnargs.join(" ")} (${why})`));
     child.on("error", (error) => fail(error.message));
     child.on("exit", (code, signal) => (code === 0 ? resolve() : fail(signal ?? `exit ${code}`)));
   });

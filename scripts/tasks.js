@@ -9,13 +9,16 @@ import {
   python,
   root,
   run,
+  runPrintingLast,
   runTool,
   sideBySide,
 } from "./setup.js";
 
 const [task, ...args] = process.argv.slice(2);
+const CORES = availableParallelism();
 // The folders whose tests mostly start processes, which the quick loop leaves out.
 const PROCESS_TESTS = [
+  "apps",
   "cli",
   "docs",
   "examples",
@@ -23,7 +26,8 @@ const PROCESS_TESTS = [
   "pytest_plugin",
   "room/host",
   "runtimes",
-];
+].map((folder) => `tests/${folder}`);
+const OTHER_TESTS = PROCESS_TESTS.map((folder) => `--ignore=${folder}`);
 const BENCHMARKS = [
   "recording",
   "states",
@@ -81,13 +85,15 @@ async function writeMessageTypes() {
   writeFileSync(join(root, "studio/python/messages.d.ts"), types);
 }
 
-/** @param {string[]} options */
-function pytest(...options) {
-  // One more than the cores, since many tests wait for a host's clock or a download.
-  const workers = Math.min(availableParallelism() + 1, 6);
-  const inParallel = ["-n", String(workers), "--dist", "worksteal"];
+/**
+ * The arguments for Python.
+ * @param {number} workers
+ * @param {string[]} options
+ */
+function pytest(workers, ...options) {
+  const inParallel = workers > 1 ? ["-n", String(Math.min(workers, 6)), "--dist", "worksteal"] : [];
   // It says why a test is skipped.
-  return run(python, "-m", "pytest", "-q", "-rfEs", ...inParallel, ...options);
+  return ["-m", "pytest", "-q", "-rfEs", ...inParallel, ...options];
 }
 
 async function start() {
@@ -103,8 +109,8 @@ async function start() {
 }
 
 function quick() {
-  const ignored = PROCESS_TESTS.map((folder) => `--ignore=tests/${folder}`);
-  return sideBySide(check(), pytest("-m", "not slow", ...ignored, ...args));
+  const tests = pytest(CORES + 1, "-m", "not slow", ...OTHER_TESTS, ...args);
+  return sideBySide(check(), run(python, ...tests));
 }
 
 async function test() {
@@ -124,8 +130,13 @@ function compileTests() {
 
 async function suites() {
   await installBrowsers("chromium", "firefox");
-  await pytest("--durations", "10");
-  await runTool("@playwright/test/cli.js", "test");
+  // One more than the cores, since many tests wait for a host's clock or a download.
+  await run(python, ...pytest(CORES + 1, "--durations=10", ...PROCESS_TESTS));
+  // The others keep the cores busy whenever a journey waits. The journeys have two workers.
+  await sideBySide(
+    runTool("@playwright/test/cli.js", "test"),
+    runPrintingLast(python, ...pytest(CORES - 2, "--durations=10", ...OTHER_TESTS)),
+  );
 }
 
 async function bench() {
