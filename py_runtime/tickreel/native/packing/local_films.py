@@ -9,9 +9,6 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
-
-from tickreel.backend.messages import StateView
 from tickreel.errors import Interrupted, TickreelError, UsageError
 from tickreel.native.packing.prerecorded import prerecord
 from tickreel.native.packing.publishing import check_reel
@@ -26,7 +23,6 @@ from tickreel.sim.credentials import Credentials
 from tickreel.sim.program import Program
 
 _MAX_UNPACKED_BYTES = 256 * 2**20
-_NO_VARIABLES = "This film holds none of the app's variables; tickreel studio shows them."
 
 
 class FilmLimits(NamedTuple):
@@ -94,12 +90,11 @@ def _film(
         programs = [*load_programs(specs, [path]), *map(AppProgram, apps)]
         program = find_program(reel.header, programs, any_revision=any_revision)
         check_size = partial(_check_size, most=_MAX_UNPACKED_BYTES)
-        answers = prerecord(reel, program, check_size, credentials, any_revision=any_revision)
-        states = answers.states
-        if program.kind == "app":  # its variables may hold a file that is not published
-            view = StateView(reel.baseline.tick, "none", _NO_VARIABLES, [], False, None, [], None)
-            states = msgspec.json.encode([view])
-    parts = answers.film, answers.screen, states
+        # An app's variables may hold a file that is not published.
+        answers = prerecord(
+            reel, program, check_size, credentials, any_revision=any_revision, with_variables=False
+        )
+    parts = answers.film, answers.screen, answers.states
     lengths = struct.pack("<III", *map(len, parts))
     stored = gzip.compress(b"".join([lengths, *parts]), compresslevel=6, mtime=0)
     _check_size(len(stored), most=limits.stored_bytes)

@@ -33,6 +33,7 @@ from tickreel.sim.program import Program
 from tickreel.version import __version__
 
 _PRIVATE = "Config", "Arguments", "Files written"
+_NO_VARIABLES = "This film holds none of the app's variables; tickreel studio shows them."
 
 
 class PrerecordedAnswers(NamedTuple):
@@ -54,7 +55,9 @@ def prerecord(
     credentials: Credentials,
     *,
     any_revision: bool,
+    with_variables: bool = True,
 ) -> PrerecordedAnswers:
+    """An app's states are its variables, and reading them takes a second replay."""
     film = bytearray()
     outlines: list[Outline] = []
     problems: list[DrawProblem] = []
@@ -104,13 +107,15 @@ def prerecord(
         screen = _whole_screen(
             reel, program, lambda size: check_size(len(film) + size), any_revision=any_revision
         )
-    if sampler is None:
+    if sampler is not None:
+        states = sampler.states_of(report)
+    elif with_variables:
         seconds = _seconds_of(outlines[0]) if screen else None
         states = sampled_variables(
             reel, program, conclusion.diverged_at, encode_state, filmed_seconds=seconds
         )
     else:
-        states = sampler.states_of(report)
+        states = [StateView(reel.baseline.tick, "none", _NO_VARIABLES, [], False, None, [], None)]
     return PrerecordedAnswers(
         bytes(film) + DONE,
         screen,
