@@ -40,7 +40,7 @@ def _with_ctrl_c():
 def start(*arguments, app="game.py", reel="game.reel", env=None, ticks=None, bot=False, **options):
     """As `tickreel run --seed 1` does, without the time that the command line takes to load."""
     folder = way_to_working_folder(MainFile.find(app, is_module=False))
-    order = recording.Order(
+    order = recording.RunOptions(
         target=app,
         as_module=False,
         folder=folder,
