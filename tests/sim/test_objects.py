@@ -422,3 +422,9 @@ def test_an_object_of_the_wrong_type_fails_its_job(reel, declared, value):
 def test_a_type_that_can_never_pass_is_refused_at_once(declared):
     with pytest.raises(tickreel.UsageError, match="no value can pass"):
         tickreel.Job("ask", result=declared)
+
+
+def test_an_attribute_whose_name_is_not_utf8_is_shown_by_its_escape():
+    sounds = type("Sounds", (), {})()
+    setattr(sounds, "caf\udce9", 1)
+    assert show(decode(encode([sounds]))) == "[Sounds(caf\\udce9=1)]"

@@ -34,7 +34,7 @@ def show(value: object, limit: int = 200) -> str:
             return text
     text = ""
     for piece in _pieces(value, limit):
-        text += piece
+        text += piece if piece.isascii() else _valid(piece)
         if len(text) > limit:
             return text[: limit - 1] + "…"
     return text
@@ -44,13 +44,18 @@ def quote(text: str) -> str:
     """`text` as a short JSON string that any terminal can print, whatever the Python version."""
     if len(text) > LONGEST_QUOTE:
         text = text[:LONGEST_QUOTE] + "..."
-    return json.dumps(text, ensure_ascii=False).encode(errors="backslashreplace").decode()
+    return _valid(json.dumps(text, ensure_ascii=False))
 
 
 def storable(text: object, limit: int) -> str:
     """`text` as valid UTF-8 of at most `limit` characters."""
-    valid = str(text)[: limit + 1].encode("utf-8", "backslashreplace").decode()
+    valid = _valid(str(text)[: limit + 1])
     return valid if len(valid) <= limit else valid[: limit - 1] + "…"
+
+
+def _valid(text: str) -> str:
+    """A lone surrogate, as in a file's name that is not UTF-8, is written as its escape."""
+    return text.encode(errors="backslashreplace").decode()
 
 
 def counted(number: int, noun: str) -> str:
@@ -175,9 +180,10 @@ def _array_pieces(array: Array, limit: int) -> Iterator[str]:
 
 def title_of(node: Any) -> str:
     """An object's class, and whether it is shared."""
+    name = _valid(class_name_of(node))
     if (label := getattr(node, "label", None)) is None:
-        return class_name_of(node)
-    return f"{node.class_name}#{label}" if type(label) is int else f"shared {node.class_name}"
+        return name
+    return f"{name}#{label}" if type(label) is int else f"shared {name}"
 
 
 def _fingerprint(state: Any) -> str:
