@@ -115,7 +115,8 @@ def prerecord(
             reel, program, conclusion.diverged_at, encode_state, filmed_seconds=seconds
         )
     else:
-        states = [StateView(reel.baseline.tick, "none", _NO_VARIABLES, [], False, None, [], None)]
+        view = StateView(reel.baseline.tick, "none", _NO_VARIABLES, [], False, None, [], None)
+        states = [msgspec.Raw(msgspec.json.encode(view))]
     return PrerecordedAnswers(
         bytes(film) + DONE,
         screen,
