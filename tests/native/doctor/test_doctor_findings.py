@@ -1,7 +1,7 @@
 """A patient marks each line that the doctor must name: `# kind: words of the message`."""
 
 import inspect
-import math
+import os
 import re
 from pathlib import Path
 from typing import get_args
@@ -55,21 +55,24 @@ def test_the_faulty_lines_are_named_and_no_others(admit, name):
 
 
 @pytest.mark.usefixtures("probing_this_file")
-def test_a_rare_call_in_a_snapshot_is_found_on_a_tick_that_is_not_sampled():
+def test_faults_of_one_late_snapshot_are_found():
     class Late:
-        ticks = 0
+        def __init__(self):
+            self.ticks, self.queue = 0, [2, 1]
 
         def step(self, tick):
-            self.ticks += 1
+            self.ticks += self.queue[0] if tick.number == 118 else 1
 
         def snapshot(self):
-            return [self.ticks, (math.sin if self.ticks == 115 else math.floor)(1.0)]
+            if self.ticks == 115:
+                self.queue.sort()
+            return [self.ticks, self.ticks == 116 and "LOUD" in os.environ]
 
     with tickreel.record(Late, "run.reel") as run:
-        for _ in range(120):
+        for _ in range(125):
             run.step()
-    [finding] = tickreel.doctor("run.reel", programs=[Late]).findings
-    assert (finding.kind, finding.tick) == ("not_portable", 115)
+    findings = tickreel.doctor("run.reel", programs=[Late]).findings
+    assert [(each.kind, each.tick) for each in findings] == [("environment", 116), ("snapshot", 115)]
 
 
 def test_what_no_later_tick_needs_is_noted_if_the_program_can_restore(admit):

@@ -10,7 +10,7 @@ import sys
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from types import BuiltinFunctionType, CodeType, FrameType, FunctionType, MethodType
+from types import BuiltinFunctionType, CodeType, FrameType
 from typing import Any, TypeVar
 
 from tickreel.native.doctor import numpy_calls, outside_calls, portability
@@ -25,7 +25,7 @@ from tickreel.native.doctor.own_code import (
     watched_call,
 )
 from tickreel.native.doctor.probes import Probes, probe_loaded_code
-from tickreel.native.doctor.trial import SPARSE, Trial, TrialTrace
+from tickreel.native.doctor.trial import Trial, TrialTrace
 from tickreel.native.doctor.word_size import answer_maxsize
 from tickreel.outside.callers import LAUNCHERS
 from tickreel.outside.random import MODULE_GENERATOR
@@ -57,8 +57,6 @@ _WATCHED_BUILTINS = {
     *outside_calls.BUILTIN_NAMES,
 }
 _MOST_SETTLED = 20_000
-_NAMED = FunctionType, BuiltinFunctionType, type
-_STATES_WATCHED_WHOLLY = 100
 
 _Result = TypeVar("_Result")
 
@@ -94,28 +92,18 @@ class CallWatcher(Probes):
         self.always_seeded: set[Hazard] = set()
         self.is_importing = is_importing
         self._tick: int | None = None
-        self._is_building = self._is_routine = False
+        self._is_building = False
         self._setting_up: set[SourceLine] = set()  # as where pygame lists the machine's fonts
         self._seeded: set[Hazard] = set()
         self._settled: dict[int, CodeType] = {}
-        self._known_calls: set[tuple[str, int, str]] = set()
         sys.addaudithook(self._audit)
         answer_maxsize(self._read_maxsize)
         self.listen()
 
-    def watch(
-        self,
-        tick: int,
-        action: Callable[[], _Result],
-        *,
-        building: bool = False,
-        is_routine: bool = False,
-    ) -> _Result:
-        """If it `is_routine`, the slow profile hook waits for a call that has not been watched."""
-        self._tick, self._is_building, self._is_routine = tick, building, is_routine
+    def watch(self, tick: int, action: Callable[[], _Result], *, building: bool = False) -> _Result:
+        self._tick, self._is_building = tick, building
         self._seeded = set(self.always_seeded)
-        if not is_routine:
-            sys.setprofile(self._profile)
+        sys.setprofile(self._profile)
         try:
             return watched_call(action)
         finally:
@@ -123,7 +111,6 @@ class CallWatcher(Probes):
             self._tick = None
 
     def call(self, function: Any) -> Any:
-        self._hook_if_new(sys._getframe(1), function)
         if id(function) in _JUDGED:
             return functools.partial(self._judged_call, function)
         if function is map:
@@ -135,15 +122,6 @@ class CallWatcher(Probes):
         if "numpy" in sys.modules and numpy_calls.is_numpy(function):
             return functools.partial(self._numpy_call, function)
         return function
-
-    def _hook_if_new(self, caller: FrameType, function: Any) -> None:
-        target = function.__func__ if type(function) is MethodType else function
-        name = target.__qualname__ if type(target) in _NAMED else type(target).__qualname__
-        call = caller.f_code.co_filename, caller.f_lineno, name
-        if self._tick is not None and call not in self._known_calls:
-            self._known_calls.add(call)
-            if self._is_routine:
-                sys.setprofile(self._profile)
 
     def operate(self, name: str, left: Any, right: Any) -> Any:
         result = super().operate(name, left, right)
@@ -367,7 +345,4 @@ class WatchedTrial(Trial):
         self._watcher.watch(tick.number, functools.partial(super().step, tick))
 
     def take_state(self) -> bytes | None:
-        turn = (self.tick - self.plan.case.first) // self.plan.stride
-        is_routine = turn > _STATES_WATCHED_WHOLLY and turn % SPARSE != 0
-        is_routine &= self.tick != self.plan.last
-        return self._watcher.watch(self.tick, super().take_state, is_routine=is_routine)
+        return self._watcher.watch(self.tick, super().take_state)

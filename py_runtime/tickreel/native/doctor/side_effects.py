@@ -9,20 +9,21 @@ from tickreel.drawing.scene import Scene
 from tickreel.native.doctor.attributes import Leaf, changed, instance_leaves, shared_leaves
 from tickreel.native.doctor.findings import Finding, Kind, SourceLine
 from tickreel.native.doctor.tracing import lines_that_change
-from tickreel.native.doctor.trial import SPARSE, Trial, TrialFailure, TrialPlan, TrialTrace
+from tickreel.native.doctor.trial import Trial, TrialFailure, TrialPlan, TrialTrace
 from tickreel.native.doctor.trial_process import CannotCheck
 from tickreel.native.doctor.trial_runner import TrialDifference, TrialRunner
 from tickreel.sim.changes import Steps
 
 Method = Literal["draw", "inspect", "snapshot"]
 
+_SPARSE = 11  # a prime, so as not to fall in step with a program's own periods
 _ACTORS_INSPECTED = 3
 _TICKS_SEARCHED = 100
 
 
 def snapshot_trials(plan: TrialPlan) -> tuple[Trial, Trial]:
     """Asks more often, and then less: to sort a list twice is no different from sorting it once."""
-    return _CallingTrial(plan, "snapshot"), Trial(plan._replace(stride=plan.stride * SPARSE))
+    return _CallingTrial(plan, "snapshot"), Trial(plan._replace(stride=plan.stride * _SPARSE))
 
 
 def check_snapshot(runner: TrialRunner, used_names: Collection[str]) -> Iterator[Finding]:

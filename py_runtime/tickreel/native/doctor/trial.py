@@ -32,7 +32,6 @@ from tickreel.sim.hashes import Checkpoint, tick_digest
 from tickreel.sim.values.encoding import encoder_of
 from tickreel.sim.values.loading import load_tree
 
-SPARSE = 11  # a prime, so as not to fall in step with a program's own periods
 _NOT_TAKEN = 0
 
 

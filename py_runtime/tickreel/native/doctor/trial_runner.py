@@ -69,5 +69,5 @@ class TrialRunner:
         again = self.run(trial.run)
         if again.first_difference(difference.trace, difference.tick) is not None:
             raise Unstable(difference.tick)
-        if self.compare(Trial(trial.plan._replace(last=difference.tick))) is not None:
+        if self.compare(Trial(self.plan._replace(last=difference.tick))) is not None:
             raise Unstable(difference.tick)
