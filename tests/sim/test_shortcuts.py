@@ -140,3 +140,9 @@ def test_ints_are_sorted_as_their_bytes_are():
     assert sorted_atoms(ints) == sorted(ints, key=pack)
     for odd in (2**64, -(2**63) - 1, 0.5, "a"):
         assert sorted_atoms({*ints, odd}) is None
+
+
+def test_format_1_keeps_each_nan_of_a_set_or_dict_as_its_release_did():
+    nans, stored = [-float("nan"), -float("nan")], "cb7ff8000000000000"
+    assert plain.encode_plain(set(nans)).hex() == "93c70002" + stored * 2
+    assert plain.encode_plain(dict.fromkeys(nans)).hex() == "82" + f"{stored}c0" * 2

@@ -5,6 +5,7 @@ Reels of format 1 have it for good. A statechart keeps its states' memory in it.
 
 import dataclasses
 import enum
+import math
 from typing import Any
 
 from tickreel.errors import BadValue
@@ -54,7 +55,8 @@ class _Conversion:
         while type(value) not in PLAIN_TYPES:
             value = self._convert(value, hashable)
         if type(value) in ATOMS:
-            return value if value == value else wire.NAN
+            # A new object each time, or a set or dict would take two NaNs for one.
+            return value if value == value else math.copysign(wire.NAN, 1)
 
         self._depth += 1
         if self._depth > wire.MAX_DEPTH:
