@@ -65,11 +65,13 @@ def test_json_vectors():
 
 def test_hash_vectors():
     state, request = encode({"x": 1}), Request(1, "route", "1", encode(3), 1)
+    many = [Request(id, "route", "1", encode(3), 1) for id in range(1, 66)]
     assert re.findall(r"`([0-9a-f]{8,})`", section("reference/encoding.md", "Hashes")) == [
         tick_digest(state, [], []).hex(),
         tick_digest(state, [request], []).hex(),
         checkpoint_hash(state, [], 1, 2).hex(),
         checkpoint_hash(state, [request], 2, 2).hex(),
+        checkpoint_hash(state, many, 66, 2).hex(),
         request.payload_hash().hex(),
         f"{derive_seed(7, 1):032x}",
     ]

@@ -35,8 +35,11 @@ def layers_of(run, name):
     return view.frame, round(view.time, 6), seconds, [(each.path, each.via) for each in view.layers]
 
 
-@pytest.mark.parametrize(("edition", "seed"), [(1, 1), (2, 2), (2, 3)])
-def test_characters_do_what_they_would_if_their_charts_always_ran(edition, seed, monkeypatch):
+@pytest.mark.parametrize(("editions", "seed"), [((1, 1), 1), ((2, 2), 2), ((1, 2), 3)])
+def test_characters_do_what_they_would_if_their_charts_always_ran(editions, seed, monkeypatch):
+    """A released host's room goes from the first edition to the second when it starts again."""
+    edition = editions[0]
+
     def config(data):
         return Room.config(data) | {"rules": edition}
 
@@ -49,7 +52,8 @@ def test_characters_do_what_they_would_if_their_charts_always_ran(edition, seed,
     for number in range(900):
         if chance.random() < 0.02:
             dt = chance.choice([None, None, 0.07, 1 / 7, 0])
-        if number in (500, 600):
+        if number in (200, 500, 600):
+            edition = editions[1]
             for run in (quick, full):
                 run.reconfigure(config(edited if number == 500 else crowded()))
         inputs = next_inputs(plays)
