@@ -13,6 +13,7 @@ from games import Grid, record_asks
 from manual import text_of
 
 import tickreel
+from tickreel.sim.calls import call_key
 from tickreel.sim.hashes import checkpoint_hash, tick_digest
 from tickreel.sim.jobs import Request
 from tickreel.sim.random import derive_seed
@@ -73,6 +74,7 @@ def test_hash_vectors():
         checkpoint_hash(state, [request], 2, 2).hex(),
         checkpoint_hash(state, many, 66, 2).hex(),
         request.payload_hash().hex(),
+        call_key("job route", request.payload).hex(),
         f"{derive_seed(7, 1):032x}",
     ]
 
