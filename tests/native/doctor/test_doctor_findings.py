@@ -72,7 +72,10 @@ def test_faults_of_one_late_snapshot_are_found():
         for _ in range(125):
             run.step()
     findings = tickreel.doctor("run.reel", programs=[Late]).findings
-    assert [(each.kind, each.tick) for each in findings] == [("environment", 116), ("snapshot", 115)]
+    assert [(each.kind, each.tick) for each in findings] == [
+        ("environment", 116),
+        ("snapshot", 115),
+    ]
 
 
 def test_what_no_later_tick_needs_is_noted_if_the_program_can_restore(admit):
