@@ -83,6 +83,24 @@ def test_a_draw_that_acts_on_one_tick_cannot_cause_a_divergence(reel, effect, pr
     assert "draw() changes the simulation" in seen.conclusion.warning
 
 
+@pytest.mark.parametrize("effect", [lambda sim: None, grow_reed])
+def test_a_reel_that_matches_only_as_the_second_run_of_a_process_diverges(reel, effect):
+    runs = []  # as a library counts the ids that it has given out
+
+    def step(self, tick):
+        Marsh.step(self, tick)
+        if tick.number == 3:
+            runs.append(self)
+            self.x += 100 * (len(runs) == 2)
+
+    program = like(PlainMarsh, step=step)
+    runs.append("an earlier run")
+    record(reel, 9, program)
+    runs.clear()
+    seen = watch(reel, drawing_with(effect, program, lambda x: x == 5)).conclusion
+    assert (seen.verdict, seen.diverged_at, seen.warning) == ("diverged", 3, None)
+
+
 def test_a_draw_that_only_keeps_a_cache_gets_no_warning(reel):
     caching = drawing_with(lambda sim: setattr(sim, "sprite", object()), Pond)
     seen = watch(record(reel, 9), caching).conclusion

@@ -57,13 +57,18 @@ def verify_with(
 
     # Drawing must never decide a verdict, so a replay without it has the last word.
     undrawn = again(_Rechecking(filming.on_played))
+    # The cause may instead be what a replay leaves behind, in a library or a closure. So the new
+    # result has to come twice, and drawing is to blame only if it then brings the first one back.
+    is_overruled = (
+        may_be_swayed and report.divergence and _diverges_at(undrawn) != _diverges_at(report)
+    )
+    if is_overruled and _diverges_at(again(_Rechecking(None))) != _diverges_at(undrawn):
+        return report, None
     if filming.draw_changed_state:
         return undrawn, filming.warning
     if not may_be_swayed or _course(undrawn) == _course(report):
         return undrawn if is_provisional else report, None
-    # The cause may instead be what a replay leaves behind, in a library or a closure. Drawing is
-    # to blame only if it brings the first result back.
-    if report.divergence and _diverges_at(undrawn) != _diverges_at(report):
+    if is_overruled:
         redrawn = again(Filming(lambda *_: None, 0, Outliner(), draws_until=filming.draws_until))
         if _diverges_at(redrawn) != _diverges_at(report):
             return report, None
