@@ -83,16 +83,11 @@ test("the studio turns to its own Python, but not if that has other code", async
 }, info) => {
   const [studio, game] = [new Studio(page), info.outputPath("counters.py")];
   const rules = readFileSync(COUNTERS, "utf8");
+  const needy = info.outputPath("needy.py");
   writeFileSync(game, rules);
-  const args = [
-    prepared("drifts.reel"),
-    "--program",
-    `${game}:Drifts`,
-    "--no-watch",
-    "--port",
-    "0",
-  ];
-  const server = await startStudio(...args);
+  copyFileSync(join(PROGRAMS, "needy.py"), needy);
+  const programs = [`--program=${game}:Drifts`, `--program=${needy}:Sketchy`];
+  const server = await startStudio(prepared("drifts.reel"), ...programs, "--no-watch", "--port=0");
   try {
     await page.goto(server.url);
     await studio.expectVerdict("verified");
@@ -107,6 +102,10 @@ test("the studio turns to its own Python, but not if that has other code", async
     await page.reload();
     await expect(studio.region("Who checked")).toContainText("different versions of the program");
     await studio.expectVerdict("diverged");
+
+    // Nor does other code's run replace one that the browser has matched and cannot draw.
+    await studio.open("sketchy.reel");
+    await expect(studio.region("Who checked")).toContainText(/this browser's result.* different/);
   } finally {
     await server.stop();
   }

@@ -41,7 +41,6 @@ export async function checkLocally(
   if ((!server.isFallback && !film) || signal?.aborted) return null;
   onStart?.();
   const source = { ...reel, local: { film: film ?? null, reel: reel.blob, browser } };
-  const hasRun = browser.verdict === "diverged";
   const worker = new PythonWorker();
   signal?.addEventListener("abort", () => worker.end());
   let hasSameCode = false;
@@ -49,12 +48,10 @@ export async function checkLocally(
   try {
     await worker.open(source);
     await worker.stream({ kind: "ask-verdict" }, (message) => {
-      if (message.kind === "program-status") {
-        hasSameCode = !hasRun || message.source_hash === browser.source_hash;
-      }
+      if (message.kind === "program-status") hasSameCode = ranSameCode(browser, message);
       const matched = message.kind === "progress" ? (message.ticks_checked ?? 0) : 0;
       // The latest tick may yet be taken back, if its checkpoint differs.
-      const isFurther = !hasRun || matched - 1 > browser.ticks_checked;
+      const isFurther = browser.verdict !== "diverged" || matched - 1 > browser.ticks_checked;
       if (hasSameCode && isFurther && !toTheEnd) {
         found = { source, conclusion: null, isSameCode: true, isPreferred: true };
         worker.end();
@@ -86,8 +83,9 @@ interface CheckOptions {
 }
 
 /** A browser that could not run the program has no result that other code could hide. */
-export function ranSameCode(browser: Result, local: Result): boolean {
-  return browser.verdict !== "diverged" || browser.source_hash === local.source_hash;
+export function ranSameCode(browser: Result, local: Pick<Result, "source_hash">): boolean {
+  const hasRun = ["verified", "incomplete", "diverged"].includes(browser.verdict);
+  return !hasRun || browser.source_hash === local.source_hash;
 }
 
 /** Whether the local Python, which has run the program, got further with the same code. */
