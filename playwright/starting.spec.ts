@@ -11,7 +11,7 @@ const BY_CHANCE = "+= __import__('random').random()";
 
 /** Notes how each Python started, and how each verification came by its own. */
 function watchPythons() {
-  Object.assign(window, { starts: [], verifiers: [] });
+  Object.assign(window, { starts: [], verifiers: [], unended: 0 });
   window.Worker = class extends Worker {
     isUsed = false;
     postMessage(command) {
@@ -21,9 +21,14 @@ function watchPythons() {
       }
       if (command.request?.kind === "ask-verdict") {
         window.verifiers.push(this.isUsed ? "used" : "new");
+        if (!this.isUsed) window.unended++;
         this.isUsed = true;
       }
       super.postMessage(command);
+    }
+    terminate() {
+      if (this.isUsed) window.unended--;
+      super.terminate();
     }
   };
 }
@@ -53,7 +58,7 @@ test("later reels and visits need no new start, and get nothing of earlier ones 
   page,
 }, info) => {
   const [runs, folder] = [info.outputPath("runs"), info.outputPath("site")];
-  execFileSync(python, [CLIMBER, runs]);
+  execFileSync(python, [CLIMBER, runs, "overwrite"]);
   tickreel("site", folder, "--program", `${CLIMBER}:Climber`);
   const [studio, site] = [new Studio(page), await serveFolder(folder)];
   const seen = (name: string) => page.evaluate((each) => window[each], name);
@@ -77,7 +82,10 @@ test("later reels and visits need no new start, and get nothing of earlier ones 
       await open("remember-2.reel", "diverged", "used");
       await open("fast/run.reel", "verified", "used");
       await open("write_down-1.reel", "diverged", "used");
-      await open("write_down-2.reel", "diverged", "new");
+      await open("overwrite-1.reel", "diverged", "new");
+      await open("overwrite-2.reel", "diverged", "new");
+      // A verifier that can serve no further reel is ended at once.
+      await expect.poll(() => seen("unended")).toBe(0);
     });
 
     await test.step("a program that has changed on the site gets a new Python", async () => {

@@ -4,10 +4,12 @@ import contextlib
 import decimal
 import os
 import sys
+import tempfile
 from pathlib import Path
 
 IN_BROWSER = sys.platform == "emscripten"
 is_recording = False
+NOTES = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 - it stays open
 
 
 class Climber:
@@ -38,15 +40,22 @@ class Climber:
         if IN_BROWSER:
             os._exit(3)
 
-    # These two match only in a Python that has run one of them before.
+    # These three match only in a Python that has run one of them before.
     def remember(self):
         self.is_warm = is_recording or decimal.DefaultContext.prec == 7
         decimal.DefaultContext.prec = 7
+        print("Output is no reason for a new Python.")
 
     def write_down(self):
         self.is_warm = is_recording or Path("/warm").exists()
         if IN_BROWSER:
             Path("/warm").touch()
+
+    def overwrite(self):
+        self.is_warm = is_recording or NOTES.read() == b"warm"
+        NOTES.seek(0)
+        NOTES.write(b"warm")
+        NOTES.seek(0)
 
 
 if __name__ == "__main__":
@@ -61,7 +70,7 @@ if __name__ == "__main__":
         "z-vanish.reel": {"trouble": "vanish"},
         "stumble.reel": {"trouble": "stumble"},
     }
-    for trouble in ("slip", "remember", "write_down"):
+    for trouble in ("slip", "remember", "write_down", *sys.argv[2:]):
         reels |= {f"{trouble}-{number}.reel": {"trouble": trouble} for number in (1, 2)}
     for name, config in reels.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)

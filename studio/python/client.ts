@@ -27,6 +27,8 @@ const alive = new Set<PythonWorker>();
 export class PythonWorker {
   started!: Promise<unknown>;
   heardAt = performance.now();
+  /** Its reel has left something behind that rules out `reopen`. */
+  isSpent = false;
   private link!: Link;
   private stopped: Stopped | null = null;
   private command: (PromiseWithResolvers<boolean> & { onMessage?: OnMessage }) | null = null;
@@ -144,6 +146,7 @@ export class PythonWorker {
       this.command?.onMessage?.(JSON.parse(event.json), event.data);
     } else if (event.type === "done") {
       clearTimeout(this.watchdog);
+      this.isSpent = event.isSpent === true;
       this.command?.resolve(!event.isDeclined);
       this.command = null;
     } else {

@@ -7,6 +7,13 @@ interface Library {
   global: boolean;
 }
 
+export interface OpenFile {
+  fd: number;
+  path: string;
+  position: number;
+  node: { mode: number };
+}
+
 /** Emscripten's module. */
 export interface Internals {
   API: {
@@ -15,7 +22,8 @@ export interface Internals {
   };
   FS: Record<string, (...given: unknown[]) => unknown> & {
     cwd(): string;
-    streams: ({ path: string; position: number; tty?: object } | null)[];
+    isChrdev(mode: number): boolean;
+    streams: (OpenFile | null)[];
   };
   HEAPU8: Uint8Array<ArrayBuffer>;
   LDSO: Record<"loadedLibsByName" | "loadedLibsByHandle", Record<string, Library | undefined>>;

@@ -1,11 +1,11 @@
 // Returns a Python to an earlier moment, as a fork would natively. It runs in a worker.
 import type { PyodideAPI } from "pyodide";
-import { type Internals, internalsOf, usedMemory } from "./internals";
+import { type Internals, internalsOf, type OpenFile, usedMemory } from "./internals";
 
 // Memory cannot be given back, and clearing more than this is slower than a new Python.
 const MOST_GROWTH = 256 * 2 ** 20;
 const WRITING_FLAGS = 0o3103; // O_WRONLY, O_RDWR, O_CREAT, O_TRUNC and O_APPEND
-const WRITERS = ["mknod", "symlink", "rename", "unlink", "rmdir", "chmod", "truncate", "utime"];
+const WRITERS = ["mknod", "symlink", "rename", "unlink", "rmdir", "doSetAttr", "utime", "msync"];
 
 /**
  * A copy of all of Python's memory. Files, compiled modules and JavaScript's objects lie outside of
@@ -45,7 +45,7 @@ export class MemoryCopy {
   private outsideMemory(): string {
     const { FS, wasmTable, pyproxy_alloc_map: proxies } = this.module;
     const open = FS.streams.flatMap((file) =>
-      !file || file.tty ? [] : [file.path, file.position],
+      file ? [file.fd, file.path, this.isDevice(file) || file.position] : [],
     );
     const references = this.module._hiwire_num_refs();
     return JSON.stringify([
@@ -58,15 +58,24 @@ export class MemoryCopy {
     ]);
   }
 
+  /** Such as the output, of which nothing can be read back. */
+  private isDevice(file: OpenFile): boolean {
+    return this.module.FS.isChrdev(file.node.mode);
+  }
+
   private countWrites(): void {
+    this.count("open", (_, flags) => ((flags as number) & WRITING_FLAGS) !== 0);
+    // A file may have been open since the program was imported.
+    this.count("write", (file) => !this.isDevice(file as OpenFile));
+    for (const name of WRITERS) this.count(name, () => true);
+  }
+
+  private count(name: string, isWrite: (...given: unknown[]) => boolean): void {
     const { FS } = this.module;
-    for (const name of ["open", ...WRITERS]) {
-      const original = FS[name] as (...given: unknown[]) => unknown;
-      FS[name] = (...given) => {
-        const onlyReads = name === "open" && ((given[1] as number) & WRITING_FLAGS) === 0;
-        if (!onlyReads) this.writes++;
-        return original.apply(FS, given);
-      };
-    }
+    const original = FS[name] as (...given: unknown[]) => unknown;
+    FS[name] = (...given) => {
+      if (isWrite(...given)) this.writes++;
+      return original.apply(FS, given);
+    };
   }
 }

@@ -63,7 +63,7 @@ export type WorkerCommand =
 /** Starting, and each command after it, ends with `done` or `failed`. */
 export type WorkerEvent =
   | { type: "message"; json: string; data: Uint8Array<ArrayBuffer> }
-  | { type: "done"; prepared?: HeadStart; isDeclined?: boolean }
+  | { type: "done"; prepared?: HeadStart; isDeclined?: boolean; isSpent?: boolean }
   | { type: "failed"; problem: string };
 
 /** The way to one Python, wherever it runs. */

@@ -44,7 +44,7 @@ export class Verifier {
 
   /** It has answered in full. */
   finish(): void {
-    if (this.worker && this.isReusable) {
+    if (this.worker && this.isReusable && !this.worker.isSpent) {
       forgetVerifier();
       kept = { worker: this.worker, source: this.source };
       this.worker = null;

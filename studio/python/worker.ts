@@ -55,7 +55,7 @@ async function start(given: HeadStart): Promise<HeadStart> {
   };
 }
 
-async function run(command: WorkerCommand): Promise<Outcome | undefined> {
+async function run(command: WorkerCommand): Promise<Outcome> {
   if (command.type === "start") return { prepared: await start(command.headStart) };
   if (command.type === "keep") return { isDeclined: !keep() };
   if (command.type === "reopen") return { isDeclined: !(await reopen(command.source)) };
@@ -65,6 +65,7 @@ async function run(command: WorkerCommand): Promise<Outcome | undefined> {
     await serveWorkshop(JSON.stringify(command.request), command.file);
   else if (command.type === "row") await checkRow(command.source, command.name);
   else await ask(command.request);
+  return { isSpent: reusable?.isAsNew === false };
 }
 
 async function open(source: ReelSource, other?: ReelSource): Promise<void> {
