@@ -6,10 +6,12 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
+from rooms import Table
 
 import tickreel
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.states import StoredStates
+from tickreel.room import editions
 from tickreel.sim.values import decode
 
 FROZEN = Path(__file__).with_name("format2")
@@ -67,8 +69,8 @@ def test_it_verifies_and_a_changed_program_diverges(reel, program_of):
 
 
 def test_every_reel_is_listed_and_has_format_2():
-    assert {path.stem for path in FROZEN.glob("*.reel")} == REELS.keys()
-    for name in REELS:
+    assert {path.stem for path in FROZEN.glob("*.reel")} == {*REELS, "quay"}
+    for name in (*REELS, "quay"):
         with ReelFile(FROZEN / f"{name}.reel") as reel:
             assert (reel.header.format, reel.header.commit) == (2, None)
 
@@ -119,3 +121,28 @@ def test_episodes_and_agents_come_back(opened):
         assert replay.episodes()[0].numbers["return even"] == 1
     with opened("market") as replay:
         assert sum(agent["coins"] for agent in replay.state(8)["agents"]) == 8
+
+
+def test_the_room_verifies_by_its_second_edition():
+    report = tickreel.verify(FROZEN / "quay.reel")
+    assert (report.verdict, report.ticks_checked) == ("verified", 180)
+    assert [job.outcome for job in report.jobs] == ["ok"]
+    with tickreel.open(FROZEN / "quay.reel") as replay:
+        towed, last = replay.state(40), replay.state(180)
+    assert towed["bodies"]["barrel"]["x"] > 1 and not towed["bodies"]["barrel"].get("ride")
+    assert (last["room"]["rules"], last["archived"]) == (2, {"travelers": 1})
+    assert last["components"]["telescope"]["Label"] == {"text": "Constellation 7"}
+    assert len(last["characters"]["statue"]["ragdoll"]["joints"]) == 12
+
+
+@pytest.mark.parametrize("rule", ["archives_travelers", "ragdolls", "stores_routines"])
+def test_the_room_diverges_without_a_rule_of_that_edition(rule, monkeypatch):
+    monkeypatch.setattr(editions, "EDITIONS", [editions.rules_of(2)._replace(**{rule: False})])
+    assert tickreel.verify(FROZEN / "quay.reel").verdict == "diverged"
+
+
+def test_the_rooms_world_plays():
+    table = Table(FROZEN / "quay.json", executors={"catalog": str})
+    table.touch("telescope")
+    table.idle(2)
+    assert table.state["components"]["telescope"]["Label"] == {"text": "7"}
