@@ -39,7 +39,7 @@ class ProgramRefused(Unsupported):
 
 
 class PackageMissing(Unsupported):
-    """A run needs one of Tickreel's extras. Its text is Tickreel's own, so a report shows it."""
+    """Tickreel lacks a package that it uses. Its text is Tickreel's own, so a report shows it."""
 
 
 class ProgramMissing(Unsupported):

@@ -349,7 +349,7 @@ class Playback:
     def _raised_at(self, tick: int, problem: MismatchKind) -> Mismatch:
         error = self.raised
         assert error is not None
-        if isinstance(error, MemoryError):
+        if isinstance(error, MemoryError | PackageMissing):
             raise error  # it tells of this machine, and not of the program's rules
         if isinstance(error, OtherCall):
             return mismatch_of(self._reel, tick, error)

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
+from typing import Literal
 
 from tickreel.errors import MARK_IT
 from tickreel.programs.dependencies import DependencyTracker
@@ -11,6 +12,7 @@ from tickreel.reel.dependencies import Dependencies
 from tickreel.reel.records import Header
 from tickreel.reports.reasons import Mismatch
 from tickreel.reports.report import NextStep, PackageFacts, Report
+from tickreel.sim.crashes import AppCrash
 from tickreel.sim.credentials.masks import has_stand_in
 from tickreel.sim.engine import Engine
 from tickreel.sim.program import Program
@@ -125,8 +127,7 @@ class Causes:
 
     def _next_step(self, mismatch: Mismatch, is_of_shape: Callable[[], bool]) -> NextStep | None:
         """None unless the code is known to have changed, as a new reel would hide another cause."""
-        is_missing = isinstance(mismatch.error, FileNotFoundError | ModuleNotFoundError)
-        if mismatch.reason == "outside" or is_missing or self._files_gone():
+        if mismatch.reason == "outside" or _missing(mismatch.error) or self._files_gone():
             return None
         has_changed = bool(self._changes())
         if (has_changed or self._same_source is None) and is_of_shape():
@@ -171,14 +172,15 @@ class Causes:
         is_elsewhere = report.recorded_on != report.replayed_on
         if mismatch.reason == "outside":
             return f"replay stopped that, so {MARK_IT}"
-        if isinstance(mismatch.error, FileNotFoundError | ModuleNotFoundError):
-            return "; ".join([*changes, _missing_cause(mismatch.error)])
+        if missing := _missing(mismatch.error):
+            return "; ".join([*changes, _missing_cause(missing)])
         if changes:
             cause = ", and ".join(changes)
             is_plain = step is not None and step.action in ("update", "keep", "compare")
             if (commit := self._header.commit) and not is_plain:
                 cause += f" (it was recorded at commit {_printable(commit)})"
-            if is_elsewhere and self._same_source is not False and mismatch.reason != "request":
+            may_be_platform = mismatch.reason != "request" and step != NextStep("update")
+            if is_elsewhere and self._same_source is not False and may_be_platform:
                 cause += f"; besides, {self._other_platform()}"
             return cause
         if mismatch.reason == "result":
@@ -295,10 +297,17 @@ def _printable(name: str) -> str:
     return "".join(letter if letter.isprintable() else "?" for letter in name)
 
 
-def _missing_cause(error: FileNotFoundError | ModuleNotFoundError) -> str:
-    is_file = isinstance(error, FileNotFoundError)
+def _missing(error: BaseException | None) -> Literal["file", "module"] | None:
+    if isinstance(error, FileNotFoundError):
+        return "file"
+    is_of_app = isinstance(error, AppCrash) and error.type == "ModuleNotFoundError"
+    return "module" if is_of_app or isinstance(error, ModuleNotFoundError) else None
+
+
+def _missing_cause(missing: Literal["file", "module"]) -> str:
+    is_file = missing == "file"
     if sys.platform == "emscripten":
         remedy = "pack it with --data" if is_file else "add it with --with, or use --native"
     else:
         remedy = "check its path and the working folder" if is_file else "install it"
-    return f"it needs a {'file' if is_file else 'module'} that is not here, so {remedy}"
+    return f"it needs a {missing} that is not here, so {remedy}"

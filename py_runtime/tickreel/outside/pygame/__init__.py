@@ -5,6 +5,7 @@ The modules here import pygame, so this one imports them only after the game has
 
 import sys
 
+from tickreel.errors import PackageMissing
 from tickreel.outside.on_import import when_imported
 from tickreel.outside.surroundings import on_any_thread
 
@@ -16,7 +17,14 @@ def install() -> None:
 
 
 def _start(is_in_use: bool) -> None:
-    from tickreel.outside.pygame.starting import start
-
-    if (app := on_any_thread()) is not None:
-        start(app, is_in_use=is_in_use)
+    if (app := on_any_thread()) is None:
+        return
+    try:
+        from tickreel.outside.pygame.starting import start
+    except ModuleNotFoundError as error:
+        # As an ImportError, it would pass for the game's own crash, or for a lack of pygame.
+        app.refusal = PackageMissing(
+            f"Tickreel needs {error.name} for a pygame app; run `pip install {error.name}`."
+        )
+        raise app.refusal from None
+    start(app, is_in_use=is_in_use)

@@ -6,7 +6,14 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, NoReturn
 
-from tickreel.errors import ModuleUnavailable, OtherCall, OutsideCall, TickreelError, Unsupported
+from tickreel.errors import (
+    ModuleUnavailable,
+    OtherCall,
+    OutsideCall,
+    PackageMissing,
+    TickreelError,
+    Unsupported,
+)
 from tickreel.outside import console, files
 from tickreel.outside.calls.events import Event
 from tickreel.outside.calls.replayed import ReplayedCalls
@@ -188,7 +195,7 @@ class ReplayedApp(RunningApp):
             self._stop(Refused(self.refusal))
         elif isinstance(error, MemoryError):
             self._stop(Refused(MemoryError()))
-        elif isinstance(error, OutsideCall | OtherCall | ModuleUnavailable):
+        elif isinstance(error, OutsideCall | OtherCall | ModuleUnavailable | PackageMissing):
             self._stop(Refused(error))
         elif error is not None and not isinstance(error, SystemExit):
             checksums = self.checksums_of_crash(error)

@@ -15,7 +15,7 @@ from typing import Any
 
 import msgspec
 
-from tickreel.errors import Unsupported
+from tickreel.errors import PackageMissing, Unsupported
 from tickreel.programs.environments.interfaces import Interface
 from tickreel.programs.environments.layers import layers_of, name_of, package_of
 from tickreel.sim.values.text import show
@@ -151,7 +151,7 @@ def _import(package: str) -> Any:
     try:
         return importlib.import_module(package)
     except ModuleNotFoundError as error:
-        raise Unsupported(f"The reel's environment needs {error.name}; install it.") from None
+        raise PackageMissing(f"The reel's environment needs {error.name}; install it.") from None
 
 
 def _pettingzoo_id(core: Any, interface: Interface) -> str | None:

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from tickreel.errors import Damaged, Unsupported
+from tickreel.errors import Damaged, PackageMissing, Unsupported
 from tickreel.sim.values.nodes import NUMERIC, Array
 from tickreel.sim.values.wire import MAX_VALUE_BYTES, MAX_VALUES, NAN
 
@@ -91,7 +91,7 @@ def to_numpy(array: Array, items: list[Any] | None) -> Any:
     try:
         import numpy
     except ModuleNotFoundError:
-        raise Unsupported("The reel holds a numpy array; install numpy.") from None
+        raise PackageMissing("The reel holds a numpy array; install numpy.") from None
     try:
         if items is None:
             flat = numpy.frombuffer(array.data, f"<{array.dtype}")

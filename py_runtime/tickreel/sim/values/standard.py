@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path, PurePath
 from typing import Any
 
-from tickreel.errors import Damaged, Unsupported
+from tickreel.errors import Damaged, PackageMissing
 from tickreel.outside.random import MODULE_GENERATOR
 from tickreel.sim.random import PortableRandom
 from tickreel.sim.values.nodes import Standard
@@ -71,7 +71,7 @@ def to_standard(name: str, value: Any) -> Any:
             return twister
         return _to_numpy(name, value) if name in _NUMPY else _construct(name, value)
     except ModuleNotFoundError as error:
-        raise Unsupported(f"The reel holds a {name}; install {error.name}.") from None
+        raise PackageMissing(f"The reel holds a {name}; install {error.name}.") from None
     except (AttributeError, LookupError, TypeError, ValueError, ArithmeticError, struct.error):
         raise Damaged("a stored value does not fit its type") from None
 
