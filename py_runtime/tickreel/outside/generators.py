@@ -5,11 +5,13 @@ import random
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from importlib import import_module
 from typing import Any
 
-from tickreel.outside.random import SECONDS_TO_BORROW, drawing_from, entropy, program_source
+from tickreel.outside import import_draws
+from tickreel.outside.import_draws import ISOLATION, Isolation, isolating, reseeded, seed_of_module
+from tickreel.outside.random import SECONDS_TO_BORROW, drawing_from, entropy, program_source, seeded
 
 # numpy's generator cannot be routed by thread, so steps take turns at it.
 _numpy_turn = threading.RLock()
@@ -23,6 +25,7 @@ class GlobalGenerators:
 
     def __init__(self, seed: int) -> None:
         _seed_unseeded_twisters()
+        import_draws.install()
         self._seed = seed
         self._source = program_source()
         self._source.twister.seed(seed)
@@ -47,10 +50,39 @@ class GlobalGenerators:
     def in_use(self) -> Iterator[None]:
         with drawing_from(self._source):
             if "numpy" in sys.modules:
-                with self._in_numpy(route_numpy_seeds()):
+                numpy = route_numpy_seeds()
+                with self._in_numpy(numpy), self._isolating_imports(numpy):
                     yield
             else:
+                with ExitStack() as block, isolating(self._awaiting_numpy(block)):
+                    yield
+
+    def _isolating_imports(self, numpy: Any) -> AbstractContextManager[None]:
+        """The program's own modules too, as a replay in the same process imports none again."""
+        return isolating(lambda name, _: self._importing(name, numpy))
+
+    @contextmanager
+    def _importing(self, name: str, numpy: Any) -> Iterator[None]:
+        seed, source = seed_of_module(self._seed, name), program_source()
+        source.entropy = random.Random(f"entropy {seed:x}")
+        with seeded(source, seed), reseeded(numpy, seed) if numpy else nullcontext():
+            yield
+
+    def _awaiting_numpy(self, block: ExitStack) -> Isolation:
+        """If an import brings numpy, the rest of the block has the program's generator in it."""
+        thread = threading.get_ident()
+
+        @contextmanager
+        def importing(name: str, file: str) -> Iterator[None]:
+            with self._importing(name, None), self._isolating_imports(None):
                 yield
+            if "numpy" in sys.modules and threading.get_ident() == thread:
+                with self._isolating_imports(None):
+                    numpy = route_numpy_seeds()
+                block.enter_context(self._in_numpy(numpy))
+                ISOLATION.set(lambda name, _: self._importing(name, numpy))
+
+        return importing
 
     @contextmanager
     def _in_numpy(self, module: Any) -> Iterator[None]:

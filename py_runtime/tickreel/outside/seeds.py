@@ -7,18 +7,25 @@ import functools
 import random
 import sys
 import uuid
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
+from threading import get_ident
 from types import FrameType, ModuleType
 from typing import Any
 
 from tickreel.outside.callers import package_of
 from tickreel.outside.generators import route_numpy_seeds, route_twister_seeds
+from tickreel.outside.import_draws import isolate_on_every_thread, reseeded, seed_of_module
 from tickreel.outside.on_import import when_imported
-from tickreel.outside.random import ENTROPY, MODULE_GENERATOR
+from tickreel.outside.random import ENTROPY, MODULE_GENERATOR, program_source, seeded
 from tickreel.outside.rebinding import Function, rebind
 from tickreel.outside.surroundings import Surroundings, current, on_any_thread, on_other_thread
 
 _GO_BETWEENS = {"tickreel", "random", "numpy", "uuid"}
 _UUID_MAKERS = "uuid1", "uuid4", "uuid6", "uuid7"
+# The seed of the library's module that is being imported, if numpy's generator is to have it.
+_IMPORT_SEED: ContextVar[int | None] = ContextVar("tickreel.import_seed", default=None)
 
 
 def seed_all(app: Surroundings) -> None:
@@ -38,13 +45,38 @@ def progress() -> int:
 @functools.cache
 def _install() -> None:
     route_twister_seeds()
+    isolate_on_every_thread(_isolation)
     rebind([getattr(uuid, name) for name in _UUID_MAKERS if hasattr(uuid, name)], _seeded_uuid)
 
 
 def _seed_numpy(module: ModuleType) -> None:
     route_numpy_seeds()
     if (app := on_any_thread()) is not None:
-        module.seed(app.seed % 2**32)
+        seed = _IMPORT_SEED.get()
+        module.seed(app.seed % 2**32 if seed is None else seed)
+
+
+def _isolation(name: str, file: str) -> AbstractContextManager[None] | None:
+    if (app := on_any_thread()) is None or app.is_own_file(file):
+        return None
+    seed = seed_of_module(app.seed, name)
+    if app.has_threads:  # which may draw meanwhile; numpy's generator cannot be routed by thread
+        return seeded(program_source(), seed)
+    return _importing_alone(seed) if app.thread == get_ident() else None
+
+
+@contextmanager
+def _importing_alone(seed: int) -> Iterator[None]:
+    """Without routing, which would slow every later draw."""
+    numpy = sys.modules.get("numpy.random")
+    token = _IMPORT_SEED.set(seed)
+    try:
+        with reseeded(random, seed), reseeded(numpy, seed) if numpy else nullcontext():
+            yield
+    finally:
+        _IMPORT_SEED.reset(token)
+        if numpy is None and "numpy.random" in sys.modules:  # the library has imported it
+            _seed_numpy(sys.modules["numpy.random"])
 
 
 def _entropy(bits: int) -> int | None:

@@ -113,6 +113,11 @@ class Surroundings(abc.ABC):
     def first_contents(self) -> Mapping[str, bytes | None]:
         """In a replay, all that the recording has stored with `keep_first_contents`."""
 
+    @property
+    @abc.abstractmethod
+    def has_threads(self) -> bool:
+        """Whether the app has ever started one."""
+
     def make_private_folder(self, folder: str) -> None:
         """The one that a replay or a bot writes to, which does not outlast the run."""
         Path(folder).mkdir(mode=0o700)

@@ -2,14 +2,12 @@
 
 import asyncio
 import json
-import random
 import sys
 import urllib.error
 import urllib.request
 
 import httpx
 
-random.seed(1)  # what httpx imports may draw, depending on what else is installed
 ADDRESS = sys.argv[1]
 messages = [{"role": "user", "content": "Is the bridge open?"}]
 

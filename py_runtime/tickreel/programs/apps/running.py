@@ -114,6 +114,10 @@ class RunningApp(Surroundings):
         self._random_at_start = 0
         self._left_out_so_far = 0
 
+    @property
+    def has_threads(self) -> bool:
+        return self.calls.threads.exist
+
     def start(self) -> None:
         """From now on, what this thread reads from outside goes through the readings."""
         interception.install()
