@@ -3,7 +3,9 @@
 Nothing is locked for it, so a thread that is never still can delay an answer, and never block it.
 """
 
+import _thread
 import contextlib
+import gc
 import sys
 import threading
 import time
@@ -21,6 +23,7 @@ _UNMOVED_SECONDS, _UNMOVED_AGAIN_SECONDS = 0.5, 0.003
 # Patience is processor time, so that load changes nothing. The clock may run this much longer.
 _MOST_SLOWDOWN = 8
 _POLLS = "Selector.select", "Proactor._poll"
+_looking = _thread.RLock()
 
 _Item = TypeVar("_Item")
 _Place = tuple[CodeType, int]
@@ -81,7 +84,7 @@ class ProgramThreads:
             for then, used_then in self._running_since.values()
         )
         if are_busy and running and not self.has_left_behind:
-            frames = sys._current_frames()  # a client that prepares its request does no harm
+            frames = thread_frames()  # a client that prepares its request does no harm
             self.has_left_behind = any(
                 is_own_code(frames[each]) for each in frames.keys() & running
             )
@@ -89,7 +92,7 @@ class ProgramThreads:
 
     def is_blocked(self, thread: int) -> bool:
         """Whether it waits for something else than its loop's next event."""
-        frames = sys._current_frames()
+        frames = thread_frames()
         if thread == threading.get_ident() or (frame := frames.get(thread)) is None:
             return False
         is_in_loop = frame.f_code.co_qualname.endswith(_POLLS)
@@ -108,7 +111,7 @@ class ProgramThreads:
 
     def _running(self, now: float) -> list[int]:
         others = self.others() - self.waiting
-        frames = sys._current_frames() if others else {}
+        frames = thread_frames() if others else {}
         return [each for each in others if each in frames and not self._waits(each, frames, now)]
 
     def _waits(self, thread: int, frames: dict[int, FrameType], now: float) -> bool:
@@ -124,6 +127,18 @@ class ProgramThreads:
         if now - seen[2] > _UNMOVED_SECONDS:
             self._waiting_places.add(place)
         return place in self._waiting_places and now - seen[2] > _UNMOVED_AGAIN_SECONDS
+
+
+def thread_frames() -> dict[int, FrameType]:
+    """Python 3.11 can deadlock if the garbage collector runs while it lists the threads."""
+    with _looking:
+        collects = gc.isenabled()
+        gc.disable()
+        try:
+            return sys._current_frames()
+        finally:
+            if collects:
+                gc.enable()
 
 
 def busy_seconds() -> float:
