@@ -2,7 +2,7 @@ import { signal, useComputed } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { lastUpTo } from "../math/search";
 import type { Viewing } from "../session/viewing";
-import type { Watch } from "../session/watches";
+import type { Watch } from "../session/watch";
 import { Alert } from "../ui/alert";
 import { Button, IconButton } from "../ui/buttons";
 import { counted, number } from "../ui/format";

@@ -5,7 +5,7 @@ import type { Viewing } from "../session/viewing";
 import { LiveBanner } from "../shell/live";
 import { ProgressBar, Status } from "../shell/status";
 import { VerdictBanner } from "../shell/verdict-banner";
-import { Slider } from "../timeline/transport";
+import { Slider } from "../timeline/slider";
 import { Button, IconButton } from "../ui/buttons";
 import { number } from "../ui/format";
 import { wantsPlayer } from "./mode";

@@ -2,7 +2,7 @@ import { batch, effect, signal, untracked } from "@preact/signals";
 import type { Episode } from "../film/episode";
 import type { Film } from "../film/film";
 import type { Episodes } from "./episodes";
-import { Watch } from "./watches";
+import { Watch } from "./watch";
 
 // A name that changes with the tick would make a lane for each.
 const MOST_PLOTS = 48;

@@ -16,13 +16,14 @@ import { Episodes } from "./episodes";
 import { FilmPlots } from "./film-plots";
 import { FilmReplay } from "./film-replay";
 import { Focus, type FocusState } from "./focus";
-import { GrowingOutline } from "./following";
+import { GrowingOutline } from "./growing-outline";
 import { Inspector, type WantedChunk } from "./inspector";
 import { Moments } from "./moments";
 import { Playhead } from "./playhead";
 import { statechartsOf } from "./statecharts";
 import type { Verification } from "./verification";
-import { type KeptWatch, type Watch, Watches } from "./watches";
+import type { Watch } from "./watch";
+import { type KeptWatch, Watches } from "./watches";
 
 const TRAIL_SECONDS = 3;
 const HEAD_START_MS = 900;

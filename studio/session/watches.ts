@@ -3,45 +3,22 @@ import { COLORS } from "../film/colors";
 import { clamp } from "../math/geometry";
 import { PythonWorker, SILENCE_SECONDS, Stopped } from "../python/client";
 import { explainStop } from "../python/interruption";
-import type { AskCurve } from "../python/messages";
 import type { ReelSource } from "../python/protocol";
 import { recordingOf } from "../python/recordings";
 import { number } from "../ui/format";
-import { Curve } from "./curve";
 import type { Verification } from "./verification";
+import { Watch, type WatchRequest } from "./watch";
 
 const LEAST_SILENCE_SECONDS = 10;
 const SILENCE_FACTOR = 3;
 // Each is a process that replays beside the recorded program.
 const MOST_FOLLOWERS = 3;
 
-/** `label` is the expression as it was typed, or the path of a pinned field. */
-export type WatchRequest = Omit<AskCurve, "kind"> & { label: string };
-
 /** What outlasts a new verification. `endless` says why the watch was stopped. */
 export interface KeptWatch {
   request: WatchRequest;
   color: string;
   endless: string | null;
-}
-
-/** One expression or pinned field, and its values over the run. */
-export class Watch {
-  readonly curve = new Curve();
-  readonly isDone = signal(false);
-  /** Why it has ended early, and why some ticks have no value. */
-  readonly problem = signal<string | null>(null);
-  readonly gap = signal<string | null>(null);
-  /** Which ticks it covers, unless that is a whole run. */
-  readonly partial = signal<string | null>(null);
-  readonly differsAt = signal<number | null>(null);
-  readonly isBlank = signal(false);
-  readonly isEndless = signal(false);
-
-  constructor(
-    readonly request: WatchRequest,
-    readonly color: string,
-  ) {}
 }
 
 /** A reel's watches. They run one at a time in their own worker, which an endless loop may end. */

@@ -1,13 +1,11 @@
 import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { edition } from "../edition";
-import { LibraryLinks } from "../library/links";
 import { CATALOG_FILE, type Catalog } from "../python/protocol";
 import { fetchFromSite } from "../python/server";
 import { openLinked } from "../session/open-reel";
 import { Button } from "../ui/buttons";
-import { Icon } from "../ui/icon";
-import { FILE_INPUT } from "./header";
+import { DropArea } from "./drop-area";
 import { OfflineNote } from "./offline-note";
 
 export function Home() {
@@ -67,22 +65,5 @@ function OwnPrograms() {
       To replay your own program, add it above, or start the studio with it:{" "}
       <code>tickreel studio --program game.py</code>
     </p>
-  );
-}
-
-export function DropArea() {
-  return (
-    <div class="stack drop-area">
-      <Icon name="file" />
-      <strong>Drop a reel or a series here</strong>
-      <Button class="primary" onClick={() => document.getElementById(FILE_INPUT)?.click()}>
-        Choose a file
-      </Button>
-      <LibraryLinks />
-      <span class="wrap-line small-print">
-        <Icon name="lock" />
-        Your file stays on this device
-      </span>
-    </div>
   );
 }

@@ -4,8 +4,8 @@ import { Icon } from "../ui/icon";
 import { Sentence } from "../ui/sentence";
 import { TONES } from "../ui/verdicts";
 import { Waiting } from "../ui/waiting";
-import { DropArea } from "./home";
-import { VerdictActions } from "./status";
+import { DropArea } from "./drop-area";
+import { VerdictActions } from "./verdict-actions";
 
 const HEADLINES: Record<string, string> = {
   damaged: "This file is damaged",

@@ -8,7 +8,7 @@ import { number } from "../ui/format";
 import { Icon, type IconName } from "../ui/icon";
 import { Sentence } from "../ui/sentence";
 import { Outcome, TONES, type Verdict } from "../ui/verdicts";
-import { VerdictActions } from "./status";
+import { VerdictActions } from "./verdict-actions";
 
 const JOINS: Record<TakeJoin["status"], Verdict> = {
   holds: "verified",

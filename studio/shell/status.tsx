@@ -1,11 +1,8 @@
-import { edition } from "../edition";
-import { loading, verifyAgain } from "../session/open-reel";
+import { loading } from "../session/open-reel";
 import { isOutdated } from "../session/outdated";
 import type { Session } from "../session/session";
-import { Button } from "../ui/buttons";
 import { number } from "../ui/format";
 import { Outcome } from "../ui/verdicts";
-import { AddProgramButton } from "./add-program";
 import { LiveSummary } from "./live";
 
 const NEAR_TICKS = 2000;
@@ -56,22 +53,5 @@ export function ProgressBar({ session }: { session: Session }) {
       <progress aria-label="Ticks checked" value={checked} max={Math.max(1, all)} />
       {number(checked)} of {number(all)} ticks
     </div>
-  );
-}
-
-/** The buttons that act on a verdict without choosing another file. */
-export function VerdictActions({ session: { verification } }: { session: Session }) {
-  return (
-    <>
-      {verification.stopped.value && <Button onClick={() => verifyAgain()}>Verify again</Button>}
-      {verification.conclusion.value?.program_missing && (
-        <AddProgramButton>Choose its file</AddProgramButton>
-      )}
-      {verification.conclusion.value?.other_revision && edition.python !== "none" && (
-        <Button onClick={() => verifyAgain({ anyRevision: true })}>
-          Use the installed revision
-        </Button>
-      )}
-    </>
   );
 }

@@ -5,7 +5,7 @@ import { number } from "../ui/format";
 import { Sentence } from "../ui/sentence";
 import { toneOf } from "../ui/verdicts";
 import { CheckedBy } from "./checked-by";
-import { VerdictActions } from "./status";
+import { VerdictActions } from "./verdict-actions";
 
 /** The report's sentence, for every verdict but a plain `verified`. */
 export function VerdictBanner({ session, viewing }: { session: Session; viewing: Viewing }) {

@@ -1,4 +1,4 @@
-import type { Watch } from "../session/watches";
+import type { Watch } from "../session/watch";
 import { Icon } from "../ui/icon";
 import { heightOf, LANE_HEIGHT, type Lane } from "./lanes";
 import { Scale } from "./scale";

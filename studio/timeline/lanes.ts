@@ -5,7 +5,7 @@ import type { CallView, Moment, SpanBar } from "../python/messages";
 import { describeEpisode, EpisodeStart } from "../session/episodes";
 import { comparison } from "../session/open-reel";
 import type { Viewing } from "../session/viewing";
-import type { Watch } from "../session/watches";
+import type { Watch } from "../session/watch";
 import { counted, number } from "../ui/format";
 import { theme } from "../ui/theme";
 import { Markers } from "./markers";

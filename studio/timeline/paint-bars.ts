@@ -1,6 +1,6 @@
 import { COLORS } from "../film/colors";
 import type { Span } from "../session/curve";
-import type { Watch } from "../session/watches";
+import type { Watch } from "../session/watch";
 import { counted } from "../ui/format";
 import { strokeWith } from "../ui/painting";
 import { theme } from "../ui/theme";

@@ -1,5 +1,5 @@
 import type { Size } from "../math/geometry";
-import type { Watch } from "../session/watches";
+import type { Watch } from "../session/watch";
 import { number } from "../ui/format";
 import { strokeWith } from "../ui/painting";
 import { theme } from "../ui/theme";

@@ -1,7 +1,7 @@
 import { useMemo } from "preact/hooks";
 import { FilmCoverage } from "../panels/shared/film-coverage";
 import { WatchValue } from "../panels/watches";
-import type { Watch } from "../session/watches";
+import type { Watch } from "../session/watch";
 import { useCanvas } from "../ui/canvas";
 import { shorten } from "../ui/format";
 import { colorOfText } from "./paint-bars";

@@ -3,7 +3,7 @@ import { type Signal, useSignal } from "@preact/signals";
 import type { RefObject } from "preact";
 import { clamp, type Point } from "../math/geometry";
 import type { Viewing } from "../session/viewing";
-import type { Watch } from "../session/watches";
+import type { Watch } from "../session/watch";
 import { number, shorten } from "../ui/format";
 import { useGestures } from "../ui/gestures";
 import { INSET, type TickWindow } from "./window";

@@ -13,7 +13,8 @@ import { heightOf, type Lane } from "./lanes";
 import { type Hit, LanePainter } from "./paint-lanes";
 import { paintRuler, shadeDiffering } from "./paint-ruler";
 import { PlayheadLine, type TimelineProps, Tooltip, useScrubbing, watchedAt } from "./scrubbing";
-import { Slider, Transport } from "./transport";
+import { Slider } from "./slider";
+import { Transport } from "./transport";
 
 const ZOOM_STEP = 2;
 

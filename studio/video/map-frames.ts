@@ -5,7 +5,9 @@ import { clamp } from "../math/geometry";
 import type { Viewing } from "../session/viewing";
 import { cleared } from "../ui/painting";
 import { theme } from "../ui/theme";
-import { doubtAt, even, type Frames, nextTask, outOfReach, paintCaption, until } from "./frames";
+import { doubtAt, paintCaption } from "./caption";
+import { even, type Frames, outOfReach } from "./frames";
+import { nextTask, until } from "./waiting";
 
 // A small map gets more pixels, up to about this many on its longer side.
 const WANTED_PIXELS = 1280;

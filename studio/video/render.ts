@@ -1,5 +1,6 @@
 import type { Viewing } from "../session/viewing";
-import { type Frames, nextTask, until } from "./frames";
+import type { Frames } from "./frames";
+import { nextTask, until } from "./waiting";
 
 // The page gets a turn this often, to show the progress and to hear a cancellation.
 const TURN_MS = 50;

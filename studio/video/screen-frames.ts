@@ -4,7 +4,9 @@ import { ClipDecoder } from "../screen/decoder";
 import type { ScreenFilming } from "../screen/filming";
 import type { Viewing } from "../session/viewing";
 import { cleared } from "../ui/painting";
-import { doubtAt, even, type Frames, outOfReach, paintCaption, until } from "./frames";
+import { doubtAt, paintCaption } from "./caption";
+import { even, type Frames, outOfReach } from "./frames";
+import { until } from "./waiting";
 
 // Players blur a small picture when they enlarge it.
 const SHORTEST_LONG_SIDE = 320;

@@ -2,7 +2,7 @@ import { useId, useMemo } from "preact/hooks";
 import type { Point } from "../../math/geometry";
 import type { LayerView, TransitionEdge } from "../../python/messages";
 import { type Arrow, arrange, MARKER_WIDTH, type StateBox } from "./arrange";
-import { pathOf } from "./summary";
+import { pathOf } from "./format";
 
 // Below this the names are too small to read, so the diagram scrolls instead.
 const SMALLEST_SCALE = 0.8;

@@ -1,8 +1,8 @@
 import type { StatechartPanel } from "../../python/messages";
 import { counted, number } from "../../ui/format";
 import { Pairs } from "../../ui/pairs";
+import { seconds } from "./format";
 import { Part } from "./part";
-import { seconds } from "./summary";
 
 type Props = { chart: StatechartPanel };
 

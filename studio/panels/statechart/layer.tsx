@@ -1,8 +1,8 @@
 import type { LayerView } from "../../python/messages";
 import { counted } from "../../ui/format";
 import { Diagram } from "./diagram";
+import { pathOf, seconds } from "./format";
 import { Part } from "./part";
-import { pathOf, seconds } from "./summary";
 
 export function Layer({ layer }: { layer: LayerView }) {
   const isActive = layer.path.length > 0;

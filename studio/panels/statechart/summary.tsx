@@ -1,10 +1,8 @@
-import type { LayerView, StatechartPanel } from "../../python/messages";
+import type { StatechartPanel } from "../../python/messages";
 import { STATECHART_TAB } from "../../session/statecharts";
 import type { Viewing } from "../../session/viewing";
 import { Button } from "../../ui/buttons";
-
-export const pathOf = (layer: LayerView) => layer.path.join(" › ");
-export const seconds = (value: number) => `${value.toFixed(2)} s`;
+import { pathOf, seconds } from "./format";
 
 /** A line for each layer, among the selected actor's panels in the snapshot. */
 export function Summary({ chart, viewing }: { chart: StatechartPanel; viewing: Viewing }) {

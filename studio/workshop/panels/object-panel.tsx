@@ -2,10 +2,10 @@ import { Button } from "../../ui/buttons";
 import type { FormState } from "../state/form-state";
 import type { Workshop } from "../state/workshop";
 import type { WorldEditor } from "../state/world-editor";
+import { AppliedResponse } from "./applied-response";
 import { askToDiscard } from "./dialogs";
 import { isEditorLarge } from "./editor-pane";
 import { FlawNote } from "./fields";
-import { AppliedResponse } from "./hosted";
 import { Appearance, BehaviorChoice, Links, MoreSettings } from "./object-form";
 import { Position } from "./position";
 
