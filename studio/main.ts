@@ -30,7 +30,7 @@ function connectToWorker(receive: Receive): Link {
 /** Copying the site waits for Python, whose files are then in the browser's cache already. */
 async function pythonStarted(): Promise<void> {
   await warmUp().started.catch(() => {});
-  await session.value?.verification.headStart(2000);
+  await session.value?.verification.endedOrAfter(2000);
 }
 
 const workshop = { View: onDemand(() => import("./workshop/main")), connect: connectToWorker };

@@ -2,7 +2,7 @@ import { signal } from "@preact/signals";
 import { PythonWorker, Stopped } from "../python/client";
 import { explainStop } from "../python/interruption";
 import type { ReelSource } from "../python/protocol";
-import type { Entry, Transcript } from "./protocol";
+import type { ConsoleHistory, Entry } from "./protocol";
 
 const MOST_ENTRIES = 200;
 const STOPPED = "Stopped. Python starts anew, without the names that you defined.";
@@ -22,7 +22,7 @@ export class ConsoleState {
 
   constructor(
     private readonly reel: ReelSource,
-    { entries, draft }: Transcript,
+    { entries, draft }: ConsoleHistory,
   ) {
     const last = entries.at(-1);
     if (last) {
@@ -33,7 +33,7 @@ export class ConsoleState {
     this.python = this.start();
   }
 
-  get transcript(): Transcript {
+  get history(): ConsoleHistory {
     return { entries: this.entries.value, draft: this.draft.value };
   }
 

@@ -22,7 +22,7 @@ addEventListener("message", ({ data, source, origin }: MessageEvent<ToConsole>) 
     if (server.isNative) chooseEdition({ python: "server", connect: connectToServer });
     else chooseEdition({ python: "page", connect: connectToPyScript });
     state = new ConsoleState(data.opening.source, data.opening.earlier);
-    effect(() => parent.postMessage(state?.transcript, "/"));
+    effect(() => parent.postMessage(state?.history, "/"));
     render(<ConsoleView state={state} />, document.body);
   }
   state?.moveTo(data.tick);

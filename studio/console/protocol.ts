@@ -13,13 +13,13 @@ export interface Entry {
 }
 
 /** All that the frame tells the studio, which only keeps it for the next frame. It is never run. */
-export interface Transcript {
+export interface ConsoleHistory {
   entries: Entry[];
   draft: string;
 }
 
 /** What the studio tells the console's frame. */
 export interface ToConsole {
-  opening?: { source: ReelSource; isNative: boolean; earlier: Transcript };
+  opening?: { source: ReelSource; isNative: boolean; earlier: ConsoleHistory };
   tick: number;
 }

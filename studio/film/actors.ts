@@ -1,4 +1,5 @@
 import { computed, type ReadonlySignal } from "@preact/signals";
+import { tally } from "../math/tally";
 import type { Outline } from "../python/messages";
 import type { Figure } from "./chunk";
 import { COLORS } from "./colors";
@@ -28,14 +29,13 @@ export function actorsOf(film: Film, outline: ReadonlySignal<Outline>) {
     for (const id of ids) {
       if (id !== null && !names.has(id)) names.set(id, film.thingNames.get(id) ?? id);
     }
-    const bearers = new Map<string, number>();
-    for (const name of names.values()) bearers.set(name, (bearers.get(name) ?? 0) + 1);
+    const nameCounts = tally([...names.values()]);
 
     const actors = new Map<string, Actor>();
     for (const [id, name] of names) {
       actors.set(id, {
         id,
-        name: bearers.get(name) === 1 || name === id ? name : `${name} (${id})`,
+        name: nameCounts.get(name) === 1 || name === id ? name : `${name} (${id})`,
         color: film.actors.get(id)?.color ?? (COLORS[actors.size % COLORS.length] as string),
         isDrawn: film.actors.has(id),
       });

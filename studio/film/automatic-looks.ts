@@ -4,9 +4,9 @@ import type { Figure, LoadedChunk } from "./chunk";
 import { wordColors } from "./colors";
 
 const CELL_SIZE = 0.8;
-// So many figures would fit across a place side by side, or more in a crowd.
+// Figures are sized so that this many fit across a place. A large group makes them smaller.
 const FIGURES_ACROSS = 45;
-const ACROSS_A_ROOT_OF_CROWD = 2.5;
+const ACROSS_PER_ROOT_OF_COUNT = 2.5;
 
 /** The colours and sizes of a place's automatic figures, which take the whole run to choose. */
 export class AutomaticLooks {
@@ -15,7 +15,7 @@ export class AutomaticLooks {
   private readonly colorOfKind = wordColors();
   private readonly unsized = new WeakMap<LoadedChunk, Set<FilmLook>>();
   private standsOnCells = true;
-  private crowd = 0;
+  private largestGroup = 0;
   private size = 0;
 
   learn({ role, look, x, y }: Figure, loaded: LoadedChunk): void {
@@ -36,8 +36,12 @@ export class AutomaticLooks {
     if (!added || !this.unsized.has(added)) return this.size;
     const [left = extent.left, top = extent.top, right = extent.right, bottom = extent.bottom] =
       bounds ?? [];
-    for (const group of added.chunk.groups) this.crowd = Math.max(this.crowd, group.length);
-    const across = Math.max(FIGURES_ACROSS, ACROSS_A_ROOT_OF_CROWD * Math.sqrt(this.crowd));
+    for (const group of added.chunk.groups)
+      this.largestGroup = Math.max(this.largestGroup, group.length);
+    const across = Math.max(
+      FIGURES_ACROSS,
+      ACROSS_PER_ROOT_OF_COUNT * Math.sqrt(this.largestGroup),
+    );
     const share = Math.max(right - left, bottom - top) / across;
     const size = this.standsOnCells ? Math.max(CELL_SIZE, share) : share || this.size;
     for (const loaded of size === this.size ? [added] : chunks) {

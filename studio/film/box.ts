@@ -14,6 +14,12 @@ export function emptyBox(): Box {
   return { left: Infinity, top: Infinity, right: -Infinity, bottom: -Infinity };
 }
 
+/** The `bounds` that a place declares, or null unless they have an area. */
+export function boxOfBounds(bounds: number[] | null | undefined): Box | null {
+  const [left = 0, top = 0, right = 0, bottom = 0] = bounds ?? [];
+  return right > left && bottom > top ? { left, top, right, bottom } : null;
+}
+
 export function isEmpty(box: Box): boolean {
   return box.left > box.right;
 }

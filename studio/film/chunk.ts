@@ -107,8 +107,8 @@ export class LoadedChunk {
     this.bytes = this.poses.byteLength + this.imageBytes + roughSize(chunk);
   }
 
-  /** Takes over the count of the images that a shorter chunk brought for both. */
-  succeed(shorter: LoadedChunk): void {
+  /** This chunk shares the images of the partial one that it replaces, so it counts their bytes. */
+  inheritImageBytes(shorter: LoadedChunk): void {
     this.imageBytes += shorter.imageBytes;
     this.bytes += shorter.imageBytes;
   }

@@ -9,7 +9,7 @@ import type {
   Waypoint,
 } from "../python/messages";
 import { AutomaticLooks } from "./automatic-looks";
-import { type Box, emptyBox, include, includeBox, isEmpty } from "./box";
+import { type Box, boxOfBounds, emptyBox, include, includeBox, isEmpty } from "./box";
 import { type Figure, type Keyframe, type LoadedChunk, noAssets } from "./chunk";
 import { type Drawn, rangesOf, Summaries, supersedes, type TickRange } from "./summaries";
 import { Waypoints, waypointBefore } from "./waypoints";
@@ -17,7 +17,7 @@ import { Waypoints, waypointBefore } from "./waypoints";
 const BUDGET_BYTES = 128 * 2 ** 20;
 // Lists are rebuilt for each announcement, so there are only a few a second.
 const REST_MS = 400;
-// The longer they get, the rarer, so that rebuilding keeps to a small share of the time.
+// Each marker lengthens the pause, so that rebuilding takes only a small share of the time.
 const REST_MS_A_MARKER = 0.05;
 
 export interface PlaceFacts {
@@ -96,9 +96,8 @@ export class Film {
 
   /** What a place declares at a tick, or else all that was ever drawn there. */
   boundsAt(tick: number, place: string): Box {
-    const [left = 0, top = 0, right = 0, bottom = 0] =
-      this.chunkAt(tick)?.placeAt(tick, place)?.bounds ?? [];
-    if (right > left && bottom > top) return { left, top, right, bottom };
+    const declared = boxOfBounds(this.chunkAt(tick)?.placeAt(tick, place)?.bounds);
+    if (declared) return declared;
     const extent = this.places.get(place)?.extent;
     return extent && !isEmpty(extent) ? extent : { left: -5, top: -5, right: 5, bottom: 5 };
   }
@@ -192,7 +191,7 @@ export class Film {
       if (replaced?.chunk.complete === false) this.drop(index, replaced);
       return;
     }
-    if (replaced?.chunk.complete === false) loaded.succeed(replaced);
+    if (replaced?.chunk.complete === false) loaded.inheritImageBytes(replaced);
     this.chunks.set(index, loaded);
     this.bytes += loaded.bytes - (replaced?.bytes ?? 0);
     this.latestAssets = loaded.assets;

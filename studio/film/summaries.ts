@@ -6,7 +6,7 @@ export type TickRange = Pick<Chunk, "first" | "last">;
 type Stepped = TickRange & Pick<Chunk, "marks" | "episodes">;
 export type Drawn = TickRange & Pick<Chunk, "spans" | "plots" | "mismatches">;
 
-/** Whether a chunk is worth more than what the page has of it. */
+/** Whether a chunk replaces what the page has of it: it is longer, or as long with no mismatch. */
 export function supersedes({ last, mismatches }: Chunk, before: TickRange | undefined): boolean {
   return !before || last > before.last || (last === before.last && mismatches.length === 0);
 }

@@ -151,7 +151,7 @@ export class Checker {
     return null;
   }
 
-  /** Each of its reels would start another Python in vain. */
+  /** Fails all waiting reels of a program whose Python did not start, so that none tries again. */
   private giveUpOn(program: string | null, problem: string): void {
     for (const entry of this.owner.candidates().flatMap((some) => [...some])) {
       if (isDue(entry) && programOf(entry) === program) entry.problem = problem;

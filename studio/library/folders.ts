@@ -15,7 +15,7 @@ export function isReelName(name: string): boolean {
 export async function openChosenFolder(files: File[]): Promise<void> {
   const found = files.map((file) => {
     const steps = file.webkitRelativePath.split("/").slice(1);
-    return steps.some(isPassedOver) ? [] : reelsIn(file, steps.join("/"));
+    return steps.some(isIgnored) ? [] : reelsIn(file, steps.join("/"));
   });
   const title = files[0]?.webkitRelativePath.split("/")[0] || "The folder";
   openFiles(title, (await Promise.all(found)).flat());
@@ -47,7 +47,7 @@ export async function openDroppedReels(files: File[]): Promise<void> {
 async function reelsAmong(entries: FileSystemEntry[], prefix: string): Promise<LibraryFile[]> {
   const found = entries.map(async (entry) => {
     const path = prefix + entry.name;
-    if (isPassedOver(entry.name)) return [];
+    if (isIgnored(entry.name)) return [];
     if (entry.isDirectory) {
       return reelsAmong(await entriesOf(entry as FileSystemDirectoryEntry), `${path}/`);
     }
@@ -82,9 +82,7 @@ async function zippedReels(file: File): Promise<LibraryFile[]> {
     const listed: UnzipFileInfo[] = [];
     unzipSync(bytes, { filter: (member) => listed.push(member) < 0 });
     if (listed.some(({ name }) => name.split("/").at(-1) === SERIES_MANIFEST)) return [];
-    const reels = listed.filter(
-      ({ name }) => isReelName(name) && !name.split("/").some(isPassedOver),
-    );
+    const reels = listed.filter(({ name }) => isReelName(name) && !name.split("/").some(isIgnored));
     const unpacked = reels.reduce((sum, { originalSize }) => sum + originalSize, 0);
     if (unpacked > MOST_ZIP_BYTES) return [];
     const names = new Set(reels.map(({ name }) => name));
@@ -113,6 +111,6 @@ async function entriesOf(folder: FileSystemDirectoryEntry): Promise<FileSystemEn
   }
 }
 
-function isPassedOver(name: string): boolean {
+function isIgnored(name: string): boolean {
   return name.startsWith(".") || ["__pycache__", "node_modules"].includes(name);
 }

@@ -1,4 +1,5 @@
 import { computed, signal } from "@preact/signals";
+import { tally } from "../math/tally";
 import { Checker } from "./checking";
 import { byName, COLUMNS, type Column, figureColumn, type Order, sorted } from "./columns";
 import { crashOf, type Entry, type LibraryFile, type Status, statusOf } from "./entry";
@@ -43,7 +44,7 @@ export class Library {
     );
     return sorted(kept, this.order.value);
   });
-  /** Those in which a shown reel has something. */
+  /** The fixed columns, and those in which a shown reel has a value. */
   readonly columns = computed(() => this.columnsOf(this.shown.value));
   private timer = 0;
 
@@ -121,12 +122,6 @@ export class Library {
   private showSoon(): void {
     this.timer ||= window.setTimeout(() => this.show(), SHOW_EVERY_MS);
   }
-}
-
-function tally<Key>(keys: Key[]): Map<Key, number> {
-  const counts = new Map<Key, number>();
-  for (const key of keys) counts.set(key, (counts.get(key) ?? 0) + 1);
-  return counts;
 }
 
 function byCount<Key>(counts: Map<Key, number>): [Key, number][] {

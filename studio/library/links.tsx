@@ -2,7 +2,7 @@ import { Button, FileButton } from "../ui/buttons";
 import { openChosenFolder } from "./folders";
 import { hasSiteLibrary, openSiteLibrary } from "./site-library";
 
-/** The ways from the first page to a library. */
+/** The first page's buttons that open a library. */
 export function LibraryLinks() {
   return (
     <div class="wrap-line small-print library-links">

@@ -1,10 +1,11 @@
 // The local Python's row for a reel that the browser has failed with, as opening it would show.
+
 import { PythonWorker, Stopped } from "../python/client";
 import type { LibraryRow } from "../python/messages";
 import type { ReelSource } from "../python/protocol";
 import { server } from "../python/server";
 import { connectToServer } from "../python/server-link";
-import { isPreferred, mayCheckLocally } from "../session/local-check";
+import { hasRun, isPreferred, mayCheckLocally } from "../session/local-check";
 import type { Entry, Outcome } from "./entry";
 
 /** Null if the browser's outcome stands. `onStart` gets the Python, which its caller may end. */
@@ -19,7 +20,7 @@ export async function localOutcome(
   const row = server.isFallback
     ? await askServer(file.name, source, onStart)
     : await file.readRow?.().catch(() => null);
-  if (!row?.verdict || !["verified", "incomplete", "diverged"].includes(row.verdict)) return null;
+  if (!row?.verdict || !hasRun(row.verdict)) return null;
   if (!isPreferred({ ...browser.row, verdict }, { ...row, verdict: row.verdict })) return null;
   return { row, problem: null, checkedBy: server.isFallback ? "local Python" : "the publisher" };
 }

@@ -1,6 +1,6 @@
 import { fetchFromSite } from "../python/server";
 
-/** What a visit downloads unasked, and keeps. */
+/** How much a visit may download and cache without the user asking. */
 export const MOST_KEPT_BYTES = 100e6;
 
 /** A site's reels and their listing in the browser's cache, which only a secure page has. */
@@ -11,7 +11,7 @@ export class OfflineReels {
 
   constructor(private readonly listing: URL) {}
 
-  /** The kept one serves only if the site does not answer. */
+  /** Fetches the listing, and falls back on the cached one if the site does not answer. */
   async readListing(): Promise<Blob> {
     try {
       return await (await fetchFromSite(this.listing)).blob();

@@ -58,7 +58,7 @@ function toneOf(status: Status): string {
   return status === "waiting" ? "waiting" : TONES[status];
 }
 
-function present({ counts }: Library): [Status, number][] {
+function statusCounts({ counts }: Library): [Status, number][] {
   if (isOutdated.value) return []; // the counts are not those of the saved program
   return STATUSES.flatMap((status) => {
     const count = counts.value.get(status);
@@ -69,7 +69,7 @@ function present({ counts }: Library): [Status, number][] {
 function VerdictBar({ library }: { library: Library }) {
   return (
     <div class="verdict-bar" aria-hidden="true">
-      {present(library).map(([status, count]) => (
+      {statusCounts(library).map(([status, count]) => (
         <span key={status} class={toneOf(status)} style={{ flexGrow: count }} />
       ))}
     </div>
@@ -78,7 +78,7 @@ function VerdictBar({ library }: { library: Library }) {
 
 function StatusFilters({ library }: { library: Library }) {
   const chosen = library.status.value;
-  const offered = present(library);
+  const offered = statusCounts(library);
   if (chosen && !offered.some(([status]) => status === chosen)) offered.push([chosen, 0]);
   return offered.map(([status, count]) => (
     <Button

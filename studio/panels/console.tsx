@@ -1,7 +1,7 @@
 import { useSignal, useSignalEffect } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { ConsoleProblem } from "../console/problem";
-import { LOADED, type ToConsole, type Transcript } from "../console/protocol";
+import { type ConsoleHistory, LOADED, type ToConsole } from "../console/protocol";
 import type { Session } from "../session/session";
 import type { Viewing } from "../session/viewing";
 
@@ -14,8 +14,8 @@ export function Console({ session, viewing }: { session: Session; viewing: Viewi
   const tell = (message: ToConsole) => frame.current?.contentWindow?.postMessage(message, "/");
   useSignalEffect(() => tell({ tick: playhead.tick.value }));
   useLayoutEffect(() => {
-    const keep = ({ data, source }: MessageEvent<Transcript>) => {
-      if (source === frame.current?.contentWindow && data?.entries) viewing.transcript = data;
+    const keep = ({ data, source }: MessageEvent<ConsoleHistory>) => {
+      if (source === frame.current?.contentWindow && data?.entries) viewing.consoleHistory = data;
     };
     addEventListener("message", keep);
     return () => removeEventListener("message", keep);
@@ -26,7 +26,7 @@ export function Console({ session, viewing }: { session: Session; viewing: Viewi
     const opening = {
       source,
       isNative: session.verification.python === "server",
-      earlier: viewing.transcript,
+      earlier: viewing.consoleHistory,
     };
     tell({ opening, tick: playhead.tick.value });
   };

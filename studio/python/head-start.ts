@@ -1,12 +1,14 @@
 // Hands what the first Python has prepared to the later ones, also on a later visit.
+
 import { createStore, get, set } from "idb-keyval";
+import { delay } from "../ui/delay";
 import { compile, WASM_FILE } from "./compiling";
 import type { HeadStart, Link, Receive, Snapshot } from "./protocol";
 
-// Past this, starting anew is sooner than waiting for the browser's storage.
+// If the browser's storage takes longer than this, starting without a snapshot is quicker.
 const STORAGE_MS = 400;
 
-/** A snapshot fits only the Python that made it, which also notes these on starting. */
+/** A stored snapshot fits only while these are unchanged, since Python reads them at its start. */
 const fitting = JSON.stringify([
   RUNTIME_FOLDERS,
   navigator.userAgent,
@@ -47,8 +49,7 @@ export async function keepSnapshot(whenIdle: () => Promise<void>): Promise<void>
       if (found?.fitting === fitting && !headStart.snapshot) kept = found.snapshot;
       headStart.snapshot ??= kept;
     });
-    const late = new Promise((resolve) => setTimeout(resolve, STORAGE_MS));
-    stored = Promise.race([reading.catch(() => {}), late]);
+    stored = Promise.race([reading.catch(() => {}), delay(STORAGE_MS)]);
     await whenIdle();
     const { snapshot } = headStart;
     if (snapshot && snapshot !== kept) await set(key, { fitting, snapshot }, store());

@@ -36,7 +36,7 @@ export class ReusablePython {
     return this.copy.canBePutBack;
   }
 
-  /** It must be as new. Says whether its program serves that reel. */
+  /** Call it only while `isAsNew`. It says whether the loaded program can replay that reel. */
   async reopen(source: ReelSource): Promise<boolean> {
     const path = await mountReel(this.pyodide, "/reel", source);
     this.copy.putBack();

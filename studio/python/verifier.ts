@@ -6,7 +6,7 @@ import type { ReelSource } from "./protocol";
 
 let kept: { worker: PythonWorker; source: ReelSource } | null = null;
 
-/** The next verification then gets a new Python. */
+/** Ends the kept Python, so that the next verification gets a new one. */
 export function forgetVerifier(): void {
   kept?.worker.end();
   kept = null;
@@ -42,7 +42,7 @@ export class Verifier {
     return this.current;
   }
 
-  /** It has answered in full. */
+  /** Call it after a complete answer. A Python that can be reused is kept for the next reel. */
   finish(): void {
     if (this.worker && this.isReusable && !this.worker.isSpent) {
       forgetVerifier();

@@ -5,6 +5,7 @@ import { useCanvas } from "../ui/canvas";
 import { strokeWith } from "../ui/painting";
 import { isShot } from "./clips";
 import type { ClipDecoder } from "./decoder";
+import { isPictureOf } from "./decoder";
 import type { ScreenFilming } from "./filming";
 
 interface ScreenCanvasProps {
@@ -29,7 +30,7 @@ export function ScreenCanvas({ viewing, filming: { clips, stills }, decoder }: S
       const picture = decoder.pictureOf(shot, direction, clips.beside(shot.clip, direction));
       const still = stills.latest.value;
       const isStill = still?.digest === shot.digest;
-      const isExact = picture?.clip === shot.clip && picture.index === shot.index;
+      const isExact = isPictureOf(shot, picture);
       source = isStill ? "still" : isExact ? "video" : "earlier";
       const image = isStill ? still.image : picture?.frame;
       const { width = 1, height = 1 } = (isStill ? shot : (picture ?? shot)).clip;

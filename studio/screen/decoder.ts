@@ -2,6 +2,11 @@ import { signal } from "@preact/signals";
 import { BEHIND, ClipCursor, type Picture } from "./clip-cursor";
 import type { Clip, Shot } from "./clips";
 
+/** Whether a decoded picture is the shot's own, and not an earlier one that is shown meanwhile. */
+export function isPictureOf({ clip, index }: Shot, picture: Picture | null): boolean {
+  return picture?.clip === clip && picture.index === index;
+}
+
 /** The source of the pictures at the playhead. It has the next clip ready in time. */
 export class ClipDecoder {
   readonly problem = signal<string | null>(null);
@@ -16,7 +21,8 @@ export class ClipDecoder {
    * The shot's picture, or until that is decoded the nearest that there has been. It is valid until
    * the next call. Reading it subscribes to a better one.
    */
-  pictureOf({ clip, index }: Shot, direction: number, neighbour?: Clip): Picture | null {
+  pictureOf(shot: Shot, direction: number, neighbour?: Clip): Picture | null {
+    const { clip, index } = shot;
     this.progress.value;
     if (typeof VideoDecoder === "undefined") this.fail("it has no WebCodecs");
     if (this.problem.peek() !== null) return null;
@@ -35,7 +41,7 @@ export class ClipDecoder {
     this.current.moveTo(index);
     this.keep(this.current.nearest());
     const left = direction > 0 ? clip.frames.length - index : index;
-    const isShown = this.latest?.clip === clip && this.latest.index === index;
+    const isShown = isPictureOf(shot, this.latest);
     if (neighbour && isShown && left <= BEHIND && this.next?.clip !== neighbour) {
       this.next?.close();
       this.next = this.cursorFor(neighbour, true);

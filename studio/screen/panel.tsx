@@ -23,7 +23,7 @@ export function ScreenPanel({ viewing, filming }: ScreenProps) {
     filming.start();
     return () => decoder.close();
   }, []);
-  // It takes one more replay, so the verdict comes first.
+  // A still takes one more replay, so none is asked for before the verdict.
   const lackingStill = useComputed(() => {
     const isResting = !playhead.playing.value && verification.verdict.value !== null;
     const shot = isResting ? filming.clips.at(playhead.tick.value) : null;

@@ -46,7 +46,7 @@ export class Calls {
     return messages.reverse();
   }
 
-  /** Those that the call before did not have. */
+  /** The messages that the call before did not have. */
   newMessages(call: CallView): number[] {
     return call.chat ? this.lastMessages(call, call.chat.length - call.chat.shared) : [];
   }
@@ -73,7 +73,7 @@ export class Calls {
     );
   }
 
-  /** What an actor only repeats counts where it first stood. */
+  /** A message that an actor repeats in later calls is a hit only in the first of them. */
   private search(calls: CallView[], pattern: RegExp): CallView[] {
     const hits = this.list.messages.map((_, index) => this.has(index, pattern));
     const seen = new Set<string>();

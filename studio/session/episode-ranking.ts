@@ -39,7 +39,7 @@ export class EpisodeRanking {
   });
   /** Of the chosen figure, with an infinity for one that is not finite and NaN for none. */
   readonly values = computed(() => this.column(this.figure.value));
-  /** The first of equals. */
+  /** Of equally bad episodes, it is the first. */
   readonly worst = computed(() => this.all.value[indexOfLeast(this.values.value, this.sign)]);
   readonly best = computed(() => this.all.value[indexOfLeast(this.values.value, -this.sign)]);
 

@@ -4,7 +4,7 @@ import type { ReelSource } from "../python/protocol";
 import { checkLocally, type LocalCheck, mayCheckLocally } from "./local-check";
 import type { Verification } from "./verification";
 
-/** The turn to the local Python, after the browser's has failed with an open reel. */
+/** The check of an open reel by the local Python, after the browser's has failed with it. */
 export class Fallback {
   readonly isChecking = signal(false);
   readonly check = signal<LocalCheck | null>(null);

@@ -6,7 +6,7 @@ import { Watch } from "./watch";
 
 // A name that changes with the tick would make a lane for each.
 const MOST_PLOTS = 48;
-// None of the map's colours, which would seem to name one kind of figure.
+// It is not one of the map's colours, since those stand for kinds of figure.
 const COLOR = "#74839c";
 const UNFINISHED = "Episode unfinished";
 

@@ -5,7 +5,7 @@ import { explainStop } from "../python/interruption";
 import type { ReelSource } from "../python/protocol";
 import type { Verification } from "./verification";
 
-// One each for the verifier, the inspector and the page come first.
+// The verifier, the inspector and the page need a core each. With fewer, it waits for the verdict.
 const CORES_TO_RUN_BESIDE = 4;
 
 /** The replay that draws the film which the verifier of a long reel has left out. */

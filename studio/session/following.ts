@@ -12,18 +12,18 @@ export class Following {
   readonly mustStartAnew = signal(false);
   /** The newest stretch with pictures. A replay that is behind skips some, up to `filmed`. */
   readonly pictured = signal({ first: 0, last: 0, filmed: 0 });
-  private heard = "";
+  private lastText = "";
 
   constructor(private readonly hasEnded: () => boolean) {}
 
-  /** Most only repeat the last, as a sign of life. */
-  hear(status: LiveStatus): void {
+  /** Ignores a status that only repeats the last one, as most do to show that the verifier runs. */
+  receiveStatus(status: LiveStatus): void {
     const text = JSON.stringify(status);
-    if (text !== this.heard) this.status.value = status;
-    this.heard = text;
+    if (text !== this.lastText) this.status.value = status;
+    this.lastText = text;
   }
 
-  hearChunk({ first, last, lacks_pictures }: Chunk): void {
+  receiveChunk({ first, last, lacks_pictures }: Chunk): void {
     const before = this.pictured.value;
     const from = before.last < before.filmed ? first : before.first;
     this.pictured.value = { ...(lacks_pictures ? before : { first: from, last }), filmed: last };

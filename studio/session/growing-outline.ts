@@ -1,9 +1,8 @@
 import { signal } from "@preact/signals";
 import type { Outline, OutlineGrowth } from "../python/messages";
 
-// Lanes and lists are rebuilt for each announcement, so the longer they get, the rarer those are.
+// Each announcement rebuilds the lanes and lists, so the pause between two grows with their length.
 const REST_MS = 250;
-
 const REST_MS_AN_ITEM = 0.05;
 
 /** An outline that takes in the growth of its reel. Reading `current` subscribes to that. */

@@ -82,10 +82,14 @@ interface CheckOptions {
   toTheEnd?: boolean;
 }
 
-/** A browser that could not run the program has no result that other code could hide. */
+/** Whether the verdict comes from running the program. */
+export function hasRun(verdict: Conclusion["verdict"]): boolean {
+  return ["verified", "incomplete", "diverged"].includes(verdict);
+}
+
+/** Also true if the browser could not run the program, since it then has no result to overrule. */
 export function ranSameCode(browser: Result, local: Pick<Result, "source_hash">): boolean {
-  const hasRun = ["verified", "incomplete", "diverged"].includes(browser.verdict);
-  return !hasRun || browser.source_hash === local.source_hash;
+  return !hasRun(browser.verdict) || browser.source_hash === local.source_hash;
 }
 
 /** Whether the local Python, which has run the program, got further with the same code. */

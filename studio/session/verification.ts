@@ -44,7 +44,7 @@ export class Verification {
   readonly isPlayable = signal(false);
   /** The chunk that is being filmed. */
   readonly filming = signal(0);
-  /** For a long reel, so that its verdict comes sooner. */
+  /** The verifier stops drawing a long reel, so that the verdict comes sooner. */
   readonly hasStoppedDrawing = signal(false);
   readonly transcript = new AppTranscript();
   /** For a series: those of the takes that are done, by their numbers. */
@@ -79,7 +79,7 @@ export class Verification {
   }
 
   /** Other work waits for this, so that a short reel has the processor to itself. */
-  headStart(milliseconds: number): Promise<unknown> {
+  endedOrAfter(milliseconds: number): Promise<unknown> {
     return Promise.race([this.ended, delay(milliseconds)]);
   }
 
@@ -141,7 +141,7 @@ export class Verification {
         this.listener.onGrowth(message);
         break;
       case "live-status":
-        this.following.hear(message);
+        this.following.receiveStatus(message);
         break;
       case "start-anew":
         this.following.mustStartAnew.value = true;
@@ -179,7 +179,7 @@ export class Verification {
         break;
       case "chunk":
         this.listener.onChunk(this.chunks.read(message, data));
-        this.following.hearChunk(message);
+        this.following.receiveChunk(message);
         this.filming.value = message.index + (message.complete ? 1 : 0);
         this.hasStoppedDrawing.value = !message.is_drawn;
         break;

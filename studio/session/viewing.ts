@@ -1,5 +1,5 @@
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
-import type { Transcript } from "../console/protocol";
+import type { ConsoleHistory } from "../console/protocol";
 import { actorsOf } from "../film/actors";
 import type { LoadedChunk } from "../film/chunk";
 import { Clock } from "../film/clock";
@@ -37,7 +37,7 @@ export interface Bookmark {
   treeQuery?: string;
   treeShown?: Record<string, number>;
   watches?: KeptWatch[];
-  transcript?: Transcript;
+  consoleHistory?: ConsoleHistory;
 }
 
 /** All that the panels share about a reel whose file has proved sound. */
@@ -60,13 +60,13 @@ export class Viewing {
   readonly trailTicks;
   /** The watches, and then what the program plots. */
   readonly curves = computed((): Watch[] => [...this.watches.plotted, ...this.plots.all.value]);
-  /** A `draw` that only plots needs none. */
+  /** A program whose `draw` only plots gets no map. */
   readonly hasMap = computed((): boolean => {
     this.film.markers.value;
     const onlyPlots = this.film.places.size === 0 && this.plots.all.value.length > 0;
     return this.verification.draws.value === true && !onlyPlots;
   });
-  /** It takes the program to show it. */
+  /** An app's screen can be shown only once its program has loaded. */
   readonly hasScreen = computed(
     (): boolean => this.screen !== null && this.verification.draws.value !== null,
   );
@@ -74,7 +74,7 @@ export class Viewing {
   /** How the snapshot tree is searched and unfolded, which outlasts a change of tab. */
   readonly treeQuery = signal("");
   readonly treeShown = signal<Record<string, number>>({});
-  transcript: Transcript = { entries: [], draft: "" };
+  consoleHistory: ConsoleHistory = { entries: [], draft: "" };
   readonly checkedUpTo = computed(
     () => this.outline.first_tick + this.verification.ticksChecked.value,
   );
@@ -137,7 +137,7 @@ export class Viewing {
     const secondWorker = verification.takeSecondWorker();
     this.inspector = new Inspector(
       source,
-      verification.headStart(secondWorker ? 0 : HEAD_START_MS),
+      verification.endedOrAfter(secondWorker ? 0 : HEAD_START_MS),
       {
         onPart: (loaded) => this.addChunk(loaded),
         onEnd: (index, loaded) => this.addFetched(index, loaded),
@@ -183,7 +183,7 @@ export class Viewing {
     });
   }
 
-  /** Shows what has been held back. */
+  /** Shows at once the growth and the markers that were waiting for their next update. */
   announce(): void {
     this.growing.announce();
     this.film.announce();
@@ -197,18 +197,18 @@ export class Viewing {
       treeQuery: this.treeQuery.value,
       treeShown: this.treeShown.value,
       watches: this.watches.kept(),
-      transcript: this.transcript,
+      consoleHistory: this.consoleHistory,
     };
   }
 
-  goTo({ tick, focusState, tab, treeQuery, treeShown, watches, transcript }: Bookmark): void {
+  goTo({ tick, focusState, tab, treeQuery, treeShown, watches, consoleHistory }: Bookmark): void {
     if (tick !== undefined) this.playhead.stopAt(tick);
     if (focusState) this.focus.focusState = focusState;
     if (tab) this.tab.value = tab;
     if (treeQuery) this.treeQuery.value = treeQuery;
     if (treeShown) this.treeShown.value = treeShown;
     if (watches) this.watches.restore(watches);
-    if (transcript) this.transcript = transcript;
+    if (consoleHistory) this.consoleHistory = consoleHistory;
   }
 
   stretchAt(tick: number): StretchView | null {

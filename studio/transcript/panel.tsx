@@ -3,9 +3,9 @@ import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { countUpTo, lastUpTo } from "../math/search";
 import type { TranscriptLine } from "../python/messages";
 import type { Viewing } from "../session/viewing";
-import { IconButton } from "../ui/buttons";
 import { number } from "../ui/format";
 import { marked } from "../ui/marked";
+import { MatchSteps } from "../ui/match-steps";
 import { SearchBox } from "../ui/search-box";
 import { VirtualList } from "../ui/virtual-list";
 import { type Row, Rows } from "./rows";
@@ -53,15 +53,7 @@ export function TranscriptPanel({ viewing }: { viewing: Viewing }) {
         <h2>Transcript</h2>
         <SearchBox label="Search the transcript" query={transcript.query} onEnter={find} />
         {transcript.query.value && (
-          <>
-            <span class="aside" aria-live="polite">
-              {place > 0
-                ? `${number(place)} of ${number(matches.length)}`
-                : `${number(matches.length)} found`}
-            </span>
-            <IconButton icon="up" label="Previous match" onClick={() => find(true)} />
-            <IconButton icon="down" label="Next match" onClick={() => find(false)} />
-          </>
+          <MatchSteps count={matches.length} shown={place} onStep={find} />
         )}
       </div>
       <div class="transcript-ruler" ref={ruler} aria-hidden="true">

@@ -1,4 +1,6 @@
-import { IconButton } from "./buttons";
+import type { Signal } from "@preact/signals";
+import type { ComponentChildren } from "preact";
+import { Button, IconButton } from "./buttons";
 
 interface FoldButtonProps {
   /** What it folds, as in "Hide the details". */
@@ -17,5 +19,24 @@ export function FoldButton({ noun, isOpen, onToggle }: FoldButtonProps) {
       aria-expanded={isOpen}
       onClick={() => onToggle(!isOpen)}
     />
+  );
+}
+
+interface FoldLinkProps {
+  isOpen: Signal<boolean>;
+  children: ComponentChildren;
+}
+
+/** A link that shows and hides what its words name. */
+export function FoldLink({ isOpen, children }: FoldLinkProps) {
+  return (
+    <Button
+      class="link"
+      icon={isOpen.value ? "down" : "right"}
+      aria-expanded={isOpen.value}
+      onClick={() => (isOpen.value = !isOpen.value)}
+    >
+      {children}
+    </Button>
   );
 }

@@ -16,7 +16,7 @@ function secondsOf({ clock, playhead }: Viewing, tick: number): number {
   return clock.secondsAt(from + 1) - clock.secondsAt(from);
 }
 
-/** Until then, a picture could not say whether it is the recorded one. */
+/** Waits until the tick is checked, since its caption says whether it is the recorded picture. */
 function checked(viewing: Viewing, tick: number, stop: AbortSignal): Promise<unknown> {
   const { verification, checkedUpTo } = viewing;
   return until(() => verification.verdict.value ?? (checkedUpTo.value > tick || null), stop);

@@ -1,6 +1,6 @@
 import type { Size } from "../math/geometry";
 import { isShot, type Shot } from "../screen/clips";
-import { ClipDecoder } from "../screen/decoder";
+import { ClipDecoder, isPictureOf } from "../screen/decoder";
 import type { ScreenFilming } from "../screen/filming";
 import type { Viewing } from "../session/viewing";
 import { cleared } from "../ui/painting";
@@ -60,7 +60,7 @@ export class ScreenFrames implements Frames {
     const exact = () => {
       const picture = decoder.pictureOf(shot, 1);
       if (decoder.problem.value !== null) throw new Error(decoder.problem.value);
-      return picture?.clip === shot.clip && picture.index === shot.index ? picture.frame : null;
+      return picture && isPictureOf(shot, picture) ? picture.frame : null;
     };
     await until(exact, stop);
     return exact()?.clone() ?? this.decode(shot, stop);

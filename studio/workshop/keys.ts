@@ -27,7 +27,7 @@ export function listenForShortcuts(editor: WorldEditor): () => void {
     if (shortcut === null || (shortcut !== "save" && isTyping(event))) return;
     event.preventDefault();
     if (shortcut === "save") editor.saveForm();
-    else if (editor.formState.value?.turn(shortcut)) return;
+    else if (editor.formState.value?.step(shortcut)) return;
     else if (shortcut === "undo") undoSavedEdit(editor);
     else editor.redo();
   };
@@ -39,7 +39,7 @@ export function listenForShortcuts(editor: WorldEditor): () => void {
  * Gives undo and redo to a part of the page for as long as the user last worked in it. The focus
  * cannot say so, since it falls to the page when a control removes or disables itself.
  */
-export function claimUndo(part: Element, turn: (direction: "undo" | "redo") => void): () => void {
+export function claimUndo(part: Element, step: (direction: "undo" | "redo") => void): () => void {
   const listening = new AbortController();
   const options = { capture: true, signal: listening.signal };
   let isInUse = false;
@@ -48,7 +48,7 @@ export function claimUndo(part: Element, turn: (direction: "undo" | "redo") => v
     const shortcut = shortcutOf(event);
     if (!isInUse || shortcut === null || shortcut === "save" || isTyping(event)) return;
     event.preventDefault();
-    turn(shortcut);
+    step(shortcut);
   };
   addEventListener("pointerdown", follow, options);
   addEventListener("focusin", follow, options);

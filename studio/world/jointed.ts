@@ -38,8 +38,9 @@ export class Jointed extends Group {
       const piece = this.pieces[index] as Object3D;
       const [from, to] = [vectorOf(body[bottom]), vectorOf(body[top])];
       piece.position.lerpVectors(from, to, 0.5);
-      piece.quaternion.setFromRotationMatrix(turnOf(to.sub(from), right, front));
-      if (piece.userData.stretches) piece.scale.y = to.length();
+      const along = to.sub(from);
+      piece.quaternion.setFromRotationMatrix(turnOf(along, right, front));
+      if (piece.userData.stretches) piece.scale.y = along.length();
       if (index === RIGHT_FOREARM) this.hand.position.copy(from);
     }
   }

@@ -20,7 +20,7 @@ _QUANTIZER, _FINE_QUANTIZER = 43, 20
 _PIXELS_A_CLIP = 24 * 640 * 480
 _FEWEST_FRAMES, _MOST_FRAMES = 16, 120
 _OPTIONS = {"deadline": "realtime", "cpu-used": "8", "lag-in-frames": "0", "tune-content": "screen"}
-# As FFmpeg numbers them. studio/screen/decoder.ts names the same colours.
+# As FFmpeg numbers them. studio/screen/clip-cursor.ts names the same colours.
 BT709, LIMITED_RANGE = 1, 1
 
 

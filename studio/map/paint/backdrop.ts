@@ -57,7 +57,7 @@ export class Backdrop {
     copy(this.canvas, context);
   }
 
-  /** It only shrinks while the view stays, so it soon holds no more than what never changes. */
+  /** Repaints the base if a batch in it has changed. So it shrinks to the batches that never do. */
   private keepBase(
     viewport: Viewport,
     stayed: Batch[],

@@ -1,11 +1,12 @@
-import type { Box } from "../../film/box";
+import { type Box, boxOfBounds } from "../../film/box";
 import type { FilmPlace } from "../../python/messages";
 import { toScreenOn, type Viewport } from "./viewport";
 
 /** The part of the screen that a place may paint. Null if it has no `bounds`. */
 export function clipOf(viewport: Viewport, place: FilmPlace | undefined): Box | null {
-  const [left = 0, top = 0, right = 0, bottom = 0] = place?.bounds ?? [];
-  if (!(right > left && bottom > top)) return null;
+  const bounds = boxOfBounds(place?.bounds);
+  if (!bounds) return null;
+  const { left, top, right, bottom } = bounds;
   const [from, to] = [toScreenOn(viewport, left, top), toScreenOn(viewport, right, bottom)];
   // A clip of whole pixels is cheap, and far corners would lose their precision.
   const { width, height } = viewport.size;

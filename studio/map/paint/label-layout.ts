@@ -77,7 +77,7 @@ export function layOutLabels<S extends Subject>(
     const free = DISTANCES.flatMap((distance) =>
       DIRECTIONS.map((direction) => tagAt(subject, "both", direction, distance)),
     ).filter(isFree);
-    const clear = free.filter((tag) => others.every((other) => spares(tag, other)));
+    const clear = free.filter((tag) => others.every((other) => staysClearOf(tag, other)));
     const near = neighboursOf(subject, things);
     const tag =
       clear.find((each) => isNearest(each, others, 0) && hidesNone(each, near)) ??
@@ -129,7 +129,7 @@ function hidesNone({ box }: Tag, things: Box[]): boolean {
 }
 
 /** Whether a tag leaves a body uncovered, and its line does not seem to lead there. */
-function spares({ box, line, subject }: Tag, other: Box): boolean {
+function staysClearOf({ box, line, subject }: Tag, other: Box): boolean {
   const isOnTop = gap(pointBox(middleOf(subject.body)), other) === 0;
   return gap(box, other) > 2 && (isOnTop || !crosses(line, other));
 }

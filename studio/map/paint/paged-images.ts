@@ -1,4 +1,4 @@
-import { type Box, boxOfStroke, boxOfStrokes } from "../../film/box";
+import { type Box, boxOfStroke, boxOfStrokes, middleOf } from "../../film/box";
 import type { Point } from "../../math/geometry";
 import type { FilmImage } from "../../python/messages";
 import { isDecoding } from "./images";
@@ -58,7 +58,7 @@ export class PagedImages implements Paged {
     const context = canvas.getContext("2d", {
       willReadFrequently: true,
     }) as OffscreenCanvasRenderingContext2D;
-    const camera = { x: (box.left + box.right) / 2, y: (box.top + box.bottom) / 2, scale: level.x };
+    const camera = { ...middleOf(box), scale: level.x };
     const viewport = { ...this.viewport, context, size, camera };
     for (const [index, image] of images.entries()) {
       paintStroke(viewport, image);

@@ -14,7 +14,7 @@ const FINE_ENOUGH = 16;
 const ROWS_A_STEP = 16;
 const NOTHING: Stamp = { left: 0, top: 0, width: 0, height: 0, pixels: new Int32Array() };
 
-/** By the value of a cell. */
+/** Indexed by a cell's value. */
 type Stamps = (Stamp | undefined)[];
 
 /**

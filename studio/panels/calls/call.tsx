@@ -1,8 +1,8 @@
 import type { CallView } from "../../python/messages";
 import type { Viewing } from "../../session/viewing";
-import { Button } from "../../ui/buttons";
 import { counted, duration, number } from "../../ui/format";
 import { marked } from "../../ui/marked";
+import { TickLink } from "../shared/tick-link";
 import { Chat } from "./chat";
 import { Messages } from "./messages";
 
@@ -20,11 +20,6 @@ interface CallProps {
 /** One job or call, with its request and what came back. */
 export function Call({ viewing, call, source, isCurrent, onTick }: CallProps) {
   const { calls } = viewing;
-  const tickLink = (tick: number) => (
-    <Button class="link" onClick={() => onTick(tick)}>
-      tick {number(tick)}
-    </Button>
-  );
   const onClick = ({ target }: MouseEvent) => {
     const isCopying = !getSelection()?.isCollapsed;
     if (!isCopying && !(target as Element).closest("button")) onTick(call.asked);
@@ -50,7 +45,7 @@ export function Call({ viewing, call, source, isCurrent, onTick }: CallProps) {
         </span>
       </div>
       <p class="aside">
-        Request at {tickLink(call.asked)}
+        Request at <TickLink tick={call.asked} onChoose={onTick} />
         {call.retry_of != null && ` · a retry of #${call.retry_of}`}
         {call.model && <> · {marked(call.name, calls.pattern.value)}</>}
       </p>
@@ -64,7 +59,7 @@ export function Call({ viewing, call, source, isCurrent, onTick }: CallProps) {
           UNFINISHED[call.kind]
         ) : (
           <>
-            {endingOf(call)} at {tickLink(call.ended)}
+            {endingOf(call)} at <TickLink tick={call.ended} onChoose={onTick} />
           </>
         )}
         {figuresOf(call).map((part) => ` · ${part}`)}

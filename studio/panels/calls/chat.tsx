@@ -1,7 +1,7 @@
 import { useSignal } from "@preact/signals";
 import type { CallView, ChatView } from "../../python/messages";
 import type { Calls } from "../../session/calls";
-import { Button } from "../../ui/buttons";
+import { FoldLink } from "../../ui/fold-button";
 import { counted } from "../../ui/format";
 import { Messages } from "./messages";
 
@@ -13,24 +13,14 @@ export function Chat({ calls, call, chat }: { calls: Calls; call: CallView; chat
   const showsSystem = useSignal(chat.has_new_system === true || hasHit(system));
   const showsSettings = useSignal(hasHit(call.request));
   const showsHistory = useSignal(false);
-  const fold = (shows: typeof showsHistory, label: string) => (
-    <Button
-      class="link"
-      icon={shows.value ? "down" : "right"}
-      aria-expanded={shows.value}
-      onClick={() => (shows.value = !shows.value)}
-    >
-      {label}
-    </Button>
-  );
   const where = chat.before && chat.before[0] !== call.kind ? `${chat.before[0]} ` : "";
   const history = `${counted(chat.shared, "message")} as in ${where}#${chat.before?.[1]}`;
   return (
     <>
       <div class="wrap-line folds">
-        {system.length > 0 && fold(showsSystem, "System prompt")}
-        {chat.shared > 0 && fold(showsHistory, history)}
-        {call.request.length > 0 && fold(showsSettings, "Settings")}
+        {system.length > 0 && <FoldLink isOpen={showsSystem}>System prompt</FoldLink>}
+        {chat.shared > 0 && <FoldLink isOpen={showsHistory}>{history}</FoldLink>}
+        {call.request.length > 0 && <FoldLink isOpen={showsSettings}>Settings</FoldLink>}
       </div>
       {showsSettings.value && <Messages calls={calls} indexes={call.request} />}
       {showsSystem.value && <Messages calls={calls} indexes={system} />}

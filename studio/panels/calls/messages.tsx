@@ -2,6 +2,7 @@ import { useSignal } from "@preact/signals";
 import type { MessageView, Part } from "../../python/messages";
 import type { Calls } from "../../session/calls";
 import { Button } from "../../ui/buttons";
+import { FoldLink } from "../../ui/fold-button";
 import { counted } from "../../ui/format";
 import { marked } from "../../ui/marked";
 
@@ -64,14 +65,7 @@ function Message({ calls, message }: { calls: Calls; message: MessageView }) {
       )}
       <div class="stack parts">
         {continues && (
-          <Button
-            class="link"
-            icon={showsEarlier.value ? "down" : "right"}
-            aria-expanded={showsEarlier.value}
-            onClick={() => (showsEarlier.value = !showsEarlier.value)}
-          >
-            {counted(continues[1], "line")} as before
-          </Button>
+          <FoldLink isOpen={showsEarlier}>{counted(continues[1], "line")} as before</FoldLink>
         )}
         {showsEarlier.value && <p class="muted">{calls.earlierLines(message)}</p>}
         {parts.length === 0 && <p class="muted">(empty)</p>}

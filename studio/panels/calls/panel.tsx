@@ -3,9 +3,8 @@ import { useMemo } from "preact/hooks";
 import { lastUpTo } from "../../math/search";
 import type { CallView } from "../../python/messages";
 import type { Viewing } from "../../session/viewing";
-import { IconButton } from "../../ui/buttons";
 import { Options } from "../../ui/choice";
-import { number } from "../../ui/format";
+import { MatchSteps } from "../../ui/match-steps";
 import { SearchBox } from "../../ui/search-box";
 import { VirtualList } from "../../ui/virtual-list";
 import { Call } from "./call";
@@ -63,13 +62,7 @@ export function CallsPanel({ viewing, isMain }: { viewing: Viewing; isMain?: boo
         <SearchBox label={`Search ${title.toLowerCase()}`} query={query} onEnter={find} />
         {calls.pattern.value && (
           <div class="line">
-            <span class="aside" aria-live="polite">
-              {isHeld
-                ? `${number(current + 1)} of ${number(listed.length)}`
-                : `${number(listed.length)} found`}
-            </span>
-            <IconButton icon="up" label="Previous match" onClick={() => find(true)} />
-            <IconButton icon="down" label="Next match" onClick={() => find(false)} />
+            <MatchSteps count={listed.length} shown={isHeld ? current + 1 : 0} onStep={find} />
           </div>
         )}
         {choices.length > 0 && (

@@ -1,8 +1,7 @@
 import type { FieldView } from "../../python/messages";
 import type { Playhead } from "../../session/playhead";
-import { Button } from "../../ui/buttons";
-import { number } from "../../ui/format";
 import { TextDiff } from "./text-diff";
+import { TickLink } from "./tick-link";
 
 interface FieldTablesProps {
   fields: FieldView[];
@@ -14,15 +13,11 @@ interface FieldTablesProps {
 
 /** Differing values side by side, after the texts that have a diff. */
 export function FieldTables({ fields, tick, sides, playhead }: FieldTablesProps) {
-  const tickLink = (at: number) => (
-    <Button class="link" onClick={() => playhead.stopAt(at)}>
-      tick {number(at)}
-    </Button>
-  );
+  const goTo = (at: number) => playhead.stopAt(at);
   const diffs = fields.flatMap(({ path, tick: at, diff }, index) =>
     diff ? (
       <TextDiff key={`diff ${index}`} lines={diff} sides={sides}>
-        <strong>{path}</strong> at {tickLink(at)}
+        <strong>{path}</strong> at <TickLink tick={at} onChoose={goTo} />
       </TextDiff>
     ) : (
       []
@@ -32,7 +27,7 @@ export function FieldTables({ fields, tick, sides, playhead }: FieldTablesProps)
   const tables = [...Map.groupBy(values, (field) => field.tick)].map(([at, group]) => (
     <table class="fields" key={at}>
       <caption>
-        Values at {tickLink(at)}
+        Values at <TickLink tick={at} onChoose={goTo} />
         {at !== tick && ", the next stored state"}
       </caption>
       <thead>

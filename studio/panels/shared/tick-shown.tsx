@@ -2,7 +2,7 @@ import type { Viewing } from "../../session/viewing";
 import { number } from "../../ui/format";
 import { Icon } from "../../ui/icon";
 
-/** The answer trails the playhead, so it always says which tick it is of. */
+/** Says which tick the shown state belongs to, since the state lags behind the playhead. */
 export function TickShown({ viewing, tick }: { viewing: Viewing; tick: number }) {
   const { inspector, playhead } = viewing;
   const state = inspector.state.value;

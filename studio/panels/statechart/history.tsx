@@ -3,9 +3,9 @@ import { useState } from "preact/hooks";
 import { clamp } from "../../math/geometry";
 import type { FrameId, StatechartPanel } from "../../python/messages";
 import type { Playhead } from "../../session/playhead";
-import { Button } from "../../ui/buttons";
 import { counted, number } from "../../ui/format";
 import { Pairs } from "../../ui/pairs";
+import { TickLink } from "../shared/tick-link";
 import { Part } from "./part";
 import { Glyph, Ring } from "./ring";
 
@@ -74,11 +74,7 @@ function Persisted({ chart: { persisted, ring_capacity }, playhead }: HistoryPro
     : "no committed frame";
   return (
     <>
-      at{" "}
-      <Button class="link" onClick={() => playhead.stopAt(checkpoint)}>
-        tick {number(checkpoint)}
-      </Button>
-      : {what}
+      at <TickLink tick={checkpoint} onChoose={(tick) => playhead.stopAt(tick)} />: {what}
       {frame && ring_capacity > 0 && <div class="aside">{place}</div>}
     </>
   );

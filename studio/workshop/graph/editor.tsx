@@ -67,7 +67,7 @@ function Editor({ choices, formState, revealCount }: GraphEditorProps) {
     graphState.arrange();
     requestAnimationFrame(() => flow.fitView(FITTING));
   };
-  useEffect(() => claimUndo(root.current as Element, (to) => graphState.turn(to)), []);
+  useEffect(() => claimUndo(root.current as Element, (to) => graphState.step(to)), []);
   useEffect(() => {
     const flawed = formState.flawIn("graph")?.node;
     if (revealCount > 0 && flawed) show(flawed);
@@ -83,13 +83,13 @@ function Editor({ choices, formState, revealCount }: GraphEditorProps) {
             icon="undo"
             label="Undo in the graph"
             disabled={graphState.history.done.value.length === 0}
-            onClick={() => graphState.turn("undo")}
+            onClick={() => graphState.step("undo")}
           />
           <IconButton
             icon="redo"
             label="Redo in the graph"
             disabled={graphState.history.undone.value.length === 0}
-            onClick={() => graphState.turn("redo")}
+            onClick={() => graphState.step("redo")}
           />
           <IconButton icon="minus" label="Shrink the graph" onClick={() => flow.zoomOut()} />
           <IconButton icon="plus" label="Magnify the graph" onClick={() => flow.zoomIn()} />

@@ -93,9 +93,9 @@ export class GraphState {
     });
   }
 
-  turn(direction: "undo" | "redo"): void {
+  step(direction: "undo" | "redo"): void {
     batch(() => {
-      const graph = this.history.turn(direction, this.given);
+      const graph = this.history.step(direction, this.given);
       if (graph) this.formState.changeBehavior({ graph });
     });
   }

@@ -46,7 +46,7 @@ export function showDialog(title: string, body: ComponentChildren, choices: Choi
   openDialog.value = dialog;
 }
 
-/** For what uses only the saved world. `verb` is in lower case. */
+/** Offers to save unsaved forms before `act`, which would leave them out. `verb` is lower case. */
 export async function withSavedWorld(editor: WorldEditor, verb: string, act: () => unknown) {
   await editor.enqueue(async () => {}); // a save may be under way
   if (editor.unsaved.value.length === 0) return act();
@@ -70,7 +70,7 @@ export function askToDiscard(editor: WorldEditor, formState: FormState): void {
   ]);
 }
 
-/** Undoing an addition takes its unsaved form too, and the next edit would end the way back. */
+/** Undoes, and offers to redo if that removed an object with unsaved changes. */
 export async function undoSavedEdit(editor: WorldEditor): Promise<void> {
   const before = editor.unfinished.value;
   await editor.undo();

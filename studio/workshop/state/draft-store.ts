@@ -89,7 +89,7 @@ export class DraftStore {
     return this.write({ [key]: value } as Partial<Contents>);
   }
 
-  /** All or nothing. It says which. */
+  /** Writes all of it or nothing, and says whether it was written. */
   async write(contents: Partial<Contents>): Promise<boolean> {
     const entries = Object.entries(contents);
     this.pending.add(contents);

@@ -12,7 +12,7 @@ export function filledIn(saved: ObjectForm, edits: Edits = {}): ObjectForm {
   return { ...saved, ...edits, links };
 }
 
-/** Null if there are none. Each box of a link is a difference of its own. */
+/** Null if the forms are the same. Each checkbox of a link is a difference of its own. */
 export function differences(saved: ObjectForm, form: ObjectForm): Edits | null {
   const edits = changed({ ...saved, links: {} }, { ...form, links: {} });
   for (const [link, ticks] of Object.entries(form.links)) {

@@ -111,8 +111,8 @@ export class FormState {
   }
 
   /** Undoes or redoes an unsaved change, and says whether there was one. */
-  turn(direction: "undo" | "redo"): boolean {
-    const state = this.changes.turn(direction, this.current);
+  step(direction: "undo" | "redo"): boolean {
+    const state = this.changes.step(direction, this.current);
     if (!state) return false;
     dismiss();
     this.unsaved.set(this.id, state.edits, state.setAside);

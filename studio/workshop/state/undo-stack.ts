@@ -23,7 +23,7 @@ export class UndoStack<State> {
   }
 
   /** Gives the state to go to, if there is one. */
-  turn(direction: "undo" | "redo", current: State): State | undefined {
+  step(direction: "undo" | "redo", current: State): State | undefined {
     const [done, undone] = [this.done.value, this.undone.value];
     const state = (direction === "undo" ? done : undone).at(-1);
     if (state === undefined) return;
