@@ -1,6 +1,7 @@
 import { useSignal, useSignalEffect } from "@preact/signals";
 import type { HostedTake } from "../python/messages";
 import { Alert } from "../ui/alert";
+import { useExpiry } from "../ui/expiry";
 import type { OwnerApi } from "./api";
 import type { RoomPoller } from "./room-poller";
 
@@ -30,11 +31,7 @@ export function useOwnerActions(poller: RoomPoller, concerns: (take: HostedTake)
     if (failure.value && failure.value.situation !== situation()) failure.value = null;
   });
   // Some causes pass unseen, such as a full disk or one lost request.
-  useSignalEffect(() => {
-    if (failure.value === null) return;
-    const timer = setTimeout(() => (failure.value = null), SHOWN_MS);
-    return () => clearTimeout(timer);
-  });
+  useExpiry(failure, () => SHOWN_MS);
   return {
     isDisabled: isBusy.value || poller.outage.value !== null,
     problem: failure.value?.text ?? null,

@@ -1,6 +1,7 @@
-import { useSignal, useSignalEffect } from "@preact/signals";
+import { useSignal } from "@preact/signals";
 import { Button } from "../ui/buttons";
 import { Dialog } from "../ui/dialog";
+import { useExpiry } from "../ui/expiry";
 import { saveFile } from "../ui/save";
 import type { OwnerActions } from "./actions";
 import type { OwnerApi, Recording } from "./api";
@@ -19,11 +20,7 @@ interface SharingProps {
 export function Sharing({ recording, noun, poller, actions }: SharingProps) {
   const handedOver = useSignal<string | null>(null);
   const isExplaining = useSignal(false);
-  useSignalEffect(() => {
-    if (handedOver.value === null) return;
-    const timer = setTimeout(() => (handedOver.value = null), TICKET_MS);
-    return () => clearTimeout(timer);
-  });
+  useExpiry(handedOver, () => TICKET_MS);
   const replay = async (api: OwnerApi) => {
     handedOver.value = (await api.handOver(recording)).href;
     // A tab with an opener would get a copy of this one's storage, and so of the key.

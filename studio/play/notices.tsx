@@ -1,13 +1,11 @@
-import { useSignalEffect } from "@preact/signals";
-import { Button } from "../ui/buttons";
+import { useExpiry } from "../ui/expiry";
 import { Icon } from "../ui/icon";
-import { interact, returnToEntry } from "./actions";
 import type { PlayerState } from "./player-state";
 
 const LEAST_READING_MS = 3000;
 const MS_A_LETTER = 50;
 
-/** What lies over the map: where they are, what is amiss and what happened. */
+/** What lies over the map: the traveler's place, what is amiss and what happened. */
 export function Notices({ player }: { player: PlayerState }) {
   const place = player.loader.place.value;
   return (
@@ -49,36 +47,12 @@ function whatIsAwaited({ welcome, loader }: PlayerState): string | null {
 }
 
 function LastOutcome({ player: { outcome } }: { player: PlayerState }) {
-  useSignalEffect(() => {
-    if (outcome.value === null) return;
-    const reading = LEAST_READING_MS + MS_A_LETTER * outcome.value.text.length;
-    const timer = setTimeout(() => (outcome.value = null), reading);
-    return () => clearTimeout(timer);
-  });
+  useExpiry(outcome, ({ text }) => LEAST_READING_MS + MS_A_LETTER * text.length);
   return (
     <div role="status" aria-label="Outcome" class="play-outcome">
       {outcome.value && (
         <p class={`tag ${outcome.value.isGood ? "" : "toned warn"}`}>{outcome.value.text}</p>
       )}
-    </div>
-  );
-}
-
-/** The button for what they can do here. */
-export function Prompt({ player }: { player: PlayerState }) {
-  const target = player.target.value;
-  const hasFallen = player.hud.value?.health === 0;
-  if (!player.canAct.value || !(target || hasFallen)) return <div class="play-prompt" />;
-  return (
-    <div class="play-prompt">
-      <Button
-        class="primary"
-        onClick={() => (hasFallen ? returnToEntry(player) : interact(player))}
-      >
-        <span class="clip">
-          {hasFallen ? "You have fallen. Return to recover" : `${target?.verb} ${target?.name}`}
-        </span>
-      </Button>
     </div>
   );
 }

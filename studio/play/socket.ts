@@ -115,7 +115,7 @@ export class HostSocket implements Connection {
       this.trouble.value = `${cause} Reconnecting…`;
     }
     const longest = Math.min(LONGEST_WAIT_MS, FIRST_WAIT_MS * 2 ** this.failures++);
-    // By chance, so that a restarted host does not get all its players at once.
+    // The wait is random, so that a restarted host does not get all its players at once.
     this.timer = setTimeout(() => this.connect(), longest * (0.5 + Math.random() / 2));
   }
 

@@ -70,6 +70,14 @@ export class Viewing {
   readonly hasScreen = computed(
     (): boolean => this.screen !== null && this.verification.draws.value !== null,
   );
+  /** Whether a map, screen, calls or transcript is the main view. If not, curves or state are. */
+  readonly hasMainView = computed(
+    (): boolean =>
+      this.hasMap.value ||
+      this.hasScreen.value ||
+      this.calls.list.leads ||
+      this.verification.transcript.hasLines.value,
+  );
   readonly tab = signal<string | null>(null);
   /** How the snapshot tree is searched and unfolded, which outlasts a change of tab. */
   readonly treeQuery = signal("");

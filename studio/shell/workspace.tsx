@@ -39,8 +39,8 @@ export function Workspace({ session, viewing }: { session: Session; viewing: Vie
   const hasMap = viewing.hasMap.value || screen !== null;
   const hasCalls = viewing.calls.list.leads && !hasMap;
   const hasText = session.verification.transcript.hasLines.value && !hasMap && !hasCalls;
-  const isMainTaken = hasMap || hasCalls || hasText;
-  const hasPlots = useComputed(() => viewing.curves.value.length > 0).value && !isMainTaken;
+  const hasMainView = viewing.hasMainView.value;
+  const hasPlots = useComputed(() => viewing.curves.value.length > 0).value && !hasMainView;
   const main = (
     <div class="fill area-main">
       {isLoading && !hasCalls && <Waiting>Loading the program.</Waiting>}
@@ -49,11 +49,11 @@ export function Workspace({ session, viewing }: { session: Session; viewing: Vie
       {screen && <ScreenPanel viewing={viewing} filming={screen} />}
       {hasMap && !screen && <MapPanel viewing={viewing} />}
       {!isLoading && hasPlots && <Plots viewing={viewing} window={window} />}
-      {!isLoading && !isMainTaken && !hasPlots && <Snapshot viewing={viewing} isMain />}
+      {!isLoading && !hasMainView && !hasPlots && <Snapshot viewing={viewing} isMain />}
     </div>
   );
   if (wantsPlayer.value) return <Player {...{ session, viewing }}>{main}</Player>;
-  const hasSnapshot = isMainTaken || hasPlots;
+  const hasSnapshot = hasMainView || hasPlots;
   const isApart = hasSnapshot && isSnapshotApart.value;
   const hasLeft = !(isApart && hasThreeColumns.value);
   const moments = (

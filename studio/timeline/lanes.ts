@@ -35,7 +35,7 @@ export function heightOf(lane: Lane): number {
 }
 
 export function lanesOf(viewing: Viewing) {
-  // Those of the outline are made anew as a running recording adds to it.
+  // The outer signal makes the outline's lanes anew when a running recording adds to it.
   const lanes = computed(() => lanesOfOutline(viewing));
   return computed(() => lanes.value.value);
 }
@@ -60,7 +60,7 @@ function lanesOfOutline(viewing: Viewing) {
     const selected = spans.length > MOST_SPAN_LANES ? focus.actor.value : undefined;
     const shown = spans.filter((lane, index) => index < MOST_SPAN_LANES || lane.actor === selected);
     const own = [inputLane, ...keyLanes, ...jobLanes, markLane.value, noteLane];
-    // An app cannot start from one, and its screen needs the room.
+    // An app cannot start from a checkpoint, and its screen needs the room.
     if (!viewing.screen) own.push(checkpointLane);
     const lanes = [
       ...comparisonLanes(),
@@ -74,9 +74,8 @@ function lanesOfOutline(viewing: Viewing) {
 }
 
 /** Without a map, a screen, calls or a transcript, the curves are the main view instead. */
-function curveLanes({ hasMap, hasScreen, curves, calls, verification }: Viewing): Lane[] {
-  const hasText = verification.transcript.hasLines.value || calls.list.leads;
-  if (!hasMap.value && !hasScreen.value && !hasText) return [];
+function curveLanes({ hasMainView, curves }: Viewing): Lane[] {
+  if (!hasMainView.value) return [];
   return curves.value.map((watch) => ({ kind: "curve", label: watch.request.label, watch }));
 }
 

@@ -57,8 +57,8 @@ function Editing({ workshop, editor }: { workshop: Workshop; editor: WorldEditor
   useEffect(() => listenForShortcuts(editor), []);
   const formState = editor.formState.value;
   const { unplayable } = editor.saved.value;
-  const isShared = formState !== null && hasEditor(formState);
-  const layout = isShared ? (isEditorLarge.value ? "editor-only" : "shared") : "map-only";
+  const showsEditor = formState !== null && hasEditor(formState);
+  const layout = showsEditor ? (isEditorLarge.value ? "editor-only" : "shared") : "map-only";
   const style = Object.fromEntries(
     Object.entries(sizes).map(([side, size]) => [`--${side}`, `${size.value}px`]),
   );
@@ -81,7 +81,7 @@ function Editing({ workshop, editor }: { workshop: Workshop; editor: WorldEditor
           {layout === "shared" && (
             <Splitter label="Height of the editor" side="bottom" size={sizes.bottom} />
           )}
-          {isShared && <EditorPane key={formState} editor={editor} formState={formState} />}
+          {showsEditor && <EditorPane key={formState} editor={editor} formState={formState} />}
         </div>
       </main>
       {openDialog.value}
