@@ -44,11 +44,11 @@ def rerun(path, program, keep=lambda tick: True, **options):
         ReelFile(path) as reel,
         Rerun(SourceReel(reel), *describe_all([program]), out, **options) as run,
     ):
-        unlike = [0] if run.call_fields else []
+        unlike = [0] if run.calls.fields() else []
         for tick in filter(keep, recorded_ticks(reel)):
             if not run.is_over:
                 run.step(tick)
-                unlike += [run.engine.number] if run.call_fields else []
+                unlike += [run.engine.number] if run.calls.fields() else []
         assert run.crash is None, run.crash.traceback
         run.seal()
         state = decode(run.engine.state())
@@ -141,7 +141,7 @@ def test_a_call_gets_its_answer_on_any_tick_and_in_any_order(reel, way):
 
 def test_calls_in_another_order_do_not_match(reel):
     record(asking("", "ab"), reel)
-    [field] = rerun(reel, asking("", "ba")).run.call_fields
+    [field] = rerun(reel, asking("", "ba")).run.calls.fields()
     assert (field.recorded, field.replayed) == ([1, 2], [2, 1])
 
 
@@ -242,8 +242,8 @@ def rerun_app(keep=lambda tick: True, **options):
         for tick in filter(keep, recorded_ticks(reel)):
             if not run.is_over:
                 run.step(tick)
-                state = run.engine.sim.last._replace(calls=run.recorded_calls_checksum).state()
-                if run.call_fields or tick_digest(encode(state), (), ()) != tick.digest:
+                state = run.engine.sim.last._replace(calls=run.calls.checksum).state()
+                if run.calls.fields() or tick_digest(encode(state), (), ()) != tick.digest:
                     unlike.append(tick.number)
         assert run.crash is None, run.crash.traceback
         run.seal()

@@ -26,8 +26,6 @@ from tickreel.sim.calls import call_key
 from tickreel.sim.credentials.stand_ins import as_bytes, as_text
 from tickreel.sim.values import encode, load
 
-NAME = HTTP
-
 _UNSTORED = {"set-cookie2", "authorization", "proxy-authorization"}
 _STREAM_TYPES = "event-stream", "ndjson", "jsonl", "eventstream"
 # After these, a client may leave a stream without reading its end.
@@ -89,7 +87,7 @@ class Exchange:
         self._request = request = encoded_request(method, url, headers, body, secrets)
         if calls.is_live:
             calls.note_settings(settings_of(secrets, url))
-        self._call = calls.ask(NAME, request, call_key(NAME, request), fits=secrets.allows_reuse)
+        self._call = calls.ask(HTTP, request, call_key(HTTP, request), fits=secrets.allows_reuse)
         self._has_no_body = method.upper() == "HEAD"
         self._chunks: Any = None
         # What has arrived and is not stored yet. None is the end.

@@ -1,5 +1,6 @@
 """Records the requests of `requests` at its adapter, below redirects and cookies."""
 
+import contextlib
 import copy
 import functools
 import io
@@ -26,7 +27,7 @@ def wrap(adapters: Any) -> None:
             return iter(lambda: self.read1(amt or CHUNK_BYTES, decode_content), b"")
 
         def _error_catcher(self) -> Any:
-            return _AsRaised()
+            return contextlib.nullcontext()  # the real response has translated its errors already
 
     @functools.wraps(real)
     def send(adapter: Any, request: Any, *arguments: Any, **named: Any) -> Any:
@@ -68,16 +69,6 @@ def wrap(adapters: Any) -> None:
         return adapter.build_response(request, raw)
 
     adapters.HTTPAdapter.send = send
-
-
-class _AsRaised:
-    """The real response has translated its errors already."""
-
-    def __enter__(self) -> None:
-        return None
-
-    def __exit__(self, *_: object) -> None:
-        return None
 
 
 def _chunks(response: Any) -> Iterator[bytes]:

@@ -4,9 +4,13 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-import msgspec
-
-from tickreel.editing.rerecorder import Rerecorder, SourceReel, open_source, settings_like
+from tickreel.editing.rerecorder import (
+    Rerecorder,
+    SourceReel,
+    hidden_crash,
+    open_source,
+    settings_like,
+)
 from tickreel.errors import Diverged, UsageError
 from tickreel.live.restoring import require_complete_restore
 from tickreel.live.scheduler import DEFAULT_SCHEDULER
@@ -21,7 +25,6 @@ from tickreel.reel.ticks import check_tick
 from tickreel.replay.episodes import find_episode
 from tickreel.replay.playback import Playback
 from tickreel.replay.seeking import Seeker
-from tickreel.sim.credentials import blank
 from tickreel.sim.engine import Engine
 from tickreel.sim.hashes import Checkpoint
 
@@ -175,9 +178,7 @@ def _seal(rerecorder: Rerecorder) -> None:
         rerecorder.playback.advance()
         rerecorder.playback.require_match()
         rerecorder.copy_calls(following.number)
-        crash = following.crash
-        inputs, traceback = rerecorder.engine.mask.hide(crash.inputs), blank(crash.traceback)
-        crash = msgspec.structs.replace(crash, inputs=inputs, traceback=traceback)
+        crash = hidden_crash(following.crash, rerecorder.engine.mask)
         recorder.seal("crashed", between_ticks=False, crash=crash)
     finally:
         recorder.discard()

@@ -11,6 +11,7 @@ from tickreel.editing.recorded_jobs import IsAlike
 from tickreel.errors import OtherCall, Unanswered
 from tickreel.outside.calls.events import Answered, Arrived, Asked, Event, Settings, Woke
 from tickreel.outside.calls.rerun import RerunCalls, StandsFor
+from tickreel.outside.calls.turns import checksum_with
 from tickreel.programs.apps.program import RemoteApp
 from tickreel.programs.apps.replaying import take_call_events
 from tickreel.replay.calls import call_title, name_and_request, request_of
@@ -141,7 +142,7 @@ class RecordedCalls:
         if not isinstance(event, Asked | Answered | Arrived):
             return replace(event, tick=self._tick)
         if isinstance(event, Answered) and event.outcome in ("ok", "failed"):
-            self.checksum = (self.checksum + int.from_bytes(self._asked[event.id].key)) % 2**63
+            self.checksum = checksum_with(self.checksum, self._asked[event.id].key)
         id = self._new_ids.setdefault(event.id, len(self._new_ids) + 1)
         return replace(event, tick=self._tick, id=id)
 

@@ -7,6 +7,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from tickreel.editing.upgrading import Upgrade, require_repeatable
 from tickreel.errors import Diverged, Unsupported
 from tickreel.live.recorder import Recorder
@@ -17,11 +19,12 @@ from tickreel.programs.shared_state import SharedState
 from tickreel.reel.decoding import Record
 from tickreel.reel.frames import FORMAT
 from tickreel.reel.reader import ReelFile
-from tickreel.reel.records import Note
+from tickreel.reel.records import Crash, Note
 from tickreel.reel.survey import survey
 from tickreel.reel.ticks import RecordedTick
 from tickreel.replay.calls import whole_events
 from tickreel.replay.playback import Playback
+from tickreel.sim.credentials import blank
 from tickreel.sim.credentials.masks import Mask
 from tickreel.sim.hashes import Checkpoint
 from tickreel.sim.jobs import Answer
@@ -77,6 +80,11 @@ def add_opening(recorder: Recorder, reel: ReelFile, first_calls: Iterable[Event]
         recorder.add_call_event(Settings(0, variables))
     for name, data in reel.first_contents().items() if reel.header.kind == "app" else ():
         recorder.add_first_contents(name, data)
+
+
+def hidden_crash(crash: Crash, mask: Mask) -> Crash:
+    """A recorded crash without credentials, for a new reel."""
+    return replace(crash, inputs=mask.hide(crash.inputs), traceback=blank(crash.traceback))
 
 
 class Rerecorder:

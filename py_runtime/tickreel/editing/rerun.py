@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from tickreel.editing.recorded_calls import RecordedCalls
 from tickreel.editing.recorded_jobs import IsAlike, RecordedJobs, hidden_answer
-from tickreel.editing.rerecorder import SourceReel, add_opening, settings_like
+from tickreel.editing.rerecorder import SourceReel, add_opening, hidden_crash, settings_like
 from tickreel.errors import ModuleUnavailable, OtherCall, OutsideCall, Unanswered
 from tickreel.live.recorder import Recorder
 from tickreel.live.scheduler import DEFAULT_SCHEDULER
@@ -25,9 +25,7 @@ from tickreel.reel.records import Crash, Ending, Failure, Unfinished
 from tickreel.reel.ticks import RecordedTick, Walk
 from tickreel.replay.calls import whole_events
 from tickreel.replay.playback import Playback, is_no_crash
-from tickreel.reports.report import Field
 from tickreel.sim.crashes import crash_traceback, crash_type
-from tickreel.sim.credentials import blank
 from tickreel.sim.hashes import Checkpoint
 from tickreel.sim.jobs import Answer, Request, Result
 from tickreel.sim.program import Program
@@ -127,16 +125,6 @@ class Rerun:
         last = self.engine.sim.last
         return last is not None and last.ending == "exit"
 
-    @property
-    def call_fields(self) -> list[Field]:
-        """How the calls of the last tick, or at first of `__init__`, differ from the recorded."""
-        return self.calls.fields()
-
-    @property
-    def recorded_calls_checksum(self) -> int:
-        """What an app's `TickEnd.calls` would be, if each call had its recorded key."""
-        return self.calls.checksum
-
     def state(self) -> bytes:
         if (state := self._playback.state()) is None:
             assert self._playback.raised is not None
@@ -166,8 +154,7 @@ class Rerun:
             self.raised, self.crash = error, self._crash(tick, number, delivered, error)
         else:
             if keeps_crash and tick.crash is not None:
-                inputs_kept, traceback = engine.mask.hide(tick.crash.inputs), tick.crash.traceback
-                self.crash = replace(tick.crash, inputs=inputs_kept, traceback=blank(traceback))
+                self.crash = hidden_crash(tick.crash, engine.mask)
             else:
                 self._ask(engine.requests)
         both_crash = self.crash is not None and tick.crash is not None

@@ -2,7 +2,6 @@
 
 import calendar
 import functools
-import gc
 import selectors
 import sys
 import time
@@ -14,7 +13,7 @@ from types import FrameType
 from typing import Any
 
 from tickreel.outside.calls.waits import current_calls
-from tickreel.outside.rebinding import Function, LikeBuiltIn, rebind
+from tickreel.outside.rebinding import Function, LikeBuiltIn, rebind, set_in_class
 from tickreel.outside.surroundings import OWN, Surroundings, current, on_any_thread, on_other_thread
 from tickreel.outside.threads import MANY_READINGS
 
@@ -231,12 +230,8 @@ def _wrap_local_moments() -> None:
 
 
 def _set_attributes(kind: type, new: dict[str, Any]) -> None:
-    import ctypes
-
-    [attributes] = gc.get_referents(vars(kind))  # a built-in class refuses `setattr`
-    _real.update({f"{kind.__name__}.{name}": attributes[name] for name in new})
-    attributes.update(new)
-    ctypes.pythonapi.PyType_Modified(ctypes.py_object(kind))
+    _real.update({f"{kind.__name__}.{name}": vars(kind)[name] for name in new})  # keeps them alive
+    set_in_class(kind, new)
 
 
 def _wrap_loop_time() -> None:

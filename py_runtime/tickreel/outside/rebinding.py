@@ -41,6 +41,15 @@ def rebind(originals: list[Function], replacement_for: Callable[[Function], Func
     return all(done) and not tuples
 
 
+def set_in_class(kind: type, members: dict[str, Any]) -> None:
+    """Like `setattr`, which a built-in class refuses."""
+    import ctypes
+
+    [attributes] = gc.get_referents(vars(kind))
+    attributes.update(members)
+    ctypes.pythonapi.PyType_Modified(ctypes.py_object(kind))
+
+
 def _may_have_owner(holder: object) -> bool:
     """Whether it may be a function's defaults or a class's attributes."""
     return type(holder) is tuple or (type(holder) is dict and "__module__" in holder)

@@ -70,15 +70,18 @@ def describe(program: ProgramLike) -> Program:
 
 
 def describe_all(programs: Iterable[ProgramLike] | ProgramLike) -> list[Program]:
+    return [*map(describe, _as_list(programs))]
+
+
+def _as_list(programs: Any) -> list[ProgramLike]:
     is_one = isinstance(programs, str) or not isinstance(programs, Iterable)
-    return [*map(describe, [programs] if is_one else programs)]  # type: ignore[arg-type]
+    return [programs] if is_one else [*programs]
 
 
 @contextlib.contextmanager
 def described(programs: Iterable[ProgramLike] | ProgramLike) -> Iterator[list[Program]]:
     """`describe_all`, for one piece of work. It ends the processes of the apps that were named."""
-    is_one = isinstance(programs, str) or not isinstance(programs, Iterable)
-    given: list[Any] = [programs] if is_one else [*programs]  # type: ignore[misc]
+    given = _as_list(programs)
     found = describe_all(given)
     try:
         yield found

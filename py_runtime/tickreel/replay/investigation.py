@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tickreel.calls.http import NAME as HTTP
+from tickreel.calls.records import HTTP
 from tickreel.errors import TickreelError
 from tickreel.reel.states import StoredStates
 from tickreel.reel.survey import LostRequest

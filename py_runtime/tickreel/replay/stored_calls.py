@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any, Literal
 
-from tickreel.calls.http import NAME as HTTP
+from tickreel.calls.records import HTTP
 from tickreel.errors import Damaged
 from tickreel.outside.calls.events import Answered, Asked
 from tickreel.reel.calls import RequestUnpacker

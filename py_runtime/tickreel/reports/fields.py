@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import Any
 
-from tickreel.calls.http import NAME as HTTP
+from tickreel.calls.records import HTTP
 from tickreel.errors import TickreelError
 from tickreel.reports.chats.answers import Returned
 from tickreel.reports.chats.changes import (

@@ -98,7 +98,7 @@ class SamenessCheck:
 
     def _add_calls(self, tick: int) -> bool:
         """Says whether they differ."""
-        if self.difference is None and (fields := self._rerun.call_fields):
+        if self.difference is None and (fields := self._rerun.calls.fields()):
             self.note(FirstDifference(tick, "the program makes other calls", fields))
         return self.difference is not None
 
@@ -158,7 +158,7 @@ class SamenessCheck:
         """In the reel's own encoding, if that can hold it, and with the recorded keys of calls."""
         engine, state = self._engine, self._rerun.state()
         if self._is_app and (last := engine.sim.last) is not None and last.calls:
-            return engine.encoded(last._replace(calls=self._rerun.recorded_calls_checksum).state())
+            return engine.encoded(last._replace(calls=self._rerun.calls.checksum).state())
         if self._encoder is not engine.encoder and not engine.program.state_is_instance:
             try:
                 return self._encoder.encode(engine.snapshot(), "state")

@@ -22,7 +22,7 @@ from tickreel.native.doctor.case import Case
 from tickreel.native.doctor.findings import SourceLine
 from tickreel.native.doctor.own_code import is_own
 from tickreel.native.process import ChildProcess
-from tickreel.native.process.child import beat
+from tickreel.native.process.child import beat, discard_output
 
 _Result = TypeVar("_Result")
 
@@ -103,7 +103,8 @@ def _work(folder: Path, work: Callable[[], _Result]) -> _Result:
     global _folder, _tick
     with (folder / "tick").open("r+b") as file:
         _folder, _tick = folder, mmap.mmap(file.fileno(), _TICK.size)
-    _silence()
+    # The program runs many times over, and what it prints would bury the findings.
+    sys.stdout = sys.stderr = os.fdopen(discard_output(), "w", encoding="utf-8", errors="replace")
     _report_stack_to(os.open(folder / "stack", os.O_WRONLY | os.O_CREAT))
     try:
         return work()
@@ -112,14 +113,6 @@ def _work(folder: Path, work: Callable[[], _Result]) -> _Result:
     except BaseException as error:
         message = f"The examination failed with {type(error).__name__}: {error}"
         raise CannotCheck(message) from None
-
-
-def _silence() -> None:
-    """The program runs many times over, and what it prints would bury the findings."""
-    nowhere = os.open(os.devnull, os.O_WRONLY)
-    for stream in (1, 2):
-        os.dup2(nowhere, stream)
-    sys.stdout = sys.stderr = os.fdopen(nowhere, "w", encoding="utf-8", errors="replace")
 
 
 def _report_stack_to(descriptor: int) -> None:

@@ -17,6 +17,7 @@ from tickreel.drawing.picture import picture_of
 from tickreel.drawing.scene import Scene
 from tickreel.native.packing.outlines import outlines_of
 from tickreel.native.packing.platform import BUILT_IN, MISSING_STANDARD
+from tickreel.native.process.child import discard_output
 from tickreel.outside.missing_modules import ModuleOutline
 from tickreel.programs.apps.main_file import MainFile, working_folder
 from tickreel.programs.apps.program import AppProgram, RemoteApp
@@ -64,10 +65,8 @@ def specs_and_apps(programs: Sequence[Program]) -> tuple[list[str], list[MainFil
 
 
 def silence() -> None:
-    """The program has had its say when it was first loaded."""
-    nowhere = os.open(os.devnull, os.O_WRONLY)
-    for stream in (1, 2):
-        os.dup2(nowhere, stream)
+    """For a child that loads the program again, whose output has been shown once already."""
+    discard_output()
     os.environ.update(SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy")  # pygame opens no window
 
 

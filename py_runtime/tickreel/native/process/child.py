@@ -80,6 +80,14 @@ def without_timeout() -> Iterator[None]:
         send(Signal.START_CLOCK)
 
 
+def discard_output() -> int:
+    """Points stdout and stderr at the null device, and returns a descriptor of that."""
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    for stream in (_STDOUT, _STDERR):
+        os.dup2(nowhere, stream)
+    return nowhere
+
+
 def run(work: Callable[[], object], pipe: Connection, lifeline: Connection) -> NoReturn:
     """The whole life of a child."""
     global _pipe

@@ -160,9 +160,8 @@ class _Worker:
 @contextlib.contextmanager
 def _silenced() -> Iterator[None]:
     """Hundreds of replays would bury the progress under what the program prints."""
-    kept, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
-    for stream in (1, 2):
-        os.dup2(nowhere, stream)
+    kept = os.dup(2)
+    child.discard_output()
     try:
         yield
     finally:

@@ -207,7 +207,7 @@ class Calls(abc.ABC):
         ends_call = waiter.reply is not None and waiter.reply.outcome != "part"
         self.has_answered_thread |= waiter.call is not None and waiter.thread != self._own_thread
         if ends_call and waiter.call is not None:
-            self.checksum = (self.checksum + int.from_bytes(waiter.call.key)) % 2**63
+            self.checksum = checksum_with(self.checksum, waiter.call.key)
         if (ends_call or waiter.follows_calls()) and waiter.thread == self._own_thread:
             self._has_ended_call = True
             if (loop := asyncio._get_running_loop()) is not None:
@@ -304,6 +304,11 @@ class Calls(abc.ABC):
             loop.call_soon(self._pump, loop, 0 if is_due else rounds + 1)
         if ends_tick:
             self._offer_tick()
+
+
+def checksum_with(checksum: int, key: bytes) -> int:
+    """Adds an answered call's key. The order of the calls makes no difference."""
+    return (checksum + int.from_bytes(key)) % 2**63
 
 
 def task_waiter(call: Call) -> tuple[Waiter, "asyncio.Future[Reply]"]:

@@ -4,9 +4,7 @@ A path that this pygame lacks is passed over. Methods are replaced within their 
 that were made earlier are covered too.
 """
 
-import ctypes
 import functools
-import gc
 import sys
 from collections import defaultdict
 from collections.abc import Callable
@@ -16,7 +14,7 @@ from typing import Any
 import pygame
 
 from tickreel.outside.on_import import when_imported
-from tickreel.outside.rebinding import Function, LikeBuiltIn, rebind
+from tickreel.outside.rebinding import Function, LikeBuiltIn, rebind, set_in_class
 from tickreel.outside.surroundings import current, on_any_thread
 
 # pygame does not import these itself.
@@ -119,14 +117,14 @@ def _wrapper(real: Function, replacement: Function) -> Function:
 def _replace_member(kind: type, path: str, replacement: Function) -> None:
     name = path.rpartition(".")[2].removesuffix("=")
     REAL[path] = real = getattr(kind, name)
-    [members] = gc.get_referents(vars(kind))  # a built-in class refuses `setattr`
+    member: object
     if callable(real):
-        members[name] = _wrapper(real, replacement)
+        member = _wrapper(real, replacement)
     elif path.endswith("="):
-        members[name] = property(real.__get__, _wrapper(real.__set__, replacement))
+        member = property(real.__get__, _wrapper(real.__set__, replacement))
     else:
-        members[name] = property(_wrapper(real.__get__, replacement), real.__set__)
-    ctypes.pythonapi.PyType_Modified(ctypes.py_object(kind))
+        member = property(_wrapper(real.__get__, replacement), real.__set__)
+    set_in_class(kind, {name: member})
 
 
 def _subclass(kind: type, replacement: Function) -> type:
