@@ -4,7 +4,8 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from tickreel.backend.expressions import Expression, LazyDict, compile_expression
+from tickreel.backend.expressions import Expression, compile_expression
+from tickreel.backend.lazy_copies import LazyDict
 from tickreel.programs.apps.replaying import ReplayedApp
 from tickreel.programs.apps.texts import without_secrets
 from tickreel.programs.apps.variables import VariableReader, reader_for

@@ -1,7 +1,7 @@
 """Finds the tick that last wrote a field, going back one stored state at a time."""
 
 from tickreel.backend.app_fields import encoded_field_at
-from tickreel.backend.expressions import opened
+from tickreel.backend.lazy_copies import opened
 from tickreel.backend.messages import AskLastChange, LastChange
 from tickreel.backend.tree import steps_at
 from tickreel.reel.reader import ReelFile

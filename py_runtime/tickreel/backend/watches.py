@@ -9,7 +9,8 @@ from typing import Any
 
 from tickreel.backend import app_fields
 from tickreel.backend.coverage import Coverage
-from tickreel.backend.expressions import Expression, as_stored, compile_expression, unknown_name
+from tickreel.backend.expressions import Expression, compile_expression, unknown_name
+from tickreel.backend.lazy_copies import as_stored
 from tickreel.backend.messages import AskCurve, CurvePart, Post
 from tickreel.backend.tree import steps_at
 from tickreel.errors import UsageError

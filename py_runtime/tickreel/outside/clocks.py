@@ -15,7 +15,7 @@ from typing import Any
 from tickreel.outside.calls.waits import current_calls
 from tickreel.outside.rebinding import Function, LikeBuiltIn, rebind, set_in_class
 from tickreel.outside.surroundings import OWN, Surroundings, current, on_any_thread, on_other_thread
-from tickreel.outside.threads import MANY_READINGS
+from tickreel.outside.unrecorded import MANY_READINGS
 
 _CLOCKS = "time", "monotonic", "perf_counter", "process_time", "thread_time"
 _OF_NOW = "gmtime", "localtime", "ctime", "asctime", "strftime"

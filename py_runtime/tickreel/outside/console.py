@@ -20,7 +20,7 @@ from tickreel.outside.guard_scope import unguarded
 from tickreel.outside.readings import Input
 from tickreel.outside.rebinding import Function, LikeBuiltIn, rebind
 from tickreel.outside.surroundings import OWN, Surroundings, current, on_other_thread
-from tickreel.outside.threads import Unrecorded, input_through
+from tickreel.outside.unrecorded import Unrecorded, input_through
 
 _CLEARING = {"clear", "cls"}
 _WORD = re.compile(r"[^\W_]+")

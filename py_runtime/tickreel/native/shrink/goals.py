@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Hashable
 
 from tickreel.backend import app_fields
-from tickreel.backend.expressions import as_stored, compile_expression, unknown_name
+from tickreel.backend.expressions import compile_expression, unknown_name
+from tickreel.backend.lazy_copies import as_stored
 from tickreel.programs.apps.replaying import ReplayedApp
 from tickreel.reel.records import Crash
 from tickreel.sim.crashes import crash_type

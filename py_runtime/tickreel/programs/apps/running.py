@@ -22,7 +22,7 @@ from tickreel.outside import (
     interception,
     pygame,
     seeds,
-    threads,
+    unrecorded,
     web_pages,
 )
 from tickreel.outside.calls import waits
@@ -126,7 +126,7 @@ class RunningApp(Surroundings):
         clocks.install()
         console.install(blank)
         cores.install()
-        threads.install()
+        unrecorded.install()
         web_pages.install()
         _notice_sudden_exit()
         files.start(self)
@@ -176,7 +176,7 @@ class RunningApp(Surroundings):
         if ending == "exit":
             calls.finish()
         if calls.threads.has_left_behind:
-            threads.RUNNING_ON.tell(self)
+            unrecorded.RUNNING_ON.tell(self)
         is_settled = ending in ("call", "input", "exit") or calls.has_answered_thread
         calls.has_answered_thread = False
         if is_settled and (lines := self._thread_lines.take()):
