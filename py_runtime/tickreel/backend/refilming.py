@@ -16,7 +16,7 @@ from tickreel.sim.progress import Interval
 _TURN_SECONDS = 0.025
 
 
-class _Underway(NamedTuple):
+class _UnfinishedChunk(NamedTuple):
     """A chunk in the making. Each of `ticks` is filmed as it is taken."""
 
     number: int
@@ -36,30 +36,30 @@ class Refilmer:
         self._post = post
         self._layout = ChunkLayout.of(reel)
         self._playback: Playback | None = None
-        self._paused: _Underway | None = None
+        self._paused: _UnfinishedChunk | None = None
 
     def send_all(self) -> None:
-        if (underway := self._begin(0, math.inf, PICTURE_BUDGET)) is not None:
-            for _ in underway.ticks:
+        if (chunk := self._begin(0, math.inf, PICTURE_BUDGET)) is not None:
+            for _ in chunk.ticks:
                 pass
 
     def send_chunk(self, ask: AskChunk) -> None:
         """Films one chunk, or as much of it as the program gets through."""
-        underway, self._paused = self._paused, None
-        if underway is None or underway.number != ask.index:
-            underway = self._begin(ask.index, self._layout.last_of(ask.index), math.inf)
-        if underway is None:
+        chunk, self._paused = self._paused, None
+        if chunk is None or chunk.number != ask.index:
+            chunk = self._begin(ask.index, self._layout.last_of(ask.index), math.inf)
+        if chunk is None:
             return
         turn = Interval(_TURN_SECONDS)
-        for tick in underway.ticks:
-            if ask.may_pause and underway.filmer.has_unfinished_chunk and turn.due():
+        for tick in chunk.ticks:
+            if ask.may_pause and chunk.filmer.has_unfinished_chunk and turn.due():
                 if ask.awaited is not None and ask.awaited <= tick:
-                    underway.filmer.send(complete=False)
-                self._paused = underway
+                    chunk.filmer.send(complete=False)
+                self._paused = chunk
                 self._post(ChunkPaused(), b"")
                 return
 
-    def _begin(self, index: int, end: float, picture_budget: float) -> _Underway | None:
+    def _begin(self, index: int, end: float, picture_budget: float) -> _UnfinishedChunk | None:
         start = max(self._layout.first_of(index) - 1, self._layout.first_tick)
         playback = self._playback
         if playback is None or playback.tick != start or not playback.is_sound:
@@ -69,7 +69,7 @@ class Refilmer:
         filmer = Filmer(engine, self._layout, self._post, picture_budget=picture_budget, draws=True)
         if index == 0:
             _film_tick(filmer, playback)
-        return _Underway(index, filmer, self._film(filmer, playback, end))
+        return _UnfinishedChunk(index, filmer, self._film(filmer, playback, end))
 
     def _film(self, filmer: Filmer, playback: Playback, end: float) -> Iterator[int]:
         self._playback, tick = None, playback.tick

@@ -21,7 +21,7 @@ _LIBRARIES = {
 def install() -> None:
     """No library is imported for it, and outside a run each works as it did."""
     waits.install()
-    locks.install()  # around the other, as it looks at its caller
+    locks.install()  # last, so that its wrappers are outermost and see the real caller
     jitter.install()
     when_imported("multiprocessing.pool", lambda _: interception.install())
     for name in _LIBRARIES:

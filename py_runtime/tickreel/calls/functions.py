@@ -17,7 +17,7 @@ from tickreel.errors import BadValue
 from tickreel.outside.calls import waits
 from tickreel.outside.calls.events import Outcome, Reply
 from tickreel.outside.calls.turns import Calls, outside
-from tickreel.outside.calls.unused import MARKED
+from tickreel.outside.calls.unused import MODULES_BY_FUNCTION
 from tickreel.outside.guard_scope import unguarded
 from tickreel.sim.calls import call_key
 from tickreel.sim.credentials.logs import logger_named
@@ -38,26 +38,26 @@ def recorded(function: _Function) -> _Function:
     """
     if isinstance(function, staticmethod | classmethod):
         return type(function)(recorded(function.__func__))
-    marked = _Marked(function)
+    target = _RecordedFunction(function)
     if inspect.isasyncgenfunction(function):
-        wrapper: Callable[..., Any] = _for_async_generator(marked)
+        wrapper: Callable[..., Any] = _for_async_generator(target)
     elif inspect.iscoroutinefunction(function):
-        wrapper = _for_coroutine(marked)
+        wrapper = _for_coroutine(target)
     elif inspect.isgeneratorfunction(function):
-        wrapper = _for_generator(marked)
+        wrapper = _for_generator(target)
     else:
-        wrapper = _for_plain(marked)
+        wrapper = _for_plain(target)
     return functools.wraps(function)(wrapper)  # type: ignore[return-value]
 
 
-class _Marked:
-    """A recorded function."""
+class _RecordedFunction:
+    """A function under `@recorded`, with what all its calls share."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function = function
         # No module: the same function is in `__main__` when recorded, and in `game` when replayed.
         self.name = FUNCTION + getattr(function, "__qualname__", type(function).__qualname__)
-        MARKED[self.name].add(getattr(function, "__module__", None))
+        MODULES_BY_FUNCTION[self.name].add(getattr(function, "__module__", None))
         self.arguments = ArgumentReader(function)
         self._has_warned = False
 
@@ -84,18 +84,18 @@ class _FunctionCall:
     """One call of a recorded function within a run."""
 
     def __init__(
-        self, calls: Calls, marked: _Marked, given: tuple[Any, ...], named: dict[str, Any]
+        self, calls: Calls, target: _RecordedFunction, given: tuple[Any, ...], named: dict[str, Any]
     ) -> None:
         waits.wrap_sleep()
-        self.calls, self._marked = calls, marked
+        self.calls, self._target = calls, target
         self.has_ended = False
         self._secrets = Secrets(calls.secrets)
         # As in `ask(prompt, Answer)`, or for a class method.
         self._given = [each for each in (*given, *named.values()) if isinstance(each, type)]
-        request = marked.arguments.read(given, named, self._secrets)
+        request = target.arguments.read(given, named, self._secrets)
         self._note_settings()
-        key = call_key(marked.name, request)
-        self._call = calls.ask(marked.name, request, key, fits=self._secrets.allows_reuse)
+        key = call_key(target.name, request)
+        self._call = calls.ask(target.name, request, key, fits=self._secrets.allows_reuse)
 
     def take(self, run: Callable[[], Any], outcome: Outcome) -> Any:
         def fetch() -> Reply:
@@ -136,17 +136,17 @@ class _FunctionCall:
         """The live program gets the value itself, whatever becomes of storing it."""
         if value is _END:
             return Reply("ok", b"")
-        root = f"The result of {self._marked.name}"
+        root = f"The result of {self._target.name}"
         try:
             data = stored_result(value, root, self._secrets)
         except BadValue as error:
             why = f"{str(error).removesuffix('.')}."
-            self._marked.warn(f"{why} The program has it, but its replay will stop there.")
+            self._target.warn(f"{why} The program has it, but its replay will stop there.")
             stored = failure(RuntimeError(f"The reel lacks this result. {why}"), self._secrets)
             return stored._replace(live=[value])
         with contextlib.suppress(Exception):
             if unknown := self._rebuilt(data).unknown:
-                self._marked.warn(
+                self._target.warn(
                     f"{root} holds a {unknown[0]}, of which replay will have only the data; name "
                     "that class in the function's return annotation."
                 )
@@ -162,30 +162,30 @@ class _FunctionCall:
         return self._rebuilt(self._secrets.revealed(reply.value)).value if reply.value else _END
 
     def _rebuilt(self, data: bytes) -> Rebuilder:
-        return Rebuilder(decode(data), self._marked.classes | classes_named_by(self._given))
+        return Rebuilder(decode(data), self._target.classes | classes_named_by(self._given))
 
 
-def _for_plain(marked: _Marked) -> Callable[..., Any]:
+def _for_plain(target: _RecordedFunction) -> Callable[..., Any]:
     def plain(*given: Any, **named: Any) -> Any:
-        run = functools.partial(marked.function, *given, **named)
-        return run() if (call := marked.begin(given, named)) is None else call.take(run, "ok")
+        run = functools.partial(target.function, *given, **named)
+        return run() if (call := target.begin(given, named)) is None else call.take(run, "ok")
 
     return plain
 
 
-def _for_coroutine(marked: _Marked) -> Callable[..., Any]:
+def _for_coroutine(target: _RecordedFunction) -> Callable[..., Any]:
     async def coroutine(*given: Any, **named: Any) -> Any:
-        run = functools.partial(marked.function, *given, **named)
-        call = marked.begin(given, named)
+        run = functools.partial(target.function, *given, **named)
+        call = target.begin(given, named)
         return await (run() if call is None else call.take_async(run, "ok"))
 
     return coroutine
 
 
-def _for_generator(marked: _Marked) -> Callable[..., Any]:
+def _for_generator(target: _RecordedFunction) -> Callable[..., Any]:
     def generator(*given: Any, **named: Any) -> Iterator[Any]:
-        items = marked.function(*given, **named)
-        if (call := marked.begin(given, named)) is None:
+        items = target.function(*given, **named)
+        if (call := target.begin(given, named)) is None:
             return (yield from items)  # type: ignore[no-any-return]
         try:
             while (item := call.take(lambda: next(items, _END), "part")) is not _END:
@@ -200,9 +200,9 @@ def _for_generator(marked: _Marked) -> Callable[..., Any]:
     return generator
 
 
-def _for_async_generator(marked: _Marked) -> Callable[..., Any]:
+def _for_async_generator(target: _RecordedFunction) -> Callable[..., Any]:
     async def generator(*given: Any, **named: Any) -> AsyncIterator[Any]:
-        items, call = marked.function(*given, **named), marked.begin(given, named)
+        items, call = target.function(*given, **named), target.begin(given, named)
         run = functools.partial(anext, items, _END)
         try:
             while True:

@@ -231,7 +231,7 @@ class Scene:
             build = replace(build or Build(), joints=as_joints(joints))
         shown = id if name is None else name
         look = self._look(place, shown, label, shape, color, sprite, size, build)
-        self._stand("actor", id, look, x, y, facing, height)
+        self._add_figure("actor", id, look, x, y, facing, height)
 
     def thing(
         self,
@@ -258,7 +258,7 @@ class Scene:
         if not (floor == 0 and solid is None and light is None and holder is None):
             build = _build(solid, light, floor, None, holder)
         look = self._look(place, name, label, shape, color, sprite, size, build)
-        self._stand("thing", id, look, x, y, facing, height)
+        self._add_figure("thing", id, look, x, y, facing, height)
 
     def span(
         self, lane: str, state: object, *, actor: object = None, color: Color | None = None
@@ -313,7 +313,7 @@ class Scene:
             build,
         )
 
-    def _stand(
+    def _add_figure(
         self,
         role: Role,
         id: object,

@@ -93,7 +93,7 @@ def resume(
 
 @contextmanager
 def _pointing_to_answers(reel: ReelFile) -> Iterator[None]:
-    """Changed code cannot resume, but need not pay again."""
+    """Has a divergence advise reusing the reel's answers, if it has any."""
     try:
         yield
     except Diverged as error:

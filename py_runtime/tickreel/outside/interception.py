@@ -66,7 +66,7 @@ def install() -> None:
 
 
 def interrupt_sleeps() -> None:
-    """Keeps a stopped program from sleeping between retries. Nobody pays for it before that."""
+    """Keeps a stopped program from sleeping between retries. It is installed only on a stop."""
     with _installing:
         if type(time.sleep) is BuiltinFunctionType:
             rebind([time.sleep], _sleep)

@@ -26,7 +26,7 @@ TickEnding = Literal["frame", "input", "tick", "call", "polling", "exit"]
 
 OWN = ""
 # What these read tells of the machine, and not of the app.
-_PLUMBING = {
+_UNRECORDED_PACKAGES = {
     *("asyncio", "concurrent", "importlib", "multiprocessing", "queue", "selectors", "socket"),
     *("ssl", "subprocess", "tempfile", "threading", "tickreel", "zipimport", "pyodide", "_pyodide"),
     "anyio",
@@ -169,7 +169,7 @@ class Surroundings(abc.ABC):
         if module == "__main__" or self.is_own_file(file):
             return OWN
         package = module.partition(".")[0]
-        return None if package in _PLUMBING else package
+        return None if package in _UNRECORDED_PACKAGES else package
 
 
 _STANDARD = Path(sys.modules["contextlib"].__file__ or "").parent

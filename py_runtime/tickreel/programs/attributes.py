@@ -111,7 +111,7 @@ def _parts(steps: Steps, one: Any, two: Any) -> Iterable[_Pair] | None:
 
 
 def _code_pairs(steps: Steps, one: Any, two: Any) -> list[_Pair] | None:
-    """A function is its code and what it has captured."""
+    """Two functions are compared by their code and by what they have captured."""
     one, two = (getattr(each, "__func__", each) for each in (one, two))
     if not isinstance(one, FunctionType) or not isinstance(two, FunctionType):
         return [] if one.__name__ == two.__name__ else None

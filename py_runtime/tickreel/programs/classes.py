@@ -130,18 +130,18 @@ class ClassProgram(Program):
         return fingerprint(self.definition)
 
     @property
-    def _is_as_it_was(self) -> bool:
+    def _is_unadapted(self) -> bool:
         """Whether it was not written for Tickreel, and so expects no dicts in place of objects."""
         return self.state_is_instance or self.is_seeded_once
 
     def check_config(self, given: Mapping[str, Any], config: bytes) -> None:
-        if self._is_as_it_was:
+        if self._is_unadapted:
             rebuilt = ("scenario", "simulator") if self._is_mesa else ()
             own = {name: value for name, value in given.items() if name not in rebuilt}
             refuse_changed(self.definition, own, load_arguments(self.definition, config))
 
     def arguments(self, config: bytes, seed: int) -> dict[str, Any]:
-        if not self._is_as_it_was:
+        if not self._is_unadapted:
             return super().arguments(config, seed)
         return self._with_seed(load_arguments(self.definition, config), seed)
 
@@ -166,7 +166,7 @@ class ClassProgram(Program):
 
     def build(self, config: dict[str, Any], random: PortableRandom) -> Any:
         takes = init_parameters(self.definition)
-        if "random" in takes and not (self._is_as_it_was and is_setting(takes["random"])):
+        if "random" in takes and not (self._is_unadapted and is_setting(takes["random"])):
             config.setdefault("random", random)
         if self._is_mesa:
             mesa.rebuild_arguments(self.definition, config, takes)

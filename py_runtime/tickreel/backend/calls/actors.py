@@ -1,4 +1,4 @@
-"""Who asks, where a call has no label: whoever its request names, or else its conversation."""
+"""Names the actor of a call without a label, by its request or else by its conversation."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -13,7 +13,7 @@ _LINES_TRIED = 200
 
 @dataclass(eq=False)
 class Asker:
-    """`text` is its name, or the message that it is known by. A nameless one is nobody."""
+    """Who makes a call. `text` is a name or an identifying message. A nameless one is no actor."""
 
     source: ActorSource
     text: str

@@ -29,7 +29,7 @@ class Turn:
     is_chat: bool = False
 
 
-class _Beside(NamedTuple):
+class _RequestSetup(NamedTuple):
     """A request's `Setup`, with its texts in the table."""
 
     name: str
@@ -41,14 +41,14 @@ class _Beside(NamedTuple):
 
 
 class Conversations:
-    """The reader of requests. It has to get the answers of those before, to know their echo."""
+    """The reader of requests. It needs earlier answers, since a later request repeats them."""
 
     def __init__(self, texts: Texts) -> None:
         self.reader = MessageReader()
         self.histories = Histories(self._index_of)
         self._texts = texts
         self._indexes: dict[bytes, int] = {}
-        self._besides: dict[bytes, _Beside] = {}
+        self._setups: dict[bytes, _RequestSetup] = {}
         self._askers: dict[object, Asker] = {}
         self._shown_systems: set[tuple[int, ...]] = set()
         self._authors: list[Turn] = []  # of each link
@@ -63,23 +63,26 @@ class Conversations:
             found = None
         system: list[ChatMessage] = []
         if found is None:
-            beside, history = self._beside(request, None, is_http), None
-            if beside.prompt is not None:
-                history = self.histories.add(beside.prompt, 0, 1)
+            request_setup, history = self._setup_of(request, None, is_http), None
+            if request_setup.prompt is not None:
+                history = self.histories.add(request_setup.prompt, 0, 1)
         else:
             system, start = self._leading_system(found)
             history = self.histories.add(found.data, start, found.length - len(system))
-            beside = self._beside(found.rest(history.end), found.steps, is_http)
+            request_setup = self._setup_of(found.rest(history.end), found.steps, is_http)
         view = turn.view
         view.name, view.model, view.request = (
-            beside.name or view.name,
-            beside.model or None,
-            beside.passages,
+            request_setup.name or view.name,
+            request_setup.model or None,
+            request_setup.passages,
         )
         if history is not None:
             turn.is_chat = found is None or found.has_roles
             self._add_chat(
-                turn, history, [beside.system] * bool(beside.system) + system, beside.user
+                turn,
+                history,
+                [request_setup.system] * bool(request_setup.system) + system,
+                request_setup.user,
             )
 
     def note_answer(self, turn: Turn) -> None:
@@ -159,9 +162,9 @@ class Conversations:
             self._indexes[key] = self._texts.add(self.reader.message(decode(item)))
         return self._indexes[key]
 
-    def _beside(self, rest: bytes, steps: tuple[str, ...] | None, is_http: bool) -> _Beside:
-        if (key := digest(encode([steps, is_http]) + rest)) in self._besides:
-            return self._besides[key]
+    def _setup_of(self, rest: bytes, steps: tuple[str, ...] | None, is_http: bool) -> _RequestSetup:
+        if (key := digest(encode([steps, is_http]) + rest)) in self._setups:
+            return self._setups[key]
         setup = setup_of(decode(rest), steps, self.reader, is_http=is_http)
         others, name, passages = setup.others, "", []
         if is_http and (url := text(at(others, "url"))):
@@ -174,12 +177,12 @@ class Conversations:
         is_empty = others is None or (isinstance(others, dict) and not others)
         if not (is_empty and (name or prompt or steps is not None)):
             passages += self.plain(others)
-        beside = _Beside(
+        request_setup = _RequestSetup(
             short(name), short(setup.model), setup.user, setup.system, prompt, passages
         )
         if prompt is None and (steps is not None or not passages):  # others seldom come again
-            self._besides[key] = beside
-        return beside
+            self._setups[key] = request_setup
+        return request_setup
 
 
 def _body_of(request: Any) -> Any:

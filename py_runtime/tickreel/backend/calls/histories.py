@@ -24,7 +24,7 @@ class History(NamedTuple):
     end: int
 
 
-class _Run:
+class _Segment:
     """Encoded messages that follow one another, with the end and the link of each."""
 
     def __init__(self) -> None:
@@ -37,9 +37,9 @@ class _Run:
         self.ends.append(len(self.data))
         self.links.append(link)
 
-    def split(self, count: int) -> "_Run":
+    def split(self, count: int) -> "_Segment":
         """Gives up all but its first `count` messages."""
-        tail, size = _Run(), self.ends[count - 1]
+        tail, size = _Segment(), self.ends[count - 1]
         tail.data, tail.links = self.data[size:], self.links[count:]
         tail.ends = [end - size for end in self.ends[count:]]
         del self.data[size:], self.ends[count:], self.links[count:]
@@ -52,25 +52,29 @@ class Histories:
     def __init__(self, message_of: Callable[[bytes], int]) -> None:
         self.links: list[tuple[int, int]] = []
         self._message_of = message_of
-        self._runs: dict[tuple[int, bytes], _Run] = {}
+        self._segments: dict[tuple[int, bytes], _Segment] = {}
         self._steps: dict[tuple[int, int], int] = {}
         self._tips: dict[int, int] = {}  # by their messages
 
     def add(self, data: bytes, start: int, length: int) -> History:
-        fork, known, run, used = ROOT, 0, None, 0
-        while known < length and (onward := self._runs.get((fork, encoded_item(data, start)))):
+        fork, known, segment, used = ROOT, 0, None, 0
+        while known < length and (onward := self._segments.get((fork, encoded_item(data, start)))):
             shared = common_start(onward.data, data[start : start + len(onward.data)])
-            run, used = onward, min(bisect_right(onward.ends, shared), length - known)
-            fork, known, start = run.links[used - 1], known + used, start + run.ends[used - 1]
+            segment, used = onward, min(bisect_right(onward.ends, shared), length - known)
+            fork, known, start = (
+                segment.links[used - 1],
+                known + used,
+                start + segment.ends[used - 1],
+            )
         items = list(encoded_items(data, start, length - known))
         messages, end = list(map(self._message_of, items)), start + sum(map(len, items))
         if (overlap := self._overlap(messages) if known == 0 else None) is not None:
             (fork, known), messages = overlap, messages[overlap[1] :]
         count, links = len(self.links), self._link(fork, messages)
         if items and overlap is None:
-            run = self._run_after(fork, run, used, items)
+            segment = self._segment_after(fork, segment, used, items)
             for item, link in zip(items, links, strict=True):
-                run.append(item, link)
+                segment.append(item, link)
         # Other bytes may hold the same message, such as one that has lost its mark for a cache.
         same = sum(link < count for link in links)
         way = [fork, *links]
@@ -89,14 +93,16 @@ class Histories:
             self._tips[messages[-1]] = link
         return links
 
-    def _run_after(self, fork: int, run: _Run | None, used: int, items: list[bytes]) -> _Run:
-        """The longer way stays in the run, or a last message that always changes would fray it."""
-        if run is None or len(run.links) - used > len(items):
-            run = self._runs[fork, items[0]] = _Run()
-        elif used < len(run.links):
-            tail = run.split(used)
-            self._runs[fork, bytes(tail.data[: tail.ends[0]])] = tail
-        return run
+    def _segment_after(
+        self, fork: int, segment: _Segment | None, used: int, items: list[bytes]
+    ) -> _Segment:
+        """The longer branch keeps the segment, so an ever-changing last message cannot split it."""
+        if segment is None or len(segment.links) - used > len(items):
+            segment = self._segments[fork, items[0]] = _Segment()
+        elif used < len(segment.links):
+            tail = segment.split(used)
+            self._segments[fork, bytes(tail.data[: tail.ends[0]])] = tail
+        return segment
 
     def _overlap(self, messages: list[int]) -> tuple[int, int] | None:
         """A list that has dropped its oldest messages starts with the end of an earlier one."""

@@ -6,7 +6,7 @@ from tickreel.replay.shapes import Ignored, Shapes
 
 
 class RequestShapes:
-    """An `IsAlike`. The requests of one job or function must all have changed in the same way."""
+    """A test of whether two requests are alike. All of one job or function must change alike."""
 
     def __init__(self, ignore: Iterable[str]) -> None:
         self.ignored = Ignored(ignore)

@@ -82,7 +82,7 @@ class StateCheck:
         return holds
 
     def add(self, claim: Claim) -> None:
-        """For one that does not hold as it is."""
+        """For a claim that fails on today's bytes. It may still hold in the recorded shape."""
         self.has_differed = True
         if self._holds(claim):
             self._count(claim)

@@ -60,7 +60,7 @@ class _Trial:
         self._source, self._program, self._file = source, program, file
         self._header, self._ignore = source.reel.header, options.ignore
         self._is_other_program = program.name != self._header.program
-        # Or one --program for a whole folder would overwrite the reels of all other programs.
+        # Accepting another program would let one --program overwrite a whole folder's reels.
         self._accepts = options.accept and not self._is_other_program
         self._requests = RequestShapes(options.ignore)
 

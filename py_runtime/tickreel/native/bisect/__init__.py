@@ -174,7 +174,7 @@ class _Bisector:
         return trial
 
     def _unless_hidden(self, trial: Trial) -> Trial:
-        """A commit with a passing fault of its own does not get to show the bad end's change."""
+        """Skips a commit whose own failure comes too early to show the bad end's change."""
         end = self._end
         if end is None or trial.failure is None or trial.tick is None or end.tick is None:
             return trial

@@ -121,7 +121,7 @@ class CommitCheckout(Checkout):
         self.folders = [each for each in dict.fromkeys(folders) if each.is_dir()] or [self.top]
 
     def search_path(self, entries: Iterable[str]) -> list[str]:
-        """A folder that the commit lacks is not made up for by the user's."""
+        """The user's folders are replaced with the commit's, even with those that it lacks."""
         paths = [Path(entry).resolve() for entry in entries]
         own = [
             self.counterpart(path)

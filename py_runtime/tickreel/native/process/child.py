@@ -89,7 +89,7 @@ def discard_output() -> int:
 
 
 def run(work: Callable[[], object], pipe: Connection, lifeline: Connection) -> NoReturn:
-    """The whole life of a child."""
+    """A child's main function: it runs `work`, sends the outcome, and exits."""
     global _pipe
     _pipe, exit_code = pipe, 1
     try:

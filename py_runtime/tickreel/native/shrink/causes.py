@@ -36,7 +36,7 @@ class Candidate(NamedTuple):
 
 
 class Causes:
-    """Those of a class, any of whose inputs and ticks may go. Other programs have subclasses."""
+    """A class's ticks and inputs, any of which may go. Other programs have subclasses."""
 
     fixed_ticks = 0  # at the start
 

@@ -83,7 +83,7 @@ class Done(NamedTuple):
 
 
 def serve(subject: Subject, timeout: float) -> Done:
-    """The life of a worker."""
+    """A worker's main loop: it takes a task, runs it, and sends the outcome."""
     with _silenced():
         worker = _Worker(subject)
         # An app gets a process of its own anyway. A fork would lose the threads of a module.

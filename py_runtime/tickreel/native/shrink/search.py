@@ -80,7 +80,7 @@ class Search:
             self._remove_inputs(lambda run, gone: self._without_idle_ticks(blank(run, gone)))
 
     def _remove_inputs(self, change: _Change, *, only_once: bool = False) -> None:
-        """Those of the last tick are the likeliest to matter, so they spoil no other's chance."""
+        """The last tick's inputs are tried apart, since they are the likeliest to be needed."""
         inputs, last = self._blankable(), set(self.best.ticks[-1].inputs)
         self._halve([[each] for each in inputs if each not in last], change, only_once=only_once)
         if not only_once:
@@ -192,5 +192,5 @@ class Search:
         return None
 
     def _is_start(self, contents: tuple[Hashable, ...]) -> bool:
-        """Whether the best run begins so. That only reproduces with its last tick."""
+        """Whether it is a prefix of the best run, which needs its last tick to reproduce."""
         return contents == tuple(islice(self._contents, len(contents)))

@@ -27,7 +27,7 @@ OnProgress = Callable[[int, float], None]
 
 
 def find_reels(paths: Sequence[Path]) -> list[Path]:
-    """A folder stands for the reels and series within it, zipped or not. Without any, it stays.
+    """Replaces each folder with its reels and series, zipped or not. One without any is kept.
 
     So does a broken link, which may have led to reels. A file with several names comes once.
     """

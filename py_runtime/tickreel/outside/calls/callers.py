@@ -1,4 +1,4 @@
-"""Names each task and each piece of work on a thread by who started it, and as which in turn.
+"""Names each task and each piece of work on a thread by who started it, and in what order.
 
 Such a name is the same in every run, though the threads are not.
 """

@@ -15,7 +15,7 @@ from tickreel.outside.calls.earlier import Fits
 from tickreel.outside.calls.events import Answered, Asked, Event, Woke
 from tickreel.outside.calls.replayed import ReplayedCalls
 from tickreel.outside.calls.turns import Call, Waiter, outside
-from tickreel.outside.calls.unused import UnusedCalls, are_both_marked
+from tickreel.outside.calls.unused import UnusedCalls, share_a_module
 from tickreel.outside.guard_scope import unguarded
 
 StandsFor = Callable[[int, str, bytes], bool]
@@ -114,7 +114,7 @@ class RerunCalls(ReplayedCalls):
             return True
         own = [each for each in self._still_unasked() if each.caller == call.caller]
         # Only the call that was next can have been made under another name.
-        in_place = own[0] if own and not are_both_marked(own[0].name, call.name) else None
+        in_place = own[0] if own and not share_a_module(own[0].name, call.name) else None
         return self._find_among((a for a in own if a.name == call.name or a is in_place), call)
 
     def _is_ahead(self, call: Call) -> bool:

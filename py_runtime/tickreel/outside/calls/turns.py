@@ -218,7 +218,7 @@ class Calls(abc.ABC):
         self._announce()
 
     def _announce(self) -> None:
-        """Has whoever may go next look."""
+        """Wakes the threads and the loop whose turn may have come."""
         if self.threads.waiting:
             self._changed.notify_all()
         if (turn := self._next()) is not None and turn.loop is not None:

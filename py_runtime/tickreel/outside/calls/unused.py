@@ -7,12 +7,12 @@ from tickreel.outside.calls.events import Answered, Arrived, Asked, Event
 from tickreel.outside.calls.turns import Call
 
 # The modules that have a recorded function, by the name of its calls.
-MARKED: defaultdict[str, set[str | None]] = defaultdict(set)
+MODULES_BY_FUNCTION: defaultdict[str, set[str | None]] = defaultdict(set)
 
 
-def are_both_marked(one: str, other: str) -> bool:
+def share_a_module(one: str, other: str) -> bool:
     """Whether one module has both functions, so that neither is the other under a new name."""
-    return not MARKED.get(one, set()).isdisjoint(MARKED.get(other, ()))
+    return not MODULES_BY_FUNCTION.get(one, set()).isdisjoint(MODULES_BY_FUNCTION.get(other, ()))
 
 
 class UnusedCalls:

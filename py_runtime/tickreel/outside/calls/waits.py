@@ -26,7 +26,7 @@ def current_calls() -> Calls | None:
 
 
 def ordering_calls() -> Calls | None:
-    """A tick of a class that made no call waits as it always did."""
+    """The current calls, or None in a replayed tick of a class that has no call to order."""
     calls = current_calls()
     if isinstance(calls, ReplayedCalls) and not (calls.has_events or calls.between_calls):
         return None

@@ -14,7 +14,7 @@ from typing import Any, Literal
 from tickreel.outside.callers import package_of
 from tickreel.outside.files.names import Names, is_device, is_installed
 from tickreel.outside.interception import WRAPPER_MODULES
-from tickreel.outside.surroundings import Surroundings, on_any_thread
+from tickreel.outside.surroundings import OWN, Surroundings, on_any_thread
 
 Use = Literal[
     "look",  # at whether it exists, and at its size
@@ -153,7 +153,7 @@ class Files(abc.ABC):
         found: Asker | None = None
         for frame in callers():
             package = package_of(frame)
-            if self.app.reader_of(frame) == "":
+            if self.app.reader_of(frame) == OWN:
                 return found or "app"
             if package in ("importlib", "_frozen_importlib", "linecache"):
                 if frame.f_code.co_name in ("_call_with_frames_removed", "updatecache"):

@@ -52,7 +52,7 @@ class Launch(NamedTuple):
 
 
 class RerunEvents(NamedTuple):
-    """A reel's calls, for an app that may make others. Only if it `pairs` is it to ask."""
+    """A reel's calls, for an app that may make others. If it `pairs`, it asks about those."""
 
     events: Sequence[Event]
     pairs: bool

@@ -49,7 +49,7 @@ _HOLDERS: dict[str, dict[str, str]] = {
     **{name: {} for name in ("pygame.AbstractGroup", "pygame.Event")},
     **{name: {} for name in ("types.SimpleNamespace", "argparse.Namespace")},
 }
-_INNARDS = {
+_INTERNALS = {
     *("_Sprite__g", "_GroupSingle__sprite", "spritedict", "lostsprites", "_spritelayers"),
     *("_spritelist", "_bgd", "_clip", "_default_layer", "_time_threshold", "_use_update"),
     *("_rect", "_anchor", "_anchor_value", "_untransformed_anchor", "_orig_surf", "_surf"),
@@ -128,7 +128,7 @@ class _ObjectReader(ClassReader):
         self._libraries = libraries = list(library_names(kind))
         self._value_fields = next(filter(None, map(_VALUES.get, libraries)), "")
         self._renamed = {k: v for name in libraries for k, v in _HOLDERS.get(name, {}).items()}
-        self._has_innards = any(name in _HOLDERS for name in libraries)
+        self._has_internals = any(name in _HOLDERS for name in libraries)
         self._slots = [*slots_of(kind), *getattr(kind, "__struct_fields__", ())]
         self._known: dict[tuple[str, ...], Layout] = {}
         self.frozen = bool(self._value_fields) and not scopes.defines(kind)
@@ -172,11 +172,11 @@ class _ObjectReader(ClassReader):
         if "pgzero.Actor" in self._libraries and "_rect" in found and "_anchor" in found:
             rect, (across, down) = found["_rect"], found["_anchor"]
             found = {"x": rect.x + across, "y": rect.y + down, **found}
-        innards = _INNARDS if self._has_innards else ()
+        internals = _INTERNALS if self._has_internals else ()
         return {
             self._renamed.get(name, name): item
             for name, item in found.items()
-            if type(name) is str and name[:2] != "__" and name not in innards
+            if type(name) is str and name[:2] != "__" and name not in internals
         }
 
 

@@ -209,7 +209,7 @@ class _Comparer:
             self._note("requests" if only_jobs_differ else "state", one.tick)
 
     def _compare_calls(self) -> None:
-        """Its fields lead the others, since an input may differ long before."""
+        """A differing call's fields are listed first, since an input may differ long before it."""
         sides = self._first, self._second
         if not any(side.found.calls for side in sides):
             return

@@ -1,4 +1,4 @@
-"""One of two reels that are compared."""
+"""Reads the states of a compared reel, from its file or by replaying it."""
 
 from collections.abc import Callable, Iterable
 

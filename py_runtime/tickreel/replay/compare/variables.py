@@ -29,7 +29,7 @@ class VariableComparison:
         self.walk = VariableWalk()
         self.parted: list[Found] = []
         self.renamed_parted: list[Found] = []
-        self._standing: dict[str, tuple[Found, str]] = {}
+        self._constants: dict[str, tuple[Found, str]] = {}
         self._known_values: set[tuple[Any, str]] = set()
         self._last: tuple[bytes, bytes] | None = None
 
@@ -37,7 +37,7 @@ class VariableComparison:
     def constants(self) -> list[Found]:
         """Those that are copies of an earlier one are left out."""
         firsts: dict[str, Found] = {}
-        for found, values in self._standing.values():
+        for found, values in self._constants.values():
             if len(found.unlike.place.steps) <= 2 and values in firsts:
                 values += found.unlike.path()
             firsts.setdefault(values, found)
@@ -53,16 +53,16 @@ class VariableComparison:
             path, values = unlike.path(), f"{show(unlike.before)} {show(unlike.after)}"
             # Such as a constant in a new sprite, which takes the place of another in its list.
             copy = next((s for s in unlike.place.steps[::-1] if type(s) is str), None), values
-            first, first_values = self._standing.get(path, (None, values))
+            first, first_values = self._constants.get(path, (None, values))
             if first is None and copy not in self._known_values:
                 earlier = earlier or (last and Variables(last[1]))
                 if earlier and earlier.has(unlike.holder):
                     parted.append(Found(tick, unlike))
                 else:
-                    self._standing[path] = Found(tick, unlike), values
+                    self._constants[path] = Found(tick, unlike), values
                     self._known_values.add(copy)
             elif first is not None and values != first_values and copy not in self._known_values:
-                parted.append(self._standing.pop(path)[0])
+                parted.append(self._constants.pop(path)[0])
             if len(parted) > MAX_FIELDS:
                 break
         parted.sort(key=lambda found: found.tick)

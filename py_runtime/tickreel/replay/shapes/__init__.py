@@ -61,7 +61,7 @@ class Shapes:
         self._reshared: list[Field] = []
 
     def add(self, tick: int, recorded: bytes, today: bytes, *, on_trial: bool = False) -> bool:
-        """Says whether they are alike. A pair `on_trial` that is not teaches nothing."""
+        """Says whether they are alike. With `on_trial`, a pair that differs is forgotten."""
         if not self._samples and hashed(recorded) == hashed(today):
             # They are read only if a later pair differs, to show which keys come and go.
             self._equal[_MOST_EQUAL_SAMPLES - 1 :] = [(tick, recorded)]
@@ -78,7 +78,7 @@ class Shapes:
             and isinstance(sample.old, Instance)
             and isinstance(sample.new, Instance)
         ):
-            # Or a list that is now a copy would excuse every digest.
+            # Changed sharing is a difference. Otherwise no later digest would be checked.
             self.differences = self.differences or self._reshared
         if found := self.differences:
             if on_trial:

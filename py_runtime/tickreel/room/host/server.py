@@ -87,7 +87,7 @@ def _config(app: Starlette) -> uvicorn.Config:
 
 
 def _is_a_fault(record: logging.LogRecord) -> bool:
-    """A request that the shutdown cuts off is none, nor is a player's malformed text."""
+    """Keeps out of the log a request that the shutdown cuts off, and a player's malformed text."""
     error = record.exc_info[1] if record.exc_info else None
     return not isinstance(error, asyncio.CancelledError) and "UTF-8" not in str(record.msg)
 

@@ -54,7 +54,7 @@ class WorldEditor:
         new = {"kind": kind, "name": name, **NEW_OBJECTS[kind]}
         if kind == "portal":
             new["to"] = {"place": world.entry}
-        objects = {**self.data["objects"], id: placing.standing(world, new, place, at)}
+        objects = {**self.data["objects"], id: placing.placed_at(world, new, place, at)}
         self._save_edit(f"add {name}", id, {**self.data, "objects": objects})
         return id
 

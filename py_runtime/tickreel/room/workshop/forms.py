@@ -190,7 +190,7 @@ class FilledForm:
     def _link(self, before: dict[str, list[str]]) -> None:
         objects = self.data["objects"]
         wanted = {
-            link: links.after_ticks(objects, others, self._form.links.get(link, {}))
+            link: links.linked_by_boxes(objects, others, self._form.links.get(link, {}))
             for link, others in before.items()
         }
         kind = links.behavior_kind(objects[self._id])

@@ -53,10 +53,10 @@ def links_of(objects: Objects, id: str) -> dict[str, list[str]]:
     return {"sensors": sensors, "unlocks": unlocks} if own["kind"] == "prop" else {}
 
 
-def after_ticks(objects: Objects, linked: list[str], ticks: dict[str, bool]) -> list[str]:
+def linked_by_boxes(objects: Objects, linked: list[str], boxes: dict[str, bool]) -> list[str]:
     """An object may have been removed since it was ticked."""
-    names = dict.fromkeys([*linked, *ticks])
-    return [name for name in names if ticks.get(name, True) and name in objects]
+    names = dict.fromkeys([*linked, *boxes])
+    return [name for name in names if boxes.get(name, True) and name in objects]
 
 
 def set_link(objects: Objects, id: str, link: str, others: list[str]) -> None:

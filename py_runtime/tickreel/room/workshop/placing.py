@@ -9,7 +9,7 @@ from tickreel.sim.authored import Invalid
 from tickreel.tiled.backdrop import Piece, Pieces
 
 
-def standing(world: World, object: Data, place: str, at: Cell) -> Data:
+def placed_at(world: World, object: Data, place: str, at: Cell) -> Data:
     is_implied = place == world.entry and "place" not in object
     return {**object, "at": list(at), **({} if is_implied else {"place": place})}
 
@@ -19,7 +19,7 @@ def moved(world: World, data: Data, id: str, place: str, at: Cell) -> Data:
     origin, start = world.place_of(id), world.objects[id].at
     if (place, at) == (origin, start):
         return data
-    object = standing(world, data["objects"][id], place, at)
+    object = placed_at(world, data["objects"][id], place, at)
     if place not in world.places:
         return _with_object(data, id, object)  # the world's check says what is wrong
     data = _with_pins_moved(data, id, at[0] - start[0], at[1] - start[1])
