@@ -73,7 +73,9 @@ def test_generators_run_as_without_a_recording_and_replay(kind, between, tmp_pat
     assert kind is toys.Reseeds or random.getstate() == before
 
 
-@pytest.mark.parametrize("kind", [Drift, toys.OwnGenerators, toys.Reseeds, toys.GlobalRandom])
+@pytest.mark.parametrize(
+    "kind", [Drift, toys.OwnGenerators, toys.Crowd, toys.Reseeds, toys.GlobalRandom]
+)
 def test_each_episode_of_an_unseeded_run_replays_by_itself(kind, reel, tmp_path):
     with Record(kind(), reel) as env:
         play(env)

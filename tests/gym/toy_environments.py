@@ -62,6 +62,28 @@ class OwnGenerators(Drift):
         return self.dice["old"].randn() + self.dice["plain"][0].random()
 
 
+class _Walker:
+    def __init__(self, shared):
+        self.own, self.shared = numpy.random.default_rng(), shared
+
+
+class Crowd(Drift):
+    """Its generators are in long collections, beside a table of numbers."""
+
+    def __init__(self):
+        super().__init__()
+        self.heights = [[0.0] * 300] * 300
+        self.dice = [numpy.random.default_rng() for _ in range(201)]
+        self.by_name = dict.fromkeys(range(300)) | {"last": random.Random()}
+        self.shared = random.Random()
+        self.walkers = [_Walker(self.shared) for _ in range(201)]
+
+    def noise(self):
+        walker = self.walkers[-1]
+        drawn = self.dice[-1], self.by_name["last"], walker.own, walker.shared
+        return sum(each.random() for each in drawn)
+
+
 class SamplesItsSpace(Drift):
     def noise(self):
         return self.action_space.sample()[0] + self.np_random.random()

@@ -14,7 +14,7 @@ from tickreel.programs.environments.layers import package_of
 
 _BIT_GENERATORS = ("PCG64", "PCG64DXSM", "MT19937", "Philox", "SFC64")
 _KEY = struct.Struct("<624I")  # of a Mersenne Twister
-_DEPTH, _MOST_ITEMS = 4, 200
+_DEPTH, _FEW_ITEMS = 4, 200
 
 
 class Slot(NamedTuple):
@@ -29,9 +29,13 @@ class Slot(NamedTuple):
 
 
 def is_generator(value: object) -> bool:
+    return _is_generator_class(type(value))
+
+
+def _is_generator_class(kind: type) -> bool:
     numpy = sys.modules["numpy"].random
     kinds = random.Random, numpy.Generator, numpy.RandomState
-    return issubclass(type(value), kinds) and type(value) is not random.SystemRandom
+    return issubclass(kind, kinds) and kind is not random.SystemRandom
 
 
 def find_slots(layers: list[Any]) -> dict[str, Slot]:
@@ -42,37 +46,67 @@ def find_slots(layers: list[Any]) -> dict[str, Slot]:
         "random": Slot({"": MODULE_GENERATOR}, "", is_shared=True),
         "numpy.random": Slot(vars(numpy.random.mtrand), "_rand", is_shared=True),
     }
-    seen = {id(layer) for layer in layers}
+    search = _Search(layers)
     for index, layer in enumerate(layers):
         name = f"wrapper{index}" if index else "env"
-        slots |= _slots_within(vars(layer), name, seen, _DEPTH)
+        slots |= search.within(vars(layer), name, _DEPTH)
         names = getattr(sys.modules.get(type(layer).__module__), "__dict__", {})
         found = [key for key, value in names.items() if is_generator(value)]
         slots |= {f"{name}.module.{key}": Slot(names, key, is_shared=True) for key in found}
     slots["env._np_random"] = Slot(vars(layers[0]), "_np_random")  # it is made on first use
-    return slots
+    named = {id(held) for slot in slots.values() if (held := slot.get()) is not None}
+    return slots | {name: slot for name, slot in search.rest() if id(slot.get()) not in named}
 
 
-def _slots_within(
-    holder: dict[Any, Any], path: str, seen: set[int], depth: int
-) -> Iterator[tuple[str, Slot]]:
-    for key, value in holder.items():
-        if key == "_np_random" or is_generator(value):
-            yield f"{path}.{key}", Slot(holder, key)
-        elif depth and id(value) not in seen and 0 < len(inner := _items_of(value)) <= _MOST_ITEMS:
-            seen.add(id(value))
-            yield from _slots_within(inner, f"{path}.{key}", seen, depth - 1)
+class _Search:
+    """Goes through attributes, and leaves long collections for `rest`.
+
+    A generator is thus named by its way through short ones, which stays the same in every instance
+    however many members of a crowd also refer to it.
+    """
+
+    def __init__(self, layers: list[Any]) -> None:
+        self._seen = {id(layer) for layer in layers}
+        self._long: list[tuple[Any, str, int]] = []
+        self._leads_on: dict[type, bool] = {}
+
+    def within(self, items: Any, path: str, depth: int) -> Iterator[tuple[str, Slot]]:
+        is_dict = isinstance(items, dict)
+        kinds = set(map(type, items.values() if is_dict else items))
+        if not any(map(self._may_lead_on, kinds)) and not (is_dict and "_np_random" in items):
+            return  # a table of numbers is passed at once
+        holder = items if is_dict else dict(enumerate(items))
+        for key, value in list(holder.items()):
+            if key == "_np_random" or is_generator(value):
+                yield f"{path}.{key}", Slot(holder, key)
+            elif depth and id(value) not in self._seen and (inner := _items_of(value)):
+                self._seen.add(id(value))
+                if len(inner) > _FEW_ITEMS:
+                    self._long.append((inner, f"{path}.{key}", depth - 1))
+                else:
+                    yield from self.within(inner, f"{path}.{key}", depth - 1)
+
+    def rest(self) -> Iterator[tuple[str, Slot]]:
+        for place in self._long:  # which grows meanwhile
+            yield from self.within(*place)
+
+    def _may_lead_on(self, kind: type) -> bool:
+        if kind not in self._leads_on:
+            is_collection = kind in (dict, list, tuple)
+            self._leads_on[kind] = is_collection or _is_generator_class(kind) or _has_fields(kind)
+        return self._leads_on[kind]
 
 
-def _items_of(value: Any) -> dict[Any, Any]:
-    kind = type(value)
-    if kind is dict:
-        return value  # type: ignore[no-any-return]
-    if kind in (list, tuple):
-        return dict(enumerate(value[: _MOST_ITEMS + 1]))
+def _items_of(value: Any) -> Any:
+    if type(value) in (dict, list, tuple):
+        return value
+    return vars(value) if _has_fields(type(value)) else ()
+
+
+def _has_fields(kind: type) -> bool:
     if issubclass(kind, type | ModuleType | FunctionType) or not kind.__dictoffset__:
-        return {}
-    return {} if package_of(kind) in sys.stdlib_module_names else vars(value)
+        return False
+    return package_of(kind) not in sys.stdlib_module_names
 
 
 def read_state(generator: Any) -> dict[str, Any]:

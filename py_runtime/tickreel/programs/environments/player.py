@@ -5,6 +5,7 @@ A tick's inputs are `[action]`, or `[method, argument]` with perhaps a dict of c
 """
 
 import contextlib
+from collections import Counter
 from typing import Any
 
 from tickreel.outside.generators import route_entropy
@@ -60,6 +61,7 @@ class Player:
 
     def _set_generators(self, stored: list[Any], stack: contextlib.ExitStack) -> None:
         """A name that the environment no longer has is skipped, and digests do the rest."""
+        uses = Counter(id(slot.get()) for slot in self.slots.values())
         for names, state in stored:
             if "position" in state:
                 key = self._keys[names[0]] = state.get("key") or self._keys[names[0]]
@@ -69,17 +71,19 @@ class Player:
                 stack.enter_context(sparing(shared))
                 generator = shared[0].get()
             else:
-                generator = self._own_generator(names, state)
+                generator = self._own_generator(names, state, uses)
             write_state(generator, state)
             for slot in named:
                 if not slot.is_shared:
+                    uses[id(slot.get())] -= 1
+                    uses[id(generator)] += 1
                     slot.holder[slot.key] = generator
 
-    def _own_generator(self, names: list[str], state: dict[str, Any]) -> Any:
+    def _own_generator(self, names: list[str], state: dict[str, Any], uses: Counter[int]) -> Any:
         """The one that is there, if it is of that kind and in no other use."""
-        held = {name: slot.get() for name, slot in self.slots.items()}
+        held = {name: self.slots[name].get() for name in names if name in self.slots}
         present = held.get(names[0])
         fits = is_generator(present) and kind_of(read_state(present)) == kind_of(state)
-        if fits and all(name in names for name, each in held.items() if each is present):
+        if fits and uses[id(present)] == sum(each is present for each in held.values()):
             return present
         return new_generator(state)
