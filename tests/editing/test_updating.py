@@ -255,3 +255,28 @@ def test_a_bad_file_gives_an_outcome(reel):
     data[len(data) // 2] ^= 1
     reel.write_bytes(data)
     assert update(reel, Walker).outcome == "damaged"
+
+
+@pytest.mark.parametrize("wrong_tick", [None, 1, 3, 4, 5])
+def test_ticks_that_have_no_room_to_wait_are_still_compared(reel, monkeypatch, wrong_tick):
+    """The renamed field is in no stored state before the last."""
+
+    def late(name, wrong_tick=None):
+        class Late:
+            def __init__(self):
+                self.ghosts = []
+
+            def step(self, tick):
+                self.ghosts = [{name: tick.number + 100 * (tick.number == wrong_tick)}]
+
+        return Late
+
+    monkeypatch.setattr("tickreel.editing.updating.states._MOST_WAITING", 1)
+    with tickreel.record(late("x"), reel) as run:
+        for _ in range(6):
+            run.step()
+    found = update(reel, late("place", wrong_tick))
+    if wrong_tick is None:
+        assert (found.outcome, found.compared.ticks, found.compared.skipped) == ("updated", 6, 0)
+    else:
+        assert (found.outcome, found.divergence.tick) == ("different", wrong_tick)

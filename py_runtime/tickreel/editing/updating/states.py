@@ -53,7 +53,11 @@ class Doubt(NamedTuple):
 
 
 class StateCheck:
-    """The states of one run. A claim that fails waits, since a later state may explain it."""
+    """The states of one run. A claim that fails waits, since a later state may explain it.
+
+    If too many wait, it `is_full`. A second run's check then asks this one, as its `earlier`, about
+    the claims that have no room.
+    """
 
     def __init__(self, ignored: Ignored, compared: Compared, *, is_app: bool) -> None:
         self.shapes = Shapes(ignored, has_variants=is_app)
@@ -61,6 +65,8 @@ class StateCheck:
         self._ignored, self._compared, self._is_app = ignored, compared, is_app
         self._waiting = SpooledTemporaryFile(_MOST_IN_MEMORY)  # noqa: SIM115
         self._waiting_count = 0
+        self.is_full = False
+        self.earlier: StateCheck | None = None
 
     def close(self) -> None:
         self._waiting.close()
@@ -86,11 +92,24 @@ class StateCheck:
         self.has_differed = True
         if self._holds(claim):
             self._count(claim)
-        elif self._is_lenient or self._waiting.tell() > _MOST_WAITING:
+        elif self._is_lenient:
+            self._skip(claim)
+        elif self._waiting.tell() <= _MOST_WAITING:
+            self._wait(claim)
+        elif self.earlier and self.earlier._explains(claim):
+            self._count(claim)
+        elif self.is_full:
             self._skip(claim)
         else:
-            pickle.dump(claim, self._waiting)
-            self._waiting_count += 1
+            self.is_full = True
+            self._wait(claim)  # in a second run, this is the first one that really fails
+
+    def _wait(self, claim: Claim) -> None:
+        pickle.dump(claim, self._waiting)
+        self._waiting_count += 1
+
+    def _explains(self, claim: Claim) -> bool:
+        return self._holds(claim) or (not self._is_lenient and self._holds_otherwise(claim))
 
     def first_doubt(self, *, has_differed: bool = False) -> Doubt | None:
         """Once all has been added. If the run `has_differed`, only a sure one counts."""

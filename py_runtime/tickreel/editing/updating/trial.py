@@ -10,13 +10,14 @@ from tickreel.editing.rerun import CannotStart, Rerun, SnapshotRaises, recorded_
 from tickreel.editing.updating.baselines import reshaped_baseline
 from tickreel.editing.updating.requests import RequestShapes
 from tickreel.editing.updating.sameness import FirstDifference, SamenessCheck
+from tickreel.editing.updating.states import StateCheck
 from tickreel.errors import Damaged, OutsideCall, ProgramMissing, Unanswered, Unsupported
 from tickreel.programs.finding import find_program
 from tickreel.reel.frames import FORMAT
 from tickreel.reel.reader import ReelFile
 from tickreel.reel.ticks import RecordedTick
 from tickreel.reports.fields import divergence_of, request_fields
-from tickreel.reports.updates import ACCEPT, Outcome, Update
+from tickreel.reports.updates import ACCEPT, WRITTEN, Outcome, Update
 from tickreel.sim.crashes import crash_traceback, crash_type
 from tickreel.sim.program import Program
 from tickreel.sim.values.removed import REMOVED
@@ -36,7 +37,13 @@ def try_update(
     try:
         with ReelFile(path) as reel:
             source = SourceReel(reel)
-            return _Trial(source, _program_for(reel, programs), path.name, options).run(draft)
+            program = _program_for(reel, programs)
+            first = _Trial(source, program, path.name, options)
+            update = first.run(draft)
+            if update.outcome in WRITTEN and first.states and first.states.is_full:
+                # The ticks that had no room to wait are compared now that the shapes are known.
+                return _Trial(source, program, path.name, options).run(None, first.states)
+            return update
     except (Unsupported, OutsideCall) as error:
         return Update(file=path.name, outcome="unsupported", message=str(error))
     except Damaged as error:
@@ -63,8 +70,9 @@ class _Trial:
         # Accepting another program would let one --program overwrite a whole folder's reels.
         self._accepts = options.accept and not self._is_other_program
         self._requests = RequestShapes(options.ignore)
+        self.states: StateCheck | None = None
 
-    def run(self, draft: Path | None) -> Update:
+    def run(self, draft: Path | None, earlier: StateCheck | None = None) -> Update:
         try:
             rerun = self._start(draft)
         except CannotStart as failed:
@@ -73,6 +81,7 @@ class _Trial:
             return self._unanswered(error, None)
         with rerun:
             check = SamenessCheck(self._source.reel, rerun, self._ignore)
+            self.states, check.states.earlier = check.states, earlier
             with closing(check.states):
                 try:
                     return self._follow(rerun, check, is_recorded=draft is not None)
