@@ -1,5 +1,6 @@
 """Small environments, each with a habit that a recording has to survive, and a loop for them."""
 
+import collections
 import random
 import time
 
@@ -68,7 +69,7 @@ class _Walker:
 
 
 class Crowd(Drift):
-    """Its generators are in long collections, beside a table of numbers."""
+    """Its generators are in long or uncommon collections, beside a table of numbers."""
 
     def __init__(self):
         super().__init__()
@@ -77,10 +78,14 @@ class Crowd(Drift):
         self.by_name = dict.fromkeys(range(300)) | {"last": random.Random()}
         self.shared = random.Random()
         self.walkers = [_Walker(self.shared) for _ in range(201)]
+        self.queue = collections.deque([random.Random()])
+        self.teams = collections.defaultdict(list, red=[random.Random()])
+        self.grid = numpy.array([[None, random.Random()]])
 
     def noise(self):
         walker = self.walkers[-1]
         drawn = self.dice[-1], self.by_name["last"], walker.own, walker.shared
+        drawn += self.queue[0], self.teams["red"][0], self.grid[0, 1]
         return sum(each.random() for each in drawn)
 
 

@@ -4,6 +4,7 @@ import contextlib
 import random
 import struct
 import sys
+from collections import deque
 from collections.abc import Iterable, Iterator
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
@@ -59,7 +60,7 @@ def find_slots(layers: list[Any]) -> dict[str, Slot]:
 
 
 class _Search:
-    """Goes through attributes, and leaves long collections for `rest`.
+    """Goes through attributes, and leaves long or uncommon collections for `rest`.
 
     A generator is thus named by its way through short ones, which stays the same in every instance
     however many members of a crowd also refer to it.
@@ -67,7 +68,7 @@ class _Search:
 
     def __init__(self, layers: list[Any]) -> None:
         self._seen = {id(layer) for layer in layers}
-        self._long: list[tuple[Any, str, int]] = []
+        self._later: list[tuple[Any, str, int]] = []
         self._leads_on: dict[type, bool] = {}
 
     def within(self, items: Any, path: str, depth: int) -> Iterator[tuple[str, Slot]]:
@@ -79,20 +80,27 @@ class _Search:
         for key, value in list(holder.items()):
             if key == "_np_random" or is_generator(value):
                 yield f"{path}.{key}", Slot(holder, key)
-            elif depth and id(value) not in self._seen and (inner := _items_of(value)):
-                self._seen.add(id(value))
-                if len(inner) > _FEW_ITEMS:
-                    self._long.append((inner, f"{path}.{key}", depth - 1))
-                else:
-                    yield from self.within(inner, f"{path}.{key}", depth - 1)
+            elif depth and id(value) not in self._seen and self._may_lead_on(type(value)):
+                yield from self._enter(value, f"{path}.{key}", depth - 1)
+
+    def _enter(self, value: Any, path: str, depth: int) -> Iterator[tuple[str, Slot]]:
+        self._seen.add(id(value))
+        if len(inner := _items_of(value)) > _FEW_ITEMS:
+            self._later.append((inner, path, depth))
+        elif inner:
+            yield from self.within(inner, path, depth)
+        if inner is not value and (members := _members_of(value)):
+            self._later.append((members, path, depth))
 
     def rest(self) -> Iterator[tuple[str, Slot]]:
-        for place in self._long:  # which grows meanwhile
+        for place in self._later:  # which grows meanwhile
             yield from self.within(*place)
 
     def _may_lead_on(self, kind: type) -> bool:
         if kind not in self._leads_on:
-            is_collection = kind in (dict, list, tuple)
+            is_collection = issubclass(
+                kind, (dict, list, tuple, deque, sys.modules["numpy"].ndarray)
+            )
             self._leads_on[kind] = is_collection or _is_generator_class(kind) or _has_fields(kind)
         return self._leads_on[kind]
 
@@ -101,6 +109,17 @@ def _items_of(value: Any) -> Any:
     if type(value) in (dict, list, tuple):
         return value
     return vars(value) if _has_fields(type(value)) else ()
+
+
+def _members_of(value: Any) -> Any:
+    """Those of another collection than a plain one, read without running code of its class."""
+    kind, array = type(value), sys.modules["numpy"].ndarray
+    if issubclass(kind, dict):
+        return dict(dict.items(value))
+    if kind is array:
+        return list(value.flat) if value.dtype == object else ()
+    bases: tuple[Any, ...] = list, tuple, deque
+    return next((list(base.__iter__(value)) for base in bases if issubclass(kind, base)), ())
 
 
 def _has_fields(kind: type) -> bool:
