@@ -1,7 +1,8 @@
-"""What hours of play cost: a large state, verifying the standard reel, and ten hours against one.
+"""What hours of play cost: a large state, verifying the standard reel, and ten times its length.
 
-`python benchmarks/long_reels.py [large] [verifying] [growth]` runs some of them. `growth` takes
-half an hour, and is left out unless it is named. Its reels stay in build/benchmarks.
+`python benchmarks/long_reels.py [large] [verifying] [growth]` runs some of them. `growth` is left
+out unless it is named. It compares an hour, or MINUTES, with a tenth of that, and its reels stay in
+build/benchmarks.
 """
 
 import os
@@ -115,10 +116,11 @@ def growth():
         "Recording": lambda minutes: cost_of(standard.__file__, minutes),
         "Verifying": lambda minutes: cost_of("-c", check, standard.path_of(minutes)),
     }
+    long = int(os.environ.get("MINUTES", "60"))
     for name, work in works.items():
-        (one, one_memory), (ten, ten_memory) = work(60), work(600)
-        print(f"{name}: {one:.0f} s and {one_memory:.0f} MB an hour", end="; ")
-        print(f"{ten:.0f} s and {ten_memory:.0f} MB for ten")
+        (one, one_memory), (ten, ten_memory) = work(long // 10), work(long)
+        print(f"{name}: {one:.1f} s and {one_memory:.0f} MB for {long // 10} minutes", end="; ")
+        print(f"{ten:.1f} s and {ten_memory:.0f} MB for {long}")
         print(f"  Time {verdict(ten / one, 11)}. Memory {verdict(ten_memory / one_memory, 1.5)}")
 
 

@@ -26,7 +26,7 @@ async function timeVerification(browser, page, reel) {
   const [start, before] = [performance.now(), readClocks()];
   const seconds = () => (performance.now() - start) / 1000;
   await choose(page, reel);
-  // The verifier's thread is gone by the time of its verdict.
+  // The verifier's thread may be gone by the time of its verdict.
   let verifier = 0;
   const timer = setInterval(() => {
     verifier = Math.max(verifier, mostUsed(before, readClocks()));
