@@ -15,6 +15,7 @@ from typing import Any, NoReturn, TypeVar
 from tickreel.errors import MARK_IT, ModuleUnavailable, OtherCall, OutsideCall, OutsideWarning
 from tickreel.outside import callers, interception
 from tickreel.outside.callers import Line, Stack
+from tickreel.outside.calls.stillness import thread_frames
 from tickreel.outside.calls.turns import Calls
 from tickreel.outside.guard_scope import GUARD, HANDED_OVER_AT, Kind
 
@@ -225,7 +226,7 @@ class Guard:
         """On another thread, the stack may hold nothing but a library."""
         if line := callers.own_line(stack, self._program) or HANDED_OVER_AT.get():
             return line
-        stepping = _stack_from(sys._current_frames().get(self._thread))
+        stepping = _stack_from(thread_frames().get(self._thread))
         if _is_within_run(stepping) and (line := callers.own_line(stepping, self._program)):
             return line
         step: Any = getattr(self._program, "step", None)
