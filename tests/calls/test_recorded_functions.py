@@ -371,3 +371,57 @@ def test_what_it_draws_leaves_a_classs_replay_alone(reel):
         return random.random() + np.random.rand()
 
     assert_replays(lambda: [draw(), random.random(), float(np.random.rand())], reel)
+
+
+@tickreel.recorded
+def dialogue():
+    heard = yield noise()
+    return heard, noise()
+
+
+def test_what_a_generator_returns_is_recorded(reel):
+    ends = []
+
+    def action():
+        def outer():
+            ends.append((yield from dialogue()))
+
+        return [*outer(), ends[-1]]
+
+    assert_replays(action, reel)
+    assert ends[0][0] is None
+    assert len(ends[0][1]) == 8
+    assert ends[1:] == [ends[0]] * (len(ends) - 1) != []
+
+
+def test_a_generator_in_a_run_refuses_a_sent_value(reel):
+    def action():
+        items = dialogue()
+        next(items)
+        with pytest.raises(tickreel.UsageError, match="dialogue is recorded, so it cannot be sent"):
+            items.send("hello")
+
+    assert_replays(action, reel)
+
+
+def test_outside_a_run_an_async_generator_gets_what_is_sent_and_thrown():
+    log = []
+
+    @tickreel.recorded
+    async def echo():
+        try:
+            try:
+                yield (yield "ready")
+            except KeyError:
+                yield "caught"
+        finally:
+            log.append("closed")
+
+    async def talk():
+        items = echo()
+        log.extend([await anext(items), await items.asend("hi"), await items.athrow(KeyError())])
+        await items.aclose()
+        return [item async for item in echo()]
+
+    assert asyncio.run(talk()) == ["ready", None]
+    assert log == ["ready", "hi", "caught", "closed", "closed"]

@@ -3,7 +3,8 @@
 import contextlib
 import functools
 import inspect
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncGenerator, Callable, Generator, Iterator
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from tickreel.calls.arguments import ArgumentReader
@@ -13,7 +14,7 @@ from tickreel.calls.records import FUNCTION
 from tickreel.calls.results import stored_result
 from tickreel.calls.secrets import RUNNING, Secrets
 from tickreel.calls.settings import settings_of
-from tickreel.errors import BadValue
+from tickreel.errors import BadValue, UsageError
 from tickreel.outside.calls import waits
 from tickreel.outside.calls.events import Outcome, Reply
 from tickreel.outside.calls.turns import Calls, outside
@@ -25,7 +26,6 @@ from tickreel.sim.values import decode
 from tickreel.sim.values.rebuilding import Rebuilder, classes_named_by, hints_of
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-_END = object()
 
 logger = logger_named("tickreel")
 
@@ -48,6 +48,13 @@ def recorded(function: _Function) -> _Function:
     else:
         wrapper = _for_plain(target)
     return functools.wraps(function)(wrapper)  # type: ignore[return-value]
+
+
+@dataclass(frozen=True)
+class _Returned:
+    """The end of a generator."""
+
+    value: Any
 
 
 class _RecordedFunction:
@@ -73,6 +80,14 @@ class _RecordedFunction:
     def begin(self, given: tuple[Any, ...], named: dict[str, Any]) -> "_FunctionCall | None":
         calls = waits.current_calls()
         return None if calls is None else _FunctionCall(calls, self, given, named)
+
+    def refuse_sent(self, value: object) -> None:
+        """Replay does not run the generator, so it could not tell if another value were sent."""
+        if value is not None:
+            raise UsageError(
+                f"{self.name.removeprefix(FUNCTION)} is recorded, so it cannot be sent a value; "
+                "mark the function that it calls with that value instead."
+            )
 
     def warn(self, text: str) -> None:
         if not self._has_warned:
@@ -106,7 +121,7 @@ class _FunctionCall:
                 return failure(error, self._secrets)
             return self._reply(value, outcome)
 
-        return self._value_of(self.calls.reply(self._call, fetch))
+        return self._value_of(self.calls.reply(self._call, fetch), outcome)
 
     async def take_async(self, run: Callable[[], Any], outcome: Outcome) -> Any:
         async def fetch() -> Reply:
@@ -117,7 +132,7 @@ class _FunctionCall:
                 return failure(error, self._secrets)
             return self._reply(value, outcome)
 
-        return self._value_of(await self.calls.reply_async(self._call, fetch))
+        return self._value_of(await self.calls.reply_async(self._call, fetch), outcome)
 
     @contextlib.contextmanager
     def _running(self) -> Iterator[None]:
@@ -134,8 +149,11 @@ class _FunctionCall:
 
     def _reply(self, value: Any, outcome: Outcome) -> Reply:
         """The live program gets the value itself, whatever becomes of storing it."""
-        if value is _END:
-            return Reply("ok", b"")
+        live = [value]
+        if isinstance(value, _Returned):
+            value, outcome = value.value, "ok"
+            if value is None:
+                return Reply("ok", b"")
         root = f"The result of {self._target.name}"
         try:
             data = stored_result(value, root, self._secrets)
@@ -143,23 +161,24 @@ class _FunctionCall:
             why = f"{str(error).removesuffix('.')}."
             self._target.warn(f"{why} The program has it, but its replay will stop there.")
             stored = failure(RuntimeError(f"The reel lacks this result. {why}"), self._secrets)
-            return stored._replace(live=[value])
+            return stored._replace(live=live)
         with contextlib.suppress(Exception):
             if unknown := self._rebuilt(data).unknown:
                 self._target.warn(
                     f"{root} holds a {unknown[0]}, of which replay will have only the data; name "
                     "that class in the function's return annotation."
                 )
-        return Reply(outcome, data, [value])
+        return Reply(outcome, data, live)
 
-    def _value_of(self, reply: Reply) -> Any:
+    def _value_of(self, reply: Reply, asked: Outcome) -> Any:
         self._note_settings()
         if isinstance(reply.live, list):
             self.has_ended = reply.outcome != "part"
             return reply.live[0]
         if reply.outcome == "failed":
             raise error_of(reply, self._secrets)
-        return self._rebuilt(self._secrets.revealed(reply.value)).value if reply.value else _END
+        value = self._rebuilt(self._secrets.revealed(reply.value)).value if reply.value else None
+        return _Returned(value) if asked == "part" and reply.outcome == "ok" else value
 
     def _rebuilt(self, data: bytes) -> Rebuilder:
         return Rebuilder(decode(data), self._target.classes | classes_named_by(self._given))
@@ -183,16 +202,16 @@ def _for_coroutine(target: _RecordedFunction) -> Callable[..., Any]:
 
 
 def _for_generator(target: _RecordedFunction) -> Callable[..., Any]:
-    def generator(*given: Any, **named: Any) -> Iterator[Any]:
+    def generator(*given: Any, **named: Any) -> Generator[Any, Any, Any]:
         items = target.function(*given, **named)
         if (call := target.begin(given, named)) is None:
-            return (yield from items)  # type: ignore[no-any-return]
+            return (yield from items)
         try:
-            while (item := call.take(lambda: next(items, _END), "part")) is not _END:
-                yield item
+            while not isinstance(item := call.take(lambda: _next_of(items), "part"), _Returned):
+                target.refuse_sent((yield item))
                 if call.has_ended:  # the reel could not hold that item
-                    yield from items
-                    break
+                    return (yield from items)
+            return item.value
         finally:
             with unguarded(), outside():
                 items.close()
@@ -200,17 +219,33 @@ def _for_generator(target: _RecordedFunction) -> Callable[..., Any]:
     return generator
 
 
+def _next_of(items: Iterator[Any]) -> Any:
+    try:
+        return next(items)
+    except StopIteration as stop:
+        return _Returned(stop.value)
+
+
 def _for_async_generator(target: _RecordedFunction) -> Callable[..., Any]:
-    async def generator(*given: Any, **named: Any) -> AsyncIterator[Any]:
+    async def generator(*given: Any, **named: Any) -> AsyncGenerator[Any, Any]:
         items, call = target.function(*given, **named), target.begin(given, named)
-        run = functools.partial(anext, items, _END)
+        run = functools.partial(anext, items, _Returned(None))
         try:
+            if call is None:  # there is no `yield from` for it
+                with contextlib.suppress(StopAsyncIteration):
+                    item = await anext(items)
+                    while True:
+                        try:
+                            resume = functools.partial(items.asend, (yield item))
+                        except BaseException as error:
+                            resume = functools.partial(items.athrow, error)
+                        item = await resume()
+                return
             while True:
-                is_plain = call is None or call.has_ended
-                item = await (run() if call is None or is_plain else call.take_async(run, "part"))
-                if item is _END:
+                item = await (run() if call.has_ended else call.take_async(run, "part"))
+                if isinstance(item, _Returned):
                     return
-                yield item
+                target.refuse_sent((yield item))
         finally:
             if call is None:
                 await items.aclose()
