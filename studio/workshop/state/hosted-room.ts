@@ -63,9 +63,11 @@ export class HostedRoom {
   async apply(editor: WorldEditor, confirmation?: string): Promise<Conflict | undefined> {
     dismiss();
     this.isApplying.value = true;
-    const conflict = await editor.enqueue(() => this.send(editor, confirmation));
-    this.isApplying.value = false;
-    return conflict;
+    try {
+      return await editor.enqueue(() => this.send(editor, confirmation));
+    } finally {
+      this.isApplying.value = false;
+    }
   }
 
   private async send(editor: WorldEditor, confirmation?: string): Promise<Conflict | undefined> {
