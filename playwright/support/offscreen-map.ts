@@ -1,6 +1,6 @@
 // A worker, which has no page and no playhead. It paints one tick from the verifier's messages.
 import { actorsOf } from "../../studio/film/actors";
-import { joinAssets, LoadedChunk, noAssets } from "../../studio/film/chunk";
+import { ChunkReader } from "../../studio/film/chunk";
 import { Film } from "../../studio/film/film";
 import { CameraControl } from "../../studio/map/camera-control";
 import { MapPainter } from "../../studio/map/paint/painter";
@@ -9,11 +9,9 @@ self.onmessage = async ({ data: { events, tick, size, theme } }) => {
   const messages = events.map(({ json, data }) => [JSON.parse(json), data]);
   const [outline] = messages.find(([{ kind }]) => kind === "outline");
   const film = new Film(outline);
-  let assets = noAssets();
+  const chunks = new ChunkReader();
   for (const [message, data] of messages.filter(([{ kind }]) => kind === "chunk")) {
-    const loaded = new LoadedChunk(message, data, assets);
-    assets = joinAssets(assets, loaded.assets);
-    film.add(loaded, tick);
+    film.add(chunks.read(message, data), tick);
   }
 
   // The camera that fits the first place, as the page has it until the user moves it.
