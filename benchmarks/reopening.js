@@ -17,12 +17,14 @@ async function leftBehind(browser, page) {
   const heap = await session.send("Runtime.getHeapUsage");
   const counters = await session.send("Memory.getDOMCounters");
   await session.detach();
+  const { now, shared } = await residentMemory(browser);
   return {
     workers: page.workers().length,
     "heap MiB": Number(((heap.usedSize + heap.backingStorageSize) / 2 ** 20).toFixed(1)),
     nodes: counters.nodes,
     listeners: counters.jsEventListeners,
-    "resident MiB": (await residentMemory(browser)).now,
+    "resident MiB": now,
+    "of it shared with the browser": shared,
   };
 }
 

@@ -108,5 +108,5 @@ export async function residentMemory(browser) {
     const kibibytes = statuses.map((status) => Number(pattern.exec(status)?.[1] ?? 0));
     return Math.round(Math.max(...kibibytes) / 1024);
   };
-  return { now: most("VmRSS"), peak: most("VmHWM") };
+  return { now: most("VmRSS"), shared: most("RssShmem"), peak: most("VmHWM") };
 }
