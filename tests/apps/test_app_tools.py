@@ -178,6 +178,7 @@ def test_a_worker_names_the_files_that_an_app_read(tmp_path, monkeypatch):
     caller = Caller.here(VerifyOptions(["app.py"]))
     report, _, files = verify_for(caller, "run.reel", record(main).read_bytes(), str(tmp_path))
     assert report.verdict == "verified" and not any(each.differs_here() for each in files)
+    assert all((tmp_path / each.path).is_relative_to(tmp_path) for each in files)
     level.write_text("hard")
     assert any(each.differs_here() for each in files)
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tickreel.native.opened_files import Opened
+from tickreel.outside.files.overlay import FOLDER_PREFIX
 from tickreel.programs.source import LIBRARY_FOLDERS
 
 _TICKREEL = Path(__file__).parents[2]
@@ -54,6 +55,8 @@ def used_files(paths: list[Path], folder: Path, start: Path) -> Iterator[UsedFil
         home = next(filter(path.is_relative_to, entries), None)
         if path == home or path.is_relative_to(_TICKREEL):
             continue
+        if any(part.startswith(FOLDER_PREFIX) for part in path.parts):
+            continue  # the replay's own copies, which no other machine has
         if home is not None and home.name in LIBRARY_FOLDERS:
             inner = path.relative_to(home)
             # A library's code differs between platforms, so its version is compared instead.

@@ -24,6 +24,8 @@ from tickreel.outside.files.names import (
 from tickreel.outside.files.saves import MOST_BYTES
 from tickreel.outside.surroundings import Surroundings
 
+FOLDER_PREFIX = "tickreel-replay-"
+
 
 class Overlay(Files):
     """The files of a replay. Each path has a copy, which is the same path below the overlay."""
@@ -32,7 +34,7 @@ class Overlay(Files):
         super().__init__(app)
         with self.unwatched():
             temporary = os.path.realpath(temporary_folder())
-            self._root = str(PurePath(temporary, f"tickreel-replay-{secrets.token_hex(8)}"))
+            self._root = str(PurePath(temporary, FOLDER_PREFIX + secrets.token_hex(8)))
             app.make_private_folder(self._root)
         self._private: set[str] = set()  # at and below these, only the copy counts
         self._folders: set[str] = set()  # these exist, and hold the real files too
